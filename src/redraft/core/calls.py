@@ -1,0 +1,117 @@
+"""Model calls: what is sent, what comes back, and what it cost."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from redraft.core.errors import FaultKind
+from redraft.core.frozen import Frozen
+from redraft.core.task import Role
+
+CallKind = Literal["digest", "draft", "propose", "critique", "revise", "judge", "score"]
+Finish = Literal["stop", "length", "refusal"]
+
+
+class Message(Frozen):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+class Usage(Frozen):
+    """Tokens and US dollars. None means unknown. Output includes reasoning; input includes cached."""
+
+    calls: int = 1
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    cached_tokens: int | None = None
+    cost: float | None = None
+    cost_estimated: bool = False
+    """Some of the cost comes from a price list, not from the provider."""
+    partial: bool = False
+    """Some calls' tokens or cost are unknown, so the totals are a lower bound."""
+
+
+def total(usages: Iterable[Usage]) -> Usage:
+    parts = list(usages)
+    sums: dict[str, Any] = {}
+    for name in ("input_tokens", "output_tokens", "reasoning_tokens", "cached_tokens", "cost"):
+        known = [value for part in parts if (value := getattr(part, name)) is not None]
+        sums[name] = sum(known) if known else None
+    if not parts:
+        sums.update(input_tokens=0, output_tokens=0, cost=0.0)
+    partial = any(
+        part.partial
+        or part.input_tokens is None
+        or part.output_tokens is None
+        or (part.cost is None and sums["cost"] is not None and part.input_tokens + part.output_tokens > 0)
+        for part in parts
+    )
+    if partial:
+        # A refused request is known to be free, but that says nothing of the calls that were not.
+        sums = {name: value or None for name, value in sums.items()}
+    return Usage(
+        calls=sum(part.calls for part in parts),
+        cost_estimated=any(part.cost_estimated for part in parts),
+        partial=partial,
+        **sums,
+    )
+
+
+class Fault(Frozen):
+    kind: FaultKind
+    message: str
+    """One line for the user: the cause and the remedy. Never holds a key."""
+    retry_after: float | None = None
+    window: int | None = None
+    """For an overflow, the window in tokens if the service named it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    step: CallKind
+    messages: tuple[Message, ...]
+    schema: dict[str, Any] | None = None
+    """A JSON Schema for the reply. The messages describe the shape too, so a model may ignore it."""
+    max_tokens: int | None = None
+    """The user's or the budget's limit. None: send none."""
+    expected_tokens: int = 1024
+    """More than a sound reply needs; for an engine that must always have a limit."""
+    temperature: float | None = None
+    reasoning_effort: str | None = None
+    seed: int | None = None
+    fresh: bool = False
+    """Another try at a draft, which should not come out the same."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """The outcome of one request. A failure is a reply too, since it may have been paid for."""
+
+    text: str = ""
+    finish: Finish = "stop"
+    usage: Usage | None = None
+    """None when unknown. A request turned away before any work has zero tokens and no cost."""
+    fault: Fault | None = None
+    raw: Any = None
+    """The response body as JSON data; for a stream, the chunks merged into that shape."""
+    warnings: tuple[str, ...] = ()
+
+
+class Call(Frozen):
+    """One request to a model. Retries are calls of their own."""
+
+    step: CallKind
+    role: Role
+    model: str
+    version: int | None = None
+    """The index of the version that it wrote or was about."""
+    status: Literal["pending", "ok", "failed", "interrupted"] = "pending"
+    messages: tuple[Message, ...] = ()
+    reply: str = ""
+    """The text as it came, before any extraction."""
+    raw: Any = None
+    finish: Finish | None = None
+    fault: Fault | None = None
+    usage: Usage
+    seconds: float = 0.0

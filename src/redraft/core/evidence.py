@@ -1,0 +1,116 @@
+"""What is known about a version: findings, opinions, and the gate's decision."""
+
+from typing import Any, Literal
+
+from pydantic import Field, model_validator
+
+from redraft.core.frozen import Frozen
+
+Tier = Literal["required", "measured", "opinion"]
+Status = Literal["pass", "fail", "unknown"]
+Verdict = Literal["better", "same", "worse", "unproven"]
+Outcome = Literal["resolved", "open", "worse"]
+
+
+class Finding(Frozen):
+    """What one check saw in one version."""
+
+    check: str = "check"
+    """The check's name: unique within a version, and the same from version to version."""
+    tier: Tier = "required"
+    status: Status
+    shortfall: float | None = Field(default=None, ge=0, le=1)
+    """0 when passed, up to 1 as it gets further off, None when unknown. A bare `fail` means 1."""
+    detail: str = ""
+    value: float | None = Field(default=None, allow_inf_nan=False)
+    """A measurement. At the measured tier, lower is better."""
+    noise: float | None = Field(default=None, allow_inf_nan=False)
+    """Two values that differ by no more than the larger of their noises count as equal."""
+    unit: str | None = None
+    origin: str | None = None
+    """The words of the request that the check was read from."""
+    quotes: tuple[str, ...] = ()
+    """The words of the version that are at fault, exactly as they stand in it."""
+    curve: tuple[tuple[float, float], ...] = ()
+    """(input size, seconds) for running time; (input size, bytes) for memory."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _shortfall_follows_status(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        if data.get("status") == "fail":
+            return {**data, "shortfall": data.get("shortfall") or 1.0}
+        return {**data, "shortfall": 0.0 if data.get("status") == "pass" else None}
+
+
+class Contrast(Frozen):
+    """Two versions of code, run side by side."""
+
+    before: tuple[Finding, ...] = ()
+    after: tuple[Finding, ...] = ()
+    """Paired measurements. In the gate they replace each version's own finding of the same name."""
+    difference: str | None = None
+    """The smallest allowed input on which both return and disagree, with the two values."""
+    blind_difference: tuple[str, str, str] | None = None
+    """The same for the judge, as (the call, the incumbent's value, the candidate's value)."""
+    agreed: int = 0
+    """How many inputs gave the same value in both."""
+    equivalent: bool = False
+    """They differ in formatting alone."""
+    remarks: tuple[str, ...] = ()
+
+
+class Problem(Frozen):
+    severity: Literal["major", "minor"]
+    issue: str
+    suggestion: str = ""
+
+
+class Claim(Frozen):
+    claim: str
+    passage: str = ""
+    """The words of the source that the critic cited in support."""
+    supported: bool = False
+    """True only if the passage was found in the source."""
+
+
+class Critique(Frozen):
+    summary: str
+    problems: tuple[Problem, ...] = ()
+    has_errors: bool | None = None
+    is_efficient: bool | None = None
+    checklist: tuple[bool, ...] = ()
+    """Answers to the brief's checklist, in order."""
+    claims: tuple[Claim, ...] = ()
+    omissions: tuple[str, ...] = ()
+    earlier: tuple[Outcome, ...] = ()
+    """What became of each problem in the critique that this version was revised from."""
+    readable: bool = True
+    """False when the critic gave nothing that could be read. That is never approval."""
+
+
+class Vote(Frozen):
+    """The judge's answer for one order."""
+
+    first: Literal["incumbent", "candidate"]
+    prefers: Literal["incumbent", "candidate", "neither"]
+    reason: str = ""
+
+
+class Score(Frozen):
+    criterion: str
+    score: int
+    justification: str = ""
+
+
+class Decision(Frozen):
+    """The gate's verdict on a candidate, against the incumbent."""
+
+    verdict: Verdict
+    tier: Tier | None = None
+    """None when nothing separated the two."""
+    reason: str
+    kept: bool = False
+    values_changed: bool = False
+    """The code returns different values, and no required check says which are right."""

@@ -1,0 +1,117 @@
+"""What the loop needs from the outside: models, checks, and someone to tell."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from redraft.core.calls import CallKind, Reply, Request
+from redraft.core.evidence import Contrast, Finding
+from redraft.core.record import Run, StopReason
+from redraft.core.task import Brief, Role
+
+
+class Model(Protocol):
+    name: str
+    """As the user would pass it to `--model`."""
+    window: int | None
+    """The context window in tokens, when known. Read after `open`."""
+
+    async def open(self) -> None:
+        """Get ready, which may mean a download. Idempotent. Raises UsageError or ModelError."""
+
+    async def complete(self, request: Request, on_text: Callable[[str], None] | None) -> Reply:
+        """Make exactly one request, streamed if there is an `on_text`.
+
+        Never retries and never raises, except when cancelled: a failure is a Reply with a fault.
+        """
+
+    def price(self, input_tokens: int, output_tokens: int) -> float | None:
+        """What so many tokens would cost in US dollars, or None when unknown."""
+
+    async def close(self) -> None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """A text to check, with what came before it."""
+
+    text: str
+    own: bool = False
+    """The user's own draft, which is unusable only when empty."""
+    draft: str | None = None
+    """For a later version: the run's first usable version."""
+    incumbent: str | None = None
+    """For a later version: the best so far, if that is usable."""
+    advice: str = ""
+    """The critique that it answers, as plain text."""
+    passage: tuple[str, str] | None = None
+    """When only one passage was rewritten: that passage before and after."""
+    inputs: tuple[str, ...] = ()
+    """Calls that a model proposed, such as "fib(10)". Untrusted, and never required."""
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    findings: tuple[Finding, ...] = ()
+    unusable: str | None = None
+    """The reason, to follow "it is unusable:", as in "it is a refusal"."""
+    remarks: tuple[str, ...] = ()
+    wants_inputs: bool = False
+    """The code could not be tried for want of inputs, which a model might propose."""
+
+
+class Checker(Protocol):
+    """All the checks of one task. Building one is cheap and raises UsageError for a bad rule."""
+
+    brief: Brief
+
+    async def open(self) -> None:
+        """Raise UsageError, before any model call, if the evidence itself is broken."""
+
+    async def check(self, subject: Subject) -> Report: ...
+
+    async def contrast(self, incumbent: str, candidate: str, inputs: tuple[str, ...]) -> Contrast: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    kind: CallKind | Literal["check", "compare", "decide", "settle", "stop"]
+    version: int | None = None
+    """The version that it is about; for `revise` and a fresh `draft`, the one to start from."""
+    round: int = 0
+    passage: int | None = None
+    reason: StopReason | None = None
+
+
+EventKind = Literal["start", "step", "call", "text", "update", "done"]
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """`start` and `done` come once. Each step is a `step` as it begins and an `update` as it ends.
+
+    Between those, `call` says that a request is being sent (the run's last call, still pending),
+    and each `text` carries a piece of its reply.
+    """
+
+    kind: EventKind
+    run: Run
+    step: Step | None = None
+    text: str = ""
+
+
+Listener = Callable[[Event], None]
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """The live objects of a run: all that is not in its record."""
+
+    models: Mapping[Role, Model]
+    checker: Checker
+    listeners: tuple[Listener, ...] = ()
+    stream: bool = False
+
+    def emit(self, event: Event) -> None:
+        for listener in self.listeners:
+            listener(event)

@@ -1,0 +1,191 @@
+"""The record of a run, which grows by one step at a time."""
+
+from typing import Literal
+
+from pydantic import computed_field
+
+from redraft.core.calls import Call, Usage, total
+from redraft.core.errors import FaultKind
+from redraft.core.evidence import Contrast, Critique, Decision, Finding, Score, Tier, Verdict, Vote
+from redraft.core.frozen import Frozen
+from redraft.core.task import Brief, Settings, Task
+
+FORMAT = 1
+
+Span = tuple[int, int]
+StopReason = Literal[
+    "done", "passed", "nothing_to_fix", "no_gain", "rounds", "budget", "error", "interrupted"
+]
+
+
+class Version(Frozen):
+    text: str
+    origin: Literal["user", "draft", "revision"] = "draft"
+    """`draft` is the writer's first draft or a later fresh one."""
+    round: int = 0
+    parent: int | None = None
+    """The index of the version that it was revised from."""
+    rival: int | None = None
+    """The index of the incumbent that the gate set it against."""
+    explanation: str = ""
+    """The model's own words on what it wrote or changed."""
+    passages: tuple[Span, ...] = ()
+    """The stretches that may be revised, one at a time. Empty: the text is revised whole."""
+    passage: int | None = None
+    """Which of them this version rewrote."""
+    words: int = 0
+    checked: bool = False
+    unusable: str | None = None
+    """Why the version cannot be used at all (gate rule 1)."""
+    findings: tuple[Finding, ...] = ()
+    remarks: tuple[str, ...] = ()
+    """Observations that never decide, such as points of the source that are left out."""
+    critique: Critique | None = None
+    """The critic's latest view of this version."""
+    advice: Critique | None = None
+    """The critique that the reviser was given when it wrote this version."""
+    contrast: Contrast | None = None
+    votes: tuple[Vote, ...] = ()
+    decision: Decision | None = None
+    """None for the draft, and for a candidate that the run ended before deciding on."""
+    scores: tuple[Score, ...] | None = None
+
+    @property
+    def passed(self) -> bool | None:
+        """Whether it is usable and passes every required check; None until it has been checked."""
+        if not self.checked:
+            return None
+        return self.unusable is None and all(
+            f.status == "pass" for f in self.findings if f.tier == "required"
+        )
+
+
+def passes(version: Version) -> set[str]:
+    """The names of the required checks that it passes."""
+    return {f.check for f in version.findings if f.tier == "required" and f.status == "pass"}
+
+
+class Progress(Frozen):
+    """The loop's own bookkeeping, kept in the record so that any run can be resumed."""
+
+    window: int | None = None
+    """The smallest context window among the models, in tokens."""
+    notes: tuple[str, ...] = ()
+    """Notes on the parts of a source that is longer than the window."""
+    digest: str | None = None
+    """The finished notes, which stand in for that source in prompts."""
+    inputs: tuple[str, ...] | None = None
+    """Calls that the model proposed for trying the code, as source text. None until it was asked."""
+    wants_inputs: bool = False
+    reviewed: tuple[int, int, int] | None = None
+    """The (version, round, passage) that the latest critique was written for."""
+    settled: tuple[int, ...] = ()
+    """Passages that need no more work."""
+    failures: tuple[int, ...] = ()
+    """Indexes of the calls that have failed at the current step."""
+
+
+class Run(Frozen):
+    format: int = FORMAT
+    id: str
+    created: str
+    """UTC, in ISO 8601."""
+    task: Task
+    settings: Settings
+    brief: Brief
+    versions: tuple[Version, ...] = ()
+    calls: tuple[Call, ...] = ()
+    best: int | None = None
+    """The index of the result among the versions."""
+    stop_reason: StopReason | None = None
+    error: str | None = None
+    error_kind: FaultKind | Literal["internal"] | None = None
+    warnings: tuple[str, ...] = ()
+    seconds: float = 0.0
+    progress: Progress
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def text(self) -> str:
+        """The best version so far."""
+        return "" if self.best is None else self.versions[self.best].text
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def verdict(self) -> Verdict | None:
+        """The result against the draft; None until there is a draft."""
+        return None if self.best is None else _overall(self).verdict
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def tier(self) -> Tier | None:
+        """The tier of evidence behind the verdict."""
+        return None if self.best is None else _overall(self).tier
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def reason(self) -> str | None:
+        """Why, in a sentence."""
+        return None if self.best is None else _overall(self).reason
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def passed(self) -> bool | None:
+        """Whether the result passes every required check."""
+        return None if self.best is None else self.versions[self.best].passed
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def usage(self) -> Usage:
+        """The total of all calls, failed ones included."""
+        return total(call.usage for call in self.calls)
+
+
+def _overall(run: Run) -> Decision:
+    decisions = [v.decision for v in run.versions if v.decision]
+    kept = [decision for decision in decisions if decision.kept]
+    if not kept:
+        if not decisions:
+            return Decision(verdict="same", reason="The draft was kept: no other version was set against it.")
+        return Decision(
+            verdict="same", tier=decisions[-1].tier, reason=f"The draft was kept. {decisions[-1].reason}"
+        )
+    if run.settings.strategy == "classic":
+        last = kept[-1]
+        changed = last.verdict == "same" and run.text != run.versions[0].text
+        return last._with(verdict="unproven") if changed else last
+    gains = [decision for decision in kept if decision.verdict == "better"]
+    on_requirements = [decision for decision in gains if decision.tier == "required"]
+    if on_requirements:
+        return on_requirements[-1]
+    if len(gains) < len(kept):
+        # A later gain over an unproven edit says nothing about the user's own draft.
+        return next(d for d in kept if d.verdict != "better")._with(verdict="unproven")
+    return next((decision for decision in gains if decision.tier == "measured"), gains[-1])
+
+
+class CheckResult(Frozen):
+    """What `check` found."""
+
+    format: int = FORMAT
+    passed: bool
+    findings: tuple[Finding, ...]
+    words: int
+    remarks: tuple[str, ...] = ()
+    critique: Critique | None = None
+    usage: Usage
+    error: str | None = None
+
+
+class Comparison(Frozen):
+    """What `compare` found."""
+
+    format: int = FORMAT
+    verdict: Verdict
+    tier: Tier | None
+    reason: str
+    before: Version
+    after: Version
+    remarks: tuple[str, ...] = ()
+    usage: Usage
+    error: str | None = None

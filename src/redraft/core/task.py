@@ -1,0 +1,89 @@
+"""What the user asked for (`Task`) and how the loop should go about it (`Settings`)."""
+
+from typing import Literal
+
+from redraft.core.frozen import Frozen
+
+Role = Literal["writer", "critic", "reviser", "judge"]
+Strategy = Literal["gated", "classic", "best-of", "single"]
+Measure = Literal["grounding", "coverage", "behaviour", "speed", "lint"]
+
+ROLES: tuple[Role, ...] = ("writer", "critic", "reviser", "judge")
+
+
+class Recipe(Frozen):
+    name: str
+    description: str = ""
+    kind: Literal["prose", "code"] = "prose"
+    prompts: dict[Role, str]
+    require: tuple[str, ...] = ()
+    """Default rules. The request and `--require` override them; they never apply to the user's own text."""
+    measure: tuple[Measure, ...] = ()
+    rubric: tuple[str, ...] = ()
+    """What the judge weighs, most important first."""
+    scores: tuple[str, ...] = ()
+    """The criteria of `--scores`."""
+
+
+class Document(Frozen):
+    """Text from the user, decoded, with `\\n` line ends."""
+
+    text: str
+    name: str = ""
+    """The file's name; empty for text passed directly."""
+    path: str | None = None
+    """Absolute, when it came from a file."""
+
+
+class Task(Frozen):
+    request: str = ""
+    recipe: Recipe
+    language: str | None = None
+    """For a code recipe, lower case: "python", "javascript" ... None for prose."""
+    draft: Document | None = None
+    """The user's own text: `--draft`, the file of `check`, or the BEFORE of `compare`."""
+    function: str | None = None
+    guide: Document | None = None
+    conversation: str = ""
+    """Earlier messages of a chat. Every role sees them; no requirement is read from them."""
+    sources: tuple[Document, ...] = ()
+    tests: tuple[Document, ...] = ()
+    require: tuple[str, ...] = ()
+    """Rules as typed, with any schema file already read in: no rule names a file."""
+    check_commands: tuple[str, ...] = ()
+    check_functions: tuple[str, ...] = ()
+    """The names of the Python checks; the functions themselves cannot be stored."""
+    bench: tuple[str, ...] = ()
+    python: str | None = None
+    unconfined: bool = False
+    infer: bool = True
+
+
+class Settings(Frozen):
+    strategy: Strategy = "gated"
+    rounds: int = 3
+    stop_on_pass: bool = False
+    judge: bool = True
+    scores: bool = False
+    models: dict[Role, str] = {}  # noqa: RUF012 (pydantic copies defaults)
+    base_url: str | None = None
+    temperature: float | None = None
+    reasoning_effort: str | None = None
+    seed: int | None = None
+    max_tokens: int | None = None
+    budget_usd: float | None = None
+    budget_tokens: int | None = None
+    budget_seconds: float | None = None
+
+
+class Brief(Frozen):
+    """What the checks will hold the text to, worded for prompts and receipts."""
+
+    requirements: tuple[str, ...] = ()
+    """One short instruction a required check, for every role: "Use at most 150 words."."""
+    checklist: tuple[str, ...] = ()
+    """Yes/no questions on what no program can check; "yes" is the good answer."""
+    max_words: int | None = None
+    min_words: int | None = None
+    remarks: tuple[str, ...] = ()
+    """Limits of the evidence, for the receipt: "Facts were not verified: no --source was given."."""
