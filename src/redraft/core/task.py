@@ -33,6 +33,8 @@ class Document(Frozen):
     """The file's name; empty for text passed directly."""
     path: str | None = None
     """Absolute, when it came from a file."""
+    remarks: tuple[str, ...] = ()
+    """What could not be read, for the receipt: a PDF's scanned pages, say."""
 
 
 class Task(Frozen):

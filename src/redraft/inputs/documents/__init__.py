@@ -1,0 +1,25 @@
+"""The text of HTML, PDF and DOCX files. Each reader needs the [documents] extra."""
+
+from redraft.core.errors import UsageError, missing_extra
+
+
+def extract(kind: str, data: bytes, name: str) -> tuple[str, tuple[str, ...]]:
+    """The text, and remarks on any part that could not be read."""
+    try:
+        if kind == "PDF":
+            from redraft.inputs.documents.pdf import read_pdf
+
+            return read_pdf(data, name)
+        if kind == "DOCX":
+            from redraft.inputs.documents.word import read_docx
+
+            return read_docx(data, name), ()
+        from redraft.inputs.documents.page import read_html
+
+        return read_html(data, name), ()
+    except ImportError:
+        raise missing_extra("documents", f"Reading {name} as {kind}") from None
+    except UsageError:
+        raise
+    except Exception as error:  # On a damaged file these parsers raise almost anything.
+        raise UsageError(f"{name} is damaged and cannot be read as {kind}. Export it again.") from error
