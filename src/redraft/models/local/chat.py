@@ -1,0 +1,125 @@
+"""One request to a loaded engine. It is always streamed, since hanging up is how to stop it."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+import httpx2
+
+from redraft.core.calls import Fault, Finish, Reply, Request, Usage
+from redraft.models.local.engine import Endpoint, stopped
+from redraft.models.local.grammar import grammar_for
+from redraft.models.local.repetition import is_stuck
+
+TEMPERATURE = 0.2
+FRESH_TEMPERATURE = 0.8
+NO_USAGE = Usage(input_tokens=0, output_tokens=0, cost=0.0)
+
+
+async def chat(endpoint: Endpoint, request: Request, on_text: Callable[[str], None] | None) -> Reply:
+    body = request_body(request)
+    stream = _Stream(on_text)
+    if request.schema and "grammar" not in body:
+        stream.warnings.append("llama.cpp cannot enforce this JSON Schema, so the reply was not held to it.")
+    try:
+        async with (
+            endpoint.client() as client,
+            client.stream("POST", "/v1/chat/completions", content=_encoded(body)) as response,
+        ):
+            if response.is_error:
+                error = json.loads(await response.aread())["error"]
+                return Reply(fault=_fault(error, endpoint.window), usage=NO_USAGE, raw={"error": error})
+            return await _read(response, stream, endpoint.window, watch="grammar" not in body)
+    except httpx2.HTTPError as error:
+        return stream.reply(Fault(kind="unavailable", message=stopped(error)))
+
+
+def request_body(request: Request) -> dict[str, Any]:
+    limit = request.max_tokens or request.expected_tokens
+    usual = FRESH_TEMPERATURE if request.fresh else TEMPERATURE
+    body: dict[str, Any] = {
+        "messages": [message.model_dump() for message in request.messages],
+        "max_tokens": limit,
+        "temperature": usual if request.temperature is None else request.temperature,
+        "stream": True,
+        "cache_prompt": True,
+        # Puts the token counts in every chunk, so they are known for a reply that is cut short.
+        "timings_per_token": True,
+        # Thinking would use up a limit that was meant for the answer.
+        "chat_template_kwargs": {"enable_thinking": request.reasoning_effort not in (None, "none")},
+    }
+    if request.seed is not None:
+        body["seed"] = request.seed % (2**32 - 1)  # llama.cpp's seeds are 32 bits, and the last is "random".
+    if request.schema and (grammar := grammar_for(request.schema, min(limit, request.expected_tokens))):
+        body["grammar"] = grammar
+    return body
+
+
+def _encoded(body: dict[str, Any]) -> bytes:
+    # A lone surrogate, from a badly encoded argument, is not valid in llama.cpp's JSON.
+    return json.dumps(body, ensure_ascii=False).encode(errors="replace")
+
+
+class _Stream:
+    """The chunks so far."""
+
+    def __init__(self, on_text: Callable[[str], None] | None) -> None:
+        self.text = ""
+        self.finish: Finish | None = None
+        self.warnings: list[str] = []
+        self._timings: dict[str, Any] = {}
+        self._on_text = on_text
+
+    def add(self, chunk: dict[str, Any]) -> None:
+        self._timings = chunk.get("timings", self._timings)
+        for choice in chunk.get("choices", ()):
+            if reason := choice.get("finish_reason"):
+                self.finish = "length" if reason == "length" else "stop"
+            if piece := choice["delta"].get("content"):
+                self.text += piece
+                if self._on_text:
+                    self._on_text(piece)
+
+    def reply(self, fault: Fault | None = None) -> Reply:
+        usage = Usage(cost=0.0)
+        if timings := self._timings:
+            usage = Usage(
+                input_tokens=timings["prompt_n"] + timings["cache_n"],
+                cached_tokens=timings["cache_n"],
+                output_tokens=timings["predicted_n"],
+                cost=0.0,
+            )
+        choice = {"message": {"role": "assistant", "content": self.text}, "finish_reason": self.finish}
+        raw = {"choices": [choice], "timings": timings}
+        return Reply(self.text, self.finish or "stop", usage, fault, raw, tuple(self.warnings))
+
+
+async def _read(response: httpx2.Response, stream: _Stream, window: int, watch: bool) -> Reply:
+    pending = b""
+    # Split as bytes: `aiter_lines` also breaks at U+2028, which JSON leaves bare inside a string.
+    async for received in response.aiter_bytes():
+        *lines, pending = (pending + received).split(b"\n")
+        for line in lines:
+            if not line.startswith(b"data: {"):
+                continue
+            chunk = json.loads(line.removeprefix(b"data: ").decode(errors="replace"))
+            if "error" in chunk:
+                return stream.reply(_fault(chunk["error"], window))
+            stream.add(chunk)
+            if watch and stream.finish is None and is_stuck(stream.text):
+                stream.finish = "length"
+                return stream.reply()
+    if stream.finish is None:
+        raise httpx2.ReadError("the stream ended early")
+    return stream.reply()
+
+
+def _fault(error: dict[str, Any], window: int) -> Fault:
+    if error.get("type") == "exceed_context_size_error":
+        message = (
+            f"The prompt is {error['n_prompt_tokens']:,} tokens, and the embedded model's window is "
+            f"{window:,}. Shorten the input, or raise REDRAFT_CONTEXT_TOKENS if the model allows more."
+        )
+        return Fault(kind="overflow", message=message, window=window)
+    why = " ".join(str(error.get("message")).split())[:200]
+    return Fault(kind="rejected", message=f"llama.cpp failed on the request ({why}). Try another model.")

@@ -1,0 +1,99 @@
+"""A child process that reports in JSON lines, and both ends of that channel.
+
+Downloading, converting and llama.cpp itself each run in one. It can be stopped at any instant,
+whatever it prints stays off the user's terminal, and an abort in native code is only an error here.
+"""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from redraft.core.errors import ModelError, UsageError
+
+Tell = Callable[..., None]
+"""Sends its keyword arguments to the parent as one message."""
+
+
+class Child:
+    def __init__(self, module: str, *arguments: str) -> None:
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the process
+        environment = {
+            # OpenMP's threads spin by default, which is ruinous when anything else wants a core.
+            "OMP_WAIT_POLICY": "passive",
+            **os.environ,
+            "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
+        }
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", f"{__package__}.{module}", *arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            env=environment,
+            # Ctrl-C is for the parent: a notebook's interrupt must not unload the model.
+            process_group=0 if os.name == "posix" else None,
+        )
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def receive(self) -> dict[str, Any] | None:
+        """Block until the next message, and raise it if it is an error. None when the child is gone."""
+        assert self._process.stdout
+        line = self._process.stdout.readline()
+        if not line.endswith(b"\n"):
+            self._process.wait()
+            return None
+        message: dict[str, Any] = json.loads(line)
+        if "usage_error" in message:
+            raise UsageError(message["usage_error"])
+        if "model_error" in message:
+            raise ModelError(message["model_error"], message["kind"])
+        return message
+
+    def log(self) -> list[str]:
+        self._log.seek(0)
+        return [line for line in self._log.read().decode(errors="replace").splitlines() if line.strip()]
+
+    def last_words(self) -> str:
+        status = self._process.returncode
+        if status is not None and status < 0:
+            return signal.strsignal(-status) or f"signal {-status}"
+        return next(reversed(self.log()), f"exit status {status}").strip()[:200]
+
+    def stop(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        for stream in (self._process.stdin, self._process.stdout, self._log):
+            assert stream
+            stream.close()
+
+
+def serve(work: Callable[[Tell], None]) -> None:
+    """The child's side: do the work, report its errors, and never outlive the parent."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    channel = os.fdopen(os.dup(1), "w", encoding="utf-8")
+    os.dup2(2, 1)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+    def tell(**message: object) -> None:
+        channel.write(json.dumps(message) + "\n")
+        channel.flush()
+
+    try:
+        work(tell)
+    except UsageError as error:
+        tell(usage_error=str(error))
+    except ModelError as error:
+        tell(model_error=str(error), kind=error.kind)
+
+
+def _exit_with_parent() -> None:
+    os.read(0, 1)  # Nothing is ever sent, so this returns when the parent's end closes.
+    os._exit(1)

@@ -1,0 +1,76 @@
+"""A JSON Schema as a grammar that holds a small model to short, compact JSON."""
+
+import re
+from typing import Any
+
+# Prose runs to over four characters a token. The margin is for code, numbers and other scripts.
+_CHARACTERS_A_TOKEN = 2.5
+_ITEMS = 3
+_SHORTEST_STRING, _LONGEST_STRING = 16, 1000
+_DEEPEST = 8
+
+Schema = dict[str, Any]
+
+
+def grammar_for(schema: Schema, tokens: int) -> str | None:
+    """None when llama.cpp cannot express the schema."""
+    from xllamacpp import json_schema_to_grammar
+
+    try:
+        grammar: str = json_schema_to_grammar(bounded(schema, tokens))
+    except (ValueError, RuntimeError):
+        return None
+    # Line breaks and indents cost tokens. One space is free, being part of the next token.
+    return re.sub(r"(?m)^space ::=.*$", 'space ::= " "?', grammar)
+
+
+def bounded(schema: Schema, tokens: int) -> Schema:
+    """The schema with the longest strings and arrays that still let a reply end within `tokens`."""
+    for items in range(_ITEMS, 0, -1):
+        empty, unit = (_longest(trial, trial) for trial in (_limited(schema, items, n) for n in (0, 1)))
+        length = int((tokens * _CHARACTERS_A_TOKEN - empty) / max(unit - empty, 1))
+        if length >= 4 * _SHORTEST_STRING:
+            break
+    result: Schema = _limited(schema, items, min(max(length, _SHORTEST_STRING), _LONGEST_STRING))
+    return result
+
+
+def _limited(node: Any, items: int, length: int) -> Any:
+    if isinstance(node, list):
+        return [_limited(part, items, length) for part in node]
+    if not isinstance(node, dict):
+        return node
+    if isinstance(node.get("enum"), list) or "const" in node:
+        return node
+    node = {key: _limited(value, items, length) for key, value in node.items()}
+    if _is(node, "string") and not {"pattern", "format"} & node.keys():
+        node["maxLength"] = max(min(node.get("maxLength", length), length), node.get("minLength", 0))
+    if _is(node, "array"):
+        # A schema that names a count of its own means it.
+        node.setdefault("maxItems", max(items, node.get("minItems", 0)))
+    return node
+
+
+def _longest(node: Any, root: Schema, depth: int = 0) -> int:
+    """About how many characters the longest value of a limited schema has."""
+    if not isinstance(node, dict) or depth > _DEEPEST:
+        return 0
+
+    def longest(part: Any) -> int:
+        return _longest(part, root, depth + 1)
+
+    if "$ref" in node:
+        return longest(root.get("$defs", {}).get(node["$ref"].rpartition("/")[2]))
+    return int(
+        4
+        + node.get("maxLength", 0)
+        + node.get("maxItems", 0) * longest(node.get("items"))
+        + sum(len(key) + 6 + longest(part) for key, part in node.get("properties", {}).items())
+        + max(map(longest, node.get("anyOf") or node.get("oneOf") or ()), default=0)
+        + max((len(str(value)) for value in node.get("enum", ())), default=0)
+    )
+
+
+def _is(node: Schema, kind: str) -> bool:
+    declared = node.get("type")
+    return declared == kind or (isinstance(declared, list) and kind in declared)
