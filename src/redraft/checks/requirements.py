@@ -1,0 +1,80 @@
+"""The required checks of a task: `--require`, over the request, over the recipe's defaults."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from redraft.checks.brief import Reading, read_brief
+from redraft.checks.rules.base import Rule, excerpt
+from redraft.checks.rules.conflicts import contradict, merged, too_tight
+from redraft.checks.rules.counts import Count
+from redraft.checks.rules.formats import Json, JsonSchema
+from redraft.checks.rules.parsing import parse_rule
+from redraft.core.errors import UsageError
+from redraft.core.evidence import Finding
+from redraft.core.task import Brief, Task
+
+__all__ = ["Requirements", "parse_rule"]
+
+
+class Requirements:
+    """Raises UsageError for a rule that is unknown, has a bad value or contradicts another."""
+
+    def __init__(self, task: Task) -> None:
+        explicit = _parse_all(task.require)
+        reading = read_brief(task)
+        inferred = [rule for rule in reading.rules if not any(_overrides(top, rule) for top in explicit)]
+        defaults = [
+            rule
+            for rule in _parse_all(() if task.draft else task.recipe.require)
+            if not _yields(rule, explicit + inferred, reading)
+        ]
+        self._rules = explicit + (inferred if task.infer else []) + defaults
+        words = next((rule for rule in self._rules if isinstance(rule, Count) and rule.unit == "words"), None)
+        self.brief = Brief(
+            requirements=tuple(rule.instruction for rule in self._rules),
+            checklist=reading.checklist,
+            max_words=words.high if words else None,
+            min_words=(words.low or None) if words else None,
+        )
+
+    def check(self, text: str) -> list[Finding]:
+        return [rule.check(text) for rule in self._rules]
+
+
+def _parse_all(typed: Sequence[str]) -> list[Rule]:
+    rules = list(dict.fromkeys(map(parse_rule, typed)))
+    for first, second in combinations(rules, 2):
+        if contradict(first, second):
+            raise UsageError(
+                f"The rules '{excerpt(str(first))}' and '{excerpt(str(second))}' contradict each other: "
+                "no text can meet both. Drop or change one."
+            )
+    schemas = [rule for rule in rules if isinstance(rule, JsonSchema)]
+    numbered = [replace(rule, number=number) for number, rule in enumerate(schemas, 1)]
+    return merged([rule for rule in rules if rule not in schemas] + numbered)
+
+
+def _overrides(top: Rule, rule: Rule) -> bool:
+    return top.name.lower() == rule.name.lower() or contradict(top, rule)
+
+
+def _yields(default: Rule, asked: Sequence[Rule], reading: Reading) -> bool:
+    """A default is a guess at what the user wants, so any sign of another wish removes it."""
+    if any(_overrides(rule, default) for rule in asked):
+        return True
+    if not isinstance(default, Count):
+        return False
+    return default.unit in reading.shaped or any(_reshapes(rule, default) for rule in asked)
+
+
+def _reshapes(rule: Rule, default: Count) -> bool:
+    layout = default.unit not in {"words", "characters"}
+    if not isinstance(rule, Count):
+        return layout and isinstance(rule, Json)
+    if layout and rule.unit in {"bullets", "lines"} and rule.high != 0:
+        return True
+    crowded = (
+        default.unit == "paragraphs" and rule.unit == "sentences" and 0 < (rule.high or 0) < 2 * default.low
+    )
+    return crowded or too_tight(rule, default) or too_tight(default, rule)
