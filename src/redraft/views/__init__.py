@@ -1,0 +1,1 @@
+"""Terminal, Markdown and HTML views. `reading` decides what to say; the others lay it out."""

@@ -1,0 +1,198 @@
+"""A run as Markdown, for a pull request or a lab report. Text from users and models is escaped."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from redraft.core.evidence import Critique, Finding
+from redraft.core.record import Run
+from redraft.views import diff, reading, wording
+from redraft.views.ledger import Ledger
+from redraft.views.points import Point
+from redraft.views.reading import Attempt, Headline
+from redraft.views.safe import one_line, plain
+
+Blocks = Iterator[str]
+
+# "@" and "#" would notify people and link issues on GitHub; "$" starts mathematics there.
+_ESCAPES = str.maketrans(
+    {mark: f"\\{mark}" for mark in "\\`*_[]|~#$"} | {"<": "&lt;", ">": "&gt;", "&": "&amp;", "@": "@<!-- -->"}
+)
+_OPENS_A_BLOCK = re.compile(r"^(\d*)([-+=]|(?<=\d)[.)])")
+_GUTTER = {"same": " ", "removed": "-", "added": "+"}
+_TAGS = {"removed": "del", "added": "ins"}
+
+
+def markdown(run: Run) -> str:
+    return "\n\n".join(block for block in _blocks(run) if block) + "\n"
+
+
+def _blocks(run: Run) -> Blocks:
+    summary = reading.summary(run)
+    yield f"# {summary.headline.sign} {summary.headline.title}"
+    yield from _why(summary.headline)
+    if summary.error:
+        yield f"**Error:** {_inline(summary.error)}"
+    yield _table([label for label, _ in summary.facts], [[_inline(value) for _, value in summary.facts]])
+    yield from _checks(summary.checks, "Draft", "Result" if run.best else "Draft")
+    yield _bullets([*(f"**Warning:** {_inline(w)}" for w in summary.warnings), *map(_inline, summary.notes)])
+    if run.task.request:
+        yield from ("## Request", _text(run.task.request, None))
+    if run.best is not None:
+        yield from ("## Result", _text(run.text, run.task.language))
+    if run.best:
+        yield from ("## Changes from the draft", *_changes(run.versions[0].text, run.text, run.task.language))
+    yield from _scores(run)
+    for attempt in reading.attempts(run):
+        yield from _attempt(run, attempt)
+    yield from _spending(run)
+    about = (f"redraft run {run.id}", run.created, f"recipe {run.task.recipe.name}", run.settings.strategy)
+    yield from ("---", f"{wording.stopped(run)} {_inline(' · '.join(about))}")
+
+
+def _why(head: Headline) -> Blocks:
+    emphasis = "*" if head.tier == "opinion" else "**"
+    basis = f"{emphasis}{head.basis.capitalize()}.{emphasis} " if head.basis else ""
+    yield basis + _inline(head.reason)
+    yield from head.caveats
+
+
+def _attempt(run: Run, attempt: Attempt) -> Blocks:
+    version = attempt.version
+    yield f"## {attempt.name} · {attempt.headline.title}"
+    yield f"{attempt.source.capitalize()}; {wording.count(version.words, 'word')}."
+    yield from _why(attempt.headline)
+    yield _bullets(f"*Judge (opinion):* {_inline(f'{choice} {reason}')}" for choice, reason in attempt.votes)
+    if version.advice:
+        yield from _critique(version.advice, run, "Critique it answers", problems=not attempt.points)
+    yield _table(["Point", "Outcome"], [_point(point) for point in attempt.points])
+    if attempt.index:
+        yield from _checks(attempt.checks, attempt.rival, attempt.name)
+    yield _bullets(map(_inline, attempt.notes))
+    if version.explanation:
+        yield f"*Its author (opinion):* {_inline(version.explanation)}"
+    if attempt.index != run.best:
+        yield from (
+            "<details><summary>Full text</summary>",
+            _text(version.text, run.task.language),
+            "</details>",
+        )
+    if attempt.review:
+        yield from _critique(attempt.review, run, "Critique of this version", problems=True)
+
+
+def _point(point: Point) -> list[str]:
+    advice = f"<br>Suggestion: {_inline(point.suggestion)}" if point.suggestion else ""
+    label = f"Check {_inline(point.label)}" if point.from_check else f"*Critic, {point.label}*"
+    basis = f" ({_inline(point.basis)})" if point.basis else ""
+    fate = f"**{point.fate}**" if point.measured else f"*{point.fate}*"
+    return [f"{label}: {_inline(point.text)}{advice}", fate + basis]
+
+
+def _critique(critique: Critique, run: Run, title: str, *, problems: bool) -> Blocks:
+    yield f"*{title} (opinion):* {_inline(reading.gist(critique))}"
+    raised = [f"{p.severity.capitalize()}: {p.issue} {p.suggestion}" for p in critique.problems if problems]
+    yield _bullets(
+        map(_inline, (*raised, *(words for _, words in reading.answers(critique, run.brief.checklist))))
+    )
+
+
+def _checks(ledger: Ledger, before: str, after: str) -> Blocks:
+    rows = [
+        [
+            _inline(row.name) + (f"<br>from “{_inline(row.latest.origin)}”" if row.latest.origin else ""),
+            row.tier,
+            *([_finding(row.before)] if ledger.paired else []),
+            _finding(row.after) + (f" (**{row.change}**)" if row.change else ""),
+        ]
+        for row in ledger.rows
+    ]
+    yield _table(["Check", "Tier", *([before] if ledger.paired else []), after], rows)
+    if ledger.folded:
+        yield f"✓ {ledger.tally}; those that pass throughout are not listed."
+
+
+def _finding(finding: Finding | None) -> str:
+    if finding is None:
+        return "not checked"
+    return f"{wording.SIGN[wording.STATUS_TONE[finding.status]]} {_inline(finding.detail or finding.status)}"
+
+
+def _scores(run: Run) -> Blocks:
+    sides = ["Draft", "Result"] if run.best else ["Draft"]
+    rows = [
+        [
+            _inline(criterion),
+            *(f"{s.score}/10 {_inline(s.justification)}" if s else "" for s in pair[: len(sides)]),
+        ]
+        for criterion, *pair in reading.scores(run)
+    ]
+    if rows:
+        yield from ("## Scores (opinion)", _table(["Criterion", *sides], rows))
+
+
+def _spending(run: Run) -> Blocks:
+    rows = [
+        [
+            s.role,
+            s.models,
+            f"{s.usage.calls}",
+            wording.tokens(s.usage),
+            wording.cost(s.usage),
+            wording.duration(s.seconds),
+        ]
+        for s in reading.spending(run)
+    ]
+    if rows:
+        header = ["Role", "Model", "Calls", "Tokens", "Cost", "Time"]
+        yield from ("## Cost by role", _table(header, [[_inline(cell) for cell in row] for row in rows]))
+
+
+def _changes(before: str, after: str, language: str | None) -> Blocks:
+    rows = diff.compare(before, after, language)
+    shown = [stretch.rows for stretch in diff.fold(rows, 3 if language else 0) if not stretch.folded]
+    if not shown:
+        yield "No line changed." if language else "No word changed."
+    elif language:
+        hunks = ("\n".join(_GUTTER[kind] + text for _, (kind, text) in diff.unified(hunk)) for hunk in shown)
+        yield _fenced("\n@@\n".join(hunks), "diff")
+    else:
+        yield from (
+            "> " + "".join(map(_piece, diff.abridged(row, 80))).strip() for hunk in shown for row in hunk
+        )
+
+
+def _piece(piece: diff.Piece) -> str:
+    if piece.kind == "same":
+        return _escaped(piece.text.replace("\n", " "))
+    lead, core, tail = diff.edges(piece.text)
+    return f"{' ' * bool(lead)}<{_TAGS[piece.kind]}>{_inline(core)}</{_TAGS[piece.kind]}>{' ' * bool(tail)}"
+
+
+def _text(text: str, language: str | None) -> str:
+    text = plain(text).strip("\n")
+    if language:
+        return _fenced(text, re.sub(r"[^\w+#-]", "", language))
+    paragraphs = re.split(r"\n{2,}", "\n".join(map(_inline, text.split("\n"))))
+    return "\n>\n".join("> " + paragraph.replace("\n", "  \n> ") for paragraph in paragraphs)
+
+
+def _fenced(code: str, label: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}{label}\n{code}\n{fence}"
+
+
+def _inline(text: str) -> str:
+    return _escaped(one_line(text))
+
+
+def _escaped(text: str) -> str:
+    return _OPENS_A_BLOCK.sub(r"\1\\\2", text.translate(_ESCAPES))
+
+
+def _bullets(items: Iterable[str]) -> str:
+    return "\n".join(f"- {item}" for item in items)
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    lines = (header, ["---"] * len(header), *rows) if rows else ()
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)

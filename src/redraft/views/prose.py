@@ -1,0 +1,54 @@
+"""Reads a model's Markdown so that none of it can act: no HTML, no live links, no images."""
+
+import json
+from collections.abc import Iterator
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from redraft.views.safe import plain
+
+
+def parser() -> MarkdownIt:
+    # Without `reference` a list of sources stays visible; without `code` an indented verse stays verse.
+    return (
+        MarkdownIt("commonmark", {"html": False})
+        .enable(["table", "strikethrough"])
+        .disable(["reference", "autolink", "code"])
+    )
+
+
+def parse(text: str) -> list[Token]:
+    """Tokens in which every line break is kept, and a link or image is its words and its address."""
+    tokens = parser().parse(plain(text))
+    for token in tokens:
+        if token.children:
+            token.children = list(_inert(token.children))
+    return tokens
+
+
+def _inert(tokens: list[Token]) -> Iterator[Token]:
+    address = ""
+    for token in tokens:
+        if token.type == "link_open":
+            address = str(token.attrs["href"])
+        elif token.type == "link_close":
+            yield _text(f" ({address})")
+        elif token.type == "image":
+            yield _text(f"[image: {token.content}] ({token.attrs['src']})")
+        elif token.type == "softbreak":
+            yield Token("hardbreak", "br", 0)
+        else:
+            yield token
+
+
+def _text(content: str) -> Token:
+    return Token("text", "", 0, content=content)
+
+
+def is_json(text: str) -> bool:
+    """Whether the text is data, which Markdown would mangle."""
+    try:
+        return isinstance(json.loads(text), dict | list)
+    except (ValueError, RecursionError):
+        return False

@@ -1,0 +1,283 @@
+"""What there is to say about a run, a check or a comparison. The views only lay it out."""
+
+from dataclasses import dataclass
+
+from redraft.core.calls import Usage, total
+from redraft.core.evidence import Contrast, Critique, Score, Tier, Verdict, Vote
+from redraft.core.record import CheckResult, Comparison, Run, Version
+from redraft.core.task import ROLES
+from redraft.views import ledger, wording
+from redraft.views.ledger import Ledger
+from redraft.views.points import Point, points
+from redraft.views.wording import Tone
+
+Fact = tuple[str, str]
+
+_TITLES: dict[Verdict, str] = {
+    "better": "Better than the draft",
+    "same": "Same: the draft was kept",
+    "worse": "Worse than the draft",
+    "unproven": "Unproven: changed, but not shown to be better",
+}
+_COMPARED = _TITLES | {"better": "Better", "same": "Same: nothing separates the two", "worse": "Worse"}
+_UNPROVEN = "No check or measurement shows that the change helped. Read it before you rely on it."
+_CLASSIC = "The classic strategy returns the revision whatever the checks say; the draft is round 0."
+
+
+@dataclass(frozen=True)
+class Headline:
+    title: str
+    tone: Tone
+    reason: str = ""
+    tier: Tier | None = None
+    caveats: tuple[str, ...] = ()
+
+    @property
+    def basis(self) -> str:
+        return wording.DECIDED_BY[self.tier] if self.tier else ""
+
+    @property
+    def sign(self) -> str:
+        return wording.SIGN[self.tone]
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What is read at a glance."""
+
+    headline: Headline
+    checks: Ledger
+    facts: tuple[Fact, ...]
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One version, and how it fared."""
+
+    index: int
+    version: Version
+    name: str
+    source: str
+    """Where it came from, as in "revised from the draft"."""
+    headline: Headline
+    checks: Ledger
+    rival: str = ""
+    base: Version | None = None
+    """What its changes are shown against."""
+    base_name: str = ""
+    points: tuple[Point, ...] = ()
+    votes: tuple[Fact, ...] = ()
+    notes: tuple[str, ...] = ()
+    review: Critique | None = None
+    """The critic's view of it, unless a later revision shows that as its advice."""
+
+    @property
+    def rejected(self) -> bool:
+        return self.version.decision is not None and not self.version.decision.kept
+
+
+@dataclass(frozen=True)
+class Spending:
+    role: str
+    models: str
+    usage: Usage
+    seconds: float
+
+
+def summary(run: Run) -> Summary:
+    warnings = tuple(dict.fromkeys(run.warnings))
+    bill = (*_bill(run.usage), ("Time", wording.duration(run.seconds)))
+    if run.best is None:
+        headline = Headline("No draft", "bad" if run.error else "warn", wording.stopped(run))
+        return Summary(headline, ledger.single(()), bill, run.brief.remarks, warnings, run.error)
+    draft, result = run.versions[0], run.versions[run.best]
+    contrast = result.contrast if result.rival == 0 else None
+    checks = ledger.paired(draft, result, contrast) if run.best else ledger.single(draft.findings)
+    sizes = _sizes((draft, result) if run.best else (draft,), run.task.language)
+    notes = (*_observations(result, contrast), *run.brief.remarks)
+    return Summary(_headline(run), checks, (*sizes, *bill), tuple(dict.fromkeys(notes)), warnings, run.error)
+
+
+def check_summary(result: CheckResult) -> Summary:
+    statuses = {f.status for f in result.findings if f.tier == "required"}
+    if result.passed:
+        headline = Headline("Passed", "good") if statuses else Headline("Nothing was required", "plain")
+    elif "unknown" in statuses and "fail" not in statuses:
+        headline = Headline("Not passed: a required check could not run", "warn")
+    else:
+        headline = Headline("Failed", "bad")
+    facts = (("Words", f"{result.words:,}"), *(_bill(result.usage) if result.usage.calls else ()))
+    return Summary(headline, ledger.single(result.findings), facts, result.remarks, error=result.error)
+
+
+def comparison_summary(comparison: Comparison, language: str | None) -> Summary:
+    before, after, verdict = comparison.before, comparison.after, comparison.verdict
+    caveats = (_UNPROVEN,) if verdict == "unproven" else ()
+    tone = wording.VERDICT_TONE[verdict]
+    notes = (*_observations(after, after.contrast), *comparison.remarks)
+    return Summary(
+        Headline(_COMPARED[verdict], tone, comparison.reason, comparison.tier, caveats),
+        ledger.paired(before, after, after.contrast),
+        (*_sizes((before, after), language), *(_bill(comparison.usage) if comparison.usage.calls else ())),
+        tuple(dict.fromkeys(notes)),
+        error=comparison.error,
+    )
+
+
+def attempts(run: Run) -> list[Attempt]:
+    return [attempt(run, index) for index in range(len(run.versions))]
+
+
+def attempt(run: Run, index: int) -> Attempt:
+    version = run.versions[index]
+    review = (
+        None if any(v.advice == version.critique for v in run.versions[index + 1 :]) else version.critique
+    )
+    notes = _observations(version, version.contrast)
+    if index == 0:
+        source = "your own text" if version.origin == "user" else "the writer's first draft"
+        headline = Headline("Kept" if run.best == 0 else "Replaced", "plain")
+        checks = ledger.single(version.findings)
+        return Attempt(0, version, "Draft", source, headline, checks, notes=notes, review=review)
+    rival = version.rival or 0
+    parent = version.parent if version.origin == "revision" else None
+    base = rival if parent is None else parent
+    checks = ledger.paired(run.versions[rival], version, version.contrast)
+    progress = checks if base == rival else ledger.paired(run.versions[base], version)
+    return Attempt(
+        index,
+        version,
+        name(run, index),
+        _source(run, version, parent),
+        decision(version),
+        checks,
+        rival=name(run, rival),
+        base=run.versions[base],
+        base_name=name(run, base),
+        points=() if parent is None else points(run.versions[parent], version, progress),
+        votes=votes(version.votes, _in_a_sentence(run, rival), "this version"),
+        notes=notes,
+        review=review,
+    )
+
+
+def name(run: Run, index: int) -> str:
+    version = run.versions[index]
+    if index == 0:
+        return "Draft"
+    return f"Round {version.round}" + ("" if version.passage is None else f", passage {version.passage + 1}")
+
+
+def votes(cast: tuple[Vote, ...], incumbent: str, candidate: str) -> tuple[Fact, ...]:
+    """The judge's answer in each order, with its reason."""
+    names = {"incumbent": incumbent, "candidate": candidate, "neither": "neither"}
+    return tuple(
+        (f"Reading {names[v.first]} first, it preferred {names[v.prefers]}.", v.reason) for v in cast
+    )
+
+
+def scores(run: Run) -> list[tuple[str, Score | None, Score | None]]:
+    """Each criterion with its score for the draft and, if that is another version, for the result."""
+    if run.best is None:
+        return []
+    draft = {s.criterion: s for s in run.versions[0].scores or ()}
+    result = {s.criterion: s for s in run.versions[run.best].scores or ()} if run.best else {}
+    return [(criterion, draft.get(criterion), result.get(criterion)) for criterion in draft | result]
+
+
+def answers(critique: Critique, checklist: tuple[str, ...]) -> list[tuple[bool, str]]:
+    """The critic's yes/no opinions as (is it the good answer, the words)."""
+    found = []
+    if critique.has_errors is not None:
+        found.append((not critique.has_errors, "Has errors" if critique.has_errors else "No errors seen"))
+    if critique.is_efficient is not None:
+        found.append((critique.is_efficient, "Efficient" if critique.is_efficient else "Not efficient"))
+    for question, yes in zip(checklist, critique.checklist, strict=False):
+        found.append((yes, f"{question} {'Yes' if yes else 'No'}."))
+    found += [
+        (False, f"No support found in the source: {c.claim}") for c in critique.claims if not c.supported
+    ]
+    return found + [(False, f"Left out: {omission}") for omission in critique.omissions]
+
+
+def gist(critique: Critique) -> str:
+    if critique.readable:
+        return critique.summary
+    return "The critic's reply could not be read, which does not count as approval."
+
+
+def spending(run: Run) -> list[Spending]:
+    return [
+        Spending(
+            role,
+            ", ".join(dict.fromkeys(call.model for call in calls)),
+            total(call.usage for call in calls),
+            sum(call.seconds for call in calls),
+        )
+        for role in ROLES
+        if (calls := [call for call in run.calls if call.role == role])
+    ]
+
+
+def _headline(run: Run) -> Headline:
+    verdict = run.verdict or "same"
+    title, reason = _TITLES[verdict], run.reason or ""
+    if verdict == "same":
+        title = "Same as the draft" if run.best else title
+        reason = reason.removeprefix("The draft was kept. ").replace("The draft was kept: no ", "No ", 1)
+        last = next((i for i, v in reversed(list(enumerate(run.versions))) if v.decision), None)
+        if last and not run.best:
+            reason = f"{name(run, last)} was rejected. {reason}"
+    caveats = {"unproven": [_UNPROVEN], "worse": [_CLASSIC]}.get(verdict, [])
+    if run.passed is None:
+        caveats.append("The result has not been checked.")
+    elif not run.passed:
+        caveats.append("The result does not pass every required check.")
+    return Headline(title, wording.VERDICT_TONE[verdict], reason, run.tier, tuple(caveats))
+
+
+def decision(version: Version) -> Headline:
+    decision = version.decision
+    if decision is None:
+        return Headline("Not decided", "warn", "The run ended before this version was decided on.")
+    title = f"{'Kept' if decision.kept else 'Rejected'}: {decision.verdict}"
+    return Headline(title, wording.VERDICT_TONE[decision.verdict], decision.reason, decision.tier)
+
+
+def _source(run: Run, version: Version, parent: int | None) -> str:
+    source = "a fresh draft" if parent is None else f"revised from {_in_a_sentence(run, parent)}"
+    if version.rival is None or version.rival == parent:
+        return source
+    return f"{source}, set against {_in_a_sentence(run, version.rival)}"
+
+
+def _in_a_sentence(run: Run, index: int) -> str:
+    return name(run, index).lower() if index else "the draft"
+
+
+def _observations(version: Version, contrast: Contrast | None) -> tuple[str, ...]:
+    notes = [f"Unusable: {version.unusable}."] if version.unusable else []
+    if contrast:
+        if contrast.equivalent:
+            notes.append("The two versions differ in formatting alone.")
+        elif contrast.difference:
+            notes.append(f"The values differ: {contrast.difference}")
+        elif contrast.agreed:
+            notes.append(
+                f"Both versions returned the same values on {wording.count(contrast.agreed, 'input')}."
+            )
+        notes += contrast.remarks
+    return tuple(dict.fromkeys((*notes, *version.remarks)))
+
+
+def _sizes(versions: tuple[Version, ...], language: str | None) -> tuple[Fact, ...]:
+    words = ("Words", " → ".join(f"{v.words:,}" for v in versions))
+    lines = ("Lines", " → ".join(f"{len(v.text.splitlines()):,}" for v in versions))
+    return (lines, words) if language else (words,)
+
+
+def _bill(usage: Usage) -> tuple[Fact, ...]:
+    return ("Calls", f"{usage.calls:,}"), ("Tokens", wording.tokens(usage)), ("Cost", wording.cost(usage))

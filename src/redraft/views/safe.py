@@ -1,0 +1,30 @@
+"""Keeps text from users and models from acting on a terminal."""
+
+import re
+
+# A string sequence may not span lines or other sequences, so an unclosed one swallows nothing.
+_UNSAFE = re.compile(
+    r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]"
+    r"|(?:\x1b[\]PX^_]|[\x90\x98\x9d-\x9f])[^\x07\x1b\x90-\x9f\n]*(?:\x07|\x9c|\x1b\\)"
+    r"|\x1b\([0AB]"
+    r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+_OTHER_LINE_ENDS = re.compile("[\x85\u2028\u2029]")
+
+
+def plain(text: str) -> str:
+    """The text without escape sequences, direction overrides, or controls other than tab and newline.
+
+    No control character survives on its own, so pieces of a stream are safe wherever they were split.
+    """
+    return _UNSAFE.sub("", _OTHER_LINE_ENDS.sub("\n", text))
+
+
+def one_line(text: str, limit: int | None = None) -> str:
+    """The plain text on one line, cut with an ellipsis to `limit` characters."""
+    line = " ".join(plain(text).split())
+    if limit is None or len(line) <= limit:
+        return line
+    head = line[: limit - 1]
+    space = head.rfind(" ")
+    return (head[:space] if space > limit * 0.7 else head).rstrip(" ,;:") + "…"

@@ -1,0 +1,68 @@
+"""A diff in one column."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.segment import Segment
+from rich.text import Text
+
+from redraft.views import diff
+from redraft.views.terminal.canvas import Hang, is_styled
+
+_STYLE = {"same": "dim", "removed": "red", "added": "green"}
+_GUTTER = {"same": " ", "removed": "-", "added": "+"}
+_BRACKETS = {"removed": ("[-", "-]"), "added": ("{+", "+}")}
+_CONTEXT_CHARACTERS = 40
+
+
+class Changes:
+    """With `most`, no more than so many lines."""
+
+    def __init__(self, before: str, after: str, language: str | None, most: int | None = None) -> None:
+        self._rows = diff.compare(before, after, language)
+        self._code = bool(language)
+        self._most = most
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        if not any(row.changed for row in self._rows):
+            yield Text("No line changed." if self._code else "No word changed.", "dim")
+            return
+        lines = (
+            line
+            for part in self._parts(is_styled(console))
+            for line in console.render_lines(part, options, pad=False)
+        )
+        for number, line in enumerate(lines):
+            if number == self._most:
+                yield Text("… --verbose shows all the changes", "dim")
+                return
+            yield from (*line, Segment.line())
+
+    def _parts(self, styled: bool) -> Iterator[RenderableType]:
+        stretches = diff.fold(self._rows, 2 if self._code else 0)
+        for number, (folded, rows) in enumerate(stretches):
+            if not folded:
+                yield from self._lines(rows) if self._code else (_paragraph(row, styled) for row in rows)
+            elif 0 < number < len(stretches) - 1:
+                yield Text("…", "dim")
+
+    def _lines(self, rows: Sequence[diff.Row]) -> Iterator[Hang]:
+        width = len(str(len(self._rows)))
+        for number, (kind, text) in diff.unified(rows):
+            gutter = Text.assemble((f"{number:>{width}} ", "dim"), (f"{_GUTTER[kind]} ", _STYLE[kind]))
+            yield Hang(gutter, Text(text, _STYLE[kind]))
+
+
+def _paragraph(row: diff.Row, styled: bool) -> Text:
+    text = Text()
+    for kind, words in diff.abridged(row, _CONTEXT_CHARACTERS):
+        if kind == "same":
+            text.append(words, "dim")
+            continue
+        lead, core, tail = diff.edges(words)
+        opening, closing = ("", "") if styled else _BRACKETS[kind]
+        text.append(lead)
+        text.append(opening + core + closing, "red strike" if kind == "removed" else "green underline")
+        text.append(tail)
+    text.rstrip()
+    return text

@@ -1,0 +1,141 @@
+"""The parts of a receipt: headline, checks, facts, notes and opinions."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from rich.cells import cell_len, set_cell_size
+from rich.console import RenderableType
+from rich.text import Text
+
+from redraft.core.evidence import Critique, Finding
+from redraft.views import reading
+from redraft.views.ledger import Ledger, Row
+from redraft.views.points import Point
+from redraft.views.reading import Fact, Headline, Summary
+from redraft.views.safe import one_line
+from redraft.views.terminal.canvas import BLANK, COLOUR, OPINION, Hang, heading, indented, say
+from redraft.views.wording import SIGN, STATUS_TONE
+
+Parts = Iterator[RenderableType]
+
+_NAME_WIDTH = 14
+_MOST_ROWS = 12
+_DETAIL = 240
+
+
+def headline(head: Headline) -> Parts:
+    colour = COLOUR[head.tone]
+    lines = [Text(head.title, "bold" if head.tone == "plain" else f"bold {colour}")]
+    if head.basis:
+        lines.append(Text(head.basis.capitalize() + ".", OPINION if head.tier == "opinion" else "cyan"))
+    if head.reason:
+        lines.append(say(head.reason))
+    yield Hang(Text(f"{head.sign} ", colour), *lines, *(say(caveat, "yellow") for caveat in head.caveats))
+
+
+def glance(summary: Summary, sides: str, *, full: bool) -> Parts:
+    yield from headline(summary.headline)
+    if summary.error:
+        yield Hang(Text("✗ ", "red"), say(f"Error: {summary.error}", "red"))
+    if summary.checks.every:
+        yield BLANK
+        yield from checks(summary.checks, sides, full=full)
+    yield BLANK
+    yield from facts(summary.facts)
+    if summary.notes or summary.warnings:
+        yield BLANK
+        yield from (Hang(Text("! ", "yellow"), say(warning, "yellow")) for warning in summary.warnings)
+        yield from notes(summary.notes)
+
+
+def checks(ledger: Ledger, sides: str, *, full: bool) -> Parts:
+    rows = sorted(ledger.every, key=lambda row: row.tier != "required") if full else ledger.rows
+    width = name_width(rows)
+    if ledger.folded and not any(row.tier == "required" for row in rows):
+        yield _tier_heading(ledger, True, sides)
+    for required, group in groupby(rows, key=lambda row: row.tier == "required"):
+        tier = list(group)
+        shown = tier if full else tier[:_MOST_ROWS]
+        yield _tier_heading(ledger, required, sides)
+        yield from (indented(check(row, ledger.paired, width, full=full)) for row in shown)
+        if len(shown) < len(tier):
+            yield indented(Text(f"… and {len(tier) - len(shown):,} more; --verbose lists them", "dim"))
+        if required and ledger.folded and not full:
+            yield indented(Text.assemble(("✓ ", "green"), (ledger.folded_note, "dim")))
+
+
+def _tier_heading(ledger: Ledger, required: bool, sides: str) -> Text:
+    order = sides if ledger.paired else ""
+    if required:
+        return heading("Required", " · ".join(filter(None, (order, ledger.tally.replace(" required", "")))))
+    return heading("Measured", order)
+
+
+def name_width(rows: Iterable[Row]) -> int:
+    return max((size for row in rows if (size := cell_len(one_line(row.name))) <= _NAME_WIDTH), default=0)
+
+
+def check(row: Row, paired: bool, width: int, *, full: bool) -> Hang:
+    limit = None if full else _DETAIL
+    signs = Text.assemble(*((_sign(row.before), (" → ", "dim")) if paired else ()), _sign(row.after), "  ")
+    lines = [say(_detail(row.after), COLOUR[row.tone], limit)]
+    if row.before and (row.after is None or row.before.detail != row.after.detail):
+        lines.append(say(f"was: {_detail(row.before)}", "dim", limit))
+    if row.latest.origin and (full or not row.sound):
+        lines.append(say(f"from “{row.latest.origin}”", "dim", limit))
+    name = one_line(row.name)
+    if cell_len(name) > width:
+        return Hang(signs, Text(name), indented(*lines))
+    return Hang(Text.assemble(signs, set_cell_size(name, width + 2)), *lines)
+
+
+def _sign(finding: Finding | None) -> tuple[str, str]:
+    if finding is None:
+        return "·", "dim"
+    tone = STATUS_TONE[finding.status]
+    return SIGN[tone], COLOUR[tone]
+
+
+def _detail(finding: Finding | None) -> str:
+    return "not checked" if finding is None else finding.detail or finding.status
+
+
+def facts(pairs: Sequence[Fact]) -> Parts:
+    for label, value in pairs:
+        yield Hang(Text(f"{label:<8}", "bold"), say(value))
+
+
+def notes(lines: Iterable[str]) -> Parts:
+    for line in lines:
+        yield Hang(Text("· ", "dim"), say(line, "dim"))
+
+
+def opinion(who: str, text: str, limit: int | None = None) -> Text:
+    return Text.assemble((f"{who} (opinion): ", "magenta"), say(text, "italic", limit))
+
+
+def point(item: Point, *, full: bool) -> Hang:
+    fate = Text(f"{SIGN[item.tone] if item.outcome else '·'} ", COLOUR[item.tone])
+    line = Text.assemble(
+        (f"{item.fate}: ", COLOUR[item.tone]),
+        say(f"{item.label}: " if item.from_check else f"[{item.label}] " if full else "", limit=None),
+        say(item.text, "" if item.from_check else "italic", None if full else 110),
+        (f" ({one_line(item.basis)})" if item.basis else "", "cyan" if item.measured else OPINION),
+    )
+    return Hang(
+        fate, line, *([say(f"Suggestion: {item.suggestion}", "dim")] if full and item.suggestion else [])
+    )
+
+
+def critique(review: Critique, checklist: tuple[str, ...], *, problems: bool = True) -> Parts:
+    yield opinion("Critic", reading.gist(review))
+    for problem in review.problems if problems else ():
+        advice = [say(f"Suggestion: {problem.suggestion}", "dim")] if problem.suggestion else []
+        yield Hang("• ", say(f"[{problem.severity}] {problem.issue}", "italic"), *advice)
+    for good, answer in reading.answers(review, checklist):
+        yield Hang(Text("+ " if good else "- ", "magenta"), say(answer, "italic"))
+
+
+def judge(votes: Sequence[Fact]) -> Parts:
+    for choice, reason in votes:
+        yield opinion("Judge", f"{choice} {reason}")

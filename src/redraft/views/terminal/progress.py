@@ -1,0 +1,159 @@
+"""What is shown while a run is under way."""
+
+import time
+from types import TracebackType
+from typing import TYPE_CHECKING, Self
+
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.text import Text
+
+from redraft.core.protocols import Event, Step
+from redraft.core.record import Run
+from redraft.views import reading, wording
+from redraft.views.ledger import score
+from redraft.views.safe import one_line, plain
+from redraft.views.terminal.canvas import COLOUR, Hang, emit, encodable, is_styled, say
+
+if TYPE_CHECKING:
+    from rich.live import Live
+
+_DOING = {
+    "digest": "Reading the source",
+    "draft": "Writing a draft",
+    "propose": "Proposing inputs",
+    "check": "Running the checks",
+    "compare": "Measuring both versions",
+    "critique": "Critiquing",
+    "revise": "Revising",
+    "judge": "Asking the judge",
+    "score": "Scoring",
+}
+_TAIL_LINES = 10
+_TAIL_CHARACTERS = 4000
+
+
+class Progress:
+    """A listener that keeps the current step on the screen, or logs a line a step where it cannot."""
+
+    def __init__(self, console: Console, *, verbose: bool = False) -> None:
+        self._console = console
+        self._verbose = verbose
+        self._live: Live | None = None
+        self._started = self._step_started = time.monotonic()
+        self._doing = ""
+        self._streamed = ""
+        self._first_call = 0
+        self._decided: set[int] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self._stop()
+
+    def __call__(self, event: Event) -> None:
+        if event.kind == "start":
+            self._begin(event.run)
+        elif event.kind == "step" and event.step:
+            self._begin_step(event.run, event.step)
+        elif event.kind == "call":
+            self._begin_call(event.run)
+        elif event.kind == "text":
+            self._streamed = (self._streamed + event.text)[-_TAIL_CHARACTERS:]
+        elif event.kind == "update":
+            self._end_step(event.run, event.step)
+        elif event.kind == "done":
+            self._stop()
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        if not self._doing:
+            return
+        now = time.monotonic()
+        frames = "|/-\\" if options.ascii_only else "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
+        clock = (
+            f"{wording.duration(now - self._step_started)}, {wording.duration(now - self._started)} in all"
+        )
+        spinner = frames[int(now * 8) % len(frames)]
+        yield Text.assemble((f"{spinner} ", "cyan"), (self._doing, "bold"), (f"  {clock}", "dim"))
+        if tail := encodable(console, plain(self._streamed).strip()):
+            lines = Text(tail).wrap(console, max(options.max_width - 4, 8))
+            room = max(min(_TAIL_LINES * (1 + self._verbose), console.height - 4), 1)
+            yield Hang(Text(encodable(console, "  │ "), "dim"), *lines[-room:], repeat=True)
+
+    def _begin(self, run: Run) -> None:
+        self._started = time.monotonic() - run.seconds
+        self._decided = {index for index, version in enumerate(run.versions) if version.decision}
+        if run.settings.models:
+            emit(self._console, [Hang(Text("Model: ", "dim"), say(wording.models(run.settings.models)))])
+
+    def _begin_step(self, run: Run, step: Step) -> None:
+        self._first_call, self._step_started, self._streamed = len(run.calls), time.monotonic(), ""
+        self._doing = _doing(step)
+        if not self._doing:
+            return
+        if not is_styled(self._console):
+            self._log("", Text(self._doing))
+        elif self._live is None:
+            # Not before the first step: opening a model may draw download bars of its own.
+            from rich.live import Live
+
+            self._live = Live(
+                self, console=self._console, transient=True, refresh_per_second=8, redirect_stdout=False
+            )
+            self._live.start()
+
+    def _begin_call(self, run: Run) -> None:
+        self._streamed = ""
+        earlier = run.calls[self._first_call : -1]
+        if earlier and (fault := earlier[-1].fault):
+            self._log("!", say(f"Trying again (attempt {len(earlier) + 1}): {fault.message}", "yellow", 300))
+
+    def _end_step(self, run: Run, step: Step | None) -> None:
+        doing, self._doing = self._doing, ""
+        if doing and step and (self._live or self._verbose):
+            took = wording.duration(time.monotonic() - self._step_started)
+            spent = [wording.tokens(call.usage) for call in run.calls[self._first_call :] if self._verbose]
+            aside = " · ".join(filter(None, (_found(run, step), took, *spent)))
+            self._log("·", Text.assemble(doing, (f"  {aside}", "dim")))
+        for index, version in enumerate(run.versions):
+            if version.decision and index not in self._decided:
+                self._decided.add(index)
+                head = reading.decision(version)
+                title = f"{reading.name(run, index)}: {head.title.lower().replace(':', ',')}"
+                self._log(head.sign, Text(one_line(title), COLOUR[head.tone]))
+
+    def _log(self, sign: str, line: Text) -> None:
+        if is_styled(self._console):
+            label = Text(f"{sign} ", line.style or "dim")
+        else:
+            label = Text(f"[{time.monotonic() - self._started:5.1f} s] ")
+        emit(self._console, [Hang(label, line)])
+
+    def _stop(self) -> None:
+        self._doing = ""
+        if self._live:
+            self._live.stop()
+            self._live = None
+
+
+def _doing(step: Step) -> str:
+    """The step in words; empty for bookkeeping, which takes no time."""
+    doing = _DOING.get(step.kind, "")
+    if not doing or not step.round:
+        return doing
+    passage = "" if step.passage is None else f", passage {step.passage + 1}"
+    return f"Round {step.round}{passage}: {doing.lower()}"
+
+
+def _found(run: Run, step: Step) -> str:
+    if step.version is None or step.version >= len(run.versions):
+        return ""
+    version = run.versions[step.version]
+    if step.kind == "check" and version.checked:
+        passed, total = score(version.findings)
+        return "unusable" if version.unusable else f"{passed} of {total} passed" if total else ""
+    if step.kind == "critique" and version.critique and version.critique.readable:
+        return wording.count(len(version.critique.problems), "problem")
+    return ""

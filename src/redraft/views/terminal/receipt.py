@@ -1,0 +1,160 @@
+"""What is printed once the work is done."""
+
+from rich.console import Console
+from rich.rule import Rule
+from rich.text import Text
+
+from redraft.core.errors import UsageError
+from redraft.core.record import CheckResult, Comparison, Run
+from redraft.views import reading, wording
+from redraft.views.points import tally
+from redraft.views.reading import Attempt
+from redraft.views.terminal import parts
+from redraft.views.terminal.canvas import BLANK, COLOUR, OPINION, Hang, emit, heading, indented, say
+from redraft.views.terminal.parts import Parts
+
+_DIFF_LINES = 14
+_COMPARISON_LINES = 60
+_MOST_POINTS = 3
+_MOST_CHANGES = 3
+_DETAILED_ROUNDS = 4
+
+
+def print_receipt(console: Console, run: Run, *, verbose: bool = False) -> None:
+    emit(console, _receipt(run, verbose))
+
+
+def print_result(console: Console, text: str, language: str | None) -> None:
+    from redraft.views.terminal.texts import rendered
+
+    emit(console, [rendered(text, language)], widest=console.width)
+
+
+def print_round(console: Console, run: Run, n: int) -> None:
+    """Print every version of a round in full, kept or not. Round 0 is the draft."""
+    indexes = [index for index, version in enumerate(run.versions) if version.round == n]
+    if not indexes:
+        known = ", ".join(str(number) for number in sorted({version.round for version in run.versions}))
+        remedy = f"Its rounds are {known}; 0 is the draft." if known else "It ended before there was a draft."
+        raise UsageError(f"Run {run.id} has no round {n}. {remedy}")
+    for index in indexes:
+        emit(console, _in_full(run, reading.attempt(run, index)))
+
+
+def print_check(console: Console, result: CheckResult, *, verbose: bool = False) -> None:
+    review = [BLANK, *parts.critique(result.critique, ())] if result.critique else []
+    emit(console, [*parts.glance(reading.check_summary(result), "", full=verbose), *review])
+
+
+def print_comparison(
+    console: Console, comparison: Comparison, language: str | None, *, verbose: bool = False
+) -> None:
+    before, after = comparison.before, comparison.after
+    votes = list(parts.judge(reading.votes(after.votes, "the old version", "the new version")))
+    summary = reading.comparison_summary(comparison, language)
+    changes = _changes(
+        before.text, after.text, language, "before → after", None if verbose else _COMPARISON_LINES
+    )
+    emit(
+        console,
+        [
+            *parts.glance(summary, "before → after", full=verbose),
+            *([BLANK, *votes] if votes else []),
+            *changes,
+        ],
+    )
+
+
+def _receipt(run: Run, verbose: bool) -> Parts:
+    summary, attempts = reading.summary(run), reading.attempts(run)
+    yield BLANK
+    yield _rule(f"{run.task.recipe.name} · {run.settings.strategy} · run {run.id}")
+    yield from parts.glance(summary, "draft → result", full=verbose)
+    yield from _scores(run, verbose)
+    if verbose:
+        for attempt in attempts:
+            yield from _in_full(run, attempt)
+    else:
+        for attempt in attempts[1:]:
+            yield from _in_brief(attempt, detailed=len(attempts) <= _DETAILED_ROUNDS + 1)
+        if len(attempts) == 1 and (review := attempts[0].review):
+            yield from (BLANK, parts.opinion("Critic", reading.gist(review), 300))
+    # In full, a round that turned the draft into the result has shown these changes already.
+    if run.best and not (verbose and attempts[run.best].base is run.versions[0]):
+        most = None if verbose else _DIFF_LINES
+        yield from _changes(run.versions[0].text, run.text, run.task.language, "draft → result", most)
+    if run.best is not None:
+        yield BLANK
+        head = summary.headline
+        yield Text.assemble((f"{head.sign} {head.title}. ", COLOUR[head.tone]), (wording.stopped(run), "dim"))
+
+
+def _rule(title: str) -> Rule:
+    return Rule(Text.assemble(("── ", "dim"), say(title, limit=200)), align="left", style="dim")
+
+
+def _scores(run: Run, verbose: bool) -> Parts:
+    rows = reading.scores(run)
+    if rows:
+        yield BLANK
+        yield heading("Scores", "opinion, out of 10" + (" · draft → result" if run.best else ""), OPINION)
+    for criterion, draft, result in rows:
+        sides = (draft, result) if run.best else (draft,)
+        figures = " → ".join(f"{score.score if score else '·':>2}" for score in sides)
+        reasons = [score.justification for score in sides if score and score.justification]
+        if verbose and len(reasons) == 2:
+            reasons = [f"Draft: {reasons[0]} Result: {reasons[1]}"]
+        why = say(f": {reasons[-1]}" if reasons else "", "dim italic", None if verbose else 120)
+        yield Hang(Text(f"  {figures}  ", "magenta"), Text.assemble(say(criterion), why))
+
+
+def _in_brief(attempt: Attempt, *, detailed: bool) -> Parts:
+    head, advice = attempt.headline, attempt.version.advice
+    yield BLANK
+    yield Text.assemble(
+        heading(attempt.name), "  ", (head.title, COLOUR[head.tone]), (f" · {attempt.source}", "dim")
+    )
+    yield indented(say(head.reason, OPINION if head.tier == "opinion" else "", 300))
+    if not detailed:
+        yield from [indented(Text(f"Points: {tally(attempt.points)}", "dim"))] if attempt.points else []
+        return
+    if advice:
+        yield indented(parts.opinion("Critic", reading.gist(advice), 160))
+    measured = [point for point in attempt.points if point.from_check][:_MOST_POINTS]
+    raised = [point for point in attempt.points if not point.from_check][:_MOST_POINTS]
+    yield from (indented(parts.point(point, full=False)) for point in (*measured, *raised))
+    if len(measured) + len(raised) < len(attempt.points):
+        yield indented(Text(f"… in all, {tally(attempt.points)}", "dim"))
+    # A kept version's checks are in the table above; those of a rejected one are nowhere else.
+    moved = [row for row in attempt.checks.rows if row.change][:_MOST_CHANGES] if attempt.rejected else []
+    yield from (indented(parts.check(row, True, parts.name_width(moved), full=False)) for row in moved)
+
+
+def _in_full(run: Run, attempt: Attempt) -> Parts:
+    from redraft.views.terminal.texts import rendered
+
+    version, language = attempt.version, run.task.language
+    yield from (BLANK, _rule(f"{attempt.name} · {attempt.source}"))
+    if attempt.index:
+        yield from (*parts.headline(attempt.headline), *parts.judge(attempt.votes), BLANK)
+    if version.advice:
+        yield from parts.critique(version.advice, run.brief.checklist, problems=not attempt.points)
+    if attempt.points:
+        yield heading("Points", tally(attempt.points))
+        yield from (*(indented(parts.point(point, full=True)) for point in attempt.points), BLANK)
+    yield from parts.checks(attempt.checks, f"{attempt.rival} → {attempt.name}".lower(), full=False)
+    yield from (*parts.notes(attempt.notes), BLANK, heading("Text", wording.count(version.words, "word")))
+    yield indented(rendered(version.text, language))
+    if version.explanation:
+        yield from (BLANK, parts.opinion("Its author", version.explanation))
+    if attempt.base:
+        sides = f"{attempt.base_name} → {attempt.name}".lower()
+        yield from _changes(attempt.base.text, version.text, language, sides, None)
+    if attempt.review:
+        yield from (BLANK, *parts.critique(attempt.review, run.brief.checklist))
+
+
+def _changes(before: str, after: str, language: str | None, sides: str, most: int | None) -> Parts:
+    from redraft.views.terminal.changes import Changes
+
+    yield from (BLANK, heading("Changes", sides), indented(Changes(before, after, language, most)))
