@@ -1,13 +1,16 @@
 """A JSON Schema as a grammar that holds a small model to short, compact JSON."""
 
-import re
 from typing import Any
 
 # Prose runs to over four characters a token. The margin is for code, numbers and other scripts.
-_CHARACTERS_A_TOKEN = 2.5
+_CHARACTERS_A_TOKEN = 3
 _ITEMS = 3
 _SHORTEST_STRING, _LONGEST_STRING = 16, 1000
+_USEFUL_STRING = 160
 _DEEPEST = 8
+# Left free, a small model indents its JSON, and may write blank lines until its tokens run out.
+# A space after a separator costs nothing, being part of the next token.
+_COMPACT = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": ", "lenient": True}
 
 Schema = dict[str, Any]
 
@@ -17,11 +20,10 @@ def grammar_for(schema: Schema, tokens: int) -> str | None:
     from xllamacpp import json_schema_to_grammar
 
     try:
-        grammar: str = json_schema_to_grammar(bounded(schema, tokens))
+        grammar: str = json_schema_to_grammar({**bounded(schema, tokens), "x-guidance": _COMPACT})
     except (ValueError, RuntimeError):
         return None
-    # Line breaks and indents cost tokens. One space is free, being part of the next token.
-    return re.sub(r"(?m)^space ::=.*$", 'space ::= " "?', grammar)
+    return grammar
 
 
 def bounded(schema: Schema, tokens: int) -> Schema:
@@ -29,7 +31,7 @@ def bounded(schema: Schema, tokens: int) -> Schema:
     for items in range(_ITEMS, 0, -1):
         empty, unit = (_longest(trial, trial) for trial in (_limited(schema, items, n) for n in (0, 1)))
         length = int((tokens * _CHARACTERS_A_TOKEN - empty) / max(unit - empty, 1))
-        if length >= 4 * _SHORTEST_STRING:
+        if length >= _USEFUL_STRING:
             break
     result: Schema = _limited(schema, items, min(max(length, _SHORTEST_STRING), _LONGEST_STRING))
     return result
