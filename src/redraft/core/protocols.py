@@ -1,12 +1,13 @@
 """What the loop needs from the outside: models, checks, and someone to tell."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from redraft.core.calls import CallKind, Reply, Request
 from redraft.core.evidence import Contrast, Finding
 from redraft.core.record import Run, StopReason
+from redraft.core.retry import RetryPolicy
 from redraft.core.task import Brief, Role
 
 
@@ -111,6 +112,7 @@ class Context:
     checker: Checker
     listeners: tuple[Listener, ...] = ()
     stream: bool = False
+    retry: RetryPolicy = field(default_factory=RetryPolicy)
 
     def emit(self, event: Event) -> None:
         for listener in self.listeners:

@@ -1,6 +1,6 @@
 """The record of a run, which grows by one step at a time."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import computed_field
 
@@ -141,6 +141,20 @@ class Run(Frozen):
         return total(call.usage for call in self.calls)
 
 
+def amend(run: Run, index: int, **changes: Any) -> Run:
+    """The run with more known about one of its versions."""
+    versions = run.versions
+    return run._with(versions=(*versions[:index], versions[index]._with(**changes), *versions[index + 1 :]))
+
+
+def progressed(run: Run, **changes: Any) -> Run:
+    return run._with(progress=run.progress._with(**changes))
+
+
+def warn(run: Run, *warnings: str) -> Run:
+    return run._with(warnings=tuple(dict.fromkeys(run.warnings + warnings))) if warnings else run
+
+
 def _overall(run: Run) -> Decision:
     decisions = [v.decision for v in run.versions if v.decision]
     kept = [decision for decision in decisions if decision.kept]
@@ -150,10 +164,10 @@ def _overall(run: Run) -> Decision:
         return Decision(
             verdict="same", tier=decisions[-1].tier, reason=f"The draft was kept. {decisions[-1].reason}"
         )
-    if run.settings.strategy == "classic":
-        last = kept[-1]
-        changed = last.verdict == "same" and run.text != run.versions[0].text
-        return last._with(verdict="unproven") if changed else last
+    if losses := [decision for decision in kept if decision.verdict == "worse"]:
+        return losses[0]  # only `classic` keeps one
+    if run.text == run.versions[0].text:
+        return kept[-1]._with(verdict="same")
     gains = [decision for decision in kept if decision.verdict == "better"]
     on_requirements = [decision for decision in gains if decision.tier == "required"]
     if on_requirements:

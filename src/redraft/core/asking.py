@@ -1,0 +1,184 @@
+"""One request to a model: within the budget, on the record before it is sent, and after it ends."""
+
+import asyncio
+import time
+from dataclasses import replace
+from typing import cast
+
+from redraft.core import budget, history, prompts, roles, window
+from redraft.core.calls import Call, CallKind, Fault, Message, Reply, Request, Usage
+from redraft.core.errors import ModelError, UsageError
+from redraft.core.protocols import Context, Event, Step
+from redraft.core.record import Run, amend, progressed, warn
+from redraft.core.replies import Unreadable
+
+SMALLEST_WINDOW = 1_000
+# The model is reachable but has no answer to this question, so a step that can do without one does.
+_NO_ANSWER = ("unreadable", "refused", "limit", "overflow")
+
+
+async def ask(run: Run, step: Step, context: Context) -> Run:
+    question = roles.question(run, step)
+    model = context.models[question.role]
+    failures = [run.calls[index] for index in run.progress.failures]
+    request = _request(run, step, question, failures)
+    wait, seconds = context.retry.wait(failures), budget.seconds_left(run)
+    try:
+        if seconds is not None and seconds <= wait:
+            raise budget.Spent("--budget-seconds")
+        usd = 0.0 if run.settings.budget_usd is None else usd_spent(run, context)
+        request = replace(request, max_tokens=budget.output_limit(run, model, request, usd))
+    except budget.Spent as spent:
+        return _out_of_budget(run, str(spent))
+    if wait:
+        await asyncio.sleep(wait)
+
+    writes = step.kind in ("draft", "revise")
+    call = Call(
+        step=request.step,
+        role=question.role,
+        model=model.name,
+        version=len(run.versions) if writes else step.version,
+        messages=request.messages,
+        usage=Usage(),
+    )
+    pending = run._with(calls=(*run.calls, call))
+    context.emit(Event("call", pending, step))
+    on_text = (lambda text: context.emit(Event("text", pending, step, text))) if context.stream else None
+    started, limit = time.monotonic(), asyncio.timeout(None if seconds is None else seconds - wait)
+    try:
+        async with limit:
+            reply = await model.complete(request, on_text)
+    except TimeoutError:
+        if not limit.expired():
+            raise
+        call = call._with(status="interrupted", seconds=time.monotonic() - started)
+        return _out_of_budget(run._with(calls=(*run.calls, call)), "--budget-seconds")
+    call = call._with(
+        status="ok",
+        reply=reply.text,
+        raw=reply.raw,
+        finish=None if reply.fault else reply.finish,
+        usage=reply.usage or Usage(),
+        seconds=time.monotonic() - started,
+    )
+    fault = reply.fault or _unanswered(run, question, reply)
+    if fault is None:
+        try:
+            answered = warn(
+                run._with(calls=(*run.calls, call)), *reply.warnings, *budget.warnings_for(run, call)
+            )
+            return progressed(question.accept(answered, reply), failures=())
+        except Unreadable as error:
+            fault = Fault(kind="unreadable", message=str(error))
+        except ModelError as error:
+            fault = Fault(kind=error.kind, message=str(error))
+    run = warn(run._with(calls=(*run.calls, call._with(status="failed", fault=fault))), *reply.warnings)
+    if request.max_tokens != run.settings.max_tokens and _cut_by(request, reply):
+        return _out_of_budget(run, "budget")
+    return _after_failure(run, question, fault, context)
+
+
+def usd_spent(run: Run, context: Context) -> float:
+    return sum(budget.cost_of(call, context.models[call.role]) for call in run.calls)
+
+
+def _request(run: Run, step: Step, question: roles.Question, failures: list[Call]) -> Request:
+    prompt, settings = question.prompt, run.settings
+    complaints = [call.fault.message for call in failures if call.fault and call.fault.kind == "unreadable"]
+    if complaints:
+        prompt += (
+            f"\n\nYour last reply could not be used. {complaints[-1]} Reply again, in the form asked for."
+        )
+    # One seed for every call would make fresh drafts and re-asks come out the same.
+    offset = len(run.versions) * 10 + len(complaints) if step.kind == "draft" else len(complaints)
+    return Request(
+        step=cast(CallKind, step.kind),
+        messages=(Message(role="system", content=prompts.SYSTEM), Message(role="user", content=prompt)),
+        schema=question.schema,
+        expected_tokens=question.expected_tokens,
+        temperature=settings.temperature,
+        reasoning_effort=settings.reasoning_effort,
+        seed=None if settings.seed is None else settings.seed + offset,
+        fresh=step.kind == "draft" and step.round > 0,
+    )
+
+
+def _unanswered(run: Run, question: roles.Question, reply: Reply) -> Fault | None:
+    """Why a reply that arrived is no answer. A refused or cut-off candidate is for the gate to turn down."""
+    writes_candidate = question.schema is None and run.versions and not window.needs_digest(run)
+    if reply.finish == "refusal" and not writes_candidate:
+        said = " ".join(reply.text.split())[:200].rstrip(".")
+        return Fault(
+            kind="refused",
+            message=f"The model refused{f': {said}' if said else ' or was filtered'}. Reword the request, "
+            "or use another model.",
+        )
+    if reply.finish == "length" and question.schema is not None:
+        if reply.text.strip():
+            return Fault(kind="unreadable", message="It was cut off at the output limit: be much briefer.")
+        return Fault(
+            kind="limit",
+            message="The output limit ran out before the model answered. Raise --max-tokens or lower "
+            "--reasoning-effort.",
+        )
+    return None
+
+
+def _cut_by(request: Request, reply: Reply) -> bool:
+    """Whether the reply ended because it reached the limit that a budget set."""
+    limited = request.max_tokens is not None and request.max_tokens < budget.LONGEST_REPLY
+    written = reply.usage.output_tokens if reply.usage else None
+    return reply.finish == "length" and limited and (written or 0) >= (request.max_tokens or 0)
+
+
+def _after_failure(run: Run, question: roles.Question, fault: Fault, context: Context) -> Run:
+    failed = (*run.progress.failures, len(run.calls) - 1)
+    if context.retry.allows([run.calls[index] for index in failed]):
+        return progressed(run, failures=failed)
+    run, call = progressed(run, failures=()), run.calls[-1]
+    if fault.kind == "overflow" and (refitted := _refitted(run, fault)):
+        return refitted
+    message = fault.message
+    if fault.kind == "unreadable":
+        message = (
+            f"The {call.role}'s reply could not be read in {len(failed)} tries: {message.rstrip('.')}. "
+            "Try a stronger model, or a higher --max-tokens."
+        )
+    elif len(failed) > 1 and fault.kind in ("rate_limit", "unavailable"):
+        message = f"{message} ({len(failed)} tries)"
+    if question.without and fault.kind in _NO_ANSWER:
+        return warn(question.without(run), f"The run went on without the {call.step} step. {message}")
+    return run._with(stop_reason="error", error=message, error_kind=fault.kind)
+
+
+def _refitted(run: Run, fault: Fault) -> Run | None:
+    """The run with a smaller window, if that makes the next prompt shorter."""
+    sent = budget.prompt_tokens(run.calls[-1].messages)
+    size = (
+        min(fault.window or sent, window.size(run), sent)
+        if fault.window
+        else min(sent, window.size(run)) // 2
+    )
+    if size >= window.size(run):
+        size = window.size(run) // 2
+    if size < SMALLEST_WINDOW:
+        return None
+    run = progressed(run, window=size, notes=())
+    if len(run.versions) == 1 and not history.is_code(run):
+        draft = run.versions[0]
+        spans = window.draft_passages(run, draft.text, own=draft.origin == "user")
+        if len(spans) > max(len(draft.passages), 1):
+            return progressed(amend(run, 0, passages=spans, critique=None), settled=())
+    return run if window.needs_digest(run) else None
+
+
+def _out_of_budget(run: Run, option: str) -> Run:
+    run = progressed(run._with(stop_reason="budget"), failures=())
+    if run.versions:
+        return run
+    if not run.calls:
+        raise UsageError(f"{option} is too small for even the first call. Raise it.")
+    return run._with(
+        error=f"The {option} limit was reached before there was a draft. Raise it.", error_kind="limit"
+    )

@@ -1,0 +1,88 @@
+"""Questions about a run so far, which the plan, the steps and the prompts all ask."""
+
+from redraft.core import gate
+from redraft.core.evidence import Critique, Decision, Finding
+from redraft.core.record import Run, Version
+
+
+def incumbent(run: Run) -> Version:
+    return run.versions[run.best or 0]
+
+
+def is_code(run: Run) -> bool:
+    return run.task.recipe.kind == "code"
+
+
+def in_parts(run: Run) -> bool:
+    """Whether the text is worked on in several passages."""
+    return bool(run.versions) and len(run.versions[0].passages) > 1
+
+
+def passage_text(version: Version, passage: int | None) -> str:
+    if passage is None:
+        return version.text
+    start, end = version.passages[passage]
+    return version.text[start:end]
+
+
+def failing(version: Version) -> list[Finding]:
+    return [f for f in version.findings if f.status == "fail" and f.tier != "opinion"]
+
+
+def approves(critique: Critique) -> bool:
+    return (
+        critique.readable
+        and not (critique.problems or critique.omissions or critique.has_errors)
+        and critique.is_efficient is not False
+        and all(critique.checklist)
+        and all(claim.supported for claim in critique.claims)
+    )
+
+
+def decided(run: Run, passage: int | None) -> list[Version]:
+    """The candidates for a passage that the gate has ruled on."""
+    return [v for v in run.versions if v.decision and v.passage == passage]
+
+
+def rejected(run: Run, passage: int | None) -> list[Version]:
+    """The candidates for a passage that were turned down since one was last kept."""
+    streak: list[Version] = []
+    for version in decided(run, passage):
+        streak = [] if version.decision and version.decision.kept else [*streak, version]
+    return streak
+
+
+def edit_pending(run: Run, passage: int | None) -> bool:
+    """Whether the user asked for an edit of their draft, and none has replaced this passage yet."""
+    asked = run.task.draft is not None and bool(run.task.request)
+    return asked and len(rejected(run, passage)) == len(decided(run, passage))
+
+
+def ruling(run: Run, *, judge: bool) -> Decision | gate.Need:
+    """The gate's answer for the newest version, with the strategy's say on whether it is kept."""
+    best, candidate = incumbent(run), run.versions[-1]
+    classic = run.settings.strategy == "classic"
+    outcome = gate.decide(
+        best, candidate, code=is_code(run), anchor_words=_anchor_words(run), judge=judge and not classic
+    )
+    if not isinstance(outcome, Decision) or outcome.kept:
+        return outcome
+    if classic:
+        return outcome._with(kept=True)
+    if edit_pending(run, candidate.passage) and outcome.verdict != "worse" and candidate.text != best.text:
+        return outcome._with(kept=True, reason=f"{outcome.reason} It is kept as the edit that was asked for.")
+    return outcome
+
+
+def _anchor_words(run: Run) -> int:
+    for version in reversed(run.versions):
+        decision = version.decision
+        if decision and decision.verdict == "better" and decision.tier != "opinion":
+            return version.words
+    return run.versions[0].words
+
+
+def values_changed_unproven(run: Run) -> bool:
+    """Whether the result is code that returns other values than the draft, on no evidence."""
+    kept = (v.decision for v in run.versions if v.decision and v.decision.kept)
+    return run.verdict != "better" and any(d.values_changed and d.verdict != "better" for d in kept)

@@ -1,0 +1,139 @@
+"""The one loop: name the next step, take it, and add the result to the record."""
+
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+
+from redraft.core import history, prompts
+from redraft.core.asking import ask
+from redraft.core.errors import RedraftError
+from redraft.core.evidence import Decision, Finding
+from redraft.core.plan import next_step
+from redraft.core.protocols import Context, Event, Report, Step, Subject
+from redraft.core.record import Run, amend, progressed
+
+Advance = Callable[[Run, Step, Context], Awaitable[Run]]
+
+
+async def advance(run: Run, step: Step, context: Context) -> Run:
+    """Take one step. Once there is a draft, a failure ends the run and does not raise."""
+    started = time.monotonic()
+    context.emit(Event("step", run, step))
+    try:
+        after = await _STEPS.get(step.kind, ask)(run, step, context)
+    except Exception as error:
+        if not run.versions:
+            raise
+        cause = str(error) if isinstance(error, RedraftError) else f"{type(error).__name__}: {error}"
+        message = f"The {step.kind} step failed. {' '.join(cause.split())}"
+        after = run._with(stop_reason="error", error=message, error_kind="internal")
+    after = after._with(seconds=run.seconds + time.monotonic() - started)
+    context.emit(Event("update", after, step))
+    return after
+
+
+async def drive(
+    run: Run, context: Context, advance: Advance = advance, plan: Callable[[Run], Step | None] = next_step
+) -> Run:
+    """Take steps until the plan has no more. Listeners get `done` even if it is cancelled."""
+    latest = run
+
+    def track(event: Event) -> None:
+        nonlocal latest
+        latest = event.run
+
+    tracked = replace(context, listeners=(track, *context.listeners))
+    context.emit(Event("start", run))
+    try:
+        while step := plan(latest):
+            latest = await advance(latest, step, tracked)
+    except Exception as error:
+        latest = _closed(latest)._with(stop_reason="error", error=str(error), error_kind="internal")
+        raise
+    except BaseException:
+        latest = _closed(latest)._with(stop_reason="interrupted")
+        raise
+    finally:
+        context.emit(Event("done", latest))
+    return latest
+
+
+def reopened(run: Run) -> Run:
+    """A stored run, ready to go on if it was cut short; a finished one is left as it is."""
+    if run.stop_reason not in (None, "interrupted", "error", "budget"):
+        return run
+    return _closed(run)._with(stop_reason=None, error=None, error_kind=None)
+
+
+def _closed(run: Run) -> Run:
+    """A call that never came back may have been billed, so its usage stays unknown."""
+    calls = (call._with(status="interrupted") if call.status == "pending" else call for call in run.calls)
+    return run._with(calls=tuple(calls))
+
+
+async def _check(run: Run, step: Step, context: Context) -> Run:
+    index = step.version or 0
+    version = run.versions[index]
+    report = await context.checker.check(_subject(run, index))
+    unusable = version.unusable or report.unusable
+    findings = _all_failed(report, unusable) if unusable else report.findings
+    run = amend(run, index, checked=True, unusable=unusable, findings=findings, remarks=report.remarks)
+    return progressed(run, wants_inputs=report.wants_inputs and not unusable) if index == 0 else run
+
+
+def _subject(run: Run, index: int) -> Subject:
+    version, inputs = run.versions[index], run.progress.inputs or ()
+    if index == 0:
+        return Subject(version.text, own=version.origin == "user", inputs=inputs)
+    best = history.incumbent(run)
+    passage = None
+    if history.in_parts(run):
+        passage = history.passage_text(best, version.passage), history.passage_text(version, version.passage)
+    return Subject(
+        version.text,
+        # An unchanged copy of the user's draft is no less usable than the draft.
+        own=run.task.draft is not None and version.text == run.task.draft.text,
+        draft=next((v.text for v in run.versions[:index] if not v.unusable), None),
+        incumbent=None if best.unusable else best.text,
+        advice=prompts.advice_text(run, version.advice),
+        passage=passage,
+        inputs=inputs,
+    )
+
+
+def _all_failed(report: Report, unusable: str) -> tuple[Finding, ...]:
+    """An unusable version passes no check."""
+    void = {"status": "fail", "shortfall": 1.0, "detail": "not counted, as the version is unusable"}
+    others = (f._with(**void) if f.status == "pass" else f for f in report.findings if f.check != "usable")
+    return (Finding(check="usable", status="fail", detail=unusable), *others)
+
+
+async def _compare(run: Run, step: Step, context: Context) -> Run:
+    before, after = history.incumbent(run).text, run.versions[-1].text
+    contrast = await context.checker.contrast(before, after, run.progress.inputs or ())
+    return amend(run, len(run.versions) - 1, contrast=contrast)
+
+
+async def _decide(run: Run, step: Step, context: Context) -> Run:
+    index = len(run.versions) - 1
+    # The plan has had the judge asked wherever it could be; its votes are on the version.
+    decision = history.ruling(run, judge=False)
+    assert isinstance(decision, Decision)
+    return amend(run, index, decision=decision)._with(best=index if decision.kept else run.best)
+
+
+async def _settle(run: Run, step: Step, context: Context) -> Run:
+    return progressed(run, settled=(*run.progress.settled, step.passage or 0))
+
+
+async def _stop(run: Run, step: Step, context: Context) -> Run:
+    return run._with(stop_reason=step.reason)
+
+
+_STEPS: dict[str, Advance] = {
+    "check": _check,
+    "compare": _compare,
+    "decide": _decide,
+    "settle": _settle,
+    "stop": _stop,
+}

@@ -1,0 +1,95 @@
+"""Cutting prose into passages, so that each can be rewritten and the rest left byte for byte."""
+
+import re
+
+from redraft.core.record import Span
+
+_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?=[\w\"'#\[-])(?:.*\n){1,200}?(?:\1|\.\.\.)[ \t]*(?:\n|\Z)")
+_FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})(.*)$", re.MULTILINE)
+_NOT_PROSE = re.compile(r"\s*(?:#{1,6}\s.*|\[[^\]]+\]:\s.*|!\[.*|<[^>]*>|[\W_]*)")
+_BREAKS = ("\n\n#", "\n\n", "\n", ". ", "。", " ")
+
+
+def split(text: str, limit: int) -> tuple[Span, ...]:
+    """The prose between the front matter and the code blocks, in spans of at most `limit` characters."""
+    start = _front_matter_end(text)
+    spans: list[Span] = []
+    for block_start, block_end in [*code_blocks(text, start), (len(text), len(text))]:
+        spans += pack(text, limit, start, block_start)
+        start = block_end
+    return tuple(
+        (start, end)
+        for start, end in spans
+        if not all(_NOT_PROSE.fullmatch(line) for line in text[start:end].split("\n"))
+    )
+
+
+def body(text: str, request: str) -> tuple[Span, ...]:
+    """All that follows the front matter as one span; none if there is no front matter to protect."""
+    start = _front_matter_end(text)
+    if not start or re.search(r"front[- ]?matter|metadata", request, re.IGNORECASE):
+        return ()
+    return tuple(pack(text, len(text), start))
+
+
+def pack(text: str, limit: int, start: int = 0, end: int | None = None) -> list[Span]:
+    """Spans that cover the text but for white space, cut at the largest break within reach."""
+    end = len(text) if end is None else end
+    spans = []
+    while start < end:
+        stop = min(start + limit, end)
+        if stop < end:
+            found = ((text.rfind(mark, start + limit // 4, stop), mark) for mark in _BREAKS)
+            stop = next((at + 1 for at, _ in found if at >= 0), stop)
+        piece = text[start:stop]
+        if piece.strip():
+            spans.append((stop - len(piece.lstrip()), start + len(piece.rstrip())))
+        start = stop
+    return spans
+
+
+def splice(text: str, spans: tuple[Span, ...], index: int, new: str) -> tuple[str, tuple[Span, ...]]:
+    """The text with one span replaced, and where all the spans then lie."""
+    start, end = spans[index]
+    shift = len(new) - (end - start)
+    later = ((a + shift, b + shift) for a, b in spans[index + 1 :])
+    return text[:start] + new + text[end:], (*spans[:index], (start, end + shift), *later)
+
+
+def code_blocks(text: str, start: int = 0) -> list[Span]:
+    blocks = []
+    opening: re.Match[str] | None = None
+    for fence in _FENCE.finditer(text, start):
+        if opening is None:
+            opening = None if fence[1][0] == "`" and "`" in fence[2] else fence
+        elif fence[1].startswith(opening[1]) and not fence[2].strip():
+            blocks.append((opening.start(), fence.end()))
+            opening = None
+    return [*blocks, (opening.start(), len(text))] if opening else blocks
+
+
+def has_code(text: str) -> bool:
+    return bool(code_blocks(text))
+
+
+def about_code(request: str) -> bool:
+    """Whether the request asks for work on the code blocks, and not for leaving them alone."""
+    subject = r"\b(?:code|snippets?|commands?)\b"
+    hands_off = rf"\b(?:keep|leave|preserve|not|never|without|except|don['’]t)\b[^.;]{{0,40}}{subject}"
+    return bool(re.search(subject, request, re.IGNORECASE)) and not re.search(
+        hands_off, request, re.IGNORECASE
+    )
+
+
+def restore_code(original: str, revised: str) -> str:
+    """Put the original's code blocks back, if the revision has one in the place of each."""
+    old, new = code_blocks(original), code_blocks(revised)
+    if len(old) == len(new):
+        for (old_start, old_end), (start, end) in reversed(list(zip(old, new, strict=True))):
+            revised = revised[:start] + original[old_start:old_end] + revised[end:]
+    return revised
+
+
+def _front_matter_end(text: str) -> int:
+    found = _FRONT_MATTER.match(text)
+    return found.end() if found and re.search(r"^[\w-]+\s*[:=]", found[0], re.MULTILINE) else 0
