@@ -1,0 +1,1 @@
+"""Where replies come from: hosted services, the embedded engine, or a script."""

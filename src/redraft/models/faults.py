@@ -1,0 +1,214 @@
+"""Reads a service's error, whatever its shape, and says what kind of fault it is and what to do."""
+
+import re
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from redraft.core.calls import Fault
+from redraft.core.errors import FaultKind
+from redraft.models.body import as_dict, choice_of, parse
+from redraft.models.providers import Endpoint
+from redraft.models.redaction import scrub
+from redraft.models.usage import amount
+
+_MAX_READ = 4000
+_MAX_SHOWN = 300
+
+_NO_CREDIT_CODE = r"insufficient_(quota|credit|balance|funds)|credit_balance|spend_limit|billing_|payment_req"
+_NO_CREDIT = (
+    r"credit balance|insufficient[ _](quota|credits?|balance|funds)|out of credits|key limit exceeded"
+)
+_BAD_KEY = (
+    r"invalid[ _](x-)?api[ _-]key|incorrect api key|api[ _]key[ _](not valid|invalid|expired)|valid api key"
+)
+_FILTERED = r"content[ _](filter|policy|management)|moderation|flagged|responsibleai|prohibited_content"
+_OVERFLOW = (
+    r"context[ _](length|window|size|limit)|(prompt|input) (is )?too long|too many (input )?tokens"
+    r"|input token count|maximum (model|prompt) length|max_model_len|reduce the length of the messages"
+)
+_WINDOW = (
+    r"(?:context[ _](?:length|window|size)|(?:model|prompt) length|max_model_len|tokens allowed)"
+    r"(?: is| of| only)*[ (:=]{1,3}(\d{3,9})|> (\d{3,9})"
+)
+_STATUS_OF_CODE = (
+    (r"rate_limit|resource_exhausted|too_many_requests", 429),
+    (r"authentication|unauthenticated|unauthorized", 401),
+    (r"permission", 403),
+    (r"not_found", 404),
+    (r"invalid_request|invalid_argument|bad_?request|unsupported_", 400),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Complaint:
+    status: int | None
+    """The HTTP status, or the one named inside a 200 response; None if there was neither."""
+    message: str
+    codes: str
+    """Its type, code and status words, in lower case."""
+    param: str
+    window: int | None
+    prompt_tokens: int | None
+    retry_after: float | None
+    retryable: bool | None
+
+    def says(self, pattern: str) -> bool:
+        return re.search(pattern, f"{self.codes} {self.message}", re.IGNORECASE) is not None
+
+
+def error_in(completion: Any) -> Any:
+    """The error inside a response that claimed success, if there is one."""
+    top = as_dict(completion)
+    if error := top.get("error") or choice_of(top).get("error"):
+        return error
+    is_bare_error = top.get("detail") or top.get("object") == "error" or isinstance(top.get("message"), str)
+    return top if is_bare_error and not top.get("choices") else None
+
+
+def read_complaint(body: Any, status: int | None, headers: Mapping[str, str]) -> Complaint:
+    error = error_in(body) or body
+    details = as_dict(error)
+    metadata = as_dict(details.get("metadata"))
+    # OpenRouter passes the upstream service's own error on, as a string.
+    upstream = metadata.get("raw")
+    if isinstance(upstream, str):
+        upstream = parse(upstream.encode(errors="replace"))
+    upstream = error_in(upstream) or upstream
+    inner = as_dict(upstream)
+    message = ": ".join(dict.fromkeys(filter(None, (_wording(error), _wording(upstream)))))[:_MAX_READ]
+    labels = [part.get(key) for part in (details, inner) for key in ("code", "type", "status", "status_code")]
+    labels += [metadata.get("error_type"), "moderation" if metadata.get("flagged_input") else None]
+    codes = " ".join(str(label)[:80].lower() for label in labels if label)
+    retryable = as_dict(details.get("availability")).get("retryable")
+    if not isinstance(retryable, bool):
+        retryable = {"true": True, "false": False}.get(headers.get("x-should-retry", ""))
+    return Complaint(
+        status=status or _status_named(codes),
+        message=message,
+        codes=codes,
+        param=str(details.get("param") or inner.get("param") or ""),
+        window=int(amount(details.get("n_ctx")) or 0) or _number(_WINDOW, message),
+        prompt_tokens=_number(r"(\d{1,9}) (?:in the messages|input tokens|of text input|\+ \d)", message),
+        retry_after=_retry_after(headers, details),
+        retryable=retryable,
+    )
+
+
+def kind_of(complaint: Complaint) -> FaultKind:
+    status = complaint.status
+    if status == 402 or re.search(_NO_CREDIT_CODE, complaint.codes) or complaint.says(_NO_CREDIT):
+        return "credit"
+    if status == 401 or (status in (None, 400, 403) and complaint.says(_BAD_KEY)):
+        return "auth"
+    if status in (None, 400, 403, 422, 451) and complaint.says(_FILTERED):
+        return "refused"
+    if status == 413 or (status != 429 and complaint.says(_OVERFLOW)):
+        return "overflow"
+    if status == 403:
+        return "auth"
+    passing = status is None or status in (408, 409, 425, 429, 499) or (status >= 500 and status != 501)
+    if not (passing if complaint.retryable is None else complaint.retryable):
+        return "rejected"
+    return "rate_limit" if status == 429 else "unavailable"
+
+
+def explain(complaint: Complaint, endpoint: Endpoint, model: str) -> Fault:
+    kind = kind_of(complaint)
+    cause, remedy = {
+        "auth": ("refused access", f"Check {endpoint.key_name}."),
+        "credit": ("reports no credit left", "Add credit or check billing, or choose another --model."),
+        "refused": ("filtered the request", "Reword it, or choose another --model."),
+        "overflow": (f"cannot fit the prompt into {model}", "Shorten the input, or choose a larger model."),
+        "rate_limit": ("is limiting the rate of requests", "Try again later, or with fewer at once."),
+        "unavailable": ("failed", "Try again later, or choose another --model."),
+        "rejected": ("rejected the request", _remedy(complaint, endpoint, model)),
+    }[kind]
+    facts = [f"HTTP {complaint.status}" if complaint.status else "", brief(complaint.message)]
+    detail = ": ".join(filter(None, facts)) or "no reason given"
+    return Fault(
+        kind=kind,
+        message=f"{endpoint.title} {cause} ({detail}). {remedy}",
+        retry_after=complaint.retry_after,
+        window=complaint.window if kind == "overflow" else None,
+    )
+
+
+def brief(text: str) -> str:
+    """A server's words as part of one line. Keys go first, or the cut could leave half of one."""
+    words = "".join(char if char.isprintable() else " " for char in scrub(text)[:_MAX_READ]).split()
+    line = " ".join(words).rstrip(".")
+    return line if len(line) <= _MAX_SHOWN else line[:_MAX_SHOWN] + "..."
+
+
+def page_title(text: str) -> str:
+    """An error page's title, or the text itself if it is not a page."""
+    if not text.lstrip().startswith("<"):
+        return text
+    title = re.search(r"<(?:title|h1)[^<>]{0,200}>([^<]{1,200})", text[:20_000], re.IGNORECASE)
+    return title[1] if title else "a web page"
+
+
+def _remedy(complaint: Complaint, endpoint: Endpoint, model: str) -> str:
+    status, provider = complaint.status or 0, endpoint.provider
+    if 300 <= status < 400:
+        return "It redirects elsewhere: use the address that it redirects to."
+    if status not in (404, 405) and not complaint.says(
+        r"model_not_found|valid model|(unknown|invalid) model"
+    ):
+        return "Check the model's name and the options."
+    if provider is None:
+        return (
+            f"Check that it serves a model named '{model}', and that the base URL (usually .../v1) is right."
+        )
+    if provider.name == "ollama":
+        return f"Run: ollama pull {model}"
+    default = f", or use {provider.name}:{provider.default_model}" if provider.default_model else ""
+    return f"Check that '{model}' is spelled right and not retired{default if provider.default_model != model else ''}."
+
+
+def _wording(error: Any, depth: int = 4) -> str:
+    if isinstance(error, str):
+        return page_title(error)
+    if not depth:
+        return ""
+    if isinstance(error, list):
+        return "; ".join(filter(None, (_wording(item, depth - 1) for item in error[:10])))
+    fields = as_dict(error)
+    words = next(filter(None, map(fields.get, ("message", "detail", "msg", "errors", "title", "code"))), "")
+    # A validation error names its field in `loc`, and quotes the whole request in `input`.
+    place = ".".join(map(str, fields["loc"])) + ": " if isinstance(fields.get("loc"), list) else ""
+    return place + _wording(words, depth - 1)
+
+
+def _status_named(codes: str) -> int | None:
+    named = (status for pattern, status in _STATUS_OF_CODE if re.search(pattern, codes))
+    return _number(r"\b([45]\d\d)\b", codes) or next(named, None)
+
+
+def _number(pattern: str, text: str) -> int | None:
+    found = re.search(pattern, re.sub(r"(?<=\d),(?=\d{3})", "", text), re.IGNORECASE)
+    return int(found[found.lastindex or 0]) if found else None
+
+
+def _retry_after(headers: Mapping[str, str], error: dict[str, Any]) -> float | None:
+    if (milliseconds := amount(headers.get("retry-after-ms"))) is not None:
+        return milliseconds / 1000
+    if value := headers.get("retry-after"):
+        return seconds if (seconds := amount(value)) is not None else _seconds_until(value)
+    details = error.get("details")
+    for detail in details if isinstance(details, list) else ():
+        if delay := as_dict(detail).get("retryDelay"):
+            return amount(str(delay).removesuffix("s"))
+    return amount(as_dict(error.get("metadata")).get("retry_after_seconds"))
+
+
+def _seconds_until(date: str) -> float | None:
+    from email.utils import mktime_tz, parsedate_tz
+
+    try:
+        parts = parsedate_tz(date)
+        return max(0.0, mktime_tz(parts) - time.time()) if parts else None
+    except (ValueError, OverflowError):
+        return None

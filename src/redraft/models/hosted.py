@@ -1,0 +1,244 @@
+"""A model behind an OpenAI-compatible service: one request in, one `Reply` out."""
+
+import asyncio
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from redraft.core.calls import Fault, Finish, Reply, Request, Usage
+from redraft.models import keys
+from redraft.models.body import MAX_BYTES, Body, as_dict, choice_of, parse, text_of
+from redraft.models.faults import brief, error_in, explain, page_title, read_complaint
+from redraft.models.parameters import Parameters, limit_of
+from redraft.models.prices import Prices
+from redraft.models.providers import Endpoint, default_window
+from redraft.models.redaction import RedactedStream, scrub
+from redraft.models.transport import Transport
+from redraft.models.usage import NOTHING_USED, cache_writes, read_usage, was_shortened
+
+_TIMEOUT_SECONDS = 600
+_STALL_SECONDS = 60
+# Reading a long prompt and unseen reasoning both come before the first word.
+_STALLS_BEFORE_FIRST_WORD = 5
+_SECONDS_FOR_USAGE = 10
+_SECONDS_TO_CLOSE = 0.25
+_MAX_RAW_TEXT = 10_000
+
+_CUT_OFF = ("length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded")
+_FILTERED = ("content_filter", "refusal", "safety", "recitation", "prohibited_content", "blocklist", "spii")
+_ABORTED = ("error", "abort", "cancel", "insufficient_system_resource", "network_error")
+
+
+class _TooLargeError(Exception):
+    pass
+
+
+class HostedModel:
+    def __init__(self, name: str, model: str, endpoint: Endpoint, transport: Transport) -> None:
+        self.name = name
+        self.window = default_window(endpoint, model)
+        self._model = model
+        self._endpoint = endpoint
+        self._transport = transport
+        self._parameters = Parameters(endpoint, model)
+        self._prices = Prices(endpoint, model)
+        self._timeout = keys.number("REDRAFT_TIMEOUT_SECONDS") or _TIMEOUT_SECONDS
+        self._stall = min(keys.number("REDRAFT_STALL_SECONDS") or _STALL_SECONDS, self._timeout)
+        trust = (keys.setting("REDRAFT_TRUST_STREAM_END") or "").lower()
+        self._trust_stream_end = trust in ("1", "true", "yes", "on")
+        self._in_flight = 0
+
+    def __repr__(self) -> str:
+        return f"HostedModel({self.name!r})"
+
+    async def open(self) -> None:
+        self._transport.open()
+
+    async def close(self) -> None:
+        # Another run may share this model, and will close it in its turn.
+        if not self._in_flight:
+            await self._transport.close()
+
+    def price(self, input_tokens: int, output_tokens: int) -> float | None:
+        return self._prices.at_most(input_tokens, output_tokens)
+
+    async def complete(self, request: Request, on_text: Callable[[str], None] | None) -> Reply:
+        sent = self._parameters.body(request, stream=on_text is not None)
+        warnings = self._parameters.left_out(request)
+        stream = RedactedStream(on_text) if on_text else None
+        body = Body(stream.write if stream else lambda _: None)
+        error = await self._exchange(sent, body)
+        response: Any = getattr(error, "response", None)
+        if response is not None and response.status_code >= 300:
+            raw = scrub(parse(response.content))
+            reply = self._complaint(raw, response.status_code, response.headers, request, sent)
+        else:
+            reply = self._read(body, error, request, sent)
+        if stream:
+            stream.flush()
+        if reply.usage and not reply.fault and was_shortened(request.messages, reply.usage):
+            warnings.append(
+                f"{self._model} counted far fewer tokens than the {request.step} prompt has, so it probably saw "
+                "only part of the draft. Raise the server's window (for Ollama, OLLAMA_CONTEXT_LENGTH)."
+            )
+        raw = reply.raw[:_MAX_RAW_TEXT] if isinstance(reply.raw, str) else reply.raw
+        return replace(reply, raw=raw, warnings=(*warnings, *reply.warnings))
+
+    async def _exchange(self, sent: dict[str, Any], body: Body) -> Exception | None:
+        """Fill `body`. The error is returned, never raised, since its chain can hold the key."""
+        now = asyncio.get_running_loop().time
+        wait = self._timeout
+        if "stream" in sent:
+            wait = min(wait, self._stall * _STALLS_BEFORE_FIRST_WORD)
+        timer = asyncio.timeout(wait)
+
+        def receive(data: bytes | dict[str, Any]) -> None:
+            before = (body.progress, body.finished, body.done or body.failed)
+            body.feed(data)
+            if body.size > MAX_BYTES:
+                raise _TooLargeError(f"the reply passed {MAX_BYTES // 1_000_000} MB")
+            if (body.progress, body.finished, body.done or body.failed) != before and not timer.expired():
+                timer.reschedule(now() + self._patience(body))
+
+        self._in_flight += 1
+        try:
+            async with timer:
+                await self._transport.send(sent, receive)
+        except Exception as error:
+            if timer.expired() and body.progress:
+                return TimeoutError(f"it stalled for {self._stall:g} s; REDRAFT_STALL_SECONDS sets the wait")
+            if timer.expired():
+                name = "REDRAFT_TIMEOUT_SECONDS" if wait == self._timeout else "REDRAFT_STALL_SECONDS"
+                return TimeoutError(f"it timed out after {wait:g} s; {name} sets the wait")
+            return error
+        finally:
+            self._in_flight -= 1
+        return None
+
+    def _patience(self, body: Body) -> float:
+        if body.done:
+            return _SECONDS_TO_CLOSE
+        return min(self._stall, _SECONDS_FOR_USAGE) if body.finished or body.failed else self._stall
+
+    def _read(self, body: Body, error: Exception | None, request: Request, sent: dict[str, Any]) -> Reply:
+        raw = body.end()
+        if details := getattr(error, "body", None):
+            # The SDK has already taken the error out of a stream that a wrapper was reading.
+            raw = as_dict(raw) | {"error": details}
+        raw = scrub(raw)
+        if error_in(raw):
+            return self._complaint(raw, None, {}, request, sent)
+        choice = choice_of(raw)
+        if error and not choice:
+            return self._no_reply(error, raw)
+        message = as_dict(choice.get("message"))
+        text = text_of(message.get("content"))
+        reason = str(choice.get("finish_reason") or "").lower()
+        usage = self._usage(raw, text)
+        if problem := self._incomplete(body, error, raw, reason):
+            fault = Fault(kind="unavailable", message=f"{self._endpoint.title} {problem}")
+            return Reply(text, usage=_so_far(usage, reason), fault=fault, raw=raw)
+        finish = _finish(choice, reason, usage, limit_of(sent))
+        if finish == "refusal":
+            return Reply(text_of(message.get("refusal")) or text, finish, usage, raw=raw)
+        if finish == "length" and not text.strip():
+            advice = "Raise --max-tokens or the budget, or lower --reasoning-effort."
+            fault = Fault(
+                kind="limit", message=f"{self._model} hit its output limit before answering. {advice}"
+            )
+            return Reply(text, finish, usage, fault, raw)
+        return Reply(text, finish, usage, raw=raw)
+
+    def _incomplete(self, body: Body, error: Exception | None, raw: Any, reason: str) -> str | None:
+        if not choice_of(raw):
+            what = brief(page_title(raw)) if isinstance(raw, str) else "no choices" if raw else "nothing"
+            return f"sent no completion ({what}). Try again, or check that {self._endpoint.url} is its API."
+        if reason.startswith(_ABORTED):
+            return f"abandoned the reply (finish reason {brief(reason)}). Try again."
+        if body.garbled:
+            return "sent a stream with an unreadable part, so the reply is incomplete. Try again."
+        if reason or body.done or not body.is_stream:
+            return None
+        if error:
+            return f"left the reply incomplete ({_cause(error)}). Try again."
+        if self._trust_stream_end:
+            return None
+        return (
+            "ended the stream early, so the reply is incomplete. Try again; "
+            "if this server never marks the end of a reply, set REDRAFT_TRUST_STREAM_END=1."
+        )
+
+    def _complaint(
+        self, raw: Any, status: int | None, headers: Mapping[str, str], request: Request, sent: dict[str, Any]
+    ) -> Reply:
+        complaint = read_complaint(raw, status, headers)
+        choice = choice_of(raw)
+        text = text_of(as_dict(choice.get("message")).get("content"))
+        usage = self._usage(raw, text)
+        if usage is None and (status or (not choice and (complaint.status or 500) < 500)):
+            usage = NOTHING_USED
+        if not text and (change := self._parameters.adjust(complaint, request, sent)):
+            return Reply(
+                usage=usage, fault=Fault(kind="adjusted", message=change), raw=raw, warnings=(change,)
+            )
+        fault = explain(complaint, self._endpoint, self._model)
+        self.window = fault.window or self.window
+        return Reply(text, usage=usage, fault=fault, raw=raw)
+
+    def _no_reply(self, error: Exception, raw: Any) -> Reply:
+        names = {kind.__name__ for cause in _chain(error) for kind in type(cause).__mro__}
+        url, title = self._endpoint.url, self._endpoint.title
+        if "SSLCertVerificationError" in names:
+            advice = "If you trust it, point SSL_CERT_FILE at its authority's certificate."
+            fault = Fault(kind="rejected", message=f"Cannot verify {url} ({_cause(error)}). {advice}")
+        elif names & {"ConnectError", "ConnectTimeout", "ProxyError"}:
+            advice = (
+                "that the server is running" if self._endpoint.is_loopback else "the address and the network"
+            )
+            fault = Fault(
+                kind="unavailable", message=f"Cannot connect to {url} ({_cause(error)}). Check {advice}."
+            )
+        elif "LocalProtocolError" in names:
+            # Its text quotes the header.
+            advice = f"Check {self._endpoint.key_name} for a line break."
+            fault = Fault(kind="auth", message=f"A header of the request cannot be sent. {advice}")
+        elif raw or names & {"APIError", "RequestError", "OSError", "JSONDecodeError", "_TooLargeError"}:
+            fault = Fault(kind="unavailable", message=f"{title} gave no reply ({_cause(error)}). Try again.")
+            return Reply(usage=_so_far(self._usage(raw, ""), ""), fault=fault, raw=raw)
+        else:
+            advice = "Check the client, and any proxy or certificate settings."
+            fault = Fault(kind="rejected", message=f"The request to {url} failed ({_cause(error)}). {advice}")
+            return Reply(fault=fault)
+        return Reply(usage=NOTHING_USED, fault=fault)
+
+    def _usage(self, raw: Any, text: str) -> Usage | None:
+        usage = read_usage(raw, has_text=bool(text))
+        return usage and self._prices.bill(usage, cache_writes(raw))
+
+
+def _finish(choice: dict[str, Any], reason: str, usage: Usage | None, limit: int | None) -> Finish:
+    if reason in _CUT_OFF:
+        return "length"
+    message = choice.get("message")
+    if message is None or as_dict(message).get("refusal") or reason.startswith(_FILTERED):
+        return "refusal"
+    used_up = limit is not None and usage is not None and (usage.output_tokens or 0) >= limit
+    return "length" if used_up and not reason else "stop"
+
+
+def _so_far(usage: Usage | None, reason: str) -> Usage | None:
+    """The running total of a stream that broke is only a lower bound."""
+    return usage if usage is None or reason else usage.model_copy(update={"partial": True})
+
+
+def _chain(error: BaseException | None) -> Iterator[BaseException]:
+    for _ in range(10):
+        if error is not None:
+            yield error
+            error = error.__cause__ or error.__context__
+
+
+def _cause(error: Exception) -> str:
+    """The SDK's own "Connection error" says less than what caused it."""
+    causes = [cause for cause in _chain(error) if not type(cause).__module__.startswith("openai")] or [error]
+    return brief(str(causes[0])) or type(causes[0]).__name__

@@ -1,0 +1,123 @@
+"""Settings and API keys: from the environment, then `.env`, then Colab's secrets."""
+
+import io
+import os
+import re
+import sys
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+
+from redraft.core.errors import UsageError
+from redraft.models.redaction import redact, remember
+
+__all__ = ["find_key", "notice_keys", "number", "redact", "setting"]
+
+_MAX_FILE_BYTES = 1_000_000
+_MAX_KEY_LENGTH = 8192
+_PASTED_AROUND = " \t\r\n\u00a0\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\"'`“”‘’<>,;"
+
+
+def setting(name: str) -> str | None:
+    """The value in the environment, else in `.env`. A blank value counts as unset."""
+    return os.environ.get(name, "").strip() or _dotenv().get(name)
+
+
+def number(name: str) -> float | None:
+    """A setting that must be a positive number."""
+    value = setting(name)
+    if value is None:
+        return None
+    if not re.fullmatch(r"[0-9]{0,12}\.?[0-9]{1,12}", value) or not float(value):
+        raise UsageError(f"{name} is {value[:40]!r}, which is not a positive number. Correct it or unset it.")
+    return float(value)
+
+
+def find_key(name: str) -> str | None:
+    """The key stored under `name`, without whatever was pasted along with it."""
+    for look_up in (os.environ.get, lambda name: _dotenv().get(name), _colab_secret):
+        if key := _trimmed(name, look_up(name) or ""):
+            remember(key)
+            if len(key) > _MAX_KEY_LENGTH or not re.fullmatch("[!-~]+", key):
+                raise UsageError(
+                    f"{name} holds a space, a line break or another character that no key has. "
+                    "Copy the key again, on one line."
+                )
+            return key
+    return None
+
+
+def notice_keys() -> None:
+    """Have every key within reach redacted, whether or not this run uses it."""
+    for name in os.environ:
+        if name.endswith("_API_KEY"):
+            remember(_trimmed(name, os.environ[name]))
+
+
+def _trimmed(name: str, value: str) -> str:
+    key = value.strip(_PASTED_AROUND)
+    for label in (rf"(export\s+)?{re.escape(name)}\s*[=:]", r"(authorization:\s*)?bearer\s"):
+        if found := re.match(label, key, re.IGNORECASE):
+            key = key[found.end() :].strip(_PASTED_AROUND)
+    return key
+
+
+def _colab_secret(name: str) -> str | None:
+    if "google.colab" not in sys.modules:
+        return None
+    from importlib import import_module
+
+    try:
+        return str(import_module("google.colab.userdata").get(name) or "")
+    except Exception:
+        # Colab has its own exceptions for a missing secret, withheld access and a closed tab.
+        return None
+
+
+def _dotenv() -> Mapping[str, str]:
+    """The nearest `.env`, looking upwards as far as the root of the repository or the home folder."""
+    try:
+        here = Path.cwd()
+    except OSError:
+        return {}
+    home = os.path.expanduser("~")
+    for folder in (here, *here.parents):
+        path = folder / ".env"
+        # A folder of that name is a virtual environment. Above here, it may be another user's file.
+        if os.path.isfile(path) and (folder == here or _is_own(path)):
+            status = path.stat()
+            return _read(path, status.st_mtime_ns, status.st_size)
+        if str(folder) == home or os.path.exists(folder / ".git"):
+            break
+    return {}
+
+
+def _is_own(path: Path) -> bool:
+    return not hasattr(os, "getuid") or path.stat().st_uid == os.getuid()
+
+
+@lru_cache(maxsize=8)
+def _read(path: Path, _modified: int, size: int) -> Mapping[str, str]:
+    from dotenv import dotenv_values
+
+    if size > _MAX_FILE_BYTES:
+        raise UsageError(f"{path} is over 1 MB, too large for a file of settings. Move it or trim it.")
+    try:
+        text = _decoded(path.read_bytes())
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
+    if "\0" in text:
+        raise UsageError(f"{path} is not a text file. Save it again as UTF-8.")
+    found = dotenv_values(stream=io.StringIO(text, newline=None))
+    values = {name: value.strip() for name, value in found.items() if value and value.strip()}
+    for name, value in values.items():
+        if name.endswith("_API_KEY"):
+            remember(_trimmed(name, value))
+    return values
+
+
+def _decoded(data: bytes) -> str:
+    """Names and keys are ASCII, so a comment in a legacy encoding does no harm."""
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return data.decode("utf-16", "replace")
+    return data.decode("utf-8-sig", "replace")
