@@ -124,7 +124,7 @@ def _cannot_write(path: Path, error: OSError) -> UsageError:
 
 
 def _in_form_of(old: str, new: str) -> str:
-    """The new text with the old one's BOM and line ends; lines that did not change stay exactly as they were."""
+    """The new text with the old BOM and line ends; lines that did not change stay exactly as they were."""
     from difflib import SequenceMatcher
 
     body = old.lstrip(BOM).rstrip(END_PADDING)

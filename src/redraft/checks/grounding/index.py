@@ -1,0 +1,137 @@
+"""Everything that some texts say, arranged for look-up. Each part is built when first needed."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable
+from decimal import Decimal
+from functools import cached_property
+
+from redraft.checks.grounding.dates import MONTHS, Day, find_dates, find_times
+from redraft.checks.grounding.numbers import IMPLIED, Amount, find_numbers
+from redraft.checks.grounding.quotations import find_quotations, phrase
+from redraft.checks.grounding.spelling import FUNCTION_WORDS, chunks, tokens
+
+_CAPITALISED = r"\b[A-ZÀ-ÖØ-ÞĀ-žΑ-ΩА-Я][\w&]*"
+_RUN = rf"{_CAPITALISED}(?:(?:['’]s)?(?:\s(?:of|for|and|the|on|&)){{0,2}}[\s-]{_CAPITALISED}){{1,7}}"
+
+
+class Index:
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._texts = tuple(texts)
+        self._phrases: dict[str, bool] = {}
+
+    def has_phrase(self, words: str) -> bool:
+        """`words` are tokens with single spaces between."""
+        if " " not in words:
+            return words in self.words
+        if words not in self._phrases:
+            # The two sets spare most phrases a search of the whole text.
+            possible = self.words.issuperset(words.split())
+            self._phrases[words] = possible and (words in self._quotations or f" {words} " in self._flat)
+        return self._phrases[words]
+
+    def word_before(self, words: str) -> str:
+        at = self._flat.find(f" {words} ")
+        return self._flat[max(0, at - 40) : at].rpartition(" ")[2] if at > 0 else ""
+
+    def spells_out(self, acronym: str) -> bool:
+        if acronym in self._initials:
+            return True
+        # Any long text has two words in a row with two given initials, so two letters need capitals.
+        words = "".join(rf" {re.escape(letter)}\w{{3,}}(?: of| and)?" for letter in acronym)
+        return 2 < len(acronym) < 7 and bool(re.search(words, self._flat))
+
+    def has_amount(self, amount: Amount) -> bool:
+        units = self._amounts.get(amount.value)
+        return bool(units and (not amount.unit or units & {"", amount.unit}))
+
+    def has_between(self, low: Decimal, high: Decimal, unit: str) -> bool:
+        values = self._sorted_values
+        nearby = values[bisect_left(values, low) : bisect_left(values, high)]
+        return any(self.has_amount(Amount(value, unit)) for value in nearby)
+
+    def has_day(self, wanted: Day) -> bool:
+        years = self._years.get((wanted.month, wanted.day), set())
+        if not wanted.day and not years and MONTHS[wanted.month - 1] in self.capitalised:
+            years = {0}
+        if not wanted.year or wanted.year in years:
+            return bool(years)
+        # A source often gives the year once, and then only days.
+        return 0 in years and self.has_amount(Amount(Decimal(wanted.year)))
+
+    def has_time(self, minutes: int) -> bool:
+        return minutes in self._times
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        found: set[str] = set()
+        for chunk in chunks(self._flat):
+            found.update(chunk.split())
+        return frozenset(found)
+
+    @cached_property
+    def capitalised(self) -> frozenset[str]:
+        """The words that stand with a capital somewhere, and the months of dates written in figures."""
+        found: set[str] = set()
+        for chunk in self._chunks():
+            found.update(re.findall(rf"(?:[A-Z]\.){{2,8}}|{_CAPITALISED}", chunk))
+        months = (MONTHS[month - 1] for month, _ in self._years)
+        return frozenset([*("".join(tokens(word)) for word in found), *months])
+
+    def _chunks(self) -> Iterable[str]:
+        return (chunk for text in self._texts for chunk in chunks(text))
+
+    @cached_property
+    def _flat(self) -> str:
+        return " ".join(["", *map(phrase, self._chunks()), ""])
+
+    @cached_property
+    def _quotations(self) -> set[str]:
+        return {phrase(chunk[start:end]) for chunk in self._chunks() for start, end in find_quotations(chunk)}
+
+    @cached_property
+    def _initials(self) -> set[str]:
+        found: set[str] = set()
+        for run in {run for chunk in self._chunks() for run in re.findall(_RUN, chunk)}:
+            words = [word for word in tokens(run) if word != "s"]
+            for kept in (words, [word for word in words if word not in FUNCTION_WORDS]):
+                letters = "".join(word[0] for word in kept)
+                found.update(
+                    letters[a:b] for a in range(len(letters)) for b in range(a + 2, len(letters) + 1)
+                )
+        return found
+
+    @cached_property
+    def _amounts(self) -> dict[Decimal, frozenset[str]]:
+        found: dict[Decimal, frozenset[str]] = {}
+        # A table can hold millions of values, but they share a handful of sets of units.
+        shared: dict[frozenset[str], frozenset[str]] = {}
+        for value, unit in self._all_amounts():
+            units = found.get(value, frozenset()) | {unit}
+            found[value] = shared.setdefault(units, units)
+        return found
+
+    def _all_amounts(self) -> Iterable[Amount]:
+        for chunk in self._chunks():
+            for number in find_numbers(chunk):
+                yield from number.amounts
+        yield from (amount for word, amount in IMPLIED.items() if word in self.words)
+        yield from (Amount(Decimal(year)) for years in self._years.values() for year in years if year)
+
+    @cached_property
+    def _sorted_values(self) -> list[Decimal]:
+        return sorted(self._amounts)
+
+    @cached_property
+    def _years(self) -> dict[tuple[int, int], set[int]]:
+        found: dict[tuple[int, int], set[int]] = defaultdict(set)
+        for chunk in self._chunks():
+            for day in (day for date in find_dates(chunk) for reading in date.readings for day in reading):
+                found[day.month, day.day].add(day.year)
+                found[day.month, 0].add(day.year)
+        return dict(found)
+
+    @cached_property
+    def _times(self) -> set[int]:
+        return {minutes for chunk in self._chunks() for time in find_times(chunk) for minutes in time.minutes}

@@ -1,0 +1,47 @@
+"""The front matter, code blocks and link targets of a user's draft, which an edit must not touch."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from redraft.checks.grounding.leeway import Leeway
+from redraft.checks.grounding.markup import code_blocks, front_matter, link_targets
+from redraft.checks.grounding.wording import excerpt, listed
+from redraft.core.evidence import Finding
+
+
+class Part(NamedTuple):
+    kind: str
+    text: str
+
+
+def protected(draft: str, leeway: Leeway) -> list[Part]:
+    return [part for part in _parts(draft) if not leeway.frees(part.kind)]
+
+
+def kept(parts: list[Part], text: str) -> Finding:
+    lost = list((Counter(parts) - Counter(_parts(text))).elements())
+    if not lost:
+        return Finding(check="kept", status="pass", detail=f"kept: {_kinds(parts)}")
+    detail = f"changed or dropped: {listed([_describe(part) for part in lost])}; restore each as in the draft"
+    return Finding(check="kept", status="fail", shortfall=len(lost) / len(parts), detail=detail)
+
+
+def _parts(text: str) -> list[Part]:
+    head = front_matter(text)
+    body = text[len(head) :]
+    return [
+        *([Part("front matter", head)] if head else []),
+        *(Part("code", body[start:end]) for start, end in code_blocks(body)),
+        *(Part("link", target) for target in link_targets(body)),
+    ]
+
+
+def _describe(part: Part) -> str:
+    if part.kind == "code":
+        return f"the code block that starts {excerpt(part.text.partition(chr(10))[2], 40)}"
+    return f"the link to {part.text}" if part.kind == "link" else "the front matter"
+
+
+def _kinds(parts: list[Part]) -> str:
+    names = {"front matter": "front matter", "code": "code blocks", "link": "link targets"}
+    return ", ".join(dict.fromkeys(names[part.kind] for part in parts))

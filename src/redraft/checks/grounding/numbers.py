@@ -1,0 +1,216 @@
+"""Numbers as people write them, each read as the amounts that it could mean."""
+
+import re
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from functools import cache
+from typing import NamedTuple
+
+
+class Amount(NamedTuple):
+    value: Decimal
+    unit: str = ""
+    """Empty when the text does not say, which agrees with any unit."""
+
+
+class Number(NamedTuple):
+    start: int
+    end: int
+    amounts: tuple[Amount, ...]
+    spelled: bool
+
+
+def _counted(words: str, start: int, step: int = 1) -> dict[str, int]:
+    return {word: start + step * index for index, word in enumerate(words.split())}
+
+
+def _meanings(table: dict[str, str]) -> dict[str, str]:
+    return {spelling: meaning for meaning, spellings in table.items() for spelling in spellings.split("|")}
+
+
+_CARDINALS = {
+    **_counted("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen", 0),
+    **_counted("fifteen sixteen seventeen eighteen nineteen", 15),
+    **_counted("twenty thirty forty fifty sixty seventy eighty ninety", 20, 10),
+}
+ORDINALS = {
+    **_counted("first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth", 1),
+    **_counted("thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth", 13),
+    **_counted("twentieth thirtieth fortieth fiftieth sixtieth seventieth eightieth ninetieth", 20, 10),
+}
+_SCALES = {"dozen": 12, "hundred": 100, "lakh": 10**5, "crore": 10**7} | {
+    word: 10**power for word, power in _counted("thousand million billion trillion", 3, 3).items()
+}
+_SHORT_SCALES = {
+    **{"k": 10**3, "m": 10**6, "mm": 10**6, "mn": 10**6, "mln": 10**6, "b": 10**9, "bn": 10**9},
+    **{"t": 10**12, "tn": 10**12, "万": 10**4, "億": 10**8, "亿": 10**8},
+}
+_PARTS = {"half": 2, "quarter": 4} | {word: value for word, value in ORDINALS.items() if 2 < value <= 10}
+_VULGAR = {"½": Decimal("0.5"), "¼": Decimal("0.25"), "¾": Decimal("0.75")}
+_UNITS = _meanings(
+    {
+        "%": "%|％|percent|per cent|per-cent|pct|pc|percentage point",
+        "$": "$|usd|dollar|us dollar",
+        "£": "£|gbp",
+        "€": "€|eur|euro",
+        "¥": "¥|jpy|yen|cny|yuan",
+        "₹": "₹|inr|rupee",
+        "km": "km|kilometre|kilometer",
+        "mile": "mile",
+        "metre": "metre|meter",
+        "kg": "kg|kilo|kilogram",
+        "g": "g|gram",
+        "mg": "mg|milligram",
+        "minute": "minute|min",
+        "hour": "hour|hr",
+        **{unit: unit for unit in ("day", "week", "month", "year")},
+    }
+)
+# Twelve months are a year, whichever the source says.
+_SAME_SPAN = {"year": ("month", 12), "week": ("day", 7), "day": ("hour", 24), "hour": ("minute", 60)}
+IMPLIED = {
+    **dict.fromkeys(
+        ("both", "pair", "couple", "twice", "double", "doubled", "twin", "twins"), Amount(Decimal(2))
+    ),
+    **dict.fromkeys(("trio", "triple", "tripled", "treble", "trebled", "thrice"), Amount(Decimal(3))),
+    **dict.fromkeys(("a", "an", "once", "single"), Amount(Decimal(1))),
+    **dict.fromkeys(("half", "halved"), Amount(Decimal(50), "%")),
+    "decade": Amount(Decimal(10), "year"),
+    "century": Amount(Decimal(100), "year"),
+    "fortnight": Amount(Decimal(2), "week"),
+}
+
+_GAP = r"(?:[^\S\n]?\n?[^\S\n]?|-)"
+_SIGN = r"[$£€¥₹]|\b(?:usd|gbp|eur|jpy|cny|inr)"
+_FIGURE = (
+    r"(?:\d{1,3}(?:[ \xa0\u202f\u2009'’]\d{3}(?!\d)){1,5}(?:[.,]\d{1,9})?"
+    r"|\d{1,40}(?:[.,]\d{1,20}){0,6}|(?<![\w.])\.\d{1,20})[½¼¾]?"
+)
+
+
+def any_of(words: Iterable[str]) -> str:
+    longest_first = sorted(words, key=len, reverse=True)
+    return "(?:" + "|".join(r"\s".join(map(re.escape, word.split())) for word in longest_first) + ")"
+
+
+@cache
+def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
+    scale, word = any_of(_SCALES), any_of(_CARDINALS | ORDINALS | _SCALES | _PARTS)
+    unit = any_of(_UNITS)
+    number = (
+        rf"(?P<sign>{_SIGN})\s?(?P<price>{_FIGURE})|(?<![A-Za-z\d])(?P<figure>{_FIGURE})"
+        rf"|\b(?P<words>{word}s?(?:(?:\sand\sa\s|\sand\s|\spoint\s|\sof\sa\s|\sa\s|{_GAP}){word}s?){{0,12}})\b"
+    )
+    tail = (
+        rf"(?:st|nd|rd|th)\b|(?:{_GAP}(?P<scale>{scale})s?\b|(?P<space>\s)?(?P<short>{any_of(_SHORT_SCALES)})(?![a-z]))?"
+        rf"(?:{_GAP}(?P<unit>{unit})(?:(?<![a-z])|s?\b)|(?P<things>(?= (?:people|[a-z]{{3,}}[^\Wsu]s)\b)))?"
+    )
+    return re.compile(number, re.I), re.compile(tail, re.I), re.compile(r"\s?[-–]\s?|\s(?:to|and|or)\s")
+
+
+def find_numbers(text: str) -> Iterator[Number]:
+    number, tail, link = _patterns()
+    previous: Number | None = None
+    position = 0
+    while found := number.search(text, position):
+        position = found.end()
+        if found["words"]:
+            values, length, fraction = _read_words(found["words"])
+            position = found.start() + length
+        else:
+            values, fraction = _read_figure(found["price"] or found["figure"]), False
+        if not values:
+            continue
+        after = tail.match(text, position)
+        assert after  # Every part of the pattern is optional.
+        position = after.end()
+        amounts = _amounts(values, found["sign"], after)
+        if fraction:
+            amounts = [Amount(value * 100, "%") for value in values] + amounts
+        current = Number(found.start(), position, tuple(amounts), bool(found["words"]))
+        if previous and link.fullmatch(text, previous.end, current.start):
+            previous, current = _as_range(previous, current, after)
+        if previous:
+            yield previous
+        previous = current
+    if previous:
+        yield previous
+
+
+def _scale(after: re.Match[str]) -> int:
+    return _SCALES.get((after["scale"] or "").lower()) or _SHORT_SCALES.get((after["short"] or "").lower(), 1)
+
+
+def _amounts(values: list[Decimal], sign: str | None, after: re.Match[str]) -> list[Amount]:
+    written = " ".join((sign or after["unit"] or "").lower().split())
+    unit = _UNITS.get(written, "" if after["things"] is None else "things")
+    amounts = [Amount(value * _scale(after), unit) for value in values]
+    if not sign and after["short"] in ("m", "mm", "t", "K", "b", "B", "T"):
+        amounts += [Amount(value, "metre" if after["short"] == "m" else "") for value in values]
+    if unit in _SAME_SPAN:
+        smaller, factor = _SAME_SPAN[unit]
+        amounts += [Amount(value * factor, smaller) for value in values]
+    return amounts
+
+
+def _as_range(low: Number, high: Number, after: re.Match[str]) -> tuple[Number, Number]:
+    """In "5 to 7 million" the scale is shared, and in "2019-20" the century."""
+    first, last = low.amounts[0], high.amounts[0]
+    if _scale(after) > 1 and first.value * _scale(after) < last.value:
+        low = low._replace(amounts=(Amount(first.value * _scale(after), first.unit), *low.amounts))
+    elif 1000 < first.value < 2200 and first.value % 100 < last.value < 100:
+        high = high._replace(amounts=(*high.amounts, Amount(first.value // 100 * 100 + last.value)))
+    return low, high
+
+
+def _read_figure(figure: str) -> list[Decimal]:
+    """Every reading that the separators allow, the English one first."""
+    extra = _VULGAR.get(figure[-1], 0)
+    figure = figure.rstrip("½¼¾")
+    if figure.isdecimal():
+        return [Decimal(figure) + extra]
+    joined = re.sub(r"[^\d.,]", "", figure)
+    readings = []
+    if re.fullmatch(r"(?:\d*|\d{1,3}(?:,\d{2,3})*,\d{3})(?:\.\d+)?", joined):
+        readings.append(joined.replace(",", ""))
+    if not readings and re.fullmatch(r"(?:\d+|\d{1,3}(?:\.\d{3})+)(?:,\d+)?", joined):
+        readings.append(joined.replace(".", "").replace(",", "."))
+    if not readings and "," not in joined:
+        # A version or an address is one thing, so its parts are packed into one value.
+        readings.append("0." + "".join(part.zfill(4) for part in joined.split(".")))
+    if not readings or " " in figure or re.fullmatch(r"\d+,\d\d?|\d{4},\d+", figure):
+        # Neighbours in a table or a row of CSV look like one number.
+        readings += [part for part in re.split("[ ,]", figure) if re.fullmatch(r"\d+(?:\.\d+)?", part)]
+    return [Decimal(reading) for reading in readings]
+
+
+def _read_words(phrase: str) -> tuple[list[Decimal], int, bool]:
+    """The first number in a run of number words: its value, its length, and whether it is a fraction."""
+    words = list(re.finditer(r"\w+", phrase.lower()))
+    total = group = Decimal(0)
+    room, length, place, fraction = Decimal("Infinity"), 0, Decimal(0), False
+    for index, found in enumerate(words):
+        word, before = found[0], words[index - 1][0] if index else ""
+        part = _PARTS.get(word.removesuffix("s"))
+        small = _CARDINALS.get(word, ORDINALS.get(word))
+        if part and before == "a" and index > 2:
+            group, room = group + Decimal(1) / part, Decimal(0)
+        elif part and not total and (0 < group < part or (not index and word in ("half", "quarter"))):
+            group, room, fraction = (group or Decimal(1)) / part, Decimal(0), True
+        elif word == "point":
+            place = Decimal("0.1")
+            continue
+        elif place and word in _CARDINALS:
+            group, place = group + place * _CARDINALS[word], place / 10
+        elif small is not None and small < room and (before != "and" or room > 10):
+            group, room = group + small, Decimal(10 if small >= 20 and word in _CARDINALS else 0)
+        elif word in _SCALES and (group or not index):
+            group, room, place = (group or Decimal(1)) * _SCALES[word], Decimal(_SCALES[word]), Decimal(0)
+            total, group = (total + group, Decimal(0)) if _SCALES[word] > 100 else (total, group)
+            fraction = False
+        elif word in ("and", "a", "of"):
+            continue
+        else:
+            break
+        length = found.end()
+    return ([total + group] if length else []), length or words[0].end(), fraction

@@ -1,0 +1,66 @@
+"""Words reduced to what two spellings of them share."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from redraft.core.counting import UNSPACED, vocabulary
+
+FUNCTION_WORDS = vocabulary(
+    "a about above according across after again against all almost along already also although always am "
+    "among an and another any are around as at be because been before being below between both but by can "
+    "could despite did do does down during each either even ever every few finally for from further had has "
+    "have he her here hers him his how however i if in instead into is it its just last less like many may "
+    "me meanwhile might more moreover most much must my near neither never next no nor not now of off often "
+    "on once one only onto or other others our out over overall own per please rather s said same says "
+    "several shall she should since so some still such t than that the their them then there therefore "
+    "these they this those though through thus to today together too toward towards under unless until up "
+    "upon us very via was we were what when where whether which while who whom whose why will with within "
+    "without would yes yet you your"
+)
+_ENGLISH = vocabulary("the and of to is are was were that with for it this has have you we be at by from")
+_FOREIGN = vocabulary(
+    "der die das und ist nicht ein eine mit von zu den le la les et est une des du dans el los las y que "
+    "una por para con il di che della het een en de os um och att yn"
+)
+_GERMAN = vocabulary("der die das und ist nicht ein eine mit von zu den im auf sich")
+_PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
+_CHUNK = 200_000
+
+
+def tokens(text: str) -> list[str]:
+    """Words in lower case, without accents or punctuation. Each Han or kana character is a word."""
+    if not text.isascii():
+        text = re.sub("[\u0300-\u036f\xad\u200b-\u200d\u2060]", "", unicodedata.normalize("NFKD", text))
+        text = re.sub(f"[{''.join(_PLAIN_LETTERS)}]", lambda found: _PLAIN_LETTERS[found[0]], text.casefold())
+        if re.search("[^\x00-\u2fff]", text):
+            text = re.sub(f"[{UNSPACED}]", lambda found: f" {found[0]} ", text)
+    return re.findall(r"[^\W_]+", text.lower())
+
+
+def stem(word: str) -> str:
+    """Crude, but the same for "close", "closes" and "closing"."""
+    return re.sub(r"(?<=\w{3})(?:ies|ied|ing|ed|es|ly|[sey])$", "", word)[:7]
+
+
+def language(text: str) -> str:
+    """As far as capitals are concerned: "en", "de" (where every noun has one) or "other"."""
+    words = tokens(text[:5000])
+    english, foreign, german = (
+        sum(word in known for word in words) for known in (_ENGLISH, _FOREIGN, _GERMAN)
+    )
+    if english >= foreign and sum(word.isascii() for word in words) >= len(words) / 2:
+        return "en"
+    return "de" if german > foreign / 2 else "other"
+
+
+def chunks(text: str) -> Iterator[str]:
+    """The text in pieces, so that the words of a long one are never all in memory."""
+    start = 0
+    while start < len(text):
+        end = start + _CHUNK
+        if end < len(text):
+            cuts = (text.rfind(gap, start + _CHUNK // 2, end) for gap in ("\n\n", ". ", "\n", " "))
+            end = next((cut + 1 for cut in cuts if cut > 0), end)
+        yield text[start:end]
+        start = end
