@@ -1,0 +1,92 @@
+"""Confinement on Linux: no capabilities, Landlock for files, seccomp for all the rest."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import signal
+import struct
+import sys
+from typing import Any
+
+from . import seccomp, syscalls, wire
+from .policy import Refusal
+
+_CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
+_PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
+_CAPABILITY_VERSION = 0x20080522
+
+_EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR = 1, 2, 4, 8
+_MAKE_CHAR, _MAKE_SOCKET, _MAKE_BLOCK, _DEVICE_IOCTL = 1 << 6, 1 << 9, 1 << 11, 1 << 15
+_NEVER = _EXECUTE | _MAKE_CHAR | _MAKE_SOCKET | _MAKE_BLOCK | _DEVICE_IOCTL
+# How many file rights each Landlock level knows; later levels know these 16 at least.
+_FILE_RIGHTS = {1: 13, 2: 14, 3: 15, 4: 15}
+
+_libc = ctypes.CDLL(None, use_errno=True)
+_libc.syscall.restype = ctypes.c_long
+
+
+class Linux:
+    def __init__(self, readable: list[str], highest_level: int | None) -> None:
+        self._machine = os.uname().machine
+        if self._machine not in syscalls.MACHINES or sys.maxsize < 1 << 32:
+            raise Refusal(f"the sandbox needs a 64-bit Python on x86-64 or arm64, not {self._machine}")
+        level = landlock_level()
+        self._level = level if highest_level is None else min(level, highest_level)
+        if self._level < 1:
+            raise Refusal("this kernel has no Landlock, or it is switched off")
+        self._rules = [(path, _READ_FILE | (_READ_DIR if os.path.isdir(path) else 0)) for path in readable]
+        self._rules.append((os.devnull, _READ_FILE | _WRITE_FILE))
+        self._filter = seccomp.program(self._machine, guard_truncation=self._level < 3)
+
+    def confine(self, request: dict[str, Any], records: int) -> None:
+        no_capabilities = (struct.pack("Ii", _CAPABILITY_VERSION, 0), bytes(24))
+        _call("capset", syscalls.number("capset", self._machine), *no_capabilities)
+        die_with_parent()
+        _prctl("no_new_privs", _PR_SET_NO_NEW_PRIVS, 1)
+        self._restrict_files(os.path.join(request["folder"], wire.WRITABLE))
+        code = seccomp.for_process(self._filter, os.getpid())
+        buffer = ctypes.create_string_buffer(code)
+        _prctl("seccomp", _PR_SET_SECCOMP, 2, struct.pack("HP", len(code) // 8, ctypes.addressof(buffer)))
+
+    def _restrict_files(self, writable: str) -> None:
+        files = (1 << _FILE_RIGHTS.get(self._level, 16)) - 1
+        tcp = 3 if self._level >= 4 else 0
+        signals_and_sockets = 3 if self._level >= 6 else 0
+        handled = struct.pack("QQQ", files, tcp, signals_and_sockets)
+        ruleset = _call("Landlock", _CREATE_RULESET, handled, len(handled), 0)
+        for path, rights in (*self._rules, (writable, files & ~_NEVER)):
+            fd = os.open(path, os.O_PATH)
+            _call("Landlock", _ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, fd), 0)
+            os.close(fd)
+        _call("Landlock", _RESTRICT_SELF, ruleset, 0)
+        os.close(ruleset)
+
+
+def landlock_level() -> int:
+    try:
+        return _call("Landlock", _CREATE_RULESET, 0, 0, 1)
+    except OSError:
+        return 0
+
+
+def die_with_parent() -> None:
+    _prctl("prctl", _PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def _prctl(purpose: str, option: int, value: int, extra: int | bytes = 0) -> None:
+    _checked(purpose, _libc.prctl(*_words(option, value, extra, 0, 0)))
+
+
+def _call(purpose: str, *arguments: int | bytes) -> int:
+    return _checked(purpose, _libc.syscall(*_words(*arguments)))
+
+
+def _words(*arguments: int | bytes) -> list[object]:
+    return [ctypes.c_long(each) if isinstance(each, int) else each for each in arguments]
+
+
+def _checked(purpose: str, result: int) -> int:
+    if result < 0:
+        raise OSError(f"{purpose} was refused ({os.strerror(ctypes.get_errno())})")
+    return result

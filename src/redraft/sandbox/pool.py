@@ -1,0 +1,100 @@
+"""The process's servers, and the queue that gives each job a core."""
+
+import atexit
+import os
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+
+from redraft.sandbox.job import Job, Outcome
+from redraft.sandbox.worker import ServerLost, Setup, Worker
+
+_creation = threading.Lock()
+_pools: dict[int, "Pool"] = {}
+
+
+class Ticket:
+    """Lets one thread stop the job that another is waiting for."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._cancelled = False
+        self._stop: Callable[[], None] | None = None
+
+    def cancel(self) -> None:
+        with self._lock:
+            self._cancelled = True
+            if self._stop:
+                self._stop()
+
+    @contextmanager
+    def stopping_with(self, stop: Callable[[], None]) -> Iterator[None]:
+        with self._lock:
+            self._stop = stop
+            if self._cancelled:
+                stop()
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._stop = None
+
+
+class Pool:
+    def __init__(self) -> None:
+        self._threads = ThreadPoolExecutor(_cores(), thread_name_prefix="redraft-sandbox")
+        self._idle: dict[tuple[Setup, tuple[str, ...]], list[Worker]] = defaultdict(list)
+        self._owner = os.getpid()
+        atexit.register(self.close)
+
+    def submit(self, setup: Setup, job: Job, ticket: Ticket) -> Future[Outcome]:
+        return self._threads.submit(self._run, setup, job, ticket)
+
+    def close(self) -> None:
+        if os.getpid() == self._owner:
+            while self._idle:
+                for worker in self._idle.popitem()[1]:
+                    worker.close()
+
+    def _run(self, setup: Setup, job: Job, ticket: Ticket) -> Outcome:
+        if not hasattr(os, "fork"):
+            from redraft.sandbox import portable
+
+            return portable.run(setup, job, ticket)
+        idle = self._idle[setup, job.preload]
+        # A server may have been killed while idle. That is not the job's doing, so it gets a new one.
+        for reuse in (True, False):
+            worker = (reuse and _take(idle)) or Worker(setup, job)
+            try:
+                worker.start(job)
+                with ticket.stopping_with(worker.stop):
+                    outcome = worker.wait()
+            except BaseException as error:
+                worker.close()
+                if not isinstance(error, ServerLost):
+                    raise
+            else:
+                idle.append(worker)
+                return outcome
+        return Outcome([], "crashed", "brought down the process that was watching it")
+
+
+def shared_pool() -> Pool:
+    """Keyed by process, because a forked copy of the caller has neither the threads nor the servers."""
+    with _creation:
+        if os.getpid() not in _pools:
+            _pools[os.getpid()] = Pool()
+        return _pools[os.getpid()]
+
+
+def _take(idle: list[Worker]) -> Worker | None:
+    try:
+        return idle.pop()
+    except IndexError:
+        return None
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
