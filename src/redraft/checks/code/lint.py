@@ -1,0 +1,69 @@
+"""Counts what ruff finds wrong with a version. Style is no part of it."""
+
+import asyncio
+import json
+import subprocess
+from functools import lru_cache
+from typing import Any
+
+from redraft.core.evidence import Finding
+
+# Pyflakes, pylint's errors, bare `except`, and those bugbear rules that point at a bug.
+_RULES = (
+    "E9,F,PLE,E722,W605,B002,B003,B004,B005,B006,B012,B014,B015,B016,B019,B020,B021,B022,B023,B025,"
+    "B029,B030,B031,B032,B033,B035"
+)
+# Star imports, and an f-string with nothing to fill in, are matters of taste.
+_TOLERATED = "F403,F405,F541"
+_SHOWN = 8
+
+
+async def lint(code: str) -> Finding:
+    try:
+        problems = await asyncio.to_thread(_ruff, code)
+    except (OSError, ImportError, ValueError, subprocess.SubprocessError) as error:
+        cause = getattr(error, "strerror", None) or type(error).__name__
+        detail = f"ruff could not run ({cause}). Reinstall it: pip install --force-reinstall ruff"
+        return Finding(check="lint", tier="measured", status="unknown", detail=detail)
+    lines = code.split("\n")
+    shown = [
+        (problem, "".join(lines[_row(problem) - 1 : _row(problem)]).strip()) for problem in problems[:_SHOWN]
+    ]
+    notes = [
+        f"line {_row(each)}: {each['message']:.160} ({each['code']}): {line:.120}" for each, line in shown
+    ]
+    if len(problems) > _SHOWN:
+        notes.append(f"and {len(problems) - _SHOWN} more")
+    return Finding(
+        check="lint",
+        tier="measured",
+        status="fail" if problems else "pass",
+        shortfall=len(problems) / (len(problems) + 1),
+        detail="\n".join(notes) or "ruff finds nothing wrong",
+        value=len(problems),
+        noise=0,
+        unit="problems",
+        quotes=tuple(dict.fromkeys(line for _, line in shown if line)),
+    )
+
+
+@lru_cache(maxsize=32)
+def _ruff(code: str) -> tuple[dict[str, Any], ...]:
+    from ruff import find_ruff_bin
+
+    # Without --ignore-noqa, a revision could win by silencing a warning.
+    options = ["--isolated", "--no-cache", "--no-fix", "--ignore-noqa", "--exit-zero", "--output-format=json"]
+    rules = [f"--select={_RULES}", f"--ignore={_TOLERATED}", "--target-version=py314"]
+    done = subprocess.run(
+        [find_ruff_bin(), "check", *options, *rules, "--stdin-filename=solution.py", "-"],
+        input=code.encode(errors="replace"),
+        capture_output=True,
+        check=True,
+        timeout=60,
+        env={},
+    )
+    return tuple(sorted(json.loads(done.stdout), key=_row))
+
+
+def _row(problem: dict[str, Any]) -> int:
+    return int(problem["location"]["row"])

@@ -1,0 +1,223 @@
+"""A version in its place: a copy of as much of the user's project as it and its tests need."""
+
+import keyword
+import os
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from redraft.checks.code.project.config import PytestConfig, find_config
+from redraft.checks.code.project.gather import Gathering
+from redraft.checks.code.project.mentions import Import, mentions
+from redraft.checks.code.project.places import editable_bases, import_base, project_root
+from redraft.core.task import Task
+from redraft.sandbox import Job
+
+SOLUTION = "solution"
+
+# Stands in for a folder when everything was given as text. Nothing can exist below a device.
+_NOWHERE = Path(os.path.abspath(os.devnull))
+_TEST_DATA = ("data", "fixtures", "testdata", "test_data", "__snapshots__")
+
+
+class Project:
+    """Reads the disk once, when it is built, so that every version meets the same project."""
+
+    module: str
+    """The dotted name to import the version by."""
+    file: str
+    """The version's place among `files`."""
+    path: tuple[str, ...]
+    """For `Job.path`."""
+    tests: tuple[str, ...]
+    """The places of `task.tests` among `test_files`."""
+    reached: bool
+    """Whether the tests import the version's file, directly or not."""
+
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self._words = set(re.findall(r"\w+", task.request))
+        if task.draft:
+            self._words |= mentions(task.draft.text).bound
+        self._lay_out()
+        self._home = self._find_home()
+        self._name_module()
+        self._gather()
+
+    def files(self, code: str) -> dict[str, str | bytes]:
+        """The version and what it imports. None of the tests are among them."""
+        return {**self._for_code, **self._newly_imported(code), self.file: code}
+
+    def test_files(self, code: str) -> dict[str, str | bytes]:
+        return {**self._for_tests, **self.files(code)}
+
+    def job(self, script: str, code: str, **options: Any) -> Job:
+        """A job whose script can import `code` as `self.module`."""
+        return Job(script, files=self.files(code), path=self.path, **options)
+
+    @property
+    def pytest_ini(self) -> tuple[str, str]:
+        """The place and the text of a pytest.ini with the project's settings."""
+        return self._place((self._config.folder or self._root) / "pytest.ini"), self._config.ini()
+
+    def foreign_imports(self) -> list[Import]:
+        """What the tests import from outside the project, the likeliest name of the version first."""
+        found = [
+            wanted
+            for file, wanted in self._test_imports()
+            if not wanted.level and not self._finder.locate(file, wanted)
+        ]
+        return sorted(found, key=lambda wanted: -self.likeness(wanted))
+
+    def likeness(self, wanted: Import) -> int:
+        """How many of the names in an import the request or the draft also has."""
+        return len(self._words.intersection([wanted.module.rpartition(".")[2], *wanted.names]))
+
+    def _lay_out(self) -> None:
+        task = self._task
+        self._draft = Path(task.draft.path) if task.draft and task.draft.path else None
+        test_folders = [Path(test.path).parent for test in task.tests if test.path]
+        folders = [*([self._draft.parent] if self._draft else []), *test_folders]
+        self._config = find_config(test_folders[0]) if test_folders else PytestConfig()
+        roots = [*map(project_root, folders), *filter(None, [self._config.folder])]
+        self._root = Path(os.path.commonpath(roots)) if roots else _NOWHERE
+        self._test_paths = [
+            Path(test.path).with_suffix(".py") if test.path else self._root / f"test_given_{number}.py"
+            for number, test in enumerate(task.tests, 1)
+        ]
+        configured = [
+            (self._config.folder or self._root) / entry for entry in self._config.words("pythonpath")
+        ]
+        tops = [each for root in (*roots, self._root) for each in (root, root / "src")]
+        bases = (Path(os.path.normpath(base)) for base in (*map(import_base, folders), *configured, *tops))
+        inside = [base for base in bases if base.is_relative_to(self._root) and os.path.isdir(base)]
+        self._bases = list(dict.fromkeys([*inside, self._root]))
+        self._editable = list(dict.fromkeys(editable_bases(task.python))) if folders else []
+        self._finder = Gathering(self._root, self._bases, ())
+
+    def _test_imports(self) -> Iterator[tuple[Path, Import]]:
+        for file, test in zip(self._test_paths, self._task.tests, strict=True):
+            yield from ((file, wanted) for wanted in mentions(test.text).imports)
+
+    def _find_home(self) -> Path:
+        """The draft's own file, unless the tests plainly look for the same code somewhere else."""
+        own = self._draft or self._bases[0] / f"{SOLUTION}.py"
+        if any(wanted.module in (SOLUTION, own.stem) for _, wanted in self._test_imports()):
+            return own
+        if self._draft and self._draft in self._follow_tests(self._new_gathering(own)).reached:
+            return own
+        rivals = [(self._claim(file, wanted), wanted) for file, wanted in self._test_imports()]
+        likely = [
+            (self.likeness(wanted), path) for path, wanted in rivals if path and self._is_like(path, wanted)
+        ]
+        return max(likely, key=lambda pair: pair[0])[1] if likely else own
+
+    def _claim(self, file: Path, wanted: Import) -> Path | None:
+        """The project file that an import is after, which need not exist yet."""
+        found = self._finder.locate(file, wanted)
+        if not found or found[-1] in self._test_paths or found[-1].name == "conftest.py":
+            return None
+        last = wanted.module.rpartition(".")[2]
+        if found[-1].name == "__init__.py" and last and found[-1].parent.name not in (last, *wanted.names):
+            return found[-1].with_name(f"{last}.py")
+        return found[-1]
+
+    def _is_like(self, path: Path, wanted: Import) -> bool:
+        if self._task.draft:
+            defined = set(re.findall(r"^(?:async def|def|class) (\w+)", self._task.draft.text, re.MULTILINE))
+            names = set(wanted.names) - {"*"}
+            return bool(defined & names) or not names
+        return self.likeness(wanted) > 0 or not os.path.exists(path)
+
+    def _name_module(self) -> None:
+        home = self._home
+        base = self._namespace_base()
+        parts = [*home.parent.relative_to(base).parts, *([home.stem] if home.stem != "__init__" else [])]
+        taken = len(parts) == 1 and (parts[0] in sys.stdlib_module_names or parts[0].startswith("__"))
+        if taken or not parts or not parts[-1].isidentifier() or keyword.iskeyword(parts[-1]):
+            parts[-1:] = [SOLUTION]
+            home = home.with_name(SOLUTION)
+        self._bases = list(dict.fromkeys([base, *self._bases]))
+        self.module, self.file = ".".join(parts), self._place(home.with_suffix(".py"))
+
+    def _namespace_base(self) -> Path:
+        """A folder without __init__.py is a package too, if the code or its tests treat it as one."""
+        home, base = self._home, import_base(self._home.parent)
+        own = mentions(self._task.draft.text).imports if self._task.draft else ()
+        imports = [*own, *(wanted for _, wanted in self._test_imports())]
+        tops = {wanted.module.partition(".")[0] for wanted in imports if "." in wanted.module or wanted.names}
+        for folder in (base, *base.parents):
+            if (
+                folder == self._root
+                or not folder.is_relative_to(self._root)
+                or not folder.name.isidentifier()
+            ):
+                break
+            if folder.name in tops and not os.path.isfile(folder / f"{folder.name}.py"):
+                return folder.parent
+        depth = max((wanted.level for wanted in own), default=0)
+        needed = home.parents[min(depth, len(home.parents) - 1)]
+        if needed in base.parents and all(part.isidentifier() for part in base.relative_to(needed).parts):
+            self._root = min(self._root, needed, key=lambda path: len(path.parts))
+            return needed
+        return base
+
+    def _gather(self) -> None:
+        gathering = self._new_gathering(self._home)
+        gathering.follow(self._home, self._task.draft.text if self._task.draft else "")
+        gathering.add_data()
+        self._for_code = self._placed(gathering)
+        gathering.reached.clear()
+        self._follow_tests(gathering)
+        self.reached = self._home in self._follow_tests(self._new_gathering(self._home)).reached
+        on_disk = [Path(test.path) for test in self._task.tests if test.path]
+        beside = [file.parent / name for file in on_disk for name in (*_TEST_DATA, file.stem)]
+        gathering.add_data([folder for folder in beside if folder.parent.name in ("tests", "test")])
+        self.tests = tuple(map(self._place, self._test_paths))
+        texts = {place: test.text for place, test in zip(self.tests, self._task.tests, strict=True)}
+        self._for_tests = {**self._placed(gathering), **texts}
+        used = [base for base in self._editable if any(base in file.parents for file in gathering.files)]
+        self.path = tuple(dict.fromkeys(map(self._place, (*self._bases, *used))))
+
+    def _new_gathering(self, home: Path) -> Gathering:
+        return Gathering(self._root, [*self._bases, *self._editable], [home, *self._test_paths])
+
+    def _follow_tests(self, gathering: Gathering) -> Gathering:
+        for file, test in zip(self._test_paths, self._task.tests, strict=True):
+            gathering.follow(file, test.text)
+            for folder in file.parents if test.path else ():
+                if folder.is_relative_to(self._root) and os.path.isfile(folder / "conftest.py"):
+                    gathering.add_module(folder / "conftest.py")
+        for word in self._config.words("addopts"):
+            if all(part.isidentifier() for part in word.split(".")):
+                for plugin in gathering.locate(self._home, Import(word)):
+                    gathering.add_module(plugin)
+        return gathering
+
+    def _newly_imported(self, code: str) -> dict[str, str | bytes]:
+        """A model may reach into the version's own package, or for a module that the request names."""
+        if self._root == _NOWHERE:
+            return {}
+        gathering = self._new_gathering(self._home)
+        package = self.module.partition(".")[0]
+        for wanted in mentions(code).imports:
+            top = wanted.module.partition(".")[0]
+            if top == package or top in self._words or 0 < wanted.level <= self.module.count(".") + 1:
+                for file in gathering.locate(self._home, wanted):
+                    if file.is_relative_to(self._root) and self._place(file) not in self._for_code:
+                        gathering.add_module(file)
+        return self._placed(gathering)
+
+    def _placed(self, gathering: Gathering) -> dict[str, str | bytes]:
+        return {place: content for file, content in gathering.files.items() if (place := self._place(file))}
+
+    def _place(self, path: Path) -> str:
+        """Empty for the root itself, and for what lies outside both the project and the editable installs."""
+        if path.is_relative_to(self._root):
+            return "/".join(path.relative_to(self._root).parts)
+        for number, base in enumerate(self._editable):
+            if path.is_relative_to(base):
+                return "/".join((f"_editable{number}", *path.relative_to(base).parts))
+        return ""

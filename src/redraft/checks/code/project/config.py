@@ -1,0 +1,88 @@
+"""The project's pytest settings. Only they are copied: the rest of a pyproject.toml can hold tokens."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from redraft.core.errors import UsageError
+
+_FILES = (
+    "pytest.toml",
+    ".pytest.toml",
+    "pytest.ini",
+    ".pytest.ini",
+    "pyproject.toml",
+    "tox.ini",
+    "setup.cfg",
+)
+# The options that change what a test means. The others choose reports, order, coverage or processes.
+_OPTIONS = ("--import-mode", "--asyncio-mode", "--ds", "-p", "-m", "-k", "-W")
+_DROPPED = ("addopts", "required_plugins", "minversion", "testpaths", "pythonpath", "cache_dir")
+_DROPPED_FAMILIES = ("log_file", "timeout", "faulthandler", "strict")
+
+
+@dataclass(frozen=True, slots=True)
+class PytestConfig:
+    folder: Path | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+
+    def words(self, name: str) -> list[str]:
+        value = self.settings.get(name, [])
+        try:
+            return [str(each) for each in value] if isinstance(value, list) else shlex.split(str(value))
+        except ValueError as error:
+            raise UsageError(
+                f"The pytest setting {name} in {self.folder} is broken ({error}). Fix it."
+            ) from None
+
+    def ini(self) -> str:
+        lines = ["[pytest]", f"addopts = {shlex.join(self._options())}"]
+        for name, value in self.settings.items():
+            if name not in _DROPPED and not name.startswith(_DROPPED_FAMILIES):
+                parts = value if isinstance(value, list) else str(value).splitlines()
+                lines.append(f"{name} = " + "\n    ".join(map(str, parts)))
+        return "\n".join(lines) + "\n"
+
+    def _options(self) -> Iterator[str]:
+        words = self.words("addopts")
+        for word, following in zip(words, [*words[1:], ""], strict=False):
+            if word in _OPTIONS:
+                yield from (word, following)
+            elif word.partition("=")[0] in _OPTIONS or word[:2] in _OPTIONS:
+                yield word
+
+
+def find_config(start: Path) -> PytestConfig:
+    for folder in (start, *start.parents):
+        for file in (folder / name for name in _FILES):
+            if file.is_file() and (settings := _read(file)) is not None:
+                return PytestConfig(folder, settings)
+        if (folder / ".git").exists():
+            break
+    return PytestConfig()
+
+
+def _read(file: Path) -> dict[str, Any] | None:
+    import configparser
+    import tomllib
+
+    dedicated = "pytest" in file.name
+    try:
+        text = file.read_text(encoding="utf-8-sig", errors="replace")
+        if not dedicated and "pytest" not in text:
+            return None
+        if file.suffix == ".toml":
+            document = tomllib.loads(text)
+            table = (document if dedicated else document.get("tool", {})).get("pytest")
+            found = table and table.get("ini_options", table)
+        else:
+            parser = configparser.ConfigParser(interpolation=None, strict=False)
+            parser.optionxform = str  # type: ignore[assignment,method-assign]
+            parser.read_string(text)
+            found = next((parser[name] for name in ("pytest", "tool:pytest") if name in parser), None)
+    except (OSError, tomllib.TOMLDecodeError, configparser.Error) as error:
+        cause = str(error).partition("\n")[0]
+        raise UsageError(f"{file} cannot be read for pytest's settings ({cause}). Fix that file.") from None
+    return dict(found or {}) if found or dedicated else None
