@@ -200,6 +200,8 @@ class Comparison(Frozen):
     reason: str
     before: Version
     after: Version
+    language: str | None = None
+    """As in the task: None for prose."""
     remarks: tuple[str, ...] = ()
     usage: Usage
     error: str | None = None
