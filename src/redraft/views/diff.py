@@ -66,10 +66,17 @@ def fold(rows: Sequence[Row], context: int) -> list[Stretch]:
     ]
 
 
+def no_change(language: str | None) -> str:
+    return "No line changed." if language else "No word changed."
+
+
+def runs(rows: Sequence[Row]) -> list[tuple[bool, list[Row]]]:
+    return [(changed, list(group)) for changed, group in groupby(rows, key=lambda row: row.changed)]
+
+
 def unified(rows: Sequence[Row]) -> Iterator[tuple[int, Piece]]:
     """Rows of code in one column, as (line number, line): in each change, the old lines come first."""
-    for changed, run in groupby(rows, key=lambda row: row.changed):
-        group = list(run)
+    for changed, group in runs(rows):
         if changed:
             yield from ((row.old_number, row.old[0]) for row in group if row.old_number)
         yield from ((row.new_number, row.new[0]) for row in group if row.new_number)

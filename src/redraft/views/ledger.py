@@ -60,6 +60,13 @@ class Ledger:
         return self.rows + self.folded
 
     @property
+    def progress(self) -> str:
+        """How many required checks pass, before and after; empty when there are none."""
+        sides = ([row.before for row in self.every], [row.after for row in self.every])
+        scores = [score(filter(None, side)) for side in sides[not self.paired :]]
+        return " → ".join(f"{passed:,}/{total:,}" for passed, total in scores) if scores[-1][1] else ""
+
+    @property
     def folded_note(self) -> str:
         return f"{count(len(self.folded), 'more required check')} passed"
 

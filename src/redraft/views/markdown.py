@@ -32,7 +32,7 @@ def _blocks(run: Run) -> Blocks:
     yield from _why(summary.headline)
     if summary.error:
         yield f"**Error:** {_inline(summary.error)}"
-    yield _table([label for label, _ in summary.facts], [[_inline(value) for _, value in summary.facts]])
+    yield _table([fact.label for fact in summary.facts], [[_inline(str(fact)) for fact in summary.facts]])
     yield from _checks(summary.checks, "Draft", "Result" if run.best else "Draft")
     yield _bullets([*(f"**Warning:** {_inline(w)}" for w in summary.warnings), *map(_inline, summary.notes)])
     if run.task.request:
@@ -72,8 +72,8 @@ def _attempt(run: Run, attempt: Attempt) -> Blocks:
         yield f"*Its author (opinion):* {_inline(version.explanation)}"
     if attempt.index != run.best:
         yield from (
-            "<details><summary>Full text</summary>",
-            _text(version.text, run.task.language),
+            f"<details><summary>{attempt.text_title}</summary>",
+            _text(attempt.text, run.task.language),
             "</details>",
         )
     if attempt.review:
@@ -136,8 +136,8 @@ def _spending(run: Run) -> Blocks:
             s.role,
             s.models,
             f"{s.usage.calls}",
-            wording.tokens(s.usage),
-            wording.cost(s.usage),
+            str(wording.tokens(s.usage)),
+            str(wording.cost(s.usage)),
             wording.duration(s.seconds),
         ]
         for s in reading.spending(run)
@@ -151,7 +151,7 @@ def _changes(before: str, after: str, language: str | None) -> Blocks:
     rows = diff.compare(before, after, language)
     shown = [stretch.rows for stretch in diff.fold(rows, 3 if language else 0) if not stretch.folded]
     if not shown:
-        yield "No line changed." if language else "No word changed."
+        yield diff.no_change(language)
     elif language:
         hunks = ("\n".join(_GUTTER[kind] + text for _, (kind, text) in diff.unified(hunk)) for hunk in shown)
         yield _fenced("\n@@\n".join(hunks), "diff")

@@ -69,6 +69,13 @@ def tally(all_points: tuple[Point, ...]) -> str:
     return ", ".join(f"{fates.count(fate)} {fate}" for fate, _ in _LABELS.values() if fate in fates)
 
 
+def foremost(all_points: tuple[Point, ...], most: int) -> tuple[list[Point], list[Point]]:
+    """Up to `most` of each kind, so that many failing tests do not crowd out the critic; then the rest."""
+    measured = [point for point in all_points if point.from_check]
+    raised = [point for point in all_points if not point.from_check]
+    return measured[:most] + raised[:most], measured[most:] + raised[most:]
+
+
 def _from_check(row: Row) -> Point:
     outcome = _outcome(row)
     detail = row.before.detail if row.before else ""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from redraft.core import history
 from redraft.core.calls import Usage, total
 from redraft.core.evidence import Contrast, Critique, Score, Tier, Verdict, Vote
 from redraft.core.record import CheckResult, Comparison, Run, Version
@@ -9,9 +10,10 @@ from redraft.core.task import ROLES
 from redraft.views import ledger, wording
 from redraft.views.ledger import Ledger
 from redraft.views.points import Point, points
-from redraft.views.wording import Tone
+from redraft.views.wording import Fact, Tone
 
-Fact = tuple[str, str]
+Ballot = tuple[str, str]
+"""The judge's answer in one order, and its reason."""
 
 _TITLES: dict[Verdict, str] = {
     "better": "Better than the draft",
@@ -64,12 +66,17 @@ class Attempt:
     """Where it came from, as in "revised from the draft"."""
     headline: Headline
     checks: Ledger
+    text: str
+    """All of it, or of a long draft the one passage that it rewrote."""
+    text_title: str = "Full text"
+    is_whole_change: bool = False
+    """It turned the draft into the result, so its changes are those of the run."""
     rival: str = ""
     base: Version | None = None
     """What its changes are shown against."""
     base_name: str = ""
     points: tuple[Point, ...] = ()
-    votes: tuple[Fact, ...] = ()
+    votes: tuple[Ballot, ...] = ()
     notes: tuple[str, ...] = ()
     review: Critique | None = None
     """The critic's view of it, unless a later revision shows that as its advice."""
@@ -89,7 +96,8 @@ class Spending:
 
 def summary(run: Run) -> Summary:
     warnings = tuple(dict.fromkeys(run.warnings))
-    bill = (*_bill(run.usage), ("Time", wording.duration(run.seconds)))
+    calls = wording.count(run.usage.calls, "model call")
+    bill = (*_bill(run.usage), Fact("Time", wording.duration(run.seconds), calls))
     if run.best is None:
         headline = Headline("No draft", "bad" if run.error else "warn", wording.stopped(run))
         return Summary(headline, ledger.single(()), bill, run.brief.remarks, warnings, run.error)
@@ -109,7 +117,7 @@ def check_summary(result: CheckResult) -> Summary:
         headline = Headline("Not passed: a required check could not run", "warn")
     else:
         headline = Headline("Failed", "bad")
-    facts = (("Words", f"{result.words:,}"), *(_bill(result.usage) if result.usage.calls else ()))
+    facts = (Fact("Words", f"{result.words:,}"), *_bill(result.usage))
     return Summary(headline, ledger.single(result.findings), facts, result.remarks, error=result.error)
 
 
@@ -121,7 +129,7 @@ def comparison_summary(comparison: Comparison, language: str | None) -> Summary:
     return Summary(
         Headline(_COMPARED[verdict], tone, comparison.reason, comparison.tier, caveats),
         ledger.paired(before, after, after.contrast),
-        (*_sizes((before, after), language), *(_bill(comparison.usage) if comparison.usage.calls else ())),
+        (*_sizes((before, after), language), *_bill(comparison.usage)),
         tuple(dict.fromkeys(notes)),
         error=comparison.error,
     )
@@ -141,8 +149,10 @@ def attempt(run: Run, index: int) -> Attempt:
         source = "your own text" if version.origin == "user" else "the writer's first draft"
         headline = Headline("Kept" if run.best == 0 else "Replaced", "plain")
         checks = ledger.single(version.findings)
-        return Attempt(0, version, "Draft", source, headline, checks, notes=notes, review=review)
-    rival = version.rival or 0
+        return Attempt(
+            0, version, "Draft", source, headline, checks, version.text, notes=notes, review=review
+        )
+    rival, in_parts = version.rival or 0, history.in_parts(run)
     parent = version.parent if version.origin == "revision" else None
     base = rival if parent is None else parent
     checks = ledger.paired(run.versions[rival], version, version.contrast)
@@ -154,11 +164,14 @@ def attempt(run: Run, index: int) -> Attempt:
         _source(run, version, parent),
         decision(version),
         checks,
+        history.passage_text(version, version.passage) if in_parts else version.text,
+        "Rewritten passage" if in_parts else "Full text",
+        is_whole_change=index == run.best and base == 0,
         rival=name(run, rival),
         base=run.versions[base],
         base_name=name(run, base),
         points=() if parent is None else points(run.versions[parent], version, progress),
-        votes=votes(version.votes, _in_a_sentence(run, rival), "this version"),
+        votes=_votes(version.votes, _in_a_sentence(run, rival), "this version"),
         notes=notes,
         review=review,
     )
@@ -168,11 +181,20 @@ def name(run: Run, index: int) -> str:
     version = run.versions[index]
     if index == 0:
         return "Draft"
-    return f"Round {version.round}" + ("" if version.passage is None else f", passage {version.passage + 1}")
+    return place(run, version.round, version.passage)
 
 
-def votes(cast: tuple[Vote, ...], incumbent: str, candidate: str) -> tuple[Fact, ...]:
-    """The judge's answer in each order, with its reason."""
+def place(run: Run, number: int, passage: int | None) -> str:
+    if passage is None or not history.in_parts(run):
+        return f"Round {number}"
+    return f"Round {number}, passage {passage + 1}"
+
+
+def comparison_votes(comparison: Comparison) -> tuple[Ballot, ...]:
+    return _votes(comparison.after.votes, "the old version", "the new version")
+
+
+def _votes(cast: tuple[Vote, ...], incumbent: str, candidate: str) -> tuple[Ballot, ...]:
     names = {"incumbent": incumbent, "candidate": candidate, "neither": "neither"}
     return tuple(
         (f"Reading {names[v.first]} first, it preferred {names[v.prefers]}.", v.reason) for v in cast
@@ -274,10 +296,10 @@ def _observations(version: Version, contrast: Contrast | None) -> tuple[str, ...
 
 
 def _sizes(versions: tuple[Version, ...], language: str | None) -> tuple[Fact, ...]:
-    words = ("Words", " → ".join(f"{v.words:,}" for v in versions))
-    lines = ("Lines", " → ".join(f"{len(v.text.splitlines()):,}" for v in versions))
+    words = Fact("Words", " → ".join(f"{v.words:,}" for v in versions))
+    lines = Fact("Lines", " → ".join(f"{len(v.text.splitlines()):,}" for v in versions))
     return (lines, words) if language else (words,)
 
 
 def _bill(usage: Usage) -> tuple[Fact, ...]:
-    return ("Calls", f"{usage.calls:,}"), ("Tokens", wording.tokens(usage)), ("Cost", wording.cost(usage))
+    return (wording.tokens(usage), wording.cost(usage)) if usage.calls else ()

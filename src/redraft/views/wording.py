@@ -1,6 +1,7 @@
 """Figures and fixed terms in words, the same in every view."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Literal
 
 from redraft.core.calls import Usage
@@ -28,6 +29,17 @@ _STOPPED: dict[StopReason, str] = {
     "error": "a step failed",
     "interrupted": "it was interrupted",
 }
+_PARTIAL = "partial: some calls are not counted"
+
+
+@dataclass(frozen=True)
+class Fact:
+    label: str
+    value: str
+    aside: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.value} ({self.aside})" if self.aside else self.value
 
 
 def count(number: int, noun: str) -> str:
@@ -51,32 +63,29 @@ def short_time(seconds: float) -> str:
     return f"{seconds * 1e9:.3g} ns"
 
 
-def cost(usage: Usage) -> str:
+def cost(usage: Usage) -> Fact:
     if usage.cost is None:
-        return "unknown"
-    if 0 < usage.cost < 0.000001:
-        amount = "$0.000001" if usage.partial else "under $0.000001"
+        return Fact("Cost", "unknown")
+    if 0 < usage.cost < 0.000001 and not usage.partial:
+        amount = "under $0.000001"
     else:
         places = 2 if usage.cost >= 1 else 4 if usage.cost >= 0.001 else 6
         amount = f"${usage.cost:,.{places}f}" if usage.cost else "$0"
-    notes = ["estimated"] * usage.cost_estimated + ["partial"] * usage.partial
-    return ("at least " if usage.partial else "") + amount + (f" ({', '.join(notes)})" if notes else "")
+    notes = ["estimated"] * usage.cost_estimated + [_PARTIAL] * usage.partial
+    return Fact("Cost", "at least " * usage.partial + amount, "; ".join(notes))
 
 
-def tokens(usage: Usage) -> str:
+def tokens(usage: Usage) -> Fact:
     if usage.input_tokens is None and usage.output_tokens is None:
-        return "unknown"
-    read = _side(usage.input_tokens, "in", usage.cached_tokens, "cached")
-    written = _side(usage.output_tokens, "out", usage.reasoning_tokens, "reasoning")
-    return f"at least {read}, {written} (partial)" if usage.partial else f"{read}, {written}"
+        return Fact("Tokens", "unknown")
+    shares = {"cached": usage.cached_tokens, "reasoning": usage.reasoning_tokens}
+    known = ", ".join(f"{number:,} {kind}" for kind, number in shares.items() if number is not None)
+    value = f"{figure(usage.input_tokens)} in, {figure(usage.output_tokens)} out"
+    return Fact("Tokens", value, "; ".join(filter(None, (known, _PARTIAL * usage.partial))))
 
 
 def figure(number: int | None) -> str:
     return "unknown" if number is None else f"{number:,}"
-
-
-def _side(number: int | None, side: str, part: int | None, kind: str) -> str:
-    return f"{figure(number)} {side}" + ("" if part is None else f" ({part:,} {kind})")
 
 
 def stopped(run: Run) -> str:

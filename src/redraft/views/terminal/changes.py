@@ -20,12 +20,12 @@ class Changes:
 
     def __init__(self, before: str, after: str, language: str | None, most: int | None = None) -> None:
         self._rows = diff.compare(before, after, language)
-        self._code = bool(language)
+        self._language = language
         self._most = most
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         if not any(row.changed for row in self._rows):
-            yield Text("No line changed." if self._code else "No word changed.", "dim")
+            yield Text(diff.no_change(self._language), "dim")
             return
         lines = (
             line
@@ -39,10 +39,10 @@ class Changes:
             yield from (*line, Segment.line())
 
     def _parts(self, styled: bool) -> Iterator[RenderableType]:
-        stretches = diff.fold(self._rows, 2 if self._code else 0)
+        stretches = diff.fold(self._rows, 2 if self._language else 0)
         for number, (folded, rows) in enumerate(stretches):
             if not folded:
-                yield from self._lines(rows) if self._code else (_paragraph(row, styled) for row in rows)
+                yield from self._lines(rows) if self._language else (_paragraph(row, styled) for row in rows)
             elif 0 < number < len(stretches) - 1:
                 yield Text("…", "dim")
 

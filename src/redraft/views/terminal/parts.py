@@ -11,10 +11,10 @@ from redraft.core.evidence import Critique, Finding
 from redraft.views import reading
 from redraft.views.ledger import Ledger, Row
 from redraft.views.points import Point
-from redraft.views.reading import Fact, Headline, Summary
+from redraft.views.reading import Ballot, Headline, Summary
 from redraft.views.safe import one_line
 from redraft.views.terminal.canvas import BLANK, COLOUR, OPINION, Hang, heading, indented, say
-from redraft.views.wording import SIGN, STATUS_TONE
+from redraft.views.wording import SIGN, STATUS_TONE, Fact
 
 Parts = Iterator[RenderableType]
 
@@ -100,9 +100,10 @@ def _detail(finding: Finding | None) -> str:
     return "not checked" if finding is None else finding.detail or finding.status
 
 
-def facts(pairs: Sequence[Fact]) -> Parts:
-    for label, value in pairs:
-        yield Hang(Text(f"{label:<8}", "bold"), say(value))
+def facts(figures: Sequence[Fact]) -> Parts:
+    for fact in figures:
+        aside = f" ({fact.aside})" if fact.aside else ""
+        yield Hang(Text(f"{fact.label:<8}", "bold"), Text.assemble(fact.value, (aside, "dim")))
 
 
 def notes(lines: Iterable[str]) -> Parts:
@@ -136,6 +137,6 @@ def critique(review: Critique, checklist: tuple[str, ...], *, problems: bool = T
         yield Hang(Text("+ " if good else "- ", "magenta"), say(answer, "italic"))
 
 
-def judge(votes: Sequence[Fact]) -> Parts:
+def judge(votes: Sequence[Ballot]) -> Parts:
     for choice, reason in votes:
         yield opinion("Judge", f"{choice} {reason}")

@@ -90,7 +90,7 @@ class Progress:
 
     def _begin_step(self, run: Run, step: Step) -> None:
         self._first_call, self._step_started, self._streamed = len(run.calls), time.monotonic(), ""
-        self._doing = _doing(step)
+        self._doing = _doing(run, step)
         if not self._doing:
             return
         if not is_styled(self._console):
@@ -114,7 +114,11 @@ class Progress:
         doing, self._doing = self._doing, ""
         if doing and step and (self._live or self._verbose):
             took = wording.duration(time.monotonic() - self._step_started)
-            spent = [wording.tokens(call.usage) for call in run.calls[self._first_call :] if self._verbose]
+            spent = [
+                f"tokens: {wording.tokens(call.usage)}"
+                for call in run.calls[self._first_call :]
+                if self._verbose
+            ]
             aside = " · ".join(filter(None, (_found(run, step), took, *spent)))
             self._log("·", Text.assemble(doing, (f"  {aside}", "dim")))
         for index, version in enumerate(run.versions):
@@ -138,13 +142,12 @@ class Progress:
             self._live = None
 
 
-def _doing(step: Step) -> str:
+def _doing(run: Run, step: Step) -> str:
     """The step in words; empty for bookkeeping, which takes no time."""
     doing = _DOING.get(step.kind, "")
     if not doing or not step.round:
         return doing
-    passage = "" if step.passage is None else f", passage {step.passage + 1}"
-    return f"Round {step.round}{passage}: {doing.lower()}"
+    return f"{reading.place(run, step.round, step.passage)}: {doing.lower()}"
 
 
 def _found(run: Run, step: Step) -> str:

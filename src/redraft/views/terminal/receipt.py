@@ -7,7 +7,7 @@ from rich.text import Text
 from redraft.core.errors import UsageError
 from redraft.core.record import CheckResult, Comparison, Run
 from redraft.views import reading, wording
-from redraft.views.points import tally
+from redraft.views.points import foremost, tally
 from redraft.views.reading import Attempt
 from redraft.views.terminal import parts
 from redraft.views.terminal.canvas import BLANK, COLOUR, OPINION, Hang, emit, heading, indented, say
@@ -50,7 +50,7 @@ def print_comparison(
     console: Console, comparison: Comparison, language: str | None, *, verbose: bool = False
 ) -> None:
     before, after = comparison.before, comparison.after
-    votes = list(parts.judge(reading.votes(after.votes, "the old version", "the new version")))
+    votes = list(parts.judge(reading.comparison_votes(comparison)))
     summary = reading.comparison_summary(comparison, language)
     changes = _changes(
         before.text, after.text, language, "before → after", None if verbose else _COMPARISON_LINES
@@ -80,7 +80,7 @@ def _receipt(run: Run, verbose: bool) -> Parts:
         if len(attempts) == 1 and (review := attempts[0].review):
             yield from (BLANK, parts.opinion("Critic", reading.gist(review), 300))
     # In full, a round that turned the draft into the result has shown these changes already.
-    if run.best and not (verbose and attempts[run.best].base is run.versions[0]):
+    if run.best and not (verbose and attempts[run.best].is_whole_change):
         most = None if verbose else _DIFF_LINES
         yield from _changes(run.versions[0].text, run.text, run.task.language, "draft → result", most)
     if run.best is not None:
@@ -120,10 +120,9 @@ def _in_brief(attempt: Attempt, *, detailed: bool) -> Parts:
         return
     if advice:
         yield indented(parts.opinion("Critic", reading.gist(advice), 160))
-    measured = [point for point in attempt.points if point.from_check][:_MOST_POINTS]
-    raised = [point for point in attempt.points if not point.from_check][:_MOST_POINTS]
-    yield from (indented(parts.point(point, full=False)) for point in (*measured, *raised))
-    if len(measured) + len(raised) < len(attempt.points):
+    first, rest = foremost(attempt.points, _MOST_POINTS)
+    yield from (indented(parts.point(point, full=False)) for point in first)
+    if rest:
         yield indented(Text(f"… in all, {tally(attempt.points)}", "dim"))
     # A kept version's checks are in the table above; those of a rejected one are nowhere else.
     moved = [row for row in attempt.checks.rows if row.change][:_MOST_CHANGES] if attempt.rejected else []

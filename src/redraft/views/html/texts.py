@@ -1,0 +1,105 @@
+"""Whole texts as safe HTML: highlighted code, and rendered Markdown with doubtful words marked."""
+
+from collections.abc import Iterator
+from html import escape
+from itertools import groupby
+
+from markdown_it.token import Token
+from markupsafe import Markup
+from pygments import token as syntax
+from pygments.lexers import TextLexer, get_lexer_by_name
+from pygments.util import ClassNotFound
+
+from redraft.views import prose
+from redraft.views.flags import Flag, flags, locate
+from redraft.views.safe import plain
+
+_CLASSES = (
+    (syntax.Comment, "comment"),
+    (syntax.String, "string"),
+    (syntax.Number, "number"),
+    (syntax.Keyword, "keyword"),
+    (syntax.Operator.Word, "keyword"),
+    (syntax.Name.Function, "callable"),
+    (syntax.Name.Class, "callable"),
+    (syntax.Name.Builtin, "callable"),
+)
+
+
+class Texts:
+    """Renders the texts of one receipt, highlighting each version once however often it is shown."""
+
+    flags = staticmethod(flags)
+
+    def __init__(self, language: str | None) -> None:
+        self.language = language
+        self._lines: dict[str, list[Markup]] = {}
+
+    def lines(self, code: str) -> list[Markup]:
+        if code not in self._lines:
+            self._lines[code] = _highlighted(plain(code).rstrip("\n"), self.language or "text")
+        return self._lines[code]
+
+    def prose(self, text: str, found: list[Flag]) -> Markup:
+        if prose.is_json(text):
+            return Markup(f"<pre>{_marked(plain(text), locate(plain(text), found))}</pre>")
+        tokens = prose.parse(text)
+        for token in tokens:
+            # Alignment is an inline style and a fence's label a class: neither is the text's to set.
+            token.attrs.pop("style", None)
+            token.info = ""
+            if token.type in ("heading_open", "heading_close"):
+                token.tag = "h4"
+            if token.nesting == 1:
+                token.attrs["dir"] = "auto"
+            if token.children and found:
+                token.children = list(_with_marks(token.children, found))
+        parser = prose.parser()
+        return Markup(parser.renderer.render(tokens, parser.options, {}))
+
+
+def _highlighted(code: str, language: str) -> list[Markup]:
+    try:
+        lexer = get_lexer_by_name(language, stripnl=False)
+    except ClassNotFound:
+        lexer = TextLexer(stripnl=False)
+    classes: dict[object, str | None] = {}
+    pieces = []
+    for kind, text in lexer.get_tokens(code):
+        if kind not in classes:
+            classes[kind] = next((name for family, name in _CLASSES if kind in family), None)
+        text = escape(text)
+        if name := classes[kind]:
+            text = "\n".join(f'<span class="{name}">{line}</span>' for line in text.split("\n"))
+        pieces.append(text)
+    return [Markup(line) for line in "".join(pieces).split("\n")[: code.count("\n") + 1]]
+
+
+def _with_marks(tokens: list[Token], found: list[Flag]) -> Iterator[Token]:
+    """A claim may run across emphasis and line breaks, so it is looked for in the whole paragraph."""
+    shown = [" " if token.type == "hardbreak" else token.content for token in tokens]
+    cover = locate("".join(shown), found)
+    start = 0
+    for token, text in zip(tokens, shown, strict=True):
+        covered = cover[start : start + len(text)]
+        start += len(text)
+        if token.type in ("text", "code_inline") and any(covered):
+            marked = _marked(text, covered)
+            yield Token(
+                "html_inline", "", 0, content=marked if token.type == "text" else f"<code>{marked}</code>"
+            )
+        else:
+            yield token
+
+
+def _marked(text: str, cover: list[Flag | None]) -> str:
+    pieces, start = [], 0
+    for flag, run in groupby(cover):
+        end = start + len(list(run))
+        words = escape(text[start:end])
+        if flag:
+            kind = "fact" if flag.measured else "opinion"
+            words = f'<mark class="{kind}" title="{escape(plain(flag.why))}">{words}</mark>'
+        pieces.append(words)
+        start = end
+    return "".join(pieces)
