@@ -19,8 +19,6 @@ NO_USAGE = Usage(input_tokens=0, output_tokens=0, cost=0.0)
 async def chat(endpoint: Endpoint, request: Request, on_text: Callable[[str], None] | None) -> Reply:
     body = request_body(request)
     stream = _Stream(on_text)
-    if request.schema and "grammar" not in body:
-        stream.warnings.append("llama.cpp cannot enforce this JSON Schema, so the reply was not held to it.")
     try:
         async with (
             endpoint.client() as client,
@@ -29,7 +27,7 @@ async def chat(endpoint: Endpoint, request: Request, on_text: Callable[[str], No
             if response.is_error:
                 error = json.loads(await response.aread())["error"]
                 return Reply(fault=_fault(error, endpoint.window), usage=NO_USAGE, raw={"error": error})
-            return await _read(response, stream, endpoint.window, watch="grammar" not in body)
+            return await _read(response, stream, endpoint.window, watch=not request.schema)
     except httpx2.HTTPError as error:
         return stream.reply(Fault(kind="unavailable", message=stopped(error)))
 
@@ -50,8 +48,8 @@ def request_body(request: Request) -> dict[str, Any]:
     }
     if request.seed is not None:
         body["seed"] = request.seed % (2**32 - 1)  # llama.cpp's seeds are 32 bits, and the last is "random".
-    if request.schema and (grammar := grammar_for(request.schema, min(limit, request.expected_tokens))):
-        body["grammar"] = grammar
+    if request.schema:
+        body["grammar"] = grammar_for(request.schema, min(limit, request.expected_tokens))
     return body
 
 
@@ -66,7 +64,6 @@ class _Stream:
     def __init__(self, on_text: Callable[[str], None] | None) -> None:
         self.text = ""
         self.finish: Finish | None = None
-        self.warnings: list[str] = []
         self._timings: dict[str, Any] = {}
         self._on_text = on_text
 
@@ -91,7 +88,7 @@ class _Stream:
             )
         choice = {"message": {"role": "assistant", "content": self.text}, "finish_reason": self.finish}
         raw = {"choices": [choice], "timings": timings}
-        return Reply(self.text, self.finish or "stop", usage, fault, raw, tuple(self.warnings))
+        return Reply(self.text, self.finish or "stop", usage, fault, raw)
 
 
 async def _read(response: httpx2.Response, stream: _Stream, window: int, watch: bool) -> Reply:

@@ -4,9 +4,8 @@ from typing import Any
 
 # Prose runs to over four characters a token. The margin is for code, numbers and other scripts.
 _CHARACTERS_A_TOKEN = 3
-_ITEMS = 3
-_SHORTEST_STRING, _LONGEST_STRING = 16, 1000
-_USEFUL_STRING = 160
+_MOST_ITEMS = 8
+_SHORTEST_STRING, _USEFUL_STRING, _LONGEST_STRING = 16, 160, 600
 _DEEPEST = 8
 # Left free, a small model indents its JSON, and may write blank lines until its tokens run out.
 # A space after a separator costs nothing, being part of the next token.
@@ -15,20 +14,16 @@ _COMPACT = {"whitespace_flexible": False, "item_separator": ", ", "key_separator
 Schema = dict[str, Any]
 
 
-def grammar_for(schema: Schema, tokens: int) -> str | None:
-    """None when llama.cpp cannot express the schema."""
+def grammar_for(schema: Schema, tokens: int) -> str:
+    """In llguidance's notation. llama.cpp does without a schema that it cannot express."""
     from xllamacpp import json_schema_to_grammar
 
-    try:
-        grammar: str = json_schema_to_grammar({**bounded(schema, tokens), "x-guidance": _COMPACT})
-    except (ValueError, RuntimeError):
-        return None
-    return grammar
+    return str(json_schema_to_grammar({**bounded(schema, tokens), "x-guidance": _COMPACT}))
 
 
 def bounded(schema: Schema, tokens: int) -> Schema:
     """The schema with the longest strings and arrays that still let a reply end within `tokens`."""
-    for items in range(_ITEMS, 0, -1):
+    for items in range(_MOST_ITEMS, 0, -1):
         empty, unit = (_longest(trial, trial) for trial in (_limited(schema, items, n) for n in (0, 1)))
         length = int((tokens * _CHARACTERS_A_TOKEN - empty) / max(unit - empty, 1))
         if length >= _USEFUL_STRING:
@@ -45,11 +40,14 @@ def _limited(node: Any, items: int, length: int) -> Any:
     if isinstance(node.get("enum"), list) or "const" in node:
         return node
     node = {key: _limited(value, items, length) for key, value in node.items()}
-    if _is(node, "string") and not {"pattern", "format"} & node.keys():
-        node["maxLength"] = max(min(node.get("maxLength", length), length), node.get("minLength", 0))
+    if _is(node, "string") and not {"pattern", "format", "minLength"} & node.keys():
+        node["maxLength"] = min(node.get("maxLength", length), length)
+        # Past a third of its length a string ends with its sentence, so few are cut in mid-word.
+        node["pattern"] = rf"^[\s\S]{{0,{length // 3}}}([^.]|\.[a-z0-9_,)])*\.?$"
     if _is(node, "array"):
-        # A schema that names a count of its own means it.
-        node.setdefault("maxItems", max(items, node.get("minItems", 0)))
+        node["maxItems"] = max(min(node.get("maxItems", items), items), node.get("minItems", 0))
+    if _is(node, "object") and "properties" in node:
+        node.setdefault("additionalProperties", False)
     return node
 
 

@@ -1,0 +1,81 @@
+"""On the real SmolLM2-135M-Instruct, which is downloaded and converted on first use."""
+
+import asyncio
+import json
+import threading
+
+import jsonschema
+import pytest
+
+from redraft.core.calls import Message, Request
+from redraft.models.local import LocalModel
+
+pytestmark = pytest.mark.slow
+
+NAME = "local:HuggingFaceTB/SmolLM2-135M-Instruct:Q8_0"
+
+
+@pytest.fixture
+async def model():
+    model = LocalModel(NAME)
+    await model.open()
+    return model
+
+
+def ask(text, **options):
+    return Request("draft", (Message(role="user", content=text),), **{"temperature": 0, **options})
+
+
+async def test_it_answers_and_streams_on_the_loops_thread(model):
+    pieces = []
+    reply = await model.complete(
+        ask("What is the capital of France?"), lambda text: pieces.append((text, threading.get_ident()))
+    )
+    assert "Paris" in reply.text and reply.finish == "stop"
+    assert len(pieces) > 1 and "".join(text for text, _ in pieces) == reply.text
+    assert {thread for _, thread in pieces} == {threading.get_ident()}
+    assert reply.usage.cost == 0.0 and reply.usage.output_tokens >= len(pieces)
+
+
+async def test_a_shared_prefix_comes_from_the_cache(model):
+    prefix = "Bees visit flowers and carry pollen between them. " * 8
+    first = await model.complete(ask(prefix + "Why?", max_tokens=3), None)
+    second = await model.complete(ask(prefix + "How?", expected_tokens=2), None)
+    assert (first.finish, first.usage.output_tokens, second.usage.output_tokens) == ("length", 3, 2)
+    assert first.usage.cached_tokens < 40 < second.usage.cached_tokens < second.usage.input_tokens
+    assert first.usage.input_tokens == second.usage.input_tokens
+
+
+async def test_a_rambling_reply_is_still_whole_compact_json(model):
+    text = {"type": "string"}
+    fields = {"story": text, "sequels": {"type": "array", "items": text, "minItems": 2}}
+    schema = {"type": "object", "properties": fields, "required": list(fields)}
+    reply = await model.complete(ask("Tell a very long story.", schema=schema, expected_tokens=100), None)
+    assert reply.finish == "stop" and "\n" not in reply.text
+    jsonschema.validate(json.loads(reply.text), schema)
+
+
+async def test_a_prompt_that_does_not_fit_is_an_overflow(model):
+    reply = await model.complete(ask("word " * model.window), None)
+    assert (reply.fault.kind, reply.fault.window) == ("overflow", model.window)
+
+
+async def test_concurrent_calls_queue_and_a_seed_decides_the_text(model):
+    requests = [ask("Invent a name.", temperature=1.5, seed=seed, max_tokens=12) for seed in (0, 1, 1, 2)]
+    _, first, again, other = await asyncio.gather(*(model.complete(request, None) for request in requests))
+    assert first.text == again.text != other.text
+
+
+async def test_a_loop_is_stopped_early(model):
+    reply = await model.complete(ask("Continue: " + "la di da, " * 60, max_tokens=2000), None)
+    assert reply.finish == "length" and reply.usage.output_tokens < 400
+
+
+async def test_a_cancelled_call_frees_the_engine(model):
+    started = asyncio.Event()
+    task = asyncio.create_task(model.complete(ask("Write a long novel."), lambda _: started.set()))
+    await started.wait()
+    task.cancel()
+    with pytest.raises(asyncio.CancelledError):
+        await task
+    assert "Paris" in (await model.complete(ask("What is the capital of France?"), None)).text
