@@ -1,6 +1,9 @@
 """The two outcomes of reading a reply."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+
+_EXPLANATION_CHARS = 500
 
 
 class Unreadable(Exception):
@@ -11,4 +14,11 @@ class Unreadable(Exception):
 class Written:
     text: str
     explanation: str = ""
-    """The model's own words on what it wrote, on one line."""
+    """The model's own words on what it wrote, on one short line."""
+
+
+def explain(remarks: Iterable[str]) -> str:
+    line = " ".join(" ".join(remarks).lstrip()[: _EXPLANATION_CHARS * 4].split())
+    if len(line) <= _EXPLANATION_CHARS:
+        return line
+    return line[:_EXPLANATION_CHARS].rsplit(" ", 1)[0] + "…"

@@ -1,5 +1,206 @@
-"""Tags around an answer."""
+"""Tags around an answer: reasoning, the writer's note, and wrappers echoed from the prompt.
+
+The same tags can be the subject of a text, so each counts only where a model would have put it.
+Patterns are plain strings throughout this package: `re` compiles and caches them on first use.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+_THINKING = r"think|thinking|thought|thoughts|seed:think"
+_REASONING = rf"{_THINKING}|reasoning|scratchpad|reflection|analysis"
+_OPENS_REASONING = rf"(?i)\s*+(?:<({_REASONING})>|\[(think)\]|◁(think)▷|<\|begin_of_(thought)\|>)"
+_FINAL_CHANNEL = "<|channel|>final<|message|>"
+_STOP_TOKEN = r"(?:<\|(?:im_end|eot_id|end|endoftext|return|end_of_solution)\|>|<end_of_turn>)\Z"
+
+_CONTEXT = ("source", "request")
+_FROM_PROMPT = ("draft", "passage", "text", *_CONTEXT)
+_WRAPPERS = "|".join(_FROM_PROMPT) + (
+    r"|answer|output|response|result|code|revision|rewrite|(?:final|revised)(?:[_-][a-z]{1,12})?"
+)
+_MOST_TAGS = 2000
+_COMMENTARY_CHARS = 600
 
 
-def drop_reasoning(reply: str) -> str:
-    return reply.partition("</think>")[2] if reply.lstrip().startswith("<think>") else reply
+@dataclass(frozen=True, slots=True)
+class _Element:
+    name: str
+    start: int
+    end: int
+    inner: str
+    closed: bool
+
+
+def clean(reply: str) -> str:
+    return reply.removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+def drop_reasoning(reply: str, original: str = "") -> str:
+    """What is left is the answer. Reasoning that never ends leaves none."""
+    text = reply
+    if text.lstrip().startswith(("<|channel|>", "<|start|>")):
+        text = text.partition(_FINAL_CHANNEL)[2]
+    text = _after_leading_reasoning(text, original)
+    if not re.search(rf"(?i)</(?:{_THINKING})>", original):
+        text = _after_lone_closer(text)
+        inside = [e for e in _elements(text, _THINKING) if e.closed and _starts_line(text, e.start)]
+        if inside and not _in_string(text[: inside[0].start]):
+            text = _without(text, inside)
+    text = text.removeprefix("<|begin_of_solution|>")
+    stop = re.search(_STOP_TOKEN, text.rstrip()[-30:])
+    return text.rstrip().removesuffix(stop[0]) if stop and stop[0] not in original else text
+
+
+def take_notes(text: str, original: str = "") -> tuple[str, list[str]]:
+    """The text without its <note> elements, and what they said."""
+    found = [_bounded(text, e) for e in _elements(text, "note") if _is_note(text, e)]
+    if "<note" in original:
+        # The text has notes of its own, so the writer's can only be a new one at either end.
+        edges = [e for e in found[:1] if not text[: e.start].strip()]
+        edges += [e for e in found[len(edges) :][-1:] if not text[e.end :].strip()]
+        found = [e for e in edges if e.inner.strip() not in original]
+    if found:
+        return _without(text, found), [e.inner.strip(" \n:") for e in found]
+    body = text.rstrip()
+    if body.endswith("</note>") and "<note" not in body and "</note>" not in original:
+        before, gap, last = body.removesuffix("</note>").rstrip().rpartition("\n\n")
+        return (before, [last]) if gap else (last, [])
+    return text, []
+
+
+def unwrap(text: str, original: str = "") -> tuple[str, str]:
+    """The text without wrapper tags, and any commentary that stood outside them."""
+    own = {e.name for e in _elements(original, _WRAPPERS)}
+    found = [e for e in _elements(text, _WRAPPERS) if e.name not in own and _is_wrapper(text, e)]
+    if not found:
+        stray = re.search(rf"(?i)</({'|'.join(_FROM_PROMPT)})>\Z", text.rstrip()[-20:])
+        unmatched = stray and f"<{stray[1]}" not in text and stray[0] not in original
+        return (text.rstrip().removesuffix(stray[0]) if stray and unmatched else text), ""
+    outside = _without(text, found)
+    answers = [e for e in found if e.name not in _CONTEXT and e.inner.strip() != original.strip()]
+    if not answers and outside.strip() and (found[-1].name in _CONTEXT or _is_rewrite(outside, original)):
+        return outside, ""
+    answer = (answers or found)[-1]
+    if len(outside) > max(_COMMENTARY_CHARS, len(answer.inner)):
+        return text, ""
+    return answer.inner, outside
+
+
+def _after_leading_reasoning(text: str, original: str) -> str:
+    position = 0
+    for _ in range(_MOST_TAGS):
+        opener = re.compile(_OPENS_REASONING).match(text, position)
+        if not opener or original[:100].lstrip().startswith(opener[0].strip()):
+            break
+        name = opener[opener.lastindex or 0]
+        closer = re.compile(rf"(?i)[<\[◁]/{name}[>\]▷]|<\|end_of_{name}\|>").search(text, opener.end())
+        if not closer:
+            return ""
+        position = closer.end()
+    return text[position:].lstrip(" ") if position else text
+
+
+def _after_lone_closer(text: str) -> str:
+    """Some chat templates put the opening tag in the prompt, so the reply has only the closing one."""
+    tag = re.search(rf"(?i)<(/?)(?:{_THINKING})>", text)
+    if not tag or not tag[1]:
+        return text
+    before, after = text[: tag.start()], text[tag.end() :]
+    ends_thought = before.rstrip(" ")[-1:] in "\n.?!…" or after.startswith(("\n\n", "{", "```"))
+    glued = before[-1:].isalnum() or before[-1:] == "}"
+    quoted = after[:1] in ("'", '"') or before.count("```") % 2 or _in_string(before)
+    return after.lstrip(" ") if (ends_thought or glued) and not quoted else text
+
+
+def _in_string(before: str) -> bool:
+    """Whether the text so far has left a string of code or JSON open."""
+    line = re.sub(r"\\.", "", before.rpartition("\n")[2])
+    return any(count % 2 for count in (before.count('"""'), before.count("'''"), line.count('"')))
+
+
+def _elements(text: str, names: str) -> Iterator[_Element]:
+    """The outermost elements that open outside code fences. An unclosed one runs to the end."""
+    pattern = rf"(?im)^[ \t]*+(```|~~~)|<(/?)({names})(?: [^<>\n]{{0,80}})?>"
+    fenced = False
+    opener: re.Match[str] | None = None
+    for mark in islice(re.finditer(pattern, text), _MOST_TAGS if "<" in text else 0):
+        if mark[1]:
+            fenced = not fenced and opener is None
+        elif fenced:
+            continue
+        elif not mark[2]:
+            # A tag in the middle of a sentence was only being mentioned.
+            if opener is None or not _starts_line(text, opener.start()):
+                opener = mark
+        elif opener and mark[3].lower() == opener[3].lower():
+            yield _Element(
+                mark[3].lower(), opener.start(), mark.end(), text[opener.end() : mark.start()], True
+            )
+            opener = None
+    if opener:
+        yield _Element(opener[3].lower(), opener.start(), len(text), text[opener.end() :], False)
+
+
+def _before(text: str, position: int) -> str:
+    """The end of the line that leads up to a position."""
+    return text[max(0, position - 80) : position].rpartition("\n")[2].strip()
+
+
+def _starts_line(text: str, position: int) -> bool:
+    return not _before(text, position)
+
+
+def _ends_line(text: str, position: int) -> bool:
+    return not text[position : position + 80].partition("\n")[0].strip(" \t*_.")
+
+
+def _is_markup(element: _Element) -> bool:
+    inner = element.inner.strip()
+    return inner.startswith("<") and inner.endswith(">")
+
+
+def _is_note(text: str, element: _Element) -> bool:
+    if _is_markup(element):
+        return False
+    lead = _before(text, element.start).strip("*_")
+    if element.closed:
+        return not lead or _ends_line(text, element.end)
+    return not lead or lead[-1] in ".!?}"
+
+
+def _bounded(text: str, note: _Element) -> _Element:
+    """An unclosed note that comes first ends with its paragraph. A label or emphasis goes with a note."""
+    start, end, inner = note.start, note.end, note.inner
+    if not note.closed and not text[:start].strip():
+        body = inner.lstrip()
+        inner, _, rest = body.partition("\n\n" if "\n\n" in body.rstrip() else "\n")
+        end = len(text) - len(rest)
+    label = re.search(r"(?im)^[*_]{0,2}(?:note:[*_]{0,2} ?)?\Z", text[max(0, start - 20) : start])
+    trail = re.match(r"[*_.]{1,2}(?!\S)", text[end : end + 3])
+    return _Element(
+        note.name, start - len(label[0] if label else ""), end + len(trail[0] if trail else ""), inner, True
+    )
+
+
+def _is_wrapper(text: str, element: _Element) -> bool:
+    if element.name not in _FROM_PROMPT and _is_markup(element):
+        return False
+    lead = _before(text, element.start)
+    return (not lead or lead.endswith(":")) and _ends_line(text, element.end)
+
+
+def _is_rewrite(outside: str, original: str) -> bool:
+    """Beside an echo of the original: a new version, rather than a remark on keeping the old one?"""
+    remark = re.search(r"(?i)\b(?:no changes?|unchanged|as it is|already)\b", outside[:_COMMENTARY_CHARS])
+    return not remark and not outside.rstrip().endswith(":")
+
+
+def _without(text: str, elements: list[_Element]) -> str:
+    pieces, position = [], 0
+    for element in elements:
+        piece = text[position : element.start]
+        pieces.append(piece.rstrip() if _ends_line(text, element.end) else piece)
+        position = element.end
+    return "".join([*pieces, text[position:]])
