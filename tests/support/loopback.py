@@ -115,7 +115,7 @@ class Loopback:
         self.connections = self.peak = 0
         """Connections accepted, and the most requests in progress at once."""
         self._active = 0
-        self._socket = socket.create_server(("127.0.0.1", 0), backlog=2048)
+        self._socket = _listen()
         self.url = f"http://127.0.0.1:{self._socket.getsockname()[1]}/v1"
         self._loop = asyncio.new_event_loop()
         self._stop = asyncio.Event()
@@ -209,6 +209,17 @@ def spawn(delay: float = 0.0) -> Iterator[str]:
     command = [sys.executable, str(Path(__file__)), "--delay", str(delay)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         yield process.stdout.readline().strip()
+
+
+_ports_used: set[int] = set()
+
+
+def _listen() -> socket.socket:
+    """Never on the same port twice: redraft remembers what each address has rejected."""
+    while (listener := socket.create_server(("127.0.0.1", 0), backlog=2048)).getsockname()[1] in _ports_used:
+        listener.close()
+    _ports_used.add(listener.getsockname()[1])
+    return listener
 
 
 async def _read_request(reader: asyncio.StreamReader) -> Received:

@@ -32,6 +32,7 @@ _WINDOW = (
     r"(?:context[ _](?:length|window|size)|(?:model|prompt) length|max_model_len|tokens allowed)"
     r"(?: is| of| only)*[ (:=]{1,3}(\d{3,9})|> (\d{3,9})"
 )
+_PROMPT_TOKENS = r"(\d{1,9}) (?:in the messages|input tokens|of text input|\+ \d)"
 _STATUS_OF_CODE = (
     (r"rate_limit|resource_exhausted|too_many_requests", 429),
     (r"authentication|unauthenticated|unauthorized", 401),
@@ -90,7 +91,7 @@ def read_complaint(body: Any, status: int | None, headers: Mapping[str, str]) ->
         codes=codes,
         param=str(details.get("param") or inner.get("param") or ""),
         window=int(amount(details.get("n_ctx")) or 0) or _number(_WINDOW, message),
-        prompt_tokens=_number(r"(\d{1,9}) (?:in the messages|input tokens|of text input|\+ \d)", message),
+        prompt_tokens=int(amount(details.get("n_prompt_tokens")) or 0) or _number(_PROMPT_TOKENS, message),
         retry_after=_retry_after(headers, details),
         retryable=retryable,
     )
@@ -164,8 +165,9 @@ def _remedy(complaint: Complaint, endpoint: Endpoint, model: str) -> str:
         )
     if provider.name == "ollama":
         return f"Run: ollama pull {model}"
-    default = f", or use {provider.name}:{provider.default_model}" if provider.default_model else ""
-    return f"Check that '{model}' is spelled right and not retired{default if provider.default_model != model else ''}."
+    has_other = provider.default_model not in (None, model)
+    instead = f", or use {provider.name}:{provider.default_model}" if has_other else ""
+    return f"Check that '{model}' is spelled right and not retired{instead}."
 
 
 def _wording(error: Any, depth: int = 4) -> str:

@@ -76,10 +76,13 @@ class HostedModel:
             reply = self._read(body, error, request, sent)
         if stream:
             stream.flush()
+            if stream.error:
+                warnings.append(f"The reply could not be shown as it came: {_cause(stream.error)}.")
         if reply.usage and not reply.fault and was_shortened(request.messages, reply.usage):
             warnings.append(
-                f"{self._model} counted far fewer tokens than the {request.step} prompt has, so it probably saw "
-                "only part of the draft. Raise the server's window (for Ollama, OLLAMA_CONTEXT_LENGTH)."
+                f"{self._model} counted far fewer tokens than the {request.step} prompt has, so it "
+                "probably saw only part of the draft. Raise the server's window (for Ollama, "
+                "OLLAMA_CONTEXT_LENGTH)."
             )
         raw = reply.raw[:_MAX_RAW_TEXT] if isinstance(reply.raw, str) else reply.raw
         return replace(reply, raw=raw, warnings=(*warnings, *reply.warnings))
@@ -175,6 +178,8 @@ class HostedModel:
         choice = choice_of(raw)
         text = text_of(as_dict(choice.get("message")).get("content"))
         usage = self._usage(raw, text)
+        if text and "stream" in sent:
+            usage = _so_far(usage, choice.get("finish_reason") or "")
         if usage is None and (status or (not choice and (complaint.status or 500) < 500)):
             usage = NOTHING_USED
         if not text and (change := self._parameters.adjust(complaint, request, sent)):

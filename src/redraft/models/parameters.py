@@ -18,6 +18,7 @@ _LIMIT_NAMES = ("max_tokens", "max_completion_tokens")
 _JSON_MODES = ("json_schema", "json_object", "prompt")
 _SAMPLING = ("temperature", "reasoning_effort", "seed")
 _LEAST_ROOM = 128
+_TEMPLATE_TOKENS = 64
 
 # How services name each thing that a request can do without.
 _MENTIONS = {
@@ -145,7 +146,7 @@ class Parameters:
             limits.append(self._quirks.max_output)
         if self._quirks.window:
             room = self._quirks.window - int(self._quirks.tokens_per_character * _characters(request))
-            limits.append(max(room, _LEAST_ROOM))
+            limits.append(max(room - _TEMPLATE_TOKENS, _LEAST_ROOM))
         return min(limits)
 
     def _change_limit(self, complaint: Complaint, sent: dict[str, Any]) -> str | None:
@@ -166,7 +167,12 @@ class Parameters:
     def _fit_window(self, complaint: Complaint, request: Request, sent: dict[str, Any]) -> str | None:
         """Some servers want room for the whole output limit, though the prompt itself fits."""
         limit, window, prompt = limit_of(sent), complaint.window, complaint.prompt_tokens
-        if not (limit and window and prompt) or window - prompt < min(limit, request.expected_tokens):
+        if not limit or not window or not (prompt or str(limit) in complaint.message):
+            return None
+        if not prompt or complaint.says("at least"):
+            # vLLM stops counting as soon as the sum is too large.
+            prompt = max(prompt or 0, _characters(request) // 3)
+        if window - prompt < min(limit, request.expected_tokens):
             return None
         self._quirks.window = window
         density = 1.05 * prompt / max(1, _characters(request))

@@ -25,8 +25,13 @@ _secrets: tuple[str, ...] = ()
 
 
 def remember(secret: str) -> None:
-    if len(secret) >= 6 and secret not in _secrets and not _PLACEHOLDER.fullmatch(secret):
-        _add(secret, quote(secret, safe="", errors="replace"))
+    global _secrets
+    if len(secret) < 6 or secret in _secrets or _PLACEHOLDER.fullmatch(secret):
+        return
+    with _lock:
+        spellings = {*_secrets, secret, quote(secret, safe="", errors="replace")}
+        # Longest first, since one key may contain another.
+        _secrets = tuple(sorted(spellings, key=len, reverse=True))
 
 
 def remember_url(url: str) -> None:
@@ -36,8 +41,7 @@ def remember_url(url: str) -> None:
         remember(password or user)
         remember(unquote(password or user))
         remember(basic_credentials(user, password))
-        if password:
-            _add(found[1])
+        remember(found[1])
     for pair in url.partition("?")[2].split("&"):
         name, _, value = pair.partition("=")
         if _SECRET_PARAMETER.search(name):
@@ -70,6 +74,8 @@ class RedactedStream:
     """Passes text on, holding back any ending that the next piece could turn into a key."""
 
     def __init__(self, on_text: Callable[[str], None]) -> None:
+        self.error: Exception | None = None
+        """What the listener raised. It hears no more, but the reply is paid for and is read to its end."""
         self._on_text = on_text
         self._held = ""
 
@@ -79,13 +85,18 @@ class RedactedStream:
         text = scrub(text.removesuffix(half_pair))
         cut = min((_start_of_prefix(text, secret) for secret in _secrets), default=len(text))
         self._held = text[cut:] + half_pair
-        if cut:
-            self._on_text(text[:cut])
+        self._send(text[:cut])
 
     def flush(self) -> None:
-        held, self._held = self._held, ""
-        if held:
-            self._on_text(scrub(held))
+        self._send(scrub(self._held))
+        self._held = ""
+
+    def _send(self, text: str) -> None:
+        if text and self.error is None:
+            try:
+                self._on_text(text)
+            except Exception as error:
+                self.error = error
 
 
 @cache
@@ -98,13 +109,6 @@ def guard_logs() -> None:
 def _redact_record(record: logging.LogRecord) -> bool:
     record.msg, record.args = redact(record.getMessage()), None
     return True
-
-
-def _add(*secrets: str) -> None:
-    global _secrets
-    with _lock:
-        # Longest first, since one key may contain another.
-        _secrets = tuple(sorted({*_secrets, *secrets}, key=len, reverse=True))
 
 
 def _start_of_prefix(text: str, secret: str) -> int:

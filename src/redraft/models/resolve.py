@@ -8,9 +8,10 @@ from redraft.core.errors import UsageError, did_you_mean
 from redraft.core.protocols import Model
 from redraft.core.task import Role
 from redraft.models import keys
+from redraft.models.clients import ClientTransport
 from redraft.models.hosted import HostedModel
 from redraft.models.providers import PROVIDERS, provider_endpoint, url_endpoint
-from redraft.models.transport import ClientTransport, OwnTransport
+from redraft.models.transport import OwnTransport
 
 _MAX_NAME_LENGTH = 1000
 _OTHER_NAMES = {"google": "gemini", "claude": "anthropic"}
