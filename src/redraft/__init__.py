@@ -1,0 +1,52 @@
+"""LLM reflection that keeps a revision only on evidence."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from redraft.api import arun, run, stream
+    from redraft.core.errors import ModelError, RedraftError, UsageError
+    from redraft.core.evidence import Critique, Finding
+    from redraft.core.protocols import Event
+    from redraft.core.record import CheckResult, Comparison, Run
+    from redraft.weighing import check, compare
+
+__all__ = [
+    "CheckResult",
+    "Comparison",
+    "Critique",
+    "Event",
+    "Finding",
+    "ModelError",
+    "RedraftError",
+    "Run",
+    "UsageError",
+    "arun",
+    "check",
+    "compare",
+    "run",
+    "stream",
+]
+
+# Names load on first use, so that the command starts quickly.
+_HOMES = {
+    "api": ("run", "arun", "stream"),
+    "weighing": ("check", "compare"),
+    "core.errors": ("RedraftError", "UsageError", "ModelError"),
+    "core.evidence": ("Finding", "Critique"),
+    "core.protocols": ("Event",),
+    "core.record": ("Run", "CheckResult", "Comparison"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name in ("steps", "testing"):
+            return import_module(f"redraft.{name}")
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"redraft.{home}"), name)
+        raise AttributeError(f"module 'redraft' has no attribute '{name}'")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "steps", "testing"]

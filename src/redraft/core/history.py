@@ -58,13 +58,17 @@ def edit_pending(run: Run, passage: int | None) -> bool:
     return asked and len(rejected(run, passage)) == len(decided(run, passage))
 
 
+def verdict(run: Run, *, judge: bool) -> Decision | gate.Need:
+    """The gate's answer for the newest version."""
+    best, candidate = incumbent(run), run.versions[-1]
+    return gate.decide(best, candidate, code=is_code(run), anchor_words=_anchor_words(run), judge=judge)
+
+
 def ruling(run: Run, *, judge: bool) -> Decision | gate.Need:
-    """The gate's answer for the newest version, with the strategy's say on whether it is kept."""
+    """The gate's answer, with the strategy's say on whether the version is kept."""
     best, candidate = incumbent(run), run.versions[-1]
     classic = run.settings.strategy == "classic"
-    outcome = gate.decide(
-        best, candidate, code=is_code(run), anchor_words=_anchor_words(run), judge=judge and not classic
-    )
+    outcome = verdict(run, judge=judge and not classic)
     if not isinstance(outcome, Decision) or outcome.kept:
         return outcome
     if classic:
@@ -82,7 +86,17 @@ def _anchor_words(run: Run) -> int:
     return run.versions[0].words
 
 
-def values_changed_unproven(run: Run) -> bool:
-    """Whether the result is code that returns other values than the draft, on no evidence."""
-    kept = (v.decision for v in run.versions if v.decision and v.decision.kept)
-    return run.verdict != "better" and any(d.values_changed and d.verdict != "better" for d in kept)
+def objection_to_writing(run: Run) -> str | None:
+    """Why the result must not replace the user's file, if so."""
+    kept = [v.decision for v in run.versions if v.decision and v.decision.kept]
+    if run.verdict == "same":
+        return "the draft was kept"
+    if run.verdict == "worse":
+        return "the revision is worse"
+    if run.verdict == "unproven" and any(d.values_changed and d.verdict != "better" for d in kept):
+        return (
+            "the revision returns other values, and nothing shows them to be right (add --tests, or use -o)"
+        )
+    if run.verdict == "unproven" and not run.task.request:
+        return "nothing shows the revision to be better"
+    return None

@@ -8,7 +8,7 @@ from redraft.core import history, prompts
 from redraft.core.asking import ask
 from redraft.core.errors import RedraftError
 from redraft.core.evidence import Decision, Finding
-from redraft.core.plan import next_step
+from redraft.core.plan import Plan, next_step
 from redraft.core.protocols import Context, Event, Report, Step, Subject
 from redraft.core.record import Run, amend, progressed
 
@@ -32,9 +32,7 @@ async def advance(run: Run, step: Step, context: Context) -> Run:
     return after
 
 
-async def drive(
-    run: Run, context: Context, advance: Advance = advance, plan: Callable[[Run], Step | None] = next_step
-) -> Run:
+async def drive(run: Run, context: Context, advance: Advance = advance, plan: Plan = next_step) -> Run:
     """Take steps until the plan has no more. Listeners get `done` even if it is cancelled."""
     latest = run
 

@@ -1,8 +1,12 @@
 """The strategies: a pure function that reads a run's record and names the next step."""
 
+from collections.abc import Callable
+
 from redraft.core import history, window
 from redraft.core.protocols import Step
 from redraft.core.record import Run, StopReason, passes
+
+Plan = Callable[[Run], Step | None]
 
 # How many candidates in a row may be turned down before the rounds have stopped gaining.
 PATIENCE_WHILE_FAILING, PATIENCE_WHILE_PASSING = 3, 2
@@ -17,7 +21,7 @@ def next_step(run: Run) -> Step | None:
     if not run.versions:
         return prepared(run, Step("draft"))
     step = weighing(run) or _improving(run)
-    return prepared(run, (step.kind == "stop" and _scoring(run)) or step)
+    return prepared(run, (step.kind == "stop" and run.settings.scores and scoring(run)) or step)
 
 
 def prepared(run: Run, step: Step) -> Step:
@@ -49,9 +53,9 @@ def weighing(run: Run, *, may_call: bool = True) -> Step | None:
     return Step(need if isinstance(need, str) else "decide", index, newest.round, newest.passage)
 
 
-def _scoring(run: Run) -> Step | None:
+def scoring(run: Run) -> Step | None:
     unscored = [i for i in (0, run.best or 0) if run.versions[i].scores is None]
-    return Step("score", unscored[0]) if run.settings.scores and unscored else None
+    return Step("score", unscored[0]) if unscored else None
 
 
 def _improving(run: Run) -> Step:

@@ -172,9 +172,9 @@ def _text(run: Run, version: Version, passage: int | None) -> str:
         )
     if passage is not None and history.in_parts(run):
         return (
-            f"This is passage {passage + 1} of {len(version.passages)} of the draft. The request and the checks "
-            f"are about the whole draft: take from them only what concerns this passage.\n{_tagged('passage', text)}"
-        )
+            f"This is passage {passage + 1} of {len(version.passages)} of the draft. The request and the "
+            "checks are about the whole draft: take from them only what concerns this passage.\n"
+        ) + _tagged("passage", text)
     return f"The draft:\n{_material(run, 'draft', text)}"
 
 

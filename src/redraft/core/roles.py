@@ -43,7 +43,7 @@ def _digest(run: Run, step: Step) -> Question:
         digest = "\n\n".join((*notes, note))
         if len(digest) > 0.9 * sum(map(len, parts)):
             raise ModelError(
-                "The model's notes on the source are as long as the source. Use a model with a larger window.",
+                "The model's notes are as long as the source itself. Use a model with a larger window.",
                 "overflow",
             )
         run = warn(

@@ -1,0 +1,3 @@
+from redraft.frontends.cli import main
+
+main()

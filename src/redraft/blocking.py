@@ -1,0 +1,53 @@
+"""Waiting for a coroutine from ordinary code, also where an event loop is already running."""
+
+import asyncio
+import contextvars
+import threading
+from collections.abc import Coroutine
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+def wait_for(work: Coroutine[Any, Any, T]) -> T:
+    """Ctrl-C cancels the work, lets it tidy up, and then raises KeyboardInterrupt."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        return _in_a_thread(work)
+    # With a factory, the runner leaves the thread's current event loop as it found it.
+    with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+        return runner.run(work)
+
+
+def _in_a_thread(work: Coroutine[Any, Any, T]) -> T:
+    """A notebook's loop is blocked by the cell that called us, so the work gets a loop of its own."""
+    started: Future[asyncio.Task[Any]] = Future()
+    result: Future[T] = Future()
+
+    async def tracked() -> T:
+        task = asyncio.current_task()
+        assert task is not None
+        started.set_result(task)
+        return await work
+
+    def main() -> None:
+        try:
+            result.set_result(asyncio.run(tracked()))
+        except BaseException as error:
+            result.set_exception(error)
+
+    thread = threading.Thread(target=contextvars.copy_context().run, args=(main,), daemon=True)
+    thread.start()
+    try:
+        return result.result()
+    except KeyboardInterrupt:
+        task = started.result()
+        with suppress(RuntimeError):  # Its loop has closed already.
+            task.get_loop().call_soon_threadsafe(task.cancel)
+        thread.join()
+        raise

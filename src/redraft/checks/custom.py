@@ -1,0 +1,120 @@
+"""The user's own checks: Python functions and shell commands. Neither is confined."""
+
+import asyncio
+import inspect
+import os
+import shlex
+import signal
+import subprocess
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+from redraft.checks.languages import suffix_of
+from redraft.core.evidence import Finding
+from redraft.core.task import Task
+
+CheckFunction = Callable[[str], bool | Finding | Awaitable[bool | Finding]]
+
+COMMAND_SECONDS = 300.0
+COMMAND_OUTPUT_BYTES = 50_000_000
+SHOWN_BYTES = 1_200
+_NOT_RUNNABLE = (126, 127, 9009)
+
+
+def name_of(function: object) -> str:
+    name = getattr(getattr(function, "func", function), "__name__", type(function).__name__)
+    return "check" if name == "<lambda>" else str(name)
+
+
+async def run_function(function: CheckFunction, text: str) -> list[Finding]:
+    name = name_of(function)
+    try:
+        result: object = await asyncio.to_thread(function, text)
+        if inspect.isawaitable(result):
+            result = await result
+    except AssertionError as error:
+        return [Finding(check=name, status="fail", detail=_redacted(str(error)) or "an assertion failed")]
+    except Exception as error:
+        detail = _redacted(f"the check raised {type(error).__name__}: {error}")
+        return [Finding(check=name, status="unknown", detail=detail)]
+    if isinstance(result, Finding):
+        return [result._with(check=name) if result.check == "check" else result]
+    # By name, so that NumPy's booleans count too.
+    if type(result).__name__ not in ("bool", "bool_"):
+        detail = f"the check returned {type(result).__name__}: return a bool or a Finding"
+        return [Finding(check=name, status="unknown", detail=detail)]
+    # A function's docstring is the only hint that a bare False can give the reviser.
+    purpose = (inspect.getdoc(function) or "").partition("\n")[0] if inspect.isfunction(function) else ""
+    return [Finding(check=name, status="pass" if result else "fail", detail=purpose)]
+
+
+async def run_command(command: str, text: str, task: Task) -> Finding:
+    """Run it in the user's shell, with the version as `{file}` and on standard input."""
+    import tempfile
+
+    check = _redacted(f"command: {command}")
+    name = (
+        Path(task.draft.path).name if task.draft and task.draft.path else f"version{suffix_of(task.language)}"
+    )
+    with tempfile.TemporaryDirectory(prefix="redraft-") as folder, tempfile.TemporaryFile() as output:
+        file = Path(folder, name)
+        file.write_text(text, encoding="utf-8", errors="replace", newline="")
+        with file.open("rb") as stdin:
+            status = await _exit_status(_with_file(command, str(file)), stdin, output)
+        said = _redacted(_ends_of(output).replace(folder + os.sep, ""))
+    if status == 0:
+        return Finding(check=check, status="pass", detail="exit status 0")
+    if status in _NOT_RUNNABLE:
+        return Finding(
+            check=check, status="unknown", detail=f"it could not be run; check --check-command: {said}"
+        )
+    ending = f"exit status {status}" if isinstance(status, int) else status
+    return Finding(check=check, status="fail", detail=f"{ending}: {said}" if said else ending)
+
+
+def _with_file(command: str, path: str) -> str:
+    quoted = subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(path)
+    if quoted != path:
+        # Quotes of the user's own around the placeholder would undo ours.
+        command = command.replace('"{file}"', "{file}").replace("'{file}'", "{file}")
+    return command.replace("{file}", quoted)
+
+
+async def _exit_status(command: str, stdin: IO[bytes], output: IO[bytes]) -> int | str:
+    """The command's exit status, or why it was stopped."""
+    process = await asyncio.create_subprocess_shell(
+        command, stdin=stdin, stdout=output, stderr=subprocess.STDOUT, start_new_session=True
+    )
+    try:
+        for _ in range(int(COMMAND_SECONDS * 4)):
+            with suppress(TimeoutError):
+                return await asyncio.wait_for(process.wait(), 0.25)
+            if os.fstat(output.fileno()).st_size > COMMAND_OUTPUT_BYTES:
+                return f"stopped for printing over {COMMAND_OUTPUT_BYTES // 10**6} MB"
+        return f"stopped after {COMMAND_SECONDS:g} s"
+    finally:
+        if process.returncode is None:
+            with suppress(OSError):
+                os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()
+            await process.wait()
+
+
+def _ends_of(output: IO[bytes]) -> str:
+    """Compilers put what matters first and test runners put it last, so a long output keeps both."""
+    size = output.seek(0, os.SEEK_END)
+    output.seek(0)
+    if size <= SHOWN_BYTES:
+        return output.read().decode(errors="replace").strip()
+    start = output.read(SHOWN_BYTES // 2)
+    output.seek(-SHOWN_BYTES // 2, os.SEEK_END)
+    # Lines that were cut are dropped: half a key would get past the redaction.
+    kept = (start.rpartition(b"\n")[0] or start.rpartition(b" ")[0], output.read().partition(b"\n")[2])
+    return b"\n[...]\n".join(kept).decode(errors="replace").strip()
+
+
+def _redacted(text: str) -> str:
+    from redraft.models.keys import redact
+
+    return redact(text)

@@ -1,0 +1,65 @@
+"""The `redraft` command. Commands import what they need when they run, so that `--help` is quick."""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import Annotated, NoReturn
+
+import typer
+
+from redraft.core.errors import ModelError, RedraftError
+from redraft.frontends.cli import recipes, runs, weigh, write
+from redraft.frontends.cli.output import BAD_USAGE, INTERRUPTED, MODEL_FAILED, complain
+
+app = typer.Typer(
+    help="A model drafts, critiques and revises; redraft measures each version and keeps a revision only on "
+    'evidence.\n\nTry: redraft report "Why cities plant trees" --require words=..150',
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+write.register(app)
+app.command(rich_help_panel="Measure")(weigh.check)
+app.command(rich_help_panel="Measure")(weigh.compare)
+app.add_typer(recipes.app, name="recipes", rich_help_panel="Manage")
+app.add_typer(runs.app, name="runs", rich_help_panel="Manage")
+
+
+@app.callback(invoke_without_command=True)
+def _top(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    if version:
+        from importlib import metadata
+
+        print(f"redraft {metadata.version('redraft')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        typer.echo(context.get_help())
+        raise typer.Exit(BAD_USAGE)
+
+
+def status_of(arguments: Sequence[str]) -> int:
+    """Run a command. Whatever the user can put right is one line on stderr."""
+    try:
+        status = app(list(arguments), prog_name="redraft", standalone_mode=False)
+        sys.stdout.flush()
+    except (KeyboardInterrupt, typer.Abort):
+        return INTERRUPTED
+    except RedraftError as error:
+        complain(str(error))
+        return MODEL_FAILED if isinstance(error, ModelError) else BAD_USAGE
+    except typer.TyperException as error:
+        command = getattr(getattr(error, "ctx", None), "command_path", "redraft")
+        complain(f"{error.format_message()} See: {command} --help")
+        return BAD_USAGE
+    except BrokenPipeError:
+        # The reader has left, as `head` does. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return status if isinstance(status, int) else 0
+
+
+def main() -> NoReturn:
+    sys.exit(status_of(sys.argv[1:]))

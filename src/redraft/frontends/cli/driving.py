@@ -1,0 +1,63 @@
+"""Seeing a run through at the terminal: progress, the result, the receipt and the exit status."""
+
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from typing import Any
+
+from redraft.blocking import wait_for
+from redraft.core.protocols import Event, Listener
+from redraft.core.record import Run
+from redraft.frontends.cli import output
+from redraft.session import Session
+from redraft.store import Recorder
+from redraft.views.terminal import Progress, print_receipt
+
+
+def see_through(
+    session: Session, flags: Mapping[str, Any], afterwards: Callable[[Run], bool] | None = None
+) -> int:
+    """Drive the session and present what comes of it. `afterwards` is false if it could not do its part."""
+    recorder = None if flags.get("no_save") else Recorder()
+    ended: list[Run] = []
+
+    def keep(event: Event) -> None:
+        if event.kind == "done":
+            ended.append(event.run)
+
+    with ExitStack() as stack:
+        listeners: list[Listener] = [keep]
+        if recorder:
+            stack.callback(recorder.close)
+            listeners.append(recorder)
+        if not flags.get("quiet"):
+            listeners.append(
+                stack.enter_context(Progress(output.console(), verbose=bool(flags.get("verbose"))))
+            )
+        try:
+            wait_for(session.finish(listeners, stream=not flags.get("quiet")))
+        except KeyboardInterrupt:
+            if not ended:
+                raise
+    run = ended[-1]
+    status = present(run, flags, afterwards)
+    if recorder and recorder.problem:
+        output.complain(recorder.problem)
+    elif recorder and run.stop_reason in ("interrupted", "error", "budget"):
+        output.tell(
+            f"To go on{' with a larger budget' * (run.stop_reason == 'budget')}: redraft runs resume {run.id}"
+        )
+    return status
+
+
+def present(run: Run, flags: Mapping[str, Any], afterwards: Callable[[Run], bool] | None = None) -> int:
+    delivered = output.deliver(run, flags)
+    if flags.get("quiet"):
+        for problem in filter(None, (*run.warnings, run.error)):
+            output.complain(problem)
+    else:
+        print_receipt(output.console(), run, verbose=bool(flags.get("verbose")))
+    status = output.exit_status(run)
+    if status == output.INTERRUPTED:
+        return status
+    finished = afterwards is None or afterwards(run)
+    return status if delivered and finished else output.BAD_USAGE

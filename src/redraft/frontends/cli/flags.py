@@ -1,0 +1,135 @@
+"""The options that commands share, in groups. Their names are the keywords of the Python API."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from redraft.core.errors import UsageError
+
+Group = dict[str, inspect.Parameter]
+Command = TypeVar("Command", bound=Callable[..., object])
+_Flag = tuple[Any, str, str]
+
+
+def group(panel: str, **flags: _Flag) -> Group:
+    """Each flag is (type, placeholder, help). For a switch, the placeholder is its spelling, if unusual."""
+    parameters = {}
+    for name, (kind, placeholder, text) in flags.items():
+        spelling = "--" + name.replace("_", "-")
+        if kind is bool:
+            option = typer.Option(*(placeholder or spelling).split(), help=text, rich_help_panel=panel)
+        else:
+            spellings = (spelling, "-o") if name == "output" else (spelling,)
+            option = typer.Option(*spellings, metavar=placeholder, help=text, rich_help_panel=panel)
+        parameters[name] = inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=False if kind is bool else None,
+            annotation=Annotated[kind if kind is bool else kind | None, option],
+        )
+    return parameters
+
+
+def only(flags: Group, *names: str) -> Group:
+    return {name: flags[name] for name in names}
+
+
+def taking(*groups: Group) -> Callable[[Command], Command]:
+    """Give a command these options, which arrive in its `**flags`."""
+
+    def decorate(command: Command) -> Command:
+        own = [p for p in inspect.signature(command).parameters.values() if p.kind is not p.VAR_KEYWORD]
+        parameters = [*own, *(parameter for flags in groups for parameter in flags.values())]
+        command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return command
+
+    return decorate
+
+
+def keywords(flags: Mapping[str, Any], *groups: Group) -> dict[str, Any]:
+    """The flags of these groups that were given, as the API's keywords: `--no-judge` is `judge=False`."""
+    given = {name: flags.get(name) for group in groups for name in group}
+    return {
+        name.removeprefix("no_"): not value if name.startswith("no_") else value
+        for name, value in given.items()
+        if value is not None and value is not False
+    }
+
+
+def stdin_once(*names: object) -> None:
+    if [str(name) for name in names].count("-") > 1:
+        raise UsageError(
+            "Standard input can be read only once. Give - for one thing, and files for the rest."
+        )
+
+
+RECIPE = group("Start", recipe=(str, "NAME|FILE", "report, code, summary, creative, text, or a TOML file."))
+START = group(
+    "Start",
+    draft=(Path, "FILE", "Your own text or code, to start from."),
+    function=(str, "NAME", "Work on this one function of the draft."),
+    guide=(Path, "FILE", "A style guide for every role."),
+)
+IN_PLACE = group("Start", in_place=(bool, "", "Write a kept revision over the draft, leaving FILE.orig."))
+EVIDENCE = group(
+    "Evidence",
+    source=(list[Path], "FILE", "What the text must be faithful to: text, HTML, PDF or DOCX."),
+    tests=(
+        list[Path],
+        "FILE",
+        "A pytest file or bare asserts. The code imports as 'solution' or its own name.",
+    ),
+    require=(list[str], "RULE", "words=..120, paragraphs=2..3, include=TEXT, avoid=TEXT, json, and more."),
+    check_command=(
+        list[str],
+        "CMD",
+        "Your own check, not confined: {file} is the version, and exit 0 passes.",
+    ),
+    bench=(list[str], "EXPR", "A Python expression to time."),
+    python=(str, "PATH", "The interpreter that runs the code."),
+    unconfined=(bool, "", "Run model-written code without the sandbox."),
+    no_infer=(bool, "", "Read no requirements from the request."),
+)
+LOOP = group(
+    "Loop",
+    strategy=(str, "NAME", "gated (default), classic, best-of or single."),
+    rounds=(int, "N", "The most rounds of critique and revision (default 3)."),
+    stop_on_pass=(bool, "", "Stop as soon as every check passes."),
+    no_judge=(bool, "", "Never let a model's opinion break a tie."),
+    scores=(bool, "", "Add 1-10 scores for the draft and the result."),
+)
+ROLES = group(
+    "Models",
+    model=(str, "MODEL", "provider:name, such as openrouter:openai/gpt-5.6-luna, ollama:llama3.2 or local."),
+    critic_model=(str, "MODEL", "The model that critiques."),
+    reviser_model=(str, "MODEL", "The model that revises."),
+    judge_model=(str, "MODEL", "The model that breaks ties."),
+)
+CALLS = group(
+    "Models",
+    base_url=(str, "URL", "Any OpenAI-compatible server. Its key, if any, is REDRAFT_API_KEY."),
+    temperature=(float, "X", "From 0 to 2."),
+    reasoning_effort=(str, "LEVEL", "none, low, medium, high ..."),
+    seed=(int, "N", "For repeatable sampling, where the model allows."),
+    max_tokens=(int, "N", "The longest reply to each call."),
+)
+BUDGET = group(
+    "Budget",
+    budget_usd=(float, "X", "The most to spend, in US dollars."),
+    budget_tokens=(int, "N", "The most tokens, read and written."),
+    budget_seconds=(float, "S", "Make no call after so many seconds."),
+)
+OUTPUT = group(
+    "Output",
+    output=(Path, "FILE", "Write the result here, not to stdout."),
+    json=(bool, "", "Print the whole record as JSON."),
+    html=(Path, "FILE", "Write a report as one self-contained page."),
+    markdown=(Path, "FILE", "Write a report in Markdown."),
+    quiet=(bool, "--quiet -q", "No progress and no receipt."),
+    verbose=(bool, "--verbose -v", "Show everything in full."),
+)
+SAVING = group("Output", no_save=(bool, "", "Keep nothing in the journal."))

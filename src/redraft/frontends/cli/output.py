@@ -1,0 +1,129 @@
+"""Where things go: the result to stdout or a file, all else to stderr."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from redraft.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+    from rich.console import Console
+
+    from redraft.core.record import Run
+
+CHECK_FAILED, BAD_USAGE, MODEL_FAILED, INTERRUPTED = 1, 2, 3, 130
+
+
+def console(*, stderr: bool = True) -> Console:
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+
+
+def tell(message: str) -> None:
+    from redraft.models.keys import redact
+    from redraft.views.safe import one_line
+
+    print(one_line(redact(message)), file=sys.stderr, flush=True)
+
+
+def complain(message: str) -> None:
+    tell(f"redraft: {message}")
+
+
+def put(text: str) -> None:
+    """Write to stdout as UTF-8, whatever the locale."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(_ended(text).encode("utf-8", "replace"))
+    sys.stdout.flush()
+
+
+def as_json(record: BaseModel) -> str:
+    # ASCII only, so that no control character in the data can reach a terminal.
+    return record.model_dump_json(indent=2, ensure_ascii=True).replace("\x7f", "\\u007f")
+
+
+def check_destinations(flags: Mapping[str, Any], inputs: Iterable[Path | None] = ()) -> None:
+    """Refuse now what could not be written once the run has been paid for."""
+    from redraft.inputs.rewrite import check_writable
+
+    taken = {os.path.realpath(path): "an input" for path in inputs if path}
+    for name in ("output", "html", "markdown"):
+        if (path := flags.get(name)) and str(path) != "-":
+            check_writable(path)
+            real = os.path.realpath(path)
+            if real in taken and not real.startswith(("/dev/", "/proc/")):
+                raise UsageError(
+                    f"--{name} would overwrite {path}, which is also {taken[real]}. "
+                    "Name another file, or use --in-place to replace a draft."
+                )
+            taken[real] = f"--{name}"
+
+
+def deliver(run: Run, flags: Mapping[str, Any]) -> bool:
+    """Hand over the result and any reports. False if a file could not be written; stdout then has it."""
+    target = None if str(flags.get("output")) == "-" else flags.get("output")
+    as_record = bool(flags.get("json"))
+    record_to_file = bool(as_record and target and target.suffix.lower() == ".json")
+    saved = True
+    if target and run.versions:
+        saved = _written(target, lambda: as_json(run) if record_to_file else run.text)
+    reported = write_reports(run, flags)
+    if as_record and not (record_to_file and saved and run.versions):
+        put(as_json(run))
+    elif not as_record and run.versions and not (target and saved):
+        print_text(run.text, run.task.language)
+    return saved and reported
+
+
+def write_reports(run: Run, flags: Mapping[str, Any]) -> bool:
+    written = []
+    if path := flags.get("html"):
+        from redraft.views.html import page
+
+        written.append(_written(path, lambda: page(run)))
+    if path := flags.get("markdown"):
+        from redraft.views.markdown import markdown
+
+        written.append(_written(path, lambda: markdown(run)))
+    return all(written)
+
+
+def print_text(text: str, language: str | None) -> None:
+    if sys.stdout.isatty():
+        from redraft.views.terminal import print_result
+
+        print_result(console(stderr=False), text, language)
+    else:
+        from redraft.views.safe import plain
+
+        # A pipe often ends at a terminal too. `-o` and `--json` keep the text exactly.
+        put(plain(text))
+
+
+def exit_status(run: Run) -> int:
+    if run.stop_reason == "interrupted":
+        return INTERRUPTED
+    if run.error:
+        return MODEL_FAILED
+    return 0 if run.passed else CHECK_FAILED
+
+
+def _written(path: Path, text: Callable[[], str]) -> bool:
+    from redraft.inputs.rewrite import write_atomically
+
+    try:
+        put(text()) if str(path) == "-" else write_atomically(path, _ended(text()))
+    except UsageError as error:
+        complain(str(error))
+        return False
+    return True
+
+
+def _ended(text: str) -> str:
+    return text if text.endswith("\n") else text + "\n"

@@ -1,0 +1,172 @@
+"""A run's record joined to its live parts: the models, the checks and the listeners."""
+
+import os
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, Self
+
+from redraft.checks.all import Checks
+from redraft.checks.custom import CheckFunction
+from redraft.core import counting, function, window
+from redraft.core.errors import ModelError, UsageError
+from redraft.core.loop import drive, reopened
+from redraft.core.plan import Plan, next_step
+from redraft.core.protocols import Checker, Context, Listener, Model
+from redraft.core.record import Progress, Run, Version, progressed
+from redraft.core.retry import RetryPolicy
+from redraft.core.task import ROLES, Role, Settings, Task
+from redraft.options import RunOptions, known_only, settings_from
+from redraft.tasks import check_functions, task_from
+
+Models = Mapping[Role, Model]
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    run: Run
+    models: Models
+    checker: Checker
+
+    @classmethod
+    def new(cls, request: object, options: Mapping[str, Any]) -> Self:
+        """From the keywords of `redraft.run`. Cheap; raises UsageError for whatever cannot be used."""
+        known_only(options, RunOptions)
+        task, settings = task_from(request, options), settings_from(options)
+        # A mistake in the task is reported before one in the choice of model.
+        checker = Checks(task, check_functions(options))
+        return cls.of(task, settings, models_from(options), checker=checker)
+
+    @classmethod
+    def of(
+        cls,
+        task: Task,
+        settings: Settings,
+        models: Models,
+        functions: Sequence[CheckFunction] = (),
+        *,
+        checker: Checker | None = None,
+    ) -> Self:
+        checker = checker or Checks(task, functions)
+        run = Run(
+            id=os.urandom(6).hex(),
+            created=datetime.now(UTC).isoformat(timespec="milliseconds"),
+            task=task,
+            settings=_stored(settings, models),
+            brief=checker.brief,
+            progress=Progress(),
+        )
+        return cls(_with_own_draft(run), models, checker)
+
+    @classmethod
+    def resume(cls, run: Run, options: Mapping[str, Any]) -> Self:
+        """Take up a record again. Options override its models and settings."""
+        functions = check_functions(options)
+        if len(functions) != len(run.task.check_functions):
+            raise UsageError(
+                f"A record cannot hold this run's Python checks, {list(run.task.check_functions)}. "
+                "Go on with it from Python, passing the same checks=."
+            )
+        settings = settings_from(options, run.settings)
+        models = models_from({**options, "base_url": settings.base_url}, named=run.settings.models)
+        return cls(
+            reopened(run)._with(settings=_stored(settings, models)), models, Checks(run.task, functions)
+        )
+
+    @asynccontextmanager
+    async def opened(
+        self, listeners: Iterable[Listener] = (), *, stream: bool = False, shared: bool = False
+    ) -> AsyncIterator[tuple[Run, Context]]:
+        """Get the checks and models ready. `shared` models are opened and closed by whoever shares them."""
+        await self.checker.open()
+        async with opened_models({} if shared else self.models):
+            yield self._fitted(), Context(self.models, self.checker, tuple(listeners), stream, retry_policy())
+
+    async def finish(
+        self,
+        listeners: Iterable[Listener] = (),
+        *,
+        stream: bool = False,
+        shared: bool = False,
+        plan: Plan = next_step,
+    ) -> Run:
+        """Drive the run to its end. Raises ModelError if that comes before there is a draft."""
+        async with self.opened(listeners, stream=stream, shared=shared) as (run, context):
+            return drafted(await drive(run, context, plan=plan))
+
+    def _fitted(self) -> Run:
+        """The run, now that the models' windows are known."""
+        run = self.run
+        windows = [size for size in (run.progress.window, *(m.window for m in self.models.values())) if size]
+        if not windows or min(windows) == run.progress.window:
+            return run
+        run = progressed(run, window=min(windows))
+        untouched = len(run.versions) == 1 and not run.versions[0].checked
+        return _with_own_draft(run) if untouched else run
+
+
+def drafted(run: Run) -> Run:
+    if not run.versions and run.error:
+        raise ModelError(run.error, "rejected" if run.error_kind in (None, "internal") else run.error_kind)
+    return run
+
+
+def models_from(options: Mapping[str, Any], named: Mapping[Role, str] | None = None) -> Models:
+    """`model` plays every role that is not given one of its own, or failing that the model `named` for it."""
+    from redraft.models.resolve import resolve_models
+
+    def choice(role: Role) -> object:
+        choices = (options.get(f"{role}_model"), options.get("model"), (named or {}).get(role))
+        return next((choice for choice in choices if choice is not None), None)
+
+    roles = ROLES if named is None else [role for role in ROLES if choice(role) is not None]
+    choices = {role: choice(role) for role in roles}
+    return resolve_models(choices, base_url=options.get("base_url"), client=options.get("client"))
+
+
+@asynccontextmanager
+async def opened_models(models: Models) -> AsyncIterator[None]:
+    async with AsyncExitStack() as stack:
+        for model in {id(model): model for model in models.values()}.values():
+            await model.open()
+            stack.push_async_callback(model.close)
+        yield
+
+
+def retry_policy() -> RetryPolicy:
+    changes: dict[str, Any] = {}
+    variables = {
+        "retries": "REDRAFT_RETRIES",
+        "first_delay": "REDRAFT_RETRY_DELAY",
+        "deadline": "REDRAFT_RETRY_SECONDS",
+    }
+    for field, variable in variables.items():
+        if value := os.environ.get(variable, "").strip():
+            if not (value.isascii() and value.replace(".", "", 1).isdigit()):
+                raise UsageError(f"{variable} is '{value}'. Set it to a number, or unset it.")
+            changes[field] = float(value)
+    return RetryPolicy(**changes)
+
+
+def _stored(settings: Settings, models: Models) -> Settings:
+    base_url = settings.base_url
+    if base_url:
+        from redraft.models.keys import redact
+
+        base_url = redact(base_url)
+    return settings._with(models={role: model.name for role, model in models.items()}, base_url=base_url)
+
+
+def _with_own_draft(run: Run) -> Run:
+    task = run.task
+    if task.draft is None:
+        return run
+    text = task.draft.text
+    if task.function:
+        spans: tuple[tuple[int, int], ...] = (function.locate(text, task.function),)
+    else:
+        spans = () if task.language else window.draft_passages(run, text, own=True)
+    return run._with(
+        versions=(Version(text=text, origin="user", passages=spans, words=counting.words(text)),), best=0
+    )

@@ -1,0 +1,104 @@
+"""The loop, one step at a time. Each function takes a run and returns a longer one.
+
+    run = steps.draft("Why do leaves fall?", recipe="report")
+    run = steps.critique(run)   # run.versions[0].critique
+    run = steps.revise(run)     # run.versions[1], and the gate's decision on it
+    run = steps.score(run)
+
+A run remembers its models by name. A model or check that is a Python object is passed to each step.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Unpack
+
+from redraft import recipes
+from redraft.api import finish
+from redraft.blocking import wait_for
+from redraft.checks.custom import CheckFunction
+from redraft.core import history, plan
+from redraft.core.errors import UsageError
+from redraft.core.evidence import Critique
+from redraft.core.protocols import Step
+from redraft.core.record import Run, amend, progressed
+from redraft.options import BudgetOptions, ModelOptions, RunOptions, known_only
+from redraft.session import Session
+
+__all__ = ["critique", "draft", "revise", "score"]
+
+
+class _StepOptions(ModelOptions, BudgetOptions, total=False):
+    prompts: Mapping[str, str] | None
+    checks: CheckFunction | Sequence[CheckFunction] | None
+    judge: bool
+
+
+def draft(request: str | None = None, **options: Unpack[RunOptions]) -> Run:
+    """Write the first version, or take the one given as `draft`, and check it."""
+    session = Session.new(request, options)
+    return _until(
+        session, lambda run: None if run.versions else Step("draft"), save=bool(options.get("save"))
+    )
+
+
+def critique(run: Run, **options: Unpack[_StepOptions]) -> Run:
+    """Have the critic review the best version so far. The review is that version's `critique`."""
+    session, best = _taken_up(run, options), run.best or 0
+    session = replace(session, run=amend(session.run, best, critique=None))
+    step = Step("critique", best, run.versions[-1].round + 1, _whole(run))
+    return _until(session, lambda run: None if run.versions[best].critique else step)
+
+
+def revise(run: Run, *, critique: str | Critique | None = None, **options: Unpack[_StepOptions]) -> Run:
+    """Revise the best version, and put the revision through the checks and the gate.
+
+    `critique` is your own, in place of the critic's. If there is neither, the critic is asked first.
+    """
+    session, best = _taken_up(run, options), run.best or 0
+    if critique is not None:
+        given = Critique(summary=critique) if isinstance(critique, str) else critique
+        session = replace(session, run=amend(session.run, best, critique=given))
+    number = run.versions[-1].round + 1
+    passages: Sequence[int | None] = range(len(run.versions[best].passages)) or [None]
+
+    def next_step(now: Run) -> Step | None:
+        done = len(now.versions) - len(run.versions)
+        if done == len(passages):
+            return None
+        index, passage = now.best or 0, passages[done]
+        reviewed = now.versions[index].critique and (
+            not history.in_parts(now) or done == 0 or now.progress.reviewed == (index, number, passage)
+        )
+        return Step("revise" if reviewed else "critique", index, number, passage)
+
+    return _until(session, next_step)
+
+
+def score(run: Run, **options: Unpack[_StepOptions]) -> Run:
+    """Have the judge score the draft and the best version from 1 to 10. Scores are opinion."""
+    return _until(_taken_up(run, options), plan.scoring)
+
+
+def _whole(run: Run) -> int | None:
+    return 0 if run.versions[0].passages else None
+
+
+def _taken_up(run: Run, options: Mapping[str, Any]) -> Session:
+    known_only(options, _StepOptions)
+    if not isinstance(run, Run) or not run.versions:
+        raise UsageError("This step takes a run that has a draft. Start with redraft.steps.draft(request).")
+    if options.get("prompts") is not None:
+        run = run._with(task=run.task._with(recipe=recipes.with_prompts(run.task.recipe, options["prompts"])))
+    return Session.resume(progressed(run._with(stop_reason=None), failures=()), options)
+
+
+def _until(session: Session, wanted: plan.Plan, *, save: bool = False) -> Run:
+    """Take the wanted steps, and weigh each version that they make, until none is wanted."""
+
+    def next_step(run: Run) -> Step | None:
+        if run.stop_reason:
+            return plan.next_step(run)
+        step = plan.weighing(run) or wanted(run)
+        return step and plan.prepared(run, step)
+
+    return wait_for(finish(session, save=save, plan=next_step))

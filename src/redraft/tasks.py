@@ -1,0 +1,135 @@
+"""From a request and keywords to a `Task`: files are read here, once, and never again."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from redraft import recipes
+from redraft.checks.custom import CheckFunction, name_of
+from redraft.checks.languages import language_of
+from redraft.core.errors import UsageError
+from redraft.core.task import Document, Recipe, Task
+from redraft.inputs.files import from_text, read_document
+
+_SCHEMA_FILE = re.compile(
+    r"\s*((?:json[-_ ]?)?schema)\s*=\s*@?(?![\s{\[]|true\s*$|false\s*$)(.+)", re.I | re.S
+)
+
+
+def task_from(request: object, options: Mapping[str, Any], *, files: bool = True) -> Task:
+    """Without `files`, as for a server's client, no recipe or rule may name one."""
+    recipe = _recipe(options, files)
+    code = recipe.kind == "code"
+    if not isinstance(request, str | None):
+        raise UsageError(f"The request must be text, not {type(request).__name__}.")
+    asked = from_text(request or "", "The request").text.strip()
+    draft = _optional(options.get("draft"), "draft", convert=not code)
+    sources = tuple(_document(source, "source") for source in several(options.get("source")))
+    if not asked and draft is None and not sources:
+        raise UsageError("The request is empty. Say what to write, or give a --draft or a --source.")
+    tests = tuple(_document(item, "tests", convert=False) for item in several(options.get("tests")))
+    task = Task(
+        request=asked,
+        recipe=recipe,
+        language=language_of(asked, draft.name if draft else "", tested=bool(tests)) if code else None,
+        draft=draft,
+        function=next(iter(_strings(options, "function")), None),
+        guide=_optional(options.get("guide"), "guide"),
+        sources=sources,
+        tests=tests,
+        require=tuple(_rule(rule, files) for rule in _strings(options, "require")),
+        check_commands=_strings(options, "check_command"),
+        check_functions=tuple(map(name_of, check_functions(options))),
+        bench=_strings(options, "bench"),
+        python=_interpreter(options.get("python")),
+        unconfined=options.get("unconfined") is True,
+        infer=options.get("infer") is not False,
+    )
+    _refuse_misfits(task)
+    return task
+
+
+def check_functions(options: Mapping[str, Any]) -> list[CheckFunction]:
+    functions = several(options.get("checks"))
+    for function in functions:
+        if not callable(function):
+            raise UsageError(f"checks takes functions of the text, not {function!r}. Rules go in require=.")
+    return functions
+
+
+def several(value: object) -> list[Any]:
+    """Wherever a list is taken, so is a single item."""
+    if value is None:
+        return []
+    return list(value) if isinstance(value, list | tuple | set | frozenset) else [value]
+
+
+def _recipe(options: Mapping[str, Any], files: bool) -> Recipe:
+    name = options.get("recipe")
+    if name is None:
+        draft = options.get("draft")
+        is_python = isinstance(draft, os.PathLike) and Path(draft).suffix.lower() == ".py"
+        name = (
+            "code" if is_python or any(options.get(key) for key in ("tests", "bench", "function")) else "text"
+        )
+    recipe = recipes.load(name, files=files)
+    return recipe if options.get("prompts") is None else recipes.with_prompts(recipe, options["prompts"])
+
+
+def _optional(value: object, what: str, *, convert: bool = True) -> Document | None:
+    return None if value is None else _document(value, what, convert=convert)
+
+
+def _document(value: object, what: str, *, convert: bool = True) -> Document:
+    if isinstance(value, Document):
+        return value
+    if isinstance(value, os.PathLike):
+        return read_document(Path(value), convert=convert)
+    if not isinstance(value, str):
+        raise UsageError(f"{what} must be text (str) or a file (Path), not {type(value).__name__}.")
+    if what != "draft" and not value.strip():
+        raise UsageError(f"{what} is empty. Give some text, or leave it out.")
+    return from_text(value, what)
+
+
+def _strings(options: Mapping[str, Any], name: str) -> tuple[str, ...]:
+    values = several(options.get(name))
+    if not all(isinstance(value, str) and value.strip() for value in values):
+        raise UsageError(f"--{name.replace('_', '-')} takes text that is not empty.")
+    return tuple(from_text(value, name).text for value in values)
+
+
+def _rule(rule: str, files: bool) -> str:
+    named = _SCHEMA_FILE.fullmatch(rule)
+    if not named:
+        return rule
+    if not files:
+        raise UsageError(
+            'A rule cannot name a file here. Give the schema itself: json-schema={"type": "object"}'
+        )
+    return f"json-schema={read_document(Path(named[2].strip()).expanduser(), convert=False).text}"
+
+
+def _interpreter(python: object) -> str | None:
+    if python is None:
+        return None
+    import shutil
+
+    found = shutil.which(os.path.expanduser(python)) if isinstance(python, str | os.PathLike) else None
+    if found is None:
+        raise UsageError(
+            f"--python {python} is not a program. Give an interpreter, such as .venv/bin/python."
+        )
+    # Not resolved: a virtual environment is found by the path of its link.
+    return os.path.abspath(found)
+
+
+def _refuse_misfits(task: Task) -> None:
+    given = {"--tests": task.tests, "--bench": task.bench, "--function": task.function}
+    for flag in (flag for flag, value in given.items() if value and task.language != "python"):
+        remedy = "For other languages use --check-command." if task.language else "Use the code recipe."
+        raise UsageError(f"{flag} applies to Python code only. {remedy}")
+    if task.function and task.draft is None:
+        raise UsageError("--function names a function in the draft. Give the file with --draft.")
