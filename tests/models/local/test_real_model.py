@@ -2,11 +2,14 @@
 
 import asyncio
 import json
+import subprocess
+import sys
 import threading
 
 import jsonschema
 import pytest
 
+import redraft
 from redraft.core.calls import Message, Request
 from redraft.models.local import LocalModel
 
@@ -79,3 +82,19 @@ async def test_a_cancelled_call_frees_the_engine(model):
     with pytest.raises(asyncio.CancelledError):
         await task
     assert "Paris" in (await model.complete(ask("What is the capital of France?"), None)).text
+
+
+def test_a_whole_run():
+    run = redraft.run("Say why bees matter.", model=NAME, require=["words=..40"], rounds=1, seed=1)
+    assert run.error is None and run.text
+    assert [call.step for call in run.calls][:2] == ["draft", "critique"]
+    assert run.versions[0].critique.readable
+    assert run.usage.cost == 0.0 and run.usage.cached_tokens > 0
+
+
+def test_the_command_prints_nothing_of_llama_cpp(model):
+    options = ["--model", NAME, "--strategy", "single", "--temperature", "0", "--quiet"]
+    command = [sys.executable, "-m", "redraft", "text", "What is the capital of France?", *options]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "Paris" in done.stdout
