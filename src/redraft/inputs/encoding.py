@@ -22,8 +22,8 @@ _META_CHARSET = r"(?i)<(?:meta|\?xml)[^<>]{0,200}?(?:charset|encoding)\s?=\s?[\"
 _CONTROL = "[\x01-\x06\x0e-\x1a\x1c-\x1f]"
 _SURROGATE = "[\ud800-\udfff]"
 _STRAY_BYTE = "[\udc80-\udcff]"
-# Punctuation, kana, ideographs, Hangul and full-width forms: what UTF-16 with few zero bytes is made of.
-_WIDE_TEXT = "[\t\n\r -\u06ff\u0900-\u0e7f\u2000-\u206f\u3000-\u30ff\u4e00-\u9fff\uac00-\ud7a3\uff00-\uff65]"
+_SMALL_SCRIPTS = "[\t\n\r -\u017f\u0370-\u06ff\u3000-\u30ff\uff00-\uff65]"
+_LARGE_SCRIPTS = "[\u0900-\u0e7f\u1e00-\u27ff\u4e00-\u9fff\uac00-\ud7a3\U0001f000-\U0001faff]"
 
 
 def unpack(data: bytes, name: str) -> tuple[str, str]:
@@ -47,7 +47,10 @@ def pack(text: str, codec: str) -> bytes:
 
 def normalise(text: str) -> str:
     """Without a BOM or DOS padding, with `\\n` line ends, and fit to be encoded."""
-    text = text.lstrip(BOM).rstrip(END_PADDING).replace("\r\n", "\n").replace("\r", "\n")
+    return _without_surrogates(text.lstrip(BOM).rstrip(END_PADDING).replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def _without_surrogates(text: str) -> str:
     if text.isascii() or not re.search(_SURROGATE, text):
         return text
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
@@ -56,9 +59,9 @@ def normalise(text: str) -> str:
     return re.sub(_SURROGATE, "\ufffd", text)
 
 
-def declare_utf8(text: str) -> str:
-    """The text with its coding cookie, if it has one, set to UTF-8."""
-    return re.sub(_COOKIE, r"\g<1>utf-8", text, count=1)
+def as_utf8(text: str) -> bytes:
+    """With the coding cookie, if there is one, changed to match."""
+    return re.sub(_COOKIE, r"\g<1>utf-8", _without_surrogates(text), count=1).encode()
 
 
 def _errors(codec: str) -> str:
@@ -71,10 +74,9 @@ def _detect(data: bytes, name: str) -> str:
             return codec
     head = data[:1024].decode("latin-1")
     # Python obeys a cookie even in a file that is valid UTF-8, so the code must be read the same way.
-    if name.lower().endswith((".py", ".pyi", ".pyw")) and (codec := _declared(_COOKIE, head) or ""):
+    if name.lower().endswith((".py", ".pyi", ".pyw")) and (codec := _declared(_COOKIE, head)):
         return codec
-    sample = data[:_SAMPLE]
-    if b"\x00" in sample and (wide := _unmarked_utf16(sample)):
+    if wide := _unmarked_utf16(data[:_SAMPLE]):
         return wide
     if _is_mostly_utf8(data):
         return "utf-8"
@@ -94,15 +96,17 @@ def _declared(pattern: str, head: str) -> str | None:
 
 
 def _unmarked_utf16(sample: bytes) -> str | None:
-    if sample.isascii() and b"\x00" not in sample.rstrip(b"\x00") and len(sample) > 2:
+    """Almost any bytes read as ideographs, so it takes spaces, letters or punctuation to be sure."""
+    low = len(re.findall(rb"[\x00-\x06]", sample.rstrip(b"\x00")))
+    if low <= len(sample) / 100:
         return None
-    readings = {codec: sample.decode(codec, "replace") for codec in ("utf-16-le", "utf-16-be")}
-    codec = max(readings, key=lambda codec: len(re.findall("[\n -~]", readings[codec])))
-    text = readings[codec]
-    plain = len(re.findall("[\n -~]", text))
-    if plain > len(text) / 2 or (plain and len(re.findall(_WIDE_TEXT, text)) > 0.95 * len(text)):
-        return codec
-    return None
+    readings = []
+    for codec in ("utf-16-le", "utf-16-be"):
+        text = sample.decode(codec, "replace")
+        letters, others = (len(re.findall(kind, text)) for kind in (_SMALL_SCRIPTS, _LARGE_SCRIPTS))
+        if letters and letters + others > 0.9 * len(text):
+            readings.append((2 * letters + others, codec))
+    return max(readings)[1] if readings else None
 
 
 def _is_mostly_utf8(data: bytes) -> bool:

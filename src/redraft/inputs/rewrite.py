@@ -12,7 +12,7 @@ from pathlib import Path
 
 from redraft.core.errors import UsageError
 from redraft.core.task import Document
-from redraft.inputs.encoding import BOM, END_PADDING, declare_utf8, normalise, pack, unpack
+from redraft.inputs.encoding import BOM, END_PADDING, as_utf8, normalise, pack, unpack
 from redraft.inputs.files import kind_of, shown
 
 _INSTEAD = "Use -o FILE instead of --in-place."
@@ -63,7 +63,7 @@ class InPlace:
             return pack(text, self._codec)
         except UnicodeEncodeError:
             self.remarks = (f"{self._name} is now UTF-8, because {self._codec} cannot hold the new text.",)
-            return declare_utf8(text).encode("utf-8", "replace")
+            return as_utf8(text)
 
     def _read(self) -> bytes:
         try:

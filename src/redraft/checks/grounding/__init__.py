@@ -31,31 +31,50 @@ class Grounding:
     def check(self, subject: Subject) -> Report:
         text, measure = subject.text, self._task.recipe.measure
         findings = [kept(self._protected, text)] if self._draft and self._protected else []
-        if "grounding" in measure:
-            findings += self._grounding(text)
+        if "grounding" in measure and (self._sources or self._draft):
+            findings.append(self._against_sources(text) if self._sources else self._against_draft(text))
         remarks = left_out(self._points, text) if "coverage" in measure and self._sources else ()
         return Report(findings=tuple(findings), remarks=remarks)
 
-    def _grounding(self, text: str) -> list[Finding]:
-        if self._sources:
-            claims = unsupported(text, self._index, rounding=True)
-            if claims and self._leeway.translating:
-                claims = [claim for claim in claims if claim.kind == "number" and not claim.spelled]
-            remedy = "correct each from the source, or leave it out"
-            return [_finding("grounding", claims, "the source", remedy)]
-        if not self._draft:
-            return []
-        claims = [] if text == self._draft else unsupported(text, self._index, rounding=False)
+    def _against_draft(self, text: str) -> Finding:
+        claims = [] if text == self._draft else unsupported(text, self._draft_index, rounding=False)
         claims = [claim for claim in claims if not self._leeway.allows(claim)]
-        return [_finding("grounding", claims, "the draft", "restore what the draft says, and add no facts")]
+        return _finding(claims, [], "the draft", "restore what the draft says, and add no facts")
+
+    def _against_sources(self, text: str) -> Finding:
+        claims = self._unsourced_in_draft if text == self._draft else self._unsourced(text)
+        remedy = "correct each from the source, or leave it out"
+        return _finding(claims, self._altered(claims, text), "the source", remedy)
+
+    def _unsourced(self, text: str) -> list[Claim]:
+        claims = unsupported(text, self._source_index, rounding=True)
+        return [claim for claim in claims if not (self._leeway.translating and claim.is_wording)]
+
+    def _altered(self, claims: list[Claim], text: str) -> list[Claim]:
+        """The draft's unsupported items that were swapped for others. They count, or a swap would be free."""
+        if not claims or not self._draft or text == self._draft:
+            return []
+        new = {claim.key for claim in unsupported(text, self._draft_index, rounding=True)}
+        kinds = [claim.kind for claim in claims if claim.key in new and not self._leeway.allows(claim)]
+        remaining = {claim.key for claim in claims}
+        gone = [claim for claim in self._unsourced_in_draft if claim.key not in remaining]
+        return [
+            claim
+            for kind in dict.fromkeys(kinds)
+            for claim in [claim for claim in gone if claim.kind == kind][: kinds.count(kind)]
+        ]
 
     @cached_property
-    def _index(self) -> Index:
-        task = self._task
-        asked = re.sub(_LENGTH, " ", task.request)
-        included = [rule for rule in task.require if rule.startswith("include")]
-        given = [asked, task.conversation, task.guide.text if task.guide else "", *included]
-        return Index([*(self._sources or [self._draft]), *given])
+    def _unsourced_in_draft(self) -> list[Claim]:
+        return self._unsourced(self._draft)
+
+    @cached_property
+    def _source_index(self) -> Index:
+        return Index([*self._sources, *_given(self._task)])
+
+    @cached_property
+    def _draft_index(self) -> Index:
+        return Index([self._draft, *_given(self._task)])
 
     @cached_property
     def _leeway(self) -> Leeway:
@@ -70,16 +89,30 @@ class Grounding:
         return main_points(self._sources)
 
 
-def _finding(check: str, claims: list[Claim], reference: str, remedy: str) -> Finding:
-    items = listed([f"the {claim.kind} {excerpt(claim.written, 80)}" for claim in claims])
-    clean = f"no number, date, name or quotation that {reference} lacks"
+def _given(task: Task) -> list[str]:
+    """What else the user has said. A length in the request is not a fact about the subject."""
+    included = [rule for rule in task.require if rule.startswith("include")]
+    guide = task.guide.text if task.guide else ""
+    return [re.sub(_LENGTH, " ", task.request), task.conversation, guide, *included]
+
+
+def _finding(claims: list[Claim], altered: list[Claim], reference: str, remedy: str) -> Finding:
+    count = len(claims) + len(altered)
+    detail = f"no number, date, name or quotation that {reference} lacks"
+    if claims:
+        swapped = f" (in place of {_named(altered)} of the draft)" if altered else ""
+        detail = f"not in {reference}: {_named(claims)}{swapped}; {remedy}"
     return Finding(
-        check=check,
+        check="grounding",
         tier="measured",
         status="fail" if claims else "pass",
-        shortfall=len(claims) / (len(claims) + 3),
-        detail=f"not in {reference}: {items}; {remedy}" if claims else clean,
-        value=len(claims),
+        shortfall=count / (count + 3),
+        detail=detail,
+        value=count,
         noise=0,
         quotes=tuple(claim.written for claim in claims),
     )
+
+
+def _named(claims: list[Claim]) -> str:
+    return listed([f"the {claim.kind} {excerpt(claim.written, 80)}" for claim in claims])

@@ -14,6 +14,13 @@ NOT_NAMES = vocabulary(
     "am pm inc ltd co corp plc llc jr sr st internet web god"
 )
 
+# "Heathrow Airport" says no more than "Heathrow".
+KINDS_OF_PLACE = vocabulary(
+    "city county town borough district state province region island islands river lake mount valley airport "
+    "station university college school hospital museum council police court department ministry office "
+    "government parliament party company corporation group club fc"
+)
+
 _SAME = (
     "uk|united kingdom|britain|great britain|british|briton|gb",
     "us|usa|united states|america|american",

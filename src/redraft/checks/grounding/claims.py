@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-from redraft.checks.grounding.dates import find_dates, find_times
+from redraft.checks.grounding.aliases import WEEKDAYS
+from redraft.checks.grounding.dates import MONTHS, find_dates, find_times
 from redraft.checks.grounding.index import Index
 from redraft.checks.grounding.markup import blank, prose
 from redraft.checks.grounding.names import unsupported_names
@@ -22,7 +23,13 @@ _HEDGE = rf"(?i)(?<!\w)(?:({_ABOUT})|({_ABOVE})|({_BELOW}))\s?(?:an? )?\Z"
 _IDIOM = (
     r"(?i)(?:one|first|second|half|quarter|zero)(?![\w-]*\s(?:hundred|thousand|[mb]illion|per\s?cent))"
     r"|third[- ]part(?:y|ies)|(?:third|fourth|fifth),"
+    # A text may count its own points.
+    r"|\w+ (?:\w+ )?(?:things|reasons|ways|takeaways|themes|findings|lessons)\b|\w+ (?:key|main) "
 )
+# "The world's first" and "for the first time" do claim something.
+_FIRST = r"(?i)(?:(?<=['’]s )|(?<=\bits )|(?<=\bhis )|(?<=\bher ))first\b|\bfirst(?=[- ](?:time|ever)\b)"
+_FIRST_WORDS = ("first", "1st", "maiden", "debut", "inaugural", "initial", "never", "unprecedented")
+_VAGUE = {"dozens": 12, "hundreds": 100, "thousands": 10**3, "millions": 10**6, "billions": 10**9}
 
 
 class Claim(NamedTuple):
@@ -30,7 +37,11 @@ class Claim(NamedTuple):
     kind: Kind
     written: str
     spelled: bool = False
-    """It is a number in words, which a translation has to change."""
+
+    @property
+    def is_wording(self) -> bool:
+        """A translation has to change it: only figures stay as they are."""
+        return self.kind != "number" or self.spelled
 
     @property
     def key(self) -> str:
@@ -48,10 +59,8 @@ def unsupported(text: str, index: Index, *, rounding: bool) -> list[Claim]:
 
 def _unsupported_spans(text: str, index: Index, rounding: bool) -> Iterator[tuple[Kind, int, int, bool]]:
     for start, end in find_quotations(text):
-        quotation = text[start:end]
-        if clauses(quotation) and not index.has_phrase(phrase(quotation)):
-            if not all(map(index.has_phrase, clauses(quotation))):
-                yield "quotation", start, end, False
+        if not _is_quoted(text[start:end], index):
+            yield "quotation", start, end, False
     dates = list(find_dates(text))
     for date in dates:
         if not any(all(map(index.has_day, reading)) for reading in date.readings):
@@ -64,18 +73,42 @@ def _unsupported_spans(text: str, index: Index, rounding: bool) -> Iterator[tupl
     text = blank(text, (time[:2] for time in times))
     numbers = list(find_numbers(text))
     for number in numbers:
-        if not _is_idiom(number, text) and not _is_supported(number, text, index, rounding):
+        if not _is_idiom(number, text, index) and not _is_supported(number, text, index, rounding):
             yield "number", number.start, number.end, number.spelled
+    yield from (("number", *found.span(), True) for found in _unsupported_loose_numbers(text, index))
     text = blank(text, (number[:2] for number in numbers))
     for start, end in unsupported_names(text, index):
-        yield "name", start, end, False
+        is_date = any(word in WEEKDAYS or word in MONTHS for word in phrase(text[start:end]).split()[-1:])
+        yield "date" if is_date else "name", start, end, False
 
 
-def _is_idiom(number: Number, text: str) -> bool:
-    written = text[number.start : number.end]
-    return (
-        number.spelled and written.isalpha() and bool(re.match(_IDIOM, text[number.start : number.end + 12]))
-    )
+def _unsupported_loose_numbers(text: str, index: Index) -> Iterator[re.Match[str]]:
+    for found in re.finditer(rf"(?ai)\b(?:{'|'.join(_VAGUE)})\b", text):
+        least = Decimal(_VAGUE[found[0].lower()])
+        if found[0].lower() not in index.words and not index.has_between(least, least * 1000, ""):
+            yield found
+    if index.words.isdisjoint(_FIRST_WORDS):
+        yield from re.finditer(_FIRST, text)
+
+
+def _is_quoted(quotation: str, index: Index) -> bool:
+    words = phrase(quotation)
+    if " " not in words:
+        # One word in quotation marks is a term, which the sentence may inflect.
+        return not words or index.has_stem(words)
+    return index.has_phrase(words) or all(map(index.has_phrase, clauses(quotation)))
+
+
+def _is_idiom(number: Number, text: str, index: Index) -> bool:
+    onwards = text[number.start : number.end + 30]
+    if re.match(r"(?i)one day\b", onwards):
+        return True
+    if not number.spelled or not text[number.start : number.end].isalpha():
+        return False
+    # "One engineer" is a count after all, where the source counts engineers.
+    if (counted := re.match(r"(?i)one ([a-z]+)", onwards)) and index.counts(counted[1].lower()):
+        return False
+    return bool(re.match(_IDIOM, onwards))
 
 
 def _is_supported(number: Number, text: str, index: Index, rounding: bool) -> bool:

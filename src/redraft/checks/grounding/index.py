@@ -8,11 +8,12 @@ from decimal import Decimal
 from functools import cached_property
 
 from redraft.checks.grounding.dates import MONTHS, Day, find_dates, find_times
-from redraft.checks.grounding.numbers import IMPLIED, Amount, find_numbers
+from redraft.checks.grounding.numbers import COUNTED, IMPLIED, Amount, find_numbers
 from redraft.checks.grounding.quotations import find_quotations, phrase
-from redraft.checks.grounding.spelling import FUNCTION_WORDS, chunks, tokens
+from redraft.checks.grounding.spelling import FUNCTION_WORDS, chunks, stem, tokens
 
 _CAPITALISED = r"\b[A-ZÀ-ÖØ-ÞĀ-žΑ-ΩА-Я][\w&]*"
+_MOST_UNITS = 20
 _RUN = rf"{_CAPITALISED}(?:(?:['’]s)?(?:\s(?:of|for|and|the|on|&)){{0,2}}[\s-]{_CAPITALISED}){{1,7}}"
 
 
@@ -31,6 +32,9 @@ class Index:
             self._phrases[words] = possible and (words in self._quotations or f" {words} " in self._flat)
         return self._phrases[words]
 
+    def has_stem(self, word: str) -> bool:
+        return word in self.words or stem(word) in self._stems
+
     def word_before(self, words: str) -> str:
         at = self._flat.find(f" {words} ")
         return self._flat[max(0, at - 40) : at].rpartition(" ")[2] if at > 0 else ""
@@ -43,8 +47,22 @@ class Index:
         return 2 < len(acronym) < 7 and bool(re.search(words, self._flat))
 
     def has_amount(self, amount: Amount) -> bool:
-        units = self._amounts.get(amount.value)
-        return bool(units and (not amount.unit or units & {"", amount.unit}))
+        if (
+            amount.value == 1
+            and amount.unit
+            and any(self.has_phrase(f"{a} {amount.unit}") for a in ("a", "an"))
+        ):
+            return True
+        units = self._amounts.get(amount.value, frozenset())
+        if not amount.unit or "" in units or amount.unit in units:
+            return bool(units)
+        # "5 engineers" may reword "5 developers", unless the source has its own count of engineers.
+        reworded = amount.unit.startswith(COUNTED) and amount.unit not in self._units
+        return reworded and any(unit.startswith(COUNTED) for unit in units)
+
+    def counts(self, thing: str) -> bool:
+        plurals = ("people",) if thing == "person" else (thing + "s", thing + "es", thing[:-1] + "ies")
+        return any(COUNTED + plural in self._units for plural in plurals)
 
     def has_between(self, low: Decimal, high: Decimal, unit: str) -> bool:
         values = self._sorted_values
@@ -87,6 +105,10 @@ class Index:
         return " ".join(["", *map(phrase, self._chunks()), ""])
 
     @cached_property
+    def _stems(self) -> set[str]:
+        return {stem(word) for word in self.words if word.isalpha()}
+
+    @cached_property
     def _quotations(self) -> set[str]:
         return {phrase(chunk[start:end]) for chunk in self._chunks() for start, end in find_quotations(chunk)}
 
@@ -108,8 +130,10 @@ class Index:
         # A table can hold millions of values, but they share a handful of sets of units.
         shared: dict[frozenset[str], frozenset[str]] = {}
         for value, unit in self._all_amounts():
-            units = found.get(value, frozenset()) | {unit}
-            found[value] = shared.setdefault(units, units)
+            units = found.get(value, frozenset())
+            if unit not in units and len(units) <= _MOST_UNITS:
+                units = units | {unit if len(units) < _MOST_UNITS else ""}
+                found[value] = shared.setdefault(units, units)
         return found
 
     def _all_amounts(self) -> Iterable[Amount]:
@@ -118,6 +142,10 @@ class Index:
                 yield from number.amounts
         yield from (amount for word, amount in IMPLIED.items() if word in self.words)
         yield from (Amount(Decimal(year)) for years in self._years.values() for year in years if year)
+
+    @cached_property
+    def _units(self) -> set[str]:
+        return {unit for units in set(self._amounts.values()) for unit in units}
 
     @cached_property
     def _sorted_values(self) -> list[Decimal]:

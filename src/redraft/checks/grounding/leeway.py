@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from redraft.checks.grounding.claims import Claim, unsupported
-from redraft.checks.grounding.index import Index
+from redraft.checks.grounding.claims import Claim
+from redraft.checks.grounding.spelling import FUNCTION_WORDS
+from redraft.core.counting import vocabulary
 
 _FACTS = frozenset({"number", "date", "name", "quotation"})
 _STRUCTURE = frozenset({"front matter", "code", "link"})
@@ -19,9 +20,14 @@ _NOUNS = {
     "link": r"links?|urls?|hyperlinks?|images?",
 }
 _ADD = r"add|adding|insert|include|invent|make up|cite|give|provide|supply|fill in|back\b.{0,20}\bwith"
+_COMPUTE = r"convert|round|recalculate|recompute|double|halve|scale"
 _CHANGE = (
-    r"chang\w+|updat\w+|replac\w+|correct|fix|convert\w*|round|recalculate|recompute|double|halve|swap|"
-    r"move|adjust|revise|rewrite|edit|set|increase|raise|lower|reduce|use|switch|paraphrase|shorten"
+    r"change|update|replace|correct|fix|swap|move|adjust|revise|rewrite|edit|set|increase|raise|lower|reduce"
+    r"|use|switch|paraphrase|shorten|rename"
+)
+_AFTER_OBJECT = vocabulary(
+    "back forward block blocks sample samples example examples units figures points showing supporting "
+    "throughout everywhere accordingly using"
 )
 _REMOVE = r"remov\w+|delet\w+|drop|strip|cut|omit|take out|get rid of"
 _NEW_MATTER = (
@@ -50,23 +56,17 @@ _CLAUSE_END = (
 class Leeway:
     def __init__(self, request: str) -> None:
         self._free: set[str] = set()
-        self._translating = False
+        self.translating = False
         for clause in _asked(request):
-            self._free |= _freed_by(clause)
-            self._translating |= bool(re.search(_TRANSLATE, clause, re.I))
+            self._free |= _facts_freed_by(clause) | _structure_freed_by(clause)
+            self.translating |= bool(re.search(_TRANSLATE, clause, re.I))
 
     def allows(self, claim: Claim) -> bool:
-        if self._translating and (claim.kind in ("name", "quotation") or claim.spelled):
-            return True
-        return claim.kind in self._free or (self._translating and claim.kind == "date")
+        return claim.kind in self._free or (self.translating and claim.is_wording)
 
     def frees(self, part: str) -> bool:
         """`part` is "front matter", "code" or "link"."""
-        return part in self._free or (self._translating and part == "front matter")
-
-    @property
-    def translating(self) -> bool:
-        return self._translating
+        return part in self._free or (self.translating and part == "front matter")
 
 
 def _asked(request: str) -> Iterator[str]:
@@ -75,22 +75,31 @@ def _asked(request: str) -> Iterator[str]:
         yield re.split(_FORBIDS, clause, maxsplit=1, flags=re.I)[0]
 
 
-def _freed_by(clause: str) -> set[str]:
-    def asks(verbs: str, nouns: str) -> bool:
-        return bool(re.search(rf"(?i)\b(?:{verbs})\b(?: [\w'’,-]+){{0,4}}? (?:{nouns})\b", clause))
+def _asks(clause: str, verbs: str, nouns: str) -> bool:
+    """Whether one of the nouns is the verb's object: "data" is not, in "rewrite this data report"."""
+    between = r"(?: (?!(?:about|for|on|around|so)\b)[\w'’,-]+){0,4}?"
+    found = re.finditer(rf"(?i)\b(?:{verbs})\b{between} (?:{nouns})\b(?= ([a-z]+)|)", clause)
+    return any(not match[1] or match[1] in FUNCTION_WORDS or match[1] in _AFTER_OBJECT for match in found)
 
-    added = {kind for kind in _FACTS if asks(_ADD, _NOUNS[kind])}
-    changed = {kind for kind in _FACTS if asks(_CHANGE, _NOUNS[kind])}
-    if re.search(r"(?i)\b(?:anonymi[sz]e|pseudonymi[sz]e|rename)", clause):
-        changed.add("name")
+
+def _facts_freed_by(clause: str) -> set[str]:
+    if _asks(clause, _ADD, _NEW_MATTER) or re.search(_NEW_TEXT, clause, re.I):
+        return set(_FACTS)
+    free = {kind for kind in _FACTS if _asks(clause, _ADD, _NOUNS[kind])}
+    if free & {"number", "quotation"}:
+        # A statistic or a quotation comes with its author and year.
+        free |= {"date", "name"}
+    if re.search(r"(?i)\b(?:anonymi[sz]e|pseudonymi[sz]e)", clause):
+        free.add("name")
     # A request that gives the new value supports that value, and frees no other.
-    stated = {claim.kind for claim in unsupported(clause.lower()[:1] + clause[1:], Index(()), rounding=False)}
-    if added and not stated - {"number"}:
-        added |= {"date", "name"} if added & {"number", "quotation"} else set()
-    free = added | (set() if stated else changed)
-    if asks(_ADD, _NEW_MATTER) or re.search(_NEW_TEXT, clause, re.I):
-        free |= _FACTS
-    if re.search(_OTHER_TEXT, clause, re.I) and not re.search(rf"(?i)\b(?:{_ADD})\b(?! me)", clause):
-        return free | _STRUCTURE
-    free |= {part for part in _STRUCTURE if asks(f"{_CHANGE}|{_REMOVE}", _NOUNS[part])}
-    return free | ({"front matter"} if asks(_ADD, "tags?|front[- ]?matter|metadata") else set())
+    gives_value = re.search(r"\b(?:to|with|as) (?:\w+ )?[\"'“‘$£€]?[\dA-Z]", clause)
+    verbs = _COMPUTE if gives_value else f"{_COMPUTE}|{_CHANGE}"
+    return free | {kind for kind in _FACTS if _asks(clause, verbs, _NOUNS[kind])}
+
+
+def _structure_freed_by(clause: str) -> set[str]:
+    if re.search(_OTHER_TEXT, clause, re.I) and not re.search(r"(?i)\b(?:add|insert|include)\b", clause):
+        return set(_STRUCTURE)
+    verbs = f"{_COMPUTE}|{_CHANGE}|{_REMOVE}|improve|simplify|refactor"
+    free = {part for part in _STRUCTURE if _asks(clause, verbs, _NOUNS[part])}
+    return free | ({"front matter"} if _asks(clause, _ADD, "tags?|front[- ]?matter|metadata") else set())

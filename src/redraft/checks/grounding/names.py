@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Literal, NamedTuple
 
-from redraft.checks.grounding.aliases import NOT_NAMES, peoples_and_places, variants
+from redraft.checks.grounding.aliases import KINDS_OF_PLACE, NOT_NAMES, peoples_and_places, variants
 from redraft.checks.grounding.index import Index
 from redraft.checks.grounding.spelling import FUNCTION_WORDS, language, tokens
 
@@ -30,9 +30,11 @@ class Word(NamedTuple):
 def unsupported_names(text: str, index: Index) -> Iterator[tuple[int, int]]:
     tongue = language(text)
     for run in _runs(text):
-        if tongue == "de" and len(run) == 1 and not run[0].written.isupper():
+        if tongue == "de" and sum(word.telling for word in run) < 2 and not run[-1].written.isupper():
             continue
         absent = [word for word in run if word.key not in NOT_NAMES and not _is_known(word, index)]
+        if len(absent) < len(run):
+            absent = [word for word in absent if word.key not in KINDS_OF_PLACE]
         if not absent or _is_known_otherwise(run, absent, index):
             continue
         names = [
@@ -101,6 +103,8 @@ def _title_length(line: str) -> int:
 def _is_known(word: Word, index: Index) -> bool:
     # In lower case these are other words: "may", "us", "who".
     if word.key in FUNCTION_WORDS or word.key == "march":
+        if word.key == "who" and index.spells_out(word.key):
+            return True
         forms = variants(word.key)
         return bool(forms & index.capitalised) or any(
             " " in form and index.has_phrase(form) for form in forms

@@ -6,6 +6,9 @@ from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
 
+COUNTED = "#"
+"""Starts the unit of a count of things, as in "#engineers"."""
+
 
 class Amount(NamedTuple):
     value: Decimal
@@ -42,8 +45,18 @@ _SCALES = {"dozen": 12, "hundred": 100, "lakh": 10**5, "crore": 10**7} | {
     word: 10**power for word, power in _counted("thousand million billion trillion", 3, 3).items()
 }
 _SHORT_SCALES = {
-    **{"k": 10**3, "m": 10**6, "mm": 10**6, "mn": 10**6, "mln": 10**6, "b": 10**9, "bn": 10**9},
-    **{"t": 10**12, "tn": 10**12, "万": 10**4, "億": 10**8, "亿": 10**8},
+    "k": 10**3,
+    "m": 10**6,
+    "mm": 10**6,
+    "mn": 10**6,
+    "mln": 10**6,
+    "b": 10**9,
+    "bn": 10**9,
+    "t": 10**12,
+    "tn": 10**12,
+    "万": 10**4,
+    "億": 10**8,
+    "亿": 10**8,
 }
 _PARTS = {"half": 2, "quarter": 4} | {word: value for word, value in ORDINALS.items() if 2 < value <= 10}
 _VULGAR = {"½": Decimal("0.5"), "¼": Decimal("0.25"), "¾": Decimal("0.75")}
@@ -51,29 +64,37 @@ _UNITS = _meanings(
     {
         "%": "%|％|percent|per cent|per-cent|pct|pc|percentage point",
         "$": "$|usd|dollar|us dollar",
-        "£": "£|gbp",
+        "£": "£|gbp|pound",
         "€": "€|eur|euro",
         "¥": "¥|jpy|yen|cny|yuan",
         "₹": "₹|inr|rupee",
         "km": "km|kilometre|kilometer",
         "mile": "mile",
+        "mm": "millimetre|millimeter",
+        "tonne": "tonne|ton",
         "metre": "metre|meter",
         "kg": "kg|kilo|kilogram",
         "g": "g|gram",
         "mg": "mg|milligram",
         "minute": "minute|min",
         "hour": "hour|hr",
-        **{unit: unit for unit in ("day", "week", "month", "year")},
+        **{unit: unit for unit in ("day", "week", "month", "year", "decade")},
     }
 )
 # Twelve months are a year, whichever the source says.
-_SAME_SPAN = {"year": ("month", 12), "week": ("day", 7), "day": ("hour", 24), "hour": ("minute", 60)}
+_SAME_SPAN = {
+    "decade": ("year", 10),
+    "year": ("month", 12),
+    "week": ("day", 7),
+    "day": ("hour", 24),
+    "hour": ("minute", 60),
+}
 IMPLIED = {
     **dict.fromkeys(
         ("both", "pair", "couple", "twice", "double", "doubled", "twin", "twins"), Amount(Decimal(2))
     ),
     **dict.fromkeys(("trio", "triple", "tripled", "treble", "trebled", "thrice"), Amount(Decimal(3))),
-    **dict.fromkeys(("a", "an", "once", "single"), Amount(Decimal(1))),
+    **dict.fromkeys(("once", "single"), Amount(Decimal(1))),
     **dict.fromkeys(("half", "halved"), Amount(Decimal(50), "%")),
     "decade": Amount(Decimal(10), "year"),
     "century": Amount(Decimal(100), "year"),
@@ -81,6 +102,8 @@ IMPLIED = {
 }
 
 _GAP = r"(?:[^\S\n]?\n?[^\S\n]?|-)"
+_VERBS = "comes|means|shows|includes|remains|represents|equals|covers|seems|makes|marks|towards|perhaps|times"
+_THINGS = rf"(?= (?!(?:{_VERBS})\b)(?P<things>people|[a-z]{{2,30}}[^\Wsuia]s)\b)"
 _SIGN = r"[$£€¥₹]|\b(?:usd|gbp|eur|jpy|cny|inr)"
 _FIGURE = (
     r"(?:\d{1,3}(?:[ \xa0\u202f\u2009'’]\d{3}(?!\d)){1,5}(?:[.,]\d{1,9})?"
@@ -103,7 +126,7 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
     )
     tail = (
         rf"(?:st|nd|rd|th)\b|(?:{_GAP}(?P<scale>{scale})s?\b|(?P<space>\s)?(?P<short>{any_of(_SHORT_SCALES)})(?![a-z]))?"
-        rf"(?:{_GAP}(?P<unit>{unit})(?:(?<![a-z])|s?\b)|(?P<things>(?= (?:people|[a-z]{{3,}}[^\Wsu]s)\b)))?"
+        rf"(?:{_GAP}(?P<unit>{unit})(?:(?<![a-z])|s?\b)|{_THINGS})?"
     )
     return re.compile(number, re.I), re.compile(tail, re.I), re.compile(r"\s?[-–]\s?|\s(?:to|and|or)\s")
 
@@ -119,6 +142,10 @@ def find_numbers(text: str) -> Iterator[Number]:
             position = found.start() + length
         else:
             values, fraction = _read_figure(found["price"] or found["figure"]), False
+            if re.match(r",\S", text[found.start() - 1 : found.start() + 1]) or re.match(
+                r",\S", text[position : position + 2]
+            ):
+                values += _cells(found[0])
         if not values:
             continue
         after = tail.match(text, position)
@@ -143,10 +170,13 @@ def _scale(after: re.Match[str]) -> int:
 
 def _amounts(values: list[Decimal], sign: str | None, after: re.Match[str]) -> list[Amount]:
     written = " ".join((sign or after["unit"] or "").lower().split())
-    unit = _UNITS.get(written, "" if after["things"] is None else "things")
+    is_year = 1500 < values[0] < 2200 and after.string[after.start() - 4 : after.start()].isdecimal()
+    unit = _UNITS.get(written, COUNTED + after["things"].lower() if after["things"] and not is_year else "")
     amounts = [Amount(value * _scale(after), unit) for value in values]
-    if not sign and after["short"] in ("m", "mm", "t", "K", "b", "B", "T"):
-        amounts += [Amount(value, "metre" if after["short"] == "m" else "") for value in values]
+    if not sign and (short := after["short"]) and (short in ("m", "mm", "t") or after["space"]):
+        amounts += [
+            Amount(value, {"m": "metre", "mm": "mm", "t": "tonne"}.get(short, "")) for value in values
+        ]
     if unit in _SAME_SPAN:
         smaller, factor = _SAME_SPAN[unit]
         amounts += [Amount(value * factor, smaller) for value in values]
@@ -178,10 +208,13 @@ def _read_figure(figure: str) -> list[Decimal]:
     if not readings and "," not in joined:
         # A version or an address is one thing, so its parts are packed into one value.
         readings.append("0." + "".join(part.zfill(4) for part in joined.split(".")))
-    if not readings or " " in figure or re.fullmatch(r"\d+,\d\d?|\d{4},\d+", figure):
-        # Neighbours in a table or a row of CSV look like one number.
-        readings += [part for part in re.split("[ ,]", figure) if re.fullmatch(r"\d+(?:\.\d+)?", part)]
-    return [Decimal(reading) for reading in readings]
+    ambiguous = not readings or " " in figure or re.fullmatch(r"\d+,\d\d?|\d{4},\d+", figure)
+    return [*map(Decimal, readings), *(_cells(figure) if ambiguous else ())]
+
+
+def _cells(figure: str) -> list[Decimal]:
+    """Neighbours in a table or a row of CSV look like one number."""
+    return [Decimal(part) for part in re.split("[ ,]", figure) if re.fullmatch(r"\d+(?:\.\d+)?", part)]
 
 
 def _read_words(phrase: str) -> tuple[list[Decimal], int, bool]:
@@ -193,6 +226,8 @@ def _read_words(phrase: str) -> tuple[list[Decimal], int, bool]:
         word, before = found[0], words[index - 1][0] if index else ""
         part = _PARTS.get(word.removesuffix("s"))
         small = _CARDINALS.get(word, ORDINALS.get(word))
+        if before in ORDINALS and not fraction:
+            break
         if part and before == "a" and index > 2:
             group, room = group + Decimal(1) / part, Decimal(0)
         elif part and not total and (0 < group < part or (not index and word in ("half", "quarter"))):
