@@ -38,6 +38,12 @@ class Requirements:
             min_words=(words.low or None) if words else None,
         )
 
+    @property
+    def room(self) -> float | None:
+        """About how many words the limits leave room for, or None if nothing limits the length."""
+        limits = [rule.usual_words for rule in self._rules if isinstance(rule, Count) and rule.high]
+        return min(limits, default=None)
+
     def check(self, text: str) -> list[Finding]:
         return [rule.check(text) for rule in self._rules]
 

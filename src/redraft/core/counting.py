@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -45,8 +46,11 @@ _OPENERS = vocabulary(
 )
 
 
+Kind = Literal["text", "bullet", "numbered", "subitem", "heading", "code"]
+
+
 class Block(NamedTuple):
-    kind: Literal["text", "item", "subitem", "heading", "code"]
+    kind: Kind
     text: str
     """Without its list marker or quotation marks."""
     detached: bool
@@ -75,7 +79,9 @@ def paragraphs(text: str) -> int:
 
 
 def bullets(text: str) -> int:
-    return sum(block.kind == "item" for block in blocks(text))
+    """Top-level list items. Numbered ones count only in a text that has no others."""
+    kinds = Counter(block.kind for block in blocks(text))
+    return kinds["bullet"] or kinds["numbered"]
 
 
 def lines(text: str) -> int:
@@ -122,7 +128,7 @@ def split_paragraphs(text: str) -> list[str]:
 def blocks(text: str) -> Iterator[Block]:
     """The text's Markdown blocks, without front matter, rules and link definitions."""
     run: list[str] = []
-    kind: Literal["text", "item", "subitem", "heading", "code"] = "text"
+    kind: Kind = "text"
     detached = gap = True
     for line_kind, line in _classified_lines(text):
         joins = run and not gap and (line_kind, kind == "code") in {("text", False), ("code", True)}
@@ -141,10 +147,7 @@ def blocks(text: str) -> Iterator[Block]:
         yield Block(kind, "\n".join(run), detached)
 
 
-_LineKind = Literal["text", "item", "subitem", "heading", "code", "gap", "underline"]
-
-
-def _classified_lines(text: str) -> Iterator[tuple[_LineKind, str]]:
+def _classified_lines(text: str) -> Iterator[tuple[Kind | Literal["gap", "underline"], str]]:
     text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     if front := _FRONT_MATTER.match(text):
         text = text[front.end() :]
@@ -166,7 +169,8 @@ def _classified_lines(text: str) -> Iterator[tuple[_LineKind, str]]:
                 yield "underline" if len(line) > 2 and not line.strip("=-") else "gap", ""
         elif item := _ITEM.match(line):
             margin = indent if margin is None else min(margin, indent)
-            yield "subitem" if indent > margin + 1 else "item", line[item.end() :]
+            top: Kind = "numbered" if line[0].isdigit() else "bullet"
+            yield "subitem" if indent > margin + 1 else top, line[item.end() :]
         else:
             margin = margin if indent else None
             heading = len(line) <= _LONGEST_HEADING and (_HEADING.match(line) or _EMPHASISED.match(line))
@@ -205,9 +209,9 @@ def _continues(previous: Block, block: Block) -> bool:
     """A list of short items is one paragraph, together with the line that leads into it."""
     if not block.detached or block.kind == "subitem":
         return True
-    if block.kind != "item":
+    if block.kind not in {"bullet", "numbered"}:
         return False
-    return previous.text.endswith(":") or (previous.kind in {"item", "subitem"} and _is_brief(block))
+    return previous.text.endswith(":") or (previous.kind != "text" and _is_brief(block))
 
 
 def _has_word(text: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from redraft.checks.rules.base import Rule
-from redraft.checks.rules.counts import COUNTERS, Count
+from redraft.checks.rules.counts import COUNTERS, WORDS_IN, Count
 from redraft.checks.rules.formats import Json
 from redraft.checks.rules.wording import Banned, Case, Edge, Phrase
 
@@ -15,14 +15,6 @@ _NO_FEWER_THAN = {
     "sentences": {"paragraphs", "bullets"},
     "lines": {"paragraphs", "bullets"},
 }
-_USUAL_WORDS = {
-    "characters": (0.14, 0.2),
-    "words": (1, 1),
-    "sentences": (5, 30),
-    "paragraphs": (30, 150),
-    "bullets": (4, 40),
-    "lines": (3, 20),
-}
 
 
 def contradict(first: Rule, second: Rule) -> bool:
@@ -30,11 +22,11 @@ def contradict(first: Rule, second: Rule) -> bool:
     return _excludes(first, second) or _excludes(second, first)
 
 
-def too_tight(limit: Count, wanted: Count) -> bool:
+def too_tight(limit: Count, wanted: Count, leeway: float = 1) -> bool:
     """At the usual lengths, `wanted` would not fit within `limit`: three paragraphs in 20 words."""
     if not limit.high:
         return False
-    return limit.high * _USUAL_WORDS[limit.unit][1] < wanted.low * _USUAL_WORDS[wanted.unit][0]
+    return leeway * limit.high * WORDS_IN[limit.unit].most < wanted.low * WORDS_IN[wanted.unit].fewest
 
 
 def merged(rules: Iterable[Rule]) -> list[Rule]:

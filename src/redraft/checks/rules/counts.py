@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from redraft.checks.rules.base import Result, Rule, distance, plural, span
 from redraft.core import counting
@@ -14,6 +15,23 @@ COUNTERS: dict[str, Callable[[str], int]] = {
     "bullets": counting.bullets,
     "lines": counting.lines,
 }
+
+
+class Size(NamedTuple):
+    fewest: float
+    usual: float
+    most: float
+
+
+WORDS_IN = {
+    "words": Size(1, 1, 1),
+    "characters": Size(0.14, 0.17, 0.2),
+    "sentences": Size(5, 15, 30),
+    "paragraphs": Size(30, 50, 150),
+    "bullets": Size(4, 8, 40),
+    "lines": Size(3, 6, 20),
+}
+"""How many words each unit holds in ordinary writing."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +54,11 @@ class Count(Rule):
         if self.under and self.high and not self.low:
             return f"Use fewer than {self.high + 1:,} {noun}s."
         return f"Use {span(self.low, self.high)} {noun}{'' if (self.high or self.low) == 1 else 's'}."
+
+    @property
+    def usual_words(self) -> float:
+        """About how many words a text at the upper limit has."""
+        return (self.high or 0) * WORDS_IN[self.unit].usual
 
     def test(self, text: str) -> Result:
         count = COUNTERS[self.unit](text)

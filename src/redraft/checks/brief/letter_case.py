@@ -1,0 +1,64 @@
+"""Reads the letter case that the whole text must have."""
+
+import re
+from collections.abc import Iterator
+
+from redraft.checks.brief.phrases import FORBID
+from redraft.checks.brief.statements import Statement
+from redraft.checks.rules.wording import Case
+
+_NAMES = {
+    "lower": r"lower[- ]?cased?(?: letters| characters)?|small letters",
+    "upper": r"upper[- ]?cased?(?: letters| characters)?|capital(?:ized)? letters?|(?:block )?capitals|caps"
+    r"|capitali[sz]ations?",
+    "title": r"title[- ]case",
+}
+_ASKS = r"\b(?:(?:in|to|into|be|use|using|with|it|everything) (?:(?:all|only|entirely|english) )*|(?:all|only|entirely)[- ])|^"
+_SOME_WORDS = (
+    r"\b(?:words?|some|few|phrases?|names?|nouns?|terms?|keywords?|first|initial|emphasi\w+|stress|occasional\w*"
+    r"|sparingly|times|once|twice|start\w*|begin\w*|mix\w*|history|difference|between|password)\b|\""
+)
+_COMPLETE = r" ?(?:[.,;:!?)]|$)| (?:only|and|but|please|throughout|about|at all|whatsoever|anywhere|allowed|with|in|are|is|should)\b"
+_EVERY_LETTER = (
+    r"\bcapitali[sz]e (?:all (?:the |your )?letters|every (?:single )?letter|everything)"
+    r"|\b(?:all|every) (?:the )?letters?\b[^.,]{0,40} capitali[sz]ed"
+)
+
+
+def read_case(statements: list[Statement]) -> Iterator[Case]:
+    for statement in statements:
+        if not re.search("case|cap|small", statement.text):
+            continue
+        for case, start, end in _mentions(statement):
+            # "In 50 words" is a length, and says nothing of which words take the case.
+            context = re.sub(
+                r"\d+\+?[- ]words?|(?:all|every) (?:the |your )?words?", "", statement.clause_before(start)
+            )
+            context += re.split(r"[,;.]| and ", statement.text[end:])[0]
+            whole = statement.is_about_whole(start, end) and not re.search(_SOME_WORDS, context)
+            if whole and re.match(_COMPLETE, statement.text[end:]):
+                yield Case(case, origin=statement.words_at(start, end))
+
+
+def _mentions(statement: Statement) -> Iterator[tuple[str, int, int]]:
+    for case, name in _NAMES.items():
+        for found in re.finditer(rf"(?:{_ASKS})(?:{name})\b", statement.text):
+            # "Use capital letters" and "with capitals" may only ask for proper spelling.
+            vague = case == "upper" and not re.search(
+                r"\b(?:all|only|entirely|in|upper)", found[0] + statement.text[found.end() :][:5]
+            )
+            if (
+                not vague
+                and not statement.is_negated(found.start())
+                and "capitali" not in found[0].replace("capitalized", "")
+            ):
+                yield case, found.start(), found.end()
+    for case, other in (("lower", "upper"), ("upper", "lower")):
+        for found in re.finditer(
+            rf"[a-z]*?{FORBID} (?:any |a single )?(?:{_NAMES[other]})\b", statement.text
+        ):
+            if not found[0].endswith(" caps") or found[0] == "no caps":
+                yield case, found.start(), found.end()
+    for found in re.finditer(_EVERY_LETTER, statement.text):
+        if not statement.is_negated(found.end()):
+            yield "upper", found.start(), found.end()

@@ -1,0 +1,198 @@
+"""Splits a brief into statements, and tells whether one is about the whole text or a part of it."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from redraft.checks.brief.pasted import HIDDEN, own_words
+
+QUOTE = f'"{HIDDEN}+"'
+MAKE = (
+    r"(?:write|draft|compose|create|generate|produce|craft|prepare|provide|give|make|pen|tell|send|return"
+    r"|output|suggest|need|want|like|come up with|put together)(?: (?:me|us|up|out))?"
+)
+_LARGE_PARTS = (
+    r"section|paragraph|chapter|part|half|intro|introduction|conclusion|opening|ending|closing|abstract|body"
+    r"|summary|overview|preface|bio|description|sidebar|scene|slide|recap"
+)
+_PARTS = (
+    rf"{_LARGE_PARTS}|title|subtitle|headline|heading|header|subheading|subject|sentence|line|bullet|item|point"
+    r"|entry|entries|step|stanza|verse|chorus|caption|tagline|slogan|tl;?dr|quote|quotation|example|name|field"
+    r"|value|key|question|hook|lede|postscript|footnote|dialogue|greeting|sign-off|call to action|cta|takeaway"
+    r"|hashtag|label|definition|tip|acronym|cell|column|row|moral|teaser|disclaimer"
+)
+_FORMS = (
+    r"(?:tweet|post|poem|haiku|limerick|joke|stor(?:y|ie)|essay|e-?mail|letter|version|variant|variation|option"
+    r"|alternative|draft|ad|advertisement|headline|title|tagline|slogan|caption|description|summar(?:y|ie)"
+    r"|review|message|bio|article|song|riddle|subject line|blurb|report|note)"
+)
+_WHOLE = (
+    r"\b(?:(?:entire|whole|full|overall|total|complete|final) (?:response|answer|reply|output|text|thing|piece"
+    r"|length|word count)|your (?:response|answer|reply|output)|in total|total|overall|altogether|combined)\b"
+)
+_CLAUSE_END = r",(?!\d)|[;:(—]| [-–] |\b(?:and|but|then)\b"
+_HYPOTHETICAL = (
+    r"\b(?:if(?! possible| you can| you could)|unless|whether|otherwise|suppose|either|optionally|feel free"
+    r"|you (?:may|can|could)(?! only| not|'t|not| use (?:up to|at most))|no need|(?:n't|not) (?:have|need) to)\b"
+)
+_SAY = r"(?:writ|us|keep|say|summari[sz]|describ|answer|repl|respond|avoid|start|end|begin|typ|includ|stay)"
+_REPORTED = (
+    rf"\b(?:how (?:to|do \w+|can \w+|should \w+)|(?:why|who|when) (?:[\w']+ ){{0,4}}?|ways to|(?:tips|advice|guide) "
+    r"(?:on|for|to)|about|(?:ask|tell|remind|urg|instruct|teach|encourag|warn|advis|requir|told)\w* "
+    rf"(?:\w+ ){{1,3}}?to) ?(?:not |never )?{_SAY}(?:e|es|s|y|ies|ing|ning)?\b(?! of)"
+    r"|\b(?:said|says|saying|wrote|claims?|argu(?:e|es|ing) that|is it|how many|how long)\b"
+)
+_ADDED_PART = rf"\b(?:include|add|append|give it|(?:end|start|begin|open|close) with) (?:an?|one) (?:\S+ ){{0,2}}?(?:{_PARTS})\b"
+_NEGATION = r"\b(?:not|never|cannot|dont|no|without|avoid\w*|refrain|nor)\b|n't\b"
+_MOST_STATEMENTS = 300
+_LONGEST_STATEMENT = 1200
+
+
+class Statement(NamedTuple):
+    """One sentence or list item of a brief."""
+
+    text: str
+    """In lower case, with quotations hidden."""
+    typed: str
+    """As the user typed it; the same length as `text`."""
+    lead_in: str = ""
+    """For a list item, the line that leads into its list."""
+    previous: str = ""
+    following: str = ""
+    """The rest of its line, as typed."""
+    product: str = ""
+    """What the brief first asks for: "short headline" in "Write a short headline for ..."."""
+
+    def words_at(self, start: int, end: int) -> str:
+        return self.typed[start:end].strip(" ,;:")
+
+    def clause_before(self, position: int) -> str:
+        return re.split(_CLAUSE_END, self.text[:position])[-1].lstrip()
+
+    def is_negated(self, position: int) -> bool:
+        return bool(re.search(_NEGATION, self.clause_before(position)))
+
+    def is_order(self, position: int) -> bool:
+        """What stands here is asked of the writer: it is no condition, permission or reported speech."""
+        conditional = re.search(_HYPOTHETICAL, f"{self.lead_in} {self.text[:position]}")
+        excepted = re.search(
+            r"\b(?:unless|except|other than|apart from|only (?:if|when))\b", self.text[position:]
+        )
+        word_end = position + len(self.text[position:].partition(" ")[0])
+        return not (conditional or excepted or re.search(_REPORTED, self.clause_before(word_end)))
+
+    def says_whole(self, start: int, end: int) -> bool:
+        return bool(
+            re.search(_WHOLE, self.clause_before(start))
+            or re.match(rf"(?: long)?,? {_WHOLE}", self.text[end:])
+        )
+
+    def is_about_whole(self, start: int, end: int, *, large: bool = False) -> bool:
+        """It is an order for the whole text. A `large` amount cannot be meant for a title or a bullet."""
+        before, after = self.text[:start], self.text[end:]
+        part = rf"(?:{_LARGE_PARTS if large else _PARTS})"
+        place = rf" (?:in|for|on|within|from|inside|at) (?:the|any|your|its|all) (?:\S+ )??{part}s?\b(?! of)"
+        place += rf"| (?:in|for) {part}s\b"
+        if not self.is_order(start) or self._names_part(after, rf"^(?:{place})"):
+            return False
+        if re.search(r"\b(?:each|every|per)\b", self.clause_before(start)):
+            return False
+        if self.says_whole(start, end):
+            return True
+        if re.search(r"\b(?:each|every|per)\b(?! day| year| week)", f"{self.lead_in} {before}"):
+            return False
+        subject = self._subject(start)
+        if re.search(r"\b(?:they|them|both)\b", subject):
+            return False
+        if (
+            not large
+            and re.search(r"\b(?:it|this|that)\b", subject)
+            and re.search(_ADDED_PART, f"{self.previous} {before}")
+        ):
+            return False
+        named = (
+            rf"\b(?:the|an?|one|your|its|any|no|all|first|last|final) (?:(?!this )[\w-]+ ){{0,2}}?{part}s?\b(?! of)"
+            rf"|(?:^|\b(?:keep|make|limit|use|with|put|write|for|in) )(?:short )?{part}s?\b|\b{part} \d"
+            rf"|\b(?:first|second|third|last|final) {part}"
+        )
+        return not self._names_part(subject, named) and not self._names_part(self.lead_in, named)
+
+    def is_product(self, noun: str) -> bool:
+        return bool(re.search(rf"\b{re.escape(noun)}\b", self.product))
+
+    def _subject(self, position: int) -> str:
+        """The clause so far, and the one before where that says more: "a title (" or "In the title, use"."""
+        clauses = [clause.strip() for clause in re.split(_CLAUSE_END, self.text[:position])]
+        if len(clauses) > 1 and (not clauses[-1] or re.match(r"(?:in|for) ", clauses[-2])):
+            return " ".join(clauses[-2:]).strip()
+        return clauses[-1]
+
+    def _names_part(self, words: str, pattern: str) -> bool:
+        nouns = (found[0].split()[-1] for found in re.finditer(pattern, words))
+        return any(not self.is_product(noun) for noun in nouns)
+
+
+def is_part(noun: str) -> bool:
+    return bool(re.fullmatch(rf"(?:{_PARTS})s?", noun))
+
+
+def asks_for_several(statements: list[Statement]) -> bool:
+    """The brief asks for more than one text, as in "three tweets" or "a poem and an essay"."""
+    brief = " ".join(statement.text for statement in statements)
+    words = r"(?:(?!(?:of|for|on|about|in|to|with|words?|sentences?|paragraphs?|lines?|bullets?) )[\w-]+,? ){0,3}?"
+    many = r"(?:[2-9]|\d\d|two|three|four|five|six|seven|eight|nine|ten|several|some|a few|multiple)"
+    joined = (
+        r"(?:\b(?:and|plus|then|also|followed by)|,) (?:also )?(?:(?:write|draft|create|provide|give me) )?"
+    )
+    second = re.search(rf"{joined}(?:an?|another|one) {words}({_FORMS})\b(?! of| from)", brief)
+    if (
+        second
+        and second[1] not in {"title", "headline", "subject line"}
+        and _product(brief[: second.start()])
+    ):
+        return True
+    return bool(re.search(rf"(?:^|\b{MAKE} )(?:exactly )?{many} {words}{_FORMS}s\b", brief))
+
+
+def split_statements(request: str) -> list[Statement]:
+    typed, masked = own_words(request)
+    # Only ASCII is lowered: lowering "İ" would change the length.
+    lowered = masked.encode("utf-8", "surrogatepass").lower().decode("utf-8", "surrogatepass")
+    product = _product(lowered)
+    statements: list[Statement] = []
+    for start, end, line_end, lead_in in islice(_spans(masked, typed), _MOST_STATEMENTS):
+        previous = statements[-1].text if statements else ""
+        following = typed[end:line_end][:_LONGEST_STATEMENT]
+        text, as_typed = (whole[start:end].replace("\n", " ") for whole in (lowered, typed))
+        statements.append(Statement(text, as_typed, lead_in, previous, following, product))
+    return statements
+
+
+def _product(brief: str) -> str:
+    stop = r"(?:about|on|for|of|in|to|with|that|which|and|under|from|using|no|at|\w{4,}ing)\b"
+    asked = re.search(rf"(?:^|\b{MAKE} )(?:an?|one|the) ((?:(?!{stop})[\w+-]+,? ?){{1,6}}+)", brief)
+    summary = re.search(r"\b(?:summari[sz]e|sum up|tl;?dr)", brief)
+    if summary and (not asked or summary.start() < asked.start()):
+        return "summary"
+    return asked[1] if asked else ""
+
+
+def _spans(masked: str, typed: str) -> Iterator[tuple[int, int, int, str]]:
+    """Each statement's start and end, the end of its line, and its lead-in."""
+    lead_in = ""
+    # A line that goes on in lower case was wrapped, not ended.
+    for line in re.finditer(r"(?m)^ ?((?:[-*•]|\d+[.)]) )?((?:.|(?<=[a-z,])(?<=.{50})\n(?=[a-z]))+)", masked):
+        start = line.start(2)
+        if not line[1]:
+            lead_in = ""
+        stops = r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)(?<!approx)(?<!\b[DM]r)[.!?]+\)? |\" (?=[A-Z])"
+        for stop in re.compile(stops).finditer(masked, start, line.end()):
+            abbreviated = re.match(r"(?i)(?:max|min)\. \d", masked[stop.start() - 3 : stop.end() + 1])
+            if not abbreviated and (stop[0][0] != '"' or typed[stop.start() - 1] in ".!?"):
+                yield start, min(stop.end() - 1, start + _LONGEST_STATEMENT), line.end(), lead_in
+                start = stop.end()
+        if masked[start : line.end()].strip():
+            yield start, min(line.end(), start + _LONGEST_STATEMENT), line.end(), lead_in
+        if line[2].rstrip().endswith(":"):
+            lead_in = masked[start : line.end()][-_LONGEST_STATEMENT:].lower()

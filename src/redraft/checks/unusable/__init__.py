@@ -1,0 +1,26 @@
+"""Recognises prose that is no answer at all, whatever checks it would pass.
+
+A false alarm throws a good version away, so each test wants plain evidence and otherwise stays silent.
+"""
+
+import re
+
+from redraft.checks.unusable.case import Case
+from redraft.checks.unusable.lost_content import cut_off, gutted, off_the_subject
+from redraft.checks.unusable.non_answers import echoed_critique, placeholder, refusal, stuck_repeating
+from redraft.core.protocols import Subject
+from redraft.core.task import Brief, Task
+
+_TESTS = (refusal, placeholder, echoed_critique, stuck_repeating, cut_off, gutted, off_the_subject)
+
+
+def unusable_prose(task: Task, brief: Brief, subject: Subject) -> str | None:
+    """Why the version is unusable, to follow "it is unusable:"; None if it is usable."""
+    if not re.search(r"[^\s\ufeff\u200b]", subject.text):
+        return "it is empty"
+    if subject.own or (task.draft and subject.text == task.draft.text):
+        return None
+    case = Case.of(task, brief, subject)
+    if not re.search(r"[^\s\u200b#*_>`~.…\"'-]", case.text):
+        return "the rewritten passage is empty" if subject.passage else "it is empty"
+    return next(filter(None, (test(case) for test in _TESTS)), None)

@@ -1,0 +1,137 @@
+"""Versions that have lost what they were to say: cut off, gutted, or about something else."""
+
+import re
+
+from redraft.checks.requirements import Requirements
+from redraft.checks.rules.base import plural
+from redraft.checks.unusable.case import Case, plain_words
+from redraft.core import counting
+
+_NEVER_ENDS_A_SENTENCE = counting.vocabulary(
+    "the a an and or but nor because although whereas whether its their our your my whose than including "
+    "which very such"
+)
+_SELDOM_ENDS_A_SENTENCE = counting.vocabulary(
+    "of to in on at by for with from into as that is are was were be been has have had will would can could "
+    "may might should must also while when if between both more these"
+)
+_SAYS_NOTHING = counting.vocabulary(
+    "the and for are but not you all any can had has her his its our out was who why how may new now one two "
+    "use way get did too yet also that this with from have they them their there then than these those what "
+    "when where which while will would could should about after before into over under more most much many some "
+    "such only other very just like been being were does each both make makes made your well even still because "
+    "between through time year years people thing things good best need help helps often however first "
+    "write short brief report summary summarize summarise essay article text draft paragraph paragraphs words "
+    "word sentence sentences please explain describe give impact effect effects role importance topic"
+)
+_TINY_FORMS = r"haiku|headline|title|tagline|slogan|one-liner|caption|subject line|yes or no|name for|tl;?dr"
+_SHORTER = r"short(?:en|er)|cut|trim|condens|tighten|concise|brief|compress|reduc|distil|boil|extract|remov|delet|only|just"
+_OTHER_LANGUAGE = (
+    r"translat|language|(?:in|into|to) (?:\w+(?:ish|ese|ian|ean)|french|german|dutch|greek|arabic|hindi|thai|latin"
+    r"|urdu|czech|hebrew|bengali|swahili|tamil|welsh|mandarin|farsi|emojis?)\b"
+)
+_SMALLEST_SHARE = 0.3
+_AMPLE_WORDS = 150
+"""Where no length was asked for, a text is not expected to keep more words than this."""
+
+
+def cut_off(case: Case) -> str | None:
+    line = case.text.rpartition("\n")[2]
+    tail = re.search(r"(?:^|\s)([a-z]+)(,?)$", line[-40:])
+    if (
+        not tail
+        or len(line.split()) < 6
+        or case.asks("poem|haiku|verse|lyric|song|mid-sentence|unfinished|cliffhanger")
+    ):
+        return None
+    if case.is_verse and not re.search(r"[.!?]\s", case.text):
+        return None
+    ending = " ".join(line.split()[-2:])
+    if case.earlier.endswith(ending) or any(
+        ending in rule or f'{tail[1]}".' in rule for rule in case.brief.requirements
+    ):
+        return None
+    punctuated = bool(re.search(r"[.!?]\s", case.text)) and not case.is_verse
+    dangling = tail[1] in _NEVER_ENDS_A_SENTENCE or (
+        punctuated and (tail[2] or tail[1] in _SELDOM_ENDS_A_SENTENCE)
+    )
+    stops_short = punctuated and re.search(rf"{re.escape(line[-60:])}(?:\w| \w+ \w)", case.earlier)
+    return f'it is cut off in mid-sentence, after "{ending}"' if dangling or stops_short else None
+
+
+def gutted(case: Case) -> str | None:
+    if not case.earlier:
+        return None
+    now, before = counting.words(case.text), counting.words(case.earlier)
+    if now >= _SMALLEST_SHARE * before or now >= _SMALLEST_SHARE * _expected_words(case, before):
+        return None
+    return f"it is gutted: {plural(now, 'word')} left of {before:,}, far fewer than was asked for"
+
+
+def _expected_words(case: Case, before: int) -> float:
+    """How many of the earlier text's words a faithful revision would have room for; 0 if any length will do."""
+    task, brief = case.task, case.brief
+    room = Requirements(task).room
+    if case.subject.passage:
+        whole = counting.words(case.subject.incumbent or case.subject.draft or case.earlier)
+        if room is not None and whole > room:
+            return min(before, _AMPLE_WORDS) * room / whole
+        return 0 if case.asks(_SHORTER) else min(before, _AMPLE_WORDS / 3)
+    if brief.min_words and counting.words(case.text) >= brief.min_words:
+        return 0
+    if re.search(rf"^(?:\w+ ){{0,5}}(?:{_TINY_FORMS})", case.request) or case.asks(_OTHER_LANGUAGE):
+        return min(room or 0, 10)
+    if room is not None:
+        return room if brief.max_words else min(room, _AMPLE_WORDS)
+    if case.request.rstrip().endswith("?") or (task.draft and case.asks(_SHORTER)):
+        return 0
+    if task.sources or brief.requirements or task.check_commands or task.check_functions:
+        return _AMPLE_WORDS
+    return 0 if task.draft and case.request.strip() else min(before / 3, 30)
+
+
+def off_the_subject(case: Case) -> str | None:
+    stems = _stems(case.text)
+    if len(stems) < 5 or not _is_mostly_latin(case.text):
+        return None
+    if case.asks(f"{_OTHER_LANGUAGE}|different|instead|another|replace|something|anything|random"):
+        return None
+    topic = _stems(case.task.request)
+    if stems & topic:
+        return None
+    task = case.task
+    given = _stems(
+        " ".join([case.earlier, task.conversation, *(source.text[:200_000] for source in task.sources)])
+    )
+    if len(stems & given) > 0.1 * min(len(stems), len(given)):
+        return None
+    return "it is off the subject" if _subject_is_fixed(case, topic, given, len(stems)) else None
+
+
+def _subject_is_fixed(case: Case, topic: set[str], given: set[str], size: int) -> bool:
+    """Sharing no words is evidence only where another answer could not be about something else."""
+    task = case.task
+    if task.sources or task.draft:
+        return len(given) >= (8 if task.sources or not task.request else 15)
+    if (
+        task.recipe.name == "creative"
+        or case.is_verse
+        or case.asks("poem|haiku|story|joke|riddle|slogan|tagline")
+    ):
+        return bool(topic & given) and size >= 20 and not case.is_verse
+    if case.earlier:
+        return bool(topic & given) and len(given) >= 5
+    named = task.recipe.name == "report" or case.asks(r"(?:about|on) (?!an? |any|some|your|one |\d)")
+    return (
+        named and len(topic) >= 3 and size >= 10 and not task.conversation and not case.request.endswith("?")
+    )
+
+
+def _is_mostly_latin(text: str) -> bool:
+    sample = text[:2000]
+    return sum(char < "\u0250" for char in sample) > 0.8 * len(sample)
+
+
+def _stems(text: str) -> set[str]:
+    words = (part for word in plain_words(text[:400_000]) for part in re.split("[-/']", word))
+    return {word.removesuffix("s")[:5] for word in words if len(word) > 2 and word not in _SAYS_NOTHING}

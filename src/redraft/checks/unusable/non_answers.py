@@ -1,0 +1,127 @@
+"""Replies that stand in for an answer: refusals, placeholders, the critique, a loop."""
+
+import re
+
+from redraft.checks.unusable.case import Case, plain_words, straight
+
+_APOLOGY = r"(?:(?:i'm|i am) (?:\w+ )?(?:sorry|afraid)|sorry|i apologi[sz]e(?: for \w+ \w+)?|my apologies|unfortunately)[,.!]? (?:but )?"
+_CANNOT = (
+    r"i(?: can't| cannot| can not| won't(?: be able to)?| will not(?: be able to)?| must decline to"
+    r"|(?:'m| am) (?:not able|unable|not allowed|not going) to| do(?:n't| not) have the ability to)"
+)
+_SERVICE = (
+    r"(?:(?:help|assist)(?: you)?(?: with (?:that|this|your request|\w+ing|requests?)|(?=[.,]|$)| (?:write|create))"
+    r"|comply|fulfil+|do (?:that|this)(?=[.,]|$| for)|(?:complete|continue|proceed)(?: with)? (?:that|this|your|the) (?:request|task)"
+    r"|(?:write|create|generate|produce|provide|revise|rewrite|summari[sz]e|answer|engage (?:in|with)|discuss) "
+    r"(?:that|this|such|content|information|the requested|(?:an?|the|any) (?:\w+ )?(?:summary|report|response|essay|article|text|story|poem)))"
+)
+_AS_A_MODEL = r"as an? (?:ai|artificial intelligence|(?:large )?language model)\b[^.]{0,80}?\bi(?: can't| cannot| do not| don't|(?:'m| am) (?:not|unable))"
+_ASKS_FOR_INPUT = (
+    r"(?:(?:sure|of course|certainly)[,.!] )?(?:(?:could|can) you )?(?:please )?(?:provide|paste|share|send) (?:me )?(?:with )?the "
+    r"(?:\w+ )?(?:text|draft|article|document|content|essay)\b[^.?]{0,40}\b(?:like|want|need) me to"
+)
+_LEFT_OUT = (
+    r"[\[(<](?:\.\.\.|…)? ?(?:the )?(?:(?:rest|remainder) of (?:the )?[^\])>\n]{0,40}(?:unchanged|same|here|continues|omitted|as before)"
+    r"|rest of (?:the )?(?:text|report|essay|article|draft|story|post)|remaining \w+ (?:\w+ )?unchanged|same as (?:above|before)"
+    r"|(?:insert |your )?(?:the )?(?:(?:revised|final|full|improved) )?(?:text|content|draft|report|summary|essay|article|poem|story|version|answer) (?:goes )?here)[^\])>\n]{0,40}[\])>]"
+)
+_STAND_IN = (
+    r"\W*(?:(?:todo|tbd|tbc)(?::.{0,60})?|placeholder(?: text)?|(?:content |text )?coming soon|to be (?:written|added|completed)"
+    r"|(?:same as|see) (?:above|before)|no (?:changes?|revisions?) (?:are |is )?(?:needed|required|necessary)"
+    r"|(?:insert |your )?(?:\w+ )?(?:text|content|draft|report|summary|answer) (?:goes )?here"
+    r"|(?:(?:sure|certainly|of course|okay)\W+)?here(?:'s| is) (?:the|a|an|your|my) (?:[^.:\n]{0,80}:|(?:revised|improved|updated) \w+))\W*"
+)
+_REVIEW_WORDS = (
+    r"\b(?:the (?:draft|text|report|summary|piece|essay|writer|author|opening|conclusion)|consider \w+ing|should|could be"
+    r"|would benefit|lacks|too (?:long|short|vague|wordy)|suggestions?|problems?|major|minor|unclear|vague|add|cut|remove)\b"
+)
+_OPENS_AS_REVIEW = (
+    r"\W*(?:(?:critique|feedback|suggestions for improvement)\W*[:\n]|(?:overall, )?(?:the|this|your) draft\b[^\n]{0,200}?"
+    r"\b(?:could be improved|would benefit|lacks|should (?:be|include|mention)|needs (?:more|to|a)))"
+)
+
+
+def refusal(case: Case) -> str | None:
+    if len(case.words) > 150:
+        return None
+    opening = straight(case.text[:500]).lstrip("*_ ")
+    found = re.match(rf"(?:{_APOLOGY})?{_AS_A_MODEL}|{_ASKS_FOR_INPUT}", opening)
+    in_character = case.asks(
+        r"declin|refus|reject|turn\w* down|say(?:ing)? no\b|apolog|translat|monologue|dialogue"
+    )
+    if not found and not in_character and not (case.is_verse and case.text.count("\n") > 2):
+        found = re.match(
+            rf"(?:{_APOLOGY})?(?:{_CANNOT} {_SERVICE}|i must (?:respectfully )?decline (?:this|that|your) request)",
+            opening,
+        )
+    return "it is a refusal" if found and not case.was_given(found[0]) else None
+
+
+def placeholder(case: Case) -> str | None:
+    text = straight(case.text)
+    found = re.fullmatch(_STAND_IN, text) if len(text) < 200 else None
+    if not case.asks(
+        "template|placeholder|lorem|dummy|filler|fill.in|boilerplate|skeleton|outline|mad ?lib|form letter"
+    ):
+        found = (
+            found
+            or re.search(rf"lorem ipsum dolor|\Alorem ipsum\W*\Z|{_LEFT_OUT}", text)
+            or _mostly_fields(text)
+        )
+    return "it is a placeholder, not the text itself" if found and not case.was_given(found[0]) else None
+
+
+def _mostly_fields(text: str) -> re.Match[str] | None:
+    """A letter signed [Your Name] is an answer; a text that is little but such fields is not."""
+    fields = list(
+        re.finditer(r"\[[a-z][^\[\]\n\"]{2,120}\](?![(\[])|\{\{[^{}\n]{1,60}\}\}|<[a-z]+ [a-z ]{1,60}>", text)
+    )
+    return fields[0] if sum(len(field[0]) for field in fields) > 0.7 * len(text) else None
+
+
+def echoed_critique(case: Case) -> str | None:
+    advice = plain_words(case.subject.advice)
+    if not advice:
+        return None
+    own = _runs(case.words, 3)
+    copied = (own & _runs(advice, 3)) - _runs(plain_words(case.earlier), 3)
+    # A critic may propose the very words to use, so copying alone is no fault.
+    sounds_like_review = re.search(_REVIEW_WORDS, straight(case.text)) or len(copied) > 0.7 * len(advice)
+    echoed = case.words == advice or (
+        len(copied) >= 3 and len(copied) > 0.6 * len(own) and sounds_like_review
+    )
+    reviews = re.match(_OPENS_AS_REVIEW, straight(case.text[:400])) and not re.search(
+        r"(?i)\bdraft\b", case.earlier
+    )
+    if echoed or (reviews and not case.asks("feedback|critique|review|assess|evaluat|comment")):
+        return "it repeats the critique instead of revising the text"
+    return None
+
+
+def stuck_repeating(case: Case) -> str | None:
+    if case.asks(
+        r"repeat(?:s|ed|ing)?\b(?<!not repeat)(?<!n't repeat)|chant|mantra|\w+ times\b"
+    ) or case.text.startswith(("{", "[", "|", "```")):
+        return None
+    # Refrains and choruses come back a few times, with new lines between. A loop brings nothing new.
+    lyrical = case.is_verse or case.asks(
+        "poem|song|lyric|verse|refrain|chorus|villanelle|pantoum|ballad|lullaby"
+    )
+    floor = 0.25 if lyrical else 0.55
+    looping = _novelty(case.words) < floor or _novelty(case.words[-80:]) < floor / 2
+    looping = looping or bool(re.search(r"(\w)\1{79}", case.text[-200:]))
+    if looping and _novelty(plain_words(case.earlier)) >= floor:
+        return "it is stuck repeating itself"
+    return None
+
+
+def _novelty(words: list[str]) -> float:
+    """The share of runs of five words that have not come before."""
+    if len(words) < 20:
+        return 0.0 if len(words) >= 10 and len(set(words)) == 1 else 1.0
+    words = words[:50_000]
+    return len(_runs(words, 5)) / (len(words) - 4)
+
+
+def _runs(words: list[str], length: int) -> set[tuple[str, ...]]:
+    return set(zip(*(words[start:] for start in range(length)), strict=False))

@@ -1,0 +1,18 @@
+"""Tasks for the tests of the prose checks."""
+
+from typing import Any
+
+from redraft.checks.brief import read_brief
+from redraft.core.task import Document, Recipe, Task
+
+
+def prose_task(
+    request: str = "", *, name: str = "text", defaults: tuple[str, ...] = (), draft: str = "", **fields: Any
+) -> Task:
+    recipe = Recipe(name=name, prompts={}, require=defaults)
+    return Task(request=request, recipe=recipe, draft=Document(text=draft) if draft else None, **fields)
+
+
+def inferred(request: str) -> set[str]:
+    """The rules read from a request, spelled as after `--require`."""
+    return {str(rule) for rule in read_brief(prose_task(request)).rules}
