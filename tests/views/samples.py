@@ -13,14 +13,18 @@ HOSTILE = (
     "![pixel](pixel.png) <iframe src=frame.html></iframe> {{ 7 * 7 }} | ``` "
     "rows[i] list[int] [/notes/a] ok\x1b[2J\x1b]0;renamed\x07 done\x9b2J &#x202e; :smile:"
 )
-SLOW = 'def fib(n):\n    """The nth Fibonacci number."""\n    if n < 2:\n        return n\n    return fib(n - 1) + fib(n - 2)\n'
+SLOW = (
+    'def fib(n):\n    """The nth Fibonacci number."""\n    if n < 2:\n        return n\n'
+    "    return fib(n - 1) + fib(n - 2)\n"
+)
 FAST = (
     'def fib(n):\n    """The nth Fibonacci number."""\n    a, b = 0, 1\n    for _ in range(n):\n'
     "        a, b = b, a + b\n    return a\n"
 )
 DRAFT = (
-    "The town council voted on Tuesday to rebuild the Mill Street footbridge, which has been closed since the "
-    "spring floods. The work will cost $4.2 million and is, in the view of very many people, long overdue.\n\n"
+    "The town council voted on Tuesday to rebuild the Mill Street footbridge, which has been closed "
+    "since the spring floods. The work will cost $4.2 million and is, in the view of very many people, "
+    "long overdue.\n\n"
     "Shop owners on the east bank say that trade has fallen by a third. Building starts in May."
 )
 REVISED = (

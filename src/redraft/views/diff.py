@@ -10,6 +10,8 @@ from rapidfuzz.distance import LCSseq
 
 from redraft.views.safe import plain
 
+GUTTER = {"same": " ", "removed": "-", "added": "+"}
+
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(rf"\n+|[^\S\n]*(?:[^\W{_UNSPACED}]+(?:['’.,-][^\W{_UNSPACED}]+)*|\S)")
 # The exact alignment needs one bit for each pair of tokens: about 100 MB at this many each side.
@@ -68,6 +70,13 @@ def fold(rows: Sequence[Row], context: int) -> list[Stretch]:
 
 def no_change(language: str | None) -> str:
     return "No line changed." if language else "No word changed."
+
+
+def share_kept(rows: Sequence[Row]) -> float:
+    """How much of the two texts, taken together, is unchanged."""
+    sizes = [(kind == "same", len(text)) for row in rows for kind, text in row.pieces]
+    shared = sum(size for same, size in sizes if same)
+    return 2 * shared / max(shared + sum(size for _, size in sizes), 1)
 
 
 def runs(rows: Sequence[Row]) -> list[tuple[bool, list[Row]]]:

@@ -27,7 +27,11 @@ def flags(version: Version) -> list[Flag]:
         for quote in finding.quotes
     ]
     found += [
-        Flag(_as_written(claim.claim, version.text), "the critic found no support in the source", False)
+        Flag(
+            _as_written(claim.claim, version.text),
+            "the critic found no support in the source (opinion)",
+            False,
+        )
         for claim in (version.critique.claims if version.critique else ())
         if not claim.supported
     ]

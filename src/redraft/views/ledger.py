@@ -68,7 +68,8 @@ class Ledger:
 
     @property
     def folded_note(self) -> str:
-        return f"{count(len(self.folded), 'more required check')} passed"
+        others = any(row.tier == "required" for row in self.rows)
+        return f"{count(len(self.folded), 'more required check' if others else 'required check')} passed"
 
 
 def single(findings: Sequence[Finding]) -> Ledger:

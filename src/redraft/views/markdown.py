@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from redraft.core.evidence import Critique, Finding
 from redraft.core.record import Run
 from redraft.views import diff, reading, wording
+from redraft.views.flags import flags
 from redraft.views.ledger import Ledger
 from redraft.views.points import Point
 from redraft.views.reading import Attempt, Headline
@@ -17,8 +18,7 @@ Blocks = Iterator[str]
 _ESCAPES = str.maketrans(
     {mark: f"\\{mark}" for mark in "\\`*_[]|~#$"} | {"<": "&lt;", ">": "&gt;", "&": "&amp;", "@": "@<!-- -->"}
 )
-_OPENS_A_BLOCK = re.compile(r"^(\d*)([-+=]|(?<=\d)[.)])")
-_GUTTER = {"same": " ", "removed": "-", "added": "+"}
+_OPENS_A_BLOCK = re.compile(r"^(?=[-+=])|^\d+(?=[.)](?: |$))")
 _TAGS = {"removed": "del", "added": "ins"}
 
 
@@ -39,6 +39,8 @@ def _blocks(run: Run) -> Blocks:
         yield from ("## Request", _text(run.task.request, None))
     if run.best is not None:
         yield from ("## Result", _text(run.text, run.task.language))
+        marked = [] if run.task.language else flags(run.versions[run.best])
+        yield _bullets(_inline(f"“{flag.words}”: {flag.why}") for flag in marked)
     if run.best:
         yield from ("## Changes from the draft", *_changes(run.versions[0].text, run.text, run.task.language))
     yield from _scores(run)
@@ -63,13 +65,15 @@ def _attempt(run: Run, attempt: Attempt) -> Blocks:
     yield from _why(attempt.headline)
     yield _bullets(f"*Judge (opinion):* {_inline(f'{choice} {reason}')}" for choice, reason in attempt.votes)
     if version.advice:
-        yield from _critique(version.advice, run, "Critique it answers", problems=not attempt.points)
+        yield from _critique(
+            version.advice, run, f"Critique of {attempt.base_mention}", problems=not attempt.points
+        )
     yield _table(["Point", "Outcome"], [_point(point) for point in attempt.points])
     if attempt.index:
         yield from _checks(attempt.checks, attempt.rival, attempt.name)
     yield _bullets(map(_inline, attempt.notes))
     if version.explanation:
-        yield f"*Its author (opinion):* {_inline(version.explanation)}"
+        yield f"*{attempt.author} (opinion):* {_inline(version.explanation)}"
     if attempt.index != run.best:
         yield from (
             f"<details><summary>{attempt.text_title}</summary>",
@@ -153,7 +157,9 @@ def _changes(before: str, after: str, language: str | None) -> Blocks:
     if not shown:
         yield diff.no_change(language)
     elif language:
-        hunks = ("\n".join(_GUTTER[kind] + text for _, (kind, text) in diff.unified(hunk)) for hunk in shown)
+        hunks = (
+            "\n".join(diff.GUTTER[kind] + text for _, (kind, text) in diff.unified(hunk)) for hunk in shown
+        )
         yield _fenced("\n@@\n".join(hunks), "diff")
     else:
         yield from (
@@ -186,7 +192,7 @@ def _inline(text: str) -> str:
 
 
 def _escaped(text: str) -> str:
-    return _OPENS_A_BLOCK.sub(r"\1\\\2", text.translate(_ESCAPES))
+    return _OPENS_A_BLOCK.sub(r"\g<0>\\", text.translate(_ESCAPES))
 
 
 def _bullets(items: Iterable[str]) -> str:

@@ -82,6 +82,14 @@ class Attempt:
     """The critic's view of it, unless a later revision shows that as its advice."""
 
     @property
+    def base_mention(self) -> str:
+        return "the draft" if self.base_name == "Draft" else self.base_name.lower()
+
+    @property
+    def author(self) -> str:
+        return "Reviser's note" if self.version.origin == "revision" else "Writer's note"
+
+    @property
     def rejected(self) -> bool:
         return self.version.decision is not None and not self.version.decision.kept
 
@@ -171,7 +179,7 @@ def attempt(run: Run, index: int) -> Attempt:
         base=run.versions[base],
         base_name=name(run, base),
         points=() if parent is None else points(run.versions[parent], version, progress),
-        votes=_votes(version.votes, _in_a_sentence(run, rival), "this version"),
+        votes=_votes(version.votes, mention(run, rival), "this version"),
         notes=notes,
         review=review,
     )
@@ -270,13 +278,13 @@ def decision(version: Version) -> Headline:
 
 
 def _source(run: Run, version: Version, parent: int | None) -> str:
-    source = "a fresh draft" if parent is None else f"revised from {_in_a_sentence(run, parent)}"
+    source = "a fresh draft" if parent is None else f"revised from {mention(run, parent)}"
     if version.rival is None or version.rival == parent:
         return source
-    return f"{source}, set against {_in_a_sentence(run, version.rival)}"
+    return f"{source}, set against {mention(run, version.rival)}"
 
 
-def _in_a_sentence(run: Run, index: int) -> str:
+def mention(run: Run, index: int) -> str:
     return name(run, index).lower() if index else "the draft"
 
 

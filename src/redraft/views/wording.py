@@ -70,7 +70,7 @@ def cost(usage: Usage) -> Fact:
         amount = "under $0.000001"
     else:
         places = 2 if usage.cost >= 1 else 4 if usage.cost >= 0.001 else 6
-        amount = f"${usage.cost:,.{places}f}" if usage.cost else "$0"
+        amount = f"${usage.cost:,.{places}f}".removesuffix("00" * (places > 2)) if usage.cost else "$0"
     notes = ["estimated"] * usage.cost_estimated + [_PARTIAL] * usage.partial
     return Fact("Cost", "at least " * usage.partial + amount, "; ".join(notes))
 

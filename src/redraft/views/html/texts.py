@@ -6,24 +6,10 @@ from itertools import groupby
 
 from markdown_it.token import Token
 from markupsafe import Markup
-from pygments import token as syntax
-from pygments.lexers import TextLexer, get_lexer_by_name
-from pygments.util import ClassNotFound
 
-from redraft.views import prose
+from redraft.views import code, prose
 from redraft.views.flags import Flag, flags, locate
 from redraft.views.safe import plain
-
-_CLASSES = (
-    (syntax.Comment, "comment"),
-    (syntax.String, "string"),
-    (syntax.Number, "number"),
-    (syntax.Keyword, "keyword"),
-    (syntax.Operator.Word, "keyword"),
-    (syntax.Name.Function, "callable"),
-    (syntax.Name.Class, "callable"),
-    (syntax.Name.Builtin, "callable"),
-)
 
 
 class Texts:
@@ -35,10 +21,10 @@ class Texts:
         self.language = language
         self._lines: dict[str, list[Markup]] = {}
 
-    def lines(self, code: str) -> list[Markup]:
-        if code not in self._lines:
-            self._lines[code] = _highlighted(plain(code).rstrip("\n"), self.language or "text")
-        return self._lines[code]
+    def lines(self, text: str) -> list[Markup]:
+        if text not in self._lines:
+            self._lines[text] = [_highlighted(line) for line in code.lines(text, self.language or "text")]
+        return self._lines[text]
 
     def prose(self, text: str, found: list[Flag]) -> Markup:
         if prose.is_json(text):
@@ -58,21 +44,12 @@ class Texts:
         return Markup(parser.renderer.render(tokens, parser.options, {}))
 
 
-def _highlighted(code: str, language: str) -> list[Markup]:
-    try:
-        lexer = get_lexer_by_name(language, stripnl=False)
-    except ClassNotFound:
-        lexer = TextLexer(stripnl=False)
-    classes: dict[object, str | None] = {}
-    pieces = []
-    for kind, text in lexer.get_tokens(code):
-        if kind not in classes:
-            classes[kind] = next((name for family, name in _CLASSES if kind in family), None)
-        text = escape(text)
-        if name := classes[kind]:
-            text = "\n".join(f'<span class="{name}">{line}</span>' for line in text.split("\n"))
-        pieces.append(text)
-    return [Markup(line) for line in "".join(pieces).split("\n")[: code.count("\n") + 1]]
+def _highlighted(line: code.Line) -> Markup:
+    return Markup(
+        "".join(
+            f'<span class="{kind}">{escape(text)}</span>' if kind else escape(text) for kind, text in line
+        )
+    )
 
 
 def _with_marks(tokens: list[Token], found: list[Flag]) -> Iterator[Token]:

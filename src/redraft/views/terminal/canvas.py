@@ -1,8 +1,9 @@
 """The few shapes that the terminal view is built from, and the one way out to the screen."""
 
 from collections.abc import Iterable
+from itertools import accumulate
 
-from rich.cells import cell_len
+from rich.cells import cell_len, chop_cells
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.segment import Segment, Segments
 from rich.text import Text
@@ -37,6 +38,25 @@ class Hang:
             yield from label if self._repeat or not number else [Segment(" " * indent)]
             yield from line
             yield Segment.line()
+
+
+class Listing:
+    """Lines of code as (gutter, its style, styled pieces). A long line folds under itself, losing nothing."""
+
+    def __init__(self, lines: Iterable[tuple[str, str, list[tuple[str, str]]]]) -> None:
+        self._lines = list(lines)
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        for gutter, gutter_style, pieces in self._lines:
+            room = max(options.max_width - len(gutter), 8)
+            line = [Segment(text.replace("\t", "    "), console.get_style(style)) for text, style in pieces]
+            folds = [line]
+            if Segment.get_line_length(line) > room:
+                cuts = accumulate(map(cell_len, chop_cells("".join(piece.text for piece in line), room)))
+                folds = list(Segment.divide(line, cuts))
+            for number, fold in enumerate(folds):
+                label = f"{gutter[-2:]:>{len(gutter)}}" if number else gutter
+                yield from (Segment(label, console.get_style(gutter_style)), *fold, Segment.line())
 
 
 def say(text: str, style: str = "", limit: int | None = None) -> Text:

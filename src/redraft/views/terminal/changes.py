@@ -7,12 +7,13 @@ from rich.segment import Segment
 from rich.text import Text
 
 from redraft.views import diff
-from redraft.views.terminal.canvas import Hang, is_styled
+from redraft.views.terminal.canvas import Listing, is_styled
 
 _STYLE = {"same": "dim", "removed": "red", "added": "green"}
-_GUTTER = {"same": " ", "removed": "-", "added": "+"}
 _BRACKETS = {"removed": ("[-", "-]"), "added": ("{+", "+}")}
 _CONTEXT_CHARACTERS = 40
+# With less in common than this, the first lines of a diff are struck-out text and show nothing.
+_REWRITTEN = 0.3
 
 
 class Changes:
@@ -26,6 +27,11 @@ class Changes:
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         if not any(row.changed for row in self._rows):
             yield Text(diff.no_change(self._language), "dim")
+            return
+        if self._most and not self._language and (kept := diff.share_kept(self._rows)) < _REWRITTEN:
+            yield Text(
+                f"Mostly rewritten: {kept:.0%} of the text is shared. --verbose shows the changes.", "dim"
+            )
             return
         lines = (
             line
@@ -42,15 +48,18 @@ class Changes:
         stretches = diff.fold(self._rows, 2 if self._language else 0)
         for number, (folded, rows) in enumerate(stretches):
             if not folded:
-                yield from self._lines(rows) if self._language else (_paragraph(row, styled) for row in rows)
+                yield from (
+                    [self._lines(rows)] if self._language else (_paragraph(row, styled) for row in rows)
+                )
             elif 0 < number < len(stretches) - 1:
                 yield Text("…", "dim")
 
-    def _lines(self, rows: Sequence[diff.Row]) -> Iterator[Hang]:
+    def _lines(self, rows: Sequence[diff.Row]) -> Listing:
         width = len(str(len(self._rows)))
-        for number, (kind, text) in diff.unified(rows):
-            gutter = Text.assemble((f"{number:>{width}} ", "dim"), (f"{_GUTTER[kind]} ", _STYLE[kind]))
-            yield Hang(gutter, Text(text, _STYLE[kind]))
+        return Listing(
+            (f"{number:>{width}} {diff.GUTTER[kind]} ", _STYLE[kind], [(text, _STYLE[kind])])
+            for number, (kind, text) in diff.unified(rows)
+        )
 
 
 def _paragraph(row: diff.Row, styled: bool) -> Text:

@@ -1,10 +1,12 @@
 """What is shown while a run is under way."""
 
+import re
 import time
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
 from rich.console import Console, ConsoleOptions, RenderResult
+from rich.segment import Segment, Segments
 from rich.text import Text
 
 from redraft.core.protocols import Event, Step
@@ -28,6 +30,9 @@ _DOING = {
     "judge": "Asking the judge",
     "score": "Scoring",
 }
+# Low, because the embedded model slows down sharply when anything else wants a core.
+_FRAME_RATE = 5
+_SENTENCES = re.compile(r'"(?:summary|issue|suggestion|claim|reason|justification)"\s*:\s*"((?:[^"\\]|\\.)*)')
 _TAIL_LINES = 10
 _TAIL_CHARACTERS = 4000
 
@@ -42,6 +47,8 @@ class Progress:
         self._started = self._step_started = time.monotonic()
         self._doing = ""
         self._streamed = ""
+        self._structured = False
+        self._mid_line = False
         self._first_call = 0
         self._decided: set[int] = set()
 
@@ -61,7 +68,7 @@ class Progress:
         elif event.kind == "call":
             self._begin_call(event.run)
         elif event.kind == "text":
-            self._streamed = (self._streamed + event.text)[-_TAIL_CHARACTERS:]
+            self._add_text(event)
         elif event.kind == "update":
             self._end_step(event.run, event.step)
         elif event.kind == "done":
@@ -75,11 +82,12 @@ class Progress:
         clock = (
             f"{wording.duration(now - self._step_started)}, {wording.duration(now - self._started)} in all"
         )
-        spinner = frames[int(now * 8) % len(frames)]
+        spinner = frames[int(now * _FRAME_RATE) % len(frames)]
         yield Text.assemble((f"{spinner} ", "cyan"), (self._doing, "bold"), (f"  {clock}", "dim"))
-        if tail := encodable(console, plain(self._streamed).strip()):
-            lines = Text(tail).wrap(console, max(options.max_width - 4, 8))
+        text = _sentences(self._streamed) if self._structured else self._streamed
+        if tail := encodable(console, plain(text).strip()):
             room = max(min(_TAIL_LINES * (1 + self._verbose), console.height - 4), 1)
+            lines = Text("\n".join(tail.split("\n")[-room:])).wrap(console, max(options.max_width - 4, 8))
             yield Hang(Text(encodable(console, "  │ "), "dim"), *lines[-room:], repeat=True)
 
     def _begin(self, run: Run) -> None:
@@ -90,7 +98,10 @@ class Progress:
 
     def _begin_step(self, run: Run, step: Step) -> None:
         self._first_call, self._step_started, self._streamed = len(run.calls), time.monotonic(), ""
-        self._doing = _doing(run, step)
+        self._doing, self._structured = (
+            _doing(run, step),
+            step.kind in ("critique", "judge", "score", "propose"),
+        )
         if not self._doing:
             return
         if not is_styled(self._console):
@@ -100,7 +111,11 @@ class Progress:
             from rich.live import Live
 
             self._live = Live(
-                self, console=self._console, transient=True, refresh_per_second=8, redirect_stdout=False
+                self,
+                console=self._console,
+                transient=True,
+                refresh_per_second=_FRAME_RATE,
+                redirect_stdout=False,
             )
             self._live.start()
 
@@ -109,6 +124,20 @@ class Progress:
         earlier = run.calls[self._first_call : -1]
         if earlier and (fault := earlier[-1].fault):
             self._log("!", say(f"Trying again (attempt {len(earlier) + 1}): {fault.message}", "yellow", 300))
+
+    def _add_text(self, event: Event) -> None:
+        self._streamed = (self._streamed + event.text)[-_TAIL_CHARACTERS:]
+        if self._console.is_terminal and not self._live and not self._structured:
+            # Where the screen may not be redrawn, the text is typed out instead.
+            self._console.print(
+                Segments([Segment(encodable(self._console, plain(event.text)))]), end="", crop=False
+            )
+            self._mid_line = True
+
+    def _end_line(self) -> None:
+        if self._mid_line:
+            self._mid_line = False
+            self._console.print()
 
     def _end_step(self, run: Run, step: Step | None) -> None:
         doing, self._doing = self._doing, ""
@@ -129,6 +158,7 @@ class Progress:
                 self._log(head.sign, Text(one_line(title), COLOUR[head.tone]))
 
     def _log(self, sign: str, line: Text) -> None:
+        self._end_line()
         if is_styled(self._console):
             label = Text(f"{sign} ", line.style or "dim")
         else:
@@ -137,9 +167,15 @@ class Progress:
 
     def _stop(self) -> None:
         self._doing = ""
+        self._end_line()
         if self._live:
             self._live.stop()
             self._live = None
+
+
+def _sentences(partial_json: str) -> str:
+    """The prose in a structured reply that is still arriving."""
+    return "\n".join(_SENTENCES.findall(partial_json)).replace('\\"', '"').replace("\\n", " ")
 
 
 def _doing(run: Run, step: Step) -> str:

@@ -18,6 +18,7 @@ _COMPARISON_LINES = 60
 _MOST_POINTS = 3
 _MOST_CHANGES = 3
 _DETAILED_ROUNDS = 4
+_MOST_ROUNDS = 12
 
 
 def print_receipt(console: Console, run: Run, *, verbose: bool = False) -> None:
@@ -38,7 +39,7 @@ def print_round(console: Console, run: Run, n: int) -> None:
         remedy = f"Its rounds are {known}; 0 is the draft." if known else "It ended before there was a draft."
         raise UsageError(f"Run {run.id} has no round {n}. {remedy}")
     for index in indexes:
-        emit(console, _in_full(run, reading.attempt(run, index)))
+        emit(console, _in_full(run, reading.attempt(run, index), whole=len(indexes) == 1))
 
 
 def print_check(console: Console, result: CheckResult, *, verbose: bool = False) -> None:
@@ -70,15 +71,13 @@ def _receipt(run: Run, verbose: bool) -> Parts:
     yield BLANK
     yield _rule(f"{run.task.recipe.name} · {run.settings.strategy} · run {run.id}")
     yield from parts.glance(summary, "draft → result", full=verbose)
+    yield from _doubts(run)
     yield from _scores(run, verbose)
     if verbose:
         for attempt in attempts:
             yield from _in_full(run, attempt)
     else:
-        for attempt in attempts[1:]:
-            yield from _in_brief(attempt, detailed=len(attempts) <= _DETAILED_ROUNDS + 1)
-        if len(attempts) == 1 and (review := attempts[0].review):
-            yield from (BLANK, parts.opinion("Critic", reading.gist(review), 300))
+        yield from _rounds(attempts, summary.headline.reason)
     # In full, a round that turned the draft into the result has shown these changes already.
     if run.best and not (verbose and attempts[run.best].is_whole_change):
         most = None if verbose else _DIFF_LINES
@@ -91,6 +90,14 @@ def _receipt(run: Run, verbose: bool) -> Parts:
 
 def _rule(title: str) -> Rule:
     return Rule(Text.assemble(("── ", "dim"), say(title, limit=200)), align="left", style="dim")
+
+
+def _doubts(run: Run) -> Parts:
+    review = None if run.best is None else run.versions[run.best].critique
+    doubted = [f"“{claim.claim}”" for claim in (review.claims if review else ()) if not claim.supported]
+    if doubted:
+        found = f"no support in the source for {wording.count(len(doubted), 'claim')}: {', '.join(doubted)}"
+        yield from (BLANK, parts.opinion("Critic", found, 300))
 
 
 def _scores(run: Run, verbose: bool) -> Parts:
@@ -108,44 +115,62 @@ def _scores(run: Run, verbose: bool) -> Parts:
         yield Hang(Text(f"  {figures}  ", "magenta"), Text.assemble(say(criterion), why))
 
 
-def _in_brief(attempt: Attempt, *, detailed: bool) -> Parts:
-    head, advice = attempt.headline, attempt.version.advice
-    yield BLANK
-    yield Text.assemble(
-        heading(attempt.name), "  ", (head.title, COLOUR[head.tone]), (f" · {attempt.source}", "dim")
-    )
-    yield indented(say(head.reason, OPINION if head.tier == "opinion" else "", 300))
-    if not detailed:
-        yield from [indented(Text(f"Points: {tally(attempt.points)}", "dim"))] if attempt.points else []
+def _rounds(attempts: list[Attempt], said: str) -> Parts:
+    later = attempts[1:]
+    detailed = len(later) <= _DETAILED_ROUNDS
+    if len(later) > _MOST_ROUNDS:
+        kept = sum(bool(attempt.version.decision) and not attempt.rejected for attempt in later)
+        yield from (BLANK, heading("Rounds", f"{kept} of {len(later)} versions kept; --verbose shows each"))
         return
-    if advice:
-        yield indented(parts.opinion("Critic", reading.gist(advice), 160))
-    first, rest = foremost(attempt.points, _MOST_POINTS)
+    for attempt in later:
+        if detailed or attempt is later[0]:
+            yield BLANK
+        yield from _in_brief(attempt, said, detailed=detailed)
+    if len(attempts) == 1 and (review := attempts[0].review):
+        yield from (BLANK, parts.opinion("Critic", reading.gist(review), 300))
+
+
+def _in_brief(attempt: Attempt, said: str, *, detailed: bool) -> Parts:
+    """A round in a few lines, without the reason if the headline has `said` it."""
+    head, version = attempt.headline, attempt.version
+    aside = wording.count(version.words, "word") + ("" if version.origin == "revision" else ", a fresh draft")
+    yield Text.assemble(heading(attempt.name), "  ", (head.title, COLOUR[head.tone]), (f" · {aside}", "dim"))
+    if head.reason not in said and (detailed or attempt.rejected):
+        yield indented(say(head.reason, OPINION if head.tier == "opinion" else "", 300))
+    if not detailed:
+        return
+    if version.advice:
+        yield indented(parts.opinion("Critic", reading.gist(version.advice), 160))
+    # The table above has shown what became of the draft's failing checks in the result.
+    fresh = tuple(point for point in attempt.points if not (point.from_check and attempt.is_whole_change))
+    first, rest = foremost(fresh, _MOST_POINTS)
     yield from (indented(parts.point(point, full=False)) for point in first)
     if rest:
         yield indented(Text(f"… in all, {tally(attempt.points)}", "dim"))
-    # A kept version's checks are in the table above; those of a rejected one are nowhere else.
-    moved = [row for row in attempt.checks.rows if row.change][:_MOST_CHANGES] if attempt.rejected else []
-    yield from (indented(parts.check(row, True, parts.name_width(moved), full=False)) for row in moved)
+    lost = [row for row in attempt.checks.rows if row.tone == "bad" and attempt.rejected][:_MOST_CHANGES]
+    yield from (indented(parts.check(row, True, parts.name_width(lost), full=False)) for row in lost)
 
 
-def _in_full(run: Run, attempt: Attempt) -> Parts:
+def _in_full(run: Run, attempt: Attempt, *, whole: bool = False) -> Parts:
     from redraft.views.terminal.texts import rendered
 
     version, language = attempt.version, run.task.language
-    yield from (BLANK, _rule(f"{attempt.name} · {attempt.source}"))
+    size = wording.count(version.words, "word")
+    yield from (BLANK, _rule(f"{attempt.name} · {attempt.source} · {size}"))
     if attempt.index:
         yield from (*parts.headline(attempt.headline), *parts.judge(attempt.votes), BLANK)
     if version.advice:
         yield from parts.critique(version.advice, run.brief.checklist, problems=not attempt.points)
     if attempt.points:
         yield heading("Points", tally(attempt.points))
-        yield from (*(indented(parts.point(point, full=True)) for point in attempt.points), BLANK)
+        yield from (indented(parts.point(point, full=True)) for point in attempt.points)
+    if version.advice or attempt.points:
+        yield BLANK
     yield from parts.checks(attempt.checks, f"{attempt.rival} → {attempt.name}".lower(), full=False)
-    yield from (*parts.notes(attempt.notes), BLANK, heading("Text", wording.count(version.words, "word")))
-    yield indented(rendered(version.text, language))
+    yield from (*parts.notes(attempt.notes), BLANK, heading("Full text" if whole else attempt.text_title))
+    yield indented(rendered(version.text if whole else attempt.text, language))
     if version.explanation:
-        yield from (BLANK, parts.opinion("Its author", version.explanation))
+        yield from (BLANK, parts.opinion(attempt.author, version.explanation))
     if attempt.base:
         sides = f"{attempt.base_name} → {attempt.name}".lower()
         yield from _changes(attempt.base.text, version.text, language, sides, None)

@@ -1,37 +1,30 @@
 """Whole texts: highlighted code with line numbers, and rendered Markdown."""
 
-from rich.console import Group, RenderableType
+from rich.console import RenderableType
 from rich.markdown import Markdown
-from rich.syntax import Syntax
 from rich.text import Text
 
-from redraft.views import prose
-from redraft.views.safe import plain
-from redraft.views.terminal.canvas import Hang
+from redraft.views import code, prose
+from redraft.views.terminal.canvas import Listing, say
 
 # The terminal's own palette, so that code reads on a light background as well as on a dark one.
-_THEME = "ansi_dark"
+_STYLES = {"comment": "dim", "string": "green", "number": "cyan", "keyword": "magenta", "callable": "blue"}
+# Past this, laying out Markdown takes seconds, and nobody reads it on a screen.
+_MOST_MARKDOWN_LINES = 2000
 
 
 def rendered(text: str, language: str | None) -> RenderableType:
     if not text.strip():
         return Text("(empty)", "dim")
     if language:
-        return _code(plain(text).rstrip("\n"), language)
-    if prose.is_json(text):
-        return _highlighted(plain(text).strip(), "json")
-    markdown = Markdown("", code_theme=_THEME)
+        lines = code.lines(text, language)
+        width = len(str(len(lines)))
+        return Listing(
+            (f"{number:>{width}} │ ", "dim", [(words, _STYLES.get(kind, "none")) for kind, words in line])
+            for number, line in enumerate(lines, 1)
+        )
+    if prose.is_json(text) or text.count("\n") > _MOST_MARKDOWN_LINES:
+        return say(text)
+    markdown = Markdown("", code_theme="ansi_dark")
     markdown.parsed = prose.parse(text)
     return markdown
-
-
-def _highlighted(code: str, language: str) -> Text:
-    text = Syntax("", language, theme=_THEME, background_color="default").highlight(code)
-    text.remove_suffix("\n")
-    return Text.assemble(text)
-
-
-def _code(code: str, language: str) -> Group:
-    lines = _highlighted(code, language).split("\n", allow_blank=True)
-    width = len(str(len(lines)))
-    return Group(*(Hang(Text(f"{n:>{width}} │ ", "dim"), line) for n, line in enumerate(lines, 1)))
