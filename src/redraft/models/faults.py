@@ -62,8 +62,10 @@ class Complaint:
 def error_in(completion: Any) -> Any:
     """The error inside a response that claimed success, if there is one."""
     top = as_dict(completion)
-    if error := top.get("error") or choice_of(top).get("error"):
-        return error
+    for error in (top.get("error"), choice_of(top).get("error")):
+        # Some servers fill the field with nulls when nothing is wrong.
+        if any(error.values()) if isinstance(error, dict) else error:
+            return error
     is_bare_error = top.get("detail") or top.get("object") == "error" or isinstance(top.get("message"), str)
     return top if is_bare_error and not top.get("choices") else None
 

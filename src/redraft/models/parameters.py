@@ -34,11 +34,10 @@ _MENTIONS = {
     "limit": r"max_(completion_|output_|new_)?tokens|maxoutputtokens",
     "system": r"system (role|message|prompt)|role\W{1,3}system|with 'system'|developer instruction",
 }
-_UNSUPPORTED = (
-    r"unsupported|not support|n't support|unrecognized|unknown|unexpected|extra[ _]|not permitted|instead"
-    r"|deprecated|not implemented|not enabled|no endpoints"
+_UNSUPPORTED = r"unsupported|(not|n't) support|not (implemented|permitted|allowed|enabled)|no endpoints"
+_OUT_OF_RANGE = (
+    r"too (large|big|high)|at (most|least)|(less|greater) than|exceed|m(ax|in)imum|range|between|>|<="
 )
-_TOO_HIGH = r"too (large|big|high)|at most|less than|exceed|maximum|range|between|>|<="
 
 
 @dataclass(slots=True)
@@ -151,7 +150,7 @@ class Parameters:
 
     def _change_limit(self, complaint: Complaint, sent: dict[str, Any]) -> str | None:
         name = next(name for name in _LIMIT_NAMES if name in sent)
-        if complaint.says(_TOO_HIGH) and not complaint.says(r"unsupported.param|instead"):
+        if complaint.says(_OUT_OF_RANGE) and not complaint.says(r"unsupported.param|instead"):
             # Digits inside a model's name are no limit.
             numbers = re.findall(r"(?<![\w.-])\d{3,9}(?![\w-])", complaint.message)
             allowed = max((int(number) for number in numbers if int(number) < sent[name]), default=0)

@@ -11,10 +11,11 @@ from urllib.parse import quote, unquote
 
 MARK = "[redacted]"
 
-# Servers that need no key are given words like these, which must survive in ordinary text.
+# Words like these stand in for a key, in examples and for servers that need none. They are no secret.
 _PLACEHOLDER = re.compile(
     r"[a-z]{0,7}|[0-9]{0,7}|anything|whatever|password|required|placeholder|localhost|lm-?studio"
-    r"|llama[.-]?cpp|api[-_]?key|not?[-_](?:key|needed|used|required)",
+    r"|llama[.-]?cpp|api[-_]?key|not?[-_](?:key|needed|used|required)"
+    r"|change[-_]?me|(?:sk-)?(?:[x.*]+|your[-_][a-z_-]+)",
     re.IGNORECASE,
 )
 _USER_INFO = re.compile(r"(?:[a-z]+://)?([^/?#]*)@", re.IGNORECASE)

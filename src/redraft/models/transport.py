@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol
 
+from redraft.core.errors import UsageError
 from redraft.models.providers import Endpoint
 from redraft.models.redaction import guard_logs
 
@@ -42,6 +43,12 @@ class OwnTransport:
         import openai  # noqa: F401 (the slow import must not count against a request's time)
 
         guard_logs()
+        try:
+            _tls()
+        except OSError as error:
+            raise UsageError(
+                f"Cannot load the trusted certificates ({error.strerror}). Correct or unset SSL_CERT_FILE."
+            ) from None
 
     async def send(self, body: dict[str, Any], receive: Receiver) -> None:
         import httpx2
@@ -53,7 +60,7 @@ class OwnTransport:
         client = free.pop()
         try:
             response = await client.post(
-                "/chat/completions",
+                f"{self._endpoint.url}/chat/completions",
                 cast_to=httpx2.Response,
                 content=json.dumps(body).encode(),
                 options={"headers": {"Authorization": self._endpoint.authorization or omit}},
@@ -70,11 +77,11 @@ class OwnTransport:
 
     def _connect(self) -> "AsyncOpenAI":
         import httpx2
-        from openai import AsyncOpenAI
+        from openai import AsyncOpenAI, omit
 
         endpoint = self._endpoint
         http = httpx2.AsyncClient(
-            verify=_tls(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR")),
+            verify=_tls(),
             # A proxy cannot reach this machine's own ports.
             trust_env=not endpoint.is_loopback,
         )
@@ -91,11 +98,18 @@ class OwnTransport:
             # These come from OPENAI_* variables, and the SDK has no switch to leave them unread.
             client.organization = client.project = None
             client._custom_headers = {}
+        # The SDK describes this machine in headers that no service needs, at a cost to every call.
+        unwanted = {name: omit for name in client.default_headers if name.startswith("X-Stainless")}
+        client._custom_headers = {**client._custom_headers, **unwanted}  # type: ignore[dict-item]
         return client
 
 
+def _tls() -> "SSLContext":
+    return _load_certificates(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
+
+
 @cache
-def _tls(*_certificates: str | None) -> "SSLContext":
+def _load_certificates(*_places: str | None) -> "SSLContext":
     import httpx2
 
     return httpx2.create_ssl_context()

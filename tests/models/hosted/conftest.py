@@ -13,17 +13,13 @@ from tests.support.loopback import Loopback, Response
 
 
 @pytest.fixture(autouse=True)
-def blank_slate(monkeypatch: pytest.MonkeyPatch, tmp_path) -> None:
-    """No key, no setting and no `.env` of the developer's."""
+def blank_slate(monkeypatch: pytest.MonkeyPatch) -> None:
+    """No provider's setting, no `.env` further up, and no key seen by an earlier test."""
     for name in list(os.environ):
-        if name.endswith("_API_KEY") or name.startswith(
-            ("REDRAFT_", "LANGSMITH_", "LANGCHAIN_", *map(str.upper, PROVIDERS))
-        ):
+        if name.startswith(tuple(map(str.upper, PROVIDERS))):
             monkeypatch.delenv(name)
-    monkeypatch.setenv("REDRAFT_HOME", str(tmp_path / "home"))
     monkeypatch.setattr(redaction, "_secrets", ())
-    (tmp_path / ".git").mkdir()
-    monkeypatch.chdir(tmp_path)
+    os.mkdir(".git")
 
 
 @pytest.fixture

@@ -4,7 +4,8 @@ from email.utils import formatdate
 
 import pytest
 
-from tests.support.loopback import Response, error
+from redraft.core.errors import UsageError
+from tests.support.loopback import Loopback, Response, error
 
 
 def raw(status, body):
@@ -136,3 +137,16 @@ async def test_half_a_body_has_an_unknown_cost(connect, monkeypatch, ending):
     monkeypatch.setenv("REDRAFT_TIMEOUT_SECONDS", "0.3" if ending in ("stall", "keep-alive") else "60")
     reply = await connect()(Response("Never all there.", ending=ending))
     assert (reply.fault.kind, reply.usage) == ("unavailable", None)
+
+
+async def test_missing_certificates_are_named_before_any_request(ask, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", "missing.pem")
+    with pytest.raises(UsageError, match="SSL_CERT_FILE"):
+        await ask()
+
+
+async def test_a_proxy_is_not_used_for_this_machine(connect, monkeypatch):
+    with Loopback() as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+        monkeypatch.setenv("no_proxy", "")
+        assert ((await connect()()).fault, proxy.requests) == (None, [])

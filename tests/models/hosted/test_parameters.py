@@ -117,7 +117,7 @@ async def test_the_json_mode_can_be_set(connect, monkeypatch):
         error(400, "seed-1.6 is not a valid model"),
         error(400, "a temperature reading is too long", param="messages"),
         error(429, "too many requests with response_format"),
-        error(500, "the stream broke"),
+        error(502, "unknown error: unexpected end of stream"),
     ],
 )
 async def test_other_errors_change_nothing(connect, server, unrelated):

@@ -27,6 +27,7 @@ REQUEST = Request("draft", (Message(role="user", content="Write."),))
         Response(events=[chunk("Done.", "stop"), {"choices": None, "usage": USAGE}, {"usage": None}]),
         Response(events=[b": busy\n\n", json.dumps(WHOLE).encode()], ending="close"),
         Response(body=WHOLE),
+        Response(body=WHOLE | {"error": {"code": 0, "message": None}}),
         Response(body=b"\n \n" + json.dumps(WHOLE, indent=1).encode()),
     ],
 )
