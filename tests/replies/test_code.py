@@ -70,6 +70,7 @@ def test_one_program_in_any_wrapping(reply):
         [(CODE,), "Alternatively, a faster way:", ("def double(n):\n    return n << 1\n",)],
         [(CODE,), "The key line is:", ("    return n * 2\n",)],
         [(CODE,), (CODE,)],
+        ["Keeping the original signature:", (CODE,), ("print(double(2))\n",)],
         [("def double(n)\n",), (CODE,)],
         [("pip install numpy\n", "bash"), (CODE, "")],
     ],
@@ -113,6 +114,18 @@ def test_fences_and_tags_inside_code_are_data(code):
     assert read_code(f"Here it is:\n\n{code}\nThat is all.").text == code
     assert read_code(f"Here:\n{fenced(code)}Run:\n{fenced('python a.py' + chr(10), 'sh')}").text == code
     assert read_code(f"```python\n{code}").text == code
+
+
+@pytest.mark.parametrize(
+    ("language", "code"),
+    [
+        ("python", '#no space\n"A docstring."\nimport os\n\n## Settings\nDEBUG = True\n'),
+        ("yaml", "- name: web\n  port: 80\n\n- name: db\n"),
+        ("bash", "set -e\n\n## Usage: run it.\necho Done.\n"),
+    ],
+)
+def test_bare_code_that_looks_like_prose_is_kept_whole(language, code):
+    assert read_code(code, language=language).text == code
 
 
 def test_broken_code_is_returned_for_the_checks():

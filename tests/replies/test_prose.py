@@ -25,6 +25,8 @@ LETTER = "Hi Mara,\n\nThe lease is attached.\n\n"
         "I've revised the text to address each point:\n\n",
         "Sure! I'd be happy to help with that.\n\n",
         "Okay, here's what I came up with:\n\n",
+        "**Changes made:**\n- Cut a clause\n\n**Revised text:**\n",
+        "Original: Otters nap.\n\nRevised:\n",
         "Sure thing — here you go:\n\n",
         "<think>\nMaybe start with seals?\n</think>\n\n",
         "<Thinking>a</Thinking><thought>b</thought> ",
@@ -78,6 +80,7 @@ def test_what_comes_after_the_text_is_dropped(ending):
         "<draft>\n{}\n<note>Cut a clause.</note>\n</draft>",
         "<passage>{}</passage>\nCut a clause.",
         "Sure, here it is:\n~~~markdown\n{}\n~~~\nCut a clause.",
+        "Here is the new draft:\n\n---\n\n{}\n\n---\n\nCut a clause.",
         "{}\n\nChanges made:\n- Cut a clause.",
     ],
 )

@@ -36,8 +36,14 @@ PIECES = (
 # (what comes first, what is repeated, what comes last)
 SHAPES = (
     *(("", piece, "") for piece in PIECES),
-    *(("```python\n", piece, "\n```") for piece in ("x = 1\n", "(", " ", "\n", "a ", "'''\n```\n", "<note>\n")),
-    *(('{"score": 5, "issues": [', piece, "]}x") for piece in ('"a",', '"', "[", " ", "/*", "1,", '"\\q', "{")),
+    *(
+        ("```python\n", piece, "\n```")
+        for piece in ("x = 1\n", "(", " ", "\n", "a ", "'''\n```\n", "<note>\n")
+    ),
+    *(
+        ('{"score": 5, "issues": [', piece, "]}x")
+        for piece in ('"a",', '"', "[", " ", "/*", "1,", '"\\q', "{")
+    ),
     *(('{"score": 5, "issues": ["', piece, '"],}') for piece in ("a", "\\", '" ', "\\n", " ")),
     *(("Sure, here is ", piece, ":\nText") for piece in ("a ", "sure, ", " ")),
     ('{"score": 5, "issues": [', "1,", "1]}"),

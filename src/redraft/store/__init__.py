@@ -1,4 +1,4 @@
-"""The journal: every run, saved step by step in SQLite. Listing it does not import pydantic."""
+"""The journal: every run, saved step by step in SQLite. Listing it does not import the records."""
 
 from redraft.store.database import JournalError
 from redraft.store.journal import Journal, Summary

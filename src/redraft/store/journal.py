@@ -155,7 +155,8 @@ class Journal:
             if len(found) > 1 and found[0][1] != prefix:
                 some = ", ".join(run_id for _, run_id in found)
                 raise UsageError(f"Several runs start with {prefix!r}, such as {some}. Give more of the id.")
-            yield db, *found[0]
+            number, run_id = found[0]
+            yield db, number, run_id
 
     def _summary(self, run_id: str, text: str) -> Summary:
         with self._decoding(run_id):

@@ -12,10 +12,12 @@ _MOST_BLOCKS = 40
 _ROLES = {
     "new": r"corrected|fixed|improved|revised|updated|optimi[sz]ed|refactored|rewritten|final|complete|full"
     r"|better|faster|efficient|new|after(?=\W*$)|fix(?=\W*$)|instead(?! of)|together|should be|correct(?= )",
-    "old": r"original|old|buggy|faulty|broken|incorrect|wrong|naive|previous|current|before(?=\W*$)|instead of"
+    "old": r"original|old|buggy|faulty|broken|incorrect|wrong|naive|previous|current|before(?=\W*$)"
+    r"|instead of"
     r"|your (?:code|version|function)",
     "aside": r"alternative(?:ly)?|another|if you prefer|(?:can|could) also|^or",
-    "usage": r"usage|examples?|tests?|testing|use it|call it|run it|try it|to use|to run|demo|outputs?|prints",
+    "usage": r"usage|examples?|tests?|testing|use it|call it|run it|try it|to use|to run|demo"
+    r"|outputs?|prints",
     "more": r"main|entry point|then|next|finally|step \d",
 }
 
@@ -68,12 +70,21 @@ def choose(blocks: list[Block]) -> str:
         return blocks[0].code
     if len(blocks) > _MOST_BLOCKS:
         raise _ambiguous()
-    blocks = [b for b in blocks if b.role != "old"] or blocks
+    current = [b for b in blocks if b.role != "old"]
+    blocks = [b for b in blocks if not _is_superseded(b, current)] or blocks
     blocks = [b for b in blocks if not b.code.startswith((">>>", "$ "))] or blocks
     defining = [b for b in blocks if b.names]
     chosen = _definitions(defining) if defining else _script(blocks)
     kept = [b for index, b in enumerate(blocks) if _among(b, chosen) or _completes(b, chosen, blocks[index:])]
     return "\n\n\n".join(b.code for b in kept)
+
+
+def _is_superseded(block: Block, current: list[Block]) -> bool:
+    """Words alone are not enough: "keeping the original signature:" may introduce the only definition."""
+    if block.role != "old" or not block.names:
+        return block.role == "old"
+    needed = any(block.names & (b.words - b.names) for b in current)
+    return any(b.names & block.names or (b.names and not needed) for b in current)
 
 
 def _definitions(blocks: list[Block]) -> list[Block]:

@@ -8,7 +8,8 @@ import re
 _PIECE = (
     r"(?:version|revision|draft|rewrite|edit|text|passage|summary|report|paragraph|sentence|poem|haiku|sonnet"
     r"|limerick|story|essay|e-?mail|letter|message|note|post|article|description|response|reply|answer|piece"
-    r"|copy|translation|tweet|bio|abstract|announcement|speech|overview|explanation|json|output|attempt|take)s?"
+    r"|copy|translation|tweet|bio|abstract|announcement|speech|overview|explanation|json|output"
+    r"|attempt|take)s?"
 )
 _EDITED = (
     r"(?:revised|rewritten|reworked|reworded|edited|improved|polished|refined|corrected|updated|shortened"
@@ -29,7 +30,8 @@ _ON_WRITING = (
 _ASSENT = r"(?:sure(?: thing)?|certainly|of course|absolutely|okay|ok|alright|got it|no problem|understood)"
 _COURTESY = (
     rf"{_ASSENT}(?:[,.!:]| ?[—–-]|$)|(?:i'd be |i'm |i am )?(?:happy|glad) to help|i can help|as requested"
-    r"|you're (?:absolutely )?right|(?:i apologi[sz]e|apologies|sorry) for the (?:confusion|oversight|mistake)"
+    r"|you're (?:absolutely )?right|(?:i apologi[sz]e|apologies|sorry) for the (?:confusion"
+    r"|oversight|mistake)"
     r"|(?:thanks|thank you) for (?:the|your) (?:\w+ )?(?:feedback|critique)"
     r"|(?:based on|following|taking|given|after|considering|incorporating|to address)\b.{0,40}"
     r"\b(?:feedback|critique|suggestions|comments|request|findings|instructions|requirements|provided)"
@@ -38,11 +40,13 @@ _HERE_IS = r"\b(?:here(?:'s| is| are)|below (?:is|are)|the following is)\b"
 _OFFERED = (
     rf"{_HERE_IS} (?P<article>an?|the|your|my|another|one) (?P<kind>(?:[\w'-]+,? ){{0,5}}?{_PIECE})\b"
     r"(?P<rest>$|[,(]| \(| (?:about|on|for|with|in|that|which|based|as|you|using|incorporating|addressing"
-    rf"|following|summari[sz]ing|under|within|titled|of (?:the|your|this) (?:[\w-]+ )?(?:{_PIECE}|source|document)"
+    rf"|following|summari[sz]ing|under|within|titled|of (?:the|your|this) (?:[\w-]+ )?(?:{_PIECE}"
+    rf"|source|document)"
     r")\b| of\b(?P<of>))"
 )
 _LABEL = (
-    rf"(?:the |my )?(?:{_EDITED} (?:and \w+ )?(?:version|draft|text|passage|paragraph|summary|answer|response)"
+    rf"(?:the |my )?(?:{_EDITED} (?:and \w+ )?(?:version|draft|text|passage|paragraph|summary"
+    rf"|answer|response)"
     r"|(?:revised|rewritten) (?:report|story|poem|essay|e-?mail|letter))(?: \(.{1,30}\))?:?"
     r"|(?:revised|rewritten|revision|rewrite|draft|text|output|assistant):"
 )
@@ -57,7 +61,8 @@ _OFFER_TO_REWRITE = (
 )
 _OFFER_TO_HELP = (
     r"\b(?:changes|adjust\w*|revis\w+|edits|tweak\w*|refine\w*|modif\w+|expand|anything else"
-    r"|(?:further|more) (?:help|assistance)|(?:this|that) helps|meets your|you (?:were|'re|are) looking for)\b"
+    r"|(?:further|more) (?:help|assistance)|(?:this|that) helps|meets your|you (?:were|'re"
+    r"|are) looking for)\b"
 )
 _GREETING = r"(?im)^\W{0,3}(?:dear|hi|hello|hey|good (?:morning|afternoon|evening)|subject:|team,|all,)(?!\w)"
 _SIGNED = (
@@ -120,6 +125,11 @@ def is_commentary(paragraph: str) -> bool:
         return line.startswith(("this", "in this")) or is_about_writing(line)
     on_this = re.match(rf"{_I_EDITED}|(?:in )?this (?:version|revision|draft)\b", line)
     return bool(on_this) and is_about_writing(line)
+
+
+def is_review_heading(line: str) -> bool:
+    heading = plain(line).partition(":")[0]
+    return bool(re.fullmatch(rf"{_CHANGES}|changes|critique|original(?: (?:text|version|draft))?", heading))
 
 
 def is_changes_heading(heading: str, body: str) -> bool:

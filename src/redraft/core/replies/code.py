@@ -37,8 +37,8 @@ def read_code(reply: str, *, language: str = "python") -> Written:
 
 
 def _is_program(text: str) -> bool:
-    first = text.lstrip()[:200].partition("\n")[0]
-    return syntax.starts_code(first, "python") and syntax.parses(text)
+    # "Sorry" and "Answer: yes" are valid Python too.
+    return not re.match(r"\s*+(?:[A-Za-z]\w*+(?:: \w++)?)?(?:\n|\Z)", text) and syntax.parses(text)
 
 
 def _is_inside_bare_code(text: str, position: int) -> bool:
@@ -81,7 +81,12 @@ def _bare(text: str, language: str) -> tuple[list[Block], str]:
     position = 0
     while position < len(lines):
         start = next(
-            (i for i in range(position, len(lines)) if syntax.starts_code(lines[i], language)), len(lines)
+            (
+                i
+                for i in range(position, len(lines))
+                if syntax.starts_code(lines[i], language, first=not blocks)
+            ),
+            len(lines),
         )
         talk.append("\n".join(lines[position:start]))
         if start == len(lines):
@@ -100,10 +105,17 @@ def _end_of_code(lines: list[str], start: int, language: str) -> tuple[int, bool
         ends.append(end)
         # A sentence may be part of a string, in which case the code before it does not parse.
         if language != "python" or syntax.parses("\n".join(lines[start:end])):
-            return end, True
+            return _before_headings(lines, start, end), True
         if len(ends) == _MOST_CUTS:
             break
     return ends[0], False
+
+
+def _before_headings(lines: list[str], start: int, end: int) -> int:
+    """A Markdown heading over the prose would pass for a comment."""
+    while start + 1 < end < len(lines) and lines[end - 1][:2] in ("", "##"):
+        end -= 1
+    return end
 
 
 def _sentences(lines: list[str], start: int, language: str) -> Iterator[int]:
@@ -113,7 +125,8 @@ def _sentences(lines: list[str], start: int, language: str) -> Iterator[int]:
     marks = re.compile("|".join(map(re.escape, {*pairs, *pairs.values()})))
     for index in range(start, len(lines)):
         line = lines[index]
-        apart = language == "python" or not lines[index - 1].strip()
+        # Without a parser to confirm the cut, only a whole sentence after a blank line will do.
+        apart = language == "python" or (not lines[index - 1].strip() and line.endswith(syntax.STOPS))
         if index > start and quote is None and apart and line and syntax.is_sentence(line, language):
             yield index
         for mark in marks.findall(line):
@@ -125,7 +138,7 @@ def _without_note(code: str, language: str) -> tuple[str, list[str]]:
     """A note that was put first or last, inside the fence or with no fence at all."""
     if not re.search(r"(?im)^<note>", code) or (language == "python" and syntax.parses(code)):
         return code, []
-    rest, notes = take_notes(code, original="<note")
+    rest, notes = take_notes(code, edges_only=True)
     return syntax.dedent(rest), notes
 
 

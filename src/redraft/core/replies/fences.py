@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import islice
 
-_MOST_MARKS = 400
+_MOST_MARKS = 200
 # How much text may be tried as a fence's body in all, which keeps the search for closers linear.
 _EFFORT = 400_000
 _SHARED_LINE = 300
@@ -83,10 +83,10 @@ def split(text: str, is_whole: Callable[[str], bool] | None = None) -> list[Fenc
 
 def whole_fence(text: str) -> Fence | None:
     """The one fence that a text opens with, if it has no other."""
-    if not text.lstrip().startswith(("```", "~~~")):
+    if not re.match(r"[ \t]*+(?:```|~~~)", text):
         return None
-    first, *others = split(text) or [None]
-    if not (first and others):
+    first, *others = split(text)
+    if not others:
         return first
     # A Markdown document's own unlabelled code blocks look like the end of the fence around it.
     lines = text.strip().split("\n")

@@ -44,6 +44,7 @@ class _Peeled:
         for layer in (
             self._notes,
             self._wrapper,
+            self._review,
             self._preamble,
             self._fence,
             self._last_words,
@@ -62,6 +63,19 @@ class _Peeled:
             self.commentary.append(outside)
         return text
 
+    def _review(self) -> str:
+        """The changes, or the old text, given first and followed by a line that introduces the new."""
+        first, *lines = self.text[:_SECTION_CHARS].split("\n")
+        if chat.is_review_heading(first[:_LINE_CHARS]) and not self._is_original(
+            first.partition(":")[0] + ":"
+        ):
+            for count, line in enumerate(lines, 1):
+                if self._is_preamble(line):
+                    *review, rest = self.text.split("\n", count)
+                    self.commentary += review
+                    return rest
+        return self.text
+
     def _preamble(self) -> str:
         line, _, rest = self.text.partition("\n")
         if not (self._is_preamble(line) and (rest or line.endswith(":"))):
@@ -72,7 +86,13 @@ class _Peeled:
         self.preambles.append(line)
         # A rule straight above "key: value" opens front matter.
         rule = re.match(rf"\s*+{_RULE}\n(?![a-z_]+: )", rest)
-        return rest[rule.end() :] if rule and not self.original.startswith(rule[0].strip()) else rest
+        if not rule or self.original.startswith(rule[0].strip()):
+            return rest
+        text, *after = re.split(rf"\n\n{_RULE}\n", rest[rule.end() :], maxsplit=2)
+        if len(after) != 1 or len(after[0]) > min(_LINE_CHARS, len(text)) or self._is_original(after[0]):
+            return rest[rule.end() :]
+        self.commentary += after
+        return text
 
     def _is_preamble(self, line: str) -> bool:
         return len(line) <= _LINE_CHARS and chat.is_preamble(line) and not self._is_original(line)

@@ -6,6 +6,7 @@ import warnings
 
 # Python's parser needs about a second and 200 MB for each megabyte.
 LONGEST_PARSED = 200_000
+STOPS = (".", ":", "!", "?", "**")
 
 _ALIASES = (
     ("python", "py", "python3", "python2", "py3", "ipython"),
@@ -30,14 +31,13 @@ _DEFINITION = (
 )
 _IMPORT = r"(?:import |from \S+ import |#include|using |use |package |(?:const|let|var) .{1,80} = require\()"
 _PYTHON_START = (
-    r"(?:async def|def) \w|class \w+ *[(:]|class [A-Z]\w*$|import [\w.]+(?:$|,| as | *#)|from [\w.]+ import |@\w"
+    r"(?:async def|def) \w|class \w+ *[(:]|class [A-Z]\w*$|import [\w.]+(?:$|,| as | *#)"
+    r"|from [\w.]+ import |@\w"
     r"""|#!|# |[rf]?(?:\"\"\"|''')|(?:for|while|if|with|try)\b.*:$|[\w.]+\(|assert """
     r"|[A-Za-z_][\w.]*(?:, \w+)*(?:: [\w\[\], |.]+)? ?= ?\S"
 )
 _KEYWORD = r"(?:async|assert|class|def|del|elif|except|for|from|global|if|import|raise|return|while|with)\b"
-_SENTENCE = (
-    r"(?:[A-Z][a-z']*[,!]? [A-Za-z`'\"(]|[A-Z][a-z]+[:!.](?:$| [A-Za-z`])|\*\*\w|[-*•] \S|\d+\. |`\w|##+ )"
-)
+_SENTENCE = r"(?:[A-Z][a-z']*[,!]? [A-Za-z`'\"(]|[A-Z][a-z]+[:!.](?:$| [A-Za-z`])|\*\*\w|[-*•] \S|\d+\. |`\w)"
 
 
 def same_language(label: str, language: str) -> bool:
@@ -81,13 +81,14 @@ def has_imports_only(code: str) -> bool:
     return bool(heads) and all(re.match(_IMPORT, line) for line in heads)
 
 
-def starts_code(line: str, language: str) -> bool:
-    line = line.strip()[:200]
+def starts_code(line: str, language: str, *, first: bool) -> bool:
+    line = line.strip()
     if not line:
         return False
     if language == "python":
-        return bool(re.match(_PYTHON_START, line))
-    return not is_sentence(line, language)
+        return bool(re.match(_PYTHON_START, line[:200]))
+    # "- name: web" and "Imports System" open programs; after one, such lines are more likely commentary.
+    return not is_sentence(line, language) or (first and not line.endswith(STOPS))
 
 
 def is_sentence(line: str, language: str) -> bool:

@@ -53,11 +53,11 @@ def drop_reasoning(reply: str, original: str = "") -> str:
     return text.rstrip().removesuffix(stop[0]) if stop and stop[0] not in original else text
 
 
-def take_notes(text: str, original: str = "") -> tuple[str, list[str]]:
+def take_notes(text: str, original: str = "", *, edges_only: bool = False) -> tuple[str, list[str]]:
     """The text without its <note> elements, and what they said."""
     found = [_bounded(text, e) for e in _elements(text, "note") if _is_note(text, e)]
-    if "<note" in original:
-        # The text has notes of its own, so the writer's can only be a new one at either end.
+    if edges_only or "<note" in original:
+        # The text may have notes of its own, so the writer's can only be a new one at either end.
         edges = [e for e in found[:1] if not text[: e.start].strip()]
         edges += [e for e in found[len(edges) :][-1:] if not text[e.end :].strip()]
         found = [e for e in edges if e.inner.strip() not in original]

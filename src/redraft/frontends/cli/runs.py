@@ -1,0 +1,165 @@
+"""`redraft runs`: the journal from the command line."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from redraft.core.errors import UsageError
+from redraft.frontends.cli import flags as groups
+from redraft.frontends.cli import output
+
+if TYPE_CHECKING:
+    from redraft.core.record import Run
+    from redraft.store import Summary
+
+app = typer.Typer(help="List, show, resume or delete saved runs.")
+
+_Id = Annotated[str, typer.Argument(metavar="ID", help="A run's id, or the start of it.")]
+_OVERRIDES = (groups.BUDGET, groups.ROLES, groups.CALLS)
+_TABLE_ROWS, _JSON_ROWS = 20, 1000
+_LIST = groups.group(
+    "Output",
+    limit=(int, "N", f"The most runs to list: {_TABLE_ROWS}, or {_JSON_ROWS} as JSON. 0 lists all."),
+    json=(bool, "", "Print an array."),
+)
+_SHOW = groups.group(
+    "Output",
+    raw=(bool, "", "Print each call's prompt and raw response."),
+    round=(int, "N", "Print this round's versions in full, kept or not. The draft is 0."),
+)
+
+
+@app.command("list")
+@groups.taking(_LIST)
+def list_runs(**flags: Any) -> None:
+    """List saved runs, newest first."""
+    from redraft.store import Journal
+
+    limit = flags["limit"]
+    if limit is None:
+        limit = _JSON_ROWS if flags["json"] else _TABLE_ROWS
+    if limit < 0:
+        raise UsageError(f"--limit is {limit}. Give a number of runs, or 0 for all.")
+    with Journal() as journal:
+        found = journal.list(limit + 1 if limit else None)
+    shown = found[: limit or None]
+    if flags["json"]:
+        output.put("[\n" + ",\n".join(map(json.dumps, shown)) + "\n]" if shown else "[]")
+    elif shown:
+        output.put("\n".join(_table(shown)))
+    else:
+        output.tell(f"No runs are saved in {journal.path}.")
+    if len(found) > len(shown):
+        output.tell("There are older runs. For all of them: redraft runs list --limit 0")
+
+
+@app.command()
+@groups.taking(_SHOW, groups.OUTPUT)
+def show(run_id: _Id, **flags: Any) -> int:
+    """Show a saved run: its result and its receipt. No model is called."""
+    from redraft.store import Journal
+    from redraft.views.terminal import print_receipt, print_round
+
+    in_detail = flags["raw"] or flags["round"] is not None
+    if flags["round"] is not None and flags["json"]:
+        raise UsageError("--json prints every round. Leave out --round, or --json.")
+    if in_detail and flags["output"] and not flags["json"]:
+        raise UsageError("--raw and --round print to stdout. Leave out -o, and redirect with > instead.")
+    output.check_destinations(flags)
+    with Journal() as journal:
+        run = journal.load(run_id)
+    if in_detail and not flags["json"]:
+        if flags["round"] is not None:
+            print_round(output.console(stderr=False), run, flags["round"])
+        if flags["raw"]:
+            output.put("\n\n".join(_transcript(run)) or "The run made no calls.")
+        return 0 if output.write_reports(run, flags) else output.BAD_USAGE
+    delivered = output.deliver(run, flags)
+    if not flags["quiet"]:
+        print_receipt(output.console(), run, verbose=flags["verbose"])
+    return 0 if delivered else output.BAD_USAGE
+
+
+@app.command()
+@groups.taking(*_OVERRIDES, groups.OUTPUT)
+def resume(run_id: _Id, **flags: Any) -> int:
+    """Go on with a run that was interrupted, failed or spent its budget. No finished call is repeated."""
+    from redraft.core.loop import reopened
+    from redraft.frontends.cli.driving import present, see_through
+    from redraft.session import Session
+    from redraft.store import Journal
+
+    output.check_destinations(flags)
+    with Journal() as journal:
+        run = journal.load(run_id)
+        if reopened(run).stop_reason is not None:
+            if not flags["quiet"]:
+                output.tell(f"Run {run.id} had already finished, so no model was called.")
+            return present(run, flags)
+        with journal.claim(run.id):
+            # Read again: until the claim was ours, another process may have taken the run further.
+            session = Session.resume(journal.load(run.id), groups.keywords(flags, *_OVERRIDES))
+            return see_through(session, flags)
+
+
+@app.command()
+def delete(
+    run_ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Ids, or the start of each.")],
+) -> None:
+    """Erase runs from the journal, with their texts, prompts and replies."""
+    from redraft.store import Journal
+
+    with Journal() as journal:
+        output.tell(f"Deleted {', '.join(journal.delete(*run_ids))}.")
+
+
+def _table(summaries: Sequence[Summary]) -> Iterator[str]:
+    from redraft.views.safe import one_line
+
+    rows = [("ID", "STARTED", "RECIPE", "STATE", "VERDICT", "PASSED", "REQUEST")]
+    rows += [
+        (
+            one_line(run["id"]),
+            _local_time(run["created"]),
+            one_line(run["recipe"], 12),
+            _state(run),
+            run["verdict"] or "-",
+            {True: "yes", False: "no", None: "-"}[run["passed"]],
+            one_line(run["request"], 40),
+        )
+        for run in summaries
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
+
+
+def _local_time(created: str) -> str:
+    return f"{datetime.fromisoformat(created).astimezone():%Y-%m-%d %H:%M}"
+
+
+def _state(run: Summary) -> str:
+    if run["stop_reason"] is None:
+        return "running" if run["running"] else "interrupted"
+    return run["stop_reason"] if run["stop_reason"] in ("interrupted", "error", "budget") else "finished"
+
+
+def _transcript(run: Run) -> Iterator[str]:
+    from redraft.views import wording
+    from redraft.views.safe import one_line, plain
+
+    for number, call in enumerate(run.calls, 1):
+        facts = f"{call.step} by {call.model}, {call.status}; tokens: {wording.tokens(call.usage)}"
+        yield one_line(f"=== Call {number} of {len(run.calls)}: {facts}")
+        sections = [(message.role, message.content) for message in call.messages]
+        sections += [("reply", call.reply), ("fault", call.fault.message if call.fault else "")]
+        for title, text in sections:
+            if text:
+                yield f"--- {title}\n{plain(text)}"
+        if call.raw is not None:
+            yield f"--- raw response\n{json.dumps(call.raw, indent=2)}"
