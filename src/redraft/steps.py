@@ -21,6 +21,7 @@ from redraft.core.errors import UsageError
 from redraft.core.evidence import Critique
 from redraft.core.protocols import Step
 from redraft.core.record import Run, amend, progressed
+from redraft.models.scripted import ScriptedModel
 from redraft.options import BudgetOptions, ModelOptions, RunOptions, known_only
 from redraft.session import Session
 
@@ -87,6 +88,8 @@ def _taken_up(run: Run, options: Mapping[str, Any]) -> Session:
     known_only(options, _StepOptions)
     if not isinstance(run, Run) or not run.versions:
         raise UsageError("This step takes a run that has a draft. Start with redraft.steps.draft(request).")
+    if options.get("model") is None and run.settings.models.get("writer") == ScriptedModel.name:
+        raise UsageError("A run cannot hold a model that is a Python object. Pass it to each step as model=.")
     if options.get("prompts") is not None:
         run = run._with(task=run.task._with(recipe=recipes.with_prompts(run.task.recipe, options["prompts"])))
     return Session.resume(progressed(run._with(stop_reason=None), failures=()), options)

@@ -97,6 +97,9 @@ def objection_to_writing(run: Run) -> str | None:
         return (
             "the revision returns other values, and nothing shows them to be right (add --tests, or use -o)"
         )
+    untried = any(f.tier == "required" and f.status == "unknown" for f in incumbent(run).findings)
+    if run.verdict == "unproven" and untried:
+        return "a required check could not be run on the revision"
     if run.verdict == "unproven" and not run.task.request:
         return "nothing shows the revision to be better"
     return None
