@@ -7,11 +7,15 @@ import pytest
 from rich.cells import cell_len
 from rich.console import Console
 
-from redraft.core.calls import Call, Fault, Usage
+import redraft
+from redraft.core.calls import Call, Fault, Reply, Usage
 from redraft.core.errors import UsageError
 from redraft.core.evidence import Decision
 from redraft.core.protocols import Event, Step
+from redraft.core.record import progressed
+from redraft.testing import ScriptedModel
 from redraft.views import terminal
+from tests.support.script import FAULTY, REQUEST, bees
 from tests.views import samples
 from tests.views.samples import code_run, finding, hostile_run, prose_run, revision, run_of, version
 
@@ -133,12 +137,13 @@ def test_check_loads_nothing_heavy(pytestconfig):
 
 def follow(console, step, *pieces):
     """All that is printed for one step whose first call fails, and the live display as the text ends."""
-    call = Call(step="revise", role="reviser", model="m", usage=Usage())
-    failed = call._with(status="failed", fault=Fault(kind="rate_limit", message="Too [/many] requests."))
+    fault = Fault(kind="rate_limit", message="Too [/many] requests.")
+    failed = Call(step="revise", role="reviser", model="m", status="failed", fault=fault, usage=Usage())
     run = run_of(version("a"), calls=())
     with terminal.Progress(console, verbose=False) as progress:
-        for kind, calls in (("start", ()), ("step", ()), ("call", (call,)), ("call", (failed, call))):
-            progress(Event(kind, run._with(calls=calls), step))
+        retrying = progressed(run._with(calls=(failed,)), failures=(0,))
+        for kind, state in (("start", run), ("step", run), ("update", retrying), ("step", retrying)):
+            progress(Event(kind, state, step))
         for piece in pieces:
             progress(Event("text", run, step, piece))
         live = printed(Console.print, progress)
@@ -173,3 +178,15 @@ def test_a_structured_reply_streams_as_sentences():
     reply = '{"summary": "Too \\"dry\\".", "problems": [{"severity": "major", "issue": "No exam'
     _, live = follow(screen(), Step("critique", 0, 1), reply)
     assert live.splitlines()[1:] == ['  │ Too "dry".', "  │ No exam"]
+
+
+async def test_progress_follows_the_real_loop():
+    busy = Reply(fault=Fault(kind="rate_limit", message="Busy.", retry_after=0.001))
+    model = ScriptedModel(draft=[busy, bees(4)], critique=FAULTY, revise=bees(2))
+    console = screen(width=100)
+    with terminal.Progress(console, verbose=True) as progress:
+        async for event in redraft.stream(REQUEST, model=model, require=["sentences=2"], rounds=1):
+            progress(event)
+    log = console.file.getvalue()
+    for words in ("(attempt 2): Busy.", "0 of 1 required check passed", "tokens: ", "Round 1: kept, better"):
+        assert words in log

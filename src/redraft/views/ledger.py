@@ -63,7 +63,7 @@ class Ledger:
     def progress(self) -> str:
         """How many required checks pass, before and after; empty when there are none."""
         sides = ([row.before for row in self.every], [row.after for row in self.every])
-        scores = [score(filter(None, side)) for side in sides[not self.paired :]]
+        scores = [_score(filter(None, side)) for side in sides[not self.paired :]]
         return " → ".join(f"{passed:,}/{total:,}" for passed, total in scores) if scores[-1][1] else ""
 
     @property
@@ -88,7 +88,7 @@ def paired(before: Version, after: Version, contrast: Contrast | None = None) ->
     return _ledger(rows, paired=True, tally=_tally(new.values()))
 
 
-def score(findings: Iterable[Finding]) -> tuple[int, int]:
+def _score(findings: Iterable[Finding]) -> tuple[int, int]:
     """How many required checks pass, and how many there are."""
     required = [f.status for f in findings if f.tier == "required"]
     return required.count("pass"), len(required)
@@ -135,7 +135,7 @@ def _passes(row: Row) -> bool:
 
 def _tally(findings: Iterable[Finding]) -> str:
     required = [f for f in findings if f.tier == "required"]
-    passed, total = score(required)
+    passed, total = _score(required)
     unknown = sum(f.status == "unknown" for f in required)
     if not total:
         return "no required checks"

@@ -47,7 +47,12 @@ def _blocks(run: Run) -> Blocks:
     for attempt in reading.attempts(run):
         yield from _attempt(run, attempt)
     yield from _spending(run)
-    about = (f"redraft run {run.id}", run.created, f"recipe {run.task.recipe.name}", run.settings.strategy)
+    about = (
+        f"redraft run {run.id}",
+        wording.date(run),
+        f"recipe {run.task.recipe.name}",
+        run.settings.strategy,
+    )
     yield from ("---", f"{wording.stopped(run)} {_inline(' · '.join(about))}")
 
 

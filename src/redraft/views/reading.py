@@ -255,6 +255,8 @@ def spending(run: Run) -> list[Spending]:
 def _headline(run: Run) -> Headline:
     verdict = run.verdict or "same"
     title, reason = _TITLES[verdict], run.reason or ""
+    if verdict == "better" and run.tier == "opinion":
+        title += ", in a model's opinion"
     if verdict == "same":
         title = "Same as the draft" if run.best else title
         reason = reason.removeprefix("The draft was kept. ").replace("The draft was kept: no ", "No ", 1)

@@ -17,7 +17,7 @@ SIGN: dict[Tone, str] = {"good": "✓", "bad": "✗", "warn": "?", "plain": "="}
 DECIDED_BY: dict[Tier, str] = {
     "required": "decided by required checks",
     "measured": "decided by measurement",
-    "opinion": "a model's opinion, not a measurement",
+    "opinion": "decided by the judge, not by a check",
 }
 _STOPPED: dict[StopReason, str] = {
     "done": "the strategy ran to its end",
@@ -70,7 +70,8 @@ def cost(usage: Usage) -> Fact:
         amount = "under $0.000001"
     else:
         places = 2 if usage.cost >= 1 else 4 if usage.cost >= 0.001 else 6
-        amount = f"${usage.cost:,.{places}f}".removesuffix("00" * (places > 2)) if usage.cost else "$0"
+        dollars, _, cents = f"{usage.cost:,.{places}f}".partition(".")
+        amount = f"${dollars}.{cents.rstrip('0'):0<2}" if usage.cost else "$0"
     notes = ["estimated"] * usage.cost_estimated + [_PARTIAL] * usage.partial
     return Fact("Cost", "at least " * usage.partial + amount, "; ".join(notes))
 
@@ -92,6 +93,10 @@ def stopped(run: Run) -> str:
     if run.stop_reason is None:
         return "The run has not finished."
     return f"Stopped because {_STOPPED[run.stop_reason]}."
+
+
+def date(run: Run) -> str:
+    return f"{run.created[:16].replace('T', ' ')} UTC"
 
 
 def models(chosen: Mapping[Role, str]) -> str:

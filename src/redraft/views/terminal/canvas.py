@@ -12,7 +12,7 @@ from redraft.views.safe import one_line, plain
 from redraft.views.wording import Tone
 
 COLOUR: dict[Tone, str] = {"good": "green", "bad": "red", "warn": "yellow", "plain": "none"}
-OPINION = "italic magenta"
+OPINION = "italic"
 BLANK = Text()
 
 _WIDEST = 110
@@ -68,8 +68,8 @@ def indented(*body: RenderableType) -> Hang:
     return Hang("  ", *body)
 
 
-def heading(title: str, aside: str = "", style: str = "dim") -> Text:
-    return Text.assemble((title, "bold"), (f"  {one_line(aside)}" if aside else "", style))
+def heading(title: str, aside: str = "") -> Text:
+    return Text.assemble((title, "bold"), (f"  {one_line(aside)}" if aside else "", "dim"))
 
 
 def is_styled(console: Console) -> bool:

@@ -10,7 +10,8 @@ from redraft.views import diff
 from redraft.views.terminal.canvas import Listing, is_styled
 
 _STYLE = {"same": "dim", "removed": "red", "added": "green"}
-_BRACKETS = {"removed": ("[-", "-]"), "added": ("{+", "+}")}
+_MARKED = {"removed": "red strike", "added": "green underline"}
+_BRACKETED = {"removed": "[-{}-]", "added": "{{+{}+}}"}
 _CONTEXT_CHARACTERS = 40
 # With less in common than this, the first lines of a diff are struck-out text and show nothing.
 _REWRITTEN = 0.3
@@ -63,15 +64,17 @@ class Changes:
 
 
 def _paragraph(row: diff.Row, styled: bool) -> Text:
-    text = Text()
+    text, previous = Text(), "same"
     for kind, words in diff.abridged(row, _CONTEXT_CHARACTERS):
         if kind == "same":
             text.append(words, "dim")
-            continue
-        lead, core, tail = diff.edges(words)
-        opening, closing = ("", "") if styled else _BRACKETS[kind]
-        text.append(lead)
-        text.append(opening + core + closing, "red strike" if kind == "removed" else "green underline")
-        text.append(tail)
+        else:
+            lead, core, tail = diff.edges(words)
+            if styled:
+                text.append(lead or " " * (previous == "removed")).append(core, _MARKED[kind])
+            else:
+                text.append(lead + _BRACKETED[kind].format(core))
+            text.append(tail)
+        previous = kind
     text.rstrip()
     return text

@@ -112,7 +112,7 @@ def notes(lines: Iterable[str]) -> Parts:
 
 
 def opinion(who: str, text: str, limit: int | None = None) -> Text:
-    return Text.assemble((f"{who} (opinion): ", "magenta"), say(text, "italic", limit))
+    return Text.assemble((f"{who} (opinion): ", "dim"), say(text, "italic", limit))
 
 
 def point(item: Point, *, full: bool) -> Hang:
@@ -121,7 +121,7 @@ def point(item: Point, *, full: bool) -> Hang:
         (f"{item.fate}: ", COLOUR[item.tone]),
         say(f"{item.label}: " if item.from_check else f"[{item.label}] " if full else "", limit=None),
         say(item.text, "" if item.from_check else "italic", None if full else 110),
-        (f" ({one_line(item.basis)})" if item.basis else "", "cyan" if item.measured else OPINION),
+        (f" ({one_line(item.basis)})" if item.basis else "", "cyan" if item.measured else "dim italic"),
     )
     return Hang(
         fate, line, *([say(f"Suggestion: {item.suggestion}", "dim")] if full and item.suggestion else [])
@@ -134,7 +134,7 @@ def critique(review: Critique, checklist: tuple[str, ...], *, problems: bool = T
         advice = [say(f"Suggestion: {problem.suggestion}", "dim")] if problem.suggestion else []
         yield Hang("• ", say(f"[{problem.severity}] {problem.issue}", "italic"), *advice)
     for good, answer in reading.answers(review, checklist):
-        yield Hang(Text("+ " if good else "- ", "magenta"), say(answer, "italic"))
+        yield Hang(Text("+ " if good else "- ", "dim"), say(answer, "italic"))
 
 
 def judge(votes: Sequence[Ballot]) -> Parts:

@@ -12,8 +12,8 @@ from rich.text import Text
 from redraft.core.protocols import Event, Step
 from redraft.core.record import Run
 from redraft.views import reading, wording
-from redraft.views.ledger import score
-from redraft.views.safe import one_line, plain
+from redraft.views.ledger import single
+from redraft.views.safe import plain
 from redraft.views.terminal.canvas import COLOUR, Hang, emit, encodable, is_styled, say
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ class Progress:
         self._structured = False
         self._mid_line = False
         self._first_call = 0
-        self._decided: set[int] = set()
+        self._reported: set[int] = set()
 
     def __enter__(self) -> Self:
         return self
@@ -65,12 +65,10 @@ class Progress:
             self._begin(event.run)
         elif event.kind == "step" and event.step:
             self._begin_step(event.run, event.step)
-        elif event.kind == "call":
-            self._begin_call(event.run)
         elif event.kind == "text":
             self._add_text(event)
         elif event.kind == "update":
-            self._end_step(event.run, event.step)
+            self._end_step(event.run)
         elif event.kind == "done":
             self._stop()
 
@@ -92,7 +90,7 @@ class Progress:
 
     def _begin(self, run: Run) -> None:
         self._started = time.monotonic() - run.seconds
-        self._decided = {index for index, version in enumerate(run.versions) if version.decision}
+        self._reported = set(_settled(run))
         if run.settings.models:
             emit(self._console, [Hang(Text("Model: ", "dim"), say(wording.models(run.settings.models)))])
 
@@ -104,9 +102,11 @@ class Progress:
         )
         if not self._doing:
             return
-        if not is_styled(self._console):
+        if (failures := run.progress.failures) and (fault := run.calls[failures[-1]].fault):
+            self._log("!", say(f"Trying again (attempt {len(failures) + 1}): {fault.message}", "yellow", 300))
+        elif not is_styled(self._console):
             self._log("", Text(self._doing))
-        elif self._live is None:
+        if is_styled(self._console) and self._live is None:
             # Not before the first step: opening a model may draw download bars of its own.
             from rich.live import Live
 
@@ -118,12 +118,6 @@ class Progress:
                 redirect_stdout=False,
             )
             self._live.start()
-
-    def _begin_call(self, run: Run) -> None:
-        self._streamed = ""
-        earlier = run.calls[self._first_call : -1]
-        if earlier and (fault := earlier[-1].fault):
-            self._log("!", say(f"Trying again (attempt {len(earlier) + 1}): {fault.message}", "yellow", 300))
 
     def _add_text(self, event: Event) -> None:
         self._streamed = (self._streamed + event.text)[-_TAIL_CHARACTERS:]
@@ -139,23 +133,16 @@ class Progress:
             self._mid_line = False
             self._console.print()
 
-    def _end_step(self, run: Run, step: Step | None) -> None:
+    def _end_step(self, run: Run) -> None:
         doing, self._doing = self._doing, ""
-        if doing and step and (self._live or self._verbose):
+        if doing and self._verbose:
             took = wording.duration(time.monotonic() - self._step_started)
-            spent = [
-                f"tokens: {wording.tokens(call.usage)}"
-                for call in run.calls[self._first_call :]
-                if self._verbose
-            ]
-            aside = " · ".join(filter(None, (_found(run, step), took, *spent)))
-            self._log("·", Text.assemble(doing, (f"  {aside}", "dim")))
-        for index, version in enumerate(run.versions):
-            if version.decision and index not in self._decided:
-                self._decided.add(index)
-                head = reading.decision(version)
-                title = f"{reading.name(run, index)}: {head.title.lower().replace(':', ',')}"
-                self._log(head.sign, Text(one_line(title), COLOUR[head.tone]))
+            spent = (f"; tokens: {wording.tokens(call.usage)}" for call in run.calls[self._first_call :])
+            self._log("·", Text(f"{doing} took {took}{''.join(spent)}", "dim"))
+        for index in _settled(run):
+            if index not in self._reported:
+                self._reported.add(index)
+                self._log(*_outcome(run, index))
 
     def _log(self, sign: str, line: Text) -> None:
         self._end_line()
@@ -171,6 +158,7 @@ class Progress:
         if self._live:
             self._live.stop()
             self._live = None
+            self._console.print()
 
 
 def _sentences(partial_json: str) -> str:
@@ -186,13 +174,16 @@ def _doing(run: Run, step: Step) -> str:
     return f"{reading.place(run, step.round, step.passage)}: {doing.lower()}"
 
 
-def _found(run: Run, step: Step) -> str:
-    if step.version is None or step.version >= len(run.versions):
-        return ""
-    version = run.versions[step.version]
-    if step.kind == "check" and version.checked:
-        passed, total = score(version.findings)
-        return "unusable" if version.unusable else f"{passed} of {total} passed" if total else ""
-    if step.kind == "critique" and version.critique and version.critique.readable:
-        return wording.count(len(version.critique.problems), "problem")
-    return ""
+def _settled(run: Run) -> list[int]:
+    """The versions whose fate is known: the draft once it is checked, and the others once decided."""
+    return [i for i, version in enumerate(run.versions) if (version.decision if i else version.checked)]
+
+
+def _outcome(run: Run, index: int) -> tuple[str, Text]:
+    version = run.versions[index]
+    if not index:
+        return "·", Text(f"Draft: {wording.count(version.words, 'word')}, {single(version.findings).tally}")
+    head = reading.decision(version)
+    return head.sign, Text(
+        f"{reading.name(run, index)}: {head.title.lower().replace(':', ',')}", COLOUR[head.tone]
+    )

@@ -1,5 +1,7 @@
 """What is printed once the work is done."""
 
+from itertools import pairwise
+
 from rich.console import Console
 from rich.rule import Rule
 from rich.text import Text
@@ -16,7 +18,6 @@ from redraft.views.terminal.parts import Parts
 _DIFF_LINES = 14
 _COMPARISON_LINES = 60
 _MOST_POINTS = 3
-_MOST_CHANGES = 3
 _DETAILED_ROUNDS = 4
 _MOST_ROUNDS = 12
 
@@ -77,7 +78,7 @@ def _receipt(run: Run, verbose: bool) -> Parts:
         for attempt in attempts:
             yield from _in_full(run, attempt)
     else:
-        yield from _rounds(attempts, summary.headline.reason)
+        yield from _rounds(attempts)
     # In full, a round that turned the draft into the result has shown these changes already.
     if run.best and not (verbose and attempts[run.best].is_whole_change):
         most = None if verbose else _DIFF_LINES
@@ -104,7 +105,7 @@ def _scores(run: Run, verbose: bool) -> Parts:
     rows = reading.scores(run)
     if rows:
         yield BLANK
-        yield heading("Scores", "opinion, out of 10" + (" · draft → result" if run.best else ""), OPINION)
+        yield heading("Scores", "opinion, out of 10" + (" · draft → result" if run.best else ""))
     for criterion, draft, result in rows:
         sides = (draft, result) if run.best else (draft,)
         figures = " → ".join(f"{score.score if score else '·':>2}" for score in sides)
@@ -112,43 +113,45 @@ def _scores(run: Run, verbose: bool) -> Parts:
         if verbose and len(reasons) == 2:
             reasons = [f"Draft: {reasons[0]} Result: {reasons[1]}"]
         why = say(f": {reasons[-1]}" if reasons else "", "dim italic", None if verbose else 120)
-        yield Hang(Text(f"  {figures}  ", "magenta"), Text.assemble(say(criterion), why))
+        yield Hang(Text(f"  {figures}  ", OPINION), Text.assemble(say(criterion), why))
 
 
-def _rounds(attempts: list[Attempt], said: str) -> Parts:
+def _rounds(attempts: list[Attempt]) -> Parts:
+    """The longer the run, the less is said of each round."""
     later = attempts[1:]
-    detailed = len(later) <= _DETAILED_ROUNDS
+    if not later:
+        for review in (attempt.review for attempt in attempts if attempt.review):
+            yield from (BLANK, parts.opinion("Critic", reading.gist(review), 300))
+        return
+    yield BLANK
     if len(later) > _MOST_ROUNDS:
         kept = sum(bool(attempt.version.decision) and not attempt.rejected for attempt in later)
-        yield from (BLANK, heading("Rounds", f"{kept} of {len(later)} versions kept; --verbose shows each"))
+        yield heading("Rounds", f"{kept} of {len(later)} versions kept; --verbose shows each")
         return
-    for attempt in later:
-        if detailed or attempt is later[0]:
-            yield BLANK
-        yield from _in_brief(attempt, said, detailed=detailed)
-    if len(attempts) == 1 and (review := attempts[0].review):
-        yield from (BLANK, parts.opinion("Critic", reading.gist(review), 300))
+    for earlier, attempt in pairwise(attempts):
+        head, version = attempt.headline, attempt.version
+        aside = wording.count(version.words, "word") + (
+            "" if version.origin == "revision" else ", a fresh draft"
+        )
+        yield Text.assemble(
+            heading(attempt.name), "  ", (head.title, COLOUR[head.tone]), (f" · {aside}", "dim")
+        )
+        # The reason of a lone round is the headline's.
+        if len(later) > 1 or not version.decision:
+            yield indented(say(head.reason, OPINION if head.tier == "opinion" else "", 160))
+        if len(later) <= _DETAILED_ROUNDS:
+            if version.advice and version.advice != earlier.version.advice:
+                yield indented(parts.opinion("Critic", reading.gist(version.advice), 110))
+            yield from map(indented, _points(attempt))
 
 
-def _in_brief(attempt: Attempt, said: str, *, detailed: bool) -> Parts:
-    """A round in a few lines, without the reason if the headline has `said` it."""
-    head, version = attempt.headline, attempt.version
-    aside = wording.count(version.words, "word") + ("" if version.origin == "revision" else ", a fresh draft")
-    yield Text.assemble(heading(attempt.name), "  ", (head.title, COLOUR[head.tone]), (f" · {aside}", "dim"))
-    if head.reason not in said and (detailed or attempt.rejected):
-        yield indented(say(head.reason, OPINION if head.tier == "opinion" else "", 300))
-    if not detailed:
-        return
-    if version.advice:
-        yield indented(parts.opinion("Critic", reading.gist(version.advice), 160))
+def _points(attempt: Attempt) -> Parts:
     # The table above has shown what became of the draft's failing checks in the result.
     fresh = tuple(point for point in attempt.points if not (point.from_check and attempt.is_whole_change))
-    first, rest = foremost(fresh, _MOST_POINTS)
-    yield from (indented(parts.point(point, full=False)) for point in first)
-    if rest:
-        yield indented(Text(f"… in all, {tally(attempt.points)}", "dim"))
-    lost = [row for row in attempt.checks.rows if row.tone == "bad" and attempt.rejected][:_MOST_CHANGES]
-    yield from (indented(parts.check(row, True, parts.name_width(lost), full=False)) for row in lost)
+    first, _ = foremost(tuple(point for point in fresh if point.outcome or not attempt.rejected), _MOST_POINTS)
+    yield from (parts.point(point, full=False) for point in first)
+    if len(first) < len(fresh):
+        yield Text(f"Points: {tally(attempt.points)}", "dim")
 
 
 def _in_full(run: Run, attempt: Attempt, *, whole: bool = False) -> Parts:
