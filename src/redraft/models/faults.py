@@ -130,6 +130,8 @@ def explain(complaint: Complaint, endpoint: Endpoint, model: str) -> Fault:
     }[kind]
     facts = [f"HTTP {complaint.status}" if complaint.status else "", brief(complaint.message)]
     detail = ": ".join(filter(None, facts)) or "no reason given"
+    if (complaint.retry_after or 0) >= 1 and kind in ("rate_limit", "unavailable"):
+        remedy = f"It asks for a wait of {complaint.retry_after:,.0f} s. {remedy}"
     return Fault(
         kind=kind,
         message=f"{endpoint.title} {cause} ({detail}). {remedy}",

@@ -103,6 +103,10 @@ async def test_retry_after(ask, response, seconds):
     assert (await ask(response)).fault.retry_after == seconds
 
 
+async def test_a_long_wait_is_named(ask):
+    assert "3,600 s" in (await ask(error(429, "", {"Retry-After": "3600"}))).fault.message
+
+
 async def test_retry_after_as_a_date(ask):
     later = formatdate(time.time() + 3600, usegmt=True)
     assert 3000 < (await ask(error(429, "", {"Retry-After": later}))).fault.retry_after <= 3600
