@@ -22,10 +22,10 @@ def prose(words: int, seed: int) -> str:
 
     def paragraph() -> str:
         return (
-            f"On {rng.randint(1, 28)} March {rng.randint(1950, 2030)}, {word().title()} {word().title()} said "
-            f"that the {word()} of the {word()} had cost £{rng.randint(1, 9999):,} in three years. "
-            f"{word().title()} was told it was “a {word()} for the {word()}”, and that {rng.randint(1, 99)}% of "
-            f"the {word()} would be moved to a {word()} with the rest of their {word()} by then."
+            f"On {rng.randint(1, 28)} March {rng.randint(1950, 2030)}, {word().title()} {word().title()} "
+            f"said that the {word()} of the {word()} had cost £{rng.randint(1, 9999):,} in three years. "
+            f"{word().title()} was told it was “a {word()} for the {word()}”, and that {rng.randint(1, 99)}% "
+            f"of the {word()} would be moved to a {word()} with the rest of their {word()} by then."
         )
 
     return "\n\n".join(paragraph() for _ in range(words // len(paragraph().split()) + 1))

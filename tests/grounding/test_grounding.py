@@ -130,8 +130,9 @@ def test_structure_must_survive_unless_asked(old: str, new: str, named: str, ask
 
 def test_coverage_names_what_a_summary_leaves_out() -> None:
     source = (
-        "The council will close the old bridge for repairs next spring. Engineers found cracks in the bridge. "
-        "Ferry fares will rise sharply to pay for extra ferry crossings. Ferry passengers oppose higher fares."
+        "The council will close the old bridge for repairs next spring. "
+        "Engineers found cracks in the bridge. Ferry fares will rise sharply to pay for extra "
+        "ferry crossings. Ferry passengers oppose higher fares."
     )
     partial = "The council will close the bridge for repairs, as engineers found cracks."
     checks = grounding(source=source)

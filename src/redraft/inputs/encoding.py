@@ -35,7 +35,7 @@ def unpack(data: bytes, name: str) -> tuple[str, str]:
         raise UsageError(f"{name} is damaged or cut short as {codec} text. Save it again as UTF-8.") from None
     sample = text[:_SAMPLE]
     if "\x00" in text.rstrip(END_PADDING) or len(re.findall(_CONTROL, sample)) > 2 + len(sample) / 100:
-        raise UsageError(f"{name} is a binary file, not text. Give a text, Markdown, HTML, PDF or DOCX file.")
+        raise UsageError(f"{name} is binary: it holds NUL or control bytes. Give text, HTML, PDF or DOCX.")
     if codec == "cp1252" and _is_another_script(data[:_SAMPLE]):
         raise UsageError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     return text, codec
@@ -74,8 +74,8 @@ def _detect(data: bytes, name: str) -> str:
             return codec
     head = data[:1024].decode("latin-1")
     # Python obeys a cookie even in a file that is valid UTF-8, so the code must be read the same way.
-    if name.lower().endswith((".py", ".pyi", ".pyw")) and (codec := _declared(_COOKIE, head)):
-        return codec
+    if name.lower().endswith((".py", ".pyi", ".pyw")) and (cookie := _declared(_COOKIE, head)):
+        return cookie
     if wide := _unmarked_utf16(data[:_SAMPLE]):
         return wide
     if _is_mostly_utf8(data):

@@ -13,7 +13,7 @@ from redraft.core.evidence import Finding
 from redraft.core.protocols import Report, Subject
 from redraft.core.task import Task
 
-_LENGTH = r"(?i)\b\d[\d,]*\+?[\s-](?:word|character|sentence|paragraph|line|bullet)s?\b"
+_LENGTH = r"(?i)\b\d[\d,]{0,8}\+?[\s-](?:word|character|sentence|paragraph|line|bullet)s?\b"
 
 
 class Grounding:
@@ -21,12 +21,11 @@ class Grounding:
         self._task = task
         self._draft = task.draft.text if task.draft else ""
         self._sources = tuple(source.text for source in task.sources)
-        documents = filter(None, (task.draft, task.guide, *task.sources))
-        self.remarks = tuple(remark for document in documents for remark in document.remarks)
+        self.remarks: tuple[str, ...] = ()
         if not task.sources:
-            self.remarks += ("Facts were not verified: no --source was given.",)
+            self.remarks = ("Facts were not verified: no --source was given.",)
         elif "grounding" not in task.recipe.measure:
-            self.remarks += (f"Facts were not verified: the {task.recipe.name} recipe has no grounding.",)
+            self.remarks = (f"Facts were not verified: the {task.recipe.name} recipe has no grounding.",)
 
     def check(self, subject: Subject) -> Report:
         text, measure = subject.text, self._task.recipe.measure

@@ -139,5 +139,5 @@ def _is_rounded(amount: Amount, way: int | None, written: str, index: Index) -> 
         is_abridged = len(digits) > 1 and value >= 10**4 and bool(re.search("[A-Za-z]", written))
         return is_abridged and index.has_between(value - step / 2, value + step / 2, unit)
     reach = min(step, value / 5)
-    below, above = {1: (reach / 2, reach / 2), 2: (0, reach), 3: (reach / 2, 0)}[way]
+    below, above = {1: (reach / 2, reach / 2), 2: (Decimal(0), reach), 3: (reach / 2, Decimal(0))}[way]
     return index.has_between(value - below, value + above, unit)

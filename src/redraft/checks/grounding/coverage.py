@@ -2,6 +2,7 @@
 
 import heapq
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from redraft.core.counting import split_sentences
 _MOST_POINTS = 5
 _CANDIDATES = 200
 _COVERED = 0.3
-_LEAD_BONUS = 1.5
+_OPENING = 10
 
 
 class Point(NamedTuple):
@@ -32,9 +33,12 @@ def main_points(sources: Iterable[str]) -> list[Point]:
 
     def scored() -> Iterator[tuple[float, Point]]:
         for position, sentence in _sentences(sources):
+            if not _is_statement(sentence):
+                continue
             terms = {stems[word]: weights[stems[word]] for word in tokens(sentence) if word in stems}
             if len(terms) >= 4:
-                bonus = _LEAD_BONUS if position == 0 else 1
+                # Writers put what matters first, and the small print last.
+                bonus = 1 + 0.5 / (1 + position / _OPENING)
                 yield bonus * sum(terms.values()) / (len(terms) + 6), Point(sentence, terms)
 
     ranked = heapq.nlargest(_CANDIDATES, scored(), key=lambda entry: entry[0])
@@ -58,6 +62,13 @@ def left_out(points: list[Point], summary: str) -> tuple[str, ...]:
 def _sentences(sources: Iterable[str]) -> Iterator[tuple[int, str]]:
     for source in sources:
         yield from enumerate(sentence for chunk in chunks(source) for sentence in split_sentences(chunk))
+
+
+def _is_statement(sentence: str) -> bool:
+    """Not a title page, a table or a listing, whose words recur without saying anything."""
+    if len(sentence) > 400 or re.search(r"[<>{}=_|©]|https?:|Copyright", sentence):
+        return False
+    return all(len(line) > 40 for line in sentence.split("\n")[1:-1])
 
 
 def _is_content(word: str) -> bool:

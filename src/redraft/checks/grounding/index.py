@@ -12,7 +12,7 @@ from redraft.checks.grounding.numbers import COUNTED, IMPLIED, Amount, find_numb
 from redraft.checks.grounding.quotations import find_quotations, phrase
 from redraft.checks.grounding.spelling import FUNCTION_WORDS, chunks, stem, tokens
 
-_CAPITALISED = r"\b[A-ZÀ-ÖØ-ÞĀ-žΑ-ΩА-Я][\w&]*"
+_CAPITALISED = r"(?<![^\W_])[A-ZÀ-ÖØ-ÞĀ-žΑ-ΩА-Я][\w&]*"
 _MOST_UNITS = 20
 _RUN = rf"{_CAPITALISED}(?:(?:['’]s)?(?:\s(?:of|for|and|the|on|&)){{0,2}}[\s-]{_CAPITALISED}){{1,7}}"
 

@@ -49,7 +49,8 @@ _TRANSLATE = (
 )
 _FORBIDS = r"\b(?:not|never|no|without|avoid|keep|keeping|preserv\w+|leav\w+|retain\w*|except)\b|n['’]t\b"
 _CLAUSE_END = (
-    r"[.;!?]\s|\n|\bbut\b|(?:,|\band)\s(?=(?:then |also |please )?(?:add|change|update|fix|make|translate)\b)"
+    r"[.;!?]\s|\n|\bbut\b"
+    r"|(?:,|\band)\s(?=(?:then |also |please )?(?:add|change|update|fix|make|translate)\b)"
 )
 
 

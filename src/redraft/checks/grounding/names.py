@@ -9,9 +9,10 @@ from redraft.checks.grounding.aliases import KINDS_OF_PLACE, NOT_NAMES, peoples_
 from redraft.checks.grounding.index import Index
 from redraft.checks.grounding.spelling import FUNCTION_WORDS, language, tokens
 
-_WORD = r"(?:[A-Z]\.){2,8}|(?<![\w\u0300-\u036f])[^\W\d_](?:[^\W_]|[\u0300-\u036f]|&(?=[A-Z]))*"
+_WORD = r"(?:[A-Z]\.){2,8}|(?<![^\W_])(?<![\u0300-\u036f])[^\W\d_](?:[^\W_]|[\u0300-\u036f]|&(?=[A-Z]))*"
 _MID_SENTENCE = (
-    r"(?:[^\W_]|[%&]|(?<=\w)[,;)]|\b(?:Mr|Mrs|Ms|Dr|Prof|St|[A-Z])\.)[*_]{0,3}(?:\s\(?|[-/'’])[*_\[]{0,3}\Z"
+    r"(?:[^\W_]|[%&]|(?<=\w)[,;)]|(?<![\w.])(?:Mr|Mrs|Ms|Dr|Prof|St|[A-Z])\.)"
+    r"[*_]{0,3}(?:\s\(?|[-/'’])[*_\[]{0,3}\Z"
 )
 _ACTS_AS_PERSON = r"['’]s\b|,\swho\b|\s(?:said|says|told|wrote|asked|replied|argued|announced)\b"
 _ORDINARY_ENDING = r"(?:ing|ly|ed|tions?|ity|ities|ments?|ness|able|ives?|i[sz]es?|isms?|ists?)$"
@@ -78,12 +79,20 @@ def _capitalised(text: str) -> Iterator[Word]:
                 inside = bool(re.search(_MID_SENTENCE, line[0][max(0, found.start() - 14) : found.start()]))
             else:
                 inside = wrapped and text[start - 2] != "\n"
-            shouted = written.isupper() and len(written) > 3
-            acronym = written.isupper() and len(written) <= 3 and not line[0].isupper()
-            telling = acronym or (inside and start >= title_end and not shouted)
+            shouted = written.isupper()
+            acronym = shouted and len(written) <= 3 and not _is_amid_capitals(line[0], *found.span())
+            if shouted and len(written) <= 3 and not acronym:
+                continue
+            label = start < title_end or line[0].startswith(":", found.end())
+            telling = acronym or (inside and not label and not shouted)
             yield Word(start, start + len(written), written, key, telling)
         # Verse has capitals at the start of each line, but short lines.
         wrapped = 60 < len(line[0]) < 110 and line[0][-1].islower() and line[0][0] not in "#-*|"
+
+
+def _is_amid_capitals(line: str, start: int, end: int) -> bool:
+    around = line[max(0, start - 10) : end + 10]
+    return around.isupper() and len(around) > end - start + 3
 
 
 def _title_length(line: str) -> int:

@@ -112,8 +112,11 @@ _FIGURE = (
 
 
 def any_of(words: Iterable[str]) -> str:
-    longest_first = sorted(words, key=len, reverse=True)
-    return "(?:" + "|".join(r"\s".join(map(re.escape, word.split())) for word in longest_first) + ")"
+    """A pattern for the longest that fits. Grouping by first letter makes a search several times faster."""
+    groups: dict[str, list[str]] = {}
+    for word in sorted(words, key=len, reverse=True):
+        groups.setdefault(re.escape(word[0]), []).append(re.escape(word[1:]).replace("\\ ", r"\s"))
+    return "(?:" + "|".join(f"{first}(?:{'|'.join(rests)})" for first, rests in groups.items()) + ")"
 
 
 @cache
@@ -121,8 +124,9 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
     scale, word = any_of(_SCALES), any_of(_CARDINALS | ORDINALS | _SCALES | _PARTS)
     unit = any_of(_UNITS)
     number = (
+        r"(?=[$£€¥₹\d.]|\b[a-z])(?:"
         rf"(?P<sign>{_SIGN})\s?(?P<price>{_FIGURE})|(?<![A-Za-z\d])(?P<figure>{_FIGURE})"
-        rf"|\b(?P<words>{word}s?(?:(?:\sand\sa\s|\sand\s|\spoint\s|\sof\sa\s|\sa\s|{_GAP}){word}s?){{0,12}})\b"
+        rf"|\b(?P<words>{word}s?(?:(?:\sand\sa\s|\sand\s|\spoint\s|\sof\sa\s|\sa\s|{_GAP}){word}s?){{0,12}})\b)"
     )
     tail = (
         rf"(?:st|nd|rd|th)\b|(?:{_GAP}(?P<scale>{scale})s?\b|(?P<space>\s)?(?P<short>{any_of(_SHORT_SCALES)})(?![a-z]))?"
@@ -142,9 +146,7 @@ def find_numbers(text: str) -> Iterator[Number]:
             position = found.start() + length
         else:
             values, fraction = _read_figure(found["price"] or found["figure"]), False
-            if re.match(r",\S", text[found.start() - 1 : found.start() + 1]) or re.match(
-                r",\S", text[position : position + 2]
-            ):
+            if "," in found[0] and _is_among_cells(text, *found.span()):
                 values += _cells(found[0])
         if not values:
             continue
@@ -172,7 +174,8 @@ def _amounts(values: list[Decimal], sign: str | None, after: re.Match[str]) -> l
     written = " ".join((sign or after["unit"] or "").lower().split())
     is_year = 1500 < values[0] < 2200 and after.string[after.start() - 4 : after.start()].isdecimal()
     unit = _UNITS.get(written, COUNTED + after["things"].lower() if after["things"] and not is_year else "")
-    amounts = [Amount(value * _scale(after), unit) for value in values]
+    scale = _scale(after)
+    amounts = [Amount(value * scale, unit) for value in values]
     if not sign and (short := after["short"]) and (short in ("m", "mm", "t") or after["space"]):
         amounts += [
             Amount(value, {"m": "metre", "mm": "mm", "t": "tonne"}.get(short, "")) for value in values
@@ -210,6 +213,10 @@ def _read_figure(figure: str) -> list[Decimal]:
         readings.append("0." + "".join(part.zfill(4) for part in joined.split(".")))
     ambiguous = not readings or " " in figure or re.fullmatch(r"\d+,\d\d?|\d{4},\d+", figure)
     return [*map(Decimal, readings), *(_cells(figure) if ambiguous else ())]
+
+
+def _is_among_cells(text: str, start: int, end: int) -> bool:
+    return text[start - 1 : start] == "," or bool(re.match(r",\w", text[end : end + 2]))
 
 
 def _cells(figure: str) -> list[Decimal]:

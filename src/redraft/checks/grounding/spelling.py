@@ -16,7 +16,7 @@ FUNCTION_WORDS = vocabulary(
     "several shall she should since so some still such t than that the their them then there therefore "
     "these they this those though through thus to today together too toward towards under unless until up "
     "upon us very via was we were what when where whether which while who whom whose why will with within "
-    "without would yes yet you your"
+    "without would yes yet you your ve ll didn doesn isn aren wasn weren hasn couldn shouldn wouldn"
 )
 _ENGLISH = vocabulary("the and of to is are was were that with for it this has have you we be at by from")
 _FOREIGN = vocabulary(
@@ -31,6 +31,8 @@ _CHUNK = 200_000
 def tokens(text: str) -> list[str]:
     """Words in lower case, without accents or punctuation. Each Han or kana character is a word."""
     if not text.isascii():
+        # Footnote marks and ™ would otherwise turn into letters and digits of the word before.
+        text = re.sub("[¹²³⁰⁴-⁹™℠]", " ", text)
         text = re.sub("[\u0300-\u036f\xad\u200b-\u200d\u2060]", "", unicodedata.normalize("NFKD", text))
         text = re.sub(f"[{''.join(_PLAIN_LETTERS)}]", lambda found: _PLAIN_LETTERS[found[0]], text.casefold())
         if re.search("[^\x00-\u2fff]", text):

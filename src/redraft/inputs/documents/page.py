@@ -67,7 +67,8 @@ def _pieces(root: Tag) -> Iterator[tuple[str, bool]]:
                 if in_cell and node.name in ("p", "div", "br"):
                     before = after = " "
                 in_cell = node.name in ("td", "th") or (in_cell and node.name != "table")
-                stack.extend((part, in_cell) for part in (after, *reversed(node.contents), before))
+                stack += [(after, in_cell), *((part, in_cell) for part in reversed(node.contents))]
+                yield before, False
 
 
 def _is_unseen(tag: Tag) -> bool:
