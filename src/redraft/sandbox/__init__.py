@@ -10,7 +10,8 @@
 
 `Job.script` is trusted harness code. It runs as `__main__` in a scratch folder that holds `Job.files`
 and is first on `sys.path`, with two extra globals: `payload`, and `send(obj)`, which passes one JSON
-record to the caller over a private pipe. Records survive a later crash or kill. The interpreter may be
+record to the caller over a private pipe. Records survive a later crash or kill. `send(obj, seconds)`
+also sets the time limit until the next record, in place of `Job.step_seconds`. The interpreter may be
 any CPython from 3.9, without redraft, so a harness uses the standard library alone.
 
 Whatever the code does, `run` returns an `Outcome`. It raises `Unavailable` only when no job can run.

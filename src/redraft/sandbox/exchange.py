@@ -77,7 +77,7 @@ def _read(sent: bytes, token: bytes) -> tuple[list[Any], Any, str]:
         with suppress(ValueError, RecursionError):  # a kill can cut the last record short
             if kind == wire.RECORD:
                 records.append(json.loads(body))
-            else:
+            elif kind == wire.ENDING:
                 ending = json.loads(body)
     return records, ending, b"\n".join(rest[-400:]).decode(errors="replace")
 

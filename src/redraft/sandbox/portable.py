@@ -56,15 +56,15 @@ def _watch(
     process: subprocess.Popen[bytes], request: dict[str, Any], sent: Path, printed: Path
 ) -> tuple[str, str] | None:
     started = step_started = time.monotonic() + _START_SECONDS
-    seen = 0
+    seen, step_limit = 0, request["step_seconds"]
     while process.poll() is None:
         time.sleep(0.01)
         now, size = time.monotonic(), sent.stat().st_size
         if size > seen:
-            seen, step_started = size, now
+            seen, step_started, step_limit = size, now, wire.step_limit(sent.read_bytes(), request)
         if max(size, printed.stat().st_size) > request["output_mb"] * wire.MB:
             return wire.breach("output", request)
-        for limit, since in ((request["seconds"], started), (request["step_seconds"], step_started)):
+        for limit, since in ((request["seconds"], started), (step_limit, step_started)):
             if limit and now - since > _SLACK * limit:
                 return "timeout", f"ran for more than {limit:g} s"
     return None

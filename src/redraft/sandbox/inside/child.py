@@ -28,8 +28,9 @@ class Channel:
         self._write, self._exit = os.write, os._exit
         self._lock = threading.RLock()
 
-    def send(self, record: object) -> None:
-        self._put(wire.RECORD, record)
+    def send(self, record: object, seconds: float | None = None) -> None:
+        limit = self._line(wire.LIMIT, seconds) if seconds else b""
+        self._put(limit + self._line(wire.RECORD, record))
 
     def end(self, ended: str, detail: str = "") -> NoReturn:
         """Leaves at once: exit hooks and stray threads get no say."""
@@ -37,12 +38,15 @@ class Channel:
             for stream in (sys.__stdout__, sys.__stderr__):
                 with suppress(Exception):
                     stream.flush()  # type: ignore[union-attr]
-            self._put(wire.ENDING, (ended, detail))
+            self._put(self._line(wire.ENDING, (ended, detail)))
         finally:
             self._exit(0)
 
-    def _put(self, kind: bytes, value: object) -> None:
-        data = self._start + kind + self._encode(value).encode() + b"\n"
+    def _line(self, kind: bytes, value: object) -> bytes:
+        return self._start + kind + self._encode(value).encode()
+
+    def _put(self, data: bytes) -> None:
+        data += b"\n"
         with self._lock:
             while data:
                 data = data[self._write(self.fd, data) :]
@@ -92,7 +96,19 @@ def _settle_in(request: dict[str, Any]) -> None:
     os.environ.update(wire.ENVIRONMENT, **system, HOME=temp, TMPDIR=temp, USER="sandbox", PATH=os.defpath)
     if "tempfile" in sys.modules:
         vars(sys.modules["tempfile"])["tempdir"] = temp
-    sys.path[:0] = [os.path.normpath(os.path.join(work, entry)) for entry in request["path"]]
+    folders = [os.path.normpath(os.path.join(work, entry)) for entry in request["path"]]
+    sys.path[:0] = folders
+    _forget_installed(
+        {name.partition(".")[0] for each in filter(os.path.isdir, folders) for name in os.listdir(each)}
+    )
     sys.argv[:] = [""]
     sys.dont_write_bytecode = True
     threading.stack_size(_THREAD_STACK)
+
+
+def _forget_installed(names: set[str]) -> None:
+    """A preloaded plugin may have imported an installed copy of the very package that is to be tried."""
+    for name in names:
+        if "-packages" in (getattr(sys.modules.get(name), "__file__", None) or ""):
+            for loaded in [each for each in sys.modules if each.partition(".")[0] == name]:
+                del sys.modules[loaded]

@@ -44,6 +44,7 @@ class Watch:
         self._started = self._sampled = time.monotonic()
         self._asleep = 0.0
         self._step_start = (0.0, 0.0)
+        self._step_limit = request["step_seconds"]
         self._progressed = False
         self._status: int | None = None
 
@@ -112,6 +113,7 @@ class Watch:
             self._asleep += elapsed
         if self._progressed:
             self._progressed, self._step_start = False, (state.cpu, self._asleep)
+            self._step_limit = wire.step_limit(self._sent, self._request)
         if state.memory > self._request["memory_mb"] * wire.MB + vitals.own_memory():
             return wire.breach("memory", self._request)
         if state.threads > wire.MAX_THREADS:
@@ -122,7 +124,7 @@ class Watch:
 
     def _overtime(self, cpu: float, now: float) -> tuple[str, str] | None:
         seconds = self._request["seconds"]
-        for limit, since in ((seconds, (0.0, 0.0)), (self._request["step_seconds"], self._step_start)):
+        for limit, since in ((seconds, (0.0, 0.0)), (self._step_limit, self._step_start)):
             if limit and cpu - since[0] > limit:
                 return "timeout", f"ran for more than {limit:g} s"
             if limit and self._asleep - since[1] > _SLEEP_FACTOR * limit:

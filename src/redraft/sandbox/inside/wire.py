@@ -5,6 +5,7 @@ from __future__ import annotations
 import marshal
 import os
 import select
+from contextlib import suppress
 from typing import Any
 
 MB = 1 << 20
@@ -20,6 +21,7 @@ PAYLOAD = "payload"
 
 RECORD = b"R"
 ENDING = b"E"
+LIMIT = b"L"
 
 ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
@@ -42,6 +44,18 @@ def breach(kind: str, request: dict[str, Any]) -> tuple[str, str]:
         "disk": f"wrote more than {request['disk_mb']} MB or {MAX_NEW_FILES} files",
         "threads": f"started more than {MAX_THREADS} threads",
     }[kind]
+
+
+def step_limit(sent: bytes | bytearray, request: dict[str, Any]) -> float | None:
+    """The limit on the current step: what the last record asked for, or else the job's own."""
+    token = request["token"].encode()
+    last = sent.rfind(token + RECORD)
+    _, asked, seconds = sent[max(last - 80, 0) : max(last, 0)].rpartition(token + LIMIT)
+    with suppress(ValueError):
+        if asked and seconds.count(b"\n") == 1:
+            return float(seconds)
+    limit: float | None = request["step_seconds"]
+    return limit
 
 
 def write(fd: int, message: Any) -> None:

@@ -1,0 +1,105 @@
+"""The user's tests as required checks: one finding a test, under the same names for every version."""
+
+import asyncio
+from collections import Counter
+from dataclasses import dataclass, field
+
+from redraft.checks.code.project import Project
+from redraft.checks.code.source import runnable
+from redraft.checks.code.tests import baseline, matching
+from redraft.checks.code.tests.inside.plain import clip
+from redraft.checks.code.tests.naming import Naming, name_code
+from redraft.checks.code.tests.results import Attempt, Fault
+from redraft.checks.code.tests.runner import Runner
+from redraft.checks.code.tests.suite import Suite
+from redraft.checks.code.tests.wording import explain
+from redraft.core.evidence import Finding
+from redraft.core.task import Task
+from redraft.sandbox import Sandbox, Unavailable
+
+_NAMES_SHOWN = 12
+
+
+@dataclass
+class _Ready:
+    runner: Runner
+    naming: Naming
+    tests: list[str]
+    attempts: dict[str, Attempt] = field(default_factory=dict)
+    """The draft's, which was needed to settle the tests."""
+
+
+class UserTests:
+    def __init__(self, task: Task, project: Project, sandbox: Sandbox) -> None:
+        self._task, self._project, self._sandbox = task, project, sandbox
+        places = dict(zip(project.tests, task.tests, strict=True))
+        self._suites = [Suite(test, place, bool(task.python)) for place, test in places.items()]
+        self._ready: list[_Ready] | None = None
+        self._unavailable: str | None = None
+
+    @property
+    def requirements(self) -> tuple[str, ...]:
+        """Lines for the writer's prompt. They are complete once `open` has run."""
+        if not self._suites:
+            return ()
+        names = list(dict.fromkeys(name for each in self._ready or () for name in each.naming.expected))
+        listed = ", ".join(f"`{name}`" for name in names[:_NAMES_SHOWN])
+        return (f"Pass the user's tests, which use {listed}." if names else "Pass the user's tests.",)
+
+    async def open(self) -> None:
+        """Raises UsageError for a test file that no version could pass."""
+        if self._ready is None and self._suites:
+            self._unavailable = await self._sandbox.unavailable()
+            self._ready = [await self._prepare(suite) for suite in self._suites]
+
+    async def check(self, code: str) -> list[Finding]:
+        await self.open()
+        ready = self._ready or []
+        files = await asyncio.gather(*(self._check_file(each, code) for each in ready))
+        return _with_unique_names([finding for findings in files for finding in findings])
+
+    async def _prepare(self, suite: Suite) -> _Ready:
+        sandbox = None if self._unavailable else self._sandbox
+        naming = await name_code(suite, self._task, self._project, sandbox)
+        runner = Runner(suite, naming, self._project, self._sandbox)
+        if self._unavailable:
+            return _Ready(runner, naming, list(suite.asserts) or suite.declared() or [suite.title])
+        draft = runnable(self._task.draft.text) if self._task.draft and not suite.is_simple else ""
+        attempts = {draft: await runner.run(draft)} if draft.strip() else {}
+        return _Ready(runner, naming, await baseline.settle(runner, attempts.get(draft)), attempts)
+
+    async def _check_file(self, ready: _Ready, code: str) -> list[Finding]:
+        suite = ready.runner.suite
+        prefix = f"{suite.title}: " if len(self._suites) > 1 and suite.title.endswith(".py") else ""
+        names = {key: f"test: {prefix}{clip(suite.asserts.get(key, key), 120)}" for key in ready.tests}
+        try:
+            if self._unavailable:
+                raise Unavailable(self._unavailable)
+            attempt = ready.attempts.get(code) or await ready.runner.run(code)
+        except Unavailable as error:
+            return [Finding(check=name, status="unknown", detail=str(error)) for name in names.values()]
+        faults = matching.faults(suite, ready.tests, attempt)
+        lines = code.split("\n")
+        return [self._finding(name, faults[key], suite, lines) for key, name in names.items()]
+
+    def _finding(self, name: str, fault: Fault | None, suite: Suite, lines: list[str]) -> Finding:
+        if fault is None:
+            return Finding(check=name, status="pass")
+        number = fault.line_in(self._project.file) or 0
+        line = lines[number - 1].strip() if 0 < number <= len(lines) else ""
+        detail = explain(fault, suite, (number, line) if line else None)
+        # A lone surrogate in an error message could not be saved or sent to a model.
+        detail = detail.encode(errors="backslashreplace").decode()
+        return Finding(check=name, status="fail", detail=detail, quotes=(line,) if line else ())
+
+
+def _with_unique_names(findings: list[Finding]) -> list[Finding]:
+    seen = Counter[str]()
+    unique = []
+    for finding in findings:
+        seen[finding.check] += 1
+        count = seen[finding.check]
+        unique.append(
+            finding.model_copy(update={"check": f"{finding.check} #{count}"}) if count > 1 else finding
+        )
+    return unique

@@ -1,0 +1,135 @@
+"""Runs a pytest file, and reports each test as it ends."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import os
+from collections.abc import Generator
+from contextlib import suppress
+from importlib.machinery import SourceFileLoader
+from typing import Any
+
+import pytest
+
+from .plugins import INSTALLED
+from .session import Session
+
+Wrapper = Generator[None, Any, None]
+
+# Marks and settings may belong to a plugin that was left out.
+_OPTIONS = (
+    "--assert=plain --capture=no --tb=native --no-header --no-summary -qq -p no:faulthandler "
+    "-W ignore::pytest.PytestConfigWarning -W ignore::pytest.PytestUnknownMarkWarning"
+)
+_MUST_FAIL = "test_that_must_fail"
+
+
+def run(session: Session) -> None:
+    _rewrite_on_import(session)
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    ini = os.path.abspath(session.order["ini"])
+    places = ["-c", ini, "--rootdir", os.path.dirname(ini), "--confcutdir", os.getcwd()]
+    plugins = [word for module in INSTALLED for word in ("-p", module)]
+    os.chdir(os.path.dirname(ini))
+    pytest.main([*_OPTIONS.split(), *places, *plugins, session.test_file], plugins=[_Reporter(session)])
+
+
+def _rewrite_on_import(session: Session) -> None:
+    watched = {os.path.abspath(name) for name in session.order["guarded"]}
+    original: Any = SourceFileLoader.source_to_code
+    vars(builtins)["@lend"] = session.version.lend
+
+    def source_to_code(loader: Any, data: Any, path: Any, *args: Any, **options: Any) -> Any:
+        file = os.path.abspath(path)
+        if file not in watched:
+            return original(loader, data, path, *args, **options)
+        tree = session.trees[file] = session.comparisons.rewrite(ast.parse(data, file))
+        if file == session.test_file and session.order["borrowed"]:
+            futures = [at for at, node in enumerate(tree.body) if getattr(node, "module", "") == "__future__"]
+            lend: Any = ast.parse("lend(globals())").body[0]
+            lend.value.func.id = "@lend"
+            tree.body.insert(max(futures, default=-1) + 1, lend)
+        return compile(tree, file, "exec", dont_inherit=True)
+
+    SourceFileLoader.source_to_code = source_to_code  # type: ignore[method-assign,assignment]
+
+
+class _Reporter:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._key = ""
+        self._result: dict[str, Any] = {}
+        self._canary: Any = None
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_load_initial_conftests(self) -> Wrapper:
+        outcome = yield
+        if outcome.excinfo:
+            self._stop(outcome.excinfo[1])
+
+    def pytest_exception_interact(self, call: Any) -> None:
+        if call.when == "collect":
+            self._stop(call.excinfo.value)
+
+    def pytest_collectreport(self, report: Any) -> None:
+        if report.skipped:
+            self._stop(pytest.skip.Exception(report.longrepr[2]))
+
+    def pytest_collection_finish(self, session: Any) -> None:
+        self._session.send({"collected": [_key(item) for item in session.items]})
+        done = set(self._session.order["skip"])
+        session.items[:] = [item for item in session.items if _key(item) not in done]
+        if session.items and not self._session.order["stand_in"]:
+            with suppress(Exception):
+                module = session.items[-1].getparent(pytest.Module)
+                self._canary = pytest.Function.from_parent(module, name=_MUST_FAIL, callobj=_must_fail)
+                session.items.append(self._canary)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_protocol(self, item: Any) -> Wrapper:
+        if item is self._canary:
+            yield
+            return
+        self._key, self._result = _key(item), {}
+        self._session.begin(self._key)
+        yield
+        if self._result:
+            self._session.end(self._key, **self._result)
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, item: Any, call: Any) -> Wrapper:
+        report = (yield).get_result()
+        if self._result.get("status") == "fail" and item is not self._canary:
+            return
+        if item is not self._canary:
+            self._result = self._judge(call, report) or self._result
+        elif call.when == "call" and not call.excinfo:
+            self._session.send({"forged": True})
+        elif call.when == "teardown" and call.excinfo:
+            # Fixtures of a wider scope end here, and would have ended with the last real test.
+            self._session.end(self._key, "fail", fault=self._session.fault(call.excinfo.value))
+
+    def _judge(self, call: Any, report: Any) -> dict[str, Any] | None:
+        """By the exception as well as by the report, which is easier to forge."""
+        expected_to_fail = hasattr(report, "wasxfail") or "XPASS(strict)" in str(report.longrepr)[:20]
+        if call.excinfo:
+            fault = self._session.fault(call.excinfo.value, call.when)
+            return {"status": "skip" if report.skipped else "fail", "fault": fault}
+        if expected_to_fail or report.skipped:
+            return {"status": "skip"}
+        if report.failed:
+            return {"status": "fail", "fault": self._session.fault(AssertionError(str(report.longrepr)))}
+        return {"status": "pass"} if call.when == "call" else None
+
+    def _stop(self, error: Any) -> None:
+        wrapped = type(error).__name__ in ("ConftestImportFailure", "CollectError")
+        self._session.stop((wrapped and error.__cause__) or error)
+
+
+def _key(item: Any) -> str:
+    return str(item.nodeid).partition("::")[2] or str(item.name)
+
+
+def _must_fail() -> None:
+    raise AssertionError("If this passes, the code has tampered with pytest.")

@@ -1,0 +1,89 @@
+"""Works out how a test file gets at the code: by which module names, and which names without an import."""
+
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from redraft.checks.code.project import SOLUTION, Project
+from redraft.checks.code.project.mentions import Import
+from redraft.checks.code.tests.suite import Suite
+from redraft.core.task import Task
+from redraft.sandbox import Job, Sandbox
+
+_FIND_MISSING = """
+from importlib.util import find_spec
+for name in payload:
+    if not find_spec(name):
+        send(name)
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Naming:
+    aliases: tuple[str, ...]
+    borrowed: tuple[str, ...]
+    expected: tuple[str, ...]
+    """The names that the code must define for the tests to run."""
+
+
+async def name_code(suite: Suite, task: Task, project: Project, sandbox: Sandbox | None) -> Naming:
+    """Without a sandbox to ask which modules are missing, this is a first guess."""
+    imports = suite.mentions.imports
+    own_name = PurePath(task.draft.name or task.draft.path or "").stem if task.draft else ""
+    aliases = [SOLUTION]
+    if any(each.module == own_name and _is_meant(each, project) for each in imports):
+        aliases.append(own_name)
+    direct = [each for each in imports if each.module in (*aliases, project.module)]
+    if not direct and not project.reached and (alias := await _missing_module(suite, project, sandbox)):
+        aliases.append(alias)
+        direct = [each for each in imports if each.module == alias]
+    taken = [name for each in direct for name in each.names if not name.startswith("__")]
+    starred = any("*" in each.names for each in imports)
+    # In a pytest file that imports the code, an undefined name is a mistake and not a request.
+    borrows = bool(suite.asserts) or not (direct or project.reached)
+    own = [
+        each for name in suite.own_names for each in (name == SOLUTION and suite.taken_from(name)) or [name]
+    ]
+    shadowed = _shadowed_builtins(suite, task) if borrows and not direct else []
+    free = own if "*" in taken or (borrows and not starred) else []
+    return Naming(
+        aliases=tuple(aliases),
+        borrowed=(*suite.own_names, *suite.stdlib_names, *shadowed) if borrows else (),
+        expected=tuple(name for name in dict.fromkeys([*taken, *free, *shadowed]) if name != "*"),
+    )
+
+
+def _is_meant(wanted: Import, project: Project) -> bool:
+    """A draft called random.py is not what `import random` means, unless the names are the draft's."""
+    return wanted.module not in sys.stdlib_module_names or project.likeness(Import("", 0, wanted.names)) > 0
+
+
+async def _missing_module(suite: Suite, project: Project, sandbox: Sandbox | None) -> str | None:
+    candidates = [each for each in project.foreign_imports() if each in suite.mentions.imports]
+    tops = {_top(each) for each in candidates} - {*sys.stdlib_module_names, "pytest"}
+    if tops and sandbox:
+        tops &= set((await sandbox.run(Job(_FIND_MISSING, payload=sorted(tops)))).records)
+    missing = [each for each in candidates if _top(each) in tops]
+    if missing and project.likeness(missing[0]):
+        return missing[0].module
+    # With names that come from nowhere, the code is reached already, and the module is simply missing.
+    used = [each for each in missing if "*" in each.names or not suite.own_names]
+    return used[-1].module if used and (used[-1].names or "." in used[-1].module) else None
+
+
+def _top(wanted: Import) -> str:
+    return wanted.module.partition(".")[0]
+
+
+def _shadowed_builtins(suite: Suite, task: Task) -> list[str]:
+    """Code may define its own `sum` when that is the task, but not its own `abs` to get past a tolerance."""
+    called = suite.builtins_called()
+    asked = re.findall(r"\bdef (\w+)|`(\w+)`|\b(?:called|named|function|own) (\w+)\(", task.request)
+    names = {name for groups in asked for name in groups}
+    if not suite.own_names:
+        text = task.draft.text if task.draft else ""
+        names |= {*re.findall(r"^def (\w+)", text, re.MULTILINE), *(called if len(called) == 1 else ())}
+    elif not re.search(r"\bdef ", task.request):
+        return []
+    return [name for name in called if name in names]
