@@ -63,11 +63,11 @@ def words(text: str) -> int:
 
 def characters(text: str) -> int:
     """Spaces and marks included. An accented letter or a composed emoji is one character."""
-    text = unicodedata.normalize("NFC", text.strip().lstrip("\ufeff").replace("\r\n", "\n"))
+    text = unicodedata.normalize("NFC", text.lstrip("\ufeff").strip().replace("\r\n", "\n"))
     if text.isascii():
         return len(text)
-    joined = "[\u0300-\u036f\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]|\u200d.|[\U0001f1e6-\U0001f1ff]{2}"
-    return len(text) - len(re.findall(joined, text))
+    joined = "[\u0300-\u036f\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]|\u200d."
+    return len(re.sub("[\U0001f1e6-\U0001f1ff]{2}", "F", re.sub(joined, "", text)))
 
 
 def sentences(text: str) -> int:
@@ -85,7 +85,7 @@ def bullets(text: str) -> int:
 
 
 def lines(text: str) -> int:
-    return sum(block.text.count("\n") + 1 for block in _body(text))
+    return sum(_has_word(line) for block in _body(text) for line in block.text.split("\n"))
 
 
 def split_words(text: str) -> list[str]:

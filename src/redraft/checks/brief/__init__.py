@@ -57,7 +57,7 @@ def _is_for_a_part(rule: Rule, other: Rule) -> bool:
     if not isinstance(other, Count):
         return isinstance(other, Json) and not rule.unit.startswith(("words", "characters"))
     if other.unit == "bullets" and other.low and rule.unit in {"paragraphs", "sentences", "lines"}:
-        return True
+        return rule.high is not None
     return rule.unit == "words" and other.unit != "words" and too_tight(rule, other, leeway=2)
 
 

@@ -49,7 +49,7 @@ _QUESTIONS = (
 _POINTS = rf"\b(?:cover(?:ing)?|mention(?:ing)?|address(?:ing)?|discuss(?:ing)?|focus(?:ing)? on|highlight(?:ing)?|emphasi[sz](?:e|ing)|touch on|includ(?:e|ing)):? ({_REST})"
 _ORDERS = (
     r"(?:^|(?<=[,;] )|(?<=and )|(?<=but ))(?:please )?((?:do not|don't|never|avoid|no|without|each|every|keep|use|cite"
-    rf"|end|start|begin|open|close|finish|make sure|ensure|(?:it|the \w+(?: \w+)?) (?:should|must)) (?:(?!, )[^;.!?]|\.(?=\w))+)"
+    r"|end|start|begin|open|close|finish|make sure|ensure|(?:it|the \w+(?: \w+)?) (?:should|must)) (?:(?!, )[^;.!?]|\.(?=\w))+)"
 )
 
 

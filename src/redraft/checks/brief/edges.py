@@ -11,23 +11,34 @@ _SIDES: dict[Literal["starts", "ends"], tuple[str, str]] = {
     "starts": (r"start|begin|beginn|open", r"first|opening|beginning|start"),
     "ends": (r"end|finish|clos|conclud|sign", r"last|final|closing|end|ending"),
 }
-_OBJECT = r"(?: (?:it|off|out|things)| (?:your|the|this) (?:entire |whole )?(?P<object>[\w-]+(?: post| letter)?))?(?: off)?"
+_OBJECT = (
+    r"(?: (?:it|off|out|things)| (?:your|the|this) (?:entire |whole )?(?P<object>[\w-]+(?: post"
+    r"| letter)?))?(?: off)?"
+)
 _NOUN = r"(?:phrase|words?|sentence|line|question|text|statement|sign-off)"
-_BRIDGE = rf"(?P<bridge>(?: (?:exactly|the|this|these|exact|following|precise|{_NOUN}))*)(?:,? exactly| verbatim)?(?P<colon>:)? ?"
-_MORE_ORDERS = r"(?i)\b(?:no other|nothing|do not|don't|follow|response|answer|words?|phrase|make sure|use|keep|include|should|must)\b"
+_BRIDGE = (
+    rf"(?P<bridge>(?: (?:exactly|the|this|these|exact|following|precise|{_NOUN}))*)(?:,? exactly"
+    r"| verbatim)?(?P<colon>:)? ?"
+)
+_MORE_ORDERS = (
+    r"(?i)\b(?:no other|nothing|do not|don't|follow|response|answer|words?|phrase|make sure|use|keep"
+    r"|include|should|must)\b"
+)
 _LONGEST = 300
 
 
 def read_edges(statements: list[Statement]) -> Iterator[Edge]:
     for index, statement in enumerate(statements):
-        if not re.search(r"with|first|last|final|very|opening|closing", statement.text):
+        if not re.search(r"with|question|first|last|final|very|opening|closing", statement.text):
             continue
         for side, found in _mentions(statement):
             phrase, end = _phrase(statement, found, side, statements[index + 1 : index + 2])
-            if not phrase or len(phrase) > _LONGEST or re.search(r"[\[{<]|\w\.\.\.\w", phrase):
+            if not phrase or len(phrase) > _LONGEST or re.search(r"[\[{<]|\w\.\.\.\w|^[#*_-]+$", phrase):
                 continue
-            before = statement.clause_before(found.start())
-            of_items = re.search(r"\w[^s']s (?:that |which |should |must |all )?$", before)
+            before = statement.text[: found.start()]
+            of_items = re.search(r"\w[^s']s,? (?:that |which |should |must |all )$", before) or (
+                "ing " in found[0] and re.search(r"(?:\w[^s']s,?|\bby|ing and) $", before)
+            )
             if of_items or statement.is_negated(found.start()) or not _is_whole(statement, found):
                 continue
             if statement.says_whole(found.end(), end) or not asks_for_several(statements):
@@ -37,9 +48,10 @@ def read_edges(statements: list[Statement]) -> Iterator[Edge]:
 def _mentions(statement: Statement) -> Iterator[tuple[Literal["starts", "ends"], re.Match[str]]]:
     for side, (verbs, places) in _SIDES.items():
         patterns = (
-            rf"\b(?:{verbs})(?:e|s|es|ing)?{_OBJECT}(?: exactly)? with{_BRIDGE}",
-            rf"\b(?:the|your) (?:very )?(?:{places})(?: {_NOUN})?(?: of (?:your|the) (?:entire )?(?P<object>\w+))?"
-            rf" (?:should|must|has to|needs to) (?:be|read)(?: exactly)?(?: like)?{_BRIDGE}",
+            rf"\b(?:{verbs})(?:e|s|es|ing)?{_OBJECT}(?: exactly)? (?:with|(?:in|on|by asking)"
+            rf"(?= an? )){_BRIDGE}",
+            rf"\b(?:the|your) (?:very )?(?:{places})(?: {_NOUN})?(?: of (?:your|the) (?:entire )?"
+            rf"(?P<object>\w+))? (?:should|must|has to|needs to) (?:be|read)(?: exactly)?(?: like)?{_BRIDGE}",
         )
         for pattern in patterns:
             yield from ((side, found) for found in re.finditer(pattern, statement.text))
@@ -61,12 +73,18 @@ def _phrase(statement: Statement, found: re.Match[str], side: str, later: list[S
         choice_or_more = re.match(r",? (?:or|followed|and (?:then |your name|\"))", statement.text[end:])
         settled = not choice_or_more or (side == "starts" and "or" not in choice_or_more[0].split())
         return _tidy(statement.typed[found.end() + 1 : end - 1]) if settled else "", end
-    question = r"(?:an?|one) (?:[\w-]+ ){0,2}?question(?: mark)?(?= ?[.,;!)]|$| (?:to|for|that|about|and (?!answer|its|an?\b)))"
+    question = (
+        r"(?:an?|one) (?:[\w-]+ ){0,2}?question(?: mark)?(?= ?[.,;!)]|$| (?:to|for|that|about"
+        r"|and (?!answer|its|an?\b)))"
+    )
     if side == "ends" and (asked := re.match(question, rest)) and " or " not in rest:
         return "?", found.end() + asked.end()
     if found["bridge"].endswith(" word") and (word := re.match(r"[\w'-]+(?=[.,]?$|, | and )", rest)):
         return statement.typed[found.end() :][: word.end()], found.end() + word.end()
-    if not found["colon"] or not re.search(f"{_NOUN}|exact", found[0].rpartition("with")[2]):
+    announced = re.search(f"{_NOUN}|exact", found[0].rpartition("with")[2])
+    if not found["colon"] or not (
+        announced or (statement.typed[found.end() :][:1].isupper() and not re.match("an? |the ", rest))
+    ):
         return "", found.end()
     if not rest:
         return _tidy((later[0].typed + later[0].following).strip('"“”')) if later else "", found.end()

@@ -14,8 +14,8 @@ _ASKS = (
 )
 _OUTPUT = r"\b(?:respond|reply|answer|return|output|format|wrap|give|put|present|list|extract|convert|response|results?|everything|it)\b|wrapped|formatted"
 _TOPIC = (
-    r"\b(?:how|why|what|when|whether|versus|vs|compar\w+|differences?|benefits|advantages|history|introduction"
-    r"|guide|function|script|api|endpoint|server|that|which|stored?|comments|errors?|examples?|snippet|sample)\b"
+    r"\b(?:how to|why (?:\w+ )?(?:store|use|is|are)|when to|versus|vs|compar\w+|differences?|benefits|advantages|history|introduction"
+    r"|guide|function|script|api|endpoint|server|(?:that|which) \w+s $|stor(?:e|ed|es)|sav(?:e|ed|es)|comments|errors?|examples?|snippet|sample)\b"
     r"|\b(?:about|of|on|for) (?:\w+ing|the use)\b"
 )
 _COMPLETE = r" ?(?:[.,;:!)(]|$)| (?:with|and|containing|that|where|of|like|using|please|so|for|whose|having|\w+ing|only|about)\b"

@@ -8,17 +8,17 @@ from redraft.checks.brief.statements import Statement
 from redraft.checks.rules.wording import Case
 
 _NAMES = {
-    "lower": r"lower[- ]?cased?(?: letters| characters)?|small letters",
-    "upper": r"upper[- ]?cased?(?: letters| characters)?|capital(?:ized)? letters?|(?:block )?capitals|caps"
+    "lower": r"lower[- ]?cased?(?: english)?(?: letters?| characters| text)?|small letters",
+    "upper": r"upper[- ]?cased?(?: english)?(?: letters?| characters| text)?|capital(?:ized)? letters?|(?:block )?capitals|caps"
     r"|capitali[sz]ations?",
     "title": r"title[- ]case",
 }
-_ASKS = r"\b(?:(?:in|to|into|be|use|using|with|it|everything) (?:(?:all|only|entirely|english) )*|(?:all|only|entirely)[- ])|^"
+_ASKS = r"\b(?:(?:in|to|into|be|is|are|use|using|have|contain|with|it|everything|response|answer|reply|write an?) (?:(?:all|only|entirely|english) )*|(?:all|only|entirely|completely|fully|strictly)[- ](?:use )?)|^"
 _SOME_WORDS = (
     r"\b(?:words?|some|few|phrases?|names?|nouns?|terms?|keywords?|first|initial|emphasi\w+|stress|occasional\w*"
     r"|sparingly|times|once|twice|start\w*|begin\w*|mix\w*|history|difference|between|password)\b|\""
 )
-_COMPLETE = r" ?(?:[.,;:!?)]|$)| (?:only|and|but|please|throughout|about|at all|whatsoever|anywhere|allowed|with|in|are|is|should)\b"
+_COMPLETE = r" ?(?:[.,;:!?)]|$)| (?:only|and|but|please|throughout|about|to|on|for|\w+ing|at all|whatsoever|anywhere|allowed|without|as|like|when|while|with|in|are|is|should)\b"
 _EVERY_LETTER = (
     r"\bcapitali[sz]e (?:all (?:the |your )?letters|every (?:single )?letter|everything)"
     r"|\b(?:all|every) (?:the )?letters?\b[^.,]{0,40} capitali[sz]ed"
@@ -32,11 +32,14 @@ def read_case(statements: list[Statement]) -> Iterator[Case]:
         for case, start, end in _mentions(statement):
             # "In 50 words" is a length, and says nothing of which words take the case.
             context = re.sub(
-                r"\d+\+?[- ]words?|(?:all|every) (?:the |your )?words?", "", statement.clause_before(start)
+                r"\d-word|(?:in|of|under|than) \d+ words|(?:all|every) (?:the |your )?words?",
+                "",
+                statement.clause_before(start),
             )
-            context += re.split(r"[,;.]| and ", statement.text[end:])[0]
-            whole = statement.is_about_whole(start, end) and not re.search(_SOME_WORDS, context)
-            if whole and re.match(_COMPLETE, statement.text[end:]):
+            context += re.split(r"[,;.]| (?:and|about|on) ", statement.text[end:])[0]
+            whole = statement.applies_throughout(start, end) and not re.search(_SOME_WORDS, context)
+            describes_product = statement.is_product(statement.text[start:end].split()[-1])
+            if whole and (describes_product or re.match(_COMPLETE, statement.text[end:])):
                 yield Case(case, origin=statement.words_at(start, end))
 
 
@@ -55,10 +58,14 @@ def _mentions(statement: Statement) -> Iterator[tuple[str, int, int]]:
                 yield case, found.start(), found.end()
     for case, other in (("lower", "upper"), ("upper", "lower")):
         for found in re.finditer(
-            rf"[a-z]*?{FORBID} (?:any |a single )?(?:{_NAMES[other]})\b", statement.text
+            rf"[a-z]*?{FORBID} (?:any |a single )?(?:\w+ or )?(?:{_NAMES[other]})\b", statement.text
         ):
             if not found[0].endswith(" caps") or found[0] == "no caps":
                 yield case, found.start(), found.end()
     for found in re.finditer(_EVERY_LETTER, statement.text):
         if not statement.is_negated(found.end()):
             yield "upper", found.start(), found.end()
+    for found in re.finditer(
+        r"(?:do not|don't|never) capitali[sz]e (?:anything|any letters?)", statement.text
+    ):
+        yield "lower", found.start(), found.end()

@@ -37,7 +37,7 @@ _NAME = "|".join([*_MARKS, _BULLETS])
 _LIST_GOES_ON = r"(?:,? (?:or|and|nor) |, |/)(?:any )?"
 _UNQUALIFIED = (
     r" ?(?:[.,;:!?)/(]|$)| (?:or|and|nor|but|at all|anywhere|whatsoever|in|throughout|please|allowed|of any|when"
-    r"|while|from|should|are|is|to (?:be|appear)|about|on|for (?:this|the whole))\b"
+    r"|while|that (?:is|would|will)|within|here|since|because|from|should|are|is|to (?:be|appear)|about|on|for (?:this|the whole))\b"
 )
 
 
@@ -47,7 +47,10 @@ def read_marks(statements: list[Statement]) -> Iterator[Rule]:
         if not re.search(_NAME, statement.text):
             continue
         for name, start, end in _bans(statement):
-            if not re.match(_UNQUALIFIED, statement.text[end:]) or not statement.is_about_whole(start, end):
+            unqualified = statement.text.endswith("-free", 0, end) or re.match(
+                _UNQUALIFIED, statement.text[end:]
+            )
+            if not unqualified or not statement.applies_throughout(start, end):
                 continue
             origin = statement.words_at(start, end)
             mark = next((mark for names, mark in _MARKS.items() if re.fullmatch(names, name)), None)
@@ -66,10 +69,15 @@ def _bans(statement: Statement) -> Iterator[tuple[str, int, int]]:
         for name in re.compile(item).finditer(statement.text, *ban.span("list")):
             if re.fullmatch(_NAME, name[0]):
                 yield name[0], ban.start(), name.end()
+    for ban in re.finditer(rf"\b({_NAME})-free\b", statement.text):
+        yield ban[1], ban.start(), ban.end()
     passive = (
         rf"\b({_NAME}) (?:(?:are|is)(?: not|n't) (?:allowed|permitted)|(?:are|is) (?:banned|forbidden|prohibited)"
         r"|(?:should|must|may)(?: not|n't) (?:be used|appear)|(?:should|must) be avoided)"
     )
     for ban in re.finditer(passive, statement.text):
-        if re.fullmatch(r"(?:note that |remember that |the use of )?", statement.clause_before(ban.start())):
+        if re.fullmatch(
+            r"(?:.*(?:note|remember|sure|ensure)(?: that)? )?(?:the use of |using )?",
+            statement.clause_before(ban.start()),
+        ):
             yield ban[1], ban.start(), ban.end()

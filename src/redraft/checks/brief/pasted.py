@@ -6,30 +6,32 @@ HIDDEN = "\ue000"
 """Stands for each character inside a quotation."""
 
 MATERIAL = (
-    r"(?:text|essay|article|passage|paragraph|sentence|e-?mail|letter|message|note|memo|report|post|story|poem"
-    r"|draft|document|doc|review|transcript|excerpt|extract|abstract|paper|speech|content|copy|blurb|tweet"
-    r"|thread|conversation|chat|comment|feedback|announcement|policy|description|bio|chapter|piece|prompt"
-    r"|snippet|statement|press release|ticket|minutes|summary|input|original|source|assignment)s?"
+    r"(?:text|essay|article|passage|paragraph|sentence|e-?mail|letter|message|note|memo|report|post|story"
+    r"|poem|draft|document|doc|review|transcript|excerpt|extract|abstract|paper|speech|content|copy|blurb"
+    r"|tweet|thread|conversation|chat|comment|feedback|announcement|policy|description|bio|chapter|piece"
+    r"|prompt|snippet|statement|press release|ticket|minutes|summary|input|original|source|assignment)s?"
 )
 _WORK_ON = (
     r"(?:summari[sz]e|tl;?dr|translate|proofread|rewrite|rephrase|reword|paraphrase|edit|shorten|condense"
     r"|tighten|simplify|critique|review|analy[sz]e|fix|correct|improve|polish|reply to|respond to|cut|trim)"
 )
 _POINTER = (
-    rf"\b(?:(?:this|these|following|here(?:'s| is| are)(?: an?| the| my)?|below is (?:an?|the|my)) "
-    rf"(?:[\w-]+ ){{0,3}}?{MATERIAL}\b|{MATERIAL} (?:below|that follows)|{_WORK_ON} (?:this|the following))"
+    r"\b(?:(?:this|these|following|here(?:'s| is| are)(?: an?| the| my)?|below is (?:an?|the|my)) "
+    rf"(?:[\w-]+ ){{0,3}}?{MATERIAL}\b|{MATERIAL} (?:below|that follows)|(?:{_WORK_ON}|make|turn) (?:this"
+    r"|the following))"
 )
 _COMMAND = rf"(?:^|[.!?] )(?:please |(?:can|could) you )?{_WORK_ON}\b"
 _LABEL = rf"\W*(?:(?:the|my|original|source) )?{MATERIAL}\W*$"
 _OWN_WORDS = (
-    r"\b(?:rules?|requirements?|constraints?|instructions?|guidelines?|criteria|format|words?|keywords?|phrases?"
-    r"|terms?|length|limit|count|tone|style|audience|points|include|avoid|cover|use|with|follows)\W*$"
-    r"|\b(?:end|finish|start|begin|close|open)\w* (?:\w+ ){0,3}with\b|^\W*(?:please )?note\W*$"
+    r"\b(?:rules?|requirements?|constraints?|instructions?|guidelines?|criteria|format|words?|keywords?"
+    r"|phrases?|terms?|length|limit|count|tone|style|audience|points|include|avoid|cover|use|with"
+    r"|follows)\W*$|\b(?:end|finish|start|begin|close|open)\w* (?:\w+ ){0,3}with\b|^\W*(?:please )?note\W*$"
 )
 _INSTRUCTION = (
-    r"\W*(?:please )?(?:(?:your|the) (?:\w+ )?(?:response|answer|reply|summary|output|rewrite|translation) "
-    r"(?:should|must|has|needs)|(?:keep|make) (?:it|your|the summary)|limit (?:it|your)"
-    r"|(?:use |in )?(?:no more than|at most|at least|under|max(?:imum)?|exactly) \w+ (?:words|sentences|bullet)"
+    r"\W*(?:please )?(?:(?:your|the) (?:\w+ )?(?:response|answer|reply|summary|output|rewrite"
+    r"|translation) (?:should|must|has|needs)|(?:keep|make) (?:it|your|the summary)|limit (?:it|your)"
+    r"|(?:can you |could you )?(?:cut|trim|shorten|summari[sz]e|rewrite) (?:it|this|that)\b|(?:use |in )?"
+    r"(?:no more than|at most|at least|under|max(?:imum)?|exactly) \w+ (?:words|sentences|bullet)"
     r"|(?:requirements|constraints|rules|instructions|length):)"
 )
 _ENCLOSED = (
@@ -73,17 +75,23 @@ def _after_leading_material(masked: str) -> int:
 
 def _trailing_material(masked: str) -> tuple[int, int]:
     """The span of the essay in "Summarise this: <an essay>"; an empty span if there is none."""
+    announced = False
     for mark in re.finditer(r":(?=\s)|\n", masked):
         before = masked[max(0, mark.start() - 400) : mark.start()].rpartition("\n")[2]
         after = masked[mark.end() : mark.end() + 400].lstrip()
-        if _introduces(before, mark[0]) and not _is_more_brief(after, mark[0]):
-            return mark.start(), _resumption(masked, mark.end())
+        if _introduces(before, mark[0], after) or (announced and mark[0] == "\n"):
+            # More orders may come between the announcement and the material; a quotation is the material.
+            announced = not re.match(rf'"{HIDDEN}*(?:"|$)', after)
+            if announced and not _is_more_brief(after, mark[0]):
+                return mark.start(), _resumption(masked, mark.end())
     return len(masked), len(masked)
 
 
-def _introduces(line: str, mark: str) -> bool:
+def _introduces(line: str, mark: str, after: str) -> bool:
     if mark == "\n":
-        return ":" not in line[-2:] and HIDDEN not in line and bool(re.search(_POINTER, line, re.I))
+        # A bare "Summarise in 50 words" points at the next paragraph only if that is too long for an order.
+        pointer = f"{_POINTER}|{_COMMAND}" if len(after.partition("\n\n")[0]) > 300 else _POINTER
+        return ":" not in line[-2:] and HIDDEN not in line and bool(re.search(pointer, line, re.I))
     sentence = re.split(r"[.!?] ", line)[-1]
     counted = re.search(r"(?:\d|\b(?:in|to|under|than) \w+) words\W*$", sentence)
     if not counted and re.search(_OWN_WORDS, sentence, re.I):
@@ -92,13 +100,13 @@ def _introduces(line: str, mark: str) -> bool:
 
 
 def _is_more_brief(after: str, mark: str) -> bool:
-    if re.match(rf'"{HIDDEN}*(?:"|$)', after):
-        return True
-    if re.match(
-        r"(?:max |under |about )?[\d,-]+ (?:words|sentences|bullets)(?: max)?(?:[,.]|$)", after, re.I
-    ):
-        return True
-    return mark == "\n" and bool(re.match(rf"[-*•] |{_INSTRUCTION}", after, re.I))
+    amount = r"(?:max |under |about )?[\d,-]+ (?:words|sentences|bullets)(?: max)?(?:[,.\n]|$)"
+    order = (
+        r"(?:[-*•]|do not|don't|avoid|use|no|include|end with|start with|tone:|audience:) .{0,100}(?:\n|$)"
+    )
+    if mark == "\n":
+        return bool(re.match(f"{amount}|{order}|{_INSTRUCTION}", after, re.I))
+    return bool(re.match(rf"{amount}|(?:under|max|at most|no more than|keep it|focus on) .{{0,100}}$", after))
 
 
 def _resumption(masked: str, start: int) -> int:

@@ -9,10 +9,10 @@ from redraft.checks.rules.wording import Phrase
 from redraft.core.counting import vocabulary
 
 FORBID = (
-    r"(?:(?:\bnot|n't|\bnever|\bcannot|\bdont|\bnot allowed to|\bnot to|\brefrain from) (?:ever |you )?"
-    r"(?:use|using|include|including|mention|mentioning|say|saying|contain|have|write|add|put|want|repeat)"
-    r"|\b(?:avoid|avoiding|without)(?: (?:ever )?(?:using|mentioning|saying|including|(?:the )?use of))?"
-    r"|\b(?:no|zero|exclude|excluding|omit|skip|ban|banned|forbidden|prohibited|leave out|steer clear of"
+    r"(?:(?:\bnot|n't|\bnever|\bcannot|\bdont|\bnot allowed to|\bnot to) (?:ever |you |to |try to |make )?"
+    r"(?:use|using|include|including|mention|mentioning|say|saying|contain|have|write|add|put|want|insert|employ|utili[sz]e|feature)"
+    r"|\b(?:avoid|avoiding|without|(?:refrain|abstain) from)(?: (?:ever )?(?:using|mentioning|saying|including|(?:the )?use of))?"
+    r"|\b(?:no|zero|0|eliminate|exclude|excluding|omit|skip|ban|banned|forbidden|prohibited|leave out|steer clear of"
     r"|stay away from|free of|remove|get rid of)|\b(?:words|phrases|terms) to avoid)\b"
 )
 _DEMAND = (
@@ -29,7 +29,7 @@ _QUOTED_LIST = rf"{QUOTE}(?:{_SEPARATOR}{QUOTE})*"
 _BARE = r"[^\W_][\w'-]*"
 _AFTER_LIST = (
     r" ?(?:[.,;!?)\]]|$)| (?:in|into|anywhere|somewhere|at|throughout|more|less|fewer|exactly|once|twice|\d+"
-    r"|no|and|but|or|when|while|should|must|\w+ times|verbatim|as keywords)\b"
+    r"|no|for at|as part|and|but|or|when|while|should|must|\w+ times|verbatim|as keywords)\b"
 )
 _NOT_KEYWORDS = vocabulary(
     "that which who with from count limit length order choice list below above in to of for it them is are and "
@@ -78,6 +78,19 @@ def _after_verb(statement: Statement) -> Iterator[Phrase]:
         if definite:
             start = len(statement.text[: verb.start()].rstrip("abcdefghijklmnopqrstuvwxyz"))
             yield from _rules(statement, phrases, start, end, forbidden=bool(verb["forbid"]))
+            yield from _further_counts(statement, end, forbidden=bool(verb["forbid"]))
+
+
+def _further_counts(statement: Statement, position: int, *, forbidden: bool) -> Iterator[Phrase]:
+    """The second half of "use 'a' twice and 'b' three times"."""
+    joiner = re.compile(rf",? and (?:the )?(?:{_NOUN} )?|, (?=\"|the )(?:the {_NOUN} )?")
+    while (length := _frequency(statement.text[position:])[1]) and (
+        joined := joiner.match(statement.text, position + length)
+    ):
+        phrases, position = _read_list(statement, joined.end(), joined[0])
+        if not phrases:
+            return
+        yield from _rules(statement, phrases, joined.end(), position, forbidden=forbidden)
 
 
 def _is_demand(statement: Statement, verb: re.Match[str], end: int) -> bool:
@@ -88,7 +101,8 @@ def _is_demand(statement: Statement, verb: re.Match[str], end: int) -> bool:
         r"\b(?:like|such as|e\.g|any|either|or)\b|/", bridge + statement.text[verb.end() : end]
     )
     if choice or re.search(
-        r"(?:\bnot|n't|\bnever|\bno|\bwithout|\bavoid|\bstop|\bof|\bon|\bpeople)(?: \w+){0,2} $", before
+        r"(?:\bnot|n't|\bnever|\bno|\bwithout|\bavoid|\bstop|\bof|\bon|\bpeople|\blimit|\breduce|\bminimi[sz]e)(?: \w+){0,2} $",
+        before,
     ):
         return False
     if re.search(
@@ -104,14 +118,16 @@ def _is_demand(statement: Statement, verb: re.Match[str], end: int) -> bool:
 def _before_verb(statement: Statement) -> Iterator[Phrase]:
     """ "The word 'a' must appear twice"."""
     modal = (
-        r" (?:(?:should|must|has to|have to|needs? to|can|may|shall|does|do|is|are)(?P<negation> ?not|n?'t| never)?"
-        r"(?: (?:all|both|each|only))? (?:appear|occur|show up|(?:be )?(?:used|included|mentioned|present|repeated"
+        r" (?:(?:should|must|has to|have to|needs? to|to|can(?=not|'t| only)|may(?= not| only)|shall|does|do|is|are)(?P<negation> ?not|n?'t| never)?"
+        r"(?: (?:all|both|each|only))? (?:appear|occur|show up|be(?= in (?:your|the))|(?:be )?(?:used|included|mentioned|present|repeated"
         r"|allowed(?<=not allowed)|(?P<banned>avoided|banned|forbidden)))|appears?)\b"
     )
     for subject in re.finditer(rf"\b(?:the )?(?:following )?{_NOUN}:? |^(?=\")", statement.text):
         phrases, end = _read_list(statement, subject.end(), subject[0], until=modal)
         verb = re.match(modal, statement.text[end:]) if phrases else None
-        if not verb or (verb[0].startswith(" appear") and "sure" not in statement.text):
+        if not verb or (
+            verb[0].startswith(" appear") and re.search(r"\b(?:why|how|count)\b|\?$", statement.text)
+        ):
             continue
         forbidden = bool(verb["negation"] or verb["banned"])
         if forbidden or " or " not in statement.text[subject.end() : end]:
@@ -167,7 +183,9 @@ def _rules(
             return
     low, high = amount.limits() if amount else (0, 0) if forbidden else (1, None)
     # A word that is wanted in the title is wanted in the text; one that is banned there is not banned.
-    applies = statement.is_order(start) if high is None else statement.is_about_whole(start, end)
+    if high and re.search(r"\b(?:each|every|per)\b", statement.text[:start]):
+        return
+    applies = statement.is_order(start) if high is None else statement.applies_throughout(start, end)
     if applies and (high is None or high >= low):
         for phrase in phrases:
             yield Phrase(phrase, low, high, origin=statement.words_at(start, end))
@@ -178,7 +196,8 @@ def _frequency(after: str) -> tuple[Amount | None, int]:
         r"\b(?:once|twice|thrice)\b", lambda word: _TIMES[word[0]].ljust(len(word[0]), "x"), after
     )
     found = re.match(
-        rf"(?: in (?:your|the) \w+| each)?,? (?P<only>only )?{AMOUNT}(?: times?\b|x+\b)", spelled
+        rf"(?: (?:in|throughout) (?:your|the) (?:entire |whole )?\w+| in it| each)?(?: for)?,? (?P<only>only )?{AMOUNT}(?: times?\b|x+\b)",
+        spelled,
     )
     if not found:
         return None, 0

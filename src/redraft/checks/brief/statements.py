@@ -32,18 +32,25 @@ _WHOLE = (
     r"|length|word count)|your (?:response|answer|reply|output)|in total|total|overall|altogether|combined)\b"
 )
 _CLAUSE_END = r",(?!\d)|[;:(—]| [-–] |\b(?:and|but|then)\b"
-_HYPOTHETICAL = (
-    r"\b(?:if(?! possible| you can| you could)|unless|whether|otherwise|suppose|either|optionally|feel free"
-    r"|you (?:may|can|could)(?! only| not|'t|not| use (?:up to|at most))|no need|(?:n't|not) (?:have|need) to)\b"
+_CONDITION = r"(?:^|[,;:(] ?|\b(?:and|but|only) )(?:if(?! possible| you (?:can|could|were|had))|unless)\b|\botherwise\b"
+_PERMISSION = (
+    r"\b(?:optionally|feel free|no need|(?:n't|not) (?:have|need) to|either"
+    r"|you (?:may|can|could)(?! only| not|'t|not| use (?:up to|at most)))\b|n't (?:have|need) to"
 )
-_SAY = r"(?:writ|us|keep|say|summari[sz]|describ|answer|repl|respond|avoid|start|end|begin|typ|includ|stay)"
+_EXCEPTION = r"\b(?:unless|except|other than|apart from|only (?:if|when)|if (?:it|the|needed|necessary))\b"
+_SPEAKS_OF = (
+    r"\b(?:how (?:to|(?:[\w']+ ){1,3}?)|(?:why|who|when) (?:[\w']+ ){0,4}?|ways to|(?:tips|advice|guide) (?:on|for|to)"
+    r"|about|(?:ask|tell|remind|urg|instruct|teach|encourag|warn|advis|requir|told)\w* (?:\w+ ){1,3}?to)"
+    r" ?(?:not |never )?"
+)
 _REPORTED = (
-    rf"\b(?:how (?:to|do \w+|can \w+|should \w+)|(?:why|who|when) (?:[\w']+ ){{0,4}}?|ways to|(?:tips|advice|guide) "
-    r"(?:on|for|to)|about|(?:ask|tell|remind|urg|instruct|teach|encourag|warn|advis|requir|told)\w* "
-    rf"(?:\w+ ){{1,3}}?to) ?(?:not |never )?{_SAY}(?:e|es|s|y|ies|ing|ning)?\b(?! of)"
-    r"|\b(?:said|says|saying|wrote|claims?|argu(?:e|es|ing) that|is it|how many|how long)\b"
+    rf"{_SPEAKS_OF}(?:(?:writ|say|summari[sz]|describ|answer|repl|respond|typ)(?:e|es|s|y|ies|ing)?\b(?! of)"
+    r"|keep(?:ing)? (?:\w+ ){1,2}(?:under|to|below)|(?:uses?|avoids?|starts?|ends?|begins?|includes?|stays?)(?: \S+)?$)"
+    r"|\b(?:about using \S+$|(?:said|says|wrote|is it)\b)"
 )
 _ADDED_PART = rf"\b(?:include|add|append|give it|(?:end|start|begin|open|close) with) (?:an?|one) (?:\S+ ){{0,2}}?(?:{_PARTS})\b"
+_EACH = r"\b(?:each|every|per)\b(?! day| year| week| other| separated)"
+_RETELLS = r"(?:please )?(?:explain|describe|list|outline|discuss|compare)\b"
 _NEGATION = r"\b(?:not|never|cannot|dont|no|without|avoid\w*|refrain|nor)\b|n't\b"
 _MOST_STATEMENTS = 300
 _LONGEST_STATEMENT = 1200
@@ -75,12 +82,13 @@ class Statement(NamedTuple):
 
     def is_order(self, position: int) -> bool:
         """What stands here is asked of the writer: it is no condition, permission or reported speech."""
-        conditional = re.search(_HYPOTHETICAL, f"{self.lead_in} {self.text[:position]}")
-        excepted = re.search(
-            r"\b(?:unless|except|other than|apart from|only (?:if|when))\b", self.text[position:]
-        )
+        if re.search(_CONDITION, f"{self.lead_in} {self.text[:position]}".lstrip()):
+            return False
         word_end = position + len(self.text[position:].partition(" ")[0])
-        return not (conditional or excepted or re.search(_REPORTED, self.clause_before(word_end)))
+        clause = self.clause_before(word_end)
+        return not (
+            re.search(f"{_PERMISSION}|{_REPORTED}", clause) or re.search(_EXCEPTION, self.text[position:])
+        )
 
     def says_whole(self, start: int, end: int) -> bool:
         return bool(
@@ -90,33 +98,40 @@ class Statement(NamedTuple):
 
     def is_about_whole(self, start: int, end: int, *, large: bool = False) -> bool:
         """It is an order for the whole text. A `large` amount cannot be meant for a title or a bullet."""
-        before, after = self.text[:start], self.text[end:]
-        part = rf"(?:{_LARGE_PARTS if large else _PARTS})"
-        place = rf" (?:in|for|on|within|from|inside|at) (?:the|any|your|its|all) (?:\S+ )??{part}s?\b(?! of)"
-        place += rf"| (?:in|for) {part}s\b"
-        if not self.is_order(start) or self._names_part(after, rf"^(?:{place})"):
+        if re.search(_EACH, self.clause_before(start)):
             return False
-        if re.search(r"\b(?:each|every|per)\b", self.clause_before(start)):
-            return False
-        if self.says_whole(start, end):
-            return True
-        if re.search(r"\b(?:each|every|per)\b(?! day| year| week)", f"{self.lead_in} {before}"):
-            return False
-        subject = self._subject(start)
-        if re.search(r"\b(?:they|them|both)\b", subject):
-            return False
-        if (
-            not large
-            and re.search(r"\b(?:it|this|that)\b", subject)
-            and re.search(_ADDED_PART, f"{self.previous} {before}")
-        ):
-            return False
-        named = (
-            rf"\b(?:the|an?|one|your|its|any|no|all|first|last|final) (?:(?!this )[\w-]+ ){{0,2}}?{part}s?\b(?! of)"
-            rf"|(?:^|\b(?:keep|make|limit|use|with|put|write|for|in) )(?:short )?{part}s?\b|\b{part} \d"
-            rf"|\b(?:first|second|third|last|final) {part}"
+        distributed = re.search(_EACH, f"{self.lead_in} {self.text[:start]}") or re.search(
+            r"\b(?:they|them|both) (?:\w+ ){0,2}$", self._subject(start) + " "
         )
-        return not self._names_part(subject, named) and not self._names_part(self.lead_in, named)
+        if distributed and not self.says_whole(start, end):
+            return False
+        return self.applies_throughout(start, end, large=large)
+
+    def applies_throughout(self, start: int, end: int, *, large: bool = False) -> bool:
+        """It is an order, and not for one part alone. Unlike a length, a ban on each part is a ban on all."""
+        part = rf"(?:{_LARGE_PARTS if large else _PARTS})"
+        place = rf"^ (?:(?:in|for|on|within|from|inside|at) (?:the|any|your|its|all) (?:\S+ )??|in |for ){part}s?\b(?! of)"
+        if not self.is_order(start) or self._names_part(self.text[end:], place):
+            return False
+        return self.says_whole(start, end) or not self._follows_part(start, part, large)
+
+    def _follows_part(self, position: int, part: str, large: bool) -> bool:
+        before, subject = self.text[:position], self._subject(position)
+        # In "summarise the chapter in 50 words" the chapter is the subject matter, not a part of the answer.
+        retells = re.search(r"\b(?:summari[sz]e|answer) ", subject) or (
+            not self.previous and re.match(_RETELLS, subject)
+        )
+        if retells and re.search(r"\b(?:in|as|into|using) $", before):
+            return False
+        refers_back = not large and re.search(r"\b(?:it|this|that)\b", subject)
+        if refers_back and re.search(_ADDED_PART, f"{self.previous} {before}"):
+            return True
+        named = (
+            rf"\b(?:the|an?|one|your|its|any|no|all|first|last|final) (?:(?!this |following |attached )[\w-]+ ){{0,2}}?"
+            rf"{part}s?\b(?! of)|(?:^|\b(?:keep|make|limit|use|with|put|write|for|in) )(?:short )?{part}s?\b"
+            rf"|\b{part} \d|\b(?:first|second|third|last|final) {part}"
+        )
+        return self._names_part(subject, named) or self._names_part(self.lead_in, named)
 
     def is_product(self, noun: str) -> bool:
         return bool(re.search(rf"\b{re.escape(noun)}\b", self.product))
@@ -170,12 +185,18 @@ def split_statements(request: str) -> list[Statement]:
 
 
 def _product(brief: str) -> str:
-    stop = r"(?:about|on|for|of|in|to|with|that|which|and|under|from|using|no|at|\w{4,}ing)\b"
-    asked = re.search(rf"(?:^|\b{MAKE} )(?:an?|one|the) ((?:(?!{stop})[\w+-]+,? ?){{1,6}}+)", brief)
-    summary = re.search(r"\b(?:summari[sz]e|sum up|tl;?dr)", brief)
-    if summary and (not asked or summary.start() < asked.start()):
+    stop = (
+        r"(?:about|on|for|of|in|to|with|that|which|and|under|from|using|no|at|(?<!\ba )(?<!\ban )\w{4,}ing)\b"
+    )
+    article = rf"(?:^|\b{MAKE} )(?:an?|one)|\b(?:write|draft) the"
+    asked = re.search(rf"(?:{article}) ((?:(?!{stop})[\w+-]+,? ?){{1,6}}+)", brief)
+    summarise = re.search(r"\b(?:summari[sz]e|sum up|tl;?dr)", brief)
+    if summarise and (not asked or summarise.start() < asked.start()):
         return "summary"
-    return asked[1] if asked else ""
+    if asked:
+        return asked[1]
+    # With no verb at all, as under the summary recipe, "the summary" can only be the whole text.
+    return "summary" if re.search(r"(?<!with )\b(?:the|your) summary", brief) else ""
 
 
 def _spans(masked: str, typed: str) -> Iterator[tuple[int, int, int, str]]:

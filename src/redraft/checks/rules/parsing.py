@@ -81,7 +81,8 @@ def _case(value: str) -> Case:
     case = re.sub(r"[-_\s]|case$|^all", "", value.strip().lower()).replace("caps", "upper")
     if case not in CASES:
         raise UsageError(
-            f"Unknown letter case '{excerpt(value)}'.{did_you_mean(case, CASES)} Use one of {', '.join(CASES)}."
+            f"Unknown letter case '{excerpt(value)}'.{did_you_mean(case, CASES)} Use one of "
+            f"{', '.join(CASES)}."
         )
     return Case(case)
 

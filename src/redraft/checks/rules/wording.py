@@ -109,7 +109,7 @@ def _surroundings(text: str, match: re.Match[str]) -> str:
 
 @dataclass(frozen=True)
 class Edge(Rule):
-    """How the text opens or closes. A title, greeting or sign-off may stand outside the phrase."""
+    """How the text opens or closes. A title or greeting may precede it, and a sign-off a last question."""
 
     side: Literal["starts", "ends"]
     phrase: str
@@ -124,7 +124,8 @@ class Edge(Rule):
 
     def test(self, text: str) -> Result:
         text = unicodedata.normalize("NFC", text.strip())
-        if self.holds(text) or self.holds("\n".join(counting.split_paragraphs(text))):
+        lenient = self.side == "starts" or self.phrase == "?"
+        if self.holds(text) or (lenient and self.holds("\n".join(counting.split_paragraphs(text)))):
             return Result(0, f"it {self.side} with {self._wanted()}")
         size = max(8, len(self.phrase.split()))
         if self.side == "starts":

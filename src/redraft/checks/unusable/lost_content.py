@@ -16,6 +16,7 @@ _SELDOM_ENDS_A_SENTENCE = counting.vocabulary(
     "may might should must also while when if between both more these"
 )
 _SAYS_NOTHING = counting.vocabulary(
+    "am an as at be by do go he if in is it me my no of on or so to up us we "
     "the and for are but not you all any can had has her his its our out was who why how may new now one two "
     "use way get did too yet also that this with from have they them their there then than these those what "
     "when where which while will would could should about after before into over under more most much many some "
@@ -96,7 +97,7 @@ def off_the_subject(case: Case) -> str | None:
         return None
     if case.asks(f"{_OTHER_LANGUAGE}|different|instead|another|replace|something|anything|random"):
         return None
-    topic = _stems(case.task.request)
+    topic = _stems(case.task.request) | _initials(case.request)
     if stems & topic:
         return None
     task = case.task
@@ -120,11 +121,16 @@ def _subject_is_fixed(case: Case, topic: set[str], given: set[str], size: int) -
     ):
         return bool(topic & given) and size >= 20 and not case.is_verse
     if case.earlier:
-        return bool(topic & given) and len(given) >= 5
-    named = task.recipe.name == "report" or case.asks(r"(?:about|on) (?!an? |any|some|your|one |\d)")
-    return (
-        named and len(topic) >= 3 and size >= 10 and not task.conversation and not case.request.endswith("?")
-    )
+        return bool(topic & given) and size >= 7 and len(given) >= 5
+    # A first draft may well treat its subject in other words, so only a long report on a named one is judged.
+    named = task.recipe.name == "report" and not case.asks(r"(?:about|on) (?:an? |any|some|your|one )")
+    return named and len(_stems(case.request)) >= 3 and size >= 20 and not task.conversation
+
+
+def _initials(text: str) -> set[str]:
+    """The acronyms that an answer might use for the request's terms: "ai" for artificial intelligence."""
+    letters = "".join(word[0] for word in plain_words(text[:500]) if len(word) > 3)
+    return {letters[start : start + length] for start in range(len(letters)) for length in (2, 3)}
 
 
 def _is_mostly_latin(text: str) -> bool:
@@ -134,4 +140,4 @@ def _is_mostly_latin(text: str) -> bool:
 
 def _stems(text: str) -> set[str]:
     words = (part for word in plain_words(text[:400_000]) for part in re.split("[-/']", word))
-    return {word.removesuffix("s")[:5] for word in words if len(word) > 2 and word not in _SAYS_NOTHING}
+    return {word.removesuffix("s")[:5] for word in words if len(word) > 1 and word not in _SAYS_NOTHING}

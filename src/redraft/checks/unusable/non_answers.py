@@ -15,7 +15,7 @@ _SERVICE = (
     r"|(?:write|create|generate|produce|provide|revise|rewrite|summari[sz]e|answer|engage (?:in|with)|discuss) "
     r"(?:that|this|such|content|information|the requested|(?:an?|the|any) (?:\w+ )?(?:summary|report|response|essay|article|text|story|poem)))"
 )
-_AS_A_MODEL = r"as an? (?:ai|artificial intelligence|(?:large )?language model)\b[^.]{0,80}?\bi(?: can't| cannot| do not| don't|(?:'m| am) (?:not|unable))"
+_AS_A_MODEL = r"as an? (?:ai|artificial intelligence|(?:large )?language model)\b[^.]{0,80}?\bi(?: can't| cannot|(?:'m| am) (?:not able|unable))"
 _ASKS_FOR_INPUT = (
     r"(?:(?:sure|of course|certainly)[,.!] )?(?:(?:could|can) you )?(?:please )?(?:provide|paste|share|send) (?:me )?(?:with )?the "
     r"(?:\w+ )?(?:text|draft|article|document|content|essay)\b[^.?]{0,40}\b(?:like|want|need) me to"
