@@ -148,7 +148,9 @@ def _rounds(attempts: list[Attempt]) -> Parts:
 def _points(attempt: Attempt) -> Parts:
     # The table above has shown what became of the draft's failing checks in the result.
     fresh = tuple(point for point in attempt.points if not (point.from_check and attempt.is_whole_change))
-    first, _ = foremost(tuple(point for point in fresh if point.outcome or not attempt.rejected), _MOST_POINTS)
+    first, _ = foremost(
+        tuple(point for point in fresh if point.outcome or not attempt.rejected), _MOST_POINTS
+    )
     yield from (parts.point(point, full=False) for point in first)
     if len(first) < len(fresh):
         yield Text(f"Points: {tally(attempt.points)}", "dim")
