@@ -1,27 +1,42 @@
-"""The checks for code."""
+"""The checks for code. Python is run and measured; any other language is only looked at."""
 
-from redraft.checks.code.source import syntax_error
-from redraft.core.evidence import Contrast, Finding
+from typing import TYPE_CHECKING
+
+from redraft.checks.code.unusable import unusable_code
+from redraft.core.evidence import Contrast
 from redraft.core.protocols import Report, Subject
 from redraft.core.task import Brief, Task
+
+if TYPE_CHECKING:
+    from redraft.checks.code.python import PythonChecks
 
 
 class CodeChecks:
     def __init__(self, task: Task) -> None:
         self._task = task
-        self.brief = Brief()
+        self._python: PythonChecks | None = None
+        if task.language == "python":
+            from redraft.checks.code.python import PythonChecks
+
+            self._python = PythonChecks(task)
+        advice = "Only Python is run and measured. For other code, --check-command supplies the evidence."
+        remarks = () if task.check_commands else (advice,)
+        self.brief = self._python.brief if self._python else Brief(remarks=remarks)
 
     async def open(self) -> None:
-        pass
+        if self._python:
+            await self._python.open()
+            self.brief = self._python.brief
 
     async def check(self, subject: Subject) -> Report:
-        if not subject.text.strip():
-            return Report(unusable="it is empty")
-        if self._task.language != "python":
-            return Report()
-        error = syntax_error(subject.text)
-        detail = f"line {error.lineno}: {error.msg}" if error else ""
-        return Report((Finding(check="parses", status="fail" if error else "pass", detail=detail),))
+        report = await self._python.check(subject) if self._python else Report()
+        unusable = unusable_code(subject, self._task.request, python=bool(self._python))
+        return Report(report.findings, unusable, report.remarks, report.wants_inputs and not unusable)
 
     async def contrast(self, incumbent: str, candidate: str, inputs: tuple[str, ...]) -> Contrast:
-        return Contrast()
+        if self._python:
+            return await self._python.contrast(incumbent, candidate, inputs)
+        old, new = (
+            [line.rstrip() for line in t.splitlines() if line.strip()] for t in (incumbent, candidate)
+        )
+        return Contrast(equivalent=old == new)

@@ -1,6 +1,7 @@
 """Python source as the checks see it: parsed, and without the demo code that models append."""
 
 import ast
+import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -222,3 +223,23 @@ def _discards_result(node: ast.stmt, defined: dict[str, Definition]) -> bool:
     while isinstance(call, ast.Call) and dotted(call.func) in _RUNS_PROGRAM and call.args:
         call = call.args[0]
     return isinstance(call, ast.Call) and isinstance(defined.get(dotted(call.func)), FunctionNode)
+
+
+@lru_cache(maxsize=64)
+def imports_packages(code: str) -> bool:
+    """Whether it imports anything but the standard library."""
+    names = []
+    for node in ast.walk(parse(code) or ast.Pass()):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            names.append("" if node.level else node.module or "")
+    return any(name.partition(".")[0] not in sys.stdlib_module_names for name in names)
+
+
+def raises_on_purpose(code: str, line: int | None) -> bool:
+    """Whether that line belongs to a `raise` or an `assert`."""
+    return any(
+        isinstance(node, ast.Raise | ast.Assert) and node.lineno <= (line or 0) <= (node.end_lineno or 0)
+        for node in ast.walk(parse(code) or ast.Pass())
+    )

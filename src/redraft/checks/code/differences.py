@@ -1,0 +1,167 @@
+"""Two versions on the same inputs: where they disagree, and whether that may decide anything."""
+
+import asyncio
+import re
+from dataclasses import dataclass, field, replace
+
+from redraft.checks.code.crashes import Attempt, attempt, count_tried, crash_finding, crashes
+from redraft.checks.code.domain import Standing, numbers_in
+from redraft.checks.code.generate import simplicity
+from redraft.checks.code.plans import Plan
+from redraft.checks.code.runner import Result, Runner
+from redraft.checks.code.values import clip, same, show
+from redraft.core.evidence import Finding
+
+Pair = tuple[Attempt, Attempt]
+_REPEATS = 8
+_WANTS_ERRORS = r"(?i)\b(?:raise|reject|throw|validat|invalid)"
+
+
+@dataclass(frozen=True)
+class Side:
+    code: str
+    callee: str
+
+
+@dataclass
+class Differences:
+    """Gathers, function by function, how a candidate's behaviour stands to the incumbent's."""
+
+    runner: Runner
+    request: str
+    agreed: int = 0
+    compared: int = 0
+    remarks: list[str] = field(default_factory=list)
+    broken: list[Attempt] = field(default_factory=list)
+    """The candidate's new crashes."""
+    _mended: list[Attempt] = field(default_factory=list)
+    _shared: list[Pair] = field(default_factory=list)
+    _disagreements: list[Pair] = field(default_factory=list)
+    _tried: int = 0
+
+    async def add(self, plan: Plan, before: Side, after: Side) -> None:
+        old, new = await asyncio.gather(
+            *(attempt(self.runner, s.code, s.callee, plan) for s in (before, after))
+        )
+        self._tried += count_tried(new)
+        faults = crashes(plan, old)
+        differing: list[Pair] = []
+        aside: list[Pair] = []
+        for pair in zip(old, new, strict=True):
+            bins = {"differs": differing, "aside": aside, "shared": self._shared}
+            outcome = self._sort(*pair, faulty=pair[0] in faults)
+            bins.get(outcome, []).append(pair)
+            self.agreed += outcome == "agrees"
+            self.compared += outcome != "unknown"
+            self.broken += [pair[1]] * (outcome == "broken")
+            self._mended += [pair[0]] * (outcome == "mended")
+        if differing and await self._both_vary(differing, before, after):
+            self.remarks.append(
+                f"{after.callee or 'The workload'} varies from call to call, so its values were not compared."
+            )
+            return
+        self._disagreements += differing
+        if aside and not differing:
+            self.remarks.append(f"Outside what the request asks for: {_told(min(aside, key=_size))}.")
+
+    def _sort(self, old: Attempt, new: Attempt, *, faulty: bool) -> str:
+        standing = old.input.standing
+        if faulty:
+            return "shared" if new.crashed else "mended" if new.result.returned or new.refused else "unknown"
+        if not (old.result.returned or old.refused) or not (
+            new.result.returned or new.refused or new.crashed
+        ):
+            return "unknown"
+        if _alike(old.result, new.result):
+            return "agrees" if standing is not Standing.EXCLUDED and new.result.returned else "unknown"
+        if standing is Standing.EXCLUDED or (old.refused and not new.result.returned):
+            return "aside"
+        if new.result.returned:
+            return "aside" if _tidier(old.result, new.result) and not self._wants_effects(old) else "differs"
+        if new.crashed:
+            return "broken" if standing is Standing.ALLOWED else "aside"
+        return self._sort_refusal(new)
+
+    def _wants_effects(self, old: Attempt) -> bool:
+        return bool(re.search(r"(?i)in.?place" if old.result.changed else r"(?i)\bprints\b", self.request))
+
+    def _sort_refusal(self, new: Attempt) -> str:
+        """The candidate raises on purpose, where the incumbent gave a value."""
+        args, asked = new.input.arguments.args, re.search(_WANTS_ERRORS, self.request)
+        if new.input.group == "given" and new.input.standing is Standing.ALLOWED and not asked and all(args):
+            return "broken"
+        if any(number < 0 for value in args if not hasattr(value, "__len__") for number in numbers_in(value)):
+            return "aside"
+        if not all(args) or new.input.standing is Standing.DOUBTFUL:
+            return "aside" if asked else "differs"
+        return "differs" if asked else "broken"
+
+    async def _both_vary(self, differing: list[Pair], *sides: Side) -> bool:
+        """Whether neither version agrees even with itself, as with a shuffle or a clock."""
+        inputs = [pair[0].input for pair in differing if pair[0].input.group != "large"][-4:]
+        for side in sides:
+            probes = [replace(i.probe(side.callee), seeded=False) for i in inputs for _ in range(_REPEATS)]
+            results = (await self.runner.run(side.code, probes)).results
+            repeats = [results[start : start + _REPEATS] for start in range(0, len(results), _REPEATS)]
+            if all(_alike(first, other) for first, *rest in repeats for other in rest if other.returned):
+                return False
+        return True
+
+    @property
+    def difference(self) -> str | None:
+        return _told(min(self._disagreements, key=_size)) if self._disagreements else None
+
+    @property
+    def blind_difference(self) -> tuple[str, str, str] | None:
+        if not self._disagreements:
+            return None
+        pair = min(self._disagreements, key=_size)
+        old, new = (told.removeprefix("returns ") for told in _outcomes(pair))
+        return clip(pair[0].call, 200), old, new
+
+    def findings(self) -> tuple[Finding, Finding]:
+        """A new crash is a loss however many others were mended, so `value` counts only what differs."""
+        old = crash_finding([*self._mended, *(pair[0] for pair in self._shared)], self._tried)
+        new = crash_finding([*self.broken, *(pair[1] for pair in self._shared)], self._tried)
+        alone = {"noise": 0.0, "unit": "inputs"}
+        return (
+            old._with(value=0.0 if self.broken else float(len(self._mended)), **alone),
+            new._with(value=float(len(self.broken)), **alone),
+        )
+
+
+def _alike(a: Result, b: Result) -> bool:
+    if not (a.returned and b.returned):
+        return a.kinds[:1] == b.kinds[:1] and a.status == b.status
+    return same(a.value, b.value) and a.printed == b.printed and same(a.changed, b.changed)
+
+
+def _tidier(old: Result, new: Result) -> bool:
+    """The same value with fewer side effects: a debugging print is gone, or an argument is left alone."""
+    quiet = new.printed in ("", old.printed) and (new.changed is None or same(old.changed, new.changed))
+    return new.returned and old.value is not None and same(old.value, new.value) and quiet
+
+
+def _size(pair: Pair) -> tuple[object, ...]:
+    item = pair[0].input
+    return item.standing, simplicity((*item.arguments.args, *(value for _, value in item.arguments.kwargs)))
+
+
+def _outcomes(pair: Pair) -> list[str]:
+    a, b = (side.result for side in pair)
+    told = [result.told(line=False) for result in (a, b)]
+    if not (a.returned and b.returned):
+        return told
+    if not same(a.value, b.value):
+        return told if told[0] != told[1] else [f"returns {show(result.value, 600)}" for result in (a, b)]
+    if a.printed != b.printed:
+        return [f"prints {show(result.printed)}" for result in (a, b)]
+    return [
+        f"changes its argument to {show(r.changed[0])}" if r.changed else "leaves its argument alone"
+        for r in (a, b)
+    ]
+
+
+def _told(pair: Pair) -> str:
+    old, new = _outcomes(pair)
+    return f"{clip(pair[0].call)} {old} in the earlier version and {new} in the new one"

@@ -1,0 +1,97 @@
+"""Runs the request's examples, and judges the results outside the sandbox."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from redraft.checks.code.examples import Example
+from redraft.checks.code.outline import Function, Outline
+from redraft.checks.code.runner import Probe, Result, Runner
+from redraft.checks.code.seeds import fitted
+from redraft.checks.code.values import clip, same, show, unordered
+from redraft.core.evidence import Finding
+
+_SECONDS = 2.0
+_SECONDS_AFTER_A_HANG = 0.25
+
+
+class Expectations:
+    def __init__(self, examples: list[Example], request: str, declared: list[str]) -> None:
+        self.examples = {f"example {number}": example for number, example in enumerate(examples, 1)}
+        self._request, self._declared = request, declared
+
+    async def check(self, code: str, module: Outline, main: Function | None, runner: Runner) -> list[Finding]:
+        calls = {name: self._call(example, module, main) for name, example in self.examples.items()}
+        probes = {
+            name: Probe(
+                f"{example.setup}\n{call}", _SECONDS, budget=_SECONDS, literal=bool(example.arguments)
+            )
+            for name, example in self.examples.items()
+            if (call := calls[name])
+        }
+        results = dict(zip(probes, (await runner.run(code, list(probes.values()))).results, strict=True))
+        if left := [name for name, result in results.items() if result.status == "skipped"]:
+            quick = [replace(probes[name], seconds=_SECONDS_AFTER_A_HANG) for name in left]
+            results.update(zip(left, (await runner.run(code, quick)).results, strict=True))
+        return [self._finding(name, calls[name], results.get(name)) for name in self.examples]
+
+    def _call(self, example: Example, module: Outline, main: Function | None) -> str | None:
+        """`F(1) = 1` is mathematics: it speaks of the function at hand, whatever that is called."""
+        names = {other.name for other in self.examples.values()} - {""}
+        loose = example.typed and (len(example.name) == 1 or (len(names) == 1 and not self._declared))
+        stands_in = loose and example.name not in module.bound and example.name not in self._declared
+        if example.arguments and main and (not example.name or stands_in):
+            return fitted(example.arguments, main).call(main.callee)
+        if example.arguments and example.name in module.functions:
+            return example.arguments.call(module.functions[example.name].callee)
+        return example.source or None
+
+    def _finding(self, name: str, call: str | None, result: Result | None) -> Finding:
+        example = self.examples[name]
+        if call is None or result is None:
+            problem = "there is no function to call"
+        elif result.status == "skipped":
+            problem = f"{clip(call)} gave no value that could be compared"
+        elif self._meets(example, result):
+            return Finding(check=name, status="pass", detail=clip(example.origin, 120), origin=example.origin)
+        else:
+            shown = result.returned and result.printed and result.value is None
+            told = f"prints {show(result.printed)} and returns None" if shown else result.told()
+            problem = f"{clip(call, 160)} {told}, expected {_wanted(example)}"
+        detail = f"{problem}; the request says: {example.origin}"
+        return Finding(check=name, status="fail", detail=detail, origin=example.origin)
+
+    def _meets(self, example: Example, result: Result) -> bool:
+        if example.kind == "raises":
+            return example.expected in result.kinds
+        if not result.returned:
+            return False
+        if example.kind == "truth":
+            return bool(result.value) is example.expected
+        if example.kind == "text":
+            return example.expected.split() in (result.printed.split(), show(result.value, 10_000).split())
+        if result.value is None and example.expected is not None:
+            if result.changed and self._says(r"in.?place|mutat|modif"):
+                return self._equal(example, result.changed[0])
+            if result.printed and self._says(r"\bprints?\b(?!\()"):
+                return result.printed.split() == str(example.expected).split()
+        return self._equal(example, result.value)
+
+    def _equal(self, example: Example, value: Any) -> bool:
+        expected = example.expected
+        if self._says(r"any order|order (?:does not|doesn't) matter"):
+            expected, value = unordered(expected), unordered(value)
+        # People round the numbers that they type, unless rounding is the job.
+        places = len(repr(expected).partition(".")[2]) if isinstance(expected, float) else 0
+        rounded = example.typed and places >= 2 and "==" not in example.origin
+        slack = 0.51 * 10**-places if rounded and not self._says(r"\bround|decimal|precision") else 1e-12
+        return same(expected, value, relative=1e-7, absolute=slack)
+
+    def _says(self, pattern: str) -> bool:
+        return bool(re.search(pattern, self._request, re.IGNORECASE))
+
+
+def _wanted(example: Example) -> str:
+    if example.kind == "truth":
+        return "a true value" if example.expected else "a false value"
+    return f"it to raise {example.expected}" if example.kind == "raises" else show(example.expected, 160)

@@ -1,0 +1,95 @@
+"""Limits and clocks that hold on a busy machine, because they count the job's own time."""
+
+from __future__ import annotations
+
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from time import perf_counter, thread_time
+from types import CoroutineType
+from typing import Any
+
+if sys.platform != "win32":
+    from resource import RUSAGE_SELF, getrusage
+
+_MOST_PRINTED = 4000
+
+
+class OutOfTime(BaseException):
+    """Not an Exception, so that `except Exception` in the version does not swallow it."""
+
+
+@contextmanager
+def limit(seconds: float) -> Iterator[None]:
+    """Interrupts Python code. What cannot be interrupted is left to the sandbox, which ends the job."""
+    if sys.platform == "win32":
+        yield
+        return
+    signal.signal(signal.SIGPROF, _interrupt)
+    signal.setitimer(signal.ITIMER_PROF, seconds, 0.02)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+def _interrupt(*_: object) -> None:
+    raise OutOfTime
+
+
+def _waits() -> int:
+    return 0 if sys.platform == "win32" else getrusage(RUSAGE_SELF).ru_nvcsw
+
+
+class Stopwatch:
+    """Processor time, unless the code chose to wait, by sleeping or for its threads: then clock time."""
+
+    def __init__(self) -> None:
+        self._waits = _waits()
+        self._processor = thread_time()
+        self._clock = perf_counter()
+
+    def read(self) -> float:
+        clock = perf_counter() - self._clock
+        processor = thread_time() - self._processor
+        return clock if _waits() > self._waits or processor <= 0 else min(clock, processor)
+
+
+class Printed:
+    """Stands in for stdout, and keeps only the start of what is written."""
+
+    def __init__(self) -> None:
+        self.text = ""
+
+    def write(self, text: str) -> int:
+        if len(self.text) < _MOST_PRINTED:
+            self.text += text[:_MOST_PRINTED]
+        return len(text)
+
+    def flush(self) -> None:
+        pass
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(sys.__stdout__, name)
+
+
+@contextmanager
+def captured() -> Iterator[Printed]:
+    printed: Any = Printed()
+    with redirect_stdout(printed):
+        yield printed
+
+
+def awaited(value: Any) -> Any:
+    if not isinstance(value, CoroutineType):
+        return value
+    import asyncio
+
+    return asyncio.run(value)
+
+
+def namespace(module: Any) -> dict[str, Any]:
+    """Where an example or a workload runs: the module's names, and the modules that people assume."""
+    assumed = {name: __import__(name) for name in ("math", "random", "string")}
+    return {**assumed, module.__name__.rpartition(".")[2]: module, **vars(module)}

@@ -1,0 +1,190 @@
+"""Measures one version over growing inputs (`survey`), or several in turns on one workload (`race`)."""
+
+from __future__ import annotations
+
+import ast
+import importlib
+import pickle
+import random
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from types import ModuleType
+from typing import Any
+
+from . import meters, sized
+from .guard import OutOfTime, captured, namespace
+
+_LONG_ENOUGH = 3e-3
+_TOO_LONG = 0.1
+_CALL_LIMIT = 0.25
+_FEWEST_POINTS = 5
+_BIG_INTEGER_BITS = 500
+
+
+class _Version:
+    """Hands out the module. One that keeps state is built afresh each time, so no cache is ever warm."""
+
+    def __init__(self, name: str, source: str, stateful: bool) -> None:
+        self._original = importlib.import_module(name)
+        self._code = compile(source, self._original.__file__ or name, "exec", dont_inherit=True)
+        self._shared = None if stateful else self._build()
+
+    def module(self) -> ModuleType:
+        return self._shared or self._build()
+
+    def _build(self) -> ModuleType:
+        module = sys.modules[self._original.__name__] = ModuleType(self._original.__name__)
+        for name in ("__file__", "__package__", "__spec__", "__path__"):
+            if hasattr(self._original, name):
+                setattr(module, name, getattr(self._original, name))
+        exec(self._code, vars(module))
+        return module
+
+
+class _Generated:
+    """Prepares calls of a function on arguments of one size."""
+
+    def __init__(self, version: _Version, callee: str, work: dict[str, Any], size: int) -> None:
+        self._version, self._callee = version, compile(callee, "<call>", "eval")
+        self._arguments = sized.arguments(work["slots"], size, work["family"])
+        self._saved = pickle.dumps(self._arguments)
+        self._mutates = True
+
+    def __call__(self) -> meters.Call:
+        function = eval(self._callee, vars(self._version.module()))
+        return partial(function, *(pickle.loads(self._saved) if self._mutates else self._arguments))
+
+    def first(self) -> tuple[float, Any]:
+        """A first call, which also shows whether each call needs its own copy of the arguments."""
+        call: Any = self()
+        results = []
+        taken = meters.seconds(lambda: lambda: results.append(meters.finish(call)), 1, _CALL_LIMIT)
+        self._mutates = list(call.args) != self._arguments
+        return taken, results[0]
+
+
+def _bench(version: _Version, source: str) -> meters.Call:
+    """The user's workload. Building an argument is left out of it unless that uses the module."""
+    module = version.module()
+    names = namespace(module)
+    random.seed(0)
+    tree = ast.parse(source)
+    last = tree.body[-1]
+    if not isinstance(last, ast.Expr):
+        return partial(exec, compile(tree, "<bench>", "exec"), names)
+
+    def uses_module(node: ast.AST) -> bool:
+        used = (names.get(part.id) for part in ast.walk(node) if isinstance(part, ast.Name))
+        return any(value is module or getattr(value, "__module__", "") == module.__name__ for value in used)
+
+    steps = tree.body[:-1]
+    while steps and not uses_module(steps[0]):
+        exec(compile(ast.Module([steps.pop(0)], []), "<bench>", "exec"), names)
+    arguments = last.value.args if isinstance(last.value, ast.Call) and not steps else []
+    for index, node in enumerate(arguments):
+        if not isinstance(node, ast.Starred) and not uses_module(node):
+            names[f"__argument{index}"] = eval(compile(ast.Expression(node), "<bench>", "eval"), names)
+            arguments[index] = ast.copy_location(ast.Name(f"__argument{index}", ast.Load()), node)
+    before = compile(ast.Module(steps, []), "<bench>", "exec")
+    result = compile(ast.Expression(last.value), "<bench>", "eval")
+
+    def call() -> Any:
+        exec(before, names)
+        return eval(result, names)
+
+    return call
+
+
+def survey(payload: dict[str, Any], send: Callable[[Any], None]) -> None:
+    with captured():
+        version = _Version(payload["module"], *payload["version"])
+        rungs, times = _climb(partial(_Generated, version, payload["callee"], payload), payload["sizes"])
+        for _ in range(3):
+            for size, prepare in rungs.items():
+                if times[size] < _TOO_LONG / 4:
+                    with suppress(Exception, OutOfTime):
+                        times[size] = min(times[size], meters.seconds(prepare, times[size], _CALL_LIMIT))
+        counted, peaks = [], []
+        with suppress(Exception, OutOfTime):
+            for size, prepare in rungs.items():
+                if (count := meters.steps(prepare, size, 1)) is None:
+                    break
+                counted.append((size, count))
+        with suppress(Exception, OutOfTime):
+            cheap = [
+                size for size in rungs if size <= sized.LARGEST_FOR_MEMORY and times[size] < _LONG_ENOUGH
+            ]
+            for size in (cheap if len(cheap) >= 4 else list(rungs))[-4:]:
+                peaks.append((size, meters.peak_bytes(rungs[size], 1)))
+    send({"seconds": list(times.items()), "steps": counted, "bytes": peaks})
+
+
+def _climb(
+    build: Callable[[int], _Generated], sizes: list[int]
+) -> tuple[dict[int, _Generated], dict[int, float]]:
+    """Goes up the sizes until a call is long enough to trust, or fails."""
+    rungs: dict[int, _Generated] = {}
+    times: dict[int, float] = {}
+    pending, retreats = list(sizes), 0
+    while pending:
+        size = pending.pop(0)
+        try:
+            prepare = build(size)
+            taken, value = prepare.first()
+            # The first call may have been slowed by an import, or by the machine.
+            if taken > _LONG_ENOUGH and (taken < _TOO_LONG / 4 or not rungs):
+                taken = min(taken, meters.seconds(prepare, taken, _CALL_LIMIT))
+        except OutOfTime:
+            halfway = (max(rungs, default=size) + size) // 2
+            pending = [halfway] if halfway not in (size, *rungs) and retreats < 2 else []
+            retreats += 1
+            continue
+        except Exception:
+            # Small inputs may be too small for it, as a list of two is for "the third largest".
+            if rungs or size > 16:
+                break
+            continue
+        rungs[size], times[size] = prepare, taken
+        last = value[-1] if type(value) in (list, tuple) and value else value
+        # Beyond this, the cost of arithmetic on long integers would hide the growth of the method.
+        big = size > 100 and type(last) is int and last.bit_length() > _BIG_INTEGER_BITS
+        if big or taken > _TOO_LONG or (taken > _LONG_ENOUGH and len(rungs) >= _FEWEST_POINTS):
+            break
+    return rungs, times
+
+
+def race(payload: dict[str, Any], send: Callable[[Any], None]) -> None:
+    """Versions take turns, in alternating order, so that the machine's load falls on all alike."""
+    most = payload["most"]
+    with captured():
+        entries = [_entry(payload, index) for index in range(len(payload["versions"]))]
+        times = [[_timed(prepare, 1, most)] for prepare in entries]
+        for turn in range(payload["turns"]):
+            spent = sum(map(sum, times))
+            if spent > payload["budget"] * (1 if turn >= 2 else 10):
+                break
+            for index in sorted(range(len(entries)), reverse=turn % 2 == 0):
+                times[index].append(_timed(entries[index], min(times[index]), most))
+        send({"seconds": times})
+        if max(map(min, times)) < 0.5:
+            sized_down = [_entry(payload, index, sized.LARGEST_FOR_MEMORY) for index in range(len(entries))]
+            send({"bytes": [meters.peak_bytes(prepare, most) for prepare in sized_down]})
+
+
+def _entry(payload: dict[str, Any], index: int, largest: int = sys.maxsize) -> meters.Prepare:
+    version = _Version(payload["module"], *payload["versions"][index])
+    if "bench" in payload:
+        return partial(_bench, version, payload["bench"])
+    prepare = _Generated(version, payload["callees"][index], payload, min(payload["size"], largest))
+    with suppress(OutOfTime):
+        prepare.first()
+    return prepare
+
+
+def _timed(prepare: meters.Prepare, expected: float, most: float) -> float:
+    try:
+        return meters.seconds(prepare, expected, most)
+    except OutOfTime:
+        return most

@@ -1,0 +1,115 @@
+"""The measured tier: which functions are run, alone or against their earlier selves."""
+
+from collections.abc import Sequence
+
+from redraft.checks.code import crashes, speed
+from redraft.checks.code.differences import Differences, Side
+from redraft.checks.code.outline import Function, outline
+from redraft.checks.code.plans import Plan, Planner, workload_plan
+from redraft.checks.code.runner import Runner
+from redraft.checks.code.seeds import Seed
+from redraft.checks.code.speed import Entrant, Speed, unknown
+from redraft.core.evidence import Contrast, Finding
+from redraft.core.protocols import Report
+from redraft.core.task import Task
+
+MOST_RUN = 12
+MOST_TIMED = 4
+
+
+class Measurements:
+    def __init__(
+        self, task: Task, request: str, runner: Runner, known: Sequence[Seed], preferred: tuple[str, ...]
+    ) -> None:
+        self._task, self._request, self._runner, self._preferred = task, request, runner, preferred
+        self._planner = Planner(runner, request, known)
+        self._speed = Speed(runner, request, task.bench)
+        self._behaviour = "behaviour" in task.recipe.measure
+        self._timed = "speed" in task.recipe.measure or bool(task.bench)
+
+    def main(self, code: str) -> Function | None:
+        """The function that an example speaks of when it names none."""
+        module = outline(code)
+        entries = module.entries(self._preferred)
+        named = any(function.name in self._preferred for function in entries)
+        return entries[0 if named else -1] if entries else None
+
+    def skipped(self, reason: str) -> list[Finding]:
+        checks = (crashes.CHECK,) * self._behaviour + speed.CHECKS * self._timed
+        return [unknown(check, reason) for check in checks]
+
+    async def _plan(self, code: str, function: Function, inputs: tuple[str, ...]) -> Plan:
+        return await self._planner.plan(code, function, inputs, main=function == self.main(code))
+
+    async def check(self, code: str, inputs: tuple[str, ...], *, timed: bool) -> Report:
+        if not (self._behaviour or self._timed):
+            return Report()
+        found: list[crashes.Attempt] = []
+        usable, untried, tried = [], [], 0
+        for function in outline(code).entries(self._preferred)[:MOST_RUN]:
+            plan = await self._plan(code, function, inputs)
+            attempts = await crashes.attempt(self._runner, code, function.callee, plan)
+            if crashes.could_call(plan, attempts):
+                found += crashes.crashes(plan, attempts)
+                tried += crashes.count_tried(attempts)
+                usable.append((function, plan))
+            else:
+                untried.append(function.name)
+        workloads = await crashes.attempt(self._runner, code, "", workload_plan(self._task.bench))
+        found += [item for item in workloads if item.crashed]
+        findings = [crashes.crash_finding(found, tried + len(workloads))] * self._behaviour
+        if self._timed and timed:
+            findings += await self._speed.alone(code, usable[:MOST_TIMED])
+        elif self._timed:
+            findings += [unknown(check, "not measured while an example fails") for check in speed.CHECKS]
+        remarks = [_untried(untried)] * bool(untried and not workloads)
+        return Report(tuple(findings), None, tuple(remarks), bool(untried) and not inputs)
+
+    async def contrast(self, incumbent: str, candidate: str, inputs: tuple[str, ...]) -> Contrast:
+        if not (self._behaviour or self._timed):
+            return Contrast()
+        differences = Differences(self._runner, self._request)
+        changed = self._changed(incumbent, candidate)
+        planned, untried = [], []
+        for old, new in changed[:MOST_RUN]:
+            plan = await self._plan(incumbent, old, inputs)
+            if not crashes.could_call(plan, await crashes.attempt(self._runner, incumbent, old.callee, plan)):
+                plan = await self._plan(candidate, new, inputs)
+            before = differences.compared
+            await differences.add(plan, Side(incumbent, old.callee), Side(candidate, new.callee))
+            planned.append((Entrant(incumbent, old), Entrant(candidate, new), plan))
+            untried += [new.name] * (differences.compared == before)
+        untried += [new.name for _, new in changed[MOST_RUN:]]
+        if self._task.bench:
+            await differences.add(workload_plan(self._task.bench), Side(incumbent, ""), Side(candidate, ""))
+        pairs = [differences.findings()] * self._behaviour
+        if self._timed:
+            # After a new crash the verdict is settled, and time would only be wasted.
+            racing = [] if differences.broken and self._behaviour else planned[:MOST_TIMED]
+            pairs += await self._speed.paired((incumbent, candidate), racing)
+        remarks = [*differences.remarks, *[_untried(untried)] * bool(untried and not self._task.bench)]
+        return Contrast(
+            before=tuple(pair[0] for pair in pairs),
+            after=tuple(pair[1] for pair in pairs),
+            difference=differences.difference if self._behaviour else None,
+            blind_difference=differences.blind_difference if self._behaviour else None,
+            agreed=differences.agreed,
+            remarks=tuple(remarks),
+        )
+
+    def _changed(self, incumbent: str, candidate: str) -> list[tuple[Function, Function]]:
+        """The functions to set side by side. The helpers of a model's draft are its own to rework."""
+        before, after = outline(incumbent), outline(candidate)
+        old = before.entries(self._preferred)
+        if self._task.draft and not self._task.function:
+            old += before.others(self._preferred)
+        pairs = [(f, after.functions[f.name]) for f in old if f.name in after.functions]
+        gone = [f for f in before.entries(self._preferred) if f.name not in after.functions]
+        added = [f for f in after.entries(self._preferred) if f.name not in before.functions]
+        if len(gone) == 1:
+            pairs += [(gone[0], f) for f in added if f.required == gone[0].required][-1:]
+        return [(a, b) for a, b in pairs if a.closure != b.closure]
+
+
+def _untried(names: list[str]) -> str:
+    return f"No input could be made for {', '.join(names[:8])}: examples, tests or --bench would supply some."

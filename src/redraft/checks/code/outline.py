@@ -1,0 +1,148 @@
+"""What a module offers to its callers, read from its syntax tree."""
+
+import ast
+from dataclasses import dataclass
+from functools import lru_cache
+
+from redraft.checks.code.source import (
+    Definition,
+    FunctionNode,
+    calls_in,
+    dotted,
+    fingerprint,
+    names_bound,
+    names_read,
+    parse,
+    reachable,
+    runnable,
+)
+
+
+@dataclass(frozen=True)
+class Function:
+    node: FunctionNode
+    callee: str
+    """How to call it: its name, or `Solution().solve` for the one method of a class."""
+    parameters: tuple[ast.arg, ...]
+    """Those that may be given by position, without `self`."""
+    required: int
+    recursive: bool
+    closure: tuple[object, ...]
+    """Equal in two versions if nothing that it uses has changed."""
+
+    @property
+    def name(self) -> str:
+        return self.node.name
+
+    @property
+    def names(self) -> list[str]:
+        return [parameter.arg for parameter in self.parameters]
+
+
+class Outline:
+    def __init__(self, tree: ast.Module) -> None:
+        self.tree = tree
+        self.bound = set().union(*map(names_bound, tree.body))
+        self._uses: dict[str, set[str]] = {}
+        for node in tree.body:
+            for name in names_bound(node):
+                self._uses.setdefault(name, set()).update(names_read(node))
+        self._prints = [(_owner(node), fingerprint(node)) for node in tree.body]
+        self.functions = {n.name: self._describe(n) for n in tree.body if isinstance(n, FunctionNode)}
+        if not self._public():
+            self.functions |= {method.name: method for method in self._lone_methods()}
+
+    def entries(self, preferred: tuple[str, ...] = ()) -> list[Function]:
+        """The functions meant for callers: those preferred, or else the public ones that nothing calls."""
+        named = [self.functions[name] for name in dict.fromkeys(preferred) if name in self.functions]
+        public = self._public()
+        called = {
+            name for f in public for name in reachable(self._uses.get(f.name, ()), self._uses) - {f.name}
+        }
+        return named or [function for function in public if function.name not in called] or public
+
+    def others(self, preferred: tuple[str, ...]) -> list[Function]:
+        """The public functions that are not entries."""
+        entries = self.entries(preferred)
+        return [function for function in self._public() if function not in entries]
+
+    @property
+    def stateful(self) -> bool:
+        """Whether one call may leave something behind for the next, such as a cache."""
+        return not all(_stateless(node) for node in self.tree.body)
+
+    def _public(self) -> list[Function]:
+        return [
+            function
+            for name, function in self.functions.items()
+            if not name.startswith(("_", "test_"))
+            and name not in ("main", "test")
+            and "input" not in calls_in(function.node)
+        ]
+
+    def _describe(self, node: FunctionNode, owner: ast.ClassDef | None = None) -> Function:
+        bound = owner is not None and "staticmethod" not in map(dotted, node.decorator_list)
+        parameters = (*node.args.posonlyargs, *node.args.args)[bound:]
+        used = reachable([(owner or node).name], self._uses)
+        definitions = [n for n in self.tree.body if isinstance(n, Definition) and n.name in used]
+        return Function(
+            node=node,
+            callee=f"{owner.name}().{node.name}" if owner else node.name,
+            parameters=parameters,
+            required=max(0, len(parameters) - len(node.args.defaults)),
+            recursive=_recurses(definitions),
+            closure=tuple(mark for name, mark in self._prints if name is None or name in used),
+        )
+
+    def _lone_methods(self) -> list[Function]:
+        found = []
+        for owner in self.tree.body:
+            if isinstance(owner, ast.ClassDef) and not owner.bases and not owner.decorator_list:
+                methods = [node for node in owner.body if isinstance(node, FunctionNode)]
+                public = [node for node in methods if not node.name.startswith("_")]
+                if len(public) == 1 and all(node.name != "__init__" for node in methods):
+                    found.append(self._describe(public[0], owner))
+        return found
+
+
+@lru_cache(maxsize=64)
+def outline(code: str) -> Outline:
+    return Outline(parse(runnable(code)) or ast.Module([], []))
+
+
+def _owner(node: ast.stmt) -> str | None:
+    """The one name that a statement matters to; None when it may matter to any."""
+    return node.name if isinstance(node, Definition) else None
+
+
+def _recurses(definitions: list[Definition]) -> bool:
+    calls: dict[str, set[str]] = {}
+    for definition in definitions:
+        for node in ast.walk(definition):
+            if isinstance(node, FunctionNode):
+                names = {name.removeprefix("self.") for name in calls_in(node)}
+                calls.setdefault(node.name, set()).update(names, names_read(node))
+    return any(name in reachable(called, calls) for name, called in calls.items())
+
+
+def _stateless(node: ast.stmt) -> bool:
+    if isinstance(node, FunctionNode):
+        defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
+        keeps = any(
+            isinstance(part, ast.Global)
+            or (isinstance(part, ast.Attribute) and dotted(part.value) == node.name)
+            for part in ast.walk(node)
+        )
+        return not (keeps or node.decorator_list) and all(isinstance(d, ast.Constant) for d in defaults)
+    value = getattr(node, "value", None)
+    return isinstance(node, ast.Import | ast.ImportFrom) or isinstance(value, ast.Constant)
+
+
+def is_stub(node: FunctionNode) -> bool:
+    """Whether its body does nothing: a docstring, `pass`, `...` or `raise NotImplementedError`."""
+    return all(
+        isinstance(statement, ast.Pass)
+        or (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant))
+        or (isinstance(statement, ast.Raise) and "NotImplementedError" in names_read(statement))
+        for statement in node.body
+    )

@@ -1,0 +1,168 @@
+"""The checks for Python: what is required of a version first, and then what can be measured."""
+
+import ast
+import asyncio
+import builtins
+import re
+
+from redraft.checks.code import names, seeds
+from redraft.checks.code.examples import read_examples
+from redraft.checks.code.expectations import Expectations
+from redraft.checks.code.lint import lint
+from redraft.checks.code.measure import Measurements
+from redraft.checks.code.outline import outline
+from redraft.checks.code.project import Project
+from redraft.checks.code.runner import Result, Runner
+from redraft.checks.code.signature import check_signature, read_signatures
+from redraft.checks.code.source import fingerprint, is_script, names_bound, parse, syntax_error
+from redraft.checks.code.tests import UserTests
+from redraft.core.errors import UsageError
+from redraft.core.evidence import Contrast, Finding, Status
+from redraft.core.protocols import Report, Subject
+from redraft.core.task import Brief, Task
+from redraft.sandbox import Sandbox
+
+_NEEDS_ITS_SURROUNDINGS = {"EOFError", "OSError", "SystemExit"}
+
+
+class PythonChecks:
+    def __init__(self, task: Task) -> None:
+        for workload in task.bench:
+            _vet(workload, task)
+        self._task = task
+        self._sandbox = Sandbox(task.python, task.unconfined)
+        project = Project(task)
+        self._runner = Runner(project, self._sandbox)
+        self._tests = UserTests(task, project, self._sandbox)
+        request = task.request if task.infer else ""
+        self._signatures, declared = read_signatures(request, editing=task.draft is not None)
+        examples = read_examples(request, declared)
+        self._examples = Expectations(examples, request, declared)
+        self._names = names.public_names(task.draft.text, task.request) if task.draft else []
+        known = [
+            *seeds.from_examples(examples),
+            *(s for test in task.tests for s in seeds.from_tests(test.text)),
+        ]
+        asked = [*(s.name for s in self._signatures), *(e.name for e in examples), *declared]
+        asked += re.findall(r"(\w+)[(`]", request[:20_000])
+        preferred = (task.function,) if task.function else tuple(asked)
+        self._measure = Measurements(task, request, self._runner, known, preferred)
+        keep = [f"Keep these public names: {names.listing(self._names)}."] * bool(
+            self._names and not task.function
+        )
+        self._kept = tuple(keep)
+
+    @property
+    def brief(self) -> Brief:
+        """Only after `open` does it name the functions that the tests use."""
+        return Brief(requirements=(*self._kept, *self._tests.requirements))
+
+    async def open(self) -> None:
+        await self._tests.open()
+
+    async def check(self, subject: Subject) -> Report:
+        code = subject.text
+        error = syntax_error(code)
+        static = [_parses(error), *(check_signature(s, outline(code)) for s in self._signatures)]
+        static += [names.check_names(self._names, code)] * bool(self._names)
+        if error:
+            static[1:] = [_not_run(finding.check, "fail", "it does not parse") for finding in static[1:]]
+        tests, run, linted = await asyncio.gather(
+            self._tests.check(code), self._run(subject, error), self._lint(code, error)
+        )
+        required = [finding for finding in run.findings if finding.tier == "required"]
+        measured = [finding for finding in run.findings if finding.tier != "required"]
+        findings = (static[0], required[0], *static[1:], *required[1:], *tests, *measured, *linted)
+        return Report(findings, None, run.remarks, run.wants_inputs)
+
+    async def _run(self, subject: Subject, error: SyntaxError | None) -> Report:
+        code = subject.text
+        if error:
+            return self._nothing_ran("fail", "it does not parse")
+        if reason := await self._sandbox.unavailable():
+            return self._nothing_ran("unknown", reason)
+        if problem := _import_problem(code, (await self._runner.run(code)).imported):
+            return self._nothing_ran("fail", "it does not import", problem)
+        examples = await self._examples.check(code, outline(code), self._measure.main(code), self._runner)
+        wrong = any(f.status == "fail" and "does not finish" not in f.detail for f in examples)
+        measured = await self._measure.check(code, subject.inputs, timed=not wrong)
+        findings = (Finding(check="imports", status="pass"), *examples, *measured.findings)
+        return Report(findings, None, measured.remarks, measured.wants_inputs)
+
+    def _nothing_ran(self, status: Status, reason: str, problem: str = "") -> Report:
+        imports = _not_run("imports", status, reason)
+        examples = [
+            _not_run(name, status, f"{reason.rstrip('.')}; the request says: {e.origin}")._with(
+                origin=e.origin
+            )
+            for name, e in self._examples.examples.items()
+        ]
+        imports = imports._with(detail=problem or imports.detail)
+        return Report((imports, *examples, *self._measure.skipped(f"not run: {reason}")))
+
+    async def _lint(self, code: str, error: SyntaxError | None) -> list[Finding]:
+        if "lint" not in self._task.recipe.measure:
+            return []
+        return [
+            _not_run("lint", "unknown", "it does not parse")._with(tier="measured")
+            if error
+            else await lint(code)
+        ]
+
+    async def contrast(self, incumbent: str, candidate: str, inputs: tuple[str, ...]) -> Contrast:
+        before, after = parse(incumbent), parse(candidate)
+        if not before or not after or syntax_error(incumbent) or syntax_error(candidate):
+            return Contrast()
+        if fingerprint(before) == fingerprint(after):
+            return Contrast(equivalent=_comments(incumbent) == _comments(candidate))
+        if reason := await self._sandbox.unavailable():
+            return Contrast(remarks=(f"The versions were not run side by side: {reason}",))
+        trials = await asyncio.gather(self._runner.run(incumbent), self._runner.run(candidate))
+        if not all(trial.imported.returned for trial in trials):
+            return Contrast()
+        return await self._measure.contrast(incumbent, candidate, inputs)
+
+
+def _not_run(check: str, status: Status, reason: str) -> Finding:
+    return Finding(check=check, status=status, detail=f"not run: {reason}")
+
+
+def _parses(error: SyntaxError | None) -> Finding:
+    if error is None:
+        return Finding(check="parses", status="pass")
+    line = (error.text or "").strip().partition("\n")[0][:120]
+    detail = (f"line {error.lineno}: " if error.lineno else "") + error.msg + (f": {line}" if line else "")
+    return Finding(check="parses", status="fail", detail=detail, quotes=(line,) if line else ())
+
+
+def _import_problem(code: str, result: Result) -> str | None:
+    """A script that stops for want of its input, its files or its arguments has nothing wrong with it."""
+    tree = parse(code)
+    if result.returned:
+        return None
+    excused = _NEEDS_ITS_SURROUNDINGS | (
+        {"IndexError", "ValueError"} if re.search("argv|stdin", code) else set()
+    )
+    if tree and is_script(tree) and excused & set(result.kinds):
+        return None
+    remedy = "; use what is installed, or choose the interpreter with --python"
+    return f"importing it {result.told()}" + remedy * ("ModuleNotFoundError" in result.kinds)
+
+
+def _comments(code: str) -> list[str]:
+    """The words of its comments, which are more than formatting."""
+    return re.findall(r"\w+", " ".join(re.findall(r"#.*", code)))
+
+
+def _vet(workload: str, task: Task) -> None:
+    tree = parse(workload)
+    if not tree or not tree.body:
+        raise UsageError(f"--bench {workload[:60]!r} is not Python. Give a call, such as --bench 'fib(25)'.")
+    if task.draft is None:
+        return
+    known = {*re.findall(r"\w+", f"{task.draft.text} {task.request} {task.draft.name}"), *vars(builtins)}
+    known |= {"math", "random", "string", "solution"}.union(*map(names_bound, tree.body))
+    for node in ast.walk(tree):
+        name = node.func.id if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) else None
+        if name and name not in known:
+            raise UsageError(f"--bench calls {name}, which the code does not define. Check the spelling.")

@@ -1,0 +1,235 @@
+"""The findings on time, memory and recursion, for one version and for two side by side."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from redraft.checks.code.growth import Curve, Survey, amount, duration, rank
+from redraft.checks.code.harness.sized import LARGEST_FOR_MEMORY
+from redraft.checks.code.outline import Function
+from redraft.checks.code.plans import Plan
+from redraft.checks.code.runner import Probe, Runner
+from redraft.checks.code.timer import Race, Timer
+from redraft.checks.code.values import clip
+from redraft.core.evidence import Finding
+
+SPEED, MEMORY, RECURSION = CHECKS = ("speed", "memory", "recursion")
+Paired = tuple[Finding, Finding]
+
+_ORDINARY_SIZE = 2000
+_NO_WORKLOAD = "could not be told: no input could be grown. Give a workload with --bench EXPR"
+_TARGETS = {
+    "constant": r"\bO\(1\) time|constant.time",
+    "logarithmic": r"\bO\(log ?\(?n\)?\)|logarithmic.time",
+    "linear": r"\bO\(n\)|linear.time",
+    "n log n": r"\bO\(n ?\*? ?log ?\(?n\)?\)",
+}
+
+
+@dataclass(frozen=True)
+class Margins:
+    """How far apart two measurements must be to count: by a factor, and by an amount."""
+
+    time_factor: float = 2.5
+    seconds: float = 5e-6
+    memory_factor: float = 3.0
+    bytes: float = 2e6
+    traded_bytes: float = 64e6
+    """So much more memory is a fair price for a clear gain in time."""
+
+    @classmethod
+    def of(cls, request: str, *, bench: bool) -> "Margins":
+        """Rewriting a loop as a comprehension can double its time: that counts only when speed is the aim."""
+        fast = bench or re.search(r"(?i)\b(?:fast|quick|speed|slow|optimi[sz]|perform|efficien)", request)
+        lean = re.search(r"(?i)\b(?:memory|space|allocat)", request)
+        factor = 1.6 if fast else cls.time_factor
+        return cls(factor, memory_factor=2, bytes=32e3, traded_bytes=0) if lean else cls(factor)
+
+
+@dataclass(frozen=True)
+class Entrant:
+    code: str
+    function: Function
+
+
+def unknown(check: str, detail: str) -> Finding:
+    return Finding(check=check, tier="measured", status="unknown", detail=detail)
+
+
+class Speed:
+    def __init__(self, runner: Runner, request: str, workloads: tuple[str, ...]) -> None:
+        self._runner, self._timer, self._workloads = runner, Timer(runner), workloads
+        self._margins = Margins.of(request, bench=bool(workloads))
+        wanted = [
+            name
+            for name, form in _TARGETS.items()
+            if re.search(rf"(?i)(?:{form})(?! (?:\w+ )?(?:space|mem))", request)
+        ]
+        self._target = wanted[0] if wanted else None
+
+    async def alone(self, code: str, planned: Sequence[tuple[Function, Plan]]) -> list[Finding]:
+        """Of several functions, the one that grows fastest speaks for the module."""
+        depths = [await self._recursion(Entrant(code, function), plan) for function, plan in planned]
+        order = ("fail", "unknown", "pass")
+        recursion = min(depths, key=lambda f: order.index(f.status), default=unknown(RECURSION, "not tried"))
+        if self._workloads:
+            return [*await self._bench_alone(code), recursion]
+        surveys = [(function, await self._timer.survey(code, function, plan)) for function, plan in planned]
+        if not any(survey.seconds for _, survey in surveys):
+            return [unknown(SPEED, _NO_WORKLOAD), unknown(MEMORY, "could not be told"), recursion]
+        slow, slowest = max(surveys, key=lambda item: rank(item[1].time_class))
+        big, biggest = max(surveys, key=lambda item: rank(item[1].memory_class))
+        speed = _grown(SPEED, slowest.time_class, f"{slow.name} takes", slowest.seconds, duration)
+        memory = _grown(MEMORY, biggest.memory_class, f"{big.name} allocates", biggest.bytes, amount)
+        return [self._judged(speed, slowest), memory, recursion]
+
+    def _judged(self, speed: Finding, survey: Survey) -> Finding:
+        """Speed fails only when there is something to fix. An answer of exponential size cannot be helped."""
+        needless = survey.time_class == "exponential" and rank(survey.memory_class) < rank("cubic")
+        missed = self._target and rank(survey.time_class) > rank(self._target) + (self._target == "linear")
+        if not (needless or missed):
+            return speed
+        asked = f"; the request asks for {self._target}" if missed else ""
+        return speed._with(status="fail", shortfall=1.0, detail=speed.detail + asked)
+
+    async def _bench_alone(self, code: str) -> list[Finding]:
+        times, peaks = [], []
+        for workload in self._workloads:
+            race = await self._timer.bench([code], workload)
+            if race is None:
+                return [unknown(check, f"the workload {clip(workload)} failed") for check in (SPEED, MEMORY)]
+            times.append((min(race.seconds[0]), f"{_time(race, 0)} for {clip(workload)}"))
+            peaks += [(peak, f"{amount(peak)} for {clip(workload)}") for peak in race.bytes]
+        return [
+            _single(check, sum(value for value, _ in parts), "; ".join(told for _, told in parts))
+            if parts
+            else unknown(check, "could not be told: the workload is too slow to trace")
+            for check, parts in ((SPEED, times), (MEMORY, peaks))
+        ]
+
+    async def _recursion(self, entrant: Entrant, plan: Plan) -> Finding:
+        function = entrant.function
+        if not function.recursive:
+            return Finding(check=RECURSION, tier="measured", status="pass", detail="no recursion")
+        if not plan.slots or any(shape.kind == "matrix" for _, shape, _ in plan.slots):
+            return unknown(RECURSION, "not tried: no input could be grown")
+        size = int(min(_ORDINARY_SIZE, plan.largest))
+        probes = [
+            Probe(plan.at(size, family).call(function.callee), 0.1, budget=0.1)
+            for family in plan.families[:2]
+        ]
+        results = (await self._runner.run(entrant.code, probes)).results
+        if any("RecursionError" in result.kinds for result in results):
+            detail = f"{function.name} hits Python's recursion limit at n={size}"
+            return Finding(check=RECURSION, tier="measured", status="fail", detail=detail)
+        if not results[0].returned:
+            return unknown(RECURSION, f"could not be told: {function.name} gave no answer at n={size}")
+        return Finding(
+            check=RECURSION, tier="measured", status="pass", detail=f"within the limit at n={size}"
+        )
+
+    async def paired(
+        self, codes: tuple[str, str], changed: Sequence[tuple[Entrant, Entrant, Plan]]
+    ) -> list[Paired]:
+        """One pair for each check. Of several workloads a loss speaks first, and then a gain."""
+        found: list[Paired] = []
+        for workload in self._workloads:
+            race = await self._timer.bench(codes, workload)
+            found += self._compared(race, ("", ""), ("", ""), [f" for {clip(workload)}"] * 2)
+        for before, after, plan in changed:
+            found.append((await self._recursion(before, plan), await self._recursion(after, plan)))
+            if not self._workloads:
+                found += await self._raced(before, after, plan, named=len(changed) > 1)
+        neither = "not compared: no input suited both versions"
+        return [
+            min(
+                (pair for pair in found if pair[0].check == check),
+                key=lambda pair: (-1, 1, 0).index(_gain(*pair)),
+                default=(unknown(check, neither), unknown(check, neither)),
+            )
+            for check in CHECKS
+        ]
+
+    async def _raced(self, before: Entrant, after: Entrant, plan: Plan, *, named: bool) -> list[Paired]:
+        entrants = (before, after)
+        old, new = [await self._timer.survey(side.code, side.function, plan) for side in entrants]
+        if not old.seconds or not new.seconds:
+            return []
+        size = int(min(old.seconds[-1][0], new.seconds[-1][0]))
+        family = max(old, new, key=lambda survey: rank(survey.time_class)).family
+        codes, callees = [side.code for side in entrants], [side.function.callee for side in entrants]
+        race = await self._timer.race(codes, callees, plan, size, family)
+        where = f" in {after.function.name}" if named else ""
+        places = [f" at n={size:,}{where}", f" at n={min(size, LARGEST_FOR_MEMORY):,}{where}"]
+        pairs = self._compared(
+            race, (old.time_class, new.time_class), (old.memory_class, new.memory_class), places
+        )
+        if not pairs:
+            return []
+        times = [
+            self._judged(f._with(curve=tuple(s.seconds)), s)
+            for f, s in zip(pairs[0], (old, new), strict=True)
+        ]
+        return [(times[0], times[1]), *pairs[1:]]
+
+    def _compared(
+        self, race: Race | None, times: Sequence[str | None], sizes: Sequence[str | None], places: list[str]
+    ) -> list[Paired]:
+        if race is None:
+            return []
+        margins, best = self._margins, [min(turns) for turns in race.seconds]
+        # The best times must differ, and so must most turns: one lucky turn proves nothing.
+        slower = best.index(max(best))
+        typical = median(a / b for a, b in zip(race.seconds[slower], race.seconds[1 - slower], strict=True))
+        steady = typical >= margins.time_factor
+        noise = max(max(best) * (1 - steady / margins.time_factor), margins.seconds)
+        speed = _pair(SPEED, best, noise, [_classed(times[i], _time(race, i) + places[0]) for i in (0, 1)])
+        if not race.bytes:
+            return [speed]
+        noise = max(max(race.bytes) * (1 - 1 / margins.memory_factor), margins.bytes)
+        if _gain(*speed) * (race.bytes[1] - race.bytes[0]) > 0:
+            noise = max(noise, margins.traded_bytes)
+        told = [_classed(sizes[i], amount(race.bytes[i]) + places[1]) for i in (0, 1)]
+        return [speed, _pair(MEMORY, race.bytes, noise, told)]
+
+
+def _classed(name: str | None, figures: str) -> str:
+    return f"{name}, {figures}" if name else figures
+
+
+def _time(race: Race, index: int) -> str:
+    best = min(race.seconds[index])
+    return ("over " if best >= race.cap else "") + duration(best)
+
+
+def _single(check: str, value: float, detail: str) -> Finding:
+    """Its noise is its whole value: only measurements taken side by side may decide."""
+    unit = "seconds" if check == SPEED else "bytes"
+    return Finding(
+        check=check, tier="measured", status="pass", detail=detail, value=value, noise=value, unit=unit
+    )
+
+
+def _pair(check: str, values: Sequence[float], noise: float, details: Sequence[str]) -> Paired:
+    old, new = (_single(check, *side)._with(noise=noise) for side in zip(values, details, strict=True))
+    return old, new
+
+
+def _grown(
+    check: str, name: str | None, subject: str, curve: Curve, shown: Callable[[float], str]
+) -> Finding:
+    if not curve:
+        return unknown(check, "could not be told")
+    figures = " and ".join(f"{shown(value)} at n={size:,.0f}" for size, value in curve[-3:][::2])
+    if name is None:
+        return unknown(check, f"could not be told: {subject} {figures}")._with(curve=tuple(curve))
+    return _single(check, curve[-1][1], f"{name}: {subject} {figures}")._with(curve=tuple(curve))
+
+
+def _gain(old: Finding, new: Finding) -> int:
+    """Which way a pair will move the gate: 1, -1 or 0."""
+    if old.value is not None and new.value is not None:
+        change = old.value - new.value
+        return (change > (old.noise or 0)) - (-change > (old.noise or 0))
+    return {("fail", "pass"): 1, ("pass", "fail"): -1}.get((old.status, new.status), 0)
