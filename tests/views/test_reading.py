@@ -57,6 +57,19 @@ def test_a_problem_that_names_a_test_follows_it():
     ]
 
 
+def test_a_problem_about_quoted_words_follows_those_words():
+    before = finding("grounding", "fail", quotes=("$9", "third"))
+    after = finding("grounding", "fail", quotes=("third",))
+    advice = critique("$9 is wrong.", "A third is not in the source.", "The third line drags.")
+    run = run_of(version("A third, $9.", before), revision("A third.", after, advice=advice))
+    assert fates(run)[1:] == [("resolved", True), ("open", True), (None, False)]
+
+
+def test_the_void_checks_of_an_unusable_revision_settle_no_problem():
+    void = revision("Sorry.", finding("speed", "fail"), advice=critique("Inefficient."), unusable="a refusal")
+    assert fates(run_of(version("a", finding("speed")), void)) == [(None, False)]
+
+
 def test_answers_that_do_not_line_up_are_not_guessed_at():
     later = revision("b", advice=critique("Dull.", "Vague."), critique=critique(earlier=("resolved",)))
     assert fates(run_of(version("a"), later)) == [(None, False)] * 2

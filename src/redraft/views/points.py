@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from redraft.core.evidence import Outcome, Problem
 from redraft.core.record import Version
@@ -24,6 +25,7 @@ _TOPICS = {f"{unit}s": rf"\b{unit} (?:count|limit)|\b{_AMOUNT}[ -]{unit}s?\b" fo
 _TOO_LONG = (
     r"^(?:it|(?:the|this) (?:draft|text|report|summary|piece|response)) is (?:\w+ )?too (?:long|short)"
 )
+_OBJECTS = r"source|support|invent|wrong|incorrect|inaccura|made up|fabricat|avoid|forbid|banned"
 _ABOUT_A_PART = r"\b(?:first|second|third|last|final|opening|closing) (?:sentence|paragraph|line|bullet)"
 
 
@@ -58,8 +60,8 @@ def points(parent: Version, revision: Version, checks: Ledger) -> tuple[Point, .
         # With answers missing or to spare, there is no telling which belongs to which problem.
         opinions = ()
     raised = [
-        _from_critic(problem, rows, opinions[i] if opinions else None, parent.text == revision.text)
-        for i, problem in enumerate(problems)
+        _from_critic(problem, _settled(problem.issue, parent, revision, rows), opinion)
+        for problem, opinion in zip_longest(problems, opinions)
     ]
     return (*failing, *raised)
 
@@ -82,15 +84,41 @@ def _from_check(row: Row) -> Point:
     return Point(detail, row.name, True, outcome, "measured" if outcome else "", outcome is not None)
 
 
-def _from_critic(problem: Problem, rows: tuple[Row, ...], opinion: Outcome | None, unchanged: bool) -> Point:
-    outcome, basis, measured = opinion, "critic's opinion" if opinion else "", False
-    related = [row for row in rows if _is_about(problem.issue, row)]
-    outcomes = {_outcome(row) for row in related}
-    if unchanged:
-        outcome, basis, measured = "open", "the text did not change", True
-    elif len(outcomes) == 1 and None not in outcomes:
-        outcome, basis, measured = outcomes.pop(), f"measured: {related[0].name}", True
-    return Point(problem.issue, problem.severity, False, outcome, basis, measured, problem.suggestion)
+def _from_critic(problem: Problem, settled: tuple[Outcome, str] | None, opinion: Outcome | None) -> Point:
+    outcome, basis = settled or (opinion, "critic's opinion" if opinion else "")
+    return Point(problem.issue, problem.severity, False, outcome, basis, bool(settled), problem.suggestion)
+
+
+def _settled(
+    issue: str, parent: Version, revision: Version, rows: tuple[Row, ...]
+) -> tuple[Outcome, str] | None:
+    """The outcome of a critic's problem and how it is known, where no opinion is needed."""
+    if parent.text == revision.text:
+        return "open", "the text did not change"
+    if parent.unusable or revision.unusable:
+        return None
+    said = issue.casefold()
+    found = {
+        outcome: row.name
+        for row in rows
+        if not row.sound
+        and (outcome := _outcome(row) if _is_about(said, row) else _quoted(said, row, revision))
+    }
+    if len(found) != 1:
+        return None
+    outcome, name = found.popitem()
+    return outcome, f"measured: {name}"
+
+
+def _quoted(issue: str, row: Row, revision: Version) -> Outcome | None:
+    """A problem about some of the words that a check objects to follows those words, not the whole check."""
+    if not (row.before and row.after and row.before.quotes and _outcome(row) and re.search(_OBJECTS, issue)):
+        return None
+    quotes = [quote for quote in row.before.quotes if _mentions(issue, quote)]
+    if any(quote in row.after.quotes for quote in quotes):
+        return "open"
+    gone = row.after.status == "pass" or not any(quote in revision.text for quote in quotes)
+    return "resolved" if quotes and gone else None
 
 
 def _outcome(row: Row) -> Outcome | None:
@@ -103,12 +131,7 @@ def _outcome(row: Row) -> Outcome | None:
     return "resolved" if row.tone == "good" else None
 
 
-def _is_about(issue: str, row: Row) -> bool:
-    if row.before is None or row.sound:
-        return False
-    text = issue.casefold()
-    if any(len(quote) > 3 and _mentions(text, quote) for quote in row.before.quotes):
-        return True
+def _is_about(text: str, row: Row) -> bool:
     if row.name in _TOPICS:
         pattern = _TOPICS[row.name] + (f"|{_TOO_LONG}" if row.name == "words" else "")
         return bool(re.search(pattern, text, re.IGNORECASE)) and not re.search(_ABOUT_A_PART, text)

@@ -275,7 +275,8 @@ def decision(version: Version) -> Headline:
     decision = version.decision
     if decision is None:
         return Headline("Not decided", "warn", "The run ended before this version was decided on.")
-    title = f"{'Kept' if decision.kept else 'Rejected'}: {decision.verdict}"
+    shortcoming = "no better" if decision.verdict == "same" else decision.verdict
+    title = f"Kept: {decision.verdict}" if decision.kept else f"Rejected: {shortcoming}"
     return Headline(title, wording.VERDICT_TONE[decision.verdict], decision.reason, decision.tier)
 
 

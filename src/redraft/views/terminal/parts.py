@@ -79,7 +79,7 @@ def check(row: Row, paired: bool, width: int, *, full: bool) -> Hang:
     limit = None if full else _DETAIL
     signs = Text.assemble(*((_sign(row.before), (" → ", "dim")) if paired else ()), _sign(row.after), "  ")
     lines = [say(_detail(row.after), COLOUR[row.tone], limit)]
-    if row.before and (row.after is None or row.before.detail != row.after.detail):
+    if row.before and row.before.detail not in ("", row.after.detail if row.after else ""):
         lines.append(say(f"was: {_detail(row.before)}", "dim", limit))
     if row.latest.origin and (full or not row.sound):
         lines.append(say(f"from “{row.latest.origin}”", "dim", limit))
@@ -97,7 +97,7 @@ def _sign(finding: Finding | None) -> tuple[str, str]:
 
 
 def _detail(finding: Finding | None) -> str:
-    return "not checked" if finding is None else finding.detail or finding.status
+    return "not checked" if finding is None else finding.detail
 
 
 def facts(figures: Sequence[Fact]) -> Parts:

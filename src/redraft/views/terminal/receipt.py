@@ -78,7 +78,7 @@ def _receipt(run: Run, verbose: bool) -> Parts:
         for attempt in attempts:
             yield from _in_full(run, attempt)
     else:
-        yield from _rounds(attempts)
+        yield from _rounds(attempts, summary.headline.reason)
     # In full, a round that turned the draft into the result has shown these changes already.
     if run.best and not (verbose and attempts[run.best].is_whole_change):
         most = None if verbose else _DIFF_LINES
@@ -116,8 +116,8 @@ def _scores(run: Run, verbose: bool) -> Parts:
         yield Hang(Text(f"  {figures}  ", OPINION), Text.assemble(say(criterion), why))
 
 
-def _rounds(attempts: list[Attempt]) -> Parts:
-    """The longer the run, the less is said of each round."""
+def _rounds(attempts: list[Attempt], said: str) -> Parts:
+    """The longer the run, the less is said of each round. The headline has `said` one reason."""
     later = attempts[1:]
     if not later:
         for review in (attempt.review for attempt in attempts if attempt.review):
@@ -136,9 +136,10 @@ def _rounds(attempts: list[Attempt]) -> Parts:
         yield Text.assemble(
             heading(attempt.name), "  ", (head.title, COLOUR[head.tone]), (f" · {aside}", "dim")
         )
-        # The reason of a lone round is the headline's.
-        if len(later) > 1 or not version.decision:
+        if not said.endswith(head.reason):
             yield indented(say(head.reason, OPINION if head.tier == "opinion" else "", 160))
+        elif len(later) > 1:
+            yield indented(Text("For the reason above.", "dim"))
         if len(later) <= _DETAILED_ROUNDS:
             if version.advice and version.advice != earlier.version.advice:
                 yield indented(parts.opinion("Critic", reading.gist(version.advice), 110))
