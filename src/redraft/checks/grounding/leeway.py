@@ -38,7 +38,8 @@ _NEW_TEXT = (
     r"|\b(?:fix|correct|update)\b.{0,20}\b(?:fact|outdated|inaccura)"
 )
 _OTHER_TEXT = (
-    r"\bsummari[sz]e|\btl;?dr\b|\bplain text\b|\bfrom scratch\b|\b(?:much|far|drastically) (?:shorter|shorten)"
+    r"\bsummari[sz]e|\btl;?dr\b|\bplain text\b|\bfrom scratch\b"
+    r"|\b(?:much|far|drastically) (?:shorter|shorten)"
     r"|\b(?:in|by|to) (?:half|a third|a quarter)\b|\bhalve\b|\b(?:into|as|to|write|give me) (?:an?|one) "
     r"(?:[\w-]+ ){0,2}(?:summary|abstract|tweet|thread|poem|haiku|song|outline|headline|blurb|teaser|speech"
     r"|email|sentence|paragraph|(?:linkedin|social|media) post)\b(?<!to a paragraph)"

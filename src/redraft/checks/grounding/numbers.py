@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 COUNTED = "#"
@@ -224,6 +224,7 @@ def _cells(figure: str) -> list[Decimal]:
     return [Decimal(part) for part in re.split("[ ,]", figure) if re.fullmatch(r"\d+(?:\.\d+)?", part)]
 
 
+@lru_cache(maxsize=1024)
 def _read_words(phrase: str) -> tuple[list[Decimal], int, bool]:
     """The first number in a run of number words: its value, its length, and whether it is a fraction."""
     words = list(re.finditer(r"\w+", phrase.lower()))

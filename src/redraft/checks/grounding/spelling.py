@@ -25,19 +25,21 @@ _FOREIGN = vocabulary(
 )
 _GERMAN = vocabulary("der die das und ist nicht ein eine mit von zu den im auf sich")
 _PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
+_NEEDS_FOLDING = re.compile("[^\x00-\x7f‘’“”–—£€]")
+_TOKEN = re.compile(r"\w+")
 _CHUNK = 200_000
 
 
 def tokens(text: str) -> list[str]:
     """Words in lower case, without accents or punctuation. Each Han or kana character is a word."""
-    if not text.isascii():
+    if not text.isascii() and _NEEDS_FOLDING.search(text):
         # Footnote marks and ™ would otherwise turn into letters and digits of the word before.
         text = re.sub("[¹²³⁰⁴-⁹™℠]", " ", text)
         text = re.sub("[\u0300-\u036f\xad\u200b-\u200d\u2060]", "", unicodedata.normalize("NFKD", text))
         text = re.sub(f"[{''.join(_PLAIN_LETTERS)}]", lambda found: _PLAIN_LETTERS[found[0]], text.casefold())
         if re.search("[^\x00-\u2fff]", text):
             text = re.sub(f"[{UNSPACED}]", lambda found: f" {found[0]} ", text)
-    return re.findall(r"[^\W_]+", text.lower())
+    return _TOKEN.findall(text.lower().replace("_", " "))
 
 
 def stem(word: str) -> str:
