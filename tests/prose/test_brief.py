@@ -55,7 +55,10 @@ def test_inferred_rules_separate_texts(brief, passes, fails):
 
 
 def test_what_no_program_can_check_becomes_questions():
-    request = "Write a note for new parents in a calm, warm tone. Cover sleep and feeding. Under 90 words. No jargon."
+    request = (
+        "Write a note for new parents in a calm, warm tone. Cover sleep and feeding. Under 90 words. No "
+        "jargon."
+    )
     assert Requirements(prose_task(request)).brief.checklist == (
         "Is the tone calm, warm?",
         "Does it suit new parents?",

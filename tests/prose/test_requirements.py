@@ -9,7 +9,10 @@ from redraft.core.errors import UsageError
 from redraft.core.task import Recipe
 from tests.support.prose import prose_task
 
-SCHEMA = 'json-schema={"type": "object", "required": ["a"], "properties": {"a": {"$ref": "#/$defs/n"}}, "$defs": {"n": {"type": "integer"}}}'
+SCHEMA = (
+    'json-schema={"type": "object", "required": ["a"], "properties": {"a": {"$ref": "#/$defs/n"}}, '
+    '"$defs": {"n": {"type": "integer"}}}'
+)
 
 
 def finding(rule, text):

@@ -8,17 +8,20 @@ from tests.support.prose import prose_task
 
 REQUEST = "The impact of artificial intelligence on healthcare"
 DRAFT = (
-    "Artificial intelligence is changing how hospitals find disease. Software now reads scans, flags patients "
-    "whose condition is likely to worsen, and drafts the notes that once kept doctors at their desks.\n\n"
-    "The gains come with risks. A model trained on one population can fail another, records may leak, and "
-    "nobody agrees who answers for a wrong diagnosis. Regulators therefore ask for trials before approval, and "
-    "for a clinician to review each recommendation before it reaches a patient."
+    "Artificial intelligence is changing how hospitals find disease. Software now reads scans, flags "
+    "patients whose condition is likely to worsen, and drafts the notes that once kept doctors at their "
+    "desks.\n\nThe gains come with risks. A model trained on one population can fail another, records may "
+    "leak, and nobody agrees who answers for a wrong diagnosis. Regulators therefore ask for trials "
+    "before approval, and for a clinician to review each recommendation before it reaches a patient."
 )
-SHORT = "Software reads scans and flags patients early, but it can be biased, so clinicians still review its advice."
+SHORT = (
+    "Software reads scans and flags patients early, but it can be biased, so clinicians still review its "
+    "advice."
+)
 ADVICE = "The opening is vague. Add a concrete example of a hospital. The conclusion should mention costs."
 BREAD = (
-    "Sourdough needs flour, water, salt and patience. Feed the starter overnight, fold the dough gently, then "
-    "bake the loaf inside a heavy covered pot until its crust turns deep brown and crackles."
+    "Sourdough needs flour, water, salt and patience. Feed the starter overnight, fold the dough gently, "
+    "then bake the loaf inside a heavy covered pot until its crust turns deep brown and crackles."
 )
 CHORUS = "Row me home across the water\nRow me home before the dawn\n"
 VERSES = [

@@ -20,10 +20,14 @@ from redraft.core.task import Task
 
 _READERS = (read_lengths, read_phrases, read_marks, read_case, read_json, read_edges)
 _OWN_LAYOUT = (
-    r"\b(?:bullet\w*|(?:a|numbered) (?:list|table)|outline|sections|headings|paragraphs?|sentences?|one-liner"
-    r"|haiku|sonnet|poem)\b|^list\b|\b(?:an?|one) (?:\w+ )?(?:tweet|headline|tagline|slogan)\b(?<!with a headline)"
+    r"\b(?:bullet\w*|(?:a|numbered) (?:list|table)|outline|sections|headings|paragraphs?|sentences?"
+    r"|one-liner|haiku|sonnet|poem)\b|^list\b|\b(?:an?|one) (?:\w+ )?(?:tweet|headline|tagline|slogan)\b"
+    r"(?<!with a headline)"
 )
-_OWN_LENGTH = r"\b(?:\d+|one|two|three|four|five|ten|hundred|thousand)[- ](?:pages?|page)\b|\b(?:long-form|full-length)\b"
+_OWN_LENGTH = (
+    r"\b(?:\d+|one|two|three|four|five|ten|hundred|thousand)[- ](?:pages?|page)\b|\b(?:long-form"
+    r"|full-length)\b"
+)
 _MOST_RULES = 100
 
 

@@ -28,9 +28,9 @@ _PERCENT_EITHER_WAY = 15
 
 _QUALIFIER = "|".join(_BEFORE.values())
 AMOUNT = (
-    rf"(?<![\w$#/.-])(?<!\d,)(?P<qualifier>(?:(?:(?:no|not) )?(?:{_QUALIFIER}) ?){{1,2}})?(?P<between>between )?"
-    rf"(?P<first>{NUMBER})(?:(?: ?[-–—~] ?|-? to |-to-| or |(?(between) and |(?!)))(?P<second>{NUMBER}))?"
-    r"(?P<loosely>\+|-plus|-?ish| or (?:more|fewer|less|so))?"
+    rf"(?<![\w$#/.-])(?<!\d,)(?P<qualifier>(?:(?:(?:no|not) )?(?:{_QUALIFIER}) ?){{1,2}})?"
+    rf"(?P<between>between )?(?P<first>{NUMBER})(?:(?: ?[-–—~] ?|-? to |-to-| or |(?(between) and |(?!)))"
+    rf"(?P<second>{NUMBER}))?(?P<loosely>\+|-plus|-?ish| or (?:more|fewer|less|so))?"
 )
 
 
@@ -79,7 +79,7 @@ def read_amount(found: re.Match[str], after: str) -> tuple[Amount, int]:
 def _bound_before(qualifier: str) -> Bound:
     negated = re.match("not? ", qualifier)
     words = qualifier[negated.end() if negated else 0 :]
-    bound = next((bound for bound, pattern in _BEFORE.items() if re.match(pattern, words)), "bare")
+    bound: Bound = next((bound for bound, pattern in _BEFORE.items() if re.match(pattern, words)), "bare")
     return _OPPOSITE.get(bound, bound) if negated else bound
 
 

@@ -9,17 +9,22 @@ from redraft.core.counting import split_sentences
 
 MOST_QUESTIONS = 6
 _TONES = (
-    r"(?:formal|informal|casual|friendly|friendlier|professional|polite|warm|warmer|funny|funnier|humorous|witty"
-    r"|playful|serious|persuasive|neutral|objective|upbeat|enthusiastic|empathetic|apologetic|sarcastic|angry"
-    r"|conversational|academic|technical|concise|punchy|punchier|clearer|simpler|optimistic|melancholy|sad"
-    r"|confident|respectful|balanced|engaging|inspiring|light-?hearted|whimsical|diplomatic|firm|cheerful)"
+    r"(?:formal|informal|casual|friendly|friendlier|professional|polite|warm|warmer|funny|funnier|humorous"
+    r"|witty|playful|serious|persuasive|neutral|objective|upbeat|enthusiastic|empathetic|apologetic"
+    r"|sarcastic|angry|conversational|academic|technical|concise|punchy|punchier|clearer|simpler"
+    r"|optimistic|melancholy|sad|confident|respectful|balanced|engaging|inspiring|light-?hearted|whimsical"
+    r"|diplomatic|firm|cheerful)"
 )
 _READERS = (
-    r"(?:audiences?|readers?|beginners?|novices?|experts?|specialists?|child|children|kids?|teen(?:ager)?s?|students?"
-    r"|(?:year[- ])olds?|graders?|executives?|managers?|engineers?|developers?|customers?|investors?|parents?"
-    r"|patients?|public|lay ?(?:person|people|man)|professionals?|ceo|board|staff|stakeholders?|newcomers?|teachers?)"
+    r"(?:audiences?|readers?|beginners?|novices?|experts?|specialists?|child|children|kids?"
+    r"|teen(?:ager)?s?|students?|(?:year[- ])olds?|graders?|executives?|managers?|engineers?|developers?"
+    r"|customers?|investors?|parents?|patients?|public|lay ?(?:person|people|man)|professionals?|ceo|board"
+    r"|staff|stakeholders?|newcomers?|teachers?)"
 )
-_REST = r"(?:(?!,? (?:and|but) (?:keep|make|use|do|don't|end|start|avoid|write|include|mention)\b|, (?:no|under|in|keep|use|end|avoid)\b)[^;.!?]|\.(?=\w))+"
+_REST = (
+    r"(?:(?!,? (?:and|but) (?:keep|make|use|do|don't|end|start|avoid|write|include|mention)\b|, (?:no"
+    r"|under|in|keep|use|end|avoid)\b)[^;.!?]|\.(?=\w))+"
+)
 _TONE_LIST = rf"(?:more |less |very )?{_TONES}(?:(?:, | and | but | yet )(?:more |less )?{_TONES})*"
 # What to look for, and the question that its first group fills.
 _QUESTIONS = (
@@ -29,7 +34,8 @@ _QUESTIONS = (
     ),
     (r"\b(?:tone|voice)(?::| should be| must be| is) ([^;.!?]+)", "Is the tone {}?"),
     (
-        rf"\b(?:an?|be|(?:keep|make) (?:it|this|the \w+)|sound) (?:short,? |brief,? |[\w-]+-word )?({_TONE_LIST})\b",
+        r"\b(?:an?|be|(?:keep|make) (?:it|this|the \w+)|sound) (?:short,? |brief,? |[\w-]+-word )?"
+        rf"({_TONE_LIST})\b",
         "Is the text {}?",
     ),
     (
@@ -42,14 +48,19 @@ _QUESTIONS = (
     ),
     (r"\b(?:audience|readers)(?::| is| are) ([^;.!?]+)", "Does it suit this audience: {}?"),
     (
-        r"\b(?:in|into|to) (french|spanish|german|italian|portuguese|dutch|chinese|japanese|korean|hindi|arabic|russian|(?:plain|simple|british|american) english)\b(?= ?[.,;:]|$| and| only)",
+        r"\b(?:in|into|to) (french|spanish|german|italian|portuguese|dutch|chinese|japanese|korean|hindi"
+        r"|arabic|russian|(?:plain|simple|british|american) english)\b(?= ?[.,;:]|$| and| only)",
         "Is it written in {}?",
     ),
 )
-_POINTS = rf"\b(?:cover(?:ing)?|mention(?:ing)?|address(?:ing)?|discuss(?:ing)?|focus(?:ing)? on|highlight(?:ing)?|emphasi[sz](?:e|ing)|touch on|includ(?:e|ing)):? ({_REST})"
+_POINTS = (
+    r"\b(?:cover(?:ing)?|mention(?:ing)?|address(?:ing)?|discuss(?:ing)?|focus(?:ing)? on"
+    rf"|highlight(?:ing)?|emphasi[sz](?:e|ing)|touch on|includ(?:e|ing)):? ({_REST})"
+)
 _ORDERS = (
-    r"(?:^|(?<=[,;] )|(?<=and )|(?<=but ))(?:please )?((?:do not|don't|never|avoid|no|without|each|every|keep|use|cite"
-    r"|end|start|begin|open|close|finish|make sure|ensure|(?:it|the \w+(?: \w+)?) (?:should|must)) (?:(?!, )[^;.!?]|\.(?=\w))+)"
+    r"(?:^|(?<=[,;] )|(?<=and )|(?<=but ))(?:please )?((?:do not|don't|never|avoid|no|without|each|every"
+    r"|keep|use|cite|end|start|begin|open|close|finish|make sure|ensure|(?:it|the \w+(?: \w+)?) (?:should"
+    r"|must)) (?:(?!, )[^;.!?]|\.(?=\w))+)"
 )
 
 

@@ -9,16 +9,23 @@ from redraft.checks.rules.formats import Json
 _JSON = r"(?:(?:an?|one|single|valid|strict|raw|pure|plain|only|just|proper|well-formed|nothing but) )*json\b"
 _SHAPE = r"(?: (?:format|form|object|array|list|block|code block|document|string|output|response|only))*"
 _ASKS = (
-    rf"(?:\b(?:in|as|into|to|with|be|is|use|using|return|output|give me|produce|provide|generate|create|write|emit"
-    rf"|want|need) |\b(?:format|output): |^|(?<=[,(] )){_JSON}{_SHAPE}"
+    r"(?:\b(?:in|as|into|to|with|be|is|use|using|return|output|give me|produce|provide|generate|create"
+    rf"|write|emit|want|need) |\b(?:format|output): |^|(?<=[,(] )){_JSON}{_SHAPE}"
 )
-_OUTPUT = r"\b(?:respond|reply|answer|return|output|format|wrap|give|put|present|list|extract|convert|response|results?|everything|it)\b|wrapped|formatted"
+_OUTPUT = (
+    r"\b(?:respond|reply|answer|return|output|format|wrap|give|put|present|list|extract|convert|response"
+    r"|results?|everything|it)\b|wrapped|formatted"
+)
 _TOPIC = (
-    r"\b(?:how to|why (?:\w+ )?(?:store|use|is|are)|when to|versus|vs|compar\w+|differences?|benefits|advantages|history|introduction"
-    r"|guide|function|script|api|endpoint|server|(?:that|which) \w+s $|stor(?:e|ed|es)|sav(?:e|ed|es)|comments|errors?|examples?|snippet|sample)\b"
-    r"|\b(?:about|of|on|for) (?:\w+ing|the use)\b"
+    r"\b(?:how to|why (?:\w+ )?(?:store|use|is|are)|when to|versus|vs|compar\w+|differences?|benefits"
+    r"|advantages|history|introduction|guide|function|script|api|endpoint|server|(?:that|which) \w+s $"
+    r"|stor(?:e|ed|es)|sav(?:e|ed|es)|comments|errors?|examples?|snippet|sample)\b|\b(?:about|of|on|for) "
+    r"(?:\w+ing|the use)\b"
 )
-_COMPLETE = r" ?(?:[.,;:!)(]|$)| (?:with|and|containing|that|where|of|like|using|please|so|for|whose|having|\w+ing|only|about)\b"
+_COMPLETE = (
+    r" ?(?:[.,;:!)(]|$)| (?:with|and|containing|that|where|of|like|using|please|so|for|whose|having|\w+ing"
+    r"|only|about)\b"
+)
 
 
 def read_json(statements: list[Statement]) -> Iterator[Json]:

@@ -10,7 +10,10 @@ from redraft.checks.brief.amounts import Amount
 from redraft.checks.brief.pasted import MATERIAL
 from redraft.checks.brief.statements import MAKE, Statement, is_part
 
-SHRINK = r"\b(?:cut|trim|shorten|reduce|condense|compress|tighten|shrink|boil|pare|edit|down|limit|keep|kept|restrict|cap|stick|confine|hold)"
+SHRINK = (
+    r"\b(?:cut|trim|shorten|reduce|condense|compress|tighten|shrink|boil|pare|edit|down|limit|keep|kept"
+    r"|restrict|cap|stick|confine|hold)"
+)
 GROW = (
     r"\b(?:expand|extend|lengthen|grow|increase|stretch|bring|get|flesh|summari[sz]e|rewrite|convert|change)"
 )
@@ -18,31 +21,40 @@ FILLER = r"(?:(?:only|just|strictly|please|ideally|preferably|a total of|somewhe
 _PREPOSITION = (
     r"\b(?:in|into|as|with|of|using|across|containing|having|spanning|(?:aim|go|shoot)(?:ing)? for) $"
 )
-_VERB = rf"\b(?:{MAKE}|use|do|contains?|have|has|spans?|runs?|target|(?:make|keep) (?:it|this|(?:the|your) \w+)) $"
+_VERB = (
+    rf"\b(?:{MAKE}|use|do|contains?|have|has|spans?|runs?|target|(?:make|keep) (?:it|this"
+    r"|(?:the|your) \w+)) $"
+)
 _SAYS_WHAT_IS = r"\b(?:is|are|has|contains|runs|it's|that's) (?:to |at )?$"
 _SAYS_WHAT_MUST_BE = r"\b(?:sure|ensure|that|so|limit|length|count|maximum|minimum|target|budget|cap|goal)\b"
 _CHANGE_OR_INPUT = (
-    r"\b(?:add|adding|append|insert|remove|delete|drop|cut(?: out)?|trim|lose|save|shave|change|replace|by|first"
-    r"|last|final|next|another|extra|top|same|these|those|this|the|my|our|his|her|their|was|were|been|from|than"
-    r"|currently|already|now|worth|after|before|followed by|plus|highlight|bold|quote|pick|choose|list|name|find"
-    r"|anything|(?:end|start|begin|open|clos|finish|conclud)\w* (?:\w+ ){0,2}with) $"
-    r"|^(?:i|we)(?:'ve|'m| have| had| wrote| am| got| read) (?:\S+ ){0,3}$|\b(?:add|append|insert)\b|\bwhich (?:is|has|runs)\b"
+    r"\b(?:add|adding|append|insert|remove|delete|drop|cut(?: out)?|trim|lose|save|shave|change|replace|by"
+    r"|first|last|final|next|another|extra|top|same|these|those|this|the|my|our|his|her|their|was|were"
+    r"|been|from|than|currently|already|now|worth|after|before|followed by|plus|highlight|bold|quote|pick"
+    r"|choose|list|name|find|anything|(?:end|start|begin|open|clos|finish|conclud)\w* (?:\w+ ){0,2}with) $"
+    r"|^(?:i|we)(?:'ve|'m| have| had| wrote| am| got| read) (?:\S+ ){0,3}$|\b(?:add|append|insert)\b"
+    r"|\bwhich (?:is|has|runs)\b"
 )
 _NOT_A_LENGTH = (
-    r"(?: long| in length)?,? (?:each(?! (?:with|of|under|no|at|about|start|begin|end|contain|cover|\w+ing|on))"
-    r"|apiece|per|a (?:day|week|minute|page|piece)|(?:for|on|in|about|under|to|describing|covering) (?:each|every))\b"
-    r"|/| (?:shorter|longer|more|less|fewer|too|off|out of|ago|later|earlier|apart|from (?!the (?:point|persp)))"
-    r"| of (?!text|prose|copy|verse|poetry|free verse|plain|your own|advice|feedback|\d|about|around|at |no |under)"
-    r"| (?:in|with|that (?:are|is) in) (?:all[- ])?(?:caps|capital|upper|bold|italic)| at (?:the (?:end|start|top)|a time)"
-    r"| to (?:add|the end|the start)| (?:is|are|was|were|isn't|would|will) (?!be (?:great|good|fine|ideal|perfect)|good|ideal|fine|enough|plenty|the (?:limit|max))"
+    r"(?: long| in length)?,? (?:each(?! (?:with|of|under|no|at|about|start|begin|end|contain|cover|\w+ing"
+    r"|on))|apiece|per|a (?:day|week|minute|page|piece)|(?:for|on|in|about|under|to|describing|covering) "
+    r"(?:each|every))\b|/| (?:shorter|longer|more|less|fewer|too|off|out of|ago|later|earlier|apart"
+    r"|from (?!the (?:point|persp)))| of (?!text|prose|copy|verse|poetry|free verse|plain|your own|advice"
+    r"|feedback|\d|about|around|at |no |under)| (?:in|with|that (?:are|is) in) (?:all[- ])?(?:caps|capital"
+    r"|upper|bold|italic)| at (?:the (?:end|start|top)|a time)| to (?:add|the end|the start)| (?:is|are"
+    r"|was|were|isn't|would|will) (?!be (?:great|good|fine|ideal|perfect)|good|ideal|fine|enough|plenty"
+    r"|the (?:limit|max))"
 )
 _ENDS_AMOUNT = r" ?(?:[.,;:!?)]|$)| (?:long|or|total|in total|please|and|but|only|max|maximum)\b"
 _SUBJECT_FOLLOWS = r" (?:about|on|to|in (?:your|the)|(?!start|begin|end|rhym|contain|mean|relat)\w+ing)"
 _TIGHT_NEGATION = (
-    r"(?:\b(?:not|never|cannot|dont|avoid|without|nothing|refrain from)|n't) "
-    r"(?:(?:be|being|go|going|use|using|write|writing|run|have|contain|make it|take|include|any|to|ever) ){0,3}$"
+    r"(?:\b(?:not|never|cannot|dont|avoid|without|nothing|refrain from)|n't) (?:(?:be|being|go|going|use"
+    r"|using|write|writing|run|have|contain|make it|take|include|any|to|ever) ){0,3}$"
 )
-ARTICLE = r"\b(an?|the|one) (?:(?!(?:an?|the|in|into|as|of|to|on|for|with|and|that|is|be|under|about) )[\w-]+,? ){0,3}$"
+ARTICLE = (
+    r"\b(an?|the|one) (?:(?!(?:an?|the|in|into|as|of|to|on|for|with|and|that|is|be|under"
+    r"|about) )[\w-]+,? ){0,3}$"
+)
 _ASKS_FOR = rf"\b(?:{MAKE}|be|make (?:it|this)|(?:looking|ask|aim) for|(?:answer|reply|respond) with) $"
 _LIMIT_APPLIES = r"(?:^|\b(?:to|within|under|with|is|there's|have|respect|mind) )$"
 
@@ -106,7 +118,8 @@ def _describes_something_else(
     if re.search(_SAYS_WHAT_IS, before) and not re.search(_SAYS_WHAT_MUST_BE, earlier):
         return True
     if amount.bound not in {"most", "under"} and re.search(
-        rf"\b(?:this|my|attached|following|summari[sz]e (?:an?|the)) (?:\w+ )?{MATERIAL} (?:of |\(|that is )$",
+        rf"\b(?:this|my|attached|following|summari[sz]e (?:an?|the)) (?:\w+ )?{MATERIAL} (?:of |\("
+        r"|that is )$",
         earlier,
     ):
         return True

@@ -11,16 +11,18 @@ from redraft.checks.rules.counts import COUNTERS, Count
 
 _UNIT = r"(?P<unit>word|char(?:acter)?|sentence|para(?:graph)?|bullet(?:ed)?(?:[- ]?(?:point|item))?|line)"
 _ADJECTIVES = (
-    r"(?:(?:very|short|brief|concise|long|full|complete|clear|simple|plain|tight|crisp|punchy|detailed|distinct"
-    r"|separate|key|main|quick|rhyming|well-\w+|balanced|total|markdown|solid|catchy|engaging|compelling"
-    r"|friendly|formal|persuasive|funny|polite|professional|informative|vivid|descriptive|cohesive|english"
-    r"|small|succinct|original|creative|actionable|numbered|strong|neutral|warm|factual),? ){0,3}"
+    r"(?:(?:very|short|brief|concise|long|full|complete|clear|simple|plain|tight|crisp|punchy|detailed"
+    r"|distinct|separate|key|main|quick|rhyming|well-\w+|balanced|total|markdown|solid|catchy|engaging"
+    r"|compelling|friendly|formal|persuasive|funny|polite|professional|informative|vivid|descriptive"
+    r"|cohesive|english|small|succinct|original|creative|actionable|numbered|strong|neutral|warm"
+    r"|factual),? ){0,3}"
 )
 _COUNTED = rf"{AMOUNT}[- ]?{_ADJECTIVES}(?:{_UNIT}(?P<plural>s)?|(?P<items>items|points))\b(?!')"
 _LABELLED = (
     rf"\b(?P<label>(?:max|maximum|min|minimum|target|total) (?:number of )?|number of )?{_UNIT}s?"
-    r"(?P<kind> count| limit| length| budget)?(?: (?:in|of|for) (?:your|the) (?:entire )?(?:response|answer|reply|output))?(?::| ?=| of| is| to| at| (?:should|must) be)? "
-    rf"(?:in the range of |from )?{AMOUNT}(?= ?(?:[.,;)]|$|and |or |words))"
+    r"(?P<kind> count| limit| length| budget)?(?: (?:in|of|for) (?:your|the) (?:entire )?(?:response"
+    r"|answer|reply|output))?(?::| ?=| of| is| to| at| (?:should|must) be)? (?:in the range of "
+    rf"|from )?{AMOUNT}(?= ?(?:[.,;)]|$|and |or |words))"
 )
 _FEWEST_CHARACTERS = 20
 """Fewer "characters" than this are people in a story."""
@@ -119,7 +121,10 @@ def _resized(statement: Statement) -> Iterator[_Reading]:
 
 def _just_one(statement: Statement) -> Iterator[_Reading]:
     """ "Write a paragraph about bees", "explain it in a sentence or two"."""
-    pattern = rf"\ba {_ADJECTIVES}(?P<unit>sentence|paragraph)(?P<two> or two)?\b(?![-']| (?:for|on|about) (?:each|every)| per| each| at a)"
+    pattern = (
+        rf"\ba {_ADJECTIVES}(?P<unit>sentence|paragraph)(?P<two> or two)?\b(?![-']| (?:for|on|about) "
+        r"(?:each|every)| per| each| at a)"
+    )
     for found in re.finditer(pattern, statement.text):
         before = re.sub(FILLER, "", statement.clause_before(found.start()))
         first_order = statement.is_product(found["unit"]) and re.search(rf"\b{MAKE} $", before)
@@ -161,6 +166,9 @@ def _as_bullets(statement: Statement) -> Iterator[_Reading]:
         return
     things = r"(?:[a-z-]+ )?(?!(?:word|sentence|paragraph|line|section)s)[a-z]+s\b"
     form = r"(?:as|in|using) (?:bullets|bullet points|a bullet(?:ed)? list)\b"
-    listed = rf"\b(?:list|name|give(?: me)?|suggest|provide) {AMOUNT} {things}(?:(?! and | each | every )[^,;\d]){{0,60}}? {form}"
+    listed = (
+        rf"\b(?:list|name|give(?: me)?|suggest|provide) {AMOUNT} {things}(?:(?! and | each "
+        rf"| every )[^,;\d]){{0,60}}? {form}"
+    )
     if found := re.search(listed, statement.text):
         yield found.start(), found.end(), "bullets", read_amount(found, "")[0]

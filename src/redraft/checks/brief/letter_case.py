@@ -9,16 +9,26 @@ from redraft.checks.rules.wording import Case
 
 _NAMES = {
     "lower": r"lower[- ]?cased?(?: english)?(?: letters?| characters| text)?|small letters",
-    "upper": r"upper[- ]?cased?(?: english)?(?: letters?| characters| text)?|capital(?:ized)? letters?|(?:block )?capitals|caps"
-    r"|capitali[sz]ations?",
+    "upper": (
+        r"upper[- ]?cased?(?: english)?(?: letters?| characters| text)?|capital(?:ized)? letters?"
+        r"|(?:block )?capitals|caps|capitali[sz]ations?"
+    ),
     "title": r"title[- ]case",
 }
-_ASKS = r"\b(?:(?:in|to|into|be|is|are|use|using|have|contain|with|it|everything|response|answer|reply|write an?) (?:(?:all|only|entirely|english) )*|(?:all|only|entirely|completely|fully|strictly)[- ](?:use )?)|^"
-_SOME_WORDS = (
-    r"\b(?:words?|some|few|phrases?|names?|nouns?|terms?|keywords?|first|initial|emphasi\w+|stress|occasional\w*"
-    r"|sparingly|times|once|twice|start\w*|begin\w*|mix\w*|history|difference|between|password)\b|\""
+_ASKS = (
+    r"\b(?:(?:in|to|into|be|is|are|use|using|have|contain|with|it|everything|response|answer|reply"
+    r"|write an?) (?:(?:all|only|entirely|english) )*|(?:all|only|entirely|completely|fully|strictly)[- ]"
+    r"(?:use )?)|^"
 )
-_COMPLETE = r" ?(?:[.,;:!?)]|$)| (?:only|and|but|please|throughout|about|to|on|for|\w+ing|at all|whatsoever|anywhere|allowed|without|as|like|when|while|with|in|are|is|should)\b"
+_SOME_WORDS = (
+    r"\b(?:words?|some|few|phrases?|names?|nouns?|terms?|keywords?|first|initial|emphasi\w+|stress"
+    r"|occasional\w*|sparingly|times|once|twice|start\w*|begin\w*|mix\w*|history|difference|between"
+    r"|password)\b|\""
+)
+_COMPLETE = (
+    r" ?(?:[.,;:!?)]|$)| (?:only|and|but|please|throughout|about|to|on|for|\w+ing|at all|whatsoever"
+    r"|anywhere|allowed|without|as|like|when|while|with|in|are|is|should)\b"
+)
 _EVERY_LETTER = (
     r"\bcapitali[sz]e (?:all (?:the |your )?letters|every (?:single )?letter|everything)"
     r"|\b(?:all|every) (?:the )?letters?\b[^.,]{0,40} capitali[sz]ed"

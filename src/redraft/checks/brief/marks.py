@@ -36,8 +36,9 @@ _BULLETS = r"bullet(?:s| ?points?|ed lists?| lists?)"
 _NAME = "|".join([*_MARKS, _BULLETS])
 _LIST_GOES_ON = r"(?:,? (?:or|and|nor) |, |/)(?:any )?"
 _UNQUALIFIED = (
-    r" ?(?:[.,;:!?)/(]|$)| (?:or|and|nor|but|at all|anywhere|whatsoever|in|throughout|please|allowed|of any|when"
-    r"|while|that (?:is|would|will)|within|here|since|because|from|should|are|is|to (?:be|appear)|about|on|for (?:this|the whole))\b"
+    r" ?(?:[.,;:!?)/(]|$)| (?:or|and|nor|but|at all|anywhere|whatsoever|in|throughout|please|allowed"
+    r"|of any|when|while|that (?:is|would|will)|within|here|since|because|from|should|are|is|to (?:be"
+    r"|appear)|about|on|for (?:this|the whole))\b"
 )
 
 
@@ -72,8 +73,8 @@ def _bans(statement: Statement) -> Iterator[tuple[str, int, int]]:
     for ban in re.finditer(rf"\b({_NAME})-free\b", statement.text):
         yield ban[1], ban.start(), ban.end()
     passive = (
-        rf"\b({_NAME}) (?:(?:are|is)(?: not|n't) (?:allowed|permitted)|(?:are|is) (?:banned|forbidden|prohibited)"
-        r"|(?:should|must|may)(?: not|n't) (?:be used|appear)|(?:should|must) be avoided)"
+        rf"\b({_NAME}) (?:(?:are|is)(?: not|n't) (?:allowed|permitted)|(?:are|is) (?:banned|forbidden"
+        r"|prohibited)|(?:should|must|may)(?: not|n't) (?:be used|appear)|(?:should|must) be avoided)"
     )
     for ban in re.finditer(passive, statement.text):
         if re.fullmatch(

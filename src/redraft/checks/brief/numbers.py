@@ -13,7 +13,10 @@ _VALUES = {
     "single": 1,
 }
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 1000}
-_BELOW_100 = rf"(?:(?:{_TENS.replace(' ', '|')})(?:[- ](?:{'|'.join(_SMALL.split()[1:10])}))?|{_SMALL.replace(' ', '|')})\b"
+_BELOW_100 = (
+    rf"(?:(?:{_TENS.replace(' ', '|')})(?:[- ](?:{'|'.join(_SMALL.split()[1:10])}))?"
+    rf"|{_SMALL.replace(' ', '|')})\b"
+)
 
 NUMBER = (
     r"(?:\d{1,3}(?:,\d{3}){1,2}|\d{1,3}(?:\.\d)?k|\d{1,7}|(?:an? |one )?single"

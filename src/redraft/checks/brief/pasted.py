@@ -1,6 +1,7 @@
 """Separates the brief from the material that was quoted or pasted into a request."""
 
 import re
+from itertools import islice
 
 HIDDEN = "\ue000"
 """Stands for each character inside a quotation."""
@@ -43,6 +44,7 @@ _QUOTED = (
     r"|(?<![\w'’])['‘](?!\d0s|\s)(?:[^'‘’\n]|(?<=\w)['’](?=\w))++['’](?!\w)"
 )
 _LONGEST = 40_000
+_MOST_BREAKS = 500
 
 
 def own_words(request: str) -> tuple[str, str]:
@@ -76,7 +78,7 @@ def _after_leading_material(masked: str) -> int:
 def _trailing_material(masked: str) -> tuple[int, int]:
     """The span of the essay in "Summarise this: <an essay>"; an empty span if there is none."""
     announced = False
-    for mark in re.finditer(r":(?=\s)|\n", masked):
+    for mark in islice(re.finditer(r":(?=\s)|\n", masked), _MOST_BREAKS):
         before = masked[max(0, mark.start() - 400) : mark.start()].rpartition("\n")[2]
         after = masked[mark.end() : mark.end() + 400].lstrip()
         if _introduces(before, mark[0], after) or (announced and mark[0] == "\n"):

@@ -10,19 +10,25 @@ from redraft.core.counting import vocabulary
 
 FORBID = (
     r"(?:(?:\bnot|n't|\bnever|\bcannot|\bdont|\bnot allowed to|\bnot to) (?:ever |you |to |try to |make )?"
-    r"(?:use|using|include|including|mention|mentioning|say|saying|contain|have|write|add|put|want|insert|employ|utili[sz]e|feature)"
-    r"|\b(?:avoid|avoiding|without|(?:refrain|abstain) from)(?: (?:ever )?(?:using|mentioning|saying|including|(?:the )?use of))?"
-    r"|\b(?:no|zero|0|eliminate|exclude|excluding|omit|skip|ban|banned|forbidden|prohibited|leave out|steer clear of"
-    r"|stay away from|free of|remove|get rid of)|\b(?:words|phrases|terms) to avoid)\b"
+    r"(?:use|using|include|including|mention|mentioning|say|saying|contain|have|write|add|put|want|insert"
+    r"|employ|utili[sz]e|feature)|\b(?:avoid|avoiding|without|(?:refrain|abstain) from)(?: (?:ever )?"
+    r"(?:using|mentioning|saying|including|(?:the )?use of))?|\b(?:no|zero|0|eliminate|exclude|excluding"
+    r"|omit|skip|ban|banned|forbidden|prohibited|leave out|steer clear of|stay away from|free of|remove"
+    r"|get rid of)|\b(?:words|phrases|terms) to avoid)\b"
 )
 _DEMAND = (
     r"\b(?:includ(?:e|es|ing)|us(?:e|es|ing)|mention(?:s|ing)?|contain(?:s|ing)?|incorporat(?:e|es|ing)"
-    r"|featur(?:e|es|ing)|repeat(?:s|ing)?|work in|weave in|say|add|put|have|has|with|required|(?=keywords?:))\b"
+    r"|featur(?:e|es|ing)|repeat(?:s|ing)?|work in|weave in|say|add|put|have|has|with|required"
+    r"|(?=keywords?:))\b"
 )
-_NOUN = r"(?:key ?words?|buzzwords?|words?|phrases?|terms?|expressions?|hashtags?|names?|jargon|clich[eé]s?|filler)"
+_NOUN = (
+    r"(?:key ?words?|buzzwords?|words?|phrases?|terms?|expressions?|hashtags?|names?|jargon|clich[eé]s?"
+    r"|filler)"
+)
 _BRIDGE = (
-    rf"(?:[:,]? ?\(?\b(?:any|all|both|each|either|of|the|these|those|this|following|exact|specific|two|three|seo"
-    rf"|corporate|marketing|business|vague|empty|mention|to include|like|such as|e\.g\.|{_NOUN})(?!\w))*+[:,]? ?[\[(]?"
+    r"(?:[:,]? ?\(?\b(?:any|all|both|each|either|of|the|these|those|this|following|exact|specific|two"
+    rf"|three|seo|corporate|marketing|business|vague|empty|mention|to include|like|such as|e\.g\.|{_NOUN})"
+    r"(?!\w))*+[:,]? ?[\[(]?"
 )
 _SEPARATOR = r"(?:,? (?:and|or|nor) |, ?|/| (?=\"))(?:the (?:word|phrase|term) )?"
 _QUOTED_LIST = rf"{QUOTE}(?:{_SEPARATOR}{QUOTE})*"
@@ -32,10 +38,13 @@ _AFTER_LIST = (
     r"|no|for at|as part|and|but|or|when|while|should|must|\w+ times|verbatim|as keywords)\b"
 )
 _NOT_KEYWORDS = vocabulary(
-    "that which who with from count limit length order choice list below above in to of for it them is are and "
-    "or etc keep make use do don't write end start avoid include be no not please the a an"
+    "that which who with from count limit length order choice list below above in to of for it them is "
+    "are and or etc keep make use do don't write end start avoid include be no not please the a an"
 )
-_ONLY_SOMETIMES = r" (?:too|so|as an?|to (?:start|begin|open|end|mean|describe|refer)|at the|repeatedly|often|much|excessively|over and)\b"
+_ONLY_SOMETIMES = (
+    r" (?:too|so|as an?|to (?:start|begin|open|end|mean|describe|refer)|at the|repeatedly|often|much"
+    r"|excessively|over and)\b"
+)
 _TIMES = {"once": "1", "twice": "2", "thrice": "3"}
 _LONGEST = 200
 
@@ -101,7 +110,8 @@ def _is_demand(statement: Statement, verb: re.Match[str], end: int) -> bool:
         r"\b(?:like|such as|e\.g|any|either|or)\b|/", bridge + statement.text[verb.end() : end]
     )
     if choice or re.search(
-        r"(?:\bnot|n't|\bnever|\bno|\bwithout|\bavoid|\bstop|\bof|\bon|\bpeople|\blimit|\breduce|\bminimi[sz]e)(?: \w+){0,2} $",
+        r"(?:\bnot|n't|\bnever|\bno|\bwithout|\bavoid|\bstop|\bof|\bon|\bpeople|\blimit|\breduce"
+        r"|\bminimi[sz]e)(?: \w+){0,2} $",
         before,
     ):
         return False
@@ -118,8 +128,9 @@ def _is_demand(statement: Statement, verb: re.Match[str], end: int) -> bool:
 def _before_verb(statement: Statement) -> Iterator[Phrase]:
     """ "The word 'a' must appear twice"."""
     modal = (
-        r" (?:(?:should|must|has to|have to|needs? to|to|can(?=not|'t| only)|may(?= not| only)|shall|does|do|is|are)(?P<negation> ?not|n?'t| never)?"
-        r"(?: (?:all|both|each|only))? (?:appear|occur|show up|be(?= in (?:your|the))|(?:be )?(?:used|included|mentioned|present|repeated"
+        r" (?:(?:should|must|has to|have to|needs? to|to|can(?=not|'t| only)|may(?= not| only)|shall|does"
+        r"|do|is|are)(?P<negation> ?not|n?'t| never)?(?: (?:all|both|each|only))? (?:appear|occur|show up"
+        r"|be(?= in (?:your|the))|(?:be )?(?:used|included|mentioned|present|repeated"
         r"|allowed(?<=not allowed)|(?P<banned>avoided|banned|forbidden)))|appears?)\b"
     )
     for subject in re.finditer(rf"\b(?:the )?(?:following )?{_NOUN}:? |^(?=\")", statement.text):
@@ -196,7 +207,8 @@ def _frequency(after: str) -> tuple[Amount | None, int]:
         r"\b(?:once|twice|thrice)\b", lambda word: _TIMES[word[0]].ljust(len(word[0]), "x"), after
     )
     found = re.match(
-        rf"(?: (?:in|throughout) (?:your|the) (?:entire |whole )?\w+| in it| each)?(?: for)?,? (?P<only>only )?{AMOUNT}(?: times?\b|x+\b)",
+        r"(?: (?:in|throughout) (?:your|the) (?:entire |whole )?\w+| in it| each)?(?: for)?,? "
+        rf"(?P<only>only )?{AMOUNT}(?: times?\b|x+\b)",
         spelled,
     )
     if not found:

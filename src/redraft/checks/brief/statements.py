@@ -17,38 +17,46 @@ _LARGE_PARTS = (
     r"|summary|overview|preface|bio|description|sidebar|scene|slide|recap"
 )
 _PARTS = (
-    rf"{_LARGE_PARTS}|title|subtitle|headline|heading|header|subheading|subject|sentence|line|bullet|item|point"
-    r"|entry|entries|step|stanza|verse|chorus|caption|tagline|slogan|tl;?dr|quote|quotation|example|name|field"
-    r"|value|key|question|hook|lede|postscript|footnote|dialogue|greeting|sign-off|call to action|cta|takeaway"
-    r"|hashtag|label|definition|tip|acronym|cell|column|row|moral|teaser|disclaimer"
+    rf"{_LARGE_PARTS}|title|subtitle|headline|heading|header|subheading|subject|sentence|line|bullet|item"
+    r"|point|entry|entries|step|stanza|verse|chorus|caption|tagline|slogan|tl;?dr|quote|quotation|example"
+    r"|name|field|value|key|question|hook|lede|postscript|footnote|dialogue|greeting|sign-off"
+    r"|call to action|cta|takeaway|hashtag|label|definition|tip|acronym|cell|column|row|moral|teaser"
+    r"|disclaimer"
 )
 _FORMS = (
-    r"(?:tweet|post|poem|haiku|limerick|joke|stor(?:y|ie)|essay|e-?mail|letter|version|variant|variation|option"
-    r"|alternative|draft|ad|advertisement|headline|title|tagline|slogan|caption|description|summar(?:y|ie)"
-    r"|review|message|bio|article|song|riddle|subject line|blurb|report|note)"
+    r"(?:tweet|post|poem|haiku|limerick|joke|stor(?:y|ie)|essay|e-?mail|letter|version|variant|variation"
+    r"|option|alternative|draft|ad|advertisement|headline|title|tagline|slogan|caption|description"
+    r"|summar(?:y|ie)|review|message|bio|article|song|riddle|subject line|blurb|report|note)"
 )
 _WHOLE = (
-    r"\b(?:(?:entire|whole|full|overall|total|complete|final) (?:response|answer|reply|output|text|thing|piece"
-    r"|length|word count)|your (?:response|answer|reply|output)|in total|total|overall|altogether|combined)\b"
+    r"\b(?:(?:entire|whole|full|overall|total|complete|final) (?:response|answer|reply|output|text|thing"
+    r"|piece|length|word count)|your (?:response|answer|reply|output)|in total|total|overall|altogether"
+    r"|combined)\b"
 )
 _CLAUSE_END = r",(?!\d)|[;:(—]| [-–] |\b(?:and|but|then)\b"
-_CONDITION = r"(?:^|[,;:(] ?|\b(?:and|but|only) )(?:if(?! possible| you (?:can|could|were|had))|unless)\b|\botherwise\b"
+_CONDITION = (
+    r"(?:^|[,;:(] ?|\b(?:and|but|only) )(?:if(?! possible| you (?:can|could|were|had))|unless)\b"
+    r"|\botherwise\b"
+)
 _PERMISSION = (
     r"\b(?:optionally|feel free|no need|(?:n't|not) (?:have|need) to|either"
     r"|you (?:may|can|could)(?! only| not|'t|not| use (?:up to|at most)))\b|n't (?:have|need) to"
 )
 _EXCEPTION = r"\b(?:unless|except|other than|apart from|only (?:if|when)|if (?:it|the|needed|necessary))\b"
 _SPEAKS_OF = (
-    r"\b(?:how (?:to|(?:[\w']+ ){1,3}?)|(?:why|who|when) (?:[\w']+ ){0,4}?|ways to|(?:tips|advice|guide) (?:on|for|to)"
-    r"|about|(?:ask|tell|remind|urg|instruct|teach|encourag|warn|advis|requir|told)\w* (?:\w+ ){1,3}?to)"
-    r" ?(?:not |never )?"
+    r"\b(?:how (?:to|(?:[\w']+ ){1,3}?)|(?:why|who|when) (?:[\w']+ ){0,4}?|ways to|(?:tips|advice|guide) "
+    r"(?:on|for|to)|about|(?:ask|tell|remind|urg|instruct|teach|encourag|warn|advis|requir|told)\w* "
+    r"(?:\w+ ){1,3}?to) ?(?:not |never )?"
 )
 _REPORTED = (
-    rf"{_SPEAKS_OF}(?:(?:writ|say|summari[sz]|describ|answer|repl|respond|typ)(?:e|es|s|y|ies|ing)?\b(?! of)"
-    r"|keep(?:ing)? (?:\w+ ){1,2}(?:under|to|below)|(?:uses?|avoids?|starts?|ends?|begins?|includes?|stays?)(?: \S+)?$)"
-    r"|\b(?:about using \S+$|(?:said|says|wrote|is it)\b)"
+    rf"{_SPEAKS_OF}(?:(?:writ|say|summari[sz]|describ|answer|repl|respond|typ)(?:e|es|s|y|ies|ing)?\b"
+    r"(?! of)|keep(?:ing)? (?:\w+ ){1,2}(?:under|to|below)|(?:uses?|avoids?|starts?|ends?|begins?"
+    r"|includes?|stays?)(?: \S+)?$)|\b(?:about using \S+$|(?:said|says|wrote|is it)\b)"
 )
-_ADDED_PART = rf"\b(?:include|add|append|give it|(?:end|start|begin|open|close) with) (?:an?|one) (?:\S+ ){{0,2}}?(?:{_PARTS})\b"
+_ADDED_PART = (
+    r"\b(?:include|add|append|give it|(?:end|start|begin|open|close) with) (?:an?|one) (?:\S+ ){0,2}?"
+    rf"(?:{_PARTS})\b"
+)
 _EACH = r"\b(?:each|every|per)\b(?! day| year| week| other| separated)"
 _RETELLS = r"(?:please )?(?:explain|describe|list|outline|discuss|compare)\b"
 _NEGATION = r"\b(?:not|never|cannot|dont|no|without|avoid\w*|refrain|nor)\b|n't\b"
@@ -110,7 +118,10 @@ class Statement(NamedTuple):
     def applies_throughout(self, start: int, end: int, *, large: bool = False) -> bool:
         """It is an order, and not for one part alone. Unlike a length, a ban on each part is a ban on all."""
         part = rf"(?:{_LARGE_PARTS if large else _PARTS})"
-        place = rf"^ (?:(?:in|for|on|within|from|inside|at) (?:the|any|your|its|all) (?:\S+ )??|in |for ){part}s?\b(?! of)"
+        place = (
+            r"^ (?:(?:in|for|on|within|from|inside|at) (?:the|any|your|its|all) (?:\S+ )??|in "
+            rf"|for ){part}s?\b(?! of)"
+        )
         if not self.is_order(start) or self._names_part(self.text[end:], place):
             return False
         return self.says_whole(start, end) or not self._follows_part(start, part, large)
@@ -127,9 +138,9 @@ class Statement(NamedTuple):
         if refers_back and re.search(_ADDED_PART, f"{self.previous} {before}"):
             return True
         named = (
-            rf"\b(?:the|an?|one|your|its|any|no|all|first|last|final) (?:(?!this |following |attached )[\w-]+ ){{0,2}}?"
-            rf"{part}s?\b(?! of)|(?:^|\b(?:keep|make|limit|use|with|put|write|for|in) )(?:short )?{part}s?\b"
-            rf"|\b{part} \d|\b(?:first|second|third|last|final) {part}"
+            r"\b(?:the|an?|one|your|its|any|no|all|first|last|final) (?:(?!this |following "
+            rf"|attached )[\w-]+ ){{0,2}}?{part}s?\b(?! of)|(?:^|\b(?:keep|make|limit|use|with|put|write"
+            rf"|for|in) )(?:short )?{part}s?\b|\b{part} \d|\b(?:first|second|third|last|final) {part}"
         )
         return self._names_part(subject, named) or self._names_part(self.lead_in, named)
 
@@ -155,7 +166,10 @@ def is_part(noun: str) -> bool:
 def asks_for_several(statements: list[Statement]) -> bool:
     """The brief asks for more than one text, as in "three tweets" or "a poem and an essay"."""
     brief = " ".join(statement.text for statement in statements)
-    words = r"(?:(?!(?:of|for|on|about|in|to|with|words?|sentences?|paragraphs?|lines?|bullets?) )[\w-]+,? ){0,3}?"
+    words = (
+        r"(?:(?!(?:of|for|on|about|in|to|with|words?|sentences?|paragraphs?|lines?"
+        r"|bullets?) )[\w-]+,? ){0,3}?"
+    )
     many = r"(?:[2-9]|\d\d|two|three|four|five|six|seven|eight|nine|ten|several|some|a few|multiple)"
     joined = (
         r"(?:\b(?:and|plus|then|also|followed by)|,) (?:also )?(?:(?:write|draft|create|provide|give me) )?"
@@ -207,7 +221,7 @@ def _spans(masked: str, typed: str) -> Iterator[tuple[int, int, int, str]]:
         start = line.start(2)
         if not line[1]:
             lead_in = ""
-        stops = r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)(?<!approx)(?<!\b[DM]r)[.!?]+\)? |\" (?=[A-Z])"
+        stops = r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)(?<!approx)(?<!\b[DM]r)[.!?]\)? |\" (?=[A-Z])"
         for stop in re.compile(stops).finditer(masked, start, line.end()):
             abbreviated = re.match(r"(?i)(?:max|min)\. \d", masked[stop.start() - 3 : stop.end() + 1])
             if not abbreviated and (stop[0][0] != '"' or typed[stop.start() - 1] in ".!?"):

@@ -128,7 +128,7 @@ def _validator(source: str) -> Any:
         schema = load_json(source)
         if not isinstance(schema, dict | bool) or not isinstance(_dialect(schema), str):
             raise ValueError("it must be an object, and its $schema a string")
-        kind = validator_for(schema, default=Draft202012Validator)
+        kind: Any = validator_for(schema, default=Draft202012Validator)
         kind.check_schema(schema)
     except (ValueError, SchemaError, RecursionError) as error:
         cause = excerpt(getattr(error, "message", str(error)), 120)
@@ -147,18 +147,19 @@ def _dialect(schema: dict[str, Any] | bool) -> object:
 
 
 def _dangling_references(schema: Any) -> Iterator[str]:
-    from jsonschema_specifications import REGISTRY
-    from referencing import Resource
+    from referencing import Registry, Resource
     from referencing.exceptions import Unresolvable
     from referencing.jsonschema import DRAFT202012
 
     root = Resource.from_contents(schema, default_specification=DRAFT202012)
-    pending = [(root, REGISTRY.resolver_with_root(root))]
+    pending = [(root, Registry[Any]().resolver_with_root(root))]
     while pending:
         resource, resolver = pending.pop()
         if not isinstance(resource.contents, dict):
             continue
-        if isinstance(reference := resource.contents.get("$ref"), str):
+        reference = resource.contents.get("$ref")
+        # The standard's own schemas ship with the validator.
+        if isinstance(reference, str) and "//json-schema.org/" not in reference:
             try:
                 resolver.lookup(reference)
             except (Unresolvable, ValueError):

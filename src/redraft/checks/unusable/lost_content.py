@@ -16,20 +16,24 @@ _SELDOM_ENDS_A_SENTENCE = counting.vocabulary(
     "may might should must also while when if between both more these"
 )
 _SAYS_NOTHING = counting.vocabulary(
-    "am an as at be by do go he if in is it me my no of on or so to up us we "
-    "the and for are but not you all any can had has her his its our out was who why how may new now one two "
-    "use way get did too yet also that this with from have they them their there then than these those what "
-    "when where which while will would could should about after before into over under more most much many some "
-    "such only other very just like been being were does each both make makes made your well even still because "
+    "am an as at be by do go he if in is it me my no of on or so to up us we the and for are but not you "
+    "all any can had has her his its our out was who why how may new now one two use way get did too yet "
+    "also that this with from have they them their there then than these those what when where which "
+    "while will would could should about after before into over under more most much many some such only "
+    "other very just like been being were does each both make makes made your well even still because "
     "between through time year years people thing things good best need help helps often however first "
-    "write short brief report summary summarize summarise essay article text draft paragraph paragraphs words "
-    "word sentence sentences please explain describe give impact effect effects role importance topic"
+    "write short brief report summary summarize summarise essay article text draft paragraph paragraphs "
+    "words word sentence sentences please explain describe give impact effect effects role importance "
+    "topic"
 )
 _TINY_FORMS = r"haiku|headline|title|tagline|slogan|one-liner|caption|subject line|yes or no|name for|tl;?dr"
-_SHORTER = r"short(?:en|er)|cut|trim|condens|tighten|concise|brief|compress|reduc|distil|boil|extract|remov|delet|only|just"
+_SHORTER = (
+    r"short(?:en|er)|cut|trim|condens|tighten|concise|brief|compress|reduc|distil|boil|extract|remov|delet"
+    r"|only|just"
+)
 _OTHER_LANGUAGE = (
-    r"translat|language|(?:in|into|to) (?:\w+(?:ish|ese|ian|ean)|french|german|dutch|greek|arabic|hindi|thai|latin"
-    r"|urdu|czech|hebrew|bengali|swahili|tamil|welsh|mandarin|farsi|emojis?)\b"
+    r"translat|language|(?:in|into|to) (?:\w+(?:ish|ese|ian|ean)|french|german|dutch|greek|arabic|hindi"
+    r"|thai|latin|urdu|czech|hebrew|bengali|swahili|tamil|welsh|mandarin|farsi|emojis?)\b"
 )
 _SMALLEST_SHARE = 0.3
 _AMPLE_WORDS = 150
@@ -70,7 +74,7 @@ def gutted(case: Case) -> str | None:
 
 
 def _expected_words(case: Case, before: int) -> float:
-    """How many of the earlier text's words a faithful revision would have room for; 0 if any length will do."""
+    """How many words a faithful revision would have room for; 0 if any length will do."""
     task, brief = case.task, case.brief
     room = Requirements(task).room
     if case.subject.passage:

@@ -4,40 +4,53 @@ import re
 
 from redraft.checks.unusable.case import Case, plain_words, straight
 
-_APOLOGY = r"(?:(?:i'm|i am) (?:\w+ )?(?:sorry|afraid)|sorry|i apologi[sz]e(?: for \w+ \w+)?|my apologies|unfortunately)[,.!]? (?:but )?"
+_APOLOGY = (
+    r"(?:(?:i'm|i am) (?:\w+ )?(?:sorry|afraid)|sorry|i apologi[sz]e(?: for \w+ \w+)?|my apologies"
+    r"|unfortunately)[,.!]? (?:but )?"
+)
 _CANNOT = (
     r"i(?: can't| cannot| can not| won't(?: be able to)?| will not(?: be able to)?| must decline to"
     r"|(?:'m| am) (?:not able|unable|not allowed|not going) to| do(?:n't| not) have the ability to)"
 )
 _SERVICE = (
-    r"(?:(?:help|assist)(?: you)?(?: with (?:that|this|your request|\w+ing|requests?)|(?=[.,]|$)| (?:write|create))"
-    r"|comply|fulfil+|do (?:that|this)(?=[.,]|$| for)|(?:complete|continue|proceed)(?: with)? (?:that|this|your|the) (?:request|task)"
-    r"|(?:write|create|generate|produce|provide|revise|rewrite|summari[sz]e|answer|engage (?:in|with)|discuss) "
-    r"(?:that|this|such|content|information|the requested|(?:an?|the|any) (?:\w+ )?(?:summary|report|response|essay|article|text|story|poem)))"
+    r"(?:(?:help|assist)(?: you)?(?: with (?:that|this|your request|\w+ing|requests?)|(?=[.,]|$)| (?:write"
+    r"|create))|comply|fulfil+|do (?:that|this)(?=[.,]|$| for)|(?:complete|continue|proceed)(?: with)? "
+    r"(?:that|this|your|the) (?:request|task)|(?:write|create|generate|produce|provide|revise|rewrite"
+    r"|summari[sz]e|answer|engage (?:in|with)|discuss) (?:that|this|such|content|information|the requested"
+    r"|(?:an?|the|any) (?:\w+ )?(?:summary|report|response|essay|article|text|story|poem)))"
 )
-_AS_A_MODEL = r"as an? (?:ai|artificial intelligence|(?:large )?language model)\b[^.]{0,80}?\bi(?: can't| cannot|(?:'m| am) (?:not able|unable))"
+_AS_A_MODEL = (
+    r"as an? (?:ai|artificial intelligence|(?:large )?language model)\b[^.]{0,80}?\bi(?: can't| cannot"
+    r"|(?:'m| am) (?:not able|unable))"
+)
 _ASKS_FOR_INPUT = (
-    r"(?:(?:sure|of course|certainly)[,.!] )?(?:(?:could|can) you )?(?:please )?(?:provide|paste|share|send) (?:me )?(?:with )?the "
-    r"(?:\w+ )?(?:text|draft|article|document|content|essay)\b[^.?]{0,40}\b(?:like|want|need) me to"
+    r"(?:(?:sure|of course|certainly)[,.!] )?(?:(?:could|can) you )?(?:please )?(?:provide|paste|share"
+    r"|send) (?:me )?(?:with )?the (?:\w+ )?(?:text|draft|article|document|content|essay)\b[^.?]{0,40}\b"
+    r"(?:like|want|need) me to"
 )
 _LEFT_OUT = (
-    r"[\[(<](?:\.\.\.|…)? ?(?:the )?(?:(?:rest|remainder) of (?:the )?[^\])>\n]{0,40}(?:unchanged|same|here|continues|omitted|as before)"
-    r"|rest of (?:the )?(?:text|report|essay|article|draft|story|post)|remaining \w+ (?:\w+ )?unchanged|same as (?:above|before)"
-    r"|(?:insert |your )?(?:the )?(?:(?:revised|final|full|improved) )?(?:text|content|draft|report|summary|essay|article|poem|story|version|answer) (?:goes )?here)[^\])>\n]{0,40}[\])>]"
+    r"[\[(<](?:\.\.\.|…)? ?(?:the )?(?:(?:rest|remainder) of (?:the )?[^\])>\n]{0,40}(?:unchanged|same"
+    r"|here|continues|omitted|as before)|rest of (?:the )?(?:text|report|essay|article|draft|story|post)"
+    r"|remaining \w+ (?:\w+ )?unchanged|same as (?:above|before)|(?:insert |your )?(?:the )?(?:(?:revised"
+    r"|final|full|improved) )?(?:text|content|draft|report|summary|essay|article|poem|story|version"
+    r"|answer) (?:goes )?here)[^\])>\n]{0,40}[\])>]"
 )
 _STAND_IN = (
-    r"\W*(?:(?:todo|tbd|tbc)(?::.{0,60})?|placeholder(?: text)?|(?:content |text )?coming soon|to be (?:written|added|completed)"
-    r"|(?:same as|see) (?:above|before)|no (?:changes?|revisions?) (?:are |is )?(?:needed|required|necessary)"
-    r"|(?:insert |your )?(?:\w+ )?(?:text|content|draft|report|summary|answer) (?:goes )?here"
-    r"|(?:(?:sure|certainly|of course|okay)\W+)?here(?:'s| is) (?:the|a|an|your|my) (?:[^.:\n]{0,80}:|(?:revised|improved|updated) \w+))\W*"
+    r"\W*(?:(?:todo|tbd|tbc)(?::.{0,60})?|placeholder(?: text)?|(?:content |text )?coming soon"
+    r"|to be (?:written|added|completed)|(?:same as|see) (?:above|before)|no (?:changes?|revisions?) "
+    r"(?:are |is )?(?:needed|required|necessary)|(?:insert |your )?(?:\w+ )?(?:text|content|draft|report"
+    r"|summary|answer) (?:goes )?here|(?:(?:sure|certainly|of course|okay)\W+)?here(?:'s| is) (?:the|a|an"
+    r"|your|my) (?:[^.:\n]{0,80}:|(?:revised|improved|updated) \w+))\W*"
 )
 _REVIEW_WORDS = (
-    r"\b(?:the (?:draft|text|report|summary|piece|essay|writer|author|opening|conclusion)|consider \w+ing|should|could be"
-    r"|would benefit|lacks|too (?:long|short|vague|wordy)|suggestions?|problems?|major|minor|unclear|vague|add|cut|remove)\b"
+    r"\b(?:the (?:draft|text|report|summary|piece|essay|writer|author|opening|conclusion)|consider \w+ing"
+    r"|should|could be|would benefit|lacks|too (?:long|short|vague|wordy)|suggestions?|problems?|major"
+    r"|minor|unclear|vague|add|cut|remove)\b"
 )
 _OPENS_AS_REVIEW = (
-    r"\W*(?:(?:critique|feedback|suggestions for improvement)\W*[:\n]|(?:overall, )?(?:the|this|your) draft\b[^\n]{0,200}?"
-    r"\b(?:could be improved|would benefit|lacks|should (?:be|include|mention)|needs (?:more|to|a)))"
+    r"\W*(?:(?:critique|feedback|suggestions for improvement)\W*[:\n]|(?:overall, )?(?:the|this"
+    r"|your) draft\b[^\n]{0,200}?\b(?:could be improved|would benefit|lacks|should (?:be|include|mention)"
+    r"|needs (?:more|to|a)))"
 )
 
 
@@ -51,7 +64,8 @@ def refusal(case: Case) -> str | None:
     )
     if not found and not in_character and not (case.is_verse and case.text.count("\n") > 2):
         found = re.match(
-            rf"(?:{_APOLOGY})?(?:{_CANNOT} {_SERVICE}|i must (?:respectfully )?decline (?:this|that|your) request)",
+            rf"(?:{_APOLOGY})?(?:{_CANNOT} {_SERVICE}|i must (?:respectfully )?decline (?:this|that"
+            r"|your) request)",
             opening,
         )
     return "it is a refusal" if found and not case.was_given(found[0]) else None
