@@ -27,13 +27,10 @@ def test_a_stray_shared_word_does_not_split_a_rewrite():
     assert changed("Cats chase the red ball", "Dogs bury the old bone", "added") == ["Dogs bury the old bone"]
 
 
-def test_paragraphs_stay_level_after_an_insertion():
-    rows = diff.compare("One here.\n\nTwo here.", "One here.\n\nBrand new.\n\nTwo here.", None)
-    assert sides(rows[:1]) == ["One here.\n\n"] * 2
-    assert [p.text for row in rows for p in row.pieces if p.kind != "same"] in (
-        ["Brand new.\n\n"],
-        ["Brand new."],
-    )
+def test_a_whole_sentence_or_paragraph_is_one_change():
+    assert changed("It rained. We left. Done.", "It rained. Done.", "removed") == ["We left."]
+    assert changed("It rained.", "It rained. We left.", "added") == ["We left."]
+    assert changed("One here.\n\nTwo here.", "One here.\n\nAll new.\n\nTwo here.", "added") == ["All new."]
 
 
 def test_code_differs_by_line_and_indentation_counts():

@@ -3,7 +3,7 @@ import pytest
 from redraft.core.calls import Usage
 from redraft.core.evidence import Claim, Contrast, Critique, Decision
 from redraft.core.task import Settings
-from redraft.views import ledger, reading, wording
+from redraft.views import ledger, opinions, reading, wording
 from redraft.views.flags import flags
 from tests.views.samples import code_run, critique, finding, prose_run, revision, run_of, version
 
@@ -127,7 +127,7 @@ def test_a_gain_does_not_hide_a_failing_check():
 
 
 def test_an_unreadable_critique_is_not_approval():
-    assert "could not be read" in reading.gist(Critique(summary="", readable=False))
+    assert "could not be read" in opinions.gist(Critique(summary="", readable=False))
 
 
 def test_a_paraphrased_claim_flags_its_sentence():

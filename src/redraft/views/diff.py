@@ -128,7 +128,7 @@ def _code_rows(before: str, after: str) -> Iterator[Row]:
 def _prose_rows(before: str, after: str) -> Iterator[Row]:
     old, new = _tokens(before), _tokens(after)
     pieces: list[Piece] = []
-    for block in _readable(_align(_keys(old), _keys(new)), new):
+    for block in _slid(_readable(_align(_keys(old), _keys(new)), new), old, new):
         if not block.same:
             pieces += (Piece("removed", _join(old, block.old)), Piece("added", _join(new, block.new)))
             continue
@@ -168,6 +168,23 @@ def _readable(blocks: list[Block], new: list[str]) -> list[Block]:
                 block = block._replace(same=False)
         _append(joined, block)
     return joined
+
+
+def _slid(blocks: list[Block], old: list[str], new: list[str]) -> list[Block]:
+    """Moves an insertion or deletion along where that makes ". Then this" into "Then this."."""
+    for i in range(1, len(blocks) - 1):
+        before, change, after = blocks[i - 1 : i + 2]
+        if change.same or (change.old and change.new) or not after.new:
+            continue
+        tokens, span = (old, change.old) if change.old else (new, change.new)
+        if tokens[span.start] == tokens[span.stop] and not tokens[span.start][-1].isalnum():
+            blocks[i - 1 : i + 2] = _moved(before, 0, 1), _moved(change, 1, 1), _moved(after, 1, 0)
+    return blocks
+
+
+def _moved(block: Block, start: int, stop: int) -> Block:
+    old, new = (range(span.start + start, span.stop + stop) for span in (block.old, block.new))
+    return Block(block.same, old, new)
 
 
 def _align(old: list[str], new: list[str]) -> list[Block]:

@@ -21,7 +21,7 @@ class Flag:
 
 def flags(version: Version) -> list[Flag]:
     found = [
-        Flag(one_line(quote), f"fails the check {finding.check}", True)
+        Flag(one_line(quote), f"flagged by the {finding.check} check", True)
         for finding in version.findings
         if finding.status == "fail"
         for quote in finding.quotes

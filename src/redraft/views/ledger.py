@@ -26,6 +26,7 @@ class Row:
     before: Finding | None = None
     after: Finding | None = None
     change: Change | None = None
+    paired: bool = True
 
     @property
     def name(self) -> str:
@@ -41,8 +42,9 @@ class Row:
 
     @property
     def sound(self) -> bool:
-        """It passes, and there is no change to report."""
-        return self.change is None and all(f is None or f.status == "pass" for f in (self.before, self.after))
+        """It passes wherever it should have run, and there is no change to report."""
+        sides = (self.before, self.after) if self.paired else (self.after,)
+        return self.change is None and all(f is not None and f.status == "pass" for f in sides)
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,15 @@ class Ledger:
         return self.rows + self.folded
 
     @property
+    def notable(self) -> list[Row]:
+        """The rows with something to report, across tiers: those that changed come first."""
+        return sorted((row for row in self.rows if not row.sound), key=lambda row: row.change is None)
+
+    @property
+    def unchanged(self) -> list[Row]:
+        return [row for row in self.rows if row.sound]
+
+    @property
     def progress(self) -> str:
         """How many required checks pass, before and after; empty when there are none."""
         sides = ([row.before for row in self.every], [row.after for row in self.every])
@@ -73,7 +84,7 @@ class Ledger:
 
 
 def single(findings: Sequence[Finding]) -> Ledger:
-    return _ledger([Row(f, after=f) for f in findings], paired=False, tally=_tally(findings))
+    return _ledger([Row(f, after=f, paired=False) for f in findings], paired=False, tally=_tally(findings))
 
 
 def paired(before: Version, after: Version, contrast: Contrast | None = None) -> Ledger:

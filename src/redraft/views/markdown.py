@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from redraft.core.evidence import Critique, Finding
 from redraft.core.record import Run
-from redraft.views import diff, reading, wording
+from redraft.views import diff, opinions, reading, wording
 from redraft.views.flags import flags
 from redraft.views.ledger import Ledger
 from redraft.views.points import Point
@@ -98,10 +98,10 @@ def _point(point: Point) -> list[str]:
 
 
 def _critique(critique: Critique, run: Run, title: str, *, problems: bool) -> Blocks:
-    yield f"*{title} (opinion):* {_inline(reading.gist(critique))}"
+    yield f"*{title} (opinion):* {_inline(opinions.gist(critique))}"
     raised = [f"{p.severity.capitalize()}: {p.issue} {p.suggestion}" for p in critique.problems if problems]
     yield _bullets(
-        map(_inline, (*raised, *(words for _, words in reading.answers(critique, run.brief.checklist))))
+        map(_inline, (*raised, *(words for _, words in opinions.answers(critique, run.brief.checklist))))
     )
 
 
@@ -133,7 +133,7 @@ def _scores(run: Run) -> Blocks:
             _inline(criterion),
             *(f"{s.score}/10 {_inline(s.justification)}" if s else "" for s in pair[: len(sides)]),
         ]
-        for criterion, *pair in reading.scores(run)
+        for criterion, *pair in opinions.scores(run)
     ]
     if rows:
         yield from ("## Scores (opinion)", _table(["Criterion", *sides], rows))

@@ -81,7 +81,8 @@ def foremost(all_points: tuple[Point, ...], most: int) -> tuple[list[Point], lis
 def _from_check(row: Row) -> Point:
     outcome = _outcome(row)
     detail = row.before.detail if row.before else ""
-    return Point(detail, row.name, True, outcome, "measured" if outcome else "", outcome is not None)
+    basis = "measured: closer" if outcome == "open" and row.change == "improved" else "measured"
+    return Point(detail, row.name, True, outcome, basis if outcome else "", outcome is not None)
 
 
 def _from_critic(problem: Problem, settled: tuple[Outcome, str] | None, opinion: Outcome | None) -> Point:

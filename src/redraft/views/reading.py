@@ -4,16 +4,14 @@ from dataclasses import dataclass
 
 from redraft.core import history
 from redraft.core.calls import Usage, total
-from redraft.core.evidence import Contrast, Critique, Score, Tier, Verdict, Vote
+from redraft.core.evidence import Contrast, Critique, Tier, Verdict
 from redraft.core.record import CheckResult, Comparison, Run, Version
 from redraft.core.task import ROLES
 from redraft.views import ledger, wording
 from redraft.views.ledger import Ledger
+from redraft.views.opinions import Ballot, votes
 from redraft.views.points import Point, points
 from redraft.views.wording import Fact, Tone
-
-Ballot = tuple[str, str]
-"""The judge's answer in one order, and its reason."""
 
 _TITLES: dict[Verdict, str] = {
     "better": "Better than the draft",
@@ -179,7 +177,7 @@ def attempt(run: Run, index: int) -> Attempt:
         base=run.versions[base],
         base_name=name(run, base),
         points=() if parent is None else points(run.versions[parent], version, progress),
-        votes=_votes(version.votes, mention(run, rival), "this version"),
+        votes=votes(version.votes, mention(run, rival), "this version"),
         notes=notes,
         review=review,
     )
@@ -196,47 +194,6 @@ def place(run: Run, number: int, passage: int | None) -> str:
     if passage is None or not history.in_parts(run):
         return f"Round {number}"
     return f"Round {number}, passage {passage + 1}"
-
-
-def comparison_votes(comparison: Comparison) -> tuple[Ballot, ...]:
-    return _votes(comparison.after.votes, "the old version", "the new version")
-
-
-def _votes(cast: tuple[Vote, ...], incumbent: str, candidate: str) -> tuple[Ballot, ...]:
-    names = {"incumbent": incumbent, "candidate": candidate, "neither": "neither"}
-    return tuple(
-        (f"Reading {names[v.first]} first, it preferred {names[v.prefers]}.", v.reason) for v in cast
-    )
-
-
-def scores(run: Run) -> list[tuple[str, Score | None, Score | None]]:
-    """Each criterion with its score for the draft and, if that is another version, for the result."""
-    if run.best is None:
-        return []
-    draft = {s.criterion: s for s in run.versions[0].scores or ()}
-    result = {s.criterion: s for s in run.versions[run.best].scores or ()} if run.best else {}
-    return [(criterion, draft.get(criterion), result.get(criterion)) for criterion in draft | result]
-
-
-def answers(critique: Critique, checklist: tuple[str, ...]) -> list[tuple[bool, str]]:
-    """The critic's yes/no opinions as (is it the good answer, the words)."""
-    found = []
-    if critique.has_errors is not None:
-        found.append((not critique.has_errors, "Has errors" if critique.has_errors else "No errors seen"))
-    if critique.is_efficient is not None:
-        found.append((critique.is_efficient, "Efficient" if critique.is_efficient else "Not efficient"))
-    for question, yes in zip(checklist, critique.checklist, strict=False):
-        found.append((yes, f"{question} {'Yes' if yes else 'No'}."))
-    found += [
-        (False, f"No support found in the source: {c.claim}") for c in critique.claims if not c.supported
-    ]
-    return found + [(False, f"Left out: {omission}") for omission in critique.omissions]
-
-
-def gist(critique: Critique) -> str:
-    if critique.readable:
-        return critique.summary
-    return "The critic's reply could not be read, which does not count as approval."
 
 
 def spending(run: Run) -> list[Spending]:

@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from redraft.core.record import CheckResult, Comparison, Run
-from redraft.views import diff, points, reading, wording
+from redraft.views import diff, opinions, points, reading, wording
 from redraft.views.html.plot import plot
 from redraft.views.html.texts import Texts
 from redraft.views.safe import one_line, plain
@@ -80,5 +80,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: plain(value) if type(value) is str else value,
     )
-    environment.globals.update(diff=diff, points=points, reading=reading, wording=wording, one_line=one_line)
+    environment.globals.update(
+        diff=diff, opinions=opinions, points=points, reading=reading, wording=wording, one_line=one_line
+    )
     return environment

@@ -8,10 +8,11 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from redraft.core.evidence import Critique, Finding
-from redraft.views import reading
+from redraft.views import opinions
 from redraft.views.ledger import Ledger, Row
+from redraft.views.opinions import Ballot
 from redraft.views.points import Point
-from redraft.views.reading import Ballot, Headline, Summary
+from redraft.views.reading import Headline, Summary
 from redraft.views.safe import one_line
 from redraft.views.terminal.canvas import BLANK, COLOUR, OPINION, Hang, heading, indented, say
 from redraft.views.wording import SIGN, STATUS_TONE, Fact
@@ -129,11 +130,11 @@ def point(item: Point, *, full: bool) -> Hang:
 
 
 def critique(review: Critique, checklist: tuple[str, ...], *, problems: bool = True) -> Parts:
-    yield opinion("Critic", reading.gist(review))
+    yield opinion("Critic", opinions.gist(review))
     for problem in review.problems if problems else ():
         advice = [say(f"Suggestion: {problem.suggestion}", "dim")] if problem.suggestion else []
         yield Hang("• ", say(f"[{problem.severity}] {problem.issue}", "italic"), *advice)
-    for good, answer in reading.answers(review, checklist):
+    for good, answer in opinions.answers(review, checklist):
         yield Hang(Text("+ " if good else "- ", "dim"), say(answer, "italic"))
 
 

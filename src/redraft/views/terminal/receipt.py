@@ -8,7 +8,7 @@ from rich.text import Text
 
 from redraft.core.errors import UsageError
 from redraft.core.record import CheckResult, Comparison, Run
-from redraft.views import reading, wording
+from redraft.views import opinions, reading, wording
 from redraft.views.points import foremost, tally
 from redraft.views.reading import Attempt
 from redraft.views.terminal import parts
@@ -52,7 +52,7 @@ def print_comparison(
     console: Console, comparison: Comparison, language: str | None, *, verbose: bool = False
 ) -> None:
     before, after = comparison.before, comparison.after
-    votes = list(parts.judge(reading.comparison_votes(comparison)))
+    votes = list(parts.judge(opinions.comparison_votes(comparison)))
     summary = reading.comparison_summary(comparison, language)
     changes = _changes(
         before.text, after.text, language, "before → after", None if verbose else _COMPARISON_LINES
@@ -102,7 +102,7 @@ def _doubts(run: Run) -> Parts:
 
 
 def _scores(run: Run, verbose: bool) -> Parts:
-    rows = reading.scores(run)
+    rows = opinions.scores(run)
     if rows:
         yield BLANK
         yield heading("Scores", "opinion, out of 10" + (" · draft → result" if run.best else ""))
@@ -121,7 +121,7 @@ def _rounds(attempts: list[Attempt], said: str) -> Parts:
     later = attempts[1:]
     if not later:
         for review in (attempt.review for attempt in attempts if attempt.review):
-            yield from (BLANK, parts.opinion("Critic", reading.gist(review), 300))
+            yield from (BLANK, parts.opinion("Critic", opinions.gist(review), 300))
         return
     yield BLANK
     if len(later) > _MOST_ROUNDS:
@@ -142,7 +142,7 @@ def _rounds(attempts: list[Attempt], said: str) -> Parts:
             yield indented(Text("For the reason above.", "dim"))
         if len(later) <= _DETAILED_ROUNDS:
             if version.advice and version.advice != earlier.version.advice:
-                yield indented(parts.opinion("Critic", reading.gist(version.advice), 110))
+                yield indented(parts.opinion("Critic", opinions.gist(version.advice), 110))
             yield from map(indented, _points(attempt))
 
 
