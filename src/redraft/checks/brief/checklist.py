@@ -34,12 +34,13 @@ _QUESTIONS = (
     ),
     (r"\b(?:tone|voice)(?::| should be| must be| is) ([^;.!?]+)", "Is the tone {}?"),
     (
-        r"\b(?:an?|be|(?:keep|make) (?:it|this|the \w+)|sound) (?:short,? |brief,? |[\w-]+-word )?"
-        rf"({_TONE_LIST})\b",
+        r"\b(?:(?<!about )(?<!on )(?<!of )(?<!for )an?|be|(?:keep|make) (?:it|this|the \w+)|sound) "
+        rf"(?:short,? |brief,? |[\w-]+-word )?({_TONE_LIST})\b",
         "Is the text {}?",
     ),
     (
-        r"\bin the (?:style|voice|manner|tone) of ([^,;.!?]+?)(?= about | in | with | and |[,;.!?]|$)",
+        r"\bin the (?:style|voice|manner|tone) of ((?:dr\. )?[^,;.!?]+?)(?= about | in | with | and "
+        r"|[,;.!?]|$)",
         "Is it in the style of {}?",
     ),
     (

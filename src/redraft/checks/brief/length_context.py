@@ -81,6 +81,10 @@ def standing_alone(
 ) -> Amount | None:
     if re.match(_NOT_A_LENGTH, after) or _describes_something_else(statement, unit, start, before, amount):
         return None
+    if re.search(r"^with $|\b(?:spend|devote|dedicate) $", before) and re.match(
+        r" (?:on|about|for|to) ", after
+    ):
+        return None
     if unit == "words" and _asks_for_vocabulary(before, after, amount):
         return None
     if re.search(_TIGHT_NEGATION, before) or re.search(
@@ -112,6 +116,8 @@ def _describes_something_else(
     # What is included may be a part, but the least that a part has, the whole has too.
     certain = is_bullets or amount.bound in {"least", "over"} or re.search(r"\b(?:should|must)\b", before)
     if re.search(r"\binclud\w+ $", before) and not certain:
+        return True
+    if re.search(r"\b(?:novel|book|thesis|manuscript|dissertation) (?:of |\()$", earlier):
         return True
     if before.endswith("'s ") and not before.endswith(("it's ", "that's ")):
         return True

@@ -53,11 +53,17 @@ _REPORTED = (
     r"(?! of)|keep(?:ing)? (?:\w+ ){1,2}(?:under|to|below)|(?:uses?|avoids?|starts?|ends?|begins?"
     r"|includes?|stays?)(?: \S+)?$)|\b(?:about using \S+$|(?:said|says|wrote|is it)\b)"
 )
+_NARRATED = (
+    r"\b(?:(?:arguing|saying|stating|announcing|claiming|insisting) that|(?:plan|challenge|vow)s? to write"
+    r"|(?:who|that|where|which) (?:\w+ ){0,3}(?:speaks|talks|answers|replies)|(?:telling|asking|urging"
+    r"|reminding|warning) (?:\w+ ){1,2}(?:not|never)$|(?:world|life) with(?:out| no)$)\b"
+)
+_PLURAL_SUBJECT = r"(?:^|\b(?:the|all) )[a-z]+[^su'\W]s (?:should|must|need to|have to|can(?:not|'t)?)\b"
 _ADDED_PART = (
     r"\b(?:include|add|append|give it|(?:end|start|begin|open|close) with) (?:an?|one) (?:\S+ ){0,2}?"
     rf"(?:{_PARTS})\b"
 )
-_EACH = r"\b(?:each|every|per)\b(?! day| year| week| other| separated)"
+_EACH = r"\b(?:each|every|per|average)\b(?! day| person| reader| year| week| other| separated)"
 _RETELLS = r"(?:please )?(?:explain|describe|list|outline|discuss|compare)\b"
 _NEGATION = r"\b(?:not|never|cannot|dont|no|without|avoid\w*|refrain|nor)\b|n't\b"
 _MOST_STATEMENTS = 300
@@ -95,7 +101,8 @@ class Statement(NamedTuple):
         word_end = position + len(self.text[position:].partition(" ")[0])
         clause = self.clause_before(word_end)
         return not (
-            re.search(f"{_PERMISSION}|{_REPORTED}", clause) or re.search(_EXCEPTION, self.text[position:])
+            re.search(f"{_PERMISSION}|{_REPORTED}|{_NARRATED}", clause)
+            or re.search(_EXCEPTION, self.text[position:])
         )
 
     def says_whole(self, start: int, end: int) -> bool:
@@ -106,7 +113,7 @@ class Statement(NamedTuple):
 
     def is_about_whole(self, start: int, end: int, *, large: bool = False) -> bool:
         """It is an order for the whole text. A `large` amount cannot be meant for a title or a bullet."""
-        if re.search(_EACH, self.clause_before(start)):
+        if re.search(f"{_EACH}|{_PLURAL_SUBJECT}", self.clause_before(start)):
             return False
         distributed = re.search(_EACH, f"{self.lead_in} {self.text[:start]}") or re.search(
             r"\b(?:they|them|both) (?:\w+ ){0,2}$", self._subject(start) + " "
