@@ -34,7 +34,8 @@ def main() -> None:
                 correct += detail.startswith(f"{known}:")
                 figures.note(known, detail)
             for turn in range(tries):
-                code = KNOWN[turn % len(KNOWN)][1]
+                # The comment keeps one try from reusing what an earlier one measured.
+                code = f"# Try {turn}\n{KNOWN[turn % len(KNOWN)][1]}"
                 started = time.perf_counter()
                 result = redraft.compare(code, twin(code), recipe="code", request="Make it faster.")
                 times.append(time.perf_counter() - started)

@@ -17,13 +17,14 @@ KNOWN = [
     ),
     (
         "square root",
-        "def is_prime(n):\n    d = 2\n    while d * d <= n:\n        if n % d == 0:\n            return False\n"
-        "        d += 1\n    return n > 1",
+        "def is_prime(n):\n    d = 2\n    while d * d <= n:\n        if n % d == 0:\n"
+        "            return False\n        d += 1\n    return n > 1",
     ),
     ("linear", "def fib(n):\n    a, b = 0, 1\n    for _ in range(n):\n        a, b = b, a + b\n    return a"),
     (
         "linear",
-        "from functools import cache\n@cache\ndef fib(n):\n    return n if n < 2 else fib(n - 1) + fib(n - 2)",
+        "from functools import cache\n@cache\n"
+        "def fib(n):\n    return n if n < 2 else fib(n - 1) + fib(n - 2)",
     ),
     ("linear", "def total(numbers: list[int]) -> int:\n    return sum(numbers)"),
     ("linear", "def backwards(s: str) -> str:\n    return s[::-1]"),
@@ -42,7 +43,8 @@ KNOWN = [
         "n log n",
         "def merge_sort(xs):\n    if len(xs) < 2:\n        return xs\n"
         "    a, b, out = merge_sort(xs[: len(xs) // 2]), merge_sort(xs[len(xs) // 2 :]), []\n"
-        "    while a and b:\n        out.append((a if a[-1] > b[-1] else b).pop())\n    return a + b + out[::-1]",
+        "    while a and b:\n        out.append((a if a[-1] > b[-1] else b).pop())\n"
+        "    return a + b + out[::-1]",
     ),
     (
         "quadratic",

@@ -1,24 +1,18 @@
 """The checks for code. Python is run and measured; any other language is only looked at."""
 
-from typing import TYPE_CHECKING
-
 from redraft.checks.code.unusable import unusable_code
 from redraft.core.evidence import Contrast
 from redraft.core.protocols import Report, Subject
 from redraft.core.task import Brief, Task
 
-if TYPE_CHECKING:
-    from redraft.checks.code.python import PythonChecks
-
 
 class CodeChecks:
     def __init__(self, task: Task) -> None:
         self._task = task
-        self._python: PythonChecks | None = None
-        if task.language == "python":
-            from redraft.checks.code.python import PythonChecks
+        # Imported late, so that using `source` or `outline` does not load the sandbox.
+        from redraft.checks.code.python import PythonChecks
 
-            self._python = PythonChecks(task)
+        self._python = PythonChecks(task) if task.language == "python" else None
         advice = "Only Python is run and measured. For other code, --check-command supplies the evidence."
         remarks = () if task.check_commands else (advice,)
         self.brief = self._python.brief if self._python else Brief(remarks=remarks)

@@ -44,7 +44,8 @@ class Range:
         sized = isinstance(value, str | bytes | list | tuple | set | dict)
         if sized and not self.shortest <= len(value) <= self.longest:
             return False
-        return all(self.least <= number <= self.most for number in numbers_in(value))
+        unbounded = (self.least, self.most) == (-math.inf, math.inf)
+        return unbounded or all(self.least <= number <= self.most for number in numbers_in(value))
 
 
 def numbers_in(value: Any) -> Iterator[float]:

@@ -85,7 +85,8 @@ class _Maker:
     def _value(self, shape: Shape, length: int) -> Any:
         rng, kind = self._rng, shape.kind
         if kind in ("int", "float"):
-            pool = [n for n in (_SMALL if kind == "int" else _FRACTIONS) if self._range.holds(n)] or [1]
+            least, most = self._range.least, self._range.most
+            pool = [n for n in (_SMALL if kind == "int" else _FRACTIONS) if least <= n <= most] or [1]
             return rng.choice(pool[: rng.choice((4, 99, 99))])
         if kind == "bool":
             return rng.random() < 0.5

@@ -47,7 +47,7 @@ class Outline:
         for node in tree.body:
             for name in names_bound(node):
                 self._uses.setdefault(name, set()).update(names_read(node))
-        self._prints = [(_owner(node), fingerprint(node)) for node in tree.body]
+        self._prints = [(_owner(node), hash(fingerprint(node))) for node in tree.body]
         self.functions = {n.name: self._describe(n) for n in tree.body if isinstance(n, FunctionNode)}
         if not self._public():
             self.functions |= {method.name: method for method in self._lone_methods()}

@@ -32,7 +32,7 @@ class PythonChecks:
         self._task = task
         self._sandbox = Sandbox(task.python, task.unconfined)
         project = Project(task)
-        self._runner = Runner(project, self._sandbox)
+        self._runner = Runner(project, self._sandbox, task.python)
         self._tests = UserTests(task, project, self._sandbox)
         request = task.request if task.infer else ""
         self._signatures, declared = read_signatures(request, editing=task.draft is not None)

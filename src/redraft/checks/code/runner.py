@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,7 +15,10 @@ from redraft.sandbox import Outcome, Sandbox
 
 IMPORT_SECONDS = 2.0
 THIRD_PARTY_IMPORT_SECONDS = 20.0
+CALLS, SURVEY, RACE = "calls.main", "timing.survey", "timing.race"
 _MOST_RESTARTS = 3
+_MOST_REMEMBERED = 200
+_recent: dict[bytes, Outcome] = {}
 
 
 @dataclass(frozen=True)
@@ -71,8 +75,8 @@ def _harness() -> dict[str, str]:
 
 
 class Runner:
-    def __init__(self, project: Project, sandbox: Sandbox) -> None:
-        self._project, self._sandbox = project, sandbox
+    def __init__(self, project: Project, sandbox: Sandbox, python: str | None) -> None:
+        self._project, self._sandbox, self._python = project, sandbox, python
         self._trials: dict[tuple[str, tuple[Probe, ...]], Trial] = {}
 
     async def job(self, entry: str, code: str, payload: dict[str, Any], step_seconds: float) -> Outcome:
@@ -87,7 +91,18 @@ class Runner:
             modules=_harness(),
             preload=(".calls", ".timing"),
         )
-        return await self._sandbox.run(job)
+        # Only code that stands alone is sure to behave the same in the next run of a batch.
+        if entry == RACE or len(job.files) > 1 or imports_packages(code):
+            return await self._sandbox.run(job)
+        key = sha256(
+            repr((self._python, self._sandbox.confined, entry, job.files, job.payload)).encode()
+        ).digest()
+        outcome = _recent.pop(key, None) or await self._sandbox.run(job)
+        if outcome.ended == "finished":
+            _recent[key] = outcome
+        for oldest in list(_recent)[:-_MOST_REMEMBERED]:
+            _recent.pop(oldest, None)
+        return outcome
 
     async def run(self, code: str, probes: Sequence[Probe] = ()) -> Trial:
         key = (code, tuple(probes))
@@ -107,7 +122,7 @@ class Runner:
                 "import_seconds": _import_seconds(code),
             }
             longest = max((probe.seconds for probe in pending), default=0)
-            outcome = await self.job("calls.main", code, payload, longest + 0.5)
+            outcome = await self.job(CALLS, code, payload, longest + 0.5)
             limits = [_import_seconds(code), *(probe.seconds for probe in pending)]
             records = list(map(_read, outcome.records, limits))
             if len(records) < len(limits) and (not records or records[0].returned):

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from redraft.checks.code.literals import expression
@@ -38,6 +39,13 @@ _CONTAINERS = {
     **dict.fromkeys(("dict", "mapping", "mutablemapping"), "dict"),
     **dict.fromkeys(("set", "abstractset"), "set"),
     "tuple": "sequence",
+}
+_TYPES = {
+    "float": ("int", "float"),
+    "matrix": ("list",),
+    "row": ("list",),
+    "sequence": ("tuple",),
+    "record": ("dict",),
 }
 _BY_NAME = (
     (r"matrix|grid|board|mat", MATRIX),
@@ -151,18 +159,12 @@ def _mapping(values: Sequence[dict[Any, Any]]) -> Shape:
 
 
 def conforms(value: Any, shape: Shape) -> bool:
-    """Whether the value is of that type, as far as its first level of items shows."""
-    types: dict[str, tuple[type, ...]] = {
-        "float": (int, float),
-        **dict.fromkeys(("matrix", "row"), (list,)),
-        "sequence": (tuple,),
-        "record": (dict,),
-    }
+    """Whether the value is of that type, as far as its first items show."""
     if shape.kind == "choice":
         return True
-    if type(value) not in types.get(shape.kind, ()) and type(value).__name__ != shape.kind:
+    if type(value).__name__ not in _TYPES.get(shape.kind, (shape.kind,)):
         return False
-    return shape.kind not in ("list", "set") or all(conforms(item, shape.items[0]) for item in value)
+    return shape.kind not in ("list", "set") or all(conforms(v, shape.items[0]) for v in islice(value, 20))
 
 
 def reaches_outside(name: str) -> bool:

@@ -48,7 +48,11 @@ def fingerprint(node: ast.AST) -> tuple[object, ...]:
 def _field(value: object) -> object:
     if isinstance(value, list):
         return tuple(map(_field, value))
-    return None if isinstance(value, ast.AST) else (type(value).__name__, value)
+    return None if isinstance(value, ast.AST) else _text(value)
+
+
+def _text(value: object) -> str:
+    return hex(value) if type(value) is int else repr(value)
 
 
 def dotted(node: ast.expr) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from redraft.checks.code.growth import Survey, rank
 from redraft.checks.code.outline import Function, outline
 from redraft.checks.code.plans import Plan
-from redraft.checks.code.runner import Runner
+from redraft.checks.code.runner import RACE, SURVEY, Runner
 from redraft.checks.code.source import runnable
 
 _FIRST_SIZES = (2, 3, 4, 6, 8, 11, 16, 23)
@@ -55,7 +55,7 @@ class Timer:
             "family": family,
             "sizes": [size for size in _sizes(plan, family) if size <= plan.largest],
         }
-        outcome = await self._runner.job("timing.survey", code, payload, 5)
+        outcome = await self._runner.job(SURVEY, code, payload, 5)
         try:
             (record,) = outcome.records
             curves = [
@@ -76,7 +76,7 @@ class Timer:
 
     async def _race(self, codes: Sequence[str], work: dict[str, Any]) -> Race | None:
         payload = {"versions": [_version(code) for code in codes], **work}
-        outcome = await self._runner.job("timing.race", codes[0], payload, 5 * work["most"])
+        outcome = await self._runner.job(RACE, codes[0], payload, 5 * work["most"])
         try:
             found = {name: values for record in outcome.records for name, values in record.items()}
             times = [[float(seconds) for seconds in turns] for turns in found["seconds"]]
