@@ -1,0 +1,146 @@
+import subprocess
+import sys
+import sysconfig
+
+import pytest
+
+from redraft.checks.code.project import Project, gather
+from redraft.core.errors import UsageError
+from redraft.sandbox import Job, Sandbox
+from tests.support.user_tests import ADD, SUBTRACT, judged, opened, statuses, task_for, write
+
+WRONG = (
+    "from . import rates\nfrom .money import cents\n\nasync def total(n):\n    return cents(n) - rates.TAX\n"
+)
+RIGHT = WRONG.replace(" - ", " + ")
+
+
+def shop(folder, source):
+    write(
+        folder,
+        {
+            "pyproject.toml": """
+                [tool.index]
+                token = "hunter2"
+                [tool.pytest.ini_options]
+                asyncio_mode = "auto"
+                addopts = "-x -n 4 --cov=shop --strict-markers -m 'not slow'"
+                markers = ["slow: takes long"]
+                filterwarnings = ["error"]
+            """,
+            ".env": "KEY=hunter2",
+            "notes.txt": "hunter2",
+            "deploy.py": "KEY = 'hunter2'",
+            f"{source}shop/__init__.py": "from .cart import total",
+            f"{source}shop/cart.py": WRONG,
+            f"{source}shop/money.py": "import pydantic_core\ndef cents(n): return 100 * n",
+            f"{source}shop/rates.py": "from pathlib import Path\nTAX = int(Path(__file__).with_name('tax.txt').read_text())",
+            f"{source}shop/tax.txt": "7",
+            f"{source}shop/spare.py": "TAX = 7",
+            "tests/conftest.py": """
+                import json, pathlib, pytest
+                @pytest.fixture
+                def order(): return json.loads((pathlib.Path(__file__).parent / "data/order.json").read_text())
+            """,
+            "tests/data/order.json": "2",
+            "tests/data/credentials.json": "hunter2",
+            "tests/data/server.txt": "-----BEGIN PRIVATE KEY-----\nhunter2",
+            "tests/test_cart.py": """
+                import pytest
+                from shop.cart import total
+                async def test_total(order): assert await total(order) == 207
+                def test_files(tmp_path, capsys): (tmp_path / ".env").write_text(open("tests/data/order.json").read())
+                @pytest.mark.slow
+                def test_slow(): assert False
+            """,
+        },
+    )
+    (folder / "tests/data/link.json").symlink_to(folder / ".env")
+    return folder / "tests/test_cart.py", folder / f"{source}shop/cart.py"
+
+
+@pytest.mark.parametrize("source", ["", "src/"])
+async def test_a_module_is_tested_in_its_project(tmp_path, source):
+    tests, draft = shop(tmp_path, source)
+    user_tests = await opened(tests, draft=draft)
+    wrong = await user_tests.check(WRONG)
+    assert statuses(wrong) == ["fail", "pass"]
+    assert wrong[0].detail.startswith("await total(2) gave 193; expected 207\nline 4 of test_cart.py")
+    assert (
+        statuses(await user_tests.check(RIGHT.replace("import rates", "import spare as rates")))
+        == ["pass"] * 2
+    )
+    assert draft.read_text() == WRONG
+
+
+def test_no_secret_is_copied(tmp_path):
+    tests, draft = shop(tmp_path, "")
+    project = Project(task_for(tests, draft=draft))
+    greedy = "import deploy\nopen('notes.txt'), open('.env')"
+    assert "hunter2" not in str((project.test_files(greedy), project.pytest_ini))
+    assert not any(name.startswith("tests/") for name in project.files(greedy))
+
+
+async def test_the_copy_wins_over_an_editable_install_and_other_editables_come_along(tmp_path):
+    tests, draft = shop(tmp_path / "shop", "src/")
+    write(tmp_path, {"library/units.py": "CENTS = 100", "library/.env": "KEY=1"})
+    write(tmp_path, {"shop/src/shop/money.py": "from units import CENTS\ndef cents(n): return CENTS * n"})
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv"], check=True)
+    paths = [tmp_path / "shop/src", tmp_path / "library", sysconfig.get_path("purelib")]
+    (next(tmp_path.glob("venv/lib/*/site-packages")) / "all.pth").write_text("\n".join(map(str, paths)))
+    findings = await judged(RIGHT, tests, draft=draft, python=str(tmp_path / "venv/bin/python"))
+    assert statuses(findings) == ["pass", "pass"]
+
+
+@pytest.mark.parametrize(
+    ("files", "draft", "statement", "module"),
+    [
+        ({}, "calc.py", "from calc import add", "calc"),
+        ({"solution.py": ADD}, "calc.py", "from solution import add", "calc"),
+        ({}, "my-calc v2.py", "from calc import add", "solution"),
+        ({}, "operator.py", "from operator import add", "solution"),
+        ({"calc.py": ADD}, "old.py", "from calc import add", "calc"),
+        ({"calc.py": ADD}, None, "from calc import add", "calc"),
+        ({"pkg/__init__.py": ""}, None, "from pkg.calc import add", "pkg.calc"),
+        ({}, "pkg/calc.py", "from pkg.calc import add", "pkg.calc"),
+        ({}, "pkg/__init__.py", "from pkg import add", "pkg"),
+        ({"pkg/__init__.py": "from .calc import *"}, "pkg/calc.py", "from pkg import add", "pkg.calc"),
+    ],
+)
+async def test_the_tests_meet_the_version_and_no_other_module(tmp_path, files, draft, statement, module):
+    test = f"{statement}\ndef test_it(): assert add(1, 2) == 3"
+    write(tmp_path, {**files, "test_calc.py": test, **({draft: ADD} if draft else {})})
+    fields = {"draft": draft and tmp_path / draft, "request": "Write add"}
+    assert Project(task_for(tmp_path / "test_calc.py", **fields)).module == module
+    user_tests = await opened(tmp_path / "test_calc.py", **fields)
+    assert statuses(await user_tests.check(SUBTRACT)) == ["fail"]
+    assert statuses(await user_tests.check(ADD)) == ["pass"]
+
+
+async def test_tests_of_some_other_module_are_refused(tmp_path):
+    write(
+        tmp_path,
+        {"calc.py": ADD, "other.py": "x = 1", "test_it.py": "import other\ndef test_it(): assert other.x"},
+    )
+    with pytest.raises(UsageError, match="never imports the code"):
+        await opened(tmp_path / "test_it.py", draft=tmp_path / "calc.py")
+
+
+async def test_a_broken_conftest_is_refused(tmp_path):
+    tests, draft = shop(tmp_path, "")
+    write(tmp_path, {"tests/conftest.py": "import absent_module"})
+    with pytest.raises(UsageError, match="line 1 of tests/conftest.py needs the module absent_module"):
+        await opened(tests, draft=draft)
+
+
+async def test_a_draft_that_does_not_parse_still_gets_its_siblings(tmp_path):
+    write(tmp_path, {"main.py": "from helper import (\n  x)\ndef f(:", "helper.py": "x = 5"})
+    project = Project(task_for(draft=tmp_path / "main.py"))
+    job = Job("import main; send(main.x)", project.files("from helper import x"), path=project.path)
+    assert (await Sandbox().run(job)).records == [5]
+
+
+def test_a_project_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(gather, "MAX_FILES", 2)
+    with pytest.raises(UsageError, match="--check-command"):
+        Project(task_for(draft=shop(tmp_path, "")[1]))
