@@ -16,7 +16,8 @@ from redraft.core.plan import Plan, next_step
 from redraft.core.protocols import Checker, Context, Listener, Model
 from redraft.core.record import Progress, Run, Version, progressed
 from redraft.core.retry import RetryPolicy
-from redraft.core.task import ROLES, Role, Settings, Task
+from redraft.core.task import ROLES, Document, Role, Settings, Task
+from redraft.models import keys
 from redraft.options import RunOptions, known_only, settings_from
 from redraft.tasks import check_functions, task_from
 
@@ -35,8 +36,9 @@ class Session:
         known_only(options, RunOptions)
         task, settings = task_from(request, options), settings_from(options)
         # A mistake in the task is reported before one in the choice of model.
-        checker = Checks(task, check_functions(options))
-        return cls.of(task, settings, models_from(options), checker=checker)
+        functions = check_functions(options)
+        checker = Checks(task, functions)
+        return cls.of(task, settings, models_from(options), functions, checker=checker)
 
     @classmethod
     def of(
@@ -48,7 +50,9 @@ class Session:
         *,
         checker: Checker | None = None,
     ) -> Self:
-        checker = checker or Checks(task, functions)
+        given, task = task, _without_keys(task)
+        if checker is None or task is not given:
+            checker = Checks(task, functions)
         run = Run(
             id=os.urandom(6).hex(),
             created=datetime.now(UTC).isoformat(timespec="milliseconds"),
@@ -107,9 +111,18 @@ class Session:
 
 
 def drafted(run: Run) -> Run:
-    if not run.versions and run.error:
-        raise ModelError(run.error, "rejected" if run.error_kind in (None, "internal") else run.error_kind)
-    return run
+    """The run, unless it ended before there was a draft: then its error, with what that cost."""
+    if run.versions or not run.error:
+        return run
+    usage = run.usage
+    tokens = (usage.input_tokens or 0) + (usage.output_tokens or 0)
+    cost = f", ${usage.cost:.4g}" if usage.cost else ""
+    bill = f" Spent so far: {tokens:,} tokens{cost}." if tokens or cost else ""
+    error = ModelError(
+        run.error + bill, "rejected" if run.error_kind in (None, "internal") else run.error_kind
+    )
+    error.run = run
+    raise error
 
 
 def models_from(options: Mapping[str, Any], named: Mapping[Role, str] | None = None) -> Models:
@@ -142,7 +155,7 @@ def retry_policy() -> RetryPolicy:
         "deadline": "REDRAFT_RETRY_SECONDS",
     }
     for field, variable in variables.items():
-        if value := os.environ.get(variable, "").strip():
+        if value := keys.setting(variable):
             if not (value.isascii() and value.replace(".", "", 1).isdigit()):
                 raise UsageError(f"{variable} is '{value}'. Set it to a number, or unset it.")
             changes[field] = float(value)
@@ -150,12 +163,28 @@ def retry_policy() -> RetryPolicy:
 
 
 def _stored(settings: Settings, models: Models) -> Settings:
-    base_url = settings.base_url
-    if base_url:
-        from redraft.models.keys import redact
+    names = {role: model.name for role, model in models.items()}
+    return settings._with(models=names, base_url=settings.base_url and keys.redact(settings.base_url))
 
-        base_url = redact(base_url)
-    return settings._with(models={role: model.name for role, model in models.items()}, base_url=base_url)
+
+def _without_keys(task: Task) -> Task:
+    """A key among the user's texts would be sent to a model and stored. The same task if there is none."""
+    verbatim = {"The draft": task.draft and [task.draft.text], "A test": [test.text for test in task.tests]}
+    verbatim["An option"] = [*task.require, *task.check_commands, *task.bench, *task.recipe.prompts.values()]
+    for what, texts in verbatim.items():
+        if any(keys.redact(text) != text for text in texts or ()):
+            raise UsageError(f"{what} holds one of your API keys. Take it out: it would be sent and saved.")
+
+    def clean(document: Document) -> Document:
+        return document._with(text=keys.redact(document.text))
+
+    cleaned = task._with(
+        request=keys.redact(task.request),
+        conversation=keys.redact(task.conversation),
+        guide=task.guide and clean(task.guide),
+        sources=tuple(map(clean, task.sources)),
+    )
+    return task if cleaned == task else cleaned
 
 
 def _with_own_draft(run: Run) -> Run:

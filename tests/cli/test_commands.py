@@ -181,3 +181,25 @@ def test_quick_commands_import_nothing_heavy(arguments, unwanted):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert done.returncode == 0 and "typer" in imported
     assert not imported & {"openai", "jinja2", "jsonschema", "numpy", "pytest", *unwanted}
+
+
+def test_a_failure_before_the_draft_still_shows_its_bill(cli):
+    usage = {"prompt_tokens": 40, "completion_tokens": 256, "cost": 0.5}
+    status, out, err = cli("text", REQUEST, "--json", "-q", replies=[Response(finish="length", usage=usage)])
+    assert (status, json.loads(out)["usage"]["cost"]) == (3, 0.5)
+    assert "--max-tokens" in err and "296 tokens, $0.5" in err
+
+
+def test_a_cost_limit_passed_by_a_call_of_unknown_price_says_so(cli):
+    status, _, err = cli("text", REQUEST, "--budget-usd", "0.01", "-q", replies=[Response(bees(2), cost=1.0)])
+    assert status == 0 and "--budget-usd was passed" in err
+
+
+def test_a_key_among_the_users_texts_is_neither_sent_nor_shown(cli, monkeypatch):
+    monkeypatch.setenv("NEBIUS_API_KEY", key := "nb-4f9a1c77e2d05b63")
+    Path("notes.md").write_text(f"{bees(2)} The key is {key}.")
+    source = ["--source", "notes.md", "--strategy", "single"]
+    status, out, err = cli("text", f"{REQUEST} {key}", *source, "--json", replies=[bees(2)])
+    assert status == 0 and key not in out + err and "[redacted]" in out
+    status, out, err = cli("text", "Tidy it.", "--draft", "notes.md", replies=[bees(2)])
+    assert status == 2 and key not in out + err and "holds one of your API keys" in err
