@@ -24,6 +24,7 @@ from solution import add
 def test_add(a, b, total):
     assert add(a, b) == total
 """
+_BARE_PYTEST = ["-m", "pytest", "-q", "--disable-plugin-autoload"]
 
 
 async def race(
@@ -35,7 +36,7 @@ async def race(
         started = time.perf_counter()
         await warm()
         between = time.perf_counter()
-        subprocess.run([sys.executable, *cold], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run([sys.executable, *cold], cwd=folder, check=True, capture_output=True)
         ours.append(between - started)
         theirs.append(time.perf_counter() - between)
     return median(ours), median(theirs)
@@ -64,7 +65,8 @@ async def measure(figures: Figures, folder: str) -> None:
 
     for name, warm, cold, turns, target in (
         ("confined job / python -c pass", empty_job, ["-c", "pass"], 100, 1),
-        ("pytest job / cold pytest", pytest_job, ["-m", "pytest", "-q"], 7, 0.5),
+        ("pytest job / cold pytest", pytest_job, ["-m", "pytest", "-q"], 3, 0.5),
+        ("pytest job / cold pytest without plugins", pytest_job, _BARE_PYTEST, 11, 0.5),
     ):
         ours, theirs = await race(warm, cold, folder, turns)
         figures.note(f"{name}, medians", f"{1000 * ours:.1f} ms / {1000 * theirs:.1f} ms")

@@ -34,13 +34,14 @@ def shop(folder, source):
             f"{source}shop/__init__.py": "from .cart import total",
             f"{source}shop/cart.py": WRONG,
             f"{source}shop/money.py": "import pydantic_core\ndef cents(n): return 100 * n",
-            f"{source}shop/rates.py": "from pathlib import Path\nTAX = int(Path(__file__).with_name('tax.txt').read_text())",
+            f"{source}shop/rates.py": "TAX = int(open(__file__.replace('rates.py', 'tax.txt')).read())",
             f"{source}shop/tax.txt": "7",
             f"{source}shop/spare.py": "TAX = 7",
             "tests/conftest.py": """
                 import json, pathlib, pytest
                 @pytest.fixture
-                def order(): return json.loads((pathlib.Path(__file__).parent / "data/order.json").read_text())
+                def order():
+                    return json.loads((pathlib.Path(__file__).parent / "data/order.json").read_text())
             """,
             "tests/data/order.json": "2",
             "tests/data/credentials.json": "hunter2",
@@ -49,7 +50,8 @@ def shop(folder, source):
                 import pytest
                 from shop.cart import total
                 async def test_total(order): assert await total(order) == 207
-                def test_files(tmp_path, capsys): (tmp_path / ".env").write_text(open("tests/data/order.json").read())
+                def test_files(tmp_path, capsys):
+                    (tmp_path / ".env").write_text(open("tests/data/order.json").read())
                 @pytest.mark.slow
                 def test_slow(): assert False
             """,
@@ -129,7 +131,7 @@ async def test_tests_of_some_other_module_are_refused(tmp_path):
 async def test_a_broken_conftest_is_refused(tmp_path):
     tests, draft = shop(tmp_path, "")
     write(tmp_path, {"tests/conftest.py": "import absent_module"})
-    with pytest.raises(UsageError, match="line 1 of tests/conftest.py needs the module absent_module"):
+    with pytest.raises(UsageError, match=r"line 1 of tests/conftest.py needs the module absent_module"):
         await opened(tests, draft=draft)
 
 

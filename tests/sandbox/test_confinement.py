@@ -59,7 +59,8 @@ FORBIDDEN = [
     "os.execv(sys.executable, [sys.executable, '-V'])",
 ]
 ORDINARY = """
-import asyncio, concurrent.futures, decimal, getpass, hashlib, os, shutil, signal, sqlite3, ssl, tempfile, uuid
+import asyncio, concurrent.futures, decimal, getpass, hashlib, os, shutil, signal, sqlite3, ssl, tempfile
+import uuid
 with tempfile.TemporaryDirectory() as folder:
     with sqlite3.connect(folder + "/db") as database:
         database.execute("create table t (x)")
@@ -136,7 +137,8 @@ def test_it_confines_and_cleans_up_for_an_ordinary_user(targets):
         os.chown(path, 65534, 65534)
     program = (
         "import asyncio, json, sys\nfrom redraft.sandbox import *\n"
-        "outcome = asyncio.run(Sandbox().run(Job(**json.load(sys.stdin))))\nprint(outcome.ended, outcome.records)"
+        "outcome = asyncio.run(Sandbox().run(Job(**json.load(sys.stdin))))\n"
+        "print(outcome.ended, outcome.records)"
     )
     payload = {"targets": targets, "attempts": ["os.mkdir('closed', 0)", *FORBIDDEN]}
     job = json.dumps({"script": TRY_EACH, "payload": payload})
@@ -155,7 +157,7 @@ async def test_without_landlock_no_code_runs(tmp_path):
 
 
 async def test_the_self_test_notices_confinement_that_does_not_hold():
-    with pytest.raises(Unavailable, match="read other files and write .* network .* processes and signal"):
+    with pytest.raises(Unavailable, match=r"read other files and write .* network .* processes and signal"):
         await selftest.prove(Sandbox(unconfined=True).run, confined=True)
 
 

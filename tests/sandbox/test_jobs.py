@@ -18,7 +18,8 @@ async def run(script, **options):
 
 async def test_a_script_has_its_files_payload_and_modules():
     outcome = await run(
-        "import pkg.mod\nfrom .extra import two\nsend(pkg.mod.x + payload + two)\nprint('é', open('b').read())",
+        "import pkg.mod\nfrom .extra import two\nsend(pkg.mod.x + payload + two)\n"
+        "print('é', open('b').read())",
         files={"src/pkg/mod.py": "x = 4", "b": b"raw"},
         path=("src",),
         modules={"extra": "two = 2"},
@@ -62,13 +63,15 @@ async def test_jobs_share_nothing_and_hash_alike():
             "1 MB",
         ),
         (
-            "fs = [tempfile.TemporaryFile() for _ in range(9)]\nfor f in fs: f.write(bytes(1 << 19))\ntime.sleep(5)",
+            "fs = [tempfile.TemporaryFile() for _ in range(9)]\n"
+            "for f in fs: f.write(bytes(1 << 19))\ntime.sleep(5)",
             {"disk_mb": 1},
             "disk",
             "1 MB",
         ),
         (
-            "threading.stack_size(1 << 16)\nfor _ in range(300): threading.Timer(5, int).start()\ntime.sleep(5)",
+            "threading.stack_size(1 << 16)\n"
+            "for _ in range(300): threading.Timer(5, int).start()\ntime.sleep(5)",
             {},
             "threads",
             "threads",

@@ -49,7 +49,7 @@ async def lint(code: str) -> Finding:
 
 @lru_cache(maxsize=32)
 def _ruff(code: str) -> tuple[dict[str, Any], ...]:
-    from ruff import find_ruff_bin
+    from ruff import find_ruff_bin  # type: ignore[import-untyped]
 
     # Without --ignore-noqa, a revision could win by silencing a warning.
     options = ["--isolated", "--no-cache", "--no-fix", "--ignore-noqa", "--exit-zero", "--output-format=json"]

@@ -53,8 +53,12 @@ def editable_bases(python: str | None) -> Iterator[Path]:
             with suppress(OSError, UnicodeError):
                 if name.endswith(".pth"):
                     lines = (site / name).read_text().splitlines()
-                    yield from (Path(line) for line in lines if os.path.isabs(line) and os.path.isdir(line))
+                    yield from map(Path, filter(_is_source_folder, lines))
                 elif name.startswith("__editable__") and name.endswith("_finder.py"):
                     mapping = re.search(r"^MAPPING\b.*", (site / name).read_text(), re.MULTILINE)
                     targets = re.findall(r": '(/[^']+)'", mapping[0] if mapping else "")
                     yield from (Path(target).parent for target in targets)
+
+
+def _is_source_folder(line: str) -> bool:
+    return os.path.isabs(line) and os.path.isdir(line) and not line.endswith("-packages")

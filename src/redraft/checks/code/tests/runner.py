@@ -1,6 +1,7 @@
 """Takes a version through one test file, in a new process each time that a test costs it the old one."""
 
 import ast
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -95,7 +96,8 @@ class Runner:
         elif running:
             attempt.results[running] = failure(fault)
         elif not began and not attempt.stopped and (outcome.ended != "finished" or not self._loads(attempt)):
-            said = outcome.output.strip().rpartition("\n")[2]
+            lines = outcome.output.strip().split("\n")
+            said = next((line for line in lines[::-1] if re.search("(?i)(error|warning): ", line)), lines[-1])
             message = outcome.detail or f"kept pytest from starting ({clip(said, 200)})"
             attempt.stopped = Fault(message=message, stack=outcome.stack, phase="load")
         return running

@@ -17,10 +17,11 @@ from .session import Session
 
 Wrapper = Generator[None, Any, None]
 
-# Marks and settings may belong to a plugin that was left out.
+# The plugins here need not be the project's own, so pytest's warnings about them must not be errors.
 _OPTIONS = (
     "--assert=plain --capture=no --tb=native --no-header --no-summary -qq -p no:faulthandler "
-    "-W ignore::pytest.PytestConfigWarning -W ignore::pytest.PytestUnknownMarkWarning"
+    "-W ignore::pytest.PytestConfigWarning -W ignore::pytest.PytestUnknownMarkWarning "
+    "-W ignore::pytest.PytestDeprecationWarning"
 )
 _MUST_FAIL = "test_that_must_fail"
 
