@@ -133,7 +133,7 @@ def test_an_unreadable_critique_is_not_approval():
 def test_a_paraphrased_claim_flags_its_sentence():
     claims = (Claim(claim="Trade fell by a third on the east bank"), Claim(claim="It rained", supported=True))
     text = "It rained. On the east bank, trade fell by a third. Work starts soon."
-    assert [flag.words for flag in flags(version(text, critique=critique(claims=claims)))] == [
+    assert [flag.words for flag in flags(version(text, critique=critique(claims=claims)), text)] == [
         "On the east bank, trade fell by a third."
     ]
 

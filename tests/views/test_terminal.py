@@ -69,6 +69,11 @@ def test_the_receipt_says_whether_why_and_at_what_cost():
         assert words in shown
 
 
+def test_the_last_line_does_not_hide_an_unmet_requirement():
+    shown = printed(terminal.print_receipt, run_of(version("a", finding("words", "fail"))))
+    assert "A required check is not met." in flat(shown.rsplit("\n\n", 1)[1])
+
+
 def test_only_verbose_shows_every_version_and_check():
     short, full = (printed(terminal.print_receipt, code_run(), verbose=v) for v in (False, True))
     for words in ("return b", "test_value[199]", "Use a loop.", "Replaced the recursion"):

@@ -19,16 +19,18 @@ class Flag:
     measured: bool
 
 
-def flags(version: Version) -> list[Flag]:
+def flags(version: Version, text: str) -> list[Flag]:
+    """`text` is what is shown of the version: all of it, or one passage."""
     found = [
         Flag(one_line(quote), f"flagged by the {finding.check} check", True)
         for finding in version.findings
         if finding.status == "fail"
         for quote in finding.quotes
+        if quote in text
     ]
     found += [
         Flag(
-            _as_written(claim.claim, version.text),
+            _as_written(claim.claim, text),
             "the critic found no support in the source (opinion)",
             False,
         )

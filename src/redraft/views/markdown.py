@@ -39,7 +39,7 @@ def _blocks(run: Run) -> Blocks:
         yield from ("## Request", _text(run.task.request, None))
     if run.best is not None:
         yield from ("## Result", _text(run.text, run.task.language))
-        marked = [] if run.task.language else flags(run.versions[run.best])
+        marked = [] if run.task.language else flags(run.versions[run.best], run.text)
         yield _bullets(_inline(f"“{flag.words}”: {flag.why}") for flag in marked)
     if run.best:
         yield from ("## Changes from the draft", *_changes(run.versions[0].text, run.text, run.task.language))
@@ -60,7 +60,7 @@ def _why(head: Headline) -> Blocks:
     emphasis = "*" if head.tier == "opinion" else "**"
     basis = f"{emphasis}{head.basis.capitalize()}.{emphasis} " if head.basis else ""
     yield basis + _inline(head.reason)
-    yield from head.caveats
+    yield from map(_inline, head.caveats)
 
 
 def _attempt(run: Run, attempt: Attempt) -> Blocks:
@@ -91,6 +91,7 @@ def _attempt(run: Run, attempt: Attempt) -> Blocks:
 
 def _point(point: Point) -> list[str]:
     advice = f"<br>Suggestion: {_inline(point.suggestion)}" if point.suggestion else ""
+    advice += f"<br>Now: {_inline(point.now)}" if point.now else ""
     label = f"Check {_inline(point.label)}" if point.from_check else f"*Critic, {point.label}*"
     basis = f" ({_inline(point.basis)})" if point.basis else ""
     fate = f"**{point.fate}**" if point.measured else f"*{point.fate}*"

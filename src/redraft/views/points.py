@@ -40,6 +40,8 @@ class Point:
     """How the outcome is known."""
     measured: bool = False
     suggestion: str = ""
+    now: str = ""
+    """What a check that still fails says of the revision, if that is different."""
 
     @property
     def fate(self) -> str:
@@ -82,7 +84,8 @@ def _from_check(row: Row) -> Point:
     outcome = _outcome(row)
     detail = row.before.detail if row.before else ""
     basis = "measured: closer" if outcome == "open" and row.change == "improved" else "measured"
-    return Point(detail, row.name, True, outcome, basis if outcome else "", outcome is not None)
+    now = row.latest.detail if outcome in ("open", "worse") and row.latest.detail != detail else ""
+    return Point(detail, row.name, True, outcome, basis if outcome else "", outcome is not None, now=now)
 
 
 def _from_critic(problem: Problem, settled: tuple[Outcome, str] | None, opinion: Outcome | None) -> Point:

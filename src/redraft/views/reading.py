@@ -11,6 +11,7 @@ from redraft.views import ledger, wording
 from redraft.views.ledger import Ledger
 from redraft.views.opinions import Ballot, votes
 from redraft.views.points import Point, points
+from redraft.views.safe import one_line
 from redraft.views.wording import Fact, Tone
 
 _TITLES: dict[Verdict, str] = {
@@ -70,7 +71,7 @@ class Attempt:
     is_whole_change: bool = False
     """It turned the draft into the result, so its changes are those of the run."""
     rival: str = ""
-    base: Version | None = None
+    base_text: str | None = None
     """What its changes are shown against."""
     base_name: str = ""
     points: tuple[Point, ...] = ()
@@ -158,7 +159,7 @@ def attempt(run: Run, index: int) -> Attempt:
         return Attempt(
             0, version, "Draft", source, headline, checks, version.text, notes=notes, review=review
         )
-    rival, in_parts = version.rival or 0, history.in_parts(run)
+    rival, passage = version.rival or 0, version.passage if history.in_parts(run) else None
     parent = version.parent if version.origin == "revision" else None
     base = rival if parent is None else parent
     checks = ledger.paired(run.versions[rival], version, version.contrast)
@@ -170,11 +171,11 @@ def attempt(run: Run, index: int) -> Attempt:
         _source(run, version, parent),
         decision(version),
         checks,
-        history.passage_text(version, version.passage) if in_parts else version.text,
-        "Rewritten passage" if in_parts else "Full text",
+        history.passage_text(version, passage),
+        "Full text" if passage is None else "Rewritten passage",
         is_whole_change=index == run.best and base == 0,
         rival=name(run, rival),
-        base=run.versions[base],
+        base_text=history.passage_text(run.versions[base], passage),
         base_name=name(run, base),
         points=() if parent is None else points(run.versions[parent], version, progress),
         votes=votes(version.votes, mention(run, rival), "this version"),
@@ -224,7 +225,9 @@ def _headline(run: Run) -> Headline:
     if run.passed is None:
         caveats.append("The result has not been checked.")
     elif not run.passed:
-        caveats.append("The result does not pass every required check.")
+        findings = history.incumbent(run).findings
+        unmet = ", ".join(f.check for f in findings if f.tier == "required" and f.status != "pass")
+        caveats.append(f"The result does not pass every required check: {one_line(unmet or 'usable', 80)}.")
     return Headline(title, wording.VERDICT_TONE[verdict], reason, run.tier, tuple(caveats))
 
 

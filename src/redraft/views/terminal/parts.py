@@ -104,7 +104,7 @@ def _detail(finding: Finding | None) -> str:
 def facts(figures: Sequence[Fact]) -> Parts:
     for fact in figures:
         aside = f" ({fact.aside})" if fact.aside else ""
-        yield Hang(Text(f"{fact.label:<8}", "bold"), Text.assemble(fact.value, (aside, "dim")))
+        yield Hang(Text(f"{fact.label:<8}", "bold"), Text.assemble(say(fact.value), (aside, "dim")))
 
 
 def notes(lines: Iterable[str]) -> Parts:
@@ -121,12 +121,15 @@ def point(item: Point, *, full: bool) -> Hang:
     line = Text.assemble(
         (f"{item.fate}: ", COLOUR[item.tone]),
         say(f"{item.label}: " if item.from_check else f"[{item.label}] " if full else "", limit=None),
-        say(item.text, "" if item.from_check else "italic", None if full else 110),
+        say(
+            item.text if full else item.now or item.text,
+            "" if item.from_check else "italic",
+            None if full else 110,
+        ),
         (f" ({one_line(item.basis)})" if item.basis else "", "cyan" if item.measured else "dim italic"),
     )
-    return Hang(
-        fate, line, *([say(f"Suggestion: {item.suggestion}", "dim")] if full and item.suggestion else [])
-    )
+    asides = {"Now": item.now, "Suggestion": item.suggestion} if full else {}
+    return Hang(fate, line, *(say(f"{label}: {words}", "dim") for label, words in asides.items() if words))
 
 
 def critique(review: Critique, checklist: tuple[str, ...], *, problems: bool = True) -> Parts:

@@ -1,5 +1,6 @@
 """What is printed once the work is done."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 from rich.console import Console
@@ -71,6 +72,10 @@ def _receipt(run: Run, verbose: bool) -> Parts:
     summary, attempts = reading.summary(run), reading.attempts(run)
     yield BLANK
     yield _rule(f"{run.task.recipe.name} · {run.settings.strategy} · run {run.id}")
+    if run.settings.models:
+        summary = replace(
+            summary, facts=(*summary.facts, wording.Fact("Model", wording.models(run.settings.models)))
+        )
     yield from parts.glance(summary, "draft → result", full=verbose)
     yield from _doubts(run)
     yield from _scores(run, verbose)
@@ -86,7 +91,9 @@ def _receipt(run: Run, verbose: bool) -> Parts:
     if run.best is not None:
         yield BLANK
         head = summary.headline
-        yield Text.assemble((f"{head.sign} {head.title}. ", COLOUR[head.tone]), (wording.stopped(run), "dim"))
+        unmet = "A required check is not met. " if run.passed is False else ""
+        verdict = (f"{head.sign} {head.title}. ", COLOUR[head.tone])
+        yield Text.assemble(verdict, (unmet, "yellow"), (wording.stopped(run), "dim"))
 
 
 def _rule(title: str) -> Rule:
@@ -177,9 +184,9 @@ def _in_full(run: Run, attempt: Attempt, *, whole: bool = False) -> Parts:
     yield indented(rendered(version.text if whole else attempt.text, language))
     if version.explanation:
         yield from (BLANK, parts.opinion(attempt.author, version.explanation))
-    if attempt.base:
+    if attempt.base_text is not None:
         sides = f"{attempt.base_name} → {attempt.name}".lower()
-        yield from _changes(attempt.base.text, version.text, language, sides, None)
+        yield from _changes(attempt.base_text, attempt.text, language, sides, None)
     if attempt.review:
         yield from (BLANK, *parts.critique(attempt.review, run.brief.checklist))
 
