@@ -5,7 +5,7 @@ from redraft.core.evidence import Claim, Contrast, Critique, Decision
 from redraft.core.task import Settings
 from redraft.views import ledger, opinions, reading, wording
 from redraft.views.flags import flags
-from tests.views.samples import code_run, critique, finding, prose_run, revision, run_of, version
+from tests.views.samples import check_of, code_run, critique, finding, prose_run, revision, run_of, version
 
 TOO_LONG = finding("words", "fail", "90 words", shortfall=0.5)
 
@@ -124,6 +124,20 @@ def test_the_headline_explains_itself(verdict, kept, title, caveat):
 def test_a_gain_does_not_hide_a_failing_check():
     later = revision("b", TOO_LONG, decision=Decision(verdict="better", reason="Closer.", kept=True))
     assert "does not pass" in reading.summary(run_of(version("a", TOO_LONG), later)).headline.caveats[0]
+
+
+@pytest.mark.parametrize(
+    ("findings", "title", "reason"),
+    [
+        ((), "Nothing was required", ""),
+        ((finding("parses"), finding("speed", "fail", tier="measured")), "Passed", "speed"),
+        ((finding("tests", "unknown"),), "Not passed: a required check could not run", ""),
+        ((finding("tests", "unknown"), TOO_LONG), "Failed", ""),
+    ],
+)
+def test_a_check_claims_no_more_than_it_found(findings, title, reason):
+    head = reading.check_summary(check_of(run_of(version("a", *findings)))).headline
+    assert head.title == title and reason in head.reason
 
 
 def test_an_unreadable_critique_is_not_approval():

@@ -119,7 +119,13 @@ def summary(run: Run) -> Summary:
 def check_summary(result: CheckResult) -> Summary:
     statuses = {f.status for f in result.findings if f.tier == "required"}
     if result.passed:
-        headline = Headline("Passed", "good") if statuses else Headline("Nothing was required", "plain")
+        advisory = ", ".join(f.check for f in result.findings if f.status == "fail")
+        reason = f"Not required, but worth a look: {one_line(advisory, 120)}." if advisory else ""
+        headline = (
+            Headline("Passed", "good", reason)
+            if statuses
+            else Headline("Nothing was required", "plain", reason)
+        )
     elif "unknown" in statuses and "fail" not in statuses:
         headline = Headline("Not passed: a required check could not run", "warn")
     else:

@@ -40,7 +40,7 @@ def glance(summary: Summary, sides: str, *, full: bool) -> Parts:
         yield Hang(Text("✗ ", "red"), say(f"Error: {summary.error}", "red"))
     if summary.checks.every:
         yield BLANK
-        yield from checks(summary.checks, sides, full=full)
+        yield from checks(summary.checks, sides, full=full, fold=not full)
     yield BLANK
     yield from facts(summary.facts)
     if summary.notes or summary.warnings:
@@ -49,8 +49,9 @@ def glance(summary: Summary, sides: str, *, full: bool) -> Parts:
         yield from notes(summary.notes)
 
 
-def checks(ledger: Ledger, sides: str, *, full: bool) -> Parts:
-    rows = sorted(ledger.every, key=lambda row: row.tier != "required") if full else ledger.rows
+def checks(ledger: Ledger, sides: str, *, full: bool, fold: bool) -> Parts:
+    """`full` clips nothing; `fold` counts the many checks that pass throughout, and does not list them."""
+    rows = ledger.rows if fold else sorted(ledger.every, key=lambda row: row.tier != "required")
     width = name_width(rows)
     if ledger.folded and not any(row.tier == "required" for row in rows):
         yield _tier_heading(ledger, True, sides)
@@ -61,7 +62,7 @@ def checks(ledger: Ledger, sides: str, *, full: bool) -> Parts:
         yield from (indented(check(row, ledger.paired, width, full=full)) for row in shown)
         if len(shown) < len(tier):
             yield indented(Text(f"… and {len(tier) - len(shown):,} more; --verbose lists them", "dim"))
-        if required and ledger.folded and not full:
+        if required and ledger.folded and fold:
             yield indented(Text.assemble(("✓ ", "green"), (ledger.folded_note, "dim")))
 
 

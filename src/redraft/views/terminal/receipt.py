@@ -179,7 +179,7 @@ def _in_full(run: Run, attempt: Attempt, *, whole: bool = False) -> Parts:
         yield from (indented(parts.point(point, full=True)) for point in attempt.points)
     if version.advice or attempt.points:
         yield BLANK
-    yield from parts.checks(attempt.checks, f"{attempt.rival} → {attempt.name}".lower(), full=False)
+    yield from parts.checks(attempt.checks, f"{attempt.rival} → {attempt.name}".lower(), full=True, fold=True)
     yield from (*parts.notes(attempt.notes), BLANK, heading("Full text" if whole else attempt.text_title))
     yield indented(rendered(version.text if whole else attempt.text, language))
     if version.explanation:
