@@ -114,7 +114,8 @@ def double(n):
 
 
 def test_one_function_is_revised_and_the_rest_is_left_byte_for_byte():
-    reply = "import os\nimport operator\n\ndef first(x):\n    return 0\n\ndef double(n):\n    return operator.mul(n, 2)"
+    reply = "import os\nimport operator\n\ndef first(x):\n    return 0\n\n"
+    reply += "def double(n):\n    return operator.mul(n, 2)"
     model = ScriptedModel(critique=FAULTY, revise=fenced(reply))
     run = redraft.run("Fix it.", draft=MODULE, function="double", model=model, rounds=1, judge=False)
     new = "import operator\n\n\ndef double(n):\n    return operator.mul(n, 2)"

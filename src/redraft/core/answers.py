@@ -120,17 +120,17 @@ def read_critique(reply: str, run: Run, version: Version) -> Critique:
                 issue=p.issue,
                 suggestion=p.suggestion,
             )
-            for p in said.problems
+            for p in {p.issue: p for p in said.problems}.values()
             if p.issue.strip()
         ),
         has_errors=said.has_errors,
         is_efficient=said.is_efficient,
         claims=tuple(
             Claim(claim=c.claim, passage=c.passage or "", supported=_cites(c.passage or "", source))
-            for c in claims
+            for c in {c.claim: c for c in claims}.values()
             if c.claim.strip()
         ),
-        omissions=tuple(point for point in said.omissions or () if point.strip()),
+        omissions=tuple(point for point in dict.fromkeys(said.omissions or ()) if point.strip()),
         # Answers that cannot be matched one to one with their questions say nothing.
         checklist=answers if len(answers) == len(checklist(run)) else (),
         earlier=outcomes if len(outcomes) == len(earlier_problems(run, version)) else (),

@@ -33,28 +33,54 @@ async def ask(run: Run, step: Step, context: Context) -> Run:
     if wait:
         await asyncio.sleep(wait)
 
-    writes = step.kind in ("draft", "revise")
     call = Call(
         step=request.step,
         role=question.role,
         model=model.name,
-        version=len(run.versions) if writes else step.version,
+        version=len(run.versions) if step.kind in ("draft", "revise") else step.version,
         messages=request.messages,
         usage=Usage(),
     )
-    pending = run._with(calls=(*run.calls, call))
+    call, reply = await _send(run, step, call, request, context, None if seconds is None else seconds - wait)
+    if reply is None:
+        return _out_of_budget(run._with(calls=(*run.calls, call)), "--budget-seconds")
+    run = warn(run, *reply.warnings, *(() if reply.fault else budget.warnings_for(run, call)))
+    fault = reply.fault or _unanswered(run, question, reply)
+    if fault is None:
+        try:
+            return progressed(question.accept(run._with(calls=(*run.calls, call)), reply), failures=())
+        except Unreadable as error:
+            fault = Fault(kind="unreadable", message=str(error))
+        except ModelError as error:
+            fault = Fault(kind=error.kind, message=str(error))
+    run = run._with(calls=(*run.calls, call._with(status="failed", fault=fault)))
+    if request.max_tokens != run.settings.max_tokens and _cut_by(request, reply):
+        return _out_of_budget(run, "budget")
+    return _after_failure(run, question, fault, context)
+
+
+async def _send(
+    run: Run, step: Step, call: Call, request: Request, context: Context, seconds: float | None
+) -> tuple[Call, Reply | None]:
+    """The call as it ended, and its reply unless the time ran out."""
+    pending, pieces = run._with(calls=(*run.calls, call)), []
+
+    def on_text(text: str) -> None:
+        pieces.append(text)
+        context.emit(Event("text", pending, step, text))
+
     context.emit(Event("call", pending, step))
-    on_text = (lambda text: context.emit(Event("text", pending, step, text))) if context.stream else None
-    started, limit = time.monotonic(), asyncio.timeout(None if seconds is None else seconds - wait)
+    started, limit = time.monotonic(), asyncio.timeout(seconds)
     try:
         async with limit:
-            reply = await model.complete(request, on_text)
+            reply = await context.models[call.role].complete(request, on_text if context.stream else None)
     except TimeoutError:
         if not limit.expired():
             raise
-        call = call._with(status="interrupted", seconds=time.monotonic() - started)
-        return _out_of_budget(run._with(calls=(*run.calls, call)), "--budget-seconds")
-    call = call._with(
+        return call._with(
+            status="interrupted", reply="".join(pieces), seconds=time.monotonic() - started
+        ), None
+    ended = call._with(
         status="ok",
         reply=reply.text,
         raw=reply.raw,
@@ -62,21 +88,7 @@ async def ask(run: Run, step: Step, context: Context) -> Run:
         usage=reply.usage or Usage(),
         seconds=time.monotonic() - started,
     )
-    fault = reply.fault or _unanswered(run, question, reply)
-    if fault is None:
-        try:
-            answered = warn(
-                run._with(calls=(*run.calls, call)), *reply.warnings, *budget.warnings_for(run, call)
-            )
-            return progressed(question.accept(answered, reply), failures=())
-        except Unreadable as error:
-            fault = Fault(kind="unreadable", message=str(error))
-        except ModelError as error:
-            fault = Fault(kind=error.kind, message=str(error))
-    run = warn(run._with(calls=(*run.calls, call._with(status="failed", fault=fault))), *reply.warnings)
-    if request.max_tokens != run.settings.max_tokens and _cut_by(request, reply):
-        return _out_of_budget(run, "budget")
-    return _after_failure(run, question, fault, context)
+    return ended, reply
 
 
 def usd_spent(run: Run, context: Context) -> float:

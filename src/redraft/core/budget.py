@@ -65,14 +65,17 @@ def seconds_left(run: Run) -> float | None:
 
 
 def warnings_for(run: Run, call: Call) -> tuple[str, ...]:
-    """What the user must know when a finished call leaves a budget in doubt."""
-    if call.status != "ok":
-        return ()
+    """What the user must know when a call, not yet in the record, leaves a budget in doubt."""
     usage, found = call.usage, []
     if run.settings.budget_usd is not None and usage.cost is None:
         found.append(
             f"--budget-usd cannot be enforced: the cost of calls to {call.model} is unknown. "
             "Use --budget-tokens instead."
+        )
+    elif (limit := run.settings.budget_usd) is not None and (run.usage.cost or 0) + (usage.cost or 0) > limit:
+        found.append(
+            f"--budget-usd was passed: a call to {call.model} cost more than could be known beforehand. "
+            "Add --max-tokens to bound each call."
         )
     if run.settings.budget_tokens is not None and None in (usage.input_tokens, usage.output_tokens):
         found.append(f"{call.model} reports no token counts, so --budget-tokens is held to an estimate.")

@@ -1,7 +1,10 @@
 """The errors that reach users. Each message is one line: the cause, then the remedy."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from redraft.core.record import Run
 
 FaultKind = Literal[
     "auth",  # a bad key; never retried, and it stops a whole batch
@@ -27,6 +30,9 @@ class UsageError(RedraftError):
 
 class ModelError(RedraftError):
     """The model or its service failed."""
+
+    run: "Run | None" = None
+    """The record of the calls that were made, if any were."""
 
     def __init__(self, message: str, kind: FaultKind = "rejected") -> None:
         super().__init__(message)

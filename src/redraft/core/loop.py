@@ -19,14 +19,15 @@ async def advance(run: Run, step: Step, context: Context) -> Run:
     """Take one step. Once there is a draft, a failure ends the run and does not raise."""
     started = time.monotonic()
     context.emit(Event("step", run, step))
+    watch = _Watch(run)
     try:
-        after = await _STEPS.get(step.kind, ask)(run, step, context)
+        after = await _STEPS.get(step.kind, ask)(run, step, watch.added_to(context))
     except Exception as error:
         if not run.versions:
             raise
         cause = str(error) if isinstance(error, RedraftError) else f"{type(error).__name__}: {error}"
         message = f"The {step.kind} step failed. {' '.join(cause.split())}"
-        after = run._with(stop_reason="error", error=message, error_kind="internal")
+        after = _closed(watch.run)._with(stop_reason="error", error=message, error_kind="internal")
     after = after._with(seconds=run.seconds + time.monotonic() - started)
     context.emit(Event("update", after, step))
     return after
@@ -34,26 +35,34 @@ async def advance(run: Run, step: Step, context: Context) -> Run:
 
 async def drive(run: Run, context: Context, advance: Advance = advance, plan: Plan = next_step) -> Run:
     """Take steps until the plan has no more. Listeners get `done` even if it is cancelled."""
-    latest = run
-
-    def track(event: Event) -> None:
-        nonlocal latest
-        latest = event.run
-
-    tracked = replace(context, listeners=(track, *context.listeners))
+    watch = _Watch(run)
+    watched = watch.added_to(context)
     context.emit(Event("start", run))
     try:
-        while step := plan(latest):
-            latest = await advance(latest, step, tracked)
+        while step := plan(watch.run):
+            watch.run = await advance(watch.run, step, watched)
     except Exception as error:
-        latest = _closed(latest)._with(stop_reason="error", error=str(error), error_kind="internal")
+        watch.run = _closed(watch.run)._with(stop_reason="error", error=str(error), error_kind="internal")
         raise
     except BaseException:
-        latest = _closed(latest)._with(stop_reason="interrupted")
+        watch.run = _closed(watch.run)._with(stop_reason="interrupted")
         raise
     finally:
-        context.emit(Event("done", latest))
-    return latest
+        context.emit(Event("done", watch.run))
+    return watch.run
+
+
+class _Watch:
+    """Holds the newest record, so that a call that was sent stays on it if its step never ends."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+
+    def __call__(self, event: Event) -> None:
+        self.run = event.run
+
+    def added_to(self, context: Context) -> Context:
+        return replace(context, listeners=(self, *context.listeners))
 
 
 def reopened(run: Run) -> Run:
@@ -73,7 +82,9 @@ async def _check(run: Run, step: Step, context: Context) -> Run:
     index = step.version or 0
     version = run.versions[index]
     report = await context.checker.check(_subject(run, index))
-    unusable = version.unusable or report.unusable
+    # An engine stops a reply that is stuck in a loop; the loop is then the truer reason.
+    stuck = report.unusable and "repeat" in report.unusable
+    unusable = report.unusable if stuck else version.unusable or report.unusable
     findings = _all_failed(report, unusable) if unusable else report.findings
     run = amend(run, index, checked=True, unusable=unusable, findings=findings, remarks=report.remarks)
     return progressed(run, wants_inputs=report.wants_inputs and not unusable) if index == 0 else run

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from redraft.blocking import wait_for
+from redraft.core.errors import ModelError
 from redraft.core.protocols import Event, Listener
 from redraft.core.record import Run
 from redraft.frontends.cli import output
@@ -38,6 +39,10 @@ def see_through(
         except KeyboardInterrupt:
             if not ended:
                 raise
+        except ModelError as error:
+            if error.run and flags.get("json"):
+                output.put(output.as_json(error.run))
+            raise
     run = ended[-1]
     status = present(run, flags, afterwards)
     if recorder and recorder.problem:
