@@ -19,7 +19,7 @@ from redraft.core.task import Document, Task
 from redraft.store import Journal, Recorder
 from tests.support import saved_runs
 
-RUNS, SAVED_RUNS, LISTINGS = 100_000, 200, 15
+RUNS, SAVED_RUNS, LISTINGS = 100_000, 200, 7
 
 
 def fill(folder: Path, event: Event) -> None:

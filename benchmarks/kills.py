@@ -2,7 +2,7 @@
 
 python -m benchmarks.kills
 
-Each command is forked from a process that has done the imports, so that the kills land in the run.
+To save time, each command is forked from a process that has done the heavy imports.
 """
 
 import multiprocessing
@@ -29,7 +29,7 @@ PRELOADED = [
     "openai.resources.chat",
     "redraft.frontends.cli.driving",
     "redraft.models.hosted",
-    "benchmarks.kills",
+    "genai_prices.data",
 ]
 
 
@@ -38,6 +38,7 @@ class Ended:
     status: int | None
     run: Run | None
     key: str
+    seconds: float
 
 
 def _command(home: Path, key: str, arguments: list[str]) -> None:
@@ -54,13 +55,18 @@ def command(home: Path, arguments: list[str], kill_after: float | None = None) -
     key = f"not-a-key-{os.urandom(8).hex()}"
     process = PROCESSES.Process(target=_command, args=(home, key, arguments))
     process.start()
+    # The clock starts when the run first touches its home, just before the journal is created.
+    while process.is_alive() and not any(home.iterdir()):
+        time.sleep(0.001)
+    began = time.monotonic()
     process.join(kill_after)
+    seconds = time.monotonic() - began
     if process.is_alive():
         process.kill()
         process.join()
     with Journal(home) as journal:
         saved = journal.list()
-        return Ended(process.exitcode, journal.load(saved[0]["id"]) if saved else None, key)
+        return Ended(process.exitcode, journal.load(saved[0]["id"]) if saved else None, key, seconds)
 
 
 def prompts(server: Loopback, ended: Ended) -> list[str]:
@@ -91,14 +97,11 @@ def main() -> None:
     found: Counter[str] = Counter()
     with Loopback(handler=journeys.reply, delay=0.02) as server, tempfile.TemporaryDirectory() as root:
         start = journeys.arguments(server.url)
-        command(Path(tempfile.mkdtemp(dir=root)), start)
-        began = time.monotonic()
         whole = command(Path(tempfile.mkdtemp(dir=root)), start)
-        seconds = time.monotonic() - began
         assert whole.status == 0 and whole.run.text == journeys.DRAFTS[-1]
         while moments["in a call"] + moments["between calls"] < KILLS:
             home = Path(tempfile.mkdtemp(dir=root))
-            killed = command(home, start, kill_after=rng.uniform(0, seconds))
+            killed = command(home, start, kill_after=rng.uniform(0, whole.seconds))
             if killed.run is None:
                 moments["before the run began (not counted)"] += 1
                 found["a request sent before the run was saved"] += bool(prompts(server, killed))

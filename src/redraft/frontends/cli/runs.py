@@ -156,7 +156,7 @@ def _transcript(run: Run) -> Iterator[str]:
     for number, call in enumerate(run.calls, 1):
         facts = f"{call.step} by {call.model}, {call.status}; tokens: {wording.tokens(call.usage)}"
         yield one_line(f"=== Call {number} of {len(run.calls)}: {facts}")
-        sections = [(message.role, message.content) for message in call.messages]
+        sections: list[tuple[str, str]] = [(message.role, message.content) for message in call.messages]
         sections += [("reply", call.reply), ("fault", call.fault.message if call.fault else "")]
         for title, text in sections:
             if text:
