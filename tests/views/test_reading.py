@@ -140,6 +140,13 @@ def test_a_check_claims_no_more_than_it_found(findings, title, reason):
     assert head.title == title and reason in head.reason
 
 
+@pytest.mark.parametrize("stop", [None, "interrupted", "budget"])
+def test_a_run_cut_short_says_so_in_the_headline(stop):
+    assert (
+        "best version so far" in reading.summary(run_of(version("a"), stop_reason=stop)).headline.caveats[0]
+    )
+
+
 def test_an_unreadable_critique_is_not_approval():
     assert "could not be read" in opinions.gist(Critique(summary="", readable=False))
 

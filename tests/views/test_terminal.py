@@ -88,6 +88,16 @@ def test_a_long_run_still_has_a_short_receipt():
     assert len(shown.splitlines()) < 40 and "288 more" in shown and "0 of 39 versions kept" in shown
 
 
+def test_a_diff_is_summed_up_only_when_it_is_long_and_shares_little():
+    def shown(before, after):
+        kept = Decision(verdict="unproven", reason="As asked.", kept=True)
+        return printed(terminal.print_receipt, run_of(version(before), revision(after, decision=kept)))
+
+    assert "[-old-]{+new+}" in shown("old", "new")
+    assert "Mostly rewritten: 0% is shared" in shown("old " * 500, "new " * 500)
+    assert "shows all the changes" in shown("all the same old " * 200, "all the same new " * 200)
+
+
 def test_brackets_are_not_markup_anywhere():
     run, wide = hostile_run(), {"width": 110}
     for shown in (

@@ -228,6 +228,8 @@ def _headline(run: Run) -> Headline:
         if last and not run.best:
             reason = f"{name(run, last)} was rejected. {reason}"
     caveats = {"unproven": [_UNPROVEN], "worse": [_CLASSIC]}.get(verdict, [])
+    if run.stop_reason in (None, "interrupted", "budget"):
+        caveats.append(f"{wording.stopped(run)} This is the best version so far.")
     if run.passed is None:
         caveats.append("The result has not been checked.")
     elif not run.passed:

@@ -1,6 +1,7 @@
 """A diff in one column."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.segment import Segment
@@ -29,21 +30,17 @@ class Changes:
         if not any(row.changed for row in self._rows):
             yield Text(diff.no_change(self._language), "dim")
             return
-        if self._most and not self._language and (kept := diff.share_kept(self._rows)) < _REWRITTEN:
-            yield Text(
-                f"Mostly rewritten: {kept:.0%} of the text is shared. --verbose shows the changes.", "dim"
-            )
+        parts = self._parts(is_styled(console))
+        rendered = (line for part in parts for line in console.render_lines(part, options, pad=False))
+        lines = list(islice(rendered, self._most))
+        clipped = next(rendered, None) is not None
+        if clipped and (kept := diff.share_kept(self._rows)) < _REWRITTEN:
+            yield Text(f"Mostly rewritten: {kept:.0%} is shared. --verbose shows the changes.", "dim")
             return
-        lines = (
-            line
-            for part in self._parts(is_styled(console))
-            for line in console.render_lines(part, options, pad=False)
-        )
-        for number, line in enumerate(lines):
-            if number == self._most:
-                yield Text("… --verbose shows all the changes", "dim")
-                return
+        for line in lines:
             yield from (*line, Segment.line())
+        if clipped:
+            yield Text("… --verbose shows all the changes", "dim")
 
     def _parts(self, styled: bool) -> Iterator[RenderableType]:
         stretches = diff.fold(self._rows, 2 if self._language else 0)
