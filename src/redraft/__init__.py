@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from redraft.core.errors import ModelError, RedraftError, UsageError
     from redraft.core.evidence import Critique, Finding
     from redraft.core.protocols import Event
-    from redraft.core.record import CheckResult, Comparison, Run
+    from redraft.results import CheckResult, Comparison, Run
     from redraft.weighing import check, compare
 
 __all__ = [
@@ -35,7 +35,7 @@ _HOMES = {
     "core.errors": ("RedraftError", "UsageError", "ModelError"),
     "core.evidence": ("Finding", "Critique"),
     "core.protocols": ("Event",),
-    "core.record": ("Run", "CheckResult", "Comparison"),
+    "results": ("Run", "CheckResult", "Comparison"),
 }
 
 if not TYPE_CHECKING:

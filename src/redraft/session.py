@@ -14,11 +14,12 @@ from redraft.core.errors import ModelError, UsageError
 from redraft.core.loop import drive, reopened
 from redraft.core.plan import Plan, next_step
 from redraft.core.protocols import Checker, Context, Listener, Model
-from redraft.core.record import Progress, Run, Version, progressed
+from redraft.core.record import Progress, Version, progressed
 from redraft.core.retry import RetryPolicy
 from redraft.core.task import ROLES, Document, Role, Settings, Task
 from redraft.models import keys
 from redraft.options import RunOptions, known_only, settings_from
+from redraft.results import Run
 from redraft.tasks import check_functions, task_from
 
 Models = Mapping[Role, Model]

@@ -134,7 +134,7 @@ def advice_text(run: Run, critique: Critique | None) -> str:
         question for question, met in zip(run.brief.checklist, critique.checklist, strict=False) if not met
     )
     points = [
-        *(f"{problem.issue} {problem.suggestion}".strip() for problem in critique.problems),
+        *(f"{problem.issue.rstrip('. ')}. {problem.suggestion}".strip() for problem in critique.problems),
         *(f"No support was found in the source for: {c.claim}" for c in critique.claims if not c.supported),
         *(f"Left out: {point}" for point in critique.omissions),
         *(f"{question} Not yet." for question in unmet),

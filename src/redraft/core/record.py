@@ -1,6 +1,7 @@
 """The record of a run, which grows by one step at a time."""
 
-from typing import Any, Literal
+from collections.abc import Callable, Iterator
+from typing import Any, ClassVar, Literal
 
 from pydantic import computed_field
 
@@ -85,7 +86,17 @@ class Progress(Frozen):
     """Indexes of the calls that have failed at the current step."""
 
 
-class Run(Frozen):
+class Displayed(Frozen):
+    """A record that shows itself in a notebook."""
+
+    _as_html: ClassVar[Callable[[Any], str] | None] = None
+    """Supplied by `redraft.results`, since the views depend on the records and not the other way round."""
+
+    def _repr_html_(self) -> str | None:
+        return Displayed._as_html(self) if Displayed._as_html else None
+
+
+class Run(Displayed):
     format: int = FORMAT
     id: str
     created: str
@@ -103,6 +114,13 @@ class Run(Frozen):
     warnings: tuple[str, ...] = ()
     seconds: float = 0.0
     progress: Progress
+
+    def __repr_args__(self) -> Iterator[tuple[str, Any]]:
+        # In full it would hold every prompt and source.
+        return (
+            (name, getattr(self, name))
+            for name in ("id", "verdict", "passed", "stop_reason", "error", "text")
+        )
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -178,7 +196,7 @@ def _overall(run: Run) -> Decision:
     return next((decision for decision in gains if decision.tier == "measured"), gains[-1])
 
 
-class CheckResult(Frozen):
+class CheckResult(Displayed):
     """What `check` found."""
 
     format: int = FORMAT
@@ -191,7 +209,7 @@ class CheckResult(Frozen):
     error: str | None = None
 
 
-class Comparison(Frozen):
+class Comparison(Displayed):
     """What `compare` found."""
 
     format: int = FORMAT

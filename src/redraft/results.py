@@ -1,0 +1,14 @@
+"""The records that users are handed, joined to the view that displays them in a notebook."""
+
+from redraft.core.record import CheckResult, Comparison, Displayed, Run
+
+__all__ = ["CheckResult", "Comparison", "Run"]
+
+
+def _as_html(record: Run | CheckResult | Comparison) -> str:
+    from redraft.views.html import notebook
+
+    return notebook(record)
+
+
+Displayed._as_html = _as_html
