@@ -9,6 +9,8 @@ from redraft.views.safe import plain
 Line = list[tuple[str, str]]
 """(kind, text) pairs; the kind is empty for text without a colour."""
 
+# Past this, lexing would take most of the time that a view needs.
+_MOST_CHARACTERS = 50_000
 _KINDS = (
     (token.Comment, "comment"),
     (token.String, "string"),
@@ -24,7 +26,7 @@ _KINDS = (
 def lines(code: str, language: str) -> list[Line]:
     code = plain(code).rstrip("\n")
     try:
-        lexer = get_lexer_by_name(language, stripnl=False)
+        lexer = get_lexer_by_name(language if len(code) <= _MOST_CHARACTERS else "text", stripnl=False)
     except ClassNotFound:
         lexer = TextLexer(stripnl=False)
     kinds: dict[object, str] = {}
