@@ -7,14 +7,14 @@ from redraft.checks.code.domain import Standing
 from redraft.checks.code.generate import magnitude
 from redraft.checks.code.plans import Input, Plan
 from redraft.checks.code.runner import Result, Runner
-from redraft.checks.code.source import raises_on_purpose
+from redraft.checks.code.source import raising_lines
 from redraft.checks.code.values import clip
 from redraft.core.evidence import Finding
 
 CHECK = "crashes"
 _HANG_SECONDS = 0.5
 _QUICK = 2e-3
-_GENERATED = ("small", "large")
+_GENERATED = ("small", "large", "near")
 _NEVER_THE_INPUT = {"NameError", "ImportError"}
 _THE_SANDBOX = {"OSError", "EOFError"}
 
@@ -35,7 +35,7 @@ class Attempt:
     def crashed(self) -> bool:
         kinds = set(self.result.kinds)
         # Running out of stack or memory on a large input is a matter of growth, and is measured there.
-        large = self.input.group in ("large", "given") and magnitude(self.input.arguments.args) > 12
+        large = self.input.group != "small" and magnitude(self.input.arguments.args) > 12
         exhausted = self.result.status == "died" or kinds & {"RecursionError", "MemoryError"}
         if self.refused or kinds & _THE_SANDBOX or (large and exhausted):
             return False
@@ -49,9 +49,7 @@ async def attempt(runner: Runner, code: str, callee: str, plan: Plan) -> list[At
     probes = [item.probe(callee) for item in plan.inputs]
     results = (await runner.run(code, probes)).results
     attempts = [
-        Attempt(
-            item, probe.source, result, result.status == "raised" and raises_on_purpose(code, result.line)
-        )
+        Attempt(item, probe.source, result, result.status == "raised" and result.line in raising_lines(code))
         for item, probe, result in zip(plan.inputs, probes, results, strict=True)
     ]
     if (index := _sudden_timeout(attempts)) is not None:
@@ -83,7 +81,7 @@ def crashes(plan: Plan, attempts: Sequence[Attempt]) -> list[Attempt]:
         kinds = set(item.result.kinds)
         if kinds & _NEVER_THE_INPUT:
             return True
-        if item.input.standing is not Standing.ALLOWED or (item.hung and item.input.group == "large"):
+        if item.input.standing is not Standing.ALLOWED or (item.hung and item.input.group != "small"):
             return False
         misread = plan.textual and kinds & {"ValueError", "KeyError"} and magnitude(item.input.arguments.args)
         return item.input.group == "given" or (trusted and not misread)

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 
 from redraft.checks.code.crashes import Attempt, attempt, count_tried, crash_finding, crashes
@@ -30,7 +31,6 @@ class Differences:
     runner: Runner
     request: str
     agreed: int = 0
-    compared: int = 0
     remarks: list[str] = field(default_factory=list)
     broken: list[Attempt] = field(default_factory=list)
     """The candidate's new crashes."""
@@ -39,30 +39,28 @@ class Differences:
     _disagreements: list[Pair] = field(default_factory=list)
     _tried: int = 0
 
-    async def add(self, plan: Plan, before: Side, after: Side) -> None:
+    async def add(self, plan: Plan, before: Side, after: Side) -> Counter[str]:
+        """Returns how many inputs had each outcome."""
         old, new = await asyncio.gather(
             *(attempt(self.runner, s.code, s.callee, plan) for s in (before, after))
         )
         self._tried += count_tried(new)
         faults = crashes(plan, old)
-        differing: list[Pair] = []
-        aside: list[Pair] = []
+        outcomes: defaultdict[str, list[Pair]] = defaultdict(list)
         for pair in zip(old, new, strict=True):
-            bins = {"differs": differing, "aside": aside, "shared": self._shared}
-            outcome = self._sort(*pair, faulty=pair[0] in faults)
-            bins.get(outcome, []).append(pair)
-            self.agreed += outcome == "agrees"
-            self.compared += outcome != "unknown"
-            self.broken += [pair[1]] * (outcome == "broken")
-            self._mended += [pair[0]] * (outcome == "mended")
-        if differing and await self._both_vary(differing, before, after):
-            self.remarks.append(
-                f"{after.callee or 'The workload'} varies from call to call, so its values were not compared."
-            )
-            return
-        self._disagreements += differing
-        if aside and not differing:
-            self.remarks.append(f"Outside what the request asks for: {_told(min(aside, key=_size))}.")
+            outcomes[self._sort(*pair, faulty=pair[0] in faults)].append(pair)
+        if outcomes["differs"] and await self._both_vary(outcomes["differs"], before, after):
+            name = after.callee or "The workload"
+            self.remarks.append(f"{name} varies from call to call, so its values were not compared.")
+            outcomes["varies"] = outcomes.pop("differs")
+        elif outcomes["aside"] and not outcomes["differs"]:
+            self.remarks.append(f"Outside what was asked for: {_told(min(outcomes['aside'], key=_size))}.")
+        self.agreed += len(outcomes["agrees"])
+        self.broken += [pair[1] for pair in outcomes["broken"]]
+        self._mended += [pair[0] for pair in outcomes["mended"]]
+        self._shared += outcomes["shared"]
+        self._disagreements += outcomes["differs"]
+        return Counter({name: len(pairs) for name, pairs in outcomes.items() if name != "unknown"})
 
     def _sort(self, old: Attempt, new: Attempt, *, faulty: bool) -> str:
         standing = old.input.standing
@@ -98,7 +96,7 @@ class Differences:
 
     async def _both_vary(self, differing: list[Pair], *sides: Side) -> bool:
         """Whether neither version agrees even with itself, as with a shuffle or a clock."""
-        inputs = [pair[0].input for pair in differing if pair[0].input.group != "large"][-4:]
+        inputs = [pair[0].input for pair in differing if pair[0].input.group not in ("large", "near")][-4:]
         for side in sides:
             probes = [replace(i.probe(side.callee), seeded=False) for i in inputs for _ in range(_REPEATS)]
             results = (await self.runner.run(side.code, probes)).results

@@ -13,6 +13,7 @@ from redraft.checks.code.shapes import COLLECTIONS, Shape, conforms
 from redraft.checks.code.source import dotted, names_read
 
 _COUNT = r"[nkm]\d?|\w*(?:count|size|length|index|idx|width|height|depth|limit|times|steps|rows|cols|amount)"
+_QUANTITY = r"\w*(?:coin|weight|price|height|radius|capacity|duration|digit|denomination)s?|ages?"
 _POSITION = r"[kij]|\w*(?:index|idx|pos|position|size|window|width|start|end|lo|hi|low|high|left|right)"
 _GIVEN = r"\b(?:given|takes?|accepts?|receives?|for|is|are|be|only|assum\w+|(?:list|array|tuple|set)s? of)"
 _SOME = r"(?: (?:a|an|two|three|the|any|all|always|strictly))* "
@@ -136,6 +137,8 @@ class Domain:
     def _floor(self, index: int) -> float:
         if self._says(rf"{_GIVEN}{_SOME}(?:positive|natural)\b(?! (?:or|and) neg)"):
             return 1 if any(part.kind == "int" for part in self.shapes[index].parts()) else 1e-9
+        if re.fullmatch(_QUANTITY, self._names[index]):
+            return 0
         if self._says(r"non.?negative|no negative|not negative|unsigned"):
             return 0
         welcomes = r"(?:including|also|handles?|supports?|works? (?:for|with)|(?:may|can) be) negative"

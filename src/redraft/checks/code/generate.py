@@ -26,6 +26,7 @@ _WORDS = (
 )
 _LENGTHS = (0, 1, 1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 5, 5, 6, 7, 8)
 _TRIES = 54
+_MOST_NEAR_CONSTANTS = 60
 
 
 def magnitude(args: Any) -> float:
@@ -52,6 +53,34 @@ def small_inputs(domain: Domain) -> Iterator[tuple[Any, ...]]:
     maker = _Maker(domain)
     for turn in range(_TRIES):
         yield maker.arguments(turn)
+
+
+def near_constants(function: ast.AST, domain: Domain) -> list[tuple[Any, ...]]:
+    """Inputs on and beside the numbers and short strings in the code, which is where its branches part."""
+    constants = [node.value for node in ast.walk(function) if isinstance(node, ast.Constant)]
+    numbers = {
+        c + step for c in constants if type(c) is int and max(_SMALL) <= c <= 10**5 for step in (-1, 0, 1)
+    }
+    pieces = {
+        piece for c in constants if type(c) is str and len(c) <= 12 for piece in (c, c[:1], c[-1:]) if piece
+    }
+    texts = {text for p in pieces for text in (p, f"b{p}", f"{p}b", f"b{p}b", f"b{p.swapcase()}")}
+    ordinary = ordinary_input(domain)
+    found = []
+    for index, shape in enumerate(domain.shapes):
+        item = shape.items[0] if shape.kind == "list" else shape
+        pools: dict[str, set[Any]] = {
+            "int": numbers,
+            "float": numbers,
+            "str": texts if is_plain(item) else set(),
+        }
+        for value in sorted(pools.get(item.kind, ())):
+            found.append((*ordinary[:index], value if item is shape else [value], *ordinary[index + 1 :]))
+    return sorted(Random(0).sample(found, min(len(found), _MOST_NEAR_CONSTANTS)), key=simplicity)
+
+
+def ordinary_input(domain: Domain) -> tuple[Any, ...]:
+    return _Maker(domain).arguments(7)
 
 
 class _Maker:

@@ -50,6 +50,11 @@ class Survey:
         return max(counted, _named(timed, _BY_POWER), key=CLASSES.index) if hidden else counted
 
     @property
+    def explodes(self) -> bool:
+        """Its answer is itself of exponential size, as all the subsets are, and no method could help that."""
+        return self.time_class == "exponential" and rank(self.memory_class) >= rank("cubic")
+
+    @property
     def memory_class(self) -> str | None:
         if len(self.bytes) < 4:
             return None

@@ -11,10 +11,12 @@ from redraft.checks.code.values import call_text
 LONGEST = 4000
 """No literal is looked for beyond this many characters, which keeps scanning linear."""
 
+_MOST_BITS = 14_000
+"""Python refuses to print an integer much longer than this."""
 _WORDS = {"true": True, "false": False, "null": None, "none": None, "nil": None}
 _STRING = r"""(?:"(?:[^"\\\n]|\\.){0,4000}"|'(?:[^'\\\n]|\\.){0,4000}')"""
 _ATOM = (
-    rf"[rb]?{_STRING}|-?0[xob][0-9a-f_]+|-?\d{{1,3}}(?:,\d{{3}}){{2,}}(?!\d)"
+    rf"[rb]?{_STRING}|-?0[xob][0-9a-f_]+"
     r"|[-+]?(?:\d[\d_]*(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?|(?:true|false|null|none|nil)\b"
     r"""|set\(\)|float\(["'][-a-z]+["']\)"""
 )
@@ -45,13 +47,17 @@ def value_of(node: ast.expr | None) -> Any:
     match node:
         case ast.Name(id=word) if word.lower() in _WORDS:
             return _WORDS[word.lower()]
+        case ast.Constant(int(number)) if number.bit_length() > _MOST_BITS:
+            raise NotLiteral
         case ast.Constant(value=value) if value is not Ellipsis:
             return value
         case ast.List(elts=items):
             return [value_of(item) for item in items]
         case ast.Tuple(elts=items):
             return tuple(map(value_of, items))
-        case ast.BinOp(ast.Constant(int(base)), ast.Pow(), ast.Constant(int(power))) if power <= 100:
+        case ast.BinOp(ast.Constant(int(base)), ast.Pow(), ast.Constant(int(power))) if power < 999:
+            if base.bit_length() * power > _MOST_BITS:
+                raise NotLiteral
             return base**power
     try:
         match node:
@@ -61,6 +67,8 @@ def value_of(node: ast.expr | None) -> Any:
                 return dict(zip(map(value_of, keys), map(value_of, values), strict=True))
             case ast.Call(ast.Name("float"), [ast.Constant(str(word))]):
                 return float(word)
+            case ast.UnaryOp(ast.USub(), operand):
+                return -value_of(operand)
             case ast.UnaryOp() | ast.BinOp() | ast.Call():
                 return ast.literal_eval(node)
     except (TypeError, ValueError, RecursionError) as error:
@@ -108,8 +116,14 @@ def literal_at(text: str, start: int) -> tuple[Any, int]:
     atom = re.compile(_ATOM, re.IGNORECASE).match(text, start)
     if not atom:
         raise NotLiteral
-    grouped = re.fullmatch(r"-?[\d,]+", atom[0])
-    return value_of(expression(atom[0].replace(",", "") if grouped else atom[0])), atom.end()
+    return value_of(expression(atom[0])), atom.end()
+
+
+def answer_at(text: str, start: int) -> tuple[Any, int]:
+    """The same where only one value can stand, so that `6,765` is a number."""
+    if grouped := re.compile(r"-?[1-9]\d{0,2}(?:,\d{3}){1,20}(?!,?\d|\.\d)").match(text, start):
+        return int(grouped[0].replace(",", "")), grouped.end()
+    return literal_at(text, start)
 
 
 def arguments_at(text: str, start: int) -> tuple[Arguments, int]:

@@ -75,11 +75,16 @@ class Measurements:
             plan = await self._plan(incumbent, old, inputs)
             if not crashes.could_call(plan, await crashes.attempt(self._runner, incumbent, old.callee, plan)):
                 plan = await self._plan(candidate, new, inputs)
-            before = differences.compared
-            await differences.add(plan, Side(incumbent, old.callee), Side(candidate, new.callee))
-            planned.append((Entrant(incumbent, old), Entrant(candidate, new), plan))
-            untried += [new.name] * (differences.compared == before)
+            sides = Side(incumbent, old.callee), Side(candidate, new.callee)
+            outcomes = await differences.add(plan.with_constants_of(new), *sides)
+            if not outcomes.total():
+                untried.append(new.name)
+            # Two functions that mostly disagree do different jobs, and their times say nothing.
+            elif outcomes["differs"] <= outcomes["agrees"]:
+                planned.append((Entrant(incumbent, old), Entrant(candidate, new), plan))
         untried += [new.name for _, new in changed[MOST_RUN:]]
+        if not changed:
+            untried += outline(candidate).changed_classes(outline(incumbent))
         if self._task.bench:
             await differences.add(workload_plan(self._task.bench), Side(incumbent, ""), Side(candidate, ""))
         pairs = [differences.findings()] * self._behaviour
@@ -112,4 +117,4 @@ class Measurements:
 
 
 def _untried(names: list[str]) -> str:
-    return f"No input could be made for {', '.join(names[:8])}: examples, tests or --bench would supply some."
+    return f"No input could be made for {', '.join(names[:8])}: --bench EXPR gives a workload to run."

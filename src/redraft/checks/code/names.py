@@ -2,13 +2,17 @@
 
 import ast
 import re
+from itertools import islice
+from pathlib import Path
 
 from redraft.checks.code.literals import NotLiteral, value_of
 from redraft.checks.code.outline import outline
-from redraft.checks.code.source import Definition, FunctionNode, names_bound, names_read, parse
+from redraft.checks.code.source import Definition, FunctionNode, names_bound, names_read, parse, reachable
 from redraft.core.evidence import Finding
+from redraft.core.task import Task
 
 CHECK = "public names"
+_MOST_NEIGHBOURS = 200
 _DROPS = r"(?i)\b(?:renam|remov|delet|inlin|drop|replac|merg|get rid of)"
 
 
@@ -25,6 +29,33 @@ def public_names(draft: str, request: str) -> list[str]:
         for word in re.findall(r"\w+", verb[1])
     }
     return [name for name in dict.fromkeys(names) if dropped.isdisjoint(name.split("."))]
+
+
+def helpers(task: Task) -> set[str]:
+    """Functions that serve those that the tests or the request name, in a file that nothing imports."""
+    if task.draft is None or _may_be_imported(task):
+        return set()
+    tree = outline(task.draft.text).tree
+    named = set(re.findall(r"\w+", " ".join([task.request, *(test.text for test in task.tests)])))
+    uses = {node.name: names_read(node) for node in tree.body if isinstance(node, FunctionNode)}
+    return (reachable(named & uses.keys(), uses) & uses.keys()) - named - set(_exports(tree))
+
+
+def _may_be_imported(task: Task) -> bool:
+    """Whether the draft is in a package, or a file beside it other than the tests imports it."""
+    if task.draft is None or task.draft.path is None:
+        return False
+    path, tests = Path(task.draft.path), {test.path for test in task.tests}
+    imports = re.compile(rf"(?m)^[ \t]*(?:from|import) .*\b{re.escape(path.stem)}\b".encode(errors="replace"))
+    try:
+        beside = [file for file in islice(path.parent.glob("*.py"), _MOST_NEIGHBOURS) if file.is_file()]
+        return len(beside) == _MOST_NEIGHBOURS or any(
+            file.name == "__init__.py" or imports.search(file.read_bytes())
+            for file in beside
+            if str(file) not in tests
+        )
+    except OSError:
+        return True
 
 
 def _offered(tree: ast.Module) -> list[str]:

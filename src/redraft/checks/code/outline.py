@@ -47,6 +47,10 @@ class Outline:
         for node in tree.body:
             for name in names_bound(node):
                 self._uses.setdefault(name, set()).update(names_read(node))
+        self._recursive = _on_cycles(
+            {n.name: names_read(n) for n in tree.body if isinstance(n, FunctionNode)}
+        )
+        self._recursive |= {n.name for n in tree.body if isinstance(n, Definition) and _recurses_within(n)}
         self._prints = [(_owner(node), hash(fingerprint(node))) for node in tree.body]
         self.functions = {n.name: self._describe(n) for n in tree.body if isinstance(n, FunctionNode)}
         if not self._public():
@@ -66,6 +70,10 @@ class Outline:
         entries = self.entries(preferred)
         return [function for function in self._public() if function not in entries]
 
+    def changed_classes(self, earlier: "Outline") -> list[str]:
+        classes = {node.name for node in self.tree.body if isinstance(node, ast.ClassDef)}
+        return [mark[0] for mark in self._prints if mark[0] in classes and mark not in earlier._prints]
+
     @property
     def stateful(self) -> bool:
         """Whether one call may leave something behind for the next, such as a cache."""
@@ -84,13 +92,12 @@ class Outline:
         bound = owner is not None and "staticmethod" not in map(dotted, node.decorator_list)
         parameters = (*node.args.posonlyargs, *node.args.args)[bound:]
         used = reachable([(owner or node).name], self._uses)
-        definitions = [n for n in self.tree.body if isinstance(n, Definition) and n.name in used]
         return Function(
             node=node,
             callee=f"{owner.name}().{node.name}" if owner else node.name,
             parameters=parameters,
             required=max(0, len(parameters) - len(node.args.defaults)),
-            recursive=_recurses(definitions),
+            recursive=bool(used & self._recursive),
             closure=tuple(mark for name, mark in self._prints if name is None or name in used),
         )
 
@@ -115,14 +122,16 @@ def _owner(node: ast.stmt) -> str | None:
     return node.name if isinstance(node, Definition) else None
 
 
-def _recurses(definitions: list[Definition]) -> bool:
-    calls: dict[str, set[str]] = {}
-    for definition in definitions:
-        for node in ast.walk(definition):
-            if isinstance(node, FunctionNode):
-                names = {name.removeprefix("self.") for name in calls_in(node)}
-                calls.setdefault(node.name, set()).update(names, names_read(node))
-    return any(name in reachable(called, calls) for name, called in calls.items())
+def _recurses_within(definition: Definition) -> bool:
+    """Whether its methods or inner functions call themselves or each other."""
+    inner = [
+        node for node in ast.walk(definition) if isinstance(node, FunctionNode) and node is not definition
+    ]
+    return bool(_on_cycles({node.name: {c.removeprefix("self.") for c in calls_in(node)} for node in inner}))
+
+
+def _on_cycles(uses: dict[str, set[str]]) -> set[str]:
+    return {name for name, used in uses.items() if name in reachable(used, uses)}
 
 
 def _stateless(node: ast.stmt) -> bool:

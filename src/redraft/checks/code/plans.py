@@ -4,35 +4,30 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, product
 from typing import Any
 
 from redraft.checks.code import seeds, shapes
 from redraft.checks.code.domain import Domain, Standing
-from redraft.checks.code.generate import is_plain, magnitude, simplicity, small_inputs
+from redraft.checks.code.generate import is_plain, magnitude, near_constants, simplicity, small_inputs
 from redraft.checks.code.harness import sized
 from redraft.checks.code.literals import Arguments
 from redraft.checks.code.outline import Function
 from redraft.checks.code.runner import Probe, Runner
-from redraft.checks.code.shapes import COLLECTIONS, Shape
-
-Slot = tuple[str, Shape, str]
-"""How one argument is built for a given size: see `harness.sized.arguments`."""
+from redraft.checks.code.shapes import Shape
+from redraft.checks.code.slots import Slot, slots_for
 
 _LARGE_NUMBERS = (13, 15, 16, 20, 25, 36, 49, 64, 79, 97, 100, 121, 153, 255, 1000, 1024, 12345)
 _LARGE_LENGTHS = (13, 16, 40, 150, 1100)
 _MOST_SEEDS = 40
-_SIZE = r"[nm]\d?|\w*(?:count|limit|length|amount|capacity|exp|exponent|power|steps|rows|cols|terms|upto)"
-_TARGET = r"[xt]|\w*(?:target|value|val|item|key|total|sum|needle|elem|element|goal|threshold)"
-_SETTING = (
-    r"[kb]|\w*(?:base|mod|modulus|radix|width|window|size|sub|substring|pattern|needle|char|sep|fix|old|new)"
-)
+_ODD = r"\b(?:inf|nan)j?[,)\]}:]"
 _LIMITS = {
     "bench": (5.0, 10.0),
     "small": (0.05, 0.25),
     "given": (0.05, 0.15),
     "large": (0.04, 0.04),
+    "near": (0.04, 0.04),
     "excluded": (0.02, 0.02),
 }
 """For each group of inputs, the seconds that one call may take, and that all of them may."""
@@ -63,6 +58,19 @@ class Plan:
     guessed: bool = False
     """Nothing but names and use said what the arguments are, so a crash may be the guess's fault."""
     textual: bool = False
+    domain: Domain | None = None
+
+    def with_constants_of(self, function: Function) -> "Plan":
+        """With the inputs at which that version of the function may take another branch."""
+        if self.domain is None:
+            return self
+        known = {repr(item.arguments) for item in self.inputs}
+        added = [
+            _input(Arguments(args), max(_least_standing(self.domain), self.domain.standing(args)), "near")
+            for args in near_constants(function.node, self.domain)
+            if repr(Arguments(args)) not in known
+        ]
+        return replace(self, inputs=(*self.inputs, *added))
 
     def at(self, size: int, family: int) -> Arguments:
         return Arguments(tuple(sized.arguments(list(self.slots), size, family)))
@@ -89,7 +97,10 @@ class Planner:
         self, code: str, function: Function, known: list[Arguments], offered: list[Arguments]
     ) -> Plan:
         shown = _rows(known, function)
-        evidence = shown or _commonest_type(_rows(offered, function))
+        # Infinity and NaN are edge cases that no literal can spell, not models for other inputs.
+        evidence = [
+            r for r in shown or _commonest_type(_rows(offered, function)) if not re.search(_ODD, repr(r))
+        ]
         options = [_options(function, index, evidence) for index in range(function.required)]
         given = [Input(arguments, Standing.ALLOWED, "given") for arguments in known]
         keywords = function.node.args.kw_defaults
@@ -100,7 +111,7 @@ class Planner:
         for arguments, row in zip(offered, _rows(offered, function), strict=True):
             given.append(_input(arguments, domain.standing(row), "given"))
         given.sort(key=lambda item: magnitude(item.arguments.args))
-        slots = _slots(function, domain, evidence)
+        slots = slots_for(function, domain, evidence)
         inputs = [*_small(function, domain), *given, *_large(slots, domain)]
         unique = {repr(item.arguments): item for item in sorted(inputs, key=lambda item: -item.standing)}
         growing = [
@@ -115,7 +126,8 @@ class Planner:
             families=(sized.SORTED,) if domain.sorted and whole else sized.FAMILIES[: 2 + whole],
             guessed=not evidence and any(shapes.is_vague(parameter.annotation) for parameter in parameters),
             textual=any(part.kind in ("str", "dict") for shape in domain.shapes for part in shape.parts()),
-        )
+            domain=domain,
+        ).with_constants_of(function)
 
     async def _choose(self, code: str, function: Function, options: list[list[Shape]]) -> tuple[Shape, ...]:
         """Of several guesses, the first that the function accepts."""
@@ -149,14 +161,7 @@ def _for(found: list[seeds.Seed], function: Function, main: bool) -> list[Argume
         for name, arguments in found
         if name == function.name or (main and len(name) <= 1)
     ]
-    return [a for a in fitting if seeds.positional(a, function) is not None and _is_writable(a)][:_MOST_SEEDS]
-
-
-def _is_writable(arguments: Arguments) -> bool:
-    try:
-        return len(repr(arguments)) < 20_000
-    except ValueError:
-        return False
+    return [a for a in fitting if seeds.positional(a, function) is not None][:_MOST_SEEDS]
 
 
 def _rows(calls: list[Arguments], function: Function) -> list[tuple[Any, ...]]:
@@ -228,28 +233,3 @@ def _large(slots: tuple[Slot, ...], domain: Domain) -> Iterator[Input]:
         args = sized.arguments(list(slots), size, sized.SORTED if domain.sorted else sized.SHUFFLED)
         if (standing := domain.standing(args)) is not Standing.EXCLUDED:
             yield Input(Arguments(tuple(args)), max(_least_standing(domain), standing), "large")
-
-
-def _slots(function: Function, domain: Domain, rows: list[tuple[Any, ...]]) -> tuple[Slot, ...]:
-    names = [name.lower() for name in function.names]
-    kinds = [shape.kind for shape in domain.shapes]
-    settings = {i for i in range(len(kinds)) if re.fullmatch(_SETTING, names[i]) and len(kinds) > 1}
-    collections = [i for i, kind in enumerate(kinds) if kind in COLLECTIONS]
-    numbers = [i for i, kind in enumerate(kinds) if kind == "int"]
-    growing = [i for i in collections if i not in settings or kinds[i] != "str" or names[i] == "b"]
-    growing += [i for i in numbers if re.fullmatch(_SIZE, names[i])]
-    growing = (
-        growing or [i for i in numbers if i not in settings or names[i] == "b"] or numbers or collections
-    )
-    ordinary = rows[0] if rows else next(islice(small_inputs(domain), 7, None))
-    slots: list[Slot] = []
-    for index, shape in enumerate(domain.shapes):
-        if index in growing:
-            trails = not collections and index != growing[-1]
-            slots.append(("trails" if trails else "grows", shape, ""))
-        elif collections and shape.kind in ("int", "float") and re.fullmatch(_TARGET, names[index]):
-            slots.append(("absent", shape, ""))
-        else:
-            value = 3 if shape.kind == "int" and not rows else ordinary[index]
-            slots.append(("fixed", shape, repr(value)))
-    return tuple(slots) if growing and "inf" not in {literal.lstrip("-") for _, _, literal in slots} else ()

@@ -38,7 +38,9 @@ class PythonChecks:
         self._signatures, declared = read_signatures(request, editing=task.draft is not None)
         examples = read_examples(request, declared)
         self._examples = Expectations(examples, request, declared)
-        self._names = names.public_names(task.draft.text, task.request) if task.draft else []
+        offered = names.public_names(task.draft.text, task.request) if task.draft else []
+        helpers = names.helpers(task)
+        self._names = [name for name in offered if name not in helpers]
         known = [
             *seeds.from_examples(examples),
             *(s for test in task.tests for s in seeds.from_tests(test.text)),

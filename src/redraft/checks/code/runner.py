@@ -11,7 +11,7 @@ from typing import Any, Literal
 from redraft.checks.code.project import Project
 from redraft.checks.code.source import imports_packages, runnable
 from redraft.checks.code.values import clip, decode, show
-from redraft.sandbox import Outcome, Sandbox
+from redraft.sandbox import Job, Outcome, Sandbox
 
 IMPORT_SECONDS = 2.0
 THIRD_PARTY_IMPORT_SECONDS = 20.0
@@ -82,9 +82,10 @@ class Runner:
     async def job(self, entry: str, code: str, payload: dict[str, Any], step_seconds: float) -> Outcome:
         """Calls `entry`, a "module.function" of the harness, with the version in place."""
         module, function = entry.split(".")
-        job = self._project.job(
+        job = Job(
             f"from .{module} import {function}\n{function}(payload, send)",
-            runnable(code),
+            files=self._project.files(runnable(code)),
+            path=self._project.path,
             payload={"module": self._project.module, **payload},
             seconds=60 + step_seconds,
             step_seconds=step_seconds + _import_seconds(code),

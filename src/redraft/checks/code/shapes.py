@@ -136,7 +136,7 @@ def observed(values: Sequence[Any]) -> Shape:
         items = [item for value in values for item in value]
         if kinds == {list} and items and all(type(item) is list for item in items):
             return _nested(values, items)
-        return Shape({list: "list", tuple: "sequence", set: "set"}[kinds.pop()], (observed(items),))
+        return Shape(_CONTAINERS[kinds.pop().__name__], (observed(items),))
     return Shape("choice", samples=tuple(dict.fromkeys(map(repr, values)))[:20])
 
 
@@ -193,6 +193,8 @@ def guesses(name: str, function: FunctionNode) -> list[Shape]:
     )
     options = [PROSE, STRS, INTS] if textual else [INTS, STR, STRS]
     options += [PAIRS, MATRIX, COUNTS]
+    if any(_is_cell(node, name) for node in ast.walk(function)):
+        options, by_name = [MATRIX, *options], by_name if by_name in (PAIRS, STRS) else None
     if "called" in uses:
         return []
     if methods:
@@ -206,6 +208,14 @@ def guesses(name: str, function: FunctionNode) -> list[Shape]:
     if by_name and (by_name.kind in {shape.kind for shape in options} or not (methods or uses - {""})):
         options.insert(0, by_name)
     return list(dict.fromkeys(options))
+
+
+def _is_cell(node: ast.AST, name: str) -> bool:
+    """Whether it is `name[i][j]`."""
+    row = node.value if isinstance(node, ast.Subscript) else None
+    return (
+        isinstance(row, ast.Subscript) and dotted(row.value) == name and not isinstance(row.slice, ast.Slice)
+    )
 
 
 def _use(node: ast.AST, name: ast.Name) -> str:

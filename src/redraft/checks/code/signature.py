@@ -78,10 +78,9 @@ def _header(request: str, start: int, bracket: int) -> Signature | None:
     if not isinstance(node, FunctionNode):
         return None
     is_def = request.endswith("def ", 0, start)
+    opens = not request[:start].strip("` \n")
     # "function(s)" and "O(n)" are not signatures; "sum(xs)" is one only after a word that says so.
-    if not is_def and (
-        node.name.lower() in ("function", "o") or (start < 9 and hasattr(builtins, node.name))
-    ):
+    if not is_def and (node.name.lower() in ("function", "o") or (opens and hasattr(builtins, node.name))):
         return None
     origin = "def " * is_def + " ".join(request[start:end].split())
     # In prose, "fib()" names the function and says nothing of its parameters.

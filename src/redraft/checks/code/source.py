@@ -241,9 +241,8 @@ def imports_packages(code: str) -> bool:
     return any(name.partition(".")[0] not in sys.stdlib_module_names for name in names)
 
 
-def raises_on_purpose(code: str, line: int | None) -> bool:
-    """Whether that line belongs to a `raise` or an `assert`."""
-    return any(
-        isinstance(node, ast.Raise | ast.Assert) and node.lineno <= (line or 0) <= (node.end_lineno or 0)
-        for node in ast.walk(parse(code) or ast.Pass())
-    )
+@lru_cache(maxsize=64)
+def raising_lines(code: str) -> frozenset[int]:
+    """The lines that belong to a `raise` or an `assert`, where an exception is meant."""
+    nodes = [node for node in ast.walk(parse(code) or ast.Pass()) if isinstance(node, ast.Raise | ast.Assert)]
+    return frozenset(line for node in nodes for line in range(node.lineno, (node.end_lineno or 0) + 1))

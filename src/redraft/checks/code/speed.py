@@ -41,7 +41,7 @@ class Margins:
     @classmethod
     def of(cls, request: str, *, bench: bool) -> "Margins":
         """Rewriting a loop as a comprehension can double its time: that counts only when speed is the aim."""
-        fast = bench or re.search(r"(?i)\b(?:fast|quick|speed|slow|optimi[sz]|perform|efficien)", request)
+        fast = bench or re.search(r"(?i)\b(?:fast|quick|speed|slow|optimi[sz]|performan|efficien)", request)
         lean = re.search(r"(?i)\b(?:memory|space|allocat)", request)
         factor = 1.6 if fast else cls.time_factor
         return cls(factor, memory_factor=2, bytes=32e3, traded_bytes=0) if lean else cls(factor)
@@ -85,8 +85,8 @@ class Speed:
         return [self._judged(speed, slowest), memory, recursion]
 
     def _judged(self, speed: Finding, survey: Survey) -> Finding:
-        """Speed fails only when there is something to fix. An answer of exponential size cannot be helped."""
-        needless = survey.time_class == "exponential" and rank(survey.memory_class) < rank("cubic")
+        """Speed fails only when there is something to fix."""
+        needless = survey.time_class == "exponential" and not survey.explodes
         missed = self._target and rank(survey.time_class) > rank(self._target) + (self._target == "linear")
         if not (needless or missed):
             return speed
@@ -114,9 +114,10 @@ class Speed:
             return Finding(check=RECURSION, tier="measured", status="pass", detail="no recursion")
         if not plan.slots or any(shape.kind == "matrix" for _, shape, _ in plan.slots):
             return unknown(RECURSION, "not tried: no input could be grown")
-        size = int(min(_ORDINARY_SIZE, plan.largest))
+        survey = await self._timer.survey(entrant.code, function, plan)
+        size = int(survey.seconds[-1][0] if survey.explodes else min(_ORDINARY_SIZE, plan.largest))
         probes = [
-            Probe(plan.at(size, family).call(function.callee), 0.1, budget=0.1)
+            Probe(plan.at(size, family).call(function.callee), 0.15, budget=0.1)
             for family in plan.families[:2]
         ]
         results = (await self._runner.run(entrant.code, probes)).results

@@ -73,7 +73,7 @@ def _close(a: complex, b: complex, relative: float, absolute: float) -> bool:
         return True
     integers = [number for number in (a, b) if isinstance(number, int)]
     # A float that stands in for a large integer has lost digits, however close it is.
-    if len(integers) == 2 or any(abs(number) * relative >= 0.1 for number in integers):
+    if len(integers) == 2 or any(abs(number) >= 0.1 / relative for number in integers):
         return False
     if cmath.isnan(a) and cmath.isnan(b):
         return True

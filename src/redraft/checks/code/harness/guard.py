@@ -92,4 +92,10 @@ def awaited(value: Any) -> Any:
 def namespace(module: Any) -> dict[str, Any]:
     """Where an example or a workload runs: the module's names, and the modules that people assume."""
     assumed = {name: __import__(name) for name in ("math", "random", "string")}
-    return {**assumed, module.__name__.rpartition(".")[2]: module, **vars(module)}
+    return {
+        **assumed,
+        "inf": float("inf"),
+        "nan": float("nan"),
+        module.__name__.rpartition(".")[2]: module,
+        **vars(module),
+    }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from collections.abc import Iterator, MappingView
+from collections.abc import ItemsView, Iterator, KeysView, ValuesView
 from itertools import islice
 from typing import Any
 
@@ -60,8 +60,8 @@ class _Encoder:
             return ["dict", [[self.encode(k, depth), self.encode(v, depth)] for k, v in dict.items(value)]]
         for name, base in (("list", list), ("tuple", tuple), ("set", set), ("set", frozenset)):
             if issubclass(kind, base):
-                return [name, [self.encode(item, depth) for item in base.__iter__(value)]]  # type: ignore[attr-defined]
-        if isinstance(value, (Iterator, range, deque, MappingView)):
+                return [name, [self.encode(item, depth) for item in base.__iter__(value)]]
+        if isinstance(value, (Iterator, range, deque, KeysView, ValuesView, ItemsView)):
             return ["list", [self.encode(item, depth) for item in islice(value, MOST_YIELDED)]]
         if kind.__module__ == "numpy" and hasattr(value, "tolist"):
             return self.encode(value.tolist(), depth)

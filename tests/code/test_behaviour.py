@@ -1,0 +1,153 @@
+import pytest
+
+from redraft.core.protocols import Subject
+from tests.support.code import checker, contrast, findings
+
+FIB = "def fib(n):\n    return n if n < 2 else fib(n - 1) + fib(n - 2)"
+LOOP = "def fib(n):\n    a, b = 0, 1\n    for _ in range(n):\n        a, b = b, a + b\n    return a"
+MEAN = "def mean(xs):\n    return sum(xs) / len(xs)"
+
+
+async def crashes(code, request="", **fields):
+    return (await findings(code, request, ("behaviour",), **fields))["crashes"]
+
+
+def guarded(code, condition, action):
+    header, body = code.split("\n", 1)
+    return f"{header}\n    if {condition}:\n        {action}\n{body}"
+
+
+def crash_counts(result):
+    return [side[0].value for side in (result.before, result.after)]
+
+
+async def test_the_smallest_crash_is_reported():
+    assert (await crashes(MEAN)).detail == "mean([]) raises ZeroDivisionError (division by zero) at line 2"
+
+
+@pytest.mark.parametrize(
+    ("code", "request_"),
+    [
+        (MEAN, "Given a non-empty list, find the mean."),
+        (MEAN, "Constraints: 1 <= len(xs) <= 100"),
+        (guarded(MEAN, "not xs", "raise ValueError('empty')"), ""),
+        ("def factorial(n):\n    return n * factorial(n - 1) if n else 1", ""),
+        ("def inverse(n: int):\n    return 1 / n", "It takes a positive integer."),
+        ("def shout(words):\n    return [word.upper() for word in words]", ""),
+        ("def dot(a: list[int], b: list[int]):\n    return sum(x * b[i] for i, x in enumerate(a))", ""),
+        ("def kth(xs, k):\n    return sorted(xs)[k - 1]", ""),
+        ("def year(date):\n    return int(date.split('-')[2])", "year('01-02-2003') == 2003"),
+        ("def total(prices: dict[str, float]):\n    return sum(prices.values())", ""),
+    ],
+)
+async def test_what_is_no_crash(code, request_):
+    finding = await crashes(code, request_)
+    assert finding.status == "pass", finding.detail
+
+
+async def test_an_endless_loop_is_a_crash():
+    finding = await crashes("def halve(n):\n    while n != 1:\n        n //= 2\n    return n")
+    assert "halve(0) does not finish" in finding.detail
+
+
+async def test_inputs_are_wanted_only_when_none_could_be_made():
+    code = "def age(person):\n    return 2000 - person['born']['year']"
+    checks = checker(measure=("behaviour",))
+    assert (await checks.check(Subject(code))).wants_inputs
+    assert not (await checks.check(Subject(FIB))).wants_inputs
+    report = await checks.check(Subject(code, inputs=("age({'born': {'year': 1990}})",)))
+    assert report.findings[-1].status == "pass"
+
+
+async def test_proposed_inputs_are_never_run_as_code():
+    inputs = ("fib(undefined)", "fib(1 // 0)", "fib('a')", "fib(-5)", "fib(10**9)", "nonsense(")
+    assert (await crashes(LOOP, inputs=inputs)).status == "pass"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (FIB, LOOP),
+        (FIB, LOOP.replace("fib", "fibonacci")),
+        ("def f(xs):\n    return [x * 2 for x in xs]", "def f(xs):\n    yield from (x + x for x in xs)"),
+        ("def f(x: float):\n    return x * 0.1 * 3", "def f(x: float):\n    return x * 0.3"),
+        ("def f(x):\n    return float('nan')", "def f(x):\n    return float('inf') * 0"),
+        ("def f(xs):\n    xs.reverse()", "def f(xs):\n    xs[:] = xs[::-1]"),
+        (
+            "def find(xs, x):\n    return x in xs",
+            "import bisect\ndef find(xs, x):\n    return x in xs[bisect.bisect_left(xs, x) :]",
+        ),
+    ],
+)
+async def test_versions_that_agree(before, after):
+    result = await contrast(before, after, "Search a sorted list." * before.startswith("def find"))
+    assert (result.difference, crash_counts(result)) == (None, [0, 0])
+    assert result.agreed > 5
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "shown"),
+    [
+        (FIB, LOOP.replace("return a", "return b"), ("fib(0)", "0", "1")),
+        (LOOP, "def fib(n):\n    return round(((1 + 5**0.5) / 2) ** n / 5**0.5)", ("fib(79)",)),
+        ("def f(s):\n    return s.lower()", "def f(s):\n    return s", ("f('B')", "'b'", "'B'")),
+        ("def f(n):\n    return n", "def f(n):\n    return n + (n == 4321)", ("f(4321)",)),
+        ("def f(s: str):\n    return s.count('%')", "def f(s: str):\n    return 0", ("f('%')",)),
+        ("def f(x):\n    return abs(x)", "def f(x):\n    return x", ("f(-1)", "1", "-1")),
+        (
+            "def f(n):\n    print(n)",
+            "def f(n):\n    print(n + 1)",
+            ("f(0)", "prints '0\\n'", "prints '1\\n'"),
+        ),
+        (
+            "def f(xs):\n    xs.append(1)",
+            "def f(xs):\n    xs = [*xs, 1]",
+            ("f([])", "changes its argument to [1]"),
+        ),
+        ("def f(xs):\n    return len(xs)", "def f(xs):\n    return min(len(xs), 500)", ()),
+        ("def f(n, up=False):\n    return n + up", "def f(n, up=False):\n    return n", ()),
+        ("import random\ndef f(n):\n    return random.random()", "def f(n):\n    return 0.5", ()),
+    ],
+)
+async def test_versions_that_disagree(before, after, shown):
+    result = await contrast(before, after)
+    assert result.blind_difference[: len(shown)] == shown
+    assert "in the earlier version" in result.difference
+
+
+async def test_refusing_a_negative_count_is_only_a_note():
+    result = await contrast(LOOP, guarded(LOOP, "n < 0", "raise ValueError"))
+    assert (result.difference, crash_counts(result)) == (None, [0, 0])
+    assert "fib(-1)" in result.remarks[0]
+
+
+@pytest.mark.parametrize("action", ["return 1 // 0", "while True: pass", "raise ValueError"])
+async def test_a_new_crash_or_hang_is_a_loss(action):
+    result = await contrast(LOOP, guarded(LOOP, "n == 7", action))
+    assert crash_counts(result) == [0, 1]
+    assert result.after[0].detail.startswith("fib(7) ")
+
+
+async def test_a_mended_crash_is_a_gain_unless_another_appears():
+    mended = guarded(MEAN, "not xs", "return 0")
+    assert crash_counts(await contrast(MEAN, mended)) == [1, 0]
+    before, after = crash_counts(await contrast(MEAN, guarded(mended, "len(xs) == 2", "xs[2]")))
+    assert before < after
+
+
+async def test_chance_is_no_disagreement():
+    pick = "import random\ndef pick(n):\n    return "
+    result = await contrast(f"{pick}random.randint(0, n)", f"{pick}n - random.randint(0, n)")
+    assert result.difference is None
+    assert "varies from call to call" in result.remarks[0]
+
+
+async def test_a_changed_helper_shows_in_the_function_that_uses_it():
+    module = f"{FIB}\ndef _step():\n    return 1\ndef after(n):\n    return n + _step()"
+    result = await contrast(module, module.replace("return 1", "return 2"))
+    assert result.blind_difference == ("after(0)", "1", "2")
+
+
+async def test_only_formatting_is_equivalent():
+    assert (await contrast("def f(x): return ( x+1 )", "def f(x):\n    return x + 1\n")).equivalent
+    assert not (await contrast(FIB, f"# Slow.\n{FIB}")).equivalent

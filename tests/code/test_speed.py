@@ -1,0 +1,105 @@
+"""Only gaps of a hundredfold and more, and counted steps, are asserted: no load can close those."""
+
+import pytest
+
+import redraft
+from redraft.checks.code.growth import Survey
+from tests.support.code import findings
+from tests.support.growth import KNOWN
+
+RECURSIVE = "def fib(n):\n    return n if n < 2 else fib(n - 1) + fib(n - 2)"
+LOOP = "def fib(n):\n    a, b = 0, 1\n    for _ in range(n):\n        a, b = b, a + b\n    return a"
+LISTED = (
+    "def fib(n):\n    f = [0, 1]\n    for _ in range(n):\n        f.append(f[-1] + f[-2])\n    return f[n]"
+)
+MEMO = (
+    "def fib(n, memo={}):\n    if n not in memo:\n"
+    "        memo[n] = n if n < 2 else fib(n - 1) + fib(n - 2)\n    return memo[n]"
+)
+CACHED = f"from functools import cache\n@cache\n{RECURSIVE}"
+
+
+def compare(before, after, **options):
+    return redraft.compare(before, after, recipe="code", **options)
+
+
+async def test_exponential_growth_fails_with_its_figures():
+    found = await findings(RECURSIVE, measure=("speed",))
+    assert (found["speed"].status, found["recursion"].status) == ("fail", "fail")
+    assert found["speed"].detail.startswith("exponential: fib takes ")
+    assert len(found["speed"].curve) >= 4
+
+
+async def test_an_answer_of_exponential_size_is_not_a_fault():
+    code = next(code for _, code in KNOWN if "subsets" in code)
+    assert (await findings(code, measure=("speed",)))["speed"].status == "pass"
+
+
+@pytest.mark.parametrize("code", [MEMO, CACHED])
+async def test_a_cache_does_not_pass_for_constant_time(code):
+    speed = (await findings(code, measure=("speed",)))["speed"]
+    assert not speed.detail.startswith(("constant", "logarithmic", "exponential"))
+
+
+async def test_growth_beyond_what_the_request_asks_for_fails():
+    code = next(code for _, code in KNOWN if "has_duplicates" in code)
+    speed = (await findings(code, "Do it in O(n) time.", ("speed",)))["speed"]
+    assert speed.status == "fail"
+
+
+async def test_without_inputs_speed_is_unknown():
+    speed = (await findings("def run(job):\n    return job.start()", measure=("speed",)))["speed"]
+    assert speed.status == "unknown"
+    assert "--bench" in speed.detail
+
+
+@pytest.mark.parametrize("faster", [LOOP, LISTED, MEMO, CACHED])
+def test_a_better_class_wins_by_measurement(faster):
+    result = compare(RECURSIVE, faster)
+    assert (result.verdict, result.tier) == ("better", "measured")
+    assert "exponential" in result.reason
+
+
+def test_hitting_the_recursion_limit_is_a_loss():
+    result = compare(LOOP, CACHED)
+    assert result.verdict == "worse"
+    assert "recursion limit" in result.reason
+
+
+def test_speed_does_not_excuse_different_values():
+    assert compare(RECURSIVE, LOOP.replace("return a", "return b")).verdict == "unproven"
+
+
+def test_a_workload_times_methods_and_compares_their_values():
+    bag = "class Bag:\n    def __init__(self, xs):\n        self.xs = {}(xs)\n"
+    bag += "    def hits(self, n):\n        return len([1 for x in range(n) if x in self.xs])"
+    workload = ["Bag(range(3000)).hits(3000)"]
+    assert compare(bag.format("list"), bag.format("set"), bench=workload).verdict == "better"
+    wrong = bag.format("set").replace("range(n)", "range(9)")
+    assert compare(bag.format("list"), wrong, bench=workload).verdict == "unproven"
+
+
+@pytest.mark.parametrize(
+    ("name", "cost"),
+    [
+        ("constant", lambda n: 5),
+        ("logarithmic", lambda n: 3 + 4 * n.bit_length()),
+        ("square root", lambda n: 4 + 3 * n**0.5),
+        ("linear", lambda n: 30 + 2 * n),
+        ("n log n", lambda n: 5 * n + n * n.bit_length()),
+        ("quadratic", lambda n: 9 * n + n * n),
+        ("cubic", lambda n: n**3),
+    ],
+)
+def test_classes_from_counted_steps(name, cost):
+    steps = [(2**power, cost(2**power)) for power in range(1, 13)]
+    assert Survey([(n, count * 1e-8) for n, count in steps], steps).time_class == name
+
+
+def test_work_inside_built_ins_shows_in_the_time():
+    sizes = [2**power for power in range(1, 13)]
+    assert Survey([(n, n * n * 1e-9) for n in sizes], [(n, 2 * n) for n in sizes]).time_class == "quadratic"
+
+
+def test_too_few_points_give_no_class():
+    assert Survey([(2, 1.0), (3, 2.0)]).time_class is None
