@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from redraft.core.errors import ModelError, RedraftError, UsageError
     from redraft.core.evidence import Critique, Finding
     from redraft.core.protocols import Event
+    from redraft.experiments.batch import batch
     from redraft.results import CheckResult, Comparison, Run
     from redraft.weighing import check, compare
 
@@ -22,6 +23,7 @@ __all__ = [
     "Run",
     "UsageError",
     "arun",
+    "batch",
     "check",
     "compare",
     "run",
@@ -32,6 +34,7 @@ __all__ = [
 _HOMES = {
     "api": ("run", "arun", "stream"),
     "weighing": ("check", "compare"),
+    "experiments.batch": ("batch",),
     "core.errors": ("RedraftError", "UsageError", "ModelError"),
     "core.evidence": ("Finding", "Critique"),
     "core.protocols": ("Event",),
