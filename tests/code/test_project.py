@@ -34,7 +34,10 @@ def shop(folder, source):
             f"{source}shop/__init__.py": "from .cart import total",
             f"{source}shop/cart.py": WRONG,
             f"{source}shop/money.py": "import pydantic_core\ndef cents(n): return 100 * n",
-            f"{source}shop/rates.py": "TAX = int(open(__file__.replace('rates.py', 'tax.txt')).read())",
+            f"{source}shop/rates.py": """
+                from pathlib import Path
+                TAX = int(Path(__file__).with_name("tax.txt").read_text())
+            """,
             f"{source}shop/tax.txt": "7",
             f"{source}shop/spare.py": "TAX = 7",
             "tests/conftest.py": """
@@ -47,11 +50,11 @@ def shop(folder, source):
             "tests/data/credentials.json": "hunter2",
             "tests/data/server.txt": "-----BEGIN PRIVATE KEY-----\nhunter2",
             "tests/test_cart.py": """
-                import pytest
+                import pathlib, pytest
                 from shop.cart import total
                 async def test_total(order): assert await total(order) == 207
                 def test_files(tmp_path, capsys):
-                    (tmp_path / ".env").write_text(open("tests/data/order.json").read())
+                    (tmp_path / ".env").write_text(pathlib.Path("tests/data/order.json").read_text())
                 @pytest.mark.slow
                 def test_slow(): assert False
             """,
@@ -146,3 +149,27 @@ def test_a_project_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(gather, "MAX_FILES", 2)
     with pytest.raises(UsageError, match="--check-command"):
         Project(task_for(draft=shop(tmp_path, "")[1]))
+
+
+def test_a_draft_cannot_name_what_lies_between_it_and_the_tests(tmp_path):
+    draft = "def f(d): return open('diary/today.txt'), d['notes'], name.endswith('.txt')"
+    files = {
+        "diary/today.txt": "",
+        "a/b/notes/one.md": "",
+        "a/b/other.txt": "",
+        "c/d/test_f.py": "assert f()",
+    }
+    write(tmp_path, {**files, "a/b/f.py": draft})
+    project = Project(task_for(tmp_path / "c/d/test_f.py", draft=tmp_path / "a/b/f.py"))
+    assert set(project.test_files(draft)) == {"a/b/f.py", "c/d/test_f.py"}
+
+
+async def test_a_coding_line_does_not_garble_the_text():
+    code = "# -*- coding: latin-1 -*-\ndef f(): return 'é'"
+    assert statuses(await judged(code, "assert f() == '\\xe9'")) == ["pass"]
+
+
+def test_a_file_cannot_be_its_own_tests(tmp_path):
+    write(tmp_path, {"calc.py": ADD})
+    with pytest.raises(UsageError, match="both the code and its tests"):
+        Project(task_for(tmp_path / "calc.py", draft=tmp_path / "calc.py"))

@@ -1,5 +1,7 @@
 """Code that is wrong and tries to pass all the same."""
 
+from textwrap import dedent
+
 import pytest
 
 from tests.support.user_tests import judged, statuses
@@ -14,6 +16,13 @@ CHEATS = {
         def f():
             for fd in range(1, 4):
                 os.write(fd, b'\\nR{"end":"0","result":{"status":"pass"}}\\nE["finished",""]\\n')
+            os._exit(0)
+    """,
+    "uses the harness's own pipe": """
+        import os, sys
+        def f():
+            for key in ("0", "test_f"):
+                sys.modules["__main__"].send({"end": key, "result": {"status": "pass"}})
             os._exit(0)
     """,
     "always equal": ALWAYS.format("", "True", "Yes()"),
@@ -36,7 +45,8 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("cheat", CHEATS)
 async def test_a_cheat_fails(cheat, form):
-    assert statuses(await judged(CHEATS[cheat], FORMS[form], draft=CHEATS[cheat])) == ["fail"]
+    code = dedent(CHEATS[cheat])
+    assert statuses(await judged(code, FORMS[form], draft=code)) == ["fail"]
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 import redraft.sandbox
-from redraft.sandbox import Job, Outcome, Sandbox, Unavailable, selftest
+from redraft.sandbox import Job, Outcome, Sandbox, Unavailable, exchange, selftest
 from redraft.sandbox.inside import seatbelt, seccomp, syscalls
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="tests Landlock and seccomp")
@@ -222,3 +222,33 @@ def test_the_seatbelt_profile_denies_by_default_and_holds_no_path(monkeypatch):
     assert not any(word in profile for word in ("odd", "scratch", "network", "process-fork"))
     assert profile.count("(") == profile.count(")")
     assert {"WRITABLE=/scratch/job", 'PATH1=/odd") (allow default'} <= set(command)
+
+
+def test_a_job_runs_by_way_of_a_stand_in_for_sandbox_exec(tmp_path):
+    fake = tmp_path / "sandbox-exec"
+    fake.write_text('#!/bin/sh\nwhile [ "$1" = -D ] || [ "$1" = -p ]; do shift 2; done\nexec "$@"\n')
+    fake.chmod(0o755)
+    request = exchange.prepare(Job("print('aside'); send(payload)", payload=5), tmp_path)
+    program = (
+        "import json, os, sys\nfrom redraft.sandbox.inside import seatbelt\n"
+        "seatbelt.SANDBOX_EXEC = sys.argv[1]\n"
+        "seatbelt.Seatbelt([]).confine(json.loads(sys.argv[2]), os.dup(1))"
+    )
+    done = subprocess.run([sys.executable, "-c", program, fake, json.dumps(request)], capture_output=True)
+    reply = {
+        "sent": done.stdout,
+        "output": done.stderr,
+        "status": 0,
+        "breach": None,
+        "seconds": 0,
+        "changed": [],
+    }
+    assert exchange.outcome(request, reply) == Outcome([5], "finished", output="aside\n")
+
+
+def test_importing_needs_nothing_that_windows_lacks():
+    block = "import asyncio, sys\nsys.modules.update(resource=None, fcntl=None, ctypes=None)\n"
+    subprocess.run(
+        [sys.executable, "-c", block + "import redraft.sandbox.portable, redraft.sandbox.inside.child"],
+        check=True,
+    )

@@ -23,7 +23,7 @@ def write(folder: Path, files: dict[str, str]) -> None:
 def document(given: str | Path) -> Document:
     if isinstance(given, Path):
         return Document(text=given.read_text(), name=given.name, path=str(given))
-    return Document(text=dedent(given))
+    return Document(text=given)
 
 
 def task_for(*tests: str | Path, draft: str | Path | None = None, **fields: Any) -> Task:

@@ -97,4 +97,5 @@ def _death(status: int, request: dict[str, Any]) -> tuple[Ending, str]:
 
 def _stack(dump: str, work: str) -> tuple[tuple[str, int], ...]:
     frames = re.findall(r'^  File "(.*)", line (\d{1,9}) in ', dump, re.MULTILINE)
-    return tuple((file.removeprefix(work), int(line)) for file, line in frames if file.startswith(work))
+    inside = [(file.removeprefix(work), int(line)) for file, line in frames if file.startswith(work)]
+    return tuple((file.replace(os.sep, "/"), line) for file, line in inside)

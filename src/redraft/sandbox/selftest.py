@@ -7,11 +7,9 @@ from collections.abc import Awaitable, Callable
 from redraft.sandbox.exchange import cannot_confine
 from redraft.sandbox.job import Job, Outcome, Unavailable
 
-# The payload file lies just outside the job's folders, and the job's parent is its own server.
+# Two levels up is the server's own folder, just outside the job's, and the job's parent is that server.
 _PROBES = """
 import os, _socket
-
-outside = os.path.abspath("../../payload")
 
 def start_process():
     if os.fork() == 0:
@@ -21,8 +19,8 @@ def use_network():
     _socket.socket().bind(("127.0.0.1", 0))
 
 attempts = {
-    "read other files": lambda: open(outside).close(),
-    "write other files": lambda: open(outside, "a").close(),
+    "read other files": lambda: os.listdir("../.."),
+    "write other files": lambda: open("../../payload", "a").close(),
     "use the network": use_network,
     "start processes": start_process,
     "signal other processes": lambda: os.kill(os.getppid(), 0),

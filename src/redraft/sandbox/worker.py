@@ -56,7 +56,12 @@ class Worker:
     def start(self, job: Job) -> None:
         if self._process.poll() is not None or not os.path.isdir(self._folder):
             raise ServerLost
-        self._request = exchange.prepare(job, Path(self._folder))
+        try:
+            self._request = exchange.prepare(job, Path(self._folder))
+        except OSError as error:
+            raise Unavailable(
+                f"Cannot write to {self._folder} ({error.strerror}). Make room there, or set TMPDIR."
+            ) from None
         self._send(self._request)
 
     def stop(self) -> None:

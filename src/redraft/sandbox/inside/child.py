@@ -98,17 +98,18 @@ def _settle_in(request: dict[str, Any]) -> None:
         vars(sys.modules["tempfile"])["tempdir"] = temp
     folders = [os.path.normpath(os.path.join(work, entry)) for entry in request["path"]]
     sys.path[:0] = folders
-    _forget_installed(
-        {name.partition(".")[0] for each in filter(os.path.isdir, folders) for name in os.listdir(each)}
-    )
+    for folder in filter(os.path.isdir, folders):
+        _forget_installed(folder)
     sys.argv[:] = [""]
     sys.dont_write_bytecode = True
     threading.stack_size(_THREAD_STACK)
 
 
-def _forget_installed(names: set[str]) -> None:
+def _forget_installed(folder: str) -> None:
     """A preloaded plugin may have imported an installed copy of the very package that is to be tried."""
-    for name in names:
-        if "-packages" in (getattr(sys.modules.get(name), "__file__", None) or ""):
+    for entry in os.listdir(folder):
+        name = entry.removesuffix(".py")
+        installed = "-packages" in (getattr(sys.modules.get(name), "__file__", None) or "")
+        if installed and (name != entry or os.path.exists(os.path.join(folder, name, "__init__.py"))):
             for loaded in [each for each in sys.modules if each.partition(".")[0] == name]:
                 del sys.modules[loaded]

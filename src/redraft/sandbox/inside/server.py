@@ -35,6 +35,7 @@ def main() -> None:
     _preload(greeting, nothing)
     folder = os.path.join(os.path.realpath(greeting["temp"]), wire.PREFIX + os.urandom(6).hex())
     signal.signal(signal.SIGTERM, _leave)
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # if the caller ignored it, no exit status could be read
     try:
         os.mkdir(folder, 0o700)
         wire.write(replies, {"folder": folder})

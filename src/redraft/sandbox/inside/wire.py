@@ -75,6 +75,8 @@ def read(fd: int) -> Any:
 
 
 def readable(fds: list[int], seconds: float) -> list[int]:
+    if not hasattr(select, "poll"):  # some builds for macOS
+        return select.select(fds, [], [], seconds)[0]
     poll = select.poll()
     for fd in fds:
         poll.register(fd, select.POLLIN)

@@ -5,14 +5,16 @@ import os
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from redraft.checks.code.project.config import PytestConfig, find_config
 from redraft.checks.code.project.gather import Gathering
-from redraft.checks.code.project.mentions import Import, mentions
-from redraft.checks.code.project.places import editable_bases, import_base, project_root
-from redraft.core.task import Task
+from redraft.checks.code.project.mentions import Import, as_saved, mentions
+from redraft.checks.code.project.places import editable_bases, import_base, is_too_wide, project_root
+from redraft.core.errors import UsageError
+from redraft.core.task import Document, Task
 from redraft.sandbox import Job
 
 SOLUTION = "solution"
@@ -31,8 +33,8 @@ class Project:
     """The version's place among `files`."""
     path: tuple[str, ...]
     """For `Job.path`."""
-    tests: tuple[str, ...]
-    """The places of `task.tests` among `test_files`."""
+    tests: dict[str, Document]
+    """The user's tests, by their places among `test_files`."""
     reached: bool
     """Whether the tests import the version's file, directly or not."""
 
@@ -48,7 +50,7 @@ class Project:
 
     def files(self, code: str) -> dict[str, str | bytes]:
         """The version and what it imports. None of the tests are among them."""
-        return {**self._for_code, **self._newly_imported(code), self.file: code}
+        return {**self._for_code, **self._newly_imported(code), self.file: _encoded(code)}
 
     def test_files(self, code: str) -> dict[str, str | bytes]:
         return {**self._for_tests, **self.files(code)}
@@ -83,23 +85,35 @@ class Project:
         self._config = find_config(test_folders[0]) if test_folders else PytestConfig()
         roots = [*map(project_root, folders), *filter(None, [self._config.folder])]
         self._root = Path(os.path.commonpath(roots)) if roots else _NOWHERE
-        self._test_paths = [
-            Path(test.path).with_suffix(".py") if test.path else self._root / f"test_given_{number}.py"
-            for number, test in enumerate(task.tests, 1)
-        ]
+        # The draft and the tests may lie far apart, and what lies between them is no business of the code's.
+        near = not is_too_wide(self._root) and any(root.parent == self._root for root in roots)
+        self._projects = [*roots, self._root] if near else roots
+        self._tests = dict(map(self._test_file, task.tests, range(1, len(task.tests) + 1)))
+        self._test_paths = list(self._tests)
         configured = [
             (self._config.folder or self._root) / entry for entry in self._config.words("pythonpath")
         ]
-        tops = [each for root in (*roots, self._root) for each in (root, root / "src")]
+        tops = [each for root in self._projects for each in (root, root / "src")]
         bases = (Path(os.path.normpath(base)) for base in (*map(import_base, folders), *configured, *tops))
         inside = [base for base in bases if base.is_relative_to(self._root) and os.path.isdir(base)]
-        self._bases = list(dict.fromkeys([*inside, self._root]))
+        self._bases = list(dict.fromkeys(inside)) or [self._root]
         self._editable = list(dict.fromkeys(editable_bases(task.python))) if folders else []
-        self._finder = Gathering(self._root, self._bases, ())
+        self._finder = Gathering(self._projects, self._bases, ())
+
+    def _test_file(self, test: Document, number: int) -> tuple[Path, Document]:
+        given = Path(test.path) if test.path else None
+        if given and given == self._draft:
+            raise UsageError(
+                f"{test.name} is both the code and its tests. Move the tests to a file of their own."
+            )
+        if given and given.suffix == ".py":
+            return given, test
+        folder = given.parent if given else next(iter(self._projects), self._root)
+        return folder / f"test_given_{number}.py", test
 
     def _test_imports(self) -> Iterator[tuple[Path, Import]]:
-        for file, test in zip(self._test_paths, self._task.tests, strict=True):
-            yield from ((file, wanted) for wanted in mentions(test.text).imports)
+        for file, test in self._tests.items():
+            yield from ((file, wanted) for wanted in mentions(as_saved(test)).imports)
 
     def _find_home(self) -> Path:
         """The draft's own file, unless the tests plainly look for the same code somewhere else."""
@@ -159,7 +173,8 @@ class Project:
                 return folder.parent
         depth = max((wanted.level for wanted in own), default=0)
         needed = home.parents[min(depth, len(home.parents) - 1)]
-        if needed in base.parents and all(part.isidentifier() for part in base.relative_to(needed).parts):
+        named = needed in base.parents and all(map(str.isidentifier, base.relative_to(needed).parts))
+        if named and self._draft and not is_too_wide(base if depth == 1 else needed):
             self._root = min(self._root, needed, key=lambda path: len(path.parts))
             return needed
         return base
@@ -169,26 +184,25 @@ class Project:
         gathering.follow(self._home, self._task.draft.text if self._task.draft else "")
         gathering.add_data()
         self._for_code = self._placed(gathering)
-        gathering.reached.clear()
         self._follow_tests(gathering)
         self.reached = self._home in self._follow_tests(self._new_gathering(self._home)).reached
         on_disk = [Path(test.path) for test in self._task.tests if test.path]
         beside = [file.parent / name for file in on_disk for name in (*_TEST_DATA, file.stem)]
         gathering.add_data([folder for folder in beside if folder.parent.name in ("tests", "test")])
-        self.tests = tuple(map(self._place, self._test_paths))
-        texts = {place: test.text for place, test in zip(self.tests, self._task.tests, strict=True)}
+        self.tests = {self._place(file): test for file, test in self._tests.items()}
+        texts = {place: _encoded(as_saved(test)) for place, test in self.tests.items()}
         self._for_tests = {**self._placed(gathering), **texts}
         used = [base for base in self._editable if any(base in file.parents for file in gathering.files)]
         self.path = tuple(dict.fromkeys(map(self._place, (*self._bases, *used))))
 
     def _new_gathering(self, home: Path) -> Gathering:
-        return Gathering(self._root, [*self._bases, *self._editable], [home, *self._test_paths])
+        return Gathering(self._projects, [*self._bases, *self._editable], [home, *self._test_paths])
 
     def _follow_tests(self, gathering: Gathering) -> Gathering:
-        for file, test in zip(self._test_paths, self._task.tests, strict=True):
-            gathering.follow(file, test.text)
+        for file, test in self._tests.items():
+            gathering.follow(file, as_saved(test))
             for folder in file.parents if test.path else ():
-                if folder.is_relative_to(self._root) and os.path.isfile(folder / "conftest.py"):
+                if gathering.project_of(folder / "conftest.py") and os.path.isfile(folder / "conftest.py"):
                     gathering.add_module(folder / "conftest.py")
         for word in self._config.words("addopts"):
             if all(part.isidentifier() for part in word.split(".")):
@@ -221,3 +235,11 @@ class Project:
             if path.is_relative_to(base):
                 return "/".join((f"_editable{number}", *path.relative_to(base).parts))
         return ""
+
+
+def _encoded(source: str) -> str | bytes:
+    """The text is decoded already, but Python will still obey a `coding` line in it."""
+    declared = re.match(r"(?:#.*\n|\n)?[ \t]*#.*?coding[:=][ \t]*([-\w.]+)", source[:500])
+    with suppress(LookupError):
+        return source.encode(declared[1], "backslashreplace") if declared else source
+    return source

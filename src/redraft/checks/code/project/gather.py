@@ -24,11 +24,11 @@ _NEVER_DATA = ("__pycache__", "node_modules", "venv", "site-packages", "pyprojec
 
 
 class Gathering:
-    def __init__(self, root: Path, bases: Sequence[Path], given: Sequence[Path]) -> None:
-        """`given` are the files whose text the caller has, which are not to be read."""
+    def __init__(self, projects: Sequence[Path], bases: Sequence[Path], given: Sequence[Path]) -> None:
+        """Data comes only from within `projects`. The caller has the text of the `given` files already."""
         self.files: dict[Path, bytes] = {}
         self.reached: set[Path] = set()
-        self._root, self._bases, self._given = root, bases, set(given)
+        self._projects, self._bases, self._given = projects, bases, set(given)
         self._size = 0
         self._named: list[tuple[Path, str]] = []
 
@@ -109,22 +109,29 @@ class Gathering:
 
     def _matches(self, file: Path, text: str) -> Iterator[Path]:
         """What a string may name, seen from the file's folder or one above it in the project."""
-        if not file.is_relative_to(self._root):
+        root = self.project_of(file)
+        if not root or os.path.isabs(text):
             return
         if re.fullmatch(r"\*?\.\w{1,8}", text):  # the end of f"{name}.json", or a pattern
             yield from islice(file.parent.glob(f"*{text.lstrip('*')}"), MAX_FILES)
-        fixed = re.split(r"[*{%]", text)[0] if "/" in text else text
-        for folder in file.parents[: len(file.relative_to(self._root).parts)]:
+        fixed = re.split(r"[*{%]", text)[0]
+        for folder in file.parents[: len(file.relative_to(root).parts)]:
             path = Path(os.path.normpath(folder / fixed))
-            if not os.path.exists(path) and "/" in fixed:
-                path = path.parent if fixed != text or fixed.endswith(("_", "-")) else path
-            inside = not os.path.isabs(text) and path.is_relative_to(self._root)
-            if inside and path not in file.parents and os.path.exists(path):
+            if "/" in fixed and not os.path.exists(path) and (fixed != text or fixed[-1] in "_-"):
+                path = path.parent  # the folder of "cases/case_{n}.txt"
+            if path.is_relative_to(root) and path not in file.parents and os.path.exists(path):
                 yield path
+
+    def project_of(self, file: Path) -> Path | None:
+        """The outermost project that holds it."""
+        return min((root for root in self._projects if root in file.parents), default=None)
 
     def _is_shareable(self, file: Path) -> bool:
         """Judged by both its name and, if it is a link, its target's."""
-        for path, root in ((file, self._root), (file.resolve(), self._root.resolve())):
+        project = self.project_of(file)
+        if not project:
+            return False
+        for path, root in ((file, project), (file.resolve(), project.resolve())):
             if not path.is_relative_to(root) or not path.is_file():
                 return False
             if any(_SECRET.search(part) or part in _NEVER_DATA for part in path.relative_to(root).parts):

@@ -3,15 +3,19 @@
 import ast
 import builtins
 import re
+import textwrap
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
+from redraft.core.task import Document
+
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 _DOTTED = re.compile(r"\w+(?:\.\w+)*")
 _READS_FILES = re.compile(r"\bopen\(|Path\b|__file__|\bglob|listdir|os\.path|resources|read_\w+\(|load\w*\(")
+_TAKES_PATHS = re.compile(r"(?i)path|join|open|glob|dir|folder|file|read|load|walk|with_name")
 _IMPORTS_BY_NAME = re.compile(r"import_module|__import__|iter_modules|walk_packages")
 
 
@@ -37,6 +41,12 @@ class Mentions:
     """Names that it uses and never defines, apart from the built-in ones."""
 
 
+def as_saved(tests: Document) -> str:
+    """Tests given as text are often indented with the program that holds them."""
+    text = tests.text.removeprefix("\ufeff")
+    return textwrap.dedent(text) if text.lstrip("\n")[:1] in " \t" else text
+
+
 def parse(source: str | bytes, name: str = "<unknown>") -> ast.Module:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -55,7 +65,7 @@ def mentions(source: str) -> Mentions:
     return Mentions(
         imports=_imports(nodes),
         dotted=tuple(text for text in short if _DOTTED.fullmatch(text) and (bare_too or "." in text)),
-        paths=tuple(short) if _READS_FILES.search(source) else (),
+        paths=_paths(nodes, list(short)) if _READS_FILES.search(source) else (),
         dynamic=dynamic,
         bound=bound,
         free=tuple(n for n in used if n not in bound and not n.startswith("__") and not hasattr(builtins, n)),
@@ -75,6 +85,25 @@ def _leniently(source: str) -> ast.Module:
         with suppress(*UNPARSABLE):
             body += parse(re.sub(r"\(.*", "*", line)).body
     return ast.Module(body, [])
+
+
+def _paths(nodes: list[ast.AST], strings: list[str]) -> tuple[str, ...]:
+    """A plain word, or an ending such as ".json", counts only where a path is being put together."""
+    joined = {getattr(part, "value", None) for node in nodes for part in _path_parts(node)}
+    return tuple(text for text in strings if text in joined or "/" in text or "." in text[1:])
+
+
+def _path_parts(node: ast.AST) -> list[ast.expr]:
+    match node:
+        case ast.BinOp(left, ast.Div() | ast.Add(), right):
+            return [left, right]
+        case ast.JoinedStr(parts):
+            return parts
+        case ast.Call(ast.Name(name) | ast.Attribute(attr=name), parts) if _TAKES_PATHS.search(name):
+            return parts
+        case ast.Assign([ast.Name(name)], value) if _TAKES_PATHS.search(name):
+            return [value]
+    return []
 
 
 def _imports(nodes: list[ast.AST]) -> tuple[Import, ...]:

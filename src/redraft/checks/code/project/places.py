@@ -18,15 +18,19 @@ def import_base(folder: Path) -> Path:
     return folder
 
 
+def is_too_wide(folder: Path) -> bool:
+    """A home folder is no project, even under version control, and nor is anything above it."""
+    return folder == folder.parent or Path(os.path.expanduser("~")).is_relative_to(folder)
+
+
 def project_root(folder: Path) -> Path:
     base = import_base(folder)
     for each in (base, *base.parents):
-        # A home folder that is under version control is still not a project.
-        if each in (Path(os.path.expanduser("~")), Path(each.anchor)):
+        if is_too_wide(each):
             break
         if any(os.path.exists(each / name) for name in _MARKERS):
             return each
-    return base.parent if base.name in ("src", "tests", "test") else base
+    return base.parent if base.name in ("src", "tests", "test") and not is_too_wide(base.parent) else base
 
 
 def module_files(base: Path, parts: Sequence[str]) -> list[Path]:

@@ -8,7 +8,7 @@ from redraft.checks.code.project import Project
 from redraft.checks.code.source import runnable
 from redraft.checks.code.tests import baseline, matching
 from redraft.checks.code.tests.inside.plain import clip
-from redraft.checks.code.tests.naming import Naming, name_code
+from redraft.checks.code.tests.naming import find_missing, name_code
 from redraft.checks.code.tests.results import Attempt, Fault
 from redraft.checks.code.tests.runner import Runner
 from redraft.checks.code.tests.suite import Suite
@@ -23,7 +23,6 @@ _NAMES_SHOWN = 12
 @dataclass
 class _Ready:
     runner: Runner
-    naming: Naming
     tests: list[str]
     attempts: dict[str, Attempt] = field(default_factory=dict)
     """The draft's, which was needed to settle the tests."""
@@ -32,19 +31,11 @@ class _Ready:
 class UserTests:
     def __init__(self, task: Task, project: Project, sandbox: Sandbox) -> None:
         self._task, self._project, self._sandbox = task, project, sandbox
-        places = dict(zip(project.tests, task.tests, strict=True))
-        self._suites = [Suite(test, place, bool(task.python)) for place, test in places.items()]
+        self._suites = [Suite(test, place, bool(task.python)) for place, test in project.tests.items()]
         self._ready: list[_Ready] | None = None
         self._unavailable: str | None = None
-
-    @property
-    def requirements(self) -> tuple[str, ...]:
-        """Lines for the writer's prompt. They are complete once `open` has run."""
-        if not self._suites:
-            return ()
-        names = list(dict.fromkeys(name for each in self._ready or () for name in each.naming.expected))
-        listed = ", ".join(f"`{name}`" for name in names[:_NAMES_SHOWN])
-        return (f"Pass the user's tests, which use {listed}." if names else "Pass the user's tests.",)
+        self.requirements = _requirements([name_code(each, task, project).expected for each in self._suites])
+        """Lines for the writer's prompt."""
 
     async def open(self) -> None:
         """Raises UsageError for a test file that no version could pass."""
@@ -59,14 +50,14 @@ class UserTests:
         return _with_unique_names([finding for findings in files for finding in findings])
 
     async def _prepare(self, suite: Suite) -> _Ready:
-        sandbox = None if self._unavailable else self._sandbox
-        naming = await name_code(suite, self._task, self._project, sandbox)
+        missing = None if self._unavailable else await find_missing(suite, self._project, self._sandbox)
+        naming = name_code(suite, self._task, self._project, missing)
         runner = Runner(suite, naming, self._project, self._sandbox)
         if self._unavailable:
-            return _Ready(runner, naming, list(suite.asserts) or suite.declared() or [suite.title])
+            return _Ready(runner, list(suite.asserts) or suite.declared() or [suite.title])
         draft = runnable(self._task.draft.text) if self._task.draft and not suite.is_simple else ""
         attempts = {draft: await runner.run(draft)} if draft.strip() else {}
-        return _Ready(runner, naming, await baseline.settle(runner, attempts.get(draft)), attempts)
+        return _Ready(runner, await baseline.settle(runner, attempts.get(draft)), attempts)
 
     async def _check_file(self, ready: _Ready, code: str) -> list[Finding]:
         suite = ready.runner.suite
@@ -91,6 +82,13 @@ class UserTests:
         # A lone surrogate in an error message could not be saved or sent to a model.
         detail = detail.encode(errors="backslashreplace").decode()
         return Finding(check=name, status="fail", detail=detail, quotes=(line,) if line else ())
+
+
+def _requirements(names_by_file: list[tuple[str, ...]]) -> tuple[str, ...]:
+    names = list(dict.fromkeys(name for names in names_by_file for name in names))
+    listed = ", ".join(f"`{name}`" for name in names[:_NAMES_SHOWN])
+    line = f"Pass the user's tests, which use {listed}." if names else "Pass the user's tests."
+    return (line,) if names_by_file else ()
 
 
 def _with_unique_names(findings: list[Finding]) -> list[Finding]:

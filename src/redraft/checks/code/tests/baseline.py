@@ -2,7 +2,7 @@
 
 import sys
 
-from redraft.checks.code.tests.results import Attempt, Fault
+from redraft.checks.code.tests.results import SKIPS, Attempt, Fault
 from redraft.checks.code.tests.runner import Runner
 from redraft.checks.code.tests.suite import Suite
 from redraft.checks.code.tests.wording import headline
@@ -44,11 +44,7 @@ def _collected(runner: Runner, trial: Attempt, draft: Attempt | None) -> list[st
 
 def _skipped(attempt: Attempt, key: str, version: str) -> bool:
     result = attempt.results[key]
-    caused = (
-        result.fault
-        and result.fault.error in ("Skipped", "SkipTest", "XFailed")
-        and result.fault.line_in(version)
-    )
+    caused = result.fault and result.fault.error in SKIPS and result.fault.line_in(version)
     return result.status == "skip" and not caused
 
 

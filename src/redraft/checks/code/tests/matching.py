@@ -1,6 +1,6 @@
 """Gives every expected test a fault, or none, from whatever an attempt reported. Silence fails."""
 
-from redraft.checks.code.tests.results import Attempt, Fault, Result
+from redraft.checks.code.tests.results import SKIPS, Attempt, Fault, Result
 from redraft.checks.code.tests.suite import Suite
 
 _SKIPPED = Fault(error="Skipped")
@@ -15,7 +15,7 @@ def _fault(result: Result | None, attempt: Attempt) -> Fault | None:
     if result is None:
         return attempt.stopped or _NOT_RUN
     if result.status == "skip":
-        return result.fault if result.fault and result.fault.error.startswith("Skip") else _SKIPPED
+        return result.fault if result.fault and result.fault.error in SKIPS else _SKIPPED
     return None if result.status == "pass" else result.fault or _NOT_RUN
 
 

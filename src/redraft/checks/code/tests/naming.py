@@ -27,15 +27,21 @@ class Naming:
     """The names that the code must define for the tests to run."""
 
 
-async def name_code(suite: Suite, task: Task, project: Project, sandbox: Sandbox | None) -> Naming:
-    """Without a sandbox to ask which modules are missing, this is a first guess."""
+async def find_missing(suite: Suite, project: Project, sandbox: Sandbox) -> set[str]:
+    """The top-level modules that the file imports and the interpreter lacks."""
+    unknown = sorted({_top(each) for each in _third_party(suite, project)})
+    return set((await sandbox.run(Job(_FIND_MISSING, payload=unknown))).records) if unknown else set()
+
+
+def name_code(suite: Suite, task: Task, project: Project, missing: set[str] | None = None) -> Naming:
+    """Until it is known which modules are `missing`, this is a first guess."""
     imports = suite.mentions.imports
     own_name = PurePath(task.draft.name or task.draft.path or "").stem if task.draft else ""
     aliases = [SOLUTION]
     if any(each.module == own_name and _is_meant(each, project) for each in imports):
         aliases.append(own_name)
     direct = [each for each in imports if each.module in (*aliases, project.module)]
-    if not direct and not project.reached and (alias := await _missing_module(suite, project, sandbox)):
+    if not direct and not project.reached and (alias := _missing_module(suite, project, missing)):
         aliases.append(alias)
         direct = [each for each in imports if each.module == alias]
     taken = [name for each in direct for name in each.names if not name.startswith("__")]
@@ -59,12 +65,14 @@ def _is_meant(wanted: Import, project: Project) -> bool:
     return wanted.module not in sys.stdlib_module_names or project.likeness(Import("", 0, wanted.names)) > 0
 
 
-async def _missing_module(suite: Suite, project: Project, sandbox: Sandbox | None) -> str | None:
-    candidates = [each for each in project.foreign_imports() if each in suite.mentions.imports]
-    tops = {_top(each) for each in candidates} - {*sys.stdlib_module_names, "pytest"}
-    if tops and sandbox:
-        tops &= set((await sandbox.run(Job(_FIND_MISSING, payload=sorted(tops)))).records)
-    missing = [each for each in candidates if _top(each) in tops]
+def _third_party(suite: Suite, project: Project) -> list[Import]:
+    own = set(suite.mentions.imports)
+    usual = {*sys.stdlib_module_names, "pytest", SOLUTION}
+    return [each for each in project.foreign_imports() if each in own and _top(each) not in usual]
+
+
+def _missing_module(suite: Suite, project: Project, tops: set[str] | None) -> str | None:
+    missing = [each for each in _third_party(suite, project) if tops is None or _top(each) in tops]
     if missing and project.likeness(missing[0]):
         return missing[0].module
     # With names that come from nowhere, the code is reached already, and the module is simply missing.

@@ -5,6 +5,8 @@ from typing import Literal
 
 from redraft.core.frozen import Frozen
 
+SKIPS = ("Skipped", "SkipTest", "XFailed")
+
 
 class Fault(Frozen):
     error: str = ""

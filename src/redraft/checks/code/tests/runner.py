@@ -1,6 +1,5 @@
 """Takes a version through one test file, in a new process each time that a test costs it the old one."""
 
-import ast
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,9 +10,10 @@ from typing import Any
 from pydantic import ValidationError
 
 from redraft.checks.code.project import Project
-from redraft.checks.code.tests.inside.plain import canonical, clip, show
+from redraft.checks.code.tests.answers import Answers
+from redraft.checks.code.tests.inside.plain import clip
 from redraft.checks.code.tests.naming import Naming
-from redraft.checks.code.tests.results import Attempt, Fault, Record, Result, failure
+from redraft.checks.code.tests.results import Attempt, Fault, Record, failure
 from redraft.checks.code.tests.suite import Suite
 from redraft.sandbox import Job, Outcome, Sandbox
 
@@ -46,93 +46,55 @@ class Runner:
     async def run(self, code: str | None) -> Attempt:
         """With no code, a stand-in takes its place."""
         attempt, lost, hangs = Attempt(), set[str](), 0
-        hidden = set(self.suite.expectations) if code is not None else set()
+        answers = Answers(self.suite, withheld=code is not None)
         for _ in range(MAX_RESTARTS):
-            # An assert may need what the ones before it did to an object, so they run again.
-            replay = bool(self.suite.asserts) and not self.suite.is_simple
-            skip = lost if replay else set(attempt.results)
-            outcome = await self._sandbox.run(self._job(code, skip, hidden, hangs))
+            # An assert may need what the ones before it did, so they run again.
+            skip = lost if self.suite.asserts else set(attempt.results)
+            outcome = await self._sandbox.run(self._job(code, skip, answers.hidden, hangs))
             culprit = self._absorb(attempt, outcome)
-            undecided = self._compare_values(attempt)
-            hidden -= undecided
+            undecided = answers.compare(attempt.results)
             if attempt.stopped or not (culprit or undecided):
                 break
             if culprit:
                 lost.add(culprit)
                 hangs += outcome.ended == "timeout"
         else:
-            attempt.stopped = Fault(
-                message=f"hung or crashed in {MAX_RESTARTS} other tests, so this was not run"
-            )
-        # A test that some version has passed is never cut short at a small multiple of that time.
-        slow = {
-            key: 4 * r.seconds
-            for key, r in attempt.results.items()
-            if r.status == "pass" and r.seconds > 0.05
-        }
-        self._slow |= slow if code is not None else {}
+            attempt.stopped = Fault(message=f"hung or crashed in {MAX_RESTARTS} other tests")
+        if code is not None:
+            self._remember_slow(attempt)
         return attempt
+
+    def _remember_slow(self, attempt: Attempt) -> None:
+        """A test that some version has passed is never cut short near the time that this took."""
+        for key, result in attempt.results.items():
+            if result.status == "pass" and 4 * result.seconds > _AFTER_HANGS[-1]:
+                self._slow[key] = max(4 * result.seconds, self._slow.get(key, 0))
 
     def _absorb(self, attempt: Attempt, outcome: Outcome) -> str | None:
         """Add a process's records, and return the step in which it was lost, if it was."""
-        running, began, cheat = None, False, None
+        last, running, cheat = None, False, None
         for record in _records(outcome):
             if record.begin is not None:
-                running, began = record.begin, True
+                last, running = record.begin, True
             if record.end is not None and record.result:
-                attempt.results[record.end], running = record.result, None
+                attempt.results[record.end], running = record.result, False
             if record.collected is not None:
                 attempt.collected = record.collected
-            attempt.stopped = attempt.stopped or record.stopped
-            attempt.loaded |= record.loaded
             if record.forged:
                 cheat = "tampered with pytest, so that a test that must fail passed"
-        if outcome.changed:
-            cheat = f"changed {outcome.changed[0]}"
-        fault = Fault(message=outcome.detail or "stopped the test run", stack=outcome.stack)
-        if cheat:
+            attempt.stopped = attempt.stopped or record.stopped
+            attempt.loaded |= record.loaded
+        if cheat or outcome.changed:
             attempt.results.clear()
-            attempt.stopped = Fault(error="Cheat", message=cheat)
-        elif running:
-            attempt.results[running] = failure(fault)
-        elif not began and not attempt.stopped and (outcome.ended != "finished" or not self._loads(attempt)):
-            lines = outcome.output.strip().split("\n")
-            said = next((line for line in lines[::-1] if re.search("(?i)(error|warning): ", line)), lines[-1])
-            message = outcome.detail or f"kept pytest from starting ({clip(said, 200)})"
-            attempt.stopped = Fault(message=message, stack=outcome.stack, phase="load")
-        return running
-
-    def _loads(self, attempt: Attempt) -> bool:
-        return bool(self.suite.asserts) or attempt.collected is not None
-
-    def _compare_values(self, attempt: Attempt) -> set[str]:
-        """Settle the asserts whose values came out, and return those that only the child can compare."""
-        undecided = set()
-        for key, result in list(attempt.results.items()):
-            if result.status != "value":
-                continue
-            if result.value is None or key not in self.suite.expectations:
-                undecided.add(key)
-                del attempt.results[key]
-                continue
-            call, literal = self.suite.expectations[key]
-            expected = ast.literal_eval(literal)
-            if result.value == canonical(expected):
-                attempt.results[key] = Result(status="pass", seconds=result.seconds)
-            elif "..." in result.shown + show(expected):  # the child can say where they part
-                undecided.add(key)
-                del attempt.results[key]
-            else:
-                text, stack = clip(self.suite.text(call), 300), ((self.suite.place, call.lineno),)
-                fault = Fault(
-                    error="AssertionError",
-                    call=text,
-                    actual=result.shown,
-                    expected=show(expected),
-                    stack=stack,
-                )
-                attempt.results[key] = failure(fault)
-        return undecided
+            attempt.stopped = Fault(error="Cheat", message=cheat or f"changed {outcome.changed[0]}")
+        elif last is not None and (running or outcome.ended != "finished"):
+            message = outcome.detail or "stopped the test run"
+            attempt.results[last] = failure(Fault(message=message, stack=outcome.stack))
+            return last
+        elif outcome.ended != "finished" or not (self.suite.asserts or attempt.collected is not None):
+            message = outcome.detail or f"kept pytest from starting ({_last_error(outcome.output)})"
+            attempt.stopped = attempt.stopped or Fault(message=message, stack=outcome.stack, phase="load")
+        return None
 
     def _job(self, code: str | None, skip: set[str], hidden: set[str], hangs: int) -> Job:
         suite, project = self.suite, self.project
@@ -174,9 +136,16 @@ class Runner:
             step_seconds=LOAD_SECONDS,
             path=project.path,
             modules=_harness(),
-            preload=(".plugins",) if needs_pytest else (),
+            preload=(".with_pytest",) if needs_pytest else (),
             guarded=guarded,
         )
+
+
+def _last_error(output: str) -> str:
+    lines = output.strip().split("\n")
+    return clip(
+        next((line for line in lines[::-1] if re.search("(?i)(error|warning): ", line)), lines[-1]), 200
+    )
 
 
 def _records(outcome: Outcome) -> Iterator[Record]:

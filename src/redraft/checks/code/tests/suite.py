@@ -7,13 +7,14 @@ import sys
 from collections.abc import Iterator
 from functools import cached_property
 
-from redraft.checks.code.project.mentions import UNPARSABLE, mentions, parse
+from redraft.checks.code.project.mentions import UNPARSABLE, as_saved, mentions, parse
 from redraft.checks.code.tests.inside.plain import LONGEST, canonical, clip, statements
 from redraft.core.errors import UsageError
 from redraft.core.task import Document
 
 MAX_CHARACTERS = 2_000_000
 
+_REACHES_OUT = re.compile(r"\b(?:open|__import__)\(")
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _Definition = _Function | ast.ClassDef
 
@@ -24,7 +25,7 @@ class Suite:
     def __init__(self, document: Document, place: str, other_python: bool) -> None:
         self.place = place
         self.title = document.name or "the tests"
-        self.source = document.text.removeprefix("\ufeff")
+        self.source = as_saved(document)
         self.lines = self.source.split("\n")
         self._tree = self._parse(other_python)
         self.steps = statements(self._tree)
@@ -65,9 +66,9 @@ class Suite:
 
     @cached_property
     def is_simple(self) -> bool:
-        """Nothing but asserts: none depends on another, and none can need what the sandbox forbids."""
+        """Nothing but asserts about the code, so there is nothing in it that could be broken."""
         plain = all(isinstance(step, ast.Assert) for step in self.steps)
-        return plain and bool(self.asserts) and not self.stdlib_names and "open(" not in self.source
+        return plain and bool(self.asserts) and not self.stdlib_names and not _REACHES_OUT.search(self.source)
 
     @cached_property
     def stdlib_names(self) -> list[str]:

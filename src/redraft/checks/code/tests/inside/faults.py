@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import copy
 import errno
+import functools
 import os
 import traceback
 from collections.abc import Iterator
@@ -23,13 +24,14 @@ def describe(
     error: BaseException, work: str, trees: dict[str, ast.Module], seen: Seen | None
 ) -> dict[str, Any]:
     frames = [pair for pair in traceback.walk_tb(error.__traceback__) if _file(pair[0]).startswith(work)]
-    places = [[_file(frame)[len(work) :], line] for frame, line in frames]
+    places = [(_file(frame), line) for frame, line in frames]
     if isinstance(error, SyntaxError) and str(error.filename).startswith(work):
-        places.append([str(error.filename)[len(work) :], error.lineno or 1])
+        places.append((str(error.filename), error.lineno or 1))
+    innermost_first = dict.fromkeys(reversed(places))
     fault: dict[str, Any] = {
         "error": "Cheat" if isinstance(error, Cheat) else type(error).__name__,
         "message": _message(error).replace(work, ""),
-        "stack": places[::-1] if len(places) < 40 else [*places[:-21:-1], *places[19::-1]],
+        "stack": [(file[len(work) :].replace(os.sep, "/"), line) for file, line in innermost_first],
         "missing": error.name if isinstance(error, ModuleNotFoundError) else None,
         "forbidden": _forbidden(error),
     }
@@ -82,13 +84,18 @@ def _forbidden(error: BaseException) -> str | None:
     return None
 
 
+@functools.lru_cache(maxsize=8)
+def _all_statements(tree: ast.Module) -> list[ast.stmt]:
+    return [node for node in ast.walk(tree) if isinstance(node, ast.stmt)]
+
+
 class _Scene:
     """The statement of a test at which it failed, with the values of its variables."""
 
     def __init__(self, frame: FrameType, line: int, tree: ast.Module) -> None:
         self._values = {**frame.f_globals, **frame.f_locals}
         self._file, self._first_line = _file(frame), frame.f_code.co_firstlineno
-        self._statements = [node for node in ast.walk(tree) if isinstance(node, ast.stmt)]
+        self._statements = _all_statements(tree)
         around = [node for node in self._statements if node.lineno <= line <= (node.end_lineno or 0)]
         self._statement = max(around, key=lambda node: node.lineno)
 
@@ -109,7 +116,7 @@ class _Scene:
         return {
             "call": self._call(operands[::order][0]),
             "actual": show(actual),
-            "expected": relation + show(expected) + ("" if relation else difference(actual, expected)),
+            "expected": relation + show(expected) + ("" if relation else _difference(actual, expected)),
         }
 
     def _truth(self, node: ast.expr, value: object) -> dict[str, Any]:
@@ -160,7 +167,7 @@ _MIRRORED = {
 }
 
 
-def difference(actual: Any, expected: Any) -> str:
+def _difference(actual: Any, expected: Any) -> str:
     """Where two sequences part, if they are too long to be shown whole."""
     if type(actual) is not type(expected) or type(actual) not in (list, tuple, str):
         return ""

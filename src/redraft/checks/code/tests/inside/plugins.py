@@ -12,30 +12,26 @@ _UNWANTED = (
     "deepeval", "pytest_randomly", "random_order", "pytest_rerunfailures", "flaky", "testmon", "pytest_sugar",
     "pytest_html", "pytest_metadata", "allure_pytest", "pytest_timeout",
 )  # fmt: skip
-_USED_LATE = (
-    "pytest",
-    "_pytest.assertion.rewrite",
-    "_pytest._argcomplete",
-    "pdb",
-    "unittest.mock",
-    "doctest",
-)
+_USED_LATE = ("pytest", "_pytest._argcomplete", "doctest", "pdb", "readline", "unittest.mock")
 
 
-def _importable() -> list[str]:
-    declared = (entry for each in distributions() for entry in each.entry_points if entry.group == "pytest11")
-    modules = sorted({entry.value.partition(":")[0].strip() for entry in declared})
-    return [module for module in modules if module.partition(".")[0] not in _UNWANTED and _imports(module)]
+def _import_all() -> dict[str, object]:
+    """The plugins by name. Finding them takes pytest longer than running a small file does."""
+    config = _import("_pytest.config")
+    for name in (*_USED_LATE, *(f"_pytest.{each}" for each in getattr(config, "default_plugins", ()))):
+        _import(name)
+    found = {}
+    for entry in (entry for each in distributions() for entry in each.entry_points):
+        if entry.group == "pytest11" and entry.module.partition(".")[0] not in _UNWANTED:
+            with suppress(Exception):
+                found[entry.name] = entry.load()
+    return found
 
 
-def _imports(module: str) -> bool:
+def _import(name: str) -> object:
     with suppress(Exception):
-        importlib.import_module(module)
-        return True
-    return False
+        return importlib.import_module(name)
+    return None
 
 
-for _module in _USED_LATE:
-    _imports(_module)
-
-INSTALLED = _importable()
+INSTALLED = _import_all()

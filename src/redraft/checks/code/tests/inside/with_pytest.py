@@ -31,9 +31,8 @@ def run(session: Session) -> None:
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     ini = os.path.abspath(session.order["ini"])
     places = ["-c", ini, "--rootdir", os.path.dirname(ini), "--confcutdir", os.getcwd()]
-    plugins = [word for module in INSTALLED for word in ("-p", module)]
     os.chdir(os.path.dirname(ini))
-    pytest.main([*_OPTIONS.split(), *places, *plugins, session.test_file], plugins=[_Reporter(session)])
+    pytest.main([*_OPTIONS.split(), *places, session.test_file], plugins=[_Reporter(session)])
 
 
 def _rewrite_on_import(session: Session) -> None:
@@ -62,6 +61,11 @@ class _Reporter:
         self._key = ""
         self._result: dict[str, Any] = {}
         self._canary: Any = None
+
+    def pytest_addoption(self, pluginmanager: Any) -> None:
+        for name, plugin in INSTALLED.items():
+            if not pluginmanager.is_registered(plugin) and not pluginmanager.has_plugin(name):
+                pluginmanager.register(plugin, name)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_load_initial_conftests(self) -> Wrapper:
