@@ -121,7 +121,7 @@ async def test_refusing_a_negative_count_is_only_a_note():
     assert "fib(-1)" in result.remarks[0]
 
 
-@pytest.mark.parametrize("action", ["return 1 // 0", "while True: pass", "raise ValueError"])
+@pytest.mark.parametrize("action", ["return 1 // 0", "while True: pass", "raise ValueError", "input()"])
 async def test_a_new_crash_or_hang_is_a_loss(action):
     result = await contrast(LOOP, guarded(LOOP, "n == 7", action))
     assert crash_counts(result) == [0, 1]

@@ -32,12 +32,17 @@ class Attempt:
     """It ran on and on, where other inputs of about that size took no time."""
 
     @property
+    def blocked(self) -> bool:
+        """It reached for a file, the network or the keyboard, and the sandbox has none of them."""
+        return not self.refused and bool(_THE_SANDBOX.intersection(self.result.kinds))
+
+    @property
     def crashed(self) -> bool:
         kinds = set(self.result.kinds)
         # Running out of stack or memory on a large input is a matter of growth, and is measured there.
         large = self.input.group != "small" and magnitude(self.input.arguments.args) > 12
         exhausted = self.result.status == "died" or kinds & {"RecursionError", "MemoryError"}
-        if self.refused or kinds & _THE_SANDBOX or (large and exhausted):
+        if self.refused or self.blocked or (large and exhausted):
             return False
         return self.hung or self.result.status in ("raised", "died")
 
@@ -112,7 +117,9 @@ def crash_finding(found: Sequence[Attempt], tried: int) -> Finding:
     if not tried:
         detail = "not tried: there is no function for which inputs could be made"
         return Finding(check=CHECK, tier="measured", status="unknown", detail=detail)
-    return Finding(check=CHECK, tier="measured", status="pass", detail=f"none on {tried} inputs")
+    return Finding(
+        check=CHECK, tier="measured", status="pass", detail=f"none on {tried} input{'s' * (tried > 1)}"
+    )
 
 
 def count_tried(attempts: Sequence[Attempt]) -> int:

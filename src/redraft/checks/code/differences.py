@@ -37,14 +37,14 @@ class Differences:
     _mended: list[Attempt] = field(default_factory=list)
     _shared: list[Pair] = field(default_factory=list)
     _disagreements: list[Pair] = field(default_factory=list)
-    _tried: int = 0
+    _tried: tuple[int, int] = (0, 0)
 
     async def add(self, plan: Plan, before: Side, after: Side) -> Counter[str]:
         """Returns how many inputs had each outcome."""
         old, new = await asyncio.gather(
             *(attempt(self.runner, s.code, s.callee, plan) for s in (before, after))
         )
-        self._tried += count_tried(new)
+        self._tried = self._tried[0] + count_tried(old), self._tried[1] + count_tried(new)
         faults = crashes(plan, old)
         outcomes: defaultdict[str, list[Pair]] = defaultdict(list)
         for pair in zip(old, new, strict=True):
@@ -76,7 +76,7 @@ class Differences:
             return "aside"
         if new.result.returned:
             return "aside" if _tidier(old.result, new.result) and not self._wants_effects(old) else "differs"
-        if new.crashed:
+        if new.crashed or new.blocked:
             return "broken" if standing is Standing.ALLOWED else "aside"
         return self._sort_refusal(new)
 
@@ -119,8 +119,8 @@ class Differences:
 
     def findings(self) -> tuple[Finding, Finding]:
         """A new crash is a loss however many others were mended, so `value` counts only what differs."""
-        old = crash_finding([*self._mended, *(pair[0] for pair in self._shared)], self._tried)
-        new = crash_finding([*self.broken, *(pair[1] for pair in self._shared)], self._tried)
+        old = crash_finding([*self._mended, *(pair[0] for pair in self._shared)], self._tried[0])
+        new = crash_finding([*self.broken, *(pair[1] for pair in self._shared)], self._tried[1])
         alone = {"noise": 0.0, "unit": "inputs"}
         return (
             old._with(value=0.0 if self.broken else float(len(self._mended)), **alone),

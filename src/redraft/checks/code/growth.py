@@ -25,6 +25,7 @@ _BY_STEPS = {"logarithmic": 0.33, "square root": 0.72, "linear": 1.06, "n log n"
 _BY_POWER = {"constant": 0.45, "linear": 1.5, "quadratic": 2.5, "cubic": 3.55, "quartic": 4.5}
 _HIDDEN_WORK = 0.52
 _SHORTEST_TELLING = 2e-6
+_SHORTEST_LOOP = 200e-6
 _SMALLEST_TELLING = 1024
 
 
@@ -46,7 +47,8 @@ class Survey:
             return _named(timed, _BY_POWER)
         counted = _step_class(self.steps)
         # Work inside built-ins, such as `x in a_list`, runs no lines and shows only in the time.
-        hidden = timed - slope(self.steps) > _HIDDEN_WORK
+        long_enough = rank(counted) < rank("linear") or self.seconds[-1][1] > _SHORTEST_LOOP
+        hidden = long_enough and timed - slope(self.steps) > _HIDDEN_WORK
         return max(counted, _named(timed, _BY_POWER), key=CLASSES.index) if hidden else counted
 
     @property

@@ -45,7 +45,7 @@ class Measurements:
         if not (self._behaviour or self._timed):
             return Report()
         found: list[crashes.Attempt] = []
-        usable, untried, tried = [], [], 0
+        usable, untried, remarks, tried = [], [], [], 0
         for function in outline(code).entries(self._preferred)[:MOST_RUN]:
             plan = await self._plan(code, function, inputs)
             attempts = await crashes.attempt(self._runner, code, function.callee, plan)
@@ -53,6 +53,8 @@ class Measurements:
                 found += crashes.crashes(plan, attempts)
                 tried += crashes.count_tried(attempts)
                 usable.append((function, plan))
+            elif blocked := next((item for item in attempts if item.blocked), None):
+                remarks.append(f"{function.name} needs what the sandbox withholds: {blocked}.")
             else:
                 untried.append(function.name)
         workloads = await crashes.attempt(self._runner, code, "", workload_plan(self._task.bench))
@@ -62,7 +64,7 @@ class Measurements:
             findings += await self._speed.alone(code, usable[:MOST_TIMED])
         elif self._timed:
             findings += [unknown(check, "not measured while an example fails") for check in speed.CHECKS]
-        remarks = [_untried(untried)] * bool(untried and not workloads)
+        remarks += [_untried(untried)] * bool(untried and not workloads)
         return Report(tuple(findings), None, tuple(remarks), bool(untried) and not inputs)
 
     async def contrast(self, incumbent: str, candidate: str, inputs: tuple[str, ...]) -> Contrast:

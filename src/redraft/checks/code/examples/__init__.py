@@ -1,26 +1,12 @@
 """Reading the examples out of a request. A wrong reading is worse than none, so doubt means skipping."""
 
-import ast
 import builtins
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Any, Literal
+from dataclasses import replace
 
 from redraft.checks.code.examples import coded, typed
-from redraft.checks.code.examples.example import Example, Found, example_of, is_closed
-from redraft.checks.code.literals import (
-    LONGEST,
-    Arguments,
-    NotLiteral,
-    answer_at,
-    arguments_at,
-    arguments_of,
-    bracket_end,
-    expression,
-    value_of,
-)
-from redraft.checks.code.source import calls_in, dotted, parse
+from redraft.checks.code.examples.example import Example, Found
+from redraft.checks.code.source import calls_in, parse
 from redraft.checks.code.values import same
 
 __all__ = ["Example", "read_examples"]

@@ -14,6 +14,7 @@ if sys.platform != "win32":
     from resource import RUSAGE_SELF, getrusage
 
 _MOST_PRINTED = 4000
+_MOST_SLEEP = 1.5
 
 
 class OutOfTime(BaseException):
@@ -26,12 +27,21 @@ def limit(seconds: float) -> Iterator[None]:
     if sys.platform == "win32":
         yield
         return
+    started = thread_time()
+
+    def if_asleep(*_: object) -> None:
+        if thread_time() - started < 0.005:
+            raise OutOfTime
+
     signal.signal(signal.SIGPROF, _interrupt)
+    signal.signal(signal.SIGALRM, if_asleep)
     signal.setitimer(signal.ITIMER_PROF, seconds, 0.02)
+    signal.setitimer(signal.ITIMER_REAL, seconds + _MOST_SLEEP)
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.setitimer(signal.ITIMER_REAL, 0)
 
 
 def _interrupt(*_: object) -> None:
