@@ -99,16 +99,20 @@ def main() -> None:
         start = journeys.arguments(server.url)
         whole = command(Path(tempfile.mkdtemp(dir=root)), start)
         assert whole.status == 0 and whole.run.text == journeys.DRAFTS[-1]
+        span = whole.seconds
         while moments["in a call"] + moments["between calls"] < KILLS:
             home = Path(tempfile.mkdtemp(dir=root))
-            killed = command(home, start, kill_after=rng.uniform(0, whole.seconds))
+            killed = command(home, start, kill_after=rng.uniform(0, span))
             if killed.run is None:
                 moments["before the run began (not counted)"] += 1
                 found["a request sent before the run was saved"] += bool(prompts(server, killed))
             elif killed.status != -signal.SIGKILL or killed.run.stop_reason:
                 moments["after it ended (not counted)"] += 1
+                # The first run may have been slowed by other work on the machine.
+                span = killed.seconds
             else:
                 in_call = any(call.status == "pending" for call in killed.run.calls)
+                span *= 1.05
                 moments["in a call" if in_call else "between calls"] += 1
                 found.update(faults(server, whole, killed, command(home, ["runs", "resume", killed.run.id])))
     for moment, count in moments.items():
