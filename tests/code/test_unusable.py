@@ -36,6 +36,7 @@ def reason(text, request="", python=True, **fields):
         ("def total(xs):\n    return sum(xs)\n\n# ... rest of the code unchanged ...", "leaves code out"),
         ("# ... existing code ...\ndef mean(xs):\n    return total(xs) / max(1, len(xs))", "leaves code out"),
         (DRAFT + "print(total([1, 2]))\n" * 80, "repeating"),
+        (DRAFT * 5, "repeating"),
         ("def total(xs):\n    return 0\n\ndef mean(xs):\n    return total(xs) / len(xs)", "gutted"),
     ],
 )
@@ -53,6 +54,8 @@ def test_unusable(text, words):
         "def total(xs:\n    return sum(xs)",
         "def refuse(user):\n    return f\"I'm sorry, {user}, I can't help with that.\"",
         "print('hello')",
+        DRAFT + "GRID = [\n" + "    [0, 0, 0, 0],\n" * 90 + "]",
+        f'{DRAFT}"""Other ways:\n{DRAFT * 5}"""',
     ],
 )
 def test_usable(text):

@@ -66,9 +66,8 @@ class Differences:
         standing = old.input.standing
         if faulty:
             return "shared" if new.crashed else "mended" if new.result.returned or new.refused else "unknown"
-        if not (old.result.returned or old.refused) or not (
-            new.result.returned or new.refused or new.crashed
-        ):
+        answered = new.result.returned or new.refused or new.crashed or new.blocked
+        if not (answered and (old.result.returned or old.refused)):
             return "unknown"
         if _alike(old.result, new.result):
             return "agrees" if standing is not Standing.EXCLUDED and new.result.returned else "unknown"

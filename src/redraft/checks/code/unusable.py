@@ -89,12 +89,22 @@ def _is_sentence(line: str) -> bool:
 
 
 def _repeats(text: str) -> bool:
-    lines = [line.strip() for line in text.splitlines() if len(line.strip()) > 8]
-    counts = Counter(lines)
-    if len(lines) >= 20 and len(counts) <= len(lines) / 8:
+    """Rows of data may well be alike, and so may overloads and code quoted in a string."""
+    lines = [
+        line
+        for line in map(str.strip, text.splitlines())
+        if len(line) > 8 and line[0] not in "[({'\"0123456789"
+    ]
+    if len(lines) >= 20 and len(set(lines)) <= len(lines) / 8:
         return True
-    headers = Counter(re.findall(r"(?m)^def \w+\(.*", text))
-    return any(count >= 5 and not header.startswith("def _(") for header, count in headers.items())
+    tree = parse(text)
+    if tree is None:
+        names = re.findall(r"(?m)^def (\w+)", text)
+    else:
+        names = [
+            node.name for node in tree.body if isinstance(node, FunctionNode) and not node.decorator_list
+        ]
+    return max(Counter(names).values(), default=0) >= 5
 
 
 def _functions(tree: ast.Module) -> dict[str, FunctionNode]:
