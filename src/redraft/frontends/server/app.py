@@ -1,0 +1,31 @@
+"""The routes, put together behind the guard."""
+
+from fastapi import FastAPI, Request
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+from starlette.types import ASGIApp
+
+from redraft.core.errors import RedraftError
+from redraft.frontends.server import chat, page
+from redraft.frontends.server.guard import Guard
+from redraft.frontends.server.refusals import Refusal, refusal_for
+from redraft.frontends.server.service import Service
+
+
+def create_app(service: Service, token: str) -> ASGIApp:
+    app, assets = FastAPI(openapi_url=None, redirect_slashes=False), page.assets()
+    app.include_router(chat.routes(service))
+    app.include_router(page.routes(service))
+
+    async def asset(request: Request) -> Response:
+        text, kind = assets[request.scope["path"]]
+        return Response(text, media_type=kind)
+
+    async def refuse(_: Request, error: Exception) -> Response:
+        return refusal_for(error).response()
+
+    for path in assets:
+        app.add_route(path, asset)
+    for kind in (Refusal, RedraftError, HTTPException, Exception):
+        app.add_exception_handler(kind, refuse)
+    return Guard(app, token, frozenset(assets))

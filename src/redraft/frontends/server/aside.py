@@ -1,0 +1,56 @@
+"""A thread for each run's checks, so that one client's heavy input never stops the event loop."""
+
+import asyncio
+import threading
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from redraft.core.evidence import Contrast
+from redraft.core.protocols import Checker, Report, Subject
+
+T = TypeVar("T")
+
+
+class Aside:
+    """A daemon, unlike the threads of a pool: Ctrl-C does not wait for a check to end."""
+
+    def __init__(self) -> None:
+        self._loop = asyncio.new_event_loop()
+        self._closing = asyncio.Event()
+        self.working = 0
+        threading.Thread(target=self._serve, name="redraft-checks", daemon=True).start()
+
+    async def do(self, work: Callable[[], Awaitable[T]]) -> T:
+        async def counted() -> T:
+            self.working += 1
+            try:
+                return await work()
+            finally:
+                self.working -= 1
+
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(counted(), self._loop))
+
+    def close(self) -> None:
+        self._loop.call_soon_threadsafe(self._closing.set)
+
+    def _serve(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.run(self._closing.wait())
+
+
+class ChecksAside:
+    """A `Checker` that does its work on that thread."""
+
+    def __init__(self, checker: Checker, aside: Aside) -> None:
+        self._checker, self._aside = checker, aside
+        self.brief = checker.brief
+
+    async def open(self) -> None:
+        await self._aside.do(self._checker.open)
+        self.brief = self._checker.brief
+
+    async def check(self, subject: Subject) -> Report:
+        return await self._aside.do(lambda: self._checker.check(subject))
+
+    async def contrast(self, incumbent: str, candidate: str, inputs: tuple[str, ...]) -> Contrast:
+        return await self._aside.do(lambda: self._checker.contrast(incumbent, candidate, inputs))

@@ -1,0 +1,34 @@
+"""Server-sent events."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+from typing import Any
+
+from starlette.responses import StreamingResponse
+
+from redraft.frontends.server import limits
+from redraft.frontends.server.refusals import refusal_for
+
+
+def event(data: object) -> str:
+    return f"data: {json.dumps(data, separators=(',', ':'))}\n\n"
+
+
+async def keep_alive(until: "asyncio.Future[Any]") -> AsyncIterator[str]:
+    """Comments, which clients skip, and which keep them from timing out."""
+    while not (await asyncio.wait([until], timeout=limits.KEEP_ALIVE_SECONDS))[0]:
+        yield ": keep-alive\n\n"
+
+
+def stream_of(events: AsyncIterator[str]) -> StreamingResponse:
+    """The status has been sent by the time a run fails, so the failure is its last event."""
+
+    async def to_the_end() -> AsyncIterator[str]:
+        try:
+            async for item in events:
+                yield item
+        except Exception as error:
+            yield event(refusal_for(error).body)
+
+    return StreamingResponse(to_the_end(), media_type="text/event-stream")

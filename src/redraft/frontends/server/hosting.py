@@ -1,0 +1,94 @@
+"""The socket and the process: listening on loopback, and stopping without losing a run."""
+
+import asyncio
+import errno
+import signal
+import socket
+import sys
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+
+import uvicorn
+
+from redraft.core.errors import UsageError
+from redraft.frontends.server import limits
+from redraft.frontends.server.app import create_app
+from redraft.frontends.server.service import Service
+
+# A run holds two connections, a claim in the journal and an event loop. Some systems start at 256 in all.
+_OPEN_FILES = limits.MOST_RUNS * 32
+# While one thread computes, the event loop waits this long for its turn after every system call.
+_SWITCH_SECONDS = 0.0005
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Uvicorn would wait for the runs to end, and then die of the signal before the journal closed."""
+        yield
+
+
+def listen(port: int) -> socket.socket:
+    if not 0 <= port <= 65535:
+        raise UsageError(f"--port is {port}. Give a number from 1 to 65535, or 0 for any free port.")
+    try:
+        return socket.create_server(("127.0.0.1", port), backlog=2048)
+    except OSError as error:
+        cause = "is in use" if error.errno == errno.EADDRINUSE else "cannot be opened by this user"
+        raise UsageError(f"Port {port} {cause}. Choose another with --port, or 0 for any free one.") from None
+
+
+@asynccontextmanager
+async def serving(service: Service, token: str, listener: socket.socket) -> AsyncIterator[None]:
+    # Connections inherit this. Without it, the end of a response can wait 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    config = uvicorn.Config(
+        create_app(service, token),
+        lifespan="off",
+        ws="none",
+        log_config=None,
+        log_level="critical",
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        # Longer than clients keep an idle connection, so that none is closed just as it is reused.
+        timeout_keep_alive=120,
+        timeout_graceful_shutdown=1,
+    )
+    server = _Server(config)
+    async with service.opened():
+        running = asyncio.create_task(server.serve([listener]))
+        try:
+            yield
+        finally:
+            await service.stop()
+            server.should_exit = True
+            await running
+
+
+def serve_until_stopped(
+    service: Service, token: str, listener: socket.socket, announce: Callable[[], None]
+) -> None:
+    async def main() -> None:
+        loop, task = asyncio.get_running_loop(), asyncio.current_task()
+        assert task is not None
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(task.cancel))
+        async with serving(service, token, listener):
+            announce()
+            await asyncio.Future()
+
+    _allow_open_files()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    with suppress(asyncio.CancelledError):
+        asyncio.run(main())
+
+
+def _allow_open_files() -> None:
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < _OPEN_FILES:
+            wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

@@ -1,0 +1,11 @@
+"""How much the server takes on. docs/server.md states each figure."""
+
+MOST_RUNS = 128
+MOST_BODY_BYTES = 2_000_000
+BODY_SECONDS = 30.0
+MOST_ITEMS = 100
+"""Sources, test files or rules in one request."""
+MOST_REPEATS = 100_000
+"""The counts in a `regex=` rule, multiplied."""
+KEEP_ALIVE_SECONDS = 2.0
+LISTED_RUNS = 200

@@ -1,0 +1,120 @@
+"""All that a client may ask for. What is not named here never reaches a run."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic_core import from_json
+
+from redraft.checks.requirements import parse_rule
+from redraft.checks.rules.formats import JsonSchema, load_json
+from redraft.core.task import Settings, Task
+from redraft.frontends.server import limits
+from redraft.frontends.server.refusals import Refusal, invalid
+from redraft.inputs.files import from_text
+from redraft.options import settings_from
+from redraft.tasks import several, task_from
+
+Texts = Annotated[list[str], BeforeValidator(several), Field(max_length=limits.MOST_ITEMS, fail_fast=True)]
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+
+class Material(Strict):
+    """Text is always the text itself, never the name of a file."""
+
+    draft: str | None = None
+    guide: str | None = None
+    source: Texts = Field(default_factory=list)
+    tests: Texts = Field(default_factory=list)
+    require: Texts = Field(default_factory=list)
+    prompts: dict[str, str] | None = None
+    rounds: int | None = Field(default=None, ge=0)
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    request: str
+    recipe: str
+    material: Material
+    conversation: str = ""
+    temperature: float | None = None
+    seed: int | None = None
+    max_tokens: int | None = None
+    warnings: tuple[str, ...] = ()
+
+    def task(self) -> Task:
+        options = {**self.material.model_dump(include=set(Material.model_fields)), "recipe": self.recipe}
+        task = task_from(self.request, options, files=False)
+        for rule in task.require:
+            _refuse_unbounded(rule)
+        return task._with(conversation=from_text(self.conversation, "The conversation").text)
+
+    def settings(self, operators: Settings) -> Settings:
+        """A client may lower the operator's limits, and never raise them."""
+        rounds = self.material.rounds
+        if rounds is not None and rounds > operators.rounds:
+            raise invalid(f"This server allows at most {operators.rounds} rounds. Ask for fewer.", "rounds")
+        # Many clients send a huge limit to mean "none", so this one is lowered and not refused.
+        most = min(filter(None, (self.max_tokens, operators.max_tokens)), default=None)
+        wishes = {"rounds": rounds, "temperature": self.temperature, "seed": self.seed, "max_tokens": most}
+        return settings_from(wishes, operators)
+
+
+def read_object(body: bytes) -> dict[str, Any]:
+    """Without its null fields. This parser refuses deep nesting, lone surrogates and endless numbers."""
+    try:
+        data = from_json(body.removeprefix(codecs.BOM_UTF8), allow_inf_nan=False)
+    except ValueError as error:
+        raise Refusal(400, "invalid_json", f"The body is not valid JSON ({error}). Correct it.") from None
+    if not isinstance(data, dict):
+        raise Refusal(400, "invalid_json", "The body must be a JSON object. Put its fields between { and }.")
+    return {name: value for name, value in data.items() if value is not None}
+
+
+def shaped(shape: type[Shape], data: dict[str, Any]) -> Shape:
+    try:
+        return shape.model_validate(data)
+    except ValidationError as error:
+        first = error.errors(include_url=False, include_input=False)[0]
+    param = ".".join(map(str, first["loc"]))[:80]
+    if first["type"] == "extra_forbidden":
+        remedy = "Files, commands, models, keys and limits are set by whoever runs the server."
+        raise Refusal(400, "unknown_parameter", f"There is no field '{param}'. Leave it out. {remedy}", param)
+    cause = "Input should be an object" if first["type"] == "model_type" else first["msg"]
+    raise invalid(f"{param}: {cause.removeprefix('Value error, ')}.", param)
+
+
+def _refuse_unbounded(typed: str) -> None:
+    """Patterns whose cost nothing could limit, since they are worked on inside one native call."""
+    if re.sub("[^a-z]", "", typed.partition("=")[0].lower()).startswith("reg"):
+        # Counted before the rule is parsed, as compiling it writes every repeat out.
+        repeats = 1
+        for count in re.findall(r"\{([0-9]{1,12})", "".join(typed.split())):
+            repeats *= max(int(count), 1)
+            if repeats > limits.MOST_REPEATS:
+                raise invalid("A regex= rule repeats too much. Use smaller counts in its braces.", "require")
+    rule = parse_rule(typed)
+    if isinstance(rule, JsonSchema) and any(_patterns(load_json(rule.schema))):
+        raise invalid(
+            "A JSON Schema may not use pattern or patternProperties here, as matching them cannot be timed "
+            "out. Leave them out, or add a regex= rule.",
+            "require",
+        )
+
+
+def _patterns(schema: object) -> Iterator[bool]:
+    pending = [schema]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, dict):
+            yield isinstance(part.get("pattern"), str) or "patternProperties" in part
+            pending += part.values()
+        elif isinstance(part, list):
+            pending += part

@@ -1,0 +1,51 @@
+import { byId, capital, make } from "./dom.js";
+
+const VERDICTS = {
+  better: ["Better", "good"],
+  same: ["Draft kept", "plain"],
+  worse: ["Worse", "bad"],
+  unproven: ["Unproven", "warn"],
+};
+
+export function listRuns(runs, setup) {
+  const rows = runs.map(row);
+  const draw = () => {
+    const wanted = byId("filter").value.trim().toLowerCase();
+    const shown = rows.filter((item) => item.textContent.toLowerCase().includes(wanted));
+    byId("runs").replaceChildren(...shown);
+    byId("about-runs").textContent = remarks(runs.length, shown.length, setup);
+  };
+  byId("filter").hidden = !runs.length;
+  byId("filter").oninput = draw;
+  draw();
+}
+
+function remarks(all, shown, { saving, listed }) {
+  return [
+    !all && (saving ? "No runs yet. Each run is saved on this machine, and will be listed here." : "No runs are saved."),
+    all && !shown && "No run matches the filter.",
+    all >= listed && `These are the latest ${listed} runs.`,
+    !saving && "This server was started with --no-save, so it keeps no new runs.",
+  ].filter(Boolean).join(" ");
+}
+
+function row(run) {
+  const [label, tone] = standing(run);
+  const when = new Date(run.created).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const facts = [capital(run.recipe), when, run.passed === false && "fails a required check"];
+  const link = make(
+    "a",
+    { href: `#/runs/${encodeURIComponent(run.id)}` },
+    make("b", { dir: "auto" }, run.request || "From a draft or a source"),
+    make("span", { className: `badge ${tone}` }, label),
+    make("span", { className: "hint" }, facts.filter(Boolean).join(" · ")),
+  );
+  return make("li", {}, link);
+}
+
+function standing(run) {
+  if (run.running) return ["Running", "plain"];
+  if (run.stop_reason === "error") return ["Failed", "bad"];
+  if (run.stop_reason === "interrupted" || !run.stop_reason) return ["Interrupted", "warn"];
+  return VERDICTS[run.verdict] ?? ["No draft", "bad"];
+}

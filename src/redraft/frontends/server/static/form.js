@@ -1,0 +1,109 @@
+import { byId, capital, make } from "./dom.js";
+
+const TEXTS = ["request", "draft", "source", "tests", "require"];
+const ASKS = {
+  report: "What should the report be about?",
+  code: "What should the code do?",
+  summary: "How should the source be summarised?",
+  creative: "What story or poem would you like?",
+  text: "What should be written?",
+};
+const EXAMPLES = [
+  { recipe: "report", request: "Why cities plant street trees, in under 150 words." },
+  { recipe: "creative", request: "A four-line poem about the last ferry home, without the word sea." },
+  {
+    recipe: "code",
+    request: "Write fib(n), which returns the nth Fibonacci number.",
+    tests: "from solution import fib\n\nassert fib(0) == 0\nassert fib(10) == 55",
+  },
+  {
+    recipe: "text",
+    request: "Make this note friendlier, in at most 50 words.",
+    draft: "Your invoice is overdue. Pay it by Friday or we will suspend the account.",
+  },
+];
+
+const form = byId("order");
+const recipes = new Map();
+/** For each recipe, the prompts that differ from its own. */
+const edits = new Map();
+const chosen = () => recipes.get(form.elements.recipe.value);
+
+export function setUpForm(setup) {
+  for (const recipe of setup.recipes) {
+    const { name } = recipe;
+    const radio = make("input", { type: "radio", name: "recipe", value: name, checked: !recipes.size });
+    radio.onchange = showRecipe;
+    byId("recipes").append(make("label", {}, radio, capital(name)));
+    recipes.set(name, recipe);
+    edits.set(name, {});
+  }
+  for (let rounds = setup.rounds; rounds >= 0; rounds--) {
+    const label = ["Draft only", "1 round"][rounds] ?? `Up to ${rounds} rounds`;
+    byId("rounds").append(make("option", { value: rounds }, label));
+  }
+  for (const example of EXAMPLES) {
+    const label = make("b", {}, capital(example.recipe));
+    byId("examples").append(make("button", { onclick: () => fill(example) }, label, example.request));
+  }
+  byId("reset-prompts").onclick = () => {
+    edits.set(chosen().name, {});
+    showRecipe();
+  };
+  form.oninput = markFilled;
+  form.onkeydown = (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
+  };
+  showRecipe();
+}
+
+/** Only the fields that are named change, so nothing else that was typed is lost. */
+export function fill(values) {
+  if (recipes.has(values.recipe)) form.elements.recipe.value = values.recipe;
+  for (const name of TEXTS.filter((name) => name in values)) {
+    byId(name).value = values[name];
+    byId(name).closest("details")?.setAttribute("open", "");
+  }
+  showRecipe();
+  byId("request").focus();
+}
+
+export function readForm() {
+  const { name, kind } = chosen();
+  const order = { recipe: name, prompts: edits.get(name), rounds: Number(byId("rounds").value) };
+  for (const field of TEXTS) if (byId(field).value.trim()) order[field] = byId(field).value;
+  if (kind !== "code") delete order.tests;
+  order.require &&= order.require.split("\n").map((rule) => rule.trim()).filter(Boolean);
+  return order;
+}
+
+function showRecipe() {
+  const recipe = chosen();
+  byId("about-recipe").textContent = `${recipe.description}.`;
+  byId("about-request").hidden = recipe.kind === "code";
+  byId("for-code").hidden = recipe.kind !== "code";
+  byId("draft").classList.toggle("mono", recipe.kind === "code");
+  byId("prompts").replaceChildren(...Object.keys(recipe.prompts).flatMap((role) => promptField(recipe, role)));
+  markFilled();
+}
+
+function promptField(recipe, role) {
+  const edited = edits.get(recipe.name);
+  const field = make("textarea", { id: `prompt-${role}`, rows: 4, value: edited[role] ?? recipe.prompts[role] });
+  field.oninput = () => {
+    if (field.value === recipe.prompts[role]) delete edited[role];
+    else edited[role] = field.value;
+  };
+  return [make("label", { htmlFor: field.id }, capital(role)), field];
+}
+
+/** A folded section still counts, so it shows that it holds something. */
+function markFilled() {
+  for (const name of TEXTS) {
+    byId(name).closest("details")?.classList.toggle("filled", Boolean(byId(name).value.trim()));
+  }
+  const edited = Object.keys(edits.get(chosen().name)).length > 0;
+  byId("prompting").classList.toggle("filled", edited);
+  byId("reset-prompts").hidden = !edited;
+  byId("request").placeholder = byId("draft").value.trim() ? "How should the draft change? (optional)" : ASKS[chosen().name] ?? "";
+}

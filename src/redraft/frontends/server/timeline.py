@@ -1,0 +1,81 @@
+"""A run's events, worded for the page to show as they happen."""
+
+from typing import Any
+
+from redraft.core.evidence import Critique, Finding
+from redraft.core.protocols import Event, Step
+from redraft.core.record import Run
+from redraft.views import reading, wording
+from redraft.views.safe import one_line, plain
+
+Update = dict[str, Any]
+
+# While it lasts, and afterwards. Other steps are bookkeeping.
+_LABELS = {
+    "digest": ("Taking notes on the source", "Notes on the source"),
+    "draft": ("Writing", "Written"),
+    "propose": ("Choosing inputs to try", "Inputs to try"),
+    "check": ("Checking", "Checks"),
+    "compare": ("Running both versions", "Ran both versions"),
+    "critique": ("The critic is reading", "Critique"),
+    "revise": ("Revising", "Revision"),
+    "judge": ("The judge is comparing", "Judge"),
+    "score": ("Scoring", "Scored"),
+}
+_WRITES = ("draft", "revise")
+_MOST_CHECKS = 30
+
+
+def update_for(event: Event) -> Update | None:
+    run, step = event.run, event.step
+    if event.kind == "start":
+        return {"kind": "start", "id": run.id}
+    if step is None:
+        return None
+    if event.kind == "text":
+        return {"kind": "text", "text": plain(event.text)} if step.kind in _WRITES else None
+    if event.kind == "update" and step.kind == "decide":
+        head = reading.decision(run.versions[-1])
+        return {"kind": "verdict", "title": head.title, "tone": head.tone, "reason": plain(head.reason)}
+    if step.kind not in _LABELS or event.kind == "call":
+        return None
+    during, after = _LABELS[step.kind]
+    if event.kind == "step":
+        return {"kind": "step", "round": _round(run, step), "label": during}
+    spent = f"{wording.count(run.usage.calls, 'call')} · cost {wording.cost(run.usage).value}"
+    return {"kind": "outcome", "label": after, "spent": spent, **_outcome(run, step)}
+
+
+def _round(run: Run, step: Step) -> str:
+    if step.kind == "score":
+        return "Scores"
+    return reading.place(run, step.round, step.passage) if step.round else "Draft"
+
+
+def _outcome(run: Run, step: Step) -> Update:
+    if run.progress.failures and (fault := run.calls[-1].fault):
+        return {"label": "Failed, and will be tried again", "trouble": one_line(fault.message, 300)}
+    if run.error or not run.versions or (run.stop_reason == "budget" and step.kind != "check"):
+        return {"label": "Stopped"} if run.stop_reason else {}
+    version = run.versions[step.version or 0]
+    if step.kind in _WRITES:
+        newest = reading.attempt(run, len(run.versions) - 1)
+        return {"text": plain(newest.text), "code": run.task.language is not None}
+    if step.kind == "check":
+        findings = sorted(version.findings, key=lambda finding: finding.status == "pass")
+        return {"checks": list(map(_check, findings[:_MOST_CHECKS]))}
+    if step.kind == "critique" and version.critique:
+        return {"said": _said(version.critique)}
+    if step.kind == "judge" and version.votes:
+        return {"said": [one_line(version.votes[-1].reason, 400)]}
+    return {}
+
+
+def _check(finding: Finding) -> Update:
+    tone = wording.STATUS_TONE[finding.status]
+    name, detail = one_line(finding.check, 60), one_line(finding.detail, 200)
+    return {"name": name, "tone": tone, "sign": wording.SIGN[tone], "detail": detail}
+
+
+def _said(critique: Critique) -> list[str]:
+    return [one_line(text, 400) for text in (critique.summary, *(p.issue for p in critique.problems))]
