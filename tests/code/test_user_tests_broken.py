@@ -11,7 +11,7 @@ RUNS_A_PROCESS = (
 )
 
 
-@pytest.mark.parametrize("draft", [None, SUBTRACT, "def add(:"], ids=["no draft", "wrong", "broken"])
+@pytest.mark.parametrize("draft", [None, SUBTRACT], ids=["no draft", "wrong draft"])
 @pytest.mark.parametrize(
     ("tests", "said"),
     [
@@ -69,3 +69,23 @@ async def test_tests_that_use_the_code_while_they_load_are_not_broken():
         def settings(): return '{"size": 2}'
     """
     assert statuses(await judged(code, tests)) == ["pass"]
+
+
+async def test_a_broken_draft_does_not_hide_a_broken_file():
+    with pytest.raises(UsageError, match="start a process"):
+        await opened(RUNS_A_PROCESS, draft="def add(:")
+
+
+@pytest.mark.parametrize("draft", [None, "def add(:", "_cache = 1"])
+async def test_fixtures_that_only_real_code_can_satisfy_are_not_broken(draft):
+    tests = """
+        import dataclasses, pytest, solution
+        @pytest.fixture
+        def private(): return solution.Box._size, solution.__version__
+        @pytest.fixture
+        def fields(): return dataclasses.fields(solution.Box)
+        def test_private(private): assert private == (1, "2")
+        def test_fields(fields): assert len(fields) == 1
+    """
+    code = "import dataclasses\n__version__ = '2'\n@dataclasses.dataclass\nclass Box:\n    _size: int = 1"
+    assert statuses(await judged(code, tests, draft=draft)) == ["pass", "pass"]

@@ -1,12 +1,12 @@
 """Settles, before any model call, which tests a file holds and whether it can be run at all."""
 
+import re
 import sys
 
 from redraft.checks.code.tests.results import SKIPS, Attempt, Fault
 from redraft.checks.code.tests.runner import Runner
 from redraft.checks.code.tests.suite import Suite
 from redraft.checks.code.tests.wording import headline
-from redraft.core.errors import UsageError
 
 _NO_CASES = "[NOTSET]"
 
@@ -49,43 +49,59 @@ def _skipped(attempt: Attempt, key: str, version: str) -> bool:
 
 
 def _refuse_faults(suite: Suite, trial: Attempt, draft: Attempt | None) -> None:
-    if trial.stopped and not (draft and draft.results) and (error := _refusal(suite, trial.stopped, True)):
-        raise error
+    if trial.stopped and not (draft and draft.results):
+        _refuse_needs(suite, trial.stopped)
+        _refuse_mistakes(suite, trial.stopped, preparing=True)
     for key, result in trial.results.items():
-        if result.status == "fail" and result.fault and not (draft and draft.passed(key)):
-            preparing = result.fault.phase == "setup" or (bool(suite.asserts) and key not in suite.asserts)
-            if error := _refusal(suite, result.fault, preparing):
-                raise error
+        fault, drafts = result.fault, draft.results.get(key) if draft else None
+        if result.status != "fail" or not fault or (drafts and drafts.status == "pass"):
+            continue
+        _refuse_needs(suite, fault)
+        # Real code that fails in some other way shows that this fault was the stand-in's.
+        if not drafts or (drafts.fault and drafts.fault.error == fault.error):
+            between_asserts = bool(suite.asserts) and key not in suite.asserts
+            _refuse_mistakes(suite, fault, preparing=between_asserts or fault.phase == "setup")
 
 
-def _refusal(suite: Suite, fault: Fault, preparing: bool) -> UsageError | None:
-    """The error for a fault that no version could avoid; None if the stand-in may have caused it."""
-    place = f"line {fault.stack[0][1]} of {fault.stack[0][0]}" if fault.stack else "it"
-    if fault.stack and fault.stack[0][0] == suite.place:
-        place = f"line {fault.stack[0][1]}"
+def _refuse_needs(suite: Suite, fault: Fault) -> None:
+    place = _place(suite, fault)
     if fault.forbidden:
         remedy = "Mock that, pass --unconfined, or run the tests with --check-command."
-        return suite.broken(f"{place} tries to {fault.forbidden}, which the sandbox forbids", remedy)
+        raise suite.broken(f"{place} tries to {fault.forbidden}, which the sandbox forbids", remedy)
     if fault.missing and "is not a package" not in fault.message:
-        remedy = (
-            "Install it, or name your project's interpreter with --python. The code imports as `solution`."
-        )
-        return suite.broken(f"{place} needs the module {fault.missing}, which is missing", remedy)
+        remedy = "Install it, or name your project's interpreter with --python."
+        remedy += " The code itself imports as `solution`." if fault.stack else ""
+        raise suite.broken(f"{place} needs the module {fault.missing}, which is missing", remedy)
     if fault.error == "FixtureLookupError":
-        return suite.broken(fault.message, "Define it in a conftest.py, or install the plugin that has it.")
+        raise suite.broken(fault.message, "Define it in a conftest.py, or install the plugin that has it.")
     if "async def functions are not natively supported" in fault.message:
         remedy = "Install pytest-asyncio, and mark them @pytest.mark.asyncio or set asyncio_mode = auto."
-        return suite.broken("nothing runs its async tests", remedy)
-    if fault.error == "Skipped" and fault.phase == "load":
-        return suite.broken(f"it skips itself ({fault.message})", "Give tests that can run here.")
+        raise suite.broken("nothing runs its async tests", remedy)
     if fault.error == "FileNotFoundError" and fault.untouched:
         remedy = "Name the file by a path inside the project. Hidden files and secrets are never copied."
-        return suite.broken(f"{place} {headline(fault)}", remedy)
-    lost_while_loading = fault.phase == "load" and not fault.error
-    certain = fault.error in ("SyntaxError", "IndentationError", "NameError", "CollectError")
-    if certain or (preparing and (fault.untouched or lost_while_loading)):
-        return suite.broken(f"{place} {headline(fault)}, whatever the code does", "Fix the tests.")
-    return None
+        raise suite.broken(f"{place} {headline(fault)}", remedy)
+
+
+def _refuse_mistakes(suite: Suite, fault: Fault, preparing: bool) -> None:
+    """Only for a fault that the stand-in cannot have caused."""
+    if fault.error in SKIPS:
+        if fault.phase == "load" and fault.untouched:
+            raise suite.broken(f"it skips itself ({fault.message})", "Give tests that can run here.")
+        return
+    misspelt = fault.error == "NameError" and bool(fault.stack) and fault.stack[0][0] == suite.place
+    # Merely passing the stand-in to a library, or failing to get a name from it by `*`, is no use of it.
+    doubtful = fault.error in ("TypeError", "NameError") or re.search("stand-in|Anything", fault.message)
+    lost = fault.phase == "load" and not fault.error
+    if misspelt or (preparing and (lost or (fault.untouched and not doubtful))):
+        cause = f"{_place(suite, fault)} {headline(fault)}, whatever the code does"
+        raise suite.broken(cause, "Fix the tests.")
+
+
+def _place(suite: Suite, fault: Fault) -> str:
+    if not fault.stack:
+        return "it"
+    file, line = fault.stack[0]
+    return f"line {line}" if file == suite.place else f"line {line} of {file}"
 
 
 def _refuse_unrelated(runner: Runner, trial: Attempt, draft: Attempt | None) -> None:

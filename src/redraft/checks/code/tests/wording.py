@@ -16,9 +16,9 @@ def headline(fault: Fault) -> str:
     if fault.error == "MemoryError":
         return "ran out of memory"
     raised = f"raised {fault.error}" + (f": {fault.message}" if fault.message else "")
-    return (
-        f"tried to {fault.forbidden}, which the sandbox forbids: it {raised}" if fault.forbidden else raised
-    )
+    if fault.forbidden:
+        return f"tried to {fault.forbidden}, which the sandbox forbids without --unconfined: it {raised}"
+    return f"{raised} (--python names the interpreter whose packages count)" if fault.missing else raised
 
 
 def explain(fault: Fault, suite: Suite, code_line: tuple[int, str] | None) -> str:

@@ -33,7 +33,7 @@ class _Agreeable(type):
     def __getattr__(cls, name: str) -> Any:
         # pytest looks for marks and fixtures on everything that a test file imports.
         if name.startswith(("_", "pytest")) or name in ("setup_module", "teardown_module"):
-            raise AttributeError(name)
+            raise AttributeError(f"the stand-in has no {name}")
         return _used(cls)
 
     def __repr__(cls) -> str:
@@ -71,7 +71,7 @@ class Anything(Exception, metaclass=_Agreeable):
 def fill(module: ModuleType, star_names: list[str]) -> None:
     def missing(name: str) -> Any:
         if name.startswith("__"):
-            raise AttributeError(name)
+            raise AttributeError(f"the stand-in has no {name}")
         return Anything
 
     _teach()
