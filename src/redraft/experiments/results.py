@@ -1,0 +1,184 @@
+"""The results file: added to as tasks finish, mended after a crash, and never a stranger's."""
+
+import json
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from redraft.core.errors import UsageError
+from redraft.core.record import Run
+from redraft.experiments.formats import Entry, Format, JsonLines, Key, Result
+from redraft.experiments.pending import Pending
+from redraft.inputs.files import shown
+from redraft.inputs.rewrite import check_writable
+
+Echo = Callable[[bytes], object]
+
+
+@contextmanager
+def opened_results(path: Path | None, form: Format, echo: Echo | None = None) -> Iterator["Results"]:
+    """Without a path, the results last only as long as this context."""
+    with ExitStack() as stack:
+        path = path or Path(stack.enter_context(TemporaryDirectory(prefix="redraft-")), "results")
+        check_writable(path)
+        if path.exists() and not path.is_file():
+            raise UsageError(f"{shown(path)} is not a regular file. Name one, or use -o - for stdout.")
+        pending = Pending(Path(os.path.realpath(path)))
+        stack.callback(pending.close)
+        results = Results(path, form, pending, echo)
+        stack.callback(results.close)
+        yield results
+
+
+class Results:
+    """A task that is done again is added again, and the earlier result goes when the file is closed."""
+
+    def __init__(self, path: Path, form: Format, pending: Pending, echo: Echo | None) -> None:
+        self.name, self.pending = shown(path), pending
+        self.entries: dict[Key, Entry] = {}
+        self.keeps_runs = False
+        """Whether whole runs stay in the pending file, for a format that cannot hold them."""
+        self._path, self._form, self._echo = Path(os.path.realpath(path)), form, echo
+        self._header, self._superseded = b"", False
+        if not self._path.exists():
+            pending.clear()  # Deleting the results is how a batch is started afresh.
+        with self._trouble():
+            self._end = self._scan() if self._path.exists() else 0
+            self._file = self._path.open("a+b", buffering=0)
+            self._mend()
+        self._earlier = pending.spending()
+
+    def spent(self, key: Key) -> float:
+        entry = self.entries.get(key)
+        return max(entry.spent if entry else 0.0, self._earlier.get(key, 0.0))
+
+    def total_spent(self) -> float:
+        return sum(map(self.spent, self.entries.keys() | self._earlier.keys()))
+
+    def data(self, key: Key) -> dict[str, Any]:
+        """A result of a JSON Lines file, whole."""
+        data: dict[str, Any] = json.loads(self._record(self.entries[key]))
+        return data
+
+    def run(self, key: Key, task: str, settings: str) -> Run | None:
+        """The latest record of this very task under these very settings."""
+        entry = self.entries.get(key)
+        whole = (
+            entry and (entry.task, entry.settings) == (task, settings) and isinstance(self._form, JsonLines)
+        )
+        stale = (whole and entry and entry.finished) or key not in self._earlier
+        kept = None if stale and not self.keeps_runs else self.pending.get(key, task + settings)
+        return kept or (Run.model_validate(self.data(key)) if whole else None)
+
+    def add(self, result: Result) -> Entry:
+        run, record = result.run, self._form.write(result)
+        key = run.id, result.arm
+        marks = result.task, sys.intern(result.settings), result.finished, result.spent
+        entry = Entry(*marks, run.verdict, bool(run.passed), bool(run.error), self._end, len(record))
+        if self.keeps_runs or not result.finished:
+            self.pending.put(key, result.task + result.settings, result.spent, run)
+        with self._trouble():
+            self._append(record)
+        self._remember(key, entry)
+        if result.finished and not self.keeps_runs:
+            self.pending.drop(key)
+        if self._echo:
+            self._echo(record)
+        return entry
+
+    def close(self) -> None:
+        with self._trouble(), self._file:
+            os.fsync(self._file.fileno())
+            if not self._superseded:
+                return
+            tidy = self._path.with_name(f"{self._path.name}.tidy")
+            with tidy.open("wb") as file:
+                shutil.copymode(self._path, tidy)
+                file.write(self._header)
+                file.writelines(map(self._record, self.entries.values()))
+                file.flush()
+                os.fsync(file.fileno())
+        with self._trouble():
+            tidy.replace(self._path)
+
+    def _scan(self) -> int:
+        """Read what is there. Returns where the last whole record ends."""
+        end, line = 0, 1
+        with self._path.open("rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            for record in self._form.split(file):
+                try:
+                    self._note(record, end)
+                except ValueError:
+                    if end + len(record) == size and self._is_torn(record):
+                        break
+                    raise UsageError(
+                        f"{self.name}, line {line}: this is not a result of redraft's, so the file is left "
+                        "as it is. Use another -o."
+                    ) from None
+                end, line = end + len(record), line + record.count(b"\n")
+        return end
+
+    def _note(self, record: bytes, start: int) -> None:
+        if not record.strip():
+            return
+        if found := self._form.read(record):
+            key, entry = found
+            entry.start, entry.size = start, len(record)
+            self._remember(key, entry)
+        else:
+            self._header = record
+
+    def _is_torn(self, record: bytes) -> bool:
+        record = record.rstrip(b"\0")
+        if self.entries or self._header:
+            return True
+        if header := self._form.header():
+            return header.startswith(record)
+        opening = self._form.opening
+        return (opening.startswith(record) or record.startswith(opening)) and not _is_json(record)
+
+    def _mend(self) -> None:
+        self._file.truncate(self._end)
+        self._file.seek(max(self._end - 1, 0))
+        if self._file.read(1) not in (b"", b"\n"):
+            self._append(b"\n")
+        if not self._header and not self.entries:
+            self._header = self._form.header()
+            self._append(self._header)
+
+    def _remember(self, key: Key, entry: Entry) -> None:
+        self._superseded |= key in self.entries
+        self.entries[key] = entry
+
+    def _append(self, record: bytes) -> None:
+        rest = memoryview(record)
+        while rest:
+            rest = rest[self._file.write(rest) :]
+        self._end += len(record)
+
+    def _record(self, entry: Entry) -> bytes:
+        self._file.seek(entry.start)
+        return self._file.read(entry.size).removesuffix(b"\n") + b"\n"
+
+    @contextmanager
+    def _trouble(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise UsageError(
+                f"{self.name} cannot be written: {error.strerror}. Put that right and run the command again."
+            ) from None
+
+
+def _is_json(record: bytes) -> bool:
+    try:
+        json.loads(record)
+    except (ValueError, RecursionError):
+        return False
+    return True

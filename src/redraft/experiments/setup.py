@@ -1,0 +1,82 @@
+"""One set of options, applied to many tasks."""
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from redraft.checks.all import Checks
+from redraft.core.task import Document, Task
+from redraft.experiments.executors import Executor
+from redraft.inputs.files import read_document
+from redraft.inputs.tasks import Row, digest
+from redraft.options import settings_from
+from redraft.session import Models, Session
+from redraft.tasks import check_functions, several, task_from
+
+_ADDED_TO = ("source", "tests", "require")
+# The address may move, and the limit may be raised, while the work stays the same.
+_NOT_THE_WORK = {"base_url", "budget_usd", "models"}
+
+
+class Setup:
+    """Raises UsageError for options that no task could use. `budget_usd` is left to the whole batch."""
+
+    def __init__(self, options: Mapping[str, Any], executor: Executor, name: str = "") -> None:
+        self.name = name
+        self.options = with_files_read(options)
+        self.settings = settings_from(options)._with(budget_usd=None)
+        self.functions = check_functions(options)
+        self._executor = executor
+        self._sample = task_from("Write.", self.options)
+        Checks(self._sample)
+
+    @cached_property
+    def models(self) -> Models:
+        return self._executor.models(self.options)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        text_only = {"__all__": {"name", "path"}}
+        exclude: Any = {"sources": text_only, "tests": text_only, "guide": {"name", "path"}}
+        return digest(
+            [
+                self._sample.model_dump(mode="json", exclude=exclude, exclude_defaults=True),
+                self.settings.model_dump(mode="json", exclude=_NOT_THE_WORK, exclude_defaults=True),
+                {role: model.name for role, model in self.models.items()},
+            ]
+        )
+
+    def task(self, row: Row) -> Task:
+        fields, options = row.fields, dict(self.options)
+        options |= {name: [*several(options.get(name)), *fields.get(name, ())] for name in _ADDED_TO}
+        options["draft"] = fields.get("draft")
+        options["recipe"] = self.recipe(row)
+        return task_from(fields.get("request"), options)
+
+    def recipe(self, row: Row) -> object:
+        return row.fields.get("recipe") or self.options.get("recipe")
+
+    def vet(self, row: Row) -> None:
+        task = self.task(row)
+        if "require" in row.fields or "tests" in row.fields:
+            Checks(task)
+
+    def session(self, row: Row) -> Session:
+        task = self.task(row)
+        checker = self._executor.checker(task, self.functions)
+        session = Session.of(task, self.settings, self.models, checker=checker)
+        return Session(session.run._with(id=row.id), session.models, checker)
+
+
+def with_files_read(options: Mapping[str, Any]) -> dict[str, Any]:
+    """So that a file is read once, not once a task."""
+
+    def read(name: str, value: object) -> Document | object:
+        return (
+            read_document(Path(value), convert=name != "tests") if isinstance(value, os.PathLike) else value
+        )
+
+    lists = {name: [read(name, item) for item in several(options.get(name))] for name in ("source", "tests")}
+    return {**options, **lists, "guide": read("guide", options.get("guide"))}

@@ -1,0 +1,91 @@
+"""`redraft batch`, and what it shares with `redraft eval`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from redraft.core.errors import ModelError, UsageError
+from redraft.frontends.cli import flags as groups
+from redraft.frontends.cli import output
+
+if TYPE_CHECKING:
+    from redraft.experiments.tally import Tally
+
+_MANY = groups.group(
+    "Batch",
+    output=(Path, "FILE", "Write results here as they finish. The same command again does what is missing."),
+    jobs=(int, "N", "Model calls at once (default 8; 1 for the embedded model)."),
+    sandbox_jobs=(int, "N", "Versions of code being checked at once (default: one a core)."),
+    ray=(str, "ADDRESS", "Make the calls and run the checks on this Ray cluster."),
+)
+_BUDGET = groups.group(
+    "Budget",
+    budget_usd=(float, "X", "The most to spend on all tasks together, earlier results included."),
+    budget_tokens=(int, "N", "The most tokens for each task."),
+    budget_seconds=(float, "S", "The most seconds for each task."),
+)
+KEYWORDS = (
+    _MANY,
+    groups.RECIPE,
+    groups.only(groups.START, "guide"),
+    groups.EVIDENCE,
+    groups.LOOP,
+    groups.ROLES,
+    groups.CALLS,
+    _BUDGET,
+)
+TaskFile = Annotated[Path, typer.Argument(metavar="TASKS", help="A JSON Lines or CSV file. - reads stdin.")]
+
+
+@groups.taking(*KEYWORDS, groups.only(groups.OUTPUT, "quiet"))
+def batch(tasks: TaskFile, **flags: Any) -> int:
+    """Run every task in a file, writing a line of JSON or a CSV row for each."""
+    from redraft.blocking import wait_for
+    from redraft.experiments.batch import run_batch
+
+    options = options_from(tasks, flags)
+    echo = None if options["output"] else lambda record: output.put(record.decode())
+    with watched(options, flags, "task") as tally:
+        wait_for(run_batch(tasks, options, tally, echo=echo))
+    if tally.bad_input:
+        return output.BAD_USAGE
+    if tally.errors:
+        return output.MODEL_FAILED
+    return output.CHECK_FAILED if tally.failing or tally.left else 0
+
+
+def options_from(tasks: Path, flags: Mapping[str, Any]) -> dict[str, Any]:
+    files = [tasks, flags["guide"], *(flags["source"] or ()), *(flags["tests"] or ())]
+    groups.stdin_once(*files)
+    if flags["output"] and flags["output"].resolve() == tasks.resolve():
+        raise UsageError(f"-o would overwrite the tasks in {tasks}. Name another file.")
+    output.check_destinations(flags, files)
+    target = None if str(flags["output"]) in ("-", "/dev/stdout") else flags["output"]
+    return {**groups.keywords(flags, *KEYWORDS), "output": target}
+
+
+@contextmanager
+def watched(options: Mapping[str, Any], flags: Mapping[str, Any], noun: str) -> Iterator[Tally]:
+    """Shows progress, and afterwards says how to go on if work is left."""
+    from redraft.experiments.tally import Tally
+    from redraft.views.terminal.batch import BatchProgress
+
+    tally = Tally(output.complain)
+    again = "The same command goes on from here." if options["output"] else "With -o FILE it could go on."
+    try:
+        with nullcontext() if flags["quiet"] else BatchProgress(output.console(), tally, noun):
+            yield tally
+    except KeyboardInterrupt:
+        output.tell(f"Interrupted. {again}")
+        raise
+    except ModelError as error:
+        raise ModelError(f"{error} {again}" if tally.total else str(error), error.kind) from None
+    if tally.out_of_budget:
+        output.complain(f"--budget-usd is spent, with {tally.left:,} to do. Raise it and run this again.")
+    elif tally.left:
+        output.complain(f"{tally.left:,} could not be finished. {again}")
