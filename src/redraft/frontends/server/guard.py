@@ -1,4 +1,4 @@
-"""What every request passes through: who may ask, how much they may send, and whether they are still there."""
+"""What every request passes through: who may ask, how much they may send, and whether they stay."""
 
 import asyncio
 import hmac

@@ -18,7 +18,7 @@ from redraft.inputs.files import from_text
 from redraft.options import settings_from
 from redraft.tasks import several, task_from
 
-Texts = Annotated[list[str], BeforeValidator(several), Field(max_length=limits.MOST_ITEMS, fail_fast=True)]
+Texts = Annotated[list[str], Field(max_length=limits.MOST_ITEMS, fail_fast=True), BeforeValidator(several)]
 Shape = TypeVar("Shape", bound=BaseModel)
 
 

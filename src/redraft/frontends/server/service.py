@@ -94,7 +94,7 @@ class Service:
         await asyncio.gather(*(job.task for job in self._jobs), return_exceptions=True)
 
     async def _warm_up(self) -> None:
-        """The checks load a dictionary on first use. Left to a burst of runs, each thread would load its own."""
+        """The checks load a dictionary on first use. In a burst of runs, each thread would load one."""
         sample = Order("Write 2 lines.", "text", Material(source=["Bees fly."])).task()
         await Checks(sample).check(Subject("Wasps met Ada Lovelace. Zorblat left."))
 
