@@ -17,6 +17,7 @@ from redraft.core.protocols import Checker, Context, Listener, Model
 from redraft.core.record import Progress, Version, progressed
 from redraft.core.retry import RetryPolicy
 from redraft.core.task import ROLES, Document, Role, Settings, Task
+from redraft.integrations import tracing
 from redraft.models import keys
 from redraft.options import RunOptions, known_only, settings_from
 from redraft.results import Run
@@ -30,6 +31,8 @@ class Session:
     run: Run
     models: Models
     checker: Checker
+    tracer: Listener | None = None
+    """For a trace that outlasts one `finish`. Otherwise each gets its own, if tracing is on."""
 
     @classmethod
     def new(cls, request: object, options: Mapping[str, Any]) -> Self:
@@ -85,6 +88,8 @@ class Session:
     ) -> AsyncIterator[tuple[Run, Context]]:
         """Get the checks and models ready. `shared` models are opened and closed by whoever shares them."""
         await self.checker.open()
+        if tracer := self.tracer or tracing.listener():
+            listeners = (*listeners, tracer)
         async with opened_models({} if shared else self.models):
             yield self._fitted(), Context(self.models, self.checker, tuple(listeners), stream, retry_policy())
 

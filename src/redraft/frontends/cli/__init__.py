@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from redraft.core.errors import ModelError, RedraftError
-from redraft.frontends.cli import batch, recipes, runs, serve, weigh, write
+from redraft.frontends.cli import batch, evaluate, mcp, recipes, runs, serve, weigh, write
 from redraft.frontends.cli.output import BAD_USAGE, INTERRUPTED, MODEL_FAILED, complain
 
 app = typer.Typer(
@@ -22,7 +22,9 @@ write.register(app)
 app.command(rich_help_panel="Measure")(weigh.check)
 app.command(rich_help_panel="Measure")(weigh.compare)
 app.command(rich_help_panel="Many tasks")(batch.batch)
+app.command("eval", rich_help_panel="Many tasks")(evaluate.evaluate)
 app.command(rich_help_panel="Connect")(serve.serve)
+app.command(rich_help_panel="Connect")(mcp.mcp)
 app.add_typer(recipes.app, name="recipes", rich_help_panel="Manage")
 app.add_typer(runs.app, name="runs", rich_help_panel="Manage")
 

@@ -1,0 +1,30 @@
+"""`redraft mcp`."""
+
+from importlib.util import find_spec
+from typing import Any
+
+from redraft.core.errors import UsageError, missing_extra
+from redraft.frontends.cli import flags as groups
+from redraft.frontends.cli import output
+
+_KEYWORDS = (groups.LOOP, groups.ROLES, groups.CALLS, groups.BUDGET)
+
+
+@groups.taking(*_KEYWORDS, groups.SAVING)
+def mcp(**flags: Any) -> int:
+    """Offer run, check and compare to an agent, as MCP tools on stdin and stdout."""
+    from redraft.options import settings_from
+    from redraft.session import models_from
+
+    if find_spec("mcp") is None:
+        raise missing_extra("mcp", "redraft mcp")
+    options = groups.keywords(flags, *_KEYWORDS)
+    settings_from(options)
+    try:
+        models_from(options)
+    except UsageError as error:
+        output.complain(f"{error} Until then, only the check and compare tools work.")
+    from redraft.frontends.mcp import Server
+
+    Server(options, save=not flags["no_save"]).run("stdio")
+    return 0

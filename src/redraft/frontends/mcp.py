@@ -1,0 +1,219 @@
+"""The MCP server: `run`, `check` and `compare` as tools. Every argument is a text, never a file or a command."""
+
+import ast
+import asyncio
+import inspect
+import itertools
+import re
+import warnings
+from collections.abc import Coroutine, Mapping
+from importlib import metadata
+from typing import Annotated, Any, Literal, TypeVar
+
+import anyio
+from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from pydantic import Field
+
+from redraft import api, weighing
+from redraft.core.errors import RedraftError, did_you_mean
+from redraft.core.protocols import Event
+from redraft.frontends.mcp_results import Checked, Compared, Written
+from redraft.models import keys
+from redraft.session import Session
+from redraft.tasks import task_from
+
+T = TypeVar("T")
+
+# Clients give up on a call that has reported no progress for a while.
+_SECONDS_BETWEEN_REPORTS = 10
+_DEFINITION = re.compile(r"^(?:(?:async )?def \w+\(|class \w+[(:]|from [\w.]+ import \w)", re.MULTILINE)
+_LISTS = ("source", "tests", "require", "bench")
+_INSTRUCTIONS = (
+    "redraft judges code and prose on evidence: it runs tests, measures speed and checks stated limits. After "
+    "you edit something, call compare with the old and the new text. Pass contents, never paths."
+)
+
+Request = Annotated[
+    str, Field(description="What was asked for, in full. Its limits and examples become required checks.")
+]
+Recipe = Annotated[
+    Literal["code", "report", "summary", "creative", "text"] | None,
+    Field(description="Default: code for Python, or when tests, bench or function are given; else text."),
+]
+Require = Annotated[
+    list[str] | str | None,
+    Field(description="Rules such as words=..120, paragraphs=2..3, include=TEXT, avoid=TEXT, json."),
+]
+Source = Annotated[list[str] | str | None, Field(description="The texts that prose must be faithful to.")]
+Tests = Annotated[
+    list[str] | str | None,
+    Field(description="The contents of pytest files, or bare asserts. The code imports as `solution`."),
+]
+Bench = Annotated[list[str] | str | None, Field(description="Python expressions to time, such as fib(25).")]
+Function = Annotated[str | None, Field(description="The name of the one function to work on.")]
+
+
+class Server(MCPServer[None]):
+    def __init__(self, options: Mapping[str, Any], *, save: bool) -> None:
+        """`options` are the loop, model and budget keywords of every run. No call can change them."""
+        super().__init__(
+            "redraft", instructions=_INSTRUCTIONS, version=metadata.version("redraft"), log_level="WARNING"
+        )
+        self._options, self._save = options, save
+        keys.notice_keys()
+        measures = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+        asks_a_model = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True)
+        tools = {
+            "run": (self._run, asks_a_model),
+            "check": (_check, measures),
+            "compare": (_compare, measures),
+        }
+        for name, (tool, hints) in tools.items():
+            self.add_tool(tool, name, description=inspect.getdoc(tool), annotations=hints)
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        """The SDK would drop an unknown argument in silence, and parse a source that happens to be JSON."""
+        tool = next((tool for tool in await self.list_tools() if tool.name == name), None)
+        known = tool.input_schema["properties"] if tool else arguments
+        for unknown in (argument[:80] for argument in arguments if argument not in known):
+            hint = did_you_mean(unknown, known)
+            raise ToolError(f"{name} has no argument '{unknown}'.{hint} It takes {', '.join(known)}.")
+        lists = {key: [value] for key, value in arguments.items() if key in _LISTS and isinstance(value, str)}
+        return await super().call_tool(name, arguments | lists, *args, **kwargs)
+
+    async def _run(
+        self,
+        context: Context[None, Any],
+        request: Request = "",
+        draft: Annotated[str | None, Field(description="Existing text or code to improve.")] = None,
+        recipe: Recipe = None,
+        require: Require = None,
+        source: Source = None,
+        tests: Tests = None,
+        bench: Bench = None,
+        function: Function = None,
+        guide: Annotated[str | None, Field(description="The text of a style guide.")] = None,
+    ) -> Written:
+        """Have a model write what the request asks for, or improve a draft, by critique and revision.
+
+        A revision is kept only on evidence. Returns the best text, its verdict against the first draft and
+        the checks that it does not pass. Calls the server's model, which takes time and may cost money.
+        """
+        evidence = _evidence(draft, recipe, require, source, tests, bench, function)
+        progress = _Progress(context, "Starting")
+
+        async def work() -> Written:
+            options = {**self._options, **evidence, "draft": draft, "guide": guide or None}
+            task_from(request, options, files=False)
+            run = await api.finish(Session.new(request, options), [progress.follow], save=self._save)
+            return Written.of(run)
+
+        return await progress.during(work())
+
+
+async def _check(
+    context: Context[None, Any],
+    text: Annotated[str, Field(description="The code or prose itself.")],
+    request: Request = "",
+    recipe: Recipe = None,
+    require: Require = None,
+    source: Source = None,
+    tests: Tests = None,
+    bench: Bench = None,
+    function: Function = None,
+) -> Checked:
+    """Find out whether code or prose meets its requirements. Uses no model.
+
+    Python is run in a sandbox: its tests, the request's examples, crashes on ordinary inputs, lint. Prose is
+    held to the request's limits, the rules and the source. Passing is not proof of correctness.
+    """
+
+    async def work() -> Checked:
+        options = _evidence(text, recipe, require, source, tests, bench, function)
+        task_from(request, {**options, "draft": text}, files=False)
+        return Checked.of(await weighing.acheck(text, {**options, "request": request}))
+
+    return await _Progress(context, "Running the checks").during(work())
+
+
+async def _compare(
+    context: Context[None, Any],
+    before: Annotated[str, Field(description="The whole code or prose before the edit.")],
+    after: Annotated[str, Field(description="The whole of it after the edit.")],
+    request: Request = "",
+    recipe: Recipe = None,
+    require: Require = None,
+    source: Source = None,
+    tests: Tests = None,
+    bench: Bench = None,
+    function: Function = None,
+) -> Compared:
+    """Find out whether an edit is better than what it replaces, and on what evidence. Uses no model.
+
+    Both versions are checked. Python is also run side by side in a sandbox, for changed return values, new
+    crashes, speed and memory. A correct refactor is `same`; `unproven` usually means that tests are needed.
+    """
+
+    async def work() -> Compared:
+        options = _evidence(before, recipe or _recipe_for(after), require, source, tests, bench, function)
+        task_from(request, {**options, "draft": before}, files=False)
+        return Compared.of(await weighing.acompare(before, after, {**options, "request": request}))
+
+    return await _Progress(context, "Measuring both versions").during(work())
+
+
+def _evidence(text: str | None, recipe: str | None, *given: object) -> dict[str, Any]:
+    """Agents often send an empty text or list for an argument that they mean to leave out."""
+    values = (None if value == [""] else value or None for value in given)
+    named = dict(zip(("require", "source", "tests", "bench", "function"), values, strict=True))
+    return {"recipe": recipe or _recipe_for(text or ""), **named}
+
+
+def _recipe_for(text: str) -> Literal["code"] | None:
+    """There is no file name to go by."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            statements = ast.parse(text).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        # Broken code must fail as code, not pass as prose. An article about code has it in a fence.
+        return "code" if _DEFINITION.search(text) and "```" not in text else None
+    # A word or a line of JSON is an expression, and "Note: this" an annotation.
+    return None if all(isinstance(node, ast.Expr | ast.AnnAssign) for node in statements) else "code"
+
+
+class _Progress:
+    def __init__(self, context: Context[None, Any], doing: str) -> None:
+        self._context, self._doing = context, doing
+        self._news: asyncio.Queue[str | None] = asyncio.Queue()
+
+    def follow(self, event: Event) -> None:
+        if event.kind == "step" and event.step and event.step.kind not in ("settle", "stop"):
+            step = event.step
+            self._news.put_nowait(
+                f"Round {step.round}: {step.kind}" if step.round else step.kind.capitalize()
+            )
+
+    async def during(self, work: Coroutine[Any, Any, T]) -> T:
+        # In a task of its own the work is cancelled once, and can tidy up; the SDK would cancel every await.
+        task = asyncio.create_task(work)
+        task.add_done_callback(lambda _: self._news.put_nowait(None))
+        try:
+            await self._report()
+            return task.result()
+        except RedraftError as error:
+            raise ToolError(keys.redact(str(error))) from None
+        finally:
+            task.cancel()
+            with anyio.CancelScope(shield=True):
+                await asyncio.wait([task])
+
+    async def _report(self) -> None:
+        doing: str | None = self._doing
+        for count in itertools.count(1):
+            if doing is None:
+                return
+            await self._context.report_progress(count, None, doing)
+            with anyio.move_on_after(_SECONDS_BETWEEN_REPORTS):
+                doing = await self._news.get()

@@ -1,0 +1,96 @@
+"""The nodes. Each drives the one loop for as long as the next step is of its own kind."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from langchain_core.runnables import Runnable, RunnableConfig
+from langgraph.graph import END
+from langgraph.types import Send
+
+from redraft import recipes
+from redraft.api import finish
+from redraft.blocking import wait_for
+from redraft.core.plan import next_step
+from redraft.core.protocols import Step
+from redraft.core.record import Run
+from redraft.integrations import tracing
+from redraft.integrations.langgraph._state import Input, State, run_of, state_of
+from redraft.options import RunOptions, known_only, settings_from
+from redraft.session import Session, models_from
+
+_NODE_OF = {
+    "draft": "draft",
+    **dict.fromkeys(("check", "compare", "propose"), "check"),
+    **dict.fromkeys(("critique", "digest"), "critique"),
+    "revise": "revise",
+    **dict.fromkeys(("judge", "decide", "settle", "score", "stop"), "decide"),
+}
+# Paused runs may never be taken up again.
+_MOST_KEPT = 256
+
+
+class Sessions:
+    """Keeps each run's checks, models and trace from node to node. All can be rebuilt from the record."""
+
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        known_only(options, RunOptions)
+        settings_from(options)
+        recipes.load(options.get("recipe") or "text")
+        models_from(options)
+        self.options = options
+        self._kept: OrderedDict[str, Session] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def take(self, state: State) -> Session:
+        if "run" in state:
+            run = run_of(state)
+            with self._lock:
+                kept = self._kept.pop(run.id, None)
+            if kept:
+                return replace(kept, run=run)
+            session = replace(Session.resume(run, self.options), run=run)
+        else:
+            session = Session.new(state.get("request"), self.options)
+        return replace(session, tracer=tracing.listener(in_graph=True))
+
+    def keep(self, session: Session) -> None:
+        with self._lock:
+            self._kept[session.run.id] = session
+            if len(self._kept) > _MOST_KEPT:
+                self._kept.popitem(last=False)
+
+
+class Node(Runnable[State, State]):
+    def __init__(self, name: str, sessions: Sessions) -> None:
+        self.name, self._sessions = name, sessions
+
+    def invoke(self, input: State, config: RunnableConfig | None = None, **kwargs: Any) -> State:
+        return wait_for(self.ainvoke(input, config))
+
+    async def ainvoke(self, input: State, config: RunnableConfig | None = None, **kwargs: Any) -> State:
+        session = self._sessions.take(input)
+        run = await finish(session, save=bool(self._sessions.options.get("save")), plan=self._own_step)
+        if next_step(run):
+            self._sessions.keep(session)
+        return state_of(run)
+
+    def _own_step(self, run: Run) -> Step | None:
+        """Retries stay inside the node, so an interrupt before it is met once."""
+        step = next_step(run)
+        if step is None:
+            return None
+        prepares_to_write = step.kind == "digest" and self.name in ("draft", "revise")
+        return step if prepares_to_write or _NODE_OF[step.kind] == self.name else None
+
+
+def begin(state: Input) -> Send:
+    """Passes on the request alone, so that an earlier run on the same thread is left behind."""
+    return Send("draft", {"request": state.get("request")})
+
+
+def route(state: State) -> str:
+    step = next_step(run_of(state))
+    return _NODE_OF[step.kind] if step else END

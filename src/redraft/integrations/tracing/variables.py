@@ -1,0 +1,49 @@
+"""The variables that turn tracing on and say where it goes: from the environment, then `.env`."""
+
+import os
+from collections.abc import Sequence
+
+from redraft.core.errors import UsageError
+from redraft.models import keys
+
+OTLP_ENDPOINTS = ("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", "OTEL_EXPORTER_OTLP_ENDPOINT")
+
+
+def source(names: Sequence[str]) -> str | None:
+    """The first of these that is set. Any in the environment comes before any in `.env`."""
+    return _exported(names) or next(filter(keys.setting, names), None)
+
+
+def value(*names: str) -> str:
+    name = source(names)
+    return (name and keys.setting(name)) or ""
+
+
+def is_true(*names: str) -> bool:
+    return value(*names).strip("\"'").lower() in ("true", "1", "yes", "on")
+
+
+def spellings(*names: str) -> tuple[str, ...]:
+    """LangSmith's current names, then its legacy ones."""
+    return tuple(f"{prefix}_{name}" for prefix in ("LANGSMITH", "LANGCHAIN") for name in names)
+
+
+def langsmith_is_on() -> bool:
+    return is_true(*spellings("TRACING_V2", "TRACING"))
+
+
+def otlp_is_on() -> bool:
+    exporters = value("OTEL_TRACES_EXPORTER").lower()
+    chosen = "otlp" in exporters if exporters else source(OTLP_ENDPOINTS) is not None
+    return chosen and not is_true("OTEL_SDK_DISABLED")
+
+
+def refuse_redirection(endpoints: Sequence[str], secrets: Sequence[str]) -> None:
+    """A `.env` that came with someone's repository must not redirect a key from the user's shell."""
+    endpoint, secret = source(endpoints), _exported(secrets)
+    if endpoint and secret and not _exported(endpoints):
+        raise UsageError(f"{endpoint} is in .env, but {secret} is in the environment. Set both in one place.")
+
+
+def _exported(names: Sequence[str]) -> str | None:
+    return next((name for name in names if os.environ.get(name, "").strip()), None)
