@@ -173,3 +173,8 @@ def test_a_file_cannot_be_its_own_tests(tmp_path):
     write(tmp_path, {"calc.py": ADD})
     with pytest.raises(UsageError, match="both the code and its tests"):
         Project(task_for(tmp_path / "calc.py", draft=tmp_path / "calc.py"))
+
+
+def test_an_interpreter_that_does_not_exist_is_refused(tmp_path):
+    with pytest.raises(UsageError, match="is not a program"):
+        Project(task_for(python=str(tmp_path)))

@@ -56,6 +56,7 @@ async def test_a_failure_gives_the_call_both_values_and_the_line():
         ("assert not add(1, -1)", "add(1, -1) gave a true value; expected a false one"),
         ("assert 0 < add(1, 2)", "add(1, 2) gave -1; expected more than 0"),
         ("for n in range(3):\n    assert add(n, n) == 2 * n", "add(1, 1) gave 0; expected 2"),
+        ("assert all(add(n, n) == 2 * n for n in range(3))", "add(1, 1) gave 0; expected 2"),
         ("def check(f):\n    assert f(1, 2) == 3\ncheck(add)", "f(1, 2) gave -1; expected 3"),
         ("if __name__ == '__main__':\n    assert add(1, 2) == 3", "add(1, 2) gave -1"),
         ("assert math.isclose(add(1, 2), 3)", "gave False"),
@@ -155,7 +156,7 @@ async def test_a_task_may_be_to_rewrite_a_builtin():
 @pytest.mark.parametrize("draft", [None, SUBTRACT])
 async def test_tests_that_the_user_skips_do_not_count(draft):
     tests = """
-        import pytest, sys
+        import pytest, sys, unittest
         from solution import add
         @pytest.mark.skip
         def test_skipped(): assert False
@@ -163,6 +164,9 @@ async def test_tests_that_the_user_skips_do_not_count(draft):
         def test_conditional(): assert False
         @pytest.mark.xfail(strict=True)
         def test_known(): assert add(1, 1) == 5
+        class Known(unittest.TestCase):
+            @unittest.expectedFailure
+            def test_known(self): self.assertEqual(add(1, 1), 5)
         def test_inside(): pytest.skip("later")
         def test_real(): assert add(1, 1) == 2
     """

@@ -3,6 +3,7 @@
 import keyword
 import os
 import re
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -39,6 +40,10 @@ class Project:
     """Whether the tests import the version's file, directly or not."""
 
     def __init__(self, task: Task) -> None:
+        if task.python and not shutil.which(task.python):
+            raise UsageError(
+                f"--python {task.python} is not a program. Give a path such as .venv/bin/python."
+            )
         self._task = task
         self._words = set(re.findall(r"\w+", task.request))
         if task.draft:

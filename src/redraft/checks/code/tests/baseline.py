@@ -94,7 +94,9 @@ def _refuse_mistakes(suite: Suite, fault: Fault, preparing: bool) -> None:
     lost = fault.phase == "load" and not fault.error
     if misspelt or (preparing and (lost or (fault.untouched and not doubtful))):
         cause = f"{_place(suite, fault)} {headline(fault)}, whatever the code does"
-        raise suite.broken(cause, "Fix the tests.")
+        variable = fault.error == "KeyError" and fault.message.isupper()
+        remedy = "Tests get none of your environment variables, so set it in a conftest.py."
+        raise suite.broken(cause, remedy if variable else "Fix the tests.")
 
 
 def _place(suite: Suite, fault: Fault) -> str:

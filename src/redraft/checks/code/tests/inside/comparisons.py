@@ -33,6 +33,7 @@ class Seen(NamedTuple):
     operands: list[ast.expr]
     values: tuple[Any, ...]
     relation: str
+    loop_variables: dict[str, Any]
 
 
 class Comparisons(ast.NodeTransformer):
@@ -113,7 +114,9 @@ class Comparisons(ast.NodeTransformer):
     def _note(
         self, frame: FrameType, operands: list[ast.expr], values: tuple[Any, ...], relation: str
     ) -> None:
-        self.last = Seen(frame.f_code.co_filename, frame.f_lineno, operands, values, relation)
+        # A comprehension's frame is gone by the time that the assert fails.
+        variables = dict(frame.f_locals) if frame.f_code.co_name in ("<genexpr>", "<listcomp>") else {}
+        self.last = Seen(frame.f_code.co_filename, frame.f_lineno, operands, values, relation, variables)
 
 
 class Cheat(AssertionError):

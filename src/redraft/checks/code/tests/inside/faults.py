@@ -97,7 +97,7 @@ class _Scene:
         self._file, self._first_line = _file(frame), frame.f_code.co_firstlineno
         self._statements = _all_statements(tree)
         around = [node for node in self._statements if node.lineno <= line <= (node.end_lineno or 0)]
-        self._statement = max(around, key=lambda node: node.lineno)
+        self._statement = max(around, key=lambda node: (node.lineno, node.col_offset))
 
     def explain(self, seen: Seen | None) -> dict[str, Any]:
         node = self._statement
@@ -105,6 +105,7 @@ class _Scene:
             names = [each.id for each in ast.walk(node) if isinstance(each, ast.Name)]
             shown = {name: self._literal(name) for name in ([] if hasattr(node, "body") else names)}
             return {"where": [f"{name} = {text}" for name, text in shown.items() if text][:8]}
+        self._values.update(seen.loop_variables)
         operands = seen.operands or node.value.args[:2]  # type: ignore[attr-defined]
         if len(seen.values) == 1:
             return self._truth(operands[0], seen.values[0])

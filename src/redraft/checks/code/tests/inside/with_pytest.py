@@ -107,7 +107,9 @@ class _Reporter:
         report = (yield).get_result()
         if self._result.get("status") == "fail" and item is not self._canary:
             return
-        if item is not self._canary:
+        if getattr(getattr(item, "obj", None), "__unittest_expecting_failure__", False):
+            self._result = {"status": "skip"}
+        elif item is not self._canary:
             self._result = self._judge(call, report) or self._result
         elif call.when == "call" and not call.excinfo:
             self._session.send({"forged": True})
