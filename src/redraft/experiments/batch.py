@@ -15,9 +15,10 @@ from redraft.experiments.engine import Engine, Limits
 from redraft.experiments.executors import executor_at
 from redraft.experiments.formats import Csv, Entry, JsonLines
 from redraft.experiments.results import Echo, Results, opened_results
-from redraft.experiments.setup import Setup
+from redraft.experiments.setup import Setup, model_names
 from redraft.experiments.tally import Tally
-from redraft.inputs.tasks import ASKED, Row, TaskList, Tasks
+from redraft.inputs.tasks import Row, TaskList, Tasks
+from redraft.inputs.tasks_table import ASKED
 from redraft.options import BudgetOptions, EvidenceOptions, ModelOptions, known_only
 
 
@@ -62,7 +63,7 @@ async def run_batch(
         setup = Setup(options, executor)
         with TaskList(source, ASKED, setup.vet) as tasks:
             form = Csv(tasks.columns) if output and output.suffix.lower() == ".csv" else JsonLines()
-            tally.models = {role: model.name for role, model in setup.models.items()}
+            tally.models = model_names([setup])
             with opened_results(output, form, echo) as results:
                 results.keeps_runs = isinstance(form, Csv) and keep is not None
                 if isinstance(form, Csv) and form.left_out:

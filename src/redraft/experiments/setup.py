@@ -1,7 +1,7 @@
 """One set of options, applied to many tasks."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -25,16 +25,20 @@ class Setup:
 
     def __init__(self, options: Mapping[str, Any], executor: Executor, name: str = "") -> None:
         self.name = name
+        self.own_recipe: object = None
+        """An arm's recipe, which overrides those of the tasks."""
         self.options = with_files_read(options)
         self.settings = settings_from(options)._with(budget_usd=None)
         self.functions = check_functions(options)
-        self._executor = executor
+        self.executor = executor
+        self.rival: Setup | None = None
+        """The setup whose spending this one matches, and so depends on."""
         self._sample = task_from("Write.", self.options)
         Checks(self._sample)
 
     @cached_property
     def models(self) -> Models:
-        return self._executor.models(self.options)
+        return self.executor.models(self.options)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -45,6 +49,7 @@ class Setup:
                 self._sample.model_dump(mode="json", exclude=exclude, exclude_defaults=True),
                 self.settings.model_dump(mode="json", exclude=_NOT_THE_WORK, exclude_defaults=True),
                 {role: model.name for role, model in self.models.items()},
+                self.rival and self.rival.fingerprint,
             ]
         )
 
@@ -56,7 +61,8 @@ class Setup:
         return task_from(fields.get("request"), options)
 
     def recipe(self, row: Row) -> object:
-        return row.fields.get("recipe") or self.options.get("recipe")
+        given = self.own_recipe or row.fields.get("recipe") or self.options.get("recipe")
+        return given or ("code" if "hidden_tests" in row.fields else None)
 
     def vet(self, row: Row) -> None:
         task = self.task(row)
@@ -65,9 +71,13 @@ class Setup:
 
     def session(self, row: Row) -> Session:
         task = self.task(row)
-        checker = self._executor.checker(task, self.functions)
+        checker = self.executor.checker(task, self.functions)
         session = Session.of(task, self.settings, self.models, checker=checker)
         return Session(session.run._with(id=row.id), session.models, checker)
+
+
+def model_names(setups: Iterable[Setup]) -> str:
+    return ", ".join(dict.fromkeys(model.name for setup in setups for model in setup.models.values()))
 
 
 def with_files_read(options: Mapping[str, Any]) -> dict[str, Any]:

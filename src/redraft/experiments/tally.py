@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from redraft.core.calls import Usage, total
-from redraft.core.task import Role
 from redraft.experiments.formats import Entry
 
 
@@ -21,6 +20,7 @@ class Tally:
     earlier: int = 0
     done: int = 0
     verdicts: Counter[str] = field(default_factory=Counter)
+    shows_verdicts: bool = True
     failing: int = 0
     """Results that miss a required check."""
     errors: int = 0
@@ -35,7 +35,7 @@ class Tally:
     out_of_budget: bool = False
     notices: list[str] = field(default_factory=list)
     """What was told about the batch as a whole."""
-    models: dict[Role, str] = field(default_factory=dict)
+    models: str = ""
 
     @property
     def left(self) -> int:

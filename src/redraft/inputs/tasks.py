@@ -8,21 +8,17 @@ import pickle
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from redraft.core.errors import UsageError
 from redraft.inputs.encoding import normalise
-from redraft.inputs.tasks_table import Record, column_name, name_of, records
+from redraft.inputs.tasks_table import Record, TaskFile, column_name
 
 Tasks = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
 
-ASKED = ("request", "recipe", "draft", "source", "tests", "require")
-HIDDEN = ("hidden_tests", "hidden_require")
-PAIR = ("input", "output_1", "output_2", "label")
-
-_HEADINGS = frozenset(("id", *ASKED, *HIDDEN, *PAIR))
 _RULES = ("require", "hidden_require")
 _SEVERAL = ("source", "tests", "hidden_tests")
 _PROBLEMS_SHOWN = 10
@@ -48,17 +44,22 @@ def digest(data: object) -> str:
 class TaskList:
     """Raises UsageError naming each broken row. `meaningful` names the columns that make up a task."""
 
-    def __init__(self, tasks: Tasks, meaningful: tuple[str, ...], vet: Callable[[Row], object]) -> None:
-        self.name = name_of(Path(tasks)) if isinstance(tasks, str | os.PathLike) else "tasks"
+    def __init__(
+        self, tasks: Tasks | TaskFile, meaningful: tuple[str, ...], vet: Callable[[Row], object]
+    ) -> None:
         self.columns: dict[str, None] = {}
         """The carried columns, in the order in which they first appear."""
         self._meaningful, self._count = meaningful, 0
-        self._spool = tempfile.TemporaryFile()  # noqa: SIM115
-        try:
-            self._read(tasks, vet)
-        except BaseException:
-            self._spool.close()
-            raise
+        with ExitStack() as reading, ExitStack() as on_failure:
+            source = (
+                reading.enter_context(TaskFile(Path(tasks)))
+                if isinstance(tasks, str | os.PathLike)
+                else tasks
+            )
+            self.name, unit = (source.name, "line") if isinstance(source, TaskFile) else ("tasks", "task")
+            self._spool = on_failure.enter_context(tempfile.TemporaryFile())
+            self._read(_records(source), unit, vet)
+            on_failure.pop_all()
 
     def __enter__(self) -> Self:
         return self
@@ -77,12 +78,11 @@ class TaskList:
             position = self._spool.tell()
             yield row
 
-    def _read(self, tasks: Tasks, vet: Callable[[Row], object]) -> None:
-        unit = "line" if isinstance(tasks, str | os.PathLike) else "task"
+    def _read(self, records: Iterable[Record], unit: str, vet: Callable[[Row], object]) -> None:
         places: dict[str, int] = {}
         copies = Counter[str]()
         problems: dict[str, list[int]] = {}
-        for number, cells in _records(tasks):
+        for number, cells in records:
             try:
                 if row := self._row(f"{unit} {number}", cells, copies):
                     if (first := places.setdefault(row.id, number)) != number:
@@ -124,15 +124,9 @@ class TaskList:
         return Row(given, place, fields, carried, fingerprint)
 
 
-def columns_of(path: Path) -> set[str]:
-    """The names in the first row."""
-    first = next((cells for _, cells in records(path, _HEADINGS) if isinstance(cells, dict)), {})
-    return set(map(column_name, first))
-
-
-def _records(tasks: Tasks) -> Iterable[Record]:
-    if isinstance(tasks, str | os.PathLike):
-        return records(Path(tasks), _HEADINGS)
+def _records(tasks: object) -> Iterable[Record]:
+    if isinstance(tasks, TaskFile):
+        return tasks
     if isinstance(tasks, Mapping | bytes) or not isinstance(tasks, Iterable) or hasattr(tasks, "columns"):
         raise UsageError(
             f"tasks is a {type(tasks).__name__}. Give a path, or a list of dicts that each have a 'request'."

@@ -3,15 +3,16 @@
 import csv
 import io
 import json
+import os
 import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Collection, Iterator
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import nullcontext
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Self
 
 from redraft.core.errors import UsageError
 from redraft.inputs.encoding import BOM, END_PADDING, unpack
@@ -21,6 +22,11 @@ from redraft.inputs.limits import MAX_TEXT
 Record = tuple[int, Any]
 """The line on which a row starts, and its cells by column, or a UsageError that says what is wrong."""
 
+ASKED = ("request", "recipe", "draft", "source", "tests", "require")
+HIDDEN = ("hidden_tests", "hidden_require")
+PAIR = ("input", "output_1", "output_2", "label")
+
+_HEADINGS = frozenset(("id", *ASKED, *HIDDEN, *PAIR))
 _HEAD_BYTES = 2**18
 _HEAD_LINES = 50
 _SEPARATORS = ",;\t|"
@@ -32,40 +38,53 @@ def column_name(header: str) -> str:
     return re.sub(r"[\s_-]+", "_", header.strip(f"{BOM}\u200b").strip().lower())
 
 
-def name_of(path: Path) -> str:
-    return "standard input" if str(path) == STDIN else shown(path)
+class TaskFile:
+    """Can be read more than once, even if it is a pipe."""
+
+    def __init__(self, path: Path) -> None:
+        self.name = "standard input" if str(path) == STDIN else shown(path)
+        self._is_json = path.suffix.lower() in (".jsonl", ".ndjson", ".json")
+        try:
+            self._file = _seekable(path)
+        except (OSError, ValueError) as error:
+            raise _cannot_read(path, self.name, error) from None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+
+    def columns(self) -> set[str]:
+        """The names in the first row."""
+        return set(map(column_name, next((cells for _, cells in self if isinstance(cells, dict)), {})))
+
+    def __iter__(self) -> Iterator[Record]:
+        # A second handle, since a text wrapper closes the one that it is given.
+        with _text(open(os.dup(self._file.fileno()), "rb"), self.name) as text:
+            lines = _lines(text, self.name)
+            head = list(islice(lines, _HEAD_LINES))
+            start, lines = "".join(head).lstrip(), chain(head, lines)
+            if re.match(r"\[\s*[{\]]", start):
+                yield from _json_array(lines, self.name)
+            elif start.startswith("{") or self._is_json:
+                yield from _json_lines(lines)
+            elif start:
+                yield from _table(lines, *_header(head, self.name))
 
 
-def records(path: Path, known: Collection[str]) -> Iterator[Record]:
-    """`known` holds the column names by which a header row is recognised."""
-    name = name_of(path)
-    with ExitStack() as stack:
-        lines = _lines(stack.enter_context(_text(_seekable(path, stack), name)), name)
-        head = list(islice(lines, _HEAD_LINES))
-        start = "".join(head).lstrip()
-        lines = chain(head, lines)
-        if re.match(r"\[\s*[{\]]", start):
-            yield from _json_array(lines, name)
-        elif start.startswith("{") or path.suffix.lower() in (".jsonl", ".ndjson", ".json"):
-            yield from _json_lines(lines)
-        elif start:
-            yield from _table(lines, *_header(head, known, name))
-
-
-def _seekable(path: Path, stack: ExitStack) -> IO[bytes]:
-    try:
-        file = sys.stdin.buffer if str(path) == STDIN else stack.enter_context(path.open("rb"))
-        if str(path) != STDIN and file.seekable():
-            return file
-        copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        shutil.copyfileobj(file, copy)
-    except (OSError, ValueError) as error:
-        raise _cannot_read(path, name_of(path), error) from None
-    copy.seek(0)
+def _seekable(path: Path) -> IO[bytes]:
+    if str(path) != STDIN and path.is_file():
+        return path.open("rb")
+    with nullcontext(sys.stdin.buffer) if str(path) == STDIN else path.open("rb") as pipe:
+        copy = tempfile.TemporaryFile()  # noqa: SIM115
+        shutil.copyfileobj(pipe, copy)
+    copy.flush()
     return copy
 
 
 def _text(file: IO[bytes], name: str) -> IO[str]:
+    file.seek(0)
     head = file.read(_HEAD_BYTES)
     file.seek(0)
     if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -110,13 +129,13 @@ def _json_array(lines: Iterator[str], name: str) -> Iterator[Record]:
         yield number, value
 
 
-def _header(head: list[str], known: Collection[str], name: str) -> tuple[int, str]:
+def _header(head: list[str], name: str) -> tuple[int, str]:
     """The index and the separator of the line that names the most known columns."""
     best = (0, 0, 0, "")
     for index, line in enumerate(head):
         for separator in _SEPARATORS:
             cells = next(csv.reader([line[:20_000]], delimiter=separator, skipinitialspace=True), [])
-            hits = len({column_name(cell) for cell in cells}.intersection(known))
+            hits = len({column_name(cell) for cell in cells}.intersection(_HEADINGS))
             best = max(best, (hits, -index, len(cells), separator))
     hits, index, width, separator = best
     if not hits:

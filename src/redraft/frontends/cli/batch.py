@@ -39,11 +39,13 @@ KEYWORDS = (
     groups.CALLS,
     _BUDGET,
 )
-TaskFile = Annotated[Path, typer.Argument(metavar="TASKS", help="A JSON Lines or CSV file. - reads stdin.")]
+TasksArgument = Annotated[
+    Path, typer.Argument(metavar="TASKS", help="A JSON Lines or CSV file. - reads stdin.")
+]
 
 
 @groups.taking(*KEYWORDS, groups.only(groups.OUTPUT, "quiet"))
-def batch(tasks: TaskFile, **flags: Any) -> int:
+def batch(tasks: TasksArgument, **flags: Any) -> int:
     """Run every task in a file, writing a line of JSON or a CSV row for each."""
     from redraft.blocking import wait_for
     from redraft.experiments.batch import run_batch

@@ -49,7 +49,7 @@ class BatchProgress:
                     f"tokens {wording.tokens(tally.usage).value}",
                     self._cost(),
                     wording.duration(time.monotonic() - tally.started),
-                    wording.models(tally.models),
+                    tally.models,
                 )
                 lines.append(say(" · ".join(filter(None, facts)), "dim"))
             emit(self._console, lines)
@@ -66,7 +66,7 @@ class BatchProgress:
         filled = width * tally.done // tally.total
         full, empty = ("━", "─") if self._console.encoding.startswith("utf") else ("#", "-")
         bar = Text.assemble((full * filled, "cyan"), (empty * (width - filled), "dim"), " ", self._pace())
-        lines = [bar, self._verdicts(), say(wording.models(tally.models), "dim")]
+        lines = [bar, self._verdicts(), say(tally.models, "dim")]
         if tally.slowed_to:
             lines.append(
                 Text(f"Rate limited: slowed to {wording.count(tally.slowed_to, 'call')} at once", "yellow")
@@ -95,7 +95,7 @@ class BatchProgress:
         parts = [
             Text(f"{number:,} {verdict}", COLOUR[tone])
             for verdict, tone in wording.VERDICT_TONE.items()
-            if (number := tally.verdicts[verdict])
+            if (number := tally.verdicts[verdict]) and tally.shows_verdicts
         ]
         if tally.failing:
             parts.append(Text(f"{tally.failing:,} failing a check", "yellow"))

@@ -1,0 +1,38 @@
+"""One draft for all the arms that would have asked for it in the same way."""
+
+from redraft.core import prompts
+from redraft.core.protocols import Step
+from redraft.core.record import Progress, Run, Version
+from redraft.inputs.tasks import digest
+
+_WRITER_SETTINGS = {"temperature", "reasoning_effort", "seed", "max_tokens"}
+
+
+def writer_of(run: Run) -> str:
+    """Equal for runs that send the same first prompt to the same model."""
+    fresh = run._with(versions=(), progress=Progress())
+    settings = run.settings.model_dump(include=_WRITER_SETTINGS)
+    return digest([prompts.draft(fresh, Step("draft")), run.settings.models["writer"], settings])
+
+
+def with_draft_of(donor: Run, run: Run) -> Run:
+    """A new run as it would be had it written the donor's draft, with the calls that this took."""
+    if not donor.versions:
+        failure = {name: getattr(donor, name) for name in ("stop_reason", "error", "error_kind", "seconds")}
+        return run._with(calls=donor.calls, **failure)
+    count = next(n for n, call in enumerate(donor.calls, 1) if call.step == "draft" and call.status == "ok")
+    calls, draft = donor.calls[:count], donor.versions[0]
+    unchecked = Version(
+        text=draft.text,
+        explanation=draft.explanation,
+        passages=draft.passages,
+        words=draft.words,
+        unusable=None if calls[-1].finish == "stop" else draft.unusable,
+    )
+    return run._with(
+        versions=(unchecked,),
+        best=0,
+        calls=calls,
+        seconds=sum(call.seconds for call in calls),
+        progress=Progress(window=donor.progress.window, digest=donor.progress.digest),
+    )

@@ -1,0 +1,131 @@
+"""An evaluation: each task under every arm, from the same draft, scored alike."""
+
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+from redraft.core.errors import ModelError, UsageError, did_you_mean
+from redraft.core.plan import Plan, next_step
+from redraft.core.protocols import Step
+from redraft.core.record import Run
+from redraft.experiments import scoring
+from redraft.experiments.arms import DEFAULT_ARMS, Arm, read_arms
+from redraft.experiments.drafts import with_draft_of, writer_of
+from redraft.experiments.engine import Engine, failed, tokens_spent
+from redraft.experiments.executors import Executor, executor_at
+from redraft.experiments.formats import Result
+from redraft.experiments.outcomes import Outcomes, opened_outcomes
+from redraft.experiments.setup import Setup, with_files_read
+from redraft.experiments.tally import Tally
+from redraft.inputs.tasks import Row, TaskList, Tasks
+from redraft.inputs.tasks_table import ASKED, HIDDEN, TaskFile, column_name
+from redraft.session import Session
+
+# Far more than a match needs; it ends the drawing if a server reports that replies take no tokens.
+_MOST_DRAWS = 500
+
+
+@asynccontextmanager
+async def evaluated(
+    source: Tasks | TaskFile,
+    specs: Sequence[str],
+    options: Mapping[str, Any],
+    tally: Tally,
+    scorer: scoring.Scorer | None = None,
+) -> AsyncIterator[Outcomes]:
+    """Run what is missing, and give the outcomes, which can be read while the context lasts."""
+    arms, options = read_arms(specs or DEFAULT_ARMS, options), with_files_read(options)
+    with executor_at(options.get("ray")) as executor:
+        shared = Setup(options, executor)
+        setups = {arm.name: _setup(arm, options, executor) for arm in arms}
+
+        def vet(row: Row) -> None:
+            for setup in (shared, *setups.values()):
+                setup.vet(row)
+            scoring.vet(row, shared)
+
+        with (
+            TaskList(source, (*ASKED, *HIDDEN), vet) as tasks,
+            opened_outcomes(tasks, arms, setups, options, tally) as outcomes,
+        ):
+            _mention_near_misses(tasks, tally)
+            await outcomes.complete(lambda row, engine: _Trial(row, outcomes, engine, shared, scorer).run())
+            yield outcomes
+
+
+def _setup(arm: Arm, options: Mapping[str, Any], executor: Executor) -> Setup:
+    setup = Setup({**options, **arm.own}, executor, arm.name)
+    setup.own_recipe = arm.own.get("recipe")
+    if arm.match:
+        setup.settings = setup.settings._with(rounds=_MOST_DRAWS)
+    return setup
+
+
+def _mention_near_misses(tasks: TaskList, tally: Tally) -> None:
+    for column in tasks.columns:
+        if (name := column_name(column)).startswith("hidden"):
+            tally.notice(f"The column '{column}' scores nothing.{did_you_mean(name, HIDDEN)}")
+
+
+@dataclass(slots=True)
+class _Trial:
+    """One task's arms, one after another: each then finds the last one's prompt in a local model's cache."""
+
+    row: Row
+    outcomes: Outcomes
+    engine: Engine
+    shared: Setup
+    scorer: scoring.Scorer | None
+
+    async def run(self) -> None:
+        row, outcomes = self.row, self.outcomes
+        marking = scoring.Marking(row, self.shared, self.engine, self.scorer)
+        runs = {arm.name: outcomes.run(row, arm) for arm in outcomes.arms if outcomes.has(row, arm)}
+        for arm in sorted(outcomes.arms, key=lambda arm: arm.match is not None):
+            if arm.name in runs:
+                continue
+            result = await self._scored(arm, runs, marking)
+            if result:
+                self.engine.record(result)
+            if not (result and result.finished):
+                return
+            runs[arm.name] = result.run
+
+    async def _scored(self, arm: Arm, runs: Mapping[str, Run], marking: scoring.Marking) -> Result | None:
+        row, setup = self.row, self.outcomes.setups[arm.name]
+        session = _from_shared_draft(setup.session(row), runs)
+        plan = _until_spent(tokens_spent(runs[arm.match])) if arm.match else next_step
+        spent = self.engine.results.spent((row.id, arm.name))
+        result: Result | None = Result(
+            session.run, row.fingerprint, setup.fingerprint, False, spent, row.carried, arm.name
+        )
+        try:
+            await marking.open()
+            result = await self.engine.attempt(row, setup, session, plan)
+            if not (result and result.finished):
+                return result
+            return replace(result, score=await marking.score(result.run))
+        except ModelError:
+            raise
+        except Exception as error:
+            self.engine.tally.bad_input |= isinstance(error, UsageError)
+            return result and replace(result, run=failed(result.run, error), finished=False)
+
+
+def _from_shared_draft(session: Session, runs: Mapping[str, Run]) -> Session:
+    if session.run.task.draft is not None:
+        return session
+    writer = writer_of(session.run)
+    donor = next((run for run in runs.values() if writer_of(run) == writer), None)
+    return replace(session, run=with_draft_of(donor, session.run)) if donor else session
+
+
+def _until_spent(tokens: int) -> Plan:
+    def plan(run: Run) -> Step | None:
+        step = next_step(run)
+        if step and step.kind == "draft" and run.versions and tokens_spent(run) >= tokens:
+            return Step("stop", reason="budget")
+        return step
+
+    return plan

@@ -1,0 +1,90 @@
+"""The results of every task under every arm: which are missing, and reading back those that are not."""
+
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from redraft.core.errors import UsageError
+from redraft.core.record import Run
+from redraft.experiments.arms import Arm
+from redraft.experiments.batch import limits_from, output_from, refuse_changed
+from redraft.experiments.engine import Engine, Limits
+from redraft.experiments.formats import JsonLines
+from redraft.experiments.results import Results, opened_results
+from redraft.experiments.setup import Setup, model_names
+from redraft.experiments.tally import Tally
+from redraft.inputs.tasks import Row, TaskList
+
+Scored = tuple[Run, dict[str, Any]]
+
+
+@dataclass(frozen=True, slots=True)
+class Outcomes:
+    tasks: TaskList
+    arms: Sequence[Arm]
+    setups: Mapping[str, Setup]
+    results: Results
+    limits: Limits
+    tally: Tally
+
+    def has(self, row: Row, arm: Arm) -> bool:
+        entry = self.results.entries.get((row.id, arm.name))
+        return entry is not None and entry.finished
+
+    def run(self, row: Row, arm: Arm) -> Run:
+        return self._scored(row, arm)[0]
+
+    def __iter__(self) -> Iterator[tuple[Row, list[Scored]]]:
+        """The tasks that every arm has finished, each with a scored run for each arm."""
+        for row in filter(self._is_complete, self.tasks):
+            yield row, [self._scored(row, arm) for arm in self.arms]
+
+    async def complete(self, work: Callable[[Row, Engine], Awaitable[None]]) -> None:
+        setups = list(self.setups.values())
+        engine = Engine(setups, self.results, self.limits, setups[0].executor.cores, self.tally)
+        if self.tally.left:
+            missing = (row for row in self.tasks if not self._is_complete(row))
+            await engine.each(missing, lambda row: work(row, engine))
+
+    def _is_complete(self, row: Row) -> bool:
+        return all(self.has(row, arm) for arm in self.arms)
+
+    def _scored(self, row: Row, arm: Arm) -> Scored:
+        data = self.results.data((row.id, arm.name))
+        return Run.model_validate(data), data["score"]
+
+
+@contextmanager
+def opened_outcomes(
+    tasks: TaskList,
+    arms: Sequence[Arm],
+    setups: Mapping[str, Setup],
+    options: Mapping[str, Any],
+    tally: Tally,
+) -> Iterator[Outcomes]:
+    """Refuses earlier results that could not fairly be set beside new ones."""
+    output = output_from(options)
+    if output and output.suffix.lower() in (".csv", ".html"):
+        raise UsageError(
+            "An eval keeps whole runs. Give -o a .jsonl file; --json and --html give the report."
+        )
+    for arm in arms:
+        setups[arm.name].rival = setups.get(arm.match or "")
+    with opened_results(output, JsonLines()) as results:
+        if any(not arm for _, arm in results.entries):
+            raise UsageError(f"{results.name} holds the results of a batch. Use another -o.")
+        outcomes = Outcomes(tasks, arms, setups, results, limits_from(options), tally)
+        for row in tasks:
+            for arm in (arm for arm in arms if outcomes.has(row, arm)):
+                entry = results.entries[row.id, arm.name]
+                refuse_changed(row, entry, tasks, results)
+                if entry.settings != setups[arm.name].fingerprint:
+                    raise UsageError(
+                        f"{results.name} holds results of the arm '{arm.name}' with other options, "
+                        "prompts or models. Give the arm a new name=, or use another -o."
+                    )
+                tally.count(entry, earlier=True)
+        tally.total = len(tasks) * len(arms)
+        tally.models = model_names(setups.values())
+        yield outcomes

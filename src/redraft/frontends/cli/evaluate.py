@@ -1,0 +1,68 @@
+"""`redraft eval`: does reflection pay on these tasks, and can this judge be trusted?"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from redraft.frontends.cli import batch, output
+from redraft.frontends.cli import flags as groups
+
+if TYPE_CHECKING:
+    from redraft.experiments.judges import JudgeReport
+    from redraft.experiments.report import Report
+    from redraft.experiments.tally import Tally
+
+_ARMS = groups.group(
+    "Eval",
+    arm=(
+        list[str],
+        "OPTIONS",
+        "Such as strategy=classic,rounds=1 or recipe=FILE or model=M. Default: the four strategies.",
+    ),
+    json=(bool, "", "Print the report as JSON."),
+    html=(Path, "FILE", "Write the report, with a plot and every receipt, as one page."),
+)
+
+
+@groups.taking(_ARMS, *batch.KEYWORDS, groups.only(groups.OUTPUT, "quiet"))
+def evaluate(tasks: batch.TasksArgument, **flags: Any) -> int:
+    """Compare strategies, recipes or models on your tasks, or test a judge on labelled pairs."""
+    from redraft.blocking import wait_for
+    from redraft.models.keys import redact
+    from redraft.views.evaluation import sheet
+    from redraft.views.terminal.evaluation import print_sheet
+
+    options = batch.options_from(tasks, flags)
+    with batch.watched(options, flags, "run") as tally:
+        report, page = wait_for(_report(tasks, options, flags, tally))
+    if flags["json"]:
+        output.put(redact(output.as_json(report)))
+    elif str(flags["html"]) != "-":
+        print_sheet(output.console(stderr=False), sheet(report))
+    saved = page is None or output._written(flags["html"], lambda: redact(page))
+    if tally.bad_input or not saved:
+        return output.BAD_USAGE
+    if not tally.left:
+        return 0
+    return output.CHECK_FAILED if tally.out_of_budget else output.MODEL_FAILED
+
+
+async def _report(
+    path: Path, options: Mapping[str, Any], flags: Mapping[str, Any], tally: Tally
+) -> tuple[Report | JudgeReport, str | None]:
+    from redraft.experiments.evaluation import evaluated
+    from redraft.experiments.judges import judge_report, judged
+    from redraft.experiments.report import report
+    from redraft.inputs.tasks_table import TaskFile
+
+    with TaskFile(path) as file:
+        pairs = "output_1" in file.columns()
+        async with (judged if pairs else evaluated)(file, flags["arm"] or (), options, tally) as outcomes:
+            found = judge_report(outcomes) if pairs else report(outcomes)
+            if not flags["html"]:
+                return found, None
+            from redraft.views.html.evaluation import evaluation_page
+
+            return found, evaluation_page(found, outcomes)
