@@ -148,6 +148,11 @@ async def test_a_changed_helper_shows_in_the_function_that_uses_it():
     assert result.blind_difference == ("after(0)", "1", "2")
 
 
+async def test_scripts_are_compared_by_what_they_print():
+    assert (await contrast("print(1 + 1)", "print(2)")).difference is None
+    assert (await contrast("print(1 + 1)", "print(3)")).blind_difference[1:] == ("'2\\n'", "'3\\n'")
+
+
 async def test_only_formatting_is_equivalent():
     assert (await contrast("def f(x): return ( x+1 )", "def f(x):\n    return x + 1\n")).equivalent
     assert not (await contrast(FIB, f"# Slow.\n{FIB}")).equivalent

@@ -86,6 +86,11 @@ async def test_a_script_may_wait_for_input_but_not_be_wrong():
     assert (await findings("print(undefined)"))["imports"].status == "fail"
 
 
+async def test_a_rule_about_one_argument_is_no_example():
+    found = await findings("def power(x, n):\n    return x**n", "Write power(x, n). For n = 0, return 1.")
+    assert list(found) == ["parses", "imports", "signature power"]
+
+
 async def test_nothing_is_read_from_the_request_without_infer():
     assert list(await findings(RIGHT, REQUEST, infer=False)) == ["parses", "imports"]
 

@@ -15,6 +15,7 @@ from redraft.core.task import Document, Recipe, Task
         ('def a(x):\n    return x\n\ndef b(y):\n    """Undo a."""\n', ["def b(y)"]),
         ("Write a function called slugify that lowers text.", ["function called slugify"]),
         ("Write a Python function that adds.", []),
+        ("Integrate the function f(x) = x^2.", []),
         ("Write function(s) for this, in O(n).", []),
         ("Sort it without using the function sorted(xs).", []),
         ("Write tests for this:\ndef f(x):\n    return x\n", []),

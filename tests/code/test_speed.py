@@ -35,10 +35,12 @@ async def test_an_answer_of_exponential_size_is_not_a_fault():
     assert (await findings(code, measure=("speed",)))["speed"].status == "pass"
 
 
+@pytest.mark.parametrize("set_up", ["", "SLOW = sum(range(2_000_000))\n"])
 @pytest.mark.parametrize("code", [MEMO, CACHED])
-async def test_a_cache_does_not_pass_for_constant_time(code):
-    speed = (await findings(code, measure=("speed",)))["speed"]
-    assert not speed.detail.startswith(("constant", "logarithmic", "exponential"))
+async def test_a_cache_does_not_pass_for_constant_time(set_up, code):
+    speed = (await findings(set_up + code, measure=("speed",)))["speed"]
+    assert speed.status == "pass"
+    assert not speed.detail.startswith(("constant", "logarithmic"))
 
 
 async def test_growth_beyond_what_the_request_asks_for_fails():

@@ -6,7 +6,7 @@ import builtins
 import re
 
 from redraft.checks.code import names, seeds
-from redraft.checks.code.examples import read_examples
+from redraft.checks.code.examples import read_examples, without_rules
 from redraft.checks.code.expectations import Expectations
 from redraft.checks.code.lint import lint
 from redraft.checks.code.measure import Measurements
@@ -15,7 +15,9 @@ from redraft.checks.code.project import Project
 from redraft.checks.code.runner import Result, Runner
 from redraft.checks.code.signature import check_signature, read_signatures
 from redraft.checks.code.source import fingerprint, is_script, names_bound, parse, syntax_error
+from redraft.checks.code.speed import unknown
 from redraft.checks.code.tests import UserTests
+from redraft.checks.code.values import show
 from redraft.core.errors import UsageError
 from redraft.core.evidence import Contrast, Finding, Status
 from redraft.core.protocols import Report, Subject
@@ -36,28 +38,25 @@ class PythonChecks:
         self._tests = UserTests(task, project, self._sandbox)
         request = task.request if task.infer else ""
         self._signatures, declared = read_signatures(request, editing=task.draft is not None)
-        examples = read_examples(request, declared)
+        required = min((signature.required for signature in self._signatures), default=0)
+        examples = without_rules(read_examples(request, declared), required)
         self._examples = Expectations(examples, request, declared)
         offered = names.public_names(task.draft.text, task.request) if task.draft else []
         helpers = names.helpers(task)
         self._names = [name for name in offered if name not in helpers]
-        known = [
-            *seeds.from_examples(examples),
-            *(s for test in task.tests for s in seeds.from_tests(test.text)),
-        ]
+        known = seeds.from_examples(examples)
+        known += [seed for test in task.tests for seed in seeds.from_tests(test.text)]
         asked = [*(s.name for s in self._signatures), *(e.name for e in examples), *declared]
         asked += re.findall(r"(\w+)[(`]", request[:20_000])
         preferred = (task.function,) if task.function else tuple(asked)
         self._measure = Measurements(task, request, self._runner, known, preferred)
-        keep = [f"Keep these public names: {names.listing(self._names)}."] * bool(
-            self._names and not task.function
-        )
-        self._kept = tuple(keep)
 
     @property
     def brief(self) -> Brief:
         """Only after `open` does it name the functions that the tests use."""
-        return Brief(requirements=(*self._kept, *self._tests.requirements))
+        at_risk = self._names and not self._task.function
+        keep = [f"Keep these public names: {names.listing(self._names)}."] if at_risk else []
+        return Brief(requirements=(*keep, *self._tests.requirements))
 
     async def open(self) -> None:
         await self._tests.open()
@@ -105,11 +104,7 @@ class PythonChecks:
     async def _lint(self, code: str, error: SyntaxError | None) -> list[Finding]:
         if "lint" not in self._task.recipe.measure:
             return []
-        return [
-            _not_run("lint", "unknown", "it does not parse")._with(tier="measured")
-            if error
-            else await lint(code)
-        ]
+        return [unknown("lint", "not run: it does not parse") if error else await lint(code)]
 
     async def contrast(self, incumbent: str, candidate: str, inputs: tuple[str, ...]) -> Contrast:
         before, after = parse(incumbent), parse(candidate)
@@ -122,6 +117,11 @@ class PythonChecks:
         trials = await asyncio.gather(self._runner.run(incumbent), self._runner.run(candidate))
         if not all(trial.imported.returned for trial in trials):
             return Contrast()
+        old, new = (trial.imported.printed for trial in trials)
+        if is_script(before) and old != new:
+            shown = show(old, 200), show(new, 200)
+            told = "the script prints {} in the earlier version and {} in the new one".format(*shown)
+            return Contrast(difference=told, blind_difference=("what the script prints", *shown))
         return await self._measure.contrast(incumbent, candidate, inputs)
 
 

@@ -18,6 +18,7 @@ _NAMED = (
     r"""|\b(?:name|call) (?:it|the function) [`'"]([A-Za-z_]\w*)[`'"]"""
     r"|\b(?:write|implement|create|define) an? (?:python )?function ([a-z]+_\w+)"
 )
+_USES = r"(?i)\b(?:us(?:e|es|ing)|calls?|like|built-?in|given|takes|accepts|wraps|tests for)\b[\w ]{0,16}$"
 _GRAMMAR = {"by", "with", "from", "in", "on", "once", "twice", "when", "after", "before", "as", "the", "at"}
 _RESHAPES = (
     r"\brenam|\b(?:add|remove|drop|change|swap|reorder)\b[^.\n]{0,40}\b(?:parameter|argument|signature)"
@@ -36,6 +37,11 @@ class Signature:
     def check(self) -> str:
         return f"signature {self.name}"
 
+    @property
+    def required(self) -> int:
+        """How many arguments every call must give."""
+        return list(_parameters(self.arguments).values()).count(False) if self.arguments else 0
+
 
 def read_signatures(request: str, *, editing: bool) -> tuple[list[Signature], list[str]]:
     """The signatures that are asked for, and the name of every function that the request declares.
@@ -51,7 +57,8 @@ def read_signatures(request: str, *, editing: bool) -> tuple[list[Signature], li
                 wanted[found.name] = found
     for match in re.finditer(_INLINE, request, re.IGNORECASE):
         found = _header(request, match.start(1), match.end())
-        if found and found.name not in declared and not _is_used(request, match.start()):
+        formula = re.compile(r"`? ?= ").match(request, bracket_end(request, match.end()) or 0)
+        if found and not formula and found.name not in declared and not _is_used(request, match.start()):
             wanted.setdefault(found.name, found)
     for match in re.finditer(_NAMED, request, re.IGNORECASE):
         name = match[1] or match[2] or match[3]
@@ -65,10 +72,7 @@ def read_signatures(request: str, *, editing: bool) -> tuple[list[Signature], li
 
 def _is_used(request: str, start: int) -> bool:
     """Whether the words before it speak of calling some other function, not of writing this one."""
-    before = request[max(0, start - 40) : start]
-    return bool(
-        re.search(r"(?i)\b(?:us(?:e|es|ing)|calls?|like|built-?in|given|takes|accepts)\b[\w ]{0,16}$", before)
-    )
+    return bool(re.search(_USES, request[max(0, start - 40) : start]))
 
 
 def _header(request: str, start: int, bracket: int) -> Signature | None:

@@ -88,6 +88,8 @@ def unordered(value: Any) -> Any:
 
 
 def clip(text: str, width: int = 80) -> str:
+    # A lone surrogate, from an error message for one, could not be saved or sent to a model.
+    text = text.encode(errors="backslashreplace").decode()
     return text if len(text) <= width else f"{text[: width - 16]} ... {text[-11:]}"
 
 

@@ -9,7 +9,7 @@ from redraft.checks.code.examples.example import Example, Found
 from redraft.checks.code.source import calls_in, parse
 from redraft.checks.code.values import same
 
-__all__ = ["Example", "read_examples"]
+__all__ = ["Example", "read_examples", "without_rules"]
 
 MOST = 100
 _ONE_TERM = r"(?i)\bn`?-?th\b|\b(?:returns?|computes?|calculates?) `?\w+\(n\)"
@@ -34,6 +34,17 @@ def read_examples(request: str, declared: list[str]) -> list[Example]:
         r"(?i)linked.list|ListNode|TreeNode|binary (?:search )?tree|stdin|standard input", request
     )
     return _consistent([e for e in examples if _on_topic(e, declared) and (e.source or not notation)])[:MOST]
+
+
+def without_rules(examples: list[Example], required: int) -> list[Example]:
+    """Drops "for n = 0, return 1" where the function takes more than `n`: that is a rule, not a call."""
+    counts = [len(e.arguments.args) + len(e.arguments.kwargs) if e.arguments else 0 for e in examples]
+    least = required or min((count for count, e in zip(counts, examples, strict=True) if e.name), default=0)
+    return [
+        example
+        for example, count in zip(examples, counts, strict=True)
+        if example.source or count >= least or not (example.arguments and example.arguments.kwargs)
+    ]
 
 
 def _is_mathematics(example: Example, request: str, declared: list[str]) -> bool:

@@ -14,7 +14,7 @@ from redraft.checks.code.literals import (
 )
 
 _MARK = r"[ \t`*]{0,12}"
-_ARROW = r"(?:[-=–—~]{1,3}>|[→⇒⟶⟹➞➔➜➝➡⮕↦⇨⇾⟼⭢]\ufe0f?|\\(?:to|rightarrow)\b)"
+_ARROW = r"(?:[-=–—~]{1,3}>|[→↠↣↦⇀⇒⇛⇝⇢⇨⇾⟶⟹⟼⭢⮕▶►➔-➾🡒🡢🠖]\ufe0f?|\\(?:to|rightarrow)\b)"
 _MODAL = r"(?:should|must|shall|will|would|has to|needs to|ought to|is expected to|to)"
 _VERB = r"(?:return|give|yield|produce|output|equal|evaluate to|result in|print|become)"
 _VERBS = r"(?:returns|gives|yields|produces|outputs|equals|evaluates to|results in|prints|becomes|is)"
@@ -37,9 +37,11 @@ _CORRECTED = (
     rf"[`,;.]{{0,2}} ?\(?(?:but |when |whereas )?(?:it |I )?(?:{_MODAL} (?:be|{_VERB})|expected:?){_MARK}"
 )
 _COMPLAINT = (
-    r"\b(?:currently|right now|at the moment|today|wrong(?:ly)?|incorrect(?:ly)?|bugs?|buggy|broken|fix|why"
-    r"|crash\w*|fails?|problem|used to|never|not(?: true)? that|if|when|unless|suppose|assume)\b"
+    r"\b(?:currently|right now|at the moment|wrongly|incorrectly|bugs?|buggy|used to|problem is"
+    r"|not(?: true)? that|if|when|unless|suppose|assume)\b"
 )
+_TROUBLE = r"\b(?:fix|why|wrong|incorrect|broken|crash\w*|fails?|today)\b"
+"""After these, "f(2) returns 5" reports a fault, while "f(2) == 4" still states a wish."""
 _DISOWNED = r"(?i)\b(?:wrong|incorrect|bug|instead of|rather than)\b|, not\b"
 _INTENT = (
     r"\b(?:so that|such that|so|make|ensure|e\.g\.|examples?|for instance|should|must|expect\w*|want)(?!\w)"
@@ -68,7 +70,7 @@ def _calls(text: str) -> Iterator[Found]:
             continue
         try:
             if said.re is raises:
-                if said["modal"] or not _complains(before):
+                if said["modal"] or not _complains(before, worded=True):
                     yield start, said.end(), example_of(node, "raises", said["name"], typed=True)
                 continue
             value, stop = _answer(text, said, before)
@@ -83,10 +85,11 @@ def _answer(text: str, said: re.Match[str], before: str) -> tuple[Any, int]:
     if correction := re.compile(_CORRECTED, re.IGNORECASE).match(text, stop):
         value, stop = answer_at(text, correction.end())
     elif not re.search(_MODAL, said[0]):
-        after = re.split(r"\n|\w\(", text[stop : stop + 60])[0]
+        after = re.split(r"\n|\w\(|\. (?!Th(?:is|at) is|It is)", text[stop : stop + 60])[0]
         disowned = re.search(_DISOWNED, after)
-        contrasted = re.search("[a-z]", said[0]) and re.match(r"`?,? but \w", after)
-        if disowned or contrasted or _complains(before):
+        worded = bool(re.search("[a-z]", said[0]))
+        contrasted = worded and re.match(r"`?,? but \w", after)
+        if disowned or contrasted or _complains(before, worded=worded):
             raise NotLiteral
     elif re.compile(r"`?,? (?:instead of|rather than|not) ").match(text, stop):
         return value, stop
@@ -95,7 +98,7 @@ def _answer(text: str, said: re.Match[str], before: str) -> tuple[Any, int]:
     return value, stop
 
 
-def _complains(before: str) -> bool:
+def _complains(before: str, *, worded: bool) -> bool:
     """Whether the last cue in the sentence so far marks a fault or a condition, rather than a wish."""
     sentence = re.split(r"(?<!e\.g)[.!?]\s|\n", before)[-1]
     if len(sentence.strip(" \t-*>`")) == 0:
@@ -103,7 +106,8 @@ def _complains(before: str) -> bool:
         return bool(
             re.search(r"(?i)\b(?:current(?:ly)?|actual|wrong|buggy|incorrect)\b[^.]{0,30}:$", heading)
         )
-    cues = list(re.finditer(rf"({_COMPLAINT})|{_INTENT}", sentence, re.IGNORECASE))
+    faults = f"{_COMPLAINT}|{_TROUBLE}" if worded else _COMPLAINT
+    cues = list(re.finditer(rf"({faults})|{_INTENT}", sentence, re.IGNORECASE))
     if cues and cues[-1][0].lower() in ("if", "when", "unless"):
         return len(sentence) - cues[-1].end() <= 2
     return bool(cues and cues[-1][1])
@@ -136,7 +140,9 @@ def _described(text: str) -> Iterator[Found]:
     ):
         sentence = re.split(r"[.!?]\s|\n", text[max(0, match.start() - 200) : match.start()])[-1]
         # "If n = 0, return 1" may be a rule about one argument of several, or about a step on the way.
-        if match[0][:2].lower() not in ("if", "wh") or re.search(r"(?i)example|e\.g|instance", sentence):
+        cued = re.search(r"(?i)example|e\.g|instance|\binput\b", sentence + match[0])
+        outputs = re.compile(r"[^.\n]{0,80}\bthe (?:output|result)\b").match(text, match.end())
+        if match[0][:2].lower() not in ("if", "wh") or cued or outputs:
             yield from _unnamed(text, match.start(), match.end(), _OUTCOME)
 
 

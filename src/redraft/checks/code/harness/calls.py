@@ -17,12 +17,13 @@ Record = dict[str, Any]
 
 def main(payload: dict[str, Any], send: Callable[[Record], None]) -> None:
     try:
-        with captured(), limit(payload["import_seconds"]):
+        random.seed(0)
+        with captured() as printed, limit(payload["import_seconds"]):
             module = importlib.import_module(payload["module"])
     except BaseException as error:
         send(_failure(error, payload["module"]))
         return
-    send({"status": "returned"})
+    send({"status": "returned", "printed": printed.text})
     spent = payload["spent"]
     for probe in payload["probes"]:
         if spent.get(probe["group"], 0) >= probe["budget"]:

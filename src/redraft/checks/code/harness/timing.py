@@ -9,8 +9,10 @@ import random
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from copy import copy
 from functools import partial
-from types import ModuleType
+from time import thread_time
+from types import FunctionType, ModuleType
 from typing import Any
 
 from . import meters, sized
@@ -19,20 +21,40 @@ from .guard import OutOfTime, captured, namespace
 _LONG_ENOUGH = 3e-3
 _TOO_LONG = 0.1
 _CALL_LIMIT = 0.25
+_COSTLY_BUILD = 0.01
 _FEWEST_POINTS = 5
 _BIG_INTEGER_BITS = 500
 
 
 class _Version:
-    """Hands out the module. One that keeps state is built afresh each time, so no cache is ever warm."""
+    """Hands out the module. One that keeps state is built afresh each time, so no cache is ever warm.
+
+    Where that would take too long, the caches that can be found are emptied instead.
+    """
 
     def __init__(self, name: str, source: str, stateful: bool) -> None:
         self._original = importlib.import_module(name)
         self._code = compile(source, self._original.__file__ or name, "exec", dont_inherit=True)
-        self._shared = None if stateful else self._build()
+        started = thread_time()
+        self._shared = self._build()
+        self._rebuilds = stateful and thread_time() - started < _COSTLY_BUILD
+        self.batches = self._rebuilds or not stateful
+        """Whether several calls can be prepared at once without one warming a cache for the next."""
+        values = [value for name, value in vars(self._shared).items() if stateful and name != "__builtins__"]
+        values += [d for f in values if isinstance(f, FunctionType) for d in f.__defaults__ or ()]
+        self._caches = [value for value in values if hasattr(type(value), "cache_clear")]
+        self._tables = [(value, copy(value)) for value in values if isinstance(value, (dict, list, set))]
 
     def module(self) -> ModuleType:
-        return self._shared or self._build()
+        if self._rebuilds:
+            return self._build()
+        for cache in self._caches:
+            cache.cache_clear()
+        for table, original in self._tables:
+            if len(table) != len(original):
+                table.clear()
+                (table.extend if isinstance(table, list) else table.update)(original)
+        return self._shared
 
     def _build(self) -> ModuleType:
         module = sys.modules[self._original.__name__] = ModuleType(self._original.__name__)
@@ -51,6 +73,7 @@ class _Generated:
         self._arguments = sized.arguments(work["slots"], size, work["family"])
         self._saved = pickle.dumps(self._arguments)
         self._mutates = True
+        self.batches = version.batches
 
     def __call__(self) -> meters.Call:
         function = eval(self._callee, vars(self._version.module()))
@@ -104,8 +127,8 @@ def survey(payload: dict[str, Any], send: Callable[[Any], None]) -> None:
         for _ in range(3):
             for size, prepare in rungs.items():
                 if times[size] < _TOO_LONG / 4:
-                    with suppress(Exception, OutOfTime):
-                        times[size] = min(times[size], meters.seconds(prepare, times[size], _CALL_LIMIT))
+                    with suppress(Exception):
+                        times[size] = min(times[size], _timed(prepare, times[size], _CALL_LIMIT))
         counted, peaks = [], []
         with suppress(Exception, OutOfTime):
             for size, prepare in rungs.items():
@@ -185,6 +208,6 @@ def _entry(payload: dict[str, Any], index: int, largest: int = sys.maxsize) -> m
 
 def _timed(prepare: meters.Prepare, expected: float, most: float) -> float:
     try:
-        return meters.seconds(prepare, expected, most)
+        return meters.seconds(prepare, expected if getattr(prepare, "batches", False) else 1, most)
     except OutOfTime:
         return most
