@@ -44,17 +44,29 @@ export function setUpForm(setup) {
   }
   for (const example of EXAMPLES) {
     const label = make("b", {}, capital(example.recipe));
-    byId("examples").append(make("button", { onclick: () => fill(example) }, label, example.request));
+    byId("examples").append(make("button", { onclick: () => tryExample(example) }, label, example.request));
   }
   byId("reset-prompts").onclick = () => {
     edits.set(chosen().name, {});
     showRecipe();
   };
+  for (const section of form.querySelectorAll("details")) {
+    section.ontoggle = () => section.open && section.scrollIntoView({ block: "nearest" });
+  }
   form.oninput = markFilled;
   form.onkeydown = (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
   };
   showRecipe();
+}
+
+function tryExample(example) {
+  const leftOver = TEXTS.filter((name) => EXAMPLES.some((other) => other[name] === byId(name).value));
+  for (const name of leftOver) {
+    byId(name).value = "";
+    byId(name).closest("details")?.removeAttribute("open");
+  }
+  fill(example);
 }
 
 /** Only the fields that are named change, so nothing else that was typed is lost. */

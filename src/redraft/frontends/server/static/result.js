@@ -15,8 +15,7 @@ export function showResult(view, title) {
 /** A receipt puts the evidence first. Here the reader came for the text. */
 function leadWithTheText(receipt) {
   const text = receipt.querySelector(".redraft > section:has(> .prose, > .listing, > details > :is(.prose, .listing))");
-  const first = receipt.querySelector(".redraft > section:not(.request)");
-  if (text && text !== first) first.before(text);
+  if (text) receipt.querySelector(".glance")?.after(text);
 }
 
 async function copy(text) {
