@@ -1,4 +1,4 @@
-"""The MCP server: `run`, `check` and `compare` as tools. Every argument is a text, never a file or a command."""
+"""The MCP server: `run`, `check` and `compare` as tools. Arguments are texts, never files or commands."""
 
 import ast
 import asyncio
@@ -6,7 +6,7 @@ import inspect
 import itertools
 import re
 import warnings
-from collections.abc import Coroutine, Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from importlib import metadata
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -31,8 +31,8 @@ _SECONDS_BETWEEN_REPORTS = 10
 _DEFINITION = re.compile(r"^(?:(?:async )?def \w+\(|class \w+[(:]|from [\w.]+ import \w)", re.MULTILINE)
 _LISTS = ("source", "tests", "require", "bench")
 _INSTRUCTIONS = (
-    "redraft judges code and prose on evidence: it runs tests, measures speed and checks stated limits. After "
-    "you edit something, call compare with the old and the new text. Pass contents, never paths."
+    "redraft judges code and prose on evidence: it runs tests, measures speed and checks stated limits. "
+    "After you edit something, call compare with the old and the new text. Pass contents, never paths."
 )
 
 Request = Annotated[
@@ -65,7 +65,7 @@ class Server(MCPServer[None]):
         keys.notice_keys()
         measures = ToolAnnotations(read_only_hint=True, open_world_hint=False)
         asks_a_model = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True)
-        tools = {
+        tools: dict[str, tuple[Callable[..., Any], ToolAnnotations]] = {
             "run": (self._run, asks_a_model),
             "check": (_check, measures),
             "compare": (_compare, measures),

@@ -1,6 +1,6 @@
 """A LangChain chat model as a `Model`.
 
-It is dressed as an SDK client, so that time limits, faults, prices and redaction are those of any hosted model.
+It is dressed as an SDK client, so its time limits, faults, prices and redaction are a hosted model's.
 """
 
 from collections.abc import AsyncIterator, Iterator
@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import SecretStr
 
 from redraft.core.protocols import Model
-from redraft.integrations.langchain_replies import Json, Stream, completion, failure
+from redraft.integrations.langchain_replies import Json, Reader
 from redraft.models.clients import ClientTransport
 from redraft.models.hosted import HostedModel
 from redraft.models.parameters import limit_of
@@ -67,19 +67,19 @@ class _Client:
     def create(self, **body: Any) -> Any:
         messages = [(message["role"], message["content"]) for message in body["messages"]]
         runnable, keywords = self._configured(body)
-        stream = Stream(openai=self._is_openai, limit=limit_of(body)) if body.get("stream") else None
+        reader, stream = Reader(openai=self._is_openai, limit=limit_of(body)), bool(body.get("stream"))
         if not self._async_only:
             try:
-                if stream is None:
-                    return completion(runnable.invoke(messages, **keywords))
+                if not stream:
+                    return reader.whole(runnable.invoke(messages, **keywords))
                 chunks = runnable.stream(messages, **keywords)
                 # The request is sent for the first chunk, which must happen while retries are off.
-                return _read(stream, next(chunks, ""), chunks)
+                return _read(reader, next(chunks, ""), chunks)
             except NotImplementedError:
                 self._async_only = True
             except Exception as error:
-                return failure(error)
-        return _awaited(runnable, messages, keywords, stream)
+                return reader.failure(error)
+        return _awaited(runnable, messages, keywords, reader, stream)
 
     def _configured(self, body: Json) -> tuple[Any, Json]:
         """The model and the keywords that carry the request's settings. The user's model is not changed."""
@@ -97,8 +97,9 @@ class _Client:
             changes = {name: keywords.pop(name) for name in list(keywords) if name in fields}
             runnable = _changed(runnable, changes) if changes else runnable
         if self._is_openai and not getattr(model, "use_responses_api", None):
-            if "stream_options" in body:
-                keywords["stream_usage"] = True
+            # Also for a call that is not streamed here, since a graph's "messages" mode makes it so.
+            if "stream_options" in body or not ("stream" in body or "stream_usage" in model.model_fields_set):
+                runnable = _changed(runnable, {"stream_usage": True})
             if "response_format" in body:
                 # As a keyword it would select the SDK's parser, which loses the usage of a cut-off reply.
                 extra = bound.get("extra_body") or model.extra_body or {}
@@ -124,30 +125,30 @@ def _changed(runnable: Any, changes: Json) -> Any:
     )
 
 
-def _read(stream: Stream, first: Any, rest: Iterator[Any]) -> Iterator[Json]:
+def _read(reader: Reader, first: Any, rest: Iterator[Any]) -> Iterator[Json]:
     try:
-        yield stream.piece(first)
-        yield from map(stream.piece, rest)
-        yield stream.end()
+        yield reader.piece(first)
+        yield from map(reader.piece, rest)
+        yield reader.end()
     except Exception as error:
-        yield failure(error)
+        yield reader.failure(error)
 
 
-async def _awaited(runnable: Any, messages: Any, keywords: Json, stream: Stream | None) -> Any:
+async def _awaited(runnable: Any, messages: Any, keywords: Json, reader: Reader, stream: bool) -> Any:
     try:
-        if stream is None:
-            return completion(await runnable.ainvoke(messages, **keywords))
+        if not stream:
+            return reader.whole(await runnable.ainvoke(messages, **keywords))
         chunks = runnable.astream(messages, **keywords)
-        return _aread(stream, await anext(chunks, ""), chunks)
+        return _aread(reader, await anext(chunks, ""), chunks)
     except Exception as error:
-        return failure(error)
+        return reader.failure(error)
 
 
-async def _aread(stream: Stream, first: Any, rest: AsyncIterator[Any]) -> AsyncIterator[Json]:
+async def _aread(reader: Reader, first: Any, rest: AsyncIterator[Any]) -> AsyncIterator[Json]:
     try:
-        yield stream.piece(first)
+        yield reader.piece(first)
         async for chunk in rest:
-            yield stream.piece(chunk)
-        yield stream.end()
+            yield reader.piece(chunk)
+        yield reader.end()
     except Exception as error:
-        yield failure(error)
+        yield reader.failure(error)

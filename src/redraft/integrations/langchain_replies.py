@@ -7,7 +7,7 @@ from redraft.models.body import as_dict, text_of
 
 Json = dict[str, Any]
 
-_REASON_FIELDS = ("finish_reason", "stop_reason", "done_reason", "stopReason", "normalized_finish_reason")
+_REASON_FIELDS = ("finish_reason", "stop_reason", "done_reason", "stopReason", "status")
 _STATUS_OF_CLASS = {
     "ModelAuthenticationError": 401,
     "ModelPermissionDeniedError": 403,
@@ -20,24 +20,25 @@ _STATUS_OF_CLASS = {
 _NETWORK = {"APIConnectionError", "TransportError", "ConnectionError", "TimeoutError"}
 
 
-def completion(message: Any) -> Json:
-    metadata = _metadata(message)
-    said = {"role": "assistant", "content": _text(message), "refusal": _refusal(message)}
-    return {
-        "id": metadata.get("id"),
-        "model": metadata.get("model_name"),
-        "choices": [{"index": 0, "message": said, "finish_reason": _reason(message)}],
-        "usage": as_dict(metadata.get("token_usage")) | _counts(message),
-    }
-
-
-class Stream:
-    """Usage and the finish reason may come in any chunk, so they are gathered for the last."""
+class Reader:
+    """Reads one reply. In a stream, usage and the finish reason may come anywhere, and are passed on last."""
 
     def __init__(self, *, openai: bool, limit: int | None) -> None:
         self._openai, self._limit = openai, limit
         self._counts = Counter[str]()
         self._reason: str | None = None
+
+    def whole(self, message: Any) -> Json:
+        metadata, reason = _metadata(message), _reason(message)
+        if self._openai and reason is None and "token_usage" not in metadata:
+            reason = "aborted"  # LangChain streamed it after all, and the stream broke off.
+        said = {"role": "assistant", "content": _text(message), "refusal": _refusal(message)}
+        return {
+            "id": metadata.get("id"),
+            "model": metadata.get("model_name"),
+            "choices": [{"index": 0, "message": said, "finish_reason": reason}],
+            "usage": as_dict(metadata.get("token_usage")) | _counts(message),
+        }
 
     def piece(self, chunk: Any) -> Json:
         self._reason = _reason(chunk) or self._reason
@@ -59,25 +60,26 @@ class Stream:
             reason = "length" if self._limit and self._counts["output_tokens"] >= self._limit else "stop"
         return {"choices": [{"index": 0, "delta": {}, "finish_reason": reason}], "usage": dict(self._counts)}
 
-
-def failure(error: Exception) -> Json:
-    """An error body for the exception. One that the transport understands is raised again."""
-    classes = {kind.__name__ for kind in type(error).__mro__}
-    status = getattr(getattr(error, "response", None), "status_code", None)
-    if classes & _NETWORK or (isinstance(status, int) and status >= 300):
-        raise error
-    for body in (getattr(error, "body", None), *error.args[:1]):
-        if body and isinstance(body, dict):
-            return {"error": body.get("error") or body}
-    codes = [getattr(error, "status_code", None), getattr(error, "code", None)]
-    codes += [status for name, status in _STATUS_OF_CLASS.items() if name in classes]
-    code = next((int(code) for code in codes if isinstance(code, int) and 400 <= code < 600), None)
-    details: Json = {"message": f"{type(error).__name__}: {error}", "code": code}
-    if isinstance(error, TypeError) and "unexpected keyword" in str(error):
-        details["type"] = "unsupported_parameter"
-    elif code is None:
-        details["availability"] = {"retryable": getattr(error, "is_retryable", False) is True}
-    return {"error": details}
+    def failure(self, error: Exception) -> Json:
+        """An error body for the exception. One that the transport understands is raised again."""
+        classes = {kind.__name__ for kind in type(error).__mro__}
+        status = getattr(getattr(error, "response", None), "status_code", None)
+        if classes & _NETWORK or (isinstance(status, int) and status >= 300):
+            raise error
+        for body in (getattr(error, "body", None), *error.args[:1]):
+            if body and isinstance(body, dict):
+                return {"error": body.get("error") or body}
+        codes = [getattr(error, "status_code", None), getattr(error, "code", None)]
+        codes += [status for name, status in _STATUS_OF_CLASS.items() if name in classes]
+        code = next((int(code) for code in codes if isinstance(code, int) and 400 <= code < 600), None)
+        details: Json = {"message": f"{type(error).__name__}: {error}", "code": code}
+        if isinstance(error, TypeError) and "unexpected keyword" in str(error):
+            details["type"] = "unsupported_parameter"
+        elif code is None:
+            # These are what a garbled or empty response comes to.
+            garbled = self._openai and isinstance(error, ValueError | KeyError | TypeError)
+            details["availability"] = {"retryable": garbled or getattr(error, "is_retryable", False) is True}
+        return {"error": details}
 
 
 def _metadata(message: Any) -> Json:
@@ -101,7 +103,7 @@ def _refusal(message: Any) -> str | None:
 
 def _reason(message: Any) -> str | None:
     metadata = _metadata(message)
-    if metadata.get("normalized_finish_reason") in ("length", "refusal", "content_filter"):
+    if metadata.get("normalized_finish_reason") in ("length", "refusal", "content_filter", "error"):
         return str(metadata["normalized_finish_reason"])
     reasons = (as_dict(metadata.get("incomplete_details")).get("reason"), *map(metadata.get, _REASON_FIELDS))
     return next((str(getattr(reason, "name", reason)) for reason in reasons if reason), None)
