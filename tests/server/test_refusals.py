@@ -83,6 +83,7 @@ def test_malformed_json(refused, path, body):
 def test_an_oversized_body_whether_or_not_its_size_is_declared(refused):
     refused(413, "2 MB", content=b" " * (limits.MOST_BODY_BYTES + 1))
     refused(413, "2 MB", content=(b" " * 100_000 for _ in range(25)))
+    refused(413, "200,000 characters", json=chat(model="redraft/code", redraft={"draft": "x = 1\n" * 40_000}))
 
 
 def user(content):
@@ -115,6 +116,8 @@ def user(content):
         ({"redraft": {"require": "Reg_Ex=(a{400}){400}"}}, "repeats too much"),
         ({"redraft": {"require": 'json-schema={"items": {"pattern": "a"}}'}}, "may not use pattern"),
         ({"redraft": {"prompts": {"writer": "{{ request.upper() }}"}}}, "not a valid template"),
+        ({"redraft": {"prompts": {"writer": "{{ request }}" * 21}}}, "at most 20 times"),
+        ({"redraft": {"draft": "Bees. " * 10**5, "prompts": {"critic": "{{ draft }}" * 4}}}, "at most 3"),
         ({"redraft": {"source": {"path": "notes.txt"}}}, "redraft.source"),
         ({"model": "redraft/code", "redraft": {"tests": "assert ("}, "stream": True}, "test"),
     ],

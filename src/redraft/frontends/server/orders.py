@@ -54,6 +54,8 @@ class Order:
         task = task_from(self.request, options, files=False)
         for rule in task.require:
             _refuse_unbounded(rule)
+        _refuse_long_code(task)
+        _refuse_swelling(task, self.material.prompts or {})
         return task._with(conversation=from_text(self.conversation, "The conversation").text)
 
     def settings(self, operators: Settings) -> Settings:
@@ -89,6 +91,25 @@ def shaped(shape: type[Shape], data: dict[str, Any]) -> Shape:
         raise Refusal(400, "unknown_parameter", f"There is no field '{param}'. Leave it out. {remedy}", param)
     cause = "Input should be an object" if first["type"] == "model_type" else first["msg"]
     raise invalid(f"{param}: {cause.removeprefix('Value error, ')}.", param)
+
+
+def _refuse_long_code(task: Task) -> None:
+    size = len(task.request) + sum(len(file.text) for file in (task.draft, *task.tests) if file)
+    if task.language == "python" and size > limits.MOST_CODE:
+        limit = (
+            f"The request, draft and tests of Python code may have {limits.MOST_CODE:,} characters in all."
+        )
+        raise Refusal(413, "request_too_large", f"{limit} Send a part, or use the command line.")
+
+
+def _refuse_swelling(task: Task, prompts: dict[str, str]) -> None:
+    """A short prompt that repeats a long text would get round the limit on the body."""
+    longest = max(len(task.request), len(task.draft.text if task.draft else ""), 1)
+    most = min(limits.MOST_VARIABLES, limits.MOST_BODY_BYTES // longest)
+    for role in (role for role, prompt in prompts.items() if prompt.count("{{") > most):
+        raise invalid(
+            f"prompts.{role} inserts too much text. Use {{{{ … }}}} at most {most} times.", "prompts"
+        )
 
 
 def _refuse_unbounded(typed: str) -> None:

@@ -73,7 +73,7 @@ def _outcome(run: Run, step: Step) -> Update:
 
 def _check(finding: Finding) -> Update:
     tone = wording.STATUS_TONE[finding.status]
-    name, detail = one_line(finding.check, 60), one_line(finding.detail, 200)
+    name, detail = one_line(finding.check, 60), one_line(finding.detail.partition("\n")[0], 200)
     return {"name": name, "tone": tone, "sign": wording.SIGN[tone], "detail": detail}
 
 
