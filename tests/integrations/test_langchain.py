@@ -2,17 +2,19 @@ import asyncio
 import json
 from typing import Any
 
+import httpx2
 import pytest
 from langchain_core.exceptions import ContextOverflowError, ModelAuthenticationError, ModelRateLimitError
 from langchain_core.language_models import BaseChatModel, FakeListChatModel
 from langchain_core.messages import AIMessage
+from langchain_core.output_parsers import StrOutputParser
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_nebius import ChatNebius
 from langchain_openai import ChatOpenAI
 from pydantic import SecretStr
 
 import redraft
-from redraft import ModelError
+from redraft import ModelError, UsageError
 from redraft.integrations.langgraph import build_graph
 from tests.support.loopback import PROSE, Loopback, Response, chunk, error
 from tests.support.script import CLEAN, FAULTY, REQUEST, bees
@@ -84,6 +86,17 @@ def test_one_model_serves_run_after_run_and_every_token_is_counted(run, kind):
     assert sum(each.usage.output_tokens for each in runs) == server.output_tokens
     assert server.requests[1].schema is not None
     assert runs[0].calls[0].model == "langchain:some/model"
+
+
+def test_a_model_set_up_for_async_use_alone_serves_run_after_run(run):
+    with Loopback() as server:
+        model = nebius(server, http_async_client=httpx2.AsyncClient())
+        assert [run(model=model, strategy="single").usage.calls for _ in range(2)] == [1, 1]
+
+
+def test_a_chain_is_refused():
+    with pytest.raises(UsageError, match="chat model itself"):
+        redraft.run(REQUEST, model=canned() | StrOutputParser())
 
 
 def test_in_a_graph_its_tokens_stream_as_messages_and_are_counted():

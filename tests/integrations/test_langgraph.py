@@ -1,12 +1,11 @@
 import asyncio
 import json
-import os
 import subprocess
 import sys
-from pathlib import Path
 from typing import TypedDict
 
 import pytest
+from langchain_core.runnables import RunnableLambda
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
@@ -202,17 +201,20 @@ def test_a_second_request_on_a_thread_starts_a_new_run(pause):
     assert (second["draft"], second["revision"], second["run"]["usage"]["calls"]) == (bees(1), None, 2)
 
 
-def test_many_rounds_do_not_meet_the_recursion_limit():
-    program = """if True:
-        from redraft.integrations.langgraph import build_graph
-        from redraft.testing import ScriptedModel
-        from tests.integrations.test_langgraph import ASK, around, bees
-        graph = build_graph(model=ScriptedModel(draft=bees(5)), strategy="best-of", rounds=12)
-        print(len(graph.invoke(ASK)["run"]["versions"]), around(graph).invoke(ASK)["text"] == bees(5))
-    """
-    root = str(Path(__file__).parents[2])
-    variables = os.environ | {"LANGGRAPH_DEFAULT_RECURSION_LIMIT": "25", "PYTHONPATH": root}
-    assert subprocess.check_output([sys.executable, "-c", program], text=True, env=variables) == "13 True\n"
+async def test_many_rounds_meet_no_recursion_limit_however_the_graph_is_called():
+    graph = build_graph(model=ScriptedModel(draft=bees(5)), strategy="best-of", rounds=12)
+    events = [event async for event in graph.astream_events(ASK)]
+    chain = RunnableLambda(lambda given: given) | graph.with_config(tags=["mine"])
+    for state in (graph.batch([ASK])[0], await chain.ainvoke(ASK), events[-1]["data"]["output"]):
+        assert len(state["run"]["versions"]) == 13
+    assert around(graph).invoke(ASK, {"recursion_limit": 5})["text"] == bees(5)
+
+
+def test_the_graph_describes_itself():
+    graph = graph_of()
+    assert list(graph.get_input_jsonschema()["properties"]) == ["request"]
+    assert "text" in graph.get_output_jsonschema()["properties"]
+    assert "critique -.-> revise" in graph.get_graph().draw_mermaid()
 
 
 def test_a_hosted_model_and_the_journal():

@@ -99,7 +99,7 @@ class Server(MCPServer[None]):
         """Have a model write what the request asks for, or improve a draft, by critique and revision.
 
         A revision is kept only on evidence. Returns the best text, its verdict against the first draft and
-        the checks that it does not pass. Calls the server's model, which takes time and may cost money.
+        what the checks found. Calls the server's model, which takes time and may cost money.
         """
         evidence = _evidence(draft, recipe, require, source, tests, bench, function)
         progress = _Progress(context, "Starting")

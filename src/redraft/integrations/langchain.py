@@ -6,8 +6,10 @@ It is dressed as an SDK client, so its time limits, faults, prices and redaction
 from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
+from langchain_core.runnables import RunnableSequence
 from pydantic import SecretStr
 
+from redraft.core.errors import UsageError
 from redraft.core.protocols import Model
 from redraft.integrations.langchain_replies import Json, Reader
 from redraft.models.clients import ClientTransport
@@ -28,6 +30,8 @@ class _Endpoint(Endpoint):
 
 
 def adapted(runnable: Any) -> Model:
+    if isinstance(_innermost(runnable), RunnableSequence):
+        raise UsageError("A chain can hide that a reply was cut off. Pass the chat model itself as model=.")
     client = _Client(runnable)
     transport, chat = ClientTransport(client), client.model
     names = (getattr(chat, field, None) for field in ("model_name", "model", "model_id"))
@@ -104,6 +108,9 @@ class _Client:
                 # As a keyword it would select the SDK's parser, which loses the usage of a cut-off reply.
                 extra = bound.get("extra_body") or model.extra_body or {}
                 keywords["extra_body"] = {**extra, "response_format": body["response_format"]}
+        if self._is_openai and self._async_only:
+            # A kept connection would belong to this event loop, and break the model's next use.
+            keywords["extra_headers"] = {**bound.get("extra_headers", {}), "Connection": "close"}
         return runnable, keywords
 
 

@@ -15,9 +15,6 @@ if TYPE_CHECKING:
 
 __all__ = ["State", "build_graph"]
 
-# The plan ends every run, by its rounds and budgets. LangGraph's own guard could only lose a long one.
-_RECURSION_LIMIT = 10**9
-
 
 def build_graph(
     *,
@@ -35,7 +32,7 @@ def build_graph(
         raise missing_extra("langgraph", "build_graph")
     from langgraph.graph import END, START, StateGraph
 
-    from redraft.integrations.langgraph._nodes import Node, Sessions, begin, route
+    from redraft.integrations.langgraph._nodes import Node, Sessions, Unlimited, begin, route
 
     sessions = Sessions(options)
     graph = StateGraph(State, input_schema=Input)
@@ -49,7 +46,9 @@ def build_graph(
         interrupt_after=_node_names(interrupt_after),
         name="redraft",
     )
-    return compiled.with_config(recursion_limit=_RECURSION_LIMIT)
+    # `compile` cannot be asked for a subclass.
+    compiled.__class__ = Unlimited
+    return compiled
 
 
 def _node_names(given: str | Sequence[str] | None) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.graph import END
+from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Send
 
 from redraft import recipes
@@ -84,6 +85,23 @@ class Node(Runnable[State, State]):
             return None
         prepares_to_write = step.kind == "digest" and self.name in ("draft", "revise")
         return step if prepares_to_write or _NODE_OF[step.kind] == self.name else None
+
+
+class Unlimited(CompiledStateGraph[State, Any, Input, State]):
+    """The plan ends every run, so a recursion limit could only lose a long one.
+
+    A default would not do: `batch`, `astream_events`, chains and parent graphs each pass down their own.
+    """
+
+    def stream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
+        return super().stream(input, _unlimited(config), **kwargs)
+
+    def astream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
+        return super().astream(input, _unlimited(config), **kwargs)
+
+
+def _unlimited(config: RunnableConfig | None) -> RunnableConfig:
+    return {**(config or {}), "recursion_limit": 10**9}
 
 
 def begin(state: Input) -> Send:

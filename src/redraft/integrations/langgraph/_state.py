@@ -1,8 +1,9 @@
 """The graph's state: the record as JSON data, and the parts of it that people look at or edit."""
 
-from typing import Any, TypedDict
+from typing import Any
 
 from pydantic import ValidationError
+from typing_extensions import TypedDict  # Before Python 3.12, LangGraph has a schema for no other.
 
 from redraft.core import history
 from redraft.core.errors import UsageError

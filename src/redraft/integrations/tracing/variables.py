@@ -11,7 +11,11 @@ OTLP_ENDPOINTS = ("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", "OTEL_EXPORTER_OTLP_ENDP
 
 def source(names: Sequence[str]) -> str | None:
     """The first of these that is set. Any in the environment comes before any in `.env`."""
-    return _exported(names) or next(filter(keys.setting, names), None)
+    if exported := _exported(names):
+        return exported
+    # Every run asks, so the file is looked for once and not for each name.
+    saved = keys._dotenv()
+    return next((name for name in names if name in saved), None)
 
 
 def value(*names: str) -> str:
@@ -33,9 +37,10 @@ def langsmith_is_on() -> bool:
 
 
 def otlp_is_on() -> bool:
+    if source(("OTEL_TRACES_EXPORTER", *OTLP_ENDPOINTS)) is None:
+        return False
     exporters = value("OTEL_TRACES_EXPORTER").lower()
-    chosen = "otlp" in exporters if exporters else source(OTLP_ENDPOINTS) is not None
-    return chosen and not is_true("OTEL_SDK_DISABLED")
+    return "otlp" in (exporters or "otlp") and not is_true("OTEL_SDK_DISABLED")
 
 
 def refuse_redirection(endpoints: Sequence[str], secrets: Sequence[str]) -> None:
