@@ -9,10 +9,9 @@ _WRITER_SETTINGS = {"temperature", "reasoning_effort", "seed", "max_tokens"}
 
 
 def writer_of(run: Run) -> str:
-    """Equal for runs that send the same first prompt to the same model."""
-    fresh = run._with(versions=(), progress=Progress())
+    """Equal for new runs that send the same first prompt to the same model."""
     settings = run.settings.model_dump(include=_WRITER_SETTINGS)
-    return digest([prompts.draft(fresh, Step("draft")), run.settings.models["writer"], settings])
+    return digest([prompts.draft(run, Step("draft")), run.settings.models["writer"], settings])
 
 
 def with_draft_of(donor: Run, run: Run) -> Run:

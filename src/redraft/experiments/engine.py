@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any, get_args
@@ -14,7 +14,7 @@ from redraft.core.calls import Call, CallKind
 from redraft.core.errors import ModelError, RedraftError, UsageError
 from redraft.core.loop import advance, drive, reopened
 from redraft.core.plan import Plan, next_step
-from redraft.core.protocols import Context, Event, Model, Step
+from redraft.core.protocols import Context, Event, Listener, Model, Step
 from redraft.core.record import Run, progressed
 from redraft.core.task import Task
 from redraft.experiments.formats import Result
@@ -24,6 +24,7 @@ from redraft.experiments.setup import Setup
 from redraft.experiments.tally import Tally
 from redraft.experiments.throttle import Throttle
 from redraft.inputs.tasks import Row
+from redraft.integrations import tracing
 from redraft.options import _check_number
 from redraft.session import Session, opened_models, retry_policy
 
@@ -58,10 +59,13 @@ class Engine:
         # Further tasks keep the calls going while some are in the sandbox. One job means one task at a
         # time, since a second would push the first one's prompt out of a local model's cache.
         self._workers = 1 if jobs == 1 else jobs + sandbox_jobs
-        self.throttle = Throttle(jobs, retry_policy().first_delay)
+        # Looked up once: reading the settings for each task would cost as much as its calls.
+        self._retry, self._traced = retry_policy(), tracing.listener() is not None
+        self.throttle = Throttle(jobs, self._retry.first_delay)
         self._sandbox = asyncio.Semaphore(sandbox_jobs)
-        tally.spent_earlier = results.total_spent()
-        self.purse = None if limits.budget_usd is None else Purse(limits.budget_usd, tally.spent_earlier)
+        earlier = results.spending()
+        tally.spent_earlier = sum(earlier)
+        self.purse = None if limits.budget_usd is None else Purse(limits.budget_usd, earlier)
         self.answers = 0
         """Calls that have succeeded."""
         self._ages = count()
@@ -87,6 +91,11 @@ class Engine:
             except ExceptionGroup as failures:
                 raise failures.exceptions[0] from None
 
+    def context(self, session: Session, listener: Listener) -> Context:
+        tracer = tracing.listener() if self._traced else None
+        listeners = (listener, tracer) if tracer else (listener,)
+        return Context(session.models, session.checker, listeners, retry=self._retry)
+
     def sandbox(self, task: Task) -> AbstractAsyncContextManager[object]:
         return self._sandbox if task.language or task.check_commands else nullcontext()
 
@@ -99,6 +108,8 @@ class Engine:
             session = replace(session, run=reopened(stored)._with(settings=session.run.settings))
         attempt = _Attempt(self, row, setup, next(self._ages), session.run, self.results.spent(key))
         run = await attempt.drive(session, plan)
+        # An arm's run is scored before it is recorded, which takes time.
+        attempt.hand_over(save=bool(setup.name))
         if attempt.broke and not run.calls:
             return None
         finished = not attempt.broke and (not run.error or run.error_kind in _LASTING)
@@ -129,25 +140,39 @@ class _Attempt:
     broke: bool = False
     """The batch's budget ran out during it."""
     _answers_then: int = 0
+    _unsaved: bool = False
     _models: Mapping[Any, Model] = field(default_factory=dict)
 
     async def drive(self, session: Session, plan: Plan) -> Run:
         self._models = session.models
         try:
-            async with AsyncExitStack() as stack:
-                async with self.engine.sandbox(session.run.task):
-                    run, context = await stack.enter_async_context(session.opened([self._hear], shared=True))
-                return await drive(run, context, self._advance, plan)
+            async with self.engine.sandbox(session.run.task):
+                await session.checker.open()
+            return await drive(
+                session._fitted(), self.engine.context(session, self._hear), self._advance, plan
+            )
         except _Fatal as fatal:
             raise fatal.error from None
         except Exception as error:
             self.engine.tally.bad_input |= isinstance(error, UsageError)
             return failed(self.latest, error)
 
+    def hand_over(self, *, save: bool) -> None:
+        if save:
+            self._save_when_idle()
+        self._unsaved = False
+
     def _hear(self, event: Event) -> None:
         self.latest = run = event.run
-        if event.kind == "call":
-            self._save(run, self.spent + self._cost(run.calls[-1]))
+        # If the process dies now, this call may still be billed.
+        if event.kind == "call" and ((in_flight := self._cost(run.calls[-1])) or self._unsaved):
+            self._save(run, self.spent + in_flight)
+
+    def _save_when_idle(self) -> None:
+        """Most often the next call or the result comes first, and saves the same and more."""
+        if self._unsaved:
+            with suppress(_Fatal):  # The next save meets the same trouble, and reports it.
+                self._save(self.latest, self.spent)
 
     def _save(self, run: Run, spent: float) -> None:
         key, stamp = (self.row.id, self.setup.name), self.row.fingerprint + self.setup.fingerprint
@@ -155,6 +180,7 @@ class _Attempt:
             self.engine.results.pending.put(key, stamp, spent, run)
         except UsageError as error:
             raise _Fatal(error) from None
+        self._unsaved = False
 
     def _cost(self, call: Call) -> float:
         return budget.cost_of(call, self._models[call.role])
@@ -221,12 +247,14 @@ class _Attempt:
     def _account(self, run: Run, call: Call) -> None:
         engine, tally = self.engine, self.engine.tally
         self.spent += self._cost(call)
-        self._save(run, self.spent)
+        self._unsaved = True
+        asyncio.get_running_loop().call_soon(self._save_when_idle)
         tally.pay(call.usage)
         limit = int(engine.throttle.limit)
         tally.slowed_to = limit if limit < engine.throttle.jobs else None
         engine.answers += call.status == "ok"
         if call.fault and call.fault.kind in ("auth", "credit"):
+            self._save(run, self.spent)
             raise _Fatal(ModelError(call.fault.message, call.fault.kind))
         if engine.purse and call.status == "ok" and self._models[call.role].price(1, 1) is None:
             engine.purse.unpriced.add(call.model)

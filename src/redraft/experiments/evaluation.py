@@ -94,7 +94,7 @@ class _Trial:
 
     async def _scored(self, arm: Arm, runs: Mapping[str, Run], marking: scoring.Marking) -> Result | None:
         row, setup = self.row, self.outcomes.setups[arm.name]
-        session = _from_shared_draft(setup.session(row), runs)
+        session = self._session(setup, runs)
         plan = _until_spent(tokens_spent(runs[arm.match])) if arm.match else next_step
         spent = self.engine.results.spent((row.id, arm.name))
         result: Result | None = Result(
@@ -112,13 +112,15 @@ class _Trial:
             self.engine.tally.bad_input |= isinstance(error, UsageError)
             return result and replace(result, run=failed(result.run, error), finished=False)
 
-
-def _from_shared_draft(session: Session, runs: Mapping[str, Run]) -> Session:
-    if session.run.task.draft is not None:
+    def _session(self, setup: Setup, runs: Mapping[str, Run]) -> Session:
+        session = setup.session(self.row)
+        if session.run.task.draft is not None:
+            return session
+        writer = writer_of(session.run)
+        for name, run in runs.items():
+            if writer_of(self.outcomes.setups[name].session(self.row).run) == writer:
+                return replace(session, run=with_draft_of(run, session.run))
         return session
-    writer = writer_of(session.run)
-    donor = next((run for run in runs.values() if writer_of(run) == writer), None)
-    return replace(session, run=with_draft_of(donor, session.run)) if donor else session
 
 
 def _until_spent(tokens: int) -> Plan:

@@ -3,6 +3,7 @@
 import asyncio
 import heapq
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from redraft.core import budget, prompts, roles, window
@@ -21,8 +22,10 @@ class Allowance:
 
 
 class Purse:
-    def __init__(self, limit: float, spent: float) -> None:
-        self.limit, self.spent = limit, spent
+    def __init__(self, limit: float, earlier: Sequence[float]) -> None:
+        """`earlier` holds what each task has cost in earlier runs of the command."""
+        self.limit, self.spent = limit, sum(earlier)
+        self._dearest = max(earlier, default=0.0)
         self.unpriced: set[str] = set()
         """Models that have answered without it becoming known what they cost."""
         self._held: dict[int, float] = {}
@@ -57,4 +60,10 @@ class Purse:
             heapq.heappop(self._waiting)
             if not turn.done():
                 self._held[age] = most
-                turn.set_result(Allowance(min(most or free, free), free <= 0 or free < most < math.inf))
+                turn.set_result(self._allowance(most, free))
+
+    def _allowance(self, most: float, free: float) -> Allowance:
+        if most < math.inf:
+            return Allowance(min(most or free, free), last=free <= 0 or free < most)
+        # Nothing bounds a call of unknown price, so it is risked only if any earlier task would fit.
+        return Allowance(free, last=False) if free > self._dearest else Allowance(0.0, last=True)

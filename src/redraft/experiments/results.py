@@ -57,8 +57,8 @@ class Results:
         entry = self.entries.get(key)
         return max(entry.spent if entry else 0.0, self._earlier.get(key, 0.0))
 
-    def total_spent(self) -> float:
-        return sum(map(self.spent, self.entries.keys() | self._earlier.keys()))
+    def spending(self) -> list[float]:
+        return list(map(self.spent, self.entries.keys() | self._earlier.keys()))
 
     def data(self, key: Key) -> dict[str, Any]:
         """A result of a JSON Lines file, whole."""

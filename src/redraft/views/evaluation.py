@@ -42,7 +42,8 @@ class Sheet:
 
 def sheet(report: Report | JudgeReport) -> Sheet:
     if isinstance(report, JudgeReport):
-        rows = [_judge_row(judge, report.pairs) for judge in (*report.judges, report.shorter)]
+        rows = [_judge_row(judge, report.pairs) for judge in report.judges]
+        rows.append(_judge_row(report.shorter, report.pairs))
         title = (
             f"{wording.count(len(report.judges), 'judge')} on {wording.count(report.pairs, 'labelled pair')}"
         )

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -51,9 +52,14 @@ def batch(tasks: TasksArgument, **flags: Any) -> int:
     from redraft.experiments.batch import run_batch
 
     options = options_from(tasks, flags)
-    echo = None if options["output"] else lambda record: output.put(record.decode())
+    stdout = sys.stdout.buffer
+
+    def echo(record: bytes) -> None:
+        stdout.write(record)
+        stdout.flush()
+
     with watched(options, flags, "task") as tally:
-        wait_for(run_batch(tasks, options, tally, echo=echo))
+        wait_for(run_batch(tasks, options, tally, echo=None if options["output"] else echo))
     if tally.bad_input:
         return output.BAD_USAGE
     if tally.errors:
@@ -80,7 +86,9 @@ def watched(options: Mapping[str, Any], flags: Mapping[str, Any], noun: str) -> 
     tally = Tally(output.complain)
     again = "The same command goes on from here." if options["output"] else "With -o FILE it could go on."
     try:
-        with nullcontext() if flags["quiet"] else BatchProgress(output.console(), tally, noun):
+        progress = nullcontext() if flags["quiet"] else BatchProgress(output.console(), tally, noun)
+        # Ray prints its own news to stdout, which is for results alone.
+        with progress, redirect_stdout(sys.stderr):
             yield tally
     except KeyboardInterrupt:
         output.tell(f"Interrupted. {again}")

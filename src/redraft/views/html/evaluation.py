@@ -86,7 +86,9 @@ def _plot(report: Report) -> Plot:
         name = arm.name if len(arm.name) <= 28 else f"…{arm.name[-27:]}"
         x, y = across(cost), _up(arm.pass_rate or 0)
         spot = _free_spot(name, x, y, points)
-        points.append(Point(name, x, y, *map(_up, arm.interval), *spot, arm.name == report.lead))
+        points.append(
+            Point(name, x, y, _up(arm.interval[0]), _up(arm.interval[1]), *spot, arm.name == report.lead)
+        )
     return Plot(
         "Cost a task" if priced else "Tokens a task",
         [(across(step * tick), label(step * tick)) for tick in range(count + 1)],
