@@ -179,6 +179,22 @@ def test_a_strangers_file_is_left_alone(name, text):
     assert (Path(name).read_text(), os.listdir()) == (text, [name])
 
 
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv"])
+def test_damage_in_the_middle_is_not_taken_for_a_torn_end(name):
+    options = {"model": ScriptedModel(draft=PROSE), "strategy": "single", "output": name}
+    redraft.batch(bees(3), **options)
+    Path(name).write_bytes(damaged := Path(name).read_bytes().replace(b'"n1"', b'"n"1"'))
+    with pytest.raises(redraft.UsageError, match="left as it is"):
+        redraft.batch(bees(3), **options)
+    assert Path(name).read_bytes() == damaged
+
+
+def test_the_manuals_example_runs(capsys):
+    page = (Path(__file__).parents[2] / "docs" / "batch.md").read_text()
+    exec(page.partition("```python")[2].partition("```")[0], {})
+    assert capsys.readouterr().out.startswith("bees True Bees")
+
+
 def test_two_cannot_write_one_file():
     with opened_results(Path("out.jsonl"), JsonLines()), pytest.raises(redraft.UsageError, match="Another"):
         redraft.batch(bees(1), model=ScriptedModel(), output="out.jsonl")

@@ -1,5 +1,7 @@
 import json
 import math
+import signal
+import threading
 from pathlib import Path
 
 import pytest
@@ -9,7 +11,7 @@ from redraft import UsageError
 from redraft.experiments import statistics
 from redraft.experiments.arms import read_arms
 from redraft.experiments.report import compared
-from tests.support.loopback import Loopback, answer, error
+from tests.support.loopback import Loopback, Response, answer, error
 from tests.support.script import FAULTY, REQUEST, bees, fenced, prefers
 
 EVAL = ("eval", "tasks.jsonl", "-o", "out.jsonl")
@@ -57,6 +59,24 @@ def test_it_goes_on_after_an_outage_and_takes_a_new_arm_from_the_old_drafts(comm
         assert all(r.schema or "Lead with the dance" in r.prompt for r in server.requests)
         status, _, err = command(server, *EVAL, "--arm", "rounds=2,name=one")
         assert (status, "other options" in err) == (2, True)
+
+
+def test_ctrl_c_still_reports_the_finished_tasks(command, write):
+    def handler(request):
+        if "Case 2" in request.prompt:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            return Response(delay=600)
+        return bees(2)
+
+    write(tasks(4))
+    # A test run in the background starts with Ctrl-C ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with Loopback(handler=handler) as server:
+            status, out, _ = command(server, *EVAL, "--arm", "single", "--jobs", "1", "--json")
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert (status, json.loads(out)["tasks"]) == (130, 2)
 
 
 def test_another_writer_drafts_for_itself(command, write):

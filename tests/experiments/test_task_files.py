@@ -48,6 +48,8 @@ def test_a_task_is_the_same_however_its_file_was_saved():
                 before + as_csv(ROWS, separator, [*headers, "Team"]) + after,
                 "\n\n".join(json.dumps(row, ensure_ascii=False) for row in ROWS),
                 json.dumps(ROWS, indent=1),
+                f"```csv\n{as_csv(ROWS)}```\n",
+                f"```json\n{json.dumps(ROWS)}\n```",
             ]
         )
         codec = draws.choice(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
@@ -67,6 +69,10 @@ def test_one_column_keeps_its_commas_and_a_cell_may_be_long():
     long = "word " * 60_000 + "end"
     found = tasks_in(f"Request\nOne, two; three\n{long}\n".encode())
     assert [fields["request"] for _, fields, _ in found] == ["One, two; three", long]
+
+
+def test_a_list_in_a_cell_is_not_taken_for_the_header():
+    assert len(tasks_in(b'request\n"Define these:\ninput, label, source\nbriefly."\n')) == 1
 
 
 def test_an_id_does_not_depend_on_where_the_row_stands():

@@ -5,13 +5,20 @@ from redraft.core.protocols import Step
 from redraft.core.record import Progress, Run, Version
 from redraft.inputs.tasks import digest
 
-_WRITER_SETTINGS = {"temperature", "reasoning_effort", "seed", "max_tokens"}
+_WRITER_SETTINGS = {"base_url", "temperature", "reasoning_effort", "seed", "max_tokens"}
 
 
 def writer_of(run: Run) -> str:
     """Equal for new runs that send the same first prompt to the same model."""
     settings = run.settings.model_dump(include=_WRITER_SETTINGS)
     return digest([prompts.draft(run, Step("draft")), run.settings.models["writer"], settings])
+
+
+def can_lend(run: Run) -> bool:
+    """A draft that one arm's own budget cut short is not held against the others."""
+    return run.stop_reason != "budget" or any(
+        call.step == "draft" and call.finish == "stop" for call in run.calls
+    )
 
 
 def with_draft_of(donor: Run, run: Run) -> Run:

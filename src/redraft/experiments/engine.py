@@ -69,6 +69,7 @@ class Engine:
         self.answers = 0
         """Calls that have succeeded."""
         self._ages = count()
+        self._warned: set[str] = set()
         self._unanswered = self._answers_seen = 0
 
     async def each(self, rows: Iterable[Row], work: Callable[[Row], Awaitable[None]]) -> None:
@@ -122,6 +123,13 @@ class Engine:
         tally.count(self.results.add(result))
         if run.error and tally.errors <= _ERRORS_TOLD:
             tally.tell(f"Task {run.id}{f' ({result.arm})' if result.arm else ''} failed. {run.error}")
+        # The batch speaks for itself about its cost limit.
+        for warning in (w for w in run.warnings if not w.startswith("--budget-usd")):
+            if warning not in self._warned and len(self._warned) < _ERRORS_TOLD:
+                self._warned.add(warning)
+                tally.tell(f"Task {run.id}: {warning}")
+        if self.purse and self.purse.spent > self.purse.limit + 1e-9 and tally.usage.cost:
+            tally.notice("--budget-usd was passed: a call cost more than could be known beforehand.")
         if self._answers_seen != self.answers:
             self._unanswered, self._answers_seen = 0, self.answers
         self._unanswered += run.error_kind == "unavailable"

@@ -11,7 +11,7 @@ from redraft.core.protocols import Step
 from redraft.core.record import Run
 from redraft.experiments import scoring
 from redraft.experiments.arms import DEFAULT_ARMS, Arm, read_arms
-from redraft.experiments.drafts import with_draft_of, writer_of
+from redraft.experiments.drafts import can_lend, with_draft_of, writer_of
 from redraft.experiments.engine import Engine, failed, tokens_spent
 from redraft.experiments.executors import Executor, executor_at
 from redraft.experiments.formats import Result
@@ -34,7 +34,10 @@ async def evaluated(
     tally: Tally,
     scorer: scoring.Scorer | None = None,
 ) -> AsyncIterator[Outcomes]:
-    """Run what is missing, and give the outcomes, which can be read while the context lasts."""
+    """Run what is missing, and give the outcomes, which can be read while the context lasts.
+
+    Ctrl-C ends the running, sets `tally.interrupted`, and still gives what there is.
+    """
     arms, options = read_arms(specs or DEFAULT_ARMS, options), with_files_read(options)
     with executor_at(options.get("ray")) as executor:
         shared = Setup(options, executor)
@@ -118,7 +121,7 @@ class _Trial:
             return session
         writer = writer_of(session.run)
         for name, run in runs.items():
-            if writer_of(self.outcomes.setups[name].session(self.row).run) == writer:
+            if can_lend(run) and writer_of(self.outcomes.setups[name].session(self.row).run) == writer:
                 return replace(session, run=with_draft_of(run, session.run))
         return session
 

@@ -56,8 +56,8 @@ class Entry:
 
 
 class Format(Protocol):
-    opening: bytes
-    """What the file starts with, so that a torn first record can be told from a stranger's file."""
+    def is_torn(self, record: bytes, *, first: bool) -> bool:
+        """Whether an unreadable last record is one that a crash cut short, and not someone's own text."""
 
     def header(self) -> bytes: ...
 
@@ -70,7 +70,13 @@ class Format(Protocol):
 
 
 class JsonLines:
-    opening = b'{"format":%d,"id":"' % FORMAT
+    def is_torn(self, record: bytes, *, first: bool) -> bool:
+        opening = b'{"format":%d,"id":"' % FORMAT if first else b"{"
+        try:
+            json.loads(record)
+        except (ValueError, RecursionError):
+            return opening.startswith(record) or record.startswith(opening)
+        return False
 
     def header(self) -> bytes:
         return b""
@@ -106,8 +112,6 @@ class JsonLines:
 
 
 class Csv:
-    opening = b'"id",'
-
     def __init__(self, carried: Iterable[str]) -> None:
         names = list(carried)
         self._names = {name: _as_text(_apart(name, ("id", *_OWN_COLUMNS), names)) for name in names}
@@ -117,6 +121,9 @@ class Csv:
     def left_out(self) -> list[str]:
         """Carried columns for which an earlier run's header has no place."""
         return [name for name, column in self._names.items() if column not in self._columns]
+
+    def is_torn(self, record: bytes, *, first: bool) -> bool:
+        return self.header().startswith(record) if first else not re.search(rb' usd"?\r?\n', record)
 
     def header(self) -> bytes:
         return _csv_line(self._columns)

@@ -1,5 +1,6 @@
 """The results of every task under every arm: which are missing, and reading back those that are not."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -45,7 +46,10 @@ class Outcomes:
         engine = Engine(setups, self.results, self.limits, setups[0].executor.cores, self.tally)
         if self.tally.left:
             missing = (row for row in self.tasks if not self._is_complete(row))
-            await engine.each(missing, lambda row: work(row, engine))
+            try:
+                await engine.each(missing, lambda row: work(row, engine))
+            except asyncio.CancelledError:
+                self.tally.interrupted = True
 
     def _is_complete(self, row: Row) -> bool:
         return all(self.has(row, arm) for arm in self.arms)

@@ -115,7 +115,7 @@ class Results:
                 try:
                     self._note(record, end)
                 except ValueError:
-                    if end + len(record) == size and self._is_torn(record):
+                    if end + len(record) == size and self._form.is_torn(record.rstrip(b"\0"), first=not end):
                         break
                     raise UsageError(
                         f"{self.name}, line {line}: this is not a result of redraft's, so the file is left "
@@ -133,15 +133,6 @@ class Results:
             self._remember(key, entry)
         else:
             self._header = record
-
-    def _is_torn(self, record: bytes) -> bool:
-        record = record.rstrip(b"\0")
-        if self.entries or self._header:
-            return True
-        if header := self._form.header():
-            return header.startswith(record)
-        opening = self._form.opening
-        return (opening.startswith(record) or record.startswith(opening)) and not _is_json(record)
 
     def _mend(self) -> None:
         self._file.truncate(self._end)
@@ -174,11 +165,3 @@ class Results:
             raise UsageError(
                 f"{self.name} cannot be written: {error.strerror}. Put that right and run the command again."
             ) from None
-
-
-def _is_json(record: bytes) -> bool:
-    try:
-        json.loads(record)
-    except (ValueError, RecursionError):
-        return False
-    return True

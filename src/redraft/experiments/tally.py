@@ -33,6 +33,7 @@ class Tally:
     slowed_to: int | None = None
     """The calls allowed at once, while rate limits hold that below `--jobs`."""
     out_of_budget: bool = False
+    interrupted: bool = False
     notices: list[str] = field(default_factory=list)
     """What was told about the batch as a whole."""
     models: str = ""

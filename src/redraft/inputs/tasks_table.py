@@ -64,7 +64,7 @@ class TaskFile:
         with _text(open(os.dup(self._file.fileno()), "rb"), self.name) as text:
             lines = _lines(text, self.name)
             head = list(islice(lines, _HEAD_LINES))
-            start, lines = "".join(head).lstrip(), chain(head, lines)
+            start, lines = "".join(line for line in head if not _is_fence(line)).lstrip(), chain(head, lines)
             if re.match(r"\[\s*[{\]]", start):
                 yield from _json_array(lines, self.name)
             elif start.startswith("{") or self._is_json:
@@ -102,9 +102,14 @@ def _lines(text: IO[str], name: str) -> Iterator[str]:
         yield line.lstrip(BOM).rstrip(END_PADDING)
 
 
+def _is_fence(line: str) -> bool:
+    """What is left around a file that was copied out of a chat."""
+    return re.fullmatch(r"```\w{0,9}\s*", line) is not None
+
+
 def _json_lines(lines: Iterator[str]) -> Iterator[Record]:
     for number, line in enumerate(lines, 1):
-        if not line.strip():
+        if not line.strip() or _is_fence(line):
             continue
         try:
             yield number, json.loads(line.strip(), strict=False)
@@ -114,7 +119,10 @@ def _json_lines(lines: Iterator[str]) -> Iterator[Record]:
 
 
 def _json_array(lines: Iterator[str], name: str) -> Iterator[Record]:
-    text, decoder = "".join(lines), json.JSONDecoder(strict=False)
+    text, decoder = (
+        "".join("\n" if _is_fence(line) else line for line in lines),
+        json.JSONDecoder(strict=False),
+    )
     gap = re.compile(r"[\s,]*")
     position, counted, number = text.index("[") + 1, 0, 1
     while True:
@@ -135,7 +143,9 @@ def _header(head: list[str], name: str) -> tuple[int, str]:
     for index, line in enumerate(head):
         for separator in _SEPARATORS:
             cells = next(csv.reader([line[:20_000]], delimiter=separator, skipinitialspace=True), [])
-            hits = len({column_name(cell) for cell in cells}.intersection(_HEADINGS))
+            known = _HEADINGS.intersection(map(column_name, cells))
+            # A list inside a task's text may hold such words too, but hardly these.
+            hits = len(known) + len(_HEADINGS) * bool(known & {"request", "output_1"})
             best = max(best, (hits, -index, len(cells), separator))
     hits, index, width, separator = best
     if not hits:
@@ -170,7 +180,7 @@ def _table(lines: Iterator[str], skipped: int, separator: str) -> Iterator[Recor
                 number,
                 UsageError(f"it has more cells than the header. Quote text that holds {separator!r}."),
             )
-        elif [column_name(cell[:100]) for cell in cells] != names:
+        elif [column_name(cell[:100]) for cell in cells] != names and not _is_fence("".join(cells)):
             yield number, _by_column(header, cells)
 
 

@@ -95,7 +95,9 @@ def watched(options: Mapping[str, Any], flags: Mapping[str, Any], noun: str) -> 
         raise
     except ModelError as error:
         raise ModelError(f"{error} {again}" if tally.total else str(error), error.kind) from None
-    if tally.out_of_budget:
+    if tally.interrupted:
+        output.tell(f"Interrupted. {again}")
+    elif tally.out_of_budget:
         output.complain(f"--budget-usd is spent, with {tally.left:,} to do. Raise it and run this again.")
     elif tally.left:
         output.complain(f"{tally.left:,} could not be finished. {again}")

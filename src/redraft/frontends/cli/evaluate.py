@@ -42,6 +42,8 @@ def evaluate(tasks: batch.TasksArgument, **flags: Any) -> int:
     elif str(flags["html"]) != "-":
         print_sheet(output.console(stderr=False), sheet(report))
     saved = page is None or output._written(flags["html"], lambda: redact(page))
+    if tally.interrupted:
+        return output.INTERRUPTED
     if tally.bad_input or not saved:
         return output.BAD_USAGE
     if not tally.left:

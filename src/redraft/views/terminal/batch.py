@@ -66,7 +66,7 @@ class BatchProgress:
         filled = width * tally.done // tally.total
         full, empty = ("━", "─") if self._console.encoding.startswith("utf") else ("#", "-")
         bar = Text.assemble((full * filled, "cyan"), (empty * (width - filled), "dim"), " ", self._pace())
-        lines = [bar, self._verdicts(), say(tally.models, "dim")]
+        lines = [bar, self._verdicts(), say(f"Model: {tally.models}", "dim")]
         if tally.slowed_to:
             lines.append(
                 Text(f"Rate limited: slowed to {wording.count(tally.slowed_to, 'call')} at once", "yellow")
