@@ -106,8 +106,8 @@ class Session:
             return drafted(await drive(run, context, plan=plan))
 
     def _fitted(self) -> Run:
-        """The run, now that the models' windows are known."""
-        run = self.run
+        """The run, now that the checks have been opened and the models' windows are known."""
+        run = self.run._with(brief=self.checker.brief)
         windows = [size for size in (run.progress.window, *(m.window for m in self.models.values())) if size]
         if not windows or min(windows) == run.progress.window:
             return run

@@ -186,3 +186,16 @@ def test_material_cannot_close_its_own_tag():
     model = ScriptedModel(draft=bees(1))
     redraft.run("Summarise.", source=source, model=model, strategy="single")
     assert f"<source3>\n{source}\n</source3>" in model.prompts[0]
+
+
+def test_the_writer_is_told_the_names_that_the_tests_need():
+    model = ScriptedModel(draft="def halve(n):\n    return n / 2")
+    tests = "from solution import halve\n\ndef test_it():\n    assert halve(4) == 2\n"
+    assert redraft.run("Divide a number by two.", tests=tests, model=model, strategy="single").passed
+    assert "halve" in model.prompts[0]
+
+
+def test_an_untagged_account_of_the_changes_stays_out_of_the_text():
+    account = "The draft gives a fair overview. I changed the draft to meet the requirements."
+    result, _ = run("words=..30", draft=bees(4), revise=f"{bees(2)}\n\n{account}", options={"rounds": 1})
+    assert (result.text, result.versions[1].explanation) == (bees(2), account)

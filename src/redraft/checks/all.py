@@ -14,27 +14,19 @@ class Checks:
     def __init__(self, task: Task, functions: Sequence[CheckFunction] = ()) -> None:
         self._task, self._functions = task, functions
         self._requirements = Requirements(task)
-        brief = self._requirements.brief
         self._kind: Checker
         if task.recipe.kind == "code":
             from redraft.checks.code import CodeChecks
 
             self._kind = CodeChecks(task)
         else:
-            self._kind = _ProseChecks(task, brief)
-        documents = (*task.sources, task.draft, task.guide)
-        self.brief = brief._with(
-            requirements=brief.requirements + self._kind.brief.requirements,
-            checklist=brief.checklist + self._kind.brief.checklist,
-            remarks=(
-                *brief.remarks,
-                *self._kind.brief.remarks,
-                *(remark for document in documents if document for remark in document.remarks),
-            ),
-        )
+            self._kind = _ProseChecks(task, self._requirements.brief)
+        self.brief = self._combined_brief()
 
     async def open(self) -> None:
         await self._kind.open()
+        # Reading the tests tells which names the code must define.
+        self.brief = self._combined_brief()
 
     async def check(self, subject: Subject) -> Report:
         report = await self._kind.check(subject)
@@ -47,6 +39,15 @@ class Checks:
 
     async def contrast(self, incumbent: str, candidate: str, inputs: tuple[str, ...]) -> Contrast:
         return await self._kind.contrast(incumbent, candidate, inputs)
+
+    def _combined_brief(self) -> Brief:
+        task, asked, own = self._task, self._requirements.brief, self._kind.brief
+        documents = filter(None, (*task.sources, task.draft, task.guide))
+        return asked._with(
+            requirements=asked.requirements + own.requirements,
+            checklist=asked.checklist + own.checklist,
+            remarks=(*asked.remarks, *own.remarks, *(remark for d in documents for remark in d.remarks)),
+        )
 
 
 class _ProseChecks:

@@ -78,22 +78,22 @@ def _on_measurements(incumbent: Version, candidate: Version) -> Decision | None:
     contrast = candidate.contrast
     before = _by_name(incumbent.findings + (contrast.before if contrast else ()), "measured")
     after = _by_name(candidate.findings + (contrast.after if contrast else ()), "measured")
-    gains = {name: _gain(old, after[name]) for name, old in before.items() if name in after}
-    moved = {name: gain for name, gain in gains.items() if gain}
-    moved = {name: gain for name, gain in moved.items() if name != LINT} or moved
+    gains = {name: gain(old, after[name]) for name, old in before.items() if name in after}
+    moved = {name: way for name, way in gains.items() if way}
+    moved = {name: way for name, way in moved.items() if name != LINT} or moved
     if not moved:
         return None
     worst = min(moved.values())
     verdict: Verdict = "better" if worst > 0 else "worse"
     listed = _listed(
         f"{name} ({_short(before[name].detail)} → {_short(after[name].detail)})"
-        for name, gain in moved.items()
-        if gain == worst
+        for name, way in moved.items()
+        if way == worst
     )
     return _decision(verdict, "measured", f"The new version measures {verdict} on {listed}.")
 
 
-def _gain(old: Finding, new: Finding) -> int:
+def gain(old: Finding, new: Finding) -> int:
     """1 for a gain, -1 for a loss, 0 for neither."""
     if "unknown" in (old.status, new.status):
         return 0

@@ -44,7 +44,7 @@ def _compiled(template: str) -> "Template":
 
     environment = ImmutableSandboxedEnvironment(undefined=StrictUndefined)
     tree = environment.parse(template)
-    # A prompt may come from a server's client. Without these, rendering costs no more than its length.
+    # A prompt may come from a server's client. With only these, it cannot loop or compute.
     allowed = (nodes.Output, nodes.TemplateData, nodes.Name, nodes.Const, nodes.If, nodes.CondExpr)
     conditions = (nodes.Compare, nodes.Operand, nodes.And, nodes.Or, nodes.Not)
     if any(not isinstance(node, allowed + conditions) for node in tree.find_all(nodes.Node)):

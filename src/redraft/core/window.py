@@ -27,6 +27,11 @@ def size(run: Run) -> int:
     return run.progress.window or ASSUMED_WINDOW
 
 
+def is_small(run: Run) -> bool:
+    """A model with a small window is taken to be a small model."""
+    return size(run) <= SMALL_WINDOW
+
+
 def source_text(run: Run) -> str:
     return "\n\n".join(source.text for source in run.task.sources)
 
@@ -55,10 +60,8 @@ def draft_passages(run: Run, text: str, *, own: bool) -> tuple[Span, ...]:
     if not own:
         fits = tokens(text) <= room or run.settings.strategy == "best-of"
         return () if fits else passages.split(text, _characters(text, room * 0.75))
-    # A model with a small window is a small model, which drops code blocks if it is shown them.
-    at_risk = (
-        size(run) <= SMALL_WINDOW and passages.has_code(text) and not passages.about_code(run.task.request)
-    )
+    # Small models drop the code blocks that they are shown.
+    at_risk = is_small(run) and passages.has_code(text) and not passages.about_code(run.task.request)
     if tokens(text) > min(room, WHOLE_DRAFT_TOKENS) or at_risk:
         return passages.split(text, _characters(text, min(room * 0.75, PASSAGE_TOKENS)))
     return passages.body(text, run.task.request)

@@ -11,7 +11,7 @@ from pathlib import Path
 from redraft.core.errors import UsageError
 from redraft.models.redaction import redact, remember
 
-__all__ = ["find_key", "notice_keys", "number", "redact", "setting"]
+__all__ = ["find_key", "from_dotenv", "notice_keys", "number", "redact", "setting"]
 
 _MAX_FILE_BYTES = 1_000_000
 _MAX_KEY_LENGTH = 8192
@@ -20,7 +20,7 @@ _PASTED_AROUND = " \t\r\n\u00a0\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\"'`“
 
 def setting(name: str) -> str | None:
     """The value in the environment, else in `.env`. A blank value counts as unset."""
-    return os.environ.get(name, "").strip() or _dotenv().get(name)
+    return os.environ.get(name, "").strip() or from_dotenv().get(name)
 
 
 def number(name: str) -> float | None:
@@ -35,7 +35,7 @@ def number(name: str) -> float | None:
 
 def find_key(name: str) -> str | None:
     """The key stored under `name`, without whatever was pasted along with it."""
-    for look_up in (os.environ.get, lambda name: _dotenv().get(name), _colab_secret):
+    for look_up in (os.environ.get, lambda name: from_dotenv().get(name), _colab_secret):
         if key := _trimmed(name, look_up(name) or ""):
             remember(key)
             if len(key) > _MAX_KEY_LENGTH or not re.fullmatch("[!-~]+", key):
@@ -74,7 +74,7 @@ def _colab_secret(name: str) -> str | None:
         return None
 
 
-def _dotenv() -> Mapping[str, str]:
+def from_dotenv() -> Mapping[str, str]:
     """The nearest `.env`, looking upwards as far as the root of the repository or the home folder."""
     try:
         here = Path.cwd()

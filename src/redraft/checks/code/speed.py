@@ -13,6 +13,7 @@ from redraft.checks.code.runner import Probe, Runner
 from redraft.checks.code.timer import Race, Timer
 from redraft.checks.code.values import clip
 from redraft.core.evidence import Finding
+from redraft.core.gate import gain
 
 SPEED, MEMORY, RECURSION = CHECKS = ("speed", "memory", "recursion")
 Paired = tuple[Finding, Finding]
@@ -146,7 +147,7 @@ class Speed:
         return [
             min(
                 (pair for pair in found if pair[0].check == check),
-                key=lambda pair: (-1, 1, 0).index(_gain(*pair)),
+                key=lambda pair: (-1, 1, 0).index(gain(*pair)),
                 default=(unknown(check, neither), unknown(check, neither)),
             )
             for check in CHECKS
@@ -189,7 +190,7 @@ class Speed:
         if not race.bytes:
             return [speed]
         noise = max(max(race.bytes) * (1 - 1 / margins.memory_factor), margins.bytes)
-        if _gain(*speed) * (race.bytes[1] - race.bytes[0]) > 0:
+        if gain(*speed) * (race.bytes[1] - race.bytes[0]) > 0:
             noise = max(noise, margins.traded_bytes)
         told = [_classed(sizes[i], amount(race.bytes[i]) + places[1]) for i in (0, 1)]
         return [speed, _pair(MEMORY, race.bytes, noise, told)]
@@ -226,11 +227,3 @@ def _grown(
     if name is None:
         return unknown(check, f"could not be told: {subject} {figures}")._with(curve=tuple(curve))
     return _single(check, curve[-1][1], f"{name}: {subject} {figures}")._with(curve=tuple(curve))
-
-
-def _gain(old: Finding, new: Finding) -> int:
-    """Which way a pair will move the gate: 1, -1 or 0."""
-    if old.value is not None and new.value is not None:
-        change = old.value - new.value
-        return (change > (old.noise or 0)) - (-change > (old.noise or 0))
-    return {("fail", "pass"): 1, ("pass", "fail"): -1}.get((old.status, new.status), 0)

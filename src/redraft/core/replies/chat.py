@@ -124,7 +124,12 @@ def is_commentary(paragraph: str) -> bool:
     ):
         return line.startswith(("this", "in this")) or is_about_writing(line)
     on_this = re.match(rf"{_I_EDITED}|(?:in )?this (?:version|revision|draft)\b", line)
-    return bool(on_this) and is_about_writing(line)
+    if on_this:
+        return is_about_writing(line)
+    # Talk about the draft, or an echo of the critic, may come before the model says what it did.
+    on_the_task = r"(?:the draft\b|my approach\b|as an? \w+, (?:my approach|i))"
+    about_itself = rf"{_I_EDITED} the draft|\bmy approach (?:is|was) to (?:provide|present|write)\b"
+    return bool(re.match(on_the_task, line) and re.search(about_itself, line))
 
 
 def is_review_heading(line: str) -> bool:

@@ -110,9 +110,11 @@ class _Peeled:
 
     def _last_words(self) -> str:
         before, _, line = self.text.rpartition("\n")
-        if not before or len(line) > _LINE_CHARS:
+        if not before or len(line) > 2 * _LINE_CHARS:
             return self.text
-        signs_off = chat.is_sign_off(line, before, introduced=bool(self.preambles))
+        signs_off = len(line) <= _LINE_CHARS and chat.is_sign_off(
+            line, before, introduced=bool(self.preambles)
+        )
         comments = before.endswith(("\n", "---")) and chat.is_commentary(line)
         if not (
             signs_off or comments or (self.preambles and re.fullmatch(_RULE, line) and before[-1] == "\n")

@@ -14,7 +14,7 @@ def source(names: Sequence[str]) -> str | None:
     if exported := _exported(names):
         return exported
     # Every run asks, so the file is looked for once and not for each name.
-    saved = keys._dotenv()
+    saved = keys.from_dotenv()
     return next((name for name in names if name in saved), None)
 
 
