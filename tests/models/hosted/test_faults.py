@@ -16,7 +16,7 @@ def google(status, name, message, **more):
     return raw(status, [{"error": {"code": status, "status": name, "message": message, **more}}])
 
 
-@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize(("stream", "earlier"), [(False, 0), (True, 0), (False, 1)])
 @pytest.mark.parametrize(
     ("response", "kind", "shown"),
     [
@@ -50,13 +50,37 @@ def google(status, name, message, **more):
         (raw(504, ""), "unavailable", "504"),
     ],
 )
-async def test_errors_of_every_shape(ask, server, response, kind, shown, stream):
+async def test_errors_of_every_shape(ask, server, response, kind, shown, stream, earlier):
+    for _ in range(earlier):
+        await ask("Fine.")
     reply = await ask(response, stream=stream)
     assert reply.fault.kind == kind
     assert shown in reply.fault.message
     assert reply.fault.message.isprintable()
     assert (reply.usage.input_tokens, reply.usage.output_tokens, reply.usage.cost) == (0, 0, None)
-    assert len(server.requests) == 1
+    assert len(server.requests) == 1 + earlier
+
+
+@pytest.mark.parametrize("name", ["openai:m", "ollama:m", "any-model"])
+async def test_later_requests_are_sent_as_the_first_was(connect, server, name):
+    ask = connect(name) if ":" in name else connect(base_url=f"{server.url}?api-version=1")
+    await ask("One.")
+    await ask(Response("Two.", headers={"Set-Cookie": "node=7"}))
+    reply = await ask("Three.", prompt="A longer one, in Ελληνικά.")
+    first, second, third = server.requests
+    assert first == second
+    assert (third.path, third.headers["cookie"], reply.text) == (first.path, "node=7", "Three.")
+    assert "Ελληνικά" in third.prompt
+    assert server.connections == 1
+
+
+async def test_a_service_that_goes_away_after_a_reply(connect):
+    with Loopback() as server:
+        ask = connect(base_url=server.url)
+        assert (await ask()).fault is None
+    faults = [(await ask()).fault for _ in range(2)]
+    assert [fault.kind for fault in faults] == ["unavailable"] * 2
+    assert "Cannot connect" in faults[1].message
 
 
 @pytest.mark.parametrize("stream", [False, True])
