@@ -99,7 +99,7 @@ def settings_from(options: Mapping[str, Any], base: Settings | None = None) -> S
     for name, value in given.items():
         flag = "--" + name.replace("_", "-")
         if name in _RANGES:
-            _check_number(flag, value, *_RANGES[name])
+            check_number(flag, value, *_RANGES[name])
         elif name == "strategy" and value not in (strategies := get_args(Strategy)):
             raise UsageError(
                 f"There is no strategy '{value}'.{did_you_mean(str(value), strategies)} "
@@ -112,7 +112,7 @@ def settings_from(options: Mapping[str, Any], base: Settings | None = None) -> S
     return (base or Settings())._with(**given)
 
 
-def _check_number(flag: str, value: object, low: float, high: float, whole: bool) -> None:
+def check_number(flag: str, value: object, low: float, high: float, whole: bool) -> None:
     is_number = isinstance(value, int if whole else int | float) and not isinstance(value, bool)
     if not (is_number and isinstance(value, int | float) and low <= value <= high and value != math.inf):
         span = f"of at least {low}" if high > 2**32 else f"from {low} to {high}"

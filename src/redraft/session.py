@@ -88,10 +88,11 @@ class Session:
     ) -> AsyncIterator[tuple[Run, Context]]:
         """Get the checks and models ready. `shared` models are opened and closed by whoever shares them."""
         await self.checker.open()
-        if tracer := self.tracer or tracing.listener():
-            listeners = (*listeners, tracer)
+        with keys.dotenv_found_once():
+            tracer, retry = self.tracer or tracing.listener(), retry_policy()
+        told = (*listeners, tracer) if tracer else tuple(listeners)
         async with opened_models({} if shared else self.models):
-            yield self._fitted(), Context(self.models, self.checker, tuple(listeners), stream, retry_policy())
+            yield self._fitted(), Context(self.models, self.checker, told, stream, retry)
 
     async def finish(
         self,

@@ -14,7 +14,7 @@ from redraft.core.calls import Call, CallKind
 from redraft.core.errors import ModelError, RedraftError, UsageError
 from redraft.core.loop import advance, drive, reopened
 from redraft.core.plan import Plan, next_step
-from redraft.core.protocols import Context, Event, Listener, Model, Step
+from redraft.core.protocols import Context, Event, Model, Step
 from redraft.core.record import Run, progressed
 from redraft.core.task import Task
 from redraft.experiments.formats import Result
@@ -24,8 +24,8 @@ from redraft.experiments.setup import Setup
 from redraft.experiments.tally import Tally
 from redraft.experiments.throttle import Throttle
 from redraft.inputs.tasks import Row
-from redraft.integrations import tracing
-from redraft.options import _check_number
+from redraft.models.keys import dotenv_found_once
+from redraft.options import check_number
 from redraft.session import Session, opened_models, retry_policy
 
 DEFAULT_JOBS, MOST_JOBS = 8, 1024
@@ -46,7 +46,7 @@ class Limits:
     def __post_init__(self) -> None:
         for flag, value in (("--jobs", self.jobs), ("--sandbox-jobs", self.sandbox_jobs)):
             if value is not None:
-                _check_number(flag, value, 1, MOST_JOBS, True)
+                check_number(flag, value, 1, MOST_JOBS, True)
 
 
 class Engine:
@@ -59,9 +59,7 @@ class Engine:
         # Further tasks keep the calls going while some are in the sandbox. One job means one task at a
         # time, since a second would push the first one's prompt out of a local model's cache.
         self._workers = 1 if jobs == 1 else jobs + sandbox_jobs
-        # Looked up once: reading the settings for each task would cost as much as its calls.
-        self._retry, self._traced = retry_policy(), tracing.listener() is not None
-        self.throttle = Throttle(jobs, self._retry.first_delay)
+        self.throttle = Throttle(jobs, retry_policy().first_delay)
         self._sandbox = asyncio.Semaphore(sandbox_jobs)
         earlier = results.spending()
         tally.spent_earlier = sum(earlier)
@@ -82,6 +80,7 @@ class Engine:
                 await asyncio.sleep(0)
 
         async with AsyncExitStack() as stack:
+            stack.enter_context(dotenv_found_once())
             for setup in self._setups:
                 await stack.enter_async_context(opened_models(setup.models))
             self.tally.started = time.monotonic()
@@ -91,11 +90,6 @@ class Engine:
                         group.create_task(worker())
             except ExceptionGroup as failures:
                 raise failures.exceptions[0] from None
-
-    def context(self, session: Session, listener: Listener) -> Context:
-        tracer = tracing.listener() if self._traced else None
-        listeners = (listener, tracer) if tracer else (listener,)
-        return Context(session.models, session.checker, listeners, retry=self._retry)
 
     def sandbox(self, task: Task) -> AbstractAsyncContextManager[object]:
         return self._sandbox if task.language or task.check_commands else nullcontext()
@@ -154,11 +148,10 @@ class _Attempt:
     async def drive(self, session: Session, plan: Plan) -> Run:
         self._models = session.models
         try:
-            async with self.engine.sandbox(session.run.task):
-                await session.checker.open()
-            return await drive(
-                session._fitted(), self.engine.context(session, self._hear), self._advance, plan
-            )
+            async with AsyncExitStack() as stack:
+                async with self.engine.sandbox(session.run.task):
+                    run, context = await stack.enter_async_context(session.opened([self._hear], shared=True))
+                return await drive(run, context, self._advance, plan)
         except _Fatal as fatal:
             raise fatal.error from None
         except Exception as error:

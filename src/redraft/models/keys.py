@@ -4,18 +4,22 @@ import io
 import os
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
 
 from redraft.core.errors import UsageError
 from redraft.models.redaction import redact, remember
 
-__all__ = ["find_key", "from_dotenv", "notice_keys", "number", "redact", "setting"]
+__all__ = ["dotenv_found_once", "find_key", "from_dotenv", "notice_keys", "number", "redact", "setting"]
 
 _MAX_FILE_BYTES = 1_000_000
 _MAX_KEY_LENGTH = 8192
 _PASTED_AROUND = " \t\r\n\u00a0\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\"'`“”‘’<>,;"
+
+_found: ContextVar[Mapping[str, str] | None] = ContextVar("dotenv", default=None)
 
 
 def setting(name: str) -> str | None:
@@ -74,8 +78,20 @@ def _colab_secret(name: str) -> str | None:
         return None
 
 
+@contextmanager
+def dotenv_found_once() -> Iterator[None]:
+    """Inside, and in tasks that start inside, settings are read without looking for `.env` again."""
+    token = _found.set(from_dotenv())
+    try:
+        yield
+    finally:
+        _found.reset(token)
+
+
 def from_dotenv() -> Mapping[str, str]:
     """The nearest `.env`, looking upwards as far as the root of the repository or the home folder."""
+    if (found := _found.get()) is not None:
+        return found
     try:
         here = Path.cwd()
     except OSError:
