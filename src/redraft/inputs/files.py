@@ -94,7 +94,7 @@ def _read_bytes(path: Path, name: str) -> tuple[bytes, bool]:
                     raise too_big(name)
                 data, is_file = file.read(MAX_FILE_BYTES + 1), stat.S_ISREG(status.st_mode)
     except (OSError, ValueError) as error:
-        raise _cannot_read(path, name, error) from None
+        raise cannot_read(path, name, error) from None
     if len(data) > MAX_FILE_BYTES:
         raise too_big(name)
     return data, is_file
@@ -108,7 +108,7 @@ def _read_stdin() -> bytes:
     return sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
 
 
-def _cannot_read(path: Path, name: str, error: OSError | ValueError) -> UsageError:
+def cannot_read(path: Path, name: str, error: OSError | ValueError) -> UsageError:
     if os.path.isdir(path):
         return UsageError(f"{name} is a folder. Name a file in it.")
     if re.match(r"https?:[/\\]", name):

@@ -16,7 +16,7 @@ from typing import IO, Any, Self
 
 from redraft.core.errors import UsageError
 from redraft.inputs.encoding import BOM, END_PADDING, unpack
-from redraft.inputs.files import STDIN, _cannot_read, decode, shown
+from redraft.inputs.files import STDIN, cannot_read, decode, shown
 from redraft.inputs.limits import MAX_TEXT
 
 Record = tuple[int, Any]
@@ -47,7 +47,7 @@ class TaskFile:
         try:
             self._file = _seekable(path)
         except (OSError, ValueError) as error:
-            raise _cannot_read(path, self.name, error) from None
+            raise cannot_read(path, self.name, error) from None
 
     def __enter__(self) -> Self:
         return self

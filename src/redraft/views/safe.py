@@ -3,12 +3,13 @@
 import re
 
 # A string sequence may not span lines or other sequences, so an unclosed one swallows nothing.
-_UNSAFE = re.compile(
+_CONTROLS = (
     r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]"
     r"|(?:\x1b[\]PX^_]|[\x90\x98\x9d-\x9f])[^\x07\x1b\x90-\x9f\n]*(?:\x07|\x9c|\x1b\\)"
     r"|\x1b\([0AB]"
-    r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+    r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]"
 )
+_UNSAFE = re.compile(_CONTROLS + r"|[\u202a-\u202e\u2066-\u2069]")
 _OTHER_LINE_ENDS = re.compile("[\x85\u2028\u2029]")
 
 
@@ -18,6 +19,11 @@ def plain(text: str) -> str:
     No control character survives on its own, so pieces of a stream are safe wherever they were split.
     """
     return _UNSAFE.sub("", _OTHER_LINE_ENDS.sub("\n", text))
+
+
+def for_pipe(text: str) -> str:
+    """As `plain`, but direction marks stay: right-to-left text needs them, and they move no cursor."""
+    return re.sub(_CONTROLS, "", _OTHER_LINE_ENDS.sub("\n", text))
 
 
 def one_line(text: str, limit: int | None = None) -> str:

@@ -41,7 +41,7 @@ def evaluate(tasks: batch.TasksArgument, **flags: Any) -> int:
         output.put(redact(output.as_json(report)))
     elif str(flags["html"]) != "-":
         print_sheet(output.console(stderr=False), sheet(report))
-    saved = page is None or output._written(flags["html"], lambda: redact(page))
+    saved = page is None or output.write_file(flags["html"], lambda: redact(page))
     if tally.interrupted:
         return output.INTERRUPTED
     if tally.bad_input or not saved:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
@@ -44,8 +45,15 @@ def put(text: str) -> None:
 
 
 def as_json(record: BaseModel) -> str:
-    # ASCII only, so that no control character in the data can reach a terminal.
-    return record.model_dump_json(indent=2, ensure_ascii=True).replace("\x7f", "\\u007f")
+    """ASCII only, so that no control character in the data can reach a terminal."""
+    from redraft.models.redaction import scrub
+
+    try:
+        text = record.model_dump_json(indent=2, ensure_ascii=True)
+    except ValueError:
+        # A lone surrogate, as in a file name that is not UTF-8, which strict readers of JSON refuse too.
+        text = json.dumps(scrub(record.model_dump(), depth=200), indent=2, default=list)
+    return text.replace("\x7f", "\\u007f")
 
 
 def check_destinations(flags: Mapping[str, Any], inputs: Iterable[Path | None] = ()) -> None:
@@ -72,7 +80,7 @@ def deliver(run: Run, flags: Mapping[str, Any]) -> bool:
     record_to_file = bool(as_record and target and target.suffix.lower() == ".json")
     saved = True
     if target and run.versions:
-        saved = _written(target, lambda: as_json(run) if record_to_file else run.text)
+        saved = write_file(target, lambda: as_json(run) if record_to_file else run.text)
     reported = write_reports(run, flags)
     if as_record and not (record_to_file and saved and run.versions):
         put(as_json(run))
@@ -86,11 +94,11 @@ def write_reports(run: Run, flags: Mapping[str, Any]) -> bool:
     if path := flags.get("html"):
         from redraft.views.html import page
 
-        written.append(_written(path, lambda: page(run)))
+        written.append(write_file(path, lambda: page(run)))
     if path := flags.get("markdown"):
         from redraft.views.markdown import markdown
 
-        written.append(_written(path, lambda: markdown(run)))
+        written.append(write_file(path, lambda: markdown(run)))
     return all(written)
 
 
@@ -100,10 +108,10 @@ def print_text(text: str, language: str | None) -> None:
 
         print_result(console(stderr=False), text, language)
     else:
-        from redraft.views.safe import plain
+        from redraft.views.safe import for_pipe
 
         # A pipe often ends at a terminal too. `-o` and `--json` keep the text exactly.
-        put(plain(text))
+        put(for_pipe(text))
 
 
 def exit_status(run: Run) -> int:
@@ -114,7 +122,8 @@ def exit_status(run: Run) -> int:
     return 0 if run.passed else CHECK_FAILED
 
 
-def _written(path: Path, text: Callable[[], str]) -> bool:
+def write_file(path: Path, text: Callable[[], str]) -> bool:
+    """False, having said why, if it could not be written. `-` is stdout."""
     from redraft.inputs.rewrite import write_atomically
 
     try:

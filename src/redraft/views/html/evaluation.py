@@ -1,11 +1,8 @@
 """An evaluation as one page: the findings, quality against cost, and every run's receipt."""
 
 import math
-from base64 import b64encode
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from hashlib import sha256
-from importlib.resources import files
 
 from markupsafe import Markup
 
@@ -15,6 +12,7 @@ from redraft.experiments.outcomes import Outcomes
 from redraft.experiments.report import Report
 from redraft.views import html, wording
 from redraft.views.evaluation import sheet
+from redraft.views.html.rendering import render, whole_page
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 52, 620, 16, 276
 _LINE, _LETTER = 16, 7.6
@@ -42,10 +40,8 @@ class Plot:
 
 
 def evaluation_page(report: Report | JudgeReport, outcomes: Outcomes) -> str:
-    own = (files(html.__name__) / "styles" / "evaluation.css").read_text("utf-8")
-    style = html._PAGE_STYLE + html.stylesheet() + own
     arms = isinstance(report, Report)
-    body = html._render(
+    body = render(
         "evaluation",
         sheet=sheet(report),
         source=outcomes.tasks.name,
@@ -55,9 +51,7 @@ def evaluation_page(report: Report | JudgeReport, outcomes: Outcomes) -> str:
         names=[arm.name for arm in outcomes.arms],
         judged=_JUDGED,
     )
-    digest = b64encode(sha256(style.encode()).digest()).decode()
-    title = f"{sheet(report).title} · redraft"
-    return html._render("page", title=title, style=Markup(style), digest=digest, receipt=Markup(body))
+    return whole_page(sheet(report).title, body, "evaluation")
 
 
 def _receipts(outcomes: Outcomes) -> Iterator[tuple[str, str, list[tuple[dict[str, object], Markup]]]]:
