@@ -34,6 +34,7 @@ class Pending:
             except sqlite3.Error:
                 self._db.close()
                 raise
+        self._held = set(self.spending())
 
     def spending(self) -> dict[Key, float]:
         return {(task, arm): spent for task, arm, spent in self._run("SELECT id, arm, spent FROM runs")}
@@ -45,12 +46,16 @@ class Pending:
     def put(self, key: Key, stamp: str, spent: float, run: Run) -> None:
         record = redact(run.model_dump_json(exclude_computed_fields=True))
         self._run("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?)", *key, stamp, spent, record)
+        self._held.add(key)
 
     def drop(self, key: Key) -> None:
-        self._run("DELETE FROM runs WHERE id = ? AND arm = ?", *key)
+        if key in self._held:
+            self._run("DELETE FROM runs WHERE id = ? AND arm = ?", *key)
+            self._held.remove(key)
 
     def clear(self) -> None:
         self._run("DELETE FROM runs")
+        self._held.clear()
 
     def close(self) -> None:
         empty = False

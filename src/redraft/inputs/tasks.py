@@ -23,6 +23,7 @@ _RULES = ("require", "hidden_require")
 _SEVERAL = ("source", "tests", "hidden_tests")
 _PROBLEMS_SHOWN = 10
 _LONGEST_ID = 200
+_SIZE_BYTES = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,9 +75,9 @@ class TaskList:
         position = 0
         for _ in range(self._count):
             self._spool.seek(position)
-            row = pickle.load(self._spool)
-            position = self._spool.tell()
-            yield row
+            size = int.from_bytes(self._spool.read(_SIZE_BYTES))
+            position += _SIZE_BYTES + size
+            yield pickle.loads(self._spool.read(size))
 
     def _read(self, records: Iterable[Record], unit: str, vet: Callable[[Row], object]) -> None:
         places: dict[str, int] = {}
@@ -88,7 +89,8 @@ class TaskList:
                     if (first := places.setdefault(row.id, number)) != number:
                         raise UsageError(f"the id '{row.id}' repeats that of {unit} {first}. Change one.")
                     vet(row)
-                    pickle.dump(row, self._spool)
+                    data = pickle.dumps(row)
+                    self._spool.write(len(data).to_bytes(_SIZE_BYTES) + data)
                     self.columns.update(dict.fromkeys(row.carried))
                     self._count += 1
             except UsageError as error:
