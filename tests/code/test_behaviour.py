@@ -156,3 +156,68 @@ async def test_scripts_are_compared_by_what_they_print():
 async def test_only_formatting_is_equivalent():
     assert (await contrast("def f(x): return ( x+1 )", "def f(x):\n    return x + 1\n")).equivalent
     assert not (await contrast(FIB, f"# Slow.\n{FIB}")).equivalent
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "call"),
+    [
+        (FIB, "def fib(n):\n    return round(((1 + 5**0.5) / 2) ** n / 5**0.5)", "fib(79)"),
+        (
+            "def f(n):\n    return n * (n + 1) * (n + 2) // 6",
+            "def f(n):\n    return int(n * (n + 1) * (n + 2) / 6)",
+            "f(",
+        ),
+        ("def f(s):\n    return s.split()", "def f(s):\n    return [w for w in s.split(' ') if w]", "f('a"),
+        ("def f(s):\n    return s.isalpha()", "def f(s):\n    return s.isalpha() and s.isascii()", "f('é')"),
+        ("def f(xs, key=None):\n    return sorted(xs, key=key)", "def f(xs):\n    return sorted(xs)", "f("),
+        (
+            "def f(rows):\n    return [row['price'] * row['qty'] for row in rows]",
+            "def f(rows):\n    return [row['price'] for row in rows]",
+            "f([{",
+        ),
+    ],
+)
+async def test_shortcuts_that_change_values_are_found_out(before, after, call):
+    assert (await contrast(before, after)).difference.startswith(call)
+
+
+async def test_the_remarks_say_how_far_values_were_compared():
+    slow = "def f(n):\n    return sum(1 for _ in range(n) for _ in range(n) for _ in range(n))"
+    assert "compared only up to n=" in (await contrast(slow, "def f(n):\n    return n**3")).remarks[-1]
+
+
+async def test_a_long_generator_is_compared_as_far_as_it_was_read():
+    listed = "def f(n):\n    return list(range(n))"
+    assert (await contrast(listed, "def f(n):\n    yield from range(n)")).difference is None
+    wrong = await contrast(listed, "def f(n):\n    yield from (i % 2000 for i in range(n))")
+    assert "2000 at index 2000" in wrong.difference
+
+
+STACK = """
+class Stack:
+    def __init__(self):
+        self.items = []
+    def push(self, item):
+        self.items.append(item)
+    def pop(self):
+        return self.items.pop()
+"""
+
+
+async def test_classes_are_compared_over_runs_of_calls():
+    refactored = await contrast(STACK, STACK.replace("self.items", "self._held"))
+    assert (refactored.difference, refactored.agreed > 20) == (None, True)
+    for broken in ("items.pop(0)", "items.pop(1)", "held.pop()"):
+        result = await contrast(STACK, STACK.replace("items.pop()", broken))
+        assert result.difference.startswith("it = Stack(); it.push(")
+
+
+async def test_lint_does_not_carry_a_change_that_was_never_run():
+    total = "def total(orders):\n    return sum(order.price for order in orders)"
+
+    async def lint(before, after):
+        result = await contrast(before, after, measure=("behaviour", "lint"))
+        return [finding.status for finding in result.after if finding.check == "lint"]
+
+    assert await lint(f"import os\n{total}", total.replace("price", "cost")) == ["unknown"]
+    assert await lint(total.replace("order.price", "ordr.price"), total) == []

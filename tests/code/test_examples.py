@@ -184,3 +184,23 @@ def test_no_text_makes_it_raise():
     pieces += ["{", "}", "-", "1e999", "9" * 5000, "**", " = ", ",", "e.g. ", "print(", "\ud800"]
     for _ in range(500):
         assert isinstance(read("".join(rng.choices(pieces, k=14))), list)
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("f(3) -> Fizz, f(5) returns Buzz.", [("f(3)", "Fizz"), ("f(5)", "Buzz")]),
+        ("f('A b') → a-b\nf(95) → A", [("f('A b')", "a-b"), ("f(95)", "A")]),
+        ("Input: 3\nOutput: Fizz", [("(3)", "Fizz")]),
+        ("Examples: 3 -> Fizz, 5 -> Buzz", [("(3)", "Fizz"), ("(5)", "Buzz")]),
+        ("f(3) returns 0, 1, 1.", [("f(3)", (0, 1, 1))]),
+        ("e.g. 1 -> 1, 2 -> 4", [("(1)", 1), ("(2)", 4)]),
+        ("f(3) returns 0, 1, ...", []),
+        ("f(3) returns 0, 1 and 1.", []),
+        ("f(-1) -> error\nf(2) -> int\nf(3) -> n\nf(4) is even\nf(5) returns quickly", []),
+        ("f(0) -> Empty list\nis_odd(3) -> odd\nf('x') -> Hello, x!", []),
+        ("Currently f(3) -> Buzz", []),
+    ],
+)
+def test_answers_without_quotes_or_brackets(text, found):
+    assert read(text) == found

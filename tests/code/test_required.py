@@ -59,7 +59,8 @@ async def test_examples_that_are_met(request_, code):
         ("while True: pass", "does not finish"),
     ],
 )
-async def test_examples_that_are_not(body, words):
+async def test_examples_that_are_not(body, words, monkeypatch):
+    monkeypatch.setattr("redraft.checks.code.expectations._SECONDS", 0.3)
     finding = (await findings(f"def square(x):\n    {body}", REQUEST))["example 1"]
     assert finding.status == "fail"
     assert words in finding.detail
@@ -117,3 +118,22 @@ async def test_other_languages_are_only_looked_at():
 def test_a_bad_workload_is_refused_at_once(workload):
     with pytest.raises(UsageError, match="--bench"):
         checker(draft=RIGHT, bench=(workload,))
+
+
+@pytest.mark.parametrize(
+    ("body", "request_", "status"),
+    [
+        ("return 'Fizz' if x == 3 else str(x)", "f(3) -> Fizz\nf(4) -> 4", "pass"),
+        ("return 'Buzz'", "f(3) -> Fizz", "fail"),
+        ("return x > 2", "f(3) -> yes, f(1) -> no", "pass"),
+        ("return [x, x]", "f(3) returns 3, 3", "pass"),
+        ("return x", "f(3) returns 3, 3", "fail"),
+        ("return set(x)", "f([]) -> {}", "pass"),
+        ("return x / 3", "f(2) ≈ 0.7, f(1) is about 0.3", "pass"),
+        ("return x / 3", "f(2) ≈ 0.6", "fail"),
+        ("return x.year", "f(date(2020, 1, 2)) == 2020", "pass"),
+    ],
+)
+async def test_examples_are_taken_as_people_mean_them(body, request_, status):
+    found = await findings(f"def f(x):\n    {body}", request_)
+    assert {finding.status for name, finding in found.items() if name.startswith("example")} == {status}

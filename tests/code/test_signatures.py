@@ -79,14 +79,14 @@ def test_missing_names_are_listed():
 @pytest.mark.parametrize(
     ("neighbour", "text", "free"),
     [
-        ("other.py", "import os", {"step"}),
+        ("other.py", "import os", {"step", "PACE"}),
         ("other.py", "from mod import step", set()),
         ("__init__.py", "", set()),
     ],
 )
 def test_a_helper_may_go_only_if_nothing_could_be_importing_it(tmp_path, neighbour, text, free):
     (tmp_path / neighbour).write_text(text)
-    code = "def step(): ...\ndef spare(): ...\ndef walk():\n    step()"
+    code = "PACE = 2\nSPARE = 1\ndef step(): ...\ndef spare(): ...\ndef walk():\n    step(PACE)"
     draft = Document(text=code, path=str(tmp_path / "mod.py"))
     assert (
         helpers(Task(request="Speed up walk.", recipe=Recipe(name="code", prompts={}), draft=draft)) == free

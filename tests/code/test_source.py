@@ -1,4 +1,7 @@
 import random
+import time
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -63,3 +66,23 @@ def test_any_mixture_still_compiles_with_its_lines_in_place():
 @pytest.mark.parametrize("code", ["return 1", "x = '\0'", "(" * 500, "x = " + "-" * 100_000 + "1"])
 def test_what_cannot_compile_is_a_syntax_error(code):
     assert isinstance(syntax_error(code), SyntaxError)
+
+
+def test_threads_may_parse_at_once():
+    class Litter:
+        """Its finalizer lets another thread in while the parser builds its tree."""
+
+        def __init__(self):
+            self.cycle = self
+
+        def __del__(self):
+            time.sleep(1e-4)
+
+    def work(number):
+        Litter()
+        return parse(f"x = {'[' * (number % 9)}{list(range(400))}{']' * (number % 9)}  # {number}")
+
+    filters = list(warnings.filters)
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(work, range(100)))
+    assert warnings.filters == filters

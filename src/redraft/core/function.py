@@ -3,10 +3,10 @@
 import ast
 import re
 import textwrap
-import warnings
 from collections.abc import Iterator
 
 from redraft.core.errors import UsageError, did_you_mean
+from redraft.core.parsing import parse_python
 from redraft.core.record import Span
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -15,7 +15,7 @@ _Function = ast.FunctionDef | ast.AsyncFunctionDef
 def locate(module: str, name: str) -> Span:
     """The function's whole lines, decorators included. A method is `name` or `Class.name`."""
     try:
-        functions = dict(_functions(_parse(module).body))
+        functions = dict(_functions(parse_python(module).body))
     except (SyntaxError, ValueError) as error:
         raise UsageError(
             f"--function needs a draft that parses as Python ({error}). Fix that, or leave --function out."
@@ -36,7 +36,7 @@ def replacement(module: str, span: Span, name: str, reply: str) -> str:
     indent = _indent(module[span[0] : span[1]])
     reply = textwrap.dedent(reply)
     try:
-        body = _parse(reply).body
+        body = parse_python(reply).body
     except (SyntaxError, ValueError):
         return textwrap.indent(reply.rstrip(), indent)
     functions = dict(_functions(body))
@@ -71,7 +71,7 @@ def _needed(body: list[ast.stmt], target: _Function, known: set[str]) -> list[as
 def _bound_elsewhere(module: str, span: Span) -> set[str]:
     stand_in = _indent(module[span[0] : span[1]]) + "pass"
     try:
-        rest = _parse(module[: span[0]] + stand_in + module[span[1] :])
+        rest = parse_python(module[: span[0]] + stand_in + module[span[1] :])
     except (SyntaxError, ValueError):
         return set()
     return set().union(*map(_bound, rest.body))
@@ -117,9 +117,3 @@ def _source(code: str, node: ast.stmt) -> str:
 
 def _indent(code: str) -> str:
     return re.split(r"[^ \t]", code, maxsplit=1)[0]
-
-
-def _parse(code: str) -> ast.Module:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        return ast.parse(code)

@@ -4,11 +4,13 @@ import asyncio
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from redraft.checks.code.crashes import Attempt, attempt, count_tried, crash_finding, crashes
 from redraft.checks.code.domain import Standing, numbers_in
-from redraft.checks.code.generate import simplicity
+from redraft.checks.code.generate import magnitude, simplicity
 from redraft.checks.code.plans import Plan
+from redraft.checks.code.reach import further, horizon
 from redraft.checks.code.runner import Result, Runner
 from redraft.checks.code.values import clip, same, show
 from redraft.core.evidence import Finding
@@ -34,6 +36,7 @@ class Differences:
     remarks: list[str] = field(default_factory=list)
     broken: list[Attempt] = field(default_factory=list)
     """The candidate's new crashes."""
+    exercised: set[str] = field(default_factory=set)
     _mended: list[Attempt] = field(default_factory=list)
     _shared: list[Pair] = field(default_factory=list)
     _disagreements: list[Pair] = field(default_factory=list)
@@ -44,6 +47,7 @@ class Differences:
         old, new = await asyncio.gather(
             *(attempt(self.runner, s.code, s.callee, plan) for s in (before, after))
         )
+        old = await further(self.runner, before.code, before.callee, plan, old)
         self._tried = self._tried[0] + count_tried(old), self._tried[1] + count_tried(new)
         faults = crashes(plan, old)
         outcomes: defaultdict[str, list[Pair]] = defaultdict(list)
@@ -55,6 +59,14 @@ class Differences:
             outcomes["varies"] = outcomes.pop("differs")
         elif outcomes["aside"] and not outcomes["differs"]:
             self.remarks.append(f"Outside what was asked for: {_told(min(outcomes['aside'], key=_size))}.")
+        if not outcomes["differs"] and plan.slots and (size := horizon(old, new)):
+            self.remarks.append(
+                f"The values of {after.callee} were compared only up to n={size:,}:"
+                " the earlier version gave no answer beyond that."
+            )
+        # That both return nothing for an empty list shows little, if no other input suited them.
+        if any(magnitude(pair[0].input.arguments.args) or not plan.domain for pair in outcomes["agrees"]):
+            self.exercised.add(after.callee)
         self.agreed += len(outcomes["agrees"])
         self.broken += [pair[1] for pair in outcomes["broken"]]
         self._mended += [pair[0] for pair in outcomes["mended"]]
@@ -76,7 +88,7 @@ class Differences:
         if new.result.returned:
             return "aside" if _tidier(old.result, new.result) and not self._wants_effects(old) else "differs"
         if new.crashed or new.blocked:
-            return "broken" if standing is Standing.ALLOWED else "aside"
+            return "broken" if standing is Standing.ALLOWED else "differs" if _astray(new) else "aside"
         return self._sort_refusal(new)
 
     def _wants_effects(self, old: Attempt) -> bool:
@@ -89,13 +101,17 @@ class Differences:
             return "broken"
         if any(number < 0 for value in args if not hasattr(value, "__len__") for number in numbers_in(value)):
             return "aside"
+        if new.input.group in ("more", "far"):
+            return "aside"
         if not all(args) or new.input.standing is Standing.DOUBTFUL:
             return "aside" if asked else "differs"
         return "differs" if asked else "broken"
 
     async def _both_vary(self, differing: list[Pair], *sides: Side) -> bool:
         """Whether neither version agrees even with itself, as with a shuffle or a clock."""
-        inputs = [pair[0].input for pair in differing if pair[0].input.group not in ("large", "near")][-4:]
+        inputs = [pair[0].input for pair in differing if pair[0].input.group not in ("large", "near", "far")][
+            -4:
+        ]
         for side in sides:
             probes = [replace(i.probe(side.callee), seeded=False) for i in inputs for _ in range(_REPEATS)]
             results = (await self.runner.run(side.code, probes)).results
@@ -133,6 +149,14 @@ def _alike(a: Result, b: Result) -> bool:
     return same(a.value, b.value) and a.printed == b.printed and same(a.changed, b.changed)
 
 
+def _astray(new: Attempt) -> bool:
+    """Whether the crash is of a kind that no unsuitable value explains, as when an option is gone."""
+    if new.input.workload and not {"TypeError", "AttributeError"} & set(new.result.kinds):
+        return True
+    gone = r"unexpected keyword argument|^'(?!int|str|list|dict|float|tuple|NoneType)\w+' object has no attr"
+    return "NameError" in new.result.kinds or bool(re.search(gone, new.result.message))
+
+
 def _tidier(old: Result, new: Result) -> bool:
     """The same value with fewer side effects: a debugging print is gone, or an argument is left alone."""
     quiet = new.printed in ("", old.printed) and (new.changed is None or same(old.changed, new.changed))
@@ -150,7 +174,7 @@ def _outcomes(pair: Pair) -> list[str]:
     if not (a.returned and b.returned):
         return told
     if not same(a.value, b.value):
-        return told if told[0] != told[1] else [f"returns {show(result.value, 600)}" for result in (a, b)]
+        return told if told[0] != told[1] else _parting(a.value, b.value)
     if a.printed != b.printed:
         return [f"prints {show(result.printed)}" for result in (a, b)]
     return [
@@ -159,6 +183,17 @@ def _outcomes(pair: Pair) -> list[str]:
     ]
 
 
+def _parting(a: Any, b: Any) -> list[str]:
+    """For long values that look alike when shortened."""
+    if not (isinstance(a, list | tuple | str) and isinstance(b, list | tuple | str)):
+        return [f"returns {show(value, 600)}" for value in (a, b)]
+    at = next((i for i, pair in enumerate(zip(a, b, strict=False)) if not same(*pair)), None)
+    if at is None:
+        return [f"returns a value of length {len(value):,}" for value in (a, b)]
+    return [f"returns a value with {show(value[at], 200)} at index {at}" for value in (a, b)]
+
+
 def _told(pair: Pair) -> str:
     old, new = _outcomes(pair)
-    return f"{clip(pair[0].call)} {old} in the earlier version and {new} in the new one"
+    call = clip(pair[0].call, 200 if pair[0].input.workload else 80)
+    return f"{call} {old} in the earlier version and {new} in the new one"

@@ -70,6 +70,7 @@ class Domain:
         self.ranges = [self._range(index, seen) for index, seen in enumerate(columns)]
         self.equal_lengths = self._says(r"\b(?:same|equal) (?:length|size)")
         self.distinct = self._says(rf"{_GIVEN}{_SOME}(?:distinct|unique) ")
+        self.plain_text = self._says(r"ascii|english|a-z|lower.?case letters|only|consists? of|single space")
         self.sorted = self._wants_sorted([value for seen in columns for value in seen])
 
     def standing(self, args: Sequence[Any]) -> Standing:

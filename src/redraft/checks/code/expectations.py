@@ -1,30 +1,44 @@
 """Runs the request's examples, and judges the results outside the sandbox."""
 
+import ast
 import re
 from dataclasses import replace
 from typing import Any
 
 from redraft.checks.code.examples import Example
+from redraft.checks.code.examples.example import Run
 from redraft.checks.code.outline import Function, Outline
 from redraft.checks.code.runner import Probe, Result, Runner
 from redraft.checks.code.seeds import fitted
-from redraft.checks.code.values import clip, same, show, unordered
+from redraft.checks.code.source import calls_in, parse
+from redraft.checks.code.values import Opaque, clip, same, show, unordered
 from redraft.core.evidence import Finding
 
 _SECONDS = 2.0
 _SECONDS_AFTER_A_HANG = 0.25
+_FAMILIAR = {
+    "datetime": ("date", "datetime", "timedelta"),
+    "decimal": ("Decimal",),
+    "fractions": ("Fraction",),
+    "collections": ("Counter", "OrderedDict", "defaultdict", "deque"),
+    "pathlib": ("Path",),
+}
 
 
 class Expectations:
     def __init__(self, examples: list[Example], request: str, declared: list[str]) -> None:
         self.examples = {f"example {number}": example for number, example in enumerate(examples, 1)}
         self._request, self._declared = request, declared
+        self._unquoted = any(example.kind == "word" for example in examples)
 
     async def check(self, code: str, module: Outline, main: Function | None, runner: Runner) -> list[Finding]:
         calls = {name: self._call(example, module, main) for name, example in self.examples.items()}
         probes = {
             name: Probe(
-                f"{example.setup}\n{call}", _SECONDS, budget=_SECONDS, literal=bool(example.arguments)
+                _with_imports(f"{example.setup}\n{call}", module),
+                _SECONDS,
+                budget=_SECONDS,
+                literal=bool(example.arguments),
             )
             for name, example in self.examples.items()
             if (call := calls[name])
@@ -70,25 +84,56 @@ class Expectations:
             return bool(result.value) is example.expected
         if example.kind == "text":
             return example.expected.split() in (result.printed.split(), show(result.value, 10_000).split())
+        if example.kind == "word":
+            return _spells(example.expected, result)
+        # Beside `f(3) -> Fizz`, `f(4) -> 4` may mean text too.
+        if self._unquoted and example.typed and result.value == str(example.expected):
+            return True
         if result.value is None and example.expected is not None:
             if result.changed and self._says(r"in.?place|mutat|modif"):
                 return self._equal(example, result.changed[0])
             if result.printed and self._says(r"\bprints?\b(?!\()"):
+                if isinstance(example.expected, Run):
+                    return self._equal(example, result.printed)
                 return result.printed.split() == str(example.expected).split()
         return self._equal(example, result.value)
 
     def _equal(self, example: Example, value: Any) -> bool:
         expected = example.expected
+        if isinstance(expected, Run):
+            expected = list(expected) if isinstance(value, list) else tuple(expected)
+            if isinstance(value, str):
+                return value.replace(",", " ").split() == [str(item) for item in expected]
+        if example.typed and expected == {} and value == frozenset():
+            return True
         if self._says(r"any order|order (?:does not|doesn't) matter"):
             expected, value = unordered(expected), unordered(value)
         # People round the numbers that they type, unless rounding is the job.
         places = len(repr(expected).partition(".")[2]) if isinstance(expected, float) else 0
-        rounded = example.typed and places >= 2 and "==" not in example.origin
+        roughly = places and re.search(r"≈|~|\b(?:about|approximately|roughly)\b", example.origin)
+        rounded = example.typed and (roughly or places >= 2) and "==" not in example.origin
         slack = 0.51 * 10**-places if rounded and not self._says(r"\bround|decimal|precision") else 1e-12
         return same(expected, value, relative=1e-7, absolute=slack)
 
     def _says(self, pattern: str) -> bool:
         return bool(re.search(pattern, self._request, re.IGNORECASE))
+
+
+def _with_imports(source: str, module: Outline) -> str:
+    """An example may build a `Decimal` or a `date` although the code has no need of that name."""
+    wanted = calls_in(parse(source) or ast.Pass()) - module.bound
+    imports = [f"from {home} import {n}" for home, names in _FAMILIAR.items() for n in names if n in wanted]
+    return "\n".join([*imports, source])
+
+
+def _spells(word: str, result: Result) -> bool:
+    """An unquoted word may also stand for a truth value, a member of an enum, or what is printed."""
+    value = result.value
+    if isinstance(value, bool):
+        return word.lower() == ("yes" if value else "no")
+    if isinstance(value, Opaque):
+        return word in re.findall(r"[\w-]+", value.text)
+    return word == (result.printed.strip() if value is None else value)
 
 
 def _wanted(example: Example) -> str:

@@ -6,7 +6,8 @@ from random import Random
 from typing import Any
 
 from redraft.checks.code.domain import Domain, Range, numbers_in
-from redraft.checks.code.shapes import Shape
+from redraft.checks.code.literals import expression, value_of
+from redraft.checks.code.shapes import PROSE, STR, Shape
 
 _SMALL = (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, -1, -2, -7)
 _FRACTIONS = (0.0, 1.0, 0.5, 2.0, 1.5, 2.25, 3.7, 10.0, 0.1, 12.75, -1.0, -2.5)
@@ -24,6 +25,7 @@ _WORDS = (
     "to be, or not to be",
     "A1 b2!",
 )
+_UNTIDY = (" a", "a ", "a  b", "a\tb", "a\nb", "a\n", "a_b", "a-b", "it's", "é", "Café au lait")
 _LENGTHS = (0, 1, 1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 5, 5, 6, 7, 8)
 _TRIES = 54
 _MOST_NEAR_CONSTANTS = 60
@@ -49,10 +51,18 @@ def is_plain(shape: Shape) -> bool:
     )
 
 
-def small_inputs(domain: Domain) -> Iterator[tuple[Any, ...]]:
+def small_inputs(domain: Domain, rounds: int = 1) -> Iterator[tuple[Any, ...]]:
     maker = _Maker(domain)
-    for turn in range(_TRIES):
+    for turn in range(_TRIES * rounds):
         yield maker.arguments(turn)
+
+
+def untidy_texts(domain: Domain) -> Iterator[tuple[Any, ...]]:
+    """Text as it really comes, for a parameter of which neither an example nor the request says more."""
+    ordinary = ordinary_input(domain)
+    for index, shape in enumerate(domain.shapes):
+        for text in _UNTIDY if shape in (STR, PROSE) and not domain.plain_text else ():
+            yield (*ordinary[:index], text, *ordinary[index + 1 :])
 
 
 def near_constants(function: ast.AST, domain: Domain) -> list[tuple[Any, ...]]:
@@ -164,6 +174,6 @@ class _Maker:
 
 def _literal(text: str) -> Any:
     try:
-        return ast.literal_eval(text)
+        return value_of(expression(text))
     except ValueError:
         return None

@@ -34,6 +34,9 @@ async def lint(code: str) -> Finding:
     ]
     if len(problems) > _SHOWN:
         notes.append(f"and {len(problems) - _SHOWN} more")
+    if len(problems) > 1:
+        # A verdict quotes the first line alone, and two versions may share their first problem.
+        notes[0] = f"{len(problems)} problems; {notes[0]}"
     return Finding(
         check="lint",
         tier="measured",

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 
 from redraft.checks.code import crashes, speed
 from redraft.checks.code.differences import Differences, Side
+from redraft.checks.code.lint import lint
 from redraft.checks.code.outline import Function, outline
 from redraft.checks.code.plans import Plan, Planner, workload_plan
 from redraft.checks.code.runner import Runner
 from redraft.checks.code.seeds import Seed
+from redraft.checks.code.sessions import session_plan
 from redraft.checks.code.speed import Entrant, Speed, unknown
 from redraft.core.evidence import Contrast, Finding
+from redraft.core.gate import gain
 from redraft.core.protocols import Report
 from redraft.core.task import Task
 
@@ -78,15 +81,14 @@ class Measurements:
             if not crashes.could_call(plan, await crashes.attempt(self._runner, incumbent, old.callee, plan)):
                 plan = await self._plan(candidate, new, inputs)
             sides = Side(incumbent, old.callee), Side(candidate, new.callee)
-            outcomes = await differences.add(plan.with_constants_of(new), *sides)
-            if not outcomes.total():
+            outcomes = await differences.add(plan.with_constants_of(new).widened(old, new), *sides)
+            if new.callee not in differences.exercised and (+outcomes).keys() <= {"agrees", "aside"}:
                 untried.append(new.name)
             # Two functions that mostly disagree do different jobs, and their times say nothing.
             elif outcomes["differs"] <= outcomes["agrees"]:
                 planned.append((Entrant(incumbent, old), Entrant(candidate, new), plan))
         untried += [new.name for _, new in changed[MOST_RUN:]]
-        if not changed:
-            untried += outline(candidate).changed_classes(outline(incumbent))
+        untried += await self._classes(differences, incumbent, candidate)
         if self._task.bench:
             await differences.add(workload_plan(self._task.bench), Side(incumbent, ""), Side(candidate, ""))
         pairs = [differences.findings()] * self._behaviour
@@ -94,6 +96,8 @@ class Measurements:
             # After a new crash the verdict is settled, and time would only be wasted.
             racing = [] if differences.broken and self._behaviour else planned[:MOST_TIMED]
             pairs += await self._speed.paired((incumbent, candidate), racing)
+        if untried and not (self._task.tests or self._task.bench) and "lint" in self._task.recipe.measure:
+            pairs += await _idle_lint(incumbent, candidate, untried)
         remarks = [*differences.remarks, *[_untried(untried)] * bool(untried and not self._task.bench)]
         return Contrast(
             before=tuple(pair[0] for pair in pairs),
@@ -103,6 +107,21 @@ class Measurements:
             agreed=differences.agreed,
             remarks=tuple(remarks),
         )
+
+    async def _classes(self, differences: Differences, incumbent: str, candidate: str) -> list[str]:
+        """Sets the changed classes side by side, and returns those that could not be run."""
+        before, untried = outline(incumbent), []
+        called = {function.callee.partition("(")[0] for function in before.functions.values()}
+        names = [name for name in outline(candidate).changed_classes(before) if name not in called]
+        names = [name for name in names if before.methods(name)]
+        # Beside a function, the classes of a model's draft are helpers, and its own to rework.
+        if not self._task.draft and before.entries():
+            return []
+        for name in names[:MOST_RUN]:
+            plan = session_plan(before, name, self._request)
+            outcomes = await differences.add(plan, Side(incumbent, name), Side(candidate, name))
+            untried += [name] * (not outcomes.total())
+        return untried + names[MOST_RUN:]
 
     def _changed(self, incumbent: str, candidate: str) -> list[tuple[Function, Function]]:
         """The functions to set side by side. The helpers of a model's draft are its own to rework."""
@@ -116,6 +135,18 @@ class Measurements:
         if len(gone) == 1:
             pairs += [(gone[0], f) for f in added if f.required == gone[0].required][-1:]
         return [(a, b) for a, b in pairs if a.closure != b.closure]
+
+
+async def _idle_lint(incumbent: str, candidate: str, untried: list[str]) -> list[speed.Paired]:
+    """Dropping an unused import must not carry a change elsewhere that nothing has run."""
+    old, new = await lint(incumbent), await lint(candidate)
+    changed = [node for node in outline(incumbent).tree.body if getattr(node, "name", "") in untried]
+    lines = incumbent.split("\n")
+    inside = {line.strip() for node in changed for line in lines[node.lineno - 1 : node.end_lineno]}
+    if gain(old, new) <= 0 or inside.intersection(old.quotes):
+        return []
+    void = unknown(old.check, f"not compared: {', '.join(untried[:8])} changed and could not be run")
+    return [(void, void)]
 
 
 def _untried(names: list[str]) -> str:

@@ -52,6 +52,7 @@ class Outline:
         )
         self._recursive |= {n.name for n in tree.body if isinstance(n, Definition) and _recurses_within(n)}
         self._prints = [(_owner(node), hash(fingerprint(node))) for node in tree.body]
+        self._classes = {n.name: n for n in tree.body if isinstance(n, ast.ClassDef)}
         self.functions = {n.name: self._describe(n) for n in tree.body if isinstance(n, FunctionNode)}
         if not self._public():
             self.functions |= {method.name: method for method in self._lone_methods()}
@@ -71,8 +72,17 @@ class Outline:
         return [function for function in self._public() if function not in entries]
 
     def changed_classes(self, earlier: "Outline") -> list[str]:
-        classes = {node.name for node in self.tree.body if isinstance(node, ast.ClassDef)}
-        return [mark[0] for mark in self._prints if mark[0] in classes and mark not in earlier._prints]
+        """The public ones that both have, and in which something that they use is not the same."""
+        names = [name for name in self._classes if name in earlier._classes and not name.startswith("_")]
+        return [name for name in names if self._closure(name) != earlier._closure(name)]
+
+    def methods(self, name: str) -> dict[str, Function]:
+        owner = self._classes[name]
+        return {n.name: self._describe(n, owner) for n in owner.body if isinstance(n, FunctionNode)}
+
+    def _closure(self, name: str) -> tuple[object, ...]:
+        used = reachable([name], self._uses)
+        return tuple(mark for owner, mark in self._prints if owner is None or owner in used)
 
     @property
     def stateful(self) -> bool:
@@ -98,7 +108,7 @@ class Outline:
             parameters=parameters,
             required=max(0, len(parameters) - len(node.args.defaults)),
             recursive=bool(used & self._recursive),
-            closure=tuple(mark for name, mark in self._prints if name is None or name in used),
+            closure=self._closure((owner or node).name),
         )
 
     def _lone_methods(self) -> list[Function]:

@@ -10,15 +10,25 @@ from typing import Any
 
 from redraft.checks.code import seeds, shapes
 from redraft.checks.code.domain import Domain, Standing
-from redraft.checks.code.generate import is_plain, magnitude, near_constants, simplicity, small_inputs
+from redraft.checks.code.generate import (
+    is_plain,
+    magnitude,
+    near_constants,
+    simplicity,
+    small_inputs,
+    untidy_texts,
+)
 from redraft.checks.code.harness import sized
 from redraft.checks.code.literals import Arguments
 from redraft.checks.code.outline import Function
 from redraft.checks.code.runner import Probe, Runner
 from redraft.checks.code.shapes import Shape
 from redraft.checks.code.slots import Slot, slots_for
+from redraft.checks.code.source import dotted
 
-_LARGE_NUMBERS = (13, 15, 16, 20, 25, 36, 49, 64, 79, 97, 100, 121, 153, 255, 1000, 1024, 12345)
+_LARGE_NUMBERS = (13, 15, 16, 20, 25, 36, 49, 64, 79, 97, 100, 121, 153, 255, 561, 1000, 1024, 1729, 12345)
+_FAR_NUMBERS = (400_009, 1_000_003, 10**9 + 7)
+_MORE_ROUNDS = 4
 _LARGE_LENGTHS = (13, 16, 40, 150, 1100)
 _MOST_SEEDS = 40
 _ODD = r"\b(?:inf|nan)j?[,)\]}:]"
@@ -28,6 +38,8 @@ _LIMITS = {
     "given": (0.05, 0.15),
     "large": (0.04, 0.04),
     "near": (0.04, 0.04),
+    "more": (0.02, 0.06),
+    "far": (0.1, 0.1),
     "excluded": (0.02, 0.02),
 }
 """For each group of inputs, the seconds that one call may take, and that all of them may."""
@@ -62,18 +74,38 @@ class Plan:
 
     def with_constants_of(self, function: Function) -> "Plan":
         """With the inputs at which that version of the function may take another branch."""
+        return self._with(near_constants(function.node, self.domain), "near") if self.domain else self
+
+    def widened(self, *versions: Function) -> "Plan":
+        """With inputs that may tell versions apart, though a crash on them would prove nothing."""
         if self.domain is None:
             return self
-        known = {repr(item.arguments) for item in self.inputs}
-        added = [
-            _input(Arguments(args), max(_least_standing(self.domain), self.domain.standing(args)), "near")
-            for args in near_constants(function.node, self.domain)
-            if repr(Arguments(args)) not in known
-        ]
-        return replace(self, inputs=(*self.inputs, *added))
+        more = [*untidy_texts(self.domain), *small_inputs(self.domain, _MORE_ROUNDS)]
+        counts = {shape.kind for role, shape, _ in self.slots if role == "grows"} == {"int"}
+        # Floats lose digits only far out, and going there is slow.
+        sizes = _FAR_NUMBERS if counts and len({_uses_floats(f) for f in versions}) > 1 else ()
+        far = [self.at(size, sized.SHUFFLED).args for size in sizes]
+        return self._with(more, "more", Standing.DOUBTFUL)._with(far, "far", Standing.DOUBTFUL)
+
+    def _with(self, rows: list[tuple[Any, ...]], group: str, least: Standing = Standing.ALLOWED) -> "Plan":
+        inputs = {repr(item.arguments): item for item in self.inputs}
+        for args in rows:
+            if self.domain and (standing := self.domain.standing(args)) is not Standing.EXCLUDED:
+                item = Input(Arguments(args), max(least, _least_standing(self.domain), standing), group)
+                inputs.setdefault(repr(item.arguments), item)
+        return replace(self, inputs=tuple(inputs.values()))
 
     def at(self, size: int, family: int) -> Arguments:
         return Arguments(tuple(sized.arguments(list(self.slots), size, family)))
+
+
+def _uses_floats(function: Function) -> bool:
+    return any(
+        isinstance(node, ast.Div)
+        or (isinstance(node, ast.Constant) and isinstance(node.value, float))
+        or (isinstance(node, ast.Call) and re.search(r"\b(?:sqrt|log\d*|math\.pow)$", dotted(node.func)))
+        for node in ast.walk(function.node)
+    )
 
 
 def workload_plan(workloads: tuple[str, ...]) -> Plan:
@@ -215,15 +247,22 @@ def _small(function: Function, domain: Domain) -> Iterator[Input]:
 
 
 def _other_settings(function: Function) -> Iterator[tuple[str, Any]]:
-    """Another value for each simple option. In a recursive function, a number is an accumulator."""
+    """Another value for each simple option. In a recursive function, any but a flag is an accumulator."""
     arguments = function.node.args
     optional = [*function.parameters[function.required :], *arguments.kwonlyargs]
     for parameter, default in zip(optional, [*arguments.defaults, *arguments.kw_defaults], strict=False):
-        if isinstance(default, ast.Constant) and isinstance(default.value, int | float):
-            if isinstance(default.value, bool):
-                yield parameter.arg, not default.value
-            elif not function.recursive:
-                yield parameter.arg, default.value + 1
+        if not isinstance(default, ast.Constant) or parameter.arg.startswith("_"):
+            continue
+        if isinstance(default.value, bool):
+            yield parameter.arg, not default.value
+        elif function.recursive:
+            continue
+        elif isinstance(default.value, int | float):
+            yield parameter.arg, default.value + 1
+        elif isinstance(default.value, str) and not default.value.isalnum():
+            yield parameter.arg, "+"
+        elif default.value is not Ellipsis:
+            yield parameter.arg, default.value
 
 
 def _large(slots: tuple[Slot, ...], domain: Domain) -> Iterator[Input]:

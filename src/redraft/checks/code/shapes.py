@@ -197,6 +197,8 @@ def guesses(name: str, function: FunctionNode) -> list[Shape]:
         options, by_name = [MATRIX, *options], by_name if by_name in (PAIRS, STRS) else None
     if "called" in uses:
         return []
+    if keyed := _keyed(name, function):
+        return [keyed]
     if methods:
         kinds = [kind for kind in (str, list, dict, int) if all(hasattr(kind, m) for m in methods)]
         fits = {kind.__name__ for kind in kinds} | ({"matrix"} if list in kinds else set())
@@ -208,6 +210,29 @@ def guesses(name: str, function: FunctionNode) -> list[Shape]:
     if by_name and (by_name.kind in {shape.kind for shape in options} or not (methods or uses - {""})):
         options.insert(0, by_name)
     return list(dict.fromkeys(options))
+
+
+def _keyed(name: str, function: FunctionNode) -> Shape | None:
+    """A record, or a list of them, where the code looks up keys such as `order["price"]`."""
+    items = {
+        dotted(node.target)
+        for node in ast.walk(function)
+        if isinstance(node, ast.For | ast.comprehension) and dotted(node.iter) == name
+    }
+    if record := _record(items - {""}, function):
+        return Shape("list", (record,))
+    return _record({name}, function)
+
+
+def _record(holders: set[str], function: FunctionNode) -> Shape | None:
+    keys = {}
+    for node in ast.walk(function):
+        match node:
+            case ast.Subscript(ast.Name(holder), ast.Constant(str(key))) | ast.Call(
+                ast.Attribute(ast.Name(holder), "get"), [ast.Constant(str(key)), *_]
+            ) if holder in holders:
+                keys[key] = STR if named(key, function) in (STR, PROSE) else INT
+    return Shape("record", tuple(keys.values()), tuple(keys)) if keys else None
 
 
 def _is_cell(node: ast.AST, name: str) -> bool:

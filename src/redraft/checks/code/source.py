@@ -2,9 +2,10 @@
 
 import ast
 import sys
-import warnings
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+
+from redraft.core.parsing import parse_python, parser
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = FunctionNode | ast.ClassDef
@@ -18,7 +19,7 @@ _RUNS_PROGRAM = {"sys.exit", "exit", "SystemExit", "asyncio.run"}
 def syntax_error(code: str) -> SyntaxError | None:
     """Why the code does not compile. Parsing alone would accept `return` outside a function."""
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with parser():
             compile(code, "<version>", "exec", dont_inherit=True)
     except SyntaxError as error:
         return error
@@ -31,8 +32,7 @@ def syntax_error(code: str) -> SyntaxError | None:
 def parse(code: str) -> ast.Module | None:
     """The syntax tree, which is shared and must not be changed; None if there is none."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(code)
+        return parse_python(code)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 

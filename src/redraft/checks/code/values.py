@@ -17,12 +17,17 @@ class Opaque:
     """Its attributes or its number, where it has them; otherwise only the text can be compared."""
 
 
+class Start(list[Any]):
+    """The first items of an iterator, which may be endless."""
+
+
 _READERS: dict[str, Callable[[Any], Any]] = {
     "int": lambda digits: int(digits, 16),
     "float": float,
     "complex": complex,
     "bytes": bytes.fromhex,
     "list": lambda items: [decode(item) for item in items],
+    "start": lambda items: Start(map(decode, items)),
     "tuple": lambda items: tuple(map(decode, items)),
     "set": lambda items: frozenset(map(_key, items)),
     "dict": lambda pairs: {_key(key): decode(value) for key, value in pairs},
@@ -57,6 +62,9 @@ def same(a: Any, b: Any, *, relative: float = 1e-9, absolute: float = 1e-12) -> 
             return isinstance(held.state, float) and alike(held.state, plain)
         if isinstance(x, set | frozenset) and isinstance(y, set | frozenset):
             return x == y
+        if isinstance(x, list) and isinstance(y, list) and Start in (type(x), type(y)):
+            ended = [len(side) for side in (x, y) if type(side) is list]
+            return all(length >= max(len(x), len(y)) for length in ended) and all(map(alike, x, y))
         if type(x) is not type(y):
             return False
         if isinstance(x, dict):

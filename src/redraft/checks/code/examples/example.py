@@ -13,7 +13,7 @@ from redraft.checks.code.literals import (
 )
 from redraft.checks.code.source import dotted
 
-Kind = Literal["value", "truth", "text", "raises"]
+Kind = Literal["value", "truth", "text", "word", "raises"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,10 @@ class Example:
     """Written as prose, where numbers are rounded and names are loose, rather than as code."""
 
 
+class Run(tuple[Any, ...]):
+    """Values typed with commas and no brackets, which may mean a list or a tuple."""
+
+
 Found = tuple[int, int, Example]
 """With its start and end in the request."""
 
@@ -40,7 +44,7 @@ def example_of(node: ast.expr, kind: Kind, expected: Any, *, typed: bool = False
         isinstance(node, ast.Call)
         and dotted(node.func) == "print"
         and len(node.args) == 1
-        and kind == "value"
+        and kind in ("value", "word")
     ):
         node = node.args[0]
     try:

@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
-from redraft.checks.code.examples.example import Example, Found, example_of, is_closed
+from redraft.checks.code.examples.example import Example, Found, Kind, Run, example_of, is_closed
+from redraft.checks.code.examples.unquoted import word_at
 from redraft.checks.code.literals import (
     NotLiteral,
     answer_at,
     arguments_at,
     bracket_end,
     expression,
+    literal_at,
 )
 
 _MARK = r"[ \t`*]{0,12}"
@@ -23,7 +26,7 @@ _LABEL = r"(?:expected(?: output| result| value)?|output|result|returns?|answer)
 _LINK = (
     rf"{_MARK}(?:(?:#|//){_MARK}(?:{_ARROW}|==?|{_SAYS}|{_LABEL}:?)?|\s{{0,20}}{_ARROW}|===?|=|≈|:|\|"
     rf"|,? ?(?:which |it )?{_SAYS}|,?\s{{1,20}}[*-]{{0,2}} ?{_LABEL}\*{{0,2}}:){_MARK}"
-    r"(?:the (?:value|list|string|tuple|number) `?)?"
+    r"(?:the (?:value|list|string|tuple|number) `?|(?:about|approximately|roughly) `?|~)?"
 )
 _RAISES = (
     rf"{_MARK}(?:(?:#|{_ARROW}){_MARK})?(?P<modal>{_MODAL} )?"
@@ -68,22 +71,38 @@ def _calls(text: str) -> Iterator[Found]:
             or re.search(r"(?:\S [-+*/%]|[\w)][+*/%]|\bnot|def) ?$", before)
         ):
             continue
-        try:
-            if said.re is raises:
-                if said["modal"] or not _complains(before, worded=True):
-                    yield start, said.end(), example_of(node, "raises", said["name"], typed=True)
-                continue
-            value, stop = _answer(text, said, before)
-        except NotLiteral:
-            continue
-        yield start, stop, example_of(node, "value", value, typed=True)
+        if said.re is raises:
+            if said["modal"] or not _complains(before, worded=True):
+                yield start, said.end(), example_of(node, "raises", said["name"], typed=True)
+        elif reading := _reading(text, said, before, match[0]):
+            kind, value, stop = reading
+            yield start, stop, example_of(node, kind, value, typed=True)
+
+
+def _reading(text: str, said: re.Match[str], before: str, function: str) -> tuple[Kind, Any, int] | None:
+    with suppress(NotLiteral):
+        return "value", *_answer(text, said, before)
+    with suppress(NotLiteral):
+        return "word", *_word(text, said, before, function)
+    return None
+
+
+def _word(text: str, said: re.Match[str], before: str, function: str) -> tuple[str, int]:
+    """After a verb only a capital marks a word as the answer, and after `=` or `is` nothing does."""
+    word, stop = word_at(text, said.end(), function)
+    pointed = re.search(rf"(?i){_ARROW}|\||{_LABEL}\W*:", said[0])
+    marked = pointed or (re.search(_VERB, said[0]) and word[0].isupper())
+    disowned = re.match(r"[`*.]* (?:Th(?:is|at)|It) (?:is|should)", text[stop : stop + 30])
+    if not marked or disowned or _complains(before, worded=True):
+        raise NotLiteral
+    return word, stop
 
 
 def _answer(text: str, said: re.Match[str], before: str) -> tuple[Any, int]:
     """The value that follows the linking words, unless they report what a faulty version does."""
-    value, stop = answer_at(text, said.end())
+    value, stop = _values_at(text, said.end())
     if correction := re.compile(_CORRECTED, re.IGNORECASE).match(text, stop):
-        value, stop = answer_at(text, correction.end())
+        value, stop = _values_at(text, correction.end())
     elif not re.search(_MODAL, said[0]):
         after = re.split(r"\n|\w\(|\. (?!Th(?:is|at) is|It is)", text[stop : stop + 60])[0]
         disowned = re.search(_DISOWNED, after)
@@ -96,6 +115,19 @@ def _answer(text: str, said: re.Match[str], before: str) -> tuple[Any, int]:
     if not re.compile(_END).match(text, stop):
         raise NotLiteral
     return value, stop
+
+
+def _values_at(text: str, start: int) -> tuple[Any, int]:
+    """One value, or a run such as `0, 1, 1`, unless the rest of it begins the next example."""
+    first, stop = answer_at(text, start)
+    values, end = [first], stop
+    with suppress(NotLiteral):
+        while len(values) < 200 and (comma := re.compile(", ?").match(text, end)):
+            value, end = literal_at(text, comma.end())
+            values.append(value)
+    if re.compile(r",? ?(?:\.\.\.|…|etc\b|and so on|and -?\d+(?:\.?$|\.\s))", re.MULTILINE).match(text, end):
+        raise NotLiteral
+    return (Run(values), end) if len(values) > 1 and re.compile(_END).match(text, end) else (first, stop)
 
 
 def _complains(before: str, *, worded: bool) -> bool:
@@ -117,11 +149,12 @@ def _unnamed(text: str, start: int, at: int, link: str) -> Iterator[Found]:
     """The example whose arguments begin at `at` and are joined to its value by `link`."""
     try:
         arguments, end = arguments_at(text, at)
-        if said := re.compile(link, re.IGNORECASE).match(text, end):
-            value, stop = _answer(text, said, text[max(0, start - 200) : start])
-            yield start, stop, Example("", "value", value, arguments=arguments, typed=True)
     except NotLiteral:
         return
+    said, before = re.compile(link, re.IGNORECASE).match(text, end), text[max(0, start - 200) : start]
+    if said and (reading := _reading(text, said, before, "")):
+        kind, value, stop = reading
+        yield start, stop, Example("", kind, value, arguments=arguments, typed=True)
 
 
 def _labelled(text: str) -> Iterator[Found]:

@@ -72,7 +72,9 @@ def _attempt(probe: dict[str, Any], module: Any) -> Record:
 
 def _failure(error: BaseException, module: str) -> Record:
     lines = [
-        n for frame, n in traceback.walk_tb(error.__traceback__) if frame.f_globals.get("__name__") == module
+        n
+        for frame, n in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__") == module and frame.f_code.co_filename != "<call>"
     ]
     line = lines[-1] if lines else None
     if isinstance(error, OutOfTime):

@@ -61,8 +61,11 @@ class _Encoder:
         for name, base in (("list", list), ("tuple", tuple), ("set", set), ("set", frozenset)):
             if issubclass(kind, base):
                 return [name, [self.encode(item, depth) for item in base.__iter__(value)]]
-        if isinstance(value, (Iterator, range, deque, KeysView, ValuesView, ItemsView)):
-            return ["list", [self.encode(item, depth) for item in islice(value, MOST_YIELDED)]]
+        if isinstance(value, (deque, KeysView, ValuesView, ItemsView)):
+            return ["list", [self.encode(item, depth) for item in value]]
+        if isinstance(value, (Iterator, range)):
+            items = [self.encode(item, depth) for item in islice(value, MOST_YIELDED)]
+            return ["start" if len(items) == MOST_YIELDED else "list", items]
         if kind.__module__ == "numpy" and hasattr(value, "tolist"):
             return self.encode(value.tolist(), depth)
         text = re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value)[:2000])

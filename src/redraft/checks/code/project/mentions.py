@@ -4,11 +4,11 @@ import ast
 import builtins
 import re
 import textwrap
-import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
+from redraft.core.parsing import parse_python
 from redraft.core.task import Document
 
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
@@ -47,12 +47,6 @@ def as_saved(tests: Document) -> str:
     return textwrap.dedent(text) if text.lstrip("\n")[:1] in " \t" else text
 
 
-def parse(source: str | bytes, name: str = "<unknown>") -> ast.Module:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        return ast.parse(source, name)
-
-
 @lru_cache(maxsize=256)
 def mentions(source: str) -> Mentions:
     nodes = list(ast.walk(_leniently(source)))
@@ -75,7 +69,7 @@ def mentions(source: str) -> Mentions:
 def _leniently(source: str) -> ast.Module:
     """A draft with a syntax error still says what it imports and defines, a line at a time."""
     with suppress(*UNPARSABLE):
-        return parse(source)
+        return parse_python(source)
     body: list[ast.stmt] = []
     for line in map(str.strip, source.splitlines()):
         if defined := re.match(r"(?:async def|def|class) (\w+)", line):
@@ -83,7 +77,7 @@ def _leniently(source: str) -> ast.Module:
         elif not line.startswith(("import ", "from ")):
             continue
         with suppress(*UNPARSABLE):
-            body += parse(re.sub(r"\(.*", "*", line)).body
+            body += parse_python(re.sub(r"\(.*", "*", line)).body
     return ast.Module(body, [])
 
 

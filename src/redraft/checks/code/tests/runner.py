@@ -24,7 +24,7 @@ FILE_SECONDS = 600.0
 MAX_RESTARTS = 50
 
 # Code that hangs in one test usually hangs in many, so each gets less time than the first.
-_AFTER_HANGS = (1.0, 1.0, 1.0, 0.5, 0.5, 0.25)
+_AFTER_HANGS = (1.0, 0.25, 0.25, 0.1)
 _ASSERTS = "from .asserts import main; main(payload, send)"
 _PYTEST = """
 from .session import Session

@@ -7,9 +7,10 @@ import sys
 from collections.abc import Iterator
 from functools import cached_property
 
-from redraft.checks.code.project.mentions import UNPARSABLE, as_saved, mentions, parse
+from redraft.checks.code.project.mentions import UNPARSABLE, as_saved, mentions
 from redraft.checks.code.tests.inside.plain import LONGEST, canonical, clip, statements
 from redraft.core.errors import UsageError
+from redraft.core.parsing import parse_python
 from redraft.core.task import Document
 
 MAX_CHARACTERS = 2_000_000
@@ -108,7 +109,7 @@ class Suite:
         if len(self.source) > MAX_CHARACTERS:
             raise self.broken(f"it has more than {MAX_CHARACTERS:,} characters", "Split it.")
         try:
-            return parse(self.source)
+            return parse_python(self.source)
         except UNPARSABLE as error:
             if other_python and isinstance(error, SyntaxError):  # that interpreter may know newer syntax
                 return ast.Module([], [])

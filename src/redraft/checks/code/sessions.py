@@ -1,0 +1,56 @@
+"""Inputs for a class: an object is built, and its methods are called one after another."""
+
+import ast
+from random import Random
+
+from redraft.checks.code import shapes
+from redraft.checks.code.domain import Domain, Standing
+from redraft.checks.code.generate import small_inputs
+from redraft.checks.code.literals import Arguments
+from redraft.checks.code.outline import Function, Outline
+from redraft.checks.code.plans import Input, Plan
+from redraft.checks.code.source import dotted
+
+_SESSIONS = 24
+_LONGEST = 7
+
+
+def session_plan(module: Outline, name: str, request: str) -> Plan:
+    """Every step of a session is an input, with the steps before it as its set-up."""
+    methods = module.methods(name)
+    builder = methods.get("__init__")
+    builds = _calls(builder, name, request) if builder else [f"{name}()"]
+    uses = [calls for method in methods.values() if (calls := _uses(method, request))]
+    rng, found = Random(0), {}
+    for _ in range(_SESSIONS if builds and uses else 0):
+        steps = [f"it = {rng.choice(builds)}"]
+        for _ in range(_LONGEST):
+            steps.append(rng.choice(rng.choice(uses)))
+            found["; ".join(steps)] = Arguments((tuple(steps),))
+    # Nothing says which orders of calls are allowed, so a crash is no fault by itself.
+    return Plan(tuple(Input(steps, Standing.DOUBTFUL, "more", source) for source, steps in found.items()))
+
+
+def _uses(method: Function, request: str) -> list[str]:
+    if method.name == "__len__":
+        return ["len(it)"]
+    marks = {dotted(mark).rpartition(".")[2] for mark in method.node.decorator_list}
+    if method.name.startswith("_") or isinstance(method.node, ast.AsyncFunctionDef):
+        return []
+    if marks & {"property", "cached_property", "setter"}:
+        return [f"it.{method.name}"]
+    return _calls(method, f"it.{method.name}", request)
+
+
+def _calls(method: Function, callee: str, request: str) -> list[str]:
+    """A few, so that a key that was stored is also looked up."""
+    kinds = []
+    for parameter in method.parameters[: method.required]:
+        declared = parameter.annotation
+        options = [shapes.annotated(declared)] if declared else shapes.guesses(parameter.arg, method.node)
+        if not options or not options[0] or shapes.reaches_outside(parameter.arg):
+            return []
+        kinds.append(options[0])
+    domain = Domain(method, kinds, request, [])
+    rows = [row for row in small_inputs(domain) if domain.standing(row) is not Standing.EXCLUDED]
+    return [Arguments(row).call(callee) for row in rows[1:5]]
