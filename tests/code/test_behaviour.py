@@ -221,3 +221,34 @@ async def test_lint_does_not_carry_a_change_that_was_never_run():
 
     assert await lint(f"import os\n{total}", total.replace("price", "cost")) == ["unknown"]
     assert await lint(total.replace("order.price", "ordr.price"), total) == []
+
+
+FLATTEN = "def f(xs):\n    return [y for x in xs for y in ({} if isinstance(x, list) else [x])]"
+COLUMNS = "def f(grid):\n    return [sum(row[c] for row in grid) for c in range(len({}))]"
+BY_COUNT = "def f(words):\n    return dict({}((w, words.count(w)) for w in words))"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "shown"),
+    [
+        ("def f(s: str | None):\n    return (s or '').upper()", "def f(s):\n    return s.upper()", "f(None)"),
+        (FLATTEN.format("f(x)"), FLATTEN.format("x"), "f([[1, [2]], 3])"),
+        (COLUMNS.format("grid[0]"), COLUMNS.format("grid"), "f([[1, 2]])"),
+        (BY_COUNT.format("sorted"), BY_COUNT.format("list"), "returns {"),
+        ("async def f(n):\n    return n", "def f(n):\n    return n", "f is async"),
+    ],
+)
+async def test_what_the_earlier_version_provided_for_must_stay(before, after, shown):
+    assert shown in (await contrast(before, after)).difference
+
+
+async def test_a_refusal_that_becomes_a_crash_is_a_loss():
+    assert crash_counts(await contrast(guarded(MEAN, "not xs", "raise ValueError"), MEAN)) == [0, 1]
+
+
+async def test_a_dataclass_is_built_from_its_fields_and_may_chain():
+    tally = "import dataclasses\n@dataclasses.dataclass\nclass Tally:\n    start: int\n    seen: int = 0\n"
+    tally += "    def add(self, n):\n        self.seen += n\n        return self\n"
+    tally += "    @property\n    def total(self):\n        return self.start + self.seen"
+    assert (await contrast(tally, tally.replace("seen", "added"))).difference is None
+    assert "it.total returns" in (await contrast(tally, tally.replace("+=", "-="))).difference

@@ -3,7 +3,7 @@
 import ast
 import re
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from redraft.core.errors import UsageError, did_you_mean
 from redraft.core.parsing import parse_python
@@ -44,25 +44,31 @@ def replacement(module: str, span: Span, name: str, reply: str) -> str:
     target = functions.get(name) or next((f for f in functions.values() if f.name == short), None)
     if target is None:
         return textwrap.indent(reply.rstrip(), indent)
-    needed = [_source(reply, node) for node in _needed(body, target, _bound_elsewhere(module, span))]
-    text = _source(reply, target)
+    known = _bound_elsewhere(module, span)
     if not indent:
-        return "\n\n\n".join([*needed, text])
-    # A method cannot see names in its class's body, so what it needs goes inside it.
+        needed = [_source(reply, node) for node in _needed(body, target, known, [target])]
+        return "\n\n\n".join([*needed, _source(reply, target)])
+    # A method's header sees the names in its class's body, and its statements do not.
+    header = [*target.decorator_list, target.args, *filter(None, [target.returns])]
+    above = [_source(reply, node) for node in _needed(body, target, known, header)]
+    needed = [_source(reply, node) for node in _needed(body, target, known, target.body)]
     statements = target.body[1:] if ast.get_docstring(target) and len(target.body) > 1 else target.body
     at = _span(reply, statements[0])[0] - _span(reply, target)[0]
     whole = reply[slice(*_span(reply, target))]
     if needed and at > 0:
         inside = textwrap.indent("\n".join(needed), _indent(whole[at:]))
         whole = f"{whole[:at]}{inside}\n{whole[at:]}"
-    return whole if _indent(whole) == indent else textwrap.indent(textwrap.dedent(whole), indent)
+    whole = whole if _indent(whole) == indent else textwrap.indent(textwrap.dedent(whole), indent)
+    return "\n\n".join([*(textwrap.indent(source, indent) for source in above), whole])
 
 
-def _needed(body: list[ast.stmt], target: _Function, known: set[str]) -> list[ast.stmt]:
-    """The reply's other statements that the function depends on, directly or not."""
-    wanted, chosen = _used(target), list[ast.stmt]()
+def _needed(
+    body: list[ast.stmt], target: _Function, known: set[str], parts: Sequence[ast.AST]
+) -> list[ast.stmt]:
+    """The reply's other statements that those parts of the function depend on, directly or not."""
+    wanted, chosen = set[str]().union(*map(_used, parts)), list[ast.stmt]()
     others = [node for node in body if target not in ast.walk(node)]
-    while more := [node for node in others if node not in chosen and (_bound(node) - known) & wanted]:
+    while more := [node for node in others if node not in chosen and (_served(node) - known) & wanted]:
         chosen += more
         wanted = wanted.union(*map(_used, more))
     return sorted(chosen, key=lambda node: node.lineno)
@@ -85,6 +91,13 @@ def _bound(node: ast.stmt) -> set[str]:
     if isinstance(node, ast.Assign | ast.AnnAssign):
         return {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
     return set()
+
+
+def _served(node: ast.stmt) -> set[str]:
+    """The names that it binds, and the tables that it fills, as `memo[0] = 1` does."""
+    parts = [] if isinstance(node, _Function | ast.ClassDef) else ast.walk(node)
+    filled = [n.value for n in parts if isinstance(n, ast.Subscript) and isinstance(n.ctx, ast.Store)]
+    return _bound(node) | {table.id for table in filled if isinstance(table, ast.Name)}
 
 
 def _used(node: ast.AST) -> set[str]:

@@ -12,11 +12,12 @@ from redraft.checks.code.generate import magnitude, simplicity
 from redraft.checks.code.plans import Plan
 from redraft.checks.code.reach import further, horizon
 from redraft.checks.code.runner import Result, Runner
-from redraft.checks.code.values import clip, same, show
+from redraft.checks.code.values import Opaque, clip, same, show
 from redraft.core.evidence import Finding
 
 Pair = tuple[Attempt, Attempt]
 _REPEATS = 8
+_SORTS_A_DICT = r"return (?:\w{0,9}[dD]ict\((?:sorted\(|.{0,80}most_common)|\{.{0,80}:.{0,80} in sorted\()"
 _WANTS_ERRORS = r"(?i)\b(?:raise|reject|throw|validat|invalid)"
 
 
@@ -48,6 +49,8 @@ class Differences:
             *(attempt(self.runner, s.code, s.callee, plan) for s in (before, after))
         )
         old = await further(self.runner, before.code, before.callee, plan, old)
+        if re.search(_SORTS_A_DICT, before.code):
+            old, new = list(map(_in_order, old)), list(map(_in_order, new))
         self._tried = self._tried[0] + count_tried(old), self._tried[1] + count_tried(new)
         faults = crashes(plan, old)
         outcomes: defaultdict[str, list[Pair]] = defaultdict(list)
@@ -83,7 +86,7 @@ class Differences:
             return "unknown"
         if _alike(old.result, new.result):
             return "agrees" if standing is not Standing.EXCLUDED and new.result.returned else "unknown"
-        if standing is Standing.EXCLUDED or (old.refused and not new.result.returned):
+        if standing is Standing.EXCLUDED or (old.refused and not (new.result.returned or new.crashed)):
             return "aside"
         if new.result.returned:
             return "aside" if _tidier(old.result, new.result) and not self._wants_effects(old) else "differs"
@@ -101,7 +104,7 @@ class Differences:
             return "broken"
         if any(number < 0 for value in args if not hasattr(value, "__len__") for number in numbers_in(value)):
             return "aside"
-        if new.input.group in ("more", "far"):
+        if new.input.group in ("more", "meant", "far"):
             return "aside"
         if not all(args) or new.input.standing is Standing.DOUBTFUL:
             return "aside" if asked else "differs"
@@ -143,6 +146,14 @@ class Differences:
         )
 
 
+def _in_order(item: Attempt) -> Attempt:
+    """Equality ignores the order of a dict, but code that sorts one means that order."""
+    value = item.result.value
+    if not isinstance(value, dict):
+        return item
+    return replace(item, result=replace(item.result, value=Opaque("dict", show(value), list(value.items()))))
+
+
 def _alike(a: Result, b: Result) -> bool:
     if not (a.returned and b.returned):
         return a.kinds[:1] == b.kinds[:1] and a.status == b.status
@@ -151,7 +162,8 @@ def _alike(a: Result, b: Result) -> bool:
 
 def _astray(new: Attempt) -> bool:
     """Whether the crash is of a kind that no unsuitable value explains, as when an option is gone."""
-    if new.input.workload and not {"TypeError", "AttributeError"} & set(new.result.kinds):
+    misfit = new.input.workload and {"TypeError", "AttributeError"} & set(new.result.kinds)
+    if new.input.group == "meant" and not misfit:
         return True
     gone = r"unexpected keyword argument|^'(?!int|str|list|dict|float|tuple|NoneType)\w+' object has no attr"
     return "NameError" in new.result.kinds or bool(re.search(gone, new.result.message))

@@ -1,5 +1,6 @@
 """The measured tier: which functions are run, alone or against their earlier selves."""
 
+import re
 from collections.abc import Sequence
 
 from redraft.checks.code import crashes, speed
@@ -75,6 +76,9 @@ class Measurements:
             return Contrast()
         differences = Differences(self._runner, self._request)
         changed = self._changed(incumbent, candidate)
+        if self._behaviour and (awaited := _awaiting(changed, self._request)):
+            told = "{} {} in the earlier version and {} in the new one".format(*awaited)
+            return Contrast(difference=told, blind_difference=awaited)
         planned, untried = [], []
         for old, new in changed[:MOST_RUN]:
             plan = await self._plan(incumbent, old, inputs)
@@ -135,6 +139,15 @@ class Measurements:
         if len(gone) == 1:
             pairs += [(gone[0], f) for f in added if f.required == gone[0].required][-1:]
         return [(a, b) for a, b in pairs if a.closure != b.closure]
+
+
+def _awaiting(changed: list[tuple[Function, Function]], request: str) -> tuple[str, str, str] | None:
+    """The harness awaits whatever needs it, which would hide a change that breaks every caller."""
+    for old, new in [] if re.search(r"(?i)sync|await|coroutine|concurren", request) else changed:
+        before, after = ("is async" if f.awaited else "is not async" for f in (old, new))
+        if before != after:
+            return new.name, before, after
+    return None
 
 
 async def _idle_lint(incumbent: str, candidate: str, untried: list[str]) -> list[speed.Paired]:

@@ -35,6 +35,10 @@ class Function:
         return self.node.name
 
     @property
+    def awaited(self) -> bool:
+        return isinstance(self.node, ast.AsyncFunctionDef)
+
+    @property
     def names(self) -> list[str]:
         return [parameter.arg for parameter in self.parameters]
 
@@ -52,7 +56,7 @@ class Outline:
         )
         self._recursive |= {n.name for n in tree.body if isinstance(n, Definition) and _recurses_within(n)}
         self._prints = [(_owner(node), hash(fingerprint(node))) for node in tree.body]
-        self._classes = {n.name: n for n in tree.body if isinstance(n, ast.ClassDef)}
+        self.classes = {n.name: n for n in tree.body if isinstance(n, ast.ClassDef)}
         self.functions = {n.name: self._describe(n) for n in tree.body if isinstance(n, FunctionNode)}
         if not self._public():
             self.functions |= {method.name: method for method in self._lone_methods()}
@@ -73,11 +77,11 @@ class Outline:
 
     def changed_classes(self, earlier: "Outline") -> list[str]:
         """The public ones that both have, and in which something that they use is not the same."""
-        names = [name for name in self._classes if name in earlier._classes and not name.startswith("_")]
+        names = [name for name in self.classes if name in earlier.classes and not name.startswith("_")]
         return [name for name in names if self._closure(name) != earlier._closure(name)]
 
     def methods(self, name: str) -> dict[str, Function]:
-        owner = self._classes[name]
+        owner = self.classes[name]
         return {n.name: self._describe(n, owner) for n in owner.body if isinstance(n, FunctionNode)}
 
     def _closure(self, name: str) -> tuple[object, ...]:

@@ -21,6 +21,7 @@ from redraft.checks.code.generate import (
 from redraft.checks.code.harness import sized
 from redraft.checks.code.literals import Arguments
 from redraft.checks.code.outline import Function
+from redraft.checks.code.provided import provided_for
 from redraft.checks.code.runner import Probe, Runner
 from redraft.checks.code.shapes import Shape
 from redraft.checks.code.slots import Slot, slots_for
@@ -39,6 +40,7 @@ _LIMITS = {
     "large": (0.04, 0.04),
     "near": (0.04, 0.04),
     "more": (0.02, 0.06),
+    "meant": (0.02, 0.25),
     "far": (0.1, 0.1),
     "excluded": (0.02, 0.02),
 }
@@ -76,16 +78,20 @@ class Plan:
         """With the inputs at which that version of the function may take another branch."""
         return self._with(near_constants(function.node, self.domain), "near") if self.domain else self
 
-    def widened(self, *versions: Function) -> "Plan":
+    def widened(self, old: Function, new: Function) -> "Plan":
         """With inputs that may tell versions apart, though a crash on them would prove nothing."""
         if self.domain is None:
             return self
         more = [*untidy_texts(self.domain), *small_inputs(self.domain, _MORE_ROUNDS)]
         counts = {shape.kind for role, shape, _ in self.slots if role == "grows"} == {"int"}
         # Floats lose digits only far out, and going there is slow.
-        sizes = _FAR_NUMBERS if counts and len({_uses_floats(f) for f in versions}) > 1 else ()
+        sizes = _FAR_NUMBERS if counts and _uses_floats(old) != _uses_floats(new) else ()
         far = [self.at(size, sized.SHUFFLED).args for size in sizes]
-        return self._with(more, "more", Standing.DOUBTFUL)._with(far, "far", Standing.DOUBTFUL)
+        plan = self._with(more, "more", Standing.DOUBTFUL)._with(far, "far", Standing.DOUBTFUL)
+        unusual = [
+            Input(Arguments(row), Standing.DOUBTFUL, "meant") for row in provided_for(old, self.domain)
+        ]
+        return replace(plan, inputs=(*plan.inputs, *unusual))
 
     def _with(self, rows: list[tuple[Any, ...]], group: str, least: Standing = Standing.ALLOWED) -> "Plan":
         inputs = {repr(item.arguments): item for item in self.inputs}

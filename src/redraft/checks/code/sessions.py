@@ -7,18 +7,18 @@ from redraft.checks.code import shapes
 from redraft.checks.code.domain import Domain, Standing
 from redraft.checks.code.generate import small_inputs
 from redraft.checks.code.literals import Arguments
-from redraft.checks.code.outline import Function, Outline
+from redraft.checks.code.outline import Function, Outline, outline
 from redraft.checks.code.plans import Input, Plan
 from redraft.checks.code.source import dotted
 
-_SESSIONS = 24
-_LONGEST = 7
+_SESSIONS = 60
+_LONGEST = 8
 
 
 def session_plan(module: Outline, name: str, request: str) -> Plan:
     """Every step of a session is an input, with the steps before it as its set-up."""
     methods = module.methods(name)
-    builder = methods.get("__init__")
+    builder = methods.get("__init__") or _fields(module.classes[name])
     builds = _calls(builder, name, request) if builder else [f"{name}()"]
     uses = [calls for method in methods.values() if (calls := _uses(method, request))]
     rng, found = Random(0), {}
@@ -28,18 +28,31 @@ def session_plan(module: Outline, name: str, request: str) -> Plan:
             steps.append(rng.choice(rng.choice(uses)))
             found["; ".join(steps)] = Arguments((tuple(steps),))
     # Nothing says which orders of calls are allowed, so a crash is no fault by itself.
-    return Plan(tuple(Input(steps, Standing.DOUBTFUL, "more", source) for source, steps in found.items()))
+    return Plan(tuple(Input(steps, Standing.DOUBTFUL, "meant", source) for source, steps in found.items()))
 
 
 def _uses(method: Function, request: str) -> list[str]:
     if method.name == "__len__":
         return ["len(it)"]
     marks = {dotted(mark).rpartition(".")[2] for mark in method.node.decorator_list}
-    if method.name.startswith("_") or isinstance(method.node, ast.AsyncFunctionDef):
+    if method.name.startswith("_") or method.awaited:
         return []
     if marks & {"property", "cached_property", "setter"}:
         return [f"it.{method.name}"]
-    return _calls(method, f"it.{method.name}", request)
+    # What the object holds is its own business, so one that is returned for chaining is not compared.
+    chains = any(
+        isinstance(n, ast.Return) and n.value and dotted(n.value) == "self" for n in ast.walk(method.node)
+    )
+    return _calls(method, f"{'it = ' * chains}it.{method.name}", request)
+
+
+def _fields(owner: ast.ClassDef) -> Function | None:
+    """The constructor that a dataclass, or the like, is given."""
+    fields = [node for node in owner.body if isinstance(node, ast.AnnAssign) and node.value is None]
+    if not (fields and (owner.decorator_list or owner.bases)):
+        return None
+    header = ", ".join(map(ast.unparse, fields))
+    return outline(f"def build({header}): ...").functions.get("build")
 
 
 def _calls(method: Function, callee: str, request: str) -> list[str]:
