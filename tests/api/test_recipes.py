@@ -3,7 +3,7 @@ import pytest
 import redraft
 from redraft import UsageError, recipes
 from redraft.testing import ScriptedModel
-from tests.support.script import REQUEST, bees
+from tests.support.script import FAULTY, REQUEST, bees
 
 
 @pytest.mark.parametrize("name", recipes.BUILT_IN)
@@ -12,6 +12,22 @@ def test_a_copy_of_a_built_in_recipe_is_the_same_recipe(tmp_path, name, encoding
     path = tmp_path / f"{name}.toml"
     path.write_text(recipes.toml_of(name), encoding=encoding, newline=end)
     assert recipes.load(path) == recipes.load(name)
+
+
+@pytest.mark.parametrize(("prompts", "bare"), [(None, True), ({"reviser": "Be terse."}, False)])
+def test_a_small_model_is_only_asked_to_shorten_unless_the_prompt_is_the_users(prompts, bare):
+    model = ScriptedModel(draft=bees(6), critique=FAULTY, revise=bees(2))
+    model.window = 4096
+    run = redraft.run(REQUEST, require="words=..50", model=model, prompts=prompts, rounds=1)
+    asked = model.prompts[-1]
+    assert ("Shorten the draft to at most 30 words." in asked) == bare == (run.versions[1].advice is None)
+    assert ("Be terse." in asked) == ("Lead with the dance." in asked) == (not bare)
+
+
+def test_a_critic_that_lists_none_as_a_problem_has_found_none():
+    nothing = {"summary": "Fine.", "problems": [{"issue": "None.", "suggestion": "", "severity": "minor"}]}
+    run = redraft.run(REQUEST, model=ScriptedModel(draft=bees(2), critique=nothing))
+    assert run.stop_reason == "nothing_to_fix"
 
 
 def test_a_recipe_need_only_say_what_differs(tmp_path):
@@ -31,6 +47,7 @@ def test_a_recipe_need_only_say_what_differs(tmp_path):
         ('measure = ["speed"]', "measure has 'speed'"),
         ('kind = "poem"', "kind is 'poem'"),
         ("format = 2", "Upgrade redraft"),
+        ('format = "1"', "Write format = 1"),
         ('critic = "Hm."', r"under \[prompts\]"),
         ('[prompts]\nrubric = ["x"]', r"above \[prompts\]"),
         ("[prompts]\ncritic = 3", "prompts.critic must be text"),
@@ -42,3 +59,9 @@ def test_a_mistake_is_reported_with_its_file_and_key(tmp_path, text, message):
     (tmp_path / "mine.toml").write_text(text)
     with pytest.raises(UsageError, match=f"mine.toml.*{message}"):
         recipes.load(tmp_path / "mine.toml")
+
+
+def test_a_note_written_after_empty_tags_stays_out_of_the_text():
+    model = ScriptedModel(draft=f"{bees(2)}\n\n<note></note>\nThis aims to be plain.")
+    (version,) = redraft.run(REQUEST, model=model, strategy="single").versions
+    assert (version.text, version.explanation) == (bees(2), "This aims to be plain.")

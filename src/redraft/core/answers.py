@@ -70,6 +70,9 @@ def score_schema(criteria: tuple[str, ...]) -> Schema:
 # Services that ignore a schema are read more leniently than they are asked.
 _MAJOR = ("major", "critical", "high", "severe", "blocker", "medium", "moderate", "error")
 
+# A model that has nothing to list may list that.
+_NOTHING = r"(?i)\W*(?:none|n/a|nothing|no (?:major |real )?(?:issue|problem|omission)s?)?(?: found)?\W{0,9}"
+
 
 class _Problem(Frozen):
     issue: str
@@ -121,7 +124,7 @@ def read_critique(reply: str, run: Run, version: Version) -> Critique:
                 suggestion=p.suggestion,
             )
             for p in {p.issue: p for p in said.problems}.values()
-            if p.issue.strip()
+            if not re.fullmatch(_NOTHING, p.issue)
         ),
         has_errors=said.has_errors,
         is_efficient=said.is_efficient,
@@ -130,7 +133,9 @@ def read_critique(reply: str, run: Run, version: Version) -> Critique:
             for c in {c.claim: c for c in claims}.values()
             if c.claim.strip()
         ),
-        omissions=tuple(point for point in dict.fromkeys(said.omissions or ()) if point.strip()),
+        omissions=tuple(
+            point for point in dict.fromkeys(said.omissions or ()) if not re.fullmatch(_NOTHING, point)
+        ),
         # Answers that cannot be matched one to one with their questions say nothing.
         checklist=answers if len(answers) == len(checklist(run)) else (),
         earlier=outcomes if len(outcomes) == len(earlier_problems(run, version)) else (),

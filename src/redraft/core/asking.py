@@ -21,7 +21,7 @@ async def ask(run: Run, step: Step, context: Context) -> Run:
     question = roles.question(run, step)
     model = context.models[question.role]
     failures = [run.calls[index] for index in run.progress.failures]
-    request = _request(run, step, question, failures)
+    request = _request(run, step, question, failures, getattr(model, "adds_note", False))
     wait, seconds = context.retry.wait(failures), budget.seconds_left(run)
     try:
         if seconds is not None and seconds <= wait:
@@ -95,8 +95,13 @@ def usd_spent(run: Run, context: Context) -> float:
     return sum(budget.cost_of(call, context.models[call.role]) for call in run.calls)
 
 
-def _request(run: Run, step: Step, question: roles.Question, failures: list[Call]) -> Request:
+def _request(
+    run: Run, step: Step, question: roles.Question, failures: list[Call], adds_note: bool
+) -> Request:
     prompt, settings = question.prompt, run.settings
+    note = prompts.explained(step) if step.kind in ("draft", "revise") and not history.is_code(run) else ""
+    if note and not adds_note:
+        prompt += f" After it, add one sentence on {note} in <note></note> tags."
     complaints = [call.fault.message for call in failures if call.fault and call.fault.kind == "unreadable"]
     if complaints:
         prompt += (
@@ -113,6 +118,7 @@ def _request(run: Run, step: Step, question: roles.Question, failures: list[Call
         reasoning_effort=settings.reasoning_effort,
         seed=None if settings.seed is None else settings.seed + offset,
         fresh=step.kind == "draft" and step.round > 0,
+        note=note if adds_note else "",
     )
 
 

@@ -82,6 +82,8 @@ class Request:
     seed: int | None = None
     fresh: bool = False
     """Another try at a draft, which should not come out the same."""
+    note: str = ""
+    """For a model with `adds_note`: what the `<note>` that it appends to its text must be about."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -75,7 +75,7 @@ def _write(run: Run, step: Step) -> Question:
             round=step.round,
             parent=step.version if revising else None,
             rival=run.best,
-            advice=base.critique if base and revising else None,
+            advice=base.critique if base and revising and not prompts.only_shortens(run, base) else None,
         )
         if reply.finish != "stop":
             cut_off = reply.finish == "length"

@@ -23,6 +23,8 @@ class Recipe(Frozen):
     """What the judge weighs, most important first."""
     scores: tuple[str, ...] = ()
     """The criteria of `--scores`."""
+    edited: tuple[Role, ...] = ()
+    """The roles whose prompts are the user's own."""
 
 
 class Document(Frozen):

@@ -51,7 +51,11 @@ def with_prompts(recipe: Recipe, prompts: object) -> Recipe:
     overrides = _prompts(prompts)
     for role, prompt in overrides.items():
         templates.validate(prompt, f"prompts.{role}")
-    return recipe._with(prompts={**recipe.prompts, **overrides})
+    merged = {**recipe.prompts, **overrides}
+    edited = (
+        role for role in ROLES if all(merged[role] != _built_in(name).prompts[role] for name in BUILT_IN)
+    )
+    return recipe._with(prompts=merged, edited=tuple(edited))
 
 
 @cache
@@ -63,9 +67,9 @@ def _built_in(name: str) -> Recipe:
 def _parse(name: str, data: dict[str, Any]) -> Recipe:
     """A key that is left out has its value from the `text` recipe, or from `code` for that kind."""
     if data.get("format", FORMAT) != FORMAT:
-        raise UsageError(
-            f"format is {data['format']!r}, and this redraft reads format {FORMAT}. Upgrade redraft."
-        )
+        newer = isinstance(data["format"], int) and data["format"] > FORMAT
+        remedy = "Upgrade redraft." if newer else f"Write format = {FORMAT}."
+        raise UsageError(f"format is {data['format']!r}, and this redraft reads format {FORMAT}. {remedy}")
     for key in data:
         if key not in _KEYS:
             hint = " It belongs under [prompts]." if key in ROLES else did_you_mean(key, _KEYS)

@@ -98,3 +98,15 @@ def test_the_command_prints_nothing_of_llama_cpp(model):
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
     assert "Paris" in done.stdout
+
+
+async def test_an_explanation_is_asked_for_after_the_text_and_is_paid_for(model):
+    messages = (Message(role="user", content="What is the capital of France? Answer in one sentence."),)
+    bare, noted = [
+        await model.complete(Request("draft", messages, temperature=0, note=note), None)
+        for note in ("", "your approach")
+    ]
+    assert noted.text.startswith(bare.text) and noted.usage.calls == 1
+    assert noted.usage.output_tokens > bare.usage.output_tokens
+    assert bare.usage.input_tokens < noted.usage.input_tokens < bare.usage.input_tokens + 45
+    assert noted.text.endswith("</note>")

@@ -61,6 +61,11 @@ def take_notes(text: str, original: str = "", *, edges_only: bool = False) -> tu
         edges = [e for e in found[:1] if not text[: e.start].strip()]
         edges += [e for e in found[len(edges) :][-1:] if not text[e.end :].strip()]
         found = [e for e in edges if e.inner.strip() not in original]
+    if found and not found[-1].inner.strip() and text[: found[-1].start].strip():
+        # The tags were copied from the prompt, and the note written after them.
+        after = text[found[-1].end :].strip()
+        if after and "\n\n" not in after and len(after) < _COMMENTARY_CHARS:
+            return _without(text[: found[-1].end], found), [after]
     if found:
         return _without(text, found), [e.inner.strip(" \n:") for e in found]
     body = text.rstrip()

@@ -21,6 +21,8 @@ _TO_INSTALL = ("filelock", "gguf", "huggingface_hub", "ml_dtypes", "safetensors"
 class LocalModel:
     """`local`, `local:PATH.gguf` or `local:OWNER/REPO[:QUANT]`."""
 
+    adds_note = True
+
     def __init__(self, name: str = "local") -> None:
         self.name = name
         self.window: int | None = None
@@ -42,12 +44,14 @@ class LocalModel:
     async def complete(self, request: Request, on_text: Callable[[str], None] | None) -> Reply:
         from redraft.models.local.chat import NO_USAGE, chat
         from redraft.models.local.engine import load
+        from redraft.models.local.note import with_note
 
         try:
             endpoint = await load(await self.file(), self._wanted_window)
         except RedraftError as error:
             return Reply(fault=Fault(kind="rejected", message=str(error)), usage=NO_USAGE)
-        return await chat(endpoint, request, on_text)
+        reply = await chat(endpoint, request, on_text)
+        return await with_note(endpoint, request, reply) if request.note else reply
 
     def price(self, input_tokens: int, output_tokens: int) -> float:
         return 0.0
