@@ -261,3 +261,58 @@ async def test_python_gives_runs_in_task_order_inside_a_running_loop():
 def test_bad_options(options):
     with pytest.raises(redraft.UsageError):
         redraft.batch(bees(1), model=ScriptedModel(), **options)
+
+
+def test_a_misspelt_model_stops_the_batch_and_is_told_once(command, write):
+    write(bees(200))
+    with Loopback(handler=lambda _: error(404, "no such model")) as server:
+        status, _, err = command(server, *SINGLE)
+    assert (status, err.count("failed.")) == (3, 1)
+    assert "first 50 tasks" in err
+    assert len(server.requests) < 100
+
+
+def test_rejected_tasks_do_not_hold_up_a_batch_that_has_worked(command, write, read):
+    write([{"id": "good", "request": "Explain fine bees."}, *bees(60)])
+    with Loopback(handler=lambda got: PROSE if "fine" in got.prompt else error(400, "no")) as server:
+        for _ in range(2):
+            assert "first 50" not in command(server, *SINGLE)[2]
+    assert (len(read()), len(server.requests)) == (61, 121)
+
+
+def test_a_task_that_the_budget_cut_short_has_no_verdict_in_the_summary(command, write, read):
+    write(bees(5))
+    with Loopback(handler=priced) as server:
+        err = command(server, *BATCH, "--jobs", "1", "--budget-usd", "0.4")[2]
+    cut_short = [row for row in read() if not row["batch"]["finished"]]
+    assert [row["verdict"] for row in cut_short] == ["same"]
+    assert f"{len(read())} same" not in err
+
+
+@pytest.mark.parametrize("name", ["out.xlsx", "out.TSV"])
+def test_results_are_not_written_under_another_formats_name(command, write, name):
+    write(bees(1))
+    with Loopback() as server:
+        status, _, err = command(server, "batch", "tasks.jsonl", "-o", name)
+    assert (status, server.requests, Path(name).exists()) == (2, [], False)
+    assert ".csv" in err
+
+
+def test_a_request_under_another_name_is_pointed_out():
+    with pytest.raises(redraft.UsageError, match="If 'Prompt' holds it, rename"):
+        redraft.batch([{"id": 1, "Prompt": "Explain bees."}], model=ScriptedModel())
+
+
+def test_a_cell_that_names_a_file_is_text_with_a_warning():
+    Path("notes.txt").write_text("Secret.")
+    with pytest.warns(UserWarning, match="task 1: its source 'notes.txt' is taken as the text itself"):
+        [run] = redraft.batch([{"source": "notes.txt"}], model=ScriptedModel(draft=PROSE), strategy="single")
+    assert run.task.sources[0].text == "notes.txt"
+
+
+def test_settings_in_dotenv_reach_every_task(command, write):
+    Path(".env").write_text("REDRAFT_RETRIES=0\n")
+    write(bees(3))
+    with Loopback(handler=lambda _: error(503, "down")) as server:
+        command(server, *SINGLE)
+    assert len(server.requests) == 3

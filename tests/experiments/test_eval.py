@@ -174,3 +174,18 @@ def test_the_statistics_agree_with_their_definitions():
 def test_a_difference_is_claimed_only_on_evidence(wins, losses, ties, conclusion):
     pairs = [(True, False)] * wins + [(False, True)] * losses + [(True, True)] * ties
     assert compared("a", "b", pairs).conclusion == conclusion
+
+
+def test_a_named_strategy_is_set_against_those_that_do_not_reflect(command, write):
+    write(tasks(1))
+    with Loopback() as server:
+        report = json.loads(command(server, *EVAL, "--json", "--strategy", "classic")[1])
+    matches = {arm["name"]: arm["matched_to"] for arm in report["arms"]}
+    assert matches == {"single": None, "classic": None, "best-of": "classic"}
+
+
+def test_a_run_without_calls_is_not_taken_for_missing_usage(command, write):
+    write([*tasks(1), {"id": "own", "draft": bees(2), "hidden_require": "words=..40"}])
+    with Loopback() as server:
+        report = json.loads(command(server, *EVAL, "--json", "--arm", "single")[1])
+    assert (report["notes"], report["arms"][0]["usage"]["partial"]) == ([], False)

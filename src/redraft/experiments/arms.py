@@ -9,9 +9,9 @@ from typing import Any
 from redraft.core.errors import UsageError, did_you_mean
 from redraft.options import settings_from
 
-DEFAULT_ARMS = ("strategy=single", "strategy=classic", "strategy=best-of", "strategy=gated")
 MOST_ARMS = 12
 
+_STRATEGIES = ("single", "classic", "best-of", "gated")
 _SWITCHES = ("stop_on_pass", "judge", "infer", "scores")
 _TRUTH = {"": True, "true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _KINDS: dict[str, Callable[[str], object]] = {
@@ -31,6 +31,13 @@ class Arm:
     strategy: str
     match: str | None = None
     """For `best-of`: the arm whose tokens it spends on each task."""
+
+
+def default_arms(shared: Mapping[str, Any]) -> list[str]:
+    """Every strategy, or the one that was named beside the two that do not reflect."""
+    named = shared.get("strategy") and settings_from(shared).strategy
+    wanted = ("single", "best-of", named) if named else _STRATEGIES
+    return [f"strategy={name}" for name in _STRATEGIES if name in wanted]
 
 
 def read_arms(specs: Sequence[str], shared: Mapping[str, Any]) -> list[Arm]:
@@ -68,7 +75,7 @@ def _option(part: str) -> tuple[str, Any]:
         if value.lower() not in _TRUTH:
             raise UsageError(f"{typed} is '{value}'. Make it true or false.")
         return key.removeprefix("no_"), _TRUTH[value.lower()] != key.startswith("no_")
-    if not equals and typed in ("gated", "classic", "best-of", "single"):
+    if not equals and typed in _STRATEGIES:
         return "strategy", typed
     if key not in _KINDS:
         known = [name.replace("_", "-") for name in (*_KINDS, *_SWITCHES)]

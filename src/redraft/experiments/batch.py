@@ -21,6 +21,8 @@ from redraft.inputs.tasks import Row, TaskList, Tasks
 from redraft.inputs.tasks_table import ASKED
 from redraft.options import BudgetOptions, EvidenceOptions, ModelOptions, known_only
 
+_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".numbers", ".tsv", ".parquet")
+
 
 class BatchOptions(EvidenceOptions, ModelOptions, BudgetOptions, total=False):
     output: str | os.PathLike[str] | None
@@ -70,6 +72,8 @@ async def run_batch(
                     tally.notice(
                         f"{results.name} has no column for {', '.join(form.left_out)}, so it is left out."
                     )
+                if tasks.caution:
+                    tally.notice(tasks.caution)
                 _take_stock(tasks, setup, results, tally)
                 engine = Engine([setup], results, limits, executor.cores, tally)
 
@@ -91,7 +95,13 @@ def output_from(options: Mapping[str, Any]) -> Path | None:
     output = options.get("output")
     if not isinstance(output, str | os.PathLike | None):
         raise UsageError(f"output must be a path, not {type(output).__name__}.")
-    return None if output is None else Path(output)
+    if output is None:
+        return None
+    if (suffix := Path(output).suffix.lower()) in _OTHER_FORMATS:
+        raise UsageError(
+            f"Results cannot be written as {suffix}. Give -o a .jsonl file, or .csv for a batch."
+        )
+    return Path(output)
 
 
 def refuse_changed(row: Row, entry: Entry, tasks: TaskList, results: Results) -> None:

@@ -67,6 +67,7 @@ class Engine:
         self.answers = 0
         """Calls that have succeeded."""
         self._ages = count()
+        self._errors: set[str] = set()
         self._warned: set[str] = set()
         self._unanswered = self._answers_seen = 0
 
@@ -115,7 +116,8 @@ class Engine:
     def record(self, result: Result) -> None:
         run, tally = result.run, self.tally
         tally.count(self.results.add(result))
-        if run.error and tally.errors <= _ERRORS_TOLD:
+        if run.error and run.error not in self._errors and len(self._errors) < _ERRORS_TOLD:
+            self._errors.add(run.error)
             tally.tell(f"Task {run.id}{f' ({result.arm})' if result.arm else ''} failed. {run.error}")
         # The batch speaks for itself about its cost limit.
         for warning in (w for w in run.warnings if not w.startswith("--budget-usd")):
@@ -124,11 +126,18 @@ class Engine:
                 tally.tell(f"Task {run.id}: {warning}")
         if self.purse and self.purse.spent > self.purse.limit + 1e-9 and tally.usage.cost:
             tally.notice("--budget-usd was passed: a call cost more than could be known beforehand.")
+        self._stop_if_hopeless(run)
+
+    def _stop_if_hopeless(self, run: Run) -> None:
         if self._answers_seen != self.answers:
             self._unanswered, self._answers_seen = 0, self.answers
         self._unanswered += run.error_kind == "unavailable"
         if self._unanswered >= _OUTAGE:
             raise ModelError(f"{_OUTAGE} tasks in a row got no answer. {run.error}", "unavailable")
+        # As with a misspelt model. Once any task has worked, the fault may be these tasks' own.
+        never_worked = not self.answers and not self.tally.earlier and len(self._errors) == 1
+        if never_worked and run.error_kind == "rejected" and self.tally.errors >= _OUTAGE:
+            raise ModelError(f"The first {_OUTAGE} tasks were all rejected. {run.error}", "rejected")
 
 
 @dataclass(slots=True)

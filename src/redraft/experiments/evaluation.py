@@ -10,7 +10,7 @@ from redraft.core.plan import Plan, next_step
 from redraft.core.protocols import Step
 from redraft.core.record import Run
 from redraft.experiments import scoring
-from redraft.experiments.arms import DEFAULT_ARMS, Arm, read_arms
+from redraft.experiments.arms import Arm, default_arms, read_arms
 from redraft.experiments.drafts import can_lend, with_draft_of, writer_of
 from redraft.experiments.engine import Engine, failed, tokens_spent
 from redraft.experiments.executors import Executor, executor_at
@@ -38,7 +38,7 @@ async def evaluated(
 
     Ctrl-C ends the running, sets `tally.interrupted`, and still gives what there is.
     """
-    arms, options = read_arms(specs or DEFAULT_ARMS, options), with_files_read(options)
+    arms, options = read_arms(specs or default_arms(options), options), with_files_read(options)
     with executor_at(options.get("ray")) as executor:
         shared = Setup(options, executor)
         setups = {arm.name: _setup(arm, options, executor) for arm in arms}
@@ -66,6 +66,8 @@ def _setup(arm: Arm, options: Mapping[str, Any], executor: Executor) -> Setup:
 
 
 def _mention_near_misses(tasks: TaskList, tally: Tally) -> None:
+    if tasks.caution:
+        tally.notice(tasks.caution)
     for column in tasks.columns:
         if (name := column_name(column)).startswith("hidden"):
             tally.notice(f"The column '{column}' scores nothing.{did_you_mean(name, HIDDEN)}")

@@ -82,7 +82,9 @@ class Bill:
     errors: int = 0
 
     def add(self, run: Run) -> None:
-        self.usage = total((self.usage, run.usage)) if self.usage.calls else run.usage
+        # A run with no call costs $0, which beside unknown costs would pass for a partial total.
+        if run.calls:
+            self.usage = total((self.usage, run.usage)) if self.usage.calls else run.usage
         self.tokens += tokens_spent(run)
         self.seconds += run.seconds
         self.errors += run.error is not None

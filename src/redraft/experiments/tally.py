@@ -47,7 +47,7 @@ class Tally:
         self.earlier += earlier
         self.unfinished += not entry.finished
         self.errors += entry.failed
-        if entry.verdict and not entry.failed:
+        if entry.verdict and entry.finished and not entry.failed:
             self.verdicts[entry.verdict] += 1
             self.failing += not entry.passed
 

@@ -15,12 +15,14 @@ from typing import Any, Self
 
 from redraft.core.errors import UsageError
 from redraft.inputs.encoding import normalise
+from redraft.inputs.file_names import is_file_name
 from redraft.inputs.tasks_table import Record, TaskFile, column_name
 
 Tasks = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
 
 _RULES = ("require", "hidden_require")
 _SEVERAL = ("source", "tests", "hidden_tests")
+_FOR_REQUEST = ("prompt", "instruction", "question", "query", "task", "input")
 _PROBLEMS_SHOWN = 10
 _LONGEST_ID = 200
 _SIZE_BYTES = 8
@@ -50,6 +52,8 @@ class TaskList:
     ) -> None:
         self.columns: dict[str, None] = {}
         """The carried columns, in the order in which they first appear."""
+        self.caution: str | None = None
+        """On the first cell that seems to name a file."""
         self._meaningful, self._count = meaningful, 0
         with ExitStack() as reading, ExitStack() as on_failure:
             source = (
@@ -89,6 +93,7 @@ class TaskList:
                     if (first := places.setdefault(row.id, number)) != number:
                         raise UsageError(f"the id '{row.id}' repeats that of {unit} {first}. Change one.")
                     vet(row)
+                    self.caution = self.caution or _file_named(row, self.name)
                     data = pickle.dumps(row)
                     self._spool.write(len(data).to_bytes(_SIZE_BYTES) + data)
                     self.columns.update(dict.fromkeys(row.carried))
@@ -117,6 +122,7 @@ class TaskList:
                 raise UsageError(f"'{name}' is given twice. Remove one.")
             elif not _is_blank(value):
                 fields[name] = _field(name, value)
+        _refuse_other_names(fields, carried)
         given = fields.pop("id", None)
         fingerprint = digest({name: _trimmed(value) for name, value in fields.items()})
         if given is None:
@@ -124,6 +130,24 @@ class TaskList:
             copies[fingerprint] += 1
             given = f"t{fingerprint}" + (f"-{copies[fingerprint]}" if copies[fingerprint] > 1 else "")
         return Row(given, place, fields, carried, fingerprint)
+
+
+def _refuse_other_names(fields: Mapping[str, Any], carried: Mapping[str, Any]) -> None:
+    if not fields.keys() - {"id", "recipe"}:
+        for header in (header for header in carried if column_name(header) in _FOR_REQUEST):
+            if not _is_blank(carried[header]):
+                raise UsageError(f"it has no request. If '{header}' holds it, rename that to 'request'.")
+
+
+def _file_named(row: Row, source: str) -> str | None:
+    for name in ("draft", *_SEVERAL):
+        cell = row.fields.get(name, [])
+        for text in filter(is_file_name, cell if isinstance(cell, list) else [cell]):
+            return (
+                f"{source}, {row.place}: its {name} '{text.strip()}' is taken as the text itself, and no "
+                "file is read. Put the file's contents in the cell."
+            )
+    return None
 
 
 def _records(tasks: object) -> Iterable[Record]:
