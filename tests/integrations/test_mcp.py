@@ -145,3 +145,20 @@ def test_a_bad_option_or_a_missing_extra_is_one_line(capsys, monkeypatch):
     first, second = capsys.readouterr().err.splitlines()
     assert "--rounds" in first
     assert "[mcp] extra" in second
+
+
+async def test_paths_in_place_of_texts_get_a_remark():
+    result = await call("compare", before="src/old.py", after="src/new.py")
+    assert "Pass its contents" in result.structured_content["remarks"][0]
+
+
+async def test_rules_may_come_as_the_text_of_a_list():
+    result = await call("check", text=bees(5), require='["words=..3", "include=bee"]')
+    assert result.structured_content["passed"] is False
+
+
+async def test_an_empty_draft_is_no_draft():
+    server = Server({"model": ScriptedModel(draft=bees(2)), "strategy": "single"}, save=False)
+    async with Client(server) as client:
+        result = (await client.call_tool("run", {"request": REQUEST, "draft": ""})).structured_content
+    assert (result["text"], result["verdict"]) == (bees(2), "same")

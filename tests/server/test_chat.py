@@ -156,3 +156,9 @@ def test_the_manuals_example_runs(monkeypatch, capsys):
         monkeypatch.setenv("REDRAFT_SERVER_TOKEN", server.token)
         exec(example.replace("http://127.0.0.1:8737", server.url), {})
     assert f"{bees(1, 2)}\nbetter" in capsys.readouterr().out
+
+
+def test_an_empty_draft_is_no_draft():
+    with served(model=ScriptedModel(draft=bees(2), critique=CLEAN)) as server, server.sdk() as client:
+        reply = client.chat.completions.create(**chat(), extra_body={"redraft": {"draft": " "}})
+    assert (reply.choices[0].message.content, reply.redraft["verdict"]) == (bees(2), "same")

@@ -4,9 +4,11 @@ import ast
 import asyncio
 import inspect
 import itertools
+import json
 import re
 import warnings
 from collections.abc import Callable, Coroutine, Mapping
+from contextlib import suppress
 from importlib import metadata
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -20,11 +22,13 @@ from redraft import api, weighing
 from redraft.core.errors import RedraftError, did_you_mean
 from redraft.core.protocols import Event
 from redraft.frontends.mcp_results import Checked, Compared, Written
+from redraft.inputs.file_names import is_file_name
 from redraft.models import keys
 from redraft.session import Session
 from redraft.tasks import task_from
 
 T = TypeVar("T")
+Result = TypeVar("Result", Checked, Compared, Written)
 
 # Clients give up on a call that has reported no progress for a while.
 _SECONDS_BETWEEN_REPORTS = 10
@@ -80,7 +84,11 @@ class Server(MCPServer[None]):
         for unknown in (argument[:80] for argument in arguments if argument not in known):
             hint = did_you_mean(unknown, known)
             raise ToolError(f"{name} has no argument '{unknown}'.{hint} It takes {', '.join(known)}.")
-        lists = {key: [value] for key, value in arguments.items() if key in _LISTS and isinstance(value, str)}
+        lists = {
+            key: _listed(key, value)
+            for key, value in arguments.items()
+            if key in _LISTS and isinstance(value, str)
+        }
         return await super().call_tool(name, arguments | lists, *args, **kwargs)
 
     async def _run(
@@ -105,10 +113,15 @@ class Server(MCPServer[None]):
         progress = _Progress(context, "Starting")
 
         async def work() -> Written:
-            options = {**self._options, **evidence, "draft": draft, "guide": guide or None}
+            options = {
+                **self._options,
+                **evidence,
+                "draft": draft if draft and draft.strip() else None,
+                "guide": guide or None,
+            }
             task_from(request, options, files=False)
             run = await api.finish(Session.new(request, options), [progress.follow], save=self._save)
-            return Written.of(run)
+            return _cautioned(Written.of(run), draft or "")
 
         return await progress.during(work())
 
@@ -133,7 +146,7 @@ async def _check(
     async def work() -> Checked:
         options = _evidence(text, recipe, require, source, tests, bench, function)
         task_from(request, {**options, "draft": text}, files=False)
-        return Checked.of(await weighing.acheck(text, {**options, "request": request}))
+        return _cautioned(Checked.of(await weighing.acheck(text, {**options, "request": request})), text)
 
     return await _Progress(context, "Running the checks").during(work())
 
@@ -159,9 +172,26 @@ async def _compare(
     async def work() -> Compared:
         options = _evidence(before, recipe or _recipe_for(after), require, source, tests, bench, function)
         task_from(request, {**options, "draft": before}, files=False)
-        return Compared.of(await weighing.acompare(before, after, {**options, "request": request}))
+        comparison = await weighing.acompare(before, after, {**options, "request": request})
+        return _cautioned(Compared.of(comparison), before, after)
 
     return await _Progress(context, "Measuring both versions").during(work())
+
+
+def _cautioned(result: Result, *texts: str) -> Result:
+    """A path would otherwise pass as a very short text."""
+    if not any(map(is_file_name, texts)):
+        return result
+    caution = "A file's name was judged as the text itself, since no file is read. Pass its contents."
+    return result.model_copy(update={"remarks": [caution, *result.remarks]})
+
+
+def _listed(key: str, value: str) -> object:
+    """Some clients send a list as its JSON text. No rule looks like one, though a source may."""
+    if key == "require" and value.lstrip().startswith("["):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value)
+    return [value]
 
 
 def _evidence(text: str | None, recipe: str | None, *given: object) -> dict[str, Any]:

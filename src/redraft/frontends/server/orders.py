@@ -51,6 +51,9 @@ class Order:
 
     def task(self) -> Task:
         options = {**self.material.model_dump(include=set(Material.model_fields)), "recipe": self.recipe}
+        if not (self.material.draft or "").strip():
+            # A form's empty field means no draft. As one, it would make any text "better".
+            options["draft"] = None
         task = task_from(self.request, options, files=False)
         for rule in task.require:
             _refuse_unbounded(rule)
