@@ -275,3 +275,10 @@ def test_without_the_extra_there_is_one_warning(smith, otlp):
     done = python(f"import sys; sys.modules.update(langsmith=None, opentelemetry=None)\n{A_RUN}")
     [warning] = done.stderr.splitlines()
     assert "[tracing] extra" in warning
+
+
+def test_each_task_of_a_batch_is_a_trace(otlp):
+    tasks = [{"request": f"{REQUEST} Case {number}."} for number in range(3)]
+    redraft.batch(tasks, model=ScriptedModel(draft=bees(2)), strategy="single")
+    traces = Counter(span.trace_id for span in otlp.spans())
+    assert list(traces.values()) == [4, 4, 4]

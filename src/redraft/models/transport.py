@@ -71,7 +71,7 @@ class OwnTransport:
 class _Pool:
     """An SDK client and its connections.
 
-    Building a request takes the SDK a third of a call's CPU, and only the body ever differs. So once
+    Building a request is much of the SDK's work on a call, and only the body ever differs. So once
     one has been accepted, the next ones are copies of it, sent over the same connections.
     """
 
