@@ -43,6 +43,8 @@ def test_each_finding_shows_the_words_it_came_from():
         ('Use the word "sea" at least three times.', "Sea, sea, seas.", "Sea, sea, season."),
         ('Don\'t use the word "very" more than twice.', "Very, very good.", "Very, very, very good."),
         ('Use the word "sea" exactly twice.', "Sea to sea.", "Sea to sea to sea."),
+        ("Limit the use of 'very' to 2 times.", "Very, very good.", "Very, very, very good."),
+        ("Limit the word very to once.", "Good.", "Very, very good."),
         ("No emoji.", "Done ✓ © 2020", "Done 🎉"),
         ("No hashtags.", "# Title\n\nWe are #1 in C#.", "We won #blessed"),
         ("No dashes.", "- a well-known fact", "A fact — well known"),

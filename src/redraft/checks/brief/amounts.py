@@ -17,7 +17,7 @@ _BEFORE: dict[Bound, str] = {
     "exactly": r"exactly|precisely",
 }
 _AFTER: dict[Bound, str] = {
-    "most": r"or (?:less|fewer|under|shorter|below)|at (?:the )?most|max|maximum|tops|limit|cap"
+    "most": r"or (?:less|fewer|under|shorter|below)|at (?:the (?:very )?)?most|max|maximum|tops|limit|cap"
     r"|(?:and )?no (?:more|longer)(?! than|,? (?:and )?no (?:less|fewer))",
     "least": r"or (?:more|longer|over|above)|at least|min|minimum|plus(?=\W*$)|and up",
     "about": r"or so|give or take|roughly|approximately|or thereabouts|ish",
@@ -25,6 +25,7 @@ _AFTER: dict[Bound, str] = {
 }
 _OPPOSITE: dict[Bound, Bound] = {"over": "most", "under": "least"}
 _PERCENT_EITHER_WAY = 15
+_MARGIN = r",? \(?(?:\+/?-|±|plus or minus|give or take) ?(\d{1,4})( ?%| percent)?(?: words)?\)?"
 
 _QUALIFIER = "|".join(_BEFORE.values())
 AMOUNT = (
@@ -66,6 +67,9 @@ def read_amount(found: re.Match[str], after: str) -> tuple[Amount, int]:
     if bound in {"bare", "about"} and trailing != "bare":
         bound = trailing
     first = value_of(found["first"])
+    if not found["second"] and (margin := re.match(_MARGIN, after)):
+        slack = first * int(margin[1]) // 100 if margin[2] else int(margin[1])
+        return Amount("range", max(first - slack, 1), first + slack), margin.end()
     if not found["second"]:
         return Amount(bound, first), length
     second = value_of(found["second"])

@@ -112,7 +112,7 @@ def _other_orders(statement: Statement) -> Iterator[tuple[str, str]]:
 
 def _guide_questions(guide: str) -> Iterator[str]:
     """Every role sees the whole guide, so only a very short one is asked about rule by rule."""
-    rules = split_sentences(guide[:2000])
+    rules = split_sentences(guide[:2000].replace("\xa0", " "))
     if len(rules) > 3 or len(guide) > 2000:
         yield "Does it follow every rule of the style guide?"
     else:

@@ -24,6 +24,7 @@ _MORE_ORDERS = (
     r"(?i)\b(?:no other|nothing|do not|don't|follow|response|answer|words?|phrase|make sure|use|keep"
     r"|include|should|must)\b"
 )
+_HAPPENINGS = "day|morning|evening|night|week|year|life|meeting|call|argument|friendship|word|name"
 _LONGEST = 300
 
 
@@ -35,14 +36,21 @@ def read_edges(statements: list[Statement]) -> Iterator[Edge]:
             phrase, end = _phrase(statement, found, side, statements[index + 1 : index + 2])
             if not phrase or len(phrase) > _LONGEST or re.search(r"[\[{<]|\w\.\.\.\w|^[#*_-]+$", phrase):
                 continue
-            before = statement.text[: found.start()]
-            of_items = re.search(r"\w[^s']s,? (?:that |which |should |must |all )$", before) or (
-                "ing " in found[0] and re.search(r"(?:\w[^s']s,?|\bby|ing and) $", before)
-            )
-            if of_items or statement.is_negated(found.start()) or not _is_whole(statement, found):
+            elsewhere = _is_of_something_else(statement.text[: found.start()], found[0])
+            if elsewhere or statement.is_negated(found.start()) or not _is_whole(statement, found):
                 continue
             if statement.says_whole(found.end(), end) or not asks_for_several(statements):
                 yield Edge(side, phrase, origin=statement.words_at(found.start(), end))
+
+
+def _is_of_something_else(before: str, verb: str) -> bool:
+    """What starts or ends so is each of several items, or a day in a story."""
+    if re.match(r"\w+s ", verb):
+        return bool(re.search(rf"\b(?:{_HAPPENINGS}) (?:that|which) (?:always )?$", before))
+    return bool(
+        re.search(r"\w[^s']s,? (?:that |which |should |must |all )$", before)
+        or ("ing " in verb and re.search(r"(?:\w[^s']s,?|\bby|ing and) $", before))
+    )
 
 
 def _mentions(statement: Statement) -> Iterator[tuple[Literal["starts", "ends"], re.Match[str]]]:

@@ -20,7 +20,7 @@ _TOPIC = (
     r"\b(?:how to|why (?:\w+ )?(?:store|use|is|are)|when to|versus|vs|compar\w+|differences?|benefits"
     r"|advantages|history|introduction|guide|function|script|api|endpoint|server|(?:that|which) \w+s $"
     r"|stor(?:e|ed|es)|sav(?:e|ed|es)|comments|errors?|examples?|snippet|sample)\b|\b(?:about|of|on|for) "
-    r"(?:\w+ing|the use)\b"
+    r"(?:\w+ing|the use)\b|\b(?:ask|tell|remind)ing (?:\w+ ){1,3}to\b"
 )
 _COMPLETE = (
     r" ?(?:[.,;:!)(]|$)| (?:with|and|containing|that|where|of|like|using|please|so|for|whose|having|\w+ing"

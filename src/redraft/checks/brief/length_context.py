@@ -45,6 +45,12 @@ _NOT_A_LENGTH = (
     r"|was|were|isn't|would|will) (?!be (?:great|good|fine|ideal|perfect)|good|ideal|fine|enough|plenty"
     r"|the (?:limit|max))"
 )
+_SIZE_OF_THE_SUBJECT = (
+    r"\b(?:about|on) .*(?:,|\bwith|\bwrote) an? (?:\w+ )?(?!length|limit|total|count|max|min|range|target"
+    r"|budget|cap)\w+(?<!length)(?<!count)(?<!limit) of $"
+    rf"|\bfor an? (?:\w+ )?{MATERIAL} of $|(?:^|: |\b(?:of|on|about|why) ){MATERIAL}(?<=[^s]s) $"
+    r"|\b(?:raised|increased|lowered|reduced|changed) (?:the|our|its) (?:\w+ ){1,2}to $"
+)
 _ENDS_AMOUNT = r" ?(?:[.,;:!?)]|$)| (?:long|or|total|in total|please|and|but|only|max|maximum)\b"
 _SUBJECT_FOLLOWS = r" (?:about|on|to|in (?:your|the)|(?!start|begin|end|rhym|contain|mean|relat)\w+ing)"
 _TIGHT_NEGATION = (
@@ -118,6 +124,8 @@ def _describes_something_else(
     if re.search(r"\binclud\w+ $", before) and not certain:
         return True
     if re.search(r"\b(?:novel|book|thesis|manuscript|dissertation) (?:of |\()$", earlier):
+        return True
+    if re.search(_SIZE_OF_THE_SUBJECT, earlier):
         return True
     if before.endswith("'s ") and not before.endswith(("it's ", "that's ")):
         return True

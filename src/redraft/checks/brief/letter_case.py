@@ -37,7 +37,7 @@ _EVERY_LETTER = (
 
 def read_case(statements: list[Statement]) -> Iterator[Case]:
     for statement in statements:
-        if not re.search("case|cap|small", statement.text):
+        if not re.search("(?:lower|upper|title)[- ]?case|cap|small", statement.text):
             continue
         for case, start, end in _mentions(statement):
             # "In 50 words" is a length, and says nothing of which words take the case.
@@ -62,6 +62,7 @@ def _mentions(statement: Statement) -> Iterator[tuple[str, int, int]]:
             )
             if (
                 not vague
+                and not _is_subject_matter(statement, found)
                 and not statement.is_negated(found.start())
                 and "capitali" not in found[0].replace("capitalized", "")
             ):
@@ -79,3 +80,10 @@ def _mentions(statement: Statement) -> Iterator[tuple[str, int, int]]:
         r"(?:do not|don't|never) capitali[sz]e (?:anything|any letters?)", statement.text
     ):
         yield "lower", found.start(), found.end()
+
+
+def _is_subject_matter(statement: Statement, found: re.Match[str]) -> bool:
+    """Caps are also hats and capitals cities, and a tutorial may be on converting text to lower case."""
+    ambiguous = re.fullmatch(r"in (?:caps|capitals)|(?:to|into) .*", found[0])
+    emphatic = statement.text.startswith((" only", " throughout"), found.end())
+    return bool(ambiguous) and not emphatic and statement.is_in_topic(found.start())

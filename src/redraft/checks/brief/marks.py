@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from redraft.checks.brief.pasted import MATERIAL
 from redraft.checks.brief.phrases import FORBID, is_cancelled
 from redraft.checks.brief.statements import Statement
 from redraft.checks.rules.base import Rule
@@ -36,7 +37,8 @@ _BULLETS = r"bullet(?:s| ?points?|ed lists?| lists?)"
 _NAME = "|".join([*_MARKS, _BULLETS])
 _LIST_GOES_ON = r"(?:,? (?:or|and|nor) |, |/)(?:any )?"
 _UNQUALIFIED = (
-    r" ?(?:[.,;:!?)/(]|$)| (?:or|and|nor|but|at all|anywhere|whatsoever|in|throughout|please|allowed"
+    r" ?(?:[.,;:!?)/(]|$)| (?:or|and|nor|but|at all|anywhere|whatsoever|throughout|please|pls|allowed"
+    rf"|in(?! (?!the |your |these )(?:\w+ )?{MATERIAL}(?<=[^s]s)\b)"
     r"|of any|when|while|that (?:is|would|will)|within|here|since|because|from|should|are|is|to (?:be"
     r"|appear)|about|on|for (?:this|the whole))\b"
 )

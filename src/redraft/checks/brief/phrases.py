@@ -45,6 +45,7 @@ _ONLY_SOMETIMES = (
     r" (?:too|so|as an?|to (?:start|begin|open|end|mean|describe|refer)|at the|repeatedly|often|much"
     r"|excessively|over and)\b"
 )
+_FOR_EACH = r" (?:per|in each|in every|each) \w"
 _TIMES = {"once": "1", "twice": "2", "thrice": "3"}
 _LONGEST = 200
 
@@ -55,6 +56,7 @@ def read_phrases(statements: list[Statement]) -> Iterator[Phrase]:
             joined = _with_lead_in(statement)
             yield from _after_verb(joined)
             yield from _before_verb(joined)
+            yield from _rationed(joined)
 
 
 def is_cancelled(statement: Statement, position: int) -> bool:
@@ -145,6 +147,22 @@ def _before_verb(statement: Statement) -> Iterator[Phrase]:
             yield from _rules(statement, phrases, subject.start(), end + verb.end(), forbidden=forbidden)
 
 
+def _rationed(statement: Statement) -> Iterator[Phrase]:
+    """ "Limit the use of 'a' to two times"."""
+    lead = rf"\b(?:limit|restrict|cap|keep) (?:(?:the |your )?(?:uses?|usage|mentions?) of)?({_BRIDGE})"
+    for verb in re.finditer(lead, statement.text):
+        phrases, end = _read_list(statement, verb.end(), verb[1], until=" (?:to|at) ")
+        if not phrases or not statement.text.startswith((" to ", " at "), end):
+            continue
+        amount, length = _frequency(statement.text[end + 3 :], once_is_exact=True)
+        end += 3 + length
+        if not amount or re.match(_FOR_EACH, statement.text[end:]) or statement.is_negated(verb.start()):
+            continue
+        if (high := amount.limits()[1]) and statement.is_about_whole(verb.start(), end):
+            origin = statement.words_at(verb.start(), end)
+            yield from (Phrase(phrase, 0, high, origin=origin) for phrase in phrases)
+
+
 def _read_list(
     statement: Statement, start: int, bridge: str, until: str = _AFTER_LIST
 ) -> tuple[list[str], int]:
@@ -186,7 +204,7 @@ def _rules(
 ) -> Iterator[Phrase]:
     amount, length = _frequency(statement.text[end:])
     end += length
-    if re.match(r" (?:per|in each|in every|each) \w", statement.text[end:]) and amount:
+    if re.match(_FOR_EACH, statement.text[end:]) and amount:
         return
     if amount and forbidden:
         amount = amount.negated()
@@ -202,7 +220,7 @@ def _rules(
             yield Phrase(phrase, low, high, origin=statement.words_at(start, end))
 
 
-def _frequency(after: str) -> tuple[Amount | None, int]:
+def _frequency(after: str, *, once_is_exact: bool = False) -> tuple[Amount | None, int]:
     spelled = re.sub(
         r"\b(?:once|twice|thrice)\b", lambda word: _TIMES[word[0]].ljust(len(word[0]), "x"), after
     )
@@ -214,6 +232,6 @@ def _frequency(after: str) -> tuple[Amount | None, int]:
     if not found:
         return None, 0
     amount, extra = read_amount(found, after[found.end() :])
-    if amount.bound == "bare" and amount.number == 1 and not found["only"]:
+    if amount.bound == "bare" and amount.number == 1 and not (found["only"] or once_is_exact):
         return None, 0
     return amount, found.end() + extra

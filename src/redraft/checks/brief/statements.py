@@ -55,9 +55,35 @@ _REPORTED = (
 )
 _NARRATED = (
     r"\b(?:(?:arguing|saying|stating|announcing|claiming|insisting) that|(?:plan|challenge|vow)s? to write"
-    r"|(?:who|that|where|which) (?:\w+ ){0,3}(?:speaks|talks|answers|replies)|(?:telling|asking|urging"
-    r"|reminding|warning) (?:\w+ ){1,2}(?:not|never)$|(?:world|life) with(?:out| no)$)\b"
+    r"|(?:who|that|where|which) (?:\w+ ){0,3}(?:speaks|talks|answers|replies|texts|types|shouts)"
+    r"|(?:telling|asking|urging|reminding|warning) (?:\w+ ){1,2}(?:not|never)$"
+    r"|(?:world|life|living) with(?:out| no)$)\b"
+    r"|\b(?:(?!thanks|always|pls)[a-z]+[^su'\W]s|people|children|she|he|they) (?:(?:will|must|should|then) )?"
+    r"(?:write|draft|compose|produce)s?(?: an?)? \S+$"
+    r"|\b(?:app|tool|service|bot|feature|plugin|extension|program) (?:that|which) (?:summari[sz]es|turns"
+    r"|converts|condenses|shortens|rewrites|generates|writes)\b|\b(?:on|about) (?:banned|forbidden)$"
 )
+_STATES_A_FACT = (
+    r"^(?:an?|the|their|his|her|our|my|it|they|he|she) (?:(?!that|which|should|must)\S+ ){0,3}(?:holds"
+    r"|supports|responds|returns|stores|sends|averages|truncates|came|ran|went|reached|exceeded)\b"
+)
+_EMBEDS = (
+    r"\b(?:why|how|whether|in which|where|who|(?:rule|fact|idea|claim|myth|news|(?:explain|announc|argu|say"
+    r"|stat|warn|not)(?:e|es|s|ing)?) that)\b"
+)
+_GOVERNED = (
+    r"\b(?<!that )(?<!which )(?<!it )(?:be|is|are|was|were|ha(?:ve|s|d)|stopped|quit|(?:accept|allow|take)s?"
+    r"|(?:i|we|they|people) \w+|(?<!length )(?<!total )(?<!range )(?<!count )of) $"
+)
+_PASSED_ON = (
+    r"\b(?:(?:that|which) says|(?:tell|ask|remind|urg|instruct)ing (?:\w+ ){1,3}to (?:keep|limit))\b"
+    r"(?!.* (?:in|using|with) $)"
+)
+_OWN_ORDER = (
+    r",(?!\d)|[;:(—]| [-–] |\b(?:and|but|then) (?=it\b|your |the (?:\w+ )?(?:response|answer)|please|keep"
+    r"|make|limit|use|do|avoid|write|end|start|include|be |should|must|ha(?:ve|s)|is )"
+)
+_LISTS_PARTS = rf"\b(?:with|including|covering) .*,.* and (?:an?|the) (?:\w+ )?(?:{_PARTS}) in $"
 _PLURAL_SUBJECT = r"(?:^|\b(?:the|all) )[a-z]+[^su'\W]s (?:should|must|need to|have to|can(?:not|'t)?)\b"
 _ADDED_PART = (
     r"\b(?:include|add|append|give it|(?:end|start|begin|open|close) with) (?:an?|one) (?:\S+ ){0,2}?"
@@ -103,7 +129,21 @@ class Statement(NamedTuple):
         return not (
             re.search(f"{_PERMISSION}|{_REPORTED}|{_NARRATED}", clause)
             or re.search(_EXCEPTION, self.text[position:])
+            or self._is_said_of_something_else(position)
         )
+
+    def is_in_topic(self, position: int) -> bool:
+        """It follows the naming of the subject, so it may be part of that: "a story about people in caps"."""
+        return bool(re.search(rf"\b(?:about|on|describe|explain)\b|{_EMBEDS}", self.clause_before(position)))
+
+    def _is_said_of_something_else(self, position: int) -> bool:
+        """As in "explain why Twitter had a limit of 140 characters"."""
+        stretch = re.split(_OWN_ORDER, self.text[:position])[-1]
+        if re.search(r"\bsure\b|\bensure\b|\b(?:your|the) (?:\w+ )?(?:response|answer|reply)\b", stretch):
+            return False
+        if self.text.startswith("without ", position):
+            return bool(re.search(_PASSED_ON, stretch))
+        return bool(re.search(rf"{_EMBEDS}.*{_GOVERNED}|{_PASSED_ON}|{_STATES_A_FACT}", stretch.lstrip()))
 
     def says_whole(self, start: int, end: int) -> bool:
         return bool(
@@ -141,6 +181,8 @@ class Statement(NamedTuple):
         )
         if retells and re.search(r"\b(?:in|as|into|using) $", before):
             return False
+        if large and "word" not in before and re.search(_LISTS_PARTS, before):
+            return False
         refers_back = not large and re.search(r"\b(?:it|this|that)\b", subject)
         if refers_back and re.search(_ADDED_PART, f"{self.previous} {before}"):
             return True
@@ -157,7 +199,9 @@ class Statement(NamedTuple):
     def _subject(self, position: int) -> str:
         """The clause so far, and the one before where that says more: "a title (" or "In the title, use"."""
         clauses = [clause.strip() for clause in re.split(_CLAUSE_END, self.text[:position])]
-        if len(clauses) > 1 and (not clauses[-1] or re.match(r"(?:in|for) ", clauses[-2])):
+        # What was banned in the clause before is not spoken of in this one: "no title, no emoji".
+        goes_on = len(clauses) > 1 and not clauses[-1] and not re.match(r"(?:no|without) ", clauses[-2])
+        if goes_on or (len(clauses) > 1 and re.match(r"(?:in|for) ", clauses[-2])):
             return " ".join(clauses[-2:]).strip()
         return clauses[-1]
 
