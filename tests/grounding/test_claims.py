@@ -168,3 +168,26 @@ def test_any_text_supports_itself_and_quotes_stand_in_it() -> None:
         assert all(
             claim.written and claim.written in text for claim in unsupported(text, empty, rounding=True)
         )
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "items"),
+    [
+        ("It fell to -5 degrees.", "It fell to 5 degrees.", ["5 degrees"]),
+        ("Growth was −3.2%.", "Growth was 3.2%.", ["3.2%"]),
+        ("The balance is -$40.", "The balance is $40.", ["$40"]),
+        ("It was minus five.", "It was 5.", ["5"]),
+        ("Growth was -3.2%.", "Output fell 3.2%, a change of -3.2%.", []),
+        ("It fell to -5.", "It fell to 5 below zero, or minus five.", []),
+        ("Growth was -3.24%.", "Output shrank by about 3.2%.", []),
+        ("Ages 5-7, room B-12, plus or minus 3.\n-4 chairs", "Take 7, 12, 3 and 4 chairs.", []),
+        ("One in four has a card.", "In all 25% have a card.", []),
+        ("In all 30% have a card.", "Three out of ten have a card.", []),
+        ("It shipped.", "Dear Colleagues,\n\nIt shipped. Thanks a million!\n\nKind Regards,", []),
+        ("It shipped.", "Dear Priya,\n\nIt shipped.", ["Priya"]),
+    ],
+)
+def test_signs_shares_and_courtesies(source: str, text: str, items: list[str]) -> None:
+    found = flagged(source, text)
+    assert len(found) == len(items)
+    assert all(written in item for written, item in zip(found, items, strict=True))

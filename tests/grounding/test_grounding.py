@@ -143,3 +143,17 @@ def test_coverage_names_what_a_summary_leaves_out() -> None:
 def test_the_end_of_a_long_source_counts() -> None:
     source = "The river runs past the mill. " * 20_000 + "Okafor counted 731 herons."
     assert findings("Okafor counted 731 herons and 732 ducks.", source=source)["grounding"].quotes == ("732",)
+
+
+@pytest.mark.parametrize("block", ["    make all --fast\n\n    make test", "<pre>make\nall</pre>"])
+def test_code_without_a_fence_is_kept_too(block: str) -> None:
+    draft = f"Then you really must run:\n\n{block}\n\nThat is all.\n"
+    assert findings(draft.replace("really ", ""), draft=draft)["kept"].status == "pass"
+    assert findings(draft.replace("make", "do"), draft=draft)["kept"].status == "fail"
+
+
+@pytest.mark.parametrize(
+    "draft", ["Title\n\n\tIt cost $5, which was a lot.\n", "- Item\n\n    more on and/or about it\n"]
+)
+def test_indented_prose_is_not_code(draft: str) -> None:
+    assert "kept" not in findings(draft, draft=draft)

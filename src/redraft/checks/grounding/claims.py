@@ -10,7 +10,7 @@ from redraft.checks.grounding.dates import MONTHS, find_dates, find_times
 from redraft.checks.grounding.index import Index
 from redraft.checks.grounding.markup import blank, prose
 from redraft.checks.grounding.names import unsupported_names
-from redraft.checks.grounding.numbers import Amount, Number, find_numbers
+from redraft.checks.grounding.numbers import Amount, Number, find_numbers, is_negative
 from redraft.checks.grounding.quotations import clauses, find_quotations, phrase
 
 Kind = Literal["number", "date", "name", "quotation"]
@@ -29,6 +29,10 @@ _IDIOM = (
 # "The world's first" and "for the first time" do claim something.
 _FIRST = r"(?i)(?:(?<=['’]s )|(?<=\bits )|(?<=\bhis )|(?<=\bher ))first\b|\bfirst(?=[- ](?:time|ever)\b)"
 _FIRST_WORDS = ("first", "1st", "maiden", "debut", "inaugural", "initial", "never", "unprecedented")
+_DOWNWARD = (
+    r"(?i)\b(?:f[ae]ll|drop|declin|decreas|down|los[set]|losing|below|lower|less|fewer|shr[aiu]nk|contract"
+    r"|deficit|cut|reduc|dip|sl[iu][dpm]|s[aiu]nk|plung|shed|negative|minus|short|behind|under|ow[ei])"
+)
 _VAGUE = {"dozens": 12, "hundreds": 100, "thousands": 10**3, "millions": 10**6, "billions": 10**9}
 
 
@@ -101,7 +105,7 @@ def _is_quoted(quotation: str, index: Index) -> bool:
 
 def _is_idiom(number: Number, text: str, index: Index) -> bool:
     onwards = text[number.start : number.end + 30]
-    if re.match(r"(?i)one day\b", onwards):
+    if re.match(r"(?i)one day\b", onwards) or text[: number.start][-9:].lower() == "thanks a ":
         return True
     if not number.spelled or not text[number.start : number.end].isalpha():
         return False
@@ -113,7 +117,7 @@ def _is_idiom(number: Number, text: str, index: Index) -> bool:
 
 def _is_supported(number: Number, text: str, index: Index, rounding: bool) -> bool:
     if any(map(index.has_amount, number.amounts)):
-        return True
+        return not _lost_its_sign(number, text, index)
     written = text[number.start : number.end]
     if number.spelled and re.match(r"(?i)\w+[- ](?:quarter|half)\b", text[number.start : number.end + 9]):
         return index.has_phrase(f"q{number.amounts[0].value}")
@@ -125,6 +129,16 @@ def _is_supported(number: Number, text: str, index: Index, rounding: bool) -> bo
         slack = 5 if way and rounding else 1
         return index.has_between(value - slack, value + slack, "%")
     return rounding and _is_rounded(number.amounts[0], way, written, index)
+
+
+def _lost_its_sign(number: Number, text: str, index: Index) -> bool:
+    if is_negative(number, text) or not index.has_only_below_zero(number.amounts[0].value):
+        return False
+    before = re.split(r"[.!?]\s|\n\n", text[max(0, number.start - 80) : number.start])[-1]
+    after = re.split(r"[.!?]\s|\n\n", text[number.end : number.end + 40])[0]
+    if re.search(r"\b(?:to|at) \Z", before):
+        before = ""  # "Fell to 5" names a level, not a fall.
+    return not re.search(_DOWNWARD, f"{before} {after}")
 
 
 def _is_rounded(amount: Amount, way: int | None, written: str, index: Index) -> bool:

@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from redraft.checks.grounding.dates import MONTHS, Day, find_dates, find_times
-from redraft.checks.grounding.numbers import COUNTED, IMPLIED, Amount, find_numbers
+from redraft.checks.grounding.numbers import COUNTED, IMPLIED, Amount, find_numbers, is_negative
 from redraft.checks.grounding.quotations import find_quotations, phrase
 from redraft.checks.grounding.spelling import FUNCTION_WORDS, chunks, stem, tokens
 
@@ -53,12 +53,15 @@ class Index:
             and any(self.has_phrase(f"{a} {amount.unit}") for a in ("a", "an"))
         ):
             return True
-        units = self._amounts.get(amount.value, frozenset())
+        units = self._amounts.get(amount.value, frozenset()) | self._amounts.get(-amount.value, frozenset())
         if not amount.unit or "" in units or amount.unit in units:
             return bool(units)
         # "5 engineers" may reword "5 developers", unless the source has its own count of engineers.
         reworded = amount.unit.startswith(COUNTED) and amount.unit not in self._units
         return reworded and any(unit.startswith(COUNTED) for unit in units)
+
+    def has_only_below_zero(self, value: Decimal) -> bool:
+        return -value in self._amounts and value not in self._amounts
 
     def counts(self, thing: str) -> bool:
         plurals = ("people",) if thing == "person" else (thing + "s", thing + "es", thing[:-1] + "ies")
@@ -139,7 +142,10 @@ class Index:
     def _all_amounts(self) -> Iterable[Amount]:
         for chunk in self._chunks():
             for number in find_numbers(chunk):
-                yield from number.amounts
+                if is_negative(number, chunk):
+                    yield from (Amount(-value, unit) for value, unit in number.amounts)
+                else:
+                    yield from number.amounts
         yield from (amount for word, amount in IMPLIED.items() if word in self.words)
         yield from (Amount(Decimal(year)) for years in self._years.values() for year in years if year)
 
@@ -149,7 +155,7 @@ class Index:
 
     @cached_property
     def _sorted_values(self) -> list[Decimal]:
-        return sorted(self._amounts)
+        return sorted(-value if value < 0 else value for value in self._amounts)
 
     @cached_property
     def _years(self) -> dict[tuple[int, int], set[int]]:

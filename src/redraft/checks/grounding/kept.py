@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from redraft.checks.grounding.leeway import Leeway
-from redraft.checks.grounding.markup import code_blocks, front_matter, link_targets
+from redraft.checks.grounding.markup import code_blocks, front_matter, link_targets, unfenced_code
 from redraft.checks.grounding.wording import excerpt, listed
 from redraft.core.evidence import Finding
 
@@ -32,13 +32,15 @@ def _parts(text: str) -> list[Part]:
     return [
         *([Part("front matter", head)] if head else []),
         *(Part("code", body[start:end]) for start, end in code_blocks(body)),
+        *(Part("code", block) for block in unfenced_code(body)),
         *(Part("link", target) for target in link_targets(body)),
     ]
 
 
 def _describe(part: Part) -> str:
     if part.kind == "code":
-        return f"the code block that starts {excerpt(part.text.partition(chr(10))[2], 40)}"
+        code = part.text.partition("\n")[2] if part.text.startswith(("```", "~~~")) else part.text.strip()
+        return f"the code block that starts {excerpt(code, 40)}"
     return f"the link to {part.text}" if part.kind == "link" else "the front matter"
 
 

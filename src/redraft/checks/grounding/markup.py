@@ -5,6 +5,9 @@ from collections.abc import Iterable, Iterator
 
 _FRONT_MATTER = r"\A(---|\+\+\+)[ \t]*\n(?:#.*\n|\n)*[\w\"'-][^\n:=]*[:=](?s:.*?)\n(?:\1|\.\.\.)[ \t]*$"
 _FENCE = r"^[ \t>]*+(?:(?:[-*+]|\d{1,3}[.)]) +)?(`{3,}+(?!.*`)|~{3,}+)(.*)"
+_INDENTED = r"^(?![-*+] |\d+[.)] )\S.*+\n\n++((?:(?: {4}|\t)[ \t]*+\S.*+(?:\n++|\Z))++)"
+_CODE_MARKS = r"[={}$]|\w\(|\w_\w|\s--?[a-z]|\w/\w|\b(?:install|import|sudo|git|cd)\b"
+_PROSE_LINE = r"^[ \t]*+(?:[-*+] |[A-Z][a-z]*+ .*[.!?]$)"
 _TARGET = (
     r"\]\(\s?<?((?:[^\s()<>\[\]]|\([^\s()]*+\))++)"
     r"|^ {0,3}\[[^\[\]^\n]++\]:[ \t]*<?([^\s<>]*[/.#][^\s<>]+)>?(?:[ \t]+[\"'(].*)?$"
@@ -36,6 +39,17 @@ def code_blocks(text: str) -> Iterator[tuple[int, int]]:
             opening = None
     if opening:
         yield opening.start(1), len(text.rstrip())
+
+
+def unfenced_code(text: str) -> list[str]:
+    """Indented blocks and <pre> elements. Prose is indented too, so a block must look like code."""
+    text = blank(text, code_blocks(text))
+    blocks = re.findall(r"(?i)<pre\b[^<>]*+>(?:[^<]|<(?!/?pre\b))*+</pre>", text)
+    for found in re.finditer(_INDENTED, text, re.M):
+        block = found[1].strip("\n")
+        if re.search(_CODE_MARKS, block) and not re.search(_PROSE_LINE, block, re.M):
+            blocks.append(block)
+    return blocks
 
 
 def link_targets(text: str) -> list[str]:

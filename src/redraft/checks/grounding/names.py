@@ -16,6 +16,10 @@ _MID_SENTENCE = (
 )
 _ACTS_AS_PERSON = r"['’]s\b|,\swho\b|\s(?:said|says|told|wrote|asked|replied|argued|announced)\b"
 _ORDINARY_ENDING = r"(?:ing|ly|ed|tions?|ity|ities|ments?|ness|able|ives?|i[sz]es?|isms?|ists?)$"
+_COURTESY = (
+    r"(?:Dear|Hi|Hello|Hey|Good|Greetings|Kind|Best|Warm\w*|Many|With|Yours|Thank|Happy)"
+    r"(?: [^\W\d]+){1,4}(?=[!:]|,\s*$)|In (?:Summary|Conclusion|Short|Brief)\b"
+)
 _LONGEST_LINE = 200
 
 
@@ -103,6 +107,8 @@ def _title_length(line: str) -> int:
         r"[\s>*+-]{0,12}(?:\*\*[^*]{1,80}\*\*|(?:[A-Z]\w* (?:(?:and|of|&) )?){1,4}[A-Z]\w*:)", line
     ):
         return label.end()
+    if greeting := re.match(_COURTESY, line):
+        return greeting.end()
     if len(line) > _LONGEST_LINE or line.rstrip().endswith((".", ",")):
         return 0
     words = [word for word in re.findall(r"[^\W\d_]+", line) if word not in FUNCTION_WORDS]

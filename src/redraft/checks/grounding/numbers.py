@@ -104,6 +104,8 @@ IMPLIED = {
 _GAP = r"(?:[^\S\n]?\n?[^\S\n]?|-)"
 _VERBS = "comes|means|shows|includes|remains|represents|equals|covers|seems|makes|marks|towards|perhaps|times"
 _THINGS = rf"(?= (?!(?:{_VERBS})\b)(?P<things>people|[a-z]{{2,30}}[^\Wsuia]s)\b)"
+_MINUS = r"(?i)(?:(?:[a-z:,=|] |[(|,=])[-–]|(?<![\d ]) ?−|\A−|(?<!or )\b(?:minus|negative) )\Z"
+_OUT_OF = (" in ", " out of ", " in every ", "-in-")
 _SIGN = r"[$£€¥₹]|\b(?:usd|gbp|eur|jpy|cny|inr)"
 _FIGURE = (
     r"(?:\d{1,3}(?:[ \xa0\u202f\u2009'’]\d{3}(?!\d)){1,5}(?:[.,]\d{1,9})?"
@@ -159,11 +161,29 @@ def find_numbers(text: str) -> Iterator[Number]:
         current = Number(found.start(), position, tuple(amounts), bool(found["words"]))
         if previous and link.fullmatch(text, previous.end, current.start):
             previous, current = _as_range(previous, current, after)
+        elif previous and current.start - previous.end < 14 and text[previous.end : current.start] in _OUT_OF:
+            previous, current = _as_share(previous, current)
         if previous:
             yield previous
         previous = current
     if previous:
         yield previous
+
+
+def is_negative(number: Number, text: str) -> bool:
+    """It has a minus sign, which is not the hyphen of a range, a name or a list item."""
+    if text[number.start - 1 : number.start] not in ("-", "−", "–", " "):
+        return False
+    return bool(re.search(_MINUS, text[max(0, number.start - 12) : number.start]))
+
+
+def _as_share(part: Number, whole: Number) -> tuple[Number, Number]:
+    """ "One in four" is also 25%."""
+    some, every = part.amounts[0].value, whole.amounts[0].value
+    if not 0 < some < every <= 100:
+        return part, whole
+    share = Amount(some * 100 / every, "%")
+    return part._replace(amounts=(*part.amounts, share)), whole._replace(amounts=(*whole.amounts, share))
 
 
 def _scale(after: re.Match[str]) -> int:
