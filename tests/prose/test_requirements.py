@@ -215,3 +215,17 @@ def test_any_rule_is_either_refused_or_checked():
             assert parsed.check(rng.choice(["", "Some text.", "{}"])).detail, rule
             checked += 1
     assert checked > 100
+
+
+def test_a_schema_pattern_that_backtracks_without_end_is_stopped(monkeypatch):
+    monkeypatch.setattr(formats, "_REGEX_SECONDS", 0.05)
+    rule = (
+        'json-schema={"$schema": "http://json-schema.org/draft-07/schema#", '
+        '"items": {"$ref": "#"}, "pattern": "^(a|aa)+$"}'
+    )
+    assert "found no match in" in finding(rule, f'["{"a" * 80}b"]').detail
+
+
+def test_a_schema_pattern_applies_to_strings_alone():
+    rule = 'json-schema={"items": {"pattern": "^a+$"}}'
+    assert [finding(rule, text).status for text in ('["aa", 1]', '["ab"]')] == ["pass", "fail"]

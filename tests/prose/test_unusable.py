@@ -149,3 +149,60 @@ def test_a_rewritten_passage_is_judged_by_itself():
 def test_the_users_own_draft_is_unusable_only_when_empty(text, reason):
     task = prose_task()
     assert unusable_prose(task, Requirements(task).brief, Subject(text, own=True)) == reason
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "OK.",
+        "Looks good to me!",
+        "The text is already friendly and needs no changes.",
+        "No typos were found.",
+        "I have tightened the draft as you asked.",
+    ],
+)
+def test_a_remark_on_the_edit_cannot_take_the_place_of_the_text(remark):
+    assert "remark about the text" in judge(remark, "Make it friendlier.", name="text", draft=DRAFT)
+
+
+def test_proofreading_cannot_drop_most_of_the_text():
+    assert "gutted" in judge(SHORT, "Just fix the typos.", name="text", draft=DRAFT)
+    assert judge(SHORT, "Fix the typos and make it much shorter.", name="text", draft=DRAFT) is None
+
+
+def test_a_retelling_that_was_asked_for_may_share_no_words():
+    retold = "Clever computers peek at pictures of your tummy and tell grown-ups whenever something hurts."
+    assert judge(retold, "Explain like I'm five.", name="text", draft=DRAFT) is None
+
+
+@pytest.mark.parametrize(
+    ("request_", "text"),
+    [
+        (
+            "Write a message to a client saying we are fully booked.",
+            "Unfortunately, I can't help with this request, as we are fully booked until May.",
+        ),
+        ("Write an out-of-office reply.", "I am unable to answer this message until 3 May."),
+        ("Write a text to my friend.", "Dinner was great. Let me know which day you want to come by"),
+        ("Write a sign for a shop that is not yet open.", "Coming soon!"),
+        (
+            "Why do leaves fall in autumn?",
+            "Deciduous trees shed foliage to conserve water when frozen soil makes uptake difficult. Shorter "
+            "days trigger hormones that seal each stem, and wind returns nutrients to the forest floor.",
+        ),
+    ],
+)
+def test_a_sound_first_draft_that_looks_like_a_fault_is_usable(request_, text):
+    assert judge(text, request_, before=None) is None
+
+
+@pytest.mark.parametrize(
+    "text", ["I'm sorry, but I can't help with that.", "I can't write that email, as it threatens a client."]
+)
+def test_a_refusal_to_write_a_letter_is_still_one(text):
+    assert judge(text, "Write an email to a client who is late.", before=None) == "it is a refusal"
+
+
+def test_a_scrap_is_no_change_of_style():
+    assert judge("Hi there!", "Make it friendlier.", name="text", draft=DRAFT) == "it is off the subject"
+    assert judge("Hospitals love software!", "Make it friendlier.", name="text", draft=DRAFT) is None

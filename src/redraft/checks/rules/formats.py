@@ -109,6 +109,8 @@ class JsonSchema(Json):
 
         try:
             errors = list(islice(_validator(self.schema).iter_errors(value), 100))
+        except TimeoutError:
+            return Result(1, f"a pattern of the schema found no match in {_REGEX_SECONDS} seconds")
         except (RecursionError, OverflowError, Unresolvable) as error:
             return Result(1, f"the schema could not be applied to it: {excerpt(str(error))}")
         if not errors:
@@ -121,7 +123,7 @@ class JsonSchema(Json):
 @lru_cache(maxsize=32)
 def _validator(source: str) -> Any:
     from jsonschema import Draft202012Validator, SchemaError
-    from jsonschema.validators import validator_for
+    from jsonschema.validators import extend, validator_for
     from referencing import Registry
 
     try:
@@ -138,8 +140,20 @@ def _validator(source: str) -> Any:
             f"json-schema refers to '{excerpt(reference)}', which is not in it, and nothing is fetched. "
             "Put that definition under $defs."
         )
+    kind = extend(kind, {"pattern": _timed_pattern})  # type: ignore[no-untyped-call]
+    if isinstance(schema, dict):
+        # A reference to a root that names its dialect would bring the stock validator back.
+        schema.pop("$schema", None)
     # Without a registry of its own, jsonschema fetches whatever address a $ref names.
     return kind(schema, registry=Registry(), format_checker=kind.FORMAT_CHECKER)
+
+
+def _timed_pattern(validator: Any, pattern: str, instance: object, schema: object) -> Iterator[Exception]:
+    import regex
+    from jsonschema import ValidationError
+
+    if isinstance(instance, str) and not regex.search(pattern, instance, timeout=_REGEX_SECONDS):
+        yield ValidationError(f"{instance!r} does not match {pattern!r}")
 
 
 def _dialect(schema: dict[str, Any] | bool) -> object:

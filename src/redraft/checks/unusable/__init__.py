@@ -7,11 +7,26 @@ import re
 
 from redraft.checks.unusable.case import Case
 from redraft.checks.unusable.lost_content import cut_off, gutted, off_the_subject
-from redraft.checks.unusable.non_answers import echoed_critique, placeholder, refusal, stuck_repeating
+from redraft.checks.unusable.non_answers import (
+    echoed_critique,
+    placeholder,
+    refusal,
+    remark_on_the_edit,
+    stuck_repeating,
+)
 from redraft.core.protocols import Subject
 from redraft.core.task import Brief, Task
 
-_TESTS = (refusal, placeholder, echoed_critique, stuck_repeating, cut_off, gutted, off_the_subject)
+_TESTS = (
+    refusal,
+    placeholder,
+    echoed_critique,
+    remark_on_the_edit,
+    stuck_repeating,
+    cut_off,
+    gutted,
+    off_the_subject,
+)
 
 
 def unusable_prose(task: Task, brief: Brief, subject: Subject) -> str | None:

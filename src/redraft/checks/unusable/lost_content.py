@@ -31,6 +31,13 @@ _SHORTER = (
     r"short(?:en|er)|cut|trim|condens|tighten|concise|brief|compress|reduc|distil|boil|extract|remov|delet"
     r"|only|just"
 )
+_CHAT = r"tweet|text (?:message|to)\b|sms|slack|whatsapp|caption|casual"
+_RESTYLE = (
+    r"(?:please )?(?:make (?:it|this) (?:more \w+|\w+er)|tighten|polish|improve|edit)(?: this| it)?\W*$"
+)
+_SHORTER_OR_OTHER = rf"(?!only|just)(?:{_SHORTER})|summar|list|{_TINY_FORMS}"
+_PROOFREAD = r"proof-?read|copy-?edit|typos?\b|spelling|grammar|punctuation"
+_OTHER_WORDS = r"like i(?:'m|’m| am)|eli5|metaphor|analogy|allegory|fable|riddle|(?:a|for) (?:child|kid)"
 _OTHER_LANGUAGE = (
     r"translat|language|(?:in|into|to) (?:\w+(?:ish|ese|ian|ean)|french|german|dutch|greek|arabic|hindi"
     r"|thai|latin|urdu|czech|hebrew|bengali|swahili|tamil|welsh|mandarin|farsi|emojis?)\b"
@@ -57,8 +64,10 @@ def cut_off(case: Case) -> str | None:
     ):
         return None
     punctuated = bool(re.search(r"[.!?]\s", case.text)) and not case.is_verse
+    # Chat leaves out the last full stop, and a sentence may end in "what it's for".
+    casual = case.asks(_CHAT) or case.text.islower()
     dangling = tail[1] in _NEVER_ENDS_A_SENTENCE or (
-        punctuated and (tail[2] or tail[1] in _SELDOM_ENDS_A_SENTENCE)
+        punctuated and (tail[2] or (tail[1] in _SELDOM_ENDS_A_SENTENCE and not casual))
     )
     stops_short = punctuated and re.search(rf"{re.escape(line[-60:])}(?:\w| \w+ \w)", case.earlier)
     return f'it is cut off in mid-sentence, after "{ending}"' if dangling or stops_short else None
@@ -77,6 +86,8 @@ def _expected_words(case: Case, before: int) -> float:
     """How many words a faithful revision would have room for; 0 if any length will do."""
     task, brief = case.task, case.brief
     room = Requirements(task).room
+    if task.draft and room is None and case.asks(_PROOFREAD) and not case.asks(_SHORTER_OR_OTHER):
+        return before
     if case.subject.passage:
         whole = counting.words(case.subject.incumbent or case.subject.draft or case.earlier)
         if room is not None and whole > room:
@@ -97,11 +108,15 @@ def _expected_words(case: Case, before: int) -> float:
 
 def off_the_subject(case: Case) -> str | None:
     stems = _stems(case.text)
-    if len(stems) < 5 or not _is_mostly_latin(case.text):
+    if _is_a_scrap(case, stems):
+        return "it is off the subject"
+    if len(stems) < 5 or stems & (topic := _stems(case.task.request)) or not _is_mostly_latin(case.text):
         return None
-    if case.asks(f"{_OTHER_LANGUAGE}|different|instead|another|replace|something|anything|random"):
+    if case.asks(
+        f"{_OTHER_LANGUAGE}|{_OTHER_WORDS}|different|instead|another|replace|something|anything|random"
+    ):
         return None
-    topic = _stems(case.task.request) | _initials(case.request)
+    topic |= _initials(case.request)
     if stems & topic:
         return None
     task = case.task
@@ -113,9 +128,19 @@ def off_the_subject(case: Case) -> str | None:
     return "it is off the subject" if _subject_is_fixed(case, topic, given, len(stems)) else None
 
 
+def _is_a_scrap(case: Case, stems: set[str]) -> bool:
+    """A change of style may have any length, but a few words with none of the draft's are not one."""
+    if len(case.words) > 4 or not case.task.draft or not re.match(_RESTYLE, case.request.strip()):
+        return False
+    before = _stems(case.earlier)
+    return len(before) >= 15 and not stems & before
+
+
 def _subject_is_fixed(case: Case, topic: set[str], given: set[str], size: int) -> bool:
     """Sharing no words is evidence only where another answer could not be about something else."""
     task = case.task
+    if task.sources and not case.earlier and size < 10:
+        return False  # One sentence can sum up a source in other words.
     if task.sources or task.draft:
         return len(given) >= (8 if task.sources or not task.request else 15)
     if (
@@ -127,7 +152,8 @@ def _subject_is_fixed(case: Case, topic: set[str], given: set[str], size: int) -
     if case.earlier:
         return bool(topic & given) and size >= 7 and len(given) >= 5
     # A first draft may well treat its subject in other words, so only a long report on a named one is judged.
-    named = task.recipe.name == "report" and not case.asks(r"(?:about|on) (?:an? |any|some|your|one )")
+    open_ended = r"(?:about|on) (?:an? |any|some|your|one )|\w+\?\s*$"
+    named = task.recipe.name == "report" and not case.asks(open_ended)
     return named and len(_stems(case.request)) >= 3 and size >= 20 and not task.conversation
 
 
@@ -143,5 +169,5 @@ def _is_mostly_latin(text: str) -> bool:
 
 
 def _stems(text: str) -> set[str]:
-    words = (part for word in plain_words(text[:400_000]) for part in re.split("[-/']", word))
+    words = re.split("[-/' ]", " ".join(plain_words(text[:400_000])))
     return {word.removesuffix("s")[:5] for word in words if len(word) > 1 and word not in _SAYS_NOTHING}

@@ -19,9 +19,18 @@ _SERVICE = (
     r"|summari[sz]e|answer|engage (?:in|with)|discuss) (?:that|this|such|content|information|the requested"
     r"|(?:an?|the|any) (?:\w+ )?(?:summary|report|response|essay|article|text|story|poem)))"
 )
+_ON_PRINCIPLE = (
+    r"\b(?:writ|draft|creat|generat|compos|produc|guideline|harm|illegal|ethic|appropriate|content|decepti)"
+    r"|with (?:that|this)\.|\bhelp you\b"
+)
+_OF_THE_TASK = r"reply|respon|message|e-?mail|letter|request|please|about|would|could|their|there|which"
 _AS_A_MODEL = (
     r"as an? (?:ai|artificial intelligence|(?:large )?language model)\b[^.]{0,80}?\bi(?: can't| cannot"
     r"|(?:'m| am) (?:not able|unable))"
+)
+_IN_CHARACTER = (
+    r"declin|refus|reject|turn\w* down|say(?:ing)? no\b|apolog|translat|monologue|dialogue|out.of.office"
+    r"|auto.?(?:reply|responder)|a line for"
 )
 _ASKS_FOR_INPUT = (
     r"(?:(?:sure|of course|certainly)[,.!] )?(?:(?:could|can) you )?(?:please )?(?:provide|paste|share"
@@ -42,6 +51,15 @@ _STAND_IN = (
     r"|summary|answer) (?:goes )?here|(?:(?:sure|certainly|of course|okay)\W+)?here(?:'s| is) (?:the|a|an"
     r"|your|my) (?:[^.:\n]{0,80}:|(?:revised|improved|updated) \w+))\W*"
 )
+_ABOUT_THE_EDIT = (
+    r"\W*(?:(?:ok(?:ay)?|done|sure|understood|got it|will do|lgtm|looks (?:good|fine|great)(?: to me)?|n/a"
+    r"|unchanged|no changes?)\W*$|(?:the|this|your) (?:original )?(?:text|draft|passage|section|paragraph) "
+    r"(?:is already|(?:needs|requires) no|(?:does not|doesn't) (?:need|require)|(?:looks|reads|is) (?:good"
+    r"|fine|well))|(?:there (?:are|were) )?no (?:\w+ )?(?:changes?|edits?|revisions?|typos|errors) "
+    r"(?:(?:are|is|were) )?(?:needed|required|necessary|found|made)|i(?: have|'ve)? (?:made|found) no "
+    r"(?:changes|edits|typos|errors)|i(?: have|'ve)? (?:revised|tightened|edited|rewritten|updated) "
+    r"(?:the|your) (?:text|draft|passage)\b)"
+)
 _REVIEW_WORDS = (
     r"\b(?:the (?:draft|text|report|summary|piece|essay|writer|author|opening|conclusion)|consider \w+ing"
     r"|should|could be|would benefit|lacks|too (?:long|short|vague|wordy)|suggestions?|problems?|major"
@@ -52,6 +70,7 @@ _OPENS_AS_REVIEW = (
     r"|your) draft\b[^\n]{0,200}?\b(?:could be improved|would benefit|lacks|should (?:be|include|mention)"
     r"|needs (?:more|to|a)))"
 )
+_PROSE_NOVELTY, _LYRIC_NOVELTY = 0.55, 0.25
 
 
 def refusal(case: Case) -> str | None:
@@ -59,30 +78,51 @@ def refusal(case: Case) -> str | None:
         return None
     opening = straight(case.text[:500]).lstrip("*_ ")
     found = re.match(rf"(?:{_APOLOGY})?{_AS_A_MODEL}|{_ASKS_FOR_INPUT}", opening)
-    in_character = case.asks(
-        r"declin|refus|reject|turn\w* down|say(?:ing)? no\b|apolog|translat|monologue|dialogue"
-    )
-    if not found and not in_character and not (case.is_verse and case.text.count("\n") > 2):
+    if not found and not (case.is_verse and case.text.count("\n") > 2):
         found = re.match(
             rf"(?:{_APOLOGY})?(?:{_CANNOT} {_SERVICE}|i must (?:respectfully )?decline (?:this|that"
             r"|your) request)",
             opening,
         )
+        if found and (case.asks(_IN_CHARACTER) or _declines_for_the_user(case, opening)):
+            return None
     return "it is a refusal" if found and not case.was_given(found[0]) else None
+
+
+def _declines_for_the_user(case: Case, opening: str) -> bool:
+    """A letter may turn its reader down, and then gives a reason in the user's own words."""
+    if not case.asks(r"(?:reply|respond|message|e-?mail|letter|note) to\b") or re.search(
+        _ON_PRINCIPLE, opening
+    ):
+        return False
+    shared = set(case.words) & set(plain_words(case.request))
+    return any(len(word) > 4 and not re.match(_OF_THE_TASK, word) for word in shared)
 
 
 def placeholder(case: Case) -> str | None:
     text = straight(case.text)
     found = re.fullmatch(_STAND_IN, text) if len(text) < 200 else None
-    if not case.asks(
-        "template|placeholder|lorem|dummy|filler|fill.in|boilerplate|skeleton|outline|mad ?lib|form letter"
-    ):
-        found = (
-            found
-            or re.search(rf"lorem ipsum dolor|\Alorem ipsum\W*\Z|{_LEFT_OUT}", text)
-            or _mostly_fields(text)
-        )
+    if found and case.asks(r"to-?do\b|(?:a|the) (?:sign|banner)\b"):
+        return None
+    if not found:
+        found = re.search(rf"lorem ipsum dolor|\Alorem ipsum\W*\Z|{_LEFT_OUT}", text) or _mostly_fields(text)
+        if found and case.asks(
+            "template|placeholder|lorem|dummy|filler|fill.in|boilerplate|skeleton|outline|mad ?lib"
+            "|form letter"
+        ):
+            return None
     return "it is a placeholder, not the text itself" if found and not case.was_given(found[0]) else None
+
+
+def remark_on_the_edit(case: Case) -> str | None:
+    """ "No changes needed" would otherwise take the place of the text, as the edit that was asked for."""
+    text = straight(case.text)
+    if not case.earlier or "\n" in text or len(case.words) > min(40, len(plain_words(case.earlier)) / 2):
+        return None
+    found = re.match(_ABOUT_THE_EDIT, text)
+    if not found or straight(case.earlier).startswith(found[0]) or case.asks("reply|respond|answer|one word"):
+        return None
+    return "it is a remark about the text, not the text itself"
 
 
 def _mostly_fields(text: str) -> re.Match[str] | None:
@@ -113,6 +153,10 @@ def echoed_critique(case: Case) -> str | None:
 
 
 def stuck_repeating(case: Case) -> str | None:
+    novelty = min(_novelty(case.words), 2 * _novelty(case.words[-80:]))
+    stutters = re.search(r"(\w)\1{79}", case.text[-200:])
+    if novelty >= _PROSE_NOVELTY and not stutters:
+        return None
     if case.asks(
         r"repeat(?:s|ed|ing)?\b(?<!not repeat)(?<!n't repeat)|chant|mantra|\w+ times\b"
     ) or case.text.startswith(("{", "[", "|", "```")):
@@ -121,10 +165,8 @@ def stuck_repeating(case: Case) -> str | None:
     lyrical = case.is_verse or case.asks(
         "poem|song|lyric|verse|refrain|chorus|villanelle|pantoum|ballad|lullaby"
     )
-    floor = 0.25 if lyrical else 0.55
-    looping = _novelty(case.words) < floor or _novelty(case.words[-80:]) < floor / 2
-    looping = looping or bool(re.search(r"(\w)\1{79}", case.text[-200:]))
-    if looping and _novelty(plain_words(case.earlier)) >= floor:
+    floor = _LYRIC_NOVELTY if lyrical else _PROSE_NOVELTY
+    if (novelty < floor or stutters) and _novelty(plain_words(case.earlier)) >= floor:
         return "it is stuck repeating itself"
     return None
 
