@@ -55,15 +55,25 @@ def revise(run: Run, *, critique: str | Critique | None = None, **options: Unpac
 
     `critique` is your own, in place of the critic's. If there is neither, the critic is asked first.
     """
-    session, best = _taken_up(run, options), run.best or 0
-    if critique is not None:
-        given = Critique(summary=critique) if isinstance(critique, str) else critique
-        session = replace(session, run=amend(session.run, best, critique=given))
+    session = _taken_up(run, options)
     number = run.versions[-1].round + 1
-    passages: Sequence[int | None] = range(len(run.versions[best].passages)) or [None]
+    passages: Sequence[int | None] = range(len(history.incumbent(run).passages)) or [None]
+    if critique is None:
+        return _revised(session, number, passages)
+    given = Critique(summary=critique) if isinstance(critique, str) else critique
+    # A kept passage makes a new best version, which needs the same critique for the next passage.
+    for passage in passages:
+        advised = amend(session.run, run.best or 0, critique=given)
+        run = _revised(replace(session, run=advised), number, [passage])
+        if run.stop_reason:
+            break
+        session = _taken_up(run, options)
+    return run
 
+
+def _revised(session: Session, number: int, passages: Sequence[int | None]) -> Run:
     def next_step(now: Run) -> Step | None:
-        done = len(now.versions) - len(run.versions)
+        done = len(now.versions) - len(session.run.versions)
         if done == len(passages):
             return None
         index, passage = now.best or 0, passages[done]

@@ -6,8 +6,9 @@ import redraft
 from redraft import ModelError, UsageError
 from redraft.core.calls import Call, Fault, Reply, Usage, total
 from redraft.core.retry import RetryPolicy
+from redraft.session import Session
 from redraft.testing import ScriptedModel
-from tests.support.script import CLEAN, FAULTY, REQUEST, bees, steps_of
+from tests.support.script import CLEAN, FAULTY, REQUEST, bees, prefers, steps_of
 
 
 class Priced(ScriptedModel):
@@ -113,3 +114,16 @@ def test_totals_keep_unknown_apart_from_zero():
     assert total([paid, refused]) == paid._with(calls=2)
     assert total([paid, Usage()]) == paid._with(calls=2, partial=True)
     assert total([refused, Usage()]).input_tokens is None
+
+
+def test_a_revision_that_the_budget_left_unjudged_is_judged_on_resuming():
+    script = {"draft": bees(3), "critique": FAULTY, "revise": bees(3, 1), "judge": prefers("Its length")}
+    whole = redraft.run(REQUEST, model=ScriptedModel(**script), rounds=1)
+    before_judging = sum(call.usage.input_tokens + call.usage.output_tokens for call in whole.calls[:3])
+    cut = redraft.run(REQUEST, model=ScriptedModel(**script), rounds=1, budget_tokens=before_judging + 40)
+    assert (cut.stop_reason, cut.verdict, steps_of(cut)) == ("budget", "same", steps_of(whole)[:3])
+
+    resumed = asyncio.run(
+        Session.resume(cut, {"model": ScriptedModel(**script), "budget_tokens": 10**6}).finish()
+    )
+    assert (resumed.verdict, resumed.text, steps_of(resumed)) == ("better", whole.text, steps_of(whole))

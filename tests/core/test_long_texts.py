@@ -4,8 +4,8 @@ import re
 import pytest
 
 import redraft
-from redraft import ModelError, UsageError
-from redraft.core import function, passages, window
+from redraft import ModelError, UsageError, steps
+from redraft.core import function, history, passages, window
 from redraft.testing import ScriptedModel
 from tests.support.script import CLEAN, FAULTY, SENTENCES, bees, fenced, steps_of
 
@@ -133,3 +133,25 @@ def test_a_method_keeps_its_indentation_and_takes_its_imports_inside(wrap):
 def test_a_function_that_is_not_there_gets_a_suggestion():
     with pytest.raises(UsageError, match="Did you mean 'double'"):
         redraft.run("Fix it.", draft=MODULE, function="duble", model=ScriptedModel())
+
+
+def test_each_passage_may_do_its_small_part_towards_a_limit_on_the_whole():
+    draft = "\n\n".join(f"This is {'really ' * 4}so. {bees(6, n % 3)}" for n in range(40))
+    model = ScriptedModel(critique=FAULTY, revise=tighten)
+    run = redraft.run(draft=draft, require="words=..2000", model=model, rounds=1, judge=False)
+    assert (run.verdict, run.tier) == ("better", "required")
+    assert run.text == draft.replace("really ", "")
+
+
+def test_a_run_that_is_cut_short_knows_how_many_passages_it_never_got_to():
+    model = ScriptedModel(critique=[FAULTY, FAULTY, ModelError("No credit.", "credit")], revise=tighten)
+    run = redraft.run("Tighten this.", draft=post(40), model=model, judge=False)
+    assert history.unreached(run) == len(run.versions[0].passages) - 2
+
+
+def test_your_own_critique_reaches_every_passage():
+    model = ScriptedModel(revise=tighten)
+    run = steps.draft("Tighten this.", draft=post(40), model=model)
+    run = steps.revise(run, critique="Drop the filler.", model=model, judge=False)
+    assert steps_of(run) == ["revise"] * len(run.versions[0].passages)
+    assert all("Drop the filler." in prompt for prompt in model.prompts)

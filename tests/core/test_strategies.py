@@ -199,3 +199,10 @@ def test_an_untagged_account_of_the_changes_stays_out_of_the_text():
     account = "The draft gives a fair overview. I changed the draft to meet the requirements."
     result, _ = run("words=..30", draft=bees(4), revise=f"{bees(2)}\n\n{account}", options={"rounds": 1})
     assert (result.text, result.versions[1].explanation) == (bees(2), account)
+
+
+def test_an_edit_that_is_still_owed_gets_all_three_rounds():
+    tries = [f"{bees(3)} {ending}" for ending in ("Wow!", "Gosh!", "How lovely.")]
+    model = ScriptedModel(critique=FAULTY, revise=tries)
+    run = redraft.run("Make it friendlier, with no exclamation marks.", draft=bees(3), model=model)
+    assert (run.text, run.verdict) == (tries[2], "unproven")

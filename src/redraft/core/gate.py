@@ -58,6 +58,7 @@ def _on_requirements(incumbent: Version, candidate: Version) -> Decision | None:
         listed = _listed(_named(after[name]) for name in gained)
         return _decision("better", "required", f"The new version now passes {listed}.")
     grew, fell = [], []
+    share = _share_rewritten(incumbent, candidate)
     for name, old in before.items():
         new = after.get(name)
         if new is None or old.shortfall is None or new.shortfall is None:
@@ -65,13 +66,21 @@ def _on_requirements(incumbent: Version, candidate: Version) -> Decision | None:
         drop = old.shortfall - new.shortfall
         if drop < 0:
             grew.append(_named(new))
-        elif drop > 0 and drop >= min(CLEAR_DROP, CLEAR_SHARE * old.shortfall):
+        elif drop > 0 and drop >= share * min(CLEAR_DROP, CLEAR_SHARE * old.shortfall):
             fell.append(_named(new))
     if grew:
         return _decision("worse", "required", f"The new version is further off on {_listed(grew)}.")
     if fell:
         return _decision("better", "required", f"The new version is closer on {_listed(fell)}.")
     return None
+
+
+def _share_rewritten(incumbent: Version, candidate: Version) -> float:
+    """One passage of a long text can only do its part towards a limit on the whole."""
+    if candidate.passage is None or len(incumbent.passages) < 2:
+        return 1.0
+    start, end = incumbent.passages[candidate.passage]
+    return (end - start) / len(incumbent.text)
 
 
 def _on_measurements(incumbent: Version, candidate: Version) -> Decision | None:

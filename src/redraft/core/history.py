@@ -52,6 +52,14 @@ def rejected(run: Run, passage: int | None) -> list[Version]:
     return streak
 
 
+def unreached(run: Run) -> int:
+    """How many passages of a long text were still untried when the run was cut short."""
+    if not in_parts(run) or run.stop_reason not in ("budget", "error", "interrupted"):
+        return 0
+    tried = {version.passage for version in run.versions if version.decision} | set(run.progress.settled)
+    return len(run.versions[0].passages) - len(tried)
+
+
 def edit_pending(run: Run, passage: int | None) -> bool:
     """Whether the user asked for an edit of their draft, and none has replaced this passage yet."""
     asked = run.task.draft is not None and bool(run.task.request)
@@ -76,6 +84,13 @@ def ruling(run: Run, *, judge: bool) -> Decision | gate.Need:
     if edit_pending(run, candidate.passage) and outcome.verdict != "worse" and candidate.text != best.text:
         return outcome._with(kept=True, reason=f"{outcome.reason} It is kept as the edit that was asked for.")
     return outcome
+
+
+def went_unjudged(run: Run) -> bool:
+    """Whether the newest version was ruled on without the judge, though the judge was due."""
+    if not run.versions or run.versions[-1].decision is None:
+        return False
+    return ruling(run._with(best=run.versions[-1].rival), judge=run.settings.judge) == "judge"
 
 
 def _anchor_words(run: Run) -> int:

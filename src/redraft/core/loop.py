@@ -69,6 +69,8 @@ def reopened(run: Run) -> Run:
     """A stored run, ready to go on if it was cut short; a finished one is left as it is."""
     if run.stop_reason not in (None, "interrupted", "error", "budget"):
         return run
+    if run.stop_reason == "budget" and history.went_unjudged(run):
+        run = amend(run, len(run.versions) - 1, decision=None)._with(best=run.versions[-1].rival)
     return _closed(run)._with(stop_reason=None, error=None, error_kind=None)
 
 

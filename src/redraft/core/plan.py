@@ -92,8 +92,9 @@ def _finished(run: Run, passage: int | None) -> StopReason | None:
     tied = last.decision is not None and last.decision.verdict == "same"
     if tied and last.advice and history.approves(last.advice):
         return "nothing_to_fix"
-    if history.edit_pending(run, passage) and tied:
-        return "no_gain" if len(rejected) >= PATIENCE_WHILE_PASSING else None
+    if history.edit_pending(run, passage):
+        patience = PATIENCE_WHILE_PASSING if tied else PATIENCE_WHILE_FAILING
+        return "no_gain" if len(rejected) >= patience else None
     return "no_gain" if tied or len(rejected) >= PATIENCE_WHILE_PASSING else None
 
 

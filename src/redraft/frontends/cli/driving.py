@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from redraft.blocking import wait_for
+from redraft.core import history
 from redraft.core.errors import ModelError
 from redraft.core.protocols import Event, Listener
 from redraft.core.record import Run
@@ -48,10 +49,16 @@ def see_through(
     if recorder and recorder.problem:
         output.complain(recorder.problem)
     elif recorder and run.stop_reason in ("interrupted", "error", "budget"):
-        output.tell(
-            f"To go on{' with a larger budget' * (run.stop_reason == 'budget')}: redraft runs resume {run.id}"
-        )
+        output.tell(_how_to_go_on(run, in_place=afterwards is not None))
     return status
+
+
+def _how_to_go_on(run: Run, *, in_place: bool) -> str:
+    units = ("usd", "tokens", "seconds")
+    given = [f"--budget-{unit}" for unit in units if getattr(run.settings, f"budget_{unit}") is not None]
+    larger = f", add a larger {' or '.join(given)} to" if run.stop_reason == "budget" else ""
+    caveat = "A resumed run prints its result and does not write in place. " if in_place else ""
+    return f"{caveat}To go on{larger}: redraft runs resume {run.id}"
 
 
 def present(run: Run, flags: Mapping[str, Any], afterwards: Callable[[Run], bool] | None = None) -> int:
@@ -61,6 +68,9 @@ def present(run: Run, flags: Mapping[str, Any], afterwards: Callable[[Run], bool
             output.complain(problem)
     else:
         print_receipt(output.console(), run, verbose=bool(flags.get("verbose")))
+    if unreached := history.unreached(run):
+        count = len(run.versions[0].passages)
+        output.tell(f"The run ended before it got to {unreached} of the draft's {count} passages.")
     status = output.exit_status(run)
     if status == output.INTERRUPTED:
         return status
