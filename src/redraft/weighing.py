@@ -9,7 +9,7 @@ from typing import Any, Unpack
 from redraft.blocking import wait_for
 from redraft.core import counting, history, plan
 from redraft.core.errors import UsageError
-from redraft.core.evidence import Decision
+from redraft.core.evidence import Decision, Finding
 from redraft.core.protocols import Step
 from redraft.core.record import CheckResult, Comparison, Run, Version, amend, progressed
 from redraft.core.task import Role
@@ -42,10 +42,11 @@ async def acheck(text: Text, options: Mapping[str, Any]) -> CheckResult:
     version = run.versions[0]
     return CheckResult(
         passed=version.passed is True,
-        findings=version.findings,
+        findings=tuple(finding for finding in version.findings if not _holds_it_to_itself(finding, run)),
         words=version.words,
         remarks=(*version.remarks, *run.brief.remarks, *run.warnings),
         critique=version.critique,
+        checklist=run.brief.checklist,
         usage=run.usage,
         error=run.error,
     )
@@ -85,6 +86,12 @@ async def acompare(before: Text, after: Text, options: Mapping[str, Any]) -> Com
         usage=run.usage,
         error=run.error,
     )
+
+
+def _holds_it_to_itself(finding: Finding, run: Run) -> bool:
+    """These guard an edit against its draft. With one text they cannot fail, and so are no evidence."""
+    of_an_edit = finding.check == "kept" or (finding.check == "grounding" and not run.task.sources)
+    return of_an_edit and finding.status == "pass" and finding.check not in run.task.check_functions
 
 
 def _session(text: Text, options: Mapping[str, Any], role: Role) -> Session:

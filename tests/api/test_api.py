@@ -170,3 +170,25 @@ def test_a_step_takes_your_own_critique_or_prompt():
     assert "Drop the angle." in model.prompts[-1] and "Be terse." in model.prompts[-1]
     with pytest.raises(UsageError, match="model="):
         steps.critique(drafted)
+
+
+def test_check_does_not_count_a_text_as_faithful_to_itself():
+    text = "See [the notes](https://example.com) from 2020."
+    assert redraft.check(text).findings == ()
+    assert [finding.check for finding in redraft.check(text, source="Notes.").findings] == ["grounding"]
+
+
+def test_check_gives_the_questions_that_the_critic_answered():
+    critic = ScriptedModel(critique={"summary": "Dense.", "problems": [], "checklist": [False]})
+    result = redraft.check(
+        "Sleep consolidates.", request="Write a note for new parents.", critic_model=critic
+    )
+    assert (len(result.checklist), result.critique.checklist) == (1, (False,))
+
+
+def test_a_check_that_exits_does_not_cost_the_draft():
+    def exits(text):
+        raise SystemExit(1)
+
+    run = redraft.run("Say hello.", checks=exits, strategy="single", model=ScriptedModel(draft="Hello."))
+    assert (run.text, run.versions[0].findings[0].status) == ("Hello.", "unknown")

@@ -36,7 +36,7 @@ async def run_function(function: CheckFunction, text: str) -> list[Finding]:
             result = await result
     except AssertionError as error:
         return [Finding(check=name, status="fail", detail=_redacted(str(error)) or "an assertion failed")]
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         detail = _redacted(f"the check raised {type(error).__name__}: {error}")
         return [Finding(check=name, status="unknown", detail=detail)]
     if isinstance(result, Finding):

@@ -205,6 +205,8 @@ class CheckResult(Displayed):
     words: int
     remarks: tuple[str, ...] = ()
     critique: Critique | None = None
+    checklist: tuple[str, ...] = ()
+    """The questions that the critique's `checklist` answers."""
     usage: Usage
     error: str | None = None
 
