@@ -172,3 +172,8 @@ def test_a_missing_extra_is_named(tmp_path: Path, monkeypatch: pytest.MonkeyPatc
     monkeypatch.setitem(sys.modules, "docx", None)
     with pytest.raises(UsageError, match=r"\[documents\] extra"):
         read_document(path)
+
+
+def test_a_stray_nul_does_not_turn_a_short_text_into_ideographs() -> None:
+    with pytest.raises(UsageError, match="NUL"):
+        decode("# Style\n\n- Use plain words, like café.\0\n- Never say synergy.\n".encode(), "guide.md")

@@ -98,7 +98,9 @@ def _declared(pattern: str, head: str) -> str | None:
 def _unmarked_utf16(sample: bytes) -> str | None:
     """Almost any bytes read as ideographs, so it takes spaces, letters or punctuation to be sure."""
     low = len(re.findall(rb"[\x00-\x06]", sample.rstrip(b"\x00")))
-    if low <= len(sample) / 100:
+    # A stray NUL in a short text would otherwise turn its words into ideographs.
+    stray = low < len(sample) / 8 and re.search(rb"[A-Za-z]{2} [a-z]{2}", sample) and _is_mostly_utf8(sample)
+    if stray or low <= len(sample) / 100:
         return None
     readings = []
     for codec in ("utf-16-le", "utf-16-be"):
