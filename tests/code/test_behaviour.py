@@ -221,6 +221,9 @@ async def test_lint_does_not_carry_a_change_that_was_never_run():
 
     assert await lint(f"import os\n{total}", total.replace("price", "cost")) == ["unknown"]
     assert await lint(total.replace("order.price", "ordr.price"), total) == []
+    assert await lint(f"import os\n{LOOP}", LOOP.replace("_", "step")) == []
+    for unrun in ("print(int(input()) * 2)", "def main():\n    print(input() * 2)", f"WAIT = 20\n{MEAN}"):
+        assert await lint(f"import os\n{unrun}", unrun.replace("2", "3")) == ["unknown"]
 
 
 FLATTEN = "def f(xs):\n    return [y for x in xs for y in ({} if isinstance(x, list) else [x])]"

@@ -1,9 +1,11 @@
 import subprocess
 import sys
 import sysconfig
+from pathlib import Path
 
 import pytest
 
+import redraft
 from redraft.checks.code.project import Project, gather
 from redraft.core.errors import UsageError
 from redraft.sandbox import Job, Sandbox
@@ -178,3 +180,33 @@ def test_a_file_cannot_be_its_own_tests(tmp_path):
 def test_an_interpreter_that_does_not_exist_is_refused(tmp_path):
     with pytest.raises(UsageError, match="is not a program"):
         Project(task_for(python=str(tmp_path)))
+
+
+def test_paths_may_lead_up_out_of_the_working_folder(tmp_path, monkeypatch):
+    write(tmp_path, {"calc.py": ADD, "tests/test_calc.py": "from calc import add\nassert add(1, 2) == 3"})
+    monkeypatch.chdir(tmp_path / "tests")
+    assert redraft.check(Path("../calc.py"), recipe="code", tests=Path("../tests/test_calc.py")).passed
+
+
+def through_a_fixture(folder):
+    files = {
+        "pyproject.toml": "",
+        "pkg/__init__.py": "from .calc import add",
+        "pkg/calc.py": ADD,
+        "tests/conftest.py": "import pytest, pkg\n@pytest.fixture\ndef sums():\n    return [pkg.add(1, 2)]",
+        "tests/test_calc.py": "def test_sums(sums):\n    assert len(sums) == 1 and sums == [3]",
+    }
+    write(folder, files)
+    return {"recipe": "code", "tests": folder / "tests/test_calc.py"}
+
+
+@pytest.mark.parametrize("copy", ["project/pkg/calc.py.orig", "elsewhere/old.py"])
+def test_an_old_copy_is_tested_in_the_place_of_its_module(tmp_path, copy):
+    options = through_a_fixture(tmp_path / "project")
+    write(tmp_path, {copy: SUBTRACT})
+    assert redraft.compare(tmp_path / copy, tmp_path / "project/pkg/calc.py", **options).verdict == "better"
+
+
+def test_tests_whose_fixtures_reach_only_other_code_are_refused(tmp_path):
+    with pytest.raises(UsageError, match="never imports the code"):
+        redraft.check("def other(): ...", **through_a_fixture(tmp_path))

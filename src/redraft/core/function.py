@@ -4,6 +4,7 @@ import ast
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from redraft.core.errors import UsageError, did_you_mean
 from redraft.core.parsing import parse_python
@@ -36,6 +37,8 @@ def replacement(module: str, span: Span, name: str, reply: str) -> str:
     indent = _indent(module[span[0] : span[1]])
     reply = textwrap.dedent(reply)
     try:
+        if re.search(r"(?m)^\t", module[span[0] : span[1]]):
+            reply = _with_tabs(reply)
         body = parse_python(reply).body
     except (SyntaxError, ValueError):
         return textwrap.indent(reply.rstrip(), indent)
@@ -60,6 +63,20 @@ def replacement(module: str, span: Span, name: str, reply: str) -> str:
         whole = f"{whole[:at]}{inside}\n{whole[at:]}"
     whole = whole if _indent(whole) == indent else textwrap.indent(textwrap.dedent(whole), indent)
     return "\n\n".join([*(textwrap.indent(source, indent) for source in above), whole])
+
+
+def _with_tabs(code: str) -> str:
+    """Models indent by four spaces, whatever the module does. The lines inside a string are left alone."""
+    texts = [node for node in ast.walk(parse_python(code)) if isinstance(node, ast.Constant | ast.JoinedStr)]
+    quoted = {number for node in texts for number in range(node.lineno, node.end_lineno or 0)}
+    lines = [
+        line if number in quoted else re.sub("^(?:    )+", lambda run: "\t" * (len(run[0]) // 4), line)
+        for number, line in enumerate(code.split("\n"))
+    ]
+    with suppress(SyntaxError):
+        parse_python(converted := "\n".join(lines))
+        return converted
+    return code
 
 
 def _needed(

@@ -5,15 +5,14 @@ from collections.abc import Sequence
 
 from redraft.checks.code import crashes, speed
 from redraft.checks.code.differences import Differences, Side
-from redraft.checks.code.lint import lint
 from redraft.checks.code.outline import Function, outline
 from redraft.checks.code.plans import Plan, Planner, workload_plan
 from redraft.checks.code.runner import Runner
 from redraft.checks.code.seeds import Seed
 from redraft.checks.code.sessions import session_plan
 from redraft.checks.code.speed import Entrant, Speed, unknown
+from redraft.checks.code.unrun import void_lint
 from redraft.core.evidence import Contrast, Finding
-from redraft.core.gate import gain
 from redraft.core.protocols import Report
 from redraft.core.task import Task
 
@@ -79,7 +78,36 @@ class Measurements:
         if self._behaviour and (awaited := _awaiting(changed, self._request)):
             told = "{} {} in the earlier version and {} in the new one".format(*awaited)
             return Contrast(difference=told, blind_difference=awaited)
-        planned, untried = [], []
+        planned, untried = await self._functions(differences, (incumbent, candidate), changed, inputs)
+        untried += await self._classes(differences, incumbent, candidate)
+        if self._task.bench:
+            await differences.add(workload_plan(self._task.bench), Side(incumbent, ""), Side(candidate, ""))
+        pairs = [differences.findings()] * self._behaviour
+        if self._timed:
+            # After a new crash the verdict is settled, and time would only be wasted.
+            racing = [] if differences.broken and self._behaviour else planned[:MOST_TIMED]
+            pairs += await self._speed.paired((incumbent, candidate), racing)
+        ran = [callee.partition("(")[0] for callee in differences.exercised]
+        pairs += await void_lint(self._task, incumbent, candidate, ran)
+        remarks = [*differences.remarks, *[_untried(untried)] * bool(untried and not self._task.bench)]
+        return Contrast(
+            before=tuple(pair[0] for pair in pairs),
+            after=tuple(pair[1] for pair in pairs),
+            difference=differences.difference if self._behaviour else None,
+            blind_difference=differences.blind_difference if self._behaviour else None,
+            agreed=differences.agreed,
+            remarks=tuple(remarks),
+        )
+
+    async def _functions(
+        self,
+        differences: Differences,
+        codes: tuple[str, str],
+        changed: list[tuple[Function, Function]],
+        inputs: tuple[str, ...],
+    ) -> tuple[list[tuple[Entrant, Entrant, Plan]], list[str]]:
+        """Sets the changed functions side by side. Returns those worth timing, and those not run."""
+        (incumbent, candidate), planned, untried = codes, [], []
         for old, new in changed[:MOST_RUN]:
             plan = await self._plan(incumbent, old, inputs)
             if not crashes.could_call(plan, await crashes.attempt(self._runner, incumbent, old.callee, plan)):
@@ -92,32 +120,15 @@ class Measurements:
             elif outcomes["differs"] <= outcomes["agrees"]:
                 planned.append((Entrant(incumbent, old), Entrant(candidate, new), plan))
         untried += [new.name for _, new in changed[MOST_RUN:]]
-        untried += await self._classes(differences, incumbent, candidate)
-        if self._task.bench:
-            await differences.add(workload_plan(self._task.bench), Side(incumbent, ""), Side(candidate, ""))
-        pairs = [differences.findings()] * self._behaviour
-        if self._timed:
-            # After a new crash the verdict is settled, and time would only be wasted.
-            racing = [] if differences.broken and self._behaviour else planned[:MOST_TIMED]
-            pairs += await self._speed.paired((incumbent, candidate), racing)
-        if untried and not (self._task.tests or self._task.bench) and "lint" in self._task.recipe.measure:
-            pairs += await _idle_lint(incumbent, candidate, untried)
-        remarks = [*differences.remarks, *[_untried(untried)] * bool(untried and not self._task.bench)]
-        return Contrast(
-            before=tuple(pair[0] for pair in pairs),
-            after=tuple(pair[1] for pair in pairs),
-            difference=differences.difference if self._behaviour else None,
-            blind_difference=differences.blind_difference if self._behaviour else None,
-            agreed=differences.agreed,
-            remarks=tuple(remarks),
-        )
+        return planned, untried
 
     async def _classes(self, differences: Differences, incumbent: str, candidate: str) -> list[str]:
         """Sets the changed classes side by side, and returns those that could not be run."""
         before, untried = outline(incumbent), []
         called = {function.callee.partition("(")[0] for function in before.functions.values()}
-        names = [name for name in outline(candidate).changed_classes(before) if name not in called]
-        names = [name for name in names if before.methods(name)]
+        names = [
+            n for n in outline(candidate).changed_classes(before) if n not in called and before.methods(n)
+        ]
         # Beside a function, the classes of a model's draft are helpers, and its own to rework.
         if not self._task.draft and before.entries():
             return []
@@ -148,18 +159,6 @@ def _awaiting(changed: list[tuple[Function, Function]], request: str) -> tuple[s
         if before != after:
             return new.name, before, after
     return None
-
-
-async def _idle_lint(incumbent: str, candidate: str, untried: list[str]) -> list[speed.Paired]:
-    """Dropping an unused import must not carry a change elsewhere that nothing has run."""
-    old, new = await lint(incumbent), await lint(candidate)
-    changed = [node for node in outline(incumbent).tree.body if getattr(node, "name", "") in untried]
-    lines = incumbent.split("\n")
-    inside = {line.strip() for node in changed for line in lines[node.lineno - 1 : node.end_lineno]}
-    if gain(old, new) <= 0 or inside.intersection(old.quotes):
-        return []
-    void = unknown(old.check, f"not compared: {', '.join(untried[:8])} changed and could not be run")
-    return [(void, void)]
 
 
 def _untried(names: list[str]) -> str:

@@ -3,10 +3,10 @@
 import ast
 import re
 from itertools import islice
-from pathlib import Path
 
 from redraft.checks.code.literals import NotLiteral, value_of
 from redraft.checks.code.outline import outline
+from redraft.checks.code.project.places import located
 from redraft.checks.code.source import Definition, FunctionNode, names_bound, names_read, parse, reachable
 from redraft.core.evidence import Finding
 from redraft.core.task import Task
@@ -52,14 +52,14 @@ def _may_be_imported(task: Task) -> bool:
     """Whether the draft is in a package, or a file beside it other than the tests imports it."""
     if task.draft is None or task.draft.path is None:
         return False
-    path, tests = Path(task.draft.path), {test.path for test in task.tests}
+    path, tests = located(task.draft.path), {located(test.path) for test in task.tests if test.path}
     imports = re.compile(rf"(?m)^[ \t]*(?:from|import) .*\b{re.escape(path.stem)}\b".encode(errors="replace"))
     try:
         beside = [file for file in islice(path.parent.glob("*.py"), _MOST_NEIGHBOURS) if file.is_file()]
         return len(beside) == _MOST_NEIGHBOURS or any(
             file.name == "__init__.py" or imports.search(file.read_bytes())
             for file in beside
-            if str(file) not in tests
+            if file not in tests
         )
     except OSError:
         return True

@@ -1,6 +1,7 @@
 """What a module offers to its callers, read from its syntax tree."""
 
 import ast
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -84,8 +85,11 @@ class Outline:
         owner = self.classes[name]
         return {n.name: self._describe(n, owner) for n in owner.body if isinstance(n, FunctionNode)}
 
+    def used_by(self, names: Iterable[str]) -> set[str]:
+        return reachable(names, self._uses)
+
     def _closure(self, name: str) -> tuple[object, ...]:
-        used = reachable([name], self._uses)
+        used = self.used_by([name])
         return tuple(mark for owner, mark in self._prints if owner is None or owner in used)
 
     @property
@@ -105,7 +109,7 @@ class Outline:
     def _describe(self, node: FunctionNode, owner: ast.ClassDef | None = None) -> Function:
         bound = owner is not None and "staticmethod" not in map(dotted, node.decorator_list)
         parameters = (*node.args.posonlyargs, *node.args.args)[bound:]
-        used = reachable([(owner or node).name], self._uses)
+        used = self.used_by([(owner or node).name])
         return Function(
             node=node,
             callee=f"{owner.name}().{node.name}" if owner else node.name,

@@ -10,7 +10,7 @@ from redraft.checks.code.generate import ordinary_input
 from redraft.checks.code.outline import Function
 from redraft.checks.code.shapes import INTS
 
-_NESTED = ([[]], [1, [2]], [[1, [2]], 3], [1, [2, [3, [4]]]])
+_NESTED: tuple[list[Any], ...] = ([[]], [1, [2]], [[1, [2]], 3], [1, [2, [3, [4]]]])
 _OBLONG = ([[1, 2]], [[1], [2]], [[1, 0, 1], [0, 1, 1]], [[1, 0], [1, 1], [0, 1]])
 
 

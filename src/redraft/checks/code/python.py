@@ -17,6 +17,7 @@ from redraft.checks.code.signature import check_signature, read_signatures
 from redraft.checks.code.source import fingerprint, is_script, names_bound, parse, syntax_error
 from redraft.checks.code.speed import unknown
 from redraft.checks.code.tests import UserTests
+from redraft.checks.code.unrun import void_lint
 from redraft.checks.code.values import show
 from redraft.core.errors import UsageError
 from redraft.core.evidence import Contrast, Finding, Status
@@ -116,12 +117,15 @@ class PythonChecks:
             return Contrast(remarks=(f"The versions were not run side by side: {reason}",))
         trials = await asyncio.gather(self._runner.run(incumbent), self._runner.run(candidate))
         if not all(trial.imported.returned for trial in trials):
-            return Contrast()
+            void = await void_lint(self._task, incumbent, candidate, ran=())
+            return Contrast(before=tuple(old for old, _ in void), after=tuple(new for _, new in void))
         old, new = (trial.imported.printed for trial in trials)
         if is_script(before) and old != new:
             shown = show(old, 200), show(new, 200)
             told = "the script prints {} in the earlier version and {} in the new one".format(*shown)
             return Contrast(difference=told, blind_difference=("what the script prints", *shown))
+        if is_script(before) and is_script(after) and old and not self._task.bench:
+            return Contrast(agreed=1)
         return await self._measure.contrast(incumbent, candidate, inputs)
 
 

@@ -13,7 +13,7 @@ from typing import Any
 from redraft.checks.code.project.config import PytestConfig, find_config
 from redraft.checks.code.project.gather import Gathering
 from redraft.checks.code.project.mentions import Import, as_saved, mentions
-from redraft.checks.code.project.places import editable_bases, import_base, is_too_wide, project_root
+from redraft.checks.code.project.places import editable_bases, import_base, is_too_wide, located, project_root
 from redraft.core.errors import UsageError
 from redraft.core.task import Document, Task
 from redraft.sandbox import Job
@@ -84,8 +84,8 @@ class Project:
 
     def _lay_out(self) -> None:
         task = self._task
-        self._draft = Path(task.draft.path) if task.draft and task.draft.path else None
-        test_folders = [Path(test.path).parent for test in task.tests if test.path]
+        self._draft = located(task.draft.path) if task.draft and task.draft.path else None
+        test_folders = [located(test.path).parent for test in task.tests if test.path]
         folders = [*([self._draft.parent] if self._draft else []), *test_folders]
         self._config = find_config(test_folders[0]) if test_folders else PytestConfig()
         roots = [*map(project_root, folders), *filter(None, [self._config.folder])]
@@ -106,7 +106,7 @@ class Project:
         self._finder = Gathering(self._projects, self._bases, ())
 
     def _test_file(self, test: Document, number: int) -> tuple[Path, Document]:
-        given = Path(test.path) if test.path else None
+        given = located(test.path) if test.path else None
         if given and given == self._draft:
             raise UsageError(
                 f"{test.name} is both the code and its tests. Move the tests to a file of their own."
@@ -123,15 +123,31 @@ class Project:
     def _find_home(self) -> Path:
         """The draft's own file, unless the tests plainly look for the same code somewhere else."""
         own = self._draft or self._bases[0] / f"{SOLUTION}.py"
+        # A backup, such as mod.py.orig, stands for the file that it was made from.
+        own = own.with_name(re.sub(r"(?<=\.py)[.~].*", "", own.name))
         if any(wanted.module in (SOLUTION, own.stem) for _, wanted in self._test_imports()):
             return own
-        if self._draft and self._draft in self._follow_tests(self._new_gathering(own)).reached:
+        tested = self._follow_tests(self._new_gathering(own))
+        if self._draft and own in tested.reached:
             return own
+        if twin := self._twin(tested):
+            return twin
         rivals = [(self._claim(file, wanted), wanted) for file, wanted in self._test_imports()]
         likely = [
             (self.likeness(wanted), path) for path, wanted in rivals if path and self._is_like(path, wanted)
         ]
         return max(likely, key=lambda pair: pair[0])[1] if likely else own
+
+    def _twin(self, tested: Gathering) -> Path | None:
+        """The module, among all that the tests reach, of which the draft is another copy."""
+        own = _defined(self._task.draft.text) if self._task.draft else set()
+        shared = {
+            file: len(own & _defined(content.decode(errors="replace")))
+            for file, content in tested.files.items()
+            if file.suffix == ".py" and file.name != "conftest.py" and file.is_relative_to(self._root)
+        }
+        best = max(shared, key=shared.__getitem__, default=None)
+        return best if best and 2 * shared[best] > len(own) else None
 
     def _claim(self, file: Path, wanted: Import) -> Path | None:
         """The project file that an import is after, which need not exist yet."""
@@ -145,9 +161,8 @@ class Project:
 
     def _is_like(self, path: Path, wanted: Import) -> bool:
         if self._task.draft:
-            defined = set(re.findall(r"^(?:async def|def|class) (\w+)", self._task.draft.text, re.MULTILINE))
             names = set(wanted.names) - {"*"}
-            return bool(defined & names) or not names
+            return bool(_defined(self._task.draft.text) & names) or not names
         return self.likeness(wanted) > 0 or not os.path.exists(path)
 
     def _name_module(self) -> None:
@@ -191,7 +206,7 @@ class Project:
         self._for_code = self._placed(gathering)
         self._follow_tests(gathering)
         self.reached = self._home in self._follow_tests(self._new_gathering(self._home)).reached
-        on_disk = [Path(test.path) for test in self._task.tests if test.path]
+        on_disk = [located(test.path) for test in self._task.tests if test.path]
         beside = [file.parent / name for file in on_disk for name in (*_TEST_DATA, file.stem)]
         gathering.add_data([folder for folder in beside if folder.parent.name in ("tests", "test")])
         self.tests = {self._place(file): test for file, test in self._tests.items()}
@@ -240,6 +255,10 @@ class Project:
             if path.is_relative_to(base):
                 return "/".join((f"_editable{number}", *path.relative_to(base).parts))
         return ""
+
+
+def _defined(source: str) -> set[str]:
+    return set(re.findall(r"^(?:async def|def|class) (\w+)", source, re.MULTILINE))
 
 
 def _encoded(source: str) -> str | bytes:

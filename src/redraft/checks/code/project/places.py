@@ -11,6 +11,12 @@ from pathlib import Path
 _MARKERS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", ".git")
 
 
+def located(path: str) -> Path:
+    """Without `..`, which would defeat every comparison of one path with another."""
+    given = Path(path)
+    return Path(os.path.realpath(given.parent), given.name) if os.pardir in given.parts else given
+
+
 def import_base(folder: Path) -> Path:
     """The folder above the outermost package that `folder` is part of."""
     while folder.name.isidentifier() and os.path.isfile(folder / "__init__.py"):

@@ -111,6 +111,7 @@ def _refuse_unrelated(runner: Runner, trial: Attempt, draft: Attempt | None) -> 
     modules = {each.module.partition(".")[0] for each in runner.suite.mentions.imports}
     others = modules - {*sys.stdlib_module_names, "pytest"}
     ran = any(result.status != "skip" for result in trial.results.values())
-    if others and ran and not (trial.loaded or runner.project.reached or (draft and draft.loaded)):
+    elsewhere = others or any(name.endswith("conftest.py") for name in runner.project.test_files(""))
+    if elsewhere and ran and not (trial.loaded or runner.project.reached or (draft and draft.loaded)):
         remedy = "Import it as `solution`, or pass the module that the tests import as --draft."
         raise runner.suite.broken("it never imports the code", remedy)

@@ -91,7 +91,8 @@ def _shadowed_builtins(suite: Suite, task: Task) -> list[str]:
     names = {name for groups in asked for name in groups}
     if not suite.own_names:
         text = task.draft.text if task.draft else ""
-        names |= {*re.findall(r"^def (\w+)", text, re.MULTILINE), *(called if len(called) == 1 else ())}
+        defined = re.findall(r"^(?:def|class) (\w+)", text, re.MULTILINE)
+        names.update(defined or (called if len(called) == 1 else ()))
     elif not re.search(r"\bdef ", task.request):
         return []
     return [name for name in called if name in names]
