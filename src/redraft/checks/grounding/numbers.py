@@ -172,9 +172,8 @@ def find_numbers(text: str) -> Iterator[Number]:
 
 def is_negative(number: Number, text: str) -> bool:
     """It has a minus sign, which is not the hyphen of a range, a name or a list item."""
-    if text[number.start - 1 : number.start] not in ("-", "−", "–", " "):
-        return False
-    return bool(re.search(_MINUS, text[max(0, number.start - 12) : number.start]))
+    before = text[max(0, number.start - 12) : number.start]
+    return before.endswith(("-", "−", "–", "inus ", "egative ")) and bool(re.search(_MINUS, before))
 
 
 def _as_share(part: Number, whole: Number) -> tuple[Number, Number]:
