@@ -12,11 +12,13 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 from benchmarks.report import Figures
 from tests.support.loopback import spawn
 
 JOBS, DELAY = 128, 2.0
+CPU_TASKS, CPU_REPEATS = (50, 1550), 3
 BARE_CLIENT = """
 import asyncio, sys, openai
 
@@ -73,20 +75,23 @@ def rate(figures: Figures, folder: Path) -> None:
     figures.at_least("Share of the ideal rate, start-up included", 100 * ideal / seconds, 90, "%")
 
 
+def cpu_a_call(folder: Path, url: str, strategy: str) -> tuple[float, float]:
+    """Seconds for redraft and for the bare client. Subtracting a short run takes start-up out of both."""
+    runs = [command(folder, url, tasks, 8, "--strategy", strategy) for tasks in CPU_TASKS]
+    short, long = (cpu_seconds(arguments) for arguments, _ in runs)
+    few, many = (calls_in(results) for _, results in runs)
+    bare = [cpu_seconds([sys.executable, "-c", BARE_CLIENT, url, str(n), "8"]) for n in (few, many)]
+    return (long - short) / (many - few), (bare[1] - bare[0]) / (many - few)
+
+
 def cpu(figures: Figures, folder: Path) -> None:
-    """Start-up is taken out of both by subtracting a short run from a long one."""
+    """One pair of runs can be a fifth out either way, so the median of several is taken."""
     with spawn() as url:
         for strategy in ("gated", "single"):
-            runs = [command(folder, url, tasks, 8, "--strategy", strategy) for tasks in (50, 1550)]
-            short, long = (cpu_seconds(arguments) for arguments, _ in runs)
-            few, many = (calls_in(results) for _, results in runs)
-            bare = [cpu_seconds([sys.executable, "-c", BARE_CLIENT, url, str(n), "8"]) for n in (few, many)]
-            figures.note(
-                "CPU a call of the bare client", f"{(bare[1] - bare[0]) / (many - few) * 1000:.2f} ms"
-            )
-            figures.at_most(
-                f"CPU a call against it, {strategy}", (long - short) / (bare[1] - bare[0]), 1.5, "x"
-            )
+            pairs = [cpu_a_call(folder, url, strategy) for _ in range(CPU_REPEATS)]
+            figures.note("CPU a call of the bare client", f"{median(b for _, b in pairs) * 1000:.2f} ms")
+            ratio = median(own / bare for own, bare in pairs)
+            figures.at_most(f"CPU a call against it, {strategy}", ratio, 1.5, "x")
 
 
 def memory(figures: Figures, folder: Path) -> None:
