@@ -86,7 +86,7 @@ def test_missing_names_are_listed():
 )
 def test_a_helper_may_go_only_if_nothing_could_be_importing_it(tmp_path, neighbour, text, free):
     (tmp_path / neighbour).write_text(text)
-    code = "PACE = 2\nSPARE = 1\ndef step(): ...\ndef spare(): ...\ndef walk():\n    step(PACE)"
+    code = "PACE = {}\nSIZE = 1\ndef step(): ...\ndef spare(): ...\ndef walk():\n    step(PACE, SIZE)"
     draft = Document(text=code, path=str(tmp_path / "mod.py"))
     assert (
         helpers(Task(request="Speed up walk.", recipe=Recipe(name="code", prompts={}), draft=draft)) == free

@@ -32,20 +32,21 @@ def public_names(draft: str, request: str) -> list[str]:
 
 
 def helpers(task: Task) -> set[str]:
-    """Functions and constants that serve the functions that the tests or the request name, in a lone file."""
+    """Functions and tables that serve the functions that the tests or the request name, in a lone file."""
     if task.draft is None or _may_be_imported(task):
         return set()
     tree = outline(task.draft.text).tree
     named = set(re.findall(r"\w+", " ".join([task.request, *(test.text for test in task.tests)])))
     uses = {node.name: names_read(node) for node in tree.body if isinstance(node, FunctionNode)}
-    constants = {
+    tables = {
         name: names_read(node)
         for node in tree.body
-        if isinstance(node, ast.Assign | ast.AnnAssign)
+        # A plain number or text is a setting that the user may want to change.
+        if isinstance(node, ast.Assign | ast.AnnAssign) and not isinstance(node.value, ast.Constant)
         for name in names_bound(node)
     }
-    serving = reachable(named & uses.keys(), constants | uses)
-    return (serving & {*uses, *constants}) - named - set(_exports(tree))
+    serving = reachable(named & uses.keys(), tables | uses)
+    return (serving & {*uses, *tables}) - named - set(_exports(tree))
 
 
 def _may_be_imported(task: Task) -> bool:

@@ -3,6 +3,7 @@
 import builtins
 import re
 from dataclasses import replace
+from itertools import islice
 
 from redraft.checks.code.examples import coded, typed
 from redraft.checks.code.examples.example import Example, Found
@@ -23,7 +24,7 @@ def read_examples(request: str, declared: list[str]) -> list[Example]:
     # Curly quotes may be data inside a string, so they count as quotes only at a second reading.
     for text in dict.fromkeys([request, request.translate(_QUOTES)]):
         for reader in (*coded.READERS, *typed.READERS):
-            for start, end, example in reader(text):
+            for start, end, example in islice(reader(text), 5 * MOST):
                 if len(found) < 5 * MOST and not any(start < e and s < end for s, e, _ in found):
                     origin = re.sub(r"\s*\n\s*", " ", request[start:end].strip())
                     found.append((start, end, replace(example, origin=origin)))
