@@ -203,3 +203,13 @@ def test_a_key_among_the_users_texts_is_neither_sent_nor_shown(cli, monkeypatch)
     assert status == 0 and key not in out + err and "[redacted]" in out
     status, out, err = cli("text", "Tidy it.", "--draft", "notes.md", replies=[bees(2)])
     assert status == 2 and key not in out + err and "holds one of your API keys" in err
+
+
+def test_a_resumed_edit_can_be_written_in_place(cli):
+    Path("post.md").write_text(bees(4))
+    edit = ["text", "--draft", "post.md", "--in-place", "--require", "words=..30", "--rounds", "1"]
+    status, _, err = cli(*edit, replies=[CRITIQUE, error(402, "no credit left")])
+    assert (status, Path("post.md").read_text()) == (3, bees(4))
+    resume = err.rpartition("redraft ")[2].split()
+    assert resume[-1] == "--in-place" and cli(*resume, replies=[bees(2)])[0] == 0
+    assert Path("post.md").read_text() == bees(2)

@@ -1,6 +1,6 @@
 """Questions about a run so far, which the plan, the steps and the prompts all ask."""
 
-from redraft.core import gate
+from redraft.core import gate, window
 from redraft.core.evidence import Critique, Decision, Finding
 from redraft.core.record import Run, Version
 
@@ -76,7 +76,7 @@ def ruling(run: Run, *, judge: bool) -> Decision | gate.Need:
     """The gate's answer, with the strategy's say on whether the version is kept."""
     best, candidate = incumbent(run), run.versions[-1]
     classic = run.settings.strategy == "classic"
-    outcome = verdict(run, judge=judge and not classic)
+    outcome = verdict(run, judge=judge and not classic and not _judge_is_no_use(run))
     if not isinstance(outcome, Decision) or outcome.kept:
         return outcome
     if classic:
@@ -84,6 +84,12 @@ def ruling(run: Run, *, judge: bool) -> Decision | gate.Need:
     if edit_pending(run, candidate.passage) and outcome.verdict != "worse" and candidate.text != best.text:
         return outcome._with(kept=True, reason=f"{outcome.reason} It is kept as the edit that was asked for.")
     return outcome
+
+
+def _judge_is_no_use(run: Run) -> bool:
+    """A small model that has once picked by position will again, and its calls are slow."""
+    earlier = ({vote.prefers for vote in version.votes} for version in run.versions[:-1])
+    return window.is_small(run) and {"incumbent", "candidate"} in earlier
 
 
 def went_unjudged(run: Run) -> bool:

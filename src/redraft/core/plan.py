@@ -125,6 +125,9 @@ def _reviser_repeats(run: Run, passage: int | None) -> bool:
     rejected = history.rejected(run, passage)
     if not rejected:
         return False
+    if any(version.origin == "revision" and version.advice is None for version in rejected):
+        # It was only asked to shorten the text, and would be asked the very same again.
+        return True
     texts = [history.passage_text(version, passage).split() for version in run.versions]
     return any(
         version.origin == "revision" and texts[index] in texts[:index]

@@ -22,7 +22,8 @@ class InPlace:
     """A promise to replace a file later. Making one raises UsageError if that could not be done."""
 
     def __init__(self, path: Path, document: Document) -> None:
-        self._path, self._name = path, shown(path)
+        self._path, self.name = path, shown(path)
+        self.written = False
         self.remarks: tuple[str, ...] = ()
         """After `write`: what the user should know about how the file was saved."""
         if document.path is None:
@@ -32,15 +33,15 @@ class InPlace:
         self._target = Path(os.path.realpath(path))
         self._original = self._read()
         kind = kind_of(self._original, path)
-        self._text, self._codec = ("", "") if kind in ("PDF", "DOCX") else unpack(self._original, self._name)
+        self._text, self._codec = ("", "") if kind in ("PDF", "DOCX") else unpack(self._original, self.name)
         if normalise(self._text) != document.text:
             if kind == "text":
                 raise self._changed()
-            raise UsageError(f"{self._name} is {kind}, which is read but never rewritten. {_INSTEAD}")
+            raise UsageError(f"{self.name} is {kind}, which is read but never rewritten. {_INSTEAD}")
         if not _is_writable(self._target):
-            raise UsageError(f"{self._name} is read-only. {_INSTEAD}")
+            raise UsageError(f"{self.name} is read-only. {_INSTEAD}")
         if not os.access(self._target.parent, os.W_OK):
-            raise UsageError(f"{self._name} is in a read-only folder. {_INSTEAD}")
+            raise UsageError(f"{self.name} is in a read-only folder. {_INSTEAD}")
 
     def write(self, new_text: str) -> Path:
         """Replace the file, and return where the original was saved."""
@@ -55,6 +56,7 @@ class InPlace:
                 raise
         except OSError as error:
             raise _cannot_write(self._path, error) from None
+        self.written = True
         return backup
 
     def _encode(self, new_text: str) -> bytes:
@@ -62,7 +64,7 @@ class InPlace:
         try:
             return pack(text, self._codec)
         except UnicodeEncodeError:
-            self.remarks = (f"{self._name} is now UTF-8, because {self._codec} cannot hold the new text.",)
+            self.remarks = (f"{self.name} is now UTF-8, because {self._codec} cannot hold the new text.",)
             return as_utf8(text)
 
     def _read(self) -> bytes:
@@ -76,7 +78,7 @@ class InPlace:
             raise self._changed()
 
     def _changed(self) -> UsageError:
-        return UsageError(f"{self._name} changed during the run, so it was left as it is. Run again.")
+        return UsageError(f"{self.name} changed during the run, so it was left as it is. Run again.")
 
 
 def write_atomically(path: Path, text: str) -> None:

@@ -1,24 +1,25 @@
 """Seeing a run through at the terminal: progress, the result, the receipt and the exit status."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 from redraft.blocking import wait_for
 from redraft.core import history
-from redraft.core.errors import ModelError
+from redraft.core.errors import ModelError, UsageError
 from redraft.core.protocols import Event, Listener
 from redraft.core.record import Run
 from redraft.frontends.cli import output
+from redraft.inputs.rewrite import InPlace
 from redraft.session import Session
 from redraft.store import Recorder
 from redraft.views.terminal import Progress, print_receipt
 
 
-def see_through(
-    session: Session, flags: Mapping[str, Any], afterwards: Callable[[Run], bool] | None = None
-) -> int:
-    """Drive the session and present what comes of it. `afterwards` is false if it could not do its part."""
+def see_through(session: Session, flags: Mapping[str, Any]) -> int:
+    """Drive the session and present what comes of it."""
+    file = to_replace(session.run, flags)
     recorder = None if flags.get("no_save") else Recorder()
     ended: list[Run] = []
 
@@ -45,11 +46,11 @@ def see_through(
                 output.put(output.as_json(error.run))
             raise
     run = ended[-1]
-    status = present(run, flags, afterwards)
+    status = present(run, flags, file)
     if recorder and recorder.problem:
         output.complain(recorder.problem)
     elif recorder and run.stop_reason in ("interrupted", "error", "budget"):
-        output.tell(_how_to_go_on(run, in_place=afterwards is not None))
+        output.tell(_how_to_go_on(run, in_place=file is not None and not file.written))
     return status
 
 
@@ -57,11 +58,19 @@ def _how_to_go_on(run: Run, *, in_place: bool) -> str:
     units = ("usd", "tokens", "seconds")
     given = [f"--budget-{unit}" for unit in units if getattr(run.settings, f"budget_{unit}") is not None]
     larger = f", add a larger {' or '.join(given)} to" if run.stop_reason == "budget" else ""
-    caveat = "A resumed run prints its result and does not write in place. " if in_place else ""
-    return f"{caveat}To go on{larger}: redraft runs resume {run.id}"
+    return f"To go on{larger}: redraft runs resume {run.id}{' --in-place' * in_place}"
 
 
-def present(run: Run, flags: Mapping[str, Any], afterwards: Callable[[Run], bool] | None = None) -> int:
+def to_replace(run: Run, flags: Mapping[str, Any]) -> InPlace | None:
+    """The draft's file, under `--in-place`. Raises UsageError now if it could not be written later."""
+    if not flags.get("in_place"):
+        return None
+    if run.task.draft is None:
+        raise UsageError("--in-place replaces the draft's file, and there is none. Name it with --draft.")
+    return InPlace(flags.get("draft") or Path(run.task.draft.path or "-"), run.task.draft)
+
+
+def present(run: Run, flags: Mapping[str, Any], file: InPlace | None) -> int:
     delivered = output.deliver(run, flags)
     if flags.get("quiet"):
         for problem in filter(None, (*run.warnings, run.error)):
@@ -74,5 +83,18 @@ def present(run: Run, flags: Mapping[str, Any], afterwards: Callable[[Run], bool
     status = output.exit_status(run)
     if status == output.INTERRUPTED:
         return status
-    finished = afterwards is None or afterwards(run)
+    finished = file is None or _replace_draft(file, run)
     return status if delivered and finished else output.BAD_USAGE
+
+
+def _replace_draft(file: InPlace, run: Run) -> bool:
+    if objection := history.objection_to_writing(run):
+        output.tell(f"{file.name} was left as it is: {objection}.")
+        return True
+    try:
+        backup = file.write(run.text)
+    except UsageError as error:
+        output.complain(str(error))
+        return False
+    output.tell(" ".join([f"Wrote {file.name}. The original is in {backup}.", *file.remarks]))
+    return True

@@ -86,11 +86,11 @@ def show(run_id: _Id, **flags: Any) -> int:
 
 
 @app.command()
-@groups.taking(*_OVERRIDES, groups.OUTPUT)
+@groups.taking(groups.IN_PLACE, *_OVERRIDES, groups.OUTPUT)
 def resume(run_id: _Id, **flags: Any) -> int:
     """Go on with a run that was interrupted, failed or spent its budget. No finished call is repeated."""
     from redraft.core.loop import reopened
-    from redraft.frontends.cli.driving import present, see_through
+    from redraft.frontends.cli.driving import present, see_through, to_replace
     from redraft.session import Session
     from redraft.store import Journal
 
@@ -100,7 +100,7 @@ def resume(run_id: _Id, **flags: Any) -> int:
         if reopened(run).stop_reason is not None:
             if not flags["quiet"]:
                 output.tell(f"Run {run.id} had already finished, so no model was called.")
-            return present(run, flags)
+            return present(run, flags, to_replace(run, flags))
         with journal.claim(run.id):
             # Read again: until the claim was ours, another process may have taken the run further.
             session = Session.resume(journal.load(run.id), groups.keywords(flags, *_OVERRIDES))

@@ -4,19 +4,13 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from redraft.core.errors import UsageError
 from redraft.frontends.cli import flags as groups
 from redraft.frontends.cli import output
-
-if TYPE_CHECKING:
-    from redraft.core.record import Run
-    from redraft.inputs.rewrite import InPlace
 
 _COMMANDS = {
     "code": "Write or improve code, judged by running it.",
@@ -49,34 +43,13 @@ def _command(recipe: str | None) -> Callable[..., int]:
 def _run(request: str | None, recipe: str | None, flags: dict[str, Any]) -> int:
     from redraft.frontends.cli.driving import see_through
     from redraft.inputs.files import read_document
-    from redraft.inputs.rewrite import InPlace
     from redraft.session import Session
 
     files = [flags["draft"], flags["guide"], *(flags["source"] or ()), *(flags["tests"] or ())]
     groups.stdin_once(request, *files)
-    if flags["in_place"] and not flags["draft"]:
-        raise UsageError("--in-place replaces the draft's file. Name it with --draft.")
     output.check_destinations(flags, files)
     piped = request is None and not any(files) and sys.stdin is not None and not sys.stdin.isatty()
     if request == "-" or piped:
         request = read_document(Path("-"), convert=False, allow_empty=True).text
     session = Session.new(request, {**groups.keywords(flags, *_KEYWORDS), "recipe": recipe})
-    if not (flags["in_place"] and session.run.task.draft):
-        return see_through(session, flags)
-    file = InPlace(flags["draft"], session.run.task.draft)
-    return see_through(session, flags, partial(_replace_draft, file, flags["draft"]))
-
-
-def _replace_draft(file: InPlace, path: Path, run: Run) -> bool:
-    from redraft.core import history
-
-    if objection := history.objection_to_writing(run):
-        output.tell(f"{path} was left as it is: {objection}.")
-        return True
-    try:
-        backup = file.write(run.text)
-    except UsageError as error:
-        output.complain(str(error))
-        return False
-    output.tell(" ".join([f"Wrote {path}. The original is in {backup}.", *file.remarks]))
-    return True
+    return see_through(session, flags)

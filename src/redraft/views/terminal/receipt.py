@@ -45,7 +45,7 @@ def print_round(console: Console, run: Run, n: int) -> None:
 
 
 def print_check(console: Console, result: CheckResult, *, verbose: bool = False) -> None:
-    review = [BLANK, *parts.critique(result.critique, ())] if result.critique else []
+    review = [BLANK, *parts.critique(result.critique, result.checklist)] if result.critique else []
     emit(console, [*parts.glance(reading.check_summary(result), "", full=verbose), *review])
 
 
