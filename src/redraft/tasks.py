@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from redraft.checks.custom import CheckFunction, name_of
 from redraft.checks.languages import language_of
 from redraft.core.errors import UsageError
 from redraft.core.task import Document, Recipe, Task
-from redraft.inputs.files import from_text, read_document
+from redraft.inputs.files import from_text, read_document, shown
 
 _SCHEMA_FILE = re.compile(
     r"\s*((?:json[-_ ]?)?schema)\s*=\s*@?(?![\s{\[]|true\s*$|false\s*$)(.+)", re.I | re.S
@@ -29,7 +29,7 @@ def task_from(request: object, options: Mapping[str, Any], *, files: bool = True
     sources = tuple(_document(source, "source") for source in several(options.get("source")))
     if not asked and draft is None and not sources:
         raise UsageError("The request is empty. Say what to write, or give a --draft or a --source.")
-    tests = tuple(_document(item, "tests", convert=False) for item in several(options.get("tests")))
+    tests = tuple(_document(item, "tests", convert=False) for item in _test_files(options.get("tests")))
     task = Task(
         request=asked,
         recipe=recipe,
@@ -92,6 +92,18 @@ def _document(value: object, what: str, *, convert: bool = True) -> Document:
     if what != "draft" and not value.strip():
         raise UsageError(f"{what} is empty. Give some text, or leave it out.")
     return from_text(value, what)
+
+
+def _test_files(tests: object) -> Iterator[object]:
+    """A folder stands for the files in it that pytest would collect."""
+    for item in several(tests):
+        if not (isinstance(item, os.PathLike) and os.path.isdir(item)):
+            yield item
+            continue
+        found = sorted({*Path(item).glob("test_*.py"), *Path(item).glob("*_test.py")})
+        if not found:
+            raise UsageError(f"{shown(Path(item))} holds no test_*.py or *_test.py. Name the test files.")
+        yield from found
 
 
 def _strings(options: Mapping[str, Any], name: str) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from redraft.core.errors import UsageError
 from redraft.core.evidence import Decision, Finding
 from redraft.core.protocols import Step
 from redraft.core.record import CheckResult, Comparison, Run, Version, amend, progressed
-from redraft.core.task import Role
+from redraft.core.task import Document, Role
 from redraft.inputs.files import from_text, read_document
 from redraft.options import CheckOptions, CompareOptions, Text, known_only, settings_from
 from redraft.session import Session, models_from
@@ -60,7 +60,7 @@ async def acompare(before: Text, after: Text, options: Mapping[str, Any]) -> Com
         and Path(after).suffix.lower() == ".py"
     ):
         options = {**options, "recipe": "code"}
-    session = _session(before, options, "judge")
+    session = _session(_in_its_place(before, after), options, "judge")
     text = _read(after, code=history.is_code(session.run))
     candidate = Version(text=text, origin="revision", round=1, parent=0, rival=0, words=counting.words(text))
 
@@ -94,7 +94,19 @@ def _holds_it_to_itself(finding: Finding, run: Run) -> bool:
     return of_an_edit and finding.status == "pass" and finding.check not in run.task.check_functions
 
 
-def _session(text: Text, options: Mapping[str, Any], role: Role) -> Session:
+def _in_its_place(before: Text, after: Text) -> Text | Document:
+    """An old copy of a package's module, such as one from git, is run where the new one stands."""
+    if not (isinstance(before, os.PathLike) and isinstance(after, os.PathLike)):
+        return before
+    old, new = (Path(file).absolute().parent.joinpath("__init__.py").is_file() for file in (before, after))
+    if old or not new or Path(after).suffix != ".py":
+        return before
+    return read_document(Path(before), convert=False)._with(
+        name=Path(after).name, path=os.path.abspath(after)
+    )
+
+
+def _session(text: Text | Document, options: Mapping[str, Any], role: Role) -> Session:
     if text is None:
         raise UsageError("There is no text to check. Give text (str) or a file (Path).")
     task = task_from(options.get("request"), {**options, "draft": text})

@@ -192,3 +192,21 @@ def test_a_check_that_exits_does_not_cost_the_draft():
 
     run = redraft.run("Say hello.", checks=exits, strategy="single", model=ScriptedModel(draft="Hello."))
     assert (run.text, run.versions[0].findings[0].status) == ("Hello.", "unknown")
+
+
+def test_an_old_copy_is_compared_in_its_package_with_a_folder_of_tests(tmp_path):
+    files = {
+        "old.py": "from .rates import VAT\n\ndef gross(net):\n    return net * VAT\n",
+        "app/shop/__init__.py": "",
+        "app/shop/rates.py": "VAT = 0.25\n",
+        "app/shop/price.py": "from .rates import VAT\n\ndef gross(net):\n    return net * (1 + VAT)\n",
+        "app/tests/test_price.py": "from shop.price import gross\ndef test_it():\n    assert gross(4) == 5\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    old, new = tmp_path / "old.py", tmp_path / "app/shop/price.py"
+    assert redraft.compare(old, new).before.passed
+    assert redraft.compare(old, new, tests=tmp_path / "app/tests").verdict == "better"
+    with pytest.raises(UsageError, match="holds no test_"):
+        redraft.check(new, tests=tmp_path / "app/shop")

@@ -6,7 +6,6 @@ import inspect
 import itertools
 import json
 import re
-import warnings
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import suppress
 from importlib import metadata
@@ -20,6 +19,7 @@ from pydantic import Field
 
 from redraft import api, weighing
 from redraft.core.errors import RedraftError, did_you_mean
+from redraft.core.parsing import parse_python
 from redraft.core.protocols import Event
 from redraft.frontends.mcp_results import Checked, Compared, Written
 from redraft.inputs.file_names import is_file_name
@@ -204,8 +204,7 @@ def _evidence(text: str | None, recipe: str | None, *given: object) -> dict[str,
 def _recipe_for(text: str) -> Literal["code"] | None:
     """There is no file name to go by."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            statements = ast.parse(text).body
+        statements = parse_python(text).body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         # Broken code must fail as code, not pass as prose. An article about code has it in a fence.
         return "code" if _DEFINITION.search(text) and "```" not in text else None

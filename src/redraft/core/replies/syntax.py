@@ -1,8 +1,8 @@
 """What can be told about a piece of code from its text."""
 
-import ast
 import re
-import warnings
+
+from redraft.core.parsing import parse_python
 
 # Python's parser needs about a second and 200 MB for each megabyte.
 LONGEST_PARSED = 200_000
@@ -49,9 +49,7 @@ def parses(code: str) -> bool:
     if len(code) > LONGEST_PARSED:
         return False
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            ast.parse(dedent(code))
+        parse_python(dedent(code))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False
     return True

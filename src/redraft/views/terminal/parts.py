@@ -80,9 +80,9 @@ def name_width(rows: Iterable[Row]) -> int:
 def check(row: Row, paired: bool, width: int, *, full: bool) -> Hang:
     limit = None if full else _DETAIL
     signs = Text.assemble(*((_sign(row.before), (" → ", "dim")) if paired else ()), _sign(row.after), "  ")
-    lines = [say(_detail(row.after), COLOUR[row.tone], limit)]
+    lines = [say(_detail(row.after, full), COLOUR[row.tone], limit)]
     if row.before and row.before.detail not in ("", row.after.detail if row.after else ""):
-        lines.append(say(f"was: {_detail(row.before)}", "dim", limit))
+        lines.append(say(f"was: {_detail(row.before, full)}", "dim", limit))
     if row.latest.origin and (full or not row.sound):
         lines.append(say(f"from “{row.latest.origin}”", "dim", limit))
     name = one_line(row.name)
@@ -98,8 +98,10 @@ def _sign(finding: Finding | None) -> tuple[str, str]:
     return SIGN[tone], COLOUR[tone]
 
 
-def _detail(finding: Finding | None) -> str:
-    return "not checked" if finding is None else finding.detail
+def _detail(finding: Finding | None, full: bool) -> str:
+    if finding is None:
+        return "not checked"
+    return finding.detail if full else finding.detail.replace(":\n", ": ").replace("\n", " · ")
 
 
 def facts(figures: Sequence[Fact]) -> Parts:
