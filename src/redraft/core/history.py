@@ -89,7 +89,7 @@ def ruling(run: Run, *, judge: bool) -> Decision | gate.Need:
 def _judge_is_no_use(run: Run) -> bool:
     """A small model that has once picked by position will again, and its calls are slow."""
     earlier = ({vote.prefers for vote in version.votes} for version in run.versions[:-1])
-    return window.is_small(run) and {"incumbent", "candidate"} in earlier
+    return window.is_small(run) and any(picks == {"incumbent", "candidate"} for picks in earlier)
 
 
 def went_unjudged(run: Run) -> bool:

@@ -10,7 +10,7 @@ from typing import Any, cast, get_args
 from redraft.checks.requirements import parse_rule
 from redraft.core import templates
 from redraft.core.errors import UsageError, did_you_mean
-from redraft.core.task import ROLES, Measure, Recipe
+from redraft.core.task import ROLES, Measure, Recipe, Role
 from redraft.inputs.files import read_document, shown
 
 FORMAT = 1
@@ -110,11 +110,11 @@ def _strings(key: str, value: object) -> tuple[str, ...]:
     return tuple(dict.fromkeys(value))
 
 
-def _prompts(prompts: object) -> Mapping[str, str]:
+def _prompts(prompts: object) -> Mapping[Role, str]:
     if not isinstance(prompts, Mapping):
         raise UsageError(f"prompts must map roles to their prompts. The roles are {', '.join(ROLES)}.")
     for role in prompts:
         if role not in ROLES:
             hint = " Move it above [prompts]." if role in _KEYS else did_you_mean(str(role), ROLES)
             raise UsageError(f"prompts.{role} is not a role.{hint} The roles are {', '.join(ROLES)}.")
-    return cast(Mapping[str, str], prompts)
+    return cast(Mapping[Role, str], prompts)

@@ -9,6 +9,7 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.segment import Segment, Segments
 from rich.text import Text
 
+from redraft.core import window
 from redraft.core.protocols import Event, Step
 from redraft.core.record import Run
 from redraft.views import reading, wording
@@ -169,6 +170,8 @@ def _sentences(partial_json: str) -> str:
 def _doing(run: Run, step: Step) -> str:
     """The step in words; empty for bookkeeping, which takes no time."""
     doing = _DOING.get(step.kind, "")
+    if step.kind == "digest":
+        return f"{doing}, part {len(run.progress.notes) + 1} of {len(window.parts(run))}"
     if not doing or not step.round:
         return doing
     return f"{reading.place(run, step.round, step.passage)}: {doing.lower()}"
