@@ -1,0 +1,52 @@
+"""Each task's outcome as a line of ids and numbers, and the figures that follow from those lines."""
+
+from pathlib import Path
+
+from benchmarks.reflection.tasks import rows_of
+from benchmarks.report import Figures
+from redraft.experiments.report import TaskOutcome, compared
+from redraft.experiments.statistics import wilson
+
+EARLY = "gated stop-on-pass"
+GAIN = {"code": 15, "prose": 25}
+SHARE_BROKEN = {"code": 0.2, "prose": 0.0}
+
+
+def read(path: Path) -> list[TaskOutcome]:
+    return [TaskOutcome.model_validate(row) for row in rows_of(path)] if path.exists() else []
+
+
+def add(path: Path, outcomes: tuple[TaskOutcome, ...]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a", encoding="utf-8") as file:
+        file.writelines(outcome.model_dump_json() + "\n" for outcome in outcomes)
+
+
+def show(name: str, tasks: list[TaskOutcome], figures: Figures) -> None:
+    arms, count = list(tasks[0].results), len(tasks)
+    passed = {arm: sum(task.results[arm] for task in tasks) for arm in arms}
+    fixed = {arm: sum(task.results[arm] > task.drafts[arm] for task in tasks) for arm in arms}
+    broken = {arm: sum(task.results[arm] < task.drafts[arm] for task in tasks) for arm in arms}
+    tokens = {arm: sum(task.tokens[arm] for task in tasks) for arm in arms}
+    a_pass = {arm: tokens[arm] / passed[arm] if passed[arm] else float("inf") for arm in arms}
+    print(
+        f"\n| {name}, {count} tasks | Passed | 95% interval | Fixed | Broken | Tokens a task | Tokens a pass |"
+    )
+    print("|---" * 7 + "|")
+    for arm in arms:
+        low, high = wilson(passed[arm], count)
+        print(
+            f"| `{arm}` | {passed[arm]} ({passed[arm] / count:.0%}) | {low:.0%} to {high:.0%} | {fixed[arm]} "
+            f"| {broken[arm]} | {tokens[arm] / count:,.0f} | {a_pass[arm]:,.0f} |"
+        )
+    print()
+    if not {"single", "classic", "best-of", "gated", EARLY} <= set(arms):
+        return
+    for other in ("single", "classic", "best-of"):
+        print(compared("gated", other, [(t.results["gated"], t.results[other]) for t in tasks]).sentence)
+    ahead = {arm: passed["gated"] - passed[arm] for arm in arms}
+    figures.at_least("points over the draft", 100 * ahead["single"] / count, GAIN[name])
+    figures.at_least("tasks ahead of classic", ahead["classic"], 1)
+    figures.at_most("drafts broken", broken["gated"], SHARE_BROKEN[name] * broken["classic"])
+    figures.at_least("tasks ahead of best-of", ahead["best-of"], int(name == "prose"))
+    figures.at_most("tokens a pass with stop-on-pass, over classic's", a_pass[EARLY] / a_pass["classic"], 0.5)
