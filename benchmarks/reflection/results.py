@@ -29,9 +29,8 @@ def show(name: str, tasks: list[TaskOutcome], figures: Figures) -> None:
     broken = {arm: sum(task.results[arm] < task.drafts[arm] for task in tasks) for arm in arms}
     tokens = {arm: sum(task.tokens[arm] for task in tasks) for arm in arms}
     a_pass = {arm: tokens[arm] / passed[arm] if passed[arm] else float("inf") for arm in arms}
-    print(
-        f"\n| {name}, {count} tasks | Passed | 95% interval | Fixed | Broken | Tokens a task | Tokens a pass |"
-    )
+    columns = ["Passed", "95% interval", "Fixed", "Broken", "Tokens a task", "Tokens a pass"]
+    print(f"\n| {name}, {count} tasks | {' | '.join(columns)} |")
     print("|---" * 7 + "|")
     for arm in arms:
         low, high = wilson(passed[arm], count)
