@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from redraft.blocking import wait_for
-from redraft.core import counting, history, plan
+from redraft.core import counting, history, plan, rulings
 from redraft.core.errors import UsageError
 from redraft.core.evidence import Decision, Finding
 from redraft.core.protocols import Step
@@ -70,7 +70,7 @@ async def acompare(before: Text, after: Text, options: Mapping[str, Any]) -> Com
 
     pair = session.run._with(versions=(*session.run.versions, candidate))
     run = await replace(session, run=pair).finish(plan=next_step)
-    decision = None if run.error_kind == "internal" else history.verdict(run, judge=False)
+    decision = None if run.error_kind == "internal" else rulings.verdict(run, judge=False)
     if not isinstance(decision, Decision):
         decision = Decision(verdict="unproven", reason="The two could not be compared.")
     run = amend(run, 1, decision=decision)

@@ -19,7 +19,7 @@ def test_a_small_model_is_only_asked_to_shorten_unless_the_prompt_is_the_users(p
     model = ScriptedModel(draft=bees(6), critique=FAULTY, revise=bees(2))
     model.window = 4096
     run = redraft.run(REQUEST, require="words=..50", model=model, prompts=prompts, rounds=1)
-    asked = model.prompts[-1]
+    asked = next(call for call in run.calls if call.step == "revise").messages[-1].content
     assert ("Shorten the draft to at most 30 words." in asked) == bare == (run.versions[1].advice is None)
     assert ("Be terse." in asked) == ("Lead with the dance." in asked) == (not bare)
 

@@ -206,18 +206,3 @@ def test_an_edit_that_is_still_owed_gets_all_three_rounds():
     model = ScriptedModel(critique=FAULTY, revise=tries)
     run = redraft.run("Make it friendlier, with no exclamation marks.", draft=bees(3), model=model)
     assert (run.text, run.verdict) == (tries[2], "unproven")
-
-
-def test_a_small_judge_that_picked_by_position_is_not_asked_again():
-    revisions = [bees(3), bees(3, 1)]
-    model = ScriptedModel(draft=bees(2), critique=FAULTY, revise=revisions, judge={"winner": "A"})
-    model.window = 4096
-    result = redraft.run(REQUEST, model=model, require="include=nectar", rounds=2)
-    assert steps_of(result) == ["draft", "critique", "revise", "judge", "judge", "revise"]
-
-
-def test_a_small_model_that_fails_to_shorten_starts_afresh():
-    model = ScriptedModel(draft=[bees(4), bees(2)], critique=FAULTY, revise=bees(5))
-    model.window = 4096
-    result = redraft.run(REQUEST, model=model, require="words=..30", stop_on_pass=True)
-    assert steps_of(result) == ["draft", "critique", "revise", "draft"]

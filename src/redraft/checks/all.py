@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from redraft.checks.custom import CheckFunction, run_command, run_function
 from redraft.checks.requirements import Requirements
@@ -35,7 +36,9 @@ class Checks:
             findings += await run_function(function, subject.text)
         for command in self._task.check_commands:
             findings.append(await run_command(command, subject.text, self._task))
-        return Report(_uniquely_named(findings), report.unusable, report.remarks, report.wants_inputs)
+        fixable = self._task.recipe.kind == "prose" and any(f.status == "fail" for f in findings)
+        fix = self._requirements.fix(subject.text) if fixable else report.fix
+        return replace(report, findings=_uniquely_named(findings), fix=fix)
 
     async def contrast(self, incumbent: str, candidate: str, inputs: tuple[str, ...]) -> Contrast:
         return await self._kind.contrast(incumbent, candidate, inputs)

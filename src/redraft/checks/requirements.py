@@ -8,10 +8,11 @@ from redraft.checks.brief import Reading, read_brief
 from redraft.checks.rules.base import Rule, excerpt
 from redraft.checks.rules.conflicts import contradict, merged, too_tight
 from redraft.checks.rules.counts import Count
+from redraft.checks.rules.fixes import fix_for
 from redraft.checks.rules.formats import Json, JsonSchema
 from redraft.checks.rules.parsing import parse_rule
 from redraft.core.errors import UsageError
-from redraft.core.evidence import Finding
+from redraft.core.evidence import Finding, Fix
 from redraft.core.task import Brief, Task
 
 __all__ = ["Requirements", "parse_rule"]
@@ -34,6 +35,7 @@ class Requirements:
         self.brief = Brief(
             requirements=tuple(rule.instruction for rule in self._rules),
             checklist=reading.checklist,
+            banned=tuple(text for rule in self._rules for text in rule.banned),
             max_words=words.high if words else None,
             min_words=(words.low or None) if words else None,
         )
@@ -46,6 +48,9 @@ class Requirements:
 
     def check(self, text: str) -> list[Finding]:
         return [rule.check(text) for rule in self._rules]
+
+    def fix(self, text: str) -> Fix | None:
+        return fix_for(text, self._rules)
 
 
 def _parse_all(typed: Sequence[str]) -> list[Rule]:

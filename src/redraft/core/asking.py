@@ -99,7 +99,8 @@ def _request(
     run: Run, step: Step, question: roles.Question, failures: list[Call], adds_note: bool
 ) -> Request:
     prompt, settings = question.prompt, run.settings
-    note = prompts.explained(step) if step.kind in ("draft", "revise") and not history.is_code(run) else ""
+    writes, code = step.kind in ("draft", "revise"), history.is_code(run)
+    note = prompts.explained(step) if writes and not code else ""
     if note and not adds_note:
         prompt += f" After it, add one sentence on {note} in <note></note> tags."
     complaints = [call.fault.message for call in failures if call.fault and call.fault.kind == "unreadable"]
@@ -118,6 +119,8 @@ def _request(
         reasoning_effort=settings.reasoning_effort,
         seed=None if settings.seed is None else settings.seed + offset,
         fresh=step.kind == "draft" and step.round > 0,
+        code=writes and code,
+        avoid=run.brief.banned if writes and step.round and settings.strategy == "gated" else (),
         note=note if adds_note else "",
     )
 

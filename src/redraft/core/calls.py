@@ -82,6 +82,10 @@ class Request:
     seed: int | None = None
     fresh: bool = False
     """Another try at a draft, which should not come out the same."""
+    code: bool = False
+    """A code block and one sentence are asked for, so whatever follows them can be dropped."""
+    avoid: tuple[str, ...] = ()
+    """Words and marks that the prompt forbids, for an engine that can keep them out of the reply."""
     note: str = ""
     """For a model with `adds_note`: what the `<note>` that it appends to its text must be about."""
 

@@ -44,6 +44,14 @@ class Finding(Frozen):
         return {**data, "shortfall": 0.0 if data.get("status") == "pass" else None}
 
 
+class Fix(Frozen):
+    """A version with what a program could put right: its letter case, say."""
+
+    text: str
+    notes: tuple[str, ...]
+    """What was done, each to follow "redraft"."""
+
+
 class Contrast(Frozen):
     """Two versions of code, run side by side."""
 

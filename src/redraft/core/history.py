@@ -1,7 +1,6 @@
 """Questions about a run so far, which the plan, the steps and the prompts all ask."""
 
-from redraft.core import gate, window
-from redraft.core.evidence import Critique, Decision, Finding
+from redraft.core.evidence import Critique, Finding
 from redraft.core.record import Run, Version
 
 
@@ -64,47 +63,6 @@ def edit_pending(run: Run, passage: int | None) -> bool:
     """Whether the user asked for an edit of their draft, and none has replaced this passage yet."""
     asked = run.task.draft is not None and bool(run.task.request)
     return asked and len(rejected(run, passage)) == len(decided(run, passage))
-
-
-def verdict(run: Run, *, judge: bool) -> Decision | gate.Need:
-    """The gate's answer for the newest version."""
-    best, candidate = incumbent(run), run.versions[-1]
-    return gate.decide(best, candidate, code=is_code(run), anchor_words=_anchor_words(run), judge=judge)
-
-
-def ruling(run: Run, *, judge: bool) -> Decision | gate.Need:
-    """The gate's answer, with the strategy's say on whether the version is kept."""
-    best, candidate = incumbent(run), run.versions[-1]
-    classic = run.settings.strategy == "classic"
-    outcome = verdict(run, judge=judge and not classic and not _judge_is_no_use(run))
-    if not isinstance(outcome, Decision) or outcome.kept:
-        return outcome
-    if classic:
-        return outcome._with(kept=True)
-    if edit_pending(run, candidate.passage) and outcome.verdict != "worse" and candidate.text != best.text:
-        return outcome._with(kept=True, reason=f"{outcome.reason} It is kept as the edit that was asked for.")
-    return outcome
-
-
-def _judge_is_no_use(run: Run) -> bool:
-    """A small model that has once picked by position will again, and its calls are slow."""
-    earlier = ({vote.prefers for vote in version.votes} for version in run.versions[:-1])
-    return window.is_small(run) and any(picks == {"incumbent", "candidate"} for picks in earlier)
-
-
-def went_unjudged(run: Run) -> bool:
-    """Whether the newest version was ruled on without the judge, though the judge was due."""
-    if not run.versions or run.versions[-1].decision is None:
-        return False
-    return ruling(run._with(best=run.versions[-1].rival), judge=run.settings.judge) == "judge"
-
-
-def _anchor_words(run: Run) -> int:
-    for version in reversed(run.versions):
-        decision = version.decision
-        if decision and decision.verdict == "better" and decision.tier != "opinion":
-            return version.words
-    return run.versions[0].words
 
 
 def objection_to_writing(run: Run) -> str | None:

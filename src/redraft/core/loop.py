@@ -4,13 +4,13 @@ import time
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from redraft.core import history, prompts
+from redraft.core import counting, history, prompts, rulings
 from redraft.core.asking import ask
 from redraft.core.errors import RedraftError
 from redraft.core.evidence import Decision, Finding
 from redraft.core.plan import Plan, next_step
 from redraft.core.protocols import Context, Event, Report, Step, Subject
-from redraft.core.record import Run, amend, progressed
+from redraft.core.record import Run, Version, amend, progressed
 
 Advance = Callable[[Run, Step, Context], Awaitable[Run]]
 
@@ -69,7 +69,7 @@ def reopened(run: Run) -> Run:
     """A stored run, ready to go on if it was cut short; a finished one is left as it is."""
     if run.stop_reason not in (None, "interrupted", "error", "budget"):
         return run
-    if run.stop_reason == "budget" and history.went_unjudged(run):
+    if run.stop_reason == "budget" and rulings.went_unjudged(run):
         run = amend(run, len(run.versions) - 1, decision=None)._with(best=run.versions[-1].rival)
     return _closed(run)._with(stop_reason=None, error=None, error_kind=None)
 
@@ -83,13 +83,29 @@ def _closed(run: Run) -> Run:
 async def _check(run: Run, step: Step, context: Context) -> Run:
     index = step.version or 0
     version = run.versions[index]
-    report = await context.checker.check(_subject(run, index))
+    subject = _subject(run, index)
+    report = await context.checker.check(subject)
     # An engine stops a reply that is stuck in a loop; the loop is then the truer reason.
     stuck = report.unusable and "repeat" in report.unusable
     unusable = report.unusable if stuck else version.unusable or report.unusable
     findings = _all_failed(report, unusable) if unusable else report.findings
     run = amend(run, index, checked=True, unusable=unusable, findings=findings, remarks=report.remarks)
+    # The user's own words are never changed by program, and a fix would move the bounds of passages.
+    may_fix = run.settings.strategy == "gated" and not (unusable or version.passages or subject.own)
+    run = progressed(run, fix=report.fix if may_fix else None)
     return progressed(run, wants_inputs=report.wants_inputs and not unusable) if index == 0 else run
+
+
+async def _fix(run: Run, step: Step, context: Context) -> Run:
+    """The draft stays on record as it was written; a candidate is corrected before the gate sees it."""
+    fix, index = run.progress.fix, step.version or 0
+    assert fix is not None
+    run, words = progressed(run, fix=None), counting.words(fix.text)
+    if index:
+        notes = run.versions[index].fixes + fix.notes
+        return amend(run, index, text=fix.text, words=words, fixes=notes, checked=False)
+    fixed = Version(text=fix.text, origin="fix", round=1, parent=0, rival=0, words=words, fixes=fix.notes)
+    return run._with(versions=(*run.versions, fixed))
 
 
 def _subject(run: Run, index: int) -> Subject:
@@ -128,7 +144,7 @@ async def _compare(run: Run, step: Step, context: Context) -> Run:
 async def _decide(run: Run, step: Step, context: Context) -> Run:
     index = len(run.versions) - 1
     # The plan has had the judge asked wherever it could be; its votes are on the version.
-    decision = history.ruling(run, judge=False)
+    decision = rulings.ruling(run, judge=False)
     assert isinstance(decision, Decision)
     return amend(run, index, decision=decision)._with(best=index if decision.kept else run.best)
 
@@ -143,6 +159,7 @@ async def _stop(run: Run, step: Step, context: Context) -> Run:
 
 _STEPS: dict[str, Advance] = {
     "check": _check,
+    "fix": _fix,
     "compare": _compare,
     "decide": _decide,
     "settle": _settle,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from redraft.core import history, window
+from redraft.core import history, rulings, small, window
 from redraft.core.protocols import Step
 from redraft.core.record import Run, StopReason, passes
 
@@ -21,7 +21,13 @@ def next_step(run: Run) -> Step | None:
     if not run.versions:
         return prepared(run, Step("draft"))
     step = weighing(run) or _improving(run)
+    if step.kind == "stop" and step.reason != "passed" and _owes_a_critique(run):
+        step = Step("critique", run.best, run.versions[-1].round)
     return prepared(run, (step.kind == "stop" and run.settings.scores and scoring(run)) or step)
+
+
+def _owes_a_critique(run: Run) -> bool:
+    return small.applies(run) and len(run.versions) > 1 and run.progress.reviewed is None
 
 
 def prepared(run: Run, step: Step) -> Step:
@@ -43,12 +49,14 @@ def weighing(run: Run, *, may_call: bool = True) -> Step | None:
     )
     if not newest.checked:
         return Step("check", index, newest.round, newest.passage)
+    if run.progress.fix and index:
+        return Step("fix", index, newest.round)
     if index == 0:
         return Step("propose", 0) if may_propose and run.progress.wants_inputs else None
     if newest.decision:
         return None
-    need = history.ruling(run, judge=may_call and run.settings.judge)
-    if need == "compare" and may_propose:
+    need = rulings.ruling(run, judge=may_call and run.settings.judge)
+    if need == "compare" and may_propose and (run.progress.wants_inputs or not window.is_small(run)):
         return Step("propose", run.best, newest.round, newest.passage)
     return Step(need if isinstance(need, str) else "decide", index, newest.round, newest.passage)
 
@@ -66,6 +74,8 @@ def _improving(run: Run) -> Step:
     if settings.stop_on_pass and not classic and best.passed and not history.failing(best):
         return _stop("passed")
     newest = run.versions[-1]
+    if run.progress.fix and settings.rounds:
+        return Step("fix", 0, 1)
     passages: list[int | None] = list(range(len(run.versions[0].passages))) or [None]
     finished = {p: _finished(run, p) if settings.strategy == "gated" else None for p in passages}
     if all(finished.values()):
@@ -95,13 +105,16 @@ def _finished(run: Run, passage: int | None) -> StopReason | None:
     if history.edit_pending(run, passage):
         patience = PATIENCE_WHILE_PASSING if tied else PATIENCE_WHILE_FAILING
         return "no_gain" if len(rejected) >= patience else None
-    return "no_gain" if tied or len(rejected) >= PATIENCE_WHILE_PASSING else None
+    return "no_gain" if tied or small.applies(run) or len(rejected) >= PATIENCE_WHILE_PASSING else None
 
 
 def _round(run: Run, number: int, passage: int | None) -> Step:
     strategy = run.settings.strategy
     if strategy == "best-of" or (strategy == "gated" and _reviser_repeats(run, passage)):
         return Step("draft", run.best, number, passage)
+    best = history.incumbent(run)
+    if small.applies(run) and small.unmet(best) and best.critique is None:
+        return Step("revise" if small.can_edit(run) else "draft", run.best, number)
     index = _to_revise(run, passage)
     version = run.versions[index]
     critique = version.critique
@@ -126,7 +139,7 @@ def _reviser_repeats(run: Run, passage: int | None) -> bool:
     if not rejected:
         return False
     if any(version.origin == "revision" and version.advice is None for version in rejected):
-        # It was only asked to shorten the text, and would be asked the very same again.
+        # It had no advice to work from, and would be asked the very same again.
         return True
     texts = [history.passage_text(version, passage).split() for version in run.versions]
     return any(

@@ -8,7 +8,7 @@ import json
 import re
 from collections.abc import Iterable
 
-from redraft.core import answers, history, templates, window
+from redraft.core import answers, history, small, templates, window
 from redraft.core.evidence import Critique
 from redraft.core.protocols import Step
 from redraft.core.record import Run, Version
@@ -19,6 +19,7 @@ SYSTEM = (
 )
 MOST_FINDINGS, LONGEST_DETAIL = 6, 700
 _FAILS = "Checks that the draft fails:"
+_FAILED_BEFORE = "Take care. The best try so far fails:"
 
 
 def digest(run: Run, part: str, number: int, count: int) -> str:
@@ -32,6 +33,8 @@ def digest(run: Run, part: str, number: int, count: int) -> str:
 
 
 def draft(run: Run, step: Step) -> str:
+    if run.versions and small.applies(run):
+        return _another_try(run, step)
     # A fresh try at an edit, or at one passage, starts again from the first version.
     editing = bool(run.versions) and (run.task.draft is not None or step.passage is not None)
     informed = bool(run.versions) and run.settings.strategy == "gated"
@@ -39,8 +42,26 @@ def draft(run: Run, step: Step) -> str:
         _brief(run),
         editing and _text(run, run.versions[0], step.passage),
         _role(run, "writer"),
-        informed and _failures("Take care. The best try so far fails:", history.incumbent(run)),
+        informed and _failures(_FAILED_BEFORE, history.incumbent(run)),
         _form(run, step, _length(run, run.versions[0] if editing else None, step.passage)),
+    )
+
+
+def _another_try(run: Run, step: Step) -> str:
+    """A small model heeds what it read last, and repeats a mistake that it is shown."""
+    best, task = history.incumbent(run), run.task
+    unsaid = task.tests or task.sources or task.check_functions or task.check_commands
+    closing = [_length(run, None, None)]
+    if not history.is_code(run):
+        ran_on = best.unusable or any(": cut " in finding.detail for finding in small.unmet(best))
+        if ran_on and not _target(run):
+            closing = ["Keep it short."]
+        closing += run.brief.requirements
+    return _join(
+        _brief(run),
+        _role(run, "writer"),
+        unsaid and _failures(_FAILED_BEFORE, best),
+        _form(run, step, " ".join(filter(None, closing))),
     )
 
 
@@ -74,23 +95,19 @@ _CRITIQUE_FIELDS = {
 }
 
 
-def only_shortens(run: Run, version: Version) -> bool:
-    """Given advice, or told what to keep, a small model copies an overlong draft unchanged."""
-    too_long = not history.is_code(run) and version.words > (run.brief.max_words or version.words)
-    # The user's own draft, prompt or critique asks for more than that.
-    reviewed = any(call.step == "critique" for call in run.calls)
-    plain = reviewed and not (run.task.draft or "reviser" in run.task.recipe.edited or version.passages)
-    return too_long and plain and window.is_small(run) and run.settings.strategy == "gated"
+def _plain_edit(run: Run, version: Version) -> str:
+    order, requirements = "Rewrite the draft.", run.brief.requirements
+    if small.is_overlong(run, version):
+        order = f"Shorten the draft to at most {round(_target(run) or 0)} words."
+        requirements = tuple(line for line in requirements if not re.search(r"\d words", line))
+    shown = (_brief(run), _text(run, version, None), _failures(_FAILS, version))
+    return _join(*shown, " ".join([order, *requirements, "Reply with the new text alone."]))
 
 
 def revise(run: Run, step: Step) -> str:
     version = run.versions[step.version or 0]
-    if only_shortens(run, version):
-        words = round(_target(run) or 0)
-        others = (line for line in run.brief.requirements if not re.search(r"\d words", line))
-        order = " ".join([f"Shorten the draft to at most {words} words.", *others])
-        shown = (_brief(run), _text(run, version, None), _failures(_FAILS, version))
-        return _join(*shown, f"{order} Reply with the shortened text alone.")
+    if small.edits_plainly(run, version):
+        return _plain_edit(run, version)
     advice, informed = advice_text(run, version.critique), run.settings.strategy != "classic"
     return _join(
         _brief(run),
@@ -264,7 +281,8 @@ def _length(run: Run, version: Version | None, passage: int | None) -> str:
 
 def _form(run: Run, step: Step, length: str) -> str:
     if history.is_code(run):
-        what = f"only the function {run.task.function}" if run.task.function else "the complete code"
+        function = run.task.function
+        what = f"only the function {function}" if function else "the complete code, imports included,"
         return (
             f"Reply with {what} in one ```{run.task.language} block, then one sentence on {explained(step)}."
         )

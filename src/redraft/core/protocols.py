@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from redraft.core.calls import CallKind, Reply, Request
-from redraft.core.evidence import Contrast, Finding
+from redraft.core.evidence import Contrast, Finding, Fix
 from redraft.core.record import Run, StopReason
 from redraft.core.retry import RetryPolicy
 from redraft.core.task import Brief, Role
@@ -59,6 +59,7 @@ class Report:
     remarks: tuple[str, ...] = ()
     wants_inputs: bool = False
     """The code could not be tried for want of inputs, which a model might propose."""
+    fix: Fix | None = None
 
 
 class Checker(Protocol):
@@ -76,7 +77,7 @@ class Checker(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    kind: CallKind | Literal["check", "compare", "decide", "settle", "stop"]
+    kind: CallKind | Literal["check", "fix", "compare", "decide", "settle", "stop"]
     version: int | None = None
     """The version that it is about; for `revise` and a fresh `draft`, the one to start from."""
     round: int = 0

@@ -7,7 +7,7 @@ from pydantic import computed_field
 
 from redraft.core.calls import Call, Usage, total
 from redraft.core.errors import FaultKind
-from redraft.core.evidence import Contrast, Critique, Decision, Finding, Score, Tier, Verdict, Vote
+from redraft.core.evidence import Contrast, Critique, Decision, Finding, Fix, Score, Tier, Verdict, Vote
 from redraft.core.frozen import Frozen
 from redraft.core.task import Brief, Settings, Task
 
@@ -21,8 +21,8 @@ StopReason = Literal[
 
 class Version(Frozen):
     text: str
-    origin: Literal["user", "draft", "revision"] = "draft"
-    """`draft` is the writer's first draft or a later fresh one."""
+    origin: Literal["user", "draft", "revision", "fix"] = "draft"
+    """`draft` is the writer's first draft or a later fresh one; `fix` is that first draft with `fixes`."""
     round: int = 0
     parent: int | None = None
     """The index of the version that it was revised from."""
@@ -30,6 +30,8 @@ class Version(Frozen):
     """The index of the incumbent that the gate set it against."""
     explanation: str = ""
     """The model's own words on what it wrote or changed."""
+    fixes: tuple[str, ...] = ()
+    """What was corrected in the model's text by program."""
     passages: tuple[Span, ...] = ()
     """The stretches that may be revised, one at a time. Empty: the text is revised whole."""
     passage: int | None = None
@@ -78,6 +80,8 @@ class Progress(Frozen):
     inputs: tuple[str, ...] | None = None
     """Calls that the model proposed for trying the code, as source text. None until it was asked."""
     wants_inputs: bool = False
+    fix: Fix | None = None
+    """What the checks offered for the newest version, until it is applied."""
     reviewed: tuple[int, int, int] | None = None
     """The (version, round, passage) that the latest critique was written for."""
     settled: tuple[int, ...] = ()

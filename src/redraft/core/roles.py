@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from redraft.core import answers, counting, function, history, passages, prompts, window
+from redraft.core import answers, counting, function, history, passages, prompts, small, window
 from redraft.core.calls import Reply
 from redraft.core.errors import ModelError
 from redraft.core.evidence import Critique, Vote
@@ -75,7 +75,7 @@ def _write(run: Run, step: Step) -> Question:
             round=step.round,
             parent=step.version if revising else None,
             rival=run.best,
-            advice=base.critique if base and revising and not prompts.only_shortens(run, base) else None,
+            advice=base.critique if base and revising and not small.edits_plainly(run, base) else None,
         )
         if reply.finish != "stop":
             cut_off = reply.finish == "length"

@@ -87,6 +87,8 @@ class Brief(Frozen):
     """One short instruction a required check, for every role: "Use at most 150 words."."""
     checklist: tuple[str, ...] = ()
     """Yes/no questions on what no program can check; "yes" is the good answer."""
+    banned: tuple[str, ...] = ()
+    """The words and punctuation marks that the text must not hold."""
     max_words: int | None = None
     min_words: int | None = None
     remarks: tuple[str, ...] = ()

@@ -166,7 +166,7 @@ def attempt(run: Run, index: int) -> Attempt:
             0, version, "Draft", source, headline, checks, version.text, notes=notes, review=review
         )
     rival, passage = version.rival or 0, version.passage if history.in_parts(run) else None
-    parent = version.parent if version.origin == "revision" else None
+    parent = version.parent
     base = rival if parent is None else parent
     checks = ledger.paired(run.versions[rival], version, version.contrast)
     progress = checks if base == rival else ledger.paired(run.versions[base], version)
@@ -249,6 +249,8 @@ def decision(version: Version) -> Headline:
 
 
 def _source(run: Run, version: Version, parent: int | None) -> str:
+    if version.origin == "fix":
+        return "the draft, corrected without a model"
     source = "a fresh draft" if parent is None else f"revised from {mention(run, parent)}"
     if version.rival is None or version.rival == parent:
         return source
@@ -261,6 +263,8 @@ def mention(run: Run, index: int) -> str:
 
 def _observations(version: Version, contrast: Contrast | None) -> tuple[str, ...]:
     notes = [f"Unusable: {version.unusable}."] if version.unusable else []
+    if version.fixes:
+        notes.append(f"Without a model, redraft {' and '.join(version.fixes)}.")
     if contrast:
         if contrast.equivalent:
             notes.append("The two versions differ in formatting alone.")

@@ -10,9 +10,9 @@ from redraft.models.local import LocalModel
 from redraft.models.local.chat import request_body
 from redraft.models.local.choose import choose_quant, gguf_models
 from redraft.models.local.cores import usable_cores
+from redraft.models.local.endings import end_of_code_reply, is_stuck
 from redraft.models.local.grammar import bounded
 from redraft.models.local.names import HubModel, parse_name
-from redraft.models.local.repetition import is_stuck
 
 
 @pytest.mark.parametrize(
@@ -21,12 +21,12 @@ from redraft.models.local.repetition import is_stuck
         ("local", HubModel("HuggingFaceTB/SmolLM2-1.7B-Instruct", "Q4_0")),
         ("local:me/Model-1.5B-GGUF", HubModel("me/Model-1.5B-GGUF")),
         ("local:hf.co/me/model:q4_k_m", HubModel("me/model", "Q4_K_M")),
-        ("local:models/a.gguf", Path("models/a.gguf").absolute()),
+        ("local:models/a.gguf", Path("models/a.gguf")),
         ("local:~/a b.gguf", Path.home() / "a b.gguf"),
     ],
 )
 def test_names(name, meaning):
-    assert parse_name(name) == meaning
+    assert parse_name(name) == (meaning.absolute() if isinstance(meaning, Path) else meaning)
 
 
 @pytest.mark.parametrize("name", ["local:", "local:llama3", "local:a/b/c", "local:../x", "local:a/b:../c"])
@@ -99,3 +99,17 @@ def test_threads_follow_physical_cores_and_the_quota(tmp_path, monkeypatch, quot
         (tmp_path / name).parent.mkdir(parents=True)
         (tmp_path / name).write_text(text)
     assert usable_cores(tmp_path) == cores
+
+
+@pytest.mark.parametrize(
+    ("wanted", "more"),
+    [
+        ("```python\nx = 1. \n```\n\nIt sets one name.", " Then it ends. "),
+        ("Sure. Here:\n```python\nx = 1\n```\nIt is fast, i.e. O(1), and 2.5 times shorter!", "\nMore"),
+        ("````python\n'''\n```\nA. B. Cd. \n'''\n````\nDone.", "\n"),
+        ("```python\nx = 1\n```\nOr better:\n```python\ny = 2. \n```\nDone.", "\n```python\nprint(y)"),
+    ],
+)
+def test_a_code_reply_ends_with_the_first_sentence_after_its_code(wanted, more):
+    assert end_of_code_reply(wanted + more) == len(wanted)
+    assert not any(end_of_code_reply(wanted[:size]) for size in range(len(wanted) + 1))

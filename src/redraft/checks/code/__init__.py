@@ -1,5 +1,7 @@
 """The checks for code. Python is run and measured; any other language is only looked at."""
 
+from dataclasses import replace
+
 from redraft.checks.code.unusable import unusable_code
 from redraft.core.evidence import Contrast
 from redraft.core.protocols import Report, Subject
@@ -25,7 +27,7 @@ class CodeChecks:
     async def check(self, subject: Subject) -> Report:
         report = await self._python.check(subject) if self._python else Report()
         unusable = unusable_code(subject, self._task.request, python=bool(self._python))
-        return Report(report.findings, unusable, report.remarks, report.wants_inputs and not unusable)
+        return replace(report, unusable=unusable, wants_inputs=report.wants_inputs and not unusable)
 
     async def contrast(self, incumbent: str, candidate: str, inputs: tuple[str, ...]) -> Contrast:
         if self._python:

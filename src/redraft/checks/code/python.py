@@ -8,6 +8,7 @@ import re
 from redraft.checks.code import names, seeds
 from redraft.checks.code.examples import read_examples, without_rules
 from redraft.checks.code.expectations import Expectations
+from redraft.checks.code.imports import missing_imports
 from redraft.checks.code.lint import lint
 from redraft.checks.code.measure import Measurements
 from redraft.checks.code.outline import outline
@@ -75,7 +76,9 @@ class PythonChecks:
         required = [finding for finding in run.findings if finding.tier == "required"]
         measured = [finding for finding in run.findings if finding.tier != "required"]
         findings = (static[0], required[0], *static[1:], *required[1:], *tests, *measured, *linted)
-        return Report(findings, None, run.remarks, run.wants_inputs)
+        return Report(
+            findings, None, run.remarks, run.wants_inputs, missing_imports(code, self._task.request)
+        )
 
     async def _run(self, subject: Subject, error: SyntaxError | None) -> Report:
         code = subject.text

@@ -33,6 +33,11 @@ class Rule(ABC):
     @abstractmethod
     def test(self, text: str) -> Result: ...
 
+    @property
+    def banned(self) -> tuple[str, ...]:
+        """The words or marks that can never stand in a text that passes."""
+        return ()
+
     def check(self, text: str) -> Finding:
         result = self.test(text)
         return Finding(

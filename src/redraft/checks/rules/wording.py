@@ -72,6 +72,10 @@ class Phrase(Rule):
             return Result(shortfall, detail + fix, count, found)
         return Result(0, detail, count)
 
+    @property
+    def banned(self) -> tuple[str, ...]:
+        return (self.phrase,) if self.high == 0 else ()
+
     def _times(self) -> str:
         return f"{span(self.low, self.high)} time{'' if (self.high or self.low) == 1 else 's'}"
 
@@ -90,6 +94,10 @@ class Banned(Rule):
     @property
     def instruction(self) -> str:
         return f"Do not use {self.label}."
+
+    @property
+    def banned(self) -> tuple[str, ...]:
+        return tuple(mark for mark in ",;:!?—–…(*" if re.search(self.pattern, f"a{mark} b"))
 
     def test(self, text: str) -> Result:
         found = list(re.finditer(self.pattern, text, re.M))

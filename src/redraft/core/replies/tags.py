@@ -80,7 +80,7 @@ def unwrap(text: str, original: str = "") -> tuple[str, str]:
     own = {e.name for e in _elements(original, _WRAPPERS)}
     found = [e for e in _elements(text, _WRAPPERS) if e.name not in own and _is_wrapper(text, e)]
     if not found:
-        stray = re.search(rf"(?i)</({'|'.join(_FROM_PROMPT)})>\Z", text.rstrip()[-20:])
+        stray = re.search(rf"(?i)</({'|'.join(_FROM_PROMPT)})>?\Z", text.rstrip()[-20:])
         unmatched = stray and f"<{stray[1]}" not in text and stray[0] not in original
         return (text.rstrip().removesuffix(stray[0]) if stray and unmatched else text), ""
     outside = _without(text, found)

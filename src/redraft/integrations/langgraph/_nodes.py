@@ -24,7 +24,7 @@ from redraft.session import Session, models_from
 
 _NODE_OF = {
     "draft": "draft",
-    **dict.fromkeys(("check", "compare", "propose"), "check"),
+    **dict.fromkeys(("check", "fix", "compare", "propose"), "check"),
     **dict.fromkeys(("critique", "digest"), "critique"),
     "revise": "revise",
     **dict.fromkeys(("judge", "decide", "settle", "score", "stop"), "decide"),

@@ -7,12 +7,15 @@ from typing import Any
 import httpx2
 
 from redraft.core.calls import Fault, Finish, Reply, Request, Usage
+from redraft.models.local.bans import banned_tokens
+from redraft.models.local.endings import end_of_code_reply, is_stuck
 from redraft.models.local.engine import Endpoint, stopped
 from redraft.models.local.grammar import grammar_for
-from redraft.models.local.repetition import is_stuck
 
 TEMPERATURE = 0.2
 FRESH_TEMPERATURE = 0.8
+# Code and revisions have to repeat themselves and their prompt, so they go without.
+_AGAINST_LOOPS = {"repeat_penalty": 1.1, "repeat_last_n": 128}
 NO_USAGE = Usage(input_tokens=0, output_tokens=0, cost=0.0)
 
 
@@ -20,14 +23,14 @@ async def chat(endpoint: Endpoint, request: Request, on_text: Callable[[str], No
     body = request_body(request)
     stream = _Stream(on_text)
     try:
-        async with (
-            endpoint.client() as client,
-            client.stream("POST", "/v1/chat/completions", content=_encoded(body)) as response,
-        ):
-            if response.is_error:
-                error = json.loads(await response.aread())["error"]
-                return Reply(fault=_fault(error, endpoint.window), usage=NO_USAGE, raw={"error": error})
-            return await _read(response, stream, endpoint.window, watch=not request.schema)
+        async with endpoint.client() as client:
+            if request.avoid:
+                body["logit_bias"] = [[token, False] for token in await banned_tokens(client, request.avoid)]
+            async with client.stream("POST", "/v1/chat/completions", content=_encoded(body)) as response:
+                if response.is_error:
+                    error = json.loads(await response.aread())["error"]
+                    return Reply(fault=_fault(error, endpoint.window), usage=NO_USAGE, raw={"error": error})
+                return await _read(response, stream, endpoint.window, request)
     except httpx2.HTTPError as error:
         return stream.reply(Fault(kind="unavailable", message=stopped(error)))
 
@@ -46,6 +49,8 @@ def request_body(request: Request) -> dict[str, Any]:
         # Thinking would use up a limit that was meant for the answer.
         "chat_template_kwargs": {"enable_thinking": request.reasoning_effort not in (None, "none")},
     }
+    if request.step == "draft" and not request.code:
+        body |= _AGAINST_LOOPS
     if request.seed is not None:
         body["seed"] = request.seed % (2**32 - 1)  # llama.cpp's seeds are 32 bits, and the last is "random".
     if request.schema:
@@ -91,7 +96,7 @@ class _Stream:
         return Reply(self.text, self.finish or "stop", usage, fault, raw)
 
 
-async def _read(response: httpx2.Response, stream: _Stream, window: int, watch: bool) -> Reply:
+async def _read(response: httpx2.Response, stream: _Stream, window: int, request: Request) -> Reply:
     pending = b""
     # Split as bytes: `aiter_lines` also breaks at U+2028, which JSON leaves bare inside a string.
     async for received in response.aiter_bytes():
@@ -103,7 +108,10 @@ async def _read(response: httpx2.Response, stream: _Stream, window: int, watch: 
             if "error" in chunk:
                 return stream.reply(_fault(chunk["error"], window))
             stream.add(chunk)
-            if watch and stream.finish is None and is_stuck(stream.text):
+            if request.code and (end := end_of_code_reply(stream.text)):
+                stream.text, stream.finish = stream.text[:end], "stop"
+                return stream.reply()
+            if not request.schema and stream.finish is None and is_stuck(stream.text):
                 stream.finish = "length"
                 return stream.reply()
     if stream.finish is None:

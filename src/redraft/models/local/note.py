@@ -26,7 +26,7 @@ async def with_note(endpoint: Endpoint, request: Request, reply: Reply) -> Reply
         Message(role="user", content=f'Tell me {request.note} in one short sentence that starts with "I".'),
     )
     answer = await chat(
-        endpoint, replace(request, messages=messages, max_tokens=NOTE_TOKENS, fresh=False), None
+        endpoint, replace(request, messages=messages, max_tokens=NOTE_TOKENS, fresh=False, avoid=()), None
     )
     if answer.usage and answer.usage.input_tokens:
         # What was cached is this same call's prompt and text, which are counted already.

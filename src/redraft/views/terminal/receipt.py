@@ -20,6 +20,7 @@ _DIFF_LINES = 14
 _COMPARISON_LINES = 60
 _MOST_POINTS = 3
 _DETAILED_ROUNDS = 4
+_ORIGINS = {"draft": ", a fresh draft", "fix": ", corrected without a model"}
 _MOST_ROUNDS = 12
 
 
@@ -137,9 +138,7 @@ def _rounds(attempts: list[Attempt], said: str) -> Parts:
         return
     for earlier, attempt in pairwise(attempts):
         head, version = attempt.headline, attempt.version
-        aside = wording.count(version.words, "word") + (
-            "" if version.origin == "revision" else ", a fresh draft"
-        )
+        aside = wording.count(version.words, "word") + _ORIGINS.get(version.origin, "")
         yield Text.assemble(
             heading(attempt.name), "  ", (head.title, COLOUR[head.tone]), (f" · {aside}", "dim")
         )
