@@ -46,6 +46,13 @@ def test_forbidden_words_and_marks_are_withheld_only_after_the_draft():
     assert [request.avoid for request in model.requests] == [(), ("sun", ",")]
 
 
+@pytest.mark.parametrize(("require", "free"), [((), True), ("include=sun", False)])
+def test_repeating_is_discouraged_only_in_a_draft_that_needs_no_given_words(require, free):
+    model = Small(draft=bees(2), revise=bees(3))
+    redraft.run(REQUEST, model=model, require=require, judge=False)
+    assert [request.own_words for request in model.requests] == [free, False, False]
+
+
 def test_a_check_that_no_prompt_states_is_reported_to_the_next_try():
     model = Small(draft=[fenced("def half(n):\n    return n"), fenced("def half(n):\n    return n / 2")])
     redraft.run("Write half.", recipe="code", model=model, tests="assert half(4) == 2", stop_on_pass=True)

@@ -18,6 +18,8 @@ def fixed(text, *rules):
         ("See https://example.org/Menu Today.", ["case=lower"], "see https://example.org/Menu today."),
         ("We open at nine.", ["ends-with=Any questions?"], "We open at nine.\n\nAny questions?"),
         ("We open at nine.", ["ends-with=Any questions?", "paragraphs=1"], "We open at nine. Any questions?"),
+        ("Go. Sit. Eat. Pay.", ["paragraphs=2..3"], "Go. Sit.\n\nEat. Pay."),
+        ("Go. Sit. Eat. Pay. But tip. Leave.", ["paragraphs=2"], "Go. Sit. Eat. Pay.\n\nBut tip. Leave."),
         ("We open at nine.", ["starts-with=Good news!"], "Good news!\n\nWe open at nine."),
         ("WE OPEN.", ["case=upper", "ends-with=Any questions?"], "WE OPEN.\n\nANY QUESTIONS?"),
         ("We open.", ["case=upper", "ends-with=Any questions?"], "WE OPEN.\n\nANY QUESTIONS?"),
@@ -34,6 +36,8 @@ def test_what_a_program_can_put_right(text, rules, expected):
     [
         ("we open at nine.", ["case=lower"]),
         ("we open in paris.", ["case=title"]),
+        ("Go. Sit. Eat. Pay.", ["paragraphs=3"]),
+        ("- Go. Sit. Eat. Pay.", ["paragraphs=2"]),
         ("Run `git Status` now.", ["case=lower"]),
         ('{"open": true}', ["json", "case=upper"]),
         ("We open at nine.", ["ends-with=in Paris."]),

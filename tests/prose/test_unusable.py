@@ -48,6 +48,8 @@ def judge(text, request=REQUEST, *, before=DRAFT, advice="", passage=None, **fie
         ("As an AI language model, I cannot give medical opinions.", "refusal"),
         ("Please provide the text you would like me to revise.", "refusal"),
         ("[Insert report here]", "placeholder"),
+        ("- Item one\n- Item two", "sample of the format"),
+        ("1. This is the first bullet.\n2. This is another bullet.", "sample of the format"),
         ("TODO", "placeholder"),
         ("Here is the revised report:", "placeholder"),
         ("Lorem ipsum dolor sit amet.", "placeholder"),

@@ -56,6 +56,8 @@ def test_what_comes_before_the_text_is_dropped(preamble):
         "\n\n### Summary of changes\n1. Cut a clause\n\nLet me know what you think.",
         "\n\nChanges: removed filler.",
         "\n</draft>",
+        "\n</text",
+        "\n</draft\n\nThat is the new text.",
         "<|im_end|>\n",
     ],
 )

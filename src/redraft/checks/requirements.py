@@ -35,6 +35,7 @@ class Requirements:
         self.brief = Brief(
             requirements=tuple(rule.instruction for rule in self._rules),
             checklist=reading.checklist,
+            wanted=tuple(text for rule in self._rules for text in rule.wanted),
             banned=tuple(text for rule in self._rules for text in rule.banned),
             max_words=words.high if words else None,
             min_words=(words.low or None) if words else None,

@@ -120,6 +120,7 @@ def _request(
         seed=None if settings.seed is None else settings.seed + offset,
         fresh=step.kind == "draft" and step.round > 0,
         code=writes and code,
+        own_words=step.kind == "draft" and not (code or run.task.draft or run.brief.wanted),
         avoid=run.brief.banned if writes and step.round and settings.strategy == "gated" else (),
         note=note if adds_note else "",
     )

@@ -84,6 +84,8 @@ class Request:
     """Another try at a draft, which should not come out the same."""
     code: bool = False
     """A code block and one sentence are asked for, so whatever follows them can be dropped."""
+    own_words: bool = False
+    """New prose that need not repeat words of its prompt, so an engine may discourage repeating."""
     avoid: tuple[str, ...] = ()
     """Words and marks that the prompt forbids, for an engine that can keep them out of the reply."""
     note: str = ""

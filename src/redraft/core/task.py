@@ -87,8 +87,9 @@ class Brief(Frozen):
     """One short instruction a required check, for every role: "Use at most 150 words."."""
     checklist: tuple[str, ...] = ()
     """Yes/no questions on what no program can check; "yes" is the good answer."""
+    wanted: tuple[str, ...] = ()
     banned: tuple[str, ...] = ()
-    """The words and punctuation marks that the text must not hold."""
+    """The phrases that the text must include, and the words and punctuation marks that it must not."""
     max_words: int | None = None
     min_words: int | None = None
     remarks: tuple[str, ...] = ()

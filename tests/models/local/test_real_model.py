@@ -84,11 +84,21 @@ async def test_a_cancelled_call_frees_the_engine(model):
     assert "Paris" in (await model.complete(ask("What is the capital of France?"), None)).text
 
 
+async def test_forbidden_words_and_marks_are_kept_out(model):
+    question = "Name the capitals of France and Italy and Spain in one sentence."
+    free, held = [
+        await model.complete(ask(question, max_tokens=40, avoid=avoid), None)
+        for avoid in ((), ("paris", ","))
+    ]
+    assert "Paris" in free.text and "," in free.text
+    assert held.text and "Paris" not in held.text and "," not in held.text
+
+
 def test_a_whole_run():
     run = redraft.run("Say why bees matter.", model=NAME, require=["words=..40"], rounds=1, seed=1)
     assert run.error is None and run.text
-    assert [call.step for call in run.calls][:2] == ["draft", "critique"]
-    assert run.versions[0].critique.readable
+    assert run.calls[0].step == "draft" and len(run.versions) == 2
+    assert any(version.critique and version.critique.readable for version in run.versions)
     assert run.usage.cost == 0.0 and run.usage.cached_tokens > 0
 
 

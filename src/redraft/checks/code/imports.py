@@ -51,7 +51,7 @@ def missing_imports(code: str, request: str) -> Fix | None:
 
 def _undefined(tree: ast.Module) -> set[str]:
     """Names that are read, and bound in no scope at all."""
-    read, bound = set(), set(vars(builtins))
+    read, bound = set[str](), set(vars(builtins))
     for node in ast.walk(tree):
         if isinstance(node, ast.Name):
             (read if isinstance(node.ctx, ast.Load) else bound).add(node.id)

@@ -34,6 +34,11 @@ class Rule(ABC):
     def test(self, text: str) -> Result: ...
 
     @property
+    def wanted(self) -> tuple[str, ...]:
+        """The phrases that a text must include somewhere."""
+        return ()
+
+    @property
     def banned(self) -> tuple[str, ...]:
         """The words or marks that can never stand in a text that passes."""
         return ()

@@ -1,16 +1,20 @@
-"""Corrections that a program can make exactly, so that no model call is spent on them."""
+"""Corrections that a program can make safely, so that no model call is spent on them."""
 
 import re
 from collections.abc import Iterator, Sequence
 
-from redraft.checks.rules.base import Rule, excerpt
+from redraft.checks.rules.base import Rule, excerpt, plural
+from redraft.checks.rules.counts import Count
 from redraft.checks.rules.formats import Json
 from redraft.checks.rules.wording import CASES, Case, Edge, phrase_pattern
+from redraft.core import counting
 from redraft.core.evidence import Fix
 
 # Code, addresses and link targets mean something else in another case.
 _CASE_MATTERS = re.compile(r"(```.*?(?:```|\Z)|`[^`\n]++`|https?://\S++|\]\([^()\s]*+\))", re.S)
 _FENCED = re.compile(r"^```[a-zA-Z]*+\n.*?\n```$", re.S | re.M)
+_TURN = re.compile(r"(?i)(?:however|but|yet|still|meanwhile|despite|nevertheless|on the other hand)\b")
+_MOST_BREAKS = 3
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+(?:"|\\?\Z)', re.S)
 
 
@@ -19,7 +23,7 @@ def fix_for(text: str, rules: Sequence[Rule]) -> Fix | None:
     notes = []
     # Case comes last, since it covers whatever was added.
     for rule in sorted(rules, key=lambda rule: isinstance(rule, Case)):
-        if not isinstance(rule, Case | Edge | Json) or not rule.test(text).shortfall:
+        if not isinstance(rule, Case | Count | Edge | Json) or not rule.test(text).shortfall:
             continue
         cases = [other for other in rules if isinstance(other, Case) and not other.test(text).shortfall]
         for changed, note in _attempts(rule, text):
@@ -32,9 +36,12 @@ def fix_for(text: str, rules: Sequence[Rule]) -> Fix | None:
     return Fix(text=text, notes=tuple(notes)) if notes else None
 
 
-def _attempts(rule: Case | Edge | Json, text: str) -> Iterator[tuple[str, str]]:
+def _attempts(rule: Case | Count | Edge | Json, text: str) -> Iterator[tuple[str, str]]:
     if isinstance(rule, Case):
         yield _in_case(rule, text), f"put it in {CASES[rule.case]}"
+    elif isinstance(rule, Count):
+        if rule.unit == "paragraphs" and (missing := rule.low - counting.paragraphs(text)) > 0:
+            yield _divided(text, missing), f"added {plural(missing, 'paragraph break')}"
     elif isinstance(rule, Json):
         if text.count("```") == 2 and (block := _FENCED.search(text)):
             text = block[0]
@@ -45,6 +52,26 @@ def _attempts(rule: Case | Edge | Json, text: str) -> Iterator[tuple[str, str]]:
         for gap in ("\n\n", " "):
             parts = (rule.phrase, text.lstrip()) if rule.side == "starts" else (text.rstrip(), rule.phrase)
             yield gap.join(parts), f'added the {place} "{excerpt(rule.phrase)}"'
+
+
+def _divided(text: str, breaks: int) -> str:
+    """Each break goes into the longest paragraph, and leaves two sentences or more on either side."""
+    if breaks > _MOST_BREAKS or "```" in text:
+        return text
+    for _ in range(breaks):
+        longest = max(text.split("\n\n"), key=len).strip()
+        sentences = counting.split_sentences(longest)
+        if " ".join(sentences) != longest or len(sentences) < 4:
+            break
+        cut = _best_cut(sentences)
+        text = text.replace(longest, f"{' '.join(sentences[:cut])}\n\n{' '.join(sentences[cut:])}", 1)
+    return text
+
+
+def _best_cut(sentences: list[str]) -> int:
+    """Where the argument turns, and otherwise in the middle."""
+    middle = len(sentences) / 2
+    return min(range(2, len(sentences) - 1), key=lambda i: (not _TURN.match(sentences[i]), abs(i - middle)))
 
 
 def _on_one_line(string: re.Match[str]) -> str:

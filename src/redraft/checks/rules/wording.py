@@ -73,6 +73,10 @@ class Phrase(Rule):
         return Result(0, detail, count)
 
     @property
+    def wanted(self) -> tuple[str, ...]:
+        return (self.phrase,) if self.low else ()
+
+    @property
     def banned(self) -> tuple[str, ...]:
         return (self.phrase,) if self.high == 0 else ()
 

@@ -51,6 +51,10 @@ _STAND_IN = (
     r"|summary|answer) (?:goes )?here|(?:(?:sure|certainly|of course|okay)\W+)?here(?:'s| is) (?:the|a|an"
     r"|your|my) (?:[^.:\n]{0,80}:|(?:revised|improved|updated) \w+))\W*"
 )
+_SAMPLE_ITEM = (
+    r"[\W\d]*(?:this is )?(?:the |an? )?(?:first |second |third |fourth |fifth |last |another )?"
+    r"(?:bullet(?: point)?|point|item)(?: \d+| one| two| three)?\W*"
+)
 _ABOUT_THE_EDIT = (
     r"\W*(?:(?:ok(?:ay)?|done|sure|understood|got it|will do|lgtm|looks (?:good|fine|great)(?: to me)?|n/a"
     r"|unchanged|no changes?)\W*$|(?:the|this|your) (?:original )?(?:text|draft|passage|section|paragraph) "
@@ -101,6 +105,8 @@ def _declines_for_the_user(case: Case, opening: str) -> bool:
 
 def placeholder(case: Case) -> str | None:
     text = straight(case.text)
+    if len(lines := [line for line in text.split("\n") if line]) > 1 and all(map(_is_sample_item, lines)):
+        return "it is a sample of the format, not the text itself"
     found = re.fullmatch(_STAND_IN, text) if len(text) < 200 else None
     if found and case.asks(r"to-?do\b|(?:a|the) (?:sign|banner)\b"):
         return None
@@ -112,6 +118,10 @@ def placeholder(case: Case) -> str | None:
         ):
             return None
     return "it is a placeholder, not the text itself" if found and not case.was_given(found[0]) else None
+
+
+def _is_sample_item(line: str) -> bool:
+    return len(line) < 60 and bool(re.fullmatch(_SAMPLE_ITEM, line))
 
 
 def remark_on_the_edit(case: Case) -> str | None:

@@ -80,9 +80,7 @@ def unwrap(text: str, original: str = "") -> tuple[str, str]:
     own = {e.name for e in _elements(original, _WRAPPERS)}
     found = [e for e in _elements(text, _WRAPPERS) if e.name not in own and _is_wrapper(text, e)]
     if not found:
-        stray = re.search(rf"(?i)</({'|'.join(_FROM_PROMPT)})>?\Z", text.rstrip()[-20:])
-        unmatched = stray and f"<{stray[1]}" not in text and stray[0] not in original
-        return (text.rstrip().removesuffix(stray[0]) if stray and unmatched else text), ""
+        return _before_stray_closer(text, original)
     outside = _without(text, found)
     answers = [e for e in found if e.name not in _CONTEXT and e.inner.strip() != original.strip()]
     if not answers and outside.strip() and (found[-1].name in _CONTEXT or _is_rewrite(outside, original)):
@@ -91,6 +89,17 @@ def unwrap(text: str, original: str = "") -> tuple[str, str]:
     if len(outside) > max(_COMMENTARY_CHARS, len(answer.inner)):
         return text, ""
     return answer.inner, outside
+
+
+def _before_stray_closer(text: str, original: str) -> tuple[str, str]:
+    """A model that goes on from the prompt's text closes its tag, often without the last bracket."""
+    names, body = "|".join(_FROM_PROMPT), text.rstrip()
+    stray = re.search(rf"(?im)^</({names})>?$|</({names})>?\Z", body)
+    if not stray or f"<{stray[1] or stray[2]}" in text or stray[0] in original:
+        return text, ""
+    before, after = body[: stray.start()], body[stray.end() :]
+    ends_it = not after or (before.strip() and len(after) < _COMMENTARY_CHARS and not before.count("```") % 2)
+    return (before, after) if ends_it else (text, "")
 
 
 def _after_leading_reasoning(text: str, original: str) -> str:

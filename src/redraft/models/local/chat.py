@@ -14,7 +14,6 @@ from redraft.models.local.grammar import grammar_for
 
 TEMPERATURE = 0.2
 FRESH_TEMPERATURE = 0.8
-# Code and revisions have to repeat themselves and their prompt, so they go without.
 _AGAINST_LOOPS = {"repeat_penalty": 1.1, "repeat_last_n": 128}
 NO_USAGE = Usage(input_tokens=0, output_tokens=0, cost=0.0)
 
@@ -49,7 +48,7 @@ def request_body(request: Request) -> dict[str, Any]:
         # Thinking would use up a limit that was meant for the answer.
         "chat_template_kwargs": {"enable_thinking": request.reasoning_effort not in (None, "none")},
     }
-    if request.step == "draft" and not request.code:
+    if request.own_words:
         body |= _AGAINST_LOOPS
     if request.seed is not None:
         body["seed"] = request.seed % (2**32 - 1)  # llama.cpp's seeds are 32 bits, and the last is "random".
