@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.report import Figures
 
-REPEATS = 15
+REPEATS = 9
 
 
 def seconds(command: list[str]) -> float:

@@ -281,8 +281,12 @@ def _length(run: Run, version: Version | None, passage: int | None) -> str:
 
 def _form(run: Run, step: Step, length: str) -> str:
     if history.is_code(run):
-        function = run.task.function
-        what = f"only the function {function}" if function else "the complete code, imports included,"
+        what = "the complete code"
+        if run.task.function:
+            what = f"only the function {run.task.function}"
+        elif re.search(r"(?m)^(?:from \S+ )?import ", run.task.request):
+            # Models leave out the imports of a stub. Reminded when there are none, they make some up.
+            what += ", imports included,"
         return (
             f"Reply with {what} in one ```{run.task.language} block, then one sentence on {explained(step)}."
         )

@@ -1,5 +1,6 @@
 """The `redraft` command. Commands import what they need when they run, so that `--help` is quick."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -66,4 +67,8 @@ def status_of(arguments: Sequence[str]) -> int:
 
 
 def main() -> NoReturn:
-    sys.exit(status_of(sys.argv[1:]))
+    # Imports make many objects and no garbage. Searching them, then and at exit, is much of a short command.
+    gc.set_threshold(50_000)
+    status = status_of(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
