@@ -17,11 +17,11 @@ from benchmarks.reflection.tasks import MEASURED, TaskSet, rows_of, task_set
 from benchmarks.report import Figures
 from redraft import RedraftError
 from redraft.experiments.evaluation import evaluated
-from redraft.experiments.report import TaskOutcome, report
 from redraft.experiments.tally import Tally
 from redraft.session import models_from
 
-ARMS = ["single", "classic", "gated", "gated,stop-on-pass", "best-of"]
+# Once every check passes, no check can choose among further drafts, so `best-of` stops there.
+ARMS = ["single", "classic", "gated", "gated,stop-on-pass", "best-of,stop-on-pass,name=best-of"]
 SEED = 1
 
 
@@ -42,7 +42,7 @@ def arguments() -> argparse.Namespace:
 
 async def measure(
     chosen: TaskSet, args: argparse.Namespace, model: Replaying, name: str
-) -> list[TaskOutcome]:
+) -> list[results.Outcome]:
     usual = args.work if args.tuning or args.arm else Path(__file__).parents[1] / "results"
     file = (args.results or usual) / f"{name}.jsonl"
     done = {outcome.id for outcome in results.read(file)}
@@ -53,7 +53,7 @@ async def measure(
             print(f"{name}: task {number} of {len(tasks)}", file=sys.stderr, flush=True)
             tally = Tally(lambda notice: print(notice, file=sys.stderr))
             async with evaluated([task], args.arm or ARMS, options, tally, chosen.scorer) as outcomes:
-                results.add(file, report(outcomes).outcomes)
+                results.add(file, results.of(outcomes))
             if tally.interrupted:
                 raise KeyboardInterrupt
     return [outcome for outcome in results.read(file) if outcome.id in {task["id"] for task in tasks}]

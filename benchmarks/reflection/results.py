@@ -4,7 +4,9 @@ from pathlib import Path
 
 from benchmarks.reflection.tasks import rows_of
 from benchmarks.report import Figures
-from redraft.experiments.report import TaskOutcome, compared
+from redraft.core.history import incumbent
+from redraft.experiments.outcomes import Outcomes
+from redraft.experiments.report import TaskOutcome, compared, report
 from redraft.experiments.statistics import wilson
 
 EARLY = "gated stop-on-pass"
@@ -12,17 +14,30 @@ GAIN = {"code": 15, "prose": 25}
 SHARE_BROKEN = {"code": 0.2, "prose": 0.0}
 
 
-def read(path: Path) -> list[TaskOutcome]:
-    return [TaskOutcome.model_validate(row) for row in rows_of(path)] if path.exists() else []
+class Outcome(TaskOutcome):
+    corrected: bool
+    """The result of `gated` holds a correction that was made without a model."""
 
 
-def add(path: Path, outcomes: tuple[TaskOutcome, ...]) -> None:
+def of(outcomes: Outcomes) -> list[Outcome]:
+    corrected = {
+        row.id: any(run.settings.strategy == "gated" and incumbent(run).fixes for run, _ in runs if run.text)
+        for row, runs in outcomes
+    }
+    return [Outcome(**task.model_dump(), corrected=corrected[task.id]) for task in report(outcomes).outcomes]
+
+
+def read(path: Path) -> list[Outcome]:
+    return [Outcome.model_validate(row) for row in rows_of(path)] if path.exists() else []
+
+
+def add(path: Path, outcomes: list[Outcome]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a", encoding="utf-8") as file:
         file.writelines(outcome.model_dump_json() + "\n" for outcome in outcomes)
 
 
-def show(name: str, tasks: list[TaskOutcome], figures: Figures) -> None:
+def show(name: str, tasks: list[Outcome], figures: Figures) -> None:
     arms, count = list(tasks[0].results), len(tasks)
     passed = {arm: sum(task.results[arm] for task in tasks) for arm in arms}
     fixed = {arm: sum(task.results[arm] > task.drafts[arm] for task in tasks) for arm in arms}
@@ -43,6 +58,8 @@ def show(name: str, tasks: list[TaskOutcome], figures: Figures) -> None:
         return
     for other in ("single", "classic", "best-of"):
         print(compared("gated", other, [(t.results["gated"], t.results[other]) for t in tasks]).sentence)
+    by_program = sum(task.corrected and task.results["gated"] > task.drafts["gated"] for task in tasks)
+    figures.note("fixed by gated with a correction that needed no model", f"{by_program} of {fixed['gated']}")
     ahead = {arm: passed["gated"] - passed[arm] for arm in arms}
     figures.at_least("points over the draft", 100 * ahead["single"] / count, GAIN[name])
     figures.at_least("tasks ahead of classic", ahead["classic"], 1)

@@ -87,7 +87,9 @@ def _write(run: Run, step: Step) -> Question:
         return run._with(versions=(*run.versions, version), best=run.best or 0)
 
     words = run.brief.max_words or 0, run.brief.min_words or 0
-    expected = max(2 * window.tokens(original) + 200, 2 * max(words) + 200, 800)
+    # A small model's revision that has doubled in length is rambling.
+    least = 0 if revising and small.applies(run) else 800
+    expected = max(2 * window.tokens(original) + 200, 2 * max(words) + 200, least)
     prompt = prompts.revise(run, step) if revising else prompts.draft(run, step)
     return Question("reviser" if revising else "writer", prompt, accept, expected_tokens=expected)
 

@@ -20,6 +20,7 @@ _AMOUNT = r"(?:\d+|one|two|three|four|five|six|seven|eight|nine|ten|too many|too
 # Narrow on purpose: a wrong match would pass an opinion off as a measurement.
 _TOPICS = {f"{unit}s": rf"\b{unit} (?:count|limit)|\b{_AMOUNT}[ -]{unit}s?\b" for unit in _UNITS} | {
     "speed": r"\bexponential|\bquadratic|\binefficien|\btoo slow|\b(?:time complexity|running time)|\bO\(",
+    "recursion": r"\brecursion (?:limit|depth)|\bRecursionError|\bstack overflow",
     "memory": r"\bmemory (?:use|usage)|\bspace complexity",
 }
 _TOO_LONG = (
