@@ -41,6 +41,7 @@ def write_fixture() -> None:
     runs = [
         events(options={"source": "Bees steer by the sun, as by a compass, and by polarised light."})[-1].run,
         events(options={"draft": DRAFT})[-1].run,
+        events(options={"require": ["include=compass", "case=upper"]})[-1].run,
         events(revise=ModelError("The credit is spent.", "credit"))[-1].run,
         events(
             options=code, draft="def double(n):\n    return n\n", revise="def double(n):\n    return 2 * n\n"

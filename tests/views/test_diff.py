@@ -33,6 +33,11 @@ def test_a_whole_sentence_or_paragraph_is_one_change():
     assert changed("One here.\n\nTwo here.", "One here.\n\nAll new.\n\nTwo here.", "added") == ["All new."]
 
 
+@pytest.mark.parametrize("after", ["It rained.\n\nWe left.", "We left.", "It snowed!\nWe left."])
+def test_a_word_that_now_begins_a_line_keeps_its_space_on_the_old_side(after):
+    assert sides(diff.compare("It rained. We left.", after, None))[0] == "It rained. We left."
+
+
 def test_code_differs_by_line_and_indentation_counts():
     rows = diff.compare("if a:\n    b\nc\n", "if a:\n    b\n    c\nd\n", "python")
     assert [(n, *piece) for n, piece in diff.unified(rows)] == [

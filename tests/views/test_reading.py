@@ -48,6 +48,11 @@ def test_a_loosely_related_problem_does_not_borrow_a_checks_authority(issue):
     assert fates(run)[1] == (None, False)
 
 
+def test_a_problem_about_the_recursion_limit_follows_its_check():
+    later = revision("b", finding("recursion"), advice=critique("It hits the recursion limit."))
+    assert fates(run_of(version("a", finding("recursion", "fail")), later))[1] == ("resolved", True)
+
+
 def test_a_problem_that_names_a_test_follows_it():
     before, after = finding("t.py::test_empty", "fail"), finding("t.py::test_empty")
     advice = critique("It fails test_empty.", "It lacks test_empty_list.")

@@ -130,7 +130,9 @@ def _prose_rows(before: str, after: str) -> Iterator[Row]:
     pieces: list[Piece] = []
     for block in _slid(_readable(_align(_keys(old), _keys(new)), new), old, new):
         if not block.same:
-            pieces += (Piece("removed", _join(old, block.old)), Piece("added", _join(new, block.new)))
+            removed, gap = _join(old, block.old), _lost_space(old, new, block)
+            pieces.append(Piece("removed", removed + gap) if removed else Piece("same", gap))
+            pieces.append(Piece("added", _join(new, block.new)))
             continue
         for is_break, run in groupby(block.new, key=lambda j: "\n" in new[j]):
             pieces.append(Piece("same", "".join(new[j] for j in run)))
@@ -139,6 +141,14 @@ def _prose_rows(before: str, after: str) -> Iterator[Row]:
                 pieces = []
     if pieces:
         yield _prose_row(pieces)
+
+
+def _lost_space(old: list[str], new: list[str], change: Block) -> str:
+    """Unchanged words are spaced as in the new text, where the next one may now begin a line."""
+    before, now = (
+        "".join(tokens[span.stop : span.stop + 1]) for tokens, span in ((old, change.old), (new, change.new))
+    )
+    return " " if before.startswith(" ") and not now.startswith(" ") else ""
 
 
 def _tokens(text: str) -> list[str]:
