@@ -99,6 +99,14 @@ def test_paths_that_are_not_files(tmp_path: Path) -> None:
             read_document(path)
 
 
+def test_a_pytest_id_is_told_from_a_missing_file(tmp_path):
+    tests = saved(tmp_path, "test_a.py", b"assert True")
+    with pytest.raises(UsageError, match="Leave out the '::' part"):
+        read_document(Path(f"{tests}::test_one"))
+    with pytest.raises(UsageError, match="does not exist"):
+        read_document(tmp_path / "test_b.py::test_one")
+
+
 def test_pipes_and_standard_input(monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(TEXT.encode("utf-16"))))
     reader, writer = os.pipe()

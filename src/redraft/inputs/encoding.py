@@ -35,7 +35,7 @@ def unpack(data: bytes, name: str) -> tuple[str, str]:
         raise UsageError(f"{name} is damaged or cut short as {codec} text. Save it again as UTF-8.") from None
     sample = text[:_SAMPLE]
     if "\x00" in text.rstrip(END_PADDING) or len(re.findall(_CONTROL, sample)) > 2 + len(sample) / 100:
-        raise UsageError(f"{name} is binary: it holds NUL or control bytes. Give text, HTML, PDF or DOCX.")
+        raise UsageError(f"{name} is binary: it holds NUL or control bytes. Save it as plain text.")
     if codec == "cp1252" and _is_another_script(data[:_SAMPLE]):
         raise UsageError(f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     return text, codec

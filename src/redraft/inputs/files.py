@@ -113,6 +113,8 @@ def cannot_read(path: Path, name: str, error: OSError | ValueError) -> UsageErro
         return UsageError(f"{name} is a folder. Name a file in it.")
     if re.match(r"https?:[/\\]", name):
         return UsageError(f"{name} is a web address, and only files are read. Download it first.")
+    if "::" in name and os.path.isfile(str(path).partition("::")[0]):
+        return UsageError(f"{name} names part of a file, and files are used whole. Leave out the '::' part.")
     if isinstance(error, FileNotFoundError | NotADirectoryError):
         return UsageError(f"{name} does not exist. Check the path.")
     cause = getattr(error, "strerror", None) or error
