@@ -50,7 +50,7 @@ async def against_server(program: str, model: LocalModel, file: Path, figures: F
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     await model.open()
-    options = ["--port", port, "-c", model.window, "-np", 1, "-t", usable_cores(), "--no-mmap", "--no-webui"]
+    options = ["--port", port, "-c", model.window, "-np", 1, "-t", usable_cores(), "--load-mode", "none"]
     server = subprocess.Popen([program, "-m", file, *map(str, options)], stderr=subprocess.DEVNULL)
     ours, theirs = [], []
     try:
