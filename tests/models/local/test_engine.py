@@ -85,3 +85,23 @@ def test_the_engine_ends_with_its_process(convert, ending):
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
     psutil.wait_procs(servers(path), timeout=30)
     assert servers(path) == []
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ({}, ("passive", "1000")),
+        ({"OMP_WAIT_POLICY": "active"}, ("active", None)),
+        ({"GOMP_SPINCOUNT": "300000"}, (None, "300000")),
+    ],
+)
+async def test_threads_spin_briefly_unless_the_user_says_how_they_wait(convert, monkeypatch, given, expected):
+    names = ("OMP_WAIT_POLICY", "GOMP_SPINCOUNT")
+    for name in names:
+        monkeypatch.delenv(name, raising=False)
+    for name, value in given.items():
+        monkeypatch.setenv(name, value)
+    path = convert()
+    await LocalModel(f"local:{path}").open()
+    (server,) = servers(path)
+    assert tuple(map(server.environ().get, names)) == expected

@@ -19,13 +19,16 @@ from redraft.core.errors import ModelError, UsageError
 Tell = Callable[..., None]
 """Sends its keyword arguments to the parent as one message."""
 
+# OpenMP's threads spin for long by default, which is ruinous when anything else wants a core.
+# Sleeping at once is slow too, as each token has hundreds of barriers. So they spin briefly.
+_WAITING = {"OMP_WAIT_POLICY": "passive", "GOMP_SPINCOUNT": "1000"}
+
 
 class Child:
     def __init__(self, module: str, *arguments: str) -> None:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the process
         environment = {
-            # OpenMP's threads spin by default, which is ruinous when anything else wants a core.
-            "OMP_WAIT_POLICY": "passive",
+            **({} if _WAITING.keys() & os.environ else _WAITING),
             **os.environ,
             "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
         }
