@@ -21,7 +21,7 @@ from redraft.models.local.chat import request_body
 from redraft.models.local.cores import usable_cores
 
 REQUEST = "Write a Python function that returns the nth Fibonacci number."
-TRIES = 3
+TRIES = 15
 
 
 def profile(figures: Figures) -> None:
@@ -66,7 +66,9 @@ async def against_server(program: str, model: LocalModel, file: Path, figures: F
     for name, rate in (("reading", "prompt_per_second"), ("writing", "predicted_per_second")):
         embedded, own = (statistics.median(timing[rate] for timing in side) for side in (ours, theirs))
         figures.note(f"{name}, tokens a second", f"{embedded:.1f} embedded, {own:.1f} llama-server")
-        figures.at_least(f"{name}, embedded over llama-server", embedded / own, 0.9, "x")
+        # Neighbours in time share the machine's noise.
+        ratio = statistics.median(a[rate] / b[rate] for a, b in zip(ours, theirs, strict=True))
+        figures.at_least(f"{name}, embedded over llama-server", ratio, 0.9, "x")
 
 
 def wait_until_ready(client: httpx2.Client, server: subprocess.Popen[bytes]) -> None:
