@@ -20,7 +20,7 @@ _REQUEST, _REPLY = TypeAdapter(Request), TypeAdapter(Reply)
 class Replaying:
     def __init__(self, model: Model, path: Path) -> None:
         self.name, self.window = model.name, model.window
-        self.adds_note = getattr(model, "adds_note", False)
+        self.profile = model.profile
         self.price, self.close = model.price, model.close
         self._model, self._path = model, path
         # What follows the last line break is empty, or was cut short.
@@ -30,7 +30,7 @@ class Replaying:
 
     async def open(self) -> None:
         await self._model.open()
-        self.window = self._model.window
+        self.window, self.profile = self._model.window, self._model.profile
 
     async def complete(self, request: Request, on_text: Callable[[str], None] | None) -> Reply:
         key = hashlib.sha256(self.name.encode() + _REQUEST.dump_json(request)).hexdigest()

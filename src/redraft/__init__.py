@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from redraft.api import arun, run, stream
+    from redraft.checking import check, compare
     from redraft.core.errors import ModelError, RedraftError, UsageError
     from redraft.core.evidence import Critique, Finding
     from redraft.core.protocols import Event
     from redraft.experiments.batch import batch
     from redraft.results import CheckResult, Comparison, Run
-    from redraft.weighing import check, compare
 
 __all__ = [
     "CheckResult",
@@ -33,7 +33,7 @@ __all__ = [
 # Names load on first use, so that the command starts quickly.
 _HOMES = {
     "api": ("run", "arun", "stream"),
-    "weighing": ("check", "compare"),
+    "checking": ("check", "compare"),
     "experiments.batch": ("batch",),
     "core.errors": ("RedraftError", "UsageError", "ModelError"),
     "core.evidence": ("Finding", "Critique"),
@@ -48,6 +48,7 @@ if not TYPE_CHECKING:
             return import_module(f"redraft.{name}")
         for home, names in _HOMES.items():
             if name in names:
+                import_module("redraft.results")  # so that records show themselves in a notebook
                 return getattr(import_module(f"redraft.{home}"), name)
         raise AttributeError(f"module 'redraft' has no attribute '{name}'")
 

@@ -6,10 +6,12 @@ from contextlib import suppress
 from typing import Unpack
 
 from redraft.blocking import wait_for
-from redraft.core.plan import Plan, next_step
+from redraft.core.loop import Plan
 from redraft.core.protocols import Event, Listener
-from redraft.core.record import Run, warn
+from redraft.core.record import warn
 from redraft.options import RunOptions
+from redraft.plan import next_step
+from redraft.results import Run
 from redraft.session import Session
 
 

@@ -3,11 +3,12 @@
 import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypedDict, get_args
+from typing import Any, TypedDict
 
 from redraft.checks.custom import CheckFunction
 from redraft.core.errors import UsageError, did_you_mean
-from redraft.core.task import Settings, Strategy
+from redraft.core.task import Settings
+from redraft.strategies import STRATEGIES
 
 Text = str | os.PathLike[str]
 """A `str` is the text itself; a `Path` is a file that holds it."""
@@ -55,7 +56,7 @@ class BudgetOptions(TypedDict, total=False):
 
 class RunOptions(EvidenceOptions, ModelOptions, BudgetOptions, total=False):
     draft: Text | None
-    strategy: Strategy
+    strategy: str
     rounds: int
     stop_on_pass: bool
     judge: bool
@@ -100,7 +101,7 @@ def settings_from(options: Mapping[str, Any], base: Settings | None = None) -> S
         flag = "--" + name.replace("_", "-")
         if name in _RANGES:
             check_number(flag, value, *_RANGES[name])
-        elif name == "strategy" and value not in (strategies := get_args(Strategy)):
+        elif name == "strategy" and value not in (strategies := list(STRATEGIES)):
             raise UsageError(
                 f"There is no strategy '{value}'.{did_you_mean(str(value), strategies)} "
                 f"Use one of {', '.join(strategies)}."

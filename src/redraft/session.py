@@ -7,20 +7,21 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Self
 
-from redraft.checks.all import Checks
+from redraft import regions, tracing
+from redraft.actions import ACTIONS
 from redraft.checks.custom import CheckFunction
-from redraft.core import counting, function, window
+from redraft.checks.registry import Checks
 from redraft.core.errors import ModelError, UsageError
-from redraft.core.loop import drive, reopened
-from redraft.core.plan import Plan, next_step
+from redraft.core.loop import Plan, drive
+from redraft.core.profile import profile_of, weakest
 from redraft.core.protocols import Checker, Context, Listener, Model
-from redraft.core.record import Progress, Version, progressed
+from redraft.core.record import Progress, Run, Version, progressed
 from redraft.core.retry import RetryPolicy
 from redraft.core.task import ROLES, Document, Role, Settings, Task
-from redraft.integrations import tracing
+from redraft.document import counting
 from redraft.models import keys
 from redraft.options import RunOptions, known_only, settings_from
-from redraft.results import Run
+from redraft.plan import next_step, reopened
 from redraft.tasks import check_functions, task_from
 
 Models = Mapping[Role, Model]
@@ -92,7 +93,7 @@ class Session:
             tracer, retry = self.tracer or tracing.listener(), retry_policy()
         told = (*listeners, tracer) if tracer else tuple(listeners)
         async with opened_models({} if shared else self.models):
-            yield self._fitted(), Context(self.models, self.checker, told, stream, retry)
+            yield self._fitted(), Context(self.models, self.checker, ACTIONS, told, stream, retry)
 
     async def finish(
         self,
@@ -104,15 +105,16 @@ class Session:
     ) -> Run:
         """Drive the run to its end. Raises ModelError if that comes before there is a draft."""
         async with self.opened(listeners, stream=stream, shared=shared) as (run, context):
-            return drafted(await drive(run, context, plan=plan))
+            return drafted(await drive(run, context, plan))
 
     def _fitted(self) -> Run:
-        """The run, now that the checks have been opened and the models' windows are known."""
+        """The run, now that the checks have been opened and the models are known."""
         run = self.run._with(brief=self.checker.brief)
         windows = [size for size in (run.progress.window, *(m.window for m in self.models.values())) if size]
-        if not windows or min(windows) == run.progress.window:
+        window, profile = min(windows, default=None), weakest(map(profile_of, self.models.values()))
+        if (window, profile) == (run.progress.window, run.progress.profile):
             return run
-        run = progressed(run, window=min(windows))
+        run = progressed(run, window=window, profile=profile)
         untouched = len(run.versions) == 1 and not run.versions[0].checked
         return _with_own_draft(run) if untouched else run
 
@@ -199,10 +201,7 @@ def _with_own_draft(run: Run) -> Run:
     if task.draft is None:
         return run
     text = task.draft.text
-    if task.function:
-        spans: tuple[tuple[int, int], ...] = (function.locate(text, task.function),)
-    else:
-        spans = () if task.language else window.draft_passages(run, text, own=True)
+    spans = regions.spans(run, text, own=True)
     return run._with(
         versions=(Version(text=text, origin="user", passages=spans, words=counting.words(text)),), best=0
     )

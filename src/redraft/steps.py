@@ -12,13 +12,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
-from redraft import recipes
+from redraft import plan, recipes, regions
+from redraft.actions.score import unscored
 from redraft.api import finish
 from redraft.blocking import wait_for
 from redraft.checks.custom import CheckFunction
-from redraft.core import history, plan
 from redraft.core.errors import UsageError
 from redraft.core.evidence import Critique
+from redraft.core.loop import Plan
 from redraft.core.protocols import Step
 from redraft.core.record import Run, amend, progressed
 from redraft.models.scripted import ScriptedModel
@@ -46,7 +47,7 @@ def critique(run: Run, **options: Unpack[_StepOptions]) -> Run:
     """Have the critic review the best version so far. The review is that version's `critique`."""
     session, best = _taken_up(run, options), run.best or 0
     session = replace(session, run=amend(session.run, best, critique=None))
-    step = Step("critique", best, run.versions[-1].round + 1, _whole(run))
+    step = Step("critique", best, run.versions[-1].round + 1, regions.of(run)[0].index)
     return _until(session, lambda run: None if run.versions[best].critique else step)
 
 
@@ -57,7 +58,7 @@ def revise(run: Run, *, critique: str | Critique | None = None, **options: Unpac
     """
     session = _taken_up(run, options)
     number = run.versions[-1].round + 1
-    passages: Sequence[int | None] = range(len(history.incumbent(run).passages)) or [None]
+    passages = [region.index for region in regions.of(run)]
     if critique is None:
         return _revised(session, number, passages)
     given = Critique(summary=critique) if isinstance(critique, str) else critique
@@ -78,7 +79,7 @@ def _revised(session: Session, number: int, passages: Sequence[int | None]) -> R
             return None
         index, passage = now.best or 0, passages[done]
         reviewed = now.versions[index].critique and (
-            not history.in_parts(now) or done == 0 or now.progress.reviewed == (index, number, passage)
+            not regions.in_parts(now) or done == 0 or now.progress.reviewed == (index, number, passage)
         )
         return Step("revise" if reviewed else "critique", index, number, passage)
 
@@ -87,11 +88,7 @@ def _revised(session: Session, number: int, passages: Sequence[int | None]) -> R
 
 def score(run: Run, **options: Unpack[_StepOptions]) -> Run:
     """Have the judge score the draft and the best version from 1 to 10. Scores are opinion."""
-    return _until(_taken_up(run, options), plan.scoring)
-
-
-def _whole(run: Run) -> int | None:
-    return 0 if run.versions[0].passages else None
+    return _until(_taken_up(run, options), unscored)
 
 
 def _taken_up(run: Run, options: Mapping[str, Any]) -> Session:
@@ -105,13 +102,13 @@ def _taken_up(run: Run, options: Mapping[str, Any]) -> Session:
     return Session.resume(progressed(run._with(stop_reason=None), failures=()), options)
 
 
-def _until(session: Session, wanted: plan.Plan, *, save: bool = False) -> Run:
+def _until(session: Session, wanted: Plan, *, save: bool = False) -> Run:
     """Take the wanted steps, and weigh each version that they make, until none is wanted."""
 
     def next_step(run: Run) -> Step | None:
         if run.stop_reason:
             return plan.next_step(run)
-        step = plan.weighing(run) or wanted(run)
+        step = plan.due(run) or wanted(run)
         return step and plan.prepared(run, step)
 
     return wait_for(finish(session, save=save, plan=next_step))

@@ -8,7 +8,7 @@ import pytest
 from pydantic import BaseModel
 
 from redraft import CheckResult, Comparison, Run
-from redraft.core.errors import FaultKind
+from redraft.core.calls import FaultKind
 from redraft.core.record import Progress, StopReason
 from redraft.core.task import Recipe
 from redraft.options import RunOptions

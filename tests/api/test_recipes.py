@@ -2,6 +2,7 @@ import pytest
 
 import redraft
 from redraft import UsageError, recipes
+from redraft.core.profile import Profile
 from redraft.testing import ScriptedModel
 from tests.support.script import FAULTY, REQUEST, bees
 
@@ -17,7 +18,7 @@ def test_a_copy_of_a_built_in_recipe_is_the_same_recipe(tmp_path, name, encoding
 @pytest.mark.parametrize(("prompts", "bare"), [(None, True), ({"reviser": "Be terse."}, False)])
 def test_a_small_model_is_only_asked_to_shorten_unless_the_prompt_is_the_users(prompts, bare):
     model = ScriptedModel(draft=bees(6), critique=FAULTY, revise=bees(2))
-    model.window = 4096
+    model.profile = Profile(small=True)
     run = redraft.run(REQUEST, require="words=..50", model=model, prompts=prompts, rounds=1)
     asked = next(call for call in run.calls if call.step == "revise").messages[-1].content
     assert ("Shorten the draft to at most 30 words." in asked) == bare == (run.versions[1].advice is None)

@@ -2,6 +2,8 @@ import random
 
 import pytest
 
+import redraft
+from redraft import Comparison
 from redraft.core.evidence import Contrast, Finding, Vote
 from redraft.core.gate import decide
 from redraft.core.record import Version, passes
@@ -14,6 +16,10 @@ def required(name, shortfall):
 
 def measured(name, value, noise=0.0, status="pass"):
     return Finding(check=name, tier="measured", status=status, value=value, noise=noise)
+
+
+def lint(count):
+    return measured("lint", count)._with(kind="lint")
 
 
 def votes(*preferences):
@@ -70,12 +76,8 @@ def test_measurements_count_only_beyond_their_noise_and_any_loss_is_worse():
 
 
 def test_lint_counts_only_when_the_others_tie():
-    assert (
-        gate([measured("m", 9), measured("lint", 0)], [measured("m", 1), measured("lint", 5)])[0] == "better"
-    )
-    assert (
-        gate([measured("m", 1), measured("lint", 0)], [measured("m", 1), measured("lint", 5)])[0] == "worse"
-    )
+    assert gate([measured("m", 9), lint(0)], [measured("m", 1), lint(5)])[0] == "better"
+    assert gate([measured("m", 1), lint(0)], [measured("m", 1), lint(5)])[0] == "worse"
 
 
 def test_code_that_ties_is_run_side_by_side_and_paired_measurements_win():
@@ -131,3 +133,13 @@ def test_better_never_loses_a_requirement_and_never_holds_both_ways():
             assert not b.unusable and not back.kept
             assert a.unusable or passes(a) <= passes(b)
     assert wins > 300
+
+
+@pytest.mark.parametrize("name", ["lint", "speed", "kept", "usable", "words"])
+def test_the_name_of_a_users_check_decides_nothing(name):
+    def verdict(name):
+        checks = [lambda text: measured(name, text.count("o")), lambda text: measured("size", len(text))]
+        result = redraft.compare("Bees fly far and wide.", "Bees go on.", checks=checks)
+        return result.verdict, Comparison.model_validate_json(result.model_dump_json()) == result
+
+    assert verdict(name) == verdict("style") == ("worse", True)

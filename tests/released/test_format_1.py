@@ -62,7 +62,9 @@ def test_run_json_and_the_journal_open_whole(stored, name):
 async def test_a_run_that_was_cut_short_goes_on(stored, name, revision, expected):
     with Journal(stored) as journal:
         run = journal.load(name)
-    finished = await Session.resume(run, {"model": ScriptedModel(revise=revision, critique=CLEAN)}).finish()
+    finished = await Session.resume(
+        run, {"model": ScriptedModel(draft=revision, revise=revision, critique=CLEAN)}
+    ).finish()
     assert finished.error is None and expected in finished.text
     assert finished.calls[: len(run.calls) - 1] == run.calls[:-1]
 

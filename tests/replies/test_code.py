@@ -2,7 +2,7 @@ import textwrap
 
 import pytest
 
-from redraft.core.replies import Unreadable, Written, read_code
+from redraft.replies import Unreadable, Written, read_code
 
 CODE = "def double(n):\n    return n * 2\n"
 OLD = "def double(n):\n    return n + 2\n"

@@ -2,7 +2,7 @@ import pytest
 from pydantic import BaseModel, ConfigDict
 
 from redraft.core.evidence import Critique
-from redraft.core.replies import Unreadable, read_json
+from redraft.replies import Unreadable, read_json
 from tests.support.hostile_replies import Review
 
 ANSWER = '{"score": 4, "issues": ["slow"]}'

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from redraft.core.replies import Unreadable, Written, read_code, read_json, read_prose
+from redraft.replies import Unreadable, Written, read_code, read_json, read_prose
 from tests.support.hostile_replies import READERS, SHAPES, Review, hostile, jumble
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from redraft.core.replies import Written, read_prose
+from redraft.replies import Written, read_prose
 
 TEXT = "Otters hold hands as they sleep.\n\nIt keeps the raft together."
 LETTER = "Hi Mara,\n\nThe lease is attached.\n\n"

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from redraft.checks.brief import read_brief
 from redraft.core.task import Document, Recipe, Task
+from redraft.request.brief import read_brief
 
 
 def prose_task(

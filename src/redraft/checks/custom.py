@@ -6,13 +6,15 @@ import os
 import shlex
 import signal
 import subprocess
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
+from redraft.checks.base import Check
 from redraft.checks.languages import suffix_of
 from redraft.core.evidence import Finding
+from redraft.core.protocols import Report, Subject
 from redraft.core.task import Task
 
 CheckFunction = Callable[[str], bool | Finding | Awaitable[bool | Finding]]
@@ -21,6 +23,17 @@ COMMAND_SECONDS = 300.0
 COMMAND_OUTPUT_BYTES = 50_000_000
 SHOWN_BYTES = 1_200
 _NOT_RUNNABLE = (126, 127, 9009)
+
+
+class OwnChecks(Check):
+    def __init__(self, task: Task, functions: Sequence[CheckFunction]) -> None:
+        super().__init__(task)
+        self._functions = functions
+
+    async def check(self, subject: Subject) -> Report:
+        text, commands = subject.text, self.task.check_commands
+        findings = [finding for function in self._functions for finding in await run_function(function, text)]
+        return Report((*findings, *[await run_command(command, text, self.task) for command in commands]))
 
 
 def name_of(function: object) -> str:

@@ -4,18 +4,32 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from redraft.checks.brief import Reading, read_brief
-from redraft.checks.rules.base import Rule, excerpt
-from redraft.checks.rules.conflicts import contradict, merged, too_tight
-from redraft.checks.rules.counts import Count
-from redraft.checks.rules.fixes import fix_for
-from redraft.checks.rules.formats import Json, JsonSchema
-from redraft.checks.rules.parsing import parse_rule
+from redraft.checks.base import Check
 from redraft.core.errors import UsageError
 from redraft.core.evidence import Finding, Fix
+from redraft.core.protocols import Report, Subject
 from redraft.core.task import Brief, Task
+from redraft.request.brief import Reading, read_brief
+from redraft.rules.base import Rule, excerpt
+from redraft.rules.conflicts import contradict, merged, too_tight
+from redraft.rules.counts import Count
+from redraft.rules.fixes import fix_for
+from redraft.rules.formats import Json, JsonSchema
+from redraft.rules.parsing import parse_rule
 
-__all__ = ["Requirements", "parse_rule"]
+__all__ = ["RequiredRules", "Requirements", "parse_rule"]
+
+
+class RequiredRules(Check):
+    def __init__(self, task: Task) -> None:
+        super().__init__(task)
+        self._requirements = Requirements(task)
+        self.brief = self._requirements.brief
+
+    async def check(self, subject: Subject) -> Report:
+        findings = self._requirements.check(subject.text)
+        fixable = self.task.recipe.kind == "prose" and any(f.status == "fail" for f in findings)
+        return Report(tuple(findings), fix=self._requirements.fix(subject.text) if fixable else None)
 
 
 class Requirements:
@@ -38,6 +52,7 @@ class Requirements:
             wanted=tuple(text for rule in self._rules for text in rule.wanted),
             banned=tuple(text for rule in self._rules for text in rule.banned),
             max_words=words.high if words else None,
+            word_limit=words.instruction if words else "",
             min_words=(words.low or None) if words else None,
         )
 

@@ -4,11 +4,21 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from redraft.core.errors import FaultKind
 from redraft.core.frozen import Frozen
 from redraft.core.task import Role
 
-CallKind = Literal["digest", "draft", "propose", "critique", "revise", "judge", "score"]
+FaultKind = Literal[
+    "auth",  # a bad key; never retried, and it stops a whole batch
+    "credit",  # spent credit; never retried, and it stops a whole batch
+    "rejected",  # the service will never take this request: an unknown model, a bad parameter
+    "rate_limit",  # retried after a wait
+    "unavailable",  # 5xx, no connection, a stalled or broken stream; retried after a wait
+    "adjusted",  # a parameter or JSON mode was refused and the model will do without; retried at once
+    "overflow",  # the prompt does not fit the model's window
+    "refused",  # a refusal or a content filter
+    "limit",  # the output limit ran out before there was an answer
+    "unreadable",  # the reply is not what was asked for; asked again, saying why
+]
 Finish = Literal["stop", "length", "refusal"]
 
 
@@ -69,7 +79,7 @@ class Fault(Frozen):
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    step: CallKind
+    step: str
     messages: tuple[Message, ...]
     schema: dict[str, Any] | None = None
     """A JSON Schema for the reply. The messages describe the shape too, so a model may ignore it."""
@@ -89,7 +99,7 @@ class Request:
     avoid: tuple[str, ...] = ()
     """Words and marks that the prompt forbids, for an engine that can keep them out of the reply."""
     note: str = ""
-    """For a model with `adds_note`: what the `<note>` that it appends to its text must be about."""
+    """For a profile with `adds_note`: what the `<note>` that is appended to the text must be about."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,7 +119,7 @@ class Reply:
 class Call(Frozen):
     """One request to a model. Retries are calls of their own."""
 
-    step: CallKind
+    step: str
     role: Role
     model: str
     version: int | None = None

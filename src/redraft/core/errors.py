@@ -1,23 +1,11 @@
 """The errors that reach users. Each message is one line: the cause, then the remedy."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from redraft.core.calls import FaultKind
     from redraft.core.record import Run
-
-FaultKind = Literal[
-    "auth",  # a bad key; never retried, and it stops a whole batch
-    "credit",  # spent credit; never retried, and it stops a whole batch
-    "rejected",  # the service will never take this request: an unknown model, a bad parameter
-    "rate_limit",  # retried after a wait
-    "unavailable",  # 5xx, no connection, a stalled or broken stream; retried after a wait
-    "adjusted",  # a parameter or JSON mode was refused and the model will do without; retried at once
-    "overflow",  # the prompt does not fit the model's window
-    "refused",  # a refusal or a content filter
-    "limit",  # the output limit ran out before there was an answer
-    "unreadable",  # the reply is not what was asked for; asked again, saying why
-]
 
 
 class RedraftError(Exception):
@@ -34,7 +22,7 @@ class ModelError(RedraftError):
     run: "Run | None" = None
     """The record of the calls that were made, if any were."""
 
-    def __init__(self, message: str, kind: FaultKind = "rejected") -> None:
+    def __init__(self, message: str, kind: "FaultKind" = "rejected") -> None:
         super().__init__(message)
         self.kind = kind
 

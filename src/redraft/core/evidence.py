@@ -1,14 +1,23 @@
 """What is known about a version: findings, opinions, and the gate's decision."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
+from redraft.core import format_1
 from redraft.core.frozen import Frozen
 
 Tier = Literal["required", "measured", "opinion"]
 Status = Literal["pass", "fail", "unknown"]
 Verdict = Literal["better", "same", "worse", "unproven"]
+Kind = Literal[
+    "words",
+    "time",
+    "memory",
+    "lint",  # counts only where the other measurements tie
+    "edit",  # holds an edit to the user's draft, and so says nothing of that draft itself
+]
+Failure = Literal["excess", "forbidden"]
 Outcome = Literal["resolved", "open", "worse"]
 
 
@@ -22,6 +31,10 @@ class Finding(Frozen):
     shortfall: float | None = Field(default=None, ge=0, le=1)
     """0 when passed, up to 1 as it gets further off, None when unknown. A bare `fail` means 1."""
     detail: str = ""
+    kind: Kind | None = None
+    """What one of redraft's own checks is about, where a decision depends on that. A name decides nothing."""
+    failure: Failure | None = None
+    """Why it failed, where a decision depends on that. The `detail` is for readers only."""
     value: float | None = Field(default=None, allow_inf_nan=False)
     """A measurement. At the measured tier, lower is better."""
     noise: float | None = Field(default=None, allow_inf_nan=False)
@@ -44,6 +57,9 @@ class Finding(Frozen):
         return {**data, "shortfall": 0.0 if data.get("status") == "pass" else None}
 
 
+Findings = Annotated[tuple[Finding, ...], BeforeValidator(format_1.typed)]
+
+
 class Fix(Frozen):
     """A version with what a program could put right: its letter case, say."""
 
@@ -55,8 +71,8 @@ class Fix(Frozen):
 class Contrast(Frozen):
     """Two versions of code, run side by side."""
 
-    before: tuple[Finding, ...] = ()
-    after: tuple[Finding, ...] = ()
+    before: Findings = ()
+    after: Findings = ()
     """Paired measurements. In the gate they replace each version's own finding of the same name."""
     difference: str | None = None
     """The smallest allowed input on which both return and disagree, with the two values."""

@@ -8,22 +8,22 @@ from redraft.core.record import Version, passes
 
 Need = Literal["compare", "judge"]
 
-LINT = "lint"
 # A shortfall "clearly fell" when it lost this much, or this share of itself.
 CLEAR_DROP, CLEAR_SHARE = 0.02, 0.2
 NAMED_IN_A_REASON = 3
 
 
 def decide(
-    incumbent: Version, candidate: Version, *, code: bool, anchor_words: int, judge: bool
+    incumbent: Version, candidate: Version, *, code: bool, anchor_words: int, judge: bool, share: float = 1.0
 ) -> Decision | Need:
     """The verdict, or what must be found out first. The first rule that separates the two decides.
 
-    `anchor_words` is the length of the draft, or of the last version kept on evidence.
+    `anchor_words` is the length of the draft, or of the last version kept on evidence. `share` is how much of
+    the text the candidate could rewrite.
     """
     if candidate.text == incumbent.text:
         return _decision("same", None, "The new version is identical.")
-    if decision := _on_usability(incumbent, candidate) or _on_requirements(incumbent, candidate):
+    if decision := _on_usability(incumbent, candidate) or _on_requirements(incumbent, candidate, share):
         return decision
     contrast = candidate.contrast
     if code and contrast is None:
@@ -48,7 +48,7 @@ def _on_usability(incumbent: Version, candidate: Version) -> Decision | None:
     return None
 
 
-def _on_requirements(incumbent: Version, candidate: Version) -> Decision | None:
+def _on_requirements(incumbent: Version, candidate: Version, share: float) -> Decision | None:
     before, after = _by_name(incumbent.findings, "required"), _by_name(candidate.findings, "required")
     passed_before, passed_after = passes(incumbent), passes(candidate)
     if broken := [name for name in before if name in passed_before - passed_after]:
@@ -58,7 +58,6 @@ def _on_requirements(incumbent: Version, candidate: Version) -> Decision | None:
         listed = _listed(_named(after[name]) for name in gained)
         return _decision("better", "required", f"The new version now passes {listed}.")
     grew, fell = [], []
-    share = _share_rewritten(incumbent, candidate)
     for name, old in before.items():
         new = after.get(name)
         if new is None or old.shortfall is None or new.shortfall is None:
@@ -75,21 +74,13 @@ def _on_requirements(incumbent: Version, candidate: Version) -> Decision | None:
     return None
 
 
-def _share_rewritten(incumbent: Version, candidate: Version) -> float:
-    """One passage of a long text can only do its part towards a limit on the whole."""
-    if candidate.passage is None or len(incumbent.passages) < 2:
-        return 1.0
-    start, end = incumbent.passages[candidate.passage]
-    return (end - start) / len(incumbent.text)
-
-
 def _on_measurements(incumbent: Version, candidate: Version) -> Decision | None:
     contrast = candidate.contrast
     before = _by_name(incumbent.findings + (contrast.before if contrast else ()), "measured")
     after = _by_name(candidate.findings + (contrast.after if contrast else ()), "measured")
     gains = {name: gain(old, after[name]) for name, old in before.items() if name in after}
     moved = {name: way for name, way in gains.items() if way}
-    moved = {name: way for name, way in moved.items() if name != LINT} or moved
+    moved = {name: way for name, way in moved.items() if after[name].kind != "lint"} or moved
     if not moved:
         return None
     worst = min(moved.values())

@@ -1,6 +1,7 @@
 """Questions about a run so far, which the plan, the steps and the prompts all ask."""
 
 from redraft.core.evidence import Critique, Finding
+from redraft.core.protocols import Step
 from redraft.core.record import Run, Version
 
 
@@ -12,20 +13,30 @@ def is_code(run: Run) -> bool:
     return run.task.recipe.kind == "code"
 
 
-def in_parts(run: Run) -> bool:
-    """Whether the text is worked on in several passages."""
-    return bool(run.versions) and len(run.versions[0].passages) > 1
+def step_on_newest(run: Run, kind: str) -> Step:
+    newest = run.versions[-1]
+    return Step(kind, len(run.versions) - 1, newest.round, newest.passage)
 
 
-def passage_text(version: Version, passage: int | None) -> str:
-    if passage is None:
-        return version.text
-    start, end = version.passages[passage]
-    return version.text[start:end]
+def anchor_words(run: Run) -> int:
+    """The length of the last version kept on evidence, or else of the draft."""
+    for version in reversed(run.versions):
+        decision = version.decision
+        if decision and decision.verdict == "better" and decision.tier != "opinion":
+            return version.words
+    return run.versions[0].words
+
+
+def is_overlong(run: Run, version: Version) -> bool:
+    return not is_code(run) and version.words > (run.brief.max_words or version.words)
 
 
 def failing(version: Version) -> list[Finding]:
     return [f for f in version.findings if f.status == "fail" and f.tier != "opinion"]
+
+
+def unmet(version: Version) -> list[Finding]:
+    return [finding for finding in failing(version) if finding.tier == "required"]
 
 
 def approves(critique: Critique) -> bool:
@@ -49,14 +60,6 @@ def rejected(run: Run, passage: int | None) -> list[Version]:
     for version in decided(run, passage):
         streak = [] if version.decision and version.decision.kept else [*streak, version]
     return streak
-
-
-def unreached(run: Run) -> int:
-    """How many passages of a long text were still untried when the run was cut short."""
-    if not in_parts(run) or run.stop_reason not in ("budget", "error", "interrupted"):
-        return 0
-    tried = {version.passage for version in run.versions if version.decision} | set(run.progress.settled)
-    return len(run.versions[0].passages) - len(tried)
 
 
 def edit_pending(run: Run, passage: int | None) -> bool:

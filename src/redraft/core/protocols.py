@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
-from redraft.core.calls import CallKind, Reply, Request
+from redraft.core.calls import Reply, Request
 from redraft.core.evidence import Contrast, Finding, Fix
+from redraft.core.profile import Profile
 from redraft.core.record import Run, StopReason
 from redraft.core.retry import RetryPolicy
 from redraft.core.task import Brief, Role
@@ -16,6 +17,8 @@ class Model(Protocol):
     """As the user would pass it to `--model`."""
     window: int | None
     """The context window in tokens, when known. Read after `open`."""
+    profile: Profile
+    """Read after `open`."""
 
     async def open(self) -> None:
         """Get ready, which may mean a download. Idempotent. Raises UsageError or ModelError."""
@@ -49,9 +52,11 @@ class Subject:
     """When only one passage was rewritten: that passage before and after."""
     inputs: tuple[str, ...] = ()
     """Calls that a model proposed, such as "fib(10)". Untrusted, and never required."""
+    flaw: str | None = None
+    """Why the reply that it came in is unusable, if so. A check may know a truer reason."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Report:
     findings: tuple[Finding, ...] = ()
     unusable: str | None = None
@@ -77,7 +82,8 @@ class Checker(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    kind: CallKind | Literal["check", "fix", "compare", "decide", "settle", "stop"]
+    kind: str
+    """A key of `redraft.actions.ACTIONS`."""
     version: int | None = None
     """The version that it is about; for `revise` and a fresh `draft`, the one to start from."""
     round: int = 0
@@ -105,12 +111,17 @@ class Event:
 Listener = Callable[[Event], None]
 
 
+class StepTaker(Protocol):
+    async def take(self, run: Run, step: Step, context: "Context") -> Run: ...
+
+
 @dataclass(frozen=True, slots=True)
 class Context:
     """The live objects of a run: all that is not in its record."""
 
     models: Mapping[Role, Model]
     checker: Checker
+    actions: Mapping[str, StepTaker]
     listeners: tuple[Listener, ...] = ()
     stream: bool = False
     retry: RetryPolicy = field(default_factory=RetryPolicy)

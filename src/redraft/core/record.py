@@ -3,12 +3,23 @@
 from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, Literal
 
-from pydantic import computed_field
+from pydantic import Field, computed_field
 
-from redraft.core.calls import Call, Usage, total
-from redraft.core.errors import FaultKind
-from redraft.core.evidence import Contrast, Critique, Decision, Finding, Fix, Score, Tier, Verdict, Vote
+from redraft.core.calls import Call, FaultKind, Usage, total
+from redraft.core.evidence import (
+    Contrast,
+    Critique,
+    Decision,
+    Finding,
+    Findings,
+    Fix,
+    Score,
+    Tier,
+    Verdict,
+    Vote,
+)
 from redraft.core.frozen import Frozen
+from redraft.core.profile import Profile
 from redraft.core.task import Brief, Settings, Task
 
 FORMAT = 1
@@ -40,7 +51,7 @@ class Version(Frozen):
     checked: bool = False
     unusable: str | None = None
     """Why the version cannot be used at all (gate rule 1)."""
-    findings: tuple[Finding, ...] = ()
+    findings: Findings = ()
     remarks: tuple[str, ...] = ()
     """Observations that never decide, such as points of the source that are left out."""
     critique: Critique | None = None
@@ -73,6 +84,8 @@ class Progress(Frozen):
 
     window: int | None = None
     """The smallest context window among the models, in tokens."""
+    profile: Profile = Field(default_factory=Profile)
+    """That of the weakest of the models."""
     notes: tuple[str, ...] = ()
     """Notes on the parts of a source that is longer than the window."""
     digest: str | None = None

@@ -5,7 +5,6 @@ from typing import Literal
 from redraft.core.frozen import Frozen
 
 Role = Literal["writer", "critic", "reviser", "judge"]
-Strategy = Literal["gated", "classic", "best-of", "single"]
 Measure = Literal["grounding", "coverage", "behaviour", "speed", "lint"]
 
 ROLES: tuple[Role, ...] = ("writer", "critic", "reviser", "judge")
@@ -64,7 +63,7 @@ class Task(Frozen):
 
 
 class Settings(Frozen):
-    strategy: Strategy = "gated"
+    strategy: str = "gated"
     rounds: int = 3
     stop_on_pass: bool = False
     judge: bool = True
@@ -92,5 +91,7 @@ class Brief(Frozen):
     """The phrases that the text must include, and the words and punctuation marks that it must not."""
     max_words: int | None = None
     min_words: int | None = None
+    word_limit: str = ""
+    """The one of the `requirements` that states those."""
     remarks: tuple[str, ...] = ()
     """Limits of the evidence, for the receipt: "Facts were not verified: no --source was given."."""

@@ -8,10 +8,10 @@ from typing import Any
 
 from redraft.core.errors import UsageError, did_you_mean
 from redraft.options import settings_from
+from redraft.strategies import STRATEGIES
 
 MOST_ARMS = 12
 
-_STRATEGIES = ("single", "classic", "best-of", "gated")
 _SWITCHES = ("stop_on_pass", "judge", "infer", "scores")
 _TRUTH = {"": True, "true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _KINDS: dict[str, Callable[[str], object]] = {
@@ -32,12 +32,20 @@ class Arm:
     match: str | None = None
     """For `best-of`: the arm whose tokens it spends on each task."""
 
+    @property
+    def draws(self) -> bool:
+        """Whether it spends its rounds on fresh drafts, and so can be held to a rival's tokens."""
+        strategy = STRATEGIES[self.strategy]
+        return strategy.chooses and not strategy.revises
+
 
 def default_arms(shared: Mapping[str, Any]) -> list[str]:
     """Every strategy, or the one that was named beside the two that do not reflect."""
     named = shared.get("strategy") and settings_from(shared).strategy
-    wanted = ("single", "best-of", named) if named else _STRATEGIES
-    return [f"strategy={name}" for name in _STRATEGIES if name in wanted]
+    wanted = (
+        name for name, strategy in STRATEGIES.items() if not named or name == named or not strategy.revises
+    )
+    return [f"strategy={name}" for name in wanted]
 
 
 def read_arms(specs: Sequence[str], shared: Mapping[str, Any]) -> list[Arm]:
@@ -52,7 +60,8 @@ def read_arms(specs: Sequence[str], shared: Mapping[str, Any]) -> list[Arm]:
 
 def lead(arms: Sequence[Arm]) -> Arm:
     """The arm that the others are set against: the first of the most elaborate strategy."""
-    return min(arms, key=lambda arm: ("gated", "classic", "best-of", "single").index(arm.strategy))
+    order = list(STRATEGIES)
+    return max(arms, key=lambda arm: (STRATEGIES[arm.strategy].revises, order.index(arm.strategy)))
 
 
 def _arm(spec: str, shared: Mapping[str, Any]) -> Arm:
@@ -75,7 +84,7 @@ def _option(part: str) -> tuple[str, Any]:
         if value.lower() not in _TRUTH:
             raise UsageError(f"{typed} is '{value}'. Make it true or false.")
         return key.removeprefix("no_"), _TRUTH[value.lower()] != key.startswith("no_")
-    if not equals and typed in _STRATEGIES:
+    if not equals and typed in STRATEGIES:
         return "strategy", typed
     if key not in _KINDS:
         known = [name.replace("_", "-") for name in (*_KINDS, *_SWITCHES)]
@@ -89,19 +98,19 @@ def _option(part: str) -> tuple[str, Any]:
 
 
 def _matched(arm: Arm, arms: Sequence[Arm]) -> Arm:
-    rivals = [other for other in arms if other.strategy != "best-of"]
+    rivals = [other for other in arms if not other.draws]
     if arm.match is not None:
-        if arm.strategy != "best-of" or "rounds" in arm.own:
+        if not arm.draws or "rounds" in arm.own:
             raise UsageError(f"match= is for a best-of arm without rounds=. Take it off '{arm.name}'.")
         if arm.match not in (names := [other.name for other in rivals]):
             raise UsageError(f"match={arm.match} names no arm. Use one of: {', '.join(names) or 'none'}.")
         return arm
-    if arm.strategy != "best-of" or "rounds" in arm.own or not rivals:
+    if not arm.draws or "rounds" in arm.own or not rivals:
         return arm
     rival = lead(rivals)
     # Against a single draft there would be nothing to draw, unless that draft is another model's.
     return (
         arm
-        if rival.strategy == "single" and "model" not in {*rival.own, *arm.own}
+        if not STRATEGIES[rival.strategy].revises and "model" not in {*rival.own, *arm.own}
         else replace(arm, match=rival.name)
     )

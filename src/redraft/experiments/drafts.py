@@ -1,8 +1,8 @@
 """One draft for all the arms that would have asked for it in the same way."""
 
-from redraft.core import prompts
+from redraft.actions.draft import Draft
 from redraft.core.protocols import Step
-from redraft.core.record import Progress, Run, Version
+from redraft.core.record import Run, Version
 from redraft.inputs.tasks import digest
 
 _WRITER_SETTINGS = {"base_url", "temperature", "reasoning_effort", "seed", "max_tokens"}
@@ -11,7 +11,7 @@ _WRITER_SETTINGS = {"base_url", "temperature", "reasoning_effort", "seed", "max_
 def writer_of(run: Run) -> str:
     """Equal for new runs that send the same first prompt to the same model."""
     settings = run.settings.model_dump(include=_WRITER_SETTINGS)
-    return digest([prompts.draft(run, Step("draft")), run.settings.models["writer"], settings])
+    return digest([Draft().question(run, Step("draft")).prompt, run.settings.models["writer"], settings])
 
 
 def can_lend(run: Run) -> bool:
@@ -40,5 +40,5 @@ def with_draft_of(donor: Run, run: Run) -> Run:
         best=0,
         calls=calls,
         seconds=sum(call.seconds for call in calls),
-        progress=Progress(window=donor.progress.window, digest=donor.progress.digest),
+        progress=run.progress._with(window=donor.progress.window, digest=donor.progress.digest),
     )

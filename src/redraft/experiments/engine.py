@@ -6,19 +6,19 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Any, get_args
+from typing import Any
 
+from redraft.actions import ACTIONS
+from redraft.actions.asking import usd_spent
 from redraft.core import budget
-from redraft.core.asking import usd_spent
-from redraft.core.calls import Call, CallKind
+from redraft.core.calls import Call
 from redraft.core.errors import ModelError, RedraftError, UsageError
-from redraft.core.loop import advance, drive, reopened
-from redraft.core.plan import Plan, next_step
+from redraft.core.loop import Plan, advance, drive
 from redraft.core.protocols import Context, Event, Model, Step
 from redraft.core.record import Run, progressed
 from redraft.core.task import Task
+from redraft.experiments.cost_limit import Allowance, CostLimit
 from redraft.experiments.formats import Result
-from redraft.experiments.purse import Allowance, Purse
 from redraft.experiments.results import Results
 from redraft.experiments.setup import Setup
 from redraft.experiments.tally import Tally
@@ -26,13 +26,13 @@ from redraft.experiments.throttle import Throttle
 from redraft.inputs.tasks import Row
 from redraft.models.keys import dotenv_found_once
 from redraft.options import check_number
+from redraft.plan import next_step, reopened
 from redraft.session import Session, opened_models, retry_policy
 
 DEFAULT_JOBS, MOST_JOBS = 8, 1024
 # So many tasks in a row that reach no service mean that the rest would not either.
 _OUTAGE = 50
 _ERRORS_TOLD = 5
-_CALLS = frozenset(get_args(CallKind))
 # The model's own answer to the task, which asking again is unlikely to change.
 _LASTING = ("unreadable", "refused", "limit", "overflow")
 
@@ -63,7 +63,7 @@ class Engine:
         self._sandbox = asyncio.Semaphore(sandbox_jobs)
         earlier = results.spending()
         tally.spent_earlier = sum(earlier)
-        self.purse = None if limits.budget_usd is None else Purse(limits.budget_usd, earlier)
+        self.cost_limit = None if limits.budget_usd is None else CostLimit(limits.budget_usd, earlier)
         self.answers = 0
         """Calls that have succeeded."""
         self._ages = count()
@@ -124,7 +124,7 @@ class Engine:
             if warning not in self._warned and len(self._warned) < _ERRORS_TOLD:
                 self._warned.add(warning)
                 tally.tell(f"Task {run.id}: {warning}")
-        if self.purse and self.purse.spent > self.purse.limit + 1e-9 and tally.usage.cost:
+        if self.cost_limit and self.cost_limit.spent > self.cost_limit.limit + 1e-9 and tally.usage.cost:
             tally.notice("--budget-usd was passed: a call cost more than could be known beforehand.")
         self._stop_if_hopeless(run)
 
@@ -160,7 +160,7 @@ class _Attempt:
             async with AsyncExitStack() as stack:
                 async with self.engine.sandbox(session.run.task):
                     run, context = await stack.enter_async_context(session.opened([self._hear], shared=True))
-                return await drive(run, context, self._advance, plan)
+                return await drive(run, context, plan, self._advance)
         except _Fatal as fatal:
             raise fatal.error from None
         except Exception as error:
@@ -196,14 +196,15 @@ class _Attempt:
         return budget.cost_of(call, self._models[call.role])
 
     async def _advance(self, run: Run, step: Step, context: Context) -> Run:
-        if step.kind in _CALLS:
+        action = ACTIONS[step.kind]
+        if action.asks:
             return await self._call(run, step, context)
-        async with self.engine.sandbox(run.task) if step.kind in ("check", "compare") else nullcontext():
+        async with self.engine.sandbox(run.task) if action.uses_sandbox else nullcontext():
             return await advance(run, step, context)
 
     async def _call(self, run: Run, step: Step, context: Context) -> Run:
         engine, call, before = self.engine, None, self.spent
-        allowed = await engine.purse.reserve(self.age, run, step, context) if engine.purse else None
+        allowed = await engine.cost_limit.reserve(self.age, run, step, context) if engine.cost_limit else None
         try:
             slot = await engine.throttle.acquire()
             try:
@@ -214,8 +215,8 @@ class _Attempt:
             if call:
                 self._account(after, call)
         finally:
-            if engine.purse:
-                engine.purse.settle(self.age, self.spent - before)
+            if engine.cost_limit:
+                engine.cost_limit.settle(self.age, self.spent - before)
         return after
 
     async def _within(self, allowed: Allowance | None, run: Run, step: Step, context: Context) -> Run:
@@ -266,8 +267,8 @@ class _Attempt:
         if call.fault and call.fault.kind in ("auth", "credit"):
             self._save(run, self.spent)
             raise _Fatal(ModelError(call.fault.message, call.fault.kind))
-        if engine.purse and call.status == "ok" and self._models[call.role].price(1, 1) is None:
-            engine.purse.unpriced.add(call.model)
+        if engine.cost_limit and call.status == "ok" and self._models[call.role].price(1, 1) is None:
+            engine.cost_limit.unpriced.add(call.model)
             tally.notice(
                 f"--budget-usd cannot be enforced: the cost of calls to {call.model} is unknown. "
                 "--budget-tokens limits each task instead."

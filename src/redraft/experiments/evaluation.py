@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from redraft.core.errors import ModelError, UsageError, did_you_mean
-from redraft.core.plan import Plan, next_step
+from redraft.core.loop import Plan
 from redraft.core.protocols import Step
 from redraft.core.record import Run
 from redraft.experiments import scoring
@@ -20,6 +20,7 @@ from redraft.experiments.setup import Setup, with_files_read
 from redraft.experiments.tally import Tally
 from redraft.inputs.tasks import Row, TaskList, Tasks
 from redraft.inputs.tasks_table import ASKED, HIDDEN, TaskFile, column_name
+from redraft.plan import next_step
 from redraft.session import Session
 
 # Far more than a match needs; it ends the drawing if a server reports that replies take no tokens.

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Protocol
 
-from redraft.checks.all import Checks
 from redraft.checks.custom import CheckFunction
+from redraft.checks.registry import Checks
 from redraft.core.protocols import Checker
 from redraft.core.task import Task
 from redraft.session import Models, models_from
@@ -36,7 +36,7 @@ def executor_at(ray: str | None) -> Iterator[Executor]:
     if ray is None:
         yield Here()
         return
-    from redraft.integrations.ray_cluster import connected
+    from redraft.experiments.ray.cluster import connected
 
     with connected(ray) as cluster:
         yield cluster

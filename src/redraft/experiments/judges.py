@@ -6,12 +6,13 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import Any
 
-from redraft.core import counting, plan
+from redraft import plan
 from redraft.core.calls import Usage
 from redraft.core.errors import UsageError
 from redraft.core.frozen import Frozen
 from redraft.core.protocols import Step
 from redraft.core.record import FORMAT, Run, Version
+from redraft.document import counting
 from redraft.experiments.arms import read_arms
 from redraft.experiments.engine import Engine
 from redraft.experiments.executors import executor_at

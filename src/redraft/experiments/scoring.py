@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from redraft import recipes
-from redraft.checks.all import Checks
+from redraft.checks.registry import Checks
 from redraft.core.errors import UsageError
 from redraft.core.protocols import Checker, Subject
 from redraft.core.record import Run, Version

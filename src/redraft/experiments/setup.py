@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from redraft.checks.all import Checks
+from redraft.checks.registry import Checks
 from redraft.core.task import Document, Task
 from redraft.experiments.executors import Executor
 from redraft.inputs.files import read_document

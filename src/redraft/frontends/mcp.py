@@ -17,12 +17,13 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from redraft import api, weighing
+from redraft import api, checking
+from redraft.actions import ACTIONS
 from redraft.core.errors import RedraftError, did_you_mean
-from redraft.core.parsing import parse_python
 from redraft.core.protocols import Event
 from redraft.frontends.mcp_results import Checked, Compared, Written
 from redraft.inputs.file_names import is_file_name
+from redraft.languages.python.parsing import parse_python
 from redraft.models import keys
 from redraft.session import Session
 from redraft.tasks import task_from
@@ -146,7 +147,7 @@ async def _check(
     async def work() -> Checked:
         options = _evidence(text, recipe, require, source, tests, bench, function)
         task_from(request, {**options, "draft": text}, files=False)
-        return _cautioned(Checked.of(await weighing.acheck(text, {**options, "request": request})), text)
+        return _cautioned(Checked.of(await checking.acheck(text, {**options, "request": request})), text)
 
     return await _Progress(context, "Running the checks").during(work())
 
@@ -172,7 +173,7 @@ async def _compare(
     async def work() -> Compared:
         options = _evidence(before, recipe or _recipe_for(after), require, source, tests, bench, function)
         task_from(request, {**options, "draft": before}, files=False)
-        comparison = await weighing.acompare(before, after, {**options, "request": request})
+        comparison = await checking.acompare(before, after, {**options, "request": request})
         return _cautioned(Compared.of(comparison), before, after)
 
     return await _Progress(context, "Measuring both versions").during(work())
@@ -218,7 +219,7 @@ class _Progress:
         self._news: asyncio.Queue[str | None] = asyncio.Queue()
 
     def follow(self, event: Event) -> None:
-        if event.kind == "step" and event.step and event.step.kind not in ("settle", "stop"):
+        if event.kind == "step" and event.step and not ACTIONS[event.step.kind].bookkeeping:
             step = event.step
             self._news.put_nowait(
                 f"Round {step.round}: {step.kind}" if step.round else step.kind.capitalize()

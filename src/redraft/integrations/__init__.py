@@ -1,1 +1,1 @@
-"""Thin layers over the one loop, for other tools. Each needs its own extra."""
+"""redraft inside other frameworks."""

@@ -6,8 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from redraft.core.calls import Fault
-from redraft.core.errors import FaultKind
+from redraft.core.calls import Fault, FaultKind
 from redraft.models.body import as_dict, choice_of, parse
 from redraft.models.providers import Endpoint
 from redraft.models.redaction import scrub

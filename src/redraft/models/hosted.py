@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from redraft.core.calls import Fault, Finish, Reply, Request, Usage
+from redraft.core.profile import Profile
 from redraft.models import keys
 from redraft.models.body import MAX_BYTES, Body, as_dict, choice_of, parse, text_of
 from redraft.models.faults import brief, error_in, explain, page_title, read_complaint
@@ -37,6 +38,7 @@ class HostedModel:
     def __init__(self, name: str, model: str, endpoint: Endpoint, transport: Transport) -> None:
         self.name = name
         self.window = default_window(endpoint, model)
+        self.profile = Profile()
         self._model = model
         self._endpoint = endpoint
         self._transport = transport

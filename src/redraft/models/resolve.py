@@ -121,7 +121,7 @@ def _build(name: str, base_url: str | None, client: object | None) -> Model:
 
 def _adopt(choice: object) -> Model:
     if any(kind.__module__.startswith("langchain_core.runnables") for kind in type(choice).__mro__):
-        from redraft.integrations.langchain import adapted
+        from redraft.models.langchain import adapted
 
         return adapted(choice)
     if callable(getattr(choice, "complete", None)):

@@ -5,17 +5,14 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from redraft.actions import ACTIONS
 from redraft.core import budget, window
 from redraft.core.calls import Fault, Reply, Request, Usage
 from redraft.core.errors import ModelError
+from redraft.core.profile import Profile
 
 Line = str | Mapping[str, Any] | ModelError | Reply
 Script = Line | Sequence[Line] | Callable[[str], Line]
-
-_WHEN_UNSCRIPTED: dict[str, Line] = {
-    "propose": {"calls": []},
-    "judge": {"reason": "No answer was scripted.", "winner": "tie"},
-}
 
 
 class ScriptedModel:
@@ -31,21 +28,12 @@ class ScriptedModel:
 
     name = "scripted"
     window: int | None = None
+    profile = Profile()
 
-    def __init__(
-        self,
-        replies: Script = (),
-        *,
-        draft: Script | None = None,
-        critique: Script | None = None,
-        revise: Script | None = None,
-        judge: Script | None = None,
-        score: Script | None = None,
-        propose: Script | None = None,
-        digest: Script | None = None,
-    ) -> None:
-        steps = {"draft": draft, "critique": critique, "revise": revise, "judge": judge, "score": score}
-        scripts = {**steps, "propose": propose, "digest": digest}
+    def __init__(self, replies: Script = (), **scripts: Script | None) -> None:
+        asking = [kind for kind, action in ACTIONS.items() if action.asks]
+        if unknown := next((kind for kind in scripts if kind not in asking), None):
+            raise TypeError(f"There is no step '{unknown}' to script. Use one of {', '.join(asking)}.")
         self._scripts = {step: _queue(script) for step, script in scripts.items() if script is not None}
         self._ordered = _queue(replies)
         self.prompts: list[str] = []
@@ -83,9 +71,9 @@ class ScriptedModel:
         script = self._scripts.get(step)
         if script:
             return script(prompt) if callable(script) else script.pop(0) if len(script) > 1 else script[0]
-        if step != "propose" and self._ordered:
+        if ACTIONS[step].listed and self._ordered:
             return self._ordered(prompt) if callable(self._ordered) else self._ordered.pop(0)
-        return _WHEN_UNSCRIPTED.get(step) or ModelError(
+        return ACTIONS[step].unscripted or ModelError(
             f"The script has no reply for the {step} step. Add one."
         )
 

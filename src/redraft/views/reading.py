@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from redraft import regions
 from redraft.core import history
 from redraft.core.calls import Usage, total
 from redraft.core.evidence import Contrast, Critique, Tier, Verdict
@@ -165,7 +166,7 @@ def attempt(run: Run, index: int) -> Attempt:
         return Attempt(
             0, version, "Draft", source, headline, checks, version.text, notes=notes, review=review
         )
-    rival, passage = version.rival or 0, version.passage if history.in_parts(run) else None
+    rival, region = version.rival or 0, regions.at(run, version.passage if regions.in_parts(run) else None)
     parent = version.parent
     base = rival if parent is None else parent
     checks = ledger.paired(run.versions[rival], version, version.contrast)
@@ -177,11 +178,11 @@ def attempt(run: Run, index: int) -> Attempt:
         _source(run, version, parent),
         decision(version),
         checks,
-        history.passage_text(version, passage),
-        "Full text" if passage is None else "Rewritten passage",
+        region.text(version),
+        "Rewritten passage" if region.is_part else "Full text",
         is_whole_change=index == run.best and base == 0,
         rival=name(run, rival),
-        base_text=history.passage_text(run.versions[base], passage),
+        base_text=region.text(run.versions[base]),
         base_name=name(run, base),
         points=() if parent is None else points(run.versions[parent], version, progress),
         votes=votes(version.votes, mention(run, rival), "this version"),
@@ -198,7 +199,7 @@ def name(run: Run, index: int) -> str:
 
 
 def place(run: Run, number: int, passage: int | None) -> str:
-    if passage is None or not history.in_parts(run):
+    if passage is None or not regions.in_parts(run):
         return f"Round {number}"
     return f"Round {number}, passage {passage + 1}"
 

@@ -24,7 +24,7 @@ async def lint(code: str) -> Finding:
     except (OSError, ImportError, ValueError, subprocess.SubprocessError) as error:
         cause = getattr(error, "strerror", None) or type(error).__name__
         detail = f"ruff could not run ({cause}). Reinstall it: pip install --force-reinstall ruff"
-        return Finding(check="lint", tier="measured", status="unknown", detail=detail)
+        return Finding(check="lint", kind="lint", tier="measured", status="unknown", detail=detail)
     lines = code.split("\n")
     shown = [
         (problem, "".join(lines[_row(problem) - 1 : _row(problem)]).strip()) for problem in problems[:_SHOWN]
@@ -39,6 +39,7 @@ async def lint(code: str) -> Finding:
         notes[0] = f"{len(problems)} problems; {notes[0]}"
     return Finding(
         check="lint",
+        kind="lint",
         tier="measured",
         status="fail" if problems else "pass",
         shortfall=len(problems) / (len(problems) + 1),

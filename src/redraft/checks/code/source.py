@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from redraft.core.parsing import parse_python, parser
+from redraft.languages.python.parsing import parse_python, parser
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = FunctionNode | ast.ClassDef

@@ -12,10 +12,11 @@ from redraft.checks.code.plans import Plan
 from redraft.checks.code.runner import Probe, Runner
 from redraft.checks.code.timer import Race, Timer
 from redraft.checks.code.values import clip
-from redraft.core.evidence import Finding
+from redraft.core.evidence import Finding, Kind
 from redraft.core.gate import gain
 
 SPEED, MEMORY, RECURSION = CHECKS = ("speed", "memory", "recursion")
+_KINDS: dict[str, Kind] = {SPEED: "time", MEMORY: "memory"}
 Paired = tuple[Finding, Finding]
 
 _ORDINARY_SIZE = 2000
@@ -55,7 +56,7 @@ class Entrant:
 
 
 def unknown(check: str, detail: str) -> Finding:
-    return Finding(check=check, tier="measured", status="unknown", detail=detail)
+    return Finding(check=check, kind=_KINDS.get(check), tier="measured", status="unknown", detail=detail)
 
 
 class Speed:
@@ -208,8 +209,8 @@ def _time(race: Race, index: int) -> str:
 def _single(check: str, value: float, detail: str) -> Finding:
     """Its noise is its whole value: only measurements taken side by side may decide."""
     unit = "seconds" if check == SPEED else "bytes"
-    return Finding(
-        check=check, tier="measured", status="pass", detail=detail, value=value, noise=value, unit=unit
+    return unknown(check, detail)._with(
+        status="pass", shortfall=0.0, value=float(value), noise=float(value), unit=unit
     )
 
 

@@ -37,14 +37,16 @@ def unusable_code(subject: Subject, request: str, *, python: bool) -> str | None
     """The reason, to follow "it is unusable:"."""
     text, earlier = subject.text, subject.incumbent or subject.draft or ""
     if not text.strip():
-        return "it is empty"
+        return subject.flaw or "it is empty"
     if subject.own or text == earlier:
         return None
+    if _repeats(text) and not _repeats(earlier):
+        return "it is stuck repeating itself"
+    if subject.flaw:
+        return subject.flaw
     tree = parse(text) if python else None
     if not (tree and _does_something(tree)) and (reason := _not_code(subject, tree, python)):
         return reason
-    if _repeats(text) and not _repeats(earlier):
-        return "it is stuck repeating itself"
     for match in re.finditer(_ELISION, text):
         if match[0].strip() not in earlier and _lost_something(text, earlier, tree):
             return f'it leaves code out ("{match[0].strip()[:60]}")'

@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 
+from redraft.checks.base import Check
 from redraft.checks.grounding.claims import Claim, unsupported
 from redraft.checks.grounding.coverage import Point, left_out, main_points
 from redraft.checks.grounding.index import Index
@@ -11,24 +12,27 @@ from redraft.checks.grounding.leeway import Leeway
 from redraft.checks.grounding.wording import excerpt, listed
 from redraft.core.evidence import Finding
 from redraft.core.protocols import Report, Subject
-from redraft.core.task import Task
+from redraft.core.task import Brief, Task
 
 _LENGTH = r"(?i)\b\d[\d,]{0,8}\+?[\s-](?:word|character|sentence|paragraph|line|bullet)s?\b"
 
 
-class Grounding:
+class Grounding(Check):
     def __init__(self, task: Task) -> None:
-        self._task = task
+        super().__init__(task)
         self._draft = task.draft.text if task.draft else ""
         self._sources = tuple(source.text for source in task.sources)
-        self.remarks: tuple[str, ...] = ()
         if not task.sources:
-            self.remarks = ("Facts were not verified: no --source was given.",)
+            self.brief = Brief(remarks=("Facts were not verified: no --source was given.",))
         elif "grounding" not in task.recipe.measure:
-            self.remarks = (f"Facts were not verified: the {task.recipe.name} recipe has no grounding.",)
+            remark = f"Facts were not verified: the {task.recipe.name} recipe has no grounding."
+            self.brief = Brief(remarks=(remark,))
 
-    def check(self, subject: Subject) -> Report:
-        text, measure = subject.text, self._task.recipe.measure
+    async def check(self, subject: Subject) -> Report:
+        return self.report(subject)
+
+    def report(self, subject: Subject) -> Report:
+        text, measure = subject.text, self.task.recipe.measure
         findings = [kept(self._protected, text)] if self._draft and self._protected else []
         if "grounding" in measure and (self._sources or self._draft):
             findings.append(self._against_sources(text) if self._sources else self._against_draft(text))
@@ -38,7 +42,8 @@ class Grounding:
     def _against_draft(self, text: str) -> Finding:
         claims = [] if text == self._draft else unsupported(text, self._draft_index, rounding=False)
         claims = [claim for claim in claims if not self._leeway.allows(claim)]
-        return _finding(claims, [], "the draft", "restore what the draft says, and add no facts")
+        finding = _finding(claims, [], "the draft", "restore what the draft says, and add no facts")
+        return finding._with(kind="edit")
 
     def _against_sources(self, text: str) -> Finding:
         claims = self._unsourced_in_draft if text == self._draft else self._unsourced(text)
@@ -69,15 +74,15 @@ class Grounding:
 
     @cached_property
     def _source_index(self) -> Index:
-        return Index([*self._sources, *_given(self._task)])
+        return Index([*self._sources, *_given(self.task)])
 
     @cached_property
     def _draft_index(self) -> Index:
-        return Index([self._draft, *_given(self._task)])
+        return Index([self._draft, *_given(self.task)])
 
     @cached_property
     def _leeway(self) -> Leeway:
-        return Leeway(self._task.request)
+        return Leeway(self.task.request)
 
     @cached_property
     def _protected(self) -> list[Part]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from redraft.checks.grounding.spelling import FUNCTION_WORDS, chunks, stem, tokens
 from redraft.checks.grounding.wording import excerpt
-from redraft.core.counting import split_sentences
+from redraft.document.counting import split_sentences
 
 _MOST_POINTS = 5
 _CANDIDATES = 200

@@ -21,9 +21,9 @@ def protected(draft: str, leeway: Leeway) -> list[Part]:
 def kept(parts: list[Part], text: str) -> Finding:
     lost = list((Counter(parts) - Counter(_parts(text))).elements())
     if not lost:
-        return Finding(check="kept", status="pass", detail=f"kept: {_kinds(parts)}")
+        return Finding(check="kept", kind="edit", status="pass", detail=f"kept: {_kinds(parts)}")
     detail = f"changed or dropped: {listed([_describe(part) for part in lost])}; restore each as in the draft"
-    return Finding(check="kept", status="fail", shortfall=len(lost) / len(parts), detail=detail)
+    return Finding(check="kept", kind="edit", status="fail", shortfall=len(lost) / len(parts), detail=detail)
 
 
 def _parts(text: str) -> list[Part]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from redraft.checks.grounding.claims import Claim
 from redraft.checks.grounding.spelling import FUNCTION_WORDS
-from redraft.core.counting import vocabulary
+from redraft.document.counting import vocabulary
 
 _FACTS = frozenset({"number", "date", "name", "quotation"})
 _STRUCTURE = frozenset({"front matter", "code", "link"})

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from redraft.core.counting import UNSPACED, vocabulary
+from redraft.document.counting import UNSPACED, vocabulary
 
 FUNCTION_WORDS = vocabulary(
     "a about above according across after again against all almost along already also although always am "

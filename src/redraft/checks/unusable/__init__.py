@@ -4,7 +4,10 @@ A false alarm throws a good version away, so each test wants plain evidence and 
 """
 
 import re
+from functools import cached_property
 
+from redraft.checks.base import Check
+from redraft.checks.requirements import Requirements
 from redraft.checks.unusable.case import Case
 from redraft.checks.unusable.lost_content import cut_off, gutted, off_the_subject
 from redraft.checks.unusable.non_answers import (
@@ -14,7 +17,7 @@ from redraft.checks.unusable.non_answers import (
     remark_on_the_edit,
     stuck_repeating,
 )
-from redraft.core.protocols import Subject
+from redraft.core.protocols import Report, Subject
 from redraft.core.task import Brief, Task
 
 _TESTS = (
@@ -29,13 +32,25 @@ _TESTS = (
 )
 
 
+class UsableProse(Check):
+    @cached_property
+    def _asked(self) -> Brief:
+        return Requirements(self.task).brief
+
+    async def check(self, subject: Subject) -> Report:
+        return Report(unusable=unusable_prose(self.task, self._asked, subject))
+
+
 def unusable_prose(task: Task, brief: Brief, subject: Subject) -> str | None:
     """Why the version is unusable, to follow "it is unusable:"; None if it is usable."""
     if not re.search(r"[^\s\ufeff\u200b]", subject.text):
-        return "it is empty"
+        return subject.flaw or "it is empty"
     if subject.own or (task.draft and subject.text == task.draft.text):
         return None
     case = Case.of(task, brief, subject)
+    if subject.flaw:
+        # An engine stops a reply that is stuck in a loop; the loop is then the truer reason.
+        return stuck_repeating(case)
     if not re.search(r"[^\s\u200b#*_>`~.…\"'-]", case.text):
         return "the rewritten passage is empty" if subject.passage else "it is empty"
     return next(filter(None, (test(case) for test in _TESTS)), None)

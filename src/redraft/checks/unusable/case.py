@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from redraft.checks.brief.pasted import own_words
-from redraft.core import counting
 from redraft.core.protocols import Subject
 from redraft.core.task import Brief, Task
+from redraft.document import counting
+from redraft.request.brief.pasted import own_words
 
 
 @dataclass(frozen=True)

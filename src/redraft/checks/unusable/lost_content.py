@@ -3,9 +3,9 @@
 import re
 
 from redraft.checks.requirements import Requirements
-from redraft.checks.rules.base import plural
 from redraft.checks.unusable.case import Case, plain_words
-from redraft.core import counting
+from redraft.document import counting
+from redraft.rules.base import plural
 
 _NEVER_ENDS_A_SENTENCE = counting.vocabulary(
     "the a an and or but nor because although whereas whether its their our your my whose than including "

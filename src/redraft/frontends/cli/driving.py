@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from redraft import regions
 from redraft.blocking import wait_for
 from redraft.core import history
 from redraft.core.errors import ModelError, UsageError
@@ -77,7 +78,7 @@ def present(run: Run, flags: Mapping[str, Any], file: InPlace | None) -> int:
             output.complain(problem)
     else:
         print_receipt(output.console(), run, verbose=bool(flags.get("verbose")))
-    if unreached := history.unreached(run):
+    if unreached := regions.unreached(run):
         count = len(run.versions[0].passages)
         output.tell(f"The run ended before it got to {unreached} of the draft's {count} passages.")
     status = output.exit_status(run)

@@ -89,8 +89,8 @@ def show(run_id: _Id, **flags: Any) -> int:
 @groups.taking(groups.IN_PLACE, *_OVERRIDES, groups.OUTPUT)
 def resume(run_id: _Id, **flags: Any) -> int:
     """Go on with a run that was interrupted, failed or spent its budget. No finished call is repeated."""
-    from redraft.core.loop import reopened
     from redraft.frontends.cli.driving import present, see_through, to_replace
+    from redraft.plan import reopened
     from redraft.session import Session
     from redraft.store import Journal
 

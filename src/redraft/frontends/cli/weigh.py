@@ -24,10 +24,10 @@ _OUTPUT = groups.only(groups.OUTPUT, "json", "quiet", "verbose")
 @groups.taking(_ASKED, _CRITIC, _OUTPUT)
 def check(file: Annotated[Path, typer.Argument(metavar="FILE", help="- reads stdin.")], **flags: Any) -> int:
     """Run the checks on a file. No model is needed."""
-    from redraft import weighing
+    from redraft import checking
     from redraft.views.terminal import print_check
 
-    result = weighing.check(file, **_keywords(flags, _CRITIC, file))
+    result = checking.check(file, **_keywords(flags, _CRITIC, file))
     if flags["json"]:
         output.put(output.as_json(result))
     elif not flags["quiet"]:
@@ -42,10 +42,10 @@ def compare(
     **flags: Any,
 ) -> int:
     """Say whether a change is better, on what evidence. No model is needed."""
-    from redraft import weighing
+    from redraft import checking
     from redraft.views.terminal import print_comparison
 
-    result = weighing.compare(before, after, **_keywords(flags, _JUDGE, before, after))
+    result = checking.compare(before, after, **_keywords(flags, _JUDGE, before, after))
     if flags["json"]:
         output.put(output.as_json(result))
     elif not flags["quiet"]:

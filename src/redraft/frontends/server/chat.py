@@ -10,12 +10,13 @@ from typing import Any
 from fastapi import APIRouter, Request
 from starlette.responses import JSONResponse, Response
 
-from redraft.checks.rules.formats import load_json
+from redraft.actions import ACTIONS
 from redraft.core.calls import Usage
 from redraft.core.record import Run
 from redraft.frontends.server.chat_request import MODELS, ChatRequest, read_chat, recipe_of
 from redraft.frontends.server.events import event, keep_alive, stream_of
 from redraft.frontends.server.service import Job, Service, stopping
+from redraft.rules.formats import load_json
 
 # The client has the task already, and is sent no text but the version that was kept.
 _NOT_IN_THE_RECEIPT: dict[str, Any] = {
@@ -92,7 +93,7 @@ def _content(run: Run, chat: ChatRequest) -> str:
 
 
 def _finish_reason(run: Run) -> str:
-    wrote = [call for call in run.calls if call.version == run.best and call.step in ("draft", "revise")]
+    wrote = [call for call in run.calls if call.version == run.best and ACTIONS[call.step].writes]
     return "length" if wrote and wrote[-1].finish == "length" else "stop"
 
 

@@ -10,12 +10,12 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from pydantic_core import from_json
 
 from redraft.checks.requirements import parse_rule
-from redraft.checks.rules.formats import JsonSchema, load_json
 from redraft.core.task import Settings, Task
 from redraft.frontends.server import limits
 from redraft.frontends.server.refusals import Refusal, invalid
 from redraft.inputs.files import from_text
 from redraft.options import settings_from
+from redraft.rules.formats import JsonSchema, load_json
 from redraft.tasks import several, task_from
 
 Texts = Annotated[list[str], Field(max_length=limits.MOST_ITEMS, fail_fast=True), BeforeValidator(several)]

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
 
-from redraft.checks.all import Checks
+from redraft.checks.registry import Checks
 from redraft.core.protocols import Event, Listener, Subject
 from redraft.core.record import Run, warn
 from redraft.core.task import Settings

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from redraft.core.evidence import Critique, Finding
+from redraft.actions import ACTIONS
+from redraft.core.evidence import Finding
 from redraft.core.protocols import Event, Step
 from redraft.core.record import Run
 from redraft.views import reading, wording
@@ -10,19 +11,6 @@ from redraft.views.safe import one_line, plain
 
 Update = dict[str, Any]
 
-# While it lasts, and afterwards. Other steps are bookkeeping.
-_LABELS = {
-    "digest": ("Taking notes on the source", "Notes on the source"),
-    "draft": ("Writing", "Written"),
-    "propose": ("Choosing inputs to try", "Inputs to try"),
-    "check": ("Checking", "Checks"),
-    "compare": ("Running both versions", "Ran both versions"),
-    "critique": ("The critic is reading", "Critique"),
-    "revise": ("Revising", "Revision"),
-    "judge": ("The judge is comparing", "Judge"),
-    "score": ("Scoring", "Scored"),
-}
-_WRITES = ("draft", "revise")
 _MOST_CHECKS = 30
 
 
@@ -32,18 +20,18 @@ def update_for(event: Event) -> Update | None:
         return {"kind": "start", "id": run.id}
     if step is None:
         return None
+    action = ACTIONS[step.kind]
     if event.kind == "text":
-        return {"kind": "text", "text": plain(event.text)} if step.kind in _WRITES else None
+        return {"kind": "text", "text": plain(event.text)} if action.writes else None
     if event.kind == "update" and step.kind == "decide":
         head = reading.decision(run.versions[-1])
         return {"kind": "verdict", "title": head.title, "tone": head.tone, "reason": plain(head.reason)}
-    if step.kind not in _LABELS or event.kind == "call":
+    if not action.doing or event.kind == "call":
         return None
-    during, after = _LABELS[step.kind]
     if event.kind == "step":
-        return {"kind": "step", "round": _round(run, step), "label": during}
+        return {"kind": "step", "round": _round(run, step), "label": action.label(run)}
     spent = f"{wording.count(run.usage.calls, 'call')} · cost {wording.cost(run.usage).value}"
-    return {"kind": "outcome", "label": after, "spent": spent, **_outcome(run, step)}
+    return {"kind": "outcome", "label": action.done, "spent": spent, **_outcome(run, step)}
 
 
 def _round(run: Run, step: Step) -> str:
@@ -58,24 +46,17 @@ def _outcome(run: Run, step: Step) -> Update:
     if run.error or not run.versions or (run.stop_reason == "budget" and step.kind != "check"):
         return {"label": "Stopped"} if run.stop_reason else {}
     version = run.versions[step.version or 0]
-    if step.kind in _WRITES:
+    if ACTIONS[step.kind].writes:
         newest = reading.attempt(run, len(run.versions) - 1)
         return {"text": plain(newest.text), "code": run.task.language is not None}
     if step.kind == "check":
         findings = sorted(version.findings, key=lambda finding: finding.status == "pass")
         return {"checks": list(map(_check, findings[:_MOST_CHECKS]))}
-    if step.kind == "critique" and version.critique:
-        return {"said": _said(version.critique)}
-    if step.kind == "judge" and version.votes:
-        return {"said": [one_line(version.votes[-1].reason, 400)]}
-    return {}
+    said = ACTIONS[step.kind].said(run, step)
+    return {"said": [one_line(text, 400) for text in said]} if said else {}
 
 
 def _check(finding: Finding) -> Update:
     tone = wording.STATUS_TONE[finding.status]
     name, detail = one_line(finding.check, 60), one_line(finding.detail.partition("\n")[0], 200)
     return {"name": name, "tone": tone, "sign": wording.SIGN[tone], "detail": detail}
-
-
-def _said(critique: Critique) -> list[str]:
-    return [one_line(text, 400) for text in (critique.summary, *(p.issue for p in critique.problems))]

@@ -11,24 +11,17 @@ from langgraph.graph import END
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Send
 
-from redraft import recipes
+from redraft import recipes, tracing
+from redraft.actions import ACTIONS
 from redraft.api import finish
 from redraft.blocking import wait_for
-from redraft.core.plan import next_step
 from redraft.core.protocols import Step
 from redraft.core.record import Run
-from redraft.integrations import tracing
 from redraft.integrations.langgraph._state import Input, State, run_of, state_of
 from redraft.options import RunOptions, known_only, settings_from
+from redraft.plan import next_step
 from redraft.session import Session, models_from
 
-_NODE_OF = {
-    "draft": "draft",
-    **dict.fromkeys(("check", "fix", "compare", "propose"), "check"),
-    **dict.fromkeys(("critique", "digest"), "critique"),
-    "revise": "revise",
-    **dict.fromkeys(("judge", "decide", "settle", "score", "stop"), "decide"),
-}
 # Paused runs may never be taken up again.
 _MOST_KEPT = 256
 
@@ -84,7 +77,7 @@ class Node(Runnable[State, State]):
         if step is None:
             return None
         prepares_to_write = step.kind == "digest" and self.name in ("draft", "revise")
-        return step if prepares_to_write or _NODE_OF[step.kind] == self.name else None
+        return step if prepares_to_write or ACTIONS[step.kind].stage == self.name else None
 
 
 class Unlimited(CompiledStateGraph[State, Any, Input, State]):
@@ -111,4 +104,4 @@ def begin(state: Input) -> Send:
 
 def route(state: State) -> str:
     step = next_step(run_of(state))
-    return _NODE_OF[step.kind] if step else END
+    return ACTIONS[step.kind].stage if step else END

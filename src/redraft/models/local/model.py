@@ -8,6 +8,7 @@ from pathlib import Path
 
 from redraft.core.calls import Fault, Reply, Request
 from redraft.core.errors import ModelError, RedraftError, UsageError, missing_extra
+from redraft.core.profile import Profile
 from redraft.models.local.child import Child
 from redraft.models.local.names import HubModel, parse_name
 
@@ -21,7 +22,7 @@ _TO_INSTALL = ("filelock", "gguf", "huggingface_hub", "ml_dtypes", "safetensors"
 class LocalModel:
     """`local`, `local:PATH.gguf` or `local:OWNER/REPO[:QUANT]`."""
 
-    adds_note = True
+    profile = Profile(small=True, adds_note=True)
 
     def __init__(self, name: str = "local") -> None:
         self.name = name

@@ -81,7 +81,7 @@ def plot(run: Run) -> Plot | None:
 def _curve(version: Version) -> tuple[str, list[Place]] | None:
     for finding in (*version.findings, *(version.contrast.after if version.contrast else ())):
         curve = sorted(place for place in finding.curve if all(1e-30 < value < 1e30 for value in place))
-        if finding.check == "speed" and curve:
+        if finding.kind == "time" and curve:
             return finding.detail, curve
     return None
 

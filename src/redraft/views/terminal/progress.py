@@ -9,7 +9,7 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.segment import Segment, Segments
 from rich.text import Text
 
-from redraft.core import window
+from redraft.actions import ACTIONS
 from redraft.core.protocols import Event, Step
 from redraft.core.record import Run
 from redraft.views import reading, wording
@@ -20,17 +20,6 @@ from redraft.views.terminal.canvas import COLOUR, Hang, emit, encodable, is_styl
 if TYPE_CHECKING:
     from rich.live import Live
 
-_DOING = {
-    "digest": "Reading the source",
-    "draft": "Writing a draft",
-    "propose": "Proposing inputs",
-    "check": "Running the checks",
-    "compare": "Measuring both versions",
-    "critique": "Critiquing",
-    "revise": "Revising",
-    "judge": "Asking the judge",
-    "score": "Scoring",
-}
 # Low, because the embedded model slows down sharply when anything else wants a core.
 _FRAME_RATE = 5
 _SENTENCES = re.compile(r'"(?:summary|issue|suggestion|claim|reason|justification)"\s*:\s*"((?:[^"\\]|\\.)*)')
@@ -97,10 +86,7 @@ class Progress:
 
     def _begin_step(self, run: Run, step: Step) -> None:
         self._first_call, self._step_started, self._streamed = len(run.calls), time.monotonic(), ""
-        self._doing, self._structured = (
-            _doing(run, step),
-            step.kind in ("critique", "judge", "score", "propose"),
-        )
+        self._doing, self._structured = _doing(run, step), ACTIONS[step.kind].structured
         if not self._doing:
             return
         if (failures := run.progress.failures) and (fault := run.calls[failures[-1]].fault):
@@ -169,9 +155,7 @@ def _sentences(partial_json: str) -> str:
 
 def _doing(run: Run, step: Step) -> str:
     """The step in words; empty for bookkeeping, which takes no time."""
-    doing = _DOING.get(step.kind, "")
-    if step.kind == "digest":
-        return f"{doing}, part {len(run.progress.notes) + 1} of {len(window.parts(run))}"
+    doing = ACTIONS[step.kind].label(run)
     if not doing or not step.round:
         return doing
     return f"{reading.place(run, step.round, step.passage)}: {doing.lower()}"

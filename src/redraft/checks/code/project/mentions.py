@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
-from redraft.core.parsing import parse_python
 from redraft.core.task import Document
+from redraft.languages.python.parsing import parse_python
 
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 

@@ -1,0 +1,31 @@
+"""The kinds of step. One file each holds its prompt, its schema, the reading of its reply and its label."""
+
+from redraft.actions.base import Action
+from redraft.actions.check import Check
+from redraft.actions.compare import Compare
+from redraft.actions.critique import Critique
+from redraft.actions.decide import Decide, Settle, Stop
+from redraft.actions.digest import Digest
+from redraft.actions.draft import Draft
+from redraft.actions.fix import Fix
+from redraft.actions.judge import Judge
+from redraft.actions.propose import Propose
+from redraft.actions.revise import Revise
+from redraft.actions.score import Score
+
+# Where several are due, the first here is taken.
+ACTIONS: dict[str, Action] = {
+    "digest": Digest(),
+    "draft": Draft(),
+    "check": Check(),
+    "fix": Fix(),
+    "propose": Propose(),
+    "compare": Compare(),
+    "judge": Judge(),
+    "decide": Decide(),
+    "critique": Critique(),
+    "revise": Revise(),
+    "score": Score(),
+    "settle": Settle(),
+    "stop": Stop(),
+}

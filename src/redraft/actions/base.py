@@ -1,0 +1,45 @@
+"""What a kind of step is. Frontends, tracing, batches and the graph know a step only by these."""
+
+from abc import ABC, abstractmethod
+from typing import Literal
+
+from redraft.core.protocols import Context, Step
+from redraft.core.record import Run
+
+Stage = Literal["draft", "check", "critique", "revise", "decide"]
+
+
+class Action(ABC):
+    doing, done = "", ""
+    """Its label while it lasts, and afterwards. A step without one takes no time worth showing."""
+    stage: Stage = "check"
+    """The node of the graph that takes it."""
+    bookkeeping = False
+    """It says nothing of any version, and is left out of traces."""
+    uses_sandbox = False
+    asks = False
+    """It makes one request to a model."""
+    reads_source = False
+    writes = False
+    """Its reply is a new version."""
+    structured = False
+    """Its reply is JSON."""
+    unscripted = ""
+    """What a ScriptedModel with no script for it answers: a reply that objects to nothing."""
+    listed = False
+    """It takes its turn in a ScriptedModel's ordered list. A new kind must not, or old lists would slip."""
+
+    @abstractmethod
+    async def take(self, run: Run, step: Step, context: Context) -> Run:
+        """The longer record, after at most one request or one measurement."""
+
+    def due(self, run: Run) -> Step | None:
+        """The step, if it must be taken now whatever the strategy. There is at least one version."""
+        return None
+
+    def label(self, run: Run) -> str:
+        return self.doing
+
+    def said(self, run: Run, step: Step) -> list[str]:
+        """What the model said at this step, for a reader who follows the run."""
+        return []

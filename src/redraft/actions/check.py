@@ -1,0 +1,54 @@
+"""`check`: the task's checks, run on one version."""
+
+from redraft import regions, strategies
+from redraft.actions import prompt
+from redraft.actions.base import Action
+from redraft.core import history
+from redraft.core.evidence import Finding
+from redraft.core.protocols import Context, Step, Subject
+from redraft.core.record import Run, amend, progressed
+
+
+class Check(Action):
+    doing, done = "Running the checks", "Checks"
+    uses_sandbox = True
+
+    def due(self, run: Run) -> Step | None:
+        return None if run.versions[-1].checked else history.step_on_newest(run, "check")
+
+    async def take(self, run: Run, step: Step, context: Context) -> Run:
+        index = step.version or 0
+        version, subject = run.versions[index], _subject(run, index)
+        report = await context.checker.check(subject)
+        unusable = report.unusable or version.unusable
+        findings = _all_failed(report.findings, unusable) if unusable else report.findings
+        run = amend(run, index, checked=True, unusable=unusable, findings=findings, remarks=report.remarks)
+        # The user's own words are never changed by program, and a fix would move the bounds of passages.
+        may_fix = strategies.of(run).steered and not (unusable or version.passages or subject.own)
+        run = progressed(run, fix=report.fix if may_fix else None)
+        return progressed(run, wants_inputs=report.wants_inputs and not unusable) if index == 0 else run
+
+
+def _subject(run: Run, index: int) -> Subject:
+    version, inputs = run.versions[index], run.progress.inputs or ()
+    if index == 0:
+        return Subject(version.text, own=version.origin == "user", inputs=inputs, flaw=version.unusable)
+    best, region = history.incumbent(run), regions.at(run, version.passage)
+    return Subject(
+        version.text,
+        # An unchanged copy of the user's draft is no less usable than the draft.
+        own=run.task.draft is not None and version.text == run.task.draft.text,
+        draft=next((v.text for v in run.versions[:index] if not v.unusable), None),
+        incumbent=None if best.unusable else best.text,
+        advice=prompt.advice(run, version.advice),
+        passage=(region.text(best), region.text(version)) if region.is_part else None,
+        inputs=inputs,
+        flaw=version.unusable,
+    )
+
+
+def _all_failed(findings: tuple[Finding, ...], unusable: str) -> tuple[Finding, ...]:
+    """An unusable version passes no check."""
+    void = {"status": "fail", "shortfall": 1.0, "detail": "not counted, as the version is unusable"}
+    others = (finding._with(**void) if finding.status == "pass" else finding for finding in findings)
+    return (Finding(check="usable", status="fail", detail=unusable), *others)

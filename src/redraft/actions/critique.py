@@ -1,0 +1,154 @@
+"""`critique`: the critic's view of one version."""
+
+import re
+
+from redraft import regions, strategies
+from redraft.actions import prompt, source
+from redraft.actions.asking import Ask, Question
+from redraft.actions.schema import TEXT, YES_NO, Schema, fields, list_of, one_of
+from redraft.core import evidence, history
+from redraft.core.evidence import Claim, Outcome, Problem
+from redraft.core.frozen import Frozen
+from redraft.core.protocols import Step
+from redraft.core.quoting import bulleted, join, numbered, tagged
+from redraft.core.record import Run, Version, amend, progressed
+from redraft.replies import read_json
+
+MOST_PROBLEMS, MOST_CLAIMS, MOST_OMISSIONS = 4, 8, 3
+_DESCRIBED = {
+    "summary": '"summary": your view, in one sentence',
+    "problems": '"problems": a list of {"issue", "suggestion", "severity": "major" or "minor"}, worst first; '
+    "[] if there are none",
+    "has_errors": '"has_errors": true or false',
+    "is_efficient": '"is_efficient": true or false',
+    "claims": '"claims": for each factual claim in the draft, {"claim", "passage"}; the passage is the words '
+    'of the source that support it, copied exactly, or "" if none do',
+    "omissions": '"omissions": a list of the main points of the source that the draft leaves out',
+    "checklist": '"checklist": true or false for each checklist question, in order',
+    "earlier": '"earlier": "resolved", "open" or "worse" for each problem of the version before, in order',
+}
+# Services that ignore a schema are read more leniently than they are asked.
+_MAJOR = ("major", "critical", "high", "severe", "blocker", "medium", "moderate", "error")
+# A model that has nothing to list may list that.
+_NOTHING = r"(?i)\W*(?:none|n/a|nothing|no (?:major |real )?(?:issue|problem|omission)s?)?(?: found)?\W{0,9}"
+
+
+class Critique(Ask):
+    doing, done = "Critiquing", "Critique"
+    stage, listed = "critique", True
+
+    def question(self, run: Run, step: Step) -> Question:
+        index, region = step.version or 0, regions.at(run, step.passage)
+        version = run.versions[index]
+        schema = _schema(run, version)
+        text = join(
+            prompt.brief(run),
+            region.shown(run, version),
+            prompt.findings(run, version),
+            run.progress.digest and tagged("excerpts", source.excerpts(run, version.text)),
+            numbered("Checklist:", _checklist(run)),
+            numbered("Problems in the version before this one:", (p.issue for p in _earlier(run, version))),
+            prompt.instruction(run, "critic", draft=region.text(version)),
+            bulleted(
+                "Reply with one brief JSON object:", (_DESCRIBED[name] for name in schema["properties"])
+            ),
+        )
+
+        def noted(run: Run, critique: evidence.Critique) -> Run:
+            reviewed = (index, step.round, step.passage or 0)
+            return progressed(amend(run, index, critique=critique), reviewed=reviewed)
+
+        # With no critique, a revision needs some other cause; if it has none, the run ends in an error.
+        has_cause = history.failing(version) or history.edit_pending(run, step.passage)
+        unread = evidence.Critique(summary="The critique could not be read.", readable=False)
+        return Question(
+            "critic",
+            text,
+            lambda run, reply: noted(run, _read(reply.text, run, version)),
+            schema,
+            expected_tokens=900 if run.task.sources else 500,
+            without=(lambda run: noted(run, unread)) if has_cause and strategies.of(run).steered else None,
+        )
+
+    def said(self, run: Run, step: Step) -> list[str]:
+        critique = run.versions[step.version or 0].critique
+        return [critique.summary, *(problem.issue for problem in critique.problems)] if critique else []
+
+
+def _earlier(run: Run, version: Version) -> tuple[Problem, ...]:
+    """The problems that this version was meant to fix, for the critic to look at again."""
+    return version.advice.problems if version.advice and not regions.in_parts(run) else ()
+
+
+def _checklist(run: Run) -> tuple[str, ...]:
+    return run.brief.checklist if strategies.of(run).informed else ()
+
+
+def _schema(run: Run, version: Version) -> Schema:
+    problem = fields(issue=TEXT, suggestion=TEXT, severity=one_of("major", "minor"))
+    asked = {"summary": TEXT, "problems": list_of(problem, MOST_PROBLEMS)}
+    if history.is_code(run):
+        asked |= {"has_errors": YES_NO, "is_efficient": YES_NO}
+    elif run.task.sources:
+        asked["claims"] = list_of(fields(claim=TEXT, passage=TEXT), MOST_CLAIMS)
+        if "coverage" in run.task.recipe.measure:
+            asked["omissions"] = list_of(TEXT, MOST_OMISSIONS)
+    if count := len(_checklist(run)):
+        asked["checklist"] = list_of(YES_NO, count, count)
+    if count := len(_earlier(run, version)):
+        asked["earlier"] = list_of(one_of("resolved", "open", "worse"), count, count)
+    return fields(**asked)
+
+
+class _Problem(Frozen):
+    issue: str
+    suggestion: str = ""
+    severity: str
+
+
+class _Claim(Frozen):
+    claim: str
+    passage: str | None = None
+
+
+class _Critique(Frozen):
+    summary: str
+    problems: list[_Problem]
+    has_errors: bool | None = None
+    is_efficient: bool | None = None
+    claims: list[_Claim] | None = None
+    omissions: list[str] | None = None
+    checklist: list[bool] | None = None
+    earlier: list[Outcome] | None = None
+
+
+def _read(reply: str, run: Run, version: Version) -> evidence.Critique:
+    said = read_json(reply, _Critique)
+    claims = (said.claims or [])[: 4 * MOST_CLAIMS] if run.task.sources else []
+    cited = source.comparable(source.source_text(run)) if claims else ""
+    answers, outcomes = tuple(said.checklist or ()), tuple(said.earlier or ())
+    return evidence.Critique(
+        summary=said.summary,
+        problems=tuple(
+            Problem(
+                severity="major" if p.severity.lower() in _MAJOR else "minor",
+                issue=p.issue,
+                suggestion=p.suggestion,
+            )
+            for p in {p.issue: p for p in said.problems}.values()
+            if not re.fullmatch(_NOTHING, p.issue)
+        ),
+        has_errors=said.has_errors,
+        is_efficient=said.is_efficient,
+        claims=tuple(
+            Claim(claim=c.claim, passage=c.passage or "", supported=source.cites(c.passage or "", cited))
+            for c in {c.claim: c for c in claims}.values()
+            if c.claim.strip()
+        ),
+        omissions=tuple(
+            point for point in dict.fromkeys(said.omissions or ()) if not re.fullmatch(_NOTHING, point)
+        ),
+        # Answers that cannot be matched one to one with their questions say nothing.
+        checklist=answers if len(answers) == len(_checklist(run)) else (),
+        earlier=outcomes if len(outcomes) == len(_earlier(run, version)) else (),
+    )

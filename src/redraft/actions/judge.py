@@ -1,0 +1,76 @@
+"""`judge`: one vote between the incumbent and the newest version. The gate wants one in each order."""
+
+from typing import Literal
+
+from redraft import regions
+from redraft.actions import prompt
+from redraft.actions.asking import Ask, Question
+from redraft.actions.schema import TEXT, fields, one_of
+from redraft.core import history
+from redraft.core.calls import Reply
+from redraft.core.evidence import Vote
+from redraft.core.frozen import Frozen
+from redraft.core.protocols import Step
+from redraft.core.quoting import bulleted, join, material
+from redraft.core.record import Run, amend
+from redraft.replies import read_json
+
+_SCHEMA = fields(reason=TEXT, winner=one_of("A", "B", "tie"))
+
+
+class _Answer(Frozen):
+    reason: str = ""
+    winner: Literal["A", "B", "tie"]
+
+
+class Judge(Ask):
+    doing, done = "Asking the judge", "Judge"
+    stage, listed = "decide", True
+    unscripted = '{"reason": "No answer was scripted.", "winner": "tie"}'
+
+    def question(self, run: Run, step: Step) -> Question:
+        return Question(
+            "judge",
+            _prompt(run, step),
+            _read,
+            _SCHEMA,
+            expected_tokens=150,
+            without=lambda run: _voted(run, "tie", "No answer could be read."),
+        )
+
+    def said(self, run: Run, step: Step) -> list[str]:
+        return [vote.reason for vote in run.versions[-1].votes[-1:]]
+
+
+def _prompt(run: Run, step: Step) -> str:
+    """Blind: the two versions are A and B, and nothing says which is the newer."""
+    candidate, region = run.versions[-1], regions.at(run, step.passage)
+    order = -1 if candidate.votes else 1
+    a, b = (region.text(version) for version in (history.incumbent(run), candidate)[::order])
+    difference = ""
+    if candidate.contrast and candidate.contrast.blind_difference:
+        call, *values = candidate.contrast.blind_difference
+        difference = "They disagree: for {} A gives {} and B gives {}.".format(call, *values[::order])
+    return join(
+        prompt.brief(run),
+        region.is_part and "A and B are two versions of one passage of a longer text.",
+        f"A:\n{material(a, 'text', run.task.language)}",
+        f"B:\n{material(b, 'text', run.task.language)}",
+        difference,
+        prompt.instruction(run, "judge"),
+        bulleted("Weigh, in this order:", (*run.task.recipe.rubric, *run.brief.checklist)),
+        'Reply with one JSON object: "reason" (one sentence), then "winner": "A", "B" or "tie".',
+    )
+
+
+def _read(run: Run, reply: Reply) -> Run:
+    answer = read_json(reply.text, _Answer)
+    return _voted(run, answer.winner, answer.reason)
+
+
+def _voted(run: Run, winner: str, reason: str) -> Run:
+    votes = run.versions[-1].votes
+    first, second = ("candidate", "incumbent") if votes else ("incumbent", "candidate")
+    prefers = {"A": first, "B": second}.get(winner, "neither")
+    vote = Vote.model_validate({"first": first, "prefers": prefers, "reason": reason})
+    return amend(run, len(run.versions) - 1, votes=(*votes, vote))

@@ -1,0 +1,71 @@
+"""`revise`: a new version, from an earlier one with its findings and its critique."""
+
+from dataclasses import replace
+
+from redraft import strategies
+from redraft.actions import prompt
+from redraft.actions.asking import Question
+from redraft.actions.writing import Write, length, target_words
+from redraft.core import history
+from redraft.core.protocols import Step
+from redraft.core.quoting import join
+from redraft.core.record import Run, Version
+from redraft.regions import Region
+
+
+class Revise(Write):
+    doing, done = "Revising", "Revision"
+    stage, role, explains = "revise", "reviser", "what you changed"
+
+    def question(self, run: Run, step: Step) -> Question:
+        question = super().question(run, step)
+        # A small model's revision that has doubled in length is rambling.
+        least = 0 if strategies.of(run).terse else 800
+        return replace(question, expected_tokens=max(question.expected_tokens, least))
+
+    def stamped(self, run: Run, step: Step, version: Version) -> Version:
+        base = run.versions[step.version or 0]
+        advice = base.critique if strategies.of(run).is_advised(run, base) else None
+        return version._with(origin="revision", parent=step.version, advice=advice)
+
+    def prompt(self, run: Run, step: Step, region: Region) -> str:
+        version, strategy = run.versions[step.version or 0], strategies.of(run)
+        if not strategy.is_advised(run, version):
+            return _plain_edit(run, version, region)
+        advice = prompt.advice(run, version.critique)
+        return join(
+            prompt.brief(run),
+            region.shown(run, version),
+            prompt.findings(run, version),
+            advice and f"The critic says:\n{advice}",
+            _last_attempt(run, version, region),
+            prompt.instruction(run, "reviser", draft=region.text(version), critique=advice),
+            strategy.informed
+            and history.failing(version)
+            and "Where the critic and the checks disagree, follow the checks.",
+            self.form(run, region, length(run, version if strategy.informed else None, region)),
+        )
+
+
+def _plain_edit(run: Run, version: Version, region: Region) -> str:
+    order, requirements = "Rewrite the draft.", run.brief.requirements
+    if history.is_overlong(run, version):
+        order = f"Shorten the draft to at most {round(target_words(run) or 0)} words."
+        requirements = tuple(line for line in requirements if line != run.brief.word_limit)
+    return join(
+        prompt.brief(run),
+        region.shown(run, version),
+        prompt.failures(prompt.FAILS, version),
+        " ".join([order, *requirements, "Reply with the new text alone."]),
+    )
+
+
+def _last_attempt(run: Run, version: Version, region: Region) -> str:
+    """Only the last, so that prompts do not grow with the rounds."""
+    rejected = history.rejected(run, region.index)
+    if not rejected or (last := rejected[-1]) is version or last.decision is None:
+        return ""
+    heading = f"Another version was tried and turned down. {last.decision.reason}"
+    known = {(finding.check, finding.detail) for finding in version.findings}
+    news = [f for f in last.findings if (f.check, f.detail) not in known and f.detail not in heading]
+    return prompt.failures(heading, last._with(findings=() if last.unusable else tuple(news))) or heading

@@ -1,0 +1,20 @@
+"""The pieces of a reply's JSON Schema. Reasons go before conclusions, so that they are written first."""
+
+from typing import Any
+
+Schema = dict[str, Any]
+
+TEXT: Schema = {"type": "string"}
+YES_NO: Schema = {"type": "boolean"}
+
+
+def fields(**named: Schema) -> Schema:
+    return {"type": "object", "properties": named, "required": list(named), "additionalProperties": False}
+
+
+def list_of(item: Schema, most: int, least: int = 0) -> Schema:
+    return {"type": "array", "items": item, "maxItems": most, **({"minItems": least} if least else {})}
+
+
+def one_of(*values: str) -> Schema:
+    return {"type": "string", "enum": list(values)}

@@ -1,0 +1,119 @@
+"""What `draft` and `revise` share: the form and length asked for, and a version made of the reply."""
+
+import re
+from abc import abstractmethod
+
+from redraft import regions, strategies
+from redraft.actions.asking import Ask, Question
+from redraft.core import history, window
+from redraft.core.calls import Reply
+from redraft.core.errors import ModelError
+from redraft.core.protocols import Step
+from redraft.core.record import Run, Version
+from redraft.core.task import Role
+from redraft.document import counting, passages
+from redraft.regions import Region
+from redraft.replies import Unreadable, Written, read_code, read_prose
+
+_FLAWS = {"length": "it was cut off at the output limit", "refusal": "it is a refusal"}
+
+
+class Write(Ask):
+    writes, structured, listed = True, False, True
+    role: Role
+    explains: str
+    """What the writer's one sentence of explanation is about."""
+
+    @abstractmethod
+    def prompt(self, run: Run, step: Step, region: Region) -> str: ...
+
+    def stamped(self, run: Run, step: Step, version: Version) -> Version:
+        """The new version, with where it came from."""
+        return version
+
+    def question(self, run: Run, step: Step) -> Question:
+        region, code = regions.at(run, step.passage), history.is_code(run)
+        base = None if step.version is None else run.versions[step.version]
+
+        def accept(run: Run, reply: Reply) -> Run:
+            version = _version(run, base, region, reply)._with(round=step.round, rival=run.best)
+            return run._with(versions=(*run.versions, self.stamped(run, step, version)), best=run.best or 0)
+
+        words = max(run.brief.max_words or 0, run.brief.min_words or 0)
+        return Question(
+            self.role,
+            self.prompt(run, step, region),
+            accept,
+            expected_tokens=2 * max(window.tokens(region.text(base)) if base else 0, words) + 200,
+            code=code,
+            avoid=run.brief.banned if step.round and strategies.of(run).steered else (),
+            note="" if code else self.explains,
+        )
+
+    def form(self, run: Run, region: Region, length: str) -> str:
+        what, task = region.asked_for(run), run.task
+        if not history.is_code(run):
+            keep = "Leave links, code and Markdown marks as they are." if task.draft else ""
+            return " ".join(filter(None, (f"Reply with {what} alone.", keep, length)))
+        if not task.function and re.search(r"(?m)^(?:from \S+ )?import ", task.request):
+            # Models leave out the imports of a stub. Reminded when there are none, they make some up.
+            what += ", imports included,"
+        return f"Reply with {what} in one ```{task.language} block, then one sentence on {self.explains}."
+
+
+def target_words(run: Run) -> float | None:
+    """A length well inside the limits: models told only a limit tend to miss it."""
+    low, high = run.brief.min_words, run.brief.max_words
+    if low and high:
+        return (low + high) / 2
+    if high:
+        return high * (0.6 if run.progress.profile.small else 0.85)
+    return low and low * 1.2
+
+
+def length(run: Run, version: Version | None, region: Region) -> str:
+    low, high, target = run.brief.min_words, run.brief.max_words, target_words(run)
+    within = version is not None and (low or 0) <= version.words <= (high or version.words)
+    if not target or within or (region.index is not None and version is None):
+        return ""
+    if version and version.text:
+        # A limit on the whole is shared out among the passages.
+        target *= len(region.text(version)) / len(version.text)
+    words = max(round(target), 1)
+    if run.progress.profile.small and not low:
+        # They cannot count, but they do heed "short".
+        return f"Keep it {'very ' * (words < 150)}short: at most {words} words in all."
+    return f"Aim for about {words} words."
+
+
+def _version(run: Run, base: Version | None, region: Region, reply: Reply) -> Version:
+    written = _read(run, reply, region.text(base) if base else "")
+    if not written.text and reply.finish == "length":
+        raise ModelError(
+            "The output limit ran out before the model wrote anything. "
+            "Raise --max-tokens or lower --reasoning-effort.",
+            "limit",
+        )
+    if base:
+        text, spans = region.replaced(run, base, written.text)
+    elif text := written.text:
+        spans = regions.spans(run, text, own=False) if strategies.of(run).in_parts else ()
+    else:
+        raise Unreadable("It was empty.")
+    return Version(
+        text=text,
+        explanation=written.explanation,
+        passages=spans,
+        passage=region.index,
+        words=counting.words(text),
+        unusable=_FLAWS.get(reply.finish, None if written.text else "it is empty"),
+    )
+
+
+def _read(run: Run, reply: Reply, original: str) -> Written:
+    if history.is_code(run):
+        return read_code(reply.text, language=run.task.language or "python")
+    written = read_prose(reply.text, original=original)
+    if run.task.draft and not passages.about_code(run.task.request):
+        return Written(passages.restore_code(original, written.text), written.explanation)
+    return written

@@ -1,0 +1,129 @@
+"""`check` and `compare`: the loop's own checks and gate, on texts that already exist."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Unpack
+
+from redraft import plan
+from redraft.blocking import wait_for
+from redraft.core import history
+from redraft.core.errors import UsageError
+from redraft.core.evidence import Decision
+from redraft.core.protocols import Step
+from redraft.core.record import CheckResult, Comparison, Run, Version, amend, progressed
+from redraft.core.task import Document, Role
+from redraft.document import counting
+from redraft.inputs.files import from_text, read_document
+from redraft.options import CheckOptions, CompareOptions, Text, known_only, settings_from
+from redraft.session import Session, models_from
+from redraft.strategies.base import verdict
+from redraft.tasks import check_functions, task_from
+
+
+def check(text: Text, **options: Unpack[CheckOptions]) -> CheckResult:
+    """Run the checks on a text (`str`) or a file (`Path`). Only `critic_model` brings in a model."""
+    return wait_for(acheck(text, options))
+
+
+def compare(before: Text, after: Text, **options: Unpack[CompareOptions]) -> Comparison:
+    """Put `after` through the gate against `before`. No model is used, unless `judge_model` is given."""
+    return wait_for(acompare(before, after, options))
+
+
+async def acheck(text: Text, options: Mapping[str, Any]) -> CheckResult:
+    known_only(options, CheckOptions)
+    session = _session(text, options, "critic")
+
+    def next_step(run: Run) -> Step | None:
+        wanted = session.models and run.versions[0].critique is None
+        step = plan.due(run) or (plan.prepared(run, Step("critique", 0)) if wanted else None)
+        return None if run.stop_reason else step
+
+    run = await session.finish(plan=next_step)
+    version = run.versions[0]
+    return CheckResult(
+        passed=version.passed is True,
+        # With one text, the checks of an edit cannot fail, and so are no evidence.
+        findings=tuple(f for f in version.findings if (f.kind, f.status) != ("edit", "pass")),
+        words=version.words,
+        remarks=(*version.remarks, *run.brief.remarks, *run.warnings),
+        critique=version.critique,
+        checklist=run.brief.checklist,
+        usage=run.usage,
+        error=run.error,
+    )
+
+
+async def acompare(before: Text, after: Text, options: Mapping[str, Any]) -> Comparison:
+    known_only(options, CompareOptions)
+    if (
+        options.get("recipe") is None
+        and isinstance(after, os.PathLike)
+        and Path(after).suffix.lower() == ".py"
+    ):
+        options = {**options, "recipe": "code"}
+    session = _session(_in_its_place(before, after), options, "judge")
+    text = _read(after, code=history.is_code(session.run))
+    candidate = Version(text=text, origin="revision", round=1, parent=0, rival=0, words=counting.words(text))
+
+    def next_step(run: Run) -> Step | None:
+        step = plan.due(run) if run.versions[0].checked else Step("check", 0)
+        return None if run.stop_reason or not step or step.kind == "decide" else plan.prepared(run, step)
+
+    pair = session.run._with(versions=(*session.run.versions, candidate))
+    run = await replace(session, run=pair).finish(plan=next_step)
+    decision = None if run.error_kind == "internal" else verdict(run, judge=False)
+    if not isinstance(decision, Decision):
+        decision = Decision(verdict="unproven", reason="The two could not be compared.")
+    run = amend(run, 1, decision=decision)
+    contrast = run.versions[1].contrast
+    return Comparison(
+        verdict=decision.verdict,
+        tier=decision.tier,
+        reason=decision.reason,
+        language=run.task.language,
+        before=run.versions[0],
+        after=run.versions[1],
+        remarks=(*(contrast.remarks if contrast else ()), *run.brief.remarks, *run.warnings),
+        usage=run.usage,
+        error=run.error,
+    )
+
+
+def _in_its_place(before: Text, after: Text) -> Text | Document:
+    """An old copy of a package's module, such as one from git, is run where the new one stands."""
+    if not (isinstance(before, os.PathLike) and isinstance(after, os.PathLike)):
+        return before
+    old, new = (Path(file).absolute().parent.joinpath("__init__.py").is_file() for file in (before, after))
+    if old or not new or Path(after).suffix != ".py":
+        return before
+    return read_document(Path(before), convert=False)._with(
+        name=Path(after).name, path=os.path.abspath(after)
+    )
+
+
+def _session(text: Text | Document, options: Mapping[str, Any], role: Role) -> Session:
+    if text is None:
+        raise UsageError("There is no text to check. Give text (str) or a file (Path).")
+    task = task_from(options.get("request"), {**options, "draft": text})
+    settings = settings_from({**options, "strategy": "single", "judge": role == "judge"})
+    models = {}
+    if options.get(f"{role}_model") is not None:
+        model = models_from(options, named={})[role]
+        # The writer takes the notes on a source that is too long for the window.
+        models = {role: model, "writer": model}
+    session = Session.of(
+        task, settings._with(judge=settings.judge and bool(models)), models, check_functions(options)
+    )
+    return replace(session, run=progressed(session.run, inputs=()))
+
+
+def _read(text: object, *, code: bool) -> str:
+    if isinstance(text, os.PathLike):
+        # An empty candidate is not bad input: it is a version, and the gate calls it worse.
+        return read_document(Path(text), convert=not code, allow_empty=True).text
+    if not isinstance(text, str):
+        raise UsageError(f"after must be text (str) or a file (Path), not {type(text).__name__}.")
+    return from_text(text, "after").text

@@ -1,0 +1,28 @@
+"""What a kind of evidence is. Only `check` must be written."""
+
+from abc import ABC, abstractmethod
+
+from redraft.core.evidence import Contrast
+from redraft.core.protocols import Report, Subject
+from redraft.core.task import Brief, Task
+
+
+class Check(ABC):
+    """Building one is cheap, and raises UsageError for what it cannot use."""
+
+    brief = Brief()
+    """What it will hold a version to, in words for prompts and receipts."""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+
+    async def open(self) -> None:  # noqa: B027 (most checks have nothing to get ready)
+        """Raise UsageError, before any model call, if the evidence itself is broken."""
+
+    @abstractmethod
+    async def check(self, subject: Subject) -> Report:
+        """What it sees in one version."""
+
+    async def contrast(self, incumbent: str, candidate: str, inputs: tuple[str, ...]) -> Contrast:
+        """What it sees only in two versions side by side."""
+        return Contrast()

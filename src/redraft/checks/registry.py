@@ -1,0 +1,73 @@
+"""The kinds of evidence, and all that apply to one task as the loop's one `Checker`."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache, reduce
+from pkgutil import resolve_name
+from typing import Any, TypeVar
+
+from redraft.checks.base import Check
+from redraft.checks.custom import CheckFunction, OwnChecks
+from redraft.core.evidence import Contrast, Finding
+from redraft.core.protocols import Report, Subject
+from redraft.core.task import Brief, Task
+
+# Each with the kinds of recipe that it applies to. Named, so that a task loads only its own.
+CHECKS: dict[str, tuple[str, ...]] = {
+    "redraft.checks.requirements:RequiredRules": ("prose", "code"),
+    "redraft.checks.code:CodeChecks": ("code",),
+    "redraft.checks.grounding:Grounding": ("prose",),
+    "redraft.checks.unusable:UsableProse": ("prose",),
+}
+
+_Part = TypeVar("_Part", Brief, Report, Contrast)
+_load = cache(resolve_name)
+
+
+class Checks:
+    def __init__(self, task: Task, functions: Sequence[CheckFunction] = ()) -> None:
+        built: list[Check] = [
+            _load(name)(task) for name, kinds in CHECKS.items() if task.recipe.kind in kinds
+        ]
+        self._checks = [*built, OwnChecks(task, functions)]
+        documents = filter(None, (*task.sources, task.draft, task.guide))
+        self._as_read = Brief(remarks=tuple(remark for document in documents for remark in document.remarks))
+        self.brief = self._brief()
+
+    async def open(self) -> None:
+        for check in self._checks:
+            await check.open()
+        # Reading the tests tells which names the code must define.
+        self.brief = self._brief()
+
+    async def check(self, subject: Subject) -> Report:
+        report = reduce(_merged, [await check.check(subject) for check in self._checks])
+        return replace(report, findings=_uniquely_named(report.findings))
+
+    async def contrast(self, incumbent: str, candidate: str, inputs: tuple[str, ...]) -> Contrast:
+        return reduce(_merged, [await check.contrast(incumbent, candidate, inputs) for check in self._checks])
+
+    def _brief(self) -> Brief:
+        return reduce(_merged, [*(check.brief for check in self._checks), self._as_read])
+
+
+def _merged(first: _Part, second: _Part) -> _Part:
+    """Lists are joined. Of any other field, the first that was set stands."""
+    changes: dict[str, Any] = {}
+    for name, new in vars(second).items():
+        old = getattr(first, name)
+        if new and (not old or isinstance(old, tuple)):
+            changes[name] = old + new if old else new
+    return type(first)(**{**vars(first), **changes}) if changes else first
+
+
+def _uniquely_named(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """The gate pairs findings by name, so a second check of the same name must not hide the first."""
+    seen = Counter[str]()
+    named = []
+    for finding in findings:
+        seen[finding.check] += 1
+        count = seen[finding.check]
+        named.append(finding if count == 1 else finding._with(check=f"{finding.check} #{count}"))
+    return tuple(named)

@@ -1,0 +1,14 @@
+"""Findings that were stored before they had typed fields say what they are only by their name."""
+
+from typing import Any
+
+_KIND_OF = {"words": "words", "speed": "time", "memory": "memory", "lint": "lint", "kept": "edit"}
+
+
+def typed(findings: Any) -> Any:
+    if not isinstance(findings, list | tuple):
+        return findings
+    return [
+        {"kind": _KIND_OF.get(str(finding.get("check"))), **finding} if isinstance(finding, dict) else finding
+        for finding in findings
+    ]

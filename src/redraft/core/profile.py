@@ -1,0 +1,23 @@
+"""What a model can do, as data. Its window says nothing of that."""
+
+from collections.abc import Iterable
+
+from redraft.core.frozen import Frozen
+
+
+class Profile(Frozen):
+    small: bool = False
+    """Its calls are slow and its opinions weak, and it mostly copies a text that it is shown."""
+    adds_note: bool = False
+    """It explains its prose in a turn of its own, so the prompt need not ask for that."""
+
+
+def profile_of(model: object) -> Profile:
+    """A user's own model object need not have one."""
+    profile = getattr(model, "profile", None)
+    return profile if isinstance(profile, Profile) else Profile()
+
+
+def weakest(profiles: Iterable[Profile]) -> Profile:
+    """The one that a run with several models must be planned for."""
+    return max(profiles, key=lambda profile: profile.small, default=Profile())

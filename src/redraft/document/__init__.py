@@ -1,0 +1,1 @@
+"""The parts of a text: its counts, sentences and passages."""

@@ -1,0 +1,41 @@
+"""What may be rewritten: the whole text, a passage of prose, or one function.
+
+The record holds only the spans (`Version.passages`) and the index of the one that a version rewrote.
+"""
+
+from redraft.core.record import Run, Span
+from redraft.regions.function import Function
+from redraft.regions.passage import Passage
+from redraft.regions.whole import Region
+
+__all__ = ["Region", "at", "in_parts", "of", "spans", "unreached"]
+
+
+def spans(run: Run, text: str, *, own: bool) -> tuple[Span, ...]:
+    """The stretches of a first version to revise one at a time; none if it is revised whole."""
+    return _kind(run).find(run, text, own=own)
+
+
+def of(run: Run) -> list[Region]:
+    count = len(run.versions[0].passages)
+    return [at(run, index) for index in range(count)] or [Region()]
+
+
+def at(run: Run, index: int | None) -> Region:
+    return Region() if index is None else _kind(run)(index, len(run.versions[0].passages))
+
+
+def in_parts(run: Run) -> bool:
+    return bool(run.versions) and len(run.versions[0].passages) > 1
+
+
+def unreached(run: Run) -> int:
+    """How many passages of a long text were still untried when the run was cut short."""
+    if not in_parts(run) or run.stop_reason not in ("budget", "error", "interrupted"):
+        return 0
+    tried = {version.passage for version in run.versions if version.decision} | set(run.progress.settled)
+    return len(run.versions[0].passages) - len(tried)
+
+
+def _kind(run: Run) -> type[Region]:
+    return Function if run.task.function else Region if run.task.language else Passage

@@ -1,0 +1,8 @@
+"""Reading what a model wrote: prose, code or a structured answer. Pure, and linear in the reply."""
+
+from redraft.replies.code import read_code
+from redraft.replies.prose import read_prose
+from redraft.replies.results import Unreadable, Written
+from redraft.replies.structured import read_json
+
+__all__ = ["Unreadable", "Written", "read_code", "read_json", "read_prose"]

@@ -1,0 +1,108 @@
+"""Reads how the text must open and close."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+from redraft.request.brief.statements import QUOTE, Statement, asks_for_several
+from redraft.rules.wording import Edge
+
+_SIDES: dict[Literal["starts", "ends"], tuple[str, str]] = {
+    "starts": (r"start|begin|beginn|open", r"first|opening|beginning|start"),
+    "ends": (r"end|finish|clos|conclud|sign", r"last|final|closing|end|ending"),
+}
+_OBJECT = (
+    r"(?: (?:it|off|out|things)| (?:your|the|this) (?:entire |whole )?(?P<object>[\w-]+(?: post"
+    r"| letter)?))?(?: off)?"
+)
+_NOUN = r"(?:phrase|words?|sentence|line|question|text|statement|sign-off)"
+_BRIDGE = (
+    rf"(?P<bridge>(?: (?:exactly|the|this|these|exact|following|precise|{_NOUN}))*)(?:,? exactly"
+    r"| verbatim)?(?P<colon>:)? ?"
+)
+_MORE_ORDERS = (
+    r"(?i)\b(?:no other|nothing|do not|don't|follow|response|answer|words?|phrase|make sure|use|keep"
+    r"|include|should|must)\b"
+)
+_HAPPENINGS = "day|morning|evening|night|week|year|life|meeting|call|argument|friendship|word|name"
+_LONGEST = 300
+
+
+def read_edges(statements: list[Statement]) -> Iterator[Edge]:
+    for index, statement in enumerate(statements):
+        if not re.search(r"with|question|first|last|final|very|opening|closing", statement.text):
+            continue
+        for side, found in _mentions(statement):
+            phrase, end = _phrase(statement, found, side, statements[index + 1 : index + 2])
+            if not phrase or len(phrase) > _LONGEST or re.search(r"[\[{<]|\w\.\.\.\w|^[#*_-]+$", phrase):
+                continue
+            elsewhere = _is_of_something_else(statement.text[: found.start()], found[0])
+            if elsewhere or statement.is_negated(found.start()) or not _is_whole(statement, found):
+                continue
+            if statement.says_whole(found.end(), end) or not asks_for_several(statements):
+                yield Edge(side, phrase, origin=statement.words_at(found.start(), end))
+
+
+def _is_of_something_else(before: str, verb: str) -> bool:
+    """What starts or ends so is each of several items, or a day in a story."""
+    if re.match(r"\w+s ", verb):
+        return bool(re.search(rf"\b(?:{_HAPPENINGS}) (?:that|which) (?:always )?$", before))
+    return bool(
+        re.search(r"\w[^s']s,? (?:that |which |should |must |all )$", before)
+        or ("ing " in verb and re.search(r"(?:\w[^s']s,?|\bby|ing and) $", before))
+    )
+
+
+def _mentions(statement: Statement) -> Iterator[tuple[Literal["starts", "ends"], re.Match[str]]]:
+    for side, (verbs, places) in _SIDES.items():
+        patterns = (
+            rf"\b(?:{verbs})(?:e|s|es|ing)?{_OBJECT}(?: exactly)? (?:with|(?:in|on|by asking)"
+            rf"(?= an? )){_BRIDGE}",
+            rf"\b(?:the|your) (?:very )?(?:{places})(?: {_NOUN})?(?: of (?:your|the) (?:entire )?"
+            rf"(?P<object>\w+))? (?:should|must|has to|needs to) (?:be|read)(?: exactly)?(?: like)?{_BRIDGE}",
+        )
+        for pattern in patterns:
+            yield from ((side, found) for found in re.finditer(pattern, statement.text))
+
+
+def _is_whole(statement: Statement, found: re.Match[str]) -> bool:
+    position = found.end("object") if found["object"] else found.start()
+    if found["object"] and not re.match(r"the|your", found[0]):
+        return statement.is_about_whole(position, position)
+    return statement.is_about_whole(found.start(), found.start()) and not re.search(
+        r" of the (?:\w+ )?(?:paragraph|section|stanza|verse|intro)", found[0]
+    )
+
+
+def _phrase(statement: Statement, found: re.Match[str], side: str, later: list[Statement]) -> tuple[str, int]:
+    rest = statement.text[found.end() :]
+    if quoted := re.match(QUOTE, rest):
+        end = found.end() + quoted.end()
+        choice_or_more = re.match(r",? (?:or|followed|and (?:then |your name|\"))", statement.text[end:])
+        settled = not choice_or_more or (side == "starts" and "or" not in choice_or_more[0].split())
+        return _tidy(statement.typed[found.end() + 1 : end - 1]) if settled else "", end
+    question = (
+        r"(?:an?|one) (?:[\w-]+ ){0,2}?question(?: mark)?(?= ?[.,;!)]|$| (?:to|for|that|about"
+        r"|and (?!answer|its|an?\b)))"
+    )
+    if side == "ends" and (asked := re.match(question, rest)) and " or " not in rest:
+        return "?", found.end() + asked.end()
+    if found["bridge"].endswith(" word") and (word := re.match(r"[\w'-]+(?=[.,]?$|, | and )", rest)):
+        return statement.typed[found.end() :][: word.end()], found.end() + word.end()
+    announced = re.search(f"{_NOUN}|exact", found[0].rpartition("with")[2])
+    if not found["colon"] or not (
+        announced or (statement.typed[found.end() :][:1].isupper() and not re.match("an? |the ", rest))
+    ):
+        return "", found.end()
+    if not rest:
+        return _tidy((later[0].typed + later[0].following).strip('"“”')) if later else "", found.end()
+    more = re.split(r"(?<=[.!?]) ", statement.following.strip())
+    kept = next(
+        (index for index, sentence in enumerate(more) if re.search(_MORE_ORDERS, sentence)), len(more)
+    )
+    return _tidy(" ".join([statement.typed[found.end() :], *more[:kept]])), len(statement.text)
+
+
+def _tidy(phrase: str) -> str:
+    """A full stop or comma inside the closing quotation mark may be the brief's own."""
+    return phrase.strip().rstrip(".,…").strip()

@@ -1,0 +1,97 @@
+"""`gated`: rounds of critique and revision, through the gate, for as long as they gain."""
+
+from redraft import regions
+from redraft.core import history
+from redraft.core.protocols import Step
+from redraft.core.record import Run, StopReason, passes
+from redraft.regions import Region
+from redraft.strategies.base import Strategy, critique_due, next_turn, stop, stop_on_pass
+
+
+class Gated(Strategy):
+    steered = True
+    patience_while_failing, patience_while_passing = 3, 2
+    """How many candidates in a row may be turned down before the rounds have stopped gaining."""
+
+    def __init__(self, for_small_models: Strategy | None = None) -> None:
+        self._for_small_models = for_small_models or self
+
+    def suited_to(self, run: Run) -> Strategy:
+        """A user who brought a draft, a prompt or a second model wants that put to use."""
+        models, task = run.settings.models, run.task
+        on_its_own = (
+            run.progress.profile.small
+            and len({models.get(role) for role in ("writer", "critic", "reviser")}) == 1
+            and not (task.draft or {"critic", "reviser"} & set(task.recipe.edited))
+            and not (run.versions and run.versions[0].passages)
+        )
+        return self._for_small_models if on_its_own else self
+
+    def next(self, run: Run) -> Step:
+        if passed := stop_on_pass(run):
+            return passed
+        if run.progress.fix and run.settings.rounds:
+            return Step("fix", 0, 1)
+        finished = {region: self._finished(run, region) for region in regions.of(run)}
+        if all(finished.values()):
+            return stop("no_gain" if "no_gain" in finished.values() else "nothing_to_fix")
+        turn = next_turn(run, (region for region in finished if not finished[region]), run.settings.rounds)
+        if turn is None:
+            return stop("rounds")
+        number, region = turn
+        if _reviser_repeats(run, region):
+            return Step("draft", run.best, number, region.index)
+        return self.round(run, number, region)
+
+    def round(self, run: Run, number: int, region: Region) -> Step:
+        index = _to_revise(run, region)
+        if due := critique_due(run, index, number, region):
+            return due
+        version = run.versions[index]
+        wanted = history.failing(version) or history.edit_pending(run, region.index)
+        done = version.critique and history.approves(version.critique) and not wanted
+        return Step("settle" if done else "revise", index, number, region.index)
+
+    def _finished(self, run: Run, region: Region) -> StopReason | None:
+        """Why there is no more to do for a region, if so."""
+        if (region.index or 0) in run.progress.settled:
+            return "nothing_to_fix"
+        rejected = history.rejected(run, region.index)
+        if history.failing(history.incumbent(run)):
+            return "no_gain" if len(rejected) >= self.patience_while_failing else None
+        if not rejected:
+            # A long text gets one kept edit a passage, unless a check asks for more.
+            return "nothing_to_fix" if region.is_part and history.decided(run, region.index) else None
+        last = rejected[-1]
+        tied = last.decision is not None and last.decision.verdict == "same"
+        if tied and last.advice and history.approves(last.advice):
+            return "nothing_to_fix"
+        if history.edit_pending(run, region.index):
+            patience = self.patience_while_passing if tied else self.patience_while_failing
+        else:
+            patience = 1 if tied else self.patience_while_passing
+        return "no_gain" if len(rejected) >= patience else None
+
+
+def _to_revise(run: Run, region: Region) -> int:
+    """The incumbent, unless a candidate that was just turned down passed more checks."""
+    best, count = run.best or 0, len(run.versions)
+    if region.is_part:
+        return best
+    contenders = [best, *range(count - len(history.rejected(run, region.index)), count)]
+    return max(contenders, key=lambda index: len(passes(run.versions[index])))
+
+
+def _reviser_repeats(run: Run, region: Region) -> bool:
+    revisions = [version for version in history.rejected(run, region.index) if version.origin == "revision"]
+    if not revisions:
+        return False
+    if any(version.advice is None for version in revisions):
+        # It had no advice to work from, and would be asked the very same again.
+        return True
+    texts = [region.text(version).split() for version in run.versions]
+    return any(
+        texts[index] in texts[:index]
+        for index, version in enumerate(run.versions)
+        if any(version is revision for revision in revisions)
+    )

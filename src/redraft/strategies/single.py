@@ -1,0 +1,12 @@
+"""`single`: the draft, checked."""
+
+from redraft.core.protocols import Step
+from redraft.core.record import Run
+from redraft.strategies.base import Strategy, stop
+
+
+class Single(Strategy):
+    chooses = revises = False
+
+    def next(self, run: Run) -> Step:
+        return stop("done")
