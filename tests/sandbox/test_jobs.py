@@ -8,7 +8,7 @@ import pytest
 
 from redraft.sandbox import Job, Sandbox, Unavailable, portable
 from redraft.sandbox.inside import vitals
-from redraft.sandbox.pool import Ticket
+from redraft.sandbox.ticket import Ticket
 from redraft.sandbox.worker import Setup
 
 

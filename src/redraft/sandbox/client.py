@@ -7,7 +7,8 @@ import sys
 
 from redraft.sandbox import selftest
 from redraft.sandbox.job import Job, Outcome, Unavailable
-from redraft.sandbox.pool import Ticket, shared_pool
+from redraft.sandbox.pool import shared_pool
+from redraft.sandbox.ticket import Ticket
 from redraft.sandbox.worker import Setup
 
 _proven: set[Setup] = set()

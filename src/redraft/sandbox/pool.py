@@ -4,42 +4,14 @@ import atexit
 import os
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
 
 from redraft.sandbox.job import Job, Outcome
+from redraft.sandbox.ticket import Ticket
 from redraft.sandbox.worker import ServerLost, Setup, Worker
 
 _creation = threading.Lock()
 _pools: dict[int, "Pool"] = {}
-
-
-class Ticket:
-    """Lets one thread stop the job that another is waiting for."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._cancelled = False
-        self._stop: Callable[[], None] | None = None
-
-    def cancel(self) -> None:
-        with self._lock:
-            self._cancelled = True
-            if self._stop:
-                self._stop()
-
-    @contextmanager
-    def stopping_with(self, stop: Callable[[], None]) -> Iterator[None]:
-        with self._lock:
-            self._stop = stop
-            if self._cancelled:
-                stop()
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._stop = None
 
 
 class Pool:

@@ -9,7 +9,7 @@ from typing import Any
 from redraft.sandbox import exchange
 from redraft.sandbox.inside import launch, scratch, wire
 from redraft.sandbox.job import Job, Outcome
-from redraft.sandbox.pool import Ticket
+from redraft.sandbox.ticket import Ticket
 from redraft.sandbox.worker import Setup
 
 # The clock is all there is to go by, and it also counts a cold start and other programs' turns.

@@ -10,7 +10,7 @@ import sys
 from typing import Any
 
 from . import seccomp, syscalls, wire
-from .policy import Refusal
+from .wire import Refusal
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38

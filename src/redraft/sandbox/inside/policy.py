@@ -7,6 +7,8 @@ import site
 import sys
 from typing import Any, Protocol
 
+from .wire import Refusal
+
 _SYSTEM = (
     "/lib",
     "/lib64",
@@ -23,10 +25,6 @@ _SYSTEM = (
     "/dev/zero",
     "/sys/devices/system/cpu",
 )
-
-
-class Refusal(Exception):
-    """This machine cannot confine a job."""
 
 
 class Policy(Protocol):

@@ -7,7 +7,7 @@ import sys
 from typing import Any
 
 from . import launch, wire
-from .policy import Refusal
+from .wire import Refusal
 
 SANDBOX_EXEC = "/usr/bin/sandbox-exec"
 

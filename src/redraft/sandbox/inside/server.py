@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 from . import child, harness, scratch, watch, wire
-from .policy import Policy, Refusal, choose
+from .policy import Policy, choose
 
 # Nearly every job imports some of these, and a fork inherits them for nothing.
 _COMMON = ("ast", "bisect", "copy", "dataclasses", "heapq", "math", "random", "string", "_socket")
@@ -29,7 +29,7 @@ def main() -> None:
     greeting = wire.read(requests)
     try:
         policy = choose(greeting["confined"], greeting["landlock"])
-    except Refusal as refusal:
+    except wire.Refusal as refusal:
         wire.write(replies, {"refusal": str(refusal)})
         return
     _preload(greeting, nothing)

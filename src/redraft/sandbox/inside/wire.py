@@ -37,6 +37,10 @@ ENVIRONMENT = {
 _MAGIC = b"rdft"
 
 
+class Refusal(Exception):
+    """This machine cannot confine a job."""
+
+
 def breach(kind: str, request: dict[str, Any]) -> tuple[str, str]:
     return kind, {
         "memory": f"needed more than {request['memory_mb']} MB of memory",
