@@ -33,6 +33,13 @@ def test_words(text, count):
     [
         ["Dr. Roy paid $3.50, e.g. for tea.", "She left."],
         ["J. K. Rowling met the U.S. Senate at 5 p.m. on Jan. 3.", "It rained."],
+        ["We moved to the U.K.", "Prices there were higher."],
+        ["The firm expanded into the U.S.", "Sales doubled."],
+        ["They left at 5 p.m.", "Dinner was cold."],
+        ["She works for Acme Inc.", "Wages in Leeds are low."],
+        ["He said the U.S. Senate was slow.", "A letter to the U.K. Treasury was lost."],
+        ["She worked at the U.S. Embassy located in Paris.", "We wrote to the U.N. Council and were heard."],
+        ["We heard that aid to the U.S. Army was cut.", "It was written by J. Smith last year."],
         ["He moved to the U.S.", "Then he left."],
         ["“Why?” she asked.", "“Go.”", "He went!"],
         ["Well... perhaps.", "See example.com or No. 5."],

@@ -7,6 +7,7 @@ from collections import Counter
 from redraft.core import window
 from redraft.core.record import Run
 from redraft.document import passages
+from redraft.document.sentences import cut_at_stops
 
 
 def source_text(run: Run) -> str:
@@ -28,7 +29,8 @@ def excerpts(run: Run, text: str) -> str:
     spread = Counter(term for terms in shared for term in terms)
     chosen: set[int] = set()
     room = window.size(run) * window.EXCERPT_SHARE
-    for sentence in re.split(r"(?<=[.!?。])\s+|\n+", text)[:60]:
+    sentences = [piece for line in text.split("\n") for piece in cut_at_stops(line) if piece]
+    for sentence in sentences[:60]:
         terms = _terms(sentence)
         weights = [sum(1 / spread[term] for term in found & terms) for found in shared]
         index = max(range(len(pieces)), key=weights.__getitem__)

@@ -1,1 +1,1 @@
-"""The parts of a text: its counts, sentences and passages."""
+"""The parts of a text. `parse` finds them once; counts, passages and protected parts read its answer."""

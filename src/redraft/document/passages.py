@@ -3,18 +3,17 @@
 import re
 
 from redraft.core.record import Span
+from redraft.document.parse import parse
 
-_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(?=[\w\"'#\[-])(?:.*\n){1,200}?(?:\1|\.\.\.)[ \t]*(?:\n|\Z)")
-_FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})(.*)$", re.MULTILINE)
 _NOT_PROSE = re.compile(r"\s*(?:#{1,6}\s.*|\[[^\]]+\]:\s.*|!\[.*|<[^>]*>|[\W_]*)")
 _BREAKS = ("\n\n#", "\n\n", "\n", ". ", "。", " ")
 
 
 def split(text: str, limit: int) -> tuple[Span, ...]:
     """The prose between the front matter and the code blocks, in spans of at most `limit` characters."""
-    start = _front_matter_end(text)
+    start = len(parse(text).front_matter)
     spans: list[Span] = []
-    for block_start, block_end in [*code_blocks(text, start), (len(text), len(text))]:
+    for block_start, block_end in [*code_blocks(text), (len(text), len(text))]:
         spans += pack(text, limit, start, block_start)
         start = block_end
     return tuple(
@@ -26,7 +25,7 @@ def split(text: str, limit: int) -> tuple[Span, ...]:
 
 def body(text: str, request: str) -> tuple[Span, ...]:
     """All that follows the front matter as one span; none if there is no front matter to protect."""
-    start = _front_matter_end(text)
+    start = len(parse(text).front_matter)
     if not start or re.search(r"front[- ]?matter|metadata", request, re.IGNORECASE):
         return ()
     return tuple(pack(text, len(text), start))
@@ -56,16 +55,9 @@ def splice(text: str, spans: tuple[Span, ...], index: int, new: str) -> tuple[st
     return text[:start] + new + text[end:], (*spans[:index], (start, end + shift), *later)
 
 
-def code_blocks(text: str, start: int = 0) -> list[Span]:
-    blocks = []
-    opening: re.Match[str] | None = None
-    for fence in _FENCE.finditer(text, start):
-        if opening is None:
-            opening = None if fence[1][0] == "`" and "`" in fence[2] else fence
-        elif fence[1].startswith(opening[1]) and not fence[2].strip():
-            blocks.append((opening.start(), fence.end()))
-            opening = None
-    return [*blocks, (opening.start(), len(text))] if opening else blocks
+def code_blocks(text: str) -> list[Span]:
+    """Each fenced block from the start of its line, since its indent belongs to it."""
+    return [(text.rfind("\n", 0, start) + 1, end) for start, end in parse(text).fences]
 
 
 def has_code(text: str) -> bool:
@@ -88,8 +80,3 @@ def restore_code(original: str, revised: str) -> str:
         for (old_start, old_end), (start, end) in reversed(list(zip(old, new, strict=True))):
             revised = revised[:start] + original[old_start:old_end] + revised[end:]
     return revised
-
-
-def _front_matter_end(text: str) -> int:
-    found = _FRONT_MATTER.match(text)
-    return found.end() if found and re.search(r"^[\w-]+\s*[:=]", found[0], re.MULTILINE) else 0

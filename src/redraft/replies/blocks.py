@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from redraft.replies import syntax
-from redraft.replies.results import Unreadable
+from redraft.replies.written import Unreadable
 
 _MOST_BLOCKS = 40
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from redraft.replies import fences, syntax
 from redraft.replies.blocks import Block, choose
-from redraft.replies.results import Written, explain
 from redraft.replies.tags import clean, drop_reasoning, take_notes, unwrap
+from redraft.replies.written import Written, explain
 
 _NOT_CODE = ("text", "txt", "plaintext", "output", "console", "pycon", "diff")
 _MOST_CUTS = 8

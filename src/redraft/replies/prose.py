@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from redraft.replies import chat
 from redraft.replies.fences import whole_fence
-from redraft.replies.results import Written, explain
 from redraft.replies.tags import clean, drop_reasoning, take_notes, unwrap
+from redraft.replies.written import Written, explain
 
 # Chat is short and stands at the edges, so the cost of finding it does not grow with the text.
 _LINE_CHARS = 500

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from redraft.replies import loose_json
-from redraft.replies.results import Unreadable
 from redraft.replies.tags import clean, drop_reasoning
+from redraft.replies.written import Unreadable
 
 T = TypeVar("T", bound=BaseModel)
 

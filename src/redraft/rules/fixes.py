@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from redraft.core.evidence import Fix
 from redraft.document import counting
+from redraft.document.parse import parse
 from redraft.rules.base import Rule, excerpt, plural
 from redraft.rules.counts import Count
 from redraft.rules.formats import Json
@@ -12,7 +13,6 @@ from redraft.rules.wording import CASES, Case, Edge, phrase_pattern
 
 # Code, addresses and link targets mean something else in another case.
 _CASE_MATTERS = re.compile(r"(```.*?(?:```|\Z)|`[^`\n]++`|https?://\S++|\]\([^()\s]*+\))", re.S)
-_FENCED = re.compile(r"^```[a-zA-Z]*+\n.*?\n```$", re.S | re.M)
 _TURN = re.compile(r"(?i)(?:however|but|yet|still|meanwhile|despite|nevertheless|on the other hand)\b")
 _MOST_BREAKS = 3
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+(?:"|\\?\Z)', re.S)
@@ -43,8 +43,8 @@ def _attempts(rule: Case | Count | Edge | Json, text: str) -> Iterator[tuple[str
         if rule.unit == "paragraphs" and (missing := rule.low - counting.paragraphs(text)) > 0:
             yield _divided(text, missing), f"added {plural(missing, 'paragraph break')}"
     elif isinstance(rule, Json):
-        if text.count("```") == 2 and (block := _FENCED.search(text)):
-            text = block[0]
+        if len(fences := parse(text).fences) == 1:
+            text = text[slice(*fences[0])]
             yield text, "removed the text around the JSON"
         yield _STRING.sub(_on_one_line, text), "escaped the line breaks inside JSON strings"
     elif _is_sentence(rule.phrase) and not re.search(phrase_pattern(rule.phrase), text, re.I):
@@ -56,7 +56,7 @@ def _attempts(rule: Case | Count | Edge | Json, text: str) -> Iterator[tuple[str
 
 def _divided(text: str, breaks: int) -> str:
     """Each break goes into the longest paragraph, and leaves two sentences or more on either side."""
-    if breaks > _MOST_BREAKS or "```" in text:
+    if breaks > _MOST_BREAKS or parse(text).fences:
         return text
     for _ in range(breaks):
         longest = max(text.split("\n\n"), key=len).strip()

@@ -7,12 +7,13 @@ from redraft.checks.base import Check
 from redraft.checks.grounding.claims import Claim, unsupported
 from redraft.checks.grounding.coverage import Point, left_out, main_points
 from redraft.checks.grounding.index import Index
-from redraft.checks.grounding.kept import Part, kept, protected
+from redraft.checks.grounding.kept import kept, protected
 from redraft.checks.grounding.leeway import Leeway
-from redraft.checks.grounding.wording import excerpt, listed
+from redraft.checks.grounding.listing import excerpt, listed
 from redraft.core.evidence import Finding
 from redraft.core.protocols import Report, Subject
 from redraft.core.task import Brief, Task
+from redraft.document.protected import Part
 
 _LENGTH = r"(?i)\b\d[\d,]{0,8}\+?[\s-](?:word|character|sentence|paragraph|line|bullet)s?\b"
 

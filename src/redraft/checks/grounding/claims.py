@@ -8,10 +8,11 @@ from typing import Literal, NamedTuple
 from redraft.checks.grounding.aliases import WEEKDAYS
 from redraft.checks.grounding.dates import MONTHS, find_dates, find_times
 from redraft.checks.grounding.index import Index
-from redraft.checks.grounding.markup import blank, prose
+from redraft.checks.grounding.markup import prose
 from redraft.checks.grounding.names import unsupported_names
 from redraft.checks.grounding.numbers import Amount, Number, find_numbers, is_negative
 from redraft.checks.grounding.quotations import clauses, find_quotations, phrase
+from redraft.document.protected import blank
 
 Kind = Literal["number", "date", "name", "quotation"]
 

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from redraft.checks.grounding.listing import excerpt
 from redraft.checks.grounding.spelling import FUNCTION_WORDS, chunks, stem, tokens
-from redraft.checks.grounding.wording import excerpt
 from redraft.document.counting import split_sentences
 
 _MOST_POINTS = 5

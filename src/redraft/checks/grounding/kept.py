@@ -1,40 +1,23 @@
 """The front matter, code blocks and link targets of a user's draft, which an edit must not touch."""
 
 from collections import Counter
-from typing import NamedTuple
 
 from redraft.checks.grounding.leeway import Leeway
-from redraft.checks.grounding.markup import code_blocks, front_matter, link_targets, unfenced_code
-from redraft.checks.grounding.wording import excerpt, listed
+from redraft.checks.grounding.listing import excerpt, listed
 from redraft.core.evidence import Finding
-
-
-class Part(NamedTuple):
-    kind: str
-    text: str
+from redraft.document.protected import Part, protected_parts
 
 
 def protected(draft: str, leeway: Leeway) -> list[Part]:
-    return [part for part in _parts(draft) if not leeway.frees(part.kind)]
+    return [part for part in protected_parts(draft) if not leeway.frees(part.kind)]
 
 
 def kept(parts: list[Part], text: str) -> Finding:
-    lost = list((Counter(parts) - Counter(_parts(text))).elements())
+    lost = list((Counter(parts) - Counter(protected_parts(text))).elements())
     if not lost:
         return Finding(check="kept", kind="edit", status="pass", detail=f"kept: {_kinds(parts)}")
     detail = f"changed or dropped: {listed([_describe(part) for part in lost])}; restore each as in the draft"
     return Finding(check="kept", kind="edit", status="fail", shortfall=len(lost) / len(parts), detail=detail)
-
-
-def _parts(text: str) -> list[Part]:
-    head = front_matter(text)
-    body = text[len(head) :]
-    return [
-        *([Part("front matter", head)] if head else []),
-        *(Part("code", body[start:end]) for start, end in code_blocks(body)),
-        *(Part("code", block) for block in unfenced_code(body)),
-        *(Part("link", target) for target in link_targets(body)),
-    ]
 
 
 def _describe(part: Part) -> str:
