@@ -36,7 +36,7 @@ def findings(text: str, **task: str) -> dict[str, Finding]:
 def test_without_a_source_nothing_is_claimed() -> None:
     assert findings("It rose 7%.") == {}
     assert "not verified" in grounding().brief.remarks[0]
-    assert "not verified" in grounding(draft=DRAFT).remarks[0]
+    assert "not verified" in grounding(draft=DRAFT).brief.remarks[0]
     assert grounding(source=DRAFT).remarks == ()
 
 
