@@ -8,10 +8,10 @@ from typing import Any
 
 from redraft import recipes
 from redraft.checks.custom import CheckFunction, name_of
-from redraft.checks.languages import language_of
 from redraft.core.errors import UsageError
 from redraft.core.task import Document, Recipe, Task
 from redraft.inputs.files import from_text, read_document, shown
+from redraft.request.code.language import language_of
 
 _SCHEMA_FILE = re.compile(
     r"\s*((?:json[-_ ]?)?schema)\s*=\s*@?(?![\s{\[]|true\s*$|false\s*$)(.+)", re.I | re.S

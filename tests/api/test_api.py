@@ -7,7 +7,7 @@ import pytest
 
 import redraft
 from redraft import UsageError, steps
-from redraft.checks.languages import language_of
+from redraft.request.code.language import language_of
 from redraft.store import Journal
 from redraft.testing import ScriptedModel
 from tests.support.script import CLEAN, FAULTY, REQUEST, bees, prefers, steps_of

@@ -1,6 +1,5 @@
 """What `draft` and `revise` share: the form and length asked for, and a version made of the reply."""
 
-import re
 from abc import abstractmethod
 
 from redraft import regions, strategies
@@ -14,6 +13,7 @@ from redraft.core.task import Role
 from redraft.document import counting, passages
 from redraft.regions import Region
 from redraft.replies import Unreadable, Written, read_code, read_prose
+from redraft.request.intent import intent_of
 
 _FLAWS = {"length": "it was cut off at the output limit", "refusal": "it is a refusal"}
 
@@ -55,7 +55,7 @@ class Write(Ask):
         if not history.is_code(run):
             keep = "Leave links, code and Markdown marks as they are." if task.draft else ""
             return " ".join(filter(None, (f"Reply with {what} alone.", keep, length)))
-        if not task.function and re.search(r"(?m)^(?:from \S+ )?import ", task.request):
+        if not task.function and intent_of(task).code.imports:
             # Models leave out the imports of a stub. Reminded when there are none, they make some up.
             what += ", imports included,"
         return f"Reply with {what} in one ```{task.language} block, then one sentence on {self.explains}."

@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import IO
 
 from redraft.checks.base import Check
-from redraft.checks.languages import suffix_of
 from redraft.core.evidence import Finding
 from redraft.core.protocols import Report, Subject
 from redraft.core.task import Task
+from redraft.languages.suffixes import suffix_of
 
 CheckFunction = Callable[[str], bool | Finding | Awaitable[bool | Finding]]
 

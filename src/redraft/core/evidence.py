@@ -17,7 +17,7 @@ Kind = Literal[
     "lint",  # counts only where the other measurements tie
     "edit",  # holds an edit to the user's draft, and so says nothing of that draft itself
 ]
-Failure = Literal["excess", "forbidden"]
+Failure = Literal["excess", "forbidden", "timeout"]
 Outcome = Literal["resolved", "open", "worse"]
 
 

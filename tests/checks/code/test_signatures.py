@@ -1,9 +1,11 @@
 import pytest
 
-from redraft.checks.code.names import check_names, helpers, public_names
-from redraft.checks.code.outline import outline
-from redraft.checks.code.signature import check_signature, read_signatures
+from redraft.checks.code.required.names import check_names, helpers, public_names
+from redraft.checks.code.required.signatures import check_signature
 from redraft.core.task import Document, Recipe, Task
+from redraft.languages.python.outline import outline
+from redraft.request.code.intent import CodeIntent
+from redraft.request.code.signatures import read_signatures
 
 
 @pytest.mark.parametrize(
@@ -63,15 +65,15 @@ print(result)
 
 
 def test_public_names_leave_out_what_is_private_or_demo():
-    assert public_names(DRAFT, "") == ["LIMIT", "area", "Box", "Box.open"]
+    assert public_names(DRAFT, frozenset()) == ["LIMIT", "area", "Box", "Box.open"]
 
 
 def test_a_name_that_the_request_drops_need_not_survive():
-    assert public_names(DRAFT, "Remove LIMIT from area.") == ["area", "Box", "Box.open"]
+    assert public_names(DRAFT, CodeIntent("Remove LIMIT from area.").may_drop) == ["area", "Box", "Box.open"]
 
 
 def test_missing_names_are_listed():
-    finding = check_names(public_names(DRAFT, ""), "LIMIT = 1\nfrom x import area\nclass Box: ...")
+    finding = check_names(public_names(DRAFT, frozenset()), "LIMIT = 1\nfrom x import area\nclass Box: ...")
     assert (finding.status, finding.shortfall) == ("fail", 0.25)
     assert "Box.open" in finding.detail
 

@@ -3,7 +3,7 @@
 import pytest
 
 import redraft
-from redraft.checks.code.growth import Survey
+from redraft.checks.code.timing.growth import Survey
 from tests.support.code import findings
 from tests.support.growth import KNOWN
 

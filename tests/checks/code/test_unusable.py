@@ -2,6 +2,7 @@ import pytest
 
 from redraft.checks.code.unusable import unusable_code
 from redraft.core.protocols import Subject
+from redraft.request.code.intent import CodeIntent
 
 DRAFT = """def total(xs):
     result = 0
@@ -16,7 +17,9 @@ ADVICE = "The function divides by zero when the list is empty, so guard against 
 
 
 def reason(text, request="", python=True, **fields):
-    return unusable_code(Subject(text, draft=DRAFT, advice=ADVICE, **fields), request, python=python)
+    return unusable_code(
+        Subject(text, draft=DRAFT, advice=ADVICE, **fields), CodeIntent(request), python=python
+    )
 
 
 @pytest.mark.parametrize(

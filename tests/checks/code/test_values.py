@@ -5,8 +5,9 @@ from fractions import Fraction
 
 import pytest
 
-from redraft.checks.code.harness.wire import TooLarge, encode
-from redraft.checks.code.values import decode, same, show
+from redraft.checks.code.decoding import decode
+from redraft.checks.code.harness.encoding import TooLarge, encode
+from redraft.languages.python.values import same, show
 
 
 def carried(value):

@@ -3,18 +3,17 @@
 from dataclasses import replace
 
 from redraft.checks.base import Check
+from redraft.checks.code.python import PythonChecks
 from redraft.checks.code.unusable import unusable_code
 from redraft.core.evidence import Contrast
 from redraft.core.protocols import Report, Subject
 from redraft.core.task import Brief, Task
+from redraft.request.intent import intent_of
 
 
 class CodeChecks(Check):
     def __init__(self, task: Task) -> None:
         super().__init__(task)
-        # Imported late, so that using `source` or `outline` does not load the sandbox.
-        from redraft.checks.code.python import PythonChecks
-
         self._python = PythonChecks(task) if task.language == "python" else None
         advice = "Only Python is run and measured. For other code, --check-command supplies the evidence."
         remarks = () if task.check_commands else (advice,)
@@ -27,7 +26,7 @@ class CodeChecks(Check):
 
     async def check(self, subject: Subject) -> Report:
         report = await self._python.check(subject) if self._python else Report()
-        unusable = unusable_code(subject, self.task.request, python=bool(self._python))
+        unusable = unusable_code(subject, intent_of(self.task).code, python=bool(self._python))
         return replace(report, unusable=unusable, wants_inputs=report.wants_inputs and not unusable)
 
     async def contrast(self, incumbent: str, candidate: str, inputs: tuple[str, ...]) -> Contrast:

@@ -1,12 +1,18 @@
 """Counts what ruff finds wrong with a version. Style is no part of it."""
 
+import ast
 import asyncio
 import json
 import subprocess
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
 from redraft.core.evidence import Finding
+from redraft.core.gate import gain
+from redraft.core.task import Task
+from redraft.languages.python.outline import outline
+from redraft.languages.python.source import Definition, fingerprint, names_bound
 
 # Pyflakes, pylint's errors, bare `except`, and those bugbear rules that point at a bug.
 _RULES = (
@@ -18,13 +24,16 @@ _TOLERATED = "F403,F405,F541"
 _SHOWN = 8
 
 
+def no_lint(detail: str) -> Finding:
+    return Finding(check="lint", kind="lint", tier="measured", status="unknown", detail=detail)
+
+
 async def lint(code: str) -> Finding:
     try:
         problems = await asyncio.to_thread(_ruff, code)
     except (OSError, ImportError, ValueError, subprocess.SubprocessError) as error:
         cause = getattr(error, "strerror", None) or type(error).__name__
-        detail = f"ruff could not run ({cause}). Reinstall it: pip install --force-reinstall ruff"
-        return Finding(check="lint", kind="lint", tier="measured", status="unknown", detail=detail)
+        return no_lint(f"ruff could not run ({cause}). Reinstall it: pip install --force-reinstall ruff")
     lines = code.split("\n")
     shown = [
         (problem, "".join(lines[_row(problem) - 1 : _row(problem)]).strip()) for problem in problems[:_SHOWN]
@@ -49,6 +58,40 @@ async def lint(code: str) -> Finding:
         unit="problems",
         quotes=tuple(dict.fromkeys(line for _, line in shown if line)),
     )
+
+
+async def void_lint(
+    task: Task, incumbent: str, candidate: str, ran: Iterable[str]
+) -> list[tuple[Finding, Finding]]:
+    """Findings to stand in for a gain in lint, unless every change was run or is where ruff pointed.
+
+    Dropping an unused import must not carry a change elsewhere that nothing has run.
+    """
+    if task.tests or task.bench or "lint" not in task.recipe.measure:
+        return []
+    old, new = await lint(incumbent), await lint(candidate)
+    if gain(old, new) <= 0:
+        return []
+    lines = incumbent.split("\n")
+    for node in _changes_not_run(incumbent, candidate, ran):
+        if {line.strip() for line in lines[node.lineno - 1 : node.end_lineno]}.isdisjoint(old.quotes):
+            void = no_lint(f"not compared: the change at line {node.lineno} could not be run")
+            return [(void, void)]
+    return []
+
+
+def _changes_not_run(incumbent: str, candidate: str, ran: Iterable[str]) -> list[ast.stmt]:
+    before, after = outline(incumbent), outline(candidate)
+    kept, covered = set(map(fingerprint, after.tree.body)), before.used_by(ran)
+    return [
+        node
+        for node in before.tree.body
+        if not isinstance(node, ast.Import | ast.ImportFrom)
+        and not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
+        and not (isinstance(node, Definition) and node.name not in after.bound)
+        and fingerprint(node) not in kept
+        and covered.isdisjoint(names_bound(node))
+    ]
 
 
 @lru_cache(maxsize=32)

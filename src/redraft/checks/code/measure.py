@@ -1,32 +1,31 @@
 """The measured tier: which functions are run, alone or against their earlier selves."""
 
-import re
-from collections.abc import Sequence
-
-from redraft.checks.code import crashes, speed
-from redraft.checks.code.differences import Differences, Side
-from redraft.checks.code.outline import Function, outline
-from redraft.checks.code.plans import Plan, Planner, workload_plan
+from redraft.checks.code.behaviour import crashes
+from redraft.checks.code.behaviour.differences import Differences, Side
+from redraft.checks.code.inputs.plans import Plan, Planner, workload_plan
+from redraft.checks.code.inputs.seeds import from_examples, from_tests
+from redraft.checks.code.inputs.sessions import session_plan
+from redraft.checks.code.lint import void_lint
 from redraft.checks.code.runner import Runner
-from redraft.checks.code.seeds import Seed
-from redraft.checks.code.sessions import session_plan
-from redraft.checks.code.speed import Entrant, Speed, unknown
-from redraft.checks.code.unrun import void_lint
+from redraft.checks.code.timing.speed import MEASURES, Entrant, Measure, Speed
 from redraft.core.evidence import Contrast, Finding
 from redraft.core.protocols import Report
 from redraft.core.task import Task
+from redraft.languages.python.outline import Function, outline
+from redraft.request.intent import intent_of
 
 MOST_RUN = 12
 MOST_TIMED = 4
 
 
 class Measurements:
-    def __init__(
-        self, task: Task, request: str, runner: Runner, known: Sequence[Seed], preferred: tuple[str, ...]
-    ) -> None:
-        self._task, self._request, self._runner, self._preferred = task, request, runner, preferred
-        self._planner = Planner(runner, request, known)
-        self._speed = Speed(runner, request, task.bench)
+    def __init__(self, task: Task, runner: Runner) -> None:
+        self._task, self._runner, self._intent = task, runner, intent_of(task).code
+        self._preferred = (task.function,) if task.function else self._intent.functions
+        known = from_examples(self._intent.examples)
+        known += [seed for test in task.tests for seed in from_tests(test.text)]
+        self._planner = Planner(runner, self._intent.inputs, known)
+        self._speed = Speed(runner, self._intent.goals, task.bench)
         self._behaviour = "behaviour" in task.recipe.measure
         self._timed = "speed" in task.recipe.measure or bool(task.bench)
 
@@ -38,8 +37,8 @@ class Measurements:
         return entries[0 if named else -1] if entries else None
 
     def skipped(self, reason: str) -> list[Finding]:
-        checks = (crashes.CHECK,) * self._behaviour + speed.CHECKS * self._timed
-        return [unknown(check, reason) for check in checks]
+        measures = (Measure(crashes.CHECK),) * self._behaviour + MEASURES * self._timed
+        return [measure.unknown(reason) for measure in measures]
 
     async def _plan(self, code: str, function: Function, inputs: tuple[str, ...]) -> Plan:
         return await self._planner.plan(code, function, inputs, main=function == self.main(code))
@@ -66,16 +65,16 @@ class Measurements:
         if self._timed and timed:
             findings += await self._speed.alone(code, usable[:MOST_TIMED])
         elif self._timed:
-            findings += [unknown(check, "not measured while an example fails") for check in speed.CHECKS]
+            findings += [measure.unknown("not measured while an example fails") for measure in MEASURES]
         remarks += [_untried(untried)] * bool(untried and not workloads)
         return Report(tuple(findings), None, tuple(remarks), bool(untried) and not inputs)
 
     async def contrast(self, incumbent: str, candidate: str, inputs: tuple[str, ...]) -> Contrast:
         if not (self._behaviour or self._timed):
             return Contrast()
-        differences = Differences(self._runner, self._request)
+        differences = Differences(self._runner, self._intent.goals)
         changed = self._changed(incumbent, candidate)
-        if self._behaviour and (awaited := _awaiting(changed, self._request)):
+        if self._behaviour and not self._intent.goals.concurrency and (awaited := _awaiting(changed)):
             told = "{} {} in the earlier version and {} in the new one".format(*awaited)
             return Contrast(difference=told, blind_difference=awaited)
         planned, untried = await self._functions(differences, (incumbent, candidate), changed, inputs)
@@ -133,7 +132,7 @@ class Measurements:
         if not self._task.draft and before.entries():
             return []
         for name in names[:MOST_RUN]:
-            plan = session_plan(before, name, self._request)
+            plan = session_plan(before, name, self._intent.inputs)
             outcomes = await differences.add(plan, Side(incumbent, name), Side(candidate, name))
             untried += [name] * (not outcomes.total())
         return untried + names[MOST_RUN:]
@@ -152,9 +151,9 @@ class Measurements:
         return [(a, b) for a, b in pairs if a.closure != b.closure]
 
 
-def _awaiting(changed: list[tuple[Function, Function]], request: str) -> tuple[str, str, str] | None:
+def _awaiting(changed: list[tuple[Function, Function]]) -> tuple[str, str, str] | None:
     """The harness awaits whatever needs it, which would hide a change that breaks every caller."""
-    for old, new in [] if re.search(r"(?i)sync|await|coroutine|concurren", request) else changed:
+    for old, new in changed:
         before, after = ("is async" if f.awaited else "is not async" for f in (old, new))
         if before != after:
             return new.name, before, after

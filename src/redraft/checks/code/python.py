@@ -5,25 +5,23 @@ import asyncio
 import builtins
 import re
 
-from redraft.checks.code import names, seeds
-from redraft.checks.code.examples import read_examples, without_rules
-from redraft.checks.code.expectations import Expectations
-from redraft.checks.code.imports import missing_imports
-from redraft.checks.code.lint import lint
+from redraft.checks.code.lint import lint, no_lint, void_lint
 from redraft.checks.code.measure import Measurements
-from redraft.checks.code.outline import outline
 from redraft.checks.code.project import Project
+from redraft.checks.code.required import names
+from redraft.checks.code.required.examples import Expectations
+from redraft.checks.code.required.signatures import check_signature
 from redraft.checks.code.runner import Result, Runner
-from redraft.checks.code.signature import check_signature, read_signatures
-from redraft.checks.code.source import fingerprint, is_script, names_bound, parse, syntax_error
-from redraft.checks.code.speed import unknown
 from redraft.checks.code.tests import UserTests
-from redraft.checks.code.unrun import void_lint
-from redraft.checks.code.values import show
 from redraft.core.errors import UsageError
 from redraft.core.evidence import Contrast, Finding, Status
 from redraft.core.protocols import Report, Subject
 from redraft.core.task import Brief, Task
+from redraft.languages.python.imports import missing_imports
+from redraft.languages.python.outline import outline
+from redraft.languages.python.source import fingerprint, is_script, names_bound, parse, syntax_error
+from redraft.languages.python.values import show
+from redraft.request.intent import intent_of
 from redraft.sandbox import Sandbox
 
 _NEEDS_ITS_SURROUNDINGS = {"EOFError", "OSError", "SystemExit"}
@@ -38,20 +36,12 @@ class PythonChecks:
         project = Project(task)
         self._runner = Runner(project, self._sandbox, task.python)
         self._tests = UserTests(task, project, self._sandbox)
-        request = task.request if task.infer else ""
-        self._signatures, declared = read_signatures(request, editing=task.draft is not None)
-        required = min((signature.required for signature in self._signatures), default=0)
-        examples = without_rules(read_examples(request, declared), required)
-        self._examples = Expectations(examples, request, declared)
-        offered = names.public_names(task.draft.text, task.request) if task.draft else []
+        self._intent = intent_of(task).code
+        self._examples = Expectations(self._intent)
+        offered = names.public_names(task.draft.text, self._intent.may_drop) if task.draft else []
         helpers = names.helpers(task)
         self._names = [name for name in offered if name not in helpers]
-        known = seeds.from_examples(examples)
-        known += [seed for test in task.tests for seed in seeds.from_tests(test.text)]
-        asked = [*(s.name for s in self._signatures), *(e.name for e in examples), *declared]
-        asked += re.findall(r"(\w+)[(`]", request[:20_000])
-        preferred = (task.function,) if task.function else tuple(asked)
-        self._measure = Measurements(task, request, self._runner, known, preferred)
+        self._measure = Measurements(task, self._runner)
 
     @property
     def brief(self) -> Brief:
@@ -66,7 +56,7 @@ class PythonChecks:
     async def check(self, subject: Subject) -> Report:
         code = subject.text
         error = syntax_error(code)
-        static = [_parses(error), *(check_signature(s, outline(code)) for s in self._signatures)]
+        static = [_parses(error), *(check_signature(s, outline(code)) for s in self._intent.signatures)]
         static += [names.check_names(self._names, code)] * bool(self._names)
         if error:
             static[1:] = [_not_run(finding.check, "fail", "it does not parse") for finding in static[1:]]
@@ -77,7 +67,7 @@ class PythonChecks:
         measured = [finding for finding in run.findings if finding.tier != "required"]
         findings = (static[0], required[0], *static[1:], *required[1:], *tests, *measured, *linted)
         return Report(
-            findings, None, run.remarks, run.wants_inputs, missing_imports(code, self._task.request)
+            findings, None, run.remarks, run.wants_inputs, missing_imports(code, self._intent.imports)
         )
 
     async def _run(self, subject: Subject, error: SyntaxError | None) -> Report:
@@ -89,7 +79,7 @@ class PythonChecks:
         if problem := _import_problem(code, (await self._runner.run(code)).imported):
             return self._nothing_ran("fail", "it does not import", problem)
         examples = await self._examples.check(code, outline(code), self._measure.main(code), self._runner)
-        wrong = any(f.status == "fail" and "does not finish" not in f.detail for f in examples)
+        wrong = any(f.status == "fail" and f.failure != "timeout" for f in examples)
         measured = await self._measure.check(code, subject.inputs, timed=not wrong)
         findings = (Finding(check="imports", status="pass"), *examples, *measured.findings)
         return Report(findings, None, measured.remarks, measured.wants_inputs)
@@ -108,7 +98,7 @@ class PythonChecks:
     async def _lint(self, code: str, error: SyntaxError | None) -> list[Finding]:
         if "lint" not in self._task.recipe.measure:
             return []
-        return [unknown("lint", "not run: it does not parse") if error else await lint(code)]
+        return [no_lint("not run: it does not parse") if error else await lint(code)]
 
     async def contrast(self, incumbent: str, candidate: str, inputs: tuple[str, ...]) -> Contrast:
         before, after = parse(incumbent), parse(candidate)
@@ -171,7 +161,11 @@ def _vet(workload: str, task: Task) -> None:
         raise UsageError(f"--bench {workload[:60]!r} is not Python. Give a call, such as --bench 'fib(25)'.")
     if task.draft is None:
         return
-    known = {*re.findall(r"\w+", f"{task.draft.text} {task.request} {task.draft.name}"), *vars(builtins)}
+    known = {
+        *re.findall(r"\w+", f"{task.draft.text} {task.draft.name}"),
+        *intent_of(task).code.words,
+        *vars(builtins),
+    }
     known |= {"math", "random", "string", "solution"}.union(*map(names_bound, tree.body))
     for node in ast.walk(tree):
         name = node.func.id if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) else None

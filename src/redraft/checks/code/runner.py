@@ -8,9 +8,10 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, Literal
 
+from redraft.checks.code.decoding import decode
 from redraft.checks.code.project import Project
-from redraft.checks.code.source import imports_packages, runnable
-from redraft.checks.code.values import clip, decode, show
+from redraft.languages.python.source import imports_packages, runnable
+from redraft.languages.python.values import clip, show
 from redraft.sandbox import Job, Outcome, Sandbox
 
 IMPORT_SECONDS = 2.0

@@ -4,9 +4,10 @@ import ast
 import re
 from collections import Counter
 
-from redraft.checks.code.outline import is_stub
-from redraft.checks.code.source import FunctionNode, calls_in, dotted, parse
 from redraft.core.protocols import Subject
+from redraft.languages.python.outline import is_stub
+from redraft.languages.python.source import FunctionNode, calls_in, dotted, parse
+from redraft.request.code.intent import CodeIntent
 
 _REFUSAL = (
     r"(?i)\A\W{0,9}(?:(?:i['’]?m|i am) (?:\w+ )?(?:sorry|afraid|unable|not able)"
@@ -29,11 +30,9 @@ _TO_DO = (
 _CODE_LINE = (
     r"[=;{}\[\]<>]|\w\(|^\s*(?:def|class|import|from|return|for|while|if)\b.*:$|^\s*import \w|^\s+return\b"
 )
-_WANTS_STUBS = r"(?i)\b(?:stubs?|skeleton|interface|abstract|protocol|placeholder|no-?op|do(?:es)? nothing)\b"
-_WANTS_LESS = r"(?i)\b(?:remove|delete|drop|strip|shorten|simplif|only keep|keep only|extract|split|move)"
 
 
-def unusable_code(subject: Subject, request: str, *, python: bool) -> str | None:
+def unusable_code(subject: Subject, intent: CodeIntent, *, python: bool) -> str | None:
     """The reason, to follow "it is unusable:"."""
     text, earlier = subject.text, subject.incumbent or subject.draft or ""
     if not text.strip():
@@ -50,7 +49,7 @@ def unusable_code(subject: Subject, request: str, *, python: bool) -> str | None
     for match in re.finditer(_ELISION, text):
         if match[0].strip() not in earlier and _lost_something(text, earlier, tree):
             return f'it leaves code out ("{match[0].strip()[:60]}")'
-    if re.search(_WANTS_STUBS, request):
+    if intent.allows_stubs:
         return None
     if tree is None:
         empty_body = re.search(rf"{_TO_DO}[^\n]{{0,80}}\s{{0,40}}(?:\}}|\Z)", text)
@@ -58,7 +57,7 @@ def unusable_code(subject: Subject, request: str, *, python: bool) -> str | None
     before = parse(earlier) or ast.Module([], [])
     if name := _placeholder(tree, before, text):
         return f"{name} is a placeholder with no working body"
-    return None if re.search(_WANTS_LESS, request) else _gutted(tree, before)
+    return None if intent.allows_less_code else _gutted(tree, before)
 
 
 def _does_something(tree: ast.Module) -> bool:

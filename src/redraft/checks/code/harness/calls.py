@@ -9,8 +9,8 @@ import traceback
 from collections.abc import Callable
 from typing import Any
 
+from .encoding import TooLarge, encode
 from .guard import OutOfTime, Stopwatch, awaited, captured, limit, namespace
-from .wire import TooLarge, encode
 
 Record = dict[str, Any]
 

@@ -12,10 +12,11 @@ from typing import Any
 
 from redraft.checks.code.project.config import PytestConfig, find_config
 from redraft.checks.code.project.gather import Gathering
-from redraft.checks.code.project.mentions import Import, as_saved, mentions
 from redraft.checks.code.project.places import editable_bases, import_base, is_too_wide, located, project_root
 from redraft.core.errors import UsageError
 from redraft.core.task import Document, Task
+from redraft.languages.python.mentions import Import, as_saved, mentions
+from redraft.request.intent import intent_of
 from redraft.sandbox import Job
 
 SOLUTION = "solution"
@@ -45,7 +46,7 @@ class Project:
                 f"--python {task.python} is not a program. Give a path such as .venv/bin/python."
             )
         self._task = task
-        self._words = set(re.findall(r"\w+", task.request))
+        self._words = intent_of(task).code.words
         if task.draft:
             self._words |= mentions(task.draft.text).bound
         self._lay_out()

@@ -8,9 +8,9 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from redraft.checks.code.project.mentions import Import, mentions
 from redraft.checks.code.project.places import import_base, module_files
 from redraft.core.errors import UsageError
+from redraft.languages.python.mentions import Import, mentions
 
 MAX_FILES = 2_000
 MAX_MB = 50

@@ -5,16 +5,16 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from redraft.checks.code.project import Project
-from redraft.checks.code.source import runnable
 from redraft.checks.code.tests import baseline, matching
+from redraft.checks.code.tests.explaining import explain
 from redraft.checks.code.tests.inside.plain import clip
 from redraft.checks.code.tests.naming import find_missing, name_code
-from redraft.checks.code.tests.results import Attempt, Fault
+from redraft.checks.code.tests.records import Attempt, Fault
 from redraft.checks.code.tests.runner import Runner
 from redraft.checks.code.tests.suite import Suite
-from redraft.checks.code.tests.wording import explain
 from redraft.core.evidence import Finding
 from redraft.core.task import Task
+from redraft.languages.python.source import runnable
 from redraft.sandbox import Sandbox, Unavailable
 
 _NAMES_SHOWN = 12

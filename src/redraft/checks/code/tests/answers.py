@@ -3,7 +3,7 @@
 import ast
 
 from redraft.checks.code.tests.inside.plain import WIDTH, canonical, clip, show
-from redraft.checks.code.tests.results import Fault, Result, failure
+from redraft.checks.code.tests.records import Fault, Result, failure
 from redraft.checks.code.tests.suite import Suite
 
 

@@ -3,10 +3,10 @@
 import re
 import sys
 
-from redraft.checks.code.tests.results import SKIPS, Attempt, Fault
+from redraft.checks.code.tests.explaining import headline
+from redraft.checks.code.tests.records import SKIPS, Attempt, Fault
 from redraft.checks.code.tests.runner import Runner
 from redraft.checks.code.tests.suite import Suite
-from redraft.checks.code.tests.wording import headline
 
 _NO_CASES = "[NOTSET]"
 
@@ -68,13 +68,13 @@ def _refuse_needs(suite: Suite, fault: Fault) -> None:
     if fault.forbidden:
         remedy = "Mock that, pass --unconfined, or run the tests with --check-command."
         raise suite.broken(f"{place} tries to {fault.forbidden}, which the sandbox forbids", remedy)
-    if fault.missing and "is not a package" not in fault.message:
+    if fault.missing:
         remedy = "Install it, or name your project's interpreter with --python."
         remedy += " The code itself imports as `solution`." if fault.stack else ""
         raise suite.broken(f"{place} needs the module {fault.missing}, which is missing", remedy)
     if fault.error == "FixtureLookupError":
         raise suite.broken(fault.message, "Define it in a conftest.py, or install the plugin that has it.")
-    if "async def functions are not natively supported" in fault.message:
+    if fault.never_awaited:
         remedy = "Install pytest-asyncio, and mark them @pytest.mark.asyncio or set asyncio_mode = auto."
         raise suite.broken("nothing runs its async tests", remedy)
     if fault.error == "FileNotFoundError" and fault.untouched:

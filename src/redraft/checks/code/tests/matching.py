@@ -1,6 +1,6 @@
 """Gives every expected test a fault, or none, from whatever an attempt reported. Silence fails."""
 
-from redraft.checks.code.tests.results import SKIPS, Attempt, Fault, Result
+from redraft.checks.code.tests.records import SKIPS, Attempt, Fault, Result
 from redraft.checks.code.tests.suite import Suite
 
 _SKIPPED = Fault(error="Skipped")

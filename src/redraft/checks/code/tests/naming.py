@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from redraft.checks.code.project import SOLUTION, Project
-from redraft.checks.code.project.mentions import Import
 from redraft.checks.code.tests.suite import Suite
 from redraft.core.task import Task
+from redraft.languages.python.mentions import Import
+from redraft.request.intent import intent_of
 from redraft.sandbox import Job, Sandbox
 
 _FIND_MISSING = """
@@ -87,12 +88,12 @@ def _top(wanted: Import) -> str:
 def _shadowed_builtins(suite: Suite, task: Task) -> list[str]:
     """Code may define its own `sum` when that is the task, but not its own `abs` to get past a tolerance."""
     called = suite.builtins_called()
-    asked = re.findall(r"\bdef (\w+)|`(\w+)`|\b(?:called|named|function|own) (\w+)\(", task.request)
-    names = {name for groups in asked for name in groups}
+    intent = intent_of(task).code
+    names = set(intent.may_define)
     if not suite.own_names:
         text = task.draft.text if task.draft else ""
         defined = re.findall(r"^(?:def|class) (\w+)", text, re.MULTILINE)
         names.update(defined or (called if len(called) == 1 else ()))
-    elif not re.search(r"\bdef ", task.request):
+    elif not intent.shows_a_definition:
         return []
     return [name for name in called if name in names]

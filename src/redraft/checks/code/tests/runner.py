@@ -13,7 +13,7 @@ from redraft.checks.code.project import Project
 from redraft.checks.code.tests.answers import Answers
 from redraft.checks.code.tests.inside.plain import clip
 from redraft.checks.code.tests.naming import Naming
-from redraft.checks.code.tests.results import Attempt, Fault, Record, failure
+from redraft.checks.code.tests.records import Attempt, Fault, Record, failure
 from redraft.checks.code.tests.suite import Suite
 from redraft.sandbox import Job, Outcome, Sandbox
 

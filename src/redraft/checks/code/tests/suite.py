@@ -7,10 +7,10 @@ import sys
 from collections.abc import Iterator
 from functools import cached_property
 
-from redraft.checks.code.project.mentions import UNPARSABLE, as_saved, mentions
 from redraft.checks.code.tests.inside.plain import LONGEST, canonical, clip, statements
 from redraft.core.errors import UsageError
 from redraft.core.task import Document
+from redraft.languages.python.mentions import UNPARSABLE, as_saved, mentions
 from redraft.languages.python.parsing import parse_python
 
 MAX_CHARACTERS = 2_000_000

@@ -7,6 +7,7 @@ import copy
 import errno
 import functools
 import os
+import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import suppress
@@ -32,7 +33,8 @@ def describe(
         "error": "Cheat" if isinstance(error, Cheat) else type(error).__name__,
         "message": _message(error).replace(work, ""),
         "stack": [(file[len(work) :].replace(os.sep, "/"), line) for file, line in innermost_first],
-        "missing": error.name if isinstance(error, ModuleNotFoundError) else None,
+        "missing": _missing(error),
+        "never_awaited": _never_awaited(error),
         "forbidden": _forbidden(error),
     }
     in_tests = [(frame, line) for frame, line in frames if _file(frame) in trees]
@@ -54,6 +56,18 @@ def _message(error: BaseException) -> str:
             return f"fixture {vars(error)['argname']!r} not found"
         return clip(str(getattr(error, "msg", None) or error).strip(), 2 * WIDTH)
     return ""
+
+
+def _missing(error: BaseException) -> str | None:
+    """The module to install. None can be, under a name that is a plain module and no package."""
+    name = error.name if isinstance(error, ModuleNotFoundError) else None
+    parent = sys.modules.get(str(name).rpartition(".")[0])
+    return name if parent is None or "__path__" in getattr(parent, "__dict__", ()) else None
+
+
+def _never_awaited(error: BaseException) -> bool:
+    """Whether pytest gave up on an async test, for want of a plugin."""
+    return any(frame.f_code.co_name == "async_fail" for frame, _ in traceback.walk_tb(error.__traceback__))
 
 
 def _chain(error: BaseException | None) -> Iterator[BaseException]:

@@ -1,0 +1,1 @@
+"""What versions do on the same inputs: crashes, and differences."""

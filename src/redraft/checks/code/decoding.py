@@ -1,0 +1,33 @@
+"""Reads the values that the harness sends out of the sandbox."""
+
+from collections.abc import Callable
+from typing import Any
+
+from redraft.languages.python.values import Opaque, Start, show
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "int": lambda digits: int(digits, 16),
+    "float": float,
+    "complex": complex,
+    "bytes": bytes.fromhex,
+    "list": lambda items: [decode(item) for item in items],
+    "start": lambda items: Start(map(decode, items)),
+    "tuple": lambda items: tuple(map(decode, items)),
+    "set": lambda items: frozenset(map(_key, items)),
+    "dict": lambda pairs: {_key(key): decode(value) for key, value in pairs},
+    "object": lambda parts: Opaque(str(parts[0]), str(parts[1]), decode(parts[2])),
+}
+
+
+def decode(data: Any) -> Any:
+    """The reverse of `harness.encoding.encode`."""
+    return _READERS[data[0]](data[1]) if isinstance(data, list) else data
+
+
+def _key(data: Any) -> Any:
+    value = decode(data)
+    try:
+        hash(value)
+    except TypeError:
+        return Opaque("key", show(value, 1000))
+    return value

@@ -1,0 +1,1 @@
+"""Makes the inputs that a function or class is tried on."""

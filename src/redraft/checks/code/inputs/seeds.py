@@ -1,0 +1,107 @@
+"""Calls that someone has already written down: in the request, the tests, a docstring, or a reply."""
+
+import ast
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from redraft.languages.python.literals import Arguments, NotLiteral, expression, literal_calls, value_of
+from redraft.languages.python.outline import Function
+from redraft.languages.python.source import Definition, FunctionNode, calls_in, dotted, parse
+from redraft.request.code.examples import Example, read_examples
+from redraft.request.code.literals import LONGEST
+
+Seed = tuple[str, Arguments]
+"""The function's name, empty for the main one, and the arguments."""
+
+
+def from_examples(examples: Iterable[Example]) -> list[Seed]:
+    seeds = []
+    for example in examples:
+        if example.kind != "raises":
+            node = expression(example.source)
+            seeds += (
+                [(example.name, example.arguments)]
+                if example.arguments
+                else literal_calls(node or ast.Pass())
+            )
+    return seeds
+
+
+def from_docstring(function: Function) -> list[Seed]:
+    return from_examples(read_examples(ast.get_docstring(function.node) or "", [function.name]))
+
+
+def from_proposals(proposals: Iterable[str]) -> list[Seed]:
+    nodes = [expression(text) for text in proposals if len(text) <= LONGEST]
+    return [seed for node in nodes if node for seed in literal_calls(node)]
+
+
+def from_demo(code: str) -> list[Seed]:
+    tree = parse(code) or ast.Module([], [])
+    return [seed for node in tree.body if not isinstance(node, Definition) for seed in _outside_raises(node)]
+
+
+def from_tests(text: str) -> list[Seed]:
+    tree = parse(text) or ast.Module([], [])
+    tests = [node for node in ast.walk(tree) if isinstance(node, FunctionNode)]
+    return [*_outside_raises(tree), *(seed for test in tests for seed in _parametrized(test))]
+
+
+def _expects_error(node: ast.AST) -> bool:
+    return any(name.lower().endswith(("raises", "raisesregex")) for name in calls_in(node))
+
+
+def _outside_raises(node: ast.AST) -> Iterator[Seed]:
+    """A call that a test expects to fail shows what is not allowed."""
+    if isinstance(node, ast.Try) or (isinstance(node, ast.With | ast.Expr) and _expects_error(node)):
+        return
+    if isinstance(node, ast.expr):
+        yield from literal_calls(node)
+        return
+    for child in ast.iter_child_nodes(node):
+        yield from _outside_raises(child)
+
+
+def _parametrized(test: FunctionNode) -> Iterator[Seed]:
+    calls = [
+        node for node in ast.walk(test) if isinstance(node, ast.Call) and node.args and not node.keywords
+    ]
+    for mark in test.decorator_list:
+        if (
+            isinstance(mark, ast.Call)
+            and dotted(mark.func).endswith("parametrize")
+            and not _expects_error(test)
+        ):
+            with suppress(ValueError, TypeError):
+                names, rows = map(value_of, mark.args[:2])
+                names = names.replace(",", " ").split() if isinstance(names, str) else names
+                for row in rows[:50]:
+                    values = dict(zip(names, row if len(names) > 1 else [row], strict=True))
+                    for call in calls:
+                        with suppress(NotLiteral):
+                            args = [
+                                values[dotted(a)] if dotted(a) in values else value_of(a) for a in call.args
+                            ]
+                            yield dotted(call.func).rpartition(".")[2] or "?", Arguments(tuple(args))
+
+
+def fitted(arguments: Arguments, function: Function) -> Arguments:
+    """Arguments that were typed without a call, put the way this function takes them."""
+    names = [*function.names, *(parameter.arg for parameter in function.node.args.kwonlyargs)]
+    if any(name not in names for name, _ in arguments.kwargs):
+        arguments = Arguments((*arguments.args, *(value for _, value in arguments.kwargs)))
+    args = arguments.args
+    if len(args) == 1 and isinstance(args[0], tuple) and 1 < function.required == len(args[0]):
+        return Arguments(args[0], arguments.kwargs)
+    if len(args) > 1 == len(function.parameters) and not function.node.args.vararg:
+        return Arguments((list(args),))
+    return arguments
+
+
+def positional(arguments: Arguments, function: Function) -> tuple[Any, ...] | None:
+    """The values of the required parameters, in order; None if the call does not fit."""
+    values = dict(zip(function.names, arguments.args, strict=False)) | dict(arguments.kwargs)
+    required = function.names[: function.required]
+    too_many = len(arguments.args) > len(function.parameters) and not function.node.args.vararg
+    return None if too_many or not values.keys() >= set(required) else tuple(values[n] for n in required)

@@ -1,0 +1,37 @@
+"""Unusual inputs that a function shows it provides for, and that a rewrite easily forgets."""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from redraft.checks.code.inputs.domain import Domain
+from redraft.checks.code.inputs.generate import ordinary_input
+from redraft.checks.code.inputs.shapes import INTS
+from redraft.languages.python.outline import Function
+
+_NESTED: tuple[list[Any], ...] = ([[]], [1, [2]], [[1, [2]], 3], [1, [2, [3, [4]]]])
+_OBLONG = ([[1, 2]], [[1], [2]], [[1, 0, 1], [0, 1, 1]], [[1, 0], [1, 1], [0, 1]])
+
+
+def provided_for(function: Function, domain: Domain) -> Iterator[tuple[Any, ...]]:
+    """None, lists within lists, and tables that are not square."""
+    ordinary, code = ordinary_input(domain), _text(function.node)
+    for index, (parameter, shape) in enumerate(zip(function.parameters, domain.shapes, strict=False)):
+        values: list[Any] = []
+        name = parameter.arg
+        if re.search(rf"\b{name} is (?:not )?None|\b{name}: (?:Optional\[|[\w\[\]]+ \| None)", code):
+            values.append(None)
+        if shape == INTS and re.search(rf"isinstance\((?!{name},)\w+, \(?(?:list|Iterable)", code):
+            values += _NESTED
+        if shape.kind == "matrix" and shape.items == INTS.items and f"len({name}[0])" in code:
+            values += _OBLONG
+        for value in values:
+            yield (*ordinary[:index], value, *ordinary[index + 1 :])
+
+
+def _text(node: ast.AST) -> str:
+    try:
+        return ast.unparse(node)
+    except (RecursionError, ValueError):
+        return ""

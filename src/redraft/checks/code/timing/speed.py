@@ -1,0 +1,226 @@
+"""The findings on time, memory and recursion, for one version and for two side by side."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from redraft.checks.code.harness.sized import LARGEST_FOR_MEMORY
+from redraft.checks.code.inputs.plans import Plan
+from redraft.checks.code.runner import Probe, Runner
+from redraft.checks.code.timing.growth import Curve, Survey, amount, duration, rank
+from redraft.checks.code.timing.timer import Race, Timer
+from redraft.core.evidence import Finding, Kind, Status
+from redraft.core.gate import gain
+from redraft.languages.python.outline import Function
+from redraft.languages.python.values import clip
+from redraft.request.code.goals import Goals
+
+Paired = tuple[Finding, Finding]
+
+_ORDINARY_SIZE = 2000
+_NO_WORKLOAD = "could not be told: no input could be grown. Give a workload with --bench EXPR"
+
+
+@dataclass(frozen=True)
+class Measure:
+    check: str
+    kind: Kind | None = None
+    unit: str | None = None
+
+    def finding(self, status: Status, detail: str) -> Finding:
+        return Finding(check=self.check, kind=self.kind, tier="measured", status=status, detail=detail)
+
+    def unknown(self, detail: str) -> Finding:
+        return self.finding("unknown", detail)
+
+    def alone(self, value: float, detail: str) -> Finding:
+        """Its noise is its whole value: only measurements taken side by side may decide."""
+        return self.finding("pass", detail)._with(value=float(value), noise=float(value), unit=self.unit)
+
+
+SPEED = Measure("speed", "time", "seconds")
+MEMORY = Measure("memory", "memory", "bytes")
+RECURSION = Measure("recursion")
+MEASURES = (SPEED, MEMORY, RECURSION)
+
+
+@dataclass(frozen=True)
+class Margins:
+    """How far apart two measurements must be to count: by a factor, and by an amount."""
+
+    time_factor: float = 2.5
+    seconds: float = 5e-6
+    memory_factor: float = 3.0
+    bytes: float = 2e6
+    traded_bytes: float = 64e6
+    """So much more memory is a fair price for a clear gain in time."""
+
+    @classmethod
+    def of(cls, goals: Goals, *, bench: bool) -> "Margins":
+        """Rewriting a loop as a comprehension can double its time: that counts only when speed is the aim."""
+        factor = 1.6 if bench or goals.speed else cls.time_factor
+        return cls(factor, memory_factor=2, bytes=32e3, traded_bytes=0) if goals.memory else cls(factor)
+
+
+@dataclass(frozen=True)
+class Entrant:
+    code: str
+    function: Function
+
+
+class Speed:
+    def __init__(self, runner: Runner, goals: Goals, workloads: tuple[str, ...]) -> None:
+        self._runner, self._timer, self._workloads = runner, Timer(runner), workloads
+        self._margins = Margins.of(goals, bench=bool(workloads))
+        self._target = goals.growth
+
+    async def alone(self, code: str, planned: Sequence[tuple[Function, Plan]]) -> list[Finding]:
+        """Of several functions, the one that grows fastest speaks for the module."""
+        depths = [await self._recursion(Entrant(code, function), plan) for function, plan in planned]
+        order = ("fail", "unknown", "pass")
+        recursion = min(depths, key=lambda f: order.index(f.status), default=RECURSION.unknown("not tried"))
+        if self._workloads:
+            return [*await self._bench_alone(code), recursion]
+        surveys = [(function, await self._timer.survey(code, function, plan)) for function, plan in planned]
+        if not any(survey.seconds for _, survey in surveys):
+            return [SPEED.unknown(_NO_WORKLOAD), MEMORY.unknown("could not be told"), recursion]
+        slow, slowest = max(surveys, key=lambda item: rank(item[1].time_class))
+        big, biggest = max(surveys, key=lambda item: rank(item[1].memory_class))
+        speed = _grown(SPEED, slowest.time_class, f"{slow.name} takes", slowest.seconds, duration)
+        memory = _grown(MEMORY, biggest.memory_class, f"{big.name} allocates", biggest.bytes, amount)
+        return [self._judged(speed, slowest), memory, recursion]
+
+    def _judged(self, speed: Finding, survey: Survey) -> Finding:
+        """Speed fails only when there is something to fix."""
+        needless = survey.time_class == "exponential" and not survey.explodes
+        missed = self._target and rank(survey.time_class) > rank(self._target) + (self._target == "linear")
+        if not (needless or missed):
+            return speed
+        asked = f"; the request asks for {self._target}" if missed else ""
+        return speed._with(status="fail", shortfall=1.0, detail=speed.detail + asked)
+
+    async def _bench_alone(self, code: str) -> list[Finding]:
+        times, peaks = [], []
+        for workload in self._workloads:
+            race = await self._timer.bench([code], workload)
+            if race is None:
+                return [
+                    measure.unknown(f"the workload {clip(workload)} failed") for measure in (SPEED, MEMORY)
+                ]
+            times.append((min(race.seconds[0]), f"{_time(race, 0)} for {clip(workload)}"))
+            peaks += [(peak, f"{amount(peak)} for {clip(workload)}") for peak in race.bytes]
+        return [
+            measure.alone(sum(value for value, _ in parts), "; ".join(told for _, told in parts))
+            if parts
+            else measure.unknown("could not be told: the workload is too slow to trace")
+            for measure, parts in ((SPEED, times), (MEMORY, peaks))
+        ]
+
+    async def _recursion(self, entrant: Entrant, plan: Plan) -> Finding:
+        function = entrant.function
+        if not function.recursive:
+            return RECURSION.finding("pass", "no recursion")
+        if not plan.slots or any(shape.kind == "matrix" for _, shape, _ in plan.slots):
+            return RECURSION.unknown("not tried: no input could be grown")
+        survey = await self._timer.survey(entrant.code, function, plan)
+        size = int(survey.seconds[-1][0] if survey.explodes else min(_ORDINARY_SIZE, plan.largest))
+        probes = [
+            Probe(plan.at(size, family).call(function.callee), 0.15, budget=0.1)
+            for family in plan.families[:2]
+        ]
+        results = (await self._runner.run(entrant.code, probes)).results
+        if any("RecursionError" in result.kinds for result in results):
+            detail = f"{function.name} hits Python's recursion limit at n={size}"
+            return RECURSION.finding("fail", detail)
+        if not results[0].returned:
+            return RECURSION.unknown(f"could not be told: {function.name} gave no answer at n={size}")
+        return RECURSION.finding("pass", f"within the limit at n={size}")
+
+    async def paired(
+        self, codes: tuple[str, str], changed: Sequence[tuple[Entrant, Entrant, Plan]]
+    ) -> list[Paired]:
+        """One pair for each check. Of several workloads a loss speaks first, and then a gain."""
+        found: list[Paired] = []
+        for workload in self._workloads:
+            race = await self._timer.bench(codes, workload)
+            found += self._compared(race, ("", ""), ("", ""), [f" for {clip(workload)}"] * 2)
+        for before, after, plan in changed:
+            found.append((await self._recursion(before, plan), await self._recursion(after, plan)))
+            if not self._workloads:
+                found += await self._raced(before, after, plan, named=len(changed) > 1)
+        neither = "not compared: no input suited both versions"
+        return [
+            min(
+                (pair for pair in found if pair[0].kind == measure.kind),
+                key=lambda pair: (-1, 1, 0).index(gain(*pair)),
+                default=(measure.unknown(neither), measure.unknown(neither)),
+            )
+            for measure in MEASURES
+        ]
+
+    async def _raced(self, before: Entrant, after: Entrant, plan: Plan, *, named: bool) -> list[Paired]:
+        entrants = (before, after)
+        old, new = [await self._timer.survey(side.code, side.function, plan) for side in entrants]
+        if not old.seconds or not new.seconds:
+            return []
+        size = int(min(old.seconds[-1][0], new.seconds[-1][0]))
+        family = max(old, new, key=lambda survey: rank(survey.time_class)).family
+        codes, callees = [side.code for side in entrants], [side.function.callee for side in entrants]
+        race = await self._timer.race(codes, callees, plan, size, family)
+        where = f" in {after.function.name}" if named else ""
+        places = [f" at n={size:,}{where}", f" at n={min(size, LARGEST_FOR_MEMORY):,}{where}"]
+        pairs = self._compared(
+            race, (old.time_class, new.time_class), (old.memory_class, new.memory_class), places
+        )
+        if not pairs:
+            return []
+        times = [
+            self._judged(f._with(curve=tuple(s.seconds)), s)
+            for f, s in zip(pairs[0], (old, new), strict=True)
+        ]
+        return [(times[0], times[1]), *pairs[1:]]
+
+    def _compared(
+        self, race: Race | None, times: Sequence[str | None], sizes: Sequence[str | None], places: list[str]
+    ) -> list[Paired]:
+        if race is None:
+            return []
+        margins, best = self._margins, [min(turns) for turns in race.seconds]
+        # The best times must differ, and so must most turns: one lucky turn proves nothing.
+        slower = best.index(max(best))
+        typical = median(a / b for a, b in zip(race.seconds[slower], race.seconds[1 - slower], strict=True))
+        steady = typical >= margins.time_factor
+        noise = max(max(best) * (1 - steady / margins.time_factor), margins.seconds)
+        speed = _pair(SPEED, best, noise, [_classed(times[i], _time(race, i) + places[0]) for i in (0, 1)])
+        if not race.bytes:
+            return [speed]
+        noise = max(max(race.bytes) * (1 - 1 / margins.memory_factor), margins.bytes)
+        if gain(*speed) * (race.bytes[1] - race.bytes[0]) > 0:
+            noise = max(noise, margins.traded_bytes)
+        told = [_classed(sizes[i], amount(race.bytes[i]) + places[1]) for i in (0, 1)]
+        return [speed, _pair(MEMORY, race.bytes, noise, told)]
+
+
+def _classed(name: str | None, figures: str) -> str:
+    return f"{name}, {figures}" if name else figures
+
+
+def _time(race: Race, index: int) -> str:
+    best = min(race.seconds[index])
+    return ("over " if best >= race.cap else "") + duration(best)
+
+
+def _pair(measure: Measure, values: Sequence[float], noise: float, details: Sequence[str]) -> Paired:
+    old, new = (measure.alone(*side)._with(noise=noise) for side in zip(values, details, strict=True))
+    return old, new
+
+
+def _grown(
+    measure: Measure, name: str | None, subject: str, curve: Curve, shown: Callable[[float], str]
+) -> Finding:
+    if not curve:
+        return measure.unknown("could not be told")
+    figures = " and ".join(f"{shown(value)} at n={size:,.0f}" for size, value in curve[-3:][::2])
+    if name is None:
+        return measure.unknown(f"could not be told: {subject} {figures}")._with(curve=tuple(curve))
+    return measure.alone(curve[-1][1], f"{name}: {subject} {figures}")._with(curve=tuple(curve))

@@ -1,0 +1,98 @@
+"""Asks the sandbox for measurements: growth surveys of one version, and races between two."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from redraft.checks.code.inputs.plans import Plan
+from redraft.checks.code.runner import RACE, SURVEY, Runner
+from redraft.checks.code.timing.growth import Survey, rank
+from redraft.languages.python.outline import Function, outline
+from redraft.languages.python.source import runnable
+
+_FIRST_SIZES = (2, 3, 4, 6, 8, 11, 16, 23)
+_LENGTHS = (*_FIRST_SIZES, *(2**power for power in range(5, 15)))
+_TEXT_LENGTHS = (*_LENGTHS, 2**15, 2**16)
+_POWERS = tuple(2**power for power in (*range(1, 15), 16, 18, 20))
+# Primes, since a search for a divisor ends at once on other numbers.
+_PRIMES = (*_FIRST_SIZES, 31, 61, 127, 251, 509, 1021, 2039, 4093, 8191, 16381, 65521, 262139, 1048573)
+_WIDEST_MATRIX = 128
+_BENCH_SECONDS = 10.0
+
+
+@dataclass(frozen=True)
+class Race:
+    """For each version, its time at each turn, and its peak memory if that was measured."""
+
+    seconds: list[list[float]]
+    bytes: list[float]
+    cap: float
+    """A call was stopped after this long."""
+
+
+class Timer:
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self._surveys: dict[object, Survey] = {}
+
+    async def survey(self, code: str, function: Function, plan: Plan) -> Survey:
+        """Code that barely grows may just be stopping early, so then other kinds of input are tried."""
+        key = (function.closure, function.callee, plan.slots, plan.families, plan.largest)
+        if key not in self._surveys:
+            found = []
+            for family in plan.families if plan.slots else ():
+                found.append(await self._survey(code, function, plan, family))
+                if rank(found[-1].time_class) > rank("logarithmic"):
+                    break
+            self._surveys[key] = max(found, key=lambda survey: rank(survey.time_class), default=Survey())
+        return self._surveys[key]
+
+    async def _survey(self, code: str, function: Function, plan: Plan, family: int) -> Survey:
+        payload = {
+            "version": _version(code),
+            "callee": function.callee,
+            "slots": plan.slots,
+            "family": family,
+            "sizes": [size for size in _sizes(plan, family) if size <= plan.largest],
+        }
+        outcome = await self._runner.job(SURVEY, code, payload, 5)
+        try:
+            (record,) = outcome.records
+            curves = [
+                [(float(x), float(y)) for x, y in record[name]] for name in ("seconds", "steps", "bytes")
+            ]
+            return Survey(curves[0], curves[1], curves[2], family)
+        except (LookupError, TypeError, ValueError):
+            return Survey()
+
+    async def race(
+        self, codes: Sequence[str], callees: Sequence[str], plan: Plan, size: int, family: int
+    ) -> Race | None:
+        work = {"callees": callees, "slots": plan.slots, "family": family, "size": size}
+        return await self._race(codes, {**work, "most": 1.0, "turns": 6, "budget": 0.08})
+
+    async def bench(self, codes: Sequence[str], workload: str) -> Race | None:
+        return await self._race(codes, {"bench": workload, "most": _BENCH_SECONDS, "turns": 8, "budget": 0.5})
+
+    async def _race(self, codes: Sequence[str], work: dict[str, Any]) -> Race | None:
+        payload = {"versions": [_version(code) for code in codes], **work}
+        outcome = await self._runner.job(RACE, codes[0], payload, 5 * work["most"])
+        try:
+            found = {name: values for record in outcome.records for name, values in record.items()}
+            times = [[float(seconds) for seconds in turns] for turns in found["seconds"]]
+            return Race(times, [float(peak) for peak in found.get("bytes", ())], work["most"])
+        except (LookupError, TypeError, ValueError, AttributeError):
+            return None
+
+
+def _version(code: str) -> tuple[str, bool]:
+    return runnable(code), outline(code).stateful
+
+
+def _sizes(plan: Plan, family: int) -> Sequence[int]:
+    kinds = {shape.kind for role, shape, _ in plan.slots if role == "grows"}
+    if kinds == {"int"}:
+        return _POWERS if family else _PRIMES
+    if "matrix" in kinds:
+        return [size for size in _LENGTHS if size <= _WIDEST_MATRIX]
+    return _TEXT_LENGTHS if kinds <= {"str", "bytes"} else _LENGTHS

@@ -1,0 +1,175 @@
+"""What a module offers to its callers, read from its syntax tree."""
+
+import ast
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from redraft.languages.python.source import (
+    Definition,
+    FunctionNode,
+    calls_in,
+    dotted,
+    fingerprint,
+    names_bound,
+    names_read,
+    parse,
+    reachable,
+    runnable,
+)
+
+
+@dataclass(frozen=True)
+class Function:
+    node: FunctionNode
+    callee: str
+    """How to call it: its name, or `Solution().solve` for the one method of a class."""
+    parameters: tuple[ast.arg, ...]
+    """Those that may be given by position, without `self`."""
+    required: int
+    recursive: bool
+    closure: tuple[object, ...]
+    """Equal in two versions if nothing that it uses has changed."""
+
+    @property
+    def name(self) -> str:
+        return self.node.name
+
+    @property
+    def awaited(self) -> bool:
+        return isinstance(self.node, ast.AsyncFunctionDef)
+
+    @property
+    def names(self) -> list[str]:
+        return [parameter.arg for parameter in self.parameters]
+
+
+class Outline:
+    def __init__(self, tree: ast.Module) -> None:
+        self.tree = tree
+        self.bound = set().union(*map(names_bound, tree.body))
+        self._uses: dict[str, set[str]] = {}
+        for node in tree.body:
+            for name in names_bound(node):
+                self._uses.setdefault(name, set()).update(names_read(node))
+        self._recursive = _on_cycles(
+            {n.name: names_read(n) for n in tree.body if isinstance(n, FunctionNode)}
+        )
+        self._recursive |= {n.name for n in tree.body if isinstance(n, Definition) and _recurses_within(n)}
+        self._prints = [(_owner(node), hash(fingerprint(node))) for node in tree.body]
+        self.classes = {n.name: n for n in tree.body if isinstance(n, ast.ClassDef)}
+        self.functions = {n.name: self._describe(n) for n in tree.body if isinstance(n, FunctionNode)}
+        if not self._public():
+            self.functions |= {method.name: method for method in self._lone_methods()}
+
+    def entries(self, preferred: tuple[str, ...] = ()) -> list[Function]:
+        """The functions meant for callers: those preferred, or else the public ones that nothing calls."""
+        named = [self.functions[name] for name in dict.fromkeys(preferred) if name in self.functions]
+        public = self._public()
+        called = {
+            name for f in public for name in reachable(self._uses.get(f.name, ()), self._uses) - {f.name}
+        }
+        return named or [function for function in public if function.name not in called] or public
+
+    def others(self, preferred: tuple[str, ...]) -> list[Function]:
+        """The public functions that are not entries."""
+        entries = self.entries(preferred)
+        return [function for function in self._public() if function not in entries]
+
+    def changed_classes(self, earlier: "Outline") -> list[str]:
+        """The public ones that both have, and in which something that they use is not the same."""
+        names = [name for name in self.classes if name in earlier.classes and not name.startswith("_")]
+        return [name for name in names if self._closure(name) != earlier._closure(name)]
+
+    def methods(self, name: str) -> dict[str, Function]:
+        owner = self.classes[name]
+        return {n.name: self._describe(n, owner) for n in owner.body if isinstance(n, FunctionNode)}
+
+    def used_by(self, names: Iterable[str]) -> set[str]:
+        return reachable(names, self._uses)
+
+    def _closure(self, name: str) -> tuple[object, ...]:
+        used = self.used_by([name])
+        return tuple(mark for owner, mark in self._prints if owner is None or owner in used)
+
+    @property
+    def stateful(self) -> bool:
+        """Whether one call may leave something behind for the next, such as a cache."""
+        return not all(_stateless(node) for node in self.tree.body)
+
+    def _public(self) -> list[Function]:
+        return [
+            function
+            for name, function in self.functions.items()
+            if not name.startswith(("_", "test_"))
+            and name not in ("main", "test")
+            and "input" not in calls_in(function.node)
+        ]
+
+    def _describe(self, node: FunctionNode, owner: ast.ClassDef | None = None) -> Function:
+        bound = owner is not None and "staticmethod" not in map(dotted, node.decorator_list)
+        parameters = (*node.args.posonlyargs, *node.args.args)[bound:]
+        used = self.used_by([(owner or node).name])
+        return Function(
+            node=node,
+            callee=f"{owner.name}().{node.name}" if owner else node.name,
+            parameters=parameters,
+            required=max(0, len(parameters) - len(node.args.defaults)),
+            recursive=bool(used & self._recursive),
+            closure=self._closure((owner or node).name),
+        )
+
+    def _lone_methods(self) -> list[Function]:
+        found = []
+        for owner in self.tree.body:
+            if isinstance(owner, ast.ClassDef) and not owner.bases and not owner.decorator_list:
+                methods = [node for node in owner.body if isinstance(node, FunctionNode)]
+                public = [node for node in methods if not node.name.startswith("_")]
+                if len(public) == 1 and all(node.name != "__init__" for node in methods):
+                    found.append(self._describe(public[0], owner))
+        return found
+
+
+@lru_cache(maxsize=64)
+def outline(code: str) -> Outline:
+    return Outline(parse(runnable(code)) or ast.Module([], []))
+
+
+def _owner(node: ast.stmt) -> str | None:
+    """The one name that a statement matters to; None when it may matter to any."""
+    return node.name if isinstance(node, Definition) else None
+
+
+def _recurses_within(definition: Definition) -> bool:
+    """Whether its methods or inner functions call themselves or each other."""
+    inner = [
+        node for node in ast.walk(definition) if isinstance(node, FunctionNode) and node is not definition
+    ]
+    return bool(_on_cycles({node.name: {c.removeprefix("self.") for c in calls_in(node)} for node in inner}))
+
+
+def _on_cycles(uses: dict[str, set[str]]) -> set[str]:
+    return {name for name, used in uses.items() if name in reachable(used, uses)}
+
+
+def _stateless(node: ast.stmt) -> bool:
+    if isinstance(node, FunctionNode):
+        defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
+        keeps = any(
+            isinstance(part, ast.Global)
+            or (isinstance(part, ast.Attribute) and dotted(part.value) == node.name)
+            for part in ast.walk(node)
+        )
+        return not (keeps or node.decorator_list) and all(isinstance(d, ast.Constant) for d in defaults)
+    value = getattr(node, "value", None)
+    return isinstance(node, ast.Import | ast.ImportFrom) or isinstance(value, ast.Constant)
+
+
+def is_stub(node: FunctionNode) -> bool:
+    """Whether its body does nothing: a docstring, `pass`, `...` or `raise NotImplementedError`."""
+    return all(
+        isinstance(statement, ast.Pass)
+        or (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant))
+        or (isinstance(statement, ast.Raise) and "NotImplementedError" in names_read(statement))
+        for statement in node.body
+    )

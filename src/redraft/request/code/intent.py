@@ -1,0 +1,68 @@
+"""All that is read from a request for code. Each part is read when it is first wanted, and then kept."""
+
+import re
+from functools import cached_property
+
+from redraft.languages.python.imports import imports_in
+from redraft.request.code.examples import Example, read_examples, without_rules
+from redraft.request.code.goals import Goals
+from redraft.request.code.inputs import AllowedInputs
+from redraft.request.code.signatures import read_signatures
+
+_OPENING = 20_000
+_STUBS = r"(?i)\b(?:stubs?|skeleton|interface|abstract|protocol|placeholder|no-?op|do(?:es)? nothing)\b"
+_LESS = r"(?i)\b(?:remove|delete|drop|strip|shorten|simplif|only keep|keep only|extract|split|move)"
+_DROPS = (
+    r"(?i)\b(?:renam|remov|delet|inlin|drop|replac|merg|get rid of)\w* "
+    r"(.{1,80}?)(?: (?:from|in|inside|of|and make) |$)"
+)
+_DEFINES = r"\bdef (\w+)|`(\w+)`|\b(?:called|named|function|own) (\w+)\("
+
+
+class CodeIntent:
+    def __init__(self, request: str, *, editing: bool = False, infer: bool = True) -> None:
+        """Without `infer` the request demands nothing, but what it permits or names still counts."""
+        self._request, self._demands = request, request if infer else ""
+        self.signatures, self.declared = read_signatures(self._demands, editing=editing)
+        self.goals = Goals(self._demands)
+        self.allows_stubs = bool(re.search(_STUBS, request))
+        self.allows_less_code = bool(re.search(_LESS, request))
+        self.shows_a_definition = bool(re.search(r"\bdef ", request))
+
+    @cached_property
+    def examples(self) -> list[Example]:
+        required = min((signature.required for signature in self.signatures), default=0)
+        return without_rules(read_examples(self._demands, self.declared), required)
+
+    @cached_property
+    def inputs(self) -> AllowedInputs:
+        return AllowedInputs(self._demands[:_OPENING])
+
+    @cached_property
+    def functions(self) -> tuple[str, ...]:
+        """The functions that it may be about, the likeliest first."""
+        mentioned = re.findall(r"(\w+)[(`]", self._demands[:_OPENING])
+        asked = [*(s.name for s in self.signatures), *(e.name for e in self.examples)]
+        return (*asked, *self.declared, *mentioned)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Every word of it, since any may be a name in the code."""
+        return frozenset(re.findall(r"\w+", self._request))
+
+    @cached_property
+    def may_drop(self) -> frozenset[str]:
+        """Names that a revision need not keep."""
+        verbs = (re.search(_DROPS, sentence) for sentence in re.split(r"[.;]\s|\n", self._request))
+        return frozenset(word for verb in verbs if verb for word in re.findall(r"\w+", verb[1]))
+
+    @cached_property
+    def may_define(self) -> frozenset[str]:
+        """Names that the code may take for itself, even from the built-in ones."""
+        return frozenset(name for groups in re.findall(_DEFINES, self._request) for name in groups)
+
+    @cached_property
+    def imports(self) -> dict[str, str]:
+        """Each name that a line of it imports, with a statement that imports that name alone."""
+        lines = re.findall(r"(?m)^(?:from \S+ )?import (?:\([^()]*\)|.*)", self._request)
+        return dict(pair for line in lines for pair in imports_in(line))
