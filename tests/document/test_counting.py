@@ -40,6 +40,7 @@ def test_words(text, count):
         ["He said the U.S. Senate was slow.", "A letter to the U.K. Treasury was lost."],
         ["She worked at the U.S. Embassy located in Paris.", "We wrote to the U.N. Council and were heard."],
         ["We heard that aid to the U.S. Army was cut.", "It was written by J. Smith last year."],
+        ["It began with a plan by the U.S. Department of Energy called Helios.", "It failed."],
         ["He moved to the U.S.", "Then he left."],
         ["“Why?” she asked.", "“Go.”", "He went!"],
         ["Well... perhaps.", "See example.com or No. 5."],

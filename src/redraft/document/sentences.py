@@ -75,5 +75,6 @@ def _is_whole_clause(before: str) -> bool:
 def _has_own_verb(rest: str) -> bool:
     """Whether a capitalised word is a subject, as in "Prices there were", and not part of a name."""
     between = rf"(?:\s(?!(?:{_LINKS}|to|i|we|you|he|she|it|they)\b)[\w-]+){{0,3}}"
-    # "Embassy located in Paris" has a participle, not a verb.
-    return bool(re.match(rf"{between}\s(?:{_VERBS}|[a-z]{{3,}}ed(?!\s(?:{_PREPOSITIONS})\b))\b", rest))
+    # "Embassy located in Paris" and "Army project called Ajax" have participles, not verbs.
+    past = rf"\s[a-z]{{3,}}ed\b(?!\s(?:(?:{_PREPOSITIONS})\b|[A-Z]))"
+    return bool(re.match(rf"{between}\s(?:{_VERBS})\b|{past}", rest))

@@ -37,7 +37,7 @@ def test_without_a_source_nothing_is_claimed() -> None:
     assert findings("It rose 7%.") == {}
     assert "not verified" in grounding().brief.remarks[0]
     assert "not verified" in grounding(draft=DRAFT).brief.remarks[0]
-    assert grounding(source=DRAFT).remarks == ()
+    assert grounding(source=DRAFT).brief.remarks == ()
 
 
 def test_a_recipe_without_grounding_says_so() -> None:
