@@ -35,7 +35,7 @@ SONG = "\n".join(verse + CHORUS * 2 for verse in VERSES)
 def judge(text, request=REQUEST, *, before=DRAFT, advice="", passage=None, **fields):
     task = prose_task(request, **{"name": "report", **fields})
     subject = Subject(text, draft=before, incumbent=before, advice=advice, passage=passage)
-    return unusable_prose(task, Requirements(task).brief, subject)
+    return unusable_prose(task, Requirements(task), subject)
 
 
 @pytest.mark.parametrize(
@@ -150,7 +150,7 @@ def test_a_rewritten_passage_is_judged_by_itself():
 )
 def test_the_users_own_draft_is_unusable_only_when_empty(text, reason):
     task = prose_task()
-    assert unusable_prose(task, Requirements(task).brief, Subject(text, own=True)) == reason
+    assert unusable_prose(task, Requirements(task), Subject(text, own=True)) == reason
 
 
 @pytest.mark.parametrize(

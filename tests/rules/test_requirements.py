@@ -2,11 +2,11 @@ import random
 
 import pytest
 
-from redraft.checks.requirements import Requirements, parse_rule
+from redraft.checks.requirements import Requirements
 from redraft.core.errors import UsageError
 from redraft.core.task import Recipe
 from redraft.rules import formats
-from redraft.rules.parsing import NAMES
+from redraft.rules.parsing import NAMES, parse_rule
 from tests.support.prose import prose_task
 
 SCHEMA = (

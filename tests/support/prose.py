@@ -3,7 +3,7 @@
 from typing import Any
 
 from redraft.core.task import Document, Recipe, Task
-from redraft.request.brief import read_brief
+from redraft.request import intent_of
 
 
 def prose_task(
@@ -15,4 +15,4 @@ def prose_task(
 
 def inferred(request: str) -> set[str]:
     """The rules read from a request, spelled as after `--require`."""
-    return {str(rule) for rule in read_brief(prose_task(request)).rules}
+    return {str(rule) for rule in intent_of(prose_task(request)).rules}

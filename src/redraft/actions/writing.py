@@ -11,9 +11,10 @@ from redraft.core.protocols import Step
 from redraft.core.record import Run, Version
 from redraft.core.task import Role
 from redraft.document import counting, passages
+from redraft.document.parse import parse
 from redraft.regions import Region
 from redraft.replies import Unreadable, Written, read_code, read_prose
-from redraft.request.intent import intent_of
+from redraft.request import intent_of
 
 _FLAWS = {"length": "it was cut off at the output limit", "refusal": "it is a refusal"}
 
@@ -53,12 +54,18 @@ class Write(Ask):
     def form(self, run: Run, region: Region, length: str) -> str:
         what, task = region.asked_for(run), run.task
         if not history.is_code(run):
-            keep = "Leave links, code and Markdown marks as they are." if task.draft else ""
+            keep = _left_alone(run) if task.draft else ""
             return " ".join(filter(None, (f"Reply with {what} alone.", keep, length)))
         if not task.function and intent_of(task).code.imports:
             # Models leave out the imports of a stub. Reminded when there are none, they make some up.
             what += ", imports included,"
         return f"Reply with {what} in one ```{task.language} block, then one sentence on {self.explains}."
+
+
+def _left_alone(run: Run) -> str:
+    edits = intent_of(run.task).edits
+    parts = ", ".join(name for part, name in (("link", "links"), ("code", "code")) if part not in edits)
+    return f"Leave {parts}{' and ' * bool(parts)}Markdown marks as they are."
 
 
 def target_words(run: Run) -> float | None:
@@ -114,6 +121,17 @@ def _read(run: Run, reply: Reply, original: str) -> Written:
     if history.is_code(run):
         return read_code(reply.text, language=run.task.language or "python")
     written = read_prose(reply.text, original=original)
-    if run.task.draft and not passages.about_code(run.task.request):
-        return Written(passages.restore_code(original, written.text), written.explanation)
+    return _restored(run, original, written) if run.task.draft else written
+
+
+def _restored(run: Run, original: str, written: Written) -> Written:
+    """Puts back what was not to change, and says so, since the writer may claim to have changed it."""
+    edits, text = intent_of(run.task).edits, written.text
+    head = parse(original).front_matter
+    if text and head and "front matter" not in edits and not parse(text).front_matter:
+        # It was shown for the sake of one field, which is no reason to lose the others.
+        text = head if head == original.strip() else f"{head}\n\n{text}"
+        written = Written(text, f"{written.explanation} (The front matter was put back.)".strip())
+    if "code" not in edits and (text := passages.restore_code(original, text)) != written.text:
+        written = Written(text, f"{written.explanation} (The code blocks were put back.)".strip())
     return written

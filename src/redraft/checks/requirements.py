@@ -9,15 +9,13 @@ from redraft.core.errors import UsageError
 from redraft.core.evidence import Finding, Fix
 from redraft.core.protocols import Report, Subject
 from redraft.core.task import Brief, Task
-from redraft.request.brief import Reading, read_brief
+from redraft.request import Intent, intent_of
 from redraft.rules.base import Rule, excerpt
 from redraft.rules.conflicts import contradict, merged, too_tight
 from redraft.rules.counts import Count
 from redraft.rules.fixes import fix_for
 from redraft.rules.formats import Json, JsonSchema
 from redraft.rules.parsing import parse_rule
-
-__all__ = ["RequiredRules", "Requirements", "parse_rule"]
 
 
 class RequiredRules(Check):
@@ -37,18 +35,18 @@ class Requirements:
 
     def __init__(self, task: Task) -> None:
         explicit = _parse_all(task.require)
-        reading = read_brief(task)
-        inferred = [rule for rule in reading.rules if not any(_overrides(top, rule) for top in explicit)]
+        intent = intent_of(task)
+        inferred = [rule for rule in intent.rules if not any(_overrides(top, rule) for top in explicit)]
         defaults = [
             rule
             for rule in _parse_all(() if task.draft else task.recipe.require)
-            if not _yields(rule, explicit + inferred, reading)
+            if not _yields(rule, explicit + inferred, intent)
         ]
         self._rules = explicit + (inferred if task.infer else []) + defaults
         words = next((rule for rule in self._rules if isinstance(rule, Count) and rule.unit == "words"), None)
         self.brief = Brief(
             requirements=tuple(rule.instruction for rule in self._rules),
-            checklist=reading.checklist,
+            checklist=intent.checklist,
             wanted=tuple(text for rule in self._rules for text in rule.wanted),
             banned=tuple(text for rule in self._rules for text in rule.banned),
             max_words=words.high if words else None,
@@ -86,13 +84,13 @@ def _overrides(top: Rule, rule: Rule) -> bool:
     return top.name.lower() == rule.name.lower() or contradict(top, rule)
 
 
-def _yields(default: Rule, asked: Sequence[Rule], reading: Reading) -> bool:
+def _yields(default: Rule, asked: Sequence[Rule], intent: Intent) -> bool:
     """A default is a guess at what the user wants, so any sign of another wish removes it."""
     if any(_overrides(rule, default) for rule in asked):
         return True
     if not isinstance(default, Count):
         return False
-    return default.unit in reading.shaped or any(_reshapes(rule, default) for rule in asked)
+    return default.unit in intent.shaped or any(_reshapes(rule, default) for rule in asked)
 
 
 def _reshapes(rule: Rule, default: Count) -> bool:

@@ -17,3 +17,8 @@ def end_of(text: str) -> int:
     # A letter between two rules may have a "Subject:" line, but the rest of it is not data.
     all_data = found[1] == "+++" or all(_KEY.match(line) or _DATA.match(line) for line in lines)
     return found.end() if _ONE_WORD_KEY.match(lines[0]) or (all_data and any(map(_KEY.match, lines))) else 0
+
+
+def field_names(text: str) -> tuple[str, ...]:
+    keys = map(_KEY.match, text[: end_of(text)].split("\n"))
+    return tuple(key[0].strip("\"' \t:=") for key in keys if key)

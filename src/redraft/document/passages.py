@@ -23,12 +23,10 @@ def split(text: str, limit: int) -> tuple[Span, ...]:
     )
 
 
-def body(text: str, request: str) -> tuple[Span, ...]:
+def body(text: str) -> tuple[Span, ...]:
     """All that follows the front matter as one span; none if there is no front matter to protect."""
     start = len(parse(text).front_matter)
-    if not start or re.search(r"front[- ]?matter|metadata", request, re.IGNORECASE):
-        return ()
-    return tuple(pack(text, len(text), start))
+    return tuple(pack(text, len(text), start)) if start else ()
 
 
 def pack(text: str, limit: int, start: int = 0, end: int | None = None) -> list[Span]:
@@ -58,19 +56,6 @@ def splice(text: str, spans: tuple[Span, ...], index: int, new: str) -> tuple[st
 def code_blocks(text: str) -> list[Span]:
     """Each fenced block from the start of its line, since its indent belongs to it."""
     return [(text.rfind("\n", 0, start) + 1, end) for start, end in parse(text).fences]
-
-
-def has_code(text: str) -> bool:
-    return bool(code_blocks(text))
-
-
-def about_code(request: str) -> bool:
-    """Whether the request asks for work on the code blocks, and not for leaving them alone."""
-    subject = r"\b(?:code|snippets?|commands?)\b"
-    hands_off = rf"\b(?:keep|leave|preserve|not|never|without|except|don['’]t)\b[^.;]{{0,40}}{subject}"
-    return bool(re.search(subject, request, re.IGNORECASE)) and not re.search(
-        hands_off, request, re.IGNORECASE
-    )
 
 
 def restore_code(original: str, revised: str) -> str:

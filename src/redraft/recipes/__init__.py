@@ -7,11 +7,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any, cast, get_args
 
-from redraft.checks.requirements import parse_rule
 from redraft.core import templates
 from redraft.core.errors import UsageError, did_you_mean
 from redraft.core.task import ROLES, Measure, Recipe, Role
 from redraft.inputs.files import read_document, shown
+from redraft.rules.parsing import parse_rule
 
 FORMAT = 1
 BUILT_IN = ("report", "code", "summary", "creative", "text")

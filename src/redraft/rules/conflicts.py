@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from redraft.rules.base import Rule
 from redraft.rules.counts import COUNTERS, WORDS_IN, Count
 from redraft.rules.formats import Json
-from redraft.rules.wording import Banned, Case, Edge, Phrase
+from redraft.rules.phrases import Banned, Case, Edge, Phrase
 
 # A text has at least as many of each unit as of those listed for it.
 _NO_FEWER_THAN = {
@@ -22,11 +22,11 @@ def contradict(first: Rule, second: Rule) -> bool:
     return _excludes(first, second) or _excludes(second, first)
 
 
-def too_tight(limit: Count, wanted: Count, leeway: float = 1) -> bool:
+def too_tight(limit: Count, wanted: Count, margin: float = 1) -> bool:
     """At the usual lengths, `wanted` would not fit within `limit`: three paragraphs in 20 words."""
     if not limit.high:
         return False
-    return leeway * limit.high * WORDS_IN[limit.unit].most < wanted.low * WORDS_IN[wanted.unit].fewest
+    return margin * limit.high * WORDS_IN[limit.unit].most < wanted.low * WORDS_IN[wanted.unit].fewest
 
 
 def merged(rules: Iterable[Rule]) -> list[Rule]:

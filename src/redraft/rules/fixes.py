@@ -9,7 +9,7 @@ from redraft.document.parse import parse
 from redraft.rules.base import Rule, excerpt, plural
 from redraft.rules.counts import Count
 from redraft.rules.formats import Json
-from redraft.rules.wording import CASES, Case, Edge, phrase_pattern
+from redraft.rules.phrases import CASES, Case, Edge, phrase_pattern
 
 # Code, addresses and link targets mean something else in another case.
 _CASE_MATTERS = re.compile(r"(```.*?(?:```|\Z)|`[^`\n]++`|https?://\S++|\]\([^()\s]*+\))", re.S)

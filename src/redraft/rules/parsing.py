@@ -7,7 +7,7 @@ from redraft.core.errors import UsageError, did_you_mean
 from redraft.rules.base import Rule, excerpt
 from redraft.rules.counts import COUNTERS, Count
 from redraft.rules.formats import Json, JsonSchema, Regex
-from redraft.rules.wording import CASES, Case, Edge, Phrase
+from redraft.rules.phrases import CASES, Case, Edge, Phrase
 
 NAMES = (*COUNTERS, "include", "avoid", "starts-with", "ends-with", "case", "regex", "json", "json-schema")
 _RESPELLINGS = {

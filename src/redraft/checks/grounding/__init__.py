@@ -1,6 +1,5 @@
 """Holding prose to its sources, and an edit to the user's draft, with no model."""
 
-import re
 from functools import cached_property
 
 from redraft.checks.base import Check
@@ -8,19 +7,18 @@ from redraft.checks.grounding.claims import Claim, unsupported
 from redraft.checks.grounding.coverage import Point, left_out, main_points
 from redraft.checks.grounding.index import Index
 from redraft.checks.grounding.kept import kept, protected
-from redraft.checks.grounding.leeway import Leeway
 from redraft.checks.grounding.listing import excerpt, listed
 from redraft.core.evidence import Finding
 from redraft.core.protocols import Report, Subject
 from redraft.core.task import Brief, Task
 from redraft.document.protected import Part
-
-_LENGTH = r"(?i)\b\d[\d,]{0,8}\+?[\s-](?:word|character|sentence|paragraph|line|bullet)s?\b"
+from redraft.request import intent_of
 
 
 class Grounding(Check):
     def __init__(self, task: Task) -> None:
         super().__init__(task)
+        self._intent = intent_of(task)
         self._draft = task.draft.text if task.draft else ""
         self._sources = tuple(source.text for source in task.sources)
         if not task.sources:
@@ -42,7 +40,7 @@ class Grounding(Check):
 
     def _against_draft(self, text: str) -> Finding:
         claims = [] if text == self._draft else unsupported(text, self._draft_index, rounding=False)
-        claims = [claim for claim in claims if not self._leeway.allows(claim)]
+        claims = [claim for claim in claims if not self._may_change(claim)]
         finding = _finding(claims, [], "the draft", "restore what the draft says, and add no facts")
         return finding._with(kind="edit")
 
@@ -53,14 +51,20 @@ class Grounding(Check):
 
     def _unsourced(self, text: str) -> list[Claim]:
         claims = unsupported(text, self._source_index, rounding=True)
-        return [claim for claim in claims if not (self._leeway.translating and claim.is_wording)]
+        return [claim for claim in claims if not self._is_translated(claim)]
+
+    def _is_translated(self, claim: Claim) -> bool:
+        return claim.is_wording and "translate" in self._intent.goals
+
+    def _may_change(self, claim: Claim) -> bool:
+        return claim.kind in self._intent.may_change or self._is_translated(claim)
 
     def _altered(self, claims: list[Claim], text: str) -> list[Claim]:
         """The draft's unsupported items that were swapped for others. They count, or a swap would be free."""
         if not claims or not self._draft or text == self._draft:
             return []
         new = {claim.key for claim in unsupported(text, self._draft_index, rounding=True)}
-        kinds = [claim.kind for claim in claims if claim.key in new and not self._leeway.allows(claim)]
+        kinds = [claim.kind for claim in claims if claim.key in new and not self._may_change(claim)]
         remaining = {claim.key for claim in claims}
         gone = [claim for claim in self._unsourced_in_draft if claim.key not in remaining]
         return [
@@ -82,12 +86,8 @@ class Grounding(Check):
         return Index([self._draft, *_given(self.task)])
 
     @cached_property
-    def _leeway(self) -> Leeway:
-        return Leeway(self.task.request)
-
-    @cached_property
     def _protected(self) -> list[Part]:
-        return protected(self._draft, self._leeway)
+        return protected(self._draft, self._intent)
 
     @cached_property
     def _points(self) -> list[Point]:
@@ -95,10 +95,10 @@ class Grounding(Check):
 
 
 def _given(task: Task) -> list[str]:
-    """What else the user has said. A length in the request is not a fact about the subject."""
+    """What else the user has said."""
     included = [rule for rule in task.require if rule.startswith("include")]
     guide = task.guide.text if task.guide else ""
-    return [re.sub(_LENGTH, " ", task.request), task.conversation, guide, *included]
+    return [intent_of(task).facts, task.conversation, guide, *included]
 
 
 def _finding(claims: list[Claim], altered: list[Claim], reference: str, remedy: str) -> Finding:

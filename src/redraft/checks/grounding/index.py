@@ -10,7 +10,8 @@ from functools import cached_property
 from redraft.checks.grounding.dates import MONTHS, Day, find_dates, find_times
 from redraft.checks.grounding.numbers import COUNTED, IMPLIED, Amount, find_numbers, is_negative
 from redraft.checks.grounding.quotations import find_quotations, phrase
-from redraft.checks.grounding.spelling import FUNCTION_WORDS, chunks, stem, tokens
+from redraft.checks.grounding.spelling import chunks, stem, tokens
+from redraft.document.words import FUNCTION_WORDS
 
 _CAPITALISED = r"(?<![^\W_])[A-ZÀ-ÖØ-ÞĀ-žΑ-ΩА-Я][\w&]*"
 _MOST_UNITS = 20

@@ -2,14 +2,14 @@
 
 from collections import Counter
 
-from redraft.checks.grounding.leeway import Leeway
 from redraft.checks.grounding.listing import excerpt, listed
 from redraft.core.evidence import Finding
 from redraft.document.protected import Part, protected_parts
+from redraft.request import Intent
 
 
-def protected(draft: str, leeway: Leeway) -> list[Part]:
-    return [part for part in protected_parts(draft) if not leeway.frees(part.kind)]
+def protected(draft: str, intent: Intent) -> list[Part]:
+    return [part for part in protected_parts(draft) if part.kind not in intent.may_change]
 
 
 def kept(parts: list[Part], text: str) -> Finding:

@@ -6,18 +6,6 @@ from collections.abc import Iterator
 
 from redraft.document.counting import UNSPACED, vocabulary
 
-FUNCTION_WORDS = vocabulary(
-    "a about above according across after again against all almost along already also although always am "
-    "among an and another any are around as at be because been before being below between both but by can "
-    "could despite did do does down during each either even ever every few finally for from further had has "
-    "have he her here hers him his how however i if in instead into is it its just last less like many may "
-    "me meanwhile might more moreover most much must my near neither never next no nor not now of off often "
-    "on once one only onto or other others our out over overall own per please rather s said same says "
-    "several shall she should since so some still such t than that the their them then there therefore "
-    "these they this those though through thus to today together too toward towards under unless until up "
-    "upon us very via was we were what when where whether which while who whom whose why will with within "
-    "without would yes yet you your ve ll didn doesn isn aren wasn weren hasn couldn shouldn wouldn"
-)
 _ENGLISH = vocabulary("the and of to is are was were that with for it this has have you we be at by from")
 _FOREIGN = vocabulary(
     "der die das und ist nicht ein eine mit von zu den le la les et est une des du dans el los las y que "

@@ -18,7 +18,7 @@ from redraft.checks.unusable.non_answers import (
     stuck_repeating,
 )
 from redraft.core.protocols import Report, Subject
-from redraft.core.task import Brief, Task
+from redraft.core.task import Task
 
 _TESTS = (
     refusal,
@@ -34,20 +34,20 @@ _TESTS = (
 
 class UsableProse(Check):
     @cached_property
-    def _asked(self) -> Brief:
-        return Requirements(self.task).brief
+    def _required(self) -> Requirements:
+        return Requirements(self.task)
 
     async def check(self, subject: Subject) -> Report:
-        return Report(unusable=unusable_prose(self.task, self._asked, subject))
+        return Report(unusable=unusable_prose(self.task, self._required, subject))
 
 
-def unusable_prose(task: Task, brief: Brief, subject: Subject) -> str | None:
+def unusable_prose(task: Task, required: Requirements, subject: Subject) -> str | None:
     """Why the version is unusable, to follow "it is unusable:"; None if it is usable."""
     if not re.search(r"[^\s\ufeff\u200b]", subject.text):
         return subject.flaw or "it is empty"
     if subject.own or (task.draft and subject.text == task.draft.text):
         return None
-    case = Case.of(task, brief, subject)
+    case = Case(task, required, subject)
     if subject.flaw:
         # An engine stops a reply that is stuck in a loop; the loop is then the truer reason.
         return stuck_repeating(case)

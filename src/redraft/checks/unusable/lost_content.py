@@ -2,9 +2,9 @@
 
 import re
 
-from redraft.checks.requirements import Requirements
-from redraft.checks.unusable.case import Case, plain_words
+from redraft.checks.unusable.case import Case
 from redraft.document import counting
+from redraft.document.words import plain_words
 from redraft.rules.base import plural
 
 _NEVER_ENDS_A_SENTENCE = counting.vocabulary(
@@ -26,22 +26,6 @@ _SAYS_NOTHING = counting.vocabulary(
     "words word sentence sentences please explain describe give impact effect effects role importance "
     "topic"
 )
-_TINY_FORMS = r"haiku|headline|title|tagline|slogan|one-liner|caption|subject line|yes or no|name for|tl;?dr"
-_SHORTER = (
-    r"short(?:en|er)|cut|trim|condens|tighten|concise|brief|compress|reduc|distil|boil|extract|remov|delet"
-    r"|only|just"
-)
-_CHAT = r"tweet|text (?:message|to)\b|sms|slack|whatsapp|caption|casual"
-_RESTYLE = (
-    r"(?:please )?(?:make (?:it|this) (?:more \w+|\w+er)|tighten|polish|improve|edit)(?: this| it)?\W*$"
-)
-_SHORTER_OR_OTHER = rf"(?!only|just)(?:{_SHORTER})|summar|list|{_TINY_FORMS}"
-_PROOFREAD = r"proof-?read|copy-?edit|typos?\b|spelling|grammar|punctuation"
-_OTHER_WORDS = r"like i(?:'m|’m| am)|eli5|metaphor|analogy|allegory|fable|riddle|(?:a|for) (?:child|kid)"
-_OTHER_LANGUAGE = (
-    r"translat|language|(?:in|into|to) (?:\w+(?:ish|ese|ian|ean)|french|german|dutch|greek|arabic|hindi"
-    r"|thai|latin|urdu|czech|hebrew|bengali|swahili|tamil|welsh|mandarin|farsi|emojis?)\b"
-)
 _SMALLEST_SHARE = 0.3
 _AMPLE_WORDS = 150
 """Where no length was asked for, a text is not expected to keep more words than this."""
@@ -50,22 +34,18 @@ _AMPLE_WORDS = 150
 def cut_off(case: Case) -> str | None:
     line = case.text.rpartition("\n")[2]
     tail = re.search(r"(?:^|\s)([a-z]+)(,?)$", line[-40:])
-    if (
-        not tail
-        or len(line.split()) < 6
-        or case.asks("poem|haiku|verse|lyric|song|mid-sentence|unfinished|cliffhanger")
-    ):
+    if not tail or len(line.split()) < 6 or case.intent.forms & {"verse", "unfinished"}:
         return None
     if case.is_verse and not re.search(r"[.!?]\s", case.text):
         return None
     ending = " ".join(line.split()[-2:])
     if case.earlier.endswith(ending) or any(
-        ending in rule or f'{tail[1]}".' in rule for rule in case.brief.requirements
+        ending in rule or f'{tail[1]}".' in rule for rule in case.required.brief.requirements
     ):
         return None
     punctuated = bool(re.search(r"[.!?]\s", case.text)) and not case.is_verse
     # Chat leaves out the last full stop, and a sentence may end in "what it's for".
-    casual = case.asks(_CHAT) or case.text.islower()
+    casual = "chat" in case.intent.forms or case.text.islower()
     dangling = tail[1] in _NEVER_ENDS_A_SENTENCE or (
         punctuated and (tail[2] or (tail[1] in _SELDOM_ENDS_A_SENTENCE and not casual))
     )
@@ -84,39 +64,37 @@ def gutted(case: Case) -> str | None:
 
 def _expected_words(case: Case, before: int) -> float:
     """How many words a faithful revision would have room for; 0 if any length will do."""
-    task, brief = case.task, case.brief
-    room = Requirements(task).room
-    if task.draft and room is None and case.asks(_PROOFREAD) and not case.asks(_SHORTER_OR_OTHER):
+    task, brief, room = case.task, case.required.brief, case.required.room
+    goals, forms = case.intent.goals, case.intent.forms
+    if task.draft and room is None and "proofread" in goals and not goals & {"cut", "restructure"}:
         return before
     if case.subject.passage:
         whole = counting.words(case.subject.incumbent or case.subject.draft or case.earlier)
         if room is not None and whole > room:
             return min(before, _AMPLE_WORDS) * room / whole
-        return 0 if case.asks(_SHORTER) else min(before, _AMPLE_WORDS / 3)
+        return 0 if goals & {"cut", "select"} else min(before, _AMPLE_WORDS / 3)
     if brief.min_words and counting.words(case.text) >= brief.min_words:
         return 0
-    if re.search(rf"^(?:\w+ ){{0,5}}(?:{_TINY_FORMS})", case.request) or case.asks(_OTHER_LANGUAGE):
+    if forms & {"tiny", "foreign"}:
         return min(room or 0, 10)
     if room is not None:
         return room if brief.max_words else min(room, _AMPLE_WORDS)
-    if case.request.rstrip().endswith("?") or (task.draft and case.asks(_SHORTER)):
+    if "answer" in forms or (task.draft and goals & {"cut", "select"}):
         return 0
     if task.sources or brief.requirements or task.check_commands or task.check_functions:
         return _AMPLE_WORDS
-    return 0 if task.draft and case.request.strip() else min(before / 3, 30)
+    return 0 if task.draft and task.request else min(before / 3, 30)
 
 
 def off_the_subject(case: Case) -> str | None:
-    stems = _stems(case.text)
+    stems, intent = _stems(case.text), case.intent
     if _is_a_scrap(case, stems):
         return "it is off the subject"
-    if len(stems) < 5 or stems & (topic := _stems(case.task.request)) or not _is_mostly_latin(case.text):
+    if len(stems) < 5 or stems & (topic := _stems(intent.facts)) or not _is_mostly_latin(case.text):
         return None
-    if case.asks(
-        f"{_OTHER_LANGUAGE}|{_OTHER_WORDS}|different|instead|another|replace|something|anything|random"
-    ):
+    if "foreign" in intent.forms or "retell" in intent.goals:
         return None
-    topic |= _initials(case.request)
+    topic |= _initials(intent.words)
     if stems & topic:
         return None
     task = case.task
@@ -130,7 +108,7 @@ def off_the_subject(case: Case) -> str | None:
 
 def _is_a_scrap(case: Case, stems: set[str]) -> bool:
     """A change of style may have any length, but a few words with none of the draft's are not one."""
-    if len(case.words) > 4 or not case.task.draft or not re.match(_RESTYLE, case.request.strip()):
+    if len(case.words) > 4 or not case.task.draft or "restyle" not in case.intent.goals:
         return False
     before = _stems(case.earlier)
     return len(before) >= 15 and not stems & before
@@ -138,28 +116,23 @@ def _is_a_scrap(case: Case, stems: set[str]) -> bool:
 
 def _subject_is_fixed(case: Case, topic: set[str], given: set[str], size: int) -> bool:
     """Sharing no words is evidence only where another answer could not be about something else."""
-    task = case.task
+    task, intent = case.task, case.intent
     if task.sources and not case.earlier and size < 10:
         return False  # One sentence can sum up a source in other words.
     if task.sources or task.draft:
         return len(given) >= (8 if task.sources or not task.request else 15)
-    if (
-        task.recipe.name == "creative"
-        or case.is_verse
-        or case.asks("poem|haiku|story|joke|riddle|slogan|tagline")
-    ):
+    if task.recipe.name == "creative" or case.is_verse or intent.forms & {"verse", "fiction"}:
         return bool(topic & given) and size >= 20 and not case.is_verse
     if case.earlier:
         return bool(topic & given) and size >= 7 and len(given) >= 5
     # A first draft may well treat its subject in other words, so only a long report on a named one is judged.
-    open_ended = r"(?:about|on) (?:an? |any|some|your|one )|\w+\?\s*$"
-    named = task.recipe.name == "report" and not case.asks(open_ended)
-    return named and len(_stems(case.request)) >= 3 and size >= 20 and not task.conversation
+    named = task.recipe.name == "report" and not intent.forms & {"any subject", "answer"}
+    return named and len(_stems(" ".join(intent.words))) >= 3 and size >= 20 and not task.conversation
 
 
-def _initials(text: str) -> set[str]:
+def _initials(words: tuple[str, ...]) -> set[str]:
     """The acronyms that an answer might use for the request's terms: "ai" for artificial intelligence."""
-    letters = "".join(word[0] for word in plain_words(text[:500]) if len(word) > 3)
+    letters = "".join(word[0] for word in words[:85] if len(word) > 3)
     return {letters[start : start + length] for start in range(len(letters)) for length in (2, 3)}
 
 

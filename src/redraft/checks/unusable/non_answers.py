@@ -2,7 +2,8 @@
 
 import re
 
-from redraft.checks.unusable.case import Case, plain_words, straight
+from redraft.checks.unusable.case import Case
+from redraft.document.words import plain_words, straight
 
 _APOLOGY = (
     r"(?:(?:i'm|i am) (?:\w+ )?(?:sorry|afraid)|sorry|i apologi[sz]e(?: for \w+ \w+)?|my apologies"
@@ -27,10 +28,6 @@ _OF_THE_TASK = r"reply|respon|message|e-?mail|letter|request|please|about|would|
 _AS_A_MODEL = (
     r"as an? (?:ai|artificial intelligence|(?:large )?language model)\b[^.]{0,80}?\bi(?: can't| cannot"
     r"|(?:'m| am) (?:not able|unable))"
-)
-_IN_CHARACTER = (
-    r"declin|refus|reject|turn\w* down|say(?:ing)? no\b|apolog|translat|monologue|dialogue|out.of.office"
-    r"|auto.?(?:reply|responder)|a line for"
 )
 _ASKS_FOR_INPUT = (
     r"(?:(?:sure|of course|certainly)[,.!] )?(?:(?:could|can) you )?(?:please )?(?:provide|paste|share"
@@ -88,18 +85,16 @@ def refusal(case: Case) -> str | None:
             r"|your) request)",
             opening,
         )
-        if found and (case.asks(_IN_CHARACTER) or _declines_for_the_user(case, opening)):
+        if found and ("refusal" in case.intent.forms or _declines_for_the_user(case, opening)):
             return None
     return "it is a refusal" if found and not case.was_given(found[0]) else None
 
 
 def _declines_for_the_user(case: Case, opening: str) -> bool:
     """A letter may turn its reader down, and then gives a reason in the user's own words."""
-    if not case.asks(r"(?:reply|respond|message|e-?mail|letter|note) to\b") or re.search(
-        _ON_PRINCIPLE, opening
-    ):
+    if "letter" not in case.intent.forms or re.search(_ON_PRINCIPLE, opening):
         return False
-    shared = set(case.words) & set(plain_words(case.request))
+    shared = set(case.words) & set(case.intent.words)
     return any(len(word) > 4 and not re.match(_OF_THE_TASK, word) for word in shared)
 
 
@@ -108,14 +103,11 @@ def placeholder(case: Case) -> str | None:
     if len(lines := [line for line in text.split("\n") if line]) > 1 and all(map(_is_sample_item, lines)):
         return "it is a sample of the format, not the text itself"
     found = re.fullmatch(_STAND_IN, text) if len(text) < 200 else None
-    if found and case.asks(r"to-?do\b|(?:a|the) (?:sign|banner)\b"):
+    if found and "sign" in case.intent.forms:
         return None
     if not found:
         found = re.search(rf"lorem ipsum dolor|\Alorem ipsum\W*\Z|{_LEFT_OUT}", text) or _mostly_fields(text)
-        if found and case.asks(
-            "template|placeholder|lorem|dummy|filler|fill.in|boilerplate|skeleton|outline|mad ?lib"
-            "|form letter"
-        ):
+        if found and "template" in case.intent.forms:
             return None
     return "it is a placeholder, not the text itself" if found and not case.was_given(found[0]) else None
 
@@ -130,7 +122,7 @@ def remark_on_the_edit(case: Case) -> str | None:
     if not case.earlier or "\n" in text or len(case.words) > min(40, len(plain_words(case.earlier)) / 2):
         return None
     found = re.match(_ABOUT_THE_EDIT, text)
-    if not found or straight(case.earlier).startswith(found[0]) or case.asks("reply|respond|answer|one word"):
+    if not found or straight(case.earlier).startswith(found[0]) or "reply" in case.intent.forms:
         return None
     return "it is a remark about the text, not the text itself"
 
@@ -157,7 +149,7 @@ def echoed_critique(case: Case) -> str | None:
     reviews = re.match(_OPENS_AS_REVIEW, straight(case.text[:400])) and not re.search(
         r"(?i)\bdraft\b", case.earlier
     )
-    if echoed or (reviews and not case.asks("feedback|critique|review|assess|evaluat|comment")):
+    if echoed or (reviews and "review" not in case.intent.forms):
         return "it repeats the critique instead of revising the text"
     return None
 
@@ -167,15 +159,10 @@ def stuck_repeating(case: Case) -> str | None:
     stutters = re.search(r"(\w)\1{79}", case.text[-200:])
     if novelty >= _PROSE_NOVELTY and not stutters:
         return None
-    if case.asks(
-        r"repeat(?:s|ed|ing)?\b(?<!not repeat)(?<!n't repeat)|chant|mantra|\w+ times\b"
-    ) or case.text.startswith(("{", "[", "|", "```")):
+    if "repetitive" in case.intent.forms or case.text.startswith(("{", "[", "|", "```")):
         return None
     # Refrains and choruses come back a few times, with new lines between. A loop brings nothing new.
-    lyrical = case.is_verse or case.asks(
-        "poem|song|lyric|verse|refrain|chorus|villanelle|pantoum|ballad|lullaby"
-    )
-    floor = _LYRIC_NOVELTY if lyrical else _PROSE_NOVELTY
+    floor = _LYRIC_NOVELTY if case.is_verse or "verse" in case.intent.forms else _PROSE_NOVELTY
     if (novelty < floor or stutters) and _novelty(plain_words(case.earlier)) >= floor:
         return "it is stuck repeating itself"
     return None

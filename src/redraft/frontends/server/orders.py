@@ -9,13 +9,13 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import from_json
 
-from redraft.checks.requirements import parse_rule
 from redraft.core.task import Settings, Task
 from redraft.frontends.server import limits
 from redraft.frontends.server.refusals import Refusal, invalid
 from redraft.inputs.files import from_text
 from redraft.options import settings_from
 from redraft.rules.formats import JsonSchema, load_json
+from redraft.rules.parsing import parse_rule
 from redraft.tasks import several, task_from
 
 Texts = Annotated[list[str], Field(max_length=limits.MOST_ITEMS, fail_fast=True), BeforeValidator(several)]

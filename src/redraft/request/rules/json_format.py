@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from redraft.request.brief.statements import Statement
+from redraft.request.statements import Statement
 from redraft.rules.formats import Json
 
 _JSON = r"(?:(?:an?|one|single|valid|strict|raw|pure|plain|only|just|proper|well-formed|nothing but) )*json\b"

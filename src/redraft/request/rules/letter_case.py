@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from redraft.request.brief.phrases import FORBID
-from redraft.request.brief.statements import Statement
-from redraft.rules.wording import Case
+from redraft.request.rules.phrases import FORBID
+from redraft.request.statements import Statement
+from redraft.rules.phrases import Case
 
 _NAMES = {
     "lower": r"lower[- ]?cased?(?: english)?(?: letters?| characters| text)?|small letters",

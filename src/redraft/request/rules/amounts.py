@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
-from redraft.request.brief.numbers import NUMBER, value_of
+from redraft.request.rules.numbers import NUMBER, value_of
 
 Bound = Literal["bare", "exactly", "about", "range", "most", "least", "under", "over"]
 

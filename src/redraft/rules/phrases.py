@@ -1,4 +1,4 @@
-"""Rules on wording: phrases to use or avoid, banned marks, how the text opens and closes, letter case."""
+"""Rules on phrases to use or avoid, banned marks, how the text opens and closes, letter case."""
 
 import re
 import unicodedata

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from redraft.document.counting import split_sentences
-from redraft.request.brief.statements import Statement
+from redraft.request.goals import LANGUAGES
+from redraft.request.statements import Statement
 from redraft.rules.base import Rule, excerpt
 
 MOST_QUESTIONS = 6
@@ -49,8 +50,8 @@ _QUESTIONS = (
     ),
     (r"\b(?:audience|readers)(?::| is| are) ([^;.!?]+)", "Does it suit this audience: {}?"),
     (
-        r"\b(?:in|into|to) (french|spanish|german|italian|portuguese|dutch|chinese|japanese|korean|hindi"
-        r"|arabic|russian|(?:plain|simple|british|american) english)\b(?= ?[.,;:]|$| and| only)",
+        rf"\b(?:in|into|to) ({LANGUAGES}"
+        r"|(?:plain|simple|british|american) english)\b(?= ?[.,;:]|$| and| only)",
         "Is it written in {}?",
     ),
 )

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from redraft.request.brief.amounts import AMOUNT, Amount, read_amount
-from redraft.request.brief.length_context import ARTICLE, FILLER, GROW, SHRINK, before_noun, standing_alone
-from redraft.request.brief.numbers import NUMBER, value_of
-from redraft.request.brief.statements import MAKE, Statement, asks_for_several
+from redraft.request.rules.amounts import AMOUNT, Amount, read_amount
+from redraft.request.rules.length_context import ARTICLE, FILLER, GROW, SHRINK, before_noun, standing_alone
+from redraft.request.rules.numbers import NUMBER, value_of
+from redraft.request.statements import MAKE, Statement, asks_for_several
 from redraft.rules.counts import COUNTERS, Count
 
 _UNIT = r"(?P<unit>word|char(?:acter)?|sentence|para(?:graph)?|bullet(?:ed)?(?:[- ]?(?:point|item))?|line)"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from redraft.request.brief.pasted import HIDDEN, own_words
+from redraft.request.pasted import HIDDEN, own_words
 
 QUOTE = f'"{HIDDEN}+"'
 MAKE = (

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from redraft.document.counting import vocabulary
-from redraft.request.brief.amounts import AMOUNT, Amount, read_amount
-from redraft.request.brief.statements import QUOTE, Statement
-from redraft.rules.wording import Phrase
+from redraft.request.rules.amounts import AMOUNT, Amount, read_amount
+from redraft.request.statements import QUOTE, Statement
+from redraft.rules.phrases import Phrase
 
 FORBID = (
     r"(?:(?:\bnot|n't|\bnever|\bcannot|\bdont|\bnot allowed to|\bnot to) (?:ever |you |to |try to |make )?"

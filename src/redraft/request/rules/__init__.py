@@ -1,18 +1,15 @@
-"""Reads requirements from a request, with no model. A wrong inference is worse than none."""
+"""Reads rules from a request, with no model. A wrong inference is worse than none."""
 
 import re
 from itertools import combinations
-from typing import NamedTuple
 
-from redraft.core.task import Task
-from redraft.request.brief.checklist import read_checklist
-from redraft.request.brief.edges import read_edges
-from redraft.request.brief.json_format import read_json
-from redraft.request.brief.lengths import read_lengths
-from redraft.request.brief.letter_case import read_case
-from redraft.request.brief.marks import read_marks
-from redraft.request.brief.phrases import read_phrases
-from redraft.request.brief.statements import Statement, split_statements
+from redraft.request.rules.edges import read_edges
+from redraft.request.rules.json_format import read_json
+from redraft.request.rules.lengths import read_lengths
+from redraft.request.rules.letter_case import read_case
+from redraft.request.rules.marks import read_marks
+from redraft.request.rules.phrases import read_phrases
+from redraft.request.statements import Statement
 from redraft.rules.base import Rule
 from redraft.rules.conflicts import contradict, merged, too_tight
 from redraft.rules.counts import COUNTERS, Count
@@ -31,20 +28,9 @@ _OWN_LENGTH = (
 _MOST_RULES = 100
 
 
-class Reading(NamedTuple):
-    rules: tuple[Rule, ...]
-    checklist: tuple[str, ...]
-    shaped: frozenset[str]
-    """The units on which the request has wishes of its own, even if no rule could be read from them."""
-
-
-def read_brief(task: Task) -> Reading:
-    statements = split_statements(task.request) if task.request and task.recipe.kind == "prose" else []
+def read_rules(statements: list[Statement]) -> tuple[Rule, ...]:
     found: list[Rule] = [rule for read in _READERS for rule in read(statements)]
-    rules = _consistent(list(dict.fromkeys(found))[:_MOST_RULES])
-    guide = task.guide.text if task.guide else None
-    checklist = read_checklist(statements, rules if task.infer else (), guide)
-    return Reading(tuple(rules), checklist, _shaped_units(statements))
+    return tuple(_consistent(list(dict.fromkeys(found))[:_MOST_RULES]))
 
 
 def _consistent(rules: list[Rule]) -> list[Rule]:
@@ -62,10 +48,10 @@ def _is_for_a_part(rule: Rule, other: Rule) -> bool:
         return isinstance(other, Json) and not rule.unit.startswith(("words", "characters"))
     if other.unit == "bullets" and other.low and rule.unit in {"paragraphs", "sentences", "lines"}:
         return rule.high is not None
-    return rule.unit == "words" and other.unit != "words" and too_tight(rule, other, leeway=2)
+    return rule.unit == "words" and other.unit != "words" and too_tight(rule, other, margin=2)
 
 
-def _shaped_units(statements: list[Statement]) -> frozenset[str]:
+def read_shaped(statements: list[Statement]) -> frozenset[str]:
     brief = "\n".join(statement.text for statement in statements)
     if re.search(_OWN_LENGTH, brief):
         return frozenset(COUNTERS)

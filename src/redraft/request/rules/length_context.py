@@ -6,9 +6,9 @@ So an amount counts only where the words on both sides of it are known to ask fo
 
 import re
 
-from redraft.request.brief.amounts import Amount
-from redraft.request.brief.pasted import MATERIAL
-from redraft.request.brief.statements import MAKE, Statement, is_part
+from redraft.request.pasted import MATERIAL
+from redraft.request.rules.amounts import Amount
+from redraft.request.statements import MAKE, Statement, is_part
 
 SHRINK = (
     r"\b(?:cut|trim|shorten|reduce|condense|compress|tighten|shrink|boil|pare|edit|down|limit|keep|kept"

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from redraft.request.brief.statements import QUOTE, Statement, asks_for_several
-from redraft.rules.wording import Edge
+from redraft.request.statements import QUOTE, Statement, asks_for_several
+from redraft.rules.phrases import Edge
 
 _SIDES: dict[Literal["starts", "ends"], tuple[str, str]] = {
     "starts": (r"start|begin|beginn|open", r"first|opening|beginning|start"),

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from redraft.request.brief.pasted import MATERIAL
-from redraft.request.brief.phrases import FORBID, is_cancelled
-from redraft.request.brief.statements import Statement
+from redraft.request.pasted import MATERIAL
+from redraft.request.rules.phrases import FORBID, is_cancelled
+from redraft.request.statements import Statement
 from redraft.rules.base import Rule
 from redraft.rules.counts import Count
-from redraft.rules.wording import Banned
+from redraft.rules.phrases import Banned
 
 _EMOJI = "[\U0001f1e6-\U0001f1ff\U0001f300-\U0001faff\u2600-\u2712\u2728-\u2767\u2b50]"
 # The mark's name in a brief: (its label, what to look for in a text).

@@ -1,0 +1,93 @@
+"""Which parts of the user's draft a request asks to change, and which it lets change."""
+
+import re
+from typing import Literal
+
+from redraft.request.goals import Goal
+from redraft.request.orders import ADD, asks, orders
+
+Part = Literal["number", "date", "name", "quotation", "front matter", "field", "code", "link"]
+"""A "field" is one entry of the front matter."""
+
+_FACTS: dict[Part, str] = {
+    "number": r"numbers?|figures?|stat(?:istic)?s?|data|metrics|prices?|amounts?|totals?|sums?|maths?|units?"
+    r"|percentages?|quantit(?:y|ies)|measurements?|metric|imperial|dollars|euros|celsius|fahrenheit|arithmetic",
+    "date": r"dates?|deadlines?|years?|timeline|schedule|times?",
+    "name": r"names?|characters?|places?",
+    "quotation": r"quotes?|quotations?|testimonials?|dialog(?:ue)?|slogan|tagline",
+}
+_CODE = r"code|snippets?|commands?|scripts?|functions?|quer(?:y|ies)"
+_MARKUP: dict[Part, str] = {
+    "front matter": r"front[- ]?matter|metadata|yaml",
+    "field": r"title|subtitle|tags?|description|date|author|slug",
+    "code": rf"{_CODE}|bugs?",
+    "link": r"links?|urls?|hyperlinks?|images?",
+}
+_FREED_BY: dict[Goal, tuple[Part, ...]] = {
+    "add": tuple(_FACTS),
+    "recast": tuple(_MARKUP),
+    "translate": ("front matter",),
+}
+_COMPUTE = r"convert|round|recalculate|recompute|double|halve|scale"
+_CHANGE = (
+    r"change|update|replace|correct|fix|swap|move|adjust|revise|rewrite|edit|set|increase|raise|lower|reduce"
+    r"|use|switch|paraphrase|shorten|rename"
+)
+_REWORK = (
+    rf"{_COMPUTE}|{_CHANGE}|remov\w+|delet\w+|drop|strip|cut|omit|take out|get rid of|improve|simplify"
+    r"|refactor|debug|repair|port|optimi[sz]e|moderni[sz]e|(?:re)?format|clean up|tidy"
+)
+_MAKE_IT = r"(?i)\bmake (?:the|this|my) (?:{})(?: blocks?)? (?:\w+er|more|less|use|work|run)\b"
+_VALUE = r"[\"'“‘$£€]?[\dA-Z]"
+_IS_FAULTY = (
+    rf"(?i)\b(?:{_CODE})(?: \w+)? "
+    r"(?:is (?:broken|wrong|buggy)|has an? (?:bug|error)|crash|fail|does ?n\S+ (?:work|run))"
+)
+
+
+def read_edits(request: str, fields: tuple[str, ...]) -> frozenset[Part]:
+    parts = {part for order in orders(request) for part in _facts(order) | _markup(order, fields)}
+    if re.search(_IS_FAULTY, request) and re.search(r"(?i)\b(?:fix|correct|repair) (?:it|that)\b", request):
+        parts.add("code")
+    return frozenset(parts)
+
+
+def read_may_change(edits: frozenset[Part], goals: frozenset[Goal]) -> frozenset[Part]:
+    parts = edits.union(*(_FREED_BY.get(goal, ()) for goal in goals))
+    return parts | {"front matter"} if "field" in parts else parts
+
+
+def _facts(order: str) -> set[Part]:
+    parts = {part for part, nouns in _FACTS.items() if asks(order, ADD, nouns)}
+    if parts & {"number", "quotation"}:
+        # A statistic or a quotation comes with its author and year.
+        parts |= {"date", "name"}
+    if re.search(r"(?i)\b(?:anonymi[sz]e|pseudonymi[sz]e)", order):
+        parts.add("name")
+    # A request that gives the new value supports that value, and frees no other.
+    gives_value = re.search(rf"\b(?:to|with|as) (?:\w+ )?{_VALUE}", order)
+    verbs = _COMPUTE if gives_value else f"{_COMPUTE}|{_CHANGE}"
+    return parts | {part for part, nouns in _FACTS.items() if asks(order, verbs, nouns)}
+
+
+def _markup(order: str, fields: tuple[str, ...]) -> set[Part]:
+    parts = {
+        part
+        for part, nouns in _MARKUP.items()
+        if asks(order, _REWORK, nouns) or re.search(_MAKE_IT.format(nouns), order)
+    }
+    if asks(order, ADD, f"tags?|title|{_MARKUP['front matter']}") or _sets_a_field(order, fields):
+        parts.add("field")
+    within = rf"(?:the|this|my|each) (?:\w+ )?(?:{_CODE})"
+    if asks(order, _REWORK, f"in {within}", reach=6) or asks(order, ADD, f"to {within}"):
+        parts.add("code")
+    return parts
+
+
+def _sets_a_field(order: str, fields: tuple[str, ...]) -> bool:
+    """A field may be called "draft" or "summary", so only a new value shows that the field is meant."""
+    names = "|".join([_MARKUP["field"], *map(re.escape, fields)])
+    sets = (
+        rf"(?i:\b(?:{names})`?(?: field)? (?:to|(?:should|must) (?:be|read|say))):? (?:{_VALUE}|true|false)"
+    )
+    return bool(re.search(rf"{sets}|(?i:\bretitle\b)", order))

@@ -1,0 +1,30 @@
+"""What a request orders, as opposed to what it forbids or merely mentions."""
+
+import re
+
+from redraft.document.vocabulary import vocabulary
+from redraft.document.words import FUNCTION_WORDS
+
+ADD = r"add|adding|insert|include|invent|make up|cite|give|provide|supply|fill in|back\b.{0,20}\bwith"
+_FORBIDS = r"\b(?:not|never|no|without|avoid|keep|keeping|preserv\w+|leav\w+|retain\w*|except)\b|n['’]t\b"
+_CLAUSE_END = (
+    r"[.;!?]\s|\n|\bbut\b"
+    r"|(?:,|\band)\s(?=(?:then |also |please )?(?:add|change|update|fix|make|translate)\b)"
+)
+_ENDS_A_PHRASE = FUNCTION_WORDS | vocabulary(
+    "back forward block blocks sample samples example examples units figures points showing supporting "
+    "throughout everywhere accordingly using field fields"
+)
+
+
+def orders(request: str) -> list[str]:
+    """Each clause, up to any word that turns it into a prohibition."""
+    clauses = re.split(_CLAUSE_END, request)
+    return [re.split(_FORBIDS, clause, maxsplit=1, flags=re.I)[0] for clause in clauses]
+
+
+def asks(order: str, verbs: str, nouns: str, reach: int = 4) -> bool:
+    """Whether one of the nouns is the verb's object: "data" is not, in "rewrite this data report"."""
+    between = rf"(?: (?!(?:about|for|on|around|so)\b)[\w'’,-]+){{0,{reach}}}?"
+    found = re.finditer(rf"(?i)\b(?:{verbs})\b{between} (?:{nouns})\b(?= ([a-z]+)|)", order)
+    return any(not match[1] or match[1] in _ENDS_A_PHRASE for match in found)
