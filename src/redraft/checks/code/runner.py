@@ -10,7 +10,8 @@ from typing import Any, Literal
 
 from redraft.checks.code.decoding import decode
 from redraft.checks.code.project import Project
-from redraft.languages.python.source import imports_packages, runnable
+from redraft.languages.python.imports import imports_packages
+from redraft.languages.python.source import runnable
 from redraft.languages.python.values import clip, show
 from redraft.sandbox import Job, Outcome, Sandbox
 

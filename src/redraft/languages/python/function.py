@@ -9,8 +9,7 @@ from contextlib import suppress
 from redraft.core.errors import UsageError, did_you_mean
 from redraft.core.record import Span
 from redraft.languages.python.parsing import parse_python
-
-_Function = ast.FunctionDef | ast.AsyncFunctionDef
+from redraft.languages.python.source import Definition, FunctionNode
 
 
 def locate(module: str, name: str) -> Span:
@@ -80,7 +79,7 @@ def _with_tabs(code: str) -> str:
 
 
 def _needed(
-    body: list[ast.stmt], target: _Function, known: set[str], parts: Sequence[ast.AST]
+    body: list[ast.stmt], target: FunctionNode, known: set[str], parts: Sequence[ast.AST]
 ) -> list[ast.stmt]:
     """The reply's other statements that those parts of the function depend on, directly or not."""
     wanted, chosen = set[str]().union(*map(_used, parts)), list[ast.stmt]()
@@ -103,7 +102,7 @@ def _bound_elsewhere(module: str, span: Span) -> set[str]:
 def _bound(node: ast.stmt) -> set[str]:
     if isinstance(node, ast.Import | ast.ImportFrom):
         return {(alias.asname or alias.name).partition(".")[0] for alias in node.names}
-    if isinstance(node, _Function | ast.ClassDef):
+    if isinstance(node, Definition):
         return {node.name}
     if isinstance(node, ast.Assign | ast.AnnAssign):
         return {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
@@ -112,7 +111,7 @@ def _bound(node: ast.stmt) -> set[str]:
 
 def _served(node: ast.stmt) -> set[str]:
     """The names that it binds, and the tables that it fills, as `memo[0] = 1` does."""
-    parts = [] if isinstance(node, _Function | ast.ClassDef) else ast.walk(node)
+    parts = [] if isinstance(node, Definition) else ast.walk(node)
     filled = [n.value for n in parts if isinstance(n, ast.Subscript) and isinstance(n.ctx, ast.Store)]
     return _bound(node) | {table.id for table in filled if isinstance(table, ast.Name)}
 
@@ -122,9 +121,9 @@ def _used(node: ast.AST) -> set[str]:
     return {n.id for n in names if isinstance(n.ctx, ast.Load)}
 
 
-def _functions(body: list[ast.stmt], prefix: str = "") -> Iterator[tuple[str, _Function]]:
+def _functions(body: list[ast.stmt], prefix: str = "") -> Iterator[tuple[str, FunctionNode]]:
     for node in body:
-        if isinstance(node, _Function):
+        if isinstance(node, FunctionNode):
             yield prefix + node.name, node
         elif isinstance(node, ast.ClassDef):
             yield from _functions(node.body, f"{prefix}{node.name}.")

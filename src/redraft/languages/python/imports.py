@@ -1,12 +1,12 @@
 """Imports that a version forgot, where there is no doubt which are meant."""
 
 import ast
-import builtins
 import sys
 import typing
 from collections.abc import Iterator, Mapping
 
 from redraft.core.evidence import Fix
+from redraft.languages.python.mentions import mentions
 from redraft.languages.python.source import names_bound, parse
 
 _WELL_KNOWN = {
@@ -35,7 +35,7 @@ def missing_imports(code: str, offered: Mapping[str, str]) -> Fix | None:
         n.value.id for n in ast.walk(tree) if isinstance(n, ast.Attribute) and type(n.value) is ast.Name
     }
     lines = []
-    for name in sorted(_undefined(tree)):
+    for name in sorted(mentions(code).free):
         if name in offered:
             lines.append(offered[name])
         elif name in dotted & sys.stdlib_module_names - _AMBIGUOUS:
@@ -48,17 +48,12 @@ def missing_imports(code: str, offered: Mapping[str, str]) -> Fix | None:
     return Fix(text=_inserted(code, tree, statements), notes=tuple(f"added `{line}`" for line in statements))
 
 
-def _undefined(tree: ast.Module) -> set[str]:
-    """Names that are read, and bound in no scope at all."""
-    read, bound = set[str](), set(vars(builtins))
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Name):
-            (read if isinstance(node.ctx, ast.Load) else bound).add(node.id)
-        elif isinstance(node, ast.alias):
-            bound |= names_bound(node)
-        else:
-            bound |= {getattr(node, field, "") for field in ("name", "arg", "rest")}
-    return read - bound
+def imports_packages(code: str) -> bool:
+    """Whether it imports anything but the standard library."""
+    return any(
+        each.level or each.module.partition(".")[0] not in sys.stdlib_module_names
+        for each in mentions(code).imports
+    )
 
 
 def imports_in(line: str) -> Iterator[tuple[str, str]]:

@@ -10,8 +10,7 @@ from functools import lru_cache
 
 from redraft.core.task import Document
 from redraft.languages.python.parsing import parse_python
-
-UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+from redraft.languages.python.source import UNPARSABLE
 
 _DOTTED = re.compile(r"\w+(?:\.\w+)*")
 _READS_FILES = re.compile(r"\bopen\(|Path\b|__file__|\bglob|listdir|os\.path|resources|read_\w+\(|load\w*\(")

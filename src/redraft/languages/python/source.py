@@ -1,7 +1,7 @@
 """Python source as the checks see it: parsed, and without the demo code that models append."""
 
 import ast
-import sys
+import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
@@ -9,6 +9,7 @@ from redraft.languages.python.parsing import parse_python, parser
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = FunctionNode | ast.ClassDef
+UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 _READS = {"input", "sys.stdin.read", "sys.stdin.readline", "sys.stdin.readlines", "getpass.getpass"}
 _SHOWS = {"print", "pprint", "pprint.pprint", "sys.stdout.write", "help", "plt.show", "timeit.timeit"}
@@ -33,7 +34,7 @@ def parse(code: str) -> ast.Module | None:
     """The syntax tree, which is shared and must not be changed; None if there is none."""
     try:
         return parse_python(code)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except UNPARSABLE:
         return None
 
 
@@ -110,6 +111,11 @@ def reachable(start: Iterable[str], uses: dict[str, set[str]]) -> set[str]:
             seen.add(name)
             pending.extend(uses.get(name, ()))
     return seen
+
+
+def defined_names(code: str) -> list[str]:
+    """Its top-level functions and classes, even if it does not parse."""
+    return re.findall(r"(?m)^(?:async def|def|class) +(\w+)", code)
 
 
 def is_script(tree: ast.Module) -> bool:
@@ -227,18 +233,6 @@ def _discards_result(node: ast.stmt, defined: dict[str, Definition]) -> bool:
     while isinstance(call, ast.Call) and dotted(call.func) in _RUNS_PROGRAM and call.args:
         call = call.args[0]
     return isinstance(call, ast.Call) and isinstance(defined.get(dotted(call.func)), FunctionNode)
-
-
-@lru_cache(maxsize=64)
-def imports_packages(code: str) -> bool:
-    """Whether it imports anything but the standard library."""
-    names = []
-    for node in ast.walk(parse(code) or ast.Pass()):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            names.append("" if node.level else node.module or "")
-    return any(name.partition(".")[0] not in sys.stdlib_module_names for name in names)
 
 
 @lru_cache(maxsize=64)

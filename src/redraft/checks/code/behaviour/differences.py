@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from redraft.checks.code.behaviour.crashes import Attempt, attempt, count_tried, crash_finding, crashes
-from redraft.checks.code.behaviour.slow_recursion import further, horizon
+from redraft.checks.code.behaviour.slow_recursion import largest_compared, with_cached_values
 from redraft.checks.code.inputs.domain import Standing, numbers_in
 from redraft.checks.code.inputs.generate import magnitude, simplicity
 from redraft.checks.code.inputs.plans import Plan
@@ -48,7 +48,7 @@ class Differences:
         old, new = await asyncio.gather(
             *(attempt(self.runner, s.code, s.callee, plan) for s in (before, after))
         )
-        old = await further(self.runner, before.code, before.callee, plan, old)
+        old = await with_cached_values(self.runner, before.code, before.callee, plan, old)
         if re.search(_SORTS_A_DICT, before.code):
             old, new = list(map(_in_order, old)), list(map(_in_order, new))
         self._tried = self._tried[0] + count_tried(old), self._tried[1] + count_tried(new)
@@ -62,7 +62,7 @@ class Differences:
             outcomes["varies"] = outcomes.pop("differs")
         elif outcomes["aside"] and not outcomes["differs"]:
             self.remarks.append(f"Outside what was asked for: {_told(min(outcomes['aside'], key=_size))}.")
-        if not outcomes["differs"] and plan.slots and (size := horizon(old, new)):
+        if not outcomes["differs"] and plan.slots and (size := largest_compared(old, new)):
             self.remarks.append(
                 f"The values of {after.callee} were compared only up to n={size:,}:"
                 " the earlier version gave no answer beyond that."

@@ -28,7 +28,9 @@ def _remembering(function):
 """
 
 
-async def further(runner: Runner, code: str, callee: str, plan: Plan, known: list[Attempt]) -> list[Attempt]:
+async def with_cached_values(
+    runner: Runner, code: str, callee: str, plan: Plan, known: list[Attempt]
+) -> list[Attempt]:
     """Fills the gaps from the same code with a cache, if that changes none of the answers that are known."""
     recursive = [f.name for f in outline(code).functions.values() if f.recursive and f.callee == f.name]
     if callee not in recursive or not any(map(_too_slow, known)):
@@ -45,7 +47,7 @@ def _too_slow(item: Attempt) -> bool:
     return item.result.status in ("timeout", "skipped") and not item.hung
 
 
-def horizon(old: Sequence[Attempt], new: Sequence[Attempt]) -> int | None:
+def largest_compared(old: Sequence[Attempt], new: Sequence[Attempt]) -> int | None:
     """The largest size at which values were compared, if the earlier version alone stopped short."""
     pairs = [
         (a, magnitude(a.input.arguments.args))

@@ -21,7 +21,7 @@ from redraft.checks.code.inputs.generate import (
 )
 from redraft.checks.code.inputs.growing import Slot, slots_for
 from redraft.checks.code.inputs.shapes import Shape
-from redraft.checks.code.inputs.unusual import provided_for
+from redraft.checks.code.inputs.unusual import unusual_inputs
 from redraft.checks.code.runner import Probe, Runner
 from redraft.languages.python.literals import Arguments
 from redraft.languages.python.outline import Function
@@ -90,7 +90,7 @@ class Plan:
         far = [self.at(size, sized.SHUFFLED).args for size in sizes]
         plan = self._with(more, "more", Standing.DOUBTFUL)._with(far, "far", Standing.DOUBTFUL)
         unusual = [
-            Input(Arguments(row), Standing.DOUBTFUL, "meant") for row in provided_for(old, self.domain)
+            Input(Arguments(row), Standing.DOUBTFUL, "meant") for row in unusual_inputs(old, self.domain)
         ]
         return replace(plan, inputs=(*plan.inputs, *unusual))
 

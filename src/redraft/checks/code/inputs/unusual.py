@@ -14,7 +14,7 @@ _NESTED: tuple[list[Any], ...] = ([[]], [1, [2]], [[1, [2]], 3], [1, [2, [3, [4]
 _OBLONG = ([[1, 2]], [[1], [2]], [[1, 0, 1], [0, 1, 1]], [[1, 0], [1, 1], [0, 1]])
 
 
-def provided_for(function: Function, domain: Domain) -> Iterator[tuple[Any, ...]]:
+def unusual_inputs(function: Function, domain: Domain) -> Iterator[tuple[Any, ...]]:
     """None, lists within lists, and tables that are not square."""
     ordinary, code = ordinary_input(domain), _text(function.node)
     for index, (parameter, shape) in enumerate(zip(function.parameters, domain.shapes, strict=False)):

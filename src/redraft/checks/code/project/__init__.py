@@ -16,6 +16,7 @@ from redraft.checks.code.project.places import editable_bases, import_base, is_t
 from redraft.core.errors import UsageError
 from redraft.core.task import Document, Task
 from redraft.languages.python.mentions import Import, as_saved, mentions
+from redraft.languages.python.source import defined_names
 from redraft.request.intent import intent_of
 from redraft.sandbox import Job
 
@@ -141,9 +142,9 @@ class Project:
 
     def _twin(self, tested: Gathering) -> Path | None:
         """The module, among all that the tests reach, of which the draft is another copy."""
-        own = _defined(self._task.draft.text) if self._task.draft else set()
+        own = set(defined_names(self._task.draft.text)) if self._task.draft else set()
         shared = {
-            file: len(own & _defined(content.decode(errors="replace")))
+            file: len(own.intersection(defined_names(content.decode(errors="replace"))))
             for file, content in tested.files.items()
             if file.suffix == ".py" and file.name != "conftest.py" and file.is_relative_to(self._root)
         }
@@ -163,7 +164,7 @@ class Project:
     def _is_like(self, path: Path, wanted: Import) -> bool:
         if self._task.draft:
             names = set(wanted.names) - {"*"}
-            return bool(_defined(self._task.draft.text) & names) or not names
+            return not names.isdisjoint(defined_names(self._task.draft.text)) or not names
         return self.likeness(wanted) > 0 or not os.path.exists(path)
 
     def _name_module(self) -> None:
@@ -256,10 +257,6 @@ class Project:
             if path.is_relative_to(base):
                 return "/".join((f"_editable{number}", *path.relative_to(base).parts))
         return ""
-
-
-def _defined(source: str) -> set[str]:
-    return set(re.findall(r"^(?:async def|def|class) (\w+)", source, re.MULTILINE))
 
 
 def _encoded(source: str) -> str | bytes:

@@ -1,6 +1,5 @@
 """Works out how a test file gets at the code: by which module names, and which names without an import."""
 
-import re
 import sys
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -9,6 +8,7 @@ from redraft.checks.code.project import SOLUTION, Project
 from redraft.checks.code.tests.suite import Suite
 from redraft.core.task import Task
 from redraft.languages.python.mentions import Import
+from redraft.languages.python.source import defined_names
 from redraft.request.intent import intent_of
 from redraft.sandbox import Job, Sandbox
 
@@ -91,8 +91,7 @@ def _shadowed_builtins(suite: Suite, task: Task) -> list[str]:
     intent = intent_of(task).code
     names = set(intent.may_define)
     if not suite.own_names:
-        text = task.draft.text if task.draft else ""
-        defined = re.findall(r"^(?:def|class) (\w+)", text, re.MULTILINE)
+        defined = defined_names(task.draft.text) if task.draft else []
         names.update(defined or (called if len(called) == 1 else ()))
     elif not intent.shows_a_definition:
         return []

@@ -10,14 +10,13 @@ from functools import cached_property
 from redraft.checks.code.tests.inside.plain import LONGEST, canonical, clip, statements
 from redraft.core.errors import UsageError
 from redraft.core.task import Document
-from redraft.languages.python.mentions import UNPARSABLE, as_saved, mentions
+from redraft.languages.python.mentions import as_saved, mentions
 from redraft.languages.python.parsing import parse_python
+from redraft.languages.python.source import UNPARSABLE, Definition, FunctionNode
 
 MAX_CHARACTERS = 2_000_000
 
 _REACHES_OUT = re.compile(r"\b(?:open|__import__)\(")
-_Function = ast.FunctionDef | ast.AsyncFunctionDef
-_Definition = _Function | ast.ClassDef
 
 
 class Suite:
@@ -101,7 +100,7 @@ class Suite:
             prefix + node.name
             for prefix, body in scopes
             for node in body
-            if isinstance(node, _Function) and node.name.startswith("test")
+            if isinstance(node, FunctionNode) and node.name.startswith("test")
             if not any(re.search(r"\.(skip|xfail)", ast.unparse(mark)) for mark in node.decorator_list)
         ]
 
@@ -119,19 +118,19 @@ class Suite:
     def _defines_tests(self) -> bool:
         """A file that calls all of its own test functions is a script, and pytest would run them twice."""
         called = {name for node in self._tree.body if isinstance(node, ast.Expr) for name in _calls(node)}
-        functions = {node.name for node in self.steps if isinstance(node, _Function)}
+        functions = {node.name for node in self.steps if isinstance(node, FunctionNode)}
         uncalled = any(name.startswith("test") for name in functions - called)
         return uncalled or any(map(_is_test_class, self.steps))
 
     def _find_asserts(self) -> dict[str, str]:
-        functions = [node for node in self.steps if isinstance(node, _Function)]
+        functions = [node for node in self.steps if isinstance(node, FunctionNode)]
         checkers: set[str] = set()
         while more := {f.name for f in functions if f.name not in checkers and _checks(f, checkers)}:
             checkers |= more
         return {
             str(index): clip(self._label(node), 80)
             for index, node in enumerate(self.steps)
-            if not isinstance(node, _Definition) and _checks(node, checkers)
+            if not isinstance(node, Definition) and _checks(node, checkers)
         }
 
     def _label(self, node: ast.stmt) -> str:
@@ -154,7 +153,7 @@ def _is_literal(node: ast.expr) -> bool:
 
 def _is_test_class(node: ast.stmt) -> bool:
     return isinstance(node, ast.ClassDef) and any(
-        isinstance(member, _Function) and member.name.startswith("test") for member in node.body
+        isinstance(member, FunctionNode) and member.name.startswith("test") for member in node.body
     )
 
 
