@@ -6,7 +6,6 @@ from collections import Counter
 
 from redraft.document.parse import Block, parse
 from redraft.document.sentences import cut_at_stops
-from redraft.document.vocabulary import vocabulary as vocabulary
 
 # Han and kana, which are written without spaces. Patterns that hold them are slow to compile, so they
 # stay strings until a text needs them.

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from redraft.document import counting
+from redraft.document.vocabulary import vocabulary
 from redraft.rules.base import Result, Rule, distance, excerpt, plural, span
 
 # Hangul joins its particles to the word, so it has no boundary to look for either.
 _UNBOUNDED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "THAI")
 _SPACED_LETTER = r"[0-9A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u06ff]"
 _VARIANTS = {mark: f"[{marks}]" for marks in ("'’‘ʼ", '"“”', "-‐‑") for mark in marks}
-_MINOR_WORDS = counting.vocabulary(
+_MINOR_WORDS = vocabulary(
     "a an and as at but by for from if in into nor of off on onto or over per so the to up via vs with yet"
 )
 

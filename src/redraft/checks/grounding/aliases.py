@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from redraft.checks.grounding.dates import MONTHS
-from redraft.document.counting import vocabulary
+from redraft.document.vocabulary import vocabulary
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 

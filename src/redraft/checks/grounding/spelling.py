@@ -4,7 +4,9 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from redraft.document.counting import UNSPACED, vocabulary
+from redraft.document.counting import UNSPACED
+from redraft.document.passages import pack
+from redraft.document.vocabulary import vocabulary
 
 _ENGLISH = vocabulary("the and of to is are was were that with for it this has have you we be at by from")
 _FOREIGN = vocabulary(
@@ -48,11 +50,4 @@ def language(text: str) -> str:
 
 def chunks(text: str) -> Iterator[str]:
     """The text in pieces, so that the words of a long one are never all in memory."""
-    start = 0
-    while start < len(text):
-        end = start + _CHUNK
-        if end < len(text):
-            cuts = (text.rfind(gap, start + _CHUNK // 2, end) for gap in ("\n\n", ". ", "\n", " "))
-            end = next((cut + 1 for cut in cuts if cut > 0), end)
-        yield text[start:end]
-        start = end
+    return (text[start:end] for start, end in pack(text, _CHUNK))

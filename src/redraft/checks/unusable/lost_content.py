@@ -4,18 +4,19 @@ import re
 
 from redraft.checks.unusable.case import Case
 from redraft.document import counting
+from redraft.document.vocabulary import vocabulary
 from redraft.document.words import plain_words
 from redraft.rules.base import plural
 
-_NEVER_ENDS_A_SENTENCE = counting.vocabulary(
+_NEVER_ENDS_A_SENTENCE = vocabulary(
     "the a an and or but nor because although whereas whether its their our your my whose than including "
     "which very such"
 )
-_SELDOM_ENDS_A_SENTENCE = counting.vocabulary(
+_SELDOM_ENDS_A_SENTENCE = vocabulary(
     "of to in on at by for with from into as that is are was were be been has have had will would can could "
     "may might should must also while when if between both more these"
 )
-_SAYS_NOTHING = counting.vocabulary(
+_SAYS_NOTHING = vocabulary(
     "am an as at be by do go he if in is it me my no of on or so to up us we the and for are but not you "
     "all any can had has her his its our out was who why how may new now one two use way get did too yet "
     "also that this with from have they them their there then than these those what when where which "

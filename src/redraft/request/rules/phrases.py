@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from redraft.document.counting import vocabulary
+from redraft.document.vocabulary import vocabulary
 from redraft.request.rules.amounts import AMOUNT, Amount, read_amount
 from redraft.request.statements import QUOTE, Statement
 from redraft.rules.phrases import Phrase
