@@ -1,6 +1,6 @@
 import pytest
 
-from redraft.request import intent_of
+from redraft.request import Form, Goal, intent_of
 from tests.support.prose import prose_task
 
 DRAFT = "---\ntitle: Bees\ncategory: Insects\nsummary: Hives\ndraft: true\n---\n\nBees dance.\n"
@@ -46,11 +46,11 @@ def test_a_summary_may_lose_parts_that_nobody_asked_to_edit():
 @pytest.mark.parametrize(
     ("asked", "goals"),
     [
-        ("Fix the typos and trim it.", {"proofread", "cut"}),
-        ("Fix the typos. Do not cut.", {"proofread"}),
-        ("Put it into French.", {"translate"}),
+        ("Fix the typos and trim it.", {Goal.PROOFREAD, Goal.CUT}),
+        ("Fix the typos. Do not cut.", {Goal.PROOFREAD}),
+        ("Put it into French.", {Goal.TRANSLATE}),
         ("Keep the quotations in French.", set()),
-        ("Add an example.", {"add"}),
+        ("Add an example.", {Goal.ADD}),
     ],
 )
 def test_goals(asked, goals):
@@ -58,5 +58,5 @@ def test_goals(asked, goals):
 
 
 def test_pasted_material_asks_for_no_form():
-    assert intent("Write a poem.").forms == {"verse"}
+    assert intent("Write a poem.").forms == {Form.VERSE}
     assert intent("Proofread this text:\n\nShe sang a song and wrote a poem.").forms == set()

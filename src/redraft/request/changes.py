@@ -24,9 +24,9 @@ _MARKUP: dict[Part, str] = {
     "link": r"links?|urls?|hyperlinks?|images?",
 }
 _FREED_BY: dict[Goal, tuple[Part, ...]] = {
-    "add": tuple(_FACTS),
-    "recast": tuple(_MARKUP),
-    "translate": ("front matter",),
+    Goal.ADD: tuple(_FACTS),
+    Goal.RECAST: tuple(_MARKUP),
+    Goal.TRANSLATE: ("front matter",),
 }
 _COMPUTE = r"convert|round|recalculate|recompute|double|halve|scale"
 _CHANGE = (

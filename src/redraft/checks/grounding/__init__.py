@@ -12,7 +12,7 @@ from redraft.core.evidence import Finding
 from redraft.core.protocols import Report, Subject
 from redraft.core.task import Brief, Task
 from redraft.document.protected import Part
-from redraft.request import intent_of
+from redraft.request import Goal, intent_of
 
 
 class Grounding(Check):
@@ -54,7 +54,7 @@ class Grounding(Check):
         return [claim for claim in claims if not self._is_translated(claim)]
 
     def _is_translated(self, claim: Claim) -> bool:
-        return claim.is_wording and "translate" in self._intent.goals
+        return claim.is_wording and Goal.TRANSLATE in self._intent.goals
 
     def _may_change(self, claim: Claim) -> bool:
         return claim.kind in self._intent.may_change or self._is_translated(claim)

@@ -6,6 +6,7 @@ from redraft.checks.unusable.case import Case
 from redraft.document import counting
 from redraft.document.vocabulary import vocabulary
 from redraft.document.words import plain_words
+from redraft.request import Form, Goal
 from redraft.rules.base import plural
 
 _NEVER_ENDS_A_SENTENCE = vocabulary(
@@ -35,7 +36,7 @@ _AMPLE_WORDS = 150
 def cut_off(case: Case) -> str | None:
     line = case.text.rpartition("\n")[2]
     tail = re.search(r"(?:^|\s)([a-z]+)(,?)$", line[-40:])
-    if not tail or len(line.split()) < 6 or case.intent.forms & {"verse", "unfinished"}:
+    if not tail or len(line.split()) < 6 or case.intent.forms & {Form.VERSE, Form.UNFINISHED}:
         return None
     if case.is_verse and not re.search(r"[.!?]\s", case.text):
         return None
@@ -46,7 +47,7 @@ def cut_off(case: Case) -> str | None:
         return None
     punctuated = bool(re.search(r"[.!?]\s", case.text)) and not case.is_verse
     # Chat leaves out the last full stop, and a sentence may end in "what it's for".
-    casual = "chat" in case.intent.forms or case.text.islower()
+    casual = Form.CHAT in case.intent.forms or case.text.islower()
     dangling = tail[1] in _NEVER_ENDS_A_SENTENCE or (
         punctuated and (tail[2] or (tail[1] in _SELDOM_ENDS_A_SENTENCE and not casual))
     )
@@ -67,20 +68,20 @@ def _expected_words(case: Case, before: int) -> float:
     """How many words a faithful revision would have room for; 0 if any length will do."""
     task, brief, room = case.task, case.required.brief, case.required.room
     goals, forms = case.intent.goals, case.intent.forms
-    if task.draft and room is None and "proofread" in goals and not goals & {"cut", "restructure"}:
+    if task.draft and room is None and Goal.PROOFREAD in goals and not goals & {Goal.CUT, Goal.RESTRUCTURE}:
         return before
     if case.subject.passage:
         whole = counting.words(case.subject.incumbent or case.subject.draft or case.earlier)
         if room is not None and whole > room:
             return min(before, _AMPLE_WORDS) * room / whole
-        return 0 if goals & {"cut", "select"} else min(before, _AMPLE_WORDS / 3)
+        return 0 if goals & {Goal.CUT, Goal.SELECT} else min(before, _AMPLE_WORDS / 3)
     if brief.min_words and counting.words(case.text) >= brief.min_words:
         return 0
-    if forms & {"tiny", "foreign"}:
+    if forms & {Form.TINY, Form.FOREIGN}:
         return min(room or 0, 10)
     if room is not None:
         return room if brief.max_words else min(room, _AMPLE_WORDS)
-    if "answer" in forms or (task.draft and goals & {"cut", "select"}):
+    if Form.ANSWER in forms or (task.draft and goals & {Goal.CUT, Goal.SELECT}):
         return 0
     if task.sources or brief.requirements or task.check_commands or task.check_functions:
         return _AMPLE_WORDS
@@ -93,7 +94,7 @@ def off_the_subject(case: Case) -> str | None:
         return "it is off the subject"
     if len(stems) < 5 or stems & (topic := _stems(intent.facts)) or not _is_mostly_latin(case.text):
         return None
-    if "foreign" in intent.forms or "retell" in intent.goals:
+    if Form.FOREIGN in intent.forms or Goal.RETELL in intent.goals:
         return None
     topic |= _initials(intent.words)
     if stems & topic:
@@ -109,7 +110,7 @@ def off_the_subject(case: Case) -> str | None:
 
 def _is_a_scrap(case: Case, stems: set[str]) -> bool:
     """A change of style may have any length, but a few words with none of the draft's are not one."""
-    if len(case.words) > 4 or not case.task.draft or "restyle" not in case.intent.goals:
+    if len(case.words) > 4 or not case.task.draft or Goal.RESTYLE_ONLY not in case.intent.goals:
         return False
     before = _stems(case.earlier)
     return len(before) >= 15 and not stems & before
@@ -122,12 +123,12 @@ def _subject_is_fixed(case: Case, topic: set[str], given: set[str], size: int) -
         return False  # One sentence can sum up a source in other words.
     if task.sources or task.draft:
         return len(given) >= (8 if task.sources or not task.request else 15)
-    if task.recipe.name == "creative" or case.is_verse or intent.forms & {"verse", "fiction"}:
+    if task.recipe.name == "creative" or case.is_verse or intent.forms & {Form.VERSE, Form.FICTION}:
         return bool(topic & given) and size >= 20 and not case.is_verse
     if case.earlier:
         return bool(topic & given) and size >= 7 and len(given) >= 5
     # A first draft may well treat its subject in other words, so only a long report on a named one is judged.
-    named = task.recipe.name == "report" and not intent.forms & {"any subject", "answer"}
+    named = task.recipe.name == "report" and not intent.forms & {Form.ANY_SUBJECT, Form.ANSWER}
     return named and len(_stems(" ".join(intent.words))) >= 3 and size >= 20 and not task.conversation
 
 

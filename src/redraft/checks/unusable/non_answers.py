@@ -4,6 +4,7 @@ import re
 
 from redraft.checks.unusable.case import Case
 from redraft.document.words import plain_words, straight
+from redraft.request import Form
 
 _APOLOGY = (
     r"(?:(?:i'm|i am) (?:\w+ )?(?:sorry|afraid)|sorry|i apologi[sz]e(?: for \w+ \w+)?|my apologies"
@@ -85,14 +86,14 @@ def refusal(case: Case) -> str | None:
             r"|your) request)",
             opening,
         )
-        if found and ("refusal" in case.intent.forms or _declines_for_the_user(case, opening)):
+        if found and (Form.REFUSAL in case.intent.forms or _declines_for_the_user(case, opening)):
             return None
     return "it is a refusal" if found and not case.was_given(found[0]) else None
 
 
 def _declines_for_the_user(case: Case, opening: str) -> bool:
     """A letter may turn its reader down, and then gives a reason in the user's own words."""
-    if "letter" not in case.intent.forms or re.search(_ON_PRINCIPLE, opening):
+    if Form.LETTER not in case.intent.forms or re.search(_ON_PRINCIPLE, opening):
         return False
     shared = set(case.words) & set(case.intent.words)
     return any(len(word) > 4 and not re.match(_OF_THE_TASK, word) for word in shared)
@@ -103,11 +104,11 @@ def placeholder(case: Case) -> str | None:
     if len(lines := [line for line in text.split("\n") if line]) > 1 and all(map(_is_sample_item, lines)):
         return "it is a sample of the format, not the text itself"
     found = re.fullmatch(_STAND_IN, text) if len(text) < 200 else None
-    if found and "sign" in case.intent.forms:
+    if found and Form.SIGN in case.intent.forms:
         return None
     if not found:
         found = re.search(rf"lorem ipsum dolor|\Alorem ipsum\W*\Z|{_LEFT_OUT}", text) or _mostly_fields(text)
-        if found and "template" in case.intent.forms:
+        if found and Form.TEMPLATE in case.intent.forms:
             return None
     return "it is a placeholder, not the text itself" if found and not case.was_given(found[0]) else None
 
@@ -122,7 +123,7 @@ def remark_on_the_edit(case: Case) -> str | None:
     if not case.earlier or "\n" in text or len(case.words) > min(40, len(plain_words(case.earlier)) / 2):
         return None
     found = re.match(_ABOUT_THE_EDIT, text)
-    if not found or straight(case.earlier).startswith(found[0]) or "reply" in case.intent.forms:
+    if not found or straight(case.earlier).startswith(found[0]) or Form.REPLY in case.intent.forms:
         return None
     return "it is a remark about the text, not the text itself"
 
@@ -149,7 +150,7 @@ def echoed_critique(case: Case) -> str | None:
     reviews = re.match(_OPENS_AS_REVIEW, straight(case.text[:400])) and not re.search(
         r"(?i)\bdraft\b", case.earlier
     )
-    if echoed or (reviews and "review" not in case.intent.forms):
+    if echoed or (reviews and Form.REVIEW not in case.intent.forms):
         return "it repeats the critique instead of revising the text"
     return None
 
@@ -159,10 +160,10 @@ def stuck_repeating(case: Case) -> str | None:
     stutters = re.search(r"(\w)\1{79}", case.text[-200:])
     if novelty >= _PROSE_NOVELTY and not stutters:
         return None
-    if "repetitive" in case.intent.forms or case.text.startswith(("{", "[", "|", "```")):
+    if Form.REPETITIVE in case.intent.forms or case.text.startswith(("{", "[", "|", "```")):
         return None
     # Refrains and choruses come back a few times, with new lines between. A loop brings nothing new.
-    floor = _LYRIC_NOVELTY if case.is_verse or "verse" in case.intent.forms else _PROSE_NOVELTY
+    floor = _LYRIC_NOVELTY if case.is_verse or Form.VERSE in case.intent.forms else _PROSE_NOVELTY
     if (novelty < floor or stutters) and _novelty(plain_words(case.earlier)) >= floor:
         return "it is stuck repeating itself"
     return None
