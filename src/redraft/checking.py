@@ -64,9 +64,11 @@ async def acompare(before: Text, after: Text, options: Mapping[str, Any]) -> Com
         and Path(after).suffix.lower() == ".py"
     ):
         options = {**options, "recipe": "code"}
-    session = _session(_in_its_place(before, after), options, "judge")
-    text = _read(after, code=history.is_code(session.run))
-    candidate = Version(text=text, origin="revision", round=1, parent=0, rival=0, words=counting.words(text))
+    session = _session(_in_its_place(before, after, options.get("encoding")), options, "judge")
+    new = _read(after, options.get("encoding"), code=history.is_code(session.run))
+    candidate = Version(
+        text=new.text, origin="revision", round=1, parent=0, rival=0, words=counting.words(new.text)
+    )
 
     def next_step(run: Run) -> Step | None:
         step = plan.due(run) if run.versions[0].checked else Step("check", 0)
@@ -86,20 +88,20 @@ async def acompare(before: Text, after: Text, options: Mapping[str, Any]) -> Com
         language=run.task.language,
         before=run.versions[0],
         after=run.versions[1],
-        remarks=(*(contrast.remarks if contrast else ()), *run.brief.remarks, *run.warnings),
+        remarks=(*(contrast.remarks if contrast else ()), *new.how_read, *run.brief.remarks, *run.warnings),
         usage=run.usage,
         error=run.error,
     )
 
 
-def _in_its_place(before: Text, after: Text) -> Text | Document:
+def _in_its_place(before: Text, after: Text, encoding: str | None) -> Text | Document:
     """An old copy of a package's module, such as one from git, is run where the new one stands."""
     if not (isinstance(before, os.PathLike) and isinstance(after, os.PathLike)):
         return before
     old, new = (Path(file).absolute().parent.joinpath("__init__.py").is_file() for file in (before, after))
     if old or not new or Path(after).suffix != ".py":
         return before
-    return read_document(Path(before), convert=False)._with(
+    return read_document(Path(before), encoding=encoding, convert=False)._with(
         name=Path(after).name, path=os.path.abspath(after)
     )
 
@@ -120,10 +122,10 @@ def _session(text: Text | Document, options: Mapping[str, Any], role: Role) -> S
     return replace(session, run=progressed(session.run, inputs=()))
 
 
-def _read(text: object, *, code: bool) -> str:
+def _read(text: object, encoding: str | None, *, code: bool) -> Document:
     if isinstance(text, os.PathLike):
         # An empty candidate is not bad input: it is a version, and the gate calls it worse.
-        return read_document(Path(text), convert=not code, allow_empty=True).text
+        return read_document(Path(text), encoding=encoding, convert=not code, allow_empty=True)
     if not isinstance(text, str):
         raise UsageError(f"after must be text (str) or a file (Path), not {type(text).__name__}.")
-    return from_text(text, "after").text
+    return from_text(text, "after")

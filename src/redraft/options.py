@@ -30,6 +30,7 @@ class EvidenceOptions(TypedDict, total=False):
     python: str | os.PathLike[str] | None
     unconfined: bool
     infer: bool
+    encoding: str | None
 
 
 class CallOptions(TypedDict, total=False):
@@ -54,13 +55,16 @@ class BudgetOptions(TypedDict, total=False):
     budget_seconds: float | None
 
 
-class RunOptions(EvidenceOptions, ModelOptions, BudgetOptions, total=False):
-    draft: Text | None
+class LoopOptions(TypedDict, total=False):
     strategy: str
     rounds: int
     stop_on_pass: bool
     judge: bool
     scores: bool
+
+
+class RunOptions(EvidenceOptions, ModelOptions, BudgetOptions, LoopOptions, total=False):
+    draft: Text | None
     save: bool
 
 

@@ -10,6 +10,7 @@ from redraft import recipes
 from redraft.checks.custom import CheckFunction, name_of
 from redraft.core.errors import UsageError
 from redraft.core.task import Document, Recipe, Task
+from redraft.inputs.encoding import checked
 from redraft.inputs.files import from_text, read_document, shown
 from redraft.request.code.language import language_of
 
@@ -25,18 +26,21 @@ def task_from(request: object, options: Mapping[str, Any], *, files: bool = True
     if not isinstance(request, str | None):
         raise UsageError(f"The request must be text, not {type(request).__name__}.")
     asked = from_text(request or "", "The request").text.strip()
-    draft = _optional(options.get("draft"), "draft", convert=not code)
-    sources = tuple(_document(source, "source") for source in several(options.get("source")))
+    encoding = None if options.get("encoding") is None else checked(options["encoding"])
+    draft = _optional(options.get("draft"), "draft", encoding, convert=not code)
+    sources = tuple(_document(source, "source", encoding) for source in several(options.get("source")))
     if not asked and draft is None and not sources:
         raise UsageError("The request is empty. Say what to write, or give a --draft or a --source.")
-    tests = tuple(_document(item, "tests", convert=False) for item in _test_files(options.get("tests")))
+    tests = tuple(
+        _document(item, "tests", encoding, convert=False) for item in _test_files(options.get("tests"))
+    )
     task = Task(
         request=asked,
         recipe=recipe,
         language=language_of(asked, draft.name if draft else "", tested=bool(tests)) if code else None,
         draft=draft,
         function=next(iter(_strings(options, "function")), None),
-        guide=_optional(options.get("guide"), "guide"),
+        guide=_optional(options.get("guide"), "guide", encoding),
         sources=sources,
         tests=tests,
         require=tuple(_rule(rule, files) for rule in _strings(options, "require")),
@@ -78,15 +82,15 @@ def _recipe(options: Mapping[str, Any], files: bool) -> Recipe:
     return recipe if options.get("prompts") is None else recipes.with_prompts(recipe, options["prompts"])
 
 
-def _optional(value: object, what: str, *, convert: bool = True) -> Document | None:
-    return None if value is None else _document(value, what, convert=convert)
+def _optional(value: object, what: str, encoding: str | None, *, convert: bool = True) -> Document | None:
+    return None if value is None else _document(value, what, encoding, convert=convert)
 
 
-def _document(value: object, what: str, *, convert: bool = True) -> Document:
+def _document(value: object, what: str, encoding: str | None, *, convert: bool = True) -> Document:
     if isinstance(value, Document):
         return value
     if isinstance(value, os.PathLike):
-        return read_document(Path(value), convert=convert)
+        return read_document(Path(value), encoding=encoding, convert=convert)
     if not isinstance(value, str):
         raise UsageError(f"{what} must be text (str) or a file (Path), not {type(value).__name__}.")
     if what != "draft" and not value.strip():

@@ -15,7 +15,7 @@ def prepared(path: Path, data: bytes) -> InPlace:
     return InPlace(path, read_document(path))
 
 
-@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
 def test_encoding_and_line_ends_are_kept(tmp_path: Path, codec: str) -> None:
     original = "café\r\nold\r\nmixed\nend\r\n".encode(codec)
     backup = prepared(tmp_path / "a.md", original).write("café\nnew €\nmixed\nend")
@@ -23,11 +23,22 @@ def test_encoding_and_line_ends_are_kept(tmp_path: Path, codec: str) -> None:
     assert backup.read_bytes() == original
 
 
+def test_a_big_endian_file_keeps_its_byte_order_and_its_mark(tmp_path):
+    prepared(tmp_path / "a.md", "\ufeffold\n".encode("utf-16-be")).write("new\n")
+    assert (tmp_path / "a.md").read_bytes() == "\ufeffnew\n".encode("utf-16-be")
+
+
+def test_a_draft_that_was_saved_without_its_encoding(tmp_path):
+    (path := tmp_path / "a.md").write_bytes("The café’s menu\n".encode("cp1252"))
+    InPlace(path, read_document(path)._with(encoding=None)).write("The café’s list\n")
+    assert path.read_bytes() == "The café’s list\n".encode("cp1252")
+
+
 def test_any_edit_reads_back_and_no_edit_changes_nothing(tmp_path: Path) -> None:
     rng = random.Random(3)
     for number in range(60):
         path = tmp_path / f"{number}.txt"
-        original = b"start" + b"".join(rng.choices([b"a", b"b", b" \x81", b"\r", b"\n", b"\r\n"], k=20))
+        original = b"start" + b"".join(rng.choices([b"a", b"b", " é".encode(), b"\r", b"\n", b"\r\n"], k=20))
         rewrite = prepared(path, original)
         lines = read_document(path).text.split("\n")
         rewrite.write("\n".join(lines))

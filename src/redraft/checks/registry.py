@@ -31,8 +31,8 @@ class Checks:
             _load(name)(task) for name, kinds in CHECKS.items() if task.recipe.kind in kinds
         ]
         self._checks = [*built, OwnChecks(task, functions)]
-        documents = filter(None, (*task.sources, task.draft, task.guide))
-        self._as_read = Brief(remarks=tuple(remark for document in documents for remark in document.remarks))
+        documents = filter(None, (*task.sources, *task.tests, task.draft, task.guide))
+        self._as_read = Brief(remarks=tuple(remark for document in documents for remark in document.how_read))
         self.brief = self._brief()
 
     async def open(self) -> None:

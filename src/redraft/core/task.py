@@ -36,6 +36,18 @@ class Document(Frozen):
     """Absolute, when it came from a file."""
     remarks: tuple[str, ...] = ()
     """What could not be read, for the receipt: a PDF's scanned pages, say."""
+    encoding: str | None = None
+    """The codec that the file was read with, unless that is UTF-8."""
+
+    @property
+    def how_read(self) -> tuple[str, ...]:
+        """All that a receipt says of the reading."""
+        return (read_as(self.name, self.encoding), *self.remarks) if self.encoding else self.remarks
+
+
+def read_as(name: str, codec: str) -> str:
+    shown = codec.replace("cp125", "Windows-125").replace("utf", "UTF")
+    return f"{name} was read as {shown}; --encoding overrides that."
 
 
 class Task(Frozen):

@@ -19,21 +19,16 @@ from redraft.experiments.setup import Setup, model_names
 from redraft.experiments.tally import Tally
 from redraft.inputs.tasks import Row, TaskList, Tasks
 from redraft.inputs.tasks_table import ASKED
-from redraft.options import BudgetOptions, EvidenceOptions, ModelOptions, known_only
+from redraft.options import BudgetOptions, EvidenceOptions, LoopOptions, ModelOptions, known_only
 
 _OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".numbers", ".tsv", ".parquet")
 
 
-class BatchOptions(EvidenceOptions, ModelOptions, BudgetOptions, total=False):
+class BatchOptions(EvidenceOptions, ModelOptions, BudgetOptions, LoopOptions, total=False):
     output: str | os.PathLike[str] | None
     jobs: int | None
     sandbox_jobs: int | None
     ray: str | None
-    strategy: str
-    rounds: int
-    stop_on_pass: bool
-    judge: bool
-    scores: bool
 
 
 def batch(tasks: Tasks, **options: Unpack[BatchOptions]) -> Sequence[Run]:
@@ -63,7 +58,7 @@ async def run_batch(
     limits, output = limits_from(options), output_from(options)
     with executor_at(options.get("ray")) as executor:
         setup = Setup(options, executor)
-        with TaskList(source, ASKED, setup.vet) as tasks:
+        with TaskList(source, ASKED, setup.vet, options.get("encoding")) as tasks:
             form = Csv(tasks.columns) if output and output.suffix.lower() == ".csv" else JsonLines()
             tally.models = model_names([setup])
             with opened_results(output, form, echo) as results:
@@ -72,8 +67,7 @@ async def run_batch(
                     tally.notice(
                         f"{results.name} has no column for {', '.join(form.left_out)}, so it is left out."
                     )
-                if tasks.caution:
-                    tally.notice(tasks.caution)
+                tally.notice(*tasks.notices)
                 _take_stock(tasks, setup, results, tally)
                 engine = Engine([setup], results, limits, executor.cores, tally)
 

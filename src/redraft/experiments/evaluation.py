@@ -50,7 +50,7 @@ async def evaluated(
             scoring.vet(row, shared)
 
         with (
-            TaskList(source, (*ASKED, *HIDDEN), vet) as tasks,
+            TaskList(source, (*ASKED, *HIDDEN), vet, options.get("encoding")) as tasks,
             opened_outcomes(tasks, arms, setups, options, tally) as outcomes,
         ):
             _mention_near_misses(tasks, tally)
@@ -67,8 +67,6 @@ def _setup(arm: Arm, options: Mapping[str, Any], executor: Executor) -> Setup:
 
 
 def _mention_near_misses(tasks: TaskList, tally: Tally) -> None:
-    if tasks.caution:
-        tally.notice(tasks.caution)
     for column in tasks.columns:
         if (name := column_name(column)).startswith("hidden"):
             tally.notice(f"The column '{column}' scores nothing.{did_you_mean(name, HIDDEN)}")

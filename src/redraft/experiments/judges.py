@@ -74,7 +74,7 @@ async def judged(
             for arm in arms
         }
         with (
-            TaskList(source, (*PAIR, "request"), _vet) as pairs,
+            TaskList(source, (*PAIR, "request"), _vet, options.get("encoding")) as pairs,
             opened_outcomes(pairs, arms, setups, options, tally) as outcomes,
         ):
 

@@ -89,6 +89,7 @@ def opened_outcomes(
                         "prompts or models. Give the arm a new name=, or use another -o."
                     )
                 tally.count(entry, earlier=True)
+        tally.notice(*tasks.notices)
         tally.total = len(tasks) * len(arms)
         tally.models = model_names(setups.values())
         yield outcomes

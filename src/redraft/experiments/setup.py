@@ -42,8 +42,9 @@ class Setup:
 
     @cached_property
     def fingerprint(self) -> str:
-        text_only = {"__all__": {"name", "path"}}
-        exclude: Any = {"sources": text_only, "tests": text_only, "guide": {"name", "path"}}
+        file_facts = {"name", "path", "encoding"}
+        text_only = {"__all__": file_facts}
+        exclude: Any = {"sources": text_only, "tests": text_only, "guide": file_facts}
         return digest(
             [
                 self._sample.model_dump(mode="json", exclude=exclude, exclude_defaults=True),
@@ -84,9 +85,9 @@ def with_files_read(options: Mapping[str, Any]) -> dict[str, Any]:
     """So that a file is read once, not once a task."""
 
     def read(name: str, value: object) -> Document | object:
-        return (
-            read_document(Path(value), convert=name != "tests") if isinstance(value, os.PathLike) else value
-        )
+        if not isinstance(value, os.PathLike):
+            return value
+        return read_document(Path(value), encoding=options.get("encoding"), convert=name != "tests")
 
     lists = {name: [read(name, item) for item in several(options.get(name))] for name in ("source", "tests")}
     return {**options, **lists, "guide": read("guide", options.get("guide"))}

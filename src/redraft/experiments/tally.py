@@ -54,7 +54,8 @@ class Tally:
     def pay(self, usage: Usage) -> None:
         self.usage = total((self.usage, usage)) if self.usage.calls else total((usage,))
 
-    def notice(self, message: str) -> None:
-        if message not in self.notices:
-            self.notices.append(message)
-            self.tell(message)
+    def notice(self, *messages: str) -> None:
+        for message in messages:
+            if message not in self.notices:
+                self.notices.append(message)
+                self.tell(message)

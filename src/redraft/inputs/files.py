@@ -9,7 +9,8 @@ from typing import Literal
 
 from redraft.core.errors import UsageError
 from redraft.core.task import Document
-from redraft.inputs.encoding import normalise, unpack
+from redraft.inputs import documents
+from redraft.inputs.encoding import decode, normalise
 from redraft.inputs.limits import MAX_FILE_BYTES, MAX_TEXT, too_big
 
 Kind = Literal["text", "HTML", "PDF", "DOCX"]
@@ -28,32 +29,28 @@ _UNREADABLE = (
 _HTML_START = rb"(?is)(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*|<!--[^>]*>\s*)*<(?:!doctype\s+html|html)\b"
 
 
-def read_document(path: Path, *, convert: bool = True, allow_empty: bool = False) -> Document:
+def read_document(
+    path: Path, *, encoding: str | None = None, convert: bool = True, allow_empty: bool = False
+) -> Document:
     """Read a file or a pipe; `-` is standard input. Without `convert`, markup is kept as plain text."""
-    name = "standard input" if str(path) == STDIN else shown(path)
+    name = name_of(path)
     data, is_file = _read_bytes(path, name)
     if convert and data.startswith(b"{\\rtf"):
         raise UsageError(f"{name} is RTF, which cannot be read. {_SAVE_AS}")
     kind = kind_of(data, path) if convert else "text"
-    remarks: tuple[str, ...] = ()
-    if kind == "text":
-        text = decode(data, name)
-    else:
-        text, remarks = _extract(kind, data, name)
-    if not allow_empty and not text.strip():
+    document = _content(kind, data, name, encoding)
+    if not allow_empty and not document.text.strip():
         cause = "is empty" if kind == "text" or not data else "holds no text"
         raise UsageError(f"{name} {cause}. Give a file with some text in it.")
     if not is_file:
-        return Document(text=text, name="stdin" if str(path) == STDIN else name, remarks=remarks)
-    return Document(text=text, name=shown(Path(path.name)), path=str(path.absolute()), remarks=remarks)
+        return document._with(name="stdin" if str(path) == STDIN else name)
+    return document._with(name=shown(Path(path.name)), path=str(path.absolute()))
 
 
-def decode(data: bytes, name: str) -> str:
-    """The text of a file's bytes, with `\\n` line ends. `name` is for messages."""
+def refuse_other_formats(data: bytes, name: str) -> None:
     for signatures, what, remedy in _UNREADABLE:
         if data.startswith(signatures):
             raise UsageError(f"{name} is a binary file ({what}), not text. {remedy}")
-    return from_text(unpack(data, name)[0], name).text
 
 
 def from_text(text: str, what: str) -> Document:
@@ -75,6 +72,11 @@ def kind_of(data: bytes, path: Path) -> Kind:
     if suffix in (".html", ".htm", ".xhtml") or re.match(_HTML_START, data[:1024]):
         return "HTML"
     return "text"
+
+
+def name_of(path: Path) -> str:
+    """A file to be read, as messages name it."""
+    return "standard input" if str(path) == STDIN else shown(path)
 
 
 def shown(path: Path) -> str:
@@ -121,8 +123,12 @@ def cannot_read(path: Path, name: str, error: OSError | ValueError) -> UsageErro
     return UsageError(f"{name} cannot be read: {cause}. Check the path and its permissions.")
 
 
-def _extract(kind: Kind, data: bytes, name: str) -> tuple[str, tuple[str, ...]]:
-    from redraft.inputs import documents
-
-    text, remarks = documents.extract(kind, data, name)
-    return from_text(text, name).text, remarks
+def _content(kind: Kind, data: bytes, name: str, encoding: str | None) -> Document:
+    refuse_other_formats(data, name)
+    if kind in ("PDF", "DOCX"):
+        text, remarks = documents.extract(kind, data, name)
+        return from_text(text, name)._with(remarks=remarks)
+    text, codec = decode(data, name, encoding)
+    if kind == "HTML":
+        text, _ = documents.extract(kind, from_text(text, name).text, name)
+    return from_text(text, name)._with(encoding=codec)

@@ -12,10 +12,11 @@ from pathlib import Path
 
 from redraft.core.errors import UsageError
 from redraft.core.task import Document
-from redraft.inputs.encoding import BOM, END_PADDING, as_utf8, normalise, pack, unpack
+from redraft.inputs.encoding import BOM, END_PADDING, decode, normalise
 from redraft.inputs.files import kind_of, shown
 
 _INSTEAD = "Use -o FILE instead of --in-place."
+_COOKIE = r"\A((?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*)[-\w.]+"
 
 
 class InPlace:
@@ -33,7 +34,12 @@ class InPlace:
         self._target = Path(os.path.realpath(path))
         self._original = self._read()
         kind = kind_of(self._original, path)
-        self._text, self._codec = ("", "") if kind in ("PDF", "DOCX") else unpack(self._original, self.name)
+        self._codec = _keeping_bom(document.encoding or "utf-8", self._original)
+        self._text = self._original.decode(self._codec, "replace")
+        if kind == "text" and normalise(self._text) != document.text:
+            # Runs were once saved without their draft's encoding.
+            self._codec = _keeping_bom(decode(self._original, self.name)[1] or "utf-8", self._original)
+            self._text = self._original.decode(self._codec, "replace")
         if normalise(self._text) != document.text:
             if kind == "text":
                 raise self._changed()
@@ -62,10 +68,10 @@ class InPlace:
     def _encode(self, new_text: str) -> bytes:
         text = _in_form_of(self._text, new_text)
         try:
-            return pack(text, self._codec)
+            return text.encode(self._codec)
         except UnicodeEncodeError:
             self.remarks = (f"{self.name} is now UTF-8, because {self._codec} cannot hold the new text.",)
-            return as_utf8(text)
+            return re.sub(_COOKIE, r"\g<1>utf-8", text, count=1).encode()
 
     def _read(self) -> bytes:
         try:
@@ -123,6 +129,13 @@ def _is_writable(path: Path) -> bool:
 
 def _cannot_write(path: Path, error: OSError) -> UsageError:
     return UsageError(f"{shown(path)} cannot be written: {error.strerror}. Choose another file with -o.")
+
+
+def _keeping_bom(codec: str, data: bytes) -> str:
+    """Python's own `utf-16` drops the BOM on reading, and writes this machine's byte order."""
+    if codec not in ("utf-16", "utf-32"):
+        return codec
+    return f"{codec}-be" if data.startswith(BOM.encode(f"{codec}-be")) else f"{codec}-le"
 
 
 def _in_form_of(old: str, new: str) -> str:

@@ -25,7 +25,6 @@ _SEVERAL = ("source", "tests", "hidden_tests")
 _FOR_REQUEST = ("prompt", "instruction", "question", "query", "task", "input")
 _PROBLEMS_SHOWN = 10
 _LONGEST_ID = 200
-_SIZE_BYTES = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,16 +47,19 @@ class TaskList:
     """Raises UsageError naming each broken row. `meaningful` names the columns that make up a task."""
 
     def __init__(
-        self, tasks: Tasks | TaskFile, meaningful: tuple[str, ...], vet: Callable[[Row], object]
+        self,
+        tasks: Tasks | TaskFile,
+        meaningful: tuple[str, ...],
+        vet: Callable[[Row], object],
+        encoding: str | None = None,
     ) -> None:
         self.columns: dict[str, None] = {}
         """The carried columns, in the order in which they first appear."""
-        self.caution: str | None = None
-        """On the first cell that seems to name a file."""
+        self._file_named: str | None = None
         self._meaningful, self._count = meaningful, 0
         with ExitStack() as reading, ExitStack() as on_failure:
             source = (
-                reading.enter_context(TaskFile(Path(tasks)))
+                reading.enter_context(TaskFile(Path(tasks), encoding))
                 if isinstance(tasks, str | os.PathLike)
                 else tasks
             )
@@ -65,6 +67,9 @@ class TaskList:
             self._spool = on_failure.enter_context(tempfile.TemporaryFile())
             self._read(_records(source), unit, vet)
             on_failure.pop_all()
+        how_read = source.how_read if isinstance(source, TaskFile) else ()
+        self.notices = list(filter(None, (*how_read, self._file_named)))
+        """On the file's encoding, and on the first cell that seems to name a file."""
 
     def __enter__(self) -> Self:
         return self
@@ -79,9 +84,8 @@ class TaskList:
         position = 0
         for _ in range(self._count):
             self._spool.seek(position)
-            size = int.from_bytes(self._spool.read(_SIZE_BYTES))
-            position += _SIZE_BYTES + size
-            yield pickle.loads(self._spool.read(size))
+            row, position = pickle.load(self._spool), self._spool.tell()
+            yield row
 
     def _read(self, records: Iterable[Record], unit: str, vet: Callable[[Row], object]) -> None:
         places: dict[str, int] = {}
@@ -93,9 +97,8 @@ class TaskList:
                     if (first := places.setdefault(row.id, number)) != number:
                         raise UsageError(f"the id '{row.id}' repeats that of {unit} {first}. Change one.")
                     vet(row)
-                    self.caution = self.caution or _file_named(row, self.name)
-                    data = pickle.dumps(row)
-                    self._spool.write(len(data).to_bytes(_SIZE_BYTES) + data)
+                    self._file_named = self._file_named or _file_named(row, self.name)
+                    pickle.dump(row, self._spool)
                     self.columns.update(dict.fromkeys(row.carried))
                     self._count += 1
             except UsageError as error:

@@ -1,7 +1,6 @@
 """The rows of a JSON Lines or CSV file, read as a stream, however a spreadsheet or an editor saved it."""
 
 import csv
-import io
 import json
 import os
 import re
@@ -12,11 +11,12 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import IO, Any, Self, TextIO
 
 from redraft.core.errors import UsageError
-from redraft.inputs.encoding import BOM, END_PADDING, unpack
-from redraft.inputs.files import STDIN, cannot_read, decode, shown
+from redraft.core.task import read_as
+from redraft.inputs.encoding import BOM, END_PADDING, codec_of, is_utf8, undecodable
+from redraft.inputs.files import STDIN, cannot_read, name_of, refuse_other_formats
 from redraft.inputs.limits import MAX_TEXT
 
 Record = tuple[int, Any]
@@ -27,7 +27,6 @@ HIDDEN = ("hidden_tests", "hidden_require")
 PAIR = ("input", "output_1", "output_2", "label")
 
 _HEADINGS = frozenset(("id", *ASKED, *HIDDEN, *PAIR))
-_HEAD_BYTES = 2**18
 _HEAD_LINES = 50
 _SEPARATORS = ",;\t|"
 # No cell holds this, so a file with one column keeps its commas.
@@ -41,13 +40,19 @@ def column_name(header: str) -> str:
 class TaskFile:
     """Can be read more than once, even if it is a pipe."""
 
-    def __init__(self, path: Path) -> None:
-        self.name = "standard input" if str(path) == STDIN else shown(path)
+    def __init__(self, path: Path, encoding: str | None = None) -> None:
+        self.name = name_of(path)
         self._is_json = path.suffix.lower() in (".jsonl", ".ndjson", ".json")
         try:
             self._file = _seekable(path)
         except (OSError, ValueError) as error:
             raise cannot_read(path, self.name, error) from None
+        try:
+            self._codec = _codec(self._file, self.name, encoding)
+        except UsageError:
+            self._file.close()
+            raise
+        self.how_read = () if is_utf8(self._codec) else (read_as(self.name, self._codec),)
 
     def __enter__(self) -> Self:
         return self
@@ -61,7 +66,8 @@ class TaskFile:
 
     def __iter__(self) -> Iterator[Record]:
         # A second handle, since a text wrapper closes the one that it is given.
-        with _text(open(os.dup(self._file.fileno()), "rb"), self.name) as text:
+        with open(os.dup(self._file.fileno()), encoding=self._codec) as text:
+            text.seek(0)
             lines = _lines(text, self.name)
             head = list(islice(lines, _HEAD_LINES))
             start, lines = "".join(line for line in head if not _is_fence(line)).lstrip(), chain(head, lines)
@@ -83,23 +89,25 @@ def _seekable(path: Path) -> IO[bytes]:
     return copy
 
 
-def _text(file: IO[bytes], name: str) -> IO[str]:
+def _codec(file: IO[bytes], name: str, encoding: str | None) -> str:
     file.seek(0)
-    head = file.read(_HEAD_BYTES)
-    file.seek(0)
+    head = file.read(MAX_TEXT + 1)
     if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise UsageError(f"{name} is a workbook or an archive. Save the sheet as CSV.")
-    decode(head, name)
-    codec = unpack(head, name)[1]
-    wide = codec.startswith(("utf-16", "utf-32"))
-    return io.TextIOWrapper(file, codec, "replace" if wide else "surrogateescape")
+    refuse_other_formats(head, name)
+    return codec_of(head, name, encoding, most=MAX_TEXT)
 
 
-def _lines(text: IO[str], name: str) -> Iterator[str]:
-    for number, line in enumerate(iter(lambda: text.readline(MAX_TEXT + 1), ""), 1):
-        if len(line) > MAX_TEXT:
-            raise UsageError(f"{name}, line {number}: it is over {MAX_TEXT // 10**6} MB long. Shorten it.")
-        yield line.lstrip(BOM).rstrip(END_PADDING)
+def _lines(text: TextIO, name: str) -> Iterator[str]:
+    try:
+        for number, line in enumerate(iter(lambda: text.readline(MAX_TEXT + 1), ""), 1):
+            if len(line) > MAX_TEXT:
+                raise UsageError(
+                    f"{name}, line {number}: it is over {MAX_TEXT // 10**6} MB long. Shorten it."
+                )
+            yield line.lstrip(BOM).rstrip(END_PADDING)
+    except UnicodeError:
+        raise undecodable(name, text.encoding) from None
 
 
 def _is_fence(line: str) -> bool:

@@ -11,6 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from redraft.core.errors import UsageError
+from redraft.inputs.encoding import decode, normalise
 from redraft.models.redaction import redact, remember
 
 __all__ = ["dotenv_found_once", "find_key", "from_dotenv", "notice_keys", "number", "redact", "setting"]
@@ -119,21 +120,14 @@ def _read(path: Path, _modified: int, size: int) -> Mapping[str, str]:
     if size > _MAX_FILE_BYTES:
         raise UsageError(f"{path} is over 1 MB, too large for a file of settings. Move it or trim it.")
     try:
-        text = _decoded(path.read_bytes())
+        text = normalise(decode(path.read_bytes(), path.name)[0])
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
-    if "\0" in text:
-        raise UsageError(f"{path} is not a text file. Save it again as UTF-8.")
-    found = dotenv_values(stream=io.StringIO(text, newline=None))
+    except UsageError:
+        raise UsageError(f"{path} is not a text file. Save it again as UTF-8.") from None
+    found = dotenv_values(stream=io.StringIO(text))
     values = {name: value.strip() for name, value in found.items() if value and value.strip()}
     for name, value in values.items():
         if name.endswith("_API_KEY"):
             remember(_trimmed(name, value))
     return values
-
-
-def _decoded(data: bytes) -> str:
-    """Names and keys are ASCII, so a comment in a legacy encoding does no harm."""
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return data.decode("utf-16", "replace")
-    return data.decode("utf-8-sig", "replace")

@@ -9,6 +9,8 @@ from functools import cache
 from typing import Any
 from urllib.parse import quote, unquote
 
+from redraft.inputs.encoding import well_formed
+
 MARK = "[redacted]"
 
 # Words like these stand in for a key, in examples and for servers that need none. They are no secret.
@@ -63,7 +65,7 @@ def redact(text: str) -> str:
 def scrub(data: Any, depth: int = 32) -> Any:
     """JSON data from a server, made safe to store: no key, no lone surrogate, no endless nesting."""
     if isinstance(data, str):
-        return redact(_well_formed(data))
+        return redact(well_formed(data))
     if isinstance(data, dict):
         return {scrub(key): scrub(value, depth - 1) for key, value in data.items()} if depth else None
     if isinstance(data, list):
@@ -118,9 +120,3 @@ def _start_of_prefix(text: str, secret: str) -> int:
     while start >= 0 and not secret.startswith(text[start:]):
         start = text.find(secret[0], start + 1)
     return len(text) if start < 0 else start
-
-
-def _well_formed(text: str) -> str:
-    if text.isascii():
-        return text
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

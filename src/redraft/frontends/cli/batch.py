@@ -68,8 +68,7 @@ def batch(tasks: TasksArgument, **flags: Any) -> int:
 
 
 def options_from(tasks: Path, flags: Mapping[str, Any]) -> dict[str, Any]:
-    files = [tasks, flags["guide"], *(flags["source"] or ()), *(flags["tests"] or ())]
-    groups.stdin_once(*files)
+    files = groups.input_files(flags, tasks)
     if flags["output"] and flags["output"].resolve() == tasks.resolve():
         raise UsageError(f"-o would overwrite the tasks in {tasks}. Name another file.")
     output.check_destinations(flags, files)

@@ -19,7 +19,7 @@ _ARMS = groups.group(
     arm=(
         list[str],
         "OPTIONS",
-        "Such as strategy=classic,rounds=1 or recipe=FILE or model=M. Default: the four strategies.",
+        "Such as strategy=classic,rounds=1 or recipe=FILE or model=M. Default: every strategy.",
     ),
     json=(bool, "", "Print the report as JSON."),
     html=(Path, "FILE", "Write the report, with a plot and every receipt, as one page."),
@@ -59,7 +59,7 @@ async def _report(
     from redraft.experiments.report import report
     from redraft.inputs.tasks_table import TaskFile
 
-    with TaskFile(path) as file:
+    with TaskFile(path, options.get("encoding")) as file:
         pairs = "output_1" in file.columns()
         async with (judged if pairs else evaluated)(file, flags["arm"] or (), options, tally) as outcomes:
             found = judge_report(outcomes) if pairs else report(outcomes)

@@ -8,6 +8,7 @@ from typing import Annotated, Any, TypeVar
 import typer
 
 from redraft.core.errors import UsageError
+from redraft.frontends.cli import output
 
 Group = dict[str, inspect.Parameter]
 Command = TypeVar("Command", bound=Callable[..., object])
@@ -60,11 +61,23 @@ def keywords(flags: Mapping[str, Any], *groups: Group) -> dict[str, Any]:
     }
 
 
-def stdin_once(*names: object) -> None:
-    if [str(name) for name in names].count("-") > 1:
+def input_files(flags: Mapping[str, Any], *named: Path | None, request: str | None = None) -> list[Path]:
+    """The files that a command will read: those that are named, and those of its flags."""
+    files = list(filter(None, (*named, flags["guide"], *(flags["source"] or ()), *(flags["tests"] or ()))))
+    if [*map(str, files), request].count("-") > 1:
         raise UsageError(
             "Standard input can be read only once. Give - for one thing, and files for the rest."
         )
+    return files
+
+
+def piped_request(flags: Mapping[str, Any], *, allow_empty: bool = False) -> str:
+    from redraft.inputs.files import read_document
+
+    document = read_document(Path("-"), encoding=flags["encoding"], convert=False, allow_empty=allow_empty)
+    for remark in () if flags["quiet"] else document.how_read:
+        output.tell(remark)
+    return document.text
 
 
 RECIPE = group("Start", recipe=(str, "NAME|FILE", "report, code, summary, creative, text, or a TOML file."))
@@ -93,6 +106,11 @@ EVIDENCE = group(
     python=(str, "PATH", "The interpreter that runs the code."),
     unconfined=(bool, "", "Run model-written code without the sandbox."),
     no_infer=(bool, "", "Read no requirements from the request."),
+    encoding=(
+        str,
+        "NAME",
+        "The encoding of the text files and stdin, such as windows-1250. Default: detected.",
+    ),
 )
 LOOP = group(
     "Loop",

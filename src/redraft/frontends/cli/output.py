@@ -56,11 +56,11 @@ def as_json(record: BaseModel) -> str:
     return text.replace("\x7f", "\\u007f")
 
 
-def check_destinations(flags: Mapping[str, Any], inputs: Iterable[Path | None] = ()) -> None:
+def check_destinations(flags: Mapping[str, Any], inputs: Iterable[Path] = ()) -> None:
     """Refuse now what could not be written once the run has been paid for."""
     from redraft.inputs.rewrite import check_writable
 
-    taken = {os.path.realpath(path): "an input" for path in inputs if path}
+    taken = {os.path.realpath(path): "an input" for path in inputs}
     for name in ("output", "html", "markdown"):
         if (path := flags.get(name)) and str(path) != "-":
             check_writable(path)

@@ -55,12 +55,9 @@ def compare(
 
 def _keywords(flags: dict[str, Any], model: groups.Group, *files: Path) -> dict[str, Any]:
     keywords = groups.keywords(flags, _ASKED, model)
-    named = (*files, flags["request"], flags["guide"], *(flags["source"] or ()), *(flags["tests"] or ()))
-    groups.stdin_once(*named)
+    groups.input_files(flags, *files, request=flags["request"])
     if flags["request"] == "-":
-        from redraft.inputs.files import read_document
-
-        keywords["request"] = read_document(Path("-"), convert=False).text
+        keywords["request"] = groups.piped_request(flags)
     return keywords
 
 

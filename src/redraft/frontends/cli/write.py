@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -42,14 +41,12 @@ def _command(recipe: str | None) -> Callable[..., int]:
 
 def _run(request: str | None, recipe: str | None, flags: dict[str, Any]) -> int:
     from redraft.frontends.cli.driving import see_through
-    from redraft.inputs.files import read_document
     from redraft.session import Session
 
-    files = [flags["draft"], flags["guide"], *(flags["source"] or ()), *(flags["tests"] or ())]
-    groups.stdin_once(request, *files)
+    files = groups.input_files(flags, flags["draft"], request=request)
     output.check_destinations(flags, files)
-    piped = request is None and not any(files) and sys.stdin is not None and not sys.stdin.isatty()
+    piped = request is None and not files and sys.stdin is not None and not sys.stdin.isatty()
     if request == "-" or piped:
-        request = read_document(Path("-"), convert=False, allow_empty=True).text
+        request = groups.piped_request(flags, allow_empty=True)
     session = Session.new(request, {**groups.keywords(flags, *_KEYWORDS), "recipe": recipe})
     return see_through(session, flags)

@@ -3,20 +3,20 @@
 from redraft.core.errors import UsageError, missing_extra
 
 
-def extract(kind: str, data: bytes, name: str) -> tuple[str, tuple[str, ...]]:
-    """The text, and remarks on any part that could not be read."""
+def extract(kind: str, data: bytes | str, name: str) -> tuple[str, tuple[str, ...]]:
+    """The text, and remarks on any part that could not be read. HTML comes already decoded."""
     try:
+        if isinstance(data, str):
+            from redraft.inputs.documents.page import read_html
+
+            return read_html(data), ()
         if kind == "PDF":
             from redraft.inputs.documents.pdf import read_pdf
 
             return read_pdf(data, name)
-        if kind == "DOCX":
-            from redraft.inputs.documents.word import read_docx
+        from redraft.inputs.documents.word import read_docx
 
-            return read_docx(data, name), ()
-        from redraft.inputs.documents.page import read_html
-
-        return read_html(data, name), ()
+        return read_docx(data, name), ()
     except ImportError:
         raise missing_extra("documents", f"Reading {name} as {kind}") from None
     except UsageError:

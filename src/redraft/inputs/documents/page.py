@@ -7,9 +7,6 @@ from collections.abc import Iterator
 from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString, PageElement, PreformattedString
 
-from redraft.inputs.encoding import normalise, unpack
-from redraft.inputs.limits import MAX_TEXT, too_big
-
 _UNSEEN = {"script", "style", "template", "noscript", "svg", "nav", "iframe", "select", "button", "rt"}
 _BLOCKS = {
     *("p", "div", "section", "article", "main", "aside", "header", "footer", "blockquote", "address"),
@@ -26,10 +23,7 @@ _AROUND = {
 _SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def read_html(data: bytes, name: str) -> str:
-    markup = normalise(unpack(data, name)[0])
-    if len(markup) > MAX_TEXT:
-        raise too_big(name)
+def read_html(markup: str) -> str:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         soup = BeautifulSoup(markup, "lxml")
