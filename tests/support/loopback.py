@@ -129,6 +129,10 @@ class Loopback:
         self._loop.call_soon_threadsafe(self._stop.set)
         self._thread.join()
 
+    def native(self, request: Received) -> Response:
+        """Ollama's own routes, which take no turn in the script."""
+        return error(404, "not found")
+
     def _run(self) -> None:
         async def serve() -> None:
             server = await asyncio.start_server(self._converse, sock=self._socket, backlog=2048)
@@ -155,6 +159,10 @@ class Loopback:
         if request.path == "/stats":
             totals = {name: getattr(self, name) for name in ("input_tokens", "output_tokens", "peak")}
             writer.write(_whole(Response(), totals | {"requests": len(self.requests)}))
+            return True
+        if request.path.startswith("/api/"):
+            response = self.native(request)
+            writer.write(_whole(response, response.body))
             return True
         self.requests.append(request)
         response = self.script.popleft() if self.script else self.handler(request)

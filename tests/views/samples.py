@@ -35,8 +35,8 @@ REVISED = (
 
 
 def finding(check: str, status: str = "pass", detail: str = "", **more: Any) -> Finding:
-    kind = {"speed": "time", "memory": "memory"}.get(check)
-    return Finding(check=check, status=status, detail=detail, kind=kind, **more)
+    kind = {"speed": "time", "memory": "memory", "words": "words", "recursion": "recursion"}.get(check)
+    return Finding(check=check, status=status, detail=detail, **{"kind": kind, **more})
 
 
 def version(text: str, *findings: Finding, **more: Any) -> Version:

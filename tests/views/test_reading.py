@@ -53,6 +53,11 @@ def test_a_problem_about_the_recursion_limit_follows_its_check():
     assert fates(run_of(version("a", finding("recursion", "fail")), later))[1] == ("resolved", True)
 
 
+def test_a_users_check_is_not_taken_for_ours_by_its_name():
+    later = revision("b", finding("speed", kind=None), advice=critique("It is too slow."))
+    assert fates(run_of(version("a", finding("speed", "fail", kind=None)), later))[1] == (None, False)
+
+
 def test_a_problem_that_names_a_test_follows_it():
     before, after = finding("t.py::test_empty", "fail"), finding("t.py::test_empty")
     advice = critique("It fails test_empty.", "It lacks test_empty_list.")

@@ -13,7 +13,7 @@ from redraft.actions.schema import Schema
 from redraft.actions.source import needs_digest
 from redraft.core import budget, history, window
 from redraft.core.calls import Call, Fault, Message, Reply, Request, Usage
-from redraft.core.errors import ModelError, UsageError
+from redraft.core.errors import ModelError
 from redraft.core.profile import Profile, profile_of
 from redraft.core.protocols import Context, Event, Step
 from redraft.core.record import Run, amend, progressed, warn
@@ -233,7 +233,7 @@ def _out_of_budget(run: Run, option: str) -> Run:
     if run.versions:
         return run
     if not run.calls:
-        raise UsageError(f"{option} is too small for even the first call. Raise it.")
+        raise budget.TooSmall(option)
     return run._with(
         error=f"The {option} limit was reached before there was a draft. Raise it.", error_kind="limit"
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from redraft.core import window
 from redraft.core.calls import Call, Message, Request
+from redraft.core.errors import UsageError
 from redraft.core.protocols import Model
 from redraft.core.record import Run
 
@@ -15,6 +16,14 @@ LONGEST_REPLY = 16_384
 
 class Spent(Exception):
     """A budget leaves no room for the call. The argument is the budget's option."""
+
+
+class TooSmall(UsageError):
+    """A budget that does not pay for a run's first call."""
+
+    def __init__(self, option: str) -> None:
+        super().__init__(f"{option} is too small for even the first call. Raise it.")
+        self.option = option
 
 
 def prompt_tokens(messages: Iterable[Message]) -> int:

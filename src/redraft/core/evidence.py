@@ -12,8 +12,14 @@ Status = Literal["pass", "fail", "unknown"]
 Verdict = Literal["better", "same", "worse", "unproven"]
 Kind = Literal[
     "words",
+    "characters",
+    "sentences",
+    "paragraphs",
+    "bullets",
+    "lines",
     "time",
     "memory",
+    "recursion",
     "lint",  # counts only where the other measurements tie
     "edit",  # holds an edit to the user's draft, and so says nothing of that draft itself
 ]

@@ -2,7 +2,11 @@
 
 from typing import Any
 
-_KIND_OF = {"words": "words", "speed": "time", "memory": "memory", "lint": "lint", "kept": "edit"}
+_COUNTS = ("words", "characters", "sentences", "paragraphs", "bullets", "lines")
+_KIND_OF = {name: name for name in (*_COUNTS, "memory", "recursion", "lint")} | {
+    "speed": "time",
+    "kept": "edit",
+}
 
 
 def typed(findings: Any) -> Any:

@@ -66,6 +66,8 @@ class Engine:
         self.cost_limit = None if limits.budget_usd is None else CostLimit(limits.budget_usd, earlier)
         self.answers = 0
         """Calls that have succeeded."""
+        self.about_money: set[str] = set()
+        """The runs' warnings on the cost limit, about which the batch speaks for itself."""
         self._ages = count()
         self._errors: set[str] = set()
         self._warned: set[str] = set()
@@ -119,8 +121,7 @@ class Engine:
         if run.error and run.error not in self._errors and len(self._errors) < _ERRORS_TOLD:
             self._errors.add(run.error)
             tally.tell(f"Task {run.id}{f' ({result.arm})' if result.arm else ''} failed. {run.error}")
-        # The batch speaks for itself about its cost limit.
-        for warning in (w for w in run.warnings if not w.startswith("--budget-usd")):
+        for warning in (w for w in run.warnings if w not in self.about_money):
             if warning not in self._warned and len(self._warned) < _ERRORS_TOLD:
                 self._warned.add(warning)
                 tally.tell(f"Task {run.id}: {warning}")
@@ -227,11 +228,15 @@ class _Attempt:
         lent = run._with(settings=settings._with(budget_usd=usd_spent(run, context) + allowed.usd))
         try:
             after = await advance(lent, step, context)
-        except UsageError as error:
-            if "--budget-usd" not in str(error):
+        except budget.TooSmall as error:
+            if error.option != "--budget-usd":
                 raise
             after = run._with(stop_reason="budget")
-        cut_off = len(after.calls) > len(run.calls) and after.calls[-1].finish == "length"
+        call = after.calls[-1] if len(after.calls) > len(run.calls) else None
+        if call:
+            money_only = lent._with(settings=lent.settings._with(budget_tokens=None))
+            self.engine.about_money.update(budget.warnings_for(money_only, call))
+        cut_off = call is not None and call.finish == "length"
         if allowed.last and (cut_off or after.stop_reason == "budget") and not self._own_limit(run, allowed):
             self.broke = self.engine.tally.out_of_budget = True
             # A reply that the money cut short is paid for, but is asked for again once there is more.

@@ -66,8 +66,10 @@ class ClientTransport:
 
 
 def _remember_keys(client: Any) -> None:
-    values = [getattr(client, name, None) for name in ("api_key", "_azure_ad_token")]
-    for options in (getattr(client, name, None) for name in ("_custom_headers", "_custom_query")):
+    values = [getattr(client, "api_key", None)]
+    for options in (
+        getattr(client, name, None) for name in ("auth_headers", "default_headers", "default_query")
+    ):
         if isinstance(options, dict):
             secret = ("key", "authorization", "token", "secret", "auth")
             values += [value for name, value in options.items() if name.lower().endswith(secret)]
@@ -134,7 +136,7 @@ _borrowed: dict[int, tuple[int, int]] = {}
 @contextmanager
 def _retries_off(client: Any) -> Iterator[None]:
     # A proxy hands attribute reads on to the real client, but would keep a write to itself.
-    client = getattr(client.chat.completions, "_client", client)
+    client = getattr(getattr(client, "with_options", None), "__self__", client)
     if not isinstance(getattr(client, "max_retries", None), int):
         yield
         return

@@ -12,7 +12,7 @@ from redraft.models.body import MAX_BYTES, Body, as_dict, choice_of, parse, text
 from redraft.models.faults import brief, error_in, explain, page_title, read_complaint
 from redraft.models.parameters import Parameters, limit_of
 from redraft.models.prices import Prices
-from redraft.models.providers import Endpoint, default_window
+from redraft.models.providers import Endpoint
 from redraft.models.redaction import RedactedStream, scrub
 from redraft.models.transport import Transport
 from redraft.models.usage import NOTHING_USED, cache_writes, read_usage, was_shortened
@@ -37,7 +37,7 @@ class _TooLargeError(Exception):
 class HostedModel:
     def __init__(self, name: str, model: str, endpoint: Endpoint, transport: Transport) -> None:
         self.name = name
-        self.window = default_window(endpoint, model)
+        self.window = int(keys.number("REDRAFT_CONTEXT_TOKENS") or 0) or None
         self.profile = Profile()
         self._model = model
         self._endpoint = endpoint

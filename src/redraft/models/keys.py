@@ -119,13 +119,17 @@ def _read(path: Path, _modified: int, size: int) -> Mapping[str, str]:
 
     if size > _MAX_FILE_BYTES:
         raise UsageError(f"{path} is over 1 MB, too large for a file of settings. Move it or trim it.")
+    unreadable = UsageError(f"{path} is not text in one encoding. Save it again as UTF-8.")
     try:
         text = normalise(decode(path.read_bytes(), path.name)[0])
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
     except UsageError:
-        raise UsageError(f"{path} is not a text file. Save it again as UTF-8.") from None
+        raise unreadable from None
     found = dotenv_values(stream=io.StringIO(text))
+    # PowerShell appends UTF-16 to a file of any encoding, which garbles a name.
+    if any(name.endswith("_API_KEY") and not name.isascii() for name in found):
+        raise unreadable
     values = {name: value.strip() for name, value in found.items() if value and value.strip()}
     for name, value in values.items():
         if name.endswith("_API_KEY"):

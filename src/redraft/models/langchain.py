@@ -55,8 +55,10 @@ class _Client:
             getattr(self.model, "http_async_client", None) and not getattr(self.model, "http_client", None)
         )
         self._is_openai = any(kind.__name__ == "BaseChatOpenAI" for kind in type(self.model).__mro__)
+        root = getattr(self.model, "root_async_client" if self._async_only else "root_client", None)
         holder = (other if self._async_only else own) if self._is_openai else self.model
-        self._client = getattr(holder, "_client", None)
+        # Some models, such as Nebius's, offer no public way to their client.
+        self._client = root or getattr(holder, "_client", None)
         """The SDK's client. The transport turns its retries off, as the loop makes and records its own."""
         self.base_url = str(getattr(self._client, "base_url", ""))
         for model in (self.model, *map(_innermost, getattr(runnable, "fallbacks", ()))):

@@ -11,8 +11,6 @@ from redraft.core.errors import UsageError
 from redraft.models import keys
 from redraft.models.redaction import MARK, basic_credentials, redact, remember_url
 
-OLLAMA_WINDOW = 4096
-
 
 @dataclass(frozen=True, slots=True)
 class Provider:
@@ -136,14 +134,6 @@ def url_endpoint(url: str, origin: str, *, key: str | None = None, **details: An
         query=tuple(parse_qsl(parts.query)),
         **details,
     )
-
-
-def default_window(endpoint: Endpoint, model: str) -> int | None:
-    """Only Ollama's is assumed: it cuts a long prompt silently, where others name their window."""
-    window = keys.number("REDRAFT_CONTEXT_TOKENS")
-    if window is None and endpoint.provider is PROVIDERS["ollama"] and not model.endswith("cloud"):
-        window = keys.number("OLLAMA_CONTEXT_LENGTH") or OLLAMA_WINDOW
-    return int(window) if window else None
 
 
 def _address(provider: Provider) -> tuple[str, str]:

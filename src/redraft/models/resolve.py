@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import cast
+from typing import Any, cast
 
 from redraft.core.errors import UsageError, did_you_mean
 from redraft.core.protocols import Model
@@ -10,10 +10,12 @@ from redraft.core.task import Role
 from redraft.models import keys
 from redraft.models.clients import ClientTransport
 from redraft.models.hosted import HostedModel
+from redraft.models.ollama import OllamaModel
 from redraft.models.providers import PROVIDERS, provider_endpoint, url_endpoint
 from redraft.models.transport import OwnTransport
 
 _MAX_NAME_LENGTH = 1000
+_NEEDED = ("name", "window", "open", "close")
 _OTHER_NAMES = {"google": "gemini", "claude": "anthropic"}
 _FAMILIES = (
     (r".*\.gguf$|[^/]+/[^/]*gguf", "local"),
@@ -34,6 +36,7 @@ def resolve_models(
     keys.notice_keys()
     bare = base_url is not None or client is not None
     named: dict[str, Model] = {}
+    adopted: dict[int, Model] = {}
     models: dict[Role, Model] = {}
     for role, choice in choices.items():
         if choice is None or isinstance(choice, str):
@@ -42,7 +45,7 @@ def resolve_models(
                 named[name] = _build(name, base_url, client)
             models[role] = named[name]
         else:
-            models[role] = _adopt(choice)
+            models[role] = adopted.setdefault(id(choice), _adopt(choice))
     return models
 
 
@@ -116,6 +119,9 @@ def _build(name: str, base_url: str | None, client: object | None) -> Model:
 
         return LocalModel(name)
     endpoint = provider_endpoint(PROVIDERS[prefix])
+    # A cloud model is not loaded here, and has its full window.
+    if prefix == "ollama" and not model.endswith("cloud"):
+        return OllamaModel(name, model, endpoint)
     return HostedModel(name, model, endpoint, OwnTransport(endpoint))
 
 
@@ -125,7 +131,25 @@ def _adopt(choice: object) -> Model:
 
         return adapted(choice)
     if callable(getattr(choice, "complete", None)):
-        return cast(Model, choice)
+        if missing := [name for name in _NEEDED if not hasattr(choice, name)]:
+            raise UsageError(
+                f"A {type(choice).__name__} is not a whole model: it has no {', '.join(missing)}. "
+                "Add what is missing; see docs/models.md."
+            )
+        return cast(Model, choice if hasattr(choice, "price") else _Unpriced(choice))
     if hasattr(choice, "chat"):
         raise UsageError("An SDK client is not a model. Pass it as client=, with the model's name as model=.")
     raise UsageError(f"A {type(choice).__name__} is not a model. Pass a name like 'openai:gpt-5.6-luna'.")
+
+
+class _Unpriced:
+    """A user's model without `price`, which only budgets and batches ask for."""
+
+    def __init__(self, model: object) -> None:
+        self._model = model
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._model, name)
+
+    def price(self, input_tokens: int, output_tokens: int) -> None:
+        return None

@@ -8,14 +8,13 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol
 
 from redraft.core.errors import UsageError
-from redraft.models.providers import Endpoint
+from redraft.models.providers import PROVIDERS, Endpoint
 from redraft.models.redaction import guard_logs
 
 if TYPE_CHECKING:
     from ssl import SSLContext
 
-    from httpx2 import AsyncClient, Request, Response
-    from openai import AsyncOpenAI
+    from httpx2 import AsyncClient, Response
 
 Receiver = Callable[[bytes | dict[str, Any]], None]
 """Takes the body as it arrives: bytes, or objects that a user's client has already parsed."""
@@ -23,7 +22,7 @@ Receiver = Callable[[bytes | dict[str, Any]], None]
 _CONNECT_SECONDS = 10
 # The HTTP pool walks all its connections on every request, so many small pools beat a large one.
 _CALLS_PER_POOL = 8
-_PER_REQUEST = (b"content-length", b"cookie")
+_JSON = "application/json"
 
 
 class Transport(Protocol):
@@ -65,91 +64,54 @@ class OwnTransport:
     async def close(self) -> None:
         free = self._free.pop(asyncio.get_running_loop(), [])
         for pool in set(free):
-            await pool.close()
+            await pool.client.close()
+
+
+def http_client(endpoint: Endpoint) -> "AsyncClient":
+    import httpx2
+
+    # A proxy cannot reach this machine's own ports.
+    return httpx2.AsyncClient(verify=_tls(), trust_env=not endpoint.is_loopback)
 
 
 class _Pool:
-    """An SDK client and its connections.
-
-    Building a request is much of the SDK's work on a call, and only the body ever differs. So once
-    one has been accepted, the next ones are copies of it, sent over the same connections.
-    """
+    """An SDK client and its connections."""
 
     def __init__(self, endpoint: Endpoint) -> None:
         import httpx2
+        from openai import AsyncOpenAI, omit
 
-        self._endpoint = endpoint
-        # A proxy cannot reach this machine's own ports.
-        self._http = httpx2.AsyncClient(verify=_tls(), trust_env=not endpoint.is_loopback)
-        self._client = _client(endpoint, self._http)
-        self._accepted: Request | None = None
+        self._url = f"{endpoint.url}/chat/completions"
+        self.client = client = AsyncOpenAI(
+            # Without a key of its own, the SDK would take OpenAI's from the environment.
+            api_key="unused",
+            base_url=endpoint.url,
+            default_query=dict(endpoint.query),
+            max_retries=0,
+            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
+            http_client=http_client(endpoint),
+        )
+        # The SDK's headers describe this machine, and hold OPENAI_* variables, which are for OpenAI alone.
+        is_openai = endpoint.provider is PROVIDERS["openai"]
+        unwanted = (
+            name for name in client.default_headers if not is_openai or name.startswith("X-Stainless")
+        )
+        self._headers: dict[str, Any] = {name.lower(): omit for name in unwanted}
+        if not is_openai:
+            self._headers |= {"accept": _JSON, "content-type": _JSON, "user-agent": client.user_agent}
+        self._headers["authorization"] = endpoint.authorization or omit
 
     async def post(self, content: bytes) -> "Response":
         """The response, unread. Any status but success raises an error that holds it, read."""
-        if self._accepted is None:
-            return await self._first(content)
-        response = await self._http.send(self._like(self._accepted, content), stream=True)
-        if not response.is_success:
-            try:
-                await response.aread()
-            finally:
-                await response.aclose()
-            response.raise_for_status()
-        return response
-
-    async def close(self) -> None:
-        await self._client.close()
-
-    async def _first(self, content: bytes) -> "Response":
         import httpx2
-        from openai import omit
 
-        response = await self._client.post(
-            f"{self._endpoint.url}/chat/completions",
+        return await self.client.post(
+            self._url,
             cast_to=httpx2.Response,
             content=content,
-            options={"headers": {"Authorization": self._endpoint.authorization or omit}},
+            options={"headers": self._headers},
             stream=True,
         )
-        self._accepted = response.request
-        return response
-
-    def _like(self, first: "Request", content: bytes) -> "Request":
-        from httpx2 import ByteStream, Request
-
-        headers = [pair for pair in first.headers.raw if pair[0].lower() not in _PER_REQUEST]
-        headers.append((b"Content-Length", b"%d" % len(content)))
-        return Request(
-            first.method,
-            first.url,
-            headers=headers,
-            cookies=self._http.cookies,
-            stream=ByteStream(content),
-            extensions=first.extensions,
-        )
-
-
-def _client(endpoint: Endpoint, http: "AsyncClient") -> "AsyncOpenAI":
-    import httpx2
-    from openai import AsyncOpenAI, omit
-
-    client = AsyncOpenAI(
-        # Without a key of its own, the SDK would take OpenAI's from the environment.
-        api_key="unused",
-        base_url=endpoint.url,
-        default_query=dict(endpoint.query),
-        max_retries=0,
-        timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
-        http_client=http,
-    )
-    if endpoint.provider is None or endpoint.provider.name != "openai":
-        # These come from OPENAI_* variables, and the SDK has no switch to leave them unread.
-        client.organization = client.project = None
-        client._custom_headers = {}
-    # The SDK describes this machine in headers that no service needs, at a cost to every call.
-    unwanted = {name: omit for name in client.default_headers if name.startswith("X-Stainless")}
-    client._custom_headers = {**client._custom_headers, **unwanted}  # type: ignore[dict-item]
-    return client
 
 
 def _tls() -> "SSLContext":

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from redraft.core.evidence import Kind
 from redraft.document import counting
@@ -49,7 +49,7 @@ class Count(Rule):
 
     @property
     def kind(self) -> Kind | None:
-        return "words" if self.unit == "words" else None
+        return cast(Kind, self.unit)
 
     @property
     def instruction(self) -> str:

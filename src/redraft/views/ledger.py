@@ -55,7 +55,6 @@ class Ledger:
     """Required checks that pass throughout, when there are too many to list."""
     paired: bool
     """Whether there is a before as well as an after."""
-    tally: str
 
     @property
     def every(self) -> tuple[Row, ...]:
@@ -77,6 +76,14 @@ class Ledger:
         scores = [_score(filter(None, side)) for side in sides[not self.paired :]]
         return " → ".join(f"{passed:,}/{total:,}" for passed, total in scores) if scores[-1][1] else ""
 
+    def passing(self, noun: str = "required check") -> str:
+        """How the required checks stand in the later version."""
+        findings = [row.after for row in self.every if row.after and row.after.tier == "required"]
+        passed, total = _score(findings)
+        unknown = sum(finding.status == "unknown" for finding in findings)
+        rest = f"; {unknown:,} could not run" if unknown else ""
+        return f"{passed:,} of {count(total, noun)} passed{rest}" if total else f"no {noun}s"
+
     @property
     def folded_note(self) -> str:
         others = any(row.tier == "required" for row in self.rows)
@@ -84,7 +91,7 @@ class Ledger:
 
 
 def single(findings: Sequence[Finding]) -> Ledger:
-    return _ledger([Row(f, after=f, paired=False) for f in findings], paired=False, tally=_tally(findings))
+    return _ledger([Row(f, after=f, paired=False) for f in findings], paired=False)
 
 
 def paired(before: Version, after: Version, contrast: Contrast | None = None) -> Ledger:
@@ -96,7 +103,7 @@ def paired(before: Version, after: Version, contrast: Contrast | None = None) ->
         Row(latest, old.get(name), new.get(name), _change(old.get(name), new.get(name), name in together))
         for name, latest in (old | new).items()
     ]
-    return _ledger(rows, paired=True, tally=_tally(new.values()))
+    return _ledger(rows, paired=True)
 
 
 def _score(findings: Iterable[Finding]) -> tuple[int, int]:
@@ -132,24 +139,13 @@ def _direction(growth: float, noise: float) -> Change | None:
     return "worsened" if growth > 0 else "improved"
 
 
-def _ledger(rows: list[Row], *, paired: bool, tally: str) -> Ledger:
+def _ledger(rows: list[Row], *, paired: bool) -> Ledger:
     rows.sort(key=lambda row: (row.tier != "required", row.tone != "bad", _passes(row), row.sound))
     quiet = {row.name for row in rows if row.sound and row.tier == "required"}
     hidden = quiet if len(quiet) > _FEW else set()
     shown = tuple(row for row in rows if row.name not in hidden)
-    return Ledger(shown, tuple(row for row in rows if row.name in hidden), paired, tally)
+    return Ledger(shown, tuple(row for row in rows if row.name in hidden), paired)
 
 
 def _passes(row: Row) -> bool:
     return row.latest.status == "pass"
-
-
-def _tally(findings: Iterable[Finding]) -> str:
-    required = [f for f in findings if f.tier == "required"]
-    passed, total = _score(required)
-    unknown = sum(f.status == "unknown" for f in required)
-    if not total:
-        return "no required checks"
-    return f"{passed:,} of {count(total, 'required check')} passed" + (
-        f"; {unknown:,} could not run" if unknown else ""
-    )

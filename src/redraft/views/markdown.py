@@ -118,7 +118,7 @@ def _checks(ledger: Ledger, before: str, after: str) -> Blocks:
     ]
     yield _table(["Check", "Tier", *([before] if ledger.paired else []), after], rows)
     if ledger.folded:
-        yield f"✓ {ledger.tally}; those that pass throughout are not listed."
+        yield f"✓ {ledger.passing()}; those that pass throughout are not listed."
 
 
 def _finding(finding: Finding | None) -> str:

@@ -18,8 +18,11 @@ _LABELS: dict[Outcome | None, tuple[str, Tone]] = {
 _UNITS = ("word", "character", "sentence", "paragraph", "bullet", "line")
 _AMOUNT = r"(?:\d+|one|two|three|four|five|six|seven|eight|nine|ten|too many|too few|number of)"
 # Narrow on purpose: a wrong match would pass an opinion off as a measurement.
-_TOPICS = {f"{unit}s": rf"\b{unit} (?:count|limit)|\b{_AMOUNT}[ -]{unit}s?\b" for unit in _UNITS} | {
-    "speed": r"\bexponential|\bquadratic|\binefficien|\btoo slow|\b(?:time complexity|running time)|\bO\(",
+_TOPICS: dict[str | None, str] = {
+    f"{unit}s": rf"\b{unit} (?:count|limit)|\b{_AMOUNT}[ -]{unit}s?\b" for unit in _UNITS
+}
+_TOPICS |= {
+    "time": r"\bexponential|\bquadratic|\binefficien|\btoo slow|\b(?:time complexity|running time)|\bO\(",
     "recursion": r"\brecursion (?:limit|depth)|\bRecursionError|\bstack overflow",
     "memory": r"\bmemory (?:use|usage)|\bspace complexity",
 }
@@ -137,8 +140,8 @@ def _outcome(row: Row) -> Outcome | None:
 
 
 def _is_about(text: str, row: Row) -> bool:
-    if row.name in _TOPICS:
-        pattern = _TOPICS[row.name] + (f"|{_TOO_LONG}" if row.name == "words" else "")
+    if (kind := row.latest.kind) in _TOPICS:
+        pattern = _TOPICS[kind] + (f"|{_TOO_LONG}" if kind == "words" else "")
         return bool(re.search(pattern, text, re.IGNORECASE)) and not re.search(_ABOUT_A_PART, text)
     # A name such as "test_empty" or "fib(0)" can only mean the check; a name such as "case" need not.
     name = row.name.rpartition("::")[2].rpartition(" ")[2]

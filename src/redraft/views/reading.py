@@ -23,7 +23,7 @@ _TITLES: dict[Verdict, str] = {
 }
 _COMPARED = _TITLES | {"better": "Better", "same": "Same: nothing separates the two", "worse": "Worse"}
 _UNPROVEN = "No check or measurement shows that the change helped. Read it before you rely on it."
-_CLASSIC = "The classic strategy returns the revision whatever the checks say; the draft is round 0."
+_KEPT_ANYWAY = "The {} strategy returns the revision whatever the checks say; the draft is round 0."
 
 
 @dataclass(frozen=True)
@@ -75,15 +75,12 @@ class Attempt:
     base_text: str | None = None
     """What its changes are shown against."""
     base_name: str = ""
+    base_mention: str = ""
     points: tuple[Point, ...] = ()
     votes: tuple[Ballot, ...] = ()
     notes: tuple[str, ...] = ()
     review: Critique | None = None
     """The critic's view of it, unless a later revision shows that as its advice."""
-
-    @property
-    def base_mention(self) -> str:
-        return "the draft" if self.base_name == "Draft" else self.base_name.lower()
 
     @property
     def author(self) -> str:
@@ -184,6 +181,7 @@ def attempt(run: Run, index: int) -> Attempt:
         rival=name(run, rival),
         base_text=region.text(run.versions[base]),
         base_name=name(run, base),
+        base_mention=mention(run, base),
         points=() if parent is None else points(run.versions[parent], version, progress),
         votes=votes(version.votes, mention(run, rival), "this version"),
         notes=notes,
@@ -193,9 +191,7 @@ def attempt(run: Run, index: int) -> Attempt:
 
 def name(run: Run, index: int) -> str:
     version = run.versions[index]
-    if index == 0:
-        return "Draft"
-    return place(run, version.round, version.passage)
+    return place(run, version.round, version.passage) if index else "Draft"
 
 
 def place(run: Run, number: int, passage: int | None) -> str:
@@ -222,13 +218,17 @@ def _headline(run: Run) -> Headline:
     title, reason = _TITLES[verdict], run.reason or ""
     if verdict == "better" and run.tier == "opinion":
         title += ", in a model's opinion"
-    if verdict == "same":
-        title = "Same as the draft" if run.best else title
-        reason = reason.removeprefix("The draft was kept. ").replace("The draft was kept: no ", "No ", 1)
-        last = next((i for i, v in reversed(list(enumerate(run.versions))) if v.decision), None)
-        if last and not run.best:
-            reason = f"{name(run, last)} was rejected. {reason}"
-    caveats = {"unproven": [_UNPROVEN], "worse": [_CLASSIC]}.get(verdict, [])
+    if verdict == "same" and run.best:
+        title = "Same as the draft"
+    elif verdict == "same":
+        rejections = [
+            f"{name(run, index)} was rejected. {version.decision.reason}"
+            for index, version in enumerate(run.versions)
+            if version.decision
+        ]
+        reason = rejections[-1] if rejections else "No other version was set against it."
+    kept_anyway = _KEPT_ANYWAY.format(run.settings.strategy)
+    caveats = {"unproven": [_UNPROVEN], "worse": [kept_anyway]}.get(verdict, [])
     if run.stop_reason in (None, "interrupted", "budget"):
         caveats.append(f"{wording.stopped(run)} This is the best version so far.")
     if run.passed is None:

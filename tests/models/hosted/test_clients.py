@@ -73,6 +73,21 @@ async def test_a_client_makes_one_request_a_call_and_is_left_as_it_was(connect, 
         assert (client.max_retries, client.is_closed()) == (2, False)
 
 
+async def test_a_forwarding_proxy_has_its_retries_off_and_its_other_keys_hidden(connect, server):
+    class Proxy:
+        def __getattr__(self, name):
+            return getattr(inner, name)
+
+    inner = openai.AzureOpenAI(
+        azure_endpoint=server.url.removesuffix("/v1"),
+        azure_ad_token="ad-5ecret",
+        api_version="2026-01-01",
+        default_headers={"X-Gateway-Key": "gateway-5ecret"},
+    )
+    reply = await connect(client=Proxy())(error(429, "busy for ad-5ecret and gateway-5ecret"))
+    assert (len(server.requests), inner.max_retries, "5ecret" in repr(reply)) == (1, 2, False)
+
+
 async def test_a_patched_create_sees_the_call(connect, server):
     client, seen = plain(openai.OpenAI)(server.url), []
     create = client.chat.completions.create

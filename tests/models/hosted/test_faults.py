@@ -61,8 +61,8 @@ async def test_errors_of_every_shape(ask, server, response, kind, shown, stream,
     assert len(server.requests) == 1 + earlier
 
 
-@pytest.mark.parametrize("name", ["openai:m", "ollama:m", "any-model"])
-async def test_later_requests_are_sent_as_the_first_was(connect, server, name):
+@pytest.mark.parametrize("name", ["openai:m", "any-model"])
+async def test_calls_share_a_connection_and_its_cookies(connect, server, name):
     ask = connect(name) if ":" in name else connect(base_url=f"{server.url}?api-version=1")
     await ask("One.")
     await ask(Response("Two.", headers={"Set-Cookie": "node=7"}))

@@ -55,7 +55,7 @@ def test_dotenv_as_people_save_it(encoding, newline):
 
 
 def test_an_unreadable_dotenv_is_named():
-    Path(".env").write_bytes(bytes(range(256)))
+    Path(".env").write_bytes(b"A=1\n" + f"{NAME}={KEY}".encode("utf-16-le"))
     with pytest.raises(UsageError, match=r"\.env .* UTF-8"):
         find_key(NAME)
 

@@ -1,10 +1,13 @@
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
+import redraft
 from redraft.core.errors import UsageError
 from redraft.models.resolve import resolve_models
+from redraft.testing import ScriptedModel
 
 
 def model(choice=None, **options):
@@ -41,6 +44,18 @@ def test_spellings_of_one_name_share_one_model(monkeypatch):
         {"writer": None, "critic": " OpenAI: gpt-5.6-luna", "reviser": "openai", "judge": "openai:other"}
     )
     assert models["writer"] is models["critic"] is models["reviser"] is not models["judge"]
+
+
+def test_a_model_object_that_lacks_a_part_is_told_which():
+    assert "no name, window, open, close" in refusal(SimpleNamespace(complete=ScriptedModel().complete))
+
+
+def test_a_model_object_needs_no_profile_and_no_price():
+    inner = ScriptedModel(draft="Bees dance.")
+    own = SimpleNamespace(
+        name="own", window=None, open=inner.open, close=inner.close, complete=inner.complete
+    )
+    assert redraft.run("Write.", model=own, strategy="single", budget_usd=1).text == "Bees dance."
 
 
 def test_a_model_object_is_used_as_it_is():

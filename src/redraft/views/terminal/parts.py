@@ -69,7 +69,7 @@ def checks(ledger: Ledger, sides: str, *, full: bool, fold: bool) -> Parts:
 def _tier_heading(ledger: Ledger, required: bool, sides: str) -> Text:
     order = sides if ledger.paired else ""
     if required:
-        return heading("Required", " · ".join(filter(None, (order, ledger.tally.replace(" required", "")))))
+        return heading("Required", " · ".join(filter(None, (order, ledger.passing("check")))))
     return heading("Measured", order)
 
 

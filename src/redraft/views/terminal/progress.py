@@ -169,7 +169,9 @@ def _settled(run: Run) -> list[int]:
 def _outcome(run: Run, index: int) -> tuple[str, Text]:
     version = run.versions[index]
     if not index:
-        return "·", Text(f"Draft: {wording.count(version.words, 'word')}, {single(version.findings).tally}")
+        return "·", Text(
+            f"Draft: {wording.count(version.words, 'word')}, {single(version.findings).passing()}"
+        )
     head = reading.decision(version)
     return head.sign, Text(
         f"{reading.name(run, index)}: {head.title.lower().replace(':', ',')}", COLOUR[head.tone]
