@@ -40,7 +40,7 @@ class Measure:
 
 SPEED = Measure("speed", "time", "seconds")
 MEMORY = Measure("memory", "memory", "bytes")
-RECURSION = Measure("recursion")
+RECURSION = Measure("recursion", "recursion")
 MEASURES = (SPEED, MEMORY, RECURSION)
 
 
