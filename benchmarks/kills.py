@@ -27,7 +27,7 @@ KILLS = 100
 PROCESSES = multiprocessing.get_context("forkserver")
 PRELOADED = [
     "openai.resources.chat",
-    "redraft.frontends.cli.driving",
+    "redraft.frontends.cli.terminal_run",
     "redraft.models.hosted",
     "genai_prices.data",
 ]

@@ -17,7 +17,7 @@ from benchmarks.reflection.tasks import MEASURED, TaskSet, rows_of, task_set
 from benchmarks.report import Figures
 from redraft import RedraftError
 from redraft.experiments.evaluation import evaluated
-from redraft.experiments.tally import Tally
+from redraft.experiments.status import BatchStatus
 from redraft.session import models_from
 
 # Once every check passes, no check can choose among further drafts, so `best-of` stops there.
@@ -51,10 +51,10 @@ async def measure(
     for number, task in enumerate(tasks, 1):
         if task["id"] not in done:
             print(f"{name}: task {number} of {len(tasks)}", file=sys.stderr, flush=True)
-            tally = Tally(lambda notice: print(notice, file=sys.stderr))
-            async with evaluated([task], args.arm or ARMS, options, tally, chosen.scorer) as outcomes:
+            status = BatchStatus(lambda notice: print(notice, file=sys.stderr))
+            async with evaluated([task], args.arm or ARMS, options, status, chosen.scorer) as outcomes:
                 results.add(file, results.of(outcomes))
-            if tally.interrupted:
+            if status.interrupted:
                 raise KeyboardInterrupt
     return [outcome for outcome in results.read(file) if outcome.id in {task["id"] for task in tasks}]
 

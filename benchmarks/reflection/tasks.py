@@ -7,7 +7,7 @@ from typing import Any
 
 from benchmarks.reflection import constraints
 from redraft.experiments.scoring import Scorer
-from redraft.inputs.tasks import Row
+from redraft.inputs.task_list import Row
 
 MEASURED = {"code": 40, "prose": 30}
 MOST_WORDS, WORDS_A_SENTENCE = 200, 15

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from redraft.core.evidence import Critique, Finding
     from redraft.core.protocols import Event
     from redraft.experiments.batch import batch
-    from redraft.results import CheckResult, Comparison, Run
+    from redraft.notebook_display import CheckResult, Comparison, Run
 
 __all__ = [
     "CheckResult",
@@ -38,7 +38,7 @@ _HOMES = {
     "core.errors": ("RedraftError", "UsageError", "ModelError"),
     "core.evidence": ("Finding", "Critique"),
     "core.protocols": ("Event",),
-    "results": ("Run", "CheckResult", "Comparison"),
+    "notebook_display": ("Run", "CheckResult", "Comparison"),
 }
 
 if not TYPE_CHECKING:
@@ -48,7 +48,7 @@ if not TYPE_CHECKING:
             return import_module(f"redraft.{name}")
         for home, names in _HOMES.items():
             if name in names:
-                import_module("redraft.results")  # so that records show themselves in a notebook
+                import_module("redraft.notebook_display")  # so that records show themselves in a notebook
                 return getattr(import_module(f"redraft.{home}"), name)
         raise AttributeError(f"module 'redraft' has no attribute '{name}'")
 

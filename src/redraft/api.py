@@ -9,9 +9,9 @@ from redraft.blocking import wait_for
 from redraft.core.loop import Plan
 from redraft.core.protocols import Event, Listener
 from redraft.core.record import warn
+from redraft.notebook_display import Run
 from redraft.options import RunOptions
 from redraft.plan import next_step
-from redraft.results import Run
 from redraft.session import Session
 
 

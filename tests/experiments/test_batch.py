@@ -12,8 +12,8 @@ import pytest
 
 import redraft
 from redraft.core.calls import Call, Fault, Usage
-from redraft.experiments.formats import JsonLines
-from redraft.experiments.results import opened_results
+from redraft.experiments.result_formats import JsonLines
+from redraft.experiments.results_file import opened_results
 from redraft.experiments.throttle import Throttle
 from redraft.testing import ScriptedModel
 from tests.support.loopback import PROSE, Loopback, Response, answer, error

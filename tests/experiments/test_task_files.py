@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from redraft import UsageError
-from redraft.inputs.tasks import TaskList
-from redraft.inputs.tasks_table import ASKED
+from redraft.inputs.task_file import ASKED
+from redraft.inputs.task_list import TaskList
 
 ROWS = [
     {"id": "1", "request": 'Say "café", then;\nstop.', "require": "words=..9\navoid=a, b", "Team": "red"},

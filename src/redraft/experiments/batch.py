@@ -13,12 +13,12 @@ from redraft.core.errors import UsageError
 from redraft.core.record import Run
 from redraft.experiments.engine import Engine, Limits
 from redraft.experiments.executors import executor_at
-from redraft.experiments.formats import Csv, Entry, JsonLines
-from redraft.experiments.results import Echo, Results, opened_results
+from redraft.experiments.result_formats import Csv, Entry, JsonLines
+from redraft.experiments.results_file import Echo, Results, opened_results
 from redraft.experiments.setup import Setup, model_names
-from redraft.experiments.tally import Tally
-from redraft.inputs.tasks import Row, TaskList, Tasks
-from redraft.inputs.tasks_table import ASKED
+from redraft.experiments.status import BatchStatus
+from redraft.inputs.task_file import ASKED
+from redraft.inputs.task_list import Row, TaskList, Tasks
 from redraft.options import BudgetOptions, EvidenceOptions, LoopOptions, ModelOptions, known_only
 
 _OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".numbers", ".tsv", ".parquet")
@@ -39,9 +39,9 @@ def batch(tasks: Tasks, **options: Unpack[BatchOptions]) -> Sequence[Run]:
     """
     known_only(options, BatchOptions)
     runs = _Runs()
-    tally = Tally(lambda _: None)
-    wait_for(run_batch(tasks, options, tally, keep=runs.add))
-    for notice in tally.notices:
+    status = BatchStatus(lambda _: None)
+    wait_for(run_batch(tasks, options, status, keep=runs.add))
+    for notice in status.notices:
         warnings.warn(notice, stacklevel=2)
     return runs
 
@@ -49,7 +49,7 @@ def batch(tasks: Tasks, **options: Unpack[BatchOptions]) -> Sequence[Run]:
 async def run_batch(
     source: Tasks,
     options: Mapping[str, Any],
-    tally: Tally,
+    status: BatchStatus,
     *,
     echo: Echo | None = None,
     keep: Callable[[Run], None] | None = None,
@@ -60,22 +60,22 @@ async def run_batch(
         setup = Setup(options, executor)
         with TaskList(source, ASKED, setup.vet, options.get("encoding")) as tasks:
             form = Csv(tasks.columns) if output and output.suffix.lower() == ".csv" else JsonLines()
-            tally.models = model_names([setup])
+            status.models = model_names([setup])
             with opened_results(output, form, echo) as results:
                 results.keeps_runs = isinstance(form, Csv) and keep is not None
                 if isinstance(form, Csv) and form.left_out:
-                    tally.notice(
+                    status.notice(
                         f"{results.name} has no column for {', '.join(form.left_out)}, so it is left out."
                     )
-                tally.notice(*tasks.notices)
-                _take_stock(tasks, setup, results, tally)
-                engine = Engine([setup], results, limits, executor.cores, tally)
+                status.notice(*tasks.notices)
+                _take_stock(tasks, setup, results, status)
+                engine = Engine([setup], results, limits, executor.cores, status)
 
                 async def work(row: Row) -> None:
                     if result := await engine.attempt(row, setup, setup.session(row)):
                         engine.record(result)
 
-                if tally.left:
+                if status.left:
                     await engine.each((row for row in tasks if not _done(row, setup, results)), work)
                 for run in _in_order(tasks, setup, results) if keep else ():
                     keep(run)  # type: ignore[misc]
@@ -114,7 +114,7 @@ def _done(row: Row, setup: Setup, results: Results) -> Entry | None:
     return None if remedied else entry
 
 
-def _take_stock(tasks: TaskList, setup: Setup, results: Results, tally: Tally) -> None:
+def _take_stock(tasks: TaskList, setup: Setup, results: Results, status: BatchStatus) -> None:
     if any(arm for _, arm in results.entries):
         raise UsageError(f"{results.name} holds the results of an eval. Use another -o.")
     other_settings, strays = 0, len(results.entries)
@@ -128,14 +128,14 @@ def _take_stock(tasks: TaskList, setup: Setup, results: Results, tally: Tally) -
                     "Go on with `redraft batch`, or use another output."
                 )
             other_settings += entry.settings != setup.fingerprint
-            tally.count(entry, earlier=True)
+            status.count(entry, earlier=True)
     if other_settings:
-        tally.notice(
+        status.notice(
             f"Results in {results.name} that were made with other options are kept: {other_settings:,}."
         )
     if strays:
-        tally.notice(f"Results in {results.name} for tasks that are no longer listed are kept: {strays:,}.")
-    tally.total = len(tasks)
+        status.notice(f"Results in {results.name} for tasks that are no longer listed are kept: {strays:,}.")
+    status.total = len(tasks)
 
 
 def _in_order(tasks: Iterable[Row], setup: Setup, results: Results) -> Iterator[Run]:

@@ -3,7 +3,7 @@
 from redraft.actions.draft import Draft
 from redraft.core.protocols import Step
 from redraft.core.record import Run, Version
-from redraft.inputs.tasks import digest
+from redraft.inputs.task_list import digest
 
 _WRITER_SETTINGS = {"base_url", "temperature", "reasoning_effort", "seed", "max_tokens"}
 

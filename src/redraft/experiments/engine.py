@@ -18,12 +18,12 @@ from redraft.core.protocols import Context, Event, Model, Step
 from redraft.core.record import Run, progressed
 from redraft.core.task import Task
 from redraft.experiments.cost_limit import Allowance, CostLimit
-from redraft.experiments.formats import Result
-from redraft.experiments.results import Results
+from redraft.experiments.result_formats import Result
+from redraft.experiments.results_file import Results
 from redraft.experiments.setup import Setup
-from redraft.experiments.tally import Tally
+from redraft.experiments.status import BatchStatus
 from redraft.experiments.throttle import Throttle
-from redraft.inputs.tasks import Row
+from redraft.inputs.task_list import Row
 from redraft.models.keys import dotenv_found_once
 from redraft.options import check_number
 from redraft.plan import next_step, reopened
@@ -50,8 +50,10 @@ class Limits:
 
 
 class Engine:
-    def __init__(self, setups: Sequence[Setup], results: Results, limits: Limits, cores: int, tally: Tally):
-        self.results, self.tally = results, tally
+    def __init__(
+        self, setups: Sequence[Setup], results: Results, limits: Limits, cores: int, status: BatchStatus
+    ):
+        self.results, self.status = results, status
         self._setups = setups
         names = {model.name for setup in setups for model in setup.models.values()}
         embedded = any(name.partition(":")[0] == "local" for name in names)
@@ -62,7 +64,7 @@ class Engine:
         self.throttle = Throttle(jobs, retry_policy().first_delay)
         self._sandbox = asyncio.Semaphore(sandbox_jobs)
         earlier = results.spending()
-        tally.spent_earlier = sum(earlier)
+        status.spent_earlier = sum(earlier)
         self.cost_limit = None if limits.budget_usd is None else CostLimit(limits.budget_usd, earlier)
         self.answers = 0
         """Calls that have succeeded."""
@@ -78,7 +80,7 @@ class Engine:
         queue = iter(rows)
 
         async def worker() -> None:
-            while not self.tally.out_of_budget and (row := next(queue, None)):
+            while not self.status.out_of_budget and (row := next(queue, None)):
                 await work(row)
                 await asyncio.sleep(0)
 
@@ -86,7 +88,7 @@ class Engine:
             stack.enter_context(dotenv_found_once())
             for setup in self._setups:
                 await stack.enter_async_context(opened_models(setup.models))
-            self.tally.started = time.monotonic()
+            self.status.started = time.monotonic()
             try:
                 async with asyncio.TaskGroup() as group:
                     for _ in range(self._workers):
@@ -116,17 +118,17 @@ class Engine:
         )
 
     def record(self, result: Result) -> None:
-        run, tally = result.run, self.tally
-        tally.count(self.results.add(result))
+        run, status = result.run, self.status
+        status.count(self.results.add(result))
         if run.error and run.error not in self._errors and len(self._errors) < _ERRORS_TOLD:
             self._errors.add(run.error)
-            tally.tell(f"Task {run.id}{f' ({result.arm})' if result.arm else ''} failed. {run.error}")
+            status.tell(f"Task {run.id}{f' ({result.arm})' if result.arm else ''} failed. {run.error}")
         for warning in (w for w in run.warnings if w not in self.about_money):
             if warning not in self._warned and len(self._warned) < _ERRORS_TOLD:
                 self._warned.add(warning)
-                tally.tell(f"Task {run.id}: {warning}")
-        if self.cost_limit and self.cost_limit.spent > self.cost_limit.limit + 1e-9 and tally.usage.cost:
-            tally.notice("--budget-usd was passed: a call cost more than could be known beforehand.")
+                status.tell(f"Task {run.id}: {warning}")
+        if self.cost_limit and self.cost_limit.spent > self.cost_limit.limit + 1e-9 and status.usage.cost:
+            status.notice("--budget-usd was passed: a call cost more than could be known beforehand.")
         self._stop_if_hopeless(run)
 
     def _stop_if_hopeless(self, run: Run) -> None:
@@ -136,8 +138,8 @@ class Engine:
         if self._unanswered >= _OUTAGE:
             raise ModelError(f"{_OUTAGE} tasks in a row got no answer. {run.error}", "unavailable")
         # As with a misspelt model. Once any task has worked, the fault may be these tasks' own.
-        never_worked = not self.answers and not self.tally.earlier and len(self._errors) == 1
-        if never_worked and run.error_kind == "rejected" and self.tally.errors >= _OUTAGE:
+        never_worked = not self.answers and not self.status.earlier and len(self._errors) == 1
+        if never_worked and run.error_kind == "rejected" and self.status.errors >= _OUTAGE:
             raise ModelError(f"The first {_OUTAGE} tasks were all rejected. {run.error}", "rejected")
 
 
@@ -165,7 +167,7 @@ class _Attempt:
         except _Fatal as fatal:
             raise fatal.error from None
         except Exception as error:
-            self.engine.tally.bad_input |= isinstance(error, UsageError)
+            self.engine.status.bad_input |= isinstance(error, UsageError)
             return failed(self.latest, error)
 
     def hand_over(self, *, save: bool) -> None:
@@ -238,7 +240,7 @@ class _Attempt:
             self.engine.about_money.update(budget.warnings_for(money_only, call))
         cut_off = call is not None and call.finish == "length"
         if allowed.last and (cut_off or after.stop_reason == "budget") and not self._own_limit(run, allowed):
-            self.broke = self.engine.tally.out_of_budget = True
+            self.broke = self.engine.status.out_of_budget = True
             # A reply that the money cut short is paid for, but is asked for again once there is more.
             return run._with(calls=after.calls, seconds=after.seconds, stop_reason="budget")
         return after._with(settings=settings)
@@ -261,20 +263,20 @@ class _Attempt:
         return progressed(run, failures=(*kept, failures[-1]))
 
     def _account(self, run: Run, call: Call) -> None:
-        engine, tally = self.engine, self.engine.tally
+        engine, status = self.engine, self.engine.status
         self.spent += self._cost(call)
         self._unsaved = True
         asyncio.get_running_loop().call_soon(self._save_when_idle)
-        tally.pay(call.usage)
+        status.pay(call.usage)
         limit = int(engine.throttle.limit)
-        tally.slowed_to = limit if limit < engine.throttle.jobs else None
+        status.slowed_to = limit if limit < engine.throttle.jobs else None
         engine.answers += call.status == "ok"
         if call.fault and call.fault.kind in ("auth", "credit"):
             self._save(run, self.spent)
             raise _Fatal(ModelError(call.fault.message, call.fault.kind))
         if engine.cost_limit and call.status == "ok" and self._models[call.role].price(1, 1) is None:
             engine.cost_limit.unpriced.add(call.model)
-            tally.notice(
+            status.notice(
                 f"--budget-usd cannot be enforced: the cost of calls to {call.model} is unknown. "
                 "--budget-tokens limits each task instead."
             )

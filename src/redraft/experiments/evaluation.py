@@ -14,12 +14,12 @@ from redraft.experiments.arms import Arm, default_arms, read_arms
 from redraft.experiments.drafts import can_lend, with_draft_of, writer_of
 from redraft.experiments.engine import Engine, failed, tokens_spent
 from redraft.experiments.executors import Executor, executor_at
-from redraft.experiments.formats import Result
 from redraft.experiments.outcomes import Outcomes, opened_outcomes
+from redraft.experiments.result_formats import Result
 from redraft.experiments.setup import Setup, with_files_read
-from redraft.experiments.tally import Tally
-from redraft.inputs.tasks import Row, TaskList, Tasks
-from redraft.inputs.tasks_table import ASKED, HIDDEN, TaskFile, column_name
+from redraft.experiments.status import BatchStatus
+from redraft.inputs.task_file import ASKED, HIDDEN, TaskFile, column_name
+from redraft.inputs.task_list import Row, TaskList, Tasks
 from redraft.plan import next_step
 from redraft.session import Session
 
@@ -32,12 +32,12 @@ async def evaluated(
     source: Tasks | TaskFile,
     specs: Sequence[str],
     options: Mapping[str, Any],
-    tally: Tally,
+    status: BatchStatus,
     scorer: scoring.Scorer | None = None,
 ) -> AsyncIterator[Outcomes]:
     """Run what is missing, and give the outcomes, which can be read while the context lasts.
 
-    Ctrl-C ends the running, sets `tally.interrupted`, and still gives what there is.
+    Ctrl-C ends the running, sets `status.interrupted`, and still gives what there is.
     """
     arms, options = read_arms(specs or default_arms(options), options), with_files_read(options)
     with executor_at(options.get("ray")) as executor:
@@ -51,9 +51,9 @@ async def evaluated(
 
         with (
             TaskList(source, (*ASKED, *HIDDEN), vet, options.get("encoding")) as tasks,
-            opened_outcomes(tasks, arms, setups, options, tally) as outcomes,
+            opened_outcomes(tasks, arms, setups, options, status) as outcomes,
         ):
-            _mention_near_misses(tasks, tally)
+            _mention_near_misses(tasks, status)
             await outcomes.complete(lambda row, engine: _Trial(row, outcomes, engine, shared, scorer).run())
             yield outcomes
 
@@ -66,10 +66,10 @@ def _setup(arm: Arm, options: Mapping[str, Any], executor: Executor) -> Setup:
     return setup
 
 
-def _mention_near_misses(tasks: TaskList, tally: Tally) -> None:
+def _mention_near_misses(tasks: TaskList, status: BatchStatus) -> None:
     for column in tasks.columns:
         if (name := column_name(column)).startswith("hidden"):
-            tally.notice(f"The column '{column}' scores nothing.{did_you_mean(name, HIDDEN)}")
+            status.notice(f"The column '{column}' scores nothing.{did_you_mean(name, HIDDEN)}")
 
 
 @dataclass(slots=True)
@@ -84,19 +84,21 @@ class _Trial:
 
     async def run(self) -> None:
         row, outcomes = self.row, self.outcomes
-        marking = scoring.Marking(row, self.shared, self.engine, self.scorer)
+        task_scorer = scoring.TaskScorer(row, self.shared, self.engine, self.scorer)
         runs = {arm.name: outcomes.run(row, arm) for arm in outcomes.arms if outcomes.has(row, arm)}
         for arm in sorted(outcomes.arms, key=lambda arm: arm.match is not None):
             if arm.name in runs:
                 continue
-            result = await self._scored(arm, runs, marking)
+            result = await self._scored(arm, runs, task_scorer)
             if result:
                 self.engine.record(result)
             if not (result and result.finished):
                 return
             runs[arm.name] = result.run
 
-    async def _scored(self, arm: Arm, runs: Mapping[str, Run], marking: scoring.Marking) -> Result | None:
+    async def _scored(
+        self, arm: Arm, runs: Mapping[str, Run], task_scorer: scoring.TaskScorer
+    ) -> Result | None:
         row, setup = self.row, self.outcomes.setups[arm.name]
         session = self._session(setup, runs)
         plan = _until_spent(tokens_spent(runs[arm.match])) if arm.match else next_step
@@ -105,15 +107,15 @@ class _Trial:
             session.run, row.fingerprint, setup.fingerprint, False, spent, row.carried, arm.name
         )
         try:
-            await marking.open()
+            await task_scorer.open()
             result = await self.engine.attempt(row, setup, session, plan)
             if not (result and result.finished):
                 return result
-            return replace(result, score=await marking.score(result.run))
+            return replace(result, score=await task_scorer.score(result.run))
         except ModelError:
             raise
         except Exception as error:
-            self.engine.tally.bad_input |= isinstance(error, UsageError)
+            self.engine.status.bad_input |= isinstance(error, UsageError)
             return result and replace(result, run=failed(result.run, error), finished=False)
 
     def _session(self, setup: Setup, runs: Mapping[str, Run]) -> Session:

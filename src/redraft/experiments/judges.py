@@ -20,9 +20,9 @@ from redraft.experiments.outcomes import Outcomes, opened_outcomes
 from redraft.experiments.report import Bill, Difference, compared, left_out
 from redraft.experiments.setup import Setup
 from redraft.experiments.statistics import Interval, wilson
-from redraft.experiments.tally import Tally
-from redraft.inputs.tasks import Row, TaskList, Tasks
-from redraft.inputs.tasks_table import PAIR, TaskFile
+from redraft.experiments.status import BatchStatus
+from redraft.inputs.task_file import PAIR, TaskFile
+from redraft.inputs.task_list import Row, TaskList, Tasks
 from redraft.session import Session
 
 BASELINE = "picking the shorter"
@@ -65,7 +65,7 @@ class JudgeReport(Frozen):
 
 @asynccontextmanager
 async def judged(
-    source: Tasks | TaskFile, specs: Sequence[str], options: Mapping[str, Any], tally: Tally
+    source: Tasks | TaskFile, specs: Sequence[str], options: Mapping[str, Any], status: BatchStatus
 ) -> AsyncIterator[Outcomes]:
     with executor_at(options.get("ray")) as executor:
         arms = [replace(arm, match=None) for arm in read_arms(specs or ["name=judge"], options)]
@@ -75,7 +75,7 @@ async def judged(
         }
         with (
             TaskList(source, (*PAIR, "request"), _vet, options.get("encoding")) as pairs,
-            opened_outcomes(pairs, arms, setups, options, tally) as outcomes,
+            opened_outcomes(pairs, arms, setups, options, status) as outcomes,
         ):
 
             async def work(row: Row, engine: Engine) -> None:
@@ -84,7 +84,7 @@ async def judged(
                         score = {"outcome": _outcome(result.run, _better(row))} if result.finished else None
                         engine.record(replace(result, score=score))
 
-            tally.shows_verdicts = False
+            status.shows_verdicts = False
             await outcomes.complete(work)
             yield outcomes
 

@@ -11,11 +11,11 @@ from redraft.core.record import Run
 from redraft.experiments.arms import Arm
 from redraft.experiments.batch import limits_from, output_from, refuse_changed
 from redraft.experiments.engine import Engine, Limits
-from redraft.experiments.formats import JsonLines
-from redraft.experiments.results import Results, opened_results
+from redraft.experiments.result_formats import JsonLines
+from redraft.experiments.results_file import Results, opened_results
 from redraft.experiments.setup import Setup, model_names
-from redraft.experiments.tally import Tally
-from redraft.inputs.tasks import Row, TaskList
+from redraft.experiments.status import BatchStatus
+from redraft.inputs.task_list import Row, TaskList
 
 Scored = tuple[Run, dict[str, Any]]
 
@@ -27,7 +27,7 @@ class Outcomes:
     setups: Mapping[str, Setup]
     results: Results
     limits: Limits
-    tally: Tally
+    status: BatchStatus
 
     def has(self, row: Row, arm: Arm) -> bool:
         entry = self.results.entries.get((row.id, arm.name))
@@ -43,13 +43,13 @@ class Outcomes:
 
     async def complete(self, work: Callable[[Row, Engine], Awaitable[None]]) -> None:
         setups = list(self.setups.values())
-        engine = Engine(setups, self.results, self.limits, setups[0].executor.cores, self.tally)
-        if self.tally.left:
+        engine = Engine(setups, self.results, self.limits, setups[0].executor.cores, self.status)
+        if self.status.left:
             missing = (row for row in self.tasks if not self._is_complete(row))
             try:
                 await engine.each(missing, lambda row: work(row, engine))
             except asyncio.CancelledError:
-                self.tally.interrupted = True
+                self.status.interrupted = True
 
     def _is_complete(self, row: Row) -> bool:
         return all(self.has(row, arm) for arm in self.arms)
@@ -65,7 +65,7 @@ def opened_outcomes(
     arms: Sequence[Arm],
     setups: Mapping[str, Setup],
     options: Mapping[str, Any],
-    tally: Tally,
+    status: BatchStatus,
 ) -> Iterator[Outcomes]:
     """Refuses earlier results that could not fairly be set beside new ones."""
     output = output_from(options)
@@ -78,7 +78,7 @@ def opened_outcomes(
     with opened_results(output, JsonLines()) as results:
         if any(not arm for _, arm in results.entries):
             raise UsageError(f"{results.name} holds the results of a batch. Use another -o.")
-        outcomes = Outcomes(tasks, arms, setups, results, limits_from(options), tally)
+        outcomes = Outcomes(tasks, arms, setups, results, limits_from(options), status)
         for row in tasks:
             for arm in (arm for arm in arms if outcomes.has(row, arm)):
                 entry = results.entries[row.id, arm.name]
@@ -88,8 +88,8 @@ def opened_outcomes(
                         f"{results.name} holds results of the arm '{arm.name}' with other options, "
                         "prompts or models. Give the arm a new name=, or use another -o."
                     )
-                tally.count(entry, earlier=True)
-        tally.notice(*tasks.notices)
-        tally.total = len(tasks) * len(arms)
-        tally.models = model_names(setups.values())
+                status.count(entry, earlier=True)
+        status.notice(*tasks.notices)
+        status.total = len(tasks) * len(arms)
+        status.models = model_names(setups.values())
         yield outcomes

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from redraft.core.errors import UsageError
 from redraft.core.record import Run
-from redraft.experiments.formats import Key
+from redraft.experiments.result_formats import Key
 from redraft.inputs.files import shown
 from redraft.models.keys import redact
 from redraft.store.database import is_busy

@@ -11,8 +11,8 @@ from redraft.core.record import Run, Version
 from redraft.core.task import Task
 from redraft.experiments.engine import Engine
 from redraft.experiments.setup import Setup
-from redraft.inputs.tasks import Row
-from redraft.inputs.tasks_table import HIDDEN
+from redraft.inputs.task_file import HIDDEN
+from redraft.inputs.task_list import Row
 from redraft.tasks import task_from
 
 Scorer = Callable[[Row, str], Awaitable[list[str]]]
@@ -25,7 +25,7 @@ def is_hidden(row: Row) -> bool:
     return any(name in row.fields for name in HIDDEN)
 
 
-def yardstick(row: Row, shared: Setup) -> Task:
+def scoring_task(row: Row, shared: Setup) -> Task:
     """The hidden checks, or failing those the task's own, which are then the same for every arm."""
     if not is_hidden(row):
         task = shared.task(row)
@@ -40,17 +40,17 @@ def yardstick(row: Row, shared: Setup) -> Task:
 def vet(row: Row, shared: Setup) -> None:
     if is_hidden(row):
         try:
-            Checks(yardstick(row, shared))
+            Checks(scoring_task(row, shared))
         except UsageError as error:
             raise UsageError(f"in its hidden checks: {error}") from None
 
 
-class Marking:
+class TaskScorer:
     """Scores the runs of one task. A text that several arms share is checked once."""
 
     def __init__(self, row: Row, shared: Setup, engine: Engine, scorer: Scorer | None) -> None:
         self._row, self._engine, self._scorer = row, engine, scorer
-        self._task = yardstick(row, shared)
+        self._task = scoring_task(row, shared)
         self._checker: Checker = shared.executor.checker(
             self._task, () if is_hidden(row) else shared.functions
         )

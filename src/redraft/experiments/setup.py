@@ -10,7 +10,7 @@ from redraft.checks.registry import Checks
 from redraft.core.task import Document, Task
 from redraft.experiments.executors import Executor
 from redraft.inputs.files import read_document
-from redraft.inputs.tasks import Row, digest
+from redraft.inputs.task_list import Row, digest
 from redraft.options import settings_from
 from redraft.session import Models, Session
 from redraft.tasks import check_functions, several, task_from

@@ -21,7 +21,7 @@ from redraft import api, checking
 from redraft.actions import ACTIONS
 from redraft.core.errors import RedraftError, did_you_mean
 from redraft.core.protocols import Event
-from redraft.frontends.mcp_results import Checked, Compared, Written
+from redraft.frontends.mcp_outputs import Checked, Compared, Written
 from redraft.inputs.file_names import is_file_name
 from redraft.languages.python.parsing import parse_python
 from redraft.models import keys

@@ -6,8 +6,8 @@ from redraft.core.calls import Usage
 from redraft.experiments.judges import Baseline, JudgeFigures, JudgeReport
 from redraft.experiments.report import ArmFigures, Difference, Report
 from redraft.experiments.statistics import Interval
-from redraft.views import wording
-from redraft.views.wording import Tone
+from redraft.views import formatting
+from redraft.views.formatting import Tone, count
 
 _ARM_COLUMNS = (
     "Arm",
@@ -44,15 +44,13 @@ def sheet(report: Report | JudgeReport) -> Sheet:
     if isinstance(report, JudgeReport):
         rows = [_judge_row(judge, report.pairs) for judge in report.judges]
         rows.append(_judge_row(report.shorter, report.pairs))
-        title = (
-            f"{wording.count(len(report.judges), 'judge')} on {wording.count(report.pairs, 'labelled pair')}"
-        )
+        title = f"{count(len(report.judges), 'judge')} on {count(report.pairs, 'labelled pair')}"
         return Sheet(title, _JUDGE_COLUMNS, rows, list(map(_finding, report.comparisons)), report.notes)
     matches = {frozenset((arm.name, arm.matched_to)) for arm in report.arms}
     shown = [
         c for c in report.comparisons if c.arm == report.lead or frozenset((c.arm, c.against)) in matches
     ]
-    title = f"{wording.count(len(report.arms), 'arm')} on {wording.count(report.tasks, 'task')}"
+    title = f"{count(len(report.arms), 'arm')} on {count(report.tasks, 'task')}"
     return Sheet(
         title, _ARM_COLUMNS, list(map(_arm_row, report.arms)), list(map(_finding, shown)), report.notes
     )
@@ -73,7 +71,7 @@ def _arm_row(arm: ArmFigures) -> tuple[str, ...]:
         f"{arm.tokens / arm.tasks:,.0f}" if arm.tasks else "-",
         "-" if arm.tokens_per_pass is None else f"{arm.tokens_per_pass:,.0f}",
         _cost(arm.usage),
-        wording.duration(arm.seconds),
+        formatting.duration(arm.seconds),
     )
 
 
@@ -81,7 +79,7 @@ def _judge_row(judge: JudgeFigures | Baseline, pairs: int) -> tuple[str, ...]:
     name, position, cost = "pick the shorter", "-", "-"
     if isinstance(judge, JudgeFigures):
         name, position, cost = judge.name, _share(judge.follows_position, pairs), _cost(judge.usage)
-    right, wrong, undecided = (_share(count, pairs) for count in (judge.right, judge.wrong, judge.undecided))
+    right, wrong, undecided = (_share(part, pairs) for part in (judge.right, judge.wrong, judge.undecided))
     return name, right, _span(judge.interval), wrong, position, undecided, cost
 
 
@@ -94,4 +92,4 @@ def _span(interval: Interval) -> str:
 
 
 def _cost(usage: Usage) -> str:
-    return wording.cost(usage).value
+    return formatting.cost(usage).value

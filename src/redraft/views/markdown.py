@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from redraft.core.evidence import Critique, Finding
 from redraft.core.record import Run
-from redraft.views import diff, opinions, reading, wording
-from redraft.views.flags import flags
-from redraft.views.ledger import Ledger
-from redraft.views.points import Point
-from redraft.views.reading import Attempt, Headline
+from redraft.views import diff, formatting, opinions, summaries
+from redraft.views.check_table import CheckTable
+from redraft.views.feedback import Point
+from redraft.views.formatting import SIGN, STATUS_TONE
+from redraft.views.highlights import flags
 from redraft.views.safe import one_line, plain
+from redraft.views.summaries import Attempt, Headline
 
 Blocks = Iterator[str]
 
@@ -27,7 +28,7 @@ def markdown(run: Run) -> str:
 
 
 def _blocks(run: Run) -> Blocks:
-    summary = reading.summary(run)
+    summary = summaries.summary(run)
     yield f"# {summary.headline.sign} {summary.headline.title}"
     yield from _why(summary.headline)
     if summary.error:
@@ -44,16 +45,16 @@ def _blocks(run: Run) -> Blocks:
     if run.best:
         yield from ("## Changes from the draft", *_changes(run.versions[0].text, run.text, run.task.language))
     yield from _scores(run)
-    for attempt in reading.attempts(run):
+    for attempt in summaries.attempts(run):
         yield from _attempt(run, attempt)
     yield from _spending(run)
     about = (
         f"redraft run {run.id}",
-        wording.date(run),
+        formatting.date(run),
         f"recipe {run.task.recipe.name}",
         run.settings.strategy,
     )
-    yield from ("---", f"{wording.stopped(run)} {_inline(' · '.join(about))}")
+    yield from ("---", f"{formatting.stopped(run)} {_inline(' · '.join(about))}")
 
 
 def _why(head: Headline) -> Blocks:
@@ -66,7 +67,7 @@ def _why(head: Headline) -> Blocks:
 def _attempt(run: Run, attempt: Attempt) -> Blocks:
     version = attempt.version
     yield f"## {attempt.name} · {attempt.headline.title}"
-    yield f"{attempt.source.capitalize()}; {wording.count(version.words, 'word')}."
+    yield f"{attempt.source.capitalize()}; {formatting.count(version.words, 'word')}."
     yield from _why(attempt.headline)
     yield _bullets(f"*Judge (opinion):* {_inline(f'{choice} {reason}')}" for choice, reason in attempt.votes)
     if version.advice:
@@ -106,25 +107,25 @@ def _critique(critique: Critique, run: Run, title: str, *, problems: bool) -> Bl
     )
 
 
-def _checks(ledger: Ledger, before: str, after: str) -> Blocks:
+def _checks(table: CheckTable, before: str, after: str) -> Blocks:
     rows = [
         [
             _inline(row.name) + (f"<br>from “{_inline(row.latest.origin)}”" if row.latest.origin else ""),
             row.tier,
-            *([_finding(row.before)] if ledger.paired else []),
+            *([_finding(row.before)] if table.paired else []),
             _finding(row.after) + (f" (**{row.change}**)" if row.change else ""),
         ]
-        for row in ledger.rows
+        for row in table.rows
     ]
-    yield _table(["Check", "Tier", *([before] if ledger.paired else []), after], rows)
-    if ledger.folded:
-        yield f"✓ {ledger.passing()}; those that pass throughout are not listed."
+    yield _table(["Check", "Tier", *([before] if table.paired else []), after], rows)
+    if table.folded:
+        yield f"✓ {table.passing()}; those that pass throughout are not listed."
 
 
 def _finding(finding: Finding | None) -> str:
     if finding is None:
         return "not checked"
-    return f"{wording.SIGN[wording.STATUS_TONE[finding.status]]} {_inline(finding.detail or finding.status)}"
+    return f"{SIGN[STATUS_TONE[finding.status]]} {_inline(finding.detail or finding.status)}"
 
 
 def _scores(run: Run) -> Blocks:
@@ -146,11 +147,11 @@ def _spending(run: Run) -> Blocks:
             s.role,
             s.models,
             f"{s.usage.calls}",
-            str(wording.tokens(s.usage)),
-            str(wording.cost(s.usage)),
-            wording.duration(s.seconds),
+            str(formatting.tokens(s.usage)),
+            str(formatting.cost(s.usage)),
+            formatting.duration(s.seconds),
         ]
-        for s in reading.spending(run)
+        for s in summaries.spending(run)
     ]
     if rows:
         header = ["Role", "Model", "Calls", "Tokens", "Cost", "Time"]

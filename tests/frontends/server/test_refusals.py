@@ -7,7 +7,7 @@ import pytest
 
 from redraft.frontends.server import limits
 from redraft.frontends.server.chat_request import read_chat
-from redraft.frontends.server.refusals import Refusal
+from redraft.frontends.server.error_responses import Refusal
 from redraft.testing import ScriptedModel
 from tests.support.script import CLEAN, bees
 from tests.support.served import TOKEN, chat, served

@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from redraft.core.errors import ModelError, RedraftError
-from redraft.frontends.cli import batch, evaluate, mcp, recipes, runs, serve, weigh, write
+from redraft.frontends.cli import batch, evaluate, mcp, measure, recipes, runs, serve, write
 from redraft.frontends.cli.output import BAD_USAGE, INTERRUPTED, MODEL_FAILED, complain
 
 app = typer.Typer(
@@ -20,8 +20,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 write.register(app)
-app.command(rich_help_panel="Measure")(weigh.check)
-app.command(rich_help_panel="Measure")(weigh.compare)
+app.command(rich_help_panel="Measure")(measure.check)
+app.command(rich_help_panel="Measure")(measure.compare)
 app.command(rich_help_panel="Many tasks")(batch.batch)
 app.command("eval", rich_help_panel="Many tasks")(evaluate.evaluate)
 app.command(rich_help_panel="Connect")(serve.serve)

@@ -15,7 +15,7 @@ from redraft.frontends.cli import flags as groups
 from redraft.frontends.cli import output
 
 if TYPE_CHECKING:
-    from redraft.experiments.tally import Tally
+    from redraft.experiments.status import BatchStatus
 
 _MANY = groups.group(
     "Batch",
@@ -58,13 +58,13 @@ def batch(tasks: TasksArgument, **flags: Any) -> int:
         stdout.write(record)
         stdout.flush()
 
-    with watched(options, flags, "task") as tally:
-        wait_for(run_batch(tasks, options, tally, echo=None if options["output"] else echo))
-    if tally.bad_input:
+    with watched(options, flags, "task") as status:
+        wait_for(run_batch(tasks, options, status, echo=None if options["output"] else echo))
+    if status.bad_input:
         return output.BAD_USAGE
-    if tally.errors:
+    if status.errors:
         return output.MODEL_FAILED
-    return output.CHECK_FAILED if tally.failing or tally.left else 0
+    return output.CHECK_FAILED if status.failing or status.left else 0
 
 
 def options_from(tasks: Path, flags: Mapping[str, Any]) -> dict[str, Any]:
@@ -77,26 +77,26 @@ def options_from(tasks: Path, flags: Mapping[str, Any]) -> dict[str, Any]:
 
 
 @contextmanager
-def watched(options: Mapping[str, Any], flags: Mapping[str, Any], noun: str) -> Iterator[Tally]:
+def watched(options: Mapping[str, Any], flags: Mapping[str, Any], noun: str) -> Iterator[BatchStatus]:
     """Shows progress, and afterwards says how to go on if work is left."""
-    from redraft.experiments.tally import Tally
+    from redraft.experiments.status import BatchStatus
     from redraft.views.terminal.batch import BatchProgress
 
-    tally = Tally(output.complain)
+    status = BatchStatus(output.complain)
     again = "The same command goes on from here." if options["output"] else "With -o FILE it could go on."
     try:
-        progress = nullcontext() if flags["quiet"] else BatchProgress(output.console(), tally, noun)
+        progress = nullcontext() if flags["quiet"] else BatchProgress(output.console(), status, noun)
         # Ray prints its own news to stdout, which is for results alone.
         with progress, redirect_stdout(sys.stderr):
-            yield tally
+            yield status
     except KeyboardInterrupt:
         output.tell(f"Interrupted. {again}")
         raise
     except ModelError as error:
-        raise ModelError(f"{error} {again}" if tally.total else str(error), error.kind) from None
-    if tally.interrupted:
+        raise ModelError(f"{error} {again}" if status.total else str(error), error.kind) from None
+    if status.interrupted:
         output.tell(f"Interrupted. {again}")
-    elif tally.out_of_budget:
-        output.complain(f"--budget-usd is spent, with {tally.left:,} to do. Raise it and run this again.")
-    elif tally.left:
-        output.complain(f"{tally.left:,} could not be finished. {again}")
+    elif status.out_of_budget:
+        output.complain(f"--budget-usd is spent, with {status.left:,} to do. Raise it and run this again.")
+    elif status.left:
+        output.complain(f"{status.left:,} could not be finished. {again}")

@@ -12,7 +12,7 @@ from redraft.frontends.cli import flags as groups
 if TYPE_CHECKING:
     from redraft.experiments.judges import JudgeReport
     from redraft.experiments.report import Report
-    from redraft.experiments.tally import Tally
+    from redraft.experiments.status import BatchStatus
 
 _ARMS = groups.group(
     "Eval",
@@ -35,33 +35,33 @@ def evaluate(tasks: batch.TasksArgument, **flags: Any) -> int:
     from redraft.views.terminal.evaluation import print_sheet
 
     options = batch.options_from(tasks, flags)
-    with batch.watched(options, flags, "run") as tally:
-        report, page = wait_for(_report(tasks, options, flags, tally))
+    with batch.watched(options, flags, "run") as status:
+        report, page = wait_for(_report(tasks, options, flags, status))
     if flags["json"]:
         output.put(redact(output.as_json(report)))
     elif str(flags["html"]) != "-":
         print_sheet(output.console(stderr=False), sheet(report))
     saved = page is None or output.write_file(flags["html"], lambda: redact(page))
-    if tally.interrupted:
+    if status.interrupted:
         return output.INTERRUPTED
-    if tally.bad_input or not saved:
+    if status.bad_input or not saved:
         return output.BAD_USAGE
-    if not tally.left:
+    if not status.left:
         return 0
-    return output.CHECK_FAILED if tally.out_of_budget else output.MODEL_FAILED
+    return output.CHECK_FAILED if status.out_of_budget else output.MODEL_FAILED
 
 
 async def _report(
-    path: Path, options: Mapping[str, Any], flags: Mapping[str, Any], tally: Tally
+    path: Path, options: Mapping[str, Any], flags: Mapping[str, Any], status: BatchStatus
 ) -> tuple[Report | JudgeReport, str | None]:
     from redraft.experiments.evaluation import evaluated
     from redraft.experiments.judges import judge_report, judged
     from redraft.experiments.report import report
-    from redraft.inputs.tasks_table import TaskFile
+    from redraft.inputs.task_file import TaskFile
 
     with TaskFile(path, options.get("encoding")) as file:
         pairs = "output_1" in file.columns()
-        async with (judged if pairs else evaluated)(file, flags["arm"] or (), options, tally) as outcomes:
+        async with (judged if pairs else evaluated)(file, flags["arm"] or (), options, status) as outcomes:
             found = judge_report(outcomes) if pairs else report(outcomes)
             if not flags["html"]:
                 return found, None

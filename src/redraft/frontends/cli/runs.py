@@ -89,7 +89,7 @@ def show(run_id: _Id, **flags: Any) -> int:
 @groups.taking(groups.IN_PLACE, *_OVERRIDES, groups.OUTPUT)
 def resume(run_id: _Id, **flags: Any) -> int:
     """Go on with a run that was interrupted, failed or spent its budget. No finished call is repeated."""
-    from redraft.frontends.cli.driving import present, see_through, to_replace
+    from redraft.frontends.cli.terminal_run import present, see_through, to_replace
     from redraft.plan import reopened
     from redraft.session import Session
     from redraft.store import Journal
@@ -150,11 +150,11 @@ def _state(run: Summary) -> str:
 
 
 def _transcript(run: Run) -> Iterator[str]:
-    from redraft.views import wording
+    from redraft.views import formatting
     from redraft.views.safe import one_line, plain
 
     for number, call in enumerate(run.calls, 1):
-        facts = f"{call.step} by {call.model}, {call.status}; tokens: {wording.tokens(call.usage)}"
+        facts = f"{call.step} by {call.model}, {call.status}; tokens: {formatting.tokens(call.usage)}"
         yield one_line(f"=== Call {number} of {len(run.calls)}: {facts}")
         sections: list[tuple[str, str]] = [(message.role, message.content) for message in call.messages]
         sections += [("reply", call.reply), ("fault", call.fault.message if call.fault else "")]

@@ -28,7 +28,7 @@ def serve(**flags: Any) -> int:
     from redraft.frontends.server.service import Service
     from redraft.options import settings_from
     from redraft.session import models_from
-    from redraft.views import wording
+    from redraft.views import formatting
 
     options, chosen = groups.keywords(flags, *_KEYWORDS), _chosen_token()
     settings, token = settings_from(options), chosen or secrets.token_urlsafe(24)
@@ -39,7 +39,7 @@ def serve(**flags: Any) -> int:
         def announce() -> None:
             # A token that the operator chose outlives this process, so it stays out of their logs.
             link, key = ("", _TOKEN_VARIABLE) if chosen else (f"#token={token}", "the token in that link")
-            output.tell(f"Model: {wording.models(service.model_names)}")
+            output.tell(f"Model: {formatting.models(service.model_names)}")
             output.tell(f"Page: {address}/{link}")
             output.tell(f"API: {address}/v1 (the key is {key})")
             output.tell("Ctrl-C stops the server.")

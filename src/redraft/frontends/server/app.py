@@ -7,8 +7,8 @@ from starlette.types import ASGIApp
 
 from redraft.core.errors import RedraftError
 from redraft.frontends.server import chat, page
+from redraft.frontends.server.error_responses import Refusal, refusal_for
 from redraft.frontends.server.guard import Guard
-from redraft.frontends.server.refusals import Refusal, refusal_for
 from redraft.frontends.server.service import Service
 
 

@@ -43,8 +43,8 @@ def routes(service: Service) -> APIRouter:
 
     @router.post("/chat/completions")
     async def complete(request: Request) -> Response:
-        chat, order = await asyncio.to_thread(read_chat, await request.body())
-        job = await service.start(order)
+        chat, asked = await asyncio.to_thread(read_chat, await request.body())
+        job = await service.start(asked)
         assert job.run is not None
         head = {"id": f"chatcmpl-{job.run.id}", "created": int(time.time()), "model": chat.model}
         if chat.stream:

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, Field
 
 from redraft.core.errors import did_you_mean
-from redraft.frontends.server.orders import Material, Order, Strict, read_object, shaped
-from redraft.frontends.server.refusals import Refusal, invalid
+from redraft.frontends.server.error_responses import Refusal, invalid
+from redraft.frontends.server.run_request import Material, RunRequest, Strict, read_object, shaped
 from redraft.recipes import BUILT_IN
 
 MODELS = {f"redraft/{recipe}": recipe for recipe in BUILT_IN}
@@ -105,7 +105,7 @@ class ChatRequest(Strict):
     redraft: Material = Material()
 
 
-def read_chat(body: bytes) -> tuple[ChatRequest, Order]:
+def read_chat(body: bytes) -> tuple[ChatRequest, RunRequest]:
     data = read_object(body)
     for name, harmless in _UNSUPPORTED.items():
         if name in data and data.pop(name) not in harmless:
@@ -114,7 +114,7 @@ def read_chat(body: bytes) -> tuple[ChatRequest, Order]:
     chat = shaped(ChatRequest, {name: value for name, value in data.items() if name not in _BOOKKEEPING})
     request, conversation = _split(chat.messages)
     rules = [*chat.redraft.require, *chat.response_format.rules()]
-    return chat, Order(
+    return chat, RunRequest(
         request,
         recipe_of(chat.model),
         chat.redraft.model_copy(update={"require": rules}),

@@ -8,7 +8,7 @@ from typing import Any
 from starlette.responses import StreamingResponse
 
 from redraft.frontends.server import limits
-from redraft.frontends.server.refusals import refusal_for
+from redraft.frontends.server.error_responses import refusal_for
 
 
 def event(data: object) -> str:

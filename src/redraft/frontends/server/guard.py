@@ -9,7 +9,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from redraft.frontends.server import limits
-from redraft.frontends.server.refusals import Refusal
+from redraft.frontends.server.error_responses import Refusal
 
 # Any port, so that a tunnel works. It is the name that stops DNS rebinding.
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:[0-9]{1,5})?")

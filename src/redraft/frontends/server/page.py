@@ -13,13 +13,13 @@ from redraft.core.errors import UsageError
 from redraft.core.protocols import Event
 from redraft.core.record import Run
 from redraft.frontends.server import limits
+from redraft.frontends.server.error_responses import Refusal
 from redraft.frontends.server.events import event, keep_alive, stream_of
-from redraft.frontends.server.orders import Material, Order, read_object, shaped
-from redraft.frontends.server.refusals import Refusal
+from redraft.frontends.server.run_request import Material, RunRequest, read_object, shaped
 from redraft.frontends.server.service import Job, Service
 from redraft.frontends.server.timeline import Update, update_for
 from redraft.store import Journal, JournalError
-from redraft.views import html, wording
+from redraft.views import formatting, html
 
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
@@ -82,16 +82,16 @@ def _setup(service: Service) -> dict[str, Any]:
     shown = {"name", "description", "kind", "prompts"}
     return {
         "recipes": [recipes.load(name).model_dump(include=shown) for name in recipes.BUILT_IN],
-        "models": wording.models(service.model_names),
+        "models": formatting.models(service.model_names),
         "rounds": service.settings.rounds,
         "saving": service.recorder is not None,
         "listed": limits.LISTED_RUNS,
     }
 
 
-def _read_form(body: bytes) -> Order:
+def _read_form(body: bytes) -> RunRequest:
     form = shaped(_Form, read_object(body))
-    return Order(form.request, form.recipe, form)
+    return RunRequest(form.request, form.recipe, form)
 
 
 async def _live(job: Job, updates: "asyncio.Queue[Update | None]") -> AsyncIterator[str]:

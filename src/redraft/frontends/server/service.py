@@ -11,9 +11,9 @@ from redraft.core.protocols import Event, Listener, Subject
 from redraft.core.record import Run, warn
 from redraft.core.task import Settings
 from redraft.frontends.server import limits
-from redraft.frontends.server.aside import Aside, ChecksAside
-from redraft.frontends.server.orders import Material, Order
-from redraft.frontends.server.refusals import Refusal
+from redraft.frontends.server.check_thread import CheckThread, ThreadedChecker
+from redraft.frontends.server.error_responses import Refusal
+from redraft.frontends.server.run_request import Material, RunRequest
 from redraft.session import Models, Session, opened_models, retry_policy
 from redraft.store import Recorder
 
@@ -21,12 +21,12 @@ from redraft.store import Recorder
 class Job:
     """One run, which lasts no longer than the request that began it."""
 
-    def __init__(self, work: Callable[[Aside, Listener], Awaitable[Run]]) -> None:
+    def __init__(self, work: Callable[[CheckThread, Listener], Awaitable[Run]]) -> None:
         self.run: Run | None = None
         """The newest record."""
         self.begun = asyncio.Event()
-        self.aside = Aside()
-        self.task = asyncio.ensure_future(work(self.aside, self._note))
+        self.thread = CheckThread()
+        self.task = asyncio.ensure_future(work(self.thread, self._note))
         self.task.add_done_callback(self._end)
         request = asyncio.current_task()
         assert request is not None
@@ -46,7 +46,7 @@ class Job:
         self.begun.set()
 
     def _end(self, task: "asyncio.Future[Run]") -> None:
-        self.aside.close()
+        self.thread.close()
         self.begun.set()
         if not task.cancelled():
             task.exception()  # Or asyncio would log it, if the client has left.
@@ -71,10 +71,10 @@ class Service:
                 if self.recorder:
                     self.recorder.close()
 
-    async def start(self, order: Order, watcher: Listener | None = None) -> Job:
-        """Returns once the run is under way: whatever is wrong with the order is raised before that."""
+    async def start(self, asked: RunRequest, watcher: Listener | None = None) -> Job:
+        """Returns once the run is under way: whatever is wrong with the request is raised before that."""
         self._admit()
-        job = Job(partial(self._work, order, watcher))
+        job = Job(partial(self._work, asked, watcher))
         self._jobs.append(job)
         await job.begun.wait()
         if job.run is None:
@@ -95,25 +95,27 @@ class Service:
 
     async def _warm_up(self) -> None:
         """The checks load a dictionary on first use. In a burst of runs, each thread would load one."""
-        sample = Order("Write 2 lines.", "text", Material(source=["Bees fly."])).task()
+        sample = RunRequest("Write 2 lines.", "text", Material(source=["Bees fly."])).task()
         await Checks(sample).check(Subject("Wasps met Ada Lovelace. Zorblat left."))
 
     def _admit(self) -> None:
         if self._stopping:
             raise stopping()
         # A check that cannot be cancelled keeps its place after its client has left.
-        self._jobs = [job for job in self._jobs if not job.task.done() or job.aside.working]
+        self._jobs = [job for job in self._jobs if not job.task.done() or job.thread.working]
         if len(self._jobs) >= limits.MOST_RUNS:
             busy = f"The server is at its limit of {limits.MOST_RUNS} runs at once. Try again shortly."
             raise Refusal(429, "too_many_runs", busy)
 
-    async def _work(self, order: Order, watcher: Listener | None, aside: Aside, note: Listener) -> Run:
+    async def _work(
+        self, asked: RunRequest, watcher: Listener | None, thread: CheckThread, note: Listener
+    ) -> Run:
         async def prepare() -> Session:
-            return Session.of(order.task(), order.settings(self.settings), self.models)
+            return Session.of(asked.task(), asked.settings(self.settings), self.models)
 
-        session = await aside.do(prepare)
-        checker = ChecksAside(session.checker, aside)
-        session = replace(session, run=warn(session.run, *order.warnings), checker=checker)
+        session = await thread.do(prepare)
+        checker = ThreadedChecker(session.checker, thread)
+        session = replace(session, run=warn(session.run, *asked.warnings), checker=checker)
         listeners = [listener for listener in (self.recorder, note, watcher) if listener]
         run = await session.finish(listeners, stream=watcher is not None, shared=True)
         problem = self.recorder and self.recorder.problem

@@ -6,7 +6,7 @@ from redraft.actions import ACTIONS
 from redraft.core.evidence import Finding
 from redraft.core.protocols import Event, Step
 from redraft.core.record import Run
-from redraft.views import reading, wording
+from redraft.views import formatting, summaries
 from redraft.views.safe import one_line, plain
 
 Update = dict[str, Any]
@@ -24,20 +24,20 @@ def update_for(event: Event) -> Update | None:
     if event.kind == "text":
         return {"kind": "text", "text": plain(event.text)} if action.writes else None
     if event.kind == "update" and step.kind == "decide":
-        head = reading.decision(run.versions[-1])
+        head = summaries.decision(run.versions[-1])
         return {"kind": "verdict", "title": head.title, "tone": head.tone, "reason": plain(head.reason)}
     if not action.doing or event.kind == "call":
         return None
     if event.kind == "step":
         return {"kind": "step", "round": _round(run, step), "label": action.label(run)}
-    spent = f"{wording.count(run.usage.calls, 'call')} · cost {wording.cost(run.usage).value}"
+    spent = f"{formatting.count(run.usage.calls, 'call')} · cost {formatting.cost(run.usage).value}"
     return {"kind": "outcome", "label": action.done, "spent": spent, **_outcome(run, step)}
 
 
 def _round(run: Run, step: Step) -> str:
     if step.kind == "score":
         return "Scores"
-    return reading.place(run, step.round, step.passage) if step.round else "Draft"
+    return summaries.place(run, step.round, step.passage) if step.round else "Draft"
 
 
 def _outcome(run: Run, step: Step) -> Update:
@@ -47,7 +47,7 @@ def _outcome(run: Run, step: Step) -> Update:
         return {"label": "Stopped"} if run.stop_reason else {}
     version = run.versions[step.version or 0]
     if ACTIONS[step.kind].writes:
-        newest = reading.attempt(run, len(run.versions) - 1)
+        newest = summaries.attempt(run, len(run.versions) - 1)
         return {"text": plain(newest.text), "code": run.task.language is not None}
     if step.kind == "check":
         findings = sorted(version.findings, key=lambda finding: finding.status == "pass")
@@ -57,6 +57,6 @@ def _outcome(run: Run, step: Step) -> Update:
 
 
 def _check(finding: Finding) -> Update:
-    tone = wording.STATUS_TONE[finding.status]
+    tone = formatting.STATUS_TONE[finding.status]
     name, detail = one_line(finding.check, 60), one_line(finding.detail.partition("\n")[0], 200)
-    return {"name": name, "tone": tone, "sign": wording.SIGN[tone], "detail": detail}
+    return {"name": name, "tone": tone, "sign": formatting.SIGN[tone], "detail": detail}

@@ -1,7 +1,7 @@
 """The HTML view: no script, no ids, no inline styles, and no rule that reaches outside a receipt."""
 
 from redraft.core.record import CheckResult, Comparison, Run
-from redraft.views import reading
+from redraft.views import summaries
 from redraft.views.html.plot import plot
 from redraft.views.html.rendering import render, stylesheet, whole_page
 from redraft.views.html.texts import Texts
@@ -25,13 +25,13 @@ def notebook(shown: Run | CheckResult | Comparison) -> str:
     if isinstance(shown, Run):
         body = _receipt(shown, place="notebook")
     elif isinstance(shown, CheckResult):
-        body = render("check", result=shown, summary=reading.check_summary(shown))
+        body = render("check", result=shown, summary=summaries.check_summary(shown))
     else:
-        summary = reading.comparison_summary(shown, shown.language)
+        summary = summaries.comparison_summary(shown, shown.language)
         body = render("comparison", comparison=shown, summary=summary, texts=Texts(shown.language))
     return f"<style>{stylesheet()}</style>{body}"
 
 
 def _receipt(run: Run, place: str) -> str:
     texts = Texts(run.task.language)
-    return render("run", run=run, place=place, summary=reading.summary(run), texts=texts, growth=plot(run))
+    return render("run", run=run, place=place, summary=summaries.summary(run), texts=texts, growth=plot(run))

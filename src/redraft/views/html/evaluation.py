@@ -10,7 +10,7 @@ from redraft.core.calls import Usage
 from redraft.experiments.judges import JudgeReport
 from redraft.experiments.outcomes import Outcomes
 from redraft.experiments.report import Report
-from redraft.views import html, wording
+from redraft.views import formatting, html
 from redraft.views.evaluation import sheet
 from redraft.views.html.rendering import render, whole_page
 
@@ -69,7 +69,7 @@ def _plot(report: Report) -> Plot:
     step = _round_step(max(costs) * 1.15 / 5 or 1)
     count = math.ceil(max(costs) * 1.15 / step) or 1
     label: Callable[[float], str] = (
-        (lambda x: wording.cost(Usage(cost=x)).value) if priced else "{:,g}".format
+        (lambda x: formatting.cost(Usage(cost=x)).value) if priced else "{:,g}".format
     )
 
     def across(cost: float) -> float:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from redraft.core.record import Run, Version
-from redraft.views import reading, wording
+from redraft.views import formatting, summaries
 
 Place = tuple[float, float]
 
@@ -62,11 +62,11 @@ def plot(run: Run) -> Plot | None:
     up = _Axis([seconds for _, curve in measured.values() for _, seconds in curve])
     lines = [
         Line(
-            reading.name(run, index) + (" (result)" if index == run.best else ""),
+            summaries.name(run, index) + (" (result)" if index == run.best else ""),
             detail,
             "best" if index == run.best else f"other{index % _OTHER_STYLES}" if index else "first",
             [
-                Dot(across.place(n), round(100 - up.place(s), 2), f"{n:,.0f}: {wording.short_time(s)}")
+                Dot(across.place(n), round(100 - up.place(s), 2), f"{n:,.0f}: {formatting.short_time(s)}")
                 for n, s in curve
             ],
         )
@@ -74,7 +74,7 @@ def plot(run: Run) -> Plot | None:
     ]
     sizes = [(across.place(tick), _size(tick)) for tick in across.ticks()]
     return Plot(
-        lines, sizes, [(round(100 - up.place(tick), 2), wording.short_time(tick)) for tick in up.ticks()]
+        lines, sizes, [(round(100 - up.place(tick), 2), formatting.short_time(tick)) for tick in up.ticks()]
     )
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from redraft.views import diff, opinions, points, reading, wording
+from redraft.views import diff, feedback, formatting, opinions, summaries
 from redraft.views.safe import one_line, plain
 
 _PACKAGE = "redraft.views.html"
@@ -51,6 +51,11 @@ def _environment() -> Environment:
         finalize=lambda value: plain(value) if type(value) is str else value,
     )
     environment.globals.update(
-        diff=diff, opinions=opinions, points=points, reading=reading, wording=wording, one_line=one_line
+        diff=diff,
+        opinions=opinions,
+        feedback=feedback,
+        summaries=summaries,
+        formatting=formatting,
+        one_line=one_line,
     )
     return environment

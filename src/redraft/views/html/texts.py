@@ -8,7 +8,7 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 from redraft.views import code, prose
-from redraft.views.flags import Flag, flags, locate
+from redraft.views.highlights import Flag, flags, locate
 from redraft.views.safe import plain
 
 

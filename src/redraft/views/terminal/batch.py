@@ -9,8 +9,9 @@ from rich.live import Live
 from rich.text import Text
 
 from redraft.core.calls import Usage
-from redraft.experiments.tally import Tally
-from redraft.views import wording
+from redraft.experiments.status import BatchStatus
+from redraft.views import formatting
+from redraft.views.formatting import count
 from redraft.views.terminal.canvas import COLOUR, emit, encodable, is_styled, say
 
 _SECONDS_BETWEEN_LINES = 30
@@ -18,8 +19,8 @@ _BAR = 28
 
 
 class BatchProgress:
-    def __init__(self, console: Console, tally: Tally, noun: str = "task") -> None:
-        self._console, self._tally, self._noun = console, tally, noun
+    def __init__(self, console: Console, status: BatchStatus, noun: str = "task") -> None:
+        self._console, self._status, self._noun = console, status, noun
         self._stop = threading.Event()
         self._live = None
         if is_styled(console):
@@ -38,18 +39,18 @@ class BatchProgress:
         self._stop.set()
         if self._live:
             self._live.stop()
-        tally = self._tally
-        if tally.total:
-            earlier = f", {tally.earlier:,} of them earlier" if tally.earlier else ""
-            done = f"{tally.total - tally.left:,} of {wording.count(tally.total, self._noun)} done{earlier}"
+        status = self._status
+        if status.total:
+            earlier = f", {status.earlier:,} of them earlier" if status.earlier else ""
+            done = f"{status.total - status.left:,} of {count(status.total, self._noun)} done{earlier}"
             lines = [Text.assemble((done, "bold"), "  ", self._verdicts())]
-            if tally.usage.calls:
+            if status.usage.calls:
                 facts = (
-                    wording.count(tally.usage.calls, "call"),
-                    f"tokens {wording.tokens(tally.usage).value}",
+                    count(status.usage.calls, "call"),
+                    f"tokens {formatting.tokens(status.usage).value}",
                     self._cost(),
-                    wording.duration(time.monotonic() - tally.started),
-                    tally.models,
+                    formatting.duration(time.monotonic() - status.started),
+                    status.models,
                 )
                 lines.append(say(" · ".join(filter(None, facts)), "dim"))
             emit(self._console, lines)
@@ -59,46 +60,44 @@ class BatchProgress:
             emit(self._console, [Text("  ").join([self._pace(), self._verdicts()])])
 
     def _frame(self) -> RenderableType:
-        tally = self._tally
-        if not tally.total:
+        status = self._status
+        if not status.total:
             return Text("Reading the tasks", "dim")
         width = max(min(_BAR, self._console.width - 52), 6)
-        filled = width * tally.done // tally.total
+        filled = width * status.done // status.total
         full, empty = ("━", "─") if self._console.encoding.startswith("utf") else ("#", "-")
         bar = Text.assemble((full * filled, "cyan"), (empty * (width - filled), "dim"), " ", self._pace())
-        lines = [bar, self._verdicts(), say(f"Model: {tally.models}", "dim")]
-        if tally.slowed_to:
-            lines.append(
-                Text(f"Rate limited: slowed to {wording.count(tally.slowed_to, 'call')} at once", "yellow")
-            )
+        lines = [bar, self._verdicts(), say(f"Model: {status.models}", "dim")]
+        if status.slowed_to:
+            lines.append(Text(f"Rate limited: slowed to {count(status.slowed_to, 'call')} at once", "yellow"))
         for line in lines:
             line.plain, line.no_wrap, line.overflow = encodable(self._console, line.plain), True, "crop"
         return Group(*lines)
 
     def _pace(self) -> Text:
-        tally = self._tally
-        facts = [f"{tally.done:,}/{tally.total:,}", self._cost() if tally.usage.calls else ""]
-        if new := tally.done - tally.earlier:
-            seconds = (time.monotonic() - tally.started) / new * (tally.total - tally.done)
-            facts.append(f"{wording.duration(seconds)} left")
+        status = self._status
+        facts = [f"{status.done:,}/{status.total:,}", self._cost() if status.usage.calls else ""]
+        if new := status.done - status.earlier:
+            seconds = (time.monotonic() - status.started) / new * (status.total - status.done)
+            facts.append(f"{formatting.duration(seconds)} left")
         return Text(" · ".join(filter(None, facts)))
 
     def _cost(self) -> str:
-        tally = self._tally
-        cost = "cost unknown" if tally.usage.cost is None else wording.cost(tally.usage).value
-        if not tally.spent_earlier:
+        status = self._status
+        cost = "cost unknown" if status.usage.cost is None else formatting.cost(status.usage).value
+        if not status.spent_earlier:
             return cost
-        return f"{cost} (and {wording.cost(Usage(cost=tally.spent_earlier)).value} earlier)"
+        return f"{cost} (and {formatting.cost(Usage(cost=status.spent_earlier)).value} earlier)"
 
     def _verdicts(self) -> Text:
-        tally = self._tally
+        status = self._status
         parts = [
             Text(f"{number:,} {verdict}", COLOUR[tone])
-            for verdict, tone in wording.VERDICT_TONE.items()
-            if (number := tally.verdicts[verdict]) and tally.shows_verdicts
+            for verdict, tone in formatting.VERDICT_TONE.items()
+            if (number := status.verdicts[verdict]) and status.shows_verdicts
         ]
-        if tally.failing:
-            parts.append(Text(f"{tally.failing:,} failing a check", "yellow"))
-        if tally.errors:
-            parts.append(Text(wording.count(tally.errors, "error"), "red"))
+        if status.failing:
+            parts.append(Text(f"{status.failing:,} failing a check", "yellow"))
+        if status.errors:
+            parts.append(Text(count(status.errors, "error"), "red"))
         return Text(" · ").join(parts)

@@ -8,8 +8,8 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderR
 from rich.segment import Segment, Segments
 from rich.text import Text
 
+from redraft.views.formatting import Tone
 from redraft.views.safe import one_line, plain
-from redraft.views.wording import Tone
 
 COLOUR: dict[Tone, str] = {"good": "green", "bad": "red", "warn": "yellow", "plain": "none"}
 OPINION = "italic"

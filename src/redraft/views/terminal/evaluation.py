@@ -6,8 +6,8 @@ from rich.table import Table
 from rich.text import Text
 
 from redraft.views.evaluation import Sheet
+from redraft.views.formatting import SIGN
 from redraft.views.terminal.canvas import BLANK, COLOUR, Hang, emit, heading, say
-from redraft.views.wording import SIGN
 
 _GAP = 2
 

@@ -9,13 +9,13 @@ from rich.text import Text
 
 from redraft.core.evidence import Critique, Finding
 from redraft.views import opinions
-from redraft.views.ledger import Ledger, Row
+from redraft.views.check_table import CheckTable, Row
+from redraft.views.feedback import Point
+from redraft.views.formatting import SIGN, STATUS_TONE, Fact
 from redraft.views.opinions import Ballot
-from redraft.views.points import Point
-from redraft.views.reading import Headline, Summary
 from redraft.views.safe import one_line
+from redraft.views.summaries import Headline, Summary
 from redraft.views.terminal.canvas import BLANK, COLOUR, OPINION, Hang, heading, indented, say
-from redraft.views.wording import SIGN, STATUS_TONE, Fact
 
 Parts = Iterator[RenderableType]
 
@@ -49,27 +49,27 @@ def glance(summary: Summary, sides: str, *, full: bool) -> Parts:
         yield from notes(summary.notes)
 
 
-def checks(ledger: Ledger, sides: str, *, full: bool, fold: bool) -> Parts:
+def checks(table: CheckTable, sides: str, *, full: bool, fold: bool) -> Parts:
     """`full` clips nothing; `fold` counts the many checks that pass throughout, and does not list them."""
-    rows = ledger.rows if fold else sorted(ledger.every, key=lambda row: row.tier != "required")
+    rows = table.rows if fold else sorted(table.every, key=lambda row: row.tier != "required")
     width = name_width(rows)
-    if ledger.folded and not any(row.tier == "required" for row in rows):
-        yield _tier_heading(ledger, True, sides)
+    if table.folded and not any(row.tier == "required" for row in rows):
+        yield _tier_heading(table, True, sides)
     for required, group in groupby(rows, key=lambda row: row.tier == "required"):
         tier = list(group)
         shown = tier if full else tier[:_MOST_ROWS]
-        yield _tier_heading(ledger, required, sides)
-        yield from (indented(check(row, ledger.paired, width, full=full)) for row in shown)
+        yield _tier_heading(table, required, sides)
+        yield from (indented(check(row, table.paired, width, full=full)) for row in shown)
         if len(shown) < len(tier):
             yield indented(Text(f"… and {len(tier) - len(shown):,} more; --verbose lists them", "dim"))
-        if required and ledger.folded and fold:
-            yield indented(Text.assemble(("✓ ", "green"), (ledger.folded_note, "dim")))
+        if required and table.folded and fold:
+            yield indented(Text.assemble(("✓ ", "green"), (table.folded_note, "dim")))
 
 
-def _tier_heading(ledger: Ledger, required: bool, sides: str) -> Text:
-    order = sides if ledger.paired else ""
+def _tier_heading(table: CheckTable, required: bool, sides: str) -> Text:
+    order = sides if table.paired else ""
     if required:
-        return heading("Required", " · ".join(filter(None, (order, ledger.passing("check")))))
+        return heading("Required", " · ".join(filter(None, (order, table.passing("check")))))
     return heading("Measured", order)
 
 

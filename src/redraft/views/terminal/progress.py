@@ -12,8 +12,9 @@ from rich.text import Text
 from redraft.actions import ACTIONS
 from redraft.core.protocols import Event, Step
 from redraft.core.record import Run
-from redraft.views import reading, wording
-from redraft.views.ledger import single
+from redraft.views import formatting, summaries
+from redraft.views.check_table import single
+from redraft.views.formatting import duration
 from redraft.views.safe import plain
 from redraft.views.terminal.canvas import COLOUR, Hang, emit, encodable, is_styled, say
 
@@ -67,9 +68,7 @@ class Progress:
             return
         now = time.monotonic()
         frames = "|/-\\" if options.ascii_only else "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
-        clock = (
-            f"{wording.duration(now - self._step_started)}, {wording.duration(now - self._started)} in all"
-        )
+        clock = f"{duration(now - self._step_started)}, {duration(now - self._started)} in all"
         spinner = frames[int(now * _FRAME_RATE) % len(frames)]
         yield Text.assemble((f"{spinner} ", "cyan"), (self._doing, "bold"), (f"  {clock}", "dim"))
         text = _sentences(self._streamed) if self._structured else self._streamed
@@ -82,7 +81,7 @@ class Progress:
         self._started = time.monotonic() - run.seconds
         self._reported = set(_settled(run))
         if run.settings.models:
-            emit(self._console, [Hang(Text("Model: ", "dim"), say(wording.models(run.settings.models)))])
+            emit(self._console, [Hang(Text("Model: ", "dim"), say(formatting.models(run.settings.models)))])
 
     def _begin_step(self, run: Run, step: Step) -> None:
         self._first_call, self._step_started, self._streamed = len(run.calls), time.monotonic(), ""
@@ -123,8 +122,8 @@ class Progress:
     def _end_step(self, run: Run) -> None:
         doing, self._doing = self._doing, ""
         if doing and self._verbose:
-            took = wording.duration(time.monotonic() - self._step_started)
-            spent = (f"; tokens: {wording.tokens(call.usage)}" for call in run.calls[self._first_call :])
+            took = duration(time.monotonic() - self._step_started)
+            spent = (f"; tokens: {formatting.tokens(call.usage)}" for call in run.calls[self._first_call :])
             self._log("·", Text(f"{doing} took {took}{''.join(spent)}", "dim"))
         for index in _settled(run):
             if index not in self._reported:
@@ -158,7 +157,7 @@ def _doing(run: Run, step: Step) -> str:
     doing = ACTIONS[step.kind].label(run)
     if not doing or not step.round:
         return doing
-    return f"{reading.place(run, step.round, step.passage)}: {doing.lower()}"
+    return f"{summaries.place(run, step.round, step.passage)}: {doing.lower()}"
 
 
 def _settled(run: Run) -> list[int]:
@@ -170,9 +169,9 @@ def _outcome(run: Run, index: int) -> tuple[str, Text]:
     version = run.versions[index]
     if not index:
         return "·", Text(
-            f"Draft: {wording.count(version.words, 'word')}, {single(version.findings).passing()}"
+            f"Draft: {formatting.count(version.words, 'word')}, {single(version.findings).passing()}"
         )
-    head = reading.decision(version)
+    head = summaries.decision(version)
     return head.sign, Text(
-        f"{reading.name(run, index)}: {head.title.lower().replace(':', ',')}", COLOUR[head.tone]
+        f"{summaries.name(run, index)}: {head.title.lower().replace(':', ',')}", COLOUR[head.tone]
     )

@@ -9,9 +9,9 @@ from rich.text import Text
 
 from redraft.core.errors import UsageError
 from redraft.core.record import CheckResult, Comparison, Run
-from redraft.views import opinions, reading, wording
-from redraft.views.points import foremost, tally
-from redraft.views.reading import Attempt
+from redraft.views import formatting, opinions, summaries
+from redraft.views.feedback import foremost, outcome_counts
+from redraft.views.summaries import Attempt
 from redraft.views.terminal import parts
 from redraft.views.terminal.canvas import BLANK, COLOUR, OPINION, Hang, emit, heading, indented, say
 from redraft.views.terminal.parts import Parts
@@ -42,12 +42,12 @@ def print_round(console: Console, run: Run, n: int) -> None:
         remedy = f"Its rounds are {known}; 0 is the draft." if known else "It ended before there was a draft."
         raise UsageError(f"Run {run.id} has no round {n}. {remedy}")
     for index in indexes:
-        emit(console, _in_full(run, reading.attempt(run, index), whole=len(indexes) == 1))
+        emit(console, _in_full(run, summaries.attempt(run, index), whole=len(indexes) == 1))
 
 
 def print_check(console: Console, result: CheckResult, *, verbose: bool = False) -> None:
     review = [BLANK, *parts.critique(result.critique, result.checklist)] if result.critique else []
-    emit(console, [*parts.glance(reading.check_summary(result), "", full=verbose), *review])
+    emit(console, [*parts.glance(summaries.check_summary(result), "", full=verbose), *review])
 
 
 def print_comparison(
@@ -55,7 +55,7 @@ def print_comparison(
 ) -> None:
     before, after = comparison.before, comparison.after
     votes = list(parts.judge(opinions.comparison_votes(comparison)))
-    summary = reading.comparison_summary(comparison, language)
+    summary = summaries.comparison_summary(comparison, language)
     changes = _changes(
         before.text, after.text, language, "before → after", None if verbose else _COMPARISON_LINES
     )
@@ -70,12 +70,12 @@ def print_comparison(
 
 
 def _receipt(run: Run, verbose: bool) -> Parts:
-    summary, attempts = reading.summary(run), reading.attempts(run)
+    summary, attempts = summaries.summary(run), summaries.attempts(run)
     yield BLANK
     yield _rule(f"{run.task.recipe.name} · {run.settings.strategy} · run {run.id}")
     if run.settings.models:
         summary = replace(
-            summary, facts=(*summary.facts, wording.Fact("Model", wording.models(run.settings.models)))
+            summary, facts=(*summary.facts, formatting.Fact("Model", formatting.models(run.settings.models)))
         )
     yield from parts.glance(summary, "draft → result", full=verbose)
     yield from _doubts(run)
@@ -94,7 +94,7 @@ def _receipt(run: Run, verbose: bool) -> Parts:
         head = summary.headline
         unmet = "A required check is not met. " if run.passed is False else ""
         verdict = (f"{head.sign} {head.title}. ", COLOUR[head.tone])
-        yield Text.assemble(verdict, (unmet, "yellow"), (wording.stopped(run), "dim"))
+        yield Text.assemble(verdict, (unmet, "yellow"), (formatting.stopped(run), "dim"))
 
 
 def _rule(title: str) -> Rule:
@@ -105,7 +105,9 @@ def _doubts(run: Run) -> Parts:
     review = None if run.best is None else run.versions[run.best].critique
     doubted = [f"“{claim.claim}”" for claim in (review.claims if review else ()) if not claim.supported]
     if doubted:
-        found = f"no support in the source for {wording.count(len(doubted), 'claim')}: {', '.join(doubted)}"
+        found = (
+            f"no support in the source for {formatting.count(len(doubted), 'claim')}: {', '.join(doubted)}"
+        )
         yield from (BLANK, parts.opinion("Critic", found, 300))
 
 
@@ -138,7 +140,7 @@ def _rounds(attempts: list[Attempt], said: str) -> Parts:
         return
     for earlier, attempt in pairwise(attempts):
         head, version = attempt.headline, attempt.version
-        aside = wording.count(version.words, "word") + _ORIGINS.get(version.origin, "")
+        aside = formatting.count(version.words, "word") + _ORIGINS.get(version.origin, "")
         yield Text.assemble(
             heading(attempt.name), "  ", (head.title, COLOUR[head.tone]), (f" · {aside}", "dim")
         )
@@ -160,21 +162,21 @@ def _points(attempt: Attempt) -> Parts:
     )
     yield from (parts.point(point, full=False) for point in first)
     if len(first) < len(fresh):
-        yield Text(f"Points: {tally(attempt.points)}", "dim")
+        yield Text(f"Points: {outcome_counts(attempt.points)}", "dim")
 
 
 def _in_full(run: Run, attempt: Attempt, *, whole: bool = False) -> Parts:
     from redraft.views.terminal.texts import rendered
 
     version, language = attempt.version, run.task.language
-    size = wording.count(version.words, "word")
+    size = formatting.count(version.words, "word")
     yield from (BLANK, _rule(f"{attempt.name} · {attempt.source} · {size}"))
     if attempt.index:
         yield from (*parts.headline(attempt.headline), *parts.judge(attempt.votes), BLANK)
     if version.advice:
         yield from parts.critique(version.advice, run.brief.checklist, problems=not attempt.points)
     if attempt.points:
-        yield heading("Points", tally(attempt.points))
+        yield heading("Points", outcome_counts(attempt.points))
         yield from (indented(parts.point(point, full=True)) for point in attempt.points)
     if version.advice or attempt.points:
         yield BLANK

@@ -16,7 +16,7 @@ from typing import Any, Self
 from redraft.core.errors import UsageError
 from redraft.inputs.encoding import normalise
 from redraft.inputs.file_names import is_file_name
-from redraft.inputs.tasks_table import Record, TaskFile, column_name
+from redraft.inputs.task_file import Record, TaskFile, column_name
 
 Tasks = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
 

@@ -6,8 +6,8 @@ from itertools import zip_longest
 
 from redraft.core.evidence import Outcome, Problem
 from redraft.core.record import Version
-from redraft.views.ledger import Ledger, Row
-from redraft.views.wording import Tone
+from redraft.views.check_table import CheckTable, Row
+from redraft.views.formatting import Tone
 
 _LABELS: dict[Outcome | None, tuple[str, Tone]] = {
     "resolved": ("resolved", "good"),
@@ -56,7 +56,7 @@ class Point:
         return _LABELS[self.outcome][1]
 
 
-def points(parent: Version, revision: Version, checks: Ledger) -> tuple[Point, ...]:
+def points(parent: Version, revision: Version, checks: CheckTable) -> tuple[Point, ...]:
     """The parent's failing checks, then the critic's problems. `checks` sets the two side by side."""
     rows = checks.every
     failing = [_from_check(row) for row in rows if row.before and row.before.status == "fail"]
@@ -72,7 +72,7 @@ def points(parent: Version, revision: Version, checks: Ledger) -> tuple[Point, .
     return (*failing, *raised)
 
 
-def tally(all_points: tuple[Point, ...]) -> str:
+def outcome_counts(all_points: tuple[Point, ...]) -> str:
     fates = [point.fate for point in all_points]
     return ", ".join(f"{fates.count(fate)} {fate}" for fate, _ in _LABELS.values() if fate in fates)
 

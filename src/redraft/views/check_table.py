@@ -6,7 +6,7 @@ from typing import Literal
 
 from redraft.core.evidence import Contrast, Finding, Tier
 from redraft.core.record import Version
-from redraft.views.wording import Tone, count
+from redraft.views.formatting import Tone, count
 
 Change = Literal["fixed", "broken", "improved", "worsened"]
 
@@ -48,7 +48,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Ledger:
+class CheckTable:
     rows: tuple[Row, ...]
     """Required checks first; within a tier, what needs attention first."""
     folded: tuple[Row, ...]
@@ -90,11 +90,11 @@ class Ledger:
         return f"{count(len(self.folded), 'more required check' if others else 'required check')} passed"
 
 
-def single(findings: Sequence[Finding]) -> Ledger:
-    return _ledger([Row(f, after=f, paired=False) for f in findings], paired=False)
+def single(findings: Sequence[Finding]) -> CheckTable:
+    return _table([Row(f, after=f, paired=False) for f in findings], paired=False)
 
 
-def paired(before: Version, after: Version, contrast: Contrast | None = None) -> Ledger:
+def paired(before: Version, after: Version, contrast: Contrast | None = None) -> CheckTable:
     """`contrast` is for two versions that were measured side by side."""
     old = _by_name((*before.findings, *(contrast.before if contrast else ())))
     new = _by_name((*after.findings, *(contrast.after if contrast else ())))
@@ -103,7 +103,7 @@ def paired(before: Version, after: Version, contrast: Contrast | None = None) ->
         Row(latest, old.get(name), new.get(name), _change(old.get(name), new.get(name), name in together))
         for name, latest in (old | new).items()
     ]
-    return _ledger(rows, paired=True)
+    return _table(rows, paired=True)
 
 
 def _score(findings: Iterable[Finding]) -> tuple[int, int]:
@@ -139,12 +139,12 @@ def _direction(growth: float, noise: float) -> Change | None:
     return "worsened" if growth > 0 else "improved"
 
 
-def _ledger(rows: list[Row], *, paired: bool) -> Ledger:
+def _table(rows: list[Row], *, paired: bool) -> CheckTable:
     rows.sort(key=lambda row: (row.tier != "required", row.tone != "bad", _passes(row), row.sound))
     quiet = {row.name for row in rows if row.sound and row.tier == "required"}
     hidden = quiet if len(quiet) > _FEW else set()
     shown = tuple(row for row in rows if row.name not in hidden)
-    return Ledger(shown, tuple(row for row in rows if row.name in hidden), paired)
+    return CheckTable(shown, tuple(row for row in rows if row.name in hidden), paired)
 
 
 def _passes(row: Row) -> bool:

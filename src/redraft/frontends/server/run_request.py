@@ -11,7 +11,7 @@ from pydantic_core import from_json
 
 from redraft.core.task import Settings, Task
 from redraft.frontends.server import limits
-from redraft.frontends.server.refusals import Refusal, invalid
+from redraft.frontends.server.error_responses import Refusal, invalid
 from redraft.inputs.files import from_text
 from redraft.options import settings_from
 from redraft.rules.formats import JsonSchema, load_json
@@ -39,7 +39,7 @@ class Material(Strict):
 
 
 @dataclass(frozen=True, slots=True)
-class Order:
+class RunRequest:
     request: str
     recipe: str
     material: Material

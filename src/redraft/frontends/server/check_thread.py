@@ -11,7 +11,7 @@ from redraft.core.protocols import Checker, Report, Subject
 T = TypeVar("T")
 
 
-class Aside:
+class CheckThread:
     """A daemon, unlike the threads of a pool: Ctrl-C does not wait for a check to end."""
 
     def __init__(self) -> None:
@@ -38,19 +38,19 @@ class Aside:
             runner.run(self._closing.wait())
 
 
-class ChecksAside:
+class ThreadedChecker:
     """A `Checker` that does its work on that thread."""
 
-    def __init__(self, checker: Checker, aside: Aside) -> None:
-        self._checker, self._aside = checker, aside
+    def __init__(self, checker: Checker, thread: CheckThread) -> None:
+        self._checker, self._thread = checker, thread
         self.brief = checker.brief
 
     async def open(self) -> None:
-        await self._aside.do(self._checker.open)
+        await self._thread.do(self._checker.open)
         self.brief = self._checker.brief
 
     async def check(self, subject: Subject) -> Report:
-        return await self._aside.do(lambda: self._checker.check(subject))
+        return await self._thread.do(lambda: self._checker.check(subject))
 
     async def contrast(self, incumbent: str, candidate: str, inputs: tuple[str, ...]) -> Contrast:
-        return await self._aside.do(lambda: self._checker.contrast(incumbent, candidate, inputs))
+        return await self._thread.do(lambda: self._checker.contrast(incumbent, candidate, inputs))

@@ -12,8 +12,8 @@ from typing import Any
 
 from redraft.core.errors import UsageError
 from redraft.core.record import Run
-from redraft.experiments.formats import Entry, Format, JsonLines, Key, Result
 from redraft.experiments.pending import Pending
+from redraft.experiments.result_formats import Entry, Format, JsonLines, Key, Result
 from redraft.inputs.files import shown
 from redraft.inputs.rewrite import check_writable
 

@@ -3,15 +3,15 @@ import pytest
 from redraft.core.calls import Usage
 from redraft.core.evidence import Claim, Contrast, Critique, Decision
 from redraft.core.task import Settings
-from redraft.views import ledger, opinions, reading, wording
-from redraft.views.flags import flags
+from redraft.views import check_table, formatting, opinions, summaries
+from redraft.views.highlights import flags
 from tests.views.samples import check_of, code_run, critique, finding, prose_run, revision, run_of, version
 
 TOO_LONG = finding("words", "fail", "90 words", shortfall=0.5)
 
 
 def fates(run, index=1):
-    return [(point.outcome, point.measured) for point in reading.attempt(run, index).points]
+    return [(point.outcome, point.measured) for point in summaries.attempt(run, index).points]
 
 
 @pytest.mark.parametrize(
@@ -94,8 +94,8 @@ def test_points_follow_the_parent_and_checks_the_rival():
     second = revision("c", finding("words"), round=2, parent=1, rival=0)
     run = run_of(version("a", finding("words")), revision("b", TOO_LONG), second)
     assert fates(run, 2) == [("resolved", True)]
-    assert reading.attempt(run, 2).checks.rows[0].change is None
-    assert reading.attempt(run, 2).source == "revised from round 1, set against the draft"
+    assert summaries.attempt(run, 2).checks.rows[0].change is None
+    assert summaries.attempt(run, 2).source == "revised from round 1, set against the draft"
 
 
 def test_timings_show_a_direction_only_when_paired_and_beyond_noise():
@@ -103,7 +103,7 @@ def test_timings_show_a_direction_only_when_paired_and_beyond_noise():
         return finding("speed", tier="measured", value=value, noise=0.1, curve=((1, value),))
 
     def change(value, contrast=None):
-        return ledger.paired(version("a", timed(1)), version("b", timed(value)), contrast).rows[0].change
+        return check_table.paired(version("a", timed(1)), version("b", timed(value)), contrast).rows[0].change
 
     assert change(0.2) is None
     assert change(5, Contrast(before=(timed(1),), after=(timed(0.2),))) == "improved"
@@ -111,7 +111,7 @@ def test_timings_show_a_direction_only_when_paired_and_beyond_noise():
 
 
 def test_passing_tests_are_folded_and_the_broken_one_is_not():
-    checks = reading.attempt(code_run(), 2).checks
+    checks = summaries.attempt(code_run(), 2).checks
     assert [(row.name, row.change) for row in checks.rows] == [("fib(10)", "broken"), ("speed", None)]
     assert (len(checks.folded), checks.progress) == (200, "201/201 → 200/201")
 
@@ -127,13 +127,13 @@ def test_passing_tests_are_folded_and_the_broken_one_is_not():
 def test_the_headline_explains_itself(verdict, kept, title, caveat):
     later = revision("b", decision=Decision(verdict=verdict, reason="Because.", kept=kept))
     run = run_of(version("a"), later, settings=Settings(strategy="classic" if kept else "gated"))
-    head = reading.summary(run).headline
+    head = summaries.summary(run).headline
     assert head.title.startswith(title) and "Because." in head.reason and caveat in " ".join(head.caveats)
 
 
 def test_a_gain_does_not_hide_a_failing_check():
     later = revision("b", TOO_LONG, decision=Decision(verdict="better", reason="Closer.", kept=True))
-    assert "does not pass" in reading.summary(run_of(version("a", TOO_LONG), later)).headline.caveats[0]
+    assert "does not pass" in summaries.summary(run_of(version("a", TOO_LONG), later)).headline.caveats[0]
 
 
 @pytest.mark.parametrize(
@@ -146,14 +146,14 @@ def test_a_gain_does_not_hide_a_failing_check():
     ],
 )
 def test_a_check_claims_no_more_than_it_found(findings, title, reason):
-    head = reading.check_summary(check_of(run_of(version("a", *findings)))).headline
+    head = summaries.check_summary(check_of(run_of(version("a", *findings)))).headline
     assert head.title == title and reason in head.reason
 
 
 @pytest.mark.parametrize("stop", [None, "interrupted", "budget"])
 def test_a_run_cut_short_says_so_in_the_headline(stop):
     assert (
-        "best version so far" in reading.summary(run_of(version("a"), stop_reason=stop)).headline.caveats[0]
+        "best version so far" in summaries.summary(run_of(version("a"), stop_reason=stop)).headline.caveats[0]
     )
 
 
@@ -181,16 +181,17 @@ def test_a_paraphrased_claim_flags_its_sentence():
     ],
 )
 def test_cost_says_how_sure_it_is(usage, words):
-    assert str(wording.cost(usage)) == words
+    assert str(formatting.cost(usage)) == words
 
 
 def test_unknown_tokens_are_never_zero():
-    assert str(wording.tokens(Usage())) == "unknown"
+    assert str(formatting.tokens(Usage())) == "unknown"
     assert (
-        str(wording.tokens(Usage(input_tokens=1200, cached_tokens=5))) == "1,200 in, unknown out (5 cached)"
+        str(formatting.tokens(Usage(input_tokens=1200, cached_tokens=5)))
+        == "1,200 in, unknown out (5 cached)"
     )
 
 
 def test_times_round_into_the_right_unit():
-    assert [wording.duration(s) for s in (0.04, 59.7, 3725)] == ["0.0 s", "1 min 0 s", "1 h 2 min"]
-    assert [wording.short_time(s) for s in (1e-7, 0.0009999, 1000)] == ["100 ns", "1 ms", "1000 s"]
+    assert [formatting.duration(s) for s in (0.04, 59.7, 3725)] == ["0.0 s", "1 min 0 s", "1 h 2 min"]
+    assert [formatting.short_time(s) for s in (1e-7, 0.0009999, 1000)] == ["100 ns", "1 ms", "1000 s"]

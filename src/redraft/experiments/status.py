@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from redraft.core.calls import Usage, total
-from redraft.experiments.formats import Entry
+from redraft.experiments.result_formats import Entry
 
 
 @dataclass
-class Tally:
+class BatchStatus:
     """Counts results, those of earlier runs of the command included."""
 
     tell: Callable[[str], None]

@@ -8,12 +8,12 @@ from redraft.core.calls import Usage, total
 from redraft.core.evidence import Contrast, Critique, Tier, Verdict
 from redraft.core.record import CheckResult, Comparison, Run, Version
 from redraft.core.task import ROLES
-from redraft.views import ledger, wording
-from redraft.views.ledger import Ledger
+from redraft.views import check_table, formatting
+from redraft.views.check_table import CheckTable
+from redraft.views.feedback import Point, points
+from redraft.views.formatting import Fact, Tone
 from redraft.views.opinions import Ballot, votes
-from redraft.views.points import Point, points
 from redraft.views.safe import one_line
-from redraft.views.wording import Fact, Tone
 
 _TITLES: dict[Verdict, str] = {
     "better": "Better than the draft",
@@ -36,11 +36,11 @@ class Headline:
 
     @property
     def basis(self) -> str:
-        return wording.DECIDED_BY[self.tier] if self.tier else ""
+        return formatting.DECIDED_BY[self.tier] if self.tier else ""
 
     @property
     def sign(self) -> str:
-        return wording.SIGN[self.tone]
+        return formatting.SIGN[self.tone]
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Summary:
     """What is read at a glance."""
 
     headline: Headline
-    checks: Ledger
+    checks: CheckTable
     facts: tuple[Fact, ...]
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
@@ -65,7 +65,7 @@ class Attempt:
     source: str
     """Where it came from, as in "revised from the draft"."""
     headline: Headline
-    checks: Ledger
+    checks: CheckTable
     text: str
     """All of it, or of a long draft the one passage that it rewrote."""
     text_title: str = "Full text"
@@ -101,14 +101,14 @@ class Spending:
 
 def summary(run: Run) -> Summary:
     warnings = tuple(dict.fromkeys(run.warnings))
-    calls = wording.count(run.usage.calls, "model call")
-    bill = (*_bill(run.usage), Fact("Time", wording.duration(run.seconds), calls))
+    calls = formatting.count(run.usage.calls, "model call")
+    bill = (*_bill(run.usage), Fact("Time", formatting.duration(run.seconds), calls))
     if run.best is None:
-        headline = Headline("No draft", "bad" if run.error else "warn", wording.stopped(run))
-        return Summary(headline, ledger.single(()), bill, run.brief.remarks, warnings, run.error)
+        headline = Headline("No draft", "bad" if run.error else "warn", formatting.stopped(run))
+        return Summary(headline, check_table.single(()), bill, run.brief.remarks, warnings, run.error)
     draft, result = run.versions[0], run.versions[run.best]
     contrast = result.contrast if result.rival == 0 else None
-    checks = ledger.paired(draft, result, contrast) if run.best else ledger.single(draft.findings)
+    checks = check_table.paired(draft, result, contrast) if run.best else check_table.single(draft.findings)
     sizes = _sizes((draft, result) if run.best else (draft,), run.task.language)
     notes = (*_observations(result, contrast), *run.brief.remarks)
     return Summary(_headline(run), checks, (*sizes, *bill), tuple(dict.fromkeys(notes)), warnings, run.error)
@@ -129,17 +129,17 @@ def check_summary(result: CheckResult) -> Summary:
     else:
         headline = Headline("Failed", "bad")
     facts = (Fact("Words", f"{result.words:,}"), *_bill(result.usage))
-    return Summary(headline, ledger.single(result.findings), facts, result.remarks, error=result.error)
+    return Summary(headline, check_table.single(result.findings), facts, result.remarks, error=result.error)
 
 
 def comparison_summary(comparison: Comparison, language: str | None) -> Summary:
     before, after, verdict = comparison.before, comparison.after, comparison.verdict
     caveats = (_UNPROVEN,) if verdict == "unproven" else ()
-    tone = wording.VERDICT_TONE[verdict]
+    tone = formatting.VERDICT_TONE[verdict]
     notes = (*_observations(after, after.contrast), *comparison.remarks)
     return Summary(
         Headline(_COMPARED[verdict], tone, comparison.reason, comparison.tier, caveats),
-        ledger.paired(before, after, after.contrast),
+        check_table.paired(before, after, after.contrast),
         (*_sizes((before, after), language), *_bill(comparison.usage)),
         tuple(dict.fromkeys(notes)),
         error=comparison.error,
@@ -159,15 +159,15 @@ def attempt(run: Run, index: int) -> Attempt:
     if index == 0:
         source = "your own text" if version.origin == "user" else "the writer's first draft"
         headline = Headline("Kept" if run.best == 0 else "Replaced", "plain")
-        checks = ledger.single(version.findings)
+        checks = check_table.single(version.findings)
         return Attempt(
             0, version, "Draft", source, headline, checks, version.text, notes=notes, review=review
         )
     rival, region = version.rival or 0, regions.at(run, version.passage if regions.in_parts(run) else None)
     parent = version.parent
     base = rival if parent is None else parent
-    checks = ledger.paired(run.versions[rival], version, version.contrast)
-    progress = checks if base == rival else ledger.paired(run.versions[base], version)
+    checks = check_table.paired(run.versions[rival], version, version.contrast)
+    progress = checks if base == rival else check_table.paired(run.versions[base], version)
     return Attempt(
         index,
         version,
@@ -230,14 +230,14 @@ def _headline(run: Run) -> Headline:
     kept_anyway = _KEPT_ANYWAY.format(run.settings.strategy)
     caveats = {"unproven": [_UNPROVEN], "worse": [kept_anyway]}.get(verdict, [])
     if run.stop_reason in (None, "interrupted", "budget"):
-        caveats.append(f"{wording.stopped(run)} This is the best version so far.")
+        caveats.append(f"{formatting.stopped(run)} This is the best version so far.")
     if run.passed is None:
         caveats.append("The result has not been checked.")
     elif not run.passed:
         findings = history.incumbent(run).findings
         unmet = ", ".join(f.check for f in findings if f.tier == "required" and f.status != "pass")
         caveats.append(f"The result does not pass every required check: {one_line(unmet or 'usable', 80)}.")
-    return Headline(title, wording.VERDICT_TONE[verdict], reason, run.tier, tuple(caveats))
+    return Headline(title, formatting.VERDICT_TONE[verdict], reason, run.tier, tuple(caveats))
 
 
 def decision(version: Version) -> Headline:
@@ -246,7 +246,7 @@ def decision(version: Version) -> Headline:
         return Headline("Not decided", "warn", "The run ended before this version was decided on.")
     shortcoming = "no better" if decision.verdict == "same" else decision.verdict
     title = f"Kept: {decision.verdict}" if decision.kept else f"Rejected: {shortcoming}"
-    return Headline(title, wording.VERDICT_TONE[decision.verdict], decision.reason, decision.tier)
+    return Headline(title, formatting.VERDICT_TONE[decision.verdict], decision.reason, decision.tier)
 
 
 def _source(run: Run, version: Version, parent: int | None) -> str:
@@ -273,7 +273,7 @@ def _observations(version: Version, contrast: Contrast | None) -> tuple[str, ...
             notes.append(f"The values differ: {contrast.difference}")
         elif contrast.agreed:
             notes.append(
-                f"Both versions returned the same values on {wording.count(contrast.agreed, 'input')}."
+                f"Both versions returned the same values on {formatting.count(contrast.agreed, 'input')}."
             )
         notes += contrast.remarks
     return tuple(dict.fromkeys((*notes, *version.remarks)))
@@ -286,4 +286,4 @@ def _sizes(versions: tuple[Version, ...], language: str | None) -> tuple[Fact, .
 
 
 def _bill(usage: Usage) -> tuple[Fact, ...]:
-    return (wording.tokens(usage), wording.cost(usage)) if usage.calls else ()
+    return (formatting.tokens(usage), formatting.cost(usage)) if usage.calls else ()
