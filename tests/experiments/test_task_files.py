@@ -93,6 +93,7 @@ def test_an_id_does_not_depend_on_where_the_row_stands():
             r"line 2: it is not valid JSON.*line 3: it is not an object",
         ),
         (b'{"request": {"a": 1}}\n', "line 1: its request is not text"),
+        (b"id,request\n1,Explain the dance\0 of the bees.\n", "line 2: it holds a NUL"),
         (b"\n\n", "holds no task"),
         (b"PK\x03\x04", "Save the sheet as CSV"),
     ],

@@ -105,7 +105,9 @@ def _lines(text: TextIO, name: str) -> Iterator[str]:
                 raise UsageError(
                     f"{name}, line {number}: it is over {MAX_TEXT // 10**6} MB long. Shorten it."
                 )
-            yield line.lstrip(BOM).rstrip(END_PADDING)
+            if "\x00" in (line := line.lstrip(BOM).rstrip(END_PADDING)):
+                raise UsageError(f"{name}, line {number}: it holds a NUL byte. Save it as plain text.")
+            yield line
     except UnicodeError:
         raise undecodable(name, text.encoding) from None
 
