@@ -26,12 +26,12 @@ def test_a_failing_draft_is_drawn_again_and_critiqued_once_it_passes():
 
 
 @pytest.mark.parametrize("stop_on_pass", [False, True])
-def test_a_result_that_never_passes_still_gets_its_critique(stop_on_pass):
+def test_a_result_that_never_passes_gets_no_closing_critique(stop_on_pass):
     result = redraft.run(
         REQUEST, model=Small(draft=bees(2)), require="sentences=3", stop_on_pass=stop_on_pass
     )
-    assert steps_of(result) == ["draft"] * 4 + ["critique"]
-    assert result.versions[0].critique and result.stop_reason == "no_gain"
+    assert steps_of(result) == ["draft"] * 4
+    assert result.stop_reason == "no_gain"
 
 
 def test_one_that_fails_to_shorten_starts_afresh():

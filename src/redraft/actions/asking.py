@@ -42,6 +42,9 @@ class Question:
     own_words: bool = False
     avoid: tuple[str, ...] = ()
     note: str = ""
+    choices: tuple[str, ...] = ()
+    by_odds: "Question | None" = None
+    """The same as a choice of one token, for a model that gives its odds."""
 
 
 class Ask(Action):
@@ -58,8 +61,10 @@ class Ask(Action):
 
 async def _ask(run: Run, step: Step, context: Context, question: Question, *, writes: bool) -> Run:
     model = context.models[question.role]
+    profile = profile_of(model)
+    question = question.by_odds if question.by_odds and profile.odds else question
     failures = [run.calls[index] for index in run.progress.failures]
-    request = _request(run, step, question, failures, profile_of(model))
+    request = _request(run, step, question, failures, profile)
     wait, seconds = context.retry.wait(failures), budget.seconds_left(run)
     try:
         if seconds is not None and seconds <= wait:
@@ -155,6 +160,7 @@ def _request(run: Run, step: Step, question: Question, failures: list[Call], pro
         code=question.code,
         own_words=question.own_words,
         avoid=question.avoid,
+        choices=question.choices,
         note=question.note if profile.adds_note else "",
     )
 

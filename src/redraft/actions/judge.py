@@ -13,8 +13,9 @@ from redraft.core.frozen import Frozen
 from redraft.core.protocols import Step
 from redraft.core.quoting import bulleted, join, material
 from redraft.core.record import Run, amend
-from redraft.replies import read_json
+from redraft.replies import Unreadable, read_json
 
+_FORM = 'Reply with one JSON object: "reason" (one sentence), then "winner": "A", "B" or "tie".'
 _SCHEMA = fields(reason=TEXT, winner=one_of("A", "B", "tie"))
 
 
@@ -29,20 +30,29 @@ class Judge(Ask):
     unscripted = '{"reason": "No answer was scripted.", "winner": "tie"}'
 
     def question(self, run: Run, step: Step) -> Question:
+        pair = _pair(run, step)
+
+        def abstain(run: Run) -> Run:
+            return _voted(run, "tie", "No answer could be read.")
+
+        choice = join(pair, "Which is better? Reply with one letter, A or B.")
         return Question(
             "judge",
-            _prompt(run, step),
+            join(pair, _FORM),
             _read,
             _SCHEMA,
             expected_tokens=150,
-            without=lambda run: _voted(run, "tie", "No answer could be read."),
+            without=abstain,
+            by_odds=Question(
+                "judge", choice, _read_odds, expected_tokens=1, without=abstain, choices=("A", "B")
+            ),
         )
 
     def said(self, run: Run, step: Step) -> list[str]:
         return [vote.reason for vote in run.versions[-1].votes[-1:]]
 
 
-def _prompt(run: Run, step: Step) -> str:
+def _pair(run: Run, step: Step) -> str:
     """Blind: the two versions are A and B, and nothing says which is the newer."""
     candidate, region = run.versions[-1], regions.at(run, step.passage)
     order = -1 if candidate.votes else 1
@@ -59,7 +69,6 @@ def _prompt(run: Run, step: Step) -> str:
         difference,
         prompt.instruction(run, "judge"),
         bulleted("Weigh, in this order:", (*run.task.recipe.rubric, *run.brief.checklist)),
-        'Reply with one JSON object: "reason" (one sentence), then "winner": "A", "B" or "tie".',
     )
 
 
@@ -68,9 +77,17 @@ def _read(run: Run, reply: Reply) -> Run:
     return _voted(run, answer.winner, answer.reason)
 
 
-def _voted(run: Run, winner: str, reason: str) -> Run:
+def _read_odds(run: Run, reply: Reply) -> Run:
+    if not reply.odds:
+        raise Unreadable("It was neither A nor B.")
+    winner = max(reply.odds, key=reply.odds.__getitem__)
+    for_candidate = reply.odds.get("A" if run.versions[-1].votes else "B", 0.0)
+    return _voted(run, winner, f"It picked {winner}, at odds of {reply.odds[winner]:.0%}.", for_candidate)
+
+
+def _voted(run: Run, winner: str, reason: str, odds: float | None = None) -> Run:
     votes = run.versions[-1].votes
     first, second = ("candidate", "incumbent") if votes else ("incumbent", "candidate")
     prefers = {"A": first, "B": second}.get(winner, "neither")
-    vote = Vote.model_validate({"first": first, "prefers": prefers, "reason": reason})
+    vote = Vote.model_validate({"first": first, "prefers": prefers, "reason": reason, "odds": odds})
     return amend(run, len(run.versions) - 1, votes=(*votes, vote))

@@ -30,9 +30,10 @@ class Revise(Write):
 
     def prompt(self, run: Run, step: Step, region: Region) -> str:
         version, strategy = run.versions[step.version or 0], strategies.of(run)
-        if not strategy.is_advised(run, version):
+        advised = strategy.is_advised(run, version)
+        if not advised and not history.is_code(run):
             return _plain_edit(run, version, region)
-        advice = prompt.advice(run, version.critique)
+        advice = prompt.advice(run, version.critique) if advised else ""
         return join(
             prompt.brief(run),
             region.shown(run, version),
@@ -40,7 +41,8 @@ class Revise(Write):
             advice and f"The critic says:\n{advice}",
             _last_attempt(run, version, region),
             prompt.instruction(run, "reviser", draft=region.text(version), critique=advice),
-            strategy.informed
+            advice
+            and strategy.informed
             and history.failing(version)
             and "Where the critic and the checks disagree, follow the checks.",
             self.form(run, region, length(run, version if strategy.informed else None, region)),

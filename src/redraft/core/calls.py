@@ -1,6 +1,6 @@
 """Model calls: what is sent, what comes back, and what it cost."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -100,6 +100,8 @@ class Request:
     """Words and marks that the prompt forbids, for an engine that can keep them out of the reply."""
     note: str = ""
     """For a profile with `adds_note`: what the `<note>` that is appended to the text must be about."""
+    choices: tuple[str, ...] = ()
+    """For a profile with `odds`: the reply is one of these, as a single token."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,6 +116,8 @@ class Reply:
     raw: Any = None
     """The response body as JSON data; for a stream, the chunks merged into that shape."""
     warnings: tuple[str, ...] = ()
+    odds: Mapping[str, float] | None = None
+    """The probability of each of the request's `choices`. They add up to 1."""
 
 
 class Call(Frozen):

@@ -126,6 +126,8 @@ class Vote(Frozen):
     first: Literal["incumbent", "candidate"]
     prefers: Literal["incumbent", "candidate", "neither"]
     reason: str = ""
+    odds: float | None = None
+    """How likely it was to pick the candidate, where the engine tells."""
 
 
 class Score(Frozen):

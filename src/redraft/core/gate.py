@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from redraft.core import votes
 from redraft.core.evidence import Decision, Finding, Tier, Verdict
 from redraft.core.record import Version, passes
 
@@ -119,20 +120,22 @@ def _on_opinion(candidate: Version, code: bool, anchor_words: int, judge: bool) 
         return _decision("same", None, f"{tie}, and opinion cannot justify {lengths}.")
     if judge and len(candidate.votes) < 2:
         return "judge"
-    if len(candidate.votes) < 2:
+    if not candidate.votes:
         return _decision("same", None, f"{tie}.")
-    disagreed = {vote.prefers for vote in candidate.votes} == {"incumbent", "candidate"}
-    judged = "changed its mind when they swapped places" if disagreed else "had no firm preference"
+    judged = "had no firm preference" if len(candidate.votes) == 2 else "did not pick the new one"
+    if votes.follow_position(candidate.votes):
+        judged = "changed its mind when they swapped places"
     return _on_votes(candidate) or _decision("same", None, f"{tie}, and the judge {judged}.")
 
 
 def _on_votes(candidate: Version) -> Decision | None:
-    preferred = [vote.prefers for vote in candidate.votes]
-    if preferred == ["candidate", "candidate"]:
-        return _decision("better", "opinion", "The judge preferred the new version in both orders.")
-    if preferred == ["incumbent", "incumbent"]:
-        return _decision("worse", "opinion", "The judge preferred the earlier version in both orders.")
-    return None
+    side = votes.preference(candidate.votes)
+    if side is None:
+        return None
+    how = "in both orders" if all(vote.prefers == side for vote in candidate.votes) else "over the two orders"
+    if side == "candidate":
+        return _decision("better", "opinion", f"The judge preferred the new version {how}.")
+    return _decision("worse", "opinion", f"The judge preferred the earlier version {how}.")
 
 
 def _by_name(findings: Iterable[Finding], tier: Tier) -> dict[str, Finding]:

@@ -49,6 +49,21 @@ def approves(critique: Critique) -> bool:
     )
 
 
+def is_grave(critique: Critique) -> bool:
+    """Whether it finds the version wrong, or short of what was asked, and not just open to improvement."""
+    return (
+        any(problem.severity == "major" for problem in critique.problems)
+        or bool(critique.has_errors)
+        or not all(critique.checklist)
+        or not all(claim.supported for claim in critique.claims)
+    )
+
+
+def is_fixed_draft(version: Version) -> bool:
+    """Whether it is the first draft, corrected by program."""
+    return version.origin == "fix" and version.parent == 0
+
+
 def decided(run: Run, passage: int | None) -> list[Version]:
     """The candidates for a passage that the gate has ruled on."""
     return [v for v in run.versions if v.decision and v.passage == passage]

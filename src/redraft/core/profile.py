@@ -1,6 +1,7 @@
 """What a model can do, as data. Its window says nothing of that."""
 
 from collections.abc import Iterable
+from typing import Literal
 
 from redraft.core.frozen import Frozen
 
@@ -10,6 +11,12 @@ class Profile(Frozen):
     """Its calls are slow and its opinions weak, and it mostly copies a text that it is shown."""
     adds_note: bool = False
     """It explains its prose in a turn of its own, so the prompt need not ask for that."""
+    odds: bool = False
+    """Its engine gives the odds of a token, so a choice can be asked for as one."""
+    tries: tuple[Literal["repair", "fresh"], ...] = ("fresh",)
+    """What a small model does in turn while its code fails a required check."""
+    fixed_calls: bool = False
+    """Its replies are a list written for the first release's calls, so none of those may be saved."""
 
 
 def profile_of(model: object) -> Profile:
@@ -20,4 +27,4 @@ def profile_of(model: object) -> Profile:
 
 def weakest(profiles: Iterable[Profile]) -> Profile:
     """The one that a run with several models must be planned for."""
-    return max(profiles, key=lambda profile: profile.small, default=Profile())
+    return max(profiles, key=lambda profile: (profile.fixed_calls, profile.small), default=Profile())

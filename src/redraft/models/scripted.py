@@ -28,7 +28,6 @@ class ScriptedModel:
 
     name = "scripted"
     window: int | None = None
-    profile = Profile()
 
     def __init__(self, replies: Script = (), **scripts: Script | None) -> None:
         asking = [kind for kind, action in ACTIONS.items() if action.asks]
@@ -36,6 +35,7 @@ class ScriptedModel:
             raise TypeError(f"There is no step '{unknown}' to script. Use one of {', '.join(asking)}.")
         self._scripts = {step: _queue(script) for step, script in scripts.items() if script is not None}
         self._ordered = _queue(replies)
+        self.profile = Profile(fixed_calls=bool(self._ordered))
         self.prompts: list[str] = []
         """What it has been sent, in order."""
 

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 
 from redraft import regions
-from redraft.core import gate, history
+from redraft.core import gate, history, votes
 from redraft.core.evidence import Decision
 from redraft.core.protocols import Step
 from redraft.core.record import Run, StopReason, Version
@@ -37,7 +37,7 @@ class Strategy(ABC):
         return True
 
     def asks_judge(self, run: Run) -> bool:
-        return not (run.progress.profile.small and _small_judge_is_no_use(run))
+        return _vote_can_matter(run)
 
     def keeps(self, run: Run, decision: Decision) -> Decision:
         """The strategy's say on a version that the gate does not call better."""
@@ -88,13 +88,17 @@ def critique_due(run: Run, index: int, number: int, region: Region) -> Step | No
     return Step("critique", index, number, region.index) if due else None
 
 
-def _small_judge_is_no_use(run: Run) -> bool:
-    """Its calls are slow, and it seldom agrees with itself."""
+def _vote_can_matter(run: Run) -> bool:
     *earlier, candidate = run.versions
-    if any({vote.prefers for vote in version.votes} == {"incumbent", "candidate"} for version in earlier):
+    profile, pending = run.progress.profile, history.edit_pending(run, candidate.passage)
+    if profile.fixed_calls:
         return True
-    if history.edit_pending(run, candidate.passage):
-        return False
-    # After one vote against it the candidate cannot win, and neither will do if both fail.
-    lost = any(vote.prefers != "candidate" for vote in candidate.votes)
-    return lost or bool(history.unmet(history.incumbent(run)) and not run.task.draft)
+    if profile.small:
+        flipped = any(votes.follow_position(version.votes) for version in earlier)
+        # Neither will do if both fail, and its calls are slow.
+        if flipped or (history.unmet(history.incumbent(run)) and not run.task.draft):
+            return False
+    # Only an edit that was asked for is kept unless it loses; anything else must win.
+    return votes.can_prefer(candidate.votes, "candidate") or (
+        pending and votes.can_prefer(candidate.votes, "incumbent")
+    )

@@ -2,6 +2,7 @@
 
 from redraft import regions
 from redraft.core import history
+from redraft.core.evidence import Critique
 from redraft.core.protocols import Step
 from redraft.core.record import Run, StopReason, passes
 from redraft.regions import Region
@@ -38,18 +39,17 @@ class Gated(Strategy):
         turn = next_turn(run, (region for region in finished if not finished[region]), run.settings.rounds)
         if turn is None:
             return stop("rounds")
-        number, region = turn
-        if _reviser_repeats(run, region):
-            return Step("draft", run.best, number, region.index)
-        return self.round(run, number, region)
+        return self.round(run, *turn)
 
     def round(self, run: Run, number: int, region: Region) -> Step:
+        if _reviser_repeats(run, region):
+            return Step("draft", run.best, number, region.index)
         index = _to_revise(run, region)
         if due := critique_due(run, index, number, region):
             return due
         version = run.versions[index]
         wanted = history.failing(version) or history.edit_pending(run, region.index)
-        done = version.critique and history.approves(version.critique) and not wanted
+        done = version.critique and not wanted and _can_stand(run, version.critique, region)
         return Step("settle" if done else "revise", index, number, region.index)
 
     def _finished(self, run: Run, region: Region) -> StopReason | None:
@@ -71,6 +71,17 @@ class Gated(Strategy):
         else:
             patience = 1 if tied else self.patience_while_passing
         return "no_gain" if len(rejected) >= patience else None
+
+
+def _can_stand(run: Run, critique: Critique, region: Region) -> bool:
+    """Any critique of a draft is acted on. A revision that was kept is not reopened for a quibble."""
+    revised = any(
+        v.decision and v.decision.kept and not history.is_fixed_draft(v)
+        for v in history.decided(run, region.index)
+    )
+    if revised and not run.progress.profile.fixed_calls:
+        return critique.readable and not history.is_grave(critique)
+    return history.approves(critique)
 
 
 def _to_revise(run: Run, region: Region) -> int:
