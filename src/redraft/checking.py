@@ -76,13 +76,14 @@ async def acompare(before: Text, after: Text, options: Mapping[str, Any]) -> Com
 
     pair = session.run._with(versions=(*session.run.versions, candidate))
     run = await replace(session, run=pair).finish(plan=next_step)
-    decision = None if run.error_kind == "internal" else verdict(run, judge=False)
+    decision = None if run.error_kind == "internal" else verdict(run)
     if not isinstance(decision, Decision):
-        decision = Decision(verdict="unproven", reason="The two could not be compared.")
+        decision = Decision(verdict="unproven", cause="untested", reason="The two could not be compared.")
     run = amend(run, 1, decision=decision)
     contrast = run.versions[1].contrast
     return Comparison(
         verdict=decision.verdict,
+        cause=decision.cause,
         tier=decision.tier,
         reason=decision.reason,
         language=run.task.language,

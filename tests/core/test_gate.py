@@ -5,7 +5,7 @@ import pytest
 import redraft
 from redraft import Comparison
 from redraft.core.evidence import Contrast, Finding, Vote
-from redraft.core.gate import decide
+from redraft.core.gate import Terms, decide
 from redraft.core.record import Version, passes
 
 
@@ -31,7 +31,7 @@ def votes(*preferences):
 def gate(before=(), after=(), *, code=False, judge=False, old=None, **new):
     incumbent = Version(text="old", words=100, findings=tuple(before), **(old or {}))
     candidate = Version(**{"text": "new", "words": 100, "findings": tuple(after), **new})
-    outcome = decide(incumbent, candidate, code=code, anchor_words=100, judge=judge)
+    outcome = decide(incumbent, candidate, Terms(code=code, anchor_words=100, may_vote=judge))
     return outcome if isinstance(outcome, str) else (outcome.verdict, outcome.tier)
 
 
@@ -126,7 +126,7 @@ def test_better_never_loses_a_requirement_and_never_holds_both_ways():
     wins = 0
     for _ in range(3000):
         a, b = version("a"), version("b")
-        forward, back = (decide(x, y, code=False, anchor_words=10, judge=False) for x, y in ((a, b), (b, a)))
+        forward, back = (decide(x, y, Terms(anchor_words=10)) for x, y in ((a, b), (b, a)))
         assert forward.kept == (forward.verdict == "better")
         if forward.kept:
             wins += 1

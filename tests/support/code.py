@@ -4,7 +4,7 @@ from textwrap import dedent
 
 from redraft.checks.code import CodeChecks
 from redraft.core.evidence import Contrast, Finding
-from redraft.core.protocols import Subject
+from redraft.core.protocols import Pair, Subject
 from redraft.core.task import Document, Recipe, Task
 
 
@@ -20,4 +20,6 @@ async def findings(code, request="", measure=(), inputs=(), **fields) -> dict[st
 
 
 async def contrast(before, after, request="", measure=("behaviour",), inputs=(), **fields) -> Contrast:
-    return await checker(request, measure, **fields).contrast(dedent(before), dedent(after), inputs)
+    return await checker(request, measure, **fields).contrast(
+        Pair(dedent(before), dedent(after), inputs=inputs)
+    )

@@ -10,6 +10,7 @@ from redraft.actions.draft import Draft
 from redraft.actions.fix import Fix
 from redraft.actions.judge import Judge
 from redraft.actions.propose import Propose
+from redraft.actions.restore import Restore
 from redraft.actions.revise import Revise
 from redraft.actions.score import Score
 
@@ -23,6 +24,7 @@ ACTIONS: dict[str, Action] = {
     "compare": Compare(),
     "judge": Judge(),
     "decide": Decide(),
+    "restore": Restore(),
     "critique": Critique(),
     "revise": Revise(),
     "score": Score(),

@@ -43,6 +43,7 @@ class Critique(Ask):
         schema = _schema(run, version)
         text = join(
             prompt.brief(run),
+            prompt.original(run, version, region),
             region.shown(run, version),
             prompt.findings(run, version),
             run.progress.digest and tagged("excerpts", source.excerpts(run, version.text)),

@@ -4,10 +4,11 @@ from redraft import regions, strategies
 from redraft.actions import prompt
 from redraft.actions.asking import Ask, Question
 from redraft.actions.schema import TEXT, fields, list_of
+from redraft.core import history
 from redraft.core.calls import Reply
 from redraft.core.frozen import Frozen
 from redraft.core.protocols import Step
-from redraft.core.quoting import join
+from redraft.core.quoting import bulleted, join
 from redraft.core.record import Run, amend, progressed
 from redraft.replies import read_json
 
@@ -26,19 +27,22 @@ class Propose(Ask):
     def due(self, run: Run) -> Step | None:
         task, progress, newest = run.task, run.progress, run.versions[-1]
         runnable = task.language == "python" and "behaviour" in task.recipe.measure
-        if not runnable or progress.inputs is not None or not (strategy := strategies.of(run)).chooses:
+        if not runnable or progress.inputs is not None or not strategies.of(run).chooses:
             return None
         if len(run.versions) == 1:
-            return Step("propose", 0) if progress.wants_inputs else None
-        wanted = not newest.decision and (progress.wants_inputs or not progress.profile.small)
-        if wanted and strategy.decide(run, judge=False) == "compare":
-            return Step("propose", run.best, newest.round, newest.passage)
-        return None
+            # The user's draft is tried on what a revision changes in it, once there is one.
+            return Step("propose", 0) if progress.wants_inputs and newest.origin != "user" else None
+        effects = newest.contrast.effects if newest.contrast and not newest.decision else ()
+        unrun = any(effect.kind == "untested" and effect.counts and effect.lines for effect in effects)
+        return history.step_on_newest(run, "propose") if unrun else None
 
     def question(self, run: Run, step: Step) -> Question:
+        version = run.versions[step.version or 0]
+        effects = version.contrast.effects if version.contrast else ()
         text = join(
             prompt.brief(run),
-            regions.of(run)[0].shown(run, run.versions[step.version or 0]),
+            regions.of(run)[0].shown(run, version),
+            bulleted("The calls must reach this:", (e.detail for e in effects if e.kind == "untested")),
             f"Give up to {MOST_INPUTS} calls for trying this code, typical ones and edge cases, with "
             "literal arguments that the request allows. Do not give their results. "
             'Reply with one JSON object: {"calls": ["name(arguments)", ...]}',
@@ -56,4 +60,7 @@ class Propose(Ask):
 def _read(run: Run, reply: Reply) -> Run:
     inputs = tuple(read_json(reply.text, _Answer).calls[: 4 * MOST_INPUTS])
     run = progressed(run, inputs=inputs)
-    return amend(run, 0, checked=False) if inputs and len(run.versions) == 1 else run
+    if not inputs:
+        return run
+    newest = len(run.versions) - 1
+    return amend(run, newest, contrast=None) if newest else amend(run, 0, checked=False)

@@ -36,6 +36,7 @@ class Revise(Write):
         advice = prompt.advice(run, version.critique) if advised else ""
         return join(
             prompt.brief(run),
+            prompt.original(run, version, region),
             region.shown(run, version),
             prompt.findings(run, version),
             advice and f"The critic says:\n{advice}",
@@ -68,6 +69,14 @@ def _last_attempt(run: Run, version: Version, region: Region) -> str:
     if not rejected or (last := rejected[-1]) is version or last.decision is None:
         return ""
     heading = f"Another version was tried and turned down. {last.decision.reason}"
+    objections = (vote.reason for vote in last.votes if vote.prefers != "candidate" and vote.odds is None)
+    if objection := next(filter(None, objections), None):
+        first = (
+            "The earlier version was shown first, as A"
+            if last.votes[0].reason == objection
+            else "It was shown first, as A"
+        )
+        heading += f" {first}, and the judge said: {objection[: prompt.LONGEST_DETAIL]}"
     known = {(finding.check, finding.detail) for finding in version.findings}
     news = [f for f in last.findings if (f.check, f.detail) not in known and f.detail not in heading]
     return prompt.failures(heading, last._with(findings=() if last.unusable else tuple(news))) or heading

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 
 from redraft.core.evidence import Contrast
-from redraft.core.protocols import Report, Subject
+from redraft.core.protocols import Pair, Report, Subject
 from redraft.core.task import Brief, Task
 
 
@@ -23,6 +23,6 @@ class Check(ABC):
     async def check(self, subject: Subject) -> Report:
         """What it sees in one version."""
 
-    async def contrast(self, incumbent: str, candidate: str, inputs: tuple[str, ...]) -> Contrast:
+    async def contrast(self, pair: Pair) -> Contrast:
         """What it sees only in two versions side by side."""
         return Contrast()

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from redraft.checks.base import Check
 from redraft.checks.custom import CheckFunction, OwnChecks
 from redraft.core.evidence import Contrast, Finding
-from redraft.core.protocols import Report, Subject
+from redraft.core.protocols import Pair, Report, Subject
 from redraft.core.task import Brief, Task
 
 # Each with the kinds of recipe that it applies to. Named, so that a task loads only its own.
@@ -45,8 +45,8 @@ class Checks:
         report = reduce(_merged, [await check.check(subject) for check in self._checks])
         return replace(report, findings=_uniquely_named(report.findings))
 
-    async def contrast(self, incumbent: str, candidate: str, inputs: tuple[str, ...]) -> Contrast:
-        return reduce(_merged, [await check.contrast(incumbent, candidate, inputs) for check in self._checks])
+    async def contrast(self, pair: Pair) -> Contrast:
+        return reduce(_merged, [await check.contrast(pair) for check in self._checks])
 
     def _brief(self) -> Brief:
         return reduce(_merged, [*(check.brief for check in self._checks), self._as_read])

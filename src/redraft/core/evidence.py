@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, model_validator
 
 from redraft.core import format_1
+from redraft.core.effects import Effect
 from redraft.core.frozen import Frozen
 
 Tier = Literal["required", "measured", "opinion"]
@@ -24,6 +25,7 @@ Kind = Literal[
     "edit",  # holds an edit to the user's draft, and so says nothing of that draft itself
 ]
 Failure = Literal["excess", "forbidden", "timeout"]
+Cause = Literal["changed", "meaning", "untested"]
 Outcome = Literal["resolved", "open", "worse"]
 
 
@@ -75,7 +77,7 @@ class Fix(Frozen):
 
 
 class Contrast(Frozen):
-    """Two versions of code, run side by side."""
+    """Two versions side by side."""
 
     before: Findings = ()
     after: Findings = ()
@@ -88,6 +90,8 @@ class Contrast(Frozen):
     """How many inputs gave the same value in both."""
     equivalent: bool = False
     """They differ in formatting alone."""
+    effects: tuple[Effect, ...] = ()
+    """Against the user's original, where the other fields are against the incumbent."""
     remarks: tuple[str, ...] = ()
 
 
@@ -140,9 +144,15 @@ class Decision(Frozen):
     """The gate's verdict on a candidate, against the incumbent."""
 
     verdict: Verdict
+    cause: Cause | None = None
+    """Why it is `unproven`: behaviour differs unasked, the sense may differ, or a part was not examined."""
     tier: Tier | None = None
     """None when nothing separated the two."""
     reason: str
     kept: bool = False
+    harm: bool = False
+    """It harms the user's original, and so is never kept whole."""
+    gain: bool = False
+    """A requirement or a measurement shows a gain, whatever outweighs it."""
     values_changed: bool = False
     """The code returns different values, and no required check says which are right."""

@@ -1,131 +1,143 @@
-"""The gate: one pure function that sets a candidate against the incumbent."""
+"""The gate: one pure function that sets a candidate against the incumbent and the user's original."""
 
-from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Literal
 
-from redraft.core import votes
-from redraft.core.evidence import Decision, Finding, Tier, Verdict
-from redraft.core.record import Version, passes
+from redraft.core import gains, votes
+from redraft.core.effects import Effect, EffectKind, gravest_first
+from redraft.core.evidence import Cause, Contrast, Decision
+from redraft.core.gains import decision
+from redraft.core.record import Version
 
-Need = Literal["compare", "judge"]
+Need = Literal["compare", "meaning", "judge"]
+"""The kind of step that must be taken before there is a verdict."""
 
-# A shortfall "clearly fell" when it lost this much, or this share of itself.
-CLEAR_DROP, CLEAR_SHARE = 0.02, 0.2
-NAMED_IN_A_REASON = 3
+# Harms that are not shown for certain. The others are worse.
+_CAUSES: dict[EffectKind, Cause] = {"changed": "changed", "sign": "meaning"}
+_VALUES_CHANGED = "The values changed and no required check says which are right"
 
 
-def decide(
-    incumbent: Version, candidate: Version, *, code: bool, anchor_words: int, judge: bool, share: float = 1.0
-) -> Decision | Need:
-    """The verdict, or what must be found out first. The first rule that separates the two decides.
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """What the gate must know of the run."""
 
-    `anchor_words` is the length of the draft, or of the last version kept on evidence. `share` is how much of
-    the text the candidate could rewrite.
-    """
+    code: bool = False
+    has_original: bool = False
+    """The first version is the user's own, and so is protected."""
+    change_asked: bool = False
+    """The request asks for a change to it that is not about time or memory."""
+    anchor_words: int = 0
+    """The length of the draft, or of the last version kept on evidence."""
+    share: float = 1.0
+    """How much of the text the candidate could rewrite."""
+    may_vote: bool = False
+    may_read: bool = False
+    """Whether a judge can be asked for its preference, and to compare meanings."""
+
+
+def decide(incumbent: Version, candidate: Version, terms: Terms) -> Decision | Need:
+    """The verdict, or what must be found out first. Every rule is applied, and the gravest verdict stands."""
     if candidate.text == incumbent.text:
-        return _decision("same", None, "The new version is identical.")
-    if decision := _on_usability(incumbent, candidate) or _on_requirements(incumbent, candidate, share):
-        return decision
-    contrast = candidate.contrast
-    if code and contrast is None:
-        return "compare"
-    if contrast and contrast.equivalent:
-        return _decision("same", None, "The new version differs only in formatting.")
-    measured = _on_measurements(incumbent, candidate)
-    if contrast and contrast.difference and not (measured and measured.verdict == "worse"):
-        return _on_changed_values(candidate, contrast.difference, judge)
-    return measured or _on_opinion(candidate, code, anchor_words, judge)
-
-
-def _decision(verdict: Verdict, tier: Tier | None, reason: str) -> Decision:
-    return Decision(verdict=verdict, tier=tier, reason=reason, kept=verdict == "better")
-
-
-def _on_usability(incumbent: Version, candidate: Version) -> Decision | None:
+        return decision("same", None, "The new version is identical.")
     if candidate.unusable:
-        return _decision("worse", "required", f"The new version is unusable: {candidate.unusable}.")
+        return decision("worse", "required", f"The new version is unusable: {candidate.unusable}.")
     if incumbent.unusable:
-        return _decision("better", "required", f"The earlier version was unusable: {incumbent.unusable}.")
-    return None
-
-
-def _on_requirements(incumbent: Version, candidate: Version, share: float) -> Decision | None:
-    before, after = _by_name(incumbent.findings, "required"), _by_name(candidate.findings, "required")
-    passed_before, passed_after = passes(incumbent), passes(candidate)
-    if broken := [name for name in before if name in passed_before - passed_after]:
-        listed = _listed(_named(after[name]) if name in after else name for name in broken)
-        return _decision("worse", "required", f"The new version breaks {listed}.")
-    if gained := [name for name in after if name in passed_after - passed_before]:
-        listed = _listed(_named(after[name]) for name in gained)
-        return _decision("better", "required", f"The new version now passes {listed}.")
-    grew, fell = [], []
-    for name, old in before.items():
-        new = after.get(name)
-        if new is None or old.shortfall is None or new.shortfall is None:
-            continue
-        drop = old.shortfall - new.shortfall
-        if drop < 0:
-            grew.append(_named(new))
-        elif drop > 0 and drop >= share * min(CLEAR_DROP, CLEAR_SHARE * old.shortfall):
-            fell.append(_named(new))
-    if grew:
-        return _decision("worse", "required", f"The new version is further off on {_listed(grew)}.")
-    if fell:
-        return _decision("better", "required", f"The new version is closer on {_listed(fell)}.")
-    return None
-
-
-def _on_measurements(incumbent: Version, candidate: Version) -> Decision | None:
-    contrast = candidate.contrast
-    before = _by_name(incumbent.findings + (contrast.before if contrast else ()), "measured")
-    after = _by_name(candidate.findings + (contrast.after if contrast else ()), "measured")
-    gains = {name: gain(old, after[name]) for name, old in before.items() if name in after}
-    moved = {name: way for name, way in gains.items() if way}
-    moved = {name: way for name, way in moved.items() if after[name].kind != "lint"} or moved
-    if not moved:
-        return None
-    worst = min(moved.values())
-    verdict: Verdict = "better" if worst > 0 else "worse"
-    listed = _listed(
-        f"{name} ({_short(before[name].detail)} → {_short(after[name].detail)})"
-        for name, way in moved.items()
-        if way == worst
+        return decision("better", "required", f"The earlier version was unusable: {incumbent.unusable}.")
+    required = gains.on_requirements(incumbent.findings, candidate.findings, terms.share)
+    if candidate.contrast is None and _needs_contrast(incumbent, candidate, required, terms):
+        return "compare"
+    contrast = candidate.contrast or Contrast()
+    effects = gravest_first(contrast.effects)
+    weighed = required or _on_measurements(incumbent, candidate, contrast, terms)
+    harm = _on_harm(effects)
+    lost = any(found and found.verdict == "worse" for found in (weighed, harm))
+    if terms.may_read and not lost and any(effect.awaits_reading for effect in effects):
+        return "meaning"
+    if harm:
+        return _with_notes(_gravest(harm, weighed), effects)
+    outcome = required or _on_the_rest(candidate, contrast, weighed, terms)
+    return (
+        outcome if isinstance(outcome, str) else _with_notes(_as_far_as_examined(outcome, effects), effects)
     )
-    return _decision(verdict, "measured", f"The new version measures {verdict} on {listed}.")
 
 
-def gain(old: Finding, new: Finding) -> int:
-    """1 for a gain, -1 for a loss, 0 for neither."""
-    if "unknown" in (old.status, new.status):
-        return 0
-    if old.value is None or new.value is None:
-        return (new.status == "pass") - (old.status == "pass")
-    if abs(old.value - new.value) <= max(old.noise or 0, new.noise or 0):
-        return 0
-    return 1 if new.value < old.value else -1
+def _needs_contrast(incumbent: Version, candidate: Version, required: Decision | None, terms: Terms) -> bool:
+    if not terms.has_original:
+        return terms.code and required is None
+    # Running code is slow, and a version that only loses has no good part to keep.
+    hopeless = required is not None and required.verdict == "worse"
+    return not (terms.code and hopeless) or bool(gains.newly_passing(incumbent.findings, candidate.findings))
 
 
-def _on_changed_values(candidate: Version, difference: str, judge: bool) -> Decision | Need:
-    if judge and len(candidate.votes) < 2:
-        return "judge"
-    changed = f"The values changed and no required check says which are right: {difference.rstrip('.')}."
-    decision = _on_votes(candidate) or _decision("unproven", "measured", "")
-    return decision._with(reason=f"{changed} {decision.reason}".strip(), values_changed=True)
+def _on_harm(effects: list[Effect]) -> Decision | None:
+    harms = [effect for effect in effects if effect.is_harm]
+    if not harms:
+        return None
+    cause = _CAUSES.get(harms[0].kind)
+    lead = {
+        "changed": "Behaviour changed, and nothing says that it should",
+        "meaning": "The meaning may differ",
+    }
+    return Decision(
+        verdict="unproven" if cause else "worse",
+        cause=cause,
+        tier="opinion" if harms[0].read == "differs" else "measured",
+        reason=f"{lead[cause] if cause else 'The new version does harm'}: {_told(harms)}.",
+        harm=True,
+    )
 
 
-def _on_opinion(candidate: Version, code: bool, anchor_words: int, judge: bool) -> Decision | Need:
+def _gravest(harm: Decision, weighed: Decision | None) -> Decision:
+    if weighed is None or weighed.verdict == "unproven":
+        return harm
+    if weighed.verdict == "worse":
+        return weighed._with(reason=f"{weighed.reason} {harm.reason}", harm=True)
+    return harm._with(reason=f"{harm.reason} That outweighs its gain. {weighed.reason}", gain=True)
+
+
+def _on_measurements(
+    incumbent: Version, candidate: Version, contrast: Contrast, terms: Terms
+) -> Decision | None:
+    before, after = incumbent.findings + contrast.before, candidate.findings + contrast.after
+    with_costs = gains.on_measurements(before, after)
+    without = gains.on_measurements(before, [f for f in after if f.kind not in ("time", "memory")])
+    if contrast.difference:
+        # Doing other work in other time says nothing, and no gain makes up for a value that may be wrong.
+        return without if without and without.verdict == "worse" else None
+    only_costlier = (
+        with_costs and with_costs.verdict == "worse" and not (without and without.verdict == "worse")
+    )
+    if with_costs and only_costlier and terms.change_asked:
+        return decision("unproven", "measured", f"{with_costs.reason} The request is not about that.")
+    return with_costs
+
+
+def _on_the_rest(
+    candidate: Version, contrast: Contrast, measured: Decision | None, terms: Terms
+) -> Decision | Need:
+    if contrast.equivalent:
+        return decision("same", None, "The new version differs only in formatting.")
+    if measured:
+        return measured
     tie = "No check separates the two"
-    if not code and not anchor_words / 2 <= candidate.words <= anchor_words * 2:
-        lengths = f"{candidate.words} words against {anchor_words}"
-        return _decision("same", None, f"{tie}, and opinion cannot justify {lengths}.")
-    if judge and len(candidate.votes) < 2:
+    if not terms.code and not terms.anchor_words / 2 <= candidate.words <= terms.anchor_words * 2:
+        lengths = f"{candidate.words} words against {terms.anchor_words}"
+        return decision("same", None, f"{tie}, and opinion cannot justify {lengths}.")
+    if terms.may_vote and len(candidate.votes) < 2:
         return "judge"
-    if not candidate.votes:
-        return _decision("same", None, f"{tie}.")
+    voted = _on_votes(candidate)
+    if contrast.difference:
+        changed = f"{_VALUES_CHANGED}: {contrast.difference.rstrip('.')}."
+        voted = voted or decision("unproven", "measured", "")._with(
+            cause=None if terms.change_asked else "changed"
+        )
+        return voted._with(reason=f"{changed} {voted.reason}".strip(), values_changed=True)
+    if voted or not candidate.votes:
+        return voted or decision("same", None, f"{tie}.")
     judged = "had no firm preference" if len(candidate.votes) == 2 else "did not pick the new one"
     if votes.follow_position(candidate.votes):
         judged = "changed its mind when they swapped places"
-    return _on_votes(candidate) or _decision("same", None, f"{tie}, and the judge {judged}.")
+    return decision("same", None, f"{tie}, and the judge {judged}.")
 
 
 def _on_votes(candidate: Version) -> Decision | None:
@@ -134,24 +146,37 @@ def _on_votes(candidate: Version) -> Decision | None:
         return None
     how = "in both orders" if all(vote.prefers == side for vote in candidate.votes) else "over the two orders"
     if side == "candidate":
-        return _decision("better", "opinion", f"The judge preferred the new version {how}.")
-    return _decision("worse", "opinion", f"The judge preferred the earlier version {how}.")
+        return decision("better", "opinion", f"The judge preferred the new version {how}.")
+    return decision("worse", "opinion", f"The judge preferred the earlier version {how}.")
 
 
-def _by_name(findings: Iterable[Finding], tier: Tier) -> dict[str, Finding]:
-    return {finding.check: finding for finding in findings if finding.tier == tier}
+def _as_far_as_examined(outcome: Decision, effects: list[Effect]) -> Decision:
+    """`same` and `better` claim that the change was examined. A gain is kept even if it was not."""
+    outcome = outcome._with(gain=outcome.verdict == "better" and outcome.tier != "opinion")
+    unexamined = [effect for effect in effects if effect.counts and effect.kind == "untested"]
+    if not unexamined or outcome.verdict == "worse":
+        return outcome
+    reason = f"Part of the change was not examined: {_told(unexamined)}."
+    if outcome.verdict == "unproven":
+        return outcome._with(cause=outcome.cause or "untested", reason=f"{outcome.reason} {reason}")
+    reason += f" {outcome.reason}" if outcome.verdict == "better" else ""
+    return outcome._with(verdict="unproven", cause="untested", reason=reason)
 
 
-def _named(finding: Finding) -> str:
-    return f"{finding.check} ({_short(finding.detail)})" if finding.detail else finding.check
+def _with_notes(outcome: Decision, effects: list[Effect]) -> Decision:
+    """What belongs in the headline though it does not decide."""
+    notes = [outcome.reason]
+    if crashes := [effect for effect in effects if effect.kind == "crash" and not effect.counts]:
+        notes.append(f"But {_told(crashes)}.")
+    readings = [effect.read for effect in effects if effect.read or effect.awaits_reading]
+    if readings and outcome.verdict != "worse":
+        unread = sum(reading in (None, "unread") for reading in readings)
+        partly = f" in {unread} of {len(readings)} changed places" if unread < len(readings) else ""
+        notes.append(
+            f"The meaning was not compared by a model{partly}." if unread else "A model compared the meaning."
+        )
+    return outcome._with(reason=" ".join(notes))
 
 
-def _short(detail: str) -> str:
-    line = detail.strip().partition("\n")[0].rstrip(".:")
-    return line if len(line) <= 160 else line[:159] + "…"
-
-
-def _listed(items: Iterable[str]) -> str:
-    named = list(items)
-    more = len(named) - NAMED_IN_A_REASON
-    return ", ".join(named[:NAMED_IN_A_REASON]) + (f" and {more} more" if more > 0 else "")
+def _told(effects: list[Effect]) -> str:
+    return gains.listed(dict.fromkeys(effect.detail.rstrip(".") for effect in effects), "; ")

@@ -1,5 +1,6 @@
 """Questions about a run so far, which the plan, the steps and the prompts all ask."""
 
+from redraft.core.effects import Effect
 from redraft.core.evidence import Critique, Finding
 from redraft.core.protocols import Step
 from redraft.core.record import Run, Version
@@ -35,6 +36,13 @@ def failing(version: Version) -> list[Finding]:
     return [f for f in version.findings if f.status == "fail" and f.tier != "opinion"]
 
 
+def new_crashes(version: Version) -> list[Effect]:
+    """Those that a gained requirement outweighed. They are left to the next round."""
+    return [
+        effect for effect in (version.contrast.effects if version.contrast else ()) if effect.kind == "crash"
+    ]
+
+
 def unmet(version: Version) -> list[Finding]:
     return [finding for finding in failing(version) if finding.tier == "required"]
 
@@ -64,9 +72,18 @@ def is_fixed_draft(version: Version) -> bool:
     return version.origin == "fix" and version.parent == 0
 
 
+def restorations(run: Run, version: Version) -> int:
+    """How many times parts of the original were put back on the way from a model's reply to this version."""
+    restored = version.origin == "fix" and version.parent
+    return 1 + restorations(run, run.versions[version.parent or 0]) if restored else 0
+
+
 def decided(run: Run, passage: int | None) -> list[Version]:
-    """The candidates for a passage that the gate has ruled on."""
-    return [v for v in run.versions if v.decision and v.passage == passage]
+    """The candidates for a passage that the gate has ruled on. A restored one stands for its parent."""
+    replaced = {version.parent for version in run.versions if version.origin == "fix"}
+    return [
+        v for i, v in enumerate(run.versions) if v.decision and v.passage == passage and i not in replaced
+    ]
 
 
 def rejected(run: Run, passage: int | None) -> list[Version]:
@@ -90,6 +107,8 @@ def objection_to_writing(run: Run) -> str | None:
         return "the draft was kept"
     if run.verdict == "worse":
         return "the revision is worse"
+    if any(decision.harm for decision in kept):
+        return "the revision changes what was not asked for (use -o to have it anyway)"
     if run.verdict == "unproven" and any(d.values_changed and d.verdict != "better" for d in kept):
         return (
             "the revision returns other values, and nothing shows them to be right (add --tests, or use -o)"
@@ -97,6 +116,6 @@ def objection_to_writing(run: Run) -> str | None:
     untried = any(f.tier == "required" and f.status == "unknown" for f in incumbent(run).findings)
     if run.verdict == "unproven" and untried:
         return "a required check could not be run on the revision"
-    if run.verdict == "unproven" and not run.task.request:
+    if run.verdict == "unproven" and not run.task.request and not any(decision.gain for decision in kept):
         return "nothing shows the revision to be better"
     return None

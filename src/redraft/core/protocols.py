@@ -7,7 +7,7 @@ from typing import Literal, Protocol
 from redraft.core.calls import Reply, Request
 from redraft.core.evidence import Contrast, Finding, Fix
 from redraft.core.profile import Profile
-from redraft.core.record import Run, StopReason
+from redraft.core.record import Run, Span, StopReason
 from redraft.core.retry import RetryPolicy
 from redraft.core.task import Brief, Role
 
@@ -56,6 +56,24 @@ class Subject:
     """Why the reply that it came in is unusable, if so. A check may know a truer reason."""
 
 
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """Two versions to compare."""
+
+    incumbent: str
+    candidate: str
+    original: str | None = None
+    """The user's own text, which effects are found against. None: a model's draft has nothing to protect."""
+    spans: tuple[Span, Span] | None = None
+    """When only one region was rewritten: where it lies in the first version, and in the candidate."""
+    findings: tuple[Finding, ...] = ()
+    """The candidate's, from every check."""
+    gained: tuple[Finding, ...] = ()
+    """The required checks that the candidate passes and the first version does not."""
+    inputs: tuple[str, ...] = ()
+    """As in `Subject`."""
+
+
 @dataclass(frozen=True)
 class Report:
     findings: tuple[Finding, ...] = ()
@@ -77,7 +95,7 @@ class Checker(Protocol):
 
     async def check(self, subject: Subject) -> Report: ...
 
-    async def contrast(self, incumbent: str, candidate: str, inputs: tuple[str, ...]) -> Contrast: ...
+    async def contrast(self, pair: Pair) -> Contrast: ...
 
 
 @dataclass(frozen=True, slots=True)

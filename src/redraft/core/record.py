@@ -5,8 +5,10 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field, computed_field
 
+from redraft.core import gains
 from redraft.core.calls import Call, FaultKind, Usage, total
 from redraft.core.evidence import (
+    Cause,
     Contrast,
     Critique,
     Decision,
@@ -33,7 +35,7 @@ StopReason = Literal[
 class Version(Frozen):
     text: str
     origin: Literal["user", "draft", "revision", "fix"] = "draft"
-    """`draft` is the writer's first draft or a later fresh one; `fix` is that first draft with `fixes`."""
+    """`draft` is the writer's first draft or a later fresh one; `fix` is its parent with `fixes`."""
     round: int = 0
     parent: int | None = None
     """The index of the version that it was revised from."""
@@ -153,6 +155,12 @@ class Run(Displayed):
 
     @computed_field  # type: ignore[prop-decorator]
     @property
+    def cause(self) -> Cause | None:
+        """Why the verdict is `unproven`, where that is one of three known reasons."""
+        return None if self.best is None else _overall(self).cause
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
     def tier(self) -> Tier | None:
         """The tier of evidence behind the verdict."""
         return None if self.best is None else _overall(self).tier
@@ -202,15 +210,21 @@ def _overall(run: Run) -> Decision:
     if losses := [decision for decision in kept if decision.verdict == "worse"]:
         return losses[0]  # only `classic` keeps one
     if run.text == run.versions[0].text:
-        return kept[-1]._with(verdict="same")
-    gains = [decision for decision in kept if decision.verdict == "better"]
-    on_requirements = [decision for decision in gains if decision.tier == "required"]
-    if on_requirements:
-        return on_requirements[-1]
-    if len(gains) < len(kept):
+        return kept[-1]._with(verdict="same", cause=None)
+    if doubt := next((d for d in kept if d.harm), kept[-1] if kept[-1].cause == "untested" else None):
+        return doubt
+    won = [decision for decision in kept if decision.verdict == "better" or decision.gain]
+    if on_requirements := [decision for decision in won if decision.tier == "required"]:
+        # That round's figures may be those of a version that has since been replaced.
+        in_all = len(kept) > 1 and gains.on_requirements(
+            run.versions[0].findings, run.versions[run.best or 0].findings, 0
+        )
+        return in_all if in_all and in_all.kept else on_requirements[-1]._with(verdict="better", cause=None)
+    if len(won) < len(kept):
         # A later gain over an unproven edit says nothing about the user's own draft.
-        return next(d for d in kept if d.verdict != "better")._with(verdict="unproven")
-    return next((decision for decision in gains if decision.tier == "measured"), gains[-1])
+        return next(decision for decision in kept if decision not in won)._with(verdict="unproven")
+    better = [decision for decision in won if decision.verdict == "better"]
+    return next((decision for decision in better if decision.tier == "measured"), better[-1])
 
 
 class CheckResult(Displayed):
@@ -233,6 +247,7 @@ class Comparison(Displayed):
 
     format: int = FORMAT
     verdict: Verdict
+    cause: Cause | None = None
     tier: Tier | None
     reason: str
     before: Version

@@ -9,6 +9,8 @@ from redraft.core.evidence import Decision
 from redraft.core.protocols import Step
 from redraft.core.record import Run, StopReason, Version
 from redraft.regions import Region
+from redraft.request import intent_of
+from redraft.strategies.restoring import restoration
 
 
 class Strategy(ABC):
@@ -19,6 +21,8 @@ class Strategy(ABC):
     a revision goes ahead without its critique."""
     chooses = True
     """The gate picks the result, so evidence for it is worth paying for."""
+    judged = True
+    """The judge may be asked."""
     revises = True
     in_parts = True
     """A model's own long draft is cut into passages."""
@@ -36,30 +40,45 @@ class Strategy(ABC):
         """Whether the reviser of this version is given its critique."""
         return True
 
-    def asks_judge(self, run: Run) -> bool:
+    def asks_for_vote(self, run: Run) -> bool:
         return _vote_can_matter(run)
 
     def keeps(self, run: Run, decision: Decision) -> Decision:
-        """The strategy's say on a version that the gate does not call better."""
+        """The strategy's say on whether the newest version is kept."""
         candidate = run.versions[-1]
-        changed = candidate.text != history.incumbent(run).text
-        if history.edit_pending(run, candidate.passage) and decision.verdict != "worse" and changed:
+        if self.chooses and restoration(run, decision):
+            return decision._with(kept=False)
+        fit = (
+            decision.verdict != "worse"
+            and not decision.harm
+            and candidate.text != history.incumbent(run).text
+        )
+        if fit and not decision.kept and history.edit_pending(run, candidate.passage):
             reason = f"{decision.reason} It is kept as the edit that was asked for."
             return decision._with(kept=True, reason=reason)
         return decision
 
     def decide(self, run: Run, *, judge: bool) -> Decision | gate.Need:
         """The decision on the newest version, or the kind of step that must come first."""
-        outcome = verdict(run, judge=judge and self.asks_judge(run))
-        return self.keeps(run, outcome) if isinstance(outcome, Decision) and not outcome.kept else outcome
+        judge = judge and self.judged
+        outcome = verdict(run, may_vote=judge and self.asks_for_vote(run), may_read=judge)
+        return self.keeps(run, outcome) if isinstance(outcome, Decision) else outcome
 
 
-def verdict(run: Run, *, judge: bool) -> Decision | gate.Need:
+def verdict(run: Run, *, may_vote: bool = False, may_read: bool = False) -> Decision | gate.Need:
     """The gate's own answer for the newest version."""
-    best, candidate = history.incumbent(run), run.versions[-1]
-    share = regions.at(run, candidate.passage).share(best)
-    code, words = history.is_code(run), history.anchor_words(run)
-    return gate.decide(best, candidate, code=code, anchor_words=words, judge=judge, share=share)
+    best, candidate, task = history.incumbent(run), run.versions[-1], run.task
+    code = history.is_code(run)
+    terms = gate.Terms(
+        code=code,
+        has_original=task.draft is not None,
+        change_asked=bool(code and task.draft and task.request) and not intent_of(task).code.goals.cost,
+        anchor_words=history.anchor_words(run),
+        share=regions.at(run, candidate.passage).share(best),
+        may_vote=may_vote,
+        may_read=may_read,
+    )
+    return gate.decide(best, candidate, terms)
 
 
 def stop(reason: StopReason) -> Step:
@@ -68,7 +87,8 @@ def stop(reason: StopReason) -> Step:
 
 def stop_on_pass(run: Run) -> Step | None:
     best = history.incumbent(run)
-    return stop("passed") if run.settings.stop_on_pass and best.passed and not history.failing(best) else None
+    sound = best.passed and not (history.failing(best) or history.new_crashes(best))
+    return stop("passed") if run.settings.stop_on_pass and sound else None
 
 
 def next_turn(run: Run, among: Iterable[Region], rounds: int) -> tuple[int, Region] | None:

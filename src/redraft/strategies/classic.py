@@ -8,17 +8,13 @@ from redraft.strategies.base import Strategy, critique_due, next_turn, stop
 
 
 class Classic(Strategy):
-    informed = False
-    chooses = False
+    informed = chooses = judged = False
 
     def next(self, run: Run) -> Step:
         if not (turn := next_turn(run, regions.of(run), rounds=1)):
             return stop("done")
         (number, region), best = turn, run.best or 0
         return critique_due(run, best, number, region) or Step("revise", best, number, region.index)
-
-    def asks_judge(self, run: Run) -> bool:
-        return False
 
     def keeps(self, run: Run, decision: Decision) -> Decision:
         return decision._with(kept=True)

@@ -48,7 +48,11 @@ class Gated(Strategy):
         if due := critique_due(run, index, number, region):
             return due
         version = run.versions[index]
-        wanted = history.failing(version) or history.edit_pending(run, region.index)
+        wanted = (
+            history.failing(version)
+            or history.new_crashes(version)
+            or history.edit_pending(run, region.index)
+        )
         done = version.critique and not wanted and _can_stand(run, version.critique, region)
         return Step("settle" if done else "revise", index, number, region.index)
 
@@ -57,7 +61,8 @@ class Gated(Strategy):
         if (region.index or 0) in run.progress.settled:
             return "nothing_to_fix"
         rejected = history.rejected(run, region.index)
-        if history.failing(history.incumbent(run)):
+        best = history.incumbent(run)
+        if history.failing(best) or history.new_crashes(best):
             return "no_gain" if len(rejected) >= self.patience_while_failing else None
         if not rejected:
             # A long text gets one kept edit a passage, unless a check asks for more.
@@ -86,10 +91,12 @@ def _can_stand(run: Run, critique: Critique, region: Region) -> bool:
 
 def _to_revise(run: Run, region: Region) -> int:
     """The incumbent, unless a candidate that was just turned down passed more checks."""
-    best, count = run.best or 0, len(run.versions)
-    if region.is_part:
-        return best
-    contenders = [best, *range(count - len(history.rejected(run, region.index)), count)]
+    turned_down = [] if region.is_part else history.rejected(run, region.index)
+    harmless = [version for version in turned_down if version.decision and not version.decision.harm]
+    contenders = [
+        run.best or 0,
+        *(i for i, v in enumerate(run.versions) if any(v is other for other in harmless)),
+    ]
     return max(contenders, key=lambda index: len(passes(run.versions[index])))
 
 

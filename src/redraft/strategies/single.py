@@ -11,6 +11,6 @@ class Single(Strategy):
     def next(self, run: Run) -> Step:
         return stop("done")
 
-    def asks_judge(self, run: Run) -> bool:
+    def asks_for_vote(self, run: Run) -> bool:
         """It meets a second version only in `compare`, where a loss is worth knowing as much as a win."""
         return True

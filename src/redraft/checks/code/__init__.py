@@ -6,7 +6,7 @@ from redraft.checks.base import Check
 from redraft.checks.code.python import PythonChecks
 from redraft.checks.code.unusable import unusable_code
 from redraft.core.evidence import Contrast
-from redraft.core.protocols import Report, Subject
+from redraft.core.protocols import Pair, Report, Subject
 from redraft.core.task import Brief, Task
 from redraft.request.intent import intent_of
 
@@ -29,10 +29,11 @@ class CodeChecks(Check):
         unusable = unusable_code(subject, intent_of(self.task).code, python=bool(self._python))
         return replace(report, unusable=unusable, wants_inputs=report.wants_inputs and not unusable)
 
-    async def contrast(self, incumbent: str, candidate: str, inputs: tuple[str, ...]) -> Contrast:
+    async def contrast(self, pair: Pair) -> Contrast:
         if self._python:
-            return await self._python.contrast(incumbent, candidate, inputs)
+            return await self._python.contrast(pair.incumbent, pair.candidate, pair.inputs)
         old, new = (
-            [line.rstrip() for line in t.splitlines() if line.strip()] for t in (incumbent, candidate)
+            [line.rstrip() for line in t.splitlines() if line.strip()]
+            for t in (pair.incumbent, pair.candidate)
         )
         return Contrast(equivalent=old == new)

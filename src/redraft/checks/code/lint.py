@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from redraft.core.evidence import Finding
-from redraft.core.gate import gain
+from redraft.core.gains import gain
 from redraft.core.task import Task
 from redraft.languages.python.outline import outline
 from redraft.languages.python.source import Definition, fingerprint, names_bound

@@ -17,7 +17,7 @@ from redraft.core.calls import Fault, Reply, Request
 from redraft.core.errors import ModelError, UsageError, missing_extra
 from redraft.core.evidence import Contrast
 from redraft.core.profile import Profile
-from redraft.core.protocols import Checker, Report, Subject
+from redraft.core.protocols import Checker, Pair, Report, Subject
 from redraft.core.task import ROLES, Task
 from redraft.experiments.ray.worker import ModelState, NodeLostError
 from redraft.models import keys
@@ -144,8 +144,8 @@ class _RemoteChecker:
     async def check(self, subject: Subject) -> Report:
         return cast(Report, await self._do("check", subject))
 
-    async def contrast(self, incumbent: str, candidate: str, inputs: tuple[str, ...]) -> Contrast:
-        return cast(Contrast, await self._do("contrast", incumbent, candidate, inputs))
+    async def contrast(self, pair: Pair) -> Contrast:
+        return cast(Contrast, await self._do("contrast", pair))
 
     async def _do(self, method: str, *arguments: object) -> Any:
         for _ in range(_NODES_TRIED):

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from redraft.core.evidence import Contrast
-from redraft.core.protocols import Checker, Report, Subject
+from redraft.core.protocols import Checker, Pair, Report, Subject
 
 T = TypeVar("T")
 
@@ -52,5 +52,5 @@ class ThreadedChecker:
     async def check(self, subject: Subject) -> Report:
         return await self._thread.do(lambda: self._checker.check(subject))
 
-    async def contrast(self, incumbent: str, candidate: str, inputs: tuple[str, ...]) -> Contrast:
-        return await self._thread.do(lambda: self._checker.contrast(incumbent, candidate, inputs))
+    async def contrast(self, pair: Pair) -> Contrast:
+        return await self._thread.do(lambda: self._checker.contrast(pair))

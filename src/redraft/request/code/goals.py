@@ -22,6 +22,8 @@ class Goals:
             (name for name, form in _GROWTH.items() if says(f"(?:{form}){_NOT_OF_MEMORY}")), None
         )
         """The most that running time may grow, such as "linear"."""
+        self.cost = bool(self.speed or self.memory or self.growth)
+        """It is about time or memory."""
         self.errors = says(r"\b(?:raise|reject|throw|validat|invalid)")
         self.concurrency = says(r"sync|await|coroutine|concurren")
         self.rounding = says(r"\bround|decimal|precision")

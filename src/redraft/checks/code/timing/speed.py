@@ -10,7 +10,7 @@ from redraft.checks.code.runner import Probe, Runner
 from redraft.checks.code.timing.growth import Curve, Survey, amount, duration, rank
 from redraft.checks.code.timing.timer import Race, Timer
 from redraft.core.evidence import Finding, Kind, Status
-from redraft.core.gate import gain
+from redraft.core.gains import gain
 from redraft.languages.python.outline import Function
 from redraft.languages.python.values import clip
 from redraft.request.code.goals import Goals

@@ -1,0 +1,43 @@
+"""`restore`: keeping the good part of a candidate, by putting back from the original what it harmed."""
+
+from redraft import strategies
+from redraft.actions.base import Action
+from redraft.core.protocols import Context, Step
+from redraft.core.record import Run, Version
+from redraft.document import counting, passages
+from redraft.strategies.restoring import restoration
+
+
+class Restore(Action):
+    """The result is a version of its own, which is checked and gated like any other."""
+
+    def due(self, run: Run) -> Step | None:
+        newest = run.versions[-1]
+        decision = newest.decision
+        if decision and not decision.kept and strategies.of(run).chooses and restoration(run, decision):
+            return Step("restore", len(run.versions) - 1, newest.round, newest.passage)
+        return None
+
+    async def take(self, run: Run, step: Step, context: Context) -> Run:
+        harmed = run.versions[-1]
+        fix = harmed.decision and restoration(run, harmed.decision)
+        assert fix
+        spans = harmed.passages
+        if harmed.passage is not None:
+            start, end = spans[harmed.passage]
+            new = fix.text[start : end + len(fix.text) - len(harmed.text)]
+            spans = passages.splice(harmed.text, spans, harmed.passage, new)[1]
+        restored = Version(
+            text=fix.text,
+            origin="fix",
+            round=harmed.round,
+            parent=step.version,
+            rival=run.best,
+            explanation=harmed.explanation,
+            fixes=harmed.fixes + fix.notes,
+            passages=spans,
+            passage=harmed.passage,
+            words=counting.words(fix.text),
+            advice=harmed.advice,
+        )
+        return run._with(versions=(*run.versions, restored))

@@ -1,0 +1,79 @@
+"""What a change does to the user's original besides its gains: its harms, and what of it went unexamined."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from redraft.core.frozen import Frozen
+
+EffectKind = Literal[
+    "crash",  # a new crash or hang on an allowed input
+    "lost",  # a licence header, a docstring, a link, a table ... lost or altered
+    "distorted",  # a claim or figure was shown to say something else
+    "changed",  # another value, type, side effect, signature, constant or entry point
+    "sign",  # a negation, hedge, bound ... was gained or lost, and no judge has cleared that
+    "untested",  # lines that never ran, or whose outcome could not be compared
+    "reworded",  # a sentence that changed, with no sign of another meaning
+]
+GRAVEST_FIRST: tuple[EffectKind, ...] = (
+    "crash",
+    "distorted",
+    "lost",
+    "changed",
+    "sign",
+    "untested",
+    "reworded",
+)
+
+
+class Edit(Frozen):
+    """Text to put in the place of `[start:end]` of the new version."""
+
+    start: int
+    end: int
+    text: str
+
+
+class Effect(Frozen):
+    kind: EffectKind
+    counts: bool = True
+    """False for what is only named: it was asked for, a requirement justifies it, or a judge cleared it."""
+    where: str = ""
+    """The definition, as in "Cart.total", or the part of the text."""
+    detail: str
+    """What happened, as a clause that stands alone: "mul(2, 3) now returns 0, not 6"."""
+    before: str = ""
+    after: str = ""
+    """The two results, or the two sentences."""
+    call: str = ""
+    """The smallest input that shows it, as source text."""
+    call_origin: str = ""
+    """Where that input came from: "recorded in test_total, then varied"."""
+    lines: tuple[int, ...] = ()
+    """Of the new version; for code that was removed, of the original."""
+    read: Literal["same", "differs", "unread"] | None = None
+    """What a judge made of the two sentences. None until one is asked."""
+    undo: tuple[Edit, ...] = ()
+    """What puts this part of the original back. Empty if nothing can, or should."""
+
+    @property
+    def is_harm(self) -> bool:
+        return self.counts and self.kind not in ("untested", "reworded")
+
+    @property
+    def awaits_reading(self) -> bool:
+        return self.read is None and (self.kind == "reworded" or (self.kind == "sign" and self.counts))
+
+
+def gravest_first(effects: Iterable[Effect]) -> list[Effect]:
+    return sorted(effects, key=lambda effect: (not effect.counts, GRAVEST_FIRST.index(effect.kind)))
+
+
+def undone(text: str, edits: Iterable[Edit]) -> str:
+    """The text with the edits made. One that lies within an earlier or a wider one is already done."""
+    pieces, at = [], 0
+    # Insertions at a place go before a replacement that starts there.
+    for edit in sorted(dict.fromkeys(edits), key=lambda edit: (edit.start, edit.end > edit.start, -edit.end)):
+        if edit.start >= at:
+            pieces += [text[at : edit.start], edit.text]
+            at = edit.end
+    return "".join(pieces) + text[at:]

@@ -1,0 +1,35 @@
+"""Which parts of a candidate are put back from the original, and what is then left of it."""
+
+from redraft.core import history
+from redraft.core.effects import Effect, undone
+from redraft.core.evidence import Decision, Fix
+from redraft.core.record import Run, Version
+
+# Putting one thing back can bring another harm to light.
+MOST_IN_A_ROW = 3
+
+
+def restoration(run: Run, decision: Decision) -> Fix | None:
+    """The newest version without what must go, if anything must and something new is left."""
+    candidate = run.versions[-1]
+    effects = candidate.contrast.effects if candidate.contrast else ()
+    due = [effect for effect in effects if _must_go(effect, decision) and _is_within(effect, candidate)]
+    if not due or history.restorations(run, candidate) >= MOST_IN_A_ROW:
+        return None
+    text = undone(candidate.text, (edit for effect in due for edit in effect.undo))
+    if text in (candidate.text, history.incumbent(run).text, run.versions[0].text):
+        return None
+    notes = (f"put back {effect.where or 'a part'}: {effect.detail.rstrip('.')}" for effect in due)
+    return Fix(text=text, notes=tuple(dict.fromkeys(notes)))
+
+
+def _must_go(effect: Effect, decision: Decision) -> bool:
+    """A lost docstring goes back even where it is no harm; an unexamined change, only beside a gain."""
+    return effect.is_harm or effect.kind == "lost" or (effect.kind == "untested" and decision.gain)
+
+
+def _is_within(effect: Effect, candidate: Version) -> bool:
+    start, end = (
+        (0, len(candidate.text)) if candidate.passage is None else candidate.passages[candidate.passage]
+    )
+    return bool(effect.undo) and all(start <= edit.start <= edit.end <= end for edit in effect.undo)
