@@ -14,7 +14,7 @@ from tests.support.script import CLEAN, fenced
 
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
-EXTRAS = {"xllamacpp", "gguf", "pypdf", "python-docx", "langgraph", "langchain-core", "langsmith"}
+EXTRAS = {"xllamacpp", "gguf", "pypdfium2", "python-docx", "langgraph", "langchain-core", "langsmith"}
 EXTRAS |= {"opentelemetry-sdk", "fastapi", "uvicorn", "mcp", "ray", "torch"}
 
 

@@ -14,9 +14,10 @@ def extract(kind: str, data: bytes | str, name: str) -> tuple[str, tuple[str, ..
             from redraft.inputs.documents.pdf import read_pdf
 
             return read_pdf(data, name)
-        from redraft.inputs.documents.word import read_docx
+        from redraft.inputs.documents.word.reading import WordFile
 
-        return read_docx(data, name), ()
+        file = WordFile(data, name)
+        return file.text, file.remarks
     except ImportError:
         raise missing_extra("documents", f"Reading {name} as {kind}") from None
     except UsageError:

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString, PageElement, PreformattedString
 
+from redraft.inputs.documents.raised import raised
+
 _UNSEEN = {"script", "style", "template", "noscript", "svg", "nav", "iframe", "select", "button", "rt"}
 _BLOCKS = {
     *("p", "div", "section", "article", "main", "aside", "header", "footer", "blockquote", "address"),
@@ -20,7 +22,6 @@ _AROUND = {
     "li": ("\n- ", ""),
     "tr": ("\n|", ""),
 }
-_SUPERSCRIPT = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def read_html(markup: str) -> str:
@@ -54,8 +55,7 @@ def _pieces(root: Tag) -> Iterator[tuple[str, bool]]:
             if node.name == "pre":
                 yield "```\n" + node.get_text().strip("\n") + "\n```", True
             elif node.name == "sup":
-                # Left as plain digits, a footnote mark would join the number before it.
-                yield node.get_text().translate(_SUPERSCRIPT), False
+                yield raised(node.get_text()), False
             else:
                 before, after = _AROUND.get(node.name, ("", ""))
                 if in_cell and node.name in ("p", "div", "br"):

@@ -1,63 +1,73 @@
 """The text layer of a PDF, with the typesetter's ligatures and hyphens undone."""
 
-import io
 import logging
 import re
+import threading
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing
+from typing import Any
 
-from pypdf import PageObject, PdfReader
+import pypdfium2
 
 from redraft.core.errors import UsageError
+from redraft.inputs.documents.pdf_page import answers, text_of
 from redraft.inputs.limits import MAX_PAGES, MAX_TEXT, too_big
 
 _BROKEN_WORD = r"(?<![^\W\d_])([^\W\d_]+)[-\u2010] *\n{1,2} *([^\W\d_]+)"
+# PDFium is not thread-safe, even between documents.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 def read_pdf(data: bytes, name: str) -> tuple[str, tuple[str, ...]]:
-    with _quiet():
-        pages = _open(data, name).pages
-        if len(pages) > MAX_PAGES:
+    texts, scanned, size = [], [], 0
+    with _ONE_AT_A_TIME, closing(_open(data, name)) as document:
+        if len(document) > MAX_PAGES:
             raise UsageError(
-                f"{name} has {len(pages):,} pages; the limit is {MAX_PAGES:,}. Give a part of it."
+                f"{name} has {len(document):,} pages; the limit is {MAX_PAGES:,}. Give a part of it."
             )
-        texts, size = [], 0
-        for page in pages:
-            texts.append(page.extract_text().strip())
+        form = document.get_formtype()
+        if form == pypdfium2.raw.FORMTYPE_XFA_FULL:
+            raise UsageError(f"{name} is an XFA form, which cannot be read. Print it to a new PDF first.")
+        if form:
+            _start_forms(document)
+        for number, page in enumerate(document, 1):
+            with closing(page):
+                layer = page.get_textpage()
+                filled = "\n".join(answers(page, layer, document.formenv))
+                texts.append(f"{text_of(layer)}\n\n{filled}".strip())
+                scanned += [number] * _is_scan(page, texts[-1])
             size += len(texts[-1])
             if size > MAX_TEXT:
                 raise too_big(name)
-        scanned = [number for number, page in enumerate(pages, 1) if _is_scan(page, texts[number - 1])]
     if not size or len(scanned) == len(texts):
         raise UsageError(f"{name} has no text to read: it is scanned or blank. Run OCR on it first.")
     text = _mend("\n\n".join(filter(None, texts)))
     return text + "\n", (_unread(name, scanned),) if scanned else ()
 
 
-def _open(data: bytes, name: str) -> PdfReader:
-    reader = PdfReader(io.BytesIO(data))
-    # A PDF that only restricts printing or editing opens with the empty password, as in any viewer.
-    if reader.is_encrypted and not reader.decrypt(""):
-        raise UsageError(f"{name} is encrypted. Save a copy without the password.")
-    return reader
+def _open(data: bytes, name: str) -> Any:
+    try:
+        return pypdfium2.PdfDocument(data)
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
+            raise UsageError(f"{name} is encrypted. Save a copy without the password.") from None
+        raise
 
 
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """pypdf logs each flaw that it works around, which would reach the user's terminal."""
-    logger = logging.getLogger("pypdf")
+def _start_forms(document: Any) -> None:
+    """pypdfium2 logs advice on building it for XFA, which would reach the user's terminal."""
+    logger = logging.getLogger("pypdfium2")
     level = logger.level
     logger.setLevel(logging.CRITICAL)
     try:
-        yield
+        document.init_forms()
     finally:
         logger.setLevel(level)
 
 
-def _is_scan(page: PageObject, text: str) -> bool:
+def _is_scan(page: Any, text: str) -> bool:
     """A picture with at most a page number or a scanner's stamp on it."""
-    return len(text.split()) < 5 and len(page.images) > 0
+    return len(text.split()) < 5 and any(True for _ in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]))
 
 
 def _unread(name: str, pages: list[int]) -> str:

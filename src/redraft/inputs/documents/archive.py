@@ -1,0 +1,20 @@
+"""The ZIP archive that a Word file or a workbook is."""
+
+import io
+import zipfile
+
+from redraft.core.errors import UsageError
+from redraft.inputs.limits import MAX_FILE_BYTES, MAX_MARKUP_BYTES
+
+
+def members(data: bytes, name: str) -> list[str]:
+    """Refuses what is too large. The stated sizes hold, because zipfile never unpacks more than they say."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        found = archive.infolist()
+    markup = sum(member.file_size for member in found if member.filename.endswith((".xml", ".rels")))
+    if markup > MAX_MARKUP_BYTES or sum(member.file_size for member in found) > 2 * MAX_FILE_BYTES:
+        raise UsageError(
+            f"{name} is too large once unpacked: the limit is {MAX_MARKUP_BYTES // 10**6} MB of markup. "
+            "Save it as text."
+        )
+    return [member.filename for member in found]

@@ -1,0 +1,1 @@
+"""Word files: read, written anew, or given tracked changes."""

@@ -1,0 +1,26 @@
+"""The names and elements of WordprocessingML."""
+
+from typing import Any
+
+from docx.oxml.parser import OxmlElement
+
+W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
+
+Element = Any
+
+
+def value(parent: Element, path: str, attribute: str = "val") -> str | None:
+    """An attribute of the element at a path such as `pPr/pStyle`."""
+    found = None if parent is None else parent.find(W + path.replace("/", f"/{W}"))
+    return None if found is None else found.get(W + attribute, "")
+
+
+def is_on(setting: str | None) -> bool:
+    return setting not in (None, "0", "false", "off")
+
+
+def element(tag: str, *children: Element, **attributes: object) -> Element:
+    made = OxmlElement(f"w:{tag}", {W + name: str(given) for name, given in attributes.items()})
+    made.extend(child for child in children if child is not None)
+    return made
