@@ -89,6 +89,8 @@ class Session:
     ) -> AsyncIterator[tuple[Run, Context]]:
         """Get the checks and models ready. `shared` models are opened and closed by whoever shares them."""
         await self.checker.open()
+        if self.models and self.checker.brief.cannot_run:
+            raise UsageError(self.checker.brief.cannot_run)
         with keys.dotenv_found_once():
             tracer, retry = self.tracer or tracing.listener(), retry_policy()
         told = (*listeners, tracer) if tracer else tuple(listeners)

@@ -107,3 +107,5 @@ class Brief(Frozen):
     """The one of the `requirements` that states those."""
     remarks: tuple[str, ...] = ()
     """Limits of the evidence, for the receipt: "Facts were not verified: no --source was given."."""
+    cannot_run: str = ""
+    """Why no code can be run on this machine, with the remedy. No model is then called."""

@@ -19,6 +19,6 @@ A `Sandbox` holds no resources: its servers are shared by every thread and event
 """
 
 from redraft.sandbox.client import Sandbox
-from redraft.sandbox.job import Ending, Job, Outcome, Unavailable
+from redraft.sandbox.job import NO_SANDBOX, Ending, Job, Outcome, Unavailable
 
-__all__ = ["Ending", "Job", "Outcome", "Sandbox", "Unavailable"]
+__all__ = ["NO_SANDBOX", "Ending", "Job", "Outcome", "Sandbox", "Unavailable"]

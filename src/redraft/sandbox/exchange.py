@@ -22,7 +22,7 @@ def environment() -> dict[str, str]:
 def cannot_confine(cause: str) -> Unavailable:
     return Unavailable(
         f"Code cannot be confined here: {cause}. "
-        "Use Linux 5.13 or later (WSL2 on Windows) or macOS, or pass --unconfined to run it unprotected."
+        "To run it unprotected, pass --unconfined, or unconfined=True in Python or a notebook."
     )
 
 

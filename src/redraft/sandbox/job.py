@@ -15,6 +15,9 @@ Ending = Literal[
     "exited",  # sys.exit, os._exit and the like
 ]
 
+NO_SANDBOX = "no sandbox could be started"
+"""For each check that this stops. The cause and the remedy are said once, elsewhere."""
+
 
 class Unavailable(Exception):
     """No job can run. The message is one line: the cause, then the remedy."""

@@ -37,7 +37,7 @@ for name, attempt in attempts.items() if payload else ():
 
 async def prove(run: Callable[[Job], Awaitable[Outcome]], confined: bool) -> None:
     if confined and not hasattr(os, "fork"):
-        raise cannot_confine(f"there is no sandbox for {sys.platform}")
+        raise cannot_confine(f"there is no sandbox for {sys.platform}, though there is one under WSL2")
     outcome = await run(Job(_PROBES, payload=confined))
     if outcome.records:
         raise cannot_confine(f"in a self-test, code could still {' and '.join(outcome.records)}")

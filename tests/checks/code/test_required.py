@@ -104,7 +104,7 @@ async def test_without_a_sandbox_nothing_runs(monkeypatch):
     found = await findings(RIGHT, REQUEST, EVERYTHING)
     for name in ("imports", "example 1", "crashes", "speed"):
         assert found[name].status == "unknown"
-        assert "--unconfined" in found[name].detail
+        assert "no sandbox" in found[name].detail
 
 
 async def test_other_languages_are_only_looked_at():

@@ -209,7 +209,7 @@ async def test_honest_objects_compare_as_they_would_anywhere():
 async def test_without_a_sandbox_the_findings_are_unknown(tests):
     findings = await judged(ADD, tests, sandbox=Sandbox(landlock=0))
     assert set(statuses(findings)) == {"unknown"}
-    assert "--unconfined" in findings[0].detail
+    assert "no sandbox" in findings[0].detail
 
 
 def test_canonical_text_is_equal_exactly_when_the_values_are():

@@ -8,9 +8,11 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
+from redraft.core.errors import UsageError
 from redraft.core.evidence import Finding
 from redraft.core.gains import gain
 from redraft.core.task import Task
+from redraft.languages.python.function import locate
 from redraft.languages.python.outline import outline
 from redraft.languages.python.source import Definition, fingerprint, names_bound
 
@@ -28,13 +30,15 @@ def no_lint(detail: str) -> Finding:
     return Finding(check="lint", kind="lint", tier="measured", status="unknown", detail=detail)
 
 
-async def lint(code: str) -> Finding:
+async def lint(code: str, task: Task | None = None) -> Finding:
     try:
         problems = await asyncio.to_thread(_ruff, code)
     except (OSError, ImportError, ValueError, subprocess.SubprocessError) as error:
         cause = getattr(error, "strerror", None) or type(error).__name__
         return no_lint(f"ruff could not run ({cause}). Reinstall it: pip install --force-reinstall ruff")
     lines = code.split("\n")
+    aside = _out_of_scope(code, task) if task else set()
+    problems = tuple(problem for problem in problems if _row(problem) not in aside)
     shown = [
         (problem, "".join(lines[_row(problem) - 1 : _row(problem)]).strip()) for problem in problems[:_SHOWN]
     ]
@@ -60,6 +64,19 @@ async def lint(code: str) -> Finding:
     )
 
 
+def _out_of_scope(code: str, task: Task) -> set[int]:
+    """With --function, the lines around it that the draft has too. A new import or helper counts."""
+    if not (task.function and task.draft):
+        return set()
+    try:
+        start, end = locate(code, task.function)
+    except UsageError:  # this version has lost the function
+        return set()
+    inside = range(code.count("\n", 0, start), code.count("\n", 0, end) + 1)
+    known = set(task.draft.text.split("\n"))
+    return {at + 1 for at, line in enumerate(code.split("\n")) if at not in inside and line in known}
+
+
 async def void_lint(
     task: Task, incumbent: str, candidate: str, ran: Iterable[str]
 ) -> list[tuple[Finding, Finding]]:
@@ -69,7 +86,7 @@ async def void_lint(
     """
     if task.tests or task.bench or "lint" not in task.recipe.measure:
         return []
-    old, new = await lint(incumbent), await lint(candidate)
+    old, new = await lint(incumbent, task), await lint(candidate, task)
     if gain(old, new) <= 0:
         return []
     lines = incumbent.split("\n")

@@ -48,7 +48,8 @@ class Measurements:
             return Report()
         found: list[crashes.Attempt] = []
         usable, untried, remarks, tried = [], [], [], 0
-        for function in outline(code).entries(self._preferred)[:MOST_RUN]:
+        module, only = outline(code), self._task.function
+        for function in module.named(only) if only else module.entries(self._preferred)[:MOST_RUN]:
             plan = await self._plan(code, function, inputs)
             attempts = await crashes.attempt(self._runner, code, function.callee, plan)
             if crashes.could_call(plan, attempts):

@@ -22,7 +22,7 @@ from redraft.languages.python.outline import outline
 from redraft.languages.python.source import fingerprint, is_script, names_bound, parse, syntax_error
 from redraft.languages.python.values import show
 from redraft.request.intent import intent_of
-from redraft.sandbox import Sandbox
+from redraft.sandbox import NO_SANDBOX, Sandbox
 
 _NEEDS_ITS_SURROUNDINGS = {"EOFError", "OSError", "SystemExit"}
 
@@ -42,15 +42,19 @@ class PythonChecks:
         helpers = names.helpers(task)
         self._names = [name for name in offered if name not in helpers]
         self._measure = Measurements(task, self._runner)
+        self._cannot_run = ""
 
     @property
     def brief(self) -> Brief:
         """Only after `open` does it name the functions that the tests use."""
         at_risk = self._names and not self._task.function
         keep = [f"Keep these public names: {names.listing(self._names)}."] if at_risk else []
-        return Brief(requirements=(*keep, *self._tests.requirements))
+        remarks = tuple(filter(None, (self._cannot_run, *self._tests.remarks)))
+        requirements = (*keep, *self._tests.requirements)
+        return Brief(requirements=requirements, remarks=remarks, cannot_run=self._cannot_run)
 
     async def open(self) -> None:
+        self._cannot_run = await self._sandbox.unavailable() or ""
         await self._tests.open()
 
     async def check(self, subject: Subject) -> Report:
@@ -74,8 +78,8 @@ class PythonChecks:
         code = subject.text
         if error:
             return self._nothing_ran("fail", "it does not parse")
-        if reason := await self._sandbox.unavailable():
-            return self._nothing_ran("unknown", reason)
+        if await self._sandbox.unavailable():
+            return self._nothing_ran("unknown", NO_SANDBOX)
         if problem := _import_problem(code, (await self._runner.run(code)).imported):
             return self._nothing_ran("fail", "it does not import", problem)
         examples = await self._examples.check(code, outline(code), self._measure.main(code), self._runner)
@@ -98,7 +102,7 @@ class PythonChecks:
     async def _lint(self, code: str, error: SyntaxError | None) -> list[Finding]:
         if "lint" not in self._task.recipe.measure:
             return []
-        return [no_lint("not run: it does not parse") if error else await lint(code)]
+        return [no_lint("not run: it does not parse") if error else await lint(code, self._task)]
 
     async def contrast(self, incumbent: str, candidate: str, inputs: tuple[str, ...]) -> Contrast:
         before, after = parse(incumbent), parse(candidate)
@@ -106,8 +110,8 @@ class PythonChecks:
             return Contrast()
         if fingerprint(before) == fingerprint(after):
             return Contrast(equivalent=_comments(incumbent) == _comments(candidate))
-        if reason := await self._sandbox.unavailable():
-            return Contrast(remarks=(f"The versions were not run side by side: {reason}",))
+        if await self._sandbox.unavailable():
+            return Contrast(remarks=(f"The versions were not run side by side: {NO_SANDBOX}.",))
         trials = await asyncio.gather(self._runner.run(incumbent), self._runner.run(candidate))
         if not all(trial.imported.returned for trial in trials):
             void = await void_lint(self._task, incumbent, candidate, ran=())

@@ -13,7 +13,12 @@ from redraft.languages.python.source import Definition, FunctionNode
 
 
 def locate(module: str, name: str) -> Span:
-    """The function's whole lines, decorators included. A method is `name` or `Class.name`."""
+    """The function's whole lines, decorators included."""
+    return _span(module, find(module, name))
+
+
+def find(module: str, name: str) -> FunctionNode:
+    """A method is `name` or `Class.name`."""
     try:
         functions = dict(_functions(parse_python(module).body))
     except (SyntaxError, ValueError) as error:
@@ -28,7 +33,7 @@ def locate(module: str, name: str) -> Span:
         )
     if len(matches) > 1:
         raise UsageError(f"'{name}' could be {' or '.join(matches)}. Give --function the full name.")
-    return _span(module, functions[matches[0]])
+    return functions[matches[0]]
 
 
 def replacement(module: str, span: Span, name: str, reply: str) -> str:

@@ -71,6 +71,12 @@ class Outline:
         }
         return named or [function for function in public if function.name not in called] or public
 
+    def named(self, name: str) -> list[Function]:
+        """What `--function` names, if that can be called without an object made for it."""
+        owner, _, own = name.rpartition(".")
+        found = self.functions.get(own)
+        return [found] if found and (not owner or found.callee == f"{owner}().{own}") else []
+
     def others(self, preferred: tuple[str, ...]) -> list[Function]:
         """The public functions that are not entries."""
         entries = self.entries(preferred)

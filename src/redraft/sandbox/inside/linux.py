@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import ctypes
+import errno
 import os
+import re
 import signal
 import struct
 import sys
@@ -34,7 +36,7 @@ class Linux:
         level = landlock_level()
         self._level = level if highest_level is None else min(level, highest_level)
         if self._level < 1:
-            raise Refusal("this kernel has no Landlock, or it is switched off")
+            raise Refusal(why_no_landlock(errno.ENOSYS if level else ctypes.get_errno(), os.uname().release))
         self._rules = [(path, _READ_FILE | (_READ_DIR if os.path.isdir(path) else 0)) for path in readable]
         self._rules.append((os.devnull, _READ_FILE | _WRITE_FILE))
         self._filter = seccomp.program(self._machine, guard_truncation=self._level < 3)
@@ -68,6 +70,19 @@ def landlock_level() -> int:
         return _call("Landlock", _CREATE_RULESET, 0, 0, 1)
     except OSError:
         return 0
+
+
+def why_no_landlock(error: int, release: str) -> str:
+    """From the kernel's answer, since its version alone does not tell."""
+    if error == errno.EOPNOTSUPP:
+        return f"Linux {release} has Landlock switched off (the boot option lsm= must list it)"
+    if tuple(map(int, re.findall(r"\d+", release)[:2])) < (5, 13):
+        return f"this system reports Linux {release}, and Landlock came with 5.13"
+    if error == errno.ENOSYS:
+        return f"Linux {release} was built without Landlock, or a container such as gVisor hides it"
+    return (
+        f"the use of Landlock is refused ({os.strerror(error)}), most likely by a container's seccomp profile"
+    )
 
 
 def die_with_parent() -> None:

@@ -69,7 +69,9 @@ class Project:
     @property
     def pytest_ini(self) -> tuple[str, str]:
         """The place and the text of a pytest.ini with the project's settings."""
-        return self._place((self._config.folder or self._root) / "pytest.ini"), self._config.ini()
+        place = self._place((self._config.folder or self._root) / "pytest.ini")
+        sources = [text for name, text in self._for_tests.items() if name.endswith(".py")]
+        return place, self._config.ini([text for text in sources if isinstance(text, bytes)])
 
     def foreign_imports(self) -> list[Import]:
         """What the tests import from outside the project, the likeliest name of the version first."""
@@ -226,10 +228,9 @@ class Project:
             for folder in file.parents if test.path else ():
                 if gathering.project_of(folder / "conftest.py") and os.path.isfile(folder / "conftest.py"):
                     gathering.add_module(folder / "conftest.py")
-        for word in self._config.words("addopts"):
-            if all(part.isidentifier() for part in word.split(".")):
-                for plugin in gathering.locate(self._home, Import(word)):
-                    gathering.add_module(plugin)
+        for name in self._config.plugins():
+            for plugin in gathering.locate(self._root / "conftest.py", Import(name)):
+                gathering.add_module(plugin)
         return gathering
 
     def _newly_imported(self, code: str) -> dict[str, str | bytes]:

@@ -1,7 +1,8 @@
 """The project's pytest settings. Only they are copied: the rest of a pyproject.toml can hold tokens."""
 
+import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,10 @@ _FILES = (
     "setup.cfg",
 )
 # The options that change what a test means. The others choose reports, order, coverage or processes.
-_OPTIONS = ("--import-mode", "--asyncio-mode", "--ds", "-p", "-m", "-k", "-W")
+_OPTIONS = (
+    "--import-mode", "--asyncio-mode", "--ds", "--deselect", "--pythonwarnings", "--override-ini",
+    "-p", "-m", "-k", "-W", "-o",
+)  # fmt: skip
 _DROPPED = ("addopts", "required_plugins", "minversion", "testpaths", "pythonpath", "cache_dir")
 _DROPPED_FAMILIES = ("log_file", "timeout", "faulthandler", "strict")
 
@@ -37,21 +41,33 @@ class PytestConfig:
                 f"The pytest setting {name} in {self.folder} is broken ({error}). Fix it."
             ) from None
 
-    def ini(self) -> str:
-        lines = ["[pytest]", f"addopts = {shlex.join(self._options())}"]
+    def plugins(self) -> list[str]:
+        """The modules that `-p` loads."""
+        names = ("".join(words).removeprefix("-p") for words in self._options() if words[0][:2] == "-p")
+        return [name for name in names if all(map(str.isidentifier, name.split(".")))]
+
+    def ini(self, sources: Sequence[bytes]) -> str:
+        """Options that the project's own `sources` add to pytest are kept too."""
+        added = (
+            re.findall(rb"""addoption\(\s*(?:["']-\w["'],\s*)?["'](--[\w-]+)""", each) for each in sources
+        )
+        own = {name.decode() for names in added for name in names}
+        words = [word for option in self._options(*own) for word in option]
+        lines = ["[pytest]", f"addopts = {shlex.join(words)}"]
         for name, value in self.settings.items():
             if name not in _DROPPED and not name.startswith(_DROPPED_FAMILIES):
                 parts = value if isinstance(value, list) else str(value).splitlines()
                 lines.append(f"{name} = " + "\n    ".join(map(str, parts)))
         return "\n".join(lines) + "\n"
 
-    def _options(self) -> Iterator[str]:
-        words = self.words("addopts")
-        for word, following in zip(words, [*words[1:], ""], strict=False):
-            if word in _OPTIONS:
-                yield from (word, following)
-            elif word.partition("=")[0] in _OPTIONS or word[:2] in _OPTIONS:
-                yield word
+    def _options(self, *own: str) -> Iterator[tuple[str, ...]]:
+        """Each that is kept, with its value."""
+        words, kept = self.words("addopts"), (*_OPTIONS, *own)
+        for word, following in zip(words, [*words[1:], "-"], strict=False):
+            if word in kept and not following.startswith("-"):
+                yield word, following
+            elif word.partition("=")[0] in kept or word[:2] in kept:
+                yield (word,)
 
 
 def find_config(start: Path) -> PytestConfig:

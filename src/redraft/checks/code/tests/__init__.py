@@ -15,7 +15,7 @@ from redraft.checks.code.tests.suite import Suite
 from redraft.core.evidence import Finding
 from redraft.core.task import Task
 from redraft.languages.python.source import runnable
-from redraft.sandbox import Sandbox, Unavailable
+from redraft.sandbox import NO_SANDBOX, Sandbox, Unavailable
 
 _NAMES_SHOWN = 12
 
@@ -36,6 +36,7 @@ class UserTests:
         self._unavailable: str | None = None
         self.requirements = _requirements([name_code(each, task, project).expected for each in self._suites])
         """Lines for the writer's prompt."""
+        self.remarks: list[str] = []
 
     async def open(self) -> None:
         """Raises UsageError for a test file that no version could pass."""
@@ -65,7 +66,7 @@ class UserTests:
         names = {key: f"test: {prefix}{clip(suite.asserts.get(key, key), 120)}" for key in ready.tests}
         try:
             if self._unavailable:
-                raise Unavailable(self._unavailable)
+                raise Unavailable(f"not run: {NO_SANDBOX}")
             attempt = ready.attempts.get(code) or await ready.runner.run(code)
         except Unavailable as error:
             return [Finding(check=name, status="unknown", detail=str(error)) for name in names.values()]
