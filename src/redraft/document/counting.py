@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections import Counter
 
-from redraft.document.parse import Block, parse
+from redraft.document.inline import blank, words_only
+from redraft.document.parse import NOT_PROSE, Block, parse
 from redraft.document.sentences import cut_at_stops
 
 # Han and kana, which are written without spaces. Patterns that hold them are slow to compile, so they
@@ -16,7 +17,7 @@ _SIGN_OFF = re.compile(r"(?:\w+ ){0,2}(?:regards|sincerely|best|wishes|thanks|yo
 
 
 def words(text: str) -> int:
-    return len(split_words("\n".join(block.text for block in _body(text))))
+    return len(split_words("\n\n".join(block.text for block in _body(text))))
 
 
 def characters(text: str) -> int:
@@ -48,21 +49,27 @@ def lines(text: str) -> int:
 
 def split_words(text: str) -> list[str]:
     """Every word, those of headings too, with any punctuation that trails it."""
-    text = without_inline_marks(text).replace("--", " ").replace("...", " ")
+    text = words_only(text).replace("--", " ").replace("...", " ")
     if not text.isascii():
         text = re.sub("[—―…、。，！？；：]", " ", text)
         text = re.sub(f"[{UNSPACED}]", lambda found: f" {found[0]} ", text)
     return re.findall(r"[^\W_][^\s|]*", text)
 
 
-def without_inline_marks(text: str) -> str:
-    """Drops images, link targets, footnote marks and HTML tags."""
-    if "[" in text:
-        text = re.sub(r"!\[[^\[\]]*+\]\([^()]*+\)|\[\^\w++\]:?", "", text)
-        text = re.sub(r"\[([^\[\]]*+)\]\((?:[^()\n]|\([^()\n]*+\))*+\)", r"\1", text)
-    if "<" in text:
-        text = re.sub(r"<!--[^<>]*+>|</?[a-z][a-z0-9]*+(?:\s[^<>=]*+=[^<>]*+|\s?/)?>", " ", text)
-    return text
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """Where each sentence lies, in order. A heading is one, and so is each row of a table."""
+    document, spans = parse(text), []
+    # A full stop in code or an address ends nothing.
+    masked = blank(text, (found.target for found in document.inline if found.kind != "footnote"), "X")
+    for block in document.blocks:
+        at, own = block.start, masked[block.start : block.span[1]]
+        if block.kind in NOT_PROSE:
+            continue
+        for piece in own.splitlines(True) if block.kind in ("table", "heading") else cut_at_stops(own):
+            if _has_word(piece):
+                spans.append((at + len(piece) - len(piece.lstrip("> \t\r\n")), at + len(piece.rstrip())))
+            at += len(piece)
+    return spans
 
 
 def split_sentences(text: str) -> list[str]:
@@ -85,8 +92,9 @@ def split_paragraphs(text: str) -> list[str]:
 
 def _body(text: str) -> list[Block]:
     """Headings and code count only in a text that holds nothing else, such as a headline."""
-    found = [block for block in parse(text).blocks if _has_word(without_inline_marks(block.text))]
-    return [block for block in found if block.kind not in {"heading", "code"}] or found
+    blocks = parse(text).blocks
+    found = [b for b in blocks if b.kind != "definition" and _has_word(words_only(b.text))]
+    return [block for block in found if block.kind not in ("heading", *NOT_PROSE)] or found
 
 
 def _letter_body(text: str) -> list[Block]:

@@ -1,4 +1,4 @@
-"""The one parse of a text: its front matter, fenced code and blocks, each with its place.
+"""The one parse of a text: its front matter, blocks, sections and inline markup, each with its place.
 
 Blocks are a writer's, which CommonMark's are not: "•" opens an item, and a bold line is a heading.
 """
@@ -6,29 +6,60 @@ Blocks are a writer's, which CommonMark's are not: "•" opens an item, and a bo
 import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
 from redraft.document import front_matter
+from redraft.document.inline import Inline, find
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
-_ITEM = re.compile(r"(?:[-*+–]|\d{1,3}[.)])[ \t]+(?:\[[ xX]\][ \t]+)?|[•◦▪‣・][ \t]*")
-_NO_TEXT = re.compile(r"[-*_=|: \t]+$|\[[^\]^]+\]:\s+\S+(?:\s+\".*\")?$")
-_HEADING = re.compile(r"#{1,6}(?:\s|$)|(?:\*\*)?Title:")
-_EMPHASISED = re.compile(r"(\*\*|__)[^*_]*[^*_.!?。,”\"]\1:?$")
+# A text with none of these is paragraphs alone, and need not wait for markdown-it to load.
+_MARKS = re.compile(r"(?m)^(?:[-+*_=~^#>`<\[.:!?]|[ \t]|\d{1,3}[.)]|Title:|(?:im|ex)port )|\|")
+_BULLET = re.compile(r"^([ \t>]*+)(?:[•◦▪‣・][ \t]*+|–[ \t]++)(?=\S)")
+_CHECKBOX = re.compile(r"\[[ xX]\][ \t]+")
 _LONGEST_HEADING = 150
 
-Kind = Literal["text", "bullet", "numbered", "subitem", "heading", "code"]
-_LineKind = Kind | Literal["gap", "underline"]
+Kind = Literal["text", "bullet", "numbered", "subitem", "table", "heading", "code", "directive", "definition"]
+NOT_PROSE: tuple[Kind, ...] = ("code", "directive", "definition")
+_KINDS: dict[str, Kind] = {
+    "inline": "text",
+    "title": "heading",
+    "table": "table",
+    "fence": "code",
+    "code_block": "code",
+    "html_block": "code",
+    "directive": "directive",
+    "definition": "definition",
+}
 
 
 class Block(NamedTuple):
     kind: Kind
     text: str
-    """Without its list marker or quotation marks."""
+    """Without its list marker, quotation marks, fences or underline."""
     detached: bool
     """A blank line or a rule stands before it."""
     span: tuple[int, int]
     """Its lines in the document, marks included."""
+    start: int
+    """Where its text, or its opening fence, starts."""
+    level: int = 0
+    """Of a heading: 1 to 6, and 7 for a bold line."""
+
+
+class Section(NamedTuple):
+    title: str
+    level: int
+    span: tuple[int, int]
+    """From its heading to the next heading of any level."""
+
+
+class _Found(NamedTuple):
+    kind: Kind
+    lines: range
+    opening: str = ""
+    """What its text starts with, on the first of its lines."""
+    level: int = 0
 
 
 class Document:
@@ -38,79 +69,49 @@ class Document:
         self._start = len(self.front_matter) or len(text) - len(text.lstrip("\ufeff"))
 
     @cached_property
+    def blocks(self) -> tuple[Block, ...]:
+        """Without front matter and rules."""
+        spans = [line.span(1) for line in _LINE.finditer(self.text, self._start)]
+        lines = [self.text[start:end].rstrip() for start, end in spans]
+        source = "\n".join(_BULLET.sub(r"\1- ", line) for line in lines)
+        blocks, adjoining = [], -1
+        for kind, own, opening, level in _marked(source, lines) if _MARKS.search(source) else _plain(lines):
+            last = next((at for at in reversed(own) if lines[at]), own[0])
+            first = lines[own[0]]
+            column = first.rfind(opening) if opening and opening in first else len(first) - len(_bare(first))
+            texts = [first[column:], *(_bare(lines[at]) for at in own[1:])]
+            span = (spans[own[0]][0], spans[last][0] + len(lines[last]))
+            detached = own[0] != adjoining or kind == "code"
+            blocks.append(Block(kind, _text(kind, texts, opening), detached, span, span[0] + column, level))
+            adjoining = -1 if kind in ("heading", "code") else own.stop
+        return tuple(blocks)
+
+    @cached_property
     def fences(self) -> tuple[tuple[int, int], ...]:
         """Each fenced block, from its opening mark to its closing one."""
-        spans = []
-        for lines, mark in self._fenced:
-            start = self.text.index(mark, self._lines[lines[0]][0])
-            spans.append((start, start + len(self.text[start : self._lines[lines[-1]][1]].rstrip())))
+        code = (block for block in self.blocks if block.kind == "code")
+        return tuple((b.start, b.span[1]) for b in code if self.text.startswith(("```", "~~~"), b.start))
+
+    @cached_property
+    def inline(self) -> tuple[Inline, ...]:
+        prose = (block for block in self.blocks if block.kind not in NOT_PROSE)
+        return tuple(found for b in prose for found in find(self.text[b.start : b.span[1]], b.start))
+
+    @cached_property
+    def markup(self) -> tuple[tuple[int, int], ...]:
+        """All that is not prose, in order and with no overlap."""
+        blocks = (block.span for block in self.blocks if block.kind in NOT_PROSE)
+        spans = [(0, len(self.front_matter))]
+        for start, end in sorted([*blocks, *(found.target for found in self.inline)]):
+            if end > spans[-1][1]:
+                spans.append((max(start, spans[-1][1]), end))
         return tuple(spans)
 
     @cached_property
-    def blocks(self) -> tuple[Block, ...]:
-        """Without front matter, rules and link definitions."""
-        return tuple(self._joined_lines())
-
-    @cached_property
-    def _lines(self) -> list[tuple[int, int]]:
-        return [line.span(1) for line in _LINE.finditer(self.text, self._start)]
-
-    @cached_property
-    def _fenced(self) -> list[tuple[range, str]]:
-        """The lines of each fenced block, and the mark that opens it."""
-        if "```" not in self.text and "~~~" not in self.text:
-            return []
-        from redraft.document.commonmark import PARSER
-
-        tokens = PARSER.parse(self.text[self._start :])
-        return [(range(*token.map), token.markup) for token in tokens if token.type == "fence" and token.map]
-
-    def _joined_lines(self) -> Iterator[Block]:
-        run: list[str] = []
-        kind: Kind = "text"
-        detached = gap = True
-        span = (0, 0)
-        for number, line_kind, line in self._classified_lines():
-            adjoins = run and not gap and kind != "heading"
-            if line_kind == "gap" or line_kind == "underline":
-                if line_kind == "underline" and adjoins and kind == "text" and len(run) == 1:
-                    kind = "heading" if _is_title(run[0]) else kind
-                gap = True
-            elif adjoins and line_kind == ("code" if kind == "code" else "text"):
-                run.append(line)
-                span = (span[0], self._lines[number][1])
-            else:
-                if run:
-                    yield Block(kind, "\n".join(run), detached, span)
-                detached = gap or kind == "heading"
-                kind, run, gap, span = line_kind, [line], False, self._lines[number]
-        if run:
-            yield Block(kind, "\n".join(run), detached, span)
-
-    def _classified_lines(self) -> Iterator[tuple[int, _LineKind, str]]:
-        fenced = {number: (lines, mark) for lines, mark in self._fenced for number in lines}
-        margin: int | None = None
-        for number, (start, end) in enumerate(self._lines):
-            raw = self.text[start:end]
-            line = raw.lstrip("> \t").strip()
-            indent = len(raw[: len(raw) - len(raw.lstrip())].expandtabs(4))
-            if not line:
-                yield number, "gap", ""
-            elif number in fenced:
-                lines, mark = fenced[number]
-                is_mark = number == lines[0] or (number == lines[-1] and not line.strip(mark[0]))
-                yield number, "gap" if is_mark else "code", line
-            elif _NO_TEXT.match(line):
-                if "|" not in line:
-                    yield number, "underline" if len(line) > 2 and not line.strip("=-") else "gap", ""
-            elif item := _ITEM.match(line):
-                margin = indent if margin is None else min(margin, indent)
-                top: Kind = "numbered" if line[0].isdigit() else "bullet"
-                yield number, "subitem" if indent > margin + 1 else top, line[item.end() :]
-            else:
-                margin = margin if indent else None
-                heading = len(line) <= _LONGEST_HEADING and (_HEADING.match(line) or _EMPHASISED.match(line))
-                yield number, "heading" if heading else "text", line
+    def sections(self) -> tuple[Section, ...]:
+        headings = [block for block in self.blocks if block.kind == "heading"]
+        edges = pairwise([*(block.span[0] for block in headings), len(self.text)])
+        return tuple(Section(b.text, b.level, span) for b, span in zip(headings, edges, strict=True))
 
 
 @lru_cache(maxsize=16)
@@ -118,5 +119,68 @@ def parse(text: str) -> Document:
     return Document(text)
 
 
-def _is_title(line: str) -> bool:
-    return len(line) <= _LONGEST_HEADING and not line.endswith((".", "!", "?", "。"))
+def _plain(lines: list[str]) -> Iterator[_Found]:
+    for filled, run in groupby(range(len(lines)), key=lambda at: bool(lines[at])):
+        if filled:
+            numbers = list(run)
+            yield _Found("text", range(numbers[0], numbers[-1] + 1))
+
+
+def _marked(source: str, lines: list[str]) -> Iterator[_Found]:
+    from redraft.document.commonmark import block_tokens
+
+    margin: int | None = None
+    item: Kind | None = None
+    tokens = block_tokens(source)
+    for opener, token in zip([*tokens[:1], *tokens], tokens, strict=False):
+        own = range(*token.map or (0, 0))
+        if token.type == "list_item_open":
+            line = lines[own[0]].expandtabs(4)
+            indent = len(line) - len(line.lstrip())
+            # A writer's sub-item often has less indent than CommonMark wants.
+            margin = indent if margin is None else min(margin, indent)
+            nested = indent > margin + 1 or (token.level > 1 and not line.startswith(">")) or token.level > 2
+            item = "subitem" if nested else "numbered" if token.markup in ".)" else "bullet"
+        elif kind := _KINDS.get(token.type):
+            opening = token.markup + token.info if token.type == "fence" else ""
+            level = 7 if kind == "heading" else 0
+            if kind == "text":
+                opening = token.content.partition("\n")[0].strip()
+                if opener.type == "heading_open" and (opener.markup[0] == "#" or _is_title(token.content)):
+                    kind, level, own = "heading", int(opener.tag[1]), range(*opener.map or (0, 0))
+            if kind == "heading" and len(lines[own[0]]) > _LONGEST_HEADING:
+                kind, level = "text", 0
+            if item and kind in ("text", "heading"):
+                kind, level, opening = item, 0, _CHECKBOX.sub("", opening, 1) or _from_mark(lines[own[0]])
+            elif not (item or lines[own[0]][:1].isspace()):
+                margin = None
+            item = None
+            yield _Found(kind, own, opening, level)
+        elif token.type == "list_item_close":
+            item = None
+
+
+def _from_mark(line: str) -> str:
+    """An item that is one bold line, without its marker."""
+    found = re.search(r"(?:\*\*|__|Title:).*", line)
+    return found[0] if found else ""
+
+
+def _text(kind: Kind, lines: list[str], opening: str) -> str:
+    if kind == "code" and opening:
+        lines = lines[1 : -1 if len(lines) > 1 and not lines[-1].strip(opening[0]) else None]
+    elif kind == "table":
+        lines = [lines[0], *lines[2:]]
+    elif kind == "heading":
+        return opening if any(map(str.isalnum, opening)) else max(lines, key=lambda line: len(set(line)))
+    return "\n".join(filter(None, lines))
+
+
+def _bare(line: str) -> str:
+    return line.lstrip("> \t").lstrip()
+
+
+def _is_title(text: str) -> bool:
+    """One line, which reST may put a rule above, and no sentence."""
+    line = text.lstrip("=-\n")
+    return "\n" not in line and not line.endswith((".", "!", "?", "。"))

@@ -1,11 +1,11 @@
 """Cutting prose into passages, so that each can be rewritten and the rest left byte for byte."""
 
-import re
+from bisect import bisect_right
 
 from redraft.core.record import Span
-from redraft.document.parse import parse
+from redraft.document.inline import words_only
+from redraft.document.parse import NOT_PROSE, parse
 
-_NOT_PROSE = re.compile(r"\s*(?:#{1,6}\s.*|\[[^\]]+\]:\s.*|!\[.*|<[^>]*>|[\W_]*)")
 _BREAKS = ("\n\n#", "\n\n", "\n", ". ", "。", " ")
 
 
@@ -16,11 +16,14 @@ def split(text: str, limit: int) -> tuple[Span, ...]:
     for block_start, block_end in [*code_blocks(text), (len(text), len(text))]:
         spans += pack(text, limit, start, block_start)
         start = block_end
-    return tuple(
-        (start, end)
-        for start, end in spans
-        if not all(_NOT_PROSE.fullmatch(line) for line in text[start:end].split("\n"))
-    )
+    blocks = (block for block in parse(text).blocks if block.kind not in ("heading", *NOT_PROSE))
+    prose = [block.span for block in blocks if any(map(str.isalnum, words_only(block.text)))]
+
+    def holds_prose(span: Span) -> bool:
+        following = bisect_right(prose, span[0], key=lambda found: found[1])
+        return following < len(prose) and prose[following][0] < span[1]
+
+    return tuple(filter(holds_prose, spans))
 
 
 def body(text: str) -> tuple[Span, ...]:
@@ -54,8 +57,8 @@ def splice(text: str, spans: tuple[Span, ...], index: int, new: str) -> tuple[st
 
 
 def code_blocks(text: str) -> list[Span]:
-    """Each fenced block from the start of its line, since its indent belongs to it."""
-    return [(text.rfind("\n", 0, start) + 1, end) for start, end in parse(text).fences]
+    """Each from the start of its line, since its indent belongs to it."""
+    return [block.span for block in parse(text).blocks if block.kind == "code"]
 
 
 def restore_code(original: str, revised: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from redraft.core.evidence import Fix
 from redraft.document import counting
@@ -11,8 +12,6 @@ from redraft.rules.counts import Count
 from redraft.rules.formats import Json
 from redraft.rules.phrases import CASES, Case, Edge, phrase_pattern
 
-# Code, addresses and link targets mean something else in another case.
-_CASE_MATTERS = re.compile(r"(```.*?(?:```|\Z)|`[^`\n]++`|https?://\S++|\]\([^()\s]*+\))", re.S)
 _TURN = re.compile(r"(?i)(?:however|but|yet|still|meanwhile|despite|nevertheless|on the other hand)\b")
 _MOST_BREAKS = 3
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+(?:"|\\?\Z)', re.S)
@@ -81,7 +80,9 @@ def _on_one_line(string: re.Match[str]) -> str:
 def _in_case(rule: Case, text: str) -> str:
     """Title and sentence case depend on which words are names, so they are left to a model."""
     change = {"upper": str.upper, "lower": str.lower}.get(rule.case, str)
-    pieces = _CASE_MATTERS.split(text)
+    # Code, addresses and placeholders mean something else in another case.
+    edges = [0, *(edge for span in parse(text).markup for edge in span), len(text)]
+    pieces = (text[start:end] for start, end in pairwise(edges))
     return "".join(piece if index % 2 else change(piece) for index, piece in enumerate(pieces))
 
 

@@ -12,7 +12,7 @@ from redraft.checks.grounding.markup import prose
 from redraft.checks.grounding.names import unsupported_names
 from redraft.checks.grounding.numbers import Amount, Number, find_numbers, is_negative
 from redraft.checks.grounding.quotations import clauses, find_quotations, phrase
-from redraft.document.protected import blank
+from redraft.document.inline import blank
 
 Kind = Literal["number", "date", "name", "quotation"]
 

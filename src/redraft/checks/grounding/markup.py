@@ -2,10 +2,11 @@
 
 import re
 
-from redraft.document.protected import LINK_TARGET, blank, without_code
+from redraft.document.inline import blank
+from redraft.document.parse import parse
 
 _NOT_CLAIMS = (
-    r"`[^`\n]++`|<!--[^<>]*+>|</?[a-z][^<>\n]*+>|\[\^?\d{1,3}\]|\]\[[^\[\]\n]*+\]|&#?\w++;"
+    r"\[\d{1,3}\]|&#?\w++;"
     r"|\[(?:Your|Insert|Name|Recipient|Company|Date)\b[^\[\]\n]*+\](?!\()|(?<![\w.+-])[\w.+-]++@[\w.-]++"
     r"|^[ \t>#*_]*+(?:\(?\d{1,3}[.)](?!\d)|(?:Step|Part|Section|Chapter|Tip|Point) \d{1,3}\b|[IVX]{1,4}\.)"
     r"|^[ \t>#*_]*+\(?[A-Za-z][.)](?= )"
@@ -18,7 +19,5 @@ def prose(text: str) -> str:
     # JSON is an answer, not an example, and its strings are not quotations.
     if re.match(r'\s*(?:```(?:json)?\s*)?(?:\[\s*)?(?:\{\s*"|\[\s*")', text):
         text = re.sub(r'"\w[\w -]*+"\s*:|\\.|"|```(?:json)?', lambda found: "|" * len(found[0]), text)
-    text = without_code(text)
-    for pattern in (LINK_TARGET, _NOT_CLAIMS):
-        text = blank(text, (found.span() for found in re.finditer(pattern, text, re.M)))
-    return text
+    text = blank(text, parse(text).markup)
+    return blank(text, (found.span() for found in re.finditer(_NOT_CLAIMS, text, re.M)))
