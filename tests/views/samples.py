@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from redraft.core import gate
 from redraft.core.calls import Call, Usage
+from redraft.core.effects import Edit, Effect
 from redraft.core.evidence import Claim, Contrast, Critique, Decision, Finding, Problem, Score, Vote
 from redraft.core.record import CheckResult, Comparison, Progress, Run, Version
 from redraft.core.task import ROLES, Brief, Recipe, Settings, Task
@@ -185,6 +187,37 @@ def prose_run() -> Run:
     )
 
 
+def gated(before: Version, after: Version, *effects: Effect, code: bool = False) -> Version:
+    """`after`, with the gate's own decision on these effects."""
+    after = after._with(contrast=Contrast(effects=effects))
+    return after._with(decision=gate.decide(before, after, gate.Terms(code=code, has_original=True)))
+
+
+PROMISE = Effect(
+    kind="sign",
+    where="sentence 2",
+    detail="the negation “cannot” is gone",
+    before="We cannot promise a date.",
+    after="We promise a date.",
+    undo=(Edit(start=18, end=36, text="We cannot promise a date."),),
+)
+REWORDED = Effect(
+    kind="reworded", detail="a sentence was reworded", before="It is very late.", after="It is late."
+)
+
+
+def mended_run() -> Run:
+    draft = version(
+        "The order is very late. We cannot promise a date.", finding("words", "fail"), origin="user"
+    )
+    harmed = revision("The order is late. We promise a date.", finding("words"))
+    fixes = (f"put back sentence 2: {PROMISE.detail}",)
+    mended = revision(
+        "The order is late. We cannot promise a date.", finding("words"), origin="fix", parent=1, fixes=fixes
+    )
+    return run_of(draft, gated(draft, harmed, PROMISE, REWORDED), gated(draft, mended, REWORDED))
+
+
 def hostile_run(language: str | None = None) -> Run:
     """Hostile text in every field that a user, a model or a service can fill."""
     bad = HOSTILE
@@ -196,6 +229,9 @@ def hostile_run(language: str | None = None) -> Run:
         omissions=(bad,),
     )
     failed = finding(bad, "fail", bad, origin=bad, quotes=(bad, "<script>"), unit=bad)
+    told = dict.fromkeys(("where", "detail", "call_origin"), bad)
+    told |= {"before": f"{bad} a", "after": f"{bad} b", "call": f"f({bad})"}
+    effects = (Effect(kind="distorted", read="differs", **told), Effect(kind="lost", counts=False, **told))
     shared = {
         "explanation": bad,
         "remarks": (bad,),
@@ -209,7 +245,7 @@ def hostile_run(language: str | None = None) -> Run:
             failed,
             advice=review,
             unusable=bad,
-            contrast=Contrast(difference=bad, remarks=(bad,)),
+            contrast=Contrast(difference=bad, remarks=(bad,), effects=effects),
             votes=(Vote(first="candidate", prefers="neither", reason=bad),),
             decision=Decision(verdict="better", tier="opinion", reason=bad, kept=True),
             **shared,
@@ -231,6 +267,7 @@ def every_kind_of_run() -> dict[str, Run]:
         "prose": prose_run(),
         "hostile prose": hostile_run(),
         "hostile code": hostile_run("python"),
+        "mended": mended_run(),
         "unknown language": hostile_run(HOSTILE),
         "no versions": run_of(stop_reason="error", error="The key was refused.", calls=()),
         "unfinished": run_of(version("A draft."), revision("", checked=False, rival=None), stop_reason=None),
@@ -252,7 +289,7 @@ def check_of(run: Run) -> CheckResult:
 def comparison_of(run: Run) -> Comparison:
     before, after = run.versions[:2]
     return Comparison(
-        **after.decision.model_dump(include={"verdict", "tier", "reason"}),
+        **after.decision.model_dump(include={"verdict", "cause", "tier", "reason"}),
         before=before,
         after=after,
         usage=Usage(calls=0),

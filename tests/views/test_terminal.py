@@ -189,10 +189,21 @@ def test_streamed_text_is_shown_and_split_escapes_do_nothing(no_color):
         assert log.rindex("\x1b[?25h") > log.rindex("\x1b[?25l"), "the cursor is left hidden"
 
 
+def test_the_best_version_so_far_stays_in_sight():
+    _, live = follow(screen(width=100), Step("revise", 0, 1), "Newer words")
+    assert live.splitlines()[:2] == ["Best so far: the draft. Ctrl-C stops and gives you this.", "  │ a"]
+    assert live.splitlines()[-1] == "  │ Newer words"
+
+
+def test_a_wait_says_what_it_is_for():
+    _, live = follow(screen(width=100), Step("revise", 0, 1))
+    assert "Waiting to try again: the service is limiting requests" in live
+
+
 def test_a_structured_reply_streams_as_sentences():
     reply = '{"summary": "Too \\"dry\\".", "problems": [{"severity": "major", "issue": "No exam'
     _, live = follow(screen(), Step("critique", 0, 1), reply)
-    assert live.splitlines()[1:] == ['  │ Too "dry".', "  │ No exam"]
+    assert live.splitlines()[-2:] == ['  │ Too "dry".', "  │ No exam"]
 
 
 async def test_progress_follows_the_real_loop():

@@ -68,6 +68,15 @@ def gravest_first(effects: Iterable[Effect]) -> list[Effect]:
     return sorted(effects, key=lambda effect: (not effect.counts, GRAVEST_FIRST.index(effect.kind)))
 
 
+def how_read(effects: Iterable[Effect]) -> str:
+    """Whether a model compared the meaning, in a sentence. Empty where there was none to compare."""
+    readings = [effect.read for effect in effects if effect.read or effect.awaits_reading]
+    if unread := sum(reading in (None, "unread") for reading in readings):
+        partly = f" in {unread} of {len(readings)} changed places" if unread < len(readings) else ""
+        return f"The meaning was not compared by a model{partly}."
+    return "A model compared the meaning." if readings else ""
+
+
 def undone(text: str, edits: Iterable[Edit]) -> str:
     """The text with the edits made. One that lies within an earlier or a wider one is already done."""
     pieces, at = [], 0

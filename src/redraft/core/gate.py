@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from redraft.core import gains, votes
-from redraft.core.effects import Effect, EffectKind, gravest_first
+from redraft.core.effects import Effect, EffectKind, gravest_first, how_read
 from redraft.core.evidence import Cause, Contrast, Decision
 from redraft.core.gains import decision
 from redraft.core.record import Version
@@ -168,13 +168,8 @@ def _with_notes(outcome: Decision, effects: list[Effect]) -> Decision:
     notes = [outcome.reason]
     if crashes := [effect for effect in effects if effect.kind == "crash" and not effect.counts]:
         notes.append(f"But {_told(crashes)}.")
-    readings = [effect.read for effect in effects if effect.read or effect.awaits_reading]
-    if readings and outcome.verdict != "worse":
-        unread = sum(reading in (None, "unread") for reading in readings)
-        partly = f" in {unread} of {len(readings)} changed places" if unread < len(readings) else ""
-        notes.append(
-            f"The meaning was not compared by a model{partly}." if unread else "A model compared the meaning."
-        )
+    if (read := how_read(effects)) and outcome.verdict != "worse":
+        notes.append(read)
     return outcome._with(reason=" ".join(notes))
 
 

@@ -32,7 +32,7 @@ async def advance(run: Run, step: Step, context: Context) -> Run:
 
 async def drive(run: Run, context: Context, plan: Plan, advance: Advance = advance) -> Run:
     """Take steps until the plan has no more. Listeners get `done` even if it is cancelled."""
-    watch = _Watch(run)
+    watch, started = _Watch(run), time.monotonic()
     watched = watch.added_to(context)
     context.emit(Event("start", run))
     try:
@@ -42,7 +42,8 @@ async def drive(run: Run, context: Context, plan: Plan, advance: Advance = advan
         watch.run = closed(watch.run)._with(stop_reason="error", error=str(error), error_kind="internal")
         raise
     except BaseException:
-        watch.run = closed(watch.run)._with(stop_reason="interrupted")
+        seconds = run.seconds + time.monotonic() - started
+        watch.run = closed(watch.run)._with(stop_reason="interrupted", seconds=seconds)
         raise
     finally:
         context.emit(Event("done", watch.run))

@@ -6,11 +6,13 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, BaseModel, Field
 
 from redraft.core.calls import Usage
-from redraft.core.evidence import Finding, Status, Tier, Verdict
+from redraft.core.effects import Effect, EffectKind
+from redraft.core.evidence import Cause, Finding, Status, Tier, Verdict
 from redraft.core.record import CheckResult, Comparison, Run, StopReason, Version
 from redraft.models.redaction import redact
+from redraft.views import account
 
-MOST_FINDINGS, LONGEST_LINE = 20, 600
+MOST_FINDINGS, MOST_EFFECTS, MOST_LINES, LONGEST_LINE = 20, 10, 50, 600
 
 
 def _short(text: str) -> str:
@@ -28,6 +30,25 @@ class Found(BaseModel):
     detail: Line
 
 
+class Changed(BaseModel):
+    """Something that the edit does besides its gains."""
+
+    kind: EffectKind = Field(description="sign: the meaning may differ. untested: it was not examined.")
+    counts: bool = Field(description="False if it was asked for, or is otherwise no harm.")
+    where: Line
+    detail: Line
+    call: Line = Field(description="The input that shows it.")
+    call_origin: Line
+    before: Line = Field(description="The original's result, or its sentence.")
+    after: Line
+    lines: Annotated[list[int], AfterValidator(lambda lines: lines[:MOST_LINES])]
+
+
+_CAUSE = "Why it is unproven. changed: other behaviour. meaning: another sense. untested: not examined."
+_EFFECTS = "Against the original, gravest first."
+_UNCHECKED = "Instructions of the request that no check covered."
+
+
 class Findings(BaseModel):
     passed: bool = Field(description="Whether every required check passes.")
     findings: list[Found] = Field(description="Failures first. unknown: the check could not run.")
@@ -36,6 +57,7 @@ class Findings(BaseModel):
 
 class Checked(Findings):
     words: int
+    unchecked: list[Line] = Field(description=_UNCHECKED)
     remarks: list[Line] = Field(description="Limits of the evidence.")
     error: Line | None
 
@@ -44,6 +66,7 @@ class Checked(Findings):
         return cls(
             **dict(_findings(result.passed, result.findings)),
             words=result.words,
+            unchecked=_some(getattr(result, "unchecked", ())),
             remarks=_some(result.remarks),
             error=result.error,
         )
@@ -53,6 +76,9 @@ class Compared(BaseModel):
     verdict: Verdict = Field(
         description="The edit against the original. unproven: changed, with no evidence."
     )
+    cause: Cause | None = Field(description=_CAUSE)
+    effects: list[Changed] = Field(description=_EFFECTS)
+    effects_left_out: int
     tier: Tier | None = Field(description="The kind of evidence that decided.")
     reason: Line
     difference: Line | None = Field(description="An input on which the two versions return different values.")
@@ -63,9 +89,12 @@ class Compared(BaseModel):
 
     @classmethod
     def of(cls, result: Comparison) -> Self:
-        contrast = result.after.contrast
+        contrast, effects = result.after.contrast, account.listed(account.effects_of(result.after))
         return cls(
             verdict=result.verdict,
+            cause=result.cause,
+            effects=_changed(effects),
+            effects_left_out=len(effects[MOST_EFFECTS:]),
             tier=result.tier,
             reason=result.reason,
             difference=contrast.difference if contrast else None,
@@ -79,8 +108,12 @@ class Compared(BaseModel):
 class Written(Findings):
     text: str = Field(description="The best version.")
     verdict: Verdict | None = Field(description="The text against the first draft. same: the draft was kept.")
+    cause: Cause | None = Field(description=_CAUSE)
     tier: Tier | None
     reason: Line | None
+    effects: list[Changed] = Field(description=_EFFECTS)
+    put_back: list[Changed] = Field(description="What a revision harmed, and was restored from the original.")
+    unchecked: list[Line] = Field(description=_UNCHECKED)
     stop_reason: StopReason | None
     error: Line | None = Field(description="Why the run ended early. The text is still the best so far.")
     remarks: list[Line]
@@ -90,12 +123,19 @@ class Written(Findings):
     @classmethod
     def of(cls, run: Run) -> Self:
         best = run.versions[run.best or 0]
-        names = ("text", "verdict", "tier", "reason", "stop_reason", "error", "usage", "id")
+        names = ("text", "verdict", "cause", "tier", "reason", "stop_reason", "error", "usage", "id")
         return cls(
             **dict(_of_version(best)),
             **{name: getattr(run, name) for name in names},
+            effects=_changed(account.listed(account.in_result(run))),
+            put_back=_changed(account.listed(account.put_back_in_result(run))),
+            unchecked=_some(getattr(run, "unchecked", ())),
             remarks=_some((*run.warnings, *best.remarks, *run.brief.remarks)),
         )
+
+
+def _changed(effects: Sequence[Effect]) -> list[Changed]:
+    return [Changed.model_validate(effect, from_attributes=True) for effect in effects[:MOST_EFFECTS]]
 
 
 def _of_version(version: Version, paired: Sequence[Finding] = ()) -> Findings:

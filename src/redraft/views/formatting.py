@@ -95,6 +95,16 @@ def stopped(run: Run) -> str:
     return f"Stopped because {_STOPPED[run.stop_reason]}."
 
 
+def waiting(run: Run) -> str:
+    """Why the step is waiting before it asks again; empty if it is not."""
+    fault = run.calls[run.progress.failures[-1]].fault if run.progress.failures else None
+    if fault is None or fault.kind not in ("rate_limit", "unavailable"):
+        return ""
+    cause = "is limiting requests" if fault.kind == "rate_limit" else "did not answer"
+    asked = f", and asked for {duration(fault.retry_after)}" if fault.retry_after else ""
+    return f"Waiting to try again: the service {cause}{asked}"
+
+
 def date(run: Run) -> str:
     return f"{run.created[:16].replace('T', ' ')} UTC"
 

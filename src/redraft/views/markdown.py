@@ -6,12 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from redraft.core.evidence import Critique, Finding
 from redraft.core.record import Run
 from redraft.views import diff, formatting, opinions, summaries
+from redraft.views.account import UNCHECKED, Account, Item
 from redraft.views.check_table import CheckTable
 from redraft.views.feedback import Point
 from redraft.views.formatting import SIGN, STATUS_TONE
+from redraft.views.headlines import Headline
 from redraft.views.highlights import flags
 from redraft.views.safe import one_line, plain
-from redraft.views.summaries import Attempt, Headline
+from redraft.views.summaries import Attempt
 
 Blocks = Iterator[str]
 
@@ -33,6 +35,7 @@ def _blocks(run: Run) -> Blocks:
     yield from _why(summary.headline)
     if summary.error:
         yield f"**Error:** {_inline(summary.error)}"
+    yield from _account(summary.account)
     yield _table([fact.label for fact in summary.facts], [[_inline(str(fact)) for fact in summary.facts]])
     yield from _checks(summary.checks, "Draft", "Result" if run.best else "Draft")
     yield _bullets([*(f"**Warning:** {_inline(w)}" for w in summary.warnings), *map(_inline, summary.notes)])
@@ -64,11 +67,35 @@ def _why(head: Headline) -> Blocks:
     yield from map(_inline, head.caveats)
 
 
+def _account(told: Account) -> Blocks:
+    for title, items in told.groups:
+        yield from (f"## {title}", _bullets(map(_item, items)))
+    if told.named:
+        yield from (
+            "## Also changed, and not held against it",
+            _bullets(_inline(i.line) for i in told.named),
+        )
+    if told.unchecked:
+        yield from (f"## {UNCHECKED}", _bullets(f"“{_inline(words)}”" for words in told.unchecked))
+    yield told.meaning
+
+
+def _item(item: Item) -> str:
+    aside = "; ".join(filter(None, (item.place, "the judge's opinion" * item.opinion)))
+    head = f"{item.sign} **{item.label}**" + (f" ({_inline(aside)})" if aside else "")
+    rows = [("Input", item.input)] if item.input else []
+    rows += zip(("Was", "Now"), item.sides or (), strict=False)
+    below = "".join(f"\n  - {name}: {_inline(text) or '*nothing*'}" for name, text in rows)
+    return head + (f": {_inline(item.detail)}" if item.detail else "") + below
+
+
 def _attempt(run: Run, attempt: Attempt) -> Blocks:
     version = attempt.version
     yield f"## {attempt.name} · {attempt.headline.title}"
     yield f"{attempt.source.capitalize()}; {formatting.count(version.words, 'word')}."
-    yield from _why(attempt.headline)
+    yield from _why(attempt.brief)
+    if attempt.index != run.best:
+        yield from _account(attempt.account)
     yield _bullets(f"*Judge (opinion):* {_inline(f'{choice} {reason}')}" for choice, reason in attempt.votes)
     if version.advice:
         yield from _critique(

@@ -1,46 +1,21 @@
 """What there is to say about a run, a check or a comparison. The views only lay it out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from redraft import regions
 from redraft.core import history
 from redraft.core.calls import Usage, total
-from redraft.core.evidence import Contrast, Critique, Tier, Verdict
+from redraft.core.evidence import Contrast, Critique
 from redraft.core.record import CheckResult, Comparison, Run, Version
 from redraft.core.task import ROLES
-from redraft.views import check_table, formatting
+from redraft.views import account, check_table, formatting, headlines
+from redraft.views.account import Account
 from redraft.views.check_table import CheckTable
 from redraft.views.feedback import Point, points
-from redraft.views.formatting import Fact, Tone
+from redraft.views.formatting import Fact
+from redraft.views.headlines import Headline
 from redraft.views.opinions import Ballot, votes
 from redraft.views.safe import one_line
-
-_TITLES: dict[Verdict, str] = {
-    "better": "Better than the draft",
-    "same": "Same: the draft was kept",
-    "worse": "Worse than the draft",
-    "unproven": "Unproven: changed, but not shown to be better",
-}
-_COMPARED = _TITLES | {"better": "Better", "same": "Same: nothing separates the two", "worse": "Worse"}
-_UNPROVEN = "No check or measurement shows that the change helped. Read it before you rely on it."
-_KEPT_ANYWAY = "The {} strategy returns the revision whatever the checks say; the draft is round 0."
-
-
-@dataclass(frozen=True)
-class Headline:
-    title: str
-    tone: Tone
-    reason: str = ""
-    tier: Tier | None = None
-    caveats: tuple[str, ...] = ()
-
-    @property
-    def basis(self) -> str:
-        return formatting.DECIDED_BY[self.tier] if self.tier else ""
-
-    @property
-    def sign(self) -> str:
-        return formatting.SIGN[self.tone]
 
 
 @dataclass(frozen=True)
@@ -53,6 +28,7 @@ class Summary:
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     error: str | None = None
+    account: Account = field(default_factory=Account)
 
 
 @dataclass(frozen=True)
@@ -81,6 +57,15 @@ class Attempt:
     notes: tuple[str, ...] = ()
     review: Critique | None = None
     """The critic's view of it, unless a later revision shows that as its advice."""
+    account: Account = field(default_factory=Account)
+
+    @property
+    def brief(self) -> Headline:
+        """Its headline, where its account follows."""
+        effects = account.effects_of(self.version)
+        return replace(
+            self.headline, reason=account.without_details(self.headline.reason, effects, lead=True)
+        )
 
     @property
     def author(self) -> str:
@@ -110,8 +95,9 @@ def summary(run: Run) -> Summary:
     contrast = result.contrast if result.rival == 0 else None
     checks = check_table.paired(draft, result, contrast) if run.best else check_table.single(draft.findings)
     sizes = _sizes((draft, result) if run.best else (draft,), run.task.language)
-    notes = (*_observations(result, contrast), *run.brief.remarks)
-    return Summary(_headline(run), checks, (*sizes, *bill), tuple(dict.fromkeys(notes)), warnings, run.error)
+    notes = (*_observations(result, contrast, _corrections(run, result)), *run.brief.remarks)
+    head, told = _verdict(run)
+    return Summary(head, checks, (*sizes, *bill), tuple(dict.fromkeys(notes)), warnings, run.error, told)
 
 
 def check_summary(result: CheckResult) -> Summary:
@@ -129,20 +115,24 @@ def check_summary(result: CheckResult) -> Summary:
     else:
         headline = Headline("Failed", "bad")
     facts = (Fact("Words", f"{result.words:,}"), *_bill(result.usage))
-    return Summary(headline, check_table.single(result.findings), facts, result.remarks, error=result.error)
+    told = Account(unchecked=getattr(result, "unchecked", ()))
+    if told.unchecked and result.passed and statuses:
+        headline = replace(headline, title="Passed, as far as it was checked")
+    return Summary(
+        headline, check_table.single(result.findings), facts, result.remarks, (), result.error, told
+    )
 
 
 def comparison_summary(comparison: Comparison, language: str | None) -> Summary:
-    before, after, verdict = comparison.before, comparison.after, comparison.verdict
-    caveats = (_UNPROVEN,) if verdict == "unproven" else ()
-    tone = formatting.VERDICT_TONE[verdict]
-    notes = (*_observations(after, after.contrast), *comparison.remarks)
+    before, after, head = comparison.before, comparison.after, headlines.of_comparison(comparison)
+    notes = (*_observations(after, after.contrast, after.fixes), *comparison.remarks)
     return Summary(
-        Headline(_COMPARED[verdict], tone, comparison.reason, comparison.tier, caveats),
+        head,
         check_table.paired(before, after, after.contrast),
         (*_sizes((before, after), language), *_bill(comparison.usage)),
         tuple(dict.fromkeys(notes)),
         error=comparison.error,
+        account=account.account(account.effects_of(after), head.reason),
     )
 
 
@@ -155,7 +145,7 @@ def attempt(run: Run, index: int) -> Attempt:
     review = (
         None if any(v.advice == version.critique for v in run.versions[index + 1 :]) else version.critique
     )
-    notes = _observations(version, version.contrast)
+    notes = _observations(version, version.contrast, _corrections(run, version))
     if index == 0:
         source = "your own text" if version.origin == "user" else "the writer's first draft"
         headline = Headline("Kept" if run.best == 0 else "Replaced", "plain")
@@ -168,12 +158,14 @@ def attempt(run: Run, index: int) -> Attempt:
     base = rival if parent is None else parent
     checks = check_table.paired(run.versions[rival], version, version.contrast)
     progress = checks if base == rival else check_table.paired(run.versions[base], version)
+    head, effects = headlines.of_version(version), account.effects_of(version)
+    brief = account.without_details(head.reason, effects, lead=True)
     return Attempt(
         index,
         version,
         name(run, index),
         _source(run, version, parent),
-        decision(version),
+        head,
         checks,
         region.text(version),
         "Rewritten passage" if region.is_part else "Full text",
@@ -186,12 +178,14 @@ def attempt(run: Run, index: int) -> Attempt:
         votes=votes(version.votes, mention(run, rival), "this version"),
         notes=notes,
         review=review,
+        account=account.account(effects, brief, put_back=account.put_back(run, version)),
     )
 
 
 def name(run: Run, index: int) -> str:
     version = run.versions[index]
-    return place(run, version.round, version.passage) if index else "Draft"
+    mended = ", mended" if history.restorations(run, version) else ""
+    return place(run, version.round, version.passage) + mended if index else "Draft"
 
 
 def place(run: Run, number: int, passage: int | None) -> str:
@@ -213,43 +207,22 @@ def spending(run: Run) -> list[Spending]:
     ]
 
 
-def _headline(run: Run) -> Headline:
-    verdict = run.verdict or "same"
-    title, reason = _TITLES[verdict], run.reason or ""
-    if verdict == "better" and run.tier == "opinion":
-        title += ", in a model's opinion"
-    if verdict == "same" and run.best:
-        title = "Same as the draft"
-    elif verdict == "same":
-        rejections = [
-            f"{name(run, index)} was rejected. {version.decision.reason}"
-            for index, version in enumerate(run.versions)
-            if version.decision
-        ]
-        reason = rejections[-1] if rejections else "No other version was set against it."
-    kept_anyway = _KEPT_ANYWAY.format(run.settings.strategy)
-    caveats = {"unproven": [_UNPROVEN], "worse": [kept_anyway]}.get(verdict, [])
-    if run.stop_reason in (None, "interrupted", "budget"):
-        caveats.append(f"{formatting.stopped(run)} This is the best version so far.")
-    if run.passed is None:
-        caveats.append("The result has not been checked.")
-    elif not run.passed:
-        findings = history.incumbent(run).findings
-        unmet = ", ".join(f.check for f in findings if f.tier == "required" and f.status != "pass")
-        caveats.append(f"The result does not pass every required check: {one_line(unmet or 'usable', 80)}.")
-    return Headline(title, formatting.VERDICT_TONE[verdict], reason, run.tier, tuple(caveats))
-
-
-def decision(version: Version) -> Headline:
-    decision = version.decision
-    if decision is None:
-        return Headline("Not decided", "warn", "The run ended before this version was decided on.")
-    shortcoming = "no better" if decision.verdict == "same" else decision.verdict
-    title = f"Kept: {decision.verdict}" if decision.kept else f"Rejected: {shortcoming}"
-    return Headline(title, formatting.VERDICT_TONE[decision.verdict], decision.reason, decision.tier)
+def _verdict(run: Run) -> tuple[Headline, Account]:
+    """Where the draft was kept, what speaks against the last version that was set against it."""
+    decided = [(i, v.decision) for i, v in enumerate(run.versions) if v.decision and not run.best]
+    effects, rejection, of = account.in_result(run), "", ""
+    if decided:
+        index, decision = decided[-1]
+        effects, of = list(account.effects_of(run.versions[index])), mention(run, index)
+        rejection = f"{name(run, index)} was rejected. {decision.reason}"
+    head, restored = headlines.of_run(run, effects, rejection), account.put_back_in_result(run)
+    unchecked = getattr(run, "unchecked", ())
+    return head, account.account(effects, head.reason, put_back=restored, unchecked=unchecked, of=of)
 
 
 def _source(run: Run, version: Version, parent: int | None) -> str:
+    if history.restorations(run, version):
+        return "with parts of your original put back, without a model"
     if version.origin == "fix":
         return "the draft, corrected without a model"
     source = "a fresh draft" if parent is None else f"revised from {mention(run, parent)}"
@@ -262,13 +235,21 @@ def mention(run: Run, index: int) -> str:
     return name(run, index).lower() if index else "the draft"
 
 
-def _observations(version: Version, contrast: Contrast | None) -> tuple[str, ...]:
+def _corrections(run: Run, version: Version) -> tuple[str, ...]:
+    """What a program corrected, apart from what it put back."""
+    restored = history.restorations(run, version)
+    return _corrections(run, run.versions[version.parent or 0]) if restored else version.fixes
+
+
+def _observations(version: Version, contrast: Contrast | None, fixes: tuple[str, ...]) -> tuple[str, ...]:
     notes = [f"Unusable: {version.unusable}."] if version.unusable else []
-    if version.fixes:
-        notes.append(f"Without a model, redraft {' and '.join(version.fixes)}.")
+    if fixes:
+        notes.append(f"Without a model, redraft {' and '.join(fixes)}.")
     if contrast:
         if contrast.equivalent:
             notes.append("The two versions differ in formatting alone.")
+        elif any(effect.call for effect in contrast.effects):
+            pass  # the account gives the input and both results
         elif contrast.difference:
             notes.append(f"The values differ: {contrast.difference}")
         elif contrast.agreed:

@@ -6,7 +6,7 @@ from redraft.actions import ACTIONS
 from redraft.core.evidence import Finding
 from redraft.core.protocols import Event, Step
 from redraft.core.record import Run
-from redraft.views import formatting, summaries
+from redraft.views import formatting, headlines, summaries
 from redraft.views.safe import one_line, plain
 
 Update = dict[str, Any]
@@ -24,7 +24,7 @@ def update_for(event: Event) -> Update | None:
     if event.kind == "text":
         return {"kind": "text", "text": plain(event.text)} if action.writes else None
     if event.kind == "update" and step.kind == "decide":
-        head = summaries.decision(run.versions[-1])
+        head = headlines.of_version(run.versions[-1])
         return {"kind": "verdict", "title": head.title, "tone": head.tone, "reason": plain(head.reason)}
     if not action.doing or event.kind == "call":
         return None

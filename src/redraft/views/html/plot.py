@@ -25,6 +25,7 @@ class Line:
     name: str
     detail: str
     style: str
+    rejected: bool
     dots: list[Dot]
 
     @property
@@ -62,9 +63,11 @@ def plot(run: Run) -> Plot | None:
     up = _Axis([seconds for _, curve in measured.values() for _, seconds in curve])
     lines = [
         Line(
-            summaries.name(run, index) + (" (result)" if index == run.best else ""),
+            summaries.name(run, index)
+            + (" (result)" if index == run.best else " (rejected)" * _rejected(run, index)),
             detail,
             "best" if index == run.best else f"other{index % _OTHER_STYLES}" if index else "first",
+            _rejected(run, index),
             [
                 Dot(across.place(n), round(100 - up.place(s), 2), f"{n:,.0f}: {formatting.short_time(s)}")
                 for n, s in curve
@@ -76,6 +79,11 @@ def plot(run: Run) -> Plot | None:
     return Plot(
         lines, sizes, [(round(100 - up.place(tick), 2), formatting.short_time(tick)) for tick in up.ticks()]
     )
+
+
+def _rejected(run: Run, index: int) -> bool:
+    decision = run.versions[index].decision
+    return decision is not None and not decision.kept
 
 
 def _curve(version: Version) -> tuple[str, list[Place]] | None:

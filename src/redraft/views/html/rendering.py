@@ -9,7 +9,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from redraft.views import diff, feedback, formatting, opinions, summaries
+from redraft.views import account, diff, feedback, formatting, opinions, summaries
 from redraft.views.safe import one_line, plain
 
 _PACKAGE = "redraft.views.html"
@@ -51,6 +51,7 @@ def _environment() -> Environment:
         finalize=lambda value: plain(value) if type(value) is str else value,
     )
     environment.globals.update(
+        UNCHECKED=account.UNCHECKED,
         diff=diff,
         opinions=opinions,
         feedback=feedback,

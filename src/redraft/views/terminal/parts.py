@@ -12,9 +12,11 @@ from redraft.views import opinions
 from redraft.views.check_table import CheckTable, Row
 from redraft.views.feedback import Point
 from redraft.views.formatting import SIGN, STATUS_TONE, Fact
+from redraft.views.headlines import Headline
 from redraft.views.opinions import Ballot
 from redraft.views.safe import one_line
-from redraft.views.summaries import Headline, Summary
+from redraft.views.summaries import Summary
+from redraft.views.terminal.account import account
 from redraft.views.terminal.canvas import BLANK, COLOUR, OPINION, Hang, heading, indented, say
 
 Parts = Iterator[RenderableType]
@@ -38,6 +40,7 @@ def glance(summary: Summary, sides: str, *, full: bool) -> Parts:
     yield from headline(summary.headline)
     if summary.error:
         yield Hang(Text("✗ ", "red"), say(f"Error: {summary.error}", "red"))
+    yield from account(summary.account, full=full)
     if summary.checks.every:
         yield BLANK
         yield from checks(summary.checks, sides, full=full, fold=not full)

@@ -10,12 +10,13 @@ from rich.segment import Segment, Segments
 from rich.text import Text
 
 from redraft.actions import ACTIONS
+from redraft.core import history
 from redraft.core.protocols import Event, Step
 from redraft.core.record import Run
-from redraft.views import formatting, summaries
+from redraft.views import formatting, headlines, summaries
 from redraft.views.check_table import single
 from redraft.views.formatting import duration
-from redraft.views.safe import plain
+from redraft.views.safe import one_line, plain
 from redraft.views.terminal.canvas import COLOUR, Hang, emit, encodable, is_styled, say
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 _FRAME_RATE = 5
 _SENTENCES = re.compile(r'"(?:summary|issue|suggestion|claim|reason|justification)"\s*:\s*"((?:[^"\\]|\\.)*)')
 _TAIL_LINES = 10
+_BEST_LINES = 6
 _TAIL_CHARACTERS = 4000
 
 
@@ -38,6 +40,8 @@ class Progress:
         self._started = self._step_started = time.monotonic()
         self._doing = ""
         self._streamed = ""
+        self._waiting = ""
+        self._run: Run | None = None
         self._structured = False
         self._mid_line = False
         self._first_call = 0
@@ -52,10 +56,13 @@ class Progress:
         self._stop()
 
     def __call__(self, event: Event) -> None:
+        self._run = event.run
         if event.kind == "start":
             self._begin(event.run)
         elif event.kind == "step" and event.step:
             self._begin_step(event.run, event.step)
+        elif event.kind == "call":
+            self._waiting = f"Waiting for {one_line(event.run.calls[-1].model, 60)}"
         elif event.kind == "text":
             self._add_text(event)
         elif event.kind == "update":
@@ -70,12 +77,22 @@ class Progress:
         frames = "|/-\\" if options.ascii_only else "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
         clock = f"{duration(now - self._step_started)}, {duration(now - self._started)} in all"
         spinner = frames[int(now * _FRAME_RATE) % len(frames)]
+        width, bar = max(options.max_width - 4, 8), encodable(console, "  │ ")
+        # A display taller than the screen cannot be redrawn.
+        room = max((console.height - 7) // 2, 1)
+        if self._run and self._run.best is not None:
+            yield Text.assemble(("Best so far: ", "bold"), encodable(console, _best(self._run)))
+            lines = _wrapped(console, self._run.text[:_TAIL_CHARACTERS], width, slice(_BEST_LINES + 1))
+            most = min(_BEST_LINES, room)
+            cut = [Text(encodable(console, "…"), "dim")] if len(lines) > most else []
+            yield Hang(Text(bar, "green"), *lines[:most], *cut, repeat=True)
         yield Text.assemble((f"{spinner} ", "cyan"), (self._doing, "bold"), (f"  {clock}", "dim"))
         text = _sentences(self._streamed) if self._structured else self._streamed
-        if tail := encodable(console, plain(text).strip()):
-            room = max(min(_TAIL_LINES * (1 + self._verbose), console.height - 4), 1)
-            lines = Text("\n".join(tail.split("\n")[-room:])).wrap(console, max(options.max_width - 4, 8))
-            yield Hang(Text(encodable(console, "  │ "), "dim"), *lines[-room:], repeat=True)
+        most = min(_TAIL_LINES * (1 + self._verbose), room)
+        if lines := _wrapped(console, text, width, slice(-most, None)):
+            yield Hang(Text(bar, "dim"), *lines[-most:], repeat=True)
+        elif self._waiting:
+            yield Text(f"  {self._waiting}", "dim")
 
     def _begin(self, run: Run) -> None:
         self._started = time.monotonic() - run.seconds
@@ -86,6 +103,7 @@ class Progress:
     def _begin_step(self, run: Run, step: Step) -> None:
         self._first_call, self._step_started, self._streamed = len(run.calls), time.monotonic(), ""
         self._doing, self._structured = _doing(run, step), ACTIONS[step.kind].structured
+        self._waiting = formatting.waiting(run)
         if not self._doing:
             return
         if (failures := run.progress.failures) and (fault := run.calls[failures[-1]].fault):
@@ -107,6 +125,7 @@ class Progress:
 
     def _add_text(self, event: Event) -> None:
         self._streamed = (self._streamed + event.text)[-_TAIL_CHARACTERS:]
+        self._waiting = ""
         if self._console.is_terminal and not self._live and not self._structured:
             # Where the screen may not be redrawn, the text is typed out instead.
             self._console.print(
@@ -129,6 +148,8 @@ class Progress:
             if index not in self._reported:
                 self._reported.add(index)
                 self._log(*_outcome(run, index))
+                if index == run.best and self._console.is_terminal and not is_styled(self._console):
+                    self._log("", Text(f"Best so far: {_best(run)}"))
 
     def _log(self, sign: str, line: Text) -> None:
         self._end_line()
@@ -145,6 +166,18 @@ class Progress:
             self._live.stop()
             self._live = None
             self._console.print()
+
+
+def _wrapped(console: Console, text: str, width: int, part: slice) -> list[Text]:
+    lines = encodable(console, plain(text)).strip("\n").rstrip().splitlines()[part]
+    return [piece for line in lines for piece in Text(line).wrap(console, width)]
+
+
+def _best(run: Run) -> str:
+    best = history.incumbent(run)
+    progress = single(best.findings).progress
+    facts = (summaries.mention(run, run.best or 0), progress and f"{progress} required checks")
+    return f"{', '.join(filter(None, facts))}. Ctrl-C stops and gives you this."
 
 
 def _sentences(partial_json: str) -> str:
@@ -171,7 +204,7 @@ def _outcome(run: Run, index: int) -> tuple[str, Text]:
         return "·", Text(
             f"Draft: {formatting.count(version.words, 'word')}, {single(version.findings).passing()}"
         )
-    head = summaries.decision(version)
+    head = headlines.of_version(version)
     return head.sign, Text(
         f"{summaries.name(run, index)}: {head.title.lower().replace(':', ',')}", COLOUR[head.tone]
     )

@@ -13,6 +13,7 @@ from redraft.views import formatting, opinions, summaries
 from redraft.views.feedback import foremost, outcome_counts
 from redraft.views.summaries import Attempt
 from redraft.views.terminal import parts
+from redraft.views.terminal.account import account
 from redraft.views.terminal.canvas import BLANK, COLOUR, OPINION, Hang, emit, heading, indented, say
 from redraft.views.terminal.parts import Parts
 
@@ -20,7 +21,7 @@ _DIFF_LINES = 14
 _COMPARISON_LINES = 60
 _MOST_POINTS = 3
 _DETAILED_ROUNDS = 4
-_ORIGINS = {"draft": ", a fresh draft", "fix": ", corrected without a model"}
+_ORIGINS = {"draft": ", a fresh draft", "fix": ", without a model"}
 _MOST_ROUNDS = 12
 
 
@@ -84,7 +85,7 @@ def _receipt(run: Run, verbose: bool) -> Parts:
         for attempt in attempts:
             yield from _in_full(run, attempt)
     else:
-        yield from _rounds(attempts, summary.headline.reason)
+        yield from _rounds(attempts, run.reason or "")
     # In full, a round that turned the draft into the result has shown these changes already.
     if run.best and not (verbose and attempts[run.best].is_whole_change):
         most = None if verbose else _DIFF_LINES
@@ -138,8 +139,14 @@ def _rounds(attempts: list[Attempt], said: str) -> Parts:
         kept = sum(bool(attempt.version.decision) and not attempt.rejected for attempt in later)
         yield heading("Rounds", f"{kept} of {len(later)} versions kept; --verbose shows each")
         return
+    mended = {
+        attempt.version.parent
+        for attempt in later
+        if attempt.version.origin == "fix" and not attempt.rejected
+    }
     for earlier, attempt in pairwise(attempts):
-        head, version = attempt.headline, attempt.version
+        # What was put back is listed above.
+        head, version = attempt.brief if attempt.index in mended else attempt.headline, attempt.version
         aside = formatting.count(version.words, "word") + _ORIGINS.get(version.origin, "")
         yield Text.assemble(
             heading(attempt.name), "  ", (head.title, COLOUR[head.tone]), (f" · {aside}", "dim")
@@ -172,7 +179,8 @@ def _in_full(run: Run, attempt: Attempt, *, whole: bool = False) -> Parts:
     size = formatting.count(version.words, "word")
     yield from (BLANK, _rule(f"{attempt.name} · {attempt.source} · {size}"))
     if attempt.index:
-        yield from (*parts.headline(attempt.headline), *parts.judge(attempt.votes), BLANK)
+        yield from (*parts.headline(attempt.brief), *parts.judge(attempt.votes))
+        yield from (*account(attempt.account, full=True), BLANK)
     if version.advice:
         yield from parts.critique(version.advice, run.brief.checklist, problems=not attempt.points)
     if attempt.points:

@@ -1,0 +1,166 @@
+"""What a change did besides its gains, in plain words: its harms, its doubts, and what was put back."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from redraft.core import history
+from redraft.core.effects import Effect, EffectKind, gravest_first, how_read
+from redraft.core.record import Run, Version
+from redraft.views.formatting import SIGN, Tone
+
+_LABELS: dict[EffectKind, tuple[str, Tone]] = {
+    "crash": ("New crash", "bad"),
+    "distorted": ("Says something else", "bad"),
+    "lost": ("Lost", "bad"),
+    "changed": ("Behaviour changed", "warn"),
+    "sign": ("The meaning may differ", "warn"),
+    "untested": ("Not examined", "warn"),
+}
+_MOST_RANGES = 8
+UNCHECKED = "Asked for, but no check covers it"
+
+
+@dataclass(frozen=True)
+class Item:
+    """One effect, without what has been said of it already."""
+
+    label: str
+    tone: Tone
+    place: str
+    detail: str
+    input: str
+    """The input that shows it, and where that came from."""
+    sides: tuple[str, str] | None
+    """The two results, or the original's sentence and the new one."""
+    opinion: bool
+    """It is a judge's reading."""
+
+    @property
+    def sign(self) -> str:
+        return SIGN[self.tone]
+
+    @property
+    def line(self) -> str:
+        """In brief, for a list of what does not count."""
+        return ": ".join(filter(None, (self.place, self.detail))) or self.label
+
+
+@dataclass(frozen=True)
+class Account:
+    counted: tuple[Item, ...] = ()
+    """Harms and doubts, gravest first."""
+    put_back: tuple[Item, ...] = ()
+    named: tuple[Item, ...] = ()
+    """What was asked for, or is otherwise no harm."""
+    meaning: str = ""
+    """Whether a model compared the meaning."""
+    unchecked: tuple[str, ...] = ()
+    of: str = ""
+    """The version that it is about, if that is not the result."""
+
+    @property
+    def groups(self) -> list[tuple[str, tuple[Item, ...]]]:
+        """The titled lists that are shown in full."""
+        first = f"In {self.of}, which was not kept" if self.of else "Look at this"
+        titled = ((first, self.counted), ("Put back from your original", self.put_back))
+        return [(title, items) for title, items in titled if items]
+
+    def __bool__(self) -> bool:
+        return bool(self.groups or self.named or self.meaning or self.unchecked)
+
+
+def account(
+    effects: Sequence[Effect],
+    said: str = "",
+    *,
+    put_back: Iterable[Effect] = (),
+    unchecked: Iterable[str] = (),
+    of: str = "",
+) -> Account:
+    """`said` is the reason that stands above it."""
+    worth, meaning = listed(effects), how_read(effects)
+    grave = [effect for effect in worth if effect.counts or effect.kind == "crash"]
+    return Account(
+        tuple(item(effect, said) for effect in grave),
+        tuple(map(item, listed(put_back))),
+        () if of else tuple(item(effect) for effect in worth if effect not in grave),
+        "" if of or meaning in said else meaning,
+        tuple(unchecked),
+        of,
+    )
+
+
+def item(effect: Effect, said: str = "") -> Item:
+    label, tone = _LABELS[effect.kind]
+    detail = effect.detail.rstrip(".")
+    call = "" if effect.call in detail else effect.call
+    # "mul(2, 3) now returns 0, not 6" has given both results.
+    told = (effect.call or not (effect.before or effect.after)) and all(
+        side in detail for side in (effect.before, effect.after)
+    )
+    lines = "" if re.search(r"\blines? \d", f"{effect.where} {detail}") else line_numbers(effect.lines)
+    return Item(
+        label,
+        tone if effect.counts or effect.kind == "crash" else "plain",
+        ", ".join(filter(None, (effect.where, lines))),
+        "" if detail in said else detail,
+        f"{call} ({effect.call_origin})" if call and effect.call_origin else call or effect.call_origin,
+        None if told else (effect.before, effect.after),
+        effect.read == "differs",
+    )
+
+
+def effects_of(version: Version) -> tuple[Effect, ...]:
+    return version.contrast.effects if version.contrast else ()
+
+
+def in_result(run: Run) -> list[Effect]:
+    """Each version is held against the original, so of each passage the last one kept tells all."""
+    last = {version.passage: version for version in _kept(run)}
+    return [effect for version in last.values() for effect in effects_of(version)]
+
+
+def put_back_in_result(run: Run) -> list[Effect]:
+    return [effect for version in _kept(run) for effect in put_back(run, version)]
+
+
+def put_back(run: Run, version: Version) -> list[Effect]:
+    """What was restored from the original on the way from a model's reply to this version."""
+    if not history.restorations(run, version):
+        return []
+    harmed = run.versions[version.parent or 0]
+    notes = "\n".join(version.fixes[len(harmed.fixes) :])
+    undone = [effect for effect in effects_of(harmed) if effect.undo and effect.detail.rstrip(".") in notes]
+    return [*put_back(run, harmed), *undone]
+
+
+def without_details(reason: str, effects: Iterable[Effect], *, lead: bool) -> str:
+    """The gate's reason without what the list below gives; without `lead`, without that whole sentence."""
+    details = sorted({effect.detail.rstrip(".") for effect in listed(effects)}, key=len, reverse=True)
+    quoted = "|".join(re.escape(detail) for detail in details if detail and detail in reason)
+    if not quoted:
+        return reason
+    told = rf"(?:^|(?<=\. ))([^.:]*): (?:(?:{quoted})(?:; )?)+(?: and \d+ more)?\.( |$)"
+    return re.sub(told, r"\1.\2" if lead else "", reason).strip()
+
+
+def line_numbers(lines: Iterable[int]) -> str:
+    """As in "lines 3–5, 9"."""
+    numbers = sorted(set(lines))
+    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
+    ranges = [f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs[:_MOST_RANGES]]
+    more = sum(map(len, runs[_MOST_RANGES:]))
+    rest = f" and {more} more" if more else ""
+    return f"line{'s' * (len(numbers) > 1)} {', '.join(ranges)}{rest}" if numbers else ""
+
+
+def listed(effects: Iterable[Effect]) -> list[Effect]:
+    """A sentence that is only reworded, or that a judge has cleared, needs no line of its own."""
+    worth = (e for e in effects if e.kind != "reworded" and (e.counts or e.read != "same"))
+    return gravest_first({effect._with(undo=()): effect for effect in worth}.values())
+
+
+def _kept(run: Run) -> list[Version]:
+    return [version for version in run.versions if version.decision and version.decision.kept]
