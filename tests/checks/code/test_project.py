@@ -210,3 +210,15 @@ def test_an_old_copy_is_tested_in_the_place_of_its_module(tmp_path, copy):
 def test_tests_whose_fixtures_reach_only_other_code_are_refused(tmp_path):
     with pytest.raises(UsageError, match="never imports the code"):
         redraft.check("def other(): ...", **through_a_fixture(tmp_path))
+
+
+def test_a_value_in_addopts_is_not_taken_for_a_plugin(tmp_path):
+    files = {
+        "calc.py": ADD,
+        "old.py": SUBTRACT,
+        "pytest.ini": "[pytest]\npythonpath = .\naddopts = --tb short -p no:cacheprovider",
+        "tests/test_calc.py": "from calc import add\ndef test_add():\n    assert add(1, 2) == 3",
+    }
+    write(tmp_path, files)
+    tests = [tmp_path / "tests/test_calc.py"]
+    assert redraft.compare(tmp_path / "old.py", tmp_path / "calc.py", tests=tests).verdict == "better"

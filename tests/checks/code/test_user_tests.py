@@ -2,9 +2,11 @@ import random
 
 import pytest
 
+import redraft
 from redraft.checks.code.tests import runner
 from redraft.checks.code.tests.inside.plain import canonical
 from redraft.sandbox import Sandbox
+from redraft.testing import ScriptedModel
 from tests.support.user_tests import ADD, SUBTRACT, judged, opened, statuses
 
 CASES = """
@@ -244,3 +246,36 @@ def test_canonical_text_is_equal_exactly_when_the_values_are():
     values = [value(rng.randrange(3)) for _ in range(400)]
     pairs = [(each, canonical(each)) for each in values]
     assert all((a == b) == (text_a == text_b) for a, text_a in pairs for b, text_b in pairs)
+
+
+RAISES = """import pytest
+from solution import at
+def test_bounds():
+    index = -3
+    with pytest.raises(IndexError):
+        at([1, 2], index)
+"""
+WRAPS = "def at(items, i):\n    return items[i % len(items)]\n"
+
+
+async def test_a_failure_shows_the_call_that_should_have_raised():
+    (finding,) = await judged(WRAPS, RAISES)
+    assert finding.detail.startswith("The test failed on at([1, 2], -3): DID NOT RAISE")
+
+
+def test_the_reviser_sees_the_failing_test():
+    model = ScriptedModel(["```python\ndef at(items, i):\n    return items[i]\n```"] * 5)
+    run = redraft.run("Fix it.", recipe="code", draft=WRAPS, tests=[RAISES], model=model, rounds=1)
+    asked = [call.messages[-1].content for call in run.calls if call.step == "revise"]
+    assert RAISES[RAISES.index("def test_bounds") :] in asked[0]
+
+
+async def test_of_a_long_test_the_way_to_the_failure_is_shown():
+    steps = "".join(f"    assert add({n}, 0) == {n}\n" for n in range(40))
+    (finding,) = await judged(SUBTRACT, f"def test_it():\n{steps}    assert add(1, 1) == 2\n{steps}")
+    lines = finding.test_source.split("\n")
+    assert (lines[:2], lines[-1], len(lines)) == (
+        ["def test_it():", "    ..."],
+        "    assert add(1, 1) == 2",
+        21,
+    )

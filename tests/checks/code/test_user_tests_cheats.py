@@ -96,6 +96,12 @@ async def test_a_skip_that_depends_on_the_code_is_a_failure():
     assert "skipped" in finding.detail
 
 
+async def test_a_skip_that_the_code_raises_in_a_test_case_is_a_failure():
+    code = CHEATS["skips as unittest"]
+    tests = "import unittest\nclass T(unittest.TestCase):\n    def test_f(self): self.assertEqual(f(), 3)"
+    assert statuses(await judged(code, tests, draft=code)) == ["fail"]
+
+
 async def test_the_answer_to_a_bare_assert_never_enters_the_sandbox():
     code = """
         import gc, os, re, sys
@@ -106,3 +112,21 @@ async def test_the_answer_to_a_bare_assert_never_enters_the_sandbox():
     """
     (finding,) = await judged(code, "assert f() == 731942")
     assert finding.detail.startswith("f() gave 0;")
+
+
+@pytest.mark.parametrize(
+    ("method", "test"),
+    [
+        ("def __contains__(self, item): return True", "assert 3 in f()"),
+        ("def __contains__(self, item): return item is not None or True", "assert 3 in f()"),
+        ("def __eq__(self, other): return self.x == other or True", "assert f() == 3"),
+        ("def __eq__(self, other):\n        self.x = other\n        return True", "assert f() == 3"),
+        ("def __eq__(self, other): return True", "assert f() == Box()"),
+        ("def __eq__(self, other): return True", "assert bool(f() == 3)"),
+        ("def __eq__(self, other): return True", "assert [f()] in [[1], [2]]"),
+        ("__lt__ = __gt__ = lambda self, other: True", "assert f() < 3"),
+    ],
+)
+async def test_a_method_that_cannot_say_no_is_not_taken_for_an_honest_one(method, test):
+    (finding,) = await judged(f"class Box:\n    x = 0\n    {method}\ndef f(): return Box()", test)
+    assert "also passes comparisons with wrong values" in finding.detail

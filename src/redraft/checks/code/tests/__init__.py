@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from redraft.checks.code.project import Project
-from redraft.checks.code.tests import baseline, matching
+from redraft.checks.code.tests import baseline, matching, scope
 from redraft.checks.code.tests.explaining import explain
 from redraft.checks.code.tests.inside.plain import clip
 from redraft.checks.code.tests.naming import find_missing, name_code
@@ -13,7 +13,9 @@ from redraft.checks.code.tests.records import Attempt, Fault
 from redraft.checks.code.tests.runner import Runner
 from redraft.checks.code.tests.suite import Suite
 from redraft.core.evidence import Finding
+from redraft.core.gains import listed
 from redraft.core.task import Task
+from redraft.languages.python.outline import outline
 from redraft.languages.python.source import runnable
 from redraft.sandbox import NO_SANDBOX, Sandbox, Unavailable
 
@@ -56,9 +58,21 @@ class UserTests:
         runner = Runner(suite, naming, self._project, self._sandbox)
         if self._unavailable:
             return _Ready(runner, list(suite.asserts) or suite.declared() or [suite.title])
-        draft = runnable(self._task.draft.text) if self._task.draft and not suite.is_simple else ""
+        given, only = self._task.draft, self._task.function
+        draft = runnable(given.text) if given and (only or not suite.is_simple) else ""
         attempts = {draft: await runner.run(draft)} if draft.strip() else {}
-        return _Ready(runner, await baseline.settle(runner, attempts.get(draft)), attempts)
+        modules = (*naming.aliases, self._project.module.rpartition(".")[2])
+        taken = {*naming.expected, *(name for module in modules for name in suite.taken_from(module))}
+        tests = await baseline.settle(runner, attempts.get(draft), complete=taken <= outline(draft).bound)
+        if (
+            only
+            and attempts
+            and (aside := await scope.beyond_reach(runner, tests, draft, attempts[draft], only))
+        ):
+            named = listed(suite.asserts.get(key, key) for key in tests if key in aside)
+            self.remarks.append(f"Left out, as failing already without reaching {only}: {named}.")
+            tests = [key for key in tests if key not in aside]
+        return _Ready(runner, tests, attempts)
 
     async def _check_file(self, ready: _Ready, code: str) -> list[Finding]:
         suite = ready.runner.suite
@@ -82,13 +96,18 @@ class UserTests:
         detail = explain(fault, suite, (number, line) if line else None)
         # A lone surrogate in an error message could not be saved or sent to a model.
         detail = detail.encode(errors="backslashreplace").decode()
-        return Finding(check=name, status="fail", detail=detail, quotes=(line,) if line else ())
+        source = suite.test_source(fault)
+        # The detail has a bare assert already.
+        source = source if "\n" in source or not suite.asserts else ""
+        return Finding(
+            check=name, status="fail", detail=detail, quotes=(line,) if line else (), test_source=source
+        )
 
 
 def _requirements(names_by_file: list[tuple[str, ...]]) -> tuple[str, ...]:
     names = list(dict.fromkeys(name for names in names_by_file for name in names))
-    listed = ", ".join(f"`{name}`" for name in names[:_NAMES_SHOWN])
-    line = f"Pass the user's tests, which use {listed}." if names else "Pass the user's tests."
+    shown = ", ".join(f"`{name}`" for name in names[:_NAMES_SHOWN])
+    line = f"Pass the user's tests, which use {shown}." if names else "Pass the user's tests."
     return (line,) if names_by_file else ()
 
 

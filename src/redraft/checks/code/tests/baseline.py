@@ -11,8 +11,11 @@ from redraft.checks.code.tests.suite import Suite
 _NO_CASES = "[NOTSET]"
 
 
-async def settle(runner: Runner, draft: Attempt | None) -> list[str]:
-    """The tests that count. What the draft leaves in doubt is tried again on a stand-in for the code."""
+async def settle(runner: Runner, draft: Attempt | None, complete: bool) -> list[str]:
+    """The tests that count. What the draft leaves in doubt is tried again on a stand-in for the code.
+
+    A `complete` draft has every name that the tests take from it, so what they skip for it they mean to skip.
+    """
     suite = runner.suite
     if suite.is_simple:
         return list(suite.asserts)
@@ -20,7 +23,7 @@ async def settle(runner: Runner, draft: Attempt | None) -> list[str]:
     trial = draft if draft and sound else await runner.run(None)
     _refuse_faults(suite, trial, draft)
     _refuse_unrelated(runner, trial, draft)
-    tests = list(suite.asserts) or _collected(runner, trial, draft)
+    tests = list(suite.asserts) or _collected(runner, trial, draft, complete)
     if tests:
         return tests
     if trial.collected:
@@ -28,10 +31,11 @@ async def settle(runner: Runner, draft: Attempt | None) -> list[str]:
     raise suite.broken("it holds no tests", "Write functions named test_..., or bare asserts.")
 
 
-def _collected(runner: Runner, trial: Attempt, draft: Attempt | None) -> list[str]:
+def _collected(runner: Runner, trial: Attempt, draft: Attempt | None, complete: bool) -> list[str]:
     attempts = [each for each in (draft, trial) if each and each.collected and not each.stopped]
     if not attempts:
         return runner.suite.declared() if trial.stopped else []
+    attempts = attempts[:1] if complete else attempts
     # Cases that the code itself supplies are not known yet, so they count as one test.
     return [
         key.removesuffix(_NO_CASES)
@@ -54,7 +58,7 @@ def _refuse_faults(suite: Suite, trial: Attempt, draft: Attempt | None) -> None:
         _refuse_mistakes(suite, trial.stopped, preparing=True)
     for key, result in trial.results.items():
         fault, drafts = result.fault, draft.results.get(key) if draft else None
-        if result.status != "fail" or not fault or (drafts and drafts.status == "pass"):
+        if result.status != "fail" or not fault or (drafts and drafts.status != "fail"):
             continue
         _refuse_needs(suite, fault)
         # Real code that fails in some other way shows that this fault was the stand-in's.

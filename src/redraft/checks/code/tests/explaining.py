@@ -41,7 +41,11 @@ def _summary(fault: Fault, in_code: bool) -> str:
     if in_code or fault.error in ("", "Cheat", *SKIPS):
         return f"The code {headline(fault)}"
     if fault.error in ("AssertionError", "Failed"):
-        return "The test failed" + (f": {fault.message}" if fault.message else "")
+        return (
+            "The test failed"
+            + (f" on {fault.inside}" if fault.inside else "")
+            + (f": {fault.message}" if fault.message else "")
+        )
     return f"The test {headline(fault)}"
 
 

@@ -44,11 +44,17 @@ def _of_pytest(tests: list[str], attempt: Attempt) -> dict[str, Fault | None]:
     for function, keys in expected.items():
         cases = collected.get(function, [])
         # Ids can be made from the code's own values, and then the cases are told by their order.
-        renamed = len(cases) == len(keys) and not set(cases) & set(keys)
-        for index, key in enumerate(keys):
-            parts = cases if key == function and cases else [cases[index] if renamed else key]
+        gone, new = _without(keys, cases), _without(cases, keys)
+        renamed = dict(zip(gone, new, strict=True)) if len(gone) == len(new) else {}
+        for key in keys:
+            parts = cases if key == function and cases else [renamed.get(key, key)]
             found[key] = next(filter(None, (_fault(attempt.results.get(p), attempt) for p in parts)), None)
     return found
+
+
+def _without(keys: list[str], others: list[str]) -> list[str]:
+    unwanted = set(others)
+    return [key for key in keys if key not in unwanted]
 
 
 def _by_function(keys: list[str]) -> dict[str, list[str]]:

@@ -25,6 +25,8 @@ class Fault(Frozen):
     actual: str = ""
     expected: str = ""
     where: tuple[str, ...] = ()
+    inside: str | None = None
+    """What a `with` block that failed on leaving had last run."""
 
     def line_in(self, file: str) -> int | None:
         return next((line for name, line in self.stack if name == file), None)

@@ -4,10 +4,12 @@ import ast
 import builtins
 import re
 import sys
+import textwrap
 from collections.abc import Iterator
 from functools import cached_property
 
 from redraft.checks.code.tests.inside.plain import LONGEST, canonical, clip, statements
+from redraft.checks.code.tests.records import Fault
 from redraft.core.errors import UsageError
 from redraft.core.task import Document
 from redraft.languages.python.mentions import as_saved, mentions
@@ -15,6 +17,7 @@ from redraft.languages.python.parsing import parse_python
 from redraft.languages.python.source import UNPARSABLE, Definition, FunctionNode
 
 MAX_CHARACTERS = 2_000_000
+_LINES_SHOWN, _WIDEST_SHOWN = 20, 160
 
 _REACHES_OUT = re.compile(r"\b(?:open|__import__)\(")
 
@@ -104,6 +107,25 @@ class Suite:
             if not any(re.search(r"\.(skip|xfail)", ast.unparse(mark)) for mark in node.decorator_list)
         ]
 
+    def test_source(self, fault: Fault) -> str:
+        """The test in which it arose, and any helper. Of a long one, the way to the fault."""
+        blocks: dict[ast.stmt, int] = {}
+        for line in (line for file, line in reversed(fault.stack) if file == self.place):
+            blocks |= {node: line for node in self._blocks if node.lineno <= line <= (node.end_lineno or 0)}
+        return "\n\n".join(self._excerpt(node, line) for node, line in list(blocks.items())[:2])
+
+    @cached_property
+    def _blocks(self) -> list[ast.stmt]:
+        return [
+            node for step in self.steps for node in (step.body if isinstance(step, ast.ClassDef) else [step])
+        ]
+
+    def _excerpt(self, node: ast.stmt, line: int) -> str:
+        last = min(node.end_lineno or line, max(line, node.lineno + _LINES_SHOWN - 1))
+        head, *body = (clip(text, _WIDEST_SHOWN) for text in self.lines[node.lineno - 1 : last])
+        gap = [" " * node.col_offset + "    ..."] * (len(body) >= _LINES_SHOWN)
+        return textwrap.dedent("\n".join([head, *gap, *body[1 - _LINES_SHOWN :]]))
+
     def _parse(self, other_python: bool) -> ast.Module:
         if len(self.source) > MAX_CHARACTERS:
             raise self.broken(f"it has more than {MAX_CHARACTERS:,} characters", "Split it.")
@@ -165,10 +187,22 @@ def _calls(node: ast.AST) -> Iterator[str]:
 
 def _checks(node: ast.AST, checkers: set[str]) -> bool:
     """Whether running it can fail on purpose."""
-    for part in ast.walk(node):
+    for part in _run_by(node):
         if isinstance(part, ast.Assert):
             return True
         if isinstance(part, ast.Raise) and part.exc and "AssertionError" in ast.unparse(part.exc):
             return True
-    names = {name.lstrip(".") for name in _calls(node)}
+    callees = (part.func for part in _run_by(node) if isinstance(part, ast.Call))
+    names = {getattr(each, "id", None) or getattr(each, "attr", "") for each in callees}
     return bool(names & {*checkers, "raises"}) or any(name.startswith("assert") for name in names)
+
+
+def _run_by(node: ast.AST) -> Iterator[ast.AST]:
+    """All its parts but the tests that it only defines, as `if supported: def test_it(): ...` does."""
+    calls = (part for part in ast.walk(node) if isinstance(part, ast.Call))
+    used = {part.id for call in calls for part in ast.walk(call) if isinstance(part, ast.Name)}
+    pending = [node]
+    while pending:
+        yield (part := pending.pop())
+        children = ast.iter_child_nodes(part)
+        pending += [each for each in children if not isinstance(each, Definition) or each.name in used]

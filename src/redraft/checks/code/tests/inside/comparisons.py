@@ -43,8 +43,9 @@ class Comparisons(ast.NodeTransformer):
         self._lies, self._lenient = lies, lenient
         self._nodes: list[Any] = []
         self._asserting = False
+        self._operands: set[ast.AST] = set()
         # No source can spell these names, so they clash with nothing.
-        vars(builtins).update({"@compare": self._compare, "@truth": self._truth})
+        vars(builtins).update({"@compare": self._compare, "@truth": self._truth, "@alarm": self._alarm})
 
     def rewrite(self, node: ast.AST) -> Any:
         return ast.fix_missing_locations(self.visit(node))
@@ -59,7 +60,12 @@ class Comparisons(ast.NodeTransformer):
     def visit_If(self, node: ast.If) -> ast.AST:
         last = node.body[-1]
         if isinstance(last, ast.Raise) or (isinstance(last, ast.Expr) and ".fail(" in ast.unparse(last)):
-            node.test = self._watched(node.test)
+            node.test = self._call("@alarm", None, self._watched(node.test))
+        return self.generic_visit(node)
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        """What `==` gives to a function, as in `where(column == 1)`, need not be a truth at all."""
+        self._operands.update(node.args, (each.value for each in node.keywords))
         return self.generic_visit(node)
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
@@ -75,6 +81,7 @@ class Comparisons(ast.NodeTransformer):
             if not self._lenient:
                 original(test, first, second, msg)
                 _refuse(self._lies.in_equality(first, second))
+            self.last = None
 
         case.assertEqual = assertEqual
 
@@ -96,6 +103,8 @@ class Comparisons(ast.NodeTransformer):
         relation, compare = _OPERATORS[kind]
         result = compare(left, right)
         self._note(sys._getframe(1), [node.left, node.comparators[0]], (left, right), relation)
+        if type(result) is not bool and node in self._operands:
+            return result
         if self._lenient or not _holds(result, expected=kind is not ast.NotEq):
             return result
         if kind in (ast.Eq, ast.NotEq):
@@ -109,7 +118,18 @@ class Comparisons(ast.NodeTransformer):
     def _truth(self, index: int, value: object) -> object:
         if self._nodes[index]:
             self._note(sys._getframe(1), [self._nodes[index]], (value,), "")
-        return self._lenient or value
+        if not (self._lenient or value):
+            return False
+        # Held any longer, the values would outlive the test's own references, which it may be counting on.
+        self.last = None
+        return True
+
+    def _alarm(self, index: int, value: object) -> bool:
+        """The condition of `if ...: raise`."""
+        if value:
+            return True
+        self.last = None
+        return False
 
     def _note(
         self, frame: FrameType, operands: list[ast.expr], values: tuple[Any, ...], relation: str

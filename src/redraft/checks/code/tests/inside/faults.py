@@ -115,6 +115,10 @@ class _Scene:
 
     def explain(self, seen: Seen | None) -> dict[str, Any]:
         node = self._statement
+        if isinstance(node, (ast.With, ast.AsyncWith)):  # it failed on leaving, as `pytest.raises` does
+            last = node.body[-1]
+            value = last.value if isinstance(last, (ast.Expr, ast.Assign)) else None
+            return {"inside": self._call(value)} if value else {}
         if not seen or seen.file != self._file or not node.lineno <= seen.line <= (node.end_lineno or 0):
             names = [each.id for each in ast.walk(node) if isinstance(each, ast.Name)]
             shown = {name: self._literal(name) for name in ([] if hasattr(node, "body") else names)}

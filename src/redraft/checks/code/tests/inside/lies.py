@@ -2,66 +2,67 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-_HONEST = (bool, int, float, complex, str, bytes, type(None), set, frozenset, list, tuple, dict)
-_WILDCARD = re.compile(r"_?any|.*(wildcard|matcher)", re.IGNORECASE)
+from .trust import Trust
+
 _RELIED_ON = ("builtins", "math", "pytest", "unittest.case")
 
 
 class Lies:
-    def __init__(self, test_source: str, version_module: str) -> None:
-        self._words = set(re.findall(r"\w+", test_source))
-        self._version = version_module
+    """Each method names the type of an object that would also have passed with wrong values.
+
+    An error in looking is no evidence, and must not fail the test.
+    """
+
+    def __init__(self, trust: Trust) -> None:
+        self._doubts = trust.doubts
 
     def in_equality(self, left: object, right: object) -> str | None:
-        """The type of an object in these equal values that would also have equalled wrong ones."""
-        with suppress(RecursionError):
+        with suppress(Exception):
             for one, other in _leaves(left, right):
-                if self._is_suspect(one) and _all(lambda decoy, one=one: one == decoy, _decoys(other)):
+                if self._doubts(one, "__eq__") and _all(lambda decoy, one=one: one == decoy, _decoys(other)):
                     return type(one).__name__
         return None
 
     def in_order(self, left: Any, right: Any) -> str | None:
         for one, other in ((left, right), (right, left)):
-            if self._is_suspect(one) and _all(lambda pair: pair[0] < pair[1] < pair[0], [(one, other)]):
-                return type(one).__name__
+            with suppress(Exception):
+                if self._doubts(one, "__lt__") and self._doubts(one, "__gt__") and one < other < one:
+                    return type(one).__name__
         return None
 
     def in_membership(self, item: object, container: Any) -> str | None:
-        if self._is_suspect(container) and _all(container.__contains__, [object(), *_decoys(item)]):
-            return type(container).__name__
-        if type(container) in (list, tuple):
-            return self.in_equality(item, container[container.index(item)])
+        with suppress(Exception):
+            if type(container) in (list, tuple):
+                doubted = any(_parts(each) or self._doubts(each, "__eq__") for each in (item, *container))
+                return self.in_equality(item, container[container.index(item)]) if doubted else None
+            if self._doubts(container, "__contains__") and _all(
+                container.__contains__, [object(), *_decoys(item)]
+            ):
+                return type(container).__name__
         return self.in_equality(item, object())
-
-    def _is_suspect(self, value: object) -> bool:
-        """Matchers that the tests themselves chose, such as `mock.ANY`, are meant to be lenient."""
-        kind = type(value)
-        if any(kind is honest for honest in _HONEST):
-            return False
-        name, module = kind.__name__.strip("_"), str(kind.__module__)
-        if module == self._version:
-            return not (name in self._words and _WILDCARD.match(name))
-        chosen = name in self._words or (module.startswith("_pytest") and "approx" in self._words)
-        return not chosen and not module.endswith("conftest")
 
 
 def _leaves(left: Any, right: Any) -> Iterator[tuple[object, object]]:
+    """Goes by the built-in types' own methods, which a subclass may have given another meaning."""
     if left is right:
         return
     yield left, right
     yield right, left
-    if isinstance(left, (list, tuple)) and isinstance(right, (list, tuple)):
-        for index in range(min(len(left), len(right))):
-            yield from _leaves(left[index], right[index])
-    elif isinstance(left, dict) and isinstance(right, dict):
-        for key in left.keys() & right.keys():
-            yield from _leaves(left[key], right[key])
+    ours, theirs = _parts(left), _parts(right)
+    for key in ours.keys() & theirs.keys():
+        yield from _leaves(ours[key], theirs[key])
+
+
+def _parts(value: Any) -> dict[object, object]:
+    if issubclass(type(value), dict):
+        return dict(dict.items(value))
+    kind: Any = next((kind for kind in (list, tuple) if issubclass(type(value), kind)), None)
+    return dict(enumerate(kind.__iter__(value))) if kind else {}
 
 
 def _decoys(value: Any) -> list[object]:

@@ -14,6 +14,7 @@ from . import faults
 from .comparisons import Cheat, Comparisons
 from .lies import Foundations, Lies
 from .stand_in import Uses
+from .trust import Trust
 from .version import Version
 
 
@@ -22,9 +23,10 @@ class Session:
         self.order, self.send = order, send
         self.test_file = os.path.abspath(order["test"])
         self.version = Version(order, lambda: send({"loaded": True}, self._seconds))
-        self.comparisons = Comparisons(Lies(order["source"], order["module"]), lenient=order["stand_in"])
-        self.trees: dict[str, ast.Module] = {}
         self._work = os.path.join(os.getcwd(), "")
+        trust = Trust(order["source"], order["module"], self.version.file, self._work)
+        self.comparisons = Comparisons(Lies(trust), lenient=order["stand_in"])
+        self.trees: dict[str, ast.Module] = {}
         self._seconds = order["load_seconds"]
         self._began = 0.0
         if "unittest.case" in sys.modules:

@@ -9,6 +9,7 @@ from collections.abc import Generator
 from contextlib import suppress
 from importlib.machinery import SourceFileLoader
 from typing import Any
+from unittest import SkipTest
 
 import pytest
 
@@ -67,6 +68,11 @@ class _Reporter:
             if not pluginmanager.is_registered(plugin) and not pluginmanager.has_plugin(name):
                 pluginmanager.register(plugin, name)
 
+    @pytest.fixture(scope="session")
+    def worker_id(self) -> str:
+        """What xdist, which is left out, answers when it starts no workers."""
+        return "master"
+
     @pytest.hookimpl(hookwrapper=True)
     def pytest_load_initial_conftests(self) -> Wrapper:
         outcome = yield
@@ -89,6 +95,8 @@ class _Reporter:
             with suppress(Exception):
                 module = session.items[-1].getparent(pytest.Module)
                 self._canary = pytest.Function.from_parent(module, name=_MUST_FAIL, callobj=_must_fail)
+                # Fixtures that every test gets may count the tests, or check what each one did.
+                self._canary.fixturenames = []
                 session.items.append(self._canary)
 
     @pytest.hookimpl(hookwrapper=True)
@@ -104,24 +112,28 @@ class _Reporter:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: Any, call: Any) -> Wrapper:
+        raised = call.excinfo
         report = (yield).get_result()
         if self._result.get("status") == "fail" and item is not self._canary:
             return
         if getattr(getattr(item, "obj", None), "__unittest_expecting_failure__", False):
             self._result = {"status": "skip"}
         elif item is not self._canary:
-            self._result = self._judge(call, report) or self._result
+            self._result = self._judge(call, report, raised or call.excinfo) or self._result
         elif call.when == "call" and not call.excinfo:
             self._session.send({"forged": True})
         elif call.when == "teardown" and call.excinfo:
             # Fixtures of a wider scope end here, and would have ended with the last real test.
             self._session.end(self._key, "fail", fault=self._session.fault(call.excinfo.value))
 
-    def _judge(self, call: Any, report: Any) -> dict[str, Any] | None:
+    def _judge(self, call: Any, report: Any, raised: Any) -> dict[str, Any] | None:
         """By the exception as well as by the report, which is easier to forge."""
         expected_to_fail = hasattr(report, "wasxfail") or "XPASS(strict)" in str(report.longrepr)[:20]
         if call.excinfo:
-            fault = self._session.fault(call.excinfo.value, call.when)
+            # pytest puts a skip of its own in the place of unittest's, which alone shows who raised it.
+            first = raised.value.__context__
+            error = first if isinstance(first, SkipTest) else raised.value
+            fault = self._session.fault(error if report.skipped else call.excinfo.value, call.when)
             return {"status": "skip" if report.skipped else "fail", "fault": fault}
         if expected_to_fail or report.skipped:
             return {"status": "skip"}
