@@ -57,10 +57,10 @@ def main() -> None:
     figures = Figures()
     with tempfile.TemporaryDirectory() as folder:
         peak, _ = measure(CONVERT, model, folder=folder)
-        figures.at_most("conversion, peak memory", peak, 2, " GB")
+        figures.at_most("conversion, peak memory", peak, 1, " GB")
         peak, printed = measure(CLI, "code", REQUEST, "--model", model, "--json", "--quiet", folder=folder)
         figures.note("model calls in the run", json.loads(printed)["usage"]["calls"])
-        figures.at_most("run, peak memory", peak, 3, " GB")
+        figures.at_most("run, peak memory", peak, 3.5, " GB")
     figures.finish()
 
 

@@ -111,7 +111,7 @@ class Session:
 
     def _fitted(self) -> Run:
         """The run, now that the checks have been opened and the models are known."""
-        run = self.run._with(brief=self.checker.brief)
+        run = self.run._with(brief=self.checker.brief, settings=_stored(self.run.settings, self.models))
         windows = [size for size in (run.progress.window, *(m.window for m in self.models.values())) if size]
         window, profile = min(windows, default=None), weakest(map(profile_of, self.models.values()))
         if (window, profile) == (run.progress.window, run.progress.profile):
@@ -139,6 +139,11 @@ def drafted(run: Run) -> Run:
 def models_from(options: Mapping[str, Any], named: Mapping[Role, str] | None = None) -> Models:
     """`model` plays every role that is not given one of its own, or failing that the model `named` for it."""
     from redraft.models.resolve import resolve_models
+
+    if named and options.get("base_url") is None and options.get("client") is None:
+        from redraft.models.local.known import FORMER
+
+        named = {role: FORMER.name if name == "local" else name for role, name in named.items()}
 
     def choice(role: Role) -> object:
         choices = (options.get(f"{role}_model"), options.get("model"), (named or {}).get(role))

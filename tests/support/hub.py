@@ -17,6 +17,15 @@ class Hub(ThreadingHTTPServer):
         self.gated: set[str] = set()
         self.claimed_size: int | None = None
         self.status = 200
+        self.commits: dict[str, str] = {}
+        """Each repository's newest commit, if not the usual."""
+        self.main_only = False
+        self.revisions: list[str] = []
+        self.starts: list[int] = []
+        """The first byte that each download asked for."""
+        self.ranges = True
+        self.sent = lambda data: data
+        """What becomes of a file's bytes on the way."""
         self.downloads: list[str] = []
         self.halfway = threading.Event()
         self.proceed = threading.Event()
@@ -34,14 +43,19 @@ class _Handler(BaseHTTPRequestHandler):
         path = unquote(urlsplit(self.path).path)
         owner, name, *rest = path.removeprefix("/api/models").strip("/").split("/")
         repo = f"{owner}/{name}"
+        revision = rest[1] if rest else "main"
+        self.server.revisions.append(revision)
         if self.server.status != 200:
             self._send(self.server.status)
         elif repo not in self.server.repos:
             self._send(401, {"X-Error-Code": "RepoNotFound"})
+        elif self.server.main_only and revision != "main":
+            self._send(404, {"X-Error-Code": "RevisionNotFound"})
         elif path.startswith("/api/"):
+            commit = self.server.commits.get(repo, COMMIT) if revision == "main" else revision
             files = self.server.repos[repo]
             listing = [{"rfilename": file, "size": self.server.claimed_size} for file in files]
-            self._send(200, body=json.dumps({"id": repo, "sha": COMMIT, "siblings": listing}).encode())
+            self._send(200, body=json.dumps({"id": repo, "sha": commit, "siblings": listing}).encode())
         elif repo in self.server.gated:
             self._send(401, {"X-Error-Code": "GatedRepo"})
         else:
@@ -52,9 +66,15 @@ class _Handler(BaseHTTPRequestHandler):
     def _file(self, repo, file):
         data = self.server.repos[repo][file]
         etag = hashlib.sha256(data).hexdigest()
-        self._send(200, {"X-Repo-Commit": COMMIT, "ETag": f'"{etag}"', "Content-Length": str(len(data))})
+        headers = {"X-Repo-Commit": COMMIT, "ETag": f'"{etag}"'}
+        asked = int(self.headers.get("Range", "bytes=0-").removeprefix("bytes=").partition("-")[0])
+        if start := asked if self.server.ranges else 0:
+            headers["Content-Range"] = f"bytes {start}-{len(data) - 1}/{len(data)}"
+        self._send(206 if start else 200, {**headers, "Content-Length": str(len(data) - start)})
         if self.command == "GET":
             self.server.downloads.append(file)
+            self.server.starts.append(asked)
+            data = self.server.sent(data)[start:]
             self.wfile.write(data[: len(data) // 2])
             self.server.halfway.set()
             self.server.proceed.wait()

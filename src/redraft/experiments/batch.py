@@ -60,8 +60,9 @@ async def run_batch(
         setup = Setup(options, executor)
         with TaskList(source, ASKED, setup.vet, options.get("encoding")) as tasks:
             form = Csv(tasks.columns) if output and output.suffix.lower() == ".csv" else JsonLines()
-            status.models = model_names([setup])
             with opened_results(output, form, echo) as results:
+                setup.keep_earlier_model({entry.settings for entry in results.entries.values()})
+                status.models = model_names([setup])
                 results.keeps_runs = isinstance(form, Csv) and keep is not None
                 if isinstance(form, Csv) and form.left_out:
                     status.notice(

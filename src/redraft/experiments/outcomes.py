@@ -78,6 +78,8 @@ def opened_outcomes(
     with opened_results(output, JsonLines()) as results:
         if any(not arm for _, arm in results.entries):
             raise UsageError(f"{results.name} holds the results of a batch. Use another -o.")
+        for setup in sorted(setups.values(), key=lambda setup: setup.rival is not None):
+            setup.keep_earlier_model({entry.settings for entry in results.entries.values()})
         outcomes = Outcomes(tasks, arms, setups, results, limits_from(options), status)
         for row in tasks:
             for arm in (arm for arm in arms if outcomes.has(row, arm)):

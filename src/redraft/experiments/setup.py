@@ -1,16 +1,17 @@
 """One set of options, applied to many tasks."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from redraft.checks.registry import Checks
-from redraft.core.task import Document, Task
+from redraft.core.task import Document, Role, Task
 from redraft.experiments.executors import Executor
 from redraft.inputs.files import read_document
 from redraft.inputs.task_list import Row, digest
+from redraft.models.local.known import DEFAULT, FORMER
 from redraft.options import settings_from
 from redraft.session import Models, Session
 from redraft.tasks import check_functions, several, task_from
@@ -42,6 +43,23 @@ class Setup:
 
     @cached_property
     def fingerprint(self) -> str:
+        return self._fingerprint({role: model.name for role, model in self.models.items()})
+
+    def keep_earlier_model(self, fingerprints: Collection[str]) -> None:
+        """Results that were begun when `local` meant the former model are finished with that model."""
+        roles = [
+            role
+            for role, model in self.models.items()
+            if model.name == DEFAULT.name
+            and (self.options.get(f"{role}_model") or self.options.get("model")) != DEFAULT.name
+        ]
+        for stored in ("local", FORMER.name) if roles and fingerprints else ():
+            names = {role: stored if role in roles else model.name for role, model in self.models.items()}
+            if (fingerprint := self._fingerprint(names)) in fingerprints:
+                former = {f"{role}_model": FORMER.name for role in roles}
+                self.models, self.fingerprint = self.executor.models(self.options | former), fingerprint
+
+    def _fingerprint(self, names: Mapping[Role, str]) -> str:
         file_facts = {"name", "path", "encoding"}
         text_only = {"__all__": file_facts}
         exclude: Any = {"sources": text_only, "tests": text_only, "guide": file_facts}
@@ -49,7 +67,7 @@ class Setup:
             [
                 self._sample.model_dump(mode="json", exclude=exclude, exclude_defaults=True),
                 self.settings.model_dump(mode="json", exclude=_NOT_THE_WORK, exclude_defaults=True),
-                {role: model.name for role, model in self.models.items()},
+                names,
                 self.rival and self.rival.fingerprint,
             ]
         )

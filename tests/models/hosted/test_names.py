@@ -29,7 +29,7 @@ def test_the_default_follows_the_keys_in_order(monkeypatch):
         names.append(model().name)
     monkeypatch.setenv("REDRAFT_MODEL", "ollama:qwen3:8b")
     assert [*names, model().name] == [
-        "local",
+        "local:ibm-granite/granite-3.3-2b-instruct",
         "openai:gpt-5.6-luna",
         "nebius:Qwen/Qwen3-30B-A3B-Instruct-2507",
         "openrouter:openai/gpt-5.6-luna",

@@ -47,3 +47,19 @@ async def test_llama_3_scaling_slows_only_the_long_waves(convert):
 def test_what_would_convert_wrongly_is_refused(convert, change):
     with pytest.raises(Unsupported):
         convert(**change)
+
+
+async def test_granite_keeps_its_scales_and_splits_digits(convert):
+    scales = {"attention_multiplier": 0.25, "embedding_multiplier": 12, "residual_multiplier": 0.5}
+    path = convert(architectures=["GraniteForCausalLM"], logits_scaling=8, **scales)
+    fields = gguf.GGUFReader(path).fields
+    names = ("attention.scale", "embedding_scale", "residual_scale", "logit_scale")
+    assert [fields[f"granite.{name}"].contents() for name in names] == [0.25, 12, 0.5, 8]
+    assert fields["tokenizer.ggml.pre"].contents() == "refact"
+    await LocalModel(f"local:{path}").open()
+
+
+async def test_smollm3_loads_as_itself(convert):
+    path = convert(architectures=["SmolLM3ForCausalLM"])
+    assert gguf.GGUFReader(path).fields["general.architecture"].contents() == "smollm3"
+    await LocalModel(f"local:{path}").open()

@@ -105,3 +105,16 @@ async def test_threads_spin_briefly_unless_the_user_says_how_they_wait(convert, 
     await LocalModel(f"local:{path}").open()
     (server,) = servers(path)
     assert tuple(map(server.environ().get, names)) == expected
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits the address space")
+def test_too_little_memory_is_named(convert):
+    name = f"local:{convert(max_position_embeddings=2**24)}"
+    code = (
+        "import asyncio, os, resource, redraft.models.local as m\n"
+        "os.environ['REDRAFT_CONTEXT_TOKENS'] = str(2**24)\n"
+        "resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))\n"
+        f"asyncio.run(m.LocalModel({name!r}).open())"
+    )
+    said = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
+    assert "ModelError: There is not enough memory for tiny model.gguf. Lower" in said

@@ -1,4 +1,5 @@
 import asyncio
+import random
 import subprocess
 import sys
 
@@ -154,3 +155,55 @@ async def test_a_cache_that_cannot_be_written(hub, tmp_path):
     (tmp_path / "cache").write_text("a file")
     with pytest.raises(UsageError, match=r"Cannot store the model.*REDRAFT_CACHE"):
         await LocalModel("local:me/tiny").open()
+
+
+@pytest.mark.parametrize("server", ["resumes", "ignores ranges", "has a new upload"])
+async def test_a_broken_download_goes_on_from_the_middle_of_its_file(hub, tmp_path, capfd, server):
+    data = GGUF + random.Random(1).randbytes(24 * 2**20)
+    hub.repos["me/tiny"] = {"tiny-Q4_0.gguf": data}
+    hub.proceed.clear()
+    task = asyncio.create_task(LocalModel("local:me/tiny").file())
+    while not (arrived := sum(path.stat().st_size for path in tmp_path.rglob("*.incomplete"))):
+        assert not (await asyncio.wait([task], timeout=0.05))[0]
+    task.cancel()
+    await asyncio.wait([task])
+    hub.proceed.set()
+    hub.ranges = server != "ignores ranges"
+    if server == "has a new upload":
+        hub.commits["me/tiny"], data = "1" * 40, GGUF + data
+        hub.repos["me/tiny"] = {"tiny-Q4_0.gguf": data}
+    assert (await LocalModel("local:me/tiny").file()).read_bytes() == data
+    resumed = server != "has a new upload"
+    assert (hub.starts[1] >= arrived) == ("(the last " in capfd.readouterr().err) == resumed
+
+
+async def test_a_file_that_is_damaged_on_the_way_is_not_kept(hub, tmp_path):
+    hub.repos["me/tiny"] = {"tiny-Q4_0.gguf": GGUF}
+    hub.sent = lambda data: data[:-1] + b"x"
+    with pytest.raises(ModelError, match=r"arrived damaged\. Run again"):
+        await LocalModel("local:me/tiny").file()
+    assert not list(tmp_path.rglob("*.gguf*"))
+    hub.sent = lambda data: data
+    assert (await LocalModel("local:me/tiny").file()).read_bytes() == GGUF
+
+
+async def test_a_download_that_is_always_cut_short_is_one_line(hub, tmp_path):
+    hub.repos["me/tiny"] = {"tiny-Q4_0.gguf": GGUF}
+    hub.sent = lambda data: data[:1000]
+    with pytest.raises(ModelError, match=r"Cannot download me/tiny.*run again"):
+        await LocalModel("local:me/tiny").file()
+    assert not list(tmp_path.rglob("*.gguf"))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="limits the size of files")
+@pytest.mark.parametrize(("quant", "room"), [("Q4_0", 4000), ("F16", 70_000)], ids=["download", "conversion"])
+def test_a_disk_that_fills_on_the_way_leaves_no_model(hub, tmp_path, quant, room):
+    hub.repos["me/tiny"] = {**tiny_llama(), "tiny-Q4_0.gguf": GGUF}
+    code = (
+        "import asyncio, resource, redraft.models.local as m\n"
+        f"resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))\n"
+        f"asyncio.run(m.LocalModel('local:me/tiny:{quant}').file())"
+    )
+    said = subprocess.run([sys.executable, "-B", "-c", code], capture_output=True, text=True).stderr
+    assert "UsageError: Cannot store the model" in said and ("Converting" in said) == (quant == "F16")
+    assert not list(tmp_path.rglob("*.gguf"))

@@ -1,3 +1,4 @@
+import math
 import os
 import random
 from pathlib import Path
@@ -12,13 +13,16 @@ from redraft.models.local.choose import choose_quant, gguf_models
 from redraft.models.local.cores import usable_cores
 from redraft.models.local.endings import end_of_code_reply, is_stuck
 from redraft.models.local.grammar import bounded
+from redraft.models.local.known import DEFAULT, FORMER
 from redraft.models.local.names import HubModel, parse_name
+from redraft.models.local.odds import odds_of
 
 
 @pytest.mark.parametrize(
     ("name", "meaning"),
     [
-        ("local", HubModel("HuggingFaceTB/SmolLM2-1.7B-Instruct", "Q4_0")),
+        ("local", HubModel(DEFAULT.repo, DEFAULT.quant)),
+        ("local:HuggingFaceTB/SmolLM2-1.7B-Instruct", HubModel(FORMER.repo, "Q4_0")),
         ("local:me/Model-1.5B-GGUF", HubModel("me/Model-1.5B-GGUF")),
         ("local:hf.co/me/model:q4_k_m", HubModel("me/model", "Q4_K_M")),
         ("local:models/a.gguf", Path("models/a.gguf")),
@@ -113,3 +117,19 @@ def test_threads_follow_physical_cores_and_the_quota(tmp_path, monkeypatch, quot
 def test_a_code_reply_ends_with_the_first_sentence_after_its_code(wanted, more):
     assert end_of_code_reply(wanted + more) == len(wanted)
     assert not any(end_of_code_reply(wanted[:size]) for size in range(len(wanted) + 1))
+
+
+@pytest.mark.parametrize(
+    ("choices", "tokens", "odds"),
+    [
+        (("Yes", "No"), {"Yes": 0.2, " yes": 0.1, "NO": 0.1, "Not": 0.3, " ": 0.3}, (0.75, 0.25)),
+        (("A", "B"), {"B": 0.5, "An": 0.5}, (0, 1)),
+        (("Supported", "Unsupported"), {"Un": 0.6, "Support": 0.2}, (0.25, 0.75)),
+        (("Same", "Safer"), {"Sa": 0.9, "Same": 0.1}, (1, 0)),
+        (("No", "None"), {"No": 0.3, "None": 0.1}, (0.75, 0.25)),
+        (("A", "B"), {"The": 1}, ()),
+    ],
+)
+def test_odds_are_shared_out_among_the_choices_in_any_spelling(choices, tokens, odds):
+    listed = [{"token": token, "logprob": math.log(chance)} for token, chance in tokens.items()]
+    assert odds_of(choices, listed) == pytest.approx(dict(zip(choices, odds, strict=False)))

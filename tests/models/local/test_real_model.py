@@ -94,11 +94,13 @@ async def test_forbidden_words_and_marks_are_kept_out(model):
     assert held.text and "Paris" not in held.text and "," not in held.text
 
 
-def test_a_whole_run():
-    run = redraft.run("Say why bees matter.", model=NAME, require=["words=..40"], rounds=1, seed=1)
+@pytest.mark.parametrize("strategy", ["gated", "classic"])
+def test_a_whole_run(strategy):
+    options = {"require": ["words=..40"], "rounds": 1, "seed": 1, "max_tokens": 150, "strategy": strategy}
+    run = redraft.run("Say why bees matter.", model=NAME, **options)
     assert run.error is None and run.text
-    assert run.calls[0].step == "draft" and len(run.versions) == 2
-    assert any(version.critique and version.critique.readable for version in run.versions)
+    assert run.calls[0].step == "draft" and len(run.calls) >= 2
+    assert strategy == "gated" or (len(run.versions) == 2 and run.versions[0].critique.readable)
     assert run.usage.cost == 0.0 and run.usage.cached_tokens > 0
 
 
@@ -120,3 +122,12 @@ async def test_an_explanation_is_asked_for_after_the_text_and_is_paid_for(model)
     assert noted.usage.output_tokens > bare.usage.output_tokens
     assert bare.usage.input_tokens < noted.usage.input_tokens < bare.usage.input_tokens + 45
     assert noted.text.endswith("</note>")
+
+
+async def test_a_choice_is_one_token_with_its_odds(model):
+    for word in ("Yes", "No"):
+        reply = await model.complete(ask(f"Repeat this word: {word}", choices=("Yes", "No")), None)
+        assert (reply.text, reply.finish, reply.usage.output_tokens) == (word, "stop", 1)
+        assert 0.5 < reply.odds[word] <= 1 and sum(reply.odds.values()) == pytest.approx(1)
+    reply = await model.complete(ask("Say hello.", choices=("Ωmega", "Ψi")), None)
+    assert (reply.fault.kind, reply.odds) == ("unreadable", None)

@@ -1,7 +1,8 @@
-"""One request to a loaded engine. It is always streamed, since hanging up is how to stop it."""
+"""One request to a loaded engine. Text is always streamed, since hanging up is how to stop it."""
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import httpx2
@@ -11,6 +12,7 @@ from redraft.models.local.bans import banned_tokens
 from redraft.models.local.endings import end_of_code_reply, is_stuck
 from redraft.models.local.engine import Endpoint, stopped
 from redraft.models.local.grammar import grammar_for
+from redraft.models.local.odds import ONE_TOKEN, odds_of
 
 TEMPERATURE = 0.2
 FRESH_TEMPERATURE = 0.8
@@ -29,6 +31,8 @@ async def chat(endpoint: Endpoint, request: Request, on_text: Callable[[str], No
                 if response.is_error:
                     error = json.loads(await response.aread())["error"]
                     return Reply(fault=_fault(error, endpoint.window), usage=NO_USAGE, raw={"error": error})
+                if request.choices:
+                    return _choice(json.loads((await response.aread()).decode(errors="replace")), request)
                 return await _read(response, stream, endpoint.window, request)
     except httpx2.HTTPError as error:
         return stream.reply(Fault(kind="unavailable", message=stopped(error)))
@@ -37,6 +41,7 @@ async def chat(endpoint: Endpoint, request: Request, on_text: Callable[[str], No
 def request_body(request: Request) -> dict[str, Any]:
     limit = request.max_tokens or request.expected_tokens
     usual = FRESH_TEMPERATURE if request.fresh else TEMPERATURE
+    thinks = request.reasoning_effort not in (None, "none") and not request.choices
     body: dict[str, Any] = {
         "messages": [message.model_dump() for message in request.messages],
         "max_tokens": limit,
@@ -46,7 +51,7 @@ def request_body(request: Request) -> dict[str, Any]:
         # Puts the token counts in every chunk, so they are known for a reply that is cut short.
         "timings_per_token": True,
         # Thinking would use up a limit that was meant for the answer.
-        "chat_template_kwargs": {"enable_thinking": request.reasoning_effort not in (None, "none")},
+        "chat_template_kwargs": {"enable_thinking": thinks},
     }
     if request.own_words:
         body |= _AGAINST_LOOPS
@@ -54,7 +59,7 @@ def request_body(request: Request) -> dict[str, Any]:
         body["seed"] = request.seed % (2**32 - 1)  # llama.cpp's seeds are 32 bits, and the last is "random".
     if request.schema:
         body["grammar"] = grammar_for(request.schema, min(limit, request.expected_tokens))
-    return body
+    return body | ONE_TOKEN if request.choices else body
 
 
 def _encoded(body: dict[str, Any]) -> bytes:
@@ -93,6 +98,18 @@ class _Stream:
         choice = {"message": {"role": "assistant", "content": self.text}, "finish_reason": self.finish}
         raw = {"choices": [choice], "timings": timings}
         return Reply(self.text, self.finish or "stop", usage, fault, raw)
+
+
+def _choice(answer: dict[str, Any], request: Request) -> Reply:
+    first = (answer["choices"][0].get("logprobs") or {}).get("content") or [{}]
+    odds = odds_of(request.choices, first[0].get("top_logprobs", ()))
+    stream = _Stream(None)
+    stream.add({"timings": answer["timings"]})
+    if not odds:
+        wanted = " or ".join(request.choices)
+        return stream.reply(Fault(kind="unreadable", message=f"It did not begin with {wanted}."))
+    stream.text, stream.finish = max(odds, key=odds.__getitem__), "stop"
+    return replace(stream.reply(), odds=odds)
 
 
 async def _read(response: httpx2.Response, stream: _Stream, window: int, request: Request) -> Reply:

@@ -17,7 +17,12 @@ from safetensors import safe_open
 from redraft.models.local.vocabulary import Unsupported, Vocabulary
 
 QUANTS = ("Q4_0", "Q4_1", "Q5_0", "Q5_1", "Q8_0", "F16", "BF16")
-_ARCHITECTURES = ("LlamaForCausalLM", "MistralForCausalLM")
+_ARCHITECTURES = {
+    "LlamaForCausalLM": "llama",
+    "MistralForCausalLM": "llama",
+    "GraniteForCausalLM": "granite",
+    "SmolLM3ForCausalLM": "smollm3",
+}
 _HEADS_AT_ONCE = 32
 
 
@@ -50,6 +55,7 @@ class Converter:
         architecture = (config.get("architectures") or ["unknown"])[0]
         if architecture not in _ARCHITECTURES:
             raise Unsupported(f"its architecture is {architecture}, and only Llama-type models are converted")
+        self._architecture = _ARCHITECTURES[architecture]
         if "quantization_config" in config:
             raise Unsupported("its weights are already quantised for another engine")
         self._rope = {**(config.get("rope_parameters") or {}), **(config.get("rope_scaling") or {})}
@@ -58,13 +64,13 @@ class Converter:
             raise Unsupported(f"it uses {self._scaling} RoPE scaling")
         self._theta = float(config.get("rope_theta") or self._rope.get("rope_theta", 10000))
         self._head: int = config.get("head_dim") or config["hidden_size"] // config["num_attention_heads"]
-        self._vocabulary = Vocabulary(folder, config["vocab_size"])
+        self._vocabulary = Vocabulary(folder, config["vocab_size"], self._architecture)
 
     def write(
         self, weights: Iterable[Path], quant: str, target: Path, progress: Callable[[int, int], None]
     ) -> None:
         tensors = list(self._tensors(weights, Quant[quant]))
-        writer = gguf.GGUFWriter(target, "llama")
+        writer = gguf.GGUFWriter(target, self._architecture)
         self._describe(writer, quant)
         for tensor in tensors:
             writer.add_tensor_info(tensor.name, tensor.shape, np.dtype("f4"), tensor.size, tensor.kind)
@@ -100,6 +106,11 @@ class Converter:
         writer.add_rope_freq_base(self._theta)
         writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
         writer.add_vocab_size(config["vocab_size"])
+        if self._architecture == "granite":
+            writer.add_attention_scale(config["attention_multiplier"])
+            writer.add_embedding_scale(config["embedding_multiplier"])
+            writer.add_residual_scale(config["residual_multiplier"])
+            writer.add_logit_scale(config["logits_scaling"])
         self._vocabulary.add_to(writer)
 
     def _tensors(self, weights: Iterable[Path], quant: Quant) -> Iterator[_Tensor]:

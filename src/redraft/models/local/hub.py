@@ -1,36 +1,43 @@
-"""One repository on the Hugging Face hub: its files, their sizes, and what went wrong."""
+"""One repository on the Hugging Face hub: its files, their download, and what went wrong."""
 
+import hashlib
 import io
+import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import httpx2
 import huggingface_hub as hf
 from huggingface_hub import constants, errors
+from huggingface_hub.file_download import http_get
+from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 from tqdm import tqdm
 
 from redraft.core.errors import ModelError, UsageError
 
 _TIMEOUT = 15
+_T = TypeVar("_T")
 
 
 class Repository:
     """Files already in Hugging Face's own cache are read from there, even when the hub is down."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, pinned: str | None = None) -> None:
         self.name = name
+        self.revision: str | None = None
         self._outage: ModelError | None = None
         self._sizes: dict[str, int | None]
         try:
-            with self._explained():
-                info = hf.model_info(name, files_metadata=True, timeout=_TIMEOUT)
-            self._revision = info.sha
+            info = self._at(
+                pinned, lambda at: hf.model_info(name, revision=at, files_metadata=True, timeout=_TIMEOUT)
+            )
+            self.revision = info.sha
             self._sizes = {file.rfilename: file.size for file in info.siblings or ()}
         except ModelError as outage:
-            self._outage, self._revision = outage, None
+            self._outage = outage
             self._sizes = dict.fromkeys(self._cached_names())
             if not any(name.endswith((".gguf", ".safetensors")) for name in self._sizes):
                 raise
@@ -40,19 +47,28 @@ class Repository:
         return sorted(self._sizes)
 
     def cached(self, file: str) -> Path | None:
-        found = hf.try_to_load_from_cache(self.name, file, revision=self._revision)
+        found = hf.try_to_load_from_cache(self.name, file, revision=self.revision)
         return Path(found) if isinstance(found, str) else None
 
     def size(self, file: str) -> int:
         if cached := self.cached(file):
             return cached.stat().st_size
         if self._sizes.get(file) is None:  # Mirrors leave sizes out of the listing.
-            with self._explained():
-                url = hf.hf_hub_url(self.name, file, revision=self._revision)
-                self._sizes[file] = hf.get_hf_file_metadata(url, timeout=_TIMEOUT).size
+            self._sizes[file] = self.locate(file)[1].size
         return self._sizes[file] or 0
 
+    def locate(self, file: str) -> tuple[str, hf.HfFileMetadata]:
+        """The file's address and description. Raises if the hub will not serve it."""
+
+        def at(revision: str | None) -> tuple[str, hf.HfFileMetadata]:
+            url = hf.hf_hub_url(self.name, file, revision=revision)
+            return url, hf.get_hf_file_metadata(url, timeout=_TIMEOUT)
+
+        return self._at(self.revision, at)
+
     def download(self, file: str, folder: Path, advance: Callable[[int], None] = lambda _: None) -> Path:
+        """Goes on from what the folder holds of the file. `hf_hub_download` would start it over."""
+
         class Bar(tqdm):  # type: ignore[misc]
             def __init__(self, *args: Any, **options: Any) -> None:
                 super().__init__(file=io.StringIO(), total=options.get("total"), disable=False)
@@ -60,11 +76,39 @@ class Repository:
             def update(self, n: float | None = 1) -> None:
                 advance(int(n or 0))
 
-        with self._explained():
-            path = hf.hf_hub_download(
-                self.name, file, revision=self._revision, local_dir=folder, tqdm_class=Bar
+        whole, fragment = _places(file, folder)
+        if whole.exists():
+            return whole
+        url, described = self.locate(file)
+        with fragment.open("ab") as stream, self._explained():
+            if stream.tell() > (described.size or 0):
+                stream.truncate(stream.seek(0))
+            http_get(
+                url,
+                stream,
+                resume_size=stream.tell(),
+                headers=build_hf_headers(),
+                expected_size=described.size,
+                tqdm_class=Bar,
             )
-        return Path(path)
+        # The hub tags a large file with its SHA-256.
+        if re.fullmatch("[0-9a-f]{64}", described.etag or "") and _sha256(fragment) != described.etag:
+            fragment.unlink()
+            raise ModelError(f"{file} of {self.name} arrived damaged. Run again to download it anew.")
+        return fragment.replace(whole)
+
+    def missing(self, file: str, folder: Path) -> int:
+        """How many of the file's bytes are still to be downloaded."""
+        arrived = sum(path.stat().st_size for path in _places(file, folder) if path.exists())
+        return 0 if self.cached(file) else max(self.size(file) - arrived, 0)
+
+    def _at(self, revision: str | None, ask: Callable[[str | None], _T]) -> _T:
+        """Some mirrors know only the main branch."""
+        if revision:
+            with suppress(UsageError), self._explained():
+                return ask(revision)
+        with self._explained():
+            return ask(None)
 
     def _cached_names(self) -> Sequence[str]:
         try:
@@ -111,6 +155,18 @@ class Repository:
         host = urlsplit(constants.ENDPOINT).netloc.rpartition("@")[2] or constants.ENDPOINT
         return ModelError(
             f"Cannot download {self.name} from the model hub at {host} ({why}). "
-            "Check the connection and HF_ENDPOINT, or use a file that you have: --model local:PATH.gguf",
+            "Check the connection and HF_ENDPOINT, and run again: what has arrived is kept. "
+            "Or use a file that you have: --model local:PATH.gguf",
             "unavailable",
         )
+
+
+def _places(file: str, folder: Path) -> tuple[Path, Path]:
+    """Where a file is once it is whole, and until then."""
+    name = Path(file).name
+    return folder / name, folder / f"{name}.incomplete"
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

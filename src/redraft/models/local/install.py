@@ -4,21 +4,24 @@ All work happens in a staging folder, under a lock that dies with its holder. On
 the result, so a model in the cache is always whole.
 """
 
+import hashlib
 import os
 import shutil
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 from rich.filesize import decimal
 from safetensors import SafetensorError
 
-from redraft.core.errors import ModelError, UsageError
+from redraft.core.errors import ModelError, RedraftError, UsageError
 from redraft.models.local.child import Tell, serve
 from redraft.models.local.choose import choose_quant, gguf_models, safetensors_weights
 from redraft.models.local.convert import QUANTS, Converter, estimated_size
 from redraft.models.local.hub import Repository
+from redraft.models.local.known import KNOWN
 from redraft.models.local.names import HubModel, cache_folder
 from redraft.models.local.vocabulary import Unsupported
 
@@ -28,10 +31,19 @@ _DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat
 class Installer:
     def __init__(self, model: HubModel, tell: Tell) -> None:
         self._model, self._tell = model, tell
-        self._repository = Repository(model.repo)
+        self._repository = _published(model) or self._original()
         self._staging = model.home / ".staging"
-        self._downloads = self._staging / "downloads"
+        # Pieces of different uploads must never be joined.
+        upload = f"{self._repository.name}@{self._repository.revision}"
+        self._downloads = self._staging / hashlib.sha256(upload.encode()).hexdigest()[:16]
         self._result = self._staging / "result"
+
+    def _original(self) -> Repository:
+        known = KNOWN.get(self._model.repo)
+        repository = Repository(self._model.repo, known.revision if known else None)
+        if known and repository.revision not in (known.revision, None):
+            self._tell(note=f"The hub lacks the measured revision of {known.repo}, so its newest is taken.")
+        return repository
 
     def install(self) -> None:
         model, files = self._model, self._repository.files
@@ -45,11 +57,14 @@ class Installer:
         with self._lock():
             if not HubModel(model.repo, quant).cached():
                 self._clear_leftovers()
-                if quant in ready:
-                    self._take(ready[quant])
-                else:
-                    self._convert(weights, quant)
-                self._publish(model.home / quant)
+                try:
+                    if quant in ready:
+                        self._take(ready[quant])
+                    else:
+                        self._convert(weights, quant)
+                    self._publish(model.home / quant)
+                finally:  # A disk that it has filled is not left full.
+                    shutil.rmtree(self._result, ignore_errors=True)
             if model.quant is None:
                 note = model.choice.with_suffix(".new")
                 note.write_text(quant, encoding="utf-8")
@@ -66,19 +81,21 @@ class Installer:
         return lock
 
     def _clear_leftovers(self) -> None:
-        """Of an interrupted attempt, only the files that were downloaded whole are of use."""
-        shutil.rmtree(self._result, ignore_errors=True)
-        for fragment in list(self._downloads.rglob("*.incomplete")):
-            fragment.unlink()
-        self._result.mkdir(parents=True)
-        self._downloads.mkdir(exist_ok=True)
+        """Of an interrupted attempt, only what was downloaded is of use."""
+        self._downloads.mkdir(parents=True, exist_ok=True)
+        for folder in set(self._staging.iterdir()) - {self._downloads}:
+            shutil.rmtree(folder, ignore_errors=True)
+        self._result.mkdir()
 
     def _take(self, files: Sequence[str]) -> None:
         copied = sum(self._repository.size(file) for file in files if self._repository.cached(file))
         for file, path in zip(files, self._fetch(files, room=copied), strict=True):
             with path.open("rb") as stream:
                 if stream.read(4) != b"GGUF":
-                    raise ModelError(f"{file} in {self._model.repo} is not a GGUF file. Name another model.")
+                    shutil.rmtree(self._downloads, ignore_errors=True)
+                    raise ModelError(
+                        f"{file} in {self._repository.name} is not a GGUF file. Name another model."
+                    )
             transfer = shutil.move if path.is_relative_to(self._downloads) else shutil.copyfile
             transfer(path, self._result / f"{Path(file).stem}.gguf")
 
@@ -109,8 +126,8 @@ class Installer:
     def _fetch(self, files: Sequence[str], room: int) -> list[Path]:
         """Where the files are, once downloaded. `room` is the space needed besides theirs."""
         repository = self._repository
-        wanted = [file for file in files if not repository.cached(file)]
-        total = sum(repository.size(file) for file in wanted if not (self._downloads / file).exists())
+        whole = sum(repository.size(file) for file in files if not repository.cached(file))
+        total = sum(repository.missing(file, self._downloads) for file in files)
         self._need_space(total + room)
         done = 0
 
@@ -120,7 +137,8 @@ class Installer:
             self._tell(task="Downloading", done=min(done, total), total=total)
 
         if total:
-            self._tell(note=f"Downloading {repository.name} ({decimal(total)}). This happens only once.")
+            size = decimal(total) if total == whole else f"the last {decimal(total)} of {decimal(whole)}"
+            self._tell(note=f"Downloading {repository.name} ({size}). This happens only once.")
             advance(0)
         return [
             repository.cached(file) or repository.download(file, self._downloads, advance) for file in files
@@ -141,6 +159,17 @@ class Installer:
         shutil.rmtree(folder, ignore_errors=True)
         self._result.rename(folder)
         shutil.rmtree(self._staging)
+
+
+def _published(model: HubModel) -> Repository | None:
+    """The repository that has a known model ready-made, if the hub serves that."""
+    if (known := KNOWN.get(model.repo)) and known.published:
+        with suppress(RedraftError):
+            repository = Repository(known.published)
+            files = gguf_models(repository.files).get(model.quant or "")
+            if files and (repository.cached(files[0]) or repository.locate(files[0])):
+                return repository
+    return None
 
 
 def _main(tell: Tell) -> None:

@@ -2,17 +2,18 @@
 
 import asyncio
 import os
+import sys
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
 from redraft.core.calls import Fault, Reply, Request
 from redraft.core.errors import ModelError, RedraftError, UsageError, missing_extra
-from redraft.core.profile import Profile
 from redraft.models.local.child import Child
+from redraft.models.local.known import DEFAULT, FORMER, KNOWN
 from redraft.models.local.names import HubModel, parse_name
 
-# The default model takes 0.2 MB for each token of window, so this keeps a run under 3 GB.
+# SmolLM2 takes 0.2 MB for each token of window, so this keeps a run on it under 3 GB.
 DEFAULT_WINDOW = 7168
 _SMALLEST_WINDOW, _LARGEST_WINDOW = 256, 2**24
 _TO_RUN = ("xllamacpp",)
@@ -22,12 +23,15 @@ _TO_INSTALL = ("filelock", "gguf", "huggingface_hub", "ml_dtypes", "safetensors"
 class LocalModel:
     """`local`, `local:PATH.gguf` or `local:OWNER/REPO[:QUANT]`."""
 
-    profile = Profile(small=True, adds_note=True)
-
     def __init__(self, name: str = "local") -> None:
-        self.name = name
+        self.name = DEFAULT.name if name == "local" else name
+        """In full, so that a saved run goes on with the same model when the default changes."""
+        self._any_will_do = name == "local"
         self.window: int | None = None
         self._source = parse_name(name)
+        known = KNOWN.get(self._source.repo) if isinstance(self._source, HubModel) else None
+        # A model that was never measured is taken to be like the default.
+        self.profile = (known or DEFAULT).profile
         self._wanted_window = _wanted_window()
 
     async def open(self) -> None:
@@ -40,7 +44,16 @@ class LocalModel:
         """The GGUF file, downloaded and converted if this is its first use."""
         if isinstance(self._source, Path):
             return self._source
-        return self._source.cached() or await _install(self._source)
+        try:
+            return self._source.cached() or await _install(self._source)
+        except RedraftError as error:
+            former = HubModel(FORMER.repo, FORMER.quant)
+            if not (self._any_will_do and (path := former.cached())):
+                raise
+            line = f"Using the older {FORMER.repo}. To upgrade, run again once this is mended: {error}"
+            print(line, file=sys.stderr, flush=True)
+            self.name, self.profile, self._source = FORMER.name, FORMER.profile, former
+            return path
 
     async def complete(self, request: Request, on_text: Callable[[str], None] | None) -> Reply:
         from redraft.models.local.chat import NO_USAGE, chat

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from redraft.core.errors import UsageError
-
-DEFAULT_REPO = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-DEFAULT_QUANT = "Q4_0"
+from redraft.models.local.known import DEFAULT, KNOWN
 
 _PART = r"\w[\w.-]{0,95}"
 _REPO = re.compile(rf"(?:(?:https://)?(?:huggingface|hf)\.co/)?({_PART}/{_PART})/?(?::({_PART}))?", re.ASCII)
@@ -48,14 +46,15 @@ def cache_folder() -> Path:
 
 def parse_name(name: str) -> HubModel | Path:
     if name == "local":
-        return HubModel(DEFAULT_REPO, DEFAULT_QUANT)
+        return HubModel(DEFAULT.repo, DEFAULT.quant)
     target = name.removeprefix("local:").strip()
     path = os.path.expanduser(target)
     # Repositories are often called NAME-GGUF, and some NAME.GGUF, so only lower case means a file.
     if (target.endswith(".gguf") and "://" not in target) or os.path.isfile(path):
         return Path(path).absolute()
     if match := _REPO.fullmatch(target):
-        return HubModel(match[1], match[2].upper() if match[2] else None)
+        usual = KNOWN[match[1]].quant if match[1] in KNOWN else None
+        return HubModel(match[1], match[2].upper() if match[2] else usual)
     raise UsageError(
         f"{name!r} names neither a GGUF file nor a Hugging Face repository. "
         "Use local, local:PATH.gguf or local:OWNER/REPO[:QUANT]."

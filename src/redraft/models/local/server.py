@@ -12,7 +12,7 @@ from redraft.models.local.cores import usable_cores
 _ERRORS_ONLY = 1
 
 
-def _parameters(path: str, window: int, key: str) -> xllamacpp.CommonParams:
+def parameters(path: str, window: int, key: str) -> xllamacpp.CommonParams:
     params = xllamacpp.CommonParams()
     params.model.path = path
     params.hostnames = ["127.0.0.1"]
@@ -36,7 +36,7 @@ def _parameters(path: str, window: int, key: str) -> xllamacpp.CommonParams:
 
 def _main(tell: Tell) -> None:
     key = secrets.token_urlsafe(32)
-    server = xllamacpp.Server(_parameters(sys.argv[1], int(sys.argv[2]), key))
+    server = xllamacpp.Server(parameters(sys.argv[1], int(sys.argv[2]), key))
     tell(url=server.listening_address, key=key)
     threading.Event().wait()
 

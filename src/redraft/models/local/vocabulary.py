@@ -26,7 +26,7 @@ class Unsupported(Exception):
 
 
 class Vocabulary:
-    def __init__(self, folder: Path, size: int) -> None:
+    def __init__(self, folder: Path, size: int, architecture: str) -> None:
         if not (folder / "tokenizer.json").exists():
             raise Unsupported("it has no tokenizer.json")
         tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
@@ -35,7 +35,8 @@ class Vocabulary:
         splitter = "default" if self._sentencepiece else _SPLITTERS.get(_splitting_steps(tokenizer))
         if splitter is None or model.get("type", "BPE") != "BPE":
             raise Unsupported("its tokenizer is of an unfamiliar kind")
-        self._splitter = splitter
+        # Granite was trained with each digit split off, which its tokenizer.json leaves out.
+        self._splitter = "refact" if (architecture, splitter) == ("granite", "gpt-2") else splitter
         known = {index: (text, self._kind(text)) for text, index in model["vocab"].items()}
         for added in tokenizer.get("added_tokens", ()):
             kind = TokenType.CONTROL if added["special"] else TokenType.USER_DEFINED

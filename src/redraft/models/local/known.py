@@ -1,0 +1,38 @@
+"""The models that have been measured: where each comes from and what it can do.
+
+docs/benchmarks.md has the figures.
+"""
+
+from dataclasses import dataclass
+
+from redraft.core.profile import Profile
+
+
+@dataclass(frozen=True, slots=True)
+class Known:
+    repo: str
+    revision: str
+    """The commit of the weights that were measured."""
+    profile: Profile
+    published: str | None = None
+    """A repository of the same weights as GGUF, which saves most of the download."""
+    quant: str = "Q4_0"
+
+    @property
+    def name(self) -> str:
+        return f"local:{self.repo}"
+
+
+DEFAULT = Known(
+    "ibm-granite/granite-3.3-2b-instruct",
+    "707f574c62054322f6b5b04b6d075f0a8f05e0f0",
+    Profile(small=True, adds_note=True, odds=True),
+    published="ibm-granite/granite-3.3-2b-instruct-GGUF",
+)
+FORMER = Known(
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+    "31b70e2e869a7173562077fd711b654946d38674",
+    Profile(small=True, adds_note=True),
+)
+"""What `local` means in a stored record. Newer records name their model in full."""
+KNOWN = {model.repo: model for model in (DEFAULT, FORMER)}
