@@ -1,11 +1,24 @@
 """Only gaps of a hundredfold and more, and counted steps, are asserted: no load can close those."""
 
+import random
+import threading
+import time
+
 import pytest
 
 import redraft
+from redraft.checks.code.harness import guard
+from redraft.checks.code.project import Project
+from redraft.checks.code.runner import Runner
 from redraft.checks.code.timing.growth import Survey
+from redraft.checks.code.timing.race import Race
+from redraft.checks.code.timing.speed import Speed
+from redraft.core.gains import gain
+from redraft.request.intent import intent_of
+from redraft.sandbox import Sandbox
 from tests.support.code import findings
 from tests.support.growth import KNOWN
+from tests.support.user_tests import task_for
 
 RECURSIVE = "def fib(n):\n    return n if n < 2 else fib(n - 1) + fib(n - 2)"
 LOOP = "def fib(n):\n    a, b = 0, 1\n    for _ in range(n):\n        a, b = b, a + b\n    return a"
@@ -105,3 +118,60 @@ def test_work_inside_built_ins_shows_in_the_time():
 
 def test_too_few_points_give_no_class():
     assert Survey([(2, 1.0), (3, 2.0)]).time_class is None
+
+
+def test_work_in_a_thread_is_not_free_where_waits_go_uncounted(monkeypatch):
+    def work():
+        while time.thread_time() < 0.03:
+            pass
+
+    monkeypatch.setattr(guard, "_waits", lambda: 0)
+    watch, thread = guard.Stopwatch(), threading.Thread(target=work)
+    thread.start()
+    thread.join()
+    assert watch.read() > 0.025
+
+
+def turns(rng, ratio):
+    """Each turn has a load of its own, and now and then one version is hit alone."""
+    loads = [rng.uniform(1, 2) for _ in range(24)]
+    return [
+        [cost * load * rng.gauss(1, 0.03) * rng.choice([1] * 19 + [3]) for load in loads]
+        for cost in (ratio, 1)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "shown"),
+    [
+        (1, 1, False),
+        (1.08, 1.08, False),
+        (1.3, 1.3, True),
+        (1 / 1.3, 1 / 1.3, True),
+        (1.3, 1, False),
+        (1.3, 1 / 1.3, False),
+        (1.1, 1.3, False),
+        (2, None, True),
+        (1.3, None, False),
+    ],
+)
+def test_a_narrow_gap_must_come_again_in_another_process(first, second, shown):
+    rng = random.Random(1)
+    for _ in range(30):
+        assert Race(turns(rng, first), [], 10, second and turns(rng, second)).shows(1.17) is shown
+
+
+def test_a_narrow_gap_needs_enough_turns():
+    few = [[1.3] * 3, [1.0] * 3]
+    assert not Race(few, [], 10, few).shows(1.17)
+
+
+async def test_recorded_calls_are_timed_together_when_speed_is_asked_for():
+    async def speed(request):
+        task = task_for(request=request)
+        timed = Speed(Runner(Project(task), Sandbox(), None), intent_of(task).code.goals, ())
+        return (await timed.paired((RECURSIVE, LOOP), [], ["fib(2)", "n = 19\nfib(n)"]))[0]
+
+    old, new = await speed("Make it faster.")
+    assert (gain(old, new), new.detail.endswith("for 2 recorded calls")) == (1, True)
+    assert (await speed("Tidy it."))[0].status == "unknown"

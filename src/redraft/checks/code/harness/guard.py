@@ -6,7 +6,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
-from time import perf_counter, thread_time
+from time import perf_counter, process_time, thread_time
 from types import CoroutineType
 from typing import Any
 
@@ -53,16 +53,20 @@ def _waits() -> int:
 
 
 class Stopwatch:
-    """Processor time, unless the code chose to wait, by sleeping or for its threads: then clock time."""
+    """The process's time, unless the code chose to wait, by sleeping or for its threads: then clock time.
+
+    Not every platform counts waits, so work in another thread must show in the first as well.
+    """
 
     def __init__(self) -> None:
         self._waits = _waits()
-        self._processor = thread_time()
+        self._thread, self._process = thread_time(), process_time()
         self._clock = perf_counter()
 
     def read(self) -> float:
         clock = perf_counter() - self._clock
-        processor = thread_time() - self._processor
+        # While a timer is set, Linux keeps the process's clock only to the last tick, but not the thread's.
+        processor = max(thread_time() - self._thread, process_time() - self._process)
         return clock if _waits() > self._waits or processor <= 0 else min(clock, processor)
 
 

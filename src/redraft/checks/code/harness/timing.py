@@ -7,6 +7,7 @@ import importlib
 import pickle
 import random
 import sys
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
@@ -88,11 +89,16 @@ class _Generated:
         return taken, results[0]
 
 
-def _bench(version: _Version, source: str) -> meters.Call:
-    """The user's workload. Building an argument is left out of it unless that uses the module."""
+def _bench(version: _Version, sources: list[str]) -> meters.Call:
     module = version.module()
-    names = namespace(module)
     random.seed(0)
+    calls = [_workload(module, source) for source in sources]
+    return calls[0] if len(calls) == 1 else lambda: deque(map(meters.finish, calls), maxlen=0)
+
+
+def _workload(module: ModuleType, source: str) -> meters.Call:
+    """Building an argument is left out of it unless that uses the module."""
+    names = namespace(module)
     tree = ast.parse(source)
     last = tree.body[-1]
     if not isinstance(last, ast.Expr):
@@ -182,16 +188,20 @@ def race(payload: dict[str, Any], send: Callable[[Any], None]) -> None:
     """Versions take turns, in alternating order, so that the machine's load falls on all alike."""
     most = payload["most"]
     with captured():
-        entries = [_entry(payload, index) for index in range(len(payload["versions"]))]
+        # The second time they are built in the other order, lest that be what favours one.
+        step = -1 if payload["again"] else 1
+        entries = [_entry(payload, index) for index in range(len(payload["versions"]))[::step]][::step]
+        started = thread_time()
         times = [[_timed(prepare, 1, most)] for prepare in entries]
         for turn in range(payload["turns"]):
-            spent = sum(map(sum, times))
-            if spent > payload["budget"] * (1 if turn >= 2 else 10):
+            # A quick call on a large input takes longer to prepare than to make.
+            spent = max(sum(map(sum, times)), (thread_time() - started) / 2)
+            if spent > payload["budget"] * (1 if turn >= payload["fewest"] else 5 * payload["fewest"]):
                 break
             for index in sorted(range(len(entries)), reverse=turn % 2 == 0):
                 times[index].append(_timed(entries[index], min(times[index]), most))
         send({"seconds": times})
-        if max(map(min, times)) < 0.5:
+        if max(map(min, times)) < 0.5 and not payload["again"]:
             sized_down = [_entry(payload, index, sized.LARGEST_FOR_MEMORY) for index in range(len(entries))]
             send({"bytes": [meters.peak_bytes(prepare, most) for prepare in sized_down]})
 

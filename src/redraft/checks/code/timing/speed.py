@@ -1,14 +1,14 @@
 """The findings on time, memory and recursion, for one version and for two side by side."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from statistics import median
+from dataclasses import dataclass, replace
 
 from redraft.checks.code.harness.sized import LARGEST_FOR_MEMORY
 from redraft.checks.code.inputs.plans import Plan
 from redraft.checks.code.runner import Probe, Runner
 from redraft.checks.code.timing.growth import Curve, Survey, amount, duration, rank
-from redraft.checks.code.timing.timer import Race, Timer
+from redraft.checks.code.timing.race import Race
+from redraft.checks.code.timing.timer import Timer
 from redraft.core.evidence import Finding, Kind, Status
 from redraft.core.gains import gain
 from redraft.languages.python.outline import Function
@@ -58,8 +58,9 @@ class Margins:
     @classmethod
     def of(cls, goals: Goals, *, bench: bool) -> "Margins":
         """Rewriting a loop as a comprehension can double its time: that counts only when speed is the aim."""
-        factor = 1.6 if bench or goals.speed else cls.time_factor
-        return cls(factor, memory_factor=2, bytes=32e3, traded_bytes=0) if goals.memory else cls(factor)
+        # A little under 1.2, so that a true 1.2 is not lost to noise every other time.
+        time = cls(time_factor=1.17, seconds=1e-6) if bench or goals.speed else cls()
+        return replace(time, memory_factor=2, bytes=32e3, traded_bytes=0) if goals.memory else time
 
 
 @dataclass(frozen=True)
@@ -70,9 +71,13 @@ class Entrant:
 
 class Speed:
     def __init__(self, runner: Runner, goals: Goals, workloads: tuple[str, ...]) -> None:
-        self._runner, self._timer, self._workloads = runner, Timer(runner), workloads
         self._margins = Margins.of(goals, bench=bool(workloads))
-        self._target = goals.growth
+        self._runner, self._timer, self._workloads = (
+            runner,
+            Timer(runner, self._margins.time_factor),
+            workloads,
+        )
+        self._target, self._asked = goals.growth, goals.speed
 
     async def alone(self, code: str, planned: Sequence[tuple[Function, Plan]]) -> list[Finding]:
         """Of several functions, the one that grows fastest speaks for the module."""
@@ -107,7 +112,8 @@ class Speed:
                 return [
                     measure.unknown(f"the workload {clip(workload)} failed") for measure in (SPEED, MEMORY)
                 ]
-            times.append((min(race.seconds[0]), f"{_time(race, 0)} for {clip(workload)}"))
+            best = min(race.seconds[0])
+            times.append((best, f"{_time(race, 0, best)} for {clip(workload)}"))
             peaks += [(peak, f"{amount(peak)} for {clip(workload)}") for peak in race.bytes]
         return [
             measure.alone(sum(value for value, _ in parts), "; ".join(told for _, told in parts))
@@ -137,9 +143,15 @@ class Speed:
         return RECURSION.finding("pass", f"within the limit at n={size}")
 
     async def paired(
-        self, codes: tuple[str, str], changed: Sequence[tuple[Entrant, Entrant, Plan]]
+        self,
+        codes: tuple[str, str],
+        changed: Sequence[tuple[Entrant, Entrant, Plan]],
+        recorded: Sequence[str] = (),
     ) -> list[Paired]:
-        """One pair for each check. Of several workloads a loss speaks first, and then a gain."""
+        """One pair for each check. Of several workloads a loss speaks first, and then a gain.
+
+        `recorded` calls are written as workloads are, and return alike in both versions.
+        """
         found: list[Paired] = []
         for workload in self._workloads:
             race = await self._timer.bench(codes, workload)
@@ -148,6 +160,8 @@ class Speed:
             found.append((await self._recursion(before, plan), await self._recursion(after, plan)))
             if not self._workloads:
                 found += await self._raced(before, after, plan, named=len(changed) > 1)
+        if recorded and self._asked and not self._workloads:
+            found = await self._recorded(codes, recorded, found) + found
         neither = "not compared: no input suited both versions"
         return [
             min(
@@ -157,6 +171,16 @@ class Speed:
             )
             for measure in MEASURES
         ]
+
+    async def _recorded(
+        self, codes: tuple[str, str], calls: Sequence[str], grown: list[Paired]
+    ) -> list[Paired]:
+        """Tests use small inputs, on which a method that scales far better may lose. That is no loss."""
+        where = f" for {len(calls)} recorded call{'s' * (len(calls) > 1)}"
+        pairs = self._compared(await self._timer.bench(codes, *calls), ("", ""), ("", ""), [where] * 2)
+        times = [(old.value or 0, new.value or 0) for old, new in grown if old.kind == "time"]
+        scales = any(old > Margins.time_factor * new for old, new in times)
+        return [pair for pair in pairs if not scales or gain(*pair) >= 0]
 
     async def _raced(self, before: Entrant, after: Entrant, plan: Plan, *, named: bool) -> list[Paired]:
         entrants = (before, after)
@@ -185,13 +209,12 @@ class Speed:
     ) -> list[Paired]:
         if race is None:
             return []
-        margins, best = self._margins, [min(turns) for turns in race.seconds]
-        # The best times must differ, and so must most turns: one lucky turn proves nothing.
-        slower = best.index(max(best))
-        typical = median(a / b for a, b in zip(race.seconds[slower], race.seconds[1 - slower], strict=True))
-        steady = typical >= margins.time_factor
-        noise = max(max(best) * (1 - steady / margins.time_factor), margins.seconds)
-        speed = _pair(SPEED, best, noise, [_classed(times[i], _time(race, i) + places[0]) for i in (0, 1)])
+        margins, typical = self._margins, race.times
+        noise = max(
+            max(typical) * (1 - race.shows(margins.time_factor) / margins.time_factor), margins.seconds
+        )
+        told = [_classed(times[i], _time(race, i, typical[i]) + places[0]) for i in (0, 1)]
+        speed = _pair(SPEED, typical, noise, told)
         if not race.bytes:
             return [speed]
         noise = max(max(race.bytes) * (1 - 1 / margins.memory_factor), margins.bytes)
@@ -205,9 +228,8 @@ def _classed(name: str | None, figures: str) -> str:
     return f"{name}, {figures}" if name else figures
 
 
-def _time(race: Race, index: int) -> str:
-    best = min(race.seconds[index])
-    return ("over " if best >= race.cap else "") + duration(best)
+def _time(race: Race, index: int, seconds: float) -> str:
+    return f"over {duration(race.cap)}" if min(race.seconds[index]) >= race.cap else duration(seconds)
 
 
 def _pair(measure: Measure, values: Sequence[float], noise: float, details: Sequence[str]) -> Paired:

@@ -1,12 +1,13 @@
 """Asks the sandbox for measurements: growth surveys of one version, and races between two."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
 from redraft.checks.code.inputs.plans import Plan
 from redraft.checks.code.runner import RACE, SURVEY, Runner
 from redraft.checks.code.timing.growth import Survey, rank
+from redraft.checks.code.timing.race import CLEAR, Race
 from redraft.languages.python.outline import Function, outline
 from redraft.languages.python.source import runnable
 
@@ -20,19 +21,11 @@ _WIDEST_MATRIX = 128
 _BENCH_SECONDS = 10.0
 
 
-@dataclass(frozen=True)
-class Race:
-    """For each version, its time at each turn, and its peak memory if that was measured."""
-
-    seconds: list[list[float]]
-    bytes: list[float]
-    cap: float
-    """A call was stopped after this long."""
-
-
 class Timer:
-    def __init__(self, runner: Runner) -> None:
-        self._runner = runner
+    def __init__(self, runner: Runner, factor: float) -> None:
+        """`factor` is the smallest gap that matters. A narrow one takes more turns to tell."""
+        self._runner, self._factor = runner, factor
+        self._effort = {"turns": 24, "fewest": 4} if factor < CLEAR else {"turns": 6, "fewest": 2}
         self._surveys: dict[object, Survey] = {}
 
     async def survey(self, code: str, function: Function, plan: Plan) -> Survey:
@@ -69,17 +62,27 @@ class Timer:
         self, codes: Sequence[str], callees: Sequence[str], plan: Plan, size: int, family: int
     ) -> Race | None:
         work = {"callees": callees, "slots": plan.slots, "family": family, "size": size}
-        return await self._race(codes, {**work, "most": 1.0, "turns": 6, "budget": 0.08})
+        return await self._race(
+            codes, {**work, "most": 1.0, "budget": 0.15 if self._factor < CLEAR else 0.08}
+        )
 
-    async def bench(self, codes: Sequence[str], workload: str) -> Race | None:
-        return await self._race(codes, {"bench": workload, "most": _BENCH_SECONDS, "turns": 8, "budget": 0.5})
+    async def bench(self, codes: Sequence[str], *workloads: str) -> Race | None:
+        """Several are timed as one."""
+        return await self._race(codes, {"bench": workloads, "most": _BENCH_SECONDS, "budget": 0.5})
 
     async def _race(self, codes: Sequence[str], work: dict[str, Any]) -> Race | None:
-        payload = {"versions": [_version(code) for code in codes], **work}
+        race = await self._heat(codes, {**work, "again": False})
+        if race and len(codes) > 1 and race.gap >= self._factor and not race.is_clear:
+            second = await self._heat(codes, {**work, "again": True})
+            return replace(race, again=second.seconds if second else None)
+        return race
+
+    async def _heat(self, codes: Sequence[str], work: dict[str, Any]) -> Race | None:
+        payload = {"versions": [_version(code) for code in codes], **self._effort, **work}
         outcome = await self._runner.job(RACE, codes[0], payload, 5 * work["most"])
         try:
             found = {name: values for record in outcome.records for name, values in record.items()}
-            times = [[float(seconds) for seconds in turns] for turns in found["seconds"]]
+            times = [[max(float(seconds), 1e-12) for seconds in turns] for turns in found["seconds"]]
             return Race(times, [float(peak) for peak in found.get("bytes", ())], work["most"])
         except (LookupError, TypeError, ValueError, AttributeError):
             return None
