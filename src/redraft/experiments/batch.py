@@ -17,11 +17,10 @@ from redraft.experiments.result_formats import Csv, Entry, JsonLines
 from redraft.experiments.results_file import Echo, Results, opened_results
 from redraft.experiments.setup import Setup, model_names
 from redraft.experiments.status import BatchStatus
+from redraft.inputs.result_file import is_text
 from redraft.inputs.task_file import ASKED
 from redraft.inputs.task_list import Row, TaskList, Tasks
 from redraft.options import BudgetOptions, EvidenceOptions, LoopOptions, ModelOptions, known_only
-
-_OTHER_FORMATS = (".xlsx", ".xls", ".ods", ".numbers", ".tsv", ".parquet")
 
 
 class BatchOptions(EvidenceOptions, ModelOptions, BudgetOptions, LoopOptions, total=False):
@@ -92,7 +91,7 @@ def output_from(options: Mapping[str, Any]) -> Path | None:
         raise UsageError(f"output must be a path, not {type(output).__name__}.")
     if output is None:
         return None
-    if (suffix := Path(output).suffix.lower()) in _OTHER_FORMATS:
+    if (suffix := Path(output).suffix.lower()) == ".tsv" or not is_text(Path(output)):
         raise UsageError(
             f"Results cannot be written as {suffix}. Give -o a .jsonl file, or .csv for a batch."
         )

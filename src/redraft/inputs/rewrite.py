@@ -87,9 +87,9 @@ class InPlace:
         return UsageError(f"{self.name} changed during the run, so it was left as it is. Run again.")
 
 
-def write_atomically(path: Path, text: str) -> None:
-    """Write UTF-8 text so that the file is either all old or all new. Devices and pipes are written to."""
-    data = text.encode("utf-8", "replace")
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Leaves the file either all old or all new. Text is UTF-8. Devices and pipes are written to."""
+    data = content.encode("utf-8", "replace") if isinstance(content, str) else content
     try:
         if _is_stream(path):
             sys.stdout.flush()

@@ -143,7 +143,7 @@ BUDGET = group(
 )
 OUTPUT = group(
     "Output",
-    output=(Path, "FILE", "Write the result here, not to stdout."),
+    output=(Path, "FILE", "Write the result here, not to stdout. A .docx is a Word file."),
     json=(bool, "", "Print the whole record as JSON."),
     html=(Path, "FILE", "Write a report as one self-contained page."),
     markdown=(Path, "FILE", "Write a report in Markdown."),

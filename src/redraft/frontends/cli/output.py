@@ -58,12 +58,17 @@ def as_json(record: BaseModel) -> str:
 
 def check_destinations(flags: Mapping[str, Any], inputs: Iterable[Path] = ()) -> None:
     """Refuse now what could not be written once the run has been paid for."""
+    from redraft.inputs.result_file import is_text
     from redraft.inputs.rewrite import check_writable
 
     taken = {os.path.realpath(path): "an input" for path in inputs}
     for name in ("output", "html", "markdown"):
         if (path := flags.get(name)) and str(path) != "-":
             check_writable(path)
+            if name != "output" and not is_text(path):
+                raise UsageError(
+                    f"--{name} cannot write a {path.suffix} file. Name a text file, and export that."
+                )
             real = os.path.realpath(path)
             if real in taken and not real.startswith(("/dev/", "/proc/")):
                 raise UsageError(
@@ -73,6 +78,14 @@ def check_destinations(flags: Mapping[str, Any], inputs: Iterable[Path] = ()) ->
             taken[real] = f"--{name}"
 
 
+def check_result(run: Run, flags: Mapping[str, Any]) -> None:
+    """Refuse now a kind of file that this run's result could not be written as."""
+    from redraft.inputs.result_file import check_result_file
+
+    if flags.get("output"):
+        check_result_file(flags["output"], run.task)
+
+
 def deliver(run: Run, flags: Mapping[str, Any]) -> bool:
     """Hand over the result and any reports. False if a file could not be written; stdout then has it."""
     target = None if str(flags.get("output")) == "-" else flags.get("output")
@@ -80,13 +93,25 @@ def deliver(run: Run, flags: Mapping[str, Any]) -> bool:
     record_to_file = bool(as_record and target and target.suffix.lower() == ".json")
     saved = True
     if target and run.versions:
-        saved = write_file(target, lambda: as_json(run) if record_to_file else run.text)
+        saved = write_file(target, lambda: as_json(run)) if record_to_file else _write_result(target, run)
     reported = write_reports(run, flags)
     if as_record and not (record_to_file and saved and run.versions):
         put(as_json(run))
     elif not as_record and run.versions and not (target and saved):
         print_text(run.text, run.task.language)
     return saved and reported
+
+
+def _write_result(path: Path, run: Run) -> bool:
+    from redraft.inputs.result_file import write_result
+
+    try:
+        if remark := write_result(path, _ended(run.text), run.task):
+            tell(remark)
+    except UsageError as error:
+        complain(str(error))
+        return False
+    return True
 
 
 def write_reports(run: Run, flags: Mapping[str, Any]) -> bool:

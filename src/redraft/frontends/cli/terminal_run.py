@@ -21,6 +21,7 @@ from redraft.views.terminal import Progress, print_receipt
 def see_through(session: Session, flags: Mapping[str, Any]) -> int:
     """Drive the session and present what comes of it."""
     file = to_replace(session.run, flags)
+    output.check_result(session.run, flags)
     recorder = None if flags.get("no_save") else Recorder()
     ended: list[Run] = []
 

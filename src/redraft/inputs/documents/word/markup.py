@@ -1,5 +1,6 @@
 """The names and elements of WordprocessingML."""
 
+import io
 from typing import Any
 
 from docx.oxml.parser import OxmlElement
@@ -24,3 +25,9 @@ def element(tag: str, *children: Element, **attributes: object) -> Element:
     made = OxmlElement(f"w:{tag}", {W + name: str(given) for name, given in attributes.items()})
     made.extend(child for child in children if child is not None)
     return made
+
+
+def saved(document: Any) -> bytes:
+    buffer = io.BytesIO()
+    document.save(buffer)
+    return buffer.getvalue()
