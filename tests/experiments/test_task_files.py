@@ -87,7 +87,9 @@ def test_an_id_does_not_depend_on_where_the_row_stands():
         (b"id,request\n1,a,b\n2,c\n3,d,e\n", "line 2, line 4: it has more cells"),
         (b'Title\nid,request\n1,a\n2,"b\n3,c\n', "line 4: its quotes"),
         (b"request,Request\na,b\n", "appears twice"),
-        (b"prompt\nHello\n", "no header row"),
+        (b"topic\nHello\n", "no header row"),
+        (b"prompt\nHello\n", "If 'prompt' holds it"),
+        (b"id,User Prompt,draft\n1,Shorten it.,Some text.\n", "If 'User Prompt' holds it"),
         (
             b'{"request": "a"}\n{"request": \n[1]\n',
             r"line 2: it is not valid JSON.*line 3: it is not an object",
@@ -95,7 +97,8 @@ def test_an_id_does_not_depend_on_where_the_row_stands():
         (b'{"request": {"a": 1}}\n', "line 1: its request is not text"),
         (b"id,request\n1,Explain the dance\0 of the bees.\n", "line 2: it holds a NUL"),
         (b"\n\n", "holds no task"),
-        (b"PK\x03\x04", "Save the sheet as CSV"),
+        (b"PK\x03\x04", "damaged"),
+        (b"\xd0\xcf\x11\xe0", "Save the sheet as .xlsx or CSV"),
     ],
 )
 def test_broken_rows_are_named_by_line(data, words):

@@ -16,6 +16,7 @@ from redraft.experiments.executors import executor_at
 from redraft.experiments.result_formats import Csv, Entry, JsonLines
 from redraft.experiments.results_file import Echo, Results, opened_results
 from redraft.experiments.setup import Setup, model_names
+from redraft.experiments.slips import slips
 from redraft.experiments.status import BatchStatus
 from redraft.inputs.result_file import is_text
 from redraft.inputs.task_file import ASKED
@@ -31,7 +32,7 @@ class BatchOptions(EvidenceOptions, ModelOptions, BudgetOptions, LoopOptions, to
 
 
 def batch(tasks: Tasks, **options: Unpack[BatchOptions]) -> Sequence[Run]:
-    """Run many tasks, from a JSON Lines or CSV file or from dicts. Returns a run for each, in their order.
+    """Run many tasks, from a JSON Lines, CSV or XLSX file or dicts. Returns a run for each, in order.
 
     With `output`, results are written as they finish, and the same call again does only what is missing.
     A task that fails has its run's `error` set; a bad key or spent credit raises `ModelError`.
@@ -67,8 +68,9 @@ async def run_batch(
                     status.notice(
                         f"{results.name} has no column for {', '.join(form.left_out)}, so it is left out."
                     )
-                status.notice(*tasks.notices)
+                status.notice(*tasks.notices, *slips(tasks))
                 _take_stock(tasks, setup, results, status)
+                carry_anew(tasks, results, [""])
                 engine = Engine([setup], results, limits, executor.cores, status)
 
                 async def work(row: Row) -> None:
@@ -104,6 +106,14 @@ def refuse_changed(row: Row, entry: Entry, tasks: TaskList, results: Results) ->
             f"{tasks.name}, {row.place}: task '{row.id}' has changed since its result was written to "
             f"{results.name}. Give it a new id, delete that result, or use another -o."
         )
+
+
+def carry_anew(tasks: TaskList, results: Results, arms: Sequence[str]) -> None:
+    """Bring the carried columns of earlier results up to date."""
+    for row in tasks if results.entries and tasks.columns else ():
+        for key in ((row.id, arm) for arm in arms):
+            if key in results.entries:
+                results.carry(key, row.carried, tasks.columns)
 
 
 def _done(row: Row, setup: Setup, results: Results) -> Entry | None:

@@ -9,11 +9,12 @@ from typing import Any
 from redraft.core.errors import UsageError
 from redraft.core.record import Run
 from redraft.experiments.arms import Arm
-from redraft.experiments.batch import limits_from, output_from, refuse_changed
+from redraft.experiments.batch import carry_anew, limits_from, output_from, refuse_changed
 from redraft.experiments.engine import Engine, Limits
 from redraft.experiments.result_formats import JsonLines
 from redraft.experiments.results_file import Results, opened_results
 from redraft.experiments.setup import Setup, model_names
+from redraft.experiments.slips import slips
 from redraft.experiments.status import BatchStatus
 from redraft.inputs.task_list import Row, TaskList
 
@@ -91,7 +92,8 @@ def opened_outcomes(
                         "prompts or models. Give the arm a new name=, or use another -o."
                     )
                 status.count(entry, earlier=True)
-        status.notice(*tasks.notices)
+        carry_anew(tasks, results, [arm.name for arm in arms])
+        status.notice(*tasks.notices, *slips(tasks))
         status.total = len(tasks) * len(arms)
         status.models = model_names(setups.values())
         yield outcomes

@@ -5,7 +5,7 @@ import io
 import json
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import IO, Any, Protocol
 
@@ -68,6 +68,9 @@ class Format(Protocol):
 
     def write(self, result: Result) -> bytes: ...
 
+    def carrying(self, record: bytes, carried: Mapping[str, Any], columns: Collection[str]) -> bytes | None:
+        """The record with these values in these carried columns. None if it has them already."""
+
 
 class JsonLines:
     def is_torn(self, record: bytes, *, first: bool) -> bool:
@@ -108,7 +111,15 @@ class JsonLines:
             more |= {"arm": result.arm, "score": result.score}
         more["batch"] = {name: getattr(result, name) for name in ("task", "settings", "finished", "spent")}
         run, rest = result.run.model_dump_json(ensure_ascii=True), json.dumps(more, separators=(",", ":"))
-        return redact(f"{run[:-1]},{rest[1:]}\n").replace("\x7f", "\\u007f").encode()
+        return _json_line(f"{run[:-1]},{rest[1:]}")
+
+    def carrying(self, record: bytes, carried: Mapping[str, Any], columns: Collection[str]) -> bytes | None:
+        old = json.loads(record)
+        names = {name: _apart(name, _RUN_FIELDS, carried) for name in columns}
+        gone = {own for name, own in names.items() if name not in carried}
+        new = {name: value for name, value in old.items() if name not in gone}
+        new |= {names[name]: value for name, value in carried.items()}
+        return None if new == old else _json_line(json.dumps(new, separators=(",", ":")))
 
 
 class Csv:
@@ -140,11 +151,7 @@ class Csv:
             yield b"".join(lines)
 
     def read(self, record: bytes) -> tuple[Key, Entry] | None:
-        csv.field_size_limit(max(csv.field_size_limit(), len(record)))
-        try:
-            [cells] = csv.reader(io.StringIO(record.decode("utf-8-sig"), newline=""), strict=True)
-        except csv.Error as error:
-            raise ValueError("not a row") from error
+        cells = _csv_cells(record)
         if cells[:1] == ["id"] and set(cells).issuperset(_OWN_COLUMNS):
             self._columns = cells
             return None
@@ -171,6 +178,12 @@ class Csv:
         cells["id"] = "'" * run.id.startswith("'") + run.id
         return _csv_line(_as_text(cells.get(column)) for column in self._columns)
 
+    def carrying(self, record: bytes, carried: Mapping[str, Any], columns: Collection[str]) -> bytes | None:
+        old = _csv_cells(record)
+        given = {self._names[name]: _as_text(carried.get(name)) for name in columns}
+        new = [given.get(column, cell) for column, cell in zip(self._columns, old, strict=True)]
+        return None if new == old else _csv_line(new)
+
 
 def _apart(name: str, taken: Iterable[str], others: Iterable[str]) -> str:
     """A carried column's name, changed if the result has a field of that name."""
@@ -186,6 +199,19 @@ def _as_text(value: object) -> str:
     text = "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     text = redact(text.replace("\0", ""))
     return f"'{text}" if _FORMULA.match(text) else text
+
+
+def _json_line(text: str) -> bytes:
+    return redact(f"{text}\n").replace("\x7f", "\\u007f").encode()
+
+
+def _csv_cells(record: bytes) -> list[str]:
+    csv.field_size_limit(max(csv.field_size_limit(), len(record)))
+    try:
+        [cells] = csv.reader(io.StringIO(record.decode("utf-8-sig"), newline=""), strict=True)
+    except csv.Error as error:
+        raise ValueError("not a row") from error
+    return cells
 
 
 def _csv_line(cells: Iterable[str]) -> bytes:

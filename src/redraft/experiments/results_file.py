@@ -4,8 +4,9 @@ import json
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -90,6 +91,15 @@ class Results:
         if self._echo:
             self._echo(record)
         return entry
+
+    def carry(self, key: Key, carried: Mapping[str, Any], columns: Collection[str]) -> None:
+        """Give an earlier result these values in these carried columns."""
+        entry = self.entries[key]
+        with self._trouble():
+            if record := self._form.carrying(self._record(entry), carried, columns):
+                entry = replace(entry, start=self._end, size=len(record))
+                self._append(record)
+                self._remember(key, entry)
 
     def close(self) -> None:
         with self._trouble(), self._file:

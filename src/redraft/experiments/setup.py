@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from redraft.checks.registry import Checks
+from redraft.core.errors import UsageError
 from redraft.core.task import Document, Role, Task
 from redraft.experiments.executors import Executor
+from redraft.experiments.slips import joined_rules
 from redraft.inputs.files import read_document
 from redraft.inputs.task_list import Row, digest
 from redraft.models.local.known import DEFAULT, FORMER
@@ -84,9 +86,12 @@ class Setup:
         return given or ("code" if "hidden_tests" in row.fields else None)
 
     def vet(self, row: Row) -> None:
-        task = self.task(row)
-        if "require" in row.fields or "tests" in row.fields:
-            Checks(task)
+        try:
+            task = self.task(row)
+            if "require" in row.fields or "tests" in row.fields:
+                Checks(task)
+        except UsageError as error:
+            raise UsageError(" ".join(filter(None, (str(error), joined_rules(row))))) from None
 
     def session(self, row: Row) -> Session:
         task = self.task(row)

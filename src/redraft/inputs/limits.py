@@ -7,7 +7,8 @@ MAX_TEXT = 25_000_000
 MAX_FILE_BYTES = 100_000_000
 """Above the text limit, for wide encodings and for the pictures in documents."""
 MAX_MARKUP_BYTES = 100_000_000
-"""The unpacked XML of a DOCX file."""
+"""The unpacked XML of a DOCX or XLSX file."""
+MAX_CELLS = 5_000_000
 MAX_PAGES = 5_000
 
 

@@ -1,4 +1,4 @@
-"""The rows of a JSON Lines or CSV file, read as a stream, however a spreadsheet or an editor saved it."""
+"""The rows of a JSON Lines file, CSV file or workbook, however a spreadsheet or an editor saved it."""
 
 import csv
 import json
@@ -7,7 +7,7 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from itertools import chain, islice
 from pathlib import Path
@@ -15,9 +15,10 @@ from typing import IO, Any, Self, TextIO
 
 from redraft.core.errors import UsageError
 from redraft.core.task import read_as
+from redraft.inputs import documents
 from redraft.inputs.encoding import BOM, END_PADDING, codec_of, is_utf8, undecodable
 from redraft.inputs.files import STDIN, cannot_read, name_of, refuse_other_formats
-from redraft.inputs.limits import MAX_TEXT
+from redraft.inputs.limits import MAX_FILE_BYTES, MAX_TEXT, too_big
 
 Record = tuple[int, Any]
 """The line on which a row starts, and its cells by column, or a UsageError that says what is wrong."""
@@ -25,8 +26,9 @@ Record = tuple[int, Any]
 ASKED = ("request", "recipe", "draft", "source", "tests", "require")
 HIDDEN = ("hidden_tests", "hidden_require")
 PAIR = ("input", "output_1", "output_2", "label")
+FOR_REQUEST = ("prompt", "instruction", "question", "query", "task", "input", "brief")
 
-_HEADINGS = frozenset(("id", *ASKED, *HIDDEN, *PAIR))
+_HEADINGS = frozenset(("id", *ASKED, *HIDDEN, *PAIR, *FOR_REQUEST))
 _HEAD_LINES = 50
 _SEPARATORS = ",;\t|"
 # No cell holds this, so a file with one column keeps its commas.
@@ -47,12 +49,20 @@ class TaskFile:
             self._file = _seekable(path)
         except (OSError, ValueError) as error:
             raise cannot_read(path, self.name, error) from None
+        self._sheet: list[Record] | None = None
+        self.how_read: tuple[str, ...] = ()
+        self.unit = "line"
         try:
-            self._codec = _codec(self._file, self.name, encoding)
+            self._file.seek(0)
+            if self._file.read(4) == b"PK\x03\x04":
+                self.unit = "row"
+                self._sheet, self.how_read = _workbook(self._file, self.name)
+            else:
+                self._codec = _codec(self._file, self.name, encoding)
+                self.how_read = () if is_utf8(self._codec) else (read_as(self.name, self._codec),)
         except UsageError:
             self._file.close()
             raise
-        self.how_read = () if is_utf8(self._codec) else (read_as(self.name, self._codec),)
 
     def __enter__(self) -> Self:
         return self
@@ -65,6 +75,9 @@ class TaskFile:
         return set(map(column_name, next((cells for _, cells in self if isinstance(cells, dict)), {})))
 
     def __iter__(self) -> Iterator[Record]:
+        return self._text_records() if self._sheet is None else iter(self._sheet)
+
+    def _text_records(self) -> Iterator[Record]:
         # A second handle, since a text wrapper closes the one that it is given.
         with open(os.dup(self._file.fileno()), encoding=self._codec) as text:
             text.seek(0)
@@ -92,8 +105,8 @@ def _seekable(path: Path) -> IO[bytes]:
 def _codec(file: IO[bytes], name: str, encoding: str | None) -> str:
     file.seek(0)
     head = file.read(MAX_TEXT + 1)
-    if head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise UsageError(f"{name} is a workbook or an archive. Save the sheet as CSV.")
+    if head.startswith(b"\xd0\xcf\x11\xe0"):
+        raise UsageError(f"{name} is an old or password-protected workbook. Save the sheet as .xlsx or CSV.")
     refuse_other_formats(head, name)
     return codec_of(head, name, encoding, most=MAX_TEXT)
 
@@ -147,16 +160,53 @@ def _json_array(lines: Iterator[str], name: str) -> Iterator[Record]:
         yield number, value
 
 
+def _workbook(file: IO[bytes], name: str) -> tuple[list[Record], tuple[str, ...]]:
+    """The rows of the one sheet that holds tasks, and a remark if there are other sheets."""
+    if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
+        raise too_big(name)
+    file.seek(0)
+    with documents.reading("XLSX", name):
+        from redraft.inputs.documents.workbook import read_sheets
+
+        sheets = read_sheets(file.read(), name)
+    headers = {
+        title: max((_hits(map(str, cells)), -index) for index, cells in enumerate(rows[:_HEAD_LINES]))
+        for title, rows in sheets.items()
+    }
+    # A sheet of notes or of results has no such column, though it may well have an id.
+    holding = [
+        title
+        for title, (_, index) in headers.items()
+        if {column_name(str(cell)) for cell in sheets[title][-index]} & {*ASKED, "output_1", *FOR_REQUEST}
+    ]
+    holding = [title for title in holding if headers[title][0] > len(_HEADINGS)] or holding
+    if not holding:
+        raise UsageError(f"{name} has no visible sheet with a 'request' column. Add one.")
+    if len(holding) > 1:
+        raise UsageError(
+            f"{name} has tasks on several sheets: {', '.join(map(repr, holding))}. Hide all but one."
+        )
+    rows, skipped = sheets.pop(holding[0]), -headers[holding[0]][1]
+    remark = f"{name}: the tasks are those of the sheet {holding[0]!r}, not {', '.join(map(repr, sheets))}."
+    header = [cell if isinstance(cell, str) else "" for cell in rows[skipped]]
+    below = enumerate(rows[skipped + 1 :], skipped + 2)
+    return list(_under(header, skipped + 1, below)), (remark,) if sheets else ()
+
+
+def _hits(cells: Iterable[str]) -> int:
+    """How much a row looks like the header."""
+    known = _HEADINGS.intersection(map(column_name, cells))
+    # A list inside a task's text may hold such words too, but hardly these.
+    return len(known) + len(_HEADINGS) * bool(known & {"request", "output_1"})
+
+
 def _header(head: list[str], name: str) -> tuple[int, str]:
     """The index and the separator of the line that names the most known columns."""
     best = (0, 0, 0, "")
     for index, line in enumerate(head):
         for separator in _SEPARATORS:
             cells = next(csv.reader([line[:20_000]], delimiter=separator, skipinitialspace=True), [])
-            known = _HEADINGS.intersection(map(column_name, cells))
-            # A list inside a task's text may hold such words too, but hardly these.
-            hits = len(known) + len(_HEADINGS) * bool(known & {"request", "output_1"})
-            best = max(best, (hits, -index, len(cells), separator))
+            best = max(best, (_hits(cells), -index, len(cells), separator))
     hits, index, width, separator = best
     if not hits:
         raise UsageError(
@@ -168,16 +218,14 @@ def _header(head: list[str], name: str) -> tuple[int, str]:
 def _table(lines: Iterator[str], skipped: int, separator: str) -> Iterator[Record]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT))
     lines = islice(lines, skipped, None)
-    header = [
-        cell.strip() for cell in next(csv.reader([next(lines)], delimiter=separator, skipinitialspace=True))
-    ]
-    names = [column_name(cell) for cell in header]
-    if twice := next((name for name in names if name and names.count(name) > 1), None):
-        yield skipped + 1, UsageError(f"the column '{twice[:40]}' appears twice. Rename one.")
-        return
+    header = next(csv.reader([next(lines)], delimiter=separator, skipinitialspace=True))
+    return _under(header, skipped + 1, _cells(lines, skipped + 2, separator, len(header)))
+
+
+def _cells(lines: Iterator[str], first: int, separator: str, width: int) -> Iterator[Record]:
     reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
     while True:
-        number = skipped + reader.line_num + 2
+        number = first + reader.line_num
         try:
             cells = next(reader)
         except StopIteration:
@@ -185,19 +233,34 @@ def _table(lines: Iterator[str], skipped: int, separator: str) -> Iterator[Recor
         except csv.Error:
             yield number, UsageError('its quotes do not pair up. Quote the whole cell, and write " as "".')
             continue
-        if any(cell.strip() for cell in cells[len(header) :]):
+        if any(cell.strip() for cell in cells[width:]):
             yield (
                 number,
                 UsageError(f"it has more cells than the header. Quote text that holds {separator!r}."),
             )
-        elif [column_name(cell[:100]) for cell in cells] != names and not _is_fence("".join(cells)):
+        elif not _is_fence("".join(cells)):
+            yield number, cells
+
+
+def _under(header: list[str], place: int, rows: Iterable[Record]) -> Iterator[Record]:
+    """Each row's cells by column. A repeated header is passed over."""
+    header = [cell.strip() for cell in header]
+    names = [column_name(cell) for cell in header]
+    if twice := next((name for name in names if name and names.count(name) > 1), None):
+        yield place, UsageError(f"the column '{twice[:40]}' appears twice. Rename one.")
+        return
+    for number, cells in rows:
+        if isinstance(cells, UsageError):
+            yield number, cells
+        elif [column_name(str(cell)[:100]) for cell in cells] != names:
             yield number, _by_column(header, cells)
 
 
-def _by_column(header: list[str], cells: list[str]) -> dict[str, str]:
-    padded = zip(header, chain(cells, [""] * len(header)), strict=False)
-    return {
-        name or f"column_{place}": cell
-        for place, (name, cell) in enumerate(padded, 1)
-        if name or cell.strip()
-    }
+def _by_column(header: list[str], cells: Sequence[str | UsageError]) -> dict[str, str] | UsageError:
+    found = {}
+    for place, (name, cell) in enumerate(zip(header, chain(cells, [""] * len(header)), strict=False), 1):
+        if isinstance(cell, UsageError):
+            return UsageError(f"the column '{name[:40] or place}' {cell}")
+        if name or cell.strip():
+            found[name or f"column_{place}"] = cell
+    return found

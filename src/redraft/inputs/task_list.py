@@ -16,13 +16,12 @@ from typing import Any, Self
 from redraft.core.errors import UsageError
 from redraft.inputs.encoding import normalise
 from redraft.inputs.file_names import is_file_name
-from redraft.inputs.task_file import Record, TaskFile, column_name
+from redraft.inputs.task_file import FOR_REQUEST, Record, TaskFile, column_name
 
 Tasks = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
 
-_RULES = ("require", "hidden_require")
+RULES = ("require", "hidden_require")
 _SEVERAL = ("source", "tests", "hidden_tests")
-_FOR_REQUEST = ("prompt", "instruction", "question", "query", "task", "input")
 _PROBLEMS_SHOWN = 10
 _LONGEST_ID = 200
 
@@ -63,7 +62,9 @@ class TaskList:
                 if isinstance(tasks, str | os.PathLike)
                 else tasks
             )
-            self.name, unit = (source.name, "line") if isinstance(source, TaskFile) else ("tasks", "task")
+            self.name, unit = (
+                (source.name, source.unit) if isinstance(source, TaskFile) else ("tasks", "task")
+            )
             self._spool = on_failure.enter_context(tempfile.TemporaryFile())
             self._read(_records(source), unit, vet)
             on_failure.pop_all()
@@ -125,7 +126,7 @@ class TaskList:
                 raise UsageError(f"'{name}' is given twice. Remove one.")
             elif not _is_blank(value):
                 fields[name] = _field(name, value)
-        _refuse_other_names(fields, carried)
+        _refuse_other_names(fields, carried, "request" in map(column_name, cells))
         given = fields.pop("id", None)
         fingerprint = digest({name: _trimmed(value) for name, value in fields.items()})
         if given is None:
@@ -135,11 +136,22 @@ class TaskList:
         return Row(given, place, fields, carried, fingerprint)
 
 
-def _refuse_other_names(fields: Mapping[str, Any], carried: Mapping[str, Any]) -> None:
-    if not fields.keys() - {"id", "recipe"}:
-        for header in (header for header in carried if column_name(header) in _FOR_REQUEST):
-            if not _is_blank(carried[header]):
-                raise UsageError(f"it has no request. If '{header}' holds it, rename that to 'request'.")
+def _refuse_other_names(fields: Mapping[str, Any], carried: Mapping[str, Any], has_column: bool) -> None:
+    """A draft or a source is a task by itself, so a request under another name would go unnoticed."""
+    is_task = bool(fields.keys() - {"id", "recipe"})
+    if (is_task and has_column) or "output_1" in fields:
+        return
+    for header, cell in carried.items():
+        name = column_name(header).removesuffix("s")
+        # One word under `task` is more likely a category.
+        is_label = is_task and name == "task" and len(str(cell).split()) == 1
+        if name.removeprefix("user_").removesuffix("_text") in (*FOR_REQUEST, "request") and not (
+            _is_blank(cell) or is_label
+        ):
+            otherwise = " If not, add an empty 'request'." * is_task
+            raise UsageError(
+                f"it has no request. If '{header}' holds it, rename that to 'request'.{otherwise}"
+            )
 
 
 def _file_named(row: Row, source: str) -> str | None:
@@ -185,9 +197,9 @@ def _is_blank(value: object) -> bool:
 
 
 def _field(name: str, value: Any) -> Any:
-    if name in _RULES and isinstance(value, str):
+    if name in RULES and isinstance(value, str):
         value = _rules(value)
-    if name in _RULES or name in _SEVERAL:
+    if name in RULES or name in _SEVERAL:
         return [_text(name, item) for item in (value if isinstance(value, list) else [value])]
     text = _text(name, value)
     if name == "id" and (len(text := " ".join(text.split())) > _LONGEST_ID or not text.isprintable()):

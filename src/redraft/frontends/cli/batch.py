@@ -41,7 +41,7 @@ KEYWORDS = (
     _BUDGET,
 )
 TasksArgument = Annotated[
-    Path, typer.Argument(metavar="TASKS", help="A JSON Lines or CSV file. - reads stdin.")
+    Path, typer.Argument(metavar="TASKS", help="A JSON Lines, CSV or XLSX file. - reads stdin.")
 ]
 
 

@@ -1,11 +1,14 @@
-"""The text of HTML, PDF and DOCX files. Each reader needs the [documents] extra."""
+"""The text of HTML, PDF, DOCX and XLSX files. Each reader needs the [documents] extra."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from redraft.core.errors import UsageError, missing_extra
 
 
 def extract(kind: str, data: bytes | str, name: str) -> tuple[str, tuple[str, ...]]:
     """The text, and remarks on any part that could not be read. HTML comes already decoded."""
-    try:
+    with reading(kind, name):
         if isinstance(data, str):
             from redraft.inputs.documents.page import read_html
 
@@ -18,6 +21,13 @@ def extract(kind: str, data: bytes | str, name: str) -> tuple[str, tuple[str, ..
 
         file = WordFile(data, name)
         return file.text, file.remarks
+
+
+@contextmanager
+def reading(kind: str, name: str) -> Iterator[None]:
+    """Turns a missing library, or a parser's failure, into a UsageError."""
+    try:
+        yield
     except ImportError:
         raise missing_extra("documents", f"Reading {name} as {kind}") from None
     except UsageError:
