@@ -191,3 +191,51 @@ def test_signs_shares_and_courtesies(source: str, text: str, items: list[str]) -
     found = flagged(source, text)
     assert len(found) == len(items)
     assert all(written in item for written, item in zip(found, items, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("source", "right", "wrong"),
+    [
+        ("Take 50 mcg.", "Take 50 µg, which is 0.05 mg.", "Take 50 mg."),
+        ("Add 2 l of it.", "Add two litres, or 2,000 ml.", "Add 2 ml."),
+        ("It weighs 10 lb.", "It weighs 10 pounds, or 4.5 kg.", "It weighs 10 kg."),
+        ("Bake at 350°F.", "Bake at 180 °C.", "Bake at 350 degrees Celsius."),
+        ("It was -40C.", "It fell below zero, to -40°F.", "It was -4F."),
+        ("It makes 5 MW.", "It makes 5,000 kilowatts.", "It makes 5 kW."),
+        ("It stores 5 MWh.", "It stores 5 megawatt hours.", "It stores 5 MW."),
+        ("It is 5 miles off.", "It is 8 km off.", "It is 5 km off."),
+        ("It holds 2 GB.", "It holds 2,048 MB.", "It holds 2 MB."),
+        ("It takes 90 minutes.", "It takes 1.5 hours.", "It takes 2 hours."),
+        ("It lasts a year.", "It lasts 12 months.", "It lasts a month."),
+        ("It costs $20 a month.", "It costs $20 monthly, or $240 per year.", "It costs $20/year."),
+        ("Pay $20 a month or $200 a year.", "Pay $200 annually.", "Pay $200 each month."),
+        ("Take it once a day.", "Take it daily.", "Take it weekly."),
+    ],
+)
+def test_a_true_conversion_is_supported_and_a_swapped_unit_is_not(source, right, wrong):
+    assert flagged(source, right) == []
+    assert len(flagged(source, wrong)) == 1
+
+
+@pytest.mark.parametrize(
+    ("source", "right", "wrong"),
+    [
+        ("| Item | £'000 |\n|---|---|\n| Grants | 1,250 |\n| Wages | 430 |", "£430,000 and £1.25m", "£430"),
+        ("| Item | Staff | Cost ($m) |\n|-|-|-|\n| Lab | 12 | 4.5 |", "12 people cost $4.5 million", "$4.5"),
+        ("| Item | Staff | Cost ($m) |\n|-|-|-|\n| Lab | 12 | 4.5 |", "$4,500,000", "$12 million"),
+        ("| | 2025 |\n|-|-|\n| Sales (€bn) | 7 |\n| Shops | 90 |", "€7 billion from 90 shops", "€7 million"),
+        ("(in millions)\n\nItem | 2025\nSales | 2,600\nPer share | 1.10", "$2.6bn in 2025, $1.10", "$2,600"),
+        ("Accounts, £000s\nWages   430   410\nRent   (85)", "£410k, and £85,000", "£430"),
+        ("## Costs (in thousands)\n|a|7|\n\n## Fees\n|b|9|", "$7,000 and $9", "$9,000"),
+        ("Item,Cost ($m)\nLab,45", "$45 million", "$45 billion"),
+    ],
+)
+def test_a_heading_gives_its_figures_their_scale(source, right, wrong):
+    assert flagged(source, f"It was {right}.") == flagged(source, source) == []
+    assert flagged(source, f"It was {wrong}.") == [wrong]
+
+
+def test_a_table_must_keep_its_scale():
+    table = "| Item | {} |\n|---|---|\n| Wages | 430 |"
+    assert flagged(table.format("£'000"), table.format("£m")) == ["430"]
+    assert flagged("Wages were £430,000.", table.format("£'000")) == []

@@ -10,8 +10,9 @@ from redraft.checks.grounding.dates import MONTHS, find_dates, find_times
 from redraft.checks.grounding.index import Index
 from redraft.checks.grounding.markup import prose
 from redraft.checks.grounding.names import unsupported_names
-from redraft.checks.grounding.numbers import Amount, Number, find_numbers, is_negative
+from redraft.checks.grounding.numbers import ADVERBS, PER, Amount, Number, find_numbers, is_negative
 from redraft.checks.grounding.quotations import clauses, find_quotations, phrase
+from redraft.checks.grounding.scales import scaled
 from redraft.document.inline import blank
 
 Kind = Literal["number", "date", "name", "quotation"]
@@ -76,10 +77,12 @@ def _unsupported_spans(text: str, index: Index, rounding: bool) -> Iterator[tupl
         if not any(map(index.has_time, time.minutes)):
             yield "date", time.start, time.end, False
     text = blank(text, (time[:2] for time in times))
-    numbers = list(find_numbers(text))
+    numbers = list(scaled(find_numbers(text), text, as_written="a figure whose scale may be missing"))
     for number in numbers:
         if not _is_idiom(number, text, index) and not _is_supported(number, text, index, rounding):
             yield "number", number.start, number.end, number.spelled
+    rates = [number.end for number in numbers if number.per]
+    yield from (("number", *found.span(), True) for found in _other_periods(text, index, rates))
     yield from (("number", *found.span(), True) for found in _unsupported_loose_numbers(text, index))
     text = blank(text, (number[:2] for number in numbers))
     for start, end in unsupported_names(text, index):
@@ -94,6 +97,23 @@ def _unsupported_loose_numbers(text: str, index: Index) -> Iterator[re.Match[str
             yield found
     if index.words.isdisjoint(_FIRST_WORDS):
         yield from re.finditer(_FIRST, text)
+
+
+def _other_periods(text: str, index: Index, rates: list[int]) -> Iterator[re.Match[str]]:
+    """ "A month" where the index has "a year", and no month. One that follows a figure is part of that."""
+    named = {found[1] or ADVERBS[found[2]]: found for found in re.finditer(PER, text)}
+    for period, found in named.items():
+        known = (
+            period in index.periods
+            or index.has_stem(period)
+            or (period == "year" and "annual" in index.words)
+        )
+        if (
+            not known
+            and index.periods - named.keys()
+            and not any(0 <= found.start() - end < 25 for end in rates)
+        ):
+            yield found
 
 
 def _is_quoted(quotation: str, index: Index) -> bool:
@@ -117,8 +137,15 @@ def _is_idiom(number: Number, text: str, index: Index) -> bool:
 
 
 def _is_supported(number: Number, text: str, index: Index, rounding: bool) -> bool:
+    as_rate = index.has_rate(number) if number.per else None
+    # A rate that was worked out from another period has a figure of its own.
+    if as_rate is False or (as_rate and not index.has_amount(Amount(number.amounts[0].value))):
+        return as_rate
     if any(map(index.has_amount, number.amounts)):
         return not _lost_its_sign(number, text, index)
+    sign = -1 if is_negative(number, text) else 1
+    if any(index.has_converted(Amount(sign * value, unit)) for value, unit in number.amounts):
+        return True
     written = text[number.start : number.end]
     if number.spelled and re.match(r"(?i)\w+[- ](?:quarter|half)\b", text[number.start : number.end + 9]):
         return index.has_phrase(f"q{number.amounts[0].value}")

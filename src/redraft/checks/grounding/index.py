@@ -8,9 +8,20 @@ from decimal import Decimal
 from functools import cached_property
 
 from redraft.checks.grounding.dates import MONTHS, Day, find_dates, find_times
-from redraft.checks.grounding.numbers import COUNTED, IMPLIED, Amount, find_numbers, is_negative
+from redraft.checks.grounding.numbers import (
+    ADVERBS,
+    COUNTED,
+    IMPLIED,
+    PER,
+    Amount,
+    Number,
+    find_numbers,
+    is_negative,
+)
 from redraft.checks.grounding.quotations import find_quotations, phrase
+from redraft.checks.grounding.scales import scaled
 from redraft.checks.grounding.spelling import chunks, stem, tokens
+from redraft.checks.grounding.units import PERIODS, equivalents
 from redraft.document.words import FUNCTION_WORDS
 
 _CAPITALISED = r"(?<![^\W_])[A-ZÀ-ÖØ-ÞĀ-žΑ-ΩА-Я][\w&]*"
@@ -48,11 +59,7 @@ class Index:
         return 2 < len(acronym) < 7 and bool(re.search(words, self._flat))
 
     def has_amount(self, amount: Amount) -> bool:
-        if (
-            amount.value == 1
-            and amount.unit
-            and any(self.has_phrase(f"{a} {amount.unit}") for a in ("a", "an"))
-        ):
+        if amount.value == 1 and self._has_one(amount.unit):
             return True
         units = self._amounts.get(amount.value, frozenset()) | self._amounts.get(-amount.value, frozenset())
         if not amount.unit or "" in units or amount.unit in units:
@@ -60,6 +67,37 @@ class Index:
         # "5 engineers" may reword "5 developers", unless the source has its own count of engineers.
         reworded = amount.unit.startswith(COUNTED) and amount.unit not in self._units
         return reworded and any(unit.startswith(COUNTED) for unit in units)
+
+    def has_converted(self, amount: Amount) -> bool:
+        """Whether it has the same quantity in another unit."""
+        return any(
+            unit in self._amounts.get(value, frozenset()) | self._amounts.get(-value, frozenset())
+            for low, high, unit in equivalents(*amount)
+            if unit in self._units
+            for value in self._between(low, high) + self._between(-high, -low)
+        ) or any(low <= 1 <= high and self._has_one(unit) for low, high, unit in equivalents(*amount))
+
+    def has_rate(self, number: Number) -> bool | None:
+        """Whether it gives this rate, over this period or another. None if it gives the figure no period."""
+        value = number.amounts[0].value
+        own = PERIODS[number.per]
+        for period, hours in PERIODS.items():
+            same = value * round(hours / own) if hours > own else value / round(own / hours)
+            if period in self._rates.get(same, ()):
+                return True
+        return None if "" in self._rates.get(value, {""}) else False
+
+    @cached_property
+    def periods(self) -> set[str]:
+        """Those that it names with no figure: "a month", "per year", "daily"."""
+        return {
+            found[1] or ADVERBS[found[2]] for chunk in self._chunks() for found in re.finditer(PER, chunk)
+        }
+
+    def has_digits(self, written: str, unit: str) -> bool:
+        """Another language has other separators, and other words for scales and months."""
+        units = self._digits.get(re.sub(r"\D", "", written))
+        return units is not None and (unit in units or "" in units or not unit or unit.startswith(COUNTED))
 
     def has_only_below_zero(self, value: Decimal) -> bool:
         return -value in self._amounts and value not in self._amounts
@@ -69,9 +107,7 @@ class Index:
         return any(COUNTED + plural in self._units for plural in plurals)
 
     def has_between(self, low: Decimal, high: Decimal, unit: str) -> bool:
-        values = self._sorted_values
-        nearby = values[bisect_left(values, low) : bisect_left(values, high)]
-        return any(self.has_amount(Amount(value, unit)) for value in nearby)
+        return any(self.has_amount(Amount(value, unit)) for value in self._between(low, high))
 
     def has_day(self, wanted: Day) -> bool:
         years = self._years.get((wanted.month, wanted.day), set())
@@ -100,6 +136,19 @@ class Index:
             found.update(re.findall(rf"(?:[A-Z]\.){{2,8}}|{_CAPITALISED}", chunk))
         months = (MONTHS[month - 1] for month, _ in self._years)
         return frozenset([*("".join(tokens(word)) for word in found), *months])
+
+    def _between(self, low: Decimal, high: Decimal) -> list[Decimal]:
+        values = self._sorted_values
+        return values[bisect_left(values, low) : bisect_left(values, high)]
+
+    def _has_one(self, unit: str) -> bool:
+        return bool(unit) and any(self.has_phrase(f"{a} {unit}") for a in ("a", "an"))
+
+    def _numbers(self) -> Iterable[tuple[Number, str]]:
+        for chunk in self._chunks():
+            # A figure copied from a table without its scale is no amount of money, but may stand alone.
+            for number in scaled(find_numbers(chunk), chunk, as_written=COUNTED):
+                yield number, chunk
 
     def _chunks(self) -> Iterable[str]:
         return (chunk for text in self._texts for chunk in chunks(text))
@@ -141,14 +190,25 @@ class Index:
         return found
 
     def _all_amounts(self) -> Iterable[Amount]:
-        for chunk in self._chunks():
-            for number in find_numbers(chunk):
-                if is_negative(number, chunk):
-                    yield from (Amount(-value, unit) for value, unit in number.amounts)
-                else:
-                    yield from number.amounts
+        for number, chunk in self._numbers():
+            sign = -1 if is_negative(number, chunk) else 1
+            yield from (Amount(sign * value, unit) for value, unit in number.amounts)
         yield from (amount for word, amount in IMPLIED.items() if word in self.words)
         yield from (Amount(Decimal(year)) for years in self._years.values() for year in years if year)
+
+    @cached_property
+    def _rates(self) -> dict[Decimal, set[str]]:
+        found: dict[Decimal, set[str]] = defaultdict(set)
+        for number, _ in self._numbers():
+            found[number.amounts[0].value].add(number.per)
+        return dict(found)
+
+    @cached_property
+    def _digits(self) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = defaultdict(set)
+        for number, chunk in self._numbers():
+            found[re.sub(r"\D", "", chunk[number.start : number.end])].add(number.amounts[0].unit)
+        return dict(found)
 
     @cached_property
     def _units(self) -> set[str]:

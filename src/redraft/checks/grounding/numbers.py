@@ -6,6 +6,8 @@ from decimal import Decimal
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from redraft.checks.grounding.units import CAPITALS_ONLY, PERIODS, UNITS
+
 COUNTED = "#"
 """Starts the unit of a count of things, as in "#engineers"."""
 
@@ -21,14 +23,12 @@ class Number(NamedTuple):
     end: int
     amounts: tuple[Amount, ...]
     spelled: bool
+    per: str = ""
+    """The period of a rate: "month" in "$20 a month"."""
 
 
 def _counted(words: str, start: int, step: int = 1) -> dict[str, int]:
     return {word: start + step * index for index, word in enumerate(words.split())}
-
-
-def _meanings(table: dict[str, str]) -> dict[str, str]:
-    return {spelling: meaning for meaning, spellings in table.items() for spelling in spellings.split("|")}
 
 
 _CARDINALS = {
@@ -60,35 +60,6 @@ _SHORT_SCALES = {
 }
 _PARTS = {"half": 2, "quarter": 4} | {word: value for word, value in ORDINALS.items() if 2 < value <= 10}
 _VULGAR = {"½": Decimal("0.5"), "¼": Decimal("0.25"), "¾": Decimal("0.75")}
-_UNITS = _meanings(
-    {
-        "%": "%|％|percent|per cent|per-cent|pct|pc|percentage point",
-        "$": "$|usd|dollar|us dollar",
-        "£": "£|gbp|pound",
-        "€": "€|eur|euro",
-        "¥": "¥|jpy|yen|cny|yuan",
-        "₹": "₹|inr|rupee",
-        "km": "km|kilometre|kilometer",
-        "mile": "mile",
-        "mm": "millimetre|millimeter",
-        "tonne": "tonne|ton",
-        "metre": "metre|meter",
-        "kg": "kg|kilo|kilogram",
-        "g": "g|gram",
-        "mg": "mg|milligram",
-        "minute": "minute|min",
-        "hour": "hour|hr",
-        **{unit: unit for unit in ("day", "week", "month", "year", "decade")},
-    }
-)
-# Twelve months are a year, whichever the source says.
-_SAME_SPAN = {
-    "decade": ("year", 10),
-    "year": ("month", 12),
-    "week": ("day", 7),
-    "day": ("hour", 24),
-    "hour": ("minute", 60),
-}
 IMPLIED = {
     **dict.fromkeys(
         ("both", "pair", "couple", "twice", "double", "doubled", "twin", "twins"), Amount(Decimal(2))
@@ -105,6 +76,14 @@ _GAP = r"(?:[^\S\n]?\n?[^\S\n]?|-)"
 _VERBS = "comes|means|shows|includes|remains|represents|equals|covers|seems|makes|marks|towards|perhaps|times"
 _THINGS = rf"(?= (?!(?:{_VERBS})\b)(?P<things>people|[a-z]{{2,30}}[^\Wsuia]s)\b)"
 _MINUS = r"(?i)(?:(?:[a-z:,=|] |[(|,=])[-–]|(?<![\d ]) ?−|\A−|(?<!or )\b(?:minus|negative) )\Z"
+ADVERBS = {"annually": "year", "daily": "day"} | {
+    f"{period}ly": period for period in PERIODS.keys() - {"day"}
+}
+PER = (
+    rf"(?:(?:\b(?:an?|per|each|every) |/ ?)({'|'.join(PERIODS)})|\b({'|'.join(ADVERBS)}))\b"
+    r"(?! (?:ago|later|earlier))"
+)
+_RATE = re.compile(rf"(?: (?!(?:and|or|for|in|after|within)\b)[a-z]+){{0,2}}? ?{PER}")
 _OUT_OF = (" in ", " out of ", " in every ", "-in-")
 _SIGN = r"[$£€¥₹]|\b(?:usd|gbp|eur|jpy|cny|inr)"
 _FIGURE = (
@@ -124,7 +103,7 @@ def any_of(words: Iterable[str]) -> str:
 @cache
 def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
     scale, word = any_of(_SCALES), any_of(_CARDINALS | ORDINALS | _SCALES | _PARTS)
-    unit = any_of(_UNITS)
+    unit = any_of(UNITS)
     number = (
         r"(?=[$£€¥₹\d.]|\b[a-z])(?:"
         rf"(?P<sign>{_SIGN})\s?(?P<price>{_FIGURE})|(?<![A-Za-z\d])(?P<figure>{_FIGURE})"
@@ -158,7 +137,9 @@ def find_numbers(text: str) -> Iterator[Number]:
         amounts = _amounts(values, found["sign"], after)
         if fraction:
             amounts = [Amount(value * 100, "%") for value in values] + amounts
-        current = Number(found.start(), position, tuple(amounts), bool(found["words"]))
+        rate = _RATE.match(text, position)
+        per = (rate[1] or ADVERBS[rate[2]]) if rate else ""
+        current = Number(found.start(), position, tuple(amounts), bool(found["words"]), per)
         if previous and link.fullmatch(text, previous.end, current.start):
             previous, current = _as_range(previous, current, after)
         elif previous and current.start - previous.end < 14 and text[previous.end : current.start] in _OUT_OF:
@@ -191,17 +172,17 @@ def _scale(after: re.Match[str]) -> int:
 
 def _amounts(values: list[Decimal], sign: str | None, after: re.Match[str]) -> list[Amount]:
     written = " ".join((sign or after["unit"] or "").lower().split())
+    written = "" if after["unit"] in CAPITALS_ONLY else written
     is_year = 1500 < values[0] < 2200 and after.string[after.start() - 4 : after.start()].isdecimal()
-    unit = _UNITS.get(written, COUNTED + after["things"].lower() if after["things"] and not is_year else "")
+    unit = UNITS.get(written, COUNTED + after["things"].lower() if after["things"] and not is_year else "")
     scale = _scale(after)
     amounts = [Amount(value * scale, unit) for value in values]
     if not sign and (short := after["short"]) and (short in ("m", "mm", "t") or after["space"]):
         amounts += [
             Amount(value, {"m": "metre", "mm": "mm", "t": "tonne"}.get(short, "")) for value in values
         ]
-    if unit in _SAME_SPAN:
-        smaller, factor = _SAME_SPAN[unit]
-        amounts += [Amount(value * factor, smaller) for value in values]
+    if written == "pound":
+        amounts += [Amount(value * scale, "lb") for value in values]
     return amounts
 
 
