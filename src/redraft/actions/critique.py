@@ -12,9 +12,11 @@ from redraft.core.frozen import Frozen
 from redraft.core.protocols import Step
 from redraft.core.quoting import bulleted, join, numbered, tagged
 from redraft.core.record import Run, Version, amend, progressed
-from redraft.replies import read_json
+from redraft.replies import Unreadable, read_json
+from redraft.replies.structured import free_prose
 
 MOST_PROBLEMS, MOST_CLAIMS, MOST_OMISSIONS = 4, 8, 3
+LONGEST_ADVICE = 6_000
 _DESCRIBED = {
     "summary": '"summary": your view, in one sentence',
     "problems": '"problems": a list of {"issue", "suggestion", "severity": "major" or "minor"}, worst first; '
@@ -124,7 +126,14 @@ class _Critique(Frozen):
 
 
 def _read(reply: str, run: Run, version: Version) -> evidence.Critique:
-    said = read_json(reply, _Critique)
+    try:
+        said = read_json(reply, _Critique)
+    except Unreadable:
+        if not (advice := free_prose(reply, _Critique)):
+            raise
+        # No program can tell whether it approves, so it never does.
+        problem = Problem(severity="major", issue=advice[:LONGEST_ADVICE])
+        return evidence.Critique(summary="The critic answered in prose.", problems=(problem,))
     claims = (said.claims or [])[: 4 * MOST_CLAIMS] if run.task.sources else []
     cited = source.comparable(source.source_text(run)) if claims else ""
     answers, outcomes = tuple(said.checklist or ()), tuple(said.earlier or ())

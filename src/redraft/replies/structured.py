@@ -34,6 +34,14 @@ def read_json(reply: str, shape: type[T]) -> T:
     return _the_answer(list(_objects(text, _fields(shape))), shape)
 
 
+def free_prose(reply: str, shape: type[BaseModel]) -> str:
+    """The reply, if it is a few words or more that make no attempt at the JSON object. Otherwise empty."""
+    text = drop_reasoning(clean(reply)).strip()
+    field = rf"[\"'“{{]\s*(?:{'|'.join(map(re.escape, _fields(shape)))})[\"'”]?\s*:"
+    attempted = re.match(r"(?:```\w*\s*)?[{\[]", text) or re.search(rf"(?i)```json|{field}|\{{\W*\Z", text)
+    return "" if attempted or len(re.findall(r"[^\W\d]{2,}|[^\0-\u2fff]", text[:500])) < 4 else text
+
+
 def _parse(text: str) -> Any:
     try:
         return json.loads(text, strict=False, object_pairs_hook=loose_json.unique)
