@@ -129,8 +129,8 @@ def test_grounding_cannot_be_won_by_throwing_the_content_away():
 
 
 def test_a_first_draft_on_another_subject():
-    assert "off the subject" in judge(BREAD, before=None)
-    assert judge("AI may help. " + BREAD, before=None) is None
+    assert "off the subject" in judge(BREAD, before=None, name="mine", defaults=("paragraphs=1..3",))
+    assert judge("AI may help. " + BREAD, before=None, defaults=("paragraphs=1..3",)) is None
 
 
 def test_wording_that_the_critic_proposed_may_be_used():

@@ -7,8 +7,9 @@ import redraft
 from redraft import ModelError, UsageError, regions, steps
 from redraft.core import window
 from redraft.core.profile import Profile
-from redraft.document import passages
+from redraft.document import counting, passages
 from redraft.languages.python import function
+from redraft.store import Journal
 from redraft.testing import ScriptedModel
 from tests.support.script import CLEAN, FAULTY, SENTENCES, bees, fenced, steps_of
 
@@ -38,7 +39,7 @@ def small(**script):
     return model
 
 
-@pytest.mark.parametrize(("sections", "make"), [(2, ScriptedModel), (2, small), (40, ScriptedModel)])
+@pytest.mark.parametrize(("sections", "make"), [(2, ScriptedModel), (2, small), (70, ScriptedModel)])
 def test_front_matter_code_and_spacing_survive_an_edit(sections, make):
     model = make(critique=FAULTY, revise=tighten)
     run = redraft.run("Tighten this.", draft=post(sections), model=model, rounds=1)
@@ -139,22 +140,45 @@ def test_a_function_that_is_not_there_gets_a_suggestion():
 
 
 def test_each_passage_may_do_its_small_part_towards_a_limit_on_the_whole():
-    draft = "\n\n".join(f"This is {'really ' * 4}so. {bees(6, n % 3)}" for n in range(40))
+    draft = "\n\n".join(f"This is {'really ' * 4}so. {bees(6, n % 3)}" for n in range(50))
     model = ScriptedModel(critique=FAULTY, revise=tighten)
-    run = redraft.run(draft=draft, require="words=..2000", model=model, rounds=1, judge=False)
+    run = redraft.run(draft=draft, require="words=..2500", model=model, rounds=1, judge=False)
     assert (run.verdict, run.tier) == ("better", "required")
     assert run.text == draft.replace("really ", "")
 
 
 def test_a_run_that_is_cut_short_knows_how_many_passages_it_never_got_to():
     model = ScriptedModel(critique=[FAULTY, FAULTY, ModelError("No credit.", "credit")], revise=tighten)
-    run = redraft.run("Tighten this.", draft=post(40), model=model, judge=False)
+    run = redraft.run("Tighten this.", draft=post(70), model=model, judge=False)
     assert regions.unreached(run) == len(run.versions[0].passages) - 2
 
 
 def test_your_own_critique_reaches_every_passage():
     model = ScriptedModel(revise=tighten)
-    run = steps.draft("Tighten this.", draft=post(40), model=model)
+    run = steps.draft("Tighten this.", draft=post(70), model=model)
     run = steps.revise(run, critique="Drop the filler.", model=model, judge=False)
     assert steps_of(run) == ["revise"] * len(run.versions[0].passages)
     assert all("Drop the filler." in prompt for prompt in model.prompts)
+
+
+@pytest.mark.parametrize(
+    ("sections", "asked"), [(38, "Tighten this."), (110, "Move the last section to the top.")]
+)
+def test_a_draft_that_fits_is_edited_whole(sections, asked):
+    parts = [f"## Hive {n}\n\n{bees(3, n % 5)}\n\n```\nopen({n})\n```" for n in range(sections)]
+    moved = "\n\n".join([parts[-1], *parts[:-1]])
+    model = ScriptedModel(critique=FAULTY, revise=moved)
+    run = redraft.run(asked, draft="\n\n".join(parts), model=model, rounds=1, judge=False)
+    assert (steps_of(run), run.text) == (["critique", "revise"], moved)
+
+
+def test_each_version_of_a_long_text_is_whole_and_is_stored_as_its_passage(tmp_path):
+    run = redraft.run(
+        "Tighten this.", draft=post(70), model=ScriptedModel(critique=FAULTY, revise=tighten), judge=False
+    )
+    assert len(run.versions) > 50
+    assert all(version.words == counting.words(version.text) for version in run.versions[::10])
+    with Journal(tmp_path) as journal:
+        journal.save(run)
+        assert journal.load(run.id) == run
+    assert journal.path.stat().st_size < len(post(70)) * len(run.versions) / 2

@@ -137,7 +137,7 @@ def test_a_score_off_the_scale_is_asked_for_again_and_never_clamped():
 
 
 def test_an_unreadable_critique_is_never_approval():
-    result, model = run(draft=bees(2), critique="Looks good to me!")
+    result, model = run(draft=bees(2), critique='{"summary": "It looks good to me", "prob')
     assert (result.stop_reason, result.text, result.error_kind) == ("error", bees(2), "unreadable")
     assert "could not be used" in model.prompts[-1]
     fixed, _ = run("words=..30", draft=bees(4), critique="Fine!", revise=bees(2), options={"rounds": 1})
@@ -206,3 +206,28 @@ def test_an_edit_that_is_still_owed_gets_all_three_rounds():
     model = ScriptedModel(critique=FAULTY, revise=tries)
     run = redraft.run("Make it friendlier, with no exclamation marks.", draft=bees(3), model=model)
     assert (run.text, run.verdict) == (tries[2], "unproven")
+
+
+@pytest.mark.parametrize(
+    "said", ["Looks good to me!", "Problems: the opening is dull.\n\nUse `{}` and lead with the dance."]
+)
+def test_a_critique_in_prose_is_the_advice_and_never_approval(said):
+    result, model = run(draft=bees(2), critique=said, revise=bees(2, 1), options={"rounds": 1})
+    assert steps_of(result)[:3] == ["draft", "critique", "revise"] and result.error is None
+    assert said in model.prompts[2]
+
+
+@pytest.mark.parametrize(
+    "said", ['Here it is: {"summary": "Dull", "problems": [{', '{"verdict": "all is well here"}']
+)
+def test_a_broken_critique_is_asked_for_again(said):
+    result, _ = run(draft=bees(2), critique=[said, CLEAN])
+    assert steps_of(result) == ["draft", "critique", "critique"]
+
+
+@pytest.mark.parametrize(("limit", "aims"), [(45, [44, 43]), (20, [17, 17])])
+def test_the_reviser_cuts_little_more_than_is_needed(limit, aims):
+    model = ScriptedModel(critique=FAULTY, revise=[bees(4).replace("home", "back"), bees(4)])
+    redraft.run(draft=bees(4), require=f"words=..{limit}", model=model, rounds=2, judge=False)
+    asked = [prompt for prompt in model.prompts if "Aim for" in prompt]
+    assert all(f"Aim for about {aim} words." in prompt for aim, prompt in zip(aims, asked, strict=True))

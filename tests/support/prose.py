@@ -9,7 +9,9 @@ from redraft.request import intent_of
 def prose_task(
     request: str = "", *, name: str = "text", defaults: tuple[str, ...] = (), draft: str = "", **fields: Any
 ) -> Task:
-    recipe = Recipe(name=name, prompts={}, require=defaults)
+    recipe = Recipe(
+        name=name, prompts={}, require=defaults, measure=() if name == "creative" else ("grounding",)
+    )
     return Task(request=request, recipe=recipe, draft=Document(text=draft) if draft else None, **fields)
 
 

@@ -17,6 +17,7 @@ from redraft.session import Session
 from redraft.store import Journal
 from redraft.store.database import MIGRATIONS
 from redraft.testing import ScriptedModel
+from tests.support.script import FAULTY
 
 FIXTURES = Path(__file__).parents[1] / "store" / "fixtures"
 
@@ -36,6 +37,10 @@ def events(*, options=None, **script) -> list[Event]:
     return heard
 
 
+def _reworded(prompt):
+    return prompt.partition("<passage>\n")[2].partition("\n</passage>")[0].replace("dull", "grey", 1)
+
+
 def write_fixture() -> None:
     code = {"recipe": "code", "require": [], "tests": "assert double(2) == 4"}
     runs = [
@@ -45,6 +50,11 @@ def write_fixture() -> None:
         events(revise=ModelError("The credit is spent.", "credit"))[-1].run,
         events(
             options=code, draft="def double(n):\n    return n\n", revise="def double(n):\n    return 2 * n\n"
+        )[-1].run,
+        events(
+            options={"draft": f"{DRAFT}\n\n" * 260, "require": [], "rounds": 1, "judge": False},
+            critique=FAULTY,
+            revise=_reworded,
         )[-1].run,
         [event.run for event in events() if event.kind == "call"][-1],
     ]

@@ -31,8 +31,10 @@ class Check(Action):
 
 def _subject(run: Run, index: int) -> Subject:
     version, inputs = run.versions[index], run.progress.inputs or ()
+    pieces = regions.pieces(run, version)
     if index == 0:
-        return Subject(version.text, own=version.origin == "user", inputs=inputs, flaw=version.unusable)
+        own = version.origin == "user"
+        return Subject(version.text, own=own, pieces=pieces, inputs=inputs, flaw=version.unusable)
     best, region = history.incumbent(run), regions.at(run, version.passage)
     return Subject(
         version.text,
@@ -42,6 +44,7 @@ def _subject(run: Run, index: int) -> Subject:
         incumbent=None if best.unusable else best.text,
         advice=prompt.advice(run, version.advice),
         passage=(region.text(best), region.text(version)) if region.is_part else None,
+        pieces=pieces,
         inputs=inputs,
         flaw=version.unusable,
     )

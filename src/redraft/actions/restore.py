@@ -1,10 +1,10 @@
 """`restore`: keeping the good part of a candidate, by putting back from the original what it harmed."""
 
-from redraft import strategies
+from redraft import regions, strategies
 from redraft.actions.base import Action
 from redraft.core.protocols import Context, Step
 from redraft.core.record import Run, Version
-from redraft.document import counting, passages
+from redraft.document import passages
 from redraft.strategies.restoring import restoration
 
 
@@ -37,7 +37,7 @@ class Restore(Action):
             fixes=harmed.fixes + fix.notes,
             passages=spans,
             passage=harmed.passage,
-            words=counting.words(fix.text),
+            words=regions.at(run, harmed.passage).words(harmed, fix.text),
             advice=harmed.advice,
         )
         return run._with(versions=(*run.versions, restored))

@@ -53,7 +53,7 @@ class Revise(Write):
 def _plain_edit(run: Run, version: Version, region: Region) -> str:
     order, requirements = "Rewrite the draft.", run.brief.requirements
     if history.is_overlong(run, version):
-        order = f"Shorten the draft to at most {round(target_words(run) or 0)} words."
+        order = f"Shorten the draft to at most {round(target_words(run, version) or 0)} words."
         requirements = tuple(line for line in requirements if line != run.brief.word_limit)
     return join(
         prompt.brief(run),

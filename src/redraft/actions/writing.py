@@ -68,18 +68,23 @@ def _left_alone(run: Run) -> str:
     return f"Leave {parts}{' and ' * bool(parts)}Markdown marks as they are."
 
 
-def target_words(run: Run) -> float | None:
-    """A length well inside the limits: models told only a limit tend to miss it."""
-    low, high = run.brief.min_words, run.brief.max_words
-    if low and high:
-        return (low + high) / 2
-    if high:
-        return high * (0.6 if run.progress.profile.small else 0.85)
-    return low and low * 1.2
+def target_words(run: Run, version: Version | None = None) -> float | None:
+    """A length inside the limits: models told only a limit tend to miss it.
+
+    A text that is a little too long needs only a little margin, which grows with each round that misses.
+    """
+    low, high, small = run.brief.min_words, run.brief.max_words, run.progress.profile.small
+    if not high:
+        return low and low * 1.2
+    margin = (high - low) / 2 if low else high * (0.4 if small else 0.15)
+    if version and version.words > high and (run.task.draft or not small):
+        misses = len({earlier.round for earlier in run.versions if earlier.words > high})
+        margin = min(margin, misses * max((version.words - high) / 2, high / 50, 1))
+    return high - margin
 
 
 def length(run: Run, version: Version | None, region: Region) -> str:
-    low, high, target = run.brief.min_words, run.brief.max_words, target_words(run)
+    low, high, target = run.brief.min_words, run.brief.max_words, target_words(run, version)
     within = version is not None and (low or 0) <= version.words <= (high or version.words)
     if not target or within or (region.index is not None and version is None):
         return ""
@@ -112,7 +117,7 @@ def _version(run: Run, base: Version | None, region: Region, reply: Reply) -> Ve
         explanation=written.explanation,
         passages=spans,
         passage=region.index,
-        words=counting.words(text),
+        words=region.words(base, text) if base else counting.words(text),
         unusable=_FLAWS.get(reply.finish, None if written.text else "it is empty"),
     )
 

@@ -80,10 +80,9 @@ def restorations(run: Run, version: Version) -> int:
 
 def decided(run: Run, passage: int | None) -> list[Version]:
     """The candidates for a passage that the gate has ruled on. A restored one stands for its parent."""
-    replaced = {version.parent for version in run.versions if version.origin == "fix"}
-    return [
-        v for i, v in enumerate(run.versions) if v.decision and v.passage == passage and i not in replaced
-    ]
+    own = {i: v for i, v in enumerate(run.versions) if v.passage == passage}
+    replaced = {version.parent for version in own.values() if version.origin == "fix"}
+    return [v for i, v in own.items() if v.decision and i not in replaced]
 
 
 def rejected(run: Run, passage: int | None) -> list[Version]:

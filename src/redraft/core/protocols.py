@@ -50,6 +50,11 @@ class Subject:
     """The critique that it answers, as plain text."""
     passage: tuple[str, str] | None = None
     """When only one passage was rewritten: that passage before and after."""
+    pieces: tuple[tuple[str, str], ...] = ()
+    """A text in several passages: each, and what lies between, as first written and as it now stands.
+
+    What a check remembers of a piece it need not work out again for each version.
+    """
     inputs: tuple[str, ...] = ()
     """Calls that a model proposed, such as "fib(10)". Untrusted, and never required."""
     flaw: str | None = None

@@ -12,12 +12,18 @@ from redraft.document.sentences import cut_at_stops
 # stay strings until a text needs them.
 UNSPACED = "\u3041-\u30fa\u30fc-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 
+_UNCOUNTED = ("heading", *NOT_PROSE)
 _GREETING = re.compile(r"\W*(?:subject:|(?:dear|hi|hello|hey|to whom)\b[^.!?\n]*[,:]\W*$)", re.I)
 _SIGN_OFF = re.compile(r"(?:\w+ ){0,2}(?:regards|sincerely|best|wishes|thanks|you|cheers|yours|truly),", re.I)
 
 
 def words(text: str) -> int:
     return len(split_words("\n\n".join(block.text for block in _body(text))))
+
+
+def prose_words(passage: str) -> int:
+    """What a passage adds to the words of a longer text, where headings and code never count."""
+    return words(passage) if any(block.kind not in _UNCOUNTED for block in _body(passage)) else 0
 
 
 def characters(text: str) -> int:
@@ -94,7 +100,7 @@ def _body(text: str) -> list[Block]:
     """Headings and code count only in a text that holds nothing else, such as a headline."""
     blocks = parse(text).blocks
     found = [b for b in blocks if b.kind != "definition" and _has_word(words_only(b.text))]
-    return [block for block in found if block.kind not in ("heading", *NOT_PROSE)] or found
+    return [block for block in found if block.kind not in _UNCOUNTED] or found
 
 
 def _letter_body(text: str) -> list[Block]:

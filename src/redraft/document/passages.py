@@ -1,6 +1,7 @@
 """Cutting prose into passages, so that each can be rewritten and the rest left byte for byte."""
 
 from bisect import bisect_right
+from itertools import chain, pairwise
 
 from redraft.core.record import Span
 from redraft.document.inline import words_only
@@ -48,6 +49,11 @@ def pack(text: str, limit: int, start: int = 0, end: int | None = None) -> list[
     return spans
 
 
+def cut(text: str, spans: tuple[Span, ...]) -> list[str]:
+    """The spans' texts, and what lies before, between and after them."""
+    return [text[start:end] for start, end in pairwise([0, *chain.from_iterable(spans), len(text)])]
+
+
 def splice(text: str, spans: tuple[Span, ...], index: int, new: str) -> tuple[str, tuple[Span, ...]]:
     """The text with one span replaced, and where all the spans then lie."""
     start, end = spans[index]
@@ -64,7 +70,8 @@ def code_blocks(text: str) -> list[Span]:
 def restore_code(original: str, revised: str) -> str:
     """Put the original's code blocks back, if the revision has one in the place of each."""
     old, new = code_blocks(original), code_blocks(revised)
-    if len(old) == len(new):
+    moved = sorted(original[slice(*span)] for span in old) == sorted(revised[slice(*span)] for span in new)
+    if len(old) == len(new) and not moved:
         for (old_start, old_end), (start, end) in reversed(list(zip(old, new, strict=True))):
             revised = revised[:start] + original[old_start:old_end] + revised[end:]
     return revised

@@ -3,12 +3,13 @@
 The record holds only the spans (`Version.passages`) and the index of the one that a version rewrote.
 """
 
-from redraft.core.record import Run, Span
+from redraft.core.record import Run, Span, Version
+from redraft.document import passages
 from redraft.regions.function import Function
 from redraft.regions.passage import Passage
 from redraft.regions.whole import Region
 
-__all__ = ["Region", "at", "in_parts", "of", "spans", "unreached"]
+__all__ = ["Region", "at", "in_parts", "of", "pieces", "spans", "unreached"]
 
 
 def spans(run: Run, text: str, *, own: bool) -> tuple[Span, ...]:
@@ -27,6 +28,14 @@ def at(run: Run, index: int | None) -> Region:
 
 def in_parts(run: Run) -> bool:
     return bool(run.versions) and len(run.versions[0].passages) > 1
+
+
+def pieces(run: Run, version: Version) -> tuple[tuple[str, str], ...]:
+    """The first version and this one, cut at the edges of their passages. Empty unless there are several."""
+    if not in_parts(run) or not version.passages:
+        return ()
+    old, new = (passages.cut(each.text, each.passages) for each in (run.versions[0], version))
+    return tuple(pair for pair in zip(old, new, strict=True) if not pair[0].isspace())
 
 
 def unreached(run: Run) -> int:

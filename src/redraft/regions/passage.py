@@ -3,13 +3,13 @@
 from redraft.core import window
 from redraft.core.quoting import tagged
 from redraft.core.record import Run, Span, Version
-from redraft.document import passages
+from redraft.document import counting, passages
 from redraft.document.parse import parse
 from redraft.regions.whole import Region
-from redraft.request import intent_of
+from redraft.request import Goal, intent_of
 
 # However large the window, a model rewrites a long text more faithfully in pieces.
-WHOLE_DRAFT_TOKENS, PASSAGE_TOKENS = 2_500, 900
+WHOLE_DRAFT_TOKENS, SMALL_WHOLE_DRAFT_TOKENS, PASSAGE_TOKENS = 5_000, 2_500, 900
 
 
 class Passage(Region):
@@ -18,12 +18,14 @@ class Passage(Region):
         room, tokens = window.size(run) * window.DRAFT_SHARE, window.tokens(text)
         if not own:
             return () if tokens <= room else passages.split(text, window.characters(text, room * 0.75))
-        edits = intent_of(run.task).edits
+        intent = intent_of(run.task)
+        edits, profile = intent.edits, run.progress.profile
         head = parse(text).front_matter if edits & {"front matter", "field"} else ""
         blocks = passages.code_blocks(text)
         # Small models drop the code blocks that they are shown.
-        at_risk = run.progress.profile.small and blocks and "code" not in edits
-        if tokens <= min(room, WHOLE_DRAFT_TOKENS) and not at_risk:
+        at_risk = profile.small and blocks and "code" not in edits
+        most = SMALL_WHOLE_DRAFT_TOKENS if profile.small or profile.fixed_calls else WHOLE_DRAFT_TOKENS
+        if tokens <= room and (Goal.REORDER in intent.goals or (tokens <= most and not at_risk)):
             return () if head else passages.body(text)
         spans = [*passages.split(text, window.characters(text, min(room * 0.75, PASSAGE_TOKENS)))]
         if head:
@@ -39,6 +41,14 @@ class Passage(Region):
             f"This is passage {(self.index or 0) + 1} of {self.count} of the draft. The request and the "
             "checks are about the whole draft: take from them only what concerns this passage.\n"
         ) + tagged("passage", self.text(version))
+
+    def words(self, base: Version, text: str) -> int:
+        if self.index is None or not self.is_part:
+            return counting.words(text)
+        # Counting all of a long text after each passage would take quadratic time.
+        start, end = base.passages[self.index]
+        new = text[start : end + len(text) - len(base.text)]
+        return base.words + counting.prose_words(new) - counting.prose_words(self.text(base))
 
     def asked_for(self, run: Run) -> str:
         return "the passage" if self.is_part else "the text"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from redraft.core.quoting import material
 from redraft.core.record import Run, Span, Version
-from redraft.document import passages
+from redraft.document import counting, passages
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +34,10 @@ class Region:
     def shown(self, run: Run, version: Version) -> str:
         """As it stands in a prompt."""
         return f"The draft:\n{material(self.text(version), 'draft', run.task.language)}"
+
+    def words(self, base: Version, text: str) -> int:
+        """How many the text has, which is `base` with this region rewritten."""
+        return counting.words(text)
 
     def asked_for(self, run: Run) -> str:
         """What a writer is to reply with."""

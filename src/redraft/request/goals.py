@@ -36,7 +36,17 @@ class Goal(Enum):
     )
     SELECT = r"only|just"
     RESTRUCTURE = rf"summar|list|{_TINY}"
-    PROOFREAD = r"proof-?read|copy-?edit|typos?\b|spelling|grammar|punctuation"
+    REORDER = (
+        r"re-?(?:order|arrang|structur|organi[sz])|mov(?:e|ing)\b|swap\b|sort\b|merge\b|combine\b|order of"
+        r"|(?:lead|open|start|begin|end) with|put\b.{1,60}\b(?:first|last|top|end|before|after)\b"
+        r"|duplicat|repetiti"
+    )
+    """Work that no one passage can do."""
+    PROOFREAD = (
+        r"proof-?read|copy-?edit|typos?\b|spell(?:ing|-? ?check)|misspel|grammar|punctuation"
+        r"|orthograph|ortograf|rechtschreib|tippfehler"
+        r"|(?:fix|correct) (?:the |any |all |my )*(?:mistakes|errors)"
+    )
     RESTYLE_ONLY = (
         r"^(?:please )?(?:make (?:it|this) (?:more \w+|\w+er)|tighten|polish|improve|edit)(?: this| it)?\W*$"
     )

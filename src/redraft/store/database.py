@@ -32,6 +32,8 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             UNIQUE (run, field, position)
         )""",
     ),
+    # No table changes, but a version may be stored as one passage, which format 1's readers would misread.
+    (),
 )
 
 # Reading every page of a larger file would delay each run; there, damage shows when a page is used.

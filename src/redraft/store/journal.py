@@ -168,6 +168,6 @@ class Journal:
     def _decoding(self, run_id: str) -> Iterator[None]:
         try:
             yield
-        except (ValueError, TypeError, KeyError):
+        except (ValueError, TypeError, LookupError):
             trouble = f"holds a damaged record of run {run_id}. Remove it with: redraft runs delete {run_id}"
             raise JournalError(self.path, trouble) from None

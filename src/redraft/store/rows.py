@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from redraft.core.frozen import Frozen
-from redraft.core.record import Run
+from redraft.core.record import Run, Version
+from redraft.document import passages
 
 SINGLE = ("task", "settings", "brief", "progress")
 MANY = ("versions", "calls")
@@ -43,7 +44,8 @@ def changed_parts(run: Run, before: Run | None) -> Iterator[tuple[str, int, str]
         old = _parts(before, field) if before else ()
         for position, part in enumerate(_parts(run, field)):
             if position >= len(old) or part is not old[position]:
-                yield field, position, _encode(part.model_dump())
+                data = _version(run, part) if isinstance(part, Version) else part.model_dump()
+                yield field, position, _encode(data)
 
 
 def assemble(head: str, parts: Iterable[tuple[str, str]]) -> Run:
@@ -54,7 +56,26 @@ def assemble(head: str, parts: Iterable[tuple[str, str]]) -> Run:
             data[field].append(json.loads(text))
         else:
             data[field] = json.loads(text)
+    for version in data["versions"]:
+        if "rewrites" in version:
+            base = data["versions"][version.pop("rewrites")]
+            whole = passages.splice(base["text"], base["passages"], version["passage"], version["text"])
+            version["text"], version["passages"] = whole
     return Run.model_validate(data)
+
+
+def _version(run: Run, version: Version) -> dict[str, Any]:
+    """One that rewrote a passage of a long text is stored as that passage, and the version that it is in."""
+    index = version.rival if version.parent is None else version.parent
+    if version.passage is not None and index is not None and len(version.passages) > 1:
+        base, new = run.versions[index], version.text[slice(*version.passages[version.passage])]
+        fits = len(base.passages) == len(version.passages)
+        if fits and passages.splice(base.text, base.passages, version.passage, new) == (
+            version.text,
+            version.passages,
+        ):
+            return {**version.model_dump(exclude={"text", "passages"}), "text": new, "rewrites": index}
+    return version.model_dump()
 
 
 def _parts(run: Run, field: str) -> tuple[Frozen, ...]:

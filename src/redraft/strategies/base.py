@@ -1,7 +1,7 @@
 """What a strategy decides. Only `next` must be written."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable
 
 from redraft import regions
 from redraft.core import gate, history, votes
@@ -91,12 +91,13 @@ def stop_on_pass(run: Run) -> Step | None:
     return stop("passed") if run.settings.stop_on_pass and sound else None
 
 
-def next_turn(run: Run, among: Iterable[Region], rounds: int) -> tuple[int, Region] | None:
-    """The round and the region that follow the newest version's, until the rounds run out."""
-    newest, open_regions = run.versions[-1], list(among)
+def next_turn(run: Run, rounds: int, is_open: Callable[[Region], object] = bool) -> tuple[int, Region] | None:
+    """The round and the open region that follow the newest version's, until the rounds run out."""
+    newest, count = run.versions[-1], len(run.versions[0].passages)
     for number in range(max(newest.round, 1), rounds + 1):
-        for region in open_regions:
-            if (number, region.index or 0) > (newest.round, newest.passage or 0):
+        first = (newest.passage or 0) + 1 if number == newest.round else 0
+        for index in range(first, count or 1):
+            if is_open(region := regions.at(run, index if count else None)):
                 return number, region
     return None
 

@@ -1,6 +1,5 @@
 """`classic`: plain reflection. One critique and one revision, which is returned whatever the checks say."""
 
-from redraft import regions
 from redraft.core.evidence import Decision
 from redraft.core.protocols import Step
 from redraft.core.record import Run
@@ -11,7 +10,7 @@ class Classic(Strategy):
     informed = chooses = judged = False
 
     def next(self, run: Run) -> Step:
-        if not (turn := next_turn(run, regions.of(run), rounds=1)):
+        if not (turn := next_turn(run, rounds=1)):
             return stop("done")
         (number, region), best = turn, run.best or 0
         return critique_due(run, best, number, region) or Step("revise", best, number, region.index)

@@ -33,13 +33,10 @@ class Gated(Strategy):
             return passed
         if run.progress.fix and run.settings.rounds:
             return Step("fix", 0, 1)
-        finished = {region: self._finished(run, region) for region in regions.of(run)}
-        if all(finished.values()):
-            return stop("no_gain" if "no_gain" in finished.values() else "nothing_to_fix")
-        turn = next_turn(run, (region for region in finished if not finished[region]), run.settings.rounds)
-        if turn is None:
-            return stop("rounds")
-        return self.round(run, *turn)
+        if turn := next_turn(run, run.settings.rounds, lambda region: not self._finished(run, region)):
+            return self.round(run, *turn)
+        reasons = {self._finished(run, region) for region in regions.of(run)}
+        return stop("rounds" if None in reasons else "no_gain" if "no_gain" in reasons else "nothing_to_fix")
 
     def round(self, run: Run, number: int, region: Region) -> Step:
         if _reviser_repeats(run, region):

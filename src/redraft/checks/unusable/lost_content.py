@@ -123,12 +123,14 @@ def _subject_is_fixed(case: Case, topic: set[str], given: set[str], size: int) -
         return False  # One sentence can sum up a source in other words.
     if task.sources or task.draft:
         return len(given) >= (8 if task.sources or not task.request else 15)
-    if task.recipe.name == "creative" or case.is_verse or intent.forms & {Form.VERSE, Form.FICTION}:
+    factual = "grounding" in task.recipe.measure
+    if not factual or case.is_verse or intent.forms & {Form.VERSE, Form.FICTION}:
         return bool(topic & given) and size >= 20 and not case.is_verse
     if case.earlier:
         return bool(topic & given) and size >= 7 and len(given) >= 5
-    # A first draft may well treat its subject in other words, so only a long report on a named one is judged.
-    named = task.recipe.name == "report" and not intent.forms & {Form.ANY_SUBJECT, Form.ANSWER}
+    # A first draft may well treat its subject in other words, so it is judged only if it is long, the subject
+    # is named, and the recipe lays down a form, as a report's does.
+    named = bool(task.recipe.require) and not intent.forms & {Form.ANY_SUBJECT, Form.ANSWER}
     return named and len(_stems(" ".join(intent.words))) >= 3 and size >= 20 and not task.conversation
 
 
