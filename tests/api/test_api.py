@@ -109,7 +109,7 @@ def test_check_and_compare_need_no_model_and_ignore_a_recipes_defaults():
 def test_check_may_add_a_critique_and_compare_a_judge():
     assert redraft.check(bees(2), critic_model=ScriptedModel(critique=FAULTY)).critique.problems
     result = redraft.compare(bees(2), bees(3), judge_model=ScriptedModel(judge=prefers("angle")))
-    assert (result.verdict, result.tier, result.usage.calls) == ("better", "opinion", 2)
+    assert (result.verdict, result.tier, result.usage.calls) == ("better", "opinion", 3)
 
 
 def test_a_schema_is_read_from_its_file(tmp_path):

@@ -9,6 +9,7 @@ from redraft.actions.digest import Digest
 from redraft.actions.draft import Draft
 from redraft.actions.fix import Fix
 from redraft.actions.judge import Judge
+from redraft.actions.meaning import Meaning
 from redraft.actions.propose import Propose
 from redraft.actions.restore import Restore
 from redraft.actions.revise import Revise
@@ -22,6 +23,7 @@ ACTIONS: dict[str, Action] = {
     "fix": Fix(),
     "propose": Propose(),
     "compare": Compare(),
+    "meaning": Meaning(),
     "judge": Judge(),
     "decide": Decide(),
     "restore": Restore(),

@@ -35,6 +35,8 @@ class Question:
     expected_tokens: int = 400
     without: Callable[[Run], Run] | None = None
     """How the run goes on if the model gives no usable answer. None: it cannot."""
+    dispensable: bool = False
+    """It goes on `without` even if the service fails, unless the key or the credit is at fault."""
     seed_offset: int = 0
     # These are passed on in the `Request`.
     fresh: bool = False
@@ -56,10 +58,10 @@ class Ask(Action):
     def question(self, run: Run, step: Step) -> Question: ...
 
     async def take(self, run: Run, step: Step, context: Context) -> Run:
-        return await _ask(run, step, context, self.question(run, step), writes=self.writes)
+        return await ask(run, step, context, self.question(run, step), writes=self.writes)
 
 
-async def _ask(run: Run, step: Step, context: Context, question: Question, *, writes: bool) -> Run:
+async def ask(run: Run, step: Step, context: Context, question: Question, *, writes: bool = False) -> Run:
     model = context.models[question.role]
     profile = profile_of(model)
     question = question.by_odds if question.by_odds and profile.odds else question
@@ -207,7 +209,8 @@ def _after_failure(run: Run, question: Question, fault: Fault, context: Context)
         )
     elif len(failed) > 1 and fault.kind in ("rate_limit", "unavailable"):
         message = f"{message} ({len(failed)} tries)"
-    if question.without and fault.kind in _NO_ANSWER:
+    goes_on = fault.kind not in ("auth", "credit") if question.dispensable else fault.kind in _NO_ANSWER
+    if question.without and goes_on:
         return warn(question.without(run), f"The run went on without the {call.step} step. {message}")
     return run._with(stop_reason="error", error=message, error_kind=fault.kind)
 

@@ -3,10 +3,10 @@
 from typing import Literal
 
 from redraft import regions
-from redraft.actions import prompt
+from redraft.actions import prompt, source
 from redraft.actions.asking import Ask, Question
 from redraft.actions.schema import TEXT, fields, one_of
-from redraft.core import history
+from redraft.core import history, window
 from redraft.core.calls import Reply
 from redraft.core.evidence import Vote
 from redraft.core.frozen import Frozen
@@ -62,7 +62,7 @@ def _pair(run: Run, step: Step) -> str:
         call, *values = candidate.contrast.blind_difference
         difference = "They disagree: for {} A gives {} and B gives {}.".format(call, *values[::order])
     return join(
-        prompt.brief(run),
+        prompt.brief(run, _passages(run, region.text(history.incumbent(run)), region.text(candidate))),
         region.is_part and "A and B are two versions of one passage of a longer text.",
         f"A:\n{material(a, 'text', run.task.language)}",
         f"B:\n{material(b, 'text', run.task.language)}",
@@ -70,6 +70,13 @@ def _pair(run: Run, step: Step) -> str:
         prompt.instruction(run, "judge"),
         bulleted("Weigh, in this order:", (*run.task.recipe.rubric, *run.brief.checklist)),
     )
+
+
+def _passages(run: Run, incumbent: str, candidate: str) -> str:
+    """The same in both orders. None of a source that is short enough to be shown whole, or is for code."""
+    if history.is_code(run) or window.tokens(source.source_text(run)) <= source.JUDGE_TOKENS:
+        return ""
+    return source.for_a_judge(run, f"{candidate}\n{incumbent}")
 
 
 def _read(run: Run, reply: Reply) -> Run:

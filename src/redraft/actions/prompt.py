@@ -20,14 +20,15 @@ FAILS = "Checks that the draft fails:"
 _PUT_BACK = "The last revision changed what it should not have. Do not do so again. The program has:"
 
 
-def brief(run: Run) -> str:
-    """All that the user gave. Every role sees it whole."""
+def brief(run: Run, passages: str = "") -> str:
+    """All that the user gave. Every role sees it whole, unless given `passages` of the source instead."""
     task, notes = run.task, run.progress.digest
-    sources = [] if notes else [tagged("source", source.text) for source in task.sources]
+    sources = [] if notes or passages else [tagged("source", source.text) for source in task.sources]
     return join(
         task.guide and "Follow this style guide:\n" + tagged("guide", task.guide.text),
         *sources,
         notes and "Notes on a source too long to show:\n" + tagged("source", notes),
+        passages and "The passages of the source that bear on the text:\n" + tagged("source", passages),
         task.conversation and "The conversation so far:\n" + tagged("conversation", task.conversation),
         request(run),
         bulleted("Requirements:", run.brief.requirements),

@@ -7,7 +7,11 @@ from collections import Counter
 from redraft.core import window
 from redraft.core.record import Run
 from redraft.document import passages
+from redraft.document.counting import UNSPACED
 from redraft.document.sentences import cut_at_stops
+
+# A judge gets no more of a source than this, however large its window.
+JUDGE_TOKENS = 2_000
 
 
 def source_text(run: Run) -> str:
@@ -20,7 +24,13 @@ def needs_digest(run: Run) -> bool:
     return sum(map(window.tokens, texts)) > window.size(run) * window.SOURCE_SHARE
 
 
-def excerpts(run: Run, text: str) -> str:
+def for_a_judge(run: Run, text: str) -> str:
+    """A short source whole, and of a longer one the passages that bear on the text, if any can be found."""
+    source, room = source_text(run), min(JUDGE_TOKENS, window.size(run) * window.EXCERPT_SHARE)
+    return source if window.tokens(source) <= room else excerpts(run, text, room)
+
+
+def excerpts(run: Run, text: str, room: float | None = None) -> str:
     """The pieces of a long source that share most rare words with each sentence of the text."""
     source = source_text(run)
     pieces = [source[start:end] for start, end in passages.pack(source, 400)]
@@ -28,9 +38,9 @@ def excerpts(run: Run, text: str) -> str:
     shared = [_terms(piece) & wanted for piece in pieces]
     spread = Counter(term for terms in shared for term in terms)
     chosen: set[int] = set()
-    room = window.size(run) * window.EXCERPT_SHARE
+    room = room or window.size(run) * window.EXCERPT_SHARE
     sentences = [piece for line in text.split("\n") for piece in cut_at_stops(line) if piece]
-    for sentence in sentences[:60]:
+    for sentence in list(dict.fromkeys(map(str.strip, sentences)))[:60]:
         terms = _terms(sentence)
         weights = [sum(1 / spread[term] for term in found & terms) for found in shared]
         index = max(range(len(pieces)), key=weights.__getitem__)
@@ -55,6 +65,21 @@ def cites(passage: str, source: str) -> bool:
         if at < 0:
             return False
     return True
+
+
+def quotes(words: str, text: str) -> bool:
+    """Whether a few words stand in a text, whole and in order, whatever their case and punctuation."""
+    rest, pieces = _spaced(text), [_spaced(piece) for piece in re.split(r"\.{3}|…", words)]
+    pieces = [piece for piece in pieces if piece.strip()]
+    for piece in pieces:
+        if piece not in rest:
+            return False
+        rest = " " + rest.partition(piece)[2]
+    return bool(pieces)
+
+
+def _spaced(text: str) -> str:
+    return " ".join(["", *re.sub(f"[{UNSPACED}]", r" \g<0> ", comparable(text)).split(), ""])
 
 
 def _terms(text: str) -> set[str]:

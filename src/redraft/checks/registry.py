@@ -18,6 +18,7 @@ CHECKS: dict[str, tuple[str, ...]] = {
     "redraft.checks.requirements:RequiredRules": ("prose", "code"),
     "redraft.checks.code:CodeChecks": ("code",),
     "redraft.checks.grounding:Grounding": ("prose",),
+    "redraft.checks.meaning:Meaning": ("prose",),
     "redraft.checks.unusable:UsableProse": ("prose",),
 }
 

@@ -101,6 +101,8 @@ class Progress(Frozen):
     """The (version, round, passage) that the latest critique was written for."""
     settled: tuple[int, ...] = ()
     """Passages that need no more work."""
+    trials: tuple[bool, ...] = ()
+    """Whether the judge of meaning read rightly each pair, put to it alone, whose answer is known."""
     failures: tuple[int, ...] = ()
     """Indexes of the calls that have failed at the current step."""
 

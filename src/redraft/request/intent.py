@@ -11,6 +11,7 @@ from redraft.request.changes import Part, read_edits, read_may_change
 from redraft.request.checklist import read_checklist
 from redraft.request.goals import Form, Goal, read_forms, read_goals
 from redraft.request.pasted import own_words
+from redraft.request.rewording import Rewording, read_rewording
 from redraft.request.rules import read_rules, read_shaped
 from redraft.request.statements import Statement, split_statements
 from redraft.rules.base import Rule
@@ -68,6 +69,10 @@ class Intent:
     def may_change(self) -> frozenset[Part]:
         """The `edits`, and what the goals may take with them: a summary need not keep the links."""
         return read_may_change(self.edits, self.goals)
+
+    @cached_property
+    def rewording(self) -> Rewording:
+        return read_rewording(self._own_words, self.goals)
 
     @cached_property
     def facts(self) -> str:

@@ -1,0 +1,170 @@
+"""Each sentence that changed, went or came, as an effect: named, or counted as a sign of harm."""
+
+from bisect import bisect_left
+from dataclasses import replace
+from functools import cached_property
+
+from rapidfuzz.distance import Prefix
+
+from redraft.checks.grounding.listing import excerpt
+from redraft.checks.meaning.alignment import Link
+from redraft.checks.meaning.backing import Backing
+from redraft.checks.meaning.signs import Sign, qualifies, signs
+from redraft.checks.meaning.speakers import parties, swapped
+from redraft.checks.meaning.undoing import Sentences, Versions
+from redraft.checks.meaning.wording import Wording, is_english
+from redraft.core.effects import Effect
+from redraft.core.evidence import Contrast
+from redraft.core.protocols import Pair
+from redraft.core.task import Task
+from redraft.document.parse import parse
+from redraft.request import Goal, intent_of
+from redraft.request.rewording import Extent, Rewording
+
+NOT_ENGLISH = (
+    "The signs of changed meaning (negations, hedges, quantifiers, bounds, conditions and speakers) need "
+    "English, and did not apply to text in another language."
+)
+_SHOWN, _LEAD = 110, 30
+
+
+def contrast(task: Task, pair: Pair, backing: Backing) -> Contrast:
+    intent = intent_of(task)
+    asked = intent.rewording
+    if asked.anew:
+        return Contrast(remarks=("The meaning was not compared, since the request asks for another text.",))
+    unmet = (f for f in pair.findings if (f.tier, f.status) == ("required", "fail") and f.kind != "edit")
+    if pair.gained or any(unmet):
+        # A requirement that the original fails may take more sentences to meet, or fewer.
+        asked = replace(asked, drops="anything", adds="anything")
+    regions = pair.spans or (None, None)
+    versions = Versions(Sentences(pair.original or "", regions[0]), Sentences(pair.candidate, regions[1]))
+    changes = _Changes(versions, asked, backing, translated=Goal.TRANSLATE in intent.goals)
+    links = sorted(versions.links, key=lambda link: (link.old[:1] or [len(versions.old.each)], link.new[:1]))
+    effects = tuple(filter(None, map(changes.effect, links)))
+    return Contrast(effects=effects, remarks=(NOT_ENGLISH,) if changes.met_another_language else ())
+
+
+class _Changes:
+    def __init__(self, versions: Versions, asked: Rewording, backing: Backing, *, translated: bool) -> None:
+        self._versions, self._asked, self._backing, self._translated = versions, asked, backing, translated
+        self._restated = Wording(asked.restates).terms
+        self.met_another_language = False
+
+    def effect(self, link: Link) -> Effect | None:
+        old, new = self._versions.old.joined(link.old), self._versions.new.joined(link.new)
+        if old.text == new.text or _spoken(old) == _spoken(new) or self._in_lost_section(link):
+            return None
+        if not link.new:
+            allowed = self._is_within(self._asked.drops, old) or self._backing.lacks(old)
+            effect = _whole(f"{excerpt(old.text, _SHOWN)} was dropped", allowed=allowed)
+        elif not link.old:
+            allowed = self._is_within(self._asked.adds, new) or self._backing.has_wording(old, new)
+            effect = _whole(f"{excerpt(new.text, _SHOWN)} was added", allowed=allowed)
+        else:
+            effect = self._reworded(old, new, loose=link.loose)
+        return effect._with(
+            where="a sentence", before=old.text, after=new.text, undo=(self._versions.undo(link),)
+        )
+
+    def _reworded(self, old: Wording, new: Wording, *, loose: bool) -> Effect:
+        became = _side_by_side(old.text, new.text)
+        found = [] if loose and self._asked.drops == "anything" else self._signs(old, new)
+        found = [sign for sign in found if not self._goes_with_its_clause(sign)]
+        unasked = [
+            sign for sign in found if not (self._is_asked(sign) or self._backing.has_sign(sign, old, new))
+        ]
+        free = self._is_restated(old, new) or self._backing.corrects(old, new)
+        if unasked and not free:
+            return Effect(kind="sign", detail=f"{_told(unasked)}: {became}")
+        free = free or bool(found) or self._backing.has_wording(old, new)
+        if loose and not free and self._asked.drops == "nothing" and _is_another_claim(old, new):
+            return Effect(kind="sign", detail=f"a sentence was replaced: {became}")
+        return Effect(kind="reworded", counts=not free, detail=became)
+
+    def _signs(self, old: Wording, new: Wording) -> list[Sign]:
+        if self._translated or not (self._in_english and is_english(f"{old.text} {new.text}")):
+            self.met_another_language = True
+            return []
+        found = signs(old, new)
+        # Finding all the parties takes a pass over the text, which few sentences need.
+        suspected = any(swapped(old, new, parties([old, new])))
+        return [*found, *swapped(old, new, self._parties)] if suspected else found
+
+    def _goes_with_its_clause(self, sign: Sign) -> bool:
+        return sign.with_its_clause and (
+            self._asked.drops != "nothing" if sign.lost else self._asked.adds == "anything"
+        )
+
+    def _is_asked(self, sign: Sign) -> bool:
+        hedging = self._asked.firmer if sign.lost else self._asked.softer
+        return sign.kind in self._asked.frees or (sign.vague and hedging)
+
+    def _is_restated(self, *sentences: Wording) -> bool:
+        """Whether the request orders something else to be said here, going by the words that it uses."""
+        words = {word for sentence in sentences for word in sentence.words}
+        terms = frozenset().union(*(sentence.terms for sentence in sentences))
+        changed = set(sentences[0].words) ^ set(sentences[-1].words)
+        named = set(Wording(self._asked.restates).words) & words & changed & {"may", "must", "should", "all"}
+        return bool(named) or not self._restated.isdisjoint(terms)
+
+    def _is_within(self, extent: Extent, sentence: Wording) -> bool:
+        if extent == "anything" or self._is_restated(sentence):
+            return True
+        if extent == "nothing":
+            return False
+        has_facts = any(word[0].isdigit() or sentence.is_name(at) for at, word in enumerate(sentence.words))
+        return not (has_facts or (self._in_english and qualifies(sentence)))
+
+    def _in_lost_section(self, link: Link) -> bool:
+        """The check of protected parts reports such a section, and puts it back whole."""
+        return not link.new and link.old[0] in self._of_lost_sections
+
+    @cached_property
+    def _of_lost_sections(self) -> set[int]:
+        old = self._versions.old
+        gone = {link.old[0] for link in self._versions.links if not link.new}
+        lost: set[int] = set()
+        for section in parse(old.text[old.start : old.end]).sections:
+            numbers = range(*(bisect_left(old.spans, (old.start + at, 0)) for at in section.span))
+            if len(numbers) > 1 and gone.issuperset(numbers):
+                lost.update(numbers)
+        return lost
+
+    @cached_property
+    def _in_english(self) -> bool:
+        return is_english(" ".join(sentence.text for sentence in self._versions.old.each[:100]))
+
+    @cached_property
+    def _parties(self) -> frozenset[str]:
+        return parties(self._versions.old.each)
+
+
+def _whole(detail: str, *, allowed: bool) -> Effect:
+    if allowed:
+        return Effect(kind="reworded", counts=False, detail=detail)
+    return Effect(kind="sign", detail=f"{detail}, which was not asked for")
+
+
+def _spoken(sentence: Wording) -> list[str]:
+    return [word for word in sentence.words if word not in ",;:.!—–"]
+
+
+def _is_another_claim(old: Wording, new: Wording) -> bool:
+    return len(old.terms) >= 3 and old.terms.isdisjoint(new.terms)
+
+
+def _told(found: list[Sign]) -> str:
+    def one(sign: Sign) -> str:
+        if sign.lost and sign.gained:
+            return f'"{sign.lost}" became "{sign.gained}"'
+        return f'the {sign.kind} "{sign.lost or sign.gained}" was {"lost" if sign.lost else "gained"}'
+
+    return ", ".join(list(dict.fromkeys(map(one, found)))[:3])
+
+
+def _side_by_side(old: str, new: str) -> str:
+    """Long sentences are shown from just before their first difference."""
+    same = Prefix.similarity(old, new)
+    start = old.rfind(" ", 0, max(0, same - _LEAD)) + 1 if max(len(old), len(new)) > _SHOWN else 0
+    return " → ".join(excerpt("... " * bool(start) + text[start:], _SHOWN) for text in (old, new))

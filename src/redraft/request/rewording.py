@@ -1,0 +1,102 @@
+"""How far a request lets the sense of the user's prose move."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from redraft.request.goals import Goal
+from redraft.request.orders import asks, orders
+
+_REMOVE = r"drop|remov\w+|cut|delet\w+|strip|lose|omit|take out|get rid of|eliminate|reduce|less|fewer|stop"
+_HEDGES = (
+    r"hedg\w+|qualifi\w+|weasel\w*|caveats?|tentative\w*|uncertain\w*|waffle|wishy-washy|maybes|apologetic"
+)
+_FIRMER = (
+    rf"\b(?:confident\w*|assertive\w*|decisive\w*|more direct|firm(?:er)?|bold(?:er)?"
+    r"|authoritative|definite)\b"
+    rf"|\b(?:{_REMOVE})\b.{{0,30}}\b(?:{_HEDGES})\b"
+)
+_NO_HEDGES = rf"\b(?:no|without|avoid|not|n['’]t)(?: (?:any|so much|the))? (?:{_HEDGES})\b"
+_SOFTER = (
+    r"\b(?:soft(?:en|er)|gentle\w*|polite\w*|tactful|diplomatic|cautious\w*|warm\w*|friendl\w+|kinder|nicer"
+    r"|(?:more|sound) (?:tentative|humble|modest|careful)|tone (?:\w+ )?down"
+    r"|add (?:\w+ )?(?:hedg\w+|caveats?)"
+    r"|less (?:harsh|blunt|certain|aggressive|absolute|rude|cold|confident))\b|^\W*hedge\b"
+)
+_SHORTEN = rf"\b(?:{_REMOVE}|shorte[nr]|trim|condens\w+|compress|boil|distil\w*|abridge|summar\w+|extract)\b"
+_ADD = (
+    r"\b(?:add|insert|include|mention|expand|extend|lengthen|longer|elaborate|continue|flesh out|explain)\b"
+)
+_KEEP_ALL = (
+    r"(?:\bnot|n['’]t|\bnever|\bwithout) (?:remov|cut|delet|drop|los|omit)\w* any"
+    r"|\bkeep (?:every|all (?:the|of))"
+)
+_ANEW = (
+    r"\b(?:the opposite|from scratch|the other side|(?:reverse|flip|invert) (?:the|its|my) (?:argument|stance"
+    r"|position|meaning|conclusion|decision))\b|\b(?:into|as) an? (?:[\w-]+ ){0,2}(?:poem|haiku|song|limerick"
+    r"|sonnet|story|fable|parody|quiz|acceptance|refusal|rejection)\b"
+)
+_RESTATE = r"\b(?:change|update|replace|swap|say|says|state|make (?:it )?clear|remove|delete|drop)\b"
+_RESTYLE = r"\b(?:rewrite|reword|rephrase|simplif\w+|improve|polish|edit|make|tone|clarify|restructure)\b"
+_PERSON = (
+    r"\b(?:first|second|third)[- ]person\b|\bpoint of view\b|\banonymi[sz]e|\b(?:active|passive) voice\b"
+)
+
+Extent = Literal["nothing", "filler", "anything"]
+"""Filler is what denies, limits and demands nothing, and names no one and no figure."""
+
+
+@dataclass(frozen=True, slots=True)
+class Rewording:
+    drops: Extent
+    """Which whole sentences and clauses may go."""
+    adds: Extent
+    """And which may come."""
+    firmer: bool
+    softer: bool
+    """Hedges may go, and may come."""
+    frees: frozenset[str]
+    """Other kinds of sign that it asks for."""
+    restates: str
+    """Its orders to say something else, whose words show where."""
+    anew: bool
+    """The text is only a starting point."""
+
+
+def read_rewording(own_words: str, goals: frozenset[Goal]) -> Rewording:
+    ordered = orders(own_words)
+
+    def has(pattern: str) -> bool:
+        return any(re.search(pattern, order) for order in ordered)
+
+    firmer, softer = has(_FIRMER) or bool(re.search(_NO_HEDGES, own_words)), has(_SOFTER)
+    if firmer and softer and has(r"\bless (?:confident|firm|assertive)"):
+        firmer = False
+    adds = has(_ADD) or not goals.isdisjoint({Goal.ADD, Goal.RECAST, Goal.TRANSLATE})
+    restyles = has(_RESTYLE) or firmer or softer
+    narrow = not own_words or (
+        not restyles and Goal.CUT not in goals and (Goal.PROOFREAD in goals or has(_ADD))
+    )
+    # "Drop the hedging" and "remove the typos" ask for no sentence to go.
+    shortens = Goal.RECAST in goals or any(
+        re.search(_SHORTEN, order) and not re.search(rf"{_HEDGES}|{Goal.PROOFREAD.value}", order)
+        for order in ordered
+    )
+    adds = adds or restyles or not (narrow or shortens or Goal.CUT in goals)
+    keeps_all = bool(re.search(_KEEP_ALL, own_words))
+    frees = {"speaker"} if has(_PERSON) else set()
+    if any(asks(order, _REMOVE, r"conditions?|caveats?|exceptions?|restrictions?") for order in ordered):
+        frees.add("condition")
+    return Rewording(
+        drops="anything" if shortens and not keeps_all else "nothing" if narrow or keeps_all else "filler",
+        adds="anything" if adds else "nothing" if own_words else "filler",
+        firmer=firmer,
+        softer=softer,
+        frees=frozenset(frees),
+        restates=" ".join(
+            clause[found.end() :]
+            for clause in re.split(r"[.;!?]\s|\n", own_words)
+            if (found := re.search(_RESTATE, orders(clause)[0]))
+        ),
+        anew=has(_ANEW),
+    )
