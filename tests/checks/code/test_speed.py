@@ -170,7 +170,7 @@ async def test_recorded_calls_are_timed_together_when_speed_is_asked_for():
     async def speed(request):
         task = task_for(request=request)
         timed = Speed(Runner(Project(task), Sandbox(), None), intent_of(task).code.goals, ())
-        return (await timed.paired((RECURSIVE, LOOP), [], ["fib(2)", "n = 19\nfib(n)"]))[0]
+        return (await timed.paired((RECURSIVE, LOOP), [], ["fib(2)", "from solution import fib\nfib(19)"]))[0]
 
     old, new = await speed("Make it faster.")
     assert (gain(old, new), new.detail.endswith("for 2 recorded calls")) == (1, True)

@@ -91,6 +91,11 @@ class _Generated:
 
 def _bench(version: _Version, sources: list[str]) -> meters.Call:
     module = version.module()
+    # A workload may import the module, and must then get the version whose turn it is.
+    package, _, name = module.__name__.rpartition(".")
+    sys.modules[module.__name__] = module
+    if isinstance(getattr(sys.modules.get(package), name, None), ModuleType):
+        setattr(sys.modules[package], name, module)
     random.seed(0)
     calls = [_workload(module, source) for source in sources]
     return calls[0] if len(calls) == 1 else lambda: deque(map(meters.finish, calls), maxlen=0)
