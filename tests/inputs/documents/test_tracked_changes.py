@@ -174,3 +174,19 @@ def test_word_counts_the_clauses_and_a_difference_is_told():
 def test_a_new_last_paragraph_does_not_go_into_a_footnote():
     copy, _, _ = edit(FILES["pandoc"], lambda text: text + "\nYours, Ann\n")
     assert marked(copy, "ins") == ["Yours, Ann"]
+
+
+def test_a_text_box_is_edited_in_place():
+    box = f"<w:r><w:t>Old host</w:t><w:pict><w:txbxContent><w:p>{run('Old box')}</w:p></w:txbxContent></w:pict></w:r>"  # noqa: E501
+    copy, _, _ = edit(word(f"<w:p>{box}</w:p>"), lambda text: text.replace("Old", "New") + "\nAfter\n")
+    assert WordFile(copy, "").text == "New host\n\nNew box\n\nAfter\n"
+    assert [paragraph.text for paragraph in docx.Document(io.BytesIO(copy)).paragraphs] == [" host", ""]
+
+
+def test_a_file_with_no_lists_or_heading_styles_gets_them():
+    document = docx.Document(io.BytesIO(word(f"<w:p>{run('Only this.')}</w:p>")))
+    document.styles["Heading 2"].delete()
+    document.part.drop_rel(next(key for key, to in document.part.rels.items() if "numbering" in to.reltype))
+    document.save("bare.docx")
+    copy, text, _ = edit(Path("bare.docx").read_bytes(), lambda text: f"## Title\n\n{text}\n- Item\n")
+    assert WordFile(copy, "").text == text and "word/numbering.xml" in parts(copy)
