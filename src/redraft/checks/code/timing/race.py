@@ -47,7 +47,8 @@ class Race:
 
     @property
     def _ratio(self) -> float:
-        return median(new / old for old, new in zip(*self.seconds, strict=True))
+        old, new = self.seconds
+        return median(b / a for a, b in zip(old, new, strict=True))
 
     def _leads(self, turns: Turns) -> list[float]:
         """At each turn, how far ahead the typically faster version was."""
