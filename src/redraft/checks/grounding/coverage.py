@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from redraft.checks.grounding.listing import excerpt
-from redraft.checks.grounding.spelling import chunks, stem, tokens
 from redraft.document.counting import split_sentences
+from redraft.document.spelling import chunks, stem, tokens
 from redraft.document.words import FUNCTION_WORDS
 
 _MOST_POINTS = 5

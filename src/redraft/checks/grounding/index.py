@@ -20,8 +20,8 @@ from redraft.checks.grounding.numbers import (
 )
 from redraft.checks.grounding.quotations import find_quotations, phrase
 from redraft.checks.grounding.scales import scaled
-from redraft.checks.grounding.spelling import chunks, stem, tokens
 from redraft.checks.grounding.units import PERIODS, equivalents
+from redraft.document.spelling import chunks, stem, tokens
 from redraft.document.words import FUNCTION_WORDS
 
 _CAPITALISED = r"(?<![^\W_])[A-ZÀ-ÖØ-ÞĀ-žΑ-ΩА-Я][\w&]*"

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from redraft.checks.grounding.aliases import KINDS_OF_PLACE, NOT_NAMES, peoples_and_places, variants
 from redraft.checks.grounding.index import Index
-from redraft.checks.grounding.spelling import language, tokens
+from redraft.document.spelling import language, tokens
 from redraft.document.words import FUNCTION_WORDS
 
 _WORD = r"(?:[A-Z]\.){2,8}|(?<![^\W_])(?<![\u0300-\u036f])[^\W\d_](?:[^\W_]|[\u0300-\u036f]|&(?=[A-Z]))*"

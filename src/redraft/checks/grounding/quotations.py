@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from redraft.checks.grounding.spelling import tokens
+from redraft.document.spelling import tokens
 
 _LINE = r"\n(?!\s*\n)"
 # A straight mark opens only where a word does not end, so inches and apostrophes are not quotations.

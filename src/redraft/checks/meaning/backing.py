@@ -5,10 +5,10 @@ from functools import cached_property
 
 from redraft.checks.grounding.claims import unsupported
 from redraft.checks.grounding.index import Index
-from redraft.checks.meaning.alignment import Lookup
 from redraft.checks.meaning.signs import Sign, signs
 from redraft.checks.meaning.speakers import parties, swapped
-from redraft.checks.meaning.wording import Wording
+from redraft.checks.sentences.alignment import Lookup
+from redraft.checks.sentences.wording import Wording
 from redraft.document.counting import sentence_spans
 
 

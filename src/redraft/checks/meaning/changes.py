@@ -7,12 +7,12 @@ from functools import cached_property
 from rapidfuzz.distance import Prefix
 
 from redraft.checks.grounding.listing import excerpt
-from redraft.checks.meaning.alignment import Link
 from redraft.checks.meaning.backing import Backing
 from redraft.checks.meaning.signs import Sign, qualifies, signs
 from redraft.checks.meaning.speakers import parties, swapped
-from redraft.checks.meaning.undoing import Sentences, Versions
-from redraft.checks.meaning.wording import Wording, is_english
+from redraft.checks.sentences.alignment import Link
+from redraft.checks.sentences.undoing import Sentences, Versions
+from redraft.checks.sentences.wording import Wording, is_english
 from redraft.core.effects import Effect
 from redraft.core.evidence import Contrast
 from redraft.core.protocols import Pair

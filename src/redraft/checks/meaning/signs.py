@@ -12,7 +12,7 @@ from rapidfuzz.distance import OSA, Indel
 
 from redraft.checks.meaning import english
 from redraft.checks.meaning.english import Family, Kind
-from redraft.checks.meaning.wording import Wording
+from redraft.checks.sentences.wording import Wording
 
 # Markers are compared each with each, so a "sentence" with more of them than this is no sentence.
 _MOST_MARKERS = 60

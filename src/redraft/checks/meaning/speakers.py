@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from redraft.checks.meaning.english import SPEECH
 from redraft.checks.meaning.signs import Sign
-from redraft.checks.meaning.wording import Wording
+from redraft.checks.sentences.wording import Wording
 from redraft.document.vocabulary import vocabulary
 
 _PERSONS = {"i": "we", "we": "we", "you": "you", "he": "he", "she": "she"}

@@ -3,8 +3,8 @@
 import re
 from bisect import bisect_left
 
-from redraft.checks.meaning.alignment import Link, align
-from redraft.checks.meaning.wording import Wording
+from redraft.checks.sentences.alignment import Link, align
+from redraft.checks.sentences.wording import Wording
 from redraft.core.effects import Edit
 from redraft.core.record import Span
 from redraft.document.counting import sentence_spans

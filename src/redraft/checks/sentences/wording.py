@@ -3,9 +3,9 @@
 import re
 from functools import cached_property
 
-from redraft.checks.grounding.spelling import language, stem
 from redraft.document.counting import UNSPACED
 from redraft.document.inline import words_only
+from redraft.document.spelling import language, stem
 from redraft.document.vocabulary import vocabulary
 from redraft.document.words import FUNCTION_WORDS
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from rapidfuzz import fuzz
 
-from redraft.checks.meaning.wording import Wording
+from redraft.checks.sentences.wording import Wording
 
 # A term is looked up in only so many sentences, the nearest, which keeps the time linear.
 _NEAREST, _CANDIDATES = 8, 4
