@@ -131,3 +131,10 @@ async def test_a_choice_is_one_token_with_its_odds(model):
         assert 0.5 < reply.odds[word] <= 1 and sum(reply.odds.values()) == pytest.approx(1)
     reply = await model.complete(ask("Say hello.", choices=("Ωmega", "Ψi")), None)
     assert (reply.fault.kind, reply.odds) == ("unreadable", None)
+
+
+async def test_text_that_is_copied_is_looked_up_and_keeps_to_the_limit(model):
+    text = "The library closes at six on Friday while the heating in the old reading room is repaired."
+    reply = await model.complete(ask(f"Repeat this sentence exactly: {text}", max_tokens=16), None)
+    assert text[:40] in reply.text and reply.raw["timings"]["draft_n_accepted"] > 0
+    assert (reply.finish, reply.usage.output_tokens) == ("length", 16)

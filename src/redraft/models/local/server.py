@@ -31,6 +31,9 @@ def parameters(path: str, window: int, key: str) -> xllamacpp.CommonParams:
     params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
     # Otherwise up to 8 GB of earlier prompts are kept besides.
     params.cache_ram_mib = 0
+    # Prompt lookup: once 6 tokens repeat an earlier run, the 7 that followed it are tried in one pass.
+    params.speculative.types = [xllamacpp.common_speculative_type.COMMON_SPECULATIVE_TYPE_NGRAM_SIMPLE]
+    params.speculative.ngram_simple.size_n, params.speculative.ngram_simple.size_m = 6, 7
     return params
 
 
