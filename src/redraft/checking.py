@@ -51,6 +51,7 @@ async def acheck(text: Text, options: Mapping[str, Any]) -> CheckResult:
         remarks=(*version.remarks, *run.brief.remarks, *run.warnings),
         critique=version.critique,
         checklist=run.brief.checklist,
+        unchecked=run.unchecked,
         usage=run.usage,
         error=run.error,
     )
@@ -110,7 +111,7 @@ def _in_its_place(before: Text, after: Text, encoding: str | None) -> Text | Doc
 def _session(text: Text | Document, options: Mapping[str, Any], role: Role) -> Session:
     if text is None:
         raise UsageError("There is no text to check. Give text (str) or a file (Path).")
-    task = task_from(options.get("request"), {**options, "draft": text})
+    task = task_from(options.get("request"), {**options, "draft": text})._with(as_is=role == "critic")
     settings = settings_from({**options, "strategy": "single", "judge": role == "judge"})
     models = {}
     if options.get(f"{role}_model") is not None:

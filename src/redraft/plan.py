@@ -25,7 +25,9 @@ def due(run: Run) -> Step | None:
 
 
 def prepared(run: Run, step: Step) -> Step:
-    """The step itself, or first the taking of notes on a source that is too long to be shown."""
+    """The step itself, or what must come first: reading the request, or a source that is too long."""
+    if not run.versions and (reading := ACTIONS["read"].due(run)):
+        return reading
     return Step("digest") if ACTIONS[step.kind].reads_source and needs_digest(run) else step
 
 

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from redraft import regions, tracing
 from redraft.actions import ACTIONS
+from redraft.actions.read import with_readings
 from redraft.checks.custom import CheckFunction
 from redraft.checks.registry import Checks
 from redraft.core.errors import ModelError, UsageError
@@ -112,6 +113,7 @@ class Session:
     def _fitted(self) -> Run:
         """The run, now that the checks have been opened and the models are known."""
         run = self.run._with(brief=self.checker.brief, settings=_stored(self.run.settings, self.models))
+        run = with_readings(run, run.progress.readings)
         windows = [size for size in (run.progress.window, *(m.window for m in self.models.values())) if size]
         window, profile = min(windows, default=None), weakest(map(profile_of, self.models.values()))
         if (window, profile) == (run.progress.window, run.progress.profile):

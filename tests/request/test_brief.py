@@ -69,9 +69,9 @@ def test_what_no_program_can_check_becomes_questions():
     )
 
 
-def test_a_limit_on_a_part_becomes_a_question():
-    brief = Requirements(prose_task("List the risks, each bullet under 10 words.")).brief
-    assert brief.checklist == ('Does it follow the instruction "each bullet under 10 words"?',)
+def test_a_limit_on_one_part_becomes_a_question():
+    brief = Requirements(prose_task("List the risks. The first bullet must be short.")).brief
+    assert brief.checklist == ('Does it follow the instruction "The first bullet must be short"?',)
 
 
 @pytest.mark.parametrize(

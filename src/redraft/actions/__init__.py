@@ -11,6 +11,7 @@ from redraft.actions.fix import Fix
 from redraft.actions.judge import Judge
 from redraft.actions.meaning import Meaning
 from redraft.actions.propose import Propose
+from redraft.actions.read import Read
 from redraft.actions.restore import Restore
 from redraft.actions.revise import Revise
 from redraft.actions.score import Score
@@ -20,6 +21,7 @@ ACTIONS: dict[str, Action] = {
     "digest": Digest(),
     "draft": Draft(),
     "check": Check(),
+    "read": Read(),
     "fix": Fix(),
     "propose": Propose(),
     "compare": Compare(),

@@ -34,7 +34,7 @@ class Action(ABC):
         """The longer record, after at most one request or one measurement."""
 
     def due(self, run: Run) -> Step | None:
-        """The step, if it must be taken now whatever the strategy. There is at least one version."""
+        """The step, if it must be taken now whatever the strategy. But for `read`, there is a version."""
         return None
 
     def label(self, run: Run) -> str:

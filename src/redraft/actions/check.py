@@ -1,5 +1,7 @@
 """`check`: the task's checks, run on one version."""
 
+from dataclasses import replace
+
 from redraft import regions, strategies
 from redraft.actions import prompt
 from redraft.actions.base import Action
@@ -18,7 +20,10 @@ class Check(Action):
 
     async def take(self, run: Run, step: Step, context: Context) -> Run:
         index = step.version or 0
-        version, subject = run.versions[index], _subject(run, index)
+        version, subject = (
+            run.versions[index],
+            replace(_subject(run, index), readings=run.progress.readings or ()),
+        )
         report = await context.checker.check(subject)
         unusable = report.unusable or version.unusable
         findings = _all_failed(report.findings, unusable) if unusable else report.findings

@@ -9,7 +9,7 @@ from redraft.core.evidence import Contrast, Finding, Fix
 from redraft.core.profile import Profile
 from redraft.core.record import Run, Span, StopReason
 from redraft.core.retry import RetryPolicy
-from redraft.core.task import Brief, Role
+from redraft.core.task import Brief, Reading, Role
 
 
 class Model(Protocol):
@@ -59,6 +59,8 @@ class Subject:
     """Calls that a model proposed, such as "fib(10)". Untrusted, and never required."""
     flaw: str | None = None
     """Why the reply that it came in is unusable, if so. A check may know a truer reason."""
+    readings: tuple[Reading, ...] = ()
+    """Rules that a model read in the request."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,7 +22,7 @@ from redraft.core.evidence import (
 )
 from redraft.core.frozen import Frozen
 from redraft.core.profile import Profile
-from redraft.core.task import Brief, Settings, Task
+from redraft.core.task import Brief, Reading, Settings, Task
 
 FORMAT = 1
 
@@ -94,6 +94,8 @@ class Progress(Frozen):
     """The finished notes, which stand in for that source in prompts."""
     inputs: tuple[str, ...] | None = None
     """Calls that the model proposed for trying the code, as source text. None until it was asked."""
+    readings: tuple[Reading, ...] | None = None
+    """The rules that a model read in the request. None until it was asked."""
     wants_inputs: bool = False
     fix: Fix | None = None
     """What the checks offered for the newest version, until it is applied."""
@@ -181,6 +183,12 @@ class Run(Displayed):
 
     @computed_field  # type: ignore[prop-decorator]
     @property
+    def unchecked(self) -> tuple[str, ...]:
+        """The request's instructions that no check covered, in its own words."""
+        return self.brief.unchecked
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
     def usage(self) -> Usage:
         """The total of all calls, failed ones included."""
         return total(call.usage for call in self.calls)
@@ -240,6 +248,8 @@ class CheckResult(Displayed):
     critique: Critique | None = None
     checklist: tuple[str, ...] = ()
     """The questions that the critique's `checklist` answers."""
+    unchecked: tuple[str, ...] = ()
+    """The request's instructions that no check covered, in its own words."""
     usage: Usage
     error: str | None = None
 

@@ -72,6 +72,18 @@ class Task(Frozen):
     python: str | None = None
     unconfined: bool = False
     infer: bool = True
+    as_is: bool = False
+    """The draft is only checked, so no length can be relative to it."""
+
+
+class Reading(Frozen):
+    """A limit or a format that a model read in the request, and that was found in the words it quoted."""
+
+    quote: str
+    unit: str
+    scope: str = "text"
+    bound: str = "plain"
+    numbers: tuple[int, ...] = ()
 
 
 class Settings(Frozen):
@@ -98,6 +110,8 @@ class Brief(Frozen):
     """One short instruction a required check, for every role: "Use at most 150 words."."""
     checklist: tuple[str, ...] = ()
     """Yes/no questions on what no program can check; "yes" is the good answer."""
+    unchecked: tuple[str, ...] = ()
+    """The request's instructions that no check covers, in its own words."""
     wanted: tuple[str, ...] = ()
     banned: tuple[str, ...] = ()
     """The phrases that the text must include, and the words and punctuation marks that it must not."""

@@ -1,6 +1,7 @@
 """One draft for all the arms that would have asked for it in the same way."""
 
 from redraft.actions.draft import Draft
+from redraft.actions.read import Read, with_readings
 from redraft.core.protocols import Step
 from redraft.core.record import Run, Version
 from redraft.inputs.task_list import digest
@@ -11,7 +12,10 @@ _WRITER_SETTINGS = {"base_url", "temperature", "reasoning_effort", "seed", "max_
 def writer_of(run: Run) -> str:
     """Equal for new runs that send the same first prompt to the same model."""
     settings = run.settings.model_dump(include=_WRITER_SETTINGS)
-    return digest([Draft().question(run, Step("draft")).prompt, run.settings.models["writer"], settings])
+    reader = run.settings.models["critic"] if Read().due(run) else None
+    return digest(
+        [Draft().question(run, Step("draft")).prompt, run.settings.models["writer"], reader, settings]
+    )
 
 
 def can_lend(run: Run) -> bool:
@@ -35,6 +39,7 @@ def with_draft_of(donor: Run, run: Run) -> Run:
         words=draft.words,
         unusable=None if calls[-1].finish == "stop" else draft.unusable,
     )
+    run = with_readings(run, donor.progress.readings)
     return run._with(
         versions=(unchecked,),
         best=0,

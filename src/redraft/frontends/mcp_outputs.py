@@ -66,7 +66,7 @@ class Checked(Findings):
         return cls(
             **dict(_findings(result.passed, result.findings)),
             words=result.words,
-            unchecked=_some(getattr(result, "unchecked", ())),
+            unchecked=_some(result.unchecked),
             remarks=_some(result.remarks),
             error=result.error,
         )
@@ -129,7 +129,7 @@ class Written(Findings):
             **{name: getattr(run, name) for name in names},
             effects=_changed(account.listed(account.in_result(run))),
             put_back=_changed(account.listed(account.put_back_in_result(run))),
-            unchecked=_some(getattr(run, "unchecked", ())),
+            unchecked=_some(run.unchecked),
             remarks=_some((*run.warnings, *best.remarks, *run.brief.remarks)),
         )
 

@@ -11,7 +11,8 @@ Part = Literal["number", "date", "name", "quotation", "front matter", "field", "
 
 _FACTS: dict[Part, str] = {
     "number": r"numbers?|figures?|stat(?:istic)?s?|data|metrics|prices?|amounts?|totals?|sums?|maths?|units?"
-    r"|percentages?|quantit(?:y|ies)|measurements?|metric|imperial|dollars|euros|celsius|fahrenheit|arithmetic",
+    r"|percentages?|quantit(?:y|ies)|measurements?|metric|imperial|dollars|euros|celsius|fahrenheit"
+    r"|arithmetic",
     "date": r"dates?|deadlines?|years?|timeline|schedule|times?",
     "name": r"names?|characters?|places?",
     "quotation": r"quotes?|quotations?|testimonials?|dialog(?:ue)?|slogan|tagline",

@@ -5,16 +5,18 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from redraft.core.task import Task
-from redraft.document import front_matter
+from redraft.document import counting, front_matter
 from redraft.document.words import plain_words
 from redraft.request.changes import Part, read_edits, read_may_change
-from redraft.request.checklist import read_checklist
+from redraft.request.checklist import Instruction, read_instructions
 from redraft.request.goals import Form, Goal, read_forms, read_goals
 from redraft.request.pasted import own_words
 from redraft.request.rewording import Rewording, read_rewording
-from redraft.request.rules import read_rules, read_shaped
+from redraft.request.rules import read_rules, read_shaped, trusted
+from redraft.request.rules.formats import read_only_the_source
 from redraft.request.statements import Statement, split_statements
 from redraft.rules.base import Rule
+from redraft.rules.conflicts import merged
 
 if TYPE_CHECKING:
     from redraft.request.code.intent import CodeIntent
@@ -30,22 +32,39 @@ class Intent:
         editing: bool,
         infer: bool,
         prose: bool = True,
-        guide: str | None = None,
+        draft: str = "",
+        grounded: bool = False,
         fields: tuple[str, ...] = (),
     ) -> None:
-        """`fields` are the names in the draft's front matter, by which a request may refer to it."""
+        """`fields` are the names in the draft's front matter, by which a request may refer to it.
+
+        `draft` is what a relative length is measured against; `grounded`, that facts can be checked.
+        """
         self._request, self._editing, self._infer = request, editing, infer
-        self._prose, self._guide, self._fields = prose, guide, fields
+        self._prose, self._fields, self._draft, self._grounded = prose, fields, draft, grounded
 
     @cached_property
     def rules(self) -> tuple[Rule, ...]:
         """What is plainly ordered and a program can check. A doubtful reading is not among them."""
-        return read_rules(self._statements)
+        return tuple(merged(self._trusted))
 
     @cached_property
-    def checklist(self) -> tuple[str, ...]:
-        """The other orders, doubtful ones included, as questions for the critic."""
-        return read_checklist(self._statements, self.rules if self._infer else (), self._guide)
+    def only_the_source(self) -> str | None:
+        """The words that make grounding a requirement, if any do."""
+        return self._keeps_to_source if self._grounded and self._infer else None
+
+    @cached_property
+    def instructions(self) -> tuple[Instruction, ...]:
+        """The other orders, doubtful ones included."""
+        covered = [*(rule.origin for rule in self._trusted if self._infer), self.only_the_source]
+        read = [*(rule.origin for rule in self._ordered), self._keeps_to_source]
+        doubted = [words for words in read if words and words not in covered]
+        return read_instructions(self._statements, list(filter(None, covered)), doubted)
+
+    @cached_property
+    def brief(self) -> str:
+        """The request without pasted material."""
+        return "\n".join(statement.typed for statement in self._statements)
 
     @cached_property
     def shaped(self) -> frozenset[str]:
@@ -89,6 +108,18 @@ class Intent:
         return own_words(self._request)[0].lower().strip()
 
     @cached_property
+    def _ordered(self) -> list[Rule]:
+        return read_rules(self._statements, counting.words(self._draft) if self._statements else 0)
+
+    @cached_property
+    def _keeps_to_source(self) -> str | None:
+        return next(filter(None, map(read_only_the_source, self._statements)), None)
+
+    @cached_property
+    def _trusted(self) -> list[Rule]:
+        return trusted(self._ordered)
+
+    @cached_property
     def _statements(self) -> list[Statement]:
         return split_statements(self._request) if self._request and self._prose else []
 
@@ -110,6 +141,7 @@ def intent_of(task: Task) -> Intent:
         editing=task.draft is not None,
         infer=task.infer,
         prose=prose,
-        guide=task.guide.text if task.guide else None,
+        draft=task.draft.text if task.draft and prose and not task.as_is else "",
+        grounded=bool(task.sources) and "grounding" in task.recipe.measure,
         fields=front_matter.field_names(task.draft.text) if task.draft and prose else (),
     )

@@ -93,3 +93,28 @@ class Count(Rule):
         if self.low == self.high:
             return f"{self.unit}={self.low}"
         return f"{self.unit}={self.low or ''}..{'' if self.high is None else self.high}"
+
+
+@dataclass(frozen=True)
+class AgainstDraft(Rule):
+    """An edit that is to shorten the draft must not lengthen it. How much to cut is left to the writer."""
+
+    words: int
+
+    @property
+    def name(self) -> str:
+        return "no longer"
+
+    @property
+    def kind(self) -> Kind | None:
+        return "edit"
+
+    @property
+    def instruction(self) -> str:
+        return "Do not make it longer than the draft."
+
+    def test(self, text: str) -> Result:
+        count = counting.words(text)
+        detail = f"{plural(count, 'word')}; the draft has {self.words:,}"
+        shortfall = distance(count, 0, self.words)
+        return Result(shortfall, detail, count, failure="excess" if shortfall else None)

@@ -7,6 +7,7 @@ from typing import Literal
 
 from redraft.document import counting
 from redraft.document.vocabulary import vocabulary
+from redraft.document.words import FUNCTION_WORDS
 from redraft.rules.base import Result, Rule, distance, excerpt, plural, span
 
 # Hangul joins its particles to the word, so it has no boundary to look for either.
@@ -35,6 +36,21 @@ def _find(pattern: str, text: str) -> tuple[str, ...]:
     return tuple(found[0] for found in re.finditer(pattern, unicodedata.normalize("NFC", text), re.I))
 
 
+def _inflections(phrase: str) -> list[str]:
+    """The regular forms of its last word. Spelling keeps "car" from "caring"."""
+    word = re.split(r"[\s-]", phrase.lower())[-1]
+    if len(word) < 3 or not word.isalpha() or phrase.lower() in FUNCTION_WORDS:
+        return []
+    if re.search("[^aeiou]y$", word):
+        return [phrase[:-1] + "ies", phrase[:-1] + "ied", phrase + "ing"]
+    if word.endswith("e"):
+        return [phrase + "s", phrase + "d", phrase + "ing", phrase[:-1] + "ing"]
+    stems = [] if re.fullmatch("[^aeiou]*[aeiou][^aeiouwxy]", word) else [phrase]
+    stems += [phrase + word[-1]] if re.search("[aeiou][^aeiouwxy]$", word) else []
+    plurals = [phrase + "s", *([phrase + "es"] if re.search("(?:[sxzo]|[cs]h)$", word) else [])]
+    return plurals + [stem + ending for stem in stems for ending in ("ed", "ing")]
+
+
 @dataclass(frozen=True)
 class Phrase(Rule):
     """A phrase that must appear between `low` and `high` times."""
@@ -59,10 +75,10 @@ class Phrase(Rule):
     def test(self, text: str) -> Result:
         found = _find(phrase_pattern(self.phrase), text)
         count = len(found)
-        if self.origin and count < self.low and self.phrase[-1].isalpha():
-            # Whoever asks for the word "robot" is content with "robots".
-            forms = [self.phrase + ending for ending in ("s", "es", "d", "ed", "ing")]
-            count = min(self.low, count + len(_find("|".join(map(phrase_pattern, forms)), text)))
+        if self.origin and (count < self.low or self.high == 0) and (forms := _inflections(self.phrase)):
+            # Whoever asks for "robot" is content with "robots", and whoever bans it is not.
+            found += _find("|".join(map(phrase_pattern, forms)), text)
+            count = min(self.low, len(found)) if self.low else len(found)
         detail = f'"{self.phrase}" ' + (f"appears {plural(count, 'time')}" if count else "does not appear")
         shortfall = distance(count, self.low, self.high)
         if count < self.low:
@@ -111,6 +127,29 @@ class Banned(Rule):
         quotes = tuple(_surroundings(text, match) for match in found[:50])
         detail = f"it uses {self.label} in {plural(len(found), 'place')}: rewrite without"
         return Result(distance(len(found), 0, 0), detail, len(found), quotes, "forbidden")
+
+
+@dataclass(frozen=True)
+class Marks(Rule):
+    """How many there may be of a kind of mark, such as hashtags."""
+
+    label: str
+    pattern: str
+    low: int
+    high: int | None
+
+    @property
+    def name(self) -> str:
+        return self.label
+
+    @property
+    def instruction(self) -> str:
+        return f"The number of {self.label} must be {span(self.low, self.high)}."
+
+    def test(self, text: str) -> Result:
+        count = len(re.findall(self.pattern, text))
+        detail = f"it has {count}; there must be {span(self.low, self.high)}"
+        return Result(distance(count, self.low, self.high), detail, count)
 
 
 def _surroundings(text: str, match: re.Match[str]) -> str:

@@ -115,7 +115,7 @@ def check_summary(result: CheckResult) -> Summary:
     else:
         headline = Headline("Failed", "bad")
     facts = (Fact("Words", f"{result.words:,}"), *_bill(result.usage))
-    told = Account(unchecked=getattr(result, "unchecked", ()))
+    told = Account(unchecked=result.unchecked)
     if told.unchecked and result.passed and statuses:
         headline = replace(headline, title="Passed, as far as it was checked")
     return Summary(
@@ -216,8 +216,7 @@ def _verdict(run: Run) -> tuple[Headline, Account]:
         effects, of = list(account.effects_of(run.versions[index])), mention(run, index)
         rejection = f"{name(run, index)} was rejected. {decision.reason}"
     head, restored = headlines.of_run(run, effects, rejection), account.put_back_in_result(run)
-    unchecked = getattr(run, "unchecked", ())
-    return head, account.account(effects, head.reason, put_back=restored, unchecked=unchecked, of=of)
+    return head, account.account(effects, head.reason, put_back=restored, unchecked=run.unchecked, of=of)
 
 
 def _source(run: Run, version: Version, parent: int | None) -> str:

@@ -47,7 +47,9 @@ class Grounding(Check):
     def _against_sources(self, text: str) -> Finding:
         claims = self._unsourced_in_draft if text == self._draft else self._unsourced(text)
         remedy = "correct each from the source, or leave it out"
-        return _finding(claims, self._altered(claims, text), "the source", remedy)
+        finding = _finding(claims, self._altered(claims, text), "the source", remedy)
+        origin = self._intent.only_the_source
+        return finding._with(tier="required", origin=origin) if origin else finding
 
     def _unsourced(self, text: str) -> list[Claim]:
         claims = unsupported(text, self._source_index, rounding=True)

@@ -38,7 +38,9 @@ class UsableProse(Check):
         return Requirements(self.task)
 
     async def check(self, subject: Subject) -> Report:
-        return Report(unusable=unusable_prose(self.task, self._required, subject))
+        return Report(
+            unusable=unusable_prose(self.task, self._required.with_readings(subject.readings), subject)
+        )
 
 
 def unusable_prose(task: Task, required: Requirements, subject: Subject) -> str | None:

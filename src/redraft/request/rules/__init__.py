@@ -1,21 +1,24 @@
-"""Reads rules from a request, with no model. A wrong inference is worse than none."""
+"""Reads rules from a request, with no model. `grammar` says what a plain order is."""
 
 import re
 from itertools import combinations
 
 from redraft.request.rules.edges import read_edges
-from redraft.request.rules.json_format import read_json
+from redraft.request.rules.formats import read_formats, read_headings, read_usual_length
 from redraft.request.rules.lengths import read_lengths
 from redraft.request.rules.letter_case import read_case
 from redraft.request.rules.marks import read_marks
+from redraft.request.rules.parts import read_parts
 from redraft.request.rules.phrases import read_phrases
+from redraft.request.rules.relative import read_relative
 from redraft.request.statements import Statement
 from redraft.rules.base import Rule
-from redraft.rules.conflicts import contradict, merged, too_tight
+from redraft.rules.conflicts import contradict, too_tight
 from redraft.rules.counts import COUNTERS, Count
 from redraft.rules.formats import Json
+from redraft.rules.layout import Layout
 
-_READERS = (read_lengths, read_phrases, read_marks, read_case, read_json, read_edges)
+_READERS = (read_lengths, read_parts, read_phrases, read_marks, read_case, read_formats, read_headings)
 _OWN_LAYOUT = (
     r"\b(?:bullet\w*|(?:a|numbered) (?:list|table)|outline|sections|headings|paragraphs?|sentences?"
     r"|one-liner|haiku|sonnet|poem)\b|^list\b|\b(?:an?|one) (?:\w+ )?(?:tweet|headline|tagline|slogan)\b"
@@ -28,22 +31,30 @@ _OWN_LENGTH = (
 _MOST_RULES = 100
 
 
-def read_rules(statements: list[Statement]) -> tuple[Rule, ...]:
-    found: list[Rule] = [rule for read in _READERS for rule in read(statements)]
-    return tuple(_consistent(list(dict.fromkeys(found))[:_MOST_RULES]))
+def read_rules(statements: list[Statement], draft_words: int) -> list[Rule]:
+    """Every plain order, as often as it is given. `draft_words` is 0 unless a draft is to be edited."""
+    found: list[Rule] = [rule for read in _READERS for statement in statements for rule in read(statement)]
+    for index, statement in enumerate(statements):
+        found += read_edges(statement, statements[index + 1 : index + 2])
+        found += read_relative(statement, draft_words) if draft_words else ()
+    stated = [rule for rule in found if isinstance(rule, Count) and rule.high != 0]
+    if not any(rule.unit in {"words", "characters"} or rule.low > 3 for rule in stated):
+        found += (rule for statement in statements for rule in read_usual_length(statement))
+    return list({(rule, rule.origin): rule for rule in found}.values())[:_MOST_RULES]
 
 
-def _consistent(rules: list[Rule]) -> list[Rule]:
-    """Where two readings clash, at least one was misread, so neither is trusted."""
+def trusted(rules: list[Rule]) -> list[Rule]:
+    """Where two readings clash, at least one was misread, so neither is required."""
     doubted = [rule for pair in combinations(rules, 2) if contradict(*pair) for rule in pair]
-    kept = merged(rule for rule in rules if rule not in doubted)
-    return [rule for rule in kept if not any(_is_for_a_part(rule, other) for other in rules)]
+    return [rule for rule in rules if rule not in doubted and not any(_gives_way(rule, o) for o in rules)]
 
 
-def _is_for_a_part(rule: Rule, other: Rule) -> bool:
+def _gives_way(rule: Rule, other: Rule) -> bool:
     """Beside JSON a length is a field's; beside bullets, "two paragraphs" are those that are not bullets."""
     if not isinstance(rule, Count):
         return False
+    if isinstance(other, Layout):
+        return rule.unit == "bullets" and rule.high == 0 and other.name == "numbered list"
     if not isinstance(other, Count):
         return isinstance(other, Json) and not rule.unit.startswith(("words", "characters"))
     if other.unit == "bullets" and other.low and rule.unit in {"paragraphs", "sentences", "lines"}:

@@ -4,17 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from redraft.request.statements import QUOTE, Statement, asks_for_several
+from redraft.request.rules.grammar import order_at, plain, says_whole
+from redraft.request.statements import QUOTE, Statement
 from redraft.rules.phrases import Edge
 
 _SIDES: dict[Literal["starts", "ends"], tuple[str, str]] = {
     "starts": (r"start|begin|beginn|open", r"first|opening|beginning|start"),
     "ends": (r"end|finish|clos|conclud|sign", r"last|final|closing|end|ending"),
 }
-_OBJECT = (
-    r"(?: (?:it|off|out|things)| (?:your|the|this) (?:entire |whole )?(?P<object>[\w-]+(?: post"
-    r"| letter)?))?(?: off)?"
-)
+_OBJECT = r"(?: (?:it|off|out|things)| (?P<object>(?:your|the|this)(?: [\w-]+){1,3}?))?(?: off)?"
 _NOUN = r"(?:phrase|words?|sentence|line|question|text|statement|sign-off)"
 _BRIDGE = (
     rf"(?P<bridge>(?: (?:exactly|the|this|these|exact|following|precise|{_NOUN}))*)(?:,? exactly"
@@ -24,33 +22,21 @@ _MORE_ORDERS = (
     r"(?i)\b(?:no other|nothing|do not|don't|follow|response|answer|words?|phrase|make sure|use|keep"
     r"|include|should|must)\b"
 )
-_HAPPENINGS = "day|morning|evening|night|week|year|life|meeting|call|argument|friendship|word|name"
 _LONGEST = 300
 
 
-def read_edges(statements: list[Statement]) -> Iterator[Edge]:
-    for index, statement in enumerate(statements):
-        if not re.search(r"with|question|first|last|final|very|opening|closing", statement.text):
+def read_edges(statement: Statement, later: list[Statement]) -> Iterator[Edge]:
+    if not re.search(r"with|question|first|last|final|very|opening|closing", statement.text):
+        return
+    for side, found in _mentions(statement):
+        phrase, end = _phrase(statement, found, side, later)
+        if not phrase or len(phrase) > _LONGEST or re.search(r"[\[{<]|\w\.\.\.\w|^[#*_-]+$", phrase):
             continue
-        for side, found in _mentions(statement):
-            phrase, end = _phrase(statement, found, side, statements[index + 1 : index + 2])
-            if not phrase or len(phrase) > _LONGEST or re.search(r"[\[{<]|\w\.\.\.\w|^[#*_-]+$", phrase):
-                continue
-            elsewhere = _is_of_something_else(statement.text[: found.start()], found[0])
-            if elsewhere or statement.is_negated(found.start()) or not _is_whole(statement, found):
-                continue
-            if statement.says_whole(found.end(), end) or not asks_for_several(statements):
-                yield Edge(side, phrase, origin=statement.words_at(found.start(), end))
-
-
-def _is_of_something_else(before: str, verb: str) -> bool:
-    """What starts or ends so is each of several items, or a day in a story."""
-    if re.match(r"\w+s ", verb):
-        return bool(re.search(rf"\b(?:{_HAPPENINGS}) (?:that|which) (?:always )?$", before))
-    return bool(
-        re.search(r"\w[^s']s,? (?:that |which |should |must |all )$", before)
-        or ("ing " in verb and re.search(r"(?:\w[^s']s,?|\bby|ing and) $", before))
-    )
+        order = order_at(statement, found.start())
+        is_whole = plain(statement, found["object"] or "") is not None
+        is_one = not statement.several or says_whole(found[0])
+        if order and not order.negated and is_whole and is_one and (order.lead or not order.task):
+            yield Edge(side, phrase, origin=statement.words_at(found.start(), end))
 
 
 def _mentions(statement: Statement) -> Iterator[tuple[Literal["starts", "ends"], re.Match[str]]]:
@@ -58,20 +44,12 @@ def _mentions(statement: Statement) -> Iterator[tuple[Literal["starts", "ends"],
         patterns = (
             rf"\b(?:{verbs})(?:e|s|es|ing)?{_OBJECT}(?: exactly)? (?:with|(?:in|on|by asking)"
             rf"(?= an? )){_BRIDGE}",
-            rf"\b(?:the|your) (?:very )?(?:{places})(?: {_NOUN})?(?: of (?:your|the) (?:entire )?"
-            rf"(?P<object>\w+))? (?:should|must|has to|needs to) (?:be|read)(?: exactly)?(?: like)?{_BRIDGE}",
+            rf"\b(?:the|your) (?:very )?(?:{places})(?: {_NOUN})?(?: of (?P<object>(?:your|the) "
+            rf"(?:entire )?\w+))? (?:should|must|has to|needs to) (?:be"
+            rf"|read)(?: exactly)?(?: like)?{_BRIDGE}",
         )
         for pattern in patterns:
             yield from ((side, found) for found in re.finditer(pattern, statement.text))
-
-
-def _is_whole(statement: Statement, found: re.Match[str]) -> bool:
-    position = found.end("object") if found["object"] else found.start()
-    if found["object"] and not re.match(r"the|your", found[0]):
-        return statement.is_about_whole(position, position)
-    return statement.is_about_whole(found.start(), found.start()) and not re.search(
-        r" of the (?:\w+ )?(?:paragraph|section|stanza|verse|intro)", found[0]
-    )
 
 
 def _phrase(statement: Statement, found: re.Match[str], side: str, later: list[Statement]) -> tuple[str, int]:

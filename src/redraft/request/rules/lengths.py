@@ -3,172 +3,199 @@
 import re
 from collections.abc import Iterator
 
+from redraft.request.pasted import MATERIAL
 from redraft.request.rules.amounts import AMOUNT, Amount, read_amount
-from redraft.request.rules.length_context import ARTICLE, FILLER, GROW, SHRINK, before_noun, standing_alone
-from redraft.request.rules.numbers import NUMBER, value_of
-from redraft.request.statements import MAKE, Statement, asks_for_several
-from redraft.rules.counts import COUNTERS, Count
+from redraft.request.rules.grammar import END, PARTS, Order, article_before, order_at
+from redraft.request.rules.numbers import NUMBER
+from redraft.request.statements import Statement
+from redraft.request.verbs import MAKE, RESIZE, SHRINK
+from redraft.rules.counts import COUNTERS, WORDS_IN, Count
 
-_UNIT = r"(?P<unit>word|char(?:acter)?|sentence|para(?:graph)?|bullet(?:ed)?(?:[- ]?(?:point|item))?|line)"
-_ADJECTIVES = (
+UNIT = r"word|wd|char(?:acter)?|sentence|para(?:graph)?|bullet(?:ed)?(?:[- ]?(?:point|item))?|line"
+ADJECTIVES = (
     r"(?:(?:very|short|brief|concise|long|full|complete|clear|simple|plain|tight|crisp|punchy|detailed"
-    r"|distinct|separate|key|main|quick|rhyming|well-\w+|balanced|total|markdown|solid|catchy|engaging"
-    r"|compelling|friendly|formal|persuasive|funny|polite|professional|informative|vivid|descriptive"
-    r"|cohesive|english|small|succinct|original|creative|actionable|numbered|strong|neutral|warm"
-    r"|factual),? ){0,3}"
+    r"|distinct|separate|key|main|quick|rhyming|well-\w+|total|markdown|catchy|friendly|formal|funny|english"
+    r"|small|succinct|numbered),? ){0,3}"
 )
-_COUNTED = rf"{AMOUNT}[- ]?{_ADJECTIVES}(?:{_UNIT}(?P<plural>s)?|(?P<items>items|points))\b(?!')"
+COUNTED = rf"{AMOUNT}[- ]?{ADJECTIVES}(?P<unit>{UNIT})(?P<plural>s)?\b(?!')"
 _LABELLED = (
-    rf"\b(?P<label>(?:max|maximum|min|minimum|target|total) (?:number of )?|number of )?{_UNIT}s?"
-    r"(?P<kind> count| limit| length| budget)?(?: (?:in|of|for) (?:your|the) (?:entire )?(?:response"
-    r"|answer|reply|output))?(?::| ?=| of| is| to| at| (?:should|must) be)? (?:in the range of "
-    rf"|from )?{AMOUNT}(?= ?(?:[.,;)]|$|and |or |words))"
+    r"\b(?:an? |the |your )?(?P<label>(?:max|maximum|min|minimum|target|total) (?:number of )?|number of )?"
+    rf"(?P<unit>{UNIT})s?(?P<kind> count| limit| budget)?(?: (?:in|of|for) (?:your|the) (?:entire )?\w+)?"
+    rf"(?::| ?=| of| is| to| at| (?:should|must) be)? (?:in the range of |from )?{AMOUNT}"
+    r"(?= ?(?:[.,;)]|$|and |or ))"
 )
-_FEWEST_CHARACTERS = 20
-"""Fewer "characters" than this are people in a story."""
-
-
-def read_lengths(statements: list[Statement]) -> Iterator[Count]:
-    relevant = [each for each in statements if re.search("word|char|sentence|para|bullet|line", each.text)]
-    several = bool(relevant) and asks_for_several(statements)
-    for statement in relevant:
-        for reader in (_counted, _labelled, _resized, _just_one, _second_limit, _as_bullets):
-            for start, end, unit, amount in reader(statement):
-                low, high = amount.limits()
-                large = amount.number >= {"words": 100, "characters": 600}.get(unit, 10**9)
-                possible = high is None or high >= max(low, 1)
-                cast = unit == "characters" and amount.number < _FEWEST_CHARACTERS
-                if not possible or cast or (several and not statement.says_whole(start, end)):
-                    continue
-                if statement.is_about_whole(start, end, large=large):
-                    yield Count(
-                        unit, low, high, amount.bound == "under", origin=statement.words_at(start, end)
-                    )
-
+ENDS = (
+    rf"(?: long| in length| (?:in )?total| of (?:text|prose|copy))?(?:{END}| (?:and|but|or|please|pls|only"
+    r"|so|as|using|without|because|when|overall|altogether|each \w+|of (?:\w+ ){0,3}\d+ \w+|in (?:your|the"
+    r"|it|this|english|markdown|all)|(?:is|are|would be|will be) (?:plenty|enough|fine|good|great|ideal))\b)"
+)
+_TOPIC_FOLLOWS = r"(?: long)? (?:about|on|for|to|that|which|with|in|why|how|what|\w+ing|\w+ed) (?!each|every)"
 
 _Reading = tuple[int, int, str, Amount]
 
 
-def _unit(found: re.Match[str]) -> str:
-    return next(unit for unit in COUNTERS if unit.startswith((found["unit"] or "bullet")[:4]))
+def read_lengths(statement: Statement) -> Iterator[Count]:
+    if not re.search("word|wd|char|sentence|para|bullet|line", statement.text):
+        return
+    for reader in (_counted, _labelled, _resized, _just_one, _as_bullets):
+        for start, end, unit, amount in reader(statement):
+            if count := count_of(unit, amount, statement.words_at(start, end)):
+                yield count
+
+
+def count_of(unit: str, amount: Amount, origin: str) -> Count | None:
+    """A bare number is exact for sentences, a target for words and a ceiling for characters."""
+    if amount.bound == "bare" and amount.number >= 7 and unit in {"words", "characters"}:
+        amount = amount._replace(bound="about" if unit == "words" else "most")
+    low, high = amount.limits()
+    people_in_a_story = unit == "characters" and amount.number < 20
+    if people_in_a_story or (high is not None and high < max(low, 1)):
+        return None
+    return Count(unit, low, high, amount.bound == "under", origin=origin)
+
+
+def unit_of(typed: str) -> str:
+    return next((unit for unit in COUNTERS if unit.startswith(typed[:4])), "words")
+
+
+def _size(unit: str, amount: Amount) -> int:
+    return int(amount.number * WORDS_IN[unit].usual) if unit in {"words", "characters"} else 0
 
 
 def _counted(statement: Statement) -> Iterator[_Reading]:
-    """ "under 200 words", "a 120-word note"."""
-    for found in re.finditer(_COUNTED, statement.text):
-        before = re.sub(FILLER, "", statement.clause_before(found.start()))
-        if found["items"] and not re.search(r"\bbullet(?:ed|[- ]point)? list (?:of|with) $", before):
-            continue
-        amount, extra = read_amount(found, statement.text[found.end() :])
-        start, end, unit = found.start(), found.end() + extra, _unit(found)
-        if found["second"] and re.search(rf"(?:{SHRINK}|{GROW}).* from $", before):
-            before, amount = before.removesuffix("from ") + "to ", Amount("bare", value_of(found["second"]))
-        article = re.search(ARTICLE, statement.text[:start])
-        if article and not found["plural"] and (extra or re.match(r",? \w", statement.text[end:])):
-            meant = before_noun(statement, article, statement.text[end:], amount)
-        elif found["plural"] or found["items"] or amount.number == 1 or amount.bound != "bare" or not start:
-            meant = standing_alone(statement, unit, start, before, statement.text[end:], amount)
+    """ "Under 200 words", "a 120-word note", "at least 100 and at most 200 words"."""
+    text = statement.text
+    for found in re.finditer(COUNTED, text):
+        amount, extra = read_amount(found, text[found.end() :])
+        start, end, unit = found.start(), found.end() + extra, unit_of(found["unit"])
+        other = re.search(rf"{AMOUNT},? (?:and|but) $", text[:start])
+        other = other or re.compile(rf",? (?:and|but) {AMOUNT}(?={END})").match(text, end)
+        other = other if other and other["qualifier"] and found["qualifier"] else None
+        start, end = (min(start, other.start()), max(end, other.end())) if other else (start, end)
+        names_a_thing = not found["plural"] and (
+            extra or re.match(r",? (?!per |each |or |and )\w", text[end:])
+        )
+        if names_a_thing and (article := article_before(statement, start) if start else 0) is not None:
+            is_asked = is_asked_for(statement, article, end, _size(unit, amount))
+            meant = amount if is_asked or not start else None
         else:
-            meant = amount if re.search(rf"\b{MAKE} $", before) and unit != "lines" else None
+            meant = _standing_alone(statement, start, end, unit, amount)
         if meant:
-            yield start, end, unit, _settled(meant, unit)
+            yield start, end, unit, meant
+            if other:
+                yield start, end, unit, read_amount(other, "")[0]
 
 
-def _settled(amount: Amount, unit: str) -> Amount:
-    """A bare number is exact for sentences, a target for words and a ceiling for characters."""
-    if amount.bound != "bare" or amount.number < 7:
-        return amount
-    if unit == "characters":
-        return amount._replace(bound="most")
-    return amount._replace(bound="about") if unit == "words" else amount
+def is_asked_for(statement: Statement, article: int, end: int, size: int) -> bool:
+    """A length that describes a noun counts when that noun is what is being asked for."""
+    order = order_at(statement, article, size=size)
+    noun = re.match(r"\W*([\w;]*)", statement.text[end:])
+    if not order or order.negated or (order.joint and not order.lead):
+        return False
+    if re.search(r"\b(?:in|into|as) $", order.lead) or re.search(
+        r"(?:limit|max\w*|cap)$", statement.text[:end]
+    ):
+        return not order.task or bool(order.lead)
+    if noun and re.fullmatch(PARTS, noun[1]) and not statement.is_product(noun[1]):
+        return bool(re.search(rf"\b(?:{RESIZE}) .*to $", order.lead))
+    asks = rf"(?:^|\b(?:{MAKE}|be|make it|(?:answer|reply|respond) with|(?:{RESIZE}) .*to) )$"
+    return not order.task and bool(re.search(asks, order.lead))
+
+
+def _standing_alone(statement: Statement, start: int, end: int, unit: str, amount: Amount) -> Amount | None:
+    order = order_at(statement, start, size=_size(unit, amount))
+    if not order or not _is_a_length(statement, order, start, end, unit, amount):
+        return None
+    if order.negated:
+        return amount.negated()
+    is_ceiling = re.search(
+        rf"\b(?:{SHRINK}|down)\b.* (?:to|at|of|is) $|within $", f"{order.task}{order.lead}"
+    )
+    return amount._replace(bound="most") if is_ceiling and amount.bound == "bare" else amount
+
+
+def _is_a_length(statement: Statement, order: Order, start: int, end: int, unit: str, amount: Amount) -> bool:
+    """It is not the size of the input, of a change, or of one thing among others."""
+    after, is_limit = statement.text[end:], amount.bound in {"most", "under", "least", "over"}
+    is_floor = amount.bound in {"least", "over"}
+    if re.search(rf"\b(?:{RESIZE}) $", order.lead) and not (is_limit and "keep" in order.lead):
+        return False
+    if re.search(r"\b(?:include|including|list) $", order.lead) and not (is_floor or unit == "bullets"):
+        return False
+    if not order.lead and amount.bound not in {"most", "under"}:
+        sized = re.search(rf"\b({MATERIAL}|novel|book) \($", statement.text[:start])
+        if (order.task and not is_limit) or (sized and not statement.is_product(sized[1])):
+            return False
+    if re.match(ENDS, after):
+        return True
+    if not re.match(_TOPIC_FOLLOWS, after):
+        return False
+    if unit == "words" and amount.number < 100 and re.match(" (?:that|which|for|with)", after):
+        return is_limit or bool(re.search(r"\b(?:in|of) $", order.lead))
+    is_listed = order.lead.endswith("with ") or (order.joint and not order.lead)
+    one_of_several = is_listed and (not is_limit or re.match(" (?:about|on|to) ", after))
+    return not one_of_several or is_floor or unit == "bullets" or _size(unit, amount) >= 100
 
 
 def _labelled(statement: Statement) -> Iterator[_Reading]:
     """ "Word count: 300", "a word limit of 200"."""
-    if not re.search(r"s:|s ?=|number of| (?:count|limit|length|budget)", statement.text):
+    if not re.search(r"s:|s ?=|number of| (?:count|limit|budget)", statement.text):
         return
     for found in re.finditer(_LABELLED, statement.text):
         label = f"{found['label'] or ''}{found['kind'] or ''}"
-        before = statement.clause_before(found.start())
-        describes = re.search(r"\b(?:current|original|its|average|has|had|my)\b", before)
-        if describes or (before and not label) or (found["kind"] == " length" and found["unit"] != "word"):
-            continue
         amount, extra = read_amount(found, statement.text[found.end() :])
-        if amount.bound == "bare" and re.search(rf"max|limit|budget|{SHRINK}", before + label):
-            amount = amount._replace(bound="most")
-        elif amount.bound == "bare" and "min" in label:
-            amount = amount._replace(bound="least")
-        if not statement.text.startswith(" words", found.end()):
-            yield found.start(), found.end() + extra, _unit(found), _settled(amount, _unit(found))
+        order = order_at(statement, found.start(), size=_size(unit_of(found["unit"]), amount))
+        if not order or order.negated or ((order.lead or order.task) and not label):
+            continue
+        if amount.bound == "bare" and re.search(f"max|min|budget|{SHRINK}", order.lead + label):
+            amount = amount._replace(bound="least" if "min" in label else "most")
+        yield found.start(), found.end() + extra, unit_of(found["unit"]), amount
 
 
 def _resized(statement: Statement) -> Iterator[_Reading]:
-    """ "Cut it from 800 words to 200": the second number has no unit of its own."""
-    if " to " not in statement.text or not re.search(r"from|down to", statement.text):
+    """ "Cut it from 800 words to 200"."""
+    if " from " not in statement.text:
         return
-    pattern = rf"{_UNIT}s\b[^.]{{0,40}}? to {AMOUNT}(?=\W*$|[,;] )"
-    if (found := re.search(pattern, statement.text)) and re.search(f"{SHRINK}|{GROW}", statement.text):
-        amount, _ = read_amount(found, "")
-        if amount.bound == "bare" and re.search(SHRINK, statement.text):
-            amount = amount._replace(bound="most")
-        yield (
-            statement.text.rfind(" to ", 0, found.start("first")) + 1,
-            found.end(),
-            _unit(found),
-            _settled(amount, _unit(found)),
-        )
+    pattern = rf"from {NUMBER}(?: (?P<unit>{UNIT})s)? (?:down |up )?to {AMOUNT}(?: (?P<last>{UNIT})s)?{END}"
+    found = re.search(pattern, statement.text)
+    order = found and order_at(statement, found.start(), size=0)
+    if found and order and re.search(RESIZE, order.lead) and (typed := found["last"] or found["unit"]):
+        amount = read_amount(found, "")[0]
+        shrinks = amount.bound == "bare" and re.search(SHRINK, order.lead)
+        yield found.start(), found.end(), unit_of(typed), amount._replace(bound="most") if shrinks else amount
 
 
 def _just_one(statement: Statement) -> Iterator[_Reading]:
     """ "Write a paragraph about bees", "explain it in a sentence or two"."""
-    pattern = (
-        rf"\ba {_ADJECTIVES}(?P<unit>sentence|paragraph)(?P<two> or two)?\b(?![-']| (?:for|on|about) "
-        r"(?:each|every)| per| each| at a)"
-    )
-    for found in re.finditer(pattern, statement.text):
-        before = re.sub(FILLER, "", statement.clause_before(found.start()))
-        first_order = statement.is_product(found["unit"]) and re.search(rf"\b{MAKE} $", before)
-        form = re.search(
-            r"\b(?:summari[sz]e|sum|explain|describe|answer|reply|rewrite|say|tell)\b.* (?:in|as|into) $",
-            before,
-        )
-        more = re.search(
-            r"\b(?:another|second|each|every|then|also|add|and (?:an?|one))\b",
-            statement.text + statement.following.lower(),
-        )
-        if (first_order or form) and not more and not statement.is_negated(found.start()):
-            yield found.start(), found.end(), _unit(found), Amount("range", 1, 2 if found["two"] else 1)
-
-
-def _second_limit(statement: Statement) -> Iterator[_Reading]:
-    """ "At least 100 and at most 200 words": one of the two limits has no unit of its own."""
-    if not re.search(
-        r"(?:least|than|min\w*|most|max\w*|over|under) (?:of )?\S+(?: \w+)?,? (?:and|but) ", statement.text
-    ):
+    pattern = rf"\ba {ADJECTIVES}(?P<unit>sentence|paragraph)(?P<two> or two)?(?={ENDS}|{_TOPIC_FOLLOWS})"
+    if not re.search(r"\ba .*(?:sentence|paragraph)\b", statement.text):
         return
-    for found in re.finditer(AMOUNT, statement.text):
-        before, after = statement.text[: found.start()], statement.text[found.end() :]
-        unit = re.match(rf",? (?:and|but) (?:\w+ ){{1,3}}{NUMBER} {_UNIT}s\b(?! each| per)", after)
-        if not unit and re.match(r"\W*$|[,;]", after):
-            unit = re.search(rf"{_UNIT}s,? (?:and|but) $", before)
-        amount, _ = read_amount(found, "")
-        if (
-            unit
-            and amount.bound in {"most", "least", "under", "over"}
-            and not statement.is_negated(found.start())
-        ):
-            yield found.start(), found.end(), _unit(unit), amount
+    more = r"\b(?:another|second|each|every|then|also|add|and (?:an?|one))\b"
+    for found in re.finditer(pattern, statement.text):
+        order = order_at(statement, found.start(), size=0)
+        if not order or order.negated or re.search(more, statement.text + statement.following.lower()):
+            continue
+        is_product = statement.is_product(found["unit"]) and re.search(rf"\b{MAKE} $", order.lead)
+        is_form = re.search(r"\b(?:in|as|into) $", order.lead) and not order.follows_a_topic
+        if is_product or is_form or re.search(rf"\b(?:{SHRINK}) .*to $", order.lead):
+            yield (
+                found.start(),
+                found.end(),
+                unit_of(found["unit"]),
+                Amount("range", 1, 2 if found["two"] else 1),
+            )
 
 
 def _as_bullets(statement: Statement) -> Iterator[_Reading]:
-    """ "List five risks as bullet points"."""
+    """ "List five risks as bullet points", "a bulleted list of 7 items"."""
     if "bullet" not in statement.text:
         return
     things = r"(?:[a-z-]+ )?(?!(?:word|sentence|paragraph|line|section)s)[a-z]+s\b"
     form = r"(?:as|in|using) (?:bullets|bullet points|a bullet(?:ed)? list)\b"
-    listed = (
-        rf"\b(?:list|name|give(?: me)?|suggest|provide) {AMOUNT} {things}(?:(?! and | each "
-        rf"| every )[^,;\d]){{0,60}}? {form}"
-    )
-    if found := re.search(listed, statement.text):
-        yield found.start(), found.end(), "bullets", read_amount(found, "")[0]
+    for pattern in (
+        rf"\b(?:list|name|give(?: me)?|suggest|provide) {AMOUNT} {things}(?:(?! and | each | every )"
+        rf"[^,;\d]){{0,60}}? {form}",
+        rf"\ba bullet(?:ed|[- ]point)? list (?:of|with) {AMOUNT} (?:items|points)\b",
+    ):
+        if (found := re.search(pattern, statement.text)) and order_at(statement, found.start(), size=0):
+            yield found.start(), found.end(), "bullets", read_amount(found, "")[0]

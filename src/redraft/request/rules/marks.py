@@ -1,16 +1,20 @@
-"""Reads bans on punctuation and other marks: "no commas, em dashes or emoji"."""
+"""Reads bans and limits on punctuation and other marks: "no commas or emoji", "at most 2 hashtags"."""
 
 import re
 from collections.abc import Iterator
 
-from redraft.request.pasted import MATERIAL
-from redraft.request.rules.phrases import FORBID, is_cancelled
+from redraft.request.rules.amounts import AMOUNT, read_amount
+from redraft.request.rules.grammar import article_before, ends_plainly, order_at
+from redraft.request.rules.phrases import FORBID
 from redraft.request.statements import Statement
 from redraft.rules.base import Rule
 from redraft.rules.counts import Count
-from redraft.rules.phrases import Banned
+from redraft.rules.phrases import Banned, Marks
 
-_EMOJI = "[\U0001f1e6-\U0001f1ff\U0001f300-\U0001faff\u2600-\u2712\u2728-\u2767\u2b50]"
+_EMOJI = (
+    "[\U0001f1e6-\U0001f1ff]{1,2}"
+    "|[\U0001f300-\U0001faff\u2600-\u2712\u2728-\u2767\u2b50](?:[\ufe0f\U0001f3fb-\U0001f3ff]|\u200d.)*"
+)
 # The mark's name in a brief: (its label, what to look for in a text).
 _MARKS = {
     r"commas?": ("commas", "[,，、]"),
@@ -30,57 +34,49 @@ _MARKS = {
     r"asterisks?": ("asterisks", r"\*+"),
     r"emojis?": ("emoji", _EMOJI),
     r"hashtags?": ("hashtags", r"(?<![\w#&/(])#[^\W\d]\w*"),
+    r"contractions": (
+        "contractions",
+        r"(?i)\w(?:n['’]t|['’](?:re|ve|ll|d|m))\b|\b(?:it|that|there|here|what|who|let|s?he)['’]s\b",
+    ),
     r"digits|numerals": ("digits", r"\d+"),
     r"punctuation(?: marks)?": ("punctuation", r"[.,;:!?…—。，！？]"),
 }
 _BULLETS = r"bullet(?:s| ?points?|ed lists?| lists?)"
 _NAME = "|".join([*_MARKS, _BULLETS])
-_LIST_GOES_ON = r"(?:,? (?:or|and|nor) |, |/)(?:any )?"
-_UNQUALIFIED = (
-    r" ?(?:[.,;:!?)/(]|$)| (?:or|and|nor|but|at all|anywhere|whatsoever|throughout|please|pls|allowed"
-    rf"|in(?! (?!the |your |these )(?:\w+ )?{MATERIAL}(?<=[^s]s)\b)"
-    r"|of any|when|while|that (?:is|would|will)|within|here|since|because|from|should|are|is|to (?:be"
-    r"|appear)|about|on|for (?:this|the whole))\b"
+_LISTED = (
+    rf"\b{FORBID}:? (?:(?:any|all|the|a|single|of) )*(?P<list>(?:{_NAME}|[a-z]+)\b"
+    rf"(?:(?:,? (?:or|and|nor) |, |/)(?:any )?(?:{_NAME}|[a-z]+)\b)*)"
+)
+_PASSIVE = (
+    rf"\b(?:the use of |using )?(?P<list>{_NAME})(?:-free| (?:(?:are|is)(?: not|n't) (?:allowed|permitted)"
+    r"|(?:are|is) (?:banned|forbidden|prohibited)|(?:should|must|may)(?: not|n't) (?:be used|appear)"
+    r"|(?:should|must) be avoided))"
 )
 
 
-def read_marks(statements: list[Statement]) -> Iterator[Rule]:
-    numbered = any("numbered" in statement.text for statement in statements)
-    for statement in statements:
-        if not re.search(_NAME, statement.text):
+def read_marks(statement: Statement) -> Iterator[Rule]:
+    text = statement.text
+    if not re.search(_NAME, text):
+        return
+    for ban in (*re.finditer(f"(?=(?P<all>{_LISTED}))", text), *re.finditer(f"(?P<all>{_PASSIVE})", text)):
+        start, is_adjective = ban.start(), ban["all"].endswith("-free")
+        order = order_at(statement, (is_adjective and article_before(statement, start)) or start)
+        if not order or order.negated:
             continue
-        for name, start, end in _bans(statement):
-            unqualified = statement.text.endswith("-free", 0, end) or re.match(
-                _UNQUALIFIED, statement.text[end:]
-            )
-            if not unqualified or not statement.applies_throughout(start, end):
-                continue
-            origin = statement.words_at(start, end)
-            mark = next((mark for names, mark in _MARKS.items() if re.fullmatch(names, name)), None)
-            if mark:
-                yield Banned(*mark, origin=origin)
-            elif not numbered:
-                yield Count("bullets", 0, 0, origin=origin)
+        for name in re.compile(rf"\b(?:{_NAME})\b").finditer(text, *ban.span("list")):
+            end = name.end() if ban.end("all") == ban.end("list") else ban.end("all")
+            if is_adjective or ends_plainly(statement, end):
+                mark, origin = _mark(name[0]), statement.words_at(start, end)
+                yield Banned(*mark, origin=origin) if mark else Count("bullets", 0, 0, origin=origin)
+    for found in re.finditer(rf"{AMOUNT} (?:relevant )?(hashtags?|emojis?|exclamation \w+)\b", text):
+        amount, extra = read_amount(found, text[found.end() :])
+        order, end = order_at(statement, found.start(), size=0), found.end() + extra
+        meant = amount.negated() if order and order.negated else amount
+        if order and meant and ends_plainly(statement, end) and (mark := _mark(found.groups()[-1])):
+            low, high = meant.limits()
+            if high is None or high >= low:
+                yield Marks(*mark, low, high, origin=statement.words_at(found.start(), end))
 
 
-def _bans(statement: Statement) -> Iterator[tuple[str, int, int]]:
-    item = rf"(?:{_NAME}|[a-z]+)\b"
-    listed = rf"[a-z]*?{FORBID}:? (?:(?:any|all|the|a|single|of) )*(?P<list>{item}(?:{_LIST_GOES_ON}{item})*)"
-    for ban in re.finditer(rf"\b(?={listed})", statement.text):
-        if is_cancelled(statement, ban.start()):
-            continue
-        for name in re.compile(item).finditer(statement.text, *ban.span("list")):
-            if re.fullmatch(_NAME, name[0]):
-                yield name[0], ban.start(), name.end()
-    for ban in re.finditer(rf"\b({_NAME})-free\b", statement.text):
-        yield ban[1], ban.start(), ban.end()
-    passive = (
-        rf"\b({_NAME}) (?:(?:are|is)(?: not|n't) (?:allowed|permitted)|(?:are|is) (?:banned|forbidden"
-        r"|prohibited)|(?:should|must|may)(?: not|n't) (?:be used|appear)|(?:should|must) be avoided)"
-    )
-    for ban in re.finditer(passive, statement.text):
-        if re.fullmatch(
-            r"(?:.*(?:note|remember|sure|ensure)(?: that)? )?(?:the use of |using )?",
-            statement.clause_before(ban.start()),
-        ):
-            yield ban[1], ban.start(), ban.end()
+def _mark(name: str) -> tuple[str, str] | None:
+    return next((mark for names, mark in _MARKS.items() if re.fullmatch(names, name)), None)

@@ -1,0 +1,121 @@
+"""The rules of a task: `--require`, over the request, over the recipe's defaults."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from redraft.core.errors import UsageError
+from redraft.core.evidence import Finding, Fix
+from redraft.core.task import Brief, Reading, Task
+from redraft.request.checklist import read_checklist
+from redraft.request.intent import Intent, intent_of
+from redraft.request.readings import left_by, rule_of
+from redraft.request.rules import trusted
+from redraft.rules.base import Rule, excerpt
+from redraft.rules.conflicts import contradict, merged, too_tight
+from redraft.rules.counts import Count
+from redraft.rules.fixes import fix_for
+from redraft.rules.formats import Json, JsonSchema
+from redraft.rules.parsing import parse_rule
+
+
+class Requirements:
+    """Raises UsageError for a rule that is unknown, has a bad value or contradicts another."""
+
+    def __init__(self, task: Task, readings: Sequence[Reading] = ()) -> None:
+        self._task = task
+        explicit = _parse_all(task.require)
+        intent = intent_of(task)
+        read = _beside(intent.rules, readings)
+        inferred = [
+            rule
+            for rule in merged([*intent.rules, *read])
+            if not any(_overrides(top, rule) for top in explicit)
+        ]
+        defaults = [
+            rule
+            for rule in _parse_all(() if task.draft else task.recipe.require)
+            if not _yields(rule, explicit + inferred, intent)
+        ]
+        self._rules = explicit + (inferred if task.infer else []) + defaults
+        words = next((rule for rule in self._rules if isinstance(rule, Count) and rule.unit == "words"), None)
+        names = {rule.name for rule in explicit}
+        left = left_by([*read, *(rule for rule in intent.rules if rule.name in names)], intent.instructions)
+        self.brief = Brief(
+            requirements=tuple(rule.instruction for rule in self._rules),
+            checklist=read_checklist(left, task.guide.text if task.guide else None),
+            unchecked=tuple(dict.fromkeys(each.words for each in left if each.words)),
+            wanted=tuple(text for rule in self._rules for text in rule.wanted),
+            banned=tuple(text for rule in self._rules for text in rule.banned),
+            max_words=words.high if words else None,
+            word_limit=words.instruction if words else "",
+            min_words=(words.low or None) if words else None,
+        )
+
+    def with_readings(self, readings: Sequence[Reading]) -> "Requirements":
+        return Requirements(self._task, readings) if readings else self
+
+    def onto(self, brief: Brief) -> Brief:
+        """The brief of all the checks, with this one in place of what the request alone gave."""
+        return brief._with(**{name: getattr(self.brief, name) for name in self.brief.model_fields_set})
+
+    @property
+    def room(self) -> float | None:
+        """About how many words the limits leave room for, or None if nothing limits the length."""
+        limits = [rule.usual_words for rule in self._rules if isinstance(rule, Count) and rule.high]
+        return min(limits, default=None)
+
+    def check(self, text: str) -> list[Finding]:
+        return [rule.check(text) for rule in self._rules]
+
+    def fix(self, text: str) -> Fix | None:
+        return fix_for(text, self._rules)
+
+
+def _beside(rules: Sequence[Rule], readings: Sequence[Reading]) -> list[Rule]:
+    """A model's rules, unless they clash with each other or with what was plainly ordered."""
+    read = [rule for rule in map(rule_of, readings) if rule]
+    kept = trusted([*rules, *read]) if read else []
+    return [
+        rule
+        for rule in read
+        if rule in kept and all(plain in kept for plain in rules if plain.name == rule.name)
+    ]
+
+
+def _parse_all(typed: Sequence[str]) -> list[Rule]:
+    rules = list(dict.fromkeys(map(parse_rule, typed)))
+    for first, second in combinations(rules, 2):
+        if contradict(first, second):
+            raise UsageError(
+                f"The rules '{excerpt(str(first))}' and '{excerpt(str(second))}' contradict each other: "
+                "no text can meet both. Drop or change one."
+            )
+    schemas = [rule for rule in rules if isinstance(rule, JsonSchema)]
+    numbered = [replace(rule, number=number) for number, rule in enumerate(schemas, 1)]
+    return merged([rule for rule in rules if rule not in schemas] + numbered)
+
+
+def _overrides(top: Rule, rule: Rule) -> bool:
+    return top.name.lower() == rule.name.lower() or contradict(top, rule)
+
+
+def _yields(default: Rule, asked: Sequence[Rule], intent: Intent) -> bool:
+    """A default is a guess at what the user wants, so any sign of another wish removes it."""
+    if any(_overrides(rule, default) for rule in asked):
+        return True
+    if not isinstance(default, Count):
+        return False
+    return default.unit in intent.shaped or any(_reshapes(rule, default) for rule in asked)
+
+
+def _reshapes(rule: Rule, default: Count) -> bool:
+    layout = default.unit not in {"words", "characters"}
+    if not isinstance(rule, Count):
+        return layout and isinstance(rule, Json)
+    if layout and rule.unit in {"bullets", "lines"} and rule.high != 0:
+        return True
+    crowded = (
+        default.unit == "paragraphs" and rule.unit == "sentences" and 0 < (rule.high or 0) < 2 * default.low
+    )
+    return crowded or too_tight(rule, default) or too_tight(default, rule)
