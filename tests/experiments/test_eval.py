@@ -189,3 +189,18 @@ def test_a_run_without_calls_is_not_taken_for_missing_usage(command, write):
     with Loopback() as server:
         report = json.loads(command(server, *EVAL, "--json", "--arm", "single")[1])
     assert (report["notes"], report["arms"][0]["usage"]["partial"]) == ([], False)
+
+
+def test_arms_that_read_the_request_share_the_reading_with_the_draft(command, write, read):
+    write([{"id": "a", "request": f"{REQUEST} Bitte höchstens zwei Sätze.", "hidden_require": "words=..40"}])
+    rule = {"quote": "höchstens zwei Sätze", "unit": "sentences", "bound": "at most", "numbers": [2]}
+
+    def handler(request):
+        if request.schema and "rules" in request.schema["properties"]:
+            return json.dumps({"rules": [rule | {"sure": True}]})
+        return answer(request) if request.schema else bees(4)
+
+    with Loopback(handler=handler) as server:
+        command(server, *EVAL, "--arm", "strategy=single", "--arm", "strategy=best-of,rounds=1")
+    assert sum(bool(r.schema and "rules" in r.schema["properties"]) for r in server.requests) == 1
+    assert [row["passed"] for row in read()] == [False, False]

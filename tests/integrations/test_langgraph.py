@@ -244,3 +244,10 @@ def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "langgraph", None)
     with pytest.raises(UsageError, match=r"\[langgraph\] extra"):
         graph_of()
+
+
+def test_the_request_is_read_in_the_draft_node_and_holds_in_the_others():
+    rule = {"quote": "höchstens zwei Sätze", "unit": "sentences", "bound": "at most", "numbers": [2]}
+    graph = build_graph(model=shortening(read={"rules": [rule | {"sure": True}]}))
+    run = graph.invoke({"request": f"{REQUEST} Bitte höchstens zwei Sätze."})["run"]
+    assert (run["text"], run["verdict"], run["tier"]) == (bees(2), "better", "required")
