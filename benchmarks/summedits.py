@@ -10,14 +10,14 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import mean
 from typing import Any, NamedTuple
+from zlib import crc32
 
 import redraft
+from benchmarks.local_choice import Served
 from benchmarks.reflection.replay import Replaying
 from benchmarks.report import Figures
 from redraft.core.calls import Reply, Request
 from redraft.models.resolve import resolve_models
-
-JUDGED_ROWS = 200
 
 
 class Row(NamedTuple):
@@ -61,14 +61,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--source", action="store_true", help="give compare each summary's source too")
-    parser.add_argument("--model", help=f"the judge, on the first {JUDGED_ROWS} held-out rows")
+    parser.add_argument("--model", help="the judge")
+    parser.add_argument("--rows", type=int, default=200, help="how many held-out rows the judge gets")
+    parser.add_argument("--server", metavar="URL", help="a llama-server that holds the embedded model's file")
     parser.add_argument("--replies", type=Path, default=Path("summedits-replies.jsonl"), help="for resuming")
     args = parser.parse_args()
     rows, figures = read(args.data), Figures()
     if args.model:
         model = resolve_models({"judge": args.model})["judge"]
-        judge = ReaderOnly(model, args.replies)
-        rows = [row for row in rows if row.held_out][:JUDGED_ROWS]
+        judge = ReaderOnly(Served(args.model, args.server) if args.server else model, args.replies)
+        # The file is in order of subject. Shuffled by document, a part of it is a fair sample.
+        rows = sorted((row for row in rows if row.held_out), key=lambda row: crc32(row.original.encode()))
+        rows = rows[: args.rows]
         flags = [(row, is_flagged(row, args.source, judge_model=judge)) for row in rows]
         show(figures, judge.name, flags, 70, 8)
     else:
