@@ -66,10 +66,14 @@ def findings(run: Run, version: Version) -> str:
     return join(
         failures(FAILS, version),
         bulleted("It also has a new crash:", (effect.detail for effect in history.new_crashes(version))),
-        history.restorations(run, version) and bulleted(_PUT_BACK, version.fixes[:MOST_FINDINGS]),
+        put_back(run, version),
         "\n".join([*([f"It passes, and must still pass: {named}."] if required else []), *timed]),
         bulleted("Also noticed:", (remark[:LONGEST_DETAIL] for remark in version.remarks[:3])),
     )
+
+
+def put_back(run: Run, version: Version) -> str:
+    return bulleted(_PUT_BACK, version.fixes[:MOST_FINDINGS] if history.restorations(run, version) else ())
 
 
 def failures(heading: str, version: Version) -> str:

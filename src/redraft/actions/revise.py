@@ -77,6 +77,7 @@ def _last_attempt(run: Run, version: Version, region: Region) -> str:
             else "It was shown first, as A"
         )
         heading += f" {first}, and the judge said: {objection[: prompt.LONGEST_DETAIL]}"
+    heading = join(heading, prompt.put_back(run, last))
     known = {(finding.check, finding.detail) for finding in version.findings}
     news = [f for f in last.findings if (f.check, f.detail) not in known and f.detail not in heading]
     return prompt.failures(heading, last._with(findings=() if last.unusable else tuple(news))) or heading

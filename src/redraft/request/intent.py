@@ -91,7 +91,7 @@ class Intent:
 
     @cached_property
     def rewording(self) -> Rewording:
-        return read_rewording(self._own_words, self.goals)
+        return read_rewording(self._own_words, self.goals, self.edits)
 
     @cached_property
     def facts(self) -> str:

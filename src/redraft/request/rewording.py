@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from redraft.request.changes import Part
 from redraft.request.goals import Goal
 from redraft.request.orders import asks, orders
 
@@ -37,6 +38,7 @@ _ANEW = (
     r"|sonnet|story|fable|parody|quiz|acceptance|refusal|rejection)\b"
 )
 _RESTATE = r"\b(?:change|update|replace|swap|say|says|state|make (?:it )?clear|remove|delete|drop)\b"
+_CORRECT = r"\bfact[- ]?check|\b(?:fix|correct|update)\b.{0,20}\b(?:fact|outdated|inaccura)"
 _RESTYLE = r"\b(?:rewrite|reword|rephrase|simplif\w+|improve|polish|edit|make|tone|clarify|restructure)\b"
 _PERSON = (
     r"\b(?:first|second|third)[- ]person\b|\bpoint of view\b|\banonymi[sz]e|\b(?:active|passive) voice\b"
@@ -57,13 +59,18 @@ class Rewording:
     """Hedges may go, and may come."""
     frees: frozenset[str]
     """Other kinds of sign that it asks for."""
+    words: str
+    """Its own, which may dictate a sentence."""
     restates: str
     """Its orders to say something else, whose words show where."""
+    corrects: bool
+    refigures: bool
+    """It asks for any fact to be put right, and for other figures, dates or names."""
     anew: bool
     """The text is only a starting point."""
 
 
-def read_rewording(own_words: str, goals: frozenset[Goal]) -> Rewording:
+def read_rewording(own_words: str, goals: frozenset[Goal], edits: frozenset[Part]) -> Rewording:
     ordered = orders(own_words)
 
     def has(pattern: str) -> bool:
@@ -93,10 +100,13 @@ def read_rewording(own_words: str, goals: frozenset[Goal]) -> Rewording:
         firmer=firmer,
         softer=softer,
         frees=frozenset(frees),
+        words=own_words,
         restates=" ".join(
             clause[found.end() :]
             for clause in re.split(r"[.;!?]\s|\n", own_words)
             if (found := re.search(_RESTATE, orders(clause)[0]))
         ),
+        corrects=has(_CORRECT),
+        refigures=not edits.isdisjoint(("number", "date", "name", "quotation")),
         anew=has(_ANEW),
     )

@@ -140,6 +140,9 @@ def test_a_met_limit_is_better_and_says_that_no_model_read_it():
             "meaning",
         ),
         ("Change 'may' to 'must'.", "Guests may sign in.", "Guests must sign in.", None),
+        ("Change the tone of this refund email.", "No refund is due.", "A refund is due.", "meaning"),
+        ("We can attend now. Bring this up to date.", "We cannot attend.", "We can attend.", None),
+        ("Put it into Welsh.", "We are not open today.", "Dydyn ni ddim ar agor heddiw yn y dref.", None),
         ("Remove the conditions.", "You get a refund if it is sealed.", "You get a refund.", None),
         ("Argue the opposite.", "Cars should not be banned.", "Cars should be banned.", None),
         (

@@ -51,7 +51,7 @@ class Backing:
     def _passage(self, sentence: Wording) -> Wording | None:
         """The sentence of the source that says most of the same, if any says half of it."""
         for number in self._lookup.near(sentence)[:1]:
-            if len(self._sentences[number].terms & sentence.terms) >= len(sentence.terms) / 2:
+            if len(self._sentences[number].terms & sentence.terms) >= max(2, len(sentence.terms) / 2):
                 return self._sentences[number]
         return None
 

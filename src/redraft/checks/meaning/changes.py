@@ -18,7 +18,8 @@ from redraft.core.evidence import Contrast
 from redraft.core.protocols import Pair
 from redraft.core.task import Task
 from redraft.document.parse import parse
-from redraft.request import Goal, intent_of
+from redraft.document.vocabulary import vocabulary
+from redraft.request import Form, Goal, intent_of
 from redraft.request.rewording import Extent, Rewording
 
 NOT_ENGLISH = (
@@ -26,6 +27,7 @@ NOT_ENGLISH = (
     "English, and did not apply to text in another language."
 )
 _SHOWN, _LEAD = 110, 30
+_NAMED = vocabulary("may might must should shall all some most if unless only never")
 
 
 def contrast(task: Task, pair: Pair, backing: Backing) -> Contrast:
@@ -34,12 +36,15 @@ def contrast(task: Task, pair: Pair, backing: Backing) -> Contrast:
     if asked.anew:
         return Contrast(remarks=("The meaning was not compared, since the request asks for another text.",))
     unmet = (f for f in pair.findings if (f.tier, f.status) == ("required", "fail") and f.kind != "edit")
-    if pair.gained or any(unmet):
-        # A requirement that the original fails may take more sentences to meet, or fewer.
+    translated = Goal.TRANSLATE in intent.goals or (
+        Form.FOREIGN in intent.forms and is_english(pair.original or "") != is_english(pair.candidate)
+    )
+    if translated or pair.gained or any(unmet):
+        # Another language, or a requirement that the original fails, may take more sentences or fewer.
         asked = replace(asked, drops="anything", adds="anything")
     regions = pair.spans or (None, None)
     versions = Versions(Sentences(pair.original or "", regions[0]), Sentences(pair.candidate, regions[1]))
-    changes = _Changes(versions, asked, backing, translated=Goal.TRANSLATE in intent.goals)
+    changes = _Changes(versions, asked, backing, translated=translated)
     links = sorted(versions.links, key=lambda link: (link.old[:1] or [len(versions.old.each)], link.new[:1]))
     effects = tuple(filter(None, map(changes.effect, links)))
     return Contrast(effects=effects, remarks=(NOT_ENGLISH,) if changes.met_another_language else ())
@@ -48,7 +53,8 @@ def contrast(task: Task, pair: Pair, backing: Backing) -> Contrast:
 class _Changes:
     def __init__(self, versions: Versions, asked: Rewording, backing: Backing, *, translated: bool) -> None:
         self._versions, self._asked, self._backing, self._translated = versions, asked, backing, translated
-        self._restated = Wording(asked.restates).terms
+        self._restated = Wording(asked.restates)
+        self._request = _phrases(Wording(asked.words))
         self.met_another_language = False
 
     def effect(self, link: Link) -> Effect | None:
@@ -77,7 +83,7 @@ class _Changes:
         free = self._is_restated(old, new) or self._backing.corrects(old, new)
         if unasked and not free:
             return Effect(kind="sign", detail=f"{_told(unasked)}: {became}")
-        free = free or bool(found) or self._backing.has_wording(old, new)
+        free = free or bool(found) or self._alters_facts(old, new) or self._backing.has_wording(old, new)
         if loose and not free and self._asked.drops == "nothing" and _is_another_claim(old, new):
             return Effect(kind="sign", detail=f"a sentence was replaced: {became}")
         return Effect(kind="reworded", counts=not free, detail=became)
@@ -100,21 +106,25 @@ class _Changes:
         hedging = self._asked.firmer if sign.lost else self._asked.softer
         return sign.kind in self._asked.frees or (sign.vague and hedging)
 
-    def _is_restated(self, *sentences: Wording) -> bool:
-        """Whether the request orders something else to be said here, going by the words that it uses."""
-        words = {word for sentence in sentences for word in sentence.words}
-        terms = frozenset().union(*(sentence.terms for sentence in sentences))
-        changed = set(sentences[0].words) ^ set(sentences[-1].words)
-        named = set(Wording(self._asked.restates).words) & words & changed & {"may", "must", "should", "all"}
-        return bool(named) or not self._restated.isdisjoint(terms)
+    def _is_restated(self, old: Wording, new: Wording) -> bool:
+        """Whether the request has the new words, or orders a change to a word that went or came here."""
+        named = _NAMED.intersection(self._restated.words, set(old.words) ^ set(new.words))
+        dictated = self._request and (_phrases(new) - _phrases(old)) & self._request
+        return bool(dictated or named or self._restated.terms & (old.terms ^ new.terms))
+
+    def _alters_facts(self, old: Wording, new: Wording) -> bool:
+        """Whether it may now state other facts, because they were asked for."""
+        return (
+            self._translated or self._asked.corrects or (self._asked.refigures and _facts(old) != _facts(new))
+        )
 
     def _is_within(self, extent: Extent, sentence: Wording) -> bool:
-        if extent == "anything" or self._is_restated(sentence):
+        if extent == "anything" or self._is_restated(sentence, Wording("")):
             return True
         if extent == "nothing":
             return False
-        has_facts = any(word[0].isdigit() or sentence.is_name(at) for at, word in enumerate(sentence.words))
-        return not (has_facts or (self._in_english and qualifies(sentence)))
+        # Filler can be told only in English, and a request in another language may well ask for a cut.
+        return not (self._in_english and (_facts(sentence) or qualifies(sentence)))
 
     def _in_lost_section(self, link: Link) -> bool:
         """The check of protected parts reports such a section, and puts it back whole."""
@@ -144,6 +154,17 @@ def _whole(detail: str, *, allowed: bool) -> Effect:
     if allowed:
         return Effect(kind="reworded", counts=False, detail=detail)
     return Effect(kind="sign", detail=f"{detail}, which was not asked for")
+
+
+def _phrases(sentence: Wording) -> set[tuple[str, ...]]:
+    """Each three words in a row that end on one with content."""
+    return {
+        tuple(sentence.words[at - 2 : at + 1]) for at, stem in enumerate(sentence.stems) if stem and at > 1
+    }
+
+
+def _facts(sentence: Wording) -> set[str]:
+    return {word for at, word in enumerate(sentence.words) if word[0].isdigit() or sentence.is_name(at)}
 
 
 def _spoken(sentence: Wording) -> list[str]:
