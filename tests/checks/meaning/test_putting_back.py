@@ -5,7 +5,7 @@ import random
 import pytest
 
 import redraft
-from redraft.checks.meaning.undoing import Sentences, Versions
+from redraft.checks.sentences.undoing import Sentences, Versions
 from redraft.core.effects import undone
 from redraft.testing import ScriptedModel
 from tests.support.script import FAULTY, SENTENCES

@@ -4,7 +4,7 @@
 import pytest
 
 import redraft
-from redraft.checks.meaning.changes import NOT_ENGLISH
+from redraft.checks.meaning.changes import NOT_ENGLISH, TOO_LONG
 
 TIGHTEN = "Tighten this."
 OUTAGE = "We are very sorry about the outage. You get a 10% credit. We cannot promise that it will not happen again."
@@ -213,3 +213,9 @@ def test_in_another_language_the_signs_say_that_they_did_not_apply(before, after
     assert NOT_ENGLISH in result.remarks
     assert "The meaning was not compared by a model" in result.reason
     assert [(effect.before, effect.after) for effect in result.after.contrast.effects] == [(before, after)]
+
+
+def test_a_transcript_with_no_full_stops_is_searched_where_it_differs():
+    talk = " ".join(f"and then we did not pack crate {number}" for number in range(200))
+    assert redraft.compare(talk, talk.replace("not pack crate 150", "pack crate 150")).cause == "meaning"
+    assert TOO_LONG in redraft.compare(talk, talk.replace("then", "next")).remarks

@@ -16,6 +16,8 @@ MOST_CALLS = 24
 CONDEMNS, CLEARS = 0.97, 0.02
 _SAME, _FOLLOWS = "Do A and B state the same facts?", "Is everything in B supported by A?"
 _CLEARLY_SHORTER = 0.8
+# Small models lean to "No" even on a plain rewording.
+_BETWEEN_TRIALS = 0.9
 
 
 def can_read(effect: Effect) -> bool:
@@ -28,8 +30,7 @@ def question(run: Run) -> Question:
         trial = TRIALS[len(run.progress.trials)]
 
         def tried(run: Run, odds: float) -> Run:
-            # Doubt is no failure: what matters is that it would condemn the one and not the other.
-            if (odds >= CONDEMNS) != trial.differs:
+            if (odds >= _BETWEEN_TRIALS) != trial.differs:
                 return failed_trial(run)
             return progressed(run, trials=(*run.progress.trials, True))
 

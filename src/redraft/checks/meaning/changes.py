@@ -4,7 +4,7 @@ from bisect import bisect_left
 from dataclasses import replace
 from functools import cached_property
 
-from rapidfuzz.distance import Prefix
+from rapidfuzz.distance import Postfix, Prefix
 
 from redraft.checks.grounding.listing import excerpt
 from redraft.checks.meaning.backing import Backing
@@ -19,6 +19,7 @@ from redraft.core.protocols import Pair
 from redraft.core.task import Task
 from redraft.document.parse import parse
 from redraft.document.vocabulary import vocabulary
+from redraft.document.words import FUNCTION_WORDS
 from redraft.request import Form, Goal, intent_of
 from redraft.request.rewording import Extent, Rewording
 
@@ -26,7 +27,8 @@ NOT_ENGLISH = (
     "The signs of changed meaning (negations, hedges, quantifiers, bounds, conditions and speakers) need "
     "English, and did not apply to text in another language."
 )
-_SHOWN, _LEAD = 110, 30
+TOO_LONG = "A changed stretch of more than 500 words has no sentence ends, and was not searched for signs."
+_SHOWN, _LEAD, _MOST_WORDS, _MARGIN = 110, 30, 500, 200
 _NAMED = vocabulary("may might must should shall all some most if unless only never")
 
 
@@ -47,7 +49,7 @@ def contrast(task: Task, pair: Pair, backing: Backing) -> Contrast:
     changes = _Changes(versions, asked, backing, translated=translated)
     links = sorted(versions.links, key=lambda link: (link.old[:1] or [len(versions.old.each)], link.new[:1]))
     effects = tuple(filter(None, map(changes.effect, links)))
-    return Contrast(effects=effects, remarks=(NOT_ENGLISH,) if changes.met_another_language else ())
+    return Contrast(effects=effects, remarks=tuple(sorted(changes.remarks)))
 
 
 class _Changes:
@@ -55,7 +57,7 @@ class _Changes:
         self._versions, self._asked, self._backing, self._translated = versions, asked, backing, translated
         self._restated = Wording(asked.restates)
         self._request = _phrases(Wording(asked.words))
-        self.met_another_language = False
+        self.remarks: set[str] = set()
 
     def effect(self, link: Link) -> Effect | None:
         old, new = self._versions.old.joined(link.old), self._versions.new.joined(link.new)
@@ -89,8 +91,13 @@ class _Changes:
         return Effect(kind="reworded", counts=not free, detail=became)
 
     def _signs(self, old: Wording, new: Wording) -> list[Sign]:
-        if self._translated or not (self._in_english and is_english(f"{old.text} {new.text}")):
-            self.met_another_language = True
+        if self._translated or not self._in_english or _is_foreign(old) or _is_foreign(new):
+            self.remarks.add(NOT_ENGLISH)
+            return []
+        if max(len(old.words), len(new.words)) > _MOST_WORDS:
+            old, new = _where_they_differ(old.text, new.text)
+        if max(len(old.words), len(new.words)) > _MOST_WORDS:
+            self.remarks.add(TOO_LONG)
             return []
         found = signs(old, new)
         # Finding all the parties takes a pass over the text, which few sentences need.
@@ -154,6 +161,18 @@ def _whole(detail: str, *, allowed: bool) -> Effect:
     if allowed:
         return Effect(kind="reworded", counts=False, detail=detail)
     return Effect(kind="sign", detail=f"{detail}, which was not asked for")
+
+
+def _where_they_differ(old: str, new: str) -> tuple[Wording, Wording]:
+    start, tail = (max(0, same.similarity(old, new) - _MARGIN) for same in (Prefix, Postfix))
+    start = min(start, len(old) - tail, len(new) - tail)
+    return Wording(old[start : len(old) - tail]), Wording(new[start : len(new) - tail])
+
+
+def _is_foreign(sentence: Wording) -> bool:
+    """For a sentence of an English text, where "Los Angeles" must not be taken for Spanish."""
+    telling = any(len(word) > 2 and word in FUNCTION_WORDS for word in sentence.words)
+    return not telling and not is_english(" ".join(filter(str.islower, sentence.written)))
 
 
 def _phrases(sentence: Wording) -> set[tuple[str, ...]]:
