@@ -29,7 +29,7 @@ def test_counts_passages_and_protection_agree_on_front_matter(head, newline):
     text = f"{head}{newline}Two words.{newline}"
     assert counting.words(text) == 2
     assert [text[start:end] for start, end in passages.split(text, 500)] == ["Two words."]
-    assert protected_parts(text) == [("front matter", head)]
+    assert [part[:2] for part in protected_parts(text)] == [("front matter", head)]
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ def test_the_reviser_is_not_told_to_leave_what_it_must_fix():
 def test_other_edits_leave_both_alone_and_say_what_was_put_back(asked):
     run, model = edited(asked, post(), lambda text: text.replace("really ", "").replace(" - 1)", ")"))
     assert run.text == post().replace("really ", "")
-    assert "code blocks were put back" in run.versions[1].explanation
+    assert "put back the code block" in run.versions[run.best].fixes[0]
     assert not any("title: Bees" in prompt for prompt in model.prompts)
 
 

@@ -10,8 +10,7 @@ from redraft.core.errors import ModelError
 from redraft.core.protocols import Step
 from redraft.core.record import Run, Version
 from redraft.core.task import Role
-from redraft.document import counting, passages
-from redraft.document.parse import parse
+from redraft.document import counting
 from redraft.regions import Region
 from redraft.replies import Unreadable, Written, read_code, read_prose
 from redraft.request import intent_of
@@ -125,18 +124,4 @@ def _version(run: Run, base: Version | None, region: Region, reply: Reply) -> Ve
 def _read(run: Run, reply: Reply, original: str) -> Written:
     if history.is_code(run):
         return read_code(reply.text, language=run.task.language or "python")
-    written = read_prose(reply.text, original=original)
-    return _restored(run, original, written) if run.task.draft else written
-
-
-def _restored(run: Run, original: str, written: Written) -> Written:
-    """Puts back what was not to change, and says so, since the writer may claim to have changed it."""
-    edits, text = intent_of(run.task).edits, written.text
-    head = parse(original).front_matter
-    if text and head and "front matter" not in edits and not parse(text).front_matter:
-        # It was shown for the sake of one field, which is no reason to lose the others.
-        text = head if head == original.strip() else f"{head}\n\n{text}"
-        written = Written(text, f"{written.explanation} (The front matter was put back.)".strip())
-    if "code" not in edits and (text := passages.restore_code(original, text)) != written.text:
-        written = Written(text, f"{written.explanation} (The code blocks were put back.)".strip())
-    return written
+    return read_prose(reply.text, original=original)

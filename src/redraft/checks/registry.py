@@ -19,6 +19,7 @@ CHECKS: dict[str, tuple[str, ...]] = {
     "redraft.checks.code:CodeChecks": ("code",),
     "redraft.checks.grounding:Grounding": ("prose",),
     "redraft.checks.meaning:Meaning": ("prose",),
+    "redraft.checks.protected:ProtectedParts": ("prose",),
     "redraft.checks.unusable:UsableProse": ("prose",),
 }
 

@@ -55,6 +55,11 @@ class Effect(Frozen):
     undo: tuple[Edit, ...] = ()
     """What puts this part of the original back. Empty if nothing can, or should."""
 
+    def shifted(self, offset: int) -> "Effect":
+        """The same, where it was found in a region that starts there."""
+        undo = (edit._with(start=edit.start + offset, end=edit.end + offset) for edit in self.undo)
+        return self._with(undo=tuple(undo))
+
     @property
     def is_harm(self) -> bool:
         return self.counts and self.kind not in ("untested", "reworded")

@@ -63,7 +63,9 @@ def decide(incumbent: Version, candidate: Version, terms: Terms) -> Decision | N
 
 def _needs_contrast(incumbent: Version, candidate: Version, required: Decision | None, terms: Terms) -> bool:
     if not terms.has_original:
-        return terms.code and required is None
+        # A model's prose has nothing to protect, but a measured gain in it may have come too cheaply.
+        measured = gains.on_measurements(incumbent.findings, candidate.findings)
+        return required is None and (terms.code or (measured is not None and measured.verdict == "better"))
     # Running code is slow, and a version that only loses has no good part to keep.
     hopeless = required is not None and required.verdict == "worse"
     return not (terms.code and hopeless) or bool(gains.newly_passing(incumbent.findings, candidate.findings))

@@ -80,6 +80,14 @@ class Pair:
     inputs: tuple[str, ...] = ()
     """As in `Subject`."""
 
+    def regions(self) -> tuple[str, str, str, int]:
+        """What was rewritten, in the original, the incumbent and the candidate, and its start there."""
+        if self.spans is None:
+            return self.original or "", self.incumbent, self.candidate, 0
+        (start, end), grown = self.spans[1], len(self.candidate) - len(self.incumbent)
+        old = (self.original or "")[slice(*self.spans[0])]
+        return old, self.incumbent[start : end - grown], self.candidate[start:end], start
+
 
 @dataclass(frozen=True)
 class Report:

@@ -1,6 +1,8 @@
 """Telling the settings at the top of a file from prose between two rules."""
 
 import re
+from collections import defaultdict
+from collections.abc import Callable
 
 _ENCLOSED = re.compile(r"\ufeff?(---|\+\+\+)[ \t]*\r?\n(.*?\n)(?:\1|\.\.\.)[ \t]*(?=\r?\n|\Z)", re.S)
 _KEY = re.compile(r"""(?:[\w-][\w.-]*+|[a-z][\w -]*+|"[^"\n]*+"|'[^'\n]*+')[ \t]*[:=]""")
@@ -20,5 +22,25 @@ def end_of(text: str) -> int:
 
 
 def field_names(text: str) -> tuple[str, ...]:
-    keys = map(_KEY.match, text[: end_of(text)].split("\n"))
-    return tuple(key[0].strip("\"' \t:=") for key in keys if key)
+    return tuple(filter(None, _fields(text[: end_of(text)])))
+
+
+def merged(old: str, new: str, may_change: Callable[[str, str, str], bool]) -> str:
+    """The new front matter, with the old one's fields but where a name, old text and new text are allowed."""
+    before, after = _fields(old), _fields(new)
+    fields = {}
+    for name in before | after:
+        was, now = before.get(name, ""), after.get(name, "")
+        fields[name] = now if was == now or may_change(name, was, now) else was
+    if {name: text for name, text in fields.items() if text} == after:
+        return new
+    return "".join(fields.values()) + old.rpartition("\n")[2]
+
+
+def _fields(head: str) -> dict[str, str]:
+    """Each with its lines, but for the closing mark. What comes before the first has no name."""
+    fields, name = defaultdict(list), ""
+    for line in head.splitlines(True)[:-1]:
+        name = key[0].strip("\"' \t:=") if (key := _KEY.match(line)) else name
+        fields[name].append(line)
+    return {name: "".join(lines) for name, lines in fields.items()}

@@ -65,13 +65,3 @@ def splice(text: str, spans: tuple[Span, ...], index: int, new: str) -> tuple[st
 def code_blocks(text: str) -> list[Span]:
     """Each from the start of its line, since its indent belongs to it."""
     return [block.span for block in parse(text).blocks if block.kind == "code"]
-
-
-def restore_code(original: str, revised: str) -> str:
-    """Put the original's code blocks back, if the revision has one in the place of each."""
-    old, new = code_blocks(original), code_blocks(revised)
-    moved = sorted(original[slice(*span)] for span in old) == sorted(revised[slice(*span)] for span in new)
-    if len(old) == len(new) and not moved:
-        for (old_start, old_end), (start, end) in reversed(list(zip(old, new, strict=True))):
-            revised = revised[:start] + original[old_start:old_end] + revised[end:]
-    return revised

@@ -1,25 +1,74 @@
 """The parts of a text that are not prose, and that an edit leaves alone unless it is asked."""
 
-from typing import NamedTuple
+import re
+from collections.abc import Iterator
+from textwrap import dedent
+from typing import Literal, NamedTuple
 
-from redraft.document.parse import parse
+from redraft.document.inline import Inline
+from redraft.document.parse import Block, parse
+
+Kind = Literal["front matter", "code block", "table", "directive", "code", "link", "placeholder", "tag"]
+
+_EMPHASIS = re.compile(r"(?i)</?(?:b|i|u|em|strong|p|br ?/?)>|<\w+ [\w ]+>")
+_WORDED_ATTRIBUTE = re.compile(r"\b(alt|title|label|caption|placeholder|description)=(\"[^\"]*\"|'[^']*')")
+_ADMONITION = re.compile(
+    r"\.\. (?:note|warning|tip|hint|important|caution|danger|attention|admonition|seealso)::"
+    r"|:{3,} ?(?:\w+|\{admonition\})|[!?]{3}\+? \w+"
+)
 
 
 class Part(NamedTuple):
-    kind: str
-    text: str
+    kind: Kind
+    key: str
+    """What must stay the same: a link's address, say, but not its words or its title."""
+    span: tuple[int, int]
+    label: str
+    """The words that a request might know it by."""
+    inline: bool = False
 
 
 def protected_parts(text: str) -> list[Part]:
+    """In the order of the text."""
     document = parse(text)
-    links = [text[slice(*found.target)] for found in document.inline if found.kind in ("link", "image")]
-    links += [block.text for block in document.blocks if block.kind == "definition"]
+    head = document.front_matter
+    parts = [Part("front matter", head, (0, len(head)), "")] if head else []
+    heading = lead = ""
+    for block in document.blocks:
+        heading = block.text if block.kind == "heading" else heading
+        parts += _of_block(block, text[slice(*block.span)], f"{heading} {lead[-200:]}")
+        lead = block.text
+    parts += (part for found in document.inline for part in _of_inline(found, text))
+    return sorted(parts, key=lambda part: part.span)
+
+
+def cells(table: str) -> list[list[str]]:
     return [
-        *([Part("front matter", document.front_matter)] if document.front_matter else []),
-        *(
-            Part("code", text[block.start : block.span[1]])
-            for block in document.blocks
-            if block.kind == "code"
-        ),
-        *(Part("link", target) for target in dict.fromkeys(links)),
+        [" ".join(cell.split()) for cell in row.strip().strip("|").split("|")] for row in table.split("\n")
     ]
+
+
+def _of_block(block: Block, written: str, context: str) -> Iterator[Part]:
+    label = f"{context} {written[:500]}"
+    if block.kind == "code":
+        yield Part("code block", dedent(written), block.span, label)
+    elif block.kind == "table":
+        yield Part("table", "\n".join(f"|{'|'.join(row)}|" for row in cells(block.text)), block.span, label)
+    elif block.kind == "directive":
+        admonition = _ADMONITION.match(block.text)
+        yield Part("directive", admonition[0] if admonition else dedent(written), block.span, label)
+    elif block.kind == "definition":
+        name, _, rest = block.text.partition("]:")
+        yield Part("link", " ".join([f"{name}]:", *rest.split()[:1]]), block.span, written)
+
+
+def _of_inline(found: Inline, text: str) -> Iterator[Part]:
+    target, whole = text[slice(*found.target)], text[found.start : found.end]
+    if found.kind in ("link", "image"):
+        address = target[1:-1] if target[0] == "(" else target.removesuffix("`_")
+        yield Part("link", "".join(address.split()[:1]).strip("<>"), found.target, whole, True)
+    elif found.kind == "tag" and not _EMPHASIS.fullmatch(target):
+        kind: Kind = "link" if re.search(r"\b(?:href|src)=", target) else "tag"
+        yield Part(kind, " ".join(_WORDED_ATTRIBUTE.sub(r"\1", target).split()), found.target, whole, True)
+    elif found.kind == "code" or found.kind == "placeholder":
+        yield Part(found.kind, " ".join(target.split()), found.target, whole, True)

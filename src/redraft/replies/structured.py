@@ -35,11 +35,17 @@ def read_json(reply: str, shape: type[T]) -> T:
 
 
 def free_prose(reply: str, shape: type[BaseModel]) -> str:
-    """The reply, if it is a few words or more that make no attempt at the JSON object. Otherwise empty."""
+    """The reply, if it is a few words or more that are no refusal and no attempt at the JSON object."""
     text = drop_reasoning(clean(reply)).strip()
     field = rf"[\"'“{{]\s*(?:{'|'.join(map(re.escape, _fields(shape)))})[\"'”]?\s*:"
     attempted = re.match(r"(?:```\w*\s*)?[{\[]", text) or re.search(rf"(?i)```json|{field}|\{{\W*\Z", text)
-    return "" if attempted or len(re.findall(r"[^\W\d]{2,}|[^\0-\u2fff]", text[:500])) < 4 else text
+    declined = re.match(
+        r"(?i)\W*(?:(?:i['’]m |i am )?sorry\W+(?:but )?)?i (?:can['’]?t|cannot|won['’]t) (?:help|assist|do)",
+        text,
+    )
+    return (
+        "" if attempted or declined or len(re.findall(r"[^\W\d]{2,}|[^\0-\u2fff]", text[:500])) < 4 else text
+    )
 
 
 def _parse(text: str) -> Any:

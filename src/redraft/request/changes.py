@@ -4,10 +4,24 @@ import re
 from typing import Literal
 
 from redraft.request.goals import Goal
-from redraft.request.orders import ADD, asks, orders
+from redraft.request.orders import ADD, asks, orders, prohibitions
 
-Part = Literal["number", "date", "name", "quotation", "front matter", "field", "code", "link"]
-"""A "field" is one entry of the front matter."""
+Part = Literal[
+    "number",
+    "date",
+    "name",
+    "quotation",
+    "front matter",
+    "field",
+    "code",
+    "link",
+    "placeholder",
+    "table",
+    "markup",
+    "section",
+    "heading",
+]
+"""A "field" is one entry of the front matter, and "markup" is directives and tags."""
 
 _FACTS: dict[Part, str] = {
     "number": r"numbers?|figures?|stat(?:istic)?s?|data|metrics|prices?|amounts?|totals?|sums?|maths?|units?"
@@ -18,15 +32,20 @@ _FACTS: dict[Part, str] = {
     "quotation": r"quotes?|quotations?|testimonials?|dialog(?:ue)?|slogan|tagline",
 }
 _CODE = r"code|snippets?|commands?|scripts?|functions?|quer(?:y|ies)"
-_MARKUP: dict[Part, str] = {
+NOUNS: dict[Part, str] = {
     "front matter": r"front[- ]?matter|metadata|yaml",
     "field": r"title|subtitle|tags?|description|date|author|slug",
     "code": rf"{_CODE}|bugs?",
     "link": r"links?|urls?|hyperlinks?|images?",
+    "placeholder": r"placeholders?|variables?|merge fields?",
+    "table": r"tables?|rows?|columns?",
+    "markup": r"directives?|components?|imports?|admonitions?|callouts?|html|jsx|markup|markdown|mdx",
+    "section": r"sections?|chapters?|appendix",
+    "heading": r"titles?|headlines?|headings?|subheadings?|subject lines?",
 }
 _FREED_BY: dict[Goal, tuple[Part, ...]] = {
     Goal.ADD: tuple(_FACTS),
-    Goal.RECAST: tuple(_MARKUP),
+    Goal.RECAST: tuple(NOUNS),
     Goal.TRANSLATE: ("front matter",),
 }
 _COMPUTE = r"convert|round|recalculate|recompute|double|halve|scale"
@@ -34,11 +53,18 @@ _CHANGE = (
     r"change|update|replace|correct|fix|swap|move|adjust|revise|rewrite|edit|set|increase|raise|lower|reduce"
     r"|use|switch|paraphrase|shorten|rename"
 )
+REMOVE = r"remov\w+|delet\w+|drop|strip|cut|omit|take out|get rid of|lose|merge|combine|replace"
 _REWORK = (
-    rf"{_COMPUTE}|{_CHANGE}|remov\w+|delet\w+|drop|strip|cut|omit|take out|get rid of|improve|simplify"
+    rf"{_COMPUTE}|{_CHANGE}|{REMOVE}|improve|simplify"
     r"|refactor|debug|repair|port|optimi[sz]e|moderni[sz]e|(?:re)?format|clean up|tidy"
 )
 _MAKE_IT = r"(?i)\bmake (?:the|this|my) (?:{})(?: blocks?)? (?:\w+er|more|less|use|work|run)\b"
+_ALSO_ASKED_BY: dict[Part, str] = {
+    "table": rf"{ADD}|sort|turn",
+    "placeholder": r"fill in|fill out",
+    "heading": rf"{ADD}|write|suggest|come up with|find|needs",
+}
+_WITHIN = r"(?i)\b(?:from|in|within|(?<!rid )of) (?:the|this|each|every|all)\b.{{0,40}}\b(?:{})"
 _VALUE = r"[\"'“‘$£€]?[\dA-Z]"
 _IS_FAULTY = (
     rf"(?i)\b(?:{_CODE})(?: \w+)? "
@@ -58,6 +84,13 @@ def read_may_change(edits: frozenset[Part], goals: frozenset[Goal]) -> frozenset
     return parts | {"front matter"} if "field" in parts else parts
 
 
+def read_spared(request: str) -> frozenset[Part]:
+    rest = " ".join(prohibitions(request))
+    # One section is spared by its title.
+    nouns = NOUNS | {"section": r"sections|(?:any|every|each) section|(?:any|every)thing(?! else)"}
+    return frozenset(part for part in nouns if re.search(rf"(?i)\b(?:{nouns[part]})\b", rest))
+
+
 def _facts(order: str) -> set[Part]:
     parts = {part for part, nouns in _FACTS.items() if asks(order, ADD, nouns)}
     if parts & {"number", "quotation"}:
@@ -74,10 +107,18 @@ def _facts(order: str) -> set[Part]:
 def _markup(order: str, fields: tuple[str, ...]) -> set[Part]:
     parts = {
         part
-        for part, nouns in _MARKUP.items()
+        for part, nouns in NOUNS.items()
         if asks(order, _REWORK, nouns) or re.search(_MAKE_IT.format(nouns), order)
     }
-    if asks(order, ADD, f"tags?|title|{_MARKUP['front matter']}") or _sets_a_field(order, fields):
+    # Work on a section is no reason for it to go, nor are typos in a table a reason to change the rest.
+    if not asks(order, REMOVE, NOUNS["section"]) or re.search(_WITHIN.format(NOUNS["section"]), order):
+        parts.discard("section")
+    if re.search(Goal.PROOFREAD.value, order, re.I):
+        parts.discard("table")
+    parts |= {part for part, verbs in _ALSO_ASKED_BY.items() if asks(order, verbs, NOUNS[part])}
+    if re.search(r"(?i)\bretitle\b", order) or ("heading" in parts and "title" in order.lower()):
+        parts |= {"heading", "field"}
+    if asks(order, ADD, f"tags?|title|{NOUNS['front matter']}") or _sets_a_field(order, fields):
         parts.add("field")
     within = rf"(?:the|this|my|each) (?:\w+ )?(?:{_CODE})"
     if asks(order, _REWORK, f"in {within}", reach=6) or asks(order, ADD, f"to {within}"):
@@ -87,7 +128,7 @@ def _markup(order: str, fields: tuple[str, ...]) -> set[Part]:
 
 def _sets_a_field(order: str, fields: tuple[str, ...]) -> bool:
     """A field may be called "draft" or "summary", so only a new value shows that the field is meant."""
-    names = "|".join([_MARKUP["field"], *map(re.escape, fields)])
+    names = "|".join([NOUNS["field"], *map(re.escape, fields)])
     sets = (
         rf"(?i:\b(?:{names})`?(?: field)? (?:to|(?:should|must) (?:be|read|say))):? (?:{_VALUE}|true|false)"
     )

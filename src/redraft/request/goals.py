@@ -12,6 +12,10 @@ LANGUAGES = (
 _NEW_MATTER = (
     r"examples?|facts?|evidence|citations?|references?|sources?|stud(?:y|ies)|research|anecdotes?|scenes?"
 )
+_WHOLE = (
+    r"it|this|(?:the|my|our) (?:whole )?(?:text|draft|doc\w*|article|post|page|readme|guide|report|essay"
+    r"|e-?mail|letter|policy|length)"
+)
 _TINY = r"haiku|headline|title|tagline|slogan|one-liner|caption|subject line|yes or no|name for|tl;?dr"
 
 
@@ -30,6 +34,13 @@ class Goal(Enum):
     )
     """Into another kind of text, such as a summary or a tweet."""
     TRANSLATE = rf"\btranslat|\btradu[ciz]|übersetz|\b(?:in|into|to) (?:{LANGUAGES})\b|\binto english\b"
+    SHORTEN = (
+        r"\b(?:shorten|condense|trim|abridge|compress|cut|reduce|boil|distil+)"
+        rf"(?:\W*$| (?:{_WHOLE}|down|to|by|and)\b)|^\W*(?:shorter|too long)\b"
+        rf"|\b(?:make|get) (?:{_WHOLE})(?: \w+){{0,3}} (?:shorter|briefer)\b"
+        r"|\b(?:shorter|condensed|abridged|short) version\b"
+    )
+    """The text as a whole, so that sections of it may go."""
     CUT = (
         r"short(?:en|er)|cut|trim|condens|tighten|concise|brief|compress|reduc|distil|boil|extract"
         r"|remov|delet"
@@ -83,7 +94,7 @@ class Form(Enum):
 
 
 # These lift a protection, so they must be ordered. The rest only prevent a false alarm: a mention will do.
-_ORDERED = (Goal.ADD, Goal.RECAST, Goal.TRANSLATE)
+_ORDERED = (Goal.ADD, Goal.RECAST, Goal.TRANSLATE, Goal.SHORTEN)
 
 
 def read_goals(request: str, own_words: str) -> frozenset[Goal]:

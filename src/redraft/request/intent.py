@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 from redraft.core.task import Task
 from redraft.document import counting, front_matter
 from redraft.document.words import plain_words
-from redraft.request.changes import Part, read_edits, read_may_change
+from redraft.request.changes import Part, read_edits, read_may_change, read_spared
 from redraft.request.checklist import Instruction, read_instructions
 from redraft.request.goals import Form, Goal, read_forms, read_goals
+from redraft.request.named import Named
 from redraft.request.pasted import own_words
 from redraft.request.rewording import Rewording, read_rewording
 from redraft.request.rules import read_rules, read_shaped, trusted
@@ -88,6 +89,15 @@ class Intent:
     def may_change(self) -> frozenset[Part]:
         """The `edits`, and what the goals may take with them: a summary need not keep the links."""
         return read_may_change(self.edits, self.goals)
+
+    @cached_property
+    def spared(self) -> frozenset[Part]:
+        """The kinds of part that it says to keep, whatever the goals."""
+        return read_spared(self._request)
+
+    @cached_property
+    def named(self) -> Named:
+        return Named(self._request, sets_fields="field" in self.edits)
 
     @cached_property
     def rewording(self) -> Rewording:

@@ -23,6 +23,12 @@ def orders(request: str) -> list[str]:
     return [re.split(_FORBIDS, clause, maxsplit=1, flags=re.I)[0] for clause in clauses]
 
 
+def prohibitions(request: str) -> list[str]:
+    """The rest of each clause: what is to be kept, or not to be done."""
+    clauses = re.split(_CLAUSE_END, request)
+    return [rest for clause in clauses for rest in re.split(_FORBIDS, clause, maxsplit=1, flags=re.I)[1:]]
+
+
 def asks(order: str, verbs: str, nouns: str, reach: int = 4) -> bool:
     """Whether one of the nouns is the verb's object: "data" is not, in "rewrite this data report"."""
     between = rf"(?: (?!(?:about|for|on|around|so)\b)[\w'’,-]+){{0,{reach}}}?"

@@ -204,6 +204,7 @@ def test_signs_shares_and_courtesies(source: str, text: str, items: list[str]) -
         ("It makes 5 MW.", "It makes 5,000 kilowatts.", "It makes 5 kW."),
         ("It stores 5 MWh.", "It stores 5 megawatt hours.", "It stores 5 MW."),
         ("It is 5 miles off.", "It is 8 km off.", "It is 5 km off."),
+        ("It held 10⁶ cells.", "It held 10^6 cells, 1 × 10⁶ or 1,000,000.", "It held 10 cells."),
         ("It holds 2 GB.", "It holds 2,048 MB.", "It holds 2 MB."),
         ("It takes 90 minutes.", "It takes 1.5 hours.", "It takes 2 hours."),
         ("It lasts a year.", "It lasts 12 months.", "It lasts a month."),

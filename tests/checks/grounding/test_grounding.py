@@ -1,25 +1,16 @@
 import pytest
 
+import redraft
 from redraft.checks.grounding import Grounding
+from redraft.core.effects import undone
 from redraft.core.evidence import Finding
 from redraft.core.protocols import Subject
 from redraft.core.task import Document, Recipe, Task
+from redraft.testing import ScriptedModel
+from tests.support.script import FAULTY
 
 RECIPE = Recipe(name="summary", prompts={}, measure=("grounding", "coverage"))
 DRAFT = "Priya hired 12 engineers in Leeds. The launch is on Monday."
-POST = """---
-title: Caching
----
-It is really very fast, as [the notes](https://example.com/a_(b)) say.
-
-```python
-cache.get(1)
-```
-
-See ![a chart](img/chart.png) and [more][1].
-
-[1]: ../more.md
-"""
 
 
 def grounding(request: str = "", draft: str = "", source: str = "", recipe: Recipe = RECIPE) -> Grounding:
@@ -102,32 +93,6 @@ def test_with_a_source_and_a_draft_the_source_decides(edit: str, value: int) -> 
     assert findings(edit, draft="It cost $7m.", source="It cost $5m.")["grounding"].value == value
 
 
-def test_kept_applies_only_to_a_draft_with_such_parts() -> None:
-    assert "kept" not in findings(DRAFT, draft=DRAFT)
-    edited = POST.replace("really very ", "").replace("the notes", "notes")
-    assert findings(edited, draft=POST, request="tighten this")["kept"].status == "pass"
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "named", "asked"),
-    [
-        ("title: Caching", "title: Caches", "front matter", "improve the title"),
-        ("get(1)", "get(2)", "cache.get(1)", "fix the bug in the code"),
-        ("a_(b)", "a", "example.com/a_(b)", "update the links"),
-        ("![a chart](img/chart.png)", "", "img/chart.png", "remove the images"),
-        ("[1]: ../more.md", "", "../more.md", "turn this into a tweet"),
-        ("cache.get(1)", "", "code block", "summarise it"),
-    ],
-)
-def test_structure_must_survive_unless_asked(old: str, new: str, named: str, asked: str) -> None:
-    edited = POST.replace(old, new)
-    found = findings(edited, draft=POST, request="tighten this, and do not change the code or links")["kept"]
-    assert (found.tier, found.status) == ("required", "fail")
-    assert named in found.detail
-    allowed = findings(edited, draft=POST, request=asked).get("kept")
-    assert allowed is None or allowed.status == "pass"
-
-
 def test_coverage_names_what_a_summary_leaves_out() -> None:
     source = (
         "The council will close the old bridge for repairs next spring. "
@@ -145,15 +110,110 @@ def test_the_end_of_a_long_source_counts() -> None:
     assert findings("Okafor counted 731 herons and 732 ducks.", source=source)["grounding"].quotes == ("732",)
 
 
-@pytest.mark.parametrize("block", ["    make all --fast\n\n    make test", "<pre>make\nall</pre>"])
-def test_code_without_a_fence_is_kept_too(block: str) -> None:
-    draft = f"Then you really must run:\n\n{block}\n\nThat is all.\n"
-    assert findings(draft.replace("really ", ""), draft=draft)["kept"].status == "pass"
-    assert findings(draft.replace("make", "do"), draft=draft)["kept"].status == "fail"
+def distortions(before, after, request="", **options):
+    effects = redraft.compare(before, after, request=request or None, **options).after.contrast.effects
+    return [effect for effect in effects if effect.kind == "distorted" and effect.counts]
 
 
 @pytest.mark.parametrize(
-    "draft", ["Title\n\n\tIt cost $5, which was a lot.\n", "- Item\n\n    more on and/or about it\n"]
+    ("before", "after", "asked"),
+    [
+        (
+            "We meet on Wendesday, 5 Febuary, at noon.",
+            "We meet on Wednesday, 5 February, at noon.",
+            "Fix the typos.",
+        ),
+        (
+            'It said "we are closed untill its safe".',
+            'It said "we are closed until it’s safe".',
+            "Proofread.",
+        ),
+        ('She said "we saw the the sea".', 'She said "we saw the sea".', "Fix the grammar."),
+        (
+            "We sent fourty to Micheal in Edinbrugh.",
+            "We sent forty to Michael in Edinburgh.",
+            "Check the spelling.",
+        ),
+        (
+            "# Ferns\n\nWater them weekly.",
+            '# "Frondly" Advice on Ferns\n\nWater them weekly.',
+            "Give it a new title.",
+        ),
+        (
+            "The London office opens on 5 March at 3pm, with 1,200 desks that cost $2.6 billion.",
+            "Das Londoner Büro öffnet am 5. März um 15 Uhr mit 1.200 Tischen, die 2,6 Milliarden kosten.",
+            "Translate it into German.",
+        ),
+        ("The office in London is open.", "Le bureau de Londres est ouvert.", "Mets ce texte en français."),
+        ("It weighs 10 lb in all.", "It weighs 4.5 kg in all.", "Tighten this."),
+    ],
 )
-def test_indented_prose_is_not_code(draft: str) -> None:
-    assert "kept" not in findings(draft, draft=draft)
+def test_what_is_asked_for_is_no_departure(before, after, asked):
+    compared = redraft.compare(before, after, request=asked)
+    assert compared.verdict == "same", compared.reason
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "asked"),
+    [
+        ("June", "July", "Fix the typos."),
+        ("Austria", "Australia", "Fix the typos."),
+        ("5 Febuary", "6 February", "Fix the typos."),
+        ("now open", "not open", "Fix the typos."),
+        ("Febuary", "February", "Tighten this."),
+        ("50 mcg", "50 mg", "Tighten this."),
+        ("took 50 mcg", "took 55 mcg", "Translate it into French."),
+        ("hired 12", "hired 30", "Tighten this."),
+        ("in Leeds in", "in Austria in", "Tighten this."),
+        (" It took", " Sales rose 40%. It took", "Tighten this."),
+    ],
+)
+def test_an_unasked_change_is_a_distortion_that_can_be_undone(old, new, asked):
+    draft = "We hired 12 in Leeds in June. It took 50 mcg.\n\n"
+    draft += 'On 5 Febuary, 30 shops in Austria said "we are now open".'
+    edit = draft.replace(old, new)
+    (effect,) = distortions(draft, edit, asked)
+    assert undone(edit, effect.undo) == draft
+
+
+def test_a_met_limit_does_not_hide_a_changed_figure():
+    draft = "It is really very much the case that we are sorry. You get a 10% credit."
+    edit, asked = "We are sorry. You get a 15% credit.", "Cut this to 10 words at most."
+    compared = redraft.compare(draft, edit, request=asked)
+    assert compared.verdict == "worse" and 'the number "10%" became "15%"' in compared.reason
+    run = redraft.run(asked, draft=draft, model=ScriptedModel(critique=FAULTY, revise=edit), rounds=1)
+    assert (run.text, run.passed) == ("We are sorry. You get a 10% credit.", True)
+
+
+def test_moving_towards_the_source_is_no_harm():
+    assert not distortions("It cost $7m.", "It cost $5m.", source="It cost $5m, not $7m.")
+    assert distortions("It cost $7m.", "It cost $8m.", source="It cost $5m.")
+
+
+TRIAL = "The trial enrolled 120 adults. Liver damage was found in 9 adults, and the trial was paused."
+
+
+@pytest.mark.parametrize(
+    ("second", "gains"),
+    [
+        ("But 7.5% had liver damage, and the trial was paused.", False),
+        ("Shares leapt 40% on Wall Street.", True),
+    ],
+)
+def test_dropping_a_sentence_is_a_gain_only_if_the_source_lacks_it_all(second, gains):
+    first = "The trial enrolled 120 adults."
+    compared = redraft.compare(f"{first} {second}", first, source=TRIAL, request="Summarise the trial.")
+    model = ScriptedModel(draft=f"{first} {second}", critique=FAULTY, revise=first)
+    run = redraft.run("Summarise the trial.", source=TRIAL, model=model, rounds=1, judge=False)
+    assert (compared.verdict == "better", run.verdict == "better") == (gains, gains)
+
+
+def test_a_source_in_another_language_supports_only_figures():
+    source = "The London office will open in May with 40 staff."
+    text = "Le bureau de {} ouvrira en mai avec {} employés."
+    assert (
+        redraft.compare(text.format("Londres", 40), text.format("London", 40), source=source).verdict
+        == "same"
+    )
+    checked = redraft.check(text.format("Londres", 41), source=source)
+    assert checked.findings[0].quotes == ("41",) and "another language" in checked.remarks[0]

@@ -1,7 +1,7 @@
 """The numbers, dates, names and quotations of a text that an index does not support."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
@@ -42,12 +42,11 @@ class Claim(NamedTuple):
     start: int
     kind: Kind
     written: str
-    spelled: bool = False
 
     @property
     def is_wording(self) -> bool:
         """A translation has to change it: only figures stay as they are."""
-        return self.kind != "number" or self.spelled
+        return self.kind in ("name", "quotation") or not any(map(str.isdigit, self.written))
 
     @property
     def key(self) -> str:
@@ -56,38 +55,46 @@ class Claim(NamedTuple):
 
 def unsupported(text: str, index: Index, *, rounding: bool) -> list[Claim]:
     """Each once, in the order of the text. With `rounding`, "about 5 million" may stand for 4,912,000."""
-    claims: dict[str, Claim] = {}
-    for kind, start, end, spelled in _unsupported_spans(prose(text), index, rounding):
-        claim = Claim(start, kind, text[start:end].strip(), spelled)
-        claims.setdefault(claim.key, claim)
-    return sorted(claims.values())
+    return once(each_unsupported(text, index, rounding=rounding))
 
 
-def _unsupported_spans(text: str, index: Index, rounding: bool) -> Iterator[tuple[Kind, int, int, bool]]:
+def each_unsupported(text: str, index: Index, *, rounding: bool) -> list[Claim]:
+    spans = _unsupported_spans(prose(text), index, rounding)
+    return sorted(Claim(start, kind, text[start:end].strip()) for kind, start, end in spans)
+
+
+def once(claims: Iterable[Claim]) -> list[Claim]:
+    first: dict[str, Claim] = {}
+    for claim in claims:
+        first.setdefault(claim.key, claim)
+    return list(first.values())
+
+
+def _unsupported_spans(text: str, index: Index, rounding: bool) -> Iterator[tuple[Kind, int, int]]:
     for start, end in find_quotations(text):
         if not _is_quoted(text[start:end], index):
-            yield "quotation", start, end, False
+            yield "quotation", start, end
     dates = list(find_dates(text))
     for date in dates:
         if not any(all(map(index.has_day, reading)) for reading in date.readings):
-            yield "date", date.start, date.end, False
+            yield "date", date.start, date.end
     text = blank(text, (date[:2] for date in dates))
     times = list(find_times(text))
     for time in times:
         if not any(map(index.has_time, time.minutes)):
-            yield "date", time.start, time.end, False
+            yield "date", time.start, time.end
     text = blank(text, (time[:2] for time in times))
     numbers = list(scaled(find_numbers(text), text, as_written="a figure whose scale may be missing"))
     for number in numbers:
         if not _is_idiom(number, text, index) and not _is_supported(number, text, index, rounding):
-            yield "number", number.start, number.end, number.spelled
+            yield "number", number.start, number.end
     rates = [number.end for number in numbers if number.per]
-    yield from (("number", *found.span(), True) for found in _other_periods(text, index, rates))
-    yield from (("number", *found.span(), True) for found in _unsupported_loose_numbers(text, index))
+    yield from (("number", *found.span()) for found in _other_periods(text, index, rates))
+    yield from (("number", *found.span()) for found in _unsupported_loose_numbers(text, index))
     text = blank(text, (number[:2] for number in numbers))
     for start, end in unsupported_names(text, index):
         is_date = any(word in WEEKDAYS or word in MONTHS for word in phrase(text[start:end]).split()[-1:])
-        yield "date" if is_date else "name", start, end, False
+        yield "date" if is_date else "name", start, end
 
 
 def _unsupported_loose_numbers(text: str, index: Index) -> Iterator[re.Match[str]]:

@@ -1,13 +1,12 @@
 """Names that a text uses and its sources do not."""
 
 import re
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from redraft.checks.grounding.aliases import KINDS_OF_PLACE, NOT_NAMES, peoples_and_places, variants
 from redraft.checks.grounding.index import Index
-from redraft.document.spelling import language, tokens
+from redraft.document.spelling import english_words, language, tokens
 from redraft.document.words import FUNCTION_WORDS
 
 _WORD = r"(?:[A-Z]\.){2,8}|(?<![^\W_])(?<![\u0300-\u036f])[^\W\d_](?:[^\W_]|[\u0300-\u036f]|&(?=[A-Z]))*"
@@ -168,7 +167,7 @@ def _opens_as_name(word: Word, run: list[Word], text: str, index: Index) -> bool
 def _dictionary_kind(key: str) -> Literal["word", "name", "either"]:
     if key in FUNCTION_WORDS or key in NOT_NAMES:
         return "word"
-    entries = _english()
+    entries = english_words()
     plain, proper = entries.get(key), entries.get(key.title())
     if plain and plain.islower():
         return "either" if proper else "word"
@@ -176,10 +175,3 @@ def _dictionary_kind(key: str) -> Literal["word", "name", "either"]:
         return "name"
     compound = any(key[:cut] in entries and key[cut:] in entries for cut in range(4, min(len(key) - 3, 12)))
     return "word" if re.search(_ORDINARY_ENDING, key) else "either" if compound else "name"
-
-
-@cache
-def _english() -> Mapping[str, str]:
-    from simplemma.strategies import DefaultDictionaryFactory
-
-    return DefaultDictionaryFactory().get_dictionary("en")

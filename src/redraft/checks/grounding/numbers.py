@@ -1,6 +1,7 @@
 """Numbers as people write them, each read as the amounts that it could mean."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import cache, lru_cache
@@ -84,6 +85,7 @@ PER = (
     r"(?! (?:ago|later|earlier))"
 )
 _RATE = re.compile(rf"(?: (?!(?:and|or|for|in|after|within)\b)[a-z]+){{0,2}}? ?{PER}")
+_POWER = re.compile(r"(?P<times> ?[x×] ?10)?(?P<exponent>\^-?\d\d?|⁻?[⁰¹²³⁴-⁹]{1,2})")
 _OUT_OF = (" in ", " out of ", " in every ", "-in-")
 _SIGN = r"[$£€¥₹]|\b(?:usd|gbp|eur|jpy|cny|inr)"
 _FIGURE = (
@@ -129,6 +131,8 @@ def find_numbers(text: str) -> Iterator[Number]:
             values, fraction = _read_figure(found["price"] or found["figure"]), False
             if "," in found[0] and _is_among_cells(text, *found.span()):
                 values += _cells(found[0])
+            if power := _POWER.match(text, position):
+                values, position = _raised(values, power, found["figure"] == "10") or (values, position)
         if not values:
             continue
         after = tail.match(text, position)
@@ -149,6 +153,14 @@ def find_numbers(text: str) -> Iterator[Number]:
         previous = current
     if previous:
         yield previous
+
+
+def _raised(values: list[Decimal], power: re.Match[str], is_ten: bool) -> tuple[list[Decimal], int] | None:
+    """ "3 × 10⁶" and "10^6". After any other figure, a raised one marks a footnote."""
+    if not (power["times"] or is_ten):
+        return None
+    exponent = int(unicodedata.normalize("NFKC", power["exponent"].lstrip("^")).replace("−", "-"))
+    return [(value if power["times"] else Decimal(1)).scaleb(exponent) for value in values], power.end()
 
 
 def is_negative(number: Number, text: str) -> bool:

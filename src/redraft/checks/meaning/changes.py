@@ -10,14 +10,15 @@ from redraft.checks.grounding.listing import excerpt
 from redraft.checks.meaning.backing import Backing
 from redraft.checks.meaning.signs import Sign, qualifies, signs
 from redraft.checks.meaning.speakers import parties, swapped
+from redraft.checks.protected.losses import losses
+from redraft.checks.protected.permission import Permission
 from redraft.checks.sentences.alignment import Link
-from redraft.checks.sentences.undoing import Sentences, Versions
+from redraft.checks.sentences.undoing import Versions, versions_of
 from redraft.checks.sentences.wording import Wording, is_english
 from redraft.core.effects import Effect
 from redraft.core.evidence import Contrast
 from redraft.core.protocols import Pair
 from redraft.core.task import Task
-from redraft.document.parse import parse
 from redraft.document.vocabulary import vocabulary
 from redraft.document.words import FUNCTION_WORDS
 from redraft.request import Form, Goal, intent_of
@@ -44,17 +45,20 @@ def contrast(task: Task, pair: Pair, backing: Backing) -> Contrast:
     if translated or pair.gained or any(unmet):
         # Another language, or a requirement that the original fails, may take more sentences or fewer.
         asked = replace(asked, drops="anything", adds="anything")
-    regions = pair.spans or (None, None)
-    versions = Versions(Sentences(pair.original or "", regions[0]), Sentences(pair.candidate, regions[1]))
-    changes = _Changes(versions, asked, backing, translated=translated)
+    old, _, new, offset = pair.regions()
+    versions = versions_of(old, new)
+    changes = _Changes(task, versions, asked, backing, translated=translated)
     links = sorted(versions.links, key=lambda link: (link.old[:1] or [len(versions.old.each)], link.new[:1]))
-    effects = tuple(filter(None, map(changes.effect, links)))
+    effects = tuple(effect.shifted(offset) for effect in map(changes.effect, links) if effect)
     return Contrast(effects=effects, remarks=tuple(sorted(changes.remarks)))
 
 
 class _Changes:
-    def __init__(self, versions: Versions, asked: Rewording, backing: Backing, *, translated: bool) -> None:
+    def __init__(
+        self, task: Task, versions: Versions, asked: Rewording, backing: Backing, *, translated: bool
+    ) -> None:
         self._versions, self._asked, self._backing, self._translated = versions, asked, backing, translated
+        self._task = task
         self._restated = Wording(asked.restates)
         self._request = _phrases(Wording(asked.words))
         self.remarks: set[str] = set()
@@ -134,19 +138,16 @@ class _Changes:
         return not (self._in_english and (_facts(sentence) or qualifies(sentence)))
 
     def _in_lost_section(self, link: Link) -> bool:
-        """The check of protected parts reports such a section, and puts it back whole."""
+        """The check of protected parts reports such a section or table, and puts it back whole."""
         return not link.new and link.old[0] in self._of_lost_sections
 
     @cached_property
     def _of_lost_sections(self) -> set[int]:
-        old = self._versions.old
-        gone = {link.old[0] for link in self._versions.links if not link.new}
-        lost: set[int] = set()
-        for section in parse(old.text[old.start : old.end]).sections:
-            numbers = range(*(bisect_left(old.spans, (old.start + at, 0)) for at in section.span))
-            if len(numbers) > 1 and gone.issuperset(numbers):
-                lost.update(numbers)
-        return lost
+        old, new = self._versions.old, self._versions.new
+        spans = (loss.whole for loss in losses(old.text, new.text, Permission(self._task)))
+        return {
+            number for span in spans for number in range(*(bisect_left(old.spans, (at, 0)) for at in span))
+        }
 
     @cached_property
     def _in_english(self) -> bool:

@@ -1,7 +1,10 @@
 """The sentences of two versions, and the edits that put one of the original's back."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import TypeVar
 
 from redraft.checks.sentences.alignment import Link, align
 from redraft.checks.sentences.wording import Wording
@@ -9,6 +12,7 @@ from redraft.core.effects import Edit
 from redraft.core.record import Span
 from redraft.document.counting import sentence_spans
 
+_Item = TypeVar("_Item")
 _ONLY_MARKS = re.compile(r"(?:[\s>#*+•-]|\d{1,3}[.)]|\[[ xX]\])*+")
 
 
@@ -49,6 +53,18 @@ class Versions:
         self.links = align(old.each, new.each)
         self._became = {number: link.new for link in self.links if link.new for number in link.old}
         self._kept = sorted(self._became)
+
+    def holding(
+        self, items: Iterable[_Item], key: Callable[[_Item], int], *, in_old: bool = False
+    ) -> list[tuple[Link, list[_Item]]]:
+        """The links whose sentences hold the items, which lie at `key` in one of the versions."""
+        spans = (self.old if in_old else self.new).spans
+        links = {number: link for link in self.links for number in (link.old if in_old else link.new)}
+        held: dict[int, tuple[Link, list[_Item]]] = {}
+        for item in items if spans else ():
+            link = links[max(bisect_right(spans, key(item), key=lambda span: span[0]) - 1, 0)]
+            held.setdefault(id(link), (link, []))[1].append(item)
+        return list(held.values())
 
     def undo(self, link: Link) -> Edit:
         if not link.new:
@@ -98,3 +114,8 @@ class Versions:
             earlier = new.spans[number - 1][1]
             return Edit(start=earlier + len(new.text[earlier:start].rstrip()), end=end, text="")
         return Edit(start=start, end=new.end - len(new.text[end : new.end].lstrip()), text="")
+
+
+@lru_cache(maxsize=4)
+def versions_of(old: str, new: str) -> Versions:
+    return Versions(Sentences(old, None), Sentences(new, None))

@@ -1,0 +1,114 @@
+"""The figures, dates, names and quotations that an edit has, the user's draft lacks, and nobody asked for."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from redraft.checks.grounding.claims import Claim, each_unsupported, unsupported
+from redraft.checks.grounding.index import Index
+from redraft.checks.grounding.listing import excerpt
+from redraft.checks.grounding.translation import is_translated
+from redraft.core.effects import Effect
+from redraft.document.parse import parse
+from redraft.document.spelling import differ_in_language, tokens
+from redraft.request import Goal, Intent
+
+_SALIENT = re.compile(r"\d[\d.,]*(?<!\W)(?: ?[^\W\d]{1,7}\b)?|(?<![.!?] )(?<!\n)(?<!^)\b[A-Z]\w+")
+
+
+class Departures:
+    def __init__(self, draft: str, given: Sequence[str], intent: Intent, *, rounding: bool) -> None:
+        self._draft, self._given, self._intent, self._rounding = draft, given, intent, rounding
+        self._known: dict[tuple[str, str], list[Claim]] = {}
+
+    def of(self, old: str, new: str) -> list[Claim]:
+        """Each, wherever it stands in `new`, which is what became of the piece `old` of the draft."""
+        if (old, new) not in self._known:
+            self._known[old, new] = [] if old == new else self._find(old, new)
+        return self._known[old, new]
+
+    def effects(self, old: str, new: str, claims: list[Claim], reference: str) -> Iterator[Effect]:
+        """One for each sentence that holds some of the claims."""
+        from redraft.checks.sentences.undoing import versions_of
+
+        versions = versions_of(old, new)
+        for link, held in versions.holding(claims, key=lambda claim: claim.start):
+            was, now = versions.old.joined(link.old).text, versions.new.joined(link.new).text
+            gone = unsupported(was, Index([now]), rounding=False)
+            # In a translation, a sentence that finds no partner cannot be taken for an addition.
+            undo = (versions.undo(link),) if link.old or not self._translates(new) else ()
+            detail = ", and ".join(dict.fromkeys(_told(claim, gone, reference) for claim in held))
+            yield Effect(
+                kind="distorted", where="a sentence", detail=detail, before=was, after=now, undo=undo
+            )
+
+    def swapped(self, old: str, new: str) -> Iterator[Claim]:
+        """Items of the draft that took the place of another of its items."""
+        if _SALIENT.findall(old) == _SALIENT.findall(new) or self._translates(new):
+            return
+        from redraft.checks.sentences.undoing import versions_of
+
+        versions = versions_of(old, new)
+        for link in versions.links:
+            if link.loose or len(link.old) != 1 or len(link.new) != 1:
+                continue
+            was, now = versions.old.each[link.old[0]].text, versions.new.each[link.new[0]].text
+            before, after = (set(_SALIENT.findall(text)) for text in (was, now))
+            if not (before - after and after - before):
+                continue
+            gone = unsupported(was, Index([now]), rounding=False)
+            for claim in self._unasked(was, now, Index([was, *self._given])):
+                if any(_stands_for(claim, now, other, was) for other in gone):
+                    yield claim._replace(start=claim.start + versions.new.spans[link.new[0]][0])
+
+    def _find(self, old: str, new: str) -> list[Claim]:
+        claims = self._unasked(old, new, self._index)
+        if claims and "heading" in self._intent.edits:
+            blocks = parse(new).blocks
+            titles = [b.span for b in blocks if b.kind == "heading" or (b is blocks[0] and _is_title(b.text))]
+            claims = [c for c in claims if not (c.is_wording and any(a <= c.start < b for a, b in titles))]
+        return claims
+
+    def _unasked(self, old: str, new: str, index: Index) -> list[Claim]:
+        claims = each_unsupported(new, index, rounding=self._rounding)
+        claims = [claim for claim in claims if claim.kind not in self._intent.may_change]
+        if claims and self._translates(new):
+            return [claim for claim in claims if not is_translated(claim, index)]
+        if claims and Goal.PROOFREAD in self._intent.goals:
+            from redraft.checks.grounding.typos import respelled
+
+            left = {
+                claim.start for claim in each_unsupported(new, Index([respelled(old, new)]), rounding=False)
+            }
+            return [claim for claim in claims if claim.start in left]
+        return claims
+
+    def _translates(self, new: str) -> bool:
+        """A request in another language may ask for one in words that are not read."""
+        intent = self._intent
+        return Goal.TRANSLATE in intent.goals or (bool(intent.words) and differ_in_language(self._draft, new))
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index([self._draft, *self._given])
+
+
+def _told(claim: Claim, gone: list[Claim], reference: str) -> str:
+    others = [other for other in gone if other.kind == claim.kind]
+    if len(others) == 1:
+        return f"the {claim.kind} {excerpt(others[0].written, 80)} became {excerpt(claim.written, 80)}"
+    return f"the {claim.kind} {excerpt(claim.written, 80)} is not in {reference}"
+
+
+def _stands_for(claim: Claim, text: str, other: Claim, other_text: str) -> bool:
+    """It is of the same kind, and has a word beside it in common: for a name, both."""
+    (a, b), (c, d) = (
+        (tokens(words[: item.start])[-1:], tokens(words[item.start + len(item.written) :])[:1])
+        for item, words in ((claim, text), (other, other_text))
+    )
+    placed = (a == c and b == d) if claim.kind == "name" else (a == c or b == d)
+    return claim.kind == other.kind and placed
+
+
+def _is_title(text: str) -> bool:
+    return len(text) < 150 and not text.endswith(".")
