@@ -23,9 +23,9 @@ def test_a_request_is_read_once():
         ("The script crashes. Fix it.", {"code"}),
         ("Change the category to Farming", {"field"}),
         ('The title should be "Hive life".', {"field"}),
-        ("Make the title catchier.", {"field"}),
+        ("Make the title catchier.", {"field", "heading"}),
         ("Make this code review shorter.", set()),
-        ("Give it a better title.", {"field"}),
+        ("Give it a better title.", {"field", "heading"}),
         ("Update the metadata and fix the links.", {"front matter", "link"}),
         ("Fix the typos, but don't touch the code or the front matter.", set()),
         ("Make sure the code is unchanged.", set()),
@@ -46,7 +46,7 @@ def test_a_summary_may_lose_parts_that_nobody_asked_to_edit():
 @pytest.mark.parametrize(
     ("asked", "goals"),
     [
-        ("Fix the typos and trim it.", {Goal.PROOFREAD, Goal.CUT}),
+        ("Fix the typos and trim it.", {Goal.SHORTEN, Goal.PROOFREAD, Goal.CUT}),
         ("Fix the typos. Do not cut.", {Goal.PROOFREAD}),
         ("Put it into French.", {Goal.TRANSLATE}),
         ("Keep the quotations in French.", set()),

@@ -24,6 +24,7 @@ class Terms:
     code: bool = False
     has_original: bool = False
     """The first version is the user's own, and so is protected."""
+    has_sources: bool = False
     change_asked: bool = False
     """The request asks for a change to it that is not about time or memory."""
     anchor_words: int = 0
@@ -64,7 +65,9 @@ def decide(incumbent: Version, candidate: Version, terms: Terms) -> Decision | N
 def _needs_contrast(incumbent: Version, candidate: Version, required: Decision | None, terms: Terms) -> bool:
     if not terms.has_original:
         # A model's prose has nothing to protect, but a measured gain in it may have come too cheaply.
-        measured = gains.on_measurements(incumbent.findings, candidate.findings)
+        measured = (
+            gains.on_measurements(incumbent.findings, candidate.findings) if terms.has_sources else None
+        )
         return required is None and (terms.code or (measured is not None and measured.verdict == "better"))
     # Running code is slow, and a version that only loses has no good part to keep.
     hopeless = required is not None and required.verdict == "worse"

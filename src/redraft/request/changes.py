@@ -88,7 +88,7 @@ def read_spared(request: str) -> frozenset[Part]:
     rest = " ".join(prohibitions(request))
     # One section is spared by its title.
     nouns = NOUNS | {"section": r"sections|(?:any|every|each) section|(?:any|every)thing(?! else)"}
-    return frozenset(part for part in nouns if re.search(rf"(?i)\b(?:{nouns[part]})\b", rest))
+    return frozenset(part for part in NOUNS if re.search(rf"(?i)\b(?:{nouns[part]})\b", rest))
 
 
 def _facts(order: str) -> set[Part]:

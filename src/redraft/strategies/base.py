@@ -72,6 +72,7 @@ def verdict(run: Run, *, may_vote: bool = False, may_read: bool = False) -> Deci
     terms = gate.Terms(
         code=code,
         has_original=task.draft is not None,
+        has_sources=bool(task.sources),
         change_asked=bool(code and task.draft and task.request) and not intent_of(task).code.goals.cost,
         anchor_words=history.anchor_words(run),
         share=regions.at(run, candidate.passage).share(best),

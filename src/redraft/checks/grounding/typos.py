@@ -21,7 +21,8 @@ _CONFUSED = [
 def respelled(old: str, new: str) -> str:
     """The old text with those of the new one's changes that only mend a slip."""
     before, after = _WORD.findall(old), _WORD.findall(new)
-    pieces, went, came = [], "", ""
+    pieces: list[str] = []
+    went = came = ""
     for change in [*Indel.opcodes(before, after), None]:
         if change is None or change.tag == "equal":
             word = "".join(pieces[-1:]).split()[-1:]
