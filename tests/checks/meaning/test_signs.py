@@ -50,6 +50,14 @@ The landlord must insure the flat. The tenant must clean it. | The tenant must i
 Ben disagreed. "It is too dear," said Ana. | Ben disagreed. "It is too dear," said Ben. | "ana" became "ben"
 The shop is shut. We will not open on Sunday. | The shop is shut and we will open on Sunday. | negation
 We open on Monday, but we do not take cash. | We open on Monday. We take cash. | negation
+Do not restart it until the backup finishes. | Do not restart it. | condition
+You can cancel, provided you give notice. | You can cancel. | condition
+There is no evidence that data was stolen. | No data was stolen. | hedge
+It is unlikely that prices will rise. | Prices will rise. | negation
+The fix should be ready today. | The fix will be ready today. | hedge
+Not all tests pass. | No tests pass. | quantifier
+The drug causes rashes in some people. | The drug causes rashes. | quantifier
+Critics say the plan is too costly. | The plan is too costly. | speaker
 You may return any item. This applies only to members. | You may return any item. | dropped
 """
 
@@ -81,8 +89,9 @@ The report was written by Ana. | Ana wrote the report.
 Ana and Ben will speak. | Ben and Ana will speak.
 Ben was hired by Ana. | Ana hired Ben.
 Ana Silva said that it works. | It works, Silva said.
-We open in June, and if sales are good we will hire a baker. | We open in June.
-We open in June, although the paint is not yet dry. | We open in June.
+There were not many people there. | Few people were there.
+You will not be charged unless you renew. | You are charged only if you renew.
+When you arrive, sign the book. | Sign the book on arrival.
 We do not take cash. We open on Monday. | We open on Monday. We do not take cash.
 The shop is shut. We will not open on Sunday. | The shop is shut and won't open on Sunday.
 """
@@ -166,6 +175,20 @@ def test_a_met_limit_is_better_and_says_that_no_model_read_it():
             "meaning",
         ),
         ("Shorten it.", "It is warm. Bring a hat. We leave soon.", "It is warm. We leave soon.", None),
+        (
+            "Shorten it.",
+            "We open in June, and if sales are good we will hire a baker.",
+            "We open in June.",
+            None,
+        ),
+        ("Shorten it.", "We open in June, although the paint is not yet dry.", "We open in June.", None),
+        (
+            "Shorten it.",
+            "We will deliver in June but cannot guarantee it.",
+            "We will deliver in June.",
+            "meaning",
+        ),
+        ("Drop the hedging.", "The fix should be ready today.", "The fix will be ready today.", None),
         ("Add a tip.", "It is warm. We leave soon.", "It is warm. Bring a hat. We leave soon.", None),
         (
             "Add a tip.",

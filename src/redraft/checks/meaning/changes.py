@@ -109,9 +109,9 @@ class _Changes:
         return [*found, *swapped(old, new, self._parties)] if suspected else found
 
     def _goes_with_its_clause(self, sign: Sign) -> bool:
-        return sign.with_its_clause and (
-            self._asked.drops != "nothing" if sign.lost else self._asked.adds == "anything"
-        )
+        extent = self._asked.drops if sign.lost else self._asked.adds
+        is_filler = sign.lost and sign.kind in ("hedge", "quantifier")
+        return sign.with_its_clause and (extent == "anything" or (extent == "filler" and bool(is_filler)))
 
     def _is_asked(self, sign: Sign) -> bool:
         hedging = self._asked.firmer if sign.lost else self._asked.softer

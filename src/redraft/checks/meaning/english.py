@@ -60,6 +60,7 @@ FAMILIES = (
         rf"(?:(?:no|not) (?:less|fewer) than|at least|more than|greater than|above|upwards of|exceed\w*"
         r"|over(?! \S+ (?:day|week|month|year)s(?! o))"
         rf"|in excess of|minimum(?: \w+)?(?: of)?|[>≥]){_FIGURE}"
+        r"|(?:from|starting at)(?= [$£€] \S+(?:$| [,.]| an?\b| per\b))"
         r"|or (?:more|over|above|older|higher|later|newer)",
         r"over|minimum|least|more|beyond|from|plus|older|longer|top\w+|surpass\w+",
         "amount",
@@ -84,21 +85,31 @@ FAMILIES = (
     Family(
         "hedge",
         r"not (?:\w+ )?(?:sure|certain)|if i am not mistaken|if possible|may|might|could(?! not)"
-        r"|perhaps|maybe"
+        r"|perhaps|maybe|if (?:so|(?:that|this|it) happens)"
         r"|possibl[ey]|potentially|probabl[ey]|likely|presumably|apparently|reportedly|allegedly|supposedly"
         r"|arguably|hopefully|seem(?:s|ed|ingly)?|appear(?:s|ed)? (?:to|that)|according to|alleged?|suspected"
         r"|(?:i|we) (?:\w+ly )?(?:think|believe|guess|suspect|suppose|hope|expect)"
         r"|in (?:my|our) (?:opinion|view)"
         r"|(?:hop|expect|plan|aim|intend|tend|try|tri|attempt)\w{0,4} to|(?:thought|believed|estimated) to"
+        r"|(?:try|do) (?:\w+ best|hard) to|consider\w*(?= \w+ing\b)|associated with|linked (?:to|with)"
+        r"|(?<=\bno )(?:evidence|signs?|indications?)|(?<=\bnot )(?:think|believe|expect)"
         r"|(?:suggest|claim|hope|believe)(?:s|d|ed)? that",
         r"can|should|would|(?:hop|expect|plan|aim|inten[dt]|anticipat|forecast|project|predict|estimat|propos"
         r"|suggest|indicat|claim|assert|believ|think|feel|seek|want|appear|schedul|report|potential|possib)\w*"
+        r"|(?:link|tie|associat|relat|correlat|consider|tr[yi])\w*"
         r"|sa(?:ys?|id)|thought|chance|risk|set to|due to|able|allowed|permitted|welcome|free to|optional|\?",
         vague=True,
     ),
     Family(
+        "quantifier",
+        r"not (?:many|often)|(?<!\ba )(?<!next )(?<!last )(?<!past )few|rarely|seldom",
+        r"not|handful|little",
+        "share",
+    ),
+    Family(
         "negation",
-        r"not|no|never|none|nobody|nothing|nowhere|neither|without|unable|fail(?:s|ed|ing)? to",
+        r"not|no|never|none|nobody|nothing|nowhere|neither|without|unable|(?:fail|refus)(?:e?s|ed?|ing)? to"
+        r"|den(?:y|ies|ied) that",
         r"nor|or|un\w{3,}|non\S+|\w+less|\S*free|zero|few|hardly|rarely|seldom|only|except|instead|rather|yet"
         r"|still|off|out|too|final|(?:lack|fail|refus|declin|den[yi]|reject|avoid|prevent|stop|ceas|forg[eo]t"
         r"|ignor|miss|absen|exclu|prohibit|forbid|ban|bar|refrain|skip|omit|doubt|differ|clos|disabl|cancel"
@@ -106,11 +117,19 @@ FAMILIES = (
     ),
     Family(
         "condition",
-        r"(?:only )?if|unless|provided (?:that|(?=you|we|it|they|the))|providing that|(?:as|so) long as"
+        r"(?:only )?if|unless|provided(?: that|(?= (?:you|we|it|they)\b))|providing that|(?:as|so) long as"
         r"|on (?:the )?condition|subject to|assuming|in (?:the event|case)|except|excluding|apart from"
         r"|depending on|contingent on|only (?:when|after|once)",
         r"when|whenever|once|where|with|without|for|whether|who|after|upon|until|otherwise|or|should|but|any"
         r"|provided|other than|requires?|must|needs?|\?",
+    ),
+    # In the present tense a time is a condition; in the past it is a story.
+    Family(
+        "condition",
+        r"(?:when|whenever|once|until)(?=(?: \w+){1,3} (?:is|are|has|have|\w+es)\b"
+        r"| (?:you|we|they) (?!\w+ed\b|were|had|got|get a))|pending(?= \w)",
+        r"if|unless|when|whenever|once|until|till|after|before|on|upon|at|to|for|with|while|during|as|then",
+        alone=("lost",),
     ),
     Family(
         "condition",
@@ -127,7 +146,7 @@ FAMILIES = (
     ),
     Family(
         "quantifier",
-        r"all|every|everyone|everybody|everything|always",
+        r"(?<!not )(?:all|every|everyone|everybody|everything|always)",
         r"each|any\w*|both|whole|entire\w*|daily|weekly|monthly|yearly|annual\w*|per|whenever|full\w*",
         "share",
         alone=("gained",),
@@ -135,22 +154,17 @@ FAMILIES = (
     Family(
         "quantifier",
         r"many|often|frequently",
-        r"numerous|lots?|several|various|multiple|number|range|variety|plenty|regularly|common\w*|frequent",
+        r"numerous|lots?|loads|several|various|multiple|number|range|variety|plenty|regularly|common\w*|frequent",
         "share",
         vague=True,
     ),
     Family(
         "quantifier",
-        rf"some{_OF_MANY}|sometimes|occasionally|partly|partially",
+        rf"(?:some|a few){_OF_MANY}|sometimes|occasionally|partly|partially"
+        r"|(?<=not )(?:all|every\w*|always)",
         r"some|several|certain|various|few|couple|number|handful|part|times|occasional|can|may",
         "share",
         vague=True,
-    ),
-    Family(
-        "quantifier",
-        r"(?<!\ba )(?<!next )(?<!last )(?<!past )few|rarely|seldom",
-        r"not|handful|little",
-        "share",
     ),
 )
 
@@ -196,6 +210,8 @@ _DUTIES = (
 # These are looked for apart from the families, with which they share words.
 SCALES = (
     *(Family("obligation", words, scale="duty", alone=()) for words in _DUTIES),
+    Family("hedge", r"should", scale="certainty", alone=(), vague=True),
+    Family("hedge", r"will", scale="certainty", alone=()),
     *(Family("opposite", words, scale=name, alone=()) for name, poles in _POLES.items() for words in poles),
 )
 NEGATING_PREFIX = r"(?:un|in|im|il|ir|dis|non-?)(\w{4,})"

@@ -16,6 +16,7 @@ from redraft.checks.sentences.wording import Wording
 
 # Markers are compared each with each, so a "sentence" with more of them than this is no sentence.
 _MOST_MARKERS = 60
+_POINTS_BACK = ("it", "this", "that", "so")
 _NEGATION = next(family for family in english.FAMILIES if family.kind == "negation")
 
 
@@ -74,7 +75,7 @@ class _Side:
                 yield self._marker(_NEGATION, word, at)
 
     def _marker(self, family: Family, words: str, at: int) -> Marker:
-        terms_in, clause = self.wording.terms_in, self.wording.clauses[at]
+        terms_in, clause = self.wording.terms_in, self.wording.clauses[at + words.count(" ")]
         following = terms_in(range(at + 1 + words.count(" "), clause.stop))
         elsewhere = terms_in(range(clause.start)) | terms_in(range(clause.stop, len(self.wording.words)))
         return Marker(family, words, at, following or terms_in(clause), terms_in(clause) - elsewhere)
@@ -99,6 +100,10 @@ def signs(old: Wording, new: Wording) -> list[Sign]:
             ]
             if len(turned) == 1:
                 turned[0][0].remove(turned[0][1])
+            elif marker.family.kind == "hedge":
+                found.append(
+                    Sign("hedge", marker.words * marker.family.vague, other.words * other.family.vague, True)
+                )
             else:
                 found.append(Sign(marker.family.kind, marker.words, other.words))
     alone = [
@@ -198,7 +203,7 @@ def _stands_unmarked(marker: Marker, side: _Side, other: _Side) -> bool:
 def _can_stand_in(weak: Marker, marker: Marker, side: Wording, other: Wording) -> bool:
     if marker.family.kind == "condition":
         # What the condition was must still be said.
-        return bool(marker.governs & other.terms)
+        return not {term[:5] for term in marker.governs}.isdisjoint(term[:5] for term in other.terms)
     if weak.words in ("unless", "nor", "only", "yet", "?") or weak.family.kind == "hedge":
         return True
     return weak.at in _gap(marker.at, side, other)[1] or (
@@ -224,7 +229,11 @@ def _went_whole(marker: Marker, side: Wording, other: Wording) -> bool:
     gap, in_its_place = _gap(marker.at, side, other)
     clause = side.clauses[marker.at]
     own = marker.governs & marker.clause
-    if not own or len(own & other.terms) > len(own) / 4:
+    # "But we cannot guarantee it" and "in some people" are about what remains.
+    leans = side.words[clause.stop - 1] in _POINTS_BACK or (
+        marker.family.kind == "quantifier" and side.words[marker.at - 1] in ("in", "for")
+    )
+    if leans or not own or len(own & other.terms) > len(own) / 4:
         return False
     if len(other.terms_in(in_its_place) - side.terms) > len(side.terms_in(gap)) / 2:
         return False

@@ -39,11 +39,25 @@ def swapped(old: Wording, new: Wording, known: frozenset[str]) -> Iterator[Sign]
     now_by = {deed.verb: deed for deed in after if (deed.party, deed.verb) not in doers[0]}
     for was in before:
         now = now_by.get(was.verb)
+        if was.verb == "say" and was.party not in _PERSONS and _is_now_fact(was, old, new):
+            yield Sign("speaker", was.party, "", vague=True, with_its_clause=True)
         if not now or (was.party, was.verb) in doers[1] or was.party in now.beside or now.party in was.beside:
             continue
         pronouns = (was.party in _PERSONS) + (now.party in _PERSONS)
         if pronouns == 2 or (not pronouns and now.party in known):
             yield Sign("speaker", was.party, now.party)
+
+
+def _is_now_fact(said: _Deed, old: Wording, new: Wording) -> bool:
+    """Whether the speaker is gone with no one in their place, and what they said is still there."""
+    rest = old.terms_in(range(old.words.index(said.party) + 2, len(old.words)))
+    is_kept = bool(rest) and len(rest & new.terms) > len(rest) / 2
+    return (
+        is_kept
+        and said.party not in new.words
+        and new.terms <= old.terms
+        and not re.search(rf"\b(?:{SPEECH})\b", " ".join(new.words))
+    )
 
 
 def _deeds(sentence: Wording, known: frozenset[str] = frozenset()) -> Iterator[_Deed]:

@@ -25,6 +25,7 @@ _SPELLED_OUT = [
         r"'d\b": " would",
         r"\b(it|that|there|he|she|what|who|here)'s\b": r"\1 is",
         r"'s\b": "",
+        r"\bunlikely\b": "not likely",
         r"\bno[- ]one\b": "nobody",
         r"\bno\.(?= ?\d)": "number",
     }.items()
