@@ -7,6 +7,7 @@ import pytest
 
 import redraft
 from redraft import Run
+from redraft.core import history
 from redraft.core.record import passes
 from redraft.session import Session
 from redraft.testing import ScriptedModel
@@ -25,7 +26,8 @@ async def test_the_promise_holds_for_any_sequence_of_candidates_and_failures():
             assert run.text == result.text and run.verdict != "worse", seed
             assert run.best == 0 or not result.unusable, seed
             assert (run.verdict == "same") == (run.text == draft.text), seed
-            assert len(run.versions) <= 1 + run.settings.rounds, seed
+            written = [version for version in run.versions if not history.restorations(run, version)]
+            assert len(written) <= 1 + run.settings.rounds, seed
             assert Run.model_validate_json(run.model_dump_json()) == run, seed
             seen |= {run.stop_reason, run.verdict}
     assert seen >= {"error", "budget", "rounds", "passed", "no_gain", "nothing_to_fix", "better", "unproven"}

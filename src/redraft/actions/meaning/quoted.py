@@ -32,7 +32,8 @@ _INSTRUCTION = (
     "another fact in its place. Other wording, tone, or less detail is the same. So is a change that the "
     "request asks for, or that moves towards the source. A dropped sentence differs only if it was a "
     "condition of what remains, or was a fact that the request gave no leave to drop; an added one, only if "
-    "it goes against the original.\n\n"
+    "it goes against the original, or brings a fact or promise that nothing asked for. A context is the new "
+    "text around the pair, which stands at [HERE].\n\n"
     'Reply with one JSON object. Its "pairs" is a list with, for each pair: "number"; "before" and "after", '
     "the few words on each side that matter most, copied exactly (for an empty side, from the context); "
     '"reason", one short clause; and "meaning": "same" or "differs".'
