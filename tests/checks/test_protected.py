@@ -8,7 +8,7 @@ from redraft.testing import ScriptedModel
 from tests.support.script import FAULTY
 
 WARNING = "## Warning\n\nThe sap irritates skin. Wear gloves, and run `wash` afterwards.\n\n"
-TABLE = "| Plan | Price |\n|---|---|\n| Basic plan | $5 |\n| Large | $9 |\n\n"
+TABLE = "| Plan | Price |\n|---|---|\n| Basic `x` | $5 |\n| Large | $9 |\n\n"
 INSTALL = "```sh\npip install fern\n```\n\n"
 PAGE = f"""---
 title: Ferns
@@ -136,6 +136,11 @@ def test_a_section_that_a_cut_lets_go_is_named():
     _, compared = lost(PAGE.replace(WARNING, ""), "Shorten this.")
     (named,) = (effect for effect in compared.after.contrast.effects if effect.kind == "lost")
     assert (named.where, named.undo) == ('the section "Warning"', ())
+
+
+def test_a_lost_table_goes_back_as_one():
+    edited = PAGE.replace(TABLE, "")
+    assert put_back(edited, lost(edited, "Fix the typos.")[1]) == PAGE
 
 
 def test_a_part_may_follow_the_source():

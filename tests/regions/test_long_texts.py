@@ -181,4 +181,5 @@ def test_each_version_of_a_long_text_is_whole_and_is_stored_as_its_passage(tmp_p
     with Journal(tmp_path) as journal:
         journal.save(run)
         assert journal.load(run.id) == run
+        assert journal.list()[0]["usage"] == run.usage.model_dump()
     assert journal.path.stat().st_size < len(post(70)) * len(run.versions) / 2

@@ -6,6 +6,7 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypedDict
 
@@ -15,6 +16,7 @@ from redraft.store.database import Database, JournalError, default_folder
 
 if TYPE_CHECKING:
     from redraft.core.record import Run
+    from redraft.store.rows import Bill
 
 FILE_NAME = "journal.sqlite3"
 
@@ -48,6 +50,12 @@ class Journal:
         self.path = self.folder / FILE_NAME
         self.database = Database(self.path, patience)
 
+    @cached_property
+    def _bill(self) -> Bill:
+        from redraft.store.rows import Bill
+
+        return Bill()
+
     def __enter__(self) -> Self:
         return self
 
@@ -61,7 +69,7 @@ class Journal:
         """Store the run, all or nothing. Given the state last saved, write only what has changed."""
         from redraft.store import rows
 
-        head, summary = rows.head(run), rows.summary(run)
+        head, summary = rows.head(run), rows.summary(run, self._bill.usage(run))
         with self.database.transaction(write=True) as db:
             if known := db.execute("SELECT number FROM runs WHERE id = ?", (run.id,)).fetchone():
                 (number,) = known

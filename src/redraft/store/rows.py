@@ -2,8 +2,11 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from itertools import compress, count
+from operator import is_not
 from typing import Any
 
+from redraft.core.calls import Call, Usage, total
 from redraft.core.frozen import Frozen
 from redraft.core.record import Run, Version
 from redraft.document import passages
@@ -13,13 +16,32 @@ MANY = ("versions", "calls")
 
 _DERIVED = frozenset(Run.model_computed_fields)
 _REQUEST_CHARS = 200
+_FEW_CALLS = 50
 
 
 def head(run: Run) -> str:
     return _encode(run.model_dump(exclude={*SINGLE, *MANY, *_DERIVED}))
 
 
-def summary(run: Run) -> str:
+class Bill:
+    """Adds up a run's usage for each save, without going through a long run's calls each time."""
+
+    def __init__(self) -> None:
+        self._known: tuple[tuple[Call, ...], Usage] | None = None
+
+    def usage(self, run: Run) -> Usage:
+        if len(run.calls) <= _FEW_CALLS:
+            return run.usage
+        # Only the newest call can still change. Comparing the same objects takes next to no time.
+        settled, known = run.calls[:-1], self._known
+        if known is None or settled[: len(known[0])] != known[0]:
+            known = (settled[:1], settled[0].usage)
+        so_far = total([known[1], *(call.usage for call in settled[len(known[0]) :])])
+        self._known = (settled, so_far)
+        return total([so_far, run.calls[-1].usage])
+
+
+def summary(run: Run, usage: Usage) -> str:
     task = run.task
     request = task.request or (task.draft.name if task.draft else "")
     return _encode(
@@ -32,7 +54,7 @@ def summary(run: Run) -> str:
             "verdict": run.verdict,
             "passed": run.passed,
             "stop_reason": run.stop_reason,
-            "usage": run.usage.model_dump(),
+            "usage": usage.model_dump(),
             "seconds": run.seconds,
         }
     )
@@ -42,10 +64,14 @@ def changed_parts(run: Run, before: Run | None) -> Iterator[tuple[str, int, str]
     """(field, position, JSON) for each part that is not the very object that `before` has there."""
     for field in (*SINGLE, *MANY):
         old = _parts(before, field) if before else ()
-        for position, part in enumerate(_parts(run, field)):
-            if position >= len(old) or part is not old[position]:
-                data = _version(run, part) if isinstance(part, Version) else part.model_dump()
-                yield field, position, _encode(data)
+        new = _parts(run, field)
+        for position in (*compress(count(), map(is_not, new, old)), *range(len(old), len(new))):
+            part = new[position]
+            yield (
+                field,
+                position,
+                _encode(_version(run, part) if isinstance(part, Version) else part.model_dump()),
+            )
 
 
 def assemble(head: str, parts: Iterable[tuple[str, str]]) -> Run:

@@ -51,15 +51,25 @@ def losses(old: str, new: str, permission: Permission) -> Iterator[Loss]:
     for fate in (*_of_blocks(before, after), *_of_inline(before, after, placing)):
         part = fate.part
         within = [allowed for (start, end), allowed in gone.items() if start <= part.span[0] < end]
-        if permission.frees(part) or within == [False]:
+        if within == [False]:
             continue
-        if fate.became and not within:
-            if not permission.lets_become(part, fate.became):
-                yield _altered(part, fate.became, old, new)
-        elif not permission.lets_go(part, with_sentence=fate.with_sentence, with_section=bool(within)):
+        if permission.frees(part):
+            loss = None
+        elif fate.became and not within:
+            if permission.lets_become(part, fate.became):
+                continue
+            loss = _altered(part, fate.became, old, new)
+        elif permission.lets_go(part, with_sentence=fate.with_sentence, with_section=bool(within)):
+            loss = None
+        else:
             # A sentence that finds no partner in a translation cannot be put into it.
-            undo = fate.undo if not (part.inline and permission.translates) else None
-            yield _dropped(part, undo if part.inline else placing.insertion(part.span), old)
+            undo = None if permission.translates else fate.undo
+            loss = _dropped(part, undo if part.inline else placing.insertion(part.span), old)
+        if part.kind == "table" and not within:
+            # What stands in its cells shares its fate.
+            gone[part.span] = loss is None
+        if loss:
+            yield loss
 
 
 def _front_matter(before: list[Part], new: str, permission: Permission) -> Iterator[Loss]:
