@@ -176,6 +176,12 @@ def test_an_unasked_change_is_a_distortion_that_can_be_undone(old, new, asked):
     assert undone(edit, effect.undo) == draft
 
 
+def test_figures_may_move_only_with_their_words():
+    draft = "It is £5 for the adult and £3 for the child."
+    assert distortions(draft, "It is £3 for the adult and £5 for the child.", "Tighten this.")
+    assert not distortions(draft, "It is £3 for the child and £5 for the adult.", "Tighten this.")
+
+
 def test_a_met_limit_does_not_hide_a_changed_figure():
     draft = "It is really very much the case that we are sorry. You get a 10% credit."
     edit, asked = "We are sorry. You get a 15% credit.", "Cut this to 10 words at most."

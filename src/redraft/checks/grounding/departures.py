@@ -11,8 +11,10 @@ from redraft.checks.grounding.translation import is_translated
 from redraft.core.effects import Effect
 from redraft.document.parse import parse
 from redraft.document.spelling import differ_in_language, tokens
+from redraft.document.words import FUNCTION_WORDS
 from redraft.request import Goal, Intent
 
+_FIGURE = re.compile(r"\d+(?:[.,:]\d+)*%?")
 _SALIENT = re.compile(r"\d[\d.,]*(?<!\W)(?: ?[^\W\d]{1,7}\b)?|(?<![.!?] )(?<!\n)(?<!^)\b[A-Z]\w+")
 
 
@@ -31,13 +33,17 @@ class Departures:
         """One for each sentence that holds some of the claims."""
         from redraft.checks.sentences.undoing import versions_of
 
-        versions = versions_of(old, new)
+        versions, novel = versions_of(old, new), set(self.of(old, new))
         for link, held in versions.holding(claims, key=lambda claim: claim.start):
             was, now = versions.old.joined(link.old).text, versions.new.joined(link.new).text
             gone = unsupported(was, Index([now]), rounding=False)
             # In a translation, a sentence that finds no partner cannot be taken for an addition.
             undo = (versions.undo(link),) if link.old or not self._translates(new) else ()
-            detail = ", and ".join(dict.fromkeys(_told(claim, gone, reference) for claim in held))
+            detail = ", and ".join(
+                dict.fromkeys(
+                    _told(claim, gone, reference if claim in novel else "its place") for claim in held
+                )
+            )
             yield Effect(
                 kind="distorted", where="a sentence", detail=detail, before=was, after=now, undo=undo
             )
@@ -53,6 +59,8 @@ class Departures:
             if link.loose or len(link.old) != 1 or len(link.new) != 1:
                 continue
             was, now = versions.old.each[link.old[0]].text, versions.new.each[link.new[0]].text
+            if "number" not in self._intent.may_change and (claim := _changed_places(was, now)):
+                yield claim._replace(start=claim.start + versions.new.spans[link.new[0]][0])
             before, after = (set(_SALIENT.findall(text)) for text in (was, now))
             if not (before - after and after - before):
                 continue
@@ -108,6 +116,19 @@ def _stands_for(claim: Claim, text: str, other: Claim, other_text: str) -> bool:
     )
     placed = (a == c and b == d) if claim.kind == "name" else (a == c or b == d)
     return claim.kind == other.kind and placed
+
+
+def _changed_places(old: str, new: str) -> Claim | None:
+    """A figure that has swapped with another of its sentence, while the words between them stayed."""
+    before, after = _FIGURE.findall(old), _FIGURE.findall(new)
+    if before == after or sorted(before) != sorted(after):
+        return None
+    was, now = ([set(tokens(words)) - FUNCTION_WORDS for words in _FIGURE.split(text)] for text in (old, new))
+    moved = [at for at in range(len(before)) if before[at] != after[at]]
+    if not all(now[at] <= was[at] for at in range(moved[0], moved[-1] + 2)):
+        return None
+    found = list(_FIGURE.finditer(new))[moved[0]]
+    return Claim(found.start(), "number", found[0])
 
 
 def _is_title(text: str) -> bool:

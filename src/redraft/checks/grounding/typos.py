@@ -2,7 +2,7 @@
 
 import re
 
-from rapidfuzz.distance import OSA, Indel
+from rapidfuzz.distance import OSA, Levenshtein
 
 from redraft.document.spelling import english_words, stem
 from redraft.document.vocabulary import vocabulary
@@ -23,7 +23,7 @@ def respelled(old: str, new: str) -> str:
     before, after = _WORD.findall(old), _WORD.findall(new)
     pieces: list[str] = []
     went = came = ""
-    for change in [*Indel.opcodes(before, after), None]:
+    for change in [*Levenshtein.opcodes(before, after, score_hint=100), None]:
         if change is None or change.tag == "equal":
             word = "".join(pieces[-1:]).split()[-1:]
             pieces.append(came if _is_slip(went, came, word) else went)

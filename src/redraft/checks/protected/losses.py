@@ -118,14 +118,14 @@ def _of_inline(before: list[Part], after: list[Part], placing: Placing) -> Itera
     present = {part.key for part in new}
     held = {id(link): parts for link, parts in versions.holding(new, key=lambda part: part.span[0])}
     unplaced: dict[str, list[_Fate]] = defaultdict(list)
-    unclaimed = _but_for(new, old)
+    claimed = list(old)
     for link, parts in versions.holding(old, key=lambda part: part.span[0], in_old=True):
         went, came = _but_for(parts, held.get(id(link), [])), _but_for(held.get(id(link), []), parts)
         for kind in dict.fromkeys(part.kind for part in went):
             own, others = ([part for part in each if part.kind == kind] for each in (went, came))
             sure = len(link.old) == len(link.new) == 1 and not link.loose
             if len(own) == len(others) and (sure or all(missing[part.key] for part in own)):
-                unclaimed = _but_for(unclaimed, others)
+                claimed += others
                 yield from map(_Fate, own, others)
                 continue
             for part in own:
@@ -134,7 +134,7 @@ def _of_inline(before: list[Part], after: list[Part], placing: Placing) -> Itera
                     missing[part.key] -= 1
                     unplaced[kind].append(_Fate(part, None, versions.undo(link), not link.new))
     for name, fates in unplaced.items():
-        others = [part for part in unclaimed if part.kind == name]
+        others = [part for part in _but_for(new, claimed) if part.kind == name]
         if len(others) == len(fates):
             fates = [_Fate(fate.part, other) for fate, other in zip(fates, others, strict=True)]
         yield from fates

@@ -1,0 +1,117 @@
+"""A version's unsupported items: as a finding, and as harm to the user's draft."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from redraft.checks.grounding.claims import Claim, each_unsupported, once
+from redraft.checks.grounding.departures import Departures
+from redraft.checks.grounding.index import Index
+from redraft.checks.grounding.listing import against_draft, finding, named
+from redraft.checks.grounding.translation import is_translated
+from redraft.core.effects import Effect
+from redraft.core.evidence import Contrast, Finding
+from redraft.core.protocols import Pair, Subject
+from redraft.core.task import Task
+from redraft.document.spelling import differ_in_language
+from redraft.request import Goal, intent_of
+
+if TYPE_CHECKING:
+    from redraft.checks.grounding.dropped import Dropped
+
+
+class Items:
+    def __init__(self, task: Task) -> None:
+        self.task, self._intent = task, intent_of(task)
+        self._draft = task.draft.text if task.draft else ""
+        self._sources = tuple(source.text for source in task.sources)
+        self._unsourced_in: dict[str, list[Claim]] = {}
+
+    def find(self, subject: Subject) -> Finding:
+        pieces = subject.pieces or ((self._draft, subject.text),)
+        if self._sources:
+            return self._against_sources(pieces)
+        return against_draft(once(claim for piece in pieces for claim in self._departures.of(*piece)))
+
+    def contrast(self, pair: Pair) -> Contrast:
+        old, incumbent, new, offset = pair.regions()
+        effects = () if pair.original is None else self._distortions(old, new)
+        contrast = self._without_free_gains(old, incumbent, new) if self._sources else Contrast()
+        return contrast._with(effects=tuple(effect.shifted(offset) for effect in effects))
+
+    def _distortions(self, old: str, new: str) -> Iterable[Effect]:
+        claims = self._departures.of(old, new)
+        if claims and self._sources:
+            # A source outranks the draft.
+            unsourced = {claim.start for claim in self._unsourced(new)}
+            claims = [claim for claim in claims if claim.start in unsourced]
+        elif not self._sources:
+            claims = sorted({*claims, *self._departures.swapped(old, new)})
+        reference = "the draft or the source" if self._sources else "the draft"
+        return self._departures.effects(old, new, claims, reference) if claims else ()
+
+    def _without_free_gains(self, old: str, incumbent: str, new: str) -> Contrast:
+        """Dropping a true sentence for the sake of one wrong figure corrects nothing."""
+        if not self._unsourced(incumbent):
+            return Contrast()
+        before, after = (self._against_sources([(old, text)]) for text in (incumbent, new))
+        gain = (before.value or 0) - (after.value or 0)
+        dropped = once(self._dropped.claims(incumbent, new)) if gain > 0 else []
+        if not dropped:
+            return Contrast()
+        remark = f"No gain: {named(dropped)} went with a sentence that the source otherwise supports."
+        after = after._with(value=(after.value or 0) + min(gain, len(dropped)))
+        return Contrast(before=(before,), after=(after,), remarks=(remark,))
+
+    def _against_sources(self, pieces: Sequence[tuple[str, str]]) -> Finding:
+        claims = once(claim for _, new in pieces for claim in self._unsourced(new))
+        remedy = "correct each from the source, or leave it out"
+        found = finding(claims, self._altered(claims, pieces), "the source", remedy)
+        origin = self._intent.only_the_source
+        return found._with(tier="required", origin=origin) if origin else found
+
+    def _unsourced(self, text: str) -> list[Claim]:
+        if text not in self._unsourced_in:
+            claims = each_unsupported(text, self._source_index, rounding=True)
+            if claims and (Goal.TRANSLATE in self._intent.goals or self.is_in_another_language(text)):
+                claims = [claim for claim in claims if not is_translated(claim, self._source_index)]
+            self._unsourced_in[text] = claims
+        return self._unsourced_in[text]
+
+    def is_in_another_language(self, text: str) -> bool:
+        return all(differ_in_language(source, text) for source in self._sources)
+
+    def _altered(self, claims: list[Claim], pieces: Sequence[tuple[str, str]]) -> list[Claim]:
+        """The draft's unsupported items that were swapped for others. They count, or a swap would be free."""
+        if not claims or not self._draft:
+            return []
+        new = {claim.key for piece in pieces for claim in self._departures.of(*piece)}
+        kinds = [claim.kind for claim in claims if claim.key in new]
+        remaining = {claim.key for claim in claims}
+        gone = once(c for old, _ in pieces if kinds for c in self._unsourced(old) if c.key not in remaining)
+        return [
+            claim
+            for kind in dict.fromkeys(kinds)
+            for claim in [claim for claim in gone if claim.kind == kind][: kinds.count(kind)]
+        ]
+
+    @cached_property
+    def _source_index(self) -> Index:
+        return Index([*self._sources, *_given(self.task)])
+
+    @cached_property
+    def _departures(self) -> Departures:
+        return Departures(self._draft, _given(self.task), self._intent, rounding=bool(self._sources))
+
+    @cached_property
+    def _dropped(self) -> "Dropped":
+        from redraft.checks.grounding.dropped import Dropped
+
+        return Dropped(self._sources, self._unsourced)
+
+
+def _given(task: Task) -> list[str]:
+    """What else the user has said."""
+    included = [rule for rule in task.require if rule.startswith("include")]
+    guide = task.guide.text if task.guide else ""
+    return [intent_of(task).facts, task.conversation, guide, *included]
