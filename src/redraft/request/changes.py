@@ -73,7 +73,7 @@ _IS_FAULTY = (
 
 
 def read_edits(request: str, fields: tuple[str, ...]) -> frozenset[Part]:
-    parts = {part for order in orders(request) for part in _facts(order) | _markup(order, fields)}
+    parts = {part for order in orders(request) if order for part in _facts(order) | _markup(order, fields)}
     if re.search(_IS_FAULTY, request) and re.search(r"(?i)\b(?:fix|correct|repair) (?:it|that)\b", request):
         parts.add("code")
     return frozenset(parts)

@@ -99,7 +99,7 @@ _ORDERED = (Goal.ADD, Goal.RECAST, Goal.TRANSLATE, Goal.SHORTEN)
 
 def read_goals(request: str, own_words: str) -> frozenset[Goal]:
     mentioned = frozenset(goal for goal in Goal if goal not in _ORDERED and _mentions(own_words, goal))
-    return mentioned.union(*map(_ordered, orders(request)))
+    return mentioned.union(*map(_ordered, filter(None, orders(request))))
 
 
 def read_forms(own_words: str) -> frozenset[Form]:
@@ -114,4 +114,4 @@ def _ordered(order: str) -> set[Goal]:
 
 
 def _mentions(words: str, kind: Goal | Form) -> bool:
-    return bool(re.search(rf"\b(?<!not )(?<!n't )(?:{kind.value})", words))
+    return bool(words and re.search(rf"\b(?<!not )(?<!n't )(?:{kind.value})", words))

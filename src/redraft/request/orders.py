@@ -31,6 +31,9 @@ def prohibitions(request: str) -> list[str]:
 
 def asks(order: str, verbs: str, nouns: str, reach: int = 4) -> bool:
     """Whether one of the nouns is the verb's object: "data" is not, in "rewrite this data report"."""
+    # The whole pattern is slow to compile, and most orders have none of the nouns.
+    if not order or not re.search(nouns, order, re.I):
+        return False
     between = rf"(?: (?!(?:about|for|on|around|so)\b)[\w'’,-]+){{0,{reach}}}?"
     found = re.finditer(rf"(?i)\b(?:{verbs})\b{between} (?:{nouns})\b(?= ([a-z]+)|)", order)
     return any(not match[1] or match[1] in _ENDS_A_PHRASE for match in found)
