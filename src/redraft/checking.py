@@ -16,6 +16,7 @@ from redraft.core.record import CheckResult, Comparison, Run, Version, amend, pr
 from redraft.core.task import Document, Role
 from redraft.document import counting
 from redraft.inputs.files import from_text, read_document
+from redraft.languages.suffixes import is_program, language_of_file
 from redraft.options import CheckOptions, CompareOptions, Text, known_only, settings_from
 from redraft.session import Session, models_from
 from redraft.strategies.base import verdict
@@ -59,13 +60,10 @@ async def acheck(text: Text, options: Mapping[str, Any]) -> CheckResult:
 
 async def acompare(before: Text, after: Text, options: Mapping[str, Any]) -> Comparison:
     known_only(options, CompareOptions)
-    if (
-        options.get("recipe") is None
-        and isinstance(after, os.PathLike)
-        and Path(after).suffix.lower() == ".py"
-    ):
+    file = os.fspath(after) if isinstance(after, os.PathLike) else ""
+    if options.get("recipe") is None and is_program(file):
         options = {**options, "recipe": "code"}
-    session = _session(_in_its_place(before, after, options.get("encoding")), options, "judge")
+    session = _session(_in_its_place(before, after, options.get("encoding")), options, "judge", file)
     new = _read(after, options.get("encoding"), code=history.is_code(session.run))
     candidate = Version(
         text=new.text, origin="revision", round=1, parent=0, rival=0, words=counting.words(new.text)
@@ -108,10 +106,17 @@ def _in_its_place(before: Text, after: Text, encoding: str | None) -> Text | Doc
     )
 
 
-def _session(text: Text | Document, options: Mapping[str, Any], role: Role) -> Session:
+def _session(text: Text | Document, options: Mapping[str, Any], role: Role, twin: str = "") -> Session:
+    """`twin` is the file of the other version, in a comparison."""
     if text is None:
         raise UsageError("There is no text to check. Give text (str) or a file (Path).")
     task = task_from(options.get("request"), {**options, "draft": text})._with(as_is=role == "critic")
+    if task.language and task.draft and not language_of_file(task.draft.name):
+        task = task._with(language=language_of_file(twin) or task.language)
+    if task.workspace and task.draft and task.draft.path and os.path.isfile(twin):
+        from redraft.project.places import workspace_of_either
+
+        task = task._with(workspace=workspace_of_either(task.draft.path, twin))
     settings = settings_from({**options, "strategy": "single", "judge": role == "judge"})
     models = {}
     if options.get(f"{role}_model") is not None:

@@ -26,6 +26,8 @@ class EvidenceOptions(TypedDict, total=False):
     require: str | Sequence[str] | None
     checks: CheckFunction | Sequence[CheckFunction] | None
     check_command: str | Sequence[str] | None
+    test_command: str | Sequence[str] | None
+    test_timeout: float | None
     bench: str | Sequence[str] | None
     python: str | os.PathLike[str] | None
     unconfined: bool

@@ -188,7 +188,8 @@ def _stored(settings: Settings, models: Models) -> Settings:
 def _without_keys(task: Task) -> Task:
     """A key among the user's texts would be sent to a model and stored. The same task if there is none."""
     verbatim = {"The draft": task.draft and [task.draft.text], "A test": [test.text for test in task.tests]}
-    verbatim["An option"] = [*task.require, *task.check_commands, *task.bench, *task.recipe.prompts.values()]
+    commands = (*task.check_commands, *task.test_commands)
+    verbatim["An option"] = [*task.require, *commands, *task.bench, *task.recipe.prompts.values()]
     for what, texts in verbatim.items():
         if any(keys.redact(text) != text for text in texts or ()):
             raise UsageError(f"{what} holds one of your API keys. Take it out: it would be sent and saved.")

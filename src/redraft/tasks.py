@@ -12,6 +12,7 @@ from redraft.core.errors import UsageError
 from redraft.core.task import Document, Recipe, Task
 from redraft.inputs.encoding import checked
 from redraft.inputs.files import from_text, read_document, shown
+from redraft.languages.suffixes import is_program, language_of_file
 from redraft.request.code.language import language_of
 
 _SCHEMA_FILE = re.compile(
@@ -45,6 +46,8 @@ def task_from(request: object, options: Mapping[str, Any], *, files: bool = True
         tests=tests,
         require=tuple(_rule(rule, files) for rule in _strings(options, "require")),
         check_commands=_strings(options, "check_command"),
+        test_commands=_strings(options, "test_command"),
+        test_timeout=_seconds(options.get("test_timeout")),
         check_functions=tuple(map(name_of, check_functions(options))),
         bench=_strings(options, "bench"),
         python=_interpreter(options.get("python")),
@@ -52,6 +55,10 @@ def task_from(request: object, options: Mapping[str, Any], *, files: bool = True
         infer=options.get("infer") is not False,
     )
     _refuse_misfits(task)
+    if task.test_commands and draft and draft.path:
+        from redraft.project.places import workspace_of
+
+        task = task._with(workspace=workspace_of([draft.path]))
     return task
 
 
@@ -74,9 +81,10 @@ def _recipe(options: Mapping[str, Any], files: bool) -> Recipe:
     name = options.get("recipe")
     if name is None:
         draft = options.get("draft")
-        is_python = isinstance(draft, os.PathLike) and Path(draft).suffix.lower() == ".py"
+        file = os.fspath(draft) if isinstance(draft, os.PathLike) else ""
+        is_code = is_program(file) or (options.get("test_command") and language_of_file(file))
         name = (
-            "code" if is_python or any(options.get(key) for key in ("tests", "bench", "function")) else "text"
+            "code" if is_code or any(options.get(key) for key in ("tests", "bench", "function")) else "text"
         )
     recipe = recipes.load(name, files=files)
     return recipe if options.get("prompts") is None else recipes.with_prompts(recipe, options["prompts"])
@@ -90,7 +98,7 @@ def _document(value: object, what: str, encoding: str | None, *, convert: bool =
     if isinstance(value, Document):
         return value
     if isinstance(value, os.PathLike):
-        return read_document(Path(value), encoding=encoding, convert=convert)
+        return read_document(Path(value), encoding=encoding, convert=convert, as_saved=what == "draft")
     if not isinstance(value, str):
         raise UsageError(f"{what} must be text (str) or a file (Path), not {type(value).__name__}.")
     if what != "draft" and not value.strip():
@@ -115,6 +123,12 @@ def _strings(options: Mapping[str, Any], name: str) -> tuple[str, ...]:
     if not all(isinstance(value, str) and value.strip() for value in values):
         raise UsageError(f"--{name.replace('_', '-')} takes text that is not empty.")
     return tuple(from_text(value, name).text for value in values)
+
+
+def _seconds(value: object) -> float | None:
+    if value is not None and not (type(value) in (int, float) and 0 < value < 1e9):  # type: ignore[operator]
+        raise UsageError(f"--test-timeout is {value!r}. Give a number of seconds above 0.")
+    return value  # type: ignore[return-value]
 
 
 def _rule(rule: str, files: bool) -> str:
@@ -145,7 +159,12 @@ def _interpreter(python: object) -> str | None:
 def _refuse_misfits(task: Task) -> None:
     given = {"--tests": task.tests, "--bench": task.bench, "--function": task.function}
     for flag in (flag for flag, value in given.items() if value and task.language != "python"):
-        remedy = "For other languages use --check-command." if task.language else "Use the code recipe."
+        remedy = "For other languages use --test-command." if task.language else "Use the code recipe."
         raise UsageError(f"{flag} applies to Python code only. {remedy}")
+    if task.test_commands and not (task.draft and task.draft.path):
+        raise UsageError(
+            "--test-command puts each version in the place of a file of your project. Name that file with "
+            "--draft (a stub will do), or use --check-command."
+        )
     if task.function and task.draft is None:
         raise UsageError("--function names a function in the draft. Give the file with --draft.")

@@ -99,7 +99,7 @@ async def test_a_call_cannot_name_a_file_a_command_or_a_service(tool):
         ({"recipe": "mine.toml"}, "recipe"),
         *(
             ({name: "x"}, "no argument")
-            for name in ("check_command", "unconfined", "python", "base_url", "model")
+            for name in ("check_command", "test_command", "unconfined", "python", "base_url", "model")
         ),
     ]:
         result = await call(tool, **dict.fromkeys(texts, bees(1)), **bad)

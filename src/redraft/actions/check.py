@@ -8,7 +8,7 @@ from redraft.actions.base import Action
 from redraft.core import history
 from redraft.core.evidence import Finding
 from redraft.core.protocols import Context, Step, Subject
-from redraft.core.record import Run, amend, progressed
+from redraft.core.record import Run, amend, progressed, warn
 
 
 class Check(Action):
@@ -28,6 +28,7 @@ class Check(Action):
         unusable = report.unusable or version.unusable
         findings = _all_failed(report.findings, unusable) if unusable else report.findings
         run = amend(run, index, checked=True, unusable=unusable, findings=findings, remarks=report.remarks)
+        run = warn(run, *report.warnings)
         # The user's own words are never changed by program, and a fix would move the bounds of passages.
         may_fix = strategies.of(run).steered and not (unusable or version.passages or subject.own)
         run = progressed(run, fix=report.fix if may_fix else None)

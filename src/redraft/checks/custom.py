@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from redraft.checks.base import Check
-from redraft.core.evidence import Finding
+from redraft.core.evidence import Finding, Kind
 from redraft.core.protocols import Report, Subject
 from redraft.core.task import Task
 from redraft.languages.suffixes import suffix_of
@@ -22,7 +22,11 @@ CheckFunction = Callable[[str], bool | Finding | Awaitable[bool | Finding]]
 COMMAND_SECONDS = 300.0
 COMMAND_OUTPUT_BYTES = 50_000_000
 SHOWN_BYTES = 1_200
-_NOT_RUNNABLE = (126, 127, 9009)
+NOT_RUNNABLE = (126, 127, 9009)
+_BLIND = (
+    '--check-command "{}" cannot see the version: it has no {{file}} and did not read standard input, so it '
+    "checks only what is on disk. To run it with the version in place, use --test-command."
+)
 
 
 class OwnChecks(Check):
@@ -33,7 +37,9 @@ class OwnChecks(Check):
     async def check(self, subject: Subject) -> Report:
         text, commands = subject.text, self.task.check_commands
         findings = [finding for function in self._functions for finding in await run_function(function, text)]
-        return Report((*findings, *[await run_command(command, text, self.task) for command in commands]))
+        ran = [await run_command(command, text, self.task) for command in commands]
+        blind = (each for each, f in zip(commands, ran, strict=True) if f.status != "unknown" and not f.kind)
+        return Report((*findings, *ran), warnings=tuple(redacted(_BLIND.format(each)) for each in blind))
 
 
 def name_of(function: object) -> str:
@@ -48,9 +54,9 @@ async def run_function(function: CheckFunction, text: str) -> list[Finding]:
         if inspect.isawaitable(result):
             result = await result
     except AssertionError as error:
-        return [Finding(check=name, status="fail", detail=_redacted(str(error)) or "an assertion failed")]
+        return [Finding(check=name, status="fail", detail=redacted(str(error)) or "an assertion failed")]
     except (Exception, SystemExit) as error:
-        detail = _redacted(f"the check raised {type(error).__name__}: {error}")
+        detail = redacted(f"the check raised {type(error).__name__}: {error}")
         return [Finding(check=name, status="unknown", detail=detail)]
     if isinstance(result, Finding):
         return [result._with(check=name) if result.check == "check" else result]
@@ -67,24 +73,26 @@ async def run_command(command: str, text: str, task: Task) -> Finding:
     """Run it in the user's shell, with the version as `{file}` and on standard input."""
     import tempfile
 
-    check = _redacted(f"command: {command}")
+    check = redacted(f"command: {command}")
     name = (
         Path(task.draft.path).name if task.draft and task.draft.path else f"version{suffix_of(task.language)}"
     )
     with tempfile.TemporaryDirectory(prefix="redraft-") as folder, tempfile.TemporaryFile() as output:
         file = Path(folder, name)
         file.write_text(text, encoding="utf-8", errors="replace", newline="")
-        with file.open("rb") as stdin:
+        with file.open("rb", buffering=0) as stdin:
             status = await _exit_status(_with_file(command, str(file)), stdin, output)
-        said = _redacted(_ends_of(output).replace(folder + os.sep, ""))
+            saw = stdin.tell() > 0 or not text or any(name in command for name in ("{file}", "/dev/stdin"))
+        kind: Kind | None = "command" if saw else None
+        said = redacted(_ends_of(output).replace(folder + os.sep, ""))
     if status == 0:
-        return Finding(check=check, status="pass", detail="exit status 0")
-    if status in _NOT_RUNNABLE:
+        return Finding(check=check, status="pass", detail="exit status 0", kind=kind)
+    if status in NOT_RUNNABLE:
         return Finding(
             check=check, status="unknown", detail=f"it could not be run; check --check-command: {said}"
         )
     ending = f"exit status {status}" if isinstance(status, int) else status
-    return Finding(check=check, status="fail", detail=f"{ending}: {said}" if said else ending)
+    return Finding(check=check, status="fail", detail=f"{ending}: {said}" if said else ending, kind=kind)
 
 
 def _with_file(command: str, path: str) -> str:
@@ -127,7 +135,7 @@ def _ends_of(output: IO[bytes]) -> str:
     return b"\n[...]\n".join(kept).decode(errors="replace").strip()
 
 
-def _redacted(text: str) -> str:
+def redacted(text: str) -> str:
     from redraft.models.keys import redact
 
     return redact(text)

@@ -17,6 +17,7 @@ from redraft.core.task import Brief, Task
 CHECKS: dict[str, tuple[str, ...]] = {
     "redraft.checks.requirements:RequiredRules": ("prose", "code"),
     "redraft.checks.code:CodeChecks": ("code",),
+    "redraft.checks.confined:ConfinedCommands": ("prose", "code"),
     "redraft.checks.grounding:Grounding": ("prose",),
     "redraft.checks.meaning:Meaning": ("prose",),
     "redraft.checks.protected:ProtectedParts": ("prose",),

@@ -22,6 +22,7 @@ Kind = Literal[
     "memory",
     "recursion",
     "lint",  # counts only where the other measurements tie
+    "command",  # a command of the user's, which saw the version
     "edit",  # holds an edit to the user's draft, and so says nothing of that draft itself
 ]
 Failure = Literal["excess", "forbidden", "timeout"]

@@ -98,6 +98,8 @@ class Report:
     wants_inputs: bool = False
     """The code could not be tried for want of inputs, which a model might propose."""
     fix: Fix | None = None
+    warnings: tuple[str, ...] = ()
+    """For the user alone: no model sees them."""
 
 
 class Checker(Protocol):

@@ -38,6 +38,8 @@ class Document(Frozen):
     """What could not be read, for the receipt: a PDF's scanned pages, say."""
     encoding: str | None = None
     """The codec that the file was read with, unless that is UTF-8."""
+    saved: str | None = None
+    """For a draft: its text with the file's own line ends and BOM, if that is not `text`."""
 
     @property
     def how_read(self) -> tuple[str, ...]:
@@ -48,6 +50,16 @@ class Document(Frozen):
 def read_as(name: str, codec: str) -> str:
     shown = codec.replace("cp125", "Windows-125").replace("utf", "UTF")
     return f"{name} was read as {shown}; --encoding overrides that."
+
+
+class Workspace(Frozen):
+    """Where the drafts lie in their project."""
+
+    root: str
+    folder: str = "."
+    """Where commands run, within the root."""
+    places: tuple[str, ...] = ()
+    """Each draft's path within the root. The one draft of a comparison stands for both of its files."""
 
 
 class Task(Frozen):
@@ -66,6 +78,9 @@ class Task(Frozen):
     require: tuple[str, ...] = ()
     """Rules as typed, with any schema file already read in: no rule names a file."""
     check_commands: tuple[str, ...] = ()
+    test_commands: tuple[str, ...] = ()
+    test_timeout: float | None = None
+    workspace: Workspace | None = None
     check_functions: tuple[str, ...] = ()
     """The names of the Python checks; the functions themselves cannot be stored."""
     bench: tuple[str, ...] = ()

@@ -97,7 +97,7 @@ class Engine:
                 raise failures.exceptions[0] from None
 
     def sandbox(self, task: Task) -> AbstractAsyncContextManager[object]:
-        return self._sandbox if task.language or task.check_commands else nullcontext()
+        return self._sandbox if task.language or task.check_commands or task.test_commands else nullcontext()
 
     async def attempt(
         self, row: Row, setup: Setup, session: Session, plan: Plan = next_step

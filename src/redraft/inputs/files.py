@@ -30,7 +30,12 @@ _HTML_START = rb"(?is)(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*|<!--[^>]*>\s*)*<(?:
 
 
 def read_document(
-    path: Path, *, encoding: str | None = None, convert: bool = True, allow_empty: bool = False
+    path: Path,
+    *,
+    encoding: str | None = None,
+    convert: bool = True,
+    allow_empty: bool = False,
+    as_saved: bool = False,
 ) -> Document:
     """Read a file or a pipe; `-` is standard input. Without `convert`, markup is kept as plain text."""
     name = name_of(path)
@@ -44,6 +49,12 @@ def read_document(
         raise UsageError(f"{name} {cause}. Give a file with some text in it.")
     if not is_file:
         return document._with(name="stdin" if str(path) == STDIN else name)
+    if (
+        as_saved
+        and kind == "text"
+        and (saved := data.decode(document.encoding or "utf-8", "replace")) != document.text
+    ):
+        document = document._with(saved=saved)
     return document._with(name=shown(Path(path.name)), path=str(path.absolute()))
 
 

@@ -87,6 +87,15 @@ class InPlace:
         return UsageError(f"{self.name} changed during the run, so it was left as it is. Run again.")
 
 
+def encoded(document: Document, new_text: str) -> bytes:
+    """New text for a file, saved in the way that the file was."""
+    text = _in_form_of(document.saved or document.text, new_text)
+    try:
+        return text.encode(document.encoding or "utf-8")
+    except UnicodeEncodeError:
+        return re.sub(_COOKIE, r"\g<1>utf-8", text, count=1).encode()
+
+
 def write_atomically(path: Path, content: str | bytes) -> None:
     """Leaves the file either all old or all new. Text is UTF-8. Devices and pipes are written to."""
     data = content.encode("utf-8", "replace") if isinstance(content, str) else content

@@ -1,11 +1,11 @@
-"""Languages and their files. Only Python is run; the others rely on `--check-command`."""
+"""Languages and their files. Only Python is run; the others rely on `--test-command`."""
 
 from pathlib import PurePath
 
 _SUFFIXES = {
     "python": (".py", ".pyi", ".pyw"),
     "javascript": (".js", ".mjs", ".cjs", ".jsx"),
-    "typescript": (".ts", ".tsx"),
+    "typescript": (".ts", ".tsx", ".mts", ".cts"),
     "rust": (".rs",),
     "go": (".go",),
     "java": (".java",),
@@ -13,7 +13,7 @@ _SUFFIXES = {
     "swift": (".swift",),
     "scala": (".scala",),
     "c": (".c", ".h"),
-    "cpp": (".cpp", ".cc", ".hpp"),
+    "cpp": (".cpp", ".cc", ".cxx", ".hpp", ".hh"),
     "csharp": (".cs",),
     "ruby": (".rb",),
     "php": (".php",),
@@ -25,14 +25,33 @@ _SUFFIXES = {
     "bash": (".sh", ".bash"),
     "powershell": (".ps1",),
     "sql": (".sql",),
+    "css": (".css", ".scss"),
+    "dart": (".dart",),
+    "zig": (".zig",),
+    "elixir": (".ex", ".exs"),
+    "erlang": (".erl",),
+    "clojure": (".clj",),
+    "ocaml": (".ml", ".mli"),
+    "vue": (".vue",),
+    "svelte": (".svelte",),
+    "terraform": (".tf",),
     "html": (".html",),
-    "css": (".css",),
+    "json": (".json",),
+    "yaml": (".yaml", ".yml"),
+    "toml": (".toml",),
+    "xml": (".xml",),
 }
+# Code under the code recipe, and otherwise a document or an answer in a given format.
+_ALSO_TEXT = ("html", "json", "yaml", "toml", "xml")
 
 
 def language_of_file(name: str) -> str | None:
     suffix = PurePath(name).suffix.lower()
     return next((language for language, suffixes in _SUFFIXES.items() if suffix in suffixes), None)
+
+
+def is_program(name: str) -> bool:
+    return language_of_file(name) not in (None, *_ALSO_TEXT)
 
 
 def suffix_of(language: str | None) -> str:

@@ -111,7 +111,7 @@ async def test_other_languages_are_only_looked_at():
     checks = checker(REQUEST, EVERYTHING, language="javascript")
     report = await checks.check(Subject("const square = (x) => x * x;"))
     assert (report.findings, report.unusable) == ((), None)
-    assert "--check-command" in checks.brief.remarks[0]
+    assert "--test-command" in checks.brief.remarks[0]
 
 
 @pytest.mark.parametrize("workload", ["square(", "sqaure(3)"])

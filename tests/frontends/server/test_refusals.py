@@ -128,7 +128,17 @@ def test_what_cannot_be_done_is_a_400(refused, fields, words):
 
 @pytest.mark.parametrize(
     "name",
-    ["base_url", "api_key", "check_command", "python", "unconfined", "judge_model", "budget_usd", "strategy"],
+    [
+        "base_url",
+        "api_key",
+        "check_command",
+        "test_command",
+        "python",
+        "unconfined",
+        "judge_model",
+        "budget_usd",
+        "strategy",
+    ],
 )
 def test_the_operators_options_are_not_a_clients(refused, name):
     refused(400, name, json=chat(**{name: "x"}))

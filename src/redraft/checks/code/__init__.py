@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from redraft.checks.base import Check
+from redraft.checks.code import plain
 from redraft.checks.code.python import PythonChecks
 from redraft.checks.code.unusable import unusable_code
 from redraft.core.evidence import Contrast
@@ -15,8 +16,8 @@ class CodeChecks(Check):
     def __init__(self, task: Task) -> None:
         super().__init__(task)
         self._python = PythonChecks(task) if task.language == "python" else None
-        advice = "Only Python is run and measured. For other code, --check-command supplies the evidence."
-        remarks = () if task.check_commands else (advice,)
+        advice = "Only Python is run and measured. For other code, --test-command supplies the evidence."
+        remarks = () if task.check_commands or task.test_commands else (advice,)
         self.brief = self._python.brief if self._python else Brief(remarks=remarks)
 
     async def open(self) -> None:
@@ -32,8 +33,4 @@ class CodeChecks(Check):
     async def contrast(self, pair: Pair) -> Contrast:
         if self._python:
             return await self._python.contrast(pair.incumbent, pair.candidate, pair.inputs)
-        old, new = (
-            [line.rstrip() for line in t.splitlines() if line.strip()]
-            for t in (pair.incumbent, pair.candidate)
-        )
-        return Contrast(equivalent=old == new)
+        return plain.contrast(pair, self.task)

@@ -92,7 +92,7 @@ class Cluster:
 
     def checker(self, task: Task, functions: Sequence[CheckFunction] = ()) -> Checker:
         # Counting words takes less time than a trip to a node.
-        light = not (task.language or task.check_commands or task.sources or functions)
+        light = not (task.language or task.check_commands or task.test_commands or task.sources or functions)
         return Checks(task) if light else _RemoteChecker(self._nodes, task, functions)
 
 

@@ -102,6 +102,12 @@ EVIDENCE = group(
         "CMD",
         "Your own check, not confined: {file} is the version, and exit 0 passes.",
     ),
+    test_command=(
+        list[str],
+        "CMD",
+        "Your project's tests, run on a confined copy with the version in place.",
+    ),
+    test_timeout=(float, "S", "How long a --test-command may take (default 300)."),
     bench=(list[str], "EXPR", "A Python expression to time."),
     python=(str, "PATH", "The interpreter that runs the code."),
     unconfined=(bool, "", "Run model-written code without the sandbox."),

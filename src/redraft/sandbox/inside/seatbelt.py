@@ -24,6 +24,31 @@ _RULES = """(version 1)
 (allow file-read* file-write-data (literal "/dev/null"))
 (allow file-read* file-write* (subpath (param "WRITABLE")))
 """
+_FOR_PROGRAMS = """(allow process-fork process-exec sysctl-read)
+(allow signal process-info* (target same-sandbox))
+(allow file-read* file-write-data (subpath "/dev/fd"))
+(allow file-map-executable (subpath (param "WRITABLE")))
+(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
+"""
+
+
+def for_programs(readable: list[str], writable: str) -> list[str]:
+    """What goes before a command that may start other programs."""
+    if not os.path.exists(SANDBOX_EXEC):
+        raise Refusal(f"{SANDBOX_EXEC} is missing")
+    return _prefix(_RULES + _FOR_PROGRAMS, writable, {"file-read* file-map-executable": readable})
+
+
+def _prefix(profile: str, writable: str, allowed: dict[str, list[str]]) -> list[str]:
+    """Paths go in as parameters, so that no character in one can change the profile."""
+    parameters = {"WRITABLE": writable}
+    for rights, paths in allowed.items():
+        for path in paths:
+            name = f"PATH{len(parameters)}"
+            parameters[name] = path
+            profile += f'(allow {rights} (subpath (param "{name}")))\n'
+    options = [part for name, path in parameters.items() for part in ("-D", f"{name}={path}")]
+    return [SANDBOX_EXEC, *options, "-p", profile]
 
 
 class Seatbelt:
@@ -37,20 +62,13 @@ class Seatbelt:
         self._readable = [*readable, *startup, *_SYSTEM, *_HOMEBREW]
 
     def command(self, folder: str) -> list[str]:
-        """Paths go in as parameters, so that no character in one can change the profile."""
         inputs = [os.path.join(folder, name) for name in ("request", wire.PAYLOAD)]
-        parameters = {"WRITABLE": os.path.join(folder, wire.WRITABLE)}
-        profile = _RULES
-        for rights, paths in (
-            ("file-read* file-map-executable", [*self._readable, *inputs]),
-            ("file-read* file-map-executable process-exec", self._programs),
-        ):
-            for path in paths:
-                name = f"PATH{len(parameters)}"
-                parameters[name] = path
-                profile += f'(allow {rights} (subpath (param "{name}")))\n'
-        options = [part for name, path in parameters.items() for part in ("-D", f"{name}={path}")]
-        return [SANDBOX_EXEC, *options, "-p", profile, *launch.command(sys.executable, "child", folder)]
+        allowed = {
+            "file-read* file-map-executable": [*self._readable, *inputs],
+            "file-read* file-map-executable process-exec": self._programs,
+        }
+        confined = _prefix(_RULES, os.path.join(folder, wire.WRITABLE), allowed)
+        return [*confined, *launch.command(sys.executable, "child", folder)]
 
     def confine(self, request: dict[str, Any], records: int) -> None:
         launch.leave({**request, "sys_path": sys.path})

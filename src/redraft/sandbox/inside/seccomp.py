@@ -8,7 +8,7 @@ import struct
 from . import syscalls
 
 _LOAD, _AND, _IF_EQUAL, _RETURN = 0x20, 0x54, 0x15, 0x06
-ALLOW, KILL, FAIL = 0x7FFF0000, 0x80000000, 0x00050000
+ALLOW, KILL, FAIL, ASK = 0x7FFF0000, 0x80000000, 0x00050000, 0x7FC00000
 DENY, MISSING = FAIL | errno.EPERM, FAIL | errno.ENOSYS
 
 _OWN_PID = 0x7EADBEEF
@@ -18,10 +18,12 @@ _O_TRUNC, _O_ACCESS = 0o1000, 0o3
 _IOCTLS = (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451, 0x802C542A)
 # Flags, duplicates and locks; not F_SETOWN or leases, which can signal or stall another process.
 _FCNTLS = (0, 1, 2, 3, 4, 5, 6, 7, 36, 37, 38, 1030)
+_PIPE_SIZES_AND_SEALS = (1031, 1032, 1033, 1034)
 _THREAD_NAMES = (15, 16)
 
 
-def program(machine: str, guard_truncation: bool) -> bytes:
+def program(machine: str, guard_truncation: bool, programs: bool = False, modes: int = FAIL | 0) -> bytes:
+    """With `programs`, processes may be started, and `modes` is what becomes of a `chmod`."""
     actions = {
         **dict.fromkeys(syscalls.ALLOWED, _return(ALLOW)),
         **dict.fromkeys(syscalls.DENIED, _return(DENY)),
@@ -29,6 +31,7 @@ def program(machine: str, guard_truncation: bool) -> bytes:
         **dict.fromkeys(syscalls.IGNORED, _return(FAIL | 0)),
         **dict.fromkeys(syscalls.UNSUPPORTED, _return(FAIL | errno.EOPNOTSUPP)),
         **_conditions(guard_truncation),
+        **(_for_programs(modes) if programs else {}),
     }
     code = _step(_LOAD, 4) + _step(_IF_EQUAL, syscalls.MACHINES[machine][1], yes=1) + _return(KILL)
     code += _step(_LOAD, 0)
@@ -69,6 +72,20 @@ def _conditions(guard_truncation: bool) -> dict[str, bytes]:
         conditions["openat"] = _only(2, harmless, mask=_O_TRUNC | _O_ACCESS)
         conditions["truncate"] = _return(DENY)
     return conditions
+
+
+def _for_programs(modes: int) -> dict[str, bytes]:
+    everyone, stream, packets = 0xFFFFFFFF, 1, 5
+    unix = _argument(0) + _step(_IF_EQUAL, 1, yes=1) + _return(DENY)
+    return {
+        **dict.fromkeys(syscalls.PROGRAMS, _return(ALLOW)),
+        **dict.fromkeys(syscalls.MODES, _return(modes)),
+        **dict.fromkeys(("chown", "fchown", "lchown", "fchownat"), _return(FAIL | 0)),
+        "clone": _only(0, [0], mask=_CLONE_NAMESPACES),
+        "kill": _argument(0) + _when([everyone], _return(DENY)) + _return(ALLOW),
+        "fcntl": _only(1, [*_FCNTLS, *_PIPE_SIZES_AND_SEALS]),
+        "socketpair": unix + _only(1, [stream, packets], mask=0xF),
+    }
 
 
 def _only(argument: int, values: list[int], mask: int = 0xFFFFFFFF, otherwise: int = DENY) -> bytes:

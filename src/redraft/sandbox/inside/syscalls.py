@@ -63,7 +63,19 @@ CONDITIONAL = _table("""
     clone:56:220 kill:62:129 tkill:200:130 tgkill:234:131 prlimit64:302:261 sched_setaffinity:203:122
     ioctl:16:29 fcntl:72:25 prctl:157:167 socketpair:53:199
 """)
-ALL = {**ALLOWED, **DENIED, **IGNORED, **UNSUPPORTED, **CONDITIONAL}
+# What compilers and runtimes need besides, for a command that may start programs.
+PROGRAMS = _table("""
+    fork:57:- vfork:58:- execve:59:221 execveat:322:281 setsid:112:157 setpgid:109:154 getpgid:121:155
+    getsid:124:156 tkill:200:130 tgkill:234:131 pidfd_open:434:434 pidfd_send_signal:424:424 prctl:157:167
+    setuid:105:146 setgid:106:144 setreuid:113:145 setregid:114:143 setresuid:117:147 setresgid:119:149
+    capget:125:90 sched_getattr:315:275 sendmsg:46:211 setsockopt:54:208 mknod:133:- mknodat:259:33
+    splice:275:76 tee:276:77 readahead:187:213 memfd_create:319:279 mlock:149:228 munlock:150:229
+    mbind:237:235 get_mempolicy:239:236 set_mempolicy:238:237 inotify_init:253:- inotify_init1:294:26
+    inotify_add_watch:254:27 inotify_rm_watch:255:28 timer_create:222:107 timer_settime:223:110
+    timer_gettime:224:108 timer_delete:226:111 signalfd4:289:74
+""")
+MODES = ("chmod", "fchmod", "fchmodat", "fchmodat2")
+ALL = {**ALLOWED, **DENIED, **IGNORED, **UNSUPPORTED, **CONDITIONAL, **PROGRAMS, **_table("seccomp:317:277")}
 
 
 def number(name: str, machine: str) -> int:

@@ -1,0 +1,115 @@
+"""The second confinement: a shell command, with its child processes, in a folder of its own.
+
+with Box(unconfined=False) as box:
+    ...  # put files in box.work
+    ended = await box.run("make test", box.work, seconds=300)
+"""
+
+import asyncio
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from redraft.sandbox import exchange, toolchain
+from redraft.sandbox.inside import launch, scratch, wire
+
+MOST_OUTPUT_MB = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Ended:
+    status: int | None
+    """None if it was stopped."""
+    output: str
+    stopped: str = ""
+    """Why, as in "stopped after 300 s"."""
+    timed_out: bool = False
+
+
+class Box:
+    """A folder for one command, which is removed afterwards even if this process is killed."""
+
+    def __init__(self, *, unconfined: bool = False) -> None:
+        self._confined = not unconfined
+        self._folder = os.path.realpath(tempfile.mkdtemp(prefix="redraft-command-"))
+        self.work, self._home, self._temp = (
+            Path(self._folder, wire.WRITABLE, name) for name in ("work", "home", "tmp")
+        )
+        for folder in (self.work, self._home, self._temp):
+            folder.mkdir(parents=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        scratch.remove(self._folder)
+
+    async def run(
+        self,
+        command: str,
+        cwd: Path,
+        *,
+        seconds: float,
+        variables: Mapping[str, str] | None = None,
+        installed: Sequence[Path] = (),
+        private: Sequence[Path] = (),
+    ) -> Ended:
+        """It may read the `installed` folders, but not the rest of the `private` ones. Raises Unavailable."""
+        environment = toolchain.environment(self._home, self._temp, confined=self._confined)
+        environment.update(variables or {})
+        path = [*environment["PATH"].split(os.pathsep), *(str(each / "bin") for each in installed)]
+        readable = toolchain.readable(command, path, [*private, Path(self._folder).parent])
+        launch.leave(
+            {
+                "folder": self._folder,
+                "command": command,
+                "cwd": str(cwd),
+                "environment": environment,
+                "readable": [*readable, *map(os.path.realpath, installed)],
+                "confined": self._confined,
+                "seconds": seconds,
+            }
+        )
+        return await self._supervised()
+
+    async def _supervised(self) -> Ended:
+        process = await asyncio.create_subprocess_exec(
+            *launch.command(sys.executable, "supervisor", self._folder),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            cwd="/",
+            env=exchange.environment(),
+            # Out of the caller's group, it survives whatever kills that, and cleans up.
+            start_new_session=True,
+        )
+        assert process.stdin and process.stdout and process.stderr
+        stdin, stderr, printed = process.stdin, process.stderr, bytearray()
+
+        async def collect() -> None:
+            while chunk := await stderr.read(1 << 16):
+                if len(printed) > MOST_OUTPUT_MB * wire.MB:
+                    stdin.close()
+                else:
+                    printed.extend(chunk)
+
+        collecting = asyncio.create_task(collect())
+        try:
+            ending = json.loads(await process.stdout.read() or '{"stopped": "killed"}')
+        finally:
+            stdin.close()
+            # Only on Linux is it certain that nothing still holds the pipe.
+            await asyncio.wait([collecting], timeout=30)
+            collecting.cancel()
+        await process.wait()
+        if "refusal" in ending:
+            raise exchange.cannot_confine(ending["refusal"])
+        if len(printed) > MOST_OUTPUT_MB * wire.MB:
+            ending = {"stopped": f"stopped for printing over {MOST_OUTPUT_MB} MB"}
+        return Ended(ending.pop("status", None), printed.decode(errors="replace"), **ending)

@@ -1,0 +1,111 @@
+"""What a confined command may read, and the environment that it gets: compilers and packages, and no keys."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+_SYSTEM = (
+    "/usr /bin /sbin /lib /lib32 /lib64 /opt /snap /nix/store /home/linuxbrew /proc /sys/devices/system "
+    "/sys/fs/cgroup /sys/kernel/mm /dev/random /dev/urandom /dev/zero /System /Library/Developer "
+    "/Library/Frameworks /Library/Java /Applications/Xcode.app /private/var/db/timezone /private/var/select"
+)
+_SETTINGS = (
+    "ld.so.* alternatives localtime timezone passwd group nsswitch.conf hosts os-release mime.types "
+    "locale.alias ssl/certs ssl/openssl.cnf crypto-policies fonts java* maven/m2.conf maven/logging "
+    "python3* perl php R mono"
+)
+# Never a whole folder such as ~/.cargo or ~/.m2, which holds a registry's token too.
+_IN_HOME = (
+    ".cargo/bin .cargo/registry .cargo/git .rustup go/bin go/pkg/mod .m2/repository .nuget/packages "
+    ".pyenv .rbenv .nvm/versions .volta .bun/bin .asdf .sdkman/candidates .ghcup .local/lib "
+    ".local/share/uv/python .local/share/uv/tools .local/share/mise/installs .local/share/pipx/venvs "
+    ".cache/node/corepack"
+)
+_MOVED_BY = {".cargo": "CARGO_HOME", ".rustup": "RUSTUP_HOME", "go": "GOPATH", ".pyenv": "PYENV_ROOT"}
+_BESIDE_BIN = ("lib", "lib64", "libexec", "include", "pyvenv.cfg", "conf/security", "release", "jmods")
+_WHOLE_IF = ("go.env", "conda-meta")
+_PASSED_ON = re.compile(
+    r"LANG|LC_\w+|TZ|CC|CXX|(C|CXX|CPP|LD|RUST|GO)FLAGS|JAVA_HOME|GOROOT|DOTNET_ROOT|RUSTUP_TOOLCHAIN|"
+    r"PYENV_(ROOT|VERSION)|VIRTUAL_ENV|CONDA_PREFIX|NODE_PATH|LD_LIBRARY_PATH|SYSTEMROOT|COMSPEC|PATHEXT"
+)
+# Nobody is at the keyboard, and nothing can be fetched.
+_SET = {"CI": "1", "NO_COLOR": "1", "TERM": "dumb", "UV_NO_SYNC": "1", "npm_config_update_notifier": "false"}
+_OFFLINE = {"CARGO_NET_OFFLINE": "true", "GOPROXY": "off", "UV_OFFLINE": "1", "npm_config_offline": "true"}
+
+
+def search_path() -> list[str]:
+    return os.environ.get("PATH", os.defpath).split(os.pathsep)
+
+
+def environment(home: Path, temp: Path, *, confined: bool) -> dict[str, str]:
+    """Also furnishes `home` with links to the toolchains in the user's own."""
+    for name, target in _in_home():
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        with suppress(OSError):
+            (home / name).symlink_to(target)
+    kept = {name: value for name, value in os.environ.items() if _PASSED_ON.fullmatch(name)}
+    own = {"HOME": str(home), "TMPDIR": str(temp), "USER": "sandbox", "PATH": os.pathsep.join(search_path())}
+    # Java asks neither variable.
+    own["JAVA_TOOL_OPTIONS"] = f'-XX:-UsePerfData "-Djava.io.tmpdir={temp}" "-Duser.home={home}"'
+    return {**kept, **own, **_SET, **(_OFFLINE if confined else {})}
+
+
+def readable(command: str, path: Iterable[str], private: Iterable[Path]) -> list[str]:
+    """`path` is the folders of programs. Nothing in or above the `private` folders is given whole."""
+    hidden = [Path(os.path.realpath(each)) for each in (*private, Path(os.path.expanduser("~")))]
+    folders = [Path(each) for each in path if os.path.isabs(each)]
+    named = (shutil.which(word) for word in re.findall(r"[\w./+-]+", command)[:50])
+    # A program is often a link into its installation, as a virtual environment's interpreter always is.
+    programs = [Path(os.path.abspath(found)) for found in named if found]
+    programs += [folder / name for folder in folders for name in ("python", "node")]
+    folders += [each.parent for program in programs if os.path.isfile(program) for each in _links(program)]
+    wanted = [*map(Path, _SYSTEM.split()), *(target for _, target in _in_home())]
+    wanted += [each for pattern in _SETTINGS.split() for each in Path("/etc").glob(pattern)]
+    wanted += [
+        Path(os.environ[name]) for name in ("JAVA_HOME", "GOROOT", "DOTNET_ROOT") if os.environ.get(name)
+    ]
+    for folder in dict.fromkeys(folders):
+        if not any(each.is_relative_to(os.path.realpath(folder)) for each in hidden):
+            wanted += _installation(folder, hidden)
+    real = {Path(os.path.realpath(each)) for each in wanted if os.path.exists(each)}
+    return sorted({str(part) for each in real for part in _without(each, hidden)})
+
+
+def _in_home() -> Iterator[tuple[str, Path]]:
+    for name in _IN_HOME.split():
+        top, _, rest = name.partition("/")
+        target = Path(os.environ.get(_MOVED_BY.get(top, "")) or os.path.expanduser(f"~/{top}"), rest)
+        if os.path.isdir(target):
+            yield name, target.absolute()
+
+
+def _links(program: Path) -> tuple[Path, Path]:
+    return program, Path(os.path.realpath(program))
+
+
+def _installation(folder: Path, hidden: list[Path]) -> list[Path]:
+    """Never all of a prefix unless it plainly is one: a project's own `bin` may be on the path."""
+    prefix = folder.parent
+    if packages := next((each for each in reversed(folder.parents) if each.name == "node_modules"), None):
+        return [packages]
+    if folder.name != "bin" or prefix in hidden:
+        return [folder]
+    if any(os.path.exists(prefix / name) for name in _WHOLE_IF):
+        return [prefix]
+    return [folder, *(prefix / name for name in _BESIDE_BIN)]
+
+
+def _without(folder: Path, hidden: list[Path]) -> Iterator[Path]:
+    """A project may lie in /opt or /usr/src, and its .env with it."""
+    if folder in hidden:
+        return
+    if not any(each.is_relative_to(folder) for each in hidden):
+        yield folder
+        return
+    with suppress(OSError):
+        for child in folder.iterdir():
+            if not child.is_symlink():
+                yield from _without(child, hidden)
