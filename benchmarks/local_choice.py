@@ -93,7 +93,11 @@ def arguments() -> argparse.Namespace:
     add("part", choices=["code", "tries", "prose", "judge", "json-judge"])
     add("--model", default="local")
     add("--first", type=int, metavar="N", help="only the first N rows")
-    add("--server", metavar="URL", help="a llama-server with four slots that holds the model's file")
+    add(
+        "--server",
+        metavar="URL",
+        help="a llama-server with four slots, the same file and, for JSON, llguidance",
+    )
     add("--work", type=Path, default=Path("build/choice"))
     return parser.parse_args()
 

@@ -26,7 +26,7 @@ class Known:
 DEFAULT = Known(
     "ibm-granite/granite-3.3-2b-instruct",
     "707f574c62054322f6b5b04b6d075f0a8f05e0f0",
-    Profile(small=True, adds_note=True, odds=True),
+    Profile(small=True, adds_note=True, odds=True, tries=("repair", "fresh")),
     published="ibm-granite/granite-3.3-2b-instruct-GGUF",
 )
 FORMER = Known(
