@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from redraft.afterwards.following import follow_up
     from redraft.api import arun, run, stream
     from redraft.checking import check, compare
     from redraft.core.errors import ModelError, RedraftError, UsageError
@@ -26,12 +27,14 @@ __all__ = [
     "batch",
     "check",
     "compare",
+    "follow_up",
     "run",
     "stream",
 ]
 
 # Names load on first use, so that the command starts quickly.
 _HOMES = {
+    "afterwards.following": ("follow_up",),
     "api": ("run", "arun", "stream"),
     "checking": ("check", "compare"),
     "experiments.batch": ("batch",),

@@ -68,17 +68,10 @@ async def acompare(before: Text, after: Text, options: Mapping[str, Any]) -> Com
     candidate = Version(
         text=new.text, origin="revision", round=1, parent=0, rival=0, words=counting.words(new.text)
     )
-
-    def next_step(run: Run) -> Step | None:
-        step = plan.due(run) if run.versions[0].checked else Step("check", 0)
-        return None if run.stop_reason or not step or step.kind == "decide" else plan.prepared(run, step)
-
     pair = session.run._with(versions=(*session.run.versions, candidate))
-    run = await replace(session, run=pair).finish(plan=next_step)
-    decision = None if run.error_kind == "internal" else verdict(run)
-    if not isinstance(decision, Decision):
-        decision = Decision(verdict="unproven", cause="untested", reason="The two could not be compared.")
-    run = amend(run, 1, decision=decision)
+    run = await weighed(replace(session, run=pair))
+    decision = run.versions[1].decision
+    assert decision is not None
     contrast = run.versions[1].contrast
     return Comparison(
         verdict=decision.verdict,
@@ -92,6 +85,20 @@ async def acompare(before: Text, after: Text, options: Mapping[str, Any]) -> Com
         usage=run.usage,
         error=run.error,
     )
+
+
+async def weighed(session: Session) -> Run:
+    """A run of two versions, with both checked and the gate's own verdict on the second."""
+
+    def next_step(run: Run) -> Step | None:
+        step = plan.due(run) if run.versions[0].checked else Step("check", 0)
+        return None if run.stop_reason or not step or step.kind == "decide" else plan.prepared(run, step)
+
+    run = await session.finish(plan=next_step)
+    decision = None if run.error_kind == "internal" else verdict(run)
+    if not isinstance(decision, Decision):
+        decision = Decision(verdict="unproven", cause="untested", reason="The two could not be compared.")
+    return amend(run, 1, decision=decision)
 
 
 def _in_its_place(before: Text, after: Text, encoding: str | None) -> Text | Document:

@@ -86,7 +86,7 @@ def _recipe(options: Mapping[str, Any], files: bool) -> Recipe:
         name = (
             "code" if is_code or any(options.get(key) for key in ("tests", "bench", "function")) else "text"
         )
-    recipe = recipes.load(name, files=files)
+    recipe = name if isinstance(name, Recipe) else recipes.load(name, files=files)
     return recipe if options.get("prompts") is None else recipes.with_prompts(recipe, options["prompts"])
 
 

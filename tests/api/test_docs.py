@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from redraft import CheckResult, Comparison, Run
 from redraft.core.calls import FaultKind
 from redraft.core.record import Progress, StopReason
-from redraft.core.task import Recipe
+from redraft.core.task import Recipe, Task
 from redraft.options import RunOptions
 
 ROOT = Path(__file__).parents[2]
@@ -35,7 +35,13 @@ def fields(annotation):
         return set()
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         own = {*annotation.model_fields, *annotation.model_computed_fields}
-        return own.union(*(fields(field.annotation) for field in annotation.model_fields.values()))
+        return own.union(
+            *(
+                fields(field.annotation)
+                for name, field in annotation.model_fields.items()
+                if (annotation, name) != (Task, "earlier")
+            )
+        )
     return set().union(*map(fields, get_args(annotation)))
 
 

@@ -9,7 +9,15 @@ import redraft
 
 SOURCE = Path(redraft.__file__).parent
 # They pass it on whole, to a prompt, a view or a file.
-SHOW_IT = ("actions/prompt.py", "experiments/result_formats.py", "session.py", "store/", "tracing/", "views/")
+SHOW_IT = (
+    "actions/prompt.py",
+    "experiments/result_formats.py",
+    "frontends/server/page_form.py",
+    "session.py",
+    "store/",
+    "tracing/",
+    "views/",
+)
 
 
 def uses(code):

@@ -34,8 +34,9 @@ StopReason = Literal[
 
 class Version(Frozen):
     text: str
-    origin: Literal["user", "draft", "revision", "fix"] = "draft"
-    """`draft` is the writer's first draft or a later fresh one; `fix` is its parent with `fixes`."""
+    origin: Literal["user", "draft", "revision", "fix", "choice"] = "draft"
+    """`draft` is the writer's first draft or a later fresh one; `fix` is its parent with `fixes`;
+    `choice` is the draft with the changes that the user took."""
     round: int = 0
     parent: int | None = None
     """The index of the version that it was revised from."""
@@ -137,6 +138,10 @@ class Run(Displayed):
     warnings: tuple[str, ...] = ()
     seconds: float = 0.0
     progress: Progress
+    parent: str | None = None
+    """The id of the run that it follows up, or chooses from."""
+    earlier_usage: Usage | None = None
+    """What that run, and those before it, spent."""
 
     def __repr_args__(self) -> Iterator[tuple[str, Any]]:
         # In full it would hold every prompt and source.

@@ -62,6 +62,16 @@ class Workspace(Frozen):
     """Each draft's path within the root. The one draft of a comparison stands for both of its files."""
 
 
+class Reading(Frozen):
+    """A limit or a format that a model read in the request, and that was found in the words it quoted."""
+
+    quote: str
+    unit: str
+    scope: str = "text"
+    bound: str = "plain"
+    numbers: tuple[int, ...] = ()
+
+
 class Task(Frozen):
     request: str = ""
     recipe: Recipe
@@ -89,16 +99,16 @@ class Task(Frozen):
     infer: bool = True
     as_is: bool = False
     """The draft is only checked, so no length can be relative to it."""
+    earlier: tuple["Task", ...] = ()
+    """For a follow-up: what was asked before, oldest first. Their requirements hold until replaced."""
+    readings: tuple[Reading, ...] = ()
+    """Of an earlier task: what a model read in its request."""
 
-
-class Reading(Frozen):
-    """A limit or a format that a model read in the request, and that was found in the words it quoted."""
-
-    quote: str
-    unit: str
-    scope: str = "text"
-    bound: str = "plain"
-    numbers: tuple[int, ...] = ()
+    def after(self, old: "Task") -> "Task":
+        """This task as a follow-up to that one."""
+        said = filter(None, (old.conversation, old.request and f"user: {old.request}"))
+        asked = old._with(sources=(), tests=(), guide=None, conversation="", earlier=())
+        return self._with(conversation="\n\n".join(said), earlier=(*old.earlier, asked))
 
 
 class Settings(Frozen):

@@ -36,6 +36,7 @@ class Intent:
         draft: str = "",
         grounded: bool = False,
         fields: tuple[str, ...] = (),
+        earlier: tuple[str, ...] = (),
     ) -> None:
         """`fields` are the names in the draft's front matter, by which a request may refer to it.
 
@@ -43,6 +44,7 @@ class Intent:
         """
         self._request, self._editing, self._infer = request, editing, infer
         self._prose, self._fields, self._draft, self._grounded = prose, fields, draft, grounded
+        self._earlier = earlier
 
     @cached_property
     def rules(self) -> tuple[Rule, ...]:
@@ -138,7 +140,7 @@ class Intent:
         # Imported late, so that checking prose does not wait for the readers of code.
         from redraft.request.code.intent import CodeIntent
 
-        return CodeIntent(self._request, editing=self._editing, infer=self._infer)
+        return CodeIntent(self._request, editing=self._editing, infer=self._infer, earlier=self._earlier)
 
 
 _read = lru_cache(maxsize=256)(Intent)
@@ -153,5 +155,6 @@ def intent_of(task: Task) -> Intent:
         prose=prose,
         draft=task.draft.text if task.draft and prose and not task.as_is else "",
         grounded=bool(task.sources) and "grounding" in task.recipe.measure,
+        earlier=tuple(old.request for old in task.earlier if old.infer and not prose),
         fields=front_matter.field_names(task.draft.text) if task.draft and prose else (),
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
 from itertools import combinations
 
 from redraft.core.errors import UsageError
@@ -12,7 +13,7 @@ from redraft.request.intent import Intent, intent_of
 from redraft.request.readings import left_by, rule_of
 from redraft.request.rules import trusted
 from redraft.rules.base import Rule, excerpt
-from redraft.rules.conflicts import contradict, merged, too_tight
+from redraft.rules.conflicts import contradict, laid_over, merged, replaces, too_tight
 from redraft.rules.counts import Count
 from redraft.rules.fixes import fix_for
 from redraft.rules.formats import Json, JsonSchema
@@ -30,14 +31,18 @@ class Requirements:
         inferred = [
             rule
             for rule in merged([*intent.rules, *read])
-            if not any(_overrides(top, rule) for top in explicit)
+            if not any(replaces(top, rule) for top in explicit)
         ]
         defaults = [
             rule
             for rule in _parse_all(() if task.draft else task.recipe.require)
             if not _yields(rule, explicit + inferred, intent)
         ]
-        self._rules = explicit + (inferred if task.infer else []) + defaults
+        self.asked = explicit + (inferred if task.infer else [])
+        """What the user gave, as rules or in this request."""
+        earlier = (old._with(infer=old.infer and task.infer) for old in task.earlier)
+        carried = [Requirements(old, old.readings).asked for old in earlier]
+        self._rules = reduce(laid_over, [*carried, self.asked]) + defaults
         words = next((rule for rule in self._rules if isinstance(rule, Count) and rule.unit == "words"), None)
         names = {rule.name for rule in explicit}
         left = left_by([*read, *(rule for rule in intent.rules if rule.name in names)], intent.instructions)
@@ -96,13 +101,9 @@ def _parse_all(typed: Sequence[str]) -> list[Rule]:
     return merged([rule for rule in rules if rule not in schemas] + numbered)
 
 
-def _overrides(top: Rule, rule: Rule) -> bool:
-    return top.name.lower() == rule.name.lower() or contradict(top, rule)
-
-
 def _yields(default: Rule, asked: Sequence[Rule], intent: Intent) -> bool:
     """A default is a guess at what the user wants, so any sign of another wish removes it."""
-    if any(_overrides(rule, default) for rule in asked):
+    if any(replaces(rule, default) for rule in asked):
         return True
     if not isinstance(default, Count):
         return False

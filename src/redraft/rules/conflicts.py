@@ -1,7 +1,8 @@
 """Which rules cannot hold together, and which merely sit badly together."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from redraft.rules.base import Rule
 from redraft.rules.counts import COUNTERS, WORDS_IN, Count
@@ -20,6 +21,23 @@ _NO_FEWER_THAN = {
 def contradict(first: Rule, second: Rule) -> bool:
     """No text can pass both."""
     return _excludes(first, second) or _excludes(second, first)
+
+
+def replaces(top: Rule, rule: Rule) -> bool:
+    """Whether `rule` must go where `top` has the say."""
+    return top.name.lower() == rule.name.lower() or contradict(top, rule)
+
+
+def laid_over(old: Sequence[Rule], new: Sequence[Rule]) -> list[Rule]:
+    """The new rules, and the old that they leave standing. "At least 30 words" leaves "at most 50"."""
+    counts = {rule.name: rule for rule in new if isinstance(rule, Count)}
+    kept = [rule for rule in old if not any(replaces(top, rule) for top in new)]
+    for rule in (rule for rule in old if isinstance(rule, Count) and rule.name in counts):
+        top = counts[rule.name]
+        bound = replace(rule, low=0 if top.low else rule.low, high=rule.high if top.high is None else None)
+        if (bound.low or bound.high) and not any(contradict(rule, other) for other in new):
+            kept.append(bound)
+    return merged([*new, *kept])
 
 
 def too_tight(limit: Count, wanted: Count, margin: float = 1) -> bool:

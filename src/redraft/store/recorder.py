@@ -55,15 +55,16 @@ class Recorder:
             return f"The run was not saved. {cause}"
 
     def __call__(self, event: Event) -> None:
-        if event.kind not in _SAVED_EVENTS:
-            return
-        run = event.run
+        if event.kind in _SAVED_EVENTS:
+            self.save(event.run, over=event.kind == "done")
+
+    def save(self, run: Run, *, over: bool = True) -> None:
         with self._turn:
             entry = self._live.get(run.id) or self._begin(run)
             entry.latest = run
             if self._save(entry):
                 self._catch_up()
-            if event.kind == "done":
+            if over:
                 self._end(entry)
 
     def close(self) -> None:

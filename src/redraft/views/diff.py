@@ -113,7 +113,7 @@ def edges(text: str) -> tuple[str, str, str]:
 
 def _code_rows(before: str, after: str) -> Iterator[Row]:
     old, new = (text.split("\n") if text else [] for text in (before, after))
-    for block in _align(old, new):
+    for block in align(old, new):
         for i, j in zip_longest(block.old, block.new):
             if block.same:
                 pieces = [Piece("same", new[j])]
@@ -128,7 +128,7 @@ def _code_rows(before: str, after: str) -> Iterator[Row]:
 def _prose_rows(before: str, after: str) -> Iterator[Row]:
     old, new = _tokens(before), _tokens(after)
     pieces: list[Piece] = []
-    for block in _slid(_readable(_align(_keys(old), _keys(new)), new), old, new):
+    for block in _slid(_readable(align(_keys(old), _keys(new)), new), old, new):
         if not block.same:
             removed, gap = _join(old, block.old), _lost_space(old, new, block)
             pieces.append(Piece("removed", removed + gap) if removed else Piece("same", gap))
@@ -197,7 +197,7 @@ def _moved(block: Block, start: int, stop: int) -> Block:
     return Block(block.same, old, new)
 
 
-def _align(old: list[str], new: list[str]) -> list[Block]:
+def align(old: list[str], new: list[str]) -> list[Block]:
     """A longest common subsequence; past the window, one window at a time."""
     numbers: dict[str, int] = {}
     a, b = ([numbers.setdefault(token, len(numbers)) for token in side] for side in (old, new))

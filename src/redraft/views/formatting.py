@@ -92,6 +92,8 @@ def figure(number: int | None) -> str:
 def stopped(run: Run) -> str:
     if run.stop_reason is None:
         return "The run has not finished."
+    if run.versions and run.versions[-1].origin == "choice":
+        return "The checks ran again on your choice."
     return f"Stopped because {_STOPPED[run.stop_reason]}."
 
 

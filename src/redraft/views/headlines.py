@@ -54,7 +54,9 @@ def of_run(run: Run, effects: Sequence[Effect], rejection: str) -> Headline:
     verdict, tone = run.verdict or "same", formatting.VERDICT_TONE[run.verdict or "same"]
     title, reason, tier = _title(_TITLES, verdict, run.cause), run.reason or "", run.tier
     caveats = {"worse": [_KEPT_ANYWAY.format(run.settings.strategy)]}.get(verdict, [])
-    if verdict == "better" and tier == "opinion":
+    if verdict == "worse" and history.incumbent(run).origin == "choice":
+        caveats = ["It is the result because you chose it."]
+    elif verdict == "better" and tier == "opinion":
         title += ", in a model's opinion"
     elif verdict == "unproven" and run.cause is None:
         caveats = [_UNPROVEN]

@@ -10,11 +10,12 @@ from redraft.views.safe import plain
 
 
 def parser() -> MarkdownIt:
-    # Without `reference` a list of sources stays visible; without `code` an indented verse stays verse.
+    # Without `reference` a list of sources stays visible; without `code` an indented verse stays verse;
+    # without `escape` a Windows path keeps its backslashes.
     return (
         MarkdownIt("commonmark", {"html": False})
         .enable(["table", "strikethrough"])
-        .disable(["reference", "autolink", "code"])
+        .disable(["reference", "autolink", "code", "escape"])
     )
 
 
@@ -28,9 +29,11 @@ def parse(text: str) -> list[Token]:
 
 
 def _inert(tokens: list[Token]) -> Iterator[Token]:
-    address = ""
-    for token in tokens:
-        if token.type == "link_open":
+    address, literal = "", _not_emphasis(tokens)
+    for index, token in enumerate(tokens):
+        if index in literal:
+            yield _text(token.markup)
+        elif token.type == "link_open":
             address = str(token.attrs["href"])
         elif token.type == "link_close":
             yield _text(f" ({address})")
@@ -40,6 +43,24 @@ def _inert(tokens: list[Token]) -> Iterator[Token]:
             yield Token("hardbreak", "br", 0)
         else:
             yield token
+
+
+def _not_emphasis(tokens: list[Token]) -> set[int]:
+    """The marks that CommonMark takes for emphasis in `2*3*4` and `__init__.py`."""
+    found: set[int] = set()
+    opened: list[int] = []
+    for index, token in enumerate(tokens):
+        if token.type in ("em_open", "strong_open"):
+            opened.append(index)
+        elif token.type in ("em_close", "strong_close"):
+            start = opened.pop()
+            before = tokens[start - 1].content[-1:] if start else ""
+            after = "".join(later.content[:1] for later in tokens[index + 1 : index + 2])
+            if token.markup == "__" or any(
+                c.isascii() and (c.isalnum() or c in "/\\") for c in before + after
+            ):
+                found |= {start, index}
+    return found
 
 
 def _text(content: str) -> Token:

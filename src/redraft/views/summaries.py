@@ -87,7 +87,7 @@ class Spending:
 def summary(run: Run) -> Summary:
     warnings = tuple(dict.fromkeys(run.warnings))
     calls = formatting.count(run.usage.calls, "model call")
-    bill = (*_bill(run.usage), Fact("Time", formatting.duration(run.seconds), calls))
+    bill = (*_bill(run.usage), Fact("Time", formatting.duration(run.seconds), calls), *_with_parent(run))
     if run.best is None:
         headline = Headline("No draft", "bad" if run.error else "warn", formatting.stopped(run))
         return Summary(headline, check_table.single(()), bill, run.brief.remarks, warnings, run.error)
@@ -148,6 +148,7 @@ def attempt(run: Run, index: int) -> Attempt:
     notes = _observations(version, version.contrast, _corrections(run, version))
     if index == 0:
         source = "your own text" if version.origin == "user" else "the writer's first draft"
+        source = "the result of the run before" if run.task.earlier else source
         headline = Headline("Kept" if run.best == 0 else "Replaced", "plain")
         checks = check_table.single(version.findings)
         return Attempt(
@@ -184,6 +185,8 @@ def attempt(run: Run, index: int) -> Attempt:
 
 def name(run: Run, index: int) -> str:
     version = run.versions[index]
+    if version.origin == "choice":
+        return "Your choice"
     mended = ", mended" if history.restorations(run, version) else ""
     return place(run, version.round, version.passage) + mended if index else "Draft"
 
@@ -220,6 +223,8 @@ def _verdict(run: Run) -> tuple[Headline, Account]:
 
 
 def _source(run: Run, version: Version, parent: int | None) -> str:
+    if version.origin == "choice":
+        return "the draft, with the changes that you took"
     if history.restorations(run, version):
         return "with parts of your original put back, without a model"
     if version.origin == "fix":
@@ -263,6 +268,22 @@ def _sizes(versions: tuple[Version, ...], language: str | None) -> tuple[Fact, .
     words = Fact("Words", " → ".join(f"{v.words:,}" for v in versions))
     lines = Fact("Lines", " → ".join(f"{len(v.text.splitlines()):,}" for v in versions))
     return (lines, words) if language else (words,)
+
+
+def _with_parent(run: Run) -> tuple[Fact, ...]:
+    if run.parent is None or run.earlier_usage is None:
+        return ()
+
+    def spent(usage: Usage) -> str:
+        cost, calls = formatting.cost(usage).value, formatting.count(usage.calls, "call")
+        return f"{calls}; tokens {formatting.tokens(usage).value}; cost {cost}"
+
+    in_all = total((run.earlier_usage, run.usage))
+    aside = f"{formatting.count(in_all.calls, 'call')}; tokens {formatting.tokens(in_all).value}"
+    return (
+        Fact("Follows", f"run {run.parent}", spent(run.earlier_usage)),
+        *([Fact("In all", f"cost {formatting.cost(in_all).value}", aside)] if run.calls else []),
+    )
 
 
 def _bill(usage: Usage) -> tuple[Fact, ...]:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from redraft.core.record import Run
     from redraft.store import Summary
 
-app = typer.Typer(help="List, show, resume or delete saved runs.")
+app = typer.Typer(help="Show saved runs, follow them up, compare them, or choose among their changes.")
 
 _Id = Annotated[str, typer.Argument(metavar="ID", help="A run's id, or the start of it.")]
 _OVERRIDES = (groups.BUDGET, groups.ROLES, groups.CALLS)
@@ -26,6 +26,12 @@ _LIST = groups.group(
     "Output",
     limit=(int, "N", f"The most runs to list: {_TABLE_ROWS}, or {_JSON_ROWS} as JSON. 0 lists all."),
     json=(bool, "", "Print an array."),
+)
+_CARRIED = (groups.RECIPE, groups.only(groups.START, "function", "guide"), groups.EVIDENCE, groups.LOOP)
+_CHOOSE = groups.group(
+    "Choice",
+    round=(int, "N", "Offer this round's changes, kept or not, in place of the result's."),
+    take=(str, "LIST", "Ask nothing, and take these changes: 1,3-5, or all, or none."),
 )
 _SHOW = groups.group(
     "Output",
@@ -62,7 +68,6 @@ def list_runs(**flags: Any) -> None:
 @groups.taking(_SHOW, groups.OUTPUT)
 def show(run_id: _Id, **flags: Any) -> int:
     """Show a saved run: its result and its receipt. No model is called."""
-    from redraft.store import Journal
     from redraft.views.terminal import print_receipt, print_round
 
     in_detail = flags["raw"] or flags["round"] is not None
@@ -71,8 +76,7 @@ def show(run_id: _Id, **flags: Any) -> int:
     if in_detail and flags["output"] and not flags["json"]:
         raise UsageError("--raw and --round print to stdout. Leave out -o, and redirect with > instead.")
     output.check_destinations(flags)
-    with Journal() as journal:
-        run = journal.load(run_id)
+    run = _load(run_id)
     if in_detail and not flags["json"]:
         if flags["round"] is not None:
             print_round(output.console(stderr=False), run, flags["round"])
@@ -107,6 +111,65 @@ def resume(run_id: _Id, **flags: Any) -> int:
             return see_through(session, flags)
 
 
+@app.command("continue")
+@groups.taking(groups.IN_PLACE, *_CARRIED, *_OVERRIDES, groups.OUTPUT, groups.SAVING)
+def follow_up(
+    run_id: _Id,
+    request: Annotated[str, typer.Argument(metavar="REQUEST", help="What to change now. - reads stdin.")],
+    **flags: Any,
+) -> int:
+    """Ask for more. The result becomes the draft; sources, tests and requirements carry over."""
+    from redraft.afterwards.following import session_after
+    from redraft.frontends.cli.terminal_run import see_through
+
+    output.check_destinations(flags, groups.input_files(flags, request=request))
+    parent = _load(run_id)
+    request = groups.piped_request(flags, allow_empty=True) if request == "-" else request
+    return see_through(session_after(parent, request, groups.keywords(flags, *_CARRIED, *_OVERRIDES)), flags)
+
+
+@app.command()
+@groups.taking(_CHOOSE, groups.IN_PLACE, groups.OUTPUT, groups.SAVING)
+def choose(run_id: _Id, **flags: Any) -> int:
+    """Take or leave each change, and run the checks on what you chose. No model is called."""
+    from redraft.afterwards import choosing
+    from redraft.blocking import wait_for
+    from redraft.frontends.cli import picking
+    from redraft.frontends.cli.terminal_run import present, to_replace
+    from redraft.store import Recorder
+
+    output.check_destinations(flags)
+    parent = _load(run_id)
+    offer, file = choosing.offer_of(parent, flags["round"]), to_replace(parent, flags)
+    choosing.refuse_unchecked(parent)
+    output.check_result(parent, flags)
+    if not offer.changes:
+        others = " or ".join(f"--round {number}" for number in choosing.rounds_on_offer(parent))
+        remedy = f"For a version that was not kept, add {others}." if others else "Try: redraft runs continue"
+        raise UsageError(f"There is no change to choose: that text is the draft. {remedy}")
+    taken = picking.asked(offer) if flags["take"] is None else picking.listed(flags["take"], offer)
+    if taken is None:
+        output.tell("Nothing was chosen.")
+        return output.INTERRUPTED
+    run = wait_for(choosing.choose(parent, offer, taken))
+    if not flags["no_save"]:
+        recorder = Recorder()
+        recorder.save(run)
+        recorder.close()
+        if recorder.problem:
+            output.complain(recorder.problem)
+    return present(run, flags, file)
+
+
+@app.command()
+@groups.taking(groups.only(groups.OUTPUT, "verbose"))
+def compare(first: _Id, second: _Id, **flags: Any) -> None:
+    """Set two runs side by side: what differed, their results, their checks and their costs."""
+    from redraft.views.terminal.afterwards import print_two_runs
+
+    print_two_runs(output.console(stderr=False), _load(first), _load(second), verbose=flags["verbose"])
+
+
 @app.command()
 def delete(
     run_ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Ids, or the start of each.")],
@@ -116,6 +179,13 @@ def delete(
 
     with Journal() as journal:
         output.tell(f"Deleted {', '.join(journal.delete(*run_ids))}.")
+
+
+def _load(run_id: str) -> Run:
+    from redraft.store import Journal
+
+    with Journal() as journal:
+        return journal.load(run_id)
 
 
 def _table(summaries: Sequence[Summary]) -> Iterator[str]:

@@ -13,3 +13,5 @@ MOST_VARIABLES = 20
 """Times that one prompt may insert a variable."""
 KEEP_ALIVE_SECONDS = 2.0
 LISTED_RUNS = 200
+UNSAVED_RUNS = 50
+"""Runs that the journal lacks and that are kept in memory, so that they can be followed up."""

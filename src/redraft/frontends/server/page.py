@@ -1,7 +1,8 @@
 """The page's own routes. They are internal: the page and they change together."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
 from importlib.resources import files
 from typing import Any
 
@@ -9,30 +10,34 @@ from fastapi import APIRouter, Request
 from starlette.responses import JSONResponse, Response
 
 from redraft import recipes
-from redraft.core.errors import UsageError
+from redraft.core.errors import RedraftError
 from redraft.core.protocols import Event
-from redraft.core.record import Run
 from redraft.frontends.server import limits
-from redraft.frontends.server.error_responses import Refusal
+from redraft.frontends.server.error_responses import Refusal, refusal_for
 from redraft.frontends.server.events import event, keep_alive, stream_of
-from redraft.frontends.server.run_request import Material, RunRequest, read_object, shaped
+from redraft.frontends.server.page_form import hint_for, read_form
+from redraft.frontends.server.page_view import changes_of, page_terms, view_of
+from redraft.frontends.server.run_request import Strict, read_object, shaped
 from redraft.frontends.server.service import Job, Service
 from redraft.frontends.server.timeline import Update, update_for
-from redraft.store import Journal, JournalError
+from redraft.store import Journal
 from redraft.views import formatting, html
 
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 
 
-class _Form(Material):
-    request: str = ""
-    recipe: str
+class _Offered(Strict):
+    round: int | None = None
+
+
+class _Choice(_Offered):
+    taken: list[int]
 
 
 def assets() -> dict[str, tuple[str, str]]:
     """By path, each file's text and type. They are read once, so no request's path reaches the disk."""
     texts = {file.name: file.read_text("utf-8") for file in (files(__package__) / "static").iterdir()}
-    texts["receipt.css"] = html.stylesheet()
+    texts["receipt.css"] = html.stylesheet("desk")
     return {
         "/" if name == "index.html" else f"/static/{name}": (text, kind)
         for name, text in texts.items()
@@ -47,16 +52,20 @@ def routes(service: Service) -> APIRouter:
     async def setup() -> Response:
         return JSONResponse(_setup(service))
 
+    @router.post("/hint")
+    async def hint(request: Request) -> Response:
+        return JSONResponse(await asyncio.to_thread(hint_for, await request.body()))
+
     @router.post("/runs")
     async def start(request: Request) -> Response:
-        form = await asyncio.to_thread(_read_form, await request.body())
         updates: asyncio.Queue[Update | None] = asyncio.Queue()
 
         def watch(happened: Event) -> None:
             if update := update_for(happened):
                 updates.put_nowait(update)
 
-        job = await service.start(form, watch)
+        with _in_page_terms():
+            job = await service.start(await asyncio.to_thread(read_form, await request.body()), watch)
         job.task.add_done_callback(lambda _: updates.put_nowait(None))
         return stream_of(_live(job, updates))
 
@@ -65,7 +74,19 @@ def routes(service: Service) -> APIRouter:
         service.cancel(run_id)
         return JSONResponse({})
 
-    # These two are not async, so FastAPI gives them a thread.
+    @router.post("/runs/{run_id}/changes")
+    async def changes(run_id: str, request: Request) -> Response:
+        number = shaped(_Offered, read_object(await request.body())).round
+        return JSONResponse(await asyncio.to_thread(lambda: changes_of(service.load(run_id), number)))
+
+    @router.post("/runs/{run_id}/choice")
+    async def choose(run_id: str, request: Request) -> Response:
+        choice = shaped(_Choice, read_object(await request.body()))
+        with _in_page_terms():
+            run = await service.choose(run_id, choice.round, choice.taken)
+        return JSONResponse(await asyncio.to_thread(view_of, run))
+
+    # These are not async, so FastAPI gives them a thread.
     @router.get("/runs")
     def earlier() -> Response:
         with Journal() as journal:
@@ -73,7 +94,12 @@ def routes(service: Service) -> APIRouter:
 
     @router.get("/runs/{run_id}")
     def saved(run_id: str) -> Response:
-        return JSONResponse(_view(_load(run_id)))
+        return JSONResponse(view_of(service.load(run_id)))
+
+    @router.get("/runs/{run_id}/against/{other_id}")
+    def compare(run_id: str, other_id: str) -> Response:
+        first, second = sorted(map(service.load, (run_id, other_id)), key=lambda run: run.created)
+        return JSONResponse({"ids": [first.id, second.id], "html": html.side_by_side(first, second)})
 
     return router
 
@@ -89,9 +115,13 @@ def _setup(service: Service) -> dict[str, Any]:
     }
 
 
-def _read_form(body: bytes) -> RunRequest:
-    form = shaped(_Form, read_object(body))
-    return RunRequest(form.request, form.recipe, form)
+@contextmanager
+def _in_page_terms() -> Iterator[None]:
+    try:
+        yield
+    except RedraftError as error:
+        refusal = refusal_for(error)
+        raise Refusal(refusal.status, refusal.code, page_terms(str(refusal)), refusal.param) from None
 
 
 async def _live(job: Job, updates: "asyncio.Queue[Update | None]") -> AsyncIterator[str]:
@@ -102,24 +132,6 @@ async def _live(job: Job, updates: "asyncio.Queue[Update | None]") -> AsyncItera
         if (update := waiting.result()) is None:
             break
         yield event(update)
-    yield event({"kind": "done", **await asyncio.to_thread(_view, await job.result())})
-
-
-def _load(run_id: str) -> Run:
-    try:
-        with Journal() as journal:
-            return journal.load(run_id)
-    except JournalError:
-        raise
-    except UsageError:
-        raise Refusal(404, "run_not_found", "This run is not in the journal. Pick another.") from None
-
-
-def _view(run: Run) -> dict[str, Any]:
-    return {
-        "id": run.id,
-        "text": run.text,
-        "recipe": run.task.recipe.name,
-        "interrupted": run.stop_reason == "interrupted",
-        "receipt": html.fragment(run),
-    }
+    with _in_page_terms():
+        run = await job.result()
+    yield event({"kind": "done", **await asyncio.to_thread(view_of, run)})

@@ -9,6 +9,8 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import from_json
 
+from redraft.afterwards.following import task_after
+from redraft.core.record import Run
 from redraft.core.task import Settings, Task
 from redraft.frontends.server import limits
 from redraft.frontends.server.error_responses import Refusal, invalid
@@ -21,6 +23,12 @@ from redraft.tasks import several, task_from
 Texts = Annotated[list[str], Field(max_length=limits.MOST_ITEMS, fail_fast=True), BeforeValidator(several)]
 Shape = TypeVar("Shape", bound=BaseModel)
 
+# Whatever else a saved task holds, now or in a later release, may name a file or a command.
+_HARMLESS = (
+    *("request", "recipe", "language", "draft", "function", "guide", "conversation"),
+    *("sources", "tests", "require", "bench", "infer", "earlier"),
+)
+
 
 class Strict(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid")
@@ -29,6 +37,8 @@ class Strict(BaseModel):
 class Material(Strict):
     """Text is always the text itself, never the name of a file."""
 
+    parent: str | None = None
+    """The id of the run to follow up."""
     draft: str | None = None
     guide: str | None = None
     source: Texts = Field(default_factory=list)
@@ -48,18 +58,27 @@ class RunRequest:
     seed: int | None = None
     max_tokens: int | None = None
     warnings: tuple[str, ...] = ()
+    draft_name: str = ""
+    """Made up, to give the language of the draft."""
 
-    def task(self) -> Task:
-        options = {**self.material.model_dump(include=set(Material.model_fields)), "recipe": self.recipe}
+    def task(self, parent: Run | None = None) -> Task:
+        options = self.material.model_dump(include=set(Material.model_fields) - {"parent"})
         if not (self.material.draft or "").strip():
             # A form's empty field means no draft. As one, it would make any text "better".
             options["draft"] = None
-        task = task_from(self.request, options, files=False)
+        elif self.draft_name:
+            options["draft"] = from_text(options["draft"], "draft")._with(name=self.draft_name)
+        if parent:
+            task = task_after(parent, self.request, options, files=False)
+        else:
+            task = task_from(self.request, {**options, "recipe": self.recipe}, files=False)
         for rule in task.require:
             _refuse_unbounded(rule)
         _refuse_long_code(task)
         _refuse_swelling(task, self.material.prompts or {})
-        return task._with(conversation=from_text(self.conversation, "The conversation").text)
+        return task._with(
+            conversation=from_text(self.conversation, "The conversation").text or task.conversation
+        )
 
     def settings(self, operators: Settings) -> Settings:
         """A client may lower the operator's limits, and never raise them."""
@@ -70,6 +89,19 @@ class RunRequest:
         most = min(filter(None, (self.max_tokens, operators.max_tokens)), default=None)
         wishes = {"rounds": rounds, "temperature": self.temperature, "seed": self.seed, "max_tokens": most}
         return settings_from(wishes, operators)
+
+
+def within_bounds(run: Run) -> Run:
+    """A saved run, to be taken further by a client, who may reach no file or command through it."""
+    task = run.task
+    if task != Task(**{name: getattr(task, name) for name in _HARMLESS}):
+        raise invalid(
+            f"Run {run.id} has commands, checks or an interpreter of its own, which the server does not run. "
+            f"Use redraft runs continue {run.id}, or redraft runs choose {run.id}, in a terminal.",
+            "parent",
+        )
+    tests = tuple(test._with(path=None) for test in task.tests)
+    return run._with(task=task._with(draft=task.draft and task.draft._with(path=None), tests=tests))
 
 
 def read_object(body: bytes) -> dict[str, Any]:

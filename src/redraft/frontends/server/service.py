@@ -1,21 +1,25 @@
 """The runs in progress, and what they share: the operator's models and settings, and the journal."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections import deque
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
 
+from redraft.afterwards import choosing
+from redraft.afterwards.following import linked
 from redraft.checks.registry import Checks
+from redraft.core.errors import UsageError
 from redraft.core.protocols import Event, Listener, Subject
 from redraft.core.record import Run, warn
 from redraft.core.task import Settings
 from redraft.frontends.server import limits
 from redraft.frontends.server.check_thread import CheckThread, ThreadedChecker
 from redraft.frontends.server.error_responses import Refusal
-from redraft.frontends.server.run_request import Material, RunRequest
+from redraft.frontends.server.run_request import Material, RunRequest, within_bounds
 from redraft.session import Models, Session, opened_models, retry_policy
-from redraft.store import Recorder
+from redraft.store import Journal, JournalError, Recorder
 
 
 class Job:
@@ -59,6 +63,7 @@ class Service:
         self.model_names = {role: model.name for role, model in models.items()}
         self.recorder = Recorder() if save else None
         self._jobs: list[Job] = []
+        self._unsaved: deque[Run] = deque(maxlen=limits.UNSAVED_RUNS)
         self._stopping = False
 
     @asynccontextmanager
@@ -80,6 +85,34 @@ class Service:
         if job.run is None:
             await job.result()
         return job
+
+    async def choose(self, run_id: str, number: int | None, taken: Collection[int]) -> Run:
+        """The run that comes of taking these changes, from that round or else from the result."""
+
+        async def checked() -> Run:
+            parent = within_bounds(self.load(run_id))
+            return await choosing.choose(parent, choosing.offer_of(parent, number), taken)
+
+        self._admit()
+        job = Job(lambda thread, _: thread.do(checked))
+        self._jobs.append(job)
+        run = await job.result()
+        if self.recorder:
+            self.recorder.save(run)
+        self._remember(Event("done", run))
+        return self._with_problem(run)
+
+    def load(self, run_id: str) -> Run:
+        if found := next((run for run in list(self._unsaved) if run.id == run_id), None):
+            return found
+        try:
+            with Journal() as journal:
+                return journal.load(run_id)
+        except JournalError:
+            raise
+        except UsageError:
+            cause = "This run is not in the journal, or more than one starts so."
+            raise Refusal(404, "run_not_found", f"{cause} Pick another, or give its whole id.") from None
 
     def cancel(self, run_id: str) -> None:
         for job in self._jobs:
@@ -111,13 +144,22 @@ class Service:
         self, asked: RunRequest, watcher: Listener | None, thread: CheckThread, note: Listener
     ) -> Run:
         async def prepare() -> Session:
-            return Session.of(asked.task(), asked.settings(self.settings), self.models)
+            named = asked.material.parent
+            parent = None if named is None else within_bounds(self.load(named.removeprefix("chatcmpl-")))
+            new = Session.of(asked.task(parent), asked.settings(self.settings), self.models)
+            return replace(new, run=linked(new.run, parent)) if parent else new
 
         session = await thread.do(prepare)
         checker = ThreadedChecker(session.checker, thread)
         session = replace(session, run=warn(session.run, *asked.warnings), checker=checker)
-        listeners = [listener for listener in (self.recorder, note, watcher) if listener]
-        run = await session.finish(listeners, stream=watcher is not None, shared=True)
+        listeners = [listener for listener in (self.recorder, self._remember, note, watcher) if listener]
+        return self._with_problem(await session.finish(listeners, stream=watcher is not None, shared=True))
+
+    def _remember(self, event: Event) -> None:
+        if event.kind == "done" and (self.recorder is None or self.recorder.problem):
+            self._unsaved.append(event.run)
+
+    def _with_problem(self, run: Run) -> Run:
         problem = self.recorder and self.recorder.problem
         return warn(run, problem) if problem else run
 

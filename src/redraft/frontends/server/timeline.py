@@ -6,6 +6,7 @@ from redraft.actions import ACTIONS
 from redraft.core.evidence import Finding
 from redraft.core.protocols import Event, Step
 from redraft.core.record import Run
+from redraft.frontends.server.page_view import page_terms
 from redraft.views import formatting, headlines, summaries
 from redraft.views.safe import one_line, plain
 
@@ -22,14 +23,18 @@ def update_for(event: Event) -> Update | None:
         return None
     action = ACTIONS[step.kind]
     if event.kind == "text":
-        return {"kind": "text", "text": plain(event.text)} if action.writes else None
+        # Even without its words, it tells that the model is answering.
+        return {"kind": "text", "text": plain(event.text) if action.writes else ""}
+    if event.kind == "call":
+        return {"kind": "call", "model": one_line(run.calls[-1].model, 60)}
     if event.kind == "update" and step.kind == "decide":
         head = headlines.of_version(run.versions[-1])
         return {"kind": "verdict", "title": head.title, "tone": head.tone, "reason": plain(head.reason)}
-    if not action.doing or event.kind == "call":
+    if not action.doing:
         return None
     if event.kind == "step":
-        return {"kind": "step", "round": _round(run, step), "label": action.label(run)}
+        label = formatting.waiting(run) or action.label(run)
+        return {"kind": "step", "round": _round(run, step), "label": label, "asks": action.label(run)}
     spent = f"{formatting.count(run.usage.calls, 'call')} · cost {formatting.cost(run.usage).value}"
     return {"kind": "outcome", "label": action.done, "spent": spent, **_outcome(run, step)}
 
@@ -42,7 +47,10 @@ def _round(run: Run, step: Step) -> str:
 
 def _outcome(run: Run, step: Step) -> Update:
     if run.progress.failures and (fault := run.calls[-1].fault):
-        return {"label": "Failed, and will be tried again", "trouble": one_line(fault.message, 300)}
+        return {
+            "label": "Failed, and will be tried again",
+            "trouble": page_terms(one_line(fault.message, 300)),
+        }
     if run.error or not run.versions or (run.stop_reason == "budget" and step.kind != "check"):
         return {"label": "Stopped"} if run.stop_reason else {}
     version = run.versions[step.version or 0]

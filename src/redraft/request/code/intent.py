@@ -20,10 +20,20 @@ _DEFINES = r"\bdef (\w+)|`(\w+)`|\b(?:called|named|function|own) (\w+)\("
 
 
 class CodeIntent:
-    def __init__(self, request: str, *, editing: bool = False, infer: bool = True) -> None:
-        """Without `infer` the request demands nothing, but what it permits or names still counts."""
+    def __init__(
+        self, request: str, *, editing: bool = False, infer: bool = True, earlier: tuple[str, ...] = ()
+    ) -> None:
+        """Without `infer` the request demands nothing, but what it permits or names still counts.
+
+        The examples, signatures and allowed inputs of `earlier` requests hold unless it replaces them.
+        """
+        self._earlier = CodeIntent(earlier[-1], earlier=earlier[:-1]) if earlier and infer else None
         self._request, self._demands = request, request if infer else ""
         self.signatures, self.declared = read_signatures(self._demands, editing=editing)
+        self._all_demands = "\n\n".join((*earlier, request)) if infer else ""
+        if self._earlier and not self.signatures:
+            signatures = read_signatures(self._all_demands, editing=editing)[0]
+            self.signatures = [each for each in signatures if each.name not in self.may_drop]
         self.goals = Goals(self._demands)
         self.allows_stubs = bool(re.search(_STUBS, request))
         self.allows_less_code = bool(re.search(_LESS, request))
@@ -32,11 +42,16 @@ class CodeIntent:
     @cached_property
     def examples(self) -> list[Example]:
         required = min((signature.required for signature in self.signatures), default=0)
-        return without_rules(read_examples(self._demands, self.declared), required)
+        own = without_rules(read_examples(self._demands, self.declared), required)
+        calls = [(example.source, example.arguments) for example in own]
+        earlier = (
+            e for e in (self._earlier.examples if self._earlier else ()) if e.name not in self.may_drop
+        )
+        return own + [example for example in earlier if (example.source, example.arguments) not in calls]
 
     @cached_property
     def inputs(self) -> AllowedInputs:
-        return AllowedInputs(self._demands[:_OPENING])
+        return AllowedInputs(self._all_demands[:_OPENING])
 
     @cached_property
     def functions(self) -> tuple[str, ...]:

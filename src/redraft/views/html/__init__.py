@@ -3,11 +3,13 @@
 from redraft.core.record import CheckResult, Comparison, Run
 from redraft.views import summaries
 from redraft.views.html.plot import plot
-from redraft.views.html.rendering import render, stylesheet, whole_page
+from redraft.views.html.rendering import macros, render, stylesheet, whole_page
 from redraft.views.html.texts import Texts
+from redraft.views.offer import Offer
 from redraft.views.safe import one_line
+from redraft.views.two_runs import two_runs
 
-__all__ = ["fragment", "notebook", "page", "stylesheet"]
+__all__ = ["changes", "fragment", "notebook", "page", "panels", "side_by_side", "stylesheet"]
 
 
 def fragment(run: Run) -> str:
@@ -30,6 +32,29 @@ def notebook(shown: Run | CheckResult | Comparison) -> str:
         summary = summaries.comparison_summary(shown, shown.language)
         body = render("comparison", comparison=shown, summary=summary, texts=Texts(shown.language))
     return f"<style>{stylesheet()}</style>{body}"
+
+
+def panels(run: Run) -> dict[str, str]:
+    """A receipt in parts, for the server's page, which holds `stylesheet("desk")`."""
+    desk, summary = macros("desk"), summaries.summary(run)
+    return {
+        "verdict": desk.verdict(run, summary),
+        "text": desk.text(run, Texts(run.task.language)),
+        "doubts": desk.doubts(run, summary),
+        "evidence": _receipt(run, place="desk"),
+        "inputs": desk.inputs(run),
+    }
+
+
+def changes(offer: Offer) -> list[str]:
+    """Each change, with what the checks say of it."""
+    desk, texts = macros("desk"), Texts(offer.language)
+    return [desk.change(change, offer, texts) for change in offer.changes]
+
+
+def side_by_side(first: Run, second: Run) -> str:
+    both = two_runs(first, second)
+    return render("two_runs", both=both, texts=Texts(both.language), words=Texts(None))
 
 
 def _receipt(run: Run, place: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from redraft.views import account, diff, feedback, formatting, opinions, summaries
+from redraft.views import account, diff, feedback, formatting, opinions, summaries, two_runs
 from redraft.views.safe import one_line, plain
 
 _PACKAGE = "redraft.views.html"
@@ -40,6 +40,10 @@ def render(template: str, **values: Any) -> str:
     return _environment().get_template(f"{template}.html").render(values)
 
 
+def macros(template: str) -> Any:
+    return _environment().get_template(f"{template}.html").module
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -53,6 +57,7 @@ def _environment() -> Environment:
     environment.globals.update(
         UNCHECKED=account.UNCHECKED,
         diff=diff,
+        two_runs=two_runs,
         opinions=opinions,
         feedback=feedback,
         summaries=summaries,

@@ -21,8 +21,8 @@ _REWRITTEN = 0.3
 class Changes:
     """With `most`, no more than so many lines."""
 
-    def __init__(self, before: str, after: str, language: str | None, most: int | None = None) -> None:
-        self._rows = diff.compare(before, after, language)
+    def __init__(self, rows: Sequence[diff.Row], language: str | None, most: int | None = None) -> None:
+        self._rows = rows
         self._language = language
         self._most = most
 
@@ -53,7 +53,7 @@ class Changes:
                 yield Text("…", "dim")
 
     def _lines(self, rows: Sequence[diff.Row]) -> Listing:
-        width = len(str(len(self._rows)))
+        width = len(str(max(number for number, _ in diff.unified(self._rows))))
         return Listing(
             (f"{number:>{width}} {diff.GUTTER[kind]} ", _STYLE[kind], [(text, _STYLE[kind])])
             for number, (kind, text) in diff.unified(rows)

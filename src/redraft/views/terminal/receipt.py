@@ -129,7 +129,7 @@ def _scores(run: Run, verbose: bool) -> Parts:
 
 def _rounds(attempts: list[Attempt], said: str) -> Parts:
     """The longer the run, the less is said of each round. The headline has `said` one reason."""
-    later = attempts[1:]
+    later = [attempt for attempt in attempts[1:] if attempt.version.origin != "choice"]
     if not later:
         for review in (attempt.review for attempt in attempts if attempt.review):
             yield from (BLANK, parts.opinion("Critic", opinions.gist(review), 300))
@@ -201,6 +201,11 @@ def _in_full(run: Run, attempt: Attempt, *, whole: bool = False) -> Parts:
 
 
 def _changes(before: str, after: str, language: str | None, sides: str, most: int | None) -> Parts:
+    from redraft.views import diff
     from redraft.views.terminal.changes import Changes
 
-    yield from (BLANK, heading("Changes", sides), indented(Changes(before, after, language, most)))
+    yield from (
+        BLANK,
+        heading("Changes", sides),
+        indented(Changes(diff.compare(before, after, language), language, most)),
+    )

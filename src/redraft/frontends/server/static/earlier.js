@@ -7,13 +7,16 @@ const VERDICTS = {
   unproven: ["Unproven", "warn"],
 };
 
-export function listRuns(runs, setup) {
-  const rows = runs.map(row);
+/** With `against`, each other run leads to its comparison with that one. */
+export function listRuns(runs, setup, against) {
+  const others = runs.filter((run) => encodeURIComponent(run.id) !== against);
+  const rows = others.map((run) => row(run, against ? `#/compare/${against}` : "#/runs"));
+  byId("earlier-title").textContent = against ? "Compare with which run?" : "Earlier runs";
   const draw = () => {
     const wanted = byId("filter").value.trim().toLowerCase();
     const shown = rows.filter((item) => item.textContent.toLowerCase().includes(wanted));
     byId("runs").replaceChildren(...shown);
-    byId("about-runs").textContent = remarks(runs.length, shown.length, setup);
+    byId("about-runs").textContent = against && !others.length ? "There is no other run yet." : remarks(runs.length, shown.length, setup);
   };
   byId("filter").hidden = !runs.length;
   byId("filter").oninput = draw;
@@ -29,13 +32,13 @@ function remarks(all, shown, { saving, listed }) {
   ].filter(Boolean).join(" ");
 }
 
-function row(run) {
+function row(run, place) {
   const [label, tone] = standing(run);
   const when = new Date(run.created).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const facts = [capital(run.recipe), when, run.passed === false && "fails a required check"];
+  const facts = [capital(run.recipe), run.model, when, run.usage.calls === 0 && run.stop_reason === "done" && "your choice", run.passed === false && "fails a required check"];
   const link = make(
     "a",
-    { href: `#/runs/${encodeURIComponent(run.id)}` },
+    { href: `${place}/${encodeURIComponent(run.id)}` },
     make("b", { dir: "auto" }, run.request || "From a draft or a source"),
     make("span", { className: `badge ${tone}` }, label),
     make("span", { className: "hint" }, facts.filter(Boolean).join(" · ")),

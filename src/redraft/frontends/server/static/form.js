@@ -1,6 +1,8 @@
 import { byId, capital, make } from "./dom.js";
+import { keep, kept } from "./kept.js";
 
-const TEXTS = ["request", "draft", "source", "tests", "require"];
+const TEXTS = ["request", "draft", "source", "tests", "require", "guide"];
+const MOST_RESTORABLE = 10;
 const ASKS = {
   report: "What should the report be about?",
   code: "What should the code do?",
@@ -50,34 +52,59 @@ export function setUpForm(setup) {
     edits.set(chosen().name, {});
     showRecipe();
   };
+  byId("restore").onclick = restore;
   for (const section of form.querySelectorAll("details")) {
     section.ontoggle = () => section.open && section.scrollIntoView({ block: "nearest" });
   }
-  form.oninput = markFilled;
-  form.onkeydown = (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
-  };
-  showRecipe();
+  form.oninput = changed;
+  load(kept("form") ?? {});
 }
+
+const isExample = (name) => EXAMPLES.some((example) => example[name] === byId(name).value);
 
 function tryExample(example) {
-  const leftOver = TEXTS.filter((name) => EXAMPLES.some((other) => other[name] === byId(name).value));
-  for (const name of leftOver) {
-    byId(name).value = "";
-    byId(name).closest("details")?.removeAttribute("open");
-  }
-  fill(example);
+  fill({ ...Object.fromEntries(TEXTS.filter(isExample).map((name) => [name, ""])), ...example });
 }
 
-/** Only the fields that are named change, so nothing else that was typed is lost. */
+/** Only the fields that are named change. Whatever was typed in them can be restored. */
 export function fill(values) {
+  const before = contents();
+  const typed = TEXTS.filter((name) => before[name].trim() && !isExample(name));
+  load(values);
+  const ownPrompts = Object.entries(before.edits[chosen().name]);
+  const lost =
+    typed.some((name) => byId(name).value !== before[name]) ||
+    ownPrompts.some(([role, prompt]) => edits.get(chosen().name)[role] !== prompt);
+  if (lost) keep("replaced", [...(kept("replaced") ?? []), before].slice(-MOST_RESTORABLE));
+  changed();
+  byId("request").focus();
+}
+
+/** What is in the form now takes the last place in the queue, so restoring loses nothing either. */
+function restore() {
+  const replaced = kept("replaced");
+  keep("replaced", [contents(), ...replaced.slice(0, -1)]);
+  load(replaced.at(-1));
+}
+
+function contents() {
+  const texts = Object.fromEntries(TEXTS.map((name) => [name, byId(name).value]));
+  return { ...texts, recipe: chosen().name, rounds: byId("rounds").value, edits: structuredClone(Object.fromEntries(edits)) };
+}
+
+function load(values) {
   if (recipes.has(values.recipe)) form.elements.recipe.value = values.recipe;
   for (const name of TEXTS.filter((name) => name in values)) {
     byId(name).value = values[name];
-    byId(name).closest("details")?.setAttribute("open", "");
+    byId(name).closest("details")?.toggleAttribute("open", Boolean(values[name]));
   }
+  for (const [name, prompts] of Object.entries(values.edits ?? {})) edits.set(name, { ...prompts });
+  if (values.prompts) {
+    const differing = Object.entries(values.prompts).filter(([role, prompt]) => prompt !== chosen().prompts[role]);
+    edits.set(chosen().name, Object.fromEntries(differing));
+  }
+  if ([...byId("rounds").options].some(({ value }) => value === String(values.rounds))) byId("rounds").value = values.rounds;
   showRecipe();
-  byId("request").focus();
 }
 
 export function readForm() {
@@ -96,7 +123,7 @@ function showRecipe() {
   byId("for-code").hidden = recipe.kind !== "code";
   byId("draft").classList.toggle("mono", recipe.kind === "code");
   byId("prompts").replaceChildren(...Object.keys(recipe.prompts).flatMap((role) => promptField(recipe, role)));
-  markFilled();
+  changed();
 }
 
 function promptField(recipe, role) {
@@ -107,6 +134,13 @@ function promptField(recipe, role) {
     else edited[role] = field.value;
   };
   return [make("label", { htmlFor: field.id }, capital(role)), field];
+}
+
+function changed() {
+  keep("form", contents());
+  byId("hint").hidden = true;
+  byId("replaced").hidden = !kept("replaced")?.length;
+  markFilled();
 }
 
 /** A folded section still counts, so it shows that it holds something. */

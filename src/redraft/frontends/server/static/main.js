@@ -1,25 +1,21 @@
 import * as api from "./api.js";
+import { choice } from "./changes.js";
 import { byId, notice } from "./dom.js";
-import { listRuns } from "./earlier.js";
-import { readForm, setUpForm } from "./form.js";
-import { showResult } from "./result.js";
-import { Timeline } from "./timeline.js";
-
-const PANELS = ["welcome", "live", "result", "earlier"];
-
-let setup;
-/** This tab's latest run: its `id` once it has begun, and its `view` once it has ended. */
-let latest;
+import { fill, readForm, setUpForm } from "./form.js";
+import { keep, kept } from "./kept.js";
+import { shown } from "./result.js";
+import { isRunning, start } from "./running.js";
+import { go, report, route, state } from "./stage.js";
 
 async function open() {
   try {
-    const first = !setup;
-    setup = await api.get("setup");
-    if (first) setUpForm(setup);
+    const setup = await api.get("setup");
+    if (!state.setup) setUpForm(setup);
+    state.setup = setup;
   } catch (error) {
     return lock(error);
   }
-  byId("models").textContent = setup.models;
+  byId("models").textContent = state.setup.models;
   byId("unlock").hidden = true;
   byId("desk").hidden = byId("views").hidden = false;
   await route();
@@ -33,118 +29,94 @@ function lock(error) {
   byId("token").select();
 }
 
-function report(id, error) {
-  if (error instanceof api.Locked) lock(error);
-  else notice(id, error.message);
-}
-
-function reveal(panel, { focus = false } = {}) {
-  for (const name of PANELS) byId(name).hidden = name !== panel;
-  if (!focus) return;
-  byId(panel).querySelector("h2").focus({ preventScroll: true });
-  const stacked = byId("stage").offsetLeft === byId("order").offsetLeft;
-  if (stacked) byId("stage").scrollIntoView();
-  else scrollTo(0, 0);
-}
-
-async function route({ focus = false } = {}) {
-  const asked = location.hash;
-  const [, browsing, id] = /^#\/(runs)(?:\/([\w%-]+))?$/.exec(asked) ?? [];
-  byId("desk").classList.toggle("browsing", Boolean(browsing));
-  byId("to-earlier").ariaCurrent = browsing ? "page" : null;
-  byId("to-current").ariaCurrent = browsing ? null : "page";
-  notice("stage-error");
-  if (!browsing) return showLatest(focus);
-  try {
-    const found = await api.get(id ? `runs/${id}` : "runs");
-    if (location.hash !== asked) return;
-    if (id) showResult(found, "Earlier run");
-    else listRuns(found, setup);
-    reveal(id ? "result" : "earlier", { focus: true });
-  } catch (error) {
-    reveal(null);
-    report("stage-error", error);
-  }
-}
-
-function showLatest(focus) {
-  if (latest?.view) showResult(latest.view, latest.view.interrupted ? "Cancelled" : "Finished");
-  reveal(latest ? (latest.view ? "result" : "live") : "welcome", { focus });
-}
-
-function goToLatest(focus) {
-  if (location.hash.startsWith("#/runs")) history.pushState(null, "", "#/");
-  return route({ focus });
-}
-
-async function start(order) {
-  const mine = {};
-  let timeline;
-  const stopClock = running(mine);
-  try {
-    for await (const update of api.run(order)) {
-      if (update.kind === "start") timeline = begin(Object.assign(mine, { id: update.id }));
-      else if (update.kind === "done") mine.view = update;
-      else timeline.show(update);
-    }
-  } catch (error) {
-    timeline?.stop();
-    if (mine.id) byId("status").textContent = "The run failed";
-    report(mine.id ? "run-error" : "order-error", error);
-  }
-  stopClock();
-  // Someone who is typing the next request keeps their place.
-  const typing = document.activeElement.matches("textarea, input");
-  if (mine.id) await (byId("live").hidden ? route() : goToLatest(!typing));
-}
-
-function begin(run) {
-  latest = run;
-  notice("run-error");
-  byId("status").textContent = "Starting";
-  byId("cancel").hidden = false;
-  goToLatest(true);
-  return new Timeline();
-}
-
-/** Puts the page in its busy state, and returns the way out of it. */
-function running(run) {
-  const started = Date.now();
-  const tick = () => (byId("clock").textContent = `${Math.round((Date.now() - started) / 1000)} s`);
-  const clock = setInterval(tick, 1000);
-  const busy = (is) => {
-    Object.assign(byId("run"), { disabled: is, textContent: is ? "Running…" : "Run" });
-    byId("cancel").hidden = true;
-    onbeforeunload = is ? (event) => event.preventDefault() : null;
-    tick();
+function onSubmit(id, action) {
+  byId(id).onsubmit = (event) => {
+    event.preventDefault();
+    action();
   };
-  byId("cancel").onclick = () => api.cancel(run.id).catch((error) => report("run-error", error));
-  busy(true);
-  return () => {
-    clearInterval(clock);
-    busy(false);
+  byId(id).onkeydown = (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) byId(id).requestSubmit();
   };
 }
 
-byId("order").onsubmit = (event) => {
-  event.preventDefault();
-  if (byId("run").disabled) return;
+function runTheForm() {
+  byId("hint").hidden = true;
+  if (!isRunning()) start(readForm(), "order-error");
+}
+
+/** Code in the wrong box is pointed out before anything is paid for. */
+function offerHint({ message, fields }) {
+  byId("hint-text").textContent = message;
+  byId("hint").hidden = false;
+  byId("take-hint").focus();
+  byId("take-hint").onclick = () => {
+    fill(fields);
+    runTheForm();
+  };
+}
+
+onSubmit("order", async () => {
+  if (isRunning()) return;
   const order = readForm();
   const empty = !(order.request || order.draft || order.source);
   notice("order-error", empty ? "Type a request, or paste a draft or a source." : "");
-  if (empty) byId("request").focus();
-  else start(order);
-};
+  if (empty) return byId("request").focus();
+  // Whatever is wrong with the order, running it will say.
+  const hint = await api.post("hint", order).catch(() => null);
+  if (hint) offerHint(hint);
+  else runTheForm();
+});
+byId("skip-hint").onclick = runTheForm;
 
-byId("unlock").onsubmit = (event) => {
-  event.preventDefault();
+onSubmit("follow", async () => {
+  const request = byId("follow-request").value;
+  const parent = shown.id;
+  notice("follow-error", request.trim() ? "" : "Say what to change, as in “Now make it warmer.”");
+  if (!request.trim() || isRunning()) return;
+  const view = await start({ parent, request, rounds: readForm().rounds || undefined }, "follow-error");
+  // The words stay in their box until they are safe in a finished run.
+  if (view?.finished && kept(`follow ${parent}`) === request) keep(`follow ${parent}`, "");
+});
+
+onSubmit("panel-changes", async () => {
+  if (byId("choose").disabled) return;
+  const from = shown;
+  Object.assign(byId("choose"), { disabled: true, textContent: "Checking…" });
+  try {
+    const view = await api.post(`runs/${encodeURIComponent(from.id)}/choice`, choice());
+    if (!isRunning()) state.latest = { view };
+    if (shown === from && !byId("result").hidden) await go(`#/runs/${view.id}`, { focus: true });
+  } catch (error) {
+    report("choice-error", error);
+  }
+  Object.assign(byId("choose"), { disabled: false, textContent: "Check and use these" });
+});
+
+onSubmit("unlock", () => {
   api.useToken(byId("token").value.trim().replace(/^.*token=(?=.)/, ""));
   open();
+});
+
+function intoTheForm(values) {
+  // On a narrow screen the form is out of sight while an earlier run is open.
+  byId("desk").classList.remove("browsing");
+  fill(values);
+}
+
+byId("reuse").onclick = () => intoTheForm({ recipe: shown.form.recipe, draft: shown.text });
+
+byId("again").onclick = async () => {
+  const { parent, form } = shown;
+  if (!parent) return intoTheForm(form);
+  // A follow-up is made again from the run that it followed.
+  if (!kept(`follow ${parent}`)) keep(`follow ${parent}`, form.request);
+  await go(`#/runs/${encodeURIComponent(parent)}`);
+  byId("follow-request").focus();
 };
 
-byId("reuse").addEventListener("click", () => location.hash.startsWith("#/runs") && goToLatest(false));
-onhashchange = () => (api.takeTokenFromLink() ? open() : setup && route());
+state.lock = lock;
+onhashchange = () => (api.takeTokenFromLink() ? open() : state.setup && route({ focus: true }));
 
 api.takeTokenFromLink();
-api.useToken();
+api.shareToken(open);
 open();

@@ -1,0 +1,111 @@
+"""A follow-up: a new request, on the result of an earlier run and under what that run was held to."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Unpack
+
+from redraft import strategies
+from redraft.api import finish
+from redraft.blocking import wait_for
+from redraft.checks.custom import CheckFunction
+from redraft.core import history
+from redraft.core.calls import total
+from redraft.core.errors import UsageError
+from redraft.core.record import Run, warn
+from redraft.core.task import Document, Settings, Task
+from redraft.options import RunOptions, known_only, settings_from
+from redraft.request.requirements import Requirements
+from redraft.rules.conflicts import replaces
+from redraft.rules.parsing import parse_rule
+from redraft.session import Session, models_from
+from redraft.store import Journal
+from redraft.tasks import check_functions, task_from
+
+
+def follow_up(run: Run | str, request: str, **options: Unpack[RunOptions]) -> Run:
+    """Ask for more of a run, or of the saved run with that id. Its result becomes the draft.
+
+    Its sources, tests, requirements, models and settings carry over, unless the request or a keyword of
+    `redraft.run` replaces them.
+    """
+    if isinstance(run, str):
+        with Journal() as journal:
+            run = journal.load(run)
+    if not isinstance(run, Run):
+        raise UsageError(f"follow_up takes a Run or a saved run's id, not {type(run).__name__}.")
+    return wait_for(finish(session_after(run, request, options), save=bool(options.get("save"))))
+
+
+def session_after(parent: Run, request: object, options: Mapping[str, Any]) -> Session:
+    known_only(options, RunOptions)
+    task, functions = task_after(parent, request, options), _functions(parent, options)
+    settings = settings_from(options, _revising(parent))
+    models = models_from({**options, "base_url": settings.base_url}, named=parent.settings.models)
+    session = Session.of(task, settings, models, functions)
+    return replace(session, run=linked(session.run, parent))
+
+
+def task_after(parent: Run, request: object, options: Mapping[str, Any], *, files: bool = True) -> Task:
+    refuse_without_result(parent)
+    if options.get("draft") is not None:
+        raise UsageError("A follow-up's draft is the earlier run's result. Leave the draft out.")
+    if isinstance(request, str | None) and not (request or "").strip():
+        raise UsageError('The follow-up is empty. Say what to change, as in "Now make it warmer."')
+    old = parent.task
+    carried = {
+        **{name: getattr(old, name) for name in ("recipe", "guide", "function", "tests", "bench", "python")},
+        "source": old.sources,
+        "check_command": old.check_commands,
+        "unconfined": old.unconfined,
+        "test_command": old.test_commands,
+        "test_timeout": old.test_timeout,
+        "infer": old.infer,
+        # Under its file's name, so that it is still run as a part of its project.
+        "draft": old.draft._with(text=parent.text, saved=None) if old.draft else Document(text=parent.text),
+    }
+    given = {name: value for name, value in options.items() if value not in (None, [], ())}
+    task = task_from(request, carried | given, files=files)
+    new = Requirements(task).asked
+    still = (rule for rule in old.require if not any(replaces(top, parse_rule(rule)) for top in new))
+    return task.after(old._with(readings=parent.progress.readings or ()))._with(
+        require=(*still, *task.require),
+        # Python is what a task falls back on, where neither a file's name nor the request tells.
+        language=old.language or task.language if task.language == "python" else task.language,
+    )
+
+
+def linked(run: Run, parent: Run) -> Run:
+    """The run, naming its parent and what was spent before it."""
+    spent = total(filter(None, (parent.earlier_usage, parent.usage)))
+    run = run._with(parent=parent.id, earlier_usage=spent)
+    if parent.stop_reason in (None, "error", "interrupted"):
+        return warn(run, f"Run {parent.id} had not finished, so this starts from its best version so far.")
+    return run
+
+
+def refuse_without_result(run: Run) -> None:
+    if run.best is None:
+        cause = f" ({run.error.rstrip('.')})" if run.error else ""
+        raise UsageError(
+            f"Run {run.id} has no result to work on: it ended before there was a draft{cause}. "
+            f"Run it again, or take it up with: redraft runs resume {run.id}"
+        )
+    if not run.text.strip():
+        cause = history.incumbent(run).unusable or "it is empty"
+        raise UsageError(f"Run {run.id} has no result to work on: {cause}. Run its request again.")
+
+
+def _functions(parent: Run, options: Mapping[str, Any]) -> list[CheckFunction]:
+    if parent.task.check_functions and options.get("checks") is None:
+        raise UsageError(
+            f"A record cannot hold this run's Python checks, {list(parent.task.check_functions)}. "
+            "Follow it up from Python, passing checks= again, or checks=[] to do without them."
+        )
+    return check_functions(options)
+
+
+def _revising(parent: Run) -> Settings:
+    """The parent's settings, but for those under which the draft would come back untouched."""
+    old, usual = parent.settings, Settings()
+    strategy = old.strategy if strategies.of(parent).revises else usual.strategy
+    return old._with(strategy=strategy, rounds=old.rounds or usual.rounds, stop_on_pass=False)

@@ -1,0 +1,63 @@
+"""Asking which changes to take, one at a time."""
+
+import re
+import sys
+
+from redraft.core.errors import UsageError
+from redraft.frontends.cli import output
+from redraft.views.offer import Offer
+from redraft.views.terminal.afterwards import print_change
+
+_KEYS = (
+    "y: take it. n: leave it. a: take it and the rest. d: leave it and the rest. k: go back. "
+    "q: stop, and save nothing."
+)
+
+
+def listed(typed: str, offer: Offer) -> list[int]:
+    """The changes that `--take` names."""
+    count, typed = len(offer.changes), typed.strip().lower()
+    if typed in ("all", "none"):
+        return list(range(1, count + 1)) if typed == "all" else []
+    taken: list[int] = []
+    for part in typed.split(","):
+        span = re.fullmatch(r"\s*([0-9]{1,6})\s*(?:-\s*([0-9]{1,6})\s*)?", part)
+        if not span or int(span[2] or span[1]) < int(span[1]):
+            raise UsageError(
+                f"--take cannot read '{part[:40]}'. Give numbers such as 1,3-5, or all, or none."
+            )
+        taken += range(int(span[1]), int(span[2] or span[1]) + 1)
+    return taken
+
+
+def asked(offer: Offer) -> list[int] | None:
+    """None if the user gives up."""
+    console, count = output.console(), len(offer.changes)
+    answers: list[bool] = []
+    while len(answers) < count:
+        print_change(console, offer, offer.changes[len(answers)])
+        key = _key(offer, len(answers))
+        if key == "q":
+            return None
+        if key == "k":
+            del answers[-1:]
+        else:
+            answers += [key in "ya"] * (1 if key in "yn" else count - len(answers))
+    return [number for number, taken in enumerate(answers, 1) if taken]
+
+
+def _key(offer: Offer, index: int) -> str:
+    while True:
+        print("Take this change [y,n,a,d,k,q,?]? ", end="", file=sys.stderr, flush=True)
+        line = sys.stdin.readline() if sys.stdin else ""
+        if not line:
+            print(file=sys.stderr)
+            for change in offer.changes[index + 1 :]:
+                print_change(output.console(), offer, change)
+            raise UsageError(
+                "The answers ran out, so nothing was chosen. Name the changes, as in --take 1,3."
+            )
+        key = {"yes": "y", "no": "n"}.get(line.strip().lower(), line.strip().lower())
+        if key in set("ynadkq"):
+            return key
+        output.tell(_KEYS)

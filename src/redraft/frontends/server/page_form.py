@@ -1,0 +1,82 @@
+"""The page's form: reading it, noticing code in the wrong box, and filling it from an earlier run."""
+
+from typing import Any
+
+from redraft import recipes
+from redraft.core.record import Run
+from redraft.core.task import Task
+from redraft.frontends.server import limits
+from redraft.frontends.server.run_request import Material, RunRequest, read_object, shaped
+from redraft.languages.suffixes import suffix_of
+from redraft.request import pasted_code
+from redraft.views.two_runs import joined
+
+
+class _Form(Material):
+    request: str = ""
+    recipe: str = "text"
+
+
+def read_form(body: bytes) -> RunRequest:
+    form, name = shaped(_Form, read_object(body)), ""
+    if _is_code(form.recipe) and form.draft and len(form.draft) <= limits.MOST_CODE:
+        code = pasted_code.as_code(form.draft)
+        name = f"draft{suffix_of(code.language)}" if code.language not in (None, "python") else ""
+        tests = [pasted_code.as_code(text).text for text in form.tests if len(text) <= limits.MOST_CODE]
+        whole = len(tests) == len(form.tests)
+        form = form.model_copy(update={"draft": code.text + "\n", "tests": tests if whole else form.tests})
+    return RunRequest(form.request, form.recipe, form, draft_name=name)
+
+
+def hint_for(body: bytes) -> dict[str, Any] | None:
+    """What the user probably meant, as a question and the fields that would change."""
+    form = shaped(_Form, read_object(body))
+    draft, steps, fields = form.draft or "", [], dict[str, str]()
+    if form.parent or len(form.request) + len(draft) > limits.MOST_CODE:
+        return None
+    if not draft.strip() and (found := pasted_code.code_in_request(form.request)):
+        fields["request"], draft = found
+        fields["draft"] = draft
+        steps.append("Moved to “Your draft”, it is what each revision is measured against.")
+    if not _is_code(form.recipe):
+        if not pasted_code.is_all_code(draft):
+            return None
+        fields["recipe"] = "code"
+        steps.append(f"Under {form.recipe.capitalize()} it would be treated as prose; under Code, as code.")
+    if apart := pasted_code.without_tests(pasted_code.as_code(draft).text):
+        fields["draft"], fields["tests"] = apart[0], "\n\n".join((*form.tests, apart[1]))
+        steps.append("It holds tests, which are run only if they are moved to “Tests”.")
+    where = "request" if "request" in fields else "draft"
+    return (
+        {"message": " ".join((f"There is code in your {where}.", *steps)), "fields": fields}
+        if steps
+        else None
+    )
+
+
+def form_of(run: Run) -> dict[str, Any]:
+    """The fields that would make the run again."""
+    task = run.task
+    general = "code" if task.recipe.kind == "code" else "text"
+    return {
+        "recipe": task.recipe.name if task.recipe.name in recipes.BUILT_IN else general,
+        "request": task.request,
+        "draft": _draft(task),
+        "source": joined(task.sources),
+        "tests": joined(task.tests),
+        "guide": joined([task.guide]),
+        "require": "\n".join(" ".join(rule.split("\n")) for rule in task.require),
+        "prompts": task.recipe.prompts,
+        "rounds": run.settings.rounds,
+    }
+
+
+def _draft(task: Task) -> str:
+    """The form has no file's name, so a fence gives the language."""
+    text = joined([task.draft])
+    unclear = text and task.language not in (None, "python", pasted_code.as_code(text).language)
+    return f"````{task.language}\n{text.rstrip()}\n````" if unclear else text
+
+
+def _is_code(recipe: str) -> bool:
+    return recipes.load(recipe, files=False).kind == "code"

@@ -1,0 +1,87 @@
+"""A run as the page shows it, in the page's own terms."""
+
+import re
+from typing import Any
+
+from redraft.afterwards import choosing
+from redraft.core.evidence import Finding
+from redraft.core.record import Run, Version
+from redraft.frontends.server.page_form import form_of
+from redraft.views import headlines, html
+
+_FIELDS = {
+    "source": "source",
+    "draft": "draft",
+    "tests": "“Tests”",
+    "require": "“Rules”",
+    "guide": "the style guide",
+}
+_SERVERS = r"max-tokens|reasoning-effort|budget-\w+|model|base-url|rounds"
+_COMMAND_LINES = r"check-command|test-command|bench(?: EXPR)?|python|unconfined|function|encoding"
+_FLAG = re.compile(rf"(?<![\w-])--(?:({'|'.join(_FIELDS)})|({_SERVERS})|{_COMMAND_LINES})(?![\w-])")
+_STATES = {"error": "Failed", "interrupted": "Cancelled", "budget": "Out of budget", None: "Not finished"}
+
+
+def view_of(run: Run) -> dict[str, Any]:
+    chosen = bool(run.versions) and run.versions[-1].origin == "choice"
+    changed = run.best and run.text != run.versions[0].text
+    offers: list[dict[str, Any]] = [{"round": "", "name": "The result"}] if changed else []
+    offers += [{"round": n, "name": _round(run, n)} for n in choosing.rounds_on_offer(run)]
+    return {
+        "id": run.id,
+        "title": "Your choice" if chosen else _STATES.get(run.stop_reason, "Finished"),
+        "finished": run.stop_reason not in _STATES,
+        "text": run.text,
+        "code": run.task.language is not None,
+        "parent": run.parent,
+        "form": form_of(run),
+        "chosen": chosen,
+        "offers": offers,
+        "panels": html.panels(_in_page_terms(run)),
+    }
+
+
+def changes_of(run: Run, number: int | None) -> list[dict[str, Any]]:
+    """Of a version that was not kept, the harmful changes start unticked."""
+    offer = choosing.offer_of(run, number)
+    return [
+        {"number": change.number, "html": markup, "taken": number is None or not change.harms}
+        for change, markup in zip(offer.changes, html.changes(offer), strict=True)
+    ]
+
+
+def page_terms(message: str) -> str:
+    """redraft's messages name the command line's options. The page has fields, and lacks some of them."""
+
+    def term(flag: re.Match[str]) -> str:
+        if flag[1]:
+            return _FIELDS[flag[1]]
+        return f"{flag[0]} ({'an option of redraft serve' if flag[2] else 'on the command line'})"
+
+    return _FLAG.sub(term, message)
+
+
+def _round(run: Run, number: int) -> str:
+    version = next(version for version in run.versions[1:] if version.round == number)
+    return f"Round {number} · {headlines.of_version(version).title.lower()}"
+
+
+def _in_page_terms(run: Run) -> Run:
+    return run._with(
+        brief=run.brief._with(remarks=tuple(map(page_terms, run.brief.remarks))),
+        warnings=tuple(map(page_terms, run.warnings)),
+        error=run.error and page_terms(run.error),
+        versions=tuple(map(_version, run.versions)),
+    )
+
+
+def _version(version: Version) -> Version:
+    def finding(found: Finding) -> Finding:
+        # Any other detail may quote the user's own text.
+        return found._with(detail=page_terms(found.detail)) if found.status == "unknown" else found
+
+    contrast = version.contrast and version.contrast._with(
+        remarks=tuple(map(page_terms, version.contrast.remarks))
+    )
+    remarks = tuple(map(page_terms, version.remarks))
+    return version._with(remarks=remarks, findings=tuple(map(finding, version.findings)), contrast=contrast)

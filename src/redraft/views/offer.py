@@ -1,0 +1,139 @@
+"""The changes between two texts, cut so that each can be taken or left alone: by sentence, or by hunk."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate, pairwise
+
+from rapidfuzz import fuzz
+
+from redraft.core.effects import Effect
+from redraft.core.errors import UsageError
+from redraft.core.record import Span
+from redraft.document import counting
+from redraft.views import account, diff
+from redraft.views.account import Item
+
+_CONTEXT_LINES = 2
+# Two sentences with so much in common, out of 100, are one sentence before and after an edit.
+_ALIKE = 60
+_LOOK_AHEAD = 8
+
+
+@dataclass(frozen=True)
+class Change:
+    number: int
+    """From 1."""
+    old: Span
+    new: Span
+    rows: Sequence[diff.Row]
+    items: tuple[Item, ...]
+    """What the checks say of it."""
+    harms: bool
+
+
+class Offer:
+    def __init__(self, before: str, after: str, language: str | None, effects: Sequence[Effect] = ()) -> None:
+        self.before, self.after, self.language = before, after, language
+        self._effects = account.listed(effects)
+        # How a text ends is no change to choose.
+        self._after = after.rstrip() + before[len(before.rstrip()) :]
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        old, new = self._units(self.before), self._units(self._after)
+        starts, new_starts = ([0, *accumulate(map(len, units))] for units in (old, new))
+        blocks = [block for block in diff.align(old, new) if not block.same]
+        if not self.language:
+            blocks = [part for block in blocks for part in _by_sentence(block, old, new)]
+        found = []
+        for index, block in enumerate(blocks):
+            was = starts[block.old.start], starts[block.old.stop]
+            now = new_starts[block.new.start], new_starts[block.new.stop]
+            texts = self.before[slice(*was)], self._after[slice(*now)]
+            rows = _lines(blocks, index, old, new) if self.language else diff.compare(*texts, None)
+            effects = [e for e in self._effects if _is_at(e, block if self.language else None, *texts)]
+            harms = any(effect.is_harm for effect in effects)
+            # In prose the change itself shows the two sentences.
+            items = (i if self.language else replace(i, sides=None) for i in map(account.item, effects))
+            found.append(Change(index + 1, was, now, rows, tuple(items), harms))
+        return found
+
+    def texts(self, change: Change) -> tuple[str, str]:
+        return self.before[slice(*change.old)], self._after[slice(*change.new)]
+
+    def with_only(self, taken: Collection[int]) -> str:
+        """The earlier text with these changes made."""
+        count, wanted = len(self.changes), set(taken)
+        if unknown := sorted(wanted - set(range(1, count + 1))):
+            remedy = f"They are numbered from 1 to {count}." if count else "The two texts are the same."
+            raise UsageError(f"There is no change {unknown[0]}. {remedy}")
+        if count and len(wanted) == count:
+            return self.after
+        pieces, at = [], 0
+        for change in (change for change in self.changes if change.number in wanted):
+            pieces += [self.before[at : change.old[0]], self._after[slice(*change.new)]]
+            at = change.old[1]
+        return "".join(pieces) + self.before[at:]
+
+    def _units(self, text: str) -> list[str]:
+        """Lines or sentences, each with the space after it."""
+        if self.language:
+            cuts = {found.end() for found in re.finditer("\n", text)}
+        else:
+            ends = {end for _, end in counting.sentence_spans(text)}
+            gaps = re.finditer(r"\s+", text)
+            cuts = {gap.end() for gap in gaps if gap.start() in ends or gap[0].count("\n") > 1}
+            cuts |= {end for end in ends if not text[end : end + 1].isspace() and not text[end - 1].isascii()}
+        return [text[start:end] for start, end in pairwise(sorted({0, *cuts, len(text)}))]
+
+
+def _by_sentence(block: diff.Block, old: list[str], new: list[str]) -> Iterator[diff.Block]:
+    """A run of changed sentences, cut around each that has its like on the other side."""
+    cuts, at = [(block.old.start, block.new.start)], block.new.start
+    for i in block.old:
+        near = range(at, min(at + _LOOK_AHEAD, block.new.stop))
+        score, j = max(((fuzz.ratio(old[i], new[j]), -j) for j in near), default=(0, 0))
+        if score >= _ALIKE:
+            at = 1 - j
+            cuts += [(i, -j), (i + 1, at)]
+    # Where the two sides are spaced differently, taking one part alone would join or split a paragraph.
+    sound = [(i, j) for i, j in cuts[1:] if not (i and j) or _space(old[i - 1]) == _space(new[j - 1])]
+    inner = [(i, j) for i, j in sound if i < len(old) and j < len(new)]
+    for (i, j), (k, m) in pairwise(dict.fromkeys([cuts[0], *inner, (block.old.stop, block.new.stop)])):
+        yield diff.Block(False, range(i, k), range(j, m))
+
+
+def _space(unit: str) -> int:
+    """2 before a new paragraph, 1 before a new line."""
+    return min(unit[len(unit.rstrip()) :].count("\n"), 2)
+
+
+def _lines(blocks: list[diff.Block], index: int, old: list[str], new: list[str]) -> list[diff.Row]:
+    """A hunk, with a few of the unchanged lines around it."""
+    block = blocks[index]
+    above = min(_CONTEXT_LINES, block.old.start - (blocks[index - 1].old.stop if index else 0))
+    following = blocks[index + 1].old.start if index + 1 < len(blocks) else len(old)
+    below = min(_CONTEXT_LINES, following - block.old.stop)
+    i, j = block.old.start - above, block.new.start - above
+    texts = "".join(old[i : block.old.stop + below]), "".join(new[j : block.new.stop + below])
+    return [
+        replace(
+            row,
+            old_number=row.old_number and row.old_number + i,
+            new_number=row.new_number and row.new_number + j,
+        )
+        for row in diff.compare(*texts, "code")
+    ]
+
+
+def _is_at(effect: Effect, hunk: diff.Block | None, old: str, new: str) -> bool:
+    if hunk and effect.lines:
+        return any(line - 1 in (hunk.new or hunk.old) for line in effect.lines)
+    pairs = [(effect.before, old), (effect.after, new)]
+    if hunk:
+        # What puts a definition back holds the lines that the change removed.
+        return any(old.strip() and old.strip() in edit.text for edit in effect.undo)
+    flat = [(" ".join(quoted.split()), " ".join(text.split())) for quoted, text in pairs if quoted.strip()]
+    return bool(flat) and all(text and (quoted in text or text in quoted) for quoted, text in flat)
