@@ -13,7 +13,7 @@ from redraft.request import intent_of
 
 MOST_CALLS = 24
 # The odds of "No" from which a pair differs, and up to which a sign is cleared: see docs/benchmarks.md.
-CONDEMNS, CLEARS = 0.97, 0.02
+CONDEMNS, CLEARS = 0.98, 0.02
 _SAME, _FOLLOWS = "Do A and B state the same facts?", "Is everything in B supported by A?"
 _CLEARLY_SHORTER = 0.8
 # Small models lean to "No" even on a plain rewording.
