@@ -134,6 +134,26 @@ def test_an_unknown_or_ambiguous_id(command, run_id, message, capsys):
     assert message in capsys.readouterr().err
 
 
+def test_in_place_needs_the_file_to_hold_the_earlier_result(capsys):
+    note = Path("note.md")
+    note.write_text(bees(2))
+    parent = redraft.run("Warm it up.", draft=note, model=reviser(WARM), rounds=1, save=True)
+    with Loopback(json.dumps(FAULTY), WARM.replace("happy", "merry")) as model:
+        command = [
+            "runs",
+            "continue",
+            parent.id,
+            "Again.",
+            "--in-place",
+            "--no-judge",
+            "--model=m",
+            f"--base-url={model.url}",
+        ]
+        assert status_of(command) == 2 and f"resume {parent.id} --in-place" in capsys.readouterr().err
+        assert status_of(["runs", "resume", parent.id, "--in-place"]) == status_of(command) == 0
+    assert "A merry scout" in note.read_text()
+
+
 def test_runs_of_the_release_are_continued_and_compared(tmp_path, monkeypatch, capsys):
     shutil.copy(Path(__file__).parents[1] / "released/format-1/journal.sqlite3", tmp_path)
     monkeypatch.setenv("REDRAFT_HOME", str(tmp_path))

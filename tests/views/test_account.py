@@ -5,6 +5,7 @@ import io
 import pytest
 from rich.console import Console
 
+import redraft
 from redraft.core.effects import Effect
 from redraft.frontends.mcp_outputs import Compared, Written
 from redraft.views import account, html, summaries, terminal
@@ -94,6 +95,20 @@ def test_the_headline_tells_the_causes_apart_and_the_list_does_not_repeat_it(eff
 def test_results_that_the_detail_gives_are_not_given_again():
     item = account.item(TAX._with(detail="tax(100) now returns 2.5, not 20.0"))
     assert (item.sides, item.input, item.place) == (None, TAX.call_origin, "tax, line 4")
+
+
+@pytest.mark.parametrize(
+    ("after", "detail"),
+    [
+        ("We promise a date.", 'the negation "not" was lost'),
+        ("", "this was dropped, which was not asked for"),
+    ],
+)
+def test_the_real_checks_sentences_are_given_once(after, detail):
+    opening = "Your order left our warehouse on Monday morning. The carrier has it now."
+    result = redraft.compare(f"{opening} {PROMISE.before}", f"{opening} {after}")
+    [item] = summaries.comparison_summary(result, None).account.counted
+    assert (item.detail, item.sides) == (detail, (PROMISE.before, after))
 
 
 def test_a_new_crash_beside_a_gain_stays_in_the_headline():

@@ -61,7 +61,7 @@ def task_after(parent: Run, request: object, options: Mapping[str, Any], *, file
         "test_timeout": old.test_timeout,
         "infer": old.infer,
         # Under its file's name, so that it is still run as a part of its project.
-        "draft": old.draft._with(text=parent.text, saved=None) if old.draft else Document(text=parent.text),
+        "draft": old.draft._with(text=parent.text) if old.draft else Document(text=parent.text),
     }
     given = {name: value for name, value in options.items() if value not in (None, [], ())}
     task = task_from(request, carried | given, files=files)

@@ -40,6 +40,8 @@ class Finding(Frozen):
     shortfall: float | None = Field(default=None, ge=0, le=1)
     """0 when passed, up to 1 as it gets further off, None when unknown. A bare `fail` means 1."""
     detail: str = ""
+    order: str = ""
+    """The end of the detail that tells a reviser what to do. Receipts leave it out."""
     kind: Kind | None = None
     """What one of redraft's own checks is about, where a decision depends on that. A name decides nothing."""
     failure: Failure | None = None
@@ -57,6 +59,11 @@ class Finding(Frozen):
     """The user's test that failed, for the reviser."""
     curve: tuple[tuple[float, float], ...] = ()
     """(input size, seconds) for running time; (input size, bytes) for memory."""
+
+    @property
+    def seen(self) -> str:
+        """The detail, for a reader."""
+        return self.detail.removesuffix(self.order)
 
     @model_validator(mode="before")
     @classmethod

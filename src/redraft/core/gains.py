@@ -54,7 +54,7 @@ def on_measurements(old: Sequence[Finding], new: Sequence[Finding]) -> Decision 
     worst = min(moved.values())
     verdict: Verdict = "better" if worst > 0 else "worse"
     named = (
-        f"{name} ({_short(before[name].detail)} → {_short(after[name].detail)})"
+        f"{name} ({_short(before[name].seen)} → {_short(after[name].seen)})"
         for name, way in moved.items()
         if way == worst
     )
@@ -83,7 +83,7 @@ def _by_name(findings: Iterable[Finding], tier: Tier) -> dict[str, Finding]:
 
 
 def _named(finding: Finding) -> str:
-    return f"{finding.check} ({_short(finding.detail)})" if finding.detail else finding.check
+    return f"{finding.check} ({_short(finding.seen)})" if finding.detail else finding.check
 
 
 def _short(detail: str) -> str:

@@ -104,6 +104,11 @@ class Task(Frozen):
     readings: tuple[Reading, ...] = ()
     """Of an earlier task: what a model read in its request."""
 
+    @property
+    def first(self) -> "Task":
+        """The one that a line of follow-ups began with, whose draft is the user's own."""
+        return self.earlier[0] if self.earlier else self
+
     def after(self, old: "Task") -> "Task":
         """This task as a follow-up to that one."""
         said = filter(None, (old.conversation, old.request and f"user: {old.request}"))

@@ -16,6 +16,11 @@ class Result(NamedTuple):
     value: float | None = None
     quotes: tuple[str, ...] = ()
     failure: Failure | None = None
+    order: str = ""
+
+    def ordering(self, order: str) -> "Result":
+        """The same, ending with what a reviser must do about it."""
+        return self._replace(detail=f"{self.detail}: {order}", order=f": {order}")
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,7 @@ class Rule(ABC):
             status="fail" if result.shortfall else "pass",
             shortfall=result.shortfall,
             detail=result.detail,
+            order=result.order,
             kind=self.kind,
             failure=result.failure,
             value=result.value,

@@ -71,9 +71,10 @@ class Count(Rule):
         shortfall = distance(count, self.low, self.high)
         margin = "" if self.low == self.high else "at least "
         if count < self.low:
-            return Result(shortfall, f"{detail}: add {margin}{self.low - count:,}", count)
+            return Result(shortfall, detail, count).ordering(f"add {margin}{self.low - count:,}")
         if self.high is not None and count > self.high:
-            return Result(shortfall, f"{detail}: cut {margin}{count - self.high:,}", count, failure="excess")
+            over = Result(shortfall, detail, count, failure="excess")
+            return over.ordering(f"cut {margin}{count - self.high:,}")
         return Result(0, detail, count)
 
     def narrowed(self, other: "Count") -> "Count":

@@ -29,7 +29,9 @@ class Layout(Rule):
 
     def test(self, text: str) -> Result:
         found = len(re.findall(_LINES[self.form], text)) > 1
-        return Result(0, f"it has a {self.form}") if found else Result(1, f"it has no {self.form}: use one")
+        if found:
+            return Result(0, f"it has a {self.form}")
+        return Result(1, f"it has no {self.form}").ordering("use one")
 
 
 @dataclass(frozen=True)
@@ -52,4 +54,4 @@ class Heading(Rule):
         label = rf"(?mi)^[ \t#*_>\d.)-]*+{title}[*_ \r]*+(?:[:.—–-]|$)"
         if re.search(title, headings, re.I) or re.search(label, text):
             return Result(0, f'it has the heading "{self.title}"')
-        return Result(1, f'it has no heading "{self.title}": add it')
+        return Result(1, f'it has no heading "{self.title}"').ordering("add it")

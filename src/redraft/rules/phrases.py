@@ -82,11 +82,17 @@ class Phrase(Rule):
         detail = f'"{self.phrase}" ' + (f"appears {plural(count, 'time')}" if count else "does not appear")
         shortfall = distance(count, self.low, self.high)
         if count < self.low:
-            fix = ": add it" if self.low == 1 else f"; it must appear {self._times()}: add {self.low - count}"
-            return Result(shortfall, detail + fix, count)
+            if self.low == 1:
+                return Result(shortfall, detail, count).ordering("add it")
+            return Result(shortfall, f"{detail}; it must appear {self._times()}", count).ordering(
+                f"add {self.low - count}"
+            )
         if self.high is not None and count > self.high:
-            fix = f"; the limit is {self.high}: remove {count - self.high}" if self.high else ": remove it"
-            return Result(shortfall, detail + fix, count, found, None if self.high else "forbidden")
+            if not self.high:
+                return Result(shortfall, detail, count, found, "forbidden").ordering("remove it")
+            return Result(shortfall, f"{detail}; the limit is {self.high}", count, found).ordering(
+                f"remove {count - self.high}"
+            )
         return Result(0, detail, count)
 
     @property
@@ -125,8 +131,10 @@ class Banned(Rule):
         if not found:
             return Result(0, f"it does not use {self.label}", 0)
         quotes = tuple(_surroundings(text, match) for match in found[:50])
-        detail = f"it uses {self.label} in {plural(len(found), 'place')}: rewrite without"
-        return Result(distance(len(found), 0, 0), detail, len(found), quotes, "forbidden")
+        detail = f"it uses {self.label} in {plural(len(found), 'place')}"
+        return Result(distance(len(found), 0, 0), detail, len(found), quotes, "forbidden").ordering(
+            "rewrite without"
+        )
 
 
 @dataclass(frozen=True)

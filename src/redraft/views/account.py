@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from redraft.core import history
@@ -19,6 +19,8 @@ _LABELS: dict[EffectKind, tuple[str, Tone]] = {
     "untested": ("Not examined", "warn"),
 }
 _MOST_RANGES = 8
+_UNDONE = ("Draft", "Revision")
+_QUOTED_PAIR = re.compile(r'(?:^|: )".*" → ".*?"(?:$|(?=, ))')
 UNCHECKED = "Asked for, but no check covers it"
 
 
@@ -36,15 +38,17 @@ class Item:
     """The two results, or the original's sentence and the new one."""
     opinion: bool
     """It is a judge's reading."""
+    side_names: tuple[str, str] = ("Was", "Now")
 
     @property
     def sign(self) -> str:
-        return SIGN[self.tone]
+        return "·" if self.tone == "plain" else SIGN[self.tone]
 
     @property
     def line(self) -> str:
         """In brief, for a list of what does not count."""
-        return ": ".join(filter(None, (self.place, self.detail))) or self.label
+        place = "" if self.place in self.detail else self.place
+        return ": ".join(filter(None, (place, self.detail))) or self.label
 
 
 @dataclass(frozen=True)
@@ -83,9 +87,9 @@ def account(
     worth, meaning = listed(effects), how_read(effects)
     grave = [effect for effect in worth if effect.counts or effect.kind == "crash"]
     return Account(
-        tuple(item(effect, said) for effect in grave),
-        tuple(map(item, listed(put_back))),
-        () if of else tuple(item(effect) for effect in worth if effect not in grave),
+        tuple(replace(item(e, said), side_names=_UNDONE) if of else item(e, said) for e in grave),
+        tuple(replace(item(e), tone="plain", side_names=_UNDONE) for e in listed(put_back)),
+        () if of else tuple(replace(item(e), detail=e.detail.rstrip(".")) for e in worth if e not in grave),
         "" if of or meaning in said else meaning,
         tuple(unchecked),
         of,
@@ -104,8 +108,8 @@ def item(effect: Effect, said: str = "") -> Item:
     return Item(
         label,
         tone if effect.counts or effect.kind == "crash" else "plain",
-        ", ".join(filter(None, (effect.where, lines))),
-        "" if detail in said else detail,
+        ", ".join(filter(None, ("" if effect.kind == "sign" or effect.read else effect.where, lines))),
+        "" if detail in said else detail if told or effect.call else _unquoted(detail, effect),
         f"{call} ({effect.call_origin})" if call and effect.call_origin else call or effect.call_origin,
         None if told else (effect.before, effect.after),
         effect.read == "differs",
@@ -160,6 +164,16 @@ def listed(effects: Iterable[Effect]) -> list[Effect]:
     """A sentence that is only reworded, or that a judge has cleared, needs no line of its own."""
     worth = (e for e in effects if e.kind != "reworded" and (e.counts or e.read != "same"))
     return gravest_first({effect._with(undo=()): effect for effect in worth}.values())
+
+
+def _unquoted(detail: str, effect: Effect) -> str:
+    """A detail must stand alone, so it quotes the sentences. Here they follow it in full."""
+    detail = _QUOTED_PAIR.sub("", detail).removeprefix(", and ")
+    opening = re.match(r'"([^"]+?)(?:…|\.\.\.)?"', detail)
+    sentence = " ".join((effect.before or effect.after).split())
+    if opening and not (effect.before and effect.after) and sentence.startswith(opening[1]):
+        return f"this{detail[opening.end() :]}"
+    return detail
 
 
 def _kept(run: Run) -> list[Version]:

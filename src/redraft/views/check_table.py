@@ -90,8 +90,10 @@ class CheckTable:
         return f"{count(len(self.folded), 'more required check' if others else 'required check')} passed"
 
 
-def single(findings: Sequence[Finding]) -> CheckTable:
-    return _table([Row(f, after=f, paired=False) for f in findings], paired=False)
+def single(findings: Sequence[Finding], *, orders: bool = False) -> CheckTable:
+    """`orders` keeps what each says to a reviser, for a reader who is one."""
+    shown = findings if orders else _by_name(findings).values()
+    return _table([Row(f, after=f, paired=False) for f in shown], paired=False)
 
 
 def paired(before: Version, after: Version, contrast: Contrast | None = None) -> CheckTable:
@@ -113,7 +115,7 @@ def _score(findings: Iterable[Finding]) -> tuple[int, int]:
 
 
 def _by_name(findings: Iterable[Finding]) -> dict[str, Finding]:
-    return {f.check: f for f in findings}
+    return {f.check: f._with(detail=f.seen) if f.order else f for f in findings}
 
 
 def _change(before: Finding | None, after: Finding | None, together: bool) -> Change | None:

@@ -28,7 +28,7 @@ _CAUSES: dict[Cause | None, str] = {
     "meaning": "the meaning may differ",
     "untested": "part of the change was not examined",
 }
-_UNPROVEN = "No check or measurement shows that the change helped. Read it before you rely on it."
+_UNPROVEN = "Read it before you rely on it."
 _KEPT_ANYWAY = "The {} strategy returns the revision whatever the checks say; the draft is round 0."
 
 
@@ -94,7 +94,8 @@ def of_version(version: Version) -> Headline:
     if decision is None:
         return Headline("Not decided", "warn", "The run ended before this version was decided on.")
     shortcoming = "no better" if decision.verdict == "same" else decision.verdict
-    title = f"Kept: {decision.verdict}" if decision.kept else f"Rejected: {shortcoming}"
+    merit = "no worse" if decision.verdict == "same" else decision.verdict
+    title = f"Kept: {merit}" if decision.kept else f"Rejected: {shortcoming}"
     if decision.verdict == "better" and not decision.kept:
         title = "Better, but a part must go back"
     return Headline(title, formatting.VERDICT_TONE[decision.verdict], decision.reason, decision.tier)

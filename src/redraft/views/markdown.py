@@ -84,7 +84,7 @@ def _item(item: Item) -> str:
     aside = "; ".join(filter(None, (item.place, "the judge's opinion" * item.opinion)))
     head = f"{item.sign} **{item.label}**" + (f" ({_inline(aside)})" if aside else "")
     rows = [("Input", item.input)] if item.input else []
-    rows += zip(("Was", "Now"), item.sides or (), strict=False)
+    rows += zip(item.side_names, item.sides or (), strict=False)
     below = "".join(f"\n  - {name}: {_inline(text) or '*nothing*'}" for name, text in rows)
     return head + (f": {_inline(item.detail)}" if item.detail else "") + below
 

@@ -119,7 +119,13 @@ def check_summary(result: CheckResult) -> Summary:
     if told.unchecked and result.passed and statuses:
         headline = replace(headline, title="Passed, as far as it was checked")
     return Summary(
-        headline, check_table.single(result.findings), facts, result.remarks, (), result.error, told
+        headline,
+        check_table.single(result.findings, orders=True),
+        facts,
+        result.remarks,
+        (),
+        result.error,
+        told,
     )
 
 

@@ -40,7 +40,7 @@ def two_runs(first: Run, second: Run) -> TwoRuns:
         for of in (settings_of, texts_of)
     )
     if first.id == second.parent and first.text == (second.task.draft and second.task.draft.text):
-        texts = [sides for sides in texts if sides[0] != "Draft"]
+        texts = [sides for sides in texts if sides[0] not in ("Draft", "Earlier requests")]
         settings.insert(0, ("Draft", "its own", "the first run's result"))
     short = [sides for sides in texts if max(map(len, sides[1:])) <= _SHORT and "\n" not in "".join(sides)]
     return TwoRuns(

@@ -111,6 +111,14 @@ def test_the_page_speaks_of_its_fields_and_leaves_the_users_words_alone():
     assert page_terms("Raise --max-tokens.") == "Raise --max-tokens (an option of redraft serve)."
 
 
+def test_a_receipt_leaves_out_what_is_said_to_the_reviser():
+    model = ScriptedModel(draft=bees(4), critique=FAULTY, revise=bees(3) + " It cost $9 million.")
+    run = redraft.run("Explain bees in at most 20 words.", source=bees(8), model=model, rounds=1)
+    shown = Parsed(html.page(run)).text
+    assert "the limit is 20" in shown and "$9 million" in shown and "cut at least" in model.prompts[-1]
+    assert "cut at least" not in shown and "leave it out" not in shown
+
+
 def test_the_plot_marks_rejected_versions():
     timed = finding("speed", tier="measured", curve=((1, 1e-6), (10, 1e-5)))
     turned_down = samples.code_run().versions[2].decision

@@ -40,6 +40,7 @@ def finding(claims: list[Claim], altered: list[Claim], reference: str, remedy: s
         status="fail" if claims else "pass",
         shortfall=count / (count + 3),
         detail=detail,
+        order=f"; {remedy}" if claims else "",
         value=count,
         noise=0,
         quotes=tuple(claim.written for claim in claims),

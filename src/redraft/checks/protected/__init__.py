@@ -32,12 +32,15 @@ class ProtectedParts(Check):
         if not lost:
             detail = f"kept: {', '.join(dict.fromkeys(self._kinds))}"
             return Report((Finding(check="kept", kind="edit", status="pass", detail=detail),))
-        detail = (
-            f"changed or dropped: {listed([effect.where for effect in lost])}; restore each as in the draft"
-        )
+        order = "; restore each as in the draft"
+        detail = f"changed or dropped: {listed([effect.where for effect in lost])}{order}"
         shortfall = min(len(lost) / len(self._kinds), 1)
         return Report(
-            (Finding(check="kept", kind="edit", status="fail", shortfall=shortfall, detail=detail),)
+            (
+                Finding(
+                    check="kept", kind="edit", status="fail", shortfall=shortfall, detail=detail, order=order
+                ),
+            )
         )
 
     async def contrast(self, pair: Pair) -> Contrast:

@@ -83,7 +83,7 @@ def check_result(run: Run, flags: Mapping[str, Any]) -> None:
     from redraft.inputs.result_file import check_result_file
 
     if flags.get("output"):
-        check_result_file(flags["output"], run.task)
+        check_result_file(flags["output"], run.task.first)
 
 
 def deliver(run: Run, flags: Mapping[str, Any]) -> bool:
@@ -106,7 +106,7 @@ def _write_result(path: Path, run: Run) -> bool:
     from redraft.inputs.result_file import write_result
 
     try:
-        if remark := write_result(path, _ended(run.text), run.task):
+        if remark := write_result(path, _ended(run.text), run.task.first):
             tell(remark)
     except UsageError as error:
         complain(str(error))

@@ -69,7 +69,17 @@ def to_replace(run: Run, flags: Mapping[str, Any]) -> InPlace | None:
         return None
     if run.task.draft is None:
         raise UsageError("--in-place replaces the draft's file, and there is none. Name it with --draft.")
-    return InPlace(flags.get("draft") or Path(run.task.draft.path or "-"), run.task.draft)
+    path = flags.get("draft") or Path(run.task.draft.path or "-")
+    try:
+        return InPlace(path, run.task.draft)
+    except UsageError:
+        if not (run.task.earlier and run.task.first.draft):
+            raise
+    name = InPlace(path, run.task.first.draft).name
+    raise UsageError(
+        f"{name} does not hold the result that this follows up. Write that first, with redraft runs resume "
+        f"{run.parent} --in-place, or use -o."
+    )
 
 
 def present(run: Run, flags: Mapping[str, Any], file: InPlace | None) -> int:

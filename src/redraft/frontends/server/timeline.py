@@ -66,5 +66,5 @@ def _outcome(run: Run, step: Step) -> Update:
 
 def _check(finding: Finding) -> Update:
     tone = formatting.STATUS_TONE[finding.status]
-    name, detail = one_line(finding.check, 60), one_line(finding.detail.partition("\n")[0], 200)
+    name, detail = one_line(finding.check, 60), one_line(finding.seen.partition("\n")[0], 200)
     return {"name": name, "tone": tone, "sign": formatting.SIGN[tone], "detail": detail}

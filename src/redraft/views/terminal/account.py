@@ -36,8 +36,11 @@ def item(one: Item, *, full: bool = True) -> Hang:
     if one.detail:
         lines.append(say(one.detail, OPINION if one.opinion else "", limit))
     rows = [("input", one.input)] if one.input else []
-    rows += zip(("was", "now"), one.sides or (), strict=False)
-    lines += (Hang(Text(f"{name:<7}", "dim"), say(text or "(nothing)", "", limit)) for name, text in rows)
+    rows += zip(map(str.lower, one.side_names), one.sides or (), strict=False)
+    width = max((len(name) for name, _ in rows), default=0) + 2
+    lines += (
+        Hang(Text(f"{name:<{width}}", "dim"), say(text or "(nothing)", "", limit)) for name, text in rows
+    )
     return Hang(Text(f"{one.sign} ", colour), *lines)
 
 

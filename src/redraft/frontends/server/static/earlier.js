@@ -35,7 +35,7 @@ function remarks(all, shown, { saving, listed }) {
 function row(run, place) {
   const [label, tone] = standing(run);
   const when = new Date(run.created).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const facts = [capital(run.recipe), run.model, when, run.usage.calls === 0 && run.stop_reason === "done" && "your choice", run.passed === false && "fails a required check"];
+  const facts = [capital(run.recipe), run.model, when,  run.passed === false && "fails a required check"];
   const link = make(
     "a",
     { href: `${place}/${encodeURIComponent(run.id)}` },
