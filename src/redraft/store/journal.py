@@ -39,6 +39,7 @@ class Summary(TypedDict):
     stop_reason: str | None
     usage: dict[str, Any]
     seconds: float
+    parent: str | None
     running: bool
 
 
@@ -169,6 +170,7 @@ class Journal:
     def _summary(self, run_id: str, text: str) -> Summary:
         with self._decoding(run_id):
             summary: Summary = json.loads(text)
+            summary.setdefault("parent", None)
             summary["running"] = summary["stop_reason"] is None and Claim(self.folder, run_id).is_held()
         return summary
 

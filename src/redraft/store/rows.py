@@ -56,6 +56,7 @@ def summary(run: Run, usage: Usage) -> str:
             "stop_reason": run.stop_reason,
             "usage": usage.model_dump(),
             "seconds": run.seconds,
+            "parent": run.parent,
         }
     )
 

@@ -28,9 +28,9 @@ class Change:
     old: Span
     new: Span
     rows: Sequence[diff.Row]
-    items: tuple[Item, ...]
+    items: tuple[Item, ...] = ()
     """What the checks say of it."""
-    harms: bool
+    harms: bool = False
 
 
 class Offer:
@@ -53,12 +53,23 @@ class Offer:
             now = new_starts[block.new.start], new_starts[block.new.stop]
             texts = self.before[slice(*was)], self._after[slice(*now)]
             rows = _lines(blocks, index, old, new) if self.language else diff.compare(*texts, None)
-            effects = [e for e in self._effects if _is_at(e, block if self.language else None, *texts)]
-            harms = any(effect.is_harm for effect in effects)
+            found.append(Change(index + 1, was, now, rows))
+        for effect in self._effects:
             # In prose the change itself shows the two sentences.
-            items = (i if self.language else replace(i, sides=None) for i in map(account.item, effects))
-            found.append(Change(index + 1, was, now, rows, tuple(items), harms))
+            item = account.item(effect) if self.language else replace(account.item(effect), sides=None)
+            for change in self._behind(effect, found):
+                harms = change.harms or effect.is_harm
+                found[change.number - 1] = replace(change, items=(*change.items, item), harms=harms)
         return found
+
+    def _behind(self, effect: Effect, changes: list[Change]) -> list[Change]:
+        """The changes on its lines or in its sentences; or else those that its undoing touches."""
+        if self.language:
+            near = [change for change in changes if _is_on_lines(effect, change)]
+        else:
+            near = [change for change in changes if _is_in_sentences(effect, *self.texts(change))]
+        undone = (c for c in changes if any(e.start <= c.new[1] and c.new[0] <= e.end for e in effect.undo))
+        return near or list(undone)
 
     def texts(self, change: Change) -> tuple[str, str]:
         return self.before[slice(*change.old)], self._after[slice(*change.new)]
@@ -128,12 +139,13 @@ def _lines(blocks: list[diff.Block], index: int, old: list[str], new: list[str])
     ]
 
 
-def _is_at(effect: Effect, hunk: diff.Block | None, old: str, new: str) -> bool:
-    if hunk and effect.lines:
-        return any(line - 1 in (hunk.new or hunk.old) for line in effect.lines)
+def _is_on_lines(effect: Effect, change: Change) -> bool:
+    rows = [row for row in change.rows if row.changed]
+    removed = effect.kind == "lost" or not any(row.new_number for row in rows)
+    return any((row.old_number if removed else row.new_number) in effect.lines for row in rows)
+
+
+def _is_in_sentences(effect: Effect, old: str, new: str) -> bool:
     pairs = [(effect.before, old), (effect.after, new)]
-    if hunk:
-        # What puts a definition back holds the lines that the change removed.
-        return any(old.strip() and old.strip() in edit.text for edit in effect.undo)
     flat = [(" ".join(quoted.split()), " ".join(text.split())) for quoted, text in pairs if quoted.strip()]
     return bool(flat) and all(text and (quoted in text or text in quoted) for quoted, text in flat)

@@ -200,7 +200,7 @@ def _table(summaries: Sequence[Summary]) -> Iterator[str]:
             _state(run),
             run["verdict"] or "-",
             {True: "yes", False: "no", None: "-"}[run["passed"]],
-            one_line(run["request"], 40),
+            one_line(f"after {run['parent'][:6]}: {run['request']}" if run["parent"] else run["request"], 40),
         )
         for run in summaries
     ]

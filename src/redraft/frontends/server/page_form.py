@@ -37,21 +37,18 @@ def hint_for(body: bytes) -> dict[str, Any] | None:
     if not draft.strip() and (found := pasted_code.code_in_request(form.request)):
         fields["request"], draft = found
         fields["draft"] = draft
-        steps.append("Moved to “Your draft”, it is what each revision is measured against.")
+        steps.append("move it to “Your draft”, so that revisions are measured against it")
     if not _is_code(form.recipe):
         if not pasted_code.is_all_code(draft):
             return None
         fields["recipe"] = "code"
-        steps.append(f"Under {form.recipe.capitalize()} it would be treated as prose; under Code, as code.")
+        steps.append(f"switch to Code, since {form.recipe.capitalize()} treats it as prose")
     if apart := pasted_code.without_tests(pasted_code.as_code(draft).text):
         fields["draft"], fields["tests"] = apart[0], "\n\n".join((*form.tests, apart[1]))
-        steps.append("It holds tests, which are run only if they are moved to “Tests”.")
+        steps.append("move its tests to “Tests”, so that they are run")
     where = "request" if "request" in fields else "draft"
-    return (
-        {"message": " ".join((f"There is code in your {where}.", *steps)), "fields": fields}
-        if steps
-        else None
-    )
+    message = f"There is code in your {where}. You can {'; and '.join(steps)}."
+    return {"message": message, "fields": fields} if steps else None
 
 
 def form_of(run: Run) -> dict[str, Any]:

@@ -35,7 +35,7 @@ function remarks(all, shown, { saving, listed }) {
 function row(run, place) {
   const [label, tone] = standing(run);
   const when = new Date(run.created).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  const facts = [capital(run.recipe), run.model, when,  run.passed === false && "fails a required check"];
+  const facts = [capital(run.recipe), run.model, when, run.parent && (isChoice(run) ? "your choice" : "a follow-up"),  run.passed === false && "fails a required check"];
   const link = make(
     "a",
     { href: `${place}/${encodeURIComponent(run.id)}` },
@@ -45,6 +45,8 @@ function row(run, place) {
   );
   return make("li", {}, link);
 }
+
+const isChoice = (run) => run.stop_reason === "done" && !run.usage.calls;
 
 function standing(run) {
   if (run.running) return ["Running", "plain"];
