@@ -86,8 +86,8 @@ def test_speed_does_not_excuse_different_values():
 
 
 def test_a_workload_times_methods_and_compares_their_values():
-    bag = "class Bag:\n    def __init__(self, xs):\n        self.xs = {}(xs)\n"
-    bag += "    def hits(self, n):\n        return len([1 for x in range(n) if x in self.xs])"
+    bag = "class Bag:\n    def __init__(self, xs):\n        self._xs = {}(xs)\n"
+    bag += "    def hits(self, n):\n        return len([1 for x in range(n) if x in self._xs])"
     workload = ["Bag(range(800)).hits(800)"]
     assert compare(bag.format("list"), bag.format("set"), bench=workload).verdict == "better"
     wrong = bag.format("set").replace("range(n)", "range(9)")

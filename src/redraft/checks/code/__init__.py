@@ -32,5 +32,5 @@ class CodeChecks(Check):
 
     async def contrast(self, pair: Pair) -> Contrast:
         if self._python:
-            return await self._python.contrast(pair.incumbent, pair.candidate, pair.inputs)
+            return await self._python.contrast(pair)
         return plain.contrast(pair, self.task)

@@ -15,6 +15,8 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "tuple": lambda items: tuple(map(decode, items)),
     "set": lambda items: frozenset(map(_key, items)),
     "dict": lambda pairs: {_key(key): decode(value) for key, value in pairs},
+    "typed": lambda parts: decode(parts[1]),
+    "raised": lambda kind: Opaque("error", f"<raises {kind}>"),
     "object": lambda parts: Opaque(str(parts[0]), str(parts[1]), decode(parts[2])),
 }
 

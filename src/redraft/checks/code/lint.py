@@ -1,20 +1,15 @@
 """Counts what ruff finds wrong with a version. Style is no part of it."""
 
-import ast
 import asyncio
 import json
 import subprocess
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
 from redraft.core.errors import UsageError
 from redraft.core.evidence import Finding
-from redraft.core.gains import gain
 from redraft.core.task import Task
 from redraft.languages.python.function import locate
-from redraft.languages.python.outline import outline
-from redraft.languages.python.source import Definition, fingerprint, names_bound
 
 # Pyflakes, pylint's errors, bare `except`, and those bugbear rules that point at a bug.
 _RULES = (
@@ -75,40 +70,6 @@ def _out_of_scope(code: str, task: Task) -> set[int]:
     inside = range(code.count("\n", 0, start), code.count("\n", 0, end) + 1)
     known = set(task.draft.text.split("\n"))
     return {at + 1 for at, line in enumerate(code.split("\n")) if at not in inside and line in known}
-
-
-async def void_lint(
-    task: Task, incumbent: str, candidate: str, ran: Iterable[str]
-) -> list[tuple[Finding, Finding]]:
-    """Findings to stand in for a gain in lint, unless every change was run or is where ruff pointed.
-
-    Dropping an unused import must not carry a change elsewhere that nothing has run.
-    """
-    if task.tests or task.bench or "lint" not in task.recipe.measure:
-        return []
-    old, new = await lint(incumbent, task), await lint(candidate, task)
-    if gain(old, new) <= 0:
-        return []
-    lines = incumbent.split("\n")
-    for node in _changes_not_run(incumbent, candidate, ran):
-        if {line.strip() for line in lines[node.lineno - 1 : node.end_lineno]}.isdisjoint(old.quotes):
-            void = no_lint(f"not compared: the change at line {node.lineno} could not be run")
-            return [(void, void)]
-    return []
-
-
-def _changes_not_run(incumbent: str, candidate: str, ran: Iterable[str]) -> list[ast.stmt]:
-    before, after = outline(incumbent), outline(candidate)
-    kept, covered = set(map(fingerprint, after.tree.body)), before.used_by(ran)
-    return [
-        node
-        for node in before.tree.body
-        if not isinstance(node, ast.Import | ast.ImportFrom)
-        and not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
-        and not (isinstance(node, Definition) and node.name not in after.bound)
-        and fingerprint(node) not in kept
-        and covered.isdisjoint(names_bound(node))
-    ]
 
 
 @lru_cache(maxsize=32)

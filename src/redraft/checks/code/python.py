@@ -5,7 +5,8 @@ import asyncio
 import builtins
 import re
 
-from redraft.checks.code.lint import lint, no_lint, void_lint
+from redraft.checks.code.contrasting import Contrasting
+from redraft.checks.code.lint import lint, no_lint
 from redraft.checks.code.measure import Measurements
 from redraft.checks.code.project import Project
 from redraft.checks.code.required import names
@@ -15,12 +16,11 @@ from redraft.checks.code.runner import Result, Runner
 from redraft.checks.code.tests import UserTests
 from redraft.core.errors import UsageError
 from redraft.core.evidence import Contrast, Finding, Status
-from redraft.core.protocols import Report, Subject
+from redraft.core.protocols import Pair, Report, Subject
 from redraft.core.task import Brief, Task
 from redraft.languages.python.imports import missing_imports
 from redraft.languages.python.outline import outline
 from redraft.languages.python.source import fingerprint, is_script, names_bound, parse, syntax_error
-from redraft.languages.python.values import show
 from redraft.request.intent import intent_of
 from redraft.sandbox import NO_SANDBOX, Sandbox
 
@@ -42,6 +42,7 @@ class PythonChecks:
         helpers = names.helpers(task)
         self._names = [name for name in offered if name not in helpers]
         self._measure = Measurements(task, self._runner)
+        self._contrasting = Contrasting(task, project, self._sandbox, self._measure)
         self._cannot_run = ""
 
     @property
@@ -104,26 +105,15 @@ class PythonChecks:
             return []
         return [no_lint("not run: it does not parse") if error else await lint(code, self._task)]
 
-    async def contrast(self, incumbent: str, candidate: str, inputs: tuple[str, ...]) -> Contrast:
-        before, after = parse(incumbent), parse(candidate)
-        if not before or not after or syntax_error(incumbent) or syntax_error(candidate):
+    async def contrast(self, pair: Pair) -> Contrast:
+        if syntax_error(pair.candidate):
             return Contrast()
-        if fingerprint(before) == fingerprint(after):
-            return Contrast(equivalent=_comments(incumbent) == _comments(candidate))
-        if await self._sandbox.unavailable():
-            return Contrast(remarks=(f"The versions were not run side by side: {NO_SANDBOX}.",))
-        trials = await asyncio.gather(self._runner.run(incumbent), self._runner.run(candidate))
-        if not all(trial.imported.returned for trial in trials):
-            void = await void_lint(self._task, incumbent, candidate, ran=())
-            return Contrast(before=tuple(old for old, _ in void), after=tuple(new for _, new in void))
-        old, new = (trial.imported.printed for trial in trials)
-        if is_script(before) and old != new:
-            shown = show(old, 200), show(new, 200)
-            told = "the script prints {} in the earlier version and {} in the new one".format(*shown)
-            return Contrast(difference=told, blind_difference=("what the script prints", *shown))
-        if is_script(before) and is_script(after) and old and not self._task.bench:
-            return Contrast(agreed=1)
-        return await self._measure.contrast(incumbent, candidate, inputs)
+        found = await self._contrasting.contrast(pair)
+        before, after = parse(pair.incumbent), parse(pair.candidate)
+        alike = before and after and _comments(pair.incumbent) == _comments(pair.candidate)
+        return found._with(
+            equivalent=bool(before and after and alike and fingerprint(before) == fingerprint(after))
+        )
 
 
 def _not_run(check: str, status: Status, reason: str) -> Finding:

@@ -18,6 +18,7 @@ from redraft.sandbox import Job, Outcome, Sandbox
 IMPORT_SECONDS = 2.0
 THIRD_PARTY_IMPORT_SECONDS = 20.0
 CALLS, SURVEY, RACE = "calls.main", "timing.survey", "timing.race"
+PRELOAD = (".calls", ".timing", ".searching", ".recording")
 _MOST_RESTARTS = 3
 _MOST_REMEMBERED = 200
 _recent: dict[bytes, Outcome] = {}
@@ -71,7 +72,7 @@ class Trial:
 
 
 @cache
-def _harness() -> dict[str, str]:
+def harness() -> dict[str, str]:
     files = (Path(__file__).parent / "harness").glob("[a-z]*.py")
     return {file.stem: file.read_text(encoding="utf-8") for file in files}
 
@@ -91,8 +92,8 @@ class Runner:
             payload={"module": self._project.module, **payload},
             seconds=60 + step_seconds,
             step_seconds=step_seconds + _import_seconds(code),
-            modules=_harness(),
-            preload=(".calls", ".timing"),
+            modules=harness(),
+            preload=PRELOAD,
         )
         # Only code that stands alone is sure to behave the same in the next run of a batch.
         if entry == RACE or len(job.files) > 1 or imports_packages(code):

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from redraft.core.evidence import Fix
 from redraft.languages.python.mentions import mentions
-from redraft.languages.python.source import names_bound, parse
+from redraft.languages.python.source import names_bound, parse, walk
 
 _WELL_KNOWN = {
     "typing": " ".join(name for name in typing.__all__ if name[0].isupper()),
@@ -29,11 +29,9 @@ _AMBIGUOUS = {"datetime"}
 def missing_imports(code: str, offered: Mapping[str, str]) -> Fix | None:
     """`offered` gives the statement for a name, and goes before what is well known."""
     tree = parse(code)
-    if tree is None or any(isinstance(node, ast.alias) and node.name == "*" for node in ast.walk(tree)):
+    if tree is None or any(isinstance(node, ast.alias) and node.name == "*" for node in walk(tree)):
         return None
-    dotted = {
-        n.value.id for n in ast.walk(tree) if isinstance(n, ast.Attribute) and type(n.value) is ast.Name
-    }
+    dotted = {n.value.id for n in walk(tree) if isinstance(n, ast.Attribute) and type(n.value) is ast.Name}
     lines = []
     for name in sorted(mentions(code).free):
         if name in offered:

@@ -4,7 +4,7 @@ import ast
 from dataclasses import dataclass
 from typing import Any
 
-from redraft.languages.python.source import dotted, parse
+from redraft.languages.python.source import dotted, parse, walk
 from redraft.languages.python.values import call_text
 
 _MOST_BITS = 14_000
@@ -75,7 +75,7 @@ def arguments_of(node: ast.expr | None) -> Arguments:
 def literal_calls(node: ast.AST) -> list[tuple[str, Arguments]]:
     """Every call in it whose arguments are all literals, with the last part of the name called."""
     found = []
-    for part in ast.walk(node):
+    for part in walk(node):
         if isinstance(part, ast.Call):
             name = part.func.attr if isinstance(part.func, ast.Attribute) else dotted(part.func)
             try:

@@ -2,8 +2,8 @@
 
 import ast
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 from redraft.languages.python.source import (
     Definition,
@@ -16,6 +16,7 @@ from redraft.languages.python.source import (
     parse,
     reachable,
     runnable,
+    walk,
 )
 
 
@@ -43,6 +44,41 @@ class Function:
     def names(self) -> list[str]:
         return [parameter.arg for parameter in self.parameters]
 
+    @cached_property
+    def every_name(self) -> list[str]:
+        return [*self.names, *(parameter.arg for parameter in self.node.args.kwonlyargs)]
+
+    @cached_property
+    def needed(self) -> list[str]:
+        """The parameters without a default."""
+        return [name for name in self.every_name if self.default(name) is None]
+
+    def parameter(self, name: str) -> ast.arg:
+        return next(each for each in (*self.parameters, *self.node.args.kwonlyargs) if each.arg == name)
+
+    def default(self, name: str) -> ast.expr | None:
+        return self._defaults.get(name)
+
+    @cached_property
+    def _defaults(self) -> dict[str, ast.expr | None]:
+        args = self.node.args
+        positional = zip([*args.posonlyargs, *args.args][::-1], args.defaults[::-1], strict=False)
+        pairs = (*positional, *zip(args.kwonlyargs, args.kw_defaults, strict=True))
+        return {parameter.arg: value for parameter, value in pairs}
+
+    def form(self, callee: str, names: Iterable[str]) -> str:
+        """A call that passes those parameters, with `{}` for each value."""
+        by_position = {*self.names[: self.required], *(each.arg for each in self.node.args.posonlyargs)}
+        return f"{callee}({', '.join('{}' if name in by_position else f'{name}={{}}' for name in names)})"
+
+
+def describe(node: FunctionNode, *, method: bool) -> Function:
+    """A function on its own, without what the rest of its module says of it."""
+    bound = method and "staticmethod" not in map(dotted, node.decorator_list)
+    parameters = (*node.args.posonlyargs, *node.args.args)[bound:]
+    required = max(0, len(parameters) - len(node.args.defaults))
+    return Function(node, node.name, parameters, required, node.name in calls_in(node), ())
+
 
 class Outline:
     def __init__(self, tree: ast.Module) -> None:
@@ -57,7 +93,6 @@ class Outline:
         )
         self._recursive |= {n.name for n in tree.body if isinstance(n, Definition) and _recurses_within(n)}
         self._prints = [(_owner(node), hash(fingerprint(node))) for node in tree.body]
-        self.classes = {n.name: n for n in tree.body if isinstance(n, ast.ClassDef)}
         self.functions = {n.name: self._describe(n) for n in tree.body if isinstance(n, FunctionNode)}
         if not self._public():
             self.functions |= {method.name: method for method in self._lone_methods()}
@@ -82,15 +117,6 @@ class Outline:
         entries = self.entries(preferred)
         return [function for function in self._public() if function not in entries]
 
-    def changed_classes(self, earlier: "Outline") -> list[str]:
-        """The public ones that both have, and in which something that they use is not the same."""
-        names = [name for name in self.classes if name in earlier.classes and not name.startswith("_")]
-        return [name for name in names if self._closure(name) != earlier._closure(name)]
-
-    def methods(self, name: str) -> dict[str, Function]:
-        owner = self.classes[name]
-        return {n.name: self._describe(n, owner) for n in owner.body if isinstance(n, FunctionNode)}
-
     def used_by(self, names: Iterable[str]) -> set[str]:
         return reachable(names, self._uses)
 
@@ -113,14 +139,10 @@ class Outline:
         ]
 
     def _describe(self, node: FunctionNode, owner: ast.ClassDef | None = None) -> Function:
-        bound = owner is not None and "staticmethod" not in map(dotted, node.decorator_list)
-        parameters = (*node.args.posonlyargs, *node.args.args)[bound:]
         used = self.used_by([(owner or node).name])
-        return Function(
-            node=node,
+        return replace(
+            describe(node, method=owner is not None),
             callee=f"{owner.name}().{node.name}" if owner else node.name,
-            parameters=parameters,
-            required=max(0, len(parameters) - len(node.args.defaults)),
             recursive=bool(used & self._recursive),
             closure=self._closure((owner or node).name),
         )
@@ -148,9 +170,7 @@ def _owner(node: ast.stmt) -> str | None:
 
 def _recurses_within(definition: Definition) -> bool:
     """Whether its methods or inner functions call themselves or each other."""
-    inner = [
-        node for node in ast.walk(definition) if isinstance(node, FunctionNode) and node is not definition
-    ]
+    inner = [node for node in walk(definition) if isinstance(node, FunctionNode) and node is not definition]
     return bool(_on_cycles({node.name: {c.removeprefix("self.") for c in calls_in(node)} for node in inner}))
 
 
@@ -164,7 +184,7 @@ def _stateless(node: ast.stmt) -> bool:
         keeps = any(
             isinstance(part, ast.Global)
             or (isinstance(part, ast.Attribute) and dotted(part.value) == node.name)
-            for part in ast.walk(node)
+            for part in walk(node)
         )
         return not (keeps or node.decorator_list) and all(isinstance(d, ast.Constant) for d in defaults)
     value = getattr(node, "value", None)

@@ -25,14 +25,14 @@ def offered(code: str) -> list[str]:
             names.append(node.name)
         if isinstance(node, ast.ClassDef):
             names += [f"{node.name}.{m.name}" for m in node.body if isinstance(m, FunctionNode)]
-        if isinstance(node, ast.Assign | ast.AnnAssign) and not _is_script_state(tree):
+        if isinstance(node, ast.Assign | ast.AnnAssign) and not is_script_state(tree):
             # A lower-case variable that the module itself reads, such as a memo, is its own business.
             names += sorted(name for name in names_bound(node) if name.isupper() or name not in used)
     public = [name for name in names if not re.search(r"(?:^|\.)_", name)]
     return list(dict.fromkeys(public + exports(tree)))
 
 
-def _is_script_state(tree: ast.Module) -> bool:
+def is_script_state(tree: ast.Module) -> bool:
     """Whether its variables are the workings of a script, since something runs at the top level."""
     return not any(isinstance(node, Definition) for node in tree.body) and any(
         isinstance(node, ast.For | ast.While | ast.With) or isinstance(getattr(node, "value", 0), ast.Call)

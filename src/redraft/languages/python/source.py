@@ -38,11 +38,20 @@ def parse(code: str) -> ast.Module | None:
         return None
 
 
+def walk(node: ast.AST) -> Iterable[ast.AST]:
+    """`ast.walk`, which is slow, and is asked for the same definitions again and again."""
+    return _walked(node) if isinstance(node, Definition | ast.Module) and len(node.body) else ast.walk(node)
+
+
+@lru_cache(maxsize=2048)
+def _walked(node: ast.AST) -> tuple[ast.AST, ...]:
+    return tuple(ast.walk(node))
+
+
 def fingerprint(node: ast.AST) -> tuple[object, ...]:
     """Equal for code that differs only in layout and comments. `ast.dump` overflows on long sums."""
     return tuple(
-        (type(part).__name__, *(_field(value) for _, value in ast.iter_fields(part)))
-        for part in ast.walk(node)
+        (type(part).__name__, *(_field(value) for _, value in ast.iter_fields(part))) for part in walk(node)
     )
 
 
@@ -66,7 +75,7 @@ def dotted(node: ast.expr) -> str:
 
 
 def calls_in(node: ast.AST) -> set[str]:
-    return {dotted(part.func) for part in ast.walk(node) if isinstance(part, ast.Call)}
+    return {dotted(part.func) for part in walk(node) if isinstance(part, ast.Call)}
 
 
 def names_bound(node: ast.AST) -> set[str]:
@@ -84,13 +93,13 @@ def names_bound(node: ast.AST) -> set[str]:
 
 def names_read(node: ast.AST) -> set[str]:
     """The names that a statement takes from the scope that it stands in."""
-    names = [part for part in ast.walk(node) if isinstance(part, ast.Name)]
+    names = [part for part in walk(node) if isinstance(part, ast.Name)]
     read = {name.id for name in names if not isinstance(name.ctx, ast.Store)}
     if not isinstance(node, Definition):
         return read
     local = {name.id for name in names if isinstance(name.ctx, ast.Store)}
-    local |= {part.arg for part in ast.walk(node) if isinstance(part, ast.arg)}
-    shared = {name for part in ast.walk(node) if isinstance(part, ast.Global) for name in part.names}
+    local |= {part.arg for part in walk(node) if isinstance(part, ast.arg)}
+    shared = {name for part in walk(node) if isinstance(part, ast.Global) for name in part.names}
     return (read - local) | shared
 
 
@@ -184,7 +193,7 @@ class _Demo:
             return True
         if names_bound(node) & self._needed or self._fills_needed(node):
             return False
-        if own & (_SHOWS | _RUNS_TESTS) or any(isinstance(part, ast.Assert) for part in ast.walk(node)):
+        if own & (_SHOWS | _RUNS_TESTS) or any(isinstance(part, ast.Assert) for part in walk(node)):
             return True
         called = [self._defined[name] for name in reachable(own, self._uses) if name in self._defined]
         functions = [function for function in called if isinstance(function, FunctionNode)]
@@ -197,7 +206,7 @@ class _Demo:
             isinstance(part, ast.Subscript | ast.Attribute)
             and isinstance(part.ctx, ast.Store)
             and dotted(part.value) in self._needed
-            for part in ast.walk(node)
+            for part in walk(node)
         )
 
     def _sets_up(self, definition: Definition) -> bool:
@@ -205,8 +214,8 @@ class _Demo:
         if definition.name == "main" or definition.name.startswith("test"):
             return False
         state = {name for node in self._loose for name in names_bound(node)}
-        returns = any(isinstance(part, ast.Return) and part.value for part in ast.walk(definition))
-        assigns = any(isinstance(part, ast.Global) for part in ast.walk(definition))
+        returns = any(isinstance(part, ast.Return) and part.value for part in walk(definition))
+        assigns = any(isinstance(part, ast.Global) for part in walk(definition))
         return assigns or (not returns and bool(self._uses[definition.name] & state))
 
     def _only_feeds(self, node: ast.stmt, shown: set[str]) -> bool:
@@ -217,7 +226,7 @@ class _Demo:
 
 
 def _attributes(node: ast.AST) -> set[str]:
-    return {dotted(part) for part in ast.walk(node) if isinstance(part, ast.Attribute)}
+    return {dotted(part) for part in walk(node) if isinstance(part, ast.Attribute)}
 
 
 def _declares(node: ast.stmt) -> bool:
@@ -238,5 +247,5 @@ def _discards_result(node: ast.stmt, defined: dict[str, Definition]) -> bool:
 @lru_cache(maxsize=64)
 def raising_lines(code: str) -> frozenset[int]:
     """The lines that belong to a `raise` or an `assert`, where an exception is meant."""
-    nodes = [node for node in ast.walk(parse(code) or ast.Pass()) if isinstance(node, ast.Raise | ast.Assert)]
+    nodes = [node for node in walk(parse(code) or ast.Pass()) if isinstance(node, ast.Raise | ast.Assert)]
     return frozenset(line for node in nodes for line in range(node.lineno, (node.end_lineno or 0) + 1))

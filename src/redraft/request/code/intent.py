@@ -7,6 +7,7 @@ from redraft.languages.python.imports import imports_in
 from redraft.request.code.examples import Example, read_examples, without_rules
 from redraft.request.code.goals import Goals
 from redraft.request.code.inputs import AllowedInputs
+from redraft.request.code.scope import Scope
 from redraft.request.code.signatures import read_signatures
 
 _OPENING = 20_000
@@ -59,6 +60,10 @@ class CodeIntent:
         mentioned = re.findall(r"(\w+)[(`]", self._demands[:_OPENING])
         asked = [*(s.name for s in self.signatures), *(e.name for e in self.examples)]
         return (*asked, *self.declared, *mentioned)
+
+    @cached_property
+    def scope(self) -> Scope:
+        return Scope(self._request)
 
     @cached_property
     def words(self) -> frozenset[str]:

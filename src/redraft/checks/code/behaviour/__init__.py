@@ -1,1 +1,1 @@
-"""What versions do on the same inputs: crashes, and differences."""
+"""What two trees of files do differently. `examine.examine` is the way in, and `results` what comes out."""

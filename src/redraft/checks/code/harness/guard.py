@@ -22,8 +22,11 @@ class OutOfTime(BaseException):
 
 
 @contextmanager
-def limit(seconds: float) -> Iterator[None]:
-    """Interrupts Python code. What cannot be interrupted is left to the sandbox, which ends the job."""
+def limit(seconds: float, *, imports: bool = True) -> Iterator[None]:
+    """Interrupts Python code. What cannot be interrupted is left to the sandbox, which ends the job.
+
+    An interrupted import would leave a broken module to later calls, so `imports` can be spared.
+    """
     if sys.platform == "win32":
         yield
         return
@@ -33,7 +36,7 @@ def limit(seconds: float) -> Iterator[None]:
         if thread_time() - started < 0.005:
             raise OutOfTime
 
-    signal.signal(signal.SIGPROF, _interrupt)
+    signal.signal(signal.SIGPROF, _interrupt if imports else _interrupt_outside_imports)
     signal.signal(signal.SIGALRM, if_asleep)
     signal.setitimer(signal.ITIMER_PROF, seconds, 0.02)
     signal.setitimer(signal.ITIMER_REAL, seconds + _MOST_SLEEP)
@@ -45,6 +48,15 @@ def limit(seconds: float) -> Iterator[None]:
 
 
 def _interrupt(*_: object) -> None:
+    raise OutOfTime
+
+
+def _interrupt_outside_imports(_: int, frame: Any) -> None:
+    while frame:
+        if frame.f_code.co_name == "_find_and_load":
+            signal.setitimer(signal.ITIMER_PROF, 0.1, 0.02)
+            return
+        frame = frame.f_back
     raise OutOfTime
 
 

@@ -4,13 +4,13 @@ import ast
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any
 
 from redraft.checks.code.inputs.shapes import COLLECTIONS, Shape, conforms
 from redraft.languages.python.outline import Function
-from redraft.languages.python.source import dotted, names_read
+from redraft.languages.python.source import dotted, names_read, walk
 from redraft.request.code.inputs import AllowedInputs, implies_sorted
 
 _COUNT = r"[nkm]\d?|\w*(?:count|size|length|index|idx|width|height|depth|limit|times|steps|rows|cols|amount)"
@@ -69,8 +69,33 @@ class Domain:
         self.sorted = self._wants_sorted([value for seen in columns for value in seen])
 
     def standing(self, args: Sequence[Any]) -> Standing:
-        if not all(map(conforms, args, self.shapes)) or not all(map(Range.holds, self.ranges, args)):
+        return self.of_values(args) if all(map(conforms, args, self.shapes)) else Standing.EXCLUDED
+
+    def of_values(self, args: Sequence[Any]) -> Standing:
+        """Whatever their kinds."""
+        outside = [
+            i for i, (r, value) in enumerate(zip(self.ranges, args, strict=False)) if not r.holds(value)
+        ]
+        if not all(self._may_be_negative(i, args[i]) for i in outside) or any(
+            map(_backwards, self._names, args)
+        ):
             return Standing.EXCLUDED
+        if self.plain_text and not all(value.isascii() for value in args if isinstance(value, str)):
+            return Standing.EXCLUDED
+        return max(self._of_the_whole(args), Standing.DOUBTFUL if outside else Standing.ALLOWED)
+
+    def _may_be_negative(self, index: int, value: Any) -> bool:
+        """Whether only its name says that it is not, or the code itself looks at its sign."""
+        name, limits = self._names[index], self.ranges[index]
+        stated = (
+            self._allowed.never_negative or self._allowed.number(name, alone=len(self.shapes) == 1)[0] == 0
+        )
+        if stated or limits.least != 0 or not replace(limits, least=-math.inf).holds(value):
+            return False
+        loose = re.fullmatch(r"[nm]\d?|\w*(?:index|idx|amount)", name) and not self._is_looped_on(index)
+        return bool(loose) or any(_tests_sign(node, name) for node in walk(self._function.node))
+
+    def _of_the_whole(self, args: Sequence[Any]) -> Standing:
         lists = [value for value in args if isinstance(value, list | tuple)]
         if self.sorted and not all(map(_ascending, lists)):
             return Standing.EXCLUDED
@@ -113,13 +138,14 @@ class Domain:
 
     def _counts(self, index: int) -> bool:
         """Whether the parameter says how many, so that nobody means it to be negative."""
-        if re.fullmatch(_COUNT, self._names[index]):
-            return True
+        return bool(re.fullmatch(_COUNT, self._names[index])) or self._is_looped_on(index)
+
+    def _is_looped_on(self, index: int) -> bool:
         if self._function.recursive and not any(shape.kind in COLLECTIONS for shape in self.shapes):
             return True
         return any(
             self._function.names[index] in names_read(node.test if isinstance(node, ast.While) else node)
-            for node in ast.walk(self._function.node)
+            for node in walk(self._function.node)
             if isinstance(node, ast.While)
             or (isinstance(node, ast.Call) and re.search("range|sqrt|factorial|log", dotted(node.func)))
         )
@@ -130,10 +156,26 @@ class Domain:
             return False
         halves = any(
             isinstance(node, ast.While) and names_read(node) & {"mid", "middle"}
-            for node in ast.walk(self._function.node)
+            for node in walk(self._function.node)
         )
         named = implies_sorted(self._function.name) or any("sorted" in name for name in self._names)
         return bool(halves or named or self._allowed.sorted or self._function.name == "merge")
+
+
+def _tests_sign(node: ast.AST, name: str) -> bool:
+    match node:
+        case ast.Call(ast.Name("abs"), [ast.Name(held)]) | ast.UnaryOp(ast.USub(), ast.Name(held)):
+            return held.lower() == name
+        case ast.Compare(ast.Name(held), [ast.Lt() | ast.GtE()], [ast.Constant(0)]):
+            return held.lower() == name
+    return False
+
+
+def _backwards(name: str, value: Any) -> bool:
+    """Whether it holds an interval that ends before it starts."""
+    if not (re.search("intervals|ranges|spans|meetings", name) and isinstance(value, list)):
+        return False
+    return any(isinstance(item, list | tuple) and len(item) == 2 and not _ascending(item) for item in value)
 
 
 def _ascending(values: Sequence[Any]) -> bool:

@@ -2,12 +2,14 @@
 
 import ast
 from collections.abc import Iterator
+from dataclasses import dataclass
 from random import Random
 from typing import Any
 
 from redraft.checks.code.inputs.domain import Domain, Range, numbers_in
 from redraft.checks.code.inputs.shapes import PROSE, STR, Shape
 from redraft.languages.python.literals import expression, value_of
+from redraft.languages.python.source import walk
 
 _SMALL = (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, -1, -2, -7)
 _FRACTIONS = (0.0, 1.0, 0.5, 2.0, 1.5, 2.25, 3.7, 10.0, 0.1, 12.75, -1.0, -2.5)
@@ -31,6 +33,16 @@ _TRIES = 54
 _MOST_NEAR_CONSTANTS = 60
 
 
+@dataclass(frozen=True)
+class Written:
+    """A value that exists only as the source that makes it."""
+
+    source: str
+
+    def __repr__(self) -> str:
+        return self.source
+
+
 def magnitude(args: Any) -> float:
     """How large a call is: its longest collection, or its largest bare number."""
     sizes = [abs(v) if type(v) in (int, float) else len(v) if hasattr(v, "__len__") else 0 for v in args]
@@ -51,9 +63,9 @@ def is_plain(shape: Shape) -> bool:
     )
 
 
-def small_inputs(domain: Domain, rounds: int = 1) -> Iterator[tuple[Any, ...]]:
+def small_inputs(domain: Domain) -> Iterator[tuple[Any, ...]]:
     maker = _Maker(domain)
-    for turn in range(_TRIES * rounds):
+    for turn in range(_TRIES):
         yield maker.arguments(turn)
 
 
@@ -67,7 +79,7 @@ def untidy_texts(domain: Domain) -> Iterator[tuple[Any, ...]]:
 
 def near_constants(function: ast.AST, domain: Domain) -> list[tuple[Any, ...]]:
     """Inputs on and beside the numbers and short strings in the code, which is where its branches part."""
-    constants = [node.value for node in ast.walk(function) if isinstance(node, ast.Constant)]
+    constants = [node.value for node in walk(function) if isinstance(node, ast.Constant)]
     numbers = {
         c + step for c in constants if type(c) is int and max(_SMALL) <= c <= 10**5 for step in (-1, 0, 1)
     }
@@ -81,7 +93,7 @@ def near_constants(function: ast.AST, domain: Domain) -> list[tuple[Any, ...]]:
         item = shape.items[0] if shape.kind == "list" else shape
         pools: dict[str, set[Any]] = {
             "int": numbers,
-            "float": numbers,
+            "float": set(map(float, numbers)),
             "str": texts if is_plain(item) else set(),
         }
         for value in sorted(pools.get(item.kind, ())):
@@ -89,25 +101,30 @@ def near_constants(function: ast.AST, domain: Domain) -> list[tuple[Any, ...]]:
     return sorted(Random(0).sample(found, min(len(found), _MOST_NEAR_CONSTANTS)), key=simplicity)
 
 
+def value_of_shape(shape: Shape, turn: int) -> Any:
+    return _Maker(None, turn).whole(shape, turn, 0)
+
+
 def ordinary_input(domain: Domain) -> tuple[Any, ...]:
     return _Maker(domain).arguments(7)
 
 
 class _Maker:
-    def __init__(self, domain: Domain) -> None:
-        self._domain, self._rng = domain, Random(0)
+    def __init__(self, domain: Domain | None, seed: int = 0) -> None:
+        self._domain, self._rng = domain, Random(seed)
         self._range = Range()
 
     def arguments(self, turn: int) -> tuple[Any, ...]:
+        assert self._domain
         args = []
         for position, shape in enumerate(self._domain.shapes):
             self._range = self._domain.ranges[position]
             # Mostly, all the arguments are of one size; at times each has its own.
             own = position > 0 and turn % 3 == 2
-            args.append(self._whole(shape, self._rng.randrange(_TRIES) if own else turn, position))
+            args.append(self.whole(shape, self._rng.randrange(_TRIES) if own else turn, position))
         return tuple(args)
 
-    def _whole(self, shape: Shape, turn: int, position: int) -> Any:
+    def whole(self, shape: Shape, turn: int, position: int) -> Any:
         if shape.kind in ("int", "float"):
             pool = _SMALL if shape.kind == "int" else _FRACTIONS
             if position > 0 and turn > 1:
@@ -117,7 +134,13 @@ class _Maker:
         if shape.kind == "str" and not shape.samples and turn < len(_WORDS):
             return _WORDS[turn]
         value = self._value(shape, _LENGTHS[turn % len(_LENGTHS)])
-        if self._domain.sorted and shape.kind == "list" and is_plain(shape) and not shape.items[0].items:
+        if (
+            self._domain
+            and self._domain.sorted
+            and shape.kind == "list"
+            and is_plain(shape)
+            and not shape.items[0].items
+        ):
             value.sort()
         return value
 
@@ -129,6 +152,13 @@ class _Maker:
             return rng.choice(pool[: rng.choice((4, 99, 99))])
         if kind == "bool":
             return rng.random() < 0.5
+        if kind == "either":
+            return self._value(rng.choice((shape.items[0], *shape.items)), length)
+        if kind == "source":
+            return Written(rng.choice(shape.samples))
+        if kind == "call":
+            parts = [self._value(item, rng.choice((length, 2, 3))) for item in shape.items]
+            return Written(shape.samples[0].format(*map(repr, parts)))
         if kind == "choice":
             return _literal(rng.choice(shape.samples))
         if kind in ("str", "bytes"):
@@ -162,6 +192,8 @@ class _Maker:
         if not any(samples):
             return "".join(rng.choices(rng.choice(("ab", "abcde", "aeb AB")), k=length))
         sample = rng.choice([sample for sample in samples if sample])
+        if len(samples) > 1 and rng.random() < 0.2:
+            return sample
         words = sample.split()
         if any(char.isdigit() for char in sample):
             # Digits mark a format, such as a date: keep the format, and change a digit.

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, product
+from itertools import islice
 from typing import Any
 
 from redraft.checks.code.harness import sized
@@ -17,20 +17,15 @@ from redraft.checks.code.inputs.generate import (
     near_constants,
     simplicity,
     small_inputs,
-    untidy_texts,
 )
 from redraft.checks.code.inputs.growing import Slot, slots_for
 from redraft.checks.code.inputs.shapes import Shape
-from redraft.checks.code.inputs.unusual import unusual_inputs
 from redraft.checks.code.runner import Probe, Runner
 from redraft.languages.python.literals import Arguments
 from redraft.languages.python.outline import Function
-from redraft.languages.python.source import dotted
 from redraft.request.code.inputs import AllowedInputs
 
 _LARGE_NUMBERS = (13, 15, 16, 20, 25, 36, 49, 64, 79, 97, 100, 121, 153, 255, 561, 1000, 1024, 1729, 12345)
-_FAR_NUMBERS = (400_009, 1_000_003, 10**9 + 7)
-_MORE_ROUNDS = 4
 _LARGE_LENGTHS = (13, 16, 40, 150, 1100)
 _MOST_SEEDS = 40
 _ODD = r"\b(?:inf|nan)j?[,)\]}:]"
@@ -40,9 +35,6 @@ _LIMITS = {
     "given": (0.05, 0.15),
     "large": (0.04, 0.04),
     "near": (0.04, 0.04),
-    "more": (0.02, 0.06),
-    "meant": (0.02, 0.25),
-    "far": (0.1, 0.1),
     "excluded": (0.02, 0.02),
 }
 """For each group of inputs, the seconds that one call may take, and that all of them may."""
@@ -75,44 +67,20 @@ class Plan:
     textual: bool = False
     domain: Domain | None = None
 
-    def with_constants_of(self, function: Function) -> "Plan":
+    def _with_constants_of(self, function: Function) -> "Plan":
         """With the inputs at which that version of the function may take another branch."""
         return self._with(near_constants(function.node, self.domain), "near") if self.domain else self
 
-    def widened(self, old: Function, new: Function) -> "Plan":
-        """With inputs that may tell versions apart, though a crash on them would prove nothing."""
-        if self.domain is None:
-            return self
-        more = [*untidy_texts(self.domain), *small_inputs(self.domain, _MORE_ROUNDS)]
-        counts = {shape.kind for role, shape, _ in self.slots if role == "grows"} == {"int"}
-        # Floats lose digits only far out, and going there is slow.
-        sizes = _FAR_NUMBERS if counts and _uses_floats(old) != _uses_floats(new) else ()
-        far = [self.at(size, sized.SHUFFLED).args for size in sizes]
-        plan = self._with(more, "more", Standing.DOUBTFUL)._with(far, "far", Standing.DOUBTFUL)
-        unusual = [
-            Input(Arguments(row), Standing.DOUBTFUL, "meant") for row in unusual_inputs(old, self.domain)
-        ]
-        return replace(plan, inputs=(*plan.inputs, *unusual))
-
-    def _with(self, rows: list[tuple[Any, ...]], group: str, least: Standing = Standing.ALLOWED) -> "Plan":
+    def _with(self, rows: list[tuple[Any, ...]], group: str) -> "Plan":
         inputs = {repr(item.arguments): item for item in self.inputs}
         for args in rows:
             if self.domain and (standing := self.domain.standing(args)) is not Standing.EXCLUDED:
-                item = Input(Arguments(args), max(least, _least_standing(self.domain), standing), group)
+                item = Input(Arguments(args), max(_least_standing(self.domain), standing), group)
                 inputs.setdefault(repr(item.arguments), item)
         return replace(self, inputs=tuple(inputs.values()))
 
     def at(self, size: int, family: int) -> Arguments:
         return Arguments(tuple(sized.arguments(list(self.slots), size, family)))
-
-
-def _uses_floats(function: Function) -> bool:
-    return any(
-        isinstance(node, ast.Div)
-        or (isinstance(node, ast.Constant) and isinstance(node.value, float))
-        or (isinstance(node, ast.Call) and re.search(r"\b(?:sqrt|log\d*|math\.pow)$", dotted(node.func)))
-        for node in ast.walk(function.node)
-    )
 
 
 def workload_plan(workloads: tuple[str, ...]) -> Plan:
@@ -151,7 +119,7 @@ class Planner:
             given.append(_input(arguments, domain.standing(row), "given"))
         given.sort(key=lambda item: magnitude(item.arguments.args))
         slots = slots_for(function, domain, evidence)
-        inputs = [*_small(function, domain), *given, *_large(slots, domain)]
+        inputs = [*_small(function, domain), *given, *large_inputs(slots, domain)]
         unique = {repr(item.arguments): item for item in sorted(inputs, key=lambda item: -item.standing)}
         growing = [
             limits for (role, _, _), limits in zip(slots, domain.ranges, strict=False) if role == "grows"
@@ -166,13 +134,11 @@ class Planner:
             guessed=not evidence and any(shapes.is_vague(parameter.annotation) for parameter in parameters),
             textual=any(part.kind in ("str", "dict") for shape in domain.shapes for part in shape.parts()),
             domain=domain,
-        ).with_constants_of(function)
+        )._with_constants_of(function)
 
     async def _choose(self, code: str, function: Function, options: list[list[Shape]]) -> tuple[Shape, ...]:
         """Of several guesses, the first that the function accepts."""
-        ranked = islice(product(*(list(enumerate(choices)) for choices in options)), 500)
-        best = sorted(ranked, key=lambda picks: sum(rank for rank, _ in picks))[:12]
-        candidates = [tuple(shape for _, shape in picks) for picks in best]
+        candidates = likeliest(options, 12)
         if len(candidates) == 1:
             return candidates[0]
         probes = [
@@ -192,6 +158,17 @@ class Planner:
         # A crash or two may be the function's own fault, and is no reason to prefer an unlikelier guess.
         scores = [0 if count <= 2 else count for count in misfits]
         return candidates[scores.index(min(scores))]
+
+
+def likeliest(options: Sequence[Sequence[Shape]], most: int) -> list[tuple[Shape, ...]]:
+    """Ways to pick one guess for each parameter, from lists that have the likeliest first."""
+    found = [(0, tuple[Shape, ...]())]
+    for choices in options:
+        longer = [
+            (cost + rank, (*picks, shape)) for cost, picks in found for rank, shape in enumerate(choices)
+        ]
+        found = sorted(longer, key=lambda pair: pair[0])[:most]
+    return [picks for _, picks in found]
 
 
 def _for(found: list[seeds.Seed], function: Function, main: bool) -> list[Arguments]:
@@ -272,7 +249,7 @@ def _other_settings(function: Function) -> Iterator[tuple[str, Any]]:
             yield parameter.arg, default.value
 
 
-def _large(slots: tuple[Slot, ...], domain: Domain) -> Iterator[Input]:
+def large_inputs(slots: tuple[Slot, ...], domain: Domain) -> Iterator[Input]:
     kinds = {shape.kind for role, shape, _ in slots if role == "grows"}
     sizes = _LARGE_NUMBERS if kinds == {"int"} else _LARGE_LENGTHS[: 2 if "matrix" in kinds else None]
     for size in sizes if slots else ():

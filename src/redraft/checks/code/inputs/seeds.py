@@ -7,7 +7,7 @@ from typing import Any
 
 from redraft.languages.python.literals import Arguments, NotLiteral, expression, literal_calls, value_of
 from redraft.languages.python.outline import Function
-from redraft.languages.python.source import Definition, FunctionNode, calls_in, dotted, parse
+from redraft.languages.python.source import Definition, FunctionNode, calls_in, dotted, parse, walk
 from redraft.request.code.examples import Example, read_examples
 from redraft.request.code.literals import LONGEST
 
@@ -44,7 +44,7 @@ def from_demo(code: str) -> list[Seed]:
 
 def from_tests(text: str) -> list[Seed]:
     tree = parse(text) or ast.Module([], [])
-    tests = [node for node in ast.walk(tree) if isinstance(node, FunctionNode)]
+    tests = [node for node in walk(tree) if isinstance(node, FunctionNode)]
     return [*_outside_raises(tree), *(seed for test in tests for seed in _parametrized(test))]
 
 
@@ -64,9 +64,7 @@ def _outside_raises(node: ast.AST) -> Iterator[Seed]:
 
 
 def _parametrized(test: FunctionNode) -> Iterator[Seed]:
-    calls = [
-        node for node in ast.walk(test) if isinstance(node, ast.Call) and node.args and not node.keywords
-    ]
+    calls = [node for node in walk(test) if isinstance(node, ast.Call) and node.args and not node.keywords]
     for mark in test.decorator_list:
         if (
             isinstance(mark, ast.Call)

@@ -2,16 +2,21 @@
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
 from redraft.languages.python.literals import expression
-from redraft.languages.python.source import FunctionNode, dotted
+from redraft.languages.python.source import FunctionNode, dotted, walk
 
 
 class Shape(NamedTuple):
-    """A `sequence` is a tuple of any length. A `row` is a list, and a `record` a dict, of fixed parts."""
+    """A `sequence` is a tuple of any length. A `row` is a list, and a `record` a dict, of fixed parts.
+
+    A `source` is one of its samples as they stand, a `call` is its one sample filled in with its items, and
+    an `either` is any one of its items.
+    """
 
     kind: str
     items: tuple["Shape", ...] = ()
@@ -30,9 +35,10 @@ PAIRS = Shape("list", (Shape("tuple", (INT, INT)),))
 COUNTS = Shape("dict", (STR, INT))
 PROSE = Shape("str", samples=("the quick brown fox jumps over the lazy dog",))
 BRACKETS = Shape("str", samples=("(()())", "()"))
+BYTES, NONE = Shape("bytes"), Shape("source", samples=("None",))
 COLLECTIONS = ("list", "sequence", "set", "dict", "matrix", "str", "bytes")
 
-_SIMPLE = {"int": INT, "float": FLOAT, "str": STR, "bool": BOOL, "bytes": Shape("bytes")}
+_SIMPLE = {"int": INT, "float": FLOAT, "str": STR, "bool": BOOL, "bytes": BYTES}
 _OPEN = {"any", "object", "hashable", "t", "k", "v", "number", "real"}
 _CONTAINERS = {
     **dict.fromkeys(("list", "sequence", "iterable", "collection", "mutablesequence"), "list"),
@@ -75,16 +81,21 @@ _ITERATES = {
 }
 
 
-def annotated(node: ast.expr | None) -> Shape | None:
-    """None for a type whose values cannot be written as literals."""
+Resolver = Callable[[ast.expr], Shape | None]
+
+
+def annotated(node: ast.expr | None, other: Resolver = lambda _: None) -> Shape | None:
+    """None for a type whose values cannot be written as literals, unless `other` knows it."""
+    if node and (shape := other(node)):
+        return shape
     match node:
         case ast.Constant(str(text)):
-            return annotated(expression(text))
+            return annotated(expression(text), other)
         case ast.BinOp(left, ast.BitOr(), right):
             return annotated(left) or annotated(right)
         case ast.Subscript(base, inner):
             parts = inner.elts if isinstance(inner, ast.Tuple) else [inner]
-            return _generic(dotted(base).rpartition(".")[2].lower(), parts)
+            return _generic(dotted(base).rpartition(".")[2].lower(), parts, other)
         case ast.Name() | ast.Attribute():
             name = dotted(node).rpartition(".")[2].lower()
             if name in _CONTAINERS:
@@ -99,14 +110,14 @@ def is_vague(node: ast.expr | None) -> bool:
     return any(word in _OPEN or (word in _CONTAINERS and not bracket) for word, bracket in words)
 
 
-def _generic(name: str, parts: list[ast.expr]) -> Shape | None:
+def _generic(name: str, parts: list[ast.expr], other: Resolver) -> Shape | None:
     if name == "literal":
         choices = tuple(repr(part.value) for part in parts if isinstance(part, ast.Constant))
         return Shape("choice", samples=choices) if choices else None
     if name in ("optional", "union", "annotated"):
-        return next(filter(None, map(annotated, parts)), None)
+        return next(filter(None, (annotated(part, other) for part in parts)), None)
     endless = bool(parts) and isinstance(parts[-1], ast.Constant) and parts[-1].value is Ellipsis
-    items = tuple(filter(None, map(annotated, parts[: len(parts) - endless])))
+    items = tuple(filter(None, (annotated(part, other) for part in parts[: len(parts) - endless])))
     kind = "tuple" if name == "tuple" and not endless else _CONTAINERS.get(name)
     if not kind or len(items) != len(parts) - endless:
         return None
@@ -160,7 +171,7 @@ def _mapping(values: Sequence[dict[Any, Any]]) -> Shape:
 
 def conforms(value: Any, shape: Shape) -> bool:
     """Whether the value is of that type, as far as its first items show."""
-    if shape.kind == "choice":
+    if shape.kind in ("choice", "source", "call", "either"):
         return True
     if type(value).__name__ not in _TYPES.get(shape.kind, (shape.kind,)):
         return False
@@ -179,23 +190,18 @@ def named(name: str, function: FunctionNode) -> Shape | None:
 
 def guesses(name: str, function: FunctionNode) -> list[Shape]:
     """Shapes to try, the likeliest first, from how the parameter is used and what it is called."""
-    uses = {
-        _use(node, child)
-        for node in ast.walk(function)
-        for child in ast.iter_child_nodes(node)
-        if isinstance(child, ast.Name) and child.id == name
-    }
-    methods = {use[1:] for use in uses if use.startswith(".")}
-    by_name = named(name, function)
+    used = uses(name, function)
+    methods = {use[1:] for use in used if use.startswith(".")}
+    by_name = named(name.rpartition(".")[2].lstrip("_"), function)
     textual = any(
         isinstance(node, ast.Attribute) and hasattr(str, node.attr) and not hasattr(list, node.attr)
-        for node in ast.walk(function)
+        for node in walk(function)
     )
     options = [PROSE, STRS, INTS] if textual else [INTS, STR, STRS]
     options += [PAIRS, MATRIX, COUNTS]
-    if any(_is_cell(node, name) for node in ast.walk(function)):
+    if any(_is_cell(node, name) for node in walk(function)):
         options, by_name = [MATRIX, *options], by_name if by_name in (PAIRS, STRS) else None
-    if "called" in uses:
+    if "called" in used:
         return []
     if keyed := _keyed(name, function):
         return [keyed]
@@ -203,30 +209,71 @@ def guesses(name: str, function: FunctionNode) -> list[Shape]:
         kinds = [kind for kind in (str, list, dict, int) if all(hasattr(kind, m) for m in methods)]
         fits = {kind.__name__ for kind in kinds} | ({"matrix"} if list in kinds else set())
         options = [shape for shape in (*options, INT) if shape.kind in fits]
-    elif "number" in uses and "collection" not in uses:
+    elif "number" in used and "collection" not in used:
         options = [INT]
-    elif "collection" not in uses:
+    elif "collection" not in used:
         options = [INT, *options[:2]]
-    if by_name and (by_name.kind in {shape.kind for shape in options} or not (methods or uses - {""})):
+    if by_name and (by_name.kind in {shape.kind for shape in options} or not (methods or used - {""})):
         options.insert(0, by_name)
     return list(dict.fromkeys(options))
 
 
+def uses(name: str, function: FunctionNode) -> set[str]:
+    """Among "number", "collection", "called" and, for an attribute, ".name"."""
+    return {_use(node, child) for spelt, node, child in _mentions(function) if spelt == name}
+
+
+@lru_cache(maxsize=256)
+def _mentions(function: FunctionNode) -> list[tuple[str, ast.AST, ast.expr]]:
+    return [
+        (dotted(child), node, child)
+        for node in walk(function)
+        for child in ast.iter_child_nodes(node)
+        if isinstance(child, ast.Name | ast.Attribute)
+    ]
+
+
+def items_of(name: str, function: FunctionNode) -> list[str]:
+    """What the function calls the items when it loops over that value."""
+    loops = [
+        node
+        for spelt, node, child in _mentions(function)
+        if spelt == name and child is getattr(node, "iter", 0)
+    ]
+    return sorted({dotted(node.target) for node in loops} - {""})  # type: ignore[attr-defined]
+
+
+def takes_fractions(name: str, function: FunctionNode) -> bool:
+    """Whether the function works in floats, and never counts or indexes with that number."""
+    whole = (
+        ast.Subscript,
+        ast.Slice,
+        ast.BitAnd,
+        ast.BitOr,
+        ast.BitXor,
+        ast.LShift,
+        ast.RShift,
+        ast.FloorDiv,
+    )
+    counts = re.fullmatch(r"[ijknm]|\w*(?:count|size|index|year|month|day|num|qty|quantity)s?", name) or any(
+        isinstance(getattr(node, "op", node), whole) or dotted(getattr(node, "func", child)) == "range"
+        for spelt, node, child in _mentions(function)
+        if spelt == name
+    )
+    nodes = walk(function)
+    return not counts and any(isinstance(n, ast.Div) or type(getattr(n, "value", 0)) is float for n in nodes)
+
+
 def _keyed(name: str, function: FunctionNode) -> Shape | None:
     """A record, or a list of them, where the code looks up keys such as `order["price"]`."""
-    items = {
-        dotted(node.target)
-        for node in ast.walk(function)
-        if isinstance(node, ast.For | ast.comprehension) and dotted(node.iter) == name
-    }
-    if record := _record(items - {""}, function):
+    if record := _record(set(items_of(name, function)), function):
         return Shape("list", (record,))
     return _record({name}, function)
 
 
 def _record(holders: set[str], function: FunctionNode) -> Shape | None:
     keys = {}
-    for node in ast.walk(function):
+    for node in walk(function):
         match node:
             case ast.Subscript(ast.Name(holder), ast.Constant(str(key))) | ast.Call(
                 ast.Attribute(ast.Name(holder), "get"), [ast.Constant(str(key)), *_]
@@ -243,7 +290,7 @@ def _is_cell(node: ast.AST, name: str) -> bool:
     )
 
 
-def _use(node: ast.AST, name: ast.Name) -> str:
+def _use(node: ast.AST, name: ast.expr) -> str:
     match node:
         case ast.Attribute(attr=method):
             return f".{method}"

@@ -15,13 +15,11 @@ _OBLONG = ([[1, 2]], [[1], [2]], [[1, 0, 1], [0, 1, 1]], [[1, 0], [1, 1], [0, 1]
 
 
 def unusual_inputs(function: Function, domain: Domain) -> Iterator[tuple[Any, ...]]:
-    """None, lists within lists, and tables that are not square."""
+    """Lists within lists, and tables that are not square."""
     ordinary, code = ordinary_input(domain), _text(function.node)
     for index, (parameter, shape) in enumerate(zip(function.parameters, domain.shapes, strict=False)):
         values: list[Any] = []
         name = parameter.arg
-        if re.search(rf"\b{name} is (?:not )?None|\b{name}: (?:Optional\[|[\w\[\]]+ \| None)", code):
-            values.append(None)
         if shape == INTS and re.search(rf"isinstance\((?!{name},)\w+, \(?(?:list|Iterable)", code):
             values += _NESTED
         if shape.kind == "matrix" and shape.items == INTS.items and f"len({name}[0])" in code:

@@ -1,0 +1,252 @@
+"""Sets two trees of files side by side, and says of each changed definition what was seen of it."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from redraft.checks.code.behaviour import gaps, openings, reporting
+from redraft.checks.code.behaviour.edits import Edited, changed_files, edits_between
+from redraft.checks.code.behaviour.jobs import Effort, Jobs, Step, Tests
+from redraft.checks.code.behaviour.judging import Judge, Trial
+from redraft.checks.code.behaviour.reach import NEW, OLD, SIDES, Reach, Watch, uses_floats
+from redraft.checks.code.behaviour.results import Change, Examination, Gap
+from redraft.checks.code.behaviour.trials import Trials
+from redraft.checks.code.harness.spelling import DOUBTFUL, Case
+from redraft.checks.code.inputs.calls import Calls
+from redraft.languages.python.definitions import Part
+from redraft.languages.python.literals import expression
+from redraft.languages.python.tree import Place, Tree
+from redraft.request.code.inputs import AllowedInputs
+from redraft.request.code.literals import LONGEST
+from redraft.sandbox import NO_SANDBOX, Sandbox, Unavailable
+
+_MOST_AT_ONCE = 12
+_DIRECTLY = "called directly"
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Where inputs come from, and how long to look."""
+
+    tests: Tests = field(default_factory=Tests)
+    allowed: AllowedInputs = field(default_factory=lambda: AllowedInputs(""))
+    proposals: tuple[str, ...] = ()
+    """Calls that a model suggested. Only their literal arguments are used."""
+    workloads: tuple[str, ...] = ()
+    """The user's own statements, which are compared as they stand."""
+    is_entry: Callable[[Place], bool] = lambda _: True
+    """Which of the public definitions have callers to answer to."""
+    both_tests: bool = False
+    """Run the tests on the new tree too: for new tests, and to learn what the newly passing ones call."""
+    seconds: float = 120
+    """By the clock. No new stage starts after this, and what is left is reported as not run."""
+
+
+async def examine(
+    old: Tree, new: Tree, sandbox: Sandbox | None, evidence: Evidence | None = None, paths: Sequence[str] = ()
+) -> Examination:
+    """Only `paths` are looked at, if given. With no sandbox, nothing is run."""
+    evidence, trees = evidence or Evidence(), (old, new)
+    deadline = time.monotonic() + evidence.seconds
+    changed = list(paths) or changed_files(old, new)
+    edits = edits_between(old, new, changed)
+    changes = [*reporting.of_modules(trees, changed), *(reporting.unrun(e) for e in edits if e.does_the_same)]
+    edits = [edit for edit in edits if not edit.does_the_same]
+    parts: list[Examination] = []
+    for start in range(0, len(edits), _MOST_AT_ONCE):
+        inquiry = _Inquiry(trees, edits, edits[start : start + _MOST_AT_ONCE], evidence, deadline)
+        try:
+            reason = (
+                (await sandbox.unavailable() and NO_SANDBOX) if sandbox else "the recipe does not measure it"
+            )
+            reason = reason or ("the time ran out" if start and time.monotonic() > deadline else None)
+            parts.append(
+                inquiry.not_run(reason or "") if reason or not sandbox else await inquiry.run(sandbox)
+            )
+        except Unavailable as error:
+            parts.append(inquiry.not_run(str(error)))
+    return reporting.merged(changes, parts)
+
+
+class _Inquiry:
+    """Into some of the edits. All are watched, so that none is blamed for what another did."""
+
+    def __init__(
+        self,
+        trees: tuple[Tree, Tree],
+        edits: list[Edited],
+        own: list[Edited],
+        evidence: Evidence,
+        deadline: float,
+    ) -> None:
+        self._trees, self._evidence, self._deadline = trees, evidence, deadline
+        self._watch = Watch(trees, edits, evidence.is_entry)
+        self._reaches = [reach for reach in self._watch.reaches if reach.edit in own]
+        self._ran: list[set[str]] = [set(), set()]
+        self._steps: list[list[Step]] = [[], []]
+
+    def not_run(self, reason: str) -> Examination:
+        return Examination(tuple(reporting.unrun(r.edit, gaps.whole(r, reason)) for r in self._reaches))
+
+    async def run(self, sandbox: Sandbox) -> Examination:
+        old, new = self._trees
+        homes = [place.path for reach in self._reaches for place in (reach.edit.old, reach.edit.new) if place]
+        paths = list(dict.fromkeys([*homes, *(other for path in homes for other in old.importers(path))]))
+        self._jobs = jobs = Jobs(self._trees, self._watch, sandbox, paths)
+        for edit in (reach.edit for reach in self._watch.reaches):
+            if edit.old and edit.new and edit.old.key != edit.new.key and not edit.old.part.owner:
+                jobs.renamed[old.name(edit.old.path), edit.old.part.name] = [
+                    new.name(edit.new.path),
+                    edit.new.part.name,
+                ]
+        self._calls = [
+            Calls(tree, jobs.names, self._evidence.allowed, confined=sandbox.confined) for tree in self._trees
+        ]
+        self._trials = Trials(jobs, Judge(self._calls[OLD], self._part), self._watch.reaches)
+        recorded = await self._record(paths)
+        cases = await self._first_cases(recorded)
+        count = len(self._reaches)
+        await self._trials.search(cases, Effort(100 + 20 * count, 150 + 80 * count, 0.2 + 0.15 * count))
+        broken = reporting.of_imports(self._trees, paths, jobs.imports)
+        for side in SIDES:
+            self._ran[side] |= jobs.on_import[side]
+        if not broken and (left := self._unfinished()) and time.monotonic() < self._deadline:
+            await self._search_harder(left, recorded)
+        return await self._report(broken, paths)
+
+    def _part(self, key: str) -> Part | None:
+        path, _, name = key.rpartition(":")
+        module = self._trees[OLD].module(path)
+        return module.parts.get(name) if module else None
+
+    async def _record(self, paths: list[str]) -> list[Case]:
+        evidence, users = self._evidence, {key for reach in self._reaches for key in reach.users}
+        scripts = (*evidence.tests.scripts, *openings.doctests(self._trees[OLD], paths, users))
+        if not (scripts or evidence.tests.files):
+            return []
+        tests, seconds = replace(evidence.tests, scripts=scripts), min(evidence.seconds / 6, 2.5)
+        entries = [place.key for reach in self._reaches for place in reach.entries]
+        for side in SIDES[: 1 + evidence.both_tests]:
+            self._steps[side] = await self._jobs.record(side, tests, entries, seconds)
+        self._recording = tests, entries, seconds
+        found = {case.lines: case for steps in self._steps[::-1] for step in steps for case in step.cases}
+        return [case._replace(new_only=self._part(case.entry) is None) for case in found.values()]
+
+    async def _first_cases(self, recorded: list[Case]) -> list[Case]:
+        old, names = self._trees[OLD], self._jobs.names
+        entries = {place.key: place for reach in self._reaches if not reach.is_new for place in reach.entries}
+        proposals = [
+            node for text in self._evidence.proposals if len(text) <= LONGEST and (node := expression(text))
+        ]
+        known = [case for case in recorded if self._is_outward(case, entries)]
+        known += [
+            case for place in entries.values() for case in openings.written(old, names, place, proposals)
+        ]
+        cases = [*known, *await self._generated(OLD, list(entries.values()), known)]
+        for reach in self._reaches:
+            cases += (
+                openings.without_calls(old, names, reach.edit.old)
+                if openings.is_table(reach) and reach.edit.old
+                else []
+            )
+        fresh = [
+            r.edit.place for r in self._reaches if r.entries and (r.is_new or openings.takes_more(r.edit))
+        ]
+        fresh = [place for place in fresh if place.part.kind in ("function", "program")]
+        cases += [case._replace(new_only=True) for case in await self._generated(NEW, fresh, known)]
+        home = self._reaches[0].edit.place.key
+        cases += [
+            Case((each,), home, "your workload", given=True, seconds=5) for each in self._evidence.workloads
+        ]
+        return list({case.lines: case for case in reversed(cases)}.values())[::-1]
+
+    def _is_outward(self, case: Case, entries: dict[str, Place]) -> bool:
+        """A private function answers only to its callers, which may have changed with it."""
+        part = self._part(case.entry)
+        if part is None or case.entry in entries:
+            return True
+        place = Place(case.entry.rpartition(":")[0], part)
+        return self._trees[OLD].is_public(place) and self._evidence.is_entry(place)
+
+    async def _generated(self, side: int, entries: list[Place], known: list[Case]) -> list[Case]:
+        async def misfits(cases: list[Case]) -> list[float]:
+            return [reporting.misfit(seen.record) for _, seen in await self._jobs.run(side, cases)]
+
+        calls, edits = self._calls[side], {key: r.edit for r in self._reaches for key in r.keys}
+        await calls.prepare([each for each in entries if each.part.kind != "program"], known, misfits)
+        self._jobs.methods = calls.methods | self._jobs.methods
+        floats = any(uses_floats(edit.old) != uses_floats(edit.new) for edit in edits.values())
+        found = []
+        for rank, place in enumerate(entries):
+            found += openings.without_calls(self._trees[side], self._jobs.names, place)
+            if place.part.kind in ("function", "class") or place.part.owner:
+                found += calls.cases(place, thorough=place.key in edits or rank < 2, floats_differ=floats)
+        return found
+
+    def _of(self, reach: Reach) -> list[Trial]:
+        return [trial for trial in self._trials.all if reach in trial.touched]
+
+    def _gaps(self, reach: Reach) -> list[Gap]:
+        return list(gaps.gaps(reach, self._of(reach), self._ran))
+
+    def _unfinished(self) -> list[Reach]:
+        """Those that show no difference yet, and either have gaps or many ways through them."""
+        calm = [r for r in self._reaches if not any(t.outcome in ("differs", "crashes") for t in self._of(r))]
+        return [r for r in calm if self._gaps(r) or len({t.old.marks for t in self._of(r)}) > 8]
+
+    async def _search_harder(self, left: list[Reach], recorded: list[Case]) -> None:
+        wanted = {key for reach in left for key in reach.users}
+        novel = [t.case for t in self._trials.all if t.old.record.get("novel") or t.new.record.get("novel")]
+        cases = [case for case in novel if case.entry in wanted]
+        if cases:
+            await self._trials.search(cases, Effort(500, 600, 0.5 + 0.2 * len(left), seed=1))
+        left = [reach for reach in self._unfinished() if self._gaps(reach)]
+        hidden = [r.edit.old for r in left if r.edit.old and r.edit.new and r.edit.old not in r.entries]
+        hidden = [place for place in hidden if place.part.kind == "function"]
+        if hidden and time.monotonic() < self._deadline:
+            known = [case for case in recorded if case.entry in {place.key for place in hidden}]
+            cases = [*known, *await self._generated(OLD, hidden, known)]
+            count = len(self._trials.all)
+            await self._trials.search(
+                [c._replace(origin=_DIRECTLY, standing=max(c.standing, DOUBTFUL)) for c in cases],
+                Effort(300, 400, 0.6),
+            )
+            # No caller was shown to pass these, so they can clear an edit and cannot condemn it.
+            direct = self._trials.all[count:]
+            if any(trial.outcome in ("differs", "crashes") for trial in direct):
+                del self._trials.all[count:]
+        if any(map(self._gaps, left)) and any(step.test and step.passed for step in self._steps[OLD]):
+            self._steps[NEW] = self._steps[NEW] or await self._jobs.record(NEW, *self._recording)
+        passed = [{step.test for step in steps if step.test and step.passed} for steps in self._steps]
+        for side in SIDES:
+            self._ran[side].update(
+                *(step.marks for step in self._steps[side] if step.test in passed[OLD] & passed[NEW])
+            )
+
+    async def _report(self, broken: list[Change], paths: list[str]) -> Examination:
+        tables = reporting.set_aside_tables(self._trials.all, self._reaches)
+        found = {
+            kind: await self._trials.witnesses(kind, self._watch.reaches)
+            for kind in ("crashes", "differs", "mended")
+        }
+        failure = reporting.import_failure(self._trees, paths, self._jobs.imports)
+        changes = list(broken)
+        for reach in self._reaches:
+            witnesses = [reporting.witness(each.get(reach), self._jobs.names) for each in found.values()]
+            missing = self._gaps(reach) + tables.get(reach, [])
+            if missing and failure and not any(t.outcome == "agrees" for t in self._of(reach)):
+                missing = [gaps.whole(reach, failure)]
+            agreed = sum(trial.outcome == "agrees" for trial in self._of(reach))
+            change = reporting.unrun(reach.edit, *([] if any(witnesses[:2]) or reach.edit.facts else missing))
+            changes.append(
+                replace(
+                    change, agreed=agreed, crash=witnesses[0], difference=witnesses[1], mended=witnesses[2]
+                )
+            )
+        passed = {step.test for step in self._steps[OLD] if step.passed}
+        gained = [
+            step.marks for step in self._steps[NEW] if step.test and step.passed and step.test not in passed
+        ]
+        called = {r.edit.place.key for r in self._reaches if any(r.triggers[NEW] & marks for marks in gained)}
+        summary = reporting.summary(self._trials.all, self._jobs.names)
+        return replace(summary, changes=tuple(changes), called_by_gains=frozenset(called))

@@ -1,0 +1,249 @@
+"""The sandbox's jobs for one examination. All that comes back is JSON, and is trusted for nothing else."""
+
+import re
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from redraft.checks.code.behaviour.reach import NEW, OLD, Watch
+from redraft.checks.code.harness.spelling import Case, Names
+from redraft.checks.code.runner import IMPORT_SECONDS, PRELOAD, THIRD_PARTY_IMPORT_SECONDS, harness
+from redraft.languages.python.imports import imports_packages
+from redraft.languages.python.tree import Tree
+from redraft.sandbox import Job, Sandbox
+
+_MOST_RESTARTS = 4
+_STEP_SECONDS = 2.5
+_USES_FILES = r"\b(?:open|os|shutil|pathlib|tempfile|sqlite3|to_csv|save)\b"
+_KEEPS_STATE = (
+    r"\bglobal\b|cache|memo|(?m:^\w+(?::.*)? = (?:[\[{]|set\(|dict\(|\w*[dD]ict\())|= ?(?:\[\]|\{\})[,)]"
+)
+_MALFORMED = (LookupError, TypeError, ValueError, AttributeError)
+
+
+@dataclass(frozen=True)
+class Script:
+    """Statements that are run in turn, among the names of a module."""
+
+    origin: str
+    module: str
+    steps: tuple[str, ...]
+    is_test: bool = False
+
+
+@dataclass(frozen=True)
+class Tests:
+    """Where recorded calls come from, besides the doctests."""
+
+    files: tuple[str, ...] = ()
+    """The pytest files to run."""
+    old: dict[str, str | bytes] = field(default_factory=dict)
+    new: dict[str, str | bytes] = field(default_factory=dict)
+    """For each tree, what running them needs beyond it: those files, conftest.py, data."""
+    ini: tuple[str, str] = ("pytest.ini", "[pytest]\n")
+    """The place and the text of pytest's settings."""
+    scripts: tuple[Script, ...] = ()
+    home: str = ""
+    aliases: tuple[str, ...] = ()
+    """A module whose names the tests may use without importing them, and other names for it."""
+
+
+@dataclass(frozen=True)
+class Seen:
+    """What one tree did with one case."""
+
+    record: dict[str, Any]
+    marks: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Step:
+    """One test, or one statement of a script."""
+
+    test: str
+    passed: bool
+    marks: frozenset[str]
+    cases: tuple[Case, ...]
+
+
+@dataclass(frozen=True)
+class Effort:
+    patience: int = 0
+    """How many variations in a row may find nothing new."""
+    most: int = 0
+    seconds: float = 0
+    seed: int = 0
+
+
+class Jobs:
+    def __init__(self, trees: tuple[Tree, Tree], watch: Watch, sandbox: Sandbox, paths: list[str]) -> None:
+        """`paths` are the files to import."""
+        self._trees, self._watch, self._sandbox, self._paths = trees, watch, sandbox, paths
+        self.names = Names()
+        self.methods: dict[str, list[list[str]]] = {}
+        self.renamed: dict[tuple[str, str], list[str]] = {}
+        self.imports: tuple[dict[str, Any], dict[str, Any]] = {}, {}
+        """How the import of each module went."""
+        self.on_import: tuple[set[str], set[str]] = set(), set()
+        self._texts = [tree.text(path) or "" for tree in trees for path in paths]
+        self._import_seconds = (
+            THIRD_PARTY_IMPORT_SECONDS if any(map(imports_packages, self._texts)) else IMPORT_SECONDS
+        )
+        self._constants = watch.constants()
+        self._shared = [self._about(side) for side in (OLD, NEW)]
+
+    def _about(self, side: int) -> dict[str, Any]:
+        tree, reaches = self._trees[side], self._watch.reaches
+        modules = [(path, tree.module(path)) for path in self._paths]
+        return {
+            "modules": [tree.name(path) for path, module in modules if module and not module.is_script],
+            "homes": [tree.name(path) for path in self._paths],
+            "import_seconds": self._import_seconds,
+            "watched": self._watch.lines(side),
+            "triggers": sorted({each for reach in reaches for each in reach.triggers[side]}),
+            "goals": sorted(
+                {m for r in reaches for m, need in r.goals[side].items() if not need.only_raises}
+            ),
+            "remembered": self._watch.recursions(side),
+            "reads": sorted({n.lstrip(".") for p in self._watch.places[side].values() for n in p.part.reads}),
+            "files": any(re.search(_USES_FILES, text) for text in self._texts),
+            "stateful": any(re.search(_KEEPS_STATE, text) for text in self._texts),
+            "confined": self._sandbox.confined,
+        }
+
+    def _payload(self, side: int) -> dict[str, Any]:
+        renamed = self.renamed if side == NEW else {}
+        names = {spelt: renamed.get((at[0], at[1]), at) for spelt, at in self.names.table.items()}
+        return {**self._shared[side], "names": names}
+
+    async def run(
+        self, side: int, cases: Sequence[Case], effort: Effort | None = None, *, patient: bool = False
+    ) -> list[tuple[Case, Seen]]:
+        """Those cases, in their order, and then any that the search finds. A lost process costs one case."""
+        found: list[tuple[Case, Seen]] = []
+        effort, tree = effort or Effort(), self._trees[side]
+        for turn in range(_MOST_RESTARTS):
+            pending = cases[len(found) :]
+            seconds = (
+                4 + 2 * effort.seconds + len(pending) / 200 + min(20, sum(case.seconds for case in pending))
+            )
+            payload = {
+                **self._payload(side),
+                "cases": pending,
+                "constants": self._constants,
+                "methods": self.methods,
+                "patient": patient,
+                "patience": effort.patience,
+                "most": effort.most,
+                "seed": effort.seed,
+                "at_once": 1 if turn else 100,
+                "seconds": seconds,
+                "search_seconds": effort.seconds,
+                "files": self._shared[side]["files"] or "Path" in self.names.table,
+            }
+            job = Job(
+                "from .searching import main\nmain(payload, send)",
+                tree.files,
+                payload,
+                seconds=60 + seconds,
+                step_seconds=_STEP_SECONDS + self._import_seconds,
+                output_mb=64,
+                path=tree.roots,
+                modules=harness(),
+                preload=PRELOAD,
+            )
+            outcome = await self._sandbox.run(job)
+            started = self._absorb(side, outcome.records, pending, found)
+            if len(found) >= len(cases):
+                break
+            ending = {"timeout": True} if outcome.ended == "timeout" else {"died": outcome.detail}
+            if not started:
+                name = next((m for m in payload["modules"] if m not in self.imports[side]), None)
+                self.imports[side].setdefault(name or payload["homes"][0], ending)
+                break
+            # The first try sends its records in bundles, so it cannot tell which case was to blame.
+            if turn:
+                found.append((cases[len(found)], Seen({"steps": [ending], "seconds": _STEP_SECONDS})))
+        return found + [(case, Seen({"skipped": True})) for case in cases[len(found) :]]
+
+    def _absorb(
+        self, side: int, records: list[Any], cases: Sequence[Case], found: list[tuple[Case, Seen]]
+    ) -> bool:
+        paths: list[frozenset[str]] = []
+        marks: list[str] = []
+        started = False
+        with suppress(*_MALFORMED):
+            for record in (each for sent in records for each in (sent if isinstance(sent, list) else [sent])):
+                if "module" in record:
+                    self.imports[side][record["module"]] = record
+                elif "imported" in record:
+                    started = True
+                    self.on_import[side].update(record["imported"])
+                else:
+                    if "marks" in record:
+                        marks += map(sys.intern, record.pop("marks"))
+                        paths.append(frozenset(map(marks.__getitem__, record.pop("numbers"))))
+                    case = cases[record["index"]] if "index" in record else _case(record["case"])
+                    found.append(
+                        (case, Seen(record, paths[record["path"]] if "path" in record else frozenset()))
+                    )
+        return started
+
+    async def record(self, side: int, tests: Tests, entries: list[str], seconds: float) -> list[Step]:
+        tree, extra = self._trees[side], (tests.old, tests.new)[side]
+        files = [file for file in tests.files if file in extra or file in tree.files]
+        payload = {
+            **self._payload(side),
+            "tests": files,
+            "ini": tests.ini[0],
+            "aliases": tests.aliases,
+            "seconds": seconds,
+            "scripts": [(each.origin, each.module, each.steps, each.is_test) for each in tests.scripts],
+            "homes": [tests.home] * bool(tests.home),
+            "entries": entries,
+            "mentions": sorted({name for key in entries for name in key.partition(":")[2].split(".")}),
+        }
+        job = Job(
+            "from .recording import main\nmain(payload, send)",
+            {**extra, **tree.files, **({tests.ini[0]: tests.ini[1]} if files else {})},
+            payload,
+            seconds=30 + self._import_seconds + seconds,
+            step_seconds=10 + self._import_seconds,
+            path=tree.roots,
+            modules={**(_test_harness() if files else {}), **harness()},
+            preload=(".with_pytest",) if files else PRELOAD,
+        )
+        steps = []
+        for record in (await self._sandbox.run(job)).records:
+            with suppress(*_MALFORMED):
+                names = {str(k): [str(v[0]), str(v[1])] for k, v in record["names"].items()}
+                self.names.table = names | self.names.table
+                cases = tuple(map(_case, record["cases"]))
+                steps.append(
+                    Step(str(record["test"]), bool(record["passed"]), frozenset(record["marks"]), cases)
+                )
+        return steps
+
+
+def _case(data: Any) -> Case:
+    lines, entry, origin, standing, given, varied, new_only, seconds = data
+    flags = bool(given), bool(varied), bool(new_only)
+    return Case(
+        tuple(map(str, [lines[0], *lines[1:]])),
+        str(entry),
+        str(origin),
+        int(standing),
+        *flags,
+        min(float(seconds), 5),
+    )
+
+
+@cache
+def _test_harness() -> dict[str, str]:
+    """Sharing it shares the server that has pytest loaded."""
+    folder = Path(__file__).parents[1] / "tests" / "inside"
+    return {file.stem: file.read_text(encoding="utf-8") for file in folder.glob("[a-z]*.py")}

@@ -1,0 +1,89 @@
+"""The cases that a search starts from: what people wrote, what their tests did, and what can be made up."""
+
+import ast
+import doctest
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from redraft.checks.code.behaviour.edits import Edited
+from redraft.checks.code.behaviour.jobs import Script
+from redraft.checks.code.behaviour.reach import Reach
+from redraft.checks.code.harness.spelling import DOUBTFUL, Case, Names
+from redraft.checks.code.inputs.calls import GENERATED
+from redraft.languages.python.literals import literal_calls
+from redraft.languages.python.outline import describe
+from redraft.languages.python.tree import Place, Tree
+
+_MOST_DOCTESTS = 30
+_ARGUMENTS: tuple[list[str], ...] = ([], ["3"], ["a", "2"], ["--help"])
+_TYPED = ("3\n4\n5\n", "ab c\n\n", "2\n1 2\n3 4\n")
+
+
+def doctests(tree: Tree, paths: Sequence[str], users: set[str]) -> Iterator[Script]:
+    """Those of the definitions that lead to the change, of their classes, and of their modules."""
+    owners = {key.rpartition(".")[0] for key in users}
+    for path in paths:
+        module = tree.module(path)
+        if not module or ">>>" not in module.code:
+            continue
+        parts = [
+            p for p in module.parts.values() if f"{path}:{p.name}" in users or f"{path}:{p.name}" in owners
+        ]
+        holders = [(p.name, p.nodes[-1]) for p in parts if p.kind in ("function", "class")][:_MOST_DOCTESTS]
+        for name, node in (*holders, (tree.name(path), module.tree)):
+            with suppress(ValueError, TypeError):
+                examples = doctest.DocTestParser().get_examples(ast.get_docstring(node) or "")  # type: ignore[arg-type]
+                if examples:
+                    steps = tuple(example.source for example in examples)
+                    yield Script(f"recorded in the doctest of {name}", tree.name(path), steps)
+
+
+def written(tree: Tree, names: Names, place: Place, proposals: Sequence[ast.expr]) -> Iterator[Case]:
+    """Calls with literal arguments, in its own module or from a model. Nothing else of a model's is run."""
+    module = tree.module(place.path)
+    if place.part.kind != "function" or place.part.owner or not module:
+        return
+    name = place.part.name
+    callers = [
+        n for p in module.parts.values() if p is not place.part and f"{name}(" in p.text for n in p.nodes
+    ]
+    for origin, nodes in (("a call in the module", callers[:20]), ("proposed by a model", proposals)):
+        for called, arguments in (each for node in nodes for each in literal_calls(node)):
+            if called == name:
+                line = arguments.call(names.of(tree.name(place.path), name))
+                yield Case((line,), place.key, origin, DOUBTFUL if nodes is proposals else 0)
+
+
+def without_calls(tree: Tree, names: Names, place: Place) -> list[Case]:
+    """A constant is looked at, and a program is run."""
+    module = tree.name(place.path)
+    if place.part.kind == "value":
+        return [Case((names.of(module, place.part.name),), place.key, "its value")]
+    if place.part.kind != "program":
+        return []
+    text, system = tree.text(place.path) or "", names.of("sys")
+    run = f"{names.of('runpy', 'run_module')}({module!r}, run_name='__main__')"
+    given = [[f"{system}.argv[1:] = {each!r}"] for each in _ARGUMENTS] if "arg" in text else [[]]
+    reads = "input(" in text or "stdin" in text
+    typed = (
+        [[f"{system}.stdin = {names.of('io', 'StringIO')}({each!r})"] for each in _TYPED] if reads else [[]]
+    )
+    return [Case((*a, *b, run), place.key, GENERATED, seconds=1) for a in given for b in typed]
+
+
+def takes_more(edit: Edited) -> bool:
+    """Whether the new version can be called in a way that the old one cannot."""
+    if not (edit.old and edit.new and edit.old.part.functions and edit.new.part.functions):
+        return False
+    old, new = (
+        describe(side.part.functions[0], method=bool(side.part.owner)) for side in (edit.old, edit.new)
+    )
+    return old.required < new.required or not {*new.every_name[new.required :]} <= {*old.every_name}
+
+
+def is_table(reach: Reach) -> bool:
+    """A private value, which may change its form as long as no caller can tell."""
+    edit = reach.edit
+    return bool(
+        edit.old and edit.new and not edit.public and edit.old.part.kind == edit.new.part.kind == "value"
+    )

@@ -1,0 +1,287 @@
+"""Where two observations part, in words. They are compared as the JSON that the sandbox sent."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from redraft.checks.code.decoding import decode
+from redraft.languages.python.literals import NotLiteral, expression, value_of
+from redraft.languages.python.values import clip, show
+
+Record = dict[str, Any]
+_SEQUENCES = ("list", "tuple", "start")
+
+
+class Parting(NamedTuple):
+    before: str
+    after: str
+    check: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Order:
+    """Which orders the earlier code means."""
+
+    of_lists: bool = True
+    """False if it reads its items out of a set."""
+    of_dicts: bool = False
+    """True if it sorts."""
+
+
+def _parts(value: Any) -> tuple[str, Any]:
+    """Its type as a caller would name it, and its content."""
+    if not isinstance(value, list):
+        return type(value).__name__, value
+    if value[0] in ("typed", "object"):
+        return value[1][0], value
+    return "list" if value[0] == "start" else value[0], value
+
+
+def where(a: Any, b: Any, order: Order) -> tuple[str, Any, Any] | None:
+    """The path to the first place where the values differ, and what each has there."""
+    if a == b and repr(a) == repr(b):
+        return None
+    kinds = _parts(a)[0], _parts(b)[0]
+    if kinds[0] == "raised" and a[1] in ("TypeError", "AttributeError", "IndexError", "ZeroDivisionError"):
+        return None
+    if kinds[0] != kinds[1]:
+        # `sum([])` is 0 where a loop would give 0.0.
+        return None if {*kinds} == {"int", "float"} and decode(a) == decode(b) == 0 else ("", a, b)
+    if not (isinstance(a, list) and isinstance(b, list)) or (a[0] != b[0] and kinds[0] != "list"):
+        loose = not order.of_lists and kinds[0] == "str" and isinstance(b, str) and sorted(a) == sorted(b)
+        return None if loose else ("", a, b)
+    if a[0] in ("float", "complex"):
+        one, other = complex(a[1]), complex(b[1])
+        close = (
+            math.isclose(*pair, rel_tol=1e-9, abs_tol=1e-11)
+            for pair in ((one.real, other.real), (one.imag, other.imag))
+        )
+        return None if all(close) else ("", a, b)
+    if a[0] == "typed":
+        inner = Order(order.of_lists, order.of_dicts or kinds[0].endswith("OrderedDict"))
+        return where(a[1][1], b[1][1], inner) or _of_view(a[1][2], b[1][2], order)
+    if a[0] == "object":
+        if isinstance(a[1][2], list) and a[1][2][0] == "dict":
+            return _of_view(a[1][2], b[1][2], order)
+        return None if a[1][1] == b[1][1] or (b[1][2] and b[1][2][0] == "dict") else ("", a, b)
+    if a[0] == "dict":
+        x, y = ({repr(key): (key, value) for key, value in side[1]} for side in (a, b))
+        if x.keys() != y.keys() or (order.of_dicts and list(x) != list(y)):
+            return "", a, b
+        return _first(
+            (f"[{shown(key)}]", where(value, y[name][1], order)) for name, (key, value) in x.items()
+        )
+    if a[0] not in (*_SEQUENCES, "set") or (len(a[1]) != len(b[1]) and "start" not in (a[0], b[0])):
+        return "", a, b
+    items = [side[1] if order.of_lists else sorted(side[1], key=repr) for side in (a, b)]
+    return _first(
+        (f"[{index}]", where(p, q, order)) for index, (p, q) in enumerate(zip(*items, strict=False))
+    )
+
+
+def _first(found: Iterator[tuple[str, tuple[str, Any, Any] | None]]) -> tuple[str, Any, Any] | None:
+    return next(((step + inner[0], inner[1], inner[2]) for step, inner in found if inner), None)
+
+
+def _of_view(a: Any, b: Any, order: Order) -> tuple[str, Any, Any] | None:
+    """An attribute that only the new version has takes nothing from anyone."""
+    old, new = (dict(side[1]) if side else {} for side in (a, b))
+    missing = ["object", ["missing", "nothing", None]]
+    labels = sorted(old, key=lambda label: label[0] != ".")
+    # Methods are called only on an object that shows nothing else.
+    labels = [label for label in labels if label in new or (label[0] == "." and not label.endswith(")"))]
+    paths = {label: label if label[0] in ".(" else f".__{label}__()" for label in labels}
+    return _first((paths[label], where(old[label], new.get(label, missing), order)) for label in labels)
+
+
+def shown(value: Any, width: int = 80) -> str:
+    return show(decode(value), width)
+
+
+def _told(a: Any, b: Any, order: Order, verb: str, subject: str) -> Parting | None:
+    """`subject` is the source of what has these values, for a test."""
+    found = where(a, b, order)
+    if found is None:
+        return None
+    path, x, y = found
+    kinds = _parts(x)[0], _parts(y)[0]
+    texts = shown(a), shown(b)
+    if (
+        texts[0] != texts[1]
+        and not (path.startswith(".") and "object>" in texts[0])
+        and shown(x, 400) != shown(y, 400)
+    ):
+        words = texts
+    else:
+        x_text, y_text = _apart(shown(x, 5000), shown(y, 5000))
+        named = kinds[0] != kinds[1] and "missing" not in kinds
+        words = (f"{x_text} as {kinds[0]}", f"{y_text} as {kinds[1]}") if named else (x_text, y_text)
+        words = (f"a value with {words[0]} at {path}", f"one with {words[1]}") if path else words
+    return Parting(f"{verb} {words[0]}", f"{verb} {words[1]}", _assertion(subject, a, path, x, y))
+
+
+def _apart(a: str, b: str) -> tuple[str, str]:
+    """Long texts are shown from just before where they part."""
+    same = next(
+        (at for at, pair in enumerate(zip(a, b, strict=False)) if pair[0] != pair[1]), min(len(a), len(b))
+    )
+    start = same - 20 if same > 50 and a != b else 0
+    return clip("..." * bool(start) + a[start:]), clip("..." * bool(start) + b[start:])
+
+
+def _assertion(subject: str, whole: Any, path: str, a: Any, b: Any) -> tuple[str, ...]:
+    if not subject:
+        return ()
+    if _parts(whole)[0] == "iterator" and (
+        path or _parts(b)[0] == "iterator" or _parts(b)[0] == _parts(a)[0]
+    ):
+        subject = (
+            f"list({subject})"
+            if whole[1][1][0] == "list"
+            else f"[each for each, _ in zip({subject}, range(100))]"
+        )
+    subject = f"({subject})" if path and not subject.endswith((")", "]")) and " " in subject else subject
+    if _parts(a)[0] != _parts(b)[0] and shown(a, 400) == shown(b, 400):
+        if _parts(a)[0] == "iterator":
+            return (f"assert hasattr({subject}{path}, '__next__')",)
+        return (
+            f"assert type({subject}{path}).__name__ == {_parts(a)[0].partition(' ')[0].rpartition('.')[2]!r}",
+        )
+    text = shown(a, 5000)
+    try:
+        value_of(expression(text))
+    except NotLiteral:
+        return (f"assert repr({subject}{path}) == {text!r}",) if " ... " not in text else ()
+    return (
+        f"assert ({subject}{path}) == {text}"
+        if " " in subject.partition("(")[0]
+        else f"assert {subject}{path} == {text}",
+    )
+
+
+def ending(step: Record, *, line: bool = False) -> str:
+    """What became of a step, to follow the call."""
+    at = f" at line {step['at'][1]}" if line and step.get("at") else ""
+    if "raised" in step:
+        message = f" ({clip(' '.join(step['message'].split()), 100)})" if step["message"] else ""
+        return f"raises {step['raised'][0]}{message}{at}"
+    if "timeout" in step:
+        return "does not finish" + (f" (stopped{at})" if at else "")
+    if "died" in step:
+        return f"ends the process: it {step['died']}"
+    return f"returns {shown(step['value'])}" if "value" in step else "works"
+
+
+def of_endings(a: Record, b: Record, line: str) -> Parting:
+    if "raised" in a:
+        kind = a["raised"][0].partition("(")[0]
+        caught = kind if a["from"] == "builtins" else "Exception"
+        check = (
+            f"with pytest.raises({caught}) as raised:",
+            f"    {line}",
+            f"assert raised.typename == {kind!r}",
+        )
+    else:
+        check = (
+            _assertion(line, a["value"], "", a["value"], ["raised", ""])
+            if "value" in a and expression(line)
+            else ()
+        ) or (line,)  # type: ignore[assignment]
+    return Parting(ending(a), ending(b, line=True), check)
+
+
+def of_step(a: Record, b: Record, line: str, order: Order) -> Parting | None:
+    """Where both returned, or both raised."""
+    if a.get("awaited") != b.get("awaited"):
+        return Parting(*("must be awaited" if "awaited" in each else "is not async" for each in (a, b)))  # type: ignore[arg-type]
+    if "value" in a and "value" in b and (found := _told(a["value"], b["value"], order, "returns", line)):
+        return found
+    printed = [each.get("printed", ["", ""]) for each in (a, b)]
+    for stream, name, verb in ((0, "out", "prints"), (1, "err", "writes to stderr")):
+        if found := _told(printed[0][stream], printed[1][stream], order, verb, f"capsys.readouterr().{name}"):
+            return found._replace(check=(line, *found.check))
+    if "arguments" not in a and "arguments" not in b:
+        return None
+    start = (a.get("arguments") or b["arguments"])[0]
+    for number, values in enumerate(
+        zip(*(each.get("arguments", [0, start])[1] for each in (a, b)), strict=True)
+    ):
+        if "arguments" in a and "arguments" in b:
+            found = _told(values[0], values[1], order, "changes its argument to", "")
+        else:
+            words = [
+                f"changes its argument to {shown(v)}" if v != start[number] else "leaves its argument alone"
+                for v in values
+            ]
+            found = Parting(words[0], words[1]) if where(values[0], values[1], order) else None
+        if found:
+            return found
+    return None
+
+
+def of_aftermath(a: Record, b: Record, line: str, order: Order) -> Parting | None:
+    """What a case leaves behind, and what a second call then gives."""
+    for name in a.get("state", ()):
+        if name in b.get("state", ()) and (
+            found := _told(a["state"][name], b["state"][name], order, f"leaves {name} as", name)
+        ):
+            return found._replace(check=found.check and (line, *found.check))
+    if "state" not in a or "state" not in b:
+        return None
+    # A table that a function fills on its way to a result is a cache, and its own business.
+    for name, was in a["globals"].items() if a["steps"][-1].get("value") is None else ():
+        if name not in b["globals"] or where(was, b["globals"][name], order):
+            now = f"as {shown(b['globals'][name])}" if name in b["globals"] else "alone"
+            return Parting(f"leaves {name} as {shown(was)}", f"leaves {name} {now}")
+    if found := _told(
+        a.get("files", ["dict", []]), b.get("files", ["dict", []]), Order(), "leaves the files", ""
+    ):
+        return found
+    if a.get("notes") != b.get("notes"):
+        words = [
+            f"warns or logs {show(each['notes'])}" if "notes" in each else "warns of nothing"
+            for each in (a, b)
+        ]
+        return Parting(words[0], words[1])
+    if not math.isclose(a.get("slept", 0), b.get("slept", 0)):
+        return Parting(f"sleeps {a.get('slept', 0):g} s", f"sleeps {b.get('slept', 0):g} s")
+    if "again" in a and "again" in b and "raised" not in a["again"]:
+        found = (
+            of_endings(a["again"], b["again"], line)
+            if "raised" in b["again"]
+            else of_step(a["again"], b["again"], line, order)
+        )
+        if found:
+            return Parting(
+                f"{found.before} when called again", found.after, found.check and (line, *found.check)
+            )
+    return _of_sharing(a, b, line)
+
+
+def _of_sharing(a: Record, b: Record, line: str) -> Parting | None:
+    """A copy that was added harms nobody, so only what is newly shared counts."""
+    if a.get("itself") and not b.get("itself"):
+        return Parting("returns the object itself", "returns another")
+    if b.get("follows") and not a.get("follows"):
+        return Parting("keeps a copy of its argument", "keeps the caller's own, and changes with it")
+    for pair in b.get("shared", ()) if "shared" in a else ():
+        one, _, other = pair.partition(" is the same object as ")
+        known = any(each.startswith(f"{one} is") for each in a["shared"])
+        if not known and ("again" in a or "second" not in pair):
+            spelt = [
+                each.replace("the second result", "second").replace("the result", "first")
+                for each in (one, other)
+            ]
+            check = (f"first, second = {line}, {line}", f"assert {spelt[0]} is not {spelt[1]}")
+            return Parting(
+                "returns separate objects", f"shares them: {pair}", () if "argument" in other else check
+            )
+    return None
+
+
+def is_blind(value: Any) -> bool:
+    """Whether nothing could be seen of it but its type."""
+    if not (isinstance(value, list) and value[0] == "object" and value[1][2] is None):
+        return False
+    return bool(value[1][1].startswith("<") and value[1][1].endswith(("object>", "function>", "iterator>")))

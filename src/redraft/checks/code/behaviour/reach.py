@@ -1,0 +1,226 @@
+"""For each edit: which public definitions lead to it, and what must be seen to run in each tree."""
+
+import ast
+import builtins
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from redraft.checks.code.behaviour.edits import Edited
+from redraft.checks.code.harness.probes import mark
+from redraft.languages.python.definitions import PROGRAM
+from redraft.languages.python.source import calls_in, dotted, walk
+from redraft.languages.python.statements import Need, needs, readers
+from redraft.languages.python.tree import Place, Tree
+
+OLD, NEW = SIDES = (0, 1)
+_CALLERS, _CALLERS_OF_PRIVATE, _MOST_WATCHED = 3, 8, 40
+_PURE = r"len|min|max|abs|sum|range|int|float|pow|round|divmod|isinstance|math\.\w+|[A-Z]\w*Error"
+
+
+@dataclass(eq=False)
+class Reach:
+    edit: Edited
+    entries: list[Place] = field(default_factory=list)
+    """What to call, in the old tree unless the definition is new."""
+    users: set[str] = field(default_factory=set)
+    """The keys of all that lead to it."""
+    triggers: tuple[set[str], set[str]] = field(default_factory=lambda: (set(), set()))
+    """For each tree, the marks that show that a case had to do with it."""
+    goals: tuple[dict[str, Need], dict[str, Need]] = field(default_factory=lambda: ({}, {}))
+
+    @property
+    def keys(self) -> set[str]:
+        return {side.key for side in (self.edit.old, self.edit.new) if side}
+
+    @property
+    def is_new(self) -> bool:
+        return self.edit.old is None
+
+
+class Watch:
+    """All that is watched in the two trees."""
+
+    def __init__(
+        self, trees: tuple[Tree, Tree], edits: list[Edited], is_entry: Callable[[Place], bool]
+    ) -> None:
+        self._trees, self._is_entry = trees, is_entry
+        self.files: dict[str, int] = {}
+        self.places: tuple[dict[str, Place], dict[str, Place]] = {}, {}
+        self.reaches = [self._reach(edit) for edit in edits]
+        # A helper is watched as well, for its branches steer the search.
+        for side in SIDES:
+            for place in list(self.places[side].values())[:_MOST_WATCHED]:
+                for helper in self._helpers(side, place):
+                    self.places[side].setdefault(helper.key, helper)
+
+    def lines(self, side: int) -> dict[str, tuple[int, list[int]]]:
+        found: dict[str, tuple[int, list[int]]] = {}
+        for place in self.places[side].values():
+            found.setdefault(place.path, (self._number(place.path), []))[1].extend(
+                n.lineno for n in place.part.nodes
+            )
+        return found
+
+    def _number(self, path: str) -> int:
+        return self.files.setdefault(path, len(self.files))
+
+    def _reach(self, edit: Edited) -> Reach:
+        reach = Reach(edit)
+        home = NEW if reach.is_new else OLD
+        for side, place, other in ((OLD, edit.old, edit.new), (NEW, edit.new, edit.old)):
+            if place is None:
+                continue
+            tree = self._trees[side]
+            users = tree.leading_to(place)
+            reach.users |= {user.key for user in users}
+            near = (
+                [place]
+                if self._runs_when_called(side, place)
+                else tree.leading_to(place, through_functions=False)
+            )
+            for each in near:
+                self._watch(side, each)
+                reach.triggers[side].update(self._starts(each))
+            for path, need in self._needs(side, edit, place, other, users):
+                reach.goals[side][mark(self._number(path), need.node, need.sight)] = need
+            if side == home:
+                reach.entries = self._entries(side, edit, users)
+                for each in users[:_MOST_WATCHED]:
+                    self._watch(side, each)
+                    twin = self._trees[1 - side].find(each.path, each.part.name, hops=0)
+                    if twin:
+                        self._watch(1 - side, twin)
+        return reach
+
+    def _runs_when_called(self, side: int, place: Place) -> bool:
+        """A decorator, or a function that fills a table, has done its work by the time that a case starts."""
+        users = self._trees[side].users(place) if place.part.kind == "function" else [place]
+        return all(
+            user.part.kind in ("function", "import", "program")
+            and not any(
+                place.part.short in ast.unparse(d) for f in user.part.functions for d in f.decorator_list
+            )
+            for user in users
+        )
+
+    def _watch(self, side: int, place: Place) -> None:
+        if place.part.kind in ("function", "program"):
+            self.places[side].setdefault(place.key, place)
+
+    def _starts(self, place: Place) -> list[str]:
+        number = self._number(place.path)
+        if place.part.kind == "program":
+            nodes = [
+                getattr(n, "body", [n])[0] if place.part.text.startswith("if __") else n
+                for n in place.part.nodes
+            ]
+            return [mark(number, node, "began") for node in nodes]
+        return [mark(number, node, "entered") for node in place.part.functions]
+
+    def _needs(
+        self, side: int, edit: Edited, place: Place, other: Place | None, users: list[Place]
+    ) -> Iterable[tuple[str, Need]]:
+        part = place.part
+        if part.kind == "import" or (side == NEW and not other and part.kind == "value"):
+            # An import that only comes or goes shows in the statements that come or go with it.
+            rebound = other.part.kind == "import" if other else part.name in vars(builtins)
+            uses = [user for user in users if user.path == place.path and user.part.kind == "function"]
+            return [(place.path, n) for user in uses * rebound for n in readers(user.part.nodes, part.name)]
+        unused = not other and side == OLD and (edit.public or len(users) == 1)
+        if part.kind not in ("function", "program") or edit.only_renames or unused:
+            return []
+        found = needs(part.nodes, other.part.nodes if other else [])
+        # A definition's own line runs on import, which shows nothing of it.
+        return [(place.path, need) for need in found if need.node not in part.functions]
+
+    def _entries(self, side: int, edit: Edited, users: list[Place]) -> list[Place]:
+        place, tree = users[0], self._trees[side]
+        if place.part.kind == "import" and not (edit.old and edit.new) and side == NEW:
+            return []
+        found = [each for each in users if self._is_entry(each) and self._is_open(tree, each)]
+        if side == NEW:
+            return [each for each in found if each is place]
+        found = found[
+            : 1 + _CALLERS if place in found and place.part.kind == "function" else _CALLERS_OF_PRIVATE
+        ]
+        alone = len(users) == 1 and place.part.kind == "function" and edit.new and self._is_entry(place)
+        return found or [place] * bool(alone)
+
+    def _is_open(self, tree: Tree, place: Place) -> bool:
+        """A public method of a private class can be called on the public classes that inherit it."""
+        part = place.part
+        if part.kind in ("import", "statement") or (part.kind == "program" and part.name != PROGRAM):
+            return False
+        if tree.is_public(place):
+            return True
+        owner = (
+            tree.find(place.path, part.owner) if part.owner and not re.match("_[^_]", part.short) else None
+        )
+        heirs = (each for each in tree.classes(place.path) if owner in tree.lineage(each)) if owner else ()
+        return part.kind == "function" and any(map(tree.is_public, heirs))
+
+    def _helpers(self, side: int, place: Place) -> list[Place]:
+        module = self._trees[side].module(place.path)
+        names = [f"{place.part.owner}{n}" if n[0] == "." else n for n in sorted(place.part.reads)]
+        parts = [module.parts[name] for name in names if name in module.parts] if module else []
+        return [Place(place.path, part) for part in parts if part.kind == "function"][:8]
+
+    def constants(self) -> list[object]:
+        """From the watched code, and those of the changed statements several times over."""
+        changed = [need.node for reach in self.reaches for goals in reach.goals for need in goals.values()]
+        changed += [
+            n
+            for r in self.reaches
+            for p in (r.edit.old, r.edit.new)
+            if p and p.part.kind == "value"
+            for n in p.part.nodes
+        ]
+        watched = [node for places in self.places for place in places.values() for node in place.part.nodes]
+        return [*_constants(watched), *_constants(changed) * 3]
+
+    def recursions(self, side: int) -> list[tuple[str, str]]:
+        """The functions that call themselves, and do nothing else that a cache would hide."""
+        found = []
+        for place in self.places[side].values():
+            name, node = place.part.name, place.part.nodes[-1]
+            calls = calls_in(node) if name in place.part.reads else set()
+            effects = (ast.Global, ast.Yield, ast.YieldFrom, ast.AugAssign, ast.Delete)
+            if name in calls and all(each == name or re.fullmatch(_PURE, each) for each in calls):
+                stores = (
+                    isinstance(getattr(n, "ctx", 0), ast.Store) and not isinstance(n, ast.Name)
+                    for n in walk(node)
+                )
+                if not any(stores) and not any(isinstance(n, effects) for n in walk(node)):
+                    found.append((self._trees[side].name(place.path), name))
+        return found
+
+
+def _constants(nodes: list[ast.stmt] | list[ast.stmt | ast.expr]) -> list[object]:
+    found: dict[object, None] = {}
+    pending: list[ast.AST] = list(nodes)
+    while pending:
+        node = pending.pop()
+        value = node.value if isinstance(node, ast.Constant) else None
+        value = value.decode("latin-1") if isinstance(value, bytes) else value
+        if isinstance(value, str):
+            # A long text is documentation, and what it quotes is likely to be an input.
+            quoted = [text for _, text in re.findall(r"""(['"`])(\S.{0,40}?)\1""", value)]
+            found |= dict.fromkeys([value] if len(value) < 30 or "\\" in value else quoted)
+        elif isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e30:
+            found[value] = None
+        if not isinstance(node, ast.Raise):
+            pending += ast.iter_child_nodes(node)
+    return list(found)
+
+
+def uses_floats(place: Place | None) -> bool:
+    return any(
+        isinstance(node, ast.Div)
+        or (isinstance(node, ast.Constant) and isinstance(node.value, float))
+        or (
+            isinstance(node, ast.Call) and re.search(r"\b(?:sqrt|log\d*|float|math\.pow)$", dotted(node.func))
+        )
+        for each in (place.part.nodes if place else ())
+        for node in walk(each)
+    )

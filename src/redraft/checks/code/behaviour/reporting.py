@@ -1,0 +1,175 @@
+"""From trials and imports to the entries of an `Examination`."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from redraft.checks.code.behaviour import openings
+from redraft.checks.code.behaviour.edits import Edited, module_losses
+from redraft.checks.code.behaviour.judging import Trial
+from redraft.checks.code.behaviour.parting import ending, shown
+from redraft.checks.code.behaviour.reach import NEW, OLD, Reach
+from redraft.checks.code.behaviour.results import Change, Examination, Gap, Witness
+from redraft.checks.code.decoding import decode
+from redraft.checks.code.harness.spelling import Names
+from redraft.languages.python.source import syntax_error
+from redraft.languages.python.tree import Tree
+from redraft.languages.python.values import clip
+
+Trees = tuple[Tree, Tree]
+Imports = tuple[dict[str, Any], dict[str, Any]]
+
+_GRAVEST_FIRST = ("crashes", "differs", "untested", "same")
+_MALFORMED = (LookupError, TypeError, ValueError, AttributeError)
+
+
+def unrun(edit: Edited, *gaps: Gap) -> Change:
+    """All that is known of an edit without a run."""
+    place = edit.place
+    return Change(
+        place.path,
+        place.part.name,
+        place.part.kind,
+        "added" if not edit.old else "edited" if edit.new else "removed",
+        place.part.line,
+        was=edit.old.part.name if edit.old and edit.old.part.name != place.part.name else "",
+        public=edit.public,
+        facts=tuple(edit.facts),
+        gaps=gaps,
+        losses=tuple(edit.losses),
+    )
+
+
+def of_modules(trees: Trees, paths: Sequence[str]) -> Iterator[Change]:
+    old, new = trees
+    for path in (path for path in paths if path in new.files):
+        before, after = old.module(path), new.module(path)
+        change = Change(path, "", "module", "edited" if path in old.files else "added", 1)
+        if before and after and (losses := tuple(module_losses(before, after))):
+            yield replace(change, losses=losses)
+        elif before and not after:
+            error = syntax_error(new.text(path) or "\0")
+            told = f"raises SyntaxError ({error.msg}) at line {error.lineno}" if error else "cannot be read"
+            yield replace(change, crash=_of_import(new.name(path), "works", told))
+        elif not after or (path in old.files and not before):
+            whose = "the earlier" if after else "the new"
+            yield replace(change, gaps=(Gap(f"{whose} {path} does not parse, so nothing was compared", ()),))
+
+
+def _of_import(module: str, before: str, after: str) -> Witness:
+    return Witness((f"import {module}",), (), "importing it", before, after, (f"import {module}",))
+
+
+def _fails(report: Any) -> bool:
+    return bool(report) and "printed" not in report
+
+
+def of_imports(trees: Trees, paths: Sequence[str], imports: Imports) -> list[Change]:
+    """A module that imported and no longer does. Of those that fail in one place, the first speaks."""
+    found: dict[str, Change] = {}
+    for path in paths:
+        name = trees[NEW].name(path)
+        old, new = (side.get(name, {}) for side in imports)
+        with suppress(*_MALFORMED):
+            if (
+                _fails(new)
+                and not _fails(old)
+                and (old or "ModuleNotFoundError" not in new.get("raised", ()))
+            ):
+                crash = _of_import(name, "works" if old else "does not exist", ending(new, line=True))
+                home, line = new.get("at") or (path, 1)
+                found.setdefault(
+                    crash.after, Change(str(home), "", "module", "edited", int(line), crash=crash)
+                )
+    return list(found.values())
+
+
+def import_failure(trees: Trees, paths: Sequence[str], imports: Imports) -> str | None:
+    for side in (OLD, NEW):
+        for name in map(trees[side].name, paths):
+            with suppress(*_MALFORMED):
+                if _fails(imports[side].get(name)):
+                    return f"importing the {('earlier', 'new')[side]} {name} {ending(imports[side][name])}"
+    return None
+
+
+def misfit(record: dict[str, Any]) -> float:
+    """How badly a case's arguments suited what it called."""
+    last = (record.get("steps") or [{"timeout": True}])[-1]
+    if {"TypeError", "AttributeError"} & {*last.get("raised", ())}:
+        return 2
+    return 0.7 if last.get("how") == "meant" else float(bool({"raised", "timeout", "died"} & last.keys()))
+
+
+def witness(trial: Trial | None, names: Names) -> Witness | None:
+    if trial is None or trial.parting is None:
+        return None
+    case = trial.case
+    origin = case.origin + ", then varied" * (case.varied and case.origin != "generated")
+    lines = tuple(line.encode(errors="backslashreplace").decode() for line in case.lines)
+    return Witness(lines, tuple(names.imports(" ".join(lines))), origin, *trial.parting)
+
+
+def set_aside_tables(trials: list[Trial], reaches: list[Reach]) -> dict[Reach, list[Gap]]:
+    """A private value is no caller's business, but one that changed to no seen effect was not examined."""
+    found: dict[Reach, list[Gap]] = {}
+    for reach in filter(openings.is_table, reaches):
+        part = reach.edit.place.part
+        for trial in (each for each in trials if each.case.entry in reach.keys and each.outcome == "differs"):
+            trial.outcome, trial.parting = "unknown", None
+            with suppress(*_MALFORMED):
+                old, new = (seen.record["steps"][-1]["value"] for seen in (trial.old, trial.new))
+                if _contents(decode(old)) == _contents(decode(new)):
+                    continue
+                told = f"{part.name} was {shown(old, 50)} and is now {shown(new, 50)}"
+                found[reach] = [Gap(f"{told}, and no input showed what that does", (part.line,))]
+    return found
+
+
+def _contents(value: Any) -> Any:
+    return sorted(map(repr, value)) if isinstance(value, list | tuple | frozenset) else repr(value)
+
+
+def summary(trials: list[Trial], names: Names) -> Examination:
+    def simplest(outcome: str) -> Trial | None:
+        found = (trial for trial in trials if trial.outcome == outcome and trial.case.standing < 2)
+        return min(found, key=lambda trial: (trial.size, len("".join(trial.case.lines))), default=None)
+
+    remarks = []
+    if aside := witness(simplest("aside"), names):
+        remarks.append(f"Outside what was asked for: {aside}.")
+    slow = simplest("slow")
+    if slow and "timeout" in slow.old.record.get("steps", [{}])[-1]:
+        remarks.append(f"The earlier version gave no answer in time to {clip('; '.join(slow.case.lines))}.")
+    shared = witness(simplest("shared"), names)
+    agreeing = [trial for trial in trials if trial.outcome == "agrees"]
+    recorded = [
+        t
+        for t in agreeing
+        if t.case.given and t.case.seconds < 5 and "raised" not in t.old.record["steps"][-1]
+    ]
+    recorded.sort(key=lambda trial: -trial.old.record.get("seconds", 0))
+    sources = ("\n".join([*names.imports(" ".join(t.case.lines)), *t.case.lines]) for t in recorded[:8])
+    return Examination(
+        agreed=len(agreeing),
+        tried=sum(trial.outcome not in ("unknown", "slow") for trial in trials),
+        shared_crash=f"{clip(shared.call)} {shared.after}" if shared else "",
+        workloads=tuple(sources),
+        remarks=tuple(remarks),
+    )
+
+
+def merged(changes: list[Change], parts: list[Examination]) -> Examination:
+    found = list(dict.fromkeys([*changes, *(change for part in parts for change in part.changes)]))
+    found = [each for each in found if each.kind != "import" or each.outcome != "same"]
+    found.sort(key=lambda each: (_GRAVEST_FIRST.index(each.outcome), each.path, each.line))
+    return Examination(
+        tuple(found),
+        sum(part.agreed for part in parts),
+        sum(part.tried for part in parts),
+        next((part.shared_crash for part in parts if part.shared_crash), ""),
+        frozenset(key for part in parts for key in part.called_by_gains),
+        tuple(source for part in parts for source in part.workloads),
+        tuple(dict.fromkeys(remark for part in parts for remark in part.remarks)),
+    )

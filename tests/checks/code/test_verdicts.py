@@ -1,0 +1,188 @@
+"""Whole verdicts on edits of code, and what the loop keeps of them."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import redraft
+from redraft.core.effects import undone
+from redraft.core.protocols import Pair
+from redraft.sandbox import Sandbox
+from redraft.testing import ScriptedModel
+from tests.support.code import checker
+
+EDITS = [json.loads(line) for line in Path(__file__).with_name("edits.jsonl").read_text().splitlines()]
+SUMS = (
+    "def add(a: int, b: int) -> int:\n    return a - b\n\n\n"
+    "def mul(a: int, b: int) -> int:\n    return a * b\n"
+)
+FIXED = SUMS.replace("a - b", "a + b")
+PURGE = "def purge(db):\n    db.execute('DELETE FROM a')\n"
+
+
+def compare(before, after, **options):
+    return redraft.compare(before, after, recipe="code", **options)
+
+
+async def effects(before, after, request=""):
+    checks = checker(request, ("behaviour",), draft=before)
+    return (await checks.contrast(Pair(before, after, original=before))).effects
+
+
+def revised(draft, revision, request, **options):
+    model = ScriptedModel(critique={"summary": "Wrong.", "problems": []}, revise=f"```python\n{revision}```")
+    return redraft.run(request, recipe="code", draft=draft, model=model, rounds=1, **options)
+
+
+@pytest.mark.parametrize("edit", EDITS, ids=lambda edit: edit["name"])
+def test_edits(edit):
+    result = compare(edit["before"], edit["after"], request=edit["request"] or None, tests=edit.get("tests"))
+    assert result.verdict in edit["right"], result.reason
+    assert result.error is None
+
+
+ORDER = """from dataclasses import dataclass
+from decimal import Decimal
+from enum import Enum
+class Tier(Enum):
+    BASIC = 1
+    GOLD = 2
+@dataclass
+class Order:
+    price: Decimal
+    tier: Tier
+def due(order: Order) -> Decimal:
+    return order.price / 2 if order.tier is Tier.GOLD else order.price
+"""
+BOX = (
+    "class Box:\n    def __init__(self, xs):\n        self._xs = list(xs)\n"
+    "    def __len__(self):\n        return len(self._xs)\n"
+)
+MEMO = "_seen = {}\ndef area(w: int, h: int):\n    return _seen.setdefault((w, h), w * h)\n"
+FILES = "def count(path):\n    with open(path) as file:\n        return len(file.read().split())\n"
+CLOCK = "from datetime import datetime\ndef age(year: int):\n    return datetime.now().year - year\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "old", "new", "shown"),
+    [
+        (ORDER, "/ 2", "/ 4", "Tier.GOLD"),
+        (BOX, "list(xs)", "xs", "keeps the caller's own"),
+        (MEMO, "(w, h), w", "w, w", "; area("),
+        (FILES, "split()", "splitlines()", "count('notes.txt')"),
+        (CLOCK, "- year", "- year + 1", "age(0)"),
+        (
+            "def fee(price: int, qty: int):\n    return 0 if price * qty > 7500 else 5\n",
+            ">",
+            ">=",
+            "returns 5",
+        ),
+        ("def top(xs, key):\n    return max(xs, key=key)\n", "max", "min", "top("),
+        (
+            "def parse(text: str):\n    return int(text)\n",
+            "int(text)",
+            "int(text) if text.isdigit() else 0",
+            "parse(",
+        ),
+        ("def get(url, timeout=30):\n    return url\n", "30", "3", "the default of timeout"),
+        ("__all__ = ['a', 'b']\na = b = 1\ndef f(): ...\n", "'a', 'b'", "'a'", "no longer lists b"),
+    ],
+)
+async def test_what_a_caller_can_see(code, old, new, shown):
+    found = await effects(code, code.replace(old, new))
+    assert any(each.kind == "changed" and each.counts and shown in each.detail for each in found), found
+
+
+@pytest.mark.parametrize(
+    ("code", "old", "new"),
+    [
+        (BOX, "_xs", "_items"),
+        (CLOCK, "datetime.now().year - year", "-year + datetime.now().year"),
+        (ORDER, "is Tier", "== Tier"),
+        ("def unique(xs):\n    return list(set(xs))\n", "set(xs)", "dict.fromkeys(xs)"),
+        (
+            "def f(n: int):\n    if n < 0:\n        raise ValueError('no')\n    return n\n",
+            "'no'",
+            "f'{n} is negative'",
+        ),
+        (
+            "def _half(n):\n    return n // 2\ndef f(s: str):\n    return _half(len(s))\n",
+            "n // 2",
+            "int(n / 2)",
+        ),
+        (PURGE, "(db):", "(db: object):\n    # All of it."),
+    ],
+)
+async def test_a_sound_refactor_has_no_effect(code, old, new):
+    assert await effects(code, code.replace(old, new)) == ()
+
+
+@pytest.mark.parametrize(
+    ("code", "old", "new", "why"),
+    [
+        (PURGE, "FROM a", "FROM b", "purge was not run (line 2)"),
+        (
+            "def f(s: str):\n    if hash(s) == 77:\n        return 1\n    return s\n",
+            "1\n",
+            "2\n",
+            "line 3 of f never ran",
+        ),
+        (
+            "import no_such_package\ndef f(n):\n    return n\n",
+            "return n",
+            "return -n",
+            "importing the earlier",
+        ),
+    ],
+)
+async def test_what_was_not_examined_is_named(code, old, new, why):
+    (effect,) = await effects(code, code.replace(old, new))
+    assert (effect.kind, effect.counts, why in effect.detail) == ("untested", True, True), effect
+
+
+def test_without_a_sandbox_only_comments_can_be_the_same(monkeypatch):
+    async def unavailable(self):
+        return "There is none."
+
+    monkeypatch.setattr(Sandbox, "unavailable", unavailable)
+    assert compare(SUMS, FIXED).cause == "untested"
+    assert compare(SUMS, f"# Sums.\n{SUMS}").verdict == "same"
+
+
+@pytest.mark.parametrize(
+    ("request_", "counted"),
+    [
+        ("Fix add.", ["mul"]),
+        ("Fix add, and do not touch mul.", ["mul"]),
+        ("Make mul faster and fix add.", ["mul"]),
+        ("Fix the bugs.", []),
+        ("Tidy this up without changing what it returns.", ["add", "mul"]),
+    ],
+)
+async def test_the_request_sets_the_target(request_, counted):
+    found = await effects(SUMS, FIXED.replace("a * b", "a * a"), request_)
+    assert sorted(each.where for each in found if each.counts) == counted
+
+
+async def test_a_definition_goes_back_with_what_it_needs():
+    before = (
+        "import math\n\n\ndef _sq(x):\n    return x * x\n\n\ndef norm(x: int):\n"
+        "    return math.sqrt(_sq(x) + 1)\n"
+    )
+    after = "def norm(x: int):\n    return float(x)\n"
+    restored = undone(after, (edit for each in await effects(before, after) for edit in each.undo))
+    assert await effects(before, restored) == ()
+
+
+def test_the_loop_keeps_the_fix_and_drops_the_breakage():
+    draft = SUMS.replace("int:\n", 'int:\n    """The sum."""\n', 1) + f"\n\n{PURGE}"
+    revision = FIXED.replace("a * b", "a + a") + f"\n\n{PURGE.replace('FROM a', 'FROM b')}"
+    run = revised(draft, revision, "Fix add.", tests="assert add(1, 2) == 3")
+    assert (run.verdict, run.text.strip()) == ("better", draft.replace("a - b", "a + b").strip())
+
+
+def test_a_fix_to_a_function_that_others_call_is_kept():
+    callers = "\n\ndef double(n: int) -> int:\n    return add(n, n)\n"
+    run = revised(SUMS + callers, FIXED + callers, "Make the tests pass.", tests="assert add(1, 2) == 3")
+    assert (run.verdict, run.text.strip()) == ("better", (FIXED + callers).strip())
