@@ -139,7 +139,7 @@ def test_in_place_writes_a_kept_revision_and_leaves_the_original(cli):
 def test_in_place_never_writes_code_whose_values_changed_unproven(cli):
     Path("mod.py").write_text(before := "def double(n: int) -> int:\n    return n + n\n")
     replies = [CRITIQUE, fenced("def double(n: int) -> int:\n    return n * n"), '{"calls": []}']
-    edit = ["code", "Tidy it.", "--draft", "mod.py", "--in-place", "--rounds", "1", "--no-judge"]
+    edit = ["code", "Fix it.", "--draft", "mod.py", "--in-place", "--rounds", "1", "--no-judge"]
     _, out, err = cli(*edit, replies=replies)
     assert "n * n" in out and "left as it is" in err and Path("mod.py").read_text() == before
 

@@ -76,7 +76,7 @@ class Trials:
             bad, good = (sum(reach in trial.touched for trial in each) for each in (left, agreeing))
             at_fault = sum(_raised_in(trial, reach) for trial in left)
             return (
-                not reach.is_new,
+                bool(reach.edit.old and reach.edit.new),
                 round(bad / (bad + good + 1), 1),
                 at_fault,
                 bad,
