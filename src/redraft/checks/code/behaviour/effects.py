@@ -64,10 +64,10 @@ class Effects:
         )
         wanted = justified or (inside and not asked.scope.keeps_behaviour and not names & self._steady)
         undo = self._undoing.definition(change.name, change.was) if self._undoing and change.name else ()
+        grave = bool(change.crash) and (not justified or change.kind == "module")
         if change.crash:
-            counts = not justified or change.kind == "module"
-            yield _shown("crash", change, change.crash, counts, undo)
-        if change.difference and not (change.facts and change.kind != "function"):
+            yield _shown("crash", change, change.crash, grave, undo)
+        if change.difference and not grave and not (change.facts and change.kind != "function"):
             yield _shown("changed", change, change.difference, not wanted, undo)
         for fact in change.facts:
             gone = change.status == "removed" or bool(change.was)

@@ -225,14 +225,17 @@ class _Inquiry:
 
     async def _report(self, broken: list[Change], paths: list[str]) -> Examination:
         tables = reporting.set_aside_tables(self._trials.all, self._reaches)
-        found = {
-            kind: await self._trials.witnesses(kind, self._watch.reaches)
-            for kind in ("crashes", "differs", "mended")
-        }
+        crashes = await self._trials.witnesses("crashes", self._watch.reaches, shrink=True)
+        differences = await self._trials.witnesses("differs", self._watch.reaches, shrink=not crashes)
+        found = (
+            crashes,
+            differences,
+            await self._trials.witnesses("mended", self._watch.reaches, shrink=False),
+        )
         failure = reporting.import_failure(self._trees, paths, self._jobs.imports)
         changes = list(broken)
         for reach in self._reaches:
-            witnesses = [reporting.witness(each.get(reach), self._jobs.names) for each in found.values()]
+            witnesses = [reporting.witness(each.get(reach), self._jobs.names) for each in found]
             missing = self._gaps(reach) + tables.get(reach, [])
             if missing and failure and not any(t.outcome == "agrees" for t in self._of(reach)):
                 missing = [gaps.whole(reach, failure)]

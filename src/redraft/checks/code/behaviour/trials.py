@@ -11,7 +11,7 @@ from redraft.checks.code.harness.spelling import Case
 from redraft.checks.code.harness.varying import smaller
 
 _NOT_RUN = Seen({"skipped": True})
-_SUSPECTS, _SMALLER, _ROUNDS = 3, 40, 5
+_SUSPECTS, _SMALLER, _ROUNDS = 3, 40, 4
 _HANG_SECONDS = 0.6
 
 
@@ -46,7 +46,7 @@ class Trials:
 
         return Trial(case, old, new, list(filter(touches, self._reaches)))
 
-    async def witnesses(self, outcome: str, reaches: Iterable[Reach]) -> dict[Reach, Trial]:
+    async def witnesses(self, outcome: str, reaches: Iterable[Reach], *, shrink: bool) -> dict[Reach, Trial]:
         """For each definition that is to blame, the simplest case with that outcome that holds up."""
         found: dict[Reach, Trial] = {}
         for _ in range(2):
@@ -60,7 +60,7 @@ class Trials:
             for trial in (t for reach, each in blamed.items() if reach not in found for t in each):
                 # What did not hold up in the first few will not in the rest.
                 trial.outcome = "varies" if trial.outcome == outcome else trial.outcome
-        return await self._shrunk(found) if outcome != "mended" else found
+        return await self._shrunk(found) if shrink else found
 
     def _simplicity(self, trial: Trial) -> tuple[object, ...]:
         lines = trial.case.lines[: trial.length]

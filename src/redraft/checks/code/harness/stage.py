@@ -165,7 +165,7 @@ class Stage:
             if "raised" in step:
                 break
         result, arguments = self.result, self._arguments
-        self.variables = {k: v for k, v in scope.items() if k not in self._resolved and k.isidentifier()}
+        self.variables = {k: v for k, v in scope.items() if k not in self._resolved and k[0] not in "@_"}
         if self._around.notes:
             record["notes"] = list(self._around.notes)
         if self._around.slept:
