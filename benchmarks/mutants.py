@@ -1,6 +1,6 @@
 """Does `compare` tell a one-line mutant from a rewrite that keeps behaviour?
 
-python -m benchmarks.mutants [--every N] [--seed N] [--untimed] [--keep FILE] [--verbose]
+python -m benchmarks.mutants [--first N] [--seed N] [--untimed] [--keep FILE] [--verbose]
 
 The modules are the standard library's. No tests are given: inputs come from the code and its doctests.
 """
@@ -137,7 +137,7 @@ def untimed() -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--every", type=int, default=1, help="a sample: take every Nth edit")
+    parser.add_argument("--first", type=int, help="a sample: only so many of the shuffled edits")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", type=Path, help="a file of results, to stop and resume")
     parser.add_argument("--verbose", action="store_true", help="print each miss")
@@ -147,7 +147,9 @@ def main() -> None:
     kept = args.keep.read_text().splitlines() if args.keep and args.keep.exists() else []
     done = {row["number"]: row for row in map(json.loads, kept)}
     counts = {"mutant": Counter(), "rewrite": Counter()}
-    for number, (kind, name, code, edited) in list(enumerate(sample(args.seed)))[:: args.every]:
+    numbered = list(enumerate(sample(args.seed)))
+    Random(args.seed).shuffle(numbered)
+    for number, (kind, name, code, edited) in numbered[: args.first]:
         row = done.get(number) or {
             "number": number,
             "kind": kind,

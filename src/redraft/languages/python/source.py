@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from importlib.util import decode_source
 
 from redraft.languages.python.parsing import parse_python, parser
 
@@ -15,6 +16,14 @@ _READS = {"input", "sys.stdin.read", "sys.stdin.readline", "sys.stdin.readlines"
 _SHOWS = {"print", "pprint", "pprint.pprint", "sys.stdout.write", "help", "plt.show", "timeit.timeit"}
 _RUNS_TESTS = {"unittest.main", "doctest.testmod", "pytest.main", "testmod"}
 _RUNS_PROGRAM = {"sys.exit", "exit", "SystemExit", "asyncio.run"}
+
+
+def decoded(content: bytes) -> str | None:
+    """As Python itself reads a module; None if it could not."""
+    try:
+        return decode_source(content)
+    except (SyntaxError, UnicodeError, LookupError):
+        return None
 
 
 def syntax_error(code: str) -> SyntaxError | None:

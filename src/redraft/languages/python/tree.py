@@ -3,13 +3,11 @@
 import ast
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
-from importlib.util import decode_source
 from typing import NamedTuple
 
 from redraft.languages.python.definitions import Module, Part, is_special, module_of
-from redraft.languages.python.source import dotted
+from redraft.languages.python.source import decoded, dotted
 
 _MOST_IMPORTERS = 25
 _MOST_USERS = 150
@@ -34,10 +32,8 @@ class Tree:
 
     def text(self, path: str) -> str | None:
         content = self.files.get(path)
-        with suppress(SyntaxError, UnicodeError, LookupError):
-            text = decode_source(content) if isinstance(content, bytes) else content
-            return text and text.removeprefix("\ufeff").replace("\r\n", "\n")
-        return None
+        text = decoded(content) if isinstance(content, bytes) else content
+        return text and text.removeprefix("\ufeff").replace("\r\n", "\n")
 
     def module(self, path: str) -> Module | None:
         """None if it is not there, or does not parse."""

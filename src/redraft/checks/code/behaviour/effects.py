@@ -7,7 +7,7 @@ from redraft.checks.code.behaviour import target
 from redraft.checks.code.behaviour.results import Change, Examination, Witness
 from redraft.checks.code.behaviour.undoing import Undoing
 from redraft.core.effects import Edit, Effect, EffectKind
-from redraft.languages.python.definitions import PROGRAM, module_of
+from redraft.languages.python.definitions import PROGRAM, first_line, module_of
 from redraft.languages.python.source import runnable
 from redraft.languages.python.tree import Tree
 from redraft.request.code.scope import Scope
@@ -95,7 +95,8 @@ class Effects:
             )
         for loss in change.losses:
             if loss.what not in asked.scope.may_lose:
-                counts = not inside or loss.what == "licence header"
+                beside = not change.name and loss.what == "comments" and all(map(self._is_free, loss.lines))
+                counts = not (inside or beside) or loss.what == "licence header"
                 back = self._undoing.loss(change.name, loss, change.was) if self._undoing else ()
                 detail = (
                     f"{change.name or 'the file'} lost {'some of ' * (loss.what[-1] == 's')}its {loss.what}"
@@ -106,8 +107,19 @@ class Effects:
                     where=change.name or f"the {loss.what}",
                     detail=detail,
                     lines=loss.lines,
-                    undo=back or (undo if counts else ()),
+                    undo=() if beside else back or (undo if counts else ()),
                 )
+
+    def _is_free(self, line: int) -> bool:
+        """Whether a comment between definitions is about the target, or about a demo."""
+        old = self._modules[0]
+        if not old or not old.tree.body:
+            return False
+        node = next((each for each in old.tree.body if (each.end_lineno or 0) >= line), old.tree.body[-1])
+        apart = line < node.lineno and not all(map(str.strip, old.lines[line : first_line(node) - 1]))
+        if runnable(old.code).split("\n")[node.lineno - 1] != old.lines[node.lineno - 1]:
+            return True
+        return not apart and getattr(node, "name", None) in self._target
 
     def _of_demo(self) -> Iterator[Effect]:
         """Statements that only show the code off are never run, so any change to them counts."""

@@ -90,6 +90,7 @@ class _Inquiry:
 
     async def run(self, sandbox: Sandbox) -> Examination:
         old, new = self._trees
+        self._confined = sandbox.confined
         homes = [place.path for reach in self._reaches for place in (reach.edit.old, reach.edit.new) if place]
         paths = list(dict.fromkeys([*homes, *(other for path in homes for other in old.importers(path))]))
         self._jobs = jobs = Jobs(self._trees, self._watch, sandbox, paths)
@@ -178,7 +179,10 @@ class _Inquiry:
         floats = any(uses_floats(edit.old) != uses_floats(edit.new) for edit in edits.values())
         found = []
         for rank, place in enumerate(entries):
-            found += openings.without_calls(self._trees[side], self._jobs.names, place)
+            # A `__main__` block may do anything, so it is given made-up arguments only when confined.
+            module = self._trees[side].module(place.path)
+            if place.part.kind != "program" or self._confined or (module and module.is_script):
+                found += openings.without_calls(self._trees[side], self._jobs.names, place)
             if place.part.kind in ("function", "class") or place.part.owner:
                 found += calls.cases(place, thorough=place.key in edits or rank < 2, floats_differ=floats)
         return found

@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 
 from . import probes
 from .constants import constants
+from .loading import Record, Tree
 from .spelling import WILD, Case
-from .stage import Record, Stage, Tree
+from .stage import Stage
 from .varying import Varier, size
 
 _USUAL, _FIRST, _HURRIED = 0.04, 0.3, 0.008

@@ -3,23 +3,23 @@
 import ast
 import re
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import islice
 from random import Random
 from typing import Any
 
 from redraft.checks.code.harness.spelling import ALLOWED, DOUBTFUL, WILD, Case, Names, method_call
 from redraft.checks.code.inputs import generate, shapes
+from redraft.checks.code.inputs.callee import Callee
 from redraft.checks.code.inputs.domain import Domain
 from redraft.checks.code.inputs.growing import slots_for
-from redraft.checks.code.inputs.kinds import FILE, FOLDER, Kinds, literally
+from redraft.checks.code.inputs.kinds import Kinds, literally
 from redraft.checks.code.inputs.plans import large_inputs, likeliest
+from redraft.checks.code.inputs.samples import FILE, FOLDER
 from redraft.checks.code.inputs.shapes import COLLECTIONS, NONE, Shape
 from redraft.checks.code.inputs.unusual import unusual_inputs
 from redraft.languages.python.definitions import decorators, is_special
-from redraft.languages.python.literals import NotLiteral, value_of
-from redraft.languages.python.outline import Function, describe
+from redraft.languages.python.outline import describe
 from redraft.languages.python.source import parse, walk
 from redraft.languages.python.tree import Place, Tree
 from redraft.request.code.inputs import AllowedInputs
@@ -34,40 +34,6 @@ _NOT_CALLED = (
     r"__(?:init|new|post_init|del|init_subclass|set_name|class_getitem|[gs]etstate|reduce\w*|a?exit)__"
 )
 _CONTENTS = ("a b\n\nc d e\n", "name,size\nx,1\ny,20", '{"a": 1, "b": [2, 3]}', "1\n2\n-3\n", "")
-
-
-@dataclass
-class Callee:
-    """One thing to call, and what has been learnt of its arguments."""
-
-    place: Place
-    function: Function
-    name: str
-    """As it is called; for a method, without its object."""
-    owner: Place | None = None
-    """The class whose object it is called on."""
-    is_constructor: bool = False
-    options: dict[str, list[Shape]] = field(default_factory=dict)
-    fits: list[tuple[Shape, ...]] = field(default_factory=list)
-    """Shapes for the needed parameters that it accepts, the likeliest first."""
-    seen: list[dict[str, Any]] = field(default_factory=list)
-    """The literal arguments of calls that someone wrote."""
-
-    @property
-    def is_guessed(self) -> bool:
-        vague = (shapes.is_vague(self.function.parameter(name).annotation) for name in self.function.needed)
-        return not self.seen and any(vague)
-
-    def bind(self, call: ast.Call) -> dict[str, Any]:
-        given = [
-            *zip(self.function.names, call.args, strict=False),
-            *((k.arg, k.value) for k in call.keywords),
-        ]
-        found = {}
-        for name, node in given:
-            with suppress(NotLiteral):
-                found[name or ""] = value_of(node)
-        return found
 
 
 class Calls:

@@ -7,79 +7,24 @@ from typing import Any
 
 from redraft.checks.code.harness.spelling import Names
 from redraft.checks.code.inputs import shapes
+from redraft.checks.code.inputs.samples import (
+    ALSO,
+    ARRAY,
+    FILE,
+    FOLDER,
+    FUNCTIONS,
+    KNOWN,
+    NAMED,
+    PATHS,
+    TOUCHES_FILES,
+    URLS,
+)
 from redraft.checks.code.inputs.shapes import FLOAT, INT, INTS, NONE, STR, Shape
 from redraft.languages.python.definitions import decorators
 from redraft.languages.python.literals import NotLiteral, value_of
 from redraft.languages.python.outline import Function, describe
 from redraft.languages.python.source import FunctionNode, calls_in, dotted, parse, walk
 from redraft.languages.python.tree import Place, Tree
-
-FILE, FOLDER = "notes.txt", "folder"
-
-# Each with its module, the attributes that give it away, and the arguments of some values.
-_KNOWN = {
-    "date": ("datetime", "year month day weekday isoweekday toordinal isoformat strftime", (
-        "2024, 1, 31", "2024, 2, 29", "2024, 3, 1", "2023, 12, 31", "2024, 6, 15", "2024, 6, 16",
-    )),
-    "datetime": ("datetime", "hour minute second tzinfo timestamp date astimezone microsecond", (
-        "2024, 1, 31, 0, 0", "2024, 2, 29, 23, 59, 59", "2024, 6, 15, 12, 0", "2024, 6, 15, 9, 30",
-        "2023, 12, 31, 17, 5, 1",
-    )),
-    "time": ("datetime", "", ("0, 0", "9, 30", "12, 0", "23, 59, 59")),
-    "timedelta": ("datetime", "days seconds total_seconds", ("0", "1", "0, 59", "0, 3600", "400, 90", "-1")),
-    "Decimal": ("decimal", "quantize as_tuple normalize", (
-        "'0'", "'1'", "'2.50'", "'0.125'", "'19.99'", "'-3.5'",
-    )),
-    "Fraction": ("fractions", "numerator denominator", ("0", "1, 2", "3", "-7, 3", "22, 7")),
-    "UUID": ("uuid", "", ("int=1", "int=255")),
-    "Path": ("pathlib", "read_text write_text exists suffix stem parent is_file iterdir glob open", (
-        repr(FILE), repr(FOLDER), "'folder/a.txt'", "'missing.tar.gz'",
-    )),
-    "StringIO": ("io", "read readline readlines write writelines seek tell flush", (
-        "''", "'a b\\nc\\n'", "'1,2\\n\\n3,4'", "'[1]\\n{\"a\": 2}\\n'",
-    )),
-    "BytesIO": ("io", "read readline write seek tell", ("b''", "b'a b\\nc\\n'", "b'\\x00\\x01\\xff'")),
-    "Counter": ("collections", "most_common elements", ("", "'aab'", "[1, 2, 2]")),
-    "deque": ("collections", "popleft appendleft", ("", "[1]", "[3, 1, 2]")),
-    "Random": ("random", "randint randrange shuffle uniform choice", ("0", "1")),
-    "complex": ("builtins", "imag", ("0", "1, 2", "-1.5, 0.5")),
-    "bytearray": ("builtins", "", ("b''", "b'ab'", "b'\\x00\\xff'")),
-    "frozenset": ("builtins", "", ("[]", "[1, 2]", "[2, 3, 5]")),
-    "range": ("builtins", "", ("0", "5", "2, 10, 3", "5, 0, -1")),
-    "slice": ("builtins", "", ("2", "1, 3", "-2, None", "None, None, -1", "0, 9, 2")),
-    "ValueError": ("builtins", "", ("'bad'",)),
-}  # fmt: skip
-_ALSO = {
-    "PathLike": "Path",
-    "PurePath": "Path",
-    "TextIO": "StringIO",
-    "IO": "StringIO",
-    "BinaryIO": "BytesIO",
-}
-_ALSO |= {"Exception": "ValueError", "BaseException": "ValueError"}
-_NAMED = (
-    (r"(?:\w+_)?(?:date|today|birthday|deadline)", "date"),
-    (r"dt|now|when|moment", "datetime"),
-    (r"fp|f|fh|stream|\w*file_?(?:obj)?", "StringIO"),
-)
-_ARRAY = r"\.(?:shape|dtype|ndim|T|mean|reshape|astype|std|sum|flatten|ravel)$"
-_FUNCTIONS = {
-    0: ("lambda: 1", "list"),
-    1: (
-        "lambda x: x",
-        "lambda x: x % 2 == 0",
-        "lambda x: -x",
-        "str",
-        "bool",
-        "lambda x: x * 2",
-        "lambda x: 0",
-    ),
-    2: ("lambda a, b: a + b", "lambda a, b: a < b", "max", "lambda a, b: (a, b)"),
-    3: ("lambda *args, **named: args", "lambda *args, **named: len(args)"),
-}
-_PATHS = Shape("str", samples=("a/b.txt", "/usr/lib/", "../x", ".hidden", "a//b/./c.tar.gz", "/"))
-_URLS = Shape("str", samples=("https://user@example.com:80/a/b?x=1&y=2#top", "example.com", "/a b/%41"))
-_TOUCHES_FILES = r"\b(?:open|Path|listdir|walk|glob|exists|isfile|isdir|stat|makedirs|remove|shutil\.\w+)$"
 
 Scope = tuple[str, FunctionNode]
 """A function, and what a value is called in it: `items`, or `self._items`."""
@@ -147,14 +92,14 @@ class Kinds:
         return self._array()[0] if name in ("ndarray", "NDArray", "ArrayLike") else self.known(name)
 
     def known(self, name: str) -> Shape | None:
-        name = _ALSO.get(name, name)
-        if name not in _KNOWN or (name == "Path" and not self._confined):
+        name = ALSO.get(name, name)
+        if name not in KNOWN or (name == "Path" and not self._confined):
             return None
-        module, _, samples = _KNOWN[name]
+        module, _, samples = KNOWN[name]
         return literally(*(f"{self._names.of(module, name)}({sample})" for sample in samples))
 
     def _callable(self, arguments: int) -> Shape:
-        return literally(*(f"({each})" if " " in each else each for each in _FUNCTIONS[min(arguments, 3)]))
+        return literally(*(f"({each})" if " " in each else each for each in FUNCTIONS[min(arguments, 3)]))
 
     def _array(self) -> list[Shape]:
         form = f"{self._names.of('numpy')}.array({{}})"
@@ -272,7 +217,7 @@ class Kinds:
             found += [self._callable(arities[0] if arities else 1)] * bool(own or sorts or name != "key")
         numpy = any(re.match(r"n(?:um)?py?\.", dotted(c.func)) and name in map(dotted, c.args) for c in calls)
         numbers = "number" in every and "collection" not in every
-        if any(re.match(_ARRAY, use) for use in every) or (numpy and shapes.named(name, scopes[0][1]) != INT):
+        if any(re.match(ARRAY, use) for use in every) or (numpy and shapes.named(name, scopes[0][1]) != INT):
             found += [INT] * (numbers and not numpy) + self._array()[1:]
         if (
             place.part.owner
@@ -290,7 +235,7 @@ class Kinds:
             plain.insert(0, Shape("either", (FLOAT, FLOAT, INT)))
         if plain[:1] == [INTS] and re.fullmatch(r"it|iterable\d?", name):
             plain.insert(0, Shape("either", (INTS, INTS, Shape("call", (INTS,), ("iter({})",)))))
-        by_name = [self.known(kind) for pattern, kind in _NAMED if re.fullmatch(pattern, name)]
+        by_name = [self.known(kind) for pattern, kind in NAMED if re.fullmatch(pattern, name)]
         found += [*plain, *by_name, shapes.BYTES, *(self.tested_for(name, scopes[0][1], place))]
         return list(dict.fromkeys(filter(None, found)))
 
@@ -303,7 +248,7 @@ class Kinds:
             text = " ".join(parent.part.text for parent in self._tree.lineage(each))
             if all(re.search(rf"(?:self\.|def |^    ){name}\b", text, re.M) for name in wanted):
                 found.append(self.of_class(each))
-        found += [self.known(kind) for kind, (_, signs, _) in _KNOWN.items() if wanted & set(signs.split())]
+        found += [self.known(kind) for kind, (_, signs, _) in KNOWN.items() if wanted & set(signs.split())]
         called = {call for _, node in scopes for call in calls_in(node)}
         if not any(f"{held}.{name}" in called for held, _ in scopes for name in wanted):
             held, node = scopes[0]
@@ -329,13 +274,13 @@ class Kinds:
         if not self._confined or re.search(r"(?:cmd|command|conn|db)$", name):
             return []
         if re.search(r"(?:url|host)$", name):
-            return [_URLS]
-        opens = any(re.search(_TOUCHES_FILES, call) for _, node in scopes for call in calls_in(node))
+            return [URLS]
+        opens = any(re.search(TOUCHES_FILES, call) for _, node in scopes for call in calls_in(node))
         places = [literally(repr(FILE), repr(FILE), "'new.txt'"), literally(repr(FOLDER))]
         places = places[::-1] if re.search("dir|folder", name) else places
         others = self._guesses(name, scopes, place)
         objects = [shape for shape in others if shape.kind == "source" and shape != NONE]
-        return [*places, *objects, _PATHS] if opens else [*objects[:1], _PATHS, *others]
+        return [*places, *objects, PATHS] if opens else [*objects[:1], PATHS, *others]
 
 
 def _bases(place: Place) -> str:

@@ -16,7 +16,7 @@ from redraft.checks.code.project.places import editable_bases, import_base, is_t
 from redraft.core.errors import UsageError
 from redraft.core.task import Document, Task
 from redraft.languages.python.mentions import Import, as_saved, mentions
-from redraft.languages.python.source import defined_names
+from redraft.languages.python.source import decoded, defined_names
 from redraft.request.intent import intent_of
 from redraft.sandbox import Job
 
@@ -146,7 +146,7 @@ class Project:
         """The module, among all that the tests reach, of which the draft is another copy."""
         own = set(defined_names(self._task.draft.text)) if self._task.draft else set()
         shared = {
-            file: len(own.intersection(defined_names(content.decode(errors="replace"))))
+            file: len(own.intersection(defined_names(decoded(content) or "")))
             for file, content in tested.files.items()
             if file.suffix == ".py" and file.name != "conftest.py" and file.is_relative_to(self._root)
         }

@@ -11,6 +11,7 @@ from pathlib import Path
 from redraft.checks.code.project.places import import_base, module_files
 from redraft.core.errors import UsageError
 from redraft.languages.python.mentions import Import, mentions
+from redraft.languages.python.source import decoded
 
 MAX_FILES = 2_000
 MAX_MB = 50
@@ -41,11 +42,11 @@ class Gathering:
             for needed in self._needs(file, source):
                 self.reached.add(needed)
                 if self._add_module(needed) and needed.suffix == ".py":
-                    pending.append((needed, self.files[needed].decode("utf-8-sig", errors="replace")))
+                    pending.append((needed, decoded(self.files[needed]) or ""))
 
     def add_module(self, file: Path) -> None:
         if self._add_module(file):
-            self.follow(file, self.files[file].decode("utf-8-sig", errors="replace"))
+            self.follow(file, decoded(self.files[file]) or "")
 
     def add_data(self, folders: Sequence[Path] = ()) -> None:
         """Add `folders` and the files that the modules name, for as long as there is room."""

@@ -1,0 +1,80 @@
+"""Imports one tree, and tells its own code from all other."""
+
+from __future__ import annotations
+
+import dis
+import importlib
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from types import FunctionType, MethodType, ModuleType
+from typing import Any
+
+from . import probes
+from .guard import OutOfTime, captured, limit
+from .spelling import Names
+
+Record = dict[str, Any]
+
+
+class Tree:
+    """The project's files, as they stand in the scratch folder."""
+
+    def __init__(self, payload: dict[str, Any]) -> None:
+        self.folder = os.path.join(os.getcwd(), "")
+        self.names = Names(payload["names"])
+        self.modules: dict[str, ModuleType] = {}
+        self._payload = payload
+        probes.watch(payload["watched"])
+
+    def load(self, send: Callable[[Record], None]) -> None:
+        for name in self._payload["modules"]:
+            top = name.partition(".")[0]
+            if top in sys.modules and not self.is_own(sys.modules[top]):
+                for loaded in [each for each in sys.modules if each.partition(".")[0] == top]:
+                    del sys.modules[loaded]
+            report: Record = {}
+            try:
+                with captured() as printed, limit(self._payload["import_seconds"]):
+                    self.modules[name] = importlib.import_module(name)
+                report["printed"] = printed.text
+            except BaseException as error:
+                report = self.failure(error)
+            send({"module": name, **report})
+
+    def is_own(self, thing: Any) -> bool:
+        if isinstance(thing, (FunctionType, MethodType)):
+            return self.holds(getattr(getattr(thing, "__code__", None), "co_filename", ""))
+        module = sys.modules.get(thing.__module__) if isinstance(thing, type) else thing
+        if not isinstance(module, ModuleType):
+            return False
+        places = vars(module).get("__path__") or [vars(module).get("__file__") or ""]
+        return self.holds(next(iter(places), ""))
+
+    def holds(self, file: str) -> bool:
+        return file.startswith(self.folder)
+
+    def failure(self, error: BaseException) -> Record:
+        place, last, trace, through = None, None, error.__traceback__, []
+        while trace:
+            code = trace.tb_frame.f_code
+            if self.holds(code.co_filename):
+                place, last = (code.co_filename[len(self.folder) :], trace.tb_lineno), trace
+                through.append(trace.tb_lineno)
+            trace = trace.tb_next
+        if isinstance(error, OutOfTime):
+            return {"timeout": True, "at": place}
+        kinds = [kind.__name__ for kind in type(error).__mro__[:-1]]
+        step = dis.opname[last.tb_frame.f_code.co_code[last.tb_lasti]] if last else ""
+        message = ""
+        with suppress(Exception):
+            message = str(error)[:200].replace(self.folder, "")
+        if isinstance(error, SystemExit):
+            kinds[0], step = (
+                f"SystemExit({error.code if type(error.code) is int else int(bool(error.code))})",
+                "RAISE",
+            )
+        how = "meant" if step.startswith("RAISE") else "call" if "CALL" in step else "other"
+        where = {"at": place, "through": through[:20], "from": type(error).__module__}
+        return {"raised": kinds, "message": message, "how": how, **where}

@@ -1,0 +1,226 @@
+"""Writes down the calls into the project that lead to what changed.
+
+Only the outermost call is kept, so each case is one that a caller has really made.
+"""
+
+from __future__ import annotations
+
+import inspect
+import os
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from time import thread_time
+from typing import Any
+
+from . import probes
+from .guard import OutOfTime, captured, limit
+from .loading import Tree
+from .spelling import Case, method_call, variable_for
+from .writing import Made, Unwritable, Writer
+
+_STEP_SECONDS = 2.0
+_MOST_OF_A_STEP, _MOST_OF_A_PATH, _MOST_CASES, _MOST_OBJECTS = 400, 12, 600, 20_000
+_RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
+_READS_ONLY = re.compile(r"__(?:eq|ne|lt|le|gt|ge|len|str|repr|hash|bool|iter|contains|getitem|getattr)__")
+
+
+class Recorder:
+    def __init__(self, tree: Tree, payload: dict[str, Any], send: Callable[..., None]) -> None:
+        self._tree, self._send = tree, send
+        self._tests = {os.path.abspath(test) for test in payload["tests"]}
+        self._triggers, self._entries = set(payload["triggers"]), set(payload["entries"])
+        self._deadline: float = thread_time() + payload["seconds"]
+        self._made: dict[int, Made] = {}
+        self._callables: dict[str, dict[Any, tuple[str, str, Any]]] = {}
+        self._files: dict[str, bool] = {}
+        self._paths: Counter[Any] = Counter()
+        self._written: set[tuple[str, ...]] = set()
+        self._inside = False
+        self._origin, self._calls = "", 0
+        self._cases: list[Case] = []
+        self._seen: set[str] = set()
+
+    def is_spent(self) -> bool:
+        return thread_time() > self._deadline
+
+    @contextmanager
+    def step(self, test: str, origin: str) -> Iterator[dict[str, Any]]:
+        report: dict[str, Any] = {"test": test, "passed": False}
+        self._origin, self._calls, self._inside, self._cases, self._seen = origin, 0, False, [], set()
+        probes.seen.clear()
+        if self.is_spent():
+            raise OutOfTime
+        try:
+            with captured(), limit(_STEP_SECONDS, imports=False):
+                sys.settrace(self._on_call)
+                try:
+                    yield report
+                finally:
+                    sys.settrace(None)
+        finally:
+            marks = sorted(self._seen | probes.seen)
+            names = self._tree.names.table if self._cases else {}
+            self._send({**report, "marks": marks, "cases": self._cases, "names": names})
+
+    def _is_test(self, file: str) -> bool:
+        folders = file[len(self._tree.folder) :].split(os.sep)[:-1] if self._tree.holds(file) else ()
+        return file in self._tests or file.endswith("conftest.py") or bool({"tests", "test"} & set(folders))
+
+    def _on_call(self, frame: Any, event: str, _: Any) -> Any:
+        if self._inside:
+            return None
+        code = frame.f_code
+        file = code.co_filename
+        if file not in self._files:
+            self._files[file] = self._tree.holds(file) and not self._is_test(file)
+        if not self._files[file]:
+            return None
+        self._calls += 1
+        if self._calls > _MOST_OF_A_STEP:
+            sys.settrace(None)
+            return None
+        call = None
+        resumed = code.co_flags & _RESUMABLE and frame.f_lineno != code.co_firstlineno
+        if not resumed and code.co_name != "<module>":
+            self._seen |= probes.seen
+            try:
+                call = self._write(frame)
+            except Exception:
+                # A decorator's wrapper, or arguments that cannot be written: an inner call may do.
+                return None
+        probes.seen.clear()
+        self._inside, frame.f_trace_lines = True, False
+
+        def on_return(frame: Any, event: str, value: Any) -> Any:
+            if event == "return":
+                self._inside, frame.f_trace = False, None
+                if call:
+                    self._keep(value, *call)
+                return None
+            return on_return
+
+        return on_return
+
+    def _write(self, frame: Any) -> tuple[str, list[str], str, Any]:
+        """The definition, the set-up, the call, and the object that it is made on."""
+        name, style, function = self._known(frame.f_globals)[frame.f_code]
+        writer = Writer(self._tree.names, self._made, self._is_test)
+        parameters = list(inspect.signature(function, follow_wrapped=False).parameters.values())
+        values, short = frame.f_locals, name.rpartition(".")[2]
+        entry = f"{frame.f_code.co_filename[len(self._tree.folder) :].replace(os.sep, '/')}:{name}"
+        receiver: Any = None if style == "function" else values[parameters.pop(0).name]
+        arguments = _arguments(parameters, values, writer)
+        listed = ", ".join(arguments)
+        if style == "function":
+            call = f"{self._tree.names.of(frame.f_globals['__name__'], name)}({listed})"
+            return entry, writer.set_up, call, None
+        if style == "class" or short == "__init__":
+            if short == "__init__" and id(receiver) in self._made:
+                return entry, [], "", None
+            owner = self._nameable(receiver if style == "class" else type(receiver), writer)
+            call = f"{owner}{'' if short in ('__init__', '__new__') else '.' + short}({listed})"
+            return entry, writer.set_up, call, receiver if short == "__init__" else None
+        if id(receiver) not in self._made:
+            built = Writer(self._tree.names, self._made, self._is_test)
+            self._remember(receiver, built.set_up, built.write(receiver))
+        made = self._made[id(receiver)]
+        variable = writer.variable(made)
+        spelt = {"getter": f"{variable}.{short}", "setter": f"{variable}.{short} = {listed}"}
+        call = spelt.get(style) or method_call(variable, short, arguments)
+        return entry, writer.set_up, call, receiver
+
+    def _nameable(self, kind: type, writer: Writer) -> str:
+        for base in kind.__mro__:
+            with suppress(Unwritable):
+                return writer.name(base)
+        raise Unwritable
+
+    def _remember(self, value: Any, set_up: list[str], expression: str) -> None:
+        if len(self._made) >= _MOST_OBJECTS or len(expression) > 2000 or len(set_up) > 30:
+            raise Unwritable
+        self._made[id(value)] = Made(value, len(self._made), set_up, expression)
+
+    def _keep(self, value: Any, entry: str, set_up: list[str], call: str, receiver: Any) -> None:
+        short = entry.rpartition(".")[2]
+        lines = (*set_up, call)
+        if not call:
+            return
+        with suppress(Unwritable):
+            if short == "__init__":
+                self._remember(receiver, set_up, call)
+                lines = (*set_up, f"{self._made[id(receiver)].variable} = {call}")
+            elif self._tree.is_own(type(value)) and id(value) not in self._made:
+                self._remember(value, set_up, f"({call})" if not call.endswith(")") else call)
+            elif receiver is not None and not _READS_ONLY.fullmatch(short) and not call.endswith(f".{short}"):
+                made = self._made[id(receiver)]
+                made.history.append([*(line for line in set_up if made.variable not in line), call])
+        path = entry, frozenset(probes.seen)
+        wanted = entry in self._entries or not self._triggers.isdisjoint(probes.seen)
+        if wanted and self._paths[path] < _MOST_OF_A_PATH and len(self._written) < _MOST_CASES:
+            lines = self._named(lines)
+            if lines not in self._written and len(lines) < 40:
+                self._written.add(lines)
+                self._paths[path] += 1
+                self._cases.append(Case(lines, entry, self._origin, given=True, seconds=0.5))
+
+    def _named(self, lines: tuple[str, ...]) -> tuple[str, ...]:
+        chosen: dict[str, str] = {}
+
+        def name(found: Any) -> str:
+            if found[0] not in chosen:
+                chosen[found[0]] = variable_for(found[1], {*chosen.values(), *self._tree.names.table})
+            return chosen[found[0]]
+
+        return tuple(re.sub("\0(\\w+):\\d+\0", name, line) for line in lines)
+
+    def _known(self, space: dict[str, Any]) -> dict[Any, tuple[str, str, Any]]:
+        """For each piece of a module's code: its name, how it is called, and its function."""
+        module = space["__name__"]
+        if module not in self._callables:
+            self._callables[module] = dict(_callables(space, module, ""))
+        return self._callables[module]
+
+
+def _callables(members: Any, module: str, prefix: str) -> Iterator[tuple[Any, tuple[str, str, Any]]]:
+    for name, member in list(members.items()):
+        if isinstance(member, type):
+            if member.__module__ == module and member.__qualname__ == prefix + name:
+                yield from _callables(vars(member), module, f"{prefix}{name}.")
+            continue
+        styles = [("method" if prefix else "function", member)]
+        if isinstance(member, property):
+            styles = [("getter", member.fget), ("setter", member.fset)]
+        elif isinstance(member, cached_property):
+            styles = [("getter", member.func)]
+        elif isinstance(member, (classmethod, staticmethod)):
+            takes_class = isinstance(member, classmethod) or name == "__new__"
+            styles = [("class" if takes_class else "function", member.__func__)]
+        for style, function in styles:
+            with suppress(Exception):
+                function = inspect.unwrap(function)
+                if function.__name__ == name or prefix:
+                    yield function.__code__, (prefix + name, style, function)
+
+
+def _arguments(parameters: list[Any], values: dict[str, Any], writer: Writer) -> list[str]:
+    spread = any(each.kind is each.VAR_POSITIONAL and values[each.name] for each in parameters)
+    found: list[str] = []
+    for each in parameters:
+        value = values[each.name]
+        if each.kind is each.VAR_POSITIONAL:
+            found += map(writer.write, value)
+        elif each.kind is each.VAR_KEYWORD:
+            found += [f"{k}={writer.write(v)}" for k, v in value.items() if k.isidentifier()]
+        elif each.kind is not each.KEYWORD_ONLY and (spread or each.default is each.empty):
+            found.append(writer.write(value))
+        elif value is not each.default:
+            found.append(
+                writer.write(value)
+                if each.kind is each.POSITIONAL_ONLY
+                else f"{each.name}={writer.write(value)}"
+            )
+    return found
