@@ -13,7 +13,7 @@ from redraft.frontends.cli import status_of
 from redraft.store import Journal
 from redraft.testing import ScriptedModel
 from redraft.views.offer import Offer
-from tests.support.script import FAULTY, SENTENCES, bees
+from tests.support.script import FAULTY, SENTENCES, bees, fenced
 from tests.views.samples import PROMISE, mended_run, revision, run_of, version
 
 DRAFT = bees(3)
@@ -67,6 +67,17 @@ def test_each_effect_stands_beside_its_change():
     changes = Offer(code.format(1, 2), code.format(4, 5), "python", [effect]).changes
     assert [change.harms for change in changes] == [False, True]
     assert [row.new_number for row in changes[1].rows if row.changed] == [5]
+
+
+async def test_a_fix_is_taken_without_the_breakage_beside_it():
+    code = "def add(a: int, b: int):\n    return a {} b\n\n\ndef mul(a: int, b: int):\n    return a {} b\n"
+    model = ScriptedModel(critique=FAULTY, revise=fenced(code.format("+", "+")))
+    asked = "Fix add. add(2, 3) == 5"
+    run = await redraft.arun(asked, recipe="code", draft=code.format("-", "*"), model=model, rounds=1)
+    offer = choosing.offer_of(run, 1)
+    assert [change.harms for change in offer.changes] == [False, True]
+    fix, both = [await choosing.choose(run, offer, taken) for taken in ([1], [1, 2])]
+    assert (fix.text, fix.verdict, both.cause) == (code.format("+", "*"), "better", "changed")
 
 
 def test_a_rejected_passage_is_offered_within_the_result():
