@@ -191,6 +191,8 @@ def _cut_by(request: Request, reply: Reply) -> bool:
     """Whether the reply ended because it reached the limit that a budget set."""
     limited = request.max_tokens is not None and request.max_tokens < budget.LONGEST_REPLY
     written = reply.usage.output_tokens if reply.usage else None
+    if written is None and reply.fault and reply.fault.kind == "limit":
+        return limited
     return reply.finish == "length" and limited and (written or 0) >= (request.max_tokens or 0)
 
 

@@ -12,13 +12,22 @@ from redraft.models.providers import Endpoint
 from redraft.models.redaction import scrub
 from redraft.models.usage import amount
 
+MORE_OUTPUT = "Raise --max-tokens or the budget, or lower --reasoning-effort."
+
 _MAX_READ = 4000
 _MAX_SHOWN = 300
 
-_NO_CREDIT_CODE = r"insufficient_(quota|credit|balance|funds)|credit_balance|spend_limit|billing_|payment_req"
-_NO_CREDIT = (
-    r"credit balance|insufficient[ _](quota|credits?|balance|funds)|out of credits|key limit exceeded"
+_NO_CREDIT_CODE = (
+    r"insufficient_(quota|credit|balance|funds)|credit_balance|spend_limit|billing_|payment_req"
+    r"|budget_exceeded|openrouter_(guardrail_budget|workspace_budget|key_limit)"
 )
+_NO_CREDIT = (
+    r"credit balance|insufficient[ _](quota|credits?|balance|funds)|out of credits"
+    r"|(key|budget|spend(ing)?) limit (exceeded|reached)"
+)
+# OpenRouter sets credit aside for the calls in progress, and frees it as they end.
+_CREDIT_SET_ASIDE = r"in_flight_budget_exhausted|openrouter_in_flight_budget"
+_OUTPUT_USED_UP = r"could not finish the message because|output limit was reached"
 _BAD_KEY = (
     r"invalid[ _](x-)?api[ _-]key|incorrect api key|api[ _]key[ _](not valid|invalid|expired)|valid api key"
 )
@@ -81,7 +90,8 @@ def read_complaint(body: Any, status: int | None, headers: Mapping[str, str]) ->
     inner = as_dict(upstream)
     message = ": ".join(dict.fromkeys(filter(None, (_wording(error), _wording(upstream)))))[:_MAX_READ]
     labels = [part.get(key) for part in (details, inner) for key in ("code", "type", "status", "status_code")]
-    labels += [metadata.get("error_type"), "moderation" if metadata.get("flagged_input") else None]
+    labels += [metadata.get(key) for key in ("error_type", "reason", "limit_source")]
+    labels.append("moderation" if metadata.get("flagged_input") else None)
     codes = " ".join(str(label)[:80].lower() for label in labels if label)
     retryable = as_dict(details.get("availability")).get("retryable")
     if not isinstance(retryable, bool):
@@ -100,6 +110,10 @@ def read_complaint(body: Any, status: int | None, headers: Mapping[str, str]) ->
 
 def kind_of(complaint: Complaint) -> FaultKind:
     status = complaint.status
+    if complaint.says(_CREDIT_SET_ASIDE):
+        return "rate_limit"
+    if status in (None, 400) and complaint.says(_OUTPUT_USED_UP):
+        return "limit"
     if status == 402 or re.search(_NO_CREDIT_CODE, complaint.codes) or complaint.says(_NO_CREDIT):
         return "credit"
     if status == 401 or (status in (None, 400, 403) and complaint.says(_BAD_KEY)):
@@ -120,7 +134,8 @@ def explain(complaint: Complaint, endpoint: Endpoint, model: str) -> Fault:
     kind = kind_of(complaint)
     cause, remedy = {
         "auth": ("refused access", f"Check {endpoint.key_name}."),
-        "credit": ("reports no credit left", "Add credit or check billing, or choose another --model."),
+        "credit": ("reports no credit left", "Check billing and spending limits, or choose another --model."),
+        "limit": (f"says that {model} hit its output limit before answering", MORE_OUTPUT),
         "refused": ("filtered the request", "Reword it, or choose another --model."),
         "overflow": (f"cannot fit the prompt into {model}", "Shorten the input, or choose a larger model."),
         "rate_limit": ("is limiting the rate of requests", "Try again later, or with fewer at once."),

@@ -9,7 +9,7 @@ from redraft.core.calls import Fault, Finish, Reply, Request, Usage
 from redraft.core.profile import Profile
 from redraft.models import keys
 from redraft.models.body import MAX_BYTES, Body, as_dict, choice_of, parse, text_of
-from redraft.models.faults import brief, error_in, explain, page_title, read_complaint
+from redraft.models.faults import MORE_OUTPUT, brief, error_in, explain, kind_of, page_title, read_complaint
 from redraft.models.parameters import Parameters, limit_of
 from redraft.models.prices import Prices
 from redraft.models.providers import Endpoint
@@ -143,15 +143,23 @@ class HostedModel:
         if problem := self._incomplete(body, error, raw, reason):
             fault = Fault(kind="unavailable", message=f"{self._endpoint.title} {problem}")
             return Reply(text, usage=_so_far(usage, reason), fault=fault, raw=raw)
+        self._parameters.accepted(request, sent)
         finish = _finish(choice, reason, usage, limit_of(sent))
         if finish == "refusal":
             return Reply(text_of(message.get("refusal")) or text, finish, usage, raw=raw)
         if finish == "length" and not text.strip():
-            advice = "Raise --max-tokens or the budget, or lower --reasoning-effort."
             fault = Fault(
-                kind="limit", message=f"{self._model} hit its output limit before answering. {advice}"
+                kind="limit", message=f"{self._model} hit its output limit before answering. {MORE_OUTPUT}"
             )
             return Reply(text, finish, usage, fault, raw)
+        thought = text_of(message.get("reasoning_content") or message.get("reasoning")).strip()
+        if request.schema is not None and thought and not text.strip():
+            # LM Studio holds a model's reasoning to the schema, and then stops. JSON amid other
+            # reasoning may be a try that the model went on to discard, so it is not taken.
+            if isinstance(parse(thought.encode(errors="replace")), dict):
+                return Reply(thought, finish, usage, raw=raw)
+            if change := self._parameters.unanswered(sent):
+                return _adjusted(change, usage, raw)
         return Reply(text, finish, usage, raw=raw)
 
     def _incomplete(self, body: Body, error: Exception | None, raw: Any, reason: str) -> str | None:
@@ -182,12 +190,13 @@ class HostedModel:
         usage = self._usage(raw, text)
         if text and "stream" in sent:
             usage = _so_far(usage, choice.get("finish_reason") or "")
+        if kind_of(complaint) == "limit":
+            # The model has read the prompt and reasoned, so this is not free.
+            return Reply(text, "length", usage, explain(complaint, self._endpoint, self._model), raw)
         if usage is None and (status or (not choice and (complaint.status or 500) < 500)):
             usage = NOTHING_USED
         if not text and (change := self._parameters.adjust(complaint, request, sent)):
-            return Reply(
-                usage=usage, fault=Fault(kind="adjusted", message=change), raw=raw, warnings=(change,)
-            )
+            return _adjusted(change, usage, raw)
         fault = explain(complaint, self._endpoint, self._model)
         self.window = fault.window or self.window
         return Reply(text, usage=usage, fault=fault, raw=raw)
@@ -221,6 +230,10 @@ class HostedModel:
     def _usage(self, raw: Any, text: str) -> Usage | None:
         usage = read_usage(raw, has_text=bool(text))
         return usage and self._prices.bill(usage, cache_writes(raw))
+
+
+def _adjusted(change: str, usage: Usage | None, raw: Any) -> Reply:
+    return Reply(usage=usage, fault=Fault(kind="adjusted", message=change), raw=raw, warnings=(change,))
 
 
 def _finish(choice: dict[str, Any], reason: str, usage: Usage | None, limit: int | None) -> Finish:

@@ -1,11 +1,12 @@
 """Builds the request body, and learns from rejections what a model will not take.
 
 Each lesson is drawn from the body that was sent and only ever narrows the next one, so calls in flight
-together all learn the same thing, and the adjusting always ends.
+together all learn the same thing, and the adjusting always ends. Lessons that end in a rejection all the
+same were the wrong ones, and are forgotten.
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import Any
 
 from redraft.core.calls import Request
@@ -19,6 +20,7 @@ _JSON_MODES = ("json_schema", "json_object", "prompt")
 _SAMPLING = ("temperature", "reasoning_effort", "seed")
 _LEAST_ROOM = 128
 _TEMPLATE_TOKENS = 64
+_BOUNDS = ("minItems", "maxItems", "minLength", "maxLength", "minimum", "maximum")
 
 # How services name each thing that a request can do without.
 _MENTIONS = {
@@ -40,16 +42,19 @@ _OUT_OF_RANGE = (
 )
 
 
-@dataclass(slots=True)
+@dataclass
 class _Quirks:
-    dropped: set[tuple[str, str]] = field(default_factory=set)
+    dropped: frozenset[tuple[str, str]] = frozenset()
     """Names with their values: a model that refuses one effort may take another."""
     json_mode: int = 0
+    no_bounds: bool = False
     limit_name: str | None = None
     max_output: int | None = None
     no_system: bool = False
     window: int | None = None
     tokens_per_character: float = 0.0
+    earlier: "_Quirks | None" = None
+    """What was known before the lessons that no accepted request has yet borne out."""
 
 
 _learned: dict[tuple[str, str], _Quirks] = {}
@@ -64,6 +69,8 @@ class Parameters:
             self._preset |= provider.preset
         self._limit_name = service.limit_name if service else _LIMIT_NAMES[0]
         self._quirks = _learned.setdefault((endpoint.url, model), _Quirks())
+        # Claude refuses a schema with bounds, whoever serves it.
+        self._takes_bounds = "claude" not in model.lower() and not (service and service.name == "anthropic")
         self._affordable: int | None = None
         """Not kept for the process, since credit can be topped up."""
         mode = keys.setting("REDRAFT_JSON_MODE") or _JSON_MODES[0]
@@ -83,7 +90,9 @@ class Parameters:
             body[self._quirks.limit_name or self._limit_name] = limit
         mode = _JSON_MODES[max(self._first_mode, self._quirks.json_mode)]
         if request.schema is not None and mode == "json_schema":
-            schema = {"name": request.step, "strict": True, "schema": request.schema}
+            bounded = self._takes_bounds and not self._quirks.no_bounds
+            shape = request.schema if bounded else _unbounded(request.schema)
+            schema = {"name": request.step, "strict": True, "schema": shape}
             body["response_format"] = {"type": mode, mode: schema}
         elif request.schema is not None and mode == "json_object":
             body["response_format"] = {"type": mode}
@@ -99,6 +108,22 @@ class Parameters:
 
     def adjust(self, complaint: Complaint, request: Request, sent: dict[str, Any]) -> str | None:
         """Learn from a rejection and say what will change; None if sending less would not help."""
+        quirks, before = self._quirks, replace(self._quirks)
+        if change := self._learn(complaint, request, sent):
+            quirks.earlier = quirks.earlier or before
+        elif quirks.earlier and kind_of(complaint) == "rejected":
+            vars(quirks).update(vars(quirks.earlier))
+        return change
+
+    def accepted(self, request: Request, sent: dict[str, Any]) -> None:
+        if self._quirks.earlier and sent == self.body(request, "stream" in sent):
+            self._quirks.earlier = None
+
+    def unanswered(self, sent: dict[str, Any]) -> str | None:
+        """Learn from a reply that is all reasoning; None if no JSON mode can be the cause."""
+        return self._step_down("gave no answer under", sent) if "response_format" in sent else None
+
+    def _learn(self, complaint: Complaint, request: Request, sent: dict[str, Any]) -> str | None:
         kind = kind_of(complaint)
         if kind == "credit":
             return self._fit_credit(complaint, sent)
@@ -108,21 +133,28 @@ class Parameters:
             return None
         if kind not in ("rejected", "unavailable"):
             return None
+        shape = sent.get("response_format")
+        if complaint.says(r"\bm(in|ax)(Items|Length)\b|'m(in|ax)imum'") and shape != _unbounded(shape):
+            self._quirks.no_bounds = True
+            return f"{self._model} rejected the bounds in a schema, so they are left out."
         name = _blamed(complaint, sent)
         if name == "limit":
             return self._change_limit(complaint, sent)
         if name == "response_format":
-            refused = sent[name]["type"]
-            self._quirks.json_mode = max(self._quirks.json_mode, _JSON_MODES.index(refused) + 1)
-            instead = "with json_object" if refused == "json_schema" else "in the prompt alone"
-            return f"{self._model} rejected response_format {refused}, so JSON is asked for {instead}."
+            return self._step_down("rejected", sent)
         if name == "system":
             self._quirks.no_system = True
             return f"{self._model} takes no system message, so its text opens the user's message."
         if name is not None:
-            self._quirks.dropped.add((name, repr(sent[name])))
+            self._quirks.dropped |= {(name, repr(sent[name]))}
             return self._dropping(name, sent[name])
         return None
+
+    def _step_down(self, trouble: str, sent: dict[str, Any]) -> str:
+        mode = sent["response_format"]["type"]
+        self._quirks.json_mode = max(self._quirks.json_mode, _JSON_MODES.index(mode) + 1)
+        instead = "with json_object" if mode == "json_schema" else "in the prompt alone"
+        return f"{self._model} {trouble} response_format {mode}, so JSON is asked for {instead}."
 
     def _is_dropped(self, name: str, value: object) -> bool:
         return bool(self._quirks.dropped) and (name, repr(value)) in self._quirks.dropped
@@ -159,6 +191,7 @@ class Parameters:
             self._quirks.max_output = allowed - complaint.says(r"\(exclusive\)")
             return f"{self._model} writes at most {self._quirks.max_output:,} tokens a reply."
         if name != self._limit_name:
+            self._quirks.limit_name = None
             return None
         self._quirks.limit_name = next(other for other in _LIMIT_NAMES if other != name)
         return f"{self._model} rejected {name}, so the limit is sent as {self._quirks.limit_name}."
@@ -196,6 +229,19 @@ class Parameters:
 
 def limit_of(body: dict[str, Any]) -> int | None:
     return next((body[name] for name in _LIMIT_NAMES if name in body), None)
+
+
+def _unbounded(schema: Any) -> Any:
+    """A bound is a number, which tells it from a property of the same name."""
+    if isinstance(schema, list):
+        return list(map(_unbounded, schema))
+    if not isinstance(schema, dict):
+        return schema
+    return {
+        key: _unbounded(value)
+        for key, value in schema.items()
+        if key not in _BOUNDS or not isinstance(value, int | float)
+    }
 
 
 def _sampling(request: Request) -> dict[str, Any]:

@@ -132,11 +132,13 @@ async def test_a_rejected_limit_is_renamed_and_never_dropped(ask):
         400, "Unsupported: 'max_tokens'. Use 'max_completion_tokens' instead", param="max_tokens"
     )
     assert (await ask(rejection, max_tokens=500)).fault.kind == "adjusted"
+    await ask(max_tokens=500)
+    assert ask.sent == {"max_completion_tokens": 500}
     assert (
         await ask(error(400, "no", param="max_completion_tokens"), max_tokens=500)
     ).fault.kind == "rejected"
     await ask(max_tokens=500)
-    assert ask.sent == {"max_completion_tokens": 500}
+    assert ask.sent == {"max_tokens": 500}
 
 
 @pytest.mark.parametrize(
