@@ -93,10 +93,12 @@ def user(content):
 @pytest.mark.parametrize(
     ("fields", "words"),
     [
-        ({"tools": [{"type": "function"}]}, "tools is not supported"),
+        ({"tools": [{"type": "function"}], "tool_choice": "required"}, "tool_choice is not supported"),
+        ({"tool_choice": {"type": "function", "function": {"name": "f"}}}, "tool_choice is not supported"),
+        ({"function_call": {"name": "f"}}, "function_call is not supported"),
         ({"n": 2}, "n is not supported"),
         ({"logprobs": True}, "logprobs is not supported"),
-        ({"stop": ["."]}, "stop is not supported"),
+        ({"stop": [3]}, "stop"),
         ({"modalities": ["text", "audio"]}, "modalities is not supported"),
         (user([{"type": "image_url", "image_url": {"url": "data:,"}}]), "Only text parts"),
         (user(" "), "empty"),

@@ -11,7 +11,10 @@ DEFAULT_PORT = 8737
 
 _TOKEN_VARIABLE = "REDRAFT_SERVER_TOKEN"
 _SERVER = groups.group(
-    "Server", port=(int, "N", f"On 127.0.0.1 (default {DEFAULT_PORT}). 0 takes a free one.")
+    "Server",
+    port=(int, "N", f"The port (default {DEFAULT_PORT}). 0 takes a free one."),
+    host=(str, "ADDRESS", "The address to listen on (default 127.0.0.1). There is no TLS."),
+    allow_host=(list[str], "NAME", "Also answer to this name, such as host.docker.internal. Repeatable."),
 )
 _KEYWORDS = (groups.LOOP, groups.ROLES, groups.CALLS, groups.BUDGET)
 
@@ -21,10 +24,11 @@ def serve(**flags: Any) -> int:
     """Serve a page and an OpenAI-compatible API on this machine."""
     import secrets
     from importlib.util import find_spec
+    from ipaddress import ip_address
 
     if not (find_spec("fastapi") and find_spec("uvicorn")):
         raise missing_extra("server", "redraft serve")
-    from redraft.frontends.server.hosting import listen, serve_until_stopped
+    from redraft.frontends.server.hosting import host_name, listen, own_name, serve_until_stopped
     from redraft.frontends.server.service import Service
     from redraft.options import settings_from
     from redraft.session import models_from
@@ -33,8 +37,11 @@ def serve(**flags: Any) -> int:
     options, chosen = groups.keywords(flags, *_KEYWORDS), _chosen_token()
     settings, token = settings_from(options), chosen or secrets.token_urlsafe(24)
     service = Service(models_from(options), settings, save=not flags["no_save"])
-    with listen(DEFAULT_PORT if flags["port"] is None else flags["port"]) as listener:
-        address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+    hosts = list(map(host_name, flags["allow_host"] or ()))
+    port = DEFAULT_PORT if flags["port"] is None else flags["port"]
+    with listen(port, flags["host"] or "127.0.0.1") as listener:
+        bound, port = listener.getsockname()[:2]
+        address = f"http://{own_name(listener)}:{port}"
 
         def announce() -> None:
             # A token that the operator chose outlives this process, so it stays out of their logs.
@@ -42,9 +49,11 @@ def serve(**flags: Any) -> int:
             output.tell(f"Model: {formatting.models(service.model_names)}")
             output.tell(f"Page: {address}/{link}")
             output.tell(f"API: {address}/v1 (the key is {key})")
+            if not ip_address(bound).is_loopback:
+                output.tell(f"Other machines may reach {bound}. The token and all text travel unencrypted.")
             output.tell("Ctrl-C stops the server.")
 
-        serve_until_stopped(service, token, listener, announce)
+        serve_until_stopped(service, token, listener, hosts, announce)
     if service.recorder and service.recorder.problem:
         output.complain(service.recorder.problem)
     return output.INTERRUPTED

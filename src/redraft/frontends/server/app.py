@@ -1,5 +1,7 @@
 """The routes, put together behind the guard."""
 
+from collections.abc import Collection
+
 from fastapi import FastAPI, Request
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
@@ -12,7 +14,7 @@ from redraft.frontends.server.guard import Guard
 from redraft.frontends.server.service import Service
 
 
-def create_app(service: Service, token: str) -> ASGIApp:
+def create_app(service: Service, token: str, hosts: Collection[str] = ()) -> ASGIApp:
     app, assets = FastAPI(openapi_url=None, redirect_slashes=False), page.assets()
     app.include_router(chat.routes(service))
     app.include_router(page.routes(service))
@@ -28,4 +30,4 @@ def create_app(service: Service, token: str) -> ASGIApp:
         app.add_route(path, asset)
     for kind in (Refusal, RedraftError, HTTPException, Exception):
         app.add_exception_handler(kind, refuse)
-    return Guard(app, token, frozenset(assets))
+    return Guard(app, token, frozenset(assets), hosts)

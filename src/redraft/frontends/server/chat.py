@@ -12,7 +12,7 @@ from starlette.responses import JSONResponse, Response
 
 from redraft.actions import ACTIONS
 from redraft.core.calls import Usage
-from redraft.core.record import Run
+from redraft.core.record import Run, warn
 from redraft.frontends.server.chat_request import MODELS, ChatRequest, read_chat, recipe_of
 from redraft.frontends.server.events import event, keep_alive, stream_of
 from redraft.frontends.server.service import Job, Service, stopping
@@ -49,10 +49,10 @@ def routes(service: Service) -> APIRouter:
         head = {"id": f"chatcmpl-{job.run.id}", "created": int(time.time()), "model": chat.model}
         if chat.stream:
             return stream_of(_chunks(job, chat, head))
-        run = await _answered(job)
-        message = {"role": "assistant", "content": _content(run, chat), "refusal": None}
+        run, content, finish_reason = await _answered(job, chat)
+        message = {"role": "assistant", "content": content, "refusal": None}
         rest = {"usage": _usage(run.usage), "redraft": _receipt(run)}
-        choices = _choices(_finish_reason(run), message=message)
+        choices = _choices(finish_reason, message=message)
         return JSONResponse({**head, "object": "chat.completion", "choices": choices, **rest})
 
     return router
@@ -65,19 +65,27 @@ async def _chunks(job: Job, chat: ChatRequest, head: dict[str, Any]) -> AsyncIte
     yield chunk(_choices(delta={"role": "assistant", "content": ""}))
     async for comment in keep_alive(job.task):
         yield comment
-    run = await _answered(job)
-    yield chunk(_choices(delta={"content": _content(run, chat)}))
-    yield chunk(_choices(_finish_reason(run), delta={}), redraft=_receipt(run))
+    run, content, finish_reason = await _answered(job, chat)
+    yield chunk(_choices(delta={"content": content}))
+    yield chunk(_choices(finish_reason, delta={}), redraft=_receipt(run))
     if chat.stream_options.include_usage:
         yield chunk([], usage=_usage(run.usage))
     yield "data: [DONE]\n\n"
 
 
-async def _answered(job: Job) -> Run:
+async def _answered(job: Job, chat: ChatRequest) -> tuple[Run, str, str]:
+    """The record, the message and its finish reason."""
     run = await job.result()
     if not run.versions:
         raise stopping()
-    return run
+    whole = _content(run, chat)
+    if (content := chat.before_stop(whole)) == whole:
+        return run, whole, _finish_reason(run)
+    return (
+        warn(run, "The message was cut at a stop sequence. The checks saw the whole text."),
+        content,
+        "stop",
+    )
 
 
 def _choices(finish_reason: str | None = None, **content: Any) -> list[dict[str, Any]]:

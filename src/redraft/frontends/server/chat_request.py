@@ -14,15 +14,11 @@ MODELS = {f"redraft/{recipe}": recipe for recipe in BUILT_IN}
 
 # Each would change the form of the answer, so it is refused unless it has a value that asks for nothing.
 _UNSUPPORTED: dict[str, tuple[object, ...]] = {
-    "tools": ([],),
-    "functions": ([],),
     "tool_choice": ("none", "auto"),
     "function_call": ("none", "auto"),
     "n": (1,),
     "logprobs": (False,),
     "top_logprobs": (0,),
-    "logit_bias": ({},),
-    "stop": ([], ""),
     "modalities": (["text"],),
     "audio": (),
     "prediction": (),
@@ -36,6 +32,10 @@ _HINTS: dict[str, object] = {
     "presence_penalty": 0,
     "reasoning_effort": None,
     "verbosity": None,
+    "logit_bias": {},
+    # A model that is offered tools may always answer in words. Forcing one is refused, above.
+    "tools": [],
+    "functions": [],
 }
 _BOOKKEEPING = (
     "user",
@@ -58,6 +58,10 @@ def _text_of(content: object) -> object:
     if not all(isinstance(text, str) for text in texts):
         raise ValueError("Only text parts are supported, not images, audio or files. Send text")
     return "\n".join(map(str, texts))
+
+
+def _listed(stop: object) -> object:
+    return [stop] if isinstance(stop, str) else stop
 
 
 def _no_calls(calls: object) -> None:
@@ -101,8 +105,13 @@ class ChatRequest(Strict):
     seed: int | None = None
     max_tokens: int | None = Field(default=None, ge=1, lt=2**63)
     max_completion_tokens: int | None = Field(default=None, ge=1, lt=2**63)
+    stop: Annotated[list[str], BeforeValidator(_listed)] = Field(default=[], max_length=16)
     response_format: _Format = _Format(type="text")
     redraft: Material = Material()
+
+    def before_stop(self, text: str) -> str:
+        places = (text.find(stop) for stop in self.stop if stop)
+        return text[: min((place for place in places if place >= 0), default=None)]
 
 
 def read_chat(body: bytes) -> tuple[ChatRequest, RunRequest]:

@@ -3,6 +3,7 @@
 import asyncio
 import hmac
 import re
+from collections.abc import Collection
 
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect, Request
@@ -12,7 +13,8 @@ from redraft.frontends.server import limits
 from redraft.frontends.server.error_responses import Refusal
 
 # Any port, so that a tunnel works. It is the name that stops DNS rebinding.
-_LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:[0-9]{1,5})?")
+_PORT = re.compile(r":[0-9]{1,5}\Z")
+_LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -29,8 +31,9 @@ _HEADERS = [
 class Guard:
     """`public` paths hold the page's own files, which a browser must load before it can send the token."""
 
-    def __init__(self, app: ASGIApp, token: str, public: frozenset[str]) -> None:
+    def __init__(self, app: ASGIApp, token: str, public: frozenset[str], hosts: Collection[str]) -> None:
         self._app, self._token, self._public = app, token.encode(), public
+        self._hosts = {*_LOOPBACK, *hosts}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -40,7 +43,7 @@ class Guard:
 
         request = Request(scope, receive)
         try:
-            _check_place(request.headers)
+            _check_place(request.headers, self._hosts)
             if scope["method"] != "GET" or scope["path"] not in self._public:
                 self._check_token(request.headers)
             body = await _body(request)
@@ -77,10 +80,11 @@ class Guard:
             answering.result()
 
 
-def _check_place(headers: Headers) -> None:
+def _check_place(headers: Headers, hosts: Collection[str]) -> None:
     host = ",".join(headers.getlist("host")).lower()
-    if not _LOOPBACK.fullmatch(host):
-        raise Refusal(403, "bad_host", "The Host is not this machine. Use 127.0.0.1 or localhost.")
+    if _PORT.sub("", host) not in hosts:
+        remedy = "Use 127.0.0.1 or localhost, or start the server with --allow-host NAME."
+        raise Refusal(403, "bad_host", f"The Host is not this machine. {remedy}")
     if any(origin.lower() != f"http://{host}" for origin in headers.getlist("origin")):
         raise Refusal(403, "bad_origin", "Pages from another origin may not use this server. Use its own.")
 

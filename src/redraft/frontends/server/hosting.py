@@ -1,12 +1,14 @@
-"""The socket and the process: listening on loopback, and stopping without losing a run."""
+"""The socket and the process: listening, and stopping without losing a run."""
 
 import asyncio
 import errno
+import re
 import signal
 import socket
 import sys
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Collection, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
+from ipaddress import ip_address
 
 import uvicorn
 
@@ -28,22 +30,49 @@ class _Server(uvicorn.Server):
         yield
 
 
-def listen(port: int) -> socket.socket:
+def listen(port: int, address: str = "127.0.0.1") -> socket.socket:
     if not 0 <= port <= 65535:
         raise UsageError(f"--port is {port}. Give a number from 1 to 65535, or 0 for any free port.")
     try:
-        return socket.create_server(("127.0.0.1", port), backlog=2048)
+        version = ip_address(address := "127.0.0.1" if address == "localhost" else address).version
+    except ValueError:
+        raise UsageError(f"--host is '{address}'. Give an IP address of this machine, or 0.0.0.0.") from None
+    try:
+        family = socket.AF_INET6 if version == 6 else socket.AF_INET
+        return socket.create_server((address, port), family=family, backlog=2048)
     except OSError as error:
+        if error.errno in (errno.EADDRNOTAVAIL, errno.EAFNOSUPPORT):
+            raise UsageError(f"This machine has no address {address}. Give --host another.") from None
         cause = "is in use" if error.errno == errno.EADDRINUSE else "cannot be opened by this user"
         raise UsageError(f"Port {port} {cause}. Choose another with --port, or 0 for any free one.") from None
 
 
+def own_name(listener: socket.socket) -> str:
+    """The host in a link to the server."""
+    address = ip_address(listener.getsockname()[0])
+    if address.version == 6:
+        return "[::1]" if address.is_unspecified else f"[{address}]"
+    return "127.0.0.1" if address.is_unspecified else str(address)
+
+
+def host_name(given: str) -> str:
+    """As a Host header has it, less the port."""
+    if not re.fullmatch(r"[\w.-]+|\[[0-9a-f:.]+\]", given.lower(), re.ASCII):
+        raise UsageError(
+            f"--allow-host is '{given}'. Give one name with no scheme, port or wildcard, such as "
+            "host.docker.internal."
+        )
+    return given.lower()
+
+
 @asynccontextmanager
-async def serving(service: Service, token: str, listener: socket.socket) -> AsyncIterator[None]:
+async def serving(
+    service: Service, token: str, listener: socket.socket, hosts: Collection[str] = ()
+) -> AsyncIterator[None]:
     # Connections inherit this. Without it, the end of a response can wait 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(
-        create_app(service, token),
+        create_app(service, token, (own_name(listener), *hosts)),
         lifespan="off",
         ws="none",
         log_config=None,
@@ -67,14 +96,18 @@ async def serving(service: Service, token: str, listener: socket.socket) -> Asyn
 
 
 def serve_until_stopped(
-    service: Service, token: str, listener: socket.socket, announce: Callable[[], None]
+    service: Service,
+    token: str,
+    listener: socket.socket,
+    hosts: Collection[str],
+    announce: Callable[[], None],
 ) -> None:
     async def main() -> None:
         loop, task = asyncio.get_running_loop(), asyncio.current_task()
         assert task is not None
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(task.cancel))
-        async with serving(service, token, listener):
+        async with serving(service, token, listener, hosts):
             announce()
             await asyncio.Future()
 
