@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from redraft.store.database import connect_privately, is_busy
+from redraft.store.forks import no_fork
 
 
 class Claim:
@@ -16,6 +17,7 @@ class Claim:
         self._path = folder / "live" / f"{quote(run_id, safe='')}.lock"
         self._lock: sqlite3.Connection | None = None
 
+    @no_fork()
     def take(self, patience: float = 0.0) -> bool:
         """False if someone else holds it."""
         lock = connect_privately(self._path, patience)
@@ -30,6 +32,7 @@ class Claim:
         self._lock = lock
         return True
 
+    @no_fork()
     def release(self) -> None:
         if self._lock is None:
             return
@@ -39,6 +42,7 @@ class Claim:
         self._lock.close()
         self._lock = None
 
+    @no_fork()
     def is_held(self) -> bool:
         try:
             with closing(sqlite3.connect(f"{self._path.as_uri()}?mode=ro", uri=True, timeout=0)) as probe:

@@ -7,8 +7,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from weakref import WeakSet
 
 from redraft.core.errors import UsageError
+from redraft.store.forks import before_forks, no_fork
 
 APPLICATION_ID = int.from_bytes(b"RDFT")
 
@@ -40,6 +42,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
 _VERIFIED_BYTES = 8_000_000
 
 _creating = threading.Lock()
+_connected: "WeakSet[Database]" = WeakSet()
 
 
 class JournalError(UsageError):
@@ -56,7 +59,10 @@ def default_folder() -> Path:
         return Path(os.path.expanduser(home)).absolute()
     from platformdirs import user_data_path
 
-    return user_data_path("redraft", appauthor=False)
+    with suppress(RuntimeError):
+        if (folder := user_data_path("redraft", appauthor=False)).is_absolute():
+            return folder
+    raise UsageError("There is no home folder to keep the journal in. Set HOME, or REDRAFT_HOME to a folder.")
 
 
 def connect_privately(path: Path, patience: float) -> sqlite3.Connection:
@@ -64,7 +70,7 @@ def connect_privately(path: Path, patience: float) -> sqlite3.Connection:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     # Closing any descriptor of a file drops the process's locks on it. So only a new file is opened
     # here, and no other thread connects meanwhile.
-    with _creating:
+    with no_fork(), _creating:
         with suppress(FileExistsError):
             os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
         return sqlite3.connect(path, timeout=patience, isolation_level=None, check_same_thread=False)
@@ -95,7 +101,7 @@ class Database:
 
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
-        with self._turn, self.explained():
+        with no_fork(), self._turn, self.explained():
             connection = self._open()
             if write and not self._writable:
                 self._prepare_to_write(connection)
@@ -107,7 +113,7 @@ class Database:
 
     def scrub(self) -> None:
         """Leave no trace of deleted rows, in the file or in its write-ahead log."""
-        with self._turn, self.explained():
+        with no_fork(), self._turn, self.explained():
             connection = self._open()
             # secure_delete misses the stale copies that SQLite leaves when it moves rows between pages.
             connection.execute("VACUUM")
@@ -116,7 +122,7 @@ class Database:
             raise JournalError(self.path, "is being read by another process. Close that program.")
 
     def close(self) -> None:
-        with self._turn:
+        with no_fork(), self._turn:
             if self._connection is not None:
                 self._connection.close()
             self._connection, self._writable = None, False
@@ -137,6 +143,7 @@ class Database:
                 connection.close()
                 raise
             self._connection = connection
+            _connected.add(self)
         self._connection.execute(f"PRAGMA busy_timeout = {round(self.patience * 1000)}")
         return self._connection
 
@@ -214,3 +221,13 @@ class Database:
     def _untouchable(self, trouble: str, remedy: str) -> JournalError:
         message = f"{trouble} and was left as it is. {remedy}, or set REDRAFT_HOME to another folder."
         return JournalError(self.path, message, lasting=True)
+
+
+def _disconnect() -> None:
+    """A child would think that it held its parent's locks on the file. The next use connects again."""
+    for database in list(_connected):
+        if database._connection and not database._connection.in_transaction:
+            database.close()
+
+
+before_forks(_disconnect)
