@@ -1,8 +1,10 @@
 """`run`, `arun` and `stream`: the whole loop, from Python."""
 
 import asyncio
+import warnings
 from collections.abc import AsyncIterator, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Unpack
 
 from redraft.blocking import wait_for
@@ -58,6 +60,13 @@ async def finish(
     plan: Plan = next_step,
 ) -> Run:
     """Drive a session to its end, saving each step if asked. Trouble with saving is only a warning."""
+
+    def say_once(reason: str) -> None:
+        # Steps and the graph's nodes take the same run up again and again.
+        if reason not in session.run.warnings:
+            warnings.warn(reason, stacklevel=1)
+
+    session = replace(session, no_sandbox=session.no_sandbox or say_once)
     if not save:
         return await session.finish(listeners, stream=stream, plan=plan)
     from redraft.store import Recorder

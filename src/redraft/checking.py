@@ -18,7 +18,7 @@ from redraft.document import counting
 from redraft.inputs.files import from_text, read_document
 from redraft.languages.suffixes import is_program, language_of_file
 from redraft.options import CheckOptions, CompareOptions, Text, known_only, settings_from
-from redraft.session import Session, models_from
+from redraft.session import NoSandbox, Session, models_from
 from redraft.strategies.base import verdict
 from redraft.tasks import check_functions, task_from
 
@@ -33,7 +33,7 @@ def compare(before: Text, after: Text, **options: Unpack[CompareOptions]) -> Com
     return wait_for(acompare(before, after, options))
 
 
-async def acheck(text: Text, options: Mapping[str, Any]) -> CheckResult:
+async def acheck(text: Text, options: Mapping[str, Any], no_sandbox: NoSandbox = None) -> CheckResult:
     known_only(options, CheckOptions)
     session = _session(text, options, "critic")
 
@@ -42,7 +42,7 @@ async def acheck(text: Text, options: Mapping[str, Any]) -> CheckResult:
         step = plan.due(run) or (plan.prepared(run, Step("critique", 0)) if wanted else None)
         return None if run.stop_reason else step
 
-    run = await session.finish(plan=next_step)
+    run = await replace(session, no_sandbox=no_sandbox).finish(plan=next_step)
     version = run.versions[0]
     return CheckResult(
         passed=version.passed is True,
@@ -58,7 +58,9 @@ async def acheck(text: Text, options: Mapping[str, Any]) -> CheckResult:
     )
 
 
-async def acompare(before: Text, after: Text, options: Mapping[str, Any]) -> Comparison:
+async def acompare(
+    before: Text, after: Text, options: Mapping[str, Any], no_sandbox: NoSandbox = None
+) -> Comparison:
     known_only(options, CompareOptions)
     file = os.fspath(after) if isinstance(after, os.PathLike) else ""
     if options.get("recipe") is None and is_program(file):
@@ -69,7 +71,7 @@ async def acompare(before: Text, after: Text, options: Mapping[str, Any]) -> Com
         text=new.text, origin="revision", round=1, parent=0, rival=0, words=counting.words(new.text)
     )
     pair = session.run._with(versions=(*session.run.versions, candidate))
-    run = await weighed(replace(session, run=pair))
+    run = await weighed(replace(session, run=pair, no_sandbox=no_sandbox))
     decision = run.versions[1].decision
     assert decision is not None
     contrast = run.versions[1].contrast

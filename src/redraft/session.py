@@ -1,7 +1,7 @@
 """A run's record joined to its live parts: the models, the checks and the listeners."""
 
 import os
-from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -16,7 +16,7 @@ from redraft.core.errors import ModelError, UsageError
 from redraft.core.loop import Plan, drive
 from redraft.core.profile import profile_of, weakest
 from redraft.core.protocols import Checker, Context, Listener, Model
-from redraft.core.record import Progress, Run, Version, progressed
+from redraft.core.record import Progress, Run, Version, progressed, warn
 from redraft.core.retry import RetryPolicy
 from redraft.core.task import ROLES, Document, Role, Settings, Task
 from redraft.document import counting
@@ -26,6 +26,7 @@ from redraft.plan import next_step, reopened
 from redraft.tasks import check_functions, task_from
 
 Models = Mapping[Role, Model]
+NoSandbox = Callable[[str], None] | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +36,8 @@ class Session:
     checker: Checker
     tracer: Listener | None = None
     """For a trace that outlasts one `finish`. Otherwise each gets its own, if tracing is on."""
+    no_sandbox: NoSandbox = None
+    """Is told, before any call, why code cannot be run here. It may raise; otherwise the run goes on."""
 
     @classmethod
     def new(cls, request: object, options: Mapping[str, Any]) -> Self:
@@ -90,8 +93,8 @@ class Session:
     ) -> AsyncIterator[tuple[Run, Context]]:
         """Get the checks and models ready. `shared` models are opened and closed by whoever shares them."""
         await self.checker.open()
-        if self.models and self.checker.brief.cannot_run:
-            raise UsageError(self.checker.brief.cannot_run)
+        if self.models and self.checker.brief.cannot_run and self.no_sandbox:
+            self.no_sandbox(self.checker.brief.cannot_run)
         with keys.dotenv_found_once():
             tracer, retry = self.tracer or tracing.listener(), retry_policy()
         told = (*listeners, tracer) if tracer else tuple(listeners)
@@ -114,6 +117,9 @@ class Session:
         """The run, now that the checks have been opened and the models are known."""
         run = self.run._with(brief=self.checker.brief, settings=_stored(self.run.settings, self.models))
         run = with_readings(run, run.progress.readings)
+        if self.models and (reason := run.brief.cannot_run):
+            remarks = tuple(remark for remark in run.brief.remarks if remark != reason)
+            run = warn(run._with(brief=run.brief._with(remarks=remarks)), reason)
         windows = [size for size in (run.progress.window, *(m.window for m in self.models.values())) if size]
         window, profile = min(windows, default=None), weakest(map(profile_of, self.models.values()))
         if (window, profile) == (run.progress.window, run.progress.profile):

@@ -5,6 +5,7 @@ import tempfile
 import warnings
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, Unpack, overload
 
@@ -39,7 +40,7 @@ def batch(tasks: Tasks, **options: Unpack[BatchOptions]) -> Sequence[Run]:
     """
     known_only(options, BatchOptions)
     runs = _Runs()
-    status = BatchStatus(lambda _: None)
+    status = BatchStatus(lambda _: None, cache(lambda reason: warnings.warn(reason, stacklevel=1)))
     wait_for(run_batch(tasks, options, status, keep=runs.add))
     for notice in status.notices:
         warnings.warn(notice, stacklevel=2)

@@ -158,7 +158,7 @@ class _Attempt:
     _models: Mapping[Any, Model] = field(default_factory=dict)
 
     async def drive(self, session: Session, plan: Plan) -> Run:
-        self._models = session.models
+        self._models, session = session.models, replace(session, no_sandbox=self._no_sandbox)
         try:
             async with AsyncExitStack() as stack:
                 async with self.engine.sandbox(session.run.task):
@@ -169,6 +169,12 @@ class _Attempt:
         except Exception as error:
             self.engine.status.bad_input |= isinstance(error, UsageError)
             return failed(self.latest, error)
+
+    def _no_sandbox(self, reason: str) -> None:
+        try:
+            self.engine.status.no_sandbox(reason)
+        except UsageError as error:
+            raise _Fatal(error) from None
 
     def hand_over(self, *, save: bool) -> None:
         if save:

@@ -15,6 +15,8 @@ class BatchStatus:
 
     tell: Callable[[str], None]
     """Takes whatever the user should know now."""
+    no_sandbox: Callable[[str], None] = lambda _: None
+    """Is told, before a task's first call, why its code cannot be run. UsageError ends the batch."""
     started: float = field(default_factory=time.monotonic)
     total: int = 0
     earlier: int = 0

@@ -1,7 +1,6 @@
 """The `redraft` command. Commands import what they need when they run, so that `--help` is quick."""
 
 import gc
-import os
 import sys
 from collections.abc import Sequence
 from typing import Annotated, NoReturn
@@ -9,7 +8,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from redraft.core.errors import ModelError, RedraftError
-from redraft.frontends.cli import batch, evaluate, mcp, measure, recipes, runs, serve, write
+from redraft.frontends.cli import batch, evaluate, mcp, measure, process, recipes, runs, serve, write
 from redraft.frontends.cli.output import BAD_USAGE, INTERRUPTED, MODEL_FAILED, complain
 
 app = typer.Typer(
@@ -59,16 +58,29 @@ def status_of(arguments: Sequence[str]) -> int:
         command = getattr(getattr(error, "ctx", None), "command_path", "redraft")
         complain(f"{error.format_message()} See: {command} --help")
         return BAD_USAGE
-    except BrokenPipeError:
-        # The reader has left, as `head` does. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+    except process.StdoutLost:
+        status = 0
+    except Exception as error:
+        # Python would exit with 1, which scripts take for a verdict.
+        complain(_unexpected(error))
+        return BAD_USAGE
+    if trouble := process.stdout_trouble():
+        complain(f"Cannot write to stdout ({trouble}). Send it elsewhere. For a saved run: redraft runs list")
+        return INTERRUPTED if status == INTERRUPTED else BAD_USAGE
     return status if isinstance(status, int) else 0
+
+
+def _unexpected(error: Exception) -> str:
+    from traceback import extract_tb
+
+    frame = extract_tb(error.__traceback__)[-1]
+    return f"Unexpected {type(error).__name__}: {error} ({frame.filename}, line {frame.lineno})."
 
 
 def main() -> NoReturn:
     # Imports make many objects and no garbage. Searching them, then and at exit, is much of a short command.
     gc.set_threshold(50_000)
+    process.prepare()
     status = status_of(sys.argv[1:])
     gc.freeze()
     sys.exit(status)

@@ -12,7 +12,7 @@ import typer
 
 from redraft.core.errors import ModelError, UsageError
 from redraft.frontends.cli import flags as groups
-from redraft.frontends.cli import output
+from redraft.frontends.cli import output, process
 
 if TYPE_CHECKING:
     from redraft.experiments.status import BatchStatus
@@ -57,6 +57,8 @@ def batch(tasks: TasksArgument, **flags: Any) -> int:
     def echo(record: bytes) -> None:
         stdout.write(record)
         stdout.flush()
+        if process.stdout_lost():
+            raise process.StdoutLost
 
     with watched(options, flags, "task") as status:
         wait_for(run_batch(tasks, options, status, echo=None if options["output"] else echo))
@@ -82,7 +84,7 @@ def watched(options: Mapping[str, Any], flags: Mapping[str, Any], noun: str) -> 
     from redraft.experiments.status import BatchStatus
     from redraft.views.terminal.batch import BatchProgress
 
-    status = BatchStatus(output.complain)
+    status = BatchStatus(output.complain, output.refuse)
     again = "The same command goes on from here." if options["output"] else "With -o FILE it could go on."
     try:
         progress = nullcontext() if flags["quiet"] else BatchProgress(output.console(), status, noun)

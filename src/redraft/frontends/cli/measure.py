@@ -25,9 +25,10 @@ _OUTPUT = groups.only(groups.OUTPUT, "json", "quiet", "verbose")
 def check(file: Annotated[Path, typer.Argument(metavar="FILE", help="- reads stdin.")], **flags: Any) -> int:
     """Run the checks on a file. No model is needed."""
     from redraft import checking
+    from redraft.blocking import wait_for
     from redraft.views.terminal import print_check
 
-    result = checking.check(file, **_keywords(flags, _CRITIC, file))
+    result = wait_for(checking.acheck(file, _keywords(flags, _CRITIC, file), output.refuse))
     if flags["json"]:
         output.put(output.as_json(result))
     elif not flags["quiet"]:
@@ -43,9 +44,11 @@ def compare(
 ) -> int:
     """Say whether a change is better, on what evidence. No model is needed."""
     from redraft import checking
+    from redraft.blocking import wait_for
     from redraft.views.terminal import print_comparison
 
-    result = checking.compare(before, after, **_keywords(flags, _JUDGE, before, after))
+    keywords = _keywords(flags, _JUDGE, before, after)
+    result = wait_for(checking.acompare(before, after, keywords, output.refuse))
     if flags["json"]:
         output.put(output.as_json(result))
     elif not flags["quiet"]:

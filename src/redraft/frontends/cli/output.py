@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from redraft.core.errors import UsageError
 
@@ -35,6 +35,10 @@ def tell(message: str) -> None:
 
 def complain(message: str) -> None:
     tell(f"redraft: {message}")
+
+
+def refuse(reason: str) -> NoReturn:
+    raise UsageError(reason)
 
 
 def put(text: str) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ def see_through(session: Session, flags: Mapping[str, Any]) -> int:
     """Drive the session and present what comes of it."""
     file = to_replace(session.run, flags)
     output.check_result(session.run, flags)
+    session = replace(session, no_sandbox=output.refuse)
     recorder = None if flags.get("no_save") else Recorder()
     ended: list[Run] = []
 

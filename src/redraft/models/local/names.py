@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,7 +42,11 @@ def cache_folder() -> Path:
     from platformdirs import user_cache_path
 
     chosen = os.environ.get("REDRAFT_CACHE")
-    return Path(chosen).expanduser().absolute() if chosen else user_cache_path("redraft")
+    with suppress(RuntimeError):
+        folder = Path(chosen).expanduser().absolute() if chosen else user_cache_path("redraft")
+        if folder.is_absolute():
+            return folder
+    raise UsageError("There is no home folder to keep the model in. Set HOME, or REDRAFT_CACHE to a folder.")
 
 
 def parse_name(name: str) -> HubModel | Path:
