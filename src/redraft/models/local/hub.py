@@ -5,11 +5,11 @@ import io
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-import httpx2
 import huggingface_hub as hf
 from huggingface_hub import constants, errors
 from huggingface_hub.file_download import http_get
@@ -18,6 +18,8 @@ from tqdm import tqdm
 
 from redraft.core.errors import ModelError, UsageError
 
+# Colab has version 1, which raises the errors of another HTTP library.
+_HTTP = import_module("httpx" if hf.__version__.startswith("1.") else "httpx2")
 _TIMEOUT = 15
 _T = TypeVar("_T")
 
@@ -138,7 +140,7 @@ class Repository:
             raise ModelError(
                 f"{self.name} is not downloaded yet, and HF_HUB_OFFLINE is set. Unset it for one run."
             ) from None
-        except (httpx2.HTTPError, errors.XetDownloadError, RuntimeError, OSError) as error:
+        except (_HTTP.HTTPError, errors.XetDownloadError, RuntimeError, OSError) as error:
             if isinstance(error, OSError) and error.errno:  # The disk's fault, not the hub's.
                 raise
             raise self._unreachable(" ".join(str(error.__cause__ or error).split())[:120]) from None
