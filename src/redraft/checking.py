@@ -15,7 +15,7 @@ from redraft.core.protocols import Step
 from redraft.core.record import CheckResult, Comparison, Run, Version, amend, progressed
 from redraft.core.task import Document, Role
 from redraft.document import counting
-from redraft.inputs.files import from_text, read_document
+from redraft.inputs.files import from_text, read_document, shown
 from redraft.languages.suffixes import is_program, language_of_file
 from redraft.options import CheckOptions, CompareOptions, Text, known_only, settings_from
 from redraft.session import NoSandbox, Session, models_from
@@ -119,6 +119,10 @@ def _session(text: Text | Document, options: Mapping[str, Any], role: Role, twin
     """`twin` is the file of the other version, in a comparison."""
     if text is None:
         raise UsageError("There is no text to check. Give text (str) or a file (Path).")
+    if isinstance(text, list | tuple):
+        raise UsageError(f"The draft must be text (str) or a file (Path), not {type(text).__name__}.")
+    if isinstance(text, os.PathLike) and os.path.isdir(text):
+        raise UsageError(f"{shown(Path(text))} is a folder. Name a file in it.")
     task = task_from(options.get("request"), {**options, "draft": text})._with(as_is=role == "critic")
     if task.language and task.draft and not language_of_file(task.draft.name):
         task = task._with(language=language_of_file(twin) or task.language)

@@ -66,7 +66,7 @@ class LoopOptions(TypedDict, total=False):
 
 
 class RunOptions(EvidenceOptions, ModelOptions, BudgetOptions, LoopOptions, total=False):
-    draft: Text | None
+    draft: Text | Sequence[os.PathLike[str]] | None
     save: bool
 
 

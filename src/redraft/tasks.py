@@ -28,7 +28,7 @@ def task_from(request: object, options: Mapping[str, Any], *, files: bool = True
         raise UsageError(f"The request must be text, not {type(request).__name__}.")
     asked = from_text(request or "", "The request").text.strip()
     encoding = None if options.get("encoding") is None else checked(options["encoding"])
-    draft = _optional(options.get("draft"), "draft", encoding, convert=not code)
+    draft, drafts = _drafts(options.get("draft"), encoding, code=code)
     sources = tuple(_document(source, "source", encoding) for source in several(options.get("source")))
     if not asked and draft is None and not sources:
         raise UsageError("The request is empty. Say what to write, or give a --draft or a --source.")
@@ -40,6 +40,7 @@ def task_from(request: object, options: Mapping[str, Any], *, files: bool = True
         recipe=recipe,
         language=language_of(asked, draft.name if draft else "", tested=bool(tests)) if code else None,
         draft=draft,
+        drafts=drafts,
         function=next(iter(_strings(options, "function")), None),
         guide=_optional(options.get("guide"), "guide", encoding),
         sources=sources,
@@ -54,11 +55,11 @@ def task_from(request: object, options: Mapping[str, Any], *, files: bool = True
         unconfined=options.get("unconfined") is True,
         infer=options.get("infer") is not False,
     )
-    _refuse_misfits(task)
-    if task.test_commands and draft and draft.path:
-        from redraft.project.places import workspace_of
+    if drafts or (task.test_commands and draft and draft.path):
+        from redraft.project.drafts import situated
 
-        task = task._with(workspace=workspace_of([draft.path]))
+        task = situated(task)
+    _refuse_misfits(task)
     return task
 
 
@@ -80,14 +81,38 @@ def several(value: object) -> list[Any]:
 def _recipe(options: Mapping[str, Any], files: bool) -> Recipe:
     name = options.get("recipe")
     if name is None:
-        draft = options.get("draft")
-        file = os.fspath(draft) if isinstance(draft, os.PathLike) else ""
-        is_code = is_program(file) or (options.get("test_command") and language_of_file(file))
+        given = several(options.get("draft"))
+        file = os.fspath(given[0]) if given and isinstance(given[0], os.PathLike) else ""
+        is_code = (
+            _is_several(given) or is_program(file) or (options.get("test_command") and language_of_file(file))
+        )
         name = (
             "code" if is_code or any(options.get(key) for key in ("tests", "bench", "function")) else "text"
         )
     recipe = name if isinstance(name, Recipe) else recipes.load(name, files=files)
     return recipe if options.get("prompts") is None else recipes.with_prompts(recipe, options["prompts"])
+
+
+def _is_several(given: list[Any]) -> bool:
+    return len(given) > 1 or any(isinstance(each, os.PathLike) and os.path.isdir(each) for each in given)
+
+
+def _drafts(
+    value: object, encoding: str | None, *, code: bool
+) -> tuple[Document | None, tuple[Document, ...]]:
+    given = several(value)
+    # A folder's one file stays in a list when its run is followed up.
+    if not (_is_several(given) or (isinstance(value, list) and given and isinstance(given[0], Document))):
+        return _optional(next(iter(given), None), "draft", encoding, convert=not code), ()
+    if not code:
+        raise UsageError(
+            "Several drafts, or a folder, are edited together only as code. Use the code recipe, name one "
+            "file, or use redraft batch to edit each on its own."
+        )
+    from redraft.project.drafts import as_one, read_drafts
+
+    drafts = read_drafts(given, encoding)
+    return as_one(drafts), drafts
 
 
 def _optional(value: object, what: str, encoding: str | None, *, convert: bool = True) -> Document | None:
@@ -161,7 +186,9 @@ def _refuse_misfits(task: Task) -> None:
     for flag in (flag for flag, value in given.items() if value and task.language != "python"):
         remedy = "For other languages use --test-command." if task.language else "Use the code recipe."
         raise UsageError(f"{flag} applies to Python code only. {remedy}")
-    if task.test_commands and not (task.draft and task.draft.path):
+    if task.function and task.drafts:
+        raise UsageError("--function takes one draft. With several, name the function in the request.")
+    if task.test_commands and not task.workspace:
         raise UsageError(
             "--test-command puts each version in the place of a file of your project. Name that file with "
             "--draft (a stub will do), or use --check-command."

@@ -5,7 +5,7 @@ from dataclasses import replace
 from redraft import regions, strategies
 from redraft.actions import prompt
 from redraft.actions.base import Action
-from redraft.core import history
+from redraft.core import gains, history
 from redraft.core.evidence import Finding
 from redraft.core.protocols import Context, Step, Subject
 from redraft.core.record import Run, amend, progressed, warn
@@ -27,6 +27,8 @@ class Check(Action):
         report = await context.checker.check(subject)
         unusable = report.unusable or version.unusable
         findings = _all_failed(report.findings, unusable) if unusable else report.findings
+        if run.task.request and regions.at(run, version.passage).form(run):
+            findings = _with_inherited(findings, run.versions[0].findings if index else None)
         run = amend(run, index, checked=True, unusable=unusable, findings=findings, remarks=report.remarks)
         run = warn(run, *report.warnings)
         # The user's own words are never changed by program, and a fix would move the bounds of passages.
@@ -53,6 +55,19 @@ def _subject(run: Run, index: int) -> Subject:
         pieces=pieces,
         inputs=inputs,
         flaw=version.unusable,
+    )
+
+
+def _with_inherited(findings: tuple[Finding, ...], drafts: tuple[Finding, ...] | None) -> tuple[Finding, ...]:
+    """A large file always has some old fault. It guides only a first edit that no requirement does."""
+    if drafts is None and not any((f.tier, f.status) == ("required", "fail") for f in findings):
+        return findings
+    old = {f.check: f for f in drafts or findings if (f.tier, f.status) == ("measured", "fail")}
+    return tuple(
+        f._with(inherited=True)
+        if f.status == "fail" and f.check in old and gains.gain(old[f.check], f) >= 0
+        else f
+        for f in findings
     )
 
 

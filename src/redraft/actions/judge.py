@@ -11,7 +11,7 @@ from redraft.core.calls import Reply
 from redraft.core.evidence import Vote
 from redraft.core.frozen import Frozen
 from redraft.core.protocols import Step
-from redraft.core.quoting import bulleted, join, material
+from redraft.core.quoting import bulleted, join
 from redraft.core.record import Run, amend
 from redraft.replies import Unreadable, read_json
 
@@ -56,7 +56,7 @@ def _pair(run: Run, step: Step) -> str:
     """Blind: the two versions are A and B, and nothing says which is the newer."""
     candidate, region = run.versions[-1], regions.at(run, step.passage)
     order = -1 if candidate.votes else 1
-    a, b = (region.text(version) for version in (history.incumbent(run), candidate)[::order])
+    a, b = (history.incumbent(run), candidate)[::order]
     difference = ""
     if candidate.contrast and candidate.contrast.blind_difference:
         call, *values = candidate.contrast.blind_difference
@@ -64,8 +64,8 @@ def _pair(run: Run, step: Step) -> str:
     return join(
         prompt.brief(run, _passages(run, region.text(history.incumbent(run)), region.text(candidate))),
         region.is_part and "A and B are two versions of one passage of a longer text.",
-        f"A:\n{material(a, 'text', run.task.language)}",
-        f"B:\n{material(b, 'text', run.task.language)}",
+        f"A:\n{region.beside(run, a, b)}",
+        f"B:\n{region.beside(run, b, a)}",
         difference,
         prompt.instruction(run, "judge"),
         bulleted("Weigh, in this order:", (*run.task.recipe.rubric, *run.brief.checklist)),

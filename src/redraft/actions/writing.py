@@ -4,7 +4,7 @@ from abc import abstractmethod
 
 from redraft import regions, strategies
 from redraft.actions.asking import Ask, Question
-from redraft.core import history, window
+from redraft.core import history
 from redraft.core.calls import Reply
 from redraft.core.errors import ModelError
 from redraft.core.protocols import Step
@@ -44,7 +44,7 @@ class Write(Ask):
             self.role,
             self.prompt(run, step, region),
             accept,
-            expected_tokens=2 * max(window.tokens(region.text(base)) if base else 0, words) + 200,
+            expected_tokens=2 * max(region.tokens(run, base) if base else 0, words) + 200,
             code=code,
             avoid=run.brief.banned if step.round and strategies.of(run).steered else (),
             note="" if code else self.explains,
@@ -55,6 +55,8 @@ class Write(Ask):
         if not history.is_code(run):
             keep = _left_alone(run) if task.draft else ""
             return " ".join(filter(None, (f"Reply with {what} alone.", keep, length)))
+        if edits := region.form(run):
+            return f"{edits} Then add one sentence on {self.explains}.".replace("\n ", "\n")
         if not task.function and intent_of(task).code.imports:
             # Models leave out the imports of a stub. Reminded when there are none, they make some up.
             what += ", imports included,"
@@ -98,7 +100,9 @@ def length(run: Run, version: Version | None, region: Region) -> str:
 
 
 def _version(run: Run, base: Version | None, region: Region, reply: Reply) -> Version:
-    written = _read(run, reply, region.text(base) if base else "")
+    written = (base and _as_edits(run, base, region, reply)) or _read(
+        run, reply, region.text(base) if base else ""
+    )
     if not written.text and reply.finish == "length":
         raise ModelError(
             "The output limit ran out before the model wrote anything. "
@@ -119,6 +123,20 @@ def _version(run: Run, base: Version | None, region: Region, reply: Reply) -> Ve
         words=region.words(base, text) if base else counting.words(text),
         unusable=_FLAWS.get(reply.finish, None if written.text else "it is empty"),
     )
+
+
+def _as_edits(run: Run, base: Version, region: Region, reply: Reply) -> Written | None:
+    """Edits are read where they were asked for, and where a model sends them unasked."""
+    if not (history.is_code(run) and run.task.draft) or run.task.function:
+        return None
+    from redraft.actions.editing import edited
+    from redraft.replies.edits import has_blocks
+
+    if reply.finish in _FLAWS:
+        # Some of a set of edits are worse than none.
+        return Written(base.text) if run.task.drafts and (reply.text or reply.finish != "length") else None
+    unasked = has_blocks(reply.text) and not has_blocks(base.text)
+    return edited(run, base, reply.text) if region.form(run) or unasked else None
 
 
 def _read(run: Run, reply: Reply, original: str) -> Written:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from redraft.afterwards.following import linked, refuse_without_result
 from redraft.checking import weighed
+from redraft.core import bundle
 from redraft.core.effects import Effect
 from redraft.core.errors import UsageError
 from redraft.core.evidence import Decision
@@ -21,7 +22,7 @@ def offer_of(run: Run, number: int | None = None) -> Offer:
     refuse_without_result(run)
     draft, language, result = run.versions[0].text, run.task.language, run.versions[run.best or 0]
     if number is None:
-        return Offer(draft, run.text, language, account.in_result(run))
+        return Offer(draft, result.text, language, account.in_result(run))
     versions = _written_in(run, number)
     text, spans = result.text, result.passages
     for version in versions:
@@ -37,7 +38,7 @@ def offer_of(run: Run, number: int | None = None) -> Offer:
 
 def rounds_on_offer(run: Run) -> list[int]:
     """Those whose text is neither the result nor the draft."""
-    known = (run.text, run.versions[0].text) if run.versions else ()
+    known = (run.versions[run.best or 0].text, run.versions[0].text) if run.versions else ()
     numbers = dict.fromkeys(version.round for version in run.versions[1:])
     return [n for n in numbers if any(v.text.strip() and v.text not in known for v in _written_in(run, n))]
 
@@ -54,6 +55,8 @@ async def choose(parent: Run, offer: Offer, taken: Collection[int]) -> Run:
     """`taken` are the numbers of the changes to make. No model is called."""
     refuse_unchecked(parent)
     text, first = offer.with_only(taken), parent.versions[0]
+    if not bundle.holds_all(parent.task, text):
+        raise UsageError("Some of these changes move code between files. Take all of those, or none.")
     draft = Version(text=first.text, origin=first.origin, words=first.words)
     choice = Version(text=text, origin="choice", round=1, parent=0, rival=0, words=counting.words(text))
     session = Session.of(parent.task, parent.settings._with(strategy="single", judge=False), {})

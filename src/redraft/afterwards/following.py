@@ -14,6 +14,7 @@ from redraft.core.errors import UsageError
 from redraft.core.record import Run, warn
 from redraft.core.task import Document, Settings, Task
 from redraft.options import RunOptions, known_only, settings_from
+from redraft.project.drafts import revised
 from redraft.request.requirements import Requirements
 from redraft.rules.conflicts import replaces
 from redraft.rules.parsing import parse_rule
@@ -61,7 +62,7 @@ def task_after(parent: Run, request: object, options: Mapping[str, Any], *, file
         "test_timeout": old.test_timeout,
         "infer": old.infer,
         # Under its file's name, so that it is still run as a part of its project.
-        "draft": old.draft._with(text=parent.text) if old.draft else Document(text=parent.text),
+        "draft": revised(old, history.incumbent(parent).text) if old.draft else Document(text=parent.text),
     }
     given = {name: value for name, value in options.items() if value not in (None, [], ())}
     task = task_from(request, carried | given, files=files)
@@ -90,7 +91,7 @@ def refuse_without_result(run: Run) -> None:
             f"Run {run.id} has no result to work on: it ended before there was a draft{cause}. "
             f"Run it again, or take it up with: redraft runs resume {run.id}"
         )
-    if not run.text.strip():
+    if not history.incumbent(run).text.strip():
         cause = history.incumbent(run).unusable or "it is empty"
         raise UsageError(f"Run {run.id} has no result to work on: {cause}. Run its request again.")
 

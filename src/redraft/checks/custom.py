@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from redraft.checks.base import Check
+from redraft.core import bundle
 from redraft.core.evidence import Finding, Kind
 from redraft.core.protocols import Report, Subject
 from redraft.core.task import Task
@@ -33,13 +34,28 @@ class OwnChecks(Check):
     def __init__(self, task: Task, functions: Sequence[CheckFunction]) -> None:
         super().__init__(task)
         self._functions = functions
+        self._known: dict[tuple[str, str, str], Finding] = {}
 
     async def check(self, subject: Subject) -> Report:
         text, commands = subject.text, self.task.check_commands
         findings = [finding for function in self._functions for finding in await run_function(function, text)]
-        ran = [await run_command(command, text, self.task) for command in commands]
+        ran = [await self._run(command, text) for command in commands]
         blind = (each for each, f in zip(commands, ran, strict=True) if f.status != "unknown" and not f.kind)
         return Report((*findings, *ran), warnings=tuple(redacted(_BLIND.format(each)) for each in blind))
+
+    async def _run(self, command: str, text: str) -> Finding:
+        """Several drafts pass if each does."""
+        task, found = self.task, []
+        if not task.drafts:
+            return await run_command(command, text, task)
+        for draft, own in zip(task.drafts, bundle.files(task, text).values(), strict=True):
+            if (key := (command, draft.name, own)) not in self._known:
+                self._known[key] = await run_command(command, own, task._with(draft=draft))
+            if not self._known[key].kind:
+                return self._known[key]
+            found.append(self._known[key]._with(detail=f"{draft.name}: {self._known[key].detail}"))
+        failed = [finding for finding in found if finding.status == "fail"]
+        return failed[0]._with(shortfall=len(failed) / len(found)) if failed else self._known[key]
 
 
 def name_of(function: object) -> str:

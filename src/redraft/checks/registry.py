@@ -13,11 +13,13 @@ from redraft.core.evidence import Contrast, Finding
 from redraft.core.protocols import Pair, Report, Subject
 from redraft.core.task import Brief, Task
 
-# Each with the kinds of recipe that it applies to. Named, so that a task loads only its own.
+# Each with the kinds of recipe that it applies to, or "files" for several drafts.
+# Named, so that a task loads only its own.
 CHECKS: dict[str, tuple[str, ...]] = {
-    "redraft.checks.requirements:RequiredRules": ("prose", "code"),
+    "redraft.checks.requirements:RequiredRules": ("prose", "code", "files"),
     "redraft.checks.code:CodeChecks": ("code",),
-    "redraft.checks.confined:ConfinedCommands": ("prose", "code"),
+    "redraft.checks.code.several:SeveralFiles": ("files",),
+    "redraft.checks.confined:ConfinedCommands": ("prose", "code", "files"),
     "redraft.checks.grounding:Grounding": ("prose",),
     "redraft.checks.meaning:Meaning": ("prose",),
     "redraft.checks.protected:ProtectedParts": ("prose",),
@@ -31,7 +33,9 @@ _load = cache(resolve_name)
 class Checks:
     def __init__(self, task: Task, functions: Sequence[CheckFunction] = ()) -> None:
         built: list[Check] = [
-            _load(name)(task) for name, kinds in CHECKS.items() if task.recipe.kind in kinds
+            _load(name)(task)
+            for name, kinds in CHECKS.items()
+            if ("files" if task.drafts else task.recipe.kind) in kinds
         ]
         self._checks = [*built, OwnChecks(task, functions)]
         documents = filter(None, (*task.sources, *task.tests, task.draft, task.guide))

@@ -60,6 +60,10 @@ class Effect(Frozen):
         undo = (edit._with(start=edit.start + offset, end=edit.end + offset) for edit in self.undo)
         return self._with(undo=tuple(undo))
 
+    def moved(self, offset: int) -> "Effect":
+        """For a file that starts so far into a version of several."""
+        return self._with(undo=tuple(e._with(start=e.start + offset, end=e.end + offset) for e in self.undo))
+
     @property
     def is_harm(self) -> bool:
         return self.counts and self.kind not in ("untested", "reworded")

@@ -46,6 +46,8 @@ class Finding(Frozen):
     """What one of redraft's own checks is about, where a decision depends on that. A name decides nothing."""
     failure: Failure | None = None
     """Why it failed, where a decision depends on that. The `detail` is for readers only."""
+    inherited: bool = False
+    """A fault that a large draft had already, beside what was asked. No round is spent on it."""
     value: float | None = Field(default=None, allow_inf_nan=False)
     """A measurement. At the measured tier, lower is better."""
     noise: float | None = Field(default=None, allow_inf_nan=False)

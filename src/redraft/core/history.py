@@ -1,5 +1,6 @@
 """Questions about a run so far, which the plan, the steps and the prompts all ask."""
 
+from redraft.core import bundle
 from redraft.core.effects import Effect
 from redraft.core.evidence import Critique, Finding
 from redraft.core.protocols import Step
@@ -8,6 +9,14 @@ from redraft.core.record import Run, Version
 
 def incumbent(run: Run) -> Version:
     return run.versions[run.best or 0]
+
+
+def changes(run: Run) -> list[tuple[str, str, str]]:
+    """(name, draft, result) for each of several files that changed; for one text, once and with no name."""
+    before, after = run.versions[0].text, incumbent(run).text
+    if not run.task.drafts:
+        return [("", before, after)]
+    return [(name, *texts) for name, texts in bundle.changed(run.task, before, after).items()]
 
 
 def is_code(run: Run) -> bool:
@@ -33,7 +42,7 @@ def is_overlong(run: Run, version: Version) -> bool:
 
 
 def failing(version: Version) -> list[Finding]:
-    return [f for f in version.findings if f.status == "fail" and f.tier != "opinion"]
+    return [f for f in version.findings if f.status == "fail" and f.tier != "opinion" and not f.inherited]
 
 
 def new_crashes(version: Version) -> list[Effect]:

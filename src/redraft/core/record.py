@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field, computed_field
 
-from redraft.core import gains
+from redraft.core import bundle, gains
 from redraft.core.calls import Call, FaultKind, Usage, total
 from redraft.core.evidence import (
     Cause,
@@ -21,6 +21,7 @@ from redraft.core.evidence import (
     Vote,
 )
 from redraft.core.frozen import Frozen
+from redraft.core.patch import patch
 from redraft.core.profile import Profile
 from redraft.core.task import Brief, Reading, Settings, Task
 
@@ -153,8 +154,17 @@ class Run(Displayed):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def text(self) -> str:
-        """The best version so far."""
+        """The best version so far. With several drafts, the patch that makes it of them."""
+        if self.task.drafts:
+            pairs = zip(self.task.drafts, self.files.values(), strict=True)
+            return "".join(patch(draft, text, draft.name) for draft, text in pairs)
         return "" if self.best is None else self.versions[self.best].text
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def files(self) -> dict[str, str]:
+        """With several drafts, the text of each in the best version so far, by its path."""
+        return bundle.files(self.task, self.versions[self.best or 0].text) if self.task.drafts else {}
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -224,7 +234,7 @@ def _overall(run: Run) -> Decision:
         )
     if losses := [decision for decision in kept if decision.verdict == "worse"]:
         return losses[0]  # only `classic` keeps one
-    if run.text == run.versions[0].text:
+    if run.versions[run.best or 0].text == run.versions[0].text:
         return kept[-1]._with(verdict="same", cause=None)
     if doubt := next((d for d in kept if d.harm), kept[-1] if kept[-1].cause == "untested" else None):
         return doubt

@@ -79,6 +79,8 @@ class Task(Frozen):
     """For a code recipe, lower case: "python", "javascript" ... None for prose."""
     draft: Document | None = None
     """The user's own text: `--draft`, the file of `check`, or the BEFORE of `compare`."""
+    drafts: tuple[Document, ...] = ()
+    """Several files or a folder. `draft` and each version then hold them all: see `core.bundle`."""
     function: str | None = None
     guide: Document | None = None
     conversation: str = ""

@@ -6,7 +6,7 @@ import re
 import stat
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -51,22 +51,10 @@ class InPlace:
 
     def write(self, new_text: str) -> Path:
         """Replace the file, and return where the original was saved."""
-        data = self._encode(normalise(new_text))
-        self._refuse_if_changed()
-        try:
-            backup = _save_backup(self._target, self._original)
-            try:
-                _replace(self._target, data, last_look=self._refuse_if_changed)
-            except (OSError, UsageError):
-                backup.unlink()
-                raise
-        except OSError as error:
-            raise _cannot_write(self._path, error) from None
-        self.written = True
-        return backup
+        return write_all({self: new_text})[self]
 
     def _encode(self, new_text: str) -> bytes:
-        text = _in_form_of(self._text, new_text)
+        text = in_form_of(self._text, new_text)
         try:
             return text.encode(self._codec)
         except UnicodeEncodeError:
@@ -87,9 +75,35 @@ class InPlace:
         return UsageError(f"{self.name} changed during the run, so it was left as it is. Run again.")
 
 
+def write_all(texts: Mapping[InPlace, str]) -> dict[InPlace, Path]:
+    """Replace all of the files or none, and return where each original was saved.
+
+    Every original is on disk before the first file changes, so even a crash between two loses nothing.
+    """
+    new = {file: file._encode(normalise(text)) for file, text in texts.items()}
+    backups: dict[InPlace, Path] = {}
+    for file in new:
+        file._refuse_if_changed()
+    try:
+        for file in new:
+            backups[file] = _save_backup(file._target, file._original)
+        for file, data in new.items():
+            _replace(file._target, data, last_look=file._refuse_if_changed)
+    except BaseException as error:
+        for each, backup in backups.items():
+            # A rename needs no room on a full disk. If it fails too, the backup stays.
+            with suppress(OSError):
+                ours = each._target.exists() and each._target.read_bytes() == new[each] != each._original
+                os.replace(backup, each._target) if ours else backup.unlink()
+        raise _cannot_write(file._path, error) if isinstance(error, OSError) else error from None
+    for file in new:
+        file.written = True
+    return backups
+
+
 def encoded(document: Document, new_text: str) -> bytes:
     """New text for a file, saved in the way that the file was."""
-    text = _in_form_of(document.saved or document.text, new_text)
+    text = in_form_of(document.saved or document.text, new_text)
     try:
         return text.encode(document.encoding or "utf-8")
     except UnicodeEncodeError:
@@ -147,7 +161,7 @@ def _keeping_bom(codec: str, data: bytes) -> str:
     return f"{codec}-be" if data.startswith(BOM.encode(f"{codec}-be")) else f"{codec}-le"
 
 
-def _in_form_of(old: str, new: str) -> str:
+def in_form_of(old: str, new: str) -> str:
     """The new text with the old BOM and line ends; lines that did not change stay exactly as they were."""
     from difflib import SequenceMatcher
 

@@ -1,10 +1,123 @@
-"""The user's drafts, and a version of them put back in their places."""
+"""The user's drafts: several read as one, and a version of them as a patch or back in their places."""
 
-from redraft.core.task import Task
-from redraft.inputs.rewrite import encoded
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from redraft.core import bundle
+from redraft.core.errors import UsageError
+from redraft.core.patch import patch
+from redraft.core.task import Document, Task
+from redraft.inputs.files import name_of, read_document, shown
+from redraft.inputs.rewrite import encoded, in_form_of
+from redraft.languages.suffixes import is_program, language_of_file
+from redraft.project.places import is_test, workspace_of
+from redraft.project.tree import Tree
+
+MOST_DRAFTS, MOST_MB = 1_000, 5
+
+
+def read_drafts(given: Sequence[object], encoding: str | None) -> tuple[Document, ...]:
+    """Each is named by its path from the current folder, or else from the top of its project."""
+    if read := tuple(each for each in given if isinstance(each, Document)):
+        return read
+    if not all(isinstance(each, os.PathLike) for each in given):
+        raise UsageError("Several drafts must each be a file or a folder (Path), not text.")
+    found = (file for each in given for file in _files_of(Path(each)))  # type: ignore[arg-type]
+    files = list({os.path.realpath(file): file for file in found}.items())
+    if len(files) > MOST_DRAFTS or sum(os.path.getsize(real) for real, _ in files) > MOST_MB * 10**6:
+        raise UsageError(
+            f"The drafts are over {MOST_DRAFTS:,} files or {MOST_MB} MB. Give the folder or files to change."
+        )
+    drafts = tuple(
+        read_document(file, encoding=encoding, convert=False, allow_empty=True, as_saved=True)._with(
+            name=name
+        )
+        for (_, file), name in zip(files, _names([real for real, _ in files]), strict=True)
+    )
+    if not any(draft.text.strip() for draft in drafts):
+        raise UsageError("The drafts are all empty. Give files with some code in them.")
+    return drafts
+
+
+def as_one(drafts: Sequence[Document]) -> Document:
+    files = {draft.name: draft.text for draft in drafts}
+    if bundle.unpack(text := bundle.pack(files), list(files)) != files:
+        raise UsageError(
+            f"A draft holds a line like '{bundle.heading('FILE')}', naming another. Give it alone."
+        )
+    remarks = tuple(remark for draft in drafts for remark in draft.how_read)
+    return Document(text=text, name=f"{len(drafts)} file{'s' * (len(drafts) > 1)}", remarks=remarks)
+
+
+def situated(task: Task) -> Task:
+    """With its workspace. Several drafts count as Python if any is, since that is what can be run."""
+    paths = [draft.path for draft in task.drafts or [task.draft] if draft and draft.path]
+    counted = Counter(language_of_file(draft.name) or "text" for draft in task.drafts)
+    language = (
+        "python"
+        if "python" in counted
+        else max(counted, key=lambda each: counted[each or ""], default=task.language)
+    )
+    return task._with(workspace=workspace_of(paths), language=language)
+
+
+def revised(task: Task, text: str) -> Document | list[Document]:
+    """A version as the drafts of a further run."""
+    assert task.draft
+    drafts = [
+        draft._with(text=new, saved=draft.saved and in_form_of(draft.saved, new))
+        for draft, new in zip(task.drafts or [task.draft], bundle.files(task, text).values(), strict=True)
+    ]
+    return drafts if task.drafts else drafts[0]
 
 
 def in_place(task: Task, text: str) -> dict[str, bytes]:
     """A version as changes to the task's workspace."""
     assert task.draft and task.workspace
-    return dict.fromkeys(task.workspace.places, encoded(task.draft, text))
+    if not task.drafts:
+        return dict.fromkeys(task.workspace.places, encoded(task.draft, text))
+    files = map(encoded, task.drafts, bundle.files(task, text).values())
+    return dict(zip(task.workspace.places, files, strict=True))
+
+
+def as_patch(task: Task, text: str) -> bytes:
+    """Each file's part is in that file's own encoding, or it would not apply."""
+    assert task.draft
+    drafts = task.drafts or (task.draft,)
+    if not task.drafts:
+        name = _names([os.path.realpath(task.draft.path)])[0] if task.draft.path else "draft"
+        drafts = (task.draft._with(name=name),)
+    return b"".join(
+        part.encode(draft.encoding if number and draft.encoding else "utf-8", "replace")
+        for draft, new in zip(drafts, bundle.files(task, text).values(), strict=True)
+        for number, part in enumerate(patch(draft, new, draft.name).partition("\n@@"))
+    )
+
+
+def _files_of(path: Path) -> Iterator[Path]:
+    """A folder stands for its source files. Its tests judge them, unless it is itself a folder of tests."""
+    if not path.is_dir():
+        if not path.is_file():
+            cause = "is not a file" if os.path.exists(path) or str(path) == "-" else "does not exist"
+            raise UsageError(f"{name_of(path)} {cause}. Several drafts must each be a file or a folder.")
+        yield path
+        return
+    of_tests = is_test(f"{Path(os.path.abspath(path)).name}/file")
+    names = [
+        name
+        for name in Tree(path).files
+        if is_program(name) and (of_tests or not is_test(name)) and not (path / name).is_symlink()
+        if "/." not in f"/{name}" and not name.endswith(".min.js")
+    ]
+    if not names:
+        raise UsageError(f"{shown(path)} holds no source files but tests. Name each file with --draft.")
+    yield from (path / name for name in names)
+
+
+def _names(paths: Sequence[str]) -> list[str]:
+    here = Path.cwd()
+    if all(Path(path).is_relative_to(here) for path in paths):
+        return [Path(path).relative_to(here).as_posix() for path in paths]
+    return list(workspace_of(paths).places)

@@ -1,4 +1,4 @@
-"""What may be rewritten: the whole text, a passage of prose, or one function.
+"""What may be rewritten: the whole text, a passage of prose, one function, or parts of files.
 
 The record holds only the spans (`Version.passages`) and the index of the one that a version rewrote.
 """
@@ -19,11 +19,17 @@ def spans(run: Run, text: str, *, own: bool) -> tuple[Span, ...]:
 
 def of(run: Run) -> list[Region]:
     count = len(run.versions[0].passages)
-    return [at(run, index) for index in range(count)] or [Region()]
+    return [at(run, index) for index in range(count)] or [at(run, None)]
 
 
 def at(run: Run, index: int | None) -> Region:
-    return Region() if index is None else _kind(run)(index, len(run.versions[0].passages))
+    if index is not None:
+        return _kind(run)(index, len(run.versions[0].passages))
+    if run.task.language and run.task.draft and not run.task.function:
+        from redraft.regions.files import Files
+
+        return Files.of(run) or Region()
+    return Region()
 
 
 def in_parts(run: Run) -> bool:

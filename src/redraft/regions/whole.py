@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from redraft.core import window
 from redraft.core.quoting import material
 from redraft.core.record import Run, Span, Version
 from redraft.document import counting, passages
@@ -34,6 +35,18 @@ class Region:
     def shown(self, run: Run, version: Version) -> str:
         """As it stands in a prompt."""
         return f"The draft:\n{material(self.text(version), 'draft', run.task.language)}"
+
+    def beside(self, run: Run, version: Version, other: Version) -> str:
+        """As a judge sees it, who sees the other too."""
+        return material(self.text(version), "text", run.task.language)
+
+    def tokens(self, run: Run, version: Version) -> int:
+        """About how long a reply that rewrites it is."""
+        return window.tokens(self.text(version))
+
+    def form(self, run: Run) -> str:
+        """How to reply with edits. Empty if the region is to be written out again."""
+        return ""
 
     def words(self, base: Version, text: str) -> int:
         """How many the text has, which is `base` with this region rewritten."""

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import LCSseq
 
+from redraft.core.bundle import is_heading
 from redraft.views.safe import plain
 
 GUTTER = {"same": " ", "removed": "-", "added": "+"}
@@ -62,6 +63,8 @@ def compare(before: str, after: str, language: str | None) -> list[Row]:
 def fold(rows: Sequence[Row], context: int) -> list[Stretch]:
     """Runs of rows; those further than `context` from any change are folded."""
     near = {i + step for i, row in enumerate(rows) if row.changed for step in range(-context, context + 1)}
+    # Where there are several files, each one's name stays in sight.
+    near |= {i for i, row in enumerate(rows) if row.pieces and is_heading(row.pieces[0].text)}
     return [
         Stretch(far, [row for _, row in group])
         for far, group in groupby(enumerate(rows), key=lambda pair: pair[0] not in near)

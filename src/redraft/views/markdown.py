@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from redraft.core import history
 from redraft.core.evidence import Critique, Finding
 from redraft.core.record import Run
 from redraft.views import diff, formatting, opinions, summaries
@@ -42,11 +43,13 @@ def _blocks(run: Run) -> Blocks:
     if run.task.request:
         yield from ("## Request", _text(run.task.request, None))
     if run.best is not None:
-        yield from ("## Result", _text(run.text, run.task.language))
+        yield from ("## Result", _text(run.text, "diff" if run.task.drafts else run.task.language))
         marked = [] if run.task.language else flags(run.versions[run.best], run.text)
         yield _bullets(_inline(f"“{flag.words}”: {flag.why}") for flag in marked)
     if run.best:
-        yield from ("## Changes from the draft", *_changes(run.versions[0].text, run.text, run.task.language))
+        for name, before, after in history.changes(run):
+            title = f"## Changes to {_inline(name)}" if name else "## Changes from the draft"
+            yield from (title, *_changes(before, after, run.task.language))
     yield from _scores(run)
     for attempt in summaries.attempts(run):
         yield from _attempt(run, attempt)

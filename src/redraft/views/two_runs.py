@@ -39,7 +39,11 @@ def two_runs(first: Run, second: Run) -> TwoRuns:
         [sides for sides in _paired(of(first), of(second)) if sides[1] != sides[2]]
         for of in (settings_of, texts_of)
     )
-    if first.id == second.parent and first.text == (second.task.draft and second.task.draft.text):
+    if (
+        first.id == second.parent
+        and first.versions
+        and first.versions[first.best or 0].text == (second.task.draft and second.task.draft.text)
+    ):
         texts = [sides for sides in texts if sides[0] not in ("Draft", "Earlier requests")]
         settings.insert(0, ("Draft", "its own", "the first run's result"))
     short = [sides for sides in texts if max(map(len, sides[1:])) <= _SHORT and "\n" not in "".join(sides)]

@@ -8,7 +8,7 @@ from redraft.checks.code.python import PythonChecks
 from redraft.checks.code.unusable import unusable_code
 from redraft.core.evidence import Contrast
 from redraft.core.protocols import Pair, Report, Subject
-from redraft.core.task import Brief, Task
+from redraft.core.task import Task
 from redraft.request.intent import intent_of
 
 
@@ -16,9 +16,7 @@ class CodeChecks(Check):
     def __init__(self, task: Task) -> None:
         super().__init__(task)
         self._python = PythonChecks(task) if task.language == "python" else None
-        advice = "Only Python is run and measured. For other code, --test-command supplies the evidence."
-        remarks = () if task.check_commands or task.test_commands else (advice,)
-        self.brief = self._python.brief if self._python else Brief(remarks=remarks)
+        self.brief = self._python.brief if self._python else plain.brief(task)
 
     async def open(self) -> None:
         if self._python:

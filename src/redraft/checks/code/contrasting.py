@@ -1,6 +1,7 @@
-"""Two versions of one file, as two trees for the examination of behaviour."""
+"""Two versions, of one file or of several, as two trees for the examination of behaviour."""
 
 import ast
+import re
 
 from redraft.checks.code.behaviour.crashes import CHECK
 from redraft.checks.code.behaviour.effects import Asked, Effects
@@ -24,6 +25,8 @@ from redraft.languages.python.values import clip
 from redraft.request.intent import intent_of
 from redraft.sandbox import Sandbox
 
+_DEFINED = r"(?m)^(?:[ \t]*(?:async )?(?:def|class) )?(\w+)"
+
 
 class Contrasting:
     def __init__(self, task: Task, project: Project, sandbox: Sandbox, measure: Measurements) -> None:
@@ -36,9 +39,7 @@ class Contrasting:
         effects: tuple[Effect, ...] = ()
         if pair.original is not None:
             own = found if pair.original == pair.incumbent else await self._examine(pair.original, pair)
-            effects = tuple(
-                Effects(self._project.file, pair.original, pair.candidate, own, self._asked(pair, own))
-            )
+            effects = self._effects(pair.original, pair, own)
         witness = next((change.difference for change in found.changes if change.difference), None)
         # The names in a model's own draft are its own to choose.
         facts = [
@@ -69,6 +70,28 @@ class Contrasting:
             remarks=(*found.remarks, *(f"Not examined: {why}." for why in unrun[:3])),
         )
 
+    def _effects(self, original: str, pair: Pair, found: Examination) -> tuple[Effect, ...]:
+        old, new = map(self._project.sources, (original, pair.candidate))
+        asked = self._asked(pair, found)
+        files = {path: (old[path][0], text) for path, (text, _) in new.items()}
+        if not self._task.drafts:
+            effects = Effects(files, found, asked)
+            return (
+                *(effect for _, effect in effects.of_changes()),
+                *effects.of_demo((original, pair.candidate)),
+            )
+        words, changed = asked.scope.named | asked.called, [path for path, (a, b) in files.items() if a != b]
+        tree = Tree({path: texts[0] for path, texts in files.items()})
+        near = {*changed, *(other for path in changed for other in tree.importers(path))}
+        near.update(path for path, texts in files.items() if words & {*re.findall(_DEFINED, texts[0])})
+        effects = Effects({path: files[path] for path in sorted(near)}, found, asked)
+        return tuple(
+            effect.moved(new[path][1] if path in new else 0)._with(
+                where=f"{effect.where} in {path}".removeprefix(" in ")
+            )
+            for path, effect in effects.of_changes()
+        )
+
     async def _examine(self, earlier: str, pair: Pair) -> Examination:
         project, task = self._project, self._task
         old, new = (
@@ -91,7 +114,8 @@ class Contrasting:
             is_entry,
             both_tests=bool(pair.gained and task.tests and earlier == pair.original),
         )
-        return await examine(old, new, self._sandbox, evidence, [project.file])
+        paths = [path for path in project.sources(earlier) if old.files[path] != new.files[path]]
+        return await examine(old, new, self._sandbox, evidence, paths or [project.file])
 
     def _tests(self, code: str) -> Tests:
         project, task = self._project, self._task
@@ -115,7 +139,8 @@ class Contrasting:
                 else example.source
             )
             scripts.append(Script("an example in the request", project.module, (example.setup, source)))
-        files = {name: text for name, text in project.test_files("").items() if name != project.file}
+        sources = project.sources(code)
+        files = {name: text for name, text in project.test_files("").items() if name not in sources}
         aliases = [alias for suite in suites for alias in name_code(suite, task, project).aliases]
         return Tests(
             tuple(suite.place for suite in suites if not suite.asserts),

@@ -1,13 +1,16 @@
 """A change to code that redraft cannot run: only a check of the user's can have examined it."""
 
-import re
-
 from redraft.core.effects import Edit, Effect
 from redraft.core.evidence import Contrast
 from redraft.core.protocols import Pair
-from redraft.core.task import Task
+from redraft.core.task import Brief, Task
+from redraft.languages.python import notes
+from redraft.request import intent_of
 
-_OPENING_COMMENT = re.compile(r"(?:#!.*\n)?\s*+((?s:/\*.*?\*/)\n?|(?:(?://|#|--)(?: .*|[/#*!-].*)?\n)++)")
+
+def brief(task: Task) -> Brief:
+    advice = "Only Python is run and measured. For other code, --test-command supplies the evidence."
+    return Brief(remarks=() if task.check_commands or task.test_commands else (advice,))
 
 
 def contrast(pair: Pair, task: Task, name: str = "") -> Contrast:
@@ -29,14 +32,12 @@ def _lines(text: str) -> list[str]:
 
 
 def _lost_licence(original: str, candidate: str, task: Task) -> list[Effect]:
-    from redraft.request import intent_of
-
-    notice = r"(?i)copyright|licen[cs]e"
-    header = _OPENING_COMMENT.match(original)
-    if not header or not re.search(notice, header[1]) or re.search(notice, candidate[: header.end() + 500]):
+    header = notes.licence(original)
+    may_go = "licence header" in intent_of(task).code.scope.may_lose
+    if not header or may_go or notes.still_says(header, candidate):
         return []
-    asked = any(re.match(rf"{notice}|header", word) for word in intent_of(task).code.words)
     at = candidate.find("\n") + 1 if candidate.startswith("#!") else 0
-    undo = () if asked else (Edit(start=at, end=at, text=header[1].rstrip("\n") + "\n"),)
-    detail = "the licence header is gone"
-    return [Effect(kind="lost", counts=not asked, where="the licence header", detail=detail, undo=undo)]
+    undo = (Edit(start=at, end=at, text=f"{header}\n"),)
+    return [
+        Effect(kind="lost", where="the licence header", detail="the file lost its licence header", undo=undo)
+    ]

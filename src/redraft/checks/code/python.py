@@ -21,6 +21,7 @@ from redraft.core.task import Brief, Task
 from redraft.languages.python.imports import missing_imports
 from redraft.languages.python.outline import outline
 from redraft.languages.python.source import fingerprint, is_script, names_bound, parse, syntax_error
+from redraft.project.edits import is_small
 from redraft.request.intent import intent_of
 from redraft.sandbox import NO_SANDBOX, Sandbox
 
@@ -48,7 +49,8 @@ class PythonChecks:
     @property
     def brief(self) -> Brief:
         """Only after `open` does it name the functions that the tests use."""
-        at_risk = self._names and not self._task.function
+        draft = self._task.draft
+        at_risk = self._names and not self._task.function and draft and is_small(draft.text)
         keep = [f"Keep these public names: {names.listing(self._names)}."] if at_risk else []
         remarks = tuple(filter(None, (self._cannot_run, *self._tests.remarks)))
         requirements = (*keep, *self._tests.requirements)
@@ -61,7 +63,7 @@ class PythonChecks:
     async def check(self, subject: Subject) -> Report:
         code = subject.text
         error = syntax_error(code)
-        static = [_parses(error), *(check_signature(s, outline(code)) for s in self._intent.signatures)]
+        static = [parses(error), *(check_signature(s, outline(code)) for s in self._intent.signatures)]
         static += [names.check_names(self._names, code)] * bool(self._names)
         if error:
             static[1:] = [_not_run(finding.check, "fail", "it does not parse") for finding in static[1:]]
@@ -120,7 +122,7 @@ def _not_run(check: str, status: Status, reason: str) -> Finding:
     return Finding(check=check, status=status, detail=f"not run: {reason}")
 
 
-def _parses(error: SyntaxError | None) -> Finding:
+def parses(error: SyntaxError | None) -> Finding:
     if error is None:
         return Finding(check="parses", status="pass")
     line = (error.text or "").strip().partition("\n")[0][:120]

@@ -83,7 +83,7 @@ def piped_request(flags: Mapping[str, Any], *, allow_empty: bool = False) -> str
 RECIPE = group("Start", recipe=(str, "NAME|FILE", "report, code, summary, creative, text, or a TOML file."))
 START = group(
     "Start",
-    draft=(Path, "FILE", "Your own text or code, to start from."),
+    draft=(list[Path], "FILE", "Your own text or code, to start from. For code, also several, or a folder."),
     function=(str, "NAME", "Work on this one function of the draft."),
     guide=(Path, "FILE", "A style guide for every role."),
 )
@@ -150,6 +150,7 @@ BUDGET = group(
 OUTPUT = group(
     "Output",
     output=(Path, "FILE", "Write the result here, not to stdout. A .docx is a Word file."),
+    diff=(bool, "", "Give the result as a patch to the draft, for git apply."),
     json=(bool, "", "Print the whole record as JSON."),
     html=(Path, "FILE", "Write a report as one self-contained page."),
     markdown=(Path, "FILE", "Write a report in Markdown."),

@@ -84,8 +84,12 @@ def check_destinations(flags: Mapping[str, Any], inputs: Iterable[Path] = ()) ->
 
 def check_result(run: Run, flags: Mapping[str, Any]) -> None:
     """Refuse now a kind of file that this run's result could not be written as."""
-    from redraft.inputs.result_file import check_result_file
+    from redraft.inputs.result_file import check_result_file, is_text
 
+    if flags.get("diff") and not run.task.draft:
+        raise UsageError("--diff gives a patch to your draft, and there is none. Name it with --draft.")
+    if flags.get("output") and _is_patch(run, flags) and not is_text(flags["output"]):
+        raise UsageError("The result is a patch. Give -o a text file, such as change.diff.")
     if flags.get("output"):
         check_result_file(flags["output"], run.task.first)
 
@@ -95,22 +99,45 @@ def deliver(run: Run, flags: Mapping[str, Any]) -> bool:
     target = None if str(flags.get("output")) == "-" else flags.get("output")
     as_record = bool(flags.get("json"))
     record_to_file = bool(as_record and target and target.suffix.lower() == ".json")
-    saved = True
+    saved, patch = True, None
+    if _is_patch(run, flags):
+        from redraft.project.drafts import as_patch
+
+        patch = as_patch(run.task, run.versions[run.best or 0].text)
     if target and run.versions:
-        saved = write_file(target, lambda: as_json(run)) if record_to_file else _write_result(target, run)
+        saved = (
+            write_file(target, lambda: as_json(run)) if record_to_file else _write_result(target, run, patch)
+        )
     reported = write_reports(run, flags)
     if as_record and not (record_to_file and saved and run.versions):
         put(as_json(run))
     elif not as_record and run.versions and not (target and saved):
-        print_text(run.text, run.task.language)
+        print_text(run.text, run.task.language) if patch is None else _print_patch(patch)
     return saved and reported
 
 
-def _write_result(path: Path, run: Run) -> bool:
+def _is_patch(run: Run, flags: Mapping[str, Any]) -> bool:
+    return bool(run.task.drafts or (run.task.draft and flags.get("diff")))
+
+
+def _print_patch(patch: bytes) -> None:
+    """Into a pipe it goes byte for byte, or it would not apply."""
+    if sys.stdout.isatty():
+        print_text(patch.decode(errors="replace"), "diff")
+    else:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(patch)
+        sys.stdout.flush()
+
+
+def _write_result(path: Path, run: Run, patch: bytes | None) -> bool:
     from redraft.inputs.result_file import write_result
+    from redraft.inputs.rewrite import write_atomically
 
     try:
-        if remark := write_result(path, _ended(run.text), run.task.first):
+        if patch is not None:
+            write_atomically(path, patch)
+        elif remark := write_result(path, _ended(run.text), run.task.first):
             tell(remark)
     except UsageError as error:
         complain(str(error))

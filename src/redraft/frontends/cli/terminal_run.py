@@ -1,5 +1,6 @@
 """Seeing a run through at the terminal: progress, the result, the receipt and the exit status."""
 
+import os
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import replace
@@ -8,12 +9,13 @@ from typing import Any
 
 from redraft import regions
 from redraft.blocking import wait_for
-from redraft.core import history
+from redraft.core import bundle, history
 from redraft.core.errors import ModelError, UsageError
 from redraft.core.protocols import Event, Listener
 from redraft.core.record import Run
+from redraft.core.task import Task
 from redraft.frontends.cli import output
-from redraft.inputs.rewrite import InPlace
+from redraft.inputs.rewrite import InPlace, write_all
 from redraft.session import Session
 from redraft.store import Recorder
 from redraft.views.terminal import Progress, print_receipt
@@ -21,7 +23,7 @@ from redraft.views.terminal import Progress, print_receipt
 
 def see_through(session: Session, flags: Mapping[str, Any]) -> int:
     """Drive the session and present what comes of it."""
-    file = to_replace(session.run, flags)
+    files = to_replace(session.run, flags)
     output.check_result(session.run, flags)
     session = replace(session, no_sandbox=output.refuse)
     recorder = None if flags.get("no_save") else Recorder()
@@ -50,11 +52,11 @@ def see_through(session: Session, flags: Mapping[str, Any]) -> int:
                 output.put(output.as_json(error.run))
             raise
     run = ended[-1]
-    status = present(run, flags, file)
+    status = present(run, flags, files)
     if recorder and recorder.problem:
         output.complain(recorder.problem)
     elif recorder and run.stop_reason in ("interrupted", "error", "budget"):
-        output.tell(_how_to_go_on(run, in_place=file is not None and not file.written))
+        output.tell(_how_to_go_on(run, in_place=bool(files) and not any(file.written for file in files)))
     return status
 
 
@@ -65,26 +67,32 @@ def _how_to_go_on(run: Run, *, in_place: bool) -> str:
     return f"To go on{larger}: redraft runs resume {run.id}{' --in-place' * in_place}"
 
 
-def to_replace(run: Run, flags: Mapping[str, Any]) -> InPlace | None:
-    """The draft's file, under `--in-place`. Raises UsageError now if it could not be written later."""
+def to_replace(run: Run, flags: Mapping[str, Any]) -> list[InPlace]:
+    """The drafts' files, under `--in-place`. Raises UsageError now if one could not be written later."""
     if not flags.get("in_place"):
-        return None
+        return []
     if run.task.draft is None:
         raise UsageError("--in-place replaces the draft's file, and there is none. Name it with --draft.")
-    path = flags.get("draft") or Path(run.task.draft.path or "-")
     try:
-        return InPlace(path, run.task.draft)
+        return _promised(run.task, flags)
     except UsageError:
         if not (run.task.earlier and run.task.first.draft):
             raise
-    name = InPlace(path, run.task.first.draft).name
+    files = _promised(run.task.first, flags)
+    held = "The files do" if run.task.drafts else f"{files[0].name} does"
     raise UsageError(
-        f"{name} does not hold the result that this follows up. Write that first, with redraft runs resume "
+        f"{held} not hold the result that this follows up. Write that first, with redraft runs resume "
         f"{run.parent} --in-place, or use -o."
     )
 
 
-def present(run: Run, flags: Mapping[str, Any], file: InPlace | None) -> int:
+def _promised(task: Task, flags: Mapping[str, Any]) -> list[InPlace]:
+    if task.drafts or not task.draft:
+        return [InPlace(Path(os.path.relpath(draft.path or "")), draft) for draft in task.drafts]
+    return [InPlace((flags.get("draft") or [Path(task.draft.path or "-")])[0], task.draft)]
+
+
+def present(run: Run, flags: Mapping[str, Any], files: list[InPlace]) -> int:
     delivered = output.deliver(run, flags)
     if flags.get("quiet"):
         for problem in filter(None, (*run.warnings, run.error)):
@@ -97,18 +105,24 @@ def present(run: Run, flags: Mapping[str, Any], file: InPlace | None) -> int:
     status = output.exit_status(run)
     if status == output.INTERRUPTED:
         return status
-    finished = file is None or _replace_draft(file, run)
+    finished = not files or _replace_drafts(files, run)
     return status if delivered and finished else output.BAD_USAGE
 
 
-def _replace_draft(file: InPlace, run: Run) -> bool:
+def _replace_drafts(files: list[InPlace], run: Run) -> bool:
     if objection := history.objection_to_writing(run):
-        output.tell(f"{file.name} was left as it is: {objection}.")
+        left = f"{files[0].name} was left as it is" if len(files) == 1 else "The files were left as they are"
+        output.tell(f"{left}: {objection}.")
         return True
+    old, new = (
+        bundle.files(run.task, version.text).values() for version in (run.versions[0], history.incumbent(run))
+    )
+    changed = {file: now for file, was, now in zip(files, old, new, strict=True) if now != was}
     try:
-        backup = file.write(run.text)
+        backups = write_all(changed)
     except UsageError as error:
-        output.complain(str(error))
+        output.complain(f"{error} No file was written." if len(files) > 1 else str(error))
         return False
-    output.tell(" ".join([f"Wrote {file.name}. The original is in {backup}.", *file.remarks]))
+    for file, backup in backups.items():
+        output.tell(" ".join([f"Wrote {file.name}. The original is in {backup}.", *file.remarks]))
     return True

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -43,10 +44,11 @@ def _run(request: str | None, recipe: str | None, flags: dict[str, Any]) -> int:
     from redraft.frontends.cli.terminal_run import see_through
     from redraft.session import Session
 
-    files = groups.input_files(flags, flags["draft"], request=request)
+    files = groups.input_files(flags, *(flags["draft"] or ()), request=request)
     output.check_destinations(flags, files)
     piped = request is None and not files and sys.stdin is not None and not sys.stdin.isatty()
     if request == "-" or piped:
         request = groups.piped_request(flags, allow_empty=True)
     session = Session.new(request, {**groups.keywords(flags, *_KEYWORDS), "recipe": recipe})
+    output.check_destinations(flags, (Path(draft.path or "") for draft in session.run.task.drafts))
     return see_through(session, flags)

@@ -24,7 +24,7 @@ _STATES = {"error": "Failed", "interrupted": "Cancelled", "budget": "Out of budg
 
 def view_of(run: Run) -> dict[str, Any]:
     chosen = bool(run.versions) and run.versions[-1].origin == "choice"
-    changed = run.best and run.text != run.versions[0].text
+    changed = run.best and run.versions[run.best].text != run.versions[0].text
     offers: list[dict[str, Any]] = [{"round": "", "name": "The result"}] if changed else []
     offers += [{"round": n, "name": _round(run, n)} for n in choosing.rounds_on_offer(run)]
     return {

@@ -42,7 +42,7 @@ def replacement(module: str, span: Span, name: str, reply: str) -> str:
     reply = textwrap.dedent(reply)
     try:
         if re.search(r"(?m)^\t", module[span[0] : span[1]]):
-            reply = _with_tabs(reply)
+            reply = with_tabs(reply)
         body = parse_python(reply).body
     except (SyntaxError, ValueError):
         return textwrap.indent(reply.rstrip(), indent)
@@ -69,7 +69,7 @@ def replacement(module: str, span: Span, name: str, reply: str) -> str:
     return "\n\n".join([*(textwrap.indent(source, indent) for source in above), whole])
 
 
-def _with_tabs(code: str) -> str:
+def with_tabs(code: str) -> str:
     """Models indent by four spaces, whatever the module does. The lines inside a string are left alone."""
     texts = [node for node in ast.walk(parse_python(code)) if isinstance(node, ast.Constant | ast.JoinedStr)]
     quoted = {number for node in texts for number in range(node.lineno, node.end_lineno or 0)}

@@ -1,5 +1,6 @@
 """The HTML view: no script, no ids, no inline styles, and no rule that reaches outside a receipt."""
 
+from redraft.core import history
 from redraft.core.record import CheckResult, Comparison, Run
 from redraft.views import summaries
 from redraft.views.html.plot import plot
@@ -59,4 +60,12 @@ def side_by_side(first: Run, second: Run) -> str:
 
 def _receipt(run: Run, place: str) -> str:
     texts = Texts(run.task.language)
-    return render("run", run=run, place=place, summary=summaries.summary(run), texts=texts, growth=plot(run))
+    return render(
+        "run",
+        run=run,
+        changes=history.changes(run) if run.best else [],
+        place=place,
+        summary=summaries.summary(run),
+        texts=texts,
+        growth=plot(run),
+    )

@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.rule import Rule
 from rich.text import Text
 
+from redraft.core import history
 from redraft.core.errors import UsageError
 from redraft.core.record import CheckResult, Comparison, Run
 from redraft.views import formatting, opinions, summaries
@@ -89,7 +90,8 @@ def _receipt(run: Run, verbose: bool) -> Parts:
     # In full, a round that turned the draft into the result has shown these changes already.
     if run.best and not (verbose and attempts[run.best].is_whole_change):
         most = None if verbose else _DIFF_LINES
-        yield from _changes(run.versions[0].text, run.text, run.task.language, "draft → result", most)
+        for name, before, after in history.changes(run):
+            yield from _changes(before, after, run.task.language, name or "draft → result", most)
     if run.best is not None:
         yield BLANK
         head = summary.headline

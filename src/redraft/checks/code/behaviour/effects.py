@@ -1,6 +1,6 @@
-"""What an examination of one file means for the user's original: which of its findings count."""
+"""What an examination means for the user's original: which of its findings count."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from redraft.checks.code.behaviour import target
@@ -28,42 +28,43 @@ class Asked:
 
 
 class Effects:
-    def __init__(self, path: str, original: str, candidate: str, found: Examination, asked: Asked) -> None:
-        self._found, self._asked = found, asked
-        self._texts = original, candidate
-        old, new = self._modules = module_of(original), module_of(candidate)
-        self._undoing = Undoing(old, new) if old and new else None
-        trees, modules = [Tree({path: text}) for text in self._texts], [m for m in (old, new) if m]
+    def __init__(self, files: Mapping[str, tuple[str, str]], found: Examination, asked: Asked) -> None:
+        """`files` has the original and the candidate of each file in which the target may lie."""
+        self._files, self._found, self._asked = files, found, asked
+        trees = [Tree({path: texts[side] for path, texts in files.items()}) for side in (0, 1)]
+        modules = [module for texts in files.values() for text in texts if (module := module_of(text))]
         changed = {name for each in found.changes for name in (each.name, each.was)}
         called = {key.rpartition(":")[2] for key in found.called_by_gains}
         if asked.called:
-            uses = {
-                part.name: {n.lstrip(".") for n in part.reads} for m in modules for part in m.parts.values()
-            }
+            parts = (part for module in modules for part in module.parts.values() if part.kind != "import")
+            uses = {part.name: {name.lstrip(".") for name in part.reads} for part in parts}
             names = set(asked.called)
             while more := {n for name in target.named_in(modules, names) for n in uses[name]} - names:
                 names |= more
             called |= target.named_in(modules, names)
         named = target.named_in(modules, [asked.function] if asked.function else asked.scope.named)
         self._everything = not (named or called)
-        self._target = target.with_helpers(trees, path, named | called, changed)
-        self._gaining = target.with_helpers(trees, path, called, changed) if called else self._target
+        self._target = target.with_helpers(trees, named | called, changed)
+        self._gaining = target.with_helpers(trees, called, changed) if called else self._target
         self._steady = target.named_in(modules, asked.scope.steady)
-        self._timed = target.with_helpers(trees, path, set(asked.timed), changed)
+        self._timed = target.with_helpers(trees, set(asked.timed), changed)
 
-    def __iter__(self) -> Iterator[Effect]:
+    def of_changes(self) -> Iterator[tuple[str, Effect]]:
+        """Each with its path. An `undo` counts from the start of that file."""
         for change in self._found.changes:
-            yield from self._of(change)
-        yield from self._of_demo()
+            texts = self._files.get(change.path)
+            old, new = map(module_of, texts) if texts else (None, None)
+            undoing = Undoing(old, new) if old and new else None
+            yield from ((change.path, effect) for effect in self._of(change, undoing))
 
-    def _of(self, change: Change) -> Iterator[Effect]:
+    def _of(self, change: Change, undoing: Undoing | None) -> Iterator[Effect]:
         asked, names = self._asked, {change.name, change.was or change.name}
         inside = self._everything or bool(names & self._target)
         justified = asked.gained and (
             self._everything or bool(names & self._gaining) or (inside and not asked.scope.keeps_behaviour)
         )
         wanted = justified or (inside and not asked.scope.keeps_behaviour and not names & self._steady)
-        undo = self._undoing.definition(change.name, change.was) if self._undoing and change.name else ()
+        undo = undoing.definition(change.name, change.was) if undoing and change.name else ()
         grave = bool(change.crash) and (not justified or change.kind == "module")
         if change.crash:
             yield _shown("crash", change, change.crash, grave, undo)
@@ -95,9 +96,10 @@ class Effects:
             )
         for loss in change.losses:
             if loss.what not in asked.scope.may_lose:
-                beside = not change.name and loss.what == "comments" and all(map(self._is_free, loss.lines))
+                between = not change.name and loss.what == "comments"
+                beside = between and all(self._is_free(change.path, line) for line in loss.lines)
                 counts = not (inside or beside) or loss.what == "licence header"
-                back = self._undoing.loss(change.name, loss, change.was) if self._undoing else ()
+                back = undoing.loss(change.name, loss, change.was) if undoing else ()
                 detail = (
                     f"{change.name or 'the file'} lost {'some of ' * (loss.what[-1] == 's')}its {loss.what}"
                 )
@@ -110,9 +112,9 @@ class Effects:
                     undo=() if beside else back or (undo if counts else ()),
                 )
 
-    def _is_free(self, line: int) -> bool:
+    def _is_free(self, path: str, line: int) -> bool:
         """Whether a comment between definitions is about the target, or about a demo."""
-        old = self._modules[0]
+        old = module_of(self._files[path][0]) if path in self._files else None
         if not old or not old.tree.body:
             return False
         node = next((each for each in old.tree.body if (each.end_lineno or 0) >= line), old.tree.body[-1])
@@ -121,7 +123,7 @@ class Effects:
             return True
         return not apart and getattr(node, "name", None) in self._target
 
-    def _of_demo(self) -> Iterator[Effect]:
+    def of_demo(self, texts: tuple[str, str]) -> Iterator[Effect]:
         """Statements that only show the code off are never run, so any change to them counts."""
         old, new = (
             [
@@ -129,18 +131,16 @@ class Effects:
                 for line, kept in zip(text.split("\n"), runnable(text).split("\n"), strict=False)
                 if line != kept
             ]
-            for text in self._texts
+            for text in texts
         )
         squeezed = ["".join("".join(each).split()).replace('"', "'") for each in (old, new)]
         if old and squeezed[0] != squeezed[1]:
             asked = self._asked
             counts = not (asked.gained or (self._everything and not asked.scope.keeps_behaviour))
-            end = len(self._texts[1])
+            end = len(texts[1])
             lines = [
                 line
-                for line, kept in zip(
-                    self._texts[0].split("\n"), runnable(self._texts[0]).split("\n"), strict=False
-                )
+                for line, kept in zip(texts[0].split("\n"), runnable(texts[0]).split("\n"), strict=False)
                 if line != kept
             ]
             undo = (

@@ -1,4 +1,4 @@
-"""The target: the definitions of one file that the request asks to change."""
+"""The target: the definitions that the request asks to change."""
 
 from collections.abc import Iterable
 
@@ -20,18 +20,18 @@ def named_in(modules: Iterable[Module], words: Iterable[str]) -> set[str]:
     return names | {part.name for part in parts if part.owner in whole}
 
 
-def with_helpers(trees: Iterable[Tree], path: str, names: set[str], changed: set[str]) -> set[str]:
+def with_helpers(trees: Iterable[Tree], names: set[str], changed: set[str]) -> set[str]:
     """Those, their unchanged callers, and whatever only they use."""
     users: dict[str, set[str]] = {}
     found = set(names)
-    for tree in trees:
+    for tree, path in ((each, path) for each in trees for path in each.files):
         module = tree.module(path)
         for part in module.parts.values() if module else ():
             if part.name in changed | names:
                 leading = tree.leading_to(Place(path, part))
                 found |= {each.part.name for each in leading if part.name in names} - changed
                 for each in leading if part.name not in names else ():
-                    direct = {user.part.name for user in tree.users(each) if user.path == path}
+                    direct = {user.part.name for user in tree.users(each) if user.part.kind != "import"}
                     shared = is_special(each.part.short) or each.part.kind in ("program", "class")
                     users.setdefault(each.part.name, set()).update(
                         direct - {"__main__"} | {""} if shared else direct - {"__main__"}

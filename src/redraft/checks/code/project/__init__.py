@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -40,6 +40,8 @@ class Project:
     """The user's tests, by their places among `test_files`."""
     reached: bool
     """Whether the tests import the version's file, directly or not."""
+    _beside: Sequence[Path] = ()
+    """The files of any other drafts."""
 
     def __init__(self, task: Task) -> None:
         if task.python and not shutil.which(task.python):
@@ -55,9 +57,13 @@ class Project:
         self._name_module()
         self._gather()
 
+    def sources(self, code: str) -> dict[str, tuple[str, int]]:
+        """The version's Python by its place among `files`, each with where in `code` it starts."""
+        return {self.file: (code, 0)}
+
     def files(self, code: str) -> dict[str, str | bytes]:
         """The version and what it imports. None of the tests are among them."""
-        return {**self._for_code, **self._newly_imported(code), self.file: _encoded(code)}
+        return {**self._for_code, **self._newly_imported(code, self._home), self.file: encoded_source(code)}
 
     def test_files(self, code: str) -> dict[str, str | bytes]:
         return {**self._for_tests, **self.files(code)}
@@ -91,6 +97,7 @@ class Project:
         self._draft = located(task.draft.path) if task.draft and task.draft.path else None
         test_folders = [located(test.path).parent for test in task.tests if test.path]
         folders = [*([self._draft.parent] if self._draft else []), *test_folders]
+        folders += dict.fromkeys(file.parent for file in self._beside)
         self._config = find_config(test_folders[0]) if test_folders else PytestConfig()
         roots = [*map(project_root, folders), *filter(None, [self._config.folder])]
         self._root = Path(os.path.commonpath(roots)) if roots else _NOWHERE
@@ -205,19 +212,23 @@ class Project:
 
     def _gather(self) -> None:
         gathering = self._new_gathering(self._home)
-        gathering.follow(self._home, self._task.draft.text if self._task.draft else "")
+        self._follow_code(gathering)
         gathering.add_data()
         self._for_code = self._placed(gathering)
         self._follow_tests(gathering)
-        self.reached = self._home in self._follow_tests(self._new_gathering(self._home)).reached
+        reached = self._follow_tests(self._new_gathering(self._home)).reached
+        self.reached = not reached.isdisjoint([self._home, *self._beside])
         on_disk = [located(test.path) for test in self._task.tests if test.path]
         beside = [file.parent / name for file in on_disk for name in (*_TEST_DATA, file.stem)]
         gathering.add_data([folder for folder in beside if folder.parent.name in ("tests", "test")])
         self.tests = {self._place(file): test for file, test in self._tests.items()}
-        texts = {place: _encoded(as_saved(test)) for place, test in self.tests.items()}
+        texts = {place: encoded_source(as_saved(test)) for place, test in self.tests.items()}
         self._for_tests = {**self._placed(gathering), **texts}
         used = [base for base in self._editable if any(base in file.parents for file in gathering.files)]
         self.path = tuple(dict.fromkeys(map(self._place, (*self._bases, *used))))
+
+    def _follow_code(self, gathering: Gathering) -> None:
+        gathering.follow(self._home, self._task.draft.text if self._task.draft else "")
 
     def _new_gathering(self, home: Path) -> Gathering:
         return Gathering(self._projects, [*self._bases, *self._editable], [home, *self._test_paths])
@@ -233,7 +244,7 @@ class Project:
                 gathering.add_module(plugin)
         return gathering
 
-    def _newly_imported(self, code: str) -> dict[str, str | bytes]:
+    def _newly_imported(self, code: str, home: Path) -> dict[str, str | bytes]:
         """A model may reach into the version's own package, or for a module that the request names."""
         if self._root == _NOWHERE:
             return {}
@@ -242,7 +253,7 @@ class Project:
         for wanted in mentions(code).imports:
             top = wanted.module.partition(".")[0]
             if top == package or top in self._words or 0 < wanted.level <= self.module.count(".") + 1:
-                for file in gathering.locate(self._home, wanted):
+                for file in gathering.locate(home, wanted):
                     if file.is_relative_to(self._root) and self._place(file) not in self._for_code:
                         gathering.add_module(file)
         return self._placed(gathering)
@@ -260,7 +271,7 @@ class Project:
         return ""
 
 
-def _encoded(source: str) -> str | bytes:
+def encoded_source(source: str) -> str | bytes:
     """The text is decoded already, but Python will still obey a `coding` line in it."""
     declared = re.match(r"(?:#.*\n|\n)?[ \t]*#.*?coding[:=][ \t]*([-\w.]+)", source[:500])
     with suppress(LookupError):

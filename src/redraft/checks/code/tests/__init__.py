@@ -58,6 +58,9 @@ class UserTests:
         runner = Runner(suite, naming, self._project, self._sandbox)
         if self._unavailable:
             return _Ready(runner, list(suite.asserts) or suite.declared() or [suite.title])
+        if self._task.drafts and self._task.draft:
+            attempt = await runner.run(self._task.draft.text)
+            return _Ready(runner, baseline.as_they_stand(runner, attempt), {self._task.draft.text: attempt})
         given, only = self._task.draft, self._task.function
         draft = runnable(given.text) if given and (only or not suite.is_simple) else ""
         attempts = {draft: await runner.run(draft)} if draft.strip() else {}
@@ -85,13 +88,14 @@ class UserTests:
         except Unavailable as error:
             return [Finding(check=name, status="unknown", detail=str(error)) for name in names.values()]
         faults = matching.faults(suite, ready.tests, attempt)
-        lines = code.split("\n")
-        return [self._finding(name, faults[key], suite, lines) for key, name in names.items()]
+        return [self._finding(name, faults[key], suite, code) for key, name in names.items()]
 
-    def _finding(self, name: str, fault: Fault | None, suite: Suite, lines: list[str]) -> Finding:
+    def _finding(self, name: str, fault: Fault | None, suite: Suite, code: str) -> Finding:
         if fault is None:
             return Finding(check=name, status="pass")
-        number = fault.line_in(self._project.file) or 0
+        sources = self._project.sources(code)
+        place = next((file for file, _ in fault.stack if file in sources), self._project.file)
+        number, lines = fault.line_in(place) or 0, sources.get(place, ("", 0))[0].split("\n")
         line = lines[number - 1].strip() if 0 < number <= len(lines) else ""
         detail = explain(fault, suite, (number, line) if line else None)
         # A lone surrogate in an error message could not be saved or sent to a model.

@@ -31,6 +31,18 @@ async def settle(runner: Runner, draft: Attempt | None, complete: bool) -> list[
     raise suite.broken("it holds no tests", "Write functions named test_..., or bare asserts.")
 
 
+def as_they_stand(runner: Runner, drafts: Attempt) -> list[str]:
+    """For several drafts, which nothing stands in for: any of them may be what a failing test lacks."""
+    suite = runner.suite
+    for fault in filter(None, (drafts.stopped, *(result.fault for result in drafts.results.values()))):
+        _refuse_needs(suite, fault._with(untouched=False))
+    if not (suite.asserts or runner.project.reached or drafts.loaded):
+        raise suite.broken("it never imports any of the drafts", "Give the tests of these files.")
+    if tests := list(suite.asserts) or _collected(runner, drafts, None, complete=True):
+        return tests
+    raise suite.broken("it holds no tests that run", "Write functions named test_..., or bare asserts.")
+
+
 def _collected(runner: Runner, trial: Attempt, draft: Attempt | None, complete: bool) -> list[str]:
     attempts = [each for each in (draft, trial) if each and each.collected and not each.stopped]
     if not attempts:

@@ -1,0 +1,40 @@
+"""The whole new text that a reply of edits stands for."""
+
+from redraft.core import bundle
+from redraft.core.record import Run, Version
+from redraft.project.edits import Code, Editor
+from redraft.project.replacing import Misfit
+from redraft.regions.files import languages
+from redraft.replies import Unreadable, Written
+from redraft.replies.edits import read_edits
+from redraft.request import intent_of
+
+
+def edited(run: Run, base: Version, reply: str) -> Written:
+    """All of the edits, or Unreadable."""
+    task, kinds = run.task, languages(run.task)
+    paths = {draft.name: draft.path or "" for draft in task.drafts or filter(None, [task.draft])}
+    python = [name for name, language in kinds.items() if language == "python"]
+    editor = Editor(bundle.files(task, base.text), paths, python, intent_of(task).code.may_drop)
+    found = read_edits(reply, list(kinds), task.language or "python")
+    if not found.edits:
+        if task.drafts:
+            raise Unreadable("It holds no edit.")
+        return Written("")
+    for edit in found.edits:
+        try:
+            editor.apply(edit)
+        except Misfit as misfit:
+            if isinstance(edit, Code) and not (task.drafts or edit.path) and _is_for_the_gate(run, reply):
+                return Written(edit.text, found.explanation)
+            raise Unreadable(f"None of its edits was made. {misfit}") from None
+    if not task.drafts:
+        return Written("".join(editor.files.values()), found.explanation)
+    if not bundle.holds_all(task, text := bundle.pack(editor.files)):
+        raise Unreadable(f"Leave out lines like '{bundle.heading('FILE')}'.")
+    return Written(text, found.explanation)
+
+
+def _is_for_the_gate(run: Run, reply: str) -> bool:
+    """A refusal is a version that is unusable. So is a fragment, where a script has no second try to give."""
+    return run.progress.profile.fixed_calls or "```" not in reply

@@ -1,0 +1,99 @@
+"""Several drafts in their places. A version's `code` is then all of them, packed as one text."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from redraft.checks.code.project import Project, encoded_source
+from redraft.checks.code.project.gather import Gathering
+from redraft.checks.code.project.places import import_base, is_too_wide, located
+from redraft.core import bundle
+from redraft.core.errors import UsageError
+from redraft.core.task import Document, Task
+from redraft.languages.python.source import defined_names
+from redraft.project.places import is_test
+from redraft.project.tree import Tree
+from redraft.request.intent import intent_of
+
+_MOST_CALLERS = 50
+
+
+class SeveralProject(Project):
+    """`module` and `file` are those of the draft that examples, bare asserts and workloads speak of."""
+
+    def __init__(self, task: Task) -> None:
+        assert task.draft and task.workspace
+        self._whole, self._first = task, task.draft.text
+        self._homes = {draft.name: located(draft.path or "") for draft in task.drafts}
+        within = dict(zip(self._homes, task.workspace.places, strict=True))
+        python = [draft for draft in task.drafts if draft.name.endswith(".py")]
+        self._code = [draft for draft in python if not is_test(within[draft.name])]
+        self.main = _main(task, self._code or python)
+        self._beside = [self._homes[draft.name] for draft in python]
+        super().__init__(task._with(draft=self.main))
+        self.places = {name: place for name, home in self._homes.items() if (place := self._place(home))}
+        """Of each draft among `files`, by its name."""
+
+    @property
+    def modules(self) -> list[str]:
+        """The dotted names of the drafts, tests aside, and of the project's modules that import them."""
+        homes = (*(self._homes[draft.name] for draft in self._code), *self._callers)
+        parts = (home.with_suffix("").relative_to(self._base_of(home)).parts for home in homes)
+        names = (
+            ".".join(each).removesuffix(".__init__") for each in parts if all(map(str.isidentifier, each))
+        )
+        return [name for name in names if not re.search(r"(^|\.)(__main__|__init__|setup)$", name)]
+
+    def sources(self, code: str) -> dict[str, tuple[str, int]]:
+        spans = bundle.spans(code, list(self._homes))
+        ours = ((self.places[draft.name], *spans[draft.name]) for draft in self._code)
+        return {place: (code[start:end], start) for place, start, end in ours}
+
+    def files(self, code: str) -> dict[str, str | bytes]:
+        texts, found = bundle.files(self._whole, code or self._first), dict(self._for_code)
+        for draft in (each for each in self._code if texts[each.name] != each.text):
+            found |= self._newly_imported(texts[draft.name], self._homes[draft.name])
+        return found | {place: encoded_source(texts[name]) for name, place in self.places.items()}
+
+    def _base_of(self, file: Path) -> Path:
+        """A folder without __init__.py is a package if the main draft's is one."""
+        shared = self._bases[0] != import_base(self._home.parent) and file.is_relative_to(self._bases[0])
+        return self._bases[0] if shared else import_base(file.parent)
+
+    def _find_home(self) -> Path:
+        return self._homes[self.main.name]
+
+    def _follow_code(self, gathering: Gathering) -> None:
+        for draft in self._code:
+            gathering.follow(self._homes[draft.name], draft.text)
+        self._callers: list[Path] = []
+        with suppress(UsageError):
+            for file in self._importers()[:_MOST_CALLERS]:
+                gathering.add_module(file)
+                self._callers.append(file)
+
+    def _importers(self) -> list[Path]:
+        """The project's other modules that seem to import a draft, and so may be broken by it."""
+        homes = [self._homes[draft.name] for draft in self._code]
+        if not homes or is_too_wide(self._root):
+            return []
+        names = {home.parent.name if home.stem == "__init__" else home.stem for home in homes}
+        wanted = "|".join(map(re.escape, names))
+        imports = re.compile(rf"(?m)^[ \t]*(?:from|import) .*\b(?:{wanted})\b".encode(errors="replace"))
+        found = []
+        for name in Tree(self._root).files:
+            if name.endswith(".py") and not is_test(name) and (file := self._root / name) not in homes:
+                with suppress(OSError):
+                    found += [file] * bool(imports.search(file.read_bytes()))
+        return found
+
+
+def _main(task: Task, drafts: list[Document]) -> Document:
+    asked = {*intent_of(task).code.functions, *re.findall(r"\w+", " ".join(task.bench))}
+    tested = {word for test in task.tests for word in re.findall(r"\w+", test.text)}
+
+    def claim(draft: Document) -> tuple[int, int, bool]:
+        names = set(defined_names(draft.text)) if asked or tested else set()
+        return len(names & asked), len(names & tested), not Path(draft.name).stem.startswith("__")
+
+    return max(drafts, key=claim)
