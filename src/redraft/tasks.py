@@ -12,7 +12,7 @@ from redraft.core.errors import UsageError
 from redraft.core.task import Document, Recipe, Task
 from redraft.inputs.encoding import checked
 from redraft.inputs.files import from_text, read_document, shown
-from redraft.languages.suffixes import is_program, language_of_file
+from redraft.languages.suffixes import is_document, is_program
 from redraft.request.code.language import language_of
 
 _SCHEMA_FILE = re.compile(
@@ -84,7 +84,7 @@ def _recipe(options: Mapping[str, Any], files: bool) -> Recipe:
         given = several(options.get("draft"))
         file = os.fspath(given[0]) if given and isinstance(given[0], os.PathLike) else ""
         is_code = (
-            _is_several(given) or is_program(file) or (options.get("test_command") and language_of_file(file))
+            _is_several(given) or is_program(file) or (options.get("test_command") and not is_document(file))
         )
         name = (
             "code" if is_code or any(options.get(key) for key in ("tests", "bench", "function")) else "text"

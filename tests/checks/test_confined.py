@@ -97,6 +97,12 @@ def test_other_code_is_examined_only_by_a_passing_check_that_saw_it(options, ver
     assert any("cannot see the version" in remark for remark in result.remarks) == warned
 
 
+def test_a_language_that_is_not_known_is_neither_prose_nor_python():
+    write({"a.nim": "proc one(): int = 0\n", "b.nim": "proc one(): int = 1\n"})
+    result = redraft.compare(Path("a.nim"), Path("b.nim"), test_command="grep 1 a.nim")
+    assert (result.verdict, result.language, len(result.after.findings)) == ("better", "nim", 1)
+
+
 def test_a_lost_licence_is_put_back():
     header = "/* Copyright 2020 The Authors.\n * MIT License */\n"
     write({"a.c": f"{header}int a = 1;\n"})

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from redraft.languages.python import merging
+from redraft.languages.python import merging, namesakes
 from redraft.project.pieces import pieces_of
 
 MODULE = '''# Licence.
@@ -77,7 +77,7 @@ def test_only_what_the_reply_defines_changes(reply, changes):
     expected, renamed = MODULE, frozenset({"gross", "full"})
     for old, new in changes:
         expected = expected.replace(old, new, 1)
-    assert not merging.is_whole(MODULE, reply, renamed, small=True)
+    assert not namesakes.is_whole(MODULE, reply, renamed, small=True)
     assert merging.merged(MODULE, reply, renamed) == expected
 
 
@@ -101,7 +101,7 @@ def test_what_has_no_place_is_refused(reply):
     ],
 )
 def test_a_whole_file_is_told_from_an_edit(module, reply, whole):
-    assert merging.is_whole(module, reply, frozenset(), small=True) == whole
+    assert namesakes.is_whole(module, reply, frozenset(), small=True) == whole
 
 
 def test_tabs_stay_tabs():

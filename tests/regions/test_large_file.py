@@ -65,6 +65,13 @@ def test_an_edit_that_does_not_apply_is_asked_for_again_with_the_real_lines():
     assert all(len(prompt) < 1500 and "return 8" in prompt for prompt in model.prompts[3:])
 
 
+def test_a_model_may_ask_to_see_more():
+    model = ScriptedModel(critique=CLEAN, revise=["SHOW step300", block("value + 300;", "8;")])
+    run = edit_script(model, "Make `step7` agree with its twin.")
+    assert "return 8;" in run.text
+    assert ["value + 300;" in prompt for prompt in model.prompts[1:3]] == [False, True]
+
+
 def test_a_fragment_never_replaces_the_file():
     run = edit_script(ScriptedModel(critique=CLEAN, revise="```js\nfunction step7(v) { return 8; }\n```"))
     assert (run.text, run.error_kind) == (SCRIPT, "unreadable") and "only a part" in run.error

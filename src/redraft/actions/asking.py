@@ -205,6 +205,8 @@ def _after_failure(run: Run, question: Question, fault: Fault, context: Context)
         return refitted
     message = fault.message
     if fault.kind == "unreadable":
+        # Any further lines quote the draft, for the model.
+        message = message.partition("\n")[0]
         message = (
             f"The {call.role}'s reply could not be read in {len(failed)} tries: {message.rstrip('.')}. "
             "Try a stronger model, or a higher --max-tokens."

@@ -4,15 +4,18 @@ from redraft.core import bundle
 from redraft.core.record import Run, Version
 from redraft.project.edits import Code, Editor
 from redraft.project.replacing import Misfit
-from redraft.regions.files import languages
+from redraft.regions.files import Files, languages
 from redraft.replies import Unreadable, Written
-from redraft.replies.edits import read_edits
+from redraft.replies.edits import asks_to_see, read_edits
 from redraft.request import intent_of
 
 
 def edited(run: Run, base: Version, reply: str) -> Written:
     """All of the edits, or Unreadable."""
     task, kinds = run.task, languages(run.task)
+    if names := asks_to_see(reply):
+        shown = Files.asked_to_see(run, base, names) or "There is nothing of that name in the drafts."
+        raise Unreadable(f"It only asked to see more.\n{shown}\n")
     paths = {draft.name: draft.path or "" for draft in task.drafts or filter(None, [task.draft])}
     python = [name for name, language in kinds.items() if language == "python"]
     editor = Editor(bundle.files(task, base.text), paths, python, intent_of(task).code.may_drop)

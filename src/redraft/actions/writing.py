@@ -56,7 +56,7 @@ class Write(Ask):
             keep = _left_alone(run) if task.draft else ""
             return " ".join(filter(None, (f"Reply with {what} alone.", keep, length)))
         if edits := region.form(run):
-            return f"{edits} Then add one sentence on {self.explains}.".replace("\n ", "\n")
+            return f"{edits} After your edits, add one sentence on {self.explains}.".replace("\n ", "\n")
         if not task.function and intent_of(task).code.imports:
             # Models leave out the imports of a stub. Reminded when there are none, they make some up.
             what += ", imports included,"

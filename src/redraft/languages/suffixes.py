@@ -54,5 +54,10 @@ def is_program(name: str) -> bool:
     return language_of_file(name) not in (None, *_ALSO_TEXT)
 
 
+def is_document(name: str) -> bool:
+    suffixes = (".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc", ".tex", ".docx", ".pdf")
+    return not name or PurePath(name).suffix.lower() in suffixes
+
+
 def suffix_of(language: str | None) -> str:
     return _SUFFIXES.get(language or "", (".txt",))[0]

@@ -11,6 +11,7 @@ from redraft.core.patch import patch
 from redraft.core.task import Document, Task
 from redraft.inputs.files import name_of, read_document, shown
 from redraft.inputs.rewrite import encoded, in_form_of
+from redraft.languages.python.source import parse
 from redraft.languages.suffixes import is_program, language_of_file
 from redraft.project.places import is_test, workspace_of
 from redraft.project.tree import Tree
@@ -60,6 +61,9 @@ def situated(task: Task) -> Task:
         if "python" in counted
         else max(counted, key=lambda each: counted[each or ""], default=task.language)
     )
+    if not task.drafts and task.draft and language == "python" and ".py" not in task.draft.name:
+        # Python is only what a task falls back on, where no suffix is known.
+        language = "python" if parse(task.draft.text) else Path(task.draft.name).suffix[1:].lower() or "text"
     return task._with(workspace=workspace_of(paths), language=language)
 
 

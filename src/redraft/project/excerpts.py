@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from redraft.core import window
 from redraft.core.quoting import join, material
@@ -54,29 +55,46 @@ class Excerpts:
                 found += [piece for piece in pieces if piece.text.strip() not in known]
         return found
 
-    def chosen(self, clues: Clues, changed: list[Piece], *, enough: float, most: float) -> list[Piece]:
-        """Up to `enough` tokens where the clues point somewhere, and else up to `most`."""
+    def chosen(
+        self, clues: Clues, changed: list[Piece], *, enough: float, more: float, most: float
+    ) -> list[Piece]:
+        """Budgets in tokens: `enough` of what the clues lead to, and `more` that only shares their words.
+
+        Names do not lead through tables and callbacks. With no clue at all, the budget is `most`.
+        """
         sure = [*self._pointed_at(clues), *self._defining(clues.names)]
         sure += [piece for piece in self._all if piece.words & clues.renamed & clues.names]
         seeds = list(dict.fromkeys([*changed, *sure, *self._defining(clues.asked)]))
         wanted = [*seeds, *self._reached(seeds), *self._callers(seeds)]
         paths = {piece.path for piece in wanted}
         wanted += [piece for piece in self._all if piece.is_import and piece.path in paths]
-        if not sure:
-            wanted += self._by_words(clues.asked)
-        taken: dict[Piece, None] = {}
-        size, essential = 0, {*changed, *sure}
+        taken = self._filled({}, [*changed, *sure], most, whole_files=False)
+        taken = self._filled(taken, wanted, enough if sure else most)
+        room = min(sum(taken.values()) + more, most) if sure else most
+        return list(self._filled(taken, self._by_words(clues, all_of_them=not sure), room))
+
+    def named(self, names: Iterable[str], most: float) -> list[Piece]:
+        """The files and the definitions that a model asked to see."""
+        wanted = []
+        for name in names:
+            file = [piece for piece in self._all if f"/{piece.path}".endswith(f"/{name}")]
+            wanted += file or self._defining(re.findall(r"\w+", name))
+        return list(self._filled({}, wanted, most))
+
+    def _filled(
+        self, taken: dict[Piece, int], wanted: list[Piece], room: float, *, whole_files: bool = True
+    ) -> dict[Piece, int]:
+        """With each wanted piece that still fits, and its tokens. A small file comes whole if it can."""
+        size = sum(taken.values())
         for piece in dict.fromkeys(wanted):
-            whole = self._of[piece.path] if is_small(self._files[piece.path]) else ()
+            whole = self._of[piece.path] if whole_files and is_small(self._files[piece.path]) else ()
             for group in filter(None, (whole, self.with_owners([piece]))):
-                cost = sum(window.tokens(each.text) for each in group if each not in taken)
-                if size + cost <= (
-                    most if not sure or (piece in essential and group is not whole) else enough
-                ):
-                    taken |= dict.fromkeys(group)
-                    size += cost
+                costs = {each: window.tokens(each.text) for each in group if each not in taken}
+                if size + sum(costs.values()) <= room:
+                    taken |= costs
+                    size += sum(costs.values())
                     break
-        return list(taken)
+        return taken
 
     def with_owners(self, pieces: Iterable[Piece]) -> list[Piece]:
         found = list(pieces)
@@ -151,12 +169,22 @@ class Excerpts:
         names = {name for piece in seeds for name in piece.names if not name.startswith("__")}
         return [piece for piece in self._all if piece.words & names and piece not in seeds][:_MOST_CALLERS]
 
-    def _by_words(self, asked: frozenset[str]) -> list[Piece]:
-        """All of them, by how many of the request's rarer words they hold."""
-        said = {word.lower()[:5] for word in asked if len(word) > 3}
-        shared = {piece: {word for word in said if word in piece.text.lower()} for piece in self._all}
+    def _by_words(self, clues: Clues, *, all_of_them: bool) -> list[Piece]:
+        """First what any clue names; then by how many of the request's rarer words it holds."""
+        mentioned = clues.asked.union(re.findall(r"\w+", clues.failures))
+        said = {word.lower()[:5] for word in clues.asked if len(word) > 3}
+        texts = {piece: piece.text.lower() for piece in self._all}
+        shared = {piece: {word for word in said if word in text} for piece, text in texts.items()}
         counts = Counter(word for words in shared.values() for word in words)
-        return sorted(self._all, key=lambda p: -sum(math.log(len(self._all) / counts[w]) for w in shared[p]))
+        named = set(self._defining(mentioned))
+
+        def claim(piece: Piece) -> float:
+            by_name = (piece in named) + (len(self._of) > 1 and PurePath(piece.path).stem in mentioned)
+            return 100 * by_name + sum(math.log(len(self._all) / counts[word]) for word in shared[piece])
+
+        return [
+            piece for piece in sorted(self._all, key=claim, reverse=True) if all_of_them or claim(piece) > 2
+        ]
 
 
 def _joined(pieces: list[Piece], last: int) -> str:

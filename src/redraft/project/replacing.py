@@ -27,7 +27,7 @@ def replaced(text: str, old: str, new: str) -> str:
     if not places:
         closest = material(nearest(text, old)[1], "file", "")
         raise Misfit(
-            f"The SEARCH text that starts `{first}` is not there. The nearest lines are:\n{closest}\n"
+            f"The SEARCH text that starts `{first}` is not there.\nThe nearest lines are:\n{closest}\n"
         )
     rows = places[0]
     indents = {_indent(said): _indent(lines[row]) for said, row in zip(wanted[::-1], rows[::-1], strict=True)}

@@ -14,7 +14,7 @@ from redraft.regions.whole import Region
 from redraft.request import intent_of
 
 # In tokens, for most models and for a small one, which reads slowly.
-_ENOUGH, _OUTLINE, _ALL_IF = (6_000, 350), (2_500, 40), (3_000, 0)
+_ENOUGH, _MORE, _OUTLINE, _ALL_IF = (5_000, 350), (3_000, 0), (2_500, 40), (3_000, 0)
 _MOST, _LONGEST_EDITS = (40_000, 1_500), 2_500
 _BLOCK = "<<<<<<< SEARCH\nexact lines, enough to be unique\n=======\nthe new lines\n>>>>>>> REPLACE"
 
@@ -56,8 +56,15 @@ class Files(Region):
         if window.tokens(version.text) <= min(_ALL_IF[small], most):
             pieces = excerpts.everything()
         else:
-            pieces = excerpts.chosen(clues, changed, enough=min(_ENOUGH[small], most), most=most)
+            pieces = excerpts.chosen(
+                clues, changed, enough=min(_ENOUGH[small], most), more=_MORE[small], most=most
+            )
         return excerpts.shown(pieces, min(_OUTLINE[small], most / 4))
+
+    @staticmethod
+    def asked_to_see(run: Run, version: Version, names: list[str]) -> str:
+        excerpts = Excerpts(bundle.files(run.task, version.text), languages(run.task))
+        return excerpts.shown(excerpts.named(names, window.size(run) * window.DRAFT_SHARE))
 
     def beside(self, run: Run, version: Version, other: Version) -> str:
         files, others = (bundle.files(run.task, each.text) for each in (version, other))
@@ -83,6 +90,8 @@ class Files(Region):
         if kinds != {"python"} or not run.progress.profile.small:
             other = "To remove code or make any other change, use" if "python" in kinds else "Give each as"
             parts.append(f"{other} a block like this:\n{_BLOCK}\n")
+        if not run.progress.profile.small:
+            parts.append("To see more first, reply with one line alone: SHOW, then paths or names.")
         return " ".join(parts)
 
     def replaced(self, run: Run, base: Version, new: str) -> tuple[str, tuple[Span, ...]]:

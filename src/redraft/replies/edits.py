@@ -26,6 +26,13 @@ class Edits:
     explanation: str = ""
 
 
+def asks_to_see(reply: str) -> list[str]:
+    """The paths or names after SHOW, in a reply that holds no edit."""
+    text = drop_reasoning(clean(reply))
+    asked = "" if has_blocks(text) else " ".join(re.findall(r"(?m)^[`* ]*SHOW\b[:,]?(.{1,1000})", text))
+    return [] if text.count("\n") > 12 else re.findall(r"[\w./-]*\w", asked)
+
+
 def has_blocks(text: str) -> bool:
     return "<<<<" in text and any(map(_SEARCH.fullmatch, text.split("\n")))
 

@@ -56,6 +56,21 @@ def test_a_helper_that_breaks_its_caller_is_worse_even_if_the_caller_is_no_draft
     assert "shop.cart" in run.versions[1].decision.reason
 
 
+def test_one_draft_alone_answers_to_those_who_import_a_name_that_it_drops():
+    result = redraft.compare(Path("shop/tax.py"), TAX_ONLY["shop/tax.py"])
+    assert result.verdict == "worse" and "shop.cart" in result.reason
+
+
+def test_what_only_a_table_leads_to_is_found_by_its_words():
+    filler = "".join(f"def other_{n}(text):\n    return text * {n}\n\n\n" for n in range(400))
+    rules = f"{filler}def quarter(cents):\n    return cents // 5\n"
+    model = ScriptedModel(critique=CLEAN, revise="SHOW nothing")
+    write({"shop/rules.py": rules})
+    run = edit("`total` is wrong for a quarter.", {}, model=model)
+    assert "cents // 5" in model.prompts[0] and "text * 200" not in model.prompts[0]
+    assert "only asked to see more" in run.error and "\n" not in run.error
+
+
 def test_the_good_part_is_kept_and_the_harm_in_another_file_put_back():
     harmed = {**RAISED, "shop/units.py": UNITS.replace("1000", "100")}
     run = edit("Make the test pass.", harmed, tests=Path("tests"))

@@ -19,7 +19,7 @@ from redraft.core.evidence import Contrast, Finding
 from redraft.core.protocols import Pair
 from redraft.core.task import Task
 from redraft.languages.python.outline import outline
-from redraft.languages.python.source import calls_in, parse, runnable
+from redraft.languages.python.source import calls_in, defined_names, parse, runnable
 from redraft.languages.python.tree import Place, Tree
 from redraft.languages.python.values import clip
 from redraft.request.intent import intent_of
@@ -94,8 +94,12 @@ class Contrasting:
 
     async def _examine(self, earlier: str, pair: Pair) -> Examination:
         project, task = self._project, self._task
+        # A private name that goes may be one that another module imports.
+        callers = project.callers(
+            {*defined_names(earlier)} - outline(pair.candidate).bound if not task.drafts else ()
+        )
         old, new = (
-            Tree({**project.files(pair.candidate), **project.files(runnable(text))}, project.path)
+            Tree({**callers, **project.files(pair.candidate), **project.files(runnable(text))}, project.path)
             for text in (earlier, pair.candidate)
         )
         offered = (

@@ -1,16 +1,25 @@
 """Whole definitions from a reply, put in the places of their namesakes. Every other line stays as it is."""
 
 import ast
-from collections.abc import Iterator
-from difflib import SequenceMatcher
 
 from redraft.languages.python.function import with_tabs
+from redraft.languages.python.namesakes import (
+    ALIKE,
+    Import,
+    definitions,
+    is_aside,
+    is_method,
+    is_text,
+    label,
+    likeness,
+    members,
+    source_of,
+    statements,
+)
 from redraft.languages.python.outline import is_stub
 from redraft.languages.python.source import (
     Definition,
     FunctionNode,
-    calls_in,
-    dotted,
     fingerprint,
     names_bound,
     names_read,
@@ -18,8 +27,6 @@ from redraft.languages.python.source import (
     syntax_error,
 )
 
-_Import = ast.Import | ast.ImportFrom
-_ALIKE = 0.6
 _INSTEAD = "Give that change as a SEARCH and REPLACE block."
 
 
@@ -36,36 +43,6 @@ def why_broken(reply: str) -> str:
     return f"The code does not parse ({error.msg}: {(error.text or '').strip()[:80]})." if error else ""
 
 
-def defined(code: str) -> set[str]:
-    """The bare names of its functions, methods, classes and variables."""
-    parts = _parts(_body(code))
-    return {name.rpartition(".")[2] for name, node in parts.items() if not isinstance(node, _Import)}
-
-
-def is_whole(module: str, reply: str, may_drop: frozenset[str], *, small: bool) -> bool:
-    """An edit holds only what changes. A whole file repeats at least as much as it leaves out unexplained."""
-    old, new = _parts(_body(module)), _parts(_body(reply))
-    gone = {name for name in old if name not in new}
-    if gone & {name for node in _body(reply) for name in names_read(node)}:
-        return False
-    added = [node for name, node in new.items() if name not in old]
-    imports = any(isinstance(node, _Import) for node in new.values())
-    unexplained = [
-        name
-        for name in gone
-        if may_drop.isdisjoint(name.split("."))
-        and not (imports and isinstance(old[name], _Import))
-        and not (small and any(_likeness(old[name], node) > _ALIKE for node in added))
-    ]
-    repeated = [
-        name
-        for name, node in new.items()
-        if name in old and not isinstance(node, _Import) and fingerprint(node) == fingerprint(old[name])
-    ]
-    lost_heading = module.startswith("#") and not reply.startswith("#")
-    return len(repeated) >= len(unexplained) + lost_heading
-
-
 def merged(module: str, reply: str, may_drop: frozenset[str]) -> str:
     merge = _Merge(module, with_tabs(reply) if "\n\t" in module else reply, may_drop)
     text = merge.result()
@@ -77,7 +54,7 @@ def merged(module: str, reply: str, may_drop: frozenset[str]) -> str:
 class _Merge:
     def __init__(self, module: str, reply: str, may_drop: frozenset[str]) -> None:
         self._old, self._new = module.split("\n"), reply.split("\n")
-        self._top, self._reply, self._may_drop = _body(module), _body(reply), may_drop
+        self._top, self._reply, self._may_drop = statements(module), statements(reply), may_drop
         self._changes: dict[tuple[int, int], list[str]] = {}
         """Lines to put in the place of a span of the module's, which may be empty."""
 
@@ -93,36 +70,36 @@ class _Merge:
 
     def _block(self, olds: list[ast.stmt], news: list[ast.stmt], owner: ast.ClassDef | None) -> None:
         for node in news:
-            if isinstance(node, _Import):
+            if isinstance(node, Import):
                 self._import(olds, node)
             elif isinstance(node, Definition):
                 self._definition(olds, node, owner)
-            elif namesakes := [old for old in olds if _label(node) and _label(old) == _label(node)]:
-                self._replace(max(namesakes, key=lambda old: _likeness(old, node)), node)
-            elif _is_text(node) and node is news[0] and owner:
+            elif namesakes := [old for old in olds if label(node) and label(old) == label(node)]:
+                self._replace(max(namesakes, key=lambda old: likeness(old, node)), node)
+            elif is_text(node) and node is news[0] and owner:
                 self._insert(_span(olds[0])[0], node, olds[0], after=1)
             elif isinstance(node, ast.Assign | ast.AnnAssign) and names_bound(node):
                 self._variable(olds, node, owner)
-            elif not (_is_aside(node) or any(fingerprint(old) == fingerprint(node) for old in olds)):
+            elif not (is_aside(node) or any(fingerprint(old) == fingerprint(node) for old in olds)):
                 line = self._new[node.lineno - 1].strip()[:60]
                 raise Unplaced(f"`{line}` is no definition, so its place is unclear. {_INSTEAD}")
 
     def _definition(self, olds: list[ast.stmt], node: Definition, owner: ast.ClassDef | None) -> None:
-        rivals = [old for old in _definitions(olds) if _label(old) == _label(node)]
-        if isinstance(node, FunctionNode) and not owner and (_is_method(node) or not rivals):
-            classes = [old for old in _definitions(olds) if isinstance(old, ast.ClassDef)]
-            methods = [m for each in classes for m in _definitions(each.body) if _label(m) == _label(node)]
-            rivals = [m for m in methods if _is_method(m) == _is_method(node)] or rivals
+        rivals = [old for old in definitions(olds) if label(old) == label(node)]
+        if isinstance(node, FunctionNode) and not owner and (is_method(node) or not rivals):
+            classes = [old for old in definitions(olds) if isinstance(old, ast.ClassDef)]
+            methods = [m for each in classes for m in definitions(each.body) if label(m) == label(node)]
+            rivals = [m for m in methods if is_method(m) == is_method(node)] or rivals
         if not rivals and node.name in self._may_drop:
             former = (
-                old for old in _definitions(olds) if old.name in self._may_drop and type(old) is type(node)
+                old for old in definitions(olds) if old.name in self._may_drop and type(old) is type(node)
             )
-            rivals = [old for old in former if _likeness(old, node) > _ALIKE]
+            rivals = [old for old in former if likeness(old, node) > ALIKE]
         if not rivals:
             self._add(olds, node, owner)
             return
-        *others, old = sorted(rivals, key=lambda old: _likeness(old, node))
-        if others and _likeness(old, node) - _likeness(others[-1], node) < 0.05:
+        *others, old = sorted(rivals, key=lambda old: likeness(old, node))
+        if others and likeness(old, node) - likeness(others[-1], node) < 0.05:
             raise Unplaced(f"Several definitions are called {node.name}. Put it in its class. {_INSTEAD}")
         if isinstance(old, ast.ClassDef) and isinstance(node, ast.ClassDef):
             self._class(old, node)
@@ -134,7 +111,7 @@ class _Merge:
 
     def _class(self, old: ast.ClassDef, new: ast.ClassDef) -> None:
         if old.body[0].lineno == old.lineno or new.body[0].lineno == new.lineno:
-            if not all(map(_is_aside, new.body)):
+            if not all(map(is_aside, new.body)):
                 self._replace(old, new)
             return
         # A bare `class Name:` only says where the methods go.
@@ -146,19 +123,17 @@ class _Merge:
         self._block(old.body, new.body, old)
 
     def _add(self, olds: list[ast.stmt], node: Definition, owner: ast.ClassDef | None) -> None:
-        if not owner and _is_method(node):
+        if not owner and is_method(node):
             classes = [old for old in olds if isinstance(old, ast.ClassDef)]
             beside = {each.name for each in self._reply if isinstance(each, FunctionNode)}
-            homes = [
-                each for each in classes if beside & {m.name for m in _definitions(each.body)}
-            ] or classes
+            homes = [each for each in classes if beside & {m.name for m in definitions(each.body)}] or classes
             if len(homes) != 1:
                 raise Unplaced(f"The class of the new method {node.name} is unclear. Put it in its class.")
             owner, olds = homes[0], homes[0].body
         if not owner and (user := self._first_user(node)):
             self._insert(self._above(user), node, user, after=2)
         else:
-            last = next((old for old in reversed(olds) if owner or _label(old) != "__main__"), None)
+            last = next((old for old in reversed(olds) if owner or label(old) != "__main__"), None)
             self._insert(_span(last)[1] if last else 0, node, last, before=1 if owner else 2)
 
     def _variable(self, olds: list[ast.stmt], node: ast.stmt, owner: ast.ClassDef | None) -> None:
@@ -177,25 +152,25 @@ class _Merge:
             self._insert(self._above(user or olds[0]), node, olds[0], after=1 if owner else 2)
 
     def _import(self, olds: list[ast.stmt], node: ast.Import | ast.ImportFrom) -> None:
-        imports = [old for old in olds if isinstance(old, _Import)]
+        imports = [old for old in olds if isinstance(old, Import)]
         wanted = {ast.unparse(alias) for alias in node.names}
         for old in imports:
             has = {ast.unparse(alias) for alias in old.names}
-            if _source_of(old) == _source_of(node) and wanted <= has:
+            if source_of(old) == source_of(node) and wanted <= has:
                 return
         for old in imports:
-            bound, kindred = names_bound(old), _source_of(old) == _source_of(node) and _source_of(node)
+            bound, kindred = names_bound(old), source_of(old) == source_of(node) and source_of(node)
             rebinds = not kindred and not isinstance(old, ast.Import) and bound <= names_bound(node)
             if rebinds or (kindred and bound - self._may_drop <= names_bound(node)):
                 self._replace(old, node)
                 return
         first = next(
-            (index for index, old in enumerate(olds) if not (_is_text(old) or old in imports)), len(olds)
+            (index for index, old in enumerate(olds) if not (is_text(old) or old in imports)), len(olds)
         )
-        if _source_of(node) == "__future__":
-            first = int(bool(olds) and _is_text(olds[0]))
+        if source_of(node) == "__future__":
+            first = int(bool(olds) and is_text(olds[0]))
         if first:
-            self._insert(_span(olds[first - 1])[1], node, olds[0], before=int(_is_text(olds[first - 1])))
+            self._insert(_span(olds[first - 1])[1], node, olds[0], before=int(is_text(olds[first - 1])))
         else:
             self._insert(_span(olds[0])[0] if olds else 0, node, next(iter(olds), None), after=2)
 
@@ -203,9 +178,9 @@ class _Merge:
         """The first of the module's statements whose replacement needs it, directly or not."""
         names = names_bound(node)
         for _ in self._reply:
-            users = [new for new in self._reply if not _is_aside(new) and names_read(new) & names]
+            users = [new for new in self._reply if not is_aside(new) and names_read(new) & names]
             names = names.union(*map(names_bound, users))
-        return next((old for old in self._top if names & {*names_bound(old), *_members(old)}), None)
+        return next((old for old in self._top if names & {*names_bound(old), *members(old)}), None)
 
     def _above(self, node: ast.stmt) -> int:
         return _with_comments(self._old, node) or _span(node)[0]
@@ -236,72 +211,6 @@ class _Merge:
             now + line[len(was) :] if line.strip() and line.startswith(was) and row not in quoted else line
             for row, line in enumerate(self._new[start:end], start)
         ]
-
-
-def _body(code: str) -> list[ast.stmt]:
-    tree = parse(code)
-    return tree.body if tree else []
-
-
-def _parts(body: list[ast.stmt], prefix: str = "") -> dict[str, ast.stmt]:
-    found: dict[str, ast.stmt] = {}
-    for node in body:
-        names = names_bound(node) if _label(node) != "__main__" else set()
-        found |= {prefix + name: node for name in names or [_label(node) or ast.unparse(node)[:40]]}
-        if isinstance(node, ast.ClassDef):
-            found |= _parts([each for each in node.body if not _is_aside(each)], f"{prefix}{node.name}.")
-    return found
-
-
-def _label(node: ast.stmt) -> str:
-    """Equal for a statement and the one that it replaces. Empty for one that has no name."""
-    if isinstance(node, Definition):
-        roles = (dotted(mark).rpartition(".")[2] for mark in node.decorator_list)
-        return " ".join([node.name, *(role for role in roles if role in ("setter", "deleter", "overload"))])
-    if isinstance(node, ast.Assign | ast.AnnAssign):
-        return " ".join(sorted(names_bound(node)))
-    if isinstance(node, ast.If) and "__name__" in names_read(node.test):
-        return "__main__"
-    return "__doc__" if _is_text(node) else ""
-
-
-def _definitions(body: list[ast.stmt]) -> Iterator[Definition]:
-    """Those under an `if` or a `try` too."""
-    for node in body:
-        if isinstance(node, Definition):
-            yield node
-        elif isinstance(node, ast.If | ast.Try):
-            handlers = [each for handler in getattr(node, "handlers", ()) for each in handler.body]
-            yield from _definitions([*node.body, *handlers, *node.orelse])
-
-
-def _members(node: ast.stmt) -> list[str]:
-    return [each.name for each in _definitions(node.body)] if isinstance(node, ast.ClassDef) else []
-
-
-def _is_text(node: ast.stmt) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str)
-
-
-def _is_aside(node: ast.stmt) -> bool:
-    """Filler, or a demonstration."""
-    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
-        return True
-    shows = not isinstance(node, Definition) and "print" in calls_in(node)
-    return shows or isinstance(node, ast.Pass | ast.Assert) or _label(node) == "__main__"
-
-
-def _is_method(node: Definition) -> bool:
-    return isinstance(node, FunctionNode) and [each.arg for each in node.args.args[:1]] in (["self"], ["cls"])
-
-
-def _source_of(node: ast.stmt) -> str:
-    return "." * node.level + (node.module or "") if isinstance(node, ast.ImportFrom) else ""
-
-
-def _likeness(one: ast.stmt, other: ast.stmt) -> float:
-    first, second = (ast.unparse(node).replace("(", " ").split()[:2_000] for node in (one, other))
-    return SequenceMatcher(None, first, second, autojunk=False).ratio()
 
 
 def _span(node: ast.stmt) -> tuple[int, int]:

@@ -5,11 +5,12 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from redraft.checks.code.project.callers import importers
 from redraft.checks.code.project.config import PytestConfig, find_config
 from redraft.checks.code.project.gather import Gathering
 from redraft.checks.code.project.places import editable_bases, import_base, is_too_wide, located, project_root
@@ -64,6 +65,14 @@ class Project:
     def files(self, code: str) -> dict[str, str | bytes]:
         """The version and what it imports. None of the tests are among them."""
         return {**self._for_code, **self._newly_imported(code, self._home), self.file: encoded_source(code)}
+
+    def callers(self, names: Collection[str]) -> dict[str, str | bytes]:
+        """The project's modules that take any of these names from the draft, with what they import."""
+        gathering = self._new_gathering(self._home)
+        with suppress(UsageError):
+            for file in importers(self._root, [self._home], names) if names and self._draft else ():
+                gathering.add_module(file)
+        return self._placed(gathering)
 
     def test_files(self, code: str) -> dict[str, str | bytes]:
         return {**self._for_tests, **self.files(code)}

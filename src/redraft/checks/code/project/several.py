@@ -5,17 +5,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from redraft.checks.code.project import Project, encoded_source
+from redraft.checks.code.project.callers import importers
 from redraft.checks.code.project.gather import Gathering
-from redraft.checks.code.project.places import import_base, is_too_wide, located
+from redraft.checks.code.project.places import import_base, located
 from redraft.core import bundle
 from redraft.core.errors import UsageError
 from redraft.core.task import Document, Task
 from redraft.languages.python.source import defined_names
 from redraft.project.places import is_test
-from redraft.project.tree import Tree
 from redraft.request.intent import intent_of
-
-_MOST_CALLERS = 50
 
 
 class SeveralProject(Project):
@@ -68,24 +66,9 @@ class SeveralProject(Project):
             gathering.follow(self._homes[draft.name], draft.text)
         self._callers: list[Path] = []
         with suppress(UsageError):
-            for file in self._importers()[:_MOST_CALLERS]:
+            for file in importers(self._root, [self._homes[draft.name] for draft in self._code]):
                 gathering.add_module(file)
                 self._callers.append(file)
-
-    def _importers(self) -> list[Path]:
-        """The project's other modules that seem to import a draft, and so may be broken by it."""
-        homes = [self._homes[draft.name] for draft in self._code]
-        if not homes or is_too_wide(self._root):
-            return []
-        names = {home.parent.name if home.stem == "__init__" else home.stem for home in homes}
-        wanted = "|".join(map(re.escape, names))
-        imports = re.compile(rf"(?m)^[ \t]*(?:from|import) .*\b(?:{wanted})\b".encode(errors="replace"))
-        found = []
-        for name in Tree(self._root).files:
-            if name.endswith(".py") and not is_test(name) and (file := self._root / name) not in homes:
-                with suppress(OSError):
-                    found += [file] * bool(imports.search(file.read_bytes()))
-        return found
 
 
 def _main(task: Task, drafts: list[Document]) -> Document:
