@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from redraft.core.evidence import Critique, Finding
     from redraft.core.protocols import Event
     from redraft.experiments.batch import batch
-    from redraft.notebook_display import CheckResult, Comparison, Run
+    from redraft.notebook_display import CheckResult, Comparison, Review, Run
+    from redraft.reviewing import review
 
 __all__ = [
     "CheckResult",
@@ -21,6 +22,7 @@ __all__ = [
     "Finding",
     "ModelError",
     "RedraftError",
+    "Review",
     "Run",
     "UsageError",
     "arun",
@@ -28,6 +30,7 @@ __all__ = [
     "check",
     "compare",
     "follow_up",
+    "review",
     "run",
     "stream",
 ]
@@ -41,7 +44,8 @@ _HOMES = {
     "core.errors": ("RedraftError", "UsageError", "ModelError"),
     "core.evidence": ("Finding", "Critique"),
     "core.protocols": ("Event",),
-    "notebook_display": ("Run", "CheckResult", "Comparison"),
+    "notebook_display": ("Run", "CheckResult", "Comparison", "Review"),
+    "reviewing": ("review",),
 }
 
 if not TYPE_CHECKING:

@@ -1,11 +1,12 @@
 """The records that users are handed, joined to the view that displays them in a notebook."""
 
 from redraft.core.record import CheckResult, Comparison, Displayed, Run
+from redraft.core.review import Review
 
-__all__ = ["CheckResult", "Comparison", "Run"]
+__all__ = ["CheckResult", "Comparison", "Review", "Run"]
 
 
-def _as_html(record: Run | CheckResult | Comparison) -> str:
+def _as_html(record: Run | CheckResult | Comparison | Review) -> str:
     from redraft.views.html import notebook
 
     return notebook(record)

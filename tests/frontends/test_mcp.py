@@ -12,6 +12,7 @@ from redraft.frontends.mcp import Server
 from redraft.store import Journal
 from redraft.testing import ScriptedModel
 from tests.support.loopback import Loopback, Response, error
+from tests.support.repositories import BUGGY, SHOP, changed
 from tests.support.script import FAULTY, REQUEST, bees
 
 WRONG, RIGHT = (f"def double(n: int) -> int:\n    print('noise')\n    return n {sign} 2\n" for sign in "+*")
@@ -45,6 +46,7 @@ async def test_check_and_compare_need_no_key():
         "run",
         "check",
         "compare",
+        "review",
     ]
     assert checked.structured_content["passed"] is False
     assert "30" in checked.structured_content["findings"][0]["detail"]
@@ -162,3 +164,11 @@ async def test_an_empty_draft_is_no_draft():
     async with Client(server) as client:
         result = (await client.call_tool("run", {"request": REQUEST, "draft": ""})).structured_content
     assert (result["text"], result["verdict"]) == (bees(2), "same")
+
+
+async def test_review_weighs_the_servers_own_repository():
+    assert "no git repository" in (await call("review")).content[0].text
+    changed(SHOP, {"src/shop/cart.py": BUGGY})
+    result = (await call("review")).structured_content
+    assert result["cause"] == "changed" and "shipping(5000) == 0" in result["changes"][0]["test"]
+    assert (await call("review", path="..")).is_error

@@ -1,4 +1,4 @@
-"""The MCP server: `run`, `check` and `compare` as tools. Arguments are texts, never files or commands."""
+"""The MCP server. Arguments are texts, never commands; `review` alone reads files, of its own repository."""
 
 import ast
 import asyncio
@@ -17,11 +17,11 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from redraft import api, checking
+from redraft import api, checking, reviewing
 from redraft.actions import ACTIONS
 from redraft.core.errors import RedraftError, did_you_mean
 from redraft.core.protocols import Event
-from redraft.frontends.mcp_outputs import Checked, Compared, Written
+from redraft.frontends.mcp_outputs import Checked, Compared, Reviewed, Written
 from redraft.inputs.file_names import is_file_name
 from redraft.languages.python.parsing import parse_python
 from redraft.models import keys
@@ -37,7 +37,7 @@ _DEFINITION = re.compile(r"^(?:(?:async )?def \w+\(|class \w+[(:]|from [\w.]+ im
 _LISTS = ("source", "tests", "require", "bench")
 _INSTRUCTIONS = (
     "redraft judges code and prose on evidence: it runs tests, measures speed and checks stated limits. "
-    "After you edit something, call compare with the old and the new text. Pass contents, never paths."
+    "After you edit the repository, call review. For one text, call compare with its old and new contents."
 )
 
 Request = Annotated[
@@ -74,6 +74,7 @@ class Server(MCPServer[None]):
             "run": (self._run, asks_a_model),
             "check": (_check, measures),
             "compare": (_compare, measures),
+            "review": (_review, measures),
         }
         for name, (tool, hints) in tools.items():
             self.add_tool(tool, name, description=inspect.getdoc(tool), annotations=hints)
@@ -177,6 +178,26 @@ async def _compare(
         return _cautioned(Compared.of(comparison), before, after)
 
     return await _Progress(context, "Measuring both versions").during(work())
+
+
+async def _review(
+    context: Context[None, Any],
+    revision: Annotated[str | None, Field(description="The base, HEAD by default; or A..B.")] = None,
+    staged: Annotated[bool, Field(description="Weigh what is staged, not the working tree.")] = False,
+    path: Annotated[str | None, Field(description="Only this file or folder of the repository.")] = None,
+    request: Annotated[str, Field(description="What the change is meant to do.")] = "",
+) -> Reviewed:
+    """Find out what a change to the git repository that this server runs in has broken. Uses no model.
+
+    Both trees and their tests run in a sandbox. Each changed Python definition is the same, or differs, with
+    the input, both results and a pytest test. A new test that fails on the base marks a difference as meant.
+    """
+
+    async def work() -> Reviewed:
+        options = {"staged": staged, "path": path or None, "request": request}
+        return Reviewed.of(await reviewing.weigh(reviewing.Diff(revision or None, options)))
+
+    return await _Progress(context, "Running both trees").during(work())
 
 
 def _cautioned(result: Result, *texts: str) -> Result:

@@ -9,6 +9,7 @@ from redraft.core.calls import Usage
 from redraft.core.effects import Effect, EffectKind
 from redraft.core.evidence import Cause, Finding, Status, Tier, Verdict
 from redraft.core.record import CheckResult, Comparison, Run, StopReason, Version
+from redraft.core.review import Outcome, Review, TestOutcome
 from redraft.models.redaction import redact
 from redraft.views import account
 
@@ -151,3 +152,46 @@ def _findings(passed: bool, findings: Iterable[Finding]) -> Findings:
 
 def _some(remarks: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(remarks))[:MOST_FINDINGS]
+
+
+class Definition(BaseModel):
+    path: Line
+    name: Line
+    line: int
+    outcome: Outcome
+    detail: Line
+    test: Annotated[str, AfterValidator(redact)] = Field(description="Passes on the base, and fails now.")
+
+
+class Tested(BaseModel):
+    path: Line
+    name: Line
+    outcome: TestOutcome = Field(description="failing: it fails, and the change is not to blame.")
+    detail: Line
+
+
+class Reviewed(BaseModel):
+    verdict: Verdict
+    cause: Cause | None = Field(description=_CAUSE)
+    reason: Line
+    changes: list[Definition] = Field(description="One a changed definition, gravest first.")
+    changes_left_out: int
+    tests: list[Tested]
+    tests_passed: int
+    prose: list[Line]
+    not_examined: list[Line]
+    remarks: list[Line]
+
+    @classmethod
+    def of(cls, review: Review) -> Self:
+        noticed = [f"{file.path}: {effect.detail}" for file in review.prose for effect in file.effects]
+        return cls.model_validate(
+            {
+                **review.model_dump(include={"verdict", "cause", "reason", "tests_passed", "remarks"}),
+                "changes": [change.model_dump() for change in review.changes[:MOST_FINDINGS]],
+                "changes_left_out": len(review.changes[MOST_FINDINGS:]),
+                "tests": [note.model_dump() for note in review.tests[:MOST_FINDINGS]],
+                "prose": noticed[:MOST_EFFECTS],
+                "not_examined": [file.path for file in review.not_examined[:MOST_FINDINGS]],
+            }
+        )

@@ -80,9 +80,9 @@ def _colab_secret(name: str) -> str | None:
 
 
 @contextmanager
-def dotenv_found_once() -> Iterator[None]:
+def dotenv_found_once(*, trusted: bool = True) -> Iterator[None]:
     """Inside, and in tasks that start inside, settings are read without looking for `.env` again."""
-    token = _found.set(from_dotenv())
+    token = _found.set(from_dotenv() if trusted else {})
     try:
         yield
     finally:

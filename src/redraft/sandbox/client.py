@@ -16,12 +16,20 @@ _proven: set[Setup] = set()
 
 class Sandbox:
     def __init__(
-        self, python: str | None = None, unconfined: bool = False, *, landlock: int | None = None
+        self,
+        python: str | None = None,
+        unconfined: bool = False,
+        *,
+        landlock: int | None = None,
+        packages: str | None = None,
     ) -> None:
-        """`landlock` caps the Landlock level, to behave as an older kernel would."""
+        """`landlock` caps the Landlock level, to behave as an older kernel would.
+
+        `packages` is a site-packages to use in place of the interpreter's own, and only once confined.
+        """
         # A virtual environment's interpreter is a link, and following it would leave the environment.
         found = os.path.abspath(shutil.which(python) or python) if python else sys.executable
-        self._setup = Setup(found, confined=not unconfined, landlock=landlock)
+        self._setup = Setup(found, confined=not unconfined, landlock=landlock, packages=packages)
 
     @property
     def confined(self) -> bool:

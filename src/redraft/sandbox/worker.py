@@ -24,6 +24,7 @@ class Setup:
     python: str
     confined: bool
     landlock: int | None = None
+    packages: str | None = None
 
     def unusable(self, cause: object) -> Unavailable:
         return Unavailable(
@@ -37,7 +38,7 @@ class Worker:
         self._request: dict[str, Any] = {}
         try:
             self._process = subprocess.Popen(
-                launch.command(setup.python, "server"),
+                launch.command(setup.python, "server", site=not setup.packages),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
@@ -88,6 +89,7 @@ class Worker:
         greeting = {
             "confined": setup.confined,
             "landlock": setup.landlock,
+            "packages": setup.packages,
             "temp": tempfile.gettempdir(),
             "preload": job.preload,
             "modules": dict(job.modules),

@@ -23,7 +23,7 @@ _COMPARED: dict[Verdict, str] = {
     "same": "Same: nothing separates the two",
     "worse": "Worse",
 }
-_CAUSES: dict[Cause | None, str] = {
+CAUSES: dict[Cause | None, str] = {
     "changed": "behaviour changed, and nothing says that it should",
     "meaning": "the meaning may differ",
     "untested": "part of the change was not examined",
@@ -102,4 +102,4 @@ def of_version(version: Version) -> Headline:
 
 
 def _title(titles: dict[Verdict, str], verdict: Verdict, cause: Cause | None) -> str:
-    return f"Unproven: {_CAUSES[cause]}" if cause else titles[verdict]
+    return f"Unproven: {CAUSES[cause]}" if cause else titles[verdict]

@@ -35,20 +35,20 @@ def _blocks(run: Run) -> Blocks:
     yield f"# {summary.headline.sign} {summary.headline.title}"
     yield from _why(summary.headline)
     if summary.error:
-        yield f"**Error:** {_inline(summary.error)}"
+        yield f"**Error:** {inline(summary.error)}"
     yield from _account(summary.account)
-    yield _table([fact.label for fact in summary.facts], [[_inline(str(fact)) for fact in summary.facts]])
+    yield _table([fact.label for fact in summary.facts], [[inline(str(fact)) for fact in summary.facts]])
     yield from _checks(summary.checks, "Draft", "Result" if run.best else "Draft")
-    yield _bullets([*(f"**Warning:** {_inline(w)}" for w in summary.warnings), *map(_inline, summary.notes)])
+    yield bullets([*(f"**Warning:** {inline(w)}" for w in summary.warnings), *map(inline, summary.notes)])
     if run.task.request:
         yield from ("## Request", _text(run.task.request, None))
     if run.best is not None:
         yield from ("## Result", _text(run.text, "diff" if run.task.drafts else run.task.language))
         marked = [] if run.task.language else flags(run.versions[run.best], run.text)
-        yield _bullets(_inline(f"“{flag.words}”: {flag.why}") for flag in marked)
+        yield bullets(inline(f"“{flag.words}”: {flag.why}") for flag in marked)
     if run.best:
         for name, before, after in history.changes(run):
-            title = f"## Changes to {_inline(name)}" if name else "## Changes from the draft"
+            title = f"## Changes to {inline(name)}" if name else "## Changes from the draft"
             yield from (title, *_changes(before, after, run.task.language))
     yield from _scores(run)
     for attempt in summaries.attempts(run):
@@ -60,36 +60,36 @@ def _blocks(run: Run) -> Blocks:
         f"recipe {run.task.recipe.name}",
         run.settings.strategy,
     )
-    yield from ("---", f"{formatting.stopped(run)} {_inline(' · '.join(about))}")
+    yield from ("---", f"{formatting.stopped(run)} {inline(' · '.join(about))}")
 
 
 def _why(head: Headline) -> Blocks:
     emphasis = "*" if head.tier == "opinion" else "**"
     basis = f"{emphasis}{head.basis.capitalize()}.{emphasis} " if head.basis else ""
-    yield basis + _inline(head.reason)
-    yield from map(_inline, head.caveats)
+    yield basis + inline(head.reason)
+    yield from map(inline, head.caveats)
 
 
 def _account(told: Account) -> Blocks:
     for title, items in told.groups:
-        yield from (f"## {title}", _bullets(map(_item, items)))
+        yield from (f"## {title}", bullets(map(_item, items)))
     if told.named:
         yield from (
             "## Also changed, and not held against it",
-            _bullets(_inline(i.line) for i in told.named),
+            bullets(inline(i.line) for i in told.named),
         )
     if told.unchecked:
-        yield from (f"## {UNCHECKED}", _bullets(f"“{_inline(words)}”" for words in told.unchecked))
+        yield from (f"## {UNCHECKED}", bullets(f"“{inline(words)}”" for words in told.unchecked))
     yield told.meaning
 
 
 def _item(item: Item) -> str:
     aside = "; ".join(filter(None, (item.place, "the judge's opinion" * item.opinion)))
-    head = f"{item.sign} **{item.label}**" + (f" ({_inline(aside)})" if aside else "")
+    head = f"{item.sign} **{item.label}**" + (f" ({inline(aside)})" if aside else "")
     rows = [("Input", item.input)] if item.input else []
     rows += zip(item.side_names, item.sides or (), strict=False)
-    below = "".join(f"\n  - {name}: {_inline(text) or '*nothing*'}" for name, text in rows)
-    return head + (f": {_inline(item.detail)}" if item.detail else "") + below
+    below = "".join(f"\n  - {name}: {inline(text) or '*nothing*'}" for name, text in rows)
+    return head + (f": {inline(item.detail)}" if item.detail else "") + below
 
 
 def _attempt(run: Run, attempt: Attempt) -> Blocks:
@@ -99,7 +99,7 @@ def _attempt(run: Run, attempt: Attempt) -> Blocks:
     yield from _why(attempt.brief)
     if attempt.index != run.best:
         yield from _account(attempt.account)
-    yield _bullets(f"*Judge (opinion):* {_inline(f'{choice} {reason}')}" for choice, reason in attempt.votes)
+    yield bullets(f"*Judge (opinion):* {inline(f'{choice} {reason}')}" for choice, reason in attempt.votes)
     if version.advice:
         yield from _critique(
             version.advice, run, f"Critique of {attempt.base_mention}", problems=not attempt.points
@@ -107,9 +107,9 @@ def _attempt(run: Run, attempt: Attempt) -> Blocks:
     yield _table(["Point", "Outcome"], [_point(point) for point in attempt.points])
     if attempt.index:
         yield from _checks(attempt.checks, attempt.rival, attempt.name)
-    yield _bullets(map(_inline, attempt.notes))
+    yield bullets(map(inline, attempt.notes))
     if version.explanation:
-        yield f"*{attempt.author} (opinion):* {_inline(version.explanation)}"
+        yield f"*{attempt.author} (opinion):* {inline(version.explanation)}"
     if attempt.index != run.best:
         yield from (
             f"<details><summary>{attempt.text_title}</summary>",
@@ -121,26 +121,26 @@ def _attempt(run: Run, attempt: Attempt) -> Blocks:
 
 
 def _point(point: Point) -> list[str]:
-    advice = f"<br>Suggestion: {_inline(point.suggestion)}" if point.suggestion else ""
-    advice += f"<br>Now: {_inline(point.now)}" if point.now else ""
-    label = f"Check {_inline(point.label)}" if point.from_check else f"*Critic, {point.label}*"
-    basis = f" ({_inline(point.basis)})" if point.basis else ""
+    advice = f"<br>Suggestion: {inline(point.suggestion)}" if point.suggestion else ""
+    advice += f"<br>Now: {inline(point.now)}" if point.now else ""
+    label = f"Check {inline(point.label)}" if point.from_check else f"*Critic, {point.label}*"
+    basis = f" ({inline(point.basis)})" if point.basis else ""
     fate = f"**{point.fate}**" if point.measured else f"*{point.fate}*"
-    return [f"{label}: {_inline(point.text)}{advice}", fate + basis]
+    return [f"{label}: {inline(point.text)}{advice}", fate + basis]
 
 
 def _critique(critique: Critique, run: Run, title: str, *, problems: bool) -> Blocks:
-    yield f"*{title} (opinion):* {_inline(opinions.gist(critique))}"
+    yield f"*{title} (opinion):* {inline(opinions.gist(critique))}"
     raised = [f"{p.severity.capitalize()}: {p.issue} {p.suggestion}" for p in critique.problems if problems]
-    yield _bullets(
-        map(_inline, (*raised, *(words for _, words in opinions.answers(critique, run.brief.checklist))))
+    yield bullets(
+        map(inline, (*raised, *(words for _, words in opinions.answers(critique, run.brief.checklist))))
     )
 
 
 def _checks(table: CheckTable, before: str, after: str) -> Blocks:
     rows = [
         [
-            _inline(row.name) + (f"<br>from “{_inline(row.latest.origin)}”" if row.latest.origin else ""),
+            inline(row.name) + (f"<br>from “{inline(row.latest.origin)}”" if row.latest.origin else ""),
             row.tier,
             *([_finding(row.before)] if table.paired else []),
             _finding(row.after) + (f" (**{row.change}**)" if row.change else ""),
@@ -155,15 +155,15 @@ def _checks(table: CheckTable, before: str, after: str) -> Blocks:
 def _finding(finding: Finding | None) -> str:
     if finding is None:
         return "not checked"
-    return f"{SIGN[STATUS_TONE[finding.status]]} {_inline(finding.detail or finding.status)}"
+    return f"{SIGN[STATUS_TONE[finding.status]]} {inline(finding.detail or finding.status)}"
 
 
 def _scores(run: Run) -> Blocks:
     sides = ["Draft", "Result"] if run.best else ["Draft"]
     rows = [
         [
-            _inline(criterion),
-            *(f"{s.score}/10 {_inline(s.justification)}" if s else "" for s in pair[: len(sides)]),
+            inline(criterion),
+            *(f"{s.score}/10 {inline(s.justification)}" if s else "" for s in pair[: len(sides)]),
         ]
         for criterion, *pair in opinions.scores(run)
     ]
@@ -185,7 +185,7 @@ def _spending(run: Run) -> Blocks:
     ]
     if rows:
         header = ["Role", "Model", "Calls", "Tokens", "Cost", "Time"]
-        yield from ("## Cost by role", _table(header, [[_inline(cell) for cell in row] for row in rows]))
+        yield from ("## Cost by role", _table(header, [[inline(cell) for cell in row] for row in rows]))
 
 
 def _changes(before: str, after: str, language: str | None) -> Blocks:
@@ -197,7 +197,7 @@ def _changes(before: str, after: str, language: str | None) -> Blocks:
         hunks = (
             "\n".join(diff.GUTTER[kind] + text for _, (kind, text) in diff.unified(hunk)) for hunk in shown
         )
-        yield _fenced("\n@@\n".join(hunks), "diff")
+        yield fenced("\n@@\n".join(hunks), "diff")
     else:
         yield from (
             "> " + "".join(map(_piece, diff.abridged(row, 80))).strip() for hunk in shown for row in hunk
@@ -208,23 +208,23 @@ def _piece(piece: diff.Piece) -> str:
     if piece.kind == "same":
         return _escaped(piece.text.replace("\n", " "))
     lead, core, tail = diff.edges(piece.text)
-    return f"{' ' * bool(lead)}<{_TAGS[piece.kind]}>{_inline(core)}</{_TAGS[piece.kind]}>{' ' * bool(tail)}"
+    return f"{' ' * bool(lead)}<{_TAGS[piece.kind]}>{inline(core)}</{_TAGS[piece.kind]}>{' ' * bool(tail)}"
 
 
 def _text(text: str, language: str | None) -> str:
     text = plain(text).strip("\n")
     if language:
-        return _fenced(text, re.sub(r"[^\w+#-]", "", language))
-    paragraphs = re.split(r"\n{2,}", "\n".join(map(_inline, text.split("\n"))))
+        return fenced(text, re.sub(r"[^\w+#-]", "", language))
+    paragraphs = re.split(r"\n{2,}", "\n".join(map(inline, text.split("\n"))))
     return "\n>\n".join("> " + paragraph.replace("\n", "  \n> ") for paragraph in paragraphs)
 
 
-def _fenced(code: str, label: str) -> str:
+def fenced(code: str, label: str) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
     return f"{fence}{label}\n{code}\n{fence}"
 
 
-def _inline(text: str) -> str:
+def inline(text: str) -> str:
     return _escaped(one_line(text))
 
 
@@ -232,7 +232,7 @@ def _escaped(text: str) -> str:
     return _OPENS_A_BLOCK.sub(r"\g<0>\\", text.translate(_ESCAPES))
 
 
-def _bullets(items: Iterable[str]) -> str:
+def bullets(items: Iterable[str]) -> str:
     return "\n".join(f"- {item}" for item in items)
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from redraft.core.errors import ModelError, RedraftError
-from redraft.frontends.cli import batch, evaluate, mcp, measure, process, recipes, runs, serve, write
+from redraft.frontends.cli import batch, evaluate, mcp, measure, process, recipes, review, runs, serve, write
 from redraft.frontends.cli.output import BAD_USAGE, INTERRUPTED, MODEL_FAILED, complain
 
 app = typer.Typer(
@@ -21,10 +21,12 @@ app = typer.Typer(
 write.register(app)
 app.command(rich_help_panel="Measure")(measure.check)
 app.command(rich_help_panel="Measure")(measure.compare)
+app.command(rich_help_panel="Measure")(review.review)
 app.command(rich_help_panel="Many tasks")(batch.batch)
 app.command("eval", rich_help_panel="Many tasks")(evaluate.evaluate)
 app.command(rich_help_panel="Connect")(serve.serve)
 app.command(rich_help_panel="Connect")(mcp.mcp)
+app.command(rich_help_panel="Connect")(review.hook)
 app.add_typer(recipes.app, name="recipes", rich_help_panel="Manage")
 app.add_typer(runs.app, name="runs", rich_help_panel="Manage")
 
@@ -45,6 +47,11 @@ def _top(
 
 
 def status_of(arguments: Sequence[str]) -> int:
+    status = _status_of(arguments)
+    return review.hook_status(status) if list(arguments[:1]) == ["hook"] else status
+
+
+def _status_of(arguments: Sequence[str]) -> int:
     """Run a command. Whatever the user can put right is one line on stderr."""
     try:
         status = app(list(arguments), prog_name="redraft", standalone_mode=False)

@@ -6,6 +6,7 @@ import faulthandler
 import json
 import os
 import signal
+import site
 import sys
 import threading
 import traceback
@@ -96,6 +97,9 @@ def _settle_in(request: dict[str, Any]) -> None:
     os.environ.update(wire.ENVIRONMENT, **system, HOME=temp, TMPDIR=temp, USER="sandbox", PATH=os.defpath)
     if "tempfile" in sys.modules:
         vars(sys.modules["tempfile"])["tempdir"] = temp
+    if request.get("packages"):
+        site.addsitedir(request["packages"])
+        site.setquit()
     folders = [os.path.normpath(os.path.join(work, entry)) for entry in request["path"]]
     sys.path[:0] = folders
     for folder in filter(os.path.isdir, folders):

@@ -20,8 +20,8 @@ __import__("_sandbox." + sys.argv[2], fromlist=["main"]).main(*sys.argv[3:])
 FOLDER = os.path.dirname(os.path.realpath(__file__))
 
 
-def command(python: str, module: str, *arguments: str) -> list[str]:
-    return [python, "-c", _BOOTSTRAP, FOLDER, module, *arguments]
+def command(python: str, module: str, *arguments: str, site: bool = True) -> list[str]:
+    return [python, *["-S"] * (not site), "-c", _BOOTSTRAP, FOLDER, module, *arguments]
 
 
 def leave(request: dict[str, Any]) -> None:

@@ -40,10 +40,10 @@ class Unconfined:
             die_with_parent()
 
 
-def choose(confined: bool, landlock: int | None) -> Policy:
+def choose(confined: bool, landlock: int | None, packages: str | None = None) -> Policy:
     if not confined:
         return Unconfined()
-    readable = _readable()
+    readable = _readable() + ([packages] if packages else [])
     # An editable install puts a project's own folder on the path, and with it the project's secrets.
     sys.path[:] = [entry for entry in sys.path if _within(os.path.realpath(entry), readable)]
     if sys.platform == "linux":

@@ -28,7 +28,7 @@ def main() -> None:
     os.dup2(nothing, 1)
     greeting = wire.read(requests)
     try:
-        policy = choose(greeting["confined"], greeting["landlock"])
+        policy = choose(greeting["confined"], greeting["landlock"], greeting["packages"])
     except wire.Refusal as refusal:
         wire.write(replies, {"refusal": str(refusal)})
         return
@@ -43,6 +43,7 @@ def main() -> None:
         while os.getppid() == caller:
             request = wire.read(requests) if wire.readable([requests], 1) else None
             if request:
+                request["packages"] = greeting["packages"]
                 wire.write(replies, _serve(request, policy, requests))
     except (EOFError, BrokenPipeError, SystemExit):
         pass

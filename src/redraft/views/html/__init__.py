@@ -2,7 +2,8 @@
 
 from redraft.core import history
 from redraft.core.record import CheckResult, Comparison, Run
-from redraft.views import summaries
+from redraft.core.review import Review
+from redraft.views import review, summaries
 from redraft.views.html.plot import plot
 from redraft.views.html.rendering import macros, render, stylesheet, whole_page
 from redraft.views.html.texts import Texts
@@ -10,7 +11,7 @@ from redraft.views.offer import Offer
 from redraft.views.safe import one_line
 from redraft.views.two_runs import two_runs
 
-__all__ = ["changes", "fragment", "notebook", "page", "panels", "side_by_side", "stylesheet"]
+__all__ = ["changes", "fragment", "notebook", "page", "panels", "review_page", "side_by_side", "stylesheet"]
 
 
 def fragment(run: Run) -> str:
@@ -23,10 +24,16 @@ def page(run: Run) -> str:
     return whole_page(one_line(run.task.request, 60), _receipt(run, place="page"))
 
 
-def notebook(shown: Run | CheckResult | Comparison) -> str:
+def review_page(found: Review) -> str:
+    return whole_page("Review", _review(found, "page"))
+
+
+def notebook(shown: Run | CheckResult | Comparison | Review) -> str:
     """A cell's output, with its own styles, in the notebook's theme."""
     if isinstance(shown, Run):
         body = _receipt(shown, place="notebook")
+    elif isinstance(shown, Review):
+        body = _review(shown, "notebook")
     elif isinstance(shown, CheckResult):
         body = render("check", result=shown, summary=summaries.check_summary(shown))
     else:
@@ -69,3 +76,8 @@ def _receipt(run: Run, place: str) -> str:
         texts=texts,
         growth=plot(run),
     )
+
+
+def _review(found: Review, place: str) -> str:
+    said = {"head": review.headline(found), "groups": review.groups(found), "footing": review.footing(found)}
+    return render("review", review=found, place=place, **said)

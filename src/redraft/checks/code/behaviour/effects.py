@@ -55,9 +55,9 @@ class Effects:
             texts = self._files.get(change.path)
             old, new = map(module_of, texts) if texts else (None, None)
             undoing = Undoing(old, new) if old and new else None
-            yield from ((change.path, effect) for effect in self._of(change, undoing))
+            yield from ((change.path, effect) for effect in self.of(change, undoing))
 
-    def _of(self, change: Change, undoing: Undoing | None) -> Iterator[Effect]:
+    def of(self, change: Change, undoing: Undoing | None = None) -> Iterator[Effect]:
         asked, names = self._asked, {change.name, change.was or change.name}
         inside = self._everything or bool(names & self._target)
         justified = asked.gained and (

@@ -1,5 +1,6 @@
 """Sets two trees of files side by side, and says of each changed definition what was seen of it."""
 
+import asyncio
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -39,7 +40,8 @@ class Evidence:
     both_tests: bool = False
     """Run the tests on the new tree too: for new tests, and to learn what the newly passing ones call."""
     seconds: float = 120
-    """By the clock. No new stage starts after this, and what is left is reported as not run."""
+    """By the clock. What has not been examined by then is reported as not run."""
+    out_of_time: str = "the time ran out"
 
 
 async def examine(
@@ -53,18 +55,10 @@ async def examine(
     changes = [*reporting.of_modules(trees, changed), *(reporting.unrun(e) for e in edits if e.does_the_same)]
     edits = [edit for edit in edits if not edit.does_the_same]
     parts: list[Examination] = []
+    watch = Watch(trees, edits, evidence.is_entry)
     for start in range(0, len(edits), _MOST_AT_ONCE):
-        inquiry = _Inquiry(trees, edits, edits[start : start + _MOST_AT_ONCE], evidence, deadline)
-        try:
-            reason = (
-                (await sandbox.unavailable() and NO_SANDBOX) if sandbox else "the recipe does not measure it"
-            )
-            reason = reason or ("the time ran out" if start and time.monotonic() > deadline else None)
-            parts.append(
-                inquiry.not_run(reason or "") if reason or not sandbox else await inquiry.run(sandbox)
-            )
-        except Unavailable as error:
-            parts.append(inquiry.not_run(str(error)))
+        inquiry = _Inquiry(trees, watch, edits[start : start + _MOST_AT_ONCE], evidence, deadline)
+        parts.append(await inquiry.within_its_time(sandbox))
     return reporting.merged(changes, parts)
 
 
@@ -74,16 +68,29 @@ class _Inquiry:
     def __init__(
         self,
         trees: tuple[Tree, Tree],
-        edits: list[Edited],
+        watch: Watch,
         own: list[Edited],
         evidence: Evidence,
         deadline: float,
     ) -> None:
         self._trees, self._evidence, self._deadline = trees, evidence, deadline
-        self._watch = Watch(trees, edits, evidence.is_entry)
+        self._watch = watch
         self._reaches = [reach for reach in self._watch.reaches if reach.edit in own]
         self._ran: list[set[str]] = [set(), set()]
         self._steps: list[list[Step]] = [[], []]
+
+    async def within_its_time(self, sandbox: Sandbox | None) -> Examination:
+        if not sandbox or await sandbox.unavailable():
+            return self.not_run(NO_SANDBOX if sandbox else "the recipe does not measure it")
+        try:
+            if time.monotonic() < self._deadline:
+                async with asyncio.timeout(self._deadline - time.monotonic()):
+                    return await self.run(sandbox)
+        except Unavailable as error:
+            return self.not_run(str(error))
+        except TimeoutError:
+            pass
+        return self.not_run(self._evidence.out_of_time)
 
     def not_run(self, reason: str) -> Examination:
         return Examination(tuple(reporting.unrun(r.edit, gaps.whole(r, reason)) for r in self._reaches))
@@ -237,6 +244,7 @@ class _Inquiry:
             await self._trials.witnesses("mended", self._watch.reaches, shrink=False),
         )
         failure = reporting.import_failure(self._trees, paths, self._jobs.imports)
+        failure = "the change breaks an import" if broken else failure
         changes = list(broken)
         for reach in self._reaches:
             witnesses = [reporting.witness(each.get(reach), self._jobs.names) for each in found]

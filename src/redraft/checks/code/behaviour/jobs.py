@@ -214,7 +214,7 @@ class Jobs:
             seconds=30 + self._import_seconds + seconds,
             step_seconds=10 + self._import_seconds,
             path=tree.roots,
-            modules={**(_test_harness() if files else {}), **harness()},
+            modules={**(test_harness() if files else {}), **harness()},
             preload=(".with_pytest",) if files else PRELOAD,
         )
         steps = []
@@ -243,7 +243,7 @@ def _case(data: Any) -> Case:
 
 
 @cache
-def _test_harness() -> dict[str, str]:
+def test_harness() -> dict[str, str]:
     """Sharing it shares the server that has pytest loaded."""
     folder = Path(__file__).parents[1] / "tests" / "inside"
     return {file.stem: file.read_text(encoding="utf-8") for file in folder.glob("[a-z]*.py")}

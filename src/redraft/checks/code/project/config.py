@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -80,13 +80,22 @@ def find_config(start: Path) -> PytestConfig:
     return PytestConfig()
 
 
-def _read(file: Path) -> dict[str, Any] | None:
+def config_among(start: Path, read: Callable[[str], bytes | None]) -> PytestConfig:
+    """The same for files that are not on disk. `start` is a path within their root."""
+    for folder in (start, *start.parents):
+        for file in (folder / name for name in _FILES):
+            if (content := read(file.as_posix())) is not None and (found := _read(file, content)) is not None:
+                return PytestConfig(folder, found)
+    return PytestConfig()
+
+
+def _read(file: Path, content: bytes | None = None) -> dict[str, Any] | None:
     import configparser
     import tomllib
 
     dedicated = "pytest" in file.name
     try:
-        text = file.read_text(encoding="utf-8-sig", errors="replace")
+        text = (file.read_bytes() if content is None else content).decode("utf-8-sig", errors="replace")
         if not dedicated and "pytest" not in text:
             return None
         if file.suffix == ".toml":

@@ -1,0 +1,98 @@
+"""What a review found in a change to a repository."""
+
+from typing import Literal
+
+from redraft.core.calls import Usage, total
+from redraft.core.effects import Effect
+from redraft.core.evidence import Cause, Finding, Tier, Verdict
+from redraft.core.frozen import Frozen
+from redraft.core.record import FORMAT, Displayed
+
+Outcome = Literal[
+    "crashes",
+    "differs",
+    "slower",
+    "untested",
+    "intended",  # it differs, and a newly passing test or the request says that it should
+    "faster",
+    "added",
+    "same",
+]
+TestOutcome = Literal["broken", "deleted", "skipped", "weakened", "gained", "failing"]
+FailOn = Literal["worse", "changed", "untested"]
+
+
+class Change(Frozen):
+    """One changed definition."""
+
+    path: str
+    name: str
+    """As in "Cart.total"; empty for the module itself."""
+    line: int
+    status: Literal["edited", "added", "removed"]
+    outcome: Outcome
+    detail: str
+    """What was seen of it: "the same on 212 inputs"."""
+    inputs: int = 0
+    """How many inputs reached it and gave the same in both trees."""
+    effects: tuple[Effect, ...] = ()
+    test: str = ""
+    """A pytest test of the difference, which was seen to pass on the base and to fail on the change."""
+
+
+class TestNote(Frozen):
+    path: str
+    name: str
+    line: int = 1
+    outcome: TestOutcome
+    """`gained` fails on the base's code and passes now; `failing` fails, and the change is not to blame."""
+    detail: str
+
+
+class File(Frozen):
+    """A changed file that is not run."""
+
+    path: str
+    detail: str
+    effects: tuple[Effect, ...] = ()
+
+
+class Suspicion(Frozen):
+    """A bug that the critic claimed."""
+
+    issue: str
+    confirmed: bool = False
+    detail: str = ""
+    call: str = ""
+    test: str = ""
+
+
+class Review(Displayed):
+    format: int = FORMAT
+    verdict: Verdict
+    cause: Cause | None = None
+    tier: Tier | None = None
+    reason: str
+    base: str
+    head: str
+    files: int = 0
+    """How many differ."""
+    changes: tuple[Change, ...] = ()
+    """The gravest first."""
+    tests: tuple[TestNote, ...] = ()
+    tests_passed: int = 0
+    commands: tuple[Finding, ...] = ()
+    """Each test command, on the change."""
+    prose: tuple[File, ...] = ()
+    not_examined: tuple[File, ...] = ()
+    claims: tuple[Suspicion, ...] = ()
+    remarks: tuple[str, ...] = ()
+    seconds: float = 0
+    usage: Usage = total(())
+    error: str | None = None
+    """Why the critic gave no answer. The verdict stands without it."""
+
+    def fails(self, on: FailOn = "untested") -> bool:
+        """Whether the verdict is that one, or a graver one."""
+        causes = {"worse": (), "changed": ("changed", "meaning"), "untested": ("changed", "meaning", on)}
+        return self.verdict == "worse" or self.cause in causes[on]

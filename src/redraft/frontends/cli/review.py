@@ -1,0 +1,150 @@
+"""`redraft review` and `redraft hook`."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from redraft.core.errors import UsageError
+from redraft.frontends.cli import flags as groups
+from redraft.frontends.cli import output
+
+if TYPE_CHECKING:
+    from redraft.core.review import Review
+
+_CHANGE = groups.group(
+    "The change",
+    staged=(bool, "", "Weigh what is staged, not the working tree."),
+    path=(list[str], "PATH", "Review only these files or folders."),
+    request=(str, "TEXT", "What the change is meant to do."),
+)
+_EVIDENCE = {
+    **groups.group(
+        "Evidence",
+        tests=(list[Path], "PATH", "The tests to run. Default: those that reach the change."),
+        test_command=(list[str], "CMD", "Your project's tests, run on a confined copy of each tree."),
+        test_timeout=(float, "S", "How long a --test-command may take (default: what time is left)."),
+        python=(str, "PATH", "The project's interpreter. Default: the active environment, or .venv."),
+        budget_seconds=(float, "S", "How long to look (default 120). What is left is called untested."),
+        unconfined=(bool, "", "Run the repository's code without the sandbox."),
+    )
+}
+_CRITIC = {
+    **groups.group("Models", critic_model=(str, "MODEL", "A model that claims bugs, which are then run.")),
+    **groups.CALLS,
+}
+_OUTPUT = {
+    **groups.group(
+        "Output",
+        fail_on=(str, "VERDICT", "Exit 1 on worse, changed or untested (default), and anything graver."),
+        github=(bool, "", "Add annotations and a job summary for GitHub Actions."),
+    ),
+    **groups.only(groups.OUTPUT, "json", "html", "markdown", "quiet", "verbose"),
+}
+_REVISION = typer.Argument(
+    metavar="[REV | A..B]", help="The base, HEAD by default; or two commits. A...B starts where they forked."
+)
+
+
+@groups.taking(_CHANGE, _EVIDENCE, _CRITIC, _OUTPUT)
+def review(revision: Annotated[str | None, _REVISION] = None, **flags: Any) -> int:
+    """Run a change to a git repository side by side with its base. No model is needed."""
+    from redraft.blocking import wait_for
+    from redraft.reviewing import Diff, weigh
+    from redraft.reviewing.options import fail_on
+
+    chosen = flags["fail_on"] and fail_on(flags["fail_on"])
+    output.check_destinations(flags)
+    diff = Diff(revision, groups.keywords(flags, _CHANGE, _EVIDENCE, _CRITIC))
+    with _waiting(len(diff.paths), shown=not flags["quiet"]):
+        found = wait_for(weigh(diff))
+    written = _deliver(found, flags)
+    if found.error:
+        output.complain(found.error)
+        return output.MODEL_FAILED
+    return output.CHECK_FAILED if found.fails(chosen or diff.fail_on) else 0 if written else output.BAD_USAGE
+
+
+@contextmanager
+def _waiting(files: int, *, shown: bool) -> Iterator[None]:
+    if not (files and shown and sys.stderr.isatty()):
+        yield
+        return
+    with output.console().status(f"Running both sides of {files:,} changed file{'s' * (files > 1)}"):
+        yield
+
+
+def _deliver(found: "Review", flags: dict[str, Any]) -> bool:
+    written = []
+    if flags["html"]:
+        from redraft.views.html import review_page
+
+        written.append(output.write_file(flags["html"], lambda: review_page(found)))
+    if flags["markdown"]:
+        from redraft.views.review_text import markdown
+
+        written.append(output.write_file(flags["markdown"], lambda: markdown(found)))
+    if flags["json"]:
+        output.put(output.as_json(found).replace("##[", "#\\u0023["))
+    elif not flags["quiet"] and "-" not in (str(flags["html"]), str(flags["markdown"])):
+        from redraft.views.terminal.review import print_review
+
+        with _no_workflow_commands(flags["github"] or "GITHUB_ACTIONS" in os.environ):
+            print_review(output.console(stderr=False), found, verbose=flags["verbose"])
+    if flags["github"]:
+        written.append(_tell_github(found, sys.stderr if flags["json"] else sys.stdout))
+    return all(written)
+
+
+@contextmanager
+def _no_workflow_commands(in_a_workflow: bool) -> Iterator[None]:
+    """The runner obeys any line of a log that looks like a command, and these hold the repository's text."""
+    token = os.urandom(16).hex()
+    if in_a_workflow:
+        output.put(f"::stop-commands::{token}")
+    yield
+    if in_a_workflow:
+        output.put(f"::{token}::")
+
+
+def _tell_github(found: "Review", stream: Any) -> bool:
+    from redraft.views.review_text import annotations, markdown
+
+    if lines := annotations(found):
+        print(lines, file=stream, flush=True)
+    try:
+        if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+            with open(summary, "a", encoding="utf-8") as file:
+                file.write(markdown(found))
+    except OSError as error:
+        output.complain(f"The job summary cannot be written to {summary} ({error.strerror}).")
+        return False
+    return True
+
+
+@groups.taking(groups.only(_CHANGE, "path"), _EVIDENCE)
+def hook(
+    host: Annotated[str, typer.Argument(metavar="claude|codex|cursor")],
+    revision: Annotated[str | None, typer.Argument(metavar="[REV]", help="The base. Default: HEAD.")] = None,
+    **flags: Any,
+) -> int:
+    """A stop hook: send a coding agent back to work with the input that its change broke."""
+    from redraft.frontends.hooks import answer
+
+    if sys.stdin is None or sys.stdin.isatty():
+        raise UsageError("A hook reads its host's JSON on stdin. To try it by hand, run: redraft review")
+    keywords = groups.keywords(flags, groups.only(_CHANGE, "path"), _EVIDENCE)
+    output.put(json.dumps(answer(host, sys.stdin.buffer.read(), revision, keywords)))
+    return 0
+
+
+def hook_status(status: int) -> int:
+    """To a host, exit status 2 means "block", and no fault of ours may do that."""
+    if status:
+        output.put("{}")
+    return 0

@@ -1,0 +1,90 @@
+"""The tests in a file, read without running it: what each uses, and whether an edit made it check less."""
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from redraft.languages.python.definitions import Module, Part
+from redraft.languages.python.source import dotted
+from redraft.languages.python.statements import tokens
+
+_SKIPS = re.compile(r"(?i)\b(?:skip\w*|xfail|expectedFailure|importorskip)$")
+_CHECKS = re.compile(r"(?:^|\.)(?:assert\w*|raises|warns|fail)$")
+_EXACT = re.compile(r"(?i)assert_?(?:\w*(?<!not)(?<!almost)(?<!less)(?<!greater)equal|is$|raises)|raises$")
+
+
+class TestFile:
+    def __init__(self, module: Module) -> None:
+        self._module = module
+        self.tests = {
+            name.replace(".", "::"): part
+            for name, part in module.parts.items()
+            if part.kind == "function" and part.short.startswith("test")
+        }
+
+    @cached_property
+    def _helpers(self) -> dict[str, list[Part]]:
+        """What a name brings with it. A class brings all its members but the tests."""
+        found: dict[str, list[Part]] = {}
+        for part in self._module.parts.values():
+            if not (part.kind == "function" and part.short.startswith("test")):
+                found.setdefault(part.name.partition(".")[0], []).append(part)
+        return found
+
+    def needs(self, name: str) -> list[Part]:
+        """The test, with the fixtures, helpers and tables of its file that it uses."""
+        found = [self.tests[name]]
+        for part in found:
+            fixtures = (each.arg for node in part.functions for each in node.args.args)
+            for used in (*part.reads, *fixtures, part.owner.partition(".")[0]):
+                found += [each for each in self._helpers.get(used, ()) if each not in found]
+        return found
+
+    def uses(self, name: str) -> set[str]:
+        return {word.lstrip(".") for part in self.needs(name) for word in part.reads}
+
+    def code(self, name: str) -> dict[str, object]:
+        """Equal in two versions of a test that do the same."""
+        return {part.name: part.code for part in self.needs(name)}
+
+    def body(self, name: str) -> object:
+        """Equal in a test that has only been renamed."""
+        return [tokens(ast.Module(node.body, [])) for node in self.tests[name].functions]
+
+    def is_skipped(self, name: str) -> bool:
+        parts = (self.tests[name], *(p for p in self.needs(name) if p.kind == "class"))
+        marks = [self._module.parts["pytestmark"]] if "pytestmark" in self._module.parts else []
+        return any(_SKIPS.search(word) for part in (*parts, *marks) for word in part.reads if word[0] == ".")
+
+    def strength(self, name: str) -> tuple[int, int, int]:
+        """How many checks it makes, how many of them are exact, and on how many listed cases."""
+        checks = [each for part in self.needs(name) for node in part.functions for each in _checks(node)]
+        marks = [mark for node in self.tests[name].functions for mark in node.decorator_list]
+        lists = [m.args[1] for m in marks if isinstance(m, ast.Call) and len(m.args) > 1]
+        return len(checks), sum(checks), sum(len(getattr(each, "elts", ())) for each in lists)
+
+
+def _checks(node: ast.AST) -> Iterator[bool]:
+    """For each check that can fail the test, whether it is exact."""
+    match node:
+        case ast.Assert(test=ast.Constant()):
+            return
+        case ast.Assert(test=test):
+            exact = isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.Eq | ast.Is)
+            yield exact and "approx(" not in ast.unparse(test)
+            return
+        case ast.Call(func=callee) if _CHECKS.search(dotted(callee)):
+            broad = bool(node.args) and dotted(node.args[0]) in ("Exception", "BaseException")
+            yield bool(_EXACT.search(dotted(callee))) and not broad
+        case ast.Try(handlers=handlers) if any(map(_swallows, handlers)):
+            return
+    for child in ast.iter_child_nodes(node):
+        yield from _checks(child)
+        if isinstance(child, ast.Return):
+            break
+
+
+def _swallows(handler: ast.ExceptHandler) -> bool:
+    caught = dotted(handler.type) if handler.type else "Exception"
+    return caught in ("AssertionError", "Exception") and all(isinstance(n, ast.Pass) for n in handler.body)

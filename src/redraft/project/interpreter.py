@@ -1,0 +1,74 @@
+"""Which Python runs a repository's code, chosen so that nothing in the repository runs unconfined."""
+
+import os
+import re
+import shutil
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from redraft.core.errors import UsageError
+
+_USUAL = (".venv", "venv", "env")
+
+
+class Interpreter(NamedTuple):
+    python: str
+    packages: str | None = None
+    """An environment's site-packages, for `python` to load once it is confined."""
+    programs: str | None = None
+    """That environment's own interpreter, which only a confined command may start."""
+    remark: str = ""
+
+
+def interpreter_for(root: Path, given: str | None = None, named: str | None = None) -> Interpreter:
+    """`given` is the user's choice. `named` is the repository's, which can only be an environment in it."""
+    if given:
+        if not (found := shutil.which(given)):
+            raise UsageError(f"--python {given} is not a program. Give a path such as .venv/bin/python.")
+        prefix = Path(os.path.abspath(found)).parent.parent
+        return (_lies_in(root, prefix) and _borrowed(root, prefix)) or Interpreter(os.path.abspath(found))
+    if named and (".." in Path(named).parts or not (root / named).is_relative_to(root)):
+        raise UsageError("[tool.redraft] python must lie in the repository. Use --python for any other.")
+    # pre-commit activates the hook's own environment, and conda's base is no project's.
+    active = [os.environ.get("VIRTUAL_ENV")] * ("PRE_COMMIT" not in os.environ)
+    active += [os.environ.get("CONDA_PREFIX")] * (os.environ.get("CONDA_DEFAULT_ENV") != "base")
+    choices = [(root / named).parent.parent] if named else []
+    choices += [*map(Path, filter(None, active)), *(root / name for name in _USUAL)]
+    for prefix in choices:
+        python = prefix / "bin" / "python"
+        if not os.path.lexists(python):
+            continue
+        if os.path.realpath(prefix) == os.path.realpath(sys.prefix):
+            break
+        if not _lies_in(root, prefix):
+            return Interpreter(str(python))
+        remark = (
+            f"{prefix.name} was not used: its interpreter is missing, or a file of the repository. "
+            f"If you trust it, pass --python {os.path.relpath(python)}."
+        )
+        return _borrowed(root, prefix) or Interpreter(sys.executable, remark=remark)
+    return Interpreter(sys.executable)
+
+
+def _lies_in(root: Path, path: Path) -> bool:
+    return path.is_relative_to(root) or Path(os.path.realpath(path)).is_relative_to(root)
+
+
+def _borrowed(root: Path, prefix: Path) -> Interpreter | None:
+    """Starting an environment's own interpreter would run its .pth files before any confinement."""
+    site = next(iter(sorted(prefix.glob("lib/python3*/site-packages"))), None)
+    if not site or not (packages := Path(os.path.realpath(site))).is_relative_to(os.path.realpath(prefix)):
+        return None
+    own, name = prefix / "bin" / "python", site.parent.name
+    choices = [own]
+    with suppress(OSError, TypeError, ValueError):
+        settings = (prefix / "pyvenv.cfg").read_text() if (prefix / "pyvenv.cfg").is_file() else ""
+        choices.append(Path(re.search(r"(?m)^home *= *(/.*)", settings)[1], name))  # type: ignore[index]
+    choices += [Path(sys.executable)] * (name == "python{}.{}".format(*sys.version_info))
+    for choice in (Path(os.path.realpath(each)) for each in choices):
+        outside = not choice.is_relative_to(root) and re.fullmatch(r"python[\d.]*t?", choice.name)
+        if outside and os.access(choice, os.X_OK):
+            return Interpreter(str(choice), str(packages), str(own))
+    return None
