@@ -73,7 +73,9 @@ _IS_FAULTY = (
 
 
 def read_edits(request: str, fields: tuple[str, ...]) -> frozenset[Part]:
-    parts = {part for order in orders(request) if order for part in _facts(order) | _markup(order, fields)}
+    if not request:
+        return frozenset()
+    parts = {part for order in set(orders(request)) - {""} for part in _facts(order) | _markup(order, fields)}
     if re.search(_IS_FAULTY, request) and re.search(r"(?i)\b(?:fix|correct|repair) (?:it|that)\b", request):
         parts.add("code")
     return frozenset(parts)

@@ -117,7 +117,7 @@ class Intent:
 
     @cached_property
     def _own_words(self) -> str:
-        return own_words(self._request)[0].lower().strip()
+        return own_words(self._request)[0].lower().strip() if self._request else ""
 
     @cached_property
     def _ordered(self) -> list[Rule]:

@@ -1,5 +1,6 @@
 """The `redraft` command. Commands import what they need when they run, so that `--help` is quick."""
 
+import copy
 import gc
 import sys
 from collections.abc import Sequence
@@ -54,7 +55,7 @@ def status_of(arguments: Sequence[str]) -> int:
 def _status_of(arguments: Sequence[str]) -> int:
     """Run a command. Whatever the user can put right is one line on stderr."""
     try:
-        status = app(list(arguments), prog_name="redraft", standalone_mode=False)
+        status = _for(arguments)(list(arguments), prog_name="redraft", standalone_mode=False)
         sys.stdout.flush()
     except (KeyboardInterrupt, typer.Abort):
         return INTERRUPTED
@@ -77,6 +78,20 @@ def _status_of(arguments: Sequence[str]) -> int:
     return status if isinstance(status, int) else 0
 
 
+def _for(arguments: Sequence[str]) -> typer.Typer:
+    """The app with only the command that is named, since building every command's options is slow."""
+    named = [
+        command
+        for command in app.registered_commands
+        if (command.name or getattr(command.callback, "__name__", "")) in arguments[:1]
+    ]
+    if not named:
+        return app
+    one = copy.copy(app)
+    one.registered_commands, one.registered_groups = named, []
+    return one
+
+
 def _unexpected(error: Exception) -> str:
     from traceback import extract_tb
 
@@ -86,7 +101,7 @@ def _unexpected(error: Exception) -> str:
 
 def main() -> NoReturn:
     # Imports make many objects and no garbage. Searching them, then and at exit, is much of a short command.
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
     process.prepare()
     status = status_of(sys.argv[1:])
     gc.freeze()
