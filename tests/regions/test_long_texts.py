@@ -172,6 +172,16 @@ def test_a_draft_that_fits_is_edited_whole(sections, asked):
     assert (steps_of(run), run.text) == (["critique", "revise"], moved)
 
 
+@pytest.mark.parametrize(
+    ("asked", "warned"), [("Move the last section to the top.", True), ("Tighten this.", False)]
+)
+def test_reordering_a_draft_that_does_not_fit_is_warned_of(asked, warned):
+    model = ScriptedModel(critique=FAULTY, revise=tighten)
+    model.window = 4096
+    run = redraft.run(asked, draft=post(30), model=model, rounds=1, judge=False)
+    assert any("nothing can move" in warning for warning in run.warnings) == warned
+
+
 def test_each_version_of_a_long_text_is_whole_and_is_stored_as_its_passage(tmp_path):
     run = redraft.run(
         "Tighten this.", draft=post(70), model=ScriptedModel(critique=FAULTY, revise=tighten), judge=False

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from redraft import strategies
+from redraft import regions, strategies
 from redraft.actions import prompt
 from redraft.actions.asking import Question
 from redraft.actions.writing import Write, length, target_words
 from redraft.core import history
-from redraft.core.protocols import Step
+from redraft.core.protocols import Context, Step
 from redraft.core.quoting import join
-from redraft.core.record import Run, Version
+from redraft.core.record import Run, Version, warn
 from redraft.regions import Region
 
 
@@ -22,6 +22,9 @@ class Revise(Write):
         # A small model's revision that has doubled in length is rambling.
         least = 0 if strategies.of(run).terse else 800
         return replace(question, expected_tokens=max(question.expected_tokens, least))
+
+    async def take(self, run: Run, step: Step, context: Context) -> Run:
+        return await super().take(warn(run, *regions.at(run, step.passage).warnings(run)), step, context)
 
     def stamped(self, run: Run, step: Step, version: Version) -> Version:
         base = run.versions[step.version or 0]

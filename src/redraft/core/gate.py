@@ -55,6 +55,13 @@ def decide(incumbent: Version, candidate: Version, terms: Terms) -> Decision | N
     if terms.may_read and not lost and any(effect.awaits_reading for effect in effects):
         return "meaning"
     if harm:
+        if (
+            weighed
+            and weighed.verdict == "worse"
+            and not terms.code
+            and _is_all_told(incumbent, candidate, effects)
+        ):
+            weighed = weighed._with(reason="")
         return _with_notes(_gravest(harm, weighed), effects)
     outcome = required or _on_the_rest(candidate, contrast, weighed, terms)
     return (
@@ -87,8 +94,18 @@ def _on_harm(effects: list[Effect]) -> Decision | None:
         verdict="unproven" if cause else "worse",
         cause=cause,
         tier="opinion" if harms[0].read == "differs" else "measured",
-        reason=f"{lead[cause] if cause else 'The new version does harm'}: {_told(harms)}.",
+        reason=f"{lead[cause] if cause else 'The new version does harm'}: {_closed(_told(harms))}",
         harm=True,
+    )
+
+
+def _is_all_told(incumbent: Version, candidate: Version, effects: list[Effect]) -> bool:
+    """Whether each new failure is one of the harms again, which the reason need not name twice."""
+    harmed = [effect.after for effect in effects if effect.is_harm and effect.kind not in _CAUSES]
+    failed = [f for f in candidate.findings if f.status == "fail" and f not in incumbent.findings]
+    return bool(harmed and failed) and all(
+        f.kind == "edit" or (f.quotes and all(any(quote in text for text in harmed) for quote in f.quotes))
+        for f in failed
     )
 
 
@@ -96,7 +113,7 @@ def _gravest(harm: Decision, weighed: Decision | None) -> Decision:
     if weighed is None or weighed.verdict == "unproven":
         return harm
     if weighed.verdict == "worse":
-        return weighed._with(reason=f"{weighed.reason} {harm.reason}", harm=True)
+        return weighed._with(reason=f"{weighed.reason} {harm.reason}".strip(), harm=True)
     return harm._with(reason=f"{harm.reason} That outweighs its gain. {weighed.reason}", gain=True)
 
 
@@ -126,8 +143,9 @@ def _on_the_rest(
         return measured
     tie = "No check separates the two"
     if not terms.code and not terms.anchor_words / 2 <= candidate.words <= terms.anchor_words * 2:
-        lengths = f"{candidate.words} words against {terms.anchor_words}"
-        return decision("same", None, f"{tie}, and opinion cannot justify {lengths}.")
+        lengths = f"{terms.anchor_words} words to {candidate.words}"
+        unasked = f", and no judge is asked about so large a change, from {lengths}" * terms.may_vote
+        return decision("same", None, f"{tie}{unasked}.")
     if terms.may_vote and len(candidate.votes) < 2:
         return "judge"
     voted = _on_votes(candidate)
@@ -176,6 +194,10 @@ def _with_notes(outcome: Decision, effects: list[Effect]) -> Decision:
     if (read := how_read(effects)) and outcome.verdict != "worse":
         notes.append(read)
     return outcome._with(reason=" ".join(notes))
+
+
+def _closed(sentence: str) -> str:
+    return sentence if sentence.endswith('."') else f"{sentence}."
 
 
 def _told(effects: list[Effect]) -> str:

@@ -67,6 +67,8 @@ def _of_inline(found: Inline, text: str) -> Iterator[Part]:
     if found.kind in ("link", "image"):
         address = target[1:-1] if target[0] == "(" else target.removesuffix("`_")
         yield Part("link", "".join(address.split()[:1]).strip("<>"), found.target, whole, True)
+    elif found.kind == "footnote" and not whole.endswith(":"):
+        yield Part("link", whole, found.target, whole, True)
     elif found.kind == "tag" and not _EMPHASIS.fullmatch(target):
         kind: Kind = "link" if re.search(r"\b(?:href|src)=", target) else "tag"
         yield Part(kind, " ".join(_WORDED_ATTRIBUTE.sub(r"\1", target).split()), found.target, whole, True)

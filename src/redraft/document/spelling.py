@@ -62,12 +62,12 @@ def language(text: str) -> str:
 
 def differ_in_language(one: str, other: str) -> bool:
     """Only on plain evidence: a table or a headline is in no language."""
-    first, second = _likeliest(one[:3000]), _likeliest(other[:3000])
+    first, second = likeliest_languages(one[:3000]), likeliest_languages(other[:3000])
     return bool(first and second) and first.isdisjoint(second)
 
 
 @lru_cache(maxsize=64)
-def _likeliest(text: str) -> frozenset[str]:
+def likeliest_languages(text: str) -> frozenset[str]:
     """Languages in Latin letters by their commonest words, and others by their script."""
     letters = [letter for letter in text[:500] if letter.isalpha()]
     if len(foreign := [letter for letter in letters if letter > "\u036f"]) > len(letters) / 2:

@@ -3,13 +3,18 @@
 from redraft.core import window
 from redraft.core.quoting import tagged
 from redraft.core.record import Run, Span, Version
-from redraft.document import counting, passages
+from redraft.document import counting, front_matter, passages
 from redraft.document.parse import parse
 from redraft.regions.whole import Region
 from redraft.request import Goal, intent_of
 
 # However large the window, a model rewrites a long text more faithfully in pieces.
 WHOLE_DRAFT_TOKENS, SMALL_WHOLE_DRAFT_TOKENS, PASSAGE_TOKENS = 5_000, 2_500, 900
+
+_CANNOT_MOVE = (
+    "The draft is too long for this model to edit whole, so nothing can move from one passage to another. "
+    "To reorder it, use a model with a larger window."
+)
 
 
 class Passage(Region):
@@ -34,6 +39,9 @@ class Passage(Region):
             spans += [(start, end) for start, end in blocks if window.tokens(text[start:end]) <= room]
         return tuple(sorted(spans))
 
+    def warnings(self, run: Run) -> tuple[str, ...]:
+        return (_CANNOT_MOVE,) if self.is_part and Goal.REORDER in intent_of(run.task).goals else ()
+
     def shown(self, run: Run, version: Version) -> str:
         if not self.is_part:
             return Region.shown(self, run, version)
@@ -41,6 +49,13 @@ class Passage(Region):
             f"This is passage {(self.index or 0) + 1} of {self.count} of the draft. The request and the "
             "checks are about the whole draft: take from them only what concerns this passage.\n"
         ) + tagged("passage", self.text(version))
+
+    def replaced(self, run: Run, base: Version, new: str) -> tuple[str, tuple[Span, ...]]:
+        head = len(parse(run.versions[0].text).front_matter)
+        if head and self.index is not None and base.passages[self.index][0] > 0:
+            # The draft's own front matter stays, so one in the reply would be a second.
+            new = new[front_matter.end_of(new) :].lstrip("\r\n")
+        return Region.replaced(self, run, base, new)
 
     def words(self, base: Version, text: str) -> int:
         if self.index is None or not self.is_part:

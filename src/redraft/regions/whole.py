@@ -32,6 +32,10 @@ class Region:
         """One passage of a long text can only do its part towards a limit on the whole."""
         return len(self.text(version)) / len(version.text) if self.is_part and version.text else 1.0
 
+    def warnings(self, run: Run) -> tuple[str, ...]:
+        """What the request asks that revising only this cannot do."""
+        return ()
+
     def shown(self, run: Run, version: Version) -> str:
         """As it stands in a prompt."""
         return f"The draft:\n{material(self.text(version), 'draft', run.task.language)}"

@@ -33,7 +33,11 @@ class Goal(Enum):
         r"|speech|email|sentence|paragraph|(?:linkedin|social|media) post)\b(?<!to a paragraph)"
     )
     """Into another kind of text, such as a summary or a tweet."""
-    TRANSLATE = rf"\btranslat|\btradu[ciz]|übersetz|\b(?:in|into|to) (?:{LANGUAGES})\b|\binto english\b"
+    TRANSLATE = (
+        rf"\btranslat|\btradu[ciz]|übersetz|\binto (?:english|{LANGUAGES})\b"
+        # Not "to polish my email", nor "in French schools".
+        rf"|\b(?:in|to) (?:{LANGUAGES})(?= ?(?:[^\w\s]|$)| (?:please|pls|for|only|instead|with|using|and)\b)"
+    )
     SHORTEN = (
         r"\b(?:shorten|condense|trim|abridge|compress|cut|reduce|boil|distil+)"
         rf"(?:\W*$| (?:{_WHOLE}|down|to|by|and)\b)|^\W*(?:shorter|too long)\b"
@@ -98,6 +102,8 @@ _ORDERED = (Goal.ADD, Goal.RECAST, Goal.TRANSLATE, Goal.SHORTEN)
 
 
 def read_goals(request: str, own_words: str) -> frozenset[Goal]:
+    if not request:
+        return frozenset()
     mentioned = frozenset(goal for goal in Goal if goal not in _ORDERED and _mentions(own_words, goal))
     return mentioned.union(*map(_ordered, filter(None, orders(request))))
 

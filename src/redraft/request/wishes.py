@@ -104,6 +104,8 @@ _MANNER = (
     r"|(?:british|american|uk|us|oxford) (?:spelling|english|commas?)|plain (?:english|language|text)"
     r"|(?:simple|layman's) terms|iambic \w+)\b"
     rf"|(?:in|as|using|into) (?:an? )?(?:{_FORMAT}|rhym\w+ ?\w*|verse|faq|q&a|dialogue|all caps|\w+ format)\b"
+    r"|numbered (?:list|steps|points|instructions)|(?:about |around )?\w+ (?:second|minute|page)s? long\b"
+    r"|no (?:hashtags|emojis?|jargon|links|markdown|bullets)\b"
     r"|like i'm \w+|so (?:that )?(?:[\w-]+ ){1,5}(?:can|could|would) (?:follow|understand|read)(?: it)?"
 )
 _FORM = r"\b(?:haiku|limerick|sonnet|acrostic|villanelle|rhyming|one-liner|\w+-(?:second|minute|page))\b"
@@ -173,7 +175,10 @@ def _orders(statement: Statement) -> Iterator[_Found]:
         rf"{POLITE}(?:{_ORDER}|{_EDIT}|(?:in |with )?(?:{_BOUND})?{_SIZE}"
         rf"|(?:the )?(?:{PARTS})s?(?: line)? {_BOUND})"
     )
-    starts = [0, *(joint.end() for joint in re.finditer(rf"(?:{CLAUSE_END})(?={opens})", text))]
+    starts = [
+        0,
+        *(joint.end() for joint in re.finditer(rf"(?:{CLAUSE_END})(?={opens}|(?<=[,;] )(?:i|we) )", text)),
+    ]
     is_rule = re.search(r"\b(?:rule|requirement|constraint|instruction|avoid|not|n't)s?\b", statement.lead_in)
     for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
         clause = re.sub(rf"(?:{CLAUSE_END}|\s)+$", "", text[start:end]) if end < len(text) else text[start:]
@@ -188,7 +193,7 @@ def _orders(statement: Statement) -> Iterator[_Found]:
         if clause.rstrip().endswith(":") or not clause or (is_told and text[:start].endswith("and ")):
             continue
         is_first = not (start or statement.previous)
-        is_the_task = is_first and re.match(f"a |{_SIZE}", clause)
+        is_the_task = is_first and re.match(f"(?!a couple|a few)(?:a |{_SIZE})", clause)
         if is_first and re.match(POLITE + _EDIT, clause):
             yield (start, start + len(clause)), ""
         elif wishes or is_rule or (re.match(opens, clause) and not is_the_task):

@@ -146,7 +146,7 @@ def without_details(reason: str, effects: Iterable[Effect], *, lead: bool) -> st
     quoted = "|".join(re.escape(detail) for detail in details if detail and detail in reason)
     if not quoted:
         return reason
-    told = rf"(?:^|(?<=\. ))([^.:]*): (?:(?:{quoted})(?:; )?)+(?: and \d+ more)?\.( |$)"
+    told = rf"(?:^|(?<=\. ))([^.:]*): (?:(?:{quoted})(?:; )?)+(?: and \d+ more)?(?:\.|(?<=\.\"))( |$)"
     return re.sub(told, r"\1.\2" if lead else "", reason).strip()
 
 

@@ -44,10 +44,10 @@ Your deposit will be returned. | Your deposit will be returned as long as the fl
 Staff must wear a badge. | Staff should wear a badge. | "must" became "should"
 Sales rose in the spring. | Sales fell in the spring. | "rose" became "fell"
 Take the tablet before meals. | Take the tablet after meals. | "before" became "after"
-Ana said that Ben was late. | Ben said that Ana was late. | "ana" became "ben"
-We will pay for the repairs. | You will pay for the repairs. | "we" became "you"
+Ana said that Ben was late. | Ben said that Ana was late. | "Ana" became "Ben"
+We will pay for the repairs. | You will pay for the repairs. | "We" became "You"
 The landlord must insure the flat. The tenant must clean it. | The tenant must insure the flat. The tenant must clean it. | "landlord" became "tenant"
-Ben disagreed. "It is too dear," said Ana. | Ben disagreed. "It is too dear," said Ben. | "ana" became "ben"
+Ben disagreed. "It is too dear," said Ana. | Ben disagreed. "It is too dear," said Ben. | "Ana" became "Ben"
 The shop is shut. We will not open on Sunday. | The shop is shut and we will open on Sunday. | negation
 We open on Monday, but we do not take cash. | We open on Monday. We take cash. | negation
 Do not restart it until the backup finishes. | Do not restart it. | condition
@@ -59,6 +59,22 @@ Not all tests pass. | No tests pass. | quantifier
 The drug causes rashes in some people. | The drug causes rashes. | quantifier
 Critics say the plan is too costly. | The plan is too costly. | speaker
 You may return any item. This applies only to members. | You may return any item. | dropped
+The tenant shall pay the landlord a deposit. | The landlord shall pay the tenant a deposit. | changed places
+Revenue rose in May, while costs fell. | Costs rose in May, while revenue fell. | changed places
+Plants absorb carbon and release oxygen. | Plants absorb oxygen and release carbon. | changed places
+Revenue rose by a lot, while costs fell slightly. | Revenue fell by a lot. | "rose" became "fell"
+Take a tablet twice a day. | Take a tablet once a day. | "twice" became "once"
+Sales rose 4% to $9 million. | Sales rose 4% from $9 million. | "to" became "from"
+It keeps files that are newer than that. | It keeps files that are older than that. | "newer" became "older"
+Prior to the meeting, read the agenda. | Read the agenda after the meeting. | "prior" became "after"
+You may work at home with your manager's approval. | You may work at home. | condition
+The report will probably be late. | The report will be delayed. | hedge
+Do not take more than 4 tablets. | Take more than 4 tablets. | negation
+Do not take more than 4 tablets. | Take at least 4 tablets. | negation
+We cannot ship the goods without payment. | We ship the goods. | negation
+Nous ne pouvons pas garantir la livraison. | Nous pouvons garantir la livraison. | negation
+Wir können die Kosten leider nicht übernehmen. | Wir können die Kosten übernehmen. | negation
+Biuro będzie czynne w piątek. | Biuro nie będzie czynne w piątek. | negation
 """
 
 KEPT = """
@@ -94,6 +110,17 @@ You will not be charged unless you renew. | You are charged only if you renew.
 When you arrive, sign the book. | Sign the book on arrival.
 We do not take cash. We open on Monday. | We open on Monday. We do not take cash.
 The shop is shut. We will not open on Sunday. | The shop is shut and won't open on Sunday.
+Do not take more than 60 mg a day. | Take no more than 60 mg a day.
+Do not take more than 60 mg a day. | Do not exceed 60 mg a day.
+Priya has not sent the figures yet. | Priya has yet to send the figures.
+Most plants cannot survive without sunlight. | Most plants need sunlight to live.
+It is possible to call the desk. | Call the desk.
+Some patients feel dizzy at first. | You may feel dizzy at first.
+We sell big red apples and small pears daily. | We sell small pears and big red apples daily.
+Sales rose in May, and costs fell. | Costs fell and sales rose in May.
+You may leave with your manager's approval. | You may leave if your manager agrees.
+La piscine ne sera pas ouverte le lundi. | Le lundi, la piscine n'ouvre jamais.
+O pagamento é feito no balcão da loja. | O pagamento é feito ao balcão da loja.
 """
 
 

@@ -14,7 +14,7 @@ from redraft.document.spelling import differ_in_language, tokens
 from redraft.document.words import FUNCTION_WORDS
 from redraft.request import Goal, Intent
 
-_FIGURE = re.compile(r"\d+(?:[.,:]\d+)*%?")
+_FIGURE = re.compile(r"\d+(?:[.,:]\d+)*%?|\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b")
 _SALIENT = re.compile(r"\d[\d.,]*(?<!\W)(?: ?[^\W\d]{1,7}\b)?|(?<![.!?] )(?<!\n)(?<!^)\b[A-Z]\w+")
 
 
@@ -41,7 +41,12 @@ class Departures:
             undo = (versions.undo(link),) if link.old or not self._translates(new) else ()
             detail = ", and ".join(
                 dict.fromkeys(
-                    _told(claim, gone, reference if claim in novel else "its place") for claim in held
+                    _told(
+                        claim,
+                        gone,
+                        f"is not in {reference}" if claim in novel else "has taken another's place",
+                    )
+                    for claim in held
                 )
             )
             yield Effect(
@@ -101,11 +106,13 @@ class Departures:
         return Index([self._draft, *self._given])
 
 
-def _told(claim: Claim, gone: list[Claim], reference: str) -> str:
+def _told(claim: Claim, gone: list[Claim], otherwise: str) -> str:
     others = [other for other in gone if other.kind == claim.kind]
+    if any(other.written == claim.written for other in others):
+        return f"the {claim.kind} {excerpt(claim.written, 80)} now has another sign, scale or period"
     if len(others) == 1:
         return f"the {claim.kind} {excerpt(others[0].written, 80)} became {excerpt(claim.written, 80)}"
-    return f"the {claim.kind} {excerpt(claim.written, 80)} is not in {reference}"
+    return f"the {claim.kind} {excerpt(claim.written, 80)} {otherwise}"
 
 
 def _stands_for(claim: Claim, text: str, other: Claim, other_text: str) -> bool:
@@ -128,7 +135,7 @@ def _changed_places(old: str, new: str) -> Claim | None:
     if not all(now[at] <= was[at] for at in range(moved[0], moved[-1] + 2)):
         return None
     found = list(_FIGURE.finditer(new))[moved[0]]
-    return Claim(found.start(), "number", found[0])
+    return Claim(found.start(), "date" if found[0].isalpha() else "number", found[0])
 
 
 def _is_title(text: str) -> bool:

@@ -20,6 +20,7 @@ _COURTESY = (
     r"(?:Dear|Hi|Hello|Hey|Good|Greetings|Kind|Best|Warm\w*|Many|With|Yours|Thank|Happy)"
     r"(?: [^\W\d]+){1,4}(?=[!:]|,\s*$)|In (?:Summary|Conclusion|Short|Brief)\b"
 )
+_POLITE_GERMAN = r"sie|ihnen|ihre?[mnrs]?|du|dir|dich|deine?[mnrs]?|euch"
 _LONGEST_LINE = 200
 
 
@@ -35,7 +36,8 @@ class Word(NamedTuple):
 def unsupported_names(text: str, index: Index) -> Iterator[tuple[int, int]]:
     tongue = language(text)
     for run in _runs(text):
-        if tongue == "de" and sum(word.telling for word in run) < 2 and not run[-1].written.isupper():
+        capitals = sum(word.telling and not re.fullmatch(_POLITE_GERMAN, word.key) for word in run)
+        if tongue == "de" and capitals < 2 and not run[-1].written.isupper():
             continue
         absent = [word for word in run if word.key not in NOT_NAMES and not _is_known(word, index)]
         if len(absent) < len(run):

@@ -50,11 +50,12 @@ UNITS = _meanings(
         "ms": "ms|millisecond",
         "second": "second|sec",
         "minute": "minute|min",
-        "hour": "hour|hr",
-        **{
-            unit: unit
-            for unit in ("mile", "gallon", "acre", "hectare", "day", "week", "month", "year", "decade")
-        },
+        "hour": "hour|hr|heure|stunde|stunden|hora|godzin|godziny",
+        "day": "day|jour|tage|tagen|día|giorni|dagen|dni",
+        "week": "week|semaine|woche|wochen|semana|settimane|weken|tygodnie|tygodni",
+        "month": "month|mois|monat|monate|monaten|meses|mesi|maanden|miesiące|miesięcy",
+        "year": "year|ans|jahr|jahre|jahren|año|anni|jaar|lata|lat",
+        **{unit: unit for unit in ("mile", "gallon", "acre", "hectare", "decade")},
     }
 )
 CAPITALS_ONLY = ("c", "f", "w")

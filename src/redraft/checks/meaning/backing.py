@@ -1,10 +1,12 @@
 """Whether a change to the original has the source behind it. A source outranks the original."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
 from redraft.checks.grounding.claims import unsupported
 from redraft.checks.grounding.index import Index
+from redraft.checks.meaning.any_language import exchanged
 from redraft.checks.meaning.signs import Sign, signs
 from redraft.checks.meaning.speakers import parties, swapped
 from redraft.checks.sentences.alignment import Lookup
@@ -23,23 +25,21 @@ class Backing:
         before = {claim.key for claim in unsupported(old.text, self._index, rounding=True)}
         return bool(before) and {c.key for c in unsupported(new.text, self._index, rounding=True)} < before
 
-    def has_sign(self, sign: Sign, old: Wording, new: Wording) -> bool:
-        """Whether the old sentence departs from the source in this very way, and the new one does not."""
-        passage = self._passage(new)
-        if passage is None:
-            return False
-        known = parties([passage, old, new])
-        was, now = ([*signs(passage, one), *swapped(passage, one, known)] for one in (old, new))
-        return sum(other.kind == sign.kind for other in now) < sum(other.kind == sign.kind for other in was)
+    def nearer(self, sign: Sign, old: Wording, new: Wording) -> int:
+        """In how many fewer places the new sentence departs from the source in this way than the old did."""
+        changed = [clause for clause in re.split(r"[,;:]\s", new.text) if clause not in old.text]
+        passages = self._passages(Wording(", ".join(changed))) or self._passages(new)
+        was, now = (
+            sum(_departures(passage, one, sign, parties([passage, old, new])) for passage in passages)
+            for one in (old, new)
+        )
+        return was - now
 
     def has_wording(self, old: Wording, new: Wording) -> bool:
         """Whether the words that came are the source's own for this claim, and those that went are not."""
-        passage, came, went = self._passage(new), new.terms - old.terms, old.terms - new.terms
-        return (
-            passage is not None
-            and bool(came | went)
-            and came <= passage.terms
-            and went.isdisjoint(passage.terms)
+        came, went = new.terms - old.terms, old.terms - new.terms
+        return bool(came | went) and any(
+            came <= passage.terms and went.isdisjoint(passage.terms) for passage in self._passages(new)[:1]
         )
 
     def lacks(self, sentence: Wording) -> bool:
@@ -48,12 +48,14 @@ class Backing:
             or len(sentence.terms & self._terms) < len(sentence.terms) / 2
         )
 
-    def _passage(self, sentence: Wording) -> Wording | None:
-        """The sentence of the source that says most of the same, if any says half of it."""
-        for number in self._lookup.near(sentence)[:1]:
-            if len(self._sentences[number].terms & sentence.terms) >= max(2, len(sentence.terms) / 2):
-                return self._sentences[number]
-        return None
+    def _passages(self, sentence: Wording) -> list[Wording]:
+        """The sentences of the source that say most of the same: two, since it may have joined them."""
+        near = (self._sentences[number] for number in self._lookup.near(sentence)[:2])
+        return [
+            passage
+            for passage in near
+            if len(passage.terms & sentence.terms) >= max(2, min(len(passage.terms), len(sentence.terms)) / 2)
+        ]
 
     @cached_property
     def _sentences(self) -> list[Wording]:
@@ -70,3 +72,8 @@ class Backing:
     @cached_property
     def _index(self) -> Index:
         return Index(self._sources)
+
+
+def _departures(passage: Wording, sentence: Wording, like: Sign, known: frozenset[str]) -> int:
+    found = [*signs(passage, sentence), *swapped(passage, sentence, known), *exchanged(passage, sentence)]
+    return sum(sign.kind == like.kind and not sign.with_its_clause for sign in found)

@@ -7,6 +7,7 @@ from functools import cached_property
 from rapidfuzz.distance import Postfix, Prefix
 
 from redraft.checks.grounding.listing import excerpt
+from redraft.checks.meaning.any_language import exchanged, negated
 from redraft.checks.meaning.backing import Backing
 from redraft.checks.meaning.signs import Sign, qualifies, signs
 from redraft.checks.meaning.speakers import parties, swapped
@@ -19,13 +20,14 @@ from redraft.core.effects import Effect
 from redraft.core.evidence import Contrast
 from redraft.core.protocols import Pair
 from redraft.core.task import Task
+from redraft.document.counting import sentence_spans
 from redraft.document.vocabulary import vocabulary
 from redraft.document.words import FUNCTION_WORDS
 from redraft.request import Form, Goal, intent_of
 from redraft.request.rewording import Extent, Rewording
 
 NOT_ENGLISH = (
-    "The signs of changed meaning (negations, hedges, quantifiers, bounds, conditions and speakers) need "
+    "Most signs of changed meaning (hedges, quantifiers, bounds, conditions and speakers) need "
     "English, and did not apply to text in another language."
 )
 TOO_LONG = "A changed stretch of more than 500 words has no sentence ends, and was not searched for signs."
@@ -61,6 +63,7 @@ class _Changes:
         self._task = task
         self._restated = Wording(asked.restates)
         self._request = _phrases(Wording(asked.words))
+        self._said = [Wording(asked.words[start:end]) for start, end in sentence_spans(asked.words)]
         self.remarks: set[str] = set()
 
     def effect(self, link: Link) -> Effect | None:
@@ -83,13 +86,16 @@ class _Changes:
         became = _side_by_side(old.text, new.text)
         found = [] if loose and self._asked.drops == "anything" else self._signs(old, new)
         found = [sign for sign in found if not self._goes_with_its_clause(sign)]
+        restated, corrected = self._is_restated(old, new), self._backing.corrects(old, new)
         unasked = [
-            sign for sign in found if not (self._is_asked(sign) or self._backing.has_sign(sign, old, new))
+            sign
+            for sign in found
+            if not (restated or self._is_asked(sign) or self._is_backed(sign, old, new, corrected=corrected))
         ]
-        free = self._is_restated(old, new) or self._backing.corrects(old, new)
-        if unasked and not free:
+        if unasked:
             return Effect(kind="sign", detail=f"{_told(unasked)}: {became}")
-        free = free or bool(found) or self._alters_facts(old, new) or self._backing.has_wording(old, new)
+        free = restated or corrected or bool(found)
+        free = free or self._alters_facts(old, new) or self._backing.has_wording(old, new)
         if loose and not free and self._asked.drops == "nothing" and _is_another_claim(old, new):
             return Effect(kind="sign", detail=f"a sentence was replaced: {became}")
         return Effect(kind="reworded", counts=not free, detail=became)
@@ -97,7 +103,7 @@ class _Changes:
     def _signs(self, old: Wording, new: Wording) -> list[Sign]:
         if self._translated or not self._in_english or _is_foreign(old) or _is_foreign(new):
             self.remarks.add(NOT_ENGLISH)
-            return []
+            return [] if self._translated else [*negated(old, new), *exchanged(old, new)]
         if max(len(old.words), len(new.words)) > _MOST_WORDS:
             old, new = _where_they_differ(old.text, new.text)
         if max(len(old.words), len(new.words)) > _MOST_WORDS:
@@ -106,7 +112,8 @@ class _Changes:
         found = signs(old, new)
         # Finding all the parties takes a pass over the text, which few sentences need.
         suspected = any(swapped(old, new, parties([old, new])))
-        return [*found, *swapped(old, new, self._parties)] if suspected else found
+        found += swapped(old, new, self._parties) if suspected else ()
+        return found or list(exchanged(old, new))
 
     def _goes_with_its_clause(self, sign: Sign) -> bool:
         extent = self._asked.drops if sign.lost else self._asked.adds
@@ -117,11 +124,19 @@ class _Changes:
         hedging = self._asked.firmer if sign.lost else self._asked.softer
         return sign.kind in self._asked.frees or (sign.vague and hedging)
 
+    def _is_backed(self, sign: Sign, old: Wording, new: Wording, *, corrected: bool) -> bool:
+        """A corrected sentence may be reworded freely, short of saying the reverse of the source."""
+        nearer = self._backing.nearer(sign, old, new)
+        return nearer > 0 or (corrected and (nearer == 0 or sign.kind not in ("negation", "opposite")))
+
     def _is_restated(self, old: Wording, new: Wording) -> bool:
         """Whether the request has the new words, or orders a change to a word that went or came here."""
         named = _NAMED.intersection(self._restated.words, set(old.words) ^ set(new.words))
         dictated = self._request and (_phrases(new) - _phrases(old)) & self._request
-        return bool(dictated or named or self._restated.terms & (old.terms ^ new.terms))
+        stated = len(new.terms) > 1 and any(
+            new.terms <= said.terms and not signs(said, new) for said in self._said
+        )
+        return bool(dictated or stated or named or self._restated.terms & (old.terms ^ new.terms))
 
     def _alters_facts(self, old: Wording, new: Wording) -> bool:
         """Whether it may now state other facts, because they were asked for."""
@@ -197,6 +212,8 @@ def _is_another_claim(old: Wording, new: Wording) -> bool:
 
 def _told(found: list[Sign]) -> str:
     def one(sign: Sign) -> str:
+        if sign.kind == "exchange":
+            return f'"{sign.lost}" and "{sign.gained}" changed places'
         if sign.lost and sign.gained:
             return f'"{sign.lost}" became "{sign.gained}"'
         return f'the {sign.kind} "{sign.lost or sign.gained}" was {"lost" if sign.lost else "gained"}'

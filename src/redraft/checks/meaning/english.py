@@ -5,7 +5,9 @@ The patterns are over `Wording.words`, joined by spaces.
 
 from typing import Literal, NamedTuple
 
-Kind = Literal["negation", "hedge", "quantifier", "bound", "condition", "obligation", "opposite", "speaker"]
+Kind = Literal[
+    "negation", "hedge", "quantifier", "bound", "condition", "obligation", "opposite", "speaker", "exchange"
+]
 
 
 class Family(NamedTuple):
@@ -38,7 +40,8 @@ _DETERMINER = "".join(f"(?<!{word} )" for word in ("the", "our", "its", "his", "
 
 # Turns of phrase and courtesies, in which such words claim nothing.
 IDIOMS = (
-    r"not (?:only|just)|(?:whether )?or not|no (?:doubt|problem|worries|wonder|matter|secret)|not to mention"
+    r"not (?:only|just|uncommon|unusual)|(?:whether )?or not"
+    r"|no (?:doubt|problem|worries|wonder|matter|secret)|not to mention"
     r"|(?:do not|never) (?:hesitate|forget|worry)|without (?:a doubt|saying|further ado|delay|fail)|why not"
     r"|can not (?:wait|thank)|last but not least|if (?:you|it|that) (?:do|would|is) not (?:mind|too much)"
     r"|at all|(?:first of|after|above|all in|in|thanks|you|hi|hello|dear) all|all the best"
@@ -59,7 +62,7 @@ FAMILIES = (
         "bound",
         rf"(?:(?:no|not) (?:less|fewer) than|at least|more than|greater than|above|upwards of|exceed\w*"
         r"|over(?! \S+ (?:day|week|month|year)s(?! o))"
-        rf"|in excess of|minimum(?: \w+)?(?: of)?|[>≥]){_FIGURE}"
+        rf"|in excess of|minimum(?: \w+)?(?: of| :)?|[>≥]){_FIGURE}"
         r"|(?:from|starting at)(?= [$£€] \S+(?:$| [,.]| an?\b| per\b))"
         r"|or (?:more|over|above|older|higher|later|newer)",
         r"over|minimum|least|more|beyond|from|plus|older|longer|top\w+|surpass\w+",
@@ -68,8 +71,9 @@ FAMILIES = (
     Family(
         "bound",
         rf"(?:(?:no|not) (?:more than|exceed\w*)|at most|up to|(?:less|fewer) than|under|below|within"
-        rf"|maximum(?: \w+)?(?: of)?|[<≤]){_FIGURE}|or (?:less|fewer|under|below|younger|lower)|at most",
-        r"maximum|max|limit\w*|cap\w*|as (?:much|many) as|within|have|has|younger",
+        rf"|max(?:imum)?(?: \w+)?(?: of| :)?|[<≤]){_FIGURE}"
+        r"|or (?:less|fewer|under|below|younger|lower)|at most",
+        r"maximum|max|limit\w*|cap\w*|as (?:much|many|long) as|within|have|has|younger",
         "amount",
     ),
     Family(
@@ -80,13 +84,16 @@ FAMILIES = (
         vague=True,
     ),
     Family(
-        "bound", rf"(?:no|not) later than|(?:by|before|until|prior to){_DAY}", r"due|deadline|through|till|to"
+        "bound",
+        rf"(?:no|not) later than|(?:by|before|until|prior to){_DAY}",
+        r"due|deadline|through|till|until|to",
     ),
     Family(
         "hedge",
         r"not (?:\w+ )?(?:sure|certain)|if i am not mistaken|if possible|may|might|could(?! not)"
         r"|perhaps|maybe|if (?:so|(?:that|this|it) happens)"
-        r"|possibl[ey]|potentially|probabl[ey]|likely|presumably|apparently|reportedly|allegedly|supposedly"
+        r"|possible(?! to)|possibly|potentially|probabl[ey]|likely|presumably|apparently|reportedly"
+        r"|allegedly|supposedly"
         r"|arguably|hopefully|seem(?:s|ed|ingly)?|appear(?:s|ed)? (?:to|that)|according to|alleged?|suspected"
         r"|(?:i|we) (?:\w+ly )?(?:think|believe|guess|suspect|suppose|hope|expect)"
         r"|in (?:my|our) (?:opinion|view)"
@@ -96,7 +103,7 @@ FAMILIES = (
         r"|(?:suggest|claim|hope|believe)(?:s|d|ed)? that",
         r"can|should|would|(?:hop|expect|plan|aim|inten[dt]|anticipat|forecast|project|predict|estimat|propos"
         r"|suggest|indicat|claim|assert|believ|think|feel|seek|want|appear|schedul|report|potential|possib)\w*"
-        r"|(?:link|tie|associat|relat|correlat|consider|tr[yi])\w*"
+        r"|(?:link|tie|associat|relat|correlat|consider|tr[yi])\w*|some|sometimes|most|usually|often"
         r"|sa(?:ys?|id)|thought|chance|risk|set to|due to|able|allowed|permitted|welcome|free to|optional|\?",
         vague=True,
     ),
@@ -109,17 +116,19 @@ FAMILIES = (
     Family(
         "negation",
         r"not|no|never|none|nobody|nothing|nowhere|neither|without|unable|(?:fail|refus)(?:e?s|ed?|ing)? to"
-        r"|den(?:y|ies|ied) that",
+        r"|den(?:y|ies|ied) that|yet to",
         r"nor|or|un\w{3,}|non\S+|\w+less|\S*free|zero|few|hardly|rarely|seldom|only|except|instead|rather|yet"
         r"|still|off|out|too|final|(?:lack|fail|refus|declin|den[yi]|reject|avoid|prevent|stop|ceas|forg[eo]t"
         r"|ignor|miss|absen|exclu|prohibit|forbid|ban|bar|refrain|skip|omit|doubt|differ|clos|disabl|cancel"
-        r"|outstanding|overdue|optional|pending|wrong|broke)\w*",
+        r"|outstanding|overdue|optional|pending|wrong|broke|dropp|discontinu)\w*",
     ),
     Family(
         "condition",
-        r"(?:only )?if|unless|provided(?: that|(?= (?:you|we|it|they)\b))|providing that|(?:as|so) long as"
+        rf"(?:only )?if|unless|provided(?: that|(?= (?:you|we|it|they)\b))|providing that"
+        rf"|(?:as|so) long as(?! {_NUMBER})"
         r"|on (?:the )?condition|subject to|assuming|in (?:the event|case)|except|excluding|apart from"
-        r"|depending on|contingent on|only (?:when|after|once)",
+        r"|depending on|contingent on|only (?:when|after|once)"
+        r"|with(?= (?:\w+ ){0,3}(?:approval|permission|consent|authori[sz]ation)\b)",
         r"when|whenever|once|where|with|without|for|whether|who|after|upon|until|otherwise|or|should|but|any"
         r"|provided|other than|requires?|must|needs?|\?",
     ),
@@ -201,6 +210,16 @@ _POLES = {
     "trade": (r"buy\w*|bought", r"sell\w*|sold"),
     "access": (r"public\w*", r"privat\w+|secret\w*"),
     "case": (r"if", r"unless"),
+    "age": (r"newe(?:r|st)|younge(?:r|st)", r"olde(?:r|st)"),
+    "rank": (r"first", r"last"),
+    "times": (r"once", r"twice", r"(?:three|four|[34]) times"),
+    "level": (rf"to{_FIGURE}", rf"(?:by|from){_FIGURE}"),
+    "side": (r"inside|indoors?|internal\w*", r"outside|outdoors?|external\w*"),
+    "transfer": (
+        r"upload\w*|export\w*|sen[dt]s?|len[dt]s?",
+        r"download\w*|import(?:s|ed)?|receive[ds]?|borrow\w*",
+    ),
+    "tax": (r"gross", r"net"),
 }
 _DUTIES = (
     r"must|shall|required|mandatory|compulsory|ha(?:ve|s) to|needs? to",

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import accumulate, islice
+from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA, Indel
@@ -84,17 +84,19 @@ class _Side:
 def signs(old: Wording, new: Wording) -> list[Sign]:
     before, after = _Side(old, new), _Side(new, old)
     lost, gained = _unmatched(before, after)
+    lost, gained = _but_for_double_negations(lost, old, new), _but_for_double_negations(gained, new, old)
     found = []
     for marker in [marker for marker in lost if marker.family.scale]:
         if other := next((other for other in gained if _replaces(marker, other, old, new)), None):
             lost.remove(marker)
             gained.remove(other)
-            # "Not high" for "low" turns twice.
+            # "Not high" for "low" turns twice, as does "do not take more than" for "take at most".
             turned = [
                 (side, near)
                 for side, own in ((lost, marker), (gained, other))
                 for near in side
-                if marker.family.kind == "opposite"
+                if marker.family.kind in ("opposite", "bound")
+                and not (marker.family.vague or other.family.vague)
                 and near.family is _NEGATION
                 and abs(near.at - own.at) <= 4
             ]
@@ -133,13 +135,24 @@ def _unmatched(before: _Side, after: _Side) -> tuple[list[Marker], list[Marker]]
         (-len(old.governs & new.governs), first, second)
         for first, old in enumerate(lost)
         for second, new in enumerate(gained)
-        if old.family is new.family and not _apart(old, new, before.wording, after.wording)
+        if old.family is new.family
+        and not _apart(old, new, before.wording, after.wording)
+        and (old.family.kind != "opposite" or _in_one_place(old, new, before.wording, after.wording))
     ]
     for _, first, second in sorted(pairs):
         if before.markers[first] in lost and after.markers[second] in gained:
             lost.remove(before.markers[first])
             gained.remove(after.markers[second])
     return lost, gained
+
+
+def _but_for_double_negations(markers: list[Marker], side: Wording, other: Wording) -> list[Marker]:
+    """ "Cannot grow without light" denies nothing that "needs light" does not."""
+    for first, second in pairwise(marker for marker in markers if marker.family is _NEGATION):
+        is_double = second.words == "without" and first.at in side.clauses[second.at]
+        if is_double and second.governs & other.terms:
+            return [marker for marker in markers if marker not in (first, second)]
+    return markers
 
 
 def _apart(one: Marker, other: Marker, ones: Wording, others: Wording) -> bool:
@@ -154,10 +167,14 @@ def _replaces(marker: Marker, other: Marker, old: Wording, new: Wording) -> bool
     if not on_one_scale or marker.family is other.family or _apart(marker, other, old, new):
         return False
     # A word on a scale is an everyday word, so the other must stand in its very place.
-    return bool(marker.family.alone) or _in_one_place(marker.at, other.at, old, new)
+    return bool(marker.family.alone) or _in_one_place(marker, other, old, new)
 
 
-def _in_one_place(at: int, other: int, old: Wording, new: Wording) -> bool:
+def _in_one_place(marker: Marker, counterpart: Marker, old: Wording, new: Wording) -> bool:
+    # "Before the meeting" may stand at either end of its sentence.
+    if marker.family.scale == "order" and marker.governs & counterpart.governs:
+        return True
+    at, other = marker.at, counterpart.at
     return other in _gap(at, old, new)[1] or any(
         old.words[at + way : at + way + 1] == new.words[other + way : other + way + 1] != []
         for way in (-1, 1)
@@ -235,7 +252,7 @@ def _went_whole(marker: Marker, side: Wording, other: Wording) -> bool:
     )
     if leans or not own or len(own & other.terms) > len(own) / 4:
         return False
-    if len(other.terms_in(in_its_place) - side.terms) > len(side.terms_in(gap)) / 2:
+    if len(other.terms_in(in_its_place) - side.terms) > len(side.terms_in(gap) - {side.stems[marker.at]}) / 2:
         return False
     if marker.family.kind != "condition" or marker.words == "only":
         return True

@@ -40,12 +40,12 @@ def swapped(old: Wording, new: Wording, known: frozenset[str]) -> Iterator[Sign]
     for was in before:
         now = now_by.get(was.verb)
         if was.verb == "say" and was.party not in _PERSONS and _is_now_fact(was, old, new):
-            yield Sign("speaker", was.party, "", vague=True, with_its_clause=True)
+            yield Sign("speaker", old.as_written(was.party), "", vague=True, with_its_clause=True)
         if not now or (was.party, was.verb) in doers[1] or was.party in now.beside or now.party in was.beside:
             continue
         pronouns = (was.party in _PERSONS) + (now.party in _PERSONS)
         if pronouns == 2 or (not pronouns and now.party in known):
-            yield Sign("speaker", was.party, now.party)
+            yield Sign("speaker", old.as_written(was.party), new.as_written(now.party))
 
 
 def _is_now_fact(said: _Deed, old: Wording, new: Wording) -> bool:

@@ -30,7 +30,7 @@ class ProtectedParts(Check):
         pieces = subject.pieces or ((self._draft, subject.text),)
         lost = [effect for piece in pieces for effect in self._losses(*piece) if effect.counts]
         if not lost:
-            detail = f"kept: {', '.join(dict.fromkeys(self._kinds))}"
+            detail = f"as in the draft: {', '.join(dict.fromkeys(self._kinds))}"
             return Report((Finding(check="kept", kind="edit", status="pass", detail=detail),))
         order = "; restore each as in the draft"
         detail = f"changed or dropped: {listed([effect.where for effect in lost])}{order}"

@@ -175,9 +175,11 @@ def _dropped(part: Part, undo: Edit | None, old: str) -> Loss:
 
 
 def _described(part: Part) -> str:
+    if part.kind == "link" and part.key.startswith("[^"):
+        return f"the footnote mark {part.key}"
     if part.kind == "link":
         return f"the link to {part.key[:100]}"
     if part.inline:
         return f"the {part.kind} {part.key[:100]}"
-    words = part.key.partition("\n")[2] if part.key.startswith(("```", "~~~")) else part.key
-    return f"the {part.kind} that starts {excerpt(words, 40)}"
+    lines = [line for line in part.key.split("\n") if line.strip() and not line.startswith(("```", "~~~"))]
+    return f"the {part.kind} that starts {excerpt(''.join(lines[:1]), 40)}"

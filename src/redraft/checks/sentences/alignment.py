@@ -150,7 +150,7 @@ def _explains(sentence: Wording, other_side: list[Wording], own_side: list[Wordi
     known = frozenset().union(*(part.terms for part in own_side))
     own = sentence.terms - known
     found = own & frozenset().union(*(part.terms for part in other_side))
-    return len(own_side) < _MOST_JOINED and bool(found) and len(found) >= len(own) / 3
+    return len(own_side) < _MOST_JOINED and bool(found) and len(found) >= len(own) / 4
 
 
 def _runs(count: int, linked: dict[int, Link]) -> list[list[int]]:

@@ -36,6 +36,9 @@ class Sentences:
         start = max(self.text.rfind("\n", max(0, at - 40), at) + 1, self.start, at - 40)
         return start if _ONLY_MARKS.fullmatch(self.text, start, at) and self._opens_line(start) else at
 
+    def is_marked(self, number: int) -> bool:
+        return self.line_start(self.spans[number][0]) < self.spans[number][0]
+
     def gap_before(self, number: int) -> str:
         """What parts a sentence from the one before. A code block there is not copied."""
         start, end = self.spans[number - 1][1], self.spans[number][0]
@@ -73,10 +76,16 @@ class Versions:
             return self._take_out(link.new[0])
         first, *rest = link.old
         text = self.old.each[first].text
+        # Items that were run together into a paragraph go back without their marks.
+        run_on = self.old.is_marked(first) and not self.new.is_marked(link.new[0])
         for earlier, number in zip(link.old, rest, strict=False):
-            text += (self.old.gap_before(number) if number == earlier + 1 else " ") + self.old.each[
-                number
-            ].text
+            if number == earlier + 1 and not run_on:
+                text += self.old.gap_before(number)
+            else:
+                text += ". " if text[-1].isalnum() else " "
+            text += self.old.each[number].text
+        if run_on and text[-1].isalnum() and self.new.each[link.new[-1]].text.endswith("."):
+            text += "."
         return Edit(start=self.new.spans[link.new[0]][0], end=self.new.spans[link.new[-1]][1], text=text)
 
     def _put_back(self, number: int) -> Edit:

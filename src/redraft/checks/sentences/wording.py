@@ -73,6 +73,10 @@ class Wording:
     def terms_in(self, places: range) -> frozenset[str]:
         return frozenset(filter(None, self.stems[places.start : places.stop]))
 
+    def as_written(self, word: str) -> str:
+        found = self.written[self.words.index(word)] if word in self.words else word
+        return found.replace("Month-5", "May")
+
     def is_name(self, at: int) -> bool:
         return at > 0 and self.written[at][0].isupper() and bool(self.stems[at])
 

@@ -24,7 +24,8 @@ _FORMATS: dict[str, Rule] = {
     r"(?:an? )?numbered (?:list|steps|points|instructions)|number the steps": Layout("numbered list"),
     r"bullets|bullet points|an? bullet(?:ed|[- ]point)? list": Count("bullets", 1),
 }
-_CHARACTERS_IN = {"tweet": 280, "sms": 160}
+_CHARACTERS_IN = {"tweet": 280, "sms": 160, "text message": 160}
+_AT_MOST = r" (?:max|maximum|tops|at most|or less)"
 _SPOKEN = r"(?:\w+ )?(?:spot|ad|advert|commercial|speech|talk|toast|pitch|script|voice-?over|monologue)\b"
 # Wide enough for any typeface, and any speaker.
 _WORDS_A_PAGE, _WORDS_A_MINUTE = (200, 600), (60, 220)
@@ -105,7 +106,7 @@ def read_headings(statement: Statement) -> Iterator[Heading]:
 def read_usual_length(statement: Statement) -> Iterator[Count]:
     """The length that goes with a tweet, a page or half a minute of speech."""
     text = statement.text
-    for found in re.finditer(r"\b(tweet|sms)(?: text| message| reminder| alert)?\b", text):
+    for found in re.finditer(r"\b(tweet|sms|text message)(?: text| message| reminder| alert)?\b", text):
         start = article_before(statement, found.start())
         is_head = statement.product.strip(" ,").endswith(found[0]) or re.search(
             rf"{found[0]},", statement.product
@@ -126,8 +127,8 @@ def read_usual_length(statement: Statement) -> Iterator[Count]:
             )
             yield Count("words", low, high, origin=statement.words_at(*found.span()))
     limit = (
-        rf"\b(?:(to|on) |under |within |max |at most |no (?:more|longer) than )(half a|a"
-        rf"|{NUMBER}) pages?(?={END})"
+        rf"\b(?:(to|on) |under |within |max |at most |no (?:more|longer) than |(?=[\w ]+ pages?{_AT_MOST}))"
+        rf"(half a|a|{NUMBER}) pages?(?:{_AT_MOST})?(?={END})"
     )
     for found in re.finditer(limit, text):
         order = order_at(statement, found.start(), size=100)

@@ -27,6 +27,7 @@ PARTS = (
     r"|point|entry|step|stanza|verse|chorus|caption|tagline|slogan|tl;?dr|quote|quotation|example|name|field"
     r"|question|hook|postscript|greeting|sign-off|call to action|cta|takeaway|hashtag|tip|disclaimer"
 )
+_FILLED_IN = r"field|box|input|column|setting|parameter|\w*name|password|passphrase|label|id|key|value|string"
 _PLAIN = vocabulary(
     "please pls kindly also just only now always ever strictly ideally preferably absolutely somewhere well "
     "all overall altogether total you i i'd we me us it it's this that that's there everything anything "
@@ -175,6 +176,9 @@ def _carries_on(statement: Statement, order: Order, earlier: str, start: int, pa
     if names_the_text:
         added = rf"\b(?:include|add|give it|with) (?:an?|one) (?:\S+ ){{0,2}}?(?:{parts})\W*$"
         in_so_many_words = says_whole(statement.text) or parts == _LARGE_PARTS
+        if order.lead.startswith("it "):
+            # "Explain the bio field. It must be ..." speaks of the field.
+            added += rf"|\b(?:the|an?|our|their) (?:\S+ ){{0,2}}?(?:{_FILLED_IN})\W*$"
         return not in_so_many_words and bool(re.search(added, clause or statement.previous))
     if order.joint in {"and", ":"} and re.search(_REPORTS, clause):
         return True

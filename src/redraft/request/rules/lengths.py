@@ -26,7 +26,8 @@ _LABELLED = (
 )
 ENDS = (
     rf"(?: long| in length| (?:in )?total| of (?:text|prose|copy))?(?:{END}| (?:and|but|or|please|pls|only"
-    r"|so|as|using|without|because|when|overall|altogether|each \w+|of (?:\w+ ){0,3}\d+ \w+|in (?:your|the"
+    r"|so|as|using|without|incl\w*|because|when|overall|altogether"
+    r"|each \w+|of (?:\w+ ){0,3}\d+ \w+|in (?:your|the"
     r"|it|this|english|markdown|all)|(?:is|are|would be|will be) (?:plenty|enough|fine|good|great|ideal))\b)"
 )
 _TOPIC_FOLLOWS = r"(?: long)? (?:about|on|for|to|that|which|with|in|why|how|what|\w+ing|\w+ed) (?!each|every)"
@@ -126,6 +127,8 @@ def _is_a_length(statement: Statement, order: Order, start: int, end: int, unit:
         sized = re.search(rf"\b({MATERIAL}|novel|book) \($", statement.text[:start])
         if (order.task and not is_limit) or (sized and not statement.is_product(sized[1])):
             return False
+    if unit in {"words", "characters"} and after.startswith(" each"):
+        return False
     if re.match(ENDS, after):
         return True
     if not re.match(_TOPIC_FOLLOWS, after):
