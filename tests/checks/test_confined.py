@@ -9,7 +9,7 @@ import pytest
 import redraft
 from redraft import UsageError
 from redraft.testing import ScriptedModel
-from tests.support.projects import NODE, PAGE, write
+from tests.support.projects import NODE, PAGE, git, write
 from tests.support.script import CLEAN
 
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
@@ -101,6 +101,14 @@ def test_a_language_that_is_not_known_is_neither_prose_nor_python():
     write({"a.nim": "proc one(): int = 0\n", "b.nim": "proc one(): int = 1\n"})
     result = redraft.compare(Path("a.nim"), Path("b.nim"), test_command="grep 1 a.nim")
     assert (result.verdict, result.language, len(result.after.findings)) == ("better", "nim", 1)
+
+
+@pytest.mark.parametrize("folder", [".", "scratch"])
+def test_a_draft_in_a_folder_that_git_ignores_still_has_its_neighbours(folder, monkeypatch):
+    git("init", cwd=write({".gitignore": "scratch\n", "scratch/a.c": "int a;\n", "scratch/tests/b": ""}))
+    draft = Path("scratch/a.c").absolute()
+    monkeypatch.chdir(folder)
+    assert redraft.check(draft, test_command="test -f tests/b -o -f scratch/tests/b").passed
 
 
 def test_a_lost_licence_is_put_back():

@@ -50,7 +50,9 @@ class ConfinedCommands(Check):
         task, commands = self.task, self.task.test_commands
         assert task.workspace
         root, folder = Path(task.workspace.root), task.workspace.folder
-        self._bench = self._bench or Workbench(root, folder, python=task.python, unconfined=task.unconfined)
+        self._bench = self._bench or Workbench(
+            root, folder, needed=task.workspace.places, python=task.python, unconfined=task.unconfined
+        )
         if text not in self._found:
             changes = in_place(task, text)
             try:

@@ -28,6 +28,11 @@ def is_test(name: str) -> bool:
     return bool(_TEST_FILE.fullmatch(path.name) or _TEST_FOLDERS.intersection(path.parts[:-1]))
 
 
+def is_pytest_file(name: str) -> bool:
+    """Narrower: a module in a folder called `test` or `spec` may be the product's own code."""
+    return bool(re.fullmatch(r"(test_.*|.*_test|conftest)\.py", PurePath(name).name))
+
+
 def is_secret(name: str) -> bool:
     """By its path within the project. A key among the tests is taken for a fixture."""
     path = PurePath(name)

@@ -3,7 +3,7 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -26,8 +26,10 @@ class TooLarge(UsageError):
 class Tree:
     """Without history, secrets, caches or the folders that git ignores. Raises TooLarge past the limits."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, needed: Iterable[Path] = ()) -> None:
+        """The folders that hold the `needed` files are listed even if git ignores them."""
         self.root = Path(os.path.realpath(root))
+        self._needed = {folder for file in needed for folder in file.parents}
         self.files: list[str] = []
         """Links among them."""
         self.installed: list[str] = []
@@ -61,6 +63,7 @@ class Tree:
         # Of a file that lies loose in a home folder, only the neighbours can be meant.
         flat = is_too_wide(self.root)
         ignored, pending = set() if flat else _ignored_folders(self.root), [""]
+        ignored = {name for name in ignored if self.root / name not in self._needed}
         while pending:
             prefix = pending.pop()
             with suppress(OSError), os.scandir(self.root / prefix) as entries:

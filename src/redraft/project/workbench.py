@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,16 +19,23 @@ class Workbench:
     """Commands run in `folder`, a path within `root`. Making one lists the project, or raises UsageError."""
 
     def __init__(
-        self, root: Path, folder: str = ".", *, python: str | None = None, unconfined: bool = False
+        self,
+        root: Path,
+        folder: str = ".",
+        *,
+        needed: Sequence[str] = (),
+        python: str | None = None,
+        unconfined: bool = False,
     ) -> None:
         self._root, self._folder = Path(os.path.realpath(root)), folder
         self._python, self._unconfined = python, unconfined
+        files = [self._root / name for name in needed]
         try:
-            self.tree = Tree(root)
+            self.tree = Tree(root, files)
         except TooLarge:
             if folder == ".":
                 raise
-            self.tree = Tree(root / folder)
+            self.tree = Tree(root / folder, files)
 
     async def run(self, command: str, changes: Changes, seconds: float | None = None) -> Ended:
         """Paths in the output are relative to the root. Raises Unavailable where nothing can be confined."""

@@ -109,6 +109,14 @@ def test_a_test_given_as_a_draft_may_be_edited_and_that_is_named():
     assert "is a test, and was edited" in run.versions[1].contrast.effects[0].detail
 
 
+def test_no_name_of_a_file_or_folder_gets_a_change_past_examination():
+    write({"spec/units.py": UNITS})
+    edits = {"spec/units.py": UNITS.replace("1000", "100"), "tests/test_cart.py": TESTS.replace("125", "1")}
+    effects = edit("Tidy.", edits, "spec/units.py tests").versions[1].contrast.effects
+    counted = {(effect.kind, effect.where) for effect in effects if effect.counts}
+    assert counted == {("changed", "grams in spec/units.py"), ("untested", "tests/test_cart.py")}
+
+
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
 def test_a_folder_in_another_language_under_its_own_tests():
     write(NODE)

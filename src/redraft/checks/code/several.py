@@ -1,5 +1,6 @@
 """The checks for several drafts. Their Python runs as one tree, with the project's modules that import it."""
 
+import os
 from dataclasses import replace
 
 from redraft.checks.base import Check
@@ -26,7 +27,7 @@ from redraft.languages.python.imports import missing_imports
 from redraft.languages.python.outline import outline
 from redraft.languages.python.public import missing_from
 from redraft.languages.python.source import defined_names, syntax_error
-from redraft.project.places import is_test
+from redraft.project.places import is_pytest_file, is_test
 from redraft.request.intent import intent_of
 from redraft.sandbox import NO_SANDBOX, Sandbox
 
@@ -40,6 +41,8 @@ class SeveralFiles(Check):
         self._first = task.draft.text
         places = zip(task.drafts, task.workspace.places, strict=True)
         self._tests = {draft.name for draft, place in places if is_test(place)}
+        run = {os.path.realpath(test.path) for test in task.tests if test.path}
+        self._run_as_tests = {d.name for d in task.drafts if os.path.realpath(d.path or "") in run}
         self._python = _Python(task) if any(_is_python(draft.name) for draft in task.drafts) else None
         self.brief = self._python.brief if self._python else plain.brief(task)
 
@@ -69,7 +72,7 @@ class SeveralFiles(Check):
             if name in self._tests:
                 detail = f"{name} is a test, and was edited"
                 effects.append(Effect(kind="changed", counts=False, where=name, detail=detail))
-            elif not _is_python(name):
+            if not _is_python(name) or (is_pytest_file(name) and name not in self._run_as_tests):
                 own = plain.contrast(Pair(old, new, old, findings=pair.findings), self.task, name)
                 effects += [effect.moved(spans[name][0]) for effect in own.effects]
         equivalent = all(plain.contrast(Pair(*texts), self.task).equivalent for texts in since.values())
@@ -153,7 +156,7 @@ class _Python:
         missing = [
             f"{each} in {name}"
             for name, (old, new) in changed.items()
-            if not is_test(name) and not syntax_error(new)
+            if not is_pytest_file(name) and not syntax_error(new)
             for each in missing_from(new, names.public_names(old, may_go))
         ]
         detail = f"no longer defined: {listed(missing)}; callers may need them" if missing else ""

@@ -12,7 +12,7 @@ from redraft.core import bundle
 from redraft.core.errors import UsageError
 from redraft.core.task import Document, Task
 from redraft.languages.python.source import defined_names
-from redraft.project.places import is_test
+from redraft.project.places import is_pytest_file
 from redraft.request.intent import intent_of
 
 
@@ -20,12 +20,11 @@ class SeveralProject(Project):
     """`module` and `file` are those of the draft that examples, bare asserts and workloads speak of."""
 
     def __init__(self, task: Task) -> None:
-        assert task.draft and task.workspace
+        assert task.draft
         self._whole, self._first = task, task.draft.text
         self._homes = {draft.name: located(draft.path or "") for draft in task.drafts}
-        within = dict(zip(self._homes, task.workspace.places, strict=True))
         python = [draft for draft in task.drafts if draft.name.endswith(".py")]
-        self._code = [draft for draft in python if not is_test(within[draft.name])]
+        self._code = [draft for draft in python if not is_pytest_file(draft.name)]
         self.main = _main(task, self._code or python)
         self._beside = [self._homes[draft.name] for draft in python]
         super().__init__(task._with(draft=self.main))
