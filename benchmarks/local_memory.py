@@ -35,15 +35,15 @@ def resident(process: psutil.Process) -> int:
     return total
 
 
-def measure(code: str, *arguments: str, folder: str) -> tuple[float, str]:
+def measure(code: str, *arguments: str, folder: str, fresh_cache: bool = True) -> tuple[float, str]:
     """The peak in GB, and what was printed."""
-    environment = {**os.environ, "REDRAFT_CACHE": folder, "REDRAFT_HOME": folder}
+    environment = {**os.environ, "REDRAFT_HOME": folder} | ({"REDRAFT_CACHE": folder} if fresh_cache else {})
     with tempfile.TemporaryFile("w+") as output:
         command = subprocess.Popen([sys.executable, "-c", code, *arguments], env=environment, stdout=output)
         process, peak = psutil.Process(command.pid), 0
         while command.poll() is None:
             peak = max(peak, resident(process))
-            time.sleep(0.05)
+            time.sleep(0.2)
         output.seek(0)
         printed = output.read()
     # A run whose text fails a check exits with 1, and is a whole run all the same.

@@ -72,3 +72,11 @@ def test_a_small_model_repairs_and_draws_in_the_order_of_its_profile():
     assert (steps_of(run), run.passed) == (["draft", "revise", "draft", "revise"], True)
     assert "return n" in model.prompts[1] and "double(2)" in model.prompts[1]
     assert "return 0" in model.prompts[3]
+
+
+def test_a_small_judge_is_not_asked_about_programs_that_behave_alike():
+    draft, revise = (fenced(f"def double(n: int) -> int:\n    return {body}") for body in ("n + n", "2 * n"))
+    model = ScriptedModel(draft=draft, critique=FAULTY, revise=revise)
+    model.profile = Profile(small=True)
+    run = redraft.run("Write double(n).", model=model, recipe="code")
+    assert (steps_of(run), run.verdict) == (["draft", "critique", "revise"], "same")

@@ -35,7 +35,7 @@ class Judge(Ask):
         def abstain(run: Run) -> Run:
             return _voted(run, "tie", "No answer could be read.")
 
-        choice = join(pair, "Which is better? Reply with one letter, A or B.")
+        choice = join(pair, "Which does what the request asks more exactly and correctly? Answer A or B.")
         return Question(
             "judge",
             join(pair, _FORM),

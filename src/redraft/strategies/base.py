@@ -117,8 +117,10 @@ def _vote_can_matter(run: Run) -> bool:
         return True
     if profile.small:
         flipped = any(votes.follow_position(version.votes) for version in earlier)
-        # Neither will do if both fail, and its calls are slow.
-        if flipped or (history.unmet(history.incumbent(run)) and not run.task.draft):
+        both_fail = history.unmet(history.incumbent(run)) and not run.task.draft
+        # Between programs that behave alike it could only go by style, where its word is no evidence.
+        alike = candidate.contrast and candidate.contrast.agreed and not candidate.contrast.difference
+        if flipped or both_fail or alike:
             return False
     # Only an edit that was asked for is kept unless it loses; anything else must win.
     return votes.can_prefer(candidate.votes, "candidate") or (
