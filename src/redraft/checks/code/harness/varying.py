@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from .spelling import ALLOWED, DOUBTFUL, WILD
 
 _STRANGERS = ("None", "0", "1.5", "-1", "''", "'a'", "b'a'", "[]", "[1, 2]", "(1, 2)", "{}", "{1}", "True")
-_BITS = (*" \n\t.,-_/:01aZé'\"\\", "  ", "\r\n", "\n\n")
+_BITS = (*" \n\t.,-_/:01aZé'\"\\", "  ", "\r\n", "\n\n", *"*=+%#!", "{}", "{a}", "(a)", "[a]")
 _LONGEST = 400
 
 

@@ -282,7 +282,11 @@ class Calls:
             ):
                 for turn in range(1, 7):
                     more = [generate.value_of_shape(shape, turn * 3 + step) for step in range(turn % 3 + 1)]
-                    yield self._case(callee, usual[0], {"*": more}, WILD if rank else DOUBTFUL)
+                    yield self._case(
+                        callee, usual[turn % len(usual)], {"*": more}, WILD if rank else DOUBTFUL
+                    )
+        for row in usual[:4] if function.node.args.kwarg else ():
+            yield self._case(callee, row, {"a": 1, "b": 2}, DOUBTFUL)
         for others in callee.fits[1:6]:
             rows = islice(generate.small_inputs(self._domain(callee, others)), 6, 8)
             yield from (self._case(callee, row, None, WILD) for row in rows)

@@ -16,6 +16,7 @@ from redraft.checks.code.inputs.samples import (
     KNOWN,
     NAMED,
     PATHS,
+    TEMPLATES,
     TOUCHES_FILES,
     URLS,
 )
@@ -235,6 +236,7 @@ class Kinds:
             plain.insert(0, Shape("either", (FLOAT, FLOAT, INT)))
         if plain[:1] == [INTS] and re.fullmatch(r"it|iterable\d?", name):
             plain.insert(0, Shape("either", (INTS, INTS, Shape("call", (INTS,), ("iter({})",)))))
+        found += [TEMPLATES] * bool(re.fullmatch(r"fmt|template|format(?:_str(?:ing)?)?", name))
         by_name = [self.known(kind) for pattern, kind in NAMED if re.fullmatch(pattern, name)]
         found += [*plain, *by_name, shapes.BYTES, *(self.tested_for(name, scopes[0][1], place))]
         return list(dict.fromkeys(filter(None, found)))

@@ -65,6 +65,7 @@ FUNCTIONS = {
     2: ("lambda a, b: a + b", "lambda a, b: a < b", "max", "lambda a, b: (a, b)"),
     3: ("lambda *args, **named: args", "lambda *args, **named: len(args)"),
 }
+TEMPLATES = Shape("str", samples=("{} and {}", "{0!r:>{1}}", "{a}: {b.real}", "%s of %d", "$a ${b} $$"))
 PATHS = Shape("str", samples=("a/b.txt", "/usr/lib/", "../x", ".hidden", "a//b/./c.tar.gz", "/"))
 URLS = Shape("str", samples=("https://user@example.com:80/a/b?x=1&y=2#top", "example.com", "/a b/%41"))
 TOUCHES_FILES = r"\b(?:open|Path|listdir|walk|glob|exists|isfile|isdir|stat|makedirs|remove|shutil\.\w+)$"
