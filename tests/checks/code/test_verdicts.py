@@ -61,6 +61,15 @@ BOX = (
 )
 MEMO = "_seen = {}\ndef area(w: int, h: int):\n    return _seen.setdefault((w, h), w * h)\n"
 FILES = "def count(path):\n    with open(path) as file:\n        return len(file.read().split())\n"
+LEVELS = """class Log:
+    def __init__(self):
+        self.level = 0
+    def note(self):
+        if self.level >= 2:
+            print('a')
+        if self.level >= 2:
+            print('b')
+"""
 CLOCK = "from datetime import datetime\ndef age(year: int):\n    return datetime.now().year - year\n"
 
 
@@ -71,6 +80,7 @@ CLOCK = "from datetime import datetime\ndef age(year: int):\n    return datetime
         (BOX, "list(xs)", "xs", "keeps the caller's own"),
         (MEMO, "(w, h), w", "w, w", "; area("),
         (FILES, "split()", "splitlines()", "count('notes.txt')"),
+        (LEVELS, "2:\n            print('b')", "3:\n            print('b')", "it.level = 2"),
         (CLOCK, "- year", "- year + 1", "age(0)"),
         (
             "def fee(price: int, qty: int):\n    return 0 if price * qty > 7500 else 5\n",

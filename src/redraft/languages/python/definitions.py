@@ -145,7 +145,8 @@ class Module:
         if part.kind == "import" or (part.owner and not self.is_public(self.parts[part.owner])):
             return False
         if is_special(part.short):
-            return part.kind == "function" or part.name in ("__all__", "__version__")
+            operator = bool(part.owner) and part.short not in ("__slots__", "__match_args__", "__doc__")
+            return part.kind == "function" or operator or part.name in ("__all__", "__version__")
         if part.kind == "value" and not part.owner and not part.name.isupper():
             # A variable that the module's functions read, such as a memo, is their own business.
             users = (p for p in self.parts.values() if p.kind == "function" and part.name in p.text)

@@ -95,7 +95,12 @@ def needs(own: Sequence[ast.stmt], other: Sequence[ast.stmt]) -> list[Need]:
     mine, theirs = list(statements_in(own)), list(statements_in(other))
     keys = [[(path, tokens(node, blocks=False)) for path, node in side] for side in (mine, theirs)]
     matcher = SequenceMatcher(None, *keys, autojunk=False)  # type: ignore[call-overload]
-    kept = {start + step for start, _, size in matcher.get_matching_blocks() for step in range(size)}
+    blocks = matcher.get_matching_blocks()
+    kept, matched = (
+        {block[side] + step for block in blocks for step in range(block.size)} for side in (0, 1)
+    )
+    # A condition is familiar only if it has moved here, and not because it also stands somewhere else.
+    theirs = [each for index, each in enumerate(theirs) if index not in matched]
     known = [need for _, node in theirs for need in _within(node)]
     familiar = {(tokens(need.node), need.sight) for need in known}
     bounds = {bound for _, node in theirs for bound, _ in _bounds(node)}

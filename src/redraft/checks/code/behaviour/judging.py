@@ -141,7 +141,10 @@ class Judge:
         if "raised" in a and not self._is_meant(trial, a):
             return self._of_old_accident(trial, a, b)
         if "raised" in a and a["raised"][0] in b.get("raised", ()):
-            return "agrees"
+            # Wording is free to change. But if the edit left the wording alone, other facts went into it.
+            retold = a["message"] != b["message"] and a["how"] == b["how"] == "meant"
+            other_facts = retold and not any(reach.rewords for reach in trial.touched)
+            return "differs" if other_facts and self._standing(trial) != WILD else "agrees"
         standing, kinds = self._standing(trial), {*b.get("raised", ())}
         if standing == WILD:
             return "aside" if "timeout" not in b else "unknown"

@@ -5,12 +5,13 @@ import builtins
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from redraft.checks.code.behaviour.edits import Edited
 from redraft.checks.code.harness.probes import mark
 from redraft.languages.python.definitions import PROGRAM
 from redraft.languages.python.source import calls_in, dotted, walk
-from redraft.languages.python.statements import Need, needs, readers
+from redraft.languages.python.statements import Need, needs, readers, tokens
 from redraft.languages.python.tree import Place, Tree
 
 OLD, NEW = SIDES = (0, 1)
@@ -32,6 +33,20 @@ class Reach:
     @property
     def keys(self) -> set[str]:
         return {side.key for side in (self.edit.old, self.edit.new) if side}
+
+    @cached_property
+    def rewords(self) -> bool:
+        """Whether it may have changed the text of an exception, or which of several is raised."""
+        old, new = (
+            [
+                tokens(node)
+                for each in (place.part.nodes if place else ())
+                for node in walk(each)
+                if isinstance(node, ast.Raise | ast.JoinedStr) or isinstance(getattr(node, "value", 0), str)
+            ]
+            for place in (self.edit.old, self.edit.new)
+        )
+        return old != new
 
     @property
     def is_new(self) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dis
 import importlib
 import os
+import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -69,7 +70,7 @@ class Tree:
         step = dis.opname[last.tb_frame.f_code.co_code[last.tb_lasti]] if last else ""
         message = ""
         with suppress(Exception):
-            message = str(error)[:200].replace(self.folder, "")
+            message = re.sub(" at 0x[0-9a-f]+", "", str(error)[:200].replace(self.folder, ""))
         if isinstance(error, SystemExit):
             kinds[0], step = (
                 f"SystemExit({error.code if type(error.code) is int else int(bool(error.code))})",

@@ -19,7 +19,7 @@ from redraft.checks.code.inputs.samples import FILE, FOLDER
 from redraft.checks.code.inputs.shapes import COLLECTIONS, NONE, Shape
 from redraft.checks.code.inputs.unusual import unusual_inputs
 from redraft.languages.python.definitions import decorators, is_special
-from redraft.languages.python.outline import describe
+from redraft.languages.python.outline import Function, describe
 from redraft.languages.python.source import parse, walk
 from redraft.languages.python.tree import Place, Tree
 from redraft.request.code.inputs import AllowedInputs
@@ -113,6 +113,9 @@ class Calls:
                 maker = Callee(home, function, self._kinds.spelt(owner), is_constructor=True)
                 self._callees.setdefault(owner.key, maker)
             members = self._tree.members(owner)
+            for name, member in members.items():
+                if not member.part.functions and (operator := _as_operator(name)):
+                    self._callees.setdefault(f"{owner.key}.{name}", Callee(member, operator, name, owner))
             usable = [
                 n for n, each in members.items() if each.part.functions and not re.fullmatch(_NOT_CALLED, n)
             ]
@@ -223,13 +226,21 @@ class Calls:
         found: dict[str, list[list[str]]] = {}
         for callee in self._callees.values():
             if callee.owner and callee.fits and (callee.name[0] != "_" or is_special(callee.name)):
-                rows = islice(generate.small_inputs(self._domain(callee, callee.fits[0])), 1, 6)
+                rows = list(islice(generate.small_inputs(self._domain(callee, callee.fits[0])), 1, 6))
                 calls = list(dict.fromkeys(self._call(callee, row) for row in rows))
+                if callee.function.node.args.vararg and callee.function.required == len(
+                    callee.function.parameters
+                ):
+                    calls += [self._call(callee, row, {"*": [n]}) for n, row in enumerate(rows, 1)]
                 for node in callee.place.part.functions[1:]:
                     calls += [f"it.{callee.name} = {n}" for n in ("0", "5", "-1", "'a'")] * (
                         "setter" in decorators(node)
                     )
                 found.setdefault(callee.owner.part.short, []).append(calls)
+        for key, callee in self._callees.items():
+            owner = self._tree.find(*key.rsplit(":", 1)) if callee.is_constructor else None
+            if owner and (settings := _settings(callee.function, owner)):
+                found.setdefault(owner.part.short, []).extend([settings] * 2)
         return found
 
     def cases(self, place: Place, *, thorough: bool, floats_differ: bool = False) -> list[Case]:
@@ -326,3 +337,26 @@ class Calls:
         for number in _FAR if floats_differ and kinds == {"int"} else ():
             row = [number if role == "grows" else 3 for role, _, _ in slots]
             yield self._case(callee, row, None, DOUBTFUL)._replace(seconds=0.15)
+
+
+def _as_operator(name: str) -> Function | None:
+    """For one that is assigned, as in `__radd__ = __add__`."""
+    for parameters in ([], ["other"]) if is_special(name) else ():
+        tree = parse(f"def {name}({', '.join(['self', *parameters])}): ...")
+        if tree and "__" not in method_call("it", name, parameters):
+            return describe(tree.body[0], method=True)  # type: ignore[arg-type]
+    return None
+
+
+def _settings(constructor: Function, owner: Place) -> list[str]:
+    """A public flag or level that the class never changes is there for its callers to set."""
+    found = []
+    for node in constructor.node.body:
+        match node:
+            case ast.Assign([ast.Attribute(ast.Name("self"), name)], ast.Constant(int(value))) if (
+                name[0] != "_"
+            ):
+                if len(re.findall(rf"\.{name} ?[-+*|&]?= ", owner.part.text)) == 1:
+                    values = [not value] if isinstance(value, bool) else [value + 1, value + 2, value + 3]
+                    found += [f"it.{name} = {each}" for each in values]
+    return found
