@@ -14,6 +14,8 @@ from redraft.request.intent import intent_of
 
 MOST_RUN = 12
 MOST_TIMED = 4
+LONG = 1000
+"""Every job loads the whole module, so fewer functions are tried in one of more lines than this."""
 
 
 class Measurements:
@@ -58,7 +60,9 @@ class Measurements:
         found: list[crashes.Attempt] = []
         usable, untried, remarks, tried = [], [], [], 0
         module, only = outline(code), self._task.function
-        for function in module.named(only) if only else module.entries(self.preferred)[:MOST_RUN]:
+        for function in (
+            module.named(only) if only else module.entries(self.preferred)[: _most(code, MOST_RUN)]
+        ):
             plan, attempts = await self._tried(code, function, inputs)
             if crashes.could_call(plan, attempts):
                 found += crashes.crashes(plan, attempts)
@@ -72,7 +76,7 @@ class Measurements:
         found += [item for item in workloads if item.crashed]
         findings = [crashes.crash_finding(found, tried + len(workloads))] * self._behaviour
         if self._timed and timed:
-            findings += await self._speed.alone(code, usable[:MOST_TIMED])
+            findings += await self._speed.alone(code, usable[: _most(code, MOST_TIMED)])
         elif self._timed:
             findings += [measure.unknown("not measured while an example fails") for measure in MEASURES]
         remarks += [_untried(untried)] * bool(untried and not workloads)
@@ -85,9 +89,13 @@ class Measurements:
         if found is None:
             return [(each.unknown("not compared: something else decides"),) * 2 for each in MEASURES]
         planned: list[tuple[Entrant, Entrant, Plan]] = []
-        for old, new in self._changed(pair.incumbent, pair.candidate)[:MOST_RUN]:
+        edited = {change.name for change in found.changes}
+        changed = sorted(
+            self._changed(pair.incumbent, pair.candidate), key=lambda two: two[1].name not in edited
+        )
+        for old, new in changed[: _most(pair.incumbent, MOST_RUN)]:
             plan, attempts = await self._tried(pair.incumbent, old, pair.inputs)
-            if len(planned) < MOST_TIMED and crashes.could_call(plan, attempts):
+            if len(planned) < _most(pair.incumbent, MOST_TIMED) and crashes.could_call(plan, attempts):
                 planned.append((Entrant(pair.incumbent, old), Entrant(pair.candidate, new), plan))
         return await self._speed.paired((pair.incumbent, pair.candidate), planned, found.workloads[:20])
 
@@ -103,6 +111,10 @@ class Measurements:
         if len(gone) == 1:
             pairs += [(gone[0], f) for f in added if f.required == gone[0].required][-1:]
         return [(a, b) for a, b in pairs if a.closure != b.closure]
+
+
+def _most(code: str, usual: int) -> int:
+    return usual // 3 if code.count("\n") > LONG else usual
 
 
 def _untried(names: list[str]) -> str:
