@@ -61,7 +61,6 @@ _REWORK = (
 _MAKE_IT = r"(?i)\bmake (?:the|this|my) (?:{})(?: blocks?)? (?:\w+er|more|less|use|work|run)\b"
 _ALSO_ASKED_BY: dict[Part, str] = {
     "table": rf"{ADD}|sort|turn",
-    "placeholder": r"fill in|fill out",
     "heading": rf"{ADD}|write|suggest|come up with|find|needs",
 }
 _WITHIN = r"(?i)\b(?:from|in|within|(?<!rid )of) (?:the|this|each|every|all)\b.{{0,40}}\b(?:{})"
@@ -118,6 +117,10 @@ def _markup(order: str, fields: tuple[str, ...]) -> set[Part]:
     if re.search(Goal.PROOFREAD.value, order, re.I):
         parts.discard("table")
     parts |= {part for part, verbs in _ALSO_ASKED_BY.items() if asks(order, verbs, NOUNS[part])}
+    if re.search(
+        r"(?i)\b(?:fill (?:\w+ )?(?:in|out)|populate|personali[sz]e|address (?:it|this) to)\b", order
+    ):
+        parts.add("placeholder")
     if re.search(r"(?i)\bretitle\b", order) or ("heading" in parts and "title" in order.lower()):
         parts |= {"heading", "field"}
     if asks(order, ADD, f"tags?|title|{NOUNS['front matter']}") or _sets_a_field(order, fields):

@@ -79,7 +79,7 @@ FAMILIES = (
     Family(
         "bound",
         rf"(?:about|around|roughly|approximately|nearly|almost|close to|circa|~){_FIGURE}|or so",
-        r"some|estimated|approx|near",
+        r"some|estimated|approx|near|about|around|roughly",
         "amount",
         vague=True,
     ),

@@ -156,7 +156,7 @@ def echoed_critique(case: Case) -> str | None:
 
 
 def stuck_repeating(case: Case) -> str | None:
-    novelty = min(_novelty(case.words), 2 * _novelty(case.words[-80:]))
+    novelty = _least_novelty(case.words)
     stutters = re.search(r"(\w)\1{79}", case.text[-200:])
     if novelty >= _PROSE_NOVELTY and not stutters:
         return None
@@ -164,9 +164,16 @@ def stuck_repeating(case: Case) -> str | None:
         return None
     # Refrains and choruses come back a few times, with new lines between. A loop brings nothing new.
     floor = _LYRIC_NOVELTY if case.is_verse or Form.VERSE in case.intent.forms else _PROSE_NOVELTY
-    if (novelty < floor or stutters) and _novelty(plain_words(case.earlier)) >= floor:
+    # An edit of a repetitive text is stuck only if it is clearly more so.
+    earlier = plain_words(case.earlier)
+    if (novelty < min(floor, 0.75 * _least_novelty(earlier)) or stutters) and _novelty(earlier) >= floor:
         return "it is stuck repeating itself"
     return None
+
+
+def _least_novelty(words: list[str]) -> float:
+    """A loop may start late, so the end is looked at alone too."""
+    return min(_novelty(words), 2 * _novelty(words[-80:]))
 
 
 def _novelty(words: list[str]) -> float:
