@@ -18,7 +18,9 @@ MOST_PARTS = 200_000
 MOST_YIELDED = 3000
 DEEPEST = 60
 
-_ADDRESS = re.compile(r" (?:at|@) (?:0x[0-9a-fA-F]+|\d{12,})")
+# Each job has a folder of its own, as each object has an address.
+_SCRATCH = re.compile(r"redraft-sandbox-\w+")
+_ADDRESS = re.compile(rf" (?:at|@) (?:0x[0-9a-fA-F]+|\d{{12,}})|{_SCRATCH.pattern}")
 _BASES = (int, str, float, complex, bytes, dict, list, tuple, set, frozenset)
 _TRIAL_ARGUMENTS = ((), (2,), (-1,), (7, 2), ("Ab c",), ([3, 1, 2],))
 
@@ -73,7 +75,8 @@ class Encoder:
             return number if number.bit_length() < 53 else ["int", hex(number)]
         if base is str:
             self.room -= str.__len__(value) // 20
-            return str.__str__(value)
+            text = str.__str__(value)
+            return _SCRATCH.sub("", text) if "redraft-sandbox-" in text else text
         if base is bytes:
             self.room -= bytes.__len__(value) // 10
             return ["bytes", bytes.hex(value)]
