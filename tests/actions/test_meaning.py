@@ -181,3 +181,9 @@ def test_odds_are_not_asked_about_a_change_that_was_asked_for(request_, before, 
     model = by_odds(lambda prompt: float("parcel" not in prompt))
     result = redraft.compare(before, after, request=request_, judge_model=model)
     assert result.verdict == "same" and NOT_COMPARED in result.reason
+
+
+def test_odds_that_lean_far_towards_a_difference_are_no_comparison():
+    model = by_odds(lambda prompt: 0.95 if "fault" in prompt else float("not safe" in prompt))
+    result = redraft.compare("The fault was ours.", "The fault was theirs.", judge_model=model)
+    assert result.verdict == "same" and NOT_COMPARED in result.reason

@@ -72,3 +72,10 @@ def test_only_the_region_that_was_rewritten_is_looked_at():
     before, after = "We do not sell tea.\n\nIt may rain.", "We sell tea.\n\nIt will rain."
     versions = Versions(Sentences(before, (21, len(before))), Sentences(after, (14, len(after))))
     assert undone(after, map(versions.undo, versions.links)) == "We sell tea.\n\nIt may rain."
+
+
+def test_a_heading_is_never_taken_for_the_sentence_below_it():
+    before = "# tidy\n\nIn order to use tidy, you will first need to set the folder."
+    after = "# Use tidy\n\nTo utilize tidy, initiate by defining the folder."
+    versions = Versions(Sentences(before, None), Sentences(after, None))
+    assert sorted((link.old, link.new) for link in versions.links) == [([0], [0]), ([1], [1])]

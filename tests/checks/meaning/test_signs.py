@@ -55,6 +55,7 @@ You can cancel, provided you give notice. | You can cancel. | condition
 There is no evidence that data was stolen. | No data was stolen. | hedge
 It is unlikely that prices will rise. | Prices will rise. | negation
 The fix should be ready today. | The fix will be ready today. | hedge
+Your application was not successful. | Your application is under review. | negation
 Not all tests pass. | No tests pass. | quantifier
 The drug causes rashes in some people. | The drug causes rashes. | quantifier
 Critics say the plan is too costly. | The plan is too costly. | speaker

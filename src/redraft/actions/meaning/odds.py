@@ -16,8 +16,8 @@ MOST_CALLS = 24
 CONDEMNS, CLEARS = 0.98, 0.02
 _SAME, _FOLLOWS = "Do A and B state the same facts?", "Is everything in B supported by A?"
 _CLEARLY_SHORTER = 0.8
-# Small models lean to "No" even on a plain rewording.
-_BETWEEN_TRIALS = 0.9
+# Small models lean to "No" even on a plain rewording, so only longer odds than these say anything.
+_DOUBT = 0.9
 
 
 def can_read(effect: Effect) -> bool:
@@ -30,7 +30,7 @@ def question(run: Run) -> Question:
         trial = TRIALS[len(run.progress.trials)]
 
         def tried(run: Run, odds: float) -> Run:
-            if (odds >= _BETWEEN_TRIALS) != trial.differs:
+            if (odds >= _DOUBT) != trial.differs:
                 return failed_trial(run)
             return progressed(run, trials=(*run.progress.trials, True))
 
@@ -52,7 +52,7 @@ def _put(run: Run, effect: Effect) -> tuple[str, str, str]:
 def _reading(effect: Effect, odds: float) -> Reading:
     if odds >= CONDEMNS:
         return Reading("differs", f"{effect.detail}, and the judge finds that the facts differ")
-    return Reading("same") if effect.kind != "sign" or odds <= CLEARS else UNREAD
+    return Reading("same") if odds <= (CLEARS if effect.kind == "sign" else _DOUBT) else UNREAD
 
 
 def _choice(a: str, b: str, asked: str, accept: Callable[[Run, float], Run]) -> Question:

@@ -117,9 +117,10 @@ FAMILIES = (
         "negation",
         r"not|no|never|none|nobody|nothing|nowhere|neither|without|unable|(?:fail|refus)(?:e?s|ed?|ing)? to"
         r"|den(?:y|ies|ied) that|yet to",
-        r"nor|or|un\w{3,}|non\S+|\w+less|\S*free|zero|few|hardly|rarely|seldom|only|except|instead|rather|yet"
+        r"nor|or|un(?!der|i[fotvq]|til)\w{3,}|bans?|banned|barred|miss(?:es|ed|ing)?|clos(?:es|ed)"
+        r"|non\S+|\w+less|\S*free|zero|few|hardly|rarely|seldom|only|except|instead|rather|yet"
         r"|still|off|out|too|final|(?:lack|fail|refus|declin|den[yi]|reject|avoid|prevent|stop|ceas|forg[eo]t"
-        r"|ignor|miss|absen|exclu|prohibit|forbid|ban|bar|refrain|skip|omit|doubt|differ|clos|disabl|cancel"
+        r"|ignor|absen|exclu|prohibit|forbid|refrain|skip|omit|doubt|differ|disabl|cancel"
         r"|outstanding|overdue|optional|pending|wrong|broke|dropp|discontinu)\w*",
     ),
     Family(

@@ -43,7 +43,7 @@ class Lookup:
 
 
 def align(old: Sequence[Wording], new: Sequence[Wording]) -> list[Link]:
-    """Every sentence is in exactly one link."""
+    """Every sentence is in exactly one link. A heading pairs only with a heading."""
     links = _Links(old, new)
     links.pair_the_unchanged()
     links.pair_the_alike()
@@ -118,9 +118,10 @@ class _Links:
             after = self.of_old[run[-1] + 1].new[0] if run[-1] + 1 < len(self.old) else len(self.new)
             found = (follows.get(before), precedes.get(after))
             other = next((other for other in found if other and other[0] not in taken), [])
-            if len(run) == len(other):
+            headings = [self.old[n].is_heading for n in run], [self.new[n].is_heading for n in other]
+            if headings[0] == headings[1]:
                 yield from (Link([old], [new], loose=True) for old, new in zip(run, other, strict=True))
-            elif other and max(len(run), len(other)) <= _MOST_JOINED:
+            elif other and max(len(run), len(other)) <= _MOST_JOINED and not any(map(any, headings)):
                 yield Link(run, other, loose=True)
             else:
                 yield from (Link([old], []) for old in run)
@@ -138,6 +139,8 @@ class _Links:
 def _likeness(old: Wording, new: Wording) -> float:
     if old.text == new.text:
         return 2.0
+    if old.is_heading != new.is_heading:
+        return 0.0
     shared, sizes = len(old.terms & new.terms), (len(old.terms), len(new.terms))
     # A sentence that was cut hard has few terms, and nearly all of them are shared.
     in_terms = shared and (2 * shared / sum(sizes) + (shared > 1) * shared / min(sizes)) / (1 + (shared > 1))
@@ -147,6 +150,8 @@ def _likeness(old: Wording, new: Wording) -> float:
 
 
 def _explains(sentence: Wording, other_side: list[Wording], own_side: list[Wording]) -> bool:
+    if any(part.is_heading for part in (sentence, *other_side, *own_side)):
+        return False
     known = frozenset().union(*(part.terms for part in own_side))
     own = sentence.terms - known
     found = own & frozenset().union(*(part.terms for part in other_side))

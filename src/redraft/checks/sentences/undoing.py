@@ -11,6 +11,7 @@ from redraft.checks.sentences.wording import Wording
 from redraft.core.effects import Edit
 from redraft.core.record import Span
 from redraft.document.counting import sentence_spans
+from redraft.document.parse import parse
 
 _Item = TypeVar("_Item")
 _ONLY_MARKS = re.compile(r"(?:[\s>#*+•-]|\d{1,3}[.)]|\[[ xX]\])*+")
@@ -24,7 +25,10 @@ class Sentences:
         self.start, self.end = region or (0, len(text))
         found = sentence_spans(text[self.start : self.end])
         self.spans = [(self.start + start, self.start + end) for start, end in found]
-        self.each = [Wording(text[start:end]) for start, end in self.spans]
+        headings = {b.start for b in parse(text[self.start : self.end]).blocks if b.kind == "heading"}
+        self.each = [
+            Wording(text[start:end], is_heading=start - self.start in headings) for start, end in self.spans
+        ]
 
     def joined(self, numbers: list[int]) -> Wording:
         if len(numbers) == 1:

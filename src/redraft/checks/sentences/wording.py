@@ -37,8 +37,8 @@ _OPENS_A_CLAUSE = vocabulary(
 
 
 class Wording:
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, text: str, *, is_heading: bool = False) -> None:
+        self.text, self.is_heading = text, is_heading
 
     @cached_property
     def written(self) -> list[str]:
