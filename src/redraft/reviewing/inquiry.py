@@ -107,6 +107,7 @@ class Inquiry:
             tuple(claim.call for claim in claims if claim.call),
             both_tests=bool(trees.changed_tests),
             seconds=diff.seconds_left * (0.5 if diff.commands else 0.85),
+            thorough=True,
             out_of_time=diff.out_of_time,
         )
         return await examine(trees.old, trees.new, self._sandbox, evidence, trees.changed)

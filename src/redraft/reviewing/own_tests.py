@@ -131,8 +131,8 @@ class OwnTests:
             why = new.unloaded[shared[0]]
             yield f"{shared[0]}{more} cannot be loaded in either tree ({why}). See --python."
         ran = sum(len(ran.cases) or 1 for key, ran in new.tests.items() if key in self.wanted)
-        if ran < new.wanted:
-            yield f"{ran:,} of the {new.wanted:,} tests that reach the change ran; see --budget-seconds."
+        if ran < new.wanted or new.thinned:
+            yield f"Only {ran:,} of the tests that reach the change were run; --budget-seconds lets more run."
 
     def _note(self, key: str, outcome: TestOutcome, detail: str) -> TestNote:
         path, _, name = key.partition("::")

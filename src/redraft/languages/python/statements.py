@@ -9,7 +9,7 @@ from typing import Literal
 from redraft.languages.python.source import FunctionNode, walk
 
 Tokens = tuple[object, ...]
-Sight = Literal["began", "done", "evaluated", "true", "false", "boundary"]
+Sight = Literal["began", "done", "evaluated", "true", "false", "boundary", "empty"]
 
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
 _IDLE_FIELDS = {"annotation", "returns", "type_comment", "kind", "ctx"}
@@ -104,13 +104,33 @@ def needs(own: Sequence[ast.stmt], other: Sequence[ast.stmt]) -> list[Need]:
     known = [need for _, node in theirs for need in _within(node)]
     familiar = {(tokens(need.node), need.sight) for need in known}
     bounds = {bound for _, node in theirs for bound, _ in _bounds(node)}
+    by_truth = {tokens(value) for _, node in theirs for value in _tested_for_truth(node)}
+    by_truth -= {tokens(value) for _, node in mine for value in _tested_for_truth(node)}
     found = []
     for index, (_, node) in enumerate(mine):
         if index not in kept:
             found += _of_statement(node)
             found += [need for need in _within(node) if (tokens(need.node), need.sight) not in familiar]
             found += [Need(at, "boundary") for bound, at in _bounds(node) if _has_moved(bound, bounds)]
+            found += [Need(value, "empty") for value in _tested_for_none(node) if tokens(value) in by_truth]
     return found
+
+
+def _tested_for_truth(node: ast.AST) -> Iterator[ast.expr]:
+    for part in _head(node):
+        yield from conditions(part)
+        if isinstance(part, ast.BoolOp):
+            yield from part.values
+        elif isinstance(part, ast.UnaryOp) and isinstance(part.op, ast.Not):
+            yield part.operand
+
+
+def _tested_for_none(node: ast.AST) -> Iterator[ast.expr]:
+    """Only an empty value can tell such a test from one of its truth."""
+    for part in _head(node):
+        match part:
+            case ast.Compare(value, [ast.Is() | ast.IsNot()], [ast.Constant(None)]):
+                yield value
 
 
 def readers(nodes: Sequence[ast.stmt], name: str) -> list[Need]:

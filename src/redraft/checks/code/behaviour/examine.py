@@ -13,6 +13,7 @@ from redraft.checks.code.behaviour.reach import NEW, OLD, SIDES, Reach, Watch, u
 from redraft.checks.code.behaviour.results import Change, Examination, Gap
 from redraft.checks.code.behaviour.trials import Trials
 from redraft.checks.code.harness.spelling import DOUBTFUL, Case
+from redraft.checks.code.inputs import crossing
 from redraft.checks.code.inputs.calls import Calls
 from redraft.languages.python.definitions import Part
 from redraft.languages.python.literals import expression
@@ -39,6 +40,8 @@ class Evidence:
     """Which of the public definitions have callers to answer to."""
     both_tests: bool = False
     """Run the tests on the new tree too: for new tests, and to learn what the newly passing ones call."""
+    thorough: bool = False
+    """Look on even where all of a change has run and agreed, as a library's wide inputs call for."""
     seconds: float = 120
     """By the clock. What has not been examined by then is reported as not run."""
     out_of_time: str = "the time ran out"
@@ -76,6 +79,7 @@ class _Inquiry:
         self._trees, self._evidence, self._deadline = trees, evidence, deadline
         self._watch = watch
         self._reaches = [reach for reach in self._watch.reaches if reach.edit in own]
+        self._doubts: dict[Reach, list[Gap]] = {}
         self._ran: list[set[str]] = [set(), set()]
         self._steps: list[list[Step]] = [[], []]
 
@@ -151,6 +155,11 @@ class _Inquiry:
             case for place in entries.values() for case in openings.written(old, names, place, proposals)
         ]
         cases = [*known, *await self._generated(OLD, list(entries.values()), known)]
+        stakes = {name for reach in self._reaches for name in openings.names_at_stake(reach)}
+        cases += crossing.with_other_arguments(self._calls[OLD], known, stakes)
+        heirs = [r.edit.old for r in self._reaches if r.edit.old and openings.minds_its_class(r.edit)]
+        for name in {names.of(old.name(place.path), place.part.owner) for place in heirs}:
+            cases += list(crossing.with_a_subclass([c for c in cases if c.entry in entries], name))
         for reach in self._reaches:
             cases += (
                 openings.without_calls(old, names, reach.edit.old)
@@ -203,7 +212,16 @@ class _Inquiry:
     def _unfinished(self) -> list[Reach]:
         """Those that show no difference yet, and either have gaps or many ways through them."""
         calm = [r for r in self._reaches if not any(t.outcome in ("differs", "crashes") for t in self._of(r))]
+        if self._evidence.thorough:
+            return [
+                r for r in calm if self._gaps(r) or (r.edit.old and r.edit.new and not r.edit.only_renames)
+            ]
         return [r for r in calm if self._gaps(r) or len({t.old.marks for t in self._of(r)}) > 8]
+
+    def _stands_alone(self, reach: Reach) -> bool:
+        """Its callers are as they were, so they count on it as they did."""
+        others = {key for each in self._watch.reaches if each is not reach for key in each.keys}
+        return self._evidence.thorough and reach.edit.keeps_signature and others.isdisjoint(reach.users)
 
     async def _search_harder(self, left: list[Reach], recorded: list[Case]) -> None:
         wanted = {key for reach in left for key in reach.users}
@@ -211,7 +229,7 @@ class _Inquiry:
         cases = [case for case in novel if case.entry in wanted]
         if cases:
             await self._trials.search(cases, Effort(500, 600, 0.5 + 0.2 * len(left), seed=1))
-        left = [reach for reach in self._unfinished() if self._gaps(reach)]
+        left = [reach for reach in self._unfinished() if self._gaps(reach) or self._stands_alone(reach)]
         hidden = [r.edit.old for r in left if r.edit.old and r.edit.new and r.edit.old not in r.entries]
         hidden = [place for place in hidden if place.part.kind == "function"]
         if hidden and time.monotonic() < self._deadline:
@@ -225,6 +243,8 @@ class _Inquiry:
             # No caller was shown to pass these, so they can clear an edit and cannot condemn it.
             direct = self._trials.all[count:]
             if any(trial.outcome in ("differs", "crashes") for trial in direct):
+                for reach in filter(self._stands_alone, left):
+                    self._doubts[reach] = reporting.direct_difference(reach, direct, self._jobs.names)
                 del self._trials.all[count:]
         if any(map(self._gaps, left)) and any(step.test and step.passed for step in self._steps[OLD]):
             self._steps[NEW] = self._steps[NEW] or await self._jobs.record(NEW, *self._recording)
@@ -248,7 +268,7 @@ class _Inquiry:
         changes = list(broken)
         for reach in self._reaches:
             witnesses = [reporting.witness(each.get(reach), self._jobs.names) for each in found]
-            missing = self._gaps(reach) + tables.get(reach, [])
+            missing = self._gaps(reach) + tables.get(reach, []) + self._doubts.get(reach, [])
             if missing and failure and not any(t.outcome == "agrees" for t in self._of(reach)):
                 missing = [gaps.whole(reach, failure)]
             agreed = sum(trial.outcome == "agrees" for trial in self._of(reach))

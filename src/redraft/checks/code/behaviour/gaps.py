@@ -15,6 +15,7 @@ _UNSEEN = {
     "true": "the condition on line {} of {} was never true",
     "false": "the condition on line {} of {} was never false",
     "boundary": "the comparison on line {} of {} was never tried on equal values",
+    "empty": "the test for None on line {} of {} was never tried on an empty value",
 }
 
 

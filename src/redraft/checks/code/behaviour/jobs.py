@@ -22,6 +22,7 @@ _USES_FILES = r"\b(?:open|os|shutil|pathlib|tempfile|sqlite3|to_csv|save)\b"
 _KEEPS_STATE = (
     r"\bglobal\b|cache|memo|(?m:^\w+(?::.*)? = (?:[\[{]|set\(|dict\(|\w*[dD]ict\())|= ?(?:\[\]|\{\})[,)]"
 )
+_ENDLESS = r"\b(?:count|cycle|repeat)\("
 _MALFORMED = (LookupError, TypeError, ValueError, AttributeError)
 
 
@@ -93,6 +94,14 @@ class Jobs:
         self._import_seconds = (
             THIRD_PARTY_IMPORT_SECONDS if any(map(imports_packages, self._texts)) else IMPORT_SECONDS
         )
+        late = (
+            line for text in self._texts for line in re.findall(r"(?m)^ +((?:from|import) [\w.]+.*)", text)
+        )
+        own = {tree.name(path).partition(".")[0] for tree in trees for path in paths}
+        tops = {line.split()[1].partition(".")[0].rstrip(",") for line in late if "import " in line}
+        self._imports_late = not tops <= {"", *own, *sys.stdlib_module_names}
+        """Whether a call may have to wait for a large package to load."""
+        self._stuck: set[tuple[str, ...]] = set()
         self._constants = watch.constants()
         self._shared = [self._about(side) for side in (OLD, NEW)]
 
@@ -127,20 +136,24 @@ class Jobs:
         found: list[tuple[Case, Seen]] = []
         effort, tree = effort or Effort(), self._trees[side]
         for turn in range(_MOST_RESTARTS):
-            pending = cases[len(found) :]
+            pending, singly = cases[len(found) :], bool(turn or self._stuck)
+            passed_over = [n for n, case in enumerate(pending) if self._is_hopeless(case) and not patient]
             seconds = (
                 4 + 2 * effort.seconds + len(pending) / 200 + min(20, sum(case.seconds for case in pending))
             )
             payload = {
                 **self._payload(side),
                 "cases": pending,
+                "passed_over": passed_over,
                 "constants": self._constants,
                 "methods": self.methods,
                 "patient": patient,
                 "patience": effort.patience,
                 "most": effort.most,
                 "seed": effort.seed,
-                "at_once": 1 if turn else 100,
+                "at_once": 1 if singly else 100,
+                "stuck_seconds": _STEP_SECONDS / (1 if patient else 2)
+                + self._import_seconds * self._imports_late,
                 "seconds": seconds,
                 "search_seconds": effort.seconds,
                 "files": self._shared[side]["files"] or "Path" in self.names.table,
@@ -166,9 +179,15 @@ class Jobs:
                 self.imports[side].setdefault(name or payload["homes"][0], ending)
                 break
             # The first try sends its records in bundles, so it cannot tell which case was to blame.
-            if turn:
+            if singly:
+                self._stuck.add(cases[len(found)].lines)
                 found.append((cases[len(found)], Seen({"steps": [ending], "seconds": _STEP_SECONDS})))
         return found + [(case, Seen({"skipped": True})) for case in cases[len(found) :]]
+
+    def _is_hopeless(self, case: Case) -> bool:
+        """Once an endless iterator has cost a process, so would the others."""
+        endless = any(re.search(_ENDLESS, line) for lines in self._stuck for line in lines)
+        return endless and any(re.search(_ENDLESS, line) for line in case.lines)
 
     def _absorb(
         self, side: int, records: list[Any], cases: Sequence[Case], found: list[tuple[Case, Seen]]

@@ -2,6 +2,7 @@
 
 import ast
 import doctest
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -10,6 +11,7 @@ from redraft.checks.code.behaviour.jobs import Script
 from redraft.checks.code.behaviour.reach import Reach
 from redraft.checks.code.harness.spelling import DOUBTFUL, Case, Names
 from redraft.checks.code.inputs.calls import GENERATED
+from redraft.languages.python.definitions import reads_of
 from redraft.languages.python.literals import literal_calls
 from redraft.languages.python.outline import describe
 from redraft.languages.python.tree import Place, Tree
@@ -87,3 +89,19 @@ def is_table(reach: Reach) -> bool:
     return bool(
         edit.old and edit.new and not edit.public and edit.old.part.kind == edit.new.part.kind == "value"
     )
+
+
+def names_at_stake(reach: Reach) -> set[str]:
+    """What the changed statements read, without the underscore that an attribute may have."""
+    nodes = (need.node for goals in reach.goals for need in goals.values())
+    return {name.lstrip("._") for node in nodes for name in reads_of(node)}
+
+
+def minds_its_class(edit: Edited) -> bool:
+    """Whether a method names its own class in another way than before, which only a subclass can tell."""
+    owner = edit.place.part.owner
+    if not (owner and edit.old and edit.new):
+        return False
+    ways = rf"\b(?:type\(|__class__|cls\b|isinstance|{re.escape(owner)}\b)"
+    old, new = (sorted(re.findall(ways, ast.unparse(side.part.nodes[-1]))) for side in (edit.old, edit.new))
+    return old != new

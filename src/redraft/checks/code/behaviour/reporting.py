@@ -111,6 +111,17 @@ def witness(trial: Trial | None, names: Names) -> Witness | None:
     return Witness(lines, tuple(names.imports(" ".join(lines))), origin, *trial.parting)
 
 
+def direct_difference(reach: Reach, trials: list[Trial], names: Names) -> list[Gap]:
+    """A private function's own results have changed, and no input to its callers has shown what that does."""
+    differing = [t for t in trials if t.outcome in ("differs", "crashes") and reach in t.touched]
+    shown = witness(min(differing, key=lambda trial: len("".join(trial.case.lines)), default=None), names)
+    return (
+        [Gap(f"{shown}, though no caller was seen to be affected", (reach.edit.place.part.line,))]
+        if shown
+        else []
+    )
+
+
 def set_aside_tables(trials: list[Trial], reaches: list[Reach]) -> dict[Reach, list[Gap]]:
     """A private value is no caller's business, but one that changed to no seen effect was not examined."""
     found: dict[Reach, list[Gap]] = {}

@@ -35,6 +35,7 @@ class Fault(Frozen):
 class _Record(Frozen):
     without: str = ""
     collected: int = 0
+    thinned: str = ""
     begin: str = ""
     test: str = ""
     cases: dict[str, Status] = {}  # noqa: RUF012 (pydantic copies defaults)
@@ -79,6 +80,8 @@ class Tally:
     """The files that could not be collected."""
     wanted: int = 0
     """How many cases the wanted tests have."""
+    thinned: set[str] = field(default_factory=set)
+    """The wanted tests with so many cases that a sample was taken."""
     trouble: str = ""
 
     def __getitem__(self, key: str) -> Ran:
@@ -161,6 +164,7 @@ def _absorb(tally: Tally, records: list[object]) -> str:
             record = _Record.model_validate(data)
             running, tally.wanted = record.begin, max(tally.wanted, record.collected)
             tally.trouble = tally.trouble or (record.without and "pytest is not installed")
+            tally.thinned.update(filter(None, [record.thinned]))
             if record.file:
                 tally.unloaded[record.file] = record.fault
             if record.test:

@@ -30,6 +30,7 @@ def watch(files: dict[str, tuple[int, list[int]]]) -> None:
     wanted = {os.path.abspath(path): entry for path, entry in files.items()}
     compiled: dict[str, Any] = {}
     plain: Any = SourceFileLoader.source_to_code
+    vars(builtins)["@empty"] = _empty
     vars(builtins).update({"@see": seen.add, "@done": _done, "@truth": _truth, "@operand": _operand})
 
     def source_to_code(loader: Any, data: Any, path: Any, *args: Any, **options: Any) -> Any:
@@ -56,6 +57,16 @@ def _truth(yes: str, no: str, value: Any) -> Any:
         seen.add(no)
     if value is not False:
         seen.add(yes)
+    return value
+
+
+def _empty(name: str, value: Any) -> Any:
+    """A value of a kind that is always true will do as well."""
+    kind = type(value)
+    if not (hasattr(kind, "__bool__") or hasattr(kind, "__len__")) or (
+        value is not None and kind.__module__ in (*_SAFE_TO_COMPARE, "collections") and not value
+    ):
+        seen.add(name)
     return value
 
 
@@ -176,10 +187,12 @@ class _Probes(ast.NodeTransformer):
 
     def visit_Compare(self, node: Any) -> Any:
         yes, no = mark(self._file, node, "true"), mark(self._file, node, "false")
-        operands = [node.left, *node.comparators]
+        operands, empty = [node.left, *node.comparators], mark(self._file, node.left, "empty")
         boundaries = ["", *(mark(self._file, each, "boundary") for each in node.comparators)]
         operands = [self.visit(each) for each in operands]
         if not isinstance(node.ops[0], (ast.Is, ast.IsNot)):
             operands = [self._call("@operand", node, yes, *pair) for pair in zip(boundaries, operands)]  # noqa: B905
+        else:
+            operands[0] = self._call("@empty", node, empty, operands[0])
         node.left, node.comparators = operands[0], operands[1:]
         return self._call("@truth", node, yes, no, node)

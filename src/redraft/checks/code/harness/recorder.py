@@ -33,19 +33,19 @@ class Recorder:
         self._tree, self._send = tree, send
         self._tests = {os.path.abspath(test) for test in payload["tests"]}
         self._triggers, self._entries = set(payload["triggers"]), set(payload["entries"])
-        self._deadline: float = thread_time() + payload["seconds"]
+        self.deadline: float = thread_time() + payload["seconds"]
         self._made: dict[int, Made] = {}
         self._callables: dict[str, dict[Any, tuple[str, str, Any]]] = {}
         self._files: dict[str, bool] = {}
         self._paths: Counter[Any] = Counter()
-        self._written: set[tuple[str, ...]] = set()
+        self.written: set[tuple[str, ...]] = set()
         self._inside = False
         self._origin, self._calls = "", 0
         self._cases: list[Case] = []
         self._seen: set[str] = set()
 
     def is_spent(self) -> bool:
-        return thread_time() > self._deadline
+        return thread_time() > self.deadline
 
     @contextmanager
     def step(self, test: str, origin: str) -> Iterator[dict[str, Any]]:
@@ -160,10 +160,10 @@ class Recorder:
                 made.history.append([*(line for line in set_up if made.variable not in line), call])
         path = entry, frozenset(probes.seen)
         wanted = entry in self._entries or not self._triggers.isdisjoint(probes.seen)
-        if wanted and self._paths[path] < _MOST_OF_A_PATH and len(self._written) < _MOST_CASES:
+        if wanted and self._paths[path] < _MOST_OF_A_PATH and len(self.written) < _MOST_CASES:
             lines = self._named(lines)
-            if lines not in self._written and len(lines) < 40:
-                self._written.add(lines)
+            if lines not in self.written and len(lines) < 40:
+                self.written.add(lines)
                 self._paths[path] += 1
                 self._cases.append(Case(lines, entry, self._origin, given=True, seconds=0.5))
 

@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import ast
 import builtins
-import importlib
 import inspect
 import linecache
-import os
 import re
 import sys
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
+from time import thread_time
 from typing import Any
 
-from .guard import OutOfTime, captured, namespace
+from .guard import OutOfTime, namespace
 from .loading import Tree
+from .piloting import Pilot
 from .recorder import Recorder
+
+_ENOUGH = 20
 
 
 def main(payload: dict[str, Any], send: Callable[..., None]) -> None:
@@ -54,8 +56,6 @@ def _run(source: str, file: str, scope: dict[str, Any]) -> None:
 
 
 def _with_pytest(payload: dict[str, Any], recorder: Recorder) -> None:
-    import pytest
-
     wanted = re.compile("|".join(map(re.escape, payload["mentions"])) or "$^")
 
     def relevance(item: Any) -> int:
@@ -63,16 +63,14 @@ def _with_pytest(payload: dict[str, Any], recorder: Recorder) -> None:
         named = bool(code and wanted.search(" ".join(code.co_names)))
         return -(named + 2 * bool(wanted.search(item.nodeid.partition("::")[2])))
 
-    class Plugin:
+    class Plugin(Pilot):
         report: dict[str, Any] = {}  # noqa: RUF012
 
-        def pytest_addoption(self, pluginmanager: Any) -> None:
-            for name, plugin in importlib.import_module(f"{__package__}.plugins").INSTALLED.items():
-                if not pluginmanager.is_registered(plugin) and not pluginmanager.has_plugin(name):
-                    pluginmanager.register(plugin, name)
+        def most_cases(self, test: Any) -> int:
+            return 120 if relevance(test) else 12
 
-        @pytest.hookimpl(tryfirst=True)
         def pytest_runtestloop(self, session: Any) -> bool:
+            recorder.deadline += thread_time() - started
             # The likeliest go first, and the many cases of one test do not crowd out the other tests.
             turns: Counter[str] = Counter()
             ranks = {}
@@ -82,7 +80,9 @@ def _with_pytest(payload: dict[str, Any], recorder: Recorder) -> None:
                 ranks[item] = turns[family] // 40, relevance(item)
             items = sorted(session.items, key=lambda item: ranks[item][0] + ranks[item][1])
             for item, following in zip(items, [*items[1:], None]):  # noqa: B905
-                if recorder.is_spent():
+                if recorder.is_spent() or (
+                    len(recorder.written) > _ENOUGH and not ranks[item][1] and len(items) > 100
+                ):
                     break
                 origin = f"recorded in {item.name.partition('[')[0]}"
                 with suppress(OutOfTime), recorder.step(item.nodeid, origin) as self.report:
@@ -93,11 +93,5 @@ def _with_pytest(payload: dict[str, Any], recorder: Recorder) -> None:
             if report.when == "call" or not report.passed:
                 self.report["passed"] = report.passed
 
-    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    ini = os.path.abspath(payload["ini"])
-    options = "--assert=plain --capture=no --tb=no -qq -p no:faulthandler -p no:cacheprovider -W ignore"
-    places = ["-c", ini, "--rootdir", os.path.dirname(ini), "--confcutdir", os.getcwd()]
-    tests = [os.path.abspath(test) for test in payload["tests"]]
-    os.chdir(os.path.dirname(ini))
-    with captured():
-        pytest.main([*options.split(), "--continue-on-collection-errors", *places, *tests], [Plugin()])
+    started = thread_time()
+    Plugin().run(payload["ini"], payload["tests"], "--assert=plain", "-W", "ignore")

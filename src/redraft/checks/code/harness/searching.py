@@ -35,13 +35,15 @@ def main(payload: dict[str, Any], send: Callable[..., None]) -> None:
     tree = Tree(payload)
     tree.load(send)
     send({"imported": sorted(probes.seen)})
-    post = Post(send, payload["at_once"])
+    post = Post(send, payload["at_once"], payload["stuck_seconds"])
     search = Search(tree, payload, post.add)
     cases = [Case(tuple(case[0]), *case[1:]) for case in payload["cases"]]
+    passed_over = set(payload["passed_over"])
+    post.flush()
     for index, case in enumerate(cases):
         if case.seconds > 1:
             post.flush(case.seconds + 2)
-        post.add({"index": index, **search.attempt(case)})
+        post.add({"index": index, **({"skipped": True} if index in passed_over else search.attempt(case))})
     post.flush()
     search.explore()
     post.flush()
@@ -50,8 +52,9 @@ def main(payload: dict[str, Any], send: Callable[..., None]) -> None:
 class Post:
     """Sends records in bundles, since each sending wakes another process."""
 
-    def __init__(self, send: Callable[..., None], most: int) -> None:
-        self._send, self._most = send, most
+    def __init__(self, send: Callable[..., None], most: int, stuck: float) -> None:
+        """A loop in native code cannot be interrupted, so the job ends after a silence of `stuck` seconds."""
+        self._send, self._most, self._stuck = send, most, stuck
         self._waiting: list[Record] = []
         self._due = thread_time() + _BUNDLE_SECONDS
 
@@ -60,8 +63,8 @@ class Post:
         if len(self._waiting) >= self._most or thread_time() > self._due:
             self.flush()
 
-    def flush(self, seconds: float | None = None) -> None:
-        self._send(self._waiting, seconds)
+    def flush(self, seconds: float = 0) -> None:
+        self._send(self._waiting, max(seconds, self._stuck))
         self._waiting, self._due = [], thread_time() + _BUNDLE_SECONDS
 
 

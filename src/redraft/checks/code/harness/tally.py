@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 import os
 import sys
 from collections import Counter
@@ -12,10 +11,10 @@ from itertools import groupby
 from time import monotonic, thread_time
 from typing import Any
 
-from .guard import OutOfTime, captured, limit
+from .guard import OutOfTime, limit
+from .piloting import Pilot
 
-_A_TURN, _MOST_TOLD = 60, 3
-_OPTIONS = "--capture=no --tb=no -qq -p no:faulthandler -p no:cacheprovider --continue-on-collection-errors"
+_A_TURN, _CASES_A_SECOND, _MOST_TOLD = 60, 50, 3
 
 
 def main(payload: dict[str, Any], send: Callable[..., None]) -> None:
@@ -24,48 +23,35 @@ def main(payload: dict[str, Any], send: Callable[..., None]) -> None:
     except ImportError:
         send({"without": "pytest"})
         return
-    plugin = Tally(payload, send)
-    pytest.hookimpl(tryfirst=True)(Tally.pytest_runtestloop)
-    pytest.hookimpl(tryfirst=True)(Tally.pytest_pycollect_makeitem)
     pytest.hookimpl(hookwrapper=True)(Tally.pytest_load_initial_conftests)
-    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    ini = os.path.abspath(payload["ini"])
-    options = [*_OPTIONS.split(), f"--assert={'rewrite' if payload['closely'] else 'plain'}"]
-    options += ["-c", ini, "--rootdir", os.path.dirname(ini), "--confcutdir", os.getcwd()]
-    options += ["-W", "ignore::pytest.PytestWarning", *map(os.path.abspath, payload["files"])]
-    os.chdir(os.path.dirname(ini))
-    with captured():
-        pytest.main(options, [plugin])
+    asserts = f"--assert={'rewrite' if payload['closely'] else 'plain'}"
+    Tally(payload, send).run(payload["ini"], payload["files"], asserts, "-W", "ignore::pytest.PytestWarning")
 
 
-class Tally:
+class Tally(Pilot):
     def __init__(self, payload: dict[str, Any], send: Callable[..., None]) -> None:
         self._payload, self._send = payload, send
         self._folder = os.path.join(os.getcwd(), "")
         self._wanted, self._done = set(payload["wanted"]), set(payload["done"])
-        self._short = {key.rpartition("::")[2] for key in self._wanted}
         self._started = thread_time(), monotonic()
         self._status = ""
         self._fault: dict[str, Any] | None = None
         self._calls: set[tuple[str, int]] = set()
 
-    def pytest_addoption(self, pluginmanager: Any) -> None:
-        for name, plugin in importlib.import_module(f"{__package__}.plugins").INSTALLED.items():
-            if not pluginmanager.is_registered(plugin) and not pluginmanager.has_plugin(name):
-                pluginmanager.register(plugin, name)
+    def most_cases(self, test: Any) -> int:
+        return int(self._payload["seconds"] * _CASES_A_SECOND) if self._key(test) in self._wanted else _A_TURN
+
+    def thinned(self, test: Any) -> None:
+        if self._key(test) in self._wanted:
+            self._send({"thinned": self._key(test)})
+
+    def _key(self, test: Any) -> str:
+        return f"{self._path(test)}::{test.nodeid.partition('::')[2].partition('[')[0]}"
 
     def pytest_load_initial_conftests(self) -> Generator[None, Any, None]:
         outcome = yield
         for file in self._payload["files"] if outcome.excinfo else ():
             self._send({"file": file, "fault": self._described(outcome.excinfo[1])})
-
-    def pytest_pycollect_makeitem(self, name: str, obj: Any) -> list[Any] | None:
-        """Collecting thousands of cases can take longer than running the few that matter."""
-        if not name.startswith("test") or name in self._short or isinstance(obj, type):
-            return None
-        tables = [mark.args[1:2] for mark in getattr(obj, "pytestmark", ()) if mark.name == "parametrize"]
-        many = any(not hasattr(t, "__len__") or len(t) > _A_TURN for table in tables for t in table)
-        return [] if many or len(tables) > 1 or self._payload["closely"] else None
 
     def pytest_exception_interact(self, node: Any, call: Any) -> None:
         fault = self._described(call.excinfo.value)
@@ -82,7 +68,7 @@ class Tally:
         counts: Counter[str] = Counter()
         queue = []
         for item in session.items:
-            key = f"{self._path(item)}::{item.nodeid.partition('::')[2].partition('[')[0]}"
+            key = self._key(item)
             if key not in self._done and (key in self._wanted or not self._payload["closely"]):
                 queue.append((counts[key] // _A_TURN if key in self._wanted else 1, key, item))
                 counts[key] += 1
