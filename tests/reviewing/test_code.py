@@ -167,3 +167,29 @@ def test_a_change_cannot_loosen_its_own_review():
     after = {"pyproject.toml": settings.format("*"), "a.js": "1", "docs/b.js": "1"}
     changed({"pyproject.toml": settings.format("docs")}, after)
     assert [file.path for file in redraft.review().not_examined] == ["a.js", "pyproject.toml"]
+
+
+KINDS = {
+    "lazy": ("def lazy(n: int):\n    if n > 3:\n        raise ValueError\n    yield n\n", "n > 3", "n > 4"),
+    "ordered": ("def ordered(xs: list[int]):\n    xs = xs[:]\n    xs.sort()\n    return xs\n", "xs[:]", "xs"),
+    "old": ("import warnings\n\n\ndef old():\n    warnings.warn('Old.')\n", "warnings.warn('Old.')", "pass"),
+    "size": (
+        "def size(limit: int | None = None):\n    return 9 if limit is None else limit\n",
+        "9 if limit is None else limit",
+        "limit or 9",
+    ),
+    "Box.copy": ("class Box:\n    def copy(self):\n        return type(self)()\n", "type(self)", "Box"),
+    "RATE": ("RATE = 0.2\n", "0.2", "0.02"),
+    "gone": ("def gone():\n    return 1\n", "def gone():\n    return 1", ""),
+}
+
+
+def test_each_kind_of_difference_gets_a_test_that_was_seen_to_hold():
+    files = {f"m{number}.py": kind for number, kind in enumerate(KINDS.values())}
+    changed(
+        {n: code for n, (code, _, _) in files.items()},
+        {n: code.replace(a, b) for n, (code, a, b) in files.items()},
+    )
+    assert {
+        change.name: (change.outcome, bool(change.test)) for change in redraft.review().changes
+    } == dict.fromkeys(KINDS, ("differs", True))

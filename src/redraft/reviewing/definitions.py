@@ -29,7 +29,8 @@ def entries(
     changes = []
     for each in found.changes:
         rules = unvouched if each.name in names and f"{each.path}:{each.name}" not in called else effects
-        changes.append(_entry(each, [_as_meant(effect, each, asked) for effect in rules.of(each)]))
+        counted = [_as_meant(effect, each, asked) for effect in rules.of(each)]
+        changes.append(_entry(each, counted, each.crash or each.difference or _of_its_name(each, trees)))
     told = {change.path for change in changes} | {
         e.old.path for e in trees.edits if e.old and e.new and e.old.path != e.new.path
     }
@@ -62,7 +63,15 @@ def _as_meant(effect: Effect, change: results.Change, asked: bool) -> Effect:
     return effect._with(counts=effect.counts and not excused, undo=())
 
 
-def _entry(change: results.Change, effects: list[Effect]) -> Change:
+def _of_its_name(change: results.Change, trees: Trees) -> results.Witness | None:
+    """A name that has gone needs no input."""
+    if not (change.facts and (change.status == "removed" or change.was)):
+        return None
+    module, name = trees.old.name(change.path), change.was or change.name
+    return results.Witness((name,), (f"import {module}",), "", "", "", (f"{module}.{name}",))
+
+
+def _entry(change: results.Change, effects: list[Effect], witness: results.Witness | None) -> Change:
     effects = gravest_first(effects)
     counted = [effect for effect in effects if effect.counts]
     differing = [effect for effect in effects if effect.kind in ("crash", "changed")]
@@ -78,7 +87,6 @@ def _entry(change: results.Change, effects: list[Effect]) -> Change:
     elif differing:
         outcome = "intended"
     first = next(iter(counted or differing), None)
-    witness = change.crash or change.difference
     return Change(
         path=change.path,
         name=change.name,

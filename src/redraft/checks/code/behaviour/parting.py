@@ -1,12 +1,15 @@
 """Where two observations part, in words. They are compared as the JSON that the sandbox sent."""
 
+import ast
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from redraft.checks.code.decoding import decode
 from redraft.languages.python.literals import NotLiteral, expression, value_of
+from redraft.languages.python.source import parse
 from redraft.languages.python.values import clip, show
 
 Record = dict[str, Any]
@@ -142,7 +145,7 @@ def _assertion(subject: str, whole: Any, path: str, a: Any, b: Any) -> tuple[str
             else f"[each for each, _ in zip({subject}, range(100))]"
         )
     subject = f"({subject})" if path and not subject.endswith((")", "]")) and " " in subject else subject
-    if _parts(a)[0] != _parts(b)[0] and shown(a, 400) == shown(b, 400):
+    if _parts(a)[0] != _parts(b)[0] and (shown(a, 400) == shown(b, 400) or shown(a).startswith("<")):
         if _parts(a)[0] == "iterator":
             return (f"assert hasattr({subject}{path}, '__next__')",)
         return (
@@ -174,21 +177,30 @@ def ending(step: Record, *, line: bool = False) -> str:
 
 
 def of_endings(a: Record, b: Record, line: str) -> Parting:
+    used = f"list({line})" if "lazily" in a or "lazily" in b else line
+    check: tuple[str, ...] = (used,)
     if "raised" in a:
         kind = a["raised"][0].partition("(")[0]
         caught = kind if a["from"] == "builtins" else "Exception"
         check = (
             f"with pytest.raises({caught}) as raised:",
-            f"    {line}",
+            f"    {used}",
             f"assert raised.typename == {kind!r}",
         )
-    else:
-        check = (
-            _assertion(line, a["value"], "", a["value"], ["raised", ""])
-            if "value" in a and expression(line)
-            else ()
-        ) or (line,)  # type: ignore[assignment]
+    elif "value" in a and expression(line):
+        # That the call returns at all is enough, where its value has no plain spelling.
+        exact = _assertion(line, a["value"], "", a["value"], a["value"])
+        check = exact if exact and not exact[0].startswith("assert repr(") else check
     return Parting(ending(a), ending(b, line=True), check)
+
+
+def _holding(line: str, number: int) -> tuple[str, ...]:
+    """The call, with one of its arguments kept in a variable. Empty if that cannot be written."""
+    call = getattr((parse(line) or ast.Module([ast.Pass()], [])).body[0], "value", None)
+    given = [*call.args, *(each.value for each in call.keywords)] if isinstance(call, ast.Call) else []
+    if number >= len(given) or not (source := ast.get_source_segment(line, given[number])):
+        return ()
+    return f"argument = {source}", line.replace(source, "argument", 1)
 
 
 def of_step(a: Record, b: Record, line: str, order: Order) -> Parting | None:
@@ -216,7 +228,8 @@ def of_step(a: Record, b: Record, line: str, order: Order) -> Parting | None:
             ]
             found = Parting(words[0], words[1]) if where(values[0], values[1], order) else None
         if found:
-            return found
+            held, check = _holding(line, number), _assertion("argument", values[0], "", values[0], values[0])
+            return found._replace(check=held and check and (*held, *check))
     return None
 
 
@@ -243,7 +256,8 @@ def of_aftermath(a: Record, b: Record, line: str, order: Order) -> Parting | Non
             f"warns or logs {show(each['notes'])}" if "notes" in each else "warns of nothing"
             for each in (a, b)
         ]
-        return Parting(words[0], words[1])
+        check = f"assert len(recwarn) + len(caplog.records) == {len(a.get('notes', ()))}"
+        return Parting(words[0], words[1], (line, check))
     if not math.isclose(a.get("slept", 0), b.get("slept", 0)):
         return Parting(f"sleeps {a.get('slept', 0):g} s", f"sleeps {b.get('slept', 0):g} s")
     if "again" in a and "again" in b and "raised" not in a["again"]:
@@ -273,10 +287,16 @@ def _of_sharing(a: Record, b: Record, line: str) -> Parting | None:
                 each.replace("the second result", "second").replace("the result", "first")
                 for each in (one, other)
             ]
-            check = (f"first, second = {line}, {line}", f"assert {spelt[0]} is not {spelt[1]}")
-            return Parting(
-                "returns separate objects", f"shares them: {pair}", () if "argument" in other else check
+            check: tuple[str, ...] = (
+                f"first, second = {line}, {line}",
+                f"assert {spelt[0]} is not {spelt[1]}",
             )
+            if argument := re.match(r"argument (\d+)(.*)", other):
+                *first, call = _holding(line, int(argument[1]) - 1) or ("",)
+                check = (*first, f"first = {call}", f"assert {spelt[0]} is not argument{argument[2]}") * bool(
+                    call
+                )
+            return Parting("returns separate objects", f"shares them: {pair}", check)
     return None
 
 

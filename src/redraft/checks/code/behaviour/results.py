@@ -39,7 +39,11 @@ class Witness:
         body = "\n".join([*self.lines[:-1], *shown]).split("\n")
         writes = any(re.search(r"\.(?:write_text|write_bytes|mkdir)\(", line) for line in body)
         body = ["monkeypatch.chdir(tmp_path)"] * writes + body
-        fixtures = [each for each in ("capsys", "monkeypatch", "tmp_path") if each in " ".join(body)]
+        fixtures = [
+            each
+            for each in ("caplog", "capsys", "monkeypatch", "recwarn", "tmp_path")
+            if each in " ".join(body)
+        ]
         imports = ["import pytest"] * any("pytest." in line for line in body) + list(self.imports)
         header = f"def test_{re.sub(r'[^0-9A-Za-z]+', '_', name).strip('_').lower()}({', '.join(fixtures)}):"
         return "\n".join([*imports, "", "", header, *(f"    {line}" for line in body), ""]).lstrip()

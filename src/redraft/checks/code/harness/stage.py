@@ -147,7 +147,9 @@ class Stage:
         except (OutOfTime, TooLarge):
             raise
         except BaseException as error:
-            step.update(self._tree.failure(error))
+            step.update(
+                self._tree.failure(error), **{"lazily": True} if isinstance(self.result, Iterator) else {}
+            )
         if printed.text or errors.text:
             step["printed"] = [each.text.replace(self._tree.folder, "") for each in (printed, errors)]
         return step
