@@ -113,6 +113,7 @@ class Jobs:
             "homes": [tree.name(path) for path in self._paths],
             "import_seconds": self._import_seconds,
             "watched": self._watch.lines(side),
+            "compiled": {},
             "triggers": sorted({each for reach in reaches for each in reach.triggers[side]}),
             "goals": sorted(
                 {m for r in reaches for m, need in r.goals[side].items() if not need.only_raises}
@@ -202,6 +203,7 @@ class Jobs:
                 elif "imported" in record:
                     started = True
                     self.on_import[side].update(record["imported"])
+                    self._shared[side]["compiled"].update(record["compiled"])
                 else:
                     if "marks" in record:
                         marks += map(sys.intern, record.pop("marks"))

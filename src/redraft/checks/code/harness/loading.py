@@ -27,7 +27,7 @@ class Tree:
         self.names = Names(payload["names"])
         self.modules: dict[str, ModuleType] = {}
         self._payload = payload
-        probes.watch(payload["watched"])
+        probes.watch(payload["watched"], payload["compiled"])
 
     def load(self, send: Callable[[Record], None]) -> None:
         for name in self._payload["modules"]:

@@ -34,7 +34,7 @@ class Parent(NamedTuple):
 def main(payload: dict[str, Any], send: Callable[..., None]) -> None:
     tree = Tree(payload)
     tree.load(send)
-    send({"imported": sorted(probes.seen)})
+    send({"imported": sorted(probes.seen), "compiled": probes.compiled})
     post = Post(send, payload["at_once"], payload["stuck_seconds"])
     search = Search(tree, payload, post.add)
     cases = [Case(tuple(case[0]), *case[1:]) for case in payload["cases"]]
