@@ -44,6 +44,16 @@ def test_a_small_fix_reads_what_the_test_reaches_and_writes_one_definition(small
         assert window.tokens(prompt) < 500 if small else "_step_200(value)" in prompt
 
 
+def test_a_method_is_shown_under_its_class_line_without_a_docstring_that_does_not_fit():
+    about = "    Much about it.\n" * 150
+    method = "    def twice(self, n):\n        return n * 3\n"
+    model = ScriptedModel(critique=CLEAN, revise=f"```python\n{method.replace('3', '2')}```")
+    model.profile = Profile(small=True)
+    write({"sums.py": f'{STEPS}class Sums:\n    """\n{about}    """\n\n{method}'})
+    run = redraft.run("Fix `twice`.", draft=Path("sums.py"), model=model, rounds=1, judge=False)
+    assert f"class Sums:\n\n{method}" in model.prompts[0] and "n * 2" in run.versions[1].text
+
+
 def test_an_old_fault_elsewhere_is_reported_and_costs_no_round():
     model = ScriptedModel(critique=CLEAN, revise="```python\ndef _half(n):\n    return n // 2\n```")
     run = fix(model, f"import wave\n{MODULE}")

@@ -67,6 +67,9 @@ class Excerpts:
         seeds = list(dict.fromkeys([*changed, *sure, *self._defining(clues.asked)]))
         wanted = [*seeds, *self._reached(seeds), *self._callers(seeds)]
         paths = {piece.path for piece in wanted}
+        classes = {(piece.path, piece.start) for piece in self.with_owners(seeds)}
+        # Their fields and docstrings, which can be far longer than the method at fault.
+        wanted += [p for p in self._all if (p.path, p.owner) in classes and "(" not in p.signature]
         wanted += [piece for piece in self._all if piece.is_import and piece.path in paths]
         taken = self._filled({}, [*changed, *sure], most, whole_files=False)
         taken = self._filled(taken, wanted, enough if sure else most)

@@ -80,12 +80,8 @@ def _statements(
             signature = signature + constants[0] if constants and isinstance(node, ast.Assign) else ""
         is_import = isinstance(node, ast.Import | ast.ImportFrom)
         yield Piece(path, start, "", frozenset(names_bound(node)), signature, owner and owner[0], is_import)
-        members = node.body if isinstance(node, ast.ClassDef) else []
-        if (
-            first := next((i for i, each in enumerate(members) if isinstance(each, Definition)), None)
-        ) is not None:
-            opening = (members[first - 1].end_lineno or 0) if first else _end_of_header(node, lines)
-            yield from _statements(path, members[first:], lines, opening, (start, signature))
+        if isinstance(node, ast.ClassDef) and any(isinstance(each, Definition) for each in node.body):
+            yield from _statements(path, node.body, lines, _end_of_header(node, lines), (start, signature))
         start = node.end_lineno or node.lineno
 
 

@@ -13,8 +13,8 @@ from redraft.project.excerpts import Clues, Excerpts
 from redraft.regions.whole import Region
 from redraft.request import intent_of
 
-# In tokens, for most models and for a small one, which reads slowly.
-_ENOUGH, _MORE, _OUTLINE, _ALL_IF = (5_000, 350), (3_000, 0), (2_500, 40), (3_000, 0)
+# In tokens, for most models and for a small one, which reads slowly and copies what it is shown.
+_ENOUGH, _MORE, _OUTLINE, _ALL_IF = (5_000, 250), (3_000, 0), (2_500, 40), (3_000, 0)
 _MOST, _LONGEST_EDITS = (40_000, 1_500), 2_500
 _BLOCK = "<<<<<<< SEARCH\nexact lines, enough to be unique\n=======\nthe new lines\n>>>>>>> REPLACE"
 
