@@ -16,14 +16,12 @@ from benchmarks.local_memory import CLI, REQUEST, measure
 from benchmarks.report import Figures
 
 RELEASE_TOKENS = 3548
-# The request does not say whether the first number is the 0th or the 1st, so either will do.
 RIGHT = """
 import inspect, solution
 
 def test_sequence():
     function = next(f for _, f in inspect.getmembers(solution, inspect.isfunction) if "fib" in f.__name__)
-    numbers = [0, 1, 1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144]
-    assert [function(n) for n in range(1, 13)] in (numbers[1:], numbers[:-1])
+    assert [function(n) for n in range(1, 13)] == [1, 1, 2, 3, 5, 8, 13, 21, 34, 55, 89, 144]
 """
 
 

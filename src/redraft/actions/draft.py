@@ -12,6 +12,7 @@ from redraft.core.quoting import join
 from redraft.core.record import Run
 from redraft.regions import Region
 
+_RAISE = "Follow the standard definitions. Report an error by raising it, not by returning a message."
 _FAILED_BEFORE = "Take care. The best try so far fails:"
 
 
@@ -40,7 +41,7 @@ class Draft(Write):
         return join(
             prompt.brief(run),
             first and region.shown(run, first),
-            prompt.instruction(run, "writer"),
+            _instruction(run),
             run.versions and strategy.steered and prompt.failures(_FAILED_BEFORE, history.incumbent(run)),
             self.form(run, region, length(run, first, region)),
         )
@@ -57,7 +58,14 @@ class Draft(Write):
             closing += run.brief.requirements
         return join(
             prompt.brief(run),
-            prompt.instruction(run, "writer"),
+            _instruction(run),
             unsaid and prompt.failures(_FAILED_BEFORE, best),
             self.form(run, region, " ".join(filter(None, closing))),
         )
+
+
+def _instruction(run: Run) -> str:
+    """A small model answers a bad argument with a message in place of a value, unless it is told not to."""
+    task, words = run.task, prompt.instruction(run, "writer")
+    new_code = task.language == "python" and task.draft is None and "writer" not in task.recipe.edited
+    return f"{words} {_RAISE}" if new_code and run.progress.profile.small else words
