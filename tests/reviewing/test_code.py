@@ -67,6 +67,17 @@ def test_a_request_lets_what_it_names_change():
     )
     review = redraft.review(request="Fix shipping so that it is free only above 5000.")
     assert (review.cause, outcomes(review)) == ("changed", {"gross": "differs", "shipping": "intended"})
+    review = redraft.review(request="Fix shipping so that it is free only above 5000.", path="fees.py")
+    assert (review.verdict, review.cause, review.fails()) == ("unproven", None, False)
+
+
+def test_a_mended_crash_is_better_and_a_constant_is_told_from_its_neighbour():
+    mean = "LOW, HIGH = 1, {}\n\n\ndef mean(xs: list[int]) -> float:\n    return sum(xs) / len(xs){}\n"
+    changed({"a.py": mean.format(2, "")}, {"a.py": mean.format(2, " if xs else 0.0")})
+    review = redraft.review()
+    assert (review.verdict, outcomes(review)) == ("better", {"mean": "mended"})
+    write({"a.py": mean.format(3, "")})
+    assert [change.detail for change in redraft.review().changes] == ["HIGH was 2 and is now 3"]
 
 
 def test_new_definitions_comments_and_other_files_are_listed_and_no_harm():
@@ -88,7 +99,7 @@ def test_new_definitions_comments_and_other_files_are_listed_and_no_harm():
     assert {file.path: file.detail.partition(";")[0] for file in review.not_examined} == {
         "app.js": "new",
         "link.py": "a link",
-        "logo.png": "binary, or too large",
+        "logo.png": "binary",
         "new.css": "renamed from old.css",
         "vendor": "a submodule",
     }

@@ -13,7 +13,8 @@ Outcome = Literal[
     "differs",
     "slower",
     "untested",
-    "intended",  # it differs, and a newly passing test or the request says that it should
+    "intended",  # a newly passing test or the request says that it should change
+    "mended",  # it crashed on some input, and no longer does
     "faster",
     "added",
     "same",
@@ -94,5 +95,5 @@ class Review(Displayed):
 
     def fails(self, on: FailOn = "untested") -> bool:
         """Whether the verdict is that one, or a graver one."""
-        causes = {"worse": (), "changed": ("changed", "meaning"), "untested": ("changed", "meaning", on)}
-        return self.verdict == "worse" or self.cause in causes[on]
+        rank = {"untested": 1, "changed": 2, "meaning": 2, "worse": 3}
+        return rank.get(self.cause or self.verdict, 0) >= rank[on]

@@ -6,13 +6,15 @@ from typing import get_args
 
 from redraft.checks.code.behaviour import results
 from redraft.checks.code.behaviour.effects import Asked, Effects
-from redraft.core.effects import Effect, gravest_first
+from redraft.core.effects import Effect, EffectKind, gravest_first
 from redraft.core.review import Change, Outcome
 from redraft.languages.python.definitions import first_line
 from redraft.languages.python.tree import Place
 from redraft.request.code.intent import CodeIntent
 from redraft.reviewing.own_tests import Tested
 from redraft.reviewing.trees import Trees
+
+_GRAVE: dict[EffectKind, Outcome] = {"crash": "crashes", "untested": "untested"}
 
 
 def entries(
@@ -31,9 +33,8 @@ def entries(
         rules = unvouched if each.name in names and f"{each.path}:{each.name}" not in called else effects
         counted = [_as_meant(effect, each, asked) for effect in rules.of(each)]
         changes.append(_entry(each, counted, each.crash or each.difference or _of_its_name(each, trees)))
-    told = {change.path for change in changes} | {
-        e.old.path for e in trees.edits if e.old and e.new and e.old.path != e.new.path
-    }
+    moved = {e.old.path for e in trees.edits if e.old and e.new and e.old.path != e.new.path}
+    told = moved | {change.path for change in changes}
     return changes + [_unchanged(trees, path) for path in trees.changed if path not in told]
 
 
@@ -75,29 +76,26 @@ def _entry(change: results.Change, effects: list[Effect], witness: results.Witne
     effects = gravest_first(effects)
     counted = [effect for effect in effects if effect.counts]
     differing = [effect for effect in effects if effect.kind in ("crash", "changed")]
-    outcome: Outcome = "added" if change.status == "added" else "same"
-    if counted:
-        outcome = (
-            "crashes"
-            if counted[0].kind == "crash"
-            else "untested"
-            if counted[0].kind == "untested"
-            else "differs"
-        )
-    elif differing:
-        outcome = "intended"
     first = next(iter(counted or differing), None)
     return Change(
         path=change.path,
         name=change.name,
         line=change.line,
         status=change.status,
-        outcome=outcome,
+        outcome=_outcome(change, counted),
         detail=first.detail if first else "; ".join(_calmly(change, effects)),
         inputs=change.agreed,
         effects=tuple(effects),
         test=witness.as_test(f"{change.name or 'module'} as before") if witness and counted else "",
     )
+
+
+def _outcome(change: results.Change, counted: list[Effect]) -> Outcome:
+    if counted:
+        return _GRAVE.get(counted[0].kind, "differs")
+    if change.status == "added" and not change.crash:
+        return "added"
+    return "intended" if change.outcome != "same" else "mended" if change.mended else "same"
 
 
 def _calmly(change: results.Change, effects: list[Effect]) -> Iterator[str]:

@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from redraft import recipes
 from redraft.checks.code.behaviour.examine import Evidence, examine
-from redraft.checks.code.behaviour.results import Examination
+from redraft.checks.code.behaviour.results import Examination, Gap
 from redraft.checks.code.behaviour.tally import Ran, Suite
+from redraft.checks.code.contrasting import crash_findings
 from redraft.core import gate
 from redraft.core.calls import total
 from redraft.core.effects import Effect
@@ -21,7 +22,7 @@ from redraft.reviewing import definitions, others, speed
 from redraft.reviewing.diff import Diff
 from redraft.reviewing.own_tests import OwnTests, Tested
 from redraft.reviewing.trees import NEW, OLD, Trees
-from redraft.sandbox import Sandbox, Unavailable
+from redraft.sandbox import Job, Sandbox, Unavailable
 
 Pairs = list[tuple[Finding, Finding]]
 _TESTS_SHARE, _TESTS_CLOCK_SHARE = 1 / 20, 1 / 5
@@ -40,13 +41,13 @@ class Inquiry:
         self._effects: list[Effect] = []
         """Those that belong to no one definition or file."""
         self._commands: Pairs = []
-        self._times: Pairs = []
+        self._measured: Pairs = []
 
     async def run(self) -> Review:
         diff, trees = self._diff, self._trees
         claims, run = await self._suspicions()
-        tested = await self.own_tests()
-        found = await self._examined(claims)
+        tested = await self._own_tests()
+        found = await self._of_newer_python(await self._examined(claims))
         changes = definitions.entries(trees, found, self._intent, tested, asked=bool(diff.request))
         changes = await self._with_tests_that_hold(changes)
         claims = await self._tried(claims, changes)
@@ -54,6 +55,8 @@ class Inquiry:
         prose, rest = await self._other_files()
         if not any(note.outcome == "broken" for note in tested.notes):
             changes = await self._timed(changes, found)
+        if any(change.outcome == "mended" for change in changes):
+            self._measured.append(crash_findings(found))
         decision = self._decide(changes, tested, prose)
         return Review(
             **{name: getattr(decision, name) for name in ("verdict", "cause", "tier", "reason")},
@@ -89,10 +92,11 @@ class Inquiry:
         ini, roots = self._trees.tests.ini, self._trees.new.roots
         return Suite(self._sandbox, roots, ini, max(seconds * share, 2), seconds * _TESTS_CLOCK_SHARE)
 
-    async def own_tests(self) -> Tested:
+    async def _own_tests(self) -> Tested:
         own = OwnTests(self._trees)
-        async with self._stage("the project's tests", 0.6, needed=True):
-            await own.run(self._suite()) if self._trees.test_files else None
+        if self._trees.test_files:
+            async with self._stage("the project's tests", 0.5, needed=True):
+                await own.run(self._suite())
         return own.found
 
     async def _examined(self, claims: list[Suspicion]) -> Examination:
@@ -121,18 +125,31 @@ class Inquiry:
         return list(zip(old, new, strict=True))
 
     async def _with_tests_that_hold(self, changes: list[Change]) -> list[Change]:
-        offered, wrong = [change.test for change in changes if change.test], set()
+        offered, sound = [change.test for change in changes if change.test], set()
         if offered:
-            wrong = set(offered)
             async with self._stage("trying the tests to paste"):
-                ran = await self._on_both(offered)
-                # Without pytest nothing can be tried, and the test is still the best start.
-                wrong -= {
-                    t
-                    for t, (a, b) in zip(offered, ran, strict=True)
-                    if (a.passes and b.fails) or not (a.cases or a.lost)
-                }
-        return [change._with(test="") if change.test in wrong else change for change in changes]
+                for test, (old, new) in zip(offered, await self._on_both(offered), strict=True):
+                    # Without pytest nothing can be tried, and the test is still the best start.
+                    if (old.passes and new.fails) or not (old.cases or old.lost):
+                        sound.add(test)
+        return [change if change.test in sound else change._with(test="") for change in changes]
+
+    async def _of_newer_python(self, found: Examination) -> Examination:
+        """Syntax that only the project's interpreter knows is no crash."""
+        changes = list(found.changes)
+        for at, change in enumerate(changes):
+            if (
+                change.crash
+                and change.path in self._trees.new.files
+                and not self._trees.new.module(change.path)
+            ):
+                script = "compile(open('module', 'rb').read(), 'module', 'exec')"
+                async with self._stage("compiling"):
+                    job = Job(script, {"module": self._trees.new.files[change.path]})
+                    if (await self._sandbox.run(job)).ended == "finished":
+                        why = f"{change.path} needs a newer Python; install redraft with the project's"
+                        changes[at] = replace(change, crash=None, gaps=(Gap(why, ()),))
+        return replace(found, changes=tuple(changes))
 
     async def _suspicions(self) -> tuple[list[Suspicion], Run | None]:
         if self._diff.options.get("critic_model") is None or not self._trees.changed:
@@ -177,21 +194,23 @@ class Inquiry:
 
     async def _other_files(self) -> tuple[list[File], list[File]]:
         diff, trees = self._diff, self._trees
-        run = {*trees.changed, *trees.changed_tests, *trees.left_out}
+        run = {*trees.changed, *trees.test_files, *trees.left_out}
         paths = [path for path in diff.paths if path not in run]
         prose = [await others.read(diff, p) for p in paths if diff.seconds_left and others.is_prose(diff, p)]
         covered = any(after.status == "pass" for _, after in self._commands)
         read = {file.path for file in prose}
         rest = list(others.unexamined(diff, [path for path in paths if path not in read], covered=covered))
         if trees.left_out:
-            why = f"more Python files changed than fit in {diff.seconds:g} s; use --path or --budget-seconds"
+            why = "too much Python changed for the time; use --path or --budget-seconds"
             self._effects.append(Effect(kind="untested", detail=why))
-            rest = [*(File(path=path, detail="past the time budget") for path in trees.left_out), *rest]
+            rest[:0] = [
+                File(path=path, detail="too large, or past the time budget") for path in trees.left_out
+            ]
         return prose, rest
 
     async def _timed(self, changes: list[Change], found: Examination) -> list[Change]:
         """Time decides only between versions that give the same values."""
-        if any(change.outcome in ("crashes", "differs", "intended") for change in changes):
+        if any(change.outcome in ("crashes", "differs", "intended", "mended") for change in changes):
             return changes
         chosen = [
             at for at, c in enumerate(changes) if c.outcome == "same" and c.inputs and c.status == "edited"
@@ -201,7 +220,7 @@ class Inquiry:
                 changes[at], moved = await speed.timed(
                     changes[at], self._trees, found, self._task, self._sandbox
                 )
-                self._times += moved
+                self._measured += moved
         return changes
 
     def _decide(self, changes: list[Change], tested: Tested, prose: list[File]) -> Decision:
@@ -215,8 +234,9 @@ class Inquiry:
             required.append((was, now))
         effects = [e for each in changes for e in each.effects] + [e for each in prose for e in each.effects]
         contrast = Contrast(
-            before=tuple(before for before, _ in self._times),
-            after=tuple(after for _, after in self._times),
+            before=tuple(before for before, _ in self._measured),
+            after=tuple(after for _, after in self._measured),
+            difference=next((change.detail for change in changes if change.outcome == "intended"), None),
             effects=(*effects, *self._effects),
         )
         old = Version(text="the base", findings=tuple(before for before, _ in required))

@@ -11,7 +11,7 @@ from redraft.languages.python.mentions import Import
 from redraft.project.places import is_secret
 from redraft.project.snapshots import Snapshot
 
-MOST_FILES, MOST_DATA_MB = 2_000, 30
+MOST_FILES, MOST_DATA_MB, LARGEST_MODULE_MB = 2_000, 30, 2
 _TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test|tests?)\.py$")
 _TEST_FOLDER = re.compile(r"(?:.*?/)?(?:tests?|testing|spec)/")
 _CONFIGURES = re.compile(r"(?:^|/)(?:setup|noxfile|docs?/(?:\w+/)?conf)\.py$")
@@ -41,6 +41,11 @@ class Layout:
         return (
             is_test_file(path) or f"/{path}".endswith("/conftest.py") or path.startswith(self._test_folders)
         )
+
+    def can_run(self, path: str) -> bool:
+        """Unless it is there, and too large or unreadable."""
+        is_read = path in self.python and len(self.python[path]) <= LARGEST_MODULE_MB * 10**6
+        return is_read or path not in self.side.entries
 
     @cached_property
     def source(self) -> dict[str, bytes]:

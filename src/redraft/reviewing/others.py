@@ -1,5 +1,7 @@
 """The changed files that are not run as Python: prose is read, and the rest is left to a test command."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 
 from redraft.checks.confined import run_tests
@@ -17,14 +19,15 @@ from redraft.project.workbench import Workbench
 from redraft.reviewing.diff import Diff
 from redraft.tasks import task_from
 
-_LONGEST_PROSE = 300_000
+_LONGEST_PROSE, _MOST_OPENED = 300_000, 200
 _PROSE = (".md", ".markdown", ".mdx", ".rst", ".txt", ".adoc")
-_NOT_PROSE = ("requirements", "constraints", "cmakelists")
+_NOT_PROSE = r"(?i)(?:requirements|constraints|cmakelists|(?:^|/)tests?/).*\.txt$"
+_NOTICED = {"distorted": "facts changed", "lost": "parts lost or changed", "sign": "changes of sense"}
 
 
 def is_prose(diff: Diff, path: str) -> bool:
     """Of which there are two versions to read."""
-    if not path.lower().endswith(_PROSE) or any(name in path.lower() for name in _NOT_PROSE):
+    if not path.lower().endswith(_PROSE) or re.search(_NOT_PROSE, path):
         return False
     if is_secret(path) or any(
         side.entries[path].kind != "file" for side in (diff.old, diff.new) if path in side.entries
@@ -42,10 +45,12 @@ async def read(diff: Diff, path: str) -> File:
     )
     task = task_from(diff.request, {"recipe": "text", "draft": old, "infer": False})
     found = gravest_first((await Checks(task).contrast(Pair(old, new, old))).effects)
-    effects = [
-        e._with(counts=e.counts and bool(diff.request), undo=()) for e in found if e.kind != "reworded"
-    ]
-    detail = f"{len(effects)} thing{'s' * (len(effects) > 1)} noticed" if effects else "nothing noticed"
+    effects = [effect._with(undo=()) for effect in found if effect.kind != "reworded"]
+    if not diff.request:
+        # What is only added takes nothing from the text.
+        effects = [effect._with(counts=False) for effect in effects if effect.before or not effect.after]
+    counts = Counter(_NOTICED[effect.kind] for effect in effects if effect.kind in _NOTICED)
+    detail = ", ".join(f"{what}: {number}" for what, number in counts.items()) or "nothing noticed"
     return File(path=path, detail=detail, effects=tuple(effects))
 
 
@@ -57,20 +62,20 @@ def unexamined(diff: Diff, paths: list[str], *, covered: bool) -> Iterator[File]
         for p in paths
         if p not in diff.old.entries and diff.new.entries[p] in gone
     }
-    for path in (path for path in paths if path not in moved.values()):
+    left = sorted({*paths} - {*moved.values()})
+    contents = diff.new.read(path for path in left[:_MOST_OPENED] if path not in moved)
+    for path in left:
         entry = diff.new.entries.get(path)
         if entry and entry.kind != "file":
             yield File(path=path, detail=f"a {entry.kind}")
         elif path in moved:
             yield File(path=path, detail=f"renamed from {moved[path]}")
-        elif entry and b"\0" in (diff.new.get(path) or b"\0")[:8000] and diff.new.get(path) != b"":
-            yield File(path=path, detail="binary, or too large")
-        elif not (covered and not path.lower().endswith(_PROSE)):
+        elif b"\0" in contents.get(path, b"")[:8000]:
+            yield File(path=path, detail="binary")
+        elif not covered or path.lower().endswith(_PROSE):
             status = "deleted" if not entry else "edited" if path in diff.old.entries else "new"
-            yield File(
-                path=path,
-                detail=status + "; --test-command can run it" * (is_program(path) and not diff.commands),
-            )
+            hint = "; --test-command can run it" * (is_program(path) and not diff.commands)
+            yield File(path=path, detail=status + hint)
 
 
 async def run_commands(diff: Diff) -> list[tuple[Finding, Finding]]:

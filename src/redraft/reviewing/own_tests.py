@@ -95,30 +95,28 @@ class OwnTests:
             suite.run(trees.new_tests_on_old_code() if hopes else {}, hopes),
         )
         for key in failing:
-            if (
-                cases := _newly_failing(before[key], after[key])
-                if not old[key].fails or _newly_failing(old[key], new[key])
-                else set()
-            ):
+            if cases := _newly_failing(before[key], after[key]):
                 found.notes.append(self._note(key, "broken", _told(after[key].fault(cases))))
             elif key in self.wanted and (old[key].fails or after[key].fails):
                 when = "it fails on the base too" if old[key].fails else "it is new, and fails"
                 found.notes.append(self._note(key, "failing", f"{when}: {_told(new[key].fault())}"))
         for key in hopes:
-            self._weigh_hope(key, crossed[key], after[key])
+            self._weigh_hope(key, crossed, after[key])
         named = {f"{note.path}::{note.name}" for note in found.notes}
         for key, ran in new.tests.items():
             if old[key].passes and not (ran.passes or ran.fails) and key not in named:
                 found.notes.append(self._note(key, "skipped", "it passed, and is now skipped"))
         found.notes.sort(key=lambda note: get_args(TestOutcome).index(note.outcome))
 
-    def _weigh_hope(self, key: str, before: Ran, after: Ran) -> None:
+    def _weigh_hope(self, key: str, crossed: Tally, after: Ran) -> None:
         """An old test that only follows a new name has gained nothing, and a new name excuses no change."""
-        for_a_name = bool(_RENAMED.intersection(before.fault().kinds)) and key in self.touched
+        before, path = crossed[key], key.partition("::")[0]
+        kinds = {"ImportError"} if path in crossed.unloaded else {*before.fault().kinds}
+        for_a_name = bool(kinds & _RENAMED) and key in self.touched
         if not (before.fails and after.passes) or (for_a_name and key in self._tests[OLD]):
             return
         self.found.notes.append(self._note(key, "gained", "it fails on the base's code, and passes now"))
-        if "ImportError" not in before.fault().kinds:
+        if "ImportError" not in kinds:
             self.found.intended |= after.calls
             file, name = self._tests[NEW].get(key, (None, ""))
             self.found.mentioned |= file.uses(name) if file else set()
@@ -132,7 +130,7 @@ class OwnTests:
             yield f"{shared[0]}{more} cannot be loaded in either tree ({why}). See --python."
         ran = sum(len(ran.cases) or 1 for key, ran in new.tests.items() if key in self.wanted)
         if ran < new.wanted or new.thinned:
-            yield f"Only {ran:,} of the tests that reach the change were run; --budget-seconds lets more run."
+            yield f"Not every test that reaches the change was run ({ran:,} were); see --budget-seconds."
 
     def _note(self, key: str, outcome: TestOutcome, detail: str) -> TestNote:
         path, _, name = key.partition("::")

@@ -17,8 +17,8 @@ from redraft.reviewing.diff import Diff, is_within
 from redraft.reviewing.layout import Layout, configures, is_test_file
 
 OLD, NEW = 0, 1
-_LARGEST_MODULE = 2_000_000
 _SECONDS_A_FILE, _SECONDS_A_TEST_FILE = 2, 8
+_MOST_USERS = 40
 _GIVEN = "given_tests"
 
 
@@ -30,14 +30,14 @@ class Trees:
         python = [
             path
             for path in diff.paths
-            if (path in old.python or path in new.python) and not configures(path)
-            if all(len(side.python.get(path, b"")) <= _LARGEST_MODULE for side in (old, new))
+            if path.endswith(".py") and not configures(path)
             if all(e.kind == "file" for side in (diff.old, diff.new) if (e := side.entries.get(path)))
         ]
         self.changed_tests = [path for path in python if old.is_of_tests(path) or new.is_of_tests(path)]
         code = [path for path in python if path not in self.changed_tests]
         most = max(int(diff.seconds / _SECONDS_A_FILE), 10)
-        self.changed, self.left_out = code[:most], code[most:]
+        self.changed = [path for path in code if all(side.can_run(path) for side in (old, new))][:most]
+        self.left_out = sorted({*code} - {*self.changed})
         self._given = self._outside_tests()
         self._roots = list(dict.fromkeys([*new.roots(self.changed), *old.roots(self.changed)]))
         self._whole = [Tree(side.source, tuple(self._roots)) for side in (old, new)]
@@ -45,6 +45,7 @@ class Trees:
         self._seeds = list(self.changed)
         self._nearness: dict[str, int] = {}
         """The names that lead to the change, each with how far from it the nearest of that name is."""
+        self._homes: dict[str, set[str]] = {}
         self._follow_users()
         self.test_files = self._chosen_tests()
         self._config = self._pytest_config()
@@ -58,13 +59,12 @@ class Trees:
     def _follow_users(self) -> None:
         for edit in (edit for edit in self.edits if not edit.does_the_same):
             for tree, place in zip(self._whole, (edit.old, edit.new), strict=True):
-                for rank, user in enumerate(
-                    tree.leading_to(place) if place and self._diff.seconds_left else ()
-                ):
-                    part = user.part
-                    self._seeds += [user.path] * (user.path not in self._seeds)
+                users = tree.leading_to(place, most=_MOST_USERS) if place and self._diff.seconds_left else []
+                for rank, (path, part) in enumerate(users):
+                    self._seeds += [path] * (path not in self._seeds)
                     name = part.owner.rpartition(".")[2] if is_special(part.short) else part.short
                     self._nearness[name] = min(rank, self._nearness.get(name, rank))
+                    self._homes.setdefault(name, set()).add(_stem(path))
         self._nearness.pop("", None)
         self._seeds += [
             each for path in self.changed for tree in self._whole for each in tree.importers(path)
@@ -88,16 +88,20 @@ class Trees:
         if self._diff.tests or not self._nearness:
             return list(dict.fromkeys(chosen))
         names = re.compile(rf"\b(?:{'|'.join(map(re.escape, self._nearness))})\b".encode())
+        wanted = [name.encode() for name in self._nearness]
         tops = {self._whole[NEW].name(path).partition(".")[0].encode() for path in self._seeds}
-        stems = {PurePosixPath(path.removesuffix("/__init__.py")).stem.strip("_") for path in self.changed}
-        scores = Counter[str]()
+        stems, scores = {_stem(path) for path in self.changed}, Counter[str]()
         for path in filter(is_test_file, every):
             text = every[path]
-            said = {name.decode() for name in names.findall(text)} if any(t in text for t in tops) else ()
-            scores[path] = sum(100 // (1 + self._nearness[name]) + 1 for name in said)
-            scores[path] += 200 * (re.sub(r"^test_|_test$", "", PurePosixPath(path).stem) in stems)
-        most = max(int(self._diff.seconds / _SECONDS_A_TEST_FILE), 4)
-        return list(dict.fromkeys([*chosen, *(path for path, score in scores.most_common(most) if score)]))
+            has_names = any(top in text for top in tops) and any(name in text for name in wanted)
+            for name in {each.decode() for each in names.findall(text)} if has_names else ():
+                # A name is often used for several things, so a test that also names its module is likelier.
+                sure = any(home.encode() in text for home in self._homes[name])
+                scores[path] += (100 // (1 + self._nearness[name]) + 1) * (3 if sure else 1)
+            if re.sub(r"^test_|_test$", "", _stem(path)) in stems:
+                scores[path] += 600
+        best = scores.most_common(max(int(self._diff.seconds / _SECONDS_A_TEST_FILE), 4))
+        return list(dict.fromkeys([*chosen, *(path for path, score in best if 30 * score > best[0][1])]))
 
     def _pytest_config(self) -> PytestConfig:
         start = Path(self.test_files[0]).parent if self.test_files else Path()
@@ -142,6 +146,10 @@ class Trees:
                 stubs = (_STUB.format(n) for n in names if not (was and n in was.parts))
                 files[path] = old.python.get(path, b"") + "".join(stubs).encode()
         return files
+
+
+def _stem(path: str) -> str:
+    return path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2].strip("_")
 
 
 _STUB = """

@@ -1,10 +1,10 @@
 """What is said of a review, whatever it is laid out in."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from redraft.core.effects import Effect
-from redraft.core.review import Change, Outcome, Review, TestNote, TestOutcome
+from redraft.core.review import Change, File, Outcome, Review, TestNote, TestOutcome
 from redraft.views import account, formatting
 from redraft.views.formatting import SIGN, Tone, count
 from redraft.views.headlines import CAUSES, Headline
@@ -13,8 +13,9 @@ _OUTCOMES: dict[Outcome, tuple[str, Tone]] = {
     "crashes": ("new crash", "bad"),
     "differs": ("differs", "warn"),
     "slower": ("slower", "bad"),
-    "untested": ("not run", "warn"),
-    "intended": ("differs, as intended", "good"),
+    "untested": ("", "warn"),
+    "intended": ("changed on purpose", "good"),
+    "mended": ("", "good"),
     "faster": ("faster", "good"),
     "added": ("", "plain"),
     "same": ("", "plain"),
@@ -26,6 +27,18 @@ _TESTS: dict[TestOutcome, tuple[str, Tone]] = {
     "weakened": ("weakened", "warn"),
     "gained": ("", "good"),
     "failing": ("", "plain"),
+}
+_TALLIED = {
+    "worse": {
+        "crashes": ("new crash", "new crashes"),
+        "broken": ("test now fails", "tests now fail"),
+        "slower": ("definition is slower", "definitions are slower"),
+    },
+    "better": {
+        "gained": ("test newly passes", "tests newly pass"),
+        "mended": ("crash is gone", "crashes are gone"),
+        "faster": ("definition is faster", "definitions are faster"),
+    },
 }
 
 
@@ -44,10 +57,12 @@ class Row:
     test: str = ""
     counts: bool = False
     """It is harm, or a doubt, that the verdict rests on."""
+    aside: bool = False
+    """It is only listed, and nothing is claimed of it."""
 
     @property
     def sign(self) -> str:
-        return SIGN[self.tone]
+        return "·" if self.aside else SIGN[self.tone]
 
     @property
     def place(self) -> str:
@@ -59,36 +74,18 @@ class Row:
 
 
 def headline(review: Review) -> Headline:
-    title = f"Unproven: {CAUSES[review.cause]}" if review.cause else review.verdict.capitalize()
     if not review.files:
         return Headline(f"Same: {review.head} does not differ from {review.base}", "plain")
-    tally = [
-        (sum(change.outcome == "crashes" for change in review.changes), "new crash", "new crashes"),
-        (sum(note.outcome == "broken" for note in review.tests), "test now fails", "tests now fail"),
-        (
-            sum(change.outcome == "slower" for change in review.changes),
-            "definition is slower",
-            "definitions are slower",
-        ),
-    ]
-    if review.verdict == "better":
-        tally = [
-            (sum(note.outcome == "gained" for note in review.tests), "test newly passes", "tests newly pass"),
-            (
-                sum(change.outcome == "faster" for change in review.changes),
-                "definition is faster",
-                "definitions are faster",
-            ),
-        ]
-    told = ", ".join(f"{n} {one if n == 1 else many}" for n, one, many in tally if n)
+    seen = Counter[str]([*(c.outcome for c in review.changes), *(note.outcome for note in review.tests)])
+    tallied = _TALLIED.get(review.verdict, {}).items()
+    told = ", ".join(f"{seen[what]} {words[seen[what] > 1]}" for what, words in tallied if seen[what])
     if review.verdict == "same":
         ran = review.changes or review.commands or review.tests_passed
         told = "no difference was found" if ran else "no code was run"
-    if told and not review.cause:
-        title += f": {told}"
-    is_listed = (
-        review.verdict == "same" or (told and not review.cause) or any(row.counts for row in rows(review))
-    )
+    elif review.verdict == "unproven":
+        told = CAUSES.get(review.cause, "it changed on request, and no test says that it is right")
+    is_listed = (told and review.verdict != "unproven") or any(row.counts for row in rows(review))
+    title = ": ".join(filter(None, (review.verdict.capitalize(), told)))
     return Headline(title, formatting.VERDICT_TONE[review.verdict], "" if is_listed else review.reason)
 
 
@@ -116,8 +113,11 @@ def groups(review: Review) -> list[tuple[str, list[Row]]]:
         ("Definitions", list(map(_of_change, review.changes))),
         ("Tests", [*map(_of_test, review.tests), *commands]),
         ("The critic's claims", claims),
-        ("Prose", [row for file in review.prose for row in _of_prose(file.path, file.detail, file.effects)]),
-        ("Not examined", [Row("plain", file.path, "", file.detail) for file in review.not_examined]),
+        ("Prose", [row for file in review.prose for row in _of_prose(file)]),
+        (
+            "Not examined",
+            [Row("plain", file.path, "", file.detail, aside=True) for file in review.not_examined],
+        ),
     )
     return [(title, some) for title, some in titled if some]
 
@@ -137,9 +137,7 @@ def _of_change(change: Change) -> Row:
     shown = next((e for e in change.effects if e.call), None)
     below, detail = [], change.detail
     if shown:
-        origin = f"  ({shown.call_origin})" * (
-            shown.call_origin not in ("generated", "importing it", "its value")
-        )
+        origin = f"  ({shown.call_origin})" * bool(shown.call_origin and change.name)
         below = [("input", shown.call + origin), ("was", shown.before), ("now", shown.after)]
         detail = "" if shown.detail == detail else detail
     grave = change.outcome in ("crashes", "differs", "untested")
@@ -149,9 +147,8 @@ def _of_change(change: Change) -> Row:
             for e in change.effects
             if e.counts and not e.call and e.detail != change.detail
         ]
-    if change.outcome == "untested":
-        label = f"the same on {count(change.inputs, 'input')}, but" if change.inputs else ""
-        label, detail = "", f"{label} {detail}".strip()
+    if change.outcome == "untested" and change.inputs:
+        detail = f"the same on {count(change.inputs, 'input')}, but {detail}"
     name = change.name or "the module"
     return Row(
         tone, name, label, detail, change.path, change.line, below, change.test, grave or tone == "bad"
@@ -160,22 +157,27 @@ def _of_change(change: Change) -> Row:
 
 def _of_test(note: TestNote) -> Row:
     label, tone = _TESTS[note.outcome]
-    return Row(tone, note.name or "the file", label, note.detail, note.path, note.line, counts=tone == "bad")
+    return Row(
+        tone,
+        note.name or "the file",
+        label,
+        note.detail,
+        note.path,
+        note.line,
+        counts=tone == "bad",
+        aside=tone == "plain",
+    )
 
 
-def _of_prose(path: str, detail: str, effects: tuple[Effect, ...]) -> Iterator[Row]:
-    for effect in account.listed(effects):
+def _of_prose(file: File) -> Iterator[Row]:
+    """Figures and parts are edited on purpose, and are only counted. A change of sense may be a slip."""
+    worth = account.listed(file.effects)
+    if not any(effect.counts for effect in worth):
+        yield Row("plain", file.path, "", file.detail, aside=True)
+    for effect in (effect for effect in worth if effect.counts or effect.kind == "sign"):
         one = account.item(effect)
         sides = list(zip(("was", "now"), one.sides or (), strict=False))
+        line = min(effect.lines, default=0)
         yield Row(
-            one.tone,
-            one.label,
-            "",
-            one.detail,
-            path,
-            min(effect.lines, default=0),
-            sides,
-            counts=effect.counts,
+            one.tone, one.label, "", one.detail, file.path, line, sides, "", effect.counts, not effect.counts
         )
-    if not effects:
-        yield Row("plain", path, "", detail)

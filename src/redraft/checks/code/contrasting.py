@@ -49,7 +49,7 @@ class Contrasting:
         crashed = any(change.crash for change in found.changes)
         # Time decides only between versions that give the same values, and only if no requirement does.
         decided = bool(told or crashed or (pair.gained and pair.original == pair.incumbent))
-        pairs = [_crashes(found)] * (
+        pairs = [crash_findings(found)] * (
             "behaviour" in self._task.recipe.measure and bool(found.tried or crashed)
         )
         if (
@@ -174,7 +174,7 @@ class Contrasting:
         )
 
 
-def _crashes(found: Examination) -> tuple[Finding, Finding]:
+def crash_findings(found: Examination) -> tuple[Finding, Finding]:
     """A new crash is a loss however many others were mended, so `value` counts only what differs."""
     broken = [f"{clip(c.crash.call)} {c.crash.after}" for c in found.changes if c.crash]
     mended = [f"{clip(c.mended.call)} {c.mended.before}" for c in found.changes if c.mended]

@@ -52,6 +52,15 @@ class Part:
         found = [node for node in self.nodes if isinstance(node, FunctionNode)]
         return [node for node in found if "overload" not in decorators(node)] or found
 
+    def value_in(self, node: ast.stmt) -> ast.expr | None:
+        """What a statement gives it. Of `A, B = 1, 2`, only its own share."""
+        match node:
+            case ast.Assign([ast.Tuple(names)], ast.Tuple(values)) if len(names) == len(values):
+                own = [value for name, value in zip(names, values, strict=True) if dotted(name) == self.short]
+                if own and all(isinstance(value, ast.Constant) for value in values):
+                    return own[-1]
+        return getattr(node, "value", None)
+
     @cached_property
     def text(self) -> str:
         return "\n".join(line for n in self.nodes for line in self.lines[first_line(n) - 1 : n.end_lineno])
@@ -83,6 +92,8 @@ class Part:
         if isinstance(node, ast.Import | ast.ImportFrom):
             source = getattr(node, "module", None), getattr(node, "level", 0)
             return (*source, *(alias.name for alias in self._aliases(node)))
+        if (own := self.value_in(node)) and own is not getattr(node, "value", None):
+            return tokens(ast.Assign([ast.Name(self.short)], own))
         if not isinstance(node, ast.ClassDef):
             return tokens(node)
         # The order of the fields makes a constructor, and a base class may act on their annotations.
@@ -212,7 +223,7 @@ def _filled(node: ast.stmt) -> Iterator[str]:
                 yield name
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=512)
 def module_of(code: str) -> Module | None:
     """None if it does not parse."""
     tree = parse(code)

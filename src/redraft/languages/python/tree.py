@@ -97,11 +97,13 @@ class Tree:
         module = self.module(path)
         return f".{name}" in other.reads and (other.kind == "import" or not (module and name in module.parts))
 
-    def leading_to(self, place: Place, *, through_functions: bool = True) -> list[Place]:
+    def leading_to(
+        self, place: Place, *, through_functions: bool = True, most: int = _MOST_USERS
+    ) -> list[Place]:
         """It and all that use it, directly or not, the nearest first."""
         found = {place.key: place}
         pending = [place]
-        while pending and len(found) < _MOST_USERS:
+        while pending and len(found) < most:
             current = pending.pop(0)
             if through_functions or current is place or current.part.kind != "function":
                 more = [user for user in self.users(current) if user.key not in found]

@@ -145,7 +145,7 @@ def _facts(edit: Edited, old: Tree, new: Tree) -> Iterator[str]:
             if base not in kept and base[0] != "_" and "[" not in base and "." not in base:
                 yield f"{was.name} is no longer a subclass of {base}"
     elif was.kind == now.kind == "value" and len(was.nodes) == len(now.nodes) == 1:
-        values = [_literal(getattr(part.nodes[0], "value", None)) for part in (was, now)]
+        values = [_literal(part.value_in(part.nodes[0])) for part in (was, now)]
         if None not in values and values[0] != values[1]:
             yield f"{was.name} was {values[0]} and is now {values[1]}"
 

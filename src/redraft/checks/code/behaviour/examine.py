@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from redraft.checks.code.behaviour import gaps, openings, reporting
@@ -114,16 +115,23 @@ class _Inquiry:
         self._calls = [
             Calls(tree, jobs.names, self._evidence.allowed, confined=sandbox.confined) for tree in self._trees
         ]
-        self._trials = Trials(jobs, Judge(self._calls[OLD], self._part), self._watch.reaches)
-        recorded = await self._record(paths)
+        # What can be done without gives way in time, so that what has been found is still reported.
+        in_time = self._deadline - (self._deadline - time.monotonic()) / 5
+        self._trials = Trials(jobs, Judge(self._calls[OLD], self._part), self._watch.reaches, in_time)
+        recorded: list[Case] = []
+        with suppress(TimeoutError):
+            async with asyncio.timeout((in_time - time.monotonic()) / 2):
+                recorded = await self._record(paths)
         cases = await self._first_cases(recorded)
         count = len(self._reaches)
         await self._trials.search(cases, Effort(100 + 20 * count, 150 + 80 * count, 0.2 + 0.15 * count))
         broken = reporting.of_imports(self._trees, paths, jobs.imports)
         for side in SIDES:
             self._ran[side] |= jobs.on_import[side]
-        if not broken and (left := self._unfinished()) and time.monotonic() < self._deadline:
-            await self._search_harder(left, recorded)
+        if not broken and (left := self._unfinished()):
+            with suppress(TimeoutError):
+                async with asyncio.timeout(in_time - time.monotonic()):
+                    await self._search_harder(left, recorded)
         return await self._report(broken, paths)
 
     def _part(self, key: str) -> Part | None:
@@ -232,7 +240,7 @@ class _Inquiry:
         left = [reach for reach in self._unfinished() if self._gaps(reach) or self._stands_alone(reach)]
         hidden = [r.edit.old for r in left if r.edit.old and r.edit.new and r.edit.old not in r.entries]
         hidden = [place for place in hidden if place.part.kind == "function"]
-        if hidden and time.monotonic() < self._deadline:
+        if hidden:
             known = [case for case in recorded if case.entry in {place.key for place in hidden}]
             cases = [*known, *await self._generated(OLD, hidden, known)]
             count = len(self._trials.all)

@@ -1,6 +1,7 @@
 """Sets the two trees to work on the same cases, and makes sure of what seems to tell them apart."""
 
 import asyncio
+import time
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
@@ -16,7 +17,9 @@ _HANG_SECONDS = 0.6
 
 
 class Trials:
-    def __init__(self, jobs: Jobs, judge: Judge, reaches: list[Reach]) -> None:
+    def __init__(self, jobs: Jobs, judge: Judge, reaches: list[Reach], deadline: float) -> None:
+        """After the `deadline`, a witness is made no smaller."""
+        self._deadline = deadline
         self.all: list[Trial] = []
         self._jobs, self._judge, self._reaches = jobs, judge, reaches
 
@@ -113,6 +116,8 @@ class Trials:
     async def _shrunk(self, found: dict[Reach, Trial]) -> dict[Reach, Trial]:
         active = {reach: trial for reach, trial in found.items() if not _hangs(trial)}
         for _ in range(_ROUNDS):
+            if time.monotonic() > self._deadline:
+                break
             asked = [
                 (r, t, lines) for r, t in active.items() for lines in islice(smaller(t.case.lines), _SMALLER)
             ]

@@ -94,4 +94,4 @@ def _with_pytest(payload: dict[str, Any], recorder: Recorder) -> None:
                 self.report["passed"] = report.passed
 
     started = thread_time()
-    Plugin().run(payload["ini"], payload["tests"], "--assert=plain", "-W", "ignore")
+    Plugin().run(payload["ini"], payload["tests"], 2 * payload["seconds"], "--assert=plain", "-W", "ignore")

@@ -24,8 +24,11 @@ def main(payload: dict[str, Any], send: Callable[..., None]) -> None:
         send({"without": "pytest"})
         return
     pytest.hookimpl(hookwrapper=True)(Tally.pytest_load_initial_conftests)
+    loading = payload["clock_seconds"] / (1 if payload["closely"] else 3)
     asserts = f"--assert={'rewrite' if payload['closely'] else 'plain'}"
-    Tally(payload, send).run(payload["ini"], payload["files"], asserts, "-W", "ignore::pytest.PytestWarning")
+    Tally(payload, send).run(
+        payload["ini"], payload["files"], loading, asserts, "-W", "ignore::pytest.PytestWarning"
+    )
 
 
 class Tally(Pilot):
@@ -42,7 +45,7 @@ class Tally(Pilot):
         return int(self._payload["seconds"] * _CASES_A_SECOND) if self._key(test) in self._wanted else _A_TURN
 
     def thinned(self, test: Any) -> None:
-        if self._key(test) in self._wanted:
+        if any(f"{key}::".startswith(f"{self._key(test).rstrip(':')}::") for key in self._wanted):
             self._send({"thinned": self._key(test)})
 
     def _key(self, test: Any) -> str:
@@ -65,6 +68,8 @@ class Tally(Pilot):
 
     def pytest_runtestloop(self, session: Any) -> bool:
         """A test with many cases takes turns with the others."""
+        # However long loading took, the tests get a turn.
+        self._started = thread_time(), max(self._started[1], monotonic() - self._payload["clock_seconds"] / 2)
         counts: Counter[str] = Counter()
         queue = []
         for item in session.items:

@@ -238,7 +238,7 @@ class Calls:
                     )
                 found.setdefault(callee.owner.part.short, []).append(calls)
         for key, callee in self._callees.items():
-            owner = self._tree.find(*key.rsplit(":", 1)) if callee.is_constructor else None
+            owner = self._tree.find(*key.rpartition(":")[::2]) if callee.is_constructor else None
             if owner and (settings := _settings(callee.function, owner)):
                 found.setdefault(owner.part.short, []).extend([settings] * 2)
         return found
