@@ -1,10 +1,10 @@
 """Is a one-line change reviewed as quickly among 5,000 files as among 20, and no change at once?"""
 
+import os
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from benchmarks.commits import git
@@ -33,10 +33,11 @@ def lay_out(root: Path, files: int) -> None:
 
 
 def seconds(root: Path, status: int) -> float:
-    started = time.perf_counter()
+    """Of processor time, its child processes' included, which other work on the machine does not add to."""
+    started = sum(os.times()[2:4])
     ended = subprocess.run([sys.executable, "-m", "redraft", "review"], cwd=root, capture_output=True)
     assert ended.returncode == status, ended
-    return time.perf_counter() - started
+    return sum(os.times()[2:4]) - started
 
 
 def main() -> None:
