@@ -8,7 +8,6 @@ from typing import Any, TypedDict
 from redraft.checks.custom import CheckFunction
 from redraft.core.errors import UsageError, did_you_mean
 from redraft.core.task import Settings
-from redraft.strategies import STRATEGIES
 
 Text = str | os.PathLike[str]
 """A `str` is the text itself; a `Path` is a file that holds it."""
@@ -102,6 +101,8 @@ def known_only(options: Mapping[str, Any], shape: Any) -> None:
 
 def settings_from(options: Mapping[str, Any], base: Settings | None = None) -> Settings:
     """The base settings, changed by whichever options are given."""
+    from redraft.strategies import STRATEGIES
+
     given = {name: options[name] for name in Settings.model_fields if options.get(name) is not None}
     for name, value in given.items():
         flag = "--" + name.replace("_", "-")

@@ -30,6 +30,8 @@ def entries(
     names = {key.rpartition(":")[2] for key in called}
     changes = []
     for each in found.changes:
+        if (each.kind, each.status, each.crash) == ("import", "added", None):
+            continue
         rules = unvouched if each.name in names and f"{each.path}:{each.name}" not in called else effects
         counted = [_as_meant(effect, each, asked) for effect in rules.of(each)]
         changes.append(_entry(each, counted, each.crash or each.difference or _of_its_name(each, trees)))
@@ -102,9 +104,10 @@ def _calmly(change: results.Change, effects: list[Effect]) -> Iterator[str]:
     if change.was:
         yield f"renamed from {change.was}"
     if change.status == "added":
-        unrun = any(effect.kind == "untested" for effect in effects)
-        yield "new" if unrun or change.kind != "function" else "new, and ran without a crash"
-    elif change.agreed:
+        ran = "was not run in full" if change.outcome == "untested" else "ran without a crash"
+        yield f"new, and {ran}" if change.kind == "function" else "new"
+        return
+    if change.agreed:
         yield f"the same on {change.agreed:,} input{'s' * (change.agreed > 1)}"
     elif change.status == "removed":
         yield "removed, and nothing missed it"

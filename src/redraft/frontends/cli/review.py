@@ -92,13 +92,24 @@ def _deliver(found: "Review", flags: dict[str, Any]) -> bool:
     if flags["json"]:
         output.put(output.as_json(found).replace("##[", "#\\u0023["))
     elif not flags["quiet"] and "-" not in (str(flags["html"]), str(flags["markdown"])):
-        from redraft.views.terminal.review import print_review
-
         with _no_workflow_commands(flags["github"] or "GITHUB_ACTIONS" in os.environ):
-            print_review(output.console(stderr=False), found, verbose=flags["verbose"])
+            _print(found, verbose=flags["verbose"])
     if flags["github"]:
         written.append(_tell_github(found, sys.stderr if flags["json"] else sys.stdout))
     return all(written)
+
+
+def _print(found: "Review", *, verbose: bool) -> None:
+    if found.files:
+        from redraft.views.terminal.review import print_review
+
+        print_review(output.console(stderr=False), found, verbose=verbose)
+    else:
+        # Loading the terminal's view would take longer than the review did.
+        from redraft.views.review import headline
+        from redraft.views.safe import one_line
+
+        output.put(f"= {one_line(headline(found).title)}")
 
 
 @contextmanager

@@ -43,7 +43,6 @@ def _row(row: Row, limit: int | None) -> Hang:
 
 
 def _closing(review: Review) -> Iterator[RenderableType]:
-    if review.files:
-        yield BLANK
-        yield from (Hang(Text("· ", "dim"), say(remark)) for remark in review.remarks)
-        yield say(told.footing(review), "dim")
+    yield BLANK
+    yield from (Hang(Text("· ", "dim"), say(remark)) for remark in review.remarks)
+    yield say(told.footing(review), "dim")
