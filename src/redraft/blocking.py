@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+_waiting = threading.local()
 
 
 def wait_for(work: Coroutine[Any, Any, T]) -> T:
@@ -21,7 +22,31 @@ def wait_for(work: Coroutine[Any, Any, T]) -> T:
         return _in_a_thread(work)
     # With a factory, the runner leaves the thread's current event loop as it found it.
     with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
-        return runner.run(work)
+        try:
+            return runner.run(_interruptible(work))
+        except asyncio.CancelledError:
+            raise KeyboardInterrupt from None
+
+
+def interrupt() -> None:
+    """Ctrl-C, for a signal handler on the thread that waits.
+
+    Only the work is cancelled. KeyboardInterrupt would cancel asyncio's own tasks too, and a subprocess that
+    was just starting would then be waited on for ever.
+    """
+    task = getattr(_waiting, "task", None)
+    if task is None or task.done() or task.cancelling():
+        raise KeyboardInterrupt
+    task.cancel()
+    task.get_loop().call_soon_threadsafe(lambda: None)
+
+
+async def _interruptible(work: Coroutine[Any, Any, T]) -> T:
+    _waiting.task = asyncio.current_task()
+    try:
+        return await work
+    finally:
+        _waiting.task = None
 
 
 def _in_a_thread(work: Coroutine[Any, Any, T]) -> T:

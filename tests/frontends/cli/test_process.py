@@ -67,7 +67,10 @@ def test_sigterm_gives_the_result_and_ends_the_check_command(text, ctrl_c):
     ) as process:
         check = psutil.Process(int(eventually(lambda: pid.exists() and pid.read_text())))
         process.terminate()
-        out, err = process.communicate(timeout=30)
+        try:
+            out, err = process.communicate(timeout=30)
+        finally:
+            process.kill()
     assert (process.returncode, out) == (130, PROSE + "\n")
     assert "redraft runs resume" in err and "Traceback" not in err
     check.wait(10)

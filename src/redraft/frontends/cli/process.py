@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 from types import FrameType
-from typing import Any, NoReturn, TextIO
+from typing import Any, TextIO
 
 
 class StdoutLost(Exception):
@@ -62,17 +62,9 @@ def _tolerant(stream: TextIO | None, number: int) -> TextIO:
 
 
 def _as_ctrl_c(_: int, frame: FrameType | None) -> None:
-    import asyncio
+    from redraft.blocking import interrupt
 
     if callable(handler := signal.getsignal(signal.SIGINT)):
         handler(signal.SIGINT, frame)
-        return
-    # A background job ignores Ctrl-C, so asyncio has no handler for it. Between steps, all can tidy up.
-    try:
-        asyncio.get_running_loop().call_soon_threadsafe(_interrupt)
-    except RuntimeError:
-        _interrupt()
-
-
-def _interrupt() -> NoReturn:
-    raise KeyboardInterrupt
+    else:
+        interrupt()  # A background job ignores Ctrl-C, so asyncio has no handler for it.
