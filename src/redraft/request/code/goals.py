@@ -9,6 +9,13 @@ _GROWTH = {
     "n log n": r"\bO\(n ?\*? ?log ?\(?n\)?\)",
 }
 _NOT_OF_MEMORY = r"(?! (?:\w+ )?(?:space|mem))"
+SPEED = (
+    r"\b(?:(?:fast|quick|slow)(?:er|est|ly|ness|s|down)?\b|speed|optimi[sz]|performan|efficien|inefficien"
+    r"|vectori[sz]|memoi[sz]|accelerat|sluggish|bottleneck|latency|throughput|tim(?:es|ing) out"
+    r"|tak\w+ (?:\w+ )?(?:too long|so long|forever|ages|minutes|hours)|less (?:time|cpu)|time complexity"
+    r"|(?:run|running|execution|cpu) ?time\b(?! ?(?:error|exception))"
+    r"|(?:n['’]t|not|it|this) scale\b|scales? (?:better|badly|poorly))"
+)
 
 
 class Goals:
@@ -16,7 +23,7 @@ class Goals:
         def says(pattern: str) -> bool:
             return bool(re.search(pattern, request, re.IGNORECASE))
 
-        self.speed = says(r"\b(?:fast|quick|speed|slow|optimi[sz]|performan|efficien)")
+        self.speed = says(SPEED)
         self.memory = says(r"\b(?:memory|space|allocat)")
         self.growth = next(
             (name for name, form in _GROWTH.items() if says(f"(?:{form}){_NOT_OF_MEMORY}")), None
