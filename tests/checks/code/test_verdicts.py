@@ -70,6 +70,22 @@ LEVELS = """class Log:
         if self.level >= 2:
             print('b')
 """
+PRECISE = (
+    "from decimal import Decimal, getcontext\ngetcontext().prec = 6\n"
+    "def third(amount: Decimal):\n    return amount / 3\n"
+)
+FEES = (
+    "class Account:\n    def fee(self):\n        return 5\n"
+    "class Savings(Account):\n    def rate(self):\n        return 2\n"
+)
+JOBS = (
+    "class Jobs:\n    def __init__(self):\n        self._all = []\n"
+    "    def add(self, job: str):\n        self._all.append(job)\n"
+    "    def size(self):\n        return len(self._all)\n"
+)
+LOCKED = (
+    "import threading\n_lock = threading.Lock()\ndef bump(n: int):\n    with _lock:\n        return n + 1\n"
+)
 CLOCK = "from datetime import datetime\ndef age(year: int):\n    return datetime.now().year - year\n"
 
 
@@ -79,9 +95,12 @@ CLOCK = "from datetime import datetime\ndef age(year: int):\n    return datetime
         (ORDER, "/ 2", "/ 4", "Tier.GOLD"),
         (BOX, "list(xs)", "xs", "keeps the caller's own"),
         (MEMO, "(w, h), w", "w, w", "; area("),
-        (FILES, "split()", "splitlines()", "count('notes.txt')"),
+        (FILES, "split()", "splitlines()", "count('notes"),
         (LEVELS, "2:\n            print('b')", "3:\n            print('b')", "it.level = 2"),
         (CLOCK, "- year", "- year + 1", "age(0)"),
+        (PRECISE, "getcontext().prec = 6", "", "0.333333"),
+        (FEES, "return 2", "return 2\n    def fee(self):\n        return 0", ".fee()"),
+        (JOBS, "def __init__(self):\n        self._all", "_all", "leaves Jobs() as"),
         (
             "def fee(price: int, qty: int):\n    return 0 if price * qty > 7500 else 5\n",
             ">",
@@ -132,6 +151,8 @@ async def test_a_sound_refactor_has_no_effect(code, old, new):
     ("code", "old", "new", "why"),
     [
         (PURGE, "FROM a", "FROM b", "purge was not run (line 2)"),
+        (LOCKED, "with _lock:\n        ", "", "dropped a lock"),
+        (f"import sys\nsys.setrecursionlimit(5000)\n{SUMS}", "5000", "50000", "no longer runs on import"),
         (
             "def f(s: str):\n    if hash(s) == 77:\n        return 1\n    return s\n",
             "1\n",
@@ -196,3 +217,20 @@ def test_a_fix_to_a_function_that_others_call_is_kept():
     callers = "\n\ndef double(n: int) -> int:\n    return add(n, n)\n"
     run = revised(SUMS + callers, FIXED + callers, "Make the tests pass.", tests="assert add(1, 2) == 3")
     assert (run.verdict, run.text.strip()) == ("better", (FIXED + callers).strip())
+
+
+@pytest.mark.parametrize(("reworked", "counted"), [("add(n, m)", []), ("add(n, m) + 1", ["double"])])
+async def test_a_reworked_caller_answers_only_for_its_own_change(reworked, counted):
+    caller = "\n\ndef double(n: int) -> int:\n    return add(n, n)\n"
+    after = FIXED + caller.replace("return add(n, n)", f"m = n\n    return {reworked}")
+    found = await effects(SUMS + caller, after, "Fix add.")
+    assert [each.where for each in found if each.counts] == counted
+
+
+def test_a_method_is_timed_on_long_lists():
+    slow = (
+        "class Index:\n    def __init__(self, keys: list[int]):\n        self._keys = list(keys)\n"
+        "    def known(self, asked: list[int]):\n        return [k for k in asked if k in self._keys]\n"
+    )
+    result = compare(slow, slow.replace("list(keys)", "set(keys)"), request="This takes too long.")
+    assert (result.verdict, "with long lists" in result.reason) == ("better", True)

@@ -2,19 +2,20 @@
 
 import ast
 import re
+from dataclasses import replace
 
 from redraft.checks.code.behaviour.crashes import CHECK
 from redraft.checks.code.behaviour.effects import Asked, Effects
 from redraft.checks.code.behaviour.examine import Evidence, examine
 from redraft.checks.code.behaviour.jobs import Script, Tests
-from redraft.checks.code.behaviour.results import Examination
+from redraft.checks.code.behaviour.results import Change, Examination
 from redraft.checks.code.lint import no_lint
 from redraft.checks.code.measure import Measurements
 from redraft.checks.code.project import Project
 from redraft.checks.code.required import names
 from redraft.checks.code.tests.naming import name_code
 from redraft.checks.code.tests.suite import Suite
-from redraft.core.effects import Effect
+from redraft.core.effects import Effect, undone
 from redraft.core.evidence import Contrast, Finding
 from redraft.core.protocols import Pair
 from redraft.core.task import Task
@@ -40,6 +41,9 @@ class Contrasting:
         if pair.original is not None:
             own = found if pair.original == pair.incumbent else await self._examine(pair.original, pair)
             effects = self._effects(pair.original, pair, own)
+            if cleared := await self._only_passed_on(pair, own, effects):
+                changes = tuple(replace(c, difference=None) if c in cleared else c for c in own.changes)
+                effects = self._effects(pair.original, pair, replace(own, changes=changes))
         witness = next((change.difference for change in found.changes if change.difference), None)
         # The names in a model's own draft are its own to choose.
         facts = [
@@ -69,6 +73,22 @@ class Contrasting:
             effects=effects,
             remarks=(*found.remarks, *(f"Not examined: {why}." for why in unrun[:3])),
         )
+
+    async def _only_passed_on(
+        self, pair: Pair, found: Examination, effects: tuple[Effect, ...]
+    ) -> list[Change]:
+        """Reworked callers of a wanted change that do just what their earlier selves would do beside it."""
+        shown = [(c, e) for c in found.changes for e in effects if str(c.difference) == e.detail]
+        tree = Tree({path: text for path, (text, _) in self._project.sources(pair.candidate).items()})
+        wanted = (tree.find(change.path, change.name) for change, effect in shown if not effect.counts)
+        callers = {user.key for place in wanted if place for user in tree.leading_to(place)}
+        suspects = [(c, e) for c, e in shown if e.counts and e.undo and f"{c.path}:{c.name}" in callers]
+        if not suspects:
+            return []
+        earlier = undone(pair.candidate, (edit for _, effect in suspects for edit in effect.undo))
+        again = (await self._examine(earlier, pair)).changes
+        alike = {(c.path, c.name) for c in again if c.outcome == "same" and c.agreed and not c.mended}
+        return [change for change, _ in suspects if (change.path, change.name) in alike]
 
     def _effects(self, original: str, pair: Pair, found: Examination) -> tuple[Effect, ...]:
         old, new = map(self._project.sources, (original, pair.candidate))
@@ -117,6 +137,7 @@ class Contrasting:
             task.bench,
             is_entry,
             both_tests=bool(pair.gained and task.tests and earlier == pair.original),
+            at_scale=self._intent.goals.speed and not task.bench,
         )
         paths = [path for path in project.sources(earlier) if old.files[path] != new.files[path]]
         return await examine(old, new, self._sandbox, evidence, paths or [project.file])

@@ -97,7 +97,8 @@ class Measurements:
             plan, attempts = await self._tried(pair.incumbent, old, pair.inputs)
             if len(planned) < _most(pair.incumbent, MOST_TIMED) and crashes.could_call(plan, attempts):
                 planned.append((Entrant(pair.incumbent, old), Entrant(pair.candidate, new), plan))
-        return await self._speed.paired((pair.incumbent, pair.candidate), planned, found.workloads[:20])
+        codes = pair.incumbent, pair.candidate
+        return await self._speed.paired(codes, planned, found.workloads[:20], found.large_workloads[:6])
 
     def _changed(self, incumbent: str, candidate: str) -> list[tuple[Function, Function]]:
         """The functions to set side by side. The helpers of a model's draft are its own to rework."""

@@ -83,6 +83,8 @@ class Tree:
                     continue
                 inside = path == place.path and (
                     (part.kind == "class" and other.owner == part.name)
+                    # One that binds no name, as in `getcontext().prec = 6`, may bear on any function.
+                    or (part.kind == "statement" and not part.owner and other.kind == "function")
                     or (part.short in ("__init__", "__post_init__", "__new__") and other.owner == part.owner)
                     or (part.kind != "function" and bool(part.owner) and other.name == part.owner)
                 )

@@ -1,6 +1,7 @@
 """Which definitions differ between two trees, and what can be said of them without a run."""
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -16,6 +17,12 @@ from redraft.languages.python.statements import renames_only, tokens
 from redraft.languages.python.tree import Place, Tree
 from redraft.languages.python.values import clip, show
 
+_SAFEGUARDS = {
+    "a lock": r"(?im)^[^#\n]*(?:(?:with |@)[\w.]*(?:(?<![bc])lock|mutex|semaphore)|\.acquire\(|\bflock\()",
+    "a comparison in constant time": r"\bcompare_digest\(",
+    "a safe write to disk": r"\bfsync\(|\bos\.replace\(",
+}
+
 
 @dataclass(eq=False)
 class Edited:
@@ -26,6 +33,8 @@ class Edited:
     public: bool
     facts: list[str] = field(default_factory=list)
     losses: list[Loss] = field(default_factory=list)
+    unguarded: list[str] = field(default_factory=list)
+    """The safeguards that it has dropped, whose work no run can show."""
 
     @property
     def place(self) -> Place:
@@ -86,7 +95,17 @@ def edits_between(old: Tree, new: Tree, paths: list[str]) -> list[Edited]:
             edit.losses += _losses(
                 edit.old.part, edit.new.part, old.module(edit.old.path), new.module(edit.new.path)
             )
+            edit.unguarded += _dropped_safeguards(edit.old, edit.new, old, new)
     return [edit for edit in found if edit.facts or edit.losses or not edit.does_the_same]
+
+
+def _dropped_safeguards(was: Place, now: Place, old: Tree, new: Tree) -> Iterator[str]:
+    """One that has only moved within its file is not dropped."""
+    for name, pattern in _SAFEGUARDS.items():
+        texts = was.part.text, now.part.text, old.text(was.path) or "", new.text(now.path) or ""
+        own, kept, before, after = (len(re.findall(pattern, text)) for text in texts)
+        if kept < own and after < before and was.part.kind == "function":
+            yield name
 
 
 def _with_renames(edits: list[Edited]) -> list[Edited]:
@@ -129,7 +148,10 @@ def _facts(edit: Edited, old: Tree, new: Tree) -> Iterator[str]:
     if not (edit.new and edit.new.key == edit.old.key):
         owner = new.find(edit.old.path, was.owner) if was.owner else None
         inherited = was.owner and (not owner or was.short in new.members(owner))
-        if not (inherited or (module and was.name in module.parts)):
+        # A class always has a constructor, and a decorator may write others of its methods. A run tells.
+        decorated = owner and getattr(owner.part.nodes[-1], "decorator_list", None)
+        implied = was.short == "__init__" or (decorated and was.short in ("__repr__", "__eq__", "__hash__"))
+        if not (inherited or implied or (module and was.name in module.parts)):
             yield "the __main__ block is gone" if was.kind == "program" else f"{was.name} is gone"
         return
     now = edit.new.part

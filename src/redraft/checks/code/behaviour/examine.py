@@ -41,6 +41,8 @@ class Evidence:
     """Which of the public definitions have callers to answer to."""
     both_tests: bool = False
     """Run the tests on the new tree too: for new tests, and to learn what the newly passing ones call."""
+    at_scale: bool = False
+    """Try some cases with long lists too, so that methods and functions of objects can be timed."""
     thorough: bool = False
     """Look on even where all of a change has run and agreed, as a library's wide inputs call for."""
     seconds: float = 120
@@ -132,7 +134,18 @@ class _Inquiry:
             with suppress(TimeoutError):
                 async with asyncio.timeout(in_time - time.monotonic()):
                     await self._search_harder(left, recorded)
-        return await self._report(broken, paths)
+        large = await self._enlarged() if self._evidence.at_scale and not broken else []
+        found = await self._report(broken, paths)
+        return replace(found, large_workloads=reporting.workloads(large, jobs.names))
+
+    async def _enlarged(self) -> list[Trial]:
+        trials = self._trials.all
+        count = len(trials)
+        if not any(trial.outcome in ("differs", "crashes") for trial in trials):
+            worked = (t.case for t in trials if t.is_workload and not t.case.standing)
+            if cases := openings.enlarged(worked):
+                await self._trials.search(cases, Effort())
+        return trials[count:]
 
     def _part(self, key: str) -> Part | None:
         path, _, name = key.rpartition(":")
@@ -155,6 +168,7 @@ class _Inquiry:
     async def _first_cases(self, recorded: list[Case]) -> list[Case]:
         old, names = self._trees[OLD], self._jobs.names
         entries = {place.key: place for reach in self._reaches if not reach.is_new for place in reach.entries}
+        entries |= {place.key: place for reach in self._reaches for place in reach.displaced}
         proposals = [
             node for text in self._evidence.proposals if len(text) <= LONGEST and (node := expression(text))
         ]
@@ -277,6 +291,7 @@ class _Inquiry:
         for reach in self._reaches:
             witnesses = [reporting.witness(each.get(reach), self._jobs.names) for each in found]
             missing = self._gaps(reach) + tables.get(reach, []) + self._doubts.get(reach, [])
+            missing += gaps.unshowable(reach)
             if missing and failure and not any(t.outcome == "agrees" for t in self._of(reach)):
                 missing = [gaps.whole(reach, failure)]
             agreed = sum(trial.outcome == "agrees" for trial in self._of(reach))

@@ -1,12 +1,14 @@
 """What of an edit was not examined, and why."""
 
+import ast
 from collections.abc import Iterator, Sequence
 
 from redraft.checks.code.behaviour.judging import Trial
 from redraft.checks.code.behaviour.parting import ending
 from redraft.checks.code.behaviour.reach import NEW, OLD, SIDES, Reach
 from redraft.checks.code.behaviour.results import Gap
-from redraft.languages.python.statements import Need
+from redraft.languages.python.statements import Need, tokens
+from redraft.languages.python.values import clip
 
 COMPARED = ("agrees", "ran", "differs", "crashes", "mended", "aside")
 _FEWEST_TO_TELL = 6
@@ -42,13 +44,26 @@ def unmet(reach: Reach, trials: Sequence[Trial], ran: Sequence[set[str]]) -> lis
     ]
 
 
+def unshowable(reach: Reach) -> Iterator[Gap]:
+    """What no further search would settle."""
+    edit, part = reach.edit, reach.edit.place.part
+    for each in edit.unguarded:
+        yield Gap(f"{part.name} has dropped {each}, and no run here can show what that does", _lines(reach))
+    if part.kind == "statement" and edit.old:
+        kept = {tokens(node) for node in edit.new.part.nodes} if edit.new else set()
+        for node in [node for node in edit.old.part.nodes if tokens(node) not in kept][:1]:
+            told = f"{clip(ast.unparse(node), 60)} no longer runs on import"
+            yield Gap(f"{told}, and no input showed what that does", (node.lineno,))
+
+
 def gaps(reach: Reach, trials: Sequence[Trial], ran: Sequence[set[str]]) -> Iterator[Gap]:
     """`trials` are those that had to do with it."""
     edit, name = reach.edit, reach.edit.place.part.name
     compared = [trial for trial in trials if trial.outcome in COMPARED]
     missing = unmet(reach, trials, ran)
     entered = bool(compared) or any(reach.triggers[side] & ran[side] for side in SIDES)
-    edited = edit.old and edit.new and edit.place.part.kind != "import" and not edit.only_renames
+    runs = edit.place.part.kind not in ("import", "statement")
+    edited = edit.old and edit.new and runs and not edit.only_renames
     if any(trial.outcome == "varies" and trial.parting for trial in trials):
         yield Gap(f"{name} varies from call to call, so its values could not be compared", _lines(reach))
         return

@@ -122,6 +122,9 @@ class Jobs:
             "reads": sorted({n.lstrip(".") for p in self._watch.places[side].values() for n in p.part.reads}),
             "files": any(re.search(_USES_FILES, text) for text in self._texts),
             "stateful": any(re.search(_KEEPS_STATE, text) for text in self._texts),
+            "builds_twice": any(
+                r.edit.place.part.kind != "function" or r.edit.place.part.short == "__init__" for r in reaches
+            ),
             "confined": self._sandbox.confined,
         }
 

@@ -53,6 +53,10 @@ class Trial:
     length: int = 0
     """How many of its lines it takes to show the difference."""
 
+    @property
+    def is_workload(self) -> bool:
+        return self.outcome == "agrees" and _returned(self.old.record["steps"][-1])
+
     @cached_property
     def size(self) -> float:
         return size(self.case.lines)

@@ -3,20 +3,21 @@
 import ast
 import doctest
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from redraft.checks.code.behaviour.edits import Edited
 from redraft.checks.code.behaviour.jobs import Script
 from redraft.checks.code.behaviour.reach import Reach
+from redraft.checks.code.harness.resizing import larger, lists_in
 from redraft.checks.code.harness.spelling import DOUBTFUL, Case, Names
 from redraft.checks.code.inputs.calls import GENERATED
-from redraft.languages.python.definitions import reads_of
+from redraft.languages.python.definitions import is_special, reads_of
 from redraft.languages.python.literals import literal_calls
 from redraft.languages.python.outline import describe
 from redraft.languages.python.tree import Place, Tree
 
-_MOST_DOCTESTS = 30
+_MOST_DOCTESTS, _MOST_ENLARGED = 30, 3
 _ARGUMENTS: tuple[list[str], ...] = ([], ["3"], ["a", "2"], ["--help"])
 _TYPED = ("3\n4\n5\n", "ab c\n\n", "2\n1 2\n3 4\n")
 
@@ -59,7 +60,7 @@ def written(tree: Tree, names: Names, place: Place, proposals: Sequence[ast.expr
 def without_calls(tree: Tree, names: Names, place: Place) -> list[Case]:
     """A constant is looked at, and a program is run."""
     module = tree.name(place.path)
-    if place.part.kind == "value":
+    if place.part.kind == "value" and not (place.part.owner and is_special(place.part.short)):
         return [Case((names.of(module, place.part.name),), place.key, "its value")]
     if place.part.kind != "program":
         return []
@@ -71,6 +72,19 @@ def without_calls(tree: Tree, names: Names, place: Place) -> list[Case]:
         [[f"{system}.stdin = {names.of('io', 'StringIO')}({each!r})"] for each in _TYPED] if reads else [[]]
     )
     return [Case((*a, *b, run), place.key, GENERATED, seconds=1) for a in given for b in typed]
+
+
+def enlarged(cases: Iterable[Case]) -> list[Case]:
+    """For each definition, the case with the most lists to lengthen. The timer grows plain calls itself."""
+    best: dict[str, Case] = {}
+    usable = [case for case in cases if sum(line.count("(") for line in case.lines) > 1]
+    for case in sorted(usable, key=lambda c: (-min(len(lists_in(c.lines)), 2), len(c.lines)))[:200]:
+        if lists_in(case.lines):
+            best.setdefault(case.entry, case)
+    return [
+        case._replace(lines=larger(case.lines), standing=DOUBTFUL, given=False, varied=True, seconds=0.5)
+        for case in list(best.values())[:_MOST_ENLARGED]
+    ]
 
 
 def takes_more(edit: Edited) -> bool:

@@ -16,6 +16,7 @@ from redraft.languages.python.tree import Place, Tree
 
 OLD, NEW = SIDES = (0, 1)
 _CALLERS, _CALLERS_OF_PRIVATE, _MOST_WATCHED = 3, 8, 40
+_SMALL_CLASS = 12
 _PURE = r"len|min|max|abs|sum|range|int|float|pow|round|divmod|isinstance|math\.\w+|[A-Z]\w*Error"
 
 
@@ -24,6 +25,8 @@ class Reach:
     edit: Edited
     entries: list[Place] = field(default_factory=list)
     """What to call, in the old tree unless the definition is new."""
+    displaced: list[Place] = field(default_factory=list)
+    """What to call in the old tree, if it is new and yet may bear on that: as an override does."""
     users: set[str] = field(default_factory=set)
     """The keys of all that lead to it."""
     triggers: tuple[set[str], set[str]] = field(default_factory=lambda: (set(), set()))
@@ -101,12 +104,27 @@ class Watch:
                 reach.goals[side][mark(self._number(path), need.node, need.sight)] = need
             if side == home:
                 reach.entries = self._entries(side, edit, users)
+                reach.displaced = self._displaced(place, users) if reach.is_new else []
                 for each in users[:_MOST_WATCHED]:
                     self._watch(side, each)
                     twin = self._trees[1 - side].find(each.path, each.part.name, hops=0)
                     if twin:
                         self._watch(1 - side, twin)
         return reach
+
+    def _displaced(self, place: Place, users: list[Place]) -> list[Place]:
+        old, part = self._trees[OLD], place.part
+        if not part.owner:
+            hides = part.name in vars(builtins) or part.kind == "statement"
+            twins = (old.find(each.path, each.part.name, hops=0) for each in users[1:] if hides)
+            return [each for each in twins if each and self._is_open(old, each)][:_CALLERS_OF_PRIVATE]
+        owner = old.find(place.path, part.owner)
+        if not owner or owner.part.kind != "class" or not self._is_entry(owner):
+            return []
+        # What a base from elsewhere offers is not known here.
+        foreign = len(getattr(owner.part.nodes[-1], "bases", ())) >= len(old.lineage(owner))
+        hides = part.short in old.members(owner) or (foreign and part.kind == "value")
+        return [owner] * (hides and old.is_public(owner))
 
     def _runs_when_called(self, side: int, place: Place) -> bool:
         """A decorator, or a function that fills a table, has done its work by the time that a case starts."""
@@ -179,7 +197,11 @@ class Watch:
         module = self._trees[side].module(place.path)
         names = [f"{place.part.owner}{n}" if n[0] == "." else n for n in sorted(place.part.reads)]
         parts = [module.parts[name] for name in names if name in module.parts] if module else []
-        return [Place(place.path, part) for part in parts if part.kind == "function"][:8]
+        # The methods that bring an object into the state that it needs steer the search too.
+        state = {name for name in place.part.reads if name.startswith("._")}
+        siblings = module.members(place.part.owner) if module and place.part.owner else []
+        parts += [each for each in siblings if len(siblings) <= _SMALL_CLASS and each.reads & state]
+        return [Place(place.path, part) for part in dict.fromkeys(parts) if part.kind == "function"][:8]
 
     def constants(self) -> list[object]:
         """From the watched code, and those of the changed statements several times over."""

@@ -155,20 +155,19 @@ def summary(trials: list[Trial], names: Names) -> Examination:
         remarks.append(f"The earlier version gave no answer in time to {clip('; '.join(slow.case.lines))}.")
     shared = witness(simplest("shared"), names)
     agreeing = [trial for trial in trials if trial.outcome == "agrees"]
-    recorded = [
-        t
-        for t in agreeing
-        if t.case.given and t.case.seconds < 5 and "raised" not in t.old.record["steps"][-1]
-    ]
-    recorded.sort(key=lambda trial: -trial.old.record.get("seconds", 0))
-    sources = ("\n".join([*names.imports(" ".join(t.case.lines)), *t.case.lines]) for t in recorded[:8])
     return Examination(
         agreed=len(agreeing),
         tried=sum(trial.outcome not in ("unknown", "slow") for trial in trials),
         shared_crash=f"{clip(shared.call)} {shared.after}" if shared else "",
-        workloads=tuple(sources),
+        workloads=workloads([t for t in agreeing if t.case.given and t.case.seconds < 5], names),
         remarks=tuple(remarks),
     )
+
+
+def workloads(trials: list[Trial], names: Names) -> tuple[str, ...]:
+    usable = [trial for trial in trials if trial.is_workload]
+    usable.sort(key=lambda trial: -trial.old.record.get("seconds", 0))
+    return tuple("\n".join([*names.imports(" ".join(t.case.lines)), *t.case.lines]) for t in usable[:8])
 
 
 def merged(changes: list[Change], parts: list[Examination]) -> Examination:
@@ -183,4 +182,5 @@ def merged(changes: list[Change], parts: list[Examination]) -> Examination:
         frozenset(key for part in parts for key in part.called_by_gains),
         tuple(source for part in parts for source in part.workloads),
         tuple(dict.fromkeys(remark for part in parts for remark in part.remarks)),
+        tuple(source for part in parts for source in part.large_workloads),
     )

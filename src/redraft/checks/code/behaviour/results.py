@@ -114,3 +114,5 @@ class Examination:
     workloads: tuple[str, ...] = ()
     """Recorded calls that reach the change and agree, as source with its imports, the slowest first."""
     remarks: tuple[str, ...] = ()
+    large_workloads: tuple[str, ...] = ()
+    """Likewise, of cases whose lists were made long."""

@@ -8,8 +8,8 @@ from itertools import islice
 from redraft.checks.code.behaviour.jobs import Effort, Jobs, Seen
 from redraft.checks.code.behaviour.judging import Judge, Trial
 from redraft.checks.code.behaviour.reach import NEW, OLD, Reach
+from redraft.checks.code.harness.resizing import smaller
 from redraft.checks.code.harness.spelling import Case
-from redraft.checks.code.harness.varying import smaller
 
 _NOT_RUN = Seen({"skipped": True})
 _SUSPECTS, _SMALLER, _ROUNDS = 3, 40, 4

@@ -19,14 +19,18 @@ MOST_YIELDED = 3000
 DEEPEST = 60
 
 # Each job has a folder of its own, as each object has an address.
-_SCRATCH = re.compile(r"redraft-sandbox-\w+")
-_ADDRESS = re.compile(rf" (?:at|@) (?:0x[0-9a-fA-F]+|\d{{12,}})|{_SCRATCH.pattern}")
+_ADDRESS = re.compile(r" (?:at|@) (?:0x[0-9a-fA-F]+|\d{12,})|redraft-sandbox-\w+")
 _BASES = (int, str, float, complex, bytes, dict, list, tuple, set, frozenset)
 _TRIAL_ARGUMENTS = ((), (2,), (-1,), (7, 2), ("Ab c",), ([3, 1, 2],))
 
 
 class TooLarge(BaseException):
     pass
+
+
+def steady(text: str) -> str:
+    """Without what differs from one process to the next."""
+    return _ADDRESS.sub("", text) if "redraft-sandbox-" in text or " object at 0x" in text else text
 
 
 def encode(value: Any) -> Any:
@@ -76,7 +80,7 @@ class Encoder:
         if base is str:
             self.room -= str.__len__(value) // 20
             text = str.__str__(value)
-            return _SCRATCH.sub("", text) if "redraft-sandbox-" in text else text
+            return steady(text)
         if base is bytes:
             self.room -= bytes.__len__(value) // 10
             return ["bytes", bytes.hex(value)]

@@ -29,6 +29,8 @@ class Parent(NamedTuple):
     compared: list[tuple[Any, Any]]
     objects: list[tuple[str, str]]
     """Its variables, each with a class whose methods are known. The result is the variable ""."""
+    raised: bool
+    """Its last line did, so nothing after that would run."""
 
 
 def main(payload: dict[str, Any], send: Callable[..., None]) -> None:
@@ -137,7 +139,8 @@ class Search:
         novel = not features <= self._features or (tame and worked and not ran <= self._tamely)
         if tame and worked:
             self._tamely |= ran
-        parent = Parent(case, list(probes.compared.values()), self._objects())
+        taken = case._replace(lines=case.lines[: len(record["steps"])])
+        parent = Parent(taken, list(probes.compared.values()), self._objects(), not worked)
         if tame and worked and (novel or not case.varied):
             self._varier.learn(case.lines)
         if novel:
@@ -187,13 +190,18 @@ class Search:
         for turn in range(rng.choice((1, 1, 1, 2, 2, 3))):
             way, at = rng.random(), rng.randrange(len(lines))
             if way < 0.3 and parent.objects and len(lines) < _LONGEST_CASE and not turn:
+                last = [lines.pop()] if parent.raised and len(lines) > 1 else []
                 self._extend(lines, *rng.choice(parent.objects))
+                lines += last
             elif way < 0.35 and 0 < at < len(lines) - 1:
                 del lines[at]
+            elif way < 0.47 and len(lines) > 1:
+                lines[at] = self._varier.echo(lines, at)
             else:
                 line, strays = self._varier.vary(lines[at], parent.compared)
                 # A second call shows what the first one left behind, in a cache for one.
                 repeats = way > 0.85 and self._payload["stateful"] and len(lines) < _LONGEST_CASE
+                repeats = repeats and (len(lines) == 1 or not line.startswith("it = "))
                 lines[at : at + 1] = [lines[at], line] if repeats else [line]
                 standing = max(standing, strays)
         return parent.case._replace(
@@ -206,6 +214,7 @@ class Search:
         made = max((n for n, line in enumerate(lines) if line.startswith(f"{variable} = ")), default=0)
         for _ in range(self._rng.choice((1, 1, 2, 3))):
             call = self._rng.choice(self._rng.choice(self._payload["methods"][kind]))
-            lines.insert(
-                self._rng.randint(made + 1, len(lines)), re.sub(r"(?<![\w'])it\b(?!')", variable, call)
-            )
+            at = self._rng.choice((self._rng.randint(made + 1, len(lines)), len(lines)))
+            lines.insert(at, re.sub(r"(?<![\w'])it\b(?!')", variable, call))
+            if self._rng.random() < 0.4:
+                lines[at] = self._varier.echo(lines, at)

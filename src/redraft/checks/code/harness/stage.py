@@ -8,14 +8,14 @@ import importlib
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import redirect_stderr
+from contextlib import redirect_stderr, suppress
 from functools import lru_cache, wraps
 from time import thread_time
 from types import CoroutineType, FunctionType, ModuleType
 from typing import Any
 
 from . import probes
-from .encoding import Encoder, TooLarge
+from .encoding import Encoder, TooLarge, steady
 from .guard import OutOfTime, Printed, awaited, captured, limit, namespace
 from .loading import Record, Tree
 from .surroundings import Surroundings
@@ -29,7 +29,7 @@ class Stage:
     def __init__(self, tree: Tree, payload: dict[str, Any]) -> None:
         self._tree = tree
         self._resolved: dict[str, Any] = {"__name__": "case"}
-        self._homes = payload["homes"]
+        self._homes, self._builds_twice = payload["homes"], payload["builds_twice"]
         for module, name in payload["remembered"]:
             if hasattr(tree.modules.get(module), name):
                 setattr(tree.modules[module], name, _remembering(getattr(tree.modules[module], name)))
@@ -127,7 +127,19 @@ class Stage:
                 places.append(("the second result", self.result))
                 self.result = result
             record["shared"] = self._shared(places)
+            if self._builds_twice:
+                record["state"].update(self._built_again(lines[:-1], scope))
             record["follows"] = self._follows(held)
+
+    def _built_again(self, lines: tuple[str, ...], scope: dict[str, Any]) -> Record:
+        """A second object shows whether it shares state with the first."""
+        for line in lines:
+            code, target, _, _ = _compiled(line)
+            if target and self._tree.is_own(type(scope.get(target))):
+                self._step = {}
+                with suppress(Exception):
+                    return {line.partition(" = ")[2]: self._encode(eval(code, scope))}
+        return {}
 
     def _take(self, line: str, scope: dict[str, Any]) -> Record:
         code, target, _, _ = _compiled(line)
@@ -151,7 +163,7 @@ class Stage:
                 self._tree.failure(error), **{"lazily": True} if isinstance(self.result, Iterator) else {}
             )
         if printed.text or errors.text:
-            step["printed"] = [each.text.replace(self._tree.folder, "") for each in (printed, errors)]
+            step["printed"] = [steady(each.text.replace(self._tree.folder, "")) for each in (printed, errors)]
         return step
 
     def _call(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:

@@ -101,6 +101,13 @@ def _bench(version: _Version, sources: list[str]) -> meters.Call:
     return calls[0] if len(calls) == 1 else lambda: deque(map(meters.finish, calls), maxlen=0)
 
 
+def _warmed(version: _Version, sources: list[str]) -> meters.Call:
+    """A short call made once shows only how cold the processor's caches were."""
+    spare, call = _bench(version, sources), _bench(version, sources)
+    meters.finish(spare)
+    return call
+
+
 def _workload(module: ModuleType, source: str) -> meters.Call:
     """Building an argument is left out of it unless that uses the module."""
     names = namespace(module)
@@ -214,7 +221,7 @@ def race(payload: dict[str, Any], send: Callable[[Any], None]) -> None:
 def _entry(payload: dict[str, Any], index: int, largest: int = sys.maxsize) -> meters.Prepare:
     version = _Version(payload["module"], *payload["versions"][index])
     if "bench" in payload:
-        return partial(_bench, version, payload["bench"])
+        return partial(_warmed if payload["short"] and version.batches else _bench, version, payload["bench"])
     prepare = _Generated(version, payload["callees"][index], payload, min(payload["size"], largest))
     with suppress(OutOfTime):
         prepare.first()

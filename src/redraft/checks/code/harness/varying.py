@@ -1,10 +1,9 @@
-"""Makes a case into a slightly different one, or into smaller ones. Values keep their kinds."""
+"""Makes a case into a slightly different one. Values keep their kinds."""
 
 from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from random import Random
@@ -74,11 +73,11 @@ def replaced(line: str, spot: Spot, text: str) -> str:
     return raw[: spot.start].decode() + text + raw[spot.end :].decode()
 
 
-def _text(line: str, spot: Spot) -> str:
+def text_of(line: str, spot: Spot) -> str:
     return line.encode()[spot.start : spot.end].decode()
 
 
-def _container(kind: str, items: list[str]) -> str:
+def container(kind: str, items: list[str]) -> str:
     inner = ", ".join(items)
     if kind == "Tuple":
         return f"({inner}{',' * (len(items) == 1)})"
@@ -109,7 +108,7 @@ class Varier:
         for line in lines:
             for spot in spots(line):
                 if spot.kind == "argument":
-                    text, known = _text(line, spot), self._arguments.setdefault(spot.value, [])
+                    text, known = text_of(line, spot), self._arguments.setdefault(spot.value, [])
                     known += [text] * (len(known) < 60 and len(text) < _LONGEST and text not in known)
                     name, place = spot.value
                     if isinstance(place, str) and place not in self._keywords.setdefault(name, []):
@@ -127,6 +126,19 @@ class Varier:
         text, standing = self._other(line, spot, found)
         return (line, ALLOWED) if text is None else (replaced(line, spot, text), standing)
 
+    def echo(self, lines: list[str], at: int) -> str:
+        """The line with a value from elsewhere in its case: what was put in is what is worth asking for."""
+        rng = self._rng
+        own = [spot for spot in spots(lines[at]) if spot.kind in ("int", "str")]
+        if not own:
+            return lines[at]
+        spot = rng.choice(own)
+        others = [s.value for line in lines for s in spots(line) if s.kind == spot.kind and s is not spot]
+        value = rng.choice(others or [spot.value])
+        if spot.kind == "str" and rng.random() < 0.5:
+            value = rng.choice(re.findall(r"\w+", value) or [value])
+        return replaced(lines[at], spot, repr(value))
+
     def _steered(self, line: str, found: list[Spot], operands: tuple[Any, Any]) -> str | None:
         """Moves an input towards what the code compared it with, or by the distance between the two."""
         rng = self._rng
@@ -139,7 +151,7 @@ class Varier:
             return spot and replaced(line, spot, self._literal(spot.value.replace(have, want, 1), spot.value))
         if type(have) not in (int, float) or type(want) not in (int, float) or not abs(want - have) < 1e18:
             return None
-        sized = [s for s in found if s.kind in ("int", "float", "str", "List")]
+        sized = [s for s in found if s.kind in ("int", "float", "str", "bytes", "List")]
         exact = [s for s in sized if (s.value if s.kind in ("int", "float") else len(s.value)) == have]
         if not sized:
             return None
@@ -153,7 +165,7 @@ class Varier:
         if not spot.value or not 0 <= length <= 1200 or spot.standing:
             return None
         grown = (spot.value * (length // len(spot.value) + 1))[:length]
-        return replaced(line, spot, repr(grown) if spot.kind == "str" else _container("List", grown))
+        return replaced(line, spot, container("List", grown) if spot.kind == "List" else repr(grown))
 
     def _other(self, line: str, spot: Spot, found: list[Spot]) -> tuple[str | None, int]:
         rng, kind, value = self._rng, spot.kind, spot.value
@@ -174,11 +186,11 @@ class Varier:
             unused = [name for name in self._keywords.get(value[0], ()) if name not in value[1]]
             if not unused:
                 return None, ALLOWED
-            name, text = rng.choice(unused), _text(line, spot)[:-1]
+            name, text = rng.choice(unused), text_of(line, spot)[:-1]
             given = rng.choice(self._arguments[value[0], name] or ["None"])
             return f"{text}{', ' * (not text.endswith('('))}{name}={given})", ALLOWED
         if kind in ("List", "Set", "Tuple", "Dict") and value:
-            return _container(kind, self._items(list(value), kind)), spot.standing
+            return container(kind, self._items(list(value), kind)), spot.standing
         return None, ALLOWED
 
     def _literal(self, value: Any, otherwise: Any) -> str:
@@ -251,34 +263,3 @@ class Varier:
 
 
 _ONE = [Spot(0, 0, "int", 1)]
-
-
-def smaller(lines: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    """Simpler cases, the boldest cuts first."""
-    for index in range(len(lines) - 1, -1, -1) if len(lines) > 1 else ():
-        yield (*lines[:index], *lines[index + 1 :])
-    ways = [(index, spot, _simpler(line, spot)) for index, line in enumerate(lines) for spot in spots(line)]
-    for rank in range(12):
-        for index, spot, texts in ways:
-            if rank < len(texts):
-                line = replaced(lines[index], spot, texts[rank])
-                if spot.kind == "keyword":
-                    line = line.replace(", \0", "").replace("\0, ", "").replace("\0", "")
-                yield (*lines[:index], line, *lines[index + 1 :])
-
-
-def _simpler(line: str, spot: Spot) -> list[str]:
-    value, kind = spot.value, spot.kind
-    if kind == "keyword":
-        return ["\0"]
-    if kind in ("int", "float") and abs(value) < 1e300:
-        options = (0, 1, 2, abs(value), value // 10, value // 2, value - 1 if value > 0 else value + 1)
-        simple = [type(value)(each) for each in options if abs(each) < abs(value) or each == -value > 0]
-        return list(dict.fromkeys(map(repr, simple)))
-    if kind in ("str", "bytes", "List", "Set", "Tuple", "Dict") and value and spot.standing != WILD:
-        half, step = len(value) // 2, -(-len(value) // 8)
-        cuts = [value[:0], value[:half], value[half:]]
-        cuts += [value[:at] + value[at + step :] for at in range(0, len(value), step)]
-        texts = [repr(cut) if kind in ("str", "bytes") else _container(kind, cut) for cut in cuts]
-        return [text for text in dict.fromkeys(texts) if text != _text(line, spot)]
-    return []

@@ -29,10 +29,9 @@ Misfits = Callable[[list[Case]], Awaitable[list[float]]]
 
 GENERATED = "generated"
 _TRIALS, _GUESSES, _MOST_METHODS = 3, 14, 30
+_SHORT_LIFE = 9
 _FAR = (400_009, 1_000_003, 10**9 + 7, 10**17 + 1)
-_NOT_CALLED = (
-    r"__(?:init|new|post_init|del|init_subclass|set_name|class_getitem|[gs]etstate|reduce\w*|a?exit)__"
-)
+_NOT_CALLED = r"__(?:init|new|post_init|del|init_subclass|set_name|class_getitem|a?exit)__"
 _CONTENTS = ("a b\n\nc d e\n", "name,size\nx,1\ny,20", '{"a": 1, "b": [2, 3]}', "1\n2\n-3\n", "")
 
 
@@ -150,7 +149,7 @@ class Calls:
             callee.fits = likeliest([callee.options[name] for name in function.needed], _GUESSES)
             for picks in callee.fits if len(callee.fits) > 1 else ():
                 rows = islice(generate.small_inputs(self._domain(callee, picks)), 6, 6 + _TRIALS)
-                trials.append((callee, picks, [self._case(callee, row) for row in rows]))
+                trials.append((callee, picks, [self._plain_case(callee, row) for row in rows]))
         scores = iter(await misfits([case for _, _, cases in trials for case in cases]) if trials else ())
         totals = [(callee, picks, sum(islice(scores, len(cases)))) for callee, picks, cases in trials]
         for callee in callees:
@@ -181,6 +180,8 @@ class Calls:
         listed[len(row) : len(row)] = [repr(each) for each in given.get("*", ())]
         if callee.owner is None:
             return f"{'it = ' * callee.is_constructor}{callee.name}({', '.join(listed)})"
+        if re.fullmatch(r"__(?:[gs]etstate|reduce\w*|deepcopy)__", callee.name):
+            return f"{self._names.of('copy', 'deepcopy')}(it)" if "copy" in callee.name else self._pickled()
         if decorators(function.node) & {"property", "cached_property"}:
             return f"it.{callee.name}"
         return (
@@ -189,6 +190,10 @@ class Calls:
             else method_call("it", callee.name, listed)
         )
 
+    def _pickled(self) -> str:
+        pickle = self._names.of("pickle")
+        return f"{pickle}.loads({pickle}.dumps(it))"
+
     def _case(
         self, callee: Callee, row: Sequence[Any], extra: dict[str, Any] | None = None, standing: int = ALLOWED
     ) -> Case:
@@ -196,6 +201,11 @@ class Calls:
         if callee.owner:
             lines.insert(0, f"it = {self._object(callee.owner)}")
         return Case(self._with_files(lines), callee.place.key, GENERATED, standing)
+
+    def _plain_case(self, callee: Callee, row: Sequence[Any]) -> Case:
+        """On an object with no option: one of the wrong kind would be held against the method's arguments."""
+        self._turn = -1
+        return self._case(callee, row)
 
     def _object(self, owner: Place) -> str:
         """Every other one is given an option, each in its turn."""
@@ -224,14 +234,14 @@ class Calls:
 
     def _methods(self) -> dict[str, list[list[str]]]:
         found: dict[str, list[list[str]]] = {}
-        for callee in self._callees.values():
+        for callee in sorted(self._callees.values(), key=lambda each: each.place.part.line):
             if callee.owner and callee.fits and (callee.name[0] != "_" or is_special(callee.name)):
                 rows = list(islice(generate.small_inputs(self._domain(callee, callee.fits[0])), 1, 6))
                 calls = list(dict.fromkeys(self._call(callee, row) for row in rows))
                 if callee.function.node.args.vararg and callee.function.required == len(
                     callee.function.parameters
                 ):
-                    calls += [self._call(callee, row, {"*": [n]}) for n, row in enumerate(rows, 1)]
+                    calls += [self._call(callee, row, {"*": [n]}) for n, row in enumerate(rows)]
                 for node in callee.place.part.functions[1:]:
                     calls += [f"it.{callee.name} = {n}" for n in ("0", "5", "-1", "'a'")] * (
                         "setter" in decorators(node)
@@ -246,12 +256,18 @@ class Calls:
     def cases(self, place: Place, *, thorough: bool, floats_differ: bool = False) -> list[Case]:
         owners = self._owners(place) if place.part.kind == "class" or place.part.owner else []
         callees = [each for each in self._callees.values() if each.place == place]
-        found = [] if callees else self._of_class(owners)
+        found = [] if callees and place.part.kind != "class" else self._of_class(owners)
         for callee in callees or [self._callees[each.key] for each in owners if each.key in self._callees]:
             found += self._of(callee, thorough, floats_differ) if callee.fits else ()
         methods = self.methods
         for owner in (each for each in owners if each.part.short in methods):
             own = [case.lines[-1] for case in found if re.search(r"\bit\b(?! = )", case.lines[-1])]
+            # Methods tend to be written in the order in which they are used.
+            for turn in range(6 if thorough and len(methods[owner.part.short]) < _SHORT_LIFE else 0):
+                first, *rest = methods[owner.part.short]
+                steps = [first[(turn + n) % len(first)] for n in range(1 + turn % 3)]
+                steps += [self._rng.choice(calls) for calls in rest]
+                found.append(Case(self._with_files([f"it = {self._object(owner)}", *steps]), "", GENERATED))
             for turn in range(24 if thorough else 6):
                 steps = [
                     self._rng.choice(self._rng.choice(methods[owner.part.short])) for _ in range(turn % 5 + 1)

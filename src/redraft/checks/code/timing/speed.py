@@ -147,10 +147,12 @@ class Speed:
         codes: tuple[str, str],
         changed: Sequence[tuple[Entrant, Entrant, Plan]],
         recorded: Sequence[str] = (),
+        large: Sequence[str] = (),
     ) -> list[Paired]:
         """One pair for each check. Of several workloads a loss speaks first, and then a gain.
 
-        `recorded` calls are written as workloads are, and return alike in both versions.
+        `recorded` calls are written as workloads are, and return alike in both versions. So are the `large`
+        ones, which stand in where no function's input could be grown.
         """
         found: list[Paired] = []
         for workload in self._workloads:
@@ -160,6 +162,9 @@ class Speed:
             found.append((await self._recursion(before, plan), await self._recursion(after, plan)))
             if not self._workloads:
                 found += await self._raced(before, after, plan, named=len(changed) > 1)
+        if large and not any(old.kind == "time" for old, _ in found):
+            race = await self._timer.bench(codes, *large, short=True)
+            found += self._compared(race, ("", ""), ("", ""), [" with long lists"] * 2)
         if recorded and self._asked and not self._workloads:
             found = await self._recorded(codes, recorded, found) + found
         neither = "not compared: no input suited both versions"
@@ -177,7 +182,8 @@ class Speed:
     ) -> list[Paired]:
         """Tests use small inputs, on which a method that scales far better may lose. That is no loss."""
         where = f" for {len(calls)} recorded call{'s' * (len(calls) > 1)}"
-        pairs = self._compared(await self._timer.bench(codes, *calls), ("", ""), ("", ""), [where] * 2)
+        race = await self._timer.bench(codes, *calls, short=True)
+        pairs = self._compared(race, ("", ""), ("", ""), [where] * 2)
         times = [(old.value or 0, new.value or 0) for old, new in grown if old.kind == "time"]
         scales = any(old > Margins.time_factor * new for old, new in times)
         return [pair for pair in pairs if not scales or gain(*pair) >= 0]

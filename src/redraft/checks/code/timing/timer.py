@@ -66,9 +66,10 @@ class Timer:
             codes, {**work, "most": 1.0, "budget": 0.15 if self._factor < CLEAR else 0.08}
         )
 
-    async def bench(self, codes: Sequence[str], *workloads: str) -> Race | None:
-        """Several are timed as one."""
-        return await self._race(codes, {"bench": workloads, "most": _BENCH_SECONDS, "budget": 0.5})
+    async def bench(self, codes: Sequence[str], *workloads: str, short: bool = False) -> Race | None:
+        """Several are timed as one. Those known to be `short` are rehearsed before each turn."""
+        work = {"bench": workloads, "short": short, "most": _BENCH_SECONDS, "budget": 0.25 if short else 0.5}
+        return await self._race(codes, work)
 
     async def _race(self, codes: Sequence[str], work: dict[str, Any]) -> Race | None:
         race = await self._heat(codes, {**work, "again": False})
