@@ -190,6 +190,11 @@ KINDS = {
         "limit or 9",
     ),
     "Box.copy": ("class Box:\n    def copy(self):\n        return type(self)()\n", "type(self)", "Box"),
+    "total": (
+        'def total(xs):\n    """An iterable.\n    >>> total([1, 2])\n    3\n    """\n    return sum(xs)\n',
+        "sum(xs)",
+        "sum(xs) if any(xs) else 0",
+    ),
     "RATE": ("RATE = 0.2\n", "0.2", "0.02"),
     "gone": ("def gone():\n    return 1\n", "def gone():\n    return 1", ""),
 }

@@ -179,6 +179,7 @@ class _Inquiry:
         cases = [*known, *await self._generated(OLD, list(entries.values()), known)]
         stakes = {name for reach in self._reaches for name in openings.names_at_stake(reach)}
         cases += crossing.with_other_arguments(self._calls[OLD], known, stakes)
+        cases += crossing.with_iterators(self._calls[OLD], known) if self._evidence.thorough else []
         heirs = [r.edit.old for r in self._reaches if r.edit.old and openings.minds_its_class(r.edit)]
         for name in {names.of(old.name(place.path), place.part.owner) for place in heirs}:
             cases += list(crossing.with_a_subclass([c for c in cases if c.entry in entries], name))

@@ -38,6 +38,23 @@ def with_a_subclass(cases: Sequence[Case], name: str) -> Iterator[Case]:
             yield _varied(case, (f"class Sub{name}({name}): pass", *text.split("\0")), DOUBTFUL)
 
 
+def with_iterators(calls: Calls, cases: Sequence[Case]) -> list[Case]:
+    """What is said to take any iterable must cope with one that can be read only once."""
+    found = []
+    for case in cases:
+        line = case.lines[-1]
+        for callee, call in calls.called_in(line)[:1]:
+            if not re.search(r"(?i)iterable|iterator", callee.place.part.text):
+                continue
+            for node in (*call.args, *(each.value for each in call.keywords)):
+                source = ast.get_source_segment(line, node) or ""
+                if re.match(r"\[|range\(|\(.*,.*\)$", source):
+                    start, end = line.encode()[: node.col_offset], line.encode()[node.end_col_offset :]
+                    once = f"{start.decode()}iter({source}){end.decode()}"
+                    found.append(_varied(case, (*case.lines[:-1], once), DOUBTFUL))
+    return _spread(found, _MOST_MADE // 2)
+
+
 def _spread(cases: Sequence[Case], most: int = _MOST_CASES) -> list[Case]:
     return list(cases[:: -(-len(cases) // most) or 1])
 
