@@ -99,6 +99,12 @@ CLOCK = "from datetime import datetime\ndef age(year: int):\n    return datetime
         (LEVELS, "2:\n            print('b')", "3:\n            print('b')", "it.level = 2"),
         (CLOCK, "- year", "- year + 1", "age(0)"),
         (PRECISE, "getcontext().prec = 6", "", "0.333333"),
+        (
+            "_RATES = {'a': 1}\ndef rate(code: str):\n    return _RATES[code]\n",
+            "    return",
+            "    if code not in _RATES:\n        raise ValueError(code)\n    return",
+            "raises KeyError",
+        ),
         (FEES, "return 2", "return 2\n    def fee(self):\n        return 0", ".fee()"),
         (JOBS, "def __init__(self):\n        self._all", "_all", "leaves Jobs() as"),
         (
@@ -234,3 +240,10 @@ def test_a_method_is_timed_on_long_lists():
     )
     result = compare(slow, slow.replace("list(keys)", "set(keys)"), request="This takes too long.")
     assert (result.verdict, "with long lists" in result.reason) == ("better", True)
+
+
+def test_a_test_whose_arguments_cannot_be_copied_is_no_comparison():
+    before = "def total(rows, lock):\n    with lock:\n        return sum(rows)\n"
+    test = "import threading\ndef test_it():\n    assert total([1, 3], threading.Lock()) == 4\n"
+    result = compare(before, before.replace("sum(rows)", "4"), tests=test)
+    assert (result.cause, "could not be copied" in result.reason) == ("untested", True), result.reason

@@ -102,9 +102,9 @@ def edits_between(old: Tree, new: Tree, paths: list[str]) -> list[Edited]:
 def _dropped_safeguards(was: Place, now: Place, old: Tree, new: Tree) -> Iterator[str]:
     """One that has only moved within its file is not dropped."""
     for name, pattern in _SAFEGUARDS.items():
-        texts = was.part.text, now.part.text, old.text(was.path) or "", new.text(now.path) or ""
-        own, kept, before, after = (len(re.findall(pattern, text)) for text in texts)
-        if kept < own and after < before and was.part.kind == "function":
+        scopes = (was.part.text, now.part.text), (old.text(was.path) or "", new.text(now.path) or "")
+        fewer = (len(re.findall(pattern, b)) < len(re.findall(pattern, a)) for a, b in scopes)
+        if was.part.kind == "function" and all(fewer):
             yield name
 
 

@@ -16,6 +16,7 @@ from redraft.checks.code.behaviour.trials import Trials
 from redraft.checks.code.harness.spelling import DOUBTFUL, Case
 from redraft.checks.code.inputs import crossing
 from redraft.checks.code.inputs.calls import Calls
+from redraft.checks.code.inputs.first_cases import FirstCases
 from redraft.languages.python.definitions import Part
 from redraft.languages.python.literals import expression
 from redraft.languages.python.tree import Place, Tree
@@ -223,7 +224,9 @@ class _Inquiry:
             if place.part.kind != "program" or self._confined or (module and module.is_script):
                 found += openings.without_calls(self._trees[side], self._jobs.names, place)
             if place.part.kind in ("function", "class") or place.part.owner:
-                found += calls.cases(place, thorough=place.key in edits or rank < 2, floats_differ=floats)
+                found += FirstCases(calls).of(
+                    place, thorough=place.key in edits or rank < 2, floats_differ=floats
+                )
         return found
 
     def _of(self, reach: Reach) -> list[Trial]:
@@ -296,6 +299,8 @@ class _Inquiry:
             if missing and failure and not any(t.outcome == "agrees" for t in self._of(reach)):
                 missing = [gaps.whole(reach, failure)]
             agreed = sum(trial.outcome == "agrees" for trial in self._of(reach))
+            if not (missing or self._evidence.thorough):
+                missing += gaps.only_tested(reach, self._of(reach), self._steps[OLD])
             change = reporting.unrun(reach.edit, *([] if any(witnesses[:2]) or reach.edit.facts else missing))
             changes.append(
                 replace(

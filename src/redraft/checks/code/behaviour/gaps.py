@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator, Sequence
 
+from redraft.checks.code.behaviour.jobs import Step
 from redraft.checks.code.behaviour.judging import Trial
 from redraft.checks.code.behaviour.parting import ending
 from redraft.checks.code.behaviour.reach import NEW, OLD, SIDES, Reach
@@ -54,6 +55,15 @@ def unshowable(reach: Reach) -> Iterator[Gap]:
         for node in [node for node in edit.old.part.nodes if tokens(node) not in kept][:1]:
             told = f"{clip(ast.unparse(node), 60)} no longer runs on import"
             yield Gap(f"{told}, and no input showed what that does", (node.lineno,))
+
+
+def only_tested(reach: Reach, trials: Sequence[Trial], steps: Sequence[Step]) -> Iterator[Gap]:
+    """A test shows that one call still passes it, and nothing of any other."""
+    edit = reach.edit
+    tested = any(step.test and reach.triggers[OLD] & step.marks for step in steps)
+    if edit.new and tested and not edit.only_renames and not any(t.outcome in COMPARED for t in trials):
+        told = "passes its tests, but their arguments could not be copied, so no results were compared"
+        yield Gap(f"{edit.place.part.name} {told}", _lines(reach))
 
 
 def gaps(reach: Reach, trials: Sequence[Trial], ran: Sequence[set[str]]) -> Iterator[Gap]:

@@ -195,6 +195,10 @@ class Judge:
         if kinds & _WITHHELD:
             return "differs" if provided and _returned(b) and "FileNotFoundError" in kinds else "unknown"
         rejects = "KeyError" in kinds or ("ValueError" in kinds and a["how"] == "call" and trial.size > 0)
+        # Callers catch a refusal by its class, whichever line it comes from.
+        renamed = b.get("how") == "meant" and a["raised"][0] not in b["raised"]
+        if rejects and renamed and self.standing(trial.case) == ALLOWED:
+            return "differs"
         if self._is_fair(trial, a) and not (rejects and _returned(b)):
             return "mended" if answered else "shared" if "raised" in b else "unknown"
         if not answered:

@@ -1,23 +1,21 @@
-"""The first cases for a function, a method or a class. The sandbox varies them from there."""
+"""Finds out what each function and method takes, and writes calls of it."""
 
 import ast
 import re
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from itertools import islice
 from random import Random
 from typing import Any
 
-from redraft.checks.code.harness.spelling import ALLOWED, DOUBTFUL, WILD, Case, Names, method_call
-from redraft.checks.code.inputs import generate, shapes
+from redraft.checks.code.harness.spelling import ALLOWED, Case, Names, method_call
+from redraft.checks.code.inputs import generate
 from redraft.checks.code.inputs.callee import Callee
 from redraft.checks.code.inputs.domain import Domain
-from redraft.checks.code.inputs.growing import slots_for
 from redraft.checks.code.inputs.kinds import Kinds, literally
-from redraft.checks.code.inputs.plans import large_inputs, likeliest
+from redraft.checks.code.inputs.plans import likeliest
 from redraft.checks.code.inputs.samples import FILE, FOLDER
-from redraft.checks.code.inputs.shapes import COLLECTIONS, NONE, Shape
-from redraft.checks.code.inputs.unusual import unusual_inputs
+from redraft.checks.code.inputs.shapes import NONE, Shape
 from redraft.languages.python.definitions import decorators, is_special
 from redraft.languages.python.outline import Function, describe
 from redraft.languages.python.source import parse, walk
@@ -29,8 +27,6 @@ Misfits = Callable[[list[Case]], Awaitable[list[float]]]
 
 GENERATED = "generated"
 _TRIALS, _GUESSES, _MOST_METHODS = 3, 14, 30
-_SHORT_LIFE = 9
-_FAR = (400_009, 1_000_003, 10**9 + 7, 10**17 + 1)
 _NOT_CALLED = r"__(?:init|new|post_init|del|init_subclass|set_name|class_getitem|a?exit)__"
 _CONTENTS = ("a b\n\nc d e\n", "name,size\nx,1\ny,20", '{"a": 1, "b": [2, 3]}', "1\n2\n-3\n", "")
 
@@ -38,19 +34,19 @@ _CONTENTS = ("a b\n\nc d e\n", "name,size\nx,1\ny,20", '{"a": 1, "b": [2, 3]}', 
 class Calls:
     def __init__(self, tree: Tree, names: Names, allowed: AllowedInputs, *, confined: bool) -> None:
         self._tree, self._names, self._allowed = tree, names, allowed
-        self._kinds = Kinds(tree, names, confined=confined)
-        self._callees: dict[str, Callee] = {}
+        self.kinds = Kinds(tree, names, confined=confined)
+        self.callees: dict[str, Callee] = {}
         self._domains: dict[object, Domain] = {}
         self._called: dict[str, list[tuple[Callee, ast.Call]]] = {}
         self._standings: dict[str, int] = {}
         self.methods: dict[str, list[list[str]]] = {}
         """For each class, so few calls of each method that a key that was stored is also looked up."""
-        self._rng, self._turn = Random(0), 0
+        self.rng, self._turn = Random(0), 0
 
     def called_in(self, line: str) -> list[tuple[Callee, ast.Call]]:
         if line not in self._called:
             calls = [node for node in walk(parse(line) or ast.Pass()) if isinstance(node, ast.Call)]
-            known = {each.name.rpartition(".")[2]: each for each in reversed(self._callees.values())}
+            known = {each.name.rpartition(".")[2]: each for each in reversed(self.callees.values())}
             names = [getattr(call.func, "attr", None) or getattr(call.func, "id", "") for call in calls]
             self._called[line] = [
                 (known[n], call) for n, call in zip(names, calls, strict=True) if n in known
@@ -69,7 +65,7 @@ class Calls:
         names, given = callee.function.every_name, callee.bind(call)
         picks = dict(zip(callee.function.needed, next(iter(callee.fits), ()), strict=False))
         every = tuple(picks.get(name) or next(iter(callee.options.get(name, ())), NONE) for name in names)
-        return int(self._domain(callee, every, names).of_values([given.get(name) for name in names]))
+        return int(self.domain(callee, every, names).of_values([given.get(name) for name in names]))
 
     async def prepare(self, entries: Sequence[Place], written: Sequence[Case], misfits: Misfits) -> None:
         """Finds out what each takes: first the constructors, since the methods need their objects."""
@@ -89,15 +85,15 @@ class Calls:
                         and line is case.lines[0]
                     ):
                         makers.setdefault(callee.place.key, []).append(ast.unparse(call))
-        constructors = {key: each for key, each in self._callees.items() if each.is_constructor}
+        constructors = {key: each for key, each in self.callees.items() if each.is_constructor}
         await self._fit(list(constructors.values()), misfits)
         for key, each in constructors.items():
             ways = [literally(*dict.fromkeys(makers[each.place.key]))] if each.place.key in makers else []
             for picks in each.fits[:1] if not (ways and each.function.needed) else ():
                 ways.append(Shape("call", picks, (each.function.form(each.name, each.function.needed),)))
             if ways:
-                self._kinds.built[key] = Shape("either", tuple(ways))
-        await self._fit([each for each in self._callees.values() if not each.is_constructor], misfits)
+                self.kinds.built[key] = Shape("either", tuple(ways))
+        await self._fit([each for each in self.callees.values() if not each.is_constructor], misfits)
         self.methods = self._methods()
         self._standings.clear()
 
@@ -105,16 +101,16 @@ class Calls:
         part = place.part
         if part.kind == "function" and not part.owner:
             function = describe(part.functions[-1], method=False)
-            self._callees.setdefault(place.key, Callee(place, function, self._kinds.spelt(place)))
-        for owner in self._owners(place) if part.kind == "class" or part.owner else ():
+            self.callees.setdefault(place.key, Callee(place, function, self.kinds.spelt(place)))
+        for owner in self.owners(place) if part.kind == "class" or part.owner else ():
             if not re.search(r"Enum\b|Flag\b", owner.part.text.partition(":")[0]):
-                home, function = self._kinds.constructor(owner)
-                maker = Callee(home, function, self._kinds.spelt(owner), is_constructor=True)
-                self._callees.setdefault(owner.key, maker)
+                home, function = self.kinds.constructor(owner)
+                maker = Callee(home, function, self.kinds.spelt(owner), is_constructor=True)
+                self.callees.setdefault(owner.key, maker)
             members = self._tree.members(owner)
             for name, member in members.items():
                 if not member.part.functions and (operator := _as_operator(name)):
-                    self._callees.setdefault(f"{owner.key}.{name}", Callee(member, operator, name, owner))
+                    self.callees.setdefault(f"{owner.key}.{name}", Callee(member, operator, name, owner))
             usable = [
                 n for n, each in members.items() if each.part.functions and not re.fullmatch(_NOT_CALLED, n)
             ]
@@ -122,16 +118,16 @@ class Calls:
             for name in dict.fromkeys([*[part.short] * (part.short in usable), *public[:_MOST_METHODS]]):
                 node = members[name].part.functions[0]
                 alone = bool(decorators(node) & {"classmethod", "staticmethod"})
-                spelt = f"{self._kinds.spelt(owner)}.{name}" if alone else name
+                spelt = f"{self.kinds.spelt(owner)}.{name}" if alone else name
                 callee = Callee(members[name], describe(node, method=True), spelt, None if alone else owner)
-                self._callees.setdefault(f"{owner.key}.{name}", callee)
+                self.callees.setdefault(f"{owner.key}.{name}", callee)
 
-    def _owners(self, place: Place) -> list[Place]:
+    def owners(self, place: Place) -> list[Place]:
         """The classes whose objects can show it: its own, or those that inherit it."""
         owner = place if place.part.kind == "class" else self._tree.find(place.path, place.part.owner)
         if owner is None:
             return []
-        family = [each for each in (owner, *self._kinds.heirs(owner)) if not self._kinds.is_abstract(each)]
+        family = [each for each in (owner, *self.kinds.heirs(owner)) if not self.kinds.is_abstract(each)]
         if place is not owner:
             family = [
                 each for each in family if self._tree.members(each).get(place.part.short) == place
@@ -145,10 +141,10 @@ class Calls:
             function = callee.function
             for name in function.every_name:
                 seen = [row[name] for row in callee.seen if name in row]
-                callee.options[name] = self._kinds.options(callee.place, function, name, seen)
+                callee.options[name] = self.kinds.options(callee.place, function, name, seen)
             callee.fits = likeliest([callee.options[name] for name in function.needed], _GUESSES)
             for picks in callee.fits if len(callee.fits) > 1 else ():
-                rows = islice(generate.small_inputs(self._domain(callee, picks)), 6, 6 + _TRIALS)
+                rows = islice(generate.small_inputs(self.domain(callee, picks)), 6, 6 + _TRIALS)
                 trials.append((callee, picks, [self._plain_case(callee, row) for row in rows]))
         scores = iter(await misfits([case for _, _, cases in trials for case in cases]) if trials else ())
         totals = [(callee, picks, sum(islice(scores, len(cases)))) for callee, picks, cases in trials]
@@ -158,7 +154,7 @@ class Calls:
             own.sort(key=lambda pair: pair[0])
             callee.fits = [picks for total, picks in own if total == own[0][0]] or callee.fits
 
-    def _domain(self, callee: Callee, picks: tuple[Shape, ...], names: Sequence[str] = ()) -> Domain:
+    def domain(self, callee: Callee, picks: tuple[Shape, ...], names: Sequence[str] = ()) -> Domain:
         names = names or callee.function.needed
         key = id(callee), picks, tuple(names)
         if key not in self._domains:
@@ -194,49 +190,49 @@ class Calls:
         pickle = self._names.of("pickle")
         return f"{pickle}.loads({pickle}.dumps(it))"
 
-    def _case(
+    def case(
         self, callee: Callee, row: Sequence[Any], extra: dict[str, Any] | None = None, standing: int = ALLOWED
     ) -> Case:
         lines = [self._call(callee, row, extra)]
         if callee.owner:
-            lines.insert(0, f"it = {self._object(callee.owner)}")
-        return Case(self._with_files(lines), callee.place.key, GENERATED, standing)
+            lines.insert(0, f"it = {self.an_object(callee.owner)}")
+        return Case(self.with_files(lines), callee.place.key, GENERATED, standing)
 
     def _plain_case(self, callee: Callee, row: Sequence[Any]) -> Case:
         """On an object with no option: one of the wrong kind would be held against the method's arguments."""
         self._turn = -1
-        return self._case(callee, row)
+        return self.case(callee, row)
 
-    def _object(self, owner: Place) -> str:
+    def an_object(self, owner: Place) -> str:
         """Every other one is given an option, each in its turn."""
-        shape = self._kinds.of_class(owner) or literally(f"{self._kinds.spelt(owner)}()")
-        maker, self._turn = self._callees.get(owner.key), self._turn + 1
+        shape = self.kinds.of_class(owner) or literally(f"{self.kinds.spelt(owner)}()")
+        maker, self._turn = self.callees.get(owner.key), self._turn + 1
         names = [n for n in maker.options if n not in maker.function.needed and n[0] != "_"] if maker else []
         name = names[self._turn // 2 % len(names)] if names and self._turn % 2 else ""
         if not (maker and maker.fits and name and maker.options[name]):
-            return repr(generate.value_of_shape(shape, self._rng.randrange(1, 40)))
+            return repr(generate.value_of_shape(shape, self.rng.randrange(1, 40)))
         *row, value = (
-            generate.value_of_shape(each, self._rng.randrange(1, 40))
+            generate.value_of_shape(each, self.rng.randrange(1, 40))
             for each in (*maker.fits[0], maker.options[name][0])
         )
         default = getattr(maker.function.default(name), "value", None)
         value = not default if isinstance(default, bool) else value
         return self._call(maker, row, {name: value}).removeprefix("it = ")
 
-    def _with_files(self, lines: list[str]) -> tuple[str, ...]:
+    def with_files(self, lines: list[str]) -> tuple[str, ...]:
         text, first = " ".join(lines), []
         if FILE in text or f"'{FOLDER}" in text:
             path = self._names.of("pathlib", "Path")
-            first += [f"{path}({FILE!r}).write_text({self._rng.choice(_CONTENTS)!r})"] * (FILE in text)
+            first += [f"{path}({FILE!r}).write_text({self.rng.choice(_CONTENTS)!r})"] * (FILE in text)
             inside = [f"{path}('{FOLDER}/{name}').write_text('x')" for name in ("a.txt", "b.py")]
             first += [f"{path}({FOLDER!r}).mkdir()", *inside] * (f"'{FOLDER}" in text)
         return (*first, *lines)
 
     def _methods(self) -> dict[str, list[list[str]]]:
         found: dict[str, list[list[str]]] = {}
-        for callee in sorted(self._callees.values(), key=lambda each: each.place.part.line):
+        for callee in sorted(self.callees.values(), key=lambda each: each.place.part.line):
             if callee.owner and callee.fits and (callee.name[0] != "_" or is_special(callee.name)):
-                rows = list(islice(generate.small_inputs(self._domain(callee, callee.fits[0])), 1, 6))
+                rows = list(islice(generate.small_inputs(self.domain(callee, callee.fits[0])), 1, 6))
                 calls = list(dict.fromkeys(self._call(callee, row) for row in rows))
                 if callee.function.node.args.vararg and callee.function.required == len(
                     callee.function.parameters
@@ -247,112 +243,11 @@ class Calls:
                         "setter" in decorators(node)
                     )
                 found.setdefault(callee.owner.part.short, []).append(calls)
-        for key, callee in self._callees.items():
+        for key, callee in self.callees.items():
             owner = self._tree.find(*key.rpartition(":")[::2]) if callee.is_constructor else None
             if owner and (settings := _settings(callee.function, owner)):
                 found.setdefault(owner.part.short, []).extend([settings] * 2)
         return found
-
-    def cases(self, place: Place, *, thorough: bool, floats_differ: bool = False) -> list[Case]:
-        owners = self._owners(place) if place.part.kind == "class" or place.part.owner else []
-        callees = [each for each in self._callees.values() if each.place == place]
-        found = [] if callees and place.part.kind != "class" else self._of_class(owners)
-        for callee in callees or [self._callees[each.key] for each in owners if each.key in self._callees]:
-            found += self._of(callee, thorough, floats_differ) if callee.fits else ()
-        methods = self.methods
-        for owner in (each for each in owners if each.part.short in methods):
-            own = [case.lines[-1] for case in found if re.search(r"\bit\b(?! = )", case.lines[-1])]
-            # Methods tend to be written in the order in which they are used.
-            for turn in range(6 if thorough and len(methods[owner.part.short]) < _SHORT_LIFE else 0):
-                first, *rest = methods[owner.part.short]
-                steps = [first[(turn + n) % len(first)] for n in range(1 + turn % 3)]
-                steps += [self._rng.choice(calls) for calls in rest]
-                found.append(Case(self._with_files([f"it = {self._object(owner)}", *steps]), "", GENERATED))
-            for turn in range(24 if thorough else 6):
-                steps = [
-                    self._rng.choice(self._rng.choice(methods[owner.part.short])) for _ in range(turn % 5 + 1)
-                ]
-                if own:
-                    steps.insert(len(steps) - turn % 2, self._rng.choice(own[:12]))
-                found.append(Case(self._with_files([f"it = {self._object(owner)}", *steps]), "", GENERATED))
-        return list({case.lines: case._replace(entry=place.key) for case in reversed(found)}.values())[::-1]
-
-    def _of_class(self, owners: list[Place]) -> list[Case]:
-        """What its decorators and bases may give it."""
-        found = []
-        for owner in owners:
-            fields = re.findall(r"(?m)^\s+([a-z]\w*):", owner.part.text)[:1]
-            for _ in range(3):
-                made, other = self._object(owner), self._object(owner)
-                uses = ["it", f"it == {made}", f"it == {other}", f"it < {other}", "it in {it}"]
-                uses += [f"it.{name} = it.{name}" for name in fields]
-                found += [Case((f"it = {made}", use), "", GENERATED) for use in uses]
-        return found
-
-    def _of(self, callee: Callee, thorough: bool, floats_differ: bool) -> Iterator[Case]:
-        function, picks = callee.function, callee.fits[0]
-        domain = self._domain(callee, picks)
-        small = sorted(
-            islice(generate.small_inputs(domain), None if thorough else 16), key=generate.simplicity
-        )
-        yield from (self._case(callee, row) for row in small)
-        usual = [row for row in small if not domain.of_values(row)][2::4] or small
-        for name in function.every_name:
-            for rank, (shape, standing) in enumerate(self._other_kinds(callee, name)):
-                for turn, row in enumerate((usual * 6)[: 6 if thorough and not rank else 2]):
-                    value = generate.value_of_shape(shape, turn * 3 + rank)
-                    yield self._case(callee, row, {name: value}, standing)
-        if function.node.args.vararg and function.required == len(function.parameters):
-            kind = next(iter(shapes.guesses(function.node.args.vararg.arg, function.node)), shapes.INTS)
-            for rank, shape in enumerate(
-                dict.fromkeys([*kind.items[:1], shapes.INTS, shapes.STR, shapes.INT])
-            ):
-                for turn in range(1, 7):
-                    more = [generate.value_of_shape(shape, turn * 3 + step) for step in range(turn % 3 + 1)]
-                    yield self._case(
-                        callee, usual[turn % len(usual)], {"*": more}, WILD if rank else DOUBTFUL
-                    )
-        for row in usual[:4] if function.node.args.kwarg else ():
-            yield self._case(callee, row, {"a": 1, "b": 2}, DOUBTFUL)
-        for others in callee.fits[1:6]:
-            rows = islice(generate.small_inputs(self._domain(callee, others)), 6, 8)
-            yield from (self._case(callee, row, None, WILD) for row in rows)
-        if thorough:
-            yield from self._harder(callee, domain, floats_differ)
-
-    def _other_kinds(self, callee: Callee, name: str) -> list[tuple[Shape, int]]:
-        """For an option, what it takes; for any parameter, what the code shows that it provides for."""
-        tested = [
-            (shape, DOUBTFUL) for shape in self._kinds.tested_for(name, callee.function.node, callee.place)
-        ]
-        default = callee.function.default(name)
-        # In a recursive function, any option but a flag is an accumulator.
-        idle = callee.function.recursive and not isinstance(getattr(default, "value", 0), bool)
-        if default is None or name[0] == "_" or (idle and not any(name in row for row in callee.seen)):
-            return tested * (default is None)
-        sure = callee.function.parameter(name).annotation or getattr(default, "value", None) is not None
-        options = [
-            (shape, WILD if rank else ALLOWED if sure else DOUBTFUL)
-            for rank, shape in enumerate(callee.options[name][:4])
-        ]
-        return list(dict.fromkeys([*options[:1], *tested, *options[1:]]))
-
-    def _harder(self, callee: Callee, domain: Domain, floats_differ: bool) -> Iterator[Case]:
-        function = replace(
-            callee.function, parameters=tuple(map(callee.function.parameter, callee.function.needed))
-        )
-        rows = [*generate.near_constants(function.node, domain), *generate.untidy_texts(domain)]
-        yield from (self._case(callee, row) for row in rows)
-        yield from (self._case(callee, row, None, DOUBTFUL) for row in unusual_inputs(function, domain))
-        kinds = {part.kind for shape in domain.shapes for part in shape.parts()}
-        if not kinds or not kinds <= {*COLLECTIONS, "int", "float", "bool", "tuple"}:
-            return
-        slots = slots_for(function, domain, [])
-        yield from (self._case(callee, each.arguments.args) for each in large_inputs(slots, domain))
-        # Floats lose digits only far out, and going there is slow.
-        for number in _FAR if floats_differ and kinds == {"int"} else ():
-            row = [number if role == "grows" else 3 for role, _, _ in slots]
-            yield self._case(callee, row, None, DOUBTFUL)._replace(seconds=0.15)
 
 
 def _as_operator(name: str) -> Function | None:

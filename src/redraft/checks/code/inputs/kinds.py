@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from redraft.checks.code.harness.spelling import Names
-from redraft.checks.code.inputs import shapes
+from redraft.checks.code.inputs import guessing, shapes
 from redraft.checks.code.inputs.samples import (
     ALSO,
     ARRAY,
@@ -51,11 +51,11 @@ class Kinds:
         declared = self.annotated(parameter.annotation, place.path)
         scopes = list(self._scopes(name, function.node, place))
         seen = [value for value in seen if value is not None and (value or not hasattr(value, "__len__"))]
-        if shapes.reaches_outside(name) and declared in (None, STR) and not seen:
+        if guessing.reaches_outside(name) and declared in (None, STR) and not seen:
             return self._outside(name, scopes, place)
         if declared and not shapes.is_vague(parameter.annotation):
             textual = seen and declared == STR and {type(value) for value in seen} == {str}
-            brackets = declared == STR and shapes.named(name, function.node) == shapes.BRACKETS
+            brackets = declared == STR and guessing.named(name, function.node) == shapes.BRACKETS
             return [shapes.observed(seen) if textual else shapes.BRACKETS if brackets else declared]
         if seen:
             return [shapes.observed(seen)]
@@ -199,7 +199,7 @@ class Kinds:
                         yield from self._scopes(each, other.node, found, depth - 1)
 
     def _guesses(self, name: str, scopes: list[Scope], place: Place, depth: int = 1) -> list[Shape]:
-        uses = {scope: shapes.uses(*scope) - {""} for scope in scopes}
+        uses = {scope: guessing.uses(*scope) - {""} for scope in scopes}
         every = set[str]().union(*uses.values())
         found: list[Shape | None] = [
             self.annotated(each.annotation, place.path)
@@ -218,7 +218,9 @@ class Kinds:
             found += [self._callable(arities[0] if arities else 1)] * bool(own or sorts or name != "key")
         numpy = any(re.match(r"n(?:um)?py?\.", dotted(c.func)) and name in map(dotted, c.args) for c in calls)
         numbers = "number" in every and "collection" not in every
-        if any(re.match(ARRAY, use) for use in every) or (numpy and shapes.named(name, scopes[0][1]) != INT):
+        if any(re.match(ARRAY, use) for use in every) or (
+            numpy and guessing.named(name, scopes[0][1]) != INT
+        ):
             found += [INT] * (numbers and not numpy) + self._array()[1:]
         if (
             place.part.owner
@@ -227,12 +229,12 @@ class Kinds:
         ):
             found.append(self.of_class(owner))
         for held, node in scopes if depth else ():
-            for item in shapes.items_of(held, node):
+            for item in guessing.items_of(held, node):
                 inner = self._guesses(item, [(item, node)], place, 0)
                 found += [Shape("list", (each,)) for each in inner[:1] if each.kind in ("call", "source")]
         telling = [scope for scope in scopes if uses[scope]] or scopes[:1]
-        plain = [shape for held, node in telling[:3] for shape in shapes.guesses(held, node)]
-        if plain[:1] == [INT] and shapes.takes_fractions(*telling[0]):
+        plain = [shape for held, node in telling[:3] for shape in guessing.guesses(held, node)]
+        if plain[:1] == [INT] and guessing.takes_fractions(*telling[0]):
             plain.insert(0, Shape("either", (FLOAT, FLOAT, INT)))
         if plain[:1] == [INTS] and re.fullmatch(r"it|iterable\d?", name):
             plain.insert(0, Shape("either", (INTS, INTS, Shape("call", (INTS,), ("iter({})",)))))
@@ -254,7 +256,7 @@ class Kinds:
         called = {call for _, node in scopes for call in calls_in(node)}
         if not any(f"{held}.{name}" in called for held, _ in scopes for name in wanted):
             held, node = scopes[0]
-            fields = {name: shapes.guesses(f"{held}.{name}", node)[:1] or [INT] for name in sorted(wanted)}
+            fields = {name: guessing.guesses(f"{held}.{name}", node)[:1] or [INT] for name in sorted(wanted)}
             form = f"{self._names.of('types', 'SimpleNamespace')}({', '.join(f'{n}={{}}' for n in fields)})"
             found.append(Shape("call", tuple(each[0] for each in fields.values()), (form,)))
         return found

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from redraft.checks.code.harness import sized
-from redraft.checks.code.inputs import seeds, shapes
+from redraft.checks.code.inputs import guessing, seeds, shapes
 from redraft.checks.code.inputs.domain import Domain, Standing
 from redraft.checks.code.inputs.generate import (
     is_plain,
@@ -194,20 +194,20 @@ def _options(function: Function, index: int, rows: list[tuple[Any, ...]]) -> lis
     parameter = function.parameters[index]
     declared = shapes.annotated(parameter.annotation)
     seen = [row[index] for row in rows if row[index] is not None]
-    if shapes.reaches_outside(parameter.arg):
+    if guessing.reaches_outside(parameter.arg):
         return []
     if any(value or not hasattr(value, "__len__") for value in seen):
         found = shapes.observed(seen)
         numeric = declared and all(part.kind in ("list", "int", "float") for part in declared.parts())
         return [declared if declared and numeric and not shapes.is_vague(parameter.annotation) else found]
     if parameter.annotation and not (declared and shapes.is_vague(parameter.annotation)):
-        by_name = shapes.named(parameter.arg, function.node)
+        by_name = guessing.named(parameter.arg, function.node)
         return (
             [by_name if declared == shapes.STR and by_name == shapes.BRACKETS else declared]
             if declared
             else []
         )
-    guesses = shapes.guesses(parameter.arg, function.node)
+    guesses = guessing.guesses(parameter.arg, function.node)
     if declared and declared != shapes.INT:
         return [shape for shape in guesses if shape.kind == declared.kind] or [declared]
     return guesses
