@@ -13,7 +13,7 @@ from redraft.core.effects import Edit, Effect
 from redraft.core.evidence import Contrast
 from redraft.core.protocols import Report
 from redraft.testing import ScriptedModel
-from tests.support.script import FAULTY, bees
+from tests.support.script import FAULTY, bees, prefers
 
 DRAFT = bees(2)
 GAIN = DRAFT + " They use light."
@@ -27,7 +27,11 @@ class Scent(Check):
         at = pair.candidate.find("smell")
         undo = (Edit(start=at, end=at + 5, text="scent"),)
         lost = Effect(kind="changed", where="the scent", detail="it became a smell", undo=undo)
-        return Contrast(effects=(lost,) if at >= 0 and pair.original else ())
+        effects = [lost] if at >= 0 else []
+        if (at := pair.candidate.find("sunlight")) >= 0:
+            undo = (Edit(start=at, end=at + 8, text="sun"),)
+            effects.append(Effect(kind="untested", where="the sun", detail="it never ran", undo=undo))
+        return Contrast(effects=tuple(effects) if pair.original else ())
 
 
 @pytest.fixture(autouse=True)
@@ -37,11 +41,9 @@ def _only_that_check(monkeypatch):
     monkeypatch.setattr(registry, "CHECKS", checks)
 
 
-def edit(revision, **options):
-    model = ScriptedModel(critique=FAULTY, revise=revision, draft=revision)
-    return redraft.run(
-        "Add a word on light.", draft=DRAFT, model=model, require="include=light", **options
-    ), model
+def edit(revision, judge=None, require="include=light", **options):
+    model = ScriptedModel(critique=FAULTY, revise=revision, draft=revision, judge=judge)
+    return redraft.run("Add a word on light.", draft=DRAFT, model=model, require=require, **options), model
 
 
 def test_the_harm_is_put_back_and_the_gain_is_kept():
@@ -56,6 +58,28 @@ def test_a_candidate_that_is_all_harm_is_not_kept_as_the_edit_that_was_asked_for
     run, model = edit(DRAFT.replace("scent", "smell"), rounds=2)
     assert (run.text, run.verdict) == (DRAFT, "same")
     assert "it became a smell" in model.prompts[-1]
+
+
+@pytest.mark.parametrize("strategy", ["gated", "best-of"])
+def test_an_unexamined_change_that_the_gain_needs_is_kept(strategy):
+    whole = DRAFT.replace("sun", "sunlight").replace("comes", "gets")
+    run, _ = edit(whole, require="include=sunlight", rounds=1, strategy=strategy)
+    assert (run.text, run.passed, run.verdict, run.cause) == (whole, True, "unproven", "untested")
+    assert not run.versions[run.best].fixes and not history.objection_to_writing(run)
+
+
+@pytest.mark.parametrize("result", [GAIN, GAIN.replace("comes", "gets")])
+def test_a_judge_does_not_add_a_needless_unexamined_change_to_an_earlier_gain(result):
+    def judge(prompt):
+        return prefers("sunlight" if "sunlight" in prompt else "gets")(prompt)
+
+    run, _ = edit([GAIN, result.replace("sun", "sunlight")], judge=judge, rounds=2)
+    assert (run.text, run.verdict, run.cause) == (result, "better", None)
+
+
+def test_the_reason_says_when_a_change_is_too_large_for_the_judge():
+    model = ScriptedModel(draft=bees(2), critique=FAULTY, revise=bees(6))
+    assert "no judge is asked" in redraft.run("Explain bees.", model=model, rounds=1).reason
 
 
 def test_classic_returns_the_harm_and_it_is_not_written_in_place():

@@ -166,6 +166,17 @@ def test_an_emptied_critique_ends_the_run_and_a_malformed_one_is_refused():
     assert (state["revision"], state["run"]["stop_reason"]) == (None, "nothing_to_fix")
 
 
+def test_a_critique_that_was_to_be_used_again_can_be_emptied():
+    model = shortening(draft=bees(2), revise=bees(5))
+    graph = graph_of(model, checkpointer=InMemorySaver(), interrupt_before="revise")
+    graph.invoke(ASK, THREAD)
+    graph.invoke(None, THREAD)
+    assert graph.get_state(THREAD).next == ("revise",)
+    graph.update_state(THREAD, {"critique": ""})
+    state = graph.invoke(None, THREAD)
+    assert (state["text"], state["run"]["stop_reason"]) == (bees(2), "nothing_to_fix")
+
+
 async def test_the_async_checkpointer():
     async with AsyncSqliteSaver.from_conn_string("graph.db") as saver:
         graph = graph_of(checkpointer=saver, interrupt_before=["revise"])

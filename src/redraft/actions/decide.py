@@ -2,7 +2,7 @@
 
 from redraft import strategies
 from redraft.actions.base import Action
-from redraft.core import history
+from redraft.core import gate, history
 from redraft.core.evidence import Decision
 from redraft.core.protocols import Context, Step
 from redraft.core.record import Run, amend, progressed
@@ -15,15 +15,18 @@ class Decide(Action):
         """The decision, or the step that the gate needs first."""
         if len(run.versions) == 1 or run.versions[-1].decision:
             return None
-        need = strategies.of(run).decide(run, judge=run.settings.judge and not run.stop_reason)
+        need = _ruling(run)
         return history.step_on_newest(run, need if isinstance(need, str) else "decide")
 
     async def take(self, run: Run, step: Step, context: Context) -> Run:
         index = len(run.versions) - 1
-        # The judge has been asked wherever it could be; its votes are on the version.
-        decision = strategies.of(run).decide(run, judge=False)
+        decision = _ruling(run)
         assert isinstance(decision, Decision)
         return amend(run, index, decision=decision)._with(best=index if decision.kept else run.best)
+
+
+def _ruling(run: Run) -> Decision | gate.Need:
+    return strategies.of(run).decide(run, judge=run.settings.judge and not run.stop_reason)
 
 
 class Settle(Action):

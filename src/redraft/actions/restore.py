@@ -5,7 +5,7 @@ from redraft.actions.base import Action
 from redraft.core.protocols import Context, Step
 from redraft.core.record import Run, Version
 from redraft.document import passages
-from redraft.strategies.restoring import restoration
+from redraft.strategies.restoring import needed_whole, restoration
 
 
 class Restore(Action):
@@ -19,9 +19,11 @@ class Restore(Action):
         return None
 
     async def take(self, run: Run, step: Step, context: Context) -> Run:
-        harmed = run.versions[-1]
-        fix = harmed.decision and restoration(run, harmed.decision)
+        newest = run.versions[-1]
+        fix = newest.decision and restoration(run, newest.decision)
         assert fix
+        parent = needed_whole(run) or len(run.versions) - 1
+        harmed = run.versions[parent]
         spans = harmed.passages
         if harmed.passage is not None:
             start, end = spans[harmed.passage]
@@ -31,7 +33,7 @@ class Restore(Action):
             text=fix.text,
             origin="fix",
             round=harmed.round,
-            parent=step.version,
+            parent=parent,
             rival=run.best,
             explanation=harmed.explanation,
             fixes=harmed.fixes + fix.notes,

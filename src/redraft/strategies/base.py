@@ -10,7 +10,7 @@ from redraft.core.protocols import Step
 from redraft.core.record import Run, StopReason, Version
 from redraft.regions import Region
 from redraft.request import intent_of
-from redraft.strategies.restoring import restoration
+from redraft.strategies.restoring import restoration, to_put_back
 
 
 class Strategy(ABC):
@@ -48,12 +48,16 @@ class Strategy(ABC):
         candidate = run.versions[-1]
         if self.chooses and restoration(run, decision):
             return decision._with(kept=False)
+        pending = history.edit_pending(run, candidate.passage)
+        if self.chooses and decision.kept and not (decision.gain or pending) and to_put_back(run, decision):
+            reason = f"{decision.reason} But it changes only what would be put back."
+            return decision._with(kept=False, reason=reason)
         fit = (
             decision.verdict != "worse"
             and not decision.harm
             and candidate.text != history.incumbent(run).text
         )
-        if fit and not decision.kept and history.edit_pending(run, candidate.passage):
+        if fit and not decision.kept and pending:
             reason = f"{decision.reason} It is kept as the edit that was asked for."
             return decision._with(kept=True, reason=reason)
         return decision

@@ -3,7 +3,7 @@
 from redraft.core import history
 from redraft.core.effects import Effect, undone
 from redraft.core.evidence import Decision, Fix
-from redraft.core.record import Run, Version
+from redraft.core.record import Run, Version, passes
 
 # Putting one thing back can bring another harm to light.
 MOST_IN_A_ROW = 3
@@ -12,8 +12,9 @@ MOST_IN_A_ROW = 3
 def restoration(run: Run, decision: Decision) -> Fix | None:
     """The newest version without what must go, if anything must and something new is left."""
     candidate = run.versions[-1]
-    effects = candidate.contrast.effects if candidate.contrast else ()
-    due = [effect for effect in effects if _must_go(effect, decision) and _is_within(effect, candidate)]
+    if (whole := needed_whole(run)) is not None:
+        return Fix(text=run.versions[whole].text, notes=())
+    due = to_put_back(run, decision)
     if not due or history.restorations(run, candidate) >= MOST_IN_A_ROW:
         return None
     text = undone(candidate.text, (edit for effect in due for edit in effect.undo))
@@ -23,9 +24,30 @@ def restoration(run: Run, decision: Decision) -> Fix | None:
     return Fix(text=text, notes=tuple(dict.fromkeys(notes)))
 
 
-def _must_go(effect: Effect, decision: Decision) -> bool:
+def needed_whole(run: Run) -> int | None:
+    """The harmless version that the newest was restored from, if that cost a requirement which it gained."""
+    candidate = run.versions[-1]
+    if not history.restorations(run, candidate):
+        return None
+    whole = run.versions[candidate.parent or 0]
+    sound = whole.decision and whole.decision.gain and not whole.decision.harm
+    lost = passes(whole) - passes(candidate)
+    return candidate.parent if sound and lost and whole.text != candidate.text else None
+
+
+def to_put_back(run: Run, decision: Decision) -> list[Effect]:
+    candidate = run.versions[-1]
+    if history.restorations(run, candidate) and candidate.text == run.versions[candidate.parent or 0].text:
+        # It was taken whole again, since its gain needs all of it.
+        return []
+    gained = decision.gain or any(v.decision and v.decision.kept and v.decision.gain for v in run.versions)
+    effects = candidate.contrast.effects if candidate.contrast else ()
+    return [effect for effect in effects if _must_go(effect, gained) and _is_within(effect, candidate)]
+
+
+def _must_go(effect: Effect, gained: bool) -> bool:
     """A lost docstring goes back even where it is no harm; an unexamined change, only beside a gain."""
-    return effect.is_harm or effect.kind == "lost" or (effect.kind == "untested" and decision.gain)
+    return effect.is_harm or effect.kind == "lost" or (effect.kind == "untested" and gained)
 
 
 def _is_within(effect: Effect, candidate: Version) -> bool:

@@ -232,6 +232,8 @@ def _source(run: Run, version: Version, parent: int | None) -> str:
     if version.origin == "choice":
         return "the draft, with the changes that you took"
     if history.restorations(run, version):
+        if version.text == run.versions[version.parent or 0].text:
+            return "taken whole after all, since its gain needs what was put back"
         return "with parts of your original put back, without a model"
     if version.origin == "fix":
         return "the draft, corrected without a model"

@@ -18,7 +18,8 @@ NODES = {
     "check": ("draft", "critique", "revise", "decide"),
     "critique": ("draft", "check", "revise", "decide"),
     "revise": ("check", "critique", "decide"),
-    "decide": ("draft", "check", "critique", "revise"),
+    # It follows itself when a critique that was to be used again is emptied in a pause.
+    "decide": ("draft", "check", "critique", "revise", "decide"),
 }
 
 
