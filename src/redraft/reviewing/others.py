@@ -47,8 +47,9 @@ async def read(diff: Diff, path: str) -> File:
     found = gravest_first((await Checks(task).contrast(Pair(old, new, old))).effects)
     effects = [effect._with(undo=()) for effect in found if effect.kind != "reworded"]
     if not diff.request:
-        # What is only added takes nothing from the text.
-        effects = [effect._with(counts=False) for effect in effects if effect.before or not effect.after]
+        # That a sentence came or went is plain from the diff.
+        noticed = (e for e in effects if e.kind == "lost" or bool(e.before) == bool(e.after))
+        effects = [effect._with(counts=False) for effect in noticed]
     counts = Counter(_NOTICED[effect.kind] for effect in effects if effect.kind in _NOTICED)
     detail = ", ".join(f"{what}: {number}" for what, number in counts.items()) or "nothing noticed"
     return File(path=path, detail=detail, effects=tuple(effects))

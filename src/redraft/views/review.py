@@ -145,7 +145,7 @@ def _of_change(change: Change) -> Row:
         below += [
             ("also", e.detail)
             for e in change.effects
-            if e.counts and not e.call and e.detail != change.detail
+            if e.is_harm and not e.call and e.detail != change.detail
         ]
     if change.outcome == "untested" and change.inputs:
         detail = f"the same on {count(change.inputs, 'input')}, but {detail}"

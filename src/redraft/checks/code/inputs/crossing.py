@@ -39,12 +39,13 @@ def with_a_subclass(cases: Sequence[Case], name: str) -> Iterator[Case]:
 
 
 def with_iterators(calls: Calls, cases: Sequence[Case]) -> list[Case]:
-    """What is said to take any iterable must cope with one that can be read only once."""
+    """What speaks of iterables, or copies its argument first, must cope with one that can be read once."""
     found = []
     for case in cases:
         line = case.lines[-1]
         for callee, call in calls.called_in(line)[:1]:
-            if not re.search(r"(?i)iterable|iterator", callee.place.part.text):
+            copied = rf"\b(?:tuple|list|iter)\((?:{'|'.join(callee.function.every_name)})\)"
+            if not re.search(rf"[Ii]terable|[Ii]terator|{copied}", callee.place.part.text):
                 continue
             for node in (*call.args, *(each.value for each in call.keywords)):
                 source = ast.get_source_segment(line, node) or ""
