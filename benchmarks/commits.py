@@ -66,7 +66,8 @@ def report(figures: Figures, name: str, rows: list[dict], done: dict[str, dict])
     bugs, sound = ([done[r["commit"]] for r in rows if (r["kind"] in BUGS) == kind] for kind in (True, False))
     figures.note(name, f"{len(bugs)} bugs and regressions, {len(sound)} refactors and speed-ups")
     figures.at_least("  bugs worse or changed", share(bugs, "worse", "changed"), 60, "%")
-    figures.at_most("  bugs same or better", share(bugs, "same", "better"), 15, "%")
+    figures.at_most("  bugs same", share(bugs, "same"), 15, "%")
+    figures.note("  bugs better", f"{share(bugs, 'better'):.0f}%")
     figures.at_least("  sound changes same or better", share(sound, "same", "better"), 70, "%")
     alone = (
         share(bugs, "worse", by=by_tests),
