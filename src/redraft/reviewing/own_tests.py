@@ -99,7 +99,9 @@ class OwnTests:
                 found.notes.append(self._note(key, "broken", _told(after[key].fault(cases))))
             elif key in self.wanted and (old[key].fails or after[key].fails):
                 when = "it fails on the base too" if old[key].fails else "it is new, and fails"
-                found.notes.append(self._note(key, "failing", f"{when}: {_told(new[key].fault())}"))
+                found.notes.append(
+                    self._note(key, "failing", f"in the sandbox, {when}: {_told(new[key].fault())}")
+                )
         for key in hopes:
             self._weigh_hope(key, crossed, after[key])
         named = {f"{note.path}::{note.name}" for note in found.notes}

@@ -52,9 +52,12 @@ class Trees:
         extra = ((self._config.folder or Path()) / each for each in self._config.words("pythonpath"))
         inside = (os.path.normpath(each) for each in extra if not each.is_absolute())
         self._roots += [r for r in inside if r not in (*self._roots, ".") and not r.startswith("..")]
-        self.old, self.new = (
-            Tree(side.needed(self._seeds, self._roots), tuple(self._roots)) for side in (old, new)
-        )
+        self.old, self.new = self._code(old), self._code(new)
+
+    def _code(self, side: Layout) -> Tree:
+        """A folder that the code names is taken for its data, but a test file in it is no caller."""
+        needed = side.needed(self._seeds, self._roots)
+        return Tree({p: content for p, content in needed.items() if not is_test_file(p)}, tuple(self._roots))
 
     def _follow_users(self) -> None:
         for edit in (edit for edit in self.edits if not edit.does_the_same):
