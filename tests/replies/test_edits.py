@@ -22,7 +22,7 @@ def block(old, new):
 
 
 def applied(reply):
-    editor = Editor(FILES, {name: f"/work/{name}" for name in FILES}, ["shop/tax.py"], frozenset())
+    editor = Editor(FILES, {name: f"/project/{name}" for name in FILES}, ["shop/tax.py"], frozenset())
     for edit in read_edits(reply, list(FILES), "python").edits:
         editor.apply(edit)
     return {name: text for name, text in editor.files.items() if text != FILES[name]}
