@@ -92,6 +92,12 @@ def test_the_headline_tells_the_causes_apart_and_the_list_does_not_repeat_it(eff
     assert "now passes sum" in shown
 
 
+def test_a_gain_beside_a_doubt_reads_as_a_whole_sentence():
+    shown = " ".join(printed(terminal.print_comparison, comparison_of(edited(PROMISE)), None).split())
+    assert "measurement. The new version now passes sum" in shown
+    assert ", but that does not make up for the risk." in shown
+
+
 def test_results_that_the_detail_gives_are_not_given_again():
     item = account.item(TAX._with(detail="tax(100) now returns 2.5, not 20.0"))
     assert (item.sides, item.input, item.place) == (None, TAX.call_origin, "tax, line 4")

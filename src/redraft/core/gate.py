@@ -114,7 +114,10 @@ def _gravest(harm: Decision, weighed: Decision | None) -> Decision:
         return harm
     if weighed.verdict == "worse":
         return weighed._with(reason=f"{weighed.reason} {harm.reason}".strip(), harm=True)
-    return harm._with(reason=f"{harm.reason} That outweighs its gain. {weighed.reason}", gain=True)
+    # A receipt lists the harm apart, so this sentence must read well without the one before it.
+    cost = "risk" if harm.cause else "harm"
+    outweighed = f"{weighed.reason.removesuffix('.')}, but that does not make up for the {cost}."
+    return harm._with(reason=f"{harm.reason} {outweighed}", gain=True)
 
 
 def _on_measurements(
