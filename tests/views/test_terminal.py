@@ -37,6 +37,13 @@ def flat(text):
     return " ".join(text.split())
 
 
+def test_a_long_name_with_no_detail_leaves_no_blank_line():
+    names = [f"test: test_an_order_of_{count}_items_ships_free" for count in (2, 3)]
+    findings = tuple(redraft.Finding(check=name, status="pass") for name in names)
+    result = redraft.CheckResult(passed=True, findings=findings, words=1, usage=Usage(calls=0))
+    assert f"  ✓  {names[0]}\n  ✓  {names[1]}\n" in printed(terminal.print_check, result)
+
+
 @pytest.mark.parametrize("verbose", [False, True])
 @pytest.mark.parametrize("name", RUNS)
 def test_any_run_fits_60_columns_and_sends_only_styles(name, verbose):

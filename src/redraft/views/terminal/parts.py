@@ -90,7 +90,7 @@ def check(row: Row, paired: bool, width: int, *, full: bool) -> Hang:
         lines.append(say(f"from “{row.latest.origin}”", "dim", limit))
     name = one_line(row.name)
     if cell_len(name) > width:
-        return Hang(signs, Text(name), indented(*lines))
+        return Hang(signs, Text(name), *(indented(line) for line in lines if line.plain))
     return Hang(Text.assemble(signs, set_cell_size(name, width + 2)), *lines)
 
 
