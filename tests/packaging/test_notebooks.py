@@ -29,13 +29,15 @@ def test_the_report_notebook():
     revisions = [f"{CARE}\n\n{RISK}", f"{CARE}{RISK} Oversight matters."]
     text, pages = executed("report.ipynb", draft=CARE + RISK, critique=FAULTY, revise=revisions)
     assert "fail 1 paragraph" in text and "The opening is dull." in text and '"choices"' in text
-    assert len(pages) == 2 and "Better" in pages[0] and "Oversight" in pages[1]
+    assert len(pages) == 3 and "Better" in pages[0] and "Oversight" in pages[1] and "gated" in pages[2]
+    assert "plain: better, passed=True" in text and "gated: " in text
 
 
 def test_the_fibonacci_notebook():
     scores = {
         name: {"justification": "It adds up.", "score": 8} for name in ("correctness", "efficiency", "style")
     }
-    text, (page,) = executed("fibonacci.ipynb", critique=FAULTY, revise=fenced(LOOP), score=scores)
-    assert "exponential" in text and "better - " in text
-    assert "<svg" in page and "It adds up." in page
+    revisions = [fenced(LOOP.replace("return a", "return b")), fenced(LOOP)]
+    text, (plain, gated) = executed("fibonacci.ipynb", critique=FAULTY, revise=revisions, score=scores)
+    assert "exponential" in text and "It adds up." in plain and "<svg" in gated
+    assert "plain: worse, passed=False" in text and "gated: better, passed=True" in text
