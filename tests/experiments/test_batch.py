@@ -189,12 +189,6 @@ def test_damage_in_the_middle_is_not_taken_for_a_torn_end(name):
     assert Path(name).read_bytes() == damaged
 
 
-def test_the_manuals_example_runs(capsys):
-    page = (Path(__file__).parents[2] / "docs" / "batch.md").read_text()
-    exec(page.partition("```python")[2].partition("```")[0], {})
-    assert capsys.readouterr().out.startswith("bees True Bees")
-
-
 def test_two_cannot_write_one_file():
     with opened_results(Path("out.jsonl"), JsonLines()), pytest.raises(redraft.UsageError, match="Another"):
         redraft.batch(bees(1), model=ScriptedModel(), output="out.jsonl")

@@ -281,3 +281,20 @@ def test_each_task_of_a_batch_is_a_trace(otlp):
     redraft.batch(tasks, model=ScriptedModel(draft=bees(2)), strategy="single")
     traces = Counter(span.trace_id for span in otlp.spans())
     assert list(traces.values()) == [4, 4, 4]
+
+
+def test_spans_go_to_the_applications_own_provider():
+    script = """if True:
+        from opentelemetry import trace
+        from opentelemetry.sdk.trace import TracerProvider, export
+        from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
+        import redraft, redraft.testing
+        exporter, provider = InMemorySpanExporter(), TracerProvider()
+        provider.add_span_processor(export.SimpleSpanProcessor(exporter))
+        trace.set_tracer_provider(provider)
+        model = redraft.testing.ScriptedModel(draft="Bees find flowers by scent.")
+        redraft.run("How do bees find flowers?", model=model, strategy="single")
+        print(*(span.name for span in exporter.get_finished_spans()), sep=", ")
+    """
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("chat scripted, draft, check, invoke_agent redraft\n", "")

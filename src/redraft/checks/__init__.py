@@ -1,1 +1,1 @@
-"""The evidence: one module a kind. `checks.all.Checks` puts together those that a task needs."""
+"""The evidence: one module a kind. `registry.Checks` puts together those that a task needs."""

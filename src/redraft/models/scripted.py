@@ -24,6 +24,17 @@ class ScriptedModel:
     A reply is text, a dict (sent as JSON) or a `ModelError` (the call fails so). A script is one reply,
     a list of them, or a function from the prompt to a reply. A step's script repeats its last reply; the
     ordered list fails when it runs out. Unless scripted, no inputs are proposed and the judge calls a tie.
+
+    The steps that are answered in JSON:
+
+        critique  {"summary": "...", "problems": [{"issue": "...", "suggestion": "...", "severity": "major"}]}
+        judge     {"reason": "...", "winner": "A"}, or "B" or "tie"
+        score     {"clarity": {"justification": "...", "score": 7}}, with a key for each criterion
+        meaning   {"pairs": [{"number": 1, "before": "cannot promise", "after": "promise",
+                              "reason": "...", "meaning": "differs"}]}, or "same"
+        read      {"rules": [{"quote": "zwei Sätze", "unit": "sentences", "bound": "at most",
+                              "numbers": [2], "sure": true}]}
+        propose   {"calls": ["fib(10)"]}
     """
 
     name = "scripted"

@@ -1,8 +1,6 @@
 """The OpenAI-compatible routes, through the real SDK."""
 
 import json
-import re
-from pathlib import Path
 
 import openai
 import pytest
@@ -145,17 +143,6 @@ def test_a_failure_after_the_draft_still_returns_it():
         reply = server.post().json()
     assert reply["choices"][0]["message"]["content"] == PROSE
     assert reply["redraft"]["stop_reason"] == "error"
-
-
-def test_the_manuals_example_runs(monkeypatch, capsys):
-    manual = (Path(__file__).parents[3] / "docs" / "server.md").read_text(encoding="utf-8")
-    (example,) = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
-    assert "http://127.0.0.1:8737" in example
-    model = ScriptedModel(draft=bees(8), critique=[FAULTY, CLEAN], revise=f"{bees(2)}\n\n{bees(1, 2)}")
-    with served(model=model) as server:
-        monkeypatch.setenv("REDRAFT_SERVER_TOKEN", server.token)
-        exec(example.replace("http://127.0.0.1:8737", server.url), {})
-    assert f"{bees(1, 2)}\nbetter" in capsys.readouterr().out
 
 
 def test_an_empty_draft_is_no_draft():

@@ -19,10 +19,14 @@ if TYPE_CHECKING:
 
 _MANY = groups.group(
     "Batch",
-    output=(Path, "FILE", "Write results here as they finish. The same command again does what is missing."),
+    output=(
+        Path,
+        "FILE",
+        "Write results here, as JSON Lines or .csv. The same command again does what is missing.",
+    ),
     jobs=(int, "N", "Model calls at once (default 8; 1 for the embedded model)."),
     sandbox_jobs=(int, "N", "Versions of code being checked at once (default: one a core)."),
-    ray=(str, "ADDRESS", "Make the calls and run the checks on this Ray cluster."),
+    ray=(str, "ADDRESS", "Make the calls and run the checks on a Ray cluster: HOST:PORT, or auto."),
 )
 _BUDGET = groups.group(
     "Budget",

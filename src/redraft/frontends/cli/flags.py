@@ -94,7 +94,7 @@ EVIDENCE = group(
     tests=(
         list[Path],
         "FILE",
-        "A pytest file or bare asserts. The code imports as 'solution' or its own name.",
+        "A pytest file, a folder of them, or bare asserts. The code imports as 'solution' or its own name.",
     ),
     require=(list[str], "RULE", "words=..120, paragraphs=2..3, include=TEXT, avoid=TEXT, json, and more."),
     check_command=(
@@ -108,8 +108,12 @@ EVIDENCE = group(
         "Your project's tests, run on a confined copy with the version in place.",
     ),
     test_timeout=(float, "S", "How long a --test-command may take (default 300)."),
-    bench=(list[str], "EXPR", "A Python expression to time."),
-    python=(str, "PATH", "The interpreter that runs the code."),
+    bench=(
+        list[str],
+        "EXPR",
+        "A Python expression to time. It sees the module's names, math, random and string.",
+    ),
+    python=(str, "PATH", "The interpreter that runs the code, with your packages: CPython 3.9 or later."),
     unconfined=(bool, "", "Run model-written code without the sandbox."),
     no_infer=(bool, "", "Read no requirements from the request."),
     encoding=(
@@ -123,7 +127,7 @@ LOOP = group(
     strategy=(str, "NAME", "gated (default), classic, best-of or single."),
     rounds=(int, "N", "The most rounds of critique and revision (default 3)."),
     stop_on_pass=(bool, "", "Stop as soon as every check passes."),
-    no_judge=(bool, "", "Never let a model's opinion break a tie."),
+    no_judge=(bool, "", "Ask no judge, either to break a tie or to compare meaning."),
     scores=(bool, "", "Add 1-10 scores for the draft and the result."),
 )
 ROLES = group(
@@ -131,7 +135,7 @@ ROLES = group(
     model=(str, "MODEL", "provider:name, such as openrouter:openai/gpt-5.6-luna, ollama:llama3.2 or local."),
     critic_model=(str, "MODEL", "The model that critiques."),
     reviser_model=(str, "MODEL", "The model that revises."),
-    judge_model=(str, "MODEL", "The model that breaks ties."),
+    judge_model=(str, "MODEL", "The model that breaks ties and compares meaning."),
 )
 CALLS = group(
     "Models",
@@ -143,7 +147,7 @@ CALLS = group(
 )
 BUDGET = group(
     "Budget",
-    budget_usd=(float, "X", "The most to spend, in US dollars."),
+    budget_usd=(float, "X", "The most to spend on the whole run, in US dollars."),
     budget_tokens=(int, "N", "The most tokens, read and written."),
     budget_seconds=(float, "S", "Make no call after so many seconds."),
 )

@@ -12,7 +12,7 @@ _KEYWORDS = (groups.LOOP, groups.ROLES, groups.CALLS, groups.BUDGET)
 
 @groups.taking(*_KEYWORDS, groups.SAVING)
 def mcp(**flags: Any) -> int:
-    """Offer run, check and compare to an agent, as MCP tools on stdin and stdout."""
+    """Offer run, check, compare and review to an agent, as MCP tools on stdin and stdout."""
     from redraft.options import settings_from
     from redraft.session import models_from
 
@@ -23,7 +23,7 @@ def mcp(**flags: Any) -> int:
     try:
         models_from(options)
     except UsageError as error:
-        output.complain(f"{error} Until then, only the check and compare tools work.")
+        output.complain(f"{error} Until then, only the check, compare and review tools work.")
     from redraft.frontends.mcp import Server
 
     Server(options, save=not flags["no_save"]).run("stdio")

@@ -22,7 +22,10 @@ _OUTPUT = groups.only(groups.OUTPUT, "json", "quiet", "verbose")
 
 
 @groups.taking(_ASKED, _CRITIC, _OUTPUT)
-def check(file: Annotated[Path, typer.Argument(metavar="FILE", help="- reads stdin.")], **flags: Any) -> int:
+def check(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The text or code. - reads stdin.")],
+    **flags: Any,
+) -> int:
     """Run the checks on a file. No model is needed."""
     from redraft import checking
     from redraft.blocking import wait_for

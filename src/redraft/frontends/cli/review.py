@@ -41,7 +41,7 @@ _CRITIC = {
 _OUTPUT = {
     **groups.group(
         "Output",
-        fail_on=(str, "VERDICT", "Exit 1 on worse, changed or untested (default), and anything graver."),
+        fail_on=(str, "VERDICT", "The least that exits 1: untested (default), changed or worse."),
         github=(bool, "", "Add annotations and a job summary for GitHub Actions."),
     ),
     **groups.only(groups.OUTPUT, "json", "html", "markdown", "quiet", "verbose"),

@@ -34,7 +34,8 @@ def _command(recipe: str | None) -> Callable[..., int]:
         return _run(request, recipe or flags["recipe"], flags)
 
     argument = typer.Argument(
-        metavar="REQUEST", help="What to write, or how to change the draft. - reads stdin."
+        metavar="REQUEST",
+        help="What to write, or how to change the draft. Optional with --draft or --source. - reads stdin.",
     )
     command.__annotations__["request"] = Annotated[str | None, argument]
     return groups.taking({} if recipe else groups.RECIPE, *_KEYWORDS, *_OTHERS)(command)

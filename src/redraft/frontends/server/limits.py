@@ -1,4 +1,4 @@
-"""How much the server takes on. docs/server.md states each figure."""
+"""How much the server takes on."""
 
 MOST_RUNS = 128
 MOST_BODY_BYTES = 2_000_000

@@ -1,4 +1,4 @@
-"""The loop as a LangGraph graph (docs/langgraph.md)."""
+"""The loop as a LangGraph graph (docs/integrations.md)."""
 
 from collections.abc import Sequence
 from importlib.util import find_spec
