@@ -63,7 +63,7 @@ CAUSES = {
     "sandbox withholds": ("compare old.py new.py",),
     "has seen the new code": ("compare old.js new.js",),
     "meaning may differ": ("compare notice.md notice_cut.md",),
-    "left as it is": ("code --draft cart.py --in-place --rounds 1", APPROVAL, fenced(FILES["cart.py"])),
+    "draft was kept": ("code --draft cart.py --in-place --rounds 1", APPROVAL, fenced(FILES["cart.py"])),
     "was read as": ("check polish.txt", polish_text),
     "has no request": ("batch prompts.csv",),
     "The journal": ("text Bees", damaged_journal),
