@@ -61,19 +61,6 @@ def test_a_judge_with_odds_answers_in_one_token_and_its_margin_counts(for_a, ver
     assert "JSON" not in judge.prompts[0]
 
 
-def test_a_small_model_repairs_and_draws_in_the_order_of_its_profile():
-    drafts, repairs = (
-        [fenced(f"def double(n):\n    return {body}") for body in bodies]
-        for bodies in (("n", "0"), ("-n", "2 * n"))
-    )
-    model = ScriptedModel(draft=drafts, revise=repairs)
-    model.profile = Profile(small=True, tries=("repair", "fresh"))
-    run = redraft.run("Write double(n).", model=model, tests="assert double(2) == 4")
-    assert (steps_of(run), run.passed) == (["draft", "revise", "draft", "revise"], True)
-    assert "return n" in model.prompts[1] and "double(2)" in model.prompts[1]
-    assert "return 0" in model.prompts[3]
-
-
 def test_a_small_judge_is_not_asked_about_programs_that_behave_alike():
     draft, revise = (fenced(f"def double(n: int) -> int:\n    return {body}") for body in ("n + n", "2 * n"))
     model = ScriptedModel(draft=draft, critique=FAULTY, revise=revise)

@@ -15,6 +15,7 @@ from redraft.actions.read import Read
 from redraft.actions.restore import Restore
 from redraft.actions.revise import Revise
 from redraft.actions.score import Score
+from redraft.actions.trim import Trim
 
 # Where several are due, the first here is taken.
 ACTIONS: dict[str, Action] = {
@@ -31,6 +32,7 @@ ACTIONS: dict[str, Action] = {
     "restore": Restore(),
     "critique": Critique(),
     "revise": Revise(),
+    "trim": Trim(),
     "score": Score(),
     "settle": Settle(),
     "stop": Stop(),

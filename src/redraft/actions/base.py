@@ -21,7 +21,7 @@ class Action(ABC):
     """It makes one request to a model."""
     reads_source = False
     writes = False
-    """Its reply is a new version."""
+    """It makes a new version."""
     structured = False
     """Its reply is JSON."""
     unscripted = ""

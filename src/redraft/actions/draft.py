@@ -11,8 +11,10 @@ from redraft.core.protocols import Step
 from redraft.core.quoting import join
 from redraft.core.record import Run
 from redraft.regions import Region
+from redraft.request import intent_of
 
 _RAISE = "Follow the standard definitions. Report an error by raising it, not by returning a message."
+_PLAN = "First plan in two or three short sentences, minding each detail of the request."
 _FAILED_BEFORE = "Take care. The best try so far fails:"
 
 
@@ -56,16 +58,26 @@ class Draft(Write):
             if ran_on and not target_words(run):
                 closing = ["Keep it short."]
             closing += run.brief.requirements
+        plan = _PLAN if run.progress.profile.plans else ""
         return join(
             prompt.brief(run),
             _instruction(run),
             unsaid and prompt.failures(_FAILED_BEFORE, best),
-            self.form(run, region, " ".join(filter(None, closing))),
+            self.form(run, region, " ".join(filter(None, closing)), plan),
         )
 
 
 def _instruction(run: Run) -> str:
-    """A small model answers a bad argument with a message in place of a value, unless it is told not to."""
+    """Left to itself, a small model answers a bad argument with a message in place of a value.
+
+    Told not to, it raises even where a value was asked for. So it is told only if the request is open.
+    """
     task, words = run.task, prompt.instruction(run, "writer")
-    new_code = task.language == "python" and task.draft is None and "writer" not in task.recipe.edited
-    return f"{words} {_RAISE}" if new_code and run.progress.profile.small else words
+    if task.language != "python" or task.draft or task.tests or "writer" in task.recipe.edited:
+        return words
+    intent = intent_of(task).code
+    return (
+        f"{words} {_RAISE}"
+        if run.progress.profile.small and not (intent.examples or intent.signatures)
+        else words
+    )

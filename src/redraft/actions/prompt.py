@@ -87,6 +87,14 @@ def failures(heading: str, version: Version) -> str:
     )
 
 
+def cases(version: Version) -> str:
+    """A few of its failures, the shortest first. A small model is lost in more."""
+    unmet = sorted(history.unmet(version), key=lambda finding: len(finding.case))[:MOST_TESTS]
+    lines = ((finding.case or f"{finding.check}: {finding.detail}")[:LONGEST_DETAIL] for finding in unmet)
+    tests = "\n\n".join(dict.fromkeys(finding.test_source for finding in unmet if finding.test_source))
+    return join(bulleted("It fails:", lines), tests and "The failing tests:\n" + tagged("tests", tests))
+
+
 def advice(run: Run, critique: Critique | None) -> str:
     if critique is None or not critique.readable:
         return ""

@@ -12,6 +12,8 @@ from redraft.core.quoting import join
 from redraft.core.record import Run, Version, warn
 from redraft.regions import Region
 
+_DIAGNOSE = "First say in one or two sentences which line is wrong, and why."
+
 
 class Revise(Write):
     doing, done = "Revising", "Revision"
@@ -21,7 +23,14 @@ class Revise(Write):
         question = super().question(run, step)
         # A small model's revision that has doubled in length is rambling.
         least = 0 if strategies.of(run).terse else 800
-        return replace(question, expected_tokens=max(question.expected_tokens, least))
+        question = replace(question, expected_tokens=max(question.expected_tokens, least))
+        is_repair = history.is_code(run) and not strategies.of(run).is_advised(
+            run, run.versions[step.version or 0]
+        )
+        if is_repair and history.rejected(run, step.passage):
+            # With no critique to change the prompt, it would answer as it did before.
+            return replace(question, fresh=True, seed_offset=len(run.versions) * 10)
+        return question
 
     async def take(self, run: Run, step: Step, context: Context) -> Run:
         return await super().take(warn(run, *regions.at(run, step.passage).warnings(run)), step, context)
@@ -33,10 +42,9 @@ class Revise(Write):
 
     def prompt(self, run: Run, step: Step, region: Region) -> str:
         version, strategy = run.versions[step.version or 0], strategies.of(run)
-        advised = strategy.is_advised(run, version)
-        if not advised and not history.is_code(run):
-            return _plain_edit(run, version, region)
-        advice = prompt.advice(run, version.critique) if advised else ""
+        if not strategy.is_advised(run, version):
+            return (self._repair if history.is_code(run) else _plain_edit)(run, version, region)
+        advice = prompt.advice(run, version.critique)
         return join(
             prompt.brief(run),
             prompt.original(run, version, region),
@@ -50,6 +58,17 @@ class Revise(Write):
             and history.failing(version)
             and "Where the critic and the checks disagree, follow the checks.",
             self.form(run, region, length(run, version if strategy.informed else None, region)),
+        )
+
+    def _repair(self, run: Run, version: Version, region: Region) -> str:
+        # Each way of asking mends some faults that the other misses.
+        first = _DIAGNOSE if len(history.rejected(run, region.index)) % 2 else ""
+        return join(
+            prompt.brief(run),
+            region.shown(run, version),
+            prompt.cases(version),
+            "Fix the code so that these cases come out right. Fix the cause: never special-case a test.",
+            self.form(run, region, "", first),
         )
 
 

@@ -50,16 +50,21 @@ class Write(Ask):
             note="" if code else self.explains,
         )
 
-    def form(self, run: Run, region: Region, length: str) -> str:
+    def form(self, run: Run, region: Region, length: str, first: str = "") -> str:
+        """`first` is what a writer of code is to say before the code, in place of an explanation after it."""
         what, task = region.asked_for(run), run.task
         if not history.is_code(run):
             keep = _left_alone(run) if task.draft else ""
             return " ".join(filter(None, (f"Reply with {what} alone.", keep, length)))
         if edits := region.form(run):
-            return f"{edits} After your edits, add one sentence on {self.explains}.".replace("\n ", "\n")
+            return f"{edits} {first or f'After your edits, add one sentence on {self.explains}.'}".replace(
+                "\n ", "\n"
+            )
         if not task.function and intent_of(task).code.imports:
             # Models leave out the imports of a stub. Reminded when there are none, they make some up.
             what += ", imports included,"
+        if first:
+            return f"{first} Then give {what} in one ```{task.language} block."
         return f"Reply with {what} in one ```{task.language} block, then one sentence on {self.explains}."
 
 
@@ -74,11 +79,11 @@ def target_words(run: Run, version: Version | None = None) -> float | None:
 
     A text that is a little too long needs only a little margin, which grows with each round that misses.
     """
-    low, high, small = run.brief.min_words, run.brief.max_words, run.progress.profile.small
+    low, high, small = run.brief.min_words, run.brief.max_words, _runs_long(run)
     if not high:
         return low and low * 1.2
     margin = (high - low) / 2 if low else high * (0.4 if small else 0.15)
-    if version and version.words > high and (run.task.draft or not small):
+    if version and version.words > high and not small:
         misses = len({earlier.round for earlier in run.versions if earlier.words > high})
         margin = min(margin, misses * max((version.words - high) / 2, high / 50, 1))
     return high - margin
@@ -93,10 +98,15 @@ def length(run: Run, version: Version | None, region: Region) -> str:
         # A limit on the whole is shared out among the passages.
         target *= len(region.text(version)) / len(version.text)
     words = max(round(target), 1)
-    if run.progress.profile.small and not low:
+    if _runs_long(run) and not low:
         # They cannot count, but they do heed "short".
         return f"Keep it {'very ' * (words < 150)}short: at most {words} words in all."
     return f"Aim for about {words} words."
+
+
+def _runs_long(run: Run) -> bool:
+    """A small model writes more than it is asked to, but cuts far more of a text that it is given."""
+    return run.progress.profile.small and run.task.draft is None
 
 
 def _version(run: Run, base: Version | None, region: Region, reply: Reply) -> Version:

@@ -57,6 +57,8 @@ class Finding(Frozen):
     """The words of the request that the check was read from."""
     quotes: tuple[str, ...] = ()
     """The words of the version that are at fault, exactly as they stand in it."""
+    case: str = ""
+    """For a failed test or example: only the call and what came of it."""
     test_source: str = ""
     """The user's test that failed, for the reviser."""
     curve: tuple[tuple[float, float], ...] = ()

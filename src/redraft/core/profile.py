@@ -1,7 +1,6 @@
 """What a model can do, as data. Its window says nothing of that."""
 
 from collections.abc import Iterable
-from typing import Literal
 
 from redraft.core.frozen import Frozen
 
@@ -13,8 +12,10 @@ class Profile(Frozen):
     """It explains its prose in a turn of its own, so the prompt need not ask for that."""
     odds: bool = False
     """Its engine gives the odds of a token, so a choice can be asked for as one."""
-    tries: tuple[Literal["repair", "fresh"], ...] = ("fresh",)
-    """What a small model does in turn while its code fails a required check."""
+    uncritical: bool = False
+    """It approves of any work of its own that passes the checks, so it is not asked."""
+    plans: bool = False
+    """Its next try at code that failed is more often right if it writes a plan first."""
     fixed_calls: bool = False
     """Its replies are a list written for the first release's calls, so none of those may be saved."""
 

@@ -5,7 +5,7 @@ from redraft.strategies.base import Strategy
 from redraft.strategies.best_of import BestOf
 from redraft.strategies.classic import Classic
 from redraft.strategies.gated import Gated
-from redraft.strategies.gated_small import GatedSmall
+from redraft.strategies.gated_small import GatedSmall, GatedSmallEditor
 from redraft.strategies.single import Single
 
 # From the plainest to the most elaborate, which is the order of an evaluation's arms.
@@ -13,7 +13,7 @@ STRATEGIES: dict[str, Strategy] = {
     "single": Single(),
     "classic": Classic(),
     "best-of": BestOf(),
-    "gated": Gated(for_small_models=GatedSmall()),
+    "gated": Gated(GatedSmall(), GatedSmallEditor()),
 }
 
 

@@ -121,7 +121,7 @@ def _vote_can_matter(run: Run) -> bool:
         return True
     if profile.small:
         flipped = any(votes.follow_position(version.votes) for version in earlier)
-        both_fail = history.unmet(history.incumbent(run)) and not run.task.draft
+        both_fail = history.unmet(history.incumbent(run)) and (history.is_code(run) or not run.task.draft)
         # Between programs that behave alike it could only go by style, where its word is no evidence.
         alike = candidate.contrast and candidate.contrast.agreed and not candidate.contrast.difference
         if flipped or both_fail or alike:

@@ -14,34 +14,36 @@ class Gated(Strategy):
     patience_while_failing, patience_while_passing = 3, 2
     """How many candidates in a row may be turned down before the rounds have stopped gaining."""
 
-    def __init__(self, for_small_models: Strategy | None = None) -> None:
-        self._for_small_models = for_small_models or self
+    def __init__(self, small_writer: Strategy | None = None, small_editor: Strategy | None = None) -> None:
+        self._small_writer, self._small_editor = small_writer or self, small_editor or self
 
     def suited_to(self, run: Run) -> Strategy:
-        """A user who brought a draft, a prompt or a second model wants that put to use."""
+        """A user who brought a prompt or a second model wants that put to use."""
         models, task = run.settings.models, run.task
         on_its_own = (
             run.progress.profile.small
             and len({models.get(role) for role in ("writer", "critic", "reviser")}) == 1
-            and not (task.draft or {"critic", "reviser"} & set(task.recipe.edited))
-            and not (run.versions and run.versions[0].passages)
+            and not {"critic", "reviser"} & set(task.recipe.edited)
         )
-        return self._for_small_models if on_its_own else self
+        if on_its_own and task.draft:
+            return self._small_editor
+        return self._small_writer if on_its_own and not (run.versions and run.versions[0].passages) else self
 
     def next(self, run: Run) -> Step:
         if passed := stop_on_pass(run):
             return passed
         if run.progress.fix and run.settings.rounds:
             return Step("fix", 0, 1)
-        if turn := next_turn(run, run.settings.rounds, lambda region: not self._finished(run, region)):
+        if turn := next_turn(run, run.settings.rounds, lambda region: not self.finished(run, region)):
             return self.round(run, *turn)
-        reasons = {self._finished(run, region) for region in regions.of(run)}
-        return stop("rounds" if None in reasons else "no_gain" if "no_gain" in reasons else "nothing_to_fix")
+        reasons = {self.finished(run, region) for region in regions.of(run)}
+        known: tuple[StopReason, ...] = ("no_gain", "passed", "nothing_to_fix")
+        return stop("rounds" if None in reasons else next(reason for reason in known if reason in reasons))
 
     def round(self, run: Run, number: int, region: Region) -> Step:
         if _reviser_repeats(run, region):
             return Step("draft", run.best, number, region.index)
-        index = _to_revise(run, region)
+        index = to_revise(run, region)
         if due := critique_due(run, index, number, region):
             return due
         version = run.versions[index]
@@ -53,7 +55,7 @@ class Gated(Strategy):
         done = version.critique and not wanted and _can_stand(run, version.critique, region)
         return Step("settle" if done else "revise", index, number, region.index)
 
-    def _finished(self, run: Run, region: Region) -> StopReason | None:
+    def finished(self, run: Run, region: Region) -> StopReason | None:
         """Why there is no more to do for a region, if so."""
         if (region.index or 0) in run.progress.settled:
             return "nothing_to_fix"
@@ -86,7 +88,7 @@ def _can_stand(run: Run, critique: Critique, region: Region) -> bool:
     return history.approves(critique)
 
 
-def _to_revise(run: Run, region: Region) -> int:
+def to_revise(run: Run, region: Region) -> int:
     """The incumbent, unless a candidate that was just turned down passed more checks."""
     turned_down = [] if region.is_part else history.rejected(run, region.index)
     harmless = [version for version in turned_down if version.decision and not version.decision.harm]

@@ -24,7 +24,7 @@ def update_for(event: Event) -> Update | None:
     action = ACTIONS[step.kind]
     if event.kind == "text":
         # Even without its words, it tells that the model is answering.
-        return {"kind": "text", "text": plain(event.text) if action.writes else ""}
+        return {"kind": "text", "text": plain(event.text) if action.writes and not action.structured else ""}
     if event.kind == "call":
         return {"kind": "call", "model": one_line(run.calls[-1].model, 60)}
     if event.kind == "update" and step.kind == "decide":

@@ -26,7 +26,7 @@ class Known:
 DEFAULT = Known(
     "ibm-granite/granite-3.3-2b-instruct",
     "707f574c62054322f6b5b04b6d075f0a8f05e0f0",
-    Profile(small=True, adds_note=True, odds=True, tries=("repair", "fresh")),
+    Profile(small=True, adds_note=True, odds=True, uncritical=True, plans=True),
     published="ibm-granite/granite-3.3-2b-instruct-GGUF",
 )
 FORMER = Known(
@@ -35,4 +35,6 @@ FORMER = Known(
     Profile(small=True, adds_note=True),
 )
 """What `local` means in a stored record. Newer records name their model in full."""
+UNMEASURED = DEFAULT.profile._with(uncritical=False)
+"""Any other model is taken to be like the default, but its critique is heard."""
 KNOWN = {model.repo: model for model in (DEFAULT, FORMER)}

@@ -10,7 +10,7 @@ from pathlib import Path
 from redraft.core.calls import Fault, Reply, Request
 from redraft.core.errors import ModelError, RedraftError, UsageError, missing_extra
 from redraft.models.local.child import Child
-from redraft.models.local.known import DEFAULT, FORMER, KNOWN
+from redraft.models.local.known import DEFAULT, FORMER, KNOWN, UNMEASURED
 from redraft.models.local.names import HubModel, parse_name
 
 # SmolLM2 takes 0.2 MB for each token of window, so this keeps a run on it under 3 GB.
@@ -30,8 +30,7 @@ class LocalModel:
         self.window: int | None = None
         self._source = parse_name(name)
         known = KNOWN.get(self._source.repo) if isinstance(self._source, HubModel) else None
-        # A model that was never measured is taken to be like the default.
-        self.profile = (known or DEFAULT).profile
+        self.profile = known.profile if known else UNMEASURED
         self._wanted_window = _wanted_window()
 
     async def open(self) -> None:

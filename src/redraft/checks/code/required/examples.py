@@ -75,7 +75,10 @@ class Expectations:
             problem = f"{clip(call, 160)} {told}, expected {_wanted(example)}"
         detail = f"{problem}; the request says: {example.origin}"
         failure: Failure | None = "timeout" if result and result.status == "timeout" else None
-        return Finding(check=name, status="fail", failure=failure, detail=detail, origin=example.origin)
+        case = problem if call and result else ""
+        return Finding(
+            check=name, status="fail", failure=failure, detail=detail, origin=example.origin, case=case
+        )
 
     def _meets(self, example: Example, result: Result) -> bool:
         if example.kind == "raises":

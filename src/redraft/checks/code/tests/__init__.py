@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from redraft.checks.code.project import Project
 from redraft.checks.code.tests import baseline, matching, scope
-from redraft.checks.code.tests.explaining import explain
+from redraft.checks.code.tests.explaining import case, explain
 from redraft.checks.code.tests.inside.plain import clip
 from redraft.checks.code.tests.naming import find_missing, name_code
 from redraft.checks.code.tests.records import Attempt, Fault
@@ -98,14 +98,22 @@ class UserTests:
         number, lines = fault.line_in(place) or 0, sources.get(place, ("", 0))[0].split("\n")
         line = lines[number - 1].strip() if 0 < number <= len(lines) else ""
         detail = explain(fault, suite, (number, line) if line else None)
-        # A lone surrogate in an error message could not be saved or sent to a model.
-        detail = detail.encode(errors="backslashreplace").decode()
         source = suite.test_source(fault)
         # The detail has a bare assert already.
         source = source if "\n" in source or not suite.asserts else ""
         return Finding(
-            check=name, status="fail", detail=detail, quotes=(line,) if line else (), test_source=source
+            check=name,
+            status="fail",
+            detail=_storable(detail),
+            case=_storable(case(fault, name, line)),
+            quotes=(line,) if line else (),
+            test_source=source,
         )
+
+
+def _storable(text: str) -> str:
+    """A lone surrogate in an error message could not be saved or sent to a model."""
+    return text.encode(errors="backslashreplace").decode()
 
 
 def _requirements(names_by_file: list[tuple[str, ...]]) -> tuple[str, ...]:

@@ -31,6 +31,12 @@ def explain(fault: Fault, suite: Suite, code_line: tuple[int, str] | None) -> st
     return "\n".join(lines)
 
 
+def case(fault: Fault, test: str, code_line: str) -> str:
+    """The same in one line."""
+    summary = _summary(fault, bool(code_line))
+    return summary if fault.call else f"{test}: {summary}" + f" at `{clip(code_line, 200)}`" * bool(code_line)
+
+
 def _summary(fault: Fault, in_code: bool) -> str:
     if fault.call and fault.error != "Cheat":
         # unittest's own message only repeats the two values.
