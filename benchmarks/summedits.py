@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 import redraft
-from benchmarks.local_choice import Served
 from benchmarks.reflection.replay import Replaying
 from benchmarks.report import Figures
+from benchmarks.served import Served
 from redraft.core.calls import Reply, Request
 from redraft.models.resolve import resolve_models
 

@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 from benchmarks import served
-from benchmarks.reflection import constraints, results
+from benchmarks.reflection import blind, constraints, results
 from benchmarks.reflection.replay import Replaying
 from benchmarks.reflection.tasks import SETS, TaskSet, rows_of, task_set
 from benchmarks.report import Figures
@@ -61,7 +61,11 @@ async def measure(chosen: TaskSet, args: argparse.Namespace, kind: str) -> list[
             results.add(file, results.of(outcomes))
         if status.interrupted:
             raise KeyboardInterrupt
-    return [outcome for outcome in results.read(file) if outcome.id in {task["id"] for task in tasks}]
+    outcomes = [outcome for outcome in results.read(file) if outcome.id in {task["id"] for task in tasks}]
+    labels = file.with_suffix(".labels.jsonl")
+    if kind == "cutting" and not labels.exists():
+        print("Only the length is scored. See benchmarks/reflection/blind.py for having the cuts read.")
+    return blind.unharmed(outcomes, labels) if labels.exists() else outcomes
 
 
 async def main() -> None:

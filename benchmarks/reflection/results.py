@@ -9,10 +9,6 @@ from redraft.experiments.outcomes import Outcomes
 from redraft.experiments.report import TaskOutcome, compared, report
 from redraft.experiments.statistics import wilson
 
-EARLY = "gated stop-on-pass"
-GAIN = {"code": 15, "prose": 25}
-SHARE_BROKEN = {"code": 0.2, "prose": 0.0}
-
 
 class Outcome(TaskOutcome):
     corrected: bool
@@ -54,15 +50,17 @@ def show(name: str, tasks: list[Outcome], figures: Figures) -> None:
             f"| {broken[arm]} | {tokens[arm] / count:,.0f} | {a_pass[arm]:,.0f} |"
         )
     print()
-    if not {"single", "classic", "best-of", "gated", EARLY} <= set(arms):
+    if not {"single", "classic", "best-of", "gated"} <= set(arms):
         return
     for other in ("single", "classic", "best-of"):
         print(compared("gated", other, [(t.results["gated"], t.results[other]) for t in tasks]).sentence)
     by_program = sum(task.corrected and task.results["gated"] > task.drafts["gated"] for task in tasks)
     figures.note("fixed by gated with a correction that needed no model", f"{by_program} of {fixed['gated']}")
-    ahead = {arm: passed["gated"] - passed[arm] for arm in arms}
-    figures.at_least("points over the draft", 100 * ahead["single"] / count, GAIN[name])
-    figures.at_least("tasks ahead of classic", ahead["classic"], 1)
-    figures.at_most("drafts broken", broken["gated"], SHARE_BROKEN[name] * broken["classic"])
-    figures.at_least("tasks ahead of best-of", ahead["best-of"], int(name == "prose"))
-    figures.at_most("tokens a pass with stop-on-pass, over classic's", a_pass[EARLY] / a_pass["classic"], 0.5)
+    draft = 100 * passed["single"] / count
+    wanted = {"code": draft + 10, "repair": 62.5, "briefs": min(draft + 20, 90), "cutting": 80}[name]
+    figures.at_least("passed by gated", 100 * passed["gated"] / count, wanted, "%")
+    lead = int(name in ("repair", "cutting"))
+    figures.at_least("tasks ahead of best-of", passed["gated"] - passed["best-of"], lead)
+    figures.at_most("drafts broken", broken["gated"], 0)
+    if name != "cutting":
+        figures.at_most("tokens a pass, over classic's", a_pass["gated"] / a_pass["classic"], 0.5)

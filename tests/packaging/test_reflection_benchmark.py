@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.reflection import constraints
+from benchmarks.reflection import blind, constraints
+from benchmarks.reflection.results import Outcome
 from tests.support.loopback import Loopback, answer
 
 ROOT = Path(__file__).parents[2]
@@ -37,7 +38,7 @@ def test_one_command_measures_a_hosted_model_and_does_nothing_twice(tmp_path):
         return answer(received) if received.schema else "Bees matter because they carry pollen."
 
     with Loopback(handler=reply) as server:
-        options = ["--set", "prose", "--model", "m", "--base-url", server.url, "--results", tmp_path]
+        options = ["--set", "briefs", "--model", "m", "--base-url", server.url, "--results", tmp_path]
         command = [
             sys.executable,
             "-m",
@@ -52,6 +53,19 @@ def test_one_command_measures_a_hosted_model_and_does_nothing_twice(tmp_path):
         again = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert "| `gated` | 1 (100%)" in first.stdout, first.stderr
     assert (again.stdout, len(asked)) == (first.stdout, count)
-    outcome = json.loads((tmp_path / "m-prose.jsonl").read_text())
+    outcome = json.loads((tmp_path / "m-briefs.jsonl").read_text())
     assert (outcome["id"], outcome["corrected"]) == ("2", True)
-    assert [arm for arm, passed in outcome["results"].items() if passed] == ["gated", "gated stop-on-pass"]
+    assert [arm for arm, passed in outcome["results"].items() if passed] == ["gated"]
+
+
+def test_the_reader_of_cuts_sees_no_arm_and_a_harmed_cut_fails(tmp_path):
+    cuts = {"gated": "Bees fly.", "classic": "Bees swim.", "best-of": "Bees fly."}
+    task = {"draft": {"text": "Bees fly far and wide."}}
+    sheet = blind.sheet([{"id": "1", "arm": arm, "text": text, "task": task} for arm, text in cuts.items()])
+    assert sheet.count("## Cut") == 2 and not any(arm in sheet for arm in cuts)
+    labels = tmp_path / "labels.jsonl"
+    harms = {"gated": "none", "classic": "distorted"}
+    labels.write_text("".join(json.dumps({"id": "1", "arm": a, "harm": h}) + "\n" for a, h in harms.items()))
+    fits = {"gated": True, "classic": True, "single": False}
+    outcome = Outcome(id="1", drafts={}, results=fits, tokens={}, corrected=False)
+    assert blind.unharmed([outcome], labels)[0].results == {"gated": True, "classic": False, "single": False}
