@@ -21,6 +21,7 @@ from redraft.core.retry import RetryPolicy
 from redraft.core.task import ROLES, Document, Role, Settings, Task
 from redraft.document import counting
 from redraft.models import keys
+from redraft.models.money import dollars
 from redraft.options import RunOptions, known_only, settings_from
 from redraft.plan import next_step, reopened
 from redraft.tasks import check_functions, task_from
@@ -135,7 +136,7 @@ def drafted(run: Run) -> Run:
         return run
     usage = run.usage
     tokens = (usage.input_tokens or 0) + (usage.output_tokens or 0)
-    cost = f", ${usage.cost:.4g}" if usage.cost else ""
+    cost = f", {dollars(usage.cost)}" if usage.cost else ""
     bill = f" Spent so far: {tokens:,} tokens{cost}." if tokens or cost else ""
     error = ModelError(
         run.error + bill, "rejected" if run.error_kind in (None, "internal") else run.error_kind

@@ -7,6 +7,7 @@ import pytest
 
 import redraft
 from redraft import UsageError, steps
+from redraft.core.calls import Reply, Usage
 from redraft.request.code.language import language_of
 from redraft.store import Journal
 from redraft.testing import ScriptedModel
@@ -210,3 +211,11 @@ def test_an_old_copy_is_compared_in_its_package_with_a_folder_of_tests(tmp_path)
     assert redraft.compare(old, new, tests=tmp_path / "app/tests").verdict == "better"
     with pytest.raises(UsageError, match="holds no test_"):
         redraft.check(new, tests=tmp_path / "app/shop")
+
+
+@pytest.mark.parametrize(("cost", "words"), [(1.54e-05, "$0.000015"), (2e-08, "under $0.000001")])
+def test_an_error_before_the_draft_gives_its_cost_as_a_receipt_would(cost, words):
+    cut_off = Reply("", "length", Usage(input_tokens=30, output_tokens=5, cost=cost))
+    with pytest.raises(redraft.ModelError) as caught:
+        redraft.run(REQUEST, model=ScriptedModel(draft=cut_off))
+    assert str(caught.value).endswith(f"Spent so far: 35 tokens, {words}.")

@@ -5,6 +5,7 @@ from redraft.core.evidence import Claim, Contrast, Critique, Decision
 from redraft.core.task import Settings
 from redraft.views import check_table, formatting, opinions, summaries
 from redraft.views.highlights import flags
+from redraft.views.two_runs import settings_of
 from tests.views.samples import check_of, code_run, critique, finding, prose_run, revision, run_of, version
 
 TOO_LONG = finding("words", "fail", "90 words", shortfall=0.5)
@@ -182,6 +183,11 @@ def test_a_paraphrased_claim_flags_its_sentence():
 )
 def test_cost_says_how_sure_it_is(usage, words):
     assert str(formatting.cost(usage)) == words
+
+
+def test_a_small_budget_has_no_exponent():
+    run = prose_run()._with(settings=Settings(budget_usd=0.00005))
+    assert settings_of(run)["Budget usd"] == "$0.00005"
 
 
 def test_unknown_tokens_are_never_zero():

@@ -8,6 +8,7 @@ from redraft.core.calls import Usage
 from redraft.core.evidence import Status, Tier, Verdict
 from redraft.core.record import Run, StopReason
 from redraft.core.task import Role
+from redraft.models.money import dollars
 
 Tone = Literal["good", "bad", "warn", "plain"]
 
@@ -66,14 +67,8 @@ def short_time(seconds: float) -> str:
 def cost(usage: Usage) -> Fact:
     if usage.cost is None:
         return Fact("Cost", "unknown")
-    if 0 < usage.cost < 0.000001 and not usage.partial:
-        amount = "under $0.000001"
-    else:
-        places = 2 if usage.cost >= 1 else 4 if usage.cost >= 0.001 else 6
-        dollars, _, cents = f"{usage.cost:,.{places}f}".partition(".")
-        amount = f"${dollars}.{cents.rstrip('0'):0<2}" if usage.cost else "$0"
     notes = ["estimated"] * usage.cost_estimated + [_PARTIAL] * usage.partial
-    return Fact("Cost", "at least " * usage.partial + amount, "; ".join(notes))
+    return Fact("Cost", dollars(usage.cost, lower_bound=usage.partial), "; ".join(notes))
 
 
 def tokens(usage: Usage) -> Fact:

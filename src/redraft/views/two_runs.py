@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from redraft.core import history
 from redraft.core.record import Run, Version
 from redraft.core.task import ROLES, Document, Settings
+from redraft.models.money import dollars
 from redraft.views import check_table, formatting, summaries
 from redraft.views.check_table import CheckTable
 
@@ -81,6 +82,8 @@ def settings_of(run: Run) -> dict[str, str]:
     values |= {
         name: getattr(task, name) for name in ("language", "function", "python", "unconfined", "infer")
     }
+    if settings.budget_usd is not None:
+        values["budget_usd"] = dollars(settings.budget_usd)
     words = {True: "yes", False: "no"}
     return {
         "Recipe": task.recipe.name,
