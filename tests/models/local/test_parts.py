@@ -46,6 +46,13 @@ def test_a_bad_window_is_refused(monkeypatch, setting):
         LocalModel("local")
 
 
+def test_the_window_is_read_from_dotenv_too(monkeypatch):
+    Path(".env").write_text("REDRAFT_CONTEXT_TOKENS=2048\n")
+    assert LocalModel("local")._wanted_window == 2048
+    monkeypatch.setenv("REDRAFT_CONTEXT_TOKENS", "512")
+    assert LocalModel("local")._wanted_window == 512
+
+
 def test_quantisations_are_told_apart():
     names = ["Q4_0", "Q4_0_4_4", "Q4_K", "Q4_K_M", "IQ4_XS", "UD-Q4_K_XL", "BF16", "F16"]
     files = [f"Qwen2.5-7B-{name.lower()}.gguf" for name in names]

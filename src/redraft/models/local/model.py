@@ -1,7 +1,6 @@
 """The embedded model as the loop sees it."""
 
 import asyncio
-import os
 import sys
 from collections.abc import Callable
 from importlib.util import find_spec
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from redraft.core.calls import Fault, Reply, Request
 from redraft.core.errors import ModelError, RedraftError, UsageError, missing_extra
+from redraft.models import keys
 from redraft.models.local.child import Child
 from redraft.models.local.known import DEFAULT, FORMER, KNOWN, UNMEASURED
 from redraft.models.local.names import HubModel, parse_name
@@ -74,7 +74,7 @@ class LocalModel:
 
 
 def _wanted_window() -> int:
-    setting = os.environ.get("REDRAFT_CONTEXT_TOKENS", "").strip()
+    setting = keys.setting("REDRAFT_CONTEXT_TOKENS")
     if not setting:
         return DEFAULT_WINDOW
     if not (
