@@ -29,6 +29,13 @@ from redraft.tasks import check_functions, task_from
 Models = Mapping[Role, Model]
 NoSandbox = Callable[[str], None] | None
 
+# A request of this many words may hold the text itself, pasted or piped in.
+_FEWEST_TO_SUMMARISE = 40
+_NOTHING_TO_SUMMARISE = (
+    "There is no source, and little in the request to summarise, so the result may be invented. "
+    "Give the text with --source."
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Session:
@@ -71,6 +78,8 @@ class Session:
             brief=checker.brief,
             progress=Progress(),
         )
+        if _has_nothing_to_summarise(task):
+            run = warn(run, _NOTHING_TO_SUMMARISE)
         return cls(_with_own_draft(run), models, checker)
 
     @classmethod
@@ -211,6 +220,13 @@ def _without_keys(task: Task) -> Task:
         sources=tuple(map(clean, task.sources)),
     )
     return task if cleaned == task else cleaned
+
+
+def _has_nothing_to_summarise(task: Task) -> bool:
+    if "coverage" not in task.recipe.measure or task.sources or task.draft:
+        return False
+    opening = f"{task.request} {task.conversation}"[: 100 * _FEWEST_TO_SUMMARISE]
+    return len(counting.split_words(opening)) < _FEWEST_TO_SUMMARISE
 
 
 def _with_own_draft(run: Run) -> Run:

@@ -66,3 +66,22 @@ def test_a_note_written_after_empty_tags_stays_out_of_the_text():
     model = ScriptedModel(draft=f"{bees(2)}\n\n<note></note>\nThis aims to be plain.")
     (version,) = redraft.run(REQUEST, model=model, strategy="single").versions
     assert (version.text, version.explanation) == (bees(2), "This aims to be plain.")
+
+
+@pytest.mark.parametrize(
+    ("asked", "options", "warned"),
+    [
+        ("Hi", {}, True),
+        ("Summarise report.pdf in three sentences.", {}, True),
+        (f"Summarise this: {bees(6)}", {}, False),
+        (f"Summarise this:\n```\n{bees(6)}\n```", {}, False),
+        ("Summarise.", {"source": bees(4)}, False),
+        ("Tighten this.", {"draft": bees(2)}, False),
+        ("Hi", {"recipe": "text"}, False),
+    ],
+)
+def test_a_summary_of_nothing_comes_with_a_warning(asked, options, warned):
+    model = ScriptedModel(draft=bees(2))
+    run = redraft.run(asked, model=model, strategy="single", **{"recipe": "summary"} | options)
+    assert run.text == bees(2)
+    assert ["Give the text with --source" in warning for warning in run.warnings] == [True] * warned
