@@ -62,6 +62,7 @@ class Read(Ask):
         is_first = len(run.versions) < 2 and all(call.step == "read" for call in run.calls)
         if progress.readings is not None or not is_first or "critic" not in run.settings.models:
             return None
+        # A small model gets these rules wrong and is never sure of them, so its call would buy nothing.
         wanted = run.task.infer and strategies.of(run).informed and not (profile.fixed_calls or profile.small)
         return Step("read") if wanted and _unread(run) else None
 

@@ -46,6 +46,7 @@ class Write(Ask):
             accept,
             expected_tokens=2 * max(region.tokens(run, base) if base else 0, words) + 200,
             code=code,
+            # The first draft is free, since a forced word reads worse than a chosen one.
             avoid=run.brief.banned if step.round and strategies.of(run).steered else (),
             note="" if code else self.explains,
         )

@@ -8,6 +8,7 @@ from redraft.core.evidence import Vote
 Side = Literal["incumbent", "candidate"]
 
 # Where votes have odds, a side's odds in the two orders must exceed the other's by this, on average.
+# A wider margin is no safer: a small judge is as sure of its mistakes as of its right answers.
 MARGIN = 0.2
 
 

@@ -115,6 +115,11 @@ def critique_due(run: Run, index: int, number: int, region: Region) -> Step | No
 
 
 def _vote_can_matter(run: Run) -> bool:
+    """No vote is paid for once it cannot change what is kept.
+
+    Nor is a small judge asked once it has picked by position, or while a required check fails, unless the
+    text is the user's prose: its calls are slow, and the checks say more.
+    """
     *earlier, candidate = run.versions
     profile, pending = run.progress.profile, history.edit_pending(run, candidate.passage)
     if profile.fixed_calls:

@@ -1,4 +1,8 @@
-"""`gated`: rounds of critique and revision, through the gate, for as long as they gain."""
+"""`gated`: rounds of critique and revision, through the gate, for as long as they gain.
+
+A critique belongs to its version. So after a candidate is turned down the same critique serves again, at no
+call, and the reviser is told why the last try lost. A reviser that repeats itself gives way to fresh drafts.
+"""
 
 from redraft import regions
 from redraft.core import history
@@ -12,7 +16,8 @@ from redraft.strategies.base import Strategy, critique_due, next_turn, stop, sto
 class Gated(Strategy):
     steered = True
     patience_while_failing, patience_while_passing = 3, 2
-    """How many candidates in a row may be turned down before the rounds have stopped gaining."""
+    """How many candidates in a row may be turned down before the rounds have stopped gaining. One tie is
+    enough if no check fails and no edit is owed."""
 
     def __init__(self, small_writer: Strategy | None = None, small_editor: Strategy | None = None) -> None:
         self._small_writer, self._small_editor = small_writer or self, small_editor or self

@@ -12,7 +12,10 @@ from redraft.replies import Unreadable
 from redraft.request import intent_of
 
 MOST_CALLS = 24
-# The odds of "No" from which a pair differs, and up to which a sign is cleared: see docs/benchmarks.md.
+"""For one version. The pairs that are left stay unread, so their signs stand."""
+# The odds of "No" from which a pair differs, and up to which a sign is cleared. On Granite the first took
+# about half of the unfaithful edits and no faithful one. The second is hardly ever reached, on purpose:
+# a lost hedge can get odds as low as 0.06.
 CONDEMNS, CLEARS = 0.98, 0.02
 _SAME, _FOLLOWS = "Do A and B state the same facts?", "Is everything in B supported by A?"
 _CLEARLY_SHORTER = 0.8

@@ -25,6 +25,7 @@ from redraft.core.record import Run
 from redraft.replies import read_json
 
 MOST_CALLS, PAIRS_A_CALL = 5, 20
+"""For one version. The pairs that are left stay unread, so their signs stand."""
 _CONTEXT, _LONGEST_REASON, _TOKENS_AN_ANSWER = 200, 200, 100
 _INSTRUCTION = (
     "Each pair is a piece of the user's text before and after an edit. Say whether the edit changed a claim: "

@@ -1,4 +1,7 @@
-"""The tokens to withhold from a model, so that it writes around a forbidden word or mark."""
+"""The tokens to withhold from a model, so that it writes around a forbidden word or mark.
+
+The same ban as a grammar is slower, and leaves the model writing without end.
+"""
 
 from collections.abc import Iterable
 

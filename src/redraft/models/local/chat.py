@@ -16,6 +16,8 @@ from redraft.models.local.odds import ONE_TOKEN, odds_of
 
 TEMPERATURE = 0.2
 FRESH_TEMPERATURE = 0.8
+# It stops a prose draft from looping, which a higher temperature does not. But it steers a model away from
+# words that it has to repeat, so code, revisions and drafts with required words go without.
 _AGAINST_LOOPS = {"repeat_penalty": 1.1, "repeat_last_n": 128}
 NO_USAGE = Usage(input_tokens=0, output_tokens=0, cost=0.0)
 

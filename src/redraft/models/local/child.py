@@ -20,7 +20,8 @@ Tell = Callable[..., None]
 """Sends its keyword arguments to the parent as one message."""
 
 # OpenMP's threads spin for long by default, which is ruinous when anything else wants a core.
-# Sleeping at once is slow too, as each token has hundreds of barriers. So they spin briefly.
+# Sleeping at once is slow too, as each token has hundreds of barriers. So they spin briefly:
+# 1,000 turns lose a little to the default on an idle machine, and 10,000 already collapse on a busy one.
 _WAITING = {"OMP_WAIT_POLICY": "passive", "GOMP_SPINCOUNT": "1000"}
 
 

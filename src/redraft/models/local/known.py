@@ -1,7 +1,4 @@
-"""The models that have been measured: where each comes from and what it can do.
-
-docs/benchmarks.md has the figures.
-"""
+"""The models that have been measured: where each comes from and what it can do."""
 
 from dataclasses import dataclass
 
@@ -29,6 +26,8 @@ DEFAULT = Known(
     Profile(small=True, adds_note=True, odds=True, uncritical=True, plans=True),
     published="ibm-granite/granite-3.3-2b-instruct-GGUF",
 )
+"""SmolLM3 writes and judges about as well. Granite is smaller and quicker, is published at the quantisation
+that was measured, and has no date in its template, which would change a seed's text from day to day."""
 FORMER = Known(
     "HuggingFaceTB/SmolLM2-1.7B-Instruct",
     "31b70e2e869a7173562077fd711b654946d38674",

@@ -23,7 +23,8 @@ def parameters(path: str, window: int, key: str) -> xllamacpp.CommonParams:
     params.warmup = False
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = usable_cores()
     params.n_ctx = window
-    # One slot: calls queue, and each finds the prompt before it still in the cache.
+    # One slot: calls queue, and each finds the prompt before it still in the cache. Drafts are not batched:
+    # on a CPU four at once take three times as long as one, and the first often passes.
     params.n_parallel = 1
     # A cancelled request is noticed only between batches.
     params.n_batch = params.n_ubatch = 128
@@ -32,6 +33,7 @@ def parameters(path: str, window: int, key: str) -> xllamacpp.CommonParams:
     # Otherwise up to 8 GB of earlier prompts are kept besides.
     params.cache_ram_mib = 0
     # Prompt lookup: once 6 tokens repeat an earlier run, the 7 that followed it are tried in one pass.
+    # That speeds up edits, which mostly copy. A shorter match guesses wrong more often, and slows a rewrite.
     params.speculative.types = [xllamacpp.common_speculative_type.COMMON_SPECULATIVE_TYPE_NGRAM_SIMPLE]
     params.speculative.ngram_simple.size_n, params.speculative.ngram_simple.size_m = 6, 7
     return params

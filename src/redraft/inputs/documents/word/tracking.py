@@ -1,4 +1,7 @@
-"""Word's marks for a tracked change: on words, paragraphs, rows and a paragraph's look."""
+"""Word's marks for a tracked change: on words, paragraphs, rows and a paragraph's look.
+
+When LibreOffice rejects a paragraph that was inserted into a list, the next item may lose its bullet.
+"""
 
 import itertools
 import re
