@@ -247,3 +247,32 @@ def test_a_test_whose_arguments_cannot_be_copied_is_no_comparison():
     test = "import threading\ndef test_it():\n    assert total([1, 3], threading.Lock()) == 4\n"
     result = compare(before, before.replace("sum(rows)", "4"), tests=test)
     assert (result.cause, "could not be copied" in result.reason) == ("untested", True), result.reason
+
+
+DESCRIBED = {
+    "after a function": ("{code}", '\n\n"""\nSums and products.\n\nBoth take whole numbers.\n"""\n', ""),
+    "of a constant": ("LIMIT = 3\n", '"""How many terms a sum may have."""\n', "\n\n{code}"),
+    "of a field": ("class Box:\n    size: int = 0\n", '    """In litres."""\n', "\n\n{code}"),
+    "after the imports": ("import math\n", '\n"""Sums and products."""\n', "\nTAU = 2 * math.pi\n\n\n{code}"),
+}
+
+
+@pytest.mark.parametrize(("head", "string", "tail"), DESCRIBED.values(), ids=DESCRIBED)
+def test_a_string_that_documents_a_statement_is_protected_and_put_back(head, string, tail):
+    draft, revision = (head + string + tail).format(code=SUMS), (head + tail).format(code=FIXED)
+    result = compare(draft, revision, request="Fix `add`.", tests="assert add(2, 1) == 3")
+    assert result.verdict == "worse" and "lost some of its docstrings" in result.reason
+    run = revised(draft, revision, "Fix `add`.", tests="assert add(2, 1) == 3")
+    assert (run.verdict, run.text) == ("better", draft.replace("a - b", "a + b"))
+
+
+@pytest.mark.parametrize(
+    ("after", "asked"),
+    [
+        ('LIMIT = 3\n"""The most terms."""\n', ""),
+        ('"""How many terms a sum may have."""\nLIMIT = 3\n', ""),
+        ("LIMIT = 3\n", "Remove the docstrings."),
+    ],
+)
+async def test_such_a_string_may_be_reworded_moved_or_removed_on_request(after, asked):
+    assert not await effects('LIMIT = 3\n"""How many terms a sum may have."""\n', after, asked)

@@ -39,6 +39,27 @@ def docstring(node: ast.AST) -> ast.stmt | None:
     return None
 
 
+def described(node: ast.Module | ast.ClassDef, owner: str = "") -> dict[str, list[ast.stmt]]:
+    """Each statement outside functions, by what it binds, with the bare strings that follow it."""
+    found: dict[str, list[ast.stmt]] = {}
+    latest: list[ast.stmt] = []
+    for each in node.body:
+        match each:
+            case ast.Expr(ast.Constant(str())):
+                latest.append(each)
+                continue
+            case ast.Assign([target, *_]) | ast.AnnAssign(target):
+                name = ast.unparse(target)
+            case ast.Import() | ast.ImportFrom():
+                name = "import"
+            case _:
+                name = getattr(each, "name", type(each).__name__)
+        latest = found[owner + name] = [each, *found.get(owner + name, ())[1:]]
+        if isinstance(each, ast.ClassDef):
+            found |= described(each, f"{owner}{name}.")
+    return found
+
+
 @lru_cache(maxsize=16)
 def comments(code: str) -> dict[int, str]:
     """By line."""

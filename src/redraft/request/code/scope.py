@@ -44,7 +44,7 @@ _MENDS = rf"{_FIRST}(?:fix|correct|repair)\b"
 _IDENTIFIER = r"`[^`]*`|\b\w*_\w+|\b\w{2,}(?=\()"
 _AS_A_VERB = r"(?! (?:a|an|the|some|all|any|each|every|this|that|it|them|its|up|out)\b)"
 _NOTES = {
-    "docstring": r"docstrings?|documentation",
+    **dict.fromkeys(("docstring", "docstrings"), r"docstrings?|documentation"),
     "comments": r"comments?|commented|dead code",
     "annotations": r"annotations?|type.hints?|typing",
     "licence header": r"licen[cs]e|copyright|header",

@@ -228,6 +228,15 @@ def module_losses(before: Module, after: Module) -> Iterator[Loss]:
         node = before.tree.body[0]
         what = "licence header" if notes.is_legal(said) and "opyright" in said else "docstring"
         yield Loss(what, tuple(range(node.lineno, (node.end_lineno or 0) + 1)))  # type: ignore[arg-type]
+    now = notes.described(after.tree)
+    strings = [
+        string.lineno
+        for name, (_, *following) in notes.described(before.tree).items()
+        for string in (following if len(now.get(name, ())) == 1 else ())
+        if not notes.still_says("\n".join(before.lines[string.lineno - 1 : string.end_lineno]), after.code)
+    ]
+    if strings:
+        yield Loss("docstrings", tuple(strings))
     lines = [each.strip() for each in before.lines if "#" in each]
     if all(each in after.code for each in lines):
         return

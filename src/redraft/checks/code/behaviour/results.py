@@ -63,7 +63,7 @@ class Gap:
 
 @dataclass(frozen=True)
 class Loss:
-    what: Literal["licence header", "docstring", "comments", "annotations"]
+    what: Literal["licence header", "docstring", "docstrings", "comments", "annotations"]
     lines: tuple[int, ...]
     """Of the old version."""
 

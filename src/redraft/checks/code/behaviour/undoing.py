@@ -105,6 +105,8 @@ class Undoing:
         """Just that, and not the code beside it."""
         if not name and loss.what == "comments":
             return tuple(self._comments(loss.lines))
+        if loss.what == "docstrings":
+            return tuple(self._strings(loss.lines))
         if not name:
             body = self._new.tree.body
             top = self._starts[self._new.code.startswith("#!")]
@@ -126,6 +128,19 @@ class Undoing:
             line -= 1
         at = self._starts[line - 1]
         return (Edit(start=at, end=at, text=self._lines(said.lineno, said.end_lineno or 0)),)
+
+    def _strings(self, lines: tuple[int, ...]) -> Iterator[Edit]:
+        """Each goes back under the statement that it followed."""
+        now = notes.described(self._new.tree)
+        for name, (statement, *strings) in notes.described(self._old.tree).items():
+            for string in (each for each in strings if each.lineno in lines):
+                under, first = now[name][0], string.lineno
+                while first > 1 and not self._old.lines[first - 2].strip():
+                    first -= 1
+                at = self._starts[under.end_lineno or 0]
+                lead = "\n" * (not self._new.code[:at].endswith("\n"))
+                if under.col_offset == statement.col_offset == string.col_offset:
+                    yield Edit(start=at, end=at, text=lead + self._lines(first, string.end_lineno or 0))
 
     def _comments(self, lines: tuple[int, ...]) -> Iterator[Edit]:
         """Each goes back on its line, or above the part that it stood above."""
