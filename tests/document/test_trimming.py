@@ -51,6 +51,7 @@ def test_a_claim_is_not_left_without_its_qualification():
         "Run `make clean` before the rest.",
         "Kind regards and many thanks,\nAna Lima",
         "## What comes next for us.\n\nNothing is decided so far.",
+        "P.S. The side gate will be locked.",
         "1. Open the side gate first.\n2. Then feed both the goats.",
         "Bring these things with you:\n\nA torch and a warm coat.",
         "| Room | Who may use it |\n|---|---|\n| Hall | Anyone may use it. |",

@@ -205,3 +205,45 @@ def test_it_is_not_urged_to_cut_far_more_of_the_users_text_than_was_asked():
     model = Small(revise=MINUTES)
     redraft.run("Cut this to 40 words, in a warmer tone.", draft=MINUTES, model=model, rounds=1)
     assert "Aim for about 34 words." in model.prompts[1]
+
+
+REWORDED = (
+    "The board met on Monday to settle the budget. Members voted to close the pool until the roof is mended."
+)
+
+
+@pytest.mark.parametrize("strategy", ["gated", "classic", "best-of"])
+def test_its_rewording_of_the_users_text_is_kept_but_not_called_better(strategy):
+    model = Small(draft=REWORDED, revise=REWORDED)
+    run = redraft.run("Cut this to 22 words.", draft=MINUTES, model=model, strategy=strategy, rounds=1)
+    assert (run.text, run.passed, run.verdict, run.cause) == (REWORDED, True, "unproven", "untested")
+    assert "small model reworded" in run.reason
+
+
+def test_a_larger_model_or_another_judge_is_not_doubted():
+    judge = ScriptedModel()
+    judge.name = "another"
+    larger = ScriptedModel(critique=FAULTY, revise=REWORDED)
+    for models in ({"model": larger}, {"model": Small(revise=REWORDED), "judge_model": judge}):
+        assert redraft.run("Cut this to 22 words.", draft=MINUTES, rounds=1, **models).verdict == "better"
+    assert (
+        redraft.compare(MINUTES, REWORDED, request="Cut this to 22 words.", judge_model=Small()).verdict
+        == "better"
+    )
+
+
+def test_a_reworded_passage_is_not_vouched_for_by_a_later_cut():
+    first = "The committee spent the whole of the long afternoon on the matter of the old boiler room. " * 30
+    rest = (f"## Meeting {number}\n\n{MINUTES}" for number in range(40))
+    draft = "\n\n".join([*(f"- {line}." for line in first.split(". ")[:-1] * 2), *rest])
+
+    def revise(prompt):
+        return (
+            prompt.partition("<passage>\n")[2]
+            .partition("\n</passage>")[0]
+            .replace("the whole of the long", "the")
+        )
+
+    run = redraft.run("Cut this to 2600 words.", draft=draft, model=Small(revise=revise), judge=False)
+    assert (steps_of(run)[1], steps_of(run)[-1], run.passed) == ("revise", "trim", True)
+    assert (run.verdict, run.cause) == ("unproven", "untested")

@@ -14,6 +14,7 @@ Need = Literal["compare", "meaning", "judge"]
 
 # Harms that are not shown for certain. The others are worse.
 _CAUSES: dict[EffectKind, Cause] = {"changed": "changed", "sign": "meaning"}
+_DOUBTED = "But a small model reworded it, and such a model often changes facts: read the changes."
 _VALUES_CHANGED = "The values changed and no required check says which are right"
 
 
@@ -31,6 +32,8 @@ class Terms:
     """The length of the draft, or of the last version kept on evidence."""
     share: float = 1.0
     """How much of the text the candidate could rewrite."""
+    doubts_rewording: bool = False
+    """The model that reworded the original often changes its facts, and no abler one reads the result."""
     may_vote: bool = False
     may_read: bool = False
     """Whether a judge can be asked for its preference, and to compare meanings."""
@@ -64,9 +67,13 @@ def decide(incumbent: Version, candidate: Version, terms: Terms) -> Decision | N
             weighed = weighed._with(reason="")
         return _with_notes(_gravest(harm, weighed), effects)
     outcome = required or _on_the_rest(candidate, contrast, weighed, terms)
-    return (
-        outcome if isinstance(outcome, str) else _with_notes(_as_far_as_examined(outcome, effects), effects)
-    )
+    if isinstance(outcome, str):
+        return outcome
+    outcome = _as_far_as_examined(outcome, effects)
+    reworded = any(effect.kind == "reworded" and effect.before and effect.after for effect in effects)
+    if terms.doubts_rewording and reworded and outcome.verdict == "better":
+        return outcome._with(verdict="unproven", cause="untested", reason=f"{outcome.reason} {_DOUBTED}")
+    return _with_notes(outcome, effects)
 
 
 def _needs_contrast(incumbent: Version, candidate: Version, required: Decision | None, terms: Terms) -> bool:

@@ -236,7 +236,9 @@ def _overall(run: Run) -> Decision:
         return losses[0]  # only `classic` keeps one
     if run.versions[run.best or 0].text == run.versions[0].text:
         return kept[-1]._with(verdict="same", cause=None)
-    if doubt := next((d for d in kept if d.harm), kept[-1] if kept[-1].cause == "untested" else None):
+    standing = {v.passage: v.decision for v in run.versions if v.decision and v.decision.kept}
+    unexamined = [decision for decision in standing.values() if decision.cause == "untested"]
+    if doubt := next((d for d in kept if d.harm), unexamined[-1] if unexamined else None):
         return doubt
     won = [decision for decision in kept if decision.verdict == "better" or decision.gain]
     if on_requirements := [decision for decision in won if decision.tier == "required"]:

@@ -120,7 +120,8 @@ def _runs_on(before: str, sentence: str) -> bool:
         or any(before.count(left) > before.count(right) for left, right in ("()", "[]"))
         or len(re.findall(r"\*+|(?<!\w)_+|_+(?!\w)", before)) % 2
     )
-    return bool(unclosed) or _words(sentence)[0].lower() in _QUALIFYING
+    # "P.S." or "Note!" only leads in.
+    return bool(unclosed) or len(before.split()) == 1 or _words(sentence)[0].lower() in _QUALIFYING
 
 
 def _follows_on(sentence: str) -> bool:

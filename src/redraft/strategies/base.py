@@ -80,10 +80,18 @@ def verdict(run: Run, *, may_vote: bool = False, may_read: bool = False) -> Deci
         change_asked=bool(code and task.draft and task.request) and not intent_of(task).code.goals.cost,
         anchor_words=history.anchor_words(run),
         share=regions.at(run, candidate.passage).share(best),
+        doubts_rewording=_is_small_and_unwatched(run),
         may_vote=may_vote,
         may_read=may_read,
     )
     return gate.decide(best, candidate, terms)
+
+
+def _is_small_and_unwatched(run: Run) -> bool:
+    """Whether a small model wrote the newest version, and is its own judge."""
+    models = run.settings.models
+    wrote = any(call.role in ("writer", "reviser") for call in run.calls)
+    return wrote and run.progress.profile.small and models.get("reviser") == models.get("judge")
 
 
 def stop(reason: StopReason) -> Step:
