@@ -4,7 +4,8 @@ from pathlib import Path
 
 from benchmarks.reflection.tasks import rows_of
 from benchmarks.report import Figures
-from redraft.core.history import incumbent
+from redraft.core.history import incumbent, restorations
+from redraft.core.record import Run
 from redraft.experiments.outcomes import Outcomes
 from redraft.experiments.report import TaskOutcome, compared, report
 from redraft.experiments.statistics import wilson
@@ -17,10 +18,14 @@ class Outcome(TaskOutcome):
 
 def of(outcomes: Outcomes) -> list[Outcome]:
     corrected = {
-        row.id: any(run.settings.strategy == "gated" and incumbent(run).fixes for run, _ in runs if run.text)
+        row.id: any(run.settings.strategy == "gated" and _is_corrected(run) for run, _ in runs if run.text)
         for row, runs in outcomes
     }
     return [Outcome(**task.model_dump(), corrected=corrected[task.id]) for task in report(outcomes).outcomes]
+
+
+def _is_corrected(run: Run) -> bool:
+    return bool(incumbent(run).fixes) and not restorations(run, incumbent(run))
 
 
 def read(path: Path) -> list[Outcome]:

@@ -139,8 +139,9 @@ def test_the_users_code_is_repaired_from_its_shortest_failures_in_two_ways_by_tu
     assert [request.fresh for request in model.requests] == [False, True, True]
 
 
-def test_a_repair_that_mends_nothing_does_not_replace_the_users_code():
-    draft = "def double(n):\n    return n + 1\n"
+@pytest.mark.parametrize("body", ["return n + 1", "return n + len(n)"])
+def test_a_repair_that_mends_no_check_does_not_replace_the_users_code(body):
+    draft = f"def double(n):\n    {body}\n"
     run = redraft.run(
         "Fix double.", draft=draft, tests="assert double(2) == 4", model=Small(revise=double("n"))
     )

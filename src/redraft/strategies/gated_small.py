@@ -50,7 +50,8 @@ class GatedSmallEditor(Gated):
 
     def keeps(self, run: Run, decision: Decision) -> Decision:
         """A repair that mends nothing only leads away from the user's code, which is usually nearly right."""
-        if history.is_code(run) and history.unmet(history.incumbent(run)) and not decision.gain:
+        mends = decision.gain and decision.tier == "required"
+        if history.is_code(run) and history.unmet(history.incumbent(run)) and not mends:
             return decision._with(kept=False)
         return super().keeps(run, decision)
 
