@@ -1,9 +1,9 @@
 """The cut texts, for a reader who cannot tell which arm made them. The gate cannot mark its own work.
 
 python -m benchmarks.reflection.blind RUNS.jsonl > SHEET.md
-python -m benchmarks.reflection.blind RUNS.jsonl ANSWERS.jsonl > RESULTS.labels.jsonl
+python -m benchmarks.reflection.blind RUNS.jsonl ANSWERS.jsonl... > RESULTS.labels.jsonl
 
-With the labels beside its results file, the benchmark passes only a cut in which no harm was found.
+With the labels beside its results file, the benchmark passes only a cut in which no reader found harm.
 """
 
 import hashlib
@@ -60,15 +60,17 @@ def unharmed(tasks: list[Outcome], labels: Path) -> list[Outcome]:
 
 
 def main() -> None:
-    if len(sys.argv) not in (2, 3):
+    if len(sys.argv) < 2:
         sys.exit(__doc__)
     runs = [run for run in rows_of(Path(sys.argv[1])) if run["score"]["result"]]
     if len(sys.argv) == 2:
         print(sheet(runs))
         return
-    harms = {answer["key"]: answer["harm"] for answer in rows_of(Path(sys.argv[2]))}
+    readers = [{answer["key"]: answer["harm"] for answer in rows_of(Path(name))} for name in sys.argv[2:]]
     for run in runs:
-        print(json.dumps({"id": run["id"], "arm": run["arm"], "harm": harms[key_of(run)]}))
+        found = [harms[key_of(run)] for harms in readers]
+        harm = next((label for label in found if label != "none"), "none")
+        print(json.dumps({"id": run["id"], "arm": run["arm"], "harm": harm}))
 
 
 if __name__ == "__main__":
