@@ -33,6 +33,10 @@ def unchecked(request, **fields):
             "**Step 1:** Pay.\n\n**Step 2:** Ride.",
             "1.5 million ride.\n2.5 million pay.",
         ),
+        ("Write 2 paragraphs, separated by ***.", "Up.\n\nOut.\n***\nIn.", "***\n\nUp.\n\nIn."),
+        ("Write 2 parts, separated by ***.", "***Up*** now. *** In.", "Up.\n\n```\n***\n```\n\nIn."),
+        ("Write 2 parts, separated by ---.", "---\ntitle: A\n---\nUp.\n---\nIn.", "a | b\n--- | ---\n1 | 2"),
+        ("Write 2 parts, separated by a horizontal rule.", "Up.\n\n* * *\n\nIn.", "Up.\n\n-- In."),
         ("At most 1 emoji.", "Hi 👩‍👩‍👧", "Hi 🎉🎉"),
         ("No contractions.", "Dana's bus is late.", "It’s late."),
         ('Avoid "leverage".', "A lever.", "We are leveraging it."),
@@ -158,3 +162,28 @@ def test_a_limit_is_required_of_the_text_and_never_of_another_subject(seed):
         other = "".join(rng.choices("bcdfgklm", k=6))
         assert inferred(f"{task} {rng.choice(['It', 'Your answer'])} {rest}") == {f"{unit}=..{number}"}
         assert inferred(f"{task} {rng.choice(['A', 'The', 'Their'])} {other} {rest}") == set()
+
+
+def test_a_text_that_drops_the_divider_is_not_better_for_its_blank_lines():
+    brief = "Write 2 paragraphs. Separate them with ***."
+    divided, plain = f"{LONG}\n\nFares stay.\n\n***\n\nCome and see.", f"{LONG} Fares stay.\n\nCome and see."
+    assert redraft.compare(divided, plain, request=brief).verdict == "worse"
+    assert not unchecked(brief)
+
+
+@pytest.mark.parametrize(
+    ("brief", "text", "fixed"),
+    [
+        (
+            "Write 3 stanzas, separated by ***.",
+            "Up\nwe go\n\nOut\n***\nIn",
+            "Up\nwe go\n\n***\n\nOut\n\n***\n\nIn",
+        ),
+        ("Write 3 stanzas, separated by ***.", "Up\n\nIn", None),
+        ("Write 3 paragraphs, separated by ***.", "# Title\n\nUp.\n\nIn.", None),
+        ("Write 2 letters, separated by ***.", "Up.\n\nIn.", None),
+    ],
+)
+def test_a_program_puts_the_divider_in_only_where_blank_lines_show_the_parts(brief, text, fixed):
+    fix = Requirements(prose_task(brief)).fix(text)
+    assert (fix and fix.text) == fixed

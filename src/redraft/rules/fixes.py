@@ -10,8 +10,10 @@ from redraft.document.parse import parse
 from redraft.rules.base import Rule, excerpt, plural
 from redraft.rules.counts import Count
 from redraft.rules.formats import Json
+from redraft.rules.layout import Divided
 from redraft.rules.phrases import CASES, Case, Edge, phrase_pattern
 
+_Fixable = Case | Count | Divided | Edge | Json
 _TURN = re.compile(r"(?i)(?:however|but|yet|still|meanwhile|despite|nevertheless|on the other hand)\b")
 _MOST_BREAKS = 3
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+(?:"|\\?\Z)', re.S)
@@ -22,7 +24,7 @@ def fix_for(text: str, rules: Sequence[Rule]) -> Fix | None:
     notes = []
     # Case comes last, since it covers whatever was added.
     for rule in sorted(rules, key=lambda rule: isinstance(rule, Case)):
-        if not isinstance(rule, Case | Count | Edge | Json) or not rule.test(text).shortfall:
+        if not isinstance(rule, _Fixable) or not rule.test(text).shortfall:
             continue
         cases = [other for other in rules if isinstance(other, Case) and not other.test(text).shortfall]
         for changed, note in _attempts(rule, text):
@@ -35,12 +37,17 @@ def fix_for(text: str, rules: Sequence[Rule]) -> Fix | None:
     return Fix(text=text, notes=tuple(notes)) if notes else None
 
 
-def _attempts(rule: Case | Count | Edge | Json, text: str) -> Iterator[tuple[str, str]]:
+def _attempts(rule: _Fixable, text: str) -> Iterator[tuple[str, str]]:
     if isinstance(rule, Case):
         yield _in_case(rule, text), f"put it in {CASES[rule.case]}"
     elif isinstance(rule, Count):
         if rule.unit == "paragraphs" and (missing := rule.low - counting.paragraphs(text)) > 0:
             yield _divided(text, missing), f"added {plural(missing, 'paragraph break')}"
+    elif isinstance(rule, Divided):
+        pieces = [piece for part in rule.split(text) for piece in re.split(r"\n\s*\n", part)]
+        # Only these are known by their blank lines, and only where no title or code stands among them.
+        if rule.part in ("paragraph", "stanza") and counting.paragraphs("\n\n".join(pieces)) == len(pieces):
+            yield f"\n\n{rule.written}\n\n".join(pieces), f"put {rule.written} between the {rule.part}s"
     elif isinstance(rule, Json):
         if len(fences := parse(text).fences) == 1:
             text = text[slice(*fences[0])]

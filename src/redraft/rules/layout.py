@@ -1,11 +1,12 @@
-"""Rules on layout: a table, a numbered list, a heading of a given name."""
+"""Rules on layout: a table, a numbered list, a heading of a given name, a mark between the parts."""
 
 import re
 from dataclasses import dataclass
 from typing import Literal
 
+from redraft.document.inline import blank
 from redraft.document.parse import parse
-from redraft.rules.base import Result, Rule
+from redraft.rules.base import Result, Rule, distance, plural, span
 from redraft.rules.phrases import phrase_pattern
 
 # Two lines that match make one.
@@ -55,3 +56,46 @@ class Heading(Rule):
         if re.search(title, headings, re.I) or re.search(label, text):
             return Result(0, f'it has the heading "{self.title}"')
         return Result(1, f'it has no heading "{self.title}"').ordering("add it")
+
+
+@dataclass(frozen=True)
+class Divided(Rule):
+    """The parts are what the mark separates, whatever blank lines they hold."""
+
+    mark: str
+    """Empty for any horizontal rule."""
+    part: str
+    low: int = 2
+    high: int | None = None
+
+    @property
+    def name(self) -> str:
+        # With no count of its own, it leaves any other rule on that part standing.
+        return "divider" if (self.low, self.high) == (2, None) else f"{self.part}s"
+
+    @property
+    def instruction(self) -> str:
+        return f"Use {span(self.low, self.high)} {self.part}s, with a line of {self.written} between them."
+
+    @property
+    def written(self) -> str:
+        return self.mark or "---"
+
+    def split(self, text: str) -> list[str]:
+        document = parse(text)
+        run = rf"{re.escape(self.mark)}+" if self.mark else r"^(?:[-*_] ?){2,}+[-*_]?"
+        aside = [*document.markup, *(block.span for block in document.blocks if block.kind == "table")]
+        marks = re.finditer(rf"(?m)(?<!\S){run}(?=\s|$)", blank(text, aside, "X"))
+        edges = [0, *(edge for mark in marks for edge in mark.span()), len(text)]
+        parts = (text[start:end].strip() for start, end in zip(edges[::2], edges[1::2], strict=True))
+        return [part for part in parts if any(map(str.isalnum, part))]
+
+    def test(self, text: str) -> Result:
+        count = len(self.split(text))
+        detail = (
+            f"{plural(count, self.part)} as divided by {self.written}; it must be {span(self.low, self.high)}"
+        )
+        return Result(distance(count, self.low, self.high), detail, count)
+
+    def __str__(self) -> str:
+        return f"{span(self.low, self.high)} {self.part}s divided by {self.written}"

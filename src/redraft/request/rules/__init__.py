@@ -3,6 +3,7 @@
 import re
 from itertools import combinations
 
+from redraft.request.rules.dividers import read_dividers
 from redraft.request.rules.edges import read_edges
 from redraft.request.rules.formats import read_formats, read_headings, read_usual_length
 from redraft.request.rules.lengths import read_lengths
@@ -33,7 +34,9 @@ _MOST_RULES = 100
 
 def read_rules(statements: list[Statement], draft_words: int) -> list[Rule]:
     """Every plain order, as often as it is given. `draft_words` is 0 unless a draft is to be edited."""
-    found: list[Rule] = [rule for read in _READERS for statement in statements for rule in read(statement)]
+    # The first rule of a name stands, and paragraphs with a mark between them are counted by that mark.
+    found: list[Rule] = [*read_dividers(statements)]
+    found += (rule for read in _READERS for statement in statements for rule in read(statement))
     for index, statement in enumerate(statements):
         found += read_edges(statement, statements[index + 1 : index + 2])
         found += read_relative(statement, draft_words) if draft_words else ()
