@@ -15,9 +15,10 @@ SHOP = {
         "from .tax import _gross\n\ndef total(prices: list[int]):\n    return _gross(sum(prices))\n"
     ),
 }
+# A made-up call could borrow a recorded argument and get there first, but not a recorded keyword.
 LEDGER = """
 class Ledger:
-    def __init__(self, spec):
+    def __init__(self, **spec):
         self._limit = spec["limits"][0]["daily"]
         self._spent = 0
 
@@ -31,7 +32,7 @@ from ledger import Ledger
 
 @pytest.fixture
 def ledger():
-    return Ledger({"limits": [{"daily": 900}]})
+    return Ledger(limits=[{"daily": 900}])
 
 def test_hangs():
     while True:
