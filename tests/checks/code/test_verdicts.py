@@ -261,7 +261,7 @@ DESCRIBED = {
 def test_a_string_that_documents_a_statement_is_protected_and_put_back(head, string, tail):
     draft, revision = (head + string + tail).format(code=SUMS), (head + tail).format(code=FIXED)
     result = compare(draft, revision, request="Fix `add`.", tests="assert add(2, 1) == 3")
-    assert result.verdict == "worse" and "lost some of its docstrings" in result.reason
+    assert result.verdict == "worse" and "lost the docstring at line" in result.reason
     run = revised(draft, revision, "Fix `add`.", tests="assert add(2, 1) == 3")
     assert (run.verdict, run.text) == ("better", draft.replace("a - b", "a + b"))
 
@@ -276,3 +276,11 @@ def test_a_string_that_documents_a_statement_is_protected_and_put_back(head, str
 )
 async def test_such_a_string_may_be_reworded_moved_or_removed_on_request(after, asked):
     assert not await effects('LIMIT = 3\n"""How many terms a sum may have."""\n', after, asked)
+
+
+def test_a_string_under_the_target_is_as_its_docstring_named_and_put_back():
+    draft = 'def add(a, b):\n    return a - b\n\n\n"""Adds two whole numbers."""\n'
+    revision, asked = "def add(a, b):\n    return a + b\n", {"tests": "assert add(2, 1) == 3"}
+    result = compare(draft, revision, **asked)
+    assert result.verdict == "better" and "lost the docstring at line" in str(result)
+    assert revised(draft, revision, "Fix `add`.", **asked).text == draft.replace("a - b", "a + b")

@@ -229,14 +229,16 @@ def module_losses(before: Module, after: Module) -> Iterator[Loss]:
         what = "licence header" if notes.is_legal(said) and "opyright" in said else "docstring"
         yield Loss(what, tuple(range(node.lineno, (node.end_lineno or 0) + 1)))  # type: ignore[arg-type]
     now = notes.described(after.tree)
-    strings = [
-        string.lineno
-        for name, (_, *following) in notes.described(before.tree).items()
-        for string in (following if len(now.get(name, ())) == 1 else ())
-        if not notes.still_says("\n".join(before.lines[string.lineno - 1 : string.end_lineno]), after.code)
-    ]
-    if strings:
-        yield Loss("docstrings", tuple(strings))
+    for name, (_, *following) in notes.described(before.tree).items():
+        strings = tuple(
+            string.lineno
+            for string in (following if len(now.get(name, ())) == 1 else ())
+            if not notes.still_says(
+                "\n".join(before.lines[string.lineno - 1 : string.end_lineno]), after.code
+            )
+        )
+        if strings:
+            yield Loss("docstrings", strings, name)
     lines = [each.strip() for each in before.lines if "#" in each]
     if all(each in after.code for each in lines):
         return

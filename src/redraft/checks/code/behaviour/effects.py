@@ -98,11 +98,14 @@ class Effects:
             if loss.what not in asked.scope.may_lose:
                 between = not change.name and loss.what == "comments"
                 beside = between and all(self._is_free(change.path, line) for line in loss.lines)
-                counts = not (inside or beside) or loss.what == "licence header"
+                of_the_target = inside or beside or loss.about in self._target
+                counts = not of_the_target or loss.what == "licence header"
                 back = undoing.loss(change.name, loss, change.was) if undoing else ()
                 detail = (
                     f"{change.name or 'the file'} lost {'some of ' * (loss.what[-1] == 's')}its {loss.what}"
                 )
+                if loss.about:
+                    detail = f"the file lost the docstring at line {loss.lines[0]}"
                 yield Effect(
                     kind="lost",
                     counts=counts,

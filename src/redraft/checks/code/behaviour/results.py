@@ -66,6 +66,8 @@ class Loss:
     what: Literal["licence header", "docstring", "docstrings", "comments", "annotations"]
     lines: tuple[int, ...]
     """Of the old version."""
+    about: str = ""
+    """The definition that it described, if it stood outside that."""
 
 
 @dataclass(frozen=True)
