@@ -20,8 +20,8 @@ def classed(code: str) -> str:
 
 
 def twin(code: str) -> str:
-    """The same code with a docstring. An exact copy would be called the same without being run."""
-    return re.sub(r"(?m)^def .*:$", r'\g<0>\n    """A twin."""', code)
+    """The same code with an idle statement. With only a docstring, it would be the same without being run."""
+    return re.sub(r"(?m)^def .*:$", r"\g<0>\n    _ = None", code)
 
 
 def main() -> None:
