@@ -36,7 +36,6 @@ SHORT_NOTICE = (
     "The library will be closed from 3 March to 14 March for roof repairs. Books can be returned at the "
     "town hall. We cannot promise that reservations will arrive on time."
 )
-CARE = "Artificial intelligence helps healthcare staff.\n\nCritics warn that it can repeat bias."
 # The stand-in's reply to the first of these that is in its prompt.
 REPLIES = {
     "Add docstrings": "cart.py\n"
@@ -46,7 +45,7 @@ REPLIES = {
     "def shipping": fenced(EXAMPLES["cart_tidied.py"].replace("> 5000", ">= 5000")),
     "warmer": f"{SHORT_NOTICE} Thank you for your patience.",
     "library": SHORT_NOTICE,
-    "healthcare": CARE,
+    "garden": re.sub(r"(We have had|Moving a garden)[^.]*\. ", "", EXAMPLES["update.md"]),
     "no commas": "Honey bees find their way by the sun. Could you do the same?",
     "2 to 3 paragraphs": f"{bees(2)}\n\n{bees(2, 2)}",
     "tides": "Tides happen because the moon pulls on the sea.",
