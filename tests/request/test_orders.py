@@ -187,3 +187,48 @@ def test_a_text_that_drops_the_divider_is_not_better_for_its_blank_lines():
 def test_a_program_puts_the_divider_in_only_where_blank_lines_show_the_parts(brief, text, fixed):
     fix = Requirements(prose_task(brief)).fix(text)
     assert (fix and fix.text) == fixed
+
+
+@pytest.mark.parametrize(
+    "brief",
+    [
+        "Summarize in two paragraphs the article delimited by ###.",
+        "Summarize my notes in one paragraph. The sections are separated by ---.",
+        "Write a style guide for authors. Authors should separate sections with ***.",
+        "Remove the dividers from the paragraphs separated by ***.",
+        "Merge these three paragraphs separated by *** into one paragraph.",
+        "Write 3 paragraphs. Use blank lines instead of using *** between paragraphs.",
+        "Write 3 paragraphs. I hate paragraphs separated by ---.",
+        "Write two emails, each with three paragraphs, separated by ***.",
+        "Write two poems of 3 stanzas, separated by ***.",
+        "Write 3 paragraphs in English and then the French translation, separated by ---.",
+        "Write 3 flashcards, with question and answer separated by ||.",
+        "Write 3 paragraphs separated by *** or ---.",
+        "Write 3 bullets separated by ---.",
+        "Write 3 paragraphs separated by ***. Actually, make it 4 paragraphs.",
+    ],
+)
+def test_a_doubtful_divider_is_not_required(brief):
+    assert not any("divided" in rule for rule in inferred(brief))
+
+
+@pytest.mark.parametrize(
+    ("parts", "text", "count"),
+    [
+        ("paragraphs, separated by ---", "Tea is good --- very good --- and warm.", 1),
+        ("paragraphs, separated by ---", "Good --- very.\n\n---\n\nWarm.", 2),
+        ("paragraphs, separated by ***", "One inn has *** and one has *** too.", 1),
+        ("paragraphs, separated by ***", "# Tea\n\n***\n\nGood.\r\n\r\n* * *\r\n\r\nWarm.", 2),
+        ("sections, separated by ###", "### One\nUp.\n\n###\n\n### Two\nIn.", 2),
+        ("sections, separated by ===", "One\n===\nUp.\n\n===\n\nTwo\n===\nIn.", 2),
+        ("taglines, separated by ||", "Fresh daily||Warm bread || Good crumbs", 3),
+        ("parts, separated by a horizontal rule", "Up.\n\n-- \nAl", 1),
+    ],
+)
+def test_only_a_mark_that_divides_is_counted(parts, text, count):
+    (finding,) = Requirements(prose_task(f"Write 3 {parts}.")).check(text)
+    assert finding.value == count
+
+
+def test_bold_in_a_brief_is_no_divider():
+    assert inferred("Write a ***short*** note in **two paragraphs**.") == {"paragraphs=2"}

@@ -55,8 +55,8 @@ def own_words(request: str) -> tuple[str, str]:
         request = request[: _LONGEST // 2] + " …\n\n… " + request[-_LONGEST // 2 :]
     if re.fullmatch(_QUOTED, request):
         request = request[1:-1]
-    # Bold goes, but not a row of asterisks that stands alone.
-    request = re.sub(r"""((?<![^\s("'`“‘:])\*{3,}+(?!\w))|\*\*""", r"\1", request)
+    # Bold goes, but not a row of asterisks that a sentence speaks of.
+    request = re.sub(r"""((?<=[ ("'`“‘:])\*{3,}+(?!\w))|\*\*""", r"\1", request)
     request = re.sub(r"[^\S\n]+", " ", request)
     masked = re.sub(_QUOTED, lambda quote: f'"{HIDDEN * (len(quote[0]) - 2)}"', request).replace("’", "'")
     start = _after_leading_material(masked)

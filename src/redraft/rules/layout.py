@@ -82,13 +82,25 @@ class Divided(Rule):
         return self.mark or "---"
 
     def split(self, text: str) -> list[str]:
-        document = parse(text)
-        run = rf"{re.escape(self.mark)}+" if self.mark else r"^(?:[-*_] ?){2,}+[-*_]?"
-        aside = [*document.markup, *(block.span for block in document.blocks if block.kind == "table")]
-        marks = re.finditer(rf"(?m)(?<!\S){run}(?=\s|$)", blank(text, aside, "X"))
-        edges = [0, *(edge for mark in marks for edge in mark.span()), len(text)]
+        edges = [0, *(edge for mark in self._marks(text) for edge in mark.span()), len(text)]
+        # A title belongs to the first part.
+        if len(edges) > 2 and re.fullmatch(r"\s*#+ .*\s*", text[: edges[1]]):
+            del edges[1:3]
         parts = (text[start:end].strip() for start, end in zip(edges[::2], edges[1::2], strict=True))
-        return [part for part in parts if any(map(str.isalnum, part))]
+        return list(filter(None, parts))
+
+    def _marks(self, text: str) -> list[re.Match[str]]:
+        """Lines of the mark; failing those, underlines; failing those, marks among words, for short parts."""
+        document = parse(text)
+        sign = re.escape(self.mark[:1]) or "[-*_]"
+        line = rf"(?m)^ *({sign})(?: ?\1){{{len(self.written) - 1},}}+[ \t\r]*$"
+        prose = blank(text, document.markup, "X")
+        headings = (block.span for block in document.blocks if block.kind == "heading" and block.text)
+        ways = [(line, blank(prose, headings, "X")), (line, prose)]
+        if self.mark.startswith(("*", "|")) and self.part not in ("paragraph", "section", "stanza"):
+            bare = re.escape(self.mark)
+            ways.append((bare if "|" in bare else rf"(?<!\S){bare}(?!\S)", prose))
+        return next(filter(None, (list(re.finditer(*way)) for way in ways)), [])
 
     def test(self, text: str) -> Result:
         count = len(self.split(text))

@@ -2,60 +2,77 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from redraft.request.pasted import HIDDEN
 from redraft.request.rules.amounts import AMOUNT, read_amount
-from redraft.request.rules.grammar import is_unconditional, order_at
+from redraft.request.rules.grammar import END, order_at
 from redraft.request.rules.lengths import ADJECTIVES
 from redraft.request.rules.numbers import NUMBER
 from redraft.request.statements import Statement
 from redraft.rules.layout import Divided
 
 _RUN = r"\*{3,}|-{3,}|={3,}|#{3,}|_{3,}|\|{2,}"
+_SYMBOL = r"(?:asterisk|star|dash|hyphen|symbol|sign|character|mark)"
 _NAMING = (
-    rf"(?:(?:an?|the|markdown|divider|separator|line|row|of|with|only|just|{NUMBER}"
-    r"|(?:asterisk|star|dash|hyphen|symbol|sign|character|mark)(?:e?s)?):? ){0,6}"
+    rf"(?:(?:an?|the|markdown|divider|separator|line|row|of|with|only|just|{NUMBER}|{_SYMBOL}e?s?):? ){{0,6}}"
 )
-_MARK = rf'{_NAMING}(?:\(?"?(?P<mark>{_RUN})"?\)?|horizontal (?:rule|line)s?)(?![\w*])'
-_OBJECT = rf"(?:(?:the|each|every|your|all|{NUMBER}) ){{0,2}}(?P<noun>[a-z]+?)s?"
-_WAYS = (
-    rf"\b(?:separated|divided|delimited) (?:by|with|using) {_MARK}",
-    rf"\b(?:separate|divide|delimit)[ds]? {_OBJECT} (?:by|with|using) {_MARK}",
-    rf"\b(?:put|use|using|insert|place|add|with) {_MARK} {_NAMING}(?:between|to separate) {_OBJECT}\b",
+_MARK = rf'{_NAMING}(?:\(?"?(?P<mark>{_RUN})"?\)?|horizontal (?:rule|line)s?)'
+_OBJECT = r"(?:(?:the|each|every|your|all) ){0,2}(?P<noun>[a-z]+?)s?"
+_ENDS = rf"(?={END}| and | in your )"
+_DESCRIBES = rf"\b(?:separated|divided|delimited) (?:by|with|using) {_MARK}{_ENDS}"
+_ORDERS = (
+    rf"\b(?:separate|divide) {_OBJECT} (?:by|with|using) {_MARK}{_ENDS}",
+    rf"\b(?:put|use|insert|place|add|with) {_MARK} {_NAMING}(?:between|to separate) {_OBJECT}{_ENDS}",
+    rf"\b{_OBJECT} (?:should|must) be {_DESCRIBES}",
 )
-_COUNTED = rf"{AMOUNT} (?:different |alternative )?{ADJECTIVES}(?P<noun>[a-z]+)s\b"
-_PARTS = ("paragraph", "section", "stanza", "verse", "part")
+# From the count to "separated": nothing, or a subject that brings in no further part, and a comma.
+_GAP = r"(?:(?: (?!(?:and|then|with|each|or)\b)[\w'-]+)*,)? (?:each |that are |which are )?"
+_COUNTED = (
+    rf"{AMOUNT} (?:different |alternative )?{ADJECTIVES}"
+    rf"(?!(?:word|sentence|line|bullet|{_SYMBOL})e?s\b)(?P<noun>[a-z]+)s\b"
+)
+_PARTS = ("paragraph", "section", "stanza", "verse", "scene", "part")
+
+
+class _Counted(NamedTuple):
+    statement: Statement
+    found: re.Match[str]
+
+    def rules(self, mark: str | None, origin: str) -> Iterator[Divided]:
+        """One rule, once for each place that states some of it. The count must be plainly ordered."""
+        text, (start, end) = self.statement.text, self.found.span()
+        order = order_at(self.statement, start)
+        if order and not order.negated and not re.search(r"\b(?:the|these|those|my) $", text[:start]):
+            amount, extra = read_amount(self.found, text[end:])
+            for words in (origin, self.statement.words_at(start, end + extra)):
+                yield Divided(mark or "", self.found["noun"], *amount.limits(), origin=words)
 
 
 def read_dividers(statements: list[Statement]) -> Iterator[Divided]:
-    """ "Three stanzas, separated by ***". One rule, once for each place that states some of it."""
-    for index, statement in enumerate(statements):
-        if not re.search(f"{_RUN}|horizontal", statement.typed):
-            continue
+    """ "Three stanzas, separated by ***". Only the first count can be of the whole text's parts."""
+    marked = [each for each in statements if re.search(f"{_RUN}|horizontal", each.typed)]
+    if not marked:
+        return
+    counts = [_Counted(each, found) for each in statements for found in re.finditer(_COUNTED, each.text)]
+    nouns = [count.found["noun"] for count in counts]
+    if nouns and nouns[0] in nouns[1:]:
+        return
+    for statement in marked:
         text = _with_marks(statement)
-        found = next(filter(None, (re.search(way, text) for way in _WAYS)), None)
-        if not found or not is_unconditional(statement, found.start()):
-            continue
-        mark, origin = found["mark"] or "", statement.words_at(*found.span())
-        noun = found.groupdict().get("noun")
-        if noun is None:
-            subject = re.search(
-                r"([a-z]+?)s?,? (?:(?:each|are|should|must|be|that) )*$", text[: found.start()]
-            )
-            noun = subject[1] if subject and subject[1] in _PARTS else None
-        elif noun in {"them", "each", "one"}:
-            noun = None
-        # The nearest count before it, or else the first after it.
-        before = [(s, c) for s in statements[: index + 1] for c in _counts(s, noun)]
-        before = [(s, c) for s, c in before if s is not statement or c.start() < found.end()]
-        after = [(s, c) for s in statements[index + 1 :] for c in _counts(s, noun)] if noun else []
-        if counts := before[-1:] or after[:1]:
-            place, count = counts[0]
-            amount, extra = read_amount(count, place.text[count.end() :])
-            for words in (origin, place.words_at(count.start(), count.end() + extra)):
-                yield Divided(mark, count["noun"], *amount.limits(), origin=words)
-        elif noun in _PARTS:
-            yield Divided(mark, noun, origin=origin)
+        if found := next(filter(None, (re.search(way, text) for way in _ORDERS)), None):
+            order, noun = order_at(statement, found.start()), found["noun"]
+            if not order or order.negated or order.task:
+                continue
+            origin = statement.words_at(*found.span())
+            if nouns[:1] == [noun] or (len(nouns) == 1 and noun in {"them", "each", "one"}):
+                yield from counts[0].rules(found["mark"], origin)
+            elif noun in _PARTS:
+                yield Divided(found["mark"] or "", noun, origin=origin)
+        elif counts and counts[0].statement is statement and (found := re.search(_DESCRIBES, text)):
+            alone = not any(c.statement is statement and c.found.start() < found.start() for c in counts[1:])
+            if alone and re.fullmatch(_GAP, text[counts[0].found.end() : found.start()]):
+                yield from counts[0].rules(found["mark"], statement.words_at(*found.span()))
 
 
 def _with_marks(statement: Statement) -> str:
@@ -66,13 +83,3 @@ def _with_marks(statement: Statement) -> str:
         return typed if re.fullmatch(_RUN, typed) else hidden[0]
 
     return re.sub(f"{HIDDEN}+", shown, statement.text)
-
-
-def _counts(statement: Statement, noun: str | None) -> Iterator[re.Match[str]]:
-    """Counts that are plainly ordered: of the noun, or of anything large enough to be set apart."""
-    for count in re.finditer(_COUNTED, statement.text):
-        fits = (
-            count["noun"] == noun if noun else count["noun"] not in {"word", "character", "sentence", "line"}
-        )
-        if fits and (order := order_at(statement, count.start())) and not order.negated:
-            yield count

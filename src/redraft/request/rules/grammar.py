@@ -107,17 +107,6 @@ def order_at(statement: Statement, start: int, *, size: int | None = None) -> Or
     return order
 
 
-def is_unconditional(statement: Statement, start: int) -> bool:
-    """What stands here is not denied, hedged, or part of the subject, as in "explain how ..."."""
-    before = f"{statement.lead_in} {statement.text[:start]}".lstrip()
-    clause = re.split(CLAUSE_END, before)[-1]
-    return not (
-        re.search(f"{_CONDITION}|{_PERMISSION}", before)
-        or re.search(rf"{_NEGATION}|\b(?:why|how|what|when|whether)\b|{_REPORTS}", clause)
-        or re.search(_EXCEPTION, statement.text[start:])
-    )
-
-
 def plain(statement: Statement, words: str) -> str | None:
     """The words with "it" for each name of the text, if they say nothing but that something is wanted."""
     words = re.sub(
