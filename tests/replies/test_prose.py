@@ -1,6 +1,9 @@
 import pytest
 
+import redraft
 from redraft.replies import Written, read_prose
+from redraft.testing import ScriptedModel
+from tests.support.script import CLEAN
 
 TEXT = "Otters hold hands as they sleep.\n\nIt keeps the raft together."
 LETTER = "Hi Mara,\n\nThe lease is attached.\n\n"
@@ -190,3 +193,19 @@ def test_a_preamble_explains_when_nothing_else_does():
 )
 def test_no_answer_is_empty_text(reply):
     assert read_prose(reply).text == ""
+
+
+@pytest.mark.parametrize(
+    ("request_", "draft", "reply", "text"),
+    [
+        ("Make it warmer.", "Otters nap.", '"Dear all,\n\nOtters nap."', "Dear all,\n\nOtters nap."),
+        ("Make it warmer.", "Otters nap.", '"Otters nap," we say. "Yes."', '"Otters nap," we say. "Yes."'),
+        ("Make it warmer.", "“Otters nap.”", "“Dear otters nap.”", "“Dear otters nap.”"),
+        ("Put it in quotation marks.", "Otters nap.", '"Otters nap."', '"Otters nap."'),
+    ],
+)
+def test_quotation_marks_around_an_edit_go_unless_they_belong(request_, draft, reply, text):
+    run = redraft.run(
+        request_, draft=draft, model=ScriptedModel(critique=[CLEAN], revise=[reply]), strategy="classic"
+    )
+    assert run.versions[1].text == text

@@ -153,4 +153,6 @@ def _as_edits(run: Run, base: Version, region: Region, reply: Reply) -> Written 
 def _read(run: Run, reply: Reply, original: str) -> Written:
     if history.is_code(run):
         return read_code(reply.text, language=run.task.language or "python")
-    return read_prose(reply.text, original=original)
+    # A new text may be meant as a quotation, but an edit becomes one only on request.
+    unquote = bool(run.task.draft) and not intent_of(run.task).speaks_of_quotes
+    return read_prose(reply.text, original=original, unquote=unquote)

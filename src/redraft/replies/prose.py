@@ -14,11 +14,15 @@ _LINE_CHARS = 500
 _SECTION_CHARS = 3000
 _MOST_LAYERS = 6
 _PROSE_LABELS = ("", "text", "txt", "plain", "plaintext", "prose", "markdown", "md", "json", "email")
+_QUOTATION = r'["“]([^"“”]++)["”]'
 _RULE = r"[-*_=]{3,}"
 
 
-def read_prose(reply: str, *, original: str = "") -> Written:
-    """`original` is the version being revised: whatever it has too is content."""
+def read_prose(reply: str, *, original: str = "", unquote: bool = False) -> Written:
+    """`original` is the version being revised: whatever it has too is content.
+
+    With `unquote`, quotation marks around the whole text are taken for chat too.
+    """
     text = clean(reply)
     if _is_json(text):
         return Written(text.strip())
@@ -29,7 +33,12 @@ def read_prose(reply: str, *, original: str = "") -> Written:
             peeled.peel()
         if peeled.text == before:
             break
-    return Written(peeled.text, explain(peeled.notes or peeled.commentary or peeled.preambles))
+    quoted = (
+        unquote and not original.lstrip().startswith(tuple('"“')) and re.fullmatch(_QUOTATION, peeled.text)
+    )
+    return Written(
+        quoted[1] if quoted else peeled.text, explain(peeled.notes or peeled.commentary or peeled.preambles)
+    )
 
 
 @dataclass(slots=True)

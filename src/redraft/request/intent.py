@@ -116,6 +116,10 @@ class Intent:
         return tuple(plain_words(self._own_words))
 
     @cached_property
+    def speaks_of_quotes(self) -> bool:
+        return bool(re.search(r"\bquot|inverted commas|speech marks", self._own_words))
+
+    @cached_property
     def _own_words(self) -> str:
         return own_words(self._request)[0].lower().strip() if self._request else ""
 
