@@ -122,7 +122,7 @@ def test_passing_tests_are_folded_and_the_broken_one_is_not():
     [
         ("unproven", True, "Unproven", "Read it before you rely on it"),
         ("worse", True, "Worse than the draft", "classic"),
-        ("worse", False, "Same: the draft was kept", ""),
+        ("worse", False, "Same: the model's first draft was kept", ""),
     ],
 )
 def test_the_headline_explains_itself(verdict, kept, title, caveat):

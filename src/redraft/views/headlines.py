@@ -64,6 +64,7 @@ def of_run(run: Run, effects: Sequence[Effect], rejection: str) -> Headline:
         title = "Same as the draft"
     elif verdict == "same":
         reason = rejection or "No other version was set against it."
+        title = title if run.task.draft else "Same: the model's first draft was kept"
         if run.error and not rejection:
             title, tone, reason = "Failed: the draft was not revised", "bad", ""
     if run.stop_reason in (None, "interrupted", "budget"):

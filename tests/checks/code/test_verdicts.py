@@ -284,3 +284,11 @@ def test_a_string_under_the_target_is_as_its_docstring_named_and_put_back():
     result = compare(draft, revision, **asked)
     assert result.verdict == "better" and "lost the docstring at line" in str(result)
     assert revised(draft, revision, "Fix `add`.", **asked).text == draft.replace("a - b", "a + b")
+
+
+@pytest.mark.parametrize(("example", "said"), [("", True), (" double(2) == 4.", False)])
+def test_new_code_with_nothing_to_go_by_is_said_to_be_unverified(example, said):
+    result = redraft.check(
+        "def double(n):\n    return 2 * n\n", recipe="code", request=f"Write double(n).{example}"
+    )
+    assert ("results were not verified" in str(result)) == said

@@ -27,6 +27,8 @@ from redraft.sandbox import NO_SANDBOX, Sandbox
 
 _NEEDS_ITS_SURROUNDINGS = {"EOFError", "OSError", "SystemExit"}
 
+_NOTHING_TO_GO_BY = "Its results were not verified: give --tests, or an example such as f(2) == 4."
+
 
 class PythonChecks:
     def __init__(self, task: Task) -> None:
@@ -52,7 +54,10 @@ class PythonChecks:
         draft = self._task.draft
         at_risk = self._names and not self._task.function and draft and is_small(draft.text)
         keep = [f"Keep these public names: {names.listing(self._names)}."] if at_risk else []
-        remarks = tuple(filter(None, (self._cannot_run, *self._tests.remarks)))
+        task = self._task
+        given = draft or task.tests or task.test_commands or task.check_commands or task.check_functions
+        unjudged = "" if given or self._intent.examples else _NOTHING_TO_GO_BY
+        remarks = tuple(filter(None, (self._cannot_run or unjudged, *self._tests.remarks)))
         requirements = (*keep, *self._tests.requirements)
         return Brief(requirements=requirements, remarks=remarks, cannot_run=self._cannot_run)
 

@@ -156,7 +156,7 @@ def _rounds(attempts: list[Attempt], said: str) -> Parts:
         if not said.endswith(head.reason):
             yield indented(say(head.reason, OPINION if head.tier == "opinion" else "", 160))
         elif len(later) > 1:
-            yield indented(Text("For the reason above.", "dim"))
+            yield indented(Text("For the reason at the top.", "dim"))
         if len(later) <= _DETAILED_ROUNDS:
             if version.advice and version.advice != earlier.version.advice:
                 yield indented(parts.opinion("Critic", opinions.gist(version.advice), 110))
@@ -171,7 +171,7 @@ def _points(attempt: Attempt) -> Parts:
     )
     yield from (parts.point(point, full=False) for point in first)
     if len(first) < len(fresh):
-        yield Text(f"Points: {outcome_counts(attempt.points)}", "dim")
+        yield Text(f"Points put to the reviser: {outcome_counts(attempt.points)}", "dim")
 
 
 def _in_full(run: Run, attempt: Attempt, *, whole: bool = False) -> Parts:

@@ -149,7 +149,7 @@ def summary(trials: list[Trial], names: Names) -> Examination:
 
     remarks = []
     if aside := witness(simplest("aside"), names):
-        remarks.append(f"Outside what was asked for: {aside}.")
+        remarks.append(f"Not counted, since a caller is unlikely to pass it: {aside}.")
     slow = simplest("slow")
     if slow and "timeout" in slow.old.record.get("steps", [{}])[-1]:
         remarks.append(f"The earlier version gave no answer in time to {clip('; '.join(slow.case.lines))}.")
