@@ -36,6 +36,7 @@ SHORT_NOTICE = (
     "The library will be closed from 3 March to 14 March for roof repairs. Books can be returned at the "
     "town hall. We cannot promise that reservations will arrive on time."
 )
+SHORT_UPDATE = re.sub(r"(We have had|Moving a garden)[^.]*\. ", "", EXAMPLES["update.md"])
 # The stand-in's reply to the first of these that is in its prompt.
 REPLIES = {
     "Add docstrings": "cart.py\n"
@@ -45,7 +46,8 @@ REPLIES = {
     "def shipping": fenced(EXAMPLES["cart_tidied.py"].replace("> 5000", ">= 5000")),
     "warmer": f"{SHORT_NOTICE} Thank you for your patience.",
     "library": SHORT_NOTICE,
-    "garden": re.sub(r"(We have had|Moving a garden)[^.]*\. ", "", EXAMPLES["update.md"]),
+    "to 50 words": SHORT_UPDATE.partition(" We may")[0],
+    "garden": SHORT_UPDATE,
     "no commas": "Honey bees find their way by the sun. Could you do the same?",
     "2 to 3 paragraphs": f"{bees(2)}\n\n{bees(2, 2)}",
     "tides": "Tides happen because the moon pulls on the sea.",
