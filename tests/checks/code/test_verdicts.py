@@ -11,6 +11,7 @@ from redraft.core.protocols import Pair
 from redraft.sandbox import Sandbox
 from redraft.testing import ScriptedModel
 from tests.support.code import checker
+from tests.support.script import fenced
 
 EDITS = [json.loads(line) for line in Path(__file__).with_name("edits.jsonl").read_text().splitlines()]
 SUMS = (
@@ -288,7 +289,6 @@ def test_a_string_under_the_target_is_as_its_docstring_named_and_put_back():
 
 @pytest.mark.parametrize(("example", "said"), [("", True), (" double(2) == 4.", False)])
 def test_new_code_with_nothing_to_go_by_is_said_to_be_unverified(example, said):
-    result = redraft.check(
-        "def double(n):\n    return 2 * n\n", recipe="code", request=f"Write double(n).{example}"
-    )
-    assert ("results were not verified" in str(result)) == said
+    model = ScriptedModel([fenced("def double(n):\n    return 2 * n\n")])
+    run = redraft.run(f"Write double(n).{example}", recipe="code", model=model, strategy="single")
+    assert ("results were not verified" in " ".join(run.brief.remarks)) == said
