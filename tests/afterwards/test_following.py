@@ -196,3 +196,28 @@ def test_comparing_shows_what_an_edited_prompt_did(capsys):
     ):
         assert words in shown
     assert "Writer's prompt" not in shown and "Request" not in shown
+
+
+def refusing():
+    def refuse(_):
+        raise ModelError("The key was refused.", "auth")
+
+    return ScriptedModel(critique=refuse, revise=refuse)
+
+
+@pytest.mark.parametrize(
+    ("asked", "options"), [("Cut it to at most 5 words.", {}), ("Cut it.", {"require": "words=..5"})]
+)
+def test_the_limits_of_a_follow_up_that_failed_do_not_bind_the_next(asked, options):
+    failed = redraft.follow_up(first(), asked, model=refusing(), **options)
+    assert failed.error and failed.brief.max_words == 5
+    model = reviser(WARM)
+    run = redraft.follow_up(failed, "Now make it warmer.", model=model, rounds=1)
+    assert (run.brief.max_words, run.text) == (30, WARM)
+    assert asked not in model.prompts[0]
+
+
+def test_a_first_request_that_failed_leaves_its_rules_but_not_its_words():
+    failed = redraft.run("Use at most 5 words.", draft=bees(2), require="avoid=wasp", model=refusing())
+    held = " ".join(requirements(failed, "Now make it warmer."))
+    assert "wasp" in held and "5 words" not in held

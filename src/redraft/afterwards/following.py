@@ -11,7 +11,7 @@ from redraft.checks.custom import CheckFunction
 from redraft.core import history
 from redraft.core.calls import total
 from redraft.core.errors import UsageError
-from redraft.core.record import Run, warn
+from redraft.core.record import Run, progressed, warn
 from redraft.core.task import Document, Settings, Task
 from redraft.options import RunOptions, known_only, settings_from
 from redraft.project.drafts import revised
@@ -52,6 +52,8 @@ def task_after(parent: Run, request: object, options: Mapping[str, Any], *, file
         raise UsageError("A follow-up's draft is the earlier run's result. Leave the draft out.")
     if isinstance(request, str | None) and not (request or "").strip():
         raise UsageError('The follow-up is empty. Say what to change, as in "Now make it warmer."')
+    if was_not_carried_out(parent):
+        parent = _without_its_request(parent)
     old = parent.task
     carried = {
         **{name: getattr(old, name) for name in ("recipe", "guide", "function", "tests", "bench", "python")},
@@ -69,10 +71,23 @@ def task_after(parent: Run, request: object, options: Mapping[str, Any], *, file
     new = Requirements(task).asked
     still = (rule for rule in old.require if not any(replaces(top, parse_rule(rule)) for top in new))
     return task.after(old._with(readings=parent.progress.readings or ()))._with(
-        require=(*still, *task.require),
+        require=tuple(dict.fromkeys((*still, *task.require))),
         # Python is what a task falls back on, where neither a file's name nor the request tells.
         language=old.language or task.language if task.language == "python" else task.language,
     )
+
+
+def was_not_carried_out(run: Run) -> bool:
+    """Whether the run was cut short before its request had changed the text that it was given."""
+    cut_short = run.stop_reason in (None, "error", "interrupted", "budget")
+    return cut_short and run.task.draft is not None and not run.best
+
+
+def _without_its_request(run: Run) -> Run:
+    """The run as if nothing had been asked, so that the limits of a failed request bind no later one."""
+    task = run.task
+    rules = task.earlier[-1].require if task.earlier else task.require
+    return progressed(run._with(task=task._with(request="", require=rules)), readings=())
 
 
 def linked(run: Run, parent: Run) -> Run:

@@ -63,7 +63,7 @@ def texts_of(run: Run) -> dict[str, str]:
     task = run.task
     return {
         "Request": task.request,
-        "Earlier requests": "\n".join(earlier.request for earlier in task.earlier),
+        "Earlier requests": "\n".join(earlier.request for earlier in task.earlier if earlier.request),
         "Draft": joined([task.draft]),
         "Source": joined(task.sources),
         "Tests": joined(task.tests),
