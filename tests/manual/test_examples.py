@@ -141,7 +141,7 @@ def test_the_pages_examples_work(name, model, capsys, monkeypatch):
 
 def test_commands_that_need_another_project_or_host_at_least_parse():
     known, lines = dict(reference.commands()), []
-    for name in ("docs/code.md", "docs/review.md", "docs/integrations.md"):
+    for name in ("docs/code.md", "docs/agents.md", "docs/integrations.md"):
         for language, text in blocks(name, "text", "yaml", "json"):
             lines += re.findall(r'(?:^|run: |"command": ")(redraft \w(?:[^\n"]|(?<= )"[^"]*")*)', text, re.M)
             if language == "json" and (servers := json.loads(text).get("mcpServers")):

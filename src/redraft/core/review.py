@@ -88,6 +88,8 @@ class Review(Displayed):
     not_examined: tuple[File, ...] = ()
     claims: tuple[Suspicion, ...] = ()
     remarks: tuple[str, ...] = ()
+    unfinished: tuple[str, ...] = ()
+    """What cut the examination short, such as the time or a full disk, in a sentence each."""
     seconds: float = 0
     usage: Usage = total(())
     error: str | None = None

@@ -46,7 +46,7 @@ def _event(sent: bytes) -> dict[str, Any]:
     with suppress(ValueError, RecursionError):
         if isinstance(event := json.loads(sent), dict):
             return event
-    raise UsageError("A hook expects its host's JSON object on stdin. See docs/review.md.")
+    raise UsageError("A hook expects its host's JSON object on stdin. See docs/agents.md.")
 
 
 def _news(diff: Diff, event: dict[str, Any]) -> str:

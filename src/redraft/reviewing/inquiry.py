@@ -40,6 +40,7 @@ class Inquiry:
         self._remarks = [python.remark] * bool(python.remark and self._trees.changed)
         self._effects: list[Effect] = []
         """Those that belong to no one definition or file."""
+        self._unfinished: list[str] = []
         self._commands: Pairs = []
         self._measured: Pairs = []
 
@@ -57,6 +58,8 @@ class Inquiry:
             changes = await self._timed(changes, found)
         if any(change.outcome == "mended" for change in changes):
             self._measured.append(crash_findings(found))
+        if trees.left_out or any(diff.out_of_time in change.detail for change in changes):
+            self._unfinished.append(f"Not finished: {diff.out_of_time}.")
         decision = self._decide(changes, tested, prose)
         return Review(
             **{name: getattr(decision, name) for name in ("verdict", "cause", "tier", "reason")},
@@ -71,6 +74,7 @@ class Inquiry:
             not_examined=tuple(rest),
             claims=tuple(claims),
             remarks=tuple(dict.fromkeys([*self._remarks, *tested.remarks, *(run.warnings if run else ())])),
+            unfinished=tuple(dict.fromkeys(self._unfinished)),
             usage=run.usage if run else total(()),
             error=run.error if run else None,
         )
@@ -85,6 +89,8 @@ class Inquiry:
             why = str(error).rstrip(".") or self._diff.out_of_time
             self._remarks.append(f"{why}." if str(error) else f"Not finished: {what} ({why}).")
             self._effects += [Effect(kind="untested", detail=f"{what} did not finish")] * needed
+            if needed:
+                self._unfinished.append(self._remarks[-1])
 
     def _suite(self) -> Suite:
         seconds = self._diff.seconds
@@ -105,6 +111,7 @@ class Inquiry:
             return Examination()
         if reason := await self._sandbox.unavailable():
             self._remarks.append(reason)
+            self._unfinished.append(reason)
         evidence = Evidence(
             trees.tests,
             self._intent.inputs,

@@ -1,4 +1,4 @@
-"""A review for other programs to show: Markdown, GitHub's annotations, and a message to a coding agent."""
+"""A review for other programs to show: Markdown, and a message to a coding agent."""
 
 from collections.abc import Iterator, Sequence
 
@@ -8,10 +8,7 @@ from redraft.views.markdown import bullets, fenced, inline
 from redraft.views.review import Row
 from redraft.views.safe import one_line, plain
 
-_MOST_ROWS, _MOST_ANNOTATIONS, _MOST_TOLD, _LONGEST, _LONGEST_TEST = 100, 30, 8, 400, 1500
-_LEVELS = {"bad": "error", "warn": "warning"}
-_DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
-_PROPERTY = _DATA | str.maketrans({":": "%3A", ",": "%2C"})
+_MOST_ROWS, _MOST_TOLD, _LONGEST, _LONGEST_TEST = 100, 8, 400, 1500
 
 
 def markdown(review: Review) -> str:
@@ -36,18 +33,8 @@ def _bullet(row: Row) -> str:
     return f"{row.sign} **{inline(row.name)}**{place} {inline(one_line(row.said, 2000))}".rstrip() + below
 
 
-def annotations(review: Review) -> str:
-    """One workflow command a line. Nothing from the repository can begin another, in either syntax."""
-    lines = []
-    for row in [row for row in told.rows(review) if row.tone in _LEVELS][:_MOST_ANNOTATIONS]:
-        place = {"file": row.path, "line": str(row.line or "")} if row.path else {}
-        properties = {**place, "title": one_line(f"redraft: {row.name}", 120)}
-        listed = ",".join(f"{key}={plain(v).translate(_PROPERTY)}" for key, v in properties.items() if v)
-        lines.append(f"::{_LEVELS[row.tone]} {listed}::{chr(10).join(_lines(row)).translate(_DATA)}")
-    return "\n".join(lines).replace("##[", "# #[")
-
-
-def _lines(row: Row) -> list[str]:
+def lines_of(row: Row) -> list[str]:
+    """Gives a row as short lines of plain text."""
     return [
         one_line(row.said, _LONGEST),
         *(one_line(f"{name}: {text}", _LONGEST) for name, text in row.below),
@@ -58,7 +45,7 @@ def for_an_agent(rows: Sequence[Row], base: str) -> str:
     """Whatever came from the repository is in a fence, and said to be data."""
     findings = []
     for row in rows[:_MOST_TOLD]:
-        said, *below = _lines(row)
+        said, *below = lines_of(row)
         findings += [f"{one_line(f'{row.name} ({row.place})' if row.path else row.name, 200)} {said}"]
         findings += [f"  {line}" for line in below]
     findings += [f"and {len(rows) - _MOST_TOLD} more: run redraft review"] * (len(rows) > _MOST_TOLD)

@@ -140,3 +140,13 @@ def test_pre_commit_refuses_only_what_is_worse(tmp_path):
             ["git", *WHO, "commit", "-am", "Fees"], env=env, capture_output=True, text=True
         )
         assert (ended.returncode, "NameError" in ended.stderr) == (status, bool(status))
+    git("rm", "src/shop/cart.py")
+    ended = subprocess.run(["git", *WHO, "commit", "-m", "Less"], env=env, capture_output=True, text=True)
+    assert ended.returncode == 1 and "Worse" in ended.stderr
+
+
+def test_a_review_that_was_cut_short_does_not_pass(cli, monkeypatch):
+    changed(SHOP, {"src/shop/cart.py": CART.replace("499", "fee")})
+    monkeypatch.setattr("redraft.reviewing.Diff.seconds_left", 0)
+    status, _, said = cli("review", "--fail-on", "worse")
+    assert status == 2 and "--budget-seconds" in said

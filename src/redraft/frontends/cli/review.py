@@ -67,7 +67,13 @@ def review(revision: Annotated[str | None, _REVISION] = None, **flags: Any) -> i
     if found.error:
         output.complain(found.error)
         return output.MODEL_FAILED
-    return output.CHECK_FAILED if found.fails(chosen or diff.fail_on) else 0 if written else output.BAD_USAGE
+    if found.fails(chosen or diff.fail_on):
+        return output.CHECK_FAILED
+    if found.unfinished:
+        # A lenient --fail-on accepts what was seen. It is no leave to pass what was never looked at.
+        output.complain(f"The review is incomplete. {found.unfinished[0]}")
+        return output.BAD_USAGE
+    return 0 if written else output.BAD_USAGE
 
 
 @contextmanager
@@ -124,14 +130,14 @@ def _no_workflow_commands(in_a_workflow: bool) -> Iterator[None]:
 
 
 def _tell_github(found: "Review", stream: Any) -> bool:
-    from redraft.views.review_text import annotations, markdown
+    from redraft.views import github
 
-    if lines := annotations(found):
+    if lines := github.annotations(found):
         print(lines, file=stream, flush=True)
     try:
         if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
-            with open(summary, "a", encoding="utf-8") as file:
-                file.write(markdown(found))
+            with open(summary, "ab") as file:
+                file.write(github.summary(found, used=file.tell()))
     except OSError as error:
         output.complain(f"The job summary cannot be written to {summary} ({error.strerror}).")
         return False
