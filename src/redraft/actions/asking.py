@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from redraft import regions, strategies
 from redraft.actions.base import Action
-from redraft.actions.prompt import SYSTEM
+from redraft.actions.prompt import SYSTEM, shared_ends
 from redraft.actions.schema import Schema
 from redraft.actions.source import needs_digest
 from redraft.core import budget, history, window
@@ -164,6 +164,7 @@ def _request(run: Run, step: Step, question: Question, failures: list[Call], pro
         avoid=question.avoid,
         choices=question.choices,
         note=question.note if profile.adds_note else "",
+        shared_ends=shared_ends(run, step, prompt),
     )
 
 

@@ -4,9 +4,10 @@ A prompt runs from what changes least to what changes most: the source and the r
 its findings, then the role's instruction. So the steps of a run share a prefix, which engines cache.
 """
 
-from redraft import strategies
+from redraft import regions, strategies
 from redraft.core import history, templates
 from redraft.core.evidence import Critique
+from redraft.core.protocols import Step
 from redraft.core.quoting import bulleted, join, tagged
 from redraft.core.record import Run, Version
 from redraft.core.task import Role
@@ -33,6 +34,14 @@ def brief(run: Run, passages: str = "") -> str:
         request(run),
         bulleted("Requirements:", run.brief.requirements),
     )
+
+
+def shared_ends(run: Run, step: Step, text: str) -> tuple[int, ...]:
+    """Returns where the brief ends in a prompt that starts with it, and where the first draft then ends."""
+    starts = [brief(run)]
+    if run.versions:
+        starts.append(join(starts[0], regions.at(run, step.passage).shown(run, run.versions[0])))
+    return tuple(len(start) for start in starts if text.startswith(start))
 
 
 def request(run: Run) -> str:

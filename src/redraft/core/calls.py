@@ -102,6 +102,12 @@ class Request:
     """For a profile with `adds_note`: what the `<note>` that is appended to the text must be about."""
     choices: tuple[str, ...] = ()
     """For a profile with `odds`: the reply is one of these, as a single token."""
+    shared_ends: tuple[int, ...] = ()
+    """Where the start that other calls of the run repeat ends, as rising offsets into the last message.
+
+    The system message is always shared. The first offset ends the brief, and a second one ends the draft.
+    A provider that must be told what to cache is told these places.
+    """
 
 
 @dataclass(frozen=True, slots=True)
