@@ -1,7 +1,7 @@
 """The values of a draft's variables along one call, worded for a prompt."""
 
 from redraft.checks.code.project import Project
-from redraft.checks.code.runner import Probe, Runner
+from redraft.code.runner import Probe, Runner
 from redraft.core.quoting import bulleted
 from redraft.core.record import Run
 from redraft.languages.python.source import parse

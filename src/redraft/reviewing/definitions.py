@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import get_args
 
-from redraft.checks.code.behaviour import results
 from redraft.checks.code.behaviour.effects import Asked, Effects
+from redraft.code.engine import results
 from redraft.core.effects import Effect, EffectKind, gravest_first
 from redraft.core.review import Change, Outcome
 from redraft.languages.python.definitions import first_line

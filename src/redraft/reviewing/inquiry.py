@@ -6,10 +6,10 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 
 from redraft import recipes
-from redraft.checks.code.behaviour.examine import Evidence, examine
-from redraft.checks.code.behaviour.results import Examination, Gap
 from redraft.checks.code.behaviour.tally import Ran, Suite
 from redraft.checks.code.contrasting import crash_findings
+from redraft.code.engine.examine import Evidence, examine
+from redraft.code.engine.results import Examination, Gap
 from redraft.core import gate
 from redraft.core.calls import total
 from redraft.core.effects import Effect

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass, replace
 from typing import cast
 
-from redraft.checks.code.behaviour.results import Examination
-from redraft.checks.code.measure import Measurements
 from redraft.checks.code.project import Project
-from redraft.checks.code.runner import Runner
-from redraft.checks.code.timing.speed import Paired
+from redraft.code.engine.results import Examination
+from redraft.code.measure import Measurements
+from redraft.code.runner import Runner
+from redraft.code.speed.speed import Paired
 from redraft.core.gains import gain
 from redraft.core.protocols import Pair
 from redraft.core.review import Change

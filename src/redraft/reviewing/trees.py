@@ -7,9 +7,9 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from redraft.checks.code.behaviour.edits import edits_between
-from redraft.checks.code.behaviour.jobs import Tests
 from redraft.checks.code.project.config import PytestConfig, config_among
+from redraft.code.engine.edits import edits_between
+from redraft.code.engine.jobs import Tests
 from redraft.languages.python.definitions import is_special
 from redraft.languages.python.testcases import TestFile
 from redraft.languages.python.tree import Tree

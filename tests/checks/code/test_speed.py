@@ -7,12 +7,12 @@ import time
 import pytest
 
 import redraft
-from redraft.checks.code.harness import guard
 from redraft.checks.code.project import Project
-from redraft.checks.code.runner import Runner
-from redraft.checks.code.timing.growth import Survey
-from redraft.checks.code.timing.race import Race
-from redraft.checks.code.timing.speed import Speed
+from redraft.code.runner import Runner
+from redraft.code.speed.growth import Survey
+from redraft.code.speed.race import Race
+from redraft.code.speed.speed import Speed
+from redraft.code.watching import guard
 from redraft.core.gains import gain
 from redraft.request.intent import intent_of
 from redraft.sandbox import Sandbox

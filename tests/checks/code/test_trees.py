@@ -3,8 +3,8 @@
 import subprocess
 import sys
 
-from redraft.checks.code.behaviour import jobs
-from redraft.checks.code.behaviour.examine import Evidence, examine
+from redraft.code.engine import jobs
+from redraft.code.engine.examine import Evidence, examine
 from redraft.languages.python.tree import Tree
 from redraft.sandbox import Sandbox
 

@@ -5,8 +5,8 @@ from fractions import Fraction
 
 import pytest
 
-from redraft.checks.code.decoding import decode
-from redraft.checks.code.harness.encoding import TooLarge, encode
+from redraft.code.decoding import decode
+from redraft.code.watching.encoding import TooLarge, encode
 from redraft.languages.python.values import same, show
 
 

@@ -4,17 +4,17 @@ import ast
 import re
 from dataclasses import replace
 
-from redraft.checks.code.behaviour.crashes import CHECK
 from redraft.checks.code.behaviour.effects import Asked, Effects
-from redraft.checks.code.behaviour.examine import Evidence, examine
-from redraft.checks.code.behaviour.jobs import Script, Tests
-from redraft.checks.code.behaviour.results import Change, Examination
 from redraft.checks.code.lint import no_lint
-from redraft.checks.code.measure import Measurements
 from redraft.checks.code.project import Project
 from redraft.checks.code.required import names
 from redraft.checks.code.tests.naming import name_code
 from redraft.checks.code.tests.suite import Suite
+from redraft.code.engine.crashes import CHECK
+from redraft.code.engine.examine import Evidence, examine
+from redraft.code.engine.jobs import Script, Tests
+from redraft.code.engine.results import Change, Examination
+from redraft.code.measure import Measurements
 from redraft.core.effects import Effect, undone
 from redraft.core.evidence import Contrast, Finding
 from redraft.core.protocols import Pair

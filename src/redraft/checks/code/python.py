@@ -7,13 +7,13 @@ import re
 
 from redraft.checks.code.contrasting import Contrasting
 from redraft.checks.code.lint import lint, no_lint
-from redraft.checks.code.measure import Measurements
 from redraft.checks.code.project import Project
 from redraft.checks.code.required import names
 from redraft.checks.code.required.examples import Expectations
 from redraft.checks.code.required.signatures import check_signature
-from redraft.checks.code.runner import Result, Runner
 from redraft.checks.code.tests import UserTests
+from redraft.code.measure import Measurements
+from redraft.code.runner import Result, Runner
 from redraft.core.errors import UsageError
 from redraft.core.evidence import Contrast, Finding, Status
 from redraft.core.protocols import Pair, Report, Subject

@@ -7,16 +7,16 @@ from redraft.checks.base import Check
 from redraft.checks.code import plain
 from redraft.checks.code.contrasting import Contrasting
 from redraft.checks.code.lint import lint
-from redraft.checks.code.measure import Measurements
 from redraft.checks.code.project.several import SeveralProject
 from redraft.checks.code.python import parses
 from redraft.checks.code.required import names
 from redraft.checks.code.required.examples import Expectations
 from redraft.checks.code.required.importing import Importing
 from redraft.checks.code.required.signatures import check_signature
-from redraft.checks.code.runner import Runner
 from redraft.checks.code.tests import UserTests
 from redraft.checks.code.unusable import unusable_code
+from redraft.code.measure import Measurements
+from redraft.code.runner import Runner
 from redraft.core import bundle
 from redraft.core.effects import Effect
 from redraft.core.evidence import Contrast, Finding, Fix

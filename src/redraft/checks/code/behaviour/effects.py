@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from redraft.checks.code.behaviour import target
-from redraft.checks.code.behaviour.results import Change, Examination, Witness
 from redraft.checks.code.behaviour.undoing import Undoing
+from redraft.code.engine.results import Change, Examination, Witness
 from redraft.core.effects import Edit, Effect, EffectKind
 from redraft.languages.python.definitions import PROGRAM, first_line, module_of
 from redraft.languages.python.source import runnable

@@ -8,8 +8,8 @@ from typing import Literal
 
 from pydantic import ValidationError
 
-from redraft.checks.code.behaviour.jobs import test_harness
-from redraft.checks.code.runner import harness
+from redraft.code.engine.jobs import test_harness
+from redraft.code.runner import harness
 from redraft.core.frozen import Frozen
 from redraft.sandbox import Job, Sandbox
 

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from redraft.checks.code.behaviour.results import Loss
+from redraft.code.engine.results import Loss
 from redraft.core.effects import Edit
 from redraft.languages.python import notes
 from redraft.languages.python.definitions import Module, Part, first_line

@@ -5,8 +5,8 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from redraft.checks.code.inputs.seeds import fitted
-from redraft.checks.code.runner import Probe, Result, Runner
+from redraft.code.inputs.seeds import fitted
+from redraft.code.runner import Probe, Result, Runner
 from redraft.core.evidence import Failure, Finding
 from redraft.languages.python.outline import Function, Outline
 from redraft.languages.python.source import calls_in, parse

@@ -1,7 +1,7 @@
 """Whether each module of a project imports, with a version of several files in place."""
 
 from redraft.checks.code.project.several import SeveralProject
-from redraft.checks.code.runner import THIRD_PARTY_IMPORT_SECONDS
+from redraft.code.runner import THIRD_PARTY_IMPORT_SECONDS
 from redraft.core.evidence import Finding
 from redraft.core.gains import listed
 from redraft.sandbox import Job, Sandbox

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from redraft.checks.code.behaviour.edits import Edited
-from redraft.checks.code.behaviour.jobs import Script
-from redraft.checks.code.behaviour.reach import Reach
-from redraft.checks.code.harness.resizing import larger, lists_in
-from redraft.checks.code.harness.spelling import DOUBTFUL, Case, Names
-from redraft.checks.code.inputs.calls import GENERATED
+from redraft.code.engine.edits import Edited
+from redraft.code.engine.jobs import Script
+from redraft.code.engine.reach import Reach
+from redraft.code.inputs.calls import GENERATED
+from redraft.code.watching.resizing import larger, lists_in
+from redraft.code.watching.spelling import DOUBTFUL, Case, Names
 from redraft.languages.python.definitions import is_special, reads_of
 from redraft.languages.python.literals import literal_calls
 from redraft.languages.python.outline import describe

@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from redraft.checks.code.inputs import shapes
-from redraft.checks.code.inputs.shapes import Shape
+from redraft.code.inputs import shapes
+from redraft.code.inputs.shapes import Shape
 from redraft.languages.python.literals import NotLiteral, value_of
 from redraft.languages.python.outline import Function
 from redraft.languages.python.tree import Place

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from redraft.checks.code.inputs.domain import Domain
-from redraft.checks.code.inputs.generate import ordinary_input
-from redraft.checks.code.inputs.shapes import INTS
+from redraft.code.inputs.domain import Domain
+from redraft.code.inputs.generate import ordinary_input
+from redraft.code.inputs.shapes import INTS
 from redraft.languages.python.outline import Function
 
 _NESTED: tuple[list[Any], ...] = ([[]], [1, [2]], [[1, [2]], 3], [1, [2, [3, [4]]]])

@@ -3,11 +3,11 @@
 import ast
 from collections.abc import Iterator, Sequence
 
-from redraft.checks.code.behaviour.jobs import Step
-from redraft.checks.code.behaviour.judging import Trial
-from redraft.checks.code.behaviour.parting import ending
-from redraft.checks.code.behaviour.reach import NEW, OLD, SIDES, Reach
-from redraft.checks.code.behaviour.results import Gap
+from redraft.code.engine.jobs import Step
+from redraft.code.engine.judging import Trial
+from redraft.code.engine.parting import ending
+from redraft.code.engine.reach import NEW, OLD, SIDES, Reach
+from redraft.code.engine.results import Gap
 from redraft.languages.python.statements import Need, tokens
 from redraft.languages.python.values import clip
 

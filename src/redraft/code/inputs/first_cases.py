@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from redraft.checks.code.harness.spelling import ALLOWED, DOUBTFUL, WILD, Case
-from redraft.checks.code.inputs import generate, guessing, shapes
-from redraft.checks.code.inputs.callee import Callee
-from redraft.checks.code.inputs.calls import GENERATED, Calls
-from redraft.checks.code.inputs.domain import Domain
-from redraft.checks.code.inputs.growing import slots_for
-from redraft.checks.code.inputs.plans import large_inputs
-from redraft.checks.code.inputs.shapes import COLLECTIONS, Shape
-from redraft.checks.code.inputs.unusual import unusual_inputs
+from redraft.code.inputs import generate, guessing, shapes
+from redraft.code.inputs.callee import Callee
+from redraft.code.inputs.calls import GENERATED, Calls
+from redraft.code.inputs.domain import Domain
+from redraft.code.inputs.growing import slots_for
+from redraft.code.inputs.plans import large_inputs
+from redraft.code.inputs.shapes import COLLECTIONS, Shape
+from redraft.code.inputs.unusual import unusual_inputs
+from redraft.code.watching.spelling import ALLOWED, DOUBTFUL, WILD, Case
 from redraft.languages.python.tree import Place
 
 _SHORT_LIFE = 9

@@ -8,19 +8,19 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from redraft.checks.code.harness import sized
-from redraft.checks.code.inputs import guessing, seeds, shapes
-from redraft.checks.code.inputs.domain import Domain, Standing
-from redraft.checks.code.inputs.generate import (
+from redraft.code.inputs import guessing, seeds, shapes
+from redraft.code.inputs.domain import Domain, Standing
+from redraft.code.inputs.generate import (
     is_plain,
     magnitude,
     near_constants,
     simplicity,
     small_inputs,
 )
-from redraft.checks.code.inputs.growing import Slot, slots_for
-from redraft.checks.code.inputs.shapes import Shape
-from redraft.checks.code.runner import Probe, Runner
+from redraft.code.inputs.growing import Slot, slots_for
+from redraft.code.inputs.shapes import Shape
+from redraft.code.runner import Probe, Runner
+from redraft.code.watching import sized
 from redraft.languages.python.literals import Arguments
 from redraft.languages.python.outline import Function
 from redraft.request.code.inputs import AllowedInputs

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any
 
-from redraft.checks.code.inputs.shapes import COLLECTIONS, Shape, conforms
+from redraft.code.inputs.shapes import COLLECTIONS, Shape, conforms
 from redraft.languages.python.outline import Function
 from redraft.languages.python.source import dotted, names_read, walk
 from redraft.request.code.inputs import AllowedInputs, implies_sorted

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from redraft.checks.code.decoding import decode
+from redraft.code.decoding import decode
 from redraft.languages.python.literals import NotLiteral, expression, value_of
 from redraft.languages.python.source import parse
 from redraft.languages.python.values import clip, show

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from redraft.checks.code.inputs.plans import Plan
-from redraft.checks.code.runner import RACE, SURVEY, Runner
-from redraft.checks.code.timing.growth import Survey, rank
-from redraft.checks.code.timing.race import CLEAR, Race
+from redraft.code.inputs.plans import Plan
+from redraft.code.runner import RACE, SURVEY, Runner
+from redraft.code.speed.growth import Survey, rank
+from redraft.code.speed.race import CLEAR, Race
 from redraft.languages.python.outline import Function, outline
 from redraft.languages.python.source import runnable
 

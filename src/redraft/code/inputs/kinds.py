@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from redraft.checks.code.harness.spelling import Names
-from redraft.checks.code.inputs import guessing, shapes
-from redraft.checks.code.inputs.samples import (
+from redraft.code.inputs import guessing, shapes
+from redraft.code.inputs.samples import (
     ALSO,
     ARRAY,
     FILE,
@@ -20,7 +19,8 @@ from redraft.checks.code.inputs.samples import (
     TOUCHES_FILES,
     URLS,
 )
-from redraft.checks.code.inputs.shapes import FLOAT, INT, INTS, NONE, STR, Shape
+from redraft.code.inputs.shapes import FLOAT, INT, INTS, NONE, STR, Shape
+from redraft.code.watching.spelling import Names
 from redraft.languages.python.definitions import decorators
 from redraft.languages.python.literals import NotLiteral, value_of
 from redraft.languages.python.outline import Function, describe

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from redraft.checks.code.behaviour.results import Loss
+from redraft.code.engine.results import Loss
 from redraft.languages.python import notes
 from redraft.languages.python.definitions import Module, Part, first_line
 from redraft.languages.python.literals import NotLiteral, value_of

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from redraft.checks.code.harness.sized import LARGEST_FOR_MEMORY
-from redraft.checks.code.inputs.plans import Plan
-from redraft.checks.code.runner import Probe, Runner
-from redraft.checks.code.timing.growth import Curve, Survey, amount, duration, rank
-from redraft.checks.code.timing.race import Race
-from redraft.checks.code.timing.timer import Timer
+from redraft.code.inputs.plans import Plan
+from redraft.code.runner import Probe, Runner
+from redraft.code.speed.growth import Curve, Survey, amount, duration, rank
+from redraft.code.speed.race import Race
+from redraft.code.speed.timer import Timer
+from redraft.code.watching.sized import LARGEST_FOR_MEMORY
 from redraft.core.evidence import Finding, Kind, Status
 from redraft.core.gains import gain
 from redraft.languages.python.outline import Function

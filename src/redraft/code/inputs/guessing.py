@@ -4,7 +4,7 @@ import ast
 import re
 from functools import lru_cache
 
-from redraft.checks.code.inputs.shapes import (
+from redraft.code.inputs.shapes import (
     BOOL,
     BRACKETS,
     COUNTS,

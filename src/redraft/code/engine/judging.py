@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, Literal
 
-from redraft.checks.code.behaviour import parting
-from redraft.checks.code.behaviour.jobs import Seen
-from redraft.checks.code.behaviour.parting import Order, Parting
-from redraft.checks.code.behaviour.reach import NEW, Reach
-from redraft.checks.code.harness.spelling import ALLOWED, DOUBTFUL, WILD, Case
-from redraft.checks.code.harness.varying import size
-from redraft.checks.code.inputs.calls import Calls
-from redraft.checks.code.inputs.generate import is_plain
+from redraft.code.engine import parting
+from redraft.code.engine.jobs import Seen
+from redraft.code.engine.parting import Order, Parting
+from redraft.code.engine.reach import NEW, Reach
+from redraft.code.inputs.calls import Calls
+from redraft.code.inputs.generate import is_plain
+from redraft.code.watching.spelling import ALLOWED, DOUBTFUL, WILD, Case
+from redraft.code.watching.varying import size
 from redraft.languages.python.definitions import Part
 from redraft.languages.python.source import calls_in, dotted, walk
 

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from redraft.checks.code.inputs.domain import Domain
-from redraft.checks.code.inputs.generate import ordinary_input
-from redraft.checks.code.inputs.shapes import COLLECTIONS, Shape
+from redraft.code.inputs.domain import Domain
+from redraft.code.inputs.generate import ordinary_input
+from redraft.code.inputs.shapes import COLLECTIONS, Shape
 from redraft.languages.python.outline import Function
 
 Slot = tuple[str, Shape, str]

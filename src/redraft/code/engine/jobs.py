@@ -9,9 +9,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from redraft.checks.code.behaviour.reach import NEW, OLD, Watch
-from redraft.checks.code.harness.spelling import Case, Names
-from redraft.checks.code.runner import IMPORT_SECONDS, PRELOAD, THIRD_PARTY_IMPORT_SECONDS, harness
+from redraft.code.engine.reach import NEW, OLD, Watch
+from redraft.code.runner import IMPORT_SECONDS, PRELOAD, THIRD_PARTY_IMPORT_SECONDS, harness
+from redraft.code.watching.spelling import Case, Names
 from redraft.languages.python.imports import imports_packages
 from redraft.languages.python.tree import Tree
 from redraft.sandbox import Job, Sandbox
@@ -269,5 +269,5 @@ def _case(data: Any) -> Case:
 @cache
 def test_harness() -> dict[str, str]:
     """Sharing it shares the server that has pytest loaded."""
-    folder = Path(__file__).parents[1] / "tests" / "inside"
+    folder = Path(__file__).parents[2] / "checks" / "code" / "tests" / "inside"
     return {file.stem: file.read_text(encoding="utf-8") for file in folder.glob("[a-z]*.py")}

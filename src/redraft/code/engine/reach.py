@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from redraft.checks.code.behaviour.edits import Edited
-from redraft.checks.code.harness.probes import mark
+from redraft.code.engine.edits import Edited
+from redraft.code.watching.probes import mark
 from redraft.languages.python.definitions import PROGRAM
 from redraft.languages.python.source import calls_in, dotted, walk
 from redraft.languages.python.statements import Need, needs, readers, tokens

@@ -5,11 +5,11 @@ import time
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from redraft.checks.code.behaviour.jobs import Effort, Jobs, Seen
-from redraft.checks.code.behaviour.judging import Judge, Trial
-from redraft.checks.code.behaviour.reach import NEW, OLD, Reach
-from redraft.checks.code.harness.resizing import smaller
-from redraft.checks.code.harness.spelling import Case
+from redraft.code.engine.jobs import Effort, Jobs, Seen
+from redraft.code.engine.judging import Judge, Trial
+from redraft.code.engine.reach import NEW, OLD, Reach
+from redraft.code.watching.resizing import smaller
+from redraft.code.watching.spelling import Case
 
 _NOT_RUN = Seen({"skipped": True})
 _SUSPECTS, _SMALLER, _ROUNDS = 3, 40, 4

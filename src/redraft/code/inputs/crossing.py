@@ -4,10 +4,10 @@ import ast
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from redraft.checks.code.harness.spelling import ALLOWED, DOUBTFUL, Case
-from redraft.checks.code.inputs import generate
-from redraft.checks.code.inputs.callee import Callee
-from redraft.checks.code.inputs.calls import Calls
+from redraft.code.inputs import generate
+from redraft.code.inputs.callee import Callee
+from redraft.code.inputs.calls import Calls
+from redraft.code.watching.spelling import ALLOWED, DOUBTFUL, Case
 from redraft.languages.python.source import walk
 
 _MOST_CASES, _MOST_MADE = 14, 260

@@ -8,14 +8,14 @@ from itertools import islice
 from random import Random
 from typing import Any
 
-from redraft.checks.code.harness.spelling import ALLOWED, Case, Names, method_call
-from redraft.checks.code.inputs import generate
-from redraft.checks.code.inputs.callee import Callee
-from redraft.checks.code.inputs.domain import Domain
-from redraft.checks.code.inputs.kinds import Kinds, literally
-from redraft.checks.code.inputs.plans import likeliest
-from redraft.checks.code.inputs.samples import FILE, FOLDER
-from redraft.checks.code.inputs.shapes import NONE, Shape
+from redraft.code.inputs import generate
+from redraft.code.inputs.callee import Callee
+from redraft.code.inputs.domain import Domain
+from redraft.code.inputs.kinds import Kinds, literally
+from redraft.code.inputs.plans import likeliest
+from redraft.code.inputs.samples import FILE, FOLDER
+from redraft.code.inputs.shapes import NONE, Shape
+from redraft.code.watching.spelling import ALLOWED, Case, Names, method_call
 from redraft.languages.python.definitions import decorators, is_special
 from redraft.languages.python.outline import Function, describe
 from redraft.languages.python.source import parse, walk

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from redraft.checks.code.inputs.domain import Domain, Range, numbers_in
-from redraft.checks.code.inputs.shapes import PROSE, STR, Shape
+from redraft.code.inputs.domain import Domain, Range, numbers_in
+from redraft.code.inputs.shapes import PROSE, STR, Shape
 from redraft.languages.python.literals import expression, value_of
 from redraft.languages.python.source import walk
 

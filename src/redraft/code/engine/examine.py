@@ -6,17 +6,17 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from redraft.checks.code.behaviour import gaps, openings, reporting
-from redraft.checks.code.behaviour.edits import Edited, changed_files, edits_between
-from redraft.checks.code.behaviour.jobs import Effort, Jobs, Step, Tests
-from redraft.checks.code.behaviour.judging import Judge, Trial
-from redraft.checks.code.behaviour.reach import NEW, OLD, SIDES, Reach, Watch, uses_floats
-from redraft.checks.code.behaviour.results import Change, Examination, Gap
-from redraft.checks.code.behaviour.trials import Trials
-from redraft.checks.code.harness.spelling import DOUBTFUL, Case
-from redraft.checks.code.inputs import crossing
-from redraft.checks.code.inputs.calls import Calls
-from redraft.checks.code.inputs.first_cases import FirstCases
+from redraft.code.engine import gaps, openings, reporting
+from redraft.code.engine.edits import Edited, changed_files, edits_between
+from redraft.code.engine.jobs import Effort, Jobs, Step, Tests
+from redraft.code.engine.judging import Judge, Trial
+from redraft.code.engine.reach import NEW, OLD, SIDES, Reach, Watch, uses_floats
+from redraft.code.engine.results import Change, Examination, Gap
+from redraft.code.engine.trials import Trials
+from redraft.code.inputs import crossing
+from redraft.code.inputs.calls import Calls
+from redraft.code.inputs.first_cases import FirstCases
+from redraft.code.watching.spelling import DOUBTFUL, Case
 from redraft.languages.python.definitions import Part
 from redraft.languages.python.literals import expression
 from redraft.languages.python.tree import Place, Tree

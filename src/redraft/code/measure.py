@@ -1,11 +1,11 @@
 """The measured tier: which functions are run, alone or against their earlier selves."""
 
-from redraft.checks.code.behaviour import crashes
-from redraft.checks.code.behaviour.results import Examination
-from redraft.checks.code.inputs.plans import Plan, Planner, workload_plan
-from redraft.checks.code.inputs.seeds import from_examples, from_tests
-from redraft.checks.code.runner import Runner
-from redraft.checks.code.timing.speed import MEASURES, Entrant, Measure, Paired, Speed
+from redraft.code.engine import crashes
+from redraft.code.engine.results import Examination
+from redraft.code.inputs.plans import Plan, Planner, workload_plan
+from redraft.code.inputs.seeds import from_examples, from_tests
+from redraft.code.runner import Runner
+from redraft.code.speed.speed import MEASURES, Entrant, Measure, Paired, Speed
 from redraft.core.evidence import Finding
 from redraft.core.protocols import Pair, Report
 from redraft.core.task import Task

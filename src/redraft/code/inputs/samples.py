@@ -1,6 +1,6 @@
 """Values of the kinds that no literal spells, and the signs by which each is known."""
 
-from redraft.checks.code.inputs.shapes import Shape
+from redraft.code.inputs.shapes import Shape
 
 FILE, FOLDER = "notes.txt", "folder"
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from redraft.checks.code.inputs.domain import Standing
-from redraft.checks.code.inputs.generate import magnitude
-from redraft.checks.code.inputs.plans import Input, Plan
-from redraft.checks.code.runner import Result, Runner
+from redraft.code.inputs.domain import Standing
+from redraft.code.inputs.generate import magnitude
+from redraft.code.inputs.plans import Input, Plan
+from redraft.code.runner import Result, Runner
 from redraft.core.evidence import Finding
 from redraft.languages.python.source import raising_lines
 from redraft.languages.python.values import clip

@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from redraft.checks.code.behaviour import openings
-from redraft.checks.code.behaviour.edits import Edited, module_losses
-from redraft.checks.code.behaviour.judging import Trial
-from redraft.checks.code.behaviour.parting import ending, shown
-from redraft.checks.code.behaviour.reach import NEW, OLD, Reach
-from redraft.checks.code.behaviour.results import Change, Examination, Gap, Witness
-from redraft.checks.code.decoding import decode
-from redraft.checks.code.harness.spelling import Names
+from redraft.code.decoding import decode
+from redraft.code.engine import openings
+from redraft.code.engine.edits import Edited, module_losses
+from redraft.code.engine.judging import Trial
+from redraft.code.engine.parting import ending, shown
+from redraft.code.engine.reach import NEW, OLD, Reach
+from redraft.code.engine.results import Change, Examination, Gap, Witness
+from redraft.code.watching.spelling import Names
 from redraft.languages.python.source import syntax_error
 from redraft.languages.python.tree import Tree
 from redraft.languages.python.values import clip

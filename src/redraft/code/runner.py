@@ -1,15 +1,14 @@
 """Runs calls of a version in the sandbox, and outlives whatever they do there."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
-from redraft.checks.code.decoding import decode
-from redraft.checks.code.project import Project
+from redraft.code.decoding import decode
 from redraft.languages.python.imports import imports_packages
 from redraft.languages.python.source import runnable
 from redraft.languages.python.values import clip, show
@@ -73,8 +72,20 @@ class Trial:
 
 @cache
 def harness() -> dict[str, str]:
-    files = (Path(__file__).parent / "harness").glob("[a-z]*.py")
+    files = (Path(__file__).parent / "watching").glob("[a-z]*.py")
     return {file.stem: file.read_text(encoding="utf-8") for file in files}
+
+
+class Project(Protocol):
+    """One module among the other files of its project."""
+
+    @property
+    def module(self) -> str: ...
+
+    @property
+    def path(self) -> tuple[str, ...]: ...
+
+    def files(self, code: str) -> Mapping[str, str | bytes]: ...
 
 
 class Runner:

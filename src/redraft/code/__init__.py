@@ -1,0 +1,1 @@
+"""The examination of code: tests, inputs, watching and speed."""
