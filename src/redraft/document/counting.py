@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterator
 
 from redraft.document.inline import blank, words_only
 from redraft.document.parse import NOT_PROSE, Block, parse
@@ -64,18 +65,24 @@ def split_words(text: str) -> list[str]:
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
     """Where each sentence lies, in order. A heading is one, and so is each row of a table."""
-    document, spans = parse(text), []
+    return [span for _, spans in spans_by_block(text) for span in spans]
+
+
+def spans_by_block(text: str) -> Iterator[tuple[Block, list[tuple[int, int]]]]:
+    """Each block of prose, with the places of its sentences."""
+    document = parse(text)
     # A full stop in code or an address ends nothing.
     masked = blank(text, (found.target for found in document.inline if found.kind != "footnote"), "X")
     for block in document.blocks:
-        at, own = block.start, masked[block.start : block.span[1]]
         if block.kind in NOT_PROSE:
             continue
+        at, own = block.start, masked[block.start : block.span[1]]
+        spans = []
         for piece in own.splitlines(True) if block.kind in ("table", "heading") else cut_at_stops(own):
             if _has_word(piece):
                 spans.append((at + len(piece) - len(piece.lstrip("> \t\r\n")), at + len(piece.rstrip())))
             at += len(piece)
-    return spans
+        yield block, spans
 
 
 def split_sentences(text: str) -> list[str]:

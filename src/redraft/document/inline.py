@@ -60,7 +60,10 @@ def words_only(text: str) -> str:
         if kind in ("image", "footnote"):
             dropped.append((start, end, ""))
         elif kind == "link" and text[start] == "[":
-            dropped += [(start, start + 1, ""), (*target, "")] if target[0] > start else [(start, end, "")]
+            if target[0] > start:
+                dropped += [(start, start + 1, ""), (target[0] - 1, end, "")]
+            else:
+                dropped.append((start, end, ""))
         elif kind == "tag" and not re.fullmatch(r"<\w+ [\w ]+>", text[start:end]):
             dropped.append((start, end, " "))
     return _replaced(text, dropped)

@@ -1,24 +1,21 @@
 """The changes between two texts, cut so that each can be taken or left alone: by sentence, or by hunk."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 
-from rapidfuzz import fuzz
-
 from redraft.core.effects import Effect
 from redraft.core.errors import UsageError
 from redraft.core.record import Span
 from redraft.document import counting
+from redraft.prose.align import Alignment, align, in_order
 from redraft.views import account, diff
 from redraft.views.account import Item
 
 _CONTEXT_LINES = 2
-# Two sentences with so much in common, out of 100, are one sentence before and after an edit.
-_ALIKE = 60
-_LOOK_AHEAD = 8
 
 
 @dataclass(frozen=True)
@@ -44,9 +41,11 @@ class Offer:
     def changes(self) -> list[Change]:
         old, new = self._units(self.before), self._units(self._after)
         starts, new_starts = ([0, *accumulate(map(len, units))] for units in (old, new))
-        blocks = [block for block in diff.align(old, new) if not block.same]
-        if not self.language:
-            blocks = [part for block in blocks for part in _by_sentence(block, old, new)]
+        if self.language:
+            blocks = [block for block in diff.align(old, new) if not block.same]
+        else:
+            cuts = _cuts(align(self.before, self._after), starts, new_starts)
+            blocks = list(_changed_between(cuts, old, new))
         found = []
         for index, block in enumerate(blocks):
             was = starts[block.old.start], starts[block.old.stop]
@@ -100,20 +99,34 @@ class Offer:
         return [text[start:end] for start, end in pairwise(sorted({0, *cuts, len(text)}))]
 
 
-def _by_sentence(block: diff.Block, old: list[str], new: list[str]) -> Iterator[diff.Block]:
-    """A run of changed sentences, cut around each that has its like on the other side."""
-    cuts, at = [(block.old.start, block.new.start)], block.new.start
-    for i in block.old:
-        near = range(at, min(at + _LOOK_AHEAD, block.new.stop))
-        score, j = max(((fuzz.ratio(old[i], new[j]), -j) for j in near), default=(0, 0))
-        if score >= _ALIKE:
-            at = 1 - j
-            cuts += [(i, -j), (i + 1, at)]
-    # Where the two sides are spaced differently, taking one part alone would join or split a paragraph.
-    sound = [(i, j) for i, j in cuts[1:] if not (i and j) or _space(old[i - 1]) == _space(new[j - 1])]
-    inner = [(i, j) for i, j in sound if i < len(old) and j < len(new)]
-    for (i, j), (k, m) in pairwise(dict.fromkeys([cuts[0], *inner, (block.old.stop, block.new.stop)])):
-        yield diff.Block(False, range(i, k), range(j, m))
+def _cuts(alignment: Alignment, starts: list[int], new_starts: list[int]) -> Iterator[tuple[int, int]]:
+    """The units, in both texts, at which each group of sentences that kept its order starts and ends."""
+    for link in in_order(alignment.links):
+        yield (
+            bisect_right(starts, alignment.old[link.old[0]].span[0]) - 1,
+            bisect_right(new_starts, alignment.new[link.new[0]].span[0]) - 1,
+        )
+        yield (
+            bisect_left(starts, alignment.old[link.old[-1]].span[1]),
+            bisect_left(new_starts, alignment.new[link.new[-1]].span[1]),
+        )
+
+
+def _changed_between(cuts: Iterator[tuple[int, int]], old: list[str], new: list[str]) -> Iterator[diff.Block]:
+    """What differs from one cut to the next. Unchanged units there, such as code blocks, are left out."""
+    sound = [(0, 0)]
+    for i, j in cuts:
+        if not (sound[-1][0] <= i < len(old) and sound[-1][1] <= j < len(new)):
+            continue
+        # Where the two sides are spaced differently, taking one part alone would join or split a paragraph.
+        if not (i and j) or _space(old[i - 1]) == _space(new[j - 1]):
+            sound.append((i, j))
+    for (i, j), (k, m) in pairwise([*sound, (len(old), len(new))]):
+        for same, was, now in diff.align(old[i:k], new[j:m]):
+            if not same:
+                yield diff.Block(
+                    False, range(i + was.start, i + was.stop), range(j + now.start, j + now.stop)
+                )
 
 
 def _space(unit: str) -> int:

@@ -31,14 +31,15 @@ class Departures:
 
     def effects(self, old: str, new: str, claims: list[Claim], reference: str) -> Iterator[Effect]:
         """One for each sentence that holds some of the claims."""
-        from redraft.checks.sentences.undoing import versions_of
+        from redraft.prose.align import align
+        from redraft.prose.undoing import undo
 
-        versions, novel = versions_of(old, new), set(self.of(old, new))
+        versions, novel = align(old, new), set(self.of(old, new))
         for link, held in versions.holding(claims, key=lambda claim: claim.start):
-            was, now = versions.old.joined(link.old).text, versions.new.joined(link.new).text
+            was, now = versions.texts(link)
             gone = unsupported(was, Index([now]), rounding=False)
             # In a translation, a sentence that finds no partner cannot be taken for an addition.
-            undo = (versions.undo(link),) if link.old or not self._translates(new) else ()
+            edits = (undo(versions, link),) if link.old or not self._translates(new) else ()
             detail = ", and ".join(
                 dict.fromkeys(
                     _told(
@@ -50,29 +51,29 @@ class Departures:
                 )
             )
             yield Effect(
-                kind="distorted", where="a sentence", detail=detail, before=was, after=now, undo=undo
+                kind="distorted", where="a sentence", detail=detail, before=was, after=now, undo=edits
             )
 
     def swapped(self, old: str, new: str) -> Iterator[Claim]:
         """Items of the draft that took the place of another of its items."""
         if _SALIENT.findall(old) == _SALIENT.findall(new) or self._translates(new):
             return
-        from redraft.checks.sentences.undoing import versions_of
+        from redraft.prose.align import align
 
-        versions = versions_of(old, new)
+        versions = align(old, new)
         for link in versions.links:
             if link.loose or len(link.old) != 1 or len(link.new) != 1:
                 continue
-            was, now = versions.old.each[link.old[0]].text, versions.new.each[link.new[0]].text
+            was, now = versions.texts(link)
             if "number" not in self._intent.may_change and (claim := _changed_places(was, now)):
-                yield claim._replace(start=claim.start + versions.new.spans[link.new[0]][0])
+                yield claim._replace(start=claim.start + versions.new[link.new[0]].span[0])
             before, after = (set(_SALIENT.findall(text)) for text in (was, now))
             if not (before - after and after - before):
                 continue
             gone = unsupported(was, Index([now]), rounding=False)
             for claim in self._unasked(was, now, Index([was, *self._given])):
                 if any(_stands_for(claim, now, other, was) for other in gone):
-                    yield claim._replace(start=claim.start + versions.new.spans[link.new[0]][0])
+                    yield claim._replace(start=claim.start + versions.new[link.new[0]].span[0])
 
     def _find(self, old: str, new: str) -> list[Claim]:
         claims = self._unasked(old, new, self._index)

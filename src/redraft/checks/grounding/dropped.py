@@ -4,10 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from redraft.checks.grounding.claims import Claim
-from redraft.checks.sentences.alignment import Lookup
-from redraft.checks.sentences.undoing import versions_of
-from redraft.checks.sentences.wording import Wording
-from redraft.document.counting import sentence_spans
+from redraft.prose.align import Lookup, align, sentences, terms
 
 _FEWEST_TERMS, _SUPPORTED_SHARE = 2, 0.6
 
@@ -17,26 +14,26 @@ class Dropped:
         self._sources, self._unsourced = sources, unsourced
 
     def claims(self, old: str, new: str) -> list[Claim]:
-        versions, remaining = versions_of(old, new), {claim.key for claim in self._unsourced(new)}
+        versions, remaining = align(old, new), {claim.key for claim in self._unsourced(new)}
         gone = [claim for claim in self._unsourced(old) if claim.key not in remaining]
         return [
             claim
             for link, held in versions.holding(gone, key=lambda claim: claim.start, in_old=True)
-            if not link.new and self._is_otherwise_supported(versions.old.joined(link.old), held)
+            if not link.new and self._is_otherwise_supported(versions.texts(link)[0], held)
             for claim in held
         ]
 
-    def _is_otherwise_supported(self, sentence: Wording, claims: list[Claim]) -> bool:
-        terms = sentence.terms - Wording(" ".join(claim.written for claim in claims)).terms
-        nearest = (self._sentences[number].terms for number in self._lookup.near(sentence)[:2])
-        return len(terms) >= _FEWEST_TERMS and len(
-            terms & frozenset().union(*nearest)
-        ) >= _SUPPORTED_SHARE * len(terms)
+    def _is_otherwise_supported(self, sentence: str, claims: list[Claim]) -> bool:
+        rest = terms(sentence) - terms(" ".join(claim.written for claim in claims))
+        nearest = (self._sentences[number] for number in self._lookup.near(terms(sentence))[:2])
+        supported = rest & frozenset().union(*nearest)
+        return len(rest) >= _FEWEST_TERMS and len(supported) >= _SUPPORTED_SHARE * len(rest)
 
     @cached_property
-    def _sentences(self) -> list[Wording]:
-        return [Wording(text[start:end]) for text in self._sources for start, end in sentence_spans(text)]
+    def _sentences(self) -> list[frozenset[str]]:
+        """The terms of each sentence of the sources."""
+        return [sentence.terms for text in self._sources for sentence in sentences(text)]
 
     @cached_property
     def _lookup(self) -> Lookup:
-        return Lookup(self._sentences, range(len(self._sentences)))
+        return Lookup(self._sentences)

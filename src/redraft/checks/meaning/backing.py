@@ -9,9 +9,9 @@ from redraft.checks.grounding.index import Index
 from redraft.checks.meaning.any_language import exchanged
 from redraft.checks.meaning.signs import Sign, signs
 from redraft.checks.meaning.speakers import parties, swapped
-from redraft.checks.sentences.alignment import Lookup
 from redraft.checks.sentences.wording import Wording
 from redraft.document.counting import sentence_spans
+from redraft.prose.align import Lookup
 
 
 class Backing:
@@ -50,7 +50,7 @@ class Backing:
 
     def _passages(self, sentence: Wording) -> list[Wording]:
         """The sentences of the source that say most of the same: two, since it may have joined them."""
-        near = (self._sentences[number] for number in self._lookup.near(sentence)[:2])
+        near = (self._sentences[number] for number in self._lookup.near(sentence.terms)[:2])
         return [
             passage
             for passage in near
@@ -67,7 +67,7 @@ class Backing:
 
     @cached_property
     def _lookup(self) -> Lookup:
-        return Lookup(self._sentences, range(len(self._sentences)))
+        return Lookup(sentence.terms for sentence in self._sentences)
 
     @cached_property
     def _index(self) -> Index:

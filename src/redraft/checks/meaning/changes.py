@@ -13,8 +13,6 @@ from redraft.checks.meaning.signs import Sign, qualifies, signs
 from redraft.checks.meaning.speakers import parties, swapped
 from redraft.checks.protected.losses import losses
 from redraft.checks.protected.permission import Permission
-from redraft.checks.sentences.alignment import Link
-from redraft.checks.sentences.undoing import Versions, versions_of
 from redraft.checks.sentences.wording import Wording, is_english
 from redraft.core.effects import Effect
 from redraft.core.evidence import Contrast
@@ -23,6 +21,8 @@ from redraft.core.task import Task
 from redraft.document.counting import sentence_spans
 from redraft.document.vocabulary import vocabulary
 from redraft.document.words import FUNCTION_WORDS
+from redraft.prose.align import Alignment, Link, align
+from redraft.prose.undoing import undo
 from redraft.request import Form, Goal, intent_of
 from redraft.request.rewording import Extent, Rewording
 
@@ -48,16 +48,15 @@ def contrast(task: Task, pair: Pair, backing: Backing) -> Contrast:
         # Another language, or a requirement that the original fails, may take more sentences or fewer.
         asked = replace(asked, drops="anything", adds="anything")
     old, _, new, offset = pair.regions()
-    versions = versions_of(old, new)
+    versions = align(old, new)
     changes = _Changes(task, versions, asked, backing, translated=translated)
-    links = sorted(versions.links, key=lambda link: (link.old[:1] or [len(versions.old.each)], link.new[:1]))
-    effects = tuple(effect.shifted(offset) for effect in map(changes.effect, links) if effect)
+    effects = tuple(effect.shifted(offset) for effect in map(changes.effect, versions.links) if effect)
     return Contrast(effects=effects, remarks=tuple(sorted(changes.remarks)))
 
 
 class _Changes:
     def __init__(
-        self, task: Task, versions: Versions, asked: Rewording, backing: Backing, *, translated: bool
+        self, task: Task, versions: Alignment, asked: Rewording, backing: Backing, *, translated: bool
     ) -> None:
         self._versions, self._asked, self._backing, self._translated = versions, asked, backing, translated
         self._task = task
@@ -67,7 +66,7 @@ class _Changes:
         self.remarks: set[str] = set()
 
     def effect(self, link: Link) -> Effect | None:
-        old, new = self._versions.old.joined(link.old), self._versions.new.joined(link.new)
+        old, new = map(Wording, self._versions.texts(link))
         if old.text == new.text or _spoken(old) == _spoken(new) or self._in_lost_section(link):
             return None
         if not link.new:
@@ -79,7 +78,7 @@ class _Changes:
         else:
             effect = self._reworded(old, new, loose=link.loose)
         return effect._with(
-            where="a sentence", before=old.text, after=new.text, undo=(self._versions.undo(link),)
+            where="a sentence", before=old.text, after=new.text, undo=(undo(self._versions, link),)
         )
 
     def _reworded(self, old: Wording, new: Wording, *, loose: bool) -> Effect:
@@ -158,19 +157,18 @@ class _Changes:
 
     @cached_property
     def _of_lost_sections(self) -> set[int]:
-        old, new = self._versions.old, self._versions.new
-        spans = (loss.whole for loss in losses(old.text, new.text, Permission(self._task)))
-        return {
-            number for span in spans for number in range(*(bisect_left(old.spans, (at, 0)) for at in span))
-        }
+        old, new = self._versions.old_text, self._versions.new_text
+        places = [sentence.span for sentence in self._versions.old]
+        spans = (loss.whole for loss in losses(old, new, Permission(self._task)))
+        return {number for span in spans for number in range(*(bisect_left(places, (at, 0)) for at in span))}
 
     @cached_property
     def _in_english(self) -> bool:
-        return is_english(" ".join(sentence.text for sentence in self._versions.old.each[:100]))
+        return is_english(" ".join(sentence.text for sentence in self._versions.old[:100]))
 
     @cached_property
     def _parties(self) -> frozenset[str]:
-        return parties(self._versions.old.each)
+        return parties([Wording(sentence.text) for sentence in self._versions.old])
 
 
 def _whole(detail: str, *, allowed: bool) -> Effect:

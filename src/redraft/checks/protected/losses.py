@@ -14,6 +14,7 @@ from redraft.core.effects import Edit, Effect
 from redraft.core.record import Span
 from redraft.document import front_matter
 from redraft.document.protected import Part, protected_parts
+from redraft.prose.undoing import undo
 
 _ALIKE, _MOST_COMPARED = 50, 200
 
@@ -63,8 +64,8 @@ def losses(old: str, new: str, permission: Permission) -> Iterator[Loss]:
             loss = None
         else:
             # A sentence that finds no partner in a translation cannot be put into it.
-            undo = None if permission.translates else fate.undo
-            loss = _dropped(part, undo if part.inline else placing.insertion(part.span), old)
+            edit = None if permission.translates else fate.undo
+            loss = _dropped(part, edit if part.inline else placing.insertion(part.span), old)
         if part.kind == "table" and not within:
             # What stands in its cells shares its fate.
             gone[part.span] = loss is None
@@ -116,11 +117,11 @@ def _of_inline(before: list[Part], after: list[Part], placing: Placing) -> Itera
     versions = placing.versions
     missing = Counter(part.key for part in old) - Counter(part.key for part in new)
     present = {part.key for part in new}
-    held = {id(link): parts for link, parts in versions.holding(new, key=lambda part: part.span[0])}
+    held = dict(versions.holding(new, key=lambda part: part.span[0]))
     unplaced: dict[str, list[_Fate]] = defaultdict(list)
     claimed = list(old)
     for link, parts in versions.holding(old, key=lambda part: part.span[0], in_old=True):
-        went, came = _but_for(parts, held.get(id(link), [])), _but_for(held.get(id(link), []), parts)
+        went, came = _but_for(parts, held.get(link, [])), _but_for(held.get(link, []), parts)
         for kind in dict.fromkeys(part.kind for part in went):
             own, others = ([part for part in each if part.kind == kind] for each in (went, came))
             sure = len(link.old) == len(link.new) == 1 and not link.loose
@@ -132,7 +133,7 @@ def _of_inline(before: list[Part], after: list[Part], placing: Placing) -> Itera
                 # Saying once what was said twice loses nothing, but each %s stands for a value of its own.
                 if missing[part.key] and (part.key not in present or _is_counted(part)):
                     missing[part.key] -= 1
-                    unplaced[kind].append(_Fate(part, None, versions.undo(link), not link.new))
+                    unplaced[kind].append(_Fate(part, None, undo(versions, link), not link.new))
     for name, fates in unplaced.items():
         others = [part for part in _but_for(new, claimed) if part.kind == name]
         if len(others) == len(fates):

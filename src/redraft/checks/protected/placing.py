@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
-from redraft.checks.sentences.undoing import Versions, versions_of
 from redraft.core.effects import Edit
 from redraft.core.record import Span
 from redraft.document.parse import NOT_PROSE, Block, Document, Section, parse
+from redraft.prose.align import Alignment, align
 
 _REMNANT = 1 / 3
 
@@ -18,8 +18,8 @@ class Placing:
         self.old, self.new = parse(old), parse(new)
 
     @cached_property
-    def versions(self) -> Versions:
-        return versions_of(self.old.text, self.new.text)
+    def versions(self) -> Alignment:
+        return align(self.old.text, self.new.text)
 
     def insertion(self, span: Span) -> Edit:
         """Puts whole blocks of the original back, after what became of the nearest thing before them."""
@@ -65,7 +65,7 @@ class Placing:
     def _traced(self) -> list[Span]:
         links = (link for link in self.versions.links if link.new)
         firm = (link for link in links if not link.loose or len(link.old) <= len(link.new))
-        sentences = (self.versions.old.spans[number] for link in firm for number in link.old)
+        sentences = (self.versions.old[number].span for link in firm for number in link.old)
         return sorted([*sentences, *(old.span for old, _ in self._same_blocks)])
 
     @cached_property
@@ -78,9 +78,11 @@ class Placing:
     @cached_property
     def _anchors(self) -> list[tuple[int, int]]:
         """Places in the original, each with its place in the new version."""
-        old, new = self.versions.old.spans, self.versions.new.spans
+        old, new = self.versions.old, self.versions.new
         links = (link for link in self.versions.links if link.new)
-        sentences = ((old[number][0], new[link.new[-1]][0]) for link in links for number in link.old)
+        sentences = (
+            (old[number].span[0], new[link.new[-1]].span[0]) for link in links for number in link.old
+        )
         return sorted([*sentences, *((was.start, now.start) for was, now in self._same_blocks)])
 
 

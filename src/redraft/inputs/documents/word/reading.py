@@ -58,6 +58,10 @@ class Block:
         return bool(self.node.tag == f"{W}tr")
 
     @property
+    def is_note(self) -> bool:
+        return next(self.node.iterancestors(f"{W}body"), None) is None
+
+    @property
     def texts(self) -> list[str]:
         return ["".join(piece.text for piece in cell) for cell in self.cells]
 

@@ -1,6 +1,7 @@
 """A copy of a Word file in which an edit of its text stands as tracked changes."""
 
 import re
+from collections.abc import Iterator
 from copy import deepcopy
 from functools import cached_property
 
@@ -8,11 +9,12 @@ from docx.opc.oxml import serialize_part_xml
 
 from redraft.inputs.documents.word import looks
 from redraft.inputs.documents.word.markup import Element, W, element, saved
-from redraft.inputs.documents.word.matching import Wanted, is_note, paired, parts_of, shape
 from redraft.inputs.documents.word.numbering import BULLET
+from redraft.inputs.documents.word.parts import Wanted, parts_of, shape
 from redraft.inputs.documents.word.reading import Block, Piece, WordFile, cells_of
 from redraft.inputs.documents.word.tracking import Tracker, look_of
 from redraft.inputs.documents.word.wording import new_runs, reword, unstressed, usual_look
+from redraft.prose.align import Passage, in_order, pair
 
 # No model saw these, so none asked for them to go.
 _KEPT = tuple(W + name for name in ("drawing", "pict", "object", "footnoteReference", "endnoteReference"))
@@ -40,6 +42,36 @@ def _compared(text: str, cells: list[str] | None) -> str:
     return re.sub(f"^{shape(BULLET)} ", "- ", unstressed(text if cells is None else " | ".join(cells)))
 
 
+def _paired(blocks: list[Block], parts: list[Wanted]) -> Iterator[tuple[Block | None, Wanted | None]]:
+    """Each block with what became of it, in order. One of a pair is None for what was added or removed."""
+    old = [
+        _passage(number, block.text, block.texts if block.is_row else None)
+        for number, block in enumerate(blocks)
+    ]
+    new = [_passage(number, part.text, part.cells) for number, part in enumerate(parts)]
+    next_old = next_new = 0
+    for link in in_order(pair(old, new, joins=False)):
+        was, now = link.old[0], link.new[0]
+        block, part = blocks[was], parts[now]
+        if (block.is_row or part.cells is not None) and old[was].kind != new[now].kind:
+            continue
+        # Notes are read last, so a new last paragraph must not be taken for one of them reworded.
+        if block.is_note and link.loose and len(blocks) - was != len(parts) - now:
+            continue
+        yield from ((gone, None) for gone in blocks[next_old:was])
+        yield from ((None, added) for added in parts[next_new:now])
+        yield block, part
+        next_old, next_new = was + 1, now + 1
+    yield from ((gone, None) for gone in blocks[next_old:])
+    yield from ((None, added) for added in parts[next_new:])
+
+
+def _passage(number: int, text: str, cells: list[str] | None) -> Passage:
+    if cells is not None:
+        return Passage(text, f"row of {len(cells)}", number)
+    return Passage(text, "heading" if text.startswith("#") else "text", number)
+
+
 class _Revision:
     def __init__(self, file: WordFile) -> None:
         self._file, self._tracker = file, Tracker(file.roots)
@@ -49,12 +81,12 @@ class _Revision:
         """How many of the file's blocks have been passed."""
         self._examples: dict[Kind, list[tuple[int, list[Element], Element]]] = {}
         for place, block in enumerate(file.blocks):
-            if not block.is_row and not is_note(block):
+            if not block.is_row and not block.is_note:
                 example = place, look_of(block.node), usual_look(block.cells[0])
                 self._examples.setdefault(_kind(block), []).append(example)
 
     def make(self, parts: list[Wanted]) -> None:
-        for block, part in paired(self._file.blocks, parts):
+        for block, part in _paired(self._file.blocks, parts):
             if block and part:
                 self._edit(block, part)
             elif block:
@@ -63,7 +95,7 @@ class _Revision:
                 self._add_paragraph(part.text) if part.cells is None else self._add_row(part.cells)
             if block:
                 self._place += 1
-                if not is_note(block) or self._place < len(self._file.blocks):
+                if not block.is_note or self._place < len(self._file.blocks):
                     self._last = block.node
                 else:
                     # Notes are read last, but what follows them belongs to the body.
