@@ -6,9 +6,9 @@ import pytest
 
 import redraft
 from redraft import UsageError
+from redraft.files.writing.drafts import InPlace, write_drafts
 from redraft.frontends.cli import status_of
 from redraft.inputs.files import read_document
-from redraft.inputs.rewrite import InPlace
 from redraft.testing import ScriptedModel
 
 POLISH = "Wczoraj poszedłem do sklepu i kupiłem świeży chleb."
@@ -63,7 +63,7 @@ def test_a_named_encoding_is_used_to_read_and_to_write_back():
     draft = saved("a.md", f"{GREEK}\r\n", "cp1253")
     run = redraft.run(draft=draft, encoding="Windows-1253", strategy="single", model=ScriptedModel())
     assert run.text == f"{GREEK}\n"
-    InPlace(draft, run.task.draft).write("Καλησπέρα.\n")
+    write_drafts({InPlace(draft, run.task.draft): "Καλησπέρα.\n"})
     assert draft.read_bytes() == "Καλησπέρα.\r\n".encode("cp1253")
 
 

@@ -19,6 +19,7 @@ CHECKS: dict[str, tuple[str, ...]] = {
     "redraft.checks.requirements:RequiredRules": ("prose", "code", "files"),
     "redraft.checks.code:CodeChecks": ("code",),
     "redraft.checks.code.several:SeveralFiles": ("files",),
+    "redraft.checks.syntax:Syntax": ("code", "files"),
     "redraft.checks.confined:ConfinedCommands": ("prose", "code", "files"),
     "redraft.checks.grounding:Grounding": ("prose",),
     "redraft.checks.meaning:Meaning": ("prose",),

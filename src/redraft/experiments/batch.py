@@ -19,7 +19,7 @@ from redraft.experiments.results_file import Echo, Results, opened_results
 from redraft.experiments.setup import Setup, model_names
 from redraft.experiments.slips import slips
 from redraft.experiments.status import BatchStatus
-from redraft.inputs.result_file import is_text
+from redraft.files.writing.result_file import is_text
 from redraft.inputs.task_file import ASKED
 from redraft.inputs.task_list import Row, TaskList, Tasks
 from redraft.options import BudgetOptions, EvidenceOptions, LoopOptions, ModelOptions, known_only

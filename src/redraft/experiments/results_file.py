@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import sys
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -15,8 +14,9 @@ from redraft.core.errors import UsageError
 from redraft.core.record import Run
 from redraft.experiments.pending import Pending
 from redraft.experiments.result_formats import Entry, Format, JsonLines, Key, Result
+from redraft.files.writing.disk import compact
+from redraft.files.writing.outputs import check_writable
 from redraft.inputs.files import shown
-from redraft.inputs.rewrite import check_writable
 
 Echo = Callable[[bytes], object]
 
@@ -104,17 +104,14 @@ class Results:
     def close(self) -> None:
         with self._trouble(), self._file:
             os.fsync(self._file.fileno())
-            if not self._superseded:
-                return
-            tidy = self._path.with_name(f"{self._path.name}.tidy")
-            with tidy.open("wb") as file:
-                shutil.copymode(self._path, tidy)
-                file.write(self._header)
-                file.writelines(map(self._record, self.entries.values()))
-                file.flush()
-                os.fsync(file.fileno())
-        with self._trouble():
-            tidy.replace(self._path)
+            if self._superseded:
+                compact(self._path, self._last_reading())
+
+    def _last_reading(self) -> Iterator[bytes]:
+        """Yields what is still wanted, and closes the file, since Windows cannot replace an open one."""
+        yield self._header
+        yield from map(self._record, self.entries.values())
+        self._file.close()
 
     def _scan(self) -> int:
         """Read what is there. Returns where the last whole record ends."""

@@ -11,9 +11,9 @@ from typing import Any
 from redraft.blocking import wait_for
 from redraft.core.errors import RedraftError, UsageError, did_you_mean
 from redraft.core.review import Review
+from redraft.files.home import default_folder
 from redraft.models.redaction import redact
 from redraft.reviewing import Diff, weigh
-from redraft.store.database import default_folder
 from redraft.views import review as told
 from redraft.views.review import Row
 from redraft.views.safe import one_line

@@ -9,8 +9,8 @@ from redraft.core import bundle
 from redraft.core.errors import UsageError
 from redraft.core.patch import patch
 from redraft.core.task import Document, Task
+from redraft.files.writing.text_form import encoded, in_form_of
 from redraft.inputs.files import name_of, read_document, shown
-from redraft.inputs.rewrite import encoded, in_form_of
 from redraft.languages.python.source import parse
 from redraft.languages.suffixes import is_program, language_of_file
 from redraft.project.places import is_test, workspace_of

@@ -54,17 +54,6 @@ class JournalError(UsageError):
         """Trying again could only do harm: the file is damaged, or not this version's to write."""
 
 
-def default_folder() -> Path:
-    if home := os.environ.get("REDRAFT_HOME", "").strip():
-        return Path(os.path.expanduser(home)).absolute()
-    from platformdirs import user_data_path
-
-    with suppress(RuntimeError):
-        if (folder := user_data_path("redraft", appauthor=False)).is_absolute():
-            return folder
-    raise UsageError("There is no home folder to keep the journal in. Set HOME, or REDRAFT_HOME to a folder.")
-
-
 def connect_privately(path: Path, patience: float) -> sqlite3.Connection:
     """Open a SQLite file, creating it for the user's eyes only. Its side files inherit the mode."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypedDict
 
 from redraft.core.errors import UsageError
+from redraft.files.home import default_folder
 from redraft.store.claims import Claim
-from redraft.store.database import Database, JournalError, default_folder
+from redraft.store.database import Database, JournalError
 
 if TYPE_CHECKING:
     from redraft.core.record import Run

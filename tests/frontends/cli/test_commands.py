@@ -77,7 +77,8 @@ def test_files_are_written_and_no_save_writes_nothing_else(cli, tmp_path, monkey
     status, out, _ = cli("text", REQUEST, *files, replies=[bees(2), APPROVAL])
     assert (status, out, Path("out.txt").read_text()) == (0, "", bees(2) + "\n")
     assert "scout" in Path("out.html").read_text() and "scout" in Path("out.md").read_text()
-    assert not (tmp_path / "home").exists()
+    kept = [path for path in (tmp_path / "home").rglob("*") if path.is_file()]
+    assert {(path.parent.name, path.stat().st_size) for path in kept} == {("outputs", 64)}, "only digests"
 
 
 @pytest.mark.parametrize(

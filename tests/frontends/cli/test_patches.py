@@ -80,3 +80,16 @@ def test_some_changes_can_be_chosen_afterwards(cli, capsysbinary):
 def test_a_bad_destination_is_refused(cli, arguments, message):
     status, _, err = cli(*arguments)
     assert (status, on_disk()) == (2, FILES) and message in err
+
+
+def test_a_reply_that_breaks_a_files_syntax_is_rejected_and_not_written(cli):
+    _, out, err = cli("--in-place", "--json", edits=block("a") + block("b b").replace("2;", "(2;"))
+    assert on_disk() == FILES and "left as they are" in err
+    assert "src/b b.c no longer parses" in json.loads(out)["versions"][1]["decision"]["reason"]
+
+
+def test_resuming_a_result_that_is_in_place_is_no_error(cli, capsysbinary):
+    run = json.loads(cli("--json", "--in-place")[1])
+    written = on_disk()
+    assert (status_of(["runs", "resume", run["id"], "--in-place"]), on_disk()) == (0, written)
+    assert b"already in place" in capsysbinary.readouterr().err

@@ -9,6 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from redraft.core.errors import ModelError, RedraftError
+from redraft.files.writing.recovery import settle_unfinished_writes
 from redraft.frontends.cli import batch, evaluate, mcp, measure, process, recipes, review, runs, serve, write
 from redraft.frontends.cli.output import BAD_USAGE, INTERRUPTED, MODEL_FAILED, complain
 
@@ -55,6 +56,8 @@ def status_of(arguments: Sequence[str]) -> int:
 def _status_of(arguments: Sequence[str]) -> int:
     """Run a command. Whatever the user can put right is one line on stderr."""
     try:
+        for message in settle_unfinished_writes():
+            complain(message)
         status = _for(arguments)(list(arguments), prog_name="redraft", standalone_mode=False)
         sys.stdout.flush()
     except (KeyboardInterrupt, typer.Abort):

@@ -62,10 +62,10 @@ def as_json(record: BaseModel) -> str:
 
 def check_destinations(flags: Mapping[str, Any], inputs: Iterable[Path] = ()) -> None:
     """Refuse now what could not be written once the run has been paid for."""
-    from redraft.inputs.result_file import is_text
-    from redraft.inputs.rewrite import check_writable
+    from redraft.files.writing.outputs import check_writable, is_stream
+    from redraft.files.writing.result_file import is_text
 
-    taken = {os.path.realpath(path): "an input" for path in inputs}
+    taken = {_identity(path): "an input" for path in inputs}
     for name in ("output", "html", "markdown"):
         if (path := flags.get(name)) and str(path) != "-":
             check_writable(path)
@@ -73,18 +73,37 @@ def check_destinations(flags: Mapping[str, Any], inputs: Iterable[Path] = ()) ->
                 raise UsageError(
                     f"--{name} cannot write a {path.suffix} file. Name a text file, and export that."
                 )
-            real = os.path.realpath(path)
-            if real in taken and not real.startswith(("/dev/", "/proc/")):
+            if _identity(path) in taken and not is_stream(path):
+                in_place = "--in-place" if "in_place" in flags else "redraft runs resume ID --in-place"
                 raise UsageError(
-                    f"--{name} would overwrite {path}, which is also {taken[real]}. "
-                    "Name another file, or use --in-place to replace a draft."
+                    f"--{name} would overwrite {path}, which is also {taken[_identity(path)]}. "
+                    f"Name another file, or use {in_place} to replace a draft."
                 )
-            taken[real] = f"--{name}"
+            taken[_identity(path)] = f"--{name}"
+
+
+def inputs_of(run: Run) -> list[Path]:
+    """Lists the files that a run was given, and those of the runs that it follows up."""
+    documents = [
+        document
+        for task in (run.task, *run.task.earlier)
+        for document in (task.draft, *task.drafts, *task.sources, *task.tests, task.guide)
+    ]
+    return [Path(document.path) for document in documents if document and document.path]
+
+
+def _identity(path: Path) -> object:
+    """One file may have several names: through a link, or in another letter case."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return os.path.realpath(path)
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
 
 
 def check_result(run: Run, flags: Mapping[str, Any]) -> None:
     """Refuse now a kind of file that this run's result could not be written as."""
-    from redraft.inputs.result_file import check_result_file, is_text
+    from redraft.files.writing.result_file import check_result_file, is_text
 
     if flags.get("diff") and not run.task.draft:
         raise UsageError("--diff gives a patch to your draft, and there is none. Name it with --draft.")
@@ -131,18 +150,19 @@ def _print_patch(patch: bytes) -> None:
 
 
 def _write_result(path: Path, run: Run, patch: bytes | None) -> bool:
-    from redraft.inputs.result_file import write_result
-    from redraft.inputs.rewrite import write_atomically
+    from redraft.files.writing.result_file import result_file
 
+    if patch is not None:
+        return _write(path, patch)
     try:
-        if patch is not None:
-            write_atomically(path, patch)
-        elif remark := write_result(path, _ended(run.text), run.task.first):
-            tell(remark)
+        content, remark = result_file(path, _ended(run.text), run.task.first)
     except UsageError as error:
         complain(str(error))
         return False
-    return True
+    written = _write(path, content)
+    if written and remark:
+        tell(remark)
+    return written
 
 
 def write_reports(run: Run, flags: Mapping[str, Any]) -> bool:
@@ -180,10 +200,18 @@ def exit_status(run: Run) -> int:
 
 def write_file(path: Path, text: Callable[[], str]) -> bool:
     """False, having said why, if it could not be written. `-` is stdout."""
-    from redraft.inputs.rewrite import write_atomically
+    if str(path) == "-":
+        put(text())
+        return True
+    return _write(path, _ended(text()))
+
+
+def _write(path: Path, content: str | bytes) -> bool:
+    from redraft.files.writing.outputs import write_output
 
     try:
-        put(text()) if str(path) == "-" else write_atomically(path, _ended(text()))
+        if remark := write_output(path, content):
+            tell(remark)
     except UsageError as error:
         complain(str(error))
         return False

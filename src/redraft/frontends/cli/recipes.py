@@ -50,12 +50,12 @@ def copy(
 ) -> None:
     """Copy a recipe to a file of your own, to edit and run with --recipe."""
     from redraft import recipes
-    from redraft.inputs.rewrite import write_atomically
+    from redraft.files.writing.outputs import write_output
 
     text, path = recipes.toml_of(name), file or target or Path()
     if path.is_dir():
         path /= f"{name}.toml"
     if path.exists():
         raise UsageError(f"{path} already exists. Name another file: redraft recipes copy {name} FILE")
-    write_atomically(path, _GUIDE + text)
+    write_output(path, _GUIDE + text)
     output.tell(f'Wrote {path}. Edit it, then: redraft run --recipe {path} "REQUEST"')

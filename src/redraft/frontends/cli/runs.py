@@ -75,8 +75,8 @@ def show(run_id: _Id, **flags: Any) -> int:
         raise UsageError("--json prints every round. Leave out --round, or --json.")
     if in_detail and flags["output"] and not flags["json"]:
         raise UsageError("--raw and --round print to stdout. Leave out -o, and redirect with > instead.")
-    output.check_destinations(flags)
     run = _load(run_id)
+    output.check_destinations(flags, output.inputs_of(run))
     if in_detail and not flags["json"]:
         if flags["round"] is not None:
             print_round(output.console(stderr=False), run, flags["round"])
@@ -93,17 +93,20 @@ def show(run_id: _Id, **flags: Any) -> int:
 @groups.taking(groups.IN_PLACE, *_OVERRIDES, groups.OUTPUT)
 def resume(run_id: _Id, **flags: Any) -> int:
     """Go on with a run that was interrupted, failed or spent its budget. No finished call is repeated."""
-    from redraft.frontends.cli.terminal_run import present, see_through, to_replace
+    from redraft.frontends.cli.terminal_run import is_in_place, present, see_through, to_replace
     from redraft.plan import reopened
     from redraft.session import Session
     from redraft.store import Journal
 
-    output.check_destinations(flags)
     with Journal() as journal:
         run = journal.load(run_id)
+        output.check_destinations(flags, output.inputs_of(run))
         if reopened(run).stop_reason is not None:
             if not flags["quiet"]:
                 output.tell(f"Run {run.id} had already finished, so no model was called.")
+            if flags["in_place"] and is_in_place(run):
+                output.tell("The result is already in place.")
+                return present(run, flags, [])
             return present(run, flags, to_replace(run, flags))
         with journal.claim(run.id):
             # Read again: until the claim was ours, another process may have taken the run further.
@@ -122,8 +125,8 @@ def follow_up(
     from redraft.afterwards.following import session_after
     from redraft.frontends.cli.terminal_run import see_through
 
-    output.check_destinations(flags, groups.input_files(flags, request=request))
     parent = _load(run_id)
+    output.check_destinations(flags, [*groups.input_files(flags, request=request), *output.inputs_of(parent)])
     request = groups.piped_request(flags, allow_empty=True) if request == "-" else request
     return see_through(session_after(parent, request, groups.keywords(flags, *_CARRIED, *_OVERRIDES)), flags)
 
@@ -138,8 +141,8 @@ def choose(run_id: _Id, **flags: Any) -> int:
     from redraft.frontends.cli.terminal_run import present, to_replace
     from redraft.store import Recorder
 
-    output.check_destinations(flags)
     parent = _load(run_id)
+    output.check_destinations(flags, output.inputs_of(parent))
     offer, file = choosing.offer_of(parent, flags["round"]), to_replace(parent, flags)
     choosing.refuse_unchecked(parent)
     output.check_result(parent, flags)

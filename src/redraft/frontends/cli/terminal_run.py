@@ -14,8 +14,9 @@ from redraft.core.errors import ModelError, UsageError
 from redraft.core.protocols import Event, Listener
 from redraft.core.record import Run
 from redraft.core.task import Task
+from redraft.files.writing.drafts import InPlace, holds, write_drafts
 from redraft.frontends.cli import output
-from redraft.inputs.rewrite import InPlace, write_all
+from redraft.project.drafts import revised
 from redraft.session import Session
 from redraft.store import Recorder
 from redraft.views.terminal import Progress, print_receipt
@@ -86,6 +87,15 @@ def to_replace(run: Run, flags: Mapping[str, Any]) -> list[InPlace]:
     )
 
 
+def is_in_place(run: Run) -> bool:
+    """Whether the drafts' files already hold the result, as after a write that a later command finished."""
+    if not run.best or run.task.draft is None:
+        return False
+    result = revised(run.task, history.incumbent(run).text)
+    documents = result if isinstance(result, list) else [result]
+    return all(map(holds, documents))
+
+
 def _promised(task: Task, flags: Mapping[str, Any]) -> list[InPlace]:
     if task.drafts or not task.draft:
         return [InPlace(Path(os.path.relpath(draft.path or "")), draft) for draft in task.drafts]
@@ -119,10 +129,10 @@ def _replace_drafts(files: list[InPlace], run: Run) -> bool:
     )
     changed = {file: now for file, was, now in zip(files, old, new, strict=True) if now != was}
     try:
-        backups = write_all(changed)
+        told = write_drafts(changed)
     except UsageError as error:
         output.complain(f"{error} No file was written." if len(files) > 1 else str(error))
         return False
-    for file, backup in backups.items():
-        output.tell(" ".join([f"Wrote {file.name}. The original is in {backup}.", *file.remarks]))
+    for line in told:
+        output.tell(line)
     return True

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -51,5 +50,5 @@ def _run(request: str | None, recipe: str | None, flags: dict[str, Any]) -> int:
     if request == "-" or piped:
         request = groups.piped_request(flags, allow_empty=True)
     session = Session.new(request, {**groups.keywords(flags, *_KEYWORDS), "recipe": recipe})
-    output.check_destinations(flags, (Path(draft.path or "") for draft in session.run.task.drafts))
+    output.check_destinations(flags, output.inputs_of(session.run))
     return see_through(session, flags)

@@ -2,7 +2,7 @@
 
 import re
 
-from redraft.languages.suffixes import language_of_file
+from redraft.languages.suffixes import language_of_file, suffix_of
 
 _SPELLINGS = {"c++": "cpp", "c#": "csharp", "golang": "go", "shell": "bash", "node.js": "javascript"}
 _NAMES = (
@@ -26,3 +26,9 @@ def language_of(request: str, draft_name: str, *, tested: bool) -> str:
     asked = None if tested or re.search(r"(?i:python)|\bdef \w+\(", request) else re.search(_ASKED, opening)
     name = asked[asked.lastindex or 0].lower() if asked else "python"
     return _SPELLINGS.get(name, name)
+
+
+def names_another_language(request: str, language: str | None) -> bool:
+    """Whether the request mentions a language or a data format other than the draft's."""
+    words = (_SPELLINGS.get(word, word) for word in re.findall(r"[a-z]+(?:\+\+|#)?", request.lower()))
+    return any(word != language and suffix_of(word) != suffix_of(None) for word in words)

@@ -9,7 +9,6 @@ from redraft.core.errors import UsageError, missing_extra
 from redraft.core.task import Document, Task
 from redraft.inputs.encoding import normalise
 from redraft.inputs.files import kind_of, shown
-from redraft.inputs.rewrite import write_atomically
 
 if TYPE_CHECKING:
     from redraft.inputs.documents.word.reading import WordFile
@@ -39,16 +38,15 @@ def check_result_file(path: Path, task: Task) -> None:
         )
 
 
-def write_result(path: Path, text: str, task: Task) -> str | None:
-    """Returns what the user should know about the file."""
+def result_file(path: Path, text: str, task: Task) -> tuple[bytes, str | None]:
+    """Returns the content for a file of that name, and what the user should know about it."""
     if is_word(path):
-        return _write_word(path, text, task)
+        return _as_word(path, text, task)
     check_result_file(path, task)
-    write_atomically(path, text)
-    return None
+    return text.encode("utf-8", "replace"), None
 
 
-def _write_word(path: Path, text: str, task: Task) -> str | None:
+def _as_word(path: Path, text: str, task: Task) -> tuple[bytes, str | None]:
     original, draft = _original(path, task.draft), task.draft
     from redraft.inputs.documents.word.revising import revised
     from redraft.inputs.documents.word.writing import from_markdown
@@ -73,8 +71,7 @@ def _write_word(path: Path, text: str, task: Task) -> str | None:
         raise UsageError(
             f"{name} could not be made ({type(error).__name__}). Give -o a text file such as .md."
         ) from error
-    write_atomically(path, data)
-    return remark
+    return data, remark
 
 
 def _original(path: Path, draft: Document | None) -> "WordFile | None":

@@ -1,0 +1,1 @@
+"""The user's files: choosing them, and writing them."""
