@@ -16,8 +16,9 @@ import pytest
 import redraft
 from redraft.actions import ACTIONS
 from redraft.checks.registry import CHECKS
+from redraft.files.settings import KEYS, settings_for
+from redraft.files.tree import Tree
 from redraft.frontends.cli import status_of
-from redraft.reviewing.options import _KEYS, settings_in
 from redraft.store import Journal
 from redraft.strategies import STRATEGIES
 from redraft.testing import ScriptedModel
@@ -153,8 +154,8 @@ def test_commands_that_need_another_project_or_host_at_least_parse():
 
 def test_the_settings_of_a_review_are_taken():
     ((_, settings),) = blocks("docs/review.md", "toml")
-    tree = {"pyproject.toml": settings.encode()}
-    assert set(settings_in(tree, tree)) == {key.replace("-", "_") for key in _KEYS}
+    found = settings_for(Tree.of_files({"pyproject.toml": settings}), "a.py")
+    assert all(getattr(found, key.replace("-", "_")) for key in KEYS)
 
 
 @pytest.fixture

@@ -12,9 +12,9 @@ import psutil
 import pytest
 
 from redraft import UsageError
-from redraft.project import tree
+from redraft.files.projects import tree_of
 from redraft.project.workbench import Workbench
-from tests.support.projects import git, write
+from tests.support.projects import write
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="tried on Linux only")
 
@@ -25,7 +25,7 @@ def root(tmp_path):
 
 
 async def run(root, command, changes=None, seconds=None, **options):
-    return await Workbench(root, **options).run(command, changes or {}, seconds)
+    return await Workbench(**options).run(command, tree_of(root).with_changes(changes or {}), seconds)
 
 
 def sleepers(mark):
@@ -105,21 +105,6 @@ async def test_cancelling_ends_it(root):
 
 async def test_endless_output_is_stopped(root):
     assert (await run(root, "yes")).stopped == "stopped for printing over 16 MB"
-
-
-def test_ignored_folders_and_caches_are_left_out(root):
-    files = {".gitignore": "data/\nmade.py\n", "data/x": "", "made.py": "", "target/CACHEDIR.TAG": ""}
-    git("init", cwd=write({**files, ".venv/pyvenv.cfg": ""}, root))
-    listed = tree.Tree(root)
-    assert (listed.files, listed.installed) == ([".gitignore", "a.txt", "made.py"], [".venv"])
-
-
-async def test_of_a_huge_project_only_the_part_at_hand_is_copied(root, monkeypatch):
-    monkeypatch.setattr(tree, "MOST_FILES", 2)
-    write({"b": "", "part/c": "old"}, root)
-    with pytest.raises(UsageError, match="smaller part"):
-        Workbench(root)
-    assert (await run(root, "cat c; ls ..", {"part/c": b"new "}, folder="part")).output == "new part\n"
 
 
 async def test_nothing_is_written_through_a_link_that_leaves_the_project(root, tmp_path):

@@ -1,7 +1,6 @@
 """`--test-command`: the project's own tests, in any language, as one required check a command."""
 
 import re
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from redraft.checks.base import Check
@@ -12,7 +11,8 @@ from redraft.core.protocols import Report, Subject
 from redraft.core.task import Brief, Task
 
 if TYPE_CHECKING:
-    from redraft.project.tree import Changes
+    from redraft.files.drafts import TaskTrees
+    from redraft.files.tree import Tree
     from redraft.project.workbench import Workbench
 
 _SHOWN_CHARACTERS, _LAST_LINES, _TEST_LINES = 680, 3, 12
@@ -28,7 +28,7 @@ class ConfinedCommands(Check):
     def __init__(self, task: Task) -> None:
         super().__init__(task)
         self.brief = Brief(requirements=tuple(f"Pass `{command}`." for command in task.test_commands))
-        self._bench: Workbench | None = None
+        self._trees: TaskTrees | None = None
         self._found: dict[str, tuple[Finding, ...]] = {}
 
     async def open(self) -> None:
@@ -43,20 +43,18 @@ class ConfinedCommands(Check):
         return Report(await self._findings(subject.text) if self.task.test_commands else ())
 
     async def _findings(self, text: str) -> tuple[Finding, ...]:
-        from redraft.project.drafts import in_place
+        from redraft.files.drafts import TaskTrees
+        from redraft.files.settings import settings_for
         from redraft.project.workbench import Workbench
         from redraft.sandbox import NO_SANDBOX, Unavailable
 
         task, commands = self.task, self.task.test_commands
-        assert task.workspace
-        root, folder = Path(task.workspace.root), task.workspace.folder
-        self._bench = self._bench or Workbench(
-            root, folder, needed=task.workspace.places, python=task.python, unconfined=task.unconfined
-        )
+        trees = self._trees = self._trees or TaskTrees(task)
         if text not in self._found:
-            changes = in_place(task, text)
+            tree, env = trees.of(text), settings_for(trees.base or trees.of(text), trees.file).env
+            bench = Workbench(trees.folder, python=task.python, unconfined=task.unconfined, env=env)
             try:
-                found = [await run_tests(self._bench, each, changes, task.test_timeout) for each in commands]
+                found = [await run_tests(bench, each, tree, task.test_timeout) for each in commands]
             except Unavailable as error:
                 self.brief = self.brief._with(cannot_run=str(error), remarks=(str(error),))
                 found = [
@@ -66,9 +64,9 @@ class ConfinedCommands(Check):
         return self._found[text]
 
 
-async def run_tests(bench: "Workbench", command: str, changes: "Changes", seconds: float | None) -> Finding:
+async def run_tests(bench: "Workbench", command: str, tree: "Tree", seconds: float | None) -> Finding:
     """Raises Unavailable where no command can be confined."""
-    ended = await bench.run(command, changes, seconds)
+    ended = await bench.run(command, tree, seconds)
     if ended.status == 0:
         return _finding(command, status="pass", detail="exit status 0")
     said = _gist(ended.output)
@@ -84,7 +82,7 @@ async def run_tests(bench: "Workbench", command: str, changes: "Changes", second
         status="fail",
         failure="timeout" if ended.timed_out else None,
         detail=f"{ending}: {said}" if said else ending,
-        test_source=_failing_tests(bench, ended.output),
+        test_source=_failing_tests(tree, ended.output),
     )
 
 
@@ -108,17 +106,16 @@ def _gist(output: str) -> str:
     return "\n".join([*kept, *["[...]"] * (len(kept) < len(body)), *last])
 
 
-def _failing_tests(bench: "Workbench", output: str) -> str:
+def _failing_tests(tree: "Tree", output: str) -> str:
     """The lines of the project's tests that the output points to."""
-    from redraft.project.places import is_test
+    from redraft.files.names import is_test
 
-    tests, shown = [name for name in bench.tree.files if is_test(name)], dict[str, str]()
+    tests, shown = [name for name in tree.entries if is_test(name)], dict[str, str]()
     for path, number in list(dict.fromkeys(re.findall(_LOCATION, output[:50_000])))[:50]:
         ending = "/" + path.removeprefix("./")
         name = next((name for name in tests if f"/{name}".endswith(ending)), None)
-        file = bench.tree.root / (name or "")
-        if name and name not in shown and file.is_file() and not file.is_symlink():
-            lines = file.read_text(encoding="utf-8", errors="replace").split("\n")
+        if name and name not in shown and (content := tree.get(name)):
+            lines = content.decode(errors="replace").replace("\r\n", "\n").split("\n")
             start = max(int(number) - _TEST_LINES // 2, 1)
             excerpt = (line[:200] for line in lines[start - 1 : start + _TEST_LINES - 1])
             shown[name] = "\n".join([f"{name}, from line {start}:", *excerpt]).rstrip()

@@ -1,1 +1,1 @@
-"""The user's files: choosing them, and writing them."""
+"""The user's files: snapshots of a project, git, what is secret, and writing results."""

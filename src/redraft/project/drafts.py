@@ -9,12 +9,12 @@ from redraft.core import bundle
 from redraft.core.errors import UsageError
 from redraft.core.patch import patch
 from redraft.core.task import Document, Task
-from redraft.files.writing.text_form import encoded, in_form_of
+from redraft.files.names import is_test
+from redraft.files.projects import own_files, workspace_of
+from redraft.files.writing.text_form import in_form_of
 from redraft.inputs.files import name_of, read_document, shown
 from redraft.languages.python.source import parse
 from redraft.languages.suffixes import is_program, language_of_file
-from redraft.project.places import is_test, workspace_of
-from redraft.project.tree import Tree
 
 MOST_DRAFTS, MOST_MB = 1_000, 5
 
@@ -77,15 +77,6 @@ def revised(task: Task, text: str) -> Document | list[Document]:
     return drafts if task.drafts else drafts[0]
 
 
-def in_place(task: Task, text: str) -> dict[str, bytes]:
-    """A version as changes to the task's workspace."""
-    assert task.draft and task.workspace
-    if not task.drafts:
-        return dict.fromkeys(task.workspace.places, encoded(task.draft, text))
-    files = map(encoded, task.drafts, bundle.files(task, text).values())
-    return dict(zip(task.workspace.places, files, strict=True))
-
-
 def as_patch(task: Task, text: str) -> bytes:
     """Each file's part is in that file's own encoding, or it would not apply."""
     assert task.draft
@@ -111,8 +102,8 @@ def _files_of(path: Path) -> Iterator[Path]:
     of_tests = is_test(f"{Path(os.path.abspath(path)).name}/file")
     names = [
         name
-        for name in Tree(path).files
-        if is_program(name) and (of_tests or not is_test(name)) and not (path / name).is_symlink()
+        for name in own_files(path)
+        if is_program(name) and (of_tests or not is_test(name))
         if "/." not in f"/{name}" and not name.endswith(".min.js")
     ]
     if not names:

@@ -3,12 +3,11 @@
 import asyncio
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from redraft.core.errors import UsageError
-from redraft.project.tree import Changes, TooLarge, Tree
+from redraft.files.tree import Tree
 from redraft.sandbox import toolchain
 from redraft.sandbox.commands import Box, Ended
 
@@ -16,40 +15,33 @@ SECONDS = 300.0
 
 
 class Workbench:
-    """Commands run in `folder`, a path within `root`. Making one lists the project, or raises UsageError."""
+    """Commands run in `folder`, a path within the tree."""
 
     def __init__(
         self,
-        root: Path,
-        folder: str = ".",
+        folder: str = "",
         *,
-        needed: Sequence[str] = (),
         python: str | None = None,
         unconfined: bool = False,
+        env: Mapping[str, str] = {},
     ) -> None:
-        self._root, self._folder = Path(os.path.realpath(root)), folder
-        self._python, self._unconfined = python, unconfined
-        files = [self._root / name for name in needed]
-        try:
-            self.tree = Tree(root, files)
-        except TooLarge:
-            if folder == ".":
-                raise
-            self.tree = Tree(root / folder, files)
+        self._folder, self._python, self._unconfined, self._env = folder, python, unconfined, env
 
-    async def run(self, command: str, changes: Changes, seconds: float | None = None) -> Ended:
+    async def run(self, command: str, tree: Tree, seconds: float | None = None) -> Ended:
         """Paths in the output are relative to the root. Raises Unavailable where nothing can be confined."""
+        assert tree.root
+        self._root = tree.root
         with Box(unconfined=self._unconfined) as box:
             copy = box.work / (self._root.name or "project")
-            await self._copy(copy, changes)
+            linked = await self._copy(tree, copy)
             # By its full path, the command would reach the user's own files and not the version.
             here = re.compile(rf"(?<![\w./-]){re.escape(str(self._root))}(?![\w.-])")
             ended = await box.run(
                 here.sub(lambda _: str(copy), command),
                 copy / self._folder,
                 seconds=seconds or SECONDS,
-                variables=self._variables(copy),
-                installed=[self.tree.root / name for name in self.tree.installed],
+                variables={**self._variables(copy), **self._env},
+                installed=linked,
                 private=[self._root],
             )
         output = re.sub(
@@ -57,22 +49,15 @@ class Workbench:
         )
         return replace(ended, output=output)
 
-    async def _copy(self, copy: Path, changes: Changes) -> None:
-        part = self.tree.root.relative_to(self._root)
-        if not all(Path(name).is_relative_to(part) for name in changes):
-            raise UsageError(
-                f"{self._root} is too large to copy. Run redraft in a part that holds the change."
-            )
-        within = {Path(name).relative_to(part).as_posix(): content for name, content in changes.items()}
-        copying = asyncio.ensure_future(asyncio.to_thread(self.tree.copy_to, copy / part, within))
+    async def _copy(self, tree: Tree, copy: Path) -> list[Path]:
+        copying = asyncio.ensure_future(asyncio.to_thread(tree.lay_out, copy, confined=not self._unconfined))
         try:
-            await asyncio.shield(copying)
-        except OSError as error:
-            raise UsageError(f"The project cannot be copied ({error}). Make room, or set TMPDIR.") from None
+            linked = await asyncio.shield(copying)
         finally:
             # A thread cannot be cancelled, and would fill the folder again after its removal.
             await asyncio.wait([copying])
         (copy / self._folder).mkdir(parents=True, exist_ok=True)
+        return linked
 
     def _variables(self, copy: Path) -> dict[str, str]:
         def moved(entry: str) -> str:

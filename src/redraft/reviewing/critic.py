@@ -16,9 +16,9 @@ from redraft.core.quoting import join, tagged
 from redraft.core.record import Run
 from redraft.core.review import Change, Suspicion
 from redraft.core.task import Task
+from redraft.files.secrets import is_secret
 from redraft.models import keys
 from redraft.options import settings_from
-from redraft.project.places import is_secret
 from redraft.replies import read_json
 from redraft.reviewing.diff import Diff
 from redraft.reviewing.trees import Trees

@@ -2,52 +2,70 @@
 
 import os
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from redraft.core.errors import UsageError
 from redraft.core.review import FailOn
+from redraft.files.git import Git
+from redraft.files.interpreter import Interpreter, interpreter_for
+from redraft.files.repository import Repository
+from redraft.files.settings import Tables, is_within
+from redraft.files.tree import Tree
+from redraft.files.uncommitted import Uncommitted, newly_imported
 from redraft.options import check_number, known_only
-from redraft.project.git import Git
-from redraft.project.interpreter import Interpreter, interpreter_for
-from redraft.project.snapshots import Repository
-from redraft.reviewing.options import SECONDS, ReviewOptions, settings_in
+from redraft.reviewing.options import SECONDS, ReviewOptions
 from redraft.tasks import several
 
 
 class Diff:
     """Quick to make. Raises UsageError for whatever cannot be used."""
 
-    def __init__(self, revision: str | None, options: Mapping[str, Any]) -> None:
+    def __init__(self, revision: str | None, options: Mapping[str, Any], base: Tree | None = None) -> None:
+        """`base` takes the place of the commit that the change would be weighed against."""
         known_only(options, ReviewOptions)
         self.started, self._paused, self.options = time.monotonic(), 0.0, options
-        self._here = Path(options.get("repository") or ".")
+        self._here = Path(os.path.realpath(options.get("repository") or "."))
         self.repository = Repository(Git(self._here))
         self.root = self.repository.root
-        self.old, self.new = self.repository.sides(revision, staged=bool(options.get("staged")))
-        self._settings = settings_in(self.old, self.new)
-        self.fail_on: FailOn = self._settings.get("fail_on", "untested")
+        old, self.new = self.repository.sides(revision, staged=bool(options.get("staged")))
+        self.old = base or old
+        self.differing = self.old.differing(self.new)
+        here = self.new.place_of(self._here) or ""
+        self._tables = Tables(old, self.new)
+        self._only = self._flagged("path")
+        self.paths = [path for path in self.differing if self._is_reviewed(path)]
+        """These are the differing files that are to be reviewed."""
+        settings = self._tables.for_review(here, self.paths)
+        self.fail_on: FailOn = settings.fail_on or "untested"
         self.request: str = (options.get("request") or "").strip()
         self.unconfined = options.get("unconfined") is True
-        self.seconds: float = self._number("budget_seconds") or SECONDS
-        self.test_timeout = self._number("test_timeout")
-        self.commands: list[str] = several(options.get("test_command") or self._settings.get("test_command"))
-        self.tests = self._places("tests")
-        """The files and folders of tests that must all be run. One outside the repository is absolute."""
-        only, left_out = self._places("path"), several(self._settings.get("exclude"))
-        self.differing = self.old.differing(self.new)
-        self.paths = [
-            path
-            for path in self.differing
-            if (not only or is_within(path, only)) and not is_within(path, left_out)
-        ]
-        """Those of the differing files that are to be reviewed."""
+        self.seconds: float = self._number("budget_seconds") or settings.budget_seconds or SECONDS
+        self.test_timeout = self._number("test_timeout") or settings.test_timeout
+        self.env = dict(settings.env)
+        self.commands: list[str] = several(options.get("test_command") or settings.test_command)
+        self.folder = here if options.get("test_command") else settings.folder
+        """The commands run here: a flag's where the user stands, and a setting's beside its file."""
+        self.tests = self._flagged("tests") or self._known("[tool.redraft] tests", settings.tests)
+        """These files and folders of tests must all be run. One outside the repository is absolute."""
+        if not self._only:
+            self._known("[tool.redraft] path", settings.path)
+        projects = dict.fromkeys(self.new.project_of(path) for path in self.paths if path.endswith(".py"))
         self.interpreter: Interpreter = interpreter_for(
-            self.root, options.get("python") and os.fspath(options["python"]), self._settings.get("python")
+            self.root,
+            options.get("python") and os.fspath(options["python"]),
+            settings.python,
+            folders=[*(projects if len(projects) == 1 else ()), here],
+        )
+
+    @cached_property
+    def uncommitted(self) -> list[Uncommitted]:
+        """Lists the ignored modules that the change starts to import."""
+        return newly_imported(
+            self.old, self.new, self.paths, committed=self.new is not self.repository.working
         )
 
     @property
@@ -69,33 +87,31 @@ class Diff:
         value: float | None = self.options.get(name)
         if value is not None:
             check_number(f"--{name.replace('_', '-')}", value, 1, 2**33, False)
-        return value or self._settings.get(name)
+        return value
 
-    def _places(self, name: str) -> list[str]:
-        """A flag's paths start where the user stands, and a setting's at the root."""
-        flags, found = several(self.options.get(name)), []
-        for given in flags or several(self._settings.get(name)):
-            full = Path(
-                os.path.abspath(os.path.join(os.path.realpath(self._here if flags else self.root), given))
-            )
-            full = full if full.is_relative_to(self.root) else Path(os.path.realpath(full))
+    def _is_reviewed(self, path: str) -> bool:
+        settings = self._tables.above(path)
+        only = self._only or settings.path
+        left_out = (*settings.exclude, *self._tables.above("file").exclude)
+        return (not only or is_within(path, only)) and not is_within(path, left_out)
+
+    def _flagged(self, name: str) -> list[str]:
+        """Reads a flag's paths, which start where the user stands."""
+        found = []
+        for given in several(self.options.get(name)):
+            full = Path(os.path.abspath(self._here / given))
+            if not full.is_relative_to(self.root):
+                full = Path(os.path.realpath(full))
             if full.is_relative_to(self.root):
-                found.append(full.relative_to(self.root).as_posix())
-                known = any(
-                    is_within(path, found[-1:]) for side in (self.old, self.new) for path in side.entries
-                )
-            else:
+                found += self._known(f"--{name}", [full.relative_to(self.root).as_posix()])
+            elif name == "tests" and full.exists():
                 found.append(str(full))
-                known = bool(flags) and name == "tests" and full.exists()
-            if not known:
-                origin = f"--{name}" if flags else f"[tool.redraft] {name}"
-                raise UsageError(f"{origin} {given} names no file of the repository. Check its spelling.")
+            else:
+                raise UsageError(f"--{name} {given} names no file of the repository. Check its spelling.")
         return found
 
-
-def is_within(path: str, places: list[str]) -> bool:
-    """Each place is a file, a folder or a pattern."""
-    return any(
-        place == "." or f"{path}/".startswith(f"{place.rstrip('/')}/") or fnmatchcase(path, place)
-        for place in places
-    )
+    def _known(self, origin: str, places: Sequence[str]) -> list[str]:
+        for place in places:
+            if not any(is_within(path, [place]) for side in (self.old, self.new) for path in side.entries):
+                raise UsageError(f"{origin} {place} names no file of the repository. Check its spelling.")
+        return list(places)

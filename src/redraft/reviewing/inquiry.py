@@ -213,6 +213,11 @@ class Inquiry:
             rest[:0] = [
                 File(path=path, detail="too large, or past the time budget") for path in trees.left_out
             ]
+        for module in diff.uncommitted:
+            self._effects.append(Effect(kind="untested", detail=str(module)))
+            rest.insert(
+                0, File(path=module.path, detail=f"not in git, though {module.importer} now imports it")
+            )
         return prose, rest
 
     async def _timed(self, changes: list[Change], found: Examination) -> list[Change]:

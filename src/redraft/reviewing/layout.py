@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from redraft.files.secrets import is_secret
+from redraft.files.tree import Tree
 from redraft.languages.python import skim
 from redraft.languages.python.mentions import Import
-from redraft.project.places import is_secret
-from redraft.project.snapshots import Snapshot
 
 MOST_FILES, MOST_DATA_MB, LARGEST_MODULE_MB = 2_000, 30, 2
 _TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test|tests?)\.py$")
@@ -30,9 +30,9 @@ def configures(path: str) -> bool:
 class Layout:
     """Of one tree."""
 
-    def __init__(self, side: Snapshot) -> None:
+    def __init__(self, side: Tree) -> None:
         self.side = side
-        self.python = side.read(path for path in side.entries if path.endswith(".py"))
+        self.python = side.read(path for path in side.files if path.endswith(".py"))
         found = (_TEST_FOLDER.match(path) for path in self.python if is_test_file(path))
         self._test_folders = tuple({folder[0] for folder in found if folder})
 
@@ -45,7 +45,7 @@ class Layout:
     def can_run(self, path: str) -> bool:
         """Unless it is there, and too large or unreadable."""
         is_read = path in self.python and len(self.python[path]) <= LARGEST_MODULE_MB * 10**6
-        return is_read or path not in self.side.entries
+        return is_read or path not in self.side.files
 
     @cached_property
     def source(self) -> dict[str, bytes]:
@@ -120,7 +120,7 @@ class Layout:
         for text in skim.quoted(self.python[path]):
             for folder in folders:
                 named = posixpath.normpath(posixpath.join(folder, text))
-                if named in self.side.entries:
+                if named in self.side.files:
                     yield named
                 elif named not in folders and not self._is_code(named):
                     yield from self._below(named)
@@ -135,12 +135,12 @@ class Layout:
         found = list(self._children.get(folder, ()))
         for name in found:
             found += self._children.get(name, ()) if len(found) < _MOST_OF_A_FOLDER else ()
-        return [name for name in found[:_MOST_OF_A_FOLDER] if name in self.side.entries]
+        return [name for name in found[:_MOST_OF_A_FOLDER] if name in self.side.files]
 
     @cached_property
     def _children(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for name in self.side.entries:
+        for name in self.side.files:
             while name:
                 folder = name.rpartition("/")[0]
                 is_known = folder in found

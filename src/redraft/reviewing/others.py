@@ -11,10 +11,8 @@ from redraft.core.errors import UsageError
 from redraft.core.evidence import Finding
 from redraft.core.protocols import Pair
 from redraft.core.review import File
+from redraft.files.secrets import is_secret
 from redraft.languages.suffixes import is_program
-from redraft.project.places import is_secret
-from redraft.project.snapshots import Snapshot
-from redraft.project.tree import Changes
 from redraft.project.workbench import Workbench
 from redraft.reviewing.diff import Diff
 from redraft.tasks import task_from
@@ -64,14 +62,13 @@ def unexamined(diff: Diff, paths: list[str], *, covered: bool) -> Iterator[File]
         if p not in diff.old.entries and diff.new.entries[p] in gone
     }
     left = sorted({*paths} - {*moved.values()})
-    contents = diff.new.read(path for path in left[:_MOST_OPENED] if path not in moved)
-    for path in left:
+    for number, path in enumerate(left):
         entry = diff.new.entries.get(path)
         if entry and entry.kind != "file":
             yield File(path=path, detail=f"a {entry.kind}")
         elif path in moved:
             yield File(path=path, detail=f"renamed from {moved[path]}")
-        elif b"\0" in contents.get(path, b"")[:8000]:
+        elif number < _MOST_OPENED and b"\0" in (diff.new.get(path) or b"")[:8000]:
             yield File(path=path, detail="binary")
         elif not covered or path.lower().endswith(_PROSE):
             status = "deleted" if not entry else "edited" if path in diff.old.entries else "new"
@@ -82,21 +79,14 @@ def unexamined(diff: Diff, paths: list[str], *, covered: bool) -> Iterator[File]
 async def run_commands(diff: Diff) -> list[tuple[Finding, Finding]]:
     """Each command's result on the base and on the change. Raises Unavailable if none can be confined."""
     python = diff.interpreter.programs or diff.interpreter.python
-    bench = Workbench(diff.root, python=python, unconfined=diff.unconfined)
+    bench = Workbench(diff.folder, python=python, unconfined=diff.unconfined, env=diff.env)
     found = []
     for command in diff.commands:
         sides = []
         for turns, side in ((2, diff.new), (1, diff.old)):
             seconds = diff.test_timeout or max(diff.seconds_left / turns, 1)
-            sides.append(await run_tests(bench, command, _laid_over(diff, side), round(seconds)))
+            sides.append(await run_tests(bench, command, side, round(seconds)))
         if all(finding.status == "unknown" for finding in sides):
             raise UsageError(f"--test-command {sides[0].detail}. Check its spelling, and your PATH.")
         found.append((sides[1], sides[0]))
     return found
-
-
-def _laid_over(diff: Diff, side: Snapshot) -> Changes:
-    """What turns a copy of the working tree into that one."""
-    paths = [path for path in side.differing(diff.repository.working) if not is_secret(path)]
-    contents = side.read(paths)
-    return {path: contents.get(path) for path in paths if path in contents or path not in side.entries}

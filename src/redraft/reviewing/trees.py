@@ -3,17 +3,17 @@
 import os
 import re
 from collections import Counter
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from redraft.checks.code.project.config import PytestConfig, config_among
 from redraft.code.engine.edits import edits_between
 from redraft.code.engine.jobs import Tests
+from redraft.files.settings import is_within
 from redraft.languages.python.definitions import is_special
 from redraft.languages.python.testcases import TestFile
 from redraft.languages.python.tree import Tree
-from redraft.reviewing.diff import Diff, is_within
+from redraft.reviewing.diff import Diff
 from redraft.reviewing.layout import Layout, configures, is_test_file
 
 OLD, NEW = 0, 1
@@ -25,8 +25,7 @@ _GIVEN = "given_tests"
 class Trees:
     def __init__(self, diff: Diff) -> None:
         self._diff = diff
-        sides = (replace(s, entries=diff.repository.generated | s.entries) for s in (diff.old, diff.new))
-        self._layouts = old, new = tuple(map(Layout, sides))
+        self._layouts = old, new = tuple(map(Layout, (diff.old, diff.new)))
         python = [
             path
             for path in diff.paths

@@ -23,11 +23,11 @@ from redraft.core.evidence import Contrast, Finding, Fix
 from redraft.core.gains import listed
 from redraft.core.protocols import Pair, Report, Subject
 from redraft.core.task import Brief, Task
+from redraft.files.names import is_pytest_file, is_test
 from redraft.languages.python.imports import missing_imports
 from redraft.languages.python.outline import outline
 from redraft.languages.python.public import missing_from
 from redraft.languages.python.source import defined_names, syntax_error
-from redraft.project.places import is_pytest_file, is_test
 from redraft.request.intent import intent_of
 from redraft.sandbox import NO_SANDBOX, Sandbox
 

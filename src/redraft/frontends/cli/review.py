@@ -55,8 +55,8 @@ _REVISION = typer.Argument(
 def review(revision: Annotated[str | None, _REVISION] = None, **flags: Any) -> int:
     """Run a change to a git repository side by side with its base. No model is needed."""
     from redraft.blocking import wait_for
+    from redraft.files.settings import fail_on
     from redraft.reviewing import Diff, weigh
-    from redraft.reviewing.options import fail_on
 
     chosen = flags["fail_on"] and fail_on(flags["fail_on"])
     output.check_destinations(flags)

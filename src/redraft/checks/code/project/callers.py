@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from redraft.checks.code.project.places import is_too_wide
-from redraft.project.places import is_test
-from redraft.project.tree import Tree
+from redraft.files.names import is_test
+from redraft.files.projects import own_files
 
 MOST_CALLERS = 50
 
@@ -19,7 +19,7 @@ def importers(root: Path, modules: Sequence[Path], using: Collection[str] = ()) 
     stems = {file.parent.name if file.stem == "__init__" else file.stem for file in modules}
     imports, uses = re.compile(rf"(?m)^[ \t]*(?:from|import) .*{_any(stems)}"), re.compile(_any(using))
     found = []
-    for name in Tree(root).files:
+    for name in own_files(root):
         if name.endswith(".py") and not is_test(name) and (file := root / name) not in modules:
             with suppress(OSError):
                 text = file.read_text(encoding="utf-8", errors="replace")

@@ -11,8 +11,8 @@ from redraft.checks.code.project.places import import_base, located
 from redraft.core import bundle
 from redraft.core.errors import UsageError
 from redraft.core.task import Document, Task
+from redraft.files.names import is_pytest_file
 from redraft.languages.python.source import defined_names
-from redraft.project.places import is_pytest_file
 from redraft.request.intent import intent_of
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from redraft import UsageError
-from redraft.project.git import Git
-from redraft.project.snapshots import Repository
+from redraft.files.git import Git
+from redraft.files.repository import Repository
 from tests.support.projects import git, write
 from tests.support.repositories import WHO, changed, commit
 

@@ -9,12 +9,18 @@ from redraft.core.errors import UsageError
 
 # A repository's own settings could name a monitor to run, or a remote to fetch missing objects from.
 _GIT = ("git", "--no-pager", "-c", "core.fsmonitor=false", "-c", "core.untrackedCache=false")
-_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+_ENVIRONMENT = {
+    "LANGUAGE": "en",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",
+}
 _SECONDS = 120
 
 
 class Failed(UsageError):
-    pass
+    advice = ""
+    """This is the last line that git printed, where it puts a command to run."""
 
 
 class Git:
@@ -27,6 +33,14 @@ class Git:
         try:
             self.root = Path(os.path.realpath(self.line("rev-parse", "--show-toplevel")))
         except Failed as error:
+            if "dubious ownership" in str(error) or "unsafe repository" in str(error):
+                raise UsageError(
+                    f"{error}. Another user owns it. If you trust it, run: {error.advice}"
+                ) from None
+            if "not a git repository" not in str(error):
+                raise UsageError(
+                    f"git cannot open the repository in {folder.absolute()} ({error})."
+                ) from None
             raise UsageError(
                 f"There is no git repository to review in {folder.absolute()} ({error}). "
                 "Run it in one, or give two files to redraft compare."
@@ -47,8 +61,10 @@ class Git:
         except subprocess.TimeoutExpired:
             raise UsageError(f"git {arguments[0]} gave no answer in {_SECONDS} s. Try git status.") from None
         if ended.returncode:
-            said = ended.stderr.decode(errors="replace").strip().partition("\n")[0]
-            raise Failed(f"git says: {said.removeprefix('fatal: ')[:200]}")
+            said = ended.stderr.decode(errors="replace").strip().split("\n")
+            failed = Failed(f"git says: {said[0].removeprefix('fatal: ')[:200]}")
+            failed.advice = said[-1].strip()
+            raise failed
         return ended.stdout
 
     def line(self, *arguments: str) -> str:

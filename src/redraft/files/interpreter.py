@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -22,8 +23,13 @@ class Interpreter(NamedTuple):
     remark: str = ""
 
 
-def interpreter_for(root: Path, given: str | None = None, named: str | None = None) -> Interpreter:
-    """`given` is the user's choice. `named` is the repository's, which can only be an environment in it."""
+def interpreter_for(
+    root: Path, given: str | None = None, named: str | None = None, *, folders: Sequence[str] = ()
+) -> Interpreter:
+    """`given` is the user's choice. `named` is the repository's, which can only be an environment in it.
+
+    An environment is looked for in the `folders`, which lie within the root, and then in the root itself.
+    """
     if given:
         if not (found := shutil.which(given)):
             raise UsageError(f"--python {given} is not a program. Give a path such as .venv/bin/python.")
@@ -35,7 +41,10 @@ def interpreter_for(root: Path, given: str | None = None, named: str | None = No
     active = [os.environ.get("VIRTUAL_ENV")] * ("PRE_COMMIT" not in os.environ)
     active += [os.environ.get("CONDA_PREFIX")] * (os.environ.get("CONDA_DEFAULT_ENV") != "base")
     choices = [(root / named).parent.parent] if named else []
-    choices += [*map(Path, filter(None, active)), *(root / name for name in _USUAL)]
+    choices += [
+        *map(Path, filter(None, active)),
+        *(root / folder / name for folder in (*folders, "") for name in _USUAL),
+    ]
     for prefix in choices:
         python = prefix / "bin" / "python"
         if not os.path.lexists(python):
@@ -72,3 +81,25 @@ def _borrowed(root: Path, prefix: Path) -> Interpreter | None:
         if outside and os.access(choice, os.X_OK):
             return Interpreter(str(choice), str(packages), str(own))
     return None
+
+
+def editable_folders(python: str | None) -> list[Path]:
+    """Lists the source folders that an interpreter's editable installs point to."""
+    prefix = (
+        Path(os.path.abspath(shutil.which(python) or python)).parent.parent if python else Path(sys.prefix)
+    )
+    found: list[Path] = []
+    for file in sorted(prefix.glob("lib/python*/site-packages/*")):
+        with suppress(OSError, UnicodeError):
+            if file.suffix == ".pth":
+                found += map(Path, filter(_is_source_folder, file.read_text().splitlines()))
+            elif file.name.startswith("__editable__") and file.name.endswith("_finder.py"):
+                mapping = re.search(r"^MAPPING\b.*", file.read_text(), re.MULTILINE)
+                found += (
+                    Path(each).parent for each in re.findall(r": '(/[^']+)'", mapping[0] if mapping else "")
+                )
+    return list(dict.fromkeys(found))
+
+
+def _is_source_folder(line: str) -> bool:
+    return os.path.isabs(line) and os.path.isdir(line) and not line.endswith("-packages")

@@ -1,0 +1,34 @@
+"""What a file's name says about it. Every path is within a project, with `/` between folders."""
+
+import re
+from pathlib import PurePath
+
+_TEST_FOLDERS = {"test", "tests", "spec", "__tests__", "testdata"}
+_TEST_FILE = re.compile(r"(test_.*|conftest|tests?|.*[._-](test|spec)s?|.*[a-z\d](Test|Tests|Spec))\.\w+")
+
+MANIFESTS = (
+    *("pyproject.toml", "setup.py", "setup.cfg", "manage.py", "pytest.ini", "tox.ini", "package.json"),
+    *("Cargo.toml", "go.mod", "pom.xml", "build.gradle", "build.gradle.kts", "Gemfile", "composer.json"),
+    *("mix.exs", "Package.swift"),
+)
+"""A folder that holds one of these is a project."""
+
+
+def is_test(name: str) -> bool:
+    """Says whether a file is a test in any language, or lies among tests."""
+    path = PurePath(name)
+    return bool(_TEST_FILE.fullmatch(path.name) or _TEST_FOLDERS.intersection(path.parts[:-1]))
+
+
+def is_pytest_file(name: str) -> bool:
+    """Is narrower than `is_test`: a module in a folder called `test` may be the product's own code."""
+    return bool(re.fullmatch(r"(test_.*|.*_test|conftest)\.py", PurePath(name).name))
+
+
+def folders_above(path: str) -> list[str]:
+    """Lists the folders that hold a path, from the nearest to the root, which is ""."""
+    folders = []
+    while path:
+        path = path.rpartition("/")[0]
+        folders.append(path)
+    return folders
