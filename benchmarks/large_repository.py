@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.commits import git
+from benchmarks.history import git
 from benchmarks.report import Figures
 
 REPEATS = 3
