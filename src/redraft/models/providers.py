@@ -57,6 +57,7 @@ PROVIDERS = {
             "https://api.openai.com/v1",
             "https://platform.openai.com/api-keys",
             default_model="gpt-5.6-luna",
+            preset={"reasoning_effort": "none"},
             limit_name="max_completion_tokens",
         ),
         Provider(

@@ -33,6 +33,7 @@ async def test_the_published_file_is_all_that_is_downloaded(hub):
     hub.repos = {DEFAULT.published: {FILE: GGUF, "ready-Q8_0.gguf": GGUF}, DEFAULT.repo: tiny_llama()}
     path = await LocalModel().file()
     assert path.read_bytes() == GGUF and hub.downloads == [FILE]
+    assert set(hub.revisions[-2:]) == {DEFAULT.published_revision}
     hub.status = 500
     assert await LocalModel(LocalModel().name).file() == path
 
@@ -49,26 +50,18 @@ async def test_otherwise_the_pinned_weights_are_converted(hub, capfd, published)
 
 
 async def test_a_mirror_that_has_only_the_main_branch_serves_too(hub, capfd):
-    hub.repos[DEFAULT.repo], hub.main_only = tiny_llama(), True
+    hub.repos = {DEFAULT.published: {FILE: GGUF}, DEFAULT.repo: tiny_llama()}
+    hub.main_only = True
     await LocalModel().open()
+    assert FILE not in hub.downloads
     assert "lacks the measured revision" in capfd.readouterr().err
 
 
-def test_with_only_the_former_model_and_no_hub_a_run_uses_that_and_says_so(hub, install, capfd):
-    install(FORMER)
-    hub.status = 503
-    run = redraft.run("Hello.", model="local", strategy="single", max_tokens=3)
-    [line] = capfd.readouterr().err.splitlines()
-    assert FORMER.repo in line and "To upgrade" in line
-    assert {*run.settings.models.values(), run.calls[0].model} == {FORMER.name}
-    assert run.progress.profile == FORMER.profile
-
-
-async def test_a_model_that_is_named_in_full_is_never_replaced(hub, install):
+async def test_the_former_model_never_stands_in_for_the_default(hub, install):
     install(FORMER)
     hub.status = 503
     with pytest.raises(ModelError, match="Cannot download"):
-        await LocalModel(DEFAULT.name).open()
+        await LocalModel().open()
 
 
 def test_a_saved_run_goes_on_with_the_model_that_it_began_with():

@@ -162,10 +162,12 @@ class Installer:
 
 
 def _published(model: HubModel) -> Repository | None:
-    """The repository that has a known model ready-made, if the hub serves that."""
+    """The repository that has a known model ready-made, if the hub serves its pinned revision."""
     if (known := KNOWN.get(model.repo)) and known.published:
         with suppress(RedraftError):
-            repository = Repository(known.published)
+            repository = Repository(known.published, known.published_revision)
+            if repository.revision not in (known.published_revision, None):
+                return None
             files = gguf_models(repository.files).get(model.quant or "")
             if files and (repository.cached(files[0]) or repository.locate(files[0])):
                 return repository

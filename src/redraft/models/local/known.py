@@ -13,6 +13,8 @@ class Known:
     profile: Profile
     published: str | None = None
     """A repository of the same weights as GGUF, which saves most of the download."""
+    published_revision: str | None = None
+    """The commit of that repository that the file is taken from."""
     quant: str = "Q4_0"
 
     @property
@@ -25,6 +27,7 @@ DEFAULT = Known(
     "707f574c62054322f6b5b04b6d075f0a8f05e0f0",
     Profile(small=True, adds_note=True, odds=True, uncritical=True, plans=True),
     published="ibm-granite/granite-3.3-2b-instruct-GGUF",
+    published_revision="7cdf86ccd1f1bb3491c9b7017b033f2e51367397",
 )
 """SmolLM3 writes and judges about as well. Granite is smaller and quicker, is published at the quantisation
 that was measured, and has no date in its template, which would change a seed's text from day to day."""

@@ -1,7 +1,6 @@
 """The embedded model as the loop sees it."""
 
 import asyncio
-import sys
 from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,7 +9,7 @@ from redraft.core.calls import Fault, Reply, Request
 from redraft.core.errors import ModelError, RedraftError, UsageError, missing_extra
 from redraft.models import keys
 from redraft.models.local.child import Child
-from redraft.models.local.known import DEFAULT, FORMER, KNOWN, UNMEASURED
+from redraft.models.local.known import DEFAULT, KNOWN, UNMEASURED
 from redraft.models.local.names import HubModel, parse_name
 
 # SmolLM2 takes 0.2 MB for each token of window, so this keeps a run on it under 3 GB.
@@ -26,7 +25,6 @@ class LocalModel:
     def __init__(self, name: str = "local") -> None:
         self.name = DEFAULT.name if name == "local" else name
         """In full, so that a saved run goes on with the same model when the default changes."""
-        self._any_will_do = name == "local"
         self.window: int | None = None
         self._source = parse_name(name)
         known = KNOWN.get(self._source.repo) if isinstance(self._source, HubModel) else None
@@ -43,16 +41,7 @@ class LocalModel:
         """The GGUF file, downloaded and converted if this is its first use."""
         if isinstance(self._source, Path):
             return self._source
-        try:
-            return self._source.cached() or await _install(self._source)
-        except RedraftError as error:
-            former = HubModel(FORMER.repo, FORMER.quant)
-            if not (self._any_will_do and (path := former.cached())):
-                raise
-            line = f"Using the older {FORMER.repo}. To upgrade, run again once this is mended: {error}"
-            print(line, file=sys.stderr, flush=True)
-            self.name, self.profile, self._source = FORMER.name, FORMER.profile, former
-            return path
+        return self._source.cached() or await _install(self._source)
 
     async def complete(self, request: Request, on_text: Callable[[str], None] | None) -> Reply:
         from redraft.models.local.chat import NO_USAGE, chat

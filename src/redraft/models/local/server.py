@@ -10,6 +10,7 @@ from redraft.models.local.child import Tell, serve
 from redraft.models.local.cores import usable_cores
 
 _ERRORS_ONLY = 1
+_ALL_THAT_FIT = -1
 
 
 def parameters(path: str, window: int, key: str) -> xllamacpp.CommonParams:
@@ -22,6 +23,8 @@ def parameters(path: str, window: int, key: str) -> xllamacpp.CommonParams:
     params.verbosity = _ERRORS_ONLY
     params.warmup = False
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = usable_cores()
+    # Of the published wheels only Apple Silicon's has a GPU backend, Metal. There the layers go to it.
+    params.n_gpu_layers = _ALL_THAT_FIT
     params.n_ctx = window
     # One slot: calls queue, and each finds the prompt before it still in the cache. Drafts are not batched:
     # on a CPU four at once take three times as long as one, and the first often passes.
