@@ -5,6 +5,8 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypedDict
 
+from pydantic import BaseModel
+
 from redraft.checks.custom import CheckFunction
 from redraft.core.errors import UsageError, did_you_mean
 from redraft.core.task import Settings
@@ -24,6 +26,7 @@ class EvidenceOptions(TypedDict, total=False):
     tests: Text | Sequence[Text] | None
     require: str | Sequence[str] | None
     checks: CheckFunction | Sequence[CheckFunction] | None
+    schema: type[BaseModel] | None
     check_command: str | Sequence[str] | None
     test_command: str | Sequence[str] | None
     test_timeout: float | None

@@ -12,6 +12,7 @@ from redraft.actions import ACTIONS
 from redraft.actions.read import with_readings
 from redraft.checks.custom import CheckFunction
 from redraft.checks.registry import Checks
+from redraft.checks.schema import json_schema_of
 from redraft.core.errors import ModelError, UsageError
 from redraft.core.loop import Plan, drive
 from redraft.core.profile import profile_of, weakest
@@ -91,6 +92,8 @@ class Session:
                 f"A record cannot hold this run's Python checks, {list(run.task.check_functions)}. "
                 "Go on with it from Python, passing the same checks=."
             )
+        if schema := options.get("schema"):
+            run = run._with(task=run.task._with(reply_schema=json_schema_of(schema), reply_class=schema))
         settings = settings_from(options, run.settings)
         models = models_from({**options, "base_url": settings.base_url}, named=run.settings.models)
         return cls(

@@ -12,6 +12,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
+from pydantic import BaseModel
+
 from redraft import plan, recipes, regions
 from redraft.actions.score import unscored
 from redraft.api import finish
@@ -32,6 +34,7 @@ __all__ = ["critique", "draft", "revise", "score"]
 class _StepOptions(ModelOptions, BudgetOptions, total=False):
     prompts: Mapping[str, str] | None
     checks: CheckFunction | Sequence[CheckFunction] | None
+    schema: type[BaseModel] | None
     judge: bool
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from redraft import recipes
 from redraft.checks.custom import CheckFunction, name_of
+from redraft.checks.schema import json_schema_of
 from redraft.core.errors import UsageError
 from redraft.core.task import Document, Recipe, Task
 from redraft.inputs.encoding import checked
@@ -35,6 +36,10 @@ def task_from(request: object, options: Mapping[str, Any], *, files: bool = True
     tests = tuple(
         _document(item, "tests", encoding, convert=False) for item in _test_files(options.get("tests"))
     )
+    require = tuple(_rule(rule, files) for rule in _strings(options, "require"))
+    reply_schema = json_schema_of(options.get("schema"))
+    if reply_schema and "json" not in require:
+        require = ("json", *require)
     task = Task(
         request=asked,
         recipe=recipe,
@@ -45,7 +50,9 @@ def task_from(request: object, options: Mapping[str, Any], *, files: bool = True
         guide=_optional(options.get("guide"), "guide", encoding),
         sources=sources,
         tests=tests,
-        require=tuple(_rule(rule, files) for rule in _strings(options, "require")),
+        require=require,
+        reply_schema=reply_schema,
+        reply_class=options.get("schema"),
         check_commands=_strings(options, "check_command"),
         test_commands=_strings(options, "test_command"),
         test_timeout=_seconds(options.get("test_timeout")),
@@ -186,6 +193,8 @@ def _refuse_misfits(task: Task) -> None:
     for flag in (flag for flag, value in given.items() if value and task.language != "python"):
         remedy = "For other languages use --test-command." if task.language else "Use the code recipe."
         raise UsageError(f"{flag} applies to Python code only. {remedy}")
+    if task.reply_schema and task.language:
+        raise UsageError("schema= asks for JSON, which a code recipe does not write. Use a recipe for prose.")
     if task.function and task.drafts:
         raise UsageError("--function takes one draft. With several, name the function in the request.")
     if task.test_commands and not task.workspace:

@@ -39,6 +39,7 @@ class Question:
     """It goes on `without` even if the service fails, unless the key or the credit is at fault."""
     seed_offset: int = 0
     # These are passed on in the `Request`.
+    users_schema: bool = False
     fresh: bool = False
     code: bool = False
     own_words: bool = False
@@ -149,10 +150,13 @@ def _request(run: Run, step: Step, question: Question, failures: list[Call], pro
         prompt += (
             f"\n\nYour last reply could not be used. {complaints[-1]} Reply again, in the form asked for."
         )
+    strategy = strategies.of(run)
+    is_only_call = not (strategy.revises or strategy.chooses)
     return Request(
         step=step.kind,
         messages=(Message(role="system", content=SYSTEM), Message(role="user", content=prompt)),
         schema=question.schema,
+        users_schema=question.users_schema,
         expected_tokens=question.expected_tokens,
         temperature=settings.temperature,
         reasoning_effort=settings.reasoning_effort,
@@ -164,7 +168,8 @@ def _request(run: Run, step: Step, question: Question, failures: list[Call], pro
         avoid=question.avoid,
         choices=question.choices,
         note=question.note if profile.adds_note else "",
-        shared_ends=shared_ends(run, step, prompt),
+        # A reply that could not be read is asked for with its format enforced, at the cost of the cache.
+        shared_ends=() if complaints or is_only_call else shared_ends(run, step, prompt),
     )
 
 

@@ -1,5 +1,6 @@
 """What `draft` and `revise` share: the form and length asked for, and a version made of the reply."""
 
+import json
 from abc import abstractmethod
 
 from redraft import regions, strategies
@@ -39,6 +40,7 @@ class Write(Ask):
             version = _version(run, base, region, reply)._with(round=step.round, rival=run.best)
             return run._with(versions=(*run.versions, self.stamped(run, step, version)), best=run.best or 0)
 
+        schema = run.task.reply_schema
         words = max(run.brief.max_words or 0, run.brief.min_words or 0)
         return Question(
             self.role,
@@ -48,7 +50,9 @@ class Write(Ask):
             code=code,
             # The first draft is free, since a forced word reads worse than a chosen one.
             avoid=run.brief.banned if step.round and strategies.of(run).steered else (),
-            note="" if code else self.explains,
+            note="" if code or schema else self.explains,
+            schema=json.loads(schema) if schema else None,
+            users_schema=bool(schema),
         )
 
     def form(self, run: Run, region: Region, length: str, first: str = "") -> str:

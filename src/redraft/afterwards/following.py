@@ -63,6 +63,7 @@ def task_after(parent: Run, request: object, options: Mapping[str, Any], *, file
         "test_command": old.test_commands,
         "test_timeout": old.test_timeout,
         "infer": old.infer,
+        "schema": old.reply_class,
         # Under its file's name, so that it is still run as a part of its project.
         "draft": revised(old, history.incumbent(parent).text) if old.draft else Document(text=parent.text),
     }
@@ -72,6 +73,7 @@ def task_after(parent: Run, request: object, options: Mapping[str, Any], *, file
     still = (rule for rule in old.require if not any(replaces(top, parse_rule(rule)) for top in new))
     return task.after(old._with(readings=parent.progress.readings or ()))._with(
         require=tuple(dict.fromkeys((*still, *task.require))),
+        reply_schema=task.reply_schema or old.reply_schema,
         # Python is what a task falls back on, where neither a file's name nor the request tells.
         language=old.language or task.language if task.language == "python" else task.language,
     )

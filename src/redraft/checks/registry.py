@@ -17,6 +17,7 @@ from redraft.core.task import Brief, Task
 # Named, so that a task loads only its own.
 CHECKS: dict[str, tuple[str, ...]] = {
     "redraft.checks.requirements:RequiredRules": ("prose", "code", "files"),
+    "redraft.checks.schema:FitsSchema": ("prose",),
     "redraft.checks.code:CodeChecks": ("code",),
     "redraft.checks.code.several:SeveralFiles": ("files",),
     "redraft.checks.syntax:Syntax": ("code", "files"),

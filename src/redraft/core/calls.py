@@ -83,6 +83,8 @@ class Request:
     messages: tuple[Message, ...]
     schema: dict[str, Any] | None = None
     """A JSON Schema for the reply. The messages describe the shape too, so a model may ignore it."""
+    users_schema: bool = False
+    """The schema is the user's own, so it is always sent, and its bounds are never tightened."""
     max_tokens: int | None = None
     """The user's or the budget's limit. None: send none."""
     expected_tokens: int = 1024

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, Literal
 
-from pydantic import Field, computed_field
+from pydantic import Field, ValidationError, computed_field
 
 from redraft.core import bundle, gains
 from redraft.core.calls import Call, FaultKind, Usage, total
+from redraft.core.errors import UsageError
 from redraft.core.evidence import (
     Cause,
     Contrast,
@@ -207,6 +208,20 @@ class Run(Displayed):
     def usage(self) -> Usage:
         """The total of all calls, failed ones included."""
         return total(call.usage for call in self.calls)
+
+    @property
+    def parsed(self) -> Any:
+        """The result as an instance of the class given as `schema=`; None if it is not a valid one."""
+        if self.task.reply_class is None:
+            if self.task.reply_schema is None:
+                return None
+            raise UsageError(
+                "A stored run does not hold its pydantic class. Use YourClass.model_validate_json(run.text)."
+            )
+        try:
+            return self.task.reply_class.model_validate_json(self.text)
+        except ValidationError:
+            return None
 
 
 def amend(run: Run, index: int, **changes: Any) -> Run:

@@ -2,6 +2,9 @@
 
 from typing import Literal
 
+from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
+
 from redraft.core.frozen import Frozen
 
 Role = Literal["writer", "critic", "reviser", "judge"]
@@ -95,6 +98,10 @@ class Task(Frozen):
     workspace: Workspace | None = None
     check_functions: tuple[str, ...] = ()
     """The names of the Python checks; the functions themselves cannot be stored."""
+    reply_schema: str | None = None
+    """The JSON Schema of the pydantic class that each version must validate as."""
+    reply_class: SkipJsonSchema[type[BaseModel] | None] = Field(default=None, exclude=True)
+    """That class. It is not stored, so a task that was read back lacks it."""
     bench: tuple[str, ...] = ()
     python: str | None = None
     unconfined: bool = False

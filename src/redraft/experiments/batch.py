@@ -9,6 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Unpack, overload
 
+from pydantic import BaseModel
+
 from redraft.blocking import wait_for
 from redraft.core.errors import UsageError
 from redraft.core.record import Run
@@ -39,7 +41,7 @@ def batch(tasks: Tasks, **options: Unpack[BatchOptions]) -> Sequence[Run]:
     A task that fails has its run's `error` set; a bad key or spent credit raises `ModelError`.
     """
     known_only(options, BatchOptions)
-    runs = _Runs()
+    runs = _Runs(options.get("schema"))
     status = BatchStatus(lambda _: None, cache(lambda reason: warnings.warn(reason, stacklevel=1)))
     wait_for(run_batch(tasks, options, status, keep=runs.add))
     for notice in status.notices:
@@ -159,7 +161,8 @@ def _in_order(tasks: Iterable[Row], setup: Setup, results: Results) -> Iterator[
 class _Runs(Sequence[Run]):
     """A list of runs that lives in a temporary file, so that a large batch does not fill the memory."""
 
-    def __init__(self) -> None:
+    def __init__(self, reply_class: type[BaseModel] | None) -> None:
+        self._reply_class = reply_class
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         self._starts: list[int] = []
         weakref.finalize(self, self._file.close)
@@ -181,7 +184,8 @@ class _Runs(Sequence[Run]):
         if isinstance(index, slice):
             return [self[place] for place in range(len(self))[index]]
         self._file.seek(self._starts[index])
-        return Run.model_validate_json(self._file.readline())
+        run = Run.model_validate_json(self._file.readline())
+        return run._with(task=run.task._with(reply_class=self._reply_class))
 
     def __repr__(self) -> str:
         return f"<{len(self):,} runs>"

@@ -12,15 +12,16 @@ from typing import Any
 from redraft.core.calls import Request
 from redraft.core.errors import UsageError
 from redraft.models import keys
+from redraft.models.caching import caching_for
 from redraft.models.faults import Complaint, brief, kind_of
 from redraft.models.providers import Endpoint
+from redraft.models.schemas import as_format, unbounded
 
 _LIMIT_NAMES = ("max_tokens", "max_completion_tokens")
 _JSON_MODES = ("json_schema", "json_object", "prompt")
 _SAMPLING = ("temperature", "reasoning_effort", "seed")
 _LEAST_ROOM = 128
 _TEMPLATE_TOKENS = 64
-_BOUNDS = ("minItems", "maxItems", "minLength", "maxLength", "minimum", "maximum")
 
 # How services name each thing that a request can do without.
 _MENTIONS = {
@@ -30,6 +31,7 @@ _MENTIONS = {
     "seed": r"\b(random_)?seed\b",
     "stream_options": r"stream_?options|include_usage",
     "stream": r"\bstream(ing)?\b",
+    "cache": r"prompt_cache|cache_control",
     "plugins": r"\bplugins?\b",
     "response_format": r"response[_ ]?(format|schema|mime)|json[_ ](schema|object|mode)|structured[_ ]output"
     r"|\bschema\b|grammar|guided[_ ](json|decoding)",
@@ -51,6 +53,7 @@ class _Quirks:
     limit_name: str | None = None
     max_output: int | None = None
     no_system: bool = False
+    no_cache_marks: bool = False
     window: int | None = None
     tokens_per_character: float = 0.0
     earlier: "_Quirks | None" = None
@@ -68,6 +71,7 @@ class Parameters:
         if provider and model == provider.default_model:
             self._preset |= provider.preset
         self._limit_name = service.limit_name if service else _LIMIT_NAMES[0]
+        self._caching = caching_for(endpoint, model)
         self._quirks = _learned.setdefault((endpoint.url, model), _Quirks())
         # Claude refuses a schema with bounds, whoever serves it.
         self._takes_bounds = "claude" not in model.lower() and not (service and service.name == "anthropic")
@@ -89,11 +93,19 @@ class Parameters:
         if (limit := self._limit(request)) is not None:
             body[self._quirks.limit_name or self._limit_name] = limit
         mode = _JSON_MODES[max(self._first_mode, self._quirks.json_mode)]
+        parts = None
+        if self._caching and not self._quirks.no_cache_marks:
+            body |= self._caching.options
+            parts = self._caching.parts(request)
+        if parts and (mode == "json_schema" or not request.users_schema):
+            body["messages"][-1]["content"] = parts
+            if not request.users_schema:
+                # A format is cached ahead of the prompt, and each step has another one.
+                return body
         if request.schema is not None and mode == "json_schema":
             bounded = self._takes_bounds and not self._quirks.no_bounds
-            shape = request.schema if bounded else _unbounded(request.schema)
-            schema = {"name": request.step, "strict": True, "schema": shape}
-            body["response_format"] = {"type": mode, mode: schema}
+            shape = request.schema if bounded else unbounded(request.schema)
+            body["response_format"] = {"type": mode, mode: as_format(request.step, shape)}
         elif request.schema is not None and mode == "json_object":
             body["response_format"] = {"type": mode}
             if not any("json" in message.content.lower() for message in request.messages):
@@ -134,7 +146,7 @@ class Parameters:
         if kind not in ("rejected", "unavailable"):
             return None
         shape = sent.get("response_format")
-        if complaint.says(r"\bm(in|ax)(Items|Length)\b|'m(in|ax)imum'") and shape != _unbounded(shape):
+        if complaint.says(r"\bm(in|ax)(Items|Length)\b|'m(in|ax)imum'") and shape != unbounded(shape):
             self._quirks.no_bounds = True
             return f"{self._model} rejected the bounds in a schema, so they are left out."
         name = _blamed(complaint, sent)
@@ -142,6 +154,9 @@ class Parameters:
             return self._change_limit(complaint, sent)
         if name == "response_format":
             return self._step_down("rejected", sent)
+        if name == "cache":
+            self._quirks.no_cache_marks = True
+            return f"{self._model} rejected the marks for its prompt cache, so they are left out."
         if name == "system":
             self._quirks.no_system = True
             return f"{self._model} takes no system message, so its text opens the user's message."
@@ -231,19 +246,6 @@ def limit_of(body: dict[str, Any]) -> int | None:
     return next((body[name] for name in _LIMIT_NAMES if name in body), None)
 
 
-def _unbounded(schema: Any) -> Any:
-    """A bound is a number, which tells it from a property of the same name."""
-    if isinstance(schema, list):
-        return list(map(_unbounded, schema))
-    if not isinstance(schema, dict):
-        return schema
-    return {
-        key: _unbounded(value)
-        for key, value in schema.items()
-        if key not in _BOUNDS or not isinstance(value, int | float)
-    }
-
-
 def _sampling(request: Request) -> dict[str, Any]:
     return {name: value for name in _SAMPLING if (value := getattr(request, name)) is not None}
 
@@ -257,6 +259,8 @@ def _blamed(complaint: Complaint, sent: dict[str, Any]) -> str | None:
     present = set(sent)
     if limit_of(sent) is not None:
         present.add("limit")
+    if "prompt_cache_options" in sent or isinstance(sent["messages"][-1]["content"], list):
+        present.add("cache")
     if len(sent["messages"]) > 1 and sent["messages"][0]["role"] == "system":
         present.add("system")
     text = complaint.param if complaint.param and not complaint.param.endswith("role") else complaint.message

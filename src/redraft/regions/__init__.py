@@ -14,6 +14,8 @@ __all__ = ["Region", "at", "in_parts", "of", "pieces", "spans", "unreached"]
 
 def spans(run: Run, text: str, *, own: bool) -> tuple[Span, ...]:
     """The stretches of a first version to revise one at a time; none if it is revised whole."""
+    if run.task.reply_schema:
+        return ()
     return _kind(run).find(run, text, own=own)
 
 

@@ -6,16 +6,18 @@ from tests.support.loopback import Response, error
 
 SCHEMA = {"type": "object", "properties": {}, "required": [], "additionalProperties": False}
 NO_COMPRESSION = {"plugins": [{"id": "context-compression", "enabled": False}]}
+MARKED_ONLY = {"prompt_cache_options": {"mode": "explicit"}}
 
 
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
-        ("openrouter", {"reasoning_effort": "none"} | NO_COMPRESSION),
+        ("openrouter", {"reasoning_effort": "none"} | NO_COMPRESSION | MARKED_ONLY),
         ("openrouter:other/model", NO_COMPRESSION),
         ("nebius", {"temperature": 0.2}),
         ("nebius:other/model", {}),
-        ("openai", {}),
+        ("openai", {"reasoning_effort": "none"} | MARKED_ONLY),
+        ("openai:gpt-4.1", {}),
         ("anthropic:m", {}),
         ("gemini:m", {}),
         ("ollama:m", {}),
@@ -30,7 +32,7 @@ async def test_only_the_preset_is_sent(connect, name, expected):
 
 @pytest.mark.parametrize(
     ("name", "limit"),
-    [("nebius", "max_tokens"), ("ollama:m", "max_tokens"), ("openai", "max_completion_tokens")],
+    [("nebius", "max_tokens"), ("ollama:m", "max_tokens"), ("openai:o3", "max_completion_tokens")],
 )
 async def test_the_users_settings_win(connect, name, limit):
     ask = connect(name)

@@ -11,7 +11,7 @@ from redraft.core.calls import Fault, Finish, Reply, Request, Usage
 from redraft.models.local.bans import banned_tokens
 from redraft.models.local.endings import end_of_code_reply, is_stuck
 from redraft.models.local.engine import Endpoint, stopped
-from redraft.models.local.grammar import grammar_for
+from redraft.models.local.grammar import bounded, grammar_for
 from redraft.models.local.odds import ONE_TOKEN, odds_of
 
 TEMPERATURE = 0.2
@@ -60,7 +60,10 @@ def request_body(request: Request) -> dict[str, Any]:
     if request.seed is not None:
         body["seed"] = request.seed % (2**32 - 1)  # llama.cpp's seeds are 32 bits, and the last is "random".
     if request.schema:
-        body["grammar"] = grammar_for(request.schema, min(limit, request.expected_tokens))
+        room = min(limit, request.expected_tokens)
+        body["grammar"] = grammar_for(
+            request.schema if request.users_schema else bounded(request.schema, room)
+        )
     return body | ONE_TOKEN if request.choices else body
 
 

@@ -14,11 +14,11 @@ _COMPACT = {"whitespace_flexible": False, "item_separator": ", ", "key_separator
 Schema = dict[str, Any]
 
 
-def grammar_for(schema: Schema, tokens: int) -> str:
+def grammar_for(schema: Schema) -> str:
     """In llguidance's notation. llama.cpp does without a schema that it cannot express."""
     from xllamacpp import json_schema_to_grammar
 
-    return str(json_schema_to_grammar({**bounded(schema, tokens), "x-guidance": _COMPACT}))
+    return str(json_schema_to_grammar({**schema, "x-guidance": _COMPACT}))
 
 
 def bounded(schema: Schema, tokens: int) -> Schema:
