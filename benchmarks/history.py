@@ -106,7 +106,7 @@ def remove_tests(folder: Path, files: list[str], names: set[str]) -> None:
 
 
 def put_bug_back(row: dict, project: Project, folder: Path) -> None:
-    """Commits a fix without its tests, and undoes it. A test that demands the bug is removed from the base."""
+    """Commits a fix without its tests, and undoes it. The base loses any test that demands the bug."""
     commit, source = row["commit"], row["source"]
     failing_anyway, _, _ = project.test(folder, row["tests"])
     git(folder, "checkout", commit, "--", *source)
@@ -117,7 +117,7 @@ def put_bug_back(row: dict, project: Project, folder: Path) -> None:
 
 
 def laid_out(row: dict, bench: Path) -> Path:
-    """The folder whose uncommitted change is this row's. A feature comes with its tests."""
+    """The folder whose uncommitted change is this row's. A feature comes whole, with its tests."""
     project, commit = Project.of(row, bench), row["commit"]
     folder = project.bench / "changes" / f"{project.name}-{commit[:8]}"
     ready = folder.with_suffix(".ready")
@@ -126,9 +126,10 @@ def laid_out(row: dict, bench: Path) -> Path:
         commit_all(folder)
         if row["kind"] == "fix":
             put_bug_back(row, project, folder)
+        elif row["kind"] == "feature":
+            git(folder, "cherry-pick", "--no-commit", "--mainline", "1", commit)
         else:
-            tests = row["tests"] if row["kind"] == "feature" else []
-            git(folder, "checkout", commit, "--", *row["source"], *tests)
+            git(folder, "checkout", commit, "--", *row["source"])
         ready.touch()
     return folder
 
