@@ -109,9 +109,10 @@ def test_it_carries_through_steps_follow_ups_batches_and_check():
 def test_a_stored_run_asks_for_its_class_again():
     run = redraft.run(REQUEST, schema=Invoice, model=mending(), strategy="single")
     stored = Run.model_validate_json(run.model_dump_json())
-    for use in (lambda: stored.parsed, lambda: redraft.follow_up(stored, "Again.", model=mending())):
-        with pytest.raises(UsageError, match="pydantic class"):
-            use()
+    with pytest.raises(ValueError, match="model_validate_json"):
+        _ = stored.parsed
+    with pytest.raises(UsageError, match="same schema="):
+        redraft.follow_up(stored, "Again.", model=mending())
     assert steps.revise(stored, critique="Add.", schema=Invoice, model=mending()).parsed == Invoice(**RIGHT)
 
 

@@ -7,7 +7,6 @@ from pydantic import Field, ValidationError, computed_field
 
 from redraft.core import bundle, gains
 from redraft.core.calls import Call, FaultKind, Usage, total
-from redraft.core.errors import UsageError
 from redraft.core.evidence import (
     Cause,
     Contrast,
@@ -215,7 +214,7 @@ class Run(Displayed):
         if self.task.reply_class is None:
             if self.task.reply_schema is None:
                 return None
-            raise UsageError(
+            raise ValueError(
                 "A stored run does not hold its pydantic class. Use YourClass.model_validate_json(run.text)."
             )
         try:
