@@ -6,13 +6,15 @@ from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
+from mcp.types import ListRootsResult, Root
 
 from redraft.frontends.cli import status_of
 from redraft.frontends.mcp import Server
 from redraft.store import Journal
 from redraft.testing import ScriptedModel
 from tests.support.loopback import Loopback, Response, error
-from tests.support.repositories import BUGGY, SHOP, changed
+from tests.support.projects import git, write
+from tests.support.repositories import BUGGY, SHOP, changed, commit
 from tests.support.script import FAULTY, REQUEST, bees
 
 WRONG, RIGHT = (f"def double(n: int) -> int:\n    print('noise')\n    return n {sign} 2\n" for sign in "+*")
@@ -172,3 +174,33 @@ async def test_review_weighs_the_servers_own_repository():
     result = (await call("review")).structured_content
     assert result["cause"] == "changed" and "shipping(5000) == 0" in result["changes"][0]["test"]
     assert (await call("review", path="..")).is_error
+
+
+async def test_review_does_not_call_a_linked_worktrees_change_nothing(tmp_path):
+    commit(SHOP)
+    linked, foreign = tmp_path / "linked", tmp_path / "foreign"
+    git("worktree", "add", str(linked))
+    write({"src/shop/cart.py": BUGGY}, linked)
+    commit(SHOP, foreign)
+    unnamed = await call("review")
+    assert unnamed.is_error and str(linked) in unnamed.content[0].text
+    result = (await call("review", worktree=str(linked))).structured_content
+    assert (result["cause"], result["worktree"]) == ("changed", str(linked))
+    assert (await call("review", worktree=".")).structured_content["verdict"] == "same"
+    assert "not open to this server" in (await call("review", worktree=str(foreign))).content[0].text
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+async def test_review_looks_in_the_clients_roots(tmp_path, mode):
+    clean, edited = tmp_path / "clean", tmp_path / "my project"
+    for folder in (clean, edited):
+        commit({"notes.md": "Bees."}, folder)
+    write({"notes.md": "Wasps."}, edited)
+
+    async def roots(context):
+        return ListRootsResult(roots=[Root(uri=folder.as_uri()) for folder in (tmp_path, clean, edited)])
+
+    async with Client(Server({}, save=False), list_roots_callback=roots, mode=mode) as client:
+        assert (await client.call_tool("review", {})).structured_content["worktree"] == str(edited)
+        write({"notes.md": "Ants."}, clean)
+        assert "Name one as worktree" in (await client.call_tool("review", {})).content[0].text

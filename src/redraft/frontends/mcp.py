@@ -1,4 +1,4 @@
-"""The MCP server. Arguments are texts, never commands; `review` alone reads files, of its own repository."""
+"""The MCP server. Arguments are texts, never commands; `review` alone reads files, in open folders."""
 
 import ast
 import asyncio
@@ -9,18 +9,20 @@ import re
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import suppress
 from importlib import metadata
+from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 import anyio
-from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver import Context, MCPServer, Resolve
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import ListRootsResult, ToolAnnotations
 from pydantic import Field
 
 from redraft import api, checking, reviewing
 from redraft.actions import ACTIONS
 from redraft.core.errors import RedraftError, did_you_mean
 from redraft.core.protocols import Event
+from redraft.frontends import mcp_places
 from redraft.frontends.mcp_outputs import Checked, Compared, Reviewed, Written
 from redraft.inputs.file_names import is_file_name
 from redraft.languages.python.parsing import parse_python
@@ -182,20 +184,29 @@ async def _compare(
 
 async def _review(
     context: Context[None, Any],
+    roots: Annotated[ListRootsResult, Resolve(mcp_places.client_roots)],
     revision: Annotated[str | None, Field(description="The base, HEAD by default; or A..B.")] = None,
     staged: Annotated[bool, Field(description="Weigh what is staged, not the working tree.")] = False,
     path: Annotated[str | None, Field(description="Only this file or folder of the repository.")] = None,
     request: Annotated[str, Field(description="What the change is meant to do.")] = "",
+    worktree: Annotated[
+        str | None,
+        Field(description="The folder that you edit, if it is a worktree or one of several."),
+    ] = None,
 ) -> Reviewed:
-    """Find out what a change to the git repository that this server runs in has broken. Uses no model.
+    """Find out what a change to the open git repository has broken. Uses no model.
 
     Both trees and their tests run in a sandbox. Each changed Python definition is the same, or differs, with
     the input, both results and a pytest test. A new test that fails on the base marks a difference as meant.
     """
 
+    def diff_in(folder: Path) -> reviewing.Diff:
+        options = {"repository": folder, "staged": staged, "path": path or None, "request": request}
+        return reviewing.Diff(revision or None, options)
+
     async def work() -> Reviewed:
-        options = {"staged": staged, "path": path or None, "request": request}
-        return Reviewed.of(await reviewing.weigh(reviewing.Diff(revision or None, options)))
+        diff = mcp_places.chosen(roots, worktree, diff_in)
+        return Reviewed.of(await reviewing.weigh(diff), str(diff.root))
 
     return await _Progress(context, "Running both trees").during(work())
 

@@ -171,6 +171,7 @@ class Tested(BaseModel):
 
 
 class Reviewed(BaseModel):
+    worktree: Line = Field(description="The folder that was reviewed.")
     verdict: Verdict
     cause: Cause | None = Field(description=_CAUSE)
     reason: Line
@@ -183,11 +184,13 @@ class Reviewed(BaseModel):
     remarks: list[Line]
 
     @classmethod
-    def of(cls, review: Review) -> Self:
+    def of(cls, review: Review, worktree: str) -> Self:
         noticed = [f"{file.path}: {effect.detail}" for file in review.prose for effect in file.effects]
         return cls.model_validate(
             {
-                **review.model_dump(include={"verdict", "cause", "reason", "tests_passed", "remarks"}),
+                **review.model_dump(include={"verdict", "cause", "reason", "tests_passed"}),
+                "worktree": worktree,
+                "remarks": _some((*review.unfinished, *review.remarks)),
                 "changes": [change.model_dump() for change in review.changes[:MOST_FINDINGS]],
                 "changes_left_out": len(review.changes[MOST_FINDINGS:]),
                 "tests": [note.model_dump() for note in review.tests[:MOST_FINDINGS]],

@@ -31,11 +31,13 @@ class Diff:
         self._here = Path(os.path.realpath(options.get("repository") or "."))
         self.repository = Repository(Git(self._here))
         self.root = self.repository.root
-        old, self.new = self.repository.sides(revision, staged=bool(options.get("staged")))
-        self.old = base or old
+        if base:
+            self.old, self.new = base, self.repository.working
+        else:
+            self.old, self.new = self.repository.sides(revision, staged=bool(options.get("staged")))
         self.differing = self.old.differing(self.new)
         here = self.new.place_of(self._here) or ""
-        self._tables = Tables(old, self.new)
+        self._tables = Tables(self.old, self.new)
         self._only = self._flagged("path")
         self.paths = [path for path in self.differing if self._is_reviewed(path)]
         """These are the differing files that are to be reviewed."""

@@ -12,24 +12,6 @@ from tests.support.projects import git, write
 from tests.support.repositories import BUGGY, CART, SHOP, TIDIED, WHO, changed, commit
 
 ROOT = Path(__file__).parents[3]
-COMMON = {"session_id": "abc123", "transcript_path": "/nowhere/abc123.jsonl", "hook_event_name": "Stop"}
-EVENTS = {
-    "claude": {**COMMON, "permission_mode": "default", "stop_hook_active": False},
-    "codex": {
-        **COMMON,
-        "model": "m",
-        "turn_id": "1",
-        "stop_hook_active": False,
-        "last_assistant_message": None,
-    },
-    "cursor": {
-        "conversation_id": "c",
-        "generation_id": "g",
-        "hook_event_name": "stop",
-        "status": "completed",
-        "loop_count": 0,
-    },
-}
 
 
 @pytest.fixture
@@ -39,21 +21,6 @@ def cli(capfd, monkeypatch):
     def run(*arguments, stdin=b""):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
         return status_of(arguments), *capfd.readouterr()
-
-    return run
-
-
-@pytest.fixture
-def hook(cli):
-    def run(host, folder, *arguments, **more):
-        place = {"workspace_roots": [str(folder)]} if host == "cursor" else {"cwd": str(folder)}
-        # Cursor has been seen to begin with a byte order mark.
-        sent = json.dumps({**EVENTS[host], **place, **more}).encode(
-            "utf-8-sig" if host == "cursor" else "utf-8"
-        )
-        status, out, _ = cli("hook", host, *arguments, stdin=sent)
-        assert status == 0
-        return json.loads(out)
 
     return run
 
@@ -88,40 +55,6 @@ def test_names_and_values_stay_text(cli, tmp_path, monkeypatch):
     markdown = (tmp_path / "a.md").read_text()
     assert markdown == (tmp_path / "summary").read_text() and "&lt;b&gt;@<!-- -->all \\[x\\]" in markdown
     assert "&lt;b&gt;@all" in (tmp_path / "a.html").read_text()
-
-
-@pytest.mark.parametrize("host", EVENTS)
-def test_a_hook_tells_of_each_difference_once(hook, host, tmp_path, monkeypatch):
-    changed({"a.py": CART, "b.py": CART}, {"a.py": BUGGY})
-    folder = Path.cwd()
-    monkeypatch.chdir(tmp_path)
-    ended = {"status": "aborted"} if host == "cursor" else {"stop_hook_active": True}
-    assert hook(host, folder, **ended) == {}
-    answer = hook(host, folder)
-    key = "followup_message" if host == "cursor" else "reason"
-    assert answer == {key: answer[key], **({} if host == "cursor" else {"decision": "block"})}
-    assert "input: shipping(5000)" in answer[key]
-    assert hook(host, folder) == {}
-    write({"b.py": BUGGY}, folder)
-    told = hook(host, folder)[key]
-    assert "b.py" in told and "a.py" not in told
-
-
-def test_a_hook_lets_a_sound_or_untested_change_pass(hook):
-    changed({"a.py": CART, "b.py": f"import nope\n{CART}"}, {"a.py": TIDIED, "b.py": f"import nope\n{BUGGY}"})
-    assert hook("claude", Path.cwd()) == {}
-
-
-@pytest.mark.parametrize("host", EVENTS)
-def test_no_fault_of_ours_blocks(cli, hook, host, monkeypatch):
-    assert hook(host, Path.cwd()).keys() <= {"systemMessage"}
-    changed({"a.py": CART}, {"a.py": BUGGY})
-    assert hook(host, Path.cwd(), "--no-such-flag") == {}
-    for arguments, sent in (((), b"{}"), (("vim",), b"{}"), ((host,), b"[1"), ((host,), b"")):
-        status, out, said = cli("hook", *arguments, stdin=sent)
-        assert (status, out) == (0, "{}\n") and said
-    monkeypatch.setattr("redraft.frontends.hooks.weigh", None)
-    assert hook(host, Path.cwd()) == {}
 
 
 def test_pre_commit_refuses_only_what_is_worse(tmp_path):

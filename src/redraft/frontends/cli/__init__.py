@@ -50,7 +50,7 @@ def _top(
 
 def status_of(arguments: Sequence[str]) -> int:
     status = _status_of(arguments)
-    return review.hook_status(status) if list(arguments[:1]) == ["hook"] else status
+    return review.hook_status(status, arguments) if list(arguments[:1]) == ["hook"] else status
 
 
 def _status_of(arguments: Sequence[str]) -> int:
@@ -58,7 +58,10 @@ def _status_of(arguments: Sequence[str]) -> int:
     try:
         for message in settle_unfinished_writes():
             complain(message)
-        status = _for(arguments)(list(arguments), prog_name="redraft", standalone_mode=False)
+        if review.is_bare_hook(arguments):
+            status = review.hook(*arguments[1:])
+        else:
+            status = _for(arguments)(list(arguments), prog_name="redraft", standalone_mode=False)
         sys.stdout.flush()
     except (KeyboardInterrupt, typer.Abort):
         return INTERRUPTED

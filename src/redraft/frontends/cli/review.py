@@ -2,8 +2,9 @@
 
 import json
 import os
+import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -48,6 +49,10 @@ _OUTPUT = {
 }
 _REVISION = typer.Argument(
     metavar="[REV | A..B]", help="The base, HEAD by default; or two commits. A...B starts where they forked."
+)
+_HOOK_REVISION = typer.Argument(
+    metavar="[REV]",
+    help="Without the prompt's event, the base is the fork from this. Default: HEAD.",
 )
 
 
@@ -147,21 +152,44 @@ def _tell_github(found: "Review", stream: Any) -> bool:
 @groups.taking(groups.only(_CHANGE, "path"), _EVIDENCE)
 def hook(
     host: Annotated[str, typer.Argument(metavar="claude|codex|cursor")],
-    revision: Annotated[str | None, typer.Argument(metavar="[REV]", help="The base. Default: HEAD.")] = None,
+    revision: Annotated[str | None, _HOOK_REVISION] = None,
     **flags: Any,
 ) -> int:
-    """A stop hook: send a coding agent back to work with the input that its change broke."""
+    """A coding agent's hook: send it back to work with the input that its change broke."""
     from redraft.frontends.hooks import answer
+    from redraft.frontends.hooks.hosts import Answer, read_event
 
-    if sys.stdin is None or sys.stdin.isatty():
-        raise UsageError("A hook reads its host's JSON on stdin. To try it by hand, run: redraft review")
-    keywords = groups.keywords(flags, groups.only(_CHANGE, "path"), _EVIDENCE)
-    output.put(json.dumps(answer(host, sys.stdin.buffer.read(), revision, keywords)))
+    try:
+        if sys.stdin is None or sys.stdin.isatty():
+            raise UsageError("A hook reads its host's JSON on stdin. To try it by hand, run: redraft review")
+        event = read_event(host, sys.stdin.buffer.read())
+    except UsageError as error:
+        output.complain(str(error))
+        output.put("{}")
+        return 0
+    said = answer(event, revision, groups.keywords(flags, groups.only(_CHANGE, "path"), _EVIDENCE))
+    if said.to_agent or said.to_user:
+        from redraft.models.redaction import redact
+        from redraft.views.safe import one_line
+
+        said = Answer(redact(said.to_agent), one_line(redact(said.to_user)))
+    if said.to_user and not event.can_warn:
+        output.tell(said.to_user)
+    output.put(json.dumps(said.as_json(event)))
     return 0
 
 
-def hook_status(status: int) -> int:
+def is_bare_hook(arguments: Sequence[str]) -> bool:
+    """Says whether the command is `hook HOST [REV]`. Building its parser would double an idle hook's time."""
+    has_flags = any(argument.startswith("-") for argument in arguments)
+    return len(arguments) in (2, 3) and arguments[0] == "hook" and not has_flags
+
+
+def hook_status(status: int, arguments: Sequence[str]) -> int:
     """To a host, exit status 2 means "block", and no fault of ours may do that."""
-    if status:
+    if status and ("claude" in arguments or "codex" in arguments):
+        warning = f"redraft checked nothing. To see why, run: echo {{}} | redraft {shlex.join(arguments)}"
+        output.put(json.dumps({"systemMessage": warning}))
+    elif status:
         output.put("{}")
     return 0
