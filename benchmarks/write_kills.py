@@ -2,9 +2,9 @@
 
 python -m benchmarks.write_kills
 
-Each command is forked from this process, which has done the imports. The command says when it begins to stage
-the files, or to put them in place, and is killed a random time later. A kill that misses the write is not
-counted.
+Each command is forked from this process, which has done the imports. Half of the kills come a random time
+after the write begins. Putting the files in place is too quick to be hit often in that way, so the other half
+come at a random one of its file operations. A kill that misses the write is not counted.
 """
 
 import os
@@ -15,6 +15,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
 import redraft
@@ -28,8 +29,8 @@ KILLS = 100
 OLD = {f"app/{number:02}.js": f"export const limit{number} = 1;\n" for number in range(40)}
 NEW = {name: text.replace("= 1", "= 2") for name, text in OLD.items()}
 WRITTEN = NEW | {f"{name}.orig": text for name, text in OLD.items()}
-# The audit event on a staged file that marks the start of each phase.
-PHASES = {"staging": "open", "replacing": "os.rename"}
+# Putting a file in place takes two reads and a rename.
+OPERATIONS = 3 * len(OLD)
 
 
 def reset() -> None:
@@ -51,48 +52,64 @@ def saved_run() -> str:
     return run.id
 
 
-def command(arguments: list[str], phase: str | None = None, kill_after: float = 0) -> int:
-    """Returns the exit status, which is negative for a signal."""
+def command(arguments: list[str], *, seconds: float | None = None, operations: int | None = None) -> int:
+    """Kills it so many seconds into the write, or so many operations after the first file was replaced.
+
+    Returns the exit status, which is negative for a signal.
+    """
     heard, said = os.pipe()
     if not (child := os.fork()):
-        announced = False
-
-        def announce(event: str, details: tuple[object, ...]) -> None:
-            nonlocal announced
-            if not announced and event == PHASES.get(phase or "") and str(details[0]).endswith(".new"):
-                announced = True
-                os.write(said, b"!")
-
         for stream in (1, 2):
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-        sys.addaudithook(announce)
+        sys.addaudithook(watcher(said, operations))
         os._exit(status_of(arguments))
     os.close(said)
-    if os.read(heard, 1):
-        time.sleep(kill_after)
+    if os.read(heard, 1) and seconds is not None:
+        time.sleep(seconds)
         os.kill(child, signal.SIGKILL)
+    status = os.waitpid(child, 0)[1]
     os.close(heard)
-    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    return os.waitstatus_to_exitcode(status)
+
+
+def watcher(said: int, operations: int | None) -> Callable[[str, tuple[object, ...]], None]:
+    seen: Counter[str] = Counter()
+
+    def watch(event: str, details: tuple[object, ...]) -> None:
+        if event not in ("open", "os.rename", "os.remove"):
+            return
+        if str(details[0]).endswith(".planned") and event == "open":
+            os.write(said, b"!")
+        if seen["replacing"] or (event == "os.rename" and str(details[0]).endswith(".new")):
+            if seen["replacing"] == operations:
+                os.kill(os.getpid(), signal.SIGKILL)
+            seen["replacing"] += 1
+
+    return watch
 
 
 def main() -> None:
     figures, rng = Figures(), random.Random(0)
     moments: Counter[str] = Counter()
     ends: Counter[str] = Counter()
-    spans = dict.fromkeys(PHASES, 0.01)
+    span = 0.05
     with tempfile.TemporaryDirectory() as root:
         os.environ["REDRAFT_HOME"] = os.path.join(root, "home")
         os.chdir(root)
         reset()
         write = ["runs", "resume", saved_run(), "--in-place", "--quiet", "-o", os.devnull]
-        assert status_of(write) == 0 and on_disk() == WRITTEN
+        assert command(write) == 0 and on_disk() == WRITTEN
         while moments.total() < KILLS:
             reset()
-            phase = rng.choice(list(PHASES))
-            status = command(write, phase, rng.uniform(0, spans[phase]))
+            timed = moments.total() % 2 == 0
+            if timed:
+                status = command(write, seconds=rng.uniform(0, span))
+            else:
+                status = command(write, operations=rng.randrange(OPERATIONS))
             landed = status == -signal.SIGKILL and bool(unfinished())
-            # The span grows until some kills come too late, so that they cover the whole phase.
-            spans[phase] *= 1.1 if landed else 0.7
+            if timed:
+                # The span grows until some kills come too late, so that they cover the whole write.
+                span *= 1.1 if landed else 0.7
             if not landed:
                 continue
             replaced = sum(Path(name).read_text() == text for name, text in NEW.items())

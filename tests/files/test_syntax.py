@@ -62,6 +62,8 @@ def test_the_fault_is_placed():
         ("chart.yaml", "{{- if .A }}\na: 1\n{{- end }}\n", "{{- if .A }}\na: 2\n{{- end }}\n"),
         ("a.sql", "SELECT a FROM t\n", "{% set b = 1 %}\nSELECT a FROM {{ ref('t') }}\n"),
         ("a.js", "function f( {\n", "function f() {}\n"),
+        ("a.c", "int f(void);\n", "API int f(void) NO_RETURN(1) PURE;\n"),
+        ("new.sql", "", "\\set ON_ERROR_STOP on\nSELECT 1;\n"),
         ("a.unknown", "()", "("),
     ],
 )

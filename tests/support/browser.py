@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import pytest
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Dialog, Page, sync_playwright
 
 WIDE = {"width": 1200, "height": 900}
 PHONE = {"width": 360, "height": 740}
@@ -23,6 +23,12 @@ class Visit:
     requests: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     """Uncaught exceptions, dialogs, and errors on the console such as a breach of the page's policy."""
+
+    def on_dialog(self, dialog: Dialog) -> None:
+        """Leaving the page is always confirmed. Any other dialog is an error."""
+        if dialog.type != "beforeunload":
+            self.errors.append(dialog.message)
+        dialog.accept()
 
     def overflow(self) -> int:
         """By how many pixels the page is wider than the window."""
@@ -52,7 +58,7 @@ def visit(browser: Browser, url: str, **options: Any) -> Iterator[Visit]:
         seen = Visit(context.new_page())
         seen.page.on("request", lambda request: seen.requests.append(request.url))
         seen.page.on("pageerror", lambda error: seen.errors.append(str(error)))
-        seen.page.on("dialog", lambda dialog: (seen.errors.append(dialog.message), dialog.dismiss()))
+        seen.page.on("dialog", seen.on_dialog)
         seen.page.on("console", lambda line: seen.errors.append(line.text) if line.type == "error" else None)
         seen.page.goto(url)
         yield seen

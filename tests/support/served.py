@@ -57,20 +57,20 @@ def eventually(condition: Callable[[], Any]) -> Any:
 
 
 @contextmanager
-def served(*, save: bool = True, **options: Any) -> Iterator[Served]:
+def served(*, save: bool = True, port: int = 0, token: str = TOKEN, **options: Any) -> Iterator[Served]:
     """`options` are the operator's, as the keywords of `redraft.run`."""
     service, stop = Service(models_from(options), settings_from(options), save=save), threading.Event()
 
     async def serve() -> None:
-        async with serving(service, TOKEN, listener):
+        async with serving(service, token, listener):
             await asyncio.to_thread(stop.wait)
 
-    with listen(0) as listener:
+    with listen(port) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         thread = threading.Thread(target=lambda: asyncio.run(serve()))
         thread.start()
         try:
-            yield Served(url, TOKEN)
+            yield Served(url, token)
         finally:
             stop.set()
             thread.join()

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from redraft.views import html
-from redraft.views.html.plot import plot
+from redraft.views.html.plot import plots
 from tests.views import samples
 from tests.views.markup import Parsed
 from tests.views.samples import code_run, finding, hostile_run, prose_run, revision, run_of, version
@@ -46,11 +46,11 @@ def test_a_mark_crosses_emphasis_and_lines_but_not_words():
 
 def test_the_plot_is_logarithmic_and_skips_what_it_cannot_place():
     curve = ((0, 1), (1, 1e-6), (10, 1e-5), (100, 1e-4), (5, 0), (7, float("inf")))
-    drawn = plot(run_of(version("a", finding("speed", tier="measured", curve=curve))))
+    [drawn] = plots(run_of(version("a", finding("speed", tier="measured", curve=curve))))
     assert [(dot.x, dot.y) for dot in drawn.lines[0].dots] == [(0, 100), (50, 50), (100, 0)]
     assert [label for _, label in drawn.times] == ["1 µs", "10 µs", "100 µs"]
-    assert [line.name for line in plot(code_run()).lines] == ["Draft", "Round 1 (result)"]
-    assert plot(prose_run()) is None
+    assert [line.name for line in plots(code_run())[0].lines] == ["Draft", "Round 1 (result)"]
+    assert plots(prose_run()) == []
 
 
 def test_a_long_draft_shows_each_rewritten_passage_and_not_the_whole_again():

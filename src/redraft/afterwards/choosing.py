@@ -51,12 +51,18 @@ def refuse_unchecked(run: Run) -> None:
         )
 
 
+def text_of(run: Run, offer: Offer, taken: Collection[int]) -> str:
+    """Returns the draft with the changes of these numbers made."""
+    text = offer.with_only(taken)
+    if not bundle.holds_all(run.task, text):
+        raise UsageError("Some of these changes move code between files. Take all of those, or none.")
+    return text
+
+
 async def choose(parent: Run, offer: Offer, taken: Collection[int]) -> Run:
     """`taken` are the numbers of the changes to make. No model is called."""
     refuse_unchecked(parent)
-    text, first = offer.with_only(taken), parent.versions[0]
-    if not bundle.holds_all(parent.task, text):
-        raise UsageError("Some of these changes move code between files. Take all of those, or none.")
+    text, first = text_of(parent, offer, taken), parent.versions[0]
     draft = Version(text=first.text, origin=first.origin, words=first.words)
     choice = Version(text=text, origin="choice", round=1, parent=0, rival=0, words=counting.words(text))
     session = Session.of(parent.task, parent.settings._with(strategy="single", judge=False), {})

@@ -63,6 +63,8 @@ class Finding(Frozen):
     """The user's test that failed, for the reviser."""
     curve: tuple[tuple[float, float], ...] = ()
     """(input size, seconds) for running time; (input size, bytes) for memory."""
+    curves: dict[str, tuple[tuple[float, float], ...]] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """For running time: the curve of each function that was timed, by its name."""
 
     @property
     def seen(self) -> str:

@@ -4,6 +4,7 @@ No parser knows every dialect, so the file as it was is the control: only what i
 """
 
 import json
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import PurePath
@@ -33,8 +34,9 @@ _GRAMMARS = {
     ".jsonc": "json",
     ".json5": "javascript",
 }
-# A style sheet may hold any newer or preprocessed syntax, and a browser skips what it does not know.
-_BRACKETS_ONLY = ("css",)
+# These names stand for many formats, so only an earlier text shows that the parser is the right one.
+_NEED_A_CONTROL = (".sql", ".ini", ".cfg", ".csv", ".tsv")
+_MACRO = re.compile(r"^[ \t]*#[ \t]*(?:if|el|define).*|\b[A-Z_][A-Z0-9_]{2,}\b|\b__\w+", re.MULTILINE)
 _BRACKETS = ("()", "[]", "{}")
 _SQL_DIALECTS = ("postgres", "mysql", "sqlite", "tsql", "bigquery", "snowflake", "oracle", "duckdb", "spark")
 _MOST_QUOTED = 80
@@ -50,7 +52,10 @@ def broken_syntax(name: str, before: str, after: str) -> str | None:
     if before == after:
         return None
     strict = _STRICT.get(suffix) or _STRICT.get(language)
-    if strict and not (before.strip() and _fault(strict, before)):
+    has_control = bool(before.strip())
+    if strict and not has_control and suffix in _NEED_A_CONTROL:
+        return None
+    if strict and not (has_control and _fault(strict, before)):
         return _fault(strict, after)
     grammar = _GRAMMARS.get(suffix) or _GRAMMARS.get(language)
     return _by_grammar(grammar, before, after) if grammar else None
@@ -191,8 +196,8 @@ def _by_grammar(grammar: str, before: str, after: str) -> str | None:
     errors = _errors(new)
     if not errors:
         return None
-    if grammar in _BRACKETS_ONLY or _errors(old):
-        # The grammar misreads this file even as it was, so only a count of brackets can be trusted.
+    if _errors(old) or _may_misread(grammar, before, after):
+        # Only a count of brackets can be trusted.
         was, now = _unmatched(old), _unmatched(new)
         pair = next((pair for pair in _BRACKETS if abs(now[pair]) > abs(was[pair])), None)
         return pair and f"its {pair[0]} and {pair[1]} no longer pair up"
@@ -202,6 +207,15 @@ def _by_grammar(grammar: str, before: str, after: str) -> str | None:
         return f"line {number + 1}: {first.kind()} is missing"
     line = after.split("\n")[number].strip()
     return f"from line {number + 1}: {line[:_MOST_QUOTED]}"
+
+
+def _may_misread(grammar: str, before: str, after: str) -> bool:
+    """Whether the new text may be sound and still beyond the grammar."""
+    if grammar in ("c", "cpp"):
+        # No preprocessor runs, and a macro can stand for any tokens.
+        return not before.strip() or bool(Counter(_MACRO.findall(after)) - Counter(_MACRO.findall(before)))
+    # A style sheet may hold any newer or preprocessed syntax, and a browser skips what it does not know.
+    return grammar == "css" or (grammar == "bash" and not before.strip())
 
 
 def _errors(root: "SgNode") -> list["SgNode"]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from redraft.core import history
+from redraft.core.evidence import Critique
 from redraft.core.record import Run, Version
 from redraft.core.task import ROLES, Document, Settings
 from redraft.models.money import dollars
@@ -26,6 +27,16 @@ class TwoRuns:
     """What differed and is best read as a diff."""
     outcomes: list[Sides]
     checks: CheckTable
+
+    @property
+    def critiques(self) -> tuple[Critique | None, Critique | None]:
+        """What each run's critic said first, which is its view of the draft."""
+        return _first_critique(self.first), _first_critique(self.second)
+
+    @property
+    def same_draft(self) -> bool:
+        first, second = self.first.versions, self.second.versions
+        return bool(first and second) and first[0].text == second[0].text
 
     @property
     def language(self) -> str | None:
@@ -113,6 +124,11 @@ def _outcome(run: Run) -> dict[str, str]:
         "Cost": formatting.cost(run.usage).value,
         "Time": formatting.duration(run.seconds),
     }
+
+
+def _first_critique(run: Run) -> Critique | None:
+    said = (*(version.advice for version in run.versions), *(version.critique for version in run.versions))
+    return next(filter(None, said), None)
 
 
 def _result(run: Run) -> Version:

@@ -10,7 +10,7 @@ from redraft.frontends.server.page_form import hint_for, read_form
 from redraft.frontends.server.page_view import page_terms, view_of
 from redraft.testing import ScriptedModel
 from redraft.views import html
-from redraft.views.html.plot import plot
+from redraft.views.html.plot import plots
 from tests.support.script import CLEAN, FAULTY, bees
 from tests.support.served import served
 from tests.views import samples
@@ -123,7 +123,7 @@ def test_the_plot_marks_rejected_versions():
     timed = finding("speed", tier="measured", curve=((1, 1e-6), (10, 1e-5)))
     turned_down = samples.code_run().versions[2].decision
     run = run_of(version("a", timed), revision("b", timed, decision=turned_down))
-    assert [(line.name, line.rejected) for line in plot(run).lines][1] == ("Round 1 (rejected)", True)
+    assert [(line.name, line.rejected) for line in plots(run)[0].lines][1] == ("Round 1 (rejected)", True)
 
 
 @pytest.mark.parametrize("text", ["2*3*4", "See __init__.py now.", r"In C:\Users\_me\*.txt and \\host\a_b."])

@@ -1,67 +1,20 @@
 """The page, in a real browser."""
 
 import json
-from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
 
 from redraft.store import Journal
-from tests.support.browser import PHONE, chromium, visit
-from tests.support.loopback import PROSE, Loopback, Response, error
-from tests.support.script import CLEAN, FAULTY, REQUEST, bees
+from tests.support.browser import PHONE, visit
+from tests.support.loopback import PROSE, Response, error
+from tests.support.page import FINE, FLAWED, press, run, unfold
+from tests.support.script import FAULTY, REQUEST, bees
 from tests.support.served import eventually, served
 
 pytestmark = pytest.mark.slow
-expect.set_options(timeout=30_000)
 
 MARKUP = '<img src=x onerror="alert(1)"><script>alert(2)</script>'
-FINE, FLAWED = json.dumps(CLEAN), json.dumps(FAULTY)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as opened:
-        yield opened
-
-
-@pytest.fixture
-def model():
-    with Loopback() as loopback:
-        yield loopback
-
-
-@pytest.fixture
-def opened(browser, model):
-    """Each test has a journal of its own, and so a server; they start in no time."""
-
-    @contextmanager
-    def open_page(*script, save=True, **options):
-        model.script.extend(script)
-        with (
-            served(model="any", base_url=model.url, save=save, judge=False, rounds=1) as server,
-            visit(browser, f"{server.url}/#token={server.token}", **options) as seen,
-        ):
-            expect(seen.page.locator("#welcome")).to_be_visible()
-            yield seen, seen.page
-        assert all(url.startswith(server.url) for url in seen.requests)
-        assert not any(server.token in url.split("#")[0] for url in seen.requests)
-
-    return open_page
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def unfold(page, field, text):
-    page.locator(f"details:has(#{field})").evaluate("details => details.open = true")
-    page.locator(f"#{field}").fill(text)
-
-
-def run(page, request=REQUEST):
-    page.get_by_label("Request").fill(request)
-    page.keyboard.press("Control+Enter")
 
 
 def test_a_whole_run_is_opened_again_in_another_tab_and_can_be_run_again(opened, model):
@@ -154,8 +107,8 @@ def test_waits_are_explained_text_streams_and_cancelling_keeps_the_draft_and_the
         expect(page.locator(".active")).to_contain_text("Nothing more from any")
         for wait in ("Waiting for any to answer", "Waiting to try again: the service is limiting requests"):
             assert wait in page.evaluate("said")
-        press(page, "Cancel")
-        expect(page.get_by_role("heading", name="Cancelled")).to_be_visible()
+        press(page, "Stop")
+        expect(page.get_by_role("heading", name="Interrupted")).to_be_visible()
         expect(page.locator("#its-text")).to_contain_text(PROSE)
         expect(page.locator("#run")).to_be_enabled()
     with Journal() as journal:
@@ -176,7 +129,7 @@ def test_a_run_that_ends_leaves_a_reader_where_they_are(opened, model):
         expect(page.get_by_text("Your run has ended")).to_be_visible()
         expect(page.get_by_label("Filter earlier runs")).to_be_focused()
         press(page, "Show it")
-        expect(page.get_by_role("heading", name="Cancelled")).to_be_visible()
+        expect(page.get_by_role("heading", name="Interrupted")).to_be_visible()
 
 
 def test_hints_errors_and_empty_states_are_told_and_lose_nothing(opened, model):

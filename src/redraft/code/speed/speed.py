@@ -93,7 +93,8 @@ class Speed:
         big, biggest = max(surveys, key=lambda item: rank(item[1].memory_class))
         speed = _grown(SPEED, slowest.time_class, f"{slow.name} takes", slowest.seconds, duration)
         memory = _grown(MEMORY, biggest.memory_class, f"{big.name} allocates", biggest.bytes, amount)
-        return [self._judged(speed, slowest), memory, recursion]
+        curves = {function.name: tuple(survey.seconds) for function, survey in surveys if survey.seconds}
+        return [self._judged(speed._with(curves=curves), slowest), memory, recursion]
 
     def _judged(self, speed: Finding, survey: Survey) -> Finding:
         """Speed fails only when there is something to fix."""
@@ -205,7 +206,7 @@ class Speed:
         if not pairs:
             return []
         times = [
-            self._judged(f._with(curve=tuple(s.seconds)), s)
+            self._judged(f._with(curve=tuple(s.seconds), curves={after.function.name: tuple(s.seconds)}), s)
             for f, s in zip(pairs[0], (old, new), strict=True)
         ]
         return [(times[0], times[1]), *pairs[1:]]

@@ -46,10 +46,18 @@ def result_file(path: Path, text: str, task: Task) -> tuple[bytes, str | None]:
     return text.encode("utf-8", "replace"), None
 
 
+def new_word_file(text: str, *, is_code: bool) -> bytes:
+    """Makes a Word document of Markdown or of code, with no draft's file behind it."""
+    try:
+        from redraft.inputs.documents.word.writing import from_markdown
+    except ImportError:
+        raise missing_extra("documents", "A Word file") from None
+    return from_markdown(_NOT_IN_XML.sub(" ", normalise(text)), is_code=is_code)
+
+
 def _as_word(path: Path, text: str, task: Task) -> tuple[bytes, str | None]:
     original, draft = _original(path, task.draft), task.draft
     from redraft.inputs.documents.word.revising import revised
-    from redraft.inputs.documents.word.writing import from_markdown
 
     text, name, remark = _NOT_IN_XML.sub(" ", normalise(text)), shown(path), None
     try:
@@ -61,7 +69,7 @@ def _as_word(path: Path, text: str, task: Task) -> tuple[bytes, str | None]:
                     "Word counts list numbers itself, and keeps notes in their places."
                 )
         else:
-            data = from_markdown(text, is_code=task.language is not None)
+            data = new_word_file(text, is_code=task.language is not None)
             if draft and is_word(Path(draft.name)):
                 remark = (
                     f"{name} is a new document with no tracked changes, because {draft.name} has changed or "

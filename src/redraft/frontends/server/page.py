@@ -12,11 +12,12 @@ from starlette.responses import JSONResponse, Response
 from redraft import recipes
 from redraft.core.errors import RedraftError
 from redraft.core.protocols import Event
+from redraft.files.writing.result_file import new_word_file
 from redraft.frontends.server import limits
 from redraft.frontends.server.error_responses import Refusal, refusal_for
 from redraft.frontends.server.events import event, keep_alive, stream_of
 from redraft.frontends.server.page_form import hint_for, read_form
-from redraft.frontends.server.page_view import changes_of, page_terms, view_of
+from redraft.frontends.server.page_view import changes_of, page_terms, text_with, view_of
 from redraft.frontends.server.run_request import Strict, read_object, shaped
 from redraft.frontends.server.service import Job, Service
 from redraft.frontends.server.timeline import Update, update_for
@@ -24,6 +25,7 @@ from redraft.store import Journal
 from redraft.views import formatting, html
 
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
+_WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 
 
 class _Offered(Strict):
@@ -31,7 +33,17 @@ class _Offered(Strict):
 
 
 class _Choice(_Offered):
+    taken: list[int] | None = None
+    """None takes every change."""
+
+
+class _Selection(_Offered):
     taken: list[int]
+
+
+class _Text(Strict):
+    text: str
+    language: str | None = None
 
 
 def assets() -> dict[str, tuple[str, str]]:
@@ -79,6 +91,18 @@ def routes(service: Service) -> APIRouter:
         number = shaped(_Offered, read_object(await request.body())).round
         return JSONResponse(await asyncio.to_thread(lambda: changes_of(service.load(run_id), number)))
 
+    @router.post("/runs/{run_id}/text")
+    async def text(run_id: str, request: Request) -> Response:
+        chosen = shaped(_Selection, read_object(await request.body()))
+        run = await asyncio.to_thread(service.load, run_id)
+        return JSONResponse(await asyncio.to_thread(text_with, run, chosen.round, chosen.taken))
+
+    @router.post("/word")
+    async def word(request: Request) -> Response:
+        given = shaped(_Text, read_object(await request.body()))
+        content = await asyncio.to_thread(new_word_file, given.text, is_code=given.language is not None)
+        return Response(content, media_type=_WORD)
+
     @router.post("/runs/{run_id}/choice")
     async def choose(run_id: str, request: Request) -> Response:
         choice = shaped(_Choice, read_object(await request.body()))
@@ -94,7 +118,9 @@ def routes(service: Service) -> APIRouter:
 
     @router.get("/runs/{run_id}")
     def saved(run_id: str) -> Response:
-        return JSONResponse(view_of(service.load(run_id)))
+        # Asked first: a run that ends in between is then only looked at once more.
+        running = service.is_running(run_id)
+        return JSONResponse(view_of(service.load(run_id), running=running))
 
     @router.get("/runs/{run_id}/against/{other_id}")
     def compare(run_id: str, other_id: str) -> Response:

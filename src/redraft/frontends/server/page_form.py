@@ -15,6 +15,7 @@ from redraft.views.two_runs import joined
 class _Form(Material):
     request: str = ""
     recipe: str = "text"
+    again: str | None = None
 
 
 def read_form(body: bytes) -> RunRequest:
@@ -25,7 +26,7 @@ def read_form(body: bytes) -> RunRequest:
         tests = [pasted_code.as_code(text).text for text in form.tests if len(text) <= limits.MOST_CODE]
         whole = len(tests) == len(form.tests)
         form = form.model_copy(update={"draft": code.text + "\n", "tests": tests if whole else form.tests})
-    return RunRequest(form.request, form.recipe, form, draft_name=name)
+    return RunRequest(form.request, form.recipe, form, draft_name=name, again=form.again)
 
 
 def hint_for(body: bytes) -> dict[str, Any] | None:

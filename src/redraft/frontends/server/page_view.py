@@ -1,12 +1,16 @@
 """A run as the page shows it, in the page's own terms."""
 
 import re
+from collections.abc import Collection
 from typing import Any
 
 from redraft.afterwards import choosing
+from redraft.afterwards.following import was_not_carried_out
+from redraft.afterwards.repeating import has_borrowed_draft
 from redraft.core.evidence import Finding
 from redraft.core.record import Run, Version
 from redraft.frontends.server.page_form import form_of
+from redraft.languages.suffixes import suffix_of
 from redraft.views import headlines, html
 
 _FIELDS = {
@@ -19,26 +23,57 @@ _FIELDS = {
 _SERVERS = r"max-tokens|reasoning-effort|budget-\w+|model|base-url|rounds"
 _COMMAND_LINES = r"check-command|test-command|bench(?: EXPR)?|python|unconfined|function|encoding"
 _FLAG = re.compile(rf"(?<![\w-])--(?:({'|'.join(_FIELDS)})|({_SERVERS})|{_COMMAND_LINES})(?![\w-])")
-_STATES = {"error": "Failed", "interrupted": "Cancelled", "budget": "Out of budget", None: "Not finished"}
+_STATES = {"error": "Failed", "interrupted": "Interrupted", "budget": "Out of budget", None: "Running"}
 
 
-def view_of(run: Run) -> dict[str, Any]:
+def view_of(run: Run, *, running: bool = False) -> dict[str, Any]:
+    if run.stop_reason is None and not running:
+        # Its process died before it could say so.
+        run = run._with(stop_reason="interrupted")
+    running = run.stop_reason is None
     chosen = bool(run.versions) and run.versions[-1].origin == "choice"
-    changed = run.best and run.versions[run.best].text != run.versions[0].text
-    offers: list[dict[str, Any]] = [{"round": "", "name": "The result"}] if changed else []
-    offers += [{"round": n, "name": _round(run, n)} for n in choosing.rounds_on_offer(run)]
+    follows = bool(run.task.earlier) and not chosen
     return {
         "id": run.id,
         "title": "Your choice" if chosen else _STATES.get(run.stop_reason, "Finished"),
+        "running": running,
         "finished": run.stop_reason not in _STATES,
         "text": run.text,
-        "code": run.task.language is not None,
+        "language": run.task.language,
+        "files": _files(run),
         "parent": run.parent,
         "form": form_of(run),
         "chosen": chosen,
-        "offers": offers,
+        "borrowed": has_borrowed_draft(run),
+        "unsent": run.task.request if follows and was_not_carried_out(run) else "",
+        "offers": [] if running else _offers(run),
         "panels": html.panels(_in_page_terms(run)),
     }
+
+
+def text_with(run: Run, number: int | None, taken: Collection[int]) -> dict[str, str]:
+    """Gives the draft with these changes made, as text and as markup. Nothing is checked or saved."""
+    text = choosing.text_of(run, choosing.offer_of(run, number), taken)
+    shown = run._with(versions=(run.versions[0], Version(text=text)), best=1)
+    return {"text": shown.text, "html": html.result_text(shown)}
+
+
+def _offers(run: Run) -> list[dict[str, Any]]:
+    offers: list[dict[str, Any]] = []
+    if run.best and run.versions[run.best].text != run.versions[0].text:
+        offers.append({"round": "", "name": "The result"})
+    return offers + [{"round": n, "name": _round(run, n)} for n in choosing.rounds_on_offer(run)]
+
+
+def _files(run: Run) -> list[dict[str, str]]:
+    """Lists the kinds of file that the result can be downloaded as."""
+    if run.task.drafts:
+        kinds = {".diff": "Patch"}
+    elif run.task.language:
+        kinds = {suffix_of(run.task.language): "Code", ".docx": "Word"}
+    else:
+        kinds = {".txt": "Text", ".md": "Markdown", ".docx": "Word"}
+    return [{"name": f"redraft-{run.id[:6]}{end}", "kind": f"{kind} ({end})"} for end, kind in kinds.items()]
 
 
 def changes_of(run: Run, number: int | None) -> list[dict[str, Any]]:

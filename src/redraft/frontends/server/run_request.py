@@ -60,6 +60,8 @@ class RunRequest:
     warnings: tuple[str, ...] = ()
     draft_name: str = ""
     """Made up, to give the language of the draft."""
+    again: str | None = None
+    """The id of the run that this one repeats, whose first draft it takes over."""
 
     def task(self, parent: Run | None = None) -> Task:
         options = self.material.model_dump(include=set(Material.model_fields) - {"parent"})

@@ -9,6 +9,7 @@ from functools import partial
 
 from redraft.afterwards import choosing
 from redraft.afterwards.following import linked
+from redraft.afterwards.repeating import from_same_draft
 from redraft.checks.registry import Checks
 from redraft.core.errors import UsageError
 from redraft.core.protocols import Event, Listener, Subject
@@ -20,6 +21,7 @@ from redraft.frontends.server.error_responses import Refusal
 from redraft.frontends.server.run_request import Material, RunRequest, within_bounds
 from redraft.session import Models, Session, opened_models, retry_policy
 from redraft.store import Journal, JournalError, Recorder
+from redraft.store.claims import Claim
 
 
 class Job:
@@ -86,12 +88,14 @@ class Service:
             await job.result()
         return job
 
-    async def choose(self, run_id: str, number: int | None, taken: Collection[int]) -> Run:
-        """The run that comes of taking these changes, from that round or else from the result."""
+    async def choose(self, run_id: str, number: int | None, taken: Collection[int] | None) -> Run:
+        """The run that comes of taking these changes, or all, from that round or else from the result."""
 
         async def checked() -> Run:
             parent = within_bounds(self.load(run_id))
-            return await choosing.choose(parent, choosing.offer_of(parent, number), taken)
+            offer = choosing.offer_of(parent, number)
+            every = [change.number for change in offer.changes]
+            return await choosing.choose(parent, offer, every if taken is None else taken)
 
         self._admit()
         job = Job(lambda thread, _: thread.do(checked))
@@ -103,7 +107,7 @@ class Service:
         return self._with_problem(run)
 
     def load(self, run_id: str) -> Run:
-        if found := next((run for run in list(self._unsaved) if run.id == run_id), None):
+        if found := next((run for run in (*self._unsaved, *self._live()) if run.id == run_id), None):
             return found
         try:
             with Journal() as journal:
@@ -113,6 +117,13 @@ class Service:
         except UsageError:
             cause = "This run is not in the journal, or more than one starts so."
             raise Refusal(404, "run_not_found", f"{cause} Pick another, or give its whole id.") from None
+
+    def is_running(self, run_id: str) -> bool:
+        """Whether this server, or any other process, is at work on the run."""
+        if any(run.id == run_id for run in self._live()):
+            return True
+        with Journal() as journal:
+            return Claim(journal.folder, run_id).is_held()
 
     def cancel(self, run_id: str) -> None:
         for job in self._jobs:
@@ -131,6 +142,9 @@ class Service:
         sample = RunRequest("Write 2 lines.", "text", Material(source=["Bees fly."])).task()
         await Checks(sample).check(Subject("Wasps met Ada Lovelace. Zorblat left."))
 
+    def _live(self) -> list[Run]:
+        return [job.run for job in list(self._jobs) if job.run and not job.task.done()]
+
     def _admit(self) -> None:
         if self._stopping:
             raise stopping()
@@ -147,6 +161,8 @@ class Service:
             named = asked.material.parent
             parent = None if named is None else within_bounds(self.load(named.removeprefix("chatcmpl-")))
             new = Session.of(asked.task(parent), asked.settings(self.settings), self.models)
+            if asked.again:
+                new = replace(new, run=from_same_draft(new.run, within_bounds(self.load(asked.again))))
             return replace(new, run=linked(new.run, parent)) if parent else new
 
         session = await thread.do(prepare)

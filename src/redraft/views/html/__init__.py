@@ -4,14 +4,24 @@ from redraft.core import history
 from redraft.core.record import CheckResult, Comparison, Run
 from redraft.core.review import Review
 from redraft.views import review, summaries
-from redraft.views.html.plot import plot
+from redraft.views.html.plot import plots
 from redraft.views.html.rendering import macros, render, stylesheet, whole_page
 from redraft.views.html.texts import Texts
 from redraft.views.offer import Offer
 from redraft.views.safe import one_line
 from redraft.views.two_runs import two_runs
 
-__all__ = ["changes", "fragment", "notebook", "page", "panels", "review_page", "side_by_side", "stylesheet"]
+__all__ = [
+    "changes",
+    "fragment",
+    "notebook",
+    "page",
+    "panels",
+    "result_text",
+    "review_page",
+    "side_by_side",
+    "stylesheet",
+]
 
 
 def fragment(run: Run) -> str:
@@ -47,11 +57,15 @@ def panels(run: Run) -> dict[str, str]:
     desk, summary = macros("desk"), summaries.summary(run)
     return {
         "verdict": desk.verdict(run, summary),
-        "text": desk.text(run, Texts(run.task.language)),
+        "text": result_text(run),
         "doubts": desk.doubts(run, summary),
         "evidence": _receipt(run, place="desk"),
         "inputs": desk.inputs(run),
     }
+
+
+def result_text(run: Run) -> str:
+    return str(macros("desk").text(run, Texts(run.task.language)))
 
 
 def changes(offer: Offer) -> list[str]:
@@ -74,7 +88,7 @@ def _receipt(run: Run, place: str) -> str:
         place=place,
         summary=summaries.summary(run),
         texts=texts,
-        growth=plot(run),
+        plots=plots(run),
     )
 
 

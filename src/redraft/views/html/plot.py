@@ -1,14 +1,16 @@
 """Running time against input size, on log axes. Places are percentages, so labels keep their size."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 
-from redraft.core.record import Run, Version
+from redraft.core.record import Run
 from redraft.views import formatting, summaries
 
-Place = tuple[float, float]
+Curve = list[tuple[float, float]]
 
+_MOST_PLOTS = 4
 _MOST_TICKS = 6
 _OTHER_STYLES = 3
 
@@ -35,6 +37,7 @@ class Line:
 
 @dataclass(frozen=True)
 class Plot:
+    function: str
     lines: list[Line]
     sizes: list[tuple[float, str]]
     times: list[tuple[float, str]]
@@ -55,43 +58,72 @@ class _Axis:
         return [10.0**power for power in range(self._low, self._high + 1, step)]
 
 
-def plot(run: Run) -> Plot | None:
-    measured = {i: found for i, version in enumerate(run.versions) if (found := _curve(version))}
-    if not measured:
-        return None
-    across = _Axis([size for _, curve in measured.values() for size, _ in curve])
-    up = _Axis([seconds for _, curve in measured.values() for _, seconds in curve])
-    lines = [
-        Line(
-            summaries.name(run, index)
-            + (" (result)" if index == run.best else " (rejected)" * _rejected(run, index)),
-            detail,
-            "best" if index == run.best else f"other{index % _OTHER_STYLES}" if index else "first",
-            _rejected(run, index),
-            [
-                Dot(across.place(n), round(100 - up.place(s), 2), f"{n:,.0f}: {formatting.short_time(s)}")
-                for n, s in curve
-            ],
-        )
-        for index, (detail, curve) in measured.items()
-    ]
+def plots(run: Run) -> list[Plot]:
+    """Draws one plot for each function, so that a function is only ever set against itself."""
+    by_function = _curves(run)
+    # Where some were timed in the result and in the draft, the rest would only be clutter.
+    paired = {name: curves for name, curves in by_function.items() if {0, run.best} <= curves.keys()}
+    shown = sorted((paired or by_function).items(), key=lambda item: _likeness(item[1], run.best or 0))
+    return [_plot(run, name, curves) for name, curves in shown[:_MOST_PLOTS]]
+
+
+def _plot(run: Run, function: str, curves: dict[int, Curve]) -> Plot:
+    across = _Axis([size for curve in curves.values() for size, _ in curve])
+    up = _Axis([seconds for curve in curves.values() for _, seconds in curve])
+    lines = []
+    for index, curve in sorted(curves.items()):
+        dots = [
+            Dot(across.place(n), round(100 - up.place(s), 2), f"{n:,.0f}: {formatting.short_time(s)}")
+            for n, s in curve
+        ]
+        size, seconds = curve[-1]
+        detail = f"{formatting.short_time(seconds)} at n={size:,.0f}"
+        lines.append(Line(_name(run, index), detail, _style(run, index), _rejected(run, index), dots))
     sizes = [(across.place(tick), _size(tick)) for tick in across.ticks()]
-    return Plot(
-        lines, sizes, [(round(100 - up.place(tick), 2), formatting.short_time(tick)) for tick in up.ticks()]
-    )
+    times = [(round(100 - up.place(tick), 2), formatting.short_time(tick)) for tick in up.ticks()]
+    return Plot(function, lines, sizes, times)
+
+
+def _curves(run: Run) -> dict[str, dict[int, Curve]]:
+    """Gathers each function's curves, by the index of the version in which it was timed."""
+    measured = [(index, version.findings) for index, version in enumerate(run.versions)]
+    for index, version in enumerate(run.versions):
+        if version.contrast:
+            measured += [(version.rival or 0, version.contrast.before), (index, version.contrast.after)]
+    found: dict[str, dict[int, Curve]] = defaultdict(dict)
+    for index, findings in measured:
+        for finding in (finding for finding in findings if finding.kind == "time"):
+            # A finding that was saved without its function's name is filed under no name.
+            for function, places in (finding.curves or {"": finding.curve}).items():
+                curve = sorted(place for place in places if all(1e-30 < value < 1e30 for value in place))
+                if curve:
+                    found[function].setdefault(index, curve)
+    return found
+
+
+def _likeness(curves: dict[int, Curve], best: int) -> float:
+    """Is 1 for a function whose time did not change, and nearer 0 the more it did."""
+    before, after = dict(curves.get(0, ())), dict(curves.get(best, ()))
+    size = max(before.keys() & after.keys(), default=None)
+    return 1.0 if size is None else min(before[size], after[size]) / max(before[size], after[size])
+
+
+def _name(run: Run, index: int) -> str:
+    name = summaries.name(run, index)
+    if index == run.best:
+        return f"{name} (result)"
+    return f"{name} (rejected)" if _rejected(run, index) else name
+
+
+def _style(run: Run, index: int) -> str:
+    if index == run.best:
+        return "best"
+    return f"other{index % _OTHER_STYLES}" if index else "first"
 
 
 def _rejected(run: Run, index: int) -> bool:
     decision = run.versions[index].decision
     return decision is not None and not decision.kept
-
-
-def _curve(version: Version) -> tuple[str, list[Place]] | None:
-    for finding in (*version.findings, *(version.contrast.after if version.contrast else ())):
-        curve = sorted(place for place in finding.curve if all(1e-30 < value < 1e30 for value in place))
-        if finding.kind == "time" and curve:
-            return finding.detail, curve
-    return None
 
 
 def _size(number: float) -> str:

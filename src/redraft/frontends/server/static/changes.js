@@ -1,43 +1,44 @@
+/** The Changes tab, whose ticks are the selection. */
 import * as api from "./api.js";
 import { byId, make, notice } from "./dom.js";
 import { keep, kept } from "./kept.js";
+import { pathOf, select, shown } from "./shown.js";
 
-let view;
 const boxes = () => [...byId("changes").querySelectorAll("input")];
 const round = () => (byId("offer").value ? Number(byId("offer").value) : null);
-const key = () => `choice ${view.id} ${byId("offer").value}`;
+const key = () => `ticks ${shown.view.id} ${byId("offer").value}`;
+const ticked = () => boxes().filter((box) => box.checked).map((box) => Number(box.value));
+let loads = 0;
 
-export const choice = () => ({
-  round: round(),
-  taken: boxes().filter((box) => box.checked).map((box) => Number(box.value)),
-});
-
-export function showChanges(run) {
-  if (view === run) return;
-  view = run;
-  byId("offer").replaceChildren(...run.offers.map(({ round, name }) => make("option", { value: round }, name)));
-  byId("offer").parentElement.hidden = run.offers.length === 1 && !run.offers[0].round;
-  load();
+/** The ticks always describe the text on show, so opening the tab changes nothing. */
+export function showChanges() {
+  const { view, selection } = shown;
+  byId("offer").replaceChildren(...view.offers.map(({ round, name }) => make("option", { value: round }, name)));
+  byId("offer").parentElement.hidden = view.offers.length === 1 && !view.offers[0].round;
+  if (selection) byId("offer").value = selection.round ?? "";
+  load(({ number }) => (selection ? selection.taken.includes(number) : round() === null));
 }
 
-async function load() {
-  const asked = key();
+/** Returns whether the changes are on the page. */
+async function load(isTaken) {
+  const mine = ++loads;
+  const { view } = shown;
   byId("changes").replaceChildren();
   notice("choice-error");
   count();
   try {
-    const changes = await api.post(`runs/${encodeURIComponent(view.id)}/changes`, { round: round() });
-    if (key() !== asked) return;
-    const before = kept(asked) && new Set(kept(asked));
-    byId("changes").replaceChildren(...changes.map((change) => row(change, before)));
+    const changes = await api.post(`${pathOf(view)}/changes`, { round: round() });
+    if (mine !== loads || view !== shown.view) return false;
+    byId("changes").replaceChildren(...changes.map((change) => row(change, isTaken(change))));
     count();
+    return true;
   } catch (error) {
     notice("choice-error", error.message);
+    return false;
   }
 }
 
-function row({ number, html, taken }, before) {
-  const checked = before?.has(number) ?? taken;
+function row({ number, html }, checked) {
   const box = make("input", { type: "checkbox", value: number, checked, ariaLabel: `Take change ${number}` });
   const change = make("div", { id: `change-${number}`, innerHTML: html });
   box.setAttribute("aria-describedby", change.id);
@@ -45,21 +46,28 @@ function row({ number, html, taken }, before) {
 }
 
 function count() {
-  const all = boxes().length;
-  const { taken } = choice();
-  byId("taken").textContent = all ? `${taken.length} of ${all} taken` : "";
-  byId("take-all").checked = all && taken.length === all;
-  byId("take-all").indeterminate = taken.length > 0 && taken.length < all;
-  // All of the result's changes are the result.
-  byId("choose").disabled = !all || (round() === null && taken.length === all);
+  const [all, taken] = [boxes().length, ticked().length];
+  byId("taken").textContent = all ? `${taken} of ${all} taken` : "";
+  byId("take-all").checked = all && taken === all;
+  byId("take-all").indeterminate = taken > 0 && taken < all;
+  byId("take-all").disabled = !all;
 }
 
-byId("offer").onchange = load;
-byId("changes").onchange = () => {
-  keep(key(), choice().taken);
+function useTicks() {
+  const [of, taken] = [boxes().length, ticked()];
+  const resultIsDraft = shown.view.offers.every((offer) => offer.round);
+  const isResult = round() === null ? taken.length === of : resultIsDraft && !taken.length;
+  keep(key(), taken);
   count();
+  select(isResult ? null : { round: round(), taken, of });
+}
+
+byId("offer").onchange = async () => {
+  const before = kept(key());
+  if (await load(({ number, taken }) => before?.includes(number) ?? taken)) useTicks();
 };
+byId("changes").onchange = useTicks;
 byId("take-all").onchange = ({ target }) => {
   for (const box of boxes()) box.checked = target.checked;
-  byId("changes").onchange();
+  useTicks();
 };

@@ -12,3 +12,14 @@ export function notice(id, message = "") {
 }
 
 export const capital = (word) => word[0].toUpperCase() + word.slice(1);
+
+/** Ctrl+Enter submits the form too. */
+export function onSubmit(id, action) {
+  byId(id).onsubmit = (event) => {
+    event.preventDefault();
+    action();
+  };
+  byId(id).onkeydown = (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) byId(id).requestSubmit();
+  };
+}

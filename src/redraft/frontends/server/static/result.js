@@ -1,69 +1,96 @@
+/** Draws the sheet from the text on show. */
 import { showChanges } from "./changes.js";
-import { byId, notice } from "./dom.js";
+import { byId, make, notice } from "./dom.js";
 import { keep, kept } from "./kept.js";
+import { content, onShown, select, shown } from "./shown.js";
 
 const tabs = [...byId("tabs").querySelectorAll("[role=tab]")];
+let drawn;
 
-/** The run on the sheet. */
-export let shown;
-
-export function showResult(view) {
-  if (shown === view) return;
-  shown = view;
-  byId("result-title").textContent = view.title;
-  byId("copied").textContent = "";
+function drawRun(view) {
   // The page's only markup comes from the server, whose templates have escaped every text in it.
   for (const [name, markup] of Object.entries(view.panels)) byId(`its-${name}`).innerHTML = markup;
-  byId("exact-text").textContent = view.text;
-  for (const id of ["copy", "reuse", "follow"]) byId(id).hidden = !view.text.trim();
-  byId("again").hidden = view.chosen;
+  const usable = Boolean(view.text.trim());
+  for (const id of ["copy", "download", "reuse"]) byId(id).hidden = !usable;
+  byId("follow").hidden = !usable || view.running;
+  byId("again").hidden = view.chosen || view.running;
   byId("tab-changes").hidden = !view.offers.length;
+  byId("files").replaceChildren(...view.files.map(({ name, kind }) => make("button", { value: name }, kind)));
   byId("to-compare").href = `#/compare/${encodeURIComponent(view.id)}`;
-  byId("lineage").hidden = !view.parent;
-  byId("to-parent").href = `#/runs/${encodeURIComponent(view.parent)}`;
-  byId("against-parent").href = `${byId("to-compare").href}/${encodeURIComponent(view.parent)}`;
-  byId("follow-request").value = kept(`follow ${view.id}`) ?? "";
+  drawLineage(view);
+  if (drawn?.id === view.id && byId("panel-changes").hidden) return;
+  byId("follow-request").value = kept(`follow ${view.id}`) ?? view.unsent;
   notice("follow-error");
-  select(tabs[0]);
+  open(tabs[0]);
 }
 
-function select(chosen) {
+function drawLineage(view) {
+  const repeated = kept(`repeats ${view.id}`);
+  const earlier = encodeURIComponent(repeated ?? view.parent);
+  byId("lineage").hidden = !(repeated ?? view.parent);
+  byId("how-related").textContent = !repeated ? "It comes from" : view.borrowed ? "It starts from the same first draft as" : "It repeats";
+  byId("to-parent").href = `#/runs/${earlier}`;
+  byId("against-parent").href = `${byId("to-compare").href}/${earlier}`;
+}
+
+async function drawText() {
+  const { view, selection } = shown;
+  byId("result-title").textContent = selection ? "Your selection" : view.title;
+  byId("sheet").classList.toggle("selected", Boolean(selection));
+  byId("choose").disabled = !selection;
+  byId("copied").textContent = "";
+  notice("result-error");
+  if (selection) {
+    const from = selection.round === null ? "" : ` from round ${selection.round}`;
+    byId("about-selection").textContent = `The draft with ${selection.taken.length} of ${selection.of} changes${from}.`;
+  }
+  const stale = () => shown.view !== view || shown.selection !== selection;
+  byId("its-text").innerHTML = byId("exact-text").textContent = "";
+  try {
+    const { text, html } = await content();
+    if (stale()) return;
+    byId("its-text").innerHTML = html;
+    byId("exact-text").textContent = text;
+  } catch (error) {
+    if (!stale()) notice("result-error", error.message);
+  }
+}
+
+function open(chosen) {
   for (const tab of tabs) {
     Object.assign(tab, { ariaSelected: tab === chosen, tabIndex: tab === chosen ? 0 : -1 });
     byId(tab.getAttribute("aria-controls")).hidden = tab !== chosen;
   }
-  showText();
-  if (chosen.id === "tab-changes") showChanges(shown);
+  showExact();
+  if (chosen.id === "tab-changes") showChanges();
 }
 
-function showText() {
-  const offered = !byId("panel-result").hidden && !shown.code && Boolean(shown.text);
+function showExact() {
+  const offered = !byId("panel-result").hidden && !shown.view.language && Boolean(shown.view.text);
   const exact = offered && byId("exact").checked;
   byId("exact").parentElement.hidden = !offered;
   byId("exact-text").hidden = !exact;
   byId("its-text").hidden = exact;
 }
 
-for (const tab of tabs) tab.onclick = () => select(tab);
+onShown(() => {
+  if (drawn !== shown.view) drawRun(shown.view);
+  drawn = shown.view;
+  drawText();
+});
+
+for (const tab of tabs) tab.onclick = () => open(tab);
 
 byId("tabs").onkeydown = (event) => {
-  const open = tabs.filter((tab) => !tab.hidden);
-  const at = open.indexOf(event.target);
-  const next = { ArrowRight: (at + 1) % open.length, ArrowLeft: at - 1, Home: 0, End: -1 }[event.key];
+  const offered = tabs.filter((tab) => !tab.hidden);
+  const at = offered.indexOf(event.target);
+  const next = { ArrowRight: (at + 1) % offered.length, ArrowLeft: at - 1, Home: 0, End: -1 }[event.key];
   if (next === undefined) return;
   event.preventDefault();
-  open.at(next).focus();
-  select(open.at(next));
+  offered.at(next).focus();
+  open(offered.at(next));
 };
 
-byId("exact").onchange = showText;
-byId("follow-request").oninput = ({ target }) => keep(`follow ${shown.id}`, target.value);
-
-byId("copy").onclick = async () => {
-  try {
-    await navigator.clipboard.writeText(shown.text);
-    byId("copied").textContent = "Copied";
-  } catch {
-    byId("copied").textContent = "The browser would not copy. Select the text instead.";
-  }
-};
+byId("exact").onchange = showExact;
+byId("unselect").onclick = () => select(null);
+byId("follow-request").oninput = ({ target }) => keep(`follow ${shown.view.id}`, target.value);

@@ -1,20 +1,23 @@
 /** One run, from the press of a button to its result. */
 import * as api from "./api.js";
 import { byId, notice } from "./dom.js";
-import { go, present, report, state } from "./stage.js";
+import { go, present, report, setLatest } from "./stage.js";
 import { Timeline } from "./timeline.js";
 
 export const isRunning = () => byId("run").disabled;
 
 /** Returns the run's view, if it got so far. A refusal is shown in the notice `errors`. */
-export async function start(order, errors) {
+export async function start(order, errors, onBegun) {
   const mine = {};
+  notice(errors);
   let timeline;
   const stopClock = running(mine, () => timeline?.tick());
   try {
     for await (const update of api.run(order)) {
-      if (update.kind === "start") timeline = begin(Object.assign(mine, { id: update.id }));
-      else if (update.kind === "done") mine.view = update;
+      if (update.kind === "start") {
+        onBegun(update.id);
+        timeline = begin(Object.assign(mine, { id: update.id }));
+      } else if (update.kind === "done") mine.view = update;
       else timeline.show(update);
     }
   } catch (error) {
@@ -28,17 +31,19 @@ export async function start(order, errors) {
 }
 
 function begin(run) {
-  state.latest = run;
+  setLatest(run);
   notice("run-error");
   byId("status").textContent = "Starting";
   byId("cancel").hidden = false;
   const timeline = new Timeline();
-  go("#/", { focus: true });
+  go(`#/runs/${encodeURIComponent(run.id)}`, { focus: true });
   return timeline;
 }
 
 /** Whoever reads or types elsewhere keeps their place, and is told. */
-function end({ view, cancelled }, timeline) {
+function end(run, timeline) {
+  const { view, cancelled } = run;
+  run.lost = !view;
   const watching = !byId("live").hidden;
   if (watching && !view) return;
   if (view) byId("status").textContent = view.title;
@@ -61,7 +66,7 @@ function running(run, onTick) {
   const clock = setInterval(tick, 1000);
   const busy = (is) => {
     Object.assign(byId("run"), { disabled: is, textContent: is ? "Running…" : "Run" });
-    byId("follow-up").disabled = is;
+    byId("follow-up").disabled = byId("again").disabled = is;
     byId("cancel").hidden = true;
     onbeforeunload = is ? (event) => event.preventDefault() : null;
     tick();
