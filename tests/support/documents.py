@@ -75,7 +75,10 @@ def _object(given):
 def word(body: str, numbering: str = "") -> bytes:
     """A Word file with this markup as its body, and these lists added to its own."""
     document = docx.Document()
-    spaces = nsdecls("w", "m")
+    spaces = nsdecls("w", "m", "w14") + (
+        ' xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'
+        ' xmlns:w15="http://schemas.microsoft.com/office/word/2012/wordml"'
+    )
     document.element.body[:0] = list(parse_xml(f"<w:body {spaces}>{body}</w:body>"))
     document.part.numbering_part.element.extend(parse_xml(f"<w:body {spaces}>{numbering}</w:body>"))
     buffer = io.BytesIO()

@@ -49,6 +49,8 @@ def rejected(markup):
         own[:] = [*change[0], *own.findall(f"{W}rPr"), *own.findall(f"{W}sectPr")]
     found = []
     for node in root.iter():
+        if "customXmlDelRange" in node.tag:
+            continue
         tag = node.tag.replace("delText", "t").replace("delInstr", "instr")
         if tag == f"{W}t":
             look = [(item.tag, dict(item.attrib)) for item in node.getparent().findall(f"{W}rPr/*")]
@@ -64,7 +66,7 @@ def edit(data, change):
     """The tracked copy, having checked that rejecting gives the draft and accepting gives the result."""
     file = WordFile(data, "a.docx")
     text = change(file.text)
-    copy, unlike = revised(file, text)
+    copy, unlike, _, _ = revised(file, text)
     before, after = parts(data), parts(copy)
     for name in ("word/document.xml", "word/footnotes.xml", "word/comments.xml"):
         if name in before:

@@ -62,12 +62,8 @@ def _as_word(path: Path, text: str, task: Task) -> tuple[bytes, str | None]:
     text, name, remark = _NOT_IN_XML.sub(" ", normalise(text)), shown(path), None
     try:
         if original:
-            data, unlike = revised(original, text)
-            if unlike is not None:
-                remark = (
-                    f'With its changes accepted, {name} differs from the result at "{unlike[:60]}". '
-                    "Word counts list numbers itself, and keeps notes in their places."
-                )
+            copy = revised(original, text)
+            data, remark = copy.data, copy.remark(name)
         else:
             data = new_word_file(text, is_code=task.language is not None)
             if draft and is_word(Path(draft.name)):

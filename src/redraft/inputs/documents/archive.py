@@ -11,6 +11,11 @@ def members(data: bytes, name: str) -> list[str]:
     """Refuses what is too large. The stated sizes hold, because zipfile never unpacks more than they say."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         found = archive.infolist()
+        if _is_strict(archive):
+            raise UsageError(
+                f"{name} is saved as Strict Open XML, which cannot be read. In Word or Excel, choose "
+                "Save As, then Word Document (.docx) or Excel Workbook (.xlsx)."
+            )
     markup = sum(member.file_size for member in found if member.filename.endswith((".xml", ".rels")))
     if markup > MAX_MARKUP_BYTES or sum(member.file_size for member in found) > 2 * MAX_FILE_BYTES:
         raise UsageError(
@@ -18,3 +23,10 @@ def members(data: bytes, name: str) -> list[str]:
             "Save it as text."
         )
     return [member.filename for member in found]
+
+
+def _is_strict(archive: zipfile.ZipFile) -> bool:
+    if "_rels/.rels" not in archive.namelist():
+        return False
+    with archive.open("_rels/.rels") as relations:
+        return b"purl.oclc.org/ooxml/officeDocument/relationships/officeDocument" in relations.read(100_000)

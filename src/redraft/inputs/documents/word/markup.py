@@ -7,6 +7,13 @@ from docx.oxml.parser import OxmlElement
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
+_MC = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
+
+EQUATIONS = (f"{M}oMath", f"{M}oMathPara")
+# Newer content is stored twice, the second time as a fallback for old readers.
+ALTERNATE, FALLBACK = f"{_MC}AlternateContent", f"{_MC}Fallback"
+# No model saw these, so none asked for them to go.
+KEPT = tuple(W + name for name in ("drawing", "pict", "object", "footnoteReference", "endnoteReference"))
 
 Element = Any
 

@@ -9,22 +9,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import docx
+from docx.document import Document
 from docx.oxml.parser import parse_xml
+from docx.package import Package
+from docx.parts.document import DocumentPart
 
 from redraft.core.errors import UsageError
 from redraft.inputs.documents.archive import members
 from redraft.inputs.documents.raised import lowered, raised
 from redraft.inputs.documents.word.equations import on_one_line
-from redraft.inputs.documents.word.markup import Element, M, W, is_on, value
+from redraft.inputs.documents.word.markup import ALTERNATE, EQUATIONS, FALLBACK, Element, W, is_on, value
 from redraft.inputs.documents.word.numbering import Numbering
 from redraft.inputs.documents.word.styles import Styles
 from redraft.inputs.documents.word.symbols import UNKNOWN, drawn
 
-EQUATIONS = (f"{M}oMath", f"{M}oMathPara")
-# A text box is stored twice, the second time as a fallback for old readers.
-_FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
-_UNSEEN = {_FALLBACK, f"{W}del", f"{W}moveFrom", f"{W}pPr", f"{W}rPr", f"{W}rt"}
+_SYMBOL = "{http://schemas.microsoft.com/office/word/2015/wordml/symex}"
+_UNSEEN = {FALLBACK, f"{W}del", f"{W}moveFrom", f"{W}pPr", f"{W}rPr", f"{W}rt"}
 _CHARACTERS = {f"{W}tab": "\t", f"{W}ptab": "\t", f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}
 _UNREAD = {
     f"{W}object": "embedded objects (such as old-style equations)",
@@ -78,11 +78,7 @@ class Block:
 
 class WordFile:
     def __init__(self, data: bytes, name: str) -> None:
-        if not any(member.startswith("word/") for member in members(data, name)):
-            raise UsageError(
-                f"{name} is a binary file (a ZIP archive), not DOCX. Save it as text, PDF or DOCX."
-            )
-        self.name, self.document = name, docx.Document(io.BytesIO(data))
+        self.name, self.document = name, _opened(data, name)
         related = {
             relation.reltype.rpartition("/")[2]: relation.target_part
             for relation in self.document.part.rels.values()
@@ -112,7 +108,7 @@ class WordFile:
     def remarks(self) -> tuple[str, ...]:
         unread = [f"{self.name} has {what}, which were not read." for what in self._unread]
         digits = f"{self.name} numbers some paragraphs in words or other signs, which were read as digits."
-        return (*unread, *[digits] * self._numbering.approximate)
+        return (*unread, digits) if self._numbering.approximate else tuple(unread)
 
     def _blocks(self, parent: Element) -> Iterator[Block]:
         pieces: list[Piece] = []
@@ -141,7 +137,8 @@ class WordFile:
     def _cell(self, cell: Element) -> list[Piece]:
         pieces: list[Piece] = []
         for block in self._blocks(cell):
-            pieces += [Piece(block.marker, None)] * bool(block.marker)
+            if block.marker:
+                pieces.append(Piece(block.marker, None))
             for inner in filter(None, block.cells):
                 pieces += [piece._replace(text=re.sub(r"[\t\n]", " ", piece.text)) for piece in inner]
                 pieces.append(Piece(" ", None if block.is_row else block.node))
@@ -156,7 +153,9 @@ class WordFile:
             elif node.tag in EQUATIONS:
                 pieces.append(Piece(" ".join(on_one_line(node).split()), node))
             elif node.tag == f"{W}ffData":
-                pieces.append(Piece(_choice(node), None))
+                pieces.append(Piece(_choice(node), parent))
+            elif node.tag == ALTERNATE and parent.tag == f"{W}r" and (symbol := _symbol(node)):
+                pieces.append(Piece(symbol, node))
             elif node.tag == f"{W}txbxContent":
                 boxes.append(node)
             elif node.tag in _UNREAD:
@@ -186,6 +185,17 @@ class WordFile:
             yield Piece(found[0], node, found.start(), is_plain)
 
 
+def _opened(data: bytes, name: str) -> Document:
+    if not any(member.startswith("word/") for member in members(data, name)):
+        raise UsageError(f"{name} is a binary file (a ZIP archive), not DOCX. Save it as text, PDF or DOCX.")
+    part = Package.open(io.BytesIO(data)).main_document_part
+    if not isinstance(part, DocumentPart):
+        raise UsageError(
+            f"{name} is a Word template or has macros. In Word, choose Save As, then Word Document (.docx)."
+        )
+    return part.document
+
+
 def cells_of(row: Element) -> Iterator[Element]:
     """Content controls may wrap them."""
     for node in row:
@@ -199,6 +209,13 @@ def _runs_on(paragraph: Element) -> bool:
     following = next(paragraph.itersiblings(f"{W}p", f"{W}tbl", f"{W}sdt"), None)
     is_empty = all(next(text.iterancestors(*_UNSEEN), None) is not None for text in paragraph.iter(f"{W}t"))
     return is_empty or (following is not None and following.tag == f"{W}p")
+
+
+def _symbol(alternate: Element) -> str:
+    """An emoji or the like, which is stored as a code and again as text."""
+    if (code := alternate.find(f"*/{_SYMBOL}symEx")) is not None:
+        return chr(int(code.get(f"{_SYMBOL}char"), 16))
+    return "".join(node.text or "" for node in alternate.findall(f"{FALLBACK}/{W}t"))
 
 
 def _choice(field: Element) -> str:

@@ -4,38 +4,79 @@ import re
 from collections.abc import Iterator
 from copy import deepcopy
 from functools import cached_property
+from typing import NamedTuple
 
 from docx.opc.oxml import serialize_part_xml
 
 from redraft.inputs.documents.word import looks
-from redraft.inputs.documents.word.markup import Element, W, element, saved
+from redraft.inputs.documents.word.markup import FALLBACK, KEPT, Element, W, element, saved
 from redraft.inputs.documents.word.numbering import BULLET
 from redraft.inputs.documents.word.parts import Wanted, parts_of, shape
-from redraft.inputs.documents.word.reading import Block, Piece, WordFile, cells_of
+from redraft.inputs.documents.word.reading import Block, WordFile, cells_of
+from redraft.inputs.documents.word.settling import copy_text_boxes, settle
 from redraft.inputs.documents.word.tracking import Tracker, look_of
-from redraft.inputs.documents.word.wording import new_runs, reword, unstressed, usual_look
+from redraft.inputs.documents.word.units import Allows, Unit, Units, contents, paragraph_of
+from redraft.inputs.documents.word.wording import Rewording, new_runs, unstressed, usual_look
 from redraft.prose.align import Passage, in_order, pair
 
-# No model saw these, so none asked for them to go.
-_KEPT = tuple(W + name for name in ("drawing", "pict", "object", "footnoteReference", "endnoteReference"))
+_MOST_NAMED = 5
 
 Kind = tuple[int, str]
 """A paragraph's heading level, and the shape of its label."""
 
 
-def revised(file: WordFile, text: str) -> tuple[bytes, str | None]:
-    """The copy, and the first part of the text that reads otherwise in it, such as a list's number."""
+class Copy(NamedTuple):
+    data: bytes
+    unlike: str | None
+    """The first part of the text that reads otherwise in the copy, such as a list's number."""
+    left: list[str]
+    """What the text has changed, and could not be changed safely in the copy."""
+    retyped: list[str]
+    """The fields that have given way to plain text."""
+
+    def remark(self, name: str) -> str | None:
+        """What the user must know of the copy, which is saved under this name."""
+        said = []
+        if self.left:
+            said.append(f"In {name}, this was left as it is, so change it in Word: {_listed(self.left)}.")
+        if self.retyped:
+            said.append(f"In {name}, plain text takes the place of {_listed(self.retyped)}.")
+        if self.unlike is not None:
+            said.append(
+                f'With its changes accepted, {name} differs from the result at "{self.unlike[:60]}". '
+                "Word counts list numbers itself, and keeps notes in their places."
+            )
+        return " ".join(said) or None
+
+
+def revised(file: WordFile, text: str) -> Copy:
     parts = parts_of(text, file.blocks)
-    _Revision(file).make(parts)
+    revision = _Revision(file)
+    revision.make(parts)
     for part, root in file.notes.items():
         part._blob = serialize_part_xml(root)
     data = saved(file.document)
     accepted = [
         _compared(block.text, block.texts if block.is_row else None) for block in WordFile(data, "").blocks
     ]
-    wanted = [_compared(part.text, part.cells) for part in parts]
-    pairs = zip([*wanted, ""], [*accepted, ""], strict=False)
-    return data, next((should or does for should, does in pairs if should != does), None)
+    wanted = [_compared(part.text, part.cells) for part in parts if id(part) not in revision.unmet]
+    if revision.left:
+        # What was left alone is named, and has put the rest out of step.
+        present = set(accepted)
+        unlike = next((should for should in wanted if should not in present), None)
+    else:
+        pairs = zip([*wanted, ""], [*accepted, ""], strict=False)
+        unlike = next((should or does for should, does in pairs if should != does), None)
+    return Copy(data, unlike, _named(revision.left), _named(revision.retyped))
+
+
+def _named(units: list[Unit]) -> list[str]:
+    return list(dict.fromkeys(f'{unit.name} ("{" ".join(unit.text.split())[:40]}")' for unit in units))
+
+
+def _listed(names: list[str]) -> str:
+    more = f"; and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return "; ".join(names[:_MOST_NAMED]) + more
 
 
 def _compared(text: str, cells: list[str] | None) -> str:
@@ -75,6 +116,13 @@ def _passage(number: int, text: str, cells: list[str] | None) -> Passage:
 class _Revision:
     def __init__(self, file: WordFile) -> None:
         self._file, self._tracker = file, Tracker(file.roots)
+        pieces = [piece for block in file.blocks for cell in block.cells for piece in cell]
+        self._units = Units(file.roots, pieces)
+        self._rewording = Rewording(self._tracker, self._units)
+        self.left = self._rewording.left
+        self.retyped: list[Unit] = []
+        self.unmet: set[int] = set()
+        """The ids of the parts of the text that hold something which was left alone."""
         self._last: Element = None
         """The paragraph or row after which a new one goes."""
         self._place = 0
@@ -88,7 +136,10 @@ class _Revision:
     def make(self, parts: list[Wanted]) -> None:
         for block, part in _paired(self._file.blocks, parts):
             if block and part:
+                count = len(self.left)
                 self._edit(block, part)
+                if len(self.left) > count:
+                    self.unmet.add(id(part))
             elif block:
                 self._remove(block)
             elif part:
@@ -100,19 +151,24 @@ class _Revision:
                 else:
                     # Notes are read last, but what follows them belongs to the body.
                     self._last = self._file.roots[0].xpath("*[not(self::w:sectPr)]")[-1]
+        gone = {unit.text for unit in settle(self._tracker, self._units)}
+        self.retyped = [unit for unit in self._rewording.retyped if unit.text in gone]
         self._tracker.finish()
+        copy_text_boxes(self._tracker, self._file.roots)
 
     def _edit(self, block: Block, part: Wanted) -> None:
         if block.text == part.text:
             return
         if part.cells is not None:
             for cell, pieces, text in zip(cells_of(block.node), block.cells, part.cells, strict=True):
-                reword(self._tracker, list(cell.iter(f"{W}p"))[-1], pieces, text)
+                self._rewording.reword(_last_paragraph(cell), pieces, text)
             return
         kind, text = self._read(part.text, block)
-        if kind != _kind(block):
+        if kind != _kind(block) and (unit := self._units.closed(block.node)):
+            self.left.append(unit)
+        elif kind != _kind(block):
             self._tracker.restyle(block.node, self._look(kind)[0])
-        reword(self._tracker, block.node, block.cells[0], text)
+        self._rewording.reword(block.node, block.cells[0], text)
 
     def _read(self, text: str, was: Block | None) -> tuple[Kind, str]:
         """The kind of paragraph that a marker stands for, and the text after it. A typed marker is text."""
@@ -141,19 +197,27 @@ class _Revision:
         return looks.new_list(self._file.document, None)
 
     def _remove(self, block: Block) -> None:
-        for piece in (piece for cell in block.cells for piece in cell):
-            if piece.node is not None and piece.node.tag != f"{W}p":
-                self._tracker.delete(piece)
-        if next(block.node.iter(*_KEPT, f"{W}sectPr"), None) is not None and not block.is_row:
+        pieces = [piece for cell in block.cells for piece in cell if piece.node is not None]
+        nodes = [block.node, *(piece.node for piece in pieces)]
+        units = (self._units.of(node) for node in nodes)
+        if fixed := [unit for unit in units if unit and unit.allows == Allows.NOTHING]:
+            self.left += fixed
             return
-        ends = [node.get(f"{W}fldCharType") for node in block.node.iter(f"{W}fldChar")]
-        fields = (f"{W}fldChar", f"{W}instrText") if ends.count("begin") == ends.count("end") else ()
-        for node in block.node.iter(*fields, *_KEPT):
-            self._tracker.delete(Piece(" ", node))
+        for piece in pieces:
+            if piece.node.tag != f"{W}p":
+                self._tracker.delete(piece)
+        if next(block.node.iter(*KEPT, f"{W}sectPr"), None) is not None and not block.is_row:
+            return
+        # The end of a longer field may lie here, and must stay with its beginning.
+        self._tracker.delete_whole(node for node in contents(block.node) if not self._outlasts(block, node))
         for paragraph in block.node.iter(f"{W}p"):
             self._tracker.mark_end("del", paragraph)
         for row in block.node.iter(f"{W}tr"):
             self._tracker.mark_row("del", row)
+
+    def _outlasts(self, block: Block, node: Element) -> bool:
+        unit = self._units.of(node)
+        return unit is not None and unit.is_field and bool(unit.paragraphs) and not block.is_row
 
     def _paragraph(self, text: str, look: list[Element], run: Element) -> Element:
         paragraph = element("p", element("pPr", *look))
@@ -208,11 +272,13 @@ class _Revision:
         return row
 
     def _put(self, node: Element) -> None:
-        """After the last block, and outside the table, text box or content control that it ends."""
+        """After the last block, and outside the table, text box, control or field that it is in."""
         if self._last is None:
             self._file.roots[0].insert(0, node)
         else:
             anchor = [self._last, *self._last.iterancestors(f"{W}tbl", f"{W}p")][-1]
+            if unit := self._units.closed(anchor):
+                anchor = unit.frame if unit.frame is not None else paragraph_of(unit.nodes[-1])
             while anchor.getnext() is None and anchor.getparent().tag == f"{W}sdtContent":
                 anchor = anchor.getparent().getparent()
             anchor.addnext(node)
@@ -221,6 +287,10 @@ class _Revision:
 
 def _kind(block: Block) -> Kind:
     return block.heading, block.label and shape(block.label)
+
+
+def _last_paragraph(cell: Element) -> Element:
+    return [node for node in cell.iter(f"{W}p") if next(node.iterancestors(FALLBACK), None) is None][-1]
 
 
 def _table(row: Element) -> Element:

@@ -6,12 +6,12 @@ When LibreOffice rejects a paragraph that was inserted into a list, the next ite
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
 from datetime import UTC, datetime
 
-from redraft.inputs.documents.word.markup import Element, W, element
-from redraft.inputs.documents.word.reading import EQUATIONS, Piece
+from redraft.inputs.documents.word.markup import ALTERNATE, EQUATIONS, Element, W, element
+from redraft.inputs.documents.word.reading import Piece
 
 AUTHOR = "redraft"
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
@@ -35,8 +35,12 @@ class Tracker:
         self._date = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
         self._deleted: dict[Element, set[int]] = defaultdict(set)
         self._added: dict[Element, dict[int, list[Element]]] = defaultdict(lambda: defaultdict(list))
+        self.typed: list[Element] = []
+        """The text elements of all that was inserted."""
 
     def mark(self, kind: str, *children: Element) -> Element:
+        if kind == "ins":
+            self.typed += [node for run in children for node in run.findall(f"{W}t")]
         return element(kind, *children, id=next(self._ids), author=AUTHOR, date=self._date)
 
     def delete(self, piece: Piece) -> None:
@@ -44,16 +48,49 @@ class Tracker:
             if piece.node.getnext() is not None and piece.node.getnext().tag == f"{W}p":
                 self.mark_end("del", piece.node)
         elif piece.node is not None:
-            self._deleted[piece.node].update(range(piece.start, piece.start + len(piece.text)))
+            self._deleted[piece.node].update(_offsets(piece))
+
+    def delete_whole(self, nodes: Iterable[Element]) -> None:
+        """Deletes children of runs, or equations."""
+        for node in nodes:
+            self._deleted[node].update(range(_size(node)))
+
+    def delete_control(self, control: Element) -> None:
+        """Marks a content control's two tags as deleted, or it would stay and show its prompt."""
+        content = control.find(f"{W}sdtContent")
+        opening, closing = self.mark("customXmlDelRangeStart"), self.mark("customXmlDelRangeStart")
+        control.addprevious(opening)
+        content.insert(0, element("customXmlDelRangeEnd", id=opening.get(f"{W}id")))
+        content.append(closing)
+        control.addnext(element("customXmlDelRangeEnd", id=closing.get(f"{W}id")))
+
+    def is_deleted(self, piece: Piece) -> bool:
+        return self._deleted.get(piece.node, set()).issuperset(_offsets(piece))
+
+    def has_deleted(self, node: Element) -> bool:
+        return node in self._deleted
+
+    def has_added(self, node: Element) -> bool:
+        return node in self._added
 
     def insert(self, runs: Sequence[Element], beside: Piece, *, after: bool) -> None:
-        self._added[beside.node][beside.start + len(beside.text) * after].append(self.mark("ins", *runs))
+        offsets = _offsets(beside)
+        self._added[beside.node][offsets.stop if after else offsets.start].append(self.mark("ins", *runs))
+
+    def renumbered(self, node: Element) -> Element:
+        """A copy whose tracked changes have ids of their own."""
+        copy, ids = deepcopy(node), defaultdict[str, str](lambda: str(next(self._ids)))
+        for mark in copy.iter(f"{W}*"):
+            if mark.get(f"{W}author") == AUTHOR or mark.tag == f"{W}customXmlDelRangeEnd":
+                mark.set(f"{W}id", ids[mark.get(f"{W}id")])
+        return copy
 
     def mark_end(self, kind: str, paragraph: Element) -> None:
         properties = paragraph.get_or_add_pPr()
         if (own := properties.find(f"{W}rPr")) is None:
             own = properties.insert_element_before(element("rPr"), "w:sectPr", "w:pPrChange")
-        own.insert(0, self.mark(kind))
+        if own.find(W + kind) is None:
+            own.insert(0, self.mark(kind))
 
     def mark_row(self, kind: str, row: Element) -> None:
         row.get_or_add_trPr().append(self.mark(kind))
@@ -89,14 +126,14 @@ class Tracker:
                 continue
             part = element("r", deepcopy(look), *nodes)
             if state == "deleted":
-                for node in nodes:
+                for node in (*nodes, *part.findall(f"{ALTERNATE}/*/*")):
                     node.tag = _DELETED.get(node.tag, node.tag)
             yield self.mark("del", part) if state == "deleted" else part
 
     def _items(self, node: Element) -> Iterator[tuple[str, Element]]:
         deleted, added = self._deleted.get(node, set()), self._added.get(node, {})
         is_cut = node.tag == f"{W}t" and node.text and (deleted or added)
-        size = len(node.text) if is_cut else 1
+        size = _size(node) if is_cut else 1
         turns = (at for at in range(1, size) if (at in deleted) != (at - 1 in deleted))
         cuts = sorted({0, size, *added, *turns})
         for start, end in itertools.zip_longest(cuts, cuts[1:]):
@@ -106,6 +143,15 @@ class Tracker:
                     "deleted" if start in deleted else "kept",
                     _text(node.text[start:end]) if is_cut else node,
                 )
+
+
+def _size(node: Element) -> int:
+    """Only text can be cut. Anything else counts as one character."""
+    return len(node.text) if node.tag == f"{W}t" and node.text else 1
+
+
+def _offsets(piece: Piece) -> range:
+    return range(piece.start, piece.start + len(piece.text)) if piece.node.tag == f"{W}t" else range(1)
 
 
 def look_of(paragraph: Element) -> list[Element]:

@@ -4,10 +4,12 @@ import itertools
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
-from redraft.inputs.documents.word.markup import Element, W
-from redraft.inputs.documents.word.reading import EQUATIONS, Piece
+from redraft.inputs.documents.word.markup import EQUATIONS, Element, W
+from redraft.inputs.documents.word.reading import Piece
 from redraft.inputs.documents.word.tracking import Tracker, run_of
+from redraft.inputs.documents.word.units import Allows, Unit, Units, paragraph_of
 
 # Raised marks stand alone, and so does each character of the scripts that are written without spaces.
 _LETTER = r"[^\W²³¹\u2070-\u209f\u3040-\u30ff\u3400-\u9fff]"
@@ -16,32 +18,99 @@ _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3})([^\s*](?:[^*\n]*[^\s*])?)\1(?![\w*]
 _LONG = 2000
 
 
-def reword(tracker: Tracker, paragraph: Element, pieces: Sequence[Piece], text: str) -> None:
-    """`paragraph` takes what is added at the end."""
-    chars = [char for piece in pieces for char in _chars(piece)]
-    # Asterisks that the writer typed are text; those that a model added are Markdown.
-    stress = [0] * len(text)
-    if not _EMPHASIS.search("".join(piece.text for piece in pieces)):
-        text, stress = _without_emphasis(text)
-    old, new = _old_tokens(chars), _new_tokens(text, pieces)
-    starts = [0, *itertools.accumulate(map(len, new))]
-    stressed = ["*" * stress[start] + token for start, token in zip(starts, new, strict=False)]
-    usual = usual_look(pieces)
-    for i, i_end, j, j_end in _changes(["".join(char.text for char in token) for token in old], stressed):
-        gone = [char for token in old[i:i_end] for char in token]
-        for char in gone:
-            tracker.delete(char)
-        if j == j_end:
-            continue
-        before, following = old[i - 1][-1] if i else None, old[i_end][0] if i_end < len(old) else None
-        model, beside, after = _place(gone, before, following, new[j])
-        look = _look(model) if model and model.is_plain else usual
-        span = slice(starts[j], starts[j_end])
-        runs = list(_runs(text[span], stress[span], look))
-        if beside:
-            tracker.insert(runs, beside, after=after)
-        else:
+class _Place(NamedTuple):
+    """Where new words go. With no character to stand beside, they go at the end of the paragraph."""
+
+    model: Piece | None = None
+    """The character whose look they take."""
+    beside: Piece | None = None
+    after: bool = True
+
+
+class Rewording:
+    def __init__(self, tracker: Tracker, units: Units) -> None:
+        self._tracker, self._units = tracker, units
+        self.left: list[Unit] = []
+        """The units that the text has changed, and that were left alone. One may be listed twice."""
+        self.retyped: list[Unit] = []
+        """The units in whose place other words were typed."""
+
+    def reword(self, paragraph: Element, pieces: Sequence[Piece], text: str) -> None:
+        """`paragraph` takes what is added at the end."""
+        chars = [char for piece in pieces for char in _chars(piece)]
+        # Asterisks that the writer typed are text; those that a model added are Markdown.
+        stress = [0] * len(text)
+        if not _EMPHASIS.search("".join(piece.text for piece in pieces)):
+            text, stress = _without_emphasis(text)
+        old, new = _old_tokens(chars), _new_tokens(text, pieces)
+        starts = [0, *itertools.accumulate(map(len, new))]
+        stressed = ["*" * stress[start] + token for start, token in zip(starts, new, strict=False)]
+        usual = usual_look(pieces)
+        words = ["".join(char.text for char in token) for token in old]
+        for i, i_end, j, j_end in _changes(words, stressed, [self._closed(token) for token in old]):
+            gone = [char for token in old[i:i_end] for char in token]
+            before = old[i - 1][-1] if i else None
+            following = old[i_end][0] if i_end < len(old) else None
+            place = self._place(gone, before, following, new[j]) if j < j_end else None
+            if obstacles := self._obstacles(paragraph, gone, place):
+                self.left += obstacles
+                continue
+            for char in gone:
+                self._tracker.delete(char)
+            if place:
+                self.retyped += self._closed(gone)
+                look = _look(place.model) if place.model and place.model.is_plain else usual
+                span = slice(starts[j], starts[j_end])
+                self._insert(paragraph, list(_runs(text[span], stress[span], look)), place)
+
+    def _closed(self, chars: Sequence[Piece]) -> list[Unit]:
+        return list(dict.fromkeys(unit for char in chars if (unit := self._units.closed(char.node))))
+
+    def _obstacles(self, paragraph: Element, gone: list[Piece], place: _Place | None) -> list[Unit]:
+        """The units that do not allow this change."""
+        needed = Allows.REPLACING if place else Allows.DELETING
+        found = [unit for unit in self._closed(gone) if unit.allows > needed]
+        if place and not found:
+            around = self._units.closed(place.beside.node if place.beside else paragraph)
+            # New words can step out of a unit within their paragraph, but not out of one around it.
+            if around and around.paragraphs:
+                return [around]
+        return found
+
+    def _place(self, gone: list[Piece], before: Piece | None, following: Piece | None, first: str) -> _Place:
+        if replaced := list(filter(_is_text, gone)):
+            free = [char for char in replaced if not self._units.closed(char.node)] or replaced
+            model = next((char for char in free if not char.text.isspace()), free[0])
+            return _Place(model, [char for char in free if self._home(char) == self._home(model)][-1])
+        if following is None and not first.isalnum() and not _ends_in_space(before):
+            # At the very end, so as to stay out of a link and to follow a footnote's mark.
+            return _Place()
+        sides = (
+            [(following, False), (before, True)] if first.isspace() else [(before, True), (following, False)]
+        )
+        usable = [(char, after) for char, after in sides if char and _is_text(char)]
+        if not usable:
+            return _Place()
+        char, after = min(usable, key=lambda side: (bool(self._units.of(side[0].node)), *_oddness(side[0])))
+        return _Place(char, char, after)
+
+    def _home(self, char: Piece) -> tuple[Element, Unit | None]:
+        return _holder(char), self._units.of(char.node)
+
+    def _insert(self, paragraph: Element, runs: list[Element], place: _Place) -> None:
+        tracker = self._tracker
+        if place.beside is None:
             paragraph.append(tracker.mark("ins", *runs))
+        elif not (unit := self._units.closed(place.beside.node)):
+            tracker.insert(runs, place.beside, after=place.after)
+        elif unit.frame is None:
+            tracker.insert(runs, Piece("", unit.nodes[-1 if place.after else 0]), after=place.after)
+        elif unit.frame.getparent().tag == f"{W}r":
+            tracker.insert(runs, Piece("", unit.frame), after=place.after)
+        elif place.after:
+            unit.frame.addnext(tracker.mark("ins", *runs))
+        else:
+            unit.frame.addprevious(tracker.mark("ins", *runs))
 
 
 def new_runs(text: str, look: Element) -> list[Element]:
@@ -79,30 +148,47 @@ def _new_tokens(text: str, pieces: Sequence[Piece]) -> list[str]:
     return re.findall("".join(rf"{re.escape(whole)}(?!\w)|" for whole in equations) + _TOKEN, text)
 
 
-def _changes(old: list[str], new: list[str]) -> list[tuple[int, int, int, int]]:
-    """Changes with only a space between them are one, which is easier to review."""
+def _changes(old: list[str], new: list[str], units: list[list[Unit]]) -> list[tuple[int, int, int, int]]:
+    """The ranges of old and new words that differ. `units` are those that each old word lies in.
+
+    Changes with only a space between them are one, which is easier to review.
+    """
+    blocks = SequenceMatcher(None, old, new, len(new) > _LONG).get_matching_blocks()
+    kept = {block.a + step: block.b + step for block in blocks for step in range(block.size)}
+    while broken := _in_broken_units(kept, units):
+        kept = {i: j for i, j in kept.items() if i not in broken}
     changes: list[tuple[int, int, int, int]] = []
-    for kind, i, i_end, j, j_end in SequenceMatcher(None, old, new, len(new) > _LONG).get_opcodes():
-        if kind != "equal":
-            if changes and old[changes[-1][1] : i] == [" "]:
+    for (i, j), (i_end, j_end) in itertools.pairwise([(-1, -1), *kept.items(), (len(old), len(new))]):
+        i, j = i + 1, j + 1
+        if (i, j) == (i_end, j_end):
+            continue
+        if changes and old[changes[-1][1] : i] == [" "]:
+            earlier = changes[-1]
+            # A change to a unit may be refused, and must not take its neighbour with it.
+            if not any(unit.allows > Allows.REPLACING for own in units[earlier[0] : i_end] for unit in own):
                 i, _, j, _ = changes.pop()
-            changes.append((i, i_end, j, j_end))
+        changes.append((i, i_end, j, j_end))
     return changes
 
 
-def _place(
-    gone: list[Piece], before: Piece | None, following: Piece | None, first: str
-) -> tuple[Piece | None, Piece | None, bool]:
-    """The character whose look new words take, the one that they stand beside, and whether after it."""
-    if replaced := list(filter(_is_text, gone)):
-        model = next((char for char in replaced if not char.text.isspace()), replaced[0])
-        return model, [char for char in replaced if _holder(char) is _holder(model)][-1], True
-    if following is None and not first.isalnum():
-        # At the very end, so as to stay out of a link and to follow a footnote's mark.
-        return None, None, True
-    sides = [(before, True), (following, False)][:: -1 if first.isspace() else 1]
-    usable = [(char, char, after) for char, after in sides if char and _is_text(char)]
-    return min(usable, key=lambda side: _oddness(side[0]), default=(None, None, True))
+def _in_broken_units(kept: dict[int, int], units: list[list[Unit]]) -> set[int]:
+    """The words that would be kept of a unit which loses other words, or gets new ones in its midst."""
+    broken: set[Unit] = set()
+    for i, own in enumerate(units):
+        if i not in kept:
+            broken.update(own)
+        elif i - 1 in kept and kept[i - 1] + 1 != kept[i]:
+            broken.update(unit for unit in own if unit in units[i - 1])
+    return {i for i in kept if not broken.isdisjoint(units[i])}
+
+
+def _ends_in_space(char: Piece | None) -> bool:
+    """Whether the character's paragraph ends in a space, which was not read."""
+    paragraph = paragraph_of(char.node) if char and _is_text(char) else None
+    if paragraph is None:
+        return False
+    last = paragraph.xpath("(w:r/w:t | */w:r/w:t)[last()]")
+    return bool(last) and (last[0].text or "")[-1:].isspace()
 
 
 def _is_text(char: Piece) -> bool:
