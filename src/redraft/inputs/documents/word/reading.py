@@ -193,7 +193,8 @@ def _opened(data: bytes, name: str) -> Document:
         raise UsageError(
             f"{name} is a Word template or has macros. In Word, choose Save As, then Word Document (.docx)."
         )
-    return part.document
+    document: Document = part.document
+    return document
 
 
 def cells_of(row: Element) -> Iterator[Element]:
