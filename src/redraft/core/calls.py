@@ -75,6 +75,8 @@ class Fault(Frozen):
     retry_after: float | None = None
     window: int | None = None
     """For an overflow, the window in tokens if the service named it."""
+    timed_out: bool = False
+    """The service fell silent, and the whole wait for it was spent."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ from redraft.core.calls import Call
 
 RE_ASKS = 2
 ADJUSTMENTS = 8
+RETRIES_AFTER_A_TIME_OUT = 1
 LONGEST_BACKOFF = 30.0
 _TRANSIENT = ("rate_limit", "unavailable")
 
@@ -27,6 +28,8 @@ class RetryPolicy:
         if kinds[-1] == "adjusted":
             return kinds.count("adjusted") <= ADJUSTMENTS
         if kinds[-1] not in _TRANSIENT or sum(kind in _TRANSIENT for kind in kinds) > self.retries:
+            return False
+        if sum(call.fault.timed_out for call in failures if call.fault) > RETRIES_AFTER_A_TIME_OUT:
             return False
         waits = sum(self._wait(failures[: count + 1], 1.0) for count in range(len(failures)))
         return waits + sum(call.seconds for call in failures) <= self.deadline

@@ -76,6 +76,8 @@ class HostedModel:
             reply = self._complaint(raw, response.status_code, response.headers, request, sent)
         else:
             reply = self._read(body, error, request, sent)
+        if reply.fault and isinstance(error, TimeoutError):
+            reply = replace(reply, fault=reply.fault._with(timed_out=True))
         if stream:
             stream.flush()
             if stream.error:

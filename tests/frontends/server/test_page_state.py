@@ -1,6 +1,5 @@
 """In a real browser: every button acts on the text on show, and nothing typed is lost."""
 
-import re
 import time
 from contextlib import contextmanager
 
@@ -11,6 +10,7 @@ from playwright.sync_api import expect
 import redraft
 from redraft.store import Journal
 from redraft.testing import ScriptedModel
+from redraft.views.formatting import short_time
 from tests.support.browser import PHONE, visit
 from tests.support.loopback import PROSE, Response, error
 from tests.support.page import FINE, FLAWED, press, run, unfold
@@ -31,7 +31,7 @@ def saved(request="Make it warmer.", revise=BOTH, **options):
 
 def open_run(page, made):
     page.evaluate("id => location.hash = `#/runs/${id}`", made.id)
-    expect(page.locator("#result")).to_be_visible()
+    expect(page.locator("#to-compare")).to_have_attribute("href", f"#/compare/{made.id}")
 
 
 def newest():
@@ -164,7 +164,9 @@ def test_two_faster_functions_are_each_plotted_against_themselves_and_download_a
         for name in ("repeats", "totals"):
             lines = page.locator(".plot", has_text=f"of {name} by").locator(".legend li")
             curves = [next(f for f in v.findings if f.kind == "time").curves[name] for v in made.versions]
-            expect(lines).to_have_text([re.compile(f"at n={curve[-1][0]:,.0f}\\s*$") for curve in curves])
+            size = max(dict(curves[0]).keys() & dict(curves[1]).keys())
+            quoted = [f"{short_time(dict(curve)[size])} at n={size:,.0f}" for curve in curves]
+            expect(lines.locator(".muted")).to_have_text(quoted)
         file = download(page, "Code (.py)")
         assert file.suggested_filename.endswith(".py") and file.path().read_text().strip() == FAST.strip()
     assert seen.errors == []
@@ -299,16 +301,16 @@ def test_a_run_whose_process_died_has_the_same_name_as_one_that_was_stopped(open
         expect(page.locator("#runs .badge")).to_have_text("Interrupted")
 
 
-@pytest.mark.parametrize("ending_", ["stall", "keep-alive"])
-def test_a_service_that_hangs_is_not_asked_again_and_again(opened, model, monkeypatch, ending_):
-    # The default waits, 300 times shorter.
+@pytest.mark.parametrize(("hang", "deadline", "tries"), [("stall", "1", 1), ("keep-alive", "300", 2)])
+def test_a_service_that_hangs_is_given_up_on(opened, model, monkeypatch, hang, deadline, tries):
+    # The default waits, 300 times shorter. Even with time left, there is only one more try.
     monkeypatch.setenv("REDRAFT_STALL_SECONDS", "0.2")
-    monkeypatch.setenv("REDRAFT_RETRY_SECONDS", "1")
-    model.handler = lambda _: Response(events=[], ending=ending_)
+    monkeypatch.setenv("REDRAFT_RETRY_SECONDS", deadline)
+    model.handler = lambda _: Response(events=[], ending=hang)
     with opened() as (_, page):
         unfold(page, "draft", bees(2))
         with ending(page, "Failed"):
             run(page, "Make it warmer.")
         expect(page.locator("#its-text")).to_have_text(bees(2))
         expect(page.locator("#its-verdict")).to_contain_text("timed out")
-    assert len(newest().calls) == 1
+    assert len(newest().calls) == tries

@@ -70,13 +70,15 @@ def plots(run: Run) -> list[Plot]:
 def _plot(run: Run, function: str, curves: dict[int, Curve]) -> Plot:
     across = _Axis([size for curve in curves.values() for size, _ in curve])
     up = _Axis([seconds for curve in curves.values() for _, seconds in curve])
+    shared = set.intersection(*({size for size, _ in curve} for curve in curves.values()))
     lines = []
     for index, curve in sorted(curves.items()):
         dots = [
             Dot(across.place(n), round(100 - up.place(s), 2), f"{n:,.0f}: {formatting.short_time(s)}")
             for n, s in curve
         ]
-        size, seconds = curve[-1]
+        # The legend quotes each at the largest size that all of them reached.
+        size, seconds = max([place for place in curve if place[0] in shared] or curve)
         detail = f"{formatting.short_time(seconds)} at n={size:,.0f}"
         lines.append(Line(_name(run, index), detail, _style(run, index), _rejected(run, index), dots))
     sizes = [(across.place(tick), _size(tick)) for tick in across.ticks()]

@@ -24,10 +24,10 @@ byId("copy").onclick = telling("result-error", async () => {
   const { text } = await content();
   try {
     await navigator.clipboard.writeText(text);
-    byId("copied").textContent = "Copied";
   } catch {
-    byId("copied").textContent = "The browser would not copy. Select the text, or download it.";
+    throw new Error("The browser would not copy. Select the text, or download it.");
   }
+  byId("copied").textContent = "Copied";
 });
 
 byId("files").onclick = telling("result-error", async ({ target }) => {
@@ -55,13 +55,13 @@ byId("reuse").onclick = telling("result-error", async () => {
 });
 
 /** Makes a run of the text on show, and shows that. Returns null if the user has moved on meanwhile. */
-async function settle(make = asRun) {
+async function settle(madeRun = asRun) {
   const from = shown.view;
   if (checking) return null;
   checking = true;
   byId("sheet").ariaBusy = true;
   byId("copied").textContent = "Checking…";
-  const view = await make().finally(() => {
+  const view = await madeRun().finally(() => {
     checking = false;
     byId("sheet").ariaBusy = null;
     byId("copied").textContent = "";

@@ -7,6 +7,8 @@ import { isRunning, start } from "./running.js";
 import { route, state } from "./stage.js";
 
 async function open() {
+  // On a narrow screen the run that the address names lies below the form.
+  const focus = !state.setup && location.hash.length > 2;
   try {
     const setup = await api.get("setup");
     if (!state.setup) setUpForm(setup);
@@ -18,7 +20,7 @@ async function open() {
   byId("models").textContent = state.setup.models;
   byId("unlock").hidden = true;
   byId("desk").hidden = byId("views").hidden = false;
-  await route();
+  await route({ focus });
 }
 
 function lock(error) {

@@ -35,7 +35,7 @@ function drawLineage(view) {
 
 async function drawText() {
   const { view, selection } = shown;
-  byId("result-title").textContent = selection ? "Your selection" : view.title;
+  byId("result-title").textContent = selection ? "Selection" : view.title;
   byId("sheet").classList.toggle("selected", Boolean(selection));
   byId("choose").disabled = !selection;
   byId("copied").textContent = "";
