@@ -2,6 +2,9 @@ import os
 
 import pytest
 
+from redraft.files import masking
+from redraft.languages.python import parsing
+
 
 @pytest.fixture(autouse=True)
 def _nothing_of_the_users(tmp_path_factory, monkeypatch):
@@ -12,5 +15,9 @@ def _nothing_of_the_users(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("REDRAFT_HOME", str(tmp_path_factory.mktemp("home")))
     monkeypatch.setenv("REDRAFT_RETRY_DELAY", "0.001")
+    # A process remembers the secrets and the Python of each project that it has read.
+    for name, empty in (("_unread", []), ("_secrets", {}), ("_index", {})):
+        monkeypatch.setattr(masking, name, empty)
+    monkeypatch.setattr(parsing, "_projects_python", None)
     # Away from any .env in the checkout.
     monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))

@@ -18,6 +18,7 @@ from redraft.core.profile import Profile, profile_of
 from redraft.core.protocols import Context, Event, Step
 from redraft.core.record import Run, amend, progressed, warn
 from redraft.core.task import Role
+from redraft.files.masking import mask
 from redraft.replies import Unreadable
 
 SMALLEST_WINDOW = 1_000
@@ -142,7 +143,8 @@ def usd_spent(run: Run, context: Context) -> float:
 
 
 def _request(run: Run, step: Step, question: Question, failures: list[Call], profile: Profile) -> Request:
-    prompt, settings = question.prompt, run.settings
+    settings = run.settings
+    prompt = mask(question.prompt, sparing=(run.task, [version.text for version in run.versions]))
     if question.note and not profile.adds_note:
         prompt += f" After it, add one sentence on {question.note} in <note></note> tags."
     complaints = [call.fault.message for call in failures if call.fault and call.fault.kind == "unreadable"]

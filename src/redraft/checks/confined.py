@@ -4,11 +4,12 @@ import re
 from typing import TYPE_CHECKING
 
 from redraft.checks.base import Check
-from redraft.checks.custom import NOT_RUNNABLE, redacted
+from redraft.checks.custom import NOT_RUNNABLE
 from redraft.core.errors import UsageError
 from redraft.core.evidence import Finding
 from redraft.core.protocols import Report, Subject
 from redraft.core.task import Brief, Task
+from redraft.files.masking import mask
 
 if TYPE_CHECKING:
     from redraft.files.drafts import TaskTrees
@@ -87,7 +88,7 @@ async def run_tests(bench: "Workbench", command: str, tree: "Tree", seconds: flo
 
 
 def _finding(command: str, **fields: object) -> Finding:
-    return Finding.model_validate({"check": redacted(f"tests: {command}"), "kind": "command", **fields})
+    return Finding.model_validate({"check": f"tests: {command}", "kind": "command", **fields})
 
 
 def _gist(output: str) -> str:
@@ -95,7 +96,7 @@ def _gist(output: str) -> str:
     output = re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", output[:200_000] + output[200_000:][-20_000:])
     lines = [
         " ".join(line[:200].strip("=_ ").split())
-        for line in redacted(output).splitlines()
+        for line in mask(output).splitlines()
         if not re.search(_NOISE, line[:500])
     ]
     start = next((index for index, line in enumerate(lines) if re.search(_TROUBLE, line)), 0)
@@ -119,4 +120,4 @@ def _failing_tests(tree: "Tree", output: str) -> str:
             start = max(int(number) - _TEST_LINES // 2, 1)
             excerpt = (line[:200] for line in lines[start - 1 : start + _TEST_LINES - 1])
             shown[name] = "\n".join([f"{name}, from line {start}:", *excerpt]).rstrip()
-    return redacted("\n\n".join(list(shown.values())[:2]))
+    return "\n\n".join(list(shown.values())[:2])

@@ -36,12 +36,18 @@ class OwnChecks(Check):
         self._functions = functions
         self._known: dict[tuple[str, str, str], Finding] = {}
 
+    async def open(self) -> None:
+        if self.task.check_commands:
+            from redraft.files.projects import notice_secrets_around
+
+            notice_secrets_around(Path.cwd())
+
     async def check(self, subject: Subject) -> Report:
         text, commands = subject.text, self.task.check_commands
         findings = [finding for function in self._functions for finding in await run_function(function, text)]
         ran = [await self._run(command, text) for command in commands]
         blind = (each for each, f in zip(commands, ran, strict=True) if f.status != "unknown" and not f.kind)
-        return Report((*findings, *ran), warnings=tuple(redacted(_BLIND.format(each)) for each in blind))
+        return Report((*findings, *ran), warnings=tuple(_BLIND.format(each) for each in blind))
 
     async def _run(self, command: str, text: str) -> Finding:
         """Several drafts pass if each does."""
@@ -70,9 +76,9 @@ async def run_function(function: CheckFunction, text: str) -> list[Finding]:
         if inspect.isawaitable(result):
             result = await result
     except AssertionError as error:
-        return [Finding(check=name, status="fail", detail=redacted(str(error)) or "an assertion failed")]
+        return [Finding(check=name, status="fail", detail=str(error) or "an assertion failed")]
     except (Exception, SystemExit) as error:
-        detail = redacted(f"the check raised {type(error).__name__}: {error}")
+        detail = f"the check raised {type(error).__name__}: {error}"
         return [Finding(check=name, status="unknown", detail=detail)]
     if isinstance(result, Finding):
         return [result._with(check=name) if result.check == "check" else result]
@@ -89,7 +95,7 @@ async def run_command(command: str, text: str, task: Task) -> Finding:
     """Run it in the user's shell, with the version as `{file}` and on standard input."""
     import tempfile
 
-    check = redacted(f"command: {command}")
+    check = f"command: {command}"
     name = (
         Path(task.draft.path).name if task.draft and task.draft.path else f"version{suffix_of(task.language)}"
     )
@@ -100,7 +106,7 @@ async def run_command(command: str, text: str, task: Task) -> Finding:
             status = await _exit_status(_with_file(command, str(file)), stdin, output)
             saw = stdin.tell() > 0 or not text or any(name in command for name in ("{file}", "/dev/stdin"))
         kind: Kind | None = "command" if saw else None
-        said = redacted(_ends_of(output).replace(folder + os.sep, ""))
+        said = _ends_of(output).replace(folder + os.sep, "")
     if status == 0:
         return Finding(check=check, status="pass", detail="exit status 0", kind=kind)
     if status in NOT_RUNNABLE:
@@ -149,9 +155,3 @@ def _ends_of(output: IO[bytes]) -> str:
     # Lines that were cut are dropped: half a key would get past the redaction.
     kept = (start.rpartition(b"\n")[0] or start.rpartition(b" ")[0], output.read().partition(b"\n")[2])
     return b"\n[...]\n".join(kept).decode(errors="replace").strip()
-
-
-def redacted(text: str) -> str:
-    from redraft.models.keys import redact
-
-    return redact(text)

@@ -1,4 +1,7 @@
-"""The kinds of evidence, and all that apply to one task as the loop's one `Checker`."""
+"""The kinds of evidence, and all that apply to one task as the loop's one `Checker`.
+
+All that the checks find passes through here, and has its secrets masked before it enters a run.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -12,6 +15,8 @@ from redraft.checks.custom import CheckFunction, OwnChecks
 from redraft.core.evidence import Contrast, Finding
 from redraft.core.protocols import Pair, Report, Subject
 from redraft.core.task import Brief, Task
+from redraft.files.masking import mask, masked_errors
+from redraft.languages.python.parsing import accept_syntax_of
 
 # Each with the kinds of recipe that it applies to, or "files" for several drafts.
 # Named, so that a task loads only its own.
@@ -34,31 +39,39 @@ _load = cache(resolve_name)
 
 class Checks:
     def __init__(self, task: Task, functions: Sequence[CheckFunction] = ()) -> None:
+        accept_syntax_of(task.python)
         built: list[Check] = [
             _load(name)(task)
             for name, kinds in CHECKS.items()
             if ("files" if task.drafts else task.recipe.kind) in kinds
         ]
+        self._task = task
         self._checks = [*built, OwnChecks(task, functions)]
         documents = filter(None, (*task.sources, *task.tests, task.draft, task.guide))
         self._as_read = Brief(remarks=tuple(remark for document in documents for remark in document.how_read))
         self.brief = self._brief()
 
     async def open(self) -> None:
-        for check in self._checks:
-            await check.open()
+        with masked_errors():
+            for check in self._checks:
+                await check.open()
         # Reading the tests tells which names the code must define.
         self.brief = self._brief()
 
     async def check(self, subject: Subject) -> Report:
-        report = reduce(_merged, [await check.check(subject) for check in self._checks])
+        with masked_errors():
+            report = reduce(_merged, [await check.check(subject) for check in self._checks])
+        report = mask(report, sparing=(self._task, subject.text, subject.draft, subject.incumbent))
         return replace(report, findings=_uniquely_named(report.findings))
 
     async def contrast(self, pair: Pair) -> Contrast:
-        return reduce(_merged, [await check.contrast(pair) for check in self._checks])
+        with masked_errors():
+            contrast = reduce(_merged, [await check.contrast(pair) for check in self._checks])
+        return mask(contrast, sparing=(self._task, pair.incumbent, pair.candidate, pair.original))
 
     def _brief(self) -> Brief:
-        return reduce(_merged, [*(check.brief for check in self._checks), self._as_read])
+        brief = reduce(_merged, [*(check.brief for check in self._checks), self._as_read])
+        return mask(brief, sparing=self._task)
 
 
 def _merged(first: _Part, second: _Part) -> _Part:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from redraft.core.errors import UsageError
+from redraft.files.masking import notice
 from redraft.files.names import folders_above
 from redraft.files.secrets import is_private, is_secret, may_be_private
 from redraft.files.store import Entry, Store
@@ -40,7 +41,7 @@ class Disk:
         self.executable: set[str] = set()
 
     def tree(self, label: str) -> Tree:
-        return Tree(
+        tree = Tree(
             label,
             self.root,
             dict(self.entries),
@@ -49,6 +50,7 @@ class Disk:
             frozenset(self.executable),
             self.store,
         )
+        return notice(tree)
 
     def walk(self, folder: str = "", *, most: int | None = None, deep: bool = True) -> Statuses:
         """Lists a folder without history, caches or dependencies. Raises TooLarge past `most` files."""

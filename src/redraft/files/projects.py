@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from redraft.core.errors import UsageError
@@ -212,3 +213,10 @@ def own_files(folder: Path) -> list[str]:
         if inside:
             return sorted(path.removeprefix(prefix) for path in inside)
     return sorted(path for path, entry in tree_of(real).entries.items() if entry.kind == "file")
+
+
+@cache
+def notice_secrets_around(folder: Path) -> None:
+    """Has the secrets of a folder's project masked, for a command that runs in it and not on a copy."""
+    with suppress(UsageError):
+        tree_around([folder / "file"])

@@ -14,6 +14,7 @@ from typing import Literal, NamedTuple
 from redraft.core.errors import UsageError
 from redraft.files.disk import Disk, Statuses, TooLarge, sealed
 from redraft.files.git import Git
+from redraft.files.masking import notice
 from redraft.files.names import folders_above
 from redraft.files.store import LARGEST, Entry, OnDisk, Store
 from redraft.files.tree import Tree
@@ -103,9 +104,10 @@ class Repository:
         lent = {path: entry for path, entry in self.working.lent.items() if path not in entries}
         executable = {row.path for row in rows if row.mode == _EXECUTABLE}
         executable.update(self.working.executable.intersection(lent))
-        return replace(
+        tree = replace(
             self.working, label=label, entries=entries, lent=lent, executable=frozenset(executable)
         )
+        return notice(tree)
 
     @cached_property
     def _index(self) -> list[_Stored]:

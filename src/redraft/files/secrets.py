@@ -3,11 +3,14 @@
 - A file of credentials, such as `.env`, is never copied, shown or sent.
 - A private file is one that git ignores, or an untracked one that is named like `secrets.py`. It is lent to
   the code, and never shown or sent.
-- The secret values in both kinds are masked in whatever the code gives back: see `masking`.
+- The secret values in both kinds are masked in all that leaves: see `secret_values` and `masking`.
 """
 
 import re
+from base64 import b64encode
+from collections.abc import Iterator
 from pathlib import PurePosixPath
+from urllib.parse import unquote
 
 from redraft.files.names import is_test
 from redraft.languages.suffixes import is_program
@@ -29,6 +32,15 @@ _NAMED_LOCAL = re.compile(
     r"local[._-](settings|config)|(settings|config)[._/-]local\b|\.local\.\w+$", re.IGNORECASE
 )
 _DEFINITION = re.compile(rb"(?m)^\s*(export |pub |async )*(def|class|function|func|fn) |=>")
+# Words like these stand in for a key, in examples and for servers that need none. They are no secret.
+_PLACEHOLDER = re.compile(
+    r"[a-z]{0,7}|[0-9]{0,7}|anything|whatever|password|required|placeholder|localhost|lm-?studio"
+    r"|llama[.-]?cpp|api[-_]?key|not?[-_](?:key|needed|used|required)"
+    r"|change[-_]?me|(?:sk-)?(?:[x.*]+|your[-_][a-z_-]+)",
+    re.IGNORECASE,
+)
+_USER_INFO = re.compile(r"(?:[a-z0-9+]+://)?([^/?#]*)@", re.IGNORECASE)
+_SECRET_PARAMETER = re.compile(r"key|token|secret|sig|pass|auth|code", re.IGNORECASE)
 
 
 def is_secret(path: str) -> bool:
@@ -57,3 +69,25 @@ def is_private(path: str, content: bytes) -> bool:
     if is_test(path) or not may_be_private(path):
         return False
     return not (is_program(path) and _DEFINITION.search(content))
+
+
+def is_placeholder(value: str) -> bool:
+    """Says whether a value is too short or too common to be masked without hiding ordinary text."""
+    return len(value) < 6 or bool(_PLACEHOLDER.fullmatch(value))
+
+
+def credentials_in(url: str) -> Iterator[str]:
+    """Gives the credentials inside a URL, even a malformed one."""
+    if found := _USER_INFO.match(url):
+        user, _, password = found[1].partition(":")
+        if not is_placeholder(password or user):
+            yield from (password or user, unquote(password or user))
+        yield from (basic_credentials(user, password), found[1])
+    for pair in url.partition("?")[2].split("&"):
+        name, _, value = pair.partition("=")
+        if _SECRET_PARAMETER.search(name):
+            yield from (value, unquote(value))
+
+
+def basic_credentials(user: str, password: str) -> str:
+    return b64encode(unquote(f"{user}:{password}").encode(errors="replace")).decode()

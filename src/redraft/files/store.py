@@ -62,6 +62,9 @@ class Store:
     def find_in(self, git: Git, ids: Iterable[str]) -> None:
         self._in_git.update(dict.fromkeys(ids, git))
 
+    def is_in_git(self, name: str) -> bool:
+        return name in self._in_git
+
     def capture(self, root: Path, files: Mapping[str, os.stat_result]) -> dict[str, Entry]:
         """Takes in files that git does not have as they stand: all code, and the smallest of the data."""
         entries = {}

@@ -11,8 +11,10 @@ from pathlib import Path, PurePosixPath
 from redraft.core.errors import UsageError
 from redraft.files.copying import Copy
 from redraft.files.names import MANIFESTS, folders_above
+from redraft.files.secrets import may_be_private
 from redraft.files.store import Entry, Store
 from redraft.languages.python.source import decoded
+from redraft.languages.suffixes import language_of_file
 
 Changes = Mapping[str, str | bytes | None]
 """These are new contents by path. None removes a file."""
@@ -68,6 +70,17 @@ class Tree:
         """Decodes a file as Python would a module, with `\\n` line ends."""
         content = self.get(path)
         return None if content is None else decoded(content)
+
+    def has_committed(self, word: str) -> bool:
+        """Says whether a word stands in the code or settings that git has, or without git, in any of them."""
+        public = [path for path in self.entries if not may_be_private(path)]
+        committed = [path for path in public if self.store.is_in_git(self.entries[path].id)] or public
+        if any(word in path for path in committed):
+            return True
+        paths = [path for path in committed if language_of_file(path) or ".env" in path]
+        wanted = word.encode(errors="replace")
+        batches = (paths[start : start + 200] for start in range(0, len(paths), 200))
+        return any(wanted in content for batch in batches for content in self.read(batch).values())
 
     def differing(self, other: "Tree") -> list[str]:
         return sorted({path for path, _ in self.entries.items() ^ other.entries.items()})

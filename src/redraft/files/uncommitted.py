@@ -17,9 +17,7 @@ class Uncommitted(NamedTuple):
     importer: str
 
     def __str__(self) -> str:
-        return (
-            f"{self.importer} now imports {self.path}, which git does not have; check .gitignore, and add it"
-        )
+        return f"{self.importer} imports {self.path}, which git does not have; check .gitignore, and add it"
 
 
 def newly_imported(old: Tree, new: Tree, changed: Sequence[str], *, committed: bool) -> list[Uncommitted]:
@@ -32,6 +30,8 @@ def newly_imported(old: Tree, new: Tree, changed: Sequence[str], *, committed: b
         if committed or not may_be_private(path)
     }
     modules = [path for path in changed if path.endswith(".py") and path in new.entries]
+    if dropped := suspects.intersection(old.entries):
+        modules += Imports(new, dropped).importers(dropped)
     if not suspects or not modules:
         return []
     imports, found = Imports(new, modules), {}

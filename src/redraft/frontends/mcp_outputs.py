@@ -10,7 +10,7 @@ from redraft.core.effects import Effect, EffectKind
 from redraft.core.evidence import Cause, Finding, Status, Tier, Verdict
 from redraft.core.record import CheckResult, Comparison, Run, StopReason, Version
 from redraft.core.review import Outcome, Review, TestOutcome
-from redraft.models.redaction import redact
+from redraft.files.masking import redact
 from redraft.views import account
 
 MOST_FINDINGS, MOST_EFFECTS, MOST_LINES, LONGEST_LINE = 20, 10, 50, 600

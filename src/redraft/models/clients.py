@@ -10,8 +10,9 @@ from functools import partial
 from typing import Any
 
 from redraft.core.errors import UsageError
+from redraft.files.masking import remember
 from redraft.models.providers import Endpoint, url_endpoint
-from redraft.models.redaction import guard_logs, remember
+from redraft.models.redaction import guard_logs
 from redraft.models.transport import Receiver, pass_on
 
 

@@ -11,12 +11,12 @@ from pydantic import SecretStr
 
 from redraft.core.errors import UsageError
 from redraft.core.protocols import Model
+from redraft.files.masking import remember
 from redraft.models.clients import ClientTransport
 from redraft.models.hosted import HostedModel
 from redraft.models.langchain_replies import Json, Reader
 from redraft.models.parameters import limit_of
 from redraft.models.providers import Endpoint
-from redraft.models.redaction import remember
 
 # Models that spell the output limit so read their settings from fields, not from a call's keywords.
 _LIMIT_FIELDS = ("max_output_tokens", "num_predict", "max_new_tokens")

@@ -1,65 +1,12 @@
-"""Keeps every key that this process has seen out of text, data, streams and the HTTP stack's logs."""
+"""Keeps redraft's own keys out of what a server sends back, and out of the HTTP stack's logs."""
 
 import logging
-import re
-import threading
-from base64 import b64encode
 from collections.abc import Callable
 from functools import cache
 from typing import Any
-from urllib.parse import quote, unquote
 
+from redraft.files.masking import own_keys, redact
 from redraft.inputs.encoding import well_formed
-
-MARK = "[redacted]"
-
-# Words like these stand in for a key, in examples and for servers that need none. They are no secret.
-_PLACEHOLDER = re.compile(
-    r"[a-z]{0,7}|[0-9]{0,7}|anything|whatever|password|required|placeholder|localhost|lm-?studio"
-    r"|llama[.-]?cpp|api[-_]?key|not?[-_](?:key|needed|used|required)"
-    r"|change[-_]?me|(?:sk-)?(?:[x.*]+|your[-_][a-z_-]+)",
-    re.IGNORECASE,
-)
-_USER_INFO = re.compile(r"(?:[a-z]+://)?([^/?#]*)@", re.IGNORECASE)
-_SECRET_PARAMETER = re.compile(r"key|token|secret|sig|pass|auth|code", re.IGNORECASE)
-
-_lock = threading.Lock()
-_secrets: tuple[str, ...] = ()
-
-
-def remember(secret: str) -> None:
-    global _secrets
-    if len(secret) < 6 or secret in _secrets or _PLACEHOLDER.fullmatch(secret):
-        return
-    with _lock:
-        spellings = {*_secrets, secret, quote(secret, safe="", errors="replace")}
-        # Longest first, since one key may contain another.
-        _secrets = tuple(sorted(spellings, key=len, reverse=True))
-
-
-def remember_url(url: str) -> None:
-    """Remember the credentials inside a URL, even a malformed one."""
-    if found := _USER_INFO.match(url):
-        user, _, password = found[1].partition(":")
-        remember(password or user)
-        remember(unquote(password or user))
-        remember(basic_credentials(user, password))
-        remember(found[1])
-    for pair in url.partition("?")[2].split("&"):
-        name, _, value = pair.partition("=")
-        if _SECRET_PARAMETER.search(name):
-            remember(value)
-            remember(unquote(value))
-
-
-def basic_credentials(user: str, password: str) -> str:
-    return b64encode(unquote(f"{user}:{password}").encode(errors="replace")).decode()
-
-
-def redact(text: str) -> str:
-    for secret in _secrets:
-        text = text.replace(secret, MARK)
-    return text
 
 
 def scrub(data: Any, depth: int = 32) -> Any:
@@ -86,7 +33,7 @@ class RedactedStream:
         text = self._held + piece
         half_pair = text[-1:] if "\ud800" <= text[-1:] <= "\udbff" else ""
         text = scrub(text.removesuffix(half_pair))
-        cut = min((_start_of_prefix(text, secret) for secret in _secrets), default=len(text))
+        cut = min((_start_of_prefix(text, secret) for secret in own_keys()), default=len(text))
         self._held = text[cut:] + half_pair
         self._send(text[:cut])
 

@@ -9,6 +9,7 @@ from redraft.core import bundle
 from redraft.core.errors import UsageError
 from redraft.core.patch import patch
 from redraft.core.task import Document, Task
+from redraft.files.masking import holds_secret
 from redraft.files.names import is_test
 from redraft.files.projects import own_files, workspace_of
 from redraft.files.writing.text_form import in_form_of
@@ -37,9 +38,27 @@ def read_drafts(given: Sequence[object], encoding: str | None) -> tuple[Document
         )
         for (_, file), name in zip(files, _names([real for real, _ in files]), strict=True)
     )
+    drafts = _without_secrets(
+        drafts, {os.path.realpath(each) for each in given if isinstance(each, os.PathLike)}
+    )
     if not any(draft.text.strip() for draft in drafts):
         raise UsageError("The drafts are all empty. Give files with some code in them.")
     return drafts
+
+
+def _without_secrets(drafts: tuple[Document, ...], named: set[str]) -> tuple[Document, ...]:
+    """Leaves out a folder's files that hold a secret. Masking it would spoil what is written back."""
+    kept, remarks = [], []
+    for draft in drafts:
+        if os.path.realpath(draft.path or "") in named or not holds_secret(draft.text):
+            kept.append(draft)
+        else:
+            remarks.append(
+                f"{draft.name} holds a secret, and was left out. To send it, name it with --draft."
+            )
+    if not kept:
+        raise UsageError(remarks[0])
+    return (kept[0]._with(remarks=(*kept[0].remarks, *remarks)), *kept[1:])
 
 
 def as_one(drafts: Sequence[Document]) -> Document:

@@ -5,6 +5,7 @@ from typing import Unpack
 
 from redraft.blocking import wait_for
 from redraft.core.review import Review
+from redraft.files.masking import mask, masked_errors
 from redraft.reviewing.diff import Diff
 from redraft.reviewing.options import ReviewOptions
 
@@ -22,5 +23,14 @@ async def weigh(diff: Diff) -> Review:
     # Imported late, so that no change takes no time.
     from redraft.reviewing.inquiry import Inquiry
 
-    found = await Inquiry(diff).run()
+    with masked_errors():
+        found = _masked(await Inquiry(diff).run())
     return found._with(seconds=round(time.monotonic() - diff.started, 2))
+
+
+def _masked(found: Review) -> Review:
+    """Masks every secret. A test to paste is dropped if it holds one, since it could then no longer pass."""
+    changes = (
+        change._with(test="") if mask(change.test) != change.test else change for change in found.changes
+    )
+    return mask(found._with(changes=tuple(changes)))

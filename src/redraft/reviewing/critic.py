@@ -66,7 +66,7 @@ class _Suspect(Ask):
 
 
 async def ask(diff: Diff, trees: Trees, task: Task) -> tuple[list[Suspicion], Run]:
-    action = _Suspect(keys.redact(diff.request), keys.redact(_patch(trees)))
+    action = _Suspect(diff.request, _patch(trees))
 
     def plan(run: Run) -> Step | None:
         return Step("critique", 0) if action.claims is None and not run.stop_reason else None

@@ -16,6 +16,7 @@ from redraft.files.repository import Repository
 from redraft.files.settings import Tables, is_within
 from redraft.files.tree import Tree
 from redraft.files.uncommitted import Uncommitted, newly_imported
+from redraft.languages.python.parsing import accept_syntax_of
 from redraft.options import check_number, known_only
 from redraft.reviewing.options import SECONDS, ReviewOptions
 from redraft.tasks import several
@@ -62,6 +63,7 @@ class Diff:
             settings.python,
             folders=[*(projects if len(projects) == 1 else ()), here],
         )
+        accept_syntax_of(self.interpreter.python)
 
     @cached_property
     def uncommitted(self) -> list[Uncommitted]:

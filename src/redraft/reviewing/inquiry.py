@@ -9,7 +9,7 @@ from redraft import recipes
 from redraft.checks.code.behaviour.tally import Ran, Suite
 from redraft.checks.code.contrasting import crash_findings
 from redraft.code.engine.examine import Evidence, examine
-from redraft.code.engine.results import Examination, Gap
+from redraft.code.engine.results import Examination
 from redraft.core import gate
 from redraft.core.calls import total
 from redraft.core.effects import Effect
@@ -22,7 +22,7 @@ from redraft.reviewing import definitions, others, speed
 from redraft.reviewing.diff import Diff
 from redraft.reviewing.own_tests import OwnTests, Tested
 from redraft.reviewing.trees import NEW, OLD, Trees
-from redraft.sandbox import Job, Sandbox, Unavailable
+from redraft.sandbox import Sandbox, Unavailable
 
 Pairs = list[tuple[Finding, Finding]]
 _TESTS_SHARE, _TESTS_CLOCK_SHARE = 1 / 20, 1 / 5
@@ -48,7 +48,7 @@ class Inquiry:
         diff, trees = self._diff, self._trees
         claims, run = await self._suspicions()
         tested = await self._own_tests()
-        found = await self._of_newer_python(await self._examined(claims))
+        found = await self._examined(claims)
         changes = definitions.entries(trees, found, self._intent, tested, asked=bool(diff.request))
         changes = await self._with_tests_that_hold(changes)
         claims = await self._tried(claims, changes)
@@ -140,23 +140,6 @@ class Inquiry:
                     if (old.passes and new.fails) or not (old.cases or old.lost):
                         sound.add(test)
         return [change if change.test in sound else change._with(test="") for change in changes]
-
-    async def _of_newer_python(self, found: Examination) -> Examination:
-        """Syntax that only the project's interpreter knows is no crash."""
-        changes = list(found.changes)
-        for at, change in enumerate(changes):
-            if (
-                change.crash
-                and change.path in self._trees.new.files
-                and not self._trees.new.module(change.path)
-            ):
-                script = "compile(open('module', 'rb').read(), 'module', 'exec')"
-                async with self._stage("compiling"):
-                    job = Job(script, {"module": self._trees.new.files[change.path]})
-                    if (await self._sandbox.run(job)).ended == "finished":
-                        why = f"{change.path} needs a newer Python; install redraft with the project's"
-                        changes[at] = replace(change, crash=None, gaps=(Gap(why, ()),))
-        return replace(found, changes=tuple(changes))
 
     async def _suspicions(self) -> tuple[list[Suspicion], Run | None]:
         if self._diff.options.get("critic_model") is None or not self._trees.changed:

@@ -9,8 +9,8 @@ from langsmith import Client, RunTree, get_current_run_tree, get_tracing_context
 from langsmith.utils import get_env_var, tracing_is_enabled
 
 from redraft.core.errors import UsageError
+from redraft.files.masking import remember_url
 from redraft.models import keys
-from redraft.models.redaction import remember_url
 from redraft.tracing import variables
 from redraft.tracing.outbox import Outbox
 from redraft.tracing.spans import Json, Span, known, provider_and_model

@@ -11,8 +11,8 @@ from opentelemetry import trace
 
 from redraft.actions import ACTIONS
 from redraft.core.errors import UsageError
+from redraft.files.masking import MARK, remember, remember_url
 from redraft.models.body import as_dict
-from redraft.models.redaction import MARK, remember, remember_url
 from redraft.tracing import variables
 from redraft.tracing.outbox import Outbox
 from redraft.tracing.spans import Json, Span, known, provider_and_model

@@ -10,8 +10,9 @@ from redraft.actions import ACTIONS
 from redraft.core.calls import Call
 from redraft.core.protocols import Event, Step
 from redraft.core.record import Run
+from redraft.files.masking import redact
 from redraft.models.providers import PROVIDERS
-from redraft.models.redaction import redact, scrub
+from redraft.models.redaction import scrub
 from redraft.plan import next_step
 from redraft.tracing import give_up
 

@@ -6,7 +6,7 @@ import pytest
 
 from redraft.core.calls import Message, Reply, Request
 from redraft.core.protocols import Model
-from redraft.models import redaction
+from redraft.files import masking
 from redraft.models.providers import PROVIDERS
 from redraft.models.resolve import resolve_models
 from tests.support.loopback import Loopback, Response
@@ -18,7 +18,7 @@ def blank_slate(monkeypatch: pytest.MonkeyPatch) -> None:
     for name in list(os.environ):
         if name.startswith(tuple(map(str.upper, PROVIDERS))):
             monkeypatch.delenv(name)
-    monkeypatch.setattr(redaction, "_secrets", ())
+    monkeypatch.setattr(masking, "_keys", ())
     os.mkdir(".git")
 
 

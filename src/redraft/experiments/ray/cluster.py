@@ -20,8 +20,8 @@ from redraft.core.profile import Profile
 from redraft.core.protocols import Checker, Pair, Report, Subject
 from redraft.core.task import ROLES, Task
 from redraft.experiments.ray.worker import ModelState, NodeLostError
+from redraft.files.masking import remember_url
 from redraft.models import keys
-from redraft.models.redaction import remember_url
 from redraft.session import Models
 
 if TYPE_CHECKING:

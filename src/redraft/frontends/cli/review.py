@@ -169,7 +169,7 @@ def hook(
         return 0
     said = answer(event, revision, groups.keywords(flags, groups.only(_CHANGE, "path"), _EVIDENCE))
     if said.to_agent or said.to_user:
-        from redraft.models.redaction import redact
+        from redraft.files.masking import redact
         from redraft.views.safe import one_line
 
         said = Answer(redact(said.to_agent), one_line(redact(said.to_user)))

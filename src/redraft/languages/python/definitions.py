@@ -3,9 +3,10 @@
 import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Literal
 
+from redraft.languages.python.parsing import remembered
 from redraft.languages.python.public import exports, is_script_state
 from redraft.languages.python.source import (
     Definition,
@@ -223,7 +224,7 @@ def _filled(node: ast.stmt) -> Iterator[str]:
                 yield name
 
 
-@lru_cache(maxsize=512)
+@remembered(512)
 def module_of(code: str) -> Module | None:
     """None if it does not parse."""
     tree = parse(code)

@@ -6,10 +6,9 @@ import re
 import textwrap
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
 
 from redraft.core.task import Document
-from redraft.languages.python.parsing import parse_python
+from redraft.languages.python.parsing import parse_python, remembered
 from redraft.languages.python.source import UNPARSABLE
 
 _DOTTED = re.compile(r"\w+(?:\.\w+)*")
@@ -46,7 +45,7 @@ def as_saved(tests: Document) -> str:
     return textwrap.dedent(text) if text.lstrip("\n")[:1] in " \t" else text
 
 
-@lru_cache(maxsize=256)
+@remembered(256)
 def mentions(source: str) -> Mentions:
     nodes = list(ast.walk(_leniently(source)))
     strings = [n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]

@@ -3,8 +3,9 @@
 import ast
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
+from redraft.languages.python.parsing import remembered
 from redraft.languages.python.source import (
     Definition,
     FunctionNode,
@@ -158,7 +159,7 @@ class Outline:
         return found
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def outline(code: str) -> Outline:
     return Outline(parse(runnable(code)) or ast.Module([], []))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from importlib.util import decode_source
 
-from redraft.languages.python.parsing import parse_python, parser
+from redraft.languages.python.parsing import by_newer_python, parse_python, parser, remembered
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = FunctionNode | ast.ClassDef
@@ -31,14 +31,15 @@ def syntax_error(code: str) -> SyntaxError | None:
     try:
         with parser():
             compile(code, "<version>", "exec", dont_inherit=True)
-    except SyntaxError as error:
-        return error
+    except SyntaxError as own:
+        tree, error = by_newer_python(code)
+        return error if tree or error else own
     except (ValueError, RecursionError, MemoryError) as error:
         return SyntaxError(str(error) or "the code is nested too deeply")
     return None
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def parse(code: str) -> ast.Module | None:
     """The syntax tree, which is shared and must not be changed; None if there is none."""
     try:
@@ -144,7 +145,7 @@ def is_script(tree: ast.Module) -> bool:
     )
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def runnable(code: str) -> str:
     """The code with its demo statements blanked, so that importing it only defines things.
 
@@ -253,7 +254,7 @@ def _discards_result(node: ast.stmt, defined: dict[str, Definition]) -> bool:
     return isinstance(call, ast.Call) and isinstance(defined.get(dotted(call.func)), FunctionNode)
 
 
-@lru_cache(maxsize=64)
+@remembered(64)
 def raising_lines(code: str) -> frozenset[int]:
     """The lines that belong to a `raise` or an `assert`, where an exception is meant."""
     nodes = [node for node in walk(parse(code) or ast.Pass()) if isinstance(node, ast.Raise | ast.Assert)]

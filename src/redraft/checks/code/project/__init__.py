@@ -16,6 +16,7 @@ from redraft.checks.code.project.gather import Gathering
 from redraft.checks.code.project.places import editable_bases, import_base, is_too_wide, located, project_root
 from redraft.core.errors import UsageError
 from redraft.core.task import Document, Task
+from redraft.files.projects import tree_around
 from redraft.languages.python.mentions import Import, as_saved, mentions
 from redraft.languages.python.source import decoded, defined_names
 from redraft.request.intent import intent_of
@@ -50,6 +51,7 @@ class Project:
                 f"--python {task.python} is not a program. Give a path such as .venv/bin/python."
             )
         self._task = task
+        tree_around([each.path for each in (*task.drafts, task.draft, *task.tests) if each and each.path])
         self._words = intent_of(task).code.words
         if task.draft:
             self._words |= mentions(task.draft.text).bound
