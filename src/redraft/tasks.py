@@ -66,6 +66,10 @@ def task_from(request: object, options: Mapping[str, Any], *, files: bool = True
         from redraft.project.drafts import situated
 
         task = situated(task)
+    if drafts:
+        from redraft.project.drafts import folders_among
+
+        task = task._with(folders=folders_among(several(options.get("draft")), drafts))
     _refuse_misfits(task)
     return task
 

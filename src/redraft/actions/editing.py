@@ -12,14 +12,16 @@ from redraft.request import intent_of
 
 def edited(run: Run, base: Version, reply: str) -> Written:
     """All of the edits, or Unreadable."""
-    task, kinds = run.task, languages(run.task)
+    task, kinds = run.task, languages(run.task, base.text)
     if names := asks_to_see(reply):
         shown = Files.asked_to_see(run, base, names) or "There is nothing of that name in the drafts."
         raise Unreadable(f"It only asked to see more.\n{shown}\n")
-    paths = {draft.name: draft.path or "" for draft in task.drafts or filter(None, [task.draft])}
+    documents = [*(task.drafts or filter(None, [task.draft])), *bundle.created(task, base.text)]
+    paths = {document.name: document.path or "" for document in documents}
     python = [name for name, language in kinds.items() if language == "python"]
-    editor = Editor(bundle.files(task, base.text), paths, python, intent_of(task).code.may_drop)
-    found = read_edits(reply, list(kinds), task.language or "python")
+    may_drop = intent_of(task).code.may_drop
+    editor = Editor(bundle.files(task, base.text), paths, python, may_drop, task.folders)
+    found = read_edits(reply, list(kinds), task.language or "python", may_create=bool(task.folders))
     if not found.edits:
         if task.drafts:
             raise Unreadable("It holds no edit.")
@@ -33,7 +35,8 @@ def edited(run: Run, base: Version, reply: str) -> Written:
             raise Unreadable(f"None of its edits was made. {misfit}") from None
     if not task.drafts:
         return Written("".join(editor.files.values()), found.explanation)
-    if not bundle.holds_all(task, text := bundle.pack(editor.files)):
+    text = bundle.pack(editor.files)
+    if not bundle.holds_all(task, text) or bundle.files(task, text) != editor.files:
         raise Unreadable(f"Leave out lines like '{bundle.heading('FILE')}'.")
     return Written(text, found.explanation)
 

@@ -73,6 +73,7 @@ def task_after(parent: Run, request: object, options: Mapping[str, Any], *, file
     still = (rule for rule in old.require if not any(replaces(top, parse_rule(rule)) for top in new))
     return task.after(old._with(readings=parent.progress.readings or ()))._with(
         require=tuple(dict.fromkeys((*still, *task.require))),
+        folders=old.folders,
         reply_schema=task.reply_schema or old.reply_schema,
         # Python is what a task falls back on, where neither a file's name nor the request tells.
         language=old.language or task.language if task.language == "python" else task.language,

@@ -54,7 +54,8 @@ class OwnChecks(Check):
         task, found = self.task, []
         if not task.drafts:
             return await run_command(command, text, task)
-        for draft, own in zip(task.drafts, bundle.files(task, text).values(), strict=True):
+        documents = [*task.drafts, *bundle.created(task, text)]
+        for draft, own in zip(documents, bundle.files(task, text).values(), strict=True):
             if (key := (command, draft.name, own)) not in self._known:
                 self._known[key] = await run_command(command, own, task._with(draft=draft))
             if not self._known[key].kind:

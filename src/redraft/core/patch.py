@@ -21,6 +21,12 @@ def patch(file: Document, new_text: str, name: str) -> str:
     return body and f"--- {_quoted(f'a/{name}')}\n+++ {_quoted(f'b/{name}')}\n{body}"
 
 
+def creation(file: Document) -> str:
+    """Gives the patch that creates a file. A diff cannot create an empty one, so that gets a blank line."""
+    whole = patch(Document(text=""), file.text or "\n", file.name)
+    return "--- /dev/null\n" + whole.partition("\n")[2]
+
+
 def _lines(text: str) -> list[str]:
     return re.findall(r"[^\n]*\n|[^\n]+", text)
 

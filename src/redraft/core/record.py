@@ -21,7 +21,7 @@ from redraft.core.evidence import (
     Vote,
 )
 from redraft.core.frozen import Frozen
-from redraft.core.patch import patch
+from redraft.core.patch import creation, patch
 from redraft.core.profile import Profile
 from redraft.core.task import Brief, Reading, Settings, Task
 
@@ -156,8 +156,9 @@ class Run(Displayed):
     def text(self) -> str:
         """The best version so far. With several drafts, the patch that makes it of them."""
         if self.task.drafts:
-            pairs = zip(self.task.drafts, self.files.values(), strict=True)
-            return "".join(patch(draft, text, draft.name) for draft, text in pairs)
+            files, created = self.files, bundle.created(self.task, self.versions[self.best or 0].text)
+            edits = [patch(draft, files[draft.name], draft.name) for draft in self.task.drafts]
+            return "".join([*edits, *map(creation, created)])
         return "" if self.best is None else self.versions[self.best].text
 
     @computed_field  # type: ignore[prop-decorator]

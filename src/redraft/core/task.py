@@ -84,6 +84,8 @@ class Task(Frozen):
     """The user's own text: `--draft`, the file of `check`, or the BEFORE of `compare`."""
     drafts: tuple[Document, ...] = ()
     """Several files or a folder. `draft` and each version then hold them all: see `core.bundle`."""
+    folders: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """The full path of each folder that was given as a draft, by its name. A version may add files there."""
     function: str | None = None
     guide: Document | None = None
     conversation: str = ""

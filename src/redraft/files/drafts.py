@@ -66,13 +66,18 @@ class TaskTrees:
         """Says whether the given tests import any of the drafts, directly or not."""
         return not {self.file, *self.places.values()}.isdisjoint(self._tested(self.imports))
 
+    def places_in(self, text: str) -> dict[str, str]:
+        """Gives the paths of a version's files by their names: the drafts, and those that it creates."""
+        return self.places | {each.name: self._place(each) for each in bundle.created(self._task, text)}
+
     def sources(self, text: str) -> dict[str, tuple[str, int]]:
         """Gives a version's Python, tests aside, by path, each with where in `text` it starts."""
         if not self._task.drafts:
             return {self.file: (text, 0)}
-        spans = bundle.spans(text, list(self.places))
+        places = self.places_in(text)
+        spans = bundle.spans(text, list(places))
         return {
-            self.places[name]: (text[start:end], start)
+            places[name]: (text[start:end], start)
             for name, (start, end) in spans.items()
             if name.endswith(".py") and not is_pytest_file(name)
         }
@@ -143,7 +148,8 @@ class TaskTrees:
         task = self._task
         if task.drafts:
             texts = bundle.files(task, text)
-            return {self.places[each.name]: self._content(each, texts[each.name]) for each in task.drafts}
+            edited = {self.places[each.name]: self._content(each, texts[each.name]) for each in task.drafts}
+            return edited | {self._place(new): encoded_source(new.text) for new in bundle.created(task, text)}
         # A command may know the draft by its own name, and in a comparison by that of either file.
         spots = (
             [Path(task.workspace.root, place) for place in task.workspace.places] if task.workspace else []

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from redraft.core import bundle
 from redraft.core.errors import UsageError
-from redraft.core.patch import patch
+from redraft.core.patch import creation, patch
 from redraft.core.task import Document, Task
 from redraft.files.masking import holds_secret
-from redraft.files.names import is_test
 from redraft.files.projects import own_files, workspace_of
 from redraft.files.writing.text_form import in_form_of
 from redraft.inputs.files import name_of, read_document, shown
 from redraft.languages.python.source import parse
-from redraft.languages.suffixes import is_program, language_of_file
+from redraft.languages.suffixes import language_of_file
+from redraft.project.creating import stands_for
 
 MOST_DRAFTS, MOST_MB = 1_000, 5
 
@@ -61,6 +61,20 @@ def _without_secrets(drafts: tuple[Document, ...], named: set[str]) -> tuple[Doc
     return (kept[0]._with(remarks=(*kept[0].remarks, *remarks)), *kept[1:])
 
 
+def folders_among(given: Sequence[object], drafts: Sequence[Document]) -> dict[str, str]:
+    """Gives the full path of each folder that was given, by a name that starts where the drafts' names do."""
+    top = os.path.realpath(drafts[0].path or "").removesuffix(drafts[0].name)
+    folders = {}
+    for each in given:
+        if isinstance(each, os.PathLike) and os.path.isdir(each):
+            path = Path(os.path.realpath(each))
+            if Path(top).is_relative_to(path):
+                folders["."] = str(Path(top))
+            elif path.is_relative_to(top):
+                folders[path.relative_to(top).as_posix()] = str(path)
+    return folders
+
+
 def as_one(drafts: Sequence[Document]) -> Document:
     files = {draft.name: draft.text for draft in drafts}
     if bundle.unpack(text := bundle.pack(files), list(files)) != files:
@@ -89,11 +103,12 @@ def situated(task: Task) -> Task:
 def revised(task: Task, text: str) -> Document | list[Document]:
     """A version as the drafts of a further run."""
     assert task.draft
+    files = bundle.files(task, text)
     drafts = [
-        draft._with(text=new, saved=draft.saved and in_form_of(draft.saved, new))
-        for draft, new in zip(task.drafts or [task.draft], bundle.files(task, text).values(), strict=True)
+        draft._with(text=files[draft.name], saved=draft.saved and in_form_of(draft.saved, files[draft.name]))
+        for draft in task.drafts or [task.draft]
     ]
-    return drafts if task.drafts else drafts[0]
+    return [*drafts, *bundle.created(task, text)] if task.drafts else drafts[0]
 
 
 def as_patch(task: Task, text: str) -> bytes:
@@ -103,28 +118,23 @@ def as_patch(task: Task, text: str) -> bytes:
     if not task.drafts:
         name = _names([os.path.realpath(task.draft.path)])[0] if task.draft.path else "draft"
         drafts = (task.draft._with(name=name),)
-    return b"".join(
+    edits = b"".join(
         part.encode(draft.encoding if number and draft.encoding else "utf-8", "replace")
-        for draft, new in zip(drafts, bundle.files(task, text).values(), strict=True)
+        for draft, new in zip(drafts, bundle.files(task, text).values(), strict=False)
         for number, part in enumerate(patch(draft, new, draft.name).partition("\n@@"))
     )
+    return edits + "".join(map(creation, bundle.created(task, text))).encode("utf-8", "replace")
 
 
 def _files_of(path: Path) -> Iterator[Path]:
-    """A folder stands for its source files. Its tests judge them, unless it is itself a folder of tests."""
+    """A folder stands for its source files."""
     if not path.is_dir():
         if not path.is_file():
             cause = "is not a file" if os.path.exists(path) or str(path) == "-" else "does not exist"
             raise UsageError(f"{name_of(path)} {cause}. Several drafts must each be a file or a folder.")
         yield path
         return
-    of_tests = is_test(f"{Path(os.path.abspath(path)).name}/file")
-    names = [
-        name
-        for name in own_files(path)
-        if is_program(name) and (of_tests or not is_test(name))
-        if "/." not in f"/{name}" and not name.endswith(".min.js")
-    ]
+    names = [name for name in own_files(path) if stands_for(path, name)]
     if not names:
         raise UsageError(f"{shown(path)} holds no source files but tests. Name each file with --draft.")
     yield from (path / name for name in names)

@@ -1,4 +1,4 @@
-"""A model's edits, applied to the files that it was given and to no others."""
+"""A model's edits, applied to the files that it was given and to new ones in its folders."""
 
 import os
 import re
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from redraft.core import window
 from redraft.languages.python import merging, namesakes
+from redraft.project.creating import new_name
 from redraft.project.replacing import Misfit, has_place, nearest, replaced
 
 SMALL_TOKENS = 1_200
@@ -47,13 +48,21 @@ class Editor:
         paths: Mapping[str, str],
         python: Iterable[str],
         may_drop: frozenset[str],
+        folders: Mapping[str, str] | None = None,
     ) -> None:
-        """`paths` has each file's full path; `python` names those in Python; `may_drop`, what may vanish."""
+        """`paths` has each file's full path; `python` names those in Python; `may_drop`, what may vanish.
+
+        Files may be created in `folders`, which has the full path of each by its name.
+        """
+        self._folders = folders or {}
         self.files = dict(files)
         self._paths, self._python, self._may_drop = paths, set(python), may_drop
 
     def apply(self, edit: Replacement | Code) -> None:
         name = self._named(edit.path) if edit.path else self._likeliest(edit)
+        if name not in self.files:
+            self._create(name, edit)
+            return
         old = self.files[name]
         try:
             new = (
@@ -62,6 +71,14 @@ class Editor:
         except Misfit as misfit:
             raise Misfit(f"In {name}: {misfit}" if len(self.files) > 1 else str(misfit)) from None
         self.files[name] = new
+
+    def _create(self, name: str, edit: Replacement | Code) -> None:
+        if isinstance(edit, Replacement) and edit.old.strip():
+            raise Misfit(f"There is no {name} to search in. To create it, give its whole text.")
+        text = (edit.text if isinstance(edit, Code) else edit.new).strip("\n")
+        self.files[name] = f"{text}\n"
+        if name.endswith(".py"):
+            self._python.add(name)
 
     def _with(self, name: str, code: Code) -> str:
         old, new = self.files[name], re.sub(r"(?m)^[ \t]*⋮[ \t]*\n", "", code.text)
@@ -87,6 +104,8 @@ class Editor:
                 return names[0]
             if names:
                 raise Misfit(f"{path} could be {' or '.join(names[:5])}. Give the full path.")
+        if self._folders:
+            return new_name(said, self._folders, self.files)
         if len(self.files) == 1 and not any(self._paths.values()):
             return next(iter(self.files))
         listed = ", ".join(list(self.files)[:20]) + " ..." * (len(self.files) > 20)

@@ -48,10 +48,9 @@ class Excerpts:
         """The pieces that another version of the files does not have."""
         found = []
         for name, pieces in self._of.items():
-            if others[name] != self._files[name]:
-                known = {
-                    p.text.strip() for p in pieces_of(name, others[name], self._languages[name] == "python")
-                }
+            other = others.get(name, "")
+            if other != self._files[name]:
+                known = {p.text.strip() for p in pieces_of(name, other, self._languages[name] == "python")}
                 found += [piece for piece in pieces if piece.text.strip() not in known]
         return found
 

@@ -8,6 +8,7 @@ from redraft.core import bundle, history, window
 from redraft.core.record import Run, Span, Version
 from redraft.core.task import Task
 from redraft.languages.suffixes import language_of_file
+from redraft.project.creating import listed
 from redraft.project.edits import is_small
 from redraft.project.excerpts import Clues, Excerpts
 from redraft.regions.whole import Region
@@ -19,10 +20,11 @@ _MOST, _LONGEST_EDITS = (40_000, 1_500), 2_500
 _BLOCK = "<<<<<<< SEARCH\nexact lines, enough to be unique\n=======\nthe new lines\n>>>>>>> REPLACE"
 
 
-def languages(task: Task) -> dict[str, str]:
-    """Of each draft, by its name."""
+def languages(task: Task, text: str = "") -> dict[str, str]:
+    """Of each draft, and of each file that the version `text` creates, by its name."""
     if task.drafts:
-        return {draft.name: language_of_file(draft.name) or "text" for draft in task.drafts}
+        names = bundle.names(task, text) if text else [draft.name for draft in task.drafts]
+        return {name: language_of_file(name) or "text" for name in names}
     return {task.draft.name if task.draft else "": task.language or "text"}
 
 
@@ -30,7 +32,7 @@ def languages(task: Task) -> dict[str, str]:
 class Files(Region):
     task: Task | None = None
     """If it has several drafts."""
-    touched: tuple[str, ...] = ()
+    touched: frozenset[str] = frozenset()
     """Of several files, those that any version so far has changed."""
 
     @classmethod
@@ -40,17 +42,18 @@ class Files(Region):
             return cls() if task.draft and not is_small(task.draft.text) else None
         first = run.versions[0].text
         changed = {name for version in run.versions[1:] for name in bundle.changed(task, first, version.text)}
-        return cls(task=task, touched=tuple(draft.name for draft in task.drafts if draft.name in changed))
+        return cls(task=task, touched=frozenset(changed))
 
     def text(self, version: Version) -> str:
         if self.task is None:
             return version.text
         files = bundle.files(self.task, version.text)
-        return bundle.pack({name: files[name] for name in self.touched or list(files)[:5]}).lstrip("\n")
+        names = [name for name in files if name in self.touched] or list(files)[:5]
+        return bundle.pack({name: files[name] for name in names}).lstrip("\n")
 
     def shown(self, run: Run, version: Version) -> str:
         task, small = run.task, run.progress.profile.small
-        excerpts = Excerpts(bundle.files(task, version.text), languages(task))
+        excerpts = Excerpts(bundle.files(task, version.text), languages(task, version.text))
         most = min(window.size(run) * window.SOURCE_SHARE, _MOST[small])
         clues, changed = _clues(run, version), excerpts.unlike(bundle.files(task, run.versions[0].text))
         if window.tokens(version.text) <= min(_ALL_IF[small], most):
@@ -63,12 +66,12 @@ class Files(Region):
 
     @staticmethod
     def asked_to_see(run: Run, version: Version, names: list[str]) -> str:
-        excerpts = Excerpts(bundle.files(run.task, version.text), languages(run.task))
+        excerpts = Excerpts(bundle.files(run.task, version.text), languages(run.task, version.text))
         return excerpts.shown(excerpts.named(names, window.size(run) * window.DRAFT_SHARE))
 
     def beside(self, run: Run, version: Version, other: Version) -> str:
         files, others = (bundle.files(run.task, each.text) for each in (version, other))
-        excerpts = Excerpts(files, languages(run.task))
+        excerpts = Excerpts(files, languages(run.task, version.text))
         shown = excerpts.shown(excerpts.with_owners(excerpts.unlike(others)))
         return f"Only where the two differ.\n{shown or 'It has nothing that the other lacks.'}"
 
@@ -79,9 +82,11 @@ class Files(Region):
         kinds, several = set(languages(run.task).values()), bool(run.task.drafts)
         parts = ["Reply with your edits alone, never with code that stays as it is."]
         if several:
-            parts.append(
-                "Put the path of its file on the line before each block. Only these files can change."
-            )
+            parts.append("Put the path of its file on the line before each block.")
+        if run.task.folders:
+            parts.append(f"To add a source file in {listed(run.task.folders)}, give its path and whole text.")
+        elif several:
+            parts.append("Only these files can change.")
         if "python" in kinds:
             parts.append(
                 "Give each function that you change or add in full, in a ```python block, with any new "

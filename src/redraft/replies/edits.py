@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from redraft.languages.suffixes import language_of_file
+from redraft.languages.suffixes import is_program, language_of_file
 from redraft.project.edits import Code, Replacement
 from redraft.replies.code import read_code
 from redraft.replies.tags import clean, drop_reasoning
@@ -15,7 +15,10 @@ _SEARCH, _DIVIDER, _REPLACE = (
 )
 _FENCE = re.compile(r"( {0,8})(`{3,}|~{3,})([^`]*)")
 _PATH = r"[\w./\\@+-]{1,200}\.[A-Za-z]\w{0,9}"
-_DECORATED = re.compile(r"(?i)[\s#*`/<!=━-]*?(?:\d+\. )?[*`]*(?:(?:file(?:name)?|path|in|edit)[*:]* +)?[*`]*")
+_DECORATED = re.compile(
+    r"(?i)[\s#*`/<!=━-]*?(?:\d+\. )?[*`]*(?:(?:(?:new )?file(?:name)?|path|in|edit|create)[*:]* +)?[*`]*"
+)
+_NEW_AFTER = re.compile(r" \(new(?: file| module)?\)$", re.IGNORECASE)
 _OUTPUT = ("bash", "sh", "shell", "console", "text", "txt", "output", "pycon")
 _MOST_EDITS = 300
 
@@ -37,9 +40,9 @@ def has_blocks(text: str) -> bool:
     return "<<<<" in text and any(map(_SEARCH.fullmatch, text.split("\n")))
 
 
-def read_edits(reply: str, names: Collection[str], language: str) -> Edits:
+def read_edits(reply: str, names: Collection[str], language: str, *, may_create: bool = False) -> Edits:
     """`names` are the files that may be edited. Whether a path is one of them is for the editor to say."""
-    scan = _Scan(names)
+    scan = _Scan(names, may_create)
     scan.over(drop_reasoning(clean(reply)).split("\n"))
     if len(scan.replacements) + len(scan.blocks) > _MOST_EDITS:
         raise Unreadable(f"It holds over {_MOST_EDITS} edits. Make only the changes that are needed.")
@@ -55,14 +58,16 @@ def read_edits(reply: str, names: Collection[str], language: str) -> Edits:
     for key, sources in grouped.items():
         path = key if isinstance(key, str) else None
         kind = (language_of_file(path) or "text") if path else language
-        codes.append(Code(path, read_code("\n".join(sources), language=kind).text))
+        source = "\n".join(sources)
+        codes.append(Code(path, source and read_code(source, language=kind).text))
     # A diff beside code only illustrates it.
     hunks = [hunk for hunk in scan.hunks if all(code.path not in (None, hunk.path) for code in codes)]
     return Edits([*scan.replacements, *hunks, *codes], explain(scan.prose))
 
 
 class _Scan:
-    def __init__(self, names: Collection[str]) -> None:
+    def __init__(self, names: Collection[str], may_create: bool) -> None:
+        self._may_create = may_create
         self.replacements: list[Replacement] = []
         self.hunks: list[Replacement] = []
         self.blocks: list[tuple[str | None, str]] = []
@@ -116,8 +121,11 @@ class _Scan:
             del self.prose[said:]
             return end + 1
         path = self._introduced()
-        if body and len(self._names) > 1 and (first := self._label(body[0])) and (not path or first == path):
+        has_several = len(self._names) > 1 or self._may_create
+        if body and has_several and (first := self._label(body[0])) and (not path or first == path):
             path, body = first, body[1:]
+        if path and self._is_new(path) and not "".join(body).strip():
+            self.blocks.append((path, ""))  # A package's __init__.py is often empty.
         if "".join(body).strip() and (path or label not in _OUTPUT):
             opener = fence[2] + ("" if named else label)
             self.blocks.append(
@@ -141,17 +149,24 @@ class _Scan:
         return at
 
     def _introduced(self) -> str | None:
-        """The file that the line before a block names. A sentence can name only one that was given."""
+        """The file that the line before a block names. A sentence can name a given one, or a new path."""
         lead, self._lead = self._lead, ""
         if path := self._label(lead):
             return path
         words = re.findall(_PATH, lead[-300:]) if lead.rstrip("* ").endswith(":") else []
         given = {word for word in words if any(f"/{name}".endswith(f"/{word}") for name in self._names)}
+        if not given and len(words) == 1 and "/" in words[0] and self._is_new(words[0]):
+            return str(words[0])
         return given.pop() if len(given) == 1 and len(self._names) > 1 else None
+
+    def _is_new(self, path: str) -> bool:
+        is_given = any(f"/{name}".endswith(f"/{path}") or path.endswith(f"/{name}") for name in self._names)
+        return self._may_create and is_program(path) and not is_given
 
     def _label(self, line: str) -> str | None:
         """The path, if the line is little else."""
         bare = line[:300].strip().rstrip("*`:>=━-/ ").removesuffix(", in part")
+        bare = _NEW_AFTER.sub("", bare).rstrip("*` ")
         for name in self._names:
             if name and bare.endswith(name) and _DECORATED.fullmatch(bare.removesuffix(name)):
                 return name

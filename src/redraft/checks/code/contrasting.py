@@ -93,7 +93,7 @@ class Contrasting:
     def _effects(self, original: str, pair: Pair, found: Examination) -> tuple[Effect, ...]:
         old, new = map(self._project.sources, (original, pair.candidate))
         asked = self._asked(pair, found)
-        files = {path: (old[path][0], text) for path, (text, _) in new.items()}
+        files = {path: (old[path][0] if path in old else "", text) for path, (text, _) in new.items()}
         if not self._task.drafts:
             effects = Effects(files, found, asked)
             return (
@@ -118,8 +118,10 @@ class Contrasting:
         callers = project.callers(
             {*defined_names(earlier)} - outline(pair.candidate).bound if not task.drafts else ()
         )
+        created = dict.fromkeys(project.sources(pair.candidate).keys() - project.sources(earlier).keys(), "")
+        shared = {**callers, **project.files(pair.candidate), **created}
         old, new = (
-            Tree({**callers, **project.files(pair.candidate), **project.files(runnable(text))}, project.path)
+            Tree({**shared, **project.files(runnable(text))}, project.path)
             for text in (earlier, pair.candidate)
         )
         offered = (
@@ -139,7 +141,7 @@ class Contrasting:
             both_tests=bool(pair.gained and task.tests and earlier == pair.original),
             at_scale=self._intent.goals.speed and not task.bench,
         )
-        paths = [path for path in project.sources(earlier) if old.files[path] != new.files[path]]
+        paths = [path for path in project.sources(pair.candidate) if old.files[path] != new.files[path]]
         return await examine(old, new, self._sandbox, evidence, paths or [project.file])
 
     def _tests(self, code: str) -> Tests:

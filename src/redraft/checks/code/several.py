@@ -67,7 +67,7 @@ class SeveralFiles(Check):
     async def contrast(self, pair: Pair) -> Contrast:
         since = bundle.changed(self.task, pair.incumbent, pair.candidate)
         found = await self._python.contrast(pair, since) if self._python else Contrast()
-        spans, effects = bundle.spans(pair.candidate, [draft.name for draft in self.task.drafts]), []
+        spans, effects = bundle.spans(pair.candidate, bundle.names(self.task, pair.candidate)), []
         for name, (old, new) in bundle.changed(self.task, self._first, pair.candidate).items():
             if name in self._tests:
                 detail = f"{name} is a test, and was edited"

@@ -124,12 +124,12 @@ def _replace_drafts(files: list[InPlace], run: Run) -> bool:
         left = f"{files[0].name} was left as it is" if len(files) == 1 else "The files were left as they are"
         output.tell(f"{left}: {objection}.")
         return True
-    old, new = (
-        bundle.files(run.task, version.text).values() for version in (run.versions[0], history.incumbent(run))
-    )
-    changed = {file: now for file, was, now in zip(files, old, new, strict=True) if now != was}
+    result = history.incumbent(run).text
+    old, new = (bundle.files(run.task, text).values() for text in (run.versions[0].text, result))
+    changed = {file: now for file, was, now in zip(files, old, new, strict=False) if now != was}
+    created = {Path(os.path.relpath(each.path or "")): each.text for each in bundle.created(run.task, result)}
     try:
-        told = write_drafts(changed)
+        told = write_drafts(changed, created)
     except UsageError as error:
         output.complain(f"{error} No file was written." if len(files) > 1 else str(error))
         return False

@@ -42,15 +42,24 @@ class SeveralProject(Project):
         return [name for name in names if not re.search(r"(^|\.)(__main__|__init__|setup)$", name)]
 
     def sources(self, code: str) -> dict[str, tuple[str, int]]:
-        spans = bundle.spans(code, list(self._homes))
-        ours = ((self.places[draft.name], *spans[draft.name]) for draft in self._code)
-        return {place: (code[start:end], start) for place, start, end in ours}
+        spans = bundle.spans(code, bundle.names(self._whole, code))
+        places = {draft.name: self.places[draft.name] for draft in self._code}
+        places |= {name: place for name, place in self._created(code).items() if name.endswith(".py")}
+        return {place: (code[slice(*spans[name])], spans[name][0]) for name, place in places.items()}
 
     def files(self, code: str) -> dict[str, str | bytes]:
-        texts, found = bundle.files(self._whole, code or self._first), dict(self._for_code)
+        code = code or self._first
+        texts, found = bundle.files(self._whole, code), dict(self._for_code)
         for draft in (each for each in self._code if texts[each.name] != each.text):
             found |= self._newly_imported(texts[draft.name], self._homes[draft.name])
-        return found | {place: encoded_source(texts[name]) for name, place in self.places.items()}
+        for new in bundle.created(self._whole, code):
+            found |= self._newly_imported(new.text, located(new.path or ""))
+        places = self.places | self._created(code)
+        return found | {place: encoded_source(texts[name]) for name, place in places.items()}
+
+    def _created(self, code: str) -> dict[str, str]:
+        homes = {new.name: located(new.path or "") for new in bundle.created(self._whole, code)}
+        return {name: place for name, home in homes.items() if (place := self._place(home))}
 
     def _base_of(self, file: Path) -> Path:
         """A folder without __init__.py is a package if the main draft's is one."""

@@ -60,7 +60,9 @@ class UserTests:
             return _Ready(runner, list(suite.asserts) or suite.declared() or [suite.title])
         if self._task.drafts and self._task.draft:
             attempt = await runner.run(self._task.draft.text)
-            return _Ready(runner, baseline.as_they_stand(runner, attempt), {self._task.draft.text: attempt})
+            return _Ready(
+                runner, baseline.as_they_stand(runner, attempt, self._task), {self._task.draft.text: attempt}
+            )
         given, only = self._task.draft, self._task.function
         draft = runnable(given.text) if given and (only or not suite.is_simple) else ""
         attempts = {draft: await runner.run(draft)} if draft.strip() else {}

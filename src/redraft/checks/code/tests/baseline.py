@@ -7,6 +7,8 @@ from redraft.checks.code.tests.explaining import headline
 from redraft.checks.code.tests.records import SKIPS, Attempt, Fault
 from redraft.checks.code.tests.runner import Runner
 from redraft.checks.code.tests.suite import Suite
+from redraft.core.task import Task
+from redraft.project.creating import is_to_be_written
 
 _NO_CASES = "[NOTSET]"
 
@@ -31,12 +33,16 @@ async def settle(runner: Runner, draft: Attempt | None, complete: bool) -> list[
     raise suite.broken("it holds no tests", "Write functions named test_..., or bare asserts.")
 
 
-def as_they_stand(runner: Runner, drafts: Attempt) -> list[str]:
+def as_they_stand(runner: Runner, drafts: Attempt, task: Task) -> list[str]:
     """For several drafts, which nothing stands in for: any of them may be what a failing test lacks."""
     suite = runner.suite
+    awaits_a_module = False
     for fault in filter(None, (drafts.stopped, *(result.fault for result in drafts.results.values()))):
-        _refuse_needs(suite, fault._with(untouched=False))
-    if not (suite.asserts or runner.project.reached or drafts.loaded):
+        if fault.missing and is_to_be_written(task, fault.missing, suite.place):
+            awaits_a_module = True
+        else:
+            _refuse_needs(suite, fault._with(untouched=False))
+    if not (awaits_a_module or suite.asserts or runner.project.reached or drafts.loaded):
         raise suite.broken("it never imports any of the drafts", "Give the tests of these files.")
     if tests := list(suite.asserts) or _collected(runner, drafts, None, complete=True):
         return tests

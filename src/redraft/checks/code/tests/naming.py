@@ -9,6 +9,7 @@ from redraft.checks.code.tests.suite import Suite
 from redraft.core.task import Task
 from redraft.languages.python.mentions import Import
 from redraft.languages.python.source import defined_names
+from redraft.project.creating import is_to_be_written
 from redraft.request.intent import intent_of
 from redraft.sandbox import Job, Sandbox
 
@@ -42,7 +43,8 @@ def name_code(suite: Suite, task: Task, project: Project, missing: set[str] | No
     if any(each.module == own_name and _is_meant(each, project) for each in imports):
         aliases.append(own_name)
     direct = [each for each in imports if each.module in (*aliases, project.module)]
-    if not direct and not project.reached and (alias := _missing_module(suite, project, missing)):
+    alias = None if direct or project.reached else _missing_module(suite, project, missing)
+    if alias and not is_to_be_written(task, alias.partition(".")[0], suite.place):
         aliases.append(alias)
         direct = [each for each in imports if each.module == alias]
     taken = [name for each in direct for name in each.names if not name.startswith("__")]
