@@ -41,10 +41,10 @@ def new_name(said: str, folders: Mapping[str, str], names: Collection[str]) -> s
         raise Misfit(f"{said[:200]} was not given as a draft. A new file must lie in {listed(folders)}.")
     folder, within = place
     file = Path(folder, within)
+    if os.path.lexists(file):
+        raise Misfit(f"{name} was not given as a draft, and cannot be edited.")
     if not stands_for(folder, within) or is_secret(within):
         raise Misfit(f"{name} cannot be created. Add only source files, and no tests or hidden files.")
-    if os.path.lexists(file):
-        raise Misfit(f"{name} exists, but was not given as a draft, and cannot be edited.")
     if within.removesuffix(".py") in _TAKEN and not Path(folder, "__init__.py").exists():
         raise Misfit(f"{name} would hide Python's own {file.stem}. Choose another name.")
     is_under_a_file = any(os.path.isfile(parent) for parent in file.parents)

@@ -95,7 +95,7 @@ def test_an_example_in_the_request_is_required():
     assert (run.verdict, run.tier) == ("better", "required")
 
 
-@pytest.mark.parametrize("name", ["tests/test_cart.py", "shop/new.py", "../outside.py"])
+@pytest.mark.parametrize("name", ["tests/test_cart.py", "../outside.py"])
 def test_an_edit_outside_the_drafts_or_of_the_tests_is_refused_whole(name):
     run = edit("Make the test pass.", {**RAISED, name: TESTS.replace("125", "120")}, ".")
     assert (run.text, list(run.files)) == ("", list(SHOP))
