@@ -40,6 +40,7 @@ SHORT_NOTICE = (
 SHORT_UPDATE = re.sub(r"(We have had|Moving a garden)[^.]*\. ", "", EXAMPLES["update.md"])
 # The stand-in's reply to the first of these that is in its prompt.
 REPLIES = {
+    "Write tests": fenced(EXAMPLES["test_cart.py"]),
     "Add docstrings": "cart.py\n"
     + fenced(EXAMPLES["cart.py"].replace("int:\n", 'int:\n    """In cents."""\n')),
     "Fibonacci": fenced(EXAMPLES["fib_loop.py"]),

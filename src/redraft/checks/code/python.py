@@ -27,7 +27,7 @@ from redraft.sandbox import NO_SANDBOX, Sandbox
 
 _NEEDS_ITS_SURROUNDINGS = {"EOFError", "OSError", "SystemExit"}
 
-_NOTHING_TO_GO_BY = "Its results were not verified: give --tests, or an example such as f(2) == 4."
+NOTHING_TO_GO_BY = "Its results were not verified: give --tests, or an example such as f(2) == 4."
 
 
 class PythonChecks:
@@ -56,7 +56,7 @@ class PythonChecks:
         keep = [f"Keep these public names: {names.listing(self._names)}."] if at_risk else []
         task = self._task
         given = draft or task.tests or task.test_commands or task.check_commands or task.check_functions
-        unjudged = "" if given or self._intent.examples else _NOTHING_TO_GO_BY
+        unjudged = "" if given or self._intent.examples else NOTHING_TO_GO_BY
         remarks = tuple(filter(None, (self._cannot_run or unjudged, *self._tests.remarks)))
         requirements = (*keep, *self._tests.requirements)
         return Brief(requirements=requirements, remarks=remarks, cannot_run=self._cannot_run)
