@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 
-from redraft.document.inline import blank, words_only
+from redraft.document.inline import words_only
 from redraft.document.parse import NOT_PROSE, Block, parse
 from redraft.document.sentences import cut_at_stops
 
@@ -71,12 +71,10 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
 def spans_by_block(text: str) -> Iterator[tuple[Block, list[tuple[int, int]]]]:
     """Each block of prose, with the places of its sentences."""
     document = parse(text)
-    # A full stop in code or an address ends nothing.
-    masked = blank(text, (found.target for found in document.inline if found.kind != "footnote"), "X")
     for block in document.blocks:
         if block.kind in NOT_PROSE:
             continue
-        at, own = block.start, masked[block.start : block.span[1]]
+        at, own = block.start, document.masked[block.start : block.span[1]]
         spans = []
         for piece in own.splitlines(True) if block.kind in ("table", "heading") else cut_at_stops(own):
             if _has_word(piece):

@@ -1,6 +1,7 @@
 """The one parse of a text: its front matter, blocks, sections and inline markup, each with its place.
 
 Blocks are a writer's, which CommonMark's are not: "•" opens an item, and a bold line is a heading.
+In subtitles, a gettext catalogue or LaTeX they are the stretches of words, and all else is markup.
 """
 
 import re
@@ -10,7 +11,9 @@ from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
 from redraft.document import front_matter
-from redraft.document.inline import Inline, find
+from redraft.document.formats import format_of, layout_of
+from redraft.document.formats.layout import Layout
+from redraft.document.inline import Inline, blank, find
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 # A text with none of these is paragraphs alone, and need not wait for markdown-it to load.
@@ -67,10 +70,20 @@ class Document:
         self.text = text
         self.front_matter = text[: front_matter.end_of(text)]
         self._start = len(self.front_matter) or len(text) - len(text.lstrip("\ufeff"))
+        self.format = None if self.front_matter else format_of(text)
+
+    @property
+    def layout(self) -> Layout | None:
+        return layout_of(self.text, self.format) if self.format else None
 
     @cached_property
     def blocks(self) -> tuple[Block, ...]:
         """Without front matter and rules."""
+        if layout := self.layout:
+            return tuple(
+                Block(kind, layout.words(self.text, span), True, (span[0] - opening, span[1]), span[0], level)
+                for span, kind, level, opening in layout.slots
+            )
         spans = [line.span(1) for line in _LINE.finditer(self.text, self._start)]
         lines = [self.text[start:end].rstrip() for start, end in spans]
         source = "\n".join(_BULLET.sub(r"\1- ", line) for line in lines)
@@ -94,18 +107,34 @@ class Document:
 
     @cached_property
     def inline(self) -> tuple[Inline, ...]:
+        if self.format:
+            return ()
         prose = (block for block in self.blocks if block.kind not in NOT_PROSE)
         return tuple(found for b in prose for found in find(self.text[b.start : b.span[1]], b.start))
 
     @cached_property
     def markup(self) -> tuple[tuple[int, int], ...]:
         """All that is not prose, in order and with no overlap."""
-        blocks = (block.span for block in self.blocks if block.kind in NOT_PROSE)
+        if layout := self.layout:
+            edges = [0, *(edge for slot in layout.slots for edge in slot.span), len(self.text)]
+            found = [*zip(edges[::2], edges[1::2], strict=True), *((m.start, m.end) for m in layout.marks)]
+        else:
+            found = [block.span for block in self.blocks if block.kind in NOT_PROSE]
+            found += (inline.target for inline in self.inline)
         spans = [(0, len(self.front_matter))]
-        for start, end in sorted([*blocks, *(found.target for found in self.inline)]):
+        for start, end in sorted(found):
             if end > spans[-1][1]:
                 spans.append((max(start, spans[-1][1]), end))
         return tuple(spans)
+
+    @cached_property
+    def masked(self) -> str:
+        """The text with its inline markup filled in, since a full stop in code or an address ends nothing."""
+        if not (layout := self.layout):
+            return blank(self.text, (found.target for found in self.inline if found.kind != "footnote"), "X")
+        text = blank(self.text, ((mark.start, mark.end) for mark in layout.marks), "X")
+        silent = (mark for mark in layout.marks if mark.kind in ("comment", "joint"))
+        return blank(text, ((mark.start, mark.end) for mark in silent))
 
     @cached_property
     def sections(self) -> tuple[Section, ...]:

@@ -17,6 +17,9 @@ def split(text: str, limit: int) -> tuple[Span, ...]:
     for block_start, block_end in [*code_blocks(text), (len(text), len(text))]:
         spans += pack(text, limit, start, block_start)
         start = block_end
+    if parse(text).format == "gettext":
+        # A message with no translation yet has no words, and wants some.
+        return tuple(spans)
     blocks = (block for block in parse(text).blocks if block.kind not in ("heading", *NOT_PROSE))
     prose = [block.span for block in blocks if any(map(str.isalnum, words_only(block.text)))]
 

@@ -5,10 +5,24 @@ from collections.abc import Iterator
 from textwrap import dedent
 from typing import Literal, NamedTuple
 
+from redraft.document.formats import Format, layout_of
 from redraft.document.inline import Inline
 from redraft.document.parse import Block, parse
 
-Kind = Literal["front matter", "code block", "table", "directive", "code", "link", "placeholder", "tag"]
+Kind = Literal[
+    "front matter",
+    "code block",
+    "table",
+    "directive",
+    "code",
+    "link",
+    "placeholder",
+    "tag",
+    "command",
+    "maths",
+    "escape",
+    "comment",
+]
 
 _EMPHASIS = re.compile(r"(?i)</?(?:b|i|u|em|strong|p|br ?/?)>|<\w+ [\w ]+>")
 _WORDED_ATTRIBUTE = re.compile(r"\b(alt|title|label|caption|placeholder|description)=(\"[^\"]*\"|'[^']*')")
@@ -28,9 +42,12 @@ class Part(NamedTuple):
     inline: bool = False
 
 
-def protected_parts(text: str) -> list[Part]:
-    """In the order of the text."""
+def protected_parts(text: str, form: Format | None = None) -> list[Part]:
+    """In the order of the text. `form` is the whole draft's, which a passage of it may not show."""
     document = parse(text)
+    if form := form or document.format:
+        # The marks of a cue or a message are compared with that entry's own.
+        return list(_of_latex(text)) if form == "latex" else []
     head = document.front_matter
     parts = [Part("front matter", head, (0, len(head)), "")] if head else []
     heading = lead = ""
@@ -46,6 +63,16 @@ def cells(table: str) -> list[list[str]]:
     return [
         [" ".join(cell.split()) for cell in row.strip().strip("|").split("|")] for row in table.split("\n")
     ]
+
+
+def _of_latex(text: str) -> Iterator[Part]:
+    for mark in layout_of(text, "latex").marks:
+        written = text[mark.start : mark.end]
+        if mark.kind == "joint" or written == "}":
+            continue
+        kind: Kind = "code block" if mark.kind == "code" and mark.breaks else mark.kind
+        key = written if mark.kind == "code" else " ".join(written.split())
+        yield Part(kind, key, (mark.start, mark.end), written[:500], not mark.breaks)
 
 
 def _of_block(block: Block, written: str, context: str) -> Iterator[Part]:

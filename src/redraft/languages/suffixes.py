@@ -56,7 +56,7 @@ def is_program(name: str) -> bool:
 
 def is_document(name: str) -> bool:
     suffixes = (".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc", ".tex", ".docx", ".pdf")
-    return not name or PurePath(name).suffix.lower() in suffixes
+    return not name or PurePath(name).suffix.lower() in (*suffixes, ".srt", ".vtt", ".po", ".pot")
 
 
 def suffix_of(language: str | None) -> str:

@@ -19,6 +19,11 @@ def undo(alignment: Alignment, link: Link) -> Edit:
     return _restore(old, new, link)
 
 
+def move_back(alignment: Alignment, link: Link) -> tuple[Edit, Edit]:
+    """Takes a sentence from where it has moved to, and puts it where it stood."""
+    return undo(alignment, Link((), link.new)), undo(alignment, Link(link.old, ()))
+
+
 class _Layout:
     """What stands between the sentences of a text."""
 
@@ -94,6 +99,11 @@ def _take_out(new: _Layout, number: int) -> Edit:
     if opens and following is not None and "\n" not in new.text[end:following]:
         return Edit(start=start, end=following, text="")
     start = new.line_start(start)
+    if number and opens and following is not None:
+        # The first item of a list goes with the break after it, and leaves the blank line above the list.
+        next_line = new.line_start(following)
+        if new.gap_before(number).count("\n") > 1 and new.text[end:next_line] == "\n":
+            return Edit(start=start, end=next_line, text="")
     if number:
         earlier = new.end(number - 1)
         return Edit(start=earlier + len(new.text[earlier:start].rstrip()), end=end, text="")

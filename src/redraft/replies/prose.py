@@ -14,6 +14,7 @@ _LINE_CHARS = 500
 _SECTION_CHARS = 3000
 _MOST_LAYERS = 6
 _PROSE_LABELS = ("", "text", "txt", "plain", "plaintext", "prose", "markdown", "md", "json", "email")
+_FORMAT_LABELS = ("srt", "subrip", "vtt", "webvtt", "po", "pot", "gettext", "tex", "latex")
 _QUOTATION = r'["“]([^"“”]++)["”]'
 _RULE = r"[-*_=]{3,}"
 
@@ -108,7 +109,9 @@ class _Peeled:
 
     def _fence(self) -> str:
         fence = whole_fence(self.text)
-        if not fence or fence.label not in _PROSE_LABELS or whole_fence(self.original.strip()):
+        if not fence or whole_fence(self.original.strip()):
+            return self.text
+        if fence.label not in _PROSE_LABELS and not (self.original and fence.label in _FORMAT_LABELS):
             return self.text
         if fence.after.strip():
             # An article may open on a code block; only an introduced one is taken for the whole answer.

@@ -1,5 +1,6 @@
 """The parts of the user's draft that an edit must keep: code, links, placeholders, tables, sections."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -9,11 +10,19 @@ from redraft.core.effects import Effect
 from redraft.core.evidence import Contrast, Finding
 from redraft.core.protocols import Pair, Report, Subject
 from redraft.core.task import Task
+from redraft.document.formats import format_of_draft
 from redraft.document.parse import parse
 from redraft.document.protected import protected_parts
 
 if TYPE_CHECKING:
     from redraft.checks.protected.permission import Permission
+
+_PLURALS = {"front matter": "front matter", "code": "inline code", "link": "link targets", "maths": "maths"}
+_FRAMES = {
+    "subtitles": "every cue with its number, times and tags",
+    "gettext": "the header, comments, every msgid and the placeholders",
+    "latex": "valid LaTeX",
+}
 
 
 class ProtectedParts(Check):
@@ -22,6 +31,7 @@ class ProtectedParts(Check):
     def __init__(self, task: Task) -> None:
         super().__init__(task)
         self._draft = task.draft.text if task.draft else ""
+        self._format = format_of_draft(task)
         self._known: dict[tuple[str, str], list[Effect]] = {}
 
     async def check(self, subject: Subject) -> Report:
@@ -53,16 +63,33 @@ class ProtectedParts(Check):
         if old == new:
             return []
         if (old, new) not in self._known:
-            from redraft.checks.protected.losses import losses
-
-            self._known[old, new] = [loss.effect for loss in losses(old, new, self._permission)]
+            self._known[old, new] = list(self._find(old, new))
         return self._known[old, new]
+
+    def _find(self, old: str, new: str) -> Iterator[Effect]:
+        from redraft.checks.protected.entries import altered_entries, broken_format
+        from redraft.checks.protected.headings import moved_entries
+        from redraft.checks.protected.losses import losses
+        from redraft.prose.align import align
+        from redraft.request import intent_of
+
+        if self._format:
+            yield from broken_format(old, new, self._format)
+        if self._format in ("subtitles", "gettext"):
+            yield from altered_entries(old, new, self._format)
+            return
+        yield from (loss.effect for loss in losses(old, new, self._permission))
+        if parse(old).sections:
+            yield from moved_entries(align(old, new), intent_of(self.task))
 
     @cached_property
     def _kinds(self) -> list[str]:
         """One for each part of the draft."""
-        plurals = {"front matter": "front matter", "code": "inline code", "link": "link targets"}
-        kinds = [plurals.get(part.kind, f"{part.kind}s") for part in protected_parts(self._draft)]
+        kinds = [
+            _PLURALS.get(part.kind, f"{part.kind}s") for part in protected_parts(self._draft, self._format)
+        ]
+        if self._format:
+            kinds.insert(0, _FRAMES[self._format])
         sections = parse(self._draft).sections
         return kinds + ["sections"] * (len(sections) if len(sections) > 1 or _has_lead(self._draft) else 0)
 

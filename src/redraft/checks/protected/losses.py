@@ -35,7 +35,7 @@ class _Fate(NamedTuple):
 
 def losses(old: str, new: str, permission: Permission) -> Iterator[Loss]:
     placing = Placing(old, new)
-    before, after = protected_parts(old), protected_parts(new)
+    before, after = protected_parts(old, permission.format), protected_parts(new, permission.format)
     yield from _front_matter(before, new, permission)
     gone: dict[Span, bool] = {}
     for section, span in placing.lost_sections():
@@ -65,7 +65,9 @@ def losses(old: str, new: str, permission: Permission) -> Iterator[Loss]:
         else:
             # A sentence that finds no partner in a translation cannot be put into it.
             edit = None if permission.translates else fate.undo
-            loss = _dropped(part, edit if part.inline else placing.insertion(part.span), old)
+            if not part.inline:
+                edit = None if part.kind == "command" else placing.insertion(part.span)
+            loss = _dropped(part, edit, old)
         if part.kind == "table" and not within:
             # What stands in its cells shares its fate.
             gone[part.span] = loss is None
@@ -142,7 +144,7 @@ def _of_inline(before: list[Part], after: list[Part], placing: Placing) -> Itera
 
 
 def _is_counted(part: Part) -> bool:
-    return part.kind == "tag" or (part.kind == "placeholder" and len(part.key) <= 4)
+    return part.kind in ("tag", "command", "escape") or (part.kind == "placeholder" and len(part.key) <= 4)
 
 
 def _but_for(parts: list[Part], others: list[Part]) -> list[Part]:
@@ -180,7 +182,7 @@ def _described(part: Part) -> str:
         return f"the footnote mark {part.key}"
     if part.kind == "link":
         return f"the link to {part.key[:100]}"
-    if part.inline:
+    if part.inline or part.kind == "command":
         return f"the {part.kind} {part.key[:100]}"
     lines = [line for line in part.key.split("\n") if line.strip() and not line.startswith(("```", "~~~"))]
     return f"the {part.kind} that starts {excerpt(''.join(lines[:1]), 40)}"

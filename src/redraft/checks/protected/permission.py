@@ -8,6 +8,7 @@ from rapidfuzz import fuzz
 from redraft.checks.grounding.typos import respelled
 from redraft.core.task import Task
 from redraft.document import counting
+from redraft.document.formats import format_of_draft
 from redraft.document.parse import Section, parse
 from redraft.document.protected import Kind, Part, cells, protected_parts
 from redraft.request import Goal, changes, intent_of
@@ -22,6 +23,10 @@ _ASKED_AS: dict[Kind, changes.Part] = {
     "table": "table",
     "directive": "markup",
     "tag": "markup",
+    "command": "markup",
+    "maths": "markup",
+    "escape": "markup",
+    "comment": "markup",
 }
 _FIGURE = re.compile(r"\d[\d.,]*")
 _STILL_THE_CELL = 70
@@ -31,6 +36,7 @@ class Permission:
     def __init__(self, task: Task) -> None:
         self._task, self._intent = task, intent_of(task)
         self._draft = task.draft.text if task.draft else ""
+        self.format = format_of_draft(task)
         self.translates = Goal.TRANSLATE in self._intent.goals
 
     def frees(self, part: Part) -> bool:
@@ -53,6 +59,7 @@ class Permission:
         if kind not in self._intent.edits and kind in self._intent.may_change:
             return True
         sentences_may_go = self._shortens or self._intent.rewording.drops == "anything"
+        with_sentence = with_sentence or part.key == "\\item"
         # One of a pair of tags cannot go alone.
         goes_along = with_section or (with_sentence and sentences_may_go and part.kind != "tag")
         return goes_along or (part.inline and named.removes(part.key))
@@ -123,7 +130,7 @@ class Permission:
     @cached_property
     def _singled_out(self) -> dict[Kind, set[str]]:
         """The parts that the request points at, of each kind where it points at any."""
-        parts, found = protected_parts(self._draft), {}
+        parts, found = protected_parts(self._draft, self.format), {}
         for kind in {part.kind for part in parts} - {"code"}:
             own = [part for part in parts if part.kind == kind]
             chosen = self._intent.named.single_out(_ASKED_AS[kind], [part.label for part in own])

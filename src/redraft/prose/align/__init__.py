@@ -4,7 +4,7 @@ It works in three steps: pair the alike, grow the pairs into groups, and pair wh
 Each looks at a bounded number of partners for a passage, so the time is close to linear.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
@@ -124,10 +124,10 @@ class Alignment:
         return list(held.items())
 
     def surviving_neighbours(self, number: int) -> tuple[int | None, int | None]:
-        """The nearest old sentences, before and after a dropped one, that have a counterpart."""
-        at = bisect_right(self._surviving, number)
-        earlier = self._surviving[at - 1] if at else None
-        later = self._surviving[at] if at < len(self._surviving) else None
+        """The nearest old sentences, before and after this one, that have a counterpart."""
+        before, after = bisect_left(self._surviving, number), bisect_right(self._surviving, number)
+        earlier = self._surviving[before - 1] if before else None
+        later = self._surviving[after] if after < len(self._surviving) else None
         return earlier, later
 
     @cached_property

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from redraft.core.record import Span
 from redraft.document.counting import spans_by_block
 from redraft.document.inline import words_only
-from redraft.document.parse import Block
+from redraft.document.parse import Block, parse
 from redraft.document.protected import cells
 from redraft.prose.align.passage import Passage
 
@@ -25,6 +25,8 @@ class Sentence(Passage):
     """The sentence, ending in a colon, that leads into its list or table."""
     header: str = ""
     """The first row of its table, unless it is that row."""
+    words: str = ""
+    """In subtitles, a catalogue or LaTeX, its text without that format's markup."""
 
     @property
     def is_header(self) -> bool:
@@ -33,6 +35,8 @@ class Sentence(Passage):
     @cached_property
     def statement(self) -> str:
         """Its words on one line, without markup. A row names the column of each cell."""
+        if self.words:
+            return " ".join(self.words.split())
         if self.kind != "row":
             return _plain(self.text)
         values = [_plain(cell) for cell in cells(self.text)[0]]
@@ -50,7 +54,7 @@ def sentences(text: str) -> tuple[Sentence, ...]:
 
 def _read(text: str) -> Iterator[Sentence]:
     open_headings: list[tuple[Block, int]] = []
-    count, lead = 0, ""
+    count, lead, layout = 0, "", parse(text).layout
     for number, (block, spans) in enumerate(spans_by_block(text)):
         kind = _KINDS.get(block.kind, "text")
         if kind == "heading":
@@ -61,7 +65,8 @@ def _read(text: str) -> Iterator[Sentence]:
         above = tuple(place for _, place in open_headings)
         for span in spans:
             header = text[slice(*spans[0])] if kind == "row" and span != spans[0] else ""
-            yield Sentence(text[slice(*span)], kind, number, titles, span, above, lead, header)
+            words = layout.words(text, span) if layout else ""
+            yield Sentence(text[slice(*span)], kind, number, titles, span, above, lead, header, words)
         if spans and kind == "heading":
             open_headings.append((block, count))
         if spans and kind == "text" and block.text.endswith((":", "：")):
