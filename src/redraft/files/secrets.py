@@ -9,7 +9,6 @@
 import re
 from base64 import b64encode
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from redraft.files.names import is_test
@@ -45,10 +44,11 @@ _SECRET_PARAMETER = re.compile(r"key|token|secret|sig|pass|auth|code", re.IGNORE
 
 def is_secret(path: str) -> bool:
     """Says whether a path is a file of credentials. A key among the tests is taken for a fixture."""
-    file = PurePosixPath(path)
-    if _CREDENTIALS.fullmatch(file.name) or _CREDENTIAL_FOLDERS.intersection(file.parts):
+    # Every file of every snapshot comes here, and making a Path of each would take most of the time.
+    parts = path.split("/")
+    if _CREDENTIALS.fullmatch(parts[-1]) or _CREDENTIAL_FOLDERS.intersection(parts):
         return True
-    return file.suffix.lower() in _KEY_SUFFIXES and not is_test(path)
+    return parts[-1].lower().endswith(_KEY_SUFFIXES) and not is_test(path)
 
 
 def is_named_for_secrets(path: str) -> bool:

@@ -100,6 +100,16 @@ def test_a_pull_beneath_the_users_edits_is_no_change(agent, seen, teammate):
     assert seen == {"a.py": (module(1, 3), module(1, 3, 2))}
 
 
+def test_a_merge_that_is_not_yet_committed_is_no_change(agent, seen, teammate):
+    commit({"users.py": module()})
+    agent.prompt()
+    teammate({"a.py": module(first=1), "b.py": module()})
+    git(*WHO, "pull", "--no-rebase", "--no-commit")
+    write({"a.py": module(first=1, last=2)})
+    agent.stop()
+    assert seen == {"a.py": (module(first=1), module(first=1, last=2))}
+
+
 def test_switching_to_another_branch_is_no_change(agent, seen):
     commit({"a.py": module()})
     git("switch", "-c", "other")

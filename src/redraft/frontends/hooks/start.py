@@ -30,6 +30,8 @@ _MOST_COMMITS = 1000
 class Start:
     head: str = ""
     branch: str = ""
+    merging: str = ""
+    """This is the commit whose merge was under way."""
     uncommitted: dict[str, list[Any] | None] = field(default_factory=dict)
     """This has the kind and id of each file that differs from `head`, or None for one that is deleted."""
     earlier: list[str] = field(default_factory=list)
@@ -47,6 +49,7 @@ def note(repository: Repository, began: float) -> tuple[Start, dict[str, bytes]]
     start = Start(
         head=head,
         branch=_branch(git),
+        merging=git.commit("MERGE_HEAD") or "",
         uncommitted={path: list(entry) if entry else None for path, entry in entries.items()},
         earlier=sorted(_own_commits(git, began, [])) if head else [],
     )
@@ -65,6 +68,10 @@ def base_since(
         entries = _noted(repository, start, content)
     else:
         entries = _carried_forward(repository, start, began, _noted(repository, start, content))
+    merging = git.commit("MERGE_HEAD")
+    if merging and not (start and start.merging == merging):
+        theirs = _entries(repository, merging)
+        entries = _merged(repository, entries, _entries(repository, _fork(git, merging)), theirs)
     # A file that git has since been told to ignore was not deleted.
     entries = {path: entry for path, entry in entries.items() if path not in working.lent}
     return replace(working, label=LABEL, entries=entries)
