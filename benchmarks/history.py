@@ -18,7 +18,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
@@ -65,7 +65,7 @@ class Project:
             subprocess.run([setup], cwd=folder, check=True)
 
     def test(
-        self, folder: Path, tests: list[str], *, under: Iterable[str] = (), seconds: float = 300
+        self, folder: Path, tests: list[str], *, under: Sequence[str] = (), seconds: float = 300
     ) -> tuple[set[str], int, float]:
         """Runs the test files. Gives the names of those that fail, how many ran, and the processor time."""
         present = [test for test in tests if (folder / test).exists()]
@@ -74,6 +74,9 @@ class Project:
         with tempfile.TemporaryDirectory() as scratch:
             report = Path(scratch, "report.xml")
             command = [self.python, *under, "-m", "pytest", "-p", "no:cacheprovider", f"--junitxml={report}"]
+            if under:
+                # The project's own options may measure coverage too, which would stop ours.
+                command.append("--override-ini=addopts=")
             environment = os.environ | {"PYTHONPATH": "src", "PYTHONDONTWRITEBYTECODE": "1"}
             _, spent = timed([*command, *present], folder, env=environment, timeout=seconds)
             cases = list(ElementTree.parse(report).iter("testcase"))
