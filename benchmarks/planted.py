@@ -3,7 +3,7 @@
 python -m benchmarks.planted DATA BENCH RESULTS.jsonl [--only WORD ...] [--redraft PYTHON]
 
 benchmarks/history.py says what BENCH holds; here each environment needs `coverage` too. The faults are drawn
-with a fixed seed, from the source files of each project's features in applications.jsonl, and are kept in
+with a fixed seed, from the source files of the rows of applications.jsonl, and are kept in
 BENCH/changes. Some are equivalent to the code that they replace.
 """
 
@@ -20,7 +20,8 @@ from benchmarks import history, mutants
 from benchmarks.history import Project, is_flagged, is_passed, share
 from benchmarks.report import Figures
 
-FAULTS_A_FEATURE = 6
+FAULTS = 60
+MOST_IN_A_ROW = 6
 
 
 def lines_run(row: dict, project: Project, folder: Path) -> tuple[dict[str, set[int]], set[str], float]:
@@ -78,7 +79,7 @@ def faults_in(row: dict, bench: Path) -> list[dict]:
     if not kept.exists():
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch, "project")
-            found = islice(surviving_faults(row, check_out(row, bench, folder), folder), FAULTS_A_FEATURE)
+            found = islice(surviving_faults(row, check_out(row, bench, folder), folder), MOST_IN_A_ROW)
             kept.parent.mkdir(exist_ok=True)
             kept.write_text(json.dumps(list(found)))
     faults = json.loads(kept.read_text())
@@ -87,7 +88,10 @@ def faults_in(row: dict, bench: Path) -> list[dict]:
 
 def main() -> None:
     given = history.arguments(__doc__).parse_args()
-    features = [row for row in history.rows_of(given.data / "applications.jsonl") if row["kind"] == "feature"]
+    rows = history.rows_of(given.data / "applications.jsonl")
+    # Each project has two features. Where their tests leave too few faults, the last rows supply the rest.
+    features = [row for row in rows if row["kind"] == "feature"]
+    rows = features + [row for row in reversed(rows) if row not in features]
 
     def measure(fault: dict) -> dict:
         with tempfile.TemporaryDirectory() as scratch:
@@ -96,7 +100,7 @@ def main() -> None:
             plant(fault, folder)
             return history.reviewed(folder, project, given.redraft, scratch)
 
-    faults = [fault for row in features for fault in faults_in(row, given.bench)]
+    faults = list(islice((fault for row in rows for fault in faults_in(row, given.bench)), FAULTS))
     results = history.measured(faults, given, measure)
     figures = Figures()
     figures.note(f"{len(results)} faults", dict(Counter(result["outcome"] for result in results)))

@@ -41,7 +41,8 @@ def records(annotation, found):
         if annotation is not Progress and annotation.__name__ not in found:
             found[annotation.__name__] = annotation
             for field in annotation.model_fields.values():
-                records(field.annotation, found)
+                if not field.exclude:
+                    records(field.annotation, found)
     elif get_origin(annotation) is not Literal:
         for argument in get_args(annotation):
             records(argument, found)
@@ -54,7 +55,8 @@ def test_every_field_is_in_the_row_of_its_record():
     found = records(public, {})
     assert found.keys() == rows.keys() - {"Record"}
     for name, record in found.items():
-        assert not unnamed([*record.model_fields, *record.model_computed_fields], rows[name]), name
+        stored = [name for name, field in record.model_fields.items() if not field.exclude]
+        assert not unnamed([*stored, *record.model_computed_fields], rows[name]), name
 
 
 @pytest.mark.parametrize(
