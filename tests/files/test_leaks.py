@@ -103,9 +103,10 @@ def out(tmp_path, model, capfd, monkeypatch):
             saved += [body for _, body in collector.received()]
             texts = [*capfd.readouterr(), *(each.prompt for each in model.requests), *map(str, more)]
             text = "\n".join([*texts, *(each.decode("latin-1") for each in saved)])
+            folded = text.lower()
             for name, key in KEYS.items():
-                parts = "|".join(re.escape(key[at : at + 8]) for at in range(1, len(key) - 7))
-                assert not re.search(f".{{0,80}}(?:{parts})", text, re.IGNORECASE), name
+                for at in (folded.find(key[at : at + 8].lower()) for at in range(1, len(key) - 7)):
+                    assert at < 0, f"{name} leaks in: {text[max(at - 200, 0) : at + 50]}"
             return text
 
         yield everything
@@ -182,7 +183,7 @@ def test_a_run_on_a_folder_with_its_journal_traces_and_routes(out, tmp_path, mod
     assert "app/legacy.py holds a secret" in text and "REGION = " not in model.requests[0].prompt
 
 
-def test_a_file_that_is_named_outright_is_sent_and_written_back_whole(model):
+def test_a_file_that_is_named_outright_is_sent_and_written_back_whole(model, capfd):
     commit({".gitignore": "local_settings.py"})
     draft = f"API_KEY = {SETTINGS!r}\n\n\ndef header():\n    return 'Bearer ' + API_KEY\n"
     write(
@@ -193,4 +194,8 @@ def test_a_file_that_is_named_outright_is_sent_and_written_back_whole(model):
     options = ["--model", "any", "--base-url", model.url, "--tests", "test_it.py", "--in-place"]
     assert status_of(["code", "Make header use Token.", "--draft", "local_settings.py", *options]) == 0
     assert SETTINGS in model.requests[0].prompt
-    assert Path("local_settings.py").read_text() == fixed
+    capfd.readouterr()
+    status_of(["runs", "list", "--json"])
+    run = re.search(r'"id": ?"(\w+)"', capfd.readouterr().out)[1]
+    assert status_of(["runs", "resume", run, "-o", "again.py"]) == 0
+    assert Path("local_settings.py").read_text() == Path("again.py").read_text() == fixed

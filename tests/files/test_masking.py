@@ -86,8 +86,10 @@ def test_ordinary_values_are_not_hidden():
     }
     lines = "\n".join(f"{name}={value!r}" for name, value in {**ordinary, "STRIPE": KEY}.items())
     code = {"app.py": "order = 'created_at'\nengine = 'postgres'", "passwords.py": "TOKEN_KEY = 'auth_token'"}
-    project({".env": lines, "local_settings.py": lines}, code)
-    text = " ".join([*ordinary.values(), "auth_token", "startswith('sk-live-')", "live...", "1234567890"])
+    project({".env": f"{lines}\nEMPTY_KEY=\n", "local_settings.py": lines}, code)
+    text = " ".join(
+        [*ordinary.values(), "auth_token", "EMPTY_KEY=", "startswith('sk-live-')", "live...", "1234567890"]
+    )
     assert mask(text) == text and not holds_secret(text)
 
 
@@ -121,3 +123,34 @@ def test_a_record_is_masked_throughout_but_for_what_the_user_gave():
     effect = Effect(kind="changed", detail=f"now {KEY}", after=KEY)
     assert mask({"a": [effect]}) == {"a": [effect._with(detail="now [redacted KEY]", after="[redacted KEY]")]}
     assert mask(effect, sparing=[f"KEY = {KEY!r}"]) is effect
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_private"),
+    [
+        ("keys.py", f"OPENAI = {KEY!r}", True),
+        ("db_password.txt", "correct horse battery\n", True),
+        ("secrets_prod.py", "DB = 'open-sesame'", True),
+        ("settings/local.py", "DEBUG = True", True),
+        ("keys.py", "SESSION_KEY = 'session_user'", False),
+        ("password_reset.html", "<h1>session_user</h1>", False),
+        ("reset_password.txt", "Hello,\nsession_user\n", False),
+        ("docs/secrets.md", "session_user", False),
+        ("secrets.py", "def load():\n    return 'session_user'", False),
+    ],
+)
+def test_an_untracked_file_is_private_by_its_name_and_content(name, text, is_private):
+    commit({"a.py": ""})
+    write({name: text})
+    assert (name in tree_of(Path.cwd()).lent) == is_private
+    assert mask("session_user") == "session_user"
+    assert (mask(f"{KEY} correct horse battery open-sesame").count("[") == 1) == (
+        is_private and "DEBUG" not in text
+    )
+
+
+def test_a_key_that_is_pasted_into_new_code_is_masked_and_a_hash_is_not():
+    commit({"a.py": ""})
+    write({"config.py": f"openai_key = {KEY!r}\nDIGEST = '9c41e7b2a8f05d36e1b7'"})
+    assert "config.py" in tree_of(Path.cwd()).entries
+    assert mask(f"{KEY} 9c41e7b2a8f05d36e1b7") == "[redacted openai_key] 9c41e7b2a8f05d36e1b7"

@@ -87,10 +87,11 @@ def test_a_gigabyte_of_untracked_data_is_neither_read_nor_copied(tmp_path, names
     for name in names:
         sparse(name, 1100 // len(names))
     tracemalloc.start()
-    sides()[1].lay_out(tmp_path / "copy", confined=True)
+    old, new = sides()
+    old.lay_out(tmp_path / "copy", confined=True)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 10**7
+    assert peak < 10**7 and old.differing(new) == []
     assert sum(file.lstat().st_size for file in (tmp_path / "copy").iterdir()) < 10**8
     assert all((tmp_path / "copy" / name).stat().st_size >= 10**7 for name in names)
 

@@ -41,7 +41,8 @@ class Copy:
                 self._install(source)
             # Links come last, so that nothing is written through one.
             for path, entry in files.items():
-                self._write_other(path, entry)
+                if entry.kind != "file":
+                    self._write_other(path, entry)
         except OSError as error:
             raise UsageError(f"The project cannot be copied ({error}). Make room, or set TMPDIR.") from None
         return self._linked
@@ -55,10 +56,10 @@ class Copy:
             if self._link_data and is_bulky and source.is_untouched():
                 self._link(Path(source.path), self._folder / path)
                 del left[path]
-            elif self._store.copy(ids[path], self._folder / path):
+            elif self._store.copy(ids[path], f"{self._folder}/{path}"):
                 # Build tools go by time, so only a file that is as it stands on disk may look as old.
                 if source.path == f"{self._root}/{path}":
-                    os.utime(self._folder / path, ns=(source.times[0], source.times[0]))
+                    os.utime(f"{self._folder}/{path}", ns=(source.times[0], source.times[0]))
                 copied += size
                 del left[path]
         pending = iter(left.items())
@@ -71,7 +72,7 @@ class Copy:
 
     def _write_other(self, path: str, entry: Entry) -> None:
         target = self._folder / path
-        if entry.kind == "file" or os.path.lexists(target):
+        if os.path.lexists(target):
             return
         if entry.kind == "link":
             target.symlink_to(self._moved(os.fsdecode(self._store.read([entry.id])[entry.id])))

@@ -11,7 +11,7 @@ from pathlib import Path
 from redraft.core.errors import UsageError
 from redraft.files.masking import notice
 from redraft.files.names import folders_above
-from redraft.files.secrets import is_private, is_secret, may_be_private
+from redraft.files.secrets import is_secret, may_be_private
 from redraft.files.store import Entry, Store
 from redraft.files.tree import Tree
 from redraft.languages.suffixes import is_program
@@ -23,6 +23,7 @@ _HISTORY_AND_CACHES = {".git", ".hg", ".svn", ".jj", "__pycache__", ".tox", ".no
 # What was built from the code as it stood once would hide a change to that code.
 _BUILT = {"build", "dist", "out", "target", "obj", "htmlcov", "coverage"}
 _MOST_IN_A_LENT_FOLDER = 300
+_BULKY_FILE = 5 * 10**6
 _BULKY_BYTES, _BULKY_FILES = 50 * 10**6, 5_000
 
 
@@ -90,11 +91,10 @@ class Disk:
     def add(self, files: Statuses, *, others: Iterable[str] = ()) -> None:
         """Adds the project's own files. `others` are the paths in the tree that are not among them."""
         files = self._without_bulk(files, others)
-        entries = self._captured(files)
-        suspects = {path: entry.id for path, entry in entries.items() if may_be_private(path)}
-        contents = self.store.read(suspects.values())
-        for path, entry in entries.items():
-            if entry.kind != "secret" and path in suspects and is_private(path, contents.get(entry.id, b"")):
+        for path, entry in self._captured(files).items():
+            # Data of this size was downloaded or made, and the base's tests need it as much as the change's.
+            is_data = files[path].st_size > _BULKY_FILE and not is_program(path)
+            if entry.kind == "file" and (is_data or self._is_private(path, entry)):
                 self.lent[path] = entry
             else:
                 self.entries[path] = entry
@@ -115,12 +115,19 @@ class Disk:
             return {path: status for path, status in found.items() if is_secret(path)}
         return found
 
+    def _is_private(self, path: str, entry: Entry) -> bool:
+        if not may_be_private(path):
+            return False
+        from redraft.files.secret_values import is_private
+
+        return is_private(path, self.store.read([entry.id]).get(entry.id, b""))
+
     def _captured(self, files: Statuses) -> dict[str, Entry]:
         self.executable.update(path for path, status in files.items() if status.st_mode & stat.S_IXUSR)
         return {path: sealed(path, entry) for path, entry in self.store.capture(self.root, files).items()}
 
     def _without_bulk(self, files: Statuses, others: Iterable[str]) -> Statuses:
-        """Makes one entry of each large folder that holds nothing but data."""
+        """Lends each large folder that holds nothing but data as one entry, and gives the other files."""
         if len(files) <= _BULKY_FILES and sum(status.st_size for status in files.values()) <= _BULKY_BYTES:
             return files
         notable = [path for path in files if is_program(path) or may_be_private(path)]
@@ -133,7 +140,7 @@ class Disk:
         for folder, group in groups.items():
             if len(group) > _BULKY_FILES or sum(status.st_size for status in group.values()) > _BULKY_BYTES:
                 stamps = sorted((path, status.st_size, status.st_mtime_ns) for path, status in group.items())
-                self.entries[folder] = Entry(
+                self.lent[folder] = Entry(
                     "folder of data", hashlib.sha256(ascii(stamps).encode()).hexdigest()
                 )
             else:

@@ -37,12 +37,9 @@ def interpreter_for(
         return (_lies_in(root, prefix) and _borrowed(root, prefix)) or Interpreter(os.path.abspath(found))
     if named and (".." in Path(named).parts or not (root / named).is_relative_to(root)):
         raise UsageError("[tool.redraft] python must lie in the repository. Use --python for any other.")
-    # pre-commit activates the hook's own environment, and conda's base is no project's.
-    active = [os.environ.get("VIRTUAL_ENV")] * ("PRE_COMMIT" not in os.environ)
-    active += [os.environ.get("CONDA_PREFIX")] * (os.environ.get("CONDA_DEFAULT_ENV") != "base")
     choices = [(root / named).parent.parent] if named else []
     choices += [
-        *map(Path, filter(None, active)),
+        *_active(),
         *(root / folder / name for folder in (*folders, "") for name in _USUAL),
     ]
     for prefix in choices:
@@ -61,6 +58,16 @@ def interpreter_for(
     return Interpreter(sys.executable)
 
 
+def _active() -> list[Path]:
+    """Lists those in use. pre-commit activates the hook's own, and conda's base is no project's."""
+    names = []
+    if "PRE_COMMIT" not in os.environ:
+        names.append("VIRTUAL_ENV")
+    if os.environ.get("CONDA_DEFAULT_ENV") != "base":
+        names.append("CONDA_PREFIX")
+    return [Path(os.environ[name]) for name in names if os.environ.get(name)]
+
+
 def _lies_in(root: Path, path: Path) -> bool:
     return path.is_relative_to(root) or Path(os.path.realpath(path)).is_relative_to(root)
 
@@ -75,7 +82,8 @@ def _borrowed(root: Path, prefix: Path) -> Interpreter | None:
     with suppress(OSError, TypeError, ValueError):
         settings = (prefix / "pyvenv.cfg").read_text() if (prefix / "pyvenv.cfg").is_file() else ""
         choices.append(Path(re.search(r"(?m)^home *= *(/.*)", settings)[1], name))  # type: ignore[index]
-    choices += [Path(sys.executable)] * (name == "python{}.{}".format(*sys.version_info))
+    if name == "python{}.{}".format(*sys.version_info):
+        choices.append(Path(sys.executable))
     for choice in (Path(os.path.realpath(each)) for each in choices):
         outside = not choice.is_relative_to(root) and re.fullmatch(r"python[\d.]*t?", choice.name)
         if outside and os.access(choice, os.X_OK):

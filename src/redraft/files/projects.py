@@ -152,6 +152,12 @@ def _root_of(file: Path) -> Path:
     repositories = [folder for folder in above if os.path.exists(folder / ".git")]
     if found := repositories or list(filter(_is_project, above)):
         return found[0]
+    root = _import_root(file, above)
+    return root.parent if root.name in ("src", "tests", "test") and not is_too_wide(root.parent) else root
+
+
+def _import_root(file: Path, above: list[Path]) -> Path:
+    """A folder without __init__.py is a package too, if the file's own imports treat it as one."""
     imports: tuple[Import, ...] = ()
     with suppress(OSError):
         imports = skim.imports(file.read_bytes()) if file.suffix == ".py" and file.is_file() else ()
@@ -165,7 +171,7 @@ def _root_of(file: Path) -> Path:
             break
         if height < depth or is_imported or is_package:
             root = folder.parent
-    return root.parent if root.name in ("src", "tests", "test") and not is_too_wide(root.parent) else root
+    return root
 
 
 def workspace_of(paths: Sequence[str]) -> Workspace:

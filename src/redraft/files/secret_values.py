@@ -9,7 +9,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import PurePosixPath
+from itertools import islice
 from typing import NamedTuple
 
 from redraft.core.errors import UsageError
@@ -17,6 +17,7 @@ from redraft.files.names import folders_above, is_test
 from redraft.files.secrets import (
     credentials_in,
     is_named_for_secrets,
+    is_named_private,
     is_placeholder,
     is_secret,
     may_be_private,
@@ -24,6 +25,7 @@ from redraft.files.secrets import (
 from redraft.files.tree import Tree
 from redraft.inputs.encoding import decode
 from redraft.languages.python.source import parse
+from redraft.languages.suffixes import is_program
 
 _MOST_FILES, _LARGEST_FILE = 300, 256_000
 # A file with more tokens than this is data, such as a lock file, and its tokens are ids and hashes.
@@ -37,6 +39,10 @@ _ISSUED = re.compile(r"(?:[srp]k[-_]|gh[opsur]_|github_pat_|glpat-|xox[a-z]-|whs
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _URL = re.compile(r"[a-z][a-z0-9+]{1,30}://[^\s\"'<>]+", re.IGNORECASE)
 _SETTING = re.compile(r"""(?<![\w.-])([\w.-]{1,80})["']?\]?[ \t]*(?:=>|:=|[:=])[ \t]*""")
+_PASTED_KEY = re.compile(
+    r"""(?i)\b(\w{0,30}(?:key|secret|token|password))["']?(?:: \w+)? *[:=] *["']?([\w+/=-]{16,})(?![\w(.])"""
+)
+_DEFINITION = re.compile(rb"(?m)^[ \t]*(export |default |pub |async )*(def|class|function|func|fn) |\) *=>")
 _QUOTED = re.compile(r""""((?:[^"\\]|\\.)*)"|'([^']*)'""")
 
 
@@ -49,43 +55,82 @@ class Found(NamedTuple):
 
 def secrets_of(tree: Tree) -> Iterator[Found]:
     submodules = {path for path, entry in tree.entries.items() if entry.kind == "submodule"}
-    lent = [path for path in tree.lent if submodules.isdisjoint(folders_above(path)) or may_be_private(path)]
+    lent = [path for path in tree.lent if may_be_private(path) or submodules.isdisjoint(folders_above(path))]
     own = [path for path in tree.entries if may_be_private(path) and (is_secret(path) or not is_test(path))]
-    for path in sorted([*own, *lent], key=lambda path: not may_be_private(path))[:_MOST_FILES]:
-        entry = tree.entries.get(path) or tree.lent[path]
-        on_disk = tree.store.on_disk.get(entry.id)
-        if entry.kind in ("file", "secret") and not (on_disk and on_disk.size > _LARGEST_FILE):
-            with suppress(UsageError):
-                content = tree.store.read([entry.id]).get(entry.id, b"")[:_LARGEST_FILE]
-                if b"\0" not in content or may_be_private(path):
-                    yield from secrets_in(
-                        path, decode(content, "settings")[0], is_code=path in own and not is_secret(path)
-                    )
+    for path, content in _contents(tree, sorted([*own, *lent], key=lambda path: not may_be_private(path))):
+        if b"\0" not in content or may_be_private(path):
+            yield from secrets_in(path, content, is_code=path in own and not is_secret(path))
+    uncommitted = [path for path, entry in tree.entries.items() if not tree.store.is_in_git(entry.id)]
+    for _, content in _contents(tree, [path for path in uncommitted if not is_test(path)]):
+        for name, value in _PASTED_KEY.findall(content.decode(errors="replace")):
+            if is_token(value):
+                yield Found(value, name, True)
 
 
-def secrets_in(path: str, text: str, *, is_code: bool = False) -> Iterator[Found]:
+def is_private(path: str, content: bytes) -> bool:
+    """Says whether an untracked file is one that git should have been told to ignore.
+
+    A module with functions, such as a new `passwords.py`, is code to review whatever its name.
+    """
+    if is_test(path) or (is_program(path) and _DEFINITION.search(content)):
+        return False
+    return is_named_private(path) or any(secrets_in(path, content, is_code=is_program(path)))
+
+
+def secrets_in(path: str, content: bytes, *, is_code: bool = False) -> Iterator[Found]:
     """`is_code` says that the file is the project's own, and is only named like a file of secrets."""
-    file = PurePosixPath(path).name
-    # A .env holds ordinary settings too.
-    all_are_secret = is_named_for_secrets(path) and not is_code and not re.search(r"(^|\.)env", file)
-    text = text.removeprefix("\ufeff")
+    try:
+        text = decode(content, "settings")[0].removeprefix("\ufeff")
+    except UsageError:
+        return
+    file = path.rpartition("/")[2]
+    all_are_secret = not is_code and _holds_only_secrets(path, text)
     tokens = []
     for name, value in _values(path, text):
         value = value.strip()
         label = name if name.isidentifier() and len(name) <= 40 and not is_token(name) else file
-        # Code that handles passwords has names and messages such as TOKEN_KEY = "auth_token".
-        is_wording = is_code and bool(re.fullmatch(r"[A-Za-z_.-]+|.*\s.*", value)) and not is_token(value)
-        if not is_wording and (_is_set_as_secret(name, value) or (all_are_secret and not value.isdigit())):
-            is_address = _URL.fullmatch(value) or re.match(r"\.{0,2}/[\w.-]+/", value)
-            if not is_placeholder(value) and not (is_address and not is_token(value)):
-                yield Found(value, label, is_token(value) and not _URL.fullmatch(value))
+        is_named = _is_set_as_secret(name, value) or (all_are_secret and not value.isdigit())
+        if is_named and not _is_harmless(value, is_code=is_code):
+            yield Found(value, label, is_token(value))
         for url in _URL.findall(value):
             yield from (Found(each, label, is_token(each)) for each in credentials_in(url))
         tokens += [Found(token, label, True) for token in _tokens(value)]
-    # A key that was commented out is still a key.
-    tokens += [Found(token, file, True) for token in _tokens(text) if may_be_private(path) and not is_code]
-    if may_be_private(path) or len(tokens) <= _MOST_TOKENS:
+    if may_be_private(path):
+        # A key that was commented out is still a key.
+        yield from (*tokens, *(Found(token, file, True) for token in _tokens(text)))
+    elif len(tokens) <= _MOST_TOKENS:
         yield from tokens
+
+
+def _contents(tree: Tree, paths: list[str]) -> Iterator[tuple[str, bytes]]:
+    """Reads the first of these that are small enough to be settings, files of credentials included."""
+    entries = ((path, tree.entries.get(path) or tree.lent[path]) for path in paths)
+    small = (
+        (path, entry.id)
+        for path, entry in entries
+        if entry.kind in ("file", "secret")
+        if entry.id not in tree.store.on_disk or tree.store.on_disk[entry.id].size <= _LARGEST_FILE
+    )
+    ids = dict(islice(small, _MOST_FILES))
+    contents = tree.store.read(ids.values())
+    return ((path, contents[name][:_LARGEST_FILE]) for path, name in ids.items() if name in contents)
+
+
+def _holds_only_secrets(path: str, text: str) -> bool:
+    """A .env holds ordinary settings too. `token.txt` is a secret if it is one line, and no list of words."""
+    if re.search(r"\.env", path):
+        return False
+    is_one_line = len(text.strip().splitlines()) == 1 and not is_program(path)
+    return is_named_for_secrets(path) or (is_one_line and may_be_private(path) and not is_named_private(path))
+
+
+def _is_harmless(value: str, *, is_code: bool) -> bool:
+    """An address is no secret, though parts of it can be. Nor is a name such as TOKEN_KEY = "auth_token"."""
+    if is_placeholder(value) or _URL.fullmatch(value):
+        return True
+    is_path = re.match(r"\.{0,2}/[\w.-]+/", value)
+    is_wording = is_code and re.fullmatch(r"[A-Za-z_.-]+|.*\s.*", value)
+    return bool(is_path or is_wording) and not is_token(value)
 
 
 def is_token(text: str) -> bool:
@@ -173,9 +218,11 @@ def _in_lines(text: str) -> Iterator[tuple[str, str]]:
         if line.startswith(("#", ";", "//", "[", "-----")):
             continue
         settings = [] if _URL.match(line) else list(_SETTING.finditer(line))
-        if not settings or not line[settings[0].end() :].strip("="):
-            name = settings[0][1] if settings else name
-            yield name, "" if line.endswith(":") else line.removeprefix("- ").strip("\"',")
+        if not settings or re.fullmatch(r"[A-Za-z0-9+/]*[a-z][A-Za-z0-9+/]*==?", line):
+            yield name, line.removeprefix("- ").strip("\"',")
+            continue
+        if not line[settings[0].end() :]:
+            name = settings[0][1]
             continue
         name = ""
         for setting in settings:

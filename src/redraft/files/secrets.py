@@ -12,7 +12,6 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from redraft.files.names import is_test
-from redraft.languages.suffixes import is_program
 
 _CREDENTIALS = re.compile(
     r"\.env(rc|[._-](?!(.*\.)?(example|sample|template|dist|test)$).*)?|.*\.(env|tfstate|tfvars|kdbx)"
@@ -22,15 +21,24 @@ _CREDENTIALS = re.compile(
 )
 _CREDENTIAL_FOLDERS = {".ssh", ".aws", ".gnupg", ".kube", ".secrets"}
 _KEY_SUFFIXES = (".pem", ".key", ".p12", ".pfx", ".jks")
+_SETTINGS_SUFFIX = (
+    r"(\.(py|[cm]?[jt]s|rb|php|sh|json|toml|ya?ml|ini|cfg|conf|properties|xml|txt|csv|local|bak))*$"
+)
 _NAMED_FOR_SECRETS = re.compile(
-    r"(?<![a-z])(secrets?|credentials?|creds|passw(or)?ds?|(api|private|access)[._-]?keys?)(?![a-z])"
-    r"|^\.?(\w+[_-])?(keys?|token)(\.\w+)?$",
+    rf"(?<![a-z])(secrets?|credentials?|creds|(api|private|access)[._-]?keys?)"
+    rf"([_-]\w+|\.\w+(?=\.))?{_SETTINGS_SUFFIX}",
     re.IGNORECASE,
 )
 _NAMED_LOCAL = re.compile(
-    r"local[._-](settings|config)|(settings|config)[._/-]local\b|\.local\.\w+$", re.IGNORECASE
+    rf"(local[._-](settings|config)|(settings|config)[._/-]local|\.local){_SETTINGS_SUFFIX}", re.IGNORECASE
 )
-_DEFINITION = re.compile(rb"(?m)^\s*(export |pub |async )*(def|class|function|func|fn) |=>")
+# These are ordinary words too, so only the content can tell.
+_NAMED_PERHAPS = re.compile(rf"(?<![a-z])(passw(or)?ds?|keys?|tokens?){_SETTINGS_SUFFIX}", re.IGNORECASE)
+# Most paths are cleared by this alone, which counts in a large repository.
+_WORTH_A_LOOK = re.compile(
+    r"env|rc$|secret|cred|key|pass|token|local|account|id_|\.(tf|kdbx|pem|p12|pfx|jks|ssh|aws|gnupg|kube)"
+)
+
 # Words like these stand in for a key, in examples and for servers that need none. They are no secret.
 _PLACEHOLDER = re.compile(
     r"[a-z]{0,7}|[0-9]{0,7}|anything|whatever|password|required|placeholder|localhost|lm-?studio"
@@ -44,31 +52,29 @@ _SECRET_PARAMETER = re.compile(r"key|token|secret|sig|pass|auth|code", re.IGNORE
 
 def is_secret(path: str) -> bool:
     """Says whether a path is a file of credentials. A key among the tests is taken for a fixture."""
-    # Every file of every snapshot comes here, and making a Path of each would take most of the time.
-    parts = path.split("/")
-    if _CREDENTIALS.fullmatch(parts[-1]) or _CREDENTIAL_FOLDERS.intersection(parts):
+    if not _WORTH_A_LOOK.search(path.lower()):
+        return False
+    *folders, name = path.split("/")
+    if _CREDENTIALS.fullmatch(name) or _CREDENTIAL_FOLDERS.intersection(folders):
         return True
-    return parts[-1].lower().endswith(_KEY_SUFFIXES) and not is_test(path)
+    return name.lower().endswith(_KEY_SUFFIXES) and not is_test(path)
 
 
 def is_named_for_secrets(path: str) -> bool:
     """Says whether a file's name announces that it holds secrets, as `api_key.txt` does."""
-    return is_secret(path) or bool(_NAMED_FOR_SECRETS.search(path.rpartition("/")[2]))
+    return is_secret(path) or bool(_NAMED_FOR_SECRETS.search(path))
 
 
-def may_be_private(path: str) -> bool:
+def is_named_private(path: str) -> bool:
     """Says whether a file is named as those are that people keep out of git."""
     return is_named_for_secrets(path) or bool(_NAMED_LOCAL.search(path))
 
 
-def is_private(path: str, content: bytes) -> bool:
-    """Says whether an untracked file is one that git should have been told to ignore.
-
-    A module with functions, such as a new `passwords.py`, is code to review whatever its name.
-    """
-    if is_test(path) or not may_be_private(path):
+def may_be_private(path: str) -> bool:
+    """Also allows names such as `keys.py`, which are as often those of ordinary files."""
+    if not _WORTH_A_LOOK.search(path.lower()):
         return False
-    return not (is_program(path) and _DEFINITION.search(content))
+    return is_named_private(path) or bool(_NAMED_PERHAPS.search(path))
 
 
 def is_placeholder(value: str) -> bool:

@@ -16,6 +16,7 @@ LARGEST = 20 * 10**6
 """No file over this many bytes is read into memory."""
 _HELD_CODE, _HELD_DATA = 64 * 10**6, 8 * 10**6
 _UNREAD = "unread"
+_NO_WAIT = getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
 class Entry(NamedTuple):
@@ -100,22 +101,30 @@ class Store:
             found.update(blobs)
         return found
 
-    def copy(self, name: str, target: Path) -> bool:
+    def copy(self, name: str, target: str) -> bool:
         """Copies a file from disk, unless it was saved since."""
-        source = self.on_disk.get(name)
-        if not source or not self._still_holds(name):
+        if self.on_disk[name].size < 10**6:
+            # This takes half the system calls of shutil's way, and most files are small.
+            content = self._from_disk(name)
+            if content is not None:
+                with open(target, "wb") as file:
+                    file.write(content)
+            return content is not None
+        if not self._still_holds(name):
             return False
         try:
-            shutil.copyfile(source.path, target)
+            shutil.copyfile(self.on_disk[name].path, target)
         except (FileNotFoundError, PermissionError):
             return False
         return self._still_holds(name)
 
     def _from_disk(self, name: str) -> bytes | None:
-        if name not in self.on_disk or not self._still_holds(name):
+        if name not in self.on_disk:
             return None
         try:
-            content = Path(self.on_disk[name].path).read_bytes()
+            # Without waiting, in case a pipe has taken the file's place.
+            with open(os.open(self.on_disk[name].path, os.O_RDONLY | _NO_WAIT), "rb", buffering=0) as file:
+                content = file.read()
         except OSError:
             return None
         return content if self._still_holds(name) else None
