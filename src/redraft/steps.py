@@ -14,7 +14,8 @@ from typing import Any, Unpack
 
 from pydantic import BaseModel
 
-from redraft import plan, recipes, regions
+from redraft import plan, recipes, regions, strategies
+from redraft.actions import read
 from redraft.actions.score import unscored
 from redraft.api import finish
 from redraft.blocking import wait_for
@@ -41,9 +42,14 @@ class _StepOptions(ModelOptions, BudgetOptions, total=False):
 def draft(request: str | None = None, **options: Unpack[RunOptions]) -> Run:
     """Write the first version, or take the one given as `draft`, and check it."""
     session = Session.new(request, options)
-    return _until(
-        session, lambda run: None if run.versions else Step("draft"), save=bool(options.get("save"))
-    )
+
+    def next_step(run: Run) -> Step | None:
+        # No critique follows here, so the request is read for rules in a call of its own.
+        if read.is_wanted(run):
+            return Step("read")
+        return None if run.versions else Step("draft")
+
+    return _until(session, next_step, save=bool(options.get("save")))
 
 
 def critique(run: Run, **options: Unpack[_StepOptions]) -> Run:
@@ -58,12 +64,13 @@ def revise(run: Run, *, critique: str | Critique | None = None, **options: Unpac
     """Revise the best version, and put the revision through the checks and the gate.
 
     `critique` is your own, in place of the critic's. If there is neither, the critic is asked first.
+    With none of your own, a revision that was just held back for its harm is mended instead.
     """
     session = _taken_up(run, options)
     number = run.versions[-1].round + 1
     passages = [region.index for region in regions.of(run)]
     if critique is None:
-        return _revised(session, number, passages)
+        return _revised(session, number, passages, mends=True)
     given = Critique(summary=critique) if isinstance(critique, str) else critique
     # A kept passage makes a new best version, which needs the same critique for the next passage.
     for passage in passages:
@@ -75,12 +82,15 @@ def revise(run: Run, *, critique: str | Critique | None = None, **options: Unpac
     return run
 
 
-def _revised(session: Session, number: int, passages: Sequence[int | None]) -> Run:
+def _revised(session: Session, number: int, passages: Sequence[int | None], *, mends: bool = False) -> Run:
     def next_step(now: Run) -> Step | None:
-        done = len(now.versions) - len(session.run.versions)
+        done = sum(version.origin != "fix" for version in now.versions[len(session.run.versions) :])
         if done == len(passages):
             return None
         index, passage = now.best or 0, passages[done]
+        harmful = strategies.of(now).to_mend(now, regions.at(now, passage))
+        if mends and harmful is not None:
+            return Step("revise", harmful, number, passage)
         reviewed = now.versions[index].critique and (
             not regions.in_parts(now) or done == 0 or now.progress.reviewed == (index, number, passage)
         )

@@ -32,13 +32,23 @@ def kinds(run):
     return [call.step for call in run.calls]
 
 
-def test_a_quoted_rule_is_required_and_the_writer_is_told():
+def test_a_quoted_rule_is_required_and_is_read_in_the_critics_call():
     model = reader(TWO, draft=LONG, revise=SHORT)
     run = redraft.run(ASKED, model=model)
-    assert kinds(run)[:2] == ["read", "draft"]
-    assert "Use at most 2 sentences." in model.prompts[1]
+    assert kinds(run) == ["draft", "critique", "revise"]
+    assert ASKED[:-1] in model.prompts[1].partition("<instructions>")[2]
+    assert "Use at most 2 sentences." in model.prompts[2]
     assert (run.text, run.verdict, run.unchecked) == (SHORT, "better", ())
     assert run.versions[0].findings[0].origin == TWO["quote"]
+
+
+@pytest.mark.parametrize(
+    "options", [{"strategy": "single"}, {"stop_on_pass": True}, {"rounds": 0}, {"recipe": "report"}]
+)
+def test_where_no_critique_comes_first_the_rules_get_a_call_of_their_own(options):
+    model = reader(TWO)
+    assert kinds(redraft.run(ASKED, model=model, **options))[:2] == ["read", "draft"]
+    assert "Use at most 2 sentences." in model.prompts[1]
 
 
 def test_check_reads_only_with_a_critic():
@@ -89,14 +99,16 @@ def test_what_the_grammar_read_stands_against_the_model():
         (ASKED, {"strategy": "classic"}),
     ],
 )
-def test_no_call_is_made_without_need(asked, options):
-    assert "read" not in kinds(redraft.run(asked, model=reader(TWO, revise=SHORT), **options))
+def test_no_rules_are_asked_for_without_need(asked, options):
+    model = reader(TWO, revise=SHORT)
+    redraft.run(asked, model=model, **options)
+    assert not any('"rules"' in prompt for prompt in model.prompts)
 
 
 def test_a_small_model_is_not_asked():
     model = reader(TWO)
     model.profile = Profile(small=True)
-    assert "read" not in kinds(redraft.run(ASKED, model=model))
+    assert redraft.run(ASKED, model=model).progress.readings is None
 
 
 def test_an_unscripted_model_adds_no_rule_and_keeps_its_list():

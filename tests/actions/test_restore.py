@@ -13,7 +13,7 @@ from redraft.core.effects import Edit, Effect
 from redraft.core.evidence import Contrast
 from redraft.core.protocols import Report
 from redraft.testing import ScriptedModel
-from tests.support.script import FAULTY, bees, prefers
+from tests.support.script import FAULTY, bees, fenced
 
 DRAFT = bees(2)
 GAIN = DRAFT + " They use light."
@@ -37,7 +37,10 @@ class Scent(Check):
 @pytest.fixture(autouse=True)
 def _only_that_check(monkeypatch):
     monkeypatch.setitem(sys.modules, "scent", SimpleNamespace(Scent=Scent))
-    checks = {"redraft.checks.requirements:RequiredRules": ("prose",), "scent:Scent": ("prose",)}
+    checks = {
+        "redraft.checks.requirements:RequiredRules": ("prose", "code"),
+        "scent:Scent": ("prose", "code"),
+    }
     monkeypatch.setattr(registry, "CHECKS", checks)
 
 
@@ -46,12 +49,16 @@ def edit(revision, judge=None, require="include=light", **options):
     return redraft.run("Add a word on light.", draft=DRAFT, model=model, require=require, **options), model
 
 
-def test_the_harm_is_put_back_and_the_gain_is_kept():
-    run, model = edit(GAIN.replace("scent", "smell"), rounds=2)
+def test_with_no_round_left_the_harm_is_put_back_and_the_gain_is_kept():
+    run, _ = edit(GAIN.replace("scent", "smell"), rounds=1)
     assert (run.text, run.verdict, run.cause) == (GAIN, "better", None)
     assert (run.versions[1].decision.cause, run.versions[1].decision.kept) == ("changed", False)
     assert run.versions[2].fixes == ("put back the scent: it became a smell",)
-    assert "it became a smell" in model.prompts[-1] and f"<original>\n{DRAFT}" in model.prompts[-1]
+
+
+def test_in_code_the_harm_is_put_back_at_once():
+    run, _ = edit(fenced(GAIN.replace("scent", "smell")), recipe="code")
+    assert (run.text.strip(), [call.step for call in run.calls].count("revise")) == (GAIN, 1)
 
 
 def test_a_candidate_that_is_all_harm_is_not_kept_as_the_edit_that_was_asked_for():
@@ -63,18 +70,14 @@ def test_a_candidate_that_is_all_harm_is_not_kept_as_the_edit_that_was_asked_for
 @pytest.mark.parametrize("strategy", ["gated", "best-of"])
 def test_an_unexamined_change_that_the_gain_needs_is_kept(strategy):
     whole = DRAFT.replace("sun", "sunlight").replace("comes", "gets")
-    run, _ = edit(whole, require="include=sunlight", rounds=1, strategy=strategy)
-    assert (run.text, run.passed, run.verdict, run.cause) == (whole, True, "unproven", "untested")
+    run, _ = edit(fenced(whole), require="include=sunlight", rounds=1, strategy=strategy, recipe="code")
+    assert (run.text.strip(), run.passed, run.verdict, run.cause) == (whole, True, "unproven", "untested")
     assert not run.versions[run.best].fixes and not history.objection_to_writing(run)
 
 
-@pytest.mark.parametrize("result", [GAIN, GAIN.replace("comes", "gets")])
-def test_a_judge_does_not_add_a_needless_unexamined_change_to_an_earlier_gain(result):
-    def judge(prompt):
-        return prefers("sunlight" if "sunlight" in prompt else "gets")(prompt)
-
-    run, _ = edit([GAIN, result.replace("sun", "sunlight")], judge=judge, rounds=2)
-    assert (run.text, run.verdict, run.cause) == (result, "better", None)
+def test_a_needless_unexamined_change_is_not_added_to_a_gain():
+    run, _ = edit(fenced(GAIN.replace("sun", "sunlight")), recipe="code", require="include=use light")
+    assert (run.text.strip(), run.verdict, run.cause) == (GAIN, "better", None)
 
 
 def test_the_reason_says_when_a_change_is_too_large_for_the_judge():
@@ -89,7 +92,6 @@ def test_classic_returns_the_harm_and_it_is_not_written_in_place():
 
 
 def test_the_headline_of_two_kept_rounds_gives_the_results_figures():
-    judge = [{"winner": "B"}, {"winner": "A"}]
-    model = ScriptedModel(draft=bees(4), critique=FAULTY, revise=[bees(3), bees(2)], judge=judge)
+    model = ScriptedModel(draft=bees(5), critique=FAULTY, revise=[bees(4), bees(2)])
     run = redraft.run("Explain bees.", model=model, require="words=..40", rounds=2)
     assert run.text == bees(2) and f"{run.versions[-1].words} words" in run.reason

@@ -27,12 +27,12 @@ def test_a_broken_part_is_named_once():
     assert result.reason == "The new version does harm: the code `tidy --all` became `tidy --force`."
 
 
-def test_items_that_were_run_together_go_back_as_sentences():
+def test_items_that_were_run_together_are_not_spliced_back():
     draft = "- Added CSV export\n- Removed the legacy mode\n- Python 3.8 is not supported\n"
     revised = "This release adds CSV export and adds the legacy mode. We do not support Python 3.8.\n"
     model = ScriptedModel(critique=FAULTY, revise=revised)
     run = redraft.run("Make it flow.", draft=draft, model=model, rounds=1, judge=False)
-    assert run.text.strip() == "Added CSV export. Removed the legacy mode. We do not support Python 3.8."
+    assert (run.text, run.held_back.text) == (draft, revised)
 
 
 def test_front_matter_that_the_model_repeats_stands_once():

@@ -76,8 +76,8 @@ def test_time_decides_only_between_versions_that_give_the_same_values():
 
 
 def test_the_meaning_is_read_before_a_gain_is_kept_and_the_reason_says_whether():
-    assert gate([FAILS], [PASSES], effect("reworded"), may_read=True) == "meaning"
-    assert gate([PASSES], [FAILS], effect("reworded"), may_read=True).verdict == "worse"
+    assert gate([FAILS], [PASSES], effect("reworded"), may_read=True, code=False) == "meaning"
+    assert gate([PASSES], [FAILS], effect("reworded"), may_read=True, code=False).verdict == "worse"
     for read, note in ((None, "not compared"), ("unread", "not compared"), ("same", "A model compared")):
         assert note in gate([FAILS], [PASSES], effect("reworded", read=read)).reason
 

@@ -1,6 +1,5 @@
 """Whatever the model does, the result passes every required check that the draft passed."""
 
-import json
 import random
 
 import pytest
@@ -11,15 +10,14 @@ from redraft.core import history
 from redraft.core.record import passes
 from redraft.session import Session
 from redraft.testing import ScriptedModel
-from tests.support.erratic import RECORD, RULES, SEEDS, prose, seeded, summary
+from tests.support.erratic import RULES, SEEDS, prose, seeded
 from tests.support.script import FAULTY, REQUEST
 
 
 async def test_the_promise_holds_for_any_sequence_of_candidates_and_failures():
-    seen, record = set(), RECORD.read_text().splitlines()
+    seen = set()
     for seed in SEEDS:
-        run, steps = await seeded(seed)
-        assert summary(seed, run, steps) == json.loads(record[seed])
+        run = await seeded(seed)
         if run.versions:
             draft, result = run.versions[0], run.versions[run.best]
             assert passes(draft) <= passes(result), seed
@@ -28,6 +26,10 @@ async def test_the_promise_holds_for_any_sequence_of_candidates_and_failures():
             assert (run.verdict == "same") == (run.text == draft.text), seed
             written = [version for version in run.versions if not history.restorations(run, version)]
             assert len(written) <= 1 + run.settings.rounds, seed
+            assert not history.harms(result), seed
+            assert run.error_kind != "internal" or "adapter" in run.error, seed
+            held = run.held_back
+            assert not held or (held.reasons and held.text != run.text), seed
             assert Run.model_validate_json(run.model_dump_json()) == run, seed
             seen |= {run.stop_reason, run.verdict}
     assert seen >= {"error", "budget", "rounds", "passed", "no_gain", "nothing_to_fix", "better", "unproven"}

@@ -44,7 +44,9 @@ def test_the_part_that_was_asked_for_changes(asked, old, new, sections, small):
 
 def test_the_reviser_is_not_told_to_leave_what_it_must_fix():
     _, model = edited("Fix the bug in the script.", post(), str)
-    assert "Leave links and Markdown marks as they are." in model.prompts[-1]
+    assert "unless the request calls for it" in model.prompts[1]
+    _, model = edited("Fix the bug in the script.", post(), str, small=True)
+    assert "Leave links and Markdown marks as they are." in model.prompts[1]
 
 
 @pytest.mark.parametrize("asked", ["Tighten this.", "Tighten the text around the code.", "Cut it by half."])

@@ -23,12 +23,43 @@ def test_a_first_quibble_is_acted_on():
     assert steps_of(run)[:3] == ["draft", "critique", "revise"]
 
 
-@pytest.mark.parametrize(("second", "more"), [(QUIBBLE, False), (FAULTY, True)])
-def test_after_a_kept_revision_only_a_major_problem_starts_a_round(second, more):
-    model = ScriptedModel(draft=bees(2), critique=[FAULTY, second], revise=[bees(3), bees(3, 1)])
-    run = redraft.run(REQUEST, model=model, require="sentences=3")
-    assert steps_of(run)[:4] == ["draft", "critique", "revise", "critique"]
-    assert (len(run.calls) > 4, run.text) == (more, bees(3))
+def test_a_revision_that_wins_on_a_requirement_gets_no_closing_critique():
+    model = ScriptedModel(draft=bees(2), critique=FAULTY, revise=bees(3))
+    assert steps_of(redraft.run(REQUEST, model=model, require="sentences=3")) == [
+        "draft",
+        "critique",
+        "revise",
+    ]
+
+
+def test_a_revised_draft_of_the_models_own_costs_five_calls():
+    model = ScriptedModel(draft=bees(2), critique=FAULTY, revise=bees(3), judge=prefers("angle"))
+    assert steps_of(redraft.run(REQUEST, model=model)) == ["draft", "critique", "revise", "judge", "judge"]
+
+
+def test_a_major_problem_that_the_votes_name_starts_another_round():
+    votes = [{"winner": "B", "problem": "It never says how far."}, {"winner": "A", "problem": "None."}]
+    model = ScriptedModel(draft=bees(2), critique=FAULTY, revise=[bees(3), bees(4)], judge=votes)
+    run = redraft.run(REQUEST, model=model, rounds=2)
+    assert steps_of(run)[3:6] == ["judge", "judge", "revise"]
+    assert "It never says how far." in model.prompts[5] and "None." not in model.prompts[5]
+
+
+def test_an_edit_costs_three_calls_that_start_alike():
+    requests = []
+
+    class Watched(ScriptedModel):
+        async def complete(self, request, on_text):
+            requests.append(request)
+            return await super().complete(request, on_text)
+
+    model = Watched(critique=FAULTY, revise=bees(1), meaning={"done": ["Make it brisk"]})
+    run = redraft.run("Make it brisk.", draft=bees(3), source=bees(8), model=model)
+    assert (steps_of(run), run.verdict, run.tier) == (["critique", "revise", "meaning"], "better", "opinion")
+    starts = {(r.messages[0].content, r.messages[1].content[: r.shared_ends[-1]]) for r in requests}
+    [(_, shared)] = starts
+    assert bees(8) in shared and shared.endswith(f"<draft>\n{bees(3)}\n</draft>")
+    assert not any("must still pass" in prompt for prompt in model.prompts)
 
 
 def test_a_judge_that_did_not_pick_the_candidate_is_not_asked_again():
@@ -36,11 +67,17 @@ def test_a_judge_that_did_not_pick_the_candidate_is_not_asked_again():
     assert steps_of(redraft.run(REQUEST, model=model, rounds=1)) == ["draft", "critique", "revise", "judge"]
 
 
-def test_an_ordered_script_keeps_the_calls_that_it_was_written_for():
-    tie, b, a = ({"reason": "", "winner": winner} for winner in ("tie", "B", "A"))
-    script = [bees(2), FAULTY, bees(3), QUIBBLE, bees(3, 1), b, a, QUIBBLE, bees(3, 2), tie, tie]
-    run = redraft.run(REQUEST, model=ScriptedModel(script), require="sentences=3")
-    assert (len(run.calls), run.text, run.error) == (len(script), bees(3, 1), None)
+def test_replies_in_a_list_go_to_the_calls_of_their_shape():
+    b, a = ({"reason": "", "winner": winner} for winner in "BA")
+    run = redraft.run(REQUEST, model=ScriptedModel([bees(2), FAULTY, bees(3), CLEAN, b, a]))
+    assert (run.text, run.verdict, run.error) == (bees(3), "better", None)
+
+
+def test_a_vote_that_was_not_asked_for_is_not_counted_for_the_next_version():
+    b, a = ({"reason": "", "winner": winner} for winner in "BA")
+    script = [bees(2), FAULTY, bees(2, 1), a, a, bees(3), b, a]
+    run = redraft.run(REQUEST, model=ScriptedModel(script), require=["include=nectar"], rounds=2)
+    assert run.text == bees(3)
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,7 @@ def test_a_second_model_or_the_users_own_words_are_put_to_use():
     result = redraft.run(REQUEST, model=Small(draft=bees(2), revise=bees(3)), critic_model=critic, **options)
     assert steps_of(result) == ["draft", "critique", "revise"]
     result = redraft.run(REQUEST, draft=bees(2), model=Small(revise=bees(3)), **options)
-    assert steps_of(result) == ["critique", "revise", "meaning"]
+    assert steps_of(result) == ["critique", "revise"]
     model = Small(draft=bees(4), revise=bees(2))
     steps.revise(
         steps.draft(REQUEST, model=model, require="words=..30"), critique="Drop the sun.", model=model

@@ -17,7 +17,7 @@ def test_a_revision_that_meets_the_requirement_is_kept_without_a_judge():
         "words=..30", draft=bees(4), revise=bees(2) + "\n<note>Cut it.</note>", critique=[FAULTY, CLEAN]
     )
     assert (result.text, result.verdict, result.tier, result.passed) == (bees(2), "better", "required", True)
-    assert steps_of(result) == ["draft", "critique", "revise", "critique"]
+    assert steps_of(result) == ["draft", "critique", "revise"]
     assert (result.stop_reason, result.versions[1].explanation) == ("nothing_to_fix", "Cut it.")
     assert all(REQUEST in prompt and "30 words" in prompt for prompt in model.prompts)
     assert result.versions[0].findings[0].detail in model.prompts[1]
@@ -65,7 +65,7 @@ def test_a_failing_check_is_revised_though_the_critic_approves():
 
 def test_the_judge_is_blind_and_sees_both_orders():
     result, model = run(draft=bees(2), revise=bees(3), judge=prefers("angle"), options={"rounds": 1})
-    assert (result.verdict, result.tier, result.stop_reason) == ("better", "opinion", "rounds")
+    assert (result.verdict, result.tier, result.stop_reason) == ("better", "opinion", "nothing_to_fix")
     first, second = model.prompts[-2:]
     assert first.index("angle") > first.index("B:") and second.index("angle") < second.index("B:")
     assert not any(word in first.lower() for word in ("revis", "draft", "dull"))
@@ -107,7 +107,7 @@ def test_an_unusable_revision_passes_no_check(reply):
 
 def test_an_edit_that_was_asked_for_replaces_the_draft_as_unproven_and_later_ones_must_win():
     edits = [bees(3).replace("find", "happily find"), bees(3).replace("find", "gladly find")]
-    model = ScriptedModel(critique=[CLEAN, FAULTY], revise=edits)
+    model = ScriptedModel(critique=CLEAN, revise=edits, meaning={"problems": ["It is still stiff."]})
     result = redraft.run("Make it friendlier.", draft=bees(3), model=model)
     assert (result.text, result.verdict, len(result.versions)) == (edits[0], "unproven", 3)
 

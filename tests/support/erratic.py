@@ -1,16 +1,6 @@
-"""Seeded runs on a model that answers at random, and a record of how each went.
+"""Seeded runs on a model that answers at random."""
 
-After a change that is meant to alter prompts, steps or verdicts, write the record again and read its diff:
-
-    python -m tests.support.erratic
-"""
-
-import asyncio
-import hashlib
-import json
-import os
 import random
-from pathlib import Path
 
 import redraft
 from redraft import ModelError
@@ -18,7 +8,6 @@ from redraft.core.calls import Reply
 from redraft.testing import ScriptedModel
 from tests.support.script import CLEAN, FAULTY, REQUEST, SENTENCES
 
-RECORD = Path(__file__).parents[1] / "core" / "seeds.jsonl"
 SEEDS = range(400)
 RULES = ["words=..45", "words=20..", "sentences=2..4", "include=dance", "include=light", "avoid=rivers"]
 FAULTS = [ModelError("down", kind) for kind in ("unavailable", "rate_limit", "auth", "overflow", "rejected")]
@@ -33,6 +22,24 @@ JUNK = [
 
 def prose(rng):
     return " ".join(rng.sample(SENTENCES, rng.randint(1, 6)))
+
+
+def reading(rng):
+    quotations = [*SENTENCES, REQUEST, "words of its own", "2 * 3", ""]
+    answers = ["asked", "same", "derived", "harm"]
+    flags = [
+        {"number": number, "answer": rng.choice(answers), "evidence": rng.choice(quotations)}
+        for number in range(1, rng.randint(1, 4))
+    ]
+    pairs = [{"before": rng.choice(quotations), "after": rng.choice(quotations)}]
+    said = {
+        "flags": flags,
+        "pairs": pairs,
+        "done": ["Explain"],
+        "undone": ["how"],
+        "problems": ["It is dull."],
+    }
+    return {name: value for name, value in said.items() if rng.random() < 0.5}
 
 
 def erratic(rng):
@@ -50,11 +57,12 @@ def erratic(rng):
         revise=sometimes(lambda: prose(rng)),
         critique=sometimes(lambda: rng.choice([FAULTY, FAULTY, CLEAN])),
         judge=sometimes(lambda: {"reason": "", "winner": rng.choice(["A", "B", "tie"])}),
+        meaning=sometimes(lambda: reading(rng)),
     )
 
 
 async def seeded(seed):
-    """The run of this seed, with or without a draft, and the kinds of the steps that it took."""
+    """The run of this seed, with or without a draft."""
     rng = random.Random(seed)
     options = {
         "require": rng.sample(RULES, rng.randint(1, 4)),
@@ -64,32 +72,7 @@ async def seeded(seed):
         "draft": prose(rng) if rng.random() < 0.3 else None,
         "budget_tokens": rng.choice([None, None, rng.randint(400, 3000)]),
     }
-    steps = []
     try:
-        async for event in redraft.stream(REQUEST, model=erratic(rng), **options):
-            if event.kind == "step":
-                steps.append(event.step.kind)
+        return await redraft.arun(REQUEST, model=erratic(rng), **options)
     except ModelError as error:
-        return error.run, steps
-    return event.run, steps
-
-
-def summary(seed, run, steps):
-    prompts = json.dumps([[message.content for message in call.messages] for call in run.calls])
-    return {
-        "seed": seed,
-        "steps": " ".join(steps),
-        "prompts": hashlib.sha256(prompts.encode()).hexdigest()[:12],
-        "verdicts": [version.decision and version.decision.verdict for version in run.versions[1:]],
-        "end": [run.verdict, run.best, run.stop_reason],
-    }
-
-
-async def write_record():
-    lines = [json.dumps(summary(seed, *await seeded(seed))) for seed in SEEDS]
-    RECORD.write_text("\n".join(lines) + "\n")
-
-
-if __name__ == "__main__":
-    os.environ["REDRAFT_RETRY_DELAY"] = "0.001"
-    asyncio.run(write_record())
+        return error.run

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
 from redraft import regions, strategies
@@ -15,7 +15,7 @@ from redraft.core import budget, history, window
 from redraft.core.calls import Call, Fault, Message, Reply, Request, Usage
 from redraft.core.errors import ModelError
 from redraft.core.profile import Profile, profile_of
-from redraft.core.protocols import Context, Event, Step
+from redraft.core.protocols import Checker, Context, Event, Step
 from redraft.core.record import Run, amend, progressed, warn
 from redraft.core.task import Role
 from redraft.files.masking import mask
@@ -36,6 +36,8 @@ class Question:
     expected_tokens: int = 400
     without: Callable[[Run], Run] | None = None
     """How the run goes on if the model gives no usable answer. None: it cannot."""
+    verify: Callable[[Run, Reply, Checker], Awaitable[Run]] | None = None
+    """Follows `accept`, for an answer whose grounds the checks must bear out."""
     dispensable: bool = False
     """It goes on `without` even if the service fails, unless the key or the credit is at fault."""
     seed_offset: int = 0
@@ -95,7 +97,10 @@ async def ask(run: Run, step: Step, context: Context, question: Question, *, wri
     fault = reply.fault or _unanswered(question, reply, candidate=writes and bool(run.versions))
     if fault is None:
         try:
-            return progressed(question.accept(run._with(calls=(*run.calls, call)), reply), failures=())
+            answered = question.accept(run._with(calls=(*run.calls, call)), reply)
+            if question.verify:
+                answered = await question.verify(answered, reply, context.checker)
+            return progressed(answered, failures=())
         except Unreadable as error:
             fault = Fault(kind="unreadable", message=str(error))
         except ModelError as error:
@@ -146,7 +151,7 @@ def _request(run: Run, step: Step, question: Question, failures: list[Call], pro
     settings = run.settings
     prompt = mask(question.prompt, sparing=(run.task, [version.text for version in run.versions]))
     if question.note and not profile.adds_note:
-        prompt += f" After it, add one sentence on {question.note} in <note></note> tags."
+        prompt += f" The only addition: end with one sentence on {question.note}, in <note></note> tags."
     complaints = [call.fault.message for call in failures if call.fault and call.fault.kind == "unreadable"]
     if complaints:
         prompt += (

@@ -27,7 +27,7 @@ class Action(ABC):
     unscripted = ""
     """What a ScriptedModel with no script for it answers: a reply that objects to nothing."""
     listed = False
-    """It takes its turn in a ScriptedModel's ordered list. A new kind must not, or old lists would slip."""
+    """A ScriptedModel gives it the failures in its ordered list, and asks a function in its place."""
 
     @abstractmethod
     async def take(self, run: Run, step: Step, context: Context) -> Run:

@@ -1,5 +1,6 @@
 """`check`: the task's checks, run on one version."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from redraft import regions, strategies
@@ -7,7 +8,8 @@ from redraft.actions import prompt
 from redraft.actions.base import Action
 from redraft.core import gains, history
 from redraft.core.evidence import Finding
-from redraft.core.protocols import Context, Step, Subject
+from redraft.core.flags import Clearance
+from redraft.core.protocols import Checker, Context, Step, Subject
 from redraft.core.record import Run, amend, progressed, warn
 
 
@@ -20,10 +22,7 @@ class Check(Action):
 
     async def take(self, run: Run, step: Step, context: Context) -> Run:
         index = step.version or 0
-        version, subject = (
-            run.versions[index],
-            replace(_subject(run, index), readings=run.progress.readings or ()),
-        )
+        version, subject = run.versions[index], _subject(run, index)
         report = await context.checker.check(subject)
         unusable = report.unusable or version.unusable
         findings = _all_failed(report.findings, unusable) if unusable else report.findings
@@ -37,7 +36,24 @@ class Check(Action):
         return progressed(run, wants_inputs=report.wants_inputs and not unusable) if index == 0 else run
 
 
+async def with_cleared(run: Run, index: int, cleared: Iterable[Clearance], checker: Checker) -> Run:
+    """Returns the run with these flags of a version cleared, and no longer counted in its findings."""
+    version = run.versions[index]
+    all_cleared = tuple(dict.fromkeys((*version.cleared, *cleared)))
+    if all_cleared == version.cleared:
+        return run
+    run = amend(run, index, cleared=all_cleared)
+    recounted = {finding.check: finding for finding in await checker.recount(_subject(run, index))}
+    findings = tuple(recounted.pop(finding.check, finding) for finding in version.findings)
+    return amend(run, index, findings=findings)
+
+
 def _subject(run: Run, index: int) -> Subject:
+    cleared = frozenset(each.flag for version in run.versions[: index + 1] for each in version.cleared)
+    return replace(_with_its_past(run, index), readings=run.progress.readings or (), cleared=cleared)
+
+
+def _with_its_past(run: Run, index: int) -> Subject:
     version, inputs = run.versions[index], run.progress.inputs or ()
     pieces = regions.pieces(run, version)
     if index == 0:

@@ -3,13 +3,16 @@
 import re
 
 from redraft import regions, strategies
-from redraft.actions import prompt, source
+from redraft.actions import clearing, prompt, read, source
 from redraft.actions.asking import Ask, Question
+from redraft.actions.check import with_cleared
 from redraft.actions.schema import TEXT, YES_NO, Schema, fields, list_of, one_of
 from redraft.core import evidence, history
+from redraft.core.calls import Reply
 from redraft.core.evidence import Claim, Outcome, Problem
+from redraft.core.flags import Fact
 from redraft.core.frozen import Frozen
-from redraft.core.protocols import Step
+from redraft.core.protocols import Checker, Step
 from redraft.core.quoting import bulleted, join, numbered, tagged
 from redraft.core.record import Run, Version, amend, progressed
 from redraft.replies import Unreadable, read_json
@@ -28,6 +31,8 @@ _DESCRIBED = {
     "omissions": '"omissions": a list of the main points of the source that the draft leaves out',
     "checklist": '"checklist": true or false for each checklist question, in order',
     "earlier": '"earlier": "resolved", "open" or "worse" for each problem of the version before, in order',
+    "flags": f'"flags": for each flag, {clearing.ANSWER}',
+    "rules": '"rules": the limits, as described above',
 }
 # Services that ignore a schema are read more leniently than they are asked.
 _MAJOR = ("major", "critical", "high", "severe", "blocker", "medium", "moderate", "error")
@@ -42,16 +47,20 @@ class Critique(Ask):
     def question(self, run: Run, step: Step) -> Question:
         index, region = step.version or 0, regions.at(run, step.passage)
         version = run.versions[index]
-        schema = _schema(run, version)
+        schema, facts = _schema(run, version), _facts(run, version)
         text = join(
             prompt.brief(run),
             prompt.original(run, version, region),
             region.shown(run, version),
-            prompt.findings(run, version),
+            prompt.findings(
+                run, version._with(findings=_without_flags(version) if facts else version.findings)
+            ),
+            facts and _asked_about(facts),
             run.progress.digest and tagged("excerpts", source.excerpts(run, version.text)),
             numbered("Checklist:", _checklist(run)),
             numbered("Problems in the version before this one:", (p.issue for p in _earlier(run, version))),
             prompt.instruction(run, "critic", draft=region.text(version)),
+            "rules" in schema["properties"] and read.asked_of_the_critic(run),
             bulleted(
                 "Reply with one brief JSON object:", (_DESCRIBED[name] for name in schema["properties"])
             ),
@@ -60,6 +69,11 @@ class Critique(Ask):
         def noted(run: Run, critique: evidence.Critique) -> Run:
             reviewed = (index, step.round, step.passage or 0)
             return progressed(amend(run, index, critique=critique), reviewed=reviewed)
+
+        async def verify(run: Run, reply: Reply, checker: Checker) -> Run:
+            if facts:
+                run = await _with_flags_cleared(run, index, facts, reply.text, checker)
+            return _with_rules(run, reply.text) if "rules" in schema["properties"] else run
 
         # With no critique, a revision needs some other cause; if it has none, the run ends in an error.
         has_cause = history.failing(version) or history.edit_pending(run, step.passage)
@@ -70,12 +84,62 @@ class Critique(Ask):
             lambda run, reply: noted(run, _read(reply.text, run, version)),
             schema,
             expected_tokens=900 if run.task.sources else 500,
+            verify=verify,
             without=(lambda run: noted(run, unread)) if has_cause and strategies.of(run).steered else None,
         )
 
     def said(self, run: Run, step: Step) -> list[str]:
         critique = run.versions[step.version or 0].critique
         return [critique.summary, *(problem.issue for problem in critique.problems)] if critique else []
+
+
+def unless_nothing(words: str) -> str:
+    """Returns the words on one line, or nothing if they only say that there is nothing to list."""
+    return "" if re.fullmatch(_NOTHING, words) else " ".join(words.split())[: prompt.LONGEST_DETAIL]
+
+
+def _facts(run: Run, version: Version) -> list[Fact]:
+    """Returns the facts that the source lacks, if the critic is one that may clear them."""
+    if run.progress.profile.small or not strategies.of(run).informed or version.unusable:
+        return []
+    return [fact for finding in version.findings for fact in finding.facts]
+
+
+def _without_flags(version: Version) -> tuple[evidence.Finding, ...]:
+    return tuple(finding for finding in version.findings if not finding.facts)
+
+
+def _asked_about(facts: list[Fact]) -> str:
+    flags = numbered(
+        "Flags, raised by a program that matches words and may be wrong:", map(clearing.told, facts)
+    )
+    return join(flags, clearing.grounds("the source"))
+
+
+async def _with_flags_cleared(run: Run, index: int, facts: list[Fact], reply: str, checker: Checker) -> Run:
+    try:
+        answers = read_json(reply, _Flags).flags
+    except Unreadable:
+        return run
+    cleared = await clearing.facts_cleared(run, facts, answers, checker)
+    critique = run.versions[index].critique
+    assert critique is not None
+    # No passage of the source states a sum, so a claim that was cleared is not held against the draft.
+    claims = tuple(
+        claim
+        for claim in critique.claims
+        if claim.supported or not any(source.quotes(each.flag, claim.claim) for each in cleared)
+    )
+    return await with_cleared(
+        amend(run, index, critique=critique._with(claims=claims)), index, cleared, checker
+    )
+
+
+def _with_rules(run: Run, reply: str) -> Run:
+    try:
+        return read.with_rules(run, reply)
+    except Unreadable:
+        return progressed(run, readings=())
 
 
 def _earlier(run: Run, version: Version) -> tuple[Problem, ...]:
@@ -100,7 +164,15 @@ def _schema(run: Run, version: Version) -> Schema:
         asked["checklist"] = list_of(YES_NO, count, count)
     if count := len(_earlier(run, version)):
         asked["earlier"] = list_of(one_of("resolved", "open", "worse"), count, count)
+    if _facts(run, version):
+        asked["flags"] = clearing.schema()
+    if read.is_wanted(run):
+        asked["rules"] = read.RULES
     return fields(**asked)
+
+
+class _Flags(Frozen):
+    flags: list[clearing.Answer]
 
 
 class _Problem(Frozen):

@@ -30,7 +30,8 @@ def edited(run: Run, base: Version, reply: str) -> Written:
         try:
             editor.apply(edit)
         except Misfit as misfit:
-            if isinstance(edit, Code) and not (task.drafts or edit.path) and _is_for_the_gate(run, reply):
+            if isinstance(edit, Code) and not (task.drafts or edit.path) and "```" not in reply:
+                # It may be a refusal, which the gate turns down as unusable.
                 return Written(edit.text, found.explanation)
             raise Unreadable(f"None of its edits was made. {misfit}") from None
     if not task.drafts:
@@ -39,8 +40,3 @@ def edited(run: Run, base: Version, reply: str) -> Written:
     if not bundle.holds_all(task, text) or bundle.files(task, text) != editor.files:
         raise Unreadable(f"Leave out lines like '{bundle.heading('FILE')}'.")
     return Written(text, found.explanation)
-
-
-def _is_for_the_gate(run: Run, reply: str) -> bool:
-    """A refusal is a version that is unusable. So is a fragment, where a script has no second try to give."""
-    return run.progress.profile.fixed_calls or "```" not in reply

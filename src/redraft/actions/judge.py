@@ -5,6 +5,7 @@ from typing import Literal
 from redraft import regions
 from redraft.actions import prompt, source
 from redraft.actions.asking import Ask, Question
+from redraft.actions.critique import unless_nothing
 from redraft.actions.schema import TEXT, fields, one_of
 from redraft.core import history, window
 from redraft.core.calls import Reply
@@ -15,13 +16,17 @@ from redraft.core.quoting import bulleted, join
 from redraft.core.record import Run, amend
 from redraft.replies import Unreadable, read_json
 
-_FORM = 'Reply with one JSON object: "reason" (one sentence), then "winner": "A", "B" or "tie".'
-_SCHEMA = fields(reason=TEXT, winner=one_of("A", "B", "tie"))
+_FORM = (
+    'Reply with one JSON object: "reason" (one sentence); "winner": "A", "B" or "tie"; and "problem": a '
+    'major fault that makes even the winner unfit to use, or "" if it has none.'
+)
+_SCHEMA = fields(reason=TEXT, winner=one_of("A", "B", "tie"), problem=TEXT)
 
 
 class _Answer(Frozen):
     reason: str = ""
     winner: Literal["A", "B", "tie"]
+    problem: str | None = None
 
 
 class Judge(Ask):
@@ -81,7 +86,7 @@ def _passages(run: Run, incumbent: str, candidate: str) -> str:
 
 def _read(run: Run, reply: Reply) -> Run:
     answer = read_json(reply.text, _Answer)
-    return _voted(run, answer.winner, answer.reason)
+    return _voted(run, answer.winner, answer.reason, problem=unless_nothing(answer.problem or ""))
 
 
 def _read_odds(run: Run, reply: Reply) -> Run:
@@ -92,9 +97,10 @@ def _read_odds(run: Run, reply: Reply) -> Run:
     return _voted(run, winner, f"It picked {winner}, at odds of {reply.odds[winner]:.0%}.", for_candidate)
 
 
-def _voted(run: Run, winner: str, reason: str, odds: float | None = None) -> Run:
+def _voted(run: Run, winner: str, reason: str, odds: float | None = None, problem: str = "") -> Run:
     votes = run.versions[-1].votes
     first, second = ("candidate", "incumbent") if votes else ("incumbent", "candidate")
     prefers = {"A": first, "B": second}.get(winner, "neither")
-    vote = Vote.model_validate({"first": first, "prefers": prefers, "reason": reason, "odds": odds})
+    said = {"first": first, "prefers": prefers, "reason": reason, "problem": problem, "odds": odds}
+    vote = Vote.model_validate(said)
     return amend(run, len(run.versions) - 1, votes=(*votes, vote))

@@ -6,7 +6,7 @@ its findings, then the role's instruction. So the steps of a run share a prefix,
 
 from redraft import regions, strategies
 from redraft.core import history, templates
-from redraft.core.evidence import Critique
+from redraft.core.evidence import Critique, Finding
 from redraft.core.protocols import Step
 from redraft.core.quoting import bulleted, join, tagged
 from redraft.core.record import Run, Version
@@ -69,16 +69,25 @@ def findings(run: Run, version: Version) -> str:
     if version.unusable:
         return f"The draft is unusable: {version.unusable}."
     passing = [f for f in version.findings if f.status == "pass"]
-    required = [f.check for f in passing if f.tier == "required"]
-    named = ", ".join(required) if len(required) <= MOST_FINDINGS else f"{len(required)} required checks"
     timed = [f"Measured {f.check}: {f.detail}" for f in passing if f.kind == "time"]
     return join(
         failures(FAILS, version),
         bulleted("It also has a new crash:", (effect.detail for effect in history.new_crashes(version))),
         put_back(run, version),
-        "\n".join([*([f"It passes, and must still pass: {named}."] if required else []), *timed]),
+        "\n".join(filter(None, [_already_met(run, passing), *timed])),
         bulleted("Also noticed:", (remark[:LONGEST_DETAIL] for remark in version.remarks[:3])),
     )
+
+
+def _already_met(run: Run, passing: list[Finding]) -> str:
+    # The checks of an edit compare it with the draft, so the draft's passing them says nothing.
+    required = [f.check for f in passing if f.tier == "required" and f.kind != "edit"]
+    if not required:
+        return ""
+    named = ", ".join(required) if len(required) <= MOST_FINDINGS else f"{len(required)} required checks"
+    if run.progress.profile.small:
+        return f"It passes, and must still pass: {named}."
+    return f"Automatic checks that the draft already passes, and that a revision must pass too: {named}."
 
 
 def put_back(run: Run, version: Version) -> str:

@@ -3,7 +3,6 @@
 from redraft import strategies
 from redraft.actions.asking import Ask, Question
 from redraft.actions.schema import TEXT, YES_NO, fields, list_of, one_of
-from redraft.core.calls import Reply
 from redraft.core.frozen import Frozen
 from redraft.core.protocols import Step
 from redraft.core.quoting import bulleted, join, tagged
@@ -14,18 +13,16 @@ from redraft.request import intent_of, readings
 from redraft.request.requirements import Requirements
 
 MOST_RULES = 6
-_SCHEMA = fields(
-    rules=list_of(
-        fields(
-            quote=TEXT,
-            unit=one_of(*readings.UNITS),
-            scope=one_of(*readings.SCOPES),
-            bound=one_of(*readings.BOUNDS),
-            numbers=list_of({"type": "integer"}, 2),
-            sure=YES_NO,
-        ),
-        MOST_RULES,
-    )
+RULES = list_of(
+    fields(
+        quote=TEXT,
+        unit=one_of(*readings.UNITS),
+        scope=one_of(*readings.SCOPES),
+        bound=one_of(*readings.BOUNDS),
+        numbers=list_of({"type": "integer"}, 2),
+        sure=YES_NO,
+    ),
+    MOST_RULES,
 )
 _DESCRIBED = (
     '"quote": the words that state the limit, copied exactly and not translated',
@@ -57,14 +54,12 @@ class Read(Ask):
     unscripted = '{"rules": []}'
 
     def due(self, run: Run) -> Step | None:
-        progress, profile = run.progress, run.progress.profile
+        """Is due only where no critique comes first, since a critic reads the rules in the same call."""
         # Rules that came later would not have held for the versions before them.
-        is_first = len(run.versions) < 2 and all(call.step == "read" for call in run.calls)
-        if progress.readings is not None or not is_first or "critic" not in run.settings.models:
+        is_first = all(call.step in ("read", "digest", "draft") for call in run.calls)
+        if not (is_first and is_wanted(run)):
             return None
-        # A small model gets these rules wrong and is never sure of them, so its call would buy nothing.
-        wanted = run.task.infer and strategies.of(run).informed and not (profile.fixed_calls or profile.small)
-        return Step("read") if wanted and _unread(run) else None
+        return None if _critique_comes_first(run) else Step("read")
 
     def question(self, run: Run, step: Step) -> Question:
         text = join(
@@ -77,8 +72,8 @@ class Read(Ask):
         return Question(
             "critic",
             text,
-            _read,
-            _SCHEMA,
+            lambda run, reply: with_rules(run, reply.text),
+            fields(rules=RULES),
             expected_tokens=300,
             without=lambda run: progressed(run, readings=()),
         )
@@ -91,8 +86,43 @@ def _unread(run: Run) -> list[str]:
     return [each.words for each in intent_of(run.task).instructions if each.countable]
 
 
-def _read(run: Run, reply: Reply) -> Run:
-    said = read_json(reply.text, _Answer).rules[: 4 * MOST_RULES]
+def is_wanted(run: Run) -> bool:
+    """Whether the request has instructions of which a model might make rules, and none was asked yet."""
+    if run.progress.readings is not None or len(run.versions) > 1 or "critic" not in run.settings.models:
+        return False
+    # A small model gets these rules wrong and is never sure of them, so its answer would buy nothing.
+    may_ask = run.task.infer and strategies.of(run).informed and not run.progress.profile.small
+    return may_ask and bool(_unread(run))
+
+
+def _critique_comes_first(run: Run) -> bool:
+    """Whether the first version is critiqued before anything is decided on the rules."""
+    settings = run.settings
+    if run.task.as_is:
+        return True
+    if run.task.draft is None and run.task.recipe.require:
+        # The writer would be told to keep to a default that the request replaces.
+        return False
+    goes_on = settings.rounds > 0 and not settings.stop_on_pass and not run.progress.fix
+    return goes_on and strategies.of(run).revises
+
+
+def asked_of_the_critic(run: Run) -> str:
+    """Returns the paragraph that has a critic list the rules as well."""
+    return join(
+        "These instructions may set a limit on the length or the format:\n"
+        + tagged("instructions", "\n".join(_unread(run))),
+        bulleted(
+            'List such limits under "rules", whether or not the draft keeps to them. Leave out any that fits '
+            "no unit. Each rule has:",
+            _DESCRIBED,
+        ),
+    )
+
+
+def with_rules(run: Run, reply: str) -> Run:
+    """Returns the run with the rules of a reply that the request bears out. Raises Unreadable."""
+    said = read_json(reply, _Answer).rules[: 4 * MOST_RULES]
     sure = (Reading(**rule.model_dump(exclude={"sure"})) for rule in said if rule.sure)
     run = with_readings(run, readings.verified(sure, intent_of(run.task).instructions))
     return amend(run, 0, checked=False) if run.versions and run.progress.readings else run

@@ -14,7 +14,10 @@ class Restore(Action):
     def due(self, run: Run) -> Step | None:
         newest = run.versions[-1]
         decision = newest.decision
-        if decision and not decision.kept and strategies.of(run).chooses and restoration(run, decision):
+        strategy = strategies.of(run)
+        if not decision or decision.kept or not strategy.chooses or strategy.sends_back(run, newest):
+            return None
+        if restoration(run, decision):
             return Step("restore", len(run.versions) - 1, newest.round, newest.passage)
         return None
 

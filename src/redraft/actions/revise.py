@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from redraft import regions, strategies
-from redraft.actions import prompt
+from redraft.actions import prompt, repair
 from redraft.actions.asking import Question
 from redraft.actions.writing import Write, length, target_words
 from redraft.core import history
+from redraft.core.evidence import Critique
 from redraft.core.protocols import Context, Step
 from redraft.core.quoting import join
 from redraft.core.record import Run, Version, warn
@@ -37,14 +38,22 @@ class Revise(Write):
 
     def stamped(self, run: Run, step: Step, version: Version) -> Version:
         base = run.versions[step.version or 0]
-        advice = base.critique if strategies.of(run).is_advised(run, base) else None
+        advice = (
+            _advice(base)
+            if strategies.of(run).is_advised(run, base) and not history.is_harmful(base)
+            else None
+        )
         return version._with(origin="revision", parent=step.version, advice=advice)
 
     def prompt(self, run: Run, step: Step, region: Region) -> str:
         version, strategy = run.versions[step.version or 0], strategies.of(run)
+        if history.is_harmful(version):
+            return join(
+                repair.asked(run, version, region), self.form(run, region, length(run, version, region))
+            )
         if not strategy.is_advised(run, version):
             return (self._repair if history.is_code(run) else _plain_edit)(run, version, region)
-        advice = prompt.advice(run, version.critique)
+        advice = prompt.advice(run, _advice(version))
         return join(
             prompt.brief(run),
             prompt.original(run, version, region),
@@ -70,6 +79,10 @@ class Revise(Write):
             "Fix the code so that these cases come out right. Fix the cause: never special-case a test.",
             self.form(run, region, "", first),
         )
+
+
+def _advice(version: Version) -> Critique | None:
+    return version.critique or history.left_open(version)
 
 
 def _plain_edit(run: Run, version: Version, region: Region) -> str:

@@ -12,8 +12,9 @@ def fields(**named: Schema) -> Schema:
     return {"type": "object", "properties": named, "required": list(named), "additionalProperties": False}
 
 
-def list_of(item: Schema, most: int, least: int = 0) -> Schema:
-    return {"type": "array", "items": item, "maxItems": most, **({"minItems": least} if least else {})}
+def list_of(item: Schema, most: int = 0, least: int = 0) -> Schema:
+    bounds = {name: bound for name, bound in (("maxItems", most), ("minItems", least)) if bound}
+    return {"type": "array", "items": item, **bounds}
 
 
 def one_of(*values: str) -> Schema:

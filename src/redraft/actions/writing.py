@@ -17,6 +17,7 @@ from redraft.replies import Unreadable, Written, read_code, read_prose
 from redraft.request import intent_of
 
 _FLAWS = {"length": "it was cut off at the output limit", "refusal": "it is a refusal"}
+_WHAT_STAYS = "Change no link, code or placeholder unless the request calls for it."
 
 
 class Write(Ask):
@@ -35,6 +36,9 @@ class Write(Ask):
     def question(self, run: Run, step: Step) -> Question:
         region, code = regions.at(run, step.passage), history.is_code(run)
         base = None if step.version is None else run.versions[step.version]
+        if base and region.is_part:
+            # A passage that is mended goes into the text as it now stands, whatever stood around it then.
+            base = history.incumbent(run)
 
         def accept(run: Run, reply: Reply) -> Run:
             version = _version(run, base, region, reply)._with(round=step.round, rival=run.best)
@@ -74,9 +78,11 @@ class Write(Ask):
 
 
 def _left_alone(run: Run) -> str:
+    if not run.progress.profile.small:
+        return _WHAT_STAYS
     edits = intent_of(run.task).edits
     parts = ", ".join(name for part, name in (("link", "links"), ("code", "code")) if part not in edits)
-    return f"Leave {parts}{' and ' * bool(parts)}Markdown marks as they are."
+    return f"Leave {parts} and Markdown marks as they are." if parts else "Leave Markdown marks as they are."
 
 
 def target_words(run: Run, version: Version | None = None) -> float | None:

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from redraft.actions.meaning.flags import as_read_before
 from redraft.afterwards.following import linked, refuse_without_result
 from redraft.checking import weighed
 from redraft.core import bundle
-from redraft.core.effects import Effect
 from redraft.core.errors import UsageError
 from redraft.core.evidence import Decision
 from redraft.core.record import Run, Version, amend, progressed
@@ -16,6 +16,9 @@ from redraft.strategies.base import verdict
 from redraft.views import account
 from redraft.views.offer import Offer
 
+HELD_BACK = -1
+"""In the place of a round's number: the revision that was held back."""
+
 
 def offer_of(run: Run, number: int | None = None) -> Offer:
     """The changes from the draft to the result, or to what a model wrote in that round, kept or not."""
@@ -23,6 +26,8 @@ def offer_of(run: Run, number: int | None = None) -> Offer:
     draft, language, result = run.versions[0].text, run.task.language, run.versions[run.best or 0]
     if number is None:
         return Offer(draft, result.text, language, account.in_result(run))
+    if number == HELD_BACK:
+        return _held_back(run)
     versions = _written_in(run, number)
     text, spans = result.text, result.passages
     for version in versions:
@@ -34,6 +39,15 @@ def offer_of(run: Run, number: int | None = None) -> Offer:
             text, spans = passages.splice(text, spans, version.passage, version.text[start:end])
     effects = [effect for version in versions for effect in account.effects_of(version)]
     return Offer(draft, text, language, effects)
+
+
+def _held_back(run: Run) -> Offer:
+    held = run.held_back
+    if held is None:
+        raise UsageError(f"Run {run.id} held no revision back. To take a round's changes, use --round.")
+    versions = [run.versions[index] for index in held.versions]
+    effects = [effect for version in versions for effect in account.effects_of(version)]
+    return Offer(run.versions[0].text, held.text, run.task.language, effects)
 
 
 def rounds_on_offer(run: Run) -> list[int]:
@@ -63,13 +77,15 @@ async def choose(parent: Run, offer: Offer, taken: Collection[int]) -> Run:
     """`taken` are the numbers of the changes to make. No model is called."""
     refuse_unchecked(parent)
     text, first = text_of(parent, offer, taken), parent.versions[0]
-    draft = Version(text=first.text, origin=first.origin, words=first.words)
+    draft = Version(text=first.text, origin=first.origin, words=first.words, cleared=first.cleared)
     choice = Version(text=text, origin="choice", round=1, parent=0, rival=0, words=counting.words(text))
     session = Session.of(parent.task, parent.settings._with(strategy="single", judge=False), {})
     pair = progressed(
         session.run, inputs=parent.progress.inputs or (), readings=parent.progress.readings
     )._with(versions=(draft, choice), best=0)
-    run = _with_readings(await weighed(replace(session, run=pair)), parent)
+    run = await weighed(replace(session, run=pair))
+    # What a judge made of the same sentences was paid for, and still holds.
+    run = await as_read_before(run, parent.versions, session.checker)
     decision = None if run.error else verdict(run)
     if not isinstance(decision, Decision):
         decision = run.versions[1].decision
@@ -87,18 +103,3 @@ def _written_in(run: Run, number: int) -> list[Version]:
         raise UsageError(f"Run {run.id} has no revision in round {number}. {remedy}")
     written = [version for version in found if version.origin != "fix"] or found
     return list({version.passage: version for version in written}.values())
-
-
-def _with_readings(run: Run, parent: Run) -> Run:
-    """What a judge made of two sentences was paid for, and still holds."""
-    contrast = run.versions[1].contrast
-    if contrast is None:
-        return run
-    effects = (effect for version in parent.versions for effect in account.effects_of(version))
-    read = {(e.before, e.after): e for e in effects if e.read in ("same", "differs")}
-
-    def as_read(effect: Effect) -> Effect:
-        known = read.get((effect.before, effect.after)) if effect.awaits_reading else None
-        return known._with(where=effect.where, lines=effect.lines, undo=effect.undo) if known else effect
-
-    return amend(run, 1, contrast=contrast._with(effects=tuple(map(as_read, contrast.effects))))

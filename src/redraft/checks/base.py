@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 
-from redraft.core.evidence import Contrast
+from redraft.core.evidence import Contrast, Finding
+from redraft.core.flags import Fact, Ground
 from redraft.core.protocols import Pair, Report, Subject
 from redraft.core.task import Brief, Task
 
@@ -26,3 +27,11 @@ class Check(ABC):
     async def contrast(self, pair: Pair) -> Contrast:
         """What it sees only in two versions side by side."""
         return Contrast()
+
+    def bears_out(self, fact: Fact, ground: Ground, evidence: str) -> bool:
+        """Whether a fact that it flagged may be cleared on this ground."""
+        return False
+
+    def recount(self, subject: Subject) -> tuple[Finding, ...]:
+        """Those of its findings that count flags, without the flags that were cleared."""
+        return ()

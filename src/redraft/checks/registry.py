@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from redraft.checks.base import Check
 from redraft.checks.custom import CheckFunction, OwnChecks
 from redraft.core.evidence import Contrast, Finding
+from redraft.core.flags import Fact, Ground
 from redraft.core.protocols import Pair, Report, Subject
 from redraft.core.task import Brief, Task
 from redraft.files.masking import mask, masked_errors
@@ -68,6 +69,12 @@ class Checks:
         with masked_errors():
             contrast = reduce(_merged, [await check.contrast(pair) for check in self._checks])
         return mask(contrast, sparing=(self._task, pair.incumbent, pair.candidate, pair.original))
+
+    async def bears_out(self, fact: Fact, ground: Ground, evidence: str) -> bool:
+        return any(check.bears_out(fact, ground, evidence) for check in self._checks)
+
+    async def recount(self, subject: Subject) -> tuple[Finding, ...]:
+        return tuple(finding for check in self._checks for finding in check.recount(subject))
 
     def _brief(self) -> Brief:
         brief = reduce(_merged, [*(check.brief for check in self._checks), self._as_read])

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from redraft.core.flags import Fact
 from redraft.core.frozen import Frozen
 
 EffectKind = Literal[
@@ -51,7 +52,13 @@ class Effect(Frozen):
     lines: tuple[int, ...] = ()
     """Of the new version; for code that was removed, of the original."""
     read: Literal["same", "differs", "unread"] | None = None
-    """What a judge made of the two sentences. None until one is asked."""
+    """What a judge made of it. None until one is asked."""
+    facts: tuple[Fact, ...] = ()
+    """The figures, dates, names and quotations that it is about. Each is a flag of its own."""
+    firm: bool = False
+    """No reader can clear it: the request bans the change, or the markup no longer parses."""
+    literal: str = ""
+    """For lost markup: the code or address that must still be there if it has only changed its form."""
     undo: tuple[Edit, ...] = ()
     """What puts this part of the original back. Empty if nothing can, or should."""
 
@@ -69,8 +76,19 @@ class Effect(Frozen):
         return self.counts and self.kind not in ("untested", "reworded")
 
     @property
+    def is_flag(self) -> bool:
+        """Whether it is a harm that a reader may clear."""
+        return self.is_harm and not self.firm and self.kind != "crash"
+
+    @property
     def awaits_reading(self) -> bool:
-        return self.read is None and (self.kind == "reworded" or (self.kind == "sign" and self.counts))
+        return self.read is None and (self.kind == "reworded" or self.is_flag)
+
+    @property
+    def is_about_meaning(self) -> bool:
+        if self.kind in ("sign", "reworded"):
+            return bool(self.read or self.awaits_reading)
+        return self.kind in ("distorted", "untested") and bool(self.read) and not self.facts
 
 
 def gravest_first(effects: Iterable[Effect]) -> list[Effect]:
@@ -79,7 +97,7 @@ def gravest_first(effects: Iterable[Effect]) -> list[Effect]:
 
 def how_read(effects: Iterable[Effect]) -> str:
     """Whether a model compared the meaning, in a sentence. Empty where there was none to compare."""
-    readings = [effect.read for effect in effects if effect.read or effect.awaits_reading]
+    readings = [effect.read for effect in effects if effect.is_about_meaning]
     if unread := sum(reading in (None, "unread") for reading in readings):
         partly = f" in {unread} of {len(readings)} changed places" if unread < len(readings) else ""
         return f"The meaning was not compared by a model{partly}."

@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from redraft.core import format_1
 from redraft.core.effects import Effect
+from redraft.core.flags import Fact
 from redraft.core.frozen import Frozen
 
 Tier = Literal["required", "measured", "opinion"]
@@ -57,6 +58,8 @@ class Finding(Frozen):
     """The words of the request that the check was read from."""
     quotes: tuple[str, ...] = ()
     """The words of the version that are at fault, exactly as they stand in it."""
+    facts: tuple[Fact, ...] = ()
+    """Those of them that the sources lack, as flags that a model may clear."""
     case: str = ""
     """For a failed test or example: only the call and what came of it."""
     test_source: str = ""
@@ -108,6 +111,8 @@ class Contrast(Frozen):
     """They differ in formatting alone."""
     effects: tuple[Effect, ...] = ()
     """Against the user's original, where the other fields are against the incumbent."""
+    gone: tuple[str, ...] = ()
+    """The original's figures, dates and names that the candidate lacks, for a reader to weigh."""
     remarks: tuple[str, ...] = ()
 
 
@@ -140,12 +145,29 @@ class Critique(Frozen):
     """False when the critic gave nothing that could be read. That is never approval."""
 
 
+class Assessment(Frozen):
+    """What the reading of an edit says of it as a whole. It is empty if the reading failed or was silent."""
+
+    done: tuple[str, ...] = ()
+    undone: tuple[str, ...] = ()
+    """The instructions of the request, in the reader's quotation."""
+    problems: tuple[str, ...] = ()
+    """Major problems that remain."""
+
+    @property
+    def tells(self) -> bool:
+        """Whether it says what was done."""
+        return bool(self.done or self.undone)
+
+
 class Vote(Frozen):
     """The judge's answer for one order."""
 
     first: Literal["incumbent", "candidate"]
     prefers: Literal["incumbent", "candidate", "neither"]
     reason: str = ""
+    problem: str = ""
+    """A major problem that remains in the version that it prefers."""
     odds: float | None = None
     """How likely it was to pick the candidate, where the engine tells."""
 

@@ -5,7 +5,8 @@ from typing import Literal
 
 from redraft.core import gains, votes
 from redraft.core.effects import Effect, EffectKind, gravest_first, how_read
-from redraft.core.evidence import Cause, Contrast, Decision
+from redraft.core.evidence import Assessment, Cause, Contrast, Decision
+from redraft.core.flags import Fact
 from redraft.core.gains import decision
 from redraft.core.record import Version
 
@@ -26,6 +27,7 @@ class Terms:
     has_original: bool = False
     """The first version is the user's own, and so is protected."""
     has_sources: bool = False
+    has_request: bool = False
     change_asked: bool = False
     """The request asks for a change to it that is not about time or memory."""
     anchor_words: int = 0
@@ -54,8 +56,7 @@ def decide(incumbent: Version, candidate: Version, terms: Terms) -> Decision | N
     effects = gravest_first(contrast.effects)
     weighed = required or _on_measurements(incumbent, candidate, contrast, terms)
     harm = _on_harm(effects)
-    lost = any(found and found.verdict == "worse" for found in (weighed, harm))
-    if terms.may_read and not lost and any(effect.awaits_reading for effect in effects):
+    if terms.may_read and _needs_reading(incumbent, candidate, weighed, terms):
         return "meaning"
     if harm:
         if (
@@ -66,7 +67,7 @@ def decide(incumbent: Version, candidate: Version, terms: Terms) -> Decision | N
         ):
             weighed = weighed._with(reason="")
         return _with_notes(_gravest(harm, weighed), effects)
-    outcome = required or _on_the_rest(candidate, contrast, weighed, terms)
+    outcome = required or _on_the_rest(incumbent, candidate, weighed, terms)
     if isinstance(outcome, str):
         return outcome
     outcome = _as_far_as_examined(outcome, effects)
@@ -86,6 +87,29 @@ def _needs_contrast(incumbent: Version, candidate: Version, required: Decision |
     # Running code is slow, and a version that only loses has no good part to keep.
     hopeless = required is not None and required.verdict == "worse"
     return not (terms.code and hopeless) or bool(gains.newly_passing(incumbent.findings, candidate.findings))
+
+
+def _needs_reading(incumbent: Version, candidate: Version, weighed: Decision | None, terms: Terms) -> bool:
+    contrast, unread = candidate.contrast or Contrast(), candidate.assessment is None
+    if not terms.has_original:
+        broke_a_requirement = weighed is not None and (weighed.verdict, weighed.tier) == ("worse", "required")
+        return unread and not broke_a_requirement and bool(new_facts(incumbent, candidate))
+    if terms.code and not terms.has_request:
+        return False
+    if any(effect.is_flag and effect.awaits_reading for effect in contrast.effects):
+        return True
+    has_lost = weighed is not None and weighed.verdict == "worse"
+    if has_lost or any(effect.is_harm for effect in contrast.effects):
+        return False
+    if terms.code:
+        return unread and weighed is None and not contrast.equivalent
+    return (unread and terms.has_request) or any(effect.awaits_reading for effect in contrast.effects)
+
+
+def new_facts(incumbent: Version, candidate: Version) -> list[Fact]:
+    """Returns what the sources lack of the candidate, unless the incumbent had it too."""
+    known = {fact.written for finding in incumbent.findings for fact in finding.facts}
+    return [fact for finding in candidate.findings for fact in finding.facts if fact.written not in known]
 
 
 def _on_harm(effects: list[Effect]) -> Decision | None:
@@ -145,17 +169,52 @@ def _on_measurements(
 
 
 def _on_the_rest(
-    candidate: Version, contrast: Contrast, measured: Decision | None, terms: Terms
+    incumbent: Version, candidate: Version, measured: Decision | None, terms: Terms
 ) -> Decision | Need:
+    contrast = candidate.contrast or Contrast()
     if contrast.equivalent:
         return decision("same", None, "The new version differs only in formatting.")
     if measured:
         return measured
+    if assessed := _on_assessment(incumbent, candidate):
+        return assessed._with(values_changed=bool(contrast.difference))
+    return _on_opinion(candidate, contrast, terms)
+
+
+def _on_assessment(incumbent: Version, candidate: Version) -> Decision | None:
+    """Returns None where no reading says what was done, in the candidate or in an edit that it must beat."""
+    said, earlier = candidate.assessment, incumbent.assessment
+    if said is None or not said.tells:
+        return None
+    if earlier and earlier.tells:
+        if _open_points(said) > _open_points(earlier):
+            return decision(
+                "worse", "opinion", "The judge finds more left to do than in the earlier version."
+            )
+        if _open_points(said) == _open_points(earlier):
+            return decision(
+                "same", "opinion", "The judge finds as much left to do as in the earlier version."
+            )
+    elif incumbent.origin == "revision":
+        return None
+    if not said.undone:
+        return decision("better", "opinion", "The judge finds each instruction done, and no harm.")
+    undone = gains.listed(f'"{words}"' for words in said.undone)
+    nearer = earlier is not None and earlier.tells
+    return decision("unproven", "opinion", f"The judge finds this not done: {undone}.")._with(kept=nearer)
+
+
+def _open_points(said: Assessment) -> tuple[int, int]:
+    return len(said.undone), len(said.problems)
+
+
+def _on_opinion(candidate: Version, contrast: Contrast, terms: Terms) -> Decision | Need:
     tie = "No check separates the two"
     if not terms.code and not terms.anchor_words / 2 <= candidate.words <= terms.anchor_words * 2:
         lengths = f"{terms.anchor_words} words to {candidate.words}"
-        unasked = f", and no judge is asked about so large a change, from {lengths}" * terms.may_vote
-        return decision("same", None, f"{tie}{unasked}.")
+        if terms.may_vote:
+            tie += f", and no judge is asked about so large a change, from {lengths}"
+        return decision("same", None, f"{tie}.")
     if terms.may_vote and len(candidate.votes) < 2:
         return "judge"
     voted = _on_votes(candidate)

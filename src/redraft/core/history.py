@@ -2,7 +2,7 @@
 
 from redraft.core import bundle
 from redraft.core.effects import Effect
-from redraft.core.evidence import Critique, Finding
+from redraft.core.evidence import Critique, Finding, Problem
 from redraft.core.protocols import Step
 from redraft.core.record import Run, Version
 
@@ -74,6 +74,35 @@ def is_grave(critique: Critique) -> bool:
         or not all(critique.checklist)
         or not all(claim.supported for claim in critique.claims)
     )
+
+
+def left_open(version: Version) -> Critique | None:
+    """Returns what the reading or the votes found still wrong with a version, as advice for the reviser."""
+    said = version.assessment
+    issues = [f"This instruction is not done: {words}" for words in (said.undone if said else ())]
+    issues += said.problems if said else ()
+    issues += [vote.problem for vote in version.votes if vote.problem and vote.prefers == "candidate"]
+    if not issues:
+        return None
+    problems = tuple(Problem(severity="major", issue=issue) for issue in dict.fromkeys(issues))
+    return Critique(summary="Some work is left.", problems=problems)
+
+
+def harms(version: Version) -> list[Effect]:
+    return [effect for effect in (version.contrast.effects if version.contrast else ()) if effect.is_harm]
+
+
+def is_repair(run: Run, version: Version) -> bool:
+    """Whether the reviser wrote it to mend the harm of a candidate."""
+    parent = run.versions[version.parent or 0]
+    if restorations(run, version):
+        return is_repair(run, parent)
+    return version.origin == "revision" and is_harmful(parent)
+
+
+def is_harmful(version: Version) -> bool:
+    """Whether it was turned down for its harm."""
+    return version.decision is not None and version.decision.harm and not version.decision.kept
 
 
 def is_fixed_draft(version: Version) -> bool:

@@ -16,8 +16,6 @@ class Profile(Frozen):
     """It approves of any work of its own that passes the checks, so it is not asked."""
     plans: bool = False
     """Its next try at code that failed is more often right if it writes a plan first."""
-    fixed_calls: bool = False
-    """Its replies are a list written for the first release's calls, so none of those may be saved."""
 
 
 def profile_of(model: object) -> Profile:
@@ -28,4 +26,4 @@ def profile_of(model: object) -> Profile:
 
 def weakest(profiles: Iterable[Profile]) -> Profile:
     """The one that a run with several models must be planned for."""
-    return max(profiles, key=lambda profile: (profile.fixed_calls, profile.small), default=Profile())
+    return max(profiles, key=lambda profile: profile.small, default=Profile())

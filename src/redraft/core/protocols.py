@@ -6,6 +6,7 @@ from typing import Literal, Protocol
 
 from redraft.core.calls import Reply, Request
 from redraft.core.evidence import Contrast, Finding, Fix
+from redraft.core.flags import Fact, Ground
 from redraft.core.profile import Profile
 from redraft.core.record import Run, Span, StopReason
 from redraft.core.retry import RetryPolicy
@@ -61,6 +62,8 @@ class Subject:
     """Why the reply that it came in is unusable, if so. A check may know a truer reason."""
     readings: tuple[Reading, ...] = ()
     """Rules that a model read in the request."""
+    cleared: frozenset[str] = frozenset()
+    """The flags that were cleared, which no finding counts."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,6 +116,12 @@ class Checker(Protocol):
     async def check(self, subject: Subject) -> Report: ...
 
     async def contrast(self, pair: Pair) -> Contrast: ...
+
+    async def bears_out(self, fact: Fact, ground: Ground, evidence: str) -> bool:
+        """Whether the figures and names allow this ground. The caller has found any quotation."""
+
+    async def recount(self, subject: Subject) -> tuple[Finding, ...]:
+        """The findings that count flags, now that some were cleared. Nothing is run again."""
 
 
 @dataclass(frozen=True, slots=True)

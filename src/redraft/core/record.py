@@ -8,6 +8,7 @@ from pydantic import Field, ValidationError, computed_field
 from redraft.core import bundle, gains
 from redraft.core.calls import Call, FaultKind, Usage, total
 from redraft.core.evidence import (
+    Assessment,
     Cause,
     Contrast,
     Critique,
@@ -20,6 +21,7 @@ from redraft.core.evidence import (
     Verdict,
     Vote,
 )
+from redraft.core.flags import Clearance
 from redraft.core.frozen import Frozen
 from redraft.core.patch import creation, patch
 from redraft.core.profile import Profile
@@ -63,6 +65,10 @@ class Version(Frozen):
     advice: Critique | None = None
     """The critique that the reviser was given when it wrote this version."""
     contrast: Contrast | None = None
+    assessment: Assessment | None = None
+    """None until the edit has been put to a reader."""
+    cleared: tuple[Clearance, ...] = ()
+    """Its flags that the reader or the critic cleared."""
     votes: tuple[Vote, ...] = ()
     decision: Decision | None = None
     """None for the draft, and for a candidate that the run ended before deciding on."""
@@ -81,6 +87,18 @@ class Version(Frozen):
 def passes(version: Version) -> set[str]:
     """The names of the required checks that it passes."""
     return {f.check for f in version.findings if f.tier == "required" and f.status == "pass"}
+
+
+class HeldBack(Frozen):
+    """What the model wrote and the gate did not keep, because of a flag that still stands."""
+
+    text: str
+    """The result with that revision in it."""
+    versions: tuple[int, ...]
+    """Its index among the versions; for a long text, one for each passage that was held back."""
+    reasons: tuple[str, ...]
+    command: str
+    """The command that takes it, if the run is saved."""
 
 
 class Progress(Frozen):
@@ -205,6 +223,12 @@ class Run(Displayed):
 
     @computed_field  # type: ignore[prop-decorator]
     @property
+    def held_back(self) -> HeldBack | None:
+        """The revision that would have been the result but for a harm that was not cleared or mended."""
+        return _held_back(self)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
     def usage(self) -> Usage:
         """The total of all calls, failed ones included."""
         return total(call.usage for call in self.calls)
@@ -238,9 +262,59 @@ def warn(run: Run, *warnings: str) -> Run:
     return run._with(warnings=tuple(dict.fromkeys(run.warnings + warnings))) if warnings else run
 
 
+def _held_back(run: Run) -> HeldBack | None:
+    harmful: dict[int | None, list[int]] = {}
+    for index, version in enumerate(run.versions):
+        if version.decision and version.decision.kept:
+            harmful.pop(version.passage, None)
+        elif version.decision and version.decision.harm and version.origin != "fix":
+            harmful.setdefault(version.passage, []).append(index)
+    if not harmful:
+        return None
+    # Of several tries, the one with the fewest harms is offered, and of those the latest.
+    held = [
+        min(tries[::-1], key=lambda index: len(_harms(run.versions[index]))) for tries in harmful.values()
+    ]
+    result = run.versions[run.best or 0]
+    text = result.text
+    for version in sorted((run.versions[index] for index in held), key=lambda v: -(v.passage or 0)):
+        if version.passage is None or not result.passages:
+            text = version.text
+        else:
+            start, end = result.passages[version.passage]
+            text = text[:start] + version.text[slice(*version.passages[version.passage])] + text[end:]
+    return HeldBack(
+        text=text,
+        versions=tuple(held),
+        reasons=tuple(dict.fromkeys(detail for index in held for detail in _harms(run.versions[index]))),
+        command=f"redraft runs choose {run.id} --held-back",
+    )
+
+
+def _harms(version: Version) -> list[str]:
+    effects = version.contrast.effects if version.contrast else ()
+    return [effect.detail for effect in effects if effect.is_harm]
+
+
+def _standing(run: Run) -> list[Decision]:
+    """Returns the decisions that kept a version.
+
+    A reading holds an edit against the original, so one that finds all done replaces those before it.
+    """
+    kept: list[tuple[int | None, Decision]] = []
+    for version in run.versions:
+        if not (version.decision and version.decision.kept):
+            continue
+        said = version.assessment
+        if said and said.done and not said.undone and version.decision.verdict == "better":
+            kept = [(passage, old) for passage, old in kept if passage != version.passage or old.gain]
+        kept.append((version.passage, version.decision))
+    return [decision for _, decision in kept]
+
+
 def _overall(run: Run) -> Decision:
     decisions = [v.decision for v in run.versions if v.decision]
-    kept = [decision for decision in decisions if decision.kept]
+    kept = _standing(run)
     if not kept:
         if not decisions:
             return Decision(verdict="same", reason="The draft was kept: no other version was set against it.")

@@ -106,6 +106,11 @@ class Compared(BaseModel):
         )
 
 
+class Withheld(BaseModel):
+    text: str
+    reasons: list[Line]
+
+
 class Written(Findings):
     text: str = Field(description="The best version.")
     verdict: Verdict | None = Field(description="The text against the first draft. same: the draft was kept.")
@@ -114,6 +119,10 @@ class Written(Findings):
     reason: Line | None
     effects: list[Changed] = Field(description=_EFFECTS)
     put_back: list[Changed] = Field(description="What a revision harmed, and was restored from the original.")
+    held_back: Withheld | None = Field(
+        description="A revision that was not kept, and why. If the reasons are mistaken, use its text."
+    )
+    not_done: list[Line] = Field(description="Instructions that the judge found not carried out.")
     unchecked: list[Line] = Field(description=_UNCHECKED)
     stop_reason: StopReason | None
     error: Line | None = Field(description="Why the run ended early. The text is still the best so far.")
@@ -123,13 +132,15 @@ class Written(Findings):
 
     @classmethod
     def of(cls, run: Run) -> Self:
-        best = run.versions[run.best or 0]
+        best, held = run.versions[run.best or 0], run.held_back
         names = ("text", "verdict", "cause", "tier", "reason", "stop_reason", "error", "usage", "id")
         return cls(
             **dict(_of_version(best)),
             **{name: getattr(run, name) for name in names},
             effects=_changed(account.listed(account.in_result(run))),
             put_back=_changed(account.listed(account.put_back_in_result(run))),
+            held_back=Withheld(text=held.text, reasons=_some(held.reasons)) if held else None,
+            not_done=_some(account.undone(run)),
             unchecked=_some(run.unchecked),
             remarks=_some((*run.warnings, *best.remarks, *run.brief.remarks)),
         )

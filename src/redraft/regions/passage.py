@@ -29,7 +29,7 @@ class Passage(Region):
         blocks = passages.code_blocks(text)
         # Small models drop the code blocks that they are shown.
         at_risk = profile.small and blocks and "code" not in edits
-        most = SMALL_WHOLE_DRAFT_TOKENS if profile.small or profile.fixed_calls else WHOLE_DRAFT_TOKENS
+        most = SMALL_WHOLE_DRAFT_TOKENS if profile.small else WHOLE_DRAFT_TOKENS
         if tokens <= room and (Goal.REORDER in intent.goals or (tokens <= most and not at_risk)):
             return () if head else passages.body(text)
         spans = [*passages.split(text, window.characters(text, min(room * 0.75, PASSAGE_TOKENS)))]

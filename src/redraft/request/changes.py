@@ -69,6 +69,13 @@ _IS_FAULTY = (
     rf"(?i)\b(?:{_CODE})(?: \w+)? "
     r"(?:is (?:broken|wrong|buggy)|has an? (?:bug|error)|crash|fail|does ?n\S+ (?:work|run))"
 )
+# A list of things, which ends where another order or an exception begins.
+_THINGS = rf"(?:(?!\b(?:but|just|only|except|of|in|around|about|{_REWORK})\b)[\w', -]){{1,60}}"
+_BAN = (
+    rf"(?i)\b(?:leave|keep) (?P<left>{_THINGS}?) ?\b(?:alone|as (?:it |they )?(?:is|are)|unchanged|intact"
+    r"|untouched)\b|(?:\bdo not|\bdon['’]t|\bnever|\bwithout) "
+    rf"(?:touch|chang|modif|alter|edit|remov|delet)\w* (?P<untouched>{_THINGS})"
+)
 
 
 def read_edits(request: str, fields: tuple[str, ...]) -> frozenset[Part]:
@@ -90,6 +97,16 @@ def read_spared(request: str) -> frozenset[Part]:
     # One section is spared by its title.
     nouns = NOUNS | {"section": r"sections|(?:any|every|each) section|(?:any|every)thing(?! else)"}
     return frozenset(part for part in NOUNS if re.search(rf"(?i)\b(?:{nouns[part]})\b", rest))
+
+
+def read_banned(request: str) -> frozenset[Part]:
+    """A ban outranks the reader, so only a plain one is read here. The reader heeds any other."""
+    banned = set()
+    for ban in re.finditer(_BAN, request):
+        listed = ban["left"] or ban["untouched"]
+        nouns = NOUNS | {"section": r"sections|(?:any|every|each) section"}
+        banned |= {part for part in NOUNS if re.search(rf"(?i)\b(?:{nouns[part]})\b", listed)}
+    return frozenset(banned)
 
 
 def _facts(order: str) -> set[Part]:

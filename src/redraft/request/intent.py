@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from redraft.core.task import Task
 from redraft.document import counting, front_matter
 from redraft.document.words import plain_words
-from redraft.request.changes import Part, read_edits, read_may_change, read_spared
+from redraft.request.changes import Part, read_banned, read_edits, read_may_change, read_spared
 from redraft.request.checklist import Instruction, read_instructions
 from redraft.request.goals import Form, Goal, read_forms, read_goals
 from redraft.request.named import Named
@@ -96,6 +96,11 @@ class Intent:
     def spared(self) -> frozenset[Part]:
         """The kinds of part that it says to keep, whatever the goals."""
         return read_spared(self._request)
+
+    @cached_property
+    def banned(self) -> frozenset[Part]:
+        """The kinds of part that it plainly says to leave alone. No reader may clear a change to one."""
+        return read_banned(self._request)
 
     @cached_property
     def named(self) -> Named:

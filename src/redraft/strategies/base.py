@@ -40,6 +40,15 @@ class Strategy(ABC):
         """Whether the reviser of this version is given its critique."""
         return True
 
+    def sends_back(self, run: Run, candidate: Version) -> bool:
+        """Whether the reviser will be asked to mend the harm of this candidate, so that no program need."""
+        return False
+
+    def to_mend(self, run: Run, region: Region) -> int | None:
+        """Returns the index of the region's last candidate, if its harm goes back to the reviser."""
+        own = [index for index, version in enumerate(run.versions) if version.passage == region.index]
+        return own[-1] if own and self.sends_back(run, run.versions[own[-1]]) else None
+
     def asks_for_vote(self, run: Run) -> bool:
         return _vote_can_matter(run)
 
@@ -77,6 +86,7 @@ def verdict(run: Run, *, may_vote: bool = False, may_read: bool = False) -> Deci
         code=code,
         has_original=task.draft is not None,
         has_sources=bool(task.sources),
+        has_request=bool(task.request),
         change_asked=bool(code and task.draft and task.request) and not intent_of(task).code.goals.cost,
         anchor_words=history.anchor_words(run),
         share=regions.at(run, candidate.passage).share(best),
@@ -130,8 +140,6 @@ def _vote_can_matter(run: Run) -> bool:
     """
     *earlier, candidate = run.versions
     profile, pending = run.progress.profile, history.edit_pending(run, candidate.passage)
-    if profile.fixed_calls:
-        return True
     if profile.small:
         flipped = any(votes.follow_position(version.votes) for version in earlier)
         both_fail = history.unmet(history.incumbent(run)) and (history.is_code(run) or not run.task.draft)

@@ -2,13 +2,15 @@
 
 A critique belongs to its version. So after a candidate is turned down the same critique serves again, at no
 call, and the reviser is told why the last try lost. A reviser that repeats itself gives way to fresh drafts.
+Prose that does harm goes back to the reviser to be mended. A revision that is kept gets no closing critique:
+the reading or the votes have named what remains to be done.
 """
 
 from redraft import regions
 from redraft.core import history
 from redraft.core.evidence import Critique
 from redraft.core.protocols import Step
-from redraft.core.record import Run, StopReason, passes
+from redraft.core.record import Run, StopReason, Version, passes
 from redraft.regions import Region
 from redraft.strategies.base import Strategy, critique_due, next_turn, stop, stop_on_pass
 
@@ -45,10 +47,25 @@ class Gated(Strategy):
         known: tuple[StopReason, ...] = ("no_gain", "passed", "nothing_to_fix")
         return stop("rounds" if None in reasons else next(reason for reason in known if reason in reasons))
 
+    def sends_back(self, run: Run, candidate: Version) -> bool:
+        decision = candidate.decision
+        if not (decision and decision.harm) or history.is_code(run) or run.progress.profile.small:
+            return False
+        if run.stop_reason or candidate.round >= run.settings.rounds or candidate.origin == "fix":
+            return False
+        region = regions.at(run, candidate.passage)
+        parent = run.versions[candidate.parent or 0]
+        insists = history.is_repair(run, candidate) and region.text(candidate) == region.text(parent)
+        return not insists and len(history.rejected(run, candidate.passage)) < self.patience_while_failing
+
     def round(self, run: Run, number: int, region: Region) -> Step:
+        if (harmful := self.to_mend(run, region)) is not None:
+            return Step("revise", harmful, number, region.index)
         if _reviser_repeats(run, region):
             return Step("draft", run.best, number, region.index)
         index = to_revise(run, region)
+        if history.left_open(run.versions[index]) and not run.progress.profile.small:
+            return Step("revise", index, number, region.index)
         if due := critique_due(run, index, number, region):
             return due
         version = run.versions[index]
@@ -64,13 +81,16 @@ class Gated(Strategy):
         """Why there is no more to do for a region, if so."""
         if (region.index or 0) in run.progress.settled:
             return "nothing_to_fix"
+        if self.to_mend(run, region) is not None:
+            return None
         rejected = history.rejected(run, region.index)
         best = history.incumbent(run)
+        if any(history.is_repair(run, version) for version in rejected) and history.harms(rejected[-1]):
+            return "no_gain"
         if history.failing(best) or history.new_crashes(best):
             return "no_gain" if len(rejected) >= self.patience_while_failing else None
         if not rejected:
-            # A long text gets one kept edit a passage, unless a check asks for more.
-            return "nothing_to_fix" if region.is_part and history.decided(run, region.index) else None
+            return "nothing_to_fix" if _is_left_as_revised(run, region) else None
         last = rejected[-1]
         tied = last.decision is not None and last.decision.verdict == "same"
         if tied and last.advice and history.approves(last.advice):
@@ -82,13 +102,27 @@ class Gated(Strategy):
         return "no_gain" if len(rejected) >= patience else None
 
 
-def _can_stand(run: Run, critique: Critique, region: Region) -> bool:
-    """Any critique of a draft is acted on. A revision that was kept is not reopened for a quibble."""
-    revised = any(
+def _is_left_as_revised(run: Run, region: Region) -> bool:
+    """Whether a kept revision that fails no check needs no more work."""
+    if region.is_part:
+        # A long text gets one kept edit a passage, unless a check asks for more.
+        return bool(history.decided(run, region.index))
+    if run.progress.profile.small:
+        # Its votes name no problems, so it is given a closing critique.
+        return False
+    return _was_revised(run, region) and not history.left_open(history.incumbent(run))
+
+
+def _was_revised(run: Run, region: Region) -> bool:
+    return any(
         v.decision and v.decision.kept and not history.is_fixed_draft(v)
         for v in history.decided(run, region.index)
     )
-    if revised and not run.progress.profile.fixed_calls:
+
+
+def _can_stand(run: Run, critique: Critique, region: Region) -> bool:
+    """Any critique of a draft is acted on. A revision that was kept is not reopened for a quibble."""
+    if _was_revised(run, region):
         return critique.readable and not history.is_grave(critique)
     return history.approves(critique)
 
@@ -105,7 +139,8 @@ def to_revise(run: Run, region: Region) -> int:
 
 
 def _reviser_repeats(run: Run, region: Region) -> bool:
-    revisions = [version for version in history.rejected(run, region.index) if version.origin == "revision"]
+    turned_down = history.rejected(run, region.index)
+    revisions = [v for v in turned_down if v.origin == "revision" and not history.is_repair(run, v)]
     if not revisions:
         return False
     if any(version.advice is None for version in revisions):

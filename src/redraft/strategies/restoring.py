@@ -4,6 +4,7 @@ from redraft.core import history
 from redraft.core.effects import Effect, undone
 from redraft.core.evidence import Decision, Fix
 from redraft.core.record import Run, Version, passes
+from redraft.strategies.splicing import Splicing
 
 # Putting one thing back can bring another harm to light.
 MOST_IN_A_ROW = 3
@@ -42,7 +43,14 @@ def to_put_back(run: Run, decision: Decision) -> list[Effect]:
         return []
     gained = decision.gain or any(v.decision and v.decision.kept and v.decision.gain for v in run.versions)
     effects = candidate.contrast.effects if candidate.contrast else ()
-    return [effect for effect in effects if _must_go(effect, gained) and _is_within(effect, candidate)]
+    due = [effect for effect in effects if _must_go(effect, gained) and _is_within(effect, candidate)]
+    if history.is_code(run) or not due:
+        return due
+    splicing = Splicing(run.versions[0], candidate)
+    harms = [effect for effect in due if effect.is_harm]
+    # A lost part with no edit of its own comes back with its sentence. Any other harm would remain.
+    remains = any(effect not in harms and effect.kind != "lost" for effect in history.harms(candidate))
+    return [] if remains or not all(map(splicing.allows, harms)) else harms
 
 
 def _must_go(effect: Effect, gained: bool) -> bool:

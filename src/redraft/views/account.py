@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from textwrap import shorten
 
 from redraft.core import history
 from redraft.core.effects import Effect, EffectKind, gravest_first, how_read
-from redraft.core.record import Run, Version
+from redraft.core.flags import Clearance
+from redraft.core.record import HeldBack, Run, Version
 from redraft.views.formatting import SIGN, Tone
 
 _LABELS: dict[EffectKind, tuple[str, Tone]] = {
@@ -22,6 +24,9 @@ _MOST_RANGES = 8
 _UNDONE = ("Draft", "Revision")
 _QUOTED_PAIR = re.compile(r'(?:^|: )".*" → ".*?"(?:$|(?=, ))')
 UNCHECKED = "Asked for, but no check covers it"
+UNDONE = "Asked for, and not done, in the judge's opinion"
+HELD_BACK = "A revision was held back"
+_MOST_CLEARED, _LONGEST_EVIDENCE = 6, 60
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,15 @@ class Account:
     unchecked: tuple[str, ...] = ()
     of: str = ""
     """The version that it is about, if that is not the result."""
+    undone: tuple[str, ...] = ()
+    cleared: str = ""
+    """The changes of fact that a model cleared, in one line."""
+    held_back: HeldBack | None = None
+
+    @property
+    def why_held_back(self) -> tuple[str, ...]:
+        """The reasons, unless the harms that are listed in full are that revision's."""
+        return () if self.of or self.held_back is None else self.held_back.reasons
 
     @property
     def groups(self) -> list[tuple[str, tuple[Item, ...]]]:
@@ -72,7 +86,8 @@ class Account:
         return [(title, items) for title, items in titled if items]
 
     def __bool__(self) -> bool:
-        return bool(self.groups or self.named or self.meaning or self.unchecked)
+        told = (self.groups, self.named, self.meaning, self.unchecked, self.undone, self.cleared)
+        return any(told) or self.held_back is not None
 
 
 def account(
@@ -108,7 +123,7 @@ def item(effect: Effect, said: str = "") -> Item:
     return Item(
         label,
         tone if effect.counts or effect.kind == "crash" else "plain",
-        ", ".join(filter(None, ("" if effect.kind == "sign" or effect.read else effect.where, lines))),
+        ", ".join(filter(None, ("" if effect.is_about_meaning else effect.where, lines))),
         "" if detail in said else detail if told or effect.call else _unquoted(detail, effect),
         f"{call} ({effect.call_origin})" if call and effect.call_origin else call or effect.call_origin,
         None if told else (effect.before, effect.after),
@@ -124,6 +139,32 @@ def in_result(run: Run) -> list[Effect]:
     """Each version is held against the original, so of each passage the last one kept tells all."""
     last = {version.passage: version for version in _kept(run)}
     return [effect for version in last.values() for effect in effects_of(version)]
+
+
+def undone(run: Run) -> tuple[str, ...]:
+    last = {version.passage: version for version in _kept(run)}
+    return undone_in(last.values())
+
+
+def undone_in(versions: Iterable[Version]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(words for v in versions if v.assessment for words in v.assessment.undone))
+
+
+def cleared_in(versions: Iterable[Version], text: str) -> str:
+    """Returns one line on the facts of this text that were flagged in those versions, and cleared."""
+    facts = {each.flag: each for v in versions for each in v.cleared if each.is_fact and each.flag in text}
+    told = [_ground(each) for each in facts.values()]
+    if len(told) > _MOST_CLEARED:
+        told[_MOST_CLEARED:] = [f"and {len(told) - _MOST_CLEARED} more"]
+    return f"Cleared by a model, on grounds that were checked: {'; '.join(told)}." if told else ""
+
+
+def _ground(cleared: Clearance) -> str:
+    evidence = shorten(cleared.evidence, _LONGEST_EVIDENCE, placeholder=" ...")
+    if cleared.ground == "derived":
+        return f"{cleared.flag} is {evidence}"
+    how = "was asked for by" if cleared.ground == "asked" else "stands for"
+    return f"{cleared.flag} {how} “{evidence}”"
 
 
 def put_back_in_result(run: Run) -> list[Effect]:
@@ -162,7 +203,8 @@ def line_numbers(lines: Iterable[int]) -> str:
 
 def listed(effects: Iterable[Effect]) -> list[Effect]:
     """A sentence that is only reworded, or that a judge has cleared, needs no line of its own."""
-    worth = (e for e in effects if e.kind != "reworded" and (e.counts or e.read != "same"))
+    changes = (e for e in effects if e.kind != "reworded")
+    worth = (e for e in changes if e.counts or e.read != "same" or e.kind in ("lost", "changed"))
     return gravest_first({effect._with(undo=()): effect for effect in worth}.values())
 
 

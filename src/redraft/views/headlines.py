@@ -67,6 +67,8 @@ def of_run(run: Run, effects: Sequence[Effect], rejection: str) -> Headline:
         title = title if run.task.draft else "Same: the model's first draft was kept"
         if run.error and not rejection:
             title, tone, reason = "Failed: the draft was not revised", "bad", ""
+    if run.held_back:
+        title, tone = f"{title}; a revision was held back", "warn" if tone == "plain" else tone
     if run.stop_reason in (None, "interrupted", "budget"):
         caveats.append(f"{formatting.stopped(run)} This is the best version so far.")
     if run.passed is None:

@@ -7,7 +7,7 @@ from redraft.core import history
 from redraft.core.evidence import Critique, Finding
 from redraft.core.record import Run
 from redraft.views import diff, formatting, opinions, summaries
-from redraft.views.account import UNCHECKED, Account, Item
+from redraft.views.account import HELD_BACK, UNCHECKED, UNDONE, Account, Item
 from redraft.views.check_table import CheckTable
 from redraft.views.feedback import Point
 from redraft.views.formatting import SIGN, STATUS_TONE
@@ -73,6 +73,12 @@ def _why(head: Headline) -> Blocks:
 def _account(told: Account) -> Blocks:
     for title, items in told.groups:
         yield from (f"## {title}", bullets(map(_item, items)))
+    if told.held_back:
+        yield from (f"## {HELD_BACK}", bullets(map(inline, told.why_held_back)))
+        command = told.held_back.command
+        yield f"If that is no harm, take it with `{command}`, or `run.held_back.text` in Python."
+    if told.undone:
+        yield from (f"## {UNDONE}", bullets(f"“{inline(words)}”" for words in told.undone))
     if told.named:
         yield from (
             "## Also changed, and not held against it",
@@ -80,6 +86,7 @@ def _account(told: Account) -> Blocks:
         )
     if told.unchecked:
         yield from (f"## {UNCHECKED}", bullets(f"“{inline(words)}”" for words in told.unchecked))
+    yield inline(told.cleared)
     yield told.meaning
 
 

@@ -138,7 +138,11 @@ def comparison_summary(comparison: Comparison, language: str | None) -> Summary:
         (*_sizes((before, after), language), *_bill(comparison.usage)),
         tuple(dict.fromkeys(notes)),
         error=comparison.error,
-        account=account.account(account.effects_of(after), head.reason),
+        account=replace(
+            account.account(account.effects_of(after), head.reason),
+            undone=account.undone_in([after]),
+            cleared=account.cleared_in([after], after.text),
+        ),
     )
 
 
@@ -220,12 +224,18 @@ def _verdict(run: Run) -> tuple[Headline, Account]:
     """Where the draft was kept, what speaks against the last version that was set against it."""
     decided = [(i, v.decision) for i, v in enumerate(run.versions) if v.decision and not run.best]
     effects, rejection, of = account.in_result(run), "", ""
+    held = run.held_back
     if decided:
-        index, decision = decided[-1]
+        index, decision = next((each for each in decided if held and each[0] in held.versions), decided[-1])
         effects, of = list(account.effects_of(run.versions[index])), mention(run, index)
         rejection = f"{name(run, index)} was rejected. {decision.reason}"
     head, restored = headlines.of_run(run, effects, rejection), account.put_back_in_result(run)
-    return head, account.account(effects, head.reason, put_back=restored, unchecked=run.unchecked, of=of)
+    result = history.incumbent(run)
+    # The judge has said what became of each instruction, so none went unheeded.
+    unchecked = () if result.assessment and result.assessment.tells else run.unchecked
+    told = account.account(effects, head.reason, put_back=restored, unchecked=unchecked, of=of)
+    cleared = account.cleared_in(run.versions, result.text)
+    return head, replace(told, undone=account.undone(run), cleared=cleared, held_back=held)
 
 
 def _source(run: Run, version: Version, parent: int | None) -> str:
@@ -238,6 +248,8 @@ def _source(run: Run, version: Version, parent: int | None) -> str:
     if version.origin == "fix":
         return "the draft, corrected without a model"
     source = "a fresh draft" if parent is None else f"revised from {mention(run, parent)}"
+    if history.is_repair(run, version):
+        source = f"{mention(run, parent or 0)}, mended by the reviser"
     if version.rival is None or version.rival == parent:
         return source
     return f"{source}, set against {mention(run, version.rival)}"

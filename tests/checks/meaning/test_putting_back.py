@@ -31,10 +31,16 @@ def test_the_good_part_of_a_cut_is_kept():
             "# Trip\n\nTeh shop is shut.\n\n- Bring a hat\n- Pack lunch",
             "# Trip\n\nThe shop is shut.\n\n- Pack lunch",
         ),
-        (
-            "Teh shop is shut. Dogs bark.",
-            "Good news! The shop is shut. Come soon. Dogs bark.\n\nCheers, all.",
-        ),
+        ("Teh shop is shut. Dogs bark.", "Good news! The shop is shut. Come soon. Dogs bark."),
+    ],
+)
+def test_it_goes_back_in_its_place(draft, revision):
+    assert edited("Fix the typos.", draft, revision).text == draft.replace("Teh", "The")
+
+
+@pytest.mark.parametrize(
+    ("draft", "revision"),
+    [
         ("- Teh shop is shut", "- Bring a hat\n- The shop is shut\n- Pack lunch"),
         ("Teh gate is shut. We sell tea. We do not sell cake.", "The gate is shut. We sell tea and cake."),
         (
@@ -43,5 +49,6 @@ def test_the_good_part_of_a_cut_is_kept():
         ),
     ],
 )
-def test_it_goes_back_in_its_place(draft, revision):
-    assert edited("Fix the typos.", draft, revision).text == draft.replace("Teh", "The")
+def test_nothing_is_spliced_where_the_sentences_do_not_pair(draft, revision):
+    run = edited("Fix the typos.", draft, revision)
+    assert (run.text, run.held_back.text) == (draft, revision)

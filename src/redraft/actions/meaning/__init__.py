@@ -1,53 +1,48 @@
-"""`meaning`: a judge reads each sentence that changed beside the original's."""
+"""`meaning`: one reading of a whole edit. A judge answers each flag, and says what was harmed and done."""
 
 from redraft.actions.asking import Ask, Question, ask
-from redraft.actions.meaning import odds, quoted
-from redraft.actions.meaning.readings import UNREAD, Reading, effects_of, given_up, noted, room, waiting
-from redraft.core import window
+from redraft.actions.meaning import answers, flags, showing
+from redraft.core import history
 from redraft.core.profile import profile_of
 from redraft.core.protocols import Context, Step
 from redraft.core.record import Run
 
+MOST_CALLS = 5
+"""For one version of a long text. What is left stays unread, so its flags stand."""
+_TOKENS_AN_ANSWER, _TOKENS_FOR_THE_REST = 60, 500
+
 
 class Meaning(Ask):
-    doing, done = "Comparing the meaning", "Meaning"
+    doing, done = "Reading the edit", "Reading"
     stage, reads_source = "decide", False
     unscripted = '{"pairs": []}'
 
     async def take(self, run: Run, step: Step, context: Context) -> Run:
-        by_odds = profile_of(context.models["judge"]).odds
-        run = _without_a_call(run, by_odds=by_odds)
-        if not waiting(run):
-            return run
-        return await ask(run, step, context, odds.question(run) if by_odds else self.question(run, step))
+        index = len(run.versions) - 1
+        calls = sum((call.step, call.version, call.status) == ("meaning", index, "ok") for call in run.calls)
+        is_trusted = all(run.progress.trials) and not profile_of(context.models["judge"]).small
+        if not is_trusted or calls >= MOST_CALLS:
+            return flags.given_up(run)
+        run = await flags.prepared(run, context.checker)
+        if not showing.has_a_question(run):
+            return flags.given_up(run)
+        return await ask(run, step, context, self.question(run, step))
 
     def question(self, run: Run, step: Step) -> Question:
-        return quoted.question(run)
+        shown = showing.shown(run)
+        return Question(
+            "judge",
+            shown.prompt,
+            lambda run, reply: run,
+            shown.schema,
+            expected_tokens=_TOKENS_FOR_THE_REST + _TOKENS_AN_ANSWER * shown.count,
+            verify=lambda run, reply, checker: answers.noted(run, shown, reply.text, checker),
+            without=flags.given_up,
+            dispensable=True,
+        )
 
     def said(self, run: Run, step: Step) -> list[str]:
-        return [effect.detail for effect in effects_of(run) if effect.read == "differs"]
-
-
-def _without_a_call(run: Run, *, by_odds: bool) -> Run:
-    """Settles the pairs that were read for an earlier version, and those that will not be read."""
-    *earlier, newest = run.versions
-    calls = sum(
-        (call.step, call.version, call.status) == ("meaning", len(earlier), "ok") for call in run.calls
-    )
-    known = {
-        (effect.before, effect.after): Reading(effect.read, effect.detail)
-        for version in earlier
-        if version.contrast and version.passage == newest.passage
-        for effect in version.contrast.effects
-        if effect.read
-    }
-    readings = {}
-    for place, effect in waiting(run).items():
-        too_subtle = by_odds and not odds.can_read(effect)
-        if (effect.before, effect.after) in known:
-            readings[place] = known[effect.before, effect.after]
-        elif too_subtle or window.tokens(effect.before + effect.after) > room(run):
-            readings[place] = UNREAD
-    run = noted(run, readings)
-    spent = calls >= (odds.MOST_CALLS if by_odds else quoted.MOST_CALLS)
-    return given_up(run) if spent or not all(run.progress.trials) else run
+        newest = run.versions[-1]
+        left = history.left_open(newest)
+        objections = [effect.detail for effect in history.harms(newest) if effect.read == "differs"]
+        return [*objections, *(problem.issue for problem in (left.problems if left else ()))]

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 from redraft.checks.base import Check
 from redraft.checks.grounding.listing import against_draft
-from redraft.core.evidence import Contrast
+from redraft.core.evidence import Contrast, Finding
+from redraft.core.flags import Fact, Ground
 from redraft.core.protocols import Pair, Report, Subject
 from redraft.core.task import Brief, Task
 
@@ -24,7 +25,9 @@ class Grounding(Check):
         self._draft = task.draft.text if task.draft else ""
         self._applies = "grounding" in task.recipe.measure and bool(task.sources or self._draft)
         if not task.sources:
-            self.brief = Brief(remarks=("Facts were not verified: no --source was given.",))
+            # An edit is held to the user's draft, and its facts are the user's own.
+            if task.as_is or not self._draft:
+                self.brief = Brief(remarks=("Facts were not verified: no --source was given.",))
         elif "grounding" not in task.recipe.measure:
             remark = f"Facts were not verified: the {task.recipe.name} recipe has no grounding."
             self.brief = Brief(remarks=(remark,))
@@ -43,6 +46,12 @@ class Grounding(Check):
 
     async def contrast(self, pair: Pair) -> Contrast:
         return self._items.contrast(pair) if self._applies else Contrast()
+
+    def bears_out(self, fact: Fact, ground: Ground, evidence: str) -> bool:
+        return self._items.grounds.bear_out(fact, ground, evidence)
+
+    def recount(self, subject: Subject) -> tuple[Finding, ...]:
+        return (self._items.find(subject),) if self._applies else ()
 
     def _left_out(self, text: str) -> tuple[str, ...]:
         if not (self.task.sources and "coverage" in self.task.recipe.measure):

@@ -156,14 +156,20 @@ def _is_supported(number: Number, text: str, index: Index, rounding: bool) -> bo
     written = text[number.start : number.end]
     if number.spelled and re.match(r"(?i)\w+[- ](?:quarter|half)\b", text[number.start : number.end + 9]):
         return index.has_phrase(f"q{number.amounts[0].value}")
-    hedge = re.search(_HEDGE, text[max(0, number.start - 24) : number.start])
-    way = hedge.lastindex if hedge else 2 if text.startswith("+", number.end) else None
+    way = hedge_before(text[max(0, number.start - 24) : number.start])
+    way = way or (2 if text.startswith("+", number.end) else None)
     if number.spelled and number.amounts[0].unit == "%" and not re.search("(?i)cent|%", written):
         # A third is never exactly 33%.
         value = number.amounts[0].value
         slack = 5 if way and rounding else 1
         return index.has_between(value - slack, value + slack, "%")
     return rounding and _is_rounded(number.amounts[0], way, written, index)
+
+
+def hedge_before(words: str) -> int | None:
+    """Returns 1 if the words end in "about", 2 for "over" and 3 for "nearly", or in a word like those."""
+    hedge = re.search(_HEDGE, words)
+    return hedge.lastindex if hedge else None
 
 
 def _lost_its_sign(number: Number, text: str, index: Index) -> bool:

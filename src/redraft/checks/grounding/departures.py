@@ -7,6 +7,7 @@ from functools import cached_property
 from redraft.checks.grounding.claims import Claim, each_unsupported, unsupported
 from redraft.checks.grounding.index import Index
 from redraft.checks.grounding.listing import excerpt
+from redraft.checks.grounding.replacing import Replacements
 from redraft.checks.grounding.translation import is_translated
 from redraft.core.effects import Effect
 from redraft.document.parse import parse
@@ -35,23 +36,26 @@ class Departures:
         from redraft.prose.undoing import undo
 
         versions, novel = align(old, new), set(self.of(old, new))
+        replacements = Replacements(old, new)
         for link, held in versions.holding(claims, key=lambda claim: claim.start):
             was, now = versions.texts(link)
             gone = unsupported(was, Index([now]), rounding=False)
             # In a translation, a sentence that finds no partner cannot be taken for an addition.
             edits = (undo(versions, link),) if link.old or not self._translates(new) else ()
-            detail = ", and ".join(
-                dict.fromkeys(
-                    _told(
-                        claim,
-                        gone,
-                        f"is not in {reference}" if claim in novel else "has taken another's place",
-                    )
-                    for claim in held
-                )
-            )
+            facts = []
+            for claim in held:
+                if claim in novel:
+                    facts.append(replacements.fact(claim, _told(claim, gone, f"is not in {reference}")))
+                else:
+                    facts.append(replacements.swapped(claim, _told(claim, gone, "has taken another's place")))
             yield Effect(
-                kind="distorted", where="a sentence", detail=detail, before=was, after=now, undo=edits
+                kind="distorted",
+                where="a sentence",
+                detail=", and ".join(dict.fromkeys(fact.detail for fact in facts)),
+                before=was,
+                after=now,
+                facts=tuple(dict.fromkeys(facts)),
+                undo=edits,
             )
 
     def swapped(self, old: str, new: str) -> Iterator[Claim]:

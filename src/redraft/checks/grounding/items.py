@@ -1,16 +1,19 @@
 """A version's unsupported items: as a finding, and as harm to the user's draft."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from redraft.checks.grounding.claims import Claim, each_unsupported, once
 from redraft.checks.grounding.departures import Departures
+from redraft.checks.grounding.grounds import Grounds
 from redraft.checks.grounding.index import Index
 from redraft.checks.grounding.listing import against_draft, finding, named
+from redraft.checks.grounding.replacing import Replacements
 from redraft.checks.grounding.translation import is_translated
 from redraft.core.effects import Effect
 from redraft.core.evidence import Contrast, Finding
+from redraft.core.flags import Fact
 from redraft.core.protocols import Pair, Subject
 from redraft.core.task import Task
 from redraft.document.spelling import differ_in_language
@@ -18,6 +21,8 @@ from redraft.request import Goal, intent_of
 
 if TYPE_CHECKING:
     from redraft.checks.grounding.dropped import Dropped
+
+_MOST_FLAGS = 20
 
 
 class Items:
@@ -29,15 +34,34 @@ class Items:
 
     def find(self, subject: Subject) -> Finding:
         pieces = subject.pieces or ((self._draft, subject.text),)
-        if self._sources:
-            return self._against_sources(pieces)
-        return against_draft(once(claim for piece in pieces for claim in self._departures.of(*piece)))
+        if not self._sources:
+            claims = (claim for piece in pieces for claim in self._departures.of(*piece))
+            return against_draft(once(claim for claim in claims if claim.written not in subject.cleared))
+        # "Only facts from the source" makes this a required check, which nothing clears.
+        found = self._against_sources(pieces, () if self._intent.only_the_source else subject.cleared)
+        if found.tier == "required" or found.status == "pass":
+            return found
+        return found._with(facts=self._facts(subject, found.quotes))
+
+    def _facts(self, subject: Subject, unsupported: tuple[str, ...]) -> tuple[Fact, ...]:
+        """Returns the unsupported items as flags, each with what it replaced in the version before."""
+        earlier, text = subject.passage or (subject.incumbent or "", subject.text)
+        replacements = Replacements(earlier, text)
+        claims = once(claim for claim in self._unsourced(text) if claim.written in unsupported)
+        return tuple(
+            replacements.fact(claim, f"{named([claim])} is not in the source")
+            for claim in claims[:_MOST_FLAGS]
+        )
 
     def contrast(self, pair: Pair) -> Contrast:
         old, incumbent, new, offset = pair.regions()
         effects = () if pair.original is None else self._distortions(old, new)
         contrast = self._without_free_gains(old, incumbent, new) if self._sources else Contrast()
-        return contrast._with(effects=tuple(effect.shifted(offset) for effect in effects))
+        gone = () if pair.original is None else Replacements(old, new).gone
+        return contrast._with(
+            effects=tuple(effect.shifted(offset) for effect in effects),
+            gone=tuple(claim.written for claim in once(gone) if claim.kind != "quotation"),
+        )
 
     def _distortions(self, old: str, new: str) -> Iterable[Effect]:
         claims = self._departures.of(old, new)
@@ -63,8 +87,8 @@ class Items:
         after = after._with(value=(after.value or 0) + min(gain, len(dropped)))
         return Contrast(before=(before,), after=(after,), remarks=(remark,))
 
-    def _against_sources(self, pieces: Sequence[tuple[str, str]]) -> Finding:
-        claims = once(claim for _, new in pieces for claim in self._unsourced(new))
+    def _against_sources(self, pieces: Sequence[tuple[str, str]], cleared: Collection[str] = ()) -> Finding:
+        claims = once(c for _, new in pieces for c in self._unsourced(new) if c.written not in cleared)
         remedy = "correct each from the source, or leave it out"
         found = finding(claims, self._altered(claims, pieces), "the source", remedy)
         origin = self._intent.only_the_source
@@ -94,6 +118,10 @@ class Items:
             for kind in dict.fromkeys(kinds)
             for claim in [claim for claim in gone if claim.kind == kind][: kinds.count(kind)]
         ]
+
+    @cached_property
+    def grounds(self) -> Grounds:
+        return Grounds(self._draft, self._source_index, has_sources=bool(self._sources))
 
     @cached_property
     def _source_index(self) -> Index:

@@ -35,22 +35,25 @@ class ProtectedParts(Check):
         self._known: dict[tuple[str, str], list[Effect]] = {}
 
     async def check(self, subject: Subject) -> Report:
+        return Report(self.recount(subject))
+
+    def recount(self, subject: Subject) -> tuple[Finding, ...]:
         if not self._kinds:
-            return Report()
+            return ()
         pieces = subject.pieces or ((self._draft, subject.text),)
-        lost = [effect for piece in pieces for effect in self._losses(*piece) if effect.counts]
+        flagged = [effect for piece in pieces for effect in self._losses(*piece) if effect.counts]
+        lost = [effect for effect in flagged if effect.firm or effect.where not in subject.cleared]
         if not lost:
-            detail = f"as in the draft: {', '.join(dict.fromkeys(self._kinds))}"
-            return Report((Finding(check="kept", kind="edit", status="pass", detail=detail),))
+            how = "as in the draft, or changed as a judge allows" if flagged else "as in the draft"
+            detail = f"{how}: {', '.join(dict.fromkeys(self._kinds))}"
+            return (Finding(check="kept", kind="edit", status="pass", detail=detail),)
         order = "; restore each as in the draft"
         detail = f"changed or dropped: {listed([effect.where for effect in lost])}{order}"
         shortfall = min(len(lost) / len(self._kinds), 1)
-        return Report(
-            (
-                Finding(
-                    check="kept", kind="edit", status="fail", shortfall=shortfall, detail=detail, order=order
-                ),
-            )
+        return (
+            Finding(
+                check="kept", kind="edit", status="fail", shortfall=shortfall, detail=detail, order=order
+            ),
         )
 
     async def contrast(self, pair: Pair) -> Contrast:

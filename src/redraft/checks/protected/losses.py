@@ -8,6 +8,7 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Indel
 
 from redraft.checks.grounding.listing import excerpt
+from redraft.checks.protected.broken import broken_kinds
 from redraft.checks.protected.permission import Permission
 from redraft.checks.protected.placing import Placing
 from redraft.core.effects import Edit, Effect
@@ -36,7 +37,10 @@ class _Fate(NamedTuple):
 def losses(old: str, new: str, permission: Permission) -> Iterator[Loss]:
     placing = Placing(old, new)
     before, after = protected_parts(old, permission.format), protected_parts(new, permission.format)
-    yield from _front_matter(before, new, permission)
+    broken = broken_kinds(old, new)
+    for loss_of_head in _front_matter(before, new, permission):
+        firm = "front matter" in broken or permission.bans(before[0])
+        yield Loss(loss_of_head.effect._with(firm=firm))
     gone: dict[Span, bool] = {}
     for section, span in placing.lost_sections():
         gone[span] = allowed = permission.lets_section_go(section)
@@ -47,7 +51,9 @@ def losses(old: str, new: str, permission: Permission) -> Iterator[Loss]:
         yield (
             Loss(effect._with(counts=False))
             if allowed
-            else Loss(effect._with(undo=(placing.insertion(span),)), span)
+            else Loss(
+                effect._with(undo=(placing.insertion(span),), firm=permission.bans_loss_of(section)), span
+            )
         )
     for fate in (*_of_blocks(before, after), *_of_inline(before, after, placing)):
         part = fate.part
@@ -72,7 +78,17 @@ def losses(old: str, new: str, permission: Permission) -> Iterator[Loss]:
             # What stands in its cells shares its fate.
             gone[part.span] = loss is None
         if loss:
-            yield loss
+            firm = part.kind in broken or permission.bans(part)
+            yield loss._replace(effect=loss.effect._with(firm=firm, literal=_literal(part)))
+
+
+def _literal(part: Part) -> str:
+    """Returns what is left of a part that has only changed its form, as inline code that became a block."""
+    if part.kind == "code block":
+        return "\n".join(
+            line for line in part.key.split("\n") if not line.lstrip().startswith(("```", "~~~"))
+        )
+    return part.key.strip("`") if part.kind in ("code", "link", "placeholder") else ""
 
 
 def _front_matter(before: list[Part], new: str, permission: Permission) -> Iterator[Loss]:

@@ -49,6 +49,13 @@ class Permission:
         only = self._singled_out.get(part.kind)
         return kind in self._intent.edits and (not only or part.key in only)
 
+    def bans(self, part: Part) -> bool:
+        """Whether the request says to leave such parts alone."""
+        return _ASKED_AS[part.kind] in self._intent.banned
+
+    def bans_loss_of(self, section: Section) -> bool:
+        return "section" in self._intent.banned or self._intent.named.spares(section.title)
+
     def frees_field(self, name: str, old: str, new: str) -> bool:
         return self._intent.named.field(name) or self._is_respelling(old, new)
 

@@ -15,7 +15,8 @@ from redraft.checks.custom import CheckFunction
 from redraft.checks.registry import Checks
 from redraft.core.calls import Fault, Reply, Request
 from redraft.core.errors import ModelError, UsageError, missing_extra
-from redraft.core.evidence import Contrast
+from redraft.core.evidence import Contrast, Finding
+from redraft.core.flags import Fact, Ground
 from redraft.core.profile import Profile
 from redraft.core.protocols import Checker, Pair, Report, Subject
 from redraft.core.task import ROLES, Task
@@ -146,6 +147,12 @@ class _RemoteChecker:
 
     async def contrast(self, pair: Pair) -> Contrast:
         return cast(Contrast, await self._do("contrast", pair))
+
+    async def bears_out(self, fact: Fact, ground: Ground, evidence: str) -> bool:
+        return bool(await self._do("bears_out", fact, ground, evidence))
+
+    async def recount(self, subject: Subject) -> tuple[Finding, ...]:
+        return tuple(await self._do("recount", subject))
 
     async def _do(self, method: str, *arguments: object) -> Any:
         for _ in range(_NODES_TRIED):

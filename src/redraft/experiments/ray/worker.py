@@ -71,6 +71,12 @@ class Worker:
     async def _contrast(self, key: str, task: Task, functions: Sequence[CheckFunction], *pair: Any) -> Any:
         return await (await self._checker(key, task, functions)).contrast(*pair)
 
+    async def _bears_out(self, key: str, task: Task, functions: Sequence[CheckFunction], *flag: Any) -> Any:
+        return await (await self._checker(key, task, functions)).bears_out(*flag)
+
+    async def _recount(self, key: str, task: Task, functions: Sequence[CheckFunction], *subject: Any) -> Any:
+        return await (await self._checker(key, task, functions)).recount(*subject)
+
     async def _checker(self, key: str, task: Task, functions: Sequence[CheckFunction]) -> Checks:
         if (checker := self._checkers.pop(key, None)) is None:
             checker = Checks(task, functions)

@@ -32,6 +32,7 @@ _CHOOSE = groups.group(
     "Choice",
     round=(int, "N", "Offer this round's changes, kept or not, in place of the result's."),
     take=(str, "LIST", "Ask nothing, and take these changes: 1,3-5, or all, or none."),
+    held_back=(bool, "", "Take the revision that was held back, whole unless --take lists changes."),
 )
 _SHOW = groups.group(
     "Output",
@@ -143,14 +144,19 @@ def choose(run_id: _Id, **flags: Any) -> int:
 
     parent = _load(run_id)
     output.check_destinations(flags, output.inputs_of(parent))
-    offer, file = choosing.offer_of(parent, flags["round"]), to_replace(parent, flags)
+    number, take = flags["round"], flags["take"]
+    if flags["held_back"]:
+        if number is not None:
+            raise UsageError("--held-back and --round each name a revision. Give one of them.")
+        number, take = choosing.HELD_BACK, take or "all"
+    offer, file = choosing.offer_of(parent, number), to_replace(parent, flags)
     choosing.refuse_unchecked(parent)
     output.check_result(parent, flags)
     if not offer.changes:
         others = " or ".join(f"--round {number}" for number in choosing.rounds_on_offer(parent))
         remedy = f"For a version that was not kept, add {others}." if others else "Try: redraft runs continue"
         raise UsageError(f"There is no change to choose: that text is the draft. {remedy}")
-    taken = picking.asked(offer) if flags["take"] is None else picking.listed(flags["take"], offer)
+    taken = picking.asked(offer) if take is None else picking.listed(take, offer)
     if taken is None:
         output.tell("Nothing was chosen.")
         return output.INTERRUPTED

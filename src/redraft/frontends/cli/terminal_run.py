@@ -109,6 +109,10 @@ def present(run: Run, flags: Mapping[str, Any], files: list[InPlace]) -> int:
             output.complain(problem)
     else:
         print_receipt(output.console(), run, verbose=bool(flags.get("verbose")))
+    if (held := run.held_back) and flags.get("no_save") and not flags.get("json"):
+        output.tell(f"This run is not saved, so here is the revision that was held back:\n\n{held.text}")
+    elif held and flags.get("quiet"):
+        output.tell(f"A revision was held back. To take it anyway: {held.command}")
     if unreached := regions.unreached(run):
         count = len(run.versions[0].passages)
         output.tell(f"The run ended before it got to {unreached} of the draft's {count} passages.")

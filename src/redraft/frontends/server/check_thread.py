@@ -5,7 +5,8 @@ import threading
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from redraft.core.evidence import Contrast
+from redraft.core.evidence import Contrast, Finding
+from redraft.core.flags import Fact, Ground
 from redraft.core.protocols import Checker, Pair, Report, Subject
 
 T = TypeVar("T")
@@ -54,3 +55,9 @@ class ThreadedChecker:
 
     async def contrast(self, pair: Pair) -> Contrast:
         return await self._thread.do(lambda: self._checker.contrast(pair))
+
+    async def bears_out(self, fact: Fact, ground: Ground, evidence: str) -> bool:
+        return await self._thread.do(lambda: self._checker.bears_out(fact, ground, evidence))
+
+    async def recount(self, subject: Subject) -> tuple[Finding, ...]:
+        return await self._thread.do(lambda: self._checker.recount(subject))

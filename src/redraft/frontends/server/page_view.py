@@ -62,6 +62,8 @@ def _offers(run: Run) -> list[dict[str, Any]]:
     offers: list[dict[str, Any]] = []
     if run.best and run.versions[run.best].text != run.versions[0].text:
         offers.append({"round": "", "name": "The result"})
+    if run.held_back:
+        offers.append({"round": choosing.HELD_BACK, "name": "The revision that was held back"})
     return offers + [{"round": n, "name": _round(run, n)} for n in choosing.rounds_on_offer(run)]
 
 

@@ -60,6 +60,10 @@ class Scope:
         upkeep = [each for each in wishes if _is_upkeep(each) and each not in changing]
         self.keeps_behaviour = not clauses or (bool(upkeep or _says(_AS_IT_IS, request)) and not changing)
         """Only speed or tidying is asked for, or nothing."""
+        self.bans_change = _says(_AS_IT_IS, request) and not changing
+        """It says in so many words that the behaviour must stay."""
+        self.spared = _names([each for each in clauses if each not in wishes]) - _names(wishes)
+        """The words that may be names of what is to be left alone."""
         self.named = _names(wishes)
         """The words that may be names of what is to change."""
         self.steady = _names(upkeep) - _names(changing)

@@ -56,6 +56,8 @@ def _environment() -> Environment:
     )
     environment.globals.update(
         UNCHECKED=account.UNCHECKED,
+        UNDONE=account.UNDONE,
+        HELD_BACK=account.HELD_BACK,
         diff=diff,
         two_runs=two_runs,
         opinions=opinions,

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.console import RenderableType
 from rich.text import Text
 
-from redraft.views.account import UNCHECKED, Account, Item
+from redraft.views.account import HELD_BACK, UNCHECKED, UNDONE, Account, Item
 from redraft.views.terminal.canvas import BLANK, COLOUR, OPINION, Hang, heading, indented, say
 
 Parts = Iterator[RenderableType]
@@ -19,12 +19,22 @@ def account(told: Account, *, full: bool) -> Parts:
         yield from (BLANK, heading(title))
         yield from (indented(item(one, full=full)) for one in items[: None if full else _MOST_ITEMS])
         yield from _more(items, _MOST_ITEMS, full)
+    if told.held_back:
+        yield from (BLANK, heading(HELD_BACK))
+        yield from _lines(told.why_held_back, full)
+        yield indented(Text("If that is no harm, take it with:"))
+        yield indented(indented(Text(told.held_back.command, "bold")))
+    if told.undone:
+        yield from (BLANK, heading(UNDONE))
+        yield from _lines([f"“{words}”" for words in told.undone], True)
     if told.named:
         yield from (BLANK, heading("Also changed", "not held against it"))
         yield from _lines([one.line for one in told.named], full)
     if told.unchecked:
         yield from (BLANK, heading(UNCHECKED))
         yield from _lines([f"“{words}”" for words in told.unchecked], True)
+    if told.cleared:
+        yield from (BLANK, say(told.cleared))
     if told.meaning:
         yield from (BLANK, Text(told.meaning))
 

@@ -34,7 +34,8 @@ class Changes:
         rendered = (line for part in parts for line in console.render_lines(part, options, pad=False))
         lines = list(islice(rendered, self._most))
         clipped = next(rendered, None) is not None
-        if clipped and (kept := diff.share_kept(self._rows)) < _REWRITTEN:
+        # Code is shown line by line, which stays legible however much of it changed.
+        if clipped and not self._language and (kept := diff.share_kept(self._rows)) < _REWRITTEN:
             yield Text(f"Mostly rewritten: {kept:.0%} is shared. --verbose shows the changes.", "dim")
             return
         for line in lines:

@@ -1,0 +1,46 @@
+"""The prompt that sends a harmful revision back to the reviser, with each harm quoted."""
+
+from redraft.actions import prompt
+from redraft.core import history
+from redraft.core.effects import Effect, gravest_first
+from redraft.core.quoting import bulleted, join, numbered, tagged
+from redraft.core.record import Run, Version
+from redraft.regions import Region
+
+MOST_HARMS, LONGEST_QUOTATION = 20, 500
+_ORDER = (
+    "Write the revision again with these faults mended, so that it is true to the draft. Mend them in the "
+    "revision's own style and layout, and change nothing else. If the request itself calls for one of these "
+    "changes, keep that one."
+)
+
+
+def asked(run: Run, candidate: Version, region: Region) -> str:
+    """Returns all of the prompt but the form of the reply."""
+    harms = gravest_first(history.harms(candidate))[:MOST_HARMS]
+    # The checks of an edit only count these harms again.
+    unmet = tuple(
+        finding for finding in history.unmet(candidate) if finding.kind != "edit" or finding.failure
+    )
+    left = history.left_open(candidate)
+    return join(
+        prompt.brief(run),
+        region.shown(run, run.versions[0]),
+        "A revision of it:\n" + tagged("revision", region.text(candidate)),
+        numbered("The revision has these faults:", dict.fromkeys(map(_quoted, harms))),
+        prompt.failures("It also fails these checks:", candidate._with(findings=unmet)),
+        left and bulleted("This is also left to do:", (problem.issue for problem in left.problems)),
+        "reviser" in run.task.recipe.edited
+        and prompt.instruction(run, "reviser", draft=region.text(candidate), critique=""),
+        _ORDER,
+    )
+
+
+def _quoted(harm: Effect) -> str:
+    lines = [harm.detail[: prompt.LONGEST_DETAIL]]
+    for name, side in (("draft", harm.before), ("revision", harm.after)):
+        words = " ".join(side.split())
+        if words and words not in harm.detail:
+            clipped = words if len(words) <= LONGEST_QUOTATION else f"{words[:LONGEST_QUOTATION]} ..."
+            lines.append(f"   In the {name}: {clipped}")
+    return "\n".join(lines)

@@ -1,0 +1,97 @@
+"""A model's arithmetic, worked out exactly. Only the four operations are known, and nothing is executed."""
+
+import ast
+import operator
+import re
+from collections.abc import Callable
+from fractions import Fraction
+from typing import NamedTuple
+
+LONGEST, MOST_DIGITS = 400, 18
+_OPERATIONS: dict[type, Callable[[Fraction, Fraction], Fraction]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+}
+_SIGNS = str.maketrans({"×": "*", "·": "*", "÷": "/", "−": "-", "–": "-"} | dict.fromkeys("$£€¥₹|"))
+# These turn a share into a percentage, or one unit of time or size into another.
+_FACTORS = frozenset((7, 12, 24, 52, 60, 100, 365, 1000))
+
+
+class Sum(NamedTuple):
+    value: Fraction
+    figures: tuple[Fraction, ...]
+    """The numbers that it needs from the text, which are all but the constants of a formula."""
+    only_adds: bool
+    """It neither multiplies nor divides, so its figures have the unit of its result."""
+
+
+class _NotArithmetic(Exception):
+    pass
+
+
+def worked_out(written: str) -> Sum | None:
+    """Returns None for anything but a short expression of numbers, brackets and the four operations."""
+    if len(written) > LONGEST:
+        return None
+    # What stands on the other side of an equals sign is only the model's own result.
+    expression = max(re.split("[=≈]", _plain(written)), key=lambda side: len(re.findall(r"[\d.]+", side)))
+    if not re.fullmatch(r"[\d\s.()+*/-]+", expression, re.ASCII):
+        return None
+    try:
+        tree = ast.parse(" ".join(expression.split()), mode="eval").body
+        multiplies = any(isinstance(node, ast.Mult | ast.Div) for node in ast.walk(tree))
+        return Sum(_value(tree), tuple(_figures(tree)), not multiplies)
+    except (_NotArithmetic, SyntaxError, ZeroDivisionError, RecursionError, MemoryError):
+        return None
+
+
+def _plain(written: str) -> str:
+    text = re.sub(r"(?<=\d),(?=\d{3}(?!\d))", "", written.translate(_SIGNS))
+    text = re.sub(r"(?<=\d),(?=\d)", ".", text)
+    text = re.sub(r"(?<=[\d)]) ?x ?(?=[\d(])", "*", text)
+    return re.sub(r"(\d[\d.]*) ?%", r"(\1/100)", text)
+
+
+def _value(node: ast.expr) -> Fraction:
+    if isinstance(node, ast.Constant) and isinstance(node.value, int | float):
+        if abs(node.value) >= 10**MOST_DIGITS:
+            raise _NotArithmetic
+        return Fraction(str(node.value))
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+        return -_value(node.operand)
+    if isinstance(node, ast.BinOp) and type(node.op) in _OPERATIONS:
+        return _OPERATIONS[type(node.op)](_value(node.left), _value(node.right))
+    raise _NotArithmetic
+
+
+def _figures(node: ast.expr) -> list[Fraction]:
+    if isinstance(node, ast.UnaryOp):
+        return _figures(node.operand)
+    if not isinstance(node, ast.BinOp):
+        return [_value(node)]
+    if _is_a_constant(node.right, node, node.left):
+        return _figures(node.left)
+    if _is_a_constant(node.left, node, node.right):
+        return _figures(node.right)
+    return _figures(node.left) + _figures(node.right)
+
+
+def _is_a_constant(node: ast.expr, operation: ast.BinOp, other: ast.expr) -> bool:
+    """Whether it belongs to a formula: a factor, the count in a mean, or the whole beside a share."""
+    if not isinstance(node, ast.Constant):
+        return False
+    value = _value(node)
+    if isinstance(operation.op, ast.Add | ast.Sub):
+        is_a_share = isinstance(other, ast.BinOp) and isinstance(other.op, ast.Div | ast.Mult)
+        return is_a_share and value in (1, 100)
+    if isinstance(operation.op, ast.Mult):
+        return value in _FACTORS
+    return node is operation.right and (value in _FACTORS or value == _terms_added(other) > 1)
+
+
+def _terms_added(node: ast.expr) -> int:
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
+        return _terms_added(node.left) + _terms_added(node.right)
+    return 1

@@ -1,0 +1,135 @@
+"""Whether the figures and names bear out the ground on which a model would clear a fact.
+
+Any quotation can be real. So a fact that replaced another is cleared only if it is found to be the same
+thing in another form, or if it is recomputed.
+"""
+
+import re
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+
+from redraft.checks.grounding.arithmetic import Sum, worked_out
+from redraft.checks.grounding.claims import each_unsupported, hedge_before
+from redraft.checks.grounding.index import Index
+from redraft.checks.grounding.numbers import COUNTED, Amount, Number, find_numbers
+from redraft.checks.grounding.replacing import calendar_words
+from redraft.core.flags import Fact, Ground
+from redraft.document.spelling import tokens
+from redraft.request.foreign import numbers_in
+
+_FIGURE = r"\d+(?:[.,]\d+)*"
+_SCALES = (1, 10**3, 10**6, 10**9)
+_SHORTEST_STEM = 6
+
+
+class Grounds:
+    def __init__(self, draft: str, given: Index, *, has_sources: bool) -> None:
+        """`given` holds the sources and all else that the user has said."""
+        self._draft, self._given, self._has_sources = draft, given, has_sources
+
+    def bear_out(self, fact: Fact, ground: Ground, evidence: str) -> bool:
+        if ground == "derived":
+            return fact.kind == "number" and self._is_recomputed(fact, evidence)
+        if fact.replaces:
+            return _is_another_form(fact, fact.was or evidence)
+        if ground == "asked" or fact.kind not in ("number", "date"):
+            return True
+        if _is_another_form(fact, evidence):
+            return True
+        # A quotation with figures of its own gives other ones. Against a source, a figure is never vague.
+        has_figures = fact.kind in {
+            claim.kind for claim in each_unsupported(evidence, Index([]), rounding=False)
+        }
+        return not has_figures and not (self._has_sources and re.search(r"\d", fact.written))
+
+    def _is_recomputed(self, fact: Fact, written: str) -> bool:
+        number, worked = next(find_numbers(fact.written), None), worked_out(written)
+        if number is None or worked is None:
+            return False
+        unit = number.amounts[0].unit
+        measure = unit if worked.only_adds and unit != "%" and not unit.startswith(COUNTED) else ""
+        if not all(self._has(figure, measure, fact) for figure in worked.figures):
+            return False
+        return _comes_to(worked, number, fact) and not _only_disguises(worked, number, fact)
+
+    def _has(self, figure: Fraction, unit: str, fact: Fact) -> bool:
+        value = Decimal(figure.numerator) / figure.denominator
+        amounts = [Amount(value * scale, unit) for scale in _SCALES]
+        # A figure of the draft that is held to a source cannot vouch for itself.
+        own = self._has_sources and fact.written in self._draft
+        indexes = [self._given] if own else [self._given, self._draft_index]
+        return any(index.has_amount(amount) for index in indexes for amount in amounts)
+
+    @cached_property
+    def _draft_index(self) -> Index:
+        return Index([self._draft])
+
+
+def _comes_to(worked: Sum, number: Number, fact: Fact) -> bool:
+    """Whether the result is the figure, to the rounding that the figure shows."""
+    value, unit = number.amounts[0]
+    digits = re.search(_FIGURE, fact.written)
+    shown = next(find_numbers(digits[0])).amounts[0].value if digits else value
+    scale = Fraction(value / shown) if shown else Fraction(1)
+    step = scale * Fraction(10) ** int(shown.as_tuple().exponent) if digits else Fraction(1)
+    below = above = step / 2
+    if hedge := hedge_before(fact.lead):
+        reach = min(Fraction(10) ** int(value.normalize().as_tuple().exponent), Fraction(value) / 5)
+        reach = max(reach, step)
+        below, above = {1: (reach / 2, reach / 2), 2: (Fraction(0), reach), 3: (reach / 2, Fraction(0))}[
+            hedge
+        ]
+    # The arithmetic may be in the millions that the text uses, or give a share for a percentage.
+    results = {abs(worked.value), abs(worked.value) * scale}
+    if unit == "%" and not worked.only_adds:
+        results.add(abs(worked.value) * 100)
+    return any(Fraction(value) - below <= result <= Fraction(value) + above for result in results)
+
+
+def _only_disguises(worked: Sum, number: Number, fact: Fact) -> bool:
+    """Whether the arithmetic only restates a figure: under another unit, sign or period, or scaled up."""
+    value, unit = number.amounts[0]
+    replaced = [other.amounts[0] for written in fact.replaces for other in find_numbers(written)]
+    if any(other.value == value for other in replaced):
+        return True
+    if Fraction(value) in worked.figures:
+        return len(set(worked.figures)) == 1 or bool(fact.replaces)
+    is_scaled = len(worked.figures) == 1 and not worked.only_adds
+    return is_scaled and any(other.unit == unit for other in replaced)
+
+
+def _is_another_form(fact: Fact, text: str) -> bool:
+    """Whether the text has the fact, abbreviated or spelled as another language does."""
+    if fact.written in text:
+        # The checks know this form, so it is its unit, period or place that has changed.
+        return False
+    if fact.kind == "date":
+        spelled_out = " ".join([text, *(name.title() for name in calendar_words(text))])
+        return not each_unsupported(f"on {fact.written}", Index([spelled_out]), rounding=False)
+    if fact.kind == "name":
+        return all(_has_word(word, text) for word in fact.written.split())
+    return fact.kind == "number" and _has_figure(fact.written, text)
+
+
+def _has_word(word: str, text: str) -> bool:
+    key = "".join(tokens(word))
+    capitals = "".join(filter(str.isupper, word)).lower()
+    return any(
+        other == key
+        or (other == capitals and len(other) > 1)
+        or (min(len(other), len(key)) >= _SHORTEST_STEM and (key.startswith(other) or other.startswith(key)))
+        for other in tokens(text)
+    )
+
+
+def _has_figure(written: str, text: str) -> bool:
+    number, digits = next(find_numbers(written), None), re.search(_FIGURE, written)
+    if number is None or digits is None:
+        return False
+    value, unit = number.amounts[0]
+    other_separators = digits[0].translate(str.maketrans(".,", ",."))
+    if other_separators != digits[0] and other_separators in re.findall(_FIGURE, text):
+        return Index([text]).has_digits(digits[0], unit)
+    # A number word that the checks cannot read is in another language.
+    return value in numbers_in(re.sub(r"\d", "", text)) and not Index([text]).has_amount(Amount(value))

@@ -1,0 +1,129 @@
+"""Whether a new figure, date or name was only added, or stands where another one stood.
+
+In a restructured text the sentences may not pair, so an item that is gone from the whole text counts too.
+"""
+
+import re
+from functools import cached_property
+
+from redraft.checks.grounding.aliases import WEEKDAYS
+from redraft.checks.grounding.claims import Claim, each_unsupported
+from redraft.checks.grounding.dates import MONTHS
+from redraft.checks.grounding.index import Index
+from redraft.checks.grounding.numbers import COUNTED, find_numbers
+from redraft.core.flags import Fact
+from redraft.document.spelling import tokens
+from redraft.prose.align import Alignment, Link, Sentence, align, terms
+
+_LEAD = 40
+_LARGEST_COUNT = 12
+_MOST_REPLACED = 8
+
+
+class Replacements:
+    def __init__(self, old: str, new: str) -> None:
+        self._old, self._new = old, new
+
+    @cached_property
+    def gone(self) -> list[Claim]:
+        """The items of the old text that stand nowhere in the new one."""
+        if not self._old or self._old == self._new:
+            return []
+        return each_unsupported(self._old, Index([self._new]), rounding=False)
+
+    def fact(self, claim: Claim, detail: str) -> Fact:
+        fact = Fact(kind=claim.kind, written=claim.written, detail=detail, lead=self._lead(claim))
+        if not self._old or claim.kind == "quotation":
+            return fact
+        was, now = self._sentences(claim)
+        if in_its_sentence := _gone_from(was, now, claim):
+            # Sentences that have only their place in common do not show what it replaced.
+            is_sure = not self._link(claim).loose
+            return fact._with(replaces=tuple(in_its_sentence[:_MOST_REPLACED]), was=was if is_sure else "")
+        elsewhere = dict.fromkeys(other.written for other in self.gone if self._may_replace(claim, other))
+        return fact._with(replaces=tuple(elsewhere)[:_MOST_REPLACED])
+
+    def swapped(self, claim: Claim, detail: str) -> Fact:
+        """Returns the flag for one of the old text's own items, which has taken the place of another."""
+        was, now = self._sentences(claim)
+        replaced = _gone_from(was, now, claim) or [was]
+        return self.fact(claim, detail)._with(replaces=tuple(replaced), was=was)
+
+    def _lead(self, claim: Claim) -> str:
+        start = max(0, claim.start - _LEAD)
+        line = self._new[start : claim.start].rpartition("\n")[2]
+        starts_in_a_word = start > 0 and len(line) == _LEAD
+        return line.partition(" ")[2] if starts_in_a_word and " " in line else line
+
+    def _sentences(self, claim: Claim) -> tuple[str, str]:
+        return self._alignment.texts(self._link(claim))
+
+    def _link(self, claim: Claim) -> Link:
+        held = self._alignment.holding([claim], key=lambda each: each.start)
+        return held[0][0] if held else Link((), ())
+
+    def _may_replace(self, claim: Claim, other: Claim) -> bool:
+        if claim.kind != other.kind:
+            # A year or a time of day may be read as a number in one text and as a date in the other.
+            kinds = {claim.kind, other.kind}
+            return kinds == {"number", "date"} and self._shares_a_term(claim, other)
+        if claim.kind == "name":
+            return self._shares_a_term(claim, other)
+        if claim.kind == "number" and _is_a_count(claim) != _is_a_count(other):
+            return self._shares_a_term(claim, other)
+        return True
+
+    def _shares_a_term(self, claim: Claim, other: Claim) -> bool:
+        """Whether the two stand in sentences that are about the same thing."""
+        new, old = _sentence_at(self._alignment.new, claim), _sentence_at(self._alignment.old, other)
+        return bool(terms(new) & terms(old))
+
+    @cached_property
+    def _alignment(self) -> Alignment:
+        return align(self._old, self._new)
+
+
+def calendar_words(text: str) -> set[str]:
+    """Returns the weekdays and months that a text names, in full or as notes abbreviate them."""
+    words = {word for word in tokens(text) if len(word) > 2}
+    return {name for name in (*WEEKDAYS, *MONTHS) if any(name.startswith(word) for word in words)}
+
+
+def _gone_from(was: str, now: str, claim: Claim) -> list[str]:
+    """Returns the items like the claim that its earlier sentence had, and its new one lacks."""
+    kinds = {"name"} if claim.kind == "name" else {"number", "date"}
+    gone = [
+        other.written for other in each_unsupported(was, Index([now]), rounding=False) if other.kind in kinds
+    ]
+    if claim.kind == "date":
+        gone += sorted(calendar_words(was) - calendar_words(now))
+    if claim.kind == "name":
+        # A name that opens a sentence is known only by the place in which the new one stands.
+        gone += _in_the_place_of(claim.written, was, now)
+    return list(dict.fromkeys(gone))
+
+
+def _in_the_place_of(name: str, was: str, now: str) -> list[str]:
+    before, _, after = now.partition(name)
+    neighbours = {*tokens(before)[-1:], *tokens(after)[:2]}
+    kept = set(tokens(now))
+    return [
+        word[0]
+        for word in re.finditer(r"\b[^\W\d_]{2,}", was)
+        if word[0][0].isupper()
+        and kept.isdisjoint(tokens(word[0]))
+        and neighbours & {*tokens(was[: word.start()])[-1:], *tokens(was[word.end() :])[:1]}
+    ]
+
+
+def _is_a_count(claim: Claim) -> bool:
+    """Whether it is a small number with no measure, such as a text uses to count its own steps."""
+    number = next(find_numbers(claim.written), None)
+    if number is None:
+        return False
+    value, unit = number.amounts[0]
+    return value <= _LARGEST_COUNT and (not unit or unit.startswith(COUNTED))
+
+
+def _sentence_at(sentences: tuple[Sentence, ...], claim: Claim) -> str:
+    return next((each.statement for each in sentences if claim.start < each.span[1]), "")

@@ -1,0 +1,37 @@
+"""A flag is what a program noticed in a text. A reader may clear it, on a ground that a program checks."""
+
+from typing import Literal
+
+from redraft.core.frozen import Frozen
+
+Ground = Literal[
+    "asked",  # the request calls for it
+    "same",  # it says what the original or a source says
+    "derived",  # it is worked out from figures that are there
+]
+
+
+class Fact(Frozen):
+    """A figure, date, name or quotation that the original and the sources lack."""
+
+    kind: Literal["number", "date", "name", "quotation"]
+    written: str
+    detail: str = ""
+    """What happened to it, as a clause that stands alone."""
+    lead: str = ""
+    """The few words before it, which show its place and any hedge."""
+    replaces: tuple[str, ...] = ()
+    """The items of the earlier text whose place it may have taken. A quotation alone cannot clear it then."""
+    was: str = ""
+    """The earlier sentence, if one of those items stood in it."""
+
+
+class Clearance(Frozen):
+    """A flag that was cleared."""
+
+    flag: str
+    """The fact as it is written, or the `where` of any other effect."""
+    ground: Ground
+    evidence: str
+    """The quotation or the arithmetic."""
+    is_fact: bool = False
