@@ -34,6 +34,8 @@ class Terms:
     """The length of the draft, or of the last version kept on evidence."""
     share: float = 1.0
     """How much of the text the candidate could rewrite."""
+    earlier_edit: Assessment | None = None
+    """What a reading said of the kept edit that the candidate must beat. None if it faces the draft."""
     doubts_rewording: bool = False
     """The model that reworded the original often changes its facts, and no abler one reads the result."""
     may_vote: bool = False
@@ -67,7 +69,7 @@ def decide(incumbent: Version, candidate: Version, terms: Terms) -> Decision | N
         ):
             weighed = weighed._with(reason="")
         return _with_notes(_gravest(harm, weighed), effects)
-    outcome = required or _on_the_rest(incumbent, candidate, weighed, terms)
+    outcome = required or _on_the_rest(candidate, weighed, terms)
     if isinstance(outcome, str):
         return outcome
     outcome = _as_far_as_examined(outcome, effects)
@@ -168,25 +170,22 @@ def _on_measurements(
     return with_costs
 
 
-def _on_the_rest(
-    incumbent: Version, candidate: Version, measured: Decision | None, terms: Terms
-) -> Decision | Need:
+def _on_the_rest(candidate: Version, measured: Decision | None, terms: Terms) -> Decision | Need:
     contrast = candidate.contrast or Contrast()
     if contrast.equivalent:
         return decision("same", None, "The new version differs only in formatting.")
     if measured:
         return measured
-    if assessed := _on_assessment(incumbent, candidate):
+    if assessed := _on_assessment(candidate.assessment, terms.earlier_edit):
         return assessed._with(values_changed=bool(contrast.difference))
     return _on_opinion(candidate, contrast, terms)
 
 
-def _on_assessment(incumbent: Version, candidate: Version) -> Decision | None:
+def _on_assessment(said: Assessment | None, earlier: Assessment | None) -> Decision | None:
     """Returns None where no reading says what was done, in the candidate or in an edit that it must beat."""
-    said, earlier = candidate.assessment, incumbent.assessment
-    if said is None or not said.tells:
+    if said is None or not said.tells or (earlier and not earlier.tells):
         return None
-    if earlier and earlier.tells:
+    if earlier:
         if _open_points(said) > _open_points(earlier):
             return decision(
                 "worse", "opinion", "The judge finds more left to do than in the earlier version."
@@ -195,12 +194,10 @@ def _on_assessment(incumbent: Version, candidate: Version) -> Decision | None:
             return decision(
                 "same", "opinion", "The judge finds as much left to do as in the earlier version."
             )
-    elif incumbent.origin == "revision":
-        return None
     if not said.undone:
         return decision("better", "opinion", "The judge finds each instruction done, and no harm.")
     undone = gains.listed(f'"{words}"' for words in said.undone)
-    nearer = earlier is not None and earlier.tells
+    nearer = earlier is not None
     return decision("unproven", "opinion", f"The judge finds this not done: {undone}.")._with(kept=nearer)
 
 

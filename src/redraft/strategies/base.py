@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from redraft import regions
 from redraft.core import gate, history, votes
-from redraft.core.evidence import Decision
+from redraft.core.evidence import Assessment, Decision
 from redraft.core.protocols import Step
 from redraft.core.record import Run, StopReason, Version
 from redraft.regions import Region
@@ -90,11 +90,19 @@ def verdict(run: Run, *, may_vote: bool = False, may_read: bool = False) -> Deci
         change_asked=bool(code and task.draft and task.request) and not intent_of(task).code.goals.cost,
         anchor_words=history.anchor_words(run),
         share=regions.at(run, candidate.passage).share(best),
+        earlier_edit=_earlier_edit(run, candidate.passage),
         doubts_rewording=_is_small_and_unwatched(run),
         may_vote=may_vote,
         may_read=may_read,
     )
     return gate.decide(best, candidate, terms)
+
+
+def _earlier_edit(run: Run, passage: int | None) -> Assessment | None:
+    kept = [
+        version for version in history.decided(run, passage) if version.decision and version.decision.kept
+    ]
+    return (kept[-1].assessment or Assessment()) if kept else None
 
 
 def _is_small_and_unwatched(run: Run) -> bool:

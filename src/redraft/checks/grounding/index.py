@@ -192,7 +192,9 @@ class Index:
     def _all_amounts(self) -> Iterable[Amount]:
         for number, chunk in self._numbers():
             sign = -1 if is_negative(number, chunk) else 1
-            yield from (Amount(sign * value, unit) for value, unit in number.amounts)
+            # A bare number agrees with any unit, but the 30 of "9:30" or "30 May" is no 30 weeks.
+            bare = COUNTED if _is_in_a_date(number, chunk) else ""
+            yield from (Amount(sign * value, unit or bare) for value, unit in number.amounts)
         yield from (amount for word, amount in IMPLIED.items() if word in self.words)
         yield from (Amount(Decimal(year)) for years in self._years.values() for year in years if year)
 
@@ -230,3 +232,12 @@ class Index:
     @cached_property
     def _times(self) -> set[int]:
         return {minutes for chunk in self._chunks() for time in find_times(chunk) for minutes in time.minutes}
+
+
+def _is_in_a_date(number: Number, text: str) -> bool:
+    if number.end - number.start > len("30th"):
+        return False
+    before, after = text[max(0, number.start - 10) : number.start], text[number.end : number.end + 10]
+    if (before[-1:] == ":" and before[-2:-1].isdigit()) or (after[:1] == ":" and after[1:3].isdigit()):
+        return True
+    return after[1:].partition(" ")[0].rstrip(".,").lower() in MONTHS

@@ -37,7 +37,7 @@ class _Fate(NamedTuple):
 def losses(old: str, new: str, permission: Permission) -> Iterator[Loss]:
     placing = Placing(old, new)
     before, after = protected_parts(old, permission.format), protected_parts(new, permission.format)
-    broken = broken_kinds(old, new)
+    broken = set() if permission.format else broken_kinds(old, new)
     for loss_of_head in _front_matter(before, new, permission):
         firm = "front matter" in broken or permission.bans(before[0])
         yield Loss(loss_of_head.effect._with(firm=firm))
