@@ -91,7 +91,7 @@ def test_values_arrive_in_order_as_plain_json():
     assert states[firsts[2]]["text"] == bees(5)
     assert states[-1]["text"] == bees(2)
     nodes = [name for update in graph_of().stream(ASK) for name in update]
-    assert nodes == ["draft", "check", "critique", "revise", "check", "decide", "critique", "decide"]
+    assert nodes == ["draft", "check", "critique", "revise", "check", "decide"]
 
 
 async def test_invoke_works_inside_a_running_loop():

@@ -21,7 +21,7 @@ from tests.support.script import CLEAN, FAULTY, REQUEST, bees
 from tests.tracing.collector import Collector, attributes
 
 KEY = "lsv2-5e4d3c2b1a0f9e8d"
-STEPS = ["draft", "check", "critique", "revise", "check", "decide", "critique"]
+STEPS = ["draft", "check", "critique", "revise", "check", "decide"]
 A_RUN = """if True:
     import sys, redraft, redraft.testing
     model = redraft.testing.ScriptedModel(draft="Bees find flowers by scent.")

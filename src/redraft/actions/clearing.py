@@ -11,7 +11,6 @@ from redraft.core.frozen import Frozen
 from redraft.core.protocols import Checker
 from redraft.core.quoting import bulleted
 from redraft.core.record import Run
-from redraft.prose.align import Passage
 
 ANSWER = '{"number", "answer", "evidence"}'
 _LONGEST_EVIDENCE = 400
@@ -98,7 +97,7 @@ def _is_quoted(run: Run, ground: Ground, words: str, about: str = "") -> bool:
         texts = [task.request, *(earlier.request for earlier in task.earlier), *run.brief.requirements]
         texts += [task.guide.text] if task.guide else []
         # A fragment such as "the" or "it" asks for nothing.
-        has_content = bool(Passage(words).terms) or len(words.split()) > 1
+        has_content = bool(_roots(words)) or len(words.split()) > 1
         return has_content and any(source.quotes(words, text) for text in texts)
     texts = [task.request, task.conversation, *(each.text for each in task.sources)]
     # A fact of the draft that is held to a source cannot vouch for itself.
@@ -111,7 +110,14 @@ def _bears_on(words: str, effect: Effect) -> bool:
     """Whether the quotation is from the flagged part, or shares a word of substance with it."""
     if source.quotes(words, effect.before):
         return True
-    return bool(Passage(words).roots & Passage(f"{effect.before} {effect.after}").roots)
+    return bool(_roots(words) & _roots(f"{effect.before} {effect.after}"))
+
+
+def _roots(text: str) -> frozenset[str]:
+    # Imported late, so that a check of one text does not wait for it.
+    from redraft.prose.align import Passage
+
+    return Passage(text).roots
 
 
 def _is_still_there(literal: str, text: str) -> bool:

@@ -4,7 +4,6 @@ from redraft.core import history
 from redraft.core.effects import Effect, undone
 from redraft.core.evidence import Decision, Fix
 from redraft.core.record import Run, Version, passes
-from redraft.strategies.splicing import Splicing
 
 # Putting one thing back can bring another harm to light.
 MOST_IN_A_ROW = 3
@@ -46,6 +45,8 @@ def to_put_back(run: Run, decision: Decision) -> list[Effect]:
     due = [effect for effect in effects if _must_go(effect, gained) and _is_within(effect, candidate)]
     if history.is_code(run) or not due:
         return due
+    from redraft.strategies.splicing import Splicing
+
     splicing = Splicing(run.versions[0], candidate)
     harms = [effect for effect in due if effect.is_harm]
     # A lost part with no edit of its own comes back with its sentence. Any other harm would remain.

@@ -21,7 +21,7 @@ def broken_format(old: str, new: str, form: Format) -> Iterator[Effect]:
     before, after = (layout_of(text, form).faults for text in (old, new))
     if len(after) > len(before):
         for fault in list(Counter(after) - Counter(before))[:_MOST_TOLD]:
-            yield Effect(kind="lost", where=f"the syntax ({fault})", detail=fault)
+            yield Effect(kind="lost", where=f"the syntax ({fault})", detail=fault, firm=True)
 
 
 def altered_entries(old: str, new: str, form: Format) -> Iterator[Effect]:
