@@ -72,6 +72,14 @@ def test_every_stop_hook_outlasts_the_budget_that_the_docs_show():
     assert all(stop["timeout"] >= int(budget) + 60 for stop in stops)
 
 
+def test_the_docs_say_that_codex_must_trust_the_hooks_and_use_no_action_on_node_20():
+    text = page("docs/agents.md")
+    assert "`/hooks`" in text.partition("## Codex")[2].partition("## Cursor")[0]
+    first_on_node_24 = {"checkout": 5, "setup-python": 6}
+    used = re.findall(r"uses: actions/([\w-]+)@v(\d+)", text + page("action.yml"))
+    assert used and all(int(version) >= first_on_node_24[name] for name, version in used)
+
+
 @pytest.mark.parametrize("checkout", ["the merge, at depth 1", "the branch"])
 def test_the_action_reviews_all_of_a_pull_request_and_nothing_else(tmp_path, checkout):
     commit({"cart.py": CART, "other.py": CART})

@@ -38,6 +38,7 @@ def test_a_feature_that_needs_a_new_module_goes_from_failing_tests_to_in_place(f
     with Loopback(handler=lambda request: answer(request) if request.schema else reply) as server:
         options = ["--tests", "tests", "--in-place", "--model", "any", "--base-url", server.url]
         status = status_of(["code", "Make the tests pass.", "--draft", folder, *options])
+    assert "discounted(500, 20) == 400" in server.requests[0].prompt
     said = capfd.readouterr().err
     assert status == 0 and "Better" in said and f"Created {file}." in said, said
     assert {name: Path(name).read_text().strip() for name in new} == {n: t.strip() for n, t in new.items()}

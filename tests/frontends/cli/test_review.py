@@ -3,11 +3,13 @@ import json
 import os
 import subprocess
 import sys
+from functools import partialmethod
 from pathlib import Path
 
 import pytest
 
 from redraft.frontends.cli import status_of
+from redraft.sandbox import Sandbox
 from tests.support.projects import git, write
 from tests.support.repositories import BUGGY, CART, SHOP, TIDIED, WHO, changed, commit
 
@@ -83,3 +85,10 @@ def test_a_review_that_was_cut_short_does_not_pass(cli, monkeypatch):
     monkeypatch.setattr("redraft.reviewing.Diff.seconds_left", 0)
     status, _, said = cli("review", "--fail-on", "worse")
     assert status == 2 and "--budget-seconds" in said
+
+
+def test_with_no_sandbox_a_review_exits_2_and_names_the_remedy(cli, monkeypatch):
+    changed(SHOP, {"src/shop/cart.py": BUGGY})
+    monkeypatch.setattr(Sandbox, "__init__", partialmethod(Sandbox.__init__, landlock=0))
+    status, _, said = cli("review", "--fail-on", "worse")
+    assert status == 2 and "--unconfined" in said

@@ -18,7 +18,9 @@ def headline(fault: Fault) -> str:
     raised = f"raised {fault.error}" + (f": {fault.message}" if fault.message else "")
     if fault.forbidden:
         return f"tried to {fault.forbidden}, which the sandbox forbids without --unconfined: it {raised}"
-    return f"{raised} (--python names the interpreter whose packages count)" if fault.missing else raised
+    if fault.missing and "." not in fault.missing:
+        return f"{raised} (--python names the interpreter whose packages count)"
+    return raised
 
 
 def explain(fault: Fault, suite: Suite, code_line: tuple[int, str] | None) -> str:

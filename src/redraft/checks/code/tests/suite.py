@@ -20,6 +20,7 @@ MAX_CHARACTERS = 2_000_000
 _LINES_SHOWN, _WIDEST_SHOWN = 20, 160
 
 _REACHES_OUT = re.compile(r"\b(?:open|__import__)\(")
+_FILE_LINES_SHOWN = 120
 
 
 class Suite:
@@ -109,6 +110,9 @@ class Suite:
 
     def test_source(self, fault: Fault) -> str:
         """The test in which it arose, and any helper. Of a long one, the way to the fault."""
+        if fault.phase == "load" and fault.error in ("ImportError", "ModuleNotFoundError"):
+            # The import alone would not say what the missing code has to do.
+            return "\n".join(clip(line, _WIDEST_SHOWN) for line in self.lines[:_FILE_LINES_SHOWN]).strip()
         blocks: dict[ast.stmt, int] = {}
         for line in (line for file, line in reversed(fault.stack) if file == self.place):
             blocks |= {node: line for node in self._blocks if node.lineno <= line <= (node.end_lineno or 0)}
