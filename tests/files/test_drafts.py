@@ -63,3 +63,14 @@ def test_several_drafts_come_with_their_callers_and_without_private_files():
     write({"app/local.py": "", "app/secrets.py": "KEY = 1"})
     trees = trees_for(draft=Path("app"))
     assert (list(trees.places), trees.modules) == (["app/a.py", "app/b.py"], ["app.a", "app.b", "cli"])
+
+
+@pytest.mark.parametrize("kind", ["another user's", "a download", "a download with no manifest"])
+def test_what_is_ignored_stays_private_without_a_repository_to_ask(monkeypatch, kind):
+    write({".gitignore": "prod.py", "app/a.py": ADD, "app/b.py": "", "app/prod.py": "HOST = 'inside'"})
+    if kind == "another user's":
+        commit()
+        monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    if kind == "a download":
+        write({"pyproject.toml": ""})
+    assert list(trees_for(draft=Path("app")).places) == ["app/a.py", "app/b.py"]

@@ -82,6 +82,7 @@ def test_ordinary_values_are_not_hidden():
         "API_KEY": "your-key-here",
         "SORT_KEY": "created_at",
         "DB_PASSWORD": "postgres",
+        "DATABASE_URL": "postgres://postgres:postgres@localhost/app",
         "HANDLER": "ThreadPoolExecutorFactory",
     }
     lines = "\n".join(f"{name}={value!r}" for name, value in {**ordinary, "STRIPE": KEY}.items())

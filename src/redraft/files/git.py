@@ -2,7 +2,8 @@
 
 import os
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from redraft.core.errors import UsageError
@@ -26,8 +27,9 @@ class Failed(UsageError):
 class Git:
     """The repository that holds a folder. Raises UsageError if there is none."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, variables: Mapping[str, str] | None = None) -> None:
         self.root = folder
+        self._variables = {**_ENVIRONMENT, **(variables or {})}
         if not os.path.isdir(folder):
             raise UsageError(f"{folder} is not a folder. Name one inside a git repository.")
         try:
@@ -51,7 +53,7 @@ class Git:
             ended = subprocess.run(
                 [*_GIT, *arguments],
                 cwd=self.root,
-                env=os.environ | _ENVIRONMENT,
+                env=os.environ | self._variables,
                 input=given,
                 capture_output=True,
                 timeout=_SECONDS,
@@ -118,3 +120,17 @@ class Git:
                 raise UsageError(f"Some files are not in the repository. {missing}")
             found[name], at = output[start : start + int(size)], start + int(size) + 1
         return found
+
+
+@contextmanager
+def tracking_nothing(folder: Path) -> Iterator[Git]:
+    """Shows a folder through an empty repository elsewhere, so only .gitignore files are read."""
+    import tempfile
+
+    with tempfile.TemporaryDirectory(prefix="redraft-") as empty:
+        for name in ("objects", "refs"):
+            os.mkdir(f"{empty}/{name}")
+        Path(empty, "HEAD").write_text("ref: refs/heads/main\n")
+        yield Git(
+            folder, {"GIT_DIR": empty, "GIT_WORK_TREE": str(folder), "GIT_INDEX_FILE": f"{empty}/index"}
+        )

@@ -17,7 +17,7 @@ from html import escape
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote, quote_plus
 
-from redraft.files.secrets import credentials_in, is_placeholder
+from redraft.files.secrets import credentials_in, is_placeholder, login_in
 from redraft.files.tree import Tree
 
 MARK = "[redacted]"
@@ -75,7 +75,7 @@ def remember(key: str) -> None:
 
 
 def remember_url(url: str) -> None:
-    for key in credentials_in(url):
+    for key in (*credentials_in(url), *login_in(url)):
         remember(key)
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from redraft.core.errors import UsageError
 from redraft.core.task import Workspace
 from redraft.files.disk import Disk, TooLarge
-from redraft.files.git import Git
+from redraft.files.git import Git, tracking_nothing
 from redraft.files.imports import Imports
 from redraft.files.names import MANIFESTS, folders_above
 from redraft.files.repository import Repository
@@ -23,6 +23,8 @@ from redraft.languages.python import skim
 from redraft.languages.python.mentions import Import
 
 _LABEL = "the project"
+# These mark the top of a project, the surest first.
+_MARKS = ((".git",), MANIFESTS, (".gitignore",))
 _MOST_IN_A_NAMED_FOLDER = 5_000
 
 
@@ -67,13 +69,15 @@ def tree_of(folder: Path, named: Sequence[str] = (), store: Store | None = None)
 
 def _working_tree(folder: Path, store: Store) -> Tree | None:
     """Gives None where git cannot tell, as when it is not installed. Names alone then say what is private."""
-    if not os.path.exists(folder / ".git"):
-        return None
-    try:
-        git = Git(folder)
-    except UsageError:
-        return None
-    return Repository(git, store).working if git.root == folder else None
+    with suppress(UsageError):
+        if os.path.exists(folder / ".git") and (git := Git(folder)).root == folder:
+            return Repository(git, store).working
+    # A download has no repository, and git refuses another user's. What they ignore is private all the same.
+    with suppress(UsageError):
+        if os.path.isfile(folder / ".gitignore") and not is_too_wide(folder):
+            with tracking_nothing(folder) as git:
+                return Repository(git, store).working
+    return None
 
 
 def _lend_folder_of(path: str, tree: Tree, disk: Disk) -> None:
@@ -143,15 +147,19 @@ def _joined(parts: list[Tree]) -> Tree:
 
 
 def _is_project(folder: Path) -> bool:
-    return not is_too_wide(folder) and any(os.path.exists(folder / name) for name in (".git", *MANIFESTS))
+    return not is_too_wide(folder) and any(_holds(folder, marks) for marks in _MARKS)
+
+
+def _holds(folder: Path, names: Sequence[str]) -> bool:
+    return any(os.path.exists(folder / name) for name in names)
 
 
 def _root_of(file: Path) -> Path:
     """Finds a file's repository, or else its project, or else the folder that its imports start from."""
     above = [folder for folder in file.parents if not is_too_wide(folder)]
-    repositories = [folder for folder in above if os.path.exists(folder / ".git")]
-    if found := repositories or list(filter(_is_project, above)):
-        return found[0]
+    for marks in _MARKS:
+        if found := next((folder for folder in above if _holds(folder, marks)), None):
+            return found
     root = _import_root(file, above)
     return root.parent if root.name in ("src", "tests", "test") and not is_too_wide(root.parent) else root
 

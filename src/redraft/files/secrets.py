@@ -83,16 +83,21 @@ def is_placeholder(value: str) -> bool:
 
 
 def credentials_in(url: str) -> Iterator[str]:
-    """Gives the credentials inside a URL, even a malformed one."""
+    """Gives the password and any keys inside a URL, even a malformed one."""
     if found := _USER_INFO.match(url):
         user, _, password = found[1].partition(":")
-        if not is_placeholder(password or user):
-            yield from (password or user, unquote(password or user))
-        yield from (basic_credentials(user, password), found[1])
+        yield from (password or user, unquote(password or user))
     for pair in url.partition("?")[2].split("&"):
         name, _, value = pair.partition("=")
         if _SECRET_PARAMETER.search(name):
             yield from (value, unquote(value))
+
+
+def login_in(url: str) -> Iterator[str]:
+    """Gives a URL's user and password together, as written and as a Basic header holds them."""
+    if found := _USER_INFO.match(url):
+        user, _, password = found[1].partition(":")
+        yield from (found[1], basic_credentials(user, password))
 
 
 def basic_credentials(user: str, password: str) -> str:
