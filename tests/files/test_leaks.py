@@ -5,6 +5,7 @@ import json
 import os
 import re
 import sys
+import zlib
 from pathlib import Path
 
 import pytest
@@ -73,6 +74,13 @@ PYTEST = f"{sys.executable} -m pytest -q -l"
 PRINTS = f"cat {' '.join(KEYS)}; grep -q Bearer app/client.py"
 
 
+def unpacked(file):
+    try:
+        return zlib.decompress(file.read_bytes())
+    except zlib.error:
+        return file.read_bytes()
+
+
 @pytest.fixture
 def model():
     def reply(request):
@@ -99,7 +107,7 @@ def out(tmp_path, model, capfd, monkeypatch):
 
         def everything(*more):
             folders = (tmp_path, Path(os.environ["REDRAFT_HOME"]))
-            saved = [file.read_bytes() for folder in folders for file in folder.rglob("*") if file.is_file()]
+            saved = [unpacked(file) for folder in folders for file in folder.rglob("*") if file.is_file()]
             saved += [body for _, body in collector.received()]
             texts = [*capfd.readouterr(), *(each.prompt for each in model.requests), *map(str, more)]
             text = "\n".join([*texts, *(each.decode("latin-1") for each in saved)])
@@ -181,6 +189,23 @@ def test_a_run_on_a_folder_with_its_journal_traces_and_routes(out, tmp_path, mod
     assert status_of(["runs", "show", run, "--json"]) in (0, 1)
     text = out(listed.text, shown.text)
     assert "app/legacy.py holds a secret" in text and "REGION = " not in model.requests[0].prompt
+
+
+@pytest.mark.parametrize("command", [["batch"], ["eval", "--arm", "strategy=single"]], ids=["batch", "eval"])
+def test_many_tasks(out, tmp_path, model, command):
+    write({"tasks.jsonl": '{"request": "Describe the client."}'})
+    options = ["--model", "any", "--base-url", model.url, "--rounds", "1", "-o", str(tmp_path / "out.jsonl")]
+    status_of([*command, "tasks.jsonl", "--check-command", f"{PRINTS} {{file}}; false", *options])
+    assert "[redacted PAYMENTS_SECRET]" in out()
+
+
+def test_a_committed_key_that_is_replaced_is_reported_without_either_value(out):
+    commit({"app/api_keys.py": f"LIVE = {SETTINGS[::-1]!r}\n", "secrets.json": '{"a": 1}'})
+    write({"app/api_keys.py": "LIVE = 'Nw8Rt3Yq6Bd1Kf5Xs9'\n", "secrets.json": '{"a": 2}'})
+    assert status_of(["review", "--verbose", "--path", "app/api_keys.py", "--path", "secrets.json"]) == 1
+    text = out()
+    assert "secrets.json" in text and "[redacted LIVE" in text
+    assert "Nw8Rt3Yq" not in text and SETTINGS[::-1][:8] not in text
 
 
 def test_a_file_that_is_named_outright_is_sent_and_written_back_whole(model, capfd):
