@@ -39,7 +39,7 @@ def excerpts(run: Run, text: str, room: float | None = None) -> str:
     spread = Counter(term for terms in shared for term in terms)
     chosen: set[int] = set()
     room = room or window.size(run) * window.EXCERPT_SHARE
-    sentences = [piece for line in text.split("\n") for piece in cut_at_stops(line) if piece]
+    sentences = [piece for line in text.split("\n") for piece in cut_at_stops(line, text) if piece]
     for sentence in list(dict.fromkeys(map(str.strip, sentences)))[:60]:
         terms = _terms(sentence)
         weights = [sum(1 / spread[term] for term in found & terms) for found in shared]

@@ -76,7 +76,7 @@ def spans_by_block(text: str) -> Iterator[tuple[Block, list[tuple[int, int]]]]:
             continue
         at, own = block.start, document.masked[block.start : block.span[1]]
         spans = []
-        for piece in own.splitlines(True) if block.kind in ("table", "heading") else cut_at_stops(own):
+        for piece in own.splitlines(True) if block.kind in ("table", "heading") else cut_at_stops(own, text):
             if _has_word(piece):
                 spans.append((at + len(piece) - len(piece.lstrip("> \t\r\n")), at + len(piece.rstrip())))
             at += len(piece)
@@ -85,7 +85,7 @@ def spans_by_block(text: str) -> Iterator[tuple[Block, list[tuple[int, int]]]]:
 
 def split_sentences(text: str) -> list[str]:
     """The sentences as they stand in the text. A list item ends one; a line break alone does not."""
-    pieces = (piece.strip() for block in _letter_body(text) for piece in cut_at_stops(block.text))
+    pieces = (piece.strip() for block in _letter_body(text) for piece in cut_at_stops(block.text, text))
     return [piece for piece in pieces if _has_word(piece)]
 
 

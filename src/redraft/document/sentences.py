@@ -1,11 +1,15 @@
-"""Where a sentence ends."""
+"""Where a sentence ends.
+
+English has rules of its own here, since sentencex misses an end after "the U.S." or "Inc.".
+"""
 
 import re
 from collections.abc import Iterator
 
+from redraft.document.language import language_of
 from redraft.document.vocabulary import vocabulary
 
-_STOP = re.compile(r"[.!?…؟।]++[\"'”’»)\]*_]*+(?:\[\^?\d{1,3}\])*+|[。！？]++[」』”’）]*+")
+_STOP = re.compile(r"[.!?…؟।]++[\"'”’»“«)\]*_]*+(?:\[\^?\d{1,3}\])*+|[。！？]++[」』”’）]*+")
 _NEXT = re.compile(r"\s+[\"'“‘«(\[*_]*(\w{1,20}|\S)")
 _LAST_WORD = re.compile(r"(?<![\w.'’])[^\W\d_][\w.]*$")
 _INITIALS = re.compile(r"[A-Z]|(?:[A-Za-z]{1,2}\.)+[A-Za-z]")
@@ -23,6 +27,8 @@ _OPENERS = vocabulary(
     "Some Many No Nobody Everyone All As For By With Is Are Do Did"
 )
 _REACH = 120
+_LONGEST_ABBREVIATION = 6
+_ENCLOSING = str.maketrans("", "", "\"'()[]«»„“”")
 _LINKS = "that|which|who|whose|when|where|while|because|since|if|as|and|but|or|after|before|until|although"
 _PREPOSITIONS = "to|in|into|from|at|across|for|with|by|of|on|near|outside|throughout"
 _VERBS = (
@@ -31,17 +37,20 @@ _VERBS = (
 )
 
 
-def cut_at_stops(text: str) -> Iterator[str]:
-    """Pieces that add up to the text, so their lengths give each sentence's place."""
+def cut_at_stops(text: str, whole: str = "") -> Iterator[str]:
+    """Pieces that add up to the text, so their lengths give each sentence's place.
+
+    `whole` is the document that the text is from, which shows its language better.
+    """
     start = 0
     for stop in _STOP.finditer(text):
-        if _ends_sentence(text, start, stop):
+        if _ends_sentence(text, start, stop, whole or text):
             yield text[start : stop.end()]
             start = stop.end()
     yield text[start:]
 
 
-def _ends_sentence(text: str, start: int, stop: re.Match[str]) -> bool:
+def _ends_sentence(text: str, start: int, stop: re.Match[str], whole: str) -> bool:
     mark = stop[0]
     if mark[0] in "。！？":
         return not text.startswith(("と", "って"), stop.end()) or len(mark) == 1
@@ -54,6 +63,9 @@ def _ends_sentence(text: str, start: int, stop: re.Match[str]) -> bool:
         return mark in {"!", "?"} or not after[0].islower()
     last = _LAST_WORD.search(text, max(0, stop.start() - 12), stop.start())
     word = last[0] if last else ""
+    is_initial = len(word) == 1 and word.isupper()
+    if not is_initial and len(word) <= _LONGEST_ABBREVIATION and (language := language_of(whole)) != "en":
+        return _ends_in(language, text, stop.end())
     if word.lower() in _NEVER_LAST or (word.lower() in _BEFORE_NUMBER and after[0].isdigit()):
         return False
     if word.lower() in _SOMETIMES_LAST or _INITIALS.fullmatch(word):
@@ -63,6 +75,22 @@ def _ends_sentence(text: str, start: int, stop: re.Match[str]) -> bool:
         rest = text[following.end() : following.end() + _REACH]
         return len(word) > 1 and after[0].isupper() and _is_whole_clause(before) and _has_own_verb(rest)
     return True
+
+
+def _ends_in(language: str, text: str, end: int) -> bool:
+    """Asks sentencex, which knows each language's abbreviations and ordinals.
+
+    It is shown only the nearest words, since it ends no sentence within a quotation or brackets.
+    """
+    from sentencex import segment
+
+    before = " ".join(text[max(0, end - _REACH) : end].split()[-2:])
+    after = " ".join(text[end : end + _REACH].split()[:2])
+    before, after = (
+        words.encode(errors="replace").decode().translate(_ENCLOSING) for words in (before, after)
+    )
+    pieces = segment(language, f"{before} {after}")
+    return len(before) in {len("".join(pieces[: count + 1]).rstrip()) for count in range(len(pieces))}
 
 
 def _is_whole_clause(before: str) -> bool:

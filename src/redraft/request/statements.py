@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from redraft.document.numerals import number_words
 from redraft.request.pasted import HIDDEN, own_words
 from redraft.request.verbs import MAKE, ON_A_PART, POLITE, TASK
 
@@ -84,7 +85,7 @@ def _asks_for_several(brief: str) -> bool:
         r"(?:(?!(?:of|for|on|about|in|to|with|words?|sentences?|paragraphs?|lines?"
         r"|bullets?) )[\w-]+,? ){0,3}?"
     )
-    many = r"(?:[2-9]|\d\d|two|three|four|five|six|seven|eight|nine|ten|several|some|a few|multiple)"
+    many = rf"(?:[2-9]|\d\d|{number_words(2, 10)}|several|some|a few|multiple)"
     joined = (
         r"(?:\b(?:and|plus|then|also|followed by)|,) (?:also )?(?:(?:write|draft|create|provide|give me) )?"
     )

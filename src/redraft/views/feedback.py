@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from redraft.core.evidence import Outcome, Problem
 from redraft.core.record import Version
+from redraft.document.numerals import number_words
 from redraft.views.check_table import CheckTable, Row
 from redraft.views.formatting import Tone
 
@@ -16,7 +17,7 @@ _LABELS: dict[Outcome | None, tuple[str, Tone]] = {
     None: ("not re-examined", "plain"),
 }
 _UNITS = ("word", "character", "sentence", "paragraph", "bullet", "line")
-_AMOUNT = r"(?:\d+|one|two|three|four|five|six|seven|eight|nine|ten|too many|too few|number of)"
+_AMOUNT = rf"(?:\d+|{number_words(1, 10)}|too many|too few|number of)"
 # Narrow on purpose: a wrong match would pass an opinion off as a measurement.
 _TOPICS: dict[str | None, str] = {
     f"{unit}s": rf"\b{unit} (?:count|limit)|\b{_AMOUNT}[ -]{unit}s?\b" for unit in _UNITS

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from redraft.checks.grounding.numbers import ORDINALS, any_of
+from redraft.checks.grounding.numbers import any_of
+from redraft.document.numerals import ORDINALS
 
 
 class Day(NamedTuple):

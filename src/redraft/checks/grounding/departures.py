@@ -7,11 +7,13 @@ from functools import cached_property
 from redraft.checks.grounding.claims import Claim, each_unsupported, unsupported
 from redraft.checks.grounding.index import Index
 from redraft.checks.grounding.listing import excerpt
+from redraft.checks.grounding.markup import prose
 from redraft.checks.grounding.replacing import Replacements
-from redraft.checks.grounding.translation import is_translated
+from redraft.checks.grounding.translation import Values, mistranslated
 from redraft.core.effects import Effect
+from redraft.document.language import differ_in_language
 from redraft.document.parse import parse
-from redraft.document.spelling import differ_in_language, tokens
+from redraft.document.spelling import tokens
 from redraft.document.words import FUNCTION_WORDS
 from redraft.request import Goal, Intent
 
@@ -88,10 +90,11 @@ class Departures:
         return claims
 
     def _unasked(self, old: str, new: str, index: Index) -> list[Claim]:
+        if self._translates(new):
+            claims = mistranslated(old, new, self._values)
+            return [claim for claim in claims if claim.kind not in self._intent.may_change]
         claims = each_unsupported(new, index, rounding=self._rounding)
         claims = [claim for claim in claims if claim.kind not in self._intent.may_change]
-        if claims and self._translates(new):
-            return [claim for claim in claims if not is_translated(claim, index)]
         if claims and Goal.PROOFREAD in self._intent.goals:
             from redraft.checks.grounding.typos import respelled
 
@@ -108,7 +111,16 @@ class Departures:
 
     @cached_property
     def _index(self) -> Index:
-        return Index([self._draft, *self._given])
+        return Index([self._said, *self._given])
+
+    @cached_property
+    def _values(self) -> Values:
+        return Values([self._said, *self._given])
+
+    @cached_property
+    def _said(self) -> str:
+        """The numbers and times of cues would support almost any small figure."""
+        return prose(self._draft) if parse(self._draft).format == "subtitles" else self._draft
 
 
 def _told(claim: Claim, gone: list[Claim], otherwise: str) -> str:

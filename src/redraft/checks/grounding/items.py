@@ -10,13 +10,13 @@ from redraft.checks.grounding.grounds import Grounds
 from redraft.checks.grounding.index import Index
 from redraft.checks.grounding.listing import against_draft, finding, named
 from redraft.checks.grounding.replacing import Replacements
-from redraft.checks.grounding.translation import is_translated
+from redraft.checks.grounding.translation import Values, still_unsupported
 from redraft.core.effects import Effect
 from redraft.core.evidence import Contrast, Finding
 from redraft.core.flags import Fact
 from redraft.core.protocols import Pair, Subject
 from redraft.core.task import Task
-from redraft.document.spelling import differ_in_language
+from redraft.document.language import differ_in_language
 from redraft.request import Goal, intent_of
 
 if TYPE_CHECKING:
@@ -98,7 +98,7 @@ class Items:
         if text not in self._unsourced_in:
             claims = each_unsupported(text, self._source_index, rounding=True)
             if claims and (Goal.TRANSLATE in self._intent.goals or self.is_in_another_language(text)):
-                claims = [claim for claim in claims if not is_translated(claim, self._source_index)]
+                claims = still_unsupported(claims, text, self._source_values)
             self._unsourced_in[text] = claims
         return self._unsourced_in[text]
 
@@ -126,6 +126,10 @@ class Items:
     @cached_property
     def _source_index(self) -> Index:
         return Index([*self._sources, *_given(self.task)])
+
+    @cached_property
+    def _source_values(self) -> Values:
+        return Values([*self._sources, *_given(self.task)])
 
     @cached_property
     def _departures(self) -> Departures:

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 from redraft.checks.grounding.aliases import KINDS_OF_PLACE, NOT_NAMES, peoples_and_places, variants
 from redraft.checks.grounding.index import Index
-from redraft.document.spelling import english_words, language, tokens
+from redraft.document.language import language_of
+from redraft.document.spelling import english_words, tokens
 from redraft.document.words import FUNCTION_WORDS
 
 _WORD = r"(?:[A-Z]\.){2,8}|(?<![^\W_])(?<![\u0300-\u036f])[^\W\d_](?:[^\W_]|[\u0300-\u036f]|&(?=[A-Z]))*"
@@ -34,7 +35,7 @@ class Word(NamedTuple):
 
 
 def unsupported_names(text: str, index: Index) -> Iterator[tuple[int, int]]:
-    tongue = language(text)
+    tongue = language_of(text)
     for run in _runs(text):
         capitals = sum(word.telling and not re.fullmatch(_POLITE_GERMAN, word.key) for word in run)
         if tongue == "de" and capitals < 2 and not run[-1].written.isupper():

@@ -4,10 +4,11 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 from redraft.checks.grounding.units import CAPITALS_ONLY, PERIODS, UNITS
+from redraft.document.numerals import CARDINALS, ORDINALS, PARTS, SCALES, read_words
 
 COUNTED = "#"
 """Starts the unit of a count of things, as in "#engineers"."""
@@ -28,23 +29,6 @@ class Number(NamedTuple):
     """The period of a rate: "month" in "$20 a month"."""
 
 
-def _counted(words: str, start: int, step: int = 1) -> dict[str, int]:
-    return {word: start + step * index for index, word in enumerate(words.split())}
-
-
-_CARDINALS = {
-    **_counted("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen", 0),
-    **_counted("fifteen sixteen seventeen eighteen nineteen", 15),
-    **_counted("twenty thirty forty fifty sixty seventy eighty ninety", 20, 10),
-}
-ORDINALS = {
-    **_counted("first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth", 1),
-    **_counted("thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth", 13),
-    **_counted("twentieth thirtieth fortieth fiftieth sixtieth seventieth eightieth ninetieth", 20, 10),
-}
-_SCALES = {"dozen": 12, "hundred": 100, "lakh": 10**5, "crore": 10**7} | {
-    word: 10**power for word, power in _counted("thousand million billion trillion", 3, 3).items()
-}
 _SHORT_SCALES = {
     "k": 10**3,
     "m": 10**6,
@@ -59,7 +43,6 @@ _SHORT_SCALES = {
     "億": 10**8,
     "亿": 10**8,
 }
-_PARTS = {"half": 2, "quarter": 4} | {word: value for word, value in ORDINALS.items() if 2 < value <= 10}
 _VULGAR = {"½": Decimal("0.5"), "¼": Decimal("0.25"), "¾": Decimal("0.75")}
 IMPLIED = {
     **dict.fromkeys(
@@ -104,7 +87,7 @@ def any_of(words: Iterable[str]) -> str:
 
 @cache
 def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
-    scale, word = any_of(_SCALES), any_of(_CARDINALS | ORDINALS | _SCALES | _PARTS)
+    scale, word = any_of(SCALES), any_of(CARDINALS | ORDINALS | SCALES | PARTS)
     unit = any_of(UNITS)
     number = (
         r"(?=[$£€¥₹\d.]|\b[a-z])(?:"
@@ -125,7 +108,8 @@ def find_numbers(text: str) -> Iterator[Number]:
     while found := number.search(text, position):
         position = found.end()
         if found["words"]:
-            values, length, fraction = _read_words(found["words"])
+            value, length, fraction = read_words(found["words"])
+            values = [] if value is None else [value]
             position = found.start() + length
         else:
             values, fraction = _read_figure(found["price"] or found["figure"]), False
@@ -179,7 +163,7 @@ def _as_share(part: Number, whole: Number) -> tuple[Number, Number]:
 
 
 def _scale(after: re.Match[str]) -> int:
-    return _SCALES.get((after["scale"] or "").lower()) or _SHORT_SCALES.get((after["short"] or "").lower(), 1)
+    return SCALES.get((after["scale"] or "").lower()) or _SHORT_SCALES.get((after["short"] or "").lower(), 1)
 
 
 def _amounts(values: list[Decimal], sign: str | None, after: re.Match[str]) -> list[Amount]:
@@ -234,38 +218,3 @@ def _is_among_cells(text: str, start: int, end: int) -> bool:
 def _cells(figure: str) -> list[Decimal]:
     """Neighbours in a table or a row of CSV look like one number."""
     return [Decimal(part) for part in re.split("[ ,]", figure) if re.fullmatch(r"\d+(?:\.\d+)?", part)]
-
-
-@lru_cache(maxsize=1024)
-def _read_words(phrase: str) -> tuple[list[Decimal], int, bool]:
-    """The first number in a run of number words: its value, its length, and whether it is a fraction."""
-    words = list(re.finditer(r"\w+", phrase.lower()))
-    total = group = Decimal(0)
-    room, length, place, fraction = Decimal("Infinity"), 0, Decimal(0), False
-    for index, found in enumerate(words):
-        word, before = found[0], words[index - 1][0] if index else ""
-        part = _PARTS.get(word.removesuffix("s"))
-        small = _CARDINALS.get(word, ORDINALS.get(word))
-        if before in ORDINALS and not fraction:
-            break
-        if part and before == "a" and index > 2:
-            group, room = group + Decimal(1) / part, Decimal(0)
-        elif part and not total and (0 < group < part or (not index and word in ("half", "quarter"))):
-            group, room, fraction = (group or Decimal(1)) / part, Decimal(0), True
-        elif word == "point":
-            place = Decimal("0.1")
-            continue
-        elif place and word in _CARDINALS:
-            group, place = group + place * _CARDINALS[word], place / 10
-        elif small is not None and small < room and (before != "and" or room > 10):
-            group, room = group + small, Decimal(10 if small >= 20 and word in _CARDINALS else 0)
-        elif word in _SCALES and (group or not index):
-            group, room, place = (group or Decimal(1)) * _SCALES[word], Decimal(_SCALES[word]), Decimal(0)
-            total, group = (total + group, Decimal(0)) if _SCALES[word] > 100 else (total, group)
-            fraction = False
-        elif word in ("and", "a", "of"):
-            continue
-        else:
-            break
-        length = found.end()
-    return ([total + group] if length else []), length or words[0].end(), fraction

@@ -1,24 +1,122 @@
-"""What is left of a claim to check, in another language than its source's."""
+"""What is left to check of a text in another language than its source's: its figures and times, by value."""
 
-import re
+from collections import defaultdict
+from collections.abc import Iterable
+from decimal import Decimal
 
 from redraft.checks.grounding.claims import Claim
-from redraft.checks.grounding.index import Index
-from redraft.checks.grounding.numbers import find_numbers
+from redraft.checks.grounding.dates import find_dates, find_times
+from redraft.checks.grounding.figures import READS_SCALES, Figure, find_figures
+from redraft.checks.grounding.markup import prose
+from redraft.checks.grounding.numbers import COUNTED, IMPLIED, find_numbers
+from redraft.checks.grounding.units import equivalents
+from redraft.document.inline import blank
+from redraft.document.language import language_of
+from redraft.document.spelling import chunks, tokens
+
+# Below this, a number word is as often an article or a part of an idiom.
+_LEAST_SPELLED = 3
 
 
-def is_translated(claim: Claim, index: Index) -> bool:
-    """Whether only its words differ. Figures stay as they are, but for their separators and the clock."""
-    if claim.is_wording:
-        return True
-    if claim.kind == "date":
-        return all(
-            index.has_digits(figure.lstrip("0") or "0", "") for figure in re.findall(r"\d+", claim.written)
+class Values:
+    """The figures and times of some texts, whatever their languages."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._units: dict[Decimal, set[str]] = defaultdict(set)
+        self._minutes: set[int] = set()
+        self._reads_scales = True
+        for text in filter(None, texts):
+            language = language_of(text)
+            self._reads_scales &= language in READS_SCALES
+            for chunk in chunks(text):
+                self._add(chunk, language)
+        self._digits = {_significant(value) for value in self._units}
+        self._large = {_significant(value) for value in self._units if value >= 1000}
+
+    def lacked(self, text: str, language: str) -> list[Figure]:
+        """The figures of a text that have no equal here."""
+        reads_scales = self._reads_scales and language in READS_SCALES
+        figures = find_figures(prose(text), language)
+        return [
+            figure
+            for figure in figures
+            if not (self._has(figure) or (not reads_scales and self._has_at_another_scale(figure)))
+        ]
+
+    def _add(self, text: str, language: str) -> None:
+        for figure in find_figures(text, language):
+            self._minutes |= figure.minutes
+            for value in figure.values:
+                self._units[value].add(figure.unit)
+        if language != "en":
+            return
+        # What English says in words, another language may say in figures.
+        implied = [IMPLIED[word].value for word in IMPLIED.keys() & set(tokens(text))]
+        days = [day for date in find_dates(text) for reading in date.readings for day in reading]
+        for value in (*implied, *(Decimal(day.month) for day in days)):
+            self._units[value].add("")
+        times = list(find_times(text))
+        self._minutes.update(minutes for time in times for minutes in time.minutes)
+        numbers = find_numbers(blank(text, ((time.start, time.end) for time in times)))
+        for value, unit in (amount for number in numbers for amount in number.amounts):
+            self._units.setdefault(value, {"" if unit.startswith(COUNTED) else unit})
+
+    def _has(self, figure: Figure) -> bool:
+        if figure.minutes & self._minutes or any(self._has_amount(v, figure.unit) for v in figure.values):
+            return True
+        # A whole hour may be a bare number on either side: "at 6", "a las 6", "18 Uhr".
+        if figure.minutes:
+            hours = {minutes // 60 for minutes in figure.minutes if minutes % 60 == 0}
+            return any("" in self._units.get(Decimal(hour % 12 or 12), ()) for hour in hours)
+        hours = {int(value) for value in figure.values if not figure.unit and value in range(25)}
+        return any((hour + later) * 60 in self._minutes for hour in hours for later in (0, 12))
+
+    def _has_amount(self, value: Decimal, unit: str) -> bool:
+        units = self._units.get(value)
+        if units and (not unit or unit in units or "" in units):
+            return True
+        return any(
+            low <= other <= high and other_unit in known
+            for low, high, other_unit in equivalents(value, unit)
+            for other, known in self._units.items()
         )
-    number = next(find_numbers(claim.written), None)
-    hour = re.fullmatch(r"1[3-9]|2[0-3]", claim.written)
-    if hour and index.has_time(int(hour[0]) * 60):
-        return True
-    # A scale in English words was read, and was found to differ.
-    scaled = re.search(r"(?i)(?:thousand|[mb]illion)\b", claim.written)
-    return number is not None and not scaled and index.has_digits(claim.written, number.amounts[0].unit)
+
+    def _has_at_another_scale(self, figure: Figure) -> bool:
+        """Where the word for a million is not known, only the digits before it can be compared."""
+        return any(
+            _significant(value) in (self._digits if value >= 1000 else self._large) for value in figure.values
+        )
+
+
+def mistranslated(old: str, new: str, known: Values) -> list[Claim]:
+    """The figures and times of a translation that are not among those known from its original."""
+    lacked = known.lacked(new, language_of(new))
+    if any(figure.spelled for figure in lacked):
+        # A number word may be another word, as "neuf" is, so it counts only where a figure has gone.
+        has_gone = any(map(_is_plain, Values([new]).lacked(old, language_of(old))))
+        lacked = [figure for figure in lacked if not figure.spelled or (has_gone and _is_plain(figure))]
+    return [_claim(figure, new) for figure in lacked]
+
+
+def still_unsupported(claims: list[Claim], text: str, sources: Values) -> list[Claim]:
+    """Of the claims that were read as English, those that hold a figure which the sources lack by value."""
+    lacked = [figure for figure in sources.lacked(text, language_of(text)) if not figure.spelled]
+    held = {at for figure in lacked for at in range(figure.start, figure.end)}
+    return [
+        claim
+        for claim in claims
+        if not claim.is_wording and not held.isdisjoint(range(claim.start, claim.start + len(claim.written)))
+    ]
+
+
+def _is_plain(figure: Figure) -> bool:
+    return not figure.spelled or max(figure.values) >= _LEAST_SPELLED
+
+
+def _claim(figure: Figure, text: str) -> Claim:
+    is_time = figure.minutes and not figure.values
+    return Claim(figure.start, "date" if is_time else "number", text[figure.start : figure.end])
+
+
+def _significant(value: Decimal) -> tuple[int, ...]:
+    return value.normalize().as_tuple().digits

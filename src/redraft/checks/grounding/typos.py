@@ -49,4 +49,4 @@ def _is_slip(went: str, came: str, last_word: list[str]) -> bool:
         return False
     is_a_word = old in english_words() or old.title() in english_words()
     swapped = len(old) > 4 and sorted(old) == sorted(new)
-    return not is_a_word or swapped or (went.islower() and stem(old) == stem(new) and len(stem(old)) < 7)
+    return not is_a_word or swapped or (went.islower() and stem(old) == stem(new))

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from redraft.checks.meaning.signs import Sign
 from redraft.checks.sentences.wording import Wording
-from redraft.document.spelling import likeliest_languages
+from redraft.document.language import likeliest_languages
 from redraft.document.vocabulary import vocabulary
 
 _ARTICLES = vocabulary("the a an")

@@ -5,7 +5,8 @@ from functools import cached_property
 
 from redraft.document.counting import UNSPACED
 from redraft.document.inline import words_only
-from redraft.document.spelling import language, stem
+from redraft.document.language import language_of
+from redraft.document.spelling import stem
 from redraft.document.vocabulary import vocabulary
 from redraft.document.words import FUNCTION_WORDS
 
@@ -82,12 +83,7 @@ class Wording:
 
 
 def is_english(text: str) -> bool:
-    """A few words of ASCII get the benefit of the doubt."""
-    words = re.findall(r"[^\W\d_]+", text[:5000].lower())
-    # The shortest English words are words of many languages.
-    telling = sum(len(word) > 2 and word in FUNCTION_WORDS for word in words)
-    is_plain = len(words) < 15 and all(map(str.isascii, words))
-    return language(text) == "en" and (is_plain or telling >= len(words) / 16)
+    return language_of(text) == "en"
 
 
 def _stem(word: str) -> str:
