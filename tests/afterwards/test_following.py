@@ -221,3 +221,27 @@ def test_a_first_request_that_failed_leaves_its_rules_but_not_its_words():
     failed = redraft.run("Use at most 5 words.", draft=bees(2), require="avoid=wasp", model=refusing())
     held = " ".join(requirements(failed, "Now make it warmer."))
     assert "wasp" in held and "5 words" not in held
+
+
+def test_a_follow_ups_prompt_and_check_agree_on_an_earlier_limit():
+    model = ScriptedModel(critique=FAULTY, revise=bees(2), meaning={"done": ["firmer and shorter"]})
+    first = redraft.run("Make this firmer and shorter.", draft=bees(6), model=model)
+    limit = first.versions[0].words
+    assert (
+        first.verdict == "better" and f"shorter than the draft, which has {limit} words" in model.prompts[1]
+    )
+    model = ScriptedModel(critique=FAULTY, revise=bees(3))
+    second = redraft.follow_up(first, "Add a word on the angle.", model=model)
+    assert second.brief.requirements == (f"Use at most {limit} words.",)
+    assert second.text == bees(3) and "longer than the draft" not in model.prompts[1]
+
+
+def test_a_recipes_defaults_hold_for_a_follow_up_until_it_has_other_wishes():
+    report = f"{bees(2)}\n\n{bees(2, 2)}"
+    first = redraft.run(
+        "How bees find flowers", recipe="report", model=ScriptedModel(draft=report, critique=CLEAN)
+    )
+    model = ScriptedModel(critique=FAULTY, revise=bees(4))
+    warmer = redraft.follow_up(first, "Make it warmer.", model=model)
+    assert warmer.text == report and "2 to 3 paragraphs" in model.prompts[0]
+    assert redraft.follow_up(first, "Make it one paragraph.", model=model).text == bees(4)

@@ -3,7 +3,7 @@
 import re
 from importlib import import_module
 from pathlib import Path
-from typing import Literal, get_args, get_origin
+from typing import Literal, get_args, get_origin, get_type_hints
 
 import pytest
 from pydantic import BaseModel
@@ -43,6 +43,8 @@ def records(annotation, found):
             for field in annotation.model_fields.values():
                 if not field.exclude:
                     records(field.annotation, found)
+            for computed in annotation.model_computed_fields.values():
+                records(get_type_hints(computed.wrapped_property.fget)["return"], found)
     elif get_origin(annotation) is not Literal:
         for argument in get_args(annotation):
             records(argument, found)

@@ -11,6 +11,7 @@ from redraft.core.frozen import Frozen
 from redraft.core.protocols import Checker
 from redraft.core.quoting import bulleted
 from redraft.core.record import Run
+from redraft.request import intent_of
 
 ANSWER = '{"number", "answer", "evidence"}'
 _LONGEST_EVIDENCE = 400
@@ -94,12 +95,12 @@ def _is_quoted(run: Run, ground: Ground, words: str, about: str = "") -> bool:
     task = run.task
     if ground == "asked":
         # Only the user gives orders: a draft or a source that claims one is material.
-        texts = [task.request, *(earlier.request for earlier in task.earlier), *run.brief.requirements]
+        texts = [*(intent_of(each).quotable for each in (task, *task.earlier)), *run.brief.requirements]
         texts += [task.guide.text] if task.guide else []
         # A fragment such as "the" or "it" asks for nothing.
         has_content = bool(_roots(words)) or len(words.split()) > 1
         return has_content and any(source.quotes(words, text) for text in texts)
-    texts = [task.request, task.conversation, *(each.text for each in task.sources)]
+    texts = [intent_of(task).quotable, task.conversation, *(each.text for each in task.sources)]
     # A fact of the draft that is held to a source cannot vouch for itself.
     if task.draft and not (task.sources and about and about in task.draft.text):
         texts.append(task.draft.text)

@@ -1,6 +1,7 @@
 """The user's own checks: Python functions and shell commands. Neither is confined."""
 
 import asyncio
+import functools
 import inspect
 import os
 import shlex
@@ -15,7 +16,7 @@ from redraft.checks.base import Check
 from redraft.core import bundle
 from redraft.core.evidence import Finding, Kind
 from redraft.core.protocols import Report, Subject
-from redraft.core.task import Task
+from redraft.core.task import Brief, Task
 from redraft.languages.suffixes import suffix_of
 
 CheckFunction = Callable[[str], bool | Finding | Awaitable[bool | Finding]]
@@ -34,6 +35,7 @@ class OwnChecks(Check):
     def __init__(self, task: Task, functions: Sequence[CheckFunction]) -> None:
         super().__init__(task)
         self._functions = functions
+        self.brief = Brief(requirements=tuple(filter(None, map(purpose_of, functions))))
         self._known: dict[tuple[str, str, str], Finding] = {}
 
     async def open(self) -> None:
@@ -70,6 +72,20 @@ def name_of(function: object) -> str:
     return "check" if name == "<lambda>" else str(name)
 
 
+def purpose_of(function: object) -> str:
+    """Returns the first paragraph of a check's own docstring, on one line."""
+    if isinstance(function, functools.partial):
+        return purpose_of(function.func)
+    # The docstring of `str.isupper` or `bool` says nothing to a writer.
+    is_foreign = (
+        inspect.isbuiltin(function) or inspect.ismethoddescriptor(function) or inspect.isclass(function)
+    )
+    written = None if is_foreign else getattr(function, "__doc__", None)
+    return (
+        " ".join(inspect.cleandoc(written).partition("\n\n")[0].split()) if isinstance(written, str) else ""
+    )
+
+
 async def run_function(function: CheckFunction, text: str) -> list[Finding]:
     name = name_of(function)
     try:
@@ -88,8 +104,7 @@ async def run_function(function: CheckFunction, text: str) -> list[Finding]:
         detail = f"the check returned {type(result).__name__}: return a bool or a Finding"
         return [Finding(check=name, status="unknown", detail=detail)]
     # A function's docstring is the only hint that a bare False can give the reviser.
-    purpose = (inspect.getdoc(function) or "").partition("\n")[0] if inspect.isfunction(function) else ""
-    return [Finding(check=name, status="pass" if result else "fail", detail=purpose)]
+    return [Finding(check=name, status="pass" if result else "fail", detail=purpose_of(function))]
 
 
 async def run_command(command: str, text: str, task: Task) -> Finding:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from redraft.document.counting import split_sentences
+from redraft.request.declined import declined
 from redraft.request.foreign import is_foreign
 from redraft.request.rules.lengths import UNIT
 from redraft.request.rules.numbers import NUMBER
@@ -31,9 +32,11 @@ def read_instructions(
 ) -> tuple[Instruction, ...]:
     """`covered` are the words that checks came from; `doubted` ones gave a rule that is not required."""
     found: list[tuple[int, Instruction]] = []
+    orders = list(declined(statements))
     for statement in statements:
         taken = [span for words in set(covered) for span in places(statement, words)]
-        for rank, reader in enumerate(wishes_in(statement, doubted)):
+        left_over = ((span, FOLLOWS) for its, span in orders if its is statement)
+        for rank, reader in enumerate([*wishes_in(statement, doubted), left_over]):
             for (start, end), question in reader:
                 for span in _untaken(statement, start, end, taken):
                     taken.append(span)

@@ -69,6 +69,11 @@ class Intent:
         """The request without pasted material."""
         return "\n".join(statement.typed for statement in self._statements)
 
+    @property
+    def quotable(self) -> str:
+        """The request whole, in which a model's quotation of it must be found."""
+        return self._request
+
     @cached_property
     def shaped(self) -> frozenset[str]:
         """The units of length on which it has wishes of its own, even if no rule could be read."""

@@ -14,7 +14,7 @@ from redraft.request.readings import left_by, rule_of
 from redraft.request.rules import trusted
 from redraft.rules.base import Rule, excerpt
 from redraft.rules.conflicts import contradict, laid_over, merged, replaces, too_tight
-from redraft.rules.counts import Count
+from redraft.rules.counts import AgainstDraft, Count
 from redraft.rules.fixes import fix_for
 from redraft.rules.formats import Json, JsonSchema
 from redraft.rules.parsing import parse_rule
@@ -33,16 +33,19 @@ class Requirements:
             for rule in merged([*intent.rules, *read])
             if not any(replaces(top, rule) for top in explicit)
         ]
-        defaults = [
-            rule
-            for rule in _parse_all(() if task.draft else task.recipe.require)
-            if not _yields(rule, explicit + inferred, intent)
-        ]
         self.asked = explicit + (inferred if task.infer else [])
         """What the user gave, as rules or in this request."""
         earlier = (old._with(infer=old.infer and task.infer) for old in task.earlier)
-        carried = [Requirements(old, old.readings).asked for old in earlier]
-        self._rules = reduce(laid_over, [*carried, self.asked]) + defaults
+        carried = [list(map(_as_a_count, Requirements(old, old.readings).asked)) for old in earlier]
+        stated = reduce(laid_over, [*carried, self.asked])
+        # The defaults that held for a model's draft hold for follow-ups, unless a request wishes otherwise.
+        intents = [intent_of(each) for each in (*task.earlier, task)]
+        defaults = [
+            rule
+            for rule in _parse_all(() if task.first.draft else task.recipe.require)
+            if not any(_yields(rule, [*explicit, *inferred, *stated], each) for each in intents)
+        ]
+        self._rules = stated + defaults
         words = next((rule for rule in self._rules if isinstance(rule, Count) and rule.unit == "words"), None)
         names = {rule.name for rule in explicit}
         left = left_by([*read, *(rule for rule in intent.rules if rule.name in names)], intent.instructions)
@@ -62,7 +65,10 @@ class Requirements:
 
     def onto(self, brief: Brief) -> Brief:
         """The brief of all the checks, with this one in place of what the request alone gave."""
-        return brief._with(**{name: getattr(self.brief, name) for name in self.brief.model_fields_set})
+        unread = Requirements(self._task).brief.requirements
+        others = (line for line in brief.requirements if line not in unread)
+        brief = brief._with(**{name: getattr(self.brief, name) for name in self.brief.model_fields_set})
+        return brief._with(requirements=tuple(dict.fromkeys((*self.brief.requirements, *others))))
 
     @property
     def room(self) -> float | None:
@@ -75,6 +81,11 @@ class Requirements:
 
     def fix(self, text: str) -> Fix | None:
         return fix_for(text, self._rules)
+
+
+def _as_a_count(rule: Rule) -> Rule:
+    """Returns an earlier request's limit in words, since the draft that it speaks of is no longer at hand."""
+    return Count("words", 0, rule.words, origin=rule.origin) if isinstance(rule, AgainstDraft) else rule
 
 
 def _beside(rules: Sequence[Rule], readings: Sequence[Reading]) -> list[Rule]:

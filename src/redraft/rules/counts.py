@@ -101,6 +101,8 @@ class AgainstDraft(Rule):
     """An edit that is to shorten the draft must not lengthen it. How much to cut is left to the writer."""
 
     words: int
+    shorter: bool = field(default=False, compare=False)
+    """The request asks for a shorter text, and not only for one that is no longer."""
 
     @property
     def name(self) -> str:
@@ -112,6 +114,8 @@ class AgainstDraft(Rule):
 
     @property
     def instruction(self) -> str:
+        if self.shorter:
+            return f"Make it shorter than the draft, which has {plural(self.words, 'word')}."
         return "Do not make it longer than the draft."
 
     def test(self, text: str) -> Result:

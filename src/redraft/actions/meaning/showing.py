@@ -96,7 +96,7 @@ def shown(run: Run) -> Shown:
     asked = {"flags": clearing.schema(answers)}
     if not code:
         asked["pairs"] = list_of(fields(before=TEXT, after=TEXT, reason=TEXT))
-    if edit.is_whole and run.task.request and run.versions[-1].assessment is None:
+    if edit.is_whole and bool(run.task.request) and run.versions[-1].assessment is None:
         asked |= {name: list_of(TEXT) for name in ("done", "undone", "problems")}
     text = join(
         *edit.parts,

@@ -52,7 +52,7 @@ def read_relative(statement: Statement, words: int) -> Iterator[Rule]:
     for _, origin in _ordered(statement, r"(?P<object>)(?:about |roughly )?the same length"):
         yield Count("words", int(words * (1 - _SLACK)), int(words * (1 + _SLACK)) + 1, origin=origin)
     for _, origin in _ordered(statement, _NO_LONGER):
-        yield AgainstDraft(words, origin=origin)
+        yield AgainstDraft(words, "longer" not in origin.lower(), origin=origin)
 
 
 def _ordered(statement: Statement, pattern: str) -> Iterator[tuple[re.Match[str], str]]:
