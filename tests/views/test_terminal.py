@@ -13,6 +13,7 @@ from redraft.core.errors import UsageError
 from redraft.core.evidence import Decision
 from redraft.core.protocols import Event, Step
 from redraft.core.record import progressed
+from redraft.core.task import Document
 from redraft.testing import ScriptedModel
 from redraft.views import terminal
 from tests.support.script import FAULTY, REQUEST, bees
@@ -223,3 +224,14 @@ async def test_progress_follows_the_real_loop():
     log = console.file.getvalue()
     for words in ("(attempt 2): Busy.", "0 of 1 required check passed", "tokens: ", "Round 1: kept, better"):
         assert words in log
+
+
+def test_a_short_program_that_was_rewritten_shows_its_diff():
+    before = "\n".join(f"SELECT a{number} FROM t;" for number in range(15))
+    after = "\n".join(f"WITH x AS (VALUES ({number})) TABLE x;" for number in range(15))
+    model = ScriptedModel(critique=FAULTY, revise=f"```sql\n{after}\n```")
+    draft = Document(text=before, name="query.sql")
+    run = redraft.run("Rewrite this SQL.", recipe="code", draft=draft, model=model)
+    stream = io.StringIO()
+    terminal.print_receipt(screen(file=stream), run)
+    assert "- SELECT a14 FROM t;" in stream.getvalue() and "+ WITH x AS (VALUES (14))" in stream.getvalue()

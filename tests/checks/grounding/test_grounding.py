@@ -27,7 +27,8 @@ def findings(text: str, **task: str) -> dict[str, Finding]:
 def test_without_a_source_nothing_is_claimed() -> None:
     assert findings("It rose 7%.") == {}
     assert "not verified" in grounding().brief.remarks[0]
-    assert grounding(draft=DRAFT).brief.remarks == ()
+    assert grounding(draft=DRAFT, request="Copy-edit this.").brief.remarks == ()
+    assert "not verified" in grounding(draft=DRAFT, request="Add some statistics.").brief.remarks[0]
     assert grounding(source=DRAFT).brief.remarks == ()
 
 

@@ -64,6 +64,7 @@ def test_a_real_but_irrelevant_quotation_clears_no_replacement(layout, old, new)
     [
         ("Kofi is off thu.", "Kofi is off on Thursday.", "thu"),
         ("ship by sept, demo on 3 May", "We will ship by September.", "by sept"),
+        ("standup 12 Jan\n\nlaunch slips to 26th", "The launch slips to 26 January.", "slips to 26th"),
         ("We moved from Postgres last year.", "We moved from PostgreSQL last year.", "Postgres"),
         ("The tool is written in JS today.", "The tool is written in JavaScript today.", "JS"),
     ],

@@ -9,8 +9,10 @@ from pathlib import Path
 
 import pytest
 
+import redraft
 from redraft.frontends.cli import status_of
 from tests.support.loopback import Loopback, Response, error
+from tests.support.readers import always, reviser
 from tests.support.script import CLEAN, FAULTY, REQUEST, bees, fenced
 
 CRITIQUE, APPROVAL = json.dumps(FAULTY), json.dumps(CLEAN)
@@ -214,3 +216,14 @@ def test_a_resumed_edit_can_be_written_in_place(cli):
     resume = err.rpartition("redraft ")[2].split()
     assert resume[-1] == "--in-place" and cli(*resume, replies=[bees(2)])[0] == 0
     assert Path("post.md").read_text() == bees(2)
+
+
+def test_one_command_takes_the_revision_that_was_held_back(capsys):
+    harmful = "- Seats: 120 guests\n- Cost: $450 a day"
+    model = reviser(harmful, always("harm", "The price is another."))
+    draft = "The hall seats 120 guests, and it costs $400 a day."
+    run = redraft.run("Make it easier to scan.", draft=draft, model=model, save=True)
+    assert status_of(["runs", "show", run.id]) == 0
+    assert run.held_back.command in "".join(capsys.readouterr())
+    assert status_of(run.held_back.command.split()[1:]) == 0
+    assert capsys.readouterr().out.strip() == harmful

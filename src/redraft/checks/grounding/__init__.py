@@ -9,6 +9,7 @@ from redraft.core.evidence import Contrast, Finding
 from redraft.core.flags import Fact, Ground
 from redraft.core.protocols import Pair, Report, Subject
 from redraft.core.task import Brief, Task
+from redraft.request import intent_of
 
 if TYPE_CHECKING:
     from redraft.checks.grounding.coverage import Point
@@ -25,8 +26,7 @@ class Grounding(Check):
         self._draft = task.draft.text if task.draft else ""
         self._applies = "grounding" in task.recipe.measure and bool(task.sources or self._draft)
         if not task.sources:
-            # An edit is held to the user's draft, and its facts are the user's own.
-            if task.as_is or not self._draft:
+            if task.as_is or not _holds_only_the_users_facts(task):
                 self.brief = Brief(remarks=("Facts were not verified: no --source was given.",))
         elif "grounding" not in task.recipe.measure:
             remark = f"Facts were not verified: the {task.recipe.name} recipe has no grounding."
@@ -71,3 +71,10 @@ class Grounding(Check):
         from redraft.checks.grounding.coverage import main_points
 
         return main_points(source.text for source in self.task.sources)
+
+
+def _holds_only_the_users_facts(task: Task) -> bool:
+    """Whether it edits the user's own text, and has no leave to bring in facts that would need a source."""
+    if task.first.draft is None:
+        return False
+    return intent_of(task).may_change.isdisjoint(("number", "date", "name", "quotation"))

@@ -11,6 +11,7 @@ from functools import cached_property
 
 from redraft.checks.grounding.arithmetic import Sum, worked_out
 from redraft.checks.grounding.claims import each_unsupported, hedge_before
+from redraft.checks.grounding.dates import MONTHS
 from redraft.checks.grounding.index import Index
 from redraft.checks.grounding.numbers import COUNTED, Amount, Number, find_numbers
 from redraft.checks.grounding.replacing import calendar_words
@@ -105,11 +106,20 @@ def _is_another_form(fact: Fact, text: str) -> bool:
         # The checks know this form, so it is its unit, period or place that has changed.
         return False
     if fact.kind == "date":
-        spelled_out = " ".join([text, *(name.title() for name in calendar_words(text))])
-        return not each_unsupported(f"on {fact.written}", Index([spelled_out]), rounding=False)
+        return _has_date(fact.written, text)
     if fact.kind == "name":
         return all(_has_word(word, text) for word in fact.written.split())
     return fact.kind == "number" and _has_figure(fact.written, text)
+
+
+def _has_date(written: str, text: str) -> bool:
+    named = calendar_words(text)
+    day = re.fullmatch(r"\D*(\d\d?)\D*", written)
+    if day and named.isdisjoint(MONTHS) and re.search(rf"\b{day[1]}(?:st|nd|rd|th)\b", text):
+        # "The 26th" has been given the month that it is in.
+        return True
+    spelled_out = " ".join([text, *(name.title() for name in named)])
+    return not each_unsupported(f"on {written}", Index([spelled_out]), rounding=False)
 
 
 def _has_word(word: str, text: str) -> bool:

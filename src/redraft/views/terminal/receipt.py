@@ -18,7 +18,7 @@ from redraft.views.terminal.account import account
 from redraft.views.terminal.canvas import BLANK, COLOUR, OPINION, Hang, emit, heading, indented, say
 from redraft.views.terminal.parts import Parts
 
-_DIFF_LINES = 14
+_DIFF_LINES, _DIFF_LINES_OF_CODE = 14, 40
 _COMPARISON_LINES = 60
 _MOST_POINTS = 3
 _DETAILED_ROUNDS = 4
@@ -89,7 +89,8 @@ def _receipt(run: Run, verbose: bool) -> Parts:
         yield from _rounds(attempts, run.reason or "")
     # In full, a round that turned the draft into the result has shown these changes already.
     if run.best and not (verbose and attempts[run.best].is_whole_change):
-        most = None if verbose else _DIFF_LINES
+        lines = _DIFF_LINES_OF_CODE if run.task.language and not run.task.drafts else _DIFF_LINES
+        most = None if verbose else lines
         for name, before, after in history.changes(run):
             yield from _changes(before, after, run.task.language, name or "draft → result", most)
     if run.best is not None:
