@@ -1,10 +1,11 @@
 """The values of a draft's variables along one call, worded for a prompt."""
 
-from redraft.checks.code.project import Project
-from redraft.code.runner import Probe, Runner
+from redraft.code.examine.timing import Timers
+from redraft.code.runner import Probe
 from redraft.core.quoting import bulleted
 from redraft.core.record import Run
 from redraft.languages.python.source import parse
+from redraft.languages.python.tree import Tree
 from redraft.sandbox import Sandbox
 
 # Runs in the sandbox, among the draft's own names. Its value is a list of (line, what that line changed).
@@ -44,7 +45,8 @@ async def values_along(run: Run, call: str) -> str:
     if not (call and parse(call)):
         return ""
     code, probe = run.versions[0].text, Probe(TRACED.replace("CALL", call), 2, literal=False)
-    [result] = (await Runner(Project(run.task), Sandbox(None, False), None).run(code, [probe])).results
+    runner = Timers(Sandbox(), "").of(run.task, Tree({}), "solution.py").runner
+    [result] = (await runner.run(code, [probe])).results
     lines = code.split("\n")
     steps = [f"`{lines[line - 1].strip()}`: {told}" if line else told for line, told in result.value or ()]
     return bulleted(

@@ -3,8 +3,6 @@ import pytest
 import redraft
 from redraft.languages.python import testcases
 from redraft.languages.python.definitions import module_of
-from redraft.reviewing.diff import Diff
-from redraft.reviewing.trees import Trees
 from tests.support.projects import write
 from tests.support.repositories import BUGGY, CART, SHOP, TESTS, TIDIED, changed
 
@@ -83,11 +81,3 @@ def test_a_suite_that_takes_an_hour_is_cut_short():
 def test_what_weakens_a_test(body, weaker):
     strength = testcases.TestFile(module_of(f"def test_f():\n    {body}\n")).strength("test_f")
     assert (strength < (2, 2, 0)) == weaker
-
-
-def test_a_test_file_in_a_folder_that_the_code_names_is_not_taken_for_code():
-    named = '\nFOLDER = "tests"\n'
-    changed({**SHOP, "src/shop/cart.py": CART + named}, {"src/shop/cart.py": TIDIED + named})
-    trees = Trees(Diff(None, {}))
-    assert list(trees.test_files) == ["tests/test_cart.py"]
-    assert "tests/test_cart.py" not in {*trees.old.files, *trees.new.files}

@@ -4,8 +4,10 @@ from pathlib import Path
 from textwrap import dedent
 from typing import Any
 
-from redraft.checks.code.project import Project
-from redraft.checks.code.tests import UserTests
+from redraft.code.tests.driver import Driver
+from redraft.code.tests.given import UserTests
+from redraft.code.tests.hosts import Loose, Strict
+from redraft.code.tests.versions import Versions
 from redraft.core.evidence import Finding
 from redraft.core.task import Document, Recipe, Task
 from redraft.sandbox import Sandbox
@@ -36,9 +38,17 @@ def task_for(*tests: str | Path, draft: str | Path | None = None, **fields: Any)
     )
 
 
+class TestsOfText(UserTests):
+    __test__ = False
+
+    async def check(self, code):
+        return await super().check(self._versions.of(code))
+
+
 async def opened(*tests: str | Path, sandbox: Sandbox | None = None, **fields: Any) -> UserTests:
     task = task_for(*tests, **fields)
-    user_tests = UserTests(task, Project(task), sandbox or Sandbox(task.python, task.unconfined))
+    sandbox = sandbox or Sandbox(task.python, task.unconfined)
+    user_tests = TestsOfText(task, Versions(task), sandbox, Driver(Strict(sandbox), Loose()))
     await user_tests.open()
     return user_tests
 

@@ -24,7 +24,6 @@ CheckFunction = Callable[[str], bool | Finding | Awaitable[bool | Finding]]
 COMMAND_SECONDS = 300.0
 COMMAND_OUTPUT_BYTES = 50_000_000
 SHOWN_BYTES = 1_200
-NOT_RUNNABLE = (126, 127, 9009)
 _BLIND = (
     '--check-command "{}" cannot see the version: it has no {{file}} and did not read standard input, so it '
     "checks only what is on disk. To run it with the version in place, use --test-command."
@@ -125,6 +124,8 @@ async def run_command(command: str, text: str, task: Task) -> Finding:
         said = _ends_of(output).replace(folder + os.sep, "")
     if status == 0:
         return Finding(check=check, status="pass", detail="exit status 0", kind=kind)
+    from redraft.sandbox.commands import NOT_RUNNABLE
+
     if status in NOT_RUNNABLE:
         return Finding(
             check=check, status="unknown", detail=f"it could not be run; check --check-command: {said}"

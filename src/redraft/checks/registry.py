@@ -24,8 +24,7 @@ from redraft.languages.python.parsing import accept_syntax_of
 CHECKS: dict[str, tuple[str, ...]] = {
     "redraft.checks.requirements:RequiredRules": ("prose", "code", "files"),
     "redraft.checks.schema:FitsSchema": ("prose",),
-    "redraft.checks.code:CodeChecks": ("code",),
-    "redraft.checks.code.several:SeveralFiles": ("files",),
+    "redraft.checks.code:CodeChecks": ("code", "files"),
     "redraft.checks.syntax:Syntax": ("code", "files"),
     "redraft.checks.confined:ConfinedCommands": ("prose", "code", "files"),
     "redraft.checks.grounding:Grounding": ("prose",),

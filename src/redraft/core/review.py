@@ -19,7 +19,17 @@ Outcome = Literal[
     "added",
     "same",
 ]
-TestOutcome = Literal["broken", "deleted", "skipped", "weakened", "gained", "failing"]
+TestOutcome = Literal[
+    "broken",  # it fails now, and passed on the base or is new
+    "bent",  # it failed, and was edited to pass though no code that it runs has changed
+    "deleted",
+    "skipped",  # or deselected
+    "weakened",
+    "updated",  # the code changed, and the test was edited to match
+    "gained",  # it fails on the base's code, and passes now
+    "varies",  # it passes only sometimes, and so decides nothing
+    "failing",  # it fails, and the change is not to blame
+]
 FailOn = Literal["worse", "changed", "untested"]
 
 
@@ -36,6 +46,8 @@ class Change(Frozen):
     """What was seen of it: "the same on 212 inputs"."""
     inputs: int = 0
     """How many inputs reached it and gave the same in both trees."""
+    only_tests: bool = False
+    """Those were all the tests' own calls, since nothing about them could be varied."""
     effects: tuple[Effect, ...] = ()
     test: str = ""
     """A pytest test of the difference, which was seen to pass on the base and to fail on the change."""
@@ -46,8 +58,12 @@ class TestNote(Frozen):
     name: str
     line: int = 1
     outcome: TestOutcome
-    """`gained` fails on the base's code and passes now; `failing` fails, and the change is not to blame."""
     detail: str
+    counts: bool = False
+    """The verdict is `worse` or `changed` on its account."""
+    before: str = ""
+    after: str = ""
+    """These are what an edited test expected, and what it expects now."""
 
 
 class File(Frozen):
@@ -85,7 +101,11 @@ class Review(Displayed):
     commands: tuple[Finding, ...] = ()
     """Each test command, on the change."""
     prose: tuple[File, ...] = ()
+    covered: tuple[File, ...] = ()
+    """These are the files, other than Python, that tests opened or that a test command is taken to cover."""
     not_examined: tuple[File, ...] = ()
+    doubts: tuple[str, ...] = ()
+    """Each says why some of the project's tests could show nothing."""
     claims: tuple[Suspicion, ...] = ()
     remarks: tuple[str, ...] = ()
     unfinished: tuple[str, ...] = ()

@@ -21,10 +21,10 @@ async def weigh(diff: Diff) -> Review:
     if not diff.paths:
         return Review(verdict="same", reason="Nothing has changed.", base=diff.old.label, head=diff.new.label)
     # Imported late, so that no change takes no time.
-    from redraft.reviewing.inquiry import Inquiry
+    from redraft.reviewing.reporting import review_of
 
     with masked_errors():
-        found = _masked(await Inquiry(diff).run())
+        found = _masked(await review_of(diff))
     return found._with(seconds=round(time.monotonic() - diff.started, 2))
 
 

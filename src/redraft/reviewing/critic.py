@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from redraft.actions.asking import Ask, Question
 from redraft.actions.schema import TEXT, fields, list_of
-from redraft.checks.code.behaviour.tally import Ran
+from redraft.code.examine.tally import Ran
+from redraft.code.examine.wording import told
 from redraft.core import window
 from redraft.core.calls import Reply
 from redraft.core.effects import Effect
@@ -16,12 +17,12 @@ from redraft.core.quoting import join, tagged
 from redraft.core.record import Run
 from redraft.core.review import Change, Suspicion
 from redraft.core.task import Task
+from redraft.files.imports import Imports
 from redraft.files.secrets import is_secret
 from redraft.models import keys
 from redraft.options import settings_from
 from redraft.replies import read_json
 from redraft.reviewing.diff import Diff
-from redraft.reviewing.trees import Trees
 from redraft.session import Session, models_from
 
 MOST_CLAIMS = 6
@@ -65,8 +66,8 @@ class _Suspect(Ask):
         return run
 
 
-async def ask(diff: Diff, trees: Trees, task: Task) -> tuple[list[Suspicion], Run]:
-    action = _Suspect(diff.request, _patch(trees))
+async def ask(diff: Diff, task: Task) -> tuple[list[Suspicion], Run]:
+    action = _Suspect(diff.request, _patch(diff))
 
     def plan(run: Run) -> Step | None:
         return Step("critique", 0) if action.claims is None and not run.stop_reason else None
@@ -82,34 +83,30 @@ async def ask(diff: Diff, trees: Trees, task: Task) -> tuple[list[Suspicion], Ru
     return action.claims or [], run
 
 
-def _patch(trees: Trees) -> str:
+def _patch(diff: Diff) -> str:
     lines: list[str] = []
-    for path in (path for path in trees.changed if not is_secret(path)):
-        old, new = ((tree.text(path) or "").split("\n") for tree in (trees.old, trees.new))
-        title = f"{path} (import it as {trees.new.name(path)})"
+    paths = [path for path in diff.paths if path.endswith(".py") and not is_secret(path)]
+    imports = Imports(diff.new, paths)
+    for path in paths:
+        old, new = ((tree.text(path) or "").split("\n") for tree in (diff.old, diff.new))
+        title = f"{path} (import it as {imports.module_name(path)})"
         lines += difflib.unified_diff(old, new, path, title, n=_AROUND, lineterm="")
     return "\n".join(lines)
 
 
-def by_test(claim: Suspicion, old: Ran, new: Ran, trees: Trees) -> tuple[Suspicion, Effect | None]:
+def by_test(claim: Suspicion, old: Ran, new: Ran, code: list[str]) -> tuple[Suspicion, Effect | None]:
     """What a model expects is only its opinion, so the base must meet it, or the new code must crash."""
+    if new.status != "fail":
+        return claim._with(detail="its test passes" if new.status == "pass" else "no test ran"), None
     fault = new.fault()
-    in_code = bool(fault.at and fault.at[0] in trees.changed)
-    crashes = in_code and bool(_ACCIDENTS.intersection(fault.kinds))
-    is_new = bool({"ImportError", "AttributeError"}.intersection(old.fault().kinds))
-    if not new.fails or not (old.passes or (crashes and is_new)):
-        detail = (
-            "its test fails on the base too"
-            if new.fails
-            else "its test passes"
-            if new.passes
-            else "no test ran"
-        )
-        return claim._with(detail=detail), None
-    detail = f"its test {'passes on the base, and ' * old.passes}fails now: {fault}"
-    told = f"the critic's claim holds ({claim.issue.rstrip('.')}): {fault}"
-    effect = Effect(kind="crash" if crashes else "changed", detail=told)
-    return claim._with(confirmed=True, detail=detail), effect
+    crashes = bool(fault.stack) and fault.stack[0][0] in code and fault.error in _ACCIDENTS
+    is_new = old.fault().error in ("ImportError", "ModuleNotFoundError", "AttributeError")
+    if old.status != "pass" and not (crashes and is_new):
+        return claim._with(detail="its test fails on the base too"), None
+    before = "passes on the base, and " if old.status == "pass" else ""
+    holds = f"the critic's claim holds ({claim.issue.rstrip('.')}): {told(fault)}"
+    effect = Effect(kind="crash" if crashes else "changed", detail=holds)
+    return claim._with(confirmed=True, detail=f"its test {before}fails now: {told(fault)}"), effect
 
 
 def by_call(claim: Suspicion, changes: list[Change]) -> Suspicion:

@@ -1,43 +1,25 @@
 """One entry for each changed definition: what the examination saw of it, and whether that counts."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import get_args
 
-from redraft.checks.code.behaviour.effects import Asked, Effects
 from redraft.code.engine import results
+from redraft.code.examine.results import Examined
 from redraft.core.effects import Effect, EffectKind, gravest_first
+from redraft.core.gains import gain
 from redraft.core.review import Change, Outcome
-from redraft.languages.python.definitions import first_line
-from redraft.languages.python.tree import Place
-from redraft.request.code.intent import CodeIntent
-from redraft.reviewing.own_tests import Tested
-from redraft.reviewing.trees import Trees
+from redraft.languages.python.tree import Tree
 
 _GRAVE: dict[EffectKind, Outcome] = {"crash": "crashes", "untested": "untested"}
 
 
-def entries(
-    trees: Trees, found: results.Examination, intent: CodeIntent, tested: Tested, *, asked: bool
-) -> list[Change]:
-    """`asked` is whether there is a request. Without one, the author is taken to mean each loss of notes."""
-    files = {path: (trees.old.text(path) or "", trees.new.text(path) or "") for path in trees.changed}
-    called = frozenset(_intended(trees, tested))
-    terms = Asked(intent.scope, None, bool(called), frozenset(), intent.may_drop)
-    effects = Effects(files, replace(found, called_by_gains=called), terms)
-    # The target is known by names alone, and a test vouches only for the definition that it ran.
-    unvouched = Effects(files, replace(found, called_by_gains=frozenset()), replace(terms, gained=False))
-    names = {key.rpartition(":")[2] for key in called}
-    changes = []
-    for each in found.changes:
-        if (each.kind, each.status, each.crash) == ("import", "added", None):
-            continue
-        rules = unvouched if each.name in names and f"{each.path}:{each.name}" not in called else effects
-        counted = [_as_meant(effect, each, asked) for effect in rules.of(each)]
-        changes.append(_entry(each, counted, each.crash or each.difference or _of_its_name(each, trees)))
-    moved = {e.old.path for e in trees.edits if e.old and e.new and e.old.path != e.new.path}
-    told = moved | {change.path for change in changes}
-    return changes + [_unchanged(trees, path) for path in trees.changed if path not in told]
+def entries(found: Examined) -> list[Change]:
+    changes = [
+        _entry(change, effects, change.crash or change.difference or _of_its_name(change, found.roots))
+        for change, effects in found.definitions
+        if (change.kind, change.status, change.crash) != ("import", "added", None)
+    ]
+    return [*_with_timings(changes, found), *map(_unchanged, found.untouched)]
 
 
 def gravest(changes: list[Change]) -> tuple[Change, ...]:
@@ -46,36 +28,37 @@ def gravest(changes: list[Change]) -> tuple[Change, ...]:
     )
 
 
-def _intended(trees: Trees, tested: Tested) -> Iterator[str]:
-    """The changed definitions that a gained test runs. A value counts if what reads it was run."""
+def _with_timings(changes: list[Change], found: Examined) -> Iterator[Change]:
+    """A measurement names its function where several of a file were timed."""
+    for change in changes:
+        timed = [
+            each for each in changes if each.path == change.path and each.outcome == "same" and each.inputs
+        ]
+        moved = []
+        for before, after in (pair for pair in found.timed.get(change.path, ()) if gain(*pair)):
+            named = [each for each in timed if f" in {each.name}" in after.detail]
+            if change in (named or timed)[:1]:
+                moved.append((before, after))
+        if not moved:
+            yield change
+            continue
+        told = "; ".join(
+            f"{after.check} was {before.detail}, and is {after.detail}" for before, after in moved
+        )
+        outcome = "faster" if all(gain(*pair) > 0 for pair in moved) else "slower"
+        yield change._with(outcome=outcome, detail=f"{change.detail}; {told}")
 
-    def was_called(place: Place) -> bool:
-        return any((place.path, first_line(node)) in tested.intended for node in place.part.functions)
 
-    for place in (edit.new for edit in trees.edits if edit.new and tested.intended):
-        if place.part.kind == "function":
-            yield from [place.key] * was_called(place)
-        elif place.part.short in tested.mentioned or any(
-            map(was_called, trees.new.leading_to(place, through_functions=False))
-        ):
-            yield place.key
-
-
-def _as_meant(effect: Effect, change: results.Change, asked: bool) -> Effect:
-    excused = {"lost": not asked, "untested": change.status == "added"}.get(effect.kind, False)
-    return effect._with(counts=effect.counts and not excused, undo=())
-
-
-def _of_its_name(change: results.Change, trees: Trees) -> results.Witness | None:
+def _of_its_name(change: results.Change, roots: tuple[str, ...]) -> results.Witness | None:
     """A name that has gone needs no input."""
     if not (change.facts and (change.status == "removed" or change.was)):
         return None
-    module, name = trees.old.name(change.path), change.was or change.name
+    module, name = Tree({}, roots).name(change.path), change.was or change.name
     return results.Witness((name,), (f"import {module}",), "", "", "", (f"{module}.{name}",))
 
 
 def _entry(change: results.Change, effects: list[Effect], witness: results.Witness | None) -> Change:
-    effects = gravest_first(effects)
+    effects = gravest_first(effect._with(undo=()) for effect in effects)
     counted = [effect for effect in effects if effect.counts]
     differing = [effect for effect in effects if effect.kind in ("crash", "changed")]
     first = next(iter(counted or differing), None)
@@ -87,6 +70,7 @@ def _entry(change: results.Change, effects: list[Effect], witness: results.Witne
         outcome=_outcome(change, counted),
         detail=first.detail if first else "; ".join(_calmly(change, effects)),
         inputs=change.agreed,
+        only_tests=bool(change.agreed and not change.beyond),
         effects=tuple(effects),
         test=witness.as_test(f"{change.name or 'module'} as before") if witness and counted else "",
     )
@@ -108,7 +92,9 @@ def _calmly(change: results.Change, effects: list[Effect]) -> Iterator[str]:
         yield f"new, and {ran}" if change.kind == "function" else "new"
         return
     if change.agreed:
-        yield f"the same on {change.agreed:,} input{'s' * (change.agreed > 1)}"
+        noun = "input" if change.beyond else "call"
+        whose = "" if change.beyond else " from its tests"
+        yield f"the same on {change.agreed:,} {noun}{'s' * (change.agreed > 1)}{whose}"
     elif change.status == "removed":
         yield "removed, and nothing missed it"
     elif not (effects or change.was or change.mended):
@@ -118,13 +104,8 @@ def _calmly(change: results.Change, effects: list[Effect]) -> Iterator[str]:
     yield from (effect.detail for effect in effects)
 
 
-def _unchanged(trees: Trees, path: str) -> Change:
-    status = "added" if path not in trees.old.files else "edited" if path in trees.new.files else "removed"
-    detail = (
-        "only comments, docstrings, annotations, imports or layout changed"
-        if status == "edited"
-        else f"{status}, and defines nothing"
-    )
-    return Change.model_validate(
-        {"path": path, "name": "", "line": 1, "status": status, "outcome": "same", "detail": detail}
-    )
+def _unchanged(module: results.Change) -> Change:
+    detail = f"{module.status}, and defines nothing"
+    if module.status == "edited":
+        detail = "only comments, docstrings, annotations, imports or layout changed"
+    return Change(path=module.path, name="", line=1, status=module.status, outcome="same", detail=detail)

@@ -20,6 +20,8 @@ from redraft.sandbox import exchange, toolchain
 from redraft.sandbox.inside import launch, scratch, wire
 
 MOST_OUTPUT_MB = 16
+NOT_RUNNABLE = (126, 127, 9009)
+"""A shell ends with one of these when it cannot find or start the program."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,10 +22,13 @@ _OUTCOMES: dict[Outcome, tuple[str, Tone]] = {
 }
 _TESTS: dict[TestOutcome, tuple[str, Tone]] = {
     "broken": ("now fails", "bad"),
+    "bent": ("bent", "warn"),
     "deleted": ("", "warn"),
     "skipped": ("", "warn"),
     "weakened": ("weakened", "warn"),
+    "updated": ("", "warn"),
     "gained": ("", "good"),
+    "varies": ("", "plain"),
     "failing": ("", "plain"),
 }
 _TALLIED = {
@@ -80,13 +83,31 @@ def headline(review: Review) -> Headline:
     tallied = _TALLIED.get(review.verdict, {}).items()
     told = ", ".join(f"{seen[what]} {words[seen[what] > 1]}" for what, words in tallied if seen[what])
     if review.verdict == "same":
-        ran = review.changes or review.commands or review.tests_passed
-        told = "no difference was found" if ran else "no code was run"
+        told = _how_far_the_same(review)
     elif review.verdict == "unproven":
-        told = CAUSES.get(review.cause, "it changed on request, and no test says that it is right")
+        told = _why_unproven(review)
     is_listed = (told and review.verdict != "unproven") or any(row.counts for row in rows(review))
     title = ": ".join(filter(None, (review.verdict.capitalize(), told)))
     return Headline(title, formatting.VERDICT_TONE[review.verdict], "" if is_listed else review.reason)
+
+
+def _how_far_the_same(review: Review) -> str:
+    compared = [change for change in review.changes if change.inputs]
+    if compared and all(change.only_tests for change in compared):
+        return "no difference on the tests' own calls, which could not be varied"
+    if any(change.only_tests for change in compared):
+        return "no difference was found, in part only on the tests' own calls"
+    ran = review.changes or review.commands or review.tests_passed
+    return "no difference was found" if ran else "no code was run"
+
+
+def _why_unproven(review: Review) -> str:
+    differs = any(change.outcome == "differs" for change in review.changes)
+    if review.cause == "changed" and not differs and any(note.counts for note in review.tests):
+        return "a test no longer checks what it did"
+    if review.cause is None and any(note.outcome == "updated" for note in review.tests):
+        return "behaviour changed, and its tests were edited to match"
+    return CAUSES.get(review.cause, "it changed on request, and no test says that it is right")
 
 
 def rows(review: Review) -> list[Row]:
@@ -109,15 +130,14 @@ def groups(review: Review) -> list[tuple[str, list[Row]]]:
         )
         for c in review.claims
     ]
+    doubts = [Row("warn", "untested", "", doubt, counts=True) for doubt in review.doubts]
     titled = (
         ("Definitions", list(map(_of_change, review.changes))),
-        ("Tests", [*map(_of_test, review.tests), *commands]),
+        ("Tests", [*map(_of_test, review.tests), *commands, *doubts]),
         ("The critic's claims", claims),
         ("Prose", [row for file in review.prose for row in _of_prose(file)]),
-        (
-            "Not examined",
-            [Row("plain", file.path, "", file.detail, aside=True) for file in review.not_examined],
-        ),
+        ("Other files", list(map(_of_file, review.covered))),
+        ("Not examined", list(map(_of_file, review.not_examined))),
     )
     return [(title, some) for title, some in titled if some]
 
@@ -164,9 +184,17 @@ def _of_test(note: TestNote) -> Row:
         note.detail,
         note.path,
         note.line,
-        counts=tone == "bad",
+        [(side, text) for side, text in (("was", note.before), ("now", note.after)) if text],
+        counts=note.counts,
         aside=tone == "plain",
     )
+
+
+def _of_file(file: File) -> Row:
+    if not file.effects:
+        return Row("plain", file.path, "", file.detail, aside=True)
+    tone: Tone = "bad" if file.effects[0].is_harm else "warn"
+    return Row(tone, file.path, "", file.detail, counts=True)
 
 
 def _of_prose(file: File) -> Iterator[Row]:

@@ -7,13 +7,13 @@ import time
 import pytest
 
 import redraft
-from redraft.checks.code.project import Project
-from redraft.code.runner import Runner
+from redraft.code.examine.timing import Timers
 from redraft.code.speed.growth import Survey
 from redraft.code.speed.race import Race
 from redraft.code.speed.speed import Speed
 from redraft.code.watching import guard
 from redraft.core.gains import gain
+from redraft.languages.python.tree import Tree
 from redraft.request.intent import intent_of
 from redraft.sandbox import Sandbox
 from tests.support.code import findings
@@ -169,7 +169,7 @@ def test_a_narrow_gap_needs_enough_turns():
 async def test_recorded_calls_are_timed_together_when_speed_is_asked_for():
     async def speed(request):
         task = task_for(request=request)
-        timed = Speed(Runner(Project(task), Sandbox(), None), intent_of(task).code.goals, ())
+        timed = Speed(Timers(Sandbox(), "").of(task, Tree({}), "solution.py").runner, intent_of(task).code.goals, ())
         return (await timed.paired((RECURSIVE, LOOP), [], ["fib(2)", "from solution import fib\nfib(19)"]))[0]
 
     old, new = await speed("Make it faster.")

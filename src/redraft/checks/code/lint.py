@@ -92,3 +92,13 @@ def _ruff(code: str) -> tuple[dict[str, Any], ...]:
 
 def _row(problem: dict[str, Any]) -> int:
     return int(problem["location"]["row"])
+
+
+async def lint_several(files: dict[str, str]) -> Finding:
+    found = {name: await lint(text) for name, text in files.items()}
+    name = max(found, key=lambda each: (found[each].value is None, found[each].value))
+    if not found[name].value:
+        return found[name]
+    return found[name]._with(
+        value=sum(f.value or 0 for f in found.values()), detail=f"{name}: {found[name].detail}"
+    )

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from redraft.checks.base import Check
-from redraft.checks.code.python import NOTHING_TO_GO_BY
 from redraft.checks.code.required import names
 from redraft.core.effects import Effect
 from redraft.core.errors import UsageError
@@ -19,6 +18,7 @@ from redraft.languages.python.mentions import mentions
 from redraft.languages.python.source import FunctionNode, parse
 from redraft.request.intent import intent_of
 
+NOTHING_TO_GO_BY = "Its results were not verified: give --tests, or an example such as f(2) == 4."
 CHECK = "its tests pass"
 _REMARK = "The tests were run against the source as it is, so they hold it to what it does, right or wrong."
 _MOST_NAMED = 5

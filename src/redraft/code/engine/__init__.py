@@ -1,1 +1,1 @@
-"""What two trees of files do differently. `examine.examine` is the way in, and `results` what comes out."""
+"""The one engine that calls code. `comparison` is the way in, and `results` what comes out."""

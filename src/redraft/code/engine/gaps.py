@@ -3,7 +3,6 @@
 import ast
 from collections.abc import Iterator, Sequence
 
-from redraft.code.engine.jobs import Step
 from redraft.code.engine.judging import Trial
 from redraft.code.engine.parting import ending
 from redraft.code.engine.reach import NEW, OLD, SIDES, Reach
@@ -11,7 +10,7 @@ from redraft.code.engine.results import Gap
 from redraft.languages.python.statements import Need, tokens
 from redraft.languages.python.values import clip
 
-COMPARED = ("agrees", "ran", "differs", "crashes", "mended", "aside")
+COMPARED = ("agrees", "ran", "differs", "crashes", "mended", "aside", "unconfirmed")
 _FEWEST_TO_TELL = 6
 _UNSEEN = {
     "evaluated": "a part of line {} of {} never ran",
@@ -57,12 +56,12 @@ def unshowable(reach: Reach) -> Iterator[Gap]:
             yield Gap(f"{told}, and no input showed what that does", (node.lineno,))
 
 
-def only_tested(reach: Reach, trials: Sequence[Trial], steps: Sequence[Step]) -> Iterator[Gap]:
+def only_tested(reach: Reach, trials: Sequence[Trial]) -> Iterator[Gap]:
     """A test shows that one call still passes it, and nothing of any other."""
     edit = reach.edit
-    tested = any(step.test and reach.triggers[OLD] & step.marks for step in steps)
-    if edit.new and tested and not edit.only_renames and not any(t.outcome in COMPARED for t in trials):
-        told = "passes its tests, but their arguments could not be copied, so no results were compared"
+    is_edited = edit.new and not edit.only_renames and edit.place.part.kind == "function"
+    if is_edited and not any(trial.outcome in COMPARED for trial in trials):
+        told = "passes its tests, but its calls could not be copied or shown, so no results were compared"
         yield Gap(f"{edit.place.part.name} {told}", _lines(reach))
 
 
@@ -113,7 +112,7 @@ def _sole_result(reach: Reach, trials: list[Trial]) -> str | None:
         need.sight == "done" and type(getattr(need.node, "value", 0)).__name__ != "Constant" for need in needs
     ):
         return None
-    facets = ("state", "globals", "files", "notes")
+    facets = ("state", "globals", "effects", "readings", "later")
     results = set()
     for trial in trials:
         last = {k: v for k, v in trial.old.record["steps"][-1].items() if k != "message"}

@@ -4,16 +4,14 @@ import re
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any
 
 from redraft.code.engine.reach import NEW, OLD, Watch
+from redraft.code.engine.watched import MALFORMED, Sightings, read_case, read_names
 from redraft.code.runner import IMPORT_SECONDS, PRELOAD, THIRD_PARTY_IMPORT_SECONDS, harness
 from redraft.code.watching.spelling import Case, Names
 from redraft.languages.python.imports import imports_packages
-from redraft.languages.python.tree import Tree
 from redraft.sandbox import Job, Sandbox
 
 _MOST_RESTARTS = 4
@@ -23,7 +21,7 @@ _KEEPS_STATE = (
     r"\bglobal\b|cache|memo|(?m:^\w+(?::.*)? = (?:[\[{]|set\(|dict\(|\w*[dD]ict\())|= ?(?:\[\]|\{\})[,)]"
 )
 _ENDLESS = r"\b(?:count|cycle|repeat)\("
-_MALFORMED = (LookupError, TypeError, ValueError, AttributeError)
+_RECORDING_SECONDS = 2.5
 
 
 @dataclass(frozen=True)
@@ -37,23 +35,6 @@ class Script:
 
 
 @dataclass(frozen=True)
-class Tests:
-    """Where recorded calls come from, besides the doctests."""
-
-    files: tuple[str, ...] = ()
-    """The pytest files to run."""
-    old: dict[str, str | bytes] = field(default_factory=dict)
-    new: dict[str, str | bytes] = field(default_factory=dict)
-    """For each tree, what running them needs beyond it: those files, conftest.py, data."""
-    ini: tuple[str, str] = ("pytest.ini", "[pytest]\n")
-    """The place and the text of pytest's settings."""
-    scripts: tuple[Script, ...] = ()
-    home: str = ""
-    aliases: tuple[str, ...] = ()
-    """A module whose names the tests may use without importing them, and other names for it."""
-
-
-@dataclass(frozen=True)
 class Seen:
     """What one tree did with one case."""
 
@@ -63,11 +44,8 @@ class Seen:
 
 @dataclass(frozen=True)
 class Step:
-    """One test, or one statement of a script."""
+    """One statement of a script."""
 
-    test: str
-    passed: bool
-    marks: frozenset[str]
     cases: tuple[Case, ...]
 
 
@@ -81,12 +59,22 @@ class Effort:
 
 
 class Jobs:
-    def __init__(self, trees: tuple[Tree, Tree], watch: Watch, sandbox: Sandbox, paths: list[str]) -> None:
-        """`paths` are the files to import."""
+    def __init__(
+        self, watch: Watch, sandbox: Sandbox, paths: list[str], sightings: Sequence[Sightings] = ()
+    ) -> None:
+        """`paths` are the files to import. `sightings` are of the tests, whose recorded calls may be run."""
+        trees = watch.trees
         self._trees, self._watch, self._sandbox, self._paths = trees, watch, sandbox, paths
-        self.names = Names()
+        self.names = Names({k: v for each in reversed(sightings) for k, v in each.names.items()})
+        self._django_settings = next((each.django_settings for each in sightings if each.django_settings), "")
+        self.import_seconds = 0.0
+        """The processor time that the modules were seen to take to import."""
         self.methods: dict[str, list[list[str]]] = {}
-        self.renamed: dict[tuple[str, str], list[str]] = {}
+        self._renamed = {
+            (trees[OLD].name(was.path), was.part.name): [trees[NEW].name(now.path), now.part.name]
+            for was, now in ((reach.edit.old, reach.edit.new) for reach in watch.reaches)
+            if was and now and was.key != now.key and not was.part.owner
+        }
         self.imports: tuple[dict[str, Any], dict[str, Any]] = {}, {}
         """How the import of each module went."""
         self.on_import: tuple[set[str], set[str]] = set(), set()
@@ -114,6 +102,7 @@ class Jobs:
             "import_seconds": self._import_seconds,
             "watched": self._watch.lines(side),
             "compiled": {},
+            "django_settings": self._django_settings,
             "triggers": sorted({each for reach in reaches for each in reach.triggers[side]}),
             "goals": sorted(
                 {m for r in reaches for m, need in r.goals[side].items() if not need.only_raises}
@@ -129,7 +118,7 @@ class Jobs:
         }
 
     def _payload(self, side: int) -> dict[str, Any]:
-        renamed = self.renamed if side == NEW else {}
+        renamed = self._renamed if side == NEW else {}
         names = {spelt: renamed.get((at[0], at[1]), at) for spelt, at in self.names.table.items()}
         return {**self._shared[side], "names": names}
 
@@ -175,7 +164,7 @@ class Jobs:
             )
             outcome = await self._sandbox.run(job)
             started = self._absorb(side, outcome.records, pending, found)
-            if len(found) >= len(cases):
+            if started and len(found) >= len(cases):
                 break
             ending = {"timeout": True} if outcome.ended == "timeout" else {"died": outcome.detail}
             if not started:
@@ -199,75 +188,46 @@ class Jobs:
         paths: list[frozenset[str]] = []
         marks: list[str] = []
         started = False
-        with suppress(*_MALFORMED):
+        with suppress(*MALFORMED):
             for record in (each for sent in records for each in (sent if isinstance(sent, list) else [sent])):
                 if "module" in record:
                     self.imports[side][record["module"]] = record
                 elif "imported" in record:
                     started = True
+                    self.import_seconds = float(record["seconds"])
                     self.on_import[side].update(record["imported"])
                     self._shared[side]["compiled"].update(record["compiled"])
                 else:
                     if "marks" in record:
                         marks += map(sys.intern, record.pop("marks"))
                         paths.append(frozenset(map(marks.__getitem__, record.pop("numbers"))))
-                    case = cases[record["index"]] if "index" in record else _case(record["case"])
+                    case = cases[record["index"]] if "index" in record else read_case(record["case"])
                     found.append(
                         (case, Seen(record, paths[record["path"]] if "path" in record else frozenset()))
                     )
         return started
 
-    async def record(self, side: int, tests: Tests, entries: list[str], seconds: float) -> list[Step]:
-        tree, extra = self._trees[side], (tests.old, tests.new)[side]
-        files = [file for file in tests.files if file in extra or file in tree.files]
+    async def record(self, scripts: Sequence[Script], entries: list[str]) -> list[Step]:
+        """Runs the scripts on the base, and writes down the calls that they make."""
         payload = {
-            **self._payload(side),
-            "tests": files,
-            "ini": tests.ini[0],
-            "aliases": tests.aliases,
-            "seconds": seconds,
-            "scripts": [(each.origin, each.module, each.steps, each.is_test) for each in tests.scripts],
-            "homes": [tests.home] * bool(tests.home),
+            **self._payload(OLD),
+            "scripts": [(each.origin, each.module, each.steps, each.is_test) for each in scripts],
             "entries": entries,
-            "mentions": sorted({name for key in entries for name in key.partition(":")[2].split(".")}),
+            "recording_seconds": _RECORDING_SECONDS,
         }
         job = Job(
             "from .recording import main\nmain(payload, send)",
-            {**extra, **tree.files, **({tests.ini[0]: tests.ini[1]} if files else {})},
+            self._trees[OLD].files,
             payload,
-            seconds=30 + self._import_seconds + seconds,
+            seconds=30 + self._import_seconds,
             step_seconds=10 + self._import_seconds,
-            path=tree.roots,
-            modules={**(test_harness() if files else {}), **harness()},
-            preload=(".with_pytest",) if files else PRELOAD,
+            path=self._trees[OLD].roots,
+            modules=harness(),
+            preload=PRELOAD,
         )
         steps = []
         for record in (await self._sandbox.run(job)).records:
-            with suppress(*_MALFORMED):
-                names = {str(k): [str(v[0]), str(v[1])] for k, v in record["names"].items()}
-                self.names.table = names | self.names.table
-                cases = tuple(map(_case, record["cases"]))
-                steps.append(
-                    Step(str(record["test"]), bool(record["passed"]), frozenset(record["marks"]), cases)
-                )
+            with suppress(*MALFORMED):
+                self.names.table = read_names(record["names"]) | self.names.table
+                steps.append(Step(tuple(map(read_case, record["cases"]))))
         return steps
-
-
-def _case(data: Any) -> Case:
-    lines, entry, origin, standing, given, varied, new_only, seconds = data
-    flags = bool(given), bool(varied), bool(new_only)
-    return Case(
-        tuple(map(str, [lines[0], *lines[1:]])),
-        str(entry),
-        str(origin),
-        int(standing),
-        *flags,
-        min(float(seconds), 5),
-    )
-
-
-@cache
-def test_harness() -> dict[str, str]:
-    """Sharing it shares the server that has pytest loaded."""
-    folder = Path(__file__).parents[2] / "checks" / "code" / "tests" / "inside"
-    return {file.stem: file.read_text(encoding="utf-8") for file in folder.glob("[a-z]*.py")}

@@ -11,6 +11,7 @@ from redraft.code.engine import parting
 from redraft.code.engine.jobs import Seen
 from redraft.code.engine.parting import Order, Parting
 from redraft.code.engine.reach import NEW, Reach
+from redraft.code.engine.side_effects import of_effects
 from redraft.code.inputs.calls import Calls
 from redraft.code.inputs.generate import is_plain
 from redraft.code.watching.spelling import ALLOWED, DOUBTFUL, WILD, Case
@@ -28,6 +29,7 @@ Outcome = Literal[
     "aside",  # they differ, on an input that no caller would pass
     "varies",  # the result hangs on chance, or cannot be seen
     "slow",
+    "unconfirmed",  # a live call differs, and was not run again
     "unknown",
 ]
 
@@ -112,9 +114,11 @@ class Judge:
                 return outcome
             if repr(a) != repr(b) and (found := parting.of_step(a, b, line, self._order(trial))):
                 return self._differs(trial, found)
-        facets = ("state", "globals", "files", "notes", "slept", "again", "shared", "itself", "follows")
+        facets = ("state", "later", "globals", "slept", "again", "shared", "itself", "follows")
         unlike = any(old.get(name) != new.get(name) for name in facets)
         if unlike and (found := parting.of_aftermath(old, new, line, self._order(trial))):
+            return self._differs(trial, found)
+        if "state" in old and "state" in new and (found := of_effects(old["effects"], new["effects"])):
             return self._differs(trial, found)
         return "varies" if parting.is_blind(old["steps"][-1].get("value")) else "agrees"
 
@@ -232,8 +236,13 @@ class Judge:
 
     def _order(self, trial: Trial) -> Order:
         parts = [reach.edit.old.part for reach in trial.touched if reach.edit.old]
-        orders = [_order_of(part) for part in (*parts, self.part_of(trial.case.entry)) if part]
-        return Order(all(each.of_lists for each in orders), any(each.of_dicts for each in orders))
+        return order_of([*parts, *filter(None, [self.part_of(trial.case.entry)])])
+
+
+def order_of(parts: list[Part]) -> Order:
+    """Says which orders the earlier code means."""
+    orders = list(map(_order_of, parts))
+    return Order(all(each.of_lists for each in orders), any(each.of_dicts for each in orders))
 
 
 def _returned(step: dict[str, Any]) -> bool:

@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from redraft.code.decoding import decode
+from redraft.code.watching.encoding import PARTLY
 from redraft.languages.python.literals import NotLiteral, expression, value_of
 from redraft.languages.python.source import parse
 from redraft.languages.python.values import clip, show
 
 Record = dict[str, Any]
+_LAZY = {"QuerySet", "rows", "lazy text", "lazy object", "generator", "map", "filter"}
 _SEQUENCES = ("list", "tuple", "start")
 
 
@@ -48,6 +50,8 @@ def where(a: Any, b: Any, order: Order) -> tuple[str, Any, Any] | None:
     kinds = _parts(a)[0], _parts(b)[0]
     if kinds[0] == "raised" and a[1] in ("TypeError", "AttributeError", "IndexError", "ZeroDivisionError"):
         return None
+    if kinds[0] != kinds[1] and (is_blind(a) or is_blind(b)) and _LAZY & {*kinds} and None not in (a, b):
+        return None
     if kinds[0] != kinds[1]:
         # `sum([])` is 0 where a loop would give 0.0.
         return None if {*kinds} == {"int", "float"} and decode(a) == decode(b) == 0 else ("", a, b)
@@ -64,6 +68,9 @@ def where(a: Any, b: Any, order: Order) -> tuple[str, Any, Any] | None:
     if a[0] == "typed":
         inner = Order(order.of_lists, order.of_dicts or kinds[0].endswith("OrderedDict"))
         return where(a[1][1], b[1][1], inner) or _of_view(a[1][2], b[1][2], order)
+    if a[0] == "object" and PARTLY in a[1][3:] and PARTLY in b[1][3:]:
+        loaded = dict(b[1][2][1])
+        return _of_view(["dict", [pair for pair in a[1][2][1] if pair[0] in loaded]], b[1][2], order)
     if a[0] == "object":
         if isinstance(a[1][2], list) and a[1][2][0] == "dict":
             return _of_view(a[1][2], b[1][2], order)
@@ -102,7 +109,7 @@ def shown(value: Any, width: int = 80) -> str:
     return show(decode(value), width)
 
 
-def _told(a: Any, b: Any, order: Order, verb: str, subject: str) -> Parting | None:
+def told(a: Any, b: Any, order: Order, verb: str, subject: str) -> Parting | None:
     """`subject` is the source of what has these values, for a test."""
     found = where(a, b, order)
     if found is None:
@@ -207,11 +214,11 @@ def of_step(a: Record, b: Record, line: str, order: Order) -> Parting | None:
     """Where both returned, or both raised."""
     if a.get("awaited") != b.get("awaited"):
         return Parting(*("must be awaited" if "awaited" in each else "is not async" for each in (a, b)))  # type: ignore[arg-type]
-    if "value" in a and "value" in b and (found := _told(a["value"], b["value"], order, "returns", line)):
+    if "value" in a and "value" in b and (found := told(a["value"], b["value"], order, "returns", line)):
         return found
     printed = [each.get("printed", ["", ""]) for each in (a, b)]
     for stream, name, verb in ((0, "out", "prints"), (1, "err", "writes to stderr")):
-        if found := _told(printed[0][stream], printed[1][stream], order, verb, f"capsys.readouterr().{name}"):
+        if found := told(printed[0][stream], printed[1][stream], order, verb, f"capsys.readouterr().{name}"):
             return found._replace(check=(line, *found.check))
     if "arguments" not in a and "arguments" not in b:
         return None
@@ -220,7 +227,7 @@ def of_step(a: Record, b: Record, line: str, order: Order) -> Parting | None:
         zip(*(each.get("arguments", [0, start])[1] for each in (a, b)), strict=True)
     ):
         if "arguments" in a and "arguments" in b:
-            found = _told(values[0], values[1], order, "changes its argument to", "")
+            found = told(values[0], values[1], order, "changes its argument to", "")
         else:
             words = [
                 f"changes its argument to {shown(v)}" if v != start[number] else "leaves its argument alone"
@@ -237,7 +244,7 @@ def of_aftermath(a: Record, b: Record, line: str, order: Order) -> Parting | Non
     """What a case leaves behind, and what a second call then gives."""
     for name in a.get("state", ()):
         if name in b.get("state", ()) and (
-            found := _told(a["state"][name], b["state"][name], order, f"leaves {name} as", name)
+            found := told(a["state"][name], b["state"][name], order, f"leaves {name} as", name)
         ):
             return found._replace(check=found.check and (line, *found.check))
     if "state" not in a or "state" not in b:
@@ -247,17 +254,10 @@ def of_aftermath(a: Record, b: Record, line: str, order: Order) -> Parting | Non
         if name not in b["globals"] or where(was, b["globals"][name], order):
             now = f"as {shown(b['globals'][name])}" if name in b["globals"] else "alone"
             return Parting(f"leaves {name} as {shown(was)}", f"leaves {name} {now}")
-    if found := _told(
-        a.get("files", ["dict", []]), b.get("files", ["dict", []]), Order(), "leaves the files", ""
-    ):
-        return found
-    if a.get("notes") != b.get("notes"):
-        words = [
-            f"warns or logs {show(each['notes'])}" if "notes" in each else "warns of nothing"
-            for each in (a, b)
-        ]
-        check = f"assert len(recwarn) + len(caplog.records) == {len(a.get('notes', ()))}"
-        return Parting(words[0], words[1], (line, check))
+    for name in a["state"].keys() & b["state"].keys():
+        later = [(each.get("later") or each["state"]).get(name) for each in (a, b)]
+        if found := told(later[0], later[1], order, f"leaves {name} as", ""):
+            return Parting(f"{found.before} once its timers have run", found.after)
     if not math.isclose(a.get("slept", 0), b.get("slept", 0)):
         return Parting(f"sleeps {a.get('slept', 0):g} s", f"sleeps {b.get('slept', 0):g} s")
     if "again" in a and "again" in b and "raised" not in a["again"]:

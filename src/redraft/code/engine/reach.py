@@ -2,14 +2,17 @@
 
 import ast
 import builtins
+import datetime
 import re
-from collections.abc import Callable, Iterable
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from redraft.code.engine.edits import Edited
 from redraft.code.watching.probes import mark
-from redraft.languages.python.definitions import PROGRAM
+from redraft.languages.python.definitions import PROGRAM, Part, reads_of
 from redraft.languages.python.source import calls_in, dotted, walk
 from redraft.languages.python.statements import Need, needs, readers, tokens
 from redraft.languages.python.tree import Place, Tree
@@ -17,6 +20,13 @@ from redraft.languages.python.tree import Place, Tree
 OLD, NEW = SIDES = (0, 1)
 _CALLERS, _CALLERS_OF_PRIVATE, _MOST_WATCHED = 3, 8, 40
 _SMALL_CLASS = 12
+_ABOUT_TIME = {*dir(datetime), *dir(datetime.datetime), *dir(time)} - {
+    *dir(str),
+    "min",
+    "max",
+    "sleep",
+    "sys",
+}
 _PURE = r"len|min|max|abs|sum|range|int|float|pow|round|divmod|isinstance|math\.\w+|[A-Z]\w*Error"
 
 
@@ -32,6 +42,9 @@ class Reach:
     triggers: tuple[set[str], set[str]] = field(default_factory=lambda: (set(), set()))
     """For each tree, the marks that show that a case had to do with it."""
     goals: tuple[dict[str, Need], dict[str, Need]] = field(default_factory=lambda: ({}, {}))
+
+    drops_import: bool = False
+    """It is an import that nothing used by name, and so may have been there for what it registers."""
 
     @property
     def keys(self) -> set[str]:
@@ -55,6 +68,40 @@ class Reach:
     def is_new(self) -> bool:
         return self.edit.old is None
 
+    @property
+    def is_ambient(self) -> bool:
+        """Says whether a framework may act on it, with no call of the project's that names it."""
+        part = self.edit.place.part
+        if part.kind == "function":
+            return self.redecorates
+        if self.is_new:
+            return bool(part.owner) and part.kind == "value"
+        return part.kind in ("class", "value", "statement") or self.drops_import
+
+    @cached_property
+    def redecorates(self) -> bool:
+        sides = [place.part.functions for place in (self.edit.old, self.edit.new) if place]
+        marks = [[tokens(each) for node in side for each in node.decorator_list] for side in sides]
+        return len(marks) == 2 and marks[0] != marks[1]
+
+    @cached_property
+    def minds_time(self) -> bool:
+        """Says whether the changed statements deal in dates or times, so that the time zone may matter."""
+        nodes = [need.node for goals in self.goals for need in goals.values()]
+        return any(name.lstrip(".") in _ABOUT_TIME for node in nodes for name in reads_of(node))
+
+    @property
+    def takes_nothing(self) -> bool:
+        part = self.edit.place.part
+        return all(not any(isinstance(each, ast.arg) for each in walk(node.args)) for node in part.functions)
+
+    def has_run(self, side: int, marks: set[str]) -> bool:
+        """Says whether those marks show its changed lines. Where it has none, its being used will do."""
+        if not self.goals[side]:
+            return not self.triggers[side].isdisjoint(marks)
+        began = {mark.replace(":done", ":began") for mark in self.goals[side]}
+        return not marks.isdisjoint({*self.goals[side], *began})
+
 
 class Watch:
     """All that is watched in the two trees."""
@@ -62,19 +109,60 @@ class Watch:
     def __init__(
         self, trees: tuple[Tree, Tree], edits: list[Edited], is_entry: Callable[[Place], bool]
     ) -> None:
-        self._trees, self._is_entry = trees, is_entry
+        self.trees, self._is_entry = trees, is_entry
         self.files: dict[str, int] = {}
+        self._outward: dict[str, bool] = {}
         self.places: tuple[dict[str, Place], dict[str, Place]] = {}, {}
+        self.near: tuple[dict[str, Place], dict[str, Place]] = {}, {}
+        """Those of the places that are changed, or that use a changed value."""
         self.reaches = [self._reach(edit) for edit in edits]
+        self._callable = [list(places.values()) for places in self.places]
         # A helper is watched as well, for its branches steer the search.
         for side in SIDES:
             for place in list(self.places[side].values())[:_MOST_WATCHED]:
                 for helper in self._helpers(side, place):
                     self.places[side].setdefault(helper.key, helper)
 
-    def lines(self, side: int) -> dict[str, tuple[int, list[int]]]:
+    def callable(self, side: int) -> list[Place]:
+        """Lists the functions whose live calls are compared: the changed ones and their callers."""
+        return [place for place in self._callable[side] if place.part.functions]
+
+    def key_in_base(self, place: Place) -> str:
+        """A function that was renamed or moved goes by its earlier key, so that its calls pair up."""
+        edits = (reach.edit for reach in self.reaches)
+        return next((edit.old.key for edit in edits if edit.old and edit.new == place), place.key)
+
+    def part_in_base(self, key: str) -> Part | None:
+        path, _, name = key.rpartition(":")
+        module = self.trees[OLD].module(path)
+        return module.parts.get(name) if module else None
+
+    def is_public(self, key: str) -> bool:
+        """Says whether it has callers to answer to. What the base lacks has."""
+        part = self.part_in_base(key)
+        place = Place(key.rpartition(":")[0], part) if part else None
+        return place is None or (self.trees[OLD].is_public(place) and self._is_entry(place))
+
+    def is_outward(self, key: str) -> bool:
+        """Says whether its results count in themselves: it is public, or only a framework calls it."""
+        if key not in self._outward:
+            part = self.part_in_base(key)
+            place = Place(key.rpartition(":")[0], part) if part else None
+            is_called = place and any(user.part.functions for user in self.trees[OLD].users(place))
+            is_open = (
+                place and self._is_entry(place) and (self._is_open(self.trees[OLD], place) or not is_called)
+            )
+            self._outward[key] = bool(is_open)
+        return self._outward[key]
+
+    def stands_alone(self, reach: Reach) -> bool:
+        """Says whether its callers are as they were, and so count on it as they did."""
+        others = {key for each in self.reaches if each is not reach for key in each.keys}
+        return reach.edit.keeps_signature and others.isdisjoint(reach.users)
+
+    def lines(self, side: int, *, only_near: bool = False) -> dict[str, tuple[int, list[int]]]:
         found: dict[str, tuple[int, list[int]]] = {}
-        for place in self.places[side].values():
+        for place in (self.near if only_near else self.places)[side].values():
             found.setdefault(place.path, (self._number(place.path), []))[1].extend(
                 n.lineno for n in place.part.nodes
             )
@@ -89,16 +177,21 @@ class Watch:
         for side, place, other in ((OLD, edit.old, edit.new), (NEW, edit.new, edit.old)):
             if place is None:
                 continue
-            tree = self._trees[side]
+            tree = self.trees[side]
             users = tree.leading_to(place)
-            reach.users |= {user.key for user in users}
             near = (
                 [place]
                 if self._runs_when_called(side, place)
                 else tree.leading_to(place, through_functions=False)
             )
+            if side == OLD and self._may_register(edit, users):
+                reach.drops_import = True
+                near = users = [place, *self._functions_beside(place)]
+            reach.users |= {user.key for user in users}
             for each in near:
                 self._watch(side, each)
+                if each.part.kind in ("function", "program"):
+                    self.near[side][each.key] = each
                 reach.triggers[side].update(self._starts(each))
             for path, need in self._needs(side, edit, place, other, users):
                 reach.goals[side][mark(self._number(path), need.node, need.sight)] = need
@@ -107,13 +200,27 @@ class Watch:
                 reach.displaced = self._displaced(place, users) if reach.is_new else []
                 for each in users[:_MOST_WATCHED]:
                     self._watch(side, each)
-                    twin = self._trees[1 - side].find(each.path, each.part.name, hops=0)
+                    twin = self.trees[1 - side].find(each.path, each.part.name, hops=0)
                     if twin:
                         self._watch(1 - side, twin)
         return reach
 
+    def _may_register(self, edit: Edited, users: list[Place]) -> bool:
+        """Says whether it drops an import that nothing named, of a module beyond the standard library."""
+        if not (edit.old and edit.old.part.kind == "import") or any(user.part.functions for user in users):
+            return False
+        kept = self.trees[NEW].module(edit.old.path)
+        still = {name for part in (kept.parts.values() if kept else ()) for name in _imported(part)}
+        gone = _imported(edit.old.part) - still
+        return any(name.partition(".")[0] not in sys.stdlib_module_names for name in gone)
+
+    def _functions_beside(self, place: Place) -> list[Place]:
+        module = self.trees[OLD].module(place.path)
+        parts = module.parts.values() if module else ()
+        return [Place(place.path, part) for part in parts if part.functions][:_CALLERS_OF_PRIVATE]
+
     def _displaced(self, place: Place, users: list[Place]) -> list[Place]:
-        old, part = self._trees[OLD], place.part
+        old, part = self.trees[OLD], place.part
         if not part.owner:
             hides = part.name in vars(builtins) or part.kind == "statement"
             twins = (old.find(each.path, each.part.name, hops=0) for each in users[1:] if hides)
@@ -128,7 +235,7 @@ class Watch:
 
     def _runs_when_called(self, side: int, place: Place) -> bool:
         """A decorator, or a function that fills a table, has done its work by the time that a case starts."""
-        users = self._trees[side].users(place) if place.part.kind == "function" else [place]
+        users = self.trees[side].users(place) if place.part.kind == "function" else [place]
         return all(
             user.part.kind in ("function", "import", "program")
             and not any(
@@ -168,7 +275,7 @@ class Watch:
         return [(place.path, need) for need in found if need.node not in part.functions]
 
     def _entries(self, side: int, edit: Edited, users: list[Place]) -> list[Place]:
-        place, tree = users[0], self._trees[side]
+        place, tree = users[0], self.trees[side]
         if place.part.kind == "import" and not (edit.old and edit.new) and side == NEW:
             return []
         found = [each for each in users if self._is_entry(each) and self._is_open(tree, each)]
@@ -194,7 +301,7 @@ class Watch:
         return part.kind == "function" and any(map(tree.is_public, heirs))
 
     def _helpers(self, side: int, place: Place) -> list[Place]:
-        module = self._trees[side].module(place.path)
+        module = self.trees[side].module(place.path)
         names = [f"{place.part.owner}{n}" if n[0] == "." else n for n in sorted(place.part.reads)]
         parts = [module.parts[name] for name in names if name in module.parts] if module else []
         # The methods that bring an object into the state that it needs steer the search too.
@@ -214,7 +321,7 @@ class Watch:
             for n in p.part.nodes
         ]
         watched = [node for places in self.places for place in places.values() for node in place.part.nodes]
-        return [*_constants(watched), *_constants(changed) * 3]
+        return [*constants_in(watched), *constants_in(changed) * 3]
 
     def recursions(self, side: int) -> list[tuple[str, str]]:
         """The functions that call themselves, and do nothing else that a cache would hide."""
@@ -229,11 +336,23 @@ class Watch:
                     for n in walk(node)
                 )
                 if not any(stores) and not any(isinstance(n, effects) for n in walk(node)):
-                    found.append((self._trees[side].name(place.path), name))
+                    found.append((self.trees[side].name(place.path), name))
         return found
 
 
-def _constants(nodes: list[ast.stmt] | list[ast.stmt | ast.expr]) -> list[object]:
+def _imported(part: Part) -> set[str]:
+    """Names what an import may load. Of `from a import b` that is "a.b", unless `b` looks like no module."""
+    found = set()
+    for node in part.nodes if part.kind == "import" else ():
+        home = "." * getattr(node, "level", 0) + (getattr(node, "module", None) or "")
+        for alias in getattr(node, "names", ()):
+            found |= (
+                {home, f"{home}.{alias.name}" if alias.name.islower() else home} if home else {alias.name}
+            )
+    return found
+
+
+def constants_in(nodes: Sequence[ast.AST]) -> list[object]:
     found: dict[object, None] = {}
     pending: list[ast.AST] = list(nodes)
     while pending:

@@ -72,11 +72,11 @@ def of_imports(trees: Trees, paths: Sequence[str], imports: Imports) -> list[Cha
         name = trees[NEW].name(path)
         old, new = (side.get(name, {}) for side in imports)
         with suppress(*_MALFORMED):
-            if (
-                _fails(new)
-                and not _fails(old)
-                and (old or "ModuleNotFoundError" not in new.get("raised", ()))
-            ):
+            # A new module may lack a package, or a framework's set-up, through no fault of its own.
+            is_at_fault = new.get("from", "builtins") == "builtins" and "ModuleNotFoundError" not in new.get(
+                "raised", ()
+            )
+            if _fails(new) and not _fails(old) and (old or is_at_fault):
                 crash = _of_import(name, "works" if old else "does not exist", ending(new, line=True))
                 home, line = new.get("at") or (path, 1)
                 found.setdefault(
@@ -179,7 +179,6 @@ def merged(changes: list[Change], parts: list[Examination]) -> Examination:
         sum(part.agreed for part in parts),
         sum(part.tried for part in parts),
         next((part.shared_crash for part in parts if part.shared_crash), ""),
-        frozenset(key for part in parts for key in part.called_by_gains),
         tuple(source for part in parts for source in part.workloads),
         tuple(dict.fromkeys(remark for part in parts for remark in part.remarks)),
         tuple(source for part in parts for source in part.large_workloads),

@@ -22,6 +22,8 @@ class Witness:
     """Each to follow the call: "returns 6", "raises KeyError ('a')"."""
     check: tuple[str, ...] = ()
     """What takes the last line's place in a test that the earlier version passes. Empty if nothing can."""
+    lender: str = ""
+    """The test within which the call was made, if it can be made nowhere else."""
 
     @property
     def call(self) -> str:
@@ -31,7 +33,9 @@ class Witness:
         return f"{clip(self.call, 240)} {self.before} in the earlier version and {self.after} in the new one"
 
     def as_test(self, name: str) -> str:
-        """A pytest test to paste."""
+        """Returns a pytest test to paste, or nothing for a call that needs its own test's set-up."""
+        if self.lender:
+            return ""
         shown = self.check or (
             f"# It {' '.join(self.before.split())} in the earlier version.",
             self.lines[-1],
@@ -84,6 +88,12 @@ class Change:
     public: bool = True
     agreed: int = 0
     """How many inputs reached it and gave the same in both versions."""
+    beyond: int = 0
+    """How many of those were not the tests' own calls."""
+    fixed: bool = False
+    """Nothing about its calls can be varied."""
+    elsewhere: bool = False
+    """Some input that is not a test's own gives a new result."""
     crash: Witness | None = None
     """A new crash or hang on an allowed input."""
     difference: Witness | None = None
@@ -111,8 +121,6 @@ class Examination:
     tried: int = 0
     shared_crash: str = ""
     """An allowed input on which both versions crash, with what the new one does."""
-    called_by_gains: frozenset[str] = frozenset()
-    """The changed definitions, as "path:name", that tests run which pass only on the new tree."""
     workloads: tuple[str, ...] = ()
     """Recorded calls that reach the change and agree, as source with its imports, the slowest first."""
     remarks: tuple[str, ...] = ()

@@ -2,9 +2,10 @@
 
 import asyncio
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import islice
 
+from redraft.code.engine.blame import blame
 from redraft.code.engine.jobs import Effort, Jobs, Seen
 from redraft.code.engine.judging import Judge, Trial
 from redraft.code.engine.reach import NEW, OLD, Reach
@@ -17,9 +18,7 @@ _HANG_SECONDS = 0.6
 
 
 class Trials:
-    def __init__(self, jobs: Jobs, judge: Judge, reaches: list[Reach], deadline: float) -> None:
-        """After the `deadline`, a witness is made no smaller."""
-        self._deadline = deadline
+    def __init__(self, jobs: Jobs, judge: Judge, reaches: list[Reach]) -> None:
         self.all: list[Trial] = []
         self._jobs, self._judge, self._reaches = jobs, judge, reaches
 
@@ -49,11 +48,11 @@ class Trials:
 
         return Trial(case, old, new, list(filter(touches, self._reaches)))
 
-    async def witnesses(self, outcome: str, reaches: Iterable[Reach], *, shrink: bool) -> dict[Reach, Trial]:
+    async def witnesses(self, outcome: str, shrink_until: float) -> dict[Reach, Trial]:
         """For each definition that is to blame, the simplest case with that outcome that holds up."""
         found: dict[Reach, Trial] = {}
         for _ in range(2):
-            blamed = self._blame(outcome, list(reaches))
+            blamed = blame(self.all, outcome, self._reaches)
             suspects = {
                 reach: sorted(each, key=self._simplicity)[:_SUSPECTS] for reach, each in blamed.items()
             }
@@ -63,40 +62,11 @@ class Trials:
             for trial in (t for reach, each in blamed.items() if reach not in found for t in each):
                 # What did not hold up in the first few will not in the rest.
                 trial.outcome = "varies" if trial.outcome == outcome else trial.outcome
-        return await self._shrunk(found) if shrink else found
+        return await self._shrunk(found, shrink_until)
 
     def _simplicity(self, trial: Trial) -> tuple[object, ...]:
         lines = trial.case.lines[: trial.length]
         return trial.case.standing, len("".join(lines)) // 4, trial.size, "-" in lines[-1], lines
-
-    def _blame(self, outcome: str, reaches: list[Reach]) -> dict[Reach, list[Trial]]:
-        """A case may pass through several edits. The likeliest is the one least seen without the effect."""
-        left = [trial for trial in self.all if trial.outcome == outcome]
-        agreeing = [trial for trial in self.all if trial.outcome == "agrees"]
-        blamed: dict[Reach, list[Trial]] = {}
-
-        def suspicion(reach: Reach) -> tuple[float, ...]:
-            bad, good = (sum(reach in trial.touched for trial in each) for each in (left, agreeing))
-            at_fault = sum(_raised_in(trial, reach) for trial in left)
-            return (
-                bool(reach.edit.old and reach.edit.new),
-                round(bad / (bad + good + 1), 1),
-                at_fault,
-                bad,
-                -len(reach.triggers[OLD]),
-            )
-
-        while candidates := [r for r in reaches if r not in blamed and any(r in t.touched for t in left)]:
-            culprit = max(candidates, key=suspicion)
-            blamed[culprit] = [trial for trial in left if culprit in trial.touched]
-            # A changed caller answers for itself too, or a requested change would hide any harm to it.
-            callers = {
-                r.edit.place.key for r in candidates if r.edit.public and r is not culprit
-            } & culprit.users
-            callers = callers if culprit.edit.public and not culprit.edit.place.part.owner else set()
-            left = [t for t in left if culprit not in t.touched or t.case.entry in callers]
-            blamed[culprit] = [t for t in blamed[culprit] if t not in left] or blamed[culprit]
-        return blamed
 
     async def _confirmed(self, suspects: dict[Reach, list[Trial]]) -> dict[Reach, Trial]:
         """In a fresh process each version must do the same again, and a hang gets longer to end."""
@@ -113,10 +83,10 @@ class Trials:
                     trial.outcome = "slow" if _hangs(trial) and reach in trial.touched else trial.outcome
         return found
 
-    async def _shrunk(self, found: dict[Reach, Trial]) -> dict[Reach, Trial]:
+    async def _shrunk(self, found: dict[Reach, Trial], deadline: float) -> dict[Reach, Trial]:
         active = {reach: trial for reach, trial in found.items() if not _hangs(trial)}
         for _ in range(_ROUNDS):
-            if time.monotonic() > self._deadline:
+            if time.monotonic() > deadline:
                 break
             asked = [
                 (r, t, lines) for r, t in active.items() for lines in islice(smaller(t.case.lines), _SMALLER)
@@ -152,10 +122,3 @@ class Trials:
 
 def _hangs(trial: Trial) -> bool:
     return any("timeout" in seen.record.get("steps", [{}])[-1] for seen in (trial.old, trial.new))
-
-
-def _raised_in(trial: Trial, reach: Reach) -> bool:
-    at, place = trial.new.record.get("steps", [{}])[-1].get("at"), reach.edit.new
-    return bool(at and place and at[0] == place.path) and any(
-        node.lineno <= at[1] <= (node.end_lineno or 0) for node in (place.part.nodes if place else ())
-    )

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from redraft.code.inputs import generate
 from redraft.code.inputs.callee import Callee
 from redraft.code.inputs.calls import Calls
-from redraft.code.watching.spelling import ALLOWED, DOUBTFUL, Case
+from redraft.code.watching.spelling import ALLOWED, DOUBTFUL, ZONES, Case, Names
 from redraft.languages.python.source import walk
 
 _MOST_CASES, _MOST_MADE = 14, 260
@@ -36,6 +36,14 @@ def with_a_subclass(cases: Sequence[Case], name: str) -> Iterator[Case]:
         for chosen in dict.fromkeys((range(len(rest)), range(1), range(len(rest) - 1, len(rest)))):
             text = first + "".join(f"{'Sub' * (n in chosen)}{name}{each}" for n, each in enumerate(rest))
             yield _varied(case, (f"class Sub{name}({name}): pass", *text.split("\0")), DOUBTFUL)
+
+
+def in_other_zones(cases: Sequence[Case], names: Names) -> Iterator[Case]:
+    """Tests run in UTC, where local time and universal time cannot be told apart."""
+    for zone in ZONES:
+        setting = f"{names.of('os')}.environ['TZ'] = {zone}; {names.of('time')}.tzset()"
+        for case in _spread(cases):
+            yield _varied(case, (setting, *case.lines), ALLOWED)
 
 
 def with_iterators(calls: Calls, cases: Sequence[Case]) -> list[Case]:

@@ -12,11 +12,14 @@ from itertools import islice
 from types import AsyncGeneratorType, FunctionType, MemberDescriptorType, MethodType
 from typing import Any
 
+from . import showing
 from .guard import awaited
 
 MOST_PARTS = 200_000
 MOST_YIELDED = 3000
 DEEPEST = 60
+PARTLY = "partly"
+"""Marks a row, whose attributes are compared only where both versions have loaded them."""
 
 # Each job has a folder of its own, as each object has an address.
 _ADDRESS = re.compile(r" (?:at|@) (?:0x[0-9a-fA-F]+|\d{12,})|redraft-sandbox-\w+")
@@ -31,6 +34,11 @@ class TooLarge(BaseException):
 def steady(text: str) -> str:
     """Without what differs from one process to the next."""
     return _ADDRESS.sub("", text) if "redraft-sandbox-" in text or " object at 0x" in text else text
+
+
+def unseen(name: str) -> Any:
+    """Stands for a value of which only the type is known."""
+    return ["object", [name, f"<{name} object>", None]]
 
 
 def encode(value: Any) -> Any:
@@ -93,15 +101,10 @@ class Encoder:
         return [base.__name__, items] if base in (list, tuple) else ["set", sorted(items, key=repr)]
 
     def _other(self, value: Any, kind: type, depth: int) -> Any:
-        own = self._is_own(kind)
-        name = kind.__name__ if own or kind.__module__ == "builtins" else f"{kind.__module__}.{kind.__name__}"
-        name = "object" if own and name.startswith("_") else name
-        if kind.__module__ == "numpy" and hasattr(value, "tolist"):
-            name += f" of {value.dtype}" * (kind.__name__ == "ndarray")
-            return ["typed", [name, self.encode(value.tolist(), depth), None]]
-        if kind.__module__.startswith("pandas") and hasattr(value, "to_dict"):
-            types = re.sub(r"\s+", " ", str(value.dtypes))
-            return ["typed", [f"{name} of {types}", self.encode(value.to_dict(), depth), None]]
+        known = showing.shown(value, passive=self._gentle)
+        if known:
+            return self._known(known, depth)
+        own, name = self._is_own(kind), self._name(kind)
         for base in _BASES:
             if issubclass(kind, base):
                 view = self._view(value, depth) if own else None
@@ -117,6 +120,19 @@ class Encoder:
         if isinstance(value, AsyncGeneratorType) and not self._gentle:
             return ["typed", [name, self._items(awaited(_drained(value, self._yielded)), depth), None]]
         return self._object(value, name, own, depth)
+
+    def _name(self, kind: type) -> str:
+        if self._is_own(kind):
+            return "object" if kind.__name__.startswith("_") else kind.__name__
+        return kind.__name__ if kind.__module__ == "builtins" else f"{kind.__module__}.{kind.__name__}"
+
+    def _known(self, known: showing.Shown, depth: int) -> Any:
+        if known.fields is not None:
+            fields = [[f".{name}", self.encode(each, depth)] for name, each in sorted(known.fields.items())]
+            return ["object", [known.name, f"<{known.name} object>", ["dict", fields], PARTLY]]
+        if known.content is None:
+            return unseen(known.name)
+        return ["typed", [known.name, self.encode(known.content, depth), None]]
 
     def _items(self, values: Any, depth: int) -> Any:
         items = [self.encode(item, depth) for item in islice(values, self._yielded)]

@@ -12,7 +12,7 @@ from contextlib import suppress
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
-from . import probes
+from . import compiling
 from .guard import OutOfTime, captured, limit
 from .spelling import Names
 
@@ -22,14 +22,19 @@ Record = dict[str, Any]
 class Tree:
     """The project's files, as they stand in the scratch folder."""
 
-    def __init__(self, payload: dict[str, Any]) -> None:
-        self.folder = os.path.join(os.getcwd(), "")
-        self.names = Names(payload["names"])
+    def __init__(self, payload: dict[str, Any], folder: str = "") -> None:
+        self.folder = os.path.join(folder or os.getcwd(), "")
+        self.names = Names(payload.get("names"))
         self.modules: dict[str, ModuleType] = {}
         self._payload = payload
-        probes.watch(payload["watched"], payload["compiled"])
+        compiling.watch(self.folder, payload["watched"], payload.get("wrapped", {}), payload.get("compiled"))
 
     def load(self, send: Callable[[Record], None]) -> None:
+        if self._payload.get("django_settings"):
+            os.environ["DJANGO_SETTINGS_MODULE"] = self._payload["django_settings"]
+            # If this fails, so will the imports that need it, and they say why.
+            with suppress(Exception), captured():
+                importlib.import_module("django").setup()
         for name in self._payload["modules"]:
             top = name.partition(".")[0]
             if top in sys.modules and not self.is_own(sys.modules[top]):

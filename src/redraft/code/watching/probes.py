@@ -5,21 +5,14 @@ Line coverage would not do: a line runs even if the part of it that changed is s
 
 from __future__ import annotations
 
-import _imp
 import ast
-import binascii
 import builtins
-import marshal
-import os
-import zlib
-from importlib.machinery import SourceFileLoader
 from typing import Any
 
 seen: set[str] = set()
 compared: dict[str, tuple[Any, Any]] = {}
 """For each comparison, two operands that it met: of numbers, the nearest that were not equal."""
-compiled: dict[str, str] = {}
-"""The modules that this job compiled, for the tree's later jobs: compiling is most of a short one."""
+collectors: dict[int, set[str]] = {}
 
 _previous: dict[str, Any] = {}
 _NUMBERS = (int, float)
@@ -31,33 +24,37 @@ def mark(file: int, node: Any, sight: str) -> str:
     return f"{file}:{node.lineno}:{node.col_offset}:{node.end_lineno}:{node.end_col_offset}:{sight}"
 
 
-def watch(files: dict[str, tuple[int, list[int]]], known: dict[str, str]) -> None:
-    """Takes each file's number with the lines at which watched statements start, and `compiled` so far."""
-    folder = os.path.join(os.getcwd(), "")
-    plain: Any = SourceFileLoader.source_to_code
+def flush() -> None:
+    """Hands what has been seen to every open collector, so that calls within calls each get their own."""
+    marks = seen.copy()
+    seen.difference_update(marks)
+    for collector in list(collectors.values()):
+        collector.update(marks)
+
+
+def collect() -> set[str]:
+    """Opens a set that takes the marks from now until it is released."""
+    flush()
+    marks: set[str] = set()
+    collectors[id(marks)] = marks
+    return marks
+
+
+def release(marks: set[str]) -> set[str]:
+    flush()
+    collectors.pop(id(marks), None)
+    return marks
+
+
+def install() -> None:
+    """Gives instrumented code the names that it calls. No source can spell them, so none is hidden."""
     probes = {"@see": seen.add, "@done": _done, "@truth": _truth, "@operand": _operand, "@empty": _empty}
     vars(builtins).update(probes)
 
-    def source_to_code(loader: Any, data: Any, path: Any, *args: Any, **options: Any) -> Any:
-        file = os.path.abspath(path)
-        name = file[len(folder) :].replace(os.sep, "/") if file.startswith(folder) else ""
-        if not name or not isinstance(data, bytes):
-            return plain(loader, data, path, *args, **options)
-        key = f"{name}:{zlib.crc32(data)}"
-        if key in known:
-            code = marshal.loads(binascii.a2b_base64(known[key]))
-            _imp._fix_co_filename(code, file)  # type: ignore[attr-defined]
-            return code
-        if name in files:
-            tree = ast.parse(data, file)
-            _Probes(files[name][0]).place(tree, set(files[name][1]))
-            code = compile(tree, file, "exec", dont_inherit=True)
-        else:
-            code = plain(loader, data, path, *args, **options)
-        known[key] = compiled[key] = binascii.b2a_base64(marshal.dumps(code)).decode()
-        return code
 
-    SourceFileLoader.source_to_code = source_to_code  # type: ignore[method-assign,assignment]
+def instrument(tree: ast.Module, file: int, lines: list[int]) -> None:
+    """Adds probes to the statements that start at those lines. `file` is the number that marks carry."""
+    _Probes(file).place(tree, set(lines))
 
 
 def _done(name: str, value: Any) -> Any:

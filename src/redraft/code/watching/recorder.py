@@ -10,65 +10,79 @@ import os
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
-from time import thread_time
 from typing import Any
 
 from . import probes
-from .guard import OutOfTime, captured, limit
 from .loading import Tree
-from .spelling import Case, method_call, variable_for
+from .spelling import Case, Names, method_call, variable_for
+from .unpatched import real
 from .writing import Made, Unwritable, Writer
 
-_STEP_SECONDS = 2.0
+_TEST_FILE = re.compile(r"(?:conftest|tests?|test_.*|.*_tests?)\.py")
 _MOST_OF_A_STEP, _MOST_OF_A_PATH, _MOST_CASES, _MOST_OBJECTS = 400, 12, 600, 20_000
 _RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _READS_ONLY = re.compile(r"__(?:eq|ne|lt|le|gt|ge|len|str|repr|hash|bool|iter|contains|getitem|getattr)__")
 
 
 class Recorder:
-    def __init__(self, tree: Tree, payload: dict[str, Any], send: Callable[..., None]) -> None:
-        self._tree, self._send = tree, send
-        self._tests = {os.path.abspath(test) for test in payload["tests"]}
-        self._triggers, self._entries = set(payload["triggers"]), set(payload["entries"])
-        self.deadline: float = thread_time() + payload["seconds"]
+    def __init__(self, tree: Tree, plan: dict[str, Any]) -> None:
+        self._tree = tree
+        self._triggers, self._entries = set(plan["triggers"]), set(plan["entries"])
+        self._mentions = [name.lower() for key in self._entries for name in key.partition(":")[2].split(".")]
+        # Tests that reach the change and tests that do not each have this long to be traced.
+        self._seconds_left = dict.fromkeys((True, False), plan["recording_seconds"])
+        self._started: float | None = None
+        self._reached = False
         self._made: dict[int, Made] = {}
         self._callables: dict[str, dict[Any, tuple[str, str, Any]]] = {}
         self._files: dict[str, bool] = {}
         self._paths: Counter[Any] = Counter()
-        self.written: set[tuple[str, ...]] = set()
+        self._written: set[tuple[str, ...]] = set()
         self._inside = False
         self._origin, self._calls = "", 0
         self._cases: list[Case] = []
-        self._seen: set[str] = set()
+        self._marks: set[str] = set()
 
-    def is_spent(self) -> bool:
-        return thread_time() > self.deadline
+    def begin(self, test: str, origin: str = "") -> None:
+        """Starts to trace a test, if there is time. One that follows a telling test is likely to be one."""
+        name = test.partition("::")[2].partition("[")[0]
+        self._origin = origin or f"recorded in {name.rpartition('::')[2] or 'the tests'}"
+        self._calls, self._inside, self._cases, self._marks = 0, False, [], probes.collect()
+        is_likely = self._reached or any(each in name.lower() for each in self._mentions)
+        if (
+            self._seconds_left[True] > 0
+            and (is_likely or self._seconds_left[False] > 0)
+            and not sys.gettrace()
+        ):
+            self._started = real.thread_time()
+            sys.settrace(self._on_call)
 
-    @contextmanager
-    def step(self, test: str, origin: str) -> Iterator[dict[str, Any]]:
-        report: dict[str, Any] = {"test": test, "passed": False}
-        self._origin, self._calls, self._inside, self._cases, self._seen = origin, 0, False, [], set()
-        probes.seen.clear()
-        if self.is_spent():
-            raise OutOfTime
+    def end(self) -> dict[str, Any]:
+        """Returns the cases that were written, and the names that they use."""
+        self._reached = not self._triggers.isdisjoint(probes.release(self._marks))
+        if self._started is not None:
+            sys.settrace(None)
+            self._seconds_left[self._reached] -= real.thread_time() - self._started
+            self._started = None
+        return {"cases": self._cases, "names": self._tree.names.table if self._cases else {}}
+
+    def can_write(self, values: list[Any]) -> bool:
+        """Says whether source could build these values again, outside the test."""
+        writer = Writer(Names(), self._made, self._is_test)
         try:
-            with captured(), limit(_STEP_SECONDS, imports=False):
-                sys.settrace(self._on_call)
-                try:
-                    yield report
-                finally:
-                    sys.settrace(None)
-        finally:
-            marks = sorted(self._seen | probes.seen)
-            names = self._tree.names.table if self._cases else {}
-            self._send({**report, "marks": marks, "cases": self._cases, "names": names})
+            for value in values:
+                writer.write(value)
+        except Exception:
+            return False
+        return True
 
     def _is_test(self, file: str) -> bool:
         folders = file[len(self._tree.folder) :].split(os.sep)[:-1] if self._tree.holds(file) else ()
-        return file in self._tests or file.endswith("conftest.py") or bool({"tests", "test"} & set(folders))
+        is_named_so = bool(self._tree.holds(file) and _TEST_FILE.fullmatch(os.path.basename(file)))
+        return is_named_so or bool({"tests", "test"} & set(folders))
 
     def _on_call(self, frame: Any, event: str, _: Any) -> Any:
         if self._inside:
@@ -86,20 +100,20 @@ class Recorder:
         call = None
         resumed = code.co_flags & _RESUMABLE and frame.f_lineno != code.co_firstlineno
         if not resumed and code.co_name != "<module>":
-            self._seen |= probes.seen
             try:
                 call = self._write(frame)
             except Exception:
                 # A decorator's wrapper, or arguments that cannot be written: an inner call may do.
                 return None
-        probes.seen.clear()
+        marks = probes.collect()
         self._inside, frame.f_trace_lines = True, False
 
         def on_return(frame: Any, event: str, value: Any) -> Any:
             if event == "return":
                 self._inside, frame.f_trace = False, None
+                probes.release(marks)
                 if call:
-                    self._keep(value, *call)
+                    self._keep(value, marks, *call)
                 return None
             return on_return
 
@@ -144,7 +158,9 @@ class Recorder:
             raise Unwritable
         self._made[id(value)] = Made(value, len(self._made), set_up, expression)
 
-    def _keep(self, value: Any, entry: str, set_up: list[str], call: str, receiver: Any) -> None:
+    def _keep(
+        self, value: Any, marks: set[str], entry: str, set_up: list[str], call: str, receiver: Any
+    ) -> None:
         short = entry.rpartition(".")[2]
         lines = (*set_up, call)
         if not call:
@@ -158,12 +174,12 @@ class Recorder:
             elif receiver is not None and not _READS_ONLY.fullmatch(short) and not call.endswith(f".{short}"):
                 made = self._made[id(receiver)]
                 made.history.append([*(line for line in set_up if made.variable not in line), call])
-        path = entry, frozenset(probes.seen)
-        wanted = entry in self._entries or not self._triggers.isdisjoint(probes.seen)
-        if wanted and self._paths[path] < _MOST_OF_A_PATH and len(self.written) < _MOST_CASES:
+        path = entry, frozenset(marks)
+        wanted = entry in self._entries or not self._triggers.isdisjoint(marks)
+        if wanted and self._paths[path] < _MOST_OF_A_PATH and len(self._written) < _MOST_CASES:
             lines = self._named(lines)
-            if lines not in self.written and len(lines) < 40:
-                self.written.add(lines)
+            if lines not in self._written and len(lines) < 40:
+                self._written.add(lines)
                 self._paths[path] += 1
                 self._cases.append(Case(lines, entry, self._origin, given=True, seconds=0.5))
 

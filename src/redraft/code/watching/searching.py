@@ -9,7 +9,7 @@ from random import Random
 from time import thread_time
 from typing import Any, NamedTuple
 
-from . import probes
+from . import compiling, probes
 from .constants import constants
 from .loading import Record, Tree
 from .spelling import WILD, Case
@@ -34,9 +34,11 @@ class Parent(NamedTuple):
 
 
 def main(payload: dict[str, Any], send: Callable[..., None]) -> None:
-    tree = Tree(payload)
+    started, tree = thread_time(), Tree(payload)
     tree.load(send)
-    send({"imported": sorted(probes.seen), "compiled": probes.compiled})
+    send(
+        {"imported": sorted(probes.seen), "compiled": compiling.compiled, "seconds": thread_time() - started}
+    )
     post = Post(send, payload["at_once"], payload["stuck_seconds"])
     search = Search(tree, payload, post.add)
     cases = [Case(tuple(case[0]), *case[1:]) for case in payload["cases"]]

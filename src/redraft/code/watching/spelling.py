@@ -8,6 +8,8 @@ import re
 from typing import NamedTuple
 
 ALLOWED, DOUBTFUL, WILD = range(3)
+ZONES = ("'<+14>-14'", "'<-1130>11:30'")
+"""Two values of TZ, as source. At any hour, one of them has another date than UTC."""
 
 
 class Case(NamedTuple):

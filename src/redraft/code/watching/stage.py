@@ -15,10 +15,13 @@ from types import CoroutineType, FunctionType, ModuleType
 from typing import Any
 
 from . import probes
+from .calling import completed_by_raising, encoded_effects
 from .encoding import Encoder, TooLarge, steady
-from .guard import OutOfTime, Printed, awaited, captured, limit, namespace
+from .guard import OutOfTime, Printed, captured, limit, namespace
 from .loading import Record, Tree
+from .looping import Loop
 from .surroundings import Surroundings
+from .taps import Taps
 
 _ROOM = 20_000
 _ATOMS = (type(None), bool, int, float, str, bytes, FunctionType, type)
@@ -36,6 +39,8 @@ class Stage:
         own = [module for module in list(sys.modules.values()) if tree.is_own(module)]
         chosen = list(dict.fromkeys([*tree.modules.values(), *own]))[:40]
         self._around = Surroundings(chosen, files=payload["files"])
+        self._taps, self._loop = Taps(tree), Loop()
+        self._taps.install(audits=False)
         self.variables: dict[str, Any] = {}
         self.result: Any = None
         self.parts = 0
@@ -65,9 +70,10 @@ class Stage:
         except BaseException as error:
             record = {"steps": [*record["steps"][: len(lines) - 1], self._tree.failure(error)]}
         record["seconds"] = thread_time() - started
-        outside = self._around.take_outside()
-        if outside:
-            record["files"] = Encoder().encode(outside)
+        self._taps.listeners = 0
+        self._loop.close()
+        if outside := self._around.take_outside():
+            record.setdefault("effects", {})["files"] = Encoder().encode(outside)
         if self._around.drew():
             record["chance"] = True
         return record
@@ -93,6 +99,8 @@ class Stage:
                 self._resolved[name] = namespace(home)[name]
 
     def _observe(self, lines: tuple[str, ...], scope: dict[str, Any], record: Record, hurry: float) -> None:
+        self._taps.reset()
+        listening = self._taps.start(streams=False)
         for line in lines:
             step = self._take(line, scope)
             record["steps"].append(step)
@@ -100,17 +108,12 @@ class Stage:
                 break
         result, arguments = self.result, self._arguments
         self.variables = {k: v for k, v in scope.items() if k not in self._resolved and k[0] not in "@_"}
-        if self._around.notes:
-            record["notes"] = list(self._around.notes)
+        record["effects"] = encoded_effects(self._taps.finish(listening), self._tree)
         if self._around.slept:
             record["slept"] = self._around.slept
         if "raised" in step and step["how"] != "meant":
             return
-        # A statement that calls what raises on purpose never ends, and has done its work all the same.
-        for mark in list(probes.seen) if "raised" in step else ():
-            _, first, _, last, _, sight = mark.split(":")
-            if sight == "began" and any(int(first) <= line <= int(last) for line in step["through"]):
-                probes.seen.add(mark.replace("began", "done"))
+        probes.seen.update(completed_by_raising(probes.seen, step))
         with captured():
             held = {k: v for k, v in self.variables.items() if not isinstance(v, ModuleType)}
             record["state"] = {name: self._encode(value, guarded=True) for name, value in held.items()}
@@ -118,6 +121,8 @@ class Stage:
             record["globals"] = {name: self._encode(value, gentle=True) for name, value in changed.items()}
             if "raised" in step:
                 return
+            if self._loop.run_out_timers():
+                record["later"] = {name: self._encode(value, guarded=True) for name, value in held.items()}
             places = [(f"argument {n}", each) for n, each in enumerate(arguments, 1)] + [
                 ("the result", result)
             ]
@@ -150,7 +155,7 @@ class Stage:
             with captured() as printed, redirect_stderr(errors):
                 value = eval(code, scope)
                 if isinstance(value, CoroutineType):
-                    step["awaited"], value = True, awaited(value)
+                    step["awaited"], value = True, self._loop.wait_for(value)
                 if target:
                     scope[target] = value
                 elif not line.startswith("run_module("):

@@ -16,18 +16,18 @@ from copy import copy
 from types import FunctionType, ModuleType
 from typing import Any
 
+from .altering import set_zone
+
 _NOON = 1_718_452_800.0
 _TABLES = (dict, list, set, bytearray)
 
 
 class Surroundings:
     def __init__(self, modules: list[ModuleType], *, files: bool) -> None:
-        self.notes: list[str] = []
-        """The warnings and log records of the current case."""
         self.slept = 0.0
         self._drew = False
         self._bytes = random.Random(0)
-        self._folder = os.getcwd()
+        self._folder, self._zone = os.getcwd(), os.environ.get("TZ")
         self._listing = self._list() if files else None
         self._pin(modules)
         self._modules = [(module, dict(vars(module))) for module in modules]
@@ -58,7 +58,9 @@ class Surroundings:
             random.setstate(self._chance)
         if "numpy.random" in sys.modules:
             sys.modules["numpy.random"].seed(0)
-        self.notes, self.slept, self._drew = [], 0.0, False
+        self.slept, self._drew = 0.0, False
+        if os.environ.get("TZ") != self._zone:
+            set_zone(self._zone)
         sys.argv[:], sys.stdin = ["program"], io.StringIO()
 
     def drew(self) -> bool:
@@ -88,7 +90,7 @@ class Surroundings:
                 with suppress(OSError):
                     (shutil.rmtree if os.path.isdir(name) else os.unlink)(name)
         self._listing = self._list() if found else now
-        for name in {*os.environ, *self._environment}:
+        for name in {*os.environ, *self._environment} - {"TZ"}:
             if os.environ.get(name) != self._environment.get(name):
                 found[f"${name}"] = os.environ.pop(name, None)
                 os.environ.update(self._environment)
@@ -131,9 +133,6 @@ class Surroundings:
             self._drew = True
             return self._bytes.randbytes(size)
 
-        def note(text: str) -> None:
-            self.notes += [text] * (len(self.notes) < 20)
-
         clock: dict[str, Any] = {"time": now, "monotonic": now, "perf_counter": now, "sleep": sleep}
         clock.update(
             {f"{name}_ns": lambda: int(now() * 1e9) for name in ("time", "monotonic", "perf_counter")}
@@ -149,12 +148,8 @@ class Surroundings:
             vars(module).update({k: swaps[id(v)] for k, v in vars(module).items() if id(v) in swaps})
         vars(os).update(urandom=urandom, system=_refuse)
         vars(random)["_urandom"] = urandom
-        warnings.simplefilter("always")
-        warnings.simplefilter("ignore", ResourceWarning)
-        vars(warnings)["showwarning"] = lambda message, category, *_: note(category.__name__)
-        handler = logging.Handler()
-        vars(handler)["emit"] = lambda record: note(f"{record.levelname}: {record.getMessage()[:200]}")
-        logging.root.handlers[:] = [handler]
+        warnings.simplefilter("ignore")
+        logging.root.handlers[:] = [logging.NullHandler()]
         logging.root.setLevel(logging.INFO)
 
 

@@ -31,7 +31,7 @@ class Spot(NamedTuple):
 @lru_cache(maxsize=4096)
 def spots(line: str) -> list[Spot]:
     found: list[Spot] = []
-    if "\n" not in line and not line.startswith("run_module("):
+    if "\n" not in line and not line.startswith("run_module(") and not line.endswith(".tzset()"):
         with suppress(SyntaxError, ValueError, RecursionError):
             _find(ast.parse(line), line.encode(), found, nested=False)
     return found

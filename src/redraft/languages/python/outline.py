@@ -200,3 +200,10 @@ def is_stub(node: FunctionNode) -> bool:
         or (isinstance(statement, ast.Raise) and "NotImplementedError" in names_read(statement))
         for statement in node.body
     )
+
+
+def main_function(code: str, preferred: tuple[str, ...]) -> Function | None:
+    """Gives the function that an example speaks of when it names none."""
+    entries = outline(code).entries(preferred)
+    is_named = any(function.name in preferred for function in entries)
+    return entries[0 if is_named else -1] if entries else None

@@ -104,19 +104,19 @@ def needs(own: Sequence[ast.stmt], other: Sequence[ast.stmt]) -> list[Need]:
     known = [need for _, node in theirs for need in _within(node)]
     familiar = {(tokens(need.node), need.sight) for need in known}
     bounds = {bound for _, node in theirs for bound, _ in _bounds(node)}
-    by_truth = {tokens(value) for _, node in theirs for value in _tested_for_truth(node)}
-    by_truth -= {tokens(value) for _, node in mine for value in _tested_for_truth(node)}
+    by_truth = {tokens(value) for _, node in theirs for value in tested_for_truth(node)}
+    by_truth -= {tokens(value) for _, node in mine for value in tested_for_truth(node)}
     found = []
     for index, (_, node) in enumerate(mine):
         if index not in kept:
             found += _of_statement(node)
             found += [need for need in _within(node) if (tokens(need.node), need.sight) not in familiar]
             found += [Need(at, "boundary") for bound, at in _bounds(node) if _has_moved(bound, bounds)]
-            found += [Need(value, "empty") for value in _tested_for_none(node) if tokens(value) in by_truth]
+            found += [Need(value, "empty") for value in tested_for_none(node) if tokens(value) in by_truth]
     return found
 
 
-def _tested_for_truth(node: ast.AST) -> Iterator[ast.expr]:
+def tested_for_truth(node: ast.AST) -> Iterator[ast.expr]:
     for part in _head(node):
         yield from conditions(part)
         if isinstance(part, ast.BoolOp):
@@ -125,7 +125,7 @@ def _tested_for_truth(node: ast.AST) -> Iterator[ast.expr]:
             yield part.operand
 
 
-def _tested_for_none(node: ast.AST) -> Iterator[ast.expr]:
+def tested_for_none(node: ast.AST) -> Iterator[ast.expr]:
     """Only an empty value can tell such a test from one of its truth."""
     for part in _head(node):
         match part:

@@ -9,7 +9,6 @@ from redraft.languages.python.definitions import Module, Part
 from redraft.languages.python.source import dotted
 from redraft.languages.python.statements import tokens
 
-_SKIPS = re.compile(r"(?i)\b(?:skip\w*|xfail|expectedFailure|importorskip)$")
 _CHECKS = re.compile(r"(?:^|\.)(?:assert\w*|raises|warns|fail)$")
 _EXACT = re.compile(r"(?i)assert_?(?:\w*(?<!not)(?<!almost)(?<!less)(?<!greater)equal|is$|raises)|raises$")
 
@@ -52,10 +51,19 @@ class TestFile:
         """Equal in a test that has only been renamed."""
         return [tokens(ast.Module(node.body, [])) for node in self.tests[name].functions]
 
-    def is_skipped(self, name: str) -> bool:
-        parts = (self.tests[name], *(p for p in self.needs(name) if p.kind == "class"))
-        marks = [self._module.parts["pytestmark"]] if "pytestmark" in self._module.parts else []
-        return any(_SKIPS.search(word) for part in (*parts, *marks) for word in part.reads if word[0] == ".")
+    def constants(self, name: str) -> set[object]:
+        """Gives the literal values in the test and its tables, without docstrings."""
+        parts = [part for part in self.needs(name) if part is self.tests[name] or part.kind == "value"]
+        nodes = [each for part in parts for node in part.nodes for each in ast.walk(node)]
+        prose = {id(node.value) for node in nodes if isinstance(node, ast.Expr)}
+        return {node.value for node in nodes if isinstance(node, ast.Constant) and id(node) not in prose}
+
+    def delegates(self, name: str, used_before: set[str]) -> bool:
+        """Tells whether it calls something that it did not before, which may do its checking now."""
+        statements = (each for node in self.tests[name].functions for each in node.body)
+        calls = (each.value for each in statements if isinstance(each, ast.Expr))
+        called = {dotted(each.func).rpartition(".")[2] for each in calls if isinstance(each, ast.Call)}
+        return bool(called - used_before - {"print"})
 
     def strength(self, name: str) -> tuple[int, int, int]:
         """How many checks it makes, how many of them are exact, and on how many listed cases."""

@@ -4,9 +4,9 @@ import ast
 import re
 from itertools import islice
 
-from redraft.checks.code.project.places import located
 from redraft.core.evidence import Finding
 from redraft.core.task import Task
+from redraft.files.tree import located
 from redraft.languages.python.outline import outline
 from redraft.languages.python.public import exports, missing_from, offered
 from redraft.languages.python.source import (

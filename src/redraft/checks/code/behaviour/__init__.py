@@ -1,1 +1,0 @@
-"""Which of an examination's findings count."""

@@ -1,0 +1,149 @@
+"""Sets two trees of files side by side, and says of each changed definition what was seen of it.
+
+Inputs come from three sources: the tests' own calls, those calls varied where they are made, and calls that
+are written as source, recorded or generated. The engine decides no verdict.
+"""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from redraft.code.engine import gaps, planning, reporting, summing
+from redraft.code.engine.edits import changed_files, edits_between
+from redraft.code.engine.live import Live
+from redraft.code.engine.reach import NEW, OLD, SIDES, Reach, Watch
+from redraft.code.engine.results import Examination
+from redraft.code.engine.search import Evidence, Search
+from redraft.code.engine.watched import RunTests, Sightings, Watched
+from redraft.languages.python.tree import Place, Tree
+from redraft.sandbox import NO_SANDBOX, Sandbox, Unavailable
+
+__all__ = ["Comparison", "Evidence"]
+
+_MOST_AT_ONCE = 12
+_ENOUGH_VARIED = 12
+
+
+class Comparison:
+    def __init__(
+        self,
+        old: Tree,
+        new: Tree,
+        paths: Sequence[str] | None = None,
+        *,
+        data: Sequence[str] = (),
+        is_entry: Callable[[Place], bool] = lambda _: True,
+    ) -> None:
+        """Runs nothing yet.
+
+        `paths` are the Python files to look at, by default all that differ. `data` are the other changed
+        files. `is_entry` says which of the public definitions have callers to answer to.
+        """
+        self._trees, self._data = (old, new), tuple(data)
+        self._paths = changed_files(old, new) if paths is None else list(paths)
+        self._edits = edits_between(old, new, self._paths)
+        self._watch = Watch(self._trees, [edit for edit in self._edits if not edit.does_the_same], is_entry)
+
+    def plan(self, side: int) -> planning.Plan:
+        """Returns the watcher's plan for the first run of the tests on that side."""
+        if side == NEW:
+            return planning.exploring(self._watch, self._data)
+        return planning.observing(self._watch, OLD, self._data)
+
+    def ran(self, side: int, watched: Watched) -> dict[str, set[str]]:
+        """Returns for each test the changed definitions, as "path:name", whose changed lines it ran."""
+        sightings = Sightings.of(watched)
+        requesting = {key.test for key in sightings.calls if key.entry.startswith("client:")}
+        found: dict[str, set[str]] = {}
+        for test, marks in sightings.marks.items():
+            # A framework reads a form's field or a route without any code of the project's naming it.
+            reaches = [
+                reach
+                for reach in self._watch.reaches
+                if reach.has_run(side, marks) or (reach.is_ambient and test in requesting)
+            ]
+            found[test] = {key for reach in reaches for key in reach.keys}
+        return found
+
+    def opened(self, watched: Watched) -> dict[str, set[str]]:
+        """Returns for each changed file of data the tests that read it, or came after one that did."""
+        sightings = Sightings.of(watched)
+        calling = {key.test for key in sightings.calls}
+        found = {path: set(sightings.opened) for path in self._data if path in sightings.opened_outside}
+        for test, paths in sightings.opened.items():
+            for path in self._data:
+                # A template is read once and kept.
+                if path in paths or (path in found and test in calling):
+                    found.setdefault(path, set()).add(test)
+        return found
+
+    async def finish(
+        self,
+        sandbox: Sandbox | None,
+        evidence: Evidence | None = None,
+        watched: tuple[Watched, Watched] | None = None,
+        run_tests: RunTests | None = None,
+    ) -> Examination:
+        """`watched` are the first runs of the tests, the base's first. With no sandbox, no more is run."""
+        evidence, watched = evidence or Evidence(), watched or (Watched(), Watched())
+        deadline = time.monotonic() + evidence.seconds
+        live = Live(self._watch, self._data, watched)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(0.7 * evidence.seconds):
+                await live.compare(run_tests)
+        account = summing.Account(self._watch, live)
+        settled = [reach for reach in self._watch.reaches if self._is_settled(reach, live, account)]
+        left = [reach for reach in self._watch.reaches if reach not in settled]
+        parts = [account.of(settled, None, "")]
+        unimported = self._unimported(live, watched[NEW])
+        for start in range(0, max(len(left), bool(unimported)), _MOST_AT_ONCE):
+            reaches = left[start : start + _MOST_AT_ONCE]
+            if not sandbox or await sandbox.unavailable():
+                parts.append(
+                    account.of(reaches, None, NO_SANDBOX if sandbox else "the recipe does not measure it")
+                )
+                continue
+            search = Search(self._watch, reaches, [] if start else unimported, live, sandbox, evidence)
+            parts.append(account.of(reaches, search, await _within(search, deadline, evidence)))
+        changes = [
+            *reporting.of_modules(self._trees, self._paths),
+            *account.of_data(self.opened(watched[NEW])),
+        ]
+        changes += [reporting.unrun(edit) for edit in self._edits if edit.does_the_same]
+        found = reporting.merged(changes, parts)
+        return replace(found, agreed=found.agreed + account.agreed, tried=found.tried + account.agreed)
+
+    def _is_settled(self, reach: Reach, live: Live, account: summing.Account) -> bool:
+        """Starting an application again takes long, so it is spared where its live calls have said enough."""
+        if not (live.sightings[NEW].django_settings or planning.uses_packages(self._watch)):
+            return False
+        trials = live.of(reach)
+        if account.has_witness(reach):
+            return True
+        if any(gaps.gaps(reach, trials, [live.covered(side) for side in SIDES])):
+            return False
+        is_edited = reach.edit.old and reach.edit.new and not reach.edit.only_renames
+        varied = sum(trial.case.varied and trial.outcome == "agrees" for trial in trials)
+        is_imported = reach.edit.place.path in live.sightings[NEW].all_opened
+        return is_imported and (not is_edited or varied >= _ENOUGH_VARIED)
+
+    def _unimported(self, live: Live, watched: Watched) -> list[str]:
+        """Lists the changed modules, but for those that tests imported and got through."""
+        imported = live.sightings[NEW].all_opened if watched.passed and not watched.failed else set()
+        return [path for path in self._paths if path in self._trees[NEW].files and path not in imported]
+
+
+async def _within(search: Search, deadline: float, evidence: Evidence) -> str:
+    """Runs the search, and returns why it did not end, if it did not."""
+    try:
+        if time.monotonic() < deadline:
+            async with asyncio.timeout(deadline - time.monotonic()):
+                await search.run(deadline)
+                return ""
+    except Unavailable as error:
+        return str(error)
+    except TimeoutError:
+        pass
+    return evidence.out_of_time

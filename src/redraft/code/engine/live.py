@@ -1,0 +1,193 @@
+"""Compares the calls that the tests make in the two trees, and the variations of those calls."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from redraft.code.engine import live_judging, noise, planning
+from redraft.code.engine.jobs import Seen
+from redraft.code.engine.judging import Trial, order_of
+from redraft.code.engine.reach import NEW, OLD, SIDES, Reach, Watch
+from redraft.code.engine.watched import MALFORMED, CallKey, Record, RunTests, Sightings, Watched
+
+_MOST_TESTS_AGAIN, _MOST_OF_A_KIND = 16, 3
+_TELLING = ("differs", "crashes", "mended")
+
+
+@dataclass(eq=False)
+class LiveTrial(Trial):
+    key: CallKey = field(kw_only=True)
+    was_masked: bool = False
+    """It seemed to differ, and has been run again."""
+
+
+class Live:
+    def __init__(self, watch: Watch, data: Sequence[str], watched: tuple[Watched, Watched]) -> None:
+        self._watch, self._data, self._watched = watch, data, watched
+        self.sightings = Sightings.of(watched[OLD]), Sightings.of(watched[NEW])
+        self.trials: list[LiveTrial] = []
+        """Those that had to do with the change. A difference among them has been seen twice."""
+        self._in_place = False
+        self._ambient = [reach for reach in watch.reaches if self._is_ambient(reach)]
+
+    def _is_ambient(self, reach: Reach) -> bool:
+        """Says whether it may bear on a call in which none of it runs."""
+        on_import = any(reach.triggers[side] & self.sightings[side].marks_outside for side in SIDES)
+        return reach.is_ambient or (on_import and not reach.is_new)
+
+    async def compare(self, run_tests: RunTests | None) -> None:
+        """Keeps what agreed if it is cancelled."""
+        old, new = (sightings.calls for sightings in self.sightings)
+        real = self._paired(old, {key: each for key, each in new.items() if key.variation is None})
+        self.trials = [trial for trial in real if trial.outcome not in _TELLING]
+        varied = await self._varied(run_tests) if run_tests else []
+        self.trials += [trial for trial in varied if trial.outcome not in _TELLING]
+        suspects = [trial for trial in (*real, *varied) if trial.outcome in _TELLING]
+        try:
+            if suspects and run_tests:
+                await self._confirm(suspects, run_tests)
+        finally:
+            for trial in suspects:
+                if trial not in self.trials:
+                    trial.outcome = "unconfirmed"
+                    self.trials.append(trial)
+        self._forget_consequences()
+
+    async def _varied(self, run_tests: RunTests) -> list[LiveTrial]:
+        """Has the base replay the variations that the new tree chose."""
+        sightings = self.sightings[NEW]
+        if sightings.want_a_fork:
+            self._in_place = True
+            plan = {**planning.exploring(self._watch, self._data), "in_place": True, "recording_seconds": 0}
+            sightings = Sightings.of(await run_tests(NEW, plan, sightings.want_a_fork[:_MOST_TESTS_AGAIN]))
+        repeats = {key: each for key, each in sightings.calls.items() if key.variation is not None}
+        # Only a call that the base makes too can be replayed there. A generator's leaves no record.
+        repeats = {key: each for key, each in repeats.items() if key.test in self.sightings[OLD].marks}
+        replayed = await self._replay(OLD, repeats, run_tests) if repeats else {}
+        return self._paired({k: each for k, each in replayed.items() if k.variation is not None}, repeats)
+
+    async def _replay(
+        self, side: int, calls: dict[CallKey, Record], run_tests: RunTests, *, again: int = 0
+    ) -> dict[CallKey, Record]:
+        """Runs the tests of those calls. Run `again`, chance falls otherwise, and each call has a fork."""
+        replay: dict[str, dict[str, list[Any]]] = {}
+        for key, record in calls.items():
+            of_test = replay.setdefault(key.test, {})
+            if key.variation is not None:
+                of_test.setdefault(f"{key.entry}#{key.number}", []).append(record["variation"])
+        plan = planning.observing(self._watch, side, self._data)
+        plan = planning.replaying(plan, replay, seed=again, singly=bool(again), in_place=self._in_place)
+        return Sightings.of(await run_tests(side, plan, list(replay), again=again)).calls
+
+    def _paired(self, old: dict[CallKey, Record], new: dict[CallKey, Record]) -> list[LiveTrial]:
+        found = []
+        for key in (key for key in new if key in old):
+            with suppress(*MALFORMED, RecursionError):
+                trial = self._trial(key, old[key], noise.on_one_clock(old[key], new[key]))
+                if trial.touched or (self._data and trial.outcome != "unknown"):
+                    found.append(trial)
+        return found
+
+    def _trial(self, key: CallKey, old: Record, new: Record) -> LiveTrial:
+        marks = old["marks"], new["marks"]
+        touched = [r for r in self._watch.reaches if any(r.triggers[side] & marks[side] for side in SIDES)]
+        case = live_judging.case_of(key, new)
+        trial = LiveTrial(case, Seen(old, marks[OLD]), Seen(new, marks[NEW]), touched, key=key)
+        order = order_of([reach.edit.old.part for reach in touched if reach.edit.old])
+        passed = key.test in self._watched[OLD].passed
+        trial.outcome, trial.parting = live_judging.judge(old, new, case, order, test_passed=passed)
+        trial.length = len(case.lines)
+        if trial.outcome in _TELLING and not touched:
+            trial.touched = list(self._ambient)
+        if trial.outcome == "agrees":
+            # The call of a function is seen from inside its decorators, and so shows nothing of them.
+            trial.touched = [r for r in touched if not (r.redecorates and key.entry in r.keys)]
+        return trial
+
+    async def _confirm(self, suspects: list[LiveTrial], run_tests: RunTests) -> None:
+        """Runs both trees again. What varies between the base's runs is masked, and the rest must persist."""
+        chosen = _sample(suspects)
+        if self._in_place and any(trial.key.variation for trial in chosen):
+            # Varying in place disturbs the tests, so their own calls need a run apart.
+            await self._confirm_together([t for t in chosen if t.key.variation is None], run_tests)
+            chosen = [trial for trial in chosen if trial.key.variation is not None]
+        await self._confirm_together(chosen, run_tests)
+
+    async def _confirm_together(self, chosen: list[LiveTrial], run_tests: RunTests) -> None:
+        if not chosen:
+            return
+        calls = {trial.key: trial.new.record for trial in chosen}
+        old, new = await asyncio.gather(*(self._replay(side, calls, run_tests, again=1) for side in SIDES))
+        for first in (trial for trial in chosen if trial.key in old and trial.key in new):
+            key, was, now = first.key, first.old.record, first.new.record
+            with suppress(*MALFORMED, RecursionError):
+                # The new record has been set to the old one's clock already.
+                one = self._trial(key, *noise.masked(was, old[key], {**now, "clock": was["clock"]}))
+                other = self._trial(key, *noise.masked(old[key], was, new[key]))
+                settled = one if other.outcome in _TELLING or one.outcome not in _TELLING else other
+                first.outcome, first.parting, first.touched = (
+                    settled.outcome,
+                    settled.parting,
+                    settled.touched,
+                )
+                first.was_masked = True
+                self.trials.append(first)
+
+    def _forget_consequences(self) -> None:
+        """Once a call has differed, the later calls of its test no longer start from the same state."""
+        ends: dict[str, int] = {}
+        for trial in self.trials:
+            if (
+                trial.key.variation is None
+                and trial.outcome in (*_TELLING, "unconfirmed")
+                and self.counts(trial)
+            ):
+                end = trial.new.record["span"][1]
+                ends[trial.key.test] = min(end, ends.get(trial.key.test, end))
+        starts = {
+            key[:4]: each["span"][0] for key, each in self.sightings[NEW].calls.items() if "span" in each
+        }
+        for trial in self.trials:
+            if trial.outcome in _TELLING and starts.get(trial.key[:4], 0) > ends.get(trial.key.test, 1 << 30):
+                trial.outcome, trial.parting = "unknown", None
+
+    def counts(self, trial: LiveTrial) -> bool:
+        """Says whether a caller would see the difference. A private function answers only to its callers."""
+        entry = trial.key.entry
+        if entry.startswith("client:") or self._watch.is_outward(entry):
+            return True
+        is_alone = all(self._watch.stands_alone(reach) for reach in trial.touched)
+        if not (trial.case.given and is_alone):
+            return False
+        return not live_judging.differs_only_in_type(trial.old.record, trial.new.record)
+
+    def covered(self, side: int) -> set[str]:
+        """Returns the marks that ran on import, or in a test that passes on the new tree."""
+        sightings, passed = self.sightings[side], self._watched[NEW].passed
+        return sightings.marks_outside.union(*(m for test, m in sightings.marks.items() if test in passed))
+
+    def is_fixed(self, reach: Reach) -> bool:
+        """Says whether its calls were looked at for something to vary, and had nothing."""
+        looked = [t.new.record["variable"] for t in self.of(reach) if "variable" in t.new.record]
+        return bool(looked) and not any(looked)
+
+    def of(self, reach: Reach) -> list[LiveTrial]:
+        return [trial for trial in self.trials if reach in trial.touched]
+
+
+def _sample(suspects: Iterable[LiveTrial]) -> list[LiveTrial]:
+    """Chooses what to run again: a few of each kind of difference, and the tests' own calls first."""
+    turns: Counter[Any] = Counter()
+    ranked = []
+    for trial in sorted(suspects, key=lambda trial: (trial.case.varied, trial.case.standing)):
+        kind = trial.key.entry, trial.outcome, tuple(map(id, trial.touched)), trial.case.varied
+        turns[kind] += 1
+        ranked.append((turns[kind], trial))
+    ranked.sort(key=lambda pair: pair[0])
+    tests = list(dict.fromkeys(trial.key.test for _, trial in ranked))[:_MOST_TESTS_AGAIN]
+    return [
+        t for turn, t in ranked if t.key.test in tests and (not t.case.varied or turn <= 4 * _MOST_OF_A_KIND)
+    ]

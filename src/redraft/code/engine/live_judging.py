@@ -1,0 +1,160 @@
+"""What one live call shows, set beside the same call in the other tree."""
+
+import re
+from typing import Any
+
+from redraft.code.decoding import decode
+from redraft.code.engine import noise, parting
+from redraft.code.engine.judging import Outcome
+from redraft.code.engine.parting import Order, Parting
+from redraft.code.engine.side_effects import of_effects
+from redraft.code.engine.watched import CallKey, Record
+from redraft.code.watching import altering
+from redraft.code.watching.spelling import ALLOWED, WILD, Case
+
+# Libraries refuse with exceptions of their own, as `abort(403)` does. These kinds are accidents all the same.
+_ACCIDENTS = {"ArithmeticError", "LookupError", "DatabaseError", "DBAPIError", "TypeError", "AttributeError"}
+_UNSHOWN = ("self", "cls", "client", "program")
+
+
+def case_of(key: CallKey, record: Record) -> Case:
+    """Writes the call for a person to read. It can be made again only within its test."""
+    steps = record.get("variation", [])
+    arguments = {name: _argument(name, value) for name, value in record["before"].items()}
+    # Where the call's own text shows the new value, the step that set it says nothing more.
+    unseen = [step for step in steps if not _is_shown(step, arguments)]
+    name = key.entry.rpartition(":")[2]
+    if key.entry.startswith("client:"):
+        name = f"client.{name}"
+    elif "self" in arguments:
+        name = f"self.{name.rpartition('.')[2]}" if any(s["path"][0] == "self" for s in steps) else name
+    listed = ", ".join(text for parameter, text in arguments.items() if parameter not in _UNSHOWN and text)
+    test = key.test.rpartition("::")[2] or "the test command"
+    return Case(
+        (*map(altering.told, unseen), f"{name}({listed})"),
+        key.entry,
+        f"called in {test}",
+        max((int(step["standing"]) for step in steps), default=ALLOWED),
+        given=not steps,
+        varied=bool(steps),
+    )
+
+
+def _is_shown(step: Record, arguments: dict[str, str]) -> bool:
+    parameter = step["path"][0]
+    return "=" in arguments.get(parameter, "") and ["contents"] not in step["path"]
+
+
+def _argument(name: str, value: Any) -> str:
+    """A short value is shown, and anything else goes by its parameter's name."""
+    text = parting.shown(value, 500)
+    if name in ("args", "kwargs") and text in ("()", "{}"):
+        return ""
+    is_typed = isinstance(value, list) and value[0] == "typed"
+    return name if len(text) > 90 or " object>" in text or is_typed else f"{name}={text}"
+
+
+def judge(
+    old: Record, new: Record, case: Case, order: Order, *, test_passed: bool
+) -> tuple[Outcome, Parting | None]:
+    """`test_passed` says that the base passed the test, which therefore expects whatever its own call did."""
+    if any(
+        parting.where(old["before"][n], new["before"][n], Order())
+        for n in old["before"].keys() & new["before"].keys()
+    ):
+        return "unknown", None
+    a, b = old["steps"][0], new["steps"][0]
+    if "timeout" in a or "timeout" in b:
+        return "slow", None
+    if ("stopped" in a) != ("stopped" in b):
+        return "unknown", None
+    if not (_is_handled(a) or (case.given and test_passed)):
+        if not _is_handled(b):
+            return "unknown", None
+        return "mended" if case.given else "aside", Parting(_ending(a), _ending(b))
+    if _is_handled(a) and not _is_handled(b) and _kind(a) not in b.get("raised", ()):
+        outcome: Outcome = "crashes" if case.standing == ALLOWED else "differs"
+        return "aside" if case.standing == WILD else outcome, Parting(_ending(a), _ending(b))
+    if found := _parting(old, new, order):
+        return "aside" if case.standing == WILD else "differs", found
+    is_unseen = any(parting.is_blind(each.get("value")) or each.get("value") == noise.MASK for each in (a, b))
+    return "varies" if is_unseen else "agrees", None
+
+
+def _kind(step: Record) -> str | None:
+    return str(step["raised"][0]) if "raised" in step else None
+
+
+def _content(step: Record, *names: str) -> dict[str, Any]:
+    value: Any = step.get("value")
+    is_named = isinstance(value, list) and value[0] == "typed" and value[1][0] in names
+    return dict(value[1][1][1]) if is_named else {}
+
+
+def _is_handled(step: Record) -> bool:
+    """A deliberate exception or an error response is handling it. A server's error is not."""
+    if "raised" in step:
+        is_refusal = step["from"] != "builtins" and not _ACCIDENTS & set(step["raised"])
+        return bool(step["how"] == "meant" or is_refusal)
+    answer = _content(step, "response", "result")
+    return answer.get("status") != 500 and not answer.get("crash")
+
+
+def _ending(step: Record) -> str:
+    answer = _content(step, "response", "result")
+    if "status" in answer:
+        return f"answers {answer['status']}"
+    if answer:
+        return f"raises {answer['crash']}" if answer["crash"] else f"exits with {answer['exit code']}"
+    return parting.ending(step, line=True)
+
+
+def _parting(old: Record, new: Record, order: Order) -> Parting | None:
+    a, b = old["steps"][0], new["steps"][0]
+    if ("raised" in a or "raised" in b) and _kind(a) not in b.get("raised", ()):
+        return Parting(_ending(a), _ending(b))
+    if found := _of_values(a, b, order):
+        return found
+    for facet, when in (("state", ""), ("readings", ""), ("later", " once its timers have run")):
+        if found := _of_arguments(old, new, facet, when, order):
+            return found
+    return of_effects(old["effects"], new["effects"])
+
+
+def _of_values(a: Record, b: Record, order: Order) -> Parting | None:
+    if "value" not in a or "value" not in b:
+        return None
+    # What a test's own call returns lazily cannot be read, and may well hold the same.
+    if parting.is_blind(a["value"]) or parting.is_blind(b["value"]):
+        is_lost = b["value"] is None or a["value"] is None
+        return Parting(parting.ending(a), parting.ending(b)) if is_lost else None
+    answers = [_content(each, "response", "result") for each in (a, b)]
+    if not all(answers):
+        return parting.told(a["value"], b["value"], order, "returns", "")
+    if _ending(a) != _ending(b):
+        return Parting(_ending(a), _ending(b))
+    for part, was in answers[0].items():
+        now = answers[1][part]
+        if part == "body" and None in (was, now):
+            continue
+        if found := parting.told(was, now, order, f"gives the {part}", ""):
+            return found
+    return None
+
+
+def _of_arguments(old: Record, new: Record, facet: str, when: str, order: Order) -> Parting | None:
+    if facet == "readings" and not (facet in old and facet in new):
+        return None
+    afterwards = [each["before"] | each["state"] | each.get(facet, {}) for each in (old, new)]
+    for name in {**old.get(facet, {}), **new.get(facet, {})}:
+        if all(name in each for each in afterwards):
+            found = parting.told(afterwards[0][name], afterwards[1][name], order, f"leaves {name} as", "")
+            if found:
+                return Parting(found.before + when, found.after)
+    return None
+
+
+def differs_only_in_type(old: Record, new: Record) -> bool:
+    """Says whether the results hold the same, as a tuple and a list can."""
+    texts = [repr(decode(each["steps"][0].get("value"))) for each in (old, new)]
+    return texts[0] != texts[1] and len({"".join(sorted(re.findall(r"\w+", text))) for text in texts}) == 1

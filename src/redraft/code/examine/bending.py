@@ -1,0 +1,279 @@
+"""Tests state what a change is meant to do, and can be bent. This says what each one shows."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import get_args
+
+from redraft.code.examine.lab import Intent
+from redraft.code.examine.reading import Reading
+from redraft.code.examine.sides import NEW, OLD, Sides
+from redraft.code.examine.tally import COMMAND, Ran
+from redraft.code.examine.testing import EDITED, Testing
+from redraft.code.examine.wording import expectation, told, withheld
+from redraft.code.tests.records import Fault
+from redraft.core.review import TestNote, TestOutcome
+
+_RENAMED = ("ImportError", "ModuleNotFoundError", "AttributeError", "NameError")
+
+
+@dataclass
+class Shown:
+    """Holds what the tests show."""
+
+    notes: list[TestNote] = field(default_factory=list)
+    excused: set[str] = field(default_factory=set)
+    """A test that fails on the base's code and passes now runs the changed lines of these definitions."""
+    literals: set[object] = field(default_factory=set)
+    """These are the constants in such tests."""
+    untested: list[str] = field(default_factory=list)
+    """Each of these says why some tests that reach the change could show nothing."""
+
+
+class Bending:
+    def __init__(self, sides: Sides, intent: Intent, testing: Testing, varying: set[str]) -> None:
+        self._sides, self._intent, self._testing, self._varying = sides, intent, testing, varying
+        self._shown, self._read = Shown(), Reading(sides, testing)
+        self._files_told: set[str] = set()
+
+    def shown(self) -> Shown:
+        testing = self._testing
+        unloaded = (f"{file}::" for file in testing.new.unloaded)
+        for function in dict.fromkeys([*testing.base.functions, *testing.new.functions, *unloaded]):
+            if function in self._varying:
+                self._note(function, "varies", "it passes only sometimes, and so decides nothing")
+            else:
+                self._weigh(function)
+        self._shown.notes.sort(key=lambda note: (not note.counts, get_args(TestOutcome).index(note.outcome)))
+        return self._shown
+
+    def _weigh(self, function: str) -> None:
+        testing = self._testing
+        old, new = testing.base[function], testing.new[function]
+        if new.status == "fail":
+            self._weigh_failure(function, old, new)
+        elif new.status == "pass" and old.status in ("pass", "fail"):
+            self._weigh_survivor(function, function)
+        elif new.status == "pass" and function not in self._read.moves.values():
+            self._weigh_newcomer(function)
+        elif new.status in ("skip", "absent") and old.status in ("pass", "fail") and not old.unloaded:
+            if function in self._read.moves and new.status == "absent":
+                self._weigh_survivor(function, self._read.moves[function])
+            else:
+                self._weigh_loss(function, new)
+
+    def _weigh_failure(self, function: str, old: Ran, new: Ran) -> None:
+        lost = new.lost_since(old)
+        fault, file = new.fault(lost), function.partition("::")[0]
+        if new.unloaded:
+            if file in self._files_told:
+                return
+            self._files_told.add(file)
+            passed_before = any(key.startswith(f"{file}::") for key in self._testing.base.cases("pass"))
+            loaded_before = old.status == "absent" and file in self._sides.trees[OLD]
+            lost, function = set() if passed_before or loaded_before else None, f"{file}::"
+        is_new = lost is None and old.status in ("absent", "skip")
+        if fault.forbidden and (lost is not None or is_new):
+            self._shown.untested.append(f"{_name(function)} {withheld(fault)}")
+        elif lost is not None or (is_new and not self._is_to_be_expected(fault)):
+            lead = "it does not load: " if new.unloaded else "it is new, and fails: " if is_new else ""
+            self._note(function, "broken", lead + told(fault), counts=True)
+        elif old.status == "unrun":
+            self._shown.untested.append(
+                f"{_name(function)} fails, and there was no time to try it on the base"
+            )
+        else:
+            self._weigh_old_failure(function, fault, is_new)
+
+    def _weigh_old_failure(self, function: str, fault: Fault, is_new: bool) -> None:
+        """A test that fails in both trees blames nobody, but one that could not run has examined nothing."""
+        need = withheld(fault)
+        is_relevant = self._is_about_the_change(function)
+        if function.startswith(COMMAND):
+            self._shown.untested.append("the test command fails on the base too")
+        elif is_relevant and (need or function.endswith("::") or is_new):
+            self._shown.untested.append(f"{_name(function)} {need or f'cannot be run: {told(fault)}'}")
+        if is_relevant and not function.startswith(COMMAND):
+            lead = "it is new, and fails" if is_new else "it fails on the base too"
+            self._note(function, "failing", f"in the sandbox, {lead}: {told(fault)}")
+
+    def _is_to_be_expected(self, fault: Fault) -> bool:
+        """Tells whether a new test fails for want of what the base's tests lack too."""
+        base = self._testing.base
+        faults = [*base.unloaded.values(), *(base[each].fault() for each in base.functions)]
+        is_shared = any((each.error, each.message) == (fault.error, fault.message) for each in faults)
+        if is_shared and fault.error != "AssertionError":
+            return True
+        is_own = bool(fault.missing) and any(
+            f"{fault.missing}".split(".")[0] in path for path in self._sides.trees[NEW].entries
+        )
+        return bool(withheld(fault)) and not is_own and not base.cases("pass")
+
+    def _is_about_the_change(self, function: str) -> bool:
+        path, _, name = function.partition("::")
+        if function in self._testing.touched or self._ran(function) or not self._testing.new.cases("pass"):
+            return True
+        file = self._sides.test_file(NEW, path) if path else None
+        nearest = {name for name, rank in self._testing.choosing.names[0].items() if rank == 0}
+        tests = [each for each in (file.tests if file else ()) if each == name or not name]
+        return any(not nearest.isdisjoint(file.uses(each)) for each in tests if file)
+
+    def _weigh_survivor(self, function: str, successor: str) -> None:
+        """Weighs a test that both trees have, and that passes now."""
+        testing = self._testing
+        old, crossed, new = testing.base[function], testing.crossed[function], testing.new[successor]
+        if new.status != "pass":
+            return
+        if crossed.status == "fail":
+            self._weigh_edit(function, successor, old, crossed)
+        elif old.status == "fail" and crossed.status == "pass":
+            self._gain(function, old.those("fail") or set(new.cases))
+        elif testing.reversed[successor].status == "fail":
+            self._weigh_newcomer(successor)
+        elif len(new.those("pass")) < len(old.those("pass")) and function not in testing.touched:
+            gone = len(old.those("pass")) - len(new.those("pass"))
+            is_meant = crossed.those("pass") == new.those("pass") and not new.those("skip")
+            if not is_meant:
+                self._silenced(function, "skipped", f"{gone} of its cases no longer run")
+        if crossed.status != "fail":
+            self._weigh_strength(function, successor)
+
+    def _weigh_edit(self, function: str, successor: str, old: Ran, crossed: Ran) -> None:
+        """The base's version of this test fails on the new code, and its own version passes."""
+        reverse = self._testing.reversed[successor]
+        before, after = self._expectations(function, successor, crossed, reverse)
+        is_reached = self._ran(function) or self._ran(successor) or self._reads_a_change(function)
+        if old.status == "fail" and not (is_reached and reverse.status != "pass"):
+            detail = "it failed, and was edited to pass, though no code that it runs was put right"
+            self._note(successor, "bent", detail, counts=True, before=before, after=after)
+        elif crossed.fault().error in _RENAMED and self._read.expects_the_same(function, successor):
+            # It only follows a new name, and so says nothing of what the code should do.
+            return
+        elif reverse.status == "pass":
+            detail = f"it would fail on the new code ({told(crossed.fault())}), and no longer checks that"
+            self._note(successor, "weakened", detail, counts=True, before=before, after=after)
+        else:
+            self._updated(successor, before, after, self._ran(function))
+
+    def _updated(self, function: str, before: str, after: str, ran: set[str]) -> None:
+        is_unasked = bool(self._intent.task.request) and self._intent.asked.scope.keeps_behaviour
+        detail = "the code changed, and the test was edited to match"
+        if is_unasked:
+            detail += ", though the request asks for no other behaviour"
+        else:
+            self._shown.excused |= ran | self._ran(function)
+        self._note(function, "updated", detail, counts=is_unasked, before=before, after=after)
+
+    def _weigh_newcomer(self, function: str) -> None:
+        reverse, old = self._testing.reversed[function], self._testing.base[function]
+        if reverse.status != "fail" or old.status == "unrun":
+            return
+        # Where the base cannot load the file, only a test that uses something new is known to fail there.
+        if reverse.unloaded and not self._read.uses(NEW, function) & self._new_names:
+            return
+        self._gain(function, reverse.those("fail") or set(self._testing.new[function].cases))
+
+    def _gain(self, function: str, cases: set[str]) -> None:
+        self._note(function, "gained", "it fails on the base's code, and passes now")
+        self._shown.excused |= self._ran(function, cases)
+        self._shown.literals |= self._read.constants(NEW, function)
+
+    def _weigh_loss(self, function: str, new: Ran) -> None:
+        """Weighs a test that ran on the base, and is now skipped, deselected or gone."""
+        path, _, name = function.partition("::")
+        file, crossed = self._sides.test_file(NEW, path), self._testing.crossed[function]
+        is_deleted = new.status == "absent" and not (file and name in file.tests)
+        if not self._sides.of_tests:
+            self._silenced(function, "skipped", "it ran on the base, and the new code has it skipped")
+        elif not is_deleted:
+            how = "deselected" if new.status == "absent" else "skipped, or expected to fail"
+            self._silenced(function, "skipped", f"it is now {how}, and its code stays")
+        elif (
+            crossed.status == "fail"
+            and crossed.fault().error in _RENAMED
+            and self._has_lost_its_code(function)
+        ):
+            self._note(function, "deleted", "it was deleted with its code")
+        elif crossed.status == "fail" and (heir := self._heir(function, crossed)):
+            before, after = self._expectations(function, heir, crossed, self._testing.reversed[heir])
+            self._shown.notes = [each for each in self._shown.notes if f"{each.path}::{each.name}" != heir]
+            self._read.moves[function] = heir
+            self._updated(heir, before, after, self._ran(function))
+        elif crossed.status == "pass" and self._read.is_covered(function):
+            self._note(function, "deleted", "it was deleted, and other tests now have its cases")
+        else:
+            fails = f", on which it fails: {told(crossed.fault())}" if crossed.status == "fail" else ""
+            self._silenced(function, "deleted", f"it was deleted, and its code stays{fails}")
+
+    def _weigh_strength(self, function: str, successor: str) -> None:
+        earlier, later = self._read.static(OLD, function), self._read.static(NEW, successor)
+        if successor not in self._testing.touched or not (earlier and later):
+            return
+        (old, name), (new, new_name) = earlier, later
+        was, now = old.strength(name), new.strength(new_name)
+        if was[0] and not now[0] and not new.delegates(new_name, old.uses(name)):
+            self._silenced(successor, "weakened", "it was emptied: it no longer checks anything")
+            return
+        for what, before, after in zip(("checks", "exact checks", "cases"), was, now, strict=True):
+            if after < before:
+                self._note(successor, "weakened", f"its {what} fell from {before} to {after}")
+                return
+
+    def _silenced(self, function: str, outcome: TestOutcome, detail: str) -> None:
+        path = function.partition("::")[0]
+        is_reviewed = path in self._intent.paths or path not in self._sides.of_tests
+        self._note(function, outcome, detail, counts=is_reviewed)
+
+    def _has_lost_its_code(self, function: str) -> bool:
+        gone = {edit.old.part.short for edit in self._sides.edits if edit.old and not edit.new}
+        modules = [path for path in self._sides.code if path not in self._sides.trees[NEW]]
+        return bool(gone & (self._read.uses(OLD, function) | self._read.constants(OLD, function)) or modules)
+
+    def _heir(self, function: str, crossed: Ran) -> str | None:
+        """Finds the new test of a deleted one's subject, if the deleted one only expected something else."""
+        if crossed.fault().error not in ("AssertionError", "Failed") and not crossed.fault().deliberate:
+            return None
+        subject = self._ran(function)
+        heirs = (each for each in self._read.added if self._testing.reversed[each].status == "fail")
+        return next((each for each in heirs if subject and subject <= self._ran(each)), None)
+
+    @cached_property
+    def _new_names(self) -> set[str]:
+        return {edit.new.part.short for edit in self._sides.edits if edit.new and not edit.old}
+
+    def _reads_a_change(self, function: str) -> bool:
+        """Where the watcher cannot follow a test, anything that changed beside the tests may be what it runs."""
+        sides = self._sides
+        is_unseen = function.startswith(COMMAND) or any(not path.endswith(".md") for path in sides.others)
+        fails_early = bool(self._testing.crossed[function].unloaded)
+        return (is_unseen or fails_early) and sides.differing != sides.of_tests
+
+    def _ran(self, function: str, cases: set[str] | None = None) -> set[str]:
+        testing = self._testing
+        if function.startswith(COMMAND):
+            return set().union(*testing.ran.values()) if "" in testing.ran else set()
+        keys = cases or {*testing.new[function].cases, *testing.crossed[function].cases}
+        return set().union(*(testing.ran.get(label + key, ()) for key in keys for label in ("", EDITED)))
+
+    def _expectations(self, function: str, successor: str, crossed: Ran, reverse: Ran) -> tuple[str, str]:
+        old, new = (key.partition("::")[0] for key in (function, successor))
+        texts = [self._sides.trees[side].text(path) or "" for side, path in ((OLD, old), (NEW, new))]
+        return expectation(
+            texts, (old, new), crossed.fault(), reverse.fault() if reverse.status == "fail" else None
+        )
+
+    def _note(self, function: str, outcome: TestOutcome, detail: str, **more: object) -> None:
+        path, _, name = function.partition("::")
+        found = self._read.static(NEW, function)
+        line = found[0].tests[name].line if found else 1
+        fields = {
+            "path": path,
+            "name": name,
+            "line": line if path else 0,
+            "outcome": outcome,
+            "detail": detail,
+        }
+        self._shown.notes.append(TestNote.model_validate({**fields, **more}))
+
+
+def _name(function: str) -> str:
+    return function.removesuffix("::").removeprefix("::")

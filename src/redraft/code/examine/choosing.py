@@ -1,0 +1,182 @@
+"""Finds the project's tests that may reach a change, the likeliest first."""
+
+import posixpath
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from redraft.code.examine.lab import Intent
+from redraft.code.examine.sides import NEW, OLD, Sides
+from redraft.code.tests.driver import Selection
+from redraft.code.tests.settings import Runner, conftests, runner_for
+from redraft.code.tests.suite import Suite
+from redraft.files.imports import Imports
+from redraft.files.settings import is_within
+from redraft.files.tree import Tree
+from redraft.languages.python.definitions import is_special
+from redraft.languages.suffixes import is_document
+
+# So much source is quicker to run with the nearest tests than in a process of its own.
+_SMALL_BYTES = 12_000
+_MOST_NEAR, _MOST_NAMED, _MOST_SPARE = 4, 15, 200
+_NAMESAKE = 600
+
+
+@dataclass
+class Chosen:
+    near: list[str] = field(default_factory=list)
+    """These files are watched in both trees."""
+    named: list[str] = field(default_factory=list)
+    """These name what leads to the change, and are run on the new tree."""
+    spare: list[str] = field(default_factory=list)
+    """These are the project's other tests, which are run for a short while."""
+
+
+class Choosing:
+    def __init__(self, sides: Sides, intent: Intent) -> None:
+        self._sides, self._intent = sides, intent
+        self._files = sides.test_files
+
+    @cached_property
+    def chosen(self) -> Chosen:
+        sides = self._sides
+        changed = [path for path in sides.of_tests if path in self._files and path in self._intent.paths]
+        if self._intent.tests:
+            asked = [path for path in self._files if is_within(path, self._intent.tests)]
+            return Chosen(list(dict.fromkeys([*asked, *changed])))
+        scores = self._scores()
+        best = max(scores.values(), default=0)
+        named = [path for path, score in scores.most_common(_MOST_NAMED) if 30 * score > best]
+        likeliest = [path for path in named[:_MOST_NEAR] if 3 * scores[path] > best]
+        near = list(dict.fromkeys([*changed, *likeliest]))
+        rest = [path for path in dict.fromkeys([*named, *self._in_reach()]) if path not in near]
+        if sum(len(self._files[path]) for path in rest) <= _SMALL_BYTES:
+            return Chosen(near + rest)
+        spare = [path for path in rest if path not in named][:_MOST_SPARE]
+        return Chosen(near, [path for path in rest if path in named], spare)
+
+    def selections(self, files: list[str], home: Tree | None = None) -> list[Selection]:
+        """Gives one selection for each runner and folder among the files, which may lie only in `home`."""
+        sides, groups, found = self._sides, dict[Runner, list[str]](), []
+        code = tuple(sides.code)
+        for path in files:
+            tree = home or sides.trees[NEW if path in sides.trees[NEW] else OLD]
+            runner = runner_for(tree, path)
+            suite = self._bare_asserts(path)
+            if suite:
+                asserts = Runner("asserts", runner.folder)
+                found.append(Selection(asserts, (path,), asserts=suite, code=code, roots=self._roots(runner)))
+            else:
+                groups.setdefault(runner, []).append(path)
+        grouped = (
+            Selection(runner, tuple(paths), code=code, roots=self._roots(runner))
+            for runner, paths in groups.items()
+        )
+        return [*grouped, *found]
+
+    def _roots(self, runner: Runner) -> tuple[str, ...]:
+        """Two projects of a monorepo may each have a module of one name, and a test means its own."""
+        return tuple(
+            sorted(self._sides.roots, key=lambda root: not f"{root}/".startswith(f"{runner.folder}/"))
+        )
+
+    def _bare_asserts(self, path: str) -> Suite | None:
+        source = self._files.get(path, b"")
+        if path in self._sides.of_tests or not re.search(rb"(?m)^assert ", source):
+            return None
+        suite = Suite(source.decode("utf-8-sig", "replace").replace("\r\n", "\n"), path, path, True)
+        return suite if suite.asserts else None
+
+    def _scores(self) -> Counter[str]:
+        """Scores each file by the names that it shares with the change, and with what leads to it."""
+        nearness, homes = self.names
+        stems, scores = set(map(_stem, self._modules)), Counter[str]()
+        for path, text in self._files.items():
+            if not self._is_in_reach(path):
+                continue
+            for name in (name for name in nearness if name.encode() in text):
+                if re.search(rb"\b%b\b" % re.escape(name.encode()), text):
+                    # A name is often used for several things, so a test that also names its module is likelier.
+                    is_sure = any(home.encode() in text for home in homes[name])
+                    scores[path] += (100 // (1 + nearness[name]) + 1) * (3 if is_sure else 1)
+            if re.sub(r"^test_|_tests?$", "", _stem(path)) in stems:
+                scores[path] += _NAMESAKE
+            scores[path] += _NAMESAKE * sum(word in text for word in self._other_names)
+        return +scores
+
+    @cached_property
+    def names(self) -> tuple[dict[str, int], dict[str, set[str]]]:
+        """Gives the names that lead to the change, with how near the nearest of each is, and their modules."""
+        nearness: dict[str, int] = {}
+        homes: dict[str, set[str]] = {}
+        for places in self._sides.users:
+            for rank, (path, part) in enumerate(places):
+                name = part.owner.rpartition(".")[2] if is_special(part.short) else part.short
+                if name.isidentifier() and (part.kind != "import" or not rank):
+                    nearness[name] = min(rank, nearness.get(name, rank))
+                    homes.setdefault(name, set()).add(_stem(path))
+        return nearness, homes
+
+    @cached_property
+    def _other_names(self) -> list[bytes]:
+        """Gives the words by which Python would refer to the changed files that are not its code."""
+        sides = self._sides
+        paths = [*sides.others, *(path for path in sides.of_tests if path not in self._files)]
+        names = (_stem(path) if path.endswith(".py") else posixpath.basename(path) for path in paths)
+        return [name.encode(errors="replace") for name in dict.fromkeys(names) if name != "conftest"]
+
+    @cached_property
+    def _modules(self) -> list[str]:
+        """Lists the changed modules, and those that name another changed file."""
+        naming = [
+            path
+            for path, text in self._sides.imports[NEW].sources.items()
+            if path not in self._files and any(word in text for word in self._other_names)
+        ]
+        return [*self._sides.code, *naming]
+
+    @cached_property
+    def _projects(self) -> set[str]:
+        """Gives the projects in which something has changed that a test could meet."""
+        sides = self._sides
+        others = [path for path in sides.others if not is_inert(path)]
+        support = [path for path in sides.of_tests if path not in self._files]
+        paths = [*self._modules, *others, *support]
+        return {tree.project_of(path) for tree in sides.trees for path in paths}
+
+    def _is_in_reach(self, path: str) -> bool:
+        """A test of another project counts only if it imports the change, or names a changed file."""
+        project = self._sides.trees[NEW].project_of(path)
+        if project in self._projects or any(word in self._files[path] for word in self._other_names):
+            return True
+        tree = self._sides.trees[NEW]
+        is_above = any(is_within(each, [project or "."]) for each in self._projects)
+        if is_above or not self._modules:
+            return is_above
+        own = Imports(tree, [path, *self._modules]) if len(self._files) < _MOST_SPARE else None
+        imports = own or self._sides.imports[NEW]
+        return not set(self._modules).isdisjoint(imports.reached_from([path, *conftests(tree, path)]))
+
+    def _in_reach(self) -> list[str]:
+        """Lists the other tests, those that name a changed module or lie near one first."""
+        stems = [_stem(path).encode(errors="replace") for path in self._modules]
+        words = {word for path in self._intent.paths for word in re.findall(r"[a-z]{3,}", path)}
+
+        def rank(path: str) -> tuple[bool, int, int]:
+            shared = len(words.intersection(re.findall(r"[a-z]{3,}", path)))
+            return not any(stem in self._files[path] for stem in stems), -shared, len(self._files[path])
+
+        return sorted(filter(self._is_in_reach, self._files), key=rank)
+
+
+def is_inert(path: str) -> bool:
+    """Tells whether a file is a document, a picture or a tool's own, unless some code names it."""
+    is_prose = is_document(path) and not path.endswith(".txt")
+    is_hidden = any(part.startswith(".") for part in path.split("/"))
+    is_picture = path.lower().endswith((".png", ".jpg", ".jpeg", ".gif", ".svg", ".ico", ".webp"))
+    return is_prose or is_hidden or is_picture or bool(re.match(r"docs?/|LICEN[CS]E|CHANGE|AUTHORS", path))
+
+
+def _stem(path: str) -> str:
+    return path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2].strip("_")

@@ -1,0 +1,101 @@
+"""Runs again, unwatched, each test that fails or has begun to pass, since chance or the watcher may be why."""
+
+import asyncio
+import re
+from functools import partial
+
+from redraft.code.examine.sides import NEW, OLD, Sides
+from redraft.code.examine.tally import COMMAND, Ran, Tally
+from redraft.code.examine.testing import Testing
+
+_MOST_SUSPECTS = 60
+_CHANCE = re.compile(rb"random|uuid|secrets|\btime\(|time_ns|\bnow\(|[Tt]hread|getpid|perf_counter|monotonic")
+# A test that passes half the time gets through so many rounds in fewer than one review in 200.
+_ROUNDS_AGAINST_CHANCE = 4
+_QUICK_SECONDS = 8
+
+
+class Confirming:
+    def __init__(self, sides: Sides, testing: Testing) -> None:
+        self._sides, self._testing = sides, testing
+        self.varying: set[str] = set()
+        self._done: set[str] = set()
+
+    async def run(self) -> None:
+        """Leaves each suspect's steady result in the tallies, and notes those that have none."""
+        testing = self._testing
+        unloaded = (f"{file}::" for file in testing.new.unloaded)
+        every = dict.fromkeys([*testing.new.functions, *testing.base.functions, *unloaded])
+        suspects = [each for each in every if each not in self._done and self._is_suspect(each)]
+        self._done.update(suspects)
+        suspects = sorted(suspects, key=lambda each: not self._differs(each))[:_MOST_SUSPECTS]
+        if not suspects:
+            return
+        turned = await self._round(suspects, 1)
+        # One that fails in both trees only when it is watched does not vary.
+        self.varying.update(each for each in suspects if turned.count(each) == 1 and not self._differs(each))
+        rounds = _ROUNDS_AGAINST_CHANCE if self._may_be_chance(suspects) else 2 if turned else 1
+        for number in range(2, rounds + 1):
+            if suspects := [each for each in suspects if each not in self.varying and self._differs(each)]:
+                self.varying.update(await self._round(suspects, number))
+
+    def _differs(self, function: str) -> bool:
+        old, new = self._testing.base[function], self._testing.new[function]
+        if new.status == "pass":
+            return old.status == "fail" and self._testing.crossed[function].status == "pass"
+        return new.status == "fail" and (old.status != "fail" or new.lost_since(old) is not None)
+
+    def _is_suspect(self, function: str) -> bool:
+        old, new = self._testing.base[function], self._testing.new[function]
+        if new.status != "fail":
+            return self._differs(function)
+        fault = new.fault()
+        if fault.hung and old.status != "unrun":
+            return False
+        return self._differs(function) or not (fault.forbidden or fault.missing or fault.never_awaited)
+
+    def _may_be_chance(self, suspects: list[str]) -> bool:
+        paths = {*(each.partition("::")[0] for each in suspects), *self._sides.code}
+        sources = self._sides.trees[NEW].read(paths).values()
+        return self._testing.crossed.seconds < _QUICK_SECONDS and any(map(_CHANCE.search, sources))
+
+    async def _round(self, suspects: list[str], number: int) -> list[str]:
+        """Gives the tests that ended otherwise than before, once for each tree in which they did."""
+        testing, trees = self._testing, self._sides.trees
+        run = partial(testing.runs.run, selections=testing.selections, again=number, fresh=True)
+        new, base = await asyncio.gather(run(trees[NEW], only=suspects), run(trees[OLD], only=suspects))
+        recovered = [each for each in suspects if self._differs(each) and new[each].status == "pass"]
+        if number == 1 and any(testing.new[each].status == "fail" for each in recovered):
+            # It may fail only after another test has run.
+            whole = await run(trees[NEW])
+            new.functions |= {each: whole.functions[each] for each in recovered if each in whole.functions}
+        turned = []
+        for function in suspects:
+            is_unedited = testing.crossed[function].cases is testing.new[function].cases
+            for first, second in ((testing.new, new), (testing.base, base)):
+                if _has_turned(first[function], second[function]):
+                    turned.append(function)
+                _take(first, second, function)
+            if is_unedited:
+                _take(testing.crossed, new, function)
+        return turned
+
+
+def _has_turned(first: Ran, second: Ran) -> bool:
+    return {first.status, second.status} == {"pass", "fail"}
+
+
+def _take(tally: Tally, later: Tally, function: str) -> None:
+    file = function.partition("::")[0]
+    if function in later.functions:
+        tally.functions[function] = later.functions[function]
+    elif file in later.unloaded and tally[function].status == "unrun":
+        tally.unloaded[file] = later.unloaded[file]
+    if file in later.loaded and file not in later.unloaded and function not in tally.functions:
+        tally.unloaded.pop(file, None)
+        tally.loaded.add(file)
+        tally.collected = later.collected | tally.collected
+    # An unwatched command prints what its user would see.
+    command = function.removeprefix(COMMAND)
+    if command in later.commands:
+        tally.commands = {**tally.commands, command: later.commands[command]}

@@ -1,0 +1,216 @@
+"""`examine`, and the stages in which it sets a new tree against its base."""
+
+import asyncio
+from collections.abc import Iterator
+from dataclasses import replace
+
+from redraft.code.engine.comparison import Comparison
+from redraft.code.engine.results import Change, Examination
+from redraft.code.examine import evidence, timing
+from redraft.code.examine.alone import examine_alone
+from redraft.code.examine.bending import Bending, Shown
+from redraft.code.examine.confirming import Confirming
+from redraft.code.examine.counting import Counting
+from redraft.code.examine.lab import Clock, Intent, Lab
+from redraft.code.examine.others import weigh_others
+from redraft.code.examine.results import Examined
+from redraft.code.examine.sides import NEW, Sides
+from redraft.code.examine.testing import Testing
+from redraft.code.speed.speed import Paired
+from redraft.core.effects import Effect
+from redraft.core.evidence import Finding
+from redraft.core.review import File, TestNote
+from redraft.files.tree import Tree
+
+_MOST_FILES_TIMED = 2
+# The engine leaves so much of the budget for timing, and for trying the tests that it offers.
+_AFTER_THE_ENGINE = 0.08
+
+
+async def examine(base: Tree | None, new: Tree, intent: Intent, lab: Lab) -> Examined:
+    """Runs a tree, beside its base if it has one. Raises Unavailable if a sandbox that worked stops working."""
+    if base is None:
+        return await examine_alone(new, intent, lab)
+    return await _Stages(Sides(base, new, intent), intent, lab).run()
+
+
+class _Stages:
+    def __init__(self, sides: Sides, intent: Intent, lab: Lab) -> None:
+        self._sides, self._intent, self._lab = sides, intent, lab
+        self._clock = Clock(intent.seconds)
+        is_entry = evidence.entries_of(sides, intent)
+        self._comparing = Comparison(*sides.python, sides.code, data=sides.others, is_entry=is_entry)
+        self._testing = Testing(sides, intent, lab, self._clock, self._comparing)
+        self._found = Examined()
+        measures = {"behaviour", "speed"} & {*intent.task.recipe.measure}
+        self._may_call = bool(measures or intent.task.bench)
+
+    async def run(self) -> Examined:
+        found = self._found
+        found.code, found.roots = self._sides.code, self._sides.roots
+        has_work = self._sides.code or self._intent.commands or self._testing.has_work()
+        found.cannot_run = (await self._lab.sandbox.unavailable() or "") if has_work else ""
+        can_run = bool(has_work) and not found.cannot_run
+        shown = await self._run_tests() if can_run and self._may_call else Shown()
+        found.seen = await self._compare()
+        found.remarks += found.seen.remarks
+        counting = Counting(self._sides, self._intent, shown)
+        found.definitions = counting.of(found.seen)
+        if earlier := counting.without_neighbours(found.definitions):
+            found.definitions = counting.of(await self._taken_apart(*earlier))
+        found.general += counting.of_demo(found.seen)
+        self._weigh_tests(shown)
+        self._weigh_files()
+        found.difference = self._difference()
+        await self._measure(can_run)
+        found.remarks += dict.fromkeys(self._testing.crossed.remarks + self._testing.base.remarks)
+        return found
+
+    async def _run_tests(self) -> Shown:
+        """The checks of a draft have run its tests already, and what they found is not in doubt here."""
+        testing, confirming = self._testing, Confirming(self._sides, self._testing)
+        await testing.run_nearest()
+        if not self._intent.drafts:
+            await confirming.run()
+        shown = Bending(self._sides, self._intent, testing, confirming.varying).shown()
+        if self._intent.drafts or any(note.outcome == "broken" for note in shown.notes):
+            return shown
+        await testing.run_others()
+        await confirming.run()
+        return Bending(self._sides, self._intent, testing, confirming.varying).shown()
+
+    async def _compare(self) -> Examination:
+        testing, sandbox = self._testing, self._lab.sandbox if self._may_call else None
+        wanted = evidence.for_engine(self._sides, self._intent, self._clock.left(_AFTER_THE_ENGINE))
+        has_tests = bool(testing.selections or self._intent.probes)
+        return await self._comparing.finish(
+            sandbox, wanted, testing.watched() if has_tests else None, testing if has_tests else None
+        )
+
+    async def _taken_apart(self, earlier: Tree, suspects: list[Change]) -> Examination:
+        """Compares the users of a wanted change with their earlier selves, both beside that change."""
+        paths = tuple(dict.fromkeys(change.path for change in suspects))
+        intent = replace(self._intent, paths=paths, seconds=self._clock.left(_AFTER_THE_ENGINE), gained=())
+        stages = _Stages(Sides(earlier, self._sides.trees[NEW], intent), intent, self._lab)
+        await stages._testing.run_nearest()
+        again = {(each.path, each.name): each for each in (await stages._compare()).changes}
+
+        def settled(change: Change) -> Change:
+            own = again.get((change.path, change.name)) if change in suspects else None
+            if own and own.outcome == "same" and own.agreed and not own.mended:
+                return replace(change, difference=None, gaps=(), agreed=own.agreed, beyond=own.beyond, fixed=own.fixed)
+            if own and own.difference and not change.difference:
+                return replace(change, difference=own.difference, gaps=())
+            return change
+
+        return replace(self._found.seen, changes=tuple(map(settled, self._found.seen.changes)))
+
+    def _weigh_tests(self, shown: Shown) -> None:
+        found, testing, intent = self._found, self._testing, self._intent
+        found.tests, found.tests_passed = shown.notes, len(testing.new.cases("pass"))
+        found.commands = list(testing.new.commands.values())
+        found.base_commands = list(testing.base.commands.values())
+        found.required = list(_required(shown.notes))
+        for note in shown.notes:
+            if note.counts and note.outcome != "broken":
+                found.general.append(Effect(kind="changed", detail=f"{_title(note)}: {note.detail}"))
+        if intent.drafts:
+            return
+        found.general += [Effect(kind="untested", detail=why) for why in shown.untested[:3]]
+        if testing.new.out_of_time or testing.crossed.out_of_time or testing.base.out_of_time:
+            is_command = any(each.failure == "timeout" for each in found.commands) and intent.command_seconds
+            why = "--test-timeout gives the command longer" if is_command else intent.out_of_time
+            found.general.append(
+                Effect(kind="untested", detail=f"the project's tests did not finish ({why})")
+            )
+            found.unfinished.append(f"Not finished: the project's tests ({why}).")
+        elif testing.not_run:
+            files = f"{testing.not_run} other file{'s' * (testing.not_run > 1)} of tests"
+            found.remarks.append(f"Not run: {files}, far from the change. `--tests .` runs them all.")
+
+    def _weigh_files(self) -> None:
+        found, sides, testing = self._found, self._sides, self._testing
+        watched = testing.watched()[NEW]
+        opened = {
+            path: set(tests) & watched.passed for path, tests in self._comparing.opened(watched).items()
+        }
+        others = weigh_others(sides, self._intent, opened, testing.new.commands)
+        found.covered, found.listed = others.covered, others.listed
+        moved = {
+            edit.old.path for edit in sides.edits if edit.old and edit.new and edit.old.path != edit.new.path
+        }
+        told = moved | {change.path for change in found.seen.changes}
+        found.untouched = [_untouched(sides, path) for path in sides.code if path not in told]
+        for path in sides.too_large:
+            effect = Effect(kind="untested", where=path, detail=f"{path} is too large to examine")
+            found.listed.append(File(path=path, detail="too large to examine", effects=(effect,)))
+        gaps = (gap for change in found.seen.changes for gap in change.gaps)
+        if any(self._intent.out_of_time in gap.why for gap in gaps):
+            found.unfinished.append(f"Not finished: {self._intent.out_of_time}.")
+
+    def _difference(self) -> str | None:
+        changes = self._found.seen.changes
+        witnesses = (str(change.difference) for change in changes if change.difference)
+        # The names in a model's own draft are its own to choose.
+        edited = [c for c in changes if c.status == "edited" and not c.was and self._intent.protects_base]
+        updated = (
+            f"{_title(note)} was edited to match" for note in self._found.tests if note.outcome == "updated"
+        )
+        return next(iter([*witnesses, *(fact for change in edited for fact in change.facts), *updated]), None)
+
+    async def _measure(self, can_run: bool) -> None:
+        """Time decides only between versions that give the same values, and only if no requirement does."""
+        found, intent = self._found, self._intent
+        crashed = any(change.crash for change in found.seen.changes)
+        if "behaviour" in intent.task.recipe.measure and (found.seen.tried or crashed):
+            found.measured.append(evidence.crash_findings(found.seen))
+        is_decided = bool(found.difference or crashed or intent.gained or found.required)
+        agreeing = [change for change in found.seen.changes if change.agreed]
+        if intent.drafts and (is_decided or (can_run and agreeing)) and intent.drafts.main.endswith(".py"):
+            timer = self._lab.timers.of(
+                intent.task, self._sides.python[NEW], intent.drafts.main, intent.drafts.module
+            )
+            found.measured += await timer.race(
+                self._sides.python, None if is_decided else found.seen, intent.inputs
+            )
+        elif not intent.drafts and not is_decided and not any(e.is_harm for e in found.effects):
+            await self._time_files([each for each in agreeing if each.status == "edited" and not each.mended])
+
+    async def _time_files(self, changes: list[Change]) -> None:
+        found, trees = self._found, self._sides.python
+        for path in list(dict.fromkeys(each.path for each in changes if each.kind == "function"))[
+            :_MOST_FILES_TIMED
+        ]:
+            seen = timing.for_file(found.seen, [change for change in changes if change.path == path])
+            timer = self._lab.timers.of(self._intent.task, trees[NEW], path)
+            try:
+                async with asyncio.timeout(self._clock.left()):
+                    pairs = found.timed[path] = await timer.race(trees, seen, self._intent.inputs)
+            except TimeoutError:
+                found.remarks.append(f"Not timed: {path} ({self._intent.out_of_time}).")
+                return
+            found.measured += [(_of(path, before), _of(path, after)) for before, after in pairs]
+
+
+def _untouched(sides: Sides, path: str) -> Change:
+    is_old, is_new = (path in tree for tree in sides.trees)
+    return Change(path, "", "module", "added" if not is_old else "edited" if is_new else "removed", 1)
+
+
+def _required(notes: list[TestNote]) -> Iterator[Paired]:
+    """A change whose tests had to be edited to match is never better."""
+    may_gain = not any(note.outcome == "updated" for note in notes)
+    for note in notes:
+        passing, failing = (Finding(check=_title(note), status=status) for status in ("pass", "fail"))
+        if note.outcome == "broken":
+            yield passing, failing
+        elif note.outcome == "gained" and may_gain:
+            yield failing, passing
+
+
+def _title(note: TestNote) -> str:
+    return "::".join(filter(None, (note.path, note.name)))
+
+
+def _of(path: str, finding: Finding) -> Finding:
+    return finding._with(check=f"{finding.check} of {path}")

@@ -1,0 +1,123 @@
+"""Changed files that are not Python: which of them something ran, and which are left untested."""
+
+import posixpath
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from redraft.code.examine.lab import Intent
+from redraft.code.examine.pins import changed_pins
+from redraft.code.examine.sides import NEW, OLD, Sides
+from redraft.code.tests.commands import runs_only_python
+from redraft.core.effects import Effect
+from redraft.core.evidence import Finding
+from redraft.core.gains import listed
+from redraft.core.review import File
+from redraft.files.syntax import broken_syntax
+from redraft.languages.suffixes import is_document, is_program
+
+_TEMPLATES = (".html", ".htm", ".jinja", ".jinja2", ".j2", ".mako", ".tmpl", ".tpl", ".hbs", ".ejs", ".erb")
+_COMPILED = (".pyx", ".pxd", ".proto", ".ipynb")
+_MOST_OPENED = 200
+
+
+@dataclass
+class Others:
+    covered: list[File] = field(default_factory=list)
+    listed: list[File] = field(default_factory=list)
+    """These were not examined. One that had to be carries the effect that says so."""
+
+
+def weigh_others(
+    sides: Sides, intent: Intent, opened: Mapping[str, Collection[str]], commands: Mapping[str, Finding]
+) -> Others:
+    """`opened` gives the passing tests that opened each file."""
+    found = Others()
+    passing = (command for command, finding in commands.items() if finding.status == "pass")
+    covering = next((command for command in passing if not runs_only_python(command)), None)
+    moved = _moved(sides)
+    tests = [path for path in sides.of_tests if path in intent.paths and _is_code(path)]
+    paths = [path for path in sorted({*sides.others, *tests}) if path not in moved.values()]
+    for number, path in enumerate(paths):
+        old, new = (_text(sides, side, path) if number < _MOST_OPENED else None for side in (OLD, NEW))
+        status = f"renamed from {moved[path]}" if path in moved else _status(sides, path, new)
+        if harm := _harm(path, old, new, intent):
+            found.listed.append(File(path=path, detail=harm.detail, effects=(harm,)))
+        elif opened.get(path):
+            count = len(opened[path])
+            found.covered.append(File(path=path, detail=f"opened by {count} passing test{'s' * (count > 1)}"))
+        elif (covering or intent.vouched) and not is_document(path):
+            by = f"`{covering}`" if covering else "a check of yours"
+            found.covered.append(File(path=path, detail=f"taken to be covered by {by}"))
+        elif _must_be_run(sides, intent, path, old, new) and path not in moved:
+            effect = _untested(path, intent)
+            found.listed.append(File(path=path, detail=f"{status}; {effect.detail}", effects=(effect,)))
+        else:
+            found.listed.append(File(path=path, detail=status))
+    return found
+
+
+def _harm(path: str, old: str | None, new: str | None, intent: Intent) -> Effect | None:
+    """A run has its own check of syntax, which comes before any comparison."""
+    if intent.drafts or old is None or new is None:
+        return None
+    if is_program(path) and (fault := broken_syntax(path, old, new)):
+        return Effect(kind="crash", where=path, detail=f"{path} no longer parses ({fault})")
+    if pins := changed_pins(path, old, new):
+        why = "both trees run in one environment, so run your tests with the new version installed"
+        return Effect(kind="untested", where=path, detail=f"{listed(pins)}: {why}")
+    return None
+
+
+def _untested(path: str, intent: Intent) -> Effect:
+    commands = intent.commands or intent.task.test_commands
+    remedy = "no test command that covers it passes" if commands else "give --test-command"
+    if path.endswith(_TEMPLATES) and not commands:
+        remedy = "add a test that renders it, or give --test-command"
+    return Effect(kind="untested", where=path, detail=f"nothing that passes has seen {path} ({remedy})")
+
+
+def _must_be_run(sides: Sides, intent: Intent, path: str, old: str | None, new: str | None) -> bool:
+    if any(tree.entries[path].kind != "file" for tree in sides.trees if path in tree.entries):
+        return False
+    if old is not None and new is not None and _lines(old) == _lines(new):
+        return False
+    if intent.drafts:
+        return True
+    is_migration = path not in sides.trees[OLD] and re.search(r"(?:^|/)migrat\w+/", path)
+    return _is_code(path) and not is_migration and not re.match(r"(?:.*/)?docs?/", path)
+
+
+def _is_code(path: str) -> bool:
+    is_template = path.endswith(_TEMPLATES) or (
+        "/templates/" in f"/{path}" and "." in posixpath.basename(path)
+    )
+    is_other_language = is_program(path) and not path.endswith((".py", ".pyi"))
+    return (is_template and not path.endswith(".py")) or is_other_language or path.endswith(_COMPILED)
+
+
+def _moved(sides: Sides) -> dict[str, str]:
+    old, new = sides.trees
+    gone = {old.entries[path]: path for path in sides.others if path not in new.entries}
+    come = (path for path in sides.others if path not in old.entries)
+    return {path: gone[new.entries[path]] for path in come if new.entries[path] in gone}
+
+
+def _status(sides: Sides, path: str, text: str | None) -> str:
+    entry = sides.trees[NEW].entries.get(path)
+    if entry is None:
+        return "deleted"
+    if entry.kind not in ("file", "secret"):
+        return f"a {entry.kind}"
+    if text and "\0" in text[:8000]:
+        return "binary"
+    return "edited" if path in sides.trees[OLD].entries else "new"
+
+
+def _text(sides: Sides, side: int, path: str) -> str | None:
+    content = sides.trees[side].get(path)
+    return None if content is None else content.decode("utf-8-sig", "replace")
+
+
+def _lines(text: str) -> list[str]:
+    return [line.rstrip() for line in text.splitlines() if line.strip()]

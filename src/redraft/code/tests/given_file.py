@@ -1,0 +1,46 @@
+"""One file of tests that the user gave, and the names by which it knows the draft."""
+
+from redraft.code.tests.driver import Driver, Selection
+from redraft.code.tests.naming import Naming
+from redraft.code.tests.records import Attempt
+from redraft.code.tests.settings import Runner, conftests, runner_for
+from redraft.code.tests.suite import Suite
+from redraft.code.tests.versions import Versions
+from redraft.files.tree import Tree
+
+
+class GivenFile:
+    def __init__(self, suite: Suite, naming: Naming, versions: Versions, driver: Driver) -> None:
+        self.suite, self.trees = suite, versions.trees
+        self._naming, self._versions, self._driver = naming, versions, driver
+        self._project = versions.of(versions.first)
+        self.has_fixtures = bool(conftests(self._project, suite.place))
+
+    def selection(self, *, stand_in: bool = False) -> Selection:
+        suite, trees = self.suite, self.trees
+        draft = {
+            "module": trees.module,
+            "file": trees.file,
+            "aliases": self._naming.aliases,
+            "borrowed": self._naming.borrowed,
+            "stdlib": suite.stdlib_names,
+            "free": suite.own_names,
+            "stand_in": stand_in,
+        }
+        return Selection(
+            Runner("asserts", "") if suite.asserts else runner_for(self._project, suite.place),
+            (suite.place,),
+            asserts=suite if suite.asserts else None,
+            code=tuple(trees.sources(self._versions.first)),
+            roots=self._versions.roots,
+            draft=draft,
+        )
+
+    async def run(self, code: str | None) -> Attempt:
+        """With no code, a stand-in takes its place."""
+        return await self.run_on(self._versions.of(code or ""), stand_in=code is None)
+
+    async def run_on(self, tree: Tree, *, stand_in: bool = False) -> Attempt:
+        attempt = await self._driver.run(tree, self.selection(stand_in=stand_in))
+        attempt.stopped = attempt.stopped or next(iter(attempt.unloaded.values()), None)
+        return attempt

@@ -1,0 +1,243 @@
+"""The two confinements in which tests run. Each takes one order through one process, or one command."""
+
+import asyncio
+import json
+import os
+import re
+import shlex
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from redraft.code.tests.settings import pytest_section
+from redraft.files.imports import Imports
+from redraft.files.tree import Tree
+from redraft.sandbox import Job, Outcome, Sandbox, toolchain
+from redraft.sandbox.commands import Box, Ended
+
+Order = dict[str, Any]
+
+_FOLDERS = (Path(__file__).with_name("inside"), Path(__file__).parents[1] / "watching")
+_STRICT_SECONDS = 600.0
+_POLL_SECONDS = 0.1
+_MOST_RECORDS_MB, _MOST_GUARDED = 256, 100
+_LONG_AGO = 1_000_000_000
+_STEADY = {
+    "PYTHONHASHSEED": "0",
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "PYTHONUTF8": "1",
+    "TZ": "UTC",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+}
+_SITECUSTOMIZE = """
+import os, sys
+def _enter():
+    folder = os.path.dirname(os.path.abspath(__file__))
+    from _harness.entering import on_start
+    sys.path[:] = [entry for entry in sys.path if entry != folder]
+    own = sys.modules.pop("sitecustomize")
+    try:
+        import sitecustomize
+    except ImportError:
+        sys.modules["sitecustomize"] = own
+    on_start(folder)
+if sys.version_info >= (3, 9):
+    _enter()
+"""
+
+
+@cache
+def harness() -> dict[str, str]:
+    """Gives the driver's modules and the watcher's, which make one package inside the sandbox."""
+    files = (file for folder in _FOLDERS for file in folder.glob("[a-z]*.py"))
+    return {file.stem: file.read_text(encoding="utf-8") for file in files}
+
+
+class Strict:
+    """Runs tests as a sandbox job, which can start no process and gets only the files that it needs."""
+
+    is_strict = True
+
+    def __init__(self, sandbox: Sandbox) -> None:
+        self._sandbox, self.confined = sandbox, sandbox.confined
+
+    async def run(self, tree: Tree, order: Order, seconds: float) -> Outcome:
+        files: dict[str, str | bytes] = {**tree.read(Imports(tree, order["files"]).needed(order["seeds"]))}
+        if order["settings"]:
+            # The rest of a pyproject.toml can hold tokens.
+            files[order["settings"]] = pytest_section(tree, order["settings"]) or ""
+        if order["runner"] == "asserts":
+            # The answers must not be there to be read.
+            files.pop(order["files"][0], None)
+        uses_pytest = order["runner"] == "pytest" or "pytest" in order["source"]
+        job = Job(
+            "from .launching import main; main(payload, send)",
+            {os.path.join(order["folder"], ".keep"): "", **files} if order["folder"] else files,
+            order,
+            seconds=_STRICT_SECONDS,
+            step_seconds=order["load_seconds"],
+            output_mb=16 if order["plan"] is None else 64,
+            path=tuple(order["roots"]),
+            modules=harness(),
+            preload=(".with_pytest", ".plugins", ".launching") if uses_pytest else (),
+            guarded=tuple(name for name in order["guarded"] if name in files),
+        )
+        return await self._sandbox.run(job)
+
+
+@dataclass(frozen=True)
+class Loose:
+    """Runs tests as a command, on a whole copy of the tree. They may start processes, and have no network."""
+
+    python: str | None = None
+    confined: bool = True
+    is_strict = False
+
+    async def run(self, tree: Tree, order: Order, seconds: float) -> Outcome:
+        script = "import sys; from _harness.entering import launch; launch(sys.argv.pop())"
+        command = f'exec {shlex.join([self.python or sys.executable, "-c", script])} "$REDRAFT_ORDER"'
+        return (await self.follow(tree, {**order, "command": command}, seconds))[0]
+
+    async def follow(self, tree: Tree, order: Order, seconds: float) -> tuple[Outcome, Ended]:
+        """Runs the order's command. Paths in its output start at the root. Raises Unavailable."""
+        with Box(unconfined=not self.confined) as box, ExitStack() as stack:
+            copy = box.work / (tree.root.name if tree.root and tree.root.name else "project")
+            readable = await self._lay_out(tree, copy)
+            (copy / order["folder"]).mkdir(parents=True, exist_ok=True)
+            variables = self._variables(tree, copy, order)
+            log = None
+            if order["runner"] != "command" or order["plan"] is not None:
+                entry = box.work.with_name("entry")
+                log = _Log(stack.enter_context(_write_entry(entry, {**order, "root": str(copy)})))
+                variables |= _entering(entry, order, variables["PYTHONPATH"])
+                readable += _FOLDERS
+            guarded = _hold(stack, copy, order["guarded"][:_MOST_GUARDED])
+            running = box.run(
+                _in_the_copy(order["command"], tree.root, copy),
+                copy / order["folder"],
+                seconds=seconds,
+                variables=variables,
+                installed=readable,
+                private=[tree.root] if tree.root else [],
+            )
+            ended = await log.during(asyncio.ensure_future(running)) if log else await running
+            changed = [
+                name for name, file in guarded.items() if os.fstat(file.fileno()).st_mtime != _LONG_AGO
+            ]
+        places = rf"(?:file://)?(?:{re.escape(str(copy))}|{re.escape(str(box.work.parent))})/"
+        ended = replace(ended, output=re.sub(places, "", ended.output))
+        return _outcome(log.records if log else [], ended, changed), ended
+
+    async def _lay_out(self, tree: Tree, copy: Path) -> list[Path]:
+        copying = asyncio.ensure_future(asyncio.to_thread(tree.lay_out, copy, confined=self.confined))
+        try:
+            return await asyncio.shield(copying)
+        finally:
+            # A thread cannot be cancelled, and would fill the folder again after its removal.
+            await asyncio.wait([copying])
+
+    def _variables(self, tree: Tree, copy: Path, order: Order) -> dict[str, str]:
+        def moved(entry: str) -> str:
+            path = Path(os.path.abspath(entry))
+            is_inside = tree.root and path.is_relative_to(tree.root)
+            return str(copy / path.relative_to(tree.root) if tree.root and is_inside else path)
+
+        programs = [*([os.path.dirname(self.python)] if self.python else []), *toolchain.search_path()]
+        given = (order["env"].get("PYTHONPATH", ""), os.environ.get("PYTHONPATH", ""))
+        modules = [str(copy / order["folder"] / entry) for entry in given[0].split(os.pathsep) if entry]
+        modules += [moved(entry) for entry in given[1].split(os.pathsep) if entry]
+        # An installed copy of the project, editable or not, must not be what the tests import.
+        roots = (copy / root for root in (order["folder"], f"{order['folder'] or '.'}/src", *order["roots"]))
+        modules += [str(root) for root in roots if root.is_dir() and not (root / "__init__.py").exists()]
+        paths = {
+            "PATH": os.pathsep.join(map(moved, programs)),
+            "PYTHONPATH": os.pathsep.join(dict.fromkeys(modules)),
+        }
+        return {**_STEADY, **order["env"], **paths}
+
+
+class _Log:
+    """Reads records as they are appended, and ends a command whose test has gone on for too long."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.records: list[Any] = []
+        self._file, self._rest = file, b""
+        self._limit = 0.0
+        self._since = time.monotonic()
+
+    async def during(self, running: "asyncio.Future[Ended]") -> Ended:
+        try:
+            while not running.done():
+                await asyncio.wait([running], timeout=_POLL_SECONDS)
+                self._read()
+                if self._file.tell() > _MOST_RECORDS_MB * 10**6:
+                    return Ended(None, "", f"sent more than {_MOST_RECORDS_MB} MB")
+                if self._limit and time.monotonic() - self._since > self._limit and not running.done():
+                    return Ended(None, "", f"ran for more than {self._limit:g} s")
+            return running.result()
+        finally:
+            running.cancel()
+            await asyncio.wait([running])
+
+    def _read(self) -> None:
+        while chunk := self._file.read(1 << 22):
+            *lines, self._rest = (self._rest + chunk).split(b"\n")
+            for line in filter(None, lines):
+                with suppress(ValueError, TypeError, RecursionError):
+                    seconds, record = json.loads(line)
+                    if "begin" in record or "end" in record:
+                        self._limit = float(seconds) if "begin" in record else 0
+                        self._since = time.monotonic()
+                    self.records.append(record)
+            if self._file.tell() > _MOST_RECORDS_MB * 10**6:
+                return
+
+
+def _write_entry(folder: Path, order: Order) -> BinaryIO:
+    """The file of records is opened now, since its folder is removed as soon as the command ends."""
+    (folder / "_harness").mkdir(parents=True)
+    (folder / "_harness" / "__init__.py").write_text(f"__path__ = {list(map(str, _FOLDERS))!a}")
+    (folder / "sitecustomize.py").write_text(_SITECUSTOMIZE)
+    (folder / "order.json").write_text(json.dumps(order))
+    (folder / "records").touch()
+    return (folder / "records").open("rb", buffering=0)
+
+
+def _entering(entry: Path, order: Order, modules: str) -> dict[str, str]:
+    variables = {"REDRAFT_ORDER": str(entry), "PYTHONPATH": os.pathsep.join([str(entry), modules])}
+    if order["runner"] == "command":
+        own = order["env"].get("PYTEST_ADDOPTS", "")
+        variables["PYTEST_ADDOPTS"] = f"{own} --assert=plain -p _harness.with_pytest -p no:randomly"
+    return variables
+
+
+def _hold(stack: ExitStack, copy: Path, names: Sequence[str]) -> Mapping[str, BinaryIO]:
+    """Keeps files open, so that an edit can still be seen after their folder is gone."""
+    held = {}
+    for name in names:
+        if (copy / name).is_file() and not (copy / name).is_symlink():
+            os.utime(copy / name, (_LONG_AGO, _LONG_AGO))
+            held[name] = stack.enter_context((copy / name).open("rb"))
+    return held
+
+
+def _in_the_copy(command: str, root: Path | None, copy: Path) -> str:
+    """By its full path, a command would reach the user's own files and not the version."""
+    if root is None:
+        return command
+    return re.sub(rf"(?<![\w./-]){re.escape(str(root))}(?![\w.-])", lambda _: str(copy), command)
+
+
+def _outcome(records: list[Any], ended: Ended, changed: list[str]) -> Outcome:
+    if {"finished": True} in records[-50:]:
+        return Outcome(records, "finished", output=ended.output, changed=tuple(changed))
+    if ended.status is None:
+        return Outcome(records, "timeout", ended.stopped, ended.output, changed=tuple(changed))
+    detail = f"ended the process early, with status {ended.status}"
+    return Outcome(records, "exited", detail, ended.output, changed=tuple(changed))

@@ -1,0 +1,69 @@
+"""The way in for a fresh interpreter, which reports by appending to a file."""
+
+from __future__ import annotations
+
+import atexit
+import json
+import os
+import sys
+from contextlib import suppress
+from typing import Any
+
+_write, _exit = os.write, os._exit
+_encode = json.JSONEncoder(separators=(",", ":")).encode
+
+
+class _Log:
+    def __init__(self, path: str) -> None:
+        self._fd = os.open(path, os.O_WRONLY | os.O_APPEND)
+
+    def send(self, record: object, seconds: float | None = None) -> None:
+        """One write a record, so that those of several processes do not mingle."""
+        _write(self._fd, f"\n{_encode([seconds, record])}\n".encode())
+
+
+def _open(folder: str) -> tuple[dict[str, Any], _Log]:
+    with open(os.path.join(folder, "order.json"), "rb") as file:
+        return json.load(file), _Log(os.path.join(folder, "records"))
+
+
+def launch(folder: str) -> None:
+    """Runs the tests of the order in that folder. Stray threads and exit hooks get no say afterwards."""
+    from .launching import main
+
+    order, log = _open(folder)
+    main(order, log.send)
+    log.send({"finished": True})
+    with suppress(Exception):
+        sys.stdout.flush()
+    _exit(0)
+
+
+def on_start(folder: str) -> None:
+    """Is called by `sitecustomize` in each Python that a test, or a test command, starts."""
+    order, log = _open(folder)
+    parent_test = os.environ.get("REDRAFT_CURRENT_TEST")
+    if parent_test is not None:
+        _watch_child(order, log, json.loads(parent_test))
+    elif order["runner"] == "command":
+        _follow_command(order, log)
+
+
+def _watch_child(order: dict[str, Any], log: _Log, test: str | None) -> None:
+    if order["plan"] is not None and test is not None:
+        from .session import Watching
+
+        watching = Watching(order["plan"], order["root"], log.send)
+        watching.tell("begin", test)
+        atexit.register(watching.tell, "end", test)
+
+
+def _follow_command(order: dict[str, Any], log: _Log) -> None:
+    """Until a runner that is known begins a test, all that the process does is one test with no name."""
+    from . import with_unittest
+    from .session import Session
+
+    session = Session(order, log.send)
+    with_unittest.install(session)
+    session.begin_unnamed()
+    atexit.register(session.end_unnamed)

@@ -1,0 +1,209 @@
+"""What all the runners share: the code under examination, the checks on cheating, and the reporting."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import errno
+import importlib
+import json
+import os
+import sys
+from collections.abc import Callable
+from importlib.machinery import SourceFileLoader
+from time import monotonic as _clock
+from time import process_time as _processor
+from typing import Any, ClassVar, NoReturn
+
+from . import faults
+from .comparisons import Cheat, Comparisons
+from .lies import Foundations, Lies
+from .stand_in import Uses
+from .trust import Trust
+from .version import Version
+
+CURRENT_TEST = "REDRAFT_CURRENT_TEST"
+"""Tells a test's child processes whose they are."""
+
+
+class Watching:
+    """The watcher's hooks. A fault in one is reported, and never fails a test."""
+
+    def __init__(self, plan: Any, root: str, send: Callable[[Any], None]) -> None:
+        self._send = send
+        self._module = None if plan is None else importlib.import_module(f"{__package__}.watcher")
+        self.tell("start", plan, root, lambda record: send({"watched": record}))
+
+    def tell(self, hook: str, *arguments: Any) -> None:
+        try:
+            if hasattr(self._module, hook):
+                getattr(self._module, hook)(*arguments)
+        except Exception as error:
+            self._send({"remark": f"The watcher failed in {hook} ({type(error).__name__}: {error})."[:300]})
+
+
+class Session:
+    current: ClassVar[Session]
+    """For a plugin that its runner imports by name."""
+
+    def __init__(self, order: dict[str, Any], send: Callable[..., None]) -> None:
+        Session.current = self
+        self.order, self.send = order, send
+        self.root: str = order.get("root") or os.getcwd()
+        self.running: str | None = None
+        self.trees: dict[str, ast.Module] = {}
+        self._work = os.path.join(self.root, "")
+        self._seconds = order["load_seconds"]
+        self._began = 0.0
+        self._skipped = set(order["skip"])
+        self._only = None if order["only"] is None else set(order["only"])
+        self._spare, self._spare_since = set(order["spare"]), 0.0
+        self._watched = None if order["watched"] is None else set(order["watched"])
+        self.watching = Watching(order["plan"], self.root, lambda record: send(record, self._seconds))
+        self._code = {self.path(name) for name in order["code"]}
+        self.version = Version(order["draft"], self._code, self._note_loaded, self.path)
+        self.trust = Trust(self._code, self._work)
+        self.comparisons = Comparisons(Lies(self.trust), lenient=self.version.stands_in)
+        self._foundations = Foundations()
+        self._rewrite_on_import({self.path(name) for name in order["rewritten"]})
+        if order["strict"]:
+            vars(os)["system"] = _refuse_system
+
+    def path(self, name: str) -> str:
+        return os.path.normpath(os.path.join(self.root, name))
+
+    def place(self, file: object) -> str:
+        """Gives a file's path within the tree."""
+        return os.path.relpath(str(file), self.root).replace(os.sep, "/")
+
+    def watch_unittest(self) -> None:
+        """Is called once the runner is imported, since its functions are among those that tests rely on."""
+        if "unittest.case" in sys.modules:
+            self.comparisons.watch_unittest(sys.modules["unittest.case"].TestCase)
+        self._foundations = Foundations()
+
+    def is_wanted(self, key: str) -> bool:
+        if key in self._skipped:
+            return False
+        return _is_among(key, self._only)
+
+    def is_spare(self, key: str) -> bool:
+        return key.partition("::")[0] in self._spare
+
+    def is_spent(self, key: str) -> bool:
+        """Tells whether a file or a test is a spare one, and those have had their processor time."""
+        if not self.is_spare(key):
+            return False
+        self._spare_since = self._spare_since or _processor()
+        return bool(_processor() - self._spare_since > self.order["allowance"])
+
+    def collected(self, keys: list[str]) -> None:
+        self.end_unnamed()
+        self.send({"collected": keys}, self._seconds)
+        self._spare_since = 0.0
+        self.watching.tell("ready")
+
+    def begin_unnamed(self) -> None:
+        self.running = ""
+        self._tell("begin")
+
+    def end_unnamed(self) -> None:
+        if self.running == "":
+            self._tell("end")
+            self.running = None
+
+    def begin(self, key: str) -> None:
+        self.end_unnamed()
+        self.comparisons.last = None
+        Uses.in_step = 0
+        self.running, self._began = key, _clock()
+        self._seconds = max(self.order["seconds"], self.order["slow"].get(key, 0))
+        os.environ[CURRENT_TEST] = json.dumps(self._name_to_watch(key))
+        self.send({"begin": key}, self._seconds)
+        self._tell("begin")
+
+    def called(self) -> None:
+        self._tell("called")
+
+    def tell_when_called(self, case: Any) -> None:
+        """Has a TestCase say when its body has run."""
+        original = case._callTestMethod
+
+        def call_test_method(method: Any) -> None:
+            try:
+                original(method)
+            finally:
+                self.called()
+
+        case._callTestMethod = call_test_method
+
+    def end(self, key: str, status: str, **more: Any) -> None:
+        if self.running == key:
+            self._tell("end")
+        self.running = None
+        replaced = self._foundations.replaced(by_files=self._code)
+        if replaced:
+            status = "fail"
+            more = {"fault": self.fault(Cheat(f"replaced {replaced}, which the tests rely on"))}
+        self._seconds = self.order["load_seconds"]
+        result = {"status": status, "seconds": _clock() - self._began, **more}
+        self.send({"end": key, "result": result}, self._seconds)
+
+    def stop(self, error: BaseException, file: str = "") -> None:
+        """Reports that one file of tests cannot be loaded or, with no `file`, that none can."""
+        self.send({"stopped": self.fault(error, "load"), "file": file})
+
+    def fault(self, error: BaseException, phase: str = "call") -> dict[str, Any]:
+        failure = self.version.failure()
+        if failure:
+            error, phase = failure, "import"
+        described = faults.describe(error, self._work, self.trees, self.comparisons.last)
+        if not self.order["confined"]:
+            described["forbidden"] = None
+        return {**described, "phase": phase, "untouched": not Uses.ever}
+
+    def _name_to_watch(self, key: str | None) -> str | None:
+        is_watched = key is not None and _is_among(key, self._watched)
+        return f"{self.order['label']}{key}" if is_watched else None
+
+    def _tell(self, hook: str) -> None:
+        name = self._name_to_watch(self.running)
+        if name is not None:
+            self.watching.tell(hook, name)
+
+    def _note_loaded(self) -> None:
+        self.send({"loaded": True}, self._seconds)
+
+    def _rewrite_on_import(self, files: set[str]) -> None:
+        original: Any = SourceFileLoader.source_to_code
+        borrowers = set(map(self.path, self.order["files"])) if self.version.lends else set()
+        vars(builtins)["@lend"] = self.version.lend
+
+        def source_to_code(loader: Any, data: Any, path: Any, *args: Any, **options: Any) -> Any:
+            file = os.path.abspath(path)
+            if file not in files:
+                return original(loader, data, path, *args, **options)
+            self.trust.read_tests(data.decode("utf-8", "replace"))
+            tree = self.trees[file] = self.comparisons.rewrite(ast.parse(data, file))
+            if file in borrowers:
+                _insert_lending(tree)
+            return compile(tree, file, "exec", dont_inherit=True)
+
+        SourceFileLoader.source_to_code = source_to_code  # type: ignore[method-assign,assignment]
+
+
+def _is_among(key: str, keys: set[str] | None) -> bool:
+    file, mark, name = key.partition("::")
+    return keys is None or key in keys or file + mark + name.partition("[")[0] in keys
+
+
+def _insert_lending(tree: ast.Module) -> None:
+    futures = [at for at, node in enumerate(tree.body) if getattr(node, "module", "") == "__future__"]
+    lend: Any = ast.parse("lend(globals())").body[0]
+    lend.value.func.id = "@lend"
+    tree.body.insert(max(futures, default=-1) + 1, lend)
+
+
+def _refuse_system(command: str) -> NoReturn:
+    """The real one would only return a status, which hides the reason from the user."""
+    raise PermissionError(errno.EPERM, "os.system is not permitted")

@@ -1,0 +1,103 @@
+"""What the harness reports. It shares a process with the code, so nothing that it sends is taken on trust."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from redraft.core.frozen import Frozen
+from redraft.sandbox.commands import Ended
+
+SKIPS = ("Skipped", "SkipTest", "XFailed")
+
+
+class Fault(Frozen):
+    error: str = ""
+    """The exception's type; empty when the process was lost, and `message` then follows "the code"."""
+    message: str = ""
+    phase: str = "call"
+    """The "import" of the version, "load" of the test file, or a test's "setup", "call" or "teardown"."""
+    stack: tuple[tuple[str, int], ...] = ()
+    """Innermost first."""
+    missing: str | None = None
+    never_awaited: bool = False
+    hung: bool = False
+    deliberate: bool = False
+    """A `raise` statement of the project's raised it."""
+    forbidden: str | None = None
+    untouched: bool = False
+    """The stand-in had not been used yet."""
+    call: str | None = None
+    actual: str = ""
+    expected: str = ""
+    where: tuple[str, ...] = ()
+    inside: str | None = None
+    """What a `with` block that failed on leaving had last run."""
+
+    def line_in(self, file: str) -> int | None:
+        return next((line for name, line in self.stack if name == file), None)
+
+
+class Result(Frozen):
+    status: Literal["pass", "fail", "skip", "value"]
+    fault: Fault | None = None
+    seconds: float = 0
+    value: str | None = None
+    shown: str = ""
+
+
+class Record(Frozen):
+    begin: str | None = None
+    end: str | None = None
+    result: Result | None = None
+    collected: tuple[str, ...] | None = None
+    stopped: Fault | None = None
+    file: str = ""
+    """This is the file that was `stopped`, unless all were."""
+    remark: str = ""
+    loaded: bool = False
+    forged: bool = False
+
+
+@dataclass
+class Attempt:
+    """One tree's way through some tests, over as many processes as it took. An id starts with its file."""
+
+    results: dict[str, Result] = field(default_factory=dict)
+    collected: tuple[str, ...] | None = None
+    stopped: Fault | None = None
+    """Why the steps without a result have none."""
+    unloaded: dict[str, Fault] = field(default_factory=dict)
+    """These files could not be loaded, or skipped themselves."""
+    loaded: bool = False
+    """Some of the code under examination was imported."""
+    out_of_time: bool = False
+    ended: Ended | None = None
+    """This is how a test command ended."""
+    watched: list[Any] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    seconds: float = 0
+
+    def add(self, record: Record) -> None:
+        if record.collected is not None:
+            # A command may start its runner more than once.
+            earlier = (self.collected or ()) if self.ended else ()
+            self.collected = tuple(dict.fromkeys([*earlier, *record.collected]))
+        if record.stopped and record.file:
+            self.unloaded.setdefault(record.file, record.stopped)
+        elif record.stopped:
+            self.stopped = self.stopped or record.stopped
+        if record.remark and record.remark not in self.remarks:
+            self.remarks.append(record.remark)
+        self.loaded |= record.loaded
+
+    def passed(self, key: str) -> bool:
+        return key in self.results and self.results[key].status == "pass"
+
+
+def failure(fault: Fault) -> Result:
+    return Result(status="fail", fault=fault)
+
+
+def function_of(key: str) -> str:
+    """Gives the id that all the cases of one test share."""
+    file, mark, name = key.partition("::")
+    return file + mark + name.partition("[")[0]

@@ -1,0 +1,205 @@
+"""Changes one thing about a live call: a part of an argument, a cell of the database, or the time zone.
+
+A step is JSON, so that the other tree can take the very same one. Its `path` starts with a parameter, or with
+`ROWS` or `ZONE`. Its `value` is source, in which `old` stands for what was there.
+"""
+
+from __future__ import annotations
+
+import copy
+import datetime
+import decimal
+import json
+import os
+import re
+import time
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from . import databases, showing
+from .calling import Arguments
+
+Step = dict[str, Any]
+Undo = list[Callable[[], object]]
+
+ROWS, ZONE, DROP = "@rows", "@zone", "DROP"
+_DROPPED = object()
+_NAMES = {
+    DROP: _DROPPED,
+    "Decimal": decimal.Decimal,
+    "date": datetime.date,
+    "datetime": datetime.datetime,
+    "timedelta": datetime.timedelta,
+    "timezone": datetime.timezone,
+    "nan": float("nan"),
+}
+
+
+def apply(arguments: Arguments, step: Step, undo: Undo) -> None:
+    """Rebinds the parameter in `arguments`. Containers are copied; what is changed in place joins `undo`."""
+    first, *path = step["path"]
+
+    def compute(old: Any) -> Any:
+        return eval(step["value"], {**_NAMES, "old": old, "days_later": _days_later})
+
+    if first == ZONE:
+        earlier = os.environ.get("TZ")
+        undo.append(lambda: set_zone(earlier))
+        set_zone(compute(None))
+    elif first == ROWS:
+        _set_cell(arguments, *path, compute=compute, undo=undo)
+    else:
+        arguments[first] = _assigned(arguments.get(first), path, compute, undo)
+
+
+def set_zone(zone: str | None) -> None:
+    if zone is None:
+        os.environ.pop("TZ", None)
+    else:
+        os.environ["TZ"] = zone
+    time.tzset()
+
+
+def _days_later(text: str, days: int) -> str:
+    """Moves a date that the database holds as text."""
+    return str(datetime.date.fromisoformat(text[:10]) + datetime.timedelta(days=days)) + text[10:]
+
+
+def _set_cell(arguments: Arguments, *place: Any, compute: Callable[[Any], Any], undo: Undo) -> None:
+    table, row, column = place
+    sessions = [each for each in arguments.values() if "sqlalchemy.Session" in showing.lineage(type(each))]
+    for session in sessions:
+        session.flush()
+    old = databases.cell(table, row, column)
+    databases.update(table, row, column, compute(old))
+    undo.append(lambda: databases.update(table, row, column, old))
+    for session in sessions:
+        session.expire_all()
+
+
+def _assigned(holder: Any, path: list[Any], compute: Callable[[Any], Any], undo: Undo) -> Any:
+    """Returns the holder, or a copy of it, with the new value at the end of the path."""
+    if not path:
+        return compute(holder)
+    kind, *key = path[0]
+    read, write = _WAYS[kind]
+    old = read(holder, *key)
+    new = _assigned(old, path[1:], compute, undo)
+    if new is old:
+        return holder
+    changed = write(holder, *key, new)
+    if changed is holder:
+        undo.append(lambda: write(holder, *key, old))
+    return changed
+
+
+def _set_attribute(holder: Any, name: str, value: Any) -> Any:
+    if isinstance(holder, tuple):
+        return holder._replace(**{name: value})  # type: ignore[attr-defined]
+    try:
+        setattr(holder, name, value)
+    except (AttributeError, ValueError):
+        if not hasattr(holder, "__dataclass_fields__") and not hasattr(type(holder), "model_fields"):
+            raise
+        object.__setattr__(holder, name, value)
+    # The code may read the attribute, or may ask the database.
+    is_stored = "django.Model" in showing.lineage(type(holder)) and not holder._state.adding
+    if is_stored and name in {field.name for field in holder._meta.concrete_fields}:
+        type(holder)._base_manager.filter(pk=holder.pk).update(**{name: value})
+    return holder
+
+
+def _item(holder: Any, key: Any) -> Any:
+    return holder[key] if isinstance(holder, (list, tuple)) else (holder or {}).get(key, _DROPPED)
+
+
+def _set_item(holder: Any, key: Any, value: Any) -> Any:
+    if isinstance(holder, tuple):
+        items = (*holder[:key], value, *holder[key:][1:])
+        return items if type(holder) is tuple else type(holder)(*items)
+    changed = {} if holder is None else holder.copy() if hasattr(holder, "copy") else copy.copy(holder)
+    if value is _DROPPED:
+        del changed[key]
+    else:
+        changed[key] = value
+    return changed
+
+
+def _cell(frame: Any, row: int, column: Any = None) -> Any:
+    return (frame if column is None else frame[column]).iloc[row]
+
+
+def _set_frame_cell(frame: Any, row: int, column: Any, value: Any) -> Any:
+    series = frame if column is None else frame[column]
+    changed = series.where([at != row for at in range(len(series))], *([] if value is None else [value]))
+    if column is None:
+        return changed
+    frame = frame.copy()
+    frame[column] = changed
+    return frame
+
+
+def _field(url: str, name: str) -> Any:
+    return dict(parse_qsl(urlsplit(str(url)).query, keep_blank_values=True)).get(name, _DROPPED)
+
+
+def _set_field(url: str, name: str, value: Any) -> str:
+    parts = urlsplit(str(url))
+    fields = [pair for pair in parse_qsl(parts.query, keep_blank_values=True) if pair[0] != name]
+    return parts._replace(query=urlencode(fields if value is _DROPPED else [*fields, (name, value)])).geturl()
+
+
+def _set_segment(url: str, at: int, value: Any) -> str:
+    parts = urlsplit(str(url))
+    segments = parts.path.split("/")
+    segments[at] = str(value)
+    return parts._replace(path="/".join(segments)).geturl()
+
+
+def _contents(path: Any) -> str:
+    with open(path, encoding="utf-8", newline="") as file:
+        return file.read()
+
+
+def _set_contents(path: Any, text: str) -> Any:
+    with open(path, "w", encoding="utf-8", newline="") as file:
+        file.write(text)
+    return path
+
+
+_WAYS: dict[str, tuple[Any, Any]] = {
+    "attribute": (getattr, _set_attribute),
+    "item": (_item, _set_item),
+    "cell": (_cell, _set_frame_cell),
+    "field": (_field, _set_field),
+    "segment": (lambda url, at: int(urlsplit(str(url)).path.split("/")[at]), _set_segment),
+    "json": (json.loads, lambda _, value: json.dumps(value)),
+    "contents": (_contents, _set_contents),
+}
+_FORMS = {
+    "attribute": "{0}.{1}",
+    "item": "{0}[{1!r}]",
+    "field": "{0}.query[{1!r}]",
+    "segment": "{0}.path[{1}]",
+    "json": "{0}",
+    "contents": "contents({0})",
+}
+
+
+def told(step: Step) -> str:
+    """Writes a step as an assignment, for a person to read."""
+    target, *path = step["path"]
+    if target == ZONE:
+        return f"TZ = {step['value']}"
+    if target == ROWS:
+        target, path = f"{path[0]}[{path[1]}].{path[2]}", []
+    for kind, *key in path:
+        if kind == "cell":
+            target += f".iloc[{key[0]}]" if key[1] is None else f"[{key[1]!r}].iloc[{key[0]}]"
+        else:
+            target = _FORMS[kind].format(target, *key)
+    if step["value"] == DROP:
+        return f"del {target}"
+    value = re.sub(r"(?<!['\"])\bold\b(?!['\"])", lambda _: target, step["value"])
+    return f"{target} = {value}"

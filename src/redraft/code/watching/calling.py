@@ -1,0 +1,90 @@
+"""One call of a watched function or of a test client: its arguments, and all that came of it."""
+
+from __future__ import annotations
+
+import inspect
+import types
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from . import probes
+from .glancing import glance
+from .loading import Record, Tree
+from .taps import Taps
+from .unpatched import real
+
+Arguments = dict[str, Any]
+_ATOMS = (type(None), bool, int, float, str, bytes)
+
+
+class Call(NamedTuple):
+    entry: str
+    """A definition as "path:name", or a test client's method as "client:get"."""
+    arguments: Arguments
+    repeat: Callable[[Arguments], Any]
+    """Makes the call again, with these arguments."""
+
+    @property
+    def is_request(self) -> bool:
+        return self.entry.startswith("client:")
+
+
+def of_frame(entry: str, frame: Any) -> Call:
+    """Reads a call from a function that has only just started."""
+    code, values, space = frame.f_code, frame.f_locals, frame.f_globals
+    positional = code.co_varnames[: code.co_argcount]
+    rest = iter(code.co_varnames[code.co_argcount :])
+    keywords = [next(rest) for _ in range(code.co_kwonlyargcount)]
+    spread = [next(rest)] if code.co_flags & inspect.CO_VARARGS else []
+    named = [next(rest)] if code.co_flags & inspect.CO_VARKEYWORDS else []
+    cells = tuple(types.CellType(values[n]) if n in values else types.CellType() for n in code.co_freevars)
+
+    def repeat(given: Arguments) -> Any:
+        args = [*(given[name] for name in positional), *(each for name in spread for each in given[name])]
+        options = {name: given[name] for name in keywords}
+        for name in named:
+            options.update(given[name])
+        return types.FunctionType(code, space, None, None, cells)(*args, **options)
+
+    return Call(entry, {name: values[name] for name in (*positional, *spread, *keywords, *named)}, repeat)
+
+
+class Observation:
+    """Watches from when it is made until `finish`."""
+
+    def __init__(self, arguments: Arguments, tree: Tree, taps: Taps) -> None:
+        self._tree, self._taps, self._arguments = tree, taps, dict(arguments)
+        self.before = {name: glance(value, tree.is_own) for name, value in arguments.items()}
+        self._started = taps.start()
+        self._marks = probes.collect()
+
+    def finish(self, step: Record) -> Record:
+        """`step` has the encoded value, or the failure."""
+        marks = probes.release(self._marks)
+        effects = self._taps.finish(self._started)
+        mutable = {name: each for name, each in self._arguments.items() if type(each) not in _ATOMS}
+        after = {name: glance(value, self._tree.is_own) for name, value in mutable.items()}
+        return {
+            "steps": [step],
+            "before": self.before,
+            "state": {name: value for name, value in after.items() if value != self.before[name]},
+            "effects": encoded_effects(effects, self._tree),
+            "marks": sorted(marks | completed_by_raising(marks, step)),
+            "clock": real.time(),
+        }
+
+
+def encoded_effects(effects: Record, tree: Tree) -> Record:
+    """Logs, warnings and the calls of mocks are JSON already."""
+    ready = ("logs", "warnings", "mocks")
+    return {kind: each if kind in ready else glance(each, tree.is_own) for kind, each in effects.items()}
+
+
+def completed_by_raising(marks: set[str], step: Record) -> set[str]:
+    """A statement that calls what raises on purpose never ends, and has done its work all the same."""
+    found = set()
+    for mark in marks if "raised" in step else ():
+        _, first, _, last, _, sight = mark.split(":")
+        if sight == "began" and any(int(first) <= line <= int(last) for line in step["through"]):
+            found.add(mark.replace("began", "done"))
+    return found

@@ -1,0 +1,52 @@
+"""Makes chance fall the same way in both trees."""
+
+from __future__ import annotations
+
+import os
+import random
+import sys
+from typing import Any
+
+from .compiling import after_import
+
+
+class Chance:
+    def __init__(self) -> None:
+        self._bytes: random.Random | None = None
+        self._seeded_by_project = False
+        self._seed = random.seed
+        self._seed_numpy: Any = None
+
+    def install(self) -> None:
+        system = os.urandom
+
+        def urandom(size: int, /) -> bytes:
+            return self._bytes.randbytes(size) if self._bytes else system(size)
+
+        vars(os)["urandom"] = vars(random)["_urandom"] = urandom
+        vars(random)["seed"] = self._noticing(random.seed)
+        after_import("numpy.random", self._tap_numpy)
+        if hasattr(os, "register_at_fork"):
+            # Two workers of one test must not make the same identifiers.
+            os.register_at_fork(after_in_child=lambda: setattr(self, "_bytes", None))
+
+    def _tap_numpy(self, module: Any) -> None:
+        self._seed_numpy = module.seed
+        module.seed(0)
+        module.seed = self._noticing(module.seed)
+
+    def _noticing(self, seed: Any) -> Any:
+        def noticed(*args: Any, **named: Any) -> None:
+            # Tests may count on a seed that was set as their module was imported.
+            self._seeded_by_project |= sys._getframe(1).f_code.co_name == "<module>"
+            seed(*args, **named)
+
+        return noticed
+
+    def pin(self, name: str, *, always: bool = False) -> None:
+        """Starts a sequence that depends only on `name`, whichever tests ran before."""
+        self._bytes = random.Random(name)
+        if always or not self._seeded_by_project:
+            self._seed(name)
+            if self._seed_numpy:
+                self._seed_numpy(self._bytes.getrandbits(32))

@@ -1,0 +1,66 @@
+"""Treats a test client's requests as calls, since a view is reached through its framework and not by name."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from functools import partial, wraps
+from typing import Any
+
+from .calling import Arguments, Call
+from .compiling import after_import
+
+Enter = Callable[[str, Callable[[], Call]], Any]
+"""Takes an entry and a way to read its call. Returns a context manager that has `returns(value)`."""
+
+_VERBS = ("get", "post", "put", "patch", "delete")
+_CLIENTS = {
+    "django.test.client": ("Client", _VERBS),
+    "rest_framework.test": ("APIClient", _VERBS),
+    "werkzeug.test": ("Client", _VERBS),
+    "starlette.testclient": ("TestClient", _VERBS),
+    "httpx": ("AsyncClient", _VERBS),
+    "click.testing": ("CliRunner", ("invoke",)),
+    "typer.testing": ("CliRunner", ("invoke",)),
+}
+
+
+def install(enter: Enter) -> None:
+    for module, (name, methods) in _CLIENTS.items():
+        after_import(module, partial(_wrap_class, enter, name, methods))
+
+
+def _wrap_class(enter: Enter, name: str, methods: tuple[str, ...], module: Any) -> None:
+    client = getattr(module, name)
+    for method in methods:
+        setattr(client, method, _wrapped(enter, f"client:{method}", getattr(client, method)))
+
+
+def _wrapped(enter: Enter, entry: str, method: Any) -> Any:
+    @wraps(method)
+    def watched(*args: Any, **named: Any) -> Any:
+        with enter(entry, partial(_call, entry, method, args, named)) as call:
+            return call.returns(method(*args, **named))
+
+    @wraps(method)
+    async def watched_async(*args: Any, **named: Any) -> Any:
+        with enter(entry, partial(_call, entry, method, args, named)) as call:
+            return call.returns(await method(*args, **named))
+
+    return watched_async if inspect.iscoroutinefunction(method) else watched
+
+
+def _call(entry: str, method: Any, args: tuple[Any, ...], named: Arguments) -> Call:
+    """Names every argument. The first after the client is the `url`, or for a command the `program`."""
+    client, *given = args
+    parameters = list(inspect.signature(method).parameters.values())[1:]
+    names = [each.name for each in parameters if each.kind is each.POSITIONAL_OR_KEYWORD]
+    options = {**dict(zip(names[1:], given[1:])), **named}  # noqa: B905
+    target = given[0] if given else options.pop(names[0] if names else "path")
+    first = "program" if entry == "client:invoke" else "url"
+
+    def repeat(arguments: Arguments) -> Any:
+        rest = {name: value for name, value in arguments.items() if name not in ("client", first)}
+        return method(arguments["client"], arguments[first], **rest)
+
+    return Call(entry, {"client": client, first: target, **options}, repeat)

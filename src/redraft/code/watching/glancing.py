@@ -1,0 +1,98 @@
+"""Encodes a value that a running test still needs, without running any code that could change it."""
+
+from __future__ import annotations
+
+import enum
+import io
+from collections import deque
+from collections.abc import Callable
+from types import MemberDescriptorType
+from typing import Any
+
+from . import showing
+from .encoding import Encoder, TooLarge, unseen
+
+_ROOM, _DEEPEST_OBJECT = 8000, 4
+_BASES = (int, str, float, complex, bytes, dict, list, tuple, set, frozenset)
+_SPEAKERS = {"datetime", "decimal", "fractions", "uuid", "pathlib", "re", "ipaddress", "zoneinfo"}
+_RECORDS = {"types.SimpleNamespace", "argparse.Namespace", "pydantic.BaseModel"}
+_MOMENTS = {"datetime.date", "datetime.timedelta", "builtins.range", "builtins.slice"}
+
+
+def glance(value: Any, is_own: Callable[[Any], bool], *, private: bool = False) -> Any:
+    """With `private`, it also shows what no caller can see, to tell whether anything at all has changed."""
+    try:
+        return _Glance(is_own, private).encode(value)
+    except (Exception, TooLarge):
+        return unseen(type(value).__name__)
+
+
+class _Glance(Encoder):
+    """Goes by `type`, since `isinstance` asks a lazy proxy for its class, and so wakes it."""
+
+    def __init__(self, is_own: Callable[[Any], bool], private: bool) -> None:
+        super().__init__(is_own, gentle=True, room=_ROOM)
+        self._private = private
+
+    def _other(self, value: Any, kind: type, depth: int) -> Any:
+        known = showing.shown(value, passive=True)
+        if known:
+            return self._known(known, depth)
+        name = self._name(kind)
+        if issubclass(kind, enum.Enum):
+            return ["object", [name, f"{kind.__name__}.{value.name}", None]]
+        for base in _BASES:
+            if issubclass(kind, base):
+                return ["typed", [name, self._built_in(value, base, depth), None]]
+        if issubclass(kind, (bytearray, deque, io.StringIO, io.BytesIO)):
+            return ["typed", [name, self.encode(_held(value), depth), None]]
+        if str(kind.__module__).partition(".")[0] in _SPEAKERS or _MOMENTS & showing.lineage(kind):
+            return self._object(value, name, False, depth)
+        if issubclass(kind, BaseException):
+            return ["typed", [name, self.encode(value.args, depth), None]]
+        if issubclass(kind, type):
+            return ["object", ["class", f"<class {value.__name__}>", None]]
+        if self._objects >= _DEEPEST_OBJECT or not (self._is_own(kind) or _is_record(kind)):
+            return unseen("function" if callable(value) else name)
+        return ["object", [name, f"<{name} object>", self._attributes(value, depth)]]
+
+    def _attributes(self, value: Any, depth: int) -> Any:
+        held = {
+            f".{name}": each
+            for name, each in attributes(value, cached=self._private).items()
+            if self._private or not (name.startswith("_") or callable(each))
+        }
+        self._objects += 1
+        try:
+            found = [[label, self.encode(held[label], depth)] for label in sorted(held)]
+        finally:
+            self._objects -= 1
+        return ["dict", found] if found else None
+
+
+def _held(value: Any) -> Any:
+    if isinstance(value, io.IOBase):
+        return None if value.closed else value.getvalue()  # type: ignore[attr-defined]
+    return bytes(value) if isinstance(value, bytearray) else list(value)
+
+
+def _is_record(kind: type) -> bool:
+    return hasattr(kind, "__dataclass_fields__") or bool(_RECORDS & showing.lineage(kind))
+
+
+def attributes(value: Any, *, cached: bool = False) -> dict[str, Any]:
+    """Returns what an object stores. A cached property is there only if it was read, so it is left out."""
+    members = {name: each for base in reversed(type(value).__mro__) for name, each in vars(base).items()}
+    try:
+        found = dict(object.__getattribute__(value, "__dict__"))
+    except AttributeError:
+        found = {}
+    for name, member in members.items():
+        if type(member) is MemberDescriptorType:
+            try:
+                found[name] = member.__get__(value)
+            except AttributeError:
+                continue
+        elif not cached and "cached" in type(member).__name__.lower():
+            found.pop(name, None)
+    return {name: each for name, each in found.items() if type(name) is str}

@@ -1,0 +1,147 @@
+"""Makes a live call again, as it was or varied. Unlike the real one, it may be looked at closely."""
+
+from __future__ import annotations
+
+import copy
+import inspect
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from . import altering, probes, showing
+from .altering import Step, Undo
+from .calling import Arguments, Call, Observation
+from .chance import Chance
+from .compiling import after_import
+from .encoding import Encoder, TooLarge, unseen
+from .forking import Stopped
+from .glancing import glance
+from .guard import OutOfTime, limit
+from .loading import Record, Tree
+from .looping import Loop, hurried_loop
+from .taps import Taps
+from .unpatched import real
+
+_ROOM, _MOST_YIELDED = 20_000, 100
+_HARMLESS = {"out", "err", "logs", "warnings"}
+_PLAIN_BASES = ("builtins", "abc", "typing", "collections", "collections.abc")
+
+
+class Repeater:
+    def __init__(self, tree: Tree, taps: Taps, chance: Chance) -> None:
+        self._tree, self._taps, self._chance = tree, taps, chance
+
+    def settle_in_fork(self, call: Call) -> None:
+        """Takes the waiting out of a fork. Only the thread that forked is alive in it."""
+        vars(time)["sleep"] = lambda seconds: None
+        after_import("asyncio", lambda module: vars(module.events).update(new_event_loop=hurried_loop))
+        if call.is_request and getattr(call.arguments["client"], "portal", None):
+            call.arguments["client"].portal = None
+
+    def run(self, call: Call, steps: list[Step], seed: str, seconds: float) -> tuple[Record, bool]:
+        """Returns the record, and whether everything seems to be left as it was."""
+        arguments = dict(call.arguments)
+        undo: Undo = []
+        started = real.thread_time()
+        try:
+            with limit(seconds, imports=False):
+                for step in steps:
+                    altering.apply(arguments, step, undo)
+                self._chance.pin(seed, always=True)
+                start = self._fingerprint(arguments)
+                record = self._observe(call, arguments)
+                is_clean = self._fingerprint(arguments) == start and _leaves_no_trace(call, steps, record)
+        except OutOfTime:
+            record, is_clean = {"skipped": True, "slow": True}, False
+        except (Exception, Stopped):
+            record, is_clean = {"skipped": True}, False
+        for each in reversed(undo):
+            with suppress(Exception):
+                each()
+        return {**record, "seconds": real.thread_time() - started}, is_clean
+
+    def _fingerprint(self, arguments: Arguments) -> Any:
+        return [glance(each, self._tree.is_own, private=True) for each in arguments.values()]
+
+    def _observe(self, call: Call, arguments: Arguments) -> Record:
+        probes.compared.clear()
+        loop = Loop()
+        observation = Observation(arguments, self._tree, self._taps)
+        record = observation.finish(self._step(call, arguments, loop))
+        record["compared"] = list(_compared_pairs())
+        with suppress(Exception):
+            if loop.run_out_timers():
+                record["later"] = {name: glance(each, self._tree.is_own) for name, each in arguments.items()}
+        if "value" in record["steps"][0] and self._is_wholly_own(arguments.get("self")):
+            marks = probes.collect()
+            with suppress(Exception):
+                record["readings"] = {"self": self._encode(arguments["self"])}
+            record["marks"] = sorted({*record["marks"], *probes.release(marks)})
+        loop.close()
+        return record
+
+    def _step(self, call: Call, arguments: Arguments, loop: Loop) -> Record:
+        try:
+            value = call.repeat(arguments)
+            if inspect.iscoroutine(value):
+                value = loop.wait_for(value)
+            encoded = self._encode(value)
+            for each in arguments.values():
+                if "sqlalchemy.Session" in showing.lineage(type(each)):
+                    each.flush()
+        except Stopped:
+            return {"stopped": True}
+        except BaseException as error:
+            return self._tree.failure(error)
+        return {"value": encoded}
+
+    def _encode(self, value: Any) -> Any:
+        try:
+            return Encoder(self._tree.is_own, room=_ROOM, yielded=_MOST_YIELDED).encode(value)
+        except TooLarge:
+            return unseen(type(value).__name__)
+
+    def _is_wholly_own(self, value: Any) -> bool:
+        """The properties of a framework's class do much more than show its state."""
+        bases = type(value).__mro__
+        return self._tree.is_own(bases[0]) and all(
+            self._tree.is_own(base) or base.__module__ in _PLAIN_BASES for base in bases
+        )
+
+
+def _compared_pairs() -> Iterator[list[Any]]:
+    """Yields what the watched code has just compared, where JSON can hold it."""
+    for left, right in list(probes.compared.values())[:20]:
+        options = (
+            sorted(right, key=repr)[:6] if type(right) in (list, tuple, set, frozenset, dict) else [right]
+        )
+        for each in options:
+            pair = [
+                float(one) if type(one).__name__ in ("Decimal", "float64") else one for one in (left, each)
+            ]
+            kinds = {type(one) for one in pair}
+            if (kinds == {str} and len(each) < 60 and len(left) < 200) or (
+                kinds <= {int, float} and all(abs(one) < 1e15 for one in pair)
+            ):
+                yield pair
+
+
+def _leaves_no_trace(call: Call, steps: list[Step], record: Record) -> bool:
+    ending = record["steps"][0]
+    if not record["effects"].keys() <= _HARMLESS or "timeout" in ending or "stopped" in ending:
+        return False
+    if call.is_request:
+        return call.entry == "client:get" and not any(step["path"][0] == "client" for step in steps)
+    # A row remembers the related rows that it has loaded.
+    return not any(showing.is_row(each) for each in call.arguments.values())
+
+
+def with_copies(call: Call) -> Call:
+    """Where no fork can be had, the arguments that can be copied are."""
+    arguments = dict(call.arguments)
+    for name, value in call.arguments.items():
+        if name not in ("client", "program") and not showing.is_row(value):
+            with suppress(Exception):
+                arguments[name] = copy.deepcopy(value)
+    return call._replace(arguments=arguments)

@@ -1,0 +1,222 @@
+"""What a caller can see of the objects of well-known libraries: rows, frames, responses and queries.
+
+None of these libraries is imported. An object is known by the classes that it derives from. While a test is
+running, looking must be `passive`: no query is run, and nothing lazy is loaded.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import islice
+from typing import Any, NamedTuple
+
+from .unpatched import real
+
+_MOST_ROWS, _MOST_CELLS = 60, 2000
+_IDLE_HEADERS = {"date", "content-length", "etag", "expires", "last-modified", "set-cookie", "vary", "server"}
+
+
+class Shown(NamedTuple):
+    name: str
+    content: Any = None
+    """Plain values that stand for it. With neither this nor `fields`, nothing of it can be seen."""
+    fields: dict[str, Any] | None = None
+    """The attributes of a row, as far as they happen to be loaded."""
+
+
+def lineage(kind: Any) -> frozenset[str]:
+    """Names each class that it derives from by its top package, as in "django.Model"."""
+    return _lineage(kind)
+
+
+@lru_cache(maxsize=2048)
+def _lineage(kind: Any) -> frozenset[str]:
+    return frozenset(f"{str(base.__module__).partition('.')[0]}.{base.__name__}" for base in kind.__mro__)
+
+
+def is_row(value: Any) -> bool:
+    return "django.Model" in lineage(type(value)) or hasattr(type(value), "_sa_class_manager")
+
+
+def shown(value: Any, *, passive: bool) -> Shown | None:
+    """Returns None for an object of no library that is known here."""
+    if is_row(value):
+        return _row(value)
+    show = _way_to_show(lineage(type(value)))
+    return show(value, passive) if show else None
+
+
+@lru_cache(maxsize=2048)
+def _way_to_show(kinds: frozenset[str]) -> Callable[[Any, bool], Shown] | None:
+    return next((show for name, show in _WAYS.items() if name in kinds), None)
+
+
+def _opaque(value: Any, passive: bool) -> Shown:
+    return Shown(type(value).__name__)
+
+
+def _row(value: Any) -> Shown:
+    kind, held = type(value), vars(value)
+    if hasattr(kind, "_sa_class_manager"):
+        related = set(kind._sa_class_manager.mapper.relationships.keys())
+    else:
+        related = set()
+    fields = {name: each for name, each in held.items() if name[0] != "_" and name not in related}
+    return Shown(kind.__name__, fields=fields)
+
+
+def _queryset(value: Any, passive: bool) -> Shown:
+    if passive:
+        return Shown("QuerySet")
+    rows = list(value.all()[:_MOST_ROWS])
+    return Shown("QuerySet", rows if value.ordered else sorted(rows, key=_identity))
+
+
+def _identity(row: Any) -> str:
+    return repr(getattr(row, "pk", row))
+
+
+def _result(value: Any, passive: bool) -> Shown:
+    return Shown("rows", None if passive else list(islice(value, _MOST_ROWS)))
+
+
+def _lazy_text(value: Any, passive: bool) -> Shown:
+    return Shown("lazy text", None if passive else str(value))
+
+
+def _lazy_object(value: Any, passive: bool) -> Shown:
+    return Shown("lazy object")
+
+
+def _form(value: Any, passive: bool) -> Shown:
+    if passive:
+        return Shown("form")
+    errors = {name: list(messages) for name, messages in value.errors.items()}
+    return Shown("form", {"html": _body(str(value).encode(), "html"), "errors": errors})
+
+
+def _ends(value: Any, width: int) -> Any:
+    """The first and the last rows of a long frame."""
+    half = max(_MOST_CELLS // max(width, 1) // 2, 3)
+    return value if len(value) <= 2 * half else value.take([*range(half), *range(-half, 0)])
+
+
+def _frame(value: Any, passive: bool) -> Shown:
+    part = _ends(value, value.shape[1])
+    cells = {str(name): _cells(part.iloc[:, at]) for at, name in enumerate(part.columns[:40])}
+    about = {"rows": len(value), "columns": [str(name) for name in value.columns]}
+    return Shown("DataFrame", {**cells, "index": _cells(part.index), **about})
+
+
+def _series(value: Any, passive: bool) -> Shown:
+    part = _ends(value, 2)
+    return Shown("Series", {"values": _cells(part), "index": _cells(part.index), "rows": len(value)})
+
+
+def _index(value: Any, passive: bool) -> Shown:
+    return Shown("Index", _cells(_ends(value, 1)))
+
+
+def _cells(column: Any) -> list[Any]:
+    if column.dtype.kind in "mM":
+        return list(column.astype(str))
+    return list(column.tolist())
+
+
+def _array(value: Any, passive: bool) -> Shown:
+    name = f"numpy.ndarray of {value.dtype}"
+    if value.size <= 20 * _MOST_CELLS and not (passive and value.size > _MOST_CELLS):
+        return Shown(name, value.tolist())
+    return Shown(name, {"shape": value.shape, "sample": value.ravel()[:: value.size // 500].tolist()})
+
+
+def _body(data: bytes | None, kind: str) -> Any:
+    if data is None:
+        return None
+    text = data.decode(errors="backslashreplace")
+    if "json" in kind:
+        try:
+            return real.loads(text)
+        except ValueError:
+            return text
+    return re.sub(r"\s+", " ", text) if "html" in kind else text
+
+
+def _response(status: int, headers: Any, data: bytes | None, **more: Any) -> Shown:
+    pairs = [(name.lower(), text) for name, text in headers]
+    kept = {name: text for name, text in pairs if name not in _IDLE_HEADERS}
+    cookies = sorted(text.partition("=")[0] for name, text in pairs if name == "set-cookie")
+    content = {"status": status, "body": _body(data, kept.get("content-type", "")), "headers": kept}
+    return Shown("response", {**content, "cookies": cookies, **more})
+
+
+def _django_response(value: Any, passive: bool) -> Shown:
+    if not passive and not getattr(value, "is_rendered", True):
+        value.render()
+    if value.streaming:
+        data = None if passive else b"".join(islice(value.streaming_content, 500))
+    else:
+        data = value.content if getattr(value, "is_rendered", True) else None
+    # Whether the token's cookie is set again depends on how the page happened to be rendered.
+    cookies = [("set-cookie", name) for name in value.cookies if name != "csrftoken"]
+    storage = getattr(vars(value).get("wsgi_request"), "_messages", None)
+    messages = [str(each.message) for each in getattr(storage, "_queued_messages", ())]
+    return _response(value.status_code, [*value.items(), *cookies], data, messages=messages)
+
+
+def _werkzeug_response(value: Any, passive: bool) -> Shown:
+    is_whole = value.is_sequence or "Content-Length" in value.headers
+    readable = not value.direct_passthrough and (is_whole or not passive)
+    return _response(value.status_code, value.headers, value.get_data() if readable else None)
+
+
+def _starlette_response(value: Any, passive: bool) -> Shown:
+    headers = [(name.decode("latin-1"), text.decode("latin-1")) for name, text in value.raw_headers]
+    body = getattr(value, "body", None)
+    return _response(value.status_code, headers, None if body is None else bytes(body))
+
+
+def _httpx_response(value: Any, passive: bool) -> Shown:
+    return _response(value.status_code, value.headers.multi_items(), vars(value).get("_content"))
+
+
+def _command_result(value: Any, passive: bool) -> Shown:
+    error = value.exception
+    crash = None if error is None or isinstance(error, SystemExit) else type(error).__name__
+    return Shown("result", {"exit code": value.exit_code, "output": value.output, "crash": crash})
+
+
+_WAYS: dict[str, Callable[[Any, bool], Shown]] = {
+    "django.QuerySet": _queryset,
+    "django.Promise": _lazy_text,
+    "django.LazyObject": _lazy_object,
+    "django.BaseForm": _form,
+    "django.HttpResponseBase": _django_response,
+    "django.HttpRequest": _opaque,
+    "django.BaseManager": _opaque,
+    "django.Node": _opaque,
+    "django.Combinable": _opaque,
+    "sqlalchemy.Row": lambda value, passive: Shown("row", tuple(value)),
+    "sqlalchemy.Query": _result,
+    "sqlalchemy.ResultInternal": _result,
+    "sqlalchemy.ClauseElement": _opaque,
+    "sqlalchemy.Session": _opaque,
+    "sqlite3.Row": lambda value, passive: Shown("row", dict(value)),
+    "sqlite3.Cursor": _result,
+    "pandas.DataFrame": _frame,
+    "pandas.Series": _series,
+    "pandas.Index": _index,
+    "numpy.ndarray": _array,
+    "numpy.generic": lambda value, passive: Shown(f"numpy.{type(value).__name__}", value.tolist()),
+    "werkzeug.Response": _werkzeug_response,
+    "werkzeug.LocalProxy": _lazy_object,
+    "starlette.Response": _starlette_response,
+    "starlette.HTTPConnection": _opaque,
+    "httpx.Response": _httpx_response,
+    "httpx2.Response": _httpx_response,
+    "click.Result": _command_result,
+    "typer.Result": _command_result,
+    "unittest.NonCallableMock": lambda value, passive: Shown("mock"),
+}

@@ -1,0 +1,136 @@
+"""Other values to try in the place of a live one. Each is source, in which `old` is the value itself."""
+
+from __future__ import annotations
+
+import datetime
+import decimal
+import enum
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from . import showing
+
+_NUMBERS = (int, float, decimal.Decimal)
+_SAMPLES = {
+    "bool": ("True", "False"),
+    "int": ("0", "1"),
+    "float": ("0.0", "1.5"),
+    "decimal": ("Decimal('0')", "Decimal('1.50')"),
+    "str": ("''", "'a'"),
+    "char": ("''", "'a'"),
+    "text": ("''", "'a'"),
+    "list": ("[]",),
+    "dict": ("{}",),
+}
+
+
+class Substitutes:
+    def __init__(self, hints: dict[str, Any], compared: list[list[Any]]) -> None:
+        """`compared` has the pairs of numbers or texts that the changed code compared in the real call."""
+        self._numbers, self._texts, self._compared = hints["numbers"], hints["texts"], compared
+
+    def of(self, value: Any, beside: list[Any]) -> Iterator[str]:
+        """Yields the likeliest to tell first. `beside` are the other values of the call."""
+        if isinstance(value, enum.Enum):
+            yield from (f"type(old).{each.name}" for each in list(type(value))[:6] if each is not value)
+        elif isinstance(value, bool):
+            yield repr(not value)
+        elif isinstance(value, _NUMBERS):
+            yield from self._of_number(value, beside)
+        elif isinstance(value, str):
+            yield from self._of_text(value, beside)
+        elif isinstance(value, bytes):
+            yield from ("b''", "old + b'\\xff'", "old + b'\\n'")
+        elif isinstance(value, datetime.date):
+            yield from self._of_date(value, beside)
+        elif isinstance(value, datetime.timedelta):
+            yield from ("timedelta(0)", "old + timedelta(days=1)", "old + timedelta(milliseconds=500)")
+        else:
+            yield from _of_collection(value)
+
+    def _of_number(self, value: Any, beside: list[Any]) -> Iterator[str]:
+        if not math.isfinite(value):
+            return
+        gaps = [(a, b) for pair in self._compared for a, b in (pair, pair[::-1]) if type(a) in (int, float)]
+        met = [want for have, want in gaps if have == value]
+        moved = [float(value) + want - have for have, want in gaps if have != value]
+        others = [each for each in beside if type(each) in _NUMBERS and math.isfinite(each)]
+        bounds = [*met, *self._numbers[:5]]
+        near = [each + step for each in bounds for step in (0, 1, -1)]
+        fractions = [] if isinstance(value, int) else [float(value) + 0.5, float(value) + 0.005]
+        options = [*met, 0, *near, *moved[:4], *others[:3], value + 1, 1, *fractions, value * 10 + 7]
+        # Most numbers count something, so one is made negative only where the code looks for that.
+        is_signed = value < 0 or any(each <= 0 for each in met)
+        for number in options:
+            if number >= 0 or is_signed:
+                yield _spelt(number, value)
+
+    def _of_text(self, value: str, beside: list[Any]) -> Iterator[str]:
+        met = [b for pair in self._compared for a, b in (pair, pair[::-1]) if a == value]
+        words = [each for each in self._texts if each[:1].isalnum() or len(each) > 2]
+        signs = [each for each in self._texts if each not in words]
+        yield from map(repr, [*met[:6], ""])
+        if value.isdecimal() and len(value) < 12:
+            yield from (repr(each) for each in list(self._of_number(int(value), []))[:6])
+        for sign in signs[:3]:
+            yield from (f"old + {sign!r} + old", f"old + {sign!r}", f"{sign!r} + old")
+        yield from ("old.swapcase()", "' ' + old + ' '")
+        yield from map(repr, words[:4])
+        yield "old + ' é<b>&\"'"
+        yield from (
+            repr(each) for each in beside[:12] if type(each) is str and len(each) < 40 and each.isalpha()
+        )
+        yield from (f"old + ' ' + {word!r}" for word in words[:2])
+        lengths = [each for each in self._numbers if type(each) is int and 3 < each < 2000]
+        yield from (f"((old or 'a') * {n + 1})[:{n + step}]" for n in lengths[:1] for step in (0, 1))
+
+    def _of_date(self, value: datetime.date, beside: list[Any]) -> Iterator[str]:
+        has_time = isinstance(value, datetime.datetime)
+        today = "datetime.now(old.tzinfo)" if has_time else "date.today()"
+        yield from (f"{today} - timedelta(days=400)", f"{today} + timedelta(days=400)")
+        for other in beside:
+            # One that was read from the clock would be another moment in the next run.
+            if type(other) is type(value) and not getattr(other, "microsecond", 0) and other != value:
+                yield f"old.replace{other.timetuple()[: 6 if has_time else 3]}"
+        yield from (today, "old + timedelta(days=1)", "old - timedelta(days=1)")
+        days = [each for each in self._numbers if type(each) is int and 1 < each < 400][:2]
+        yield from (f"{today} - timedelta(days={each})" for each in days)
+        yield from ("old.replace(month=12, day=31)", "old.replace(year=2024, month=2, day=29)")
+        if has_time:
+            yield "old.replace(hour=23, minute=30)"
+            if value.tzinfo:  # type: ignore[attr-defined]
+                yield "old.astimezone(timezone(timedelta(hours=-10)))"
+
+    def of_kind(self, kind: str) -> Iterator[str]:
+        """Yields values for what is now None, going by the name of its declared type."""
+        kind = kind.lower()
+        if "datetime" in kind:
+            yield "datetime(2024, 6, 15, 12, tzinfo=timezone.utc)"
+        elif "date" in kind:
+            yield "date(2024, 6, 15)"
+        found = [(kind.index(name), values) for name, values in _SAMPLES.items() if name in kind]
+        values = min(found)[1] if found else ()
+        yield from values
+        if "'a'" in values:
+            yield from map(repr, self._texts[:2])
+        elif "1" in values:
+            yield from (repr(int(each)) for each in self._numbers[:2])
+
+
+def _spelt(number: Any, like: Any) -> str:
+    if isinstance(like, decimal.Decimal):
+        return f"Decimal('{round(number, 6)}')"
+    return repr(int(number) if isinstance(like, int) else round(float(number), 9))
+
+
+def _of_collection(value: Any) -> Iterator[str]:
+    kinds = showing.lineage(type(value))
+    if type(value) in (list, tuple) and value and (type(value) is list or len(value) > 3):
+        yield from ("old[:0]", "old + old[:1]", "old[::-1]", "old[:1]", "old[1:]")
+    elif type(value) in (set, frozenset, dict) and value:
+        yield "type(old)()"
+    elif kinds & {"pandas.DataFrame", "pandas.Series"}:
+        yield from ("old.iloc[:1]", "old.iloc[::-1]", "old.iloc[:0]")
+    elif "numpy.ndarray" in kinds and value.ndim:
+        yield from ("old[:1]", "old[::-1]", "old * 0", "old[:0]")

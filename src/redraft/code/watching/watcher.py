@@ -1,0 +1,214 @@
+"""The watcher: it enters a test run as the interpreter starts, and reports the calls of chosen functions.
+
+Whatever runs the tests calls `start` once, and `begin` and `end` around each test. One record is sent for
+each test, and one for what ran outside them.
+"""
+
+from __future__ import annotations
+
+import builtins
+import inspect
+import os
+import sys
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from . import calling, clients, probes
+from .calling import Call, Observation
+from .chance import Chance
+from .glancing import glance
+from .lending import Lending
+from .loading import Record, Tree
+from .recorder import Recorder
+from .taps import Taps
+from .unpatched import real
+
+_MOST_OF_A_TEST, _MOST_OF_AN_ENTRY, _MOST_IDLE = 8, 400, 40
+_GENERATES = inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR
+_watchers: list[Watcher] = []
+
+
+def start(plan: dict[str, Any], root: str, send: Callable[[Any], None]) -> None:
+    _watchers.append(Watcher(plan, root, send))
+
+
+def begin(test: str) -> None:
+    _watchers[-1].begin(test)
+
+
+def end(test: str) -> None:
+    _watchers[-1].end(test)
+
+
+class _Unwatched:
+    """Stands in for a call that is not recorded."""
+
+    def __enter__(self) -> _Unwatched:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
+    def returns(self, value: Any) -> Any:
+        return value
+
+
+_UNWATCHED = _Unwatched()
+
+
+class _Watched(_Unwatched):
+    def __init__(self, finish: Callable[[Any, BaseException | None], None]) -> None:
+        self._finish, self._value = finish, None
+
+    def __exit__(self, *raised: Any) -> None:
+        self._finish(self._value, raised[1])
+
+    def returns(self, value: Any) -> Any:
+        self._value = value
+        return value
+
+
+class Watcher:
+    def __init__(self, plan: dict[str, Any], root: str, send: Callable[[Any], None]) -> None:
+        self._plan, self._send = plan, send
+        self._tree = Tree(plan, root)
+        self._taps, self._chance = Taps(self._tree), Chance()
+        self._recorder = Recorder(self._tree, plan)
+        self._lending = Lending(plan, self._tree, self._taps, self._chance, self._recorder.can_write)
+        self._triggers = set(plan["triggers"])
+        self._test: str | None = None
+        self._calls: list[Record] = []
+        self._in_test: Counter[str] = Counter()
+        self._kept: Counter[tuple[str, bool]] = Counter()
+        self._open: set[str] = set()
+        self._frames: dict[int, _Unwatched] = {}
+        self._is_busy = False
+        self._spent = 0.0
+        self._marks = probes.collect()
+        self._places = _places(root)
+        self._taps.install()
+        self._chance.install()
+        clients.install(self.enter)
+        vars(builtins).update({"@enter": self._enter_function, "@returns": self._returns})
+
+    def begin(self, test: str) -> None:
+        outside = {"marks": sorted(probes.release(self._marks)), "opened": sorted(self._taps.opened)}
+        if any(outside.values()):
+            self._send({"outside": outside})
+        self._test, self._calls, self._in_test, self._open = test, [], Counter(), set()
+        self._taps.reset()
+        self._chance.pin(f"{self._plan['seed']}{test}{_ancestry()}")
+        self._marks = probes.collect()
+        self._recorder.begin(test)
+
+    def end(self, test: str) -> None:
+        recorded = self._recorder.end()
+        record = {
+            "test": test,
+            "marks": sorted(probes.release(self._marks)),
+            "opened": sorted(self._taps.opened),
+            "calls": self._without_places(self._calls),
+            "settings": real.environ.get("DJANGO_SETTINGS_MODULE"),
+            **recorded,
+        }
+        self._test, self._calls, self._marks = None, [], probes.collect()
+        self._taps.opened = set()
+        self._send(record)
+
+    def _without_places(self, calls: list[Record]) -> Any:
+        """The folders of a run differ from those of the next."""
+        text = real.dumps(calls)
+        for folder, name in self._places:
+            text = text.replace(real.dumps(folder)[1:-1], name)
+        return real.loads(text)
+
+    def _enter_function(self, entry: str) -> Any:
+        if self._is_busy or entry in self._open or self._test is None:
+            return _UNWATCHED
+        frame = sys._getframe(1)
+        generates = bool(frame.f_code.co_flags & _GENERATES)
+        return self.enter(entry, partial(calling.of_frame, entry, frame), id(frame), generates)
+
+    def _returns(self, value: Any) -> Any:
+        if self._frames:
+            self._frames.get(id(sys._getframe(1)), _UNWATCHED).returns(value)
+        return value
+
+    def enter(self, entry: str, read: Callable[[], Call], frame: int = 0, generates: bool = False) -> Any:
+        """Starts to watch a call, unless enough of its kind have been seen."""
+        if self._is_busy or entry in self._open or self._test is None:
+            return _UNWATCHED
+        self._in_test[entry] += 1
+        number = self._in_test[entry]
+        if number > _MOST_OF_A_TEST or not self._has_room(entry):
+            return _UNWATCHED
+        self._is_busy = True
+        try:
+            call = read()
+            self._calls += self._lending.offer(call, self._test, number)
+            # A generator's work is mixed up with its caller's, so only a repeat of the call can show it.
+            return _UNWATCHED if generates else self._observe(call, number, frame)
+        except Exception:
+            return _UNWATCHED
+        finally:
+            self._is_busy = False
+
+    def _has_room(self, entry: str) -> bool:
+        """Looking may cost a share of the tests' own time. The first calls of an entry are always seen."""
+        seen = self._kept[entry, True] + self._kept[entry, False]
+        allowed = self._plan["looking_seconds"] + real.process_time() / 4
+        return self._kept[entry, True] < _MOST_OF_AN_ENTRY and (
+            self._spent < allowed or seen < _MOST_OF_A_TEST
+        )
+
+    def _observe(self, call: Call, number: int, frame: int) -> _Watched:
+        started = real.thread_time()
+        observation = Observation(call.arguments, self._tree, self._taps)
+        self._spent += real.thread_time() - started
+        position, calls = sum(self._in_test.values()), self._calls
+
+        def finish(value: Any, error: BaseException | None) -> None:
+            started, was_busy, self._is_busy = real.thread_time(), self._is_busy, True
+            try:
+                step = self._tree.failure(error) if error else {"value": glance(value, self._tree.is_own)}
+                record = observation.finish(step)
+                if self._is_wanted(call.entry, record):
+                    span = [position, sum(self._in_test.values())]
+                    calls.append({"entry": call.entry, "number": number, "span": span, **record})
+            except Exception:
+                pass
+            finally:
+                self._open.discard(call.entry)
+                self._frames.pop(frame, None)
+                self._is_busy = was_busy
+                self._spent += real.thread_time() - started
+
+        self._open.add(call.entry)
+        self._frames[frame] = watched = _Watched(finish)
+        return watched
+
+    def _is_wanted(self, entry: str, record: Record) -> bool:
+        """A call that misses the change here may reach it in the other tree, so some of those are kept."""
+        reaches = not self._triggers.isdisjoint(record["marks"])
+        self._kept[entry, reaches] += 1
+        return reaches or self._kept[entry, False] <= (
+            _MOST_OF_AN_ENTRY if self._plan["inert"] else _MOST_IDLE
+        )
+
+
+def _places(root: str) -> list[tuple[str, str]]:
+    named = {
+        root.rstrip(os.sep): "<root>",
+        os.environ.get("TMPDIR"): "<tmp>",
+        os.environ.get("HOME"): "<home>",
+    }
+    found = [(folder, name) for folder, name in named.items() if folder and len(folder) > 5]
+    return sorted(found, key=lambda pair: -len(pair[0]))
+
+
+def _ancestry() -> str:
+    """Tells a test's child process from the test, so that the two do not make the same identifiers."""
+    first = os.environ.setdefault("REDRAFT_WATCHER", str(real.getpid()))
+    return "" if first == str(real.getpid()) else str(real.getpid())

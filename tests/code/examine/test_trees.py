@@ -1,0 +1,75 @@
+"""Two trees of files, side by side."""
+
+import subprocess
+import sys
+
+import redraft
+from redraft.code.engine.comparison import Comparison
+from redraft.languages.python.tree import Tree
+from redraft.sandbox import Sandbox
+from tests.support.repositories import changed
+
+SHOP = {
+    "src/shop/__init__.py": "",
+    "src/shop/tax.py": "def _gross(cents):\n    return cents * 120 // 100\n",
+    "src/shop/cart.py": (
+        "from .tax import _gross\n\ndef total(prices: list[int]):\n    return _gross(sum(prices))\n"
+    ),
+}
+# A made-up call could borrow a recorded argument and get there first, but not a recorded keyword.
+LEDGER = """
+class Ledger:
+    def __init__(self, **spec):
+        self._limit = spec["limits"][0]["daily"]
+        self._spent = 0
+
+    def spend(self, entry):
+        self._spent += entry["lines"][0]["cents"]
+        return self._spent > self._limit
+"""
+TEST = """
+import pytest
+from ledger import Ledger
+
+@pytest.fixture
+def ledger():
+    return Ledger(limits=[{"daily": 900}])
+
+def test_spend(ledger):
+    assert not ledger.spend({"lines": [{"cents": 120}]})
+"""
+
+
+async def changes(files, old, new, only=None):
+    edited = {path: text.replace(old, new) if only in (None, path) else text for path, text in files.items()}
+    trees = (Tree(each, ("src", "")) for each in (files, edited))
+    return (await Comparison(*trees).finish(Sandbox())).changes
+
+
+async def test_a_rename_across_files_is_the_same():
+    found = await changes(SHOP, "_gross", "_with_tax")
+    assert {(each.name, each.was, each.outcome) for each in found} == {
+        ("_with_tax", "_gross", "same"),
+        ("total", "", "same"),
+    }
+
+
+async def test_a_rename_that_misses_a_caller_breaks_it():
+    first, *_ = await changes(SHOP, "_gross", "_with_tax", "src/shop/tax.py")
+    assert (first.path, first.crash.call) == ("src/shop/cart.py", "import shop.cart")
+
+
+async def test_a_helper_shows_through_its_caller_in_another_file():
+    (change,) = await changes(SHOP, "120", "121")
+    assert (change.name, change.difference.imports) == ("_gross", ("from shop.cart import total",))
+
+
+def test_a_recorded_call_is_varied_and_makes_a_test(tmp_path):
+    changed({"ledger.py": LEDGER, "test_ledger.py": TEST}, {"ledger.py": LEDGER.replace(" > ", " >= ")})
+    (change,) = redraft.review().changes
+    assert change.effects[0].call_origin == "recorded in test_spend, then varied"
+    (tmp_path / "test_it.py").write_text(change.test)
+    script = "import test_it; test_it.test_ledger_spend()"
+    for code, status in ((LEDGER, 0), (LEDGER.replace(" > ", " >= "), 1)):
+        (tmp_path / "ledger.py").write_text(code)
+        assert subprocess.run([sys.executable, "-B", "-c", script], cwd=tmp_path).returncode == status
