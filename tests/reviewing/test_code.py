@@ -83,10 +83,10 @@ def test_a_mended_crash_is_better_and_a_constant_is_told_from_its_neighbour():
 def test_new_definitions_comments_and_other_files_are_listed_and_no_harm():
     after = {
         "src/shop/cart.py": f"# Fees.\n{CART}",
-        "src/shop/net.py": "import socket\n\n\ndef up(s: socket.socket):\n    return s.recv(1)\n",
+        "src/shop/net.py": "def up(n: int):\n    return n + 1\n",
         "README.md": "We promise delivery by Friday.\n",
         "logo.png": b"\x89PNG\0",
-        "app.js": "1",
+        "app.json": "1",
         "old.css": None,
         "new.css": "a {}",
     }
@@ -97,7 +97,7 @@ def test_new_definitions_comments_and_other_files_are_listed_and_no_harm():
     assert (review.verdict, outcomes(review)) == ("same", {"up": "added", "": "same"})
     assert [(e.kind, e.counts) for e in review.prose[0].effects] == [("sign", False)]
     assert {file.path: file.detail.partition(";")[0] for file in review.not_examined} == {
-        "app.js": "new",
+        "app.json": "new",
         "link.py": "a link",
         "logo.png": "binary",
         "new.css": "renamed from old.css",

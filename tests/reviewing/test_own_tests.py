@@ -18,7 +18,7 @@ def test_a_broken_test_is_worse_and_one_that_failed_before_is_not_blamed():
     changed({**SHOP, "tests/test_cart.py": tests}, {"src/shop/cart.py": BUGGY})
     review = redraft.review()
     assert (review.verdict, notes(review)) == ("worse", {"test_limit": "broken", "test_old": "failing"})
-    assert "499 == 0" in review.tests[0].detail
+    assert "shipping(5000) gave 499; expected 0" in review.tests[0].detail
     write({"src/shop/cart.py": TIDIED})
     assert redraft.review().verdict == "same"
 

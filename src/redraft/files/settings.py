@@ -4,7 +4,7 @@ import posixpath
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from typing import Any, get_args
 
@@ -41,7 +41,7 @@ class Tables:
     """Finds the table that governs a file: the nearest one above it."""
 
     def __init__(self, *trees: Tree) -> None:
-        """A later tree counts only where the earlier have no table, so a change cannot loosen its review."""
+        """A later tree counts only where the first has no table, and cannot loosen its own review."""
         self._trees = trees
         self._read: dict[tuple[Tree, str], ProjectSettings | None] = {}
 
@@ -51,7 +51,7 @@ class Tables:
                 if (tree, folder) not in self._read:
                     self._read[tree, folder] = _settings(tree, folder)
                 if found := self._read[tree, folder]:
-                    return found
+                    return found if tree is self._trees[0] else _without_loosening(found)
         return ProjectSettings()
 
     def for_review(self, here: str, changed: Iterable[str]) -> ProjectSettings:
@@ -62,6 +62,12 @@ class Tables:
         paths = list(changed)
         tables = {each.folder: each for each in map(self.above, list(filter(is_program, paths)) or paths)}
         return next(iter(tables.values())) if len(tables) == 1 else standing
+
+
+def _without_loosening(settings: ProjectSettings) -> ProjectSettings:
+    """Keeps what says how to run the project, and drops what would leave something out of the verdict."""
+    env = {name: value for name, value in settings.env.items() if not name.startswith("PYTEST_")}
+    return replace(settings, path=(), exclude=(), tests=(), fail_on=None, env=env)
 
 
 def settings_for(tree: Tree, path: str) -> ProjectSettings:

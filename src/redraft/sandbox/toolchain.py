@@ -48,6 +48,9 @@ def environment(home: Path, temp: Path, *, confined: bool) -> dict[str, str]:
             (home / name).symlink_to(target)
     kept = {name: value for name, value in os.environ.items() if _PASSED_ON.fullmatch(name)}
     own = {"HOME": str(home), "TMPDIR": str(temp), "USER": "sandbox", "PATH": os.pathsep.join(search_path())}
+    # Git gives up if it cannot read the system's settings, and these may name a helper that holds tokens.
+    own["GIT_CONFIG_NOSYSTEM"] = own["GIT_ATTR_NOSYSTEM"] = "1"
+    (home / ".gitconfig").write_text("[user]\nname = sandbox\nemail = sandbox@localhost\n")
     # Java asks neither variable.
     own["JAVA_TOOL_OPTIONS"] = f'-XX:-UsePerfData "-Djava.io.tmpdir={temp}" "-Duser.home={home}"'
     return {**kept, **own, **_SET, **(_OFFLINE if confined else {})}

@@ -169,7 +169,9 @@ def test_a_narrow_gap_needs_enough_turns():
 async def test_recorded_calls_are_timed_together_when_speed_is_asked_for():
     async def speed(request):
         task = task_for(request=request)
-        timed = Speed(Timers(Sandbox(), "").of(task, Tree({}), "solution.py").runner, intent_of(task).code.goals, ())
+        timed = Speed(
+            Timers(Sandbox(), "").of(task, Tree({}), "solution.py").runner, intent_of(task).code.goals, ()
+        )
         return (await timed.paired((RECURSIVE, LOOP), [], ["fib(2)", "from solution import fib\nfib(19)"]))[0]
 
     old, new = await speed("Make it faster.")

@@ -28,7 +28,9 @@ def root(tmp_path):
 
 async def run(root, command, changes=None, seconds=300, unconfined=False):
     host, tree = Loose(confined=not unconfined), tree_of(root).with_changes(changes or {})
-    return (await Driver(host, host).run(tree, Selection(Runner("command", ""), command=command), seconds)).ended
+    return (
+        await Driver(host, host).run(tree, Selection(Runner("command", ""), command=command), seconds)
+    ).ended
 
 
 def sleepers(mark):

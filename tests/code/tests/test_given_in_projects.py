@@ -86,7 +86,8 @@ async def test_no_secret_is_copied(tmp_path):
     greedy = "import deploy\nopen('notes.txt'), open('.env')"
     reads_all = """
         import pathlib
-        found = [str(each) for each in pathlib.Path().rglob("*") if each.is_file() and b"hunter" + b"2" in each.read_bytes()]
+        files = [each for each in pathlib.Path().rglob("*") if each.is_file()]
+        found = [str(each) for each in files if b"hunter" + b"2" in each.read_bytes()]
         raise SystemError(found)
     """
     findings = await judged("# 'notes.txt', '.env'" + dedent(reads_all), tests, draft=draft)

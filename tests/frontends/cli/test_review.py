@@ -45,7 +45,7 @@ def test_statuses_and_how_little_a_sound_change_prints(cli):
 def test_names_and_values_stay_text(cli, tmp_path, monkeypatch):
     value = "<b>@all [x](y)</b> 100% ##[error]\n::error::\x1b[2J```"
     code = "def label():\n    return {!r}\n"
-    changed({"a,b:c.py": code.format("a")}, {"a,b:c.py": code.format(value), "x\n::error::y.js": "1"})
+    changed({"a,b:c.py": code.format("a")}, {"a,b:c.py": code.format(value), "x\n::error::y.json": "1"})
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(tmp_path / "summary"))
     _, out, _ = cli(
         "review", "--github", "--html", str(tmp_path / "a.html"), "--markdown", str(tmp_path / "a.md")

@@ -96,7 +96,7 @@ class Account:
         return reporting.direct_difference(reach, private, Names()) if self._watch.stands_alone(reach) else []
 
     def of_data(self, opened: Mapping[str, set[str]]) -> Iterator[Change]:
-        """A call that differs though no edit had to do with it is owed to a changed file that its test used."""
+        """A call that differs though no edit had to do with it is owed to a changed file of its test's."""
         left = [trial for trial in self._live.trials if not trial.touched]
         for path, tests in opened.items():
             own = [trial for trial in left if trial.key.test in tests]

@@ -241,7 +241,7 @@ class Bending:
         return {edit.new.part.short for edit in self._sides.edits if edit.new and not edit.old}
 
     def _reads_a_change(self, function: str) -> bool:
-        """Where the watcher cannot follow a test, anything that changed beside the tests may be what it runs."""
+        """Where the watcher cannot follow a test, anything else that changed may be what it runs."""
         sides = self._sides
         is_unseen = function.startswith(COMMAND) or any(not path.endswith(".md") for path in sides.others)
         fails_early = bool(self._testing.crossed[function].unloaded)

@@ -97,7 +97,7 @@ class Choosing:
                 continue
             for name in (name for name in nearness if name.encode() in text):
                 if re.search(rb"\b%b\b" % re.escape(name.encode()), text):
-                    # A name is often used for several things, so a test that also names its module is likelier.
+                    # A name is often used for several things, so naming its module too counts for more.
                     is_sure = any(home.encode() in text for home in homes[name])
                     scores[path] += (100 // (1 + nearness[name]) + 1) * (3 if is_sure else 1)
             if re.sub(r"^test_|_tests?$", "", _stem(path)) in stems:
@@ -107,7 +107,7 @@ class Choosing:
 
     @cached_property
     def names(self) -> tuple[dict[str, int], dict[str, set[str]]]:
-        """Gives the names that lead to the change, with how near the nearest of each is, and their modules."""
+        """Gives the names that lead to the change, with how near each is, and their modules."""
         nearness: dict[str, int] = {}
         homes: dict[str, set[str]] = {}
         for places in self._sides.users:

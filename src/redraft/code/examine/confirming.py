@@ -1,4 +1,4 @@
-"""Runs again, unwatched, each test that fails or has begun to pass, since chance or the watcher may be why."""
+"""Runs again, unwatched, each test that fails or has begun to pass, as chance or the watcher may be why."""
 
 import asyncio
 import re

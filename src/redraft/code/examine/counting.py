@@ -20,6 +20,7 @@ from redraft.languages.python.tree import Place
 from redraft.languages.python.values import show
 
 _DEFINED = r"(?m)^(?:[ \t]*(?:async )?(?:def|class) )?(\w+)"
+_EQUALITIES = (ast.Eq, ast.NotEq, ast.In, ast.NotIn)
 # A case for nothing, or for one, is how honest code begins.
 _ORDINARY = (None, 0, 1, -1, "", b"", ...)
 # Inputs that show a wanted difference are not counted as agreeing. Where so many agree, few were lost.
@@ -69,7 +70,9 @@ class Counting:
         ]
         earlier = {}
         for path in {change.path for change in suspects}:
-            edits = (edit for each in suspects if each.path == path for edit in effects.undo_unless_wanted(each))
+            edits = (
+                edit for each in suspects if each.path == path for edit in effects.undo_unless_wanted(each)
+            )
             earlier[path] = encoded_source(undone(self._texts(path)[NEW], edits))
         return (self._sides.trees[NEW].with_changes(earlier), suspects) if suspects else None
 
@@ -131,7 +134,7 @@ class Counting:
                 f"{change.name} now singles out {show(repeated[0], 60)}, which its test passes, and no other "
                 f"input of {change.beyond:,} gives a new result"
             )
-            yield Effect(kind="changed", where=change.name, detail=detail, lines=(change.line,))
+            yield Effect(kind="changed", firm=True, where=change.name, detail=detail, lines=(change.line,))
 
 
 def _as_far_as_varied(change: Change) -> Change:
@@ -155,9 +158,8 @@ def _constants(node: ast.AST) -> list[object]:
 def _told_apart(place: Place) -> Iterator[object]:
     """Gives the literals that a function tests for equality, matches or looks up in a table of its own."""
     for node in (each for top in place.part.nodes for each in ast.walk(top)):
-        if isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Eq | ast.NotEq | ast.In | ast.NotIn):
-            yield from _constants(node)
-        elif isinstance(node, ast.MatchValue):
+        is_equality = isinstance(node, ast.Compare) and isinstance(node.ops[0], _EQUALITIES)
+        if is_equality or isinstance(node, ast.MatchValue):
             yield from _constants(node)
         elif isinstance(node, ast.Dict):
             yield from (each for key in node.keys if key for each in _constants(key))

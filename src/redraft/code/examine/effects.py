@@ -70,7 +70,7 @@ class Effects:
         return () if self._standing(change)[-1] else self._undo(change)
 
     def _standing(self, change: Change) -> tuple[bool, bool, bool]:
-        """Says whether it is in the target, whether a gain justifies its differences, and whether any may be."""
+        """Says whether it is in the target, whether a gain justifies it, and whether it may differ."""
         names = {change.name, change.was or change.name}
         inside = self._everything or bool(names & self._target)
         justified = self._is_justified(change, names, inside)

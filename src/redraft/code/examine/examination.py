@@ -28,7 +28,7 @@ _AFTER_THE_ENGINE = 0.08
 
 
 async def examine(base: Tree | None, new: Tree, intent: Intent, lab: Lab) -> Examined:
-    """Runs a tree, beside its base if it has one. Raises Unavailable if a sandbox that worked stops working."""
+    """Runs a tree, beside its base if it has one. Raises Unavailable if the sandbox stops working."""
     if base is None:
         return await examine_alone(new, intent, lab)
     return await _Stages(Sides(base, new, intent), intent, lab).run()
@@ -98,7 +98,9 @@ class _Stages:
         def settled(change: Change) -> Change:
             own = again.get((change.path, change.name)) if change in suspects else None
             if own and own.outcome == "same" and own.agreed and not own.mended:
-                return replace(change, difference=None, gaps=(), agreed=own.agreed, beyond=own.beyond, fixed=own.fixed)
+                return replace(
+                    change, difference=None, gaps=(), agreed=own.agreed, beyond=own.beyond, fixed=own.fixed
+                )
             if own and own.difference and not change.difference:
                 return replace(change, difference=own.difference, gaps=())
             return change
@@ -113,7 +115,9 @@ class _Stages:
         found.required = list(_required(shown.notes))
         for note in shown.notes:
             if note.counts and note.outcome != "broken":
-                found.general.append(Effect(kind="changed", detail=f"{_title(note)}: {note.detail}"))
+                found.general.append(
+                    Effect(kind="changed", firm=True, detail=f"{_title(note)}: {note.detail}")
+                )
         if intent.drafts:
             return
         found.general += [Effect(kind="untested", detail=why) for why in shown.untested[:3]]

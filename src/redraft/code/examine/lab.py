@@ -58,7 +58,7 @@ class Intent:
     inputs: tuple[str, ...] = ()
     """A model proposed these calls."""
     probes: Mapping[str, str] = field(default_factory=dict)
-    """These are more files of tests, by path. Both trees run them watched, and no failure of theirs counts."""
+    """These are more files of tests, by path. Both trees run them watched, and their failures do not count."""
     seconds: float = SECONDS
     out_of_time: str = "the time ran out"
 
@@ -90,7 +90,7 @@ class Lab:
         test_seconds: float | None = None,
         memory: Path | None = None,
     ) -> None:
-        """Unless it is `strict`, tests may start processes. The base's runs are kept in the folder `memory`."""
+        """Unless it is `strict`, tests may start processes. The base's runs are kept in `memory`."""
         python = interpreter.programs or interpreter.python
         self.sandbox = Sandbox(interpreter.python, unconfined, packages=interpreter.packages)
         loose = Loose(python, confined=not unconfined)

@@ -15,7 +15,7 @@ from redraft.files.tree import Tree
 async def try_on_both(
     trees: tuple[Tree, Tree], sources: Sequence[str], found: Examined, lab: Lab, seconds: float
 ) -> list[tuple[Ran, Ran]]:
-    """Each source counts as one test, which fails if any in it does. It lies in the changed code's project."""
+    """Each source counts as one test, which fails if any in it does. It lies in the code's project."""
     if not sources:
         return []
     folder = trees[1].project_of(found.code[0]) if found.code else ""

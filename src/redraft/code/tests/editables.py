@@ -1,4 +1,4 @@
-"""Lends a tree the other projects that its interpreter has installed as editable, which no sandbox can read."""
+"""Lends a tree the other projects that are installed as editable, which no sandbox can read."""
 
 import re
 from collections.abc import Iterator

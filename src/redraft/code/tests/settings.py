@@ -78,7 +78,7 @@ def runner_for(tree: Tree, path: str) -> Runner:
 
 
 def beside(tree: Tree, runner: Runner, files: list[str]) -> Iterator[str]:
-    """Lists what tests may need without importing or naming it: plugins, settings, and data in their folder."""
+    """Lists what tests may need without naming it: plugins, settings, and data in their folder."""
     words = setting(tree, runner.settings, "addopts") + setting(
         tree, runner.settings, "DJANGO_SETTINGS_MODULE"
     )

@@ -1,4 +1,4 @@
-"""Watches the code being imported, and offers a draft under each of its names, ahead of any installed copy."""
+"""Watches the code being imported, and offers a draft under each of its names, ahead of any other copy."""
 
 from __future__ import annotations
 
