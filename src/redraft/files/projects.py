@@ -113,7 +113,10 @@ def _loose(root: Path, seeds: list[str], store: Store) -> Tree:
     # Tests find their data by names that they work out, and a file of credentials says what to mask.
     data = [path for path in tree.files if path.startswith(("tests/", "test/")) and not path.endswith(".py")]
     sealed = [path for path, entry in tree.entries.items() if entry.kind == "secret"]
-    return replace(tree.only([*needed, *data, *sealed]), installed=())
+    # A change must answer to the modules beside it that import it.
+    imports = Imports(tree, seeds)
+    callers = [path for path in imports.importers(seeds) if "/" in path or not is_too_wide(root)]
+    return replace(tree.only([*needed, *imports.needed(callers), *data, *sealed]), installed=())
 
 
 def _bounded(disk: Disk, folder: str, seeds: list[str]) -> dict[str, os.stat_result]:

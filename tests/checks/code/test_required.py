@@ -60,7 +60,7 @@ async def test_examples_that_are_met(request_, code):
     ],
 )
 async def test_examples_that_are_not(body, words, monkeypatch):
-    monkeypatch.setattr("redraft.checks.code.required.examples._SECONDS", 0.3)
+    monkeypatch.setattr("redraft.code.examine.examples._SECONDS", 0.3)
     finding = (await findings(f"def square(x):\n    {body}", REQUEST))["example 1"]
     assert finding.status == "fail"
     assert words in finding.detail

@@ -243,11 +243,11 @@ def test_a_method_is_timed_on_long_lists():
     assert (result.verdict, "with long lists" in result.reason) == ("better", True)
 
 
-def test_a_test_whose_arguments_cannot_be_copied_is_no_comparison():
+def test_a_call_whose_arguments_cannot_be_copied_is_varied_where_it_is_made():
     before = "def total(rows, lock):\n    with lock:\n        return sum(rows)\n"
     test = "import threading\ndef test_it():\n    assert total([1, 3], threading.Lock()) == 4\n"
     result = compare(before, before.replace("sum(rows)", "4"), tests=test)
-    assert (result.cause, "could not be copied" in result.reason) == ("untested", True), result.reason
+    assert result.cause == "changed", result.reason
 
 
 DESCRIBED = {

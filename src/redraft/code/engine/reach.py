@@ -181,7 +181,7 @@ class Watch:
             users = tree.leading_to(place)
             near = (
                 [place]
-                if self._runs_when_called(side, place)
+                if self._runs_when_called(side, place) and not self._is_still_needed(edit, users)
                 else tree.leading_to(place, through_functions=False)
             )
             if side == OLD and self._may_register(edit, users):
@@ -204,6 +204,13 @@ class Watch:
                     if twin:
                         self._watch(1 - side, twin)
         return reach
+
+    def _is_still_needed(self, edit: Edited, users: list[Place]) -> bool:
+        """Says whether it drops an import whose name some function still reads."""
+        if edit.new or edit.place.part.kind != "import":
+            return False
+        twins = (self.trees[NEW].find(user.path, user.part.name, hops=0) for user in users[1:])
+        return any(twin and edit.place.part.name in twin.part.reads for twin in twins)
 
     def _may_register(self, edit: Edited, users: list[Place]) -> bool:
         """Says whether it drops an import that nothing named, of a module beyond the standard library."""

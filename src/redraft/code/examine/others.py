@@ -36,7 +36,13 @@ def weigh_others(
     passing = (command for command, finding in commands.items() if finding.status == "pass")
     covering = next((command for command in passing if not runs_only_python(command)), None)
     moved = _moved(sides)
-    tests = [path for path in sides.of_tests if path in intent.paths and _is_code(path)]
+    # In a run, only the tests that were given are run.
+    given = intent.drafts.tests.paths if intent.drafts and intent.drafts.tests else ()
+    tests = [
+        path
+        for path in sides.of_tests
+        if path in intent.paths and (_is_code(path) or (intent.drafts and not commands and path not in given))
+    ]
     paths = [path for path in sorted({*sides.others, *tests}) if path not in moved.values()]
     for number, path in enumerate(paths):
         old, new = (_text(sides, side, path) if number < _MOST_OPENED else None for side in (OLD, NEW))
