@@ -58,7 +58,7 @@ class Intent:
     inputs: tuple[str, ...] = ()
     """A model proposed these calls."""
     probes: Mapping[str, str] = field(default_factory=dict)
-    """These are more files of tests, by path. Both trees run them watched, and their failures do not count."""
+    """These are more files of tests, by path. Both trees run them watched, and no failure counts."""
     seconds: float = SECONDS
     out_of_time: str = "the time ran out"
 
