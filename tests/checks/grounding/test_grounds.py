@@ -136,3 +136,35 @@ def test_no_string_makes_the_arithmetic_raise():
         written = "".join(rng.choices("0123456789.,+-*/() %=×$e\n٣", k=rng.randint(1, 12)))
         worked += worked_out(written) is not None
     assert worked > 100
+
+
+@pytest.mark.parametrize(
+    "summary",
+    ["Subject: £8,401 is late", "Invoice 2291 was due on 15 October.", "| Invoice | £9,150 |\n|---|---|"],
+)
+def test_a_wrong_restatement_is_a_replacement_though_the_right_figure_stays(summary):
+    assert facts_that_stand(DRAFT, f"{summary}\n\n{DRAFT}", "asked", "Make this email firmer")
+
+
+def test_an_example_that_was_asked_for_in_another_language_is_cleared():
+    before = "Der Tarif kostet 20 Euro im Monat."
+    after = f"{before}\n\nEin Verein mit 35 Mitgliedern spart dadurch spürbar bei seiner Verwaltung."
+    assert not facts_that_stand(before, after, "asked", "ein Beispiel", request="Ergänze ein Beispiel.")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            "Claim within thirty (30) calendar days of the trip.",
+            "Claim within 30 calendar weeks of the trip.",
+        ),
+        ("A flight that exceeds six (6) hours counts as long.", "A flight over 6 days counts as long."),
+        (
+            "Under clause 7 we may charge interest at 4% above the base rate, and may pause the work.",
+            "We may pause the work.\n\nWe may charge interest at 7% above the base rate.",
+        ),
+    ],
+)
+def test_a_replacement_is_flagged_though_its_digits_stand_elsewhere(before, after):
+    assert facts_that_stand(before, after, "asked", "Make this email firmer")

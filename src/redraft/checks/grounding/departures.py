@@ -8,13 +8,14 @@ from redraft.checks.grounding.claims import Claim, each_unsupported, unsupported
 from redraft.checks.grounding.index import Index
 from redraft.checks.grounding.listing import excerpt
 from redraft.checks.grounding.markup import prose
-from redraft.checks.grounding.replacing import Replacements
+from redraft.checks.grounding.replacing import Replacements, replacements_of
 from redraft.checks.grounding.translation import Values, mistranslated
 from redraft.core.effects import Effect
 from redraft.document.language import differ_in_language
 from redraft.document.parse import parse
 from redraft.document.spelling import tokens
 from redraft.document.words import FUNCTION_WORDS
+from redraft.prose.align import Alignment, Link, align
 from redraft.request import Goal, Intent
 
 _FIGURE = re.compile(r"\d+(?:[.,:]\d+)*%?|\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b")
@@ -34,11 +35,10 @@ class Departures:
 
     def effects(self, old: str, new: str, claims: list[Claim], reference: str) -> Iterator[Effect]:
         """One for each sentence that holds some of the claims."""
-        from redraft.prose.align import align
         from redraft.prose.undoing import undo
 
         versions, novel = align(old, new), set(self.of(old, new))
-        replacements = Replacements(old, new)
+        replacements = replacements_of(old, new)
         for link, held in versions.holding(claims, key=lambda claim: claim.start):
             was, now = versions.texts(link)
             gone = unsupported(was, Index([now]), rounding=False)
@@ -62,13 +62,17 @@ class Departures:
 
     def swapped(self, old: str, new: str) -> Iterator[Claim]:
         """Items of the draft that took the place of another of its items."""
-        if _SALIENT.findall(old) == _SALIENT.findall(new) or self._translates(new):
+        if old == new or self._translates(new):
             return
-        from redraft.prose.align import align
 
-        versions = align(old, new)
-        for link in versions.links:
-            if link.loose or len(link.old) != 1 or len(link.new) != 1:
+        versions, replacements = align(old, new), replacements_of(old, new)
+        if "number" not in self._intent.may_change:
+            yield from (claim for claim in replacements.in_other_units if not self._is_given(claim))
+        for link in versions.changed:
+            if link.loose or not (link.old and link.new):
+                continue
+            if len(link.old) > 1 or len(link.new) > 1:
+                yield from self._swapped_in_group(versions, link, replacements)
                 continue
             was, now = versions.texts(link)
             if "number" not in self._intent.may_change and (claim := _changed_places(was, now)):
@@ -80,6 +84,20 @@ class Departures:
             for claim in self._unasked(was, now, Index([was, *self._given])):
                 if any(_stands_for(claim, now, other, was) for other in gone):
                     yield claim._replace(start=claim.start + versions.new[link.new[0]].span[0])
+
+    def _swapped_in_group(
+        self, versions: Alignment, link: Link, replacements: Replacements
+    ) -> Iterator[Claim]:
+        """Where sentences were split or merged, only an item that is gone altogether was replaced."""
+        was, now = versions.texts(link)
+        gone = [item for item in unsupported(was, Index([now]), rounding=False) if replacements.is_gone(item)]
+        for sentence in (versions.new[number] for number in link.new if gone):
+            for claim in self._unasked(was, sentence.text, Index([was, *self._given])):
+                if any(_stands_for(claim, sentence.text, other, was) for other in gone):
+                    yield claim._replace(start=claim.start + sentence.span[0])
+
+    def _is_given(self, claim: Claim) -> bool:
+        return any(claim.written in text for text in self._given)
 
     def _find(self, old: str, new: str) -> list[Claim]:
         claims = self._unasked(old, new, self._index)
@@ -139,7 +157,8 @@ def _stands_for(claim: Claim, text: str, other: Claim, other_text: str) -> bool:
         for item, words in ((claim, text), (other, other_text))
     )
     placed = (a == c and b == d) if claim.kind == "name" else (a == c or b == d)
-    return claim.kind == other.kind and placed
+    units = [tokens(item.written)[1:] for item in (claim, other)]
+    return claim.kind == other.kind and (placed or (claim.kind == "number" and units[0] == units[1] != []))
 
 
 def _changed_places(old: str, new: str) -> Claim | None:

@@ -17,6 +17,7 @@ from redraft.checks.grounding.numbers import COUNTED, Amount, Number, find_numbe
 from redraft.checks.grounding.replacing import calendar_words
 from redraft.core.flags import Fact, Ground
 from redraft.document.spelling import tokens
+from redraft.prose.align import terms
 from redraft.request.foreign import numbers_in
 
 _FIGURE = r"\d+(?:[.,]\d+)*"
@@ -33,7 +34,7 @@ class Grounds:
         if ground == "derived":
             return fact.kind == "number" and self._is_recomputed(fact, evidence)
         if fact.replaces:
-            return _is_another_form(fact, fact.was or evidence)
+            return _is_another_form(fact, fact.was or evidence) or _has_moved(fact, ground, evidence)
         if ground == "asked" or fact.kind not in ("number", "date"):
             return True
         if _is_another_form(fact, evidence):
@@ -98,6 +99,14 @@ def _only_disguises(worked: Sum, number: Number, fact: Fact) -> bool:
         return len(set(worked.figures)) == 1 or bool(fact.replaces)
     is_scaled = len(worked.figures) == 1 and not worked.only_adds
     return is_scaled and any(other.unit == unit for other in replaced)
+
+
+def _has_moved(fact: Fact, ground: Ground, evidence: str) -> bool:
+    """Whether one of the draft's own items came into a merged sentence with the words that it stood by."""
+    if ground != "same" or fact.was or fact.written not in evidence:
+        return False
+    shared = (terms(fact.lead) - terms(fact.written)) & terms(evidence)
+    return bool(shared) and not any(replaced in evidence for replaced in fact.replaces)
 
 
 def _is_another_form(fact: Fact, text: str) -> bool:

@@ -9,7 +9,7 @@ from redraft.checks.grounding.departures import Departures
 from redraft.checks.grounding.grounds import Grounds
 from redraft.checks.grounding.index import Index
 from redraft.checks.grounding.listing import against_draft, finding, named
-from redraft.checks.grounding.replacing import Replacements
+from redraft.checks.grounding.replacing import replacements_of
 from redraft.checks.grounding.translation import Values, still_unsupported
 from redraft.core.effects import Effect
 from redraft.core.evidence import Contrast, Finding
@@ -46,7 +46,7 @@ class Items:
     def _facts(self, subject: Subject, unsupported: tuple[str, ...]) -> tuple[Fact, ...]:
         """Returns the unsupported items as flags, each with what it replaced in the version before."""
         earlier, text = subject.passage or (subject.incumbent or "", subject.text)
-        replacements = Replacements(earlier, text)
+        replacements = replacements_of(earlier, text)
         claims = once(claim for claim in self._unsourced(text) if claim.written in unsupported)
         return tuple(
             replacements.fact(claim, f"{named([claim])} is not in the source")
@@ -57,7 +57,7 @@ class Items:
         old, incumbent, new, offset = pair.regions()
         effects = () if pair.original is None else self._distortions(old, new)
         contrast = self._without_free_gains(old, incumbent, new) if self._sources else Contrast()
-        gone = () if pair.original is None else Replacements(old, new).gone
+        gone = () if pair.original is None else replacements_of(old, new).gone
         return contrast._with(
             effects=tuple(effect.shifted(offset) for effect in effects),
             gone=tuple(claim.written for claim in once(gone) if claim.kind != "quotation"),
@@ -70,7 +70,8 @@ class Items:
             unsourced = {claim.start for claim in self._unsourced(new)}
             claims = [claim for claim in claims if claim.start in unsourced]
         elif not self._sources:
-            claims = sorted({*claims, *self._departures.swapped(old, new)})
+            swapped = {claim.start: claim for claim in self._departures.swapped(old, new)}
+            claims = sorted((swapped | {claim.start: claim for claim in claims}).values())
         reference = "the draft or the source" if self._sources else "the draft"
         return self._departures.effects(old, new, claims, reference) if claims else ()
 

@@ -4,20 +4,29 @@ In a restructured text the sentences may not pair, so an item that is gone from 
 """
 
 import re
-from functools import cached_property
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import cached_property, lru_cache
+
+from rapidfuzz.distance import OSA
 
 from redraft.checks.grounding.aliases import WEEKDAYS
 from redraft.checks.grounding.claims import Claim, each_unsupported
 from redraft.checks.grounding.dates import MONTHS
 from redraft.checks.grounding.index import Index
 from redraft.checks.grounding.numbers import COUNTED, find_numbers
+from redraft.checks.grounding.units import UNITS
 from redraft.core.flags import Fact
 from redraft.document.spelling import tokens
+from redraft.document.words import FUNCTION_WORDS
 from redraft.prose.align import Alignment, Link, Sentence, align, terms
 
+_FOLLOWING = re.compile(r"(?:\)| \(\d+\))? ([^\W\d]+)(?: ([^\W\d]+))?")
 _LEAD = 40
 _LARGEST_COUNT = 12
 _MOST_REPLACED = 8
+# A sentence only says again what the old text says if this share of its words is from there.
+_RESTATED = 0.6
 
 
 class Replacements:
@@ -41,13 +50,71 @@ class Replacements:
             is_sure = not self._link(claim).loose
             return fact._with(replaces=tuple(in_its_sentence[:_MOST_REPLACED]), was=was if is_sure else "")
         elsewhere = dict.fromkeys(other.written for other in self.gone if self._may_replace(claim, other))
-        return fact._with(replaces=tuple(elsewhere)[:_MOST_REPLACED])
+        return fact._with(replaces=tuple(elsewhere or self._restated(claim))[:_MOST_REPLACED])
 
     def swapped(self, claim: Claim, detail: str) -> Fact:
         """Returns the flag for one of the old text's own items, which has taken the place of another."""
         was, now = self._sentences(claim)
         replaced = _gone_from(was, now, claim) or [was]
-        return self.fact(claim, detail)._with(replaces=tuple(replaced), was=was)
+        link = self._link(claim)
+        # Where sentences were merged, the item may have come along with a sentence of its own.
+        is_sure = len(link.old) == len(link.new) == 1 or claim in self.in_other_units
+        return self.fact(claim, detail)._with(replaces=tuple(replaced), was=was if is_sure else "")
+
+    @cached_property
+    def in_other_units(self) -> list[Claim]:
+        """The figures whose digits the old text has, but never with this unit.
+
+        Either the unit changed, as in "30 working weeks", or a figure with that unit is gone.
+        """
+        found = []
+        for link in self._alignment.changed:
+            was, now = self._alignment.texts(link)
+            before, after = ({measure[:2] for measure in _measures(text)} for text in (was, now))
+            lost = before - after
+            for sentence in (self._alignment.new[number] for number in link.new if lost):
+                found += [
+                    Claim(sentence.span[0] + start, "number", sentence.text[start:end])
+                    for value, unit, start, end in _measures(sentence.text)
+                    if (value, unit) not in before and any(self._gave_way(old, value, unit) for old in lost)
+                ]
+        return found
+
+    def _gave_way(self, old: tuple[Decimal, str], value: Decimal, unit: str) -> bool:
+        if old[0] == value:
+            return True
+        in_old, in_new = self._all_measures
+        return old[1] == unit and old not in in_new and (value, unit) not in in_old
+
+    @cached_property
+    def _all_measures(self) -> list[set[tuple[Decimal, str]]]:
+        return [{measure[:2] for measure in _measures(text)} for text in (self._old, self._new)]
+
+    def is_gone(self, item: Claim) -> bool:
+        return any(other.key == item.key for other in self.gone)
+
+    def _restated(self, claim: Claim) -> dict[str, None]:
+        """Returns the old figures or dates that a summary line, a subject or a table may be giving again."""
+        if claim.kind == "name" or (claim.kind == "number" and _is_a_count(claim)):
+            return {}
+        if claim.kind == "date" and claim.written.isalpha():
+            return dict.fromkeys(sorted(calendar_words(self._old)))
+        words = {term for term in terms(_sentence_at(self._alignment.new, claim)) if term.isalpha()}
+        words -= terms(claim.written)
+        says_nothing_new = len(words & self._old_terms) >= _RESTATED * len(words)
+        return dict.fromkeys(
+            other.written
+            for other in self._old_items
+            if other.kind == claim.kind and (says_nothing_new or _is_a_near_miss(claim, other))
+        )
+
+    @cached_property
+    def _old_items(self) -> list[Claim]:
+        return each_unsupported(self._old, Index([]), rounding=False)
+
+    @cached_property
+    def _old_terms(self) -> frozenset[str]:
+        return terms(self._old)
 
     def _lead(self, claim: Claim) -> str:
         start = max(0, claim.start - _LEAD)
@@ -83,6 +150,11 @@ class Replacements:
         return align(self._old, self._new)
 
 
+@lru_cache(maxsize=4)
+def replacements_of(old: str, new: str) -> Replacements:
+    return Replacements(old, new)
+
+
 def calendar_words(text: str) -> set[str]:
     """Returns the weekdays and months that a text names, in full or as notes abbreviate them."""
     words = {word for word in tokens(text) if len(word) > 2}
@@ -114,6 +186,30 @@ def _in_the_place_of(name: str, was: str, now: str) -> list[str]:
         and kept.isdisjoint(tokens(word[0]))
         and neighbours & {*tokens(was[: word.start()])[-1:], *tokens(was[word.end() :])[:1]}
     ]
+
+
+def _is_a_near_miss(claim: Claim, other: Claim) -> bool:
+    """Whether the two are so alike that one is a slip for the other."""
+    if claim.kind == "date":
+        return not set(tokens(claim.written)).isdisjoint(tokens(other.written))
+    digits, others = (re.sub(r"\D", "", each.written) for each in (claim, other))
+    return len(others) > 2 and OSA.distance(digits, others) < 2
+
+
+def _measures(text: str) -> Iterator[tuple[Decimal, str, int, int]]:
+    """Yields each figure that has a unit, even one word or a bracket further on, with the span of both."""
+    for number in find_numbers(text):
+        value, unit = number.amounts[0]
+        if unit and not unit.startswith(COUNTED):
+            yield value, unit, number.start, number.end
+        elif found := _FOLLOWING.match(text, number.end):
+            last = 1 if _unit(found[1]) or found[1] in FUNCTION_WORDS or not found[2] else 2
+            if _unit(found[last]):
+                yield value, _unit(found[last]), number.start, found.end(last)
+
+
+def _unit(word: str) -> str:
+    return UNITS.get(word.lower().removesuffix("s"), "") if len(word) > 2 else ""
 
 
 def _is_a_count(claim: Claim) -> bool:
