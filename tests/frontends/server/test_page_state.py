@@ -137,6 +137,25 @@ def test_looking_at_a_rejected_round_takes_nothing_until_it_is_ticked(opened):
     assert (newest().text, seen.errors) == (BOTH, [])
 
 
+def test_a_revision_that_was_held_back_is_plain_to_see_and_one_click_takes_it(opened):
+    draft, revision = (f"{text} A hive holds {n},000 bees." for text, n in ((bees(2), 50), (HAPPY, 60)))
+    made = saved(revise=revision, draft=draft)
+    with opened(viewport=PHONE) as (seen, page):
+        open_run(page, made)
+        held = page.get_by_role("group", name="A revision was held back")
+        expect(held).to_contain_text("60,000")
+        expect(page.locator("#its-text")).to_contain_text("50,000")
+        assert "redraft runs" not in page.locator("#result").inner_text()
+        press(page, "See its changes")
+        expect(page.get_by_label("Take change 1")).to_be_checked()
+        expect(page.get_by_label("Take change 2")).not_to_be_checked()
+        with ending(page, "Your choice"):
+            press(page, "Take it anyway")
+        expect(page.locator("#its-text .prose")).to_have_text(revision)
+        expect(held).to_be_hidden()
+    assert (newest().text, seen.errors) == (revision, [])
+
+
 SLOW = """def repeats(items: list[int]) -> int:
     return sum(1 for at, item in enumerate(items) if item in items[:at])
 

@@ -12,6 +12,7 @@ from redraft.core.record import Run, Version
 from redraft.frontends.server.page_form import form_of
 from redraft.languages.suffixes import suffix_of
 from redraft.views import headlines, html
+from redraft.views.safe import one_line
 
 _FIELDS = {
     "source": "source",
@@ -23,6 +24,7 @@ _FIELDS = {
 _SERVERS = r"max-tokens|reasoning-effort|budget-\w+|model|base-url|rounds"
 _COMMAND_LINES = r"check-command|test-command|bench(?: EXPR)?|python|unconfined|function|encoding"
 _FLAG = re.compile(rf"(?<![\w-])--(?:({'|'.join(_FIELDS)})|({_SERVERS})|{_COMMAND_LINES})(?![\w-])")
+_MOST_REASONS = 3
 _STATES = {"error": "Failed", "interrupted": "Interrupted", "budget": "Out of budget", None: "Running"}
 
 
@@ -47,6 +49,7 @@ def view_of(run: Run, *, running: bool = False) -> dict[str, Any]:
         "borrowed": has_borrowed_draft(run),
         "unsent": run.task.request if follows and was_not_carried_out(run) else "",
         "offers": [] if running else _offers(run),
+        "held": None if running else _held_back(run),
         "panels": html.panels(_in_page_terms(run)),
     }
 
@@ -62,9 +65,21 @@ def _offers(run: Run) -> list[dict[str, Any]]:
     offers: list[dict[str, Any]] = []
     if run.best and run.versions[run.best].text != run.versions[0].text:
         offers.append({"round": "", "name": "The result"})
-    if run.held_back:
+    rounds = choosing.rounds_on_offer(run)
+    if held := run.held_back:
         offers.append({"round": choosing.HELD_BACK, "name": "The revision that was held back"})
-    return offers + [{"round": n, "name": _round(run, n)} for n in choosing.rounds_on_offer(run)]
+        rounds = [number for number in rounds if choosing.offer_of(run, number).after != held.text]
+    return offers + [{"round": number, "name": _round(run, number)} for number in rounds]
+
+
+def _held_back(run: Run) -> list[str] | None:
+    """Lists why a revision was held back, if one was."""
+    if (held := run.held_back) is None:
+        return None
+    reasons = [one_line(reason, 240) for reason in held.reasons[:_MOST_REASONS]]
+    if more := len(held.reasons[_MOST_REASONS:]):
+        reasons.append(f"and {more} more")
+    return reasons
 
 
 def _files(run: Run) -> list[dict[str, str]]:

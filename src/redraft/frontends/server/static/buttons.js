@@ -4,7 +4,7 @@ import { byId, make, notice, onSubmit } from "./dom.js";
 import { alsoDescribes, describes, fill, fillOnly, markSent, newMaterial, orderOf, readForm } from "./form.js";
 import { keep, kept } from "./kept.js";
 import { isRunning, start } from "./running.js";
-import { asRun, content, onShown, select, shown } from "./shown.js";
+import { HELD_BACK, asRun, content, onShown, pathOf, select, shown } from "./shown.js";
 import { go, report, setLatest } from "./stage.js";
 
 const NAMES = { source: "source", tests: "tests", require: "rules", guide: "style guide" };
@@ -80,6 +80,7 @@ async function settle(madeRun = asRun) {
 const check = (id) => telling(id, () => shown.selection && settle());
 onSubmit("panel-changes", check("choice-error"));
 byId("check-selection").onclick = check("result-error");
+byId("take-held").onclick = telling("result-error", () => settle(() => api.post(`${pathOf(shown.view)}/choice`, { round: HELD_BACK })));
 
 byId("to-compare").onclick = telling("result-error", async (event) => {
   if (!shown.selection) return;

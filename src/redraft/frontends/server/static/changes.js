@@ -2,7 +2,7 @@
 import * as api from "./api.js";
 import { byId, make, notice } from "./dom.js";
 import { keep, kept } from "./kept.js";
-import { pathOf, select, shown } from "./shown.js";
+import { HELD_BACK, pathOf, select, shown } from "./shown.js";
 
 const boxes = () => [...byId("changes").querySelectorAll("input")];
 const round = () => (byId("offer").value ? Number(byId("offer").value) : null);
@@ -62,10 +62,18 @@ function useTicks() {
   select(isResult ? null : { round: round(), taken, of });
 }
 
-byId("offer").onchange = async () => {
+/** Shows the changes of the revision that was held back, with the harmless ones ticked. */
+export function offerHeld() {
+  byId("offer").value = HELD_BACK;
+  changeOffer();
+}
+
+async function changeOffer() {
   const before = kept(key());
   if (await load(({ number, taken }) => before?.includes(number) ?? taken)) useTicks();
-};
+}
+
+byId("offer").onchange = changeOffer;
 byId("changes").onchange = useTicks;
 byId("take-all").onchange = ({ target }) => {
   for (const box of boxes()) box.checked = target.checked;

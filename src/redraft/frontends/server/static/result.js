@@ -1,8 +1,8 @@
 /** Draws the sheet from the text on show. */
-import { showChanges } from "./changes.js";
+import { offerHeld, showChanges } from "./changes.js";
 import { byId, make, notice } from "./dom.js";
 import { keep, kept } from "./kept.js";
-import { content, onShown, select, shown } from "./shown.js";
+import { HELD_BACK, content, onShown, select, shown } from "./shown.js";
 
 const tabs = [...byId("tabs").querySelectorAll("[role=tab]")];
 let drawn;
@@ -17,6 +17,8 @@ function drawRun(view) {
   byId("tab-changes").hidden = !view.offers.length;
   byId("files").replaceChildren(...view.files.map(({ name, kind }) => make("button", { value: name }, kind)));
   byId("to-compare").href = `#/compare/${encodeURIComponent(view.id)}`;
+  byId("held").hidden = !view.held;
+  byId("held-reasons").replaceChildren(...(view.held ?? []).map((reason) => make("li", { dir: "auto" }, reason)));
   drawLineage(view);
   if (drawn?.id === view.id && byId("panel-changes").hidden) return;
   byId("follow-request").value = kept(`follow ${view.id}`) ?? view.unsent;
@@ -41,7 +43,7 @@ async function drawText() {
   byId("copied").textContent = "";
   notice("result-error");
   if (selection) {
-    const from = selection.round === null ? "" : ` from round ${selection.round}`;
+    const from = { null: "", [HELD_BACK]: " that were held back" }[selection.round] ?? ` from round ${selection.round}`;
     byId("about-selection").textContent = `The draft with ${selection.taken.length} of ${selection.of} changes${from}.`;
   }
   const stale = () => shown.view !== view || shown.selection !== selection;
@@ -92,5 +94,9 @@ byId("tabs").onkeydown = (event) => {
 };
 
 byId("exact").onchange = showExact;
+byId("see-held").onclick = () => {
+  open(byId("tab-changes"));
+  offerHeld();
+};
 byId("unselect").onclick = () => select(null);
 byId("follow-request").oninput = ({ target }) => keep(`follow ${shown.view.id}`, target.value);

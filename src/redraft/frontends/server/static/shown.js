@@ -2,6 +2,9 @@
 import * as api from "./api.js";
 import { keep, kept } from "./kept.js";
 
+/** In the place of a round's number: the revision that was held back. */
+export const HELD_BACK = -1;
+
 export const shown = {
   /** The run on the sheet. */
   view: null,
