@@ -88,10 +88,12 @@ def _plot(run: Run, function: str, curves: dict[int, Curve]) -> Plot:
 
 def _curves(run: Run) -> dict[str, dict[int, Curve]]:
     """Gathers each function's curves, by the index of the version in which it was timed."""
-    measured = [(index, version.findings) for index, version in enumerate(run.versions)]
+    # Paired findings come first, since they are of one function even where it is not named.
+    measured = []
     for index, version in enumerate(run.versions):
         if version.contrast:
             measured += [(version.rival or 0, version.contrast.before), (index, version.contrast.after)]
+    measured += [(index, version.findings) for index, version in enumerate(run.versions)]
     found: dict[str, dict[int, Curve]] = defaultdict(dict)
     for index, findings in measured:
         for finding in (finding for finding in findings if finding.kind == "time"):
