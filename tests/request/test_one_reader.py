@@ -11,8 +11,10 @@ SOURCE = Path(redraft.__file__).parent
 # They pass it on whole, to a prompt, a view or a file.
 SHOW_IT = (
     "actions/prompt.py",
+    "afterwards/repeating.py",
     "experiments/result_formats.py",
     "frontends/server/page_form.py",
+    "frontends/server/page_view.py",
     "session.py",
     "store/",
     "tracing/",

@@ -23,7 +23,7 @@ class Syntax(Check):
             return bundle.changed(task, task.draft.text, text)
         if task.language == "python" and language_of_file(task.draft.name) == "python":
             return {}
-        if names_another_language(task.request, task.language):
+        if names_another_language(task):
             # It may be a translation. The writer still refuses to put that in the draft's place.
             return {}
         return {task.draft.name or f"draft{suffix_of(task.language)}": (task.draft.text, text)}

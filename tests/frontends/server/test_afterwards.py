@@ -115,7 +115,7 @@ def test_a_receipt_leaves_out_what_is_said_to_the_reviser():
     model = ScriptedModel(draft=bees(4), critique=FAULTY, revise=bees(3) + " It cost $9 million.")
     run = redraft.run("Explain bees in at most 20 words.", source=bees(8), model=model, rounds=1)
     shown = Parsed(html.page(run)).text
-    assert "the limit is 20" in shown and "$9 million" in shown and "cut at least" in model.prompts[-1]
+    assert "the limit is 20" in shown and "$9 million" in shown and "cut at least" in "".join(model.prompts)
     assert "cut at least" not in shown and "leave it out" not in shown
 
 

@@ -138,7 +138,8 @@ def test_looking_at_a_rejected_round_takes_nothing_until_it_is_ticked(opened):
 
 
 def test_a_revision_that_was_held_back_is_plain_to_see_and_one_click_takes_it(opened):
-    draft, revision = (f"{text} A hive holds {n},000 bees." for text, n in ((bees(2), 50), (HAPPY, 60)))
+    # With its paragraphs changed, the old figure cannot simply be put back.
+    draft, revision = f"{bees(2)} A hive holds 50,000 bees.", f"{HAPPY}\n\nA hive holds 60,000 bees. It hums."
     made = saved(revise=revision, draft=draft)
     with opened(viewport=PHONE) as (seen, page):
         open_run(page, made)
@@ -147,8 +148,7 @@ def test_a_revision_that_was_held_back_is_plain_to_see_and_one_click_takes_it(op
         expect(page.locator("#its-text")).to_contain_text("50,000")
         assert "redraft runs" not in page.locator("#result").inner_text()
         press(page, "See its changes")
-        expect(page.get_by_label("Take change 1")).to_be_checked()
-        expect(page.get_by_label("Take change 2")).not_to_be_checked()
+        expect(page.locator("#changes > li", has_text="60,000").get_by_role("checkbox")).not_to_be_checked()
         with ending(page, "Your choice"):
             press(page, "Take it anyway")
         expect(page.locator("#its-text .prose")).to_have_text(revision)

@@ -67,7 +67,7 @@ def _offers(run: Run) -> list[dict[str, Any]]:
         offers.append({"round": "", "name": "The result"})
     rounds = choosing.rounds_on_offer(run)
     if held := run.held_back:
-        offers.append({"round": choosing.HELD_BACK, "name": "The revision that was held back"})
+        offers.append({"round": choosing.HELD_BACK, "name": "Held back"})
         rounds = [number for number in rounds if choosing.offer_of(run, number).after != held.text]
     return offers + [{"round": number, "name": _round(run, number)} for number in rounds]
 

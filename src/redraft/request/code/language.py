@@ -2,6 +2,7 @@
 
 import re
 
+from redraft.core.task import Task
 from redraft.languages.suffixes import language_of_file, suffix_of
 
 _SPELLINGS = {"c++": "cpp", "c#": "csharp", "golang": "go", "shell": "bash", "node.js": "javascript"}
@@ -28,7 +29,7 @@ def language_of(request: str, draft_name: str, *, tested: bool) -> str:
     return _SPELLINGS.get(name, name)
 
 
-def names_another_language(request: str, language: str | None) -> bool:
+def names_another_language(task: Task) -> bool:
     """Whether the request mentions a language or a data format other than the draft's."""
-    words = (_SPELLINGS.get(word, word) for word in re.findall(r"[a-z]+(?:\+\+|#)?", request.lower()))
-    return any(word != language and suffix_of(word) != suffix_of(None) for word in words)
+    words = (_SPELLINGS.get(word, word) for word in re.findall(r"[a-z]+(?:\+\+|#)?", task.request.lower()))
+    return any(word != task.language and suffix_of(word) != suffix_of(None) for word in words)
