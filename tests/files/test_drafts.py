@@ -46,7 +46,7 @@ def test_a_version_stands_where_the_tests_look_for_it(kind, files, draft, statem
 
 def test_text_alone_is_a_tree_of_one():
     trees = trees_for(draft=ADD)
-    assert (list(trees.base.files), trees.base.root, trees.roots) == (["solution.py"], None, ("",))
+    assert (list(trees.of(ADD).files), trees.of(ADD).root, trees.roots) == (["solution.py"], None, ("",))
 
 
 def test_an_old_copy_from_elsewhere_stands_for_its_module(tmp_path):
@@ -55,7 +55,7 @@ def test_an_old_copy_from_elsewhere_stands_for_its_module(tmp_path):
     write({"elsewhere/old.py": ADD, "between.txt": ""}, tmp_path)
     trees = trees_for(draft=tmp_path / "elsewhere/old.py", tests=tmp_path / "project/tests/test_calc.py")
     assert (trees.file, trees.module, trees.reached) == ("project/src/calc.py", "calc", True)
-    assert trees.folder == "project" and "between.txt" not in trees.base
+    assert trees.folder == "project" and "between.txt" not in trees.of(ADD)
 
 
 def test_several_drafts_come_with_their_callers_and_without_private_files():

@@ -54,10 +54,6 @@ class TaskTrees:
         self.folder = self._folder()
         """Commands run in this folder. The root is ""."""
 
-    @cached_property
-    def base(self) -> Tree | None:
-        return self.of(self._task.draft.text, "the draft") if self._task.draft else None
-
     def of(self, text: str, label: str = "the version") -> Tree:
         return self._project.with_changes(self._changes(text), label)
 

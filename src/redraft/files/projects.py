@@ -109,13 +109,17 @@ def _loose(root: Path, seeds: list[str], store: Store) -> Tree:
         code = tree.read(path for path in needed if path.endswith(".py")).values()
         named = {word for text in code for word in re.findall(r"\w[\w-]*", text.decode(errors="replace"))}
         if named.isdisjoint(unopened):
-            break
+            return _part_for(tree, seeds, needed, is_shared=is_too_wide(root))
+
+
+def _part_for(tree: Tree, seeds: list[str], needed: list[str], *, is_shared: bool) -> Tree:
+    """Keeps what bears on some loose files. In a shared folder, such as /tmp, a neighbour is no caller."""
     # Tests find their data by names that they work out, and a file of credentials says what to mask.
     data = [path for path in tree.files if path.startswith(("tests/", "test/")) and not path.endswith(".py")]
     sealed = [path for path, entry in tree.entries.items() if entry.kind == "secret"]
     # A change must answer to the modules beside it that import it.
     imports = Imports(tree, seeds)
-    callers = [path for path in imports.importers(seeds) if "/" in path or not is_too_wide(root)]
+    callers = [path for path in imports.importers(seeds) if "/" in path or not is_shared]
     return replace(tree.only([*needed, *imports.needed(callers), *data, *sealed]), installed=())
 
 
