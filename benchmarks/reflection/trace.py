@@ -1,7 +1,7 @@
 """The values of a draft's variables along one call, worded for a prompt."""
 
 from redraft.code.examine.timing import Timers
-from redraft.code.runner import Probe
+from redraft.code.engine.runner import Probe
 from redraft.core.quoting import bulleted
 from redraft.core.record import Run
 from redraft.languages.python.source import parse

@@ -2,9 +2,9 @@
 
 from redraft.code.engine import crashes
 from redraft.code.engine.results import Examination
-from redraft.code.inputs.plans import Plan, Planner, workload_plan
-from redraft.code.inputs.seeds import from_examples, from_tests
-from redraft.code.runner import Runner
+from redraft.code.engine.runner import Runner
+from redraft.code.inputs.growing import Plan
+from redraft.code.inputs.seeds import from_demo, from_examples, from_proposals, from_tests
 from redraft.code.speed.speed import MEASURES, Entrant, Measure, Paired, Speed
 from redraft.core.evidence import Finding
 from redraft.core.protocols import Pair, Report
@@ -22,13 +22,13 @@ class Measurements:
     def __init__(self, task: Task, runner: Runner) -> None:
         self._task, self._runner, self._intent = task, runner, intent_of(task).code
         self.preferred = (task.function,) if task.function else self._intent.functions
-        known = from_examples(self._intent.examples)
-        known += [seed for test in task.tests for seed in from_tests(test.text)]
-        self._planner = Planner(runner, self._intent.inputs, known)
+        self._known = from_examples(self._intent.examples)
+        self._known += [seed for test in task.tests for seed in from_tests(test.text)]
+        self._callers: dict[object, crashes.Caller] = {}
         self._speed = Speed(runner, self._intent.goals, task.bench)
         self._behaviour = "behaviour" in task.recipe.measure
         self._timed = "speed" in task.recipe.measure or bool(task.bench)
-        self._sound: dict[object, tuple[Plan, list[crashes.Attempt]]] = {}
+        self._sound: dict[object, tuple[Plan, crashes.Tried]] = {}
 
     def main(self, code: str) -> Function | None:
         """The function that an example speaks of when it names none."""
@@ -41,45 +41,53 @@ class Measurements:
         measures = (Measure(crashes.CHECK),) * self._behaviour + MEASURES * self._timed
         return [measure.unknown(reason) for measure in measures]
 
+    async def _caller(self, code: str, function: Function, inputs: tuple[str, ...]) -> crashes.Caller:
+        key = code, function.callee, inputs
+        if key not in self._callers:
+            caller = crashes.Caller(self._runner, code, function, self._intent.inputs)
+            offered = [*from_proposals(inputs), *from_demo(code)]
+            await caller.prepare(self._known, offered, main=function == self.main(code))
+            self._callers[key] = caller
+        return self._callers[key]
+
     async def _tried(
         self, code: str, function: Function, inputs: tuple[str, ...]
-    ) -> tuple[Plan, list[crashes.Attempt]]:
+    ) -> tuple[Plan, crashes.Tried]:
         """A function is tried again only if what it uses has changed, or if its lines are quoted."""
         key = function.callee, function.closure, inputs
         if key in self._sound:
             return self._sound[key]
-        plan = await self._planner.plan(code, function, inputs, main=function == self.main(code))
-        attempts = await crashes.attempt(self._runner, code, function.callee, plan)
-        if not crashes.crashes(plan, attempts) and not any(item.blocked for item in attempts):
-            self._sound[key] = plan, attempts
-        return plan, attempts
+        caller = await self._caller(code, function, inputs)
+        plan, tried = caller.plan(), await caller.tried()
+        if not (tried.crashes or tried.blocked):
+            self._sound[key] = plan, tried
+        return plan, tried
 
     async def check(self, code: str, inputs: tuple[str, ...], *, timed: bool) -> Report:
         if not (self._behaviour or self._timed):
             return Report()
         found: list[crashes.Attempt] = []
-        usable, untried, remarks, tried = [], [], [], 0
-        module, only = outline(code), self._task.function
-        for function in (
-            module.named(only) if only else module.entries(self.preferred)[: _most(code, MOST_RUN)]
-        ):
-            plan, attempts = await self._tried(code, function, inputs)
-            if crashes.could_call(plan, attempts):
-                found += crashes.crashes(plan, attempts)
-                tried += crashes.count_tried(attempts)
+        usable, untried, remarks, count = [], [], [], 0
+        module, only, workloads = outline(code), self._task.function, self._task.bench
+        functions = module.named(only) if only else module.entries(self.preferred)[: _most(code, MOST_RUN)]
+        for function in functions:
+            plan, tried = await self._tried(code, function, inputs)
+            if tried.count:
+                found += tried.crashes
+                count += tried.count
                 usable.append((function, plan))
-            elif blocked := next((item for item in attempts if item.blocked), None):
-                remarks.append(f"{function.name} needs what the sandbox withholds: {blocked}.")
+            elif tried.blocked:
+                remarks.append(f"{function.name} needs what the sandbox withholds: {tried.blocked}.")
             else:
                 untried.append(function.name)
-        workloads = await crashes.attempt(self._runner, code, "", workload_plan(self._task.bench))
-        found += [item for item in workloads if item.crashed]
-        findings = [crashes.crash_finding(found, tried + len(workloads))] * self._behaviour
+        found += await crashes.of_workloads(self._runner, code, workloads)
+        findings = [crashes.crash_finding(found, count + len(workloads))] if self._behaviour else []
         if self._timed and timed:
             findings += await self._speed.alone(code, usable[: _most(code, MOST_TIMED)])
         elif self._timed:
             findings += [measure.unknown("not measured while an example fails") for measure in MEASURES]
-        remarks += [_untried(untried)] * bool(untried and not workloads)
+        if untried and not workloads:
+            remarks.append(_untried(untried))
         return Report(tuple(findings), None, tuple(remarks), bool(untried) and not inputs)
 
     async def race(self, pair: Pair, found: Examination | None) -> list[Paired]:
@@ -94,8 +102,9 @@ class Measurements:
             self._changed(pair.incumbent, pair.candidate), key=lambda two: two[1].name not in edited
         )
         for old, new in changed[: _most(pair.incumbent, MOST_RUN)]:
-            plan, attempts = await self._tried(pair.incumbent, old, pair.inputs)
-            if len(planned) < _most(pair.incumbent, MOST_TIMED) and crashes.could_call(plan, attempts):
+            if len(planned) == _most(pair.incumbent, MOST_TIMED):
+                break
+            if (plan := (await self._caller(pair.incumbent, old, pair.inputs)).plan()).slots:
                 planned.append((Entrant(pair.incumbent, old), Entrant(pair.candidate, new), plan))
         codes = pair.incumbent, pair.candidate
         return await self._speed.paired(codes, planned, found.workloads[:20], found.large_workloads[:6])

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 
-from redraft.code.decoding import decode
+from redraft.code.engine.decoding import decode
 from redraft.code.watching.encoding import TooLarge, encode
 from redraft.languages.python.values import same, show
 

@@ -1,105 +1,159 @@
-"""What one version does on the planned inputs, and which of that counts as a crash."""
+"""What one version does on the inputs that the engine makes, and which of that counts as a crash."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 
-from redraft.code.inputs.domain import Standing
-from redraft.code.inputs.generate import magnitude
-from redraft.code.inputs.plans import Input, Plan
-from redraft.code.runner import Result, Runner
+from redraft.code.engine import reporting
+from redraft.code.engine.jobs import Seen
+from redraft.code.engine.judging import SMALL, Judge, Trial
+from redraft.code.engine.reach import OLD
+from redraft.code.engine.runner import Result, Runner, result_of, statements
+from redraft.code.inputs import seeds
+from redraft.code.inputs.calls import Calls
+from redraft.code.inputs.first_cases import FirstCases
+from redraft.code.inputs.growing import Plan, plan_for
+from redraft.code.watching.spelling import ALLOWED, DOUBTFUL, WILD, Case
 from redraft.core.evidence import Finding
-from redraft.languages.python.source import raising_lines
+from redraft.languages.python.outline import Function
+from redraft.languages.python.tree import Place
 from redraft.languages.python.values import clip
+from redraft.request.code.inputs import AllowedInputs
 
 CHECK = "crashes"
-_HANG_SECONDS = 0.5
-_QUICK = 2e-3
-_GENERATED = ("small", "large", "near")
-_NEVER_THE_INPUT = {"NameError", "ImportError"}
-_THE_SANDBOX = {"OSError", "EOFError"}
+_HANG_SECONDS, _WORKLOAD_SECONDS, _QUICK = 0.5, 5.0, 2e-3
+_WITHHELD = {"OSError", "EOFError"}
 
 
 @dataclass(frozen=True)
 class Attempt:
-    """One input, and what one version made of it."""
-
-    input: Input
     call: str
     result: Result
-    refused: bool = False
-    """It raised on purpose."""
-    hung: bool = False
-    """It ran on and on, where other inputs of about that size took no time."""
-
-    @property
-    def blocked(self) -> bool:
-        """It reached for a file, the network or the keyboard, and the sandbox has none of them."""
-        return not self.refused and bool(_THE_SANDBOX.intersection(self.result.kinds))
-
-    @property
-    def crashed(self) -> bool:
-        kinds = set(self.result.kinds)
-        # Running out of stack or memory on a large input is a matter of growth, and is measured there.
-        large = self.input.group != "small" and magnitude(self.input.arguments.args) > 12
-        exhausted = self.result.status == "died" or kinds & {"RecursionError", "MemoryError"}
-        if self.refused or self.blocked or (large and exhausted):
-            return False
-        return self.hung or self.result.status in ("raised", "died")
 
     def __str__(self) -> str:
         return f"{clip(self.call)} {self.result.told()}"
 
 
-async def attempt(runner: Runner, code: str, callee: str, plan: Plan) -> list[Attempt]:
-    probes = [item.probe(callee) for item in plan.inputs]
-    results = (await runner.run(code, probes)).results
-    attempts = [
-        Attempt(item, probe.source, result, result.status == "raised" and result.line in raising_lines(code))
-        for item, probe, result in zip(plan.inputs, probes, results, strict=True)
-    ]
-    if (index := _sudden_timeout(attempts)) is not None:
-        (result,) = (await runner.run(code, [replace(probes[index], seconds=_HANG_SECONDS)])).results
-        attempts[index] = replace(attempts[index], result=result, hung=result.status == "timeout")
-    return attempts
+@dataclass
+class Tried:
+    """What came of calling one function."""
+
+    count: int = 0
+    """How many fair inputs it answered, refused or crashed on. It is 0 if the inputs did not suit it."""
+    crashes: list[Attempt] = field(default_factory=list)
+    blocked: Attempt | None = None
+    """A call that reached for a file, the network or the keyboard, none of which the sandbox has."""
 
 
-def _sudden_timeout(attempts: list[Attempt]) -> int | None:
-    """The first time-out, unless the calls before it were already slowing down."""
-    for index, item in enumerate(attempts):
-        if (
-            item.result.seconds > _QUICK
-            and item.result.status != "timeout"
-            and item.input.group in _GENERATED
-        ):
-            break
-        if item.result.status == "timeout" and item.input.standing is Standing.ALLOWED:
-            return index if item.input.group in _GENERATED else None
-    return None
+class Caller:
+    """Calls one function of one version, on the same generated inputs as a comparison would."""
+
+    def __init__(self, runner: Runner, code: str, function: Function, allowed: AllowedInputs) -> None:
+        self._jobs, self._function = runner.jobs(code), function
+        tree = self._jobs.trees[OLD]
+        module = tree.module(runner.file)
+        assert module
+        self._parts = module.parts
+        name = function.callee.replace("().", ".")
+        self._place = Place(runner.file, module.parts[name]) if name in module.parts else None
+        self._calls = Calls(tree, self._jobs.names, allowed, confined=self._jobs.sandbox.confined)
+        self._written: list[Case] = []
+
+    async def prepare(
+        self, known: Sequence[seeds.Seed], offered: Sequence[seeds.Seed], *, main: bool
+    ) -> None:
+        """Finds out what it takes. `known` calls are the user's; those `offered` teach only if they work."""
+        function = self._function
+        given = self._cases([*known, *seeds.from_docstring(function)], main, ALLOWED)
+        others = self._cases(offered, False, DOUBTFUL)
+        models = given
+        if others and not given:
+            ran = await self._jobs.run(OLD, others)
+            models = [
+                case._replace(standing=ALLOWED) for case, seen in ran if result_of(seen.record).returned
+            ]
+        self._written = [*given, *others]
+        await self._calls.prepare([self._place] if self._place else [], models, self._misfits)
+
+    def _cases(self, found: Sequence[seeds.Seed], main: bool, standing: int) -> list[Case]:
+        function, key = self._function, self._place.key if self._place else ""
+        lines = (arguments.call(function.callee) for arguments in seeds.calls_of(found, function, main))
+        return [
+            Case((line,), key, "given", standing, given=standing == ALLOWED) for line in dict.fromkeys(lines)
+        ]
+
+    async def _misfits(self, cases: list[Case]) -> list[float]:
+        return [reporting.misfit(seen.record) for _, seen in await self._jobs.run(OLD, cases)]
+
+    def plan(self) -> Plan:
+        """Says how its inputs can be grown, for timing."""
+        callee = next((each for each in self._calls.callees.values() if each.place == self._place), None)
+        plans = (
+            (plan_for(callee, self._calls.domain(callee, picks)) for picks in callee.fits[:3])
+            if callee
+            else ()
+        )
+        return next((plan for plan in plans if plan.slots), Plan())
+
+    async def tried(self) -> Tried:
+        made = FirstCases(self._calls).of(self._place, thorough=True) if self._place else []
+        cases = list({case.lines: case for case in (*made, *self._written)}.values())
+        judge = Judge(self._calls, lambda key: self._parts.get(key.rpartition(":")[2]))
+        trials = [Trial(case, seen, seen, []) for case, seen in await self._jobs.run(OLD, cases)]
+        trials = [t for t in trials if "steps" in t.old.record and judge.standing(t.case) != WILD]
+        for trial in trials:
+            judge.judge(trial)
+        crashed = [trial for trial in trials if trial.outcome == "shared" or _ends_the_process(trial)]
+        crashes = [
+            _attempt(t.case, t.old) for t in sorted(crashed, key=lambda t: (t.size, len(t.case.lines[-1])))
+        ]
+        crashes += await self._hangs(trials, judge)
+        results = [result_of(trial.old.record) for trial in trials]
+        returned = [trial for trial, result in zip(trials, results, strict=True) if result.returned]
+        is_suited = (
+            crashes or 4 * len(returned) > len(trials) or any(t.case in self._written for t in returned)
+        )
+        blocked = [t for t, result in zip(trials, results, strict=True) if _WITHHELD & set(result.kinds)]
+        blocked = [trial for trial in blocked if trial.old.record["steps"][-1]["how"] != "meant"]
+        answered = sum(trial.outcome in ("agrees", "varies") for trial in trials) + len(crashes)
+        return Tried(
+            answered if is_suited else 0,
+            crashes,
+            _attempt(blocked[0].case, blocked[0].old) if blocked else None,
+        )
+
+    async def _hangs(self, trials: list[Trial], judge: Judge) -> list[Attempt]:
+        """Finds a small input on which it runs on and on, where the ones before took no time."""
+        for trial in trials:
+            last = trial.old.record["steps"][-1]
+            if "timeout" not in last and trial.old.record["seconds"] > _QUICK:
+                break
+            if "timeout" in last and trial.size <= SMALL and judge.is_fair(trial, last):
+                patient = trial.case._replace(seconds=_HANG_SECONDS)
+                [(case, seen)] = await self._jobs.run(OLD, [patient], patient=True)
+                return [_attempt(case, seen)] if result_of(seen.record).status == "timeout" else []
+        return []
 
 
-def crashes(plan: Plan, attempts: Sequence[Attempt]) -> list[Attempt]:
-    """Those that are the function's fault, and not that of an input that it was never meant for."""
-    fair = [item for item in attempts if item.input.standing is not Standing.EXCLUDED]
-    trusted = not (plan.guessed or plan.textual) or 2 * sum(item.result.returned for item in fair) > len(fair)
-
-    def counts(item: Attempt) -> bool:
-        kinds = set(item.result.kinds)
-        if kinds & _NEVER_THE_INPUT:
-            return True
-        if item.input.standing is not Standing.ALLOWED or (item.hung and item.input.group != "small"):
-            return False
-        misread = plan.textual and kinds & {"ValueError", "KeyError"} and magnitude(item.input.arguments.args)
-        return item.input.group == "given" or (trusted and not misread)
-
-    return [item for item in fair if item.crashed and counts(item)]
+def _ends_the_process(trial: Trial) -> bool:
+    return "died" in trial.old.record["steps"][-1] and trial.size <= SMALL and not trial.case.standing
 
 
-def could_call(plan: Plan, attempts: Sequence[Attempt]) -> bool:
-    """Whether the inputs suited the function well enough to have tried it."""
-    ran = [a for a in attempts if a.input.standing is not Standing.EXCLUDED and a.result.status != "skipped"]
-    returned = [item for item in ran if item.result.returned]
-    given = any(item.input.group == "given" for item in returned)
-    return given or 4 * len(returned) > len(ran) or bool(crashes(plan, attempts))
+def _attempt(case: Case, seen: Seen) -> Attempt:
+    return Attempt("; ".join(case.lines), result_of(seen.record))
+
+
+async def of_workloads(runner: Runner, code: str, workloads: Sequence[str]) -> list[Attempt]:
+    """Runs the user's own statements, and returns those that crash."""
+    cases = [Case(statements(each), "", "", given=True, seconds=_WORKLOAD_SECONDS) for each in workloads]
+    found = []
+    for source, (_, seen) in zip(
+        workloads, await runner.jobs(code).run(OLD, cases) if cases else [], strict=True
+    ):
+        result = result_of(seen.record)
+        is_excused = _WITHHELD & set(result.kinds) or seen.record.get("steps", [{}])[-1].get("how") == "meant"
+        if result.status in ("raised", "died") and not is_excused:
+            found.append(Attempt(source, result))
+    return found
 
 
 def crash_finding(found: Sequence[Attempt], tried: int) -> Finding:
@@ -107,24 +161,10 @@ def crash_finding(found: Sequence[Attempt], tried: int) -> Finding:
         distinct = {(item.result.kinds, item.result.line): item for item in reversed(found)}
         shown = [item for item in found if item in distinct.values()][:3]
         shortfall = min(1, len(found) / max(tried, 1))
-        return Finding(
-            check=CHECK,
-            tier="measured",
-            status="fail",
-            shortfall=shortfall,
-            detail="; ".join(map(str, shown)),
-        )
+        detail = "; ".join(map(str, shown))
+        return Finding(check=CHECK, tier="measured", status="fail", shortfall=shortfall, detail=detail)
     if not tried:
         detail = "not tried: there is no function for which inputs could be made"
         return Finding(check=CHECK, tier="measured", status="unknown", detail=detail)
-    return Finding(
-        check=CHECK, tier="measured", status="pass", detail=f"none on {tried} input{'s' * (tried > 1)}"
-    )
-
-
-def count_tried(attempts: Sequence[Attempt]) -> int:
-    return sum(
-        item.input.standing is not Standing.EXCLUDED
-        and (item.result.returned or item.refused or item.crashed)
-        for item in attempts
-    )
+    detail = f"none on {tried} input{'s' if tried > 1 else ''}"
+    return Finding(check=CHECK, tier="measured", status="pass", detail=detail)

@@ -5,15 +5,19 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from functools import cache
+from typing import Any, Protocol
 
 from redraft.code.engine.reach import NEW, OLD, Watch
-from redraft.code.engine.watched import MALFORMED, Sightings, read_case, read_names
-from redraft.code.runner import IMPORT_SECONDS, PRELOAD, THIRD_PARTY_IMPORT_SECONDS, harness
+from redraft.code.engine.watched import FOLDER, MALFORMED, Sightings, read_case, read_names
 from redraft.code.watching.spelling import Case, Names
 from redraft.languages.python.imports import imports_packages
-from redraft.sandbox import Job, Sandbox
+from redraft.sandbox import Job, Outcome
 
+IMPORT_SECONDS, THIRD_PARTY_IMPORT_SECONDS = 2.0, 20.0
+"""Loading a large package takes seconds; the standard library does not."""
+
+_PRELOAD = (".timing", ".searching", ".recording")
 _MOST_RESTARTS = 4
 _STEP_SECONDS = 2.5
 _USES_FILES = r"\b(?:open|os|shutil|pathlib|tempfile|sqlite3|to_csv|save)\b"
@@ -58,13 +62,35 @@ class Effort:
     seed: int = 0
 
 
+class RunsJobs(Protocol):
+    @property
+    def confined(self) -> bool: ...
+
+    async def run(self, job: Job) -> Outcome: ...
+
+
+@cache
+def _harness() -> dict[str, str]:
+    return {file.stem: file.read_text(encoding="utf-8") for file in FOLDER.glob("[a-z]*.py")}
+
+
 class Jobs:
     def __init__(
-        self, watch: Watch, sandbox: Sandbox, paths: list[str], sightings: Sequence[Sightings] = ()
+        self,
+        watch: Watch,
+        sandbox: RunsJobs,
+        paths: list[str],
+        sightings: Sequence[Sightings] = (),
+        *,
+        plainly: bool = False,
     ) -> None:
-        """`paths` are the files to import. `sightings` are of the tests, whose recorded calls may be run."""
+        """`paths` are the files to import. `sightings` are of the tests, whose recorded calls may be run.
+
+        Run `plainly`, a case gives its value and nothing else, and a script is imported like any module.
+        """
+        self._plainly = plainly
         trees = watch.trees
-        self._trees, self._watch, self._sandbox, self._paths = trees, watch, sandbox, paths
+        self.trees, self._watch, self.sandbox, self._paths = trees, watch, sandbox, paths
         self.names = Names({k: v for each in reversed(sightings) for k, v in each.names.items()})
         self._django_settings = next((each.django_settings for each in sightings if each.django_settings), "")
         self.import_seconds = 0.0
@@ -79,7 +105,7 @@ class Jobs:
         """How the import of each module went."""
         self.on_import: tuple[set[str], set[str]] = set(), set()
         self._texts = [tree.text(path) or "" for tree in trees for path in paths]
-        self._import_seconds = (
+        self.most_import_seconds = (
             THIRD_PARTY_IMPORT_SECONDS if any(map(imports_packages, self._texts)) else IMPORT_SECONDS
         )
         late = (
@@ -94,12 +120,13 @@ class Jobs:
         self._shared = [self._about(side) for side in (OLD, NEW)]
 
     def _about(self, side: int) -> dict[str, Any]:
-        tree, reaches = self._trees[side], self._watch.reaches
+        tree, reaches = self.trees[side], self._watch.reaches
         modules = [(path, tree.module(path)) for path in self._paths]
         return {
-            "modules": [tree.name(path) for path, module in modules if module and not module.is_script],
+            "modules": [tree.name(path) for path, m in modules if m and (self._plainly or not m.is_script)],
+            "plainly": self._plainly,
             "homes": [tree.name(path) for path in self._paths],
-            "import_seconds": self._import_seconds,
+            "import_seconds": self.most_import_seconds,
             "watched": self._watch.lines(side),
             "compiled": {},
             "django_settings": self._django_settings,
@@ -114,7 +141,7 @@ class Jobs:
             "builds_twice": any(
                 r.edit.place.part.kind != "function" or r.edit.place.part.short == "__init__" for r in reaches
             ),
-            "confined": self._sandbox.confined,
+            "confined": self.sandbox.confined,
         }
 
     def _payload(self, side: int) -> dict[str, Any]:
@@ -122,12 +149,29 @@ class Jobs:
         names = {spelt: renamed.get((at[0], at[1]), at) for spelt, at in self.names.table.items()}
         return {**self._shared[side], "names": names}
 
+    def job(
+        self, side: int, entry: str, payload: dict[str, Any], step_seconds: float, seconds: float = 0
+    ) -> Job:
+        """Describes a call of `entry`, a "module.function" of the harness, with that tree in place."""
+        module, function = entry.split(".")
+        return Job(
+            f"from .{module} import {function}\n{function}(payload, send)",
+            self.trees[side].files,
+            payload,
+            seconds=60 + max(seconds, step_seconds),
+            step_seconds=step_seconds + self.most_import_seconds,
+            output_mb=64,
+            path=self.trees[side].roots,
+            modules=_harness(),
+            preload=_PRELOAD,
+        )
+
     async def run(
         self, side: int, cases: Sequence[Case], effort: Effort | None = None, *, patient: bool = False
     ) -> list[tuple[Case, Seen]]:
         """Those cases, in their order, and then any that the search finds. A lost process costs one case."""
         found: list[tuple[Case, Seen]] = []
-        effort, tree = effort or Effort(), self._trees[side]
+        effort = effort or Effort()
         for turn in range(_MOST_RESTARTS):
             pending, singly = cases[len(found) :], bool(turn or self._stuck)
             passed_over = [n for n, case in enumerate(pending) if self._is_hopeless(case) and not patient]
@@ -146,23 +190,13 @@ class Jobs:
                 "seed": effort.seed,
                 "at_once": 1 if singly else 100,
                 "stuck_seconds": _STEP_SECONDS / (1 if patient else 2)
-                + self._import_seconds * self._imports_late,
+                + self.most_import_seconds * self._imports_late,
                 "seconds": seconds,
                 "search_seconds": effort.seconds,
                 "files": self._shared[side]["files"] or "Path" in self.names.table,
             }
-            job = Job(
-                "from .searching import main\nmain(payload, send)",
-                tree.files,
-                payload,
-                seconds=60 + seconds,
-                step_seconds=_STEP_SECONDS + self._import_seconds,
-                output_mb=64,
-                path=tree.roots,
-                modules=harness(),
-                preload=PRELOAD,
-            )
-            outcome = await self._sandbox.run(job)
+            job = self.job(side, "searching.main", payload, _STEP_SECONDS, seconds)
+            outcome = await self.sandbox.run(job)
             started = self._absorb(side, outcome.records, pending, found)
             if started and len(found) >= len(cases):
                 break
@@ -174,7 +208,12 @@ class Jobs:
             # The first try sends its records in bundles, so it cannot tell which case was to blame.
             if singly:
                 self._stuck.add(cases[len(found)].lines)
-                found.append((cases[len(found)], Seen({"steps": [ending], "seconds": _STEP_SECONDS})))
+                found.append(
+                    (
+                        cases[len(found)],
+                        Seen({"steps": [ending], "seconds": _STEP_SECONDS, "limit": _STEP_SECONDS}),
+                    )
+                )
         return found + [(case, Seen({"skipped": True})) for case in cases[len(found) :]]
 
     def _is_hopeless(self, case: Case) -> bool:
@@ -199,8 +238,8 @@ class Jobs:
                     self._shared[side]["compiled"].update(record["compiled"])
                 else:
                     if "marks" in record:
-                        marks += map(sys.intern, record.pop("marks"))
-                        paths.append(frozenset(map(marks.__getitem__, record.pop("numbers"))))
+                        marks += map(sys.intern, record["marks"])
+                        paths.append(frozenset(map(marks.__getitem__, record["numbers"])))
                     case = cases[record["index"]] if "index" in record else read_case(record["case"])
                     found.append(
                         (case, Seen(record, paths[record["path"]] if "path" in record else frozenset()))
@@ -215,18 +254,9 @@ class Jobs:
             "entries": entries,
             "recording_seconds": _RECORDING_SECONDS,
         }
-        job = Job(
-            "from .recording import main\nmain(payload, send)",
-            self._trees[OLD].files,
-            payload,
-            seconds=30 + self._import_seconds,
-            step_seconds=10 + self._import_seconds,
-            path=self._trees[OLD].roots,
-            modules=harness(),
-            preload=PRELOAD,
-        )
+        job = self.job(OLD, "recording.main", payload, 4 * _STEP_SECONDS)
         steps = []
-        for record in (await self._sandbox.run(job)).records:
+        for record in (await self.sandbox.run(job)).records:
             with suppress(*MALFORMED):
                 self.names.table = read_names(record["names"]) | self.names.table
                 steps.append(Step(tuple(map(read_case, record["cases"]))))

@@ -145,7 +145,7 @@ class Judge:
                 and trial.size <= SMALL
                 and trial.new.record["seconds"] < _QUICK
             )
-            return "mended" if cured and self._is_fair(trial, a) else "slow" if "timeout" in a else "unknown"
+            return "mended" if cured and self.is_fair(trial, a) else "slow" if "timeout" in a else "unknown"
         if "raised" in a and not self._is_meant(trial, a):
             return self._of_old_accident(trial, a, b)
         if "raised" in a and a["raised"][0] in b.get("raised", ()):
@@ -203,7 +203,7 @@ class Judge:
         renamed = b.get("how") == "meant" and a["raised"][0] not in b["raised"]
         if rejects and renamed and self.standing(trial.case) == ALLOWED:
             return "differs"
-        if self._is_fair(trial, a) and not (rejects and _returned(b)):
+        if self.is_fair(trial, a) and not (rejects and _returned(b)):
             return "mended" if answered else "shared" if "raised" in b else "unknown"
         if not answered:
             return "unknown"
@@ -215,7 +215,7 @@ class Judge:
             return "differs" if provided or rejects else "aside"
         return "aside" if provided else "unknown"
 
-    def _is_fair(self, trial: Trial, step: dict[str, Any]) -> bool:
+    def is_fair(self, trial: Trial, step: dict[str, Any]) -> bool:
         """Whether the old version's crash was its own fault."""
         kinds, callees = {*step.get("raised", ())}, self._callees(trial)
         if kinds & _NEVER_THE_INPUT:

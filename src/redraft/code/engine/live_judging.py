@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from redraft.code.decoding import decode
 from redraft.code.engine import noise, parting
+from redraft.code.engine.decoding import decode
 from redraft.code.engine.judging import Outcome
 from redraft.code.engine.parting import Order, Parting
 from redraft.code.engine.side_effects import of_effects

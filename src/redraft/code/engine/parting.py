@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from redraft.code.decoding import decode
+from redraft.code.engine.decoding import decode
 from redraft.code.watching.encoding import PARTLY
 from redraft.languages.python.literals import NotLiteral, expression, value_of
 from redraft.languages.python.source import parse

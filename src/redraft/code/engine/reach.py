@@ -107,7 +107,10 @@ class Watch:
     """All that is watched in the two trees."""
 
     def __init__(
-        self, trees: tuple[Tree, Tree], edits: list[Edited], is_entry: Callable[[Place], bool]
+        self,
+        trees: tuple[Tree, Tree],
+        edits: list[Edited],
+        is_entry: Callable[[Place], bool] = lambda _: True,
     ) -> None:
         self.trees, self._is_entry = trees, is_entry
         self.files: dict[str, int] = {}

@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from redraft.code.decoding import decode
 from redraft.code.engine import openings
+from redraft.code.engine.decoding import decode
 from redraft.code.engine.edits import Edited, module_losses
 from redraft.code.engine.judging import Trial
 from redraft.code.engine.parting import ending, shown

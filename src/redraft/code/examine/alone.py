@@ -3,11 +3,11 @@
 import asyncio
 import re
 
+from redraft.code.engine.runner import Result
 from redraft.code.examine.examples import Expectations
 from redraft.code.examine.importing import check_imports
 from redraft.code.examine.lab import Intent, Lab
 from redraft.code.examine.results import Examined
-from redraft.code.runner import Result
 from redraft.core.evidence import Finding, Status
 from redraft.core.protocols import Report
 from redraft.files.imports import Imports
@@ -61,7 +61,7 @@ class _Alone:
         if not is_one:
             imports = await check_imports(self._python, self._drafts.modules, self._lab)
             return Report((*imports, *await self._try_examples()))
-        if problem := _import_problem(code, (await self._timer.runner.run(code)).imported):
+        if problem := _import_problem(code, await self._timer.runner.imported(code)):
             return self._nothing_ran("fail", "it does not import", problem)
         examples = await self._try_examples()
         wrong = any(f.status == "fail" and f.failure != "timeout" for f in examples)

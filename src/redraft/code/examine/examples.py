@@ -2,11 +2,10 @@
 
 import ast
 import re
-from dataclasses import replace
 from typing import Any
 
+from redraft.code.engine.runner import Result, Runner
 from redraft.code.inputs.seeds import fitted
-from redraft.code.runner import Probe, Result, Runner
 from redraft.core.evidence import Failure, Finding
 from redraft.languages.python.outline import Function, Outline
 from redraft.languages.python.source import calls_in, parse
@@ -16,7 +15,6 @@ from redraft.request.code.examples.example import Run
 from redraft.request.code.intent import CodeIntent
 
 _SECONDS = 2.0
-_SECONDS_AFTER_A_HANG = 0.25
 _FAMILIAR = {
     "datetime": ("date", "datetime", "timedelta"),
     "decimal": ("Decimal",),
@@ -34,20 +32,12 @@ class Expectations:
 
     async def check(self, code: str, module: Outline, main: Function | None, runner: Runner) -> list[Finding]:
         calls = {name: self._call(example, module, main) for name, example in self.examples.items()}
-        probes = {
-            name: Probe(
-                _with_imports(f"{example.setup}\n{call}", module),
-                _SECONDS,
-                budget=_SECONDS,
-                literal=bool(example.arguments),
-            )
+        sources = {
+            name: _with_imports(f"{example.setup}\n{call}", module)
             for name, example in self.examples.items()
             if (call := calls[name])
         }
-        results = dict(zip(probes, (await runner.run(code, list(probes.values()))).results, strict=True))
-        if left := [name for name, result in results.items() if result.status == "skipped"]:
-            quick = [replace(probes[name], seconds=_SECONDS_AFTER_A_HANG) for name in left]
-            results.update(zip(left, (await runner.run(code, quick)).results, strict=True))
+        results = dict(zip(sources, await runner.run(code, list(sources.values()), _SECONDS), strict=True))
         return [self._finding(name, calls[name], results.get(name)) for name in self.examples]
 
     def _call(self, example: Example, module: Outline, main: Function | None) -> str | None:

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
+from redraft.code.engine.jobs import THIRD_PARTY_IMPORT_SECONDS
 from redraft.code.examine.lab import Lab
-from redraft.code.runner import THIRD_PARTY_IMPORT_SECONDS
 from redraft.core.evidence import Finding
 from redraft.core.gains import listed
 from redraft.languages.python.tree import Tree

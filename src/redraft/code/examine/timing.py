@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from redraft.code.engine.results import Change, Examination
+from redraft.code.engine.runner import Runner
 from redraft.code.measure import Measurements
-from redraft.code.runner import Runner
 from redraft.code.speed.speed import Paired
 from redraft.core.protocols import Pair
 from redraft.core.task import Task

@@ -12,7 +12,6 @@ from redraft.code.inputs import generate
 from redraft.code.inputs.callee import Callee
 from redraft.code.inputs.domain import Domain
 from redraft.code.inputs.kinds import Kinds, literally
-from redraft.code.inputs.plans import likeliest
 from redraft.code.inputs.samples import FILE, FOLDER
 from redraft.code.inputs.shapes import NONE, Shape
 from redraft.code.watching.spelling import ALLOWED, Case, Names, method_call
@@ -142,7 +141,7 @@ class Calls:
             for name in function.every_name:
                 seen = [row[name] for row in callee.seen if name in row]
                 callee.options[name] = self.kinds.options(callee.place, function, name, seen)
-            callee.fits = likeliest([callee.options[name] for name in function.needed], _GUESSES)
+            callee.fits = _likeliest([callee.options[name] for name in function.needed], _GUESSES)
             for picks in callee.fits if len(callee.fits) > 1 else ():
                 rows = islice(generate.small_inputs(self.domain(callee, picks)), 6, 6 + _TRIALS)
                 trials.append((callee, picks, [self._plain_case(callee, row) for row in rows]))
@@ -248,6 +247,17 @@ class Calls:
             if owner and (settings := _settings(callee.function, owner)):
                 found.setdefault(owner.part.short, []).extend([settings] * 2)
         return found
+
+
+def _likeliest(options: Sequence[Sequence[Shape]], most: int) -> list[tuple[Shape, ...]]:
+    """Ways to pick one guess for each parameter, from lists that have the likeliest first."""
+    found = [(0, tuple[Shape, ...]())]
+    for choices in options:
+        longer = [
+            (cost + rank, (*picks, shape)) for cost, picks in found for rank, shape in enumerate(choices)
+        ]
+        found = sorted(longer, key=lambda pair: pair[0])[:most]
+    return [picks for _, picks in found]
 
 
 def _as_operator(name: str) -> Function | None:

@@ -9,8 +9,7 @@ from redraft.code.inputs import generate, guessing, shapes
 from redraft.code.inputs.callee import Callee
 from redraft.code.inputs.calls import GENERATED, Calls
 from redraft.code.inputs.domain import Domain
-from redraft.code.inputs.growing import slots_for
-from redraft.code.inputs.plans import large_inputs
+from redraft.code.inputs.growing import large_inputs, slots_for
 from redraft.code.inputs.shapes import COLLECTIONS, Shape
 from redraft.code.inputs.unusual import unusual_inputs
 from redraft.code.watching.spelling import ALLOWED, DOUBTFUL, WILD, Case
@@ -136,7 +135,7 @@ class FirstCases:
         if not kinds or not kinds <= {*COLLECTIONS, "int", "float", "bool", "tuple"}:
             return
         slots = slots_for(function, domain, [])
-        yield from (self._calls.case(callee, each.arguments.args) for each in large_inputs(slots, domain))
+        yield from (self._calls.case(callee, row) for row in large_inputs(slots, domain))
         # Floats lose digits only far out, and going there is slow.
         for number in _FAR if floats_differ and kinds == {"int"} else ():
             row = [number if role == "grows" else 3 for role, _, _ in slots]

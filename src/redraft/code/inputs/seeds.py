@@ -11,6 +11,8 @@ from redraft.languages.python.source import Definition, FunctionNode, calls_in, 
 from redraft.request.code.examples import Example, read_examples
 from redraft.request.code.literals import LONGEST
 
+_MOST_SEEDS = 40
+
 Seed = tuple[str, Arguments]
 """The function's name, empty for the main one, and the arguments."""
 
@@ -103,3 +105,13 @@ def positional(arguments: Arguments, function: Function) -> tuple[Any, ...] | No
     required = function.names[: function.required]
     too_many = len(arguments.args) > len(function.parameters) and not function.node.args.vararg
     return None if too_many or not values.keys() >= set(required) else tuple(values[n] for n in required)
+
+
+def calls_of(found: Iterable[Seed], function: Function, main: bool) -> list[Arguments]:
+    """Picks the calls that fit the function. Those that name none are of the `main` one."""
+    fitting = [
+        arguments if name else fitted(arguments, function)
+        for name, arguments in found
+        if name == function.name or (main and len(name) <= 1)
+    ]
+    return [each for each in fitting if positional(each, function) is not None][:_MOST_SEEDS]

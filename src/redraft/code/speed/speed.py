@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from redraft.code.inputs.plans import Plan
-from redraft.code.runner import Probe, Runner
+from redraft.code.engine.runner import Runner
+from redraft.code.inputs.growing import Plan
 from redraft.code.speed.growth import Curve, Survey, amount, duration, rank
 from redraft.code.speed.race import Race
 from redraft.code.speed.timer import Timer
@@ -17,7 +17,7 @@ from redraft.request.code.goals import Goals
 
 Paired = tuple[Finding, Finding]
 
-_ORDINARY_SIZE = 2000
+_ORDINARY_SIZE, _RECURSION_SECONDS = 2000, 0.15
 _NO_WORKLOAD = "could not be told: no input could be grown. Give a workload with --bench EXPR"
 
 
@@ -131,11 +131,8 @@ class Speed:
             return RECURSION.unknown("not tried: no input could be grown")
         survey = await self._timer.survey(entrant.code, function, plan)
         size = int(survey.seconds[-1][0] if survey.explodes else min(_ORDINARY_SIZE, plan.largest))
-        probes = [
-            Probe(plan.at(size, family).call(function.callee), 0.15, budget=0.1)
-            for family in plan.families[:2]
-        ]
-        results = (await self._runner.run(entrant.code, probes)).results
+        calls = [plan.at(size, family).call(function.callee) for family in plan.families[:2]]
+        results = await self._runner.run(entrant.code, calls, _RECURSION_SECONDS)
         if any("RecursionError" in result.kinds for result in results):
             detail = f"{function.name} hits Python's recursion limit at n={size}"
             return RECURSION.finding("fail", detail)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from redraft.code.inputs.plans import Plan
-from redraft.code.runner import RACE, SURVEY, Runner
+from redraft.code.engine.runner import Runner
+from redraft.code.inputs.growing import Plan
 from redraft.code.speed.growth import Survey, rank
 from redraft.code.speed.race import CLEAR, Race
 from redraft.languages.python.outline import Function, outline
@@ -48,7 +48,7 @@ class Timer:
             "family": family,
             "sizes": [size for size in _sizes(plan, family) if size <= plan.largest],
         }
-        outcome = await self._runner.job(SURVEY, code, payload, 5)
+        outcome = await self._runner.measure("survey", code, payload, 5)
         try:
             (record,) = outcome.records
             curves = [
@@ -80,7 +80,7 @@ class Timer:
 
     async def _heat(self, codes: Sequence[str], work: dict[str, Any]) -> Race | None:
         payload = {"versions": [_version(code) for code in codes], **self._effort, **work}
-        outcome = await self._runner.job(RACE, codes[0], payload, 5 * work["most"])
+        outcome = await self._runner.measure("race", codes[0], payload, 5 * work["most"], fresh=True)
         try:
             found = {name: values for record in outcome.records for name, values in record.items()}
             times = [[max(float(seconds), 1e-12) for seconds in turns] for turns in found["seconds"]]

@@ -17,6 +17,7 @@ from .stage import Stage
 from .varying import Varier, size
 
 _USUAL, _FIRST, _HURRIED = 0.04, 0.3, 0.008
+_AFTER_A_HANG = 0.25
 _MOST_TIMEOUTS = 12
 _MOST_PARTS = 600_000
 _LONGEST_CASE = 10
@@ -104,14 +105,17 @@ class Search:
             return {"skipped": True}
         usual = self._allowance.get(entry, _FIRST)
         usual = _HURRIED if self._timeouts[entry] > 1 and usual <= _USUAL else usual
-        record = self._stage.run(case.lines, max(case.seconds if not self._timeouts[entry] else 0, usual))
+        # Once a call has hung, the others get less time. An example, which has no entry, keeps some.
+        seconds = max(case.seconds if not self._timeouts[entry] else 0 if entry else _AFTER_A_HANG, usual)
+        record = self._stage.run(case.lines, seconds)
         if "skipped" in record:
             return record
         last, ran = record["steps"][-1], frozenset(probes.seen)
         self._allowance.setdefault(entry, _USUAL if "timeout" in last else max(_USUAL, 4 * record["seconds"]))
         if "timeout" in last:
+            record["limit"] = seconds
             self._timeouts[entry] += not self._payload["patient"]
-            if size(case.lines) > _SMALL:
+            if size(case.lines) > _SMALL and entry:
                 self._too_large[entry] = size(case.lines)
         elif self._searching:
             self._consider(case, record, ran)

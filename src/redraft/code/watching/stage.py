@@ -32,6 +32,7 @@ class Stage:
     def __init__(self, tree: Tree, payload: dict[str, Any]) -> None:
         self._tree = tree
         self._resolved: dict[str, Any] = {"__name__": "case"}
+        self._plainly = payload["plainly"]
         self._homes, self._builds_twice = payload["homes"], payload["builds_twice"]
         for module, name in payload["remembered"]:
             if hasattr(tree.modules.get(module), name):
@@ -55,7 +56,7 @@ class Stage:
         probes.seen.clear()
         probes.compared.clear()
         self.variables, self.result, self._passed = {}, None, []
-        self._yielded = 3000 if re.search(r"\d{4}\)", lines[-1]) else 100
+        self._yielded = 3000 if self._plainly or re.search(r"\d{4}\)", lines[-1]) else 100
         record: Record = {"steps": []}
         started = thread_time()
         try:
@@ -111,7 +112,7 @@ class Stage:
         record["effects"] = encoded_effects(self._taps.finish(listening), self._tree)
         if self._around.slept:
             record["slept"] = self._around.slept
-        if "raised" in step and step["how"] != "meant":
+        if self._plainly or ("raised" in step and step["how"] != "meant"):
             return
         probes.seen.update(completed_by_raising(probes.seen, step))
         with captured():
@@ -186,6 +187,8 @@ class Stage:
                 step["arguments"] = [before[1], after[1]]
 
     def _encode(self, value: Any, *, gentle: bool = False, guarded: bool = False) -> Any:
+        if self._plainly:
+            return Encoder(gentle=gentle).encode(value)
         encoder = Encoder(self._tree.is_own, gentle=gentle, room=_ROOM, yielded=self._yielded)
         try:
             found = encoder.encode(value)
