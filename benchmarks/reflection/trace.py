@@ -1,7 +1,6 @@
 """The values of a draft's variables along one call, worded for a prompt."""
 
 from redraft.code.examine.timing import Timers
-from redraft.code.engine.runner import Probe
 from redraft.core.quoting import bulleted
 from redraft.core.record import Run
 from redraft.languages.python.source import parse
@@ -44,9 +43,9 @@ _steps
 async def values_along(run: Run, call: str) -> str:
     if not (call and parse(call)):
         return ""
-    code, probe = run.versions[0].text, Probe(TRACED.replace("CALL", call), 2, literal=False)
+    code = run.versions[0].text
     runner = Timers(Sandbox(), "").of(run.task, Tree({}), "solution.py").runner
-    [result] = (await runner.run(code, [probe])).results
+    [result] = await runner.run(code, [TRACED.replace("CALL", call)], 2)
     lines = code.split("\n")
     steps = [f"`{lines[line - 1].strip()}`: {told}" if line else told for line, told in result.value or ()]
     return bulleted(
