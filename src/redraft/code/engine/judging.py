@@ -227,7 +227,8 @@ class Judge:
         shapes = [shape for each in callees for picks in each.fits[:1] for shape in picks]
         textual = any(part.kind in ("str", "dict") for shape in shapes for part in shape.parts())
         guessed = any(each.is_guessed for each in callees)
-        if (textual and trial.size > 0) or (guessed and kinds & _MISFITS) or "=" in trial.case.lines[-1]:
+        is_misread = textual and (trial.size > 0 or "KeyError" in kinds)
+        if is_misread or (guessed and kinds & _MISFITS) or "=" in trial.case.lines[-1]:
             return False
         return all(map(is_plain, shapes)) and not (guessed and trial.case.varied)
 
