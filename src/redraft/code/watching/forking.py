@@ -23,7 +23,7 @@ from .unpatched import absolute, kind_of, read, real
 Send = Callable[[Any], None]
 
 _LARGEST = 16 << 20
-_SILENCE_SECONDS = 6
+_SILENCE_SECONDS = 20
 _KILL = 9
 _WRITING = os.O_WRONLY | os.O_RDWR
 # For each event that changes files: which of its arguments are paths, and which are folders' descriptors.

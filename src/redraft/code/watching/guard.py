@@ -30,16 +30,18 @@ def limit(seconds: float, *, imports: bool = True) -> Iterator[None]:
     if sys.platform == "win32":
         yield
         return
-    started = thread_time()
+    worked = process_time()
 
     def if_asleep(*_: object) -> None:
-        if thread_time() - started < 0.005:
+        nonlocal worked
+        if process_time() - worked < 0.005:
             raise OutOfTime
+        worked = process_time()
 
     signal.signal(signal.SIGPROF, _interrupt if imports else _interrupt_outside_imports)
     signal.signal(signal.SIGALRM, if_asleep)
     signal.setitimer(signal.ITIMER_PROF, seconds, 0.02)
-    signal.setitimer(signal.ITIMER_REAL, seconds + _MOST_SLEEP)
+    signal.setitimer(signal.ITIMER_REAL, seconds + _MOST_SLEEP, _MOST_SLEEP)
     try:
         yield
     finally:
