@@ -37,7 +37,7 @@ def test_files_are_put_back(tmp_path):
         tmp_path,
         """
         def listing():
-            return {str(p): p.is_file() and (p.read_text(), p.stat().st_mode) for p in Path("work").rglob("*")}
+            return {p: p.is_file() and (p.read_text(), p.stat().st_mode) for p in Path("work").rglob("*")}
 
         Path("work/deep/er").mkdir(parents=True)
         for name in ("a", "b", "c", "deep/er/d"):

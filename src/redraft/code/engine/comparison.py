@@ -6,12 +6,13 @@ are written as source, recorded or generated. The engine decides no verdict.
 
 import asyncio
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from redraft.code.engine import gaps, planning, reporting, summing
 from redraft.code.engine.edits import changed_files, edits_between
+from redraft.code.engine.jobs import Files
 from redraft.code.engine.live import Live
 from redraft.code.engine.reach import NEW, OLD, SIDES, Reach, Watch
 from redraft.code.engine.results import Examination
@@ -23,7 +24,6 @@ from redraft.sandbox import NO_SANDBOX, Sandbox, Unavailable
 __all__ = ["Comparison", "Evidence"]
 
 _MOST_AT_ONCE = 12
-_ENOUGH_VARIED = 12
 
 
 class Comparison:
@@ -35,13 +35,16 @@ class Comparison:
         *,
         data: Sequence[str] = (),
         is_entry: Callable[[Place], bool] = lambda _: True,
+        read: Callable[[int, Iterable[str]], Files] = lambda side, paths: {},
     ) -> None:
         """Runs nothing yet.
 
         `paths` are the Python files to look at, by default all that differ. `data` are the other changed
-        files. `is_entry` says which of the public definitions have callers to answer to.
+        files. `is_entry` says which of the public definitions have callers to answer to. `read` gives
+        more of either side's files than its tree holds.
         """
         self._trees, self._data = (old, new), tuple(data)
+        self._read = read
         self._paths = changed_files(old, new) if paths is None else list(paths)
         self._edits = edits_between(old, new, self._paths)
         self._watch = Watch(self._trees, [edit for edit in self._edits if not edit.does_the_same], is_entry)
@@ -98,6 +101,7 @@ class Comparison:
         left = [reach for reach in self._watch.reaches if reach not in settled]
         parts = [account.of(settled, None, "")]
         unimported = self._unimported(live, watched[NEW])
+        beside = self._for_setting_up(live, OLD), self._for_setting_up(live, NEW)
         for start in range(0, max(len(left), bool(unimported)), _MOST_AT_ONCE):
             reaches = left[start : start + _MOST_AT_ONCE]
             if not sandbox or await sandbox.unavailable():
@@ -105,7 +109,9 @@ class Comparison:
                     account.of(reaches, None, NO_SANDBOX if sandbox else "the recipe does not measure it")
                 )
                 continue
-            search = Search(self._watch, reaches, [] if start else unimported, live, sandbox, evidence)
+            search = Search(
+                self._watch, reaches, [] if start else unimported, live, sandbox, evidence, beside
+            )
             parts.append(account.of(reaches, search, await _within(search, deadline, evidence)))
         changes = [
             *reporting.of_modules(self._trees, self._paths),
@@ -125,9 +131,16 @@ class Comparison:
         if any(gaps.gaps(reach, trials, [live.covered(side) for side in SIDES])):
             return False
         is_edited = reach.edit.old and reach.edit.new and not reach.edit.only_renames
-        varied = sum(trial.case.varied and trial.outcome == "agrees" for trial in trials)
         is_imported = reach.edit.place.path in live.sightings[NEW].all_opened
-        return is_imported and (not is_edited or varied >= _ENOUGH_VARIED)
+        return is_imported and (not is_edited or live.has_said_enough(reach))
+
+    def _for_setting_up(self, live: Live, side: int) -> Files:
+        """Django's settings name what it loads, which no import shows. The tests were seen to open it."""
+        if not live.sightings[NEW].django_settings:
+            return {}
+        return self._read(
+            side, sorted(live.sightings[OLD].opened_outside | live.sightings[NEW].opened_outside)
+        )
 
     def _unimported(self, live: Live, watched: Watched) -> list[str]:
         """Lists the changed modules, but for those that tests imported and got through."""

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -16,6 +16,8 @@ from redraft.sandbox import Job, Outcome
 
 IMPORT_SECONDS, THIRD_PARTY_IMPORT_SECONDS = 2.0, 20.0
 """Loading a large package takes seconds; the standard library does not."""
+
+Files = Mapping[str, str | bytes]
 
 _PRELOAD = (".timing", ".searching", ".recording")
 _MOST_RESTARTS = 4
@@ -82,13 +84,15 @@ class Jobs:
         paths: list[str],
         sightings: Sequence[Sightings] = (),
         *,
+        beside: tuple[Files, Files] = ({}, {}),
         plainly: bool = False,
     ) -> None:
         """`paths` are the files to import. `sightings` are of the tests, whose recorded calls may be run.
 
+        `beside` are more files for each tree.
         Run `plainly`, a case gives its value and nothing else, and a script is imported like any module.
         """
-        self._plainly = plainly
+        self._beside, self._plainly = beside, plainly
         trees = watch.trees
         self.trees, self._watch, self.sandbox, self._paths = trees, watch, sandbox, paths
         self.names = Names({k: v for each in reversed(sightings) for k, v in each.names.items()})
@@ -156,7 +160,7 @@ class Jobs:
         module, function = entry.split(".")
         return Job(
             f"from .{module} import {function}\n{function}(payload, send)",
-            self.trees[side].files,
+            {**self._beside[side], **self.trees[side].files},
             payload,
             seconds=60 + max(seconds, step_seconds),
             step_seconds=step_seconds + self.most_import_seconds,

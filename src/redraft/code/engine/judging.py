@@ -118,7 +118,7 @@ class Judge:
         unlike = any(old.get(name) != new.get(name) for name in facets)
         if unlike and (found := parting.of_aftermath(old, new, line, self._order(trial))):
             return self._differs(trial, found)
-        if "state" in old and "state" in new and (found := of_effects(old["effects"], new["effects"])):
+        if "state" in old and "state" in new and (found := of_effects(old["effects"], new["effects"], line)):
             return self._differs(trial, found)
         return "varies" if parting.is_blind(old["steps"][-1].get("value")) else "agrees"
 

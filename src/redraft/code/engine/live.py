@@ -14,6 +14,7 @@ from redraft.code.engine.reach import NEW, OLD, SIDES, Reach, Watch
 from redraft.code.engine.watched import MALFORMED, CallKey, Record, RunTests, Sightings, Watched
 
 _MOST_TESTS_AGAIN, _MOST_OF_A_KIND = 16, 3
+_ENOUGH_VARIED = 12
 _TELLING = ("differs", "crashes", "mended")
 
 
@@ -173,6 +174,11 @@ class Live:
         """Says whether its calls were looked at for something to vary, and had nothing."""
         looked = [t.new.record["variable"] for t in self.of(reach) if "variable" in t.new.record]
         return bool(looked) and not any(looked)
+
+    def has_said_enough(self, reach: Reach) -> bool:
+        """Says whether its live calls have been varied so often that a longer search would add little."""
+        compared = ("agrees", *_TELLING)
+        return sum(t.case.varied and t.outcome in compared for t in self.of(reach)) >= _ENOUGH_VARIED
 
     def of(self, reach: Reach) -> list[LiveTrial]:
         return [trial for trial in self.trials if reach in trial.touched]

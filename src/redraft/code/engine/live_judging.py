@@ -68,11 +68,12 @@ def judge(
         return "slow", None
     if ("stopped" in a) != ("stopped" in b):
         return "unknown", None
-    if not (_is_handled(a) or (case.given and test_passed)):
-        if not _is_handled(b):
+    handled = [_is_handled(step, is_request=case.entry.startswith("client:")) for step in (a, b)]
+    if not (handled[0] or (case.given and test_passed)):
+        if not handled[1]:
             return "unknown", None
         return "mended" if case.given else "aside", Parting(_ending(a), _ending(b))
-    if _is_handled(a) and not _is_handled(b) and _kind(a) not in b.get("raised", ()):
+    if handled[0] and not handled[1] and _kind(a) not in b.get("raised", ()):
         outcome: Outcome = "crashes" if case.standing == ALLOWED else "differs"
         return "aside" if case.standing == WILD else outcome, Parting(_ending(a), _ending(b))
     if found := _parting(old, new, order):
@@ -91,11 +92,11 @@ def _content(step: Record, *names: str) -> dict[str, Any]:
     return dict(value[1][1][1]) if is_named else {}
 
 
-def _is_handled(step: Record) -> bool:
+def _is_handled(step: Record, *, is_request: bool) -> bool:
     """A deliberate exception or an error response is handling it. A server's error is not."""
     if "raised" in step:
         is_refusal = step["from"] != "builtins" and not _ACCIDENTS & set(step["raised"])
-        return bool(step["how"] == "meant" or is_refusal)
+        return not is_request and (step["how"] == "meant" or is_refusal)
     answer = _content(step, "response", "result")
     return answer.get("status") != 500 and not answer.get("crash")
 

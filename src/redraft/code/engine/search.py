@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from redraft.code.engine import gaps, openings, reporting
-from redraft.code.engine.jobs import Effort, Jobs, Script, Step
+from redraft.code.engine.jobs import Effort, Files, Jobs, Script, Step
 from redraft.code.engine.judging import Judge, Trial
 from redraft.code.engine.live import Live
 from redraft.code.engine.reach import NEW, OLD, SIDES, Reach, Watch, uses_floats
@@ -58,6 +58,7 @@ class Search:
         live: Live,
         sandbox: Sandbox,
         evidence: Evidence,
+        beside: tuple[Files, Files],
     ) -> None:
         """`paths` are changed modules that must be imported, whether or not anything in them is called."""
         self._watch, self._reaches, self._live, self._evidence = watch, reaches, live, evidence
@@ -65,7 +66,7 @@ class Search:
         homes = [place.path for reach in reaches for place in (reach.edit.old, reach.edit.new) if place]
         importers = [other for path in homes for other in self._trees[OLD].importers(path)]
         self._paths = list(dict.fromkeys([*homes, *paths, *importers]))
-        self.jobs = Jobs(watch, sandbox, self._paths, live.sightings)
+        self.jobs = Jobs(watch, sandbox, self._paths, live.sightings, beside=beside)
         self._calls = [
             Calls(tree, self.jobs.names, evidence.allowed, confined=sandbox.confined) for tree in self._trees
         ]
@@ -203,6 +204,7 @@ class Search:
     def _unfinished(self) -> list[Reach]:
         """Lists those that show no difference yet, and either have gaps or many ways through them."""
         calm = [r for r in self._reaches if not any(t.outcome in ("differs", "crashes") for t in self._of(r))]
+        calm = [reach for reach in calm if not self._live.has_said_enough(reach) or self._has_gaps(reach)]
         if self.jobs.import_seconds > _SLOW_IMPORT_SECONDS:
             worked = [reach for reach in calm if any(t.outcome == "agrees" for t in self._of(reach))]
             return list(filter(self._has_gaps, worked))

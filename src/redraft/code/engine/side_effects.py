@@ -20,8 +20,10 @@ _IDLE_TABLES = {"django_session"}
 _LOG_METHODS = ("debug", "info", "warning", "warn", "error", "exception", "critical", "log")
 
 
-def of_effects(old: Record, new: Record) -> Parting | None:
-    return next(filter(None, _partings(old, new)), None) if old != new else None
+def of_effects(old: Record, new: Record, line: str = "") -> Parting | None:
+    """`line` is the source of the call, where a test can be written for it."""
+    found = next(filter(None, _partings(old, new)), None) if old != new else None
+    return found and found._replace(check=(line, *found.check) if line and found.check else ())
 
 
 def _partings(old: Record, new: Record) -> Iterator[Parting | None]:
@@ -93,8 +95,11 @@ def _of_logs(old: list[Any], new: list[Any]) -> Parting | None:
     gravest = [max((level for level, _ in each), default=0) for each in (old, new)]
     counts = [sum(level >= logging.WARNING for level, _ in each) for each in (old, new)]
     if (old and not new) or counts[1] < counts[0]:
+        check = (f"assert len(caplog.records) >= {counts[0]}",) if counts[0] else ()
         levels = [", ".join(logging.getLevelName(level) for level, _ in each[:4]) for each in (old, new)]
-        return Parting(f"logs at {levels[0]}", f"logs only at {levels[1]}" if gravest[1] else "logs nothing")
+        return Parting(
+            f"logs at {levels[0]}", f"logs only at {levels[1]}" if gravest[1] else "logs nothing", check
+        )
     return None
 
 
@@ -105,4 +110,5 @@ def _of_warnings(old: list[Any], new: list[Any]) -> Parting | None:
     if own <= kinds[1] and kinds[1] <= kinds[0]:
         return None
     words = [f"warns with {', '.join(sorted(each))}" if each else "warns of nothing" for each in kinds]
-    return Parting(words[0], words[1])
+    check = f"assert sorted({{each.category.__name__ for each in recwarn}}) == {sorted(kinds[0])}"
+    return Parting(words[0], words[1], (check,))

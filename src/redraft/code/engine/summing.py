@@ -90,7 +90,7 @@ class Account:
         unconfirmed = [t for t in trials if t.outcome == "unconfirmed" and self._live.counts(t)]
         is_noisy = any(t.outcome in ("agrees", "varies") and t.was_masked for t in trials)
         if unconfirmed and not (is_explained or is_noisy):
-            why = fX
+            why = f"{_live_witness(unconfirmed)}, though that may be noise"
             return [Gap(why, (reach.edit.place.part.line,))]
         private: list[Trial] = [t for t in trials if not self._live.counts(t)]
         return reporting.direct_difference(reach, private, Names()) if self._watch.stands_alone(reach) else []

@@ -39,7 +39,9 @@ class _Stages:
         self._sides, self._intent, self._lab = sides, intent, lab
         self._clock = Clock(intent.seconds)
         is_entry = evidence.entries_of(sides, intent)
-        self._comparing = Comparison(*sides.python, sides.code, data=sides.others, is_entry=is_entry)
+        self._comparing = Comparison(
+            *sides.python, sides.code, data=sides.others, is_entry=is_entry, read=sides.read
+        )
         self._testing = Testing(sides, intent, lab, self._clock, self._comparing)
         self._found = Examined()
         measures = {"behaviour", "speed"} & {*intent.task.recipe.measure}

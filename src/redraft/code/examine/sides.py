@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
 from functools import cached_property
 
 from redraft.code.engine.edits import Edited, edits_between
@@ -61,6 +62,9 @@ class Sides:
         sources = self.imports[OLD].sources | self.imports[NEW].sources
         own = (path for path in sources if any(path in tree.entries for tree in self.trees))
         return {path: sources[path] for path in own if self._holds_tests(path)}
+
+    def read(self, side: int, paths: Iterable[str]) -> dict[str, bytes]:
+        return self.trees[side].read(path for path in paths if path in self.trees[side])
 
     def test_file(self, side: int, path: str) -> TestFile | None:
         if (side, path) not in self._parsed:

@@ -23,6 +23,8 @@ from .writing import Made, Unwritable, Writer
 
 _TEST_FILE = re.compile(r"(?:conftest|tests?|test_.*|.*_tests?)\.py")
 _MOST_OF_A_STEP, _MOST_OF_A_PATH, _MOST_CASES, _MOST_OBJECTS = 400, 12, 600, 20_000
+# Setting up a database makes millions of calls, and tracing slows each.
+_MOST_TRACED = 150_000
 _RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _READS_ONLY = re.compile(r"__(?:eq|ne|lt|le|gt|ge|len|str|repr|hash|bool|iter|contains|getitem|getattr)__")
 
@@ -42,15 +44,17 @@ class Recorder:
         self._paths: Counter[Any] = Counter()
         self._written: set[tuple[str, ...]] = set()
         self._inside = False
-        self._origin, self._calls = "", 0
+        self._origin, self._calls, self._traced = "", 0, 0
         self._cases: list[Case] = []
         self._marks: set[str] = set()
+        self._outermost: set[str] = set()
 
     def begin(self, test: str, origin: str = "") -> None:
         """Starts to trace a test, if there is time. One that follows a telling test is likely to be one."""
         name = test.partition("::")[2].partition("[")[0]
         self._origin = origin or f"recorded in {name.rpartition('::')[2] or 'the tests'}"
         self._calls, self._inside, self._cases, self._marks = 0, False, [], probes.collect()
+        self._traced = 0
         is_likely = self._reached or any(each in name.lower() for each in self._mentions)
         if (
             self._seconds_left[True] > 0
@@ -65,6 +69,7 @@ class Recorder:
         self._reached = not self._triggers.isdisjoint(probes.release(self._marks))
         if self._started is not None:
             sys.settrace(None)
+            probes.release(self._outermost)
             self._seconds_left[self._reached] -= real.thread_time() - self._started
             self._started = None
         return {"cases": self._cases, "names": self._tree.names.table if self._cases else {}}
@@ -85,6 +90,9 @@ class Recorder:
         return is_named_so or bool({"tests", "test"} & set(folders))
 
     def _on_call(self, frame: Any, event: str, _: Any) -> Any:
+        self._traced += 1
+        if self._traced > _MOST_TRACED:
+            sys.settrace(None)
         if self._inside:
             return None
         code = frame.f_code
@@ -105,7 +113,7 @@ class Recorder:
             except Exception:
                 # A decorator's wrapper, or arguments that cannot be written: an inner call may do.
                 return None
-        marks = probes.collect()
+        marks = self._outermost = probes.collect()
         self._inside, frame.f_trace_lines = True, False
 
         def on_return(frame: Any, event: str, value: Any) -> Any:
