@@ -1,5 +1,6 @@
 """What is left to check of a text in another language than its source's: its figures and times, by value."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
@@ -30,6 +31,10 @@ class Values:
             self._reads_scales &= language in READS_SCALES
             for chunk in chunks(text):
                 self._add(chunk, language)
+        self._by_unit: dict[str, list[Decimal]] = defaultdict(list)
+        for value in sorted(self._units):
+            for unit in self._units[value]:
+                self._by_unit[unit].append(value)
         self._digits = {_significant(value) for value in self._units}
         self._large = {_significant(value) for value in self._units if value >= 1000}
 
@@ -76,9 +81,8 @@ class Values:
         if units and (not unit or unit in units or "" in units):
             return True
         return any(
-            low <= other <= high and other_unit in known
-            for low, high, other_unit in equivalents(value, unit)
-            for other, known in self._units.items()
+            bisect_left(self._by_unit[other], low) < bisect_right(self._by_unit[other], high)
+            for low, high, other in equivalents(value, unit)
         )
 
     def _has_at_another_scale(self, figure: Figure) -> bool:

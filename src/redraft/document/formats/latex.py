@@ -33,6 +33,7 @@ _OPAQUE = re.compile(
 )
 _COMMAND = re.compile(r"\\([a-zA-Z@]+|.?)", re.S)
 _OPTION = re.compile(r"\*|\[[^\[\]]{0,500}\]")
+_OPENS_OPTION = re.compile(r"(?<!\\)\[")
 _ACCENTS = "'\"`^~=.-/"
 _TABLES = ("tabular", "longtable", "array", "tblr")
 _PARAGRAPH = re.compile(r"\S(?:[^\n]|\n(?![ \t\r]*\n))*")
@@ -105,7 +106,9 @@ class _Reader:
     def _lex(self, text: str) -> None:
         opened: list[int] = []
         maths: int | None = None
-        for at, token, value in TexLexer().get_tokens_unprocessed(text + "\n"):
+        # Options are read with their commands. The lexer would search a whole line for the end of each.
+        without_options = _OPENS_OPTION.sub(" ", text)
+        for at, token, value in TexLexer().get_tokens_unprocessed(without_options + "\n"):
             if is_token_subtype(token, String) and maths is None:
                 maths = at
             elif is_token_subtype(token, String) and maths is not None:
