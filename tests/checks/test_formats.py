@@ -251,6 +251,30 @@ def test_an_entry_stays_in_its_release_whatever_the_edit(tmp_path):
     assert "has moved" in losses(result)[0]
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "asked", "is_harm"),
+    [
+        ("Version 1.2:", "Version 1.1:", "Proofread.", True),
+        ("v1.2.0 - 2025-03-01\n\nNews", "v1.1.0 - 2025-01-01\n\nNews", "Tighten this.", True),
+        ("## [1.2]\n### Added", "### Removed", "Tighten this.", True),
+        ("## [1.2]\n### Added", "### Removed", "Reorder the entries.", False),
+        ("Bring:", "Leave at home:", "Fix the typos.", True),
+        ("## 2.1 Plans", "## 2.2 Results", "Make it clearer.", False),
+    ],
+)
+def test_a_line_above_a_list_is_its_heading(first, second, asked, is_harm):
+    before = f"{first}\n\n- Export.\n- The legacy mode.\n\n{second}\n\n- Login.\n"
+    after = before.replace("- The legacy mode.\n", "") + "- The legacy mode.\n"
+    assert bool(losses(redraft.compare(before, after, request=asked))) == is_harm
+
+
+@pytest.mark.parametrize(("name", "told"), [("a.srt", "every cue"), ("a.po", "msgids"), ("a.tex", "escapes")])
+def test_the_reviser_is_told_what_stays(name, told):
+    model = ScriptedModel(critique=FAULTY, revise=proofread(DRAFTS[name]))
+    run = redraft.run("Fix the typos.", draft=DRAFTS[name], model=model, rounds=1)
+    assert told in next(call for call in run.calls if call.step == "revise").messages[-1].content
+
+
 @pytest.mark.parametrize(("name", "label"), [("a.srt", "srt"), ("a.po", "po"), ("a.tex", "latex")])
 def test_a_run_takes_the_text_out_of_its_fence(name, label):
     model = ScriptedModel(critique=FAULTY, revise=f"```{label}\n{proofread(DRAFTS[name])}```")

@@ -124,7 +124,11 @@ def test_a_row_is_stated_with_its_columns_and_an_item_knows_its_lead():
         "Status: 1; Why: Nothing matched. Status: 2; Why: Dates couldn't be parsed."
     )
     item = sentences("# Trip\n\n## Kit\n\nDo not bring:\n\n- **Glass** or [knives](k.md)")[-1]
-    assert (item.statement, item.lead, item.headings) == ("Glass or knives", "Do not bring:", ("Trip", "Kit"))
+    assert (item.statement, item.lead, item.headings) == (
+        "Glass or knives",
+        "Do not bring:",
+        ("Trip", "Kit", "Do not bring:"),
+    )
 
 
 LOG = "## 2.0\n\n### Fixed\n\n- Slow start.\n- Lost notes.\n\n## 1.0\n\n### Fixed\n\n- Wrong order.\n"

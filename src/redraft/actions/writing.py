@@ -12,12 +12,18 @@ from redraft.core.protocols import Step
 from redraft.core.record import Run, Version
 from redraft.core.task import Role
 from redraft.document import counting
+from redraft.document.formats import Format, format_of_draft
 from redraft.regions import Region
 from redraft.replies import Unreadable, Written, read_code, read_prose
 from redraft.request import intent_of
 
 _FLAWS = {"length": "it was cut off at the output limit", "refusal": "it is a refusal"}
 _WHAT_STAYS = "Change no link, code or placeholder unless the request calls for it."
+_ONLY_THE_WORDS: dict[Format, str] = {
+    "subtitles": "the spoken words. Keep every cue, with its number, its times and its own words.",
+    "gettext": "the text of each msgstr. Keep the header, comments, msgids, placeholders and escapes.",
+    "latex": "the words. Keep commands, maths, comments and escapes such as \\%.",
+}
 
 
 class Write(Ask):
@@ -78,6 +84,8 @@ class Write(Ask):
 
 
 def _left_alone(run: Run) -> str:
+    if form := format_of_draft(run.task):
+        return f"Unless the request calls for more, change only {_ONLY_THE_WORDS[form]}"
     if not run.progress.profile.small:
         return _WHAT_STAYS
     edits = intent_of(run.task).edits

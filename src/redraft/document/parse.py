@@ -18,7 +18,7 @@ from redraft.document.inline import Inline, blank, find
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 # A text with none of these is paragraphs alone, and need not wait for markdown-it to load.
 _MARKS = re.compile(r"(?m)^(?:[-+*_=~^#>`<\[.:!?]|[ \t]|\d{1,3}[.)]|Title:|(?:im|ex)port )|\|")
-_BULLET = re.compile(r"^([ \t>]*+)(?:[•◦▪‣・][ \t]*+|–[ \t]++)(?=\S)")
+_BULLET = re.compile(r"^([ \t>]*+)(?:[•◦▪‣・][ \t]*+|–[ \t]++|[-*]\xa0\s*+)(?=\S)")
 _CHECKBOX = re.compile(r"\[[ xX]\][ \t]+")
 _LONGEST_HEADING = 150
 

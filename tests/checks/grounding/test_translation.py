@@ -6,7 +6,7 @@ import pytest
 
 import redraft
 from redraft.checks.grounding.figures import find_figures
-from redraft.checks.grounding.translation import Values, mistranslated
+from redraft.checks.grounding.translation import Values, left_out, mistranslated
 
 FRAMES = {
     "en": "The town library has told us about {} in the report for this year.",
@@ -53,6 +53,8 @@ CASES = [
     ("32 rooms", "zh", "三十二个房间", "二十三个房间"),
     ("5 March 2024", "de", "05.03.2024", "05.04.2024"),
     ("5 March 2024", "ja", "2024年3月5日", "2024年3月6日"),
+    ("half an hour", "fr", "30 minutes", "20 minutes"),
+    ("$5m", "fr", "5 M$", "5 $"),
     ("version 2.4.1", "fr", "la version 2.4.1", "la version 2.4.2"),
 ]
 
@@ -66,6 +68,7 @@ def test_the_same_value_passes_and_another_is_flagged(english, language, right, 
     original, frame = FRAMES["en"].format(english), FRAMES[language]
     assert flagged(original, frame.format(right)) == []
     assert flagged(frame.format(right), original) == []
+    assert left_out(original, frame.format(right)) == left_out(frame.format(right), original) == []
     assert flagged(original, frame.format(wrong))
 
 
@@ -81,6 +84,24 @@ def test_a_comparison_names_the_time(time, is_harm):
     before, after = FRAMES["en"].format("6:30 pm"), FRAMES["fr"].format(time)
     result = redraft.compare(before, after, request="Translate this into French.")
     assert (result.verdict == "worse", time in result.reason) == (is_harm, is_harm)
+
+
+def test_a_figure_that_a_translation_leaves_out_is_a_doubt():
+    before, after = FRAMES["en"].format("a fee of 12 euros"), FRAMES["fr"].format("frais")
+    result = redraft.compare(before, after, request="Translate this into French.")
+    assert (result.verdict, result.cause) == ("unproven", "meaning")
+    assert '"12 euros" is not in the translation' in result.reason
+    assert "12 euros" not in redraft.compare(before, after, request="Summarise this in French.").reason
+
+
+def test_figures_that_change_sentences_are_flagged():
+    before = "Adults pay 12 euros at the door. Children pay 5 euros for the day."
+    after = "Les adultes paient {} euros à l'entrée. Les enfants paient {} euros pour la journée."
+    verdicts = [
+        redraft.compare(before, after.format(*prices), request="Translate this into French.").verdict
+        for prices in ((12, 5), (5, 12))
+    ]
+    assert [verdict == "worse" for verdict in verdicts] == [False, True]
 
 
 @pytest.mark.parametrize(("amount", "is_supported"), [("2,5 Milliarden", True), ("2,5 Millionen", False)])

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from redraft.checks.grounding.claims import Claim, each_unsupported, unsupported
+from redraft.checks.grounding.claims import Claim, each_unsupported, once, unsupported
 from redraft.checks.grounding.index import Index
 from redraft.checks.grounding.listing import excerpt
 from redraft.checks.grounding.markup import prose
 from redraft.checks.grounding.replacing import Replacements, replacements_of
-from redraft.checks.grounding.translation import Values, mistranslated
+from redraft.checks.grounding.translation import Values, exchanged, left_out, mistranslated
 from redraft.core.effects import Effect
-from redraft.document.language import differ_in_language
+from redraft.document.language import differ_in_language, language_of
 from redraft.document.parse import parse
 from redraft.document.spelling import tokens
 from redraft.document.words import FUNCTION_WORDS
@@ -41,7 +41,10 @@ class Departures:
         replacements = replacements_of(old, new)
         for link, held in versions.holding(claims, key=lambda claim: claim.start):
             was, now = versions.texts(link)
-            gone = unsupported(was, Index([now]), rounding=False)
+            if self._translates(new):
+                gone = mistranslated(now, was, Values([now], language_of(new)), language_of(old))
+            else:
+                gone = unsupported(was, Index([now]), rounding=False)
             # In a translation, a sentence that finds no partner cannot be taken for an addition.
             edits = (undo(versions, link),) if link.old or not self._translates(new) else ()
             facts = []
@@ -60,9 +63,20 @@ class Departures:
                 undo=edits,
             )
 
+    def omissions(self, old: str, new: str) -> Iterator[Effect]:
+        """A doubt for each figure that a whole translation lacks."""
+        if self._intent.goals != {Goal.TRANSLATE} or "number" in self._intent.may_change:
+            return
+        for claim in once(left_out(old, new)):
+            detail = f"the {claim.kind} {excerpt(claim.written, 80)} is not in the translation"
+            yield Effect(kind="sign", where="a sentence", detail=detail, before=claim.written)
+
     def swapped(self, old: str, new: str) -> Iterator[Claim]:
         """Items of the draft that took the place of another of its items."""
-        if old == new or self._translates(new):
+        if old == new:
+            return
+        if self._translates(new):
+            yield from (claim for claim in exchanged(old, new) if claim.kind not in self._intent.may_change)
             return
 
         versions, replacements = align(old, new), replacements_of(old, new)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from redraft.checks.grounding.numbers import COUNTED, find_numbers
+from redraft.checks.grounding.numbers import COUNTED, Number, find_numbers
 from redraft.document.inline import blank
 from redraft.document.vocabulary import vocabulary
 
@@ -15,6 +15,8 @@ _DECIMAL_COMMA = vocabulary("de fr it pt nl ru uk pl cs sv da no fi tr id ro hu 
 READS_SCALES = vocabulary("en de fr es it pt nl zh ja ko ru")
 """The languages in which every common word for a thousand, a million and so on is known here."""
 _SPELLED_IN = vocabulary("de fr es it pt nl")
+READS_WORDS = _SPELLED_IN | {"en", "zh", "ja"}
+"""The languages in which a number is read when it is written in words."""
 
 _DIGITS = r"\d{1,3}(?:[ \xa0\u202f\u2009'’]\d{3}(?!\d)){1,6}(?:[.,]\d{1,9})?|\d{1,30}(?:[.,٫٬]\d{1,20}){0,6}"
 # By the power of ten. A billion is 10⁹ in English and in Brazil, and 10¹² in most of Europe.
@@ -53,12 +55,14 @@ class Figure(NamedTuple):
     minutes: frozenset[int] = frozenset()
     """Since midnight, if it may be a time of day. "18.30" and "3 h" have values too."""
     spelled: bool = False
+    is_ordinal: bool = False
+    """It gives a place in an order, as "third" and the parts of a date do."""
 
 
 def find_figures(text: str, language: str) -> list[Figure]:
     """In order. A date in figures gives one for each of its parts."""
     found = [
-        Figure(*part.span(), frozenset({Decimal(part[0])}))
+        Figure(*part.span(), frozenset({Decimal(part[0])}), is_ordinal=True)
         for date in re.finditer(_NUMERIC_DATE, text)
         for part in re.compile(r"\d+").finditer(text, *date.span())
     ]
@@ -121,12 +125,17 @@ def _han_value(parts: list[str]) -> Decimal:
 
 def _in_digits(text: str, language: str) -> list[Figure]:
     scales = "|".join(f"({words})" for _, words in _SCALES)
-    units = {number.start: number.amounts[0].unit for number in find_numbers(text)}
+    with_units = (number for number in find_numbers(text) if number.amounts[0].unit[:1] not in ("", COUNTED))
+    measures = {at: number for number in with_units for at in range(number.start, number.end)}
     figures: list[Figure] = []
     for found in re.finditer(rf"(?i)(?<![A-Za-z\d])({_DIGITS})(?:\s?(?:{scales})(?![^\W\d]))?", text):
         power = _power(found, language)
         values = _readings(found[1], language)
-        unit = next((units[at] for at in range(found.start() - 2, found.start() + 1) if at in units), "")
+        measure = measures.get(found.start())
+        unit = measure.amounts[0].unit if measure else ""
+        if measure and measure.start < found.start() and language == "en" and not power:
+            # After a currency, one letter may be a scale: "$5m".
+            values = {measure.amounts[0].value}
         if power and figures and found.start() - figures[-1].end <= 6:
             # In "5 to 7 million" the scale is shared.
             low = figures[-1]
@@ -134,10 +143,18 @@ def _in_digits(text: str, language: str) -> list[Figure]:
         clock = re.fullmatch(r"(2[0-3]|[01]?\d)\.([0-5]\d)", found[0])
         minutes = {(int(clock[1]) + later) * 60 + int(clock[2]) for later in (0, 12)} if clock else set()
         scaled = frozenset(value.scaleb(power) for value in values)
-        figures.append(
-            Figure(*found.span(), scaled, "" if unit.startswith(COUNTED) else unit, frozenset(minutes))
-        )
+        span = _with_unit(found, measure, figures[-1].end if figures else 0)
+        figures.append(Figure(*span, scaled, unit, frozenset(minutes)))
     return figures
+
+
+def _with_unit(found: re.Match[str], measure: Number | None, earliest: int) -> tuple[int, int]:
+    """The place of a figure together with its currency or unit."""
+    if measure is None or measure.start < earliest:
+        return found.span()
+    start, end = min(found.start(), measure.start), max(found.end(), measure.end)
+    around = found.string[start : found.start()] + found.string[found.end() : end]
+    return found.span() if any(map(str.isdigit, around)) else (start, end)
 
 
 def _power(found: re.Match[str], language: str) -> int:
@@ -192,4 +209,5 @@ def _in_words(text: str, language: str) -> Iterator[Figure]:
         words = [_Word(found) for found in re.finditer(r"[^\W\d_]+(?:-[^\W\d_]+)*", text)]
         for number in text_to_num.find_numbers(words, language, 0):
             start, end = words[number.start].found.start(), words[number.end - 1].found.end()
-            yield Figure(start, end, frozenset({Decimal(str(number.value)).normalize()}), spelled=True)
+            value = Decimal(str(number.value)).normalize()
+            yield Figure(start, end, frozenset({value}), spelled=True, is_ordinal=number.is_ordinal)

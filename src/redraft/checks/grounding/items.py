@@ -73,7 +73,9 @@ class Items:
             swapped = {claim.start: claim for claim in self._departures.swapped(old, new)}
             claims = sorted((swapped | {claim.start: claim for claim in claims}).values())
         reference = "the draft or the source" if self._sources else "the draft"
-        return self._departures.effects(old, new, claims, reference) if claims else ()
+        if claims:
+            return self._departures.effects(old, new, claims, reference)
+        return self._departures.omissions(old, new)
 
     def _without_free_gains(self, old: str, incumbent: str, new: str) -> Contrast:
         """Dropping a true sentence for the sake of one wrong figure corrects nothing."""

@@ -1,13 +1,14 @@
 """What is left to check of a text in another language than its source's: its figures and times, by value."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
 from redraft.checks.grounding.claims import Claim
 from redraft.checks.grounding.dates import find_dates, find_times
-from redraft.checks.grounding.figures import READS_SCALES, Figure, find_figures
+from redraft.checks.grounding.figures import READS_SCALES, READS_WORDS, Figure, find_figures
 from redraft.checks.grounding.markup import prose
 from redraft.checks.grounding.numbers import COUNTED, IMPLIED, find_numbers
 from redraft.checks.grounding.units import equivalents
@@ -17,20 +18,22 @@ from redraft.document.spelling import chunks, tokens
 
 # Below this, a number word is as often an article or a part of an idiom.
 _LEAST_SPELLED = 3
+_IDIOMS = ("50%", "100%")
 
 
 class Values:
     """The figures and times of some texts, whatever their languages."""
 
-    def __init__(self, texts: Iterable[str]) -> None:
+    def __init__(self, texts: Iterable[str], language: str = "") -> None:
+        """`language` is for texts that are too short to show their own."""
         self._units: dict[Decimal, set[str]] = defaultdict(set)
         self._minutes: set[int] = set()
         self._reads_scales = True
         for text in filter(None, texts):
-            language = language_of(text)
-            self._reads_scales &= language in READS_SCALES
+            own = language or language_of(text)
+            self._reads_scales &= own in READS_SCALES
             for chunk in chunks(text):
-                self._add(chunk, language)
+                self._add(chunk, own)
         self._by_unit: dict[str, list[Decimal]] = defaultdict(list)
         for value in sorted(self._units):
             for unit in self._units[value]:
@@ -53,6 +56,9 @@ class Values:
             self._minutes |= figure.minutes
             for value in figure.values:
                 self._units[value].add(figure.unit)
+        # "FY2024" may be written out, and "the 1990s" cut short.
+        for digits in re.findall(r"(?<=[A-Za-z])\d{1,4}\b|(?<=\b19|\b20)\d0(?=s|er)", text):
+            self._units[Decimal(digits)].add("")
         if language != "en":
             return
         # What English says in words, another language may say in figures.
@@ -65,6 +71,9 @@ class Values:
         numbers = find_numbers(blank(text, ((time.start, time.end) for time in times)))
         for value, unit in (amount for number in numbers for amount in number.amounts):
             self._units.setdefault(value, {"" if unit.startswith(COUNTED) else unit})
+            if value < 1:
+                # "Half an hour" is 30 minutes.
+                self._units[value * 60].add("minute")
 
     def _has(self, figure: Figure) -> bool:
         if figure.minutes & self._minutes or any(self._has_amount(v, figure.unit) for v in figure.values):
@@ -92,14 +101,54 @@ class Values:
         )
 
 
-def mistranslated(old: str, new: str, known: Values) -> list[Claim]:
+def mistranslated(old: str, new: str, known: Values, language: str = "") -> list[Claim]:
     """The figures and times of a translation that are not among those known from its original."""
-    lacked = known.lacked(new, language_of(new))
+    lacked = known.lacked(new, language or language_of(new))
     if any(figure.spelled for figure in lacked):
         # A number word may be another word, as "neuf" is, so it counts only where a figure has gone.
         has_gone = any(map(_is_plain, Values([new]).lacked(old, language_of(old))))
         lacked = [figure for figure in lacked if not figure.spelled or (has_gone and _is_plain(figure))]
     return [_claim(figure, new) for figure in lacked]
+
+
+def left_out(old: str, new: str) -> list[Claim]:
+    """The figures in digits that a translation lacks, where it could not have them in unknown words."""
+    if not any(map(str.isdigit, old)) or language_of(new) not in READS_WORDS:
+        return []
+    lacked = Values([new]).lacked(old, language_of(old))
+    return [_claim(figure, old) for figure in lacked if _must_stay(figure, old)]
+
+
+def _must_stay(figure: Figure, text: str) -> bool:
+    """A month, a decade, "24/7" and "100%" may well become words that are no numbers."""
+    written, around = text[figure.start : figure.end], text[max(0, figure.start - 1) : figure.end + 1]
+    if figure.spelled or figure.is_ordinal or written in _IDIOMS:
+        return False
+    if "/" in around or text.startswith(("月", "월", "s"), figure.end):
+        return False
+    return bool(figure.minutes) or max(figure.values) >= _LEAST_SPELLED
+
+
+def exchanged(old: str, new: str) -> Iterator[Claim]:
+    """The figures that have passed from one sentence to another, and taken the place of its own.
+
+    Sentences are paired by their order, since figures are all that two languages have to be aligned by.
+    """
+    from redraft.prose.align import sentences
+
+    before, after = sentences(old), sentences(new)
+    if [one.block for one in before] != [one.block for one in after]:
+        return
+    old_language, new_language = language_of(old), language_of(new)
+    for was, now in zip(before, after, strict=True):
+        if not all(any(map(str.isdigit, one.text)) for one in (was, now)):
+            continue
+        came = Values([was.text], old_language).lacked(now.text, new_language)
+        came = [figure for figure in came if not figure.spelled]
+        went = Values([now.text], new_language).lacked(was.text, old_language) if came else []
+        if any(not figure.spelled for figure in went):
+            claims = (_claim(figure, now.text) for figure in came)
+            yield from (claim._replace(start=claim.start + now.span[0]) for claim in claims)
 
 
 def still_unsupported(claims: list[Claim], text: str, sources: Values) -> list[Claim]:
@@ -114,6 +163,8 @@ def still_unsupported(claims: list[Claim], text: str, sources: Values) -> list[C
 
 
 def _is_plain(figure: Figure) -> bool:
+    if figure.is_ordinal:
+        return False
     return not figure.spelled or max(figure.values) >= _LEAST_SPELLED
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from redraft.checks.base import Check
@@ -82,7 +83,7 @@ class ProtectedParts(Check):
             yield from altered_entries(old, new, self._format)
             return
         yield from (loss.effect for loss in losses(old, new, self._permission))
-        if parse(old).sections:
+        if parse(old).sections or _has_lists(old):
             yield from moved_entries(align(old, new), intent_of(self.task))
 
     @cached_property
@@ -93,6 +94,8 @@ class ProtectedParts(Check):
         ]
         if self._format:
             kinds.insert(0, _FRAMES[self._format])
+        if _has_lists(self._draft):
+            kinds.append("each item in its list")
         sections = parse(self._draft).sections
         return kinds + ["sections"] * (len(sections) if len(sections) > 1 or _has_lead(self._draft) else 0)
 
@@ -101,6 +104,12 @@ class ProtectedParts(Check):
         from redraft.checks.protected.permission import Permission
 
         return Permission(self.task)
+
+
+def _has_lists(text: str) -> bool:
+    """Whether it has several, each under a line of its own, as a changelog in plain text has."""
+    kinds = [block.kind for block in parse(text).blocks]
+    return sum(pair == ("text", "bullet") for pair in pairwise(kinds)) > 1
 
 
 def _has_lead(text: str) -> bool:

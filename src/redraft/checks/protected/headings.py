@@ -10,20 +10,24 @@ from redraft.prose.undoing import move_back
 from redraft.request import Goal, Intent
 
 # The headings of a changelog.
-_RELEASE = re.compile(r"(?i)\d+(?:\.\d+)+|\d{4}-\d\d-\d\d|\bv\d+\b|\bunreleased\b")
+# A section's number, as in "2.1 Methods", is none.
+_RELEASE = re.compile(r"(?i)\d+(?:\.\d+)++(?!\.? +[^\W\d])|\d{4}-\d\d-\d\d|\bv\d+\b|\bunreleased\b")
 
 
 def moved_entries(alignment: Alignment, intent: Intent) -> Iterator[Effect]:
     """Proofreading moves nothing. Other edits may, but not from one release to another."""
     if Goal.RECAST in intent.goals:
         return
-    only_proofreads = intent.goals == {Goal.PROOFREAD} and "section" not in intent.edits
+    restructures = Goal.REORDER in intent.goals or "section" in intent.edits
+    only_proofreads = intent.goals == {Goal.PROOFREAD} and not restructures
     moves = {link: titles for link in alignment.links if (titles := alignment.other_heading(link))}
     for link, (left, entered) in moves.items():
-        if link.loose or alignment.old[link.old[0]].is_heading:
+        sentence = alignment.old[link.old[0]]
+        if link.loose or sentence.is_heading:
             continue
-        releases = [found[0].lower() for title in (left, entered) if (found := _RELEASE.search(title))]
-        if not (only_proofreads or releases) or not set(releases).isdisjoint(intent.words):
+        # "Added" and "Removed" are a part of what an entry says too, until the request asks to sort them.
+        releases = _releases([left, entered] if restructures else [*sentence.headings, entered])
+        if not (only_proofreads or releases) or not _releases([left, entered]).isdisjoint(intent.words):
             continue
         before, after = alignment.texts(link)
         where = f"the place of {excerpt(before, 60)}"
@@ -34,6 +38,10 @@ def moved_entries(alignment: Alignment, intent: Intent) -> Iterator[Effect]:
         )
         undo = move_back(alignment, link) if is_alone else ()
         yield Effect(kind="lost", where=where, detail=detail, before=before, after=after, undo=undo)
+
+
+def _releases(titles: list[str]) -> set[str]:
+    return {found[0].lower() for title in titles if (found := _RELEASE.search(title))}
 
 
 def _title(title: str) -> str:

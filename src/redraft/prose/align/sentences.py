@@ -1,8 +1,10 @@
 """The sentences of a text, each with its place, its kind and the headings that it stands under."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from redraft.core.record import Span
 from redraft.document.counting import spans_by_block
@@ -12,6 +14,18 @@ from redraft.document.protected import cells
 from redraft.prose.align.passage import Passage
 
 _KINDS = {"heading": "heading", "table": "row", "bullet": "item", "numbered": "item", "subitem": "item"}
+_OPENS_A_RELEASE = re.compile(
+    r"(?i)(?:version |release |v)?\[?\d+(?:\.\d+)+\]?(?:$|:| +[-–(\d])|unreleased\W*$"
+)
+# Below the levels of real headings.
+_RELEASE_LEVEL, _LIST_LEVEL = 8, 9
+_LONGEST_TITLE = 80
+
+
+class _Title(NamedTuple):
+    text: str
+    level: int
+    sentence: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,25 +67,41 @@ def sentences(text: str) -> tuple[Sentence, ...]:
 
 
 def _read(text: str) -> Iterator[Sentence]:
-    open_headings: list[tuple[Block, int]] = []
-    count, lead, layout = 0, "", parse(text).layout
-    for number, (block, spans) in enumerate(spans_by_block(text)):
+    blocks = list(spans_by_block(text))
+    layout = parse(text).layout
+    open_titles: list[_Title] = []
+    count, lead = 0, ""
+    for number, (block, spans) in enumerate(blocks):
         kind = _KINDS.get(block.kind, "text")
-        if kind == "heading":
-            open_headings = [heading for heading in open_headings if heading[0].level < block.level]
+        opens_list = any(
+            _KINDS.get(following.kind) == "item" for following, _ in blocks[number + 1 : number + 2]
+        )
+        level = _level(block, opens_list=opens_list)
         if kind in ("heading", "text"):
+            open_titles = [title for title in open_titles if title.level < (level or _LIST_LEVEL)]
             lead = ""
-        titles = tuple(heading.text for heading, _ in open_headings)
-        above = tuple(place for _, place in open_headings)
+        titles = tuple(title.text for title in open_titles)
+        above = tuple(title.sentence for title in open_titles)
         for span in spans:
             header = text[slice(*spans[0])] if kind == "row" and span != spans[0] else ""
             words = layout.words(text, span) if layout else ""
             yield Sentence(text[slice(*span)], kind, number, titles, span, above, lead, header, words)
-        if spans and kind == "heading":
-            open_headings.append((block, count))
+        if spans and level:
+            open_titles.append(_Title(block.text, level, count))
         if spans and kind == "text" and block.text.endswith((":", "：")):
             lead = _plain(text[slice(*spans[-1])])
         count += len(spans)
+
+
+def _level(block: Block, *, opens_list: bool) -> int:
+    """Of a heading, or of a short line that serves as one in plain text. It is 0 for any other block."""
+    if block.kind != "text":
+        return block.level
+    if len(block.text) > _LONGEST_TITLE or "\n" in block.text or block.text.endswith((".", "!", "?", "。")):
+        return 0
+    if _OPENS_A_RELEASE.match(block.text):
+        return _RELEASE_LEVEL
+    return _LIST_LEVEL if opens_list else 0
 
 
 def _plain(text: str) -> str:

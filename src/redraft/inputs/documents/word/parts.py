@@ -36,34 +36,50 @@ def shape(label: str) -> str:
 
 def parts_of(text: str, blocks: Sequence[Block]) -> list[Wanted]:
     """A line starts a part after a blank line, or with a marker, unless it followed a line break before."""
-    labels = {shape(block.label) for block in blocks if block.label} | {shape(BULLET), r"\d+[.)]"}
-    marker = re.compile(rf"\s*(?:#{{1,6}}|{'|'.join(labels)}) |\|.*\|$")
-    paragraphs = [block.text for block in blocks if not block.is_row]
-    broken = [line for whole in paragraphs for line in whole.split("\n")[1:] if marker.match(line)]
-    barred = [whole for whole in paragraphs if whole.startswith("|")]
-    rows = {block.text for block in blocks if block.is_row}
+    known = _Known(blocks)
     parts: list[Wanted] = []
     is_open = False
     for line in text.split("\n"):
         bare = line.strip()
-        if not bare or (_RULE_ROW.fullmatch(bare) and bare not in rows and bare not in barred):
+        if not bare or known.is_rule(bare):
             is_open = False
-        elif is_open and (not marker.match(line) or _resembles(line, broken)):
+        elif is_open and known.continues(line):
             parts[-1].text += f"\n{line}"
-        elif re.fullmatch(r"\|.*\|", bare) and (bare in rows or not _resembles(bare, barred)):
+        elif known.is_row(bare):
             cells = re.split(r"(?<!\\)\|", bare[1:-1])
             parts.append(Wanted(bare, [cell.strip().replace("\\|", "|") for cell in cells]))
             is_open = False
         else:
             parts.append(Wanted(line))
-            is_open = not re.match("#{1,6} ", bare) or _resembles(bare, _broken_headings(paragraphs))
+            is_open = not re.match("#{1,6} ", bare) or _resembles(bare, known.broken_headings)
     for part in parts:
         part.text = part.text.strip()
     return parts
 
 
-def _broken_headings(paragraphs: list[str]) -> list[str]:
-    return [whole.partition("\n")[0] for whole in paragraphs if whole[0] == "#" and "\n" in whole]
+class _Known:
+    """The file's own paragraphs that only look like Markdown, by which an edited line is told from it."""
+
+    def __init__(self, blocks: Sequence[Block]) -> None:
+        labels = {shape(block.label) for block in blocks if block.label} | {shape(BULLET), r"\d+[.)]"}
+        self._marker = re.compile(rf"\s*(?:#{{1,6}}|{'|'.join(labels)}) |\|.*\|$")
+        paragraphs = [block.text for block in blocks if not block.is_row]
+        later_lines = (line for whole in paragraphs for line in whole.split("\n")[1:])
+        self._broken = list(filter(self._marker.match, later_lines))
+        self._barred = [whole for whole in paragraphs if whole.startswith("|")]
+        self._rows = {block.text for block in blocks if block.is_row}
+        headings = (whole for whole in paragraphs if whole[0] == "#" and "\n" in whole)
+        self.broken_headings = [whole.partition("\n")[0] for whole in headings]
+
+    def is_rule(self, line: str) -> bool:
+        return bool(_RULE_ROW.fullmatch(line)) and line not in self._rows and line not in self._barred
+
+    def is_row(self, line: str) -> bool:
+        is_barred = len(line) > 1 and line[0] == line[-1] == "|"
+        return is_barred and (line in self._rows or not _resembles(line, self._barred))
+
+    def continues(self, line: str) -> bool:
+        return not self._marker.match(line) or _resembles(line, self._broken)
 
 
 def _resembles(line: str, lines: list[str]) -> bool:
