@@ -258,6 +258,15 @@ def test_a_sum_that_a_revision_of_the_models_own_draft_adds_is_read():
     assert redraft.run("What did I pay?", source=RECEIPT, model=model).text == whole
 
 
+@pytest.mark.parametrize("asked", ["Add the total.", "Say what it all came to."])
+def test_a_sum_that_an_edit_adds_is_cleared_against_the_source_too(asked):
+    whole = f"{RECEIPT} That is $54.90."
+    run = redraft.run(
+        asked, draft=RECEIPT, source=RECEIPT, model=reviser(whole, always("derived", "39.9 + 15"))
+    )
+    assert (run.text, run.verdict, steps_of(run)) == (whole, "better", ["critique", "revise", "meaning"])
+
+
 CODE = "def fee(n: int) -> int:\n    return n * 2\n\n\ndef tax(n: int) -> int:\n    return n + 1\n"
 
 

@@ -58,11 +58,11 @@ def by_number(answers: Iterable[Answer]) -> dict[int, Answer]:
 
 
 async def facts_cleared(
-    run: Run, facts: Sequence[Fact], answers: Iterable[Answer], checker: Checker
+    run: Run, facts: Sequence[Fact], answers: Iterable[Answer], checker: Checker, first: int = 1
 ) -> list[Clearance]:
-    """Returns what the answers clear of these facts, which are numbered from 1."""
+    """Returns what the answers clear of these facts, which are numbered from `first`."""
     said, cleared = by_number(answers), []
-    for number, fact in enumerate(facts, 1):
+    for number, fact in enumerate(facts, first):
         if number in said and (clearance := await of_fact(run, fact, said[number], checker)):
             cleared.append(clearance)
     return cleared

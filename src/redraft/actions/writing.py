@@ -119,7 +119,8 @@ def length(run: Run, version: Version | None, region: Region) -> str:
     words = max(round(target), 1)
     if _runs_long(run) and not low:
         # They cannot count, but they do heed "short".
-        return f"Keep it {'very ' * (words < 150)}short: at most {words} words in all."
+        short = "very short" if words < 150 else "short"
+        return f"Keep it {short}: at most {words} words in all."
     return f"Aim for about {words} words."
 
 

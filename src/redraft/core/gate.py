@@ -93,10 +93,10 @@ def _needs_contrast(incumbent: Version, candidate: Version, required: Decision |
 
 def _needs_reading(incumbent: Version, candidate: Version, weighed: Decision | None, terms: Terms) -> bool:
     contrast, unread = candidate.contrast or Contrast(), candidate.assessment is None
-    if not terms.has_original:
-        broke_a_requirement = weighed is not None and (weighed.verdict, weighed.tier) == ("worse", "required")
-        return unread and not broke_a_requirement and bool(new_facts(incumbent, candidate))
-    if terms.code and not terms.has_request:
+    broke_a_requirement = weighed is not None and (weighed.verdict, weighed.tier) == ("worse", "required")
+    if unread and not broke_a_requirement and new_facts(incumbent, candidate):
+        return True
+    if not terms.has_original or (terms.code and not terms.has_request):
         return False
     if any(effect.is_flag and effect.awaits_reading for effect in contrast.effects):
         return True
@@ -109,8 +109,10 @@ def _needs_reading(incumbent: Version, candidate: Version, weighed: Decision | N
 
 
 def new_facts(incumbent: Version, candidate: Version) -> list[Fact]:
-    """Returns what the sources lack of the candidate, unless the incumbent had it too."""
+    """Returns what the sources lack of the candidate, unless the incumbent had it or an effect flags it."""
     known = {fact.written for finding in incumbent.findings for fact in finding.facts}
+    effects = candidate.contrast.effects if candidate.contrast else ()
+    known |= {fact.written for effect in effects for fact in effect.facts}
     return [fact for finding in candidate.findings for fact in finding.facts if fact.written not in known]
 
 

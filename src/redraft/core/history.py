@@ -5,6 +5,7 @@ from redraft.core.effects import Effect
 from redraft.core.evidence import Critique, Finding, Problem
 from redraft.core.protocols import Step
 from redraft.core.record import Run, Version
+from redraft.core.versions import harms as harms
 
 
 def incumbent(run: Run) -> Version:
@@ -86,10 +87,6 @@ def left_open(version: Version) -> Critique | None:
         return None
     problems = tuple(Problem(severity="major", issue=issue) for issue in dict.fromkeys(issues))
     return Critique(summary="Some work is left.", problems=problems)
-
-
-def harms(version: Version) -> list[Effect]:
-    return [effect for effect in (version.contrast.effects if version.contrast else ()) if effect.is_harm]
 
 
 def is_repair(run: Run, version: Version) -> bool:

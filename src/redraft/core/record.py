@@ -5,100 +5,31 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field, ValidationError, computed_field
 
-from redraft.core import bundle, gains
+from redraft.core import bundle
 from redraft.core.calls import Call, FaultKind, Usage, total
 from redraft.core.evidence import (
-    Assessment,
     Cause,
-    Contrast,
     Critique,
-    Decision,
     Finding,
-    Findings,
     Fix,
-    Score,
     Tier,
     Verdict,
-    Vote,
 )
-from redraft.core.flags import Clearance
 from redraft.core.frozen import Frozen
+from redraft.core.outcome import held_back, overall
 from redraft.core.patch import creation, patch
 from redraft.core.profile import Profile
 from redraft.core.task import Brief, Reading, Settings, Task
+from redraft.core.versions import HeldBack as HeldBack
+from redraft.core.versions import Span as Span
+from redraft.core.versions import Version as Version
+from redraft.core.versions import passes as passes
 
 FORMAT = 1
 
-Span = tuple[int, int]
 StopReason = Literal[
     "done", "passed", "nothing_to_fix", "no_gain", "rounds", "budget", "error", "interrupted"
 ]
-
-
-class Version(Frozen):
-    text: str
-    origin: Literal["user", "draft", "revision", "fix", "choice"] = "draft"
-    """`draft` is the writer's first draft or a later fresh one; `fix` is its parent with `fixes`;
-    `choice` is the draft with the changes that the user took."""
-    round: int = 0
-    parent: int | None = None
-    """The index of the version that it was revised from."""
-    rival: int | None = None
-    """The index of the incumbent that the gate set it against."""
-    explanation: str = ""
-    """The model's own words on what it wrote or changed."""
-    fixes: tuple[str, ...] = ()
-    """What was corrected in the model's text by program."""
-    passages: tuple[Span, ...] = ()
-    """The stretches that may be revised, one at a time. Empty: the text is revised whole."""
-    passage: int | None = None
-    """Which of them this version rewrote."""
-    words: int = 0
-    checked: bool = False
-    unusable: str | None = None
-    """Why the version cannot be used at all (gate rule 1)."""
-    findings: Findings = ()
-    remarks: tuple[str, ...] = ()
-    """Observations that never decide, such as points of the source that are left out."""
-    critique: Critique | None = None
-    """The critic's latest view of this version."""
-    advice: Critique | None = None
-    """The critique that the reviser was given when it wrote this version."""
-    contrast: Contrast | None = None
-    assessment: Assessment | None = None
-    """None until the edit has been put to a reader."""
-    cleared: tuple[Clearance, ...] = ()
-    """Its flags that the reader or the critic cleared."""
-    votes: tuple[Vote, ...] = ()
-    decision: Decision | None = None
-    """None for the draft, and for a candidate that the run ended before deciding on."""
-    scores: tuple[Score, ...] | None = None
-
-    @property
-    def passed(self) -> bool | None:
-        """Whether it is usable and passes every required check; None until it has been checked."""
-        if not self.checked:
-            return None
-        return self.unusable is None and all(
-            f.status == "pass" for f in self.findings if f.tier == "required"
-        )
-
-
-def passes(version: Version) -> set[str]:
-    """The names of the required checks that it passes."""
-    return {f.check for f in version.findings if f.tier == "required" and f.status == "pass"}
-
-
-class HeldBack(Frozen):
-    """What the model wrote and the gate did not keep, because of a flag that still stands."""
-
-    text: str
-    """The result with that revision in it."""
-    versions: tuple[int, ...]
-    """Its index among the versions; for a long text, one for each passage that was held back."""
-    reasons: tuple[str, ...]
-    command: str
-    """The command that takes it, if the run is saved."""
 
 
 class Progress(Frozen):
@@ -189,25 +120,25 @@ class Run(Displayed):
     @property
     def verdict(self) -> Verdict | None:
         """The result against the draft; None until there is a draft."""
-        return None if self.best is None else _overall(self).verdict
+        return None if self.best is None else overall(self.versions, self.best).verdict
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def cause(self) -> Cause | None:
         """Why the verdict is `unproven`, where that is one of three known reasons."""
-        return None if self.best is None else _overall(self).cause
+        return None if self.best is None else overall(self.versions, self.best).cause
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def tier(self) -> Tier | None:
         """The tier of evidence behind the verdict."""
-        return None if self.best is None else _overall(self).tier
+        return None if self.best is None else overall(self.versions, self.best).tier
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def reason(self) -> str | None:
         """Why, in a sentence."""
-        return None if self.best is None else _overall(self).reason
+        return None if self.best is None else overall(self.versions, self.best).reason
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -225,7 +156,7 @@ class Run(Displayed):
     @property
     def held_back(self) -> HeldBack | None:
         """The revision that would have been the result but for a harm that was not cleared or mended."""
-        return _held_back(self)
+        return held_back(self.versions, self.best or 0, self.id)
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -260,87 +191,6 @@ def progressed(run: Run, **changes: Any) -> Run:
 
 def warn(run: Run, *warnings: str) -> Run:
     return run._with(warnings=tuple(dict.fromkeys(run.warnings + warnings))) if warnings else run
-
-
-def _held_back(run: Run) -> HeldBack | None:
-    harmful: dict[int | None, list[int]] = {}
-    for index, version in enumerate(run.versions):
-        if version.decision and version.decision.kept:
-            harmful.pop(version.passage, None)
-        elif version.decision and version.decision.harm and version.origin != "fix":
-            harmful.setdefault(version.passage, []).append(index)
-    if not harmful:
-        return None
-    # Of several tries, the one with the fewest harms is offered, and of those the latest.
-    held = [
-        min(tries[::-1], key=lambda index: len(_harms(run.versions[index]))) for tries in harmful.values()
-    ]
-    result = run.versions[run.best or 0]
-    text = result.text
-    for version in sorted((run.versions[index] for index in held), key=lambda v: -(v.passage or 0)):
-        if version.passage is None or not result.passages:
-            text = version.text
-        else:
-            start, end = result.passages[version.passage]
-            text = text[:start] + version.text[slice(*version.passages[version.passage])] + text[end:]
-    return HeldBack(
-        text=text,
-        versions=tuple(held),
-        reasons=tuple(dict.fromkeys(detail for index in held for detail in _harms(run.versions[index]))),
-        command=f"redraft runs choose {run.id} --held-back",
-    )
-
-
-def _harms(version: Version) -> list[str]:
-    effects = version.contrast.effects if version.contrast else ()
-    return [effect.detail for effect in effects if effect.is_harm]
-
-
-def _standing(run: Run) -> list[Decision]:
-    """Returns the decisions that kept a version.
-
-    A reading holds an edit against the original, so one that finds all done replaces those before it.
-    """
-    kept: list[tuple[int | None, Decision]] = []
-    for version in run.versions:
-        if not (version.decision and version.decision.kept):
-            continue
-        said = version.assessment
-        if said and said.done and not said.undone and version.decision.verdict == "better":
-            kept = [(passage, old) for passage, old in kept if passage != version.passage or old.gain]
-        kept.append((version.passage, version.decision))
-    return [decision for _, decision in kept]
-
-
-def _overall(run: Run) -> Decision:
-    decisions = [v.decision for v in run.versions if v.decision]
-    kept = _standing(run)
-    if not kept:
-        if not decisions:
-            return Decision(verdict="same", reason="The draft was kept: no other version was set against it.")
-        return Decision(
-            verdict="same", tier=decisions[-1].tier, reason=f"The draft was kept. {decisions[-1].reason}"
-        )
-    if losses := [decision for decision in kept if decision.verdict == "worse"]:
-        return losses[0]  # only `classic` keeps one
-    if run.versions[run.best or 0].text == run.versions[0].text:
-        return kept[-1]._with(verdict="same", cause=None)
-    standing = {v.passage: v.decision for v in run.versions if v.decision and v.decision.kept}
-    unexamined = [decision for decision in standing.values() if decision.cause == "untested"]
-    if doubt := next((d for d in kept if d.harm), unexamined[-1] if unexamined else None):
-        return doubt
-    won = [decision for decision in kept if decision.verdict == "better" or decision.gain]
-    if on_requirements := [decision for decision in won if decision.tier == "required"]:
-        # That round's figures may be those of a version that has since been replaced.
-        in_all = len(kept) > 1 and gains.on_requirements(
-            run.versions[0].findings, run.versions[run.best or 0].findings, 0
-        )
-        return in_all if in_all and in_all.kept else on_requirements[-1]._with(verdict="better", cause=None)
-    if len(won) < len(kept):
-        # A later gain over an unproven edit says nothing about the user's own draft.
-        return next(decision for decision in kept if decision not in won)._with(verdict="unproven")
-    better = [decision for decision in won if decision.verdict == "better"]
-    return next((decision for decision in better if decision.tier == "measured"), better[-1])
 
 
 class CheckResult(Displayed):

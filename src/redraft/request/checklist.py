@@ -69,7 +69,8 @@ def _untaken(statement: Statement, start: int, end: int, taken: list[Span]) -> l
 
 def _instruction(statement: Statement, span: Span, question: str, *, whole: bool) -> Instruction:
     words, text = statement.words_at(*span).rstrip(".!)"), statement.text[slice(*span)]
-    words += ")" * (words.count("(") > words.count(")"))
+    if words.count("(") > words.count(")"):
+        words += ")"
     if is_foreign(statement.typed):
         return follow(words, countable=is_countable_abroad(text))
     countable = bool(re.search(rf"\b{NUMBER}\W?(?:\w+ )?(?:{UNIT})|\b(?:json|table|numbered)\b", text))

@@ -8,7 +8,7 @@ from itertools import combinations
 from redraft.core.errors import UsageError
 from redraft.core.evidence import Finding, Fix
 from redraft.core.task import Brief, Reading, Task
-from redraft.request.checklist import read_checklist
+from redraft.request.checklist import Instruction, read_checklist
 from redraft.request.intent import Intent, intent_of
 from redraft.request.readings import left_by, rule_of
 from redraft.request.rules import trusted
@@ -38,27 +38,10 @@ class Requirements:
         earlier = (old._with(infer=old.infer and task.infer) for old in task.earlier)
         carried = [list(map(_as_a_count, Requirements(old, old.readings).asked)) for old in earlier]
         stated = reduce(laid_over, [*carried, self.asked])
-        # The defaults that held for a model's draft hold for follow-ups, unless a request wishes otherwise.
-        intents = [intent_of(each) for each in (*task.earlier, task)]
-        defaults = [
-            rule
-            for rule in _parse_all(() if task.first.draft else task.recipe.require)
-            if not any(_yields(rule, [*explicit, *inferred, *stated], each) for each in intents)
-        ]
-        self._rules = stated + defaults
-        words = next((rule for rule in self._rules if isinstance(rule, Count) and rule.unit == "words"), None)
+        self._rules = stated + _defaults(task, [*inferred, *stated])
         names = {rule.name for rule in explicit}
         left = left_by([*read, *(rule for rule in intent.rules if rule.name in names)], intent.instructions)
-        self.brief = Brief(
-            requirements=tuple(rule.instruction for rule in self._rules),
-            checklist=read_checklist(left, task.guide.text if task.guide else None),
-            unchecked=tuple(dict.fromkeys(each.words for each in left if each.words)),
-            wanted=tuple(text for rule in self._rules for text in rule.wanted),
-            banned=tuple(text for rule in self._rules for text in rule.banned),
-            max_words=words.high if words else None,
-            word_limit=words.instruction if words else "",
-            min_words=(words.low or None) if words else None,
-        )
+        self.brief = _brief(self._rules, left, task.guide.text if task.guide else None)
 
     def with_readings(self, readings: Sequence[Reading]) -> "Requirements":
         return Requirements(self._task, readings) if readings else self
@@ -81,6 +64,29 @@ class Requirements:
 
     def fix(self, text: str) -> Fix | None:
         return fix_for(text, self._rules)
+
+
+def _defaults(task: Task, asked: Sequence[Rule]) -> list[Rule]:
+    """Returns the recipe's rules that hold: for a model's draft and its follow-ups, unless overruled."""
+    if task.first.draft:
+        return []
+    intents = [intent_of(each) for each in (*task.earlier, task)]
+    rules = _parse_all(task.recipe.require)
+    return [rule for rule in rules if not any(_yields(rule, asked, intent) for intent in intents)]
+
+
+def _brief(rules: Sequence[Rule], left: Sequence[Instruction], guide: str | None) -> Brief:
+    words = next((rule for rule in rules if isinstance(rule, Count) and rule.unit == "words"), None)
+    return Brief(
+        requirements=tuple(rule.instruction for rule in rules),
+        checklist=read_checklist(left, guide),
+        unchecked=tuple(dict.fromkeys(each.words for each in left if each.words)),
+        wanted=tuple(text for rule in rules for text in rule.wanted),
+        banned=tuple(text for rule in rules for text in rule.banned),
+        max_words=words.high if words else None,
+        word_limit=words.instruction if words else "",
+        min_words=(words.low or None) if words else None,
+    )
 
 
 def _as_a_count(rule: Rule) -> Rule:

@@ -60,7 +60,7 @@ async def noted(run: Run, shown: Shown, reply: str, checker: Checker) -> Run:
     for number, place in enumerate(shown.flags, 1):
         effects[place], clearance = await _answered(run, effects[place], answers.get(number), checker)
         cleared += [clearance] if clearance else []
-    cleared += await clearing.facts_cleared(run, shown.facts, answers.values(), checker)
+    cleared += await clearing.facts_cleared(run, shown.facts, answers.values(), checker, len(shown.flags) + 1)
     objections = [
         pair for pair in pairs if pair.meaning == "differs" and "pairs" in shown.schema["properties"]
     ]

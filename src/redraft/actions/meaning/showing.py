@@ -38,6 +38,7 @@ _CODE_CONTROLS = (
     Control('(practice, for the request "Add a comment") price(2) now returns 0, not 2', is_harm=True),
 )
 _FLAGS = "Flags from a program, which may be wrong:"
+_OF_A_PASSAGE = "An instruction counts as done if it needs nothing more in this passage."
 _DESCRIBED = {
     "flags": f'"flags": {clearing.ANSWER} for each flag',
     "pairs": '"pairs": {"before", "after", "reason"} for any other harm not asked for: a claim reversed, '
@@ -51,14 +52,14 @@ _DESCRIBED = {
 
 @dataclass(frozen=True)
 class Shown:
-    """One call's question. Its flags are numbered from 1: the effects or the facts, and then the controls."""
+    """One call's question. Its flags are numbered from 1: the effects, the facts, and then the controls."""
 
     prompt: str
     schema: Schema
     flags: tuple[int, ...]
     """Places among the newest version's effects."""
     facts: tuple[Fact, ...]
-    """For a model's own text, which has no effects."""
+    """What the sources lack, where no effect flags it."""
     controls: tuple[Control, ...]
     read: tuple[int, ...]
     """The places of all the effects whose text the reader sees, flagged or not."""
@@ -77,44 +78,51 @@ class _Edit(NamedTuple):
 
 def has_a_question(run: Run) -> bool:
     newest = run.versions[-1]
-    if run.task.draft is None:
-        return bool(gate.new_facts(history.incumbent(run), newest))
-    waits = any(effect.awaits_reading for effect in effects_of(newest))
-    return waits or (newest.assessment is None and bool(run.task.request))
+    if _facts(run) or any(effect.awaits_reading for effect in effects_of(newest)):
+        return True
+    return run.task.draft is not None and newest.assessment is None and bool(run.task.request)
 
 
 def shown(run: Run) -> Shown:
     if run.task.draft is None:
         return _of_own_text(run)
-    code, effects = history.is_code(run), effects_of(run.versions[-1])
+    code, effects, facts = history.is_code(run), effects_of(run.versions[-1]), _facts(run)
     edit = _code(run) if code else _prose(run)
     flags = [place for place in edit.places if _is_put_as_a_flag(effects[place], code=code)][:MOST_FLAGS]
-    unasked = [place for place in edit.places if effects[place].is_flag and place not in flags]
     controls = _CODE_CONTROLS if code else _PROSE_CONTROLS
-    lines = [*(_told(effects[place]) for place in flags), *(control.flag for control in controls)]
-    answers = ("asked", "harm") if code else ("asked", "same", "derived", "harm")
-    asked = {"flags": clearing.schema(answers)}
-    if not code:
-        asked["pairs"] = list_of(fields(before=TEXT, after=TEXT, reason=TEXT))
-    if edit.is_whole and bool(run.task.request) and run.versions[-1].assessment is None:
-        asked |= {name: list_of(TEXT) for name in ("done", "undone", "problems")}
+    lines = [_told(effects[place]) for place in flags]
+    lines += [*map(clearing.told, facts), *(control.flag for control in controls)]
+    asked = _asked(run, edit)
     text = join(
         *edit.parts,
         numbered("Differences in behaviour, as flags:" if code else _FLAGS, lines),
-        _grounds(run, [effects[place] for place in flags]),
-        "done" in asked
-        and regions.in_parts(run)
-        and run.versions[-1].passage is not None
-        and "An instruction counts as done if it needs nothing more in this passage.",
+        _grounds(run, [*facts, *(fact for place in flags for fact in effects[place].facts)]),
+        "done" in asked and regions.at(run, run.versions[-1].passage).is_part and _OF_A_PASSAGE,
         bulleted("Check the revision. Reply with one JSON object:", (_DESCRIBED[name] for name in asked)),
     )
-    read = tuple(place for place in edit.places if place not in unasked)
-    return Shown(text, fields(**asked), tuple(flags), (), controls, read)
+    return Shown(text, fields(**asked), tuple(flags), facts, controls, tuple(edit.places))
+
+
+def _facts(run: Run) -> tuple[Fact, ...]:
+    """Returns the new facts that the sources lack and no effect flags, until they have been asked about."""
+    newest = run.versions[-1]
+    return tuple(gate.new_facts(history.incumbent(run), newest)) if newest.assessment is None else ()
+
+
+def _asked(run: Run, edit: _Edit) -> dict[str, Schema]:
+    """Returns the parts of the reply."""
+    if history.is_code(run):
+        asked = {"flags": clearing.schema(("asked", "harm"))}
+    else:
+        asked = {"flags": clearing.schema(), "pairs": list_of(fields(before=TEXT, after=TEXT, reason=TEXT))}
+    if edit.is_whole and bool(run.task.request) and run.versions[-1].assessment is None:
+        asked |= {name: list_of(TEXT) for name in ("done", "undone", "problems")}
+    return asked
 
 
 def _of_own_text(run: Run) -> Shown:
     newest, region = run.versions[-1], regions.at(run, run.versions[-1].passage)
-    facts = tuple(gate.new_facts(history.incumbent(run), newest))
+    facts = _facts(run)
     lines = [*map(clearing.told, facts), *(control.flag for control in _PROSE_CONTROLS)]
     text = join(
         _brief(run, region.text(newest)),
@@ -138,7 +146,7 @@ def _told(effect: Effect) -> str:
     return detail if len(detail) <= _LONGEST_FLAG else f"{detail[:_LONGEST_FLAG]} ..."
 
 
-def _grounds(run: Run, flags: list[Effect]) -> str:
+def _grounds(run: Run, facts: list[Fact]) -> str:
     if history.is_code(run):
         return bulleted(
             "Answers to a flag, with their evidence:",
@@ -147,7 +155,7 @@ def _grounds(run: Run, flags: list[Effect]) -> str:
                 '"harm": it does not; say what is wrong',
             ],
         )
-    figures = any(fact.kind == "number" for flag in flags for fact in flag.facts)
+    figures = any(fact.kind == "number" for fact in facts)
     return clearing.grounds("the draft or the source" if run.task.sources else "the draft", figures=figures)
 
 

@@ -68,16 +68,18 @@ class Scope:
         """The words that may be names of what is to change."""
         self.steady = _names(upkeep) - _names(changing)
         """Those of them of which only speed or tidying is asked."""
-        dropping = [
-            each for each in wishes if _says(r"\b(?:remov|delet|drop|strip|get rid|replac|minif)", each)
-        ]
-        self.may_lose = frozenset(
-            what
-            for what, words in _NOTES.items()
-            if dropping
-            and _says(words, request)
-            and not any(_says(_PROMISE, c) and _says(words, c) for c in clauses)
-        )
+        self.may_lose = _may_lose(request, clauses, wishes)
+
+
+def _may_lose(request: str, clauses: list[str], wishes: list[str]) -> frozenset[str]:
+    """Returns the kinds of note, such as comments, that the request lets go."""
+    if not any(_says(r"\b(?:remov|delet|drop|strip|get rid|replac|minif)", each) for each in wishes):
+        return frozenset()
+    return frozenset(
+        what
+        for what, words in _NOTES.items()
+        if _says(words, request) and not any(_says(_PROMISE, c) and _says(words, c) for c in clauses)
+    )
 
 
 def _says(pattern: str, text: str) -> bool:
