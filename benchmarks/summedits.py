@@ -1,7 +1,7 @@
 """SummEdits' edits of a sound summary, through `compare`: python -m benchmarks.summedits DATA_DIR
 
-An edit is flagged if it is `worse`, or `unproven` for its `meaning`. The signs and the judge's thresholds
-were developed on the even documents; the odd ones are held out.
+An edit is flagged if it is `worse`, or `unproven` for its `meaning`. The thresholds were chosen on the even
+documents. The odd ones are held out, and are what this reports unless --chosen-on is given.
 """
 
 import argparse
@@ -14,6 +14,7 @@ from zlib import crc32
 
 import redraft
 from benchmarks.reflection.replay import Replaying
+from benchmarks.remembering import remember_odds
 from benchmarks.report import Figures
 from benchmarks.served import Served
 from redraft.core.calls import Reply, Request
@@ -65,20 +66,22 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=200, help="how many held-out rows the judge gets")
     parser.add_argument("--server", metavar="URL", help="a llama-server that holds the embedded model's file")
     parser.add_argument("--replies", type=Path, default=Path("summedits-replies.jsonl"), help="for resuming")
+    parser.add_argument("--chosen-on", action="store_true", help="report the even documents")
+    parser.add_argument("--odds", type=Path, help="a file that keeps the entailment model's odds, for resuming")
     args = parser.parse_args()
-    rows, figures = read(args.data), Figures()
+    remember_odds(args.odds)
+    rows, figures = [row for row in read(args.data) if row.held_out != args.chosen_on], Figures()
     if args.model:
         model = resolve_models({"judge": args.model})["judge"]
         judge = ReaderOnly(Served(args.model, args.server) if args.server else model, args.replies)
         # The file is in order of subject. Shuffled by document, a part of it is a fair sample.
-        rows = sorted((row for row in rows if row.held_out), key=lambda row: crc32(row.original.encode()))
+        rows = sorted(rows, key=lambda row: crc32(row.original.encode()))
         rows = rows[: args.rows]
         flags = [(row, is_flagged(row, args.source, judge_model=judge)) for row in rows]
         show(figures, judge.name, flags, 70, 8)
     else:
         flags = [(row, is_flagged(row, args.source)) for row in rows]
-        show(figures, "no model, all", flags, 42, 5)
-        show(figures, "no model, held out", [(row, flag) for row, flag in flags if row.held_out], 42, 5)
+        show(figures, "the entailment model", flags, 80, 5)
     figures.finish()
 
 

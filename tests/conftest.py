@@ -4,6 +4,8 @@ import pytest
 
 from redraft.files import masking
 from redraft.languages.python import parsing
+from redraft.models import entailment
+from tests.support.entailment import StandIn
 
 
 @pytest.fixture(autouse=True)
@@ -21,3 +23,18 @@ def _nothing_of_the_users(tmp_path_factory, monkeypatch):
     monkeypatch.setattr(parsing, "_projects_python", None)
     # Away from any .env in the checkout.
     monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
+
+
+@pytest.fixture(autouse=True)
+def stand_in(_nothing_of_the_users, monkeypatch):
+    """No test loads the entailment model unless it asks for `real_reader`. A child process has none."""
+    reader = StandIn()
+    monkeypatch.setattr(entailment, "reader", lambda: reader)
+    monkeypatch.setenv("REDRAFT_MEANING_MODEL", "off")
+    return reader
+
+
+@pytest.fixture
+def real_reader(stand_in, monkeypatch):
+    monkeypatch.setattr(entailment, "reader", entailment.process.reader)
+    monkeypatch.delenv("REDRAFT_MEANING_MODEL")

@@ -54,6 +54,8 @@ class Rewording:
     """Which whole sentences and clauses may go."""
     adds: Extent
     """And which may come."""
+    expands: bool
+    """It asks in so many words for more to be said."""
     firmer: bool
     softer: bool
     """Hedges may go, and may come."""
@@ -97,6 +99,7 @@ def read_rewording(own_words: str, goals: frozenset[Goal], edits: frozenset[Part
     return Rewording(
         drops="anything" if shortens and not keeps_all else "nothing" if narrow or keeps_all else "filler",
         adds="anything" if adds else "nothing" if own_words else "filler",
+        expands=has(_ADD) or not goals.isdisjoint({Goal.ADD, Goal.RECAST}),
         firmer=firmer,
         softer=softer,
         frees=frozenset(frees),

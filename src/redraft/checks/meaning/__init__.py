@@ -1,4 +1,4 @@
-"""Whether an edit of the user's prose still says what the original does, as far as a program can tell."""
+"""Whether an edit of the user's prose still says what the original does."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING
 from redraft.checks.base import Check
 from redraft.core.evidence import Contrast
 from redraft.core.protocols import Pair, Report, Subject
+from redraft.request import intent_of
 
 if TYPE_CHECKING:
     from redraft.checks.meaning.backing import Backing
+
+_ANEW = "The meaning was not compared, since the request asks for another text."
 
 
 class Meaning(Check):
@@ -20,9 +23,16 @@ class Meaning(Check):
     async def contrast(self, pair: Pair) -> Contrast:
         if pair.original is None:
             return Contrast()
-        from redraft.checks.meaning.changes import contrast
+        if intent_of(self.task).rewording.anew:
+            return Contrast(remarks=(_ANEW,))
+        from redraft.checks.meaning.changes import Changes
 
-        return contrast(self.task, pair, self._backing)
+        changes = Changes(self.task, pair, self._backing)
+        if pair.read_later or not changes.to_read:
+            return Contrast(effects=tuple(change.unread() for change in changes.each))
+        from redraft.checks.meaning.doubts import read
+
+        return await read(changes, self._backing)
 
     @cached_property
     def _backing(self) -> "Backing":

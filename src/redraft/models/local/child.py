@@ -1,6 +1,6 @@
 """A child process that reports in JSON lines, and both ends of that channel.
 
-Downloading, converting and llama.cpp itself each run in one. It can be stopped at any instant,
+Downloading, converting, llama.cpp and the entailment model each run in one. It can be stopped at any instant,
 whatever it prints stays off the user's terminal, and an abort in native code is only an error here.
 """
 
@@ -11,7 +11,9 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from queue import SimpleQueue
 from typing import Any
 
 from redraft.core.errors import ModelError, UsageError
@@ -23,6 +25,7 @@ Tell = Callable[..., None]
 # Sleeping at once is slow too, as each token has hundreds of barriers. So they spin briefly:
 # 1,000 turns lose a little to the default on an idle machine, and 10,000 already collapse on a busy one.
 _WAITING = {"OMP_WAIT_POLICY": "passive", "GOMP_SPINCOUNT": "1000"}
+_received: SimpleQueue[dict[str, Any]] = SimpleQueue()
 
 
 class Child:
@@ -34,7 +37,7 @@ class Child:
             "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
         }
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", f"{__package__}.{module}", *arguments],
+            [sys.executable, "-P", "-m", f"redraft.models.{module}", *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
@@ -46,6 +49,13 @@ class Child:
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
+
+    def send(self, **message: object) -> None:
+        """If the child is gone, the next `receive` says so."""
+        assert self._process.stdin
+        with suppress(OSError):
+            self._process.stdin.write(json.dumps(message).encode() + b"\n")
+            self._process.stdin.flush()
 
     def receive(self) -> dict[str, Any] | None:
         """Block until the next message, and raise it if it is an error. None when the child is gone."""
@@ -76,7 +86,8 @@ class Child:
         self._process.wait()
         for stream in (self._process.stdin, self._process.stdout, self._log):
             assert stream
-            stream.close()
+            with suppress(OSError):  # Closing would send what a dead child never took.
+                stream.close()
 
 
 def serve(work: Callable[[Tell], None]) -> None:
@@ -84,7 +95,7 @@ def serve(work: Callable[[Tell], None]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     channel = os.fdopen(os.dup(1), "w", encoding="utf-8")
     os.dup2(2, 1)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    threading.Thread(target=_listen, daemon=True).start()
 
     def tell(**message: object) -> None:
         channel.write(json.dumps(message) + "\n")
@@ -98,6 +109,15 @@ def serve(work: Callable[[Tell], None]) -> None:
         tell(model_error=str(error), kind=error.kind)
 
 
-def _exit_with_parent() -> None:
-    os.read(0, 1)  # Nothing is ever sent, so this returns when the parent's end closes.
-    os._exit(1)
+def questions() -> Iterator[dict[str, Any]]:
+    """The child's side: each message that the parent sends."""
+    while True:
+        yield _received.get()
+
+
+def _listen() -> None:
+    # Not sys.stdin, whose lock the interpreter wants as it exits.
+    with open(0, "rb", closefd=False) as parent:
+        for line in parent:
+            _received.put(json.loads(line))
+    os._exit(1)  # The parent's end has closed.

@@ -37,7 +37,7 @@ class _Engine:
     def __init__(self, path: Path, window: int) -> None:
         check_gguf(path)
         self._path = path
-        self.child = Child("server", str(path), str(window))
+        self.child = Child("local.server", str(path), str(window))
         self.ready: Future[Endpoint] = Future()
         # Once running it cannot be cancelled, so a caller who gives up does not fail the others.
         self.ready.set_running_or_notify_cancel()

@@ -21,14 +21,16 @@ from redraft.core.errors import ModelError, UsageError
 # Colab has version 1, which raises the errors of another HTTP library.
 _HTTP = import_module("httpx" if hf.__version__.startswith("1.") else "httpx2")
 _TIMEOUT = 15
+_OWN_FILE = "Or use a file that you have: --model local:PATH.gguf"
 _T = TypeVar("_T")
 
 
 class Repository:
     """Files already in Hugging Face's own cache are read from there, even when the hub is down."""
 
-    def __init__(self, name: str, pinned: str | None = None) -> None:
-        self.name = name
+    def __init__(self, name: str, pinned: str | None = None, *, otherwise: str = _OWN_FILE) -> None:
+        """`otherwise` says what a user can do who cannot reach the hub."""
+        self.name, self._otherwise = name, otherwise
         self.revision: str | None = None
         self._outage: ModelError | None = None
         self._sizes: dict[str, int | None]
@@ -158,7 +160,7 @@ class Repository:
         return ModelError(
             f"Cannot download {self.name} from the model hub at {host} ({why}). "
             "Check the connection and HF_ENDPOINT, and run again: what has arrived is kept. "
-            "Or use a file that you have: --model local:PATH.gguf",
+            f"{self._otherwise}",
             "unavailable",
         )
 

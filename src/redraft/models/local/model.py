@@ -85,7 +85,7 @@ async def _install(model: HubModel) -> Path:
     from redraft.models.local.progress import Display
 
     _require(_TO_INSTALL)
-    child = Child("install", model.repo, *filter(None, [model.quant]))
+    child = Child("local.install", model.repo, *filter(None, [model.quant]))
     display = Display()
     try:
         while message := await asyncio.to_thread(child.receive):

@@ -1,0 +1,81 @@
+"""The child process that fetches and loads the entailment model, and then reads one pair after another."""
+
+import gzip
+import sys
+from pathlib import Path
+from typing import Any
+
+from redraft.models.entailment import files
+from redraft.models.local.child import Tell, questions, serve
+from redraft.models.local.cores import usable_cores
+
+WINDOW = 512
+# The matrices of one short pair are too small to keep more threads busy.
+_MOST_THREADS = 4
+_START, _SEPARATOR = 1, 2
+_TUNED_ON = "ar bg bn de el en es fa fr he hi id it ja ko mr nl pl ps pt ru sv sw ta th tr uk ur vi zh"
+# It told a paraphrase from a reversal in one trial of each of these, though it was not tuned on them.
+_TRIED = "ca cs da fi hr hu no ro sk"
+# The detector gives these names to some text in the languages above.
+_CLOSE_TO_THOSE = "ary arz bs gl ms nn pcm sr wuu yue"
+LANGUAGES = frozenset(f"{_TUNED_ON} {_TRIED} {_CLOSE_TO_THOSE}".split())
+
+
+class Classifier:
+    def __init__(self, folder: Path) -> None:
+        import onnxruntime
+        from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+        self._detector = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+        self._tokenizer = _tokenizer(folder / "tokenizer.json")
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = min(usable_cores(), _MOST_THREADS)
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.add_session_config_entry("session.model_external_initializers_file_folder_path", str(folder))
+        options.enable_mem_pattern = False  # It would keep a plan for each length of pair.
+        onnxruntime.disable_telemetry_events()
+        graph = gzip.decompress(Path(__file__).with_name("graph.onnx.gz").read_bytes())
+        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+    def odds(self, premise: str, claim: str) -> list[float] | None:
+        """The odds of entailment, of neither and of contradiction. None if the pair is past the window."""
+        import numpy as np
+
+        tokens = [_START, *self.tokens(premise), _SEPARATOR, *self.tokens(claim), _SEPARATOR]
+        if len(tokens) > WINDOW:
+            return None
+        [[odds]] = self._session.run(None, {"tokens": np.array(tokens, np.int64)})
+        return [float(share) for share in odds]
+
+    def legibility(self, text: str) -> float:
+        """The odds that the text is in a language that the model reads, or in none, as a figure is."""
+        ranked = self._detector.rank(text)
+        return float(sum(share for language, share in ranked if language in LANGUAGES or language == "zxx"))
+
+    def tokens(self, text: str) -> list[int]:
+        # A text that spells out "[SEP]" must not end its half of the pair there.
+        plain = text.replace("[SEP]", "[ SEP ]")
+        return list(self._tokenizer.encode(plain, add_special_tokens=False).ids)
+
+
+def _tokenizer(path: Path) -> Any:
+    from tokenizers import Tokenizer
+
+    tokenizer: Any = Tokenizer.from_file(str(path))
+    # Version 1 has another interface, and transformers holds many environments at version 0.
+    if hasattr(tokenizer, "compile"):
+        tokenizer.truncation = None
+        return tokenizer.compile()
+    tokenizer.no_truncation()
+    return tokenizer
+
+
+def _main(tell: Tell) -> None:
+    classifier = Classifier(files.in_folder(sys.argv[1]) if sys.argv[1] else files.in_cache(tell))
+    for question in questions():
+        texts = [text.encode(errors="replace").decode() for text in question["texts"]]
+        tell(answer=classifier.odds(*texts) if len(texts) == 2 else classifier.legibility(*texts))
+
+
+if __name__ == "__main__":
+    serve(_main)

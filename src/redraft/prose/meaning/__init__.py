@@ -1,0 +1,1 @@
+"""Whether reworded sentences still say what they did, as far as that can be told without a capable model."""

@@ -1,0 +1,149 @@
+"""Reading a group of changed sentences both ways with an entailment model.
+
+docs/benchmarks.md has the rows that the thresholds were chosen on, and the rows that they were tested on.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Protocol
+
+from rapidfuzz.distance import Postfix, Prefix
+
+from redraft.prose.align import terms
+from redraft.prose.meaning.swaps import swaps
+
+# For an edit of one sentence: the odds of entailment below which, and of contradiction above which, it doubts.
+_LEAST_ENTAILMENT = 0.1
+_MOST_CONTRADICTION = 0.5
+# False alarms add up over a text, so each further changed group moves both thresholds towards certainty.
+_STRICTNESS = 0.75
+# The model seldom gives lower odds than these to anything, so a stricter threshold would find nothing.
+_STRICTEST = 20
+# To excuse a change, it must find that a text follows, and not only fail to doubt it.
+_SURE = 0.8
+# It is surer of a sentence of so few words, so there a smaller doubt already means something.
+_SHORT, _DOUBT_OF_THE_SHORT = 10, 3
+# A few words alone are easier to mistake than a whole sentence.
+_CLOSE_UP_CONTRADICTION = 0.6
+# Of a pair that is past the window, so many characters are read on each side of where it differs.
+_MARGIN = 200
+
+
+class Odds(NamedTuple):
+    """That a claim follows from a premise, that it is a separate matter, and that it is denied."""
+
+    entailment: float
+    neutral: float
+    contradiction: float
+
+
+class Reader(Protocol):
+    """Both methods raise RedraftError if the model cannot be had."""
+
+    async def odds(self, premise: str, claim: str) -> Odds | None:
+        """Returns None if the two do not fit in the model's window."""
+
+    async def legibility(self, text: str) -> float:
+        """Returns the odds that the text is in a language that the model reads."""
+
+
+@dataclass(frozen=True, slots=True)
+class Leave:
+    """What the request lets a sentence do."""
+
+    cuts: bool = False
+    expands: bool = False
+    shifts_tone: bool = False
+    """It may become firmer or softer, so that only one of the two versions follows from the other."""
+
+
+Outcome = Literal["same", "contradicts", "says more", "says less", "unsupported", "too long"]
+"""`unsupported` is `says more` where that may be what was asked for, which the model cannot tell."""
+
+
+class Readings:
+    """Those of one edit, which has so many changed groups. `original` holds the terms of the old text."""
+
+    def __init__(self, reader: Reader, leave: Leave, groups: int, original: frozenset[str]) -> None:
+        self._reader, self._leave, self._original = reader, leave, original
+        strictness = min(max(groups, 1) ** _STRICTNESS, _STRICTEST)
+        self._least_entailment = _LEAST_ENTAILMENT / strictness
+        self._most_contradiction = _raised(_MOST_CONTRADICTION, strictness)
+        self._most_in_a_close_up = _raised(_CLOSE_UP_CONTRADICTION, strictness)
+        # What was cut on request often reads as denied by what is left.
+        may_differ = leave.cuts or leave.shifts_tone
+        self._most_backward = _raised(_SURE if may_differ else _MOST_CONTRADICTION, strictness)
+        self.narrowed = False
+        """Whether some pair was past the window, and was read only around its differences."""
+
+    async def compare(self, old: str, new: str) -> Outcome:
+        old, new = _with_plain_duties(old, new)
+        forward = await self._reader.odds(old, new)
+        if forward is None:
+            old, new = _around_differences(old, new)
+            forward = await self._reader.odds(old, new)
+            self.narrowed = self.narrowed or forward is not None
+        backward = forward and await self._reader.odds(new, old)
+        if forward is None or backward is None:
+            return "too long"
+        outcome = self._outcome(old, new, forward, backward)
+        if outcome == "same" and await self._swap_contradicts(old, new):
+            return "contradicts"
+        return outcome
+
+    async def follows(self, premise: str, claim: str) -> bool:
+        odds = await self._reader.odds(premise, claim)
+        return odds is not None and odds.entailment >= _SURE
+
+    async def denies(self, premise: str, claim: str) -> bool:
+        odds = await self._reader.odds(premise, claim)
+        return odds is not None and odds.contradiction >= _SURE
+
+    def _outcome(self, old: str, new: str, forward: Odds, backward: Odds) -> Outcome:
+        if forward.contradiction > self._most_contradiction or backward.contradiction > self._most_backward:
+            return "contradicts"
+        # A text without spaces counts as one word, however long it is.
+        leeway = _DOUBT_OF_THE_SHORT if 1 < len(old.split()) <= _SHORT else 1
+        says_more = forward.entailment < self._least_entailment * leeway
+        says_less = backward.entailment < self._least_entailment and not self._leave.cuts
+        if self._leave.shifts_tone:
+            # Only where no matter came or went is it the tone that made it stronger or weaker.
+            gained = says_more and not terms(new) <= terms(old)
+            lost = says_less and not terms(old) <= terms(new)
+            return "unsupported" if gained or lost or (says_more and says_less) else "same"
+        if says_more and not self._leave.expands:
+            return "says more"
+        if says_less:
+            return "says less"
+        return "unsupported" if says_more else "same"
+
+    async def _swap_contradicts(self, old: str, new: str) -> bool:
+        """In a long sentence that is nearly unchanged, the model overlooks one word put for another."""
+        for swap in swaps(old, new):
+            is_suspect = swap.is_alone or swap.takes_another_term(old, new, self._original)
+            if not is_suspect or swap.before == old:
+                continue
+            for premise, claim in ((swap.before, swap.after), (swap.after, swap.before)):
+                odds = await self._reader.odds(premise, claim)
+                if odds and odds.contradiction > self._most_in_a_close_up:
+                    return True
+        return False
+
+
+def _raised(threshold: float, strictness: float) -> float:
+    """Moves a threshold for contradiction towards 1."""
+    return 1 - (1 - threshold) / math.sqrt(strictness)
+
+
+def _around_differences(old: str, new: str) -> tuple[str, str]:
+    start = max(Prefix.similarity(old, new) - _MARGIN, 0)
+    tail = max(Postfix.similarity(old, new) - _MARGIN, 0)
+    start = min(start, len(old) - tail, len(new) - tail)
+    return old[start : len(old) - tail], new[start : len(new) - tail]
+
+
+def _with_plain_duties(old: str, new: str) -> tuple[str, str]:
+    """The model takes a contract's "shall" for the future tense, and so doubts the plain "must"."""
+    if " must " in old or " must " in new:
+        return old.replace(" shall ", " must "), new.replace(" shall ", " must ")
+    return old, new
