@@ -11,7 +11,18 @@ from pathlib import Path
 
 from benchmarks.report import Figures
 
-CREWS = ("harbour", "railway", "hospital", "library", "airport", "museum", "theatre", "school", "market", "zoo")
+CREWS = (
+    "harbour",
+    "railway",
+    "hospital",
+    "library",
+    "airport",
+    "museum",
+    "theatre",
+    "school",
+    "market",
+    "zoo",
+)
 PARTS = ("roof", "boiler", "fence", "lift", "drains", "windows", "alarm", "stairs", "wiring", "gate")
 TIMES = ("spring", "summer", "autumn", "winter", "holidays")
 # The model's process has been waited for by the time that this runs, so it counts among the children.

@@ -1,4 +1,4 @@
-"""The entailment model, with its odds kept in a file, so that a benchmark resumes and thresholds can be tried."""
+"""The entailment model with its odds kept in a file, so that a benchmark can resume."""
 
 import json
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Real rewordings, one sentence at a time and joined into long edits: python -m benchmarks.rewordings DATA_DIR
+"""Real rewordings, alone and joined into long edits: python -m benchmarks.rewordings DATA_DIR
 
 An edit is flagged if it is `worse`, or `unproven` for its `meaning`. The thresholds were chosen on the even
 rows. The odd ones are held out, and are what this reports unless --chosen-on is given.

@@ -67,7 +67,9 @@ def main() -> None:
     parser.add_argument("--server", metavar="URL", help="a llama-server that holds the embedded model's file")
     parser.add_argument("--replies", type=Path, default=Path("summedits-replies.jsonl"), help="for resuming")
     parser.add_argument("--chosen-on", action="store_true", help="report the even documents")
-    parser.add_argument("--odds", type=Path, help="a file that keeps the entailment model's odds, for resuming")
+    parser.add_argument(
+        "--odds", type=Path, help="a file that keeps the entailment model's odds, for resuming"
+    )
     args = parser.parse_args()
     remember_odds(args.odds)
     rows, figures = [row for row in read(args.data) if row.held_out != args.chosen_on], Figures()

@@ -88,7 +88,9 @@ class Positions:
     def __init__(self, graph: Graph, tokens: str) -> None:
         self._graph = graph
         op, constant = graph.op, graph.constant
-        self.table = graph.normalised(graph.weight("deberta.encoder.rel_embeddings.weight"), "deberta.encoder")
+        self.table = graph.normalised(
+            graph.weight("deberta.encoder.rel_embeddings.weight"), "deberta.encoder"
+        )
         places = op("Range", constant(0), op("Size", tokens), constant(1))
         distances = op("Sub", op("Unsqueeze", places, constant([1])), places)
         buckets = constant([bucket(distance) for distance in range(-WINDOW + 1, WINDOW)])
@@ -150,7 +152,9 @@ def model(weights: Path) -> bytes:
         [helper.make_tensor_value_info(odds, TensorProto.FLOAT, [1, 3])],
         graph.tensors,
     )
-    return helper.make_model(whole, ir_version=9, opset_imports=[helper.make_opsetid("", 20)]).SerializeToString()
+    return helper.make_model(
+        whole, ir_version=9, opset_imports=[helper.make_opsetid("", 20)]
+    ).SerializeToString()
 
 
 if __name__ == "__main__":

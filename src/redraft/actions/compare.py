@@ -1,8 +1,10 @@
 """`compare`: the newest version beside the incumbent, and beside the user's original."""
 
+from redraft import strategies
 from redraft.actions.base import Action
 from redraft.core import gains, history
-from redraft.core.protocols import Context, Pair, Step
+from redraft.core.profile import profile_of
+from redraft.core.protocols import Checker, Context, Pair, Step
 from redraft.core.record import Run, amend
 
 
@@ -11,14 +13,46 @@ class Compare(Action):
     uses_sandbox = True
 
     async def take(self, run: Run, step: Step, context: Context) -> Run:
-        first, candidate, passage = run.versions[0], run.versions[-1], step.passage
-        pair = Pair(
-            history.incumbent(run).text,
-            candidate.text,
-            original=first.text if first.origin == "user" else None,
-            spans=None if passage is None else (first.passages[passage], candidate.passages[passage]),
-            findings=candidate.findings,
-            gained=tuple(gains.newly_passing(first.findings, candidate.findings)),
-            inputs=run.progress.inputs or (),
-        )
-        return amend(run, len(run.versions) - 1, contrast=await context.checker.contrast(pair))
+        # A choice among changes first takes over what was read in the run that made them.
+        is_read_later = _has_a_capable_reader(run, context) or run.versions[-1].origin == "choice"
+        contrast = await context.checker.contrast(_pair(run, by_entailment=not is_read_later))
+        return amend(run, len(run.versions) - 1, contrast=contrast)
+
+
+async def with_the_rest_read(run: Run, checker: Checker) -> Run:
+    """Returns the run with the entailment model's reading of what no other reader got to."""
+    contrast = run.versions[-1].contrast
+    if contrast is None or not any(effect.is_unread for effect in contrast.effects):
+        return run
+    again = await checker.contrast(_pair(run, by_entailment=True))
+    readings = {(effect.before, effect.after): effect for effect in again.effects if effect.read}
+    effects = [
+        readings.get((effect.before, effect.after), effect) if effect.is_unread else effect
+        for effect in contrast.effects
+    ]
+    # This one says why the model read nothing.
+    effects += [effect for effect in again.effects if effect.kind == "untested" and not effect.read]
+    contrast = contrast._with(effects=tuple(dict.fromkeys(effects)), remarks=again.remarks)
+    return amend(run, len(run.versions) - 1, contrast=contrast)
+
+
+def _has_a_capable_reader(run: Run, context: Context) -> bool:
+    judge = context.models.get("judge")
+    if judge is None or profile_of(judge).small or not all(run.progress.trials):
+        return False
+    return run.settings.judge and strategies.of(run).judged and not run.stop_reason
+
+
+def _pair(run: Run, *, by_entailment: bool) -> Pair:
+    first, candidate = run.versions[0], run.versions[-1]
+    passage = candidate.passage
+    return Pair(
+        history.incumbent(run).text,
+        candidate.text,
+        original=first.text if first.origin == "user" else None,
+        spans=None if passage is None else (first.passages[passage], candidate.passages[passage]),
+        findings=candidate.findings,
+        gained=tuple(gains.newly_passing(first.findings, candidate.findings)),
+        inputs=run.progress.inputs or (),
+        by_entailment=by_entailment,
+    )

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from redraft.actions.compare import with_the_rest_read
 from redraft.actions.meaning.flags import as_read_before
 from redraft.afterwards.following import linked, refuse_without_result
 from redraft.checking import weighed
@@ -86,6 +87,7 @@ async def choose(parent: Run, offer: Offer, taken: Collection[int]) -> Run:
     run = await weighed(replace(session, run=pair))
     # What a judge made of the same sentences was paid for, and still holds.
     run = await as_read_before(run, parent.versions, session.checker)
+    run = await with_the_rest_read(run, session.checker)
     decision = None if run.error else verdict(run)
     if not isinstance(decision, Decision):
         decision = run.versions[1].decision

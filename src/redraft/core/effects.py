@@ -11,7 +11,7 @@ EffectKind = Literal[
     "lost",  # a licence header, a docstring, a link, a table ... lost or altered
     "distorted",  # a claim or figure was shown to say something else
     "changed",  # another value, type, side effect, signature, constant or entry point
-    "sign",  # a negation, hedge, bound ... was gained or lost, and no judge has cleared that
+    "sign",  # the entailment model or a sign doubts the meaning, and no judge has cleared that
     "untested",  # lines that never ran, or whose outcome could not be compared
     "reworded",  # a sentence that changed, with no sign of another meaning
 ]
@@ -52,7 +52,7 @@ class Effect(Frozen):
     lines: tuple[int, ...] = ()
     """Of the new version; for code that was removed, of the original."""
     read: Literal["same", "differs", "unread"] | None = None
-    """What a judge made of it. None until one is asked."""
+    """What a judge or the entailment model made of it. None until one is asked."""
     facts: tuple[Fact, ...] = ()
     """The figures, dates, names and quotations that it is about. Each is a flag of its own."""
     firm: bool = False
@@ -85,7 +85,14 @@ class Effect(Frozen):
         return self.read is None and (self.kind == "reworded" or self.is_flag)
 
     @property
+    def is_unread(self) -> bool:
+        """Whether it is a rewording that needs a reader, and has had none."""
+        return self.kind == "reworded" and self.counts and self.read in (None, "unread")
+
+    @property
     def is_about_meaning(self) -> bool:
+        if self.kind in ("sign", "reworded") and not self.counts:
+            return self.read == "same"
         if self.kind in ("sign", "reworded"):
             return bool(self.read or self.awaits_reading)
         return self.kind in ("distorted", "untested") and bool(self.read) and not self.facts

@@ -15,7 +15,6 @@ Need = Literal["compare", "meaning", "judge"]
 
 # Harms that are not shown for certain. The others are worse.
 _CAUSES: dict[EffectKind, Cause] = {"changed": "changed", "sign": "meaning"}
-_DOUBTED = "But a small model reworded it, and such a model often changes facts: read the changes."
 _VALUES_CHANGED = "The values changed and no required check says which are right"
 
 
@@ -36,8 +35,6 @@ class Terms:
     """How much of the text the candidate could rewrite."""
     earlier_edit: Assessment | None = None
     """What a reading said of the kept edit that the candidate must beat. None if it faces the draft."""
-    doubts_rewording: bool = False
-    """The model that reworded the original often changes its facts, and no abler one reads the result."""
     may_vote: bool = False
     may_read: bool = False
     """Whether a judge can be asked for its preference, and to compare meanings."""
@@ -72,11 +69,7 @@ def decide(incumbent: Version, candidate: Version, terms: Terms) -> Decision | N
     outcome = required or _on_the_rest(candidate, weighed, terms)
     if isinstance(outcome, str):
         return outcome
-    outcome = _as_far_as_examined(outcome, effects)
-    reworded = any(effect.kind == "reworded" and effect.before and effect.after for effect in effects)
-    if terms.doubts_rewording and reworded and outcome.verdict == "better":
-        return outcome._with(verdict="unproven", cause="untested", reason=f"{outcome.reason} {_DOUBTED}")
-    return _with_notes(outcome, effects)
+    return _with_notes(_as_far_as_examined(outcome, effects), effects)
 
 
 def _needs_contrast(incumbent: Version, candidate: Version, required: Decision | None, terms: Terms) -> bool:
@@ -245,6 +238,8 @@ def _as_far_as_examined(outcome: Decision, effects: list[Effect]) -> Decision:
     """`same` and `better` claim that the change was examined. A gain is kept even if it was not."""
     outcome = outcome._with(gain=outcome.verdict == "better" and outcome.tier != "opinion")
     unexamined = [effect for effect in effects if effect.counts and effect.kind == "untested"]
+    if not unexamined and any(effect.is_unread for effect in effects):
+        unexamined = [Effect(kind="untested", detail="the run ended before its new wording was read")]
     if not unexamined or outcome.verdict == "worse":
         return outcome
     reason = f"Part of the change was not examined: {_told(unexamined)}."

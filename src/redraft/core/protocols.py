@@ -82,8 +82,8 @@ class Pair:
     """The required checks that the candidate passes and the first version does not."""
     inputs: tuple[str, ...] = ()
     """As in `Subject`."""
-    read_later: bool = False
-    """A capable model will read the changed sentences, or nobody needs them read."""
+    by_entailment: bool = False
+    """The entailment model is to read the changed sentences, since no capable model will."""
 
     def regions(self) -> tuple[str, str, str, int]:
         """What was rewritten, in the original, the incumbent and the candidate, and its start there."""

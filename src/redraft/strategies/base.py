@@ -91,7 +91,6 @@ def verdict(run: Run, *, may_vote: bool = False, may_read: bool = False) -> Deci
         anchor_words=history.anchor_words(run),
         share=regions.at(run, candidate.passage).share(best),
         earlier_edit=_earlier_edit(run, candidate.passage),
-        doubts_rewording=_is_small_and_unwatched(run),
         may_vote=may_vote,
         may_read=may_read,
     )
@@ -103,13 +102,6 @@ def _earlier_edit(run: Run, passage: int | None) -> Assessment | None:
         version for version in history.decided(run, passage) if version.decision and version.decision.kept
     ]
     return (kept[-1].assessment or Assessment()) if kept else None
-
-
-def _is_small_and_unwatched(run: Run) -> bool:
-    """Whether a small model wrote the newest version, and is its own judge."""
-    models = run.settings.models
-    wrote = any(call.role in ("writer", "reviser") for call in run.calls)
-    return wrote and run.progress.profile.small and models.get("reviser") == models.get("judge")
 
 
 def stop(reason: StopReason) -> Step:

@@ -1,4 +1,4 @@
-"""Edits of prose through `compare`, on the real entailment model. They are model-written and model-labelled."""
+"""Edits of prose, on the real entailment model. They are model-written and model-labelled."""
 
 import json
 from pathlib import Path

@@ -11,7 +11,10 @@ from redraft.testing import ScriptedModel
 from tests.support.entailment import DENIED, NEUTRAL
 from tests.support.script import FAULTY
 
-OLD, NEW = "The crew will repair the old pier in the spring of next year.", "The crew will mend the pier soon."
+OLD, NEW = (
+    "The crew will repair the old pier in the spring of next year.",
+    "The crew will mend the pier soon.",
+)
 POLISH = "Polish this."
 
 

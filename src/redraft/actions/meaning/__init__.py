@@ -1,8 +1,10 @@
 """`meaning`: one reading of a whole edit. A judge answers each flag, and says what was harmed and done."""
 
 from redraft.actions.asking import Ask, Question, ask
+from redraft.actions.compare import with_the_rest_read
 from redraft.actions.meaning import answers, flags, showing
 from redraft.core import history
+from redraft.core.effects import Effect
 from redraft.core.profile import profile_of
 from redraft.core.protocols import Context, Step
 from redraft.core.record import Run
@@ -18,6 +20,13 @@ class Meaning(Ask):
     unscripted = '{"pairs": []}'
 
     async def take(self, run: Run, step: Step, context: Context) -> Run:
+        was_left_to_the_judge = any(effect.is_unread and not effect.read for effect in _effects(run))
+        run = await self._read(run, step, context)
+        if was_left_to_the_judge and not any(effect.awaits_reading for effect in _effects(run)):
+            return await with_the_rest_read(run, context.checker)
+        return run
+
+    async def _read(self, run: Run, step: Step, context: Context) -> Run:
         index = len(run.versions) - 1
         calls = sum((call.step, call.version, call.status) == ("meaning", index, "ok") for call in run.calls)
         is_trusted = all(run.progress.trials) and not profile_of(context.models["judge"]).small
@@ -46,3 +55,7 @@ class Meaning(Ask):
         left = history.left_open(newest)
         objections = [effect.detail for effect in history.harms(newest) if effect.read == "differs"]
         return [*objections, *(problem.issue for problem in (left.problems if left else ()))]
+
+
+def _effects(run: Run) -> tuple[Effect, ...]:
+    return flags.effects_of(run.versions[-1])

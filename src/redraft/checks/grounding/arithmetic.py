@@ -5,9 +5,11 @@ import operator
 import re
 from collections.abc import Callable
 from fractions import Fraction
+from itertools import permutations
 from typing import NamedTuple
 
 LONGEST, MOST_DIGITS = 400, 18
+_MOST_FIGURES = 100
 _OPERATIONS: dict[type, Callable[[Fraction, Fraction], Fraction]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -45,6 +47,20 @@ def worked_out(written: str) -> Sum | None:
         return Sum(_value(tree), tuple(_figures(tree)), not multiplies)
     except (_NotArithmetic, SyntaxError, ZeroDivisionError, RecursionError, MemoryError):
         return None
+
+
+def is_a_percentage_of(written: str, text: str) -> bool:
+    """Whether it is, to the rounding shown, one figure of the text as a share of another, or their change."""
+    found = re.fullmatch(r"\d{1,4}(?:\.(\d{1,4}))?", written.removesuffix("%").strip(), re.ASCII)
+    if found is None or not written.endswith("%"):
+        return False
+    share, rounding = Fraction(found[0]) / 100, Fraction(1, 200 * 10 ** len(found[1] or ""))
+    figures = {
+        Fraction(figure)
+        for figure in re.findall(r"[0-9]{1,15}(?:\.[0-9]{1,9})?", _plain(text))[:_MOST_FIGURES]
+    }
+    ratios = (part / whole for part, whole in permutations(figures, 2) if whole)
+    return any(min(abs(ratio - share), abs(abs(ratio - 1) - share)) <= rounding for ratio in ratios)
 
 
 def _plain(written: str) -> str:

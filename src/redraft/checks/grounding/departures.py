@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from redraft.checks.grounding.arithmetic import is_a_percentage_of
 from redraft.checks.grounding.claims import Claim, each_unsupported, once, unsupported
 from redraft.checks.grounding.index import Index
 from redraft.checks.grounding.listing import excerpt
@@ -53,8 +54,11 @@ class Departures:
                     facts.append(replacements.fact(claim, _told(claim, gone, f"is not in {reference}")))
                 else:
                     facts.append(replacements.swapped(claim, _told(claim, gone, "has taken another's place")))
+            # A new percentage may fit two figures by chance, so it stays a flag.
+            may_be_derived = not link.old and self._intent.rewording.expands
+            may_be_derived = may_be_derived and all(is_a_percentage_of(claim.written, old) for claim in held)
             yield Effect(
-                kind="distorted",
+                kind="sign" if may_be_derived else "distorted",
                 where="a sentence",
                 detail=", and ".join(dict.fromkeys(fact.detail for fact in facts)),
                 before=was,

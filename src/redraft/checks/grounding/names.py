@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from redraft.checks.grounding.aliases import KINDS_OF_PLACE, NOT_NAMES, peoples_and_places, variants
+from redraft.checks.grounding.aliases import KINDS_OF_PLACE, NOT_NAMES, WEEKDAYS, peoples_and_places, variants
 from redraft.checks.grounding.index import Index
 from redraft.document.language import language_of
 from redraft.document.spelling import english_words, tokens
@@ -132,6 +132,9 @@ def _is_known(word: Word, index: Index) -> bool:
     if any(
         form in index.capitalised or (len(form) > 3 and index.has_phrase(form)) for form in variants(word.key)
     ):
+        return True
+    # Notes write a weekday short and in lower case. "Sat" and "sun" are then other words.
+    if word.key in WEEKDAYS and word.key[:3] in index.words and word.key[:3] not in ("sat", "sun"):
         return True
     if word.written.removesuffix("s").isupper():
         letters = word.key.removesuffix("s") if word.written.endswith("s") else word.key

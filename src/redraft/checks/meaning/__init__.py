@@ -28,7 +28,7 @@ class Meaning(Check):
         from redraft.checks.meaning.changes import Changes
 
         changes = Changes(self.task, pair, self._backing)
-        if pair.read_later or not changes.to_read:
+        if not (pair.by_entailment and changes.to_read):
             return Contrast(effects=tuple(change.unread() for change in changes.each))
         from redraft.checks.meaning.doubts import read
 

@@ -22,6 +22,7 @@ from redraft.prose.undoing import undo
 from redraft.request import Form, Goal, intent_of
 
 _SHOWN, _LEAD = 110, 30
+_FEW_WORDS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +100,8 @@ class Changes:
     def _is_called_for(self, old: str, new: str) -> bool:
         if not new and (self.asked.drops == "anything" or self._backing.lacks(old)):
             return True
+        if not old and self.asked.adds != "nothing" and _claims_nothing(new):
+            return True
         return self._backing.corrects(old, new) or self._is_dictated(old, new)
 
     def _is_dictated(self, old: str, new: str) -> bool:
@@ -140,6 +143,11 @@ class Changes:
     @cached_property
     def _request_phrases(self) -> set[tuple[str, ...]]:
         return _phrases(self.asked.words)
+
+
+def _claims_nothing(text: str) -> bool:
+    """Whether it is a few words that make no sentence, as a greeting or a heading is."""
+    return len(tokens(text)) <= _FEW_WORDS and not text.endswith((".", "!", "。")) and is_filler(text)
 
 
 def _phrases(text: str) -> set[tuple[str, ...]]:

@@ -1,7 +1,7 @@
 """What an edit lost or altered of the protected parts, each with the edit that puts it back."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
@@ -41,6 +41,8 @@ def losses(old: str, new: str, permission: Permission) -> Iterator[Loss]:
     for loss_of_head in _front_matter(before, new, permission):
         firm = "front matter" in broken or permission.bans(before[0])
         yield Loss(loss_of_head.effect._with(firm=firm))
+    # Inline code that now stands on a line of its own, in a block, has only changed its form.
+    commands = _lines_of_code(after) - _lines_of_code(before)
     gone: dict[Span, bool] = {}
     for section, span in placing.lost_sections():
         gone[span] = allowed = permission.lets_section_go(section)
@@ -60,7 +62,7 @@ def losses(old: str, new: str, permission: Permission) -> Iterator[Loss]:
         within = [allowed for (start, end), allowed in gone.items() if start <= part.span[0] < end]
         if within == [False]:
             continue
-        if permission.frees(part):
+        if permission.frees(part) or (part.kind == "code" and _literal(part) in commands):
             loss = None
         elif fate.became and not within:
             if permission.lets_become(part, fate.became):
@@ -80,6 +82,12 @@ def losses(old: str, new: str, permission: Permission) -> Iterator[Loss]:
         if loss:
             firm = part.kind in broken or permission.bans(part)
             yield loss._replace(effect=loss.effect._with(firm=firm, literal=_literal(part)))
+
+
+def _lines_of_code(parts: Iterable[Part]) -> set[str]:
+    return {
+        line.strip() for part in parts if part.kind == "code block" for line in _literal(part).split("\n")
+    }
 
 
 def _literal(part: Part) -> str:

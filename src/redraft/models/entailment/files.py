@@ -57,7 +57,9 @@ def _download(model: HubModel, folder: Path, tell: Tell) -> None:
             if name := _first_faulty(staging.result):
                 cached = repository.cached(name)
                 remedy = f"Delete {cached.resolve()}" if cached else "Check HF_ENDPOINT"
-                raise ModelError(f"{name} of {REPOSITORY} is damaged or has changed. {remedy}, and run again.")
+                raise ModelError(
+                    f"{name} of {REPOSITORY} is damaged or has changed. {remedy}, and run again."
+                )
 
 
 def _first_faulty(folder: Path) -> str | None:

@@ -72,7 +72,9 @@ class Installer:
                 repository.download(file, self._staging.downloads)
         try:
             converter = Converter(self._staging.downloads)
-            paths = self._staging.fetch(weights, room=estimated_size(sum(map(repository.size, weights)), quant))
+            paths = self._staging.fetch(
+                weights, room=estimated_size(sum(map(repository.size, weights)), quant)
+            )
             self._tell(note=f"Converting {repository.name} to {quant}, once, into {self._model.home}")
             converter.write(
                 paths,

@@ -12,7 +12,7 @@ from rapidfuzz.distance import Postfix, Prefix
 from redraft.prose.align import terms
 from redraft.prose.meaning.swaps import swaps
 
-# For an edit of one sentence: the odds of entailment below which, and of contradiction above which, it doubts.
+# For one changed sentence: the odds of entailment below which, and of contradiction above which, it doubts.
 _LEAST_ENTAILMENT = 0.1
 _MOST_CONTRADICTION = 0.5
 # False alarms add up over a text, so each further changed group moves both thresholds towards certainty.

@@ -1,6 +1,6 @@
 """The few signs of changed meaning that add to the entailment model.
 
-The model finds "40%" as good as "up to 40%", and under a cut it lets a condition go. The signs that name words
+The model finds "40%" as good as "up to 40%", and under a cut it lets a condition go. The lists of words
 know only English, and they do not grow: a miss is for a model to read, not for one more word here.
 """
 
