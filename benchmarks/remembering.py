@@ -19,12 +19,7 @@ class Remembering:
         answer = self._known[premise, claim]
         return Odds(*answer) if answer else None
 
-    async def legibility(self, text: str) -> float:
-        if (text, None) not in self._known:
-            self._note(text, None, await self._reader.legibility(text))
-        return self._known[text, None]
-
-    def _note(self, premise: str, claim: str | None, answer: object) -> None:
+    def _note(self, premise: str, claim: str, answer: object) -> None:
         self._known[premise, claim] = answer
         with self._path.open("a", encoding="utf-8") as file:
             file.write(json.dumps([premise, claim, answer]) + "\n")

@@ -11,8 +11,6 @@ class StandIn:
     def __init__(self):
         self.answers = {}
         """Odds by (premise, claim)."""
-        self.illegible = None
-        """A word of a language that it does not read."""
         self.asked = []
 
     async def odds(self, premise, claim):
@@ -22,9 +20,6 @@ class StandIn:
         if (premise, claim) in self.answers:
             return self.answers[premise, claim]
         return FOLLOWS if _denials(premise) == _denials(claim) else DENIED
-
-    async def legibility(self, text):
-        return 0.0 if self.illegible and self.illegible in text else 1.0
 
 
 def _denials(text):

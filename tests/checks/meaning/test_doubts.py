@@ -108,8 +108,8 @@ def test_a_move_towards_the_source_is_no_doubt_and_a_move_away_is():
 
 
 def test_a_language_that_the_model_does_not_read_is_untested(stand_in):
-    stand_in.illegible = "mend"
-    result = redraft.compare(OLD, NEW)
+    welsh = "Mae'r siop ar agor yn hwyr ar ddydd Sul."
+    result = redraft.compare(welsh, welsh.replace("agor", "gau"))
     assert result.cause == "untested" and "does not read this language" in result.reason
     assert stand_in.asked == []
 

@@ -54,9 +54,7 @@ class Departures:
                     facts.append(replacements.fact(claim, _told(claim, gone, f"is not in {reference}")))
                 else:
                     facts.append(replacements.swapped(claim, _told(claim, gone, "has taken another's place")))
-            # A new percentage may fit two figures by chance, so it stays a flag.
-            may_be_derived = not link.old and self._intent.rewording.expands
-            may_be_derived = may_be_derived and all(is_a_percentage_of(claim.written, old) for claim in held)
+            may_be_derived = not link.old and all(self.may_be_derived(claim, old) for claim in held)
             yield Effect(
                 kind="sign" if may_be_derived else "distorted",
                 where="a sentence",
@@ -74,6 +72,10 @@ class Departures:
         for claim in once(left_out(old, new)):
             detail = f"the {claim.kind} {excerpt(claim.written, 80)} is not in the translation"
             yield Effect(kind="sign", where="a sentence", detail=detail, before=claim.written)
+
+    def may_be_derived(self, claim: Claim, old: str) -> bool:
+        """Whether more was asked for, and this percentage fits two figures. It is still a flag."""
+        return self._intent.rewording.expands and is_a_percentage_of(claim.written, old)
 
     def swapped(self, old: str, new: str) -> Iterator[Claim]:
         """Items of the draft that took the place of another of its items."""

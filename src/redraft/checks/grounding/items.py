@@ -35,7 +35,12 @@ class Items:
     def find(self, subject: Subject) -> Finding:
         pieces = subject.pieces or ((self._draft, subject.text),)
         if not self._sources:
-            claims = (claim for piece in pieces for claim in self._departures.of(*piece))
+            claims = (
+                claim
+                for old, new in pieces
+                for claim in self._departures.of(old, new)
+                if not self._departures.may_be_derived(claim, old)
+            )
             return against_draft(once(claim for claim in claims if claim.written not in subject.cleared))
         # "Only facts from the source" makes this a required check, which nothing clears.
         found = self._against_sources(pieces, () if self._intent.only_the_source else subject.cleared)

@@ -14,7 +14,8 @@ from redraft.checks.protected.permission import Permission
 from redraft.core.effects import Effect
 from redraft.core.protocols import Pair
 from redraft.core.task import Task
-from redraft.document.spelling import differ_in_language, likeliest_languages, tokens
+from redraft.document.language import differ_in_language, likeliest_languages
+from redraft.document.spelling import tokens
 from redraft.prose.align import Link, align, terms
 from redraft.prose.meaning.signs import Sign, is_filler, signs
 from redraft.prose.meaning.surface import is_on_the_surface

@@ -8,14 +8,13 @@ from redraft.core.effects import Effect
 from redraft.core.errors import RedraftError
 from redraft.core.evidence import Contrast
 from redraft.models import entailment
+from redraft.prose.meaning.languages import is_legible
 from redraft.prose.meaning.reading import Leave, Outcome, Reader, Readings
 
 MOST_GROUPS = 500
 """About a minute and a half of one core. The groups that are left stay `untested`."""
 READ = "The meaning was read by a small entailment model, which misses subtle changes."
 NARROWED = "A sentence was longer than the entailment model's window, and was read only around its changes."
-# The language of a whole edit is told far more surely than that of one sentence, which must be long to count.
-_LEGIBLE_EDIT, _LEGIBLE_SENTENCE, _FEWEST_CHARACTERS, _SAMPLE = 0.5, 0.01, 30, 3000
 _DOUBTS: dict[Outcome, str] = {
     "contradicts": "the two seem to disagree",
     "says more": "the new wording does not follow from the old",
@@ -49,7 +48,7 @@ async def read(changes: Changes, backing: Backing) -> Contrast:
 
 class _Doubts:
     def __init__(self, reader: Reader, changes: Changes, backing: Backing) -> None:
-        self._reader, self._changes, self._backing = reader, changes, backing
+        self._changes, self._backing = changes, backing
         asked = changes.asked
         self._leave = Leave(
             cuts=asked.drops == "anything" or "condition" in asked.frees,
@@ -59,7 +58,7 @@ class _Doubts:
         self.readings = Readings(reader, self._leave, len(changes.to_read), changes.old_terms)
 
     async def effect(self, change: Change) -> Effect:
-        if not await self._is_legible(change):
+        if not self._is_legible(change):
             if change.unasked or change.signs:
                 return change.unread()._with(read="unread")
             return _untested(change, "the entailment model does not read this language")
@@ -69,13 +68,10 @@ class _Doubts:
             return await self._dropped(change)
         return await self._reworded(change)
 
-    async def _is_legible(self, change: Change) -> bool:
-        for whole, text in zip(self._samples, (change.old, change.new), strict=True):
-            if len(whole) >= _FEWEST_CHARACTERS and await self._reader.legibility(whole) < _LEGIBLE_EDIT:
-                return False
-            if len(text) >= _FEWEST_CHARACTERS and await self._reader.legibility(text) < _LEGIBLE_SENTENCE:
-                return False
-        return True
+    def _is_legible(self, change: Change) -> bool:
+        alignment = self._changes.alignment
+        sides = ((change.old, alignment.old_text), (change.new, alignment.new_text))
+        return all(is_legible(text, around=whole) for text, whole in sides if text)
 
     async def _added(self, change: Change) -> Effect:
         """A new sentence is sound if it only says again what the original or the source does."""
@@ -130,12 +126,6 @@ class _Doubts:
         # And the model takes "18 h 30" to deny "6:30 pm": figures are compared by value elsewhere.
         has_figures = any(map(str.isdigit, change.old))
         return self._changes.translated and (outcome != "contradicts" or has_figures)
-
-    @cached_property
-    def _samples(self) -> tuple[str, str]:
-        alignment = self._changes.alignment
-        old, new = (" ".join(one.statement for one in side[:40]) for side in (alignment.old, alignment.new))
-        return old[:_SAMPLE], new[:_SAMPLE]
 
     @cached_property
     def _originals(self) -> Passages:

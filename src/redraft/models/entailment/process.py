@@ -16,7 +16,7 @@ from redraft.models.local.child import Child
 from redraft.models.local.progress import Display
 from redraft.prose.meaning.reading import Odds, Reader
 
-_MODULES = ("huggingface_hub", "onnxruntime", "py3langid", "tokenizers")
+_MODULES = ("huggingface_hub", "onnxruntime", "tokenizers")
 # Each version of a run is compared with the original, so most of its pairs have been read before.
 _REMEMBERED = 4096
 # After a failure, a batch or a server does not wait for the hub again at every comparison.
@@ -37,21 +37,15 @@ class Process:
         threading.Thread(target=self._work, daemon=True).start()
 
     async def odds(self, premise: str, claim: str) -> Odds | None:
-        answer = await self._ask(premise, claim)
-        return Odds(*answer) if answer else None
-
-    async def legibility(self, text: str) -> float:
-        return float(await self._ask(text))
+        answer: Future[Any] = Future()
+        self._waiting.put(((premise, claim), answer))
+        odds = await asyncio.wrap_future(answer)
+        return Odds(*odds) if odds else None
 
     def stop(self) -> None:
         child, self._child = self._child, None
         if child:
             child.stop()
-
-    async def _ask(self, *texts: str) -> Any:
-        answer: Future[Any] = Future()
-        self._waiting.put((texts, answer))
-        return await asyncio.wrap_future(answer)
 
     def _work(self) -> None:
         while True:

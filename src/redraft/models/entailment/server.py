@@ -13,20 +13,12 @@ WINDOW = 512
 # The matrices of one short pair are too small to keep more threads busy.
 _MOST_THREADS = 4
 _START, _SEPARATOR = 1, 2
-_TUNED_ON = "ar bg bn de el en es fa fr he hi id it ja ko mr nl pl ps pt ru sv sw ta th tr uk ur vi zh"
-# It told a paraphrase from a reversal in one trial of each of these, though it was not tuned on them.
-_TRIED = "ca cs da fi hr hu no ro sk"
-# The detector gives these names to some text in the languages above.
-_CLOSE_TO_THOSE = "ary arz bs gl ms nn pcm sr wuu yue"
-LANGUAGES = frozenset(f"{_TUNED_ON} {_TRIED} {_CLOSE_TO_THOSE}".split())
 
 
 class Classifier:
     def __init__(self, folder: Path) -> None:
         import onnxruntime
-        from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-        self._detector = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
         self._tokenizer = _tokenizer(folder / "tokenizer.json")
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = min(usable_cores(), _MOST_THREADS)
@@ -47,14 +39,9 @@ class Classifier:
         [[odds]] = self._session.run(None, {"tokens": np.array(tokens, np.int64)})
         return [float(share) for share in odds]
 
-    def legibility(self, text: str) -> float:
-        """The odds that the text is in a language that the model reads, or in none, as a figure is."""
-        ranked = self._detector.rank(text)
-        return float(sum(share for language, share in ranked if language in LANGUAGES or language == "zxx"))
-
     def tokens(self, text: str) -> list[int]:
         # A text that spells out "[SEP]" must not end its half of the pair there.
-        plain = text.replace("[SEP]", "[ SEP ]")
+        plain = text.replace("[SEP]", "[ SEP ]").encode(errors="replace").decode()
         return list(self._tokenizer.encode(plain, add_special_tokens=False).ids)
 
 
@@ -73,8 +60,7 @@ def _tokenizer(path: Path) -> Any:
 def _main(tell: Tell) -> None:
     classifier = Classifier(files.in_folder(sys.argv[1]) if sys.argv[1] else files.in_cache(tell))
     for question in questions():
-        texts = [text.encode(errors="replace").decode() for text in question["texts"]]
-        tell(answer=classifier.odds(*texts) if len(texts) == 2 else classifier.legibility(*texts))
+        tell(answer=classifier.odds(*question["texts"]))
 
 
 if __name__ == "__main__":

@@ -38,13 +38,8 @@ class Odds(NamedTuple):
 
 
 class Reader(Protocol):
-    """Both methods raise RedraftError if the model cannot be had."""
-
     async def odds(self, premise: str, claim: str) -> Odds | None:
-        """Returns None if the two do not fit in the model's window."""
-
-    async def legibility(self, text: str) -> float:
-        """Returns the odds that the text is in a language that the model reads."""
+        """Returns None if the two do not fit in the model's window. Raises RedraftError if it has failed."""
 
 
 @dataclass(frozen=True, slots=True)
