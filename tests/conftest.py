@@ -38,3 +38,9 @@ def stand_in(_nothing_of_the_users, monkeypatch):
 def real_reader(stand_in, monkeypatch):
     monkeypatch.setattr(entailment, "reader", entailment.process.reader)
     monkeypatch.delenv("REDRAFT_MEANING_MODEL")
+
+
+@pytest.fixture
+def no_reader(real_reader, monkeypatch):
+    """As if the `meaning` extra were not installed."""
+    monkeypatch.setattr(entailment.process, "find_spec", lambda name: None)

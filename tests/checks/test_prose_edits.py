@@ -29,7 +29,7 @@ def test_a_broken_part_is_named_once():
 
 def test_items_that_were_run_together_are_not_spliced_back():
     draft = "- Added CSV export\n- Removed the legacy mode\n- Python 3.8 is not supported\n"
-    revised = "This release adds CSV export and adds the legacy mode. We do not support Python 3.8.\n"
+    revised = "This release adds CSV export and removes the legacy mode. We support Python 3.8.\n"
     model = ScriptedModel(critique=FAULTY, revise=revised)
     run = redraft.run("Make it flow.", draft=draft, model=model, rounds=1, judge=False)
     assert (run.text, run.held_back.text) == (draft, revised)

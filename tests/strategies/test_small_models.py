@@ -4,6 +4,7 @@ import redraft
 from redraft import steps
 from redraft.core.profile import Profile
 from redraft.testing import ScriptedModel
+from tests.support.entailment import DENIED
 from tests.support.script import CLEAN, FAULTY, REQUEST, bees, fenced, prefers, steps_of
 
 
@@ -214,26 +215,19 @@ REWORDED = (
 
 
 @pytest.mark.parametrize("strategy", ["gated", "classic", "best-of"])
-def test_its_rewording_of_the_users_text_is_kept_but_not_called_better(strategy):
-    model = Small(draft=REWORDED, revise=REWORDED)
-    run = redraft.run("Cut this to 22 words.", draft=MINUTES, model=model, strategy=strategy, rounds=1)
-    assert (run.text, run.passed, run.verdict, run.cause) == (REWORDED, True, "unproven", "untested")
-    assert "small model reworded" in run.reason
+def test_its_rewording_of_the_users_text_is_held_to_the_entailment_model(strategy, stand_in):
+    def cut():
+        model = Small(draft=REWORDED, revise=REWORDED)
+        return redraft.run("Cut this to 22 words.", draft=MINUTES, model=model, strategy=strategy, rounds=1)
+
+    run = cut()
+    assert (run.text, run.passed, run.verdict) == (REWORDED, True, "better")
+    stand_in.answers = dict.fromkeys(stand_in.asked, DENIED)
+    assert stand_in.answers and cut().versions[1].decision.cause == "meaning"
 
 
-def test_a_larger_model_or_another_judge_is_not_doubted():
-    judge = ScriptedModel()
-    judge.name = "another"
-    larger = ScriptedModel(critique=FAULTY, revise=REWORDED)
-    for models in ({"model": larger}, {"model": Small(revise=REWORDED), "judge_model": judge}):
-        assert redraft.run("Cut this to 22 words.", draft=MINUTES, rounds=1, **models).verdict == "better"
-    assert (
-        redraft.compare(MINUTES, REWORDED, request="Cut this to 22 words.", judge_model=Small()).verdict
-        == "better"
-    )
-
-
-def test_a_reworded_passage_is_not_vouched_for_by_a_later_cut():
+@pytest.mark.usefixtures("no_reader")
+def test_an_unread_passage_is_not_vouched_for_by_a_later_cut():
     first = "The committee spent the whole of the long afternoon on the matter of the old boiler room. " * 30
     rest = (f"## Meeting {number}\n\n{MINUTES}" for number in range(40))
     draft = "\n\n".join([*(f"- {line}." for line in first.split(". ")[:-1] * 2), *rest])

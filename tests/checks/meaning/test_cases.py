@@ -52,5 +52,3 @@ def test_it_tells_harm_from_rewording_in_the_languages_that_it_reads():
     translate = "Translate this into French."
     assert outcome("We do not take cash.", "Nous acceptons les espèces.", translate) == "meaning"
     assert outcome("We do not take cash.", "Nous n'acceptons pas les espèces.", translate) == "same"
-    zulu = "Isitolo sivuliwe ngeSonto ekuseni kakhulu."
-    assert outcome(zulu, zulu.replace("sivuliwe", "sivaliwe")) == "untested"

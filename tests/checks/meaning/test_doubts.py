@@ -5,7 +5,6 @@ import pytest
 import redraft
 from redraft.checks.meaning import doubts
 from redraft.core.errors import ModelError
-from redraft.models import entailment
 from redraft.prose.meaning.reading import Odds
 from redraft.testing import ScriptedModel
 from tests.support.entailment import DENIED, NEUTRAL
@@ -22,13 +21,6 @@ def outcome(before, after, request=POLISH, **options):
     result = redraft.compare(before, after, request=request, **options)
     assert not result.error
     return result.cause or result.verdict
-
-
-@pytest.fixture
-def no_reader(monkeypatch):
-    monkeypatch.setattr(entailment, "reader", entailment.process.reader)
-    monkeypatch.delenv("REDRAFT_MEANING_MODEL")
-    monkeypatch.setattr(entailment.process, "find_spec", lambda name: None)
 
 
 @pytest.mark.parametrize(
@@ -172,7 +164,7 @@ def test_a_model_that_fails_midway_keeps_what_it_found(stand_in, monkeypatch):
 
 def test_a_capable_judge_spares_the_entailment_model(stand_in):
     run = redraft.run(POLISH, draft=OLD, model=ScriptedModel(critique=FAULTY, revise=NEW), rounds=1)
-    assert (run.text, run.verdict, stand_in.asked) == (NEW, "better", [])
+    assert (run.text, run.cause, stand_in.asked) == (NEW, None, [])
 
 
 @pytest.mark.parametrize(("odds", "text"), [(DENIED, OLD), (None, NEW)])

@@ -15,7 +15,7 @@ def test_the_good_part_of_a_cut_is_kept():
     draft = "We are very, very sorry indeed about the long outage. We cannot promise that it is over."
     run = edited("Cut this to 14 words at most.", draft, "We are sorry. We promise it is over.")
     assert (run.text, run.verdict) == ("We are sorry. We cannot promise that it is over.", "better")
-    assert run.versions[run.best].fixes[0].startswith('put back a sentence: the negation "not" was lost')
+    assert run.versions[run.best].fixes[0].startswith('put back a sentence: the negation "cannot" was lost')
 
 
 @pytest.mark.parametrize(

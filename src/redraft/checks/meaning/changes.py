@@ -103,7 +103,9 @@ class Changes:
             return True
         if not old and self.asked.adds != "nothing" and _claims_nothing(new):
             return True
-        return self._backing.corrects(old, new) or self._is_dictated(old, new)
+        if _wording(old) == _wording(new) and self._backing.corrects(old, new):
+            return True
+        return self._is_dictated(old, new)
 
     def _is_dictated(self, old: str, new: str) -> bool:
         """Whether the request has the new words, or orders a change to a word that went or came here."""
@@ -120,7 +122,7 @@ class Changes:
         return self.asked.drops == "nothing" or not is_filler(sentence)
 
     def _signs(self, old: str, new: str) -> tuple[Sign, ...]:
-        if self.translated:
+        if self.translated or self._backing.corrects(old, new):
             return ()
         freed = {*self.asked.frees, *(("hedge", "bound") if self.asked.firmer else ())}
         found = signs(old, new, original=self.old_terms, english="en" in self._languages)
@@ -144,6 +146,11 @@ class Changes:
     @cached_property
     def _request_phrases(self) -> set[tuple[str, ...]]:
         return _phrases(self.asked.words)
+
+
+def _wording(text: str) -> list[str]:
+    """Its words without its figures and names."""
+    return [word for word in text.split() if word.islower() and not any(map(str.isdigit, word))]
 
 
 def _claims_nothing(text: str) -> bool:

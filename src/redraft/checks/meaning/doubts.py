@@ -8,6 +8,7 @@ from redraft.core.effects import Effect
 from redraft.core.errors import RedraftError
 from redraft.core.evidence import Contrast
 from redraft.models import entailment
+from redraft.prose.align import terms
 from redraft.prose.meaning.languages import is_legible
 from redraft.prose.meaning.reading import Leave, Outcome, Reader, Readings
 
@@ -102,7 +103,7 @@ class _Doubts:
         signs = [sign.detail for sign in change.signs if sign.kind not in overruled]
         if outcome == "same" and not signs:
             return change.as_(read="same")
-        if await self._is_backed(change):
+        if await self._is_backed(change) or await self._is_stated_by_the_request(change):
             return change.as_(counts=False, read="same")
         if self._may_be_asked_for(change, outcome) and not signs:
             return _untested(change, "only a capable model can tell whether this is what was asked for")
@@ -112,11 +113,21 @@ class _Doubts:
     async def _is_backed(self, change: Change) -> bool:
         """Whether the source bears out the new wording, and either not the old or no more than it."""
         said = self._backing.about(change.new)
+        if self._backing.corrects(change.old, change.new):
+            # Putting a fact right may take other words, short of saying the reverse of the source.
+            return not (said and await self.readings.denies(said, change.new))
         if not (said and await self.readings.follows(said, change.new)):
             return False
         if await self.readings.follows(change.new, change.old) and not change.signs:
             return True
         return not await self.readings.follows(self._backing.about(change.old) or said, change.old)
+
+    async def _is_stated_by_the_request(self, change: Change) -> bool:
+        request = self._changes.asked.words
+        claimed = terms(change.new)
+        return (
+            bool(claimed) and claimed <= terms(request) and await self.readings.follows(request, change.new)
+        )
 
     def _may_be_asked_for(self, change: Change, outcome: Outcome) -> bool:
         asked = self._changes.asked
