@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from redraft.frontends.cli import status_of
+from redraft.models import entailment
 from redraft.sandbox import Sandbox
 from tests.support.loopback import Loopback, Response, error
 from tests.support.manual import ROOT, blocks, shows
@@ -31,6 +32,11 @@ APPROVAL = json.dumps(CLEAN | {"has_errors": False, "is_efficient": True})
 
 def no_local_extra(monkeypatch):
     monkeypatch.setattr("redraft.models.local.model.find_spec", lambda name: None)
+
+
+def without_a_reader(monkeypatch):
+    write({"old.md": "We will repair the pier.", "new.md": "We will mend the pier."})
+    monkeypatch.setattr(entailment, "reader", entailment.process.reader)
 
 
 def no_landlock(monkeypatch):
@@ -63,6 +69,7 @@ CAUSES = {
     "sandbox withholds": ("compare old.py new.py",),
     "has seen the new code": ("compare old.js new.js",),
     "meaning may differ": ("compare notice.md notice_cut.md",),
+    "no model read": ("compare old.md new.md", without_a_reader),
     "draft was kept": ("code --draft cart.py --in-place --rounds 1", APPROVAL, fenced(FILES["cart.py"])),
     "was read as": ("check polish.txt", polish_text),
     "has no request": ("batch prompts.csv",),

@@ -106,7 +106,7 @@ def test_results_that_the_detail_gives_are_not_given_again():
 @pytest.mark.parametrize(
     ("after", "detail"),
     [
-        ("We promise a date.", 'the negation "not" was lost'),
+        ("We promise a date.", 'the negation "cannot" was lost'),
         ("", "this was dropped, which was not asked for"),
     ],
 )
