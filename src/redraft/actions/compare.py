@@ -3,6 +3,7 @@
 from redraft import strategies
 from redraft.actions.base import Action
 from redraft.core import gains, history
+from redraft.core.effects import Effect
 from redraft.core.profile import profile_of
 from redraft.core.protocols import Checker, Context, Pair, Step
 from redraft.core.record import Run, amend
@@ -22,18 +23,23 @@ class Compare(Action):
 async def with_the_rest_read(run: Run, checker: Checker) -> Run:
     """Returns the run with the entailment model's reading of what no other reader got to."""
     contrast = run.versions[-1].contrast
-    if contrast is None or not any(effect.is_unread for effect in contrast.effects):
+    if contrast is None or not any(map(_is_open, contrast.effects)):
         return run
     again = await checker.contrast(_pair(run, by_entailment=True))
     readings = {(effect.before, effect.after): effect for effect in again.effects if effect.read}
     effects = [
-        readings.get((effect.before, effect.after), effect) if effect.is_unread else effect
+        readings.get((effect.before, effect.after), effect) if _is_open(effect) else effect
         for effect in contrast.effects
     ]
     # This one says why the model read nothing.
     effects += [effect for effect in again.effects if effect.kind == "untested" and not effect.read]
     contrast = contrast._with(effects=tuple(dict.fromkeys(effects)), remarks=again.remarks)
     return amend(run, len(run.versions) - 1, contrast=contrast)
+
+
+def _is_open(effect: Effect) -> bool:
+    """A sign that a judge was shown and did not clear is settled: it stands."""
+    return effect.is_unread or (effect.kind == "sign" and effect.awaits_reading and not effect.facts)
 
 
 def _has_a_capable_reader(run: Run, context: Context) -> bool:

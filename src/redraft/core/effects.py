@@ -51,8 +51,8 @@ class Effect(Frozen):
     """Where that input came from: "recorded in test_total, then varied"."""
     lines: tuple[int, ...] = ()
     """Of the new version; for code that was removed, of the original."""
-    read: Literal["same", "differs", "unread"] | None = None
-    """What a judge or the entailment model made of it. None until one is asked."""
+    read: Literal["same", "differs", "doubted", "unread"] | None = None
+    """What a judge or the entailment model made of it. Only the latter doubts. None until one is asked."""
     facts: tuple[Fact, ...] = ()
     """The figures, dates, names and quotations that it is about. Each is a flag of its own."""
     firm: bool = False

@@ -108,7 +108,7 @@ class _Doubts:
         if self._may_be_asked_for(change, outcome) and not signs:
             return _untested(change, "only a capable model can tell whether this is what was asked for")
         doubt = ", ".join(sign.detail for sign in change.signs) or _DOUBTS[outcome]
-        return change.as_(kind="sign", read="differs", detail=f"{doubt}: {change.effect.detail}")
+        return change.as_(kind="sign", read="doubted", detail=f"{doubt}: {change.effect.detail}")
 
     async def _is_backed(self, change: Change) -> bool:
         """Whether the source bears out the new wording, and either not the old or no more than it."""
