@@ -42,6 +42,7 @@ def test_plain_english_loads_no_detector():
     "sentences",
     [
         ["Wir öffnen am 5. Mai um 9 Uhr, z. B. für Kinder bzw. Eltern.", "Das kostet ca. 5 Euro.", "Gut so."],
+        ["Für das Ausräumen am Samstag, dem 1. März, suchen wir noch Helfer.", "Kommt bitte alle."],
         ["Er sagte: „Wir gehen jetzt heim.", "Es ist spät.“", "Dann ging er."],
         ["La Sra. García llega mañana a casa.", "Ud. ya lo sabe."],
         ["M. Dupont arrive demain à la gare.", "Il part le soir.", "Nous restons."],

@@ -85,7 +85,7 @@ def _ends_in(language: str, text: str, end: int) -> bool:
     from sentencex import segment
 
     before = " ".join(text[max(0, end - _REACH) : end].split()[-2:])
-    after = " ".join(text[end : end + _REACH].split()[:2])
+    after = " ".join(text[end : end + _REACH].replace(",", " ").split()[:2])
     before, after = (
         words.encode(errors="replace").decode().translate(_ENCLOSING) for words in (before, after)
     )
