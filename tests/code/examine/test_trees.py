@@ -69,7 +69,7 @@ def test_a_recorded_call_is_varied_and_makes_a_test(tmp_path):
     (change,) = redraft.review().changes
     assert change.effects[0].call_origin == "recorded in test_spend, then varied"
     (tmp_path / "test_it.py").write_text(change.test)
-    script = "import test_it; test_it.test_ledger_spend()"
+    script = "import test_it; test_it.test_ledger_spend_as_before()"
     for code, status in ((LEDGER, 0), (LEDGER.replace(" > ", " >= "), 1)):
         (tmp_path / "ledger.py").write_text(code)
         assert subprocess.run([sys.executable, "-B", "-c", script], cwd=tmp_path).returncode == status
