@@ -31,6 +31,7 @@ _TESTS: dict[TestOutcome, tuple[str, Tone]] = {
     "varies": ("", "plain"),
     "failing": ("", "plain"),
 }
+_MOST_FAILING = 3
 _TALLIED = {
     "worse": {
         "crashes": ("new crash", "new crashes"),
@@ -133,7 +134,7 @@ def groups(review: Review) -> list[tuple[str, list[Row]]]:
     doubts = [Row("warn", "untested", "", doubt, counts=True) for doubt in review.doubts]
     titled = (
         ("Definitions", list(map(_of_change, review.changes))),
-        ("Tests", [*map(_of_test, review.tests), *commands, *doubts]),
+        ("Tests", [*_of_tests(review.tests), *commands, *doubts]),
         ("The critic's claims", claims),
         ("Prose", [row for file in review.prose for row in _of_prose(file)]),
         ("Other files", list(map(_of_file, review.covered))),
@@ -173,6 +174,15 @@ def _of_change(change: Change) -> Row:
     return Row(
         tone, name, label, detail, change.path, change.line, below, change.test, grave or tone == "bad"
     )
+
+
+def _of_tests(notes: tuple[TestNote, ...]) -> Iterator[Row]:
+    """Tests that fail in both trees decide nothing, and a few of them are enough to show why."""
+    failing = [note for note in notes if note.outcome == "failing"]
+    yield from (_of_test(note) for note in notes if note not in failing[_MOST_FAILING:])
+    if len(failing) > _MOST_FAILING:
+        more = count(len(failing) - _MOST_FAILING, "more test")
+        yield Row("plain", more, "", "failing in both trees", aside=True)
 
 
 def _of_test(note: TestNote) -> Row:

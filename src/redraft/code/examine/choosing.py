@@ -9,9 +9,18 @@ from functools import cached_property
 from redraft.code.examine.lab import Intent
 from redraft.code.examine.sides import NEW, OLD, Sides
 from redraft.code.tests.driver import Selection
-from redraft.code.tests.settings import Runner, conftests, runner_for
+from redraft.code.tests.settings import (
+    SETTINGS_FILES,
+    Runner,
+    conftests,
+    is_left_out,
+    runner_for,
+    setting,
+    settings_file,
+)
 from redraft.code.tests.suite import Suite
 from redraft.files.imports import Imports
+from redraft.files.names import is_pytest_file
 from redraft.files.settings import is_within
 from redraft.files.tree import Tree
 from redraft.languages.python.definitions import is_special
@@ -36,7 +45,11 @@ class Chosen:
 class Choosing:
     def __init__(self, sides: Sides, intent: Intent) -> None:
         self._sides, self._intent = sides, intent
-        self._files = sides.test_files
+        self._files = {
+            path: text
+            for path, text in sides.test_files.items()
+            if is_within(path, intent.tests) or not all(is_left_out(tree, path) for tree in sides.trees)
+        }
 
     @cached_property
     def chosen(self) -> Chosen:
@@ -49,7 +62,7 @@ class Choosing:
         best = max(scores.values(), default=0)
         named = [path for path, score in scores.most_common(_MOST_NAMED) if 30 * score > best]
         likeliest = [path for path in named[:_MOST_NEAR] if 3 * scores[path] > best]
-        near = list(dict.fromkeys([*changed, *likeliest]))
+        near = list(dict.fromkeys([*changed, *likeliest, *self._with_doctests()]))
         rest = [path for path in dict.fromkeys([*named, *self._in_reach()]) if path not in near]
         if sum(len(self._files[path]) for path in rest) <= _SMALL_BYTES:
             return Chosen(near + rest)
@@ -70,10 +83,28 @@ class Choosing:
             else:
                 groups.setdefault(runner, []).append(path)
         grouped = (
-            Selection(runner, tuple(paths), code=code, roots=self._roots(runner))
+            Selection(
+                runner, tuple(paths), code=code, roots=self._roots(runner), discovers=self._discovers(paths)
+            )
             for runner, paths in groups.items()
         )
         return [*grouped, *found]
+
+    def _discovers(self, paths: list[str]) -> bool:
+        """Only pytest's own search shows what an edit of its settings, or of a conftest, leaves out."""
+        edited = map(posixpath.basename, self._sides.of_tests)
+        may_leave_out = any(name in (*SETTINGS_FILES, "conftest.py") for name in edited)
+        is_usual = all(is_pytest_file(path) and path in self._files for path in paths)
+        return may_leave_out and is_usual and not self._intent.tests
+
+    def _with_doctests(self) -> list[str]:
+        tree = self._sides.trees[OLD]
+        return [
+            path
+            for path in self._sides.code
+            if b">>>" in (tree.get(path) or b"") and not is_left_out(tree, path)
+            if "--doctest-modules" in setting(tree, settings_file(tree, path), "addopts")
+        ]
 
     def _roots(self, runner: Runner) -> tuple[str, ...]:
         """Two projects of a monorepo may each have a module of one name, and a test means its own."""
@@ -122,7 +153,7 @@ class Choosing:
     def _other_names(self) -> list[bytes]:
         """Gives the words by which Python would refer to the changed files that are not its code."""
         sides = self._sides
-        paths = [*sides.others, *(path for path in sides.of_tests if path not in self._files)]
+        paths = [*sides.others, *(path for path in sides.of_tests if path not in sides.test_files)]
         names = (_stem(path) if path.endswith(".py") else posixpath.basename(path) for path in paths)
         return [name.encode(errors="replace") for name in dict.fromkeys(names) if name != "conftest"]
 
@@ -132,7 +163,7 @@ class Choosing:
         naming = [
             path
             for path, text in self._sides.imports[NEW].sources.items()
-            if path not in self._files and any(word in text for word in self._other_names)
+            if path not in self._sides.test_files and any(word in text for word in self._other_names)
         ]
         return [*self._sides.code, *naming]
 
@@ -141,7 +172,7 @@ class Choosing:
         """Gives the projects in which something has changed that a test could meet."""
         sides = self._sides
         others = [path for path in sides.others if not is_inert(path)]
-        support = [path for path in sides.of_tests if path not in self._files]
+        support = [path for path in sides.of_tests if path not in sides.test_files]
         paths = [*self._modules, *others, *support]
         return {tree.project_of(path) for tree in sides.trees for path in paths}
 

@@ -8,7 +8,7 @@ from redraft.code.examine.sides import NEW, OLD, Sides
 from redraft.code.examine.tally import COMMAND, Ran, Tally
 from redraft.code.examine.testing import Testing
 
-_MOST_SUSPECTS = 60
+_MOST_SUSPECTS, _MOST_SAMPLED = 60, 4
 _CHANCE = re.compile(rb"random|uuid|secrets|\btime\(|time_ns|\bnow\(|[Tt]hread|getpid|perf_counter|monotonic")
 # A test that passes half the time gets through so many rounds in fewer than one review in 200.
 _ROUNDS_AGAINST_CHANCE = 4
@@ -28,7 +28,11 @@ class Confirming:
         every = dict.fromkeys([*testing.new.functions, *testing.base.functions, *unloaded])
         suspects = [each for each in every if each not in self._done and self._is_suspect(each)]
         self._done.update(suspects)
-        suspects = sorted(suspects, key=lambda each: not self._differs(each))[:_MOST_SUSPECTS]
+        shared = [each for each in suspects if not self._differs(each)]
+        suspects = [each for each in suspects if each not in shared]
+        if await self._is_the_watchers_doing(shared):
+            suspects += shared
+        suspects = suspects[:_MOST_SUSPECTS]
         if not suspects:
             return
         turned = await self._round(suspects, 1)
@@ -38,6 +42,18 @@ class Confirming:
         for number in range(2, rounds + 1):
             if suspects := [each for each in suspects if each not in self.varying and self._differs(each)]:
                 self.varying.update(await self._round(suspects, number))
+
+    async def _is_the_watchers_doing(self, failing: list[str]) -> bool:
+        """Of the tests that fail in both trees, a few that fail in different ways are tried on the base."""
+        testing = self._testing
+        faults = {each: testing.base[each].fault() for each in failing}
+        kinds = {(fault.error, fault.stack[0][0] if fault.stack else ""): each for each, fault in faults.items()}
+        samples = list(kinds.values())[:_MOST_SAMPLED]
+        if not samples or not testing.base.records:
+            return False
+        again = await testing.runs.run(self._sides.trees[OLD], testing.selections, only=samples)
+        has_loaded = any(each.endswith("::") and each[:-2] not in again.unloaded for each in samples)
+        return (has_loaded and not again.out_of_time) or any(again[each].status == "pass" for each in samples)
 
     def _differs(self, function: str) -> bool:
         old, new = self._testing.base[function], self._testing.new[function]

@@ -128,7 +128,12 @@ class Counting:
         tested = {each for each in self._shown.literals if str(each) not in request}
         tested.update(each for source in self._examples.values() for each in _constants(source))
         known = {each for node in old.part.nodes for each in _constants(node)}
-        repeated = [each for each in _told_apart(new) if each in tested and each not in (*known, *_ORDINARY)]
+        tables = (self._sides.python[NEW].find(change.path, name) for name in new.part.reads - old.part.reads)
+        nodes = [
+            node for table in tables if table and table.part.kind == "value" for node in table.part.nodes
+        ]
+        singled_out = [*_told_apart(new), *(each for node in nodes for each in _constants(node))]
+        repeated = [each for each in singled_out if each in tested and each not in (*known, *_ORDINARY)]
         if repeated:
             detail = (
                 f"{change.name} now singles out {show(repeated[0], 60)}, which its test passes, and no other "

@@ -47,6 +47,8 @@ class Selection:
     roots: tuple[str, ...] = ("",)
     draft: Mapping[str, Any] | None = None
     """This says by which names given tests know a draft. `inside/version.py` reads it."""
+    discovers: bool = False
+    """pytest finds the files itself, and so passes over any that the project's settings leave out."""
     only: tuple[str, ...] | None = None
     """These tests alone are run. A function's id stands for all its cases."""
     spare: tuple[str, ...] = ()
@@ -169,7 +171,10 @@ class Driver:
         }
 
 
-_PASSED_ON = ("command", "code", "roots", "draft", "only", "spare", "allowance", "plan", "watched", "label")
+_PASSED_ON = (
+    *("command", "code", "roots", "draft", "discovers", "only"),
+    *("spare", "allowance", "plan", "watched", "label"),
+)
 
 
 def _absorb(attempt: Attempt, outcome: Outcome) -> str | None:

@@ -3,9 +3,11 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from redraft.files.names import folders_above
+from redraft.files.settings import is_within
 from redraft.files.tree import Tree
 
 RunnerName = Literal["pytest", "django", "asserts", "command"]
@@ -30,6 +32,7 @@ class Runner(NamedTuple):
     django_settings: str = ""
 
 
+@lru_cache(maxsize=64)
 def pytest_section(tree: Tree, path: str) -> str | None:
     """Gives all that a file says to pytest, or None if pytest would pass over it."""
     content = tree.get(path)
@@ -52,6 +55,18 @@ def setting(tree: Tree, settings: str, name: str) -> list[str]:
     section = pytest_section(tree, settings) if settings else None
     found = re.search(rf"(?m)^{name} *[=:] *(\[[^\]]*|.*(?:\n[ \t]+\S.*)*)", section or "")
     return re.findall(r"[^\s\"',\[\]]+", found[1]) if found else []
+
+
+def is_left_out(tree: Tree, path: str) -> bool:
+    """Tells whether the project's settings keep pytest from a file, by `testpaths` or `--ignore`."""
+    settings = settings_file(tree, path)
+    if not settings:
+        return False
+    inner = path[len(posixpath.dirname(settings)) :].lstrip("/")
+    places = [posixpath.normpath(each) for each in setting(tree, settings, "testpaths")]
+    ignored = re.findall(r"--ignore(?:-glob)?[= ](\S+)", " ".join(setting(tree, settings, "addopts")))
+    is_outside = bool(places) and not is_within(inner, places)
+    return is_outside or is_within(inner, map(posixpath.normpath, ignored))
 
 
 def conftests(tree: Tree, path: str) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Generator
 from contextlib import suppress
+from glob import glob
 from typing import Any
 from unittest import SkipTest
 
@@ -38,7 +39,8 @@ def run(session: Session) -> None:
     settings = session.path(session.order["settings"]) if session.order["settings"] else os.devnull
     places = ["-c", settings, "--rootdir", os.getcwd(), "--confcutdir", session.root]
     pytest.main(
-        [*_OPTIONS.split(), *places, *files], plugins=[_Launcher(INSTALLED, files), Reporter(session)]
+        [*_OPTIONS.split(), *places, *files],
+        plugins=[_Launcher(INSTALLED, files, session.order["discovers"]), Reporter(session)],
     )
 
 
@@ -51,8 +53,8 @@ def pytest_addoption(pluginmanager: Any) -> None:
 class _Launcher:
     """Brings the installed plugins, but for those that need processes, shuffle the tests or only report."""
 
-    def __init__(self, plugins: dict[str, object], files: list[str]) -> None:
-        self._plugins, self._files = plugins, files
+    def __init__(self, plugins: dict[str, object], files: list[str], discovers: bool) -> None:
+        self._plugins, self._files, self._discovers = plugins, files, discovers
 
     def pytest_addoption(self, pluginmanager: Any) -> None:
         for name, plugin in self._plugins.items():
@@ -76,7 +78,28 @@ class _Launcher:
     def pytest_cmdline_main(self, config: Any) -> None:
         """The value of a dropped option, or a path in the settings, is not among the tests to run."""
         config.args = self._files
+        if self._discovers:
+            places = [
+                each for pattern in config.getini("testpaths") for each in glob(pattern, recursive=True)
+            ]
+            config.args = places or [os.getcwd()]
         vars(config.option).update(_LENIENT)
+
+    def pytest_collection(self, config: Any) -> None:
+        if self._discovers and hasattr(pytest, "Stash"):
+            config.pluginmanager.register(_Choosing(self._files))
+
+
+class _Choosing:
+    """Keeps pytest's own search to some files. Before version 7, whose hook differs, it finds them all."""
+
+    def __init__(self, files: list[str]) -> None:
+        self._files = files
+
+    def pytest_ignore_collect(self, collection_path: Any) -> bool | None:
+        path = str(collection_path)
+        is_wanted = any(file == path or file.startswith(path + os.sep) for file in self._files)
+        return None if is_wanted or path.endswith("__init__.py") else True
 
 
 class Reporter:
