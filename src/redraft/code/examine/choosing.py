@@ -30,6 +30,8 @@ from redraft.languages.suffixes import is_document
 _SMALL_BYTES = 12_000
 _MOST_NEAR, _MOST_NAMED, _MOST_SPARE = 4, 15, 200
 _NAMESAKE = 600
+# A file scores this much if it names a changed definition, or one of its nearest users, and that one's module.
+_SURE = 150
 
 
 @dataclass
@@ -60,10 +62,11 @@ class Choosing:
             return Chosen(list(dict.fromkeys([*asked, *changed])))
         scores = self._scores()
         best = max(scores.values(), default=0)
-        named = [path for path, score in scores.most_common(_MOST_NAMED) if 30 * score > best]
-        likeliest = [path for path in named[:_MOST_NEAR] if 3 * scores[path] > best]
+        ranked = [path for path, _ in scores.most_common()]
+        named = [path for path in ranked[:_MOST_NAMED] if scores[path] >= _SURE]
+        likeliest = [path for path in ranked[:_MOST_NEAR] if 3 * scores[path] > best]
         near = list(dict.fromkeys([*changed, *likeliest, *self._with_doctests()]))
-        rest = [path for path in dict.fromkeys([*named, *self._in_reach()]) if path not in near]
+        rest = [path for path in dict.fromkeys([*ranked, *self._in_reach()]) if path not in near]
         if sum(len(self._files[path]) for path in rest) <= _SMALL_BYTES:
             return Chosen(near + rest)
         spare = [path for path in rest if path not in named][:_MOST_SPARE]

@@ -7,6 +7,7 @@ from functools import partial
 from redraft.code.examine.sides import NEW, OLD, Sides
 from redraft.code.examine.tally import COMMAND, Ran, Tally
 from redraft.code.examine.testing import Testing
+from redraft.code.tests.records import failure
 
 _MOST_SUSPECTS, _MOST_SAMPLED = 60, 4
 _CHANCE = re.compile(rb"random|uuid|secrets|\btime\(|time_ns|\bnow\(|[Tt]hread|getpid|perf_counter|monotonic")
@@ -20,10 +21,12 @@ class Confirming:
         self._sides, self._testing = sides, testing
         self.varying: set[str] = set()
         self._done: set[str] = set()
+        self._unwatched: set[str] = set()
 
     async def run(self) -> None:
         """Leaves each suspect's steady result in the tallies, and notes those that have none."""
         testing = self._testing
+        await self._fill_in_base()
         unloaded = (f"{file}::" for file in testing.new.unloaded)
         every = dict.fromkeys([*testing.new.functions, *testing.base.functions, *unloaded])
         suspects = [each for each in every if each not in self._done and self._is_suspect(each)]
@@ -43,11 +46,27 @@ class Confirming:
             if suspects := [each for each in suspects if each not in self.varying and self._differs(each)]:
                 self.varying.update(await self._round(suspects, number))
 
+    async def _fill_in_base(self) -> None:
+        """A test far from the change is run on the base only if it fails on the new tree."""
+        testing = self._testing
+        failing = [each for each in testing.new.functions if testing.new[each].status == "fail"]
+        failing += [f"{file}::" for file in testing.new.unloaded]
+        unknown = [each for each in failing if testing.base[each].status == "unrun"]
+        if unknown:
+            tally = await testing.runs.run(
+                self._sides.trees[OLD], testing.selections, only=unknown, reserve=0.1
+            )
+            for function in unknown:
+                _take(testing.base, tally, function)
+            self._unwatched.update(unknown)
+
     async def _is_the_watchers_doing(self, failing: list[str]) -> bool:
         """Of the tests that fail in both trees, a few that fail in different ways are tried on the base."""
         testing = self._testing
-        faults = {each: testing.base[each].fault() for each in failing}
-        kinds = {(fault.error, fault.stack[0][0] if fault.stack else ""): each for each, fault in faults.items()}
+        faults = {each: testing.base[each].fault() for each in failing if each not in self._unwatched}
+        kinds = {
+            (fault.error, fault.stack[0][0] if fault.stack else ""): each for each, fault in faults.items()
+        }
         samples = list(kinds.values())[:_MOST_SAMPLED]
         if not samples or not testing.base.records:
             return False
@@ -106,7 +125,8 @@ def _take(tally: Tally, later: Tally, function: str) -> None:
     if function in later.functions:
         tally.functions[function] = later.functions[function]
     elif file in later.unloaded and tally[function].status == "unrun":
-        tally.unloaded[file] = later.unloaded[file]
+        # The file's other tests were not asked for, and nothing is known of them.
+        tally.functions[function] = {function: failure(later.unloaded[file])}
     if file in later.loaded and file not in later.unloaded and function not in tally.functions:
         tally.unloaded.pop(file, None)
         tally.loaded.add(file)

@@ -23,7 +23,7 @@ EDITED = "edited:"
 
 # The nearest tests leave so much of the budget for confirming what they found, and the others for the engine.
 _AFTER_NEAR, _AFTER_FAR = 0.15, 0.35
-_SPARE_SECONDS = 2.0
+_SPARE_SECONDS = 1.0
 _MOST_REPLAYED = 30
 _BEARS_ON_ALL = re.compile(rb"autouse|pytestmark|skip|__test__|\bdel |(?i:set_?up)")
 
@@ -72,7 +72,7 @@ class Testing:
         edits = [edit for edit in self._sides.edits if edit.new and edit.old]
         unreached = {edit.place.key for edit in edits if edit.place.part.kind == "function"} - reached
         is_searching = bool(unreached) or not (self._chosen.near and self._sides.code)
-        allowance = max(_SPARE_SECONDS, self.crossed.seconds / 2) * (4 if is_searching else 1)
+        allowance = _SPARE_SECONDS * (8 if is_searching else 1)
         far = await self.runs.run(
             self._sides.trees[NEW],
             selections,

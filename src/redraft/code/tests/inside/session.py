@@ -12,7 +12,6 @@ import sys
 from collections.abc import Callable
 from importlib.machinery import SourceFileLoader
 from time import monotonic as _clock
-from time import process_time as _processor
 from typing import Any, ClassVar, NoReturn
 
 from . import faults
@@ -190,6 +189,11 @@ class Session:
             return compile(tree, file, "exec", dont_inherit=True)
 
         SourceFileLoader.source_to_code = source_to_code  # type: ignore[method-assign,assignment]
+
+
+def _processor() -> float:
+    """Gives the processor time of this process and of its children."""
+    return sum(os.times()[:4])
 
 
 def _is_among(key: str, keys: set[str] | None) -> bool:

@@ -85,9 +85,9 @@ class _Launcher:
             config.args = places or [os.getcwd()]
         vars(config.option).update(_LENIENT)
 
-    def pytest_collection(self, config: Any) -> None:
+    def pytest_sessionstart(self, session: Any) -> None:
         if self._discovers and hasattr(pytest, "Stash"):
-            config.pluginmanager.register(_Choosing(self._files))
+            session.config.pluginmanager.register(_Choosing(self._files))
 
 
 class _Choosing:
