@@ -124,8 +124,7 @@ class Counting:
         old, new = (tree.find(change.path, change.name) for tree in self._sides.python)
         if not (old and new and new.part.kind == "function"):
             return
-        request = self._intent.task.request
-        tested = {each for each in self._shown.literals if str(each) not in request}
+        tested = {each for each in self._shown.literals if not self._intent.asked.quotes(str(each))}
         tested.update(each for source in self._examples.values() for each in _constants(source))
         known = {each for node in old.part.nodes for each in _constants(node)}
         tables = (self._sides.python[NEW].find(change.path, name) for name in new.part.reads - old.part.reads)

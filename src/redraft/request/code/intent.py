@@ -70,6 +70,9 @@ class CodeIntent:
         """Every word of it, since any may be a name in the code."""
         return frozenset(re.findall(r"\w+", self._request))
 
+    def quotes(self, value: str) -> bool:
+        return value in self._request
+
     @cached_property
     def may_drop(self) -> frozenset[str]:
         """Names that a revision need not keep."""

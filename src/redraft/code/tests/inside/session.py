@@ -56,7 +56,8 @@ class Session:
         self._began = 0.0
         self._skipped = set(order["skip"])
         self._only = None if order["only"] is None else set(order["only"])
-        self._spare, self._spare_since = set(order["spare"]), 0.0
+        self._spare = set(order["spare"])
+        self._spares_seen, self._spare_since = 0, 0.0
         self._watched = None if order["watched"] is None else set(order["watched"])
         self.watching = Watching(order["plan"], self.root, lambda record: send(record, self._seconds))
         self._code = {self.path(name) for name in order["code"]}
@@ -93,13 +94,17 @@ class Session:
         """Tells whether a file or a test is a spare one, and those have had their processor time."""
         if not self.is_spare(key):
             return False
+        # The first pays for importing the project, or for setting it up.
+        self._spares_seen += 1
+        if self._spares_seen == 1:
+            return False
         self._spare_since = self._spare_since or _processor()
         return bool(_processor() - self._spare_since > self.order["allowance"])
 
     def collected(self, keys: list[str]) -> None:
         self.end_unnamed()
         self.send({"collected": keys}, self._seconds)
-        self._spare_since = 0.0
+        self._spares_seen, self._spare_since = 0, 0.0
         self.watching.tell("ready")
 
     def begin_unnamed(self) -> None:
