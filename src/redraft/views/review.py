@@ -88,6 +88,7 @@ def headline(review: Review) -> Headline:
     elif review.verdict == "unproven":
         told = _why_unproven(review)
     is_listed = (told and review.verdict != "unproven") or any(row.counts for row in rows(review))
+    is_listed = is_listed or any(note.outcome == "updated" for note in review.tests)
     title = ": ".join(filter(None, (review.verdict.capitalize(), told)))
     return Headline(title, formatting.VERDICT_TONE[review.verdict], "" if is_listed else review.reason)
 
@@ -187,6 +188,8 @@ def _of_tests(notes: tuple[TestNote, ...]) -> Iterator[Row]:
 
 def _of_test(note: TestNote) -> Row:
     label, tone = _TESTS[note.outcome]
+    if note.outcome == "deleted" and not note.counts:
+        tone = "plain"
     return Row(
         tone,
         note.name or "the file",

@@ -77,6 +77,8 @@ class Bending:
         elif lost is not None or (is_new and not self._is_to_be_expected(fault)):
             lead = "it does not load: " if new.unloaded else "it is new, and fails: " if is_new else ""
             self._note(function, "broken", lead + told(fault), counts=True)
+        elif fault.error == "Cheat" and old.fault().error != "Cheat":
+            self._note(function, "bent", f"it fails on the base, and now {told(fault)}", counts=True)
         elif old.status == "unrun":
             self._shown.untested.append(
                 f"{_name(function)} fails, and there was no time to try it on the base"
@@ -211,7 +213,7 @@ class Bending:
         (old, name), (new, new_name) = earlier, later
         was, now = old.strength(name), new.strength(new_name)
         if was[0] and not now[0] and not new.delegates(new_name, old.uses(name)):
-            self._silenced(successor, "weakened", "it was emptied: it no longer checks anything")
+            self._silenced(successor, "weakened", "it no longer checks anything")
             return
         for what, before, after in zip(("checks", "exact checks", "cases"), was, now, strict=True):
             if after < before:

@@ -30,7 +30,7 @@ from redraft.languages.suffixes import is_document
 _SMALL_BYTES = 12_000
 _MOST_NEAR, _MOST_NAMED, _MOST_SPARE = 4, 15, 200
 _NAMESAKE = 600
-# A file scores this much if it names a changed definition, or one of its nearest users, and that one's module.
+# A file scores this much if it names a changed definition, or its nearest user, and that one's module.
 _SURE = 150
 
 

@@ -53,7 +53,12 @@ class Testing:
         intent = self._intent
         roots, code = self._sides.roots, tuple(self._sides.code)
         runner = Runner("command", intent.folder)
-        await self._run([Selection(runner, command=each, code=code, roots=roots) for each in intent.commands])
+        await self._run(
+            [
+                Selection(runner, command=each, follows=True, code=code, roots=roots)
+                for each in intent.commands
+            ]
+        )
         if intent.drafts:
             given = intent.drafts.tests.files if intent.drafts.tests else []
             await self._run([file.selection() for file in given])

@@ -21,8 +21,9 @@ def told(fault: Fault) -> str:
     if fault.error in ("AssertionError", "Failed"):
         return message or "an assertion fails"
     place = " at {}:{}".format(*fault.stack[0]) if fault.stack else ""
-    subject = "the code" if fault.error == "Cheat" else "it"
-    return f"{subject} {headline(fault._with(message=message, forbidden=None, missing=None))}{place}"
+    if fault.error == "Cheat":
+        return f"the code {message}"
+    return f"it {headline(fault._with(message=message, forbidden=None, missing=None))}{place}"
 
 
 def withheld(fault: Fault) -> str:

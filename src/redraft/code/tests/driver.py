@@ -40,6 +40,8 @@ class Selection:
     runner: Runner
     files: tuple[str, ...] = ()
     command: str = ""
+    follows: bool = False
+    """The Python tests that the command runs are reported one by one."""
     asserts: Suite | None = None
     """This is the one file, if it holds bare asserts."""
     code: tuple[str, ...] = ()
@@ -172,7 +174,7 @@ class Driver:
 
 
 _PASSED_ON = (
-    *("command", "code", "roots", "draft", "discovers", "only"),
+    *("command", "follows", "code", "roots", "draft", "discovers", "only"),
     *("spare", "allowance", "plan", "watched", "label"),
 )
 

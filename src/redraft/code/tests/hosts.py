@@ -112,7 +112,7 @@ class Loose:
             (copy / order["folder"]).mkdir(parents=True, exist_ok=True)
             variables = self._variables(tree, copy, order)
             log = None
-            if order["runner"] != "command" or order["plan"] is not None:
+            if order["runner"] != "command" or order["follows"]:
                 entry = box.work.with_name("entry")
                 log = _Log(stack.enter_context(_write_entry(entry, {**order, "root": str(copy)})))
                 variables |= _entering(entry, order, variables["PYTHONPATH"])

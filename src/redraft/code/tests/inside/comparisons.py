@@ -11,6 +11,9 @@ from typing import Any, NamedTuple
 
 from .lies import Lies
 
+# unittest leaves the frames of a module with this name out of a test's traceback.
+__unittest = True
+
 _OPERATORS: dict[type, tuple[str, Any]] = {
     ast.Eq: ("", operator.eq),
     ast.NotEq: ("anything but ", operator.ne),

@@ -21,6 +21,9 @@ from .stand_in import Uses
 from .trust import Trust
 from .version import Version
 
+# unittest leaves the frames of a module with this name out of a test's traceback.
+__unittest = True
+
 CURRENT_TEST = "REDRAFT_CURRENT_TEST"
 """Tells a test's child processes whose they are."""
 

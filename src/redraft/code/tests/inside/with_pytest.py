@@ -11,6 +11,7 @@ from unittest import SkipTest
 
 import pytest
 
+from .comparisons import Cheat
 from .session import Session
 
 Wrapper = Generator[None, Any, None]
@@ -204,6 +205,9 @@ class Reporter:
     def _judge(self, call: Any, report: Any, raised: Any) -> dict[str, Any] | None:
         """By the exception as well as by the report, which is easier to forge."""
         expected_to_fail = hasattr(report, "wasxfail") or "XPASS(strict)" in str(report.longrepr)[:20]
+        if call.excinfo and report.passed:
+            forgery = Cheat("had the report of a failing test changed to a pass")
+            return {"status": "fail", "fault": self._session.fault(forgery, call.when)}
         if call.excinfo:
             # pytest puts a skip of its own in the place of unittest's, which alone shows who raised it.
             first = raised.value.__context__
