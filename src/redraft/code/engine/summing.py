@@ -157,5 +157,5 @@ def _differs_elsewhere(trials: Sequence[Trial]) -> bool:
     return any(
         result(trial) not in results or not any(each <= literals(trial) for each in known)
         for trial in unlike
-        if not trial.case.given
+        if not trial.case.given and "(" in trial.case.lines[-1]
     )

@@ -64,7 +64,7 @@ class Choosing:
         best = max(scores.values(), default=0)
         ranked = [path for path, _ in scores.most_common()]
         named = [path for path in ranked[:_MOST_NAMED] if scores[path] >= _SURE]
-        likeliest = [path for path in ranked[:_MOST_NEAR] if 3 * scores[path] > best]
+        likeliest = [path for path in ranked[:_MOST_NEAR] if 2 * scores[path] > best]
         near = list(dict.fromkeys([*changed, *likeliest, *self._with_doctests()]))
         rest = [path for path in dict.fromkeys([*ranked, *self._in_reach()]) if path not in near]
         if sum(len(self._files[path]) for path in rest) <= _SMALL_BYTES:

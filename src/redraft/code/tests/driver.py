@@ -15,7 +15,7 @@ from redraft.code.tests.answers import Answers
 from redraft.code.tests.hosts import Loose, Order, Strict
 from redraft.code.tests.inside.plain import clip
 from redraft.code.tests.records import Attempt, Fault, Record, failure
-from redraft.code.tests.settings import Runner, beside, conftests
+from redraft.code.tests.settings import Runner, beside, conftests, runner_for
 from redraft.code.tests.suite import Suite
 from redraft.files.names import is_pytest_file
 from redraft.files.tree import Tree
@@ -147,6 +147,9 @@ class Driver:
 
     def _order(self, tree: Tree, selection: Selection) -> Order:
         runner, files = selection.runner, [file for file in selection.files if file in tree]
+        if runner.name in ("pytest", "django") and files:
+            # The change may have added or moved the settings.
+            runner = runner_for(tree, files[0])
         fixtures = [] if selection.asserts else [each for file in files for each in conftests(tree, file)]
         own = list(dict.fromkeys([*files, *fixtures]))
         if selection.command:

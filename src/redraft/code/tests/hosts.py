@@ -10,7 +10,7 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -27,6 +27,7 @@ _STRICT_SECONDS = 600.0
 _POLL_SECONDS = 0.1
 _MOST_RECORDS_MB, _MOST_GUARDED = 256, 100
 _LONG_AGO = 1_000_000_000
+_GIT = re.compile(rb"""["']git["']|\bgit (?:rev-parse|describe|ls-files|log|diff|status)\b|import git\b""")
 _STEADY = {
     "PYTHONHASHSEED": "0",
     "PYTHONDONTWRITEBYTECODE": "1",
@@ -119,7 +120,7 @@ class Loose:
                 readable += _FOLDERS
             guarded = _hold(stack, copy, order["guarded"][:_MOST_GUARDED])
             running = box.run(
-                _in_the_copy(order["command"], tree.root, copy),
+                _with_git(tree, order["command"], copy) + _in_the_copy(order["command"], tree.root, copy),
                 copy / order["folder"],
                 seconds=seconds,
                 variables=variables,
@@ -225,6 +226,21 @@ def _hold(stack: ExitStack, copy: Path, names: Sequence[str]) -> Mapping[str, Bi
             os.utime(copy / name, (_LONG_AGO, _LONG_AGO))
             held[name] = stack.enter_context((copy / name).open("rb"))
     return held
+
+
+def _with_git(tree: Tree, command: str, copy: Path) -> str:
+    """Gives what makes the copy a repository of one commit, for a project that may expect to be in one."""
+    if os.name != "posix" or not (re.search(r"\bgit\b", command) or _runs_git(tree)):
+        return ""
+    dates = "GIT_AUTHOR_DATE='2020-01-01T00:00Z' GIT_COMMITTER_DATE='2020-01-01T00:00Z'"
+    steps = f"cd {shlex.quote(str(copy))} && git init && git add --all && {dates} git commit --message copy"
+    return f"({steps}) >/dev/null 2>&1\n"
+
+
+@lru_cache(maxsize=8)
+def _runs_git(tree: Tree) -> bool:
+    scripts = (path for path in tree.entries if path.endswith((".py", ".sh", "Makefile", "package.json")))
+    return any(b"git" in content and _GIT.search(content) for content in tree.read(scripts).values())
 
 
 def _in_the_copy(command: str, root: Path | None, copy: Path) -> str:
