@@ -8,8 +8,6 @@ from collections.abc import Iterator
 from decimal import Decimal
 from functools import cached_property, lru_cache
 
-from rapidfuzz.distance import OSA
-
 from redraft.checks.grounding.aliases import WEEKDAYS
 from redraft.checks.grounding.claims import Claim, each_unsupported
 from redraft.checks.grounding.dates import MONTHS
@@ -190,6 +188,8 @@ def _in_the_place_of(name: str, was: str, now: str) -> list[str]:
 
 def _is_a_near_miss(claim: Claim, other: Claim) -> bool:
     """Whether the two are so alike that one is a slip for the other."""
+    from rapidfuzz.distance import OSA
+
     if claim.kind == "date":
         return not set(tokens(claim.written)).isdisjoint(tokens(other.written))
     digits, others = (re.sub(r"\D", "", each.written) for each in (claim, other))

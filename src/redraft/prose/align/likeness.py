@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable
 
-from rapidfuzz import fuzz
-
 from redraft.prose.align.passage import Passage
 
 # A passage must be plainly the same to pair from afar. Near its place, less will do.
@@ -18,6 +16,9 @@ def likeness(old: Passage, new: Passage) -> float:
     """From 0 to a little over 1, and 2 for the same text."""
     if old.flat == new.flat:
         return 2.0
+    # It is slow to import, and a check of one text compares nothing.
+    from rapidfuzz import fuzz
+
     # Letters find a sentence that is full of typos, or that has no terms.
     in_letters = fuzz.ratio(old.flat[:_LETTERS_COMPARED], new.flat[:_LETTERS_COMPARED]) / 100
     if old.is_heading != new.is_heading and in_letters < _RESTYLED:
