@@ -60,7 +60,7 @@ def test_hedges_may_go_on_request(stand_in):
 
 def test_a_long_edit_needs_a_surer_doubt(stand_in):
     old, new = (" ".join(f"Crew {n} will {verb} gate {n}." for n in range(12)) for verb in ("repair", "mend"))
-    stand_in.answers[OLD, NEW] = Odds(0.05, 0.94, 0.01)
+    stand_in.answers[OLD, NEW] = Odds(0.03, 0.96, 0.01)
     assert (outcome(OLD, NEW), outcome(f"{old} {OLD}", f"{new} {NEW}")) == ("meaning", "same")
     stand_in.answers[OLD, NEW] = NEUTRAL
     assert outcome(f"{old} {OLD}", f"{new} {NEW}") == "meaning"

@@ -13,18 +13,16 @@ from redraft.prose.align import terms
 from redraft.prose.meaning.swaps import swaps
 
 # For one changed sentence: the odds of entailment below which, and of contradiction above which, it doubts.
-_LEAST_ENTAILMENT = 0.1
-_MOST_CONTRADICTION = 0.5
-# False alarms add up over a text, so each further changed group moves both thresholds towards certainty.
-_STRICTNESS = 0.75
+_LEAST_ENTAILMENT = 0.05
+_MOST_CONTRADICTION = 0.7
 # The model seldom gives lower odds than these to anything, so a stricter threshold would find nothing.
-_STRICTEST = 20
+_STRICTEST = 10
 # To excuse a change, it must find that a text follows, and not only fail to doubt it.
 _SURE = 0.8
 # It is surer of a sentence of so few words, so there a smaller doubt already means something.
-_SHORT, _DOUBT_OF_THE_SHORT = 10, 3
-# A few words alone are easier to mistake than a whole sentence.
-_CLOSE_UP_CONTRADICTION = 0.6
+_SHORT, _DOUBT_OF_THE_SHORT = 10, 6
+# So it does where a sentence shrank to this share of its length, and may well have lost something.
+_SHRUNK, _DOUBT_OF_THE_SHRUNK = 0.85, 2
 # Of a pair that is past the window, so many characters are read on each side of where it differs.
 _MARGIN = 200
 
@@ -61,10 +59,10 @@ class Readings:
 
     def __init__(self, reader: Reader, leave: Leave, groups: int, original: frozenset[str]) -> None:
         self._reader, self._leave, self._original = reader, leave, original
-        strictness = min(max(groups, 1) ** _STRICTNESS, _STRICTEST)
+        # False alarms add up over a text, so each further group moves the thresholds towards certainty.
+        strictness = min(math.sqrt(max(groups, 1)), _STRICTEST)
         self._least_entailment = _LEAST_ENTAILMENT / strictness
         self._most_contradiction = _raised(_MOST_CONTRADICTION, strictness)
-        self._most_in_a_close_up = _raised(_CLOSE_UP_CONTRADICTION, strictness)
         # What was cut on request often reads as denied by what is left.
         may_differ = leave.cuts or leave.shifts_tone
         self._most_backward = _raised(_SURE if may_differ else _MOST_CONTRADICTION, strictness)
@@ -100,7 +98,8 @@ class Readings:
         # A text without spaces counts as one word, however long it is.
         leeway = _DOUBT_OF_THE_SHORT if 1 < len(old.split()) <= _SHORT else 1
         says_more = forward.entailment < self._least_entailment * leeway
-        says_less = backward.entailment < self._least_entailment and not self._leave.cuts
+        leeway = _DOUBT_OF_THE_SHRUNK if len(new) < _SHRUNK * len(old) else 1
+        says_less = backward.entailment < self._least_entailment * leeway and not self._leave.cuts
         if self._leave.shifts_tone:
             # Only where no matter came or went is it the tone that made it stronger or weaker.
             gained = says_more and not terms(new) <= terms(old)
@@ -120,7 +119,7 @@ class Readings:
                 continue
             for premise, claim in ((swap.before, swap.after), (swap.after, swap.before)):
                 odds = await self._reader.odds(premise, claim)
-                if odds and odds.contradiction > self._most_in_a_close_up:
+                if odds and odds.contradiction > self._most_contradiction:
                     return True
         return False
 

@@ -18,7 +18,7 @@ Kind = Literal["measure", "party", "duty", "bound", "hedge", "condition", "negat
 _QUALIFIERS: dict[Kind, str] = {
     "bound": r"at least|at most|(?:up to|(?:more|less|fewer) than|about|around|roughly|nearly)(?= \W?\d)",
     "hedge": (
-        r"may|might|could|perhaps|probably|possibly|likely|allegedly|some|(?:hope|plan|expect)s? to"
+        r"may|might|could|perhaps|probably|possibly|likely|allegedly|some(?! one)|(?:hope|plan|expect)s? to"
         r"|suggests? that|associated with|linked to"
     ),
     "condition": r"if|unless|until|except|provided|subject to",
