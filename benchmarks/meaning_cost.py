@@ -44,7 +44,7 @@ def versions(sentences: int) -> tuple[str, str]:
     """Each sentence has 20 words, and two in five are reworded."""
     old, new = [], []
     for number, (time, part, crew) in zip(range(sentences), product(TIMES, PARTS, CREWS), strict=False):
-        start, end = f"The staff of the {crew}", f"the {part} before the end of the {time}."
+        start, end = f"The staff of the local {crew}", f"the {part} before the end of the {time}."
         old.append(f"{start} have made a decision to repair {end}")
         new.append(f"{start} have decided to mend {end}" if number % 5 < 2 else old[-1])
     return "\n\n".join(old), "\n\n".join(new)

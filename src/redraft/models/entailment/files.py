@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from redraft.core.errors import ModelError
@@ -15,6 +16,7 @@ DIGESTS = {
     "model.safetensors": "7c8e29f1115986d032e92b0fbaa0bdef1062a46f658b08705f237c05014a8541",
     "tokenizer.json": "e23095eb61ba944c7be3a5d3e8ec19e37ce7ced0daa03550bde03e83c21b3f8a",
 }
+_CHECKED = "checked.txt"
 _OTHERWISE = "Or set REDRAFT_MEANING_MODEL to a folder that holds its files."
 
 
@@ -24,11 +26,15 @@ def in_cache(tell: Tell) -> Path:
     folder = model.home / REVISION[:12]
     if not folder.is_dir():
         _download(model, folder, tell)
+    if _is_as_checked(folder):
+        return folder
     if name := _first_faulty(folder):
         shutil.rmtree(folder, ignore_errors=True)
         raise ModelError(
             f"The entailment model's {name} in {folder} was damaged. Run again to download it anew."
         )
+    with suppress(OSError):  # In a cache that cannot be written, they are checked each time.
+        (folder / _CHECKED).write_text(_stamp(folder), encoding="ascii")
     return folder
 
 
@@ -60,6 +66,19 @@ def _download(model: HubModel, folder: Path, tell: Tell) -> None:
                 raise ModelError(
                     f"{name} of {REPOSITORY} is damaged or has changed. {remedy}, and run again."
                 )
+
+
+def _is_as_checked(folder: Path) -> bool:
+    """Whether the files are untouched since their digests were checked, which takes a second."""
+    try:
+        return (folder / _CHECKED).read_bytes() == _stamp(folder).encode()
+    except OSError:
+        return False
+
+
+def _stamp(folder: Path) -> str:
+    states = [(folder / name).stat() for name in DIGESTS]
+    return " ".join(f"{state.st_size}:{state.st_mtime_ns}" for state in states)
 
 
 def _first_faulty(folder: Path) -> str | None:

@@ -62,7 +62,7 @@ def _lost_measures(before: list[str], after: list[str]) -> Iterator[Sign]:
     for figure, word, counted in zip(before, before[1:], before[2:], strict=False):
         is_closed_up = figure.isdecimal() and (figure, counted) in adjoining
         if is_closed_up and word.isalpha() and word not in left and terms(word) and terms(counted):
-            yield Sign("measure", f'"{figure} {word} {counted}" became "{figure} {counted}"')
+            yield Sign("measure", f'a figure lost the word "{word}"')
 
 
 def _other_parties(old: str, new: str, original: frozenset[str]) -> Iterator[Sign]:
@@ -70,7 +70,7 @@ def _other_parties(old: str, new: str, original: frozenset[str]) -> Iterator[Sig
     went = _names_after(old, but=terms(new))
     for word, name in _names_after(new, but=terms(old)).items():
         if word in went and terms(name) <= original:
-            yield Sign("party", f'"{went[word]}" became "{name}"')
+            yield Sign("party", f'the term "{went[word]}" gave way to "{name}"')
 
 
 def _names_after(sentence: str, but: frozenset[str]) -> dict[str, str]:
@@ -82,7 +82,7 @@ def _names_after(sentence: str, but: frozenset[str]) -> dict[str, str]:
 def _eased_duties(old: set[str], new: set[str]) -> Iterator[Sign]:
     duties, leaves = {"must", "shall"}, (new - old) & {"may", "should"}
     if leaves and old & duties and not new & duties:
-        yield Sign("duty", f'"{min(old & duties)}" became "{min(leaves)}"')
+        yield Sign("duty", f'the duty "{min(old & duties)}" was eased to "{min(leaves)}"')
 
 
 def _lost_qualifiers(old: str, new: str) -> Iterator[Sign]:
