@@ -7,6 +7,9 @@ from redraft.languages.python import parsing
 from redraft.models import entailment
 from tests.support.entailment import StandIn
 
+# For fixtures of a wider scope, which are set up before `stand_in`.
+os.environ["REDRAFT_MEANING_MODEL"] = "off"
+
 
 @pytest.fixture(autouse=True)
 def _nothing_of_the_users(tmp_path_factory, monkeypatch):
