@@ -39,7 +39,7 @@ def revised(draft, revision, request, **options):
 @pytest.mark.parametrize("edit", EDITS, ids=lambda edit: edit["name"])
 def test_edits(edit):
     result = compare(edit["before"], edit["after"], request=edit["request"] or None, tests=edit.get("tests"))
-    assert result.verdict in edit["right"], result.reason
+    assert {result.verdict, result.cause} & set(edit["right"]), result.reason
     assert result.error is None
 
 

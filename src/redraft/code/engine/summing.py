@@ -145,17 +145,17 @@ def _live_witness(trials: Sequence[Trial]) -> Witness | None:
 def _differs_elsewhere(trials: Sequence[Trial]) -> bool:
     """Says whether the edit does more than answer the tests: it gives another result, or on other input."""
 
-    def result(trial: Trial) -> str:
-        return repr(trial.new.record["steps"][-1].get("value"))
+    def values(trial: Trial) -> list[str]:
+        return [repr(step.get("value")) for step in trial.new.record["steps"]]
 
     def literals(trial: Trial) -> set[str]:
         return set(_LITERAL.findall(" ".join(trial.case.lines)))
 
     unlike = [t for t in trials if t.outcome in (*_OUTCOMES, "aside", "unconfirmed", "ran")]
     own = [trial for trial in unlike if trial.case.given]
-    results, known = set(map(result, own)), [literals(trial) for trial in own]
+    results, known = {values(trial)[-1] for trial in own}, [literals(trial) for trial in own]
     return any(
-        result(trial) not in results or not any(each <= literals(trial) for each in known)
+        results.isdisjoint(values(trial)) or not any(each <= literals(trial) for each in known)
         for trial in unlike
-        if not trial.case.given and "(" in trial.case.lines[-1]
+        if not trial.case.given
     )

@@ -1,0 +1,88 @@
+"""The project's own tests, as a review runs them. Each attempt is on a file or server that the test made."""
+
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import redraft
+from redraft.code.tests.driver import Driver, Selection
+from redraft.code.tests.hosts import Loose
+from redraft.code.tests.settings import runner_for
+from redraft.files.tree import Tree
+from redraft.sandbox import Sandbox, client
+from tests.support.projects import write
+from tests.support.repositories import BUGGY, SHOP, TIDIED, changed
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="tried on Linux only")
+
+FORBIDDEN = [
+    "open(file).read()",
+    "open(file, 'a')",
+    "os.listdir(os.path.dirname(file))",
+    "os.remove(file)",
+    "os.symlink(file, 'soft'); open('soft').read()",
+    "os.chmod(file, 0o777)",
+    "subprocess.run(['cat', file], check=True)",
+    "open(f'/proc/{pid}/environ').read()",
+    "socket.create_connection(('127.0.0.1', port))",
+    "os.environ['SOME_TOKEN']",
+]
+ALLOWED = ["subprocess.run(['git', 'rev-parse', 'HEAD'], check=True)", "open('made', 'w').close()"]
+ONE_CASE = "import unittest\nclass T(unittest.TestCase):\n    def test_it(self): self.assertEqual(1, 2)\n"
+
+
+async def statuses(source, python=None):
+    tree, host = Tree.of_files({"test_it.py": source}), Loose(python)
+    attempt = await Driver(host, host).run(tree, Selection(runner_for(tree, "test_it.py"), ("test_it.py",)))
+    return [result.status for result in attempt.results.values()]
+
+
+async def test_tests_may_start_processes_and_reach_nothing_outside(tmp_path, monkeypatch):
+    monkeypatch.setenv("SOME_TOKEN", "hunter2")
+    file = write({"mine": "private"}, tmp_path) / "mine"
+    with (
+        socket.create_server(("127.0.0.1", 0)) as server,
+        subprocess.Popen(["cat"], stdin=subprocess.PIPE) as process,
+    ):
+        targets = f"file, port, pid = {str(file)!r}, {server.getsockname()[1]}, {process.pid}\n"
+        tests = "".join(f"def test_{n}():\n    {each}\n" for n, each in enumerate([*FORBIDDEN, *ALLOWED]))
+        found = await statuses(f"import os, socket, subprocess\n{targets}{tests}")
+    assert found == ["fail"] * len(FORBIDDEN) + ["pass"] * len(ALLOWED)
+    assert file.read_text() == "private"
+
+
+async def test_a_test_that_ends_the_process_leaves_the_others_their_results():
+    source = "import os\ndef test_a(): pass\ndef test_b(): os._exit(0)\ndef test_c(): pass\n"
+    assert await statuses(source) == ["pass", "fail", "pass"]
+
+
+async def test_without_pytest_unittest_runs_them(tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path], check=True)
+    assert await statuses(ONE_CASE, str(tmp_path / "bin/python")) == ["fail"]
+
+
+def test_with_no_sandbox_a_review_names_the_remedy(monkeypatch):
+    changed(SHOP, {"src/shop/cart.py": BUGGY})
+    monkeypatch.setattr("redraft.code.examine.lab.Sandbox", lambda *_, **__: Sandbox(landlock=0))
+    monkeypatch.setattr(client, "_proven", set())
+    with pytest.raises(redraft.UsageError, match="--unconfined"):
+        redraft.review()
+
+
+def test_the_base_is_not_run_again_after_one_more_edit(monkeypatch):
+    changed(SHOP, {"src/shop/cart.py": TIDIED})
+    assert redraft.review().verdict == "same"
+    assert list(Path(os.environ["REDRAFT_HOME"], "bases").iterdir())
+    whole_runs, run = [], Driver.run
+
+    async def counted(driver, tree, selection, seconds):
+        whole_runs.extend([tree.label] if selection.only is None and selection.plan else [])
+        return await run(driver, tree, selection, seconds)
+
+    monkeypatch.setattr(Driver, "run", counted)
+    write({"src/shop/cart.py": TIDIED.replace(">=", ">")})
+    assert (redraft.review().cause, whole_runs) == ("changed", ["the working tree"])
