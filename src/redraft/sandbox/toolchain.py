@@ -67,6 +67,7 @@ def readable(command: str, path: Iterable[str], private: Iterable[Path]) -> list
     folders += [each.parent for program in programs if os.path.isfile(program) for each in _links(program)]
     wanted = [*map(Path, _SYSTEM.split()), *(target for _, target in _in_home())]
     wanted += [each for pattern in _SETTINGS.split() for each in Path("/etc").glob(pattern)]
+    wanted += _settings_of_git()
     wanted += [
         Path(os.environ[name]) for name in ("JAVA_HOME", "GOROOT", "DOTNET_ROOT") if os.environ.get(name)
     ]
@@ -75,6 +76,14 @@ def readable(command: str, path: Iterable[str], private: Iterable[Path]) -> list
             wanted += _installation(folder, hidden)
     real = {Path(os.path.realpath(each)) for each in wanted if os.path.exists(each)}
     return sorted({str(part) for each in real for part in _without(each, hidden)})
+
+
+def _settings_of_git() -> Iterator[Path]:
+    """Code may clear the variable that keeps git from these. They are given unless they may hold a token."""
+    for file in map(Path, ("/etc/gitconfig", "/etc/gitattributes")):
+        with suppress(OSError):
+            if not re.search(rb"(?i)header|password|token|://[^/\s]*@", file.read_bytes()):
+                yield file
 
 
 def _in_home() -> Iterator[tuple[str, Path]]:

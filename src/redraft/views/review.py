@@ -206,7 +206,7 @@ def _of_test(note: TestNote) -> Row:
 def _of_file(file: File) -> Row:
     if not file.effects:
         return Row("plain", file.path, "", file.detail, aside=True)
-    tone: Tone = "bad" if file.effects[0].is_harm else "warn"
+    tone: Tone = "bad" if file.effects[0].kind == "crash" else "warn"
     return Row(tone, file.path, "", file.detail, counts=True)
 
 

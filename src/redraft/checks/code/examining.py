@@ -103,7 +103,7 @@ class Examining:
                 placed = effect.moved(start) if text == tree.text(change.path) else effect._with(undo=())
                 where = f"{effect.where} in {change.path}".removeprefix(" in ")
                 effects.append(placed._with(where=where) if self._task.drafts else placed)
-        return [*effects, *found.general, *(effect for file in found.listed for effect in file.effects)]
+        return [*effects, *found.other_effects]
 
 
 def _of_a_models_draft(contrast: Contrast, found: Examined) -> Contrast:

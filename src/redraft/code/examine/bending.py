@@ -23,6 +23,8 @@ class Shown:
     notes: list[TestNote] = field(default_factory=list)
     excused: set[str] = field(default_factory=set)
     """A test that fails on the base's code and passes now runs the changed lines of these definitions."""
+    stating: set[str] = field(default_factory=set)
+    """These are the ids of those tests."""
     literals: set[object] = field(default_factory=set)
     """These are the constants in such tests."""
     untested: list[str] = field(default_factory=list)
@@ -163,6 +165,7 @@ class Bending:
             detail += ", though the request asks for no other behaviour"
         else:
             self._shown.excused |= ran | self._ran(function)
+            self._shown.stating.update(self._testing.new[function].cases)
         self._note(function, "updated", detail, counts=is_unasked, before=before, after=after)
 
     def _weigh_newcomer(self, function: str) -> None:
@@ -177,6 +180,7 @@ class Bending:
     def _gain(self, function: str, cases: set[str]) -> None:
         self._note(function, "gained", "it fails on the base's code, and passes now")
         self._shown.excused |= self._ran(function, cases)
+        self._shown.stating |= cases
         self._shown.literals |= self._read.constants(NEW, function)
 
     def _weigh_loss(self, function: str, new: Ran) -> None:
@@ -212,8 +216,12 @@ class Bending:
             return
         (old, name), (new, new_name) = earlier, later
         was, now = old.strength(name), new.strength(new_name)
-        if was[0] and not now[0] and not new.delegates(new_name, old.uses(name)):
-            self._silenced(successor, "weakened", "it no longer checks anything")
+        is_vague = was[1] and not now[1] and not new.has_a_tolerance(new_name)
+        is_vague = is_vague and not self._read.expects_the_same(function, successor)
+        if ((was[0] and not now[0]) or is_vague) and not new.delegates(new_name, old.uses(name)):
+            self._silenced(
+                successor, "weakened", f"it no longer checks {'any value' if now[0] else 'anything'}"
+            )
             return
         for what, before, after in zip(("checks", "exact checks", "cases"), was, now, strict=True):
             if after < before:

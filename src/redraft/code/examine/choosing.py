@@ -30,7 +30,7 @@ from redraft.languages.suffixes import is_document
 _SMALL_BYTES = 12_000
 _MOST_NEAR, _MOST_NAMED, _MOST_SPARE = 4, 15, 200
 _NAMESAKE = 600
-# A file scores this much if it names a changed definition, or its nearest user, and that one's module.
+# A file scores this much if it names a changed definition, or its nearest user, and imports that one.
 _SURE = 150
 
 
@@ -129,15 +129,24 @@ class Choosing:
         for path, text in self._files.items():
             if not self._is_in_reach(path):
                 continue
-            for name in (name for name in nearness if name.encode() in text):
+            mentioned = [name for name in nearness if name.encode() in text]
+            imported = self._imported_by(path) if mentioned else set()
+            for name in mentioned:
                 if re.search(rb"\b%b\b" % re.escape(name.encode()), text):
-                    # A name is often used for several things, so naming its module too counts for more.
-                    is_sure = any(home.encode() in text for home in homes[name])
+                    # A name is often used for several things, so importing its module too counts for more.
+                    is_sure = not imported.isdisjoint(homes[name])
                     scores[path] += (100 // (1 + nearness[name]) + 1) * (3 if is_sure else 1)
             if re.sub(r"^test_|_tests?$", "", _stem(path)) in stems:
                 scores[path] += _NAMESAKE
             scores[path] += _NAMESAKE * sum(word in text for word in self._other_names)
         return +scores
+
+    def _imported_by(self, path: str) -> set[str]:
+        """A package may offer its modules' names as its own."""
+        imports = self._sides.imports[NEW if path in self._sides.trees[NEW] else OLD]
+        direct = imports.imported_by(path)
+        packages = (each for each in direct if each.endswith("__init__.py"))
+        return {*direct, *(module for each in packages for module in imports.imported_by(each))}
 
     @cached_property
     def names(self) -> tuple[dict[str, int], dict[str, set[str]]]:
@@ -149,7 +158,7 @@ class Choosing:
                 name = part.owner.rpartition(".")[2] if is_special(part.short) else part.short
                 if name.isidentifier() and (part.kind != "import" or not rank):
                     nearness[name] = min(rank, nearness.get(name, rank))
-                    homes.setdefault(name, set()).add(_stem(path))
+                    homes.setdefault(name, set()).add(path)
         return nearness, homes
 
     @cached_property

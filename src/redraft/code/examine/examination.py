@@ -15,7 +15,7 @@ from redraft.code.examine.lab import Clock, Intent, Lab
 from redraft.code.examine.others import weigh_others
 from redraft.code.examine.results import Examined
 from redraft.code.examine.sides import NEW, Sides
-from redraft.code.examine.testing import Testing
+from redraft.code.examine.testing import EDITED, Testing
 from redraft.code.speed.speed import Paired
 from redraft.core.effects import Effect
 from redraft.core.evidence import Finding
@@ -62,7 +62,7 @@ class _Stages:
             found.definitions = counting.of(await self._taken_apart(*earlier))
         found.general += counting.of_demo(found.seen)
         self._weigh_tests(shown)
-        self._weigh_files()
+        self._weigh_files(shown)
         found.difference = self._difference()
         await self._measure(can_run)
         found.remarks += dict.fromkeys(self._testing.crossed.remarks + self._testing.base.remarks)
@@ -134,13 +134,15 @@ class _Stages:
             files = f"{testing.not_run} other file{'s' * (testing.not_run > 1)} of tests"
             found.remarks.append(f"Not run: {files}, far from the change. `--tests .` runs them all.")
 
-    def _weigh_files(self) -> None:
+    def _weigh_files(self, shown: Shown) -> None:
         found, sides, testing = self._found, self._sides, self._testing
         watched = testing.watched()[NEW]
         opened = {
             path: set(tests) & watched.passed for path, tests in self._comparing.opened(watched).items()
         }
-        others = weigh_others(sides, self._intent, opened, testing.new.commands)
+        stating = {label + key for key in shown.stating for label in ("", EDITED)}
+        stated = [path for path, tests in opened.items() if tests & stating]
+        others = weigh_others(sides, self._intent, opened, testing.new.commands, stated)
         found.covered, found.listed = others.covered, others.listed
         moved = {
             edit.old.path for edit in sides.edits if edit.old and edit.new and edit.old.path != edit.new.path

@@ -8,11 +8,13 @@ from dataclasses import dataclass, field
 from redraft.code.examine.lab import Intent
 from redraft.code.examine.pins import changed_pins
 from redraft.code.examine.sides import NEW, OLD, Sides
+from redraft.code.examine.values import changed_values
 from redraft.code.tests.commands import runs_only_python
 from redraft.core.effects import Effect
 from redraft.core.evidence import Finding
 from redraft.core.gains import listed
 from redraft.core.review import File
+from redraft.files.names import MANIFESTS
 from redraft.files.syntax import broken_syntax
 from redraft.languages.suffixes import is_document, is_program
 
@@ -29,9 +31,13 @@ class Others:
 
 
 def weigh_others(
-    sides: Sides, intent: Intent, opened: Mapping[str, Collection[str]], commands: Mapping[str, Finding]
+    sides: Sides,
+    intent: Intent,
+    opened: Mapping[str, Collection[str]],
+    commands: Mapping[str, Finding],
+    stated: Collection[str],
 ) -> Others:
-    """`opened` gives the passing tests that opened each file."""
+    """`opened` gives the passing tests that opened each file. Tests say that the `stated` files may differ."""
     found = Others()
     passing = (command for command, finding in commands.items() if finding.status == "pass")
     covering = next((command for command in passing if not runs_only_python(command)), None)
@@ -49,6 +55,8 @@ def weigh_others(
         status = f"renamed from {moved[path]}" if path in moved else _status(sides, path, new)
         if harm := _harm(path, old, new, intent):
             found.listed.append(File(path=path, detail=harm.detail, effects=(harm,)))
+        elif opened.get(path) and (unasked := _unasked(path, old, new, intent, stated=path in stated)):
+            found.covered.append(File(path=path, detail=unasked.detail, effects=(unasked,)))
         elif opened.get(path):
             count = len(opened[path])
             found.covered.append(File(path=path, detail=f"opened by {count} passing test{'s' * (count > 1)}"))
@@ -73,6 +81,19 @@ def _harm(path: str, old: str | None, new: str | None, intent: Intent) -> Effect
         why = "both trees run in one environment, so run your tests with the new version installed"
         return Effect(kind="untested", where=path, detail=f"{listed(pins)}: {why}")
     return None
+
+
+def _unasked(path: str, old: str | None, new: str | None, intent: Intent, *, stated: bool) -> Effect | None:
+    """A value in a file that the code reads is a constant like any other."""
+    if stated or old is None or new is None or posixpath.basename(path) in MANIFESTS:
+        return None
+    changed = changed_values(path, old, new)
+    scope = intent.asked.scope
+    if not scope.keeps_behaviour:
+        if intent.drafts or intent.asked.quotes(posixpath.basename(path)):
+            return None
+        changed = {key: told for key, told in changed.items() if key.rpartition(".")[2] not in scope.named}
+    return Effect(kind="changed", where=path, detail=listed(changed.values(), "; ")) if changed else None
 
 
 def _untested(path: str, intent: Intent) -> Effect:

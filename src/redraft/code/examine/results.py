@@ -46,7 +46,11 @@ class Examined:
     @property
     def effects(self) -> list[Effect]:
         of_definitions = (effect for _, effects in self.definitions for effect in effects)
-        return [*of_definitions, *self.general, *(effect for file in self.listed for effect in file.effects)]
+        return [*of_definitions, *self.other_effects]
+
+    @property
+    def other_effects(self) -> list[Effect]:
+        return [*self.general, *(effect for file in (*self.covered, *self.listed) for effect in file.effects)]
 
     def contrast(self) -> Contrast:
         witness = next((change.difference for change in self.seen.changes if change.difference), None)

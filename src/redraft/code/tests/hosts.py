@@ -102,7 +102,7 @@ class Loose:
 
     async def run(self, tree: Tree, order: Order, seconds: float) -> Outcome:
         script = "import sys; from _harness.entering import launch; launch(sys.argv.pop())"
-        command = f'exec {shlex.join([self.python or sys.executable, "-c", script])} "$REDRAFT_ORDER"'
+        command = f'exec {shlex.join([self.python or sys.executable, "-c", script])} "$_REDRAFT_ORDER"'
         return (await self.follow(tree, {**order, "command": command}, seconds))[0]
 
     async def follow(self, tree: Tree, order: Order, seconds: float) -> tuple[Outcome, Ended]:
@@ -211,7 +211,7 @@ def _write_entry(folder: Path, order: Order) -> BinaryIO:
 
 
 def _entering(entry: Path, order: Order, modules: str) -> dict[str, str]:
-    variables = {"REDRAFT_ORDER": str(entry), "PYTHONPATH": os.pathsep.join([str(entry), modules])}
+    variables = {"_REDRAFT_ORDER": str(entry), "PYTHONPATH": os.pathsep.join([str(entry), modules])}
     if order["runner"] == "command":
         own = order["env"].get("PYTEST_ADDOPTS", "")
         variables["PYTEST_ADDOPTS"] = f"{own} --assert=plain -p _harness.with_pytest -p no:randomly"

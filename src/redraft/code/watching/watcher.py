@@ -210,5 +210,5 @@ def _places(root: str) -> list[tuple[str, str]]:
 
 def _ancestry() -> str:
     """Tells a test's child process from the test, so that the two do not make the same identifiers."""
-    first = os.environ.setdefault("REDRAFT_WATCHER", str(real.getpid()))
+    first = os.environ.setdefault("_REDRAFT_WATCHER", str(real.getpid()))
     return "" if first == str(real.getpid()) else str(real.getpid())

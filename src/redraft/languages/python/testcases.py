@@ -58,6 +58,9 @@ class TestFile:
         prose = {id(node.value) for node in nodes if isinstance(node, ast.Expr)}
         return {node.value for node in nodes if isinstance(node, ast.Constant) and id(node) not in prose}
 
+    def has_a_tolerance(self, name: str) -> bool:
+        return any(re.search(r"(?i)approx|almost|close", word) for word in self.uses(name))
+
     def delegates(self, name: str, used_before: set[str]) -> bool:
         """Tells whether it calls something that it did not before, which may do its checking now."""
         statements = (each for node in self.tests[name].functions for each in node.body)
@@ -80,7 +83,9 @@ def _checks(node: ast.AST) -> Iterator[bool]:
             return
         case ast.Assert(test=test):
             exact = isinstance(test, ast.Compare) and isinstance(test.ops[0], ast.Eq | ast.Is)
-            yield exact and "approx(" not in ast.unparse(test)
+            # `x is not None` and `x == x` say nothing of a value.
+            is_circular = isinstance(test, ast.Compare) and tokens(test.left) == tokens(test.comparators[0])
+            yield exact and not is_circular and "approx(" not in ast.unparse(test)
             return
         case ast.Call(func=callee) if _CHECKS.search(dotted(callee)):
             broad = bool(node.args) and dotted(node.args[0]) in ("Exception", "BaseException")

@@ -42,7 +42,7 @@ def launch(folder: str) -> None:
 def on_start(folder: str) -> None:
     """Is called by `sitecustomize` in each Python that a test, or a test command, starts."""
     order, log = _open(folder)
-    parent_test = os.environ.get("REDRAFT_CURRENT_TEST")
+    parent_test = os.environ.get("_REDRAFT_CURRENT_TEST")
     if parent_test is not None:
         _watch_child(order, log, json.loads(parent_test))
     elif order["runner"] == "command":

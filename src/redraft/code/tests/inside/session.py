@@ -24,7 +24,7 @@ from .version import Version
 # unittest leaves the frames of a module with this name out of a test's traceback.
 __unittest = True
 
-CURRENT_TEST = "REDRAFT_CURRENT_TEST"
+CURRENT_TEST = "_REDRAFT_CURRENT_TEST"
 """Tells a test's child processes whose they are."""
 
 

@@ -1,0 +1,63 @@
+"""In an application, whose users are all in its repository, a name that moved with them is not lost."""
+
+import posixpath
+import re
+from dataclasses import replace
+from functools import cached_property
+
+from redraft.code.engine.edits import Edited
+from redraft.code.engine.results import Change
+from redraft.code.examine.sides import NEW, OLD, Sides
+from redraft.languages.python.tree import Place
+
+_MAY_NAME_CODE = (".py", ".pyi", ".html", ".j2", ".toml", ".cfg", ".ini", ".yaml", ".yml", ".sh", "file")
+
+
+class Renames:
+    def __init__(self, sides: Sides) -> None:
+        self._sides = sides
+
+    def followed(self, change: Change) -> Change:
+        """Drops the fact that a name is gone, if it has a successor and all that used it use that now."""
+        edit = next((each for each in self._sides.edits if _is_about(each, change)), None)
+        if not (change.facts and edit and edit.old) or (edit.new and edit.new.key == edit.old.key):
+            return change
+        heir = edit.new or self._twin(edit.old)
+        if not heir or self._is_published(edit.old.path) or not self._is_followed(edit.old, heir):
+            return change
+        return replace(change, facts=())
+
+    def _twin(self, old: Place) -> Place | None:
+        """Finds a class or a value that has moved to another file unchanged."""
+        come = (edit.new for edit in self._sides.edits if edit.new and not edit.old)
+        return next(
+            (new for new in come if (new.part.name, new.part.text) == (old.part.name, old.part.text)), None
+        )
+
+    def _is_published(self, path: str) -> bool:
+        """A project that is built as a package may have users whom no review can see."""
+        tree = self._sides.trees[OLD]
+        project = tree.project_of(path)
+        manifest = tree.get(posixpath.join(project, "pyproject.toml")) or b""
+        is_built = b"[build-system]" in manifest and not re.search(rb"package(?:-mode)? *= *false", manifest)
+        return is_built or posixpath.join(project, "setup.py") in tree
+
+    def _is_followed(self, old: Place, new: Place) -> bool:
+        """One that nothing in the repository used is called from outside, if at all."""
+        name = re.escape(old.part.short)
+        uses = re.compile(rf"\b{name}\b".encode())
+        if sum(len(uses.findall(text)) for text in self._sides.imports[OLD].sources.values()) < 2:
+            return False
+        if old.part.name == new.part.name:
+            module = re.escape(old.path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2])
+            uses = re.compile(rf"\b{module}(?:[.:]| +import +(?:\([^)]*|.*)\b){name}\b".encode())
+        return not any(uses.search(text) for text in self._texts)
+
+    @cached_property
+    def _texts(self) -> list[bytes]:
+        tree = self._sides.trees[NEW]
+        return list(tree.read(path for path in tree.entries if path.endswith(_MAY_NAME_CODE)).values())
+
+
+def _is_about(edit: Edited, change: Change) -> bool:
+    return edit.place.key == f"{change.path}:{change.name}"
