@@ -18,6 +18,8 @@ def entries(found: Examined) -> list[Change]:
         _entry(change, effects, change.crash or change.difference or _of_its_name(change, found.roots))
         for change, effects in found.definitions
         if (change.kind, change.status, change.crash) != ("import", "added", None)
+        # A file that is not Python is listed apart, unless a call showed what it does.
+        if effects or change.path.endswith(".py")
     ]
     return [*_with_timings(changes, found), *map(_unchanged, found.untouched)]
 

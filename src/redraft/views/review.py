@@ -171,7 +171,7 @@ def _of_change(change: Change) -> Row:
         ]
     if change.outcome == "untested" and change.inputs:
         detail = f"the same on {count(change.inputs, 'input')}, but {detail}"
-    name = change.name or "the module"
+    name = change.name or ("the module" if change.path.endswith(".py") else "the file")
     return Row(
         tone, name, label, detail, change.path, change.line, below, change.test, grave or tone == "bad"
     )

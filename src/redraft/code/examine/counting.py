@@ -10,7 +10,6 @@ from redraft.code.examine.bending import Shown
 from redraft.code.examine.effects import Asked, Effects
 from redraft.code.examine.evidence import preferred
 from redraft.code.examine.lab import Intent
-from redraft.code.examine.renames import Renames
 from redraft.code.examine.sides import NEW, OLD, Sides
 from redraft.core.effects import Effect, undone
 from redraft.files.drafts import encoded_source
@@ -40,8 +39,7 @@ class Counting:
     def of(self, seen: Examination) -> Definitions:
         if not self._intent.protects_base:
             return [(change, []) for change in seen.changes]
-        changes = seen.changes if self._intent.drafts else map(Renames(self._sides).followed, seen.changes)
-        seen = replace(seen, changes=tuple(map(_as_far_as_varied, changes)))
+        seen = replace(seen, changes=tuple(map(_as_far_as_varied, seen.changes)))
         effects = self._effects(seen)
         return [(change, [*effects.of(change), *self._special_case(change)]) for change in seen.changes]
 

@@ -13,6 +13,7 @@ from redraft.code.examine.confirming import Confirming
 from redraft.code.examine.counting import Counting
 from redraft.code.examine.lab import Clock, Intent, Lab
 from redraft.code.examine.others import weigh_others
+from redraft.code.examine.renames import Renames
 from redraft.code.examine.results import Examined
 from redraft.code.examine.sides import NEW, Sides
 from redraft.code.examine.testing import EDITED, Testing
@@ -55,6 +56,10 @@ class _Stages:
         can_run = bool(has_work) and not found.cannot_run
         shown = await self._run_tests() if can_run and self._may_call else Shown()
         found.seen = await self._compare()
+        if not self._intent.drafts:
+            found.seen = replace(
+                found.seen, changes=tuple(map(Renames(self._sides).followed, found.seen.changes))
+            )
         found.remarks += found.seen.remarks
         counting = Counting(self._sides, self._intent, shown)
         found.definitions = counting.of(found.seen)
