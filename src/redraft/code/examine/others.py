@@ -37,7 +37,7 @@ def weigh_others(
     commands: Mapping[str, Finding],
     stated: Collection[str],
 ) -> Others:
-    """`opened` gives the passing tests that opened each file. Tests say that the `stated` files may differ."""
+    """`opened` gives the passing tests that opened each file. A test lets the `stated` ones differ."""
     found = Others()
     passing = (command for command, finding in commands.items() if finding.status == "pass")
     covering = next((command for command in passing if not runs_only_python(command)), None)

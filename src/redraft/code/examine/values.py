@@ -1,4 +1,4 @@
-"""Finds the values that an edit changes in a file of settings or data, as it does for a module's constants."""
+"""Finds the values that an edit changes in a file of settings or data."""
 
 import configparser
 import json
