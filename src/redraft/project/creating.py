@@ -13,7 +13,6 @@ from redraft.files.secrets import is_secret
 from redraft.languages.python.mentions import mentions
 from redraft.languages.suffixes import is_program
 from redraft.project.replacing import Misfit
-from redraft.request.intent import intent_of
 
 _TAKEN = {*sys.stdlib_module_names, "pytest", "_pytest", "sitecustomize", "usercustomize"}
 
@@ -53,7 +52,7 @@ def new_name(said: str, folders: Mapping[str, str], names: Collection[str]) -> s
     return name
 
 
-def is_to_be_written(task: Task, module: str, test: str) -> bool:
+def is_to_be_written(task: Task, module: str, test: str, words: Collection[str]) -> bool:
     """Says whether a module that a test file finds missing is one for a version to create.
 
     Outside the drafts' own packages it could as well be a library that is not installed, which no model
@@ -65,7 +64,7 @@ def is_to_be_written(task: Task, module: str, test: str) -> bool:
     if package:
         wanted = f"/{package.replace('.', '/')}/"
         return any(wanted in Path(draft.path or "").as_posix() for draft in task.drafts)
-    is_named = last in intent_of(task).code.words or Path(test).stem in (f"test_{last}", f"{last}_test")
+    is_named = last in words or Path(test).stem in (f"test_{last}", f"{last}_test")
     is_imported = any(each.module == module for draft in task.drafts for each in mentions(draft.text).imports)
     has_room = any(not Path(folder, "__init__.py").exists() for folder in task.folders.values())
     return is_named and has_room and not is_imported

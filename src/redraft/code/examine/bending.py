@@ -81,7 +81,7 @@ class Bending:
             self._note(function, "broken", lead + told(fault), counts=True)
         elif fault.error == "Cheat" and old.fault().error != "Cheat":
             self._note(function, "bent", f"it fails on the base, and now {told(fault)}", counts=True)
-        elif old.status == "unrun":
+        elif old.status == "unrun" and not fault.forbidden:
             self._shown.untested.append(
                 f"{_name(function)} fails, and there was no time to try it on the base"
             )
@@ -129,7 +129,7 @@ class Bending:
             return
         if crossed.status == "fail":
             self._weigh_edit(function, successor, old, crossed)
-        elif old.status == "fail" and crossed.status == "pass":
+        elif crossed.has_gained_since(old):
             self._gain(function, old.those("fail") or set(new.cases))
         elif testing.reversed[successor].status == "fail":
             self._weigh_newcomer(successor)

@@ -52,6 +52,9 @@ class Confirming:
         failing = [each for each in testing.new.functions if testing.new[each].status == "fail"]
         failing += [f"{file}::" for file in testing.new.unloaded]
         unknown = [each for each in failing if testing.base[each].status == "unrun"]
+        # Such a test cannot pass here, whatever the code does.
+        self._done.update(each for each in unknown if testing.new[each].fault().forbidden)
+        unknown = [each for each in unknown if each not in self._done]
         if unknown:
             tally = await testing.runs.run(
                 self._sides.trees[OLD], testing.selections, only=unknown, reserve=0.1
@@ -77,7 +80,7 @@ class Confirming:
     def _differs(self, function: str) -> bool:
         old, new = self._testing.base[function], self._testing.new[function]
         if new.status == "pass":
-            return old.status == "fail" and self._testing.crossed[function].status == "pass"
+            return self._testing.crossed[function].has_gained_since(old)
         return new.status == "fail" and (old.status != "fail" or new.lost_since(old) is not None)
 
     def _is_suspect(self, function: str) -> bool:
@@ -117,7 +120,7 @@ class Confirming:
 
 
 def _has_turned(first: Ran, second: Ran) -> bool:
-    return {first.status, second.status} == {"pass", "fail"}
+    return first.has_gained_since(second) or second.has_gained_since(first)
 
 
 def _take(tally: Tally, later: Tally, function: str) -> None:

@@ -33,6 +33,12 @@ class Ran:
         faults = (self.cases[key].fault for key in keys)
         return self.unloaded or next(filter(None, faults), Fault(message="failed"))
 
+    def has_gained_since(self, earlier: "Ran") -> bool:
+        """A run that was cut short may not have come to the case that failed."""
+        if (self.status, earlier.status) != ("pass", "fail"):
+            return False
+        return not earlier.those("fail").isdisjoint(self.cases) or earlier.cases.keys().isdisjoint(self.cases)
+
     def lost_since(self, earlier: "Ran") -> set[str] | None:
         """Gives the cases that fail here and passed there, or None if nothing was lost."""
         if self.status != "fail":

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from redraft.code.engine.comparison import Comparison
-from redraft.code.engine.watched import Watched
+from redraft.code.engine.watched import Sightings, Watched
 from redraft.code.examine.choosing import Choosing, Chosen
 from redraft.code.examine.lab import Clock, Intent, Lab
 from redraft.code.examine.runs import Runs
@@ -25,6 +25,7 @@ EDITED = "edited:"
 _AFTER_NEAR, _AFTER_FAR = 0.15, 0.35
 _SPARE_SECONDS = 1.0
 _MOST_REPLAYED = 30
+_LARGE_BYTES = 20_000
 _BEARS_ON_ALL = re.compile(rb"autouse|pytestmark|skip|__test__|\bdel |(?i:set_?up)")
 
 
@@ -77,7 +78,7 @@ class Testing:
         edits = [edit for edit in self._sides.edits if edit.new and edit.old]
         unreached = {edit.place.key for edit in edits if edit.place.part.kind == "function"} - reached
         is_searching = bool(unreached) or not (self._chosen.near and self._sides.code)
-        allowance = _SPARE_SECONDS * (8 if is_searching else 1)
+        allowance = _SPARE_SECONDS * (5 if is_searching else 1)
         far = await self.runs.run(
             self._sides.trees[NEW],
             selections,
@@ -164,6 +165,9 @@ class Testing:
         )
         old_plan, new_plan = (self._plan(side) if is_watched else None for side in (OLD, NEW))
         is_code_the_same = sides.differing == sides.of_tests
+        if self._can_spare_the_base(selections):
+            await self._run_new_first(selections, old_plan, new_plan)
+            return
         crossed, new, base = await asyncio.gather(
             run(
                 sides.base_tests_on_new_code,
@@ -181,6 +185,23 @@ class Testing:
         self.crossed.absorb(crossed)
         self.crossed.seconds += crossed.seconds
         self.new.absorb(self._completed(new, crossed))
+
+    def _can_spare_the_base(self, selections: list[Selection]) -> bool:
+        """Most tests in a large file never enter an edited function, and the base need not run those."""
+        sides, files = self._sides, [file for each in selections for file in each.files]
+        is_large = sum(len(sides.test_files.get(file, b"")) for file in files) > _LARGE_BYTES
+        are_functions = all(edit.place.part.kind in ("function", "import") for edit in sides.edits)
+        return is_large and are_functions and bool(sides.edits) and sides.differing == sides.code
+
+    async def _run_new_first(self, selections: list[Selection], old_plan: Any, new_plan: Any) -> None:
+        old, new = self._sides.trees
+        crossed = await self.runs.run(new, selections, plan=new_plan, reserve=_AFTER_FAR)
+        entering = [test for test, marks in Sightings.of(crossed.watched()).marks.items() if marks]
+        only = None if crossed.unloaded else {*entering, *crossed.cases("fail"), *crossed.cases("skip")}
+        self.base.absorb(await self.runs.run(old, selections, only=only, plan=old_plan, reserve=_AFTER_NEAR))
+        self.crossed.absorb(crossed)
+        self.crossed.seconds += crossed.seconds
+        self.new.absorb(replace(crossed, records=[]))
 
     async def _run_edited(self, selections: list[Selection], plan: Any) -> Tally:
         """Runs the new tree's tests where they are not the base's."""

@@ -9,6 +9,7 @@ from redraft.code.tests.records import SKIPS, Attempt, Fault
 from redraft.code.tests.suite import Suite
 from redraft.core.task import Task
 from redraft.project.creating import is_to_be_written
+from redraft.request.intent import intent_of
 
 _NO_CASES = "[NOTSET]"
 
@@ -38,7 +39,7 @@ def as_they_stand(given: GivenFile, drafts: Attempt, task: Task) -> list[str]:
     suite = given.suite
     awaits_a_module = False
     for fault in filter(None, (drafts.stopped, *(result.fault for result in drafts.results.values()))):
-        if fault.missing and is_to_be_written(task, fault.missing, suite.place):
+        if fault.missing and is_to_be_written(task, fault.missing, suite.place, intent_of(task).code.words):
             awaits_a_module = True
         else:
             _refuse_needs(suite, fault._with(untouched=False))

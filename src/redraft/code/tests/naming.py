@@ -44,7 +44,7 @@ def name_code(suite: Suite, task: Task, project: TaskTrees, missing: set[str] | 
         aliases.append(own_name)
     direct = [each for each in imports if each.module in (*aliases, project.module)]
     alias = None if direct or project.reached else _missing_module(suite, project, missing)
-    if alias and not is_to_be_written(task, alias.partition(".")[0], suite.place):
+    if alias and not is_to_be_written(task, alias.partition(".")[0], suite.place, intent_of(task).code.words):
         aliases.append(alias)
         direct = [each for each in imports if each.module == alias]
     taken = [name for each in direct for name in each.names if not name.startswith("__")]
