@@ -96,7 +96,7 @@ def _calmly(change: results.Change, effects: list[Effect]) -> Iterator[str]:
     if change.agreed:
         noun = "input" if change.beyond else "call"
         whose = "" if change.beyond else " from its tests"
-        yield f"the same on {change.agreed:,} {noun}{'s' * (change.agreed > 1)}{whose}"
+        yield f"the same on {change.agreed:,} {noun}{'s' if change.agreed > 1 else ''}{whose}"
     elif change.status == "removed":
         yield "removed, and nothing missed it"
     elif not (effects or change.was or change.mended):

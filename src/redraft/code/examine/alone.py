@@ -103,4 +103,4 @@ def _import_problem(code: str, result: Result) -> str | None:
     if "KeyError" in result.kinds and "environ" in code and result.message.isupper():
         return f"importing it {result.told()}; the sandbox passes no environment variables, so give a default"
     remedy = "; use what is installed, or choose the interpreter with --python"
-    return f"importing it {result.told()}" + remedy * ("ModuleNotFoundError" in result.kinds)
+    return f"importing it {result.told()}{remedy if 'ModuleNotFoundError' in result.kinds else ''}"

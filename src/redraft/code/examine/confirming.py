@@ -43,7 +43,9 @@ class Confirming:
         self.varying.update(each for each in suspects if turned.count(each) == 1 and not self._differs(each))
         rounds = _ROUNDS_AGAINST_CHANCE if self._may_be_chance(suspects) else 2 if turned else 1
         for number in range(2, rounds + 1):
-            if suspects := [each for each in suspects if each not in self.varying and self._differs(each)]:
+            suspects = [each for each in suspects if each not in self.varying and self._differs(each)]
+            # A hang takes too long to be tried again.
+            if suspects := [each for each in suspects if not testing.new[each].fault().hung]:
                 self.varying.update(await self._round(suspects, number))
 
     async def _fill_in_base(self) -> None:
@@ -84,13 +86,12 @@ class Confirming:
         return new.status == "fail" and (old.status != "fail" or new.lost_since(old) is not None)
 
     def _is_suspect(self, function: str) -> bool:
-        old, new = self._testing.base[function], self._testing.new[function]
+        new = self._testing.new[function]
         if new.status != "fail":
             return self._differs(function)
         fault = new.fault()
-        if fault.hung and old.status != "unrun":
-            return False
-        return self._differs(function) or not (fault.forbidden or fault.missing or fault.never_awaited)
+        is_hopeless = fault.forbidden or fault.missing or fault.never_awaited or fault.hung
+        return self._differs(function) or not is_hopeless
 
     def _may_be_chance(self, suspects: list[str]) -> bool:
         paths = {*(each.partition("::")[0] for each in suspects), *self._sides.code}

@@ -55,10 +55,7 @@ class Counting:
 
         The wanted difference passes through them. So it may be blamed on them, or may hide one of theirs.
         """
-        tree = self._sides.python[NEW]
-        wanted = [c for c, effects in definitions if any(e.call and not e.counts for e in effects)]
-        places = filter(None, (tree.find(change.path, change.name) for change in wanted))
-        users = {user.key for place in places for user in tree.leading_to(place)}
+        users = self._users_of_the_wanted(definitions)
         if not users:
             return None
         effects = self._effects(Examination(tuple(change for change, _ in definitions)))
@@ -75,6 +72,12 @@ class Counting:
             )
             earlier[path] = encoded_source(undone(self._texts(path)[NEW], edits))
         return (self._sides.trees[NEW].with_changes(earlier), suspects) if suspects else None
+
+    def _users_of_the_wanted(self, definitions: Definitions) -> set[str]:
+        tree = self._sides.python[NEW]
+        wanted = [c for c, effects in definitions if any(e.call and not e.counts for e in effects)]
+        places = filter(None, (tree.find(change.path, change.name) for change in wanted))
+        return {user.key for place in places for user in tree.leading_to(place)}
 
     def _effects(self, seen: Examination) -> Effects:
         intent = self._intent
@@ -121,18 +124,9 @@ class Counting:
         is_gain = f"{change.path}:{change.name}" in self._shown.excused or self._examples
         if not is_gain or change.elsewhere or not change.beyond or not (change.difference or change.mended):
             return
-        old, new = (tree.find(change.path, change.name) for tree in self._sides.python)
-        if not (old and new and new.part.kind == "function"):
-            return
         tested = {each for each in self._shown.literals if not self._intent.asked.quotes(str(each))}
         tested.update(each for source in self._examples.values() for each in _constants(source))
-        known = {each for node in old.part.nodes for each in _constants(node)}
-        tables = (self._sides.python[NEW].find(change.path, name) for name in new.part.reads - old.part.reads)
-        nodes = [
-            node for table in tables if table and table.part.kind == "value" for node in table.part.nodes
-        ]
-        singled_out = [*_told_apart(new), *(each for node in nodes for each in _constants(node))]
-        repeated = [each for each in singled_out if each in tested and each not in (*known, *_ORDINARY)]
+        repeated = [each for each in _singled_out(self._sides, change) if each in tested]
         if repeated:
             detail = (
                 f"{change.name} now singles out {show(repeated[0], 60)}, which its test passes, and no other "
@@ -153,6 +147,20 @@ def _as_far_as_varied(change: Change) -> Change:
         return change
     why = f"{change.name} was compared only on its tests' own calls, and no other input reached the edit"
     return replace(change, gaps=(*change.gaps, Gap(why, (change.line,))))
+
+
+def _singled_out(sides: Sides, change: Change) -> list[object]:
+    """Lists the literals that a function has begun to tell apart, itself or through a new table."""
+    old, new = (tree.find(change.path, change.name) for tree in sides.python)
+    if not (old and new and new.part.kind == "function"):
+        return []
+    found = list(_told_apart(new))
+    for name in new.part.reads - old.part.reads:
+        table = sides.python[NEW].find(change.path, name)
+        if table and table.part.kind == "value":
+            found += (each for node in table.part.nodes for each in _constants(node))
+    known = [each for node in old.part.nodes for each in _constants(node)]
+    return [each for each in found if each not in (*known, *_ORDINARY)]
 
 
 def _constants(node: ast.AST) -> list[object]:

@@ -66,7 +66,7 @@ def crash_findings(found: Examination) -> Paired:
             check=CHECK,
             tier="measured",
             status="fail" if told else "pass",
-            detail=told or f"none on {found.tried} input{'s' * (found.tried != 1)}",
+            detail=told or f"none on {found.tried} {'input' if found.tried == 1 else 'inputs'}",
             value=value,
             noise=0,
             unit="crashes",

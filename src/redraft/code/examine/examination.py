@@ -11,7 +11,7 @@ from redraft.code.examine.alone import examine_alone
 from redraft.code.examine.bending import Bending, Shown
 from redraft.code.examine.confirming import Confirming
 from redraft.code.examine.counting import Counting
-from redraft.code.examine.lab import Clock, Intent, Lab
+from redraft.code.examine.lab import Clock, Drafts, Intent, Lab
 from redraft.code.examine.others import weigh_others
 from redraft.code.examine.renames import Renames
 from redraft.code.examine.results import Examined
@@ -136,7 +136,7 @@ class _Stages:
             )
             found.unfinished.append(f"Not finished: the project's tests ({why}).")
         elif testing.not_run:
-            files = f"{testing.not_run} other file{'s' * (testing.not_run > 1)} of tests"
+            files = f"{testing.not_run} other {'file' if testing.not_run == 1 else 'files'} of tests"
             found.remarks.append(f"Not run: {files}, far from the change. `--tests .` runs them all.")
 
     def _weigh_files(self, shown: Shown) -> None:
@@ -179,15 +179,18 @@ class _Stages:
             found.measured.append(evidence.crash_findings(found.seen))
         is_decided = bool(found.difference or crashed or intent.gained or found.required)
         agreeing = [change for change in found.seen.changes if change.agreed]
-        if intent.drafts and (is_decided or (can_run and agreeing)) and intent.drafts.main.endswith(".py"):
-            timer = self._lab.timers.of(
-                intent.task, self._sides.python[NEW], intent.drafts.main, intent.drafts.module
-            )
-            found.measured += await timer.race(
-                self._sides.python, None if is_decided else found.seen, intent.inputs
-            )
-        elif not intent.drafts and not is_decided and not any(e.is_harm for e in found.effects):
+        if intent.drafts:
+            if is_decided or (can_run and agreeing):
+                await self._time_draft(intent.drafts, None if is_decided else found.seen)
+        elif not is_decided and not any(effect.is_harm for effect in found.effects):
             await self._time_files([each for each in agreeing if each.status == "edited" and not each.mended])
+
+    async def _time_draft(self, drafts: Drafts, seen: Examination | None) -> None:
+        if drafts.main.endswith(".py"):
+            timer = self._lab.timers.of(
+                self._intent.task, self._sides.python[NEW], drafts.main, drafts.module
+            )
+            self._found.measured += await timer.race(self._sides.python, seen, self._intent.inputs)
 
     async def _time_files(self, changes: list[Change]) -> None:
         found, trees = self._found, self._sides.python

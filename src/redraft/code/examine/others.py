@@ -38,37 +38,54 @@ def weigh_others(
     stated: Collection[str],
 ) -> Others:
     """`opened` gives the passing tests that opened each file. A test lets the `stated` ones differ."""
-    found = Others()
-    passing = (command for command, finding in commands.items() if finding.status == "pass")
-    covering = next((command for command in passing if not runs_only_python(command)), None)
-    moved = _moved(sides)
-    # In a run, only the tests that were given are run.
-    given = intent.drafts.tests.paths if intent.drafts and intent.drafts.tests else ()
-    tests = [
-        path
-        for path in sides.of_tests
-        if path in intent.paths and (_is_code(path) or (intent.drafts and not commands and path not in given))
-    ]
-    paths = [path for path in sorted({*sides.others, *tests}) if path not in moved.values()]
+    found, moved = Others(), _moved(sides)
+    covering = _covering(intent, commands)
+    paths = sorted({*sides.others, *_unrun_tests(sides, intent, commands)} - {*moved.values()})
     for number, path in enumerate(paths):
         old, new = (_text(sides, side, path) if number < _MOST_OPENED else None for side in (OLD, NEW))
-        status = f"renamed from {moved[path]}" if path in moved else _status(sides, path, new)
         if harm := _harm(path, old, new, intent):
             found.listed.append(File(path=path, detail=harm.detail, effects=(harm,)))
-        elif opened.get(path) and (unasked := _unasked(path, old, new, intent, stated=path in stated)):
-            found.covered.append(File(path=path, detail=unasked.detail, effects=(unasked,)))
-        elif opened.get(path):
-            count = len(opened[path])
-            found.covered.append(File(path=path, detail=f"opened by {count} passing test{'s' * (count > 1)}"))
-        elif (covering or intent.vouched) and not is_document(path):
-            by = f"`{covering}`" if covering else "a check of yours"
-            found.covered.append(File(path=path, detail=f"taken to be covered by {by}"))
-        elif _must_be_run(sides, intent, path, old, new) and path not in moved:
-            effect = _untested(path, intent)
-            found.listed.append(File(path=path, detail=f"{status}; {effect.detail}", effects=(effect,)))
+        elif tests := opened.get(path):
+            unasked = None if path in stated else _unasked(path, old, new, intent)
+            found.covered.append(_opened(path, len(tests), unasked))
+        elif covering and not is_document(path):
+            found.covered.append(File(path=path, detail=f"taken to be covered by {covering}"))
+        elif path in moved:
+            found.listed.append(File(path=path, detail=f"renamed from {moved[path]}"))
         else:
-            found.listed.append(File(path=path, detail=status))
+            found.listed.append(_unseen(sides, intent, path, old, new))
     return found
+
+
+def _covering(intent: Intent, commands: Mapping[str, Finding]) -> str:
+    """Names what has passed that may have run files of any language."""
+    for command, finding in commands.items():
+        if finding.status == "pass" and not runs_only_python(command):
+            return f"`{command}`"
+    return "a check of yours" if intent.vouched else ""
+
+
+def _unrun_tests(sides: Sides, intent: Intent, commands: Mapping[str, Finding]) -> list[str]:
+    """Lists the edited tests that nothing looks for: other languages, and in a run any not given."""
+    edited = [path for path in sides.of_tests if path in intent.paths]
+    if not intent.drafts or commands:
+        return list(filter(_is_code, edited))
+    given = intent.drafts.tests.paths if intent.drafts.tests else set()
+    return [path for path in edited if path not in given]
+
+
+def _opened(path: str, tests: int, unasked: Effect | None) -> File:
+    if unasked:
+        return File(path=path, detail=unasked.detail, effects=(unasked,))
+    return File(path=path, detail=f"opened by {tests} passing {'test' if tests == 1 else 'tests'}")
+
+
+def _unseen(sides: Sides, intent: Intent, path: str, old: str | None, new: str | None) -> File:
+    status = _status(sides, path, new)
+    if not _must_be_run(sides, intent, path, old, new):
+        return File(path=path, detail=status)
+    effect = _untested(path, intent)
+    return File(path=path, detail=f"{status}; {effect.detail}", effects=(effect,))
 
 
 def _harm(path: str, old: str | None, new: str | None, intent: Intent) -> Effect | None:
@@ -83,9 +100,9 @@ def _harm(path: str, old: str | None, new: str | None, intent: Intent) -> Effect
     return None
 
 
-def _unasked(path: str, old: str | None, new: str | None, intent: Intent, *, stated: bool) -> Effect | None:
+def _unasked(path: str, old: str | None, new: str | None, intent: Intent) -> Effect | None:
     """A value in a file that the code reads is a constant like any other."""
-    if stated or old is None or new is None or posixpath.basename(path) in MANIFESTS:
+    if old is None or new is None or posixpath.basename(path) in MANIFESTS:
         return None
     changed = changed_values(path, old, new)
     scope = intent.asked.scope

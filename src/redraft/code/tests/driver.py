@@ -150,11 +150,7 @@ class Driver:
         if runner.name in ("pytest", "django") and files:
             # The change may have added or moved the settings.
             runner = runner_for(tree, files[0])
-        fixtures = [] if selection.asserts else [each for file in files for each in conftests(tree, file)]
-        own = list(dict.fromkeys([*files, *fixtures]))
-        if selection.command:
-            own = [path for path in tree.entries if is_pytest_file(path) or path.endswith("tests.py")]
-        own = [path for path in own if path not in selection.code]
+        own = [path for path in _test_code(tree, selection, files) if path not in selection.code]
         django = {"DJANGO_SETTINGS_MODULE": runner.django_settings} if runner.django_settings else {}
         is_strict = self.host.is_strict and not selection.command
         return {
@@ -180,6 +176,14 @@ _PASSED_ON = (
     *("command", "follows", "code", "roots", "draft", "discovers", "only"),
     *("spare", "allowance", "plan", "watched", "label"),
 )
+
+
+def _test_code(tree: Tree, selection: Selection, files: list[str]) -> list[str]:
+    """Lists the files whose asserts are checked for lies, and which the code must not edit."""
+    if selection.command:
+        return [path for path in tree.entries if is_pytest_file(path) or path.endswith("tests.py")]
+    fixtures = [] if selection.asserts else [each for file in files for each in conftests(tree, file)]
+    return list(dict.fromkeys([*files, *fixtures]))
 
 
 def _absorb(attempt: Attempt, outcome: Outcome) -> str | None:

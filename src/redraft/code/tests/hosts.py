@@ -17,7 +17,7 @@ from typing import Any, BinaryIO
 from redraft.code.tests.settings import pytest_section
 from redraft.files.imports import Imports
 from redraft.files.tree import Tree
-from redraft.sandbox import Job, Outcome, Sandbox, toolchain
+from redraft.sandbox import Ending, Job, Outcome, Sandbox, toolchain
 from redraft.sandbox.commands import Box, Ended
 
 Order = dict[str, Any]
@@ -180,7 +180,7 @@ class _Log:
                 if self._file.tell() > _MOST_RECORDS_MB * 10**6:
                     return Ended(None, "", f"sent more than {_MOST_RECORDS_MB} MB")
                 if self._limit and time.monotonic() - self._since > self._limit and not running.done():
-                    return Ended(None, "", f"ran for more than {self._limit:g} s")
+                    return Ended(None, "", f"ran for more than {self._limit:g} s", timed_out=True)
             return running.result()
         finally:
             running.cancel()
@@ -254,6 +254,7 @@ def _outcome(records: list[Any], ended: Ended, changed: list[str]) -> Outcome:
     if {"finished": True} in records[-50:]:
         return Outcome(records, "finished", output=ended.output, changed=tuple(changed))
     if ended.status is None:
-        return Outcome(records, "timeout", ended.stopped, ended.output, changed=tuple(changed))
+        ending: Ending = "timeout" if ended.timed_out else "output"
+        return Outcome(records, ending, ended.stopped, ended.output, changed=tuple(changed))
     detail = f"ended the process early, with status {ended.status}"
     return Outcome(records, "exited", detail, ended.output, changed=tuple(changed))
