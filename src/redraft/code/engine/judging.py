@@ -29,6 +29,7 @@ Outcome = Literal[
     "aside",  # they differ, on an input that no caller would pass
     "varies",  # the result hangs on chance, or cannot be seen
     "slow",
+    "unpaired",  # a live call was given other arguments in the other tree
     "unconfirmed",  # a live call differs, and was not run again
     "unknown",
 ]

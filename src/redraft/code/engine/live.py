@@ -12,6 +12,7 @@ from redraft.code.engine.jobs import Seen
 from redraft.code.engine.judging import Trial, order_of
 from redraft.code.engine.reach import NEW, OLD, SIDES, Reach, Watch
 from redraft.code.engine.watched import MALFORMED, CallKey, Record, RunTests, Sightings, Watched
+from redraft.code.watching.calling import PROCESS
 
 _MOST_TESTS_AGAIN, _MOST_OF_A_KIND = 16, 3
 _ENOUGH_VARIED = 12
@@ -47,15 +48,21 @@ class Live:
         varied = await self._varied(run_tests) if run_tests else []
         self.trials += [trial for trial in varied if trial.outcome not in _TELLING]
         suspects = [trial for trial in (*real, *varied) if trial.outcome in _TELLING]
+        unpaired = self._lacking_a_pair()
         try:
-            if suspects and run_tests:
-                await self._confirm(suspects, run_tests)
+            if (suspects or unpaired) and run_tests:
+                await self._confirm([*suspects, *unpaired], run_tests)
         finally:
             for trial in suspects:
                 if trial not in self.trials:
                     trial.outcome = "unconfirmed"
                     self.trials.append(trial)
         self._forget_consequences()
+
+    def _lacking_a_pair(self) -> list[LiveTrial]:
+        """Lists calls whose arguments may differ only by noise, for edits that have no others to go by."""
+        agreeing = {reach for trial in self.trials if trial.outcome == "agrees" for reach in trial.touched}
+        return [t for t in self.trials if t.outcome == "unpaired" and not agreeing.issuperset(t.touched)]
 
     async def _varied(self, run_tests: RunTests) -> list[LiveTrial]:
         """Has the base replay the variations that the new tree chose."""
@@ -88,7 +95,7 @@ class Live:
         for key in (key for key in new if key in old):
             with suppress(*MALFORMED, RecursionError):
                 trial = self._trial(key, old[key], noise.on_one_clock(old[key], new[key]))
-                if trial.touched or (self._data and trial.outcome != "unknown"):
+                if trial.touched or (self._data and trial.outcome not in ("unknown", "unpaired")):
                     found.append(trial)
         return found
 
@@ -101,12 +108,24 @@ class Live:
         passed = key.test in self._watched[OLD].passed
         trial.outcome, trial.parting = live_judging.judge(old, new, case, order, test_passed=passed)
         trial.length = len(case.lines)
-        if trial.outcome in _TELLING and not touched:
+        if trial.outcome in _TELLING and key.entry == PROCESS:
+            trial.touched = self._run_by_a_child(key.test, case.lines[-1])
+        elif trial.outcome in _TELLING and not touched:
             trial.touched = list(self._ambient)
         if trial.outcome == "agrees":
             # The call of a function is seen from inside its decorators, and so shows nothing of them.
             trial.touched = [r for r in touched if not (r.redecorates and key.entry in r.keys)]
         return trial
+
+    def _run_by_a_child(self, test: str, command: str) -> list[Reach]:
+        """A script that is started by its path cannot be watched, so each edit in it is a suspect."""
+        marks = [sightings.marks_of_children.get(test, set()) for sightings in self.sightings]
+        return [
+            reach
+            for reach in self._watch.reaches
+            if any(reach.triggers[side] & marks[side] for side in SIDES)
+            or reach.edit.place.path.rpartition("/")[2] in command
+        ]
 
     async def _confirm(self, suspects: list[LiveTrial], run_tests: RunTests) -> None:
         """Runs both trees again. What varies between the base's runs is masked, and the rest must persist."""
@@ -135,7 +154,8 @@ class Live:
                     settled.touched,
                 )
                 first.was_masked = True
-                self.trials.append(first)
+                if first not in self.trials:
+                    self.trials.append(first)
 
     def _forget_consequences(self) -> None:
         """Once a call has differed, the later calls of its test no longer start from the same state."""

@@ -10,11 +10,22 @@ from redraft.code.engine.parting import Order, Parting
 from redraft.code.engine.side_effects import of_effects
 from redraft.code.engine.watched import CallKey, Record
 from redraft.code.watching import altering
+from redraft.code.watching.calling import PROCESS
 from redraft.code.watching.spelling import ALLOWED, WILD, Case
+from redraft.languages.python.values import show
 
 # Libraries refuse with exceptions of their own, as `abort(403)` does. These kinds are accidents all the same.
-_ACCIDENTS = {"ArithmeticError", "LookupError", "DatabaseError", "DBAPIError", "TypeError", "AttributeError"}
-_UNSHOWN = ("self", "cls", "client", "program")
+_ACCIDENTS = {
+    "ObjectDoesNotExist",
+    "MultipleObjectsReturned",
+    "SQLAlchemyError",
+    "ArithmeticError",
+    "LookupError",
+    "DatabaseError",
+    "TypeError",
+    "AttributeError",
+}
+_UNSHOWN = ("self", "cls", "client", "program", "method")
 
 
 def case_of(key: CallKey, record: Record) -> Case:
@@ -24,8 +35,10 @@ def case_of(key: CallKey, record: Record) -> Case:
     # Where the call's own text shows the new value, the step that set it says nothing more.
     unseen = [step for step in steps if not _is_shown(step, arguments)]
     name = key.entry.rpartition(":")[2]
-    if key.entry.startswith("client:"):
-        name = f"client.{name}"
+    if key.entry == PROCESS:
+        name, arguments = "run", {"command": _command(decode(record["before"]["command"]))}
+    elif key.entry.startswith("client:"):
+        name = f"client.{decode(record['before'].get('method', name))}"
     elif "self" in arguments:
         name = f"self.{name.rpartition('.')[2]}" if any(s["path"][0] == "self" for s in steps) else name
     listed = ", ".join(text for parameter, text in arguments.items() if parameter not in _UNSHOWN and text)
@@ -38,6 +51,12 @@ def case_of(key: CallKey, record: Record) -> Case:
         given=not steps,
         varied=bool(steps),
     )
+
+
+def _command(words: Any) -> str:
+    """Writes a command without the folders of its run."""
+    listed = [show(each, 200).strip("'") for each in words] if isinstance(words, list | tuple) else [str(words)]
+    return repr(" ".join(word.rpartition("/")[2] for word in listed))
 
 
 def _is_shown(step: Record, arguments: dict[str, str]) -> bool:
@@ -62,7 +81,7 @@ def judge(
         parting.where(old["before"][n], new["before"][n], Order())
         for n in old["before"].keys() & new["before"].keys()
     ):
-        return "unknown", None
+        return "unpaired", None
     a, b = old["steps"][0], new["steps"][0]
     if "timeout" in a or "timeout" in b:
         return "slow", None
@@ -119,7 +138,17 @@ def _parting(old: Record, new: Record, order: Order) -> Parting | None:
     for facet, when in (("state", ""), ("readings", ""), ("later", " once its timers have run")):
         if found := _of_arguments(old, new, facet, when, order):
             return found
-    return of_effects(old["effects"], new["effects"])
+    return _of_tables(old["tables"], new["tables"], order) or of_effects(old["effects"], new["effects"])
+
+
+def _of_tables(old: Record, new: Record, order: Order) -> Parting | None:
+    """Compares the module's public lists and dicts that both versions name, and that the old one changed."""
+    for name, change in old.items():
+        if change and name in new and not new[name]:
+            return Parting(f"leaves {name} as {parting.shown(change[1])}", f"leaves {name} alone")
+        if change and name in new and change[0] == new[name][0]:
+            return parting.told(change[1], new[name][1], order, f"leaves {name} as", "")
+    return None
 
 
 def _of_values(a: Record, b: Record, order: Order) -> Parting | None:

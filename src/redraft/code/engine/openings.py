@@ -8,8 +8,9 @@ from contextlib import suppress
 
 from redraft.code.engine.edits import Edited
 from redraft.code.engine.jobs import Script
-from redraft.code.engine.reach import Reach
+from redraft.code.engine.reach import Reach, constants_in
 from redraft.code.inputs.calls import GENERATED
+from redraft.code.inputs.samples import FILE
 from redraft.code.watching.resizing import larger, lists_in
 from redraft.code.watching.spelling import DOUBTFUL, Case, Names
 from redraft.languages.python.definitions import is_special, reads_of
@@ -65,8 +66,15 @@ def without_calls(tree: Tree, names: Names, place: Place) -> list[Case]:
     if place.part.kind != "program":
         return []
     text, system = tree.text(place.path) or "", names.of("sys")
+    source = tree.module(place.path)
     run = f"{names.of('runpy', 'run_module')}({module!r}, run_name='__main__')"
     given = [[f"{system}.argv[1:] = {each!r}"] for each in _ARGUMENTS] if "arg" in text else [[]]
+    if "arg" in text:
+        # A file that holds the program's own words is the likeliest to get it through its branches.
+        words = [each for each in constants_in(list(source.tree.body) if source else []) if isinstance(each, str)]
+        writing = f"{names.of('pathlib', 'Path')}({FILE!r}).write_text"
+        for contents in ("1 2\n3 4\n", "".join(f"{word} 1\n" for word in words[:20])):
+            given.append([f"{writing}({contents!r})", f"{system}.argv[1:] = [{FILE!r}]"])
     reads = "input(" in text or "stdin" in text
     typed = (
         [[f"{system}.stdin = {names.of('io', 'StringIO')}({each!r})"] for each in _TYPED] if reads else [[]]

@@ -115,20 +115,25 @@ def told(a: Any, b: Any, order: Order, verb: str, subject: str) -> Parting | Non
     if found is None:
         return None
     path, x, y = found
-    kinds = _parts(x)[0], _parts(y)[0]
-    texts = shown(a), shown(b)
-    if (
-        texts[0] != texts[1]
-        and not (path.startswith(".") and "object>" in texts[0])
-        and shown(x, 400) != shown(y, 400)
-    ):
-        words = texts
-    else:
-        x_text, y_text = _apart(shown(x, 5000), shown(y, 5000))
-        named = kinds[0] != kinds[1] and "missing" not in kinds
-        words = (f"{x_text} as {kinds[0]}", f"{y_text} as {kinds[1]}") if named else (x_text, y_text)
+    words = shown(a), shown(b)
+    is_hidden = " ... " in words[0] + words[1] or (path.startswith(".") and "object>" in words[0])
+    if is_hidden or words[0] == words[1] or shown(x, 400) == shown(y, 400):
+        words = _of_parts(x, y)
         words = (f"a value with {words[0]} at {path}", f"one with {words[1]}") if path else words
     return Parting(f"{verb} {words[0]}", f"{verb} {words[1]}", _assertion(subject, a, path, x, y))
+
+
+def _of_parts(x: Any, y: Any) -> tuple[str, str]:
+    kinds = _parts(x)[0], _parts(y)[0]
+    if kinds == ("dict", "dict") and x[0] == y[0] == "dict" and len(shown(x, 400) + shown(y, 400)) > 160:
+        keys = [[shown(key, 40) for key, _ in each[1]] for each in (x, y)]
+        if odd := next((key for key in (*keys[0], *keys[1]) if (key in keys[0]) != (key in keys[1])), None):
+            old, new = (f"a dict {'with' if odd in each else 'without'} {odd}" for each in keys)
+            return old, new
+    texts = _apart(shown(x, 500_000), shown(y, 500_000))
+    if kinds[0] != kinds[1] and "missing" not in kinds:
+        return f"{texts[0]} as {kinds[0]}", f"{texts[1]} as {kinds[1]}"
+    return texts
 
 
 def _apart(a: str, b: str) -> tuple[str, str]:
@@ -137,7 +142,8 @@ def _apart(a: str, b: str) -> tuple[str, str]:
         (at for at, pair in enumerate(zip(a, b, strict=False)) if pair[0] != pair[1]), min(len(a), len(b))
     )
     start = same - 20 if same > 50 and a != b else 0
-    return clip("..." * bool(start) + a[start:]), clip("..." * bool(start) + b[start:])
+    old, new = (clip(f"...{each[start:]}" if start else each) for each in (a, b))
+    return old, new
 
 
 def _assertion(subject: str, whole: Any, path: str, a: Any, b: Any) -> tuple[str, ...]:

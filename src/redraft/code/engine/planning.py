@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from redraft.code.engine.reach import NEW, OLD, SIDES, Watch, constants_in
-from redraft.languages.python.source import FunctionNode, walk
-from redraft.languages.python.statements import tested_for_none, tested_for_truth
+from redraft.code.inputs.records import required_keys
+from redraft.languages.python.source import FunctionNode, dotted, walk
+from redraft.languages.python.statements import tested_for_none
 from redraft.languages.python.tree import Place, Tree
 
 Plan = dict[str, Any]
@@ -92,15 +93,29 @@ def _hints(watch: Watch) -> dict[str, Any]:
     every = [node for side in SIDES for place in watch.places[side].values() for node in place.part.nodes]
     constants = list(dict.fromkeys([*constants_in(changed), *constants_in(near)]))
     short = [each for each in constants if isinstance(each, str) and 0 < len(each) < 25]
+    required = [keys for p in watch.places[OLD].values() for n in p.part.nodes for keys in required_keys(n)]
+    attempts = [node for each in near for node in walk(each) if isinstance(node, ast.Try)]
+    guards_changed = any(
+        reach.redecorates or reach.edit.place.part.kind == "class" for reach in watch.reaches
+    )
+    # A framework's own guards read these of a user, so no code of the project's names them.
+    rights = {"is_staff", "is_superuser", "is_active"} if guards_changed else set()
     return {
-        "stakes": sorted({*_words(changed), *(place.part.short for place in sides)}),
-        "reads": sorted(_words([*changed, *near]) | _attributes(every) | {p.part.short for p in sides}),
+        "stakes": sorted({*_words(changed), *rights, *(place.part.short for place in sides)}),
+        "reads": sorted(
+            _words([*changed, *near]) | _attributes(every) | rights | {p.part.short for p in sides}
+        ),
         "numbers": [each for each in constants if not isinstance(each, str)][:8],
         "texts": short[:12],
         "keys": list(dict.fromkeys(_keys([*changed, *near])))[:12],
+        "required": sorted({key for keys in required for key in keys}),
         "nullable": sorted(_nullable(near)),
         "parameters": {watch.key_in_base(place): _declared(place) for place in watch.callable(OLD)},
         "rebuilt": sorted({p.part.owner.rpartition(".")[2] for p in sides if p.part.short in _CONSTRUCTORS}),
+        "guards_changed": guards_changed,
+        "variables": list(dict.fromkeys(_variables(near)))[:3],
+        "caught": list(dict.fromkeys(name for node in attempts for name in _caught(node)))[:4],
+        "tried": sorted(_words(each for node in attempts for each in node.body)),
         "minds_time": any(reach.minds_time for reach in watch.reaches),
     }
 
@@ -121,6 +136,24 @@ def _attributes(nodes: Iterable[ast.AST]) -> set[str]:
     return {part.attr.lstrip("_") for each in nodes for part in walk(each) if isinstance(part, ast.Attribute)}
 
 
+def _variables(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    for node in (part for each in nodes for part in walk(each)):
+        match node:
+            case ast.Call(reader, [ast.Constant(str(name)), *_]) | ast.Subscript(
+                reader, ast.Constant(str(name))
+            ):
+                if dotted(reader).endswith(("environ", "environ.get", "getenv")):
+                    yield name
+
+
+def _caught(node: ast.Try) -> Iterator[str]:
+    """Names the exceptions that it handles. Where that is any, two common ones stand for them."""
+    for handler in node.handlers:
+        kinds = getattr(handler.type, "elts", None) or [handler.type]
+        for name in (dotted(kind) if kind else "Exception" for kind in kinds):
+            yield from ("OSError", "ValueError") if name in ("Exception", "BaseException") else [name]
+
+
 def _keys(nodes: Iterable[ast.AST]) -> Iterator[str]:
     for node in (part for each in nodes for part in walk(each)):
         if key := _looked_up(node):
@@ -139,9 +172,11 @@ def _looked_up(node: ast.AST) -> str | None:
 
 
 def _nullable(nodes: Iterable[ast.AST]) -> set[str]:
-    """Names what either version tests for None or for truth, and so provides for."""
-    statements = [part for each in nodes for part in walk(each) if isinstance(part, ast.stmt)]
-    tested = [value for each in statements for value in (*tested_for_none(each), *tested_for_truth(each))]
+    """Names what either version tests for None or gives a default with `or`, and so provides for."""
+    parts = [part for each in nodes for part in walk(each)]
+    tested = [value for each in parts if isinstance(each, ast.stmt) for value in tested_for_none(each)]
+    choices = [each for each in parts if isinstance(each, ast.BoolOp) and isinstance(each.op, ast.Or)]
+    tested += [each.values[0] for each in choices]
     return {name for value in tested if (name := getattr(value, "id", None) or _looked_up(value))}
 
 

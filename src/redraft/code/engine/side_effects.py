@@ -13,6 +13,7 @@ _VALUES = {
     "files": ("leaves the files", _NOTHING),
     "processes": ("starts", ["list", []]),
     "mail": ("sends the mail", ["list", []]),
+    "slept": ("sleeps for", ["float", "0.0"]),
     "timers": ("leaves timers set for", ["list", []]),
 }
 # A session is signed with the time, and shows in what later requests are allowed.

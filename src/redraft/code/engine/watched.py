@@ -54,6 +54,8 @@ class Sightings:
     marks: dict[str, set[str]] = field(default_factory=dict)
     opened: dict[str, set[str]] = field(default_factory=dict)
     """By test, in the order in which the tests ran."""
+    marks_of_children: dict[str, set[str]] = field(default_factory=dict)
+    """By test, what ran in the processes that it started."""
     marks_outside: set[str] = field(default_factory=set)
     opened_outside: set[str] = field(default_factory=set)
     """On import, or as the application was set up."""
@@ -80,6 +82,8 @@ class Sightings:
         return found
 
     def _add(self, test: str, process: int, record: Record) -> None:
+        # A test's own record comes after those of its children.
+        self.marks_of_children[test] = set(self.marks.get(test, ()))
         self.marks.setdefault(test, set()).update(map(str, record["marks"]))
         self.opened.setdefault(test, set()).update(map(str, record["opened"]))
         self.django_settings = str(record["settings"] or self.django_settings)

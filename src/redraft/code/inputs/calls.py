@@ -12,9 +12,10 @@ from redraft.code.inputs import generate
 from redraft.code.inputs.callee import Callee
 from redraft.code.inputs.domain import Domain
 from redraft.code.inputs.kinds import Kinds, literally
+from redraft.code.inputs.records import lacks_a_key, required_keys
 from redraft.code.inputs.samples import FILE, FOLDER
 from redraft.code.inputs.shapes import NONE, Shape
-from redraft.code.watching.spelling import ALLOWED, Case, Names, method_call
+from redraft.code.watching.spelling import ALLOWED, WILD, Case, Names, method_call
 from redraft.languages.python.definitions import decorators, is_special
 from redraft.languages.python.outline import Function, describe
 from redraft.languages.python.source import parse, walk
@@ -62,6 +63,9 @@ class Calls:
 
     def _standing(self, callee: Callee, call: ast.Call) -> int:
         names, given = callee.function.every_name, callee.bind(call)
+        module = self._tree.module(callee.place.path)
+        if module and any(lacks_a_key(each, required_keys(module.tree)) for each in given.values()):
+            return WILD
         picks = dict(zip(callee.function.needed, next(iter(callee.fits), ()), strict=False))
         every = tuple(picks.get(name) or next(iter(callee.options.get(name, ())), NONE) for name in names)
         return int(self.domain(callee, every, names).of_values([given.get(name) for name in names]))

@@ -1,7 +1,8 @@
 """Changes one thing about a live call: a part of an argument, a cell of the database, or the time zone.
 
-A step is JSON, so that the other tree can take the very same one. Its `path` starts with a parameter, or with
-`ROWS` or `ZONE`. Its `value` is source, in which `old` stands for what was there.
+A step is JSON, so that the other tree can take the very same one. Its `path` starts with a parameter, a name
+among the call's surroundings, `ROWS`, `ZONE` or `ENVIRONMENT`.
+Its `value` is source, in which `old` stands for what was there.
 """
 
 from __future__ import annotations
@@ -18,12 +19,13 @@ from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from . import databases, showing
-from .calling import Arguments
+from .calling import Arguments, Call
 
 Step = dict[str, Any]
 Undo = list[Callable[[], object]]
 
-ROWS, ZONE, DROP = "@rows", "@zone", "DROP"
+ROWS, ZONE, ENVIRONMENT = "#rows", "#zone", "#environment"
+DROP = "DROP"
 _DROPPED = object()
 _NAMES = {
     DROP: _DROPPED,
@@ -36,21 +38,34 @@ _NAMES = {
 }
 
 
-def apply(arguments: Arguments, step: Step, undo: Undo) -> None:
-    """Rebinds the parameter in `arguments`. Containers are copied; what is changed in place joins `undo`."""
+def apply(call: Call, step: Step, undo: Undo) -> None:
+    """Rebinds the call's parameter. Containers are copied, and what is changed in place joins `undo`."""
     first, *path = step["path"]
 
     def compute(old: Any) -> Any:
-        return eval(step["value"], {**_NAMES, "old": old, "days_later": _days_later})
+        return eval(step["value"], {**call.space, **_NAMES, "old": old, "days_later": _days_later})
 
     if first == ZONE:
         earlier = os.environ.get("TZ")
         undo.append(lambda: set_zone(earlier))
         set_zone(compute(None))
+    elif first == ENVIRONMENT:
+        was = os.environ.get(path[0], _DROPPED)
+        undo.append(lambda: _set_variable(path[0], was))
+        _set_variable(path[0], compute(was))
     elif first == ROWS:
-        _set_cell(arguments, *path, compute=compute, undo=undo)
+        _set_cell(call.arguments, *path, compute=compute, undo=undo)
+    elif first in call.surroundings and first not in call.arguments:
+        _assigned(call.surroundings[first], path, compute, undo)
     else:
-        arguments[first] = _assigned(arguments.get(first), path, compute, undo)
+        call.arguments[first] = _assigned(call.arguments.get(first), path, compute, undo)
+
+
+def _set_variable(name: str, value: Any) -> None:
+    if value is _DROPPED:
+        del os.environ[name]
+    else:
+        os.environ[name] = value
 
 
 def set_zone(zone: str | None) -> None:
@@ -192,6 +207,9 @@ def told(step: Step) -> str:
     target, *path = step["path"]
     if target == ZONE:
         return f"TZ = {step['value']}"
+    target = target.lstrip("@")
+    if target == ENVIRONMENT:
+        target, path = f"os.environ[{path[0]!r}]", []
     if target == ROWS:
         target, path = f"{path[0]}[{path[1]}].{path[2]}", []
     for kind, *key in path:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import types
+from collections import defaultdict, deque
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -14,6 +15,10 @@ from .taps import Taps
 from .unpatched import real
 
 Arguments = dict[str, Any]
+PROCESS = "client:run"
+"""The entry of a program that a test starts."""
+
+_TABLES = (dict, list, set, defaultdict, deque)
 _ATOMS = (type(None), bool, int, float, str, bytes)
 
 
@@ -23,6 +28,10 @@ class Call(NamedTuple):
     arguments: Arguments
     repeat: Callable[[Arguments], Any]
     """Makes the call again, with these arguments."""
+    surroundings: dict[str, Any] = {}  # noqa: RUF012
+    """The globals that its code names, and as "@name" the mocks that the test has put in place."""
+    space: dict[str, Any] = {}  # noqa: RUF012
+    """All the globals of its module."""
 
     @property
     def is_request(self) -> bool:
@@ -46,17 +55,28 @@ def of_frame(entry: str, frame: Any) -> Call:
             options.update(given[name])
         return types.FunctionType(code, space, None, None, cells)(*args, **options)
 
-    return Call(entry, {name: values[name] for name in (*positional, *spread, *keywords, *named)}, repeat)
+    arguments = {name: values[name] for name in (*positional, *spread, *keywords, *named)}
+    return Call(
+        entry, arguments, repeat, {name: space[name] for name in code.co_names if name in space}, space
+    )
 
 
 class Observation:
     """Watches from when it is made until `finish`."""
 
-    def __init__(self, arguments: Arguments, tree: Tree, taps: Taps) -> None:
-        self._tree, self._taps, self._arguments = tree, taps, dict(arguments)
-        self.before = {name: glance(value, tree.is_own) for name, value in arguments.items()}
+    def __init__(self, call: Call, tree: Tree, taps: Taps) -> None:
+        self._tree, self._taps, self._arguments = tree, taps, dict(call.arguments)
+        self.before = {name: glance(value, tree.is_own) for name, value in call.arguments.items()}
+        public = {name: each for name, each in call.surroundings.items() if not name.startswith("_")}
+        self._tables = {
+            name: each for name, each in public.items() if type(each) in _TABLES and len(each) < 200
+        }
+        self._tables_before = self._glance_at_tables()
         self._started = taps.start()
         self._marks = probes.collect()
+
+    def _glance_at_tables(self) -> Record:
+        return {name: glance(each, self._tree.is_own) for name, each in self._tables.items()}
 
     def finish(self, step: Record) -> Record:
         """`step` has the encoded value, or the failure."""
@@ -68,6 +88,10 @@ class Observation:
             "steps": [step],
             "before": self.before,
             "state": {name: value for name, value in after.items() if value != self.before[name]},
+            "tables": {
+                name: [self._tables_before[name], now] if now != self._tables_before[name] else None
+                for name, now in self._glance_at_tables().items()
+            },
             "effects": encoded_effects(effects, self._tree),
             "marks": sorted(marks | completed_by_raising(marks, step)),
             "clock": real.time(),

@@ -26,6 +26,9 @@ class Chance:
         vars(os)["urandom"] = vars(random)["_urandom"] = urandom
         vars(random)["seed"] = self._noticing(random.seed)
         after_import("numpy.random", self._tap_numpy)
+        after_import(
+            "tempfile", lambda module: vars(module).update(_Random=lambda: random.Random(urandom(8)))
+        )
         if hasattr(os, "register_at_fork"):
             # Two workers of one test must not make the same identifiers.
             os.register_at_fork(after_in_child=lambda: setattr(self, "_bytes", None))
@@ -46,6 +49,8 @@ class Chance:
     def pin(self, name: str, *, always: bool = False) -> None:
         """Starts a sequence that depends only on `name`, whichever tests ran before."""
         self._bytes = random.Random(name)
+        if "tempfile" in sys.modules:
+            vars(sys.modules["tempfile"])["_name_sequence"] = None
         if always or not self._seeded_by_project:
             self._seed(name)
             if self._seed_numpy:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import inspect
+import sys
 from collections.abc import Callable
 from functools import partial, wraps
 from typing import Any
 
-from .calling import Arguments, Call
+from .calling import PROCESS, Arguments, Call
 from .compiling import after_import
 
 Enter = Callable[[str, Callable[[], Call]], Any]
@@ -25,9 +26,26 @@ _CLIENTS = {
 }
 
 
-def install(enter: Enter) -> None:
+def install(enter: Enter, is_test: Callable[[str], bool]) -> None:
+    after_import("subprocess", partial(_wrap_run, enter, is_test))
     for module, (name, methods) in _CLIENTS.items():
         after_import(module, partial(_wrap_class, enter, name, methods))
+
+
+def _wrap_run(enter: Enter, is_test: Callable[[str], bool], module: Any) -> None:
+    """A program that a test starts shows its exit status and its output only there."""
+    run = module.run
+
+    @wraps(run)
+    def watched(*args: Any, **named: Any) -> Any:
+        caller: Any = sys._getframe(1)
+        caller = caller.f_back if caller.f_globals is vars(module) else caller
+        if not (args and is_test(caller.f_code.co_filename)):
+            return run(*args, **named)
+        with enter(PROCESS, lambda: Call(PROCESS, {"command": args[0]}, lambda _: None)) as call:
+            return call.returns(run(*args, **named))
+
+    module.run = watched
 
 
 def _wrap_class(enter: Enter, name: str, methods: tuple[str, ...], module: Any) -> None:
@@ -61,6 +79,8 @@ def _call(entry: str, method: Any, args: tuple[Any, ...], named: Arguments) -> C
 
     def repeat(arguments: Arguments) -> Any:
         rest = {name: value for name, value in arguments.items() if name not in ("client", first)}
+        if "method" in rest:
+            return getattr(arguments["client"], rest["method"])(arguments[first])
         return method(arguments["client"], arguments[first], **rest)
 
     return Call(entry, {"client": client, first: target, **options}, repeat)

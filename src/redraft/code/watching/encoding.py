@@ -22,7 +22,7 @@ PARTLY = "partly"
 """Marks a row, whose attributes are compared only where both versions have loaded them."""
 
 # Each job has a folder of its own, as each object has an address.
-_ADDRESS = re.compile(r" (?:at|@) (?:0x[0-9a-fA-F]+|\d{12,})|redraft-sandbox-\w+")
+_ADDRESS = re.compile(r" (?:at|@) (?:0x[0-9a-fA-F]+|\d{12,})|redraft-sandbox-\w+| id='\d+'")
 _BASES = (int, str, float, complex, bytes, dict, list, tuple, set, frozenset)
 _TRIAL_ARGUMENTS = ((), (2,), (-1,), (7, 2), ("Ab c",), ([3, 1, 2],))
 
@@ -33,7 +33,9 @@ class TooLarge(BaseException):
 
 def steady(text: str) -> str:
     """Without what differs from one process to the next."""
-    return _ADDRESS.sub("", text) if "redraft-sandbox-" in text or " object at 0x" in text else text
+    return (
+        _ADDRESS.sub("", text) if "redraft-sandbox-" in text or " at 0x" in text or "Mock " in text else text
+    )
 
 
 def unseen(name: str) -> Any:

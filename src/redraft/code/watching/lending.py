@@ -9,12 +9,12 @@ from __future__ import annotations
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import PROCESS, Callable
 from typing import Any
 
 from . import databases
 from .altering import Step
-from .calling import Call
+from .calling import PROCESS, Call
 from .chance import Chance
 from .forking import Send, in_fork
 from .glancing import glance
@@ -66,8 +66,10 @@ class Lending:
         return float(min(earned, self._plan["most_varying_seconds"]))
 
     def _is_worth_trying(self, call: Call) -> bool:
+        if call.entry == PROCESS:
+            return False
         kind, has_rows = _kind(call), bool(databases.connections())
-        is_set_up = self._plan["is_application"] or call.is_request or has_rows or self._taps.mocked
+        is_set_up = self._plan["is_application"] or call.is_request or has_rows or bool(self._taps.patches)
         # A call that can be written as source is varied at less cost, and more widely, outside the tests.
         if not is_set_up and self._can_write(list(call.arguments.values())):
             return False
@@ -80,7 +82,7 @@ class Lending:
             return False
         key = kind, real.dumps(glance(call.arguments, self._tree.is_own))
         self._offers[key] += 1
-        return self._offers[key] <= (4 if has_rows or self._taps.mocked else 1)
+        return self._offers[key] <= (4 if has_rows or self._taps.patches else 1)
 
     def _explore(self, call: Call, seed: str) -> list[Record]:
         """Repeats the call as it is, and varies it if it reaches the change in a new way or comes early."""

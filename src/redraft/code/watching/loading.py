@@ -18,6 +18,8 @@ from .spelling import Names
 
 Record = dict[str, Any]
 
+_TEST_FILE = re.compile(r"(?:conftest|tests?|test_.*|.*_tests?)\.py")
+
 
 class Tree:
     """The project's files, as they stand in the scratch folder."""
@@ -61,6 +63,12 @@ class Tree:
     def holds(self, file: str) -> bool:
         return file.startswith(self.folder)
 
+    def is_test(self, file: str) -> bool:
+        if not self.holds(file):
+            return False
+        *folders, name = file[len(self.folder) :].split(os.sep)
+        return bool(_TEST_FILE.fullmatch(name) or {"tests", "test"} & set(folders))
+
     def failure(self, error: BaseException) -> Record:
         place, last, trace, through = None, None, error.__traceback__, []
         while trace:
@@ -76,11 +84,13 @@ class Tree:
         message = ""
         with suppress(Exception):
             message = re.sub(" at 0x[0-9a-f]+", "", str(error)[:200].replace(self.folder, ""))
+        # A library exits on a wrong usage, before the program has done any of its work.
+        is_cut_short = isinstance(error, SystemExit) and last is not None and last.tb_next is not None
         if isinstance(error, SystemExit):
             kinds[0], step = (
                 f"SystemExit({error.code if type(error.code) is int else int(bool(error.code))})",
                 "RAISE",
             )
         how = "meant" if step.startswith("RAISE") else "call" if "CALL" in step else "other"
-        where = {"at": place, "through": through[:20], "from": type(error).__module__}
+        where = {"at": place, "through": [] if is_cut_short else through[:20], "from": type(error).__module__}
         return {"raised": kinds, "message": message, "how": how, **where}

@@ -21,7 +21,6 @@ from .spelling import Case, Names, method_call, variable_for
 from .unpatched import real
 from .writing import Made, Unwritable, Writer
 
-_TEST_FILE = re.compile(r"(?:conftest|tests?|test_.*|.*_tests?)\.py")
 _MOST_OF_A_STEP, _MOST_OF_A_PATH, _MOST_CASES, _MOST_OBJECTS = 400, 12, 600, 20_000
 # Setting up a database makes millions of calls, and tracing slows each.
 _MOST_TRACED = 150_000
@@ -76,18 +75,13 @@ class Recorder:
 
     def can_write(self, values: list[Any]) -> bool:
         """Says whether source could build these values again, outside the test."""
-        writer = Writer(Names(), self._made, self._is_test)
+        writer = Writer(Names(), self._made, self._tree.is_test)
         try:
             for value in values:
                 writer.write(value)
         except Exception:
             return False
         return True
-
-    def _is_test(self, file: str) -> bool:
-        folders = file[len(self._tree.folder) :].split(os.sep)[:-1] if self._tree.holds(file) else ()
-        is_named_so = bool(self._tree.holds(file) and _TEST_FILE.fullmatch(os.path.basename(file)))
-        return is_named_so or bool({"tests", "test"} & set(folders))
 
     def _on_call(self, frame: Any, event: str, _: Any) -> Any:
         self._traced += 1
@@ -98,7 +92,7 @@ class Recorder:
         code = frame.f_code
         file = code.co_filename
         if file not in self._files:
-            self._files[file] = self._tree.holds(file) and not self._is_test(file)
+            self._files[file] = self._tree.holds(file) and not self._tree.is_test(file)
         if not self._files[file]:
             return None
         self._calls += 1
@@ -130,7 +124,7 @@ class Recorder:
     def _write(self, frame: Any) -> tuple[str, list[str], str, Any]:
         """The definition, the set-up, the call, and the object that it is made on."""
         name, style, function = self._known(frame.f_globals)[frame.f_code]
-        writer = Writer(self._tree.names, self._made, self._is_test)
+        writer = Writer(self._tree.names, self._made, self._tree.is_test)
         parameters = list(inspect.signature(function, follow_wrapped=False).parameters.values())
         values, short = frame.f_locals, name.rpartition(".")[2]
         entry = f"{frame.f_code.co_filename[len(self._tree.folder) :].replace(os.sep, '/')}:{name}"
@@ -147,7 +141,7 @@ class Recorder:
             call = f"{owner}{'' if short in ('__init__', '__new__') else '.' + short}({listed})"
             return entry, writer.set_up, call, receiver if short == "__init__" else None
         if id(receiver) not in self._made:
-            built = Writer(self._tree.names, self._made, self._is_test)
+            built = Writer(self._tree.names, self._made, self._tree.is_test)
             self._remember(receiver, built.set_up, built.write(receiver))
         made = self._made[id(receiver)]
         variable = writer.variable(made)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import inspect
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,7 +15,7 @@ from .altering import Step, Undo
 from .calling import Arguments, Call, Observation
 from .chance import Chance
 from .compiling import after_import
-from .encoding import Encoder, TooLarge, unseen
+from .encoding import Encoder, TooLarge, encode, unseen
 from .forking import Stopped
 from .glancing import glance
 from .guard import OutOfTime, limit
@@ -24,17 +25,22 @@ from .taps import Taps
 from .unpatched import real
 
 _ROOM, _MOST_YIELDED = 20_000, 100
-_HARMLESS = {"out", "err", "logs", "warnings"}
+_HARMLESS = {"out", "err", "logs", "warnings", "slept"}
 _PLAIN_BASES = ("builtins", "abc", "typing", "collections", "collections.abc")
 
 
 class Repeater:
     def __init__(self, tree: Tree, taps: Taps, chance: Chance) -> None:
         self._tree, self._taps, self._chance = tree, taps, chance
+        self._slept = 0.0
+
+    def _sleep(self, seconds: float) -> None:
+        if self._tree.holds(sys._getframe(1).f_code.co_filename):
+            self._slept += seconds
 
     def settle_in_fork(self, call: Call) -> None:
         """Takes the waiting out of a fork. Only the thread that forked is alive in it."""
-        vars(time)["sleep"] = lambda seconds: None
+        vars(time)["sleep"] = self._sleep
         after_import("asyncio", lambda module: vars(module.events).update(new_event_loop=hurried_loop))
         if call.is_request and getattr(call.arguments["client"], "portal", None):
             call.arguments["client"].portal = None
@@ -47,7 +53,7 @@ class Repeater:
         try:
             with limit(seconds, imports=False):
                 for step in steps:
-                    altering.apply(arguments, step, undo)
+                    altering.apply(call._replace(arguments=arguments), step, undo)
                 self._chance.pin(seed, always=True)
                 start = self._fingerprint(arguments)
                 record = self._observe(call, arguments)
@@ -66,9 +72,10 @@ class Repeater:
 
     def _observe(self, call: Call, arguments: Arguments) -> Record:
         probes.compared.clear()
-        loop = Loop()
-        observation = Observation(arguments, self._tree, self._taps)
+        loop, self._slept = Loop(), 0.0
+        observation = Observation(call._replace(arguments=arguments), self._tree, self._taps)
         record = observation.finish(self._step(call, arguments, loop))
+        record["effects"].update({"slept": encode(self._slept)} if self._slept else {})
         record["compared"] = list(_compared_pairs())
         with suppress(Exception):
             if loop.run_out_timers():
@@ -131,8 +138,12 @@ def _leaves_no_trace(call: Call, steps: list[Step], record: Record) -> bool:
     ending = record["steps"][0]
     if not record["effects"].keys() <= _HARMLESS or "timeout" in ending or "stopped" in ending:
         return False
+    if any(record["tables"].values()):
+        return False
     if call.is_request:
-        return call.entry == "client:get" and not any(step["path"][0] == "client" for step in steps)
+        return call.entry == "client:get" and not any(
+            step["path"][0] in ("client", "method") for step in steps
+        )
     # A row remembers the related rows that it has loaded.
     return not any(showing.is_row(each) for each in call.arguments.values())
 

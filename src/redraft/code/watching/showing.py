@@ -97,6 +97,22 @@ def _form(value: Any, passive: bool) -> Shown:
     return Shown("form", {"html": _body(str(value).encode(), "html"), "errors": errors})
 
 
+def _django_field(value: Any, passive: bool) -> Shown:
+    _, kind, _, options = getattr(value, "field", value).deconstruct()
+    rules = {name: each for name, each in options.items() if name not in ("verbose_name", "help_text")}
+    rules["validators"] = [getattr(each, "_constructor_args", each) for each in rules.get("validators", ())]
+    return Shown("field", {"kind": kind, **rules})
+
+
+def _sqlalchemy_attribute(value: Any, passive: bool) -> Shown:
+    columns = [] if passive else getattr(value.property, "columns", [])
+    if not columns:
+        return Shown("attribute")
+    column, default = columns[0], getattr(columns[0].default, "arg", None)
+    about = {"type": str(column.type), "nullable": column.nullable, "unique": bool(column.unique)}
+    return Shown("column", {**about, "default": None if callable(default) else default})
+
+
 def _ends(value: Any, width: int) -> Any:
     """The first and the last rows of a long frame."""
     half = max(_MOST_CELLS // max(width, 1) // 2, 3)
@@ -105,14 +121,21 @@ def _ends(value: Any, width: int) -> Any:
 
 def _frame(value: Any, passive: bool) -> Shown:
     part = _ends(value, value.shape[1])
-    cells = {str(name): _cells(part.iloc[:, at]) for at, name in enumerate(part.columns[:40])}
-    about = {"rows": len(value), "columns": [str(name) for name in value.columns]}
-    return Shown("DataFrame", {**cells, "index": _cells(part.index), **about})
+    cells = {f"{name}": _cells(part.iloc[:, at]) for at, name in enumerate(part.columns[:40])}
+    content: dict[str, Any] = {"columns": [str(name) for name in value.columns], "data": cells, "index": _cells(part.index)}
+    if part is not value:
+        content.update(rows=len(value), sums=value.select_dtypes("number").sum().tolist())
+    return Shown("DataFrame", content)
 
 
 def _series(value: Any, passive: bool) -> Shown:
     part = _ends(value, 2)
-    return Shown("Series", {"values": _cells(part), "index": _cells(part.index), "rows": len(value)})
+    content = {"data": _cells(part), "index": _cells(part.index)}
+    if part is not value:
+        return Shown(
+            "Series", {**content, "rows": len(value), "sum": value.dtype.kind in "fiu" and value.sum()}
+        )
+    return Shown("Series", content)
 
 
 def _index(value: Any, passive: bool) -> Shown:
@@ -188,12 +211,24 @@ def _command_result(value: Any, passive: bool) -> Shown:
     return Shown("result", {"exit code": value.exit_code, "output": value.output, "crash": crash})
 
 
+def _process_result(value: Any, passive: bool) -> Shown:
+    """What it writes to stderr is its log, and a traceback's lines move with any edit."""
+    errors = value.stderr.decode(errors="replace") if isinstance(value.stderr, bytes) else value.stderr or ""
+    is_crash = value.returncode and "Traceback (most recent call last)" in errors
+    crash = errors.strip().rpartition("\n")[2].partition(":")[0] if is_crash else None
+    output = value.stdout.decode(errors="backslashreplace") if isinstance(value.stdout, bytes) else value.stdout
+    return Shown("result", {"exit code": value.returncode, "output": output, "crash": crash})
+
+
 _WAYS: dict[str, Callable[[Any, bool], Shown]] = {
     "django.QuerySet": _queryset,
     "django.Promise": _lazy_text,
     "django.LazyObject": _lazy_object,
     "django.BaseForm": _form,
     "django.HttpResponseBase": _django_response,
+    "django.DeferredAttribute": _django_field,
+    "django.ForwardManyToOneDescriptor": _django_field,
+    "sqlalchemy.InstrumentedAttribute": _sqlalchemy_attribute,
     "django.HttpRequest": _opaque,
     "django.BaseManager": _opaque,
     "django.Node": _opaque,
@@ -217,6 +252,7 @@ _WAYS: dict[str, Callable[[Any, bool], Shown]] = {
     "httpx.Response": _httpx_response,
     "httpx2.Response": _httpx_response,
     "click.Result": _command_result,
+    "subprocess.CompletedProcess": _process_result,
     "typer.Result": _command_result,
     "unittest.NonCallableMock": lambda value, passive: Shown("mock"),
 }

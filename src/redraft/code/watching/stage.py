@@ -165,12 +165,18 @@ class Stage:
         except (OutOfTime, TooLarge):
             raise
         except BaseException as error:
-            step.update(
-                self._tree.failure(error), **{"lazily": True} if isinstance(self.result, Iterator) else {}
-            )
+            if line.startswith("run_module(") and isinstance(error, SystemExit) and not error.code:
+                probes.seen.update(completed_by_raising(probes.seen, self._tree.failure(error)))
+            else:
+                self._note_failure(step, error)
         if printed.text or errors.text:
             step["printed"] = [steady(each.text.replace(self._tree.folder, "")) for each in (printed, errors)]
         return step
+
+    def _note_failure(self, step: Record, error: BaseException) -> None:
+        step.update(self._tree.failure(error))
+        if isinstance(self.result, Iterator):
+            step["lazily"] = True
 
     def _call(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         self._arguments = [*args, *kwargs.values()]

@@ -6,10 +6,14 @@ import datetime
 import decimal
 import enum
 import math
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from . import showing
+
+DAYS = (31, -31, 1, -1, 400, -400, 3)
+"""Moves of a date, across the end of a month, a day, a year and a week."""
 
 _NUMBERS = (int, float, decimal.Decimal)
 _SAMPLES = {
@@ -73,6 +77,12 @@ class Substitutes:
         yield from map(repr, [*met[:6], ""])
         if value.isdecimal() and len(value) < 12:
             yield from (repr(each) for each in list(self._of_number(int(value), []))[:6])
+        elif re.fullmatch(r"-?\d{1,12}\.\d+", value):
+            yield from (repr(each) for each in list(self._of_number(float(value), []))[:8])
+        elif re.match(r"\d{4}-\d\d-\d\d", value):
+            yield from (f"days_later(old, {days})" for days in DAYS)
+            yield from (repr(each) for each in beside if type(each) is str and each[:4] == value[:4])
+            return
         for sign in signs[:3]:
             yield from (f"old + {sign!r} + old", f"old + {sign!r}", f"{sign!r} + old")
         yield from ("old.swapcase()", "' ' + old + ' '")
@@ -93,7 +103,7 @@ class Substitutes:
             # One that was read from the clock would be another moment in the next run.
             if type(other) is type(value) and not getattr(other, "microsecond", 0) and other != value:
                 yield f"old.replace{other.timetuple()[: 6 if has_time else 3]}"
-        yield from (today, "old + timedelta(days=1)", "old - timedelta(days=1)")
+        yield from (today, *(f"old + timedelta(days={days})" for days in DAYS))
         days = [each for each in self._numbers if type(each) is int and 1 < each < 400][:2]
         yield from (f"{today} - timedelta(days={each})" for each in days)
         yield from ("old.replace(month=12, day=31)", "old.replace(year=2024, month=2, day=29)")

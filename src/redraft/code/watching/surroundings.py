@@ -114,10 +114,10 @@ class Surroundings:
                 held = (*(value.__defaults__ or ()), *cells, *vars(value).values())
                 self._tables += [("", each, copy(each)) for each in held if type(each) in _TABLES]
             elif isinstance(value, type) and value.__module__ == module and public:
-                counters = {
-                    k: v for k, v in vars(value).items() if v is None or type(v) in (int, float, bool)
+                settable = {
+                    k: v for k, v in vars(value).items() if v is None or type(v) in (int, float, bool, *_TABLES)
                 }
-                self._classes.append((value, counters))
+                self._classes.append((value, settable))
                 self._remember(vars(value), module, public=False)
 
     def _pin(self, modules: list[ModuleType]) -> None:

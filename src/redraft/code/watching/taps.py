@@ -45,8 +45,8 @@ class Taps:
         """How many calls are open. While there is none, nothing is kept."""
         self.opened: set[str] = set()
         """The tree's files that were read."""
-        self.mocked = False
-        """Whether a test has put a mock in something's place."""
+        self.patches: dict[str, Any] = {}
+        """What the test has put in the place of an attribute, by "@" and that attribute's name."""
 
     def install(self, *, audits: bool = True) -> None:
         if audits:
@@ -58,7 +58,7 @@ class Taps:
         after_import("unittest.mock", self._tap_mocks)
 
     def reset(self) -> None:
-        self._events, self._timers, self.opened, self.mocked = [], [], set(), False
+        self._events, self._timers, self.opened, self.patches = [], [], set(), {}
         databases.forget()
 
     def _note(self, kind: str, detail: Any) -> None:
@@ -114,7 +114,7 @@ class Taps:
         @wraps(call_later)
         def tapped(loop: Any, delay: float, *args: Any, **named: Any) -> Any:
             handle = call_later(loop, delay, *args, **named)
-            if self.listeners and self._tree.holds(sys._getframe(1).f_code.co_filename):
+            if len(self._timers) < _MOST_EVENTS and self._tree.holds(sys._getframe(1).f_code.co_filename):
                 self._timers.append((weakref.ref(handle), delay))
             return handle
 
@@ -131,8 +131,8 @@ class Taps:
             count(called, *args, **named)
 
         def entered(patch: Any) -> Any:
-            self.mocked = True
-            return enter(patch)
+            replacement = self.patches[f"@{patch.attribute}"] = enter(patch)
+            return replacement
 
         mock.CallableMixin._increment_mock_call, mock._patch.__enter__ = counted, entered
 

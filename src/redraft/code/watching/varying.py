@@ -220,7 +220,7 @@ class Varier:
         piece = rng.choice(rng.choice((self.texts, self.texts, _BITS)))
         start = rng.choice((0, len(value), rng.randint(0, len(value)), rng.randint(0, len(value))))
         end = min(len(value), start + rng.choice((1, 1, 2, 5, 50)))
-        way = rng.randrange(14)
+        way = 12 if re.search(r"\d\d[-:/.]\d", value) and rng.random() < 0.5 else rng.randrange(14)
         if way < 2:
             return piece if way or rng.random() < 0.7 else ""
         if way < 6:
@@ -239,6 +239,8 @@ class Varier:
             return value + piece
         word = rng.choice(words)
         number = word[0].isdecimal() and len(word[0]) < 18 and str(abs(self._number(int(word[0]), _ONE)))
+        # A date or a time stays one only if its parts keep their width.
+        number = number and number.zfill(len(word[0]) if rng.random() < 0.7 else 0)
         return value[: word.start()] + (number or piece) + value[word.end() :]
 
     def _items(self, items: list[str], kind: str) -> list[str]:

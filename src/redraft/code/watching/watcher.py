@@ -9,6 +9,7 @@ from __future__ import annotations
 import builtins
 import inspect
 import os
+import re
 import sys
 from collections import Counter
 from collections.abc import Callable
@@ -27,6 +28,7 @@ from .unpatched import real
 
 _MOST_OF_A_TEST, _MOST_OF_AN_ENTRY, _MOST_IDLE = 8, 400, 40
 _GENERATES = inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR
+_TEST_FOLDER = re.compile(r"pytest-of-[^/]+/pytest-\d+/([\w.-]*?)\d+\b")
 _watchers: list[Watcher] = []
 
 
@@ -90,7 +92,7 @@ class Watcher:
         self._places = _places(root)
         self._taps.install()
         self._chance.install()
-        clients.install(self.enter)
+        clients.install(self.enter, self._tree.is_test)
         vars(builtins).update({"@enter": self._enter_function, "@returns": self._returns})
 
     def begin(self, test: str) -> None:
@@ -122,7 +124,8 @@ class Watcher:
         text = real.dumps(calls)
         for folder, name in self._places:
             text = text.replace(real.dumps(folder)[1:-1], name)
-        return real.loads(text)
+        # pytest numbers a test's folder by how many of that name came before.
+        return real.loads(_TEST_FOLDER.sub(r"\1", text))
 
     def _enter_function(self, entry: str) -> Any:
         if self._is_busy or entry in self._open or self._test is None:
@@ -147,6 +150,7 @@ class Watcher:
         self._is_busy = True
         try:
             call = read()
+            call = call._replace(surroundings={**call.surroundings, **self._taps.patches})
             self._calls += self._lending.offer(call, self._test, number)
             # A generator's work is mixed up with its caller's, so only a repeat of the call can show it.
             return _UNWATCHED if generates else self._observe(call, number, frame)
@@ -165,7 +169,7 @@ class Watcher:
 
     def _observe(self, call: Call, number: int, frame: int) -> _Watched:
         started = real.thread_time()
-        observation = Observation(call.arguments, self._tree, self._taps)
+        observation = Observation(call, self._tree, self._taps)
         self._spent += real.thread_time() - started
         position, calls = sum(self._in_test.values()), self._calls
 
@@ -191,7 +195,7 @@ class Watcher:
 
     def _is_wanted(self, entry: str, record: Record) -> bool:
         """A call that misses the change here may reach it in the other tree, so some of those are kept."""
-        reaches = not self._triggers.isdisjoint(record["marks"])
+        reaches = entry == calling.PROCESS or not self._triggers.isdisjoint(record["marks"])
         self._kept[entry, reaches] += 1
         return reaches or self._kept[entry, False] <= (
             _MOST_OF_AN_ENTRY if self._plan["inert"] else _MOST_IDLE

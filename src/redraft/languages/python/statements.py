@@ -104,8 +104,8 @@ def needs(own: Sequence[ast.stmt], other: Sequence[ast.stmt]) -> list[Need]:
     known = [need for _, node in theirs for need in _within(node)]
     familiar = {(tokens(need.node), need.sight) for need in known}
     bounds = {bound for _, node in theirs for bound, _ in _bounds(node)}
-    by_truth = {tokens(value) for _, node in theirs for value in tested_for_truth(node)}
-    by_truth -= {tokens(value) for _, node in mine for value in tested_for_truth(node)}
+    by_truth = {tokens(value) for _, node in theirs for value in _tested_for_truth(node)}
+    by_truth -= {tokens(value) for _, node in mine for value in _tested_for_truth(node)}
     found = []
     for index, (_, node) in enumerate(mine):
         if index not in kept:
@@ -116,7 +116,7 @@ def needs(own: Sequence[ast.stmt], other: Sequence[ast.stmt]) -> list[Need]:
     return found
 
 
-def tested_for_truth(node: ast.AST) -> Iterator[ast.expr]:
+def _tested_for_truth(node: ast.AST) -> Iterator[ast.expr]:
     for part in _head(node):
         yield from conditions(part)
         if isinstance(part, ast.BoolOp):

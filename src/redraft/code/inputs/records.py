@@ -1,0 +1,56 @@
+"""The keys that code counts on finding in a dict. A made-up record that lacks one is no fair input."""
+
+import ast
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Any
+
+from redraft.languages.python.source import FunctionNode, walk
+
+_ASKING = ("get", "pop", "setdefault")
+
+
+@lru_cache(maxsize=64)
+def required_keys(code: ast.AST) -> list[frozenset[str]]:
+    """Returns, for each variable of each function, the keys that are read from it and never asked about."""
+    found = []
+    for function in (node for node in walk(code) if isinstance(node, FunctionNode)):
+        nodes = list(walk(function))
+        if any(isinstance(node, ast.ExceptHandler) and _may_catch_a_miss(node) for node in nodes):
+            continue
+        optional = set(_optional_keys(nodes))
+        read: dict[str, set[str]] = {}
+        for node in nodes:
+            match node:
+                case ast.Subscript(ast.Name(holder), ast.Constant(str(key)), ast.Load()) if key not in optional:
+                    read.setdefault(holder, set()).add(key)
+        found += map(frozenset, read.values())
+    return found
+
+
+def _may_catch_a_miss(handler: ast.ExceptHandler) -> bool:
+    names = {node.id for node in walk(handler.type) if isinstance(node, ast.Name)} if handler.type else None
+    return names is None or bool(names & {"KeyError", "LookupError", "Exception"})
+
+
+def _optional_keys(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    for node in nodes:
+        match node:
+            case ast.Compare(ast.Constant(str(key)), [ast.In() | ast.NotIn()]):
+                yield key
+            case ast.Call(ast.Attribute(_, method), [ast.Constant(str(key)), *_]) if method in _ASKING:
+                yield key
+            case ast.Subscript(_, ast.Constant(str(key)), ast.Store()):
+                yield key
+
+
+def lacks_a_key(value: Any, required: list[frozenset[str]], *, listed: bool = False) -> bool:
+    """Says whether it holds a dict that is listed or has some of a record's keys, and is not whole."""
+    if isinstance(value, list | tuple):
+        return any(lacks_a_key(each, required, listed=True) for each in value)
+    if not isinstance(value, dict):
+        return False
+    begun = [keys for keys in required if keys & value.keys() or listed]
+    if begun and not any(keys <= value.keys() for keys in begun):
+        return True
+    return any(lacks_a_key(each, required) for each in value.values())
