@@ -255,3 +255,13 @@ async def test_a_dataclass_is_built_from_its_fields_and_may_chain():
         await contrast(tally, tally.replace("self.start + self.seen", "self.seen + self.start"))
     ).difference is None
     assert "it.add(1)" in (await contrast(tally, tally.replace("+=", "-="))).difference
+
+
+async def test_a_made_up_record_keeps_the_keys_that_the_earlier_version_reads():
+    nested = "def f(bills, paid):\n    return [p['id'] for p in paid for b in bills if b['ref'] == p['ref']]"
+    counted = (
+        "def f(bills, paid):\n    refs = [b['ref'] for b in bills]\n"
+        "    return [p['id'] for p in paid for _ in range(refs.count(p['ref']))]"
+    )
+    result = await contrast(nested, counted, "f([{'ref': 'a'}], [{'id': 3, 'ref': 'a'}]) == [3]")
+    assert (result.difference, crash_counts(result)) == (None, [0, 0])

@@ -213,3 +213,76 @@ def test_where_nothing_can_fork_a_frame_is_varied_in_a_run_apart(after, cause):
     after = before.replace("groupby('region', dropna=False)", after)
     found = redraft.compare(before, after, recipe="code", tests=tests)
     assert (found.verdict, found.cause) == ("unproven" if cause else "same", cause)
+
+
+WEATHER = """
+    def fetch(city):
+        raise NotImplementedError
+
+    def mean_reading(city):
+        try:
+            readings = fetch(city)["readings"]
+        except (OSError, ValueError):
+            return None
+        return sum(readings) / len(readings) if readings else None
+"""
+WEATHER_TESTS = """
+    from unittest.mock import patch
+    import app
+
+    def test_mean():
+        with patch("app.fetch", return_value={"readings": [1, 2]}) as fetch:
+            assert app.mean_reading("Oslo") == 1.5
+        fetch.assert_called_once()
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "shown"),
+    [
+        ("(OSError, ValueError)", "OSError", "side_effect = ValueError"),
+        (" if readings else None", "", "Zero"),
+    ],
+)
+def test_what_a_mock_answers_or_raises_is_varied(old, new, shown):
+    assert shown in told(reviewed(WEATHER, WEATHER_TESTS, old, new))
+
+
+def test_a_program_that_a_test_starts_shows_its_exit_status():
+    code = """
+        import os, sys
+
+        if __name__ == "__main__":
+            print("checked")
+            sys.exit(3 if os.environ.get("STRICT") == "yes" else 0)
+    """
+    tests = """
+        import os, subprocess, sys
+
+        def test_prints():
+            strict = {**os.environ, "STRICT": "yes"}
+            ended = subprocess.run([sys.executable, "app.py"], env=strict, capture_output=True)
+            assert ended.stdout.strip() == b"checked"
+    """
+    assert "exits with 3" in told(reviewed(code, tests, "exit(3 if", "exit(0 if"))
+
+
+def test_a_date_that_comes_as_text_is_moved_as_a_date():
+    code = """
+        from datetime import date
+
+        def nights(stay):
+            arrive, leave = map(date.fromisoformat, (stay.dates["arrive"], stay.dates["leave"]))
+            return (leave - arrive).days
+    """
+    tests = """
+        from app import nights
+
+        class Stay:
+            def __init__(self, dates):
+                self.dates = dates
+
+        def test_nights():
+            assert nights(Stay({"arrive": "2025-03-10", "leave": "2025-03-13"})) == 3
+    """
+    assert reviewed(code, tests, "(leave - arrive).days", "leave.day - arrive.day").cause == "changed"

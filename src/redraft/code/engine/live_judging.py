@@ -55,7 +55,9 @@ def case_of(key: CallKey, record: Record) -> Case:
 
 def _command(words: Any) -> str:
     """Writes a command without the folders of its run."""
-    listed = [show(each, 200).strip("'") for each in words] if isinstance(words, list | tuple) else [str(words)]
+    listed = (
+        [show(each, 200).strip("'") for each in words] if isinstance(words, list | tuple) else [str(words)]
+    )
     return repr(" ".join(word.rpartition("/")[2] for word in listed))
 
 

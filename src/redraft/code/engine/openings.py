@@ -71,7 +71,9 @@ def without_calls(tree: Tree, names: Names, place: Place) -> list[Case]:
     given = [[f"{system}.argv[1:] = {each!r}"] for each in _ARGUMENTS] if "arg" in text else [[]]
     if "arg" in text:
         # A file that holds the program's own words is the likeliest to get it through its branches.
-        words = [each for each in constants_in(list(source.tree.body) if source else []) if isinstance(each, str)]
+        words = [
+            each for each in constants_in(list(source.tree.body) if source else []) if isinstance(each, str)
+        ]
         writing = f"{names.of('pathlib', 'Path')}({FILE!r}).write_text"
         for contents in ("1 2\n3 4\n", "".join(f"{word} 1\n" for word in words[:20])):
             given.append([f"{writing}({contents!r})", f"{system}.argv[1:] = [{FILE!r}]"])

@@ -179,6 +179,8 @@ def _assertion(subject: str, whole: Any, path: str, a: Any, b: Any) -> tuple[str
 def ending(step: Record, *, line: bool = False) -> str:
     """What became of a step, to follow the call."""
     at = f" at line {step['at'][1]}" if line and step.get("at") else ""
+    if "raised" in step and step["raised"][0].startswith("SystemExit("):
+        return f"exits with {step['raised'][0].removeprefix('SystemExit(').rstrip(')')}"
     if "raised" in step:
         message = f" ({clip(' '.join(step['message'].split()), 100)})" if step["message"] else ""
         return f"raises {step['raised'][0]}{message}{at}"

@@ -94,6 +94,8 @@ class Change:
     """Nothing about its calls can be varied."""
     elsewhere: bool = False
     """Some input that is not a test's own gives a new result."""
+    timeable: bool = False
+    """It gave results outside its tests, where it can be timed."""
     crash: Witness | None = None
     """A new crash or hang on an allowed input."""
     difference: Witness | None = None

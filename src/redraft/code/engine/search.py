@@ -116,6 +116,7 @@ class Search:
             self.doubts.setdefault(reach, []).extend(found)
         for outcome in ("crashes", "differs", "mended"):
             shrinks = outcome != "mended" and not any(self.witnesses.values())
+            shrinks = shrinks and self.jobs.import_seconds < _SLOW_IMPORT_SECONDS
             self.witnesses[outcome] = await self._trials.witnesses(outcome, in_time if shrinks else 0)
 
     async def _enlarged(self) -> list[Trial]:

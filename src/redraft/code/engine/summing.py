@@ -57,6 +57,7 @@ class Account:
             beyond=beyond,
             fixed=not beyond and (self._live.is_fixed(reach) or reach.takes_nothing),
             elsewhere=_differs_elsewhere(trials),
+            timeable=any(t.is_workload and not isinstance(t, LiveTrial) for t in agreeing),
             crash=crash,
             difference=difference,
             mended=mended,

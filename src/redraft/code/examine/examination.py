@@ -183,7 +183,8 @@ class _Stages:
             if is_decided or (can_run and agreeing):
                 await self._time_draft(intent.drafts, None if is_decided else found.seen)
         elif not is_decided and not any(effect.is_harm for effect in found.effects):
-            await self._time_files([each for each in agreeing if each.status == "edited" and not each.mended])
+            edited = [each for each in agreeing if each.status == "edited" and not each.mended]
+            await self._time_files([each for each in edited if each.timeable])
 
     async def _time_draft(self, drafts: Drafts, seen: Examination | None) -> None:
         if drafts.main.endswith(".py"):

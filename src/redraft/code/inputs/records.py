@@ -13,7 +13,7 @@ _ASKING = ("get", "pop", "setdefault")
 @lru_cache(maxsize=64)
 def required_keys(code: ast.AST) -> list[frozenset[str]]:
     """Returns, for each variable of each function, the keys that are read from it and never asked about."""
-    found = []
+    found: list[frozenset[str]] = []
     for function in (node for node in walk(code) if isinstance(node, FunctionNode)):
         nodes = list(walk(function))
         if any(isinstance(node, ast.ExceptHandler) and _may_catch_a_miss(node) for node in nodes):
@@ -22,7 +22,9 @@ def required_keys(code: ast.AST) -> list[frozenset[str]]:
         read: dict[str, set[str]] = {}
         for node in nodes:
             match node:
-                case ast.Subscript(ast.Name(holder), ast.Constant(str(key)), ast.Load()) if key not in optional:
+                case ast.Subscript(ast.Name(holder), ast.Constant(str(key)), ast.Load()) if (
+                    key not in optional
+                ):
                     read.setdefault(holder, set()).add(key)
         found += map(frozenset, read.values())
     return found

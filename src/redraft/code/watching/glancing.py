@@ -6,7 +6,7 @@ import enum
 import io
 from collections import deque
 from collections.abc import Callable
-from types import MemberDescriptorType
+from types import FunctionType, MemberDescriptorType
 from typing import Any
 
 from . import showing
@@ -50,6 +50,8 @@ class _Glance(Encoder):
             return self._object(value, name, False, depth)
         if issubclass(kind, BaseException):
             return ["typed", [name, self.encode(value.args, depth), None]]
+        if self._private and kind is FunctionType and self._is_own(value):
+            return self.encode([each.cell_contents for each in value.__closure__ or ()], depth)
         if issubclass(kind, type):
             return ["object", ["class", f"<class {value.__name__}>", None]]
         if self._objects >= _DEEPEST_OBJECT or not (self._is_own(kind) or _is_record(kind)):

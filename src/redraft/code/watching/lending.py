@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 import sys
 from collections import Counter
-from collections.abc import PROCESS, Callable
+from collections.abc import Callable
 from typing import Any
 
 from . import databases

@@ -122,7 +122,11 @@ def _ends(value: Any, width: int) -> Any:
 def _frame(value: Any, passive: bool) -> Shown:
     part = _ends(value, value.shape[1])
     cells = {f"{name}": _cells(part.iloc[:, at]) for at, name in enumerate(part.columns[:40])}
-    content: dict[str, Any] = {"columns": [str(name) for name in value.columns], "data": cells, "index": _cells(part.index)}
+    content: dict[str, Any] = {
+        "columns": [str(name) for name in value.columns],
+        "data": cells,
+        "index": _cells(part.index),
+    }
     if part is not value:
         content.update(rows=len(value), sums=value.select_dtypes("number").sum().tolist())
     return Shown("DataFrame", content)
@@ -216,7 +220,9 @@ def _process_result(value: Any, passive: bool) -> Shown:
     errors = value.stderr.decode(errors="replace") if isinstance(value.stderr, bytes) else value.stderr or ""
     is_crash = value.returncode and "Traceback (most recent call last)" in errors
     crash = errors.strip().rpartition("\n")[2].partition(":")[0] if is_crash else None
-    output = value.stdout.decode(errors="backslashreplace") if isinstance(value.stdout, bytes) else value.stdout
+    output = (
+        value.stdout.decode(errors="backslashreplace") if isinstance(value.stdout, bytes) else value.stdout
+    )
     return Shown("result", {"exit code": value.returncode, "output": output, "crash": crash})
 
 

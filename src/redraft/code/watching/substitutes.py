@@ -115,10 +115,12 @@ class Substitutes:
     def of_kind(self, kind: str) -> Iterator[str]:
         """Yields values for what is now None, going by the name of its declared type."""
         kind = kind.lower()
-        if "datetime" in kind:
-            yield "datetime(2024, 6, 15, 12, tzinfo=timezone.utc)"
-        elif "date" in kind:
-            yield "date(2024, 6, 15)"
+        if "date" in kind:
+            # Only Django's own fields are known to hold a time zone.
+            now = "datetime.now(timezone.utc)" if "field" in kind else "datetime.now()"
+            today = now if re.search(r"datetime(?!\.)", kind) else "date.today()"
+            yield from (f"{today} + timedelta(days=400)", f"{today} - timedelta(days=400)", today)
+            return
         found = [(kind.index(name), values) for name, values in _SAMPLES.items() if name in kind]
         values = min(found)[1] if found else ()
         yield from values

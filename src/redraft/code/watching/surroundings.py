@@ -115,7 +115,9 @@ class Surroundings:
                 self._tables += [("", each, copy(each)) for each in held if type(each) in _TABLES]
             elif isinstance(value, type) and value.__module__ == module and public:
                 settable = {
-                    k: v for k, v in vars(value).items() if v is None or type(v) in (int, float, bool, *_TABLES)
+                    k: v
+                    for k, v in vars(value).items()
+                    if v is None or type(v) in (int, float, bool, *_TABLES)
                 }
                 self._classes.append((value, settable))
                 self._remember(vars(value), module, public=False)

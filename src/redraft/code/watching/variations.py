@@ -153,7 +153,8 @@ class Survey:
         if "bool" in kind:
             return "0", "1"
         if "date" in kind and value is None:
-            return ("'2024-06-15 12:00:00'" if "time" in kind else "'2024-06-15'",)
+            hour = " 12:00:00" if "time" in kind else ""
+            return f"'2099-06-15{hour}'", f"'2020-06-15{hour}'"
         if "date" in kind:
             return tuple(f"days_later(old, {days})" for days in DAYS[:6])
         if kind == "key" or (type(value) is str and value[:1] in ("{", "[")):
