@@ -14,7 +14,7 @@ from redraft.languages.python.tree import Place, Tree
 
 Plan = dict[str, Any]
 
-_MOST_READERS = 12
+_MOST_READERS, _RECORDING_SECONDS = 12, 0.7
 _CONSTRUCTORS = ("__init__", "__post_init__", "__new__", "__attrs_post_init__")
 _LOOKUPS = ("get", "getlist", "pop", "setdefault")
 
@@ -33,7 +33,7 @@ def observing(watch: Watch, side: int, data: Sequence[str]) -> Plan:
         "entries": sorted({place.key for reach in reaches for place in reach.entries}),
         "inert": bool(data) or any(reach.is_ambient for reach in reaches),
         "seed": 0,
-        "recording_seconds": 1.0 if side == OLD or any(reach.is_new for reach in reaches) else 0,
+        "recording_seconds": _RECORDING_SECONDS,
         "looking_seconds": 0.5,
         "goals": [],
         "explores": False,
@@ -46,12 +46,17 @@ def observing(watch: Watch, side: int, data: Sequence[str]) -> Plan:
 def exploring(watch: Watch, data: Sequence[str]) -> Plan:
     """Returns the new tree's plan, which also varies the calls that it sees."""
     edited = [reach for reach in watch.reaches if not reach.is_new and reach.edit.new]
+    is_application = uses_packages(watch)
     return {
         **observing(watch, NEW, data),
         "explores": bool(edited or data) or any(r.displaced or r.is_ambient for r in watch.reaches),
         "changed": sorted({reach.edit.old.key for reach in edited if reach.edit.old}),
         "goals": sorted({mark for reach in watch.reaches for mark in reach.goals[NEW]}),
-        "is_application": uses_packages(watch),
+        "is_application": is_application,
+        # A library's calls are recorded here too, since that tells which of them need no fork.
+        "recording_seconds": 0
+        if is_application and len(edited) == len(watch.reaches)
+        else _RECORDING_SECONDS,
         # Enough for a hundred small calls or a few dozen requests. The tests' own time earns more.
         "varying_seconds": 0.6 + 0.15 * min(len(edited), 8),
         "most_varying_seconds": 8,

@@ -24,6 +24,7 @@ from .writing import Made, Unwritable, Writer
 _MOST_OF_A_STEP, _MOST_OF_A_PATH, _MOST_CASES, _MOST_OBJECTS = 400, 12, 600, 20_000
 # Setting up a database makes millions of calls, and tracing slows each.
 _MOST_TRACED = 150_000
+_ENOUGH = 8
 _RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _READS_ONLY = re.compile(r"__(?:eq|ne|lt|le|gt|ge|len|str|repr|hash|bool|iter|contains|getitem|getattr)__")
 
@@ -75,6 +76,9 @@ class Recorder:
 
     def can_write(self, values: list[Any]) -> bool:
         """Says whether source could build these values again, outside the test."""
+        # Once tracing has stopped, an object's past is unknown, and the calls that were written must do.
+        if self._started is None and len(self._written) >= _ENOUGH:
+            return True
         writer = Writer(Names(), self._made, self._tree.is_test)
         try:
             for value in values:
