@@ -47,12 +47,12 @@ def _optional_keys(nodes: Iterable[ast.AST]) -> Iterator[str]:
 
 
 def lacks_a_key(value: Any, required: list[frozenset[str]], *, listed: bool = False) -> bool:
-    """Says whether it holds a dict that is listed or has some of a record's keys, and is not whole."""
+    """Says whether it holds a dict with only some of a record's keys, or a listed one with none."""
     if isinstance(value, list | tuple):
         return any(lacks_a_key(each, required, listed=True) for each in value)
     if not isinstance(value, dict):
         return False
-    begun = [keys for keys in required if keys & value.keys() or listed]
+    begun = [keys for keys in required if keys & value.keys() or (listed and not value)]
     if begun and not any(keys <= value.keys() for keys in begun):
         return True
     return any(lacks_a_key(each, required) for each in value.values())
