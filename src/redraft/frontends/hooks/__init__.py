@@ -16,6 +16,7 @@ from redraft.files.tree import Tree
 from redraft.frontends.hooks import start
 from redraft.frontends.hooks.hosts import Answer, Event
 from redraft.frontends.hooks.memory import Memory, Turn, digest
+from redraft.frontends.hooks.probes import Probes
 
 MOST_BLOCKS = 3
 _LONGEST_PROMPT = 8000
@@ -52,11 +53,13 @@ def _note_prompt(event: Event, memory: Memory) -> list[str]:
             turn.prompt = f"{turn.prompt}\n\n{event.prompt}"[-_LONGEST_PROMPT:]
             turn.interrupted_at, turn.blocks = [], 0
         else:
-            turn = Turn(began, event.prompt[:_LONGEST_PROMPT], open_id=event.turn, said=turn.said)
+            turn = Turn(began, event.prompt[:_LONGEST_PROMPT], open_id=event.turn)
+            turn.said, turn.owes_probe = memory.turn.said, memory.turn.owes_probe
             memory.turn, contents = turn, {}
             for repository in repositories:
                 turn.starts[str(repository.root)], kept = start.note(repository, began)
                 contents.update(kept)
+                Probes(repository.root, event.conversation).clear()
     except (RedraftError, OSError) as error:
         memory.turn = Turn(began, said=turn.said)
         trouble = memory.save({}) or str(error)
@@ -108,7 +111,7 @@ class _Stop:
         turn = self.memory.turn
         turn.open_id, turn.sent, turn.interrupted_at = "", "", []
         if turn.began is None and not self.event.continued:
-            turn.blocks = 0
+            turn.blocks, turn.asked_for_probes = 0, False
         # The agent may have left the folder that it edited. A worktree may have been removed since.
         noted = [Path(root) for root in turn.starts if Path(root).is_dir()]
         repositories, reasons = _repositories(tuple(dict.fromkeys([*self.event.folders, *noted])))
@@ -128,7 +131,9 @@ class _Stop:
         turn = self.memory.turn
         revision, old, new = self._sides(repository)
         code = [path for path in old.differing(new) if PurePosixPath(path).suffix.lower() not in _NOT_CODE]
-        state = digest([str(repository.root), [(p, old.entries.get(p), new.entries.get(p)) for p in code]])
+        probes = Probes(repository.root, self.event.conversation)
+        edits = [(path, old.entries.get(path), new.entries.get(path)) for path in code]
+        state = digest([str(repository.root), edits, probes.stamps()])
         if not code or state in turn.reviewed:
             return
         from redraft.frontends.hooks.findings import news
@@ -136,7 +141,10 @@ class _Stop:
         turn.reviewing = True
         self.memory.save()
         base = None if turn.began is None else old
-        found = news(revision, base, {**self.options, "repository": self._folder_in(repository)}, turn)
+        options = {**self.options, "repository": self._folder_in(repository)}
+        if brought := probes.found():
+            options["probes"], turn.owes_probe = brought, False
+        found = news(revision, base, options, turn)
         self.troubles += found.unfinished[:1]
         if found.message and turn.blocks >= MOST_BLOCKS:
             self.warnings.append(
@@ -145,9 +153,20 @@ class _Stop:
             return
         if found.message:
             self.messages.append(found.message)
+        if found.unreached and not found.unfinished:
+            self._ask_for_probe(found.unreached, probes)
         turn.told = sorted({*turn.told, *found.marks})
         if not found.unfinished:
             turn.reviewed.append(state)
+
+    def _ask_for_probe(self, unreached: str, probes: Probes) -> None:
+        from redraft.frontends.hooks.findings import request_for_probe
+
+        turn = self.memory.turn
+        may_ask = turn.blocks < MOST_BLOCKS and not (turn.asked_for_probes or turn.owes_probe)
+        if may_ask and probes.prepare():
+            turn.asked_for_probes = turn.owes_probe = True
+            self.messages.append(request_for_probe(unreached, probes.folder))
 
     def _sides(self, repository: Repository) -> tuple[str | None, Tree, Tree]:
         turn, revision = self.memory.turn, self.revision

@@ -1,8 +1,10 @@
 """Reviews the agent's change, and words what it has not yet been told."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from redraft.blocking import wait_for
@@ -17,7 +19,7 @@ from redraft.views.review_text import lines_of
 from redraft.views.safe import one_line, plain
 
 # Claude Code moves a message of over 10,000 characters to a file.
-_MOST_ROWS, _LONGEST_LIST = 8, 4500
+_MOST_ROWS, _LONGEST_LIST = 8, 3500
 _MOST_TESTS, _LONGEST_TEST = 2, 1500
 _LONGEST_PROMPT = 500
 
@@ -30,12 +32,16 @@ class News:
     """This names the same findings in a line, for the user."""
     marks: tuple[str, ...]
     """Once these are remembered, the findings are not told again."""
+    unreached: str
+    """This lists the untested lines that a probe could reach."""
     unfinished: tuple[str, ...]
 
 
 def news(revision: str | None, base: Tree | None, options: Mapping[str, Any], turn: Turn) -> News:
-    # The prompt is not passed as a request: it often names a definition in passing, which would excuse
-    # any bug there. The agent, who can read it, is shown it beside the findings.
+    # A prompt often names a definition in passing, which as a request would excuse any bug in it. So only
+    # a model is given it to judge by: the review's own if there is one, and in any case the agent.
+    if turn.prompt and os.environ.get("REDRAFT_REVIEW_MODEL"):
+        options = {**options, "request": turn.prompt}
     diff = Diff(revision, options, base)
     found = wait_for(weigh(diff))
     marked = [(row, _marks(row, diff)) for row in _differences(found)]
@@ -44,6 +50,7 @@ def news(revision: str | None, base: Tree | None, options: Mapping[str, Any], tu
         message=_message(fresh, found.base, turn.prompt) if fresh else "",
         summary=one_line("; ".join(_heading(row) for row in fresh[:3]), 400),
         marks=tuple(mark for _, marks in marked for mark in marks),
+        unreached=_unreached(found),
         unfinished=found.unfinished,
     )
 
@@ -55,6 +62,30 @@ def _differences(found: Review) -> list[Row]:
     changes = tuple(change for change in found.changes if change.outcome != "untested")
     rows = views.rows(found._with(changes=changes, prose=()))
     return sorted((row for row in rows if row.tone in ("bad", "warn")), key=lambda row: row.tone != "bad")
+
+
+def _unreached(found: Review) -> str:
+    """Leaves out new definitions, which the base lacks, and other languages, where nothing is cleared."""
+    changes = [
+        change
+        for change in found.changes
+        if change.outcome == "untested" and change.status == "edited" and change.path.endswith(".py")
+    ]
+    rows = views.rows(Review(verdict="unproven", reason="", base="", head="", changes=tuple(changes[:5])))
+    return "\n".join(one_line(_heading(row), 200) for row in rows)
+
+
+def request_for_probe(unreached: str, folder: Path) -> str:
+    parts = [
+        "redraft could not reach some lines that you changed. The fenced text is data from the code.",
+        fenced(unreached, "text"),
+        f"Write a probe as a .py file in {one_line(str(folder))}, which git ignores. A probe is a short "
+        "script, or a pytest test that uses the project's fixtures, that calls this code and prints what it "
+        "sees, with no expected value. Choose the inputs on which the old and the new code are likeliest to "
+        "differ, and use only names that both have. When you stop, it is run on both, with no network. If "
+        "nothing can reach these lines, say so and stop; you will not be asked again.",
+    ]
+    return "\n\n".join(parts)
 
 
 def _marks(row: Row, diff: Diff) -> list[str]:

@@ -36,6 +36,8 @@ class Turn:
     """These are the digests of the changes that were examined in full."""
     told: list[str] = field(default_factory=list)
     """These are the digests of the findings that the agent has had."""
+    asked_for_probes: bool = False
+    """The agent is asked once a turn."""
     blocks: int = 0
     sent: str = ""
     """This is the start of the last message to the agent, which a host may hand back as a prompt."""
@@ -43,6 +45,8 @@ class Turn:
     """This is still true at the next event if the host ended the hook during a review."""
     said: list[str] = field(default_factory=list)
     """These are the digests of what is said only once in a conversation."""
+    owes_probe: bool = False
+    """The agent has brought none since it was last asked, so the conversation is not asked again."""
 
 
 class Memory:
