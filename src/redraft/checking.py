@@ -11,16 +11,17 @@ from redraft.blocking import wait_for
 from redraft.core import history
 from redraft.core.errors import UsageError
 from redraft.core.evidence import Decision
+from redraft.core.probes import Probe
 from redraft.core.protocols import Step
 from redraft.core.record import CheckResult, Comparison, Run, Version, amend, progressed
-from redraft.core.task import Document, Role
+from redraft.core.task import Document, Role, Task
 from redraft.document import counting
 from redraft.inputs.files import from_text, read_document, shown
 from redraft.languages.suffixes import is_program, language_of_file
 from redraft.options import CheckOptions, CompareOptions, Text, known_only, settings_from
 from redraft.session import NoSandbox, Session, models_from
 from redraft.strategies.base import verdict
-from redraft.tasks import check_functions, task_from
+from redraft.tasks import check_functions, several, task_from
 
 
 def check(text: Text, **options: Unpack[CheckOptions]) -> CheckResult:
@@ -130,6 +131,8 @@ def _session(text: Text | Document, options: Mapping[str, Any], role: Role, twin
         from redraft.files.projects import workspace_of_either
 
         task = task._with(workspace=workspace_of_either(task.draft.path, twin))
+    if options.get("probes"):
+        task = task._with(probes=_probes(task, options, twin))
     settings = settings_from({**options, "strategy": "single", "judge": role == "judge"})
     models = {}
     if options.get(f"{role}_model") is not None:
@@ -140,6 +143,23 @@ def _session(text: Text | Document, options: Mapping[str, Any], role: Role, twin
         task, settings._with(judge=settings.judge and bool(models)), models, check_functions(options)
     )
     return replace(session, run=progressed(session.run, inputs=()))
+
+
+def _probes(task: Task, options: Mapping[str, Any], twin: str) -> tuple[Probe, ...]:
+    """A probe may import the code by the name of either version's file."""
+    from redraft.code.examine.probes.given import probes_from
+
+    if task.recipe.kind != "code":
+        raise UsageError("A probe runs code, and this is compared as prose. Give --recipe code, or no probe.")
+    given = several(options["probes"])
+    probes = probes_from(given, None, options.get("encoding"))
+    for each, probe in zip(given, probes, strict=True):
+        if probe.command and isinstance(each, str):
+            raise UsageError(f"{probe.name} is not Python. Here only a probe in a file can have a command.")
+    files = (os.path.abspath(each) if isinstance(each, os.PathLike) else "" for each in given)
+    return tuple(
+        probe._with(alias=Path(twin).stem, file=file) for probe, file in zip(probes, files, strict=True)
+    )
 
 
 def _read(text: object, encoding: str | None, *, code: bool) -> Document:

@@ -79,6 +79,7 @@ class CheckOptions(EvidenceOptions, CallOptions, total=False):
 
 class CompareOptions(EvidenceOptions, CallOptions, total=False):
     request: str | None
+    probes: Text | Sequence[Text] | None
     judge_model: object
 
 

@@ -1,6 +1,5 @@
 """A key is planted in each kind of private file, and sought in all that redraft prints, sends or saves."""
 
-import io
 import json
 import os
 import re
@@ -12,8 +11,10 @@ import pytest
 from mcp import Client
 
 from redraft.frontends.cli import status_of
+from redraft.frontends.hooks.probes import Probes
 from redraft.frontends.mcp import Server
 from redraft.testing import ScriptedModel
+from tests.support.agents import HOSTS, Agent
 from tests.support.loopback import Loopback, answer
 from tests.support.projects import write
 from tests.support.repositories import commit
@@ -69,6 +70,11 @@ def test_all():
 
 def test_cut_short():
     assert client.settings("") + client.mail("") == client.settings("").replace("Token", "") + client.mail("")
+"""
+PROBE = """from app import client
+
+for each in (client.settings, client.mail, client.database, client.maps):
+    print("x" * 140, each(""))
 """
 PYTEST = f"{sys.executable} -m pytest -q -l"
 PRINTS = f"cat {' '.join(KEYS)}; grep -q Bearer app/client.py"
@@ -141,18 +147,33 @@ def test_a_test_commands_output_in_a_review(out, command):
     assert "[redacted " in out()
 
 
-def test_a_hooks_answer(out, monkeypatch):
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_hooks_answer_with_the_agents_probe(out, capfd, monkeypatch, host):
+    agent = Agent(host, capfd, monkeypatch)
+    agent.prompt()
     write({"app/client.py": CHANGED})
-    event = {"session_id": "1", "hook_event_name": "Stop", "cwd": os.getcwd()}
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(json.dumps(event).encode())))
-    assert status_of(["hook", "claude"]) == 0
-    assert re.search(r'"block".*\[redacted ', out())
+    probes = Probes(Path.cwd().resolve(), "c" if host == "cursor" else "abc123")
+    assert probes.prepare()
+    write({"probe.py": PROBE}, probes.folder)
+    message = agent.stop()
+    assert "[redacted " in message and out(message, agent.warning) and probes.found()
+
+
+def test_a_probes_output_and_what_the_critic_is_told_of_it(out, tmp_path, model):
+    write({"app/client.py": CHANGED, "probe.py": PROBE})
+    failing = "from app import secrets\nprint(open('api_key.txt').read())\nraise ValueError(secrets.DATABASE)"
+    reply = {"probes": [{"source": failing}], "read": [*KEYS], "differences": []}
+    model.handler = lambda request: json.dumps(reply)
+    options = ["--critic-model", "any", "--base-url", model.url, "--request", "Tidy up.", "--json"]
+    assert status_of(["review", "--probe", "probe.py", *options, *reports(tmp_path)]) == 1
+    assert len(model.requests) == 3 and "ValueError: [redacted DATABASE]" in model.requests[1].prompt
+    assert "REGION = " not in model.requests[1].prompt and "xx Token [redacted API_KEY]" in out()
 
 
 async def test_the_review_tool(out):
     write({"app/client.py": CHANGED})
     async with Client(Server({"model": ScriptedModel()}, save=False)) as client:
-        assert "[redacted " in out(await client.call_tool("review", {}))
+        assert "[redacted " in out(await client.call_tool("review", {"probes": PROBE}))
 
 
 @pytest.mark.parametrize(
@@ -160,12 +181,12 @@ async def test_the_review_tool(out):
     [
         ["check", "app/client.py", "--tests", "tests"],
         ["check", "app/client.py", "--check-command", f"{PRINTS} {{file}}; false"],
-        ["compare", "app/old.py", "app/client.py"],
+        ["compare", "app/old.py", "app/client.py", "--probe", "probe.py"],
     ],
     ids=["tests", "check-command", "compare"],
 )
 def test_check_and_compare(out, arguments):
-    write({"app/client.py": CHANGED, "app/old.py": CLIENT})
+    write({"app/client.py": CHANGED, "app/old.py": CLIENT, "probe.py": PROBE})
     assert status_of([*arguments, "--json"]) == 1
     assert "[redacted " in out()
 

@@ -53,6 +53,8 @@ class Effect(Frozen):
     """Of the new version; for code that was removed, of the original."""
     read: Literal["same", "differs", "doubted", "unread"] | None = None
     """What a judge or the entailment model made of it. Only the latter doubts. None until one is asked."""
+    asked: str | None = None
+    """In a review, these words ask for it. It is empty if a critic found none, and None if none looked."""
     facts: tuple[Fact, ...] = ()
     """The figures, dates, names and quotations that it is about. Each is a flag of its own."""
     firm: bool = False

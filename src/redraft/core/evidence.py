@@ -8,6 +8,7 @@ from redraft.core import format_1
 from redraft.core.effects import Effect
 from redraft.core.flags import Fact
 from redraft.core.frozen import Frozen
+from redraft.core.probes import Probed
 
 Tier = Literal["required", "measured", "opinion"]
 Status = Literal["pass", "fail", "unknown"]
@@ -113,6 +114,7 @@ class Contrast(Frozen):
     """Against the user's original, where the other fields are against the incumbent."""
     gone: tuple[str, ...] = ()
     """The original's figures, dates and names that the candidate lacks, for a reader to weigh."""
+    probes: tuple[Probed, ...] = ()
     remarks: tuple[str, ...] = ()
 
 

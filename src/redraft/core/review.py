@@ -6,6 +6,7 @@ from redraft.core.calls import Usage, total
 from redraft.core.effects import Effect
 from redraft.core.evidence import Cause, Finding, Tier, Verdict
 from redraft.core.frozen import Frozen
+from redraft.core.probes import Probed
 from redraft.core.record import FORMAT, Displayed
 
 Outcome = Literal[
@@ -13,7 +14,7 @@ Outcome = Literal[
     "differs",
     "slower",
     "untested",
-    "intended",  # a newly passing test or the request says that it should change
+    "intended",  # a newly passing test, the request or a commit's message says that it should change
     "mended",  # it crashed on some input, and no longer does
     "faster",
     "added",
@@ -74,16 +75,6 @@ class File(Frozen):
     effects: tuple[Effect, ...] = ()
 
 
-class Suspicion(Frozen):
-    """A bug that the critic claimed."""
-
-    issue: str
-    confirmed: bool = False
-    detail: str = ""
-    call: str = ""
-    test: str = ""
-
-
 class Review(Displayed):
     format: int = FORMAT
     verdict: Verdict
@@ -106,7 +97,7 @@ class Review(Displayed):
     not_examined: tuple[File, ...] = ()
     doubts: tuple[str, ...] = ()
     """Each says why some of the project's tests could show nothing."""
-    claims: tuple[Suspicion, ...] = ()
+    probes: tuple[Probed, ...] = ()
     remarks: tuple[str, ...] = ()
     unfinished: tuple[str, ...] = ()
     """What cut the examination short, such as the time or a full disk, in a sentence each."""

@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from redraft.core.frozen import Frozen
+from redraft.core.probes import Probe
 
 Role = Literal["writer", "critic", "reviser", "judge"]
 Measure = Literal["grounding", "coverage", "behaviour", "speed", "lint"]
@@ -92,6 +93,7 @@ class Task(Frozen):
     """Earlier messages of a chat. Every role sees them; no requirement is read from them."""
     sources: tuple[Document, ...] = ()
     tests: tuple[Document, ...] = ()
+    probes: tuple[Probe, ...] = ()
     require: tuple[str, ...] = ()
     """Rules as typed, with any schema file already read in: no rule names a file."""
     check_commands: tuple[str, ...] = ()

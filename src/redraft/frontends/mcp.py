@@ -28,7 +28,7 @@ from redraft.inputs.file_names import is_file_name
 from redraft.languages.python.parsing import parse_python
 from redraft.models import keys
 from redraft.session import Session
-from redraft.tasks import task_from
+from redraft.tasks import several, task_from
 
 T = TypeVar("T")
 Result = TypeVar("Result", Checked, Compared, Written)
@@ -36,7 +36,7 @@ Result = TypeVar("Result", Checked, Compared, Written)
 # Clients give up on a call that has reported no progress for a while.
 _SECONDS_BETWEEN_REPORTS = 10
 _DEFINITION = re.compile(r"^(?:(?:async )?def \w+\(|class \w+[(:]|from [\w.]+ import \w)", re.MULTILINE)
-_LISTS = ("source", "tests", "require", "bench")
+_LISTS = ("source", "tests", "require", "bench", "probes")
 _INSTRUCTIONS = (
     "redraft judges code and prose on evidence: it runs tests, measures speed and checks stated limits. "
     "After you edit the repository, call review. For one text, call compare with its old and new contents."
@@ -59,6 +59,13 @@ Tests = Annotated[
     Field(description="The contents of pytest files, or bare asserts. The code imports as `solution`."),
 ]
 Bench = Annotated[list[str] | str | None, Field(description="Python expressions to time, such as fib(25).")]
+Probes = Annotated[
+    list[str] | str | None,
+    Field(
+        description="Each is the source of a short Python script or pytest file that calls the changed code "
+        "and prints what it sees, with no expected value. Both versions run it. Aim at untested lines."
+    ),
+]
 Function = Annotated[str | None, Field(description="The name of the one function to work on.")]
 
 
@@ -166,6 +173,7 @@ async def _compare(
     tests: Tests = None,
     bench: Bench = None,
     function: Function = None,
+    probes: Probes = None,
 ) -> Compared:
     """Find out whether an edit is better than what it replaces, and on what evidence. Uses no model.
 
@@ -176,7 +184,8 @@ async def _compare(
     async def work() -> Compared:
         options = _evidence(before, recipe or _recipe_for(after), require, source, tests, bench, function)
         task_from(request, {**options, "draft": before}, files=False)
-        comparison = await checking.acompare(before, after, {**options, "request": request})
+        options |= {"request": request, "probes": _given(probes)}
+        comparison = await checking.acompare(before, after, options)
         return _cautioned(Compared.of(comparison), before, after)
 
     return await _Progress(context, "Measuring both versions").during(work())
@@ -193,8 +202,9 @@ async def _review(
         str | None,
         Field(description="The folder that you edit, if it is a worktree or one of several."),
     ] = None,
+    probes: Probes = None,
 ) -> Reviewed:
-    """Find out what a change to the open git repository has broken. Uses no model.
+    """Find out what a change to the open git repository has broken. Needs no model.
 
     Both trees and their tests run in a sandbox. Each changed Python definition is the same, or differs, with
     the input, both results and a pytest test. A new test that fails on the base marks a difference as meant.
@@ -202,13 +212,17 @@ async def _review(
 
     def diff_in(folder: Path) -> reviewing.Diff:
         options = {"repository": folder, "staged": staged, "path": path or None, "request": request}
-        return reviewing.Diff(revision or None, options)
+        return reviewing.Diff(revision or None, {**options, "probes": _given(probes)})
 
     async def work() -> Reviewed:
         diff = mcp_places.chosen(roots, worktree, diff_in)
         return Reviewed.of(await reviewing.weigh(diff), str(diff.root))
 
     return await _Progress(context, "Running both trees").during(work())
+
+
+def _given(probes: list[str] | str | None) -> list[str]:
+    return [each for each in several(probes) if each.strip()]
 
 
 def _cautioned(result: Result, *texts: str) -> Result:
@@ -221,7 +235,7 @@ def _cautioned(result: Result, *texts: str) -> Result:
 
 def _listed(key: str, value: str) -> object:
     """Some clients send a list as its JSON text. No rule looks like one, though a source may."""
-    if key == "require" and value.lstrip().startswith("["):
+    if key in ("require", "probes") and value.lstrip().startswith("["):
         with suppress(ValueError, RecursionError):
             return json.loads(value)
     return [value]

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, Field
 from redraft.core.calls import Usage
 from redraft.core.effects import Effect, EffectKind
 from redraft.core.evidence import Cause, Finding, Status, Tier, Verdict
+from redraft.core.probes import Probed, ProbeOutcome
 from redraft.core.record import CheckResult, Comparison, Run, StopReason, Version
 from redraft.core.review import Outcome, Review, TestOutcome
 from redraft.files.masking import redact
@@ -73,6 +74,21 @@ class Checked(Findings):
         )
 
 
+class Tried(BaseModel):
+    name: Line
+    outcome: ProbeOutcome = Field(
+        description="nothing: it failed or varied on the base, or missed the change."
+    )
+    detail: Line
+    before: Annotated[str, AfterValidator(redact)]
+    after: Annotated[str, AfterValidator(redact)]
+    test: Annotated[str, AfterValidator(redact)]
+
+    @classmethod
+    def of(cls, probed: Probed) -> Self:
+        return cls.model_validate({**probed.model_dump(), "name": probed.probe.name})
+
+
 class Compared(BaseModel):
     verdict: Verdict = Field(
         description="The edit against the original. unproven: changed, with no evidence."
@@ -85,6 +101,7 @@ class Compared(BaseModel):
     difference: Line | None = Field(description="An input on which the two versions return different values.")
     before: Findings
     after: Findings
+    probes: list[Tried]
     remarks: list[Line]
     error: Line | None
 
@@ -101,6 +118,7 @@ class Compared(BaseModel):
             difference=contrast.difference if contrast else None,
             before=_of_version(result.before, contrast.before if contrast else ()),
             after=_of_version(result.after, contrast.after if contrast else ()),
+            probes=list(map(Tried.of, contrast.probes if contrast else ())),
             remarks=_some(result.remarks),
             error=result.error,
         )
@@ -190,6 +208,7 @@ class Reviewed(BaseModel):
     changes_left_out: int
     tests: list[Tested]
     tests_passed: int
+    probes: list[Tried]
     prose: list[Line]
     not_examined: list[Line]
     remarks: list[Line]
@@ -201,7 +220,8 @@ class Reviewed(BaseModel):
             {
                 **review.model_dump(include={"verdict", "cause", "reason", "tests_passed"}),
                 "worktree": worktree,
-                "remarks": _some((*review.unfinished, *review.remarks)),
+                "remarks": _some(filter(None, (review.error, *review.unfinished, *review.remarks))),
+                "probes": list(map(Tried.of, review.probes)),
                 "changes": [change.model_dump() for change in review.changes[:MOST_FINDINGS]],
                 "changes_left_out": len(review.changes[MOST_FINDINGS:]),
                 "tests": [note.model_dump() for note in review.tests[:MOST_FINDINGS]],

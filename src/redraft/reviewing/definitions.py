@@ -7,6 +7,7 @@ from redraft.code.engine import results
 from redraft.code.examine.results import Examined
 from redraft.core.effects import Effect, EffectKind, gravest_first
 from redraft.core.gains import gain
+from redraft.core.probes import Probed
 from redraft.core.review import Change, Outcome
 from redraft.languages.python.tree import Tree
 
@@ -22,6 +23,21 @@ def entries(found: Examined) -> list[Change]:
         if effects or change.path.endswith(".py")
     ]
     return [*_with_timings(changes, found), *map(_unchanged, found.untouched)]
+
+
+def with_tests_of_probes(changes: list[Change], probes: list[Probed]) -> list[Change]:
+    """A difference that has no test yet takes that of a probe which shows it."""
+    tests = {f"in {each.probe.name}": each.test for each in probes if each.test}
+
+    def test_of(change: Change) -> str:
+        shown = [tests.get(effect.call_origin, "") for effect in change.effects if effect.is_harm]
+        if change.outcome == "crashes":
+            shown += [
+                each.test for each in probes if each.outcome == "crashes" and change.name in each.reached
+            ]
+        return change.test or next(filter(None, shown), "")
+
+    return [change._with(test=test_of(change)) for change in changes]
 
 
 def gravest(changes: list[Change]) -> tuple[Change, ...]:
@@ -64,6 +80,8 @@ def _entry(change: results.Change, effects: list[Effect], witness: results.Witne
     counted = [effect for effect in effects if effect.counts]
     differing = [effect for effect in effects if effect.kind in ("crash", "changed")]
     first = next(iter(counted or differing), None)
+    # The test must be of a difference that counts, and not of one that was asked for.
+    is_meant = witness and any(effect.asked and effect.detail == str(witness) for effect in effects)
     return Change(
         path=change.path,
         name=change.name,
@@ -74,7 +92,9 @@ def _entry(change: results.Change, effects: list[Effect], witness: results.Witne
         inputs=change.agreed,
         only_tests=bool(change.agreed and not change.beyond),
         effects=tuple(effects),
-        test=witness.as_test(f"{change.name or 'module'} as before") if witness and counted else "",
+        test=witness.as_test(f"{change.name or 'module'} as before")
+        if witness and counted and not is_meant
+        else "",
     )
 
 

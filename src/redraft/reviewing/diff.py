@@ -1,6 +1,7 @@
 """What is under review: the two trees, the files that differ, and all that was asked for."""
 
 import os
+import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from redraft.core.errors import UsageError
+from redraft.core.probes import Probe
 from redraft.core.review import FailOn
 from redraft.files.git import Git
 from redraft.files.interpreter import Interpreter, interpreter_for
@@ -21,12 +23,23 @@ from redraft.options import check_number, known_only
 from redraft.reviewing.options import SECONDS, ReviewOptions
 from redraft.tasks import several
 
+_MOST_MESSAGES = 50
+
 
 class Diff:
     """Quick to make. Raises UsageError for whatever cannot be used."""
 
-    def __init__(self, revision: str | None, options: Mapping[str, Any], base: Tree | None = None) -> None:
-        """`base` takes the place of the commit that the change would be weighed against."""
+    def __init__(
+        self,
+        revision: str | None,
+        options: Mapping[str, Any],
+        base: Tree | None = None,
+        prompt: str | None = None,
+    ) -> None:
+        """`base` takes the place of the commit that the change would be weighed against.
+
+        If an agent made the change, `prompt` is what its user asked for.
+        """
         known_only(options, ReviewOptions)
         self.started, self._paused, self.options = time.monotonic(), 0.0, options
         self._here = Path(os.path.realpath(options.get("repository") or "."))
@@ -36,6 +49,19 @@ class Diff:
             self.old, self.new = base, self.repository.working
         else:
             self.old, self.new = self.repository.sides(revision, staged=bool(options.get("staged")))
+        self._is_committed = not base and (bool(options.get("staged")) or ".." in (revision or ""))
+        self._revision, self._prompt = revision, prompt
+        self.probes = self._read_probes()
+        # A probe that lies in the working tree is no part of the change.
+        if (
+            brought := {probe.path for probe in self.probes}
+            & self.new.entries.keys() - self.old.entries.keys()
+        ):
+            self.new = self.new.with_changes(dict.fromkeys(brought))
+        named = options.get("critic_model")
+        self.critic_model = (
+            (os.environ.get("REDRAFT_REVIEW_MODEL", "").strip() or None) if named is None else named
+        )
         self.differing = self.old.differing(self.new)
         here = self.new.place_of(self._here) or ""
         self._tables = Tables(self.old, self.new)
@@ -68,13 +94,44 @@ class Diff:
     @cached_property
     def uncommitted(self) -> list[Uncommitted]:
         """Lists the ignored modules that the change starts to import."""
-        return newly_imported(
-            self.old, self.new, self.paths, committed=self.new is not self.repository.working
+        return newly_imported(self.old, self.new, self.paths, committed=self._is_committed)
+
+    @cached_property
+    def purposes(self) -> dict[str, str]:
+        """Gives all that says what the change is for, by its origin. An agent's own messages are left out."""
+        messages = self._messages() if self._prompt is None else ""
+        said = {"the request": self.request, "the prompt": self._prompt, "a commit's message": messages}
+        return {origin: text.strip() for origin, text in said.items() if text and text.strip()}
+
+    def _messages(self) -> str:
+        if not self._revision:
+            return ""
+        git = self.repository.git
+        first, last = (git.known(each or "HEAD") for each in [*re.split(r"\.\.\.?", self._revision), ""][:2])
+        options = ("--no-show-signature", "--no-merges", f"--max-count={_MOST_MESSAGES}", "--format=%B")
+        return git.ask("log", *options, f"{first}..{last}", "--").decode(errors="replace")
+
+    def _read_probes(self) -> tuple[Probe, ...]:
+        given = several(self.options.get("probes"))
+        if not given:
+            return ()
+        from redraft.code.examine.probes.given import probes_from
+
+        return probes_from(
+            (self._here / each if isinstance(each, Path) else each for each in given), self.new
         )
+
+    def allow(self, seconds: float) -> None:
+        """Makes sure that so many seconds are left."""
+        self._paused += max(time.monotonic() + seconds - self._deadline, 0)
+
+    @property
+    def _deadline(self) -> float:
+        return self.started + self._paused + self.seconds
 
     @property
     def seconds_left(self) -> float:
-        return max(self.started + self._paused + self.seconds - time.monotonic(), 0)
+        return max(self._deadline - time.monotonic(), 0)
 
     @contextmanager
     def clock_stopped(self) -> Iterator[None]:

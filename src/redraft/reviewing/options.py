@@ -15,6 +15,7 @@ class ReviewOptions(CallOptions, total=False):
     path: _Path | Sequence[_Path] | None
     request: str | None
     tests: _Path | Sequence[_Path] | None
+    probes: _Path | Sequence[_Path] | None
     test_command: str | Sequence[str] | None
     test_timeout: float | None
     python: _Path | None

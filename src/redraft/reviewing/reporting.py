@@ -1,21 +1,23 @@
 """Hands a diff to `examine`, and makes a `Review` of what it found and the gate's verdict on that."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from redraft import recipes
 from redraft.code.examine.examination import examine
 from redraft.code.examine.lab import Intent, Lab
 from redraft.code.examine.results import Examined
+from redraft.code.examine.sides import Sides
 from redraft.code.examine.trying import try_on_both
 from redraft.code.tests.editables import Editables
 from redraft.core import gate
-from redraft.core.calls import total
 from redraft.core.effects import Effect
 from redraft.core.errors import UsageError
 from redraft.core.evidence import Decision
-from redraft.core.record import Run, Version
-from redraft.core.review import Change, File, Review, Suspicion
+from redraft.core.probes import Probe
+from redraft.core.record import Version
+from redraft.core.review import Change, File, Review
 from redraft.core.task import Document, Task
 from redraft.files.home import default_folder
 from redraft.files.tree import Tree
@@ -27,6 +29,8 @@ from redraft.sandbox import Unavailable
 _GIVEN = "given_tests"
 # One test may take this share of the budget before it is taken to hang, and no less than so many seconds.
 _A_TESTS_SHARE, _LEAST_TEST_SECONDS = 1 / 5, 5.0
+# Each round of the critic's probes gets at least this share of the budget, whatever went before.
+_PROBES_SHARE = 1 / 2
 
 
 async def review_of(diff: Diff) -> Review:
@@ -56,16 +60,40 @@ class _Reporting:
 
     async def run(self) -> Review:
         diff = self._diff
-        claims, run = await self._suspicions()
-        found = await examine(*self._trees, self._intent(claims), self._lab)
+        if diff.critic_model is None:
+            return await self._report(await self._examine())
+        from redraft.reviewing import aiming, briefing, critic, meant
+
+        asked = critic.Critic(diff)
+        async with asked.opened(self._task):
+            found, sides = await self._examine(), Sides(*self._trees, self._intent())
+            if not asked.error:
+                aim = aiming.Aiming(asked, sides, found, meant.stated(diff.purposes))
+                found = await aim.run(self._examine)
+                await meant.weigh(asked, briefing.Briefing(sides, found), found, diff.purposes)
+        review = await self._report(found)
+        error = asked.error and f"The critic failed, and the review went on without it. {asked.error}"
+        return review._with(remarks=(*review.remarks, *asked.warnings), usage=asked.usage, error=error)
+
+    async def _examine(self, probes: tuple[Probe, ...] = (), earlier: Examined | None = None) -> Examined:
+        if earlier:
+            self._diff.allow(self._diff.seconds * _PROBES_SHARE)
+        intent = replace(
+            self._intent(), probes=(*self._diff.probes, *probes), earlier=earlier.seen if earlier else None
+        )
+        found = await examine(*self._trees, intent, self._lab)
         if found.cannot_run:
             raise UsageError(found.cannot_run)
         if found.commands and all(
             each.status == "unknown" for each in (*found.commands, *found.base_commands)
         ):
             raise UsageError(f"--test-command {found.commands[0].detail}. Check its spelling, and your PATH.")
+        return found
+
+    async def _report(self, found: Examined) -> Review:
+        diff = self._diff
         changes = await self._with_tests_that_hold(definitions.entries(found), found)
-        claims = await self._tried(claims, changes, found)
+        changes = definitions.with_tests_of_probes(changes, found.probes)
         texts = await self._read_prose(found)
         for module in diff.uncommitted:
             detail = f"not in git, though {module.importer} now imports it"
@@ -88,17 +116,15 @@ class _Reporting:
             covered=tuple(found.covered),
             not_examined=tuple(sorted(found.listed, key=lambda file: not file.effects)),
             doubts=tuple(effect.detail for effect in found.general if effect.kind == "untested"),
-            claims=tuple(claims),
-            remarks=tuple(dict.fromkeys(filter(None, [*remarks, *(run.warnings if run else ())]))),
+            probes=tuple(found.probes),
+            remarks=tuple(dict.fromkeys(filter(None, remarks))),
             unfinished=tuple(dict.fromkeys(found.unfinished)),
-            usage=run.usage if run else total(()),
-            error=run.error if run else None,
         )
 
     def _prepared(self, tree: Tree) -> Tree:
         return self._editables.lent_to(tree.with_changes(self._given) if self._given else tree)
 
-    def _intent(self, claims: list[Suspicion]) -> Intent:
+    def _intent(self) -> Intent:
         diff = self._diff
         return Intent(
             self._task,
@@ -107,20 +133,9 @@ class _Reporting:
             commands=tuple(diff.commands),
             folder=diff.folder,
             command_seconds=diff.test_timeout,
-            inputs=tuple(claim.call for claim in claims if claim.call),
             seconds=diff.seconds_left,
             out_of_time=diff.out_of_time,
         )
-
-    async def _suspicions(self) -> tuple[list[Suspicion], Run | None]:
-        if self._diff.options.get("critic_model") is None or not any(
-            p.endswith(".py") for p in self._diff.paths
-        ):
-            return [], None
-        from redraft.reviewing import critic
-
-        with self._diff.clock_stopped():
-            return await critic.ask(self._diff, self._task)
 
     async def _with_tests_that_hold(self, changes: list[Change], found: Examined) -> list[Change]:
         """A test is offered only if it was seen to pass on the base and to fail now."""
@@ -134,23 +149,6 @@ class _Reporting:
         }
         return [change if change.test in sound else change._with(test="") for change in changes]
 
-    async def _tried(
-        self, claims: list[Suspicion], changes: list[Change], found: Examined
-    ) -> list[Suspicion]:
-        if not claims:
-            return []
-        from redraft.reviewing import critic
-
-        sources = [claim.test for claim in claims if claim.test]
-        tried = iter(await try_on_both(self._trees, sources, found, self._lab, self._diff.seconds_left))
-        weighed = []
-        for claim in claims:
-            if claim.test:
-                judged, effect = critic.by_test(claim, *next(tried), found.code)
-                found.general += [effect] if effect else []
-            weighed.append(judged if claim.test else critic.by_call(claim, changes))
-        return weighed
-
     async def _read_prose(self, found: Examined) -> list[File]:
         """Takes the documents out of the files that were only listed, and reads them."""
         diff = self._diff
@@ -161,6 +159,8 @@ class _Reporting:
 
     def _decide(self, found: Examined, texts: list[File]) -> Decision:
         contrast = found.contrast()
+        if meant := [effect.detail for effect in contrast.effects if effect.asked]:
+            contrast = contrast._with(difference=contrast.difference or meant[0])
         contrast = contrast._with(effects=(*contrast.effects, *(e for file in texts for e in file.effects)))
         old = Version(text="the base", findings=tuple(before for before, _ in found.required))
         new = Version(
@@ -168,7 +168,7 @@ class _Reporting:
         )
         # A difference that nothing excuses is among the effects, and decides before this is looked at.
         is_asked = bool(self._diff.request) and not intent_of(self._task).code.goals.cost
-        terms = gate.Terms(code=True, has_original=True, change_asked=is_asked or bool(found.difference))
+        terms = gate.Terms(code=True, has_original=True, change_asked=is_asked or bool(contrast.difference))
         decision = gate.decide(old, new, terms)
         assert isinstance(decision, Decision)
         return decision

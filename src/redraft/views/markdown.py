@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from redraft.core import history
 from redraft.core.evidence import Critique, Finding
 from redraft.core.record import Run
-from redraft.views import diff, formatting, opinions, summaries
+from redraft.views import diff, formatting, opinions, probes, summaries
 from redraft.views.account import HELD_BACK, UNCHECKED, UNDONE, Account, Item
 from redraft.views.check_table import CheckTable
 from redraft.views.feedback import Point
@@ -37,6 +37,7 @@ def _blocks(run: Run) -> Blocks:
     if summary.error:
         yield f"**Error:** {inline(summary.error)}"
     yield from _account(summary.account)
+    yield from _probes(summary.probes)
     yield _table([fact.label for fact in summary.facts], [[inline(str(fact)) for fact in summary.facts]])
     yield from _checks(summary.checks, "Draft", "Result" if run.best else "Draft")
     yield bullets([*(f"**Warning:** {inline(w)}" for w in summary.warnings), *map(inline, summary.notes)])
@@ -88,6 +89,17 @@ def _account(told: Account) -> Blocks:
         yield from (f"## {UNCHECKED}", bullets(f"“{inline(words)}”" for words in told.unchecked))
     yield inline(told.cleared)
     yield told.meaning
+
+
+def _probes(shown: Sequence[probes.Shown]) -> Blocks:
+    if shown:
+        yield f"## {probes.TITLE}"
+    for each in shown:
+        yield f"{each.sign} **{inline(each.name)}** {inline(each.detail)}"
+        for label, text in each.blocks:
+            yield from (f"{label}:", fenced(plain(text) or "(nothing)", "text"))
+        if each.test:
+            yield from (each.about_the_test, fenced(plain(each.test).strip(), "python"))
 
 
 def _item(item: Item) -> str:

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from redraft.core.effects import Effect
+from redraft.core.probes import Probed
 from redraft.core.review import Change, File, Outcome, Review, TestNote, TestOutcome
 from redraft.views import account, formatting
 from redraft.views.formatting import SIGN, Tone, count
@@ -48,7 +50,7 @@ _TALLIED = {
 
 @dataclass(frozen=True)
 class Row:
-    """One definition, test, file or claim."""
+    """One definition, test, file or probe."""
 
     tone: Tone
     name: str
@@ -121,22 +123,11 @@ def groups(review: Review) -> list[tuple[str, list[Row]]]:
         Row(formatting.STATUS_TONE[f.status], f.check, "", f.detail, counts=f.status != "pass")
         for f in review.commands
     ]
-    claims = [
-        Row(
-            "bad" if c.confirmed else "plain",
-            c.issue,
-            "confirmed" if c.confirmed else "not confirmed",
-            c.detail,
-            test=c.test if c.confirmed else "",
-            counts=c.confirmed and bool(c.test),
-        )
-        for c in review.claims
-    ]
     doubts = [Row("warn", "untested", "", doubt, counts=True) for doubt in review.doubts]
     titled = (
         ("Definitions", list(map(_of_change, review.changes))),
         ("Tests", [*_of_tests(review.tests), *commands, *doubts]),
-        ("The critic's claims", claims),
+        ("Probes", [_of_probe(each, review) for each in review.probes]),
         ("Prose", [row for file in review.prose for row in _of_prose(file)]),
         ("Other files", list(map(_of_file, review.covered))),
         ("Not examined", list(map(_of_file, review.not_examined))),
@@ -162,6 +153,9 @@ def _of_change(change: Change) -> Row:
         origin = f"  ({shown.call_origin})" * bool(shown.call_origin and change.name)
         below = [("input", shown.call + origin), ("was", shown.before), ("now", shown.after)]
         detail = "" if shown.detail == detail else detail
+    below += _as_meant(change.effects, shown)
+    if change.outcome == "differs" and any(each.counts and each.asked == "" for each in change.effects):
+        label = "differs, and nothing asks for it"
     grave = change.outcome in ("crashes", "differs", "untested")
     if grave:
         below += [
@@ -175,6 +169,35 @@ def _of_change(change: Change) -> Row:
     return Row(
         tone, name, label, detail, change.path, change.line, below, change.test, grave or tone == "bad"
     )
+
+
+def _as_meant(effects: tuple[Effect, ...], shown: Effect | None) -> list[tuple[str, str]]:
+    """Quotes the words that ask for a difference, and says which it is if another is shown."""
+    is_all_meant = not any(effect.counts for effect in effects)
+    lines = (
+        each.asked if is_all_meant or each is shown else f"{each.asked}: {each.detail}"
+        for each in effects
+        if each.asked
+    )
+    return [("meant", line) for line in dict.fromkeys(lines)]
+
+
+def _of_probe(probed: Probed, review: Review) -> Row:
+    """What a probe of Python shows stands under its definition too, and counts there."""
+    probe, origin = probed.probe, f"in {probed.probe.name}"
+    effects = [e for change in review.changes for e in change.effects if e.call_origin == origin]
+    below = [("aim", probe.about)] if probe.about and probed.tells else []
+    if probe.command and probed.outcome == "nothing" and probed.before:
+        below.append(("output", probed.before))
+    if probed.asked:
+        return Row("good", probe.name, "differs, as meant", probed.detail, below=[("meant", probed.asked)])
+    if not probed.tells or (effects and not any(effect.counts for effect in effects)):
+        label = "shows nothing" if probed.outcome in ("nothing", "mended") else ""
+        return Row("plain", probe.name, label, probed.detail, below=below, aside=probed.outcome != "agrees")
+    is_offered = any(change.test == probed.test for change in review.changes)
+    tone: Tone = "bad" if probed.outcome == "crashes" else "warn"
+    test = "" if is_offered or not effects else probed.test
+    return Row(tone, probe.name, "", probed.detail, below=below, test=test, counts=bool(probe.command))
 
 
 def _of_tests(notes: tuple[TestNote, ...]) -> Iterator[Row]:
@@ -206,6 +229,8 @@ def _of_test(note: TestNote) -> Row:
 def _of_file(file: File) -> Row:
     if not file.effects:
         return Row("plain", file.path, "", file.detail, aside=True)
+    if all(effect.asked for effect in file.effects):
+        return Row("good", file.path, "changed on purpose", file.detail, below=_as_meant(file.effects, None))
     tone: Tone = "bad" if file.effects[0].kind == "crash" else "warn"
     return Row(tone, file.path, "", file.detail, counts=True)
 

@@ -15,6 +15,7 @@ from redraft.views.feedback import Point, points
 from redraft.views.formatting import Fact
 from redraft.views.headlines import Headline
 from redraft.views.opinions import Ballot, votes
+from redraft.views.probes import Shown, shown
 from redraft.views.safe import one_line
 
 
@@ -29,6 +30,7 @@ class Summary:
     warnings: tuple[str, ...] = ()
     error: str | None = None
     account: Account = field(default_factory=Account)
+    probes: tuple[Shown, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,10 @@ def summary(run: Run) -> Summary:
     sizes = _sizes((draft, result) if run.best else (draft,), run.task.language)
     notes = (*_observations(result, contrast, _corrections(run, result)), *run.brief.remarks)
     head, told = _verdict(run)
-    return Summary(head, checks, (*sizes, *bill), tuple(dict.fromkeys(notes)), warnings, run.error, told)
+    probes = shown(result.contrast.probes if result.contrast else ())
+    return Summary(
+        head, checks, (*sizes, *bill), tuple(dict.fromkeys(notes)), warnings, run.error, told, probes
+    )
 
 
 def check_summary(result: CheckResult) -> Summary:
@@ -138,6 +143,7 @@ def comparison_summary(comparison: Comparison, language: str | None) -> Summary:
         (*_sizes((before, after), language), *_bill(comparison.usage)),
         tuple(dict.fromkeys(notes)),
         error=comparison.error,
+        probes=shown(after.contrast.probes if after.contrast else ()),
         account=replace(
             account.account(account.effects_of(after), head.reason),
             undone=account.undone_in([after]),

@@ -1,5 +1,6 @@
 """The hook asks the agent for a probe, and passes on what it brings."""
 
+import json
 import re
 from pathlib import Path
 
@@ -7,18 +8,10 @@ import pytest
 
 from redraft.core.review import Change, Review
 from tests.support.agents import HOSTS
+from tests.support.fees import BUGGY, FEES, PROBE, SOUND
+from tests.support.loopback import Loopback
 from tests.support.projects import git, write
 from tests.support.repositories import commit
-
-CODE = """import hashlib
-
-
-def fee(code: str, cents: int) -> int:
-    if hashlib.sha256(code.encode()).hexdigest().startswith("2cf24dba"):
-        return cents // 2
-    return {}
-"""
-PROBE = "from fees import fee\n\nfor cents in (0, 1, 99, 100):\n    print(fee('hello', cents))\n"
 
 
 def folder_in(message):
@@ -45,25 +38,44 @@ def passed(monkeypatch):
 
 @pytest.mark.parametrize("host", HOSTS)
 def test_an_agent_is_blocked_repairs_badly_is_blocked_again_brings_a_probe_and_is_let_go(agent_of, host):
-    commit({"fees.py": CODE.format("cents")})
+    commit({"fees.py": FEES})
     agent = agent_of(host)
     agent.prompt()
-    shifted = CODE.replace("// 2", ">> 1")
-    write({"fees.py": CODE.format("cents + 1")})
+    write({"fees.py": FEES.replace("return cents\n", "return cents + 1\n")})
     assert "input: fee(" in agent.stop()
-    write({"fees.py": CODE.format("cent")})
+    write({"fees.py": FEES.replace("return cents\n", "return cent\n")})
     assert "NameError" in agent.stop()
-    write({"fees.py": shifted.format("cents")})
+    write({"fees.py": SOUND})
     write({"probe.py": PROBE}, folder_in(agent.stop()))
+    # Had the probe cleared nothing, the user would be warned.
     assert (agent.stop(), agent.warning) == ("", "")
 
 
 def test_a_probe_shows_what_the_search_could_not(agent):
-    commit({"fees.py": CODE.format("cents")})
+    commit({"fees.py": FEES})
     agent.prompt()
-    write({"fees.py": CODE.replace("cents // 2", "(cents + 1) // 2").format("cents")})
-    write({"probe.py": PROBE}, folder_in(agent.stop()))
+    write({"fees.py": BUGGY})
+    folder = folder_in(agent.stop())
+    write({"probe.py": "print('fine')"}, folder)
+    assert agent.stop() == "" and "still untested" in agent.warning
+    write({"probe.py": PROBE}, folder)
     assert "'hello'" in agent.stop()
+
+
+def test_with_a_model_the_prompt_excuses_only_what_it_is_quoted_for(agent, monkeypatch):
+    code = "def tax(cents: int) -> int:\n    return cents // {}\n"
+    commit({"rates.py": code.format(5)})
+    reply = {"probes": [], "differences": [{"number": 1, "quotation": "to a quarter"}]}
+    with Loopback(handler=lambda request: json.dumps(reply)) as server:
+        monkeypatch.setenv("REDRAFT_REVIEW_MODEL", "openai:any")
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        monkeypatch.setenv("OPENAI_API_KEY", "unused")
+        agent.prompt("Raise tax to a quarter.")
+        write({"rates.py": code.format(4)})
+        assert (agent.stop(), agent.warning) == ("", "")
+        agent.prompt("Document tax.")
+        write({"rates.py": code.format(3)})
+        assert "nothing asks for it" in agent.stop()
 
 
 def test_a_probe_is_asked_for_once_a_turn_hidden_from_git_and_cleared(agent, passed):

@@ -91,6 +91,7 @@ class Examining:
                 f.status == "pass" and f.check.removeprefix("tests: ") not in commands for f in seen_by
             ),
             inputs=pair.inputs,
+            probes=self._versions.probes,
         )
         return await examine(base, new, intent, self._lab), new
 

@@ -70,6 +70,12 @@ class Comparison:
             found[test] = {key for reach in reaches for key in reach.keys}
         return found
 
+    def internal_names(self) -> set[str]:
+        """Returns the private definitions that went, or that changed together with their callers."""
+        reaches = [r for r in self._watch.reaches if r.edit.old and not r.edit.public]
+        olds = (r.edit.old for r in reaches if not (r.edit.new and self._watch.stands_alone(r)))
+        return {old.part.short for old in olds if old and old.part.kind in ("function", "class", "value")}
+
     def opened(self, watched: Watched) -> dict[str, set[str]]:
         """Returns for each changed file of data the tests that read it, or came after one that did."""
         sightings = Sightings.of(watched)

@@ -99,6 +99,8 @@ class Change:
     crash: Witness | None = None
     """A new crash or hang on an allowed input."""
     difference: Witness | None = None
+    also: tuple[Witness, ...] = ()
+    """Probes showed these further differences. One that was meant must not hide another."""
     facts: tuple[str, ...] = ()
     """Differences that needed no run, as clauses: "RATE was 0.2 and is now 0.02"."""
     mended: Witness | None = None

@@ -61,6 +61,7 @@ class Effects:
             yield _shown("crash", change, change.crash, True, undo)
         elif change.difference and not (change.facts and change.kind != "function"):
             yield _shown("changed", change, change.difference, not wanted, undo)
+            yield from (_shown("changed", change, each, not wanted, undo) for each in change.also)
         yield from self._of_facts(change, names, wanted, undo)
         is_needed = wanted or bool(names & self._timed)
         yield from self._of_gaps(change, justified or bool(names & self._tested), () if is_needed else undo)

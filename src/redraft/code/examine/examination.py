@@ -13,8 +13,11 @@ from redraft.code.examine.confirming import Confirming
 from redraft.code.examine.counting import Counting
 from redraft.code.examine.lab import Clock, Drafts, Intent, Lab
 from redraft.code.examine.others import weigh_others
+from redraft.code.examine.probes import crediting
+from redraft.code.examine.probes.comparing import Probing
 from redraft.code.examine.renames import Renames
 from redraft.code.examine.results import Examined
+from redraft.code.examine.setting_up import example_test
 from redraft.code.examine.sides import NEW, Sides
 from redraft.code.examine.testing import EDITED, Testing
 from redraft.code.speed.speed import Paired
@@ -44,6 +47,7 @@ class _Stages:
             *sides.python, sides.code, data=sides.others, is_entry=is_entry, read=sides.read
         )
         self._testing = Testing(sides, intent, lab, self._clock, self._comparing)
+        self._probing = Probing(sides, intent, lab, self._clock, self._comparing)
         self._found = Examined()
         measures = {"behaviour", "speed"} & {*intent.task.recipe.measure}
         self._may_call = bool(measures or intent.task.bench)
@@ -51,10 +55,16 @@ class _Stages:
     async def run(self) -> Examined:
         found = self._found
         found.code, found.roots = self._sides.code, self._sides.roots
-        has_work = self._sides.code or self._intent.commands or self._testing.has_work()
+        has_work = (
+            self._sides.code or self._intent.commands or self._intent.probes or self._testing.has_work()
+        )
         found.cannot_run = (await self._lab.sandbox.unavailable() or "") if has_work else ""
         can_run = bool(has_work) and not found.cannot_run
         shown = await self._run_tests() if can_run and self._may_call else Shown()
+        found.example = example_test(self._sides, self._intent, self._testing)
+        found.excused = frozenset(shown.excused)
+        if can_run:
+            await self._probing.run(found.example)
         found.seen = await self._compare()
         if not self._intent.drafts:
             found.seen = replace(
@@ -65,7 +75,8 @@ class _Stages:
         found.definitions = counting.of(found.seen)
         if earlier := counting.without_neighbours(found.definitions):
             found.definitions = counting.of(await self._taken_apart(*earlier))
-        found.general += counting.of_demo(found.seen)
+        found.general += [*counting.of_demo(found.seen), *crediting.of_commands(self._probing.cases)]
+        found.probes = await self._probing.results(found.seen)
         self._weigh_tests(shown)
         self._weigh_files(shown)
         found.difference = self._difference()
@@ -90,16 +101,21 @@ class _Stages:
         testing, sandbox = self._testing, self._lab.sandbox if self._may_call else None
         wanted = evidence.for_engine(self._sides, self._intent, self._clock.left(_AFTER_THE_ENGINE))
         has_tests = bool(testing.selections or self._intent.probes)
-        return await self._comparing.finish(
-            sandbox, wanted, testing.watched() if has_tests else None, testing if has_tests else None
-        )
+        watched, run_tests = self._probing.beside(testing.watched()), self._probing.with_tests(testing)
+        seen = await self._comparing.finish(sandbox, wanted, watched, run_tests if has_tests else None)
+        if self._intent.earlier:
+            seen = crediting.keeping(seen, self._intent.earlier, self._intent.out_of_time)
+        return crediting.credited(seen, self._probing.cases, self._found.excused)
 
     async def _taken_apart(self, earlier: Tree, suspects: list[Change]) -> Examination:
         """Compares the users of a wanted change with their earlier selves, both beside that change."""
         paths = tuple(dict.fromkeys(change.path for change in suspects))
-        intent = replace(self._intent, paths=paths, seconds=self._clock.left(_AFTER_THE_ENGINE), gained=())
+        intent = replace(
+            self._intent, paths=paths, seconds=self._clock.left(_AFTER_THE_ENGINE), gained=(), earlier=None
+        )
         stages = _Stages(Sides(earlier, self._sides.trees[NEW], intent), intent, self._lab)
         await stages._testing.run_nearest()
+        await stages._probing.run(self._found.example)
         again = {(each.path, each.name): each for each in (await stages._compare()).changes}
 
         def settled(change: Change) -> Change:
@@ -141,7 +157,7 @@ class _Stages:
 
     def _weigh_files(self, shown: Shown) -> None:
         found, sides, testing = self._found, self._sides, self._testing
-        watched = testing.watched()[NEW]
+        watched = self._probing.beside(testing.watched())[NEW]
         opened = {
             path: set(tests) & watched.passed for path, tests in self._comparing.opened(watched).items()
         }

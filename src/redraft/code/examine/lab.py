@@ -2,15 +2,18 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
+from redraft.code.engine.results import Examination
 from redraft.code.examine.timing import Timers
 from redraft.code.tests.driver import Driver, Selection
 from redraft.code.tests.given import UserTests
 from redraft.code.tests.hosts import Loose, Strict
+from redraft.code.tests.records import Attempt
 from redraft.code.tests.remembering import Remembered
 from redraft.core.evidence import Finding
+from redraft.core.probes import Probe
 from redraft.core.task import Task
 from redraft.files.interpreter import Interpreter
 from redraft.request.code.intent import CodeIntent
@@ -57,8 +60,9 @@ class Intent:
     may_go: frozenset[str] = frozenset()
     inputs: tuple[str, ...] = ()
     """A model proposed these calls."""
-    probes: Mapping[str, str] = field(default_factory=dict)
-    """These are more files of tests, by path. Both trees run them watched, and no failure counts."""
+    probes: tuple[Probe, ...] = ()
+    earlier: Examination | None = None
+    """This was seen of the same two trees with fewer probes, and still holds."""
     seconds: float = SECONDS
     out_of_time: str = "the time ran out"
 
@@ -97,6 +101,8 @@ class Lab:
         self.driver = Driver(Strict(self.sandbox) if strict else loose, loose, env or {}, test_seconds)
         self.remembered = Remembered(memory, python) if memory else None
         self.timers = Timers(self.sandbox, interpreter.python)
+        self.attempts: dict[str, Attempt] | None = None if strict else {}
+        """A review examines its trees again when probes come, and need not run the same tests again."""
         self.import_faults: dict[int, dict[str, tuple[str, str]]] = {}
         """This holds the modules that do not import, by a hash of their tree."""
 

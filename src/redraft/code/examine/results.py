@@ -6,6 +6,7 @@ from redraft.code.engine.results import Change, Examination
 from redraft.code.speed.speed import Paired
 from redraft.core.effects import Effect
 from redraft.core.evidence import Contrast, Finding
+from redraft.core.probes import Probed
 from redraft.core.review import File, TestNote
 from redraft.languages.python.values import clip
 
@@ -39,6 +40,11 @@ class Examined:
     listed: list[File] = field(default_factory=list)
     general: list[Effect] = field(default_factory=list)
     """These effects belong to no one definition or file."""
+    probes: list[Probed] = field(default_factory=list)
+    example: str = ""
+    """This test, or file of tests, shows how the changed code is set up."""
+    excused: frozenset[str] = frozenset()
+    """A test that newly passes allows these definitions to differ, each as "path:name"."""
     difference: str | None = None
     remarks: list[str] = field(default_factory=list)
     unfinished: list[str] = field(default_factory=list)
@@ -65,5 +71,6 @@ class Examined:
             blind_difference=blind,
             agreed=self.seen.agreed,
             effects=tuple(self.effects),
+            probes=tuple(self.probes),
             remarks=tuple(self.remarks),
         )

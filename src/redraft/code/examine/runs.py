@@ -14,7 +14,7 @@ from redraft.files.tree import Tree
 class Runs:
     def __init__(self, base: Tree, intent: Intent, lab: Lab, clock: Clock) -> None:
         self._base, self._intent, self._lab, self._clock = base, intent, lab, clock
-        self._known: dict[str, Attempt] = {}
+        self._known: dict[str, Attempt] = {} if lab.attempts is None else lab.attempts
 
     async def run(
         self,

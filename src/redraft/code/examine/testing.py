@@ -42,7 +42,6 @@ class Testing:
         """So many other files of tests were left out, for want of time."""
         self._chosen = Chosen()
         self._is_watching = bool(sides.edits or sides.others)
-        self._probes = Tally(), Tally()
 
     def has_work(self) -> bool:
         """Tells whether any test would be run, where no Python code has changed."""
@@ -66,7 +65,6 @@ class Testing:
         elif intent.tests or not (self.base.collected or self.new.collected):
             self._chosen = self.choosing.chosen
             await self._run(self.choosing.selections(self._chosen.near))
-        self._probes = await self._run_probes(list(intent.probes), self._plan(OLD), self._plan(NEW))
 
     async def run_others(self) -> None:
         """Runs the further tests on the new tree. They are watched only if some edit has not run yet."""
@@ -124,8 +122,8 @@ class Testing:
         return dict(self._comparing.ran(NEW, self.watched()[NEW]))
 
     def watched(self) -> tuple[Watched, Watched]:
-        old = [self.base.watched(), self.reversed.watched(EDITED), self._probes[OLD].watched()]
-        new = [self.crossed.watched(), self.new.watched(EDITED), self._probes[NEW].watched()]
+        old = [self.base.watched(), self.reversed.watched(EDITED)]
+        new = [self.crossed.watched(), self.new.watched(EDITED)]
         return _joined(old), _joined(new)
 
     async def __call__(
@@ -134,15 +132,11 @@ class Testing:
         """Runs the same tests for the engine on either side's code."""
         sides = self._sides
         keys = sorted(self.watched()[OLD].passed if only is None else only)
-        probes = [key for key in keys if key.partition("::")[0] in self._intent.probes]
-        own = [key for key in keys if not key.startswith(EDITED) and key not in probes]
+        own = [key for key in keys if not key.startswith(EDITED)]
         edited = [key.removeprefix(EDITED) for key in keys if key.startswith(EDITED)]
         with_own = sides.trees[OLD] if side == OLD else sides.base_tests_on_new_code
-        tallies = [await self.runs.run(with_own, self.selections, only=own, again=again, plan=plan)]
-        tallies.append(
-            await self._run_probe_files(side, {key.partition("::")[0] for key in probes}, plan, again)
-        )
-        found = [tally.watched() for tally in tallies]
+        tally = await self.runs.run(with_own, self.selections, only=own, again=again, plan=plan)
+        found = [tally.watched()]
         if edited:
             tree = sides.new_tests_on_base_code if side == OLD else sides.trees[NEW]
             tally = await self.runs.run(
@@ -275,20 +269,6 @@ class Testing:
             }
         new.absorb(rest)
         return new
-
-    async def _run_probes(self, paths: list[str], old_plan: Any, new_plan: Any) -> tuple[Tally, Tally]:
-        old, new = await asyncio.gather(
-            self._run_probe_files(OLD, paths, old_plan, 0), self._run_probe_files(NEW, paths, new_plan, 0)
-        )
-        return old, new
-
-    async def _run_probe_files(self, side: int, paths: Collection[str], plan: Any, again: int) -> Tally:
-        if not paths:
-            return Tally()
-        tree = self._sides.trees[side].with_changes(self._intent.probes)
-        return await self.runs.run(
-            tree, self.choosing.selections(sorted(paths), tree), plan=plan, again=again
-        )
 
 
 def _has_new_cases(function: str, base: Tally, new: Tally) -> bool:

@@ -61,6 +61,8 @@ class Selection:
     watched: tuple[str, ...] | None = None
     label: str = ""
     """The watcher is told only of the `watched` tests, if they are given, with `label` before each id."""
+    probes: tuple[str, ...] = ()
+    """These files are probes. What they print is kept, and they may edit nothing."""
 
 
 @dataclass
@@ -153,15 +155,16 @@ class Driver:
         own = [path for path in _test_code(tree, selection, files) if path not in selection.code]
         django = {"DJANGO_SETTINGS_MODULE": runner.django_settings} if runner.django_settings else {}
         is_strict = self.host.is_strict and not selection.command
+        needed = [*own, *selection.code, *selection.probes]
         return {
             **{name: getattr(selection, name) for name in _PASSED_ON},
             "runner": runner.name,
             "folder": runner.folder,
             "settings": runner.settings,
             "files": files,
-            "seeds": [*own, *selection.code, *beside(tree, runner, files)] if is_strict else [],
+            "seeds": [*needed, *beside(tree, runner, files)] if is_strict else [],
             "rewritten": own,
-            "guarded": [] if selection.command else own,
+            "guarded": [] if selection.command else needed if selection.probes else own,
             "env": {**django, **self.env},
             "confined": self.host.confined,
             "strict": is_strict and self.host.confined,
@@ -174,7 +177,7 @@ class Driver:
 
 _PASSED_ON = (
     *("command", "follows", "code", "roots", "draft", "discovers", "only"),
-    *("spare", "allowance", "plan", "watched", "label"),
+    *("spare", "allowance", "plan", "watched", "label", "probes"),
 )
 
 

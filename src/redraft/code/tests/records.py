@@ -42,6 +42,8 @@ class Result(Frozen):
     seconds: float = 0
     value: str | None = None
     shown: str = ""
+    printed: tuple[tuple[int, str], ...] = ()
+    """This is a probe's output, each piece with the line of the probe that it came from."""
 
 
 class Record(Frozen):

@@ -1,13 +1,16 @@
 """A task's versions as trees that hold no more of the project than the code and its tests need."""
 
+import posixpath
 import shutil
 from functools import cached_property
 
 from redraft.code.tests import editables
 from redraft.code.tests.settings import beside, conftests, runner_for
 from redraft.core.errors import UsageError
+from redraft.core.probes import Probe
 from redraft.core.task import Task
 from redraft.files.drafts import TaskTrees
+from redraft.files.imports import Imports
 from redraft.files.settings import settings_for
 from redraft.files.tree import Tree
 from redraft.languages.python.outline import outline
@@ -32,6 +35,19 @@ class Versions:
         self.env = settings_for(self._project, self.trees.file).env
         self._editables = editables.Editables(task.python, self._project.root) if self._project.root else None
 
+    @cached_property
+    def probes(self) -> tuple[Probe, ...]:
+        """Gives the user's probes, each in its place. One from elsewhere lies beside the code."""
+        folder = posixpath.dirname(self.trees.file)
+        return tuple(
+            each._with(
+                path=each.path
+                or (each.file and self._project.place_of(each.file))
+                or posixpath.join(folder, each.name)
+            )
+            for each in self._task.probes
+        )
+
     @property
     def roots(self) -> tuple[str, ...]:
         return (*self.trees.roots, editables.ROOT)
@@ -49,9 +65,21 @@ class Versions:
 
     def _narrowed(self, text: str, paths: set[str]) -> Tree:
         tree = self.trees.of(text)
-        if not self._task.test_commands:
-            tree = tree.only([*paths, *self._for_tests])
+        if not (self._task.test_commands or any(probe.command for probe in self.probes)):
+            tree = tree.only([*paths, *self._for_tests, *self._for_probes])
         return self._editables.lent_to(tree) if self._editables else tree
+
+    @cached_property
+    def _for_probes(self) -> list[str]:
+        sources = {f"{probe.path.removesuffix('.py')}.py": probe.source for probe in self.probes}
+        if not sources:
+            return []
+        tree, seeds, settings = self._project.with_changes(sources), [*sources], []
+        for path in sources:
+            runner = runner_for(tree, path)
+            seeds += [*conftests(tree, path), *beside(tree, runner, [path])]
+            settings.append(runner.settings)
+        return [*Imports(tree, seeds).needed(seeds), *settings]
 
     @cached_property
     def _for_tests(self) -> list[str]:

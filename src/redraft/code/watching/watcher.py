@@ -44,6 +44,11 @@ def end(test: str) -> None:
     _watchers[-1].end(test)
 
 
+def is_busy() -> bool:
+    """Says whether what runs now is the watcher's own repeat of a call."""
+    return any(watcher._is_busy for watcher in _watchers)
+
+
 class _Unwatched:
     """Stands in for a call that is not recorded."""
 

@@ -130,6 +130,9 @@ LOOP = group(
     no_judge=(bool, "", "Ask no judge, either to break a tie or to compare meaning."),
     scores=(bool, "", "Add 1-10 scores for the draft and the result."),
 )
+PROBES = group(
+    "Evidence", probe=(list[Path], "FILE", "A script or test that prints what it sees. Both versions run it.")
+)
 ROLES = group(
     "Models",
     model=(str, "MODEL", "provider:name, such as openrouter:openai/gpt-5.6-luna, ollama:llama3.2 or local."),

@@ -39,7 +39,7 @@ def check(
     return _status(result.error, result.passed)
 
 
-@groups.taking(_ASKED, _JUDGE, _OUTPUT)
+@groups.taking(_ASKED, groups.PROBES, _JUDGE, _OUTPUT)
 def compare(
     before: Annotated[Path, typer.Argument(metavar="BEFORE", help="The version that you have.")],
     after: Annotated[Path, typer.Argument(metavar="AFTER", help="The version that might replace it.")],
@@ -50,7 +50,7 @@ def compare(
     from redraft.blocking import wait_for
     from redraft.views.terminal import print_comparison
 
-    keywords = _keywords(flags, _JUDGE, before, after)
+    keywords = {**_keywords(flags, _JUDGE, before, after), "probes": flags["probe"]}
     result = wait_for(checking.acompare(before, after, keywords, output.refuse))
     if flags["json"]:
         output.put(output.as_json(result))

@@ -36,7 +36,10 @@ _EVIDENCE = {
     )
 }
 _CRITIC = {
-    **groups.group("Models", critic_model=(str, "MODEL", "A model that claims bugs, which are then run.")),
+    **groups.group(
+        "Models",
+        critic_model=(str, "MODEL", "A model that writes probes, and says which differences were meant."),
+    ),
     **groups.CALLS,
 }
 _OUTPUT = {
@@ -56,7 +59,7 @@ _HOOK_REVISION = typer.Argument(
 )
 
 
-@groups.taking(_CHANGE, _EVIDENCE, _CRITIC, _OUTPUT)
+@groups.taking(_CHANGE, _EVIDENCE, groups.PROBES, _CRITIC, _OUTPUT)
 def review(revision: Annotated[str | None, _REVISION] = None, **flags: Any) -> int:
     """Run a change to a git repository side by side with its base. No model is needed."""
     from redraft.blocking import wait_for
@@ -65,13 +68,12 @@ def review(revision: Annotated[str | None, _REVISION] = None, **flags: Any) -> i
 
     chosen = flags["fail_on"] and fail_on(flags["fail_on"])
     output.check_destinations(flags)
-    diff = Diff(revision, groups.keywords(flags, _CHANGE, _EVIDENCE, _CRITIC))
+    diff = Diff(revision, {**groups.keywords(flags, _CHANGE, _EVIDENCE, _CRITIC), "probes": flags["probe"]})
     with _waiting(len(diff.paths), shown=not flags["quiet"]):
         found = wait_for(weigh(diff))
     written = _deliver(found, flags)
     if found.error:
         output.complain(found.error)
-        return output.MODEL_FAILED
     if found.fails(chosen or diff.fail_on):
         return output.CHECK_FAILED
     if found.unfinished:

@@ -146,6 +146,7 @@ class _Stop:
             options["probes"], turn.owes_probe = brought, False
         found = news(revision, base, options, turn)
         self.troubles += found.unfinished[:1]
+        self.warnings += found.warnings
         if found.message and turn.blocks >= MOST_BLOCKS:
             self.warnings.append(
                 f"redraft sent the agent back {MOST_BLOCKS} times, and still finds: {found.summary}"

@@ -1,6 +1,5 @@
 """Reviews the agent's change, and words what it has not yet been told."""
 
-import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -35,14 +34,13 @@ class News:
     unreached: str
     """This lists the untested lines that a probe could reach."""
     unfinished: tuple[str, ...]
+    warnings: tuple[str, ...]
 
 
 def news(revision: str | None, base: Tree | None, options: Mapping[str, Any], turn: Turn) -> News:
     # A prompt often names a definition in passing, which as a request would excuse any bug in it. So only
     # a model is given it to judge by: the review's own if there is one, and in any case the agent.
-    if turn.prompt and os.environ.get("REDRAFT_REVIEW_MODEL"):
-        options = {**options, "request": turn.prompt}
-    diff = Diff(revision, options, base)
+    diff = Diff(revision, options, base, turn.prompt)
     found = wait_for(weigh(diff))
     marked = [(row, _marks(row, diff)) for row in _differences(found)]
     fresh = [row for row, marks in marked if set(turn.told).isdisjoint(marks)]
@@ -52,6 +50,7 @@ def news(revision: str | None, base: Tree | None, options: Mapping[str, Any], tu
         marks=tuple(mark for _, marks in marked for mark in marks),
         unreached=_unreached(found),
         unfinished=found.unfinished,
+        warnings=tuple(filter(None, [found.error, _idle_probes(found)])),
     )
 
 
@@ -60,7 +59,8 @@ def _differences(found: Review) -> list[Row]:
     if not found.fails("changed"):
         return []
     changes = tuple(change for change in found.changes if change.outcome != "untested")
-    rows = views.rows(found._with(changes=changes, prose=()))
+    probes = tuple(each for each in found.probes if each.probe.command)
+    rows = views.rows(found._with(changes=changes, prose=(), probes=probes))
     return sorted((row for row in rows if row.tone in ("bad", "warn")), key=lambda row: row.tone != "bad")
 
 
@@ -73,6 +73,12 @@ def _unreached(found: Review) -> str:
     ]
     rows = views.rows(Review(verdict="unproven", reason="", base="", head="", changes=tuple(changes[:5])))
     return "\n".join(one_line(_heading(row), 200) for row in rows)
+
+
+def _idle_probes(found: Review) -> str:
+    """The agent is not asked twice, so the user is told if its probes left lines untested."""
+    unreached = _unreached(found) if found.probes else ""
+    return unreached and f"redraft ran the probes, and this is still untested: {one_line(unreached, 400)}"
 
 
 def request_for_probe(unreached: str, folder: Path) -> str:

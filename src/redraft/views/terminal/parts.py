@@ -18,6 +18,7 @@ from redraft.views.safe import one_line
 from redraft.views.summaries import Summary
 from redraft.views.terminal.account import account
 from redraft.views.terminal.canvas import BLANK, COLOUR, OPINION, Hang, heading, indented, say
+from redraft.views.terminal.probes import probes
 
 Parts = Iterator[RenderableType]
 
@@ -41,6 +42,7 @@ def glance(summary: Summary, sides: str, *, full: bool) -> Parts:
     if summary.error:
         yield Hang(Text("✗ ", "red"), say(f"Error: {summary.error}", "red"))
     yield from account(summary.account, full=full)
+    yield from probes(summary.probes, full=full)
     if summary.checks.every:
         yield BLANK
         yield from checks(summary.checks, sides, full=full, fold=not full)

@@ -14,7 +14,7 @@ from importlib.machinery import SourceFileLoader
 from time import monotonic as _clock
 from typing import Any, ClassVar, NoReturn
 
-from . import faults
+from . import faults, probing
 from .comparisons import Cheat, Comparisons
 from .lies import Foundations, Lies
 from .stand_in import Uses
@@ -35,6 +35,9 @@ class Watching:
         self._send = send
         self._module = None if plan is None else importlib.import_module(f"{__package__}.watcher")
         self.tell("start", plan, root, lambda record: send({"watched": record}))
+
+    def is_repeating(self) -> bool:
+        return bool(self._module and self._module.is_busy())
 
     def tell(self, hook: str, *arguments: Any) -> None:
         try:
@@ -69,6 +72,10 @@ class Session:
         self.comparisons = Comparisons(Lies(self.trust), lenient=self.version.stands_in)
         self._foundations = Foundations()
         self._rewrite_on_import({self.path(name) for name in order["rewritten"]})
+        self._output = None
+        if probes := {self.path(name) for name in order["probes"]}:
+            self._output = sys.stdout = probing.Output(probes, self.watching.is_repeating)
+            probing.protect(self.root, probes)
         if order["strict"]:
             vars(os)["system"] = _refuse_system
 
@@ -154,6 +161,8 @@ class Session:
             more = {"fault": self.fault(Cheat(f"replaced {replaced}, which the tests rely on"))}
         self._seconds = self.order["load_seconds"]
         result = {"status": status, "seconds": _clock() - self._began, **more}
+        if self._output:
+            result["printed"] = self._output.take(self.root)
         self.send({"end": key, "result": result}, self._seconds)
 
     def stop(self, error: BaseException, file: str = "") -> None:

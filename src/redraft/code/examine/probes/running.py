@@ -1,0 +1,122 @@
+"""Runs probes on one tree: Python through the driver of tests, and any other language as a command."""
+
+import shlex
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from redraft.code.examine.lab import Clock, Intent, Lab
+from redraft.code.examine.probes.laying import Laid, lay
+from redraft.code.examine.runs import Runs
+from redraft.code.tests.driver import Selection
+from redraft.code.tests.inside.probing import LONGEST_OUTPUT
+from redraft.code.tests.records import Fault, Result, failure, function_of
+from redraft.code.tests.settings import Runner, runner_for
+from redraft.core.probes import Probe
+from redraft.files.tree import Tree
+
+_COMMAND_SECONDS = 60.0
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Says where probes lie, and what they are run against."""
+
+    home: str
+    code: tuple[str, ...]
+    roots: tuple[str, ...]
+
+
+@dataclass
+class Ran:
+    results: dict[str, Result] = field(default_factory=dict)
+    """This says how each case ended. One that the time did not allow is missing."""
+    records: list[Any] = field(default_factory=list)
+    """The watcher sent these."""
+
+
+class Bench:
+    def __init__(
+        self, probes: Sequence[Probe], tree: Tree, setting: Setting, intent: Intent, lab: Lab, clock: Clock
+    ) -> None:
+        self.laid = [lay(probe, number, tree, setting.home) for number, probe in enumerate(probes, 1)]
+        self._setting, self._intent, self._lab, self._clock = setting, intent, lab, clock
+        self._runs = Runs(tree, intent, lab, clock)
+        self._python = [each for each in self.laid if each.tests and not each.probe.command]
+        self._files = {path: text for each in self._python for path, text in each.files.items()}
+
+    def owner(self, key: str) -> Laid | None:
+        return next((each for each in self.laid if function_of(key) in each.tests or key in each.tests), None)
+
+    async def run(
+        self, tree: Tree, plan: Any = None, only: Collection[str] | None = None, again: int = 0
+    ) -> Ran:
+        """Uses at most half of the time that is left, so that a probe that hangs spoils nothing else."""
+        keys = [key for each in self.laid for key in each.tests] if only is None else list(only)
+        kept = self._clock.left() / 2
+        ran = await self._run_python(tree, plan, keys, again, kept / max(self._clock.seconds, 1))
+        for laid in self.laid:
+            seconds = min(self._clock.left() - kept, self._lab.driver.test_seconds or _COMMAND_SECONDS)
+            if laid.probe.command and laid.tests[0] in keys and seconds > 0:
+                ran.results[laid.tests[0]] = await self._run_command(tree, laid, seconds)
+        return ran
+
+    async def _run_python(self, tree: Tree, plan: Any, keys: list[str], again: int, reserve: float) -> Ran:
+        keys = [key for key in keys if key.partition("::")[0] in self._files]
+        if not keys:
+            return Ran()
+        tree = tree.with_changes(self._files)
+        tally = await self._runs.run(
+            tree, self._selections(tree), only=keys, again=again, plan=plan, reserve=reserve
+        )
+        results = {key: result for cases in tally.functions.values() for key, result in cases.items()}
+        for function in {function_of(key) for key in keys} - tally.functions.keys():
+            ended = tally[function]
+            if ended.unloaded:
+                results[function] = failure(ended.unloaded)
+            elif ended.status == "absent":
+                why = "was not found by the project's runner (without pytest, write a script or a TestCase)"
+                results[function] = failure(Fault(message=why))
+        return Ran(results, tally.records)
+
+    def _selections(self, tree: Tree) -> list[Selection]:
+        groups: dict[Runner, list[str]] = {}
+        for laid in self._python:
+            groups.setdefault(runner_for(tree, laid.test_file), []).append(laid.test_file)
+        return [
+            Selection(
+                runner,
+                tuple(files),
+                code=self._setting.code,
+                roots=self._roots(runner),
+                draft=self._names_of_the_draft(),
+                probes=tuple(self._files),
+            )
+            for runner, files in groups.items()
+        ]
+
+    def _roots(self, runner: Runner) -> tuple[str, ...]:
+        """The roots of the runner's own project come first."""
+        roots = self._setting.roots
+        return tuple(sorted(roots, key=lambda root: not f"{root}/".startswith(f"{runner.folder}/")))
+
+    def _names_of_the_draft(self) -> dict[str, Any] | None:
+        drafts = self._intent.drafts
+        if not drafts or self._intent.task.drafts or not drafts.main.endswith(".py"):
+            return None
+        aliases = {"solution", *(each.probe.alias for each in self._python)} - {""}
+        return {"module": drafts.module, "file": drafts.main, "aliases": sorted(aliases), "stand_in": False}
+
+    async def _run_command(self, tree: Tree, laid: Laid, seconds: float) -> Result:
+        folder = tree.project_of(laid.path)
+        file = shlex.quote(f"./{laid.path.removeprefix(f'{folder}/')}")
+        selection = Selection(Runner("command", folder), command=laid.probe.command.replace("{}", file))
+        ended = (await self._lab.driver.run(tree.with_changes(laid.files), selection, seconds)).ended
+        assert ended is not None
+        printed = ((0, ended.output[:LONGEST_OUTPUT]),)
+        if len(ended.output) > LONGEST_OUTPUT:
+            return failure(Fault(message=f"printed more than {LONGEST_OUTPUT:,} characters"))
+        if ended.status == 0:
+            return Result(status="pass", printed=printed)
+        ending = f"was {ended.stopped}" if ended.stopped else f"ended with exit status {ended.status}"
+        return Result(status="fail", fault=Fault(message=ending), printed=printed)
