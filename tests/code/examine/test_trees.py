@@ -64,10 +64,10 @@ async def test_a_helper_shows_through_its_caller_in_another_file():
     assert (change.name, change.difference.imports) == ("_gross", ("from shop.cart import total",))
 
 
-def test_a_recorded_call_is_varied_and_makes_a_test(tmp_path):
+def test_what_a_test_passes_is_varied_and_makes_a_test(tmp_path):
     changed({"ledger.py": LEDGER, "test_ledger.py": TEST}, {"ledger.py": LEDGER.replace(" > ", " >= ")})
     (change,) = redraft.review().changes
-    assert change.effects[0].call_origin == "recorded in test_spend, then varied"
+    assert "Ledger(limits=[{" in change.effects[0].call
     (tmp_path / "test_it.py").write_text(change.test)
     script = "import test_it; test_it.test_ledger_spend_as_before()"
     for code, status in ((LEDGER, 0), (LEDGER.replace(" > ", " >= "), 1)):

@@ -12,7 +12,7 @@ from redraft.code.inputs import generate
 from redraft.code.inputs.callee import Callee
 from redraft.code.inputs.domain import Domain
 from redraft.code.inputs.kinds import Kinds, literally
-from redraft.code.inputs.records import lacks_a_key, required_keys
+from redraft.code.inputs.records import is_unfair, own_keys, required_keys
 from redraft.code.inputs.samples import FILE, FOLDER
 from redraft.code.inputs.shapes import NONE, Shape
 from redraft.code.watching.spelling import ALLOWED, WILD, Case, Names, method_call
@@ -64,7 +64,10 @@ class Calls:
     def _standing(self, callee: Callee, call: ast.Call) -> int:
         names, given = callee.function.every_name, callee.bind(call)
         module = self._tree.module(callee.place.path)
-        if module and any(lacks_a_key(each, required_keys(module.tree)) for each in given.values()):
+        required = required_keys(module.tree) if module else []
+        if any(
+            is_unfair(each, own_keys(name, callee.function.node), required) for name, each in given.items()
+        ):
             return WILD
         picks = dict(zip(callee.function.needed, next(iter(callee.fits), ()), strict=False))
         every = tuple(picks.get(name) or next(iter(callee.options.get(name, ())), NONE) for name in names)

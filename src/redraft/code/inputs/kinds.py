@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from redraft.code.inputs import guessing, shapes
+from redraft.code.inputs.records import own_keys
 from redraft.code.inputs.samples import (
     ALSO,
     ARRAY,
@@ -58,7 +59,8 @@ class Kinds:
             brackets = declared == STR and guessing.named(name, function.node) == shapes.BRACKETS
             return [shapes.observed(seen) if textual else shapes.BRACKETS if brackets else declared]
         if seen:
-            return [shapes.observed(seen)]
+            # One dict alone looks like a table, unless the code reads it by its keys.
+            return [shapes.observed([*seen, *seen] if own_keys(name, function.node) else seen)]
         guessed = self._guesses(name, scopes, place)
         if declared and declared != INT:
             return [shape for shape in guessed if shape.kind == declared.kind] or [declared]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
+from redraft.code.inputs.guessing import items_of
 from redraft.languages.python.source import FunctionNode, walk
 
 _ASKING = ("get", "pop", "setdefault")
@@ -12,22 +13,38 @@ _ASKING = ("get", "pop", "setdefault")
 
 @lru_cache(maxsize=64)
 def required_keys(code: ast.AST) -> list[frozenset[str]]:
-    """Returns, for each variable of each function, the keys that are read from it and never asked about."""
-    found: list[frozenset[str]] = []
-    for function in (node for node in walk(code) if isinstance(node, FunctionNode)):
-        nodes = list(walk(function))
-        if any(isinstance(node, ast.ExceptHandler) and _may_catch_a_miss(node) for node in nodes):
-            continue
-        optional = set(_optional_keys(nodes))
-        read: dict[str, set[str]] = {}
-        for node in nodes:
-            match node:
-                case ast.Subscript(ast.Name(holder), ast.Constant(str(key)), ast.Load()) if (
-                    key not in optional
-                ):
-                    read.setdefault(holder, set()).add(key)
-        found += map(frozenset, read.values())
-    return found
+    """Lists what `keys_by_holder` finds in each function."""
+    functions = (node for node in walk(code) if isinstance(node, FunctionNode))
+    return [keys for function in functions for keys in keys_by_holder(function).values()]
+
+
+@lru_cache(maxsize=1024)
+def keys_by_holder(function: FunctionNode) -> dict[str, frozenset[str]]:
+    """Returns for each variable the keys that are read from it and never asked about."""
+    nodes = list(walk(function))
+    if any(isinstance(node, ast.ExceptHandler) and _may_catch_a_miss(node) for node in nodes):
+        return {}
+    optional = set(_optional_keys(nodes))
+    read: dict[str, frozenset[str]] = {}
+    for node in nodes:
+        match node:
+            case ast.Subscript(ast.Name(holder), ast.Constant(str(key)), ast.Load()) if key not in optional:
+                read[holder] = read.get(holder, frozenset()) | {key}
+    return read
+
+
+def own_keys(name: str, function: FunctionNode) -> frozenset[str]:
+    """Returns the keys that are read from a parameter, or from its items in a loop."""
+    read = keys_by_holder(function)
+    return frozenset().union(*(read.get(holder, ()) for holder in (name, *items_of(name, function))))
+
+
+def is_unfair(value: Any, own: frozenset[str], required: list[frozenset[str]]) -> bool:
+    """`own` are the keys of the parameter that takes the value, and `required` all those of its module."""
+    records = [
+        each for each in (value if isinstance(value, list | tuple) else [value]) if isinstance(each, dict)
+    ]
+    return any(not own <= each.keys() for each in records) or _lacks_a_key(value, required)
 
 
 def _may_catch_a_miss(handler: ast.ExceptHandler) -> bool:
@@ -46,13 +63,13 @@ def _optional_keys(nodes: Iterable[ast.AST]) -> Iterator[str]:
                 yield key
 
 
-def lacks_a_key(value: Any, required: list[frozenset[str]], *, listed: bool = False) -> bool:
+def _lacks_a_key(value: Any, required: list[frozenset[str]], *, listed: bool = False) -> bool:
     """Says whether it holds a dict with only some of a record's keys, or a listed one with none."""
     if isinstance(value, list | tuple):
-        return any(lacks_a_key(each, required, listed=True) for each in value)
+        return any(_lacks_a_key(each, required, listed=True) for each in value)
     if not isinstance(value, dict):
         return False
     begun = [keys for keys in required if keys & value.keys() or (listed and not value)]
     if begun and not any(keys <= value.keys() for keys in begun):
         return True
-    return any(lacks_a_key(each, required) for each in value.values())
+    return any(_lacks_a_key(each, required) for each in value.values())
