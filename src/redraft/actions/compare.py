@@ -60,5 +60,6 @@ def _pair(run: Run, *, by_entailment: bool) -> Pair:
         findings=candidate.findings,
         gained=tuple(gains.newly_passing(first.findings, candidate.findings)),
         inputs=run.progress.inputs or (),
+        probes=run.progress.probes,
         by_entailment=by_entailment,
     )

@@ -3,7 +3,7 @@
 import re
 
 from redraft import regions, strategies
-from redraft.actions import clearing, prompt, read, source
+from redraft.actions import clearing, probing, prompt, read, source
 from redraft.actions.asking import Ask, Question
 from redraft.actions.check import with_cleared
 from redraft.actions.schema import TEXT, YES_NO, Schema, fields, list_of, one_of
@@ -31,6 +31,7 @@ _DESCRIBED = {
     "omissions": '"omissions": a list of the main points of the source that the draft leaves out',
     "checklist": '"checklist": true or false for each checklist question, in order',
     "earlier": '"earlier": "resolved", "open" or "worse" for each problem of the version before, in order',
+    "probes": probing.OF_SEQUENCES,
     "flags": f'"flags": for each flag, {clearing.ANSWER}',
     "rules": '"rules": the limits, as described above',
 }
@@ -62,7 +63,7 @@ class Critique(Ask):
             prompt.instruction(run, "critic", draft=region.text(version)),
             "rules" in schema["properties"] and read.asked_of_the_critic(run),
             bulleted(
-                "Reply with one brief JSON object:", (_DESCRIBED[name] for name in schema["properties"])
+                "Reply with one brief JSON object:", (_described(run, name) for name in schema["properties"])
             ),
         )
 
@@ -73,6 +74,9 @@ class Critique(Ask):
         async def verify(run: Run, reply: Reply, checker: Checker) -> Run:
             if facts:
                 run = await _with_flags_cleared(run, index, facts, reply.text, checker)
+            run = await probing.with_claims_run(run, index, checker)
+            if "probes" in schema["properties"]:
+                run = probing.with_sequences(run, _sequences(reply.text))
             return _with_rules(run, reply.text) if "rules" in schema["properties"] else run
 
         # With no critique, a revision needs some other cause; if it has none, the run ends in an error.
@@ -83,7 +87,7 @@ class Critique(Ask):
             text,
             lambda run, reply: noted(run, _read(reply.text, run, version)),
             schema,
-            expected_tokens=900 if run.task.sources else 500,
+            expected_tokens=900 if run.task.sources or probing.are_wanted(run) else 500,
             verify=verify,
             without=(lambda run: noted(run, unread)) if has_cause and strategies.of(run).steered else None,
         )
@@ -96,6 +100,19 @@ class Critique(Ask):
 def unless_nothing(words: str) -> str:
     """Returns the words on one line, or nothing if they only say that there is nothing to list."""
     return "" if re.fullmatch(_NOTHING, words) else " ".join(words.split())[: prompt.LONGEST_DETAIL]
+
+
+def _described(run: Run, name: str) -> str:
+    if name == "problems" and probing.are_wanted(run):
+        return f"{_DESCRIBED[name]}. {probing.OF_A_PROBLEM}"
+    return _DESCRIBED[name]
+
+
+def _sequences(reply: str) -> list[str]:
+    try:
+        return read_json(reply, _Sequences).probes
+    except Unreadable:
+        return []
 
 
 def _facts(run: Run, version: Version) -> list[Fact]:
@@ -152,7 +169,8 @@ def _checklist(run: Run) -> tuple[str, ...]:
 
 
 def _schema(run: Run, version: Version) -> Schema:
-    problem = fields(issue=TEXT, suggestion=TEXT, severity=one_of("major", "minor"))
+    proof = {"probe": TEXT, "correct": TEXT} if probing.are_wanted(run) else {}
+    problem = fields(issue=TEXT, suggestion=TEXT, **proof, severity=one_of("major", "minor"))
     asked = {"summary": TEXT, "problems": list_of(problem, MOST_PROBLEMS)}
     if history.is_code(run):
         asked |= {"has_errors": YES_NO, "is_efficient": YES_NO}
@@ -160,6 +178,8 @@ def _schema(run: Run, version: Version) -> Schema:
         asked["claims"] = list_of(fields(claim=TEXT, passage=TEXT), MOST_CLAIMS)
         if "coverage" in run.task.recipe.measure:
             asked["omissions"] = list_of(TEXT, MOST_OMISSIONS)
+    if probing.wants_sequences(run, version):
+        asked["probes"] = list_of(TEXT, probing.MOST_SEQUENCES)
     if count := len(_checklist(run)):
         asked["checklist"] = list_of(YES_NO, count, count)
     if count := len(_earlier(run, version)):
@@ -175,10 +195,16 @@ class _Flags(Frozen):
     flags: list[clearing.Answer]
 
 
+class _Sequences(Frozen):
+    probes: list[str]
+
+
 class _Problem(Frozen):
     issue: str
     suggestion: str = ""
     severity: str
+    probe: str | None = None
+    correct: object = None
 
 
 class _Claim(Frozen):
@@ -216,6 +242,8 @@ def _read(reply: str, run: Run, version: Version) -> evidence.Critique:
                 severity="major" if p.severity.lower() in _MAJOR else "minor",
                 issue=p.issue,
                 suggestion=p.suggestion,
+                probe=probing.runnable(p.probe) if probing.are_wanted(run) else "",
+                correct="" if p.correct is None else str(p.correct),
             )
             for p in {p.issue: p for p in said.problems}.values()
             if not re.fullmatch(_NOTHING, p.issue)

@@ -6,7 +6,7 @@ its findings, then the role's instruction. So the steps of a run share a prefix,
 
 from redraft import regions, strategies
 from redraft.core import history, templates
-from redraft.core.evidence import Critique, Finding
+from redraft.core.evidence import Critique, Finding, Problem
 from redraft.core.protocols import Step
 from redraft.core.quoting import bulleted, join, tagged
 from redraft.core.record import Run, Version
@@ -113,12 +113,21 @@ def cases(version: Version) -> str:
     return join(bulleted("It fails:", lines), tests and "The failing tests:\n" + tagged("tests", tests))
 
 
+def _point(problem: Problem) -> str:
+    point = f"{problem.issue.rstrip('. ')}. {problem.suggestion}".strip()
+    if not problem.seen:
+        return point
+    run = f"{tagged('probe', problem.probe)}\n{tagged('output', problem.seen[:LONGEST_DETAIL])}"
+    return f"{point}\nIts probe was run on this code. Trust the output over the claim:\n{run}"
+
+
 def advice(run: Run, critique: Critique | None) -> str:
     if critique is None or not critique.readable:
         return ""
     answered = zip(run.brief.checklist, critique.checklist, strict=False)
     points = [
-        *(f"{problem.issue.rstrip('. ')}. {problem.suggestion}".strip() for problem in critique.problems),
+        *map(_point, critique.problems),
+        *(f"A run showed that this is no bug: {problem.issue}" for problem in critique.refuted),
         *(f"No support was found in the source for: {c.claim}" for c in critique.claims if not c.supported),
         *(f"Left out: {point}" for point in critique.omissions),
         *(f"{question} Not yet." for question, met in answered if not met),

@@ -1,7 +1,7 @@
 """`propose`: calls that a model suggests for trying the code. They are untrusted, and never required."""
 
 from redraft import regions, strategies
-from redraft.actions import prompt
+from redraft.actions import probing, prompt
 from redraft.actions.asking import Ask, Question
 from redraft.actions.schema import TEXT, fields, list_of
 from redraft.core import history
@@ -13,10 +13,16 @@ from redraft.core.record import Run, amend, progressed
 from redraft.replies import read_json
 
 MOST_INPUTS = 6
+_SCRIPTS = list_of(TEXT, probing.MOST_SEQUENCES)
+_ALSO_SCRIPTS = (
+    f'Where that takes objects or several calls, add "probes": up to {probing.MOST_SEQUENCES} short Python '
+    "scripts that make a sequence of public calls, and print each result or the type of each exception."
+)
 
 
 class _Answer(Frozen):
     calls: list[str]
+    probes: tuple[str, ...] = ()
 
 
 class Propose(Ask):
@@ -39,6 +45,8 @@ class Propose(Ask):
     def question(self, run: Run, step: Step) -> Question:
         version = run.versions[step.version or 0]
         effects = version.contrast.effects if version.contrast else ()
+        # Single calls cannot bring an object into the state that an unreached line may need.
+        sequences = bool(version.contrast) and probing.are_wanted(run)
         text = join(
             prompt.brief(run),
             regions.of(run)[0].shown(run, version),
@@ -46,21 +54,25 @@ class Propose(Ask):
             f"Give up to {MOST_INPUTS} calls for trying this code, typical ones and edge cases, with "
             "literal arguments that the request allows. Do not give their results. "
             'Reply with one JSON object: {"calls": ["name(arguments)", ...]}',
+            sequences and _ALSO_SCRIPTS,
         )
         return Question(
             "critic",
             text,
             _read,
-            fields(calls=list_of(TEXT, MOST_INPUTS)),
-            expected_tokens=250,
+            fields(calls=list_of(TEXT, MOST_INPUTS), **({"probes": _SCRIPTS} if sequences else {})),
+            expected_tokens=600 if sequences else 250,
             without=lambda run: progressed(run, inputs=()),
         )
 
 
 def _read(run: Run, reply: Reply) -> Run:
-    inputs = tuple(read_json(reply.text, _Answer).calls[: 4 * MOST_INPUTS])
+    answer, known = read_json(reply.text, _Answer), run.progress.probes
+    inputs = tuple(answer.calls[: 4 * MOST_INPUTS])
     run = progressed(run, inputs=inputs)
-    if not inputs:
+    if probing.are_wanted(run):
+        run = probing.with_sequences(run, answer.probes)
+    if not inputs and run.progress.probes == known:
         return run
     newest = len(run.versions) - 1
     return amend(run, newest, contrast=None) if newest else amend(run, 0, checked=False)

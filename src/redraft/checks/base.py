@@ -1,9 +1,11 @@
 """What a kind of evidence is. Only `check` must be written."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 from redraft.core.evidence import Contrast, Finding
 from redraft.core.flags import Fact, Ground
+from redraft.core.probes import Probe, Sighting
 from redraft.core.protocols import Pair, Report, Subject
 from redraft.core.task import Brief, Task
 
@@ -27,6 +29,10 @@ class Check(ABC):
     async def contrast(self, pair: Pair) -> Contrast:
         """What it sees only in two versions side by side."""
         return Contrast()
+
+    async def probe(self, text: str, probes: Sequence[Probe]) -> tuple[Sighting, ...]:
+        """What each probe shows of one version, if it can run them."""
+        return ()
 
     def bears_out(self, fact: Fact, ground: Ground, evidence: str) -> bool:
         """Whether a fact that it flagged may be cleared on this ground."""

@@ -14,6 +14,7 @@ from redraft.checks.base import Check
 from redraft.checks.custom import CheckFunction, OwnChecks
 from redraft.core.evidence import Contrast, Finding
 from redraft.core.flags import Fact, Ground
+from redraft.core.probes import Probe, Sighting
 from redraft.core.protocols import Pair, Report, Subject
 from redraft.core.task import Brief, Task
 from redraft.files.masking import mask, masked_errors
@@ -68,6 +69,11 @@ class Checks:
         with masked_errors():
             contrast = reduce(_merged, [await check.contrast(pair) for check in self._checks])
         return mask(contrast, sparing=(self._task, pair.incumbent, pair.candidate, pair.original))
+
+    async def probe(self, text: str, probes: Sequence[Probe]) -> tuple[Sighting, ...]:
+        with masked_errors():
+            seen = [each for check in self._checks for each in await check.probe(text, probes)]
+        return mask(tuple(seen), sparing=(self._task, text))
 
     async def bears_out(self, fact: Fact, ground: Ground, evidence: str) -> bool:
         return any(check.bears_out(fact, ground, evidence) for check in self._checks)

@@ -122,6 +122,11 @@ class Problem(Frozen):
     severity: Literal["major", "minor"]
     issue: str
     suggestion: str = ""
+    probe: str = ""
+    correct: str = ""
+    """For a bug, these are a few lines that should show it, and what they would print without it."""
+    seen: str = ""
+    """This is what the probe really printed."""
 
 
 class Claim(Frozen):
@@ -135,6 +140,8 @@ class Claim(Frozen):
 class Critique(Frozen):
     summary: str
     problems: tuple[Problem, ...] = ()
+    refuted: tuple[Problem, ...] = ()
+    """These were claimed too, but their probes printed what the critic itself called correct."""
     has_errors: bool | None = None
     is_efficient: bool | None = None
     checklist: tuple[bool, ...] = ()

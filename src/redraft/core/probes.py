@@ -30,6 +30,15 @@ class Probe(Frozen):
     """It may import a lone file by this name too."""
 
 
+class Sighting(Frozen):
+    """What a probe showed of one version."""
+
+    output: str
+    """This is what it printed, with the error that ended it."""
+    ran: bool
+    """It ended well, or failed within the code and not through a fault of its own."""
+
+
 class Probed(Frozen):
     """What one probe showed."""
 

@@ -1,12 +1,13 @@
 """What the loop needs from the outside: models, checks, and someone to tell."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from redraft.core.calls import Reply, Request
 from redraft.core.evidence import Contrast, Finding, Fix
 from redraft.core.flags import Fact, Ground
+from redraft.core.probes import Probe, Sighting
 from redraft.core.profile import Profile
 from redraft.core.record import Run, Span, StopReason
 from redraft.core.retry import RetryPolicy
@@ -82,6 +83,8 @@ class Pair:
     """The required checks that the candidate passes and the first version does not."""
     inputs: tuple[str, ...] = ()
     """As in `Subject`."""
+    probes: tuple[Probe, ...] = ()
+    """A model wrote these."""
     by_entailment: bool = False
     """The entailment model is to read the changed sentences, since no capable model will."""
 
@@ -118,6 +121,9 @@ class Checker(Protocol):
     async def check(self, subject: Subject) -> Report: ...
 
     async def contrast(self, pair: Pair) -> Contrast: ...
+
+    async def probe(self, text: str, probes: Sequence[Probe]) -> tuple[Sighting, ...]:
+        """What each probe shows of one version. It is empty if nothing can be run."""
 
     async def bears_out(self, fact: Fact, ground: Ground, evidence: str) -> bool:
         """Whether the figures and names allow this ground. The caller has found any quotation."""

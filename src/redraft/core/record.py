@@ -18,6 +18,7 @@ from redraft.core.evidence import (
 from redraft.core.frozen import Frozen
 from redraft.core.outcome import held_back, overall
 from redraft.core.patch import creation, patch
+from redraft.core.probes import Probe
 from redraft.core.profile import Profile
 from redraft.core.task import Brief, Reading, Settings, Task
 from redraft.core.versions import HeldBack as HeldBack
@@ -45,6 +46,8 @@ class Progress(Frozen):
     """The finished notes, which stand in for that source in prompts."""
     inputs: tuple[str, ...] | None = None
     """Calls that the model proposed for trying the code, as source text. None until it was asked."""
+    probes: tuple[Probe, ...] = ()
+    """The model wrote these, and each comparison runs them."""
     readings: tuple[Reading, ...] | None = None
     """The rules that a model read in the request. None until it was asked."""
     wants_inputs: bool = False

@@ -80,13 +80,16 @@ class Tried(BaseModel):
         description="nothing: it failed or varied on the base, or missed the change."
     )
     detail: Line
+    source: Annotated[str, AfterValidator(redact)]
     before: Annotated[str, AfterValidator(redact)]
     after: Annotated[str, AfterValidator(redact)]
     test: Annotated[str, AfterValidator(redact)]
 
     @classmethod
     def of(cls, probed: Probed) -> Self:
-        return cls.model_validate({**probed.model_dump(), "name": probed.probe.name})
+        return cls.model_validate(
+            {**probed.model_dump(), "name": probed.probe.name, "source": probed.probe.source}
+        )
 
 
 class Compared(BaseModel):
@@ -140,6 +143,7 @@ class Written(Findings):
     held_back: Withheld | None = Field(
         description="A revision that was not kept, and why. If the reasons are mistaken, use its text."
     )
+    probes: list[Tried] = Field(description="The critic's probes, on the draft and on the text.")
     not_done: list[Line] = Field(description="Instructions that the judge found not carried out.")
     unchecked: list[Line] = Field(description=_UNCHECKED)
     stop_reason: StopReason | None
@@ -158,6 +162,7 @@ class Written(Findings):
             effects=_changed(account.listed(account.in_result(run))),
             put_back=_changed(account.listed(account.put_back_in_result(run))),
             held_back=Withheld(text=held.text, reasons=_some(held.reasons)) if held else None,
+            probes=list(map(Tried.of, best.contrast.probes if best.contrast else ())),
             not_done=_some(account.undone(run)),
             unchecked=_some(run.unchecked),
             remarks=_some((*run.warnings, *best.remarks, *run.brief.remarks)),

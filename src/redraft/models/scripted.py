@@ -18,7 +18,7 @@ _KEYS = {
     "judge": {"reason", "winner", "problem"},
     "meaning": {"flags", "pairs", "done", "undone", "problems"},
     "read": {"rules"},
-    "propose": {"calls"},
+    "propose": {"calls", "probes"},
 }
 
 
@@ -37,6 +37,7 @@ class ScriptedModel:
     The steps that are answered in JSON:
 
         critique  {"summary": "...", "problems": [{"issue": "...", "suggestion": "...", "severity": "major"}]}
+                  (a problem of Python may add {"probe": "print(fib(2))", "correct": "1"})
         judge     {"reason": "...", "winner": "A"}, or "B" or "tie"
         score     {"clarity": {"justification": "...", "score": 7}}, with a key for each criterion
         meaning   {"flags": [{"number": 1, "answer": "derived", "evidence": "(163 - 19) / 163"}],
@@ -45,7 +46,7 @@ class ScriptedModel:
                   where any key may be left out; the other answers are "asked", "same" and "harm"
         read      {"rules": [{"quote": "zwei Sätze", "unit": "sentences", "bound": "at most",
                               "numbers": [2], "sure": true}]}, which joins a critique that asks for rules
-        propose   {"calls": ["fib(10)"]}
+        propose   {"calls": ["fib(10)"]}, and if need be {"probes": ["print(Cart().total())"]}
     """
 
     name = "scripted"

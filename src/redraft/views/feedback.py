@@ -67,7 +67,9 @@ def points(parent: Version, revision: Version, checks: CheckTable) -> tuple[Poin
         # With answers missing or to spare, there is no telling which belongs to which problem.
         opinions = ()
     raised = [
-        _from_critic(problem, _settled(problem.issue, parent, revision, rows), opinion)
+        _from_critic(
+            problem, _probed(problem, revision) or _settled(problem.issue, parent, revision, rows), opinion
+        )
         for problem, opinion in zip_longest(problems, opinions)
     ]
     return (*failing, *raised)
@@ -96,6 +98,18 @@ def _from_check(row: Row) -> Point:
 def _from_critic(problem: Problem, settled: tuple[Outcome, str] | None, opinion: Outcome | None) -> Point:
     outcome, basis = settled or (opinion, "critic's opinion" if opinion else "")
     return Point(problem.issue, problem.severity, False, outcome, basis, bool(settled), problem.suggestion)
+
+
+def _probed(problem: Problem, revision: Version) -> tuple[Outcome, str] | None:
+    """Gives the outcome of a claimed bug, as far as its probe shows it."""
+    issue = " ".join(problem.issue.split())
+    probes = revision.contrast.probes if revision.contrast and problem.probe else ()
+    for probed in (each for each in probes if issue.startswith(each.probe.about)):
+        if probed.before == probed.after:
+            return "open", "its probe prints the same"
+        if probed.after.split() == problem.correct.split():
+            return "resolved", "its probe prints what the critic expected"
+    return None
 
 
 def _settled(

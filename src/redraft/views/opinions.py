@@ -34,6 +34,8 @@ def answers(critique: Critique, checklist: tuple[str, ...]) -> list[tuple[bool, 
         found.append((not critique.has_errors, "Has errors" if critique.has_errors else "No errors seen"))
     if critique.is_efficient is not None:
         found.append((critique.is_efficient, "Efficient" if critique.is_efficient else "Not efficient"))
+    found += [(False, f"Run on its claim, the code gave: {p.seen}") for p in critique.problems if p.seen]
+    found += [(True, f"Dropped, since a run did not bear it out: {p.issue}") for p in critique.refuted]
     for question, yes in zip(checklist, critique.checklist, strict=False):
         found.append((yes, f"{question} {'Yes' if yes else 'No'}."))
     found += [

@@ -26,7 +26,15 @@ class Shown:
 
 def shown(probes: Iterable[Probed]) -> tuple[Shown, ...]:
     """A model's probe that could not run is left out, since the user can do nothing about it."""
-    return tuple(_one(each) for each in probes if not (each.probe.about and each.outcome == "nothing"))
+    return tuple(_one(each) for each in probes if not _is_idle(each))
+
+
+def _is_idle(probed: Probed) -> bool:
+    return bool(probed.probe.about) and probed.outcome == "nothing" and not _is_unmended(probed)
+
+
+def _is_unmended(probed: Probed) -> bool:
+    return probed.probe.of_a_bug and bool(probed.before) and probed.before == probed.after
 
 
 def _one(probed: Probed) -> Shown:
@@ -35,7 +43,7 @@ def _one(probed: Probed) -> Shown:
     if probe.of_a_bug and probed.outcome in ("differs", "mended"):
         about = "A regression test. It fails before this change, and passes after it."
         return Shown("good", probe.name, probe.about, blocks, probed.test, about)
-    if probe.of_a_bug and probed.outcome == "agrees":
+    if _is_unmended(probed):
         return Shown("warn", probe.name, f"{probe.about} Its probe prints what it did before.", blocks)
     if probed.tells:
         tone: Tone = "bad" if probed.outcome == "crashes" else "warn"

@@ -13,7 +13,7 @@ from redraft.core import bundle, gate, history, window
 from redraft.core.effects import Effect
 from redraft.core.flags import Fact
 from redraft.core.quoting import bulleted, join, material, numbered, tagged
-from redraft.core.record import Run
+from redraft.core.record import Run, Version
 
 MOST_FLAGS = 40
 # Two texts that take more than this share of the window, or these tokens, are shown by their changes alone.
@@ -228,6 +228,11 @@ def _changed_parts(run: Run) -> _Edit:
     return _Edit(parts, places, is_whole=bool(places) and len(places) == len(waiting))
 
 
+def _unmended(version: Version) -> list[str]:
+    probes = version.contrast.probes if version.contrast else ()
+    return [each.probe.about for each in probes if each.probe.of_a_bug and each.before == each.after]
+
+
 def _code(run: Run) -> _Edit:
     task, first, newest = run.task, run.versions[0], run.versions[-1]
     changed = (
@@ -245,5 +250,6 @@ def _code(run: Run) -> _Edit:
         _brief(run, text),
         "A revision of the user's code, as a diff:\n" + material(text[:limit], "diff", "diff"),
         "The diff goes on, but is too long to show." if len(text) > limit else "",
+        bulleted("The revision changes nothing in what shows these claimed bugs:", _unmended(newest)),
     ]
     return _Edit(parts, list(range(len(effects_of(newest)))), is_whole=len(text) <= limit)

@@ -1,6 +1,7 @@
 """The checks for code, of one file or several. Whatever needs a run is left to `examine`."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 
 from redraft.checks.base import Check
@@ -13,6 +14,7 @@ from redraft.checks.code.written_tests import NOTHING_TO_GO_BY, WrittenTests, mo
 from redraft.core import bundle
 from redraft.core.effects import Effect
 from redraft.core.evidence import Contrast, Finding
+from redraft.core.probes import Probe, Sighting
 from redraft.core.protocols import Pair, Report, Subject
 from redraft.core.task import Brief, Task
 from redraft.files.names import is_test
@@ -68,6 +70,10 @@ class CodeChecks(Check):
             await lint_several({name: texts[side] for name, texts in modules.items()}) for side in (0, 1)
         ]
         return found._with(before=(*found.before, before), after=(*found.after, after))
+
+    async def probe(self, text: str, probes: Sequence[Probe]) -> tuple[Sighting, ...]:
+        are_tests = self._written and self._written.are_tests(text)
+        return await self._examining.probe(text, probes) if self._is_python and not are_tests else ()
 
     def _brief(self) -> Brief:
         """Only after `open` does it name the functions that the tests use."""

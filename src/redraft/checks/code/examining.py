@@ -1,6 +1,7 @@
 """Hands a task's versions to `examine` as trees, and takes back what it found in terms of their texts."""
 
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 
 from redraft.checks.code.lint import no_lint
@@ -8,12 +9,15 @@ from redraft.code.examine.alone import without_tests
 from redraft.code.examine.examination import examine
 from redraft.code.examine.importing import beyond_repair
 from redraft.code.examine.lab import Drafts, Intent, Lab
+from redraft.code.examine.probes.alone import sight
+from redraft.code.examine.probes.importing import with_imports
 from redraft.code.examine.results import Examined
 from redraft.code.tests.commands import runs_only_python
 from redraft.code.tests.given import UserTests
 from redraft.code.tests.versions import Versions
 from redraft.core.effects import Effect
 from redraft.core.evidence import Contrast
+from redraft.core.probes import Probe, Sighting
 from redraft.core.protocols import Pair
 from redraft.core.task import Task
 from redraft.files.interpreter import Interpreter
@@ -57,6 +61,21 @@ class Examining:
     async def alone(self, code: str, inputs: tuple[str, ...]) -> Examined:
         return await examine(None, self._versions.of(code), replace(self._intent, inputs=inputs), self._lab)
 
+    async def probe(self, code: str, probes: Sequence[Probe]) -> tuple[Sighting, ...]:
+        if await self._lab.sandbox.unavailable():
+            return ()
+        return tuple(
+            await sight(self._versions.of(code), self._imported(probes, code), self._intent, self._lab)
+        )
+
+    def _imported(self, probes: Sequence[Probe], code: str) -> tuple[Probe, ...]:
+        if not probes:
+            return ()
+        trees = self._versions.trees
+        sources = sorted(trees.sources(code).items(), key=lambda pair: pair[0] != trees.file)
+        modules = {trees.imports.module_name(path): text for path, (text, _) in sources}
+        return tuple(with_imports(probe, modules) for probe in probes)
+
     async def contrast(self, pair: Pair) -> Contrast:
         """Measures against the incumbent, and finds the effects against the user's original."""
         if self._is_python:
@@ -67,7 +86,9 @@ class Examining:
             return _of_a_models_draft(contrast, found)
         if pair.original != pair.incumbent:
             found, tree = await self._against(pair.original, pair)
-        return contrast._with(effects=tuple(self._placed(found, tree, pair.candidate)))
+        return contrast._with(
+            effects=tuple(self._placed(found, tree, pair.candidate)), probes=tuple(found.probes)
+        )
 
     async def _against(self, earlier: str, pair: Pair) -> tuple[Examined, Tree]:
         task = self._task
@@ -79,6 +100,8 @@ class Examining:
         has_python = any(path.endswith(".py") for path in paths)
         commands = [each for each in task.test_commands if has_python or runs_only_python(each)]
         seen_by = [f for f in pair.findings if f.kind == "command" or f.check in task.check_functions]
+        probes = (*self._versions.probes, *self._imported(pair.probes, earlier))
+        is_the_first = pair.original in (None, earlier)
         intent = replace(
             self._intent,
             paths=paths,
@@ -91,7 +114,7 @@ class Examining:
                 f.status == "pass" and f.check.removeprefix("tests: ") not in commands for f in seen_by
             ),
             inputs=pair.inputs,
-            probes=self._versions.probes,
+            probes=probes if is_the_first else (),
         )
         return await examine(base, new, intent, self._lab), new
 

@@ -17,6 +17,7 @@ from redraft.core.calls import Fault, Reply, Request
 from redraft.core.errors import ModelError, UsageError, missing_extra
 from redraft.core.evidence import Contrast, Finding
 from redraft.core.flags import Fact, Ground
+from redraft.core.probes import Probe, Sighting
 from redraft.core.profile import Profile
 from redraft.core.protocols import Checker, Pair, Report, Subject
 from redraft.core.task import ROLES, Task
@@ -147,6 +148,9 @@ class _RemoteChecker:
 
     async def contrast(self, pair: Pair) -> Contrast:
         return cast(Contrast, await self._do("contrast", pair))
+
+    async def probe(self, text: str, probes: Sequence[Probe]) -> tuple[Sighting, ...]:
+        return tuple(await self._do("probe", text, probes))
 
     async def bears_out(self, fact: Fact, ground: Ground, evidence: str) -> bool:
         return bool(await self._do("bears_out", fact, ground, evidence))

@@ -2,11 +2,12 @@
 
 import asyncio
 import threading
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
 from redraft.core.evidence import Contrast, Finding
 from redraft.core.flags import Fact, Ground
+from redraft.core.probes import Probe, Sighting
 from redraft.core.protocols import Checker, Pair, Report, Subject
 
 T = TypeVar("T")
@@ -55,6 +56,9 @@ class ThreadedChecker:
 
     async def contrast(self, pair: Pair) -> Contrast:
         return await self._thread.do(lambda: self._checker.contrast(pair))
+
+    async def probe(self, text: str, probes: Sequence[Probe]) -> tuple[Sighting, ...]:
+        return await self._thread.do(lambda: self._checker.probe(text, probes))
 
     async def bears_out(self, fact: Fact, ground: Ground, evidence: str) -> bool:
         return await self._thread.do(lambda: self._checker.bears_out(fact, ground, evidence))

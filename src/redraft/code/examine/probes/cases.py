@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from redraft.code.engine import noise
 from redraft.code.examine.probes import outputs
-from redraft.code.examine.probes.laying import PREFIX, Laid
+from redraft.code.examine.probes.laying import Laid, is_in_the_code
 from redraft.code.examine.probes.outputs import Parted
 from redraft.code.tests.records import Fault, Result
 from redraft.core.probes import ProbeOutcome
@@ -41,6 +41,9 @@ class Case:
             self.detail = "the time ran out"
         elif old.status != "pass":
             self.outcome = "mended" if new.status == "pass" else "nothing"
+            # The base's failure is the very bug that this probe was written to show.
+            is_the_bug = self.laid.probe.of_a_bug and old.fault is not None and is_in_the_code(old.fault)
+            self.is_sound = is_the_bug and self.outcome == "mended" and not (old.fault and old.fault.hung)
             self.detail = (
                 f"on the earlier version {outputs.ending(old.fault or Fault(message='was skipped'))}"
             )
@@ -60,7 +63,7 @@ class Case:
 
     def _judge_failure(self, fault: Fault) -> None:
         said = outputs.ending(fault)
-        in_the_code = bool(fault.stack) and PREFIX not in fault.stack[0][0]
+        in_the_code = is_in_the_code(fault)
         if fault.forbidden or fault.missing or not (self.reached or in_the_code or self.laid.probe.command):
             # It may have patched a name that the module no longer imports, which no caller would notice.
             self.detail = f"on the new version {said}"

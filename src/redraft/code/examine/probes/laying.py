@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from redraft.code.tests.records import Fault
 from redraft.code.tests.settings import conftests
 from redraft.core.probes import Probe
 from redraft.files.tree import Tree
@@ -84,6 +85,11 @@ def tests_in(module: ast.Module) -> Iterator[tuple[str, FunctionNode]]:
         for member in members:
             if isinstance(member, FunctionNode) and member.name.startswith("test"):
                 yield owner + member.name, member
+
+
+def is_in_the_code(fault: Fault) -> bool:
+    """Tells whether it came from the project's code, and not from a line of the probe itself."""
+    return bool(fault.stack) and PREFIX not in fault.stack[0][0]
 
 
 def calls_as_it_loads(laid: Laid) -> bool:
