@@ -5,6 +5,7 @@ import asyncio
 import inspect
 import itertools
 import json
+import os
 import re
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import suppress
@@ -83,7 +84,7 @@ class Server(MCPServer[None]):
             "run": (self._run, asks_a_model),
             "check": (_check, measures),
             "compare": (_compare, measures),
-            "review": (_review, measures),
+            "review": (_review, asks_a_model if os.environ.get("REDRAFT_REVIEW_MODEL") else measures),
         }
         for name, (tool, hints) in tools.items():
             self.add_tool(tool, name, description=inspect.getdoc(tool), annotations=hints)

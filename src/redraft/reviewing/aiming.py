@@ -32,8 +32,8 @@ compared.
 changed condition both ways and on its boundary: lines that run and agree are cleared.
 - Go in as a real caller does, through public names that both versions have, with input that a caller \
 could really give. Never copy, mock or read the changed code.
-- Print each input with its result, and any state that it leaves. Print no times, addresses or wording of \
-errors.
+- Print each input with its result, and any state that it leaves. Sort what has no order, and list what is \
+lazy. Print no times, addresses or wording of errors.
 - A probe that fails on the old code shows nothing. Catch the exceptions that it raises on purpose, and \
 print their type. Keep a doubtful step in a probe of its own.
 - Write a Python script or, where you need the project's fixtures, a whole file of tests in the project's \

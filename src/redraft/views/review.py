@@ -1,5 +1,6 @@
 """What is said of a review, whatever it is laid out in."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -151,7 +152,7 @@ def _of_change(change: Change) -> Row:
     below, detail = [], change.detail
     if shown:
         origin = f"  ({shown.call_origin})" * bool(shown.call_origin and change.name)
-        below = [("input", shown.call + origin), ("was", shown.before), ("now", shown.after)]
+        below = [("input", shown.call + origin), *zip(("was", "now"), _told_apart(shown), strict=True)]
         detail = "" if shown.detail == detail else detail
     below += _as_meant(change.effects, shown)
     if change.outcome == "differs" and any(each.counts and each.asked == "" for each in change.effects):
@@ -169,6 +170,16 @@ def _of_change(change: Change) -> Row:
     return Row(
         tone, name, label, detail, change.path, change.line, below, change.test, grave or tone == "bad"
     )
+
+
+def _told_apart(effect: Effect) -> tuple[str, str]:
+    """A line of a receipt has its spaces folded, so they are drawn where nothing else differs."""
+    if effect.before.split() != effect.after.split():
+        return effect.before, effect.after
+    before, after = (
+        re.sub(r"  +", lambda run: "␣" * len(run[0]), each) for each in (effect.before, effect.after)
+    )
+    return before, after
 
 
 def _as_meant(effects: tuple[Effect, ...], shown: Effect | None) -> list[tuple[str, str]]:

@@ -7,9 +7,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from mcp import Client
 
 import redraft
 from redraft.frontends.cli import status_of
+from redraft.frontends.mcp import Server
+from redraft.testing import ScriptedModel
 from tests.support.fees import BUGGY, FEES, PROBE, SOUND
 from tests.support.projects import write
 from tests.support.repositories import changed
@@ -100,6 +103,17 @@ def test_compare_takes_a_probe_by_either_name(capfd):
     assert "p.py" in capfd.readouterr().out
     found = redraft.compare(FEES, BUGGY, recipe="code", probes=PROBE.replace("fees", "solution"))
     assert found.cause == "changed" and "'99 49'" in found.after.contrast.probes[0].test
+
+
+async def test_an_mcp_client_brings_one_as_text_but_no_command_to_compare():
+    changed({"fees.py": FEES}, {"fees.py": BUGGY})
+    async with Client(Server({"model": ScriptedModel()}, save=False)) as client:
+        found = (await client.call_tool("review", {"probes": PROBE})).structured_content
+        refused = await client.call_tool(
+            "compare", {"before": FEES, "after": SOUND, "probes": "# run: sh\nls"}
+        )
+    assert found["cause"] == "changed" and "99 50" in found["probes"][0]["after"]
+    assert refused.is_error and "not Python" in refused.content[0].text
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node")

@@ -51,6 +51,8 @@ def parted(texts: tuple[str, str], old: Result) -> Parted:
         _, start, end, new_start, new_end = next(edit for edit in edits if edit[0] != "equal")
         sides = [before[start:end], after[new_start:new_end]]
     was, now = ([mask(line) for line in lines[:_MOST_LINES]] for lines in sides)
+    if [line.split() for line in was] == [line.split() for line in now]:
+        was, now = ([line.replace(" ", "␣").replace("\t", "⇥") for line in lines] for lines in (was, now))
     if was and now:
         was[0], now[0] = _from_the_difference(was[0], now[0])
     sources = [line for line, text in old.printed for _ in range(text.count("\n"))]
