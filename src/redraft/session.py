@@ -71,7 +71,8 @@ class Session:
         given, task = task, _without_keys(task)
         if checker is None or task is not given:
             checker = Checks(task, functions)
-        run = Run(
+        # Each part is a valid record already, and building the validator of a whole run is slow.
+        run = Run.model_construct(
             id=os.urandom(6).hex(),
             created=datetime.now(UTC).isoformat(timespec="milliseconds"),
             task=task,

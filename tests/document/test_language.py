@@ -33,7 +33,7 @@ def test_a_headline_differs_from_no_language():
 def test_plain_english_loads_no_detector():
     code = (
         "import sys, redraft; redraft.check('The shop is shut. Mr. Li has the key.', source='It is shut.');"
-        "assert not {'fast_langdetect', 'sentencex', 'text_to_num'} & set(sys.modules)"
+        "assert not {'fasttext', 'sentencex', 'text_to_num'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
 
@@ -56,3 +56,11 @@ def test_each_language_has_its_own_abbreviations(sentences):
 def test_stems_join_the_forms_of_a_word_and_part_other_words():
     assert len({stem(word) for word in ("close", "closes", "closing")}) == 1
     assert stem("employer") != stem("employee") and stem("universe") != stem("university")
+
+
+def test_the_detector_reads_capitals_and_loads_no_http_client():
+    program = (
+        "import sys; from redraft.document.language import language_of; "
+        "print(language_of('DIE ARBEIT BEGINNT IM FRÜHJAHR UND DAUERT LANGE'), 'requests' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["de", "False"]

@@ -180,7 +180,8 @@ def test_docx_has_its_tables_and_accepted_changes(tmp_path: Path) -> None:
 
 def test_a_missing_extra_is_named(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     path = saved(tmp_path, "a.docx", archive("word/document.xml", 10))
-    monkeypatch.setitem(sys.modules, "docx", None)
+    for name in {"docx", *(name for name in sys.modules if name.startswith("docx."))}:
+        monkeypatch.setitem(sys.modules, name, None)
     monkeypatch.delitem(sys.modules, "redraft.inputs.documents.word.reading", raising=False)
     with pytest.raises(UsageError, match=r"\[documents\] extra"):
         read_document(path)

@@ -8,7 +8,6 @@ from redraft.core.frozen import Frozen
 from redraft.core.protocols import Step
 from redraft.core.quoting import join, numbered, tagged
 from redraft.core.record import Run, Version
-from redraft.document import trimming
 from redraft.document.words import plain_words
 from redraft.replies import read_json
 from redraft.strategies.cutting import words_to_cut
@@ -27,6 +26,8 @@ class Trim(Ask):
     unscripted = '{"keep": []}'
 
     def question(self, run: Run, step: Step) -> Question:
+        from redraft.document import trimming
+
         text = regions.at(run, step.passage).text(run.versions[step.version or 0])
         sentences = [" ".join(text[unit.start : unit.end].split()) for unit in trimming.units(text)]
         count, numbers = len(sentences) // 2 + 1, list(range(1, len(sentences) + 1))
@@ -59,6 +60,8 @@ def _worth(answer: _Answer, sentences: list[str]) -> dict[int, float]:
 
 
 def _trimmed(run: Run, step: Step, worth: dict[int, float]) -> Run:
+    from redraft.document import trimming
+
     base, region = run.versions[step.version or 0], regions.at(run, step.passage)
     old, excess = region.text(base), words_to_cut(run, region)
     # `words_to_cut` has made sure that the program's own choice will do.

@@ -1,6 +1,7 @@
 """A unified diff against a file as it was saved, which `git apply` and `patch -p1` take."""
 
 import re
+from io import StringIO
 
 from redraft.core.task import Document
 
@@ -28,7 +29,7 @@ def creation(file: Document) -> str:
 
 
 def _lines(text: str) -> list[str]:
-    return re.findall(r"[^\n]*\n|[^\n]+", text)
+    return StringIO(text, newline="\n").readlines()
 
 
 def _like(old: list[str], new: list[str]) -> list[str]:

@@ -59,8 +59,13 @@ def split_words(text: str) -> list[str]:
     text = words_only(text).replace("--", " ").replace("...", " ")
     if not text.isascii():
         text = re.sub("[—―…、。，！？；：]", " ", text)
-        text = re.sub(f"[{UNSPACED}]", lambda found: f" {found[0]} ", text)
+        text = spaced_out(text)
     return re.findall(r"[^\W_][^\s|]*", text)
+
+
+def spaced_out(text: str) -> str:
+    """Puts spaces around each character of the scripts that are written without them."""
+    return re.sub(f"[{UNSPACED}]", lambda found: f" {found[0]} ", text)
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:

@@ -8,12 +8,15 @@ import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from redraft.document import front_matter
 from redraft.document.formats import format_of, layout_of
 from redraft.document.formats.layout import Layout
 from redraft.document.inline import Inline, blank, find
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 # A text with none of these is paragraphs alone, and need not wait for markdown-it to load.
@@ -171,14 +174,7 @@ def _marked(source: str, lines: list[str]) -> Iterator[_Found]:
             nested = indent > margin + 1 or (token.level > 1 and not line.startswith(">")) or token.level > 2
             item = "subitem" if nested else "numbered" if token.markup in ".)" else "bullet"
         elif kind := _KINDS.get(token.type):
-            opening = token.markup + token.info if token.type == "fence" else ""
-            level = 7 if kind == "heading" else 0
-            if kind == "text":
-                opening = token.content.partition("\n")[0].strip()
-                if opener.type == "heading_open" and (opener.markup[0] == "#" or _is_title(token.content)):
-                    kind, level, own = "heading", int(opener.tag[1]), range(*opener.map or (0, 0))
-            if kind == "heading" and len(lines[own[0]]) > _LONGEST_HEADING:
-                kind, level = "text", 0
+            kind, own, opening, level = _block(kind, opener, token, lines)
             if item and kind in ("text", "heading"):
                 kind, level, opening = item, 0, _CHECKBOX.sub("", opening, 1) or _from_mark(lines[own[0]])
             elif not (item or lines[own[0]][:1].isspace()):
@@ -187,6 +183,20 @@ def _marked(source: str, lines: list[str]) -> Iterator[_Found]:
             yield _Found(kind, own, opening, level)
         elif token.type == "list_item_close":
             item = None
+
+
+def _block(kind: Kind, opener: "Token", token: "Token", lines: list[str]) -> _Found:
+    """Returns the block that a token would be outside any list. `opener` is the token before it."""
+    own = range(*token.map or (0, 0))
+    opening = token.markup + token.info if token.type == "fence" else ""
+    level = 7 if kind == "heading" else 0
+    if kind == "text":
+        opening = token.content.partition("\n")[0].strip()
+        if opener.type == "heading_open" and (opener.markup[0] == "#" or _is_title(token.content)):
+            kind, level, own = "heading", int(opener.tag[1]), range(*opener.map or (0, 0))
+    if kind == "heading" and len(lines[own[0]]) > _LONGEST_HEADING:
+        kind, level = "text", 0
+    return _Found(kind, own, opening, level)
 
 
 def _from_mark(line: str) -> str:

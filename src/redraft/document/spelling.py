@@ -7,12 +7,12 @@ from functools import cache, lru_cache
 
 from Stemmer import Stemmer
 
-from redraft.document.counting import UNSPACED
+from redraft.document.counting import spaced_out
 from redraft.document.passages import pack
+from redraft.document.vocabulary import bare_words
 
 _PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
 _NEEDS_FOLDING = re.compile("[^\x00-\x7f‘’“”–—£€]")
-_TOKEN = re.compile(r"\w+")
 _CHUNK = 200_000
 
 
@@ -22,10 +22,10 @@ def tokens(text: str) -> list[str]:
         # Footnote marks and ™ would otherwise turn into letters and digits of the word before.
         text = re.sub("[¹²³⁰⁴-⁹⁻ᵃ-ᶻ™℠]", " ", text)
         text = re.sub("[\u0300-\u036f\xad\u200b-\u200d\u2060]", "", unicodedata.normalize("NFKD", text))
-        text = re.sub(f"[{''.join(_PLAIN_LETTERS)}]", lambda found: _PLAIN_LETTERS[found[0]], text.casefold())
+        text = text.casefold().translate(str.maketrans(_PLAIN_LETTERS))
         if re.search("[^\x00-\u2fff]", text):
-            text = re.sub(f"[{UNSPACED}]", lambda found: f" {found[0]} ", text)
-    return _TOKEN.findall(text.lower().replace("_", " "))
+            text = spaced_out(text)
+    return bare_words(text.lower().replace("_", " "))
 
 
 @lru_cache(maxsize=20_000)

@@ -8,7 +8,7 @@ from redraft.core.effects import Edit, undone
 from redraft.document import counting
 from redraft.document.parse import Block, parse
 from redraft.document.protected import protected_parts
-from redraft.document.vocabulary import vocabulary
+from redraft.document.vocabulary import bare_words, vocabulary
 
 _QUALIFYING = vocabulary("but however yet although though unless except otherwise nevertheless only instead")
 _FOLLOWING_ON = vocabulary(
@@ -37,6 +37,18 @@ class Unit:
 
 
 def units(text: str) -> list[Unit]:
+    """Returns the stretches that can each be left out whole, with the earlier ones that each relies on."""
+    found = _with_needs(text, _joined_sentences(text))
+    # What a unit that must stay relies on must stay too.
+    for index in reversed(range(len(found))):
+        if found[index].fixed:
+            for needed in found[index].needs:
+                found[needed] = replace(found[needed], fixed=True)
+    return found
+
+
+def _joined_sentences(text: str) -> list[Unit]:
+    """Returns the sentences, with any that run on into each other as one."""
     found: list[Unit] = []
     for unit in _sentences(text):
         last = found[-1] if found else None
@@ -46,6 +58,12 @@ def units(text: str) -> list[Unit]:
             )
         else:
             found.append(unit)
+    return found
+
+
+def _with_needs(text: str, sentences: list[Unit]) -> list[Unit]:
+    """Returns each with the sentences that it follows on from, or that introduce its names."""
+    found = list(sentences)
     introduced: dict[str, tuple[int, str]] = {}
     opening = 0
     for index, unit in enumerate(found):
@@ -62,9 +80,6 @@ def units(text: str) -> list[Unit]:
             for part in name.split():
                 introduced.setdefault(part, (index, name))
         found[index] = replace(unit, needs=frozenset(needs - {index}))
-    for index in reversed(range(len(found))):
-        for needed in found[index].needs if found[index].fixed else ():
-            found[needed] = replace(found[needed], fixed=True)
     return found
 
 
@@ -137,7 +152,7 @@ def _follows_on(sentence: str) -> bool:
 
 
 def _words(sentence: str) -> list[str]:
-    return re.findall(r"\w+", sentence)
+    return bare_words(sentence)
 
 
 def _without(text: str, parts: list[Unit], gone: frozenset[int]) -> str:

@@ -94,7 +94,8 @@ def _option(part: str) -> tuple[str, Any]:
     try:
         return key, _KINDS[key](value)
     except ValueError:
-        raise UsageError(f"{typed} is '{value}'. Give a {'whole ' * (_KINDS[key] is int)}number.") from None
+        wanted = "a whole number" if _KINDS[key] is int else "a number"
+        raise UsageError(f"{typed} is '{value}'. Give {wanted}.") from None
 
 
 def _matched(arm: Arm, arms: Sequence[Arm]) -> Arm:

@@ -156,9 +156,9 @@ def compared(arm: str, against: str, pairs: list[tuple[bool, bool]], noun: str =
 
 def left_out(outcomes: Outcomes, counted: int, noun: str) -> list[str]:
     listed = len(outcomes.tasks)
-    return [f"{listed - counted:,} of {listed:,} {noun} are unfinished, and are left out."] * (
-        counted < listed
-    )
+    if counted >= listed:
+        return []
+    return [f"{listed - counted:,} of {listed:,} {noun} are unfinished, and are left out."]
 
 
 def _figures(arm: Arm, tasks: list[TaskOutcome], bill: Bill) -> ArmFigures:

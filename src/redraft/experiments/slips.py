@@ -32,7 +32,8 @@ def slips(tasks: TaskList) -> Iterator[str]:
     joined = ((row, advice) for row in tasks if (advice := joined_rules(row)))
     if first := next(joined, None):
         others = sum(1 for _ in joined)
-        yield f"{tasks.name}, {first[0].place}{f' and {others:,} more' * bool(others)}: {first[1]}"
+        more = f" and {others:,} more" if others else ""
+        yield f"{tasks.name}, {first[0].place}{more}: {first[1]}"
 
 
 def joined_rules(row: Row) -> str | None:

@@ -13,6 +13,7 @@ from pathlib import Path
 from redraft.core import bundle
 from redraft.core.errors import UsageError
 from redraft.core.task import Document, Task
+from redraft.document.vocabulary import bare_words
 from redraft.files.imports import Imports
 from redraft.files.names import folders_above, is_pytest_file, is_test
 from redraft.files.projects import tree_around
@@ -272,8 +273,8 @@ def _main(task: Task, functions: Collection[str]) -> Document | None:
         return task.draft
     python = [draft for draft in task.drafts if draft.name.endswith(".py")]
     code = [draft for draft in python if not is_pytest_file(draft.name)]
-    asked = {*functions, *re.findall(r"\w+", " ".join(task.bench))}
-    tested = {word for test in task.tests for word in re.findall(r"\w+", test.text)}
+    asked = {*functions, *bare_words(" ".join(task.bench))}
+    tested = {word for test in task.tests for word in bare_words(test.text)}
 
     def claim(draft: Document) -> tuple[int, int, bool]:
         names = set(defined_names(draft.text)) if python and (asked or tested) else set()

@@ -13,12 +13,13 @@ from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from html import escape
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from urllib.parse import quote, quote_plus
 
 from redraft.files.secrets import credentials_in, is_placeholder, login_in
-from redraft.files.tree import Tree
+
+if TYPE_CHECKING:
+    from redraft.files.tree import Tree
 
 MARK = "[redacted]"
 
@@ -32,11 +33,11 @@ _MOST_UNREAD_TREES = 8
 
 
 class _Secret:
-    def __init__(self, value: str, name: str, tree: Tree | None) -> None:
+    def __init__(self, value: str, name: str, tree: "Tree | None") -> None:
         self.value, self.name = value, name
         self.notice_in(tree)
 
-    def notice_in(self, tree: Tree | None) -> None:
+    def notice_in(self, tree: "Tree | None") -> None:
         """With a `tree`, the value could be an ordinary word, and is one if that tree's code has it."""
         self._tree, self._is_ordinary = tree, False
         self.is_token = tree is None
@@ -57,7 +58,7 @@ class _Spelling(NamedTuple):
 
 _lock = threading.RLock()
 _keys: tuple[str, ...] = ()
-_unread: list[Tree] = []
+_unread: list["Tree"] = []
 _secrets: dict[str, _Secret] = {}
 _index: dict[str, list[tuple[_Spelling, int]]] = {}
 """This gives, for each run of four characters, the spellings that hold it and where."""
@@ -90,7 +91,7 @@ def redact(text: str) -> str:
     return text
 
 
-def notice(tree: Tree) -> Tree:
+def notice(tree: "Tree") -> "Tree":
     """Takes note of a snapshot's secrets. They are read only when there is something to mask."""
     with _lock:
         _unread.append(tree)
@@ -239,7 +240,7 @@ def _read_trees() -> None:
                     _add(value, name, None if is_token else tree)
 
 
-def _add(value: str, name: str, tree: Tree | None) -> None:
+def _add(value: str, name: str, tree: "Tree | None") -> None:
     if known := _secrets.get(value):
         known.notice_in(tree)
         return
@@ -253,6 +254,8 @@ def _add(value: str, name: str, tree: Tree | None) -> None:
 
 def _spellings(value: str) -> Iterator[str]:
     """Gives the ways in which code commonly shows a value."""
+    from html import escape
+
     data = value.encode(errors="replace")
     escaped = [repr(value)[1:-1], repr(f'{value}"')[1:-2], repr(data)[2:-1], json.dumps(value)[1:-1]]
     yield from (value, *escaped, *(repr(each)[1:-1] for each in escaped), escape(value))

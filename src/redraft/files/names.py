@@ -22,7 +22,9 @@ def is_test(name: str) -> bool:
 
 def is_pytest_file(name: str) -> bool:
     """Is narrower than `is_test`: a module in a folder called `test` may be the product's own code."""
-    return bool(re.fullmatch(r"(test_.*|.*_test|conftest)\.py", PurePath(name).name))
+    path = PurePath(name)
+    is_named_so = path.stem.startswith("test_") or path.stem.endswith("_test") or path.stem == "conftest"
+    return is_named_so and path.suffix == ".py"
 
 
 def folders_above(path: str) -> list[str]:

@@ -13,6 +13,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from redraft.core.errors import UsageError
+from redraft.document.vocabulary import bare_words
 from redraft.files.names import folders_above, is_test
 from redraft.files.secrets import (
     credentials_in,
@@ -118,7 +119,7 @@ def _contents(tree: Tree, paths: list[str]) -> Iterator[tuple[str, bytes]]:
 
 def _holds_only_secrets(path: str, text: str) -> bool:
     """A .env holds ordinary settings too. `token.txt` is a secret if it is one line, and no list of words."""
-    if re.search(r"\.env", path):
+    if ".env" in path:
         return False
     is_one_line = len(text.strip().splitlines()) == 1 and not is_program(path)
     return is_named_for_secrets(path) or (is_one_line and may_be_private(path) and not is_named_private(path))
@@ -135,7 +136,7 @@ def _is_harmless(value: str, *, is_code: bool) -> bool:
 
 def is_token(text: str) -> bool:
     """Says whether a text looks drawn at random, unlike a word, a path, a date or the name of a model."""
-    if len(text) < 12 or not text.isascii() or re.search(r"\s", text):
+    if len(text) < 12 or not text.isascii() or any(map(str.isspace, text)):
         return False
     return bool(_ISSUED.match(text)) or any(map(_is_random, re.findall(r"[A-Za-z0-9]{8,}", text)))
 
@@ -157,7 +158,7 @@ def _tokens(text: str) -> Iterator[str]:
 def _is_set_as_secret(name: str, value: str) -> bool:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W\d]", "_", name).lower().strip("_")
     if value.isdigit():
-        return bool(re.search(r"(?:password|passwd|pass|pin|secret|key)$", words))
+        return words.endswith(("password", "passwd", "pass", "pin", "secret", "key"))
     if re.search(rf"(?:^|_){_SECRET_WORD}$|(?:password|secret|token)$", words):
         return True
     # In PASSWORD_PROD the value is secret, and in TOKEN_HEADER it is not.
@@ -196,7 +197,7 @@ def _in_python(module: ast.Module) -> Iterator[tuple[str, str]]:
             case ast.Constant(bytes() as value):
                 yield name, value.decode("latin-1")
             case ast.Assign([target, *_], given) | ast.AnnAssign(target, value=given):
-                pending.append((given, "".join(re.findall(r"\w+", ast.unparse(target))[-1:])))
+                pending.append((given, "".join(bare_words(ast.unparse(target))[-1:])))
             case ast.keyword(str() as key, given):
                 pending.append((given, _nearest(name, key)))
             case ast.Dict(keys, values):
@@ -245,7 +246,7 @@ def _unescaped(text: str) -> str:
 
 def _nearest(outer: str, inner: str) -> str:
     """Each value in API_KEYS = {"stripe": ...} is a key. In AUTH = {"user": ...} the inner name decides."""
-    holds_keys = re.search(r"(?i)(keys|secrets|tokens|passwords)$", outer) or inner in (
+    holds_keys = outer.lower().endswith(("keys", "secrets", "tokens", "passwords")) or inner in (
         "default",
         "value",
         "",

@@ -1,7 +1,6 @@
 """What a project sets for itself in the [tool.redraft] table of a pyproject.toml."""
 
 import posixpath
-import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -137,7 +136,7 @@ def _variables(table: object) -> dict[str, str]:
     if not isinstance(table, dict):
         raise UsageError('[tool.redraft] env must be a table, such as env = {TZ = "UTC"}.')
     for name, value in table.items():
-        if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+        if not (name.isascii() and name.isidentifier()):
             raise UsageError(f"[tool.redraft] env cannot set {name[:60]!r}. Use letters, digits and _.")
         # The loader's variables could act before a process has confined itself.
         if name in _RESERVED or name.startswith(("LD_", "DYLD_")):

@@ -124,7 +124,7 @@ def _read_stdin() -> bytes:
 def cannot_read(path: Path, name: str, error: OSError | ValueError) -> UsageError:
     if os.path.isdir(path):
         return UsageError(f"{name} is a folder. Name a file in it.")
-    if re.match(r"https?:[/\\]", name):
+    if name.startswith(("http:/", "https:/", "http:\\", "https:\\")):
         return UsageError(f"{name} is a web address, and only files are read. Download it first.")
     if "::" in name and os.path.isfile(str(path).partition("::")[0]):
         return UsageError(f"{name} names part of a file, and files are used whole. Leave out the '::' part.")

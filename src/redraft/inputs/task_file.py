@@ -197,7 +197,9 @@ def _hits(cells: Iterable[str]) -> int:
     """How much a row looks like the header."""
     known = _HEADINGS.intersection(map(column_name, cells))
     # A list inside a task's text may hold such words too, but hardly these.
-    return len(known) + len(_HEADINGS) * bool(known & {"request", "output_1"})
+    if known & {"request", "output_1"}:
+        return len(known) + len(_HEADINGS)
+    return len(known)
 
 
 def _header(head: list[str], name: str) -> tuple[int, str]:

@@ -122,6 +122,12 @@ def kind_of(complaint: Complaint) -> FaultKind:
         return "refused"
     if status == 413 or (status != 429 and complaint.says(_OVERFLOW)):
         return "overflow"
+    return _kind_by_status(complaint)
+
+
+def _kind_by_status(complaint: Complaint) -> FaultKind:
+    """Returns the kind of a fault whose message says nothing that is known."""
+    status = complaint.status
     if status == 403:
         return "auth"
     passing = status is None or status in (408, 409, 425, 429, 499) or (status >= 500 and status != 501)

@@ -43,7 +43,7 @@ def find_key(name: str) -> str | None:
     for look_up in (os.environ.get, lambda name: from_dotenv().get(name), _colab_secret):
         if key := _trimmed(name, look_up(name) or ""):
             remember(key)
-            if len(key) > _MAX_KEY_LENGTH or not re.fullmatch("[!-~]+", key):
+            if len(key) > _MAX_KEY_LENGTH or " " in key or not (key.isascii() and key.isprintable()):
                 raise UsageError(
                     f"{name} holds a space, a line break or another character that no key has. "
                     "Copy the key again, on one line."

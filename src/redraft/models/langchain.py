@@ -94,11 +94,7 @@ class _Client:
         fields = getattr(type(model), "model_fields", {})
         field = next((name for name in _LIMIT_FIELDS if name in fields), "max_tokens")
         bound = getattr(runnable, "kwargs", {})
-        own = bound.get(field) or getattr(model, field, None)
-        for name in keywords.keys() & {"max_tokens", "max_completion_tokens"}:
-            limit = keywords.pop(name)
-            lowest = min(limit, own) if isinstance(own, int) and own > 0 else limit
-            keywords[name if field == "max_tokens" else field] = lowest
+        keywords = _with_limit(keywords, field, bound.get(field) or getattr(model, field, None))
         if field != "max_tokens":
             changes = {name: keywords.pop(name) for name in list(keywords) if name in fields}
             runnable = _changed(runnable, changes) if changes else runnable
@@ -114,6 +110,17 @@ class _Client:
             # A kept connection would belong to this event loop, and break the model's next use.
             keywords["extra_headers"] = {**bound.get("extra_headers", {}), "Connection": "close"}
         return runnable, keywords
+
+
+def _with_limit(keywords: Json, field: str, own: object) -> Json:
+    """Returns the keywords with the output limit under the model's name for it, and at most its own."""
+    keywords = dict(keywords)
+    for name in keywords.keys() & {"max_tokens", "max_completion_tokens"}:
+        limit = keywords.pop(name)
+        if isinstance(own, int) and own > 0:
+            limit = min(limit, own)
+        keywords[name if field == "max_tokens" else field] = limit
+    return keywords
 
 
 def _wrapper_field(runnable: Any) -> str | None:

@@ -8,11 +8,7 @@ from redraft.core.errors import UsageError, did_you_mean
 from redraft.core.protocols import Model
 from redraft.core.task import Role
 from redraft.models import keys
-from redraft.models.clients import ClientTransport
-from redraft.models.hosted import HostedModel
-from redraft.models.ollama import OllamaModel
 from redraft.models.providers import PROVIDERS, provider_endpoint, url_endpoint
-from redraft.models.transport import OwnTransport
 
 _MAX_NAME_LENGTH = 1000
 _NEEDED = ("name", "window", "open", "close")
@@ -100,13 +96,19 @@ def _suggestion(name: str) -> str:
     if other := _OTHER_NAMES.get(prefix.lower()):
         return f" Did you mean '{other}:{model or 'NAME'}'?"
     near = did_you_mean(prefix, (*PROVIDERS, "local"))
-    if near and "/" not in prefix and not re.search(r"\d", prefix):
+    if near and "/" not in prefix and not any(map(str.isdecimal, prefix)):
         return near.replace("'?", f"{colon}{model}'?")
     family = next((home for pattern, home in _FAMILIES if re.match(pattern, name, re.IGNORECASE)), None)
     return f" Did you mean '{family}:{name}'?" if family else ""
 
 
 def _build(name: str, base_url: str | None, client: object | None) -> Model:
+    # Imported late, since a model that was given as an object needs none of these.
+    from redraft.models.clients import ClientTransport
+    from redraft.models.hosted import HostedModel
+    from redraft.models.ollama import OllamaModel
+    from redraft.models.transport import OwnTransport
+
     if client is not None:
         transport = ClientTransport(client)
         return HostedModel(name, name, transport.endpoint, transport)

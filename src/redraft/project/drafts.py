@@ -82,7 +82,8 @@ def as_one(drafts: Sequence[Document]) -> Document:
             f"A draft holds a line like '{bundle.heading('FILE')}', naming another. Give it alone."
         )
     remarks = tuple(remark for draft in drafts for remark in draft.how_read)
-    return Document(text=text, name=f"{len(drafts)} file{'s' * (len(drafts) > 1)}", remarks=remarks)
+    noun = "files" if len(drafts) > 1 else "file"
+    return Document(text=text, name=f"{len(drafts)} {noun}", remarks=remarks)
 
 
 def situated(task: Task) -> Task:

@@ -96,7 +96,7 @@ class Editor:
 
     def _named(self, path: str) -> str:
         said = os.path.normpath(path).replace("\\", "/")
-        for ending in (said, re.sub("^[ab]/", "", said)):
+        for ending in (said, said[2:] if said.startswith(("a/", "b/")) else said):
             if ending in self.files:
                 return ending
             names = [name for name, full in self._paths.items() if f"/{full}".endswith(f"/{ending}")]
@@ -108,7 +108,9 @@ class Editor:
             return new_name(said, self._folders, self.files)
         if len(self.files) == 1 and not any(self._paths.values()):
             return next(iter(self.files))
-        listed = ", ".join(list(self.files)[:20]) + " ..." * (len(self.files) > 20)
+        listed = ", ".join(list(self.files)[:20])
+        if len(self.files) > 20:
+            listed += " ..."
         raise Misfit(f"{path[:200]} was not given as a draft, and cannot be edited. Change only {listed}.")
 
     def _likeliest(self, edit: Replacement | Code) -> str:

@@ -9,6 +9,7 @@ from pathlib import PurePath
 
 from redraft.core import window
 from redraft.core.quoting import join, material
+from redraft.document.vocabulary import bare_words
 from redraft.project.edits import is_small
 from redraft.project.pieces import Piece, pieces_of
 
@@ -80,7 +81,7 @@ class Excerpts:
         wanted = []
         for name in names:
             file = [piece for piece in self._all if f"/{piece.path}".endswith(f"/{name}")]
-            wanted += file or self._defining(re.findall(r"\w+", name))
+            wanted += file or self._defining(bare_words(name))
         return list(self._filled({}, wanted, most))
 
     def _filled(
@@ -173,7 +174,7 @@ class Excerpts:
 
     def _by_words(self, clues: Clues, *, all_of_them: bool) -> list[Piece]:
         """First what any clue names; then by how many of the request's rarer words it holds."""
-        mentioned = clues.asked.union(re.findall(r"\w+", clues.failures))
+        mentioned = clues.asked.union(bare_words(clues.failures))
         said = {word.lower()[:5] for word in clues.asked if len(word) > 3}
         texts = {piece: piece.text.lower() for piece in self._all}
         shared = {piece: {word for word in said if word in text} for piece, text in texts.items()}
@@ -192,6 +193,10 @@ class Excerpts:
 def _joined(pieces: list[Piece], last: int) -> str:
     lines, at, whole = [], 0, True
     for piece in pieces:
-        lines += ["⋮"] * (piece.start > at and not (whole and piece.whole)) + [piece.text]
+        if piece.start > at and not (whole and piece.whole):
+            lines.append("⋮")
+        lines.append(piece.text)
         at, whole = piece.end, piece.whole
-    return "\n".join(lines + ["⋮"] * (at < last and not whole)).strip("\n")
+    if at < last and not whole:
+        lines.append("⋮")
+    return "\n".join(lines).strip("\n")

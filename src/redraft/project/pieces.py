@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
+from redraft.document.vocabulary import bare_words
 from redraft.languages.python.source import Definition, FunctionNode, names_bound, parse
 
 _LONGEST_DEFINITION, _LONGEST_BLOCK = 200, 60
@@ -38,7 +39,7 @@ class Piece:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return frozenset(re.findall(r"\w+", self.text))
+        return frozenset(bare_words(self.text))
 
 
 @lru_cache(maxsize=2_048)
@@ -51,7 +52,8 @@ def pieces_of(path: str, text: str, python: bool) -> tuple[Piece, ...]:
 def _filled(cuts: list[Piece], lines: list[str], last: int, longest: int) -> Iterator[Piece]:
     for cut, end in zip(cuts, [*(each.start for each in cuts[1:]), last], strict=True):
         if end - cut.start <= longest:
-            yield from [replace(cut, text="\n".join(lines[cut.start : end]))] * (end > cut.start)
+            if end > cut.start:
+                yield replace(cut, text="\n".join(lines[cut.start : end]))
             continue
         inner = list(_blocks(cut.path, lines[cut.start : end], cut.start, nested=True))
         if len(inner) == 1:

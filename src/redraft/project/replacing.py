@@ -14,7 +14,9 @@ class Misfit(Exception):
 def replaced(text: str, old: str, new: str) -> str:
     """`old` must be found once. An empty one adds to the end."""
     if not old.strip():
-        return text + "\n" * (text[-1:] not in ("", "\n")) + new.rstrip("\n") + "\n"
+        if text and not text.endswith("\n"):
+            text += "\n"
+        return text + new.rstrip("\n") + "\n"
     lines, wanted = text.split("\n"), [line for line in old.split("\n") if line.strip()]
     places = _places(lines, wanted)
     if not places and text.count(old.strip()) == 1:

@@ -7,6 +7,7 @@ from typing import Self
 from redraft.core import bundle, history, window
 from redraft.core.record import Run, Span, Version
 from redraft.core.task import Task
+from redraft.document.vocabulary import bare_words
 from redraft.languages.suffixes import language_of_file
 from redraft.project.creating import listed
 from redraft.project.edits import is_small
@@ -106,7 +107,7 @@ class Files(Region):
 def _clues(run: Run, version: Version) -> Clues:
     intent, critique = intent_of(run.task).code, version.critique
     advice = " ".join(f"{each.issue} {each.suggestion}" for each in (critique.problems if critique else ()))
-    asked = intent.words.union(re.findall(r"\w+", advice))
+    asked = intent.words.union(bare_words(advice))
     names = {word for word in asked if re.search(r"_|[a-z][A-Z]", word)}
     names.update(intent.functions, re.findall(r"(\w+)[(`]", advice))
     if len(intent.may_drop) < 8:

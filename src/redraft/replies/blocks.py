@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from redraft.document.vocabulary import bare_words
 from redraft.replies import syntax
 from redraft.replies.written import Unreadable
 
@@ -41,7 +42,7 @@ class Block:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        return frozenset(re.findall(r"\w+", self.code))
+        return frozenset(bare_words(self.code))
 
     @cached_property
     def assigned(self) -> frozenset[str]:

@@ -80,7 +80,7 @@ _MAYBE_CHANGES = r"(?:key |main )?(?:changes|edits|revisions|improvements)|what 
 
 def plain(line: str) -> str:
     """Lower case, without Markdown's emphasis and heading marks."""
-    return re.sub(r"[*_]", "", line).replace("’", "'").strip("# \t").lower()
+    return line.replace("*", "").replace("_", "").replace("’", "'").strip("# \t").lower()
 
 
 def is_preamble(line: str) -> bool:

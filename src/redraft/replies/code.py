@@ -43,10 +43,10 @@ def _is_program(text: str) -> bool:
 
 def _is_inside_bare_code(text: str, position: int) -> bool:
     """Whether what looks like a fence stands in a string of an unfenced program."""
-    if not re.search("\"\"\"|'''", text[:position]):
+    if '"""' not in text[:position] and "'''" not in text[:position]:
         return False
     return any(
-        b.valid and len(b.lead) < position and re.search("```|~~~", b.code)
+        b.valid and len(b.lead) < position and ("```" in b.code or "~~~" in b.code)
         for b in _bare(text, "python")[0][:1]
     )
 

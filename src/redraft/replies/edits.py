@@ -20,6 +20,7 @@ _DECORATED = re.compile(
 )
 _NEW_AFTER = re.compile(r" \(new(?: file| module)?\)$", re.IGNORECASE)
 _OUTPUT = ("bash", "sh", "shell", "console", "text", "txt", "output", "pycon")
+_DIFF_LINE_STARTS = ("-", "+", " ", "\\", "@@", "diff ", "index ")
 _MOST_EDITS = 300
 
 
@@ -53,7 +54,7 @@ def read_edits(reply: str, names: Collection[str], language: str, *, may_create:
             grouped.setdefault(path or (number if len(names) > 1 else 0), []).append(source)
     if not (scan.replacements or scan.hunks) and (not grouped or list(grouped) == [0]):
         written = read_code(reply, language=language)
-        return Edits([Code(None, written.text)] * bool(written.text), written.explanation)
+        return Edits([Code(None, written.text)] if written.text else [], written.explanation)
     codes = []
     for key, sources in grouped.items():
         path = key if isinstance(key, str) else None
@@ -88,8 +89,11 @@ class _Scan:
             elif _opens_diff(lines, at):
                 at = self._diff(lines, at)
             else:
-                self._lead, at = line if line.strip() else self._lead, at + 1
-                self.prose += [line] * (self._label(line) is None)
+                if line.strip():
+                    self._lead = line
+                if self._label(line) is None:
+                    self.prose.append(line)
+                at += 1
 
     def _replacement(self, lines: list[str], start: int) -> int:
         end = next((at for at in range(start, len(lines)) if _REPLACE.fullmatch(lines[at])), start)
@@ -106,36 +110,38 @@ class _Scan:
         return end + 1
 
     def _fenced(self, lines: list[str], start: int, fence: re.Match[str]) -> int:
-        closer = re.compile(rf" {{0,{len(fence[1]) + 3}}}{fence[2]}{fence[2][0]}*\s*")
-        end, inside = start + 1, False
-        while end < len(lines) and (inside or not closer.fullmatch(lines[end])):
-            inside = bool(_SEARCH.fullmatch(lines[end]) or (inside and not _REPLACE.fullmatch(lines[end])))
-            end += 1
+        """Reads the fenced block that opens at `start`, and returns the line after it."""
+        end = _closing_line(lines, start, fence)
         body = [line.removeprefix(fence[1]) for line in lines[start + 1 : end]]
         label = re.split(r"[\s:]", fence[3].strip())[0]
-        named = re.search(_PATH, fence[3][:300])
-        self._lead = named[0] if named else self._lead
-        if any(map(_SEARCH.fullmatch, body)) or label in ("diff", "patch") or _opens_diff(body, 0):
+        if named := re.search(_PATH, fence[3][:300]):
+            self._lead = named[0]
+        if any(map(_SEARCH.fullmatch, body)):
             said = len(self.prose)
-            self.over(body) if any(map(_SEARCH.fullmatch, body)) else self._diff(body, 0, to_the_end=True)
-            del self.prose[said:]
-            return end + 1
+            self.over(body)
+            del self.prose[said:]  # What stands between the replacements in a fence is no explanation.
+        elif label in ("diff", "patch") or _opens_diff(body, 0):
+            self._diff(body, 0, to_the_end=True)
+        else:
+            self._code(body, label, fence[2], opener=fence[2] if named else fence[2] + label)
+        return end + 1
+
+    def _code(self, body: list[str], label: str, closer: str, *, opener: str) -> None:
+        """Keeps a block of code, with the file that the line before it or its own first line names."""
         path = self._introduced()
         has_several = len(self._names) > 1 or self._may_create
         if body and has_several and (first := self._label(body[0])) and (not path or first == path):
             path, body = first, body[1:]
-        if path and self._is_new(path) and not "".join(body).strip():
-            self.blocks.append((path, ""))  # A package's __init__.py is often empty.
-        if "".join(body).strip() and (path or label not in _OUTPUT):
-            opener = fence[2] + ("" if named else label)
-            self.blocks.append(
-                (path, "\n".join([self.prose[-1] if self.prose else "", "", opener, *body, fence[2]]))
-            )
-        return end + 1
+        if not "".join(body).strip():
+            if path and self._is_new(path):
+                self.blocks.append((path, ""))  # A package's __init__.py is often empty.
+        elif path or label not in _OUTPUT:
+            lead = self.prose[-1] if self.prose else ""
+            self.blocks.append((path, "\n".join([lead, "", opener, *body, closer])))
 
     def _diff(self, lines: list[str], start: int, *, to_the_end: bool = False) -> int:
         self._path, at, hunk = self._introduced() or self._path, start, list[str]()
-        while at < len(lines) and (to_the_end or re.match(r"[-+ \\]|@@|diff |index |$", lines[at])):
+        while at < len(lines) and (to_the_end or not lines[at] or lines[at].startswith(_DIFF_LINE_STARTS)):
             opens = _opens_diff(lines, at) or lines[at].startswith(("@@", "diff ", "index "))
             if opens:
                 self.hunks += _hunk(self._path, hunk)
@@ -143,7 +149,8 @@ class _Scan:
             if opens and lines[at].startswith("--- "):
                 at += 1
                 self._path = lines[at][4:].partition("\t")[0].strip()
-            hunk += [lines[at]] * (not opens)
+            if not opens:
+                hunk.append(lines[at])
             at += 1
         self.hunks += _hunk(self._path, hunk)
         return at
@@ -173,6 +180,19 @@ class _Scan:
         path = re.search(rf"{_PATH}$", bare)
         is_file = path and ("/" in path[0] or language_of_file(path[0]) or path[0].endswith((".md", ".txt")))
         return path[0] if path and is_file and _DECORATED.fullmatch(bare[: path.start()]) else None
+
+
+def _closing_line(lines: list[str], start: int, fence: re.Match[str]) -> int:
+    """Returns the line that closes a fence. One inside a replacement is part of that."""
+    closer = re.compile(rf" {{0,{len(fence[1]) + 3}}}{fence[2]}{fence[2][0]}*\s*")
+    end, inside = start + 1, False
+    while end < len(lines) and (inside or not closer.fullmatch(lines[end])):
+        if _SEARCH.fullmatch(lines[end]):
+            inside = True
+        elif _REPLACE.fullmatch(lines[end]):
+            inside = False
+        end += 1
+    return end
 
 
 def _opens_diff(lines: list[str], at: int) -> bool:

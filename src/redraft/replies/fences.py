@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from itertools import islice
+from typing import NamedTuple
 
 _MOST_MARKS = 200
 # How much text may be tried as a fence's body in all, which keeps the search for closers linear.
@@ -13,8 +13,7 @@ _ATTRIBUTES = r"[:,}].*|\s*(?:\{.*\}|\S+\.\w{1,4}|(?:title|file|filename|name|li
 _STARTS_CODE = ("def", "class", "import", "from", "async", "for", "function", "const", "let", "return")
 
 
-@dataclass(frozen=True, slots=True)
-class Fence:
+class Fence(NamedTuple):
     label: str
     body: str
     before: str
@@ -24,8 +23,7 @@ class Fence:
     """For the last fence, the text that follows it."""
 
 
-@dataclass(frozen=True, slots=True)
-class _Mark:
+class _Mark(NamedTuple):
     """A run of backticks or tildes, and what shares its line."""
 
     run: str
@@ -78,12 +76,12 @@ def split(text: str, is_whole: Callable[[str], bool] | None = None) -> list[Fenc
             Fence(label, _body(text[start:stop], opener), text[position : opener.start], stop < end)
         )
         position = end
-    return [*fences[:-1], replace(fences[-1], after=text[position:])] if fences else []
+    return [*fences[:-1], fences[-1]._replace(after=text[position:])] if fences else []
 
 
 def whole_fence(text: str) -> Fence | None:
     """The one fence that a text opens with, if it has no other."""
-    if not re.match(r"[ \t]*+(?:```|~~~)", text):
+    if not text.lstrip(" \t").startswith(("```", "~~~")):
         return None
     first, *others = split(text)
     if not others:
@@ -142,5 +140,9 @@ def _by_nesting(opener: _Mark, later: list[_Mark]) -> tuple[int, int] | None:
 
 def _body(text: str, opener: _Mark) -> str:
     if opener.starts_line and ">" in opener.left:
-        text = re.sub(rf"(?m)^{re.escape(opener.left.rstrip())} ?", "", text)
+        margin = opener.left.rstrip()
+        lines = text.split("\n")
+        text = "\n".join(
+            line[len(margin) :].removeprefix(" ") if line.startswith(margin) else line for line in lines
+        )
     return text.rstrip().lstrip("\n")

@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import dataclass, field
 
+from redraft.document.vocabulary import bare_words
 from redraft.replies import chat
 from redraft.replies.fences import whole_fence
 from redraft.replies.tags import clean, drop_reasoning, take_notes, unwrap
@@ -150,11 +151,11 @@ class _Peeled:
 
     def _is_own_section(self, heading: str, before: str, body: str) -> bool:
         """Release notes and pull requests list changes too."""
-        if re.search(r"(?m)^#", body) or re.search(
+        if _has_heading(body) or re.search(
             rf"(?im)^\W{{0,8}}{re.escape(chat.plain(heading))}", self.original
         ):
             return True
-        among_sections = heading.startswith("#") and re.search(r"(?m)^#", before)
+        among_sections = heading.startswith("#") and _has_heading(before)
         own = (among_sections and not self.original) or chat.is_signed(body)
         return bool(own) and not chat.is_about_writing(body)
 
@@ -173,8 +174,12 @@ class _Peeled:
         return before if is_rule else text
 
 
+def _has_heading(text: str) -> bool:
+    return text.startswith("#") or "\n#" in text
+
+
 def _words(line: str) -> set[str]:
-    return set(re.findall(r"\w+", line.lower()))
+    return set(bare_words(line.lower()))
 
 
 def _trim(text: str) -> str:

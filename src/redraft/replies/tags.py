@@ -58,9 +58,7 @@ def take_notes(text: str, original: str = "", *, edges_only: bool = False) -> tu
     found = [_bounded(text, e) for e in _elements(text, "note") if _is_note(text, e)]
     if edges_only or "<note" in original:
         # The text may have notes of its own, so the writer's can only be a new one at either end.
-        edges = [e for e in found[:1] if not text[: e.start].strip()]
-        edges += [e for e in found[len(edges) :][-1:] if not text[e.end :].strip()]
-        found = [e for e in edges if e.inner.strip() not in original]
+        found = [e for e in _at_the_edges(text, found) if e.inner.strip() not in original]
     if found and not found[-1].inner.strip() and text[: found[-1].start].strip():
         # The tags were copied from the prompt, and the note written after them.
         after = text[found[-1].end :].strip()
@@ -73,6 +71,12 @@ def take_notes(text: str, original: str = "", *, edges_only: bool = False) -> tu
         before, gap, last = body.removesuffix("</note>").rstrip().rpartition("\n\n")
         return (before, [last]) if gap else (last, [])
     return text, []
+
+
+def _at_the_edges(text: str, elements: list[_Element]) -> list[_Element]:
+    """Returns the element that opens the text and the one that closes it, where there are such."""
+    edges = [e for e in elements[:1] if not text[: e.start].strip()]
+    return edges + [e for e in elements[len(edges) :][-1:] if not text[e.end :].strip()]
 
 
 def unwrap(text: str, original: str = "") -> tuple[str, str]:

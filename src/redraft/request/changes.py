@@ -93,20 +93,22 @@ def read_may_change(edits: frozenset[Part], goals: frozenset[Goal]) -> frozenset
 
 
 def read_spared(request: str) -> frozenset[Part]:
-    rest = " ".join(prohibitions(request))
-    # One section is spared by its title.
-    nouns = NOUNS | {"section": r"sections|(?:any|every|each) section|(?:any|every)thing(?! else)"}
-    return frozenset(part for part in NOUNS if re.search(rf"(?i)\b(?:{nouns[part]})\b", rest))
+    sections = r"sections|(?:any|every|each) section|(?:any|every)thing(?! else)"
+    return frozenset(_parts_named(" ".join(prohibitions(request)), sections))
 
 
 def read_banned(request: str) -> frozenset[Part]:
     """A ban outranks the reader, so only a plain one is read here. The reader heeds any other."""
     banned = set()
     for ban in re.finditer(_BAN, request):
-        listed = ban["left"] or ban["untouched"]
-        nouns = NOUNS | {"section": r"sections|(?:any|every|each) section"}
-        banned |= {part for part in NOUNS if re.search(rf"(?i)\b(?:{nouns[part]})\b", listed)}
+        banned |= _parts_named(ban["left"] or ban["untouched"], r"sections|(?:any|every|each) section")
     return frozenset(banned)
+
+
+def _parts_named(words: str, sections: str) -> set[Part]:
+    """Returns the kinds of part that are named. `sections` means all: one is spared by its title."""
+    nouns = NOUNS | {"section": sections}
+    return {part for part in NOUNS if re.search(rf"(?i)\b(?:{nouns[part]})\b", words)}
 
 
 def _facts(order: str) -> set[Part]:

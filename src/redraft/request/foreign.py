@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from redraft.document.vocabulary import vocabulary
+from redraft.document.vocabulary import bare_words, vocabulary
 from redraft.document.words import FUNCTION_WORDS
 from redraft.request.rules.numbers import NUMBER, value_of
 
@@ -42,9 +42,9 @@ def is_foreign(text: str) -> bool:
 def numbers_in(text: str) -> set[int]:
     text = unicodedata.normalize("NFKC", text).lower()
     digits = re.findall(r"\d{1,3}(?:[.,' ]\d{3})+(?!\d)|\d+", text)
-    numbers = {int(re.sub(r"\D", "", number)) for number in digits if len(number) < 12}
+    numbers = {int("".join(filter(str.isdecimal, number))) for number in digits if len(number) < 12}
     numbers |= {value_of(number) for number in re.findall(rf"\b(?!\d){NUMBER}\b", text)}
-    numbers |= {_VALUES[word] for word in re.findall(r"\w+", text) if word in _VALUES}
+    numbers |= {_VALUES[word] for word in bare_words(text) if word in _VALUES}
     return numbers | set(map(_han_value, re.findall(f"[{_HAN}]{{1,8}}", text)))
 
 

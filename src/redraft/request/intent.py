@@ -14,7 +14,6 @@ from redraft.request.named import Named
 from redraft.request.pasted import own_words
 from redraft.request.rewording import Rewording, read_rewording
 from redraft.request.rules import read_rules, read_shaped, trusted
-from redraft.request.rules.formats import read_only_the_source
 from redraft.request.statements import Statement, split_statements
 from redraft.rules.base import Rule
 from redraft.rules.conflicts import merged
@@ -139,6 +138,8 @@ class Intent:
 
     @cached_property
     def _keeps_to_source(self) -> str | None:
+        from redraft.request.rules.formats import read_only_the_source
+
         return next(filter(None, map(read_only_the_source, self._statements)), None)
 
     @cached_property

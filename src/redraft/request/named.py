@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
+from redraft.document.vocabulary import bare_words
 from redraft.document.words import FUNCTION_WORDS
 from redraft.request.changes import NOUNS, REMOVE, Part
 from redraft.request.orders import orders, prohibitions
@@ -64,7 +65,7 @@ class Named:
 def _words(text: str) -> set[str]:
     return {
         word if word in FUNCTION_WORDS or word == "https" else word.removesuffix("s") or word
-        for word in re.findall(r"\w+", text.lower())
+        for word in bare_words(text.lower())
     }
 
 

@@ -18,15 +18,18 @@ _ENDS_A_PHRASE = FUNCTION_WORDS | vocabulary(
 
 
 def orders(request: str) -> list[str]:
-    """Each clause, up to any word that turns it into a prohibition."""
-    clauses = re.split(_CLAUSE_END, request)
-    return [re.split(_FORBIDS, clause, maxsplit=1, flags=re.I)[0] for clause in clauses]
+    """Returns each clause, up to any word that turns it into a prohibition."""
+    return [halves[0] for halves in _clauses(request)]
 
 
 def prohibitions(request: str) -> list[str]:
-    """The rest of each clause: what is to be kept, or not to be done."""
-    clauses = re.split(_CLAUSE_END, request)
-    return [rest for clause in clauses for rest in re.split(_FORBIDS, clause, maxsplit=1, flags=re.I)[1:]]
+    """Returns the rest of each clause: what is to be kept, or not to be done."""
+    return [halves[1] for halves in _clauses(request) if len(halves) == 2]
+
+
+def _clauses(request: str) -> list[list[str]]:
+    """Returns each clause, cut in two if a word in it forbids something."""
+    return [re.split(_FORBIDS, clause, maxsplit=1, flags=re.I) for clause in re.split(_CLAUSE_END, request)]
 
 
 def asks(order: str, verbs: str, nouns: str, reach: int = 4) -> bool:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from redraft.document.parse import parse
@@ -69,22 +70,26 @@ def code_in_request(request: str) -> tuple[str, str] | None:
 def without_tests(code: str) -> tuple[str, str] | None:
     """The Python code, and the tests that were pasted with it as a file of their own."""
     tree = _python(code)
-    tests = [node for node in tree.body if _is_test(node)] if tree else []
-    if not (tree and tests and any(isinstance(n, _DEFINITIONS) and n not in tests for n in tree.body)):
+    if tree is None:
+        return None
+    tests = list(filter(_is_test, tree.body))
+    defined = [node.name for node in tree.body if isinstance(node, _DEFINITIONS) and node not in tests]
+    if not (tests and defined):
         return None
     lines = code.split("\n")
     imports = [node for node in tree.body if isinstance(node, _IMPORTS)]
     moved = {n for node in (*tests, *filter(_is_for_tests, imports)) for n in _lines(node)}
     rest = "\n".join(line for n, line in enumerate(lines) if n not in moved)
-    defined = [node.name for node in tree.body if isinstance(node, _DEFINITIONS) and node not in tests]
-    private = ", ".join(name for name in defined if name.startswith("_"))
-    head = [
-        *map(ast.unparse, imports),
-        "from solution import *",
-        private and f"from solution import {private}",
-    ]
-    body = ("\n".join(lines[n] for n in _lines(node)) for node in tests)
-    return rest.strip("\n") + "\n", "\n\n".join(("\n".join(filter(None, head)), *body)) + "\n"
+    bodies = ("\n".join(lines[n] for n in _lines(node)) for node in tests)
+    return rest.strip("\n") + "\n", "\n\n".join((_head_of_tests(imports, defined), *bodies)) + "\n"
+
+
+def _head_of_tests(imports: Sequence[ast.stmt], defined: list[str]) -> str:
+    """Returns the imports that give the tests all that they could see while they stood beside the code."""
+    head = [*map(ast.unparse, imports), "from solution import *"]
+    if private := [name for name in defined if name.startswith("_")]:
+        head.append(f"from solution import {', '.join(private)}")
+    return "\n".join(head)
 
 
 def _python(text: str) -> ast.Module | None:

@@ -15,7 +15,6 @@ from redraft.request.rules import trusted
 from redraft.rules.base import Rule, excerpt
 from redraft.rules.conflicts import contradict, laid_over, merged, replaces, too_tight
 from redraft.rules.counts import AgainstDraft, Count
-from redraft.rules.fixes import fix_for
 from redraft.rules.formats import Json, JsonSchema
 from redraft.rules.parsing import parse_rule
 
@@ -63,6 +62,8 @@ class Requirements:
         return [rule.check(text) for rule in self._rules]
 
     def fix(self, text: str) -> Fix | None:
+        from redraft.rules.fixes import fix_for
+
         return fix_for(text, self._rules)
 
 

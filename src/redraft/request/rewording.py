@@ -74,32 +74,18 @@ class Rewording:
 
 def read_rewording(own_words: str, goals: frozenset[Goal], edits: frozenset[Part]) -> Rewording:
     ordered = orders(own_words)
-
-    def has(pattern: str) -> bool:
-        return any(re.search(pattern, order) for order in ordered)
-
-    firmer, softer = has(_FIRMER) or bool(re.search(_NO_HEDGES, own_words)), has(_SOFTER)
-    if firmer and softer and has(r"\bless (?:confident|firm|assertive)"):
+    softer = _has(ordered, _SOFTER)
+    firmer = _has(ordered, _FIRMER) or bool(re.search(_NO_HEDGES, own_words))
+    if firmer and softer and _has(ordered, r"\bless (?:confident|firm|assertive)"):
         firmer = False
-    adds = has(_ADD) or not goals.isdisjoint({Goal.ADD, Goal.RECAST, Goal.TRANSLATE})
-    restyles = has(_RESTYLE) or firmer or softer
-    narrow = not own_words or (
-        not restyles and Goal.CUT not in goals and (Goal.PROOFREAD in goals or has(_ADD))
-    )
-    # "Drop the hedging" and "remove the typos" ask for no sentence to go.
-    shortens = Goal.RECAST in goals or any(
-        re.search(_SHORTEN, order) and not re.search(rf"{_HEDGES}|{Goal.PROOFREAD.value}", order)
-        for order in ordered
-    )
-    adds = adds or restyles or not (narrow or shortens or Goal.CUT in goals)
-    keeps_all = bool(re.search(_KEEP_ALL, own_words))
-    frees = {"speaker"} if has(_PERSON) else set()
+    drops, adds = _extents(own_words, goals, restyles=firmer or softer or _has(ordered, _RESTYLE))
+    frees = {"speaker"} if _has(ordered, _PERSON) else set()
     if any(asks(order, _REMOVE, r"conditions?|caveats?|exceptions?|restrictions?") for order in ordered):
         frees.add("condition")
     return Rewording(
-        drops="anything" if shortens and not keeps_all else "nothing" if narrow or keeps_all else "filler",
-        adds="anything" if adds else "nothing" if own_words else "filler",
-        expands=has(_ADD) or not goals.isdisjoint({Goal.ADD, Goal.RECAST}),
+        drops=drops,
+        adds=adds,
+        expands=_has(ordered, _ADD) or not goals.isdisjoint({Goal.ADD, Goal.RECAST}),
         firmer=firmer,
         softer=softer,
         frees=frozenset(frees),
@@ -109,7 +95,37 @@ def read_rewording(own_words: str, goals: frozenset[Goal], edits: frozenset[Part
             for clause in re.split(r"[.;!?]\s|\n", own_words)
             if (found := re.search(_RESTATE, orders(clause)[0]))
         ),
-        corrects=has(_CORRECT),
+        corrects=_has(ordered, _CORRECT),
         refigures=not edits.isdisjoint(("number", "date", "name", "quotation")),
-        anew=has(_ANEW),
+        anew=_has(ordered, _ANEW),
     )
+
+
+def _extents(own_words: str, goals: frozenset[Goal], *, restyles: bool) -> tuple[Extent, Extent]:
+    """Returns which sentences and clauses may go, and which may come."""
+    ordered = orders(own_words)
+    says_add, cuts = _has(ordered, _ADD), Goal.CUT in goals
+    shortens = Goal.RECAST in goals or any(map(_shortens, ordered))
+    narrow = not own_words or (not restyles and not cuts and (Goal.PROOFREAD in goals or says_add))
+
+    drops: Extent = "filler"
+    if re.search(_KEEP_ALL, own_words):
+        drops = "nothing"
+    elif shortens:
+        drops = "anything"
+    elif narrow:
+        drops = "nothing"
+
+    asks_for_more = says_add or not goals.isdisjoint({Goal.ADD, Goal.RECAST, Goal.TRANSLATE})
+    if asks_for_more or restyles or not (narrow or shortens or cuts):
+        return drops, "anything"
+    return drops, "nothing" if own_words else "filler"
+
+
+def _shortens(order: str) -> bool:
+    """Says whether it asks for sentences to go, which "drop the hedging" and "remove the typos" do not."""
+    return bool(re.search(_SHORTEN, order)) and not re.search(rf"{_HEDGES}|{Goal.PROOFREAD.value}", order)
+
+
+def _has(ordered: list[str], pattern: str) -> bool:
+    return any(re.search(pattern, order) for order in ordered)

@@ -43,6 +43,10 @@ class Statement(NamedTuple):
     def words_at(self, start: int, end: int) -> str:
         return self.typed[start:end].strip(" ,;:")
 
+    def mentions(self, *pieces: str) -> bool:
+        """Says whether any of these stands in it, even inside a word. Readers ask before a slow search."""
+        return any(piece in self.text for piece in pieces)
+
     def is_product(self, noun: str) -> bool:
         return noun in re.findall(r"[\w;]+", self.product)
 

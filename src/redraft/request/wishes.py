@@ -149,7 +149,8 @@ def _manner(statement: Statement) -> Iterator[_Found]:
     for pattern, question in _QUESTIONS:
         for found in re.finditer(pattern, statement.text):
             if not _is_negated(statement, found.start()):
-                start = found.start(1) if re.match("an? ", found[0]) and "text" in question else found.start()
+                has_article = found[0].startswith(("a ", "an "))
+                start = found.start(1) if has_article and "text" in question else found.start()
                 asked = question.format(excerpt(statement.words_at(*found.span(1)), LONGEST))
                 yield (start, found.end()), asked
 
@@ -183,9 +184,9 @@ def _orders(statement: Statement) -> Iterator[_Found]:
     for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
         clause = re.sub(rf"(?:{CLAUSE_END}|\s)+$", "", text[start:end]) if end < len(text) else text[start:]
         wishes = (
-            re.search(_SIZE, clause)
+            (statement.previous or re.match(r"(?:i|we|my|our|there)\b", clause))
             and re.search(_WISH, clause)
-            and (statement.previous or re.match(r"(?:i|we|my|our|there)\b", clause))
+            and re.search(_SIZE, clause)
         )
         is_told = start and re.search(
             r"\b(?:says?|tell\w*|had|have|has|are|is)\b", text[:start].rpartition(",")[2]
@@ -193,11 +194,15 @@ def _orders(statement: Statement) -> Iterator[_Found]:
         if clause.rstrip().endswith(":") or not clause or (is_told and text[:start].endswith("and ")):
             continue
         is_first = not (start or statement.previous)
-        is_the_task = is_first and re.match(f"(?!a couple|a few)(?:a |{_SIZE})", clause)
         if is_first and re.match(POLITE + _EDIT, clause):
             yield (start, start + len(clause)), ""
-        elif wishes or is_rule or (re.match(opens, clause) and not is_the_task):
+        elif wishes or is_rule or (re.match(opens, clause) and not (is_first and _names_the_task(clause))):
             yield (start, start + len(clause)), FOLLOWS
+
+
+def _names_the_task(clause: str) -> bool:
+    """Says whether an opening clause is the task itself, as "a note on bees" or "300 words on bees" is."""
+    return bool(re.match(f"(?!a couple|a few)(?:a |{_SIZE})", clause))
 
 
 def _phrases(statement: Statement) -> Iterator[_Found]:

@@ -72,9 +72,9 @@ class PartCount(Rule):
         off = sorted((each for each in sized if distance(each[1], low, high)), key=lambda each: -each[1])
         if not off:
             longest = plural(max(size for _, size in sized), unit[:-1])
-            return Result(
-                0, f"{longest}{' in the longest' * (len(sized) > 1)}; allowed: {span(low, high)}", 0
-            )
+            if len(sized) > 1:
+                longest += " in the longest"
+            return Result(0, f"{longest}; allowed: {span(low, high)}", 0)
         more = f" and {len(off) - 1} more" if len(off) > 1 else ""
         detail = (
             f'{self._which} must have {span(low, high)}: "{excerpt(off[0][0])}" '

@@ -41,13 +41,18 @@ def _inflections(phrase: str) -> list[str]:
     word = re.split(r"[\s-]", phrase.lower())[-1]
     if len(word) < 3 or not word.isalpha() or phrase.lower() in FUNCTION_WORDS:
         return []
-    if re.search("[^aeiou]y$", word):
+    if word.endswith("y") and word[-2] not in "aeiou":
         return [phrase[:-1] + "ies", phrase[:-1] + "ied", phrase + "ing"]
     if word.endswith("e"):
         return [phrase + "s", phrase + "d", phrase + "ing", phrase[:-1] + "ing"]
-    stems = [] if re.fullmatch("[^aeiou]*[aeiou][^aeiouwxy]", word) else [phrase]
-    stems += [phrase + word[-1]] if re.search("[aeiou][^aeiouwxy]$", word) else []
-    plurals = [phrase + "s", *([phrase + "es"] if re.search("(?:[sxzo]|[cs]h)$", word) else [])]
+    stems = [phrase]
+    if word[-2] in "aeiou" and word[-1] not in "aeiouwxy":
+        # A word of one syllable must double its last letter, and a longer one may.
+        is_longer = any(letter in "aeiou" for letter in word[:-2])
+        stems = [phrase, phrase + word[-1]] if is_longer else [phrase + word[-1]]
+    plurals = [phrase + "s"]
+    if word.endswith(("s", "x", "z", "o", "ch", "sh")):
+        plurals.append(phrase + "es")
     return plurals + [stem + ending for stem in stems for ending in ("ed", "ing")]
 
 

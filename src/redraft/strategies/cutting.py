@@ -5,7 +5,6 @@ import math
 from redraft import regions
 from redraft.core import history
 from redraft.core.record import Run
-from redraft.document import trimming
 from redraft.regions import Region
 from redraft.request import intent_of
 
@@ -17,6 +16,8 @@ FEWEST_UNITS = 4
 
 def words_to_cut(run: Run, region: Region) -> int:
     """0 unless length is all that was asked about, and whole sentences of this region can do its part."""
+    from redraft.document import trimming
+
     best, limit = history.incumbent(run), run.brief.max_words or 0
     only_too_long = [(f.kind, f.failure) for f in history.unmet(best)] == [("words", "excess")]
     if not (only_too_long and limit >= LEAST_KEPT * run.versions[0].words and asks_only_to_cut(run)):

@@ -5,11 +5,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from redraft.checks.grounding.claims import Claim, each_unsupported, once
-from redraft.checks.grounding.departures import Departures
-from redraft.checks.grounding.grounds import Grounds
 from redraft.checks.grounding.index import Index
 from redraft.checks.grounding.listing import against_draft, finding, named
-from redraft.checks.grounding.replacing import replacements_of
 from redraft.checks.grounding.translation import Values, still_unsupported
 from redraft.core.effects import Effect
 from redraft.core.evidence import Contrast, Finding
@@ -20,7 +17,9 @@ from redraft.document.language import differ_in_language
 from redraft.request import Goal, intent_of
 
 if TYPE_CHECKING:
+    from redraft.checks.grounding.departures import Departures
     from redraft.checks.grounding.dropped import Dropped
+    from redraft.checks.grounding.grounds import Grounds
 
 _MOST_FLAGS = 20
 
@@ -50,6 +49,8 @@ class Items:
 
     def _facts(self, subject: Subject, unsupported: tuple[str, ...]) -> tuple[Fact, ...]:
         """Returns the unsupported items as flags, each with what it replaced in the version before."""
+        from redraft.checks.grounding.replacing import replacements_of
+
         earlier, text = subject.passage or (subject.incumbent or "", subject.text)
         replacements = replacements_of(earlier, text)
         claims = once(claim for claim in self._unsourced(text) if claim.written in unsupported)
@@ -59,6 +60,8 @@ class Items:
         )
 
     def contrast(self, pair: Pair) -> Contrast:
+        from redraft.checks.grounding.replacing import replacements_of
+
         old, incumbent, new, offset = pair.regions()
         effects = () if pair.original is None else self._distortions(old, new)
         contrast = self._without_free_gains(old, incumbent, new) if self._sources else Contrast()
@@ -128,7 +131,9 @@ class Items:
         ]
 
     @cached_property
-    def grounds(self) -> Grounds:
+    def grounds(self) -> "Grounds":
+        from redraft.checks.grounding.grounds import Grounds
+
         return Grounds(self._draft, self._source_index, has_sources=bool(self._sources))
 
     @cached_property
@@ -140,7 +145,9 @@ class Items:
         return Values([*self._sources, *_given(self.task)])
 
     @cached_property
-    def _departures(self) -> Departures:
+    def _departures(self) -> "Departures":
+        from redraft.checks.grounding.departures import Departures
+
         return Departures(self._draft, _given(self.task), self._intent, rounding=bool(self._sources))
 
     @cached_property

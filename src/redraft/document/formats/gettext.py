@@ -9,10 +9,9 @@ from pygments.lexers.textfmts import GettextLexer
 from pygments.token import Error, Name, is_token_subtype
 
 from redraft.core.record import Span
-from redraft.document.formats.layout import Entry, Layout, Mark, Slot
+from redraft.document.formats.layout import Entry, Layout, Mark, Slot, filled_lines
 from redraft.document.inline import blank, find
 
-_LINE = re.compile(r"[^\s\ufeff](?:[^\r\n]*\S)?")
 _STRING = re.compile(r'"(?:[^"\\]|\\[abfnrtv\\"\'?x0-7])*+"')
 _ESCAPE = re.compile(r"\\.")
 _PRINTF = re.compile(r"%(?:\([^()\s]+\)|\d+\$)?[-+0#]?\d*(?:\.\d+)?(?:ll?|z)?[sdifuxXcgr]|%[1-9%]")
@@ -47,7 +46,7 @@ def read_gettext(text: str) -> Layout:
 def _fields(text: str, faults: list[str]) -> list[_Field]:
     lexer = GettextLexer()
     fields: list[_Field] = []
-    for line in _LINE.finditer(text):
+    for line in filled_lines(text):
         _, token, _ = next(iter(lexer.get_tokens_unprocessed(line[0])))
         if line[0].startswith("#"):
             fields.append(_Field(line[0], line.span()))

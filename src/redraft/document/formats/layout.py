@@ -1,7 +1,8 @@
 """Where the words lie in a text that is mostly something else."""
 
+import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from redraft.core.record import Span
@@ -65,3 +66,8 @@ class Layout(NamedTuple):
             pieces += [text[at : mark.start], mark.reads]
             at = mark.end
         return "".join(pieces) + text[at : span[1]]
+
+
+def filled_lines(text: str) -> Iterator[re.Match[str]]:
+    """Finds each line that is not blank, without the space at its ends."""
+    return re.finditer(r"[^\s\ufeff](?:[^\r\n]*\S)?", text)

@@ -7,11 +7,10 @@ import re
 from collections.abc import Iterator
 
 from redraft.core.record import Span
-from redraft.document.formats.layout import Entry, Layout, Mark, Slot
+from redraft.document.formats.layout import Entry, Layout, Mark, Slot, filled_lines
 
 _TIME = r"(?:\d+:)?\d\d?:\d\d[.,]\d{1,3}"
 _TIMES = re.compile(rf"({_TIME})[ \t]+-->[ \t]+{_TIME}")
-_LINE = re.compile(r"[^\s\ufeff](?:[^\r\n]*\S)?")
 _NO_CUE = ("WEBVTT", "NOTE", "STYLE", "REGION")
 _MARK = re.compile(r"</?[\w:.][^<>\n]{0,200}>|\{\\[^{}\n]{1,200}\}")
 
@@ -42,7 +41,7 @@ def read_subtitles(text: str) -> Layout:
 def _blocks(text: str) -> Iterator[list[Span]]:
     """The lines of each stretch between blank lines."""
     lines: list[Span] = []
-    for line in _LINE.finditer(text):
+    for line in filled_lines(text):
         if lines and text.count("\n", lines[-1][1], line.start()) > 1:
             yield lines
             lines = []

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from io import StringIO
 
 from redraft.core.task import Document
 from redraft.inputs.encoding import BOM, END_PADDING, normalise
@@ -55,4 +56,5 @@ def in_form_of(old: str, new: str) -> str:
 
 
 def _lines(text: str) -> list[str]:
-    return re.findall(r"[^\r\n]+(?:\r\n|\r|\n)?|\r\n|\r|\n", text)
+    """Returns the lines with their own ends. `splitlines` would also cut at form feeds and the like."""
+    return StringIO(text, newline="").readlines()

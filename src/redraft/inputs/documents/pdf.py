@@ -72,9 +72,8 @@ def _is_scan(page: Any, text: str) -> bool:
 
 def _unread(name: str, pages: list[int]) -> str:
     listed = ", ".join(map(str, pages[:8])) + (f" and {len(pages) - 8} more" if len(pages) > 8 else "")
-    return (
-        f"{name} has pictures instead of text, which were not read, on page{'s' * (len(pages) > 1)} {listed}."
-    )
+    noun = "pages" if len(pages) > 1 else "page"
+    return f"{name} has pictures instead of text, which were not read, on {noun} {listed}."
 
 
 def _mend(text: str) -> str:
@@ -86,6 +85,6 @@ def _mend(text: str) -> str:
         head, tail = broken[1].lower(), broken[2].lower()
         compound = f"{head}-{tail}" in words or (head in words and tail in words and len(head) > 3)
         keep = head + tail not in words and (compound or (broken[2].istitle() and len(tail) > 1))
-        return broken[1] + "-" * keep + broken[2]
+        return f"{broken[1]}-{broken[2]}" if keep else broken[1] + broken[2]
 
     return re.sub(_BROKEN_WORD, join, text)

@@ -32,15 +32,21 @@ def text_of(layer: Any) -> str:
     return "".join(chars).translate(_HYPHENS).strip()
 
 
+def _side(shift: float, is_smaller: bool) -> int:
+    """Returns 1 for a superscript, -1 for a subscript and 0 for neither. `shift` is in letter heights."""
+    if 0.12 < shift < 0.7:
+        return 1
+    return -1 if -0.4 < shift < -0.05 and is_smaller else 0
+
+
 def _mark(layer: Any, whole: str, chars: list[str], gap: int, start: int) -> int | None:
     """Rewrite what stands, from `start`, off the line of the character before `gap`. Returns its end."""
     base = last = _glyph(layer, gap - 1)
     end, side = start, 0
     while end < len(whole) and not whole[end].isspace():
         glyph = _glyph(layer, end)
-        shift = (glyph.baseline - base.baseline) / base.height
         is_smaller = glyph.height < 0.9 * base.height
-        here = 1 if 0.12 < shift < 0.7 else -1 if -0.4 < shift < -0.05 and is_smaller else 0
+        here = _side((glyph.baseline - base.baseline) / base.height, is_smaller)
         follows = glyph.left > last.left and glyph.left - last.right < 0.4 * base.height
         if not (here and follows and here == (side or here)):
             break
@@ -56,7 +62,7 @@ def _mark(layer: Any, whole: str, chars: list[str], gap: int, start: int) -> int
     if whole.startswith("\r\n", end) and end + 2 < len(whole):
         after = _glyph(layer, end + 2)
         if abs(after.baseline - base.baseline) < 0.1 * base.height:
-            chars[end + 1] = " " * (after.left - last.right > 0.15 * base.height)
+            chars[end + 1] = " " if after.left - last.right > 0.15 * base.height else ""
     return end
 
 

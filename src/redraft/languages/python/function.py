@@ -150,4 +150,4 @@ def _source(code: str, node: ast.stmt) -> str:
 
 
 def _indent(code: str) -> str:
-    return re.split(r"[^ \t]", code, maxsplit=1)[0]
+    return code.removesuffix(code.lstrip(" \t"))

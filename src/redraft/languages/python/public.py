@@ -1,7 +1,6 @@
 """The names that a module offers to other modules."""
 
 import ast
-import re
 
 from redraft.languages.python.literals import NotLiteral, value_of
 from redraft.languages.python.outline import outline
@@ -28,7 +27,7 @@ def offered(code: str) -> list[str]:
         if isinstance(node, ast.Assign | ast.AnnAssign) and not is_script_state(tree):
             # A lower-case variable that the module itself reads, such as a memo, is its own business.
             names += sorted(name for name in names_bound(node) if name.isupper() or name not in used)
-    public = [name for name in names if not re.search(r"(?:^|\.)_", name)]
+    public = [name for name in names if not any(part.startswith("_") for part in name.split("."))]
     return list(dict.fromkeys(public + exports(tree)))
 
 

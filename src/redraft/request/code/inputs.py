@@ -42,7 +42,8 @@ class AllowedInputs:
         return self._bounds(rf"{re.escape(name)}\[\w\]")
 
     def length(self, name: str) -> Bounds:
-        shortest, longest = self._bounds(rf"(?:len\({re.escape(name)}\)|{re.escape(name)}\.length)")
+        name = re.escape(name)
+        shortest, longest = self._bounds(rf"(?:len\({name}\)|{name}\.length)")
         return max(shortest, self._fewest), longest
 
     def within_length(self, name: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 
+from redraft.document.vocabulary import bare_words
 from redraft.languages.python.imports import imports_in
 from redraft.request.code.examples import Example, read_examples, without_rules
 from redraft.request.code.goals import Goals
@@ -68,7 +69,7 @@ class CodeIntent:
     @cached_property
     def words(self) -> frozenset[str]:
         """Every word of it, since any may be a name in the code."""
-        return frozenset(re.findall(r"\w+", self._request))
+        return frozenset(bare_words(self._request))
 
     def quotes(self, value: str) -> bool:
         return value in self._request
@@ -77,7 +78,7 @@ class CodeIntent:
     def may_drop(self) -> frozenset[str]:
         """Names that a revision need not keep."""
         verbs = (re.search(_DROPS, sentence) for sentence in re.split(r"[.;]\s|\n", self._request))
-        return frozenset(word for verb in verbs if verb for word in re.findall(r"\w+", verb[1]))
+        return frozenset(word for verb in verbs if verb for word in bare_words(verb[1]))
 
     @cached_property
     def may_define(self) -> frozenset[str]:

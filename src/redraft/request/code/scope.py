@@ -2,6 +2,7 @@
 
 import re
 
+from redraft.document.vocabulary import bare_words
 from redraft.request.code.goals import SPEED
 
 _UPKEEP = (
@@ -54,7 +55,7 @@ _NOTES = {
 class Scope:
     def __init__(self, request: str) -> None:
         clauses = re.split(r"[.;!?]\s+|\n|,? (?:and|but|then) |, (?=without|while|keeping)", request[:20_000])
-        clauses = [each for each in clauses if re.search(r"\w", each)]
+        clauses = [each for each in clauses if bare_words(each)]
         wishes = [each for each in clauses if not _says(_HANDS_OFF, each) or _is_upkeep(each)]
         changing = [each for each in wishes if _asks_for_behaviour(each)]
         upkeep = [each for each in wishes if _is_upkeep(each) and each not in changing]

@@ -3,15 +3,6 @@
 import re
 from itertools import combinations
 
-from redraft.request.rules.dividers import read_dividers
-from redraft.request.rules.edges import read_edges
-from redraft.request.rules.formats import read_formats, read_headings, read_usual_length
-from redraft.request.rules.lengths import read_lengths
-from redraft.request.rules.letter_case import read_case
-from redraft.request.rules.marks import read_marks
-from redraft.request.rules.parts import read_parts
-from redraft.request.rules.phrases import read_phrases
-from redraft.request.rules.relative import read_relative
 from redraft.request.statements import Statement
 from redraft.rules.base import Rule
 from redraft.rules.conflicts import contradict, too_tight
@@ -19,7 +10,6 @@ from redraft.rules.counts import COUNTERS, Count
 from redraft.rules.formats import Json
 from redraft.rules.layout import Layout
 
-_READERS = (read_lengths, read_parts, read_phrases, read_marks, read_case, read_formats, read_headings)
 _OWN_LAYOUT = (
     r"\b(?:bullet\w*|(?:a|numbered) (?:list|table)|outline|sections|headings|paragraphs?|sentences?"
     r"|one-liner|haiku|sonnet|poem)\b|^list\b|\b(?:an?|one) (?:\w+ )?(?:tweet|headline|tagline|slogan)\b"
@@ -34,9 +24,23 @@ _MOST_RULES = 100
 
 def read_rules(statements: list[Statement], draft_words: int) -> list[Rule]:
     """Every plain order, as often as it is given. `draft_words` is 0 unless a draft is to be edited."""
+    if not statements:
+        return []
+    # Imported late, so that a check with no request does not wait for the grammar.
+    from redraft.request.rules.dividers import read_dividers
+    from redraft.request.rules.edges import read_edges
+    from redraft.request.rules.formats import read_formats, read_headings, read_usual_length
+    from redraft.request.rules.lengths import read_lengths
+    from redraft.request.rules.letter_case import read_case
+    from redraft.request.rules.marks import read_marks
+    from redraft.request.rules.parts import read_parts
+    from redraft.request.rules.phrases import read_phrases
+    from redraft.request.rules.relative import read_relative
+
+    readers = (read_lengths, read_parts, read_phrases, read_marks, read_case, read_formats, read_headings)
     # The first rule of a name stands, and paragraphs with a mark between them are counted by that mark.
     found: list[Rule] = [*read_dividers(statements)]
-    found += (rule for read in _READERS for statement in statements for rule in read(statement))
+    found += (rule for read in readers for statement in statements for rule in read(statement))
     for index, statement in enumerate(statements):
         found += read_edges(statement, statements[index + 1 : index + 2])
         found += read_relative(statement, draft_words) if draft_words else ()

@@ -41,6 +41,14 @@ class Amount(NamedTuple):
     upper: int = 0
     """The other end of a range."""
 
+    @property
+    def is_floor(self) -> bool:
+        return self.bound in {"least", "over"}
+
+    @property
+    def is_limit(self) -> bool:
+        return self.bound in {"most", "under", "least", "over"}
+
     def negated(self) -> "Amount | None":
         """ "Do not go over 200" is a limit; "do not write 200" says nothing that can be checked."""
         return self._replace(bound=_OPPOSITE[self.bound]) if self.bound in _OPPOSITE else None
@@ -81,8 +89,8 @@ def read_amount(found: re.Match[str], after: str) -> tuple[Amount, int]:
 
 
 def _bound_before(qualifier: str) -> Bound:
-    negated = re.match("not? ", qualifier)
-    words = qualifier[negated.end() if negated else 0 :]
+    negated = qualifier.startswith(("no ", "not "))
+    words = qualifier.partition(" ")[2] if negated else qualifier
     bound: Bound = next((bound for bound, pattern in _BEFORE.items() if re.match(pattern, words)), "bare")
     return _OPPOSITE.get(bound, bound) if negated else bound
 

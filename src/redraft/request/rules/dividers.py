@@ -61,18 +61,24 @@ def read_dividers(statements: list[Statement]) -> Iterator[Divided]:
     for statement in marked:
         text = _with_marks(statement)
         if found := next(filter(None, (re.search(way, text) for way in _ORDERS)), None):
-            order, noun = order_at(statement, found.start()), found["noun"]
-            if not order or order.negated or order.task:
-                continue
-            origin = statement.words_at(*found.span())
-            if nouns[:1] == [noun] or (len(nouns) == 1 and noun in {"them", "each", "one"}):
-                yield from counts[0].rules(found["mark"], origin)
-            elif noun in _PARTS:
-                yield Divided(found["mark"] or "", noun, origin=origin)
+            yield from _ordered(statement, found, counts)
         elif counts and counts[0].statement is statement and (found := re.search(_DESCRIBES, text)):
             alone = not any(c.statement is statement and c.found.start() < found.start() for c in counts[1:])
             if alone and re.fullmatch(_GAP, text[counts[0].found.end() : found.start()]):
                 yield from counts[0].rules(found["mark"], statement.words_at(*found.span()))
+
+
+def _ordered(statement: Statement, found: re.Match[str], counts: list[_Counted]) -> Iterator[Divided]:
+    """Reads an order of its own, such as "separate them with ***", with the count that it refers to."""
+    order, noun = order_at(statement, found.start()), found["noun"]
+    if not order or order.negated or order.task:
+        return
+    origin = statement.words_at(*found.span())
+    refers_back = len(counts) == 1 and noun in {"them", "each", "one"}
+    if refers_back or (counts and counts[0].found["noun"] == noun):
+        yield from counts[0].rules(found["mark"], origin)
+    elif noun in _PARTS:
+        yield Divided(found["mark"] or "", noun, origin=origin)
 
 
 def _with_marks(statement: Statement) -> str:

@@ -26,7 +26,7 @@ _LONGEST = 300
 
 
 def read_edges(statement: Statement, later: list[Statement]) -> Iterator[Edge]:
-    if not re.search(r"with|question|first|last|final|very|opening|closing", statement.text):
+    if not statement.mentions("with", "question", "first", "last", "final", "very", "opening", "closing"):
         return
     for side, found in _mentions(statement):
         phrase, end = _phrase(statement, found, side, later)
@@ -69,7 +69,8 @@ def _phrase(statement: Statement, found: re.Match[str], side: str, later: list[S
         return statement.typed[found.end() :][: word.end()], found.end() + word.end()
     announced = re.search(f"{_NOUN}|exact", found[0].rpartition("with")[2])
     if not found["colon"] or not (
-        announced or (statement.typed[found.end() :][:1].isupper() and not re.match("an? |the ", rest))
+        announced
+        or (statement.typed[found.end() :][:1].isupper() and not rest.startswith(("a ", "an ", "the ")))
     ):
         return "", found.end()
     if not rest:

@@ -41,7 +41,7 @@ _ONLY_THE_SOURCE = (
 
 
 def read_formats(statement: Statement) -> Iterator[Rule]:
-    if not re.search("json|tab|number|bullet", statement.text):
+    if not statement.mentions("json", "tab", "number", "bullet"):
         return
     for pattern, rule in _FORMATS.items():
         for found in re.finditer(rf"\b(?:{pattern})\b", statement.text):
@@ -57,13 +57,15 @@ def _asks_for(order: Order, name: str, rule: Rule) -> bool:
         return False
     if not order.task:
         worked_on = r"\b(?:explain|describe|convert|summari[sz]e|rewrite|keep|cut|change)(?: it)? $"
-        is_part = rule == Json() and re.search(r"\binclud\w+ $", order.lead)
+        is_part = rule == Json() and order.ends_with("include", "includes", "including")
         return not (re.search(worked_on, order.lead) or is_part or (order.joint == "and" and not order.lead))
-    if not re.match(r"(?:in|into|as|using|to) ", order.lead) or re.search(r"how to|such $", order.task):
+    if not order.lead.startswith(("in ", "into ", "as ", "using ", "to ")):
+        return False
+    if "how to" in order.task or order.task.endswith("such "):
         return False
     # "In JSON" may say where the subject is found; "as JSON" and "in JSON format" do not.
-    is_named = not order.lead.startswith("in ") or re.search("form|bullet", name)
-    return bool(is_named) or not (order.follows_a_topic or (rule == Json() and "explain" in order.task))
+    is_named = not order.lead.startswith("in ") or "form" in name or "bullet" in name
+    return is_named or not (order.follows_a_topic or (rule == Json() and "explain" in order.task))
 
 
 def read_headings(statement: Statement) -> Iterator[Heading]:
@@ -76,9 +78,7 @@ def read_headings(statement: Statement) -> Iterator[Heading]:
     pattern = (
         rf"\b(?:(?:under )?(?:the|these) (?:following )?|{NUMBER} )?{noun}(?: called| titled| named)?:? "
     )
-    if ("head" not in statement.text and "sections" not in statement.text) or not (
-        found := re.search(pattern, statement.text)
-    ):
+    if not statement.mentions("head", "sections") or not (found := re.search(pattern, statement.text)):
         return
     order = order_at(statement, found.start())
     if not order or order.negated or re.search(rf"\b(?:{SHRINK}|change|rewrite|expand)\b", order.lead):
@@ -104,46 +104,59 @@ def read_headings(statement: Statement) -> Iterator[Heading]:
 
 
 def read_usual_length(statement: Statement) -> Iterator[Count]:
-    """The length that goes with a tweet, a page or half a minute of speech."""
-    text = statement.text
-    for found in re.finditer(r"\b(tweet|sms|text message)(?: text| message| reminder| alert)?\b", text):
+    """Gives the length that goes with a tweet, a page or half a minute of speech."""
+    yield from _short_messages(statement)
+    if statement.mentions("page", "second", "minute"):
+        yield from _pages_and_minutes(statement)
+        yield from _page_limits(statement)
+
+
+def _short_messages(statement: Statement) -> Iterator[Count]:
+    """Reads "write a tweet" and "turn it into an SMS"."""
+    names = r"\b(tweet|sms|text message)(?: text| message| reminder| alert)?\b"
+    for found in re.finditer(names, statement.text):
         start = article_before(statement, found.start())
-        is_head = statement.product.strip(" ,").endswith(found[0]) or re.search(
-            rf"{found[0]},", statement.product
-        )
+        is_head = statement.product.strip(" ,").endswith(found[0]) or f"{found[0]}," in statement.product
         order = None if start is None else order_at(statement, start, size=0)
-        is_form = order and re.search(r"\b(?:as|into|fits? in) $", order.lead) and not order.follows_a_topic
+        is_form = order and order.ends_with("as", "into", "fit in", "fits in") and not order.follows_a_topic
         if (is_head and not statement.several) or (is_form and ends_plainly(statement, found.end())):
             yield Count("characters", 0, _CHARACTERS_IN[found[1]], origin=statement.words_at(*found.span()))
-    if not re.search("page|second|minute", text):
-        return
-    for found in re.finditer(rf"\b({NUMBER})[- ](?:(page)r?\b|(second|minute) (?={_SPOKEN}))", text):
-        number, start = value_of(found[1]), article_before(statement, found.start()) if found.start() else 0
-        if start is not None and number and is_asked_for(statement, start, found.end(), 100):
-            low, high = (
-                ((number - 1) * _WORDS_A_PAGE[0], number * _WORDS_A_PAGE[1])
-                if found[2]
-                else (number * rate // (60 if found[3] == "second" else 1) for rate in _WORDS_A_MINUTE)
-            )
-            yield Count("words", low, high, origin=statement.words_at(*found.span()))
+
+
+def _pages_and_minutes(statement: Statement) -> Iterator[Count]:
+    """Reads "a two-page memo" and "a 30-second ad"."""
+    size = rf"\b({NUMBER})[- ](?:(page)r?\b|(second|minute) (?={_SPOKEN}))"
+    for found in re.finditer(size, statement.text):
+        number = value_of(found[1])
+        start = article_before(statement, found.start()) if found.start() else 0
+        if start is None or not number or not is_asked_for(statement, start, found.end(), 100):
+            continue
+        if found[2]:
+            low, high = (number - 1) * _WORDS_A_PAGE[0], number * _WORDS_A_PAGE[1]
+        else:
+            seconds = number if found[3] == "second" else 60 * number
+            low, high = (seconds * rate // 60 for rate in _WORDS_A_MINUTE)
+        yield Count("words", low, high, origin=statement.words_at(*found.span()))
+
+
+def _page_limits(statement: Statement) -> Iterator[Count]:
+    """Reads "keep it to one page" and "under half a page"."""
     limit = (
         rf"\b(?:(to|on) |under |within |max |at most |no (?:more|longer) than |(?=[\w ]+ pages?{_AT_MOST}))"
         rf"(half a|a|{NUMBER}) pages?(?:{_AT_MOST})?(?={END})"
     )
-    for found in re.finditer(limit, text):
+    for found in re.finditer(limit, statement.text):
         order = order_at(statement, found.start(), size=100)
-        if (
-            order
-            and not (order.negated or order.task)
-            and (not found[1] or re.search(f"{SHRINK}|fit", order.lead))
-        ):
+        if not order or order.negated or order.task:
+            continue
+        if not found[1] or re.search(f"{SHRINK}|fit", order.lead):
             pages = {"half a": 0.5, "a": 1}.get(found[2]) or max(value_of(found[2]), 1)
             yield Count("words", 0, int(pages * _WORDS_A_PAGE[1]), origin=statement.words_at(*found.span()))
 
 
 def read_only_the_source(statement: Statement) -> str | None:
     """The words that allow no other facts than the source's."""
-    if not re.search("source|notes|document", statement.text):
+    if not statement.mentions("source", "notes", "document"):
         return None
     found = re.search(_ONLY_THE_SOURCE, statement.text)
     order = found and order_at(statement, found.start())

@@ -79,6 +79,10 @@ class Order(NamedTuple):
     def negated(self) -> bool:
         return bool(re.search(_NEGATION, self.lead))
 
+    def ends_with(self, *phrases: str) -> bool:
+        """Says whether one of these comes just before the limit."""
+        return any(f" {self.lead}".endswith(f" {phrase} ") for phrase in phrases)
+
     @property
     def follows_a_topic(self) -> bool:
         """So that a phrase which is also a thing, such as "in caps", may belong to that."""
@@ -183,7 +187,7 @@ def _carries_on(statement: Statement, order: Order, earlier: str, start: int, pa
     if order.joint in {"and", ":"} and re.search(_REPORTS, clause):
         return True
     if has_verb or re.match(rf"{ON_A_PART}|(?:do not|don't|never|avoid|mention)\b", statement.text[start:]):
-        return bool(re.match(r"(?:in|for) ", clause) and _names_a_part(statement, clause, parts))
+        return clause.startswith(("in ", "for ")) and _names_a_part(statement, clause, parts)
     is_order = re.match(POLITE + TASK, clause) or re.match(r"it\b", _with_it(statement, clause))
     is_order = is_order or re.search(r"\b(?:sure|ensure|your?)\b", clause)
     if not order.lead and re.search(_STATES, clause) and not is_order:
@@ -193,42 +197,69 @@ def _carries_on(statement: Statement, order: Order, earlier: str, start: int, pa
 
 
 def _after_the_task(statement: Statement, start: int, parts: str, *, textual: bool) -> Order | None:
-    before = statement.text[:start]
+    """Reads the second shape: the task, a link, and then the limit that begins at `start`."""
+    before, limit = statement.text[:start], statement.text[start:]
     verbs = list(re.finditer(rf"(?:^|{CLAUSE_END}){POLITE}(?={TASK}|wh(?:at|y|o)\b|how\b)", before))
     is_named = bool(statement.product) and statement.product.split()[0] in before and not statement.previous
     if not verbs and (re.match(ON_A_PART, before) or not (is_named or _opens_with_a_verb(before))):
         return None
-    clause = before[verbs[-1].end() if verbs else 0 :]
-    opening = re.match(rf"{_LINK}(?:\w+ing )?", statement.text[start:])
+    task, lead = _task_and_lead(statement, before[verbs[-1].end() :] if verbs else before)
+    opening = re.match(rf"{_LINK}(?:\w+ing )?", limit)
     own_link = opening[0] if opening else ""
+    link = (lead or own_link).partition(" ")[0]
+    if _belongs_to_the_topic(task, lead, link, own_link) or _works_on_a_part(statement, task, parts):
+        return None
+    if _is_sure_link(task, link, lead + own_link):
+        return Order(lead, task=task)
+    textual = textual or bool(re.match(r"\w+ the (?:key)?words? ", limit))
+    if (verbs or is_named) and _describes_the_product(statement, task, _split(task)[1], link, textual):
+        return Order(lead, task=task)
+    return None
+
+
+def _task_and_lead(statement: Statement, clause: str) -> tuple[str, str]:
+    """Cuts a clause at the first of its last links after which only plain words follow."""
     links = [found.start() for found in re.finditer(_LINK, clause)][-4:]
     cut = next((at for at in links if _is_link(statement, clause[at:])), len(clause))
-    task, lead = clause[:cut], plain(statement, clause[cut:]) or ""
-    link = (lead or own_link).partition(" ")[0]
+    return clause[:cut], plain(statement, clause[cut:]) or ""
+
+
+def _belongs_to_the_topic(task: str, lead: str, link: str, own_link: str) -> bool:
+    """Says whether the link goes on with what the text is about, as in "on how to write in capitals"."""
+    about = _split(task)[1]
+    if about and link in {"that", "which"}:
+        about += lead
+    if re.search(_USES_LANGUAGE, about):
+        return True
+    if link == "to" and not re.match(rf"(?:{RESIZE}) (?!(?:all |the )?\w+[^s]s\b(?<!this))", task):
+        return True
+    return bool(re.search(rf"(?:ed|stop|{_TOPIC}) using $", task + own_link))
+
+
+def _works_on_a_part(statement: Statement, task: str, parts: str) -> bool:
+    """Says whether the task is about one part of the text, as "rewrite the introduction" is."""
+    if re.match(RETELL, task):
+        return False
     head, about = _split(task)
-    if re.search(_USES_LANGUAGE, about and about + (lead if link in {"that", "which"} else "")):
-        return None
-    if (
-        link == "to" and not re.match(rf"(?:{RESIZE}) (?!(?:all |the )?\w+[^s]s\b(?<!this))", task)
-    ) or re.search(rf"(?:ed|stop|{_TOPIC}) using $", task + own_link):
-        return None
-    worked_on = (
-        head.partition(" with ")[0] if parts == _LARGE_PARTS else f"{head} {about.partition(' with ')[2]}"
-    )
-    if not re.match(RETELL, task) and _names_a_part(statement, worked_on, parts):
-        return None
-    textual = textual or bool(re.match(r"\w+ the (?:key)?words? ", statement.text[start:]))
-    sure = link in _SURE_LINKS or link == "to" or re.search(r"ing $|length|limit", lead + own_link)
-    if sure or (link == "into" and re.match(RESIZE, task)):
-        return Order(lead, task=task)
-    is_attached = (verbs or is_named) and _describes_the_product(statement, task, about, link, textual)
-    return Order(lead, task=task) if is_attached else None
+    if parts == _LARGE_PARTS:
+        return _names_a_part(statement, head.partition(" with ")[0], parts)
+    return _names_a_part(statement, f"{head} {about.partition(' with ')[2]}", parts)
+
+
+def _is_sure_link(task: str, link: str, words: str) -> bool:
+    """Says whether the link can only attach to the task. `words` are the link and those that follow it."""
+    if link in _SURE_LINKS or link == "to":
+        return True
+    if words.endswith("ing ") or "length" in words or "limit" in words:
+        return True
+    return link == "into" and bool(re.match(RESIZE, task))
 
 
 def _opens_with_a_verb(words: str) -> bool:
     """Any verb may set the task, as in "thank Sam": it is no subject, and no other verb follows."""
     first, head = words.partition(" ")[0], _split(words)[0]
-    is_subject = first in FUNCTION_WORDS or not first.isalpha() or re.search("[^s]s$|people", first)
+    is_plural = (first.endswith("s") and not first.endswith("ss")) or "people" in first
+    is_subject = first in FUNCTION_WORDS or not first.isalpha() or is_plural
     has_verb = re.search(rf"{_USES_LANGUAGE}|ed\b", head) or re.match(f" {_STATES}", words[len(head) :])
     return not (is_subject or has_verb)
 
@@ -256,7 +287,9 @@ def _describes_the_product(statement: Statement, task: str, about: str, link: st
         if not statement.product or task.endswith(", "):
             return False
     elif (
-        link == "into" or re.search(_EMBEDS, task) or (not link and re.search(r"(?:ing|'s|^the|^to)$", last))
+        link == "into"
+        or re.search(_EMBEDS, task)
+        or (not link and (last in {"the", "to"} or last.endswith(("ing", "'s"))))
     ):
         return False
     if re.fullmatch(rf"(?:{_LARGE_PARTS})s?", last):

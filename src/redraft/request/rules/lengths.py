@@ -12,6 +12,7 @@ from redraft.request.verbs import MAKE, RESIZE, SHRINK
 from redraft.rules.counts import COUNTERS, WORDS_IN, Count
 
 UNIT = r"word|wd|char(?:acter)?|sentence|para(?:graph)?|bullet(?:ed)?(?:[- ]?(?:point|item))?|line"
+UNIT_STEMS = ("word", "wd", "char", "sentence", "para", "bullet", "line")
 ADJECTIVES = (
     r"(?:(?:very|short|brief|concise|long|full|complete|clear|simple|plain|tight|crisp|punchy|detailed"
     r"|distinct|separate|key|main|quick|rhyming|well-\w+|total|markdown|catchy|friendly|formal|funny|english"
@@ -36,7 +37,7 @@ _Reading = tuple[int, int, str, Amount]
 
 
 def read_lengths(statement: Statement) -> Iterator[Count]:
-    if not re.search("word|wd|char|sentence|para|bullet|line", statement.text):
+    if not statement.mentions(*UNIT_STEMS):
         return
     for reader in (_counted, _labelled, _resized, _just_one, _as_bullets):
         for start, end, unit, amount in reader(statement):
@@ -93,9 +94,7 @@ def is_asked_for(statement: Statement, article: int, end: int, size: int) -> boo
     noun = re.match(r"\W*([\w;]*)", statement.text[end:])
     if not order or order.negated or (order.joint and not order.lead):
         return False
-    if re.search(r"\b(?:in|into|as) $", order.lead) or re.search(
-        r"(?:limit|max\w*|cap)$", statement.text[:end]
-    ):
+    if order.ends_with("in", "into", "as") or re.search(r"(?:limit|max\w*|cap)$", statement.text[:end]):
         return not order.task or bool(order.lead)
     if noun and re.fullmatch(PARTS, noun[1]) and not statement.is_product(noun[1]):
         return bool(re.search(rf"\b(?:{RESIZE}) .*to $", order.lead))
@@ -116,33 +115,43 @@ def _standing_alone(statement: Statement, start: int, end: int, unit: str, amoun
 
 
 def _is_a_length(statement: Statement, order: Order, start: int, end: int, unit: str, amount: Amount) -> bool:
-    """It is not the size of the input, of a change, or of one thing among others."""
-    after, is_limit = statement.text[end:], amount.bound in {"most", "under", "least", "over"}
-    is_floor = amount.bound in {"least", "over"}
-    if re.search(rf"\b(?:{RESIZE}) $", order.lead) and not (is_limit and "keep" in order.lead):
+    """Says that it is not the size of the input, of a change, or of one thing among others."""
+    after = statement.text[end:]
+    if _sizes_something_else(statement, order, start, unit, amount):
         return False
-    if re.search(r"\b(?:include|including|list) $", order.lead) and not (is_floor or unit == "bullets"):
-        return False
-    if not order.lead and amount.bound not in {"most", "under"}:
-        sized = re.search(rf"\b({MATERIAL}|novel|book) \($", statement.text[:start])
-        if (order.task and not is_limit) or (sized and not statement.is_product(sized[1])):
-            return False
     if unit in {"words", "characters"} and after.startswith(" each"):
         return False
     if re.match(ENDS, after):
         return True
-    if not re.match(_TOPIC_FOLLOWS, after):
+    return bool(re.match(_TOPIC_FOLLOWS, after)) and _holds_before_a_topic(order, after, unit, amount)
+
+
+def _sizes_something_else(statement: Statement, order: Order, start: int, unit: str, amount: Amount) -> bool:
+    """Recognises the likes of "cut 50 words", "include two sentences" and "this essay (800 words)"."""
+    if order.ends_with(*RESIZE.split("|")) and not (amount.is_limit and "keep" in order.lead):
+        return True
+    if order.ends_with("include", "including", "list") and not (amount.is_floor or unit == "bullets"):
+        return True
+    if order.lead or amount.bound in {"most", "under"}:
         return False
-    if unit == "words" and amount.number < 100 and re.match(" (?:that|which|for|with)", after):
-        return is_limit or bool(re.search(r"\b(?:in|of) $", order.lead))
+    if order.task and not amount.is_limit:
+        return True
+    sized = re.search(rf"\b({MATERIAL}|novel|book) \($", statement.text[:start])
+    return bool(sized and not statement.is_product(sized[1]))
+
+
+def _holds_before_a_topic(order: Order, after: str, unit: str, amount: Amount) -> bool:
+    """Says whether a length that a topic follows is the whole text's, unlike "five words that rhyme"."""
+    if unit == "words" and amount.number < 100 and after.startswith((" that", " which", " for", " with")):
+        return amount.is_limit or order.ends_with("in", "of")
     is_listed = order.lead.endswith("with ") or (order.joint and not order.lead)
-    one_of_several = is_listed and (not is_limit or re.match(" (?:about|on|to) ", after))
-    return not one_of_several or is_floor or unit == "bullets" or _size(unit, amount) >= 100
+    one_of_several = is_listed and (not amount.is_limit or after.startswith((" about ", " on ", " to ")))
+    return not one_of_several or amount.is_floor or unit == "bullets" or _size(unit, amount) >= 100
 
 
 def _labelled(statement: Statement) -> Iterator[_Reading]:
     """ "Word count: 300", "a word limit of 200"."""
-    if not re.search(r"s:|s ?=|number of| (?:count|limit|budget)", statement.text):
+    if not statement.mentions("s:", "s=", "s =", "number of", " count", " limit", " budget"):
         return
     for found in re.finditer(_LABELLED, statement.text):
         label = f"{found['label'] or ''}{found['kind'] or ''}"

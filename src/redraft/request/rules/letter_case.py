@@ -49,7 +49,7 @@ def _is_ordered(statement: Statement, found: re.Match[str], case: str) -> bool:
     )
     # "Use capital letters" may only ask for proper spelling; caps are also hats, and capitals cities.
     if not is_emphatic and case == "upper" and "upper" not in found[0]:
-        is_a_thing = order.follows_a_topic or re.match("describe|explain", order.task)
+        is_a_thing = order.follows_a_topic or order.task.startswith(("describe", "explain"))
         if not order.lead.endswith("in ") or (is_a_thing and "letter" not in found[0]):
             return False
     if not (is_emphatic or order.lead) and (order.task or order.joint == "and"):

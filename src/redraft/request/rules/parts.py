@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from redraft.request.rules.amounts import AMOUNT, read_amount
 from redraft.request.rules.grammar import END, Order, order_at, plain
-from redraft.request.rules.lengths import ADJECTIVES, COUNTED, ENDS, count_of, unit_of
+from redraft.request.rules.lengths import ADJECTIVES, COUNTED, ENDS, UNIT_STEMS, count_of, unit_of
 from redraft.request.rules.numbers import NUMBER
 from redraft.request.statements import Statement
 from redraft.request.verbs import SHRINK
@@ -17,7 +17,7 @@ _PART = r"(?P<part>bullet|paragraph|sentence|section|line|title|headline|subject
 def read_parts(statement: Statement) -> Iterator[PartCount]:
     """ "Each bullet under 10 words", "a title of 8 words or fewer", "at most 12 words per line"."""
     text = statement.text
-    if not re.search("word|wd|char|sentence|para|bullet|line", text):
+    if not statement.mentions(*UNIT_STEMS):
         return
     for found in re.finditer(COUNTED, text):
         amount, extra = read_amount(found, text[found.end() :])

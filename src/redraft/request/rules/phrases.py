@@ -80,20 +80,35 @@ def _read(statement: Statement) -> Iterator[Phrase]:
             continue
         forbidden = bool(role.get("forbid") or role.get("banned"))
         is_choice = re.search(r"\b(?:like|such as|e\.g|any|either|or)\b|/", text[found.start() : end])
-        while phrases and (forbidden or not is_choice):
-            amount, length = _frequency(text[end:], rationed="ration" in role)
-            end += length
-            amount = amount.negated() if amount and forbidden else amount
-            low, high = amount.limits() if amount else (0, 0) if forbidden else (1, None)
-            # A word that is wanted in the title is wanted in the text; one that is banned there is not.
-            anywhere = high is None and re.match(rf"{_AFTER_LIST}| to (?!\w+ \")", text[end:])
-            is_sound = (amount or not (length or "ration" in role)) and (high is None or high >= low)
-            if is_sound and (anywhere or ends_plainly(statement, end)):
-                origin = statement.words_at(found.start(), end)
-                yield from (Phrase(phrase, low, high, origin=origin) for phrase in phrases)
-            # The second half of "use 'a' twice and 'b' three times".
-            more = re.compile(rf"(?:,? and |, )(?P<bridge>(?:the )?(?:{_NOUN} )?)").match(text, end)
-            phrases, end = _listed(statement, more) if length and more else ([], end)
+        if forbidden or not is_choice:
+            yield from _counted(statement, phrases, found.start(), end, forbidden, rationed="ration" in role)
+
+
+def _counted(
+    statement: Statement, phrases: list[str], start: int, end: int, forbidden: bool, *, rationed: bool
+) -> Iterator[Phrase]:
+    """Gives these phrases, and any that the order goes on to, with how often each may stand."""
+    text = statement.text
+    while phrases:
+        amount, length = _frequency(text[end:], rationed=rationed)
+        end += length
+        if amount and forbidden:
+            amount = amount.negated()
+        if amount:
+            low, high = amount.limits()
+        else:
+            low, high = (0, 0) if forbidden else (1, None)
+        # A word that is wanted in the title is wanted in the text; one that is banned there is not.
+        anywhere = high is None and re.match(rf"{_AFTER_LIST}| to (?!\w+ \")", text[end:])
+        is_sound = (amount or not (length or rationed)) and (high is None or high >= low)
+        if is_sound and (anywhere or ends_plainly(statement, end)):
+            origin = statement.words_at(start, end)
+            yield from (Phrase(phrase, low, high, origin=origin) for phrase in phrases)
+        # The second half of "use 'a' twice and 'b' three times".
+        more = re.compile(rf"(?:,? and |, )(?P<bridge>(?:the )?(?:{_NOUN} )?)").match(text, end)
+        if not (length and more):
+            return
+        phrases, end = _listed(statement, more)
 
 
 def _listed(statement: Statement, lead: re.Match[str]) -> tuple[list[str], int]:
@@ -104,17 +119,11 @@ def _listed(statement: Statement, lead: re.Match[str]) -> tuple[list[str], int]:
         spans = re.compile(QUOTE).finditer(text, start, quoted.end())
         typed = (statement.typed[span.start() + 1 : span.end() - 1].strip() for span in spans)
         phrases = (phrase.rstrip(",.;") or phrase for phrase in typed)
-        # A [placeholder] or {field} shows a form, not the words to use.
-        real = [
-            p
-            for p in phrases
-            if p.strip("*_-# ") and len(p) <= _LONGEST and not re.search(r"[\[{<…]|\.\.\.", p)
-        ]
-        return real, quoted.end()
+        return list(filter(_is_literal, phrases)), quoted.end()
     code = re.compile(r"#\w+|[A-Z]+\d[A-Z\d]*\b|(?<=code )[A-Z]{4,}\b").match(statement.typed, start)
-    if code and (re.search("code|hashtag", bridge) or code[0][0] == "#"):
+    if code and ("code" in bridge or "hashtag" in bridge or code[0][0] == "#"):
         return [code[0]], code.end()
-    words, end = _bare_words(statement, start, bridge)
+    words, end = _unquoted_words(statement, start, bridge)
     if re.search(r"word|term|phrase|(?:jargon|clich.s).* (?:like|such as)", bridge):
         is_announced = re.search(r":|like|such as|e\.g|the (?:\w+ )?(?:word|term|phrase) |keyword ", bridge)
         return (words, end) if is_announced or len(words) > 1 else ([], start)
@@ -123,11 +132,17 @@ def _listed(statement: Statement, lead: re.Match[str]) -> tuple[list[str], int]:
     return (words, end) if is_ban and len(words) > 1 and not are_kinds else ([], start)
 
 
-def _bare_words(statement: Statement, start: int, bridge: str) -> tuple[list[str], int]:
+def _is_literal(phrase: str) -> bool:
+    """Says whether it gives the words to use, where a [placeholder] or {field} only shows a form."""
+    has_a_gap = any(mark in phrase for mark in ("[", "{", "<", "…", "..."))
+    return bool(phrase.strip("*_-# ")) and len(phrase) <= _LONGEST and not has_a_gap
+
+
+def _unquoted_words(statement: Statement, start: int, bridge: str) -> tuple[list[str], int]:
     """Words without quotation marks are taken only where the list's end is beyond doubt."""
     term = rf"{_WORD}(?: (?!and |or ){_WORD}){{0,2}}?" if ":" in bridge else _WORD
     item = re.compile(rf"({term})(?={_AFTER_LIST})(?:,? (and|or|nor) |, ?)?")
-    words, end, is_last = [], start, bool(re.search(r"(?:word|term|phrase) $", bridge))
+    words, end, is_last = [], start, bridge.endswith(("word ", "term ", "phrase "))
     while (found := item.match(statement.text, start)) and found[1].split()[0] not in _NOT_KEYWORDS:
         words.append(statement.typed[start : found.end(1)])
         start, end = found.end(), found.end(1)

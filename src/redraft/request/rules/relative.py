@@ -29,12 +29,13 @@ _NO_LONGER = (
     rf"|(?:do not|don't|without) mak(?:e|ing) (?:it|this) (?:any )?longer(?: than {_DRAFT})?"
     rf"|(?:not be|(?:should|must)n't be) (?:any )?longer than {_DRAFT}"
 )
+_OTHER_CUES = ("short", "long", "length", "size", "count", "half", "halv", "remove", "lose")
 _SLACK = 0.15
 
 
 def read_relative(statement: Statement, words: int) -> Iterator[Rule]:
     """`words` is the length of the draft."""
-    if not re.search(f"{_CUT}|short|long|length|size|count|hal[fv]|remove|lose", statement.text):
+    if not statement.mentions(*_CUT.split("|"), *_OTHER_CUES):
         return
     for pattern in (*_TAKEN_AWAY, *_LEFT):
         for found, origin in _ordered(statement, pattern):

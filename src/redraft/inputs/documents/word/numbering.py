@@ -1,6 +1,7 @@
 """The numbers of clauses and list items. A file holds only the rules for them, so they are counted here."""
 
 import re
+from typing import NamedTuple
 
 from redraft.inputs.documents.word.markup import Element, W, is_on, value
 from redraft.inputs.documents.word.styles import Styles
@@ -10,6 +11,17 @@ _ROMAN = (
     *((1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"), (40, "xl")),
     *((10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i")),
 )
+
+
+class _Rules(NamedTuple):
+    """How one list is numbered: its levels, and what it overrides of its scheme, each by depth."""
+
+    levels: dict[str, Element]
+    overrides: dict[str, Element]
+
+    def start(self, depth: int) -> int:
+        overridden = value(self.overrides.get(str(depth)), "startOverride")
+        return int(overridden or value(self.levels.get(str(depth)), "start") or 0)
 
 
 class Numbering:
@@ -30,35 +42,35 @@ class Numbering:
             return BULLET if name != "0" and (name or is_item) else ""
         levels, overrides = _by(scheme, "lvl", "ilvl"), _by(self._lists[name], "lvlOverride", "ilvl")
         levels |= {key: own for key, holder in overrides.items() for own in holder.findall(f"{W}lvl")}
+        rules = _Rules(levels, overrides)
         style = value(paragraph, "pPr/pStyle")
         tied = (key for key, level in levels.items() if style and value(level, "pStyle") == style)
         depth = int(self._styles.setting(paragraph, "pPr/numPr/ilvl") or next(tied, 0))
-        level = levels.get(str(depth))
-
-        def start(at: int) -> int:
-            given = value(overrides.get(str(at)), "startOverride") or value(levels.get(str(at)), "start")
-            return int(given or 0)
-
-        # Lists that share a scheme count on from one another, unless one says where it starts.
         counts = self._counts.setdefault(scheme, {})
-        if (name, depth) not in self._begun and value(overrides.get(str(depth)), "startOverride"):
-            counts.pop(depth, None)
-        self._begun.add((name, depth))
-        counts[depth] = counts[depth] + 1 if depth in counts else start(depth)
-        for above in range(min(depth, 9)):
-            counts.setdefault(above, start(above))
-        for below in [at for at in counts if at > depth]:
-            if depth < int(value(levels.get(str(below)), "lvlRestart") or below):
-                del counts[below]
+        self._count(counts, name, depth, rules)
+        level = levels.get(str(depth))
         if level is None or value(level, "numFmt") == "bullet":
             return BULLET
 
         def spelled(found: re.Match[str]) -> str:
             at = int(found[1]) - 1
             form = None if is_on(value(level, "isLgl")) else value(levels.get(str(at)), "numFmt")
-            return self._spelled(counts.get(at, start(at)), form or "decimal")
+            return self._spelled(counts.get(at, rules.start(at)), form or "decimal")
 
         return re.sub(r"%([1-9])", spelled, value(level, "lvlText") or "").strip()
+
+    def _count(self, counts: dict[int, int], name: str, depth: int, rules: _Rules) -> None:
+        """Counts one more item of the list `name`, and starts the levels below it afresh."""
+        # Lists that share a scheme count on from one another, unless one says where it starts.
+        if (name, depth) not in self._begun and value(rules.overrides.get(str(depth)), "startOverride"):
+            counts.pop(depth, None)
+        self._begun.add((name, depth))
+        counts[depth] = counts[depth] + 1 if depth in counts else rules.start(depth)
+        for above in range(min(depth, 9)):
+            counts.setdefault(above, rules.start(above))
+        for below in [at for at in counts if at > depth]:
+            if depth < int(value(rules.levels.get(str(below)), "lvlRestart") or below):
+                del counts[below]
 
     def _scheme(self, name: str) -> Element:
         scheme = self._schemes.get(value(self._lists.get(name), "abstractNumId") or "")

@@ -9,6 +9,7 @@ from rapidfuzz import fuzz, process
 from redraft.inputs.documents.word.numbering import BULLET
 from redraft.inputs.documents.word.reading import Block
 
+HEADING_MARK = re.compile("(#{1,6}) +")
 _RULE_ROW = re.compile(r"\|(?: *:?-+:? *\|)+")
 
 
@@ -51,7 +52,7 @@ def parts_of(text: str, blocks: Sequence[Block]) -> list[Wanted]:
             is_open = False
         else:
             parts.append(Wanted(line))
-            is_open = not re.match("#{1,6} ", bare) or _resembles(bare, known.broken_headings)
+            is_open = not HEADING_MARK.match(bare) or _resembles(bare, known.broken_headings)
     for part in parts:
         part.text = part.text.strip()
     return parts

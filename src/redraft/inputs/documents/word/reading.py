@@ -140,7 +140,9 @@ class WordFile:
             if block.marker:
                 pieces.append(Piece(block.marker, None))
             for inner in filter(None, block.cells):
-                pieces += [piece._replace(text=re.sub(r"[\t\n]", " ", piece.text)) for piece in inner]
+                pieces += [
+                    piece._replace(text=piece.text.replace("\t", " ").replace("\n", " ")) for piece in inner
+                ]
                 pieces.append(Piece(" ", None if block.is_row else block.node))
         return pieces[:-1]
 

@@ -11,7 +11,7 @@ from docx.opc.oxml import serialize_part_xml
 from redraft.inputs.documents.word import looks
 from redraft.inputs.documents.word.markup import FALLBACK, KEPT, Element, W, element, saved
 from redraft.inputs.documents.word.numbering import BULLET
-from redraft.inputs.documents.word.parts import Wanted, parts_of, shape
+from redraft.inputs.documents.word.parts import HEADING_MARK, Wanted, parts_of, shape
 from redraft.inputs.documents.word.reading import Block, WordFile, cells_of
 from redraft.inputs.documents.word.settling import copy_text_boxes, settle
 from redraft.inputs.documents.word.tracking import Tracker, look_of
@@ -173,10 +173,12 @@ class _Revision:
     def _read(self, text: str, was: Block | None) -> tuple[Kind, str]:
         """The kind of paragraph that a marker stands for, and the text after it. A typed marker is text."""
         own = was.texts[0] if was else ""
-        hashes = None if re.match("#{1,6} ", own) else re.match("(#{1,6}) +", text)
+        hashes = None if HEADING_MARK.match(own) else HEADING_MARK.match(text)
         level, text = (len(hashes[1]), text[hashes.end() :]) if hashes else (0, text)
         known = [label for depth, label in self._examples if label and bool(depth) == bool(level)]
-        for label in (*[shape(was.label)] * bool(was and was.label), *known) if was else known:
+        if was and was.label:
+            known.insert(0, shape(was.label))
+        for label in known:
             if (found := re.match(f"{label} +", text)) and not re.match(rf"{label}\s", own):
                 return (level, label), text[found.end() :]
         if (found := re.match(f"{shape(BULLET)} +", text)) and not (level or re.match(r"[-*+•]\s", own)):

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from redraft.document.vocabulary import bare_words
 from redraft.languages.python.literals import Arguments, NotLiteral, arguments_of
 from redraft.languages.python.source import dotted
 
@@ -65,6 +66,6 @@ def is_closed(node: ast.expr, setup: str = "") -> bool:
     parts = list(ast.walk(node))
     known = {id(part.func) for part in parts if isinstance(part, ast.Call)}
     names = [part for part in parts if isinstance(part, ast.Name)]
-    given = {name.id for name in names if isinstance(name.ctx, ast.Store)} | set(re.findall(r"\w+", setup))
+    given = {name.id for name in names if isinstance(name.ctx, ast.Store)} | set(bare_words(setup))
     given |= {part.arg for part in parts if isinstance(part, ast.arg)} | {"math", "true", "false", "null"}
     return all(id(name) in known or name.id in given or hasattr(builtins, name.id) for name in names)
