@@ -14,9 +14,10 @@ from redraft.code.engine import gaps, planning, reporting, summing
 from redraft.code.engine.edits import changed_files, edits_between
 from redraft.code.engine.jobs import Files
 from redraft.code.engine.live import Live
-from redraft.code.engine.reach import NEW, OLD, SIDES, Reach, Watch
+from redraft.code.engine.reach import NEW, OLD, SIDES, Reach
 from redraft.code.engine.results import Examination
 from redraft.code.engine.search import Evidence, Search
+from redraft.code.engine.watch import Watch
 from redraft.code.engine.watched import RunTests, Sightings, Watched
 from redraft.languages.python.tree import Place, Tree
 from redraft.sandbox import NO_SANDBOX, Sandbox, Unavailable

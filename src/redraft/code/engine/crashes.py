@@ -95,31 +95,29 @@ class Caller:
         return next((plan for plan in plans if plan.slots), Plan())
 
     async def tried(self) -> Tried:
+        judge = Judge(self._calls, lambda key: self._parts.get(key.rpartition(":")[2]))
+        trials = await self._fair_trials(judge)
+        crashed = [trial for trial in trials if trial.outcome == "shared" or _ends_the_process(trial)]
+        crashed.sort(key=lambda trial: (trial.size, len(trial.case.lines[-1])))
+        crashes = [*(_attempt(trial.case, trial.old) for trial in crashed), *await self._hangs(trials, judge)]
+        blocked = next((_attempt(trial.case, trial.old) for trial in trials if _is_blocked(trial)), None)
+        answered = sum(trial.outcome in ("agrees", "varies") for trial in trials)
+        count = answered + len(crashes) if crashes or self._suited_it(trials) else 0
+        return Tried(count, crashes, blocked)
+
+    async def _fair_trials(self, judge: Judge) -> list[Trial]:
+        """Each has the one version on both of its sides."""
         made = FirstCases(self._calls).of(self._place, thorough=True) if self._place else []
         cases = list({case.lines: case for case in (*made, *self._written)}.values())
-        judge = Judge(self._calls, lambda key: self._parts.get(key.rpartition(":")[2]))
         trials = [Trial(case, seen, seen, []) for case, seen in await self._jobs.run(OLD, cases)]
         trials = [t for t in trials if "steps" in t.old.record and judge.standing(t.case) != WILD]
         for trial in trials:
             judge.judge(trial)
-        crashed = [trial for trial in trials if trial.outcome == "shared" or _ends_the_process(trial)]
-        crashes = [
-            _attempt(t.case, t.old) for t in sorted(crashed, key=lambda t: (t.size, len(t.case.lines[-1])))
-        ]
-        crashes += await self._hangs(trials, judge)
-        results = [result_of(trial.old.record) for trial in trials]
-        returned = [trial for trial, result in zip(trials, results, strict=True) if result.returned]
-        is_suited = (
-            crashes or 4 * len(returned) > len(trials) or any(t.case in self._written for t in returned)
-        )
-        blocked = [t for t, result in zip(trials, results, strict=True) if _WITHHELD & set(result.kinds)]
-        blocked = [trial for trial in blocked if trial.old.record["steps"][-1]["how"] != "meant"]
-        answered = sum(trial.outcome in ("agrees", "varies") for trial in trials) + len(crashes)
-        return Tried(
-            answered if is_suited else 0,
-            crashes,
-            _attempt(blocked[0].case, blocked[0].old) if blocked else None,
-        )
+        return trials
+
+    def _suited_it(self, trials: list[Trial]) -> bool:
+        returned = [trial for trial in trials if result_of(trial.old.record).returned]
+        return 4 * len(returned) > len(trials) or any(trial.case in self._written for trial in returned)
 
     async def _hangs(self, trials: list[Trial], judge: Judge) -> list[Attempt]:
         """Finds a small input on which it runs on and on, where the ones before took no time."""
@@ -132,6 +130,11 @@ class Caller:
                 [(case, seen)] = await self._jobs.run(OLD, [patient], patient=True)
                 return [_attempt(case, seen)] if result_of(seen.record).status == "timeout" else []
         return []
+
+
+def _is_blocked(trial: Trial) -> bool:
+    last = trial.old.record["steps"][-1]
+    return bool(_WITHHELD.intersection(last.get("raised", ()))) and last["how"] != "meant"
 
 
 def _ends_the_process(trial: Trial) -> bool:

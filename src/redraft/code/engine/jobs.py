@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Protocol
 
-from redraft.code.engine.reach import NEW, OLD, Watch
+from redraft.code.engine.reach import NEW, OLD
+from redraft.code.engine.watch import Watch
 from redraft.code.engine.watched import FOLDER, MALFORMED, Sightings, read_case, read_names
 from redraft.code.watching.spelling import Case, Names
 from redraft.languages.python.imports import imports_packages

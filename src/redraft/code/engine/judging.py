@@ -16,7 +16,7 @@ from redraft.code.inputs.calls import Calls
 from redraft.code.inputs.generate import is_plain
 from redraft.code.watching.spelling import ALLOWED, DOUBTFUL, WILD, Case
 from redraft.code.watching.varying import size
-from redraft.languages.python.definitions import Part
+from redraft.languages.python.definitions import Part, is_special
 from redraft.languages.python.source import calls_in, dotted, walk
 
 Outcome = Literal[
@@ -182,12 +182,9 @@ class Judge:
         if not (part and step["at"]) or kind in _MISFITS:
             return False
         documented = any(kind in (ast.get_docstring(node) or "") for node in part.functions)
-        takes_out = re.search(
-            r"pop|peek|remove|index|get|next|del |\w\[|dequeue|top", trial.case.lines[trial.length - 1]
-        )
-        return documented or bool(
-            part.owner and takes_out and {"LookupError", "StopIteration"} & {*step["raised"]}
-        )
+        # A container passes on what its own list or dict raises, and its operators must raise it.
+        is_passed_on = bool(part.owner) and (step["how"] == "call" or is_special(part.short))
+        return documented or (is_passed_on and bool({"LookupError", "StopIteration"} & {*step["raised"]}))
 
     def _of_old_accident(self, trial: Trial, a: dict[str, Any], b: dict[str, Any]) -> Outcome:
         kinds = {*a["raised"]}

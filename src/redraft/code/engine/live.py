@@ -10,7 +10,8 @@ from typing import Any
 from redraft.code.engine import live_judging, noise, planning
 from redraft.code.engine.jobs import Seen
 from redraft.code.engine.judging import Trial, order_of
-from redraft.code.engine.reach import NEW, OLD, SIDES, Reach, Watch
+from redraft.code.engine.reach import NEW, OLD, SIDES, Reach
+from redraft.code.engine.watch import Watch
 from redraft.code.engine.watched import MALFORMED, CallKey, Record, RunTests, Sightings, Watched
 from redraft.code.watching.calling import PROCESS
 

@@ -79,10 +79,7 @@ def judge(
     old: Record, new: Record, case: Case, order: Order, *, test_passed: bool
 ) -> tuple[Outcome, Parting | None]:
     """`test_passed` says that the base passed the test, which therefore expects whatever its own call did."""
-    if any(
-        parting.where(old["before"][n], new["before"][n], Order())
-        for n in old["before"].keys() & new["before"].keys()
-    ):
+    if _was_given_otherwise(old["before"], new["before"]):
         return "unpaired", None
     a, b = old["steps"][0], new["steps"][0]
     if "timeout" in a or "timeout" in b:
@@ -101,6 +98,10 @@ def judge(
         return "aside" if case.standing == WILD else "differs", found
     is_unseen = any(parting.is_blind(each.get("value")) or each.get("value") == noise.MASK for each in (a, b))
     return "varies" if is_unseen else "agrees", None
+
+
+def _was_given_otherwise(old: Record, new: Record) -> bool:
+    return any(parting.where(old[name], new[name], Order()) for name in old.keys() & new.keys())
 
 
 def _kind(step: Record) -> str | None:

@@ -95,6 +95,15 @@ def _masked(old: Any, again: Any, new: Any) -> tuple[Any, Any]:
         return _masked_mapping(old, again, new)
     if all(isinstance(each, str) for each in values):
         return _masked_text(old, again, new)
+    if all(isinstance(each, list) for each in values):
+        return _masked_collection(old, again, new)
+    if type(old) is type(again) and type(old) is not type(new):
+        return old, new
+    return MASK, MASK
+
+
+def _masked_collection(old: list[Any], again: list[Any], new: list[Any]) -> tuple[Any, Any]:
+    values = old, again, new
     if _is_tagged("dict", *values) and [pair[0] for pair in old[1]] == [pair[0] for pair in again[1]]:
         keys = {repr(key): key for each in values for key, _ in each[1]}
         one, other = _masked_mapping(*({repr(key): value for key, value in each[1]} for each in values))
@@ -107,11 +116,7 @@ def _masked(old: Any, again: Any, new: Any) -> tuple[Any, Any]:
         return ["set", steady], ["set", [each for each in steady if each in new[1]]]
     if _is_tagged("list", *values) and sorted(map(repr, old[1])) == sorted(map(repr, again[1])):
         return ["list", sorted(old[1], key=repr)], ["list", sorted(new[1], key=repr)]
-    if all(isinstance(each, list) for each in values):
-        return _masked_list(old, again, new)
-    if type(old) is type(again) and type(old) is not type(new):
-        return old, new
-    return MASK, MASK
+    return _masked_list(old, again, new)
 
 
 def _masked_mapping(old: Record, again: Record, new: Record) -> tuple[Record, Record]:

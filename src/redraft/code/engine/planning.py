@@ -1,22 +1,18 @@
 """Tells the watcher what to watch, and what the changed code reads and compares with."""
 
-import ast
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from redraft.code.engine.reach import NEW, OLD, SIDES, Watch, constants_in
-from redraft.code.inputs.records import required_keys
-from redraft.languages.python.source import FunctionNode, dotted, walk
-from redraft.languages.python.statements import tested_for_none
+from redraft.code.engine.hints import hints
+from redraft.code.engine.reach import NEW
+from redraft.code.engine.watch import Watch
 from redraft.languages.python.tree import Place, Tree
 
 Plan = dict[str, Any]
 
 _MOST_READERS, _RECORDING_SECONDS = 12, 0.7
-_CONSTRUCTORS = ("__init__", "__post_init__", "__new__", "__attrs_post_init__")
-_LOOKUPS = ("get", "getlist", "pop", "setdefault")
 
 
 def observing(watch: Watch, side: int, data: Sequence[str]) -> Plan:
@@ -60,7 +56,7 @@ def exploring(watch: Watch, data: Sequence[str]) -> Plan:
         # Enough for a hundred small calls or a few dozen requests. The tests' own time earns more.
         "varying_seconds": 0.6 + 0.15 * min(len(edited), 8),
         "most_varying_seconds": 8,
-        "hints": _hints(watch),
+        "hints": hints(watch),
     }
 
 
@@ -87,115 +83,3 @@ def uses_packages(watch: Watch) -> bool:
     texts = (tree.text(path) or "" for path in {place.path for place in watch.places[NEW].values()})
     imported = {name for text in texts for name in re.findall(r"(?m)^(?:from|import) +(\w+)", text)}
     return bool(imported - own - sys.stdlib_module_names - {"typing_extensions"})
-
-
-def _hints(watch: Watch) -> dict[str, Any]:
-    """Gathers from both versions. What the changed statements hold comes first."""
-    changed: list[ast.AST] = [n.node for r in watch.reaches for goals in r.goals for n in goals.values()]
-    sides = [place for reach in watch.reaches for place in (reach.edit.old, reach.edit.new) if place]
-    changed += [node for place in sides if place.part.kind == "value" for node in place.part.nodes]
-    near = [node for side in SIDES for place in watch.near[side].values() for node in place.part.nodes]
-    every = [node for side in SIDES for place in watch.places[side].values() for node in place.part.nodes]
-    constants = list(dict.fromkeys([*constants_in(changed), *constants_in(near)]))
-    short = [each for each in constants if isinstance(each, str) and 0 < len(each) < 25]
-    required = [keys for p in watch.places[OLD].values() for n in p.part.nodes for keys in required_keys(n)]
-    attempts = [node for each in near for node in walk(each) if isinstance(node, ast.Try)]
-    guards_changed = any(
-        reach.redecorates or reach.edit.place.part.kind == "class" for reach in watch.reaches
-    )
-    # A framework's own guards read these of a user, so no code of the project's names them.
-    rights = {"is_staff", "is_superuser", "is_active"} if guards_changed else set()
-    return {
-        "stakes": sorted({*_words(changed), *rights, *(place.part.short for place in sides)}),
-        "reads": sorted(
-            _words([*changed, *near]) | _attributes(every) | rights | {p.part.short for p in sides}
-        ),
-        "numbers": [each for each in constants if not isinstance(each, str)][:8],
-        "texts": short[:12],
-        "keys": list(dict.fromkeys(_keys([*changed, *near])))[:12],
-        "required": sorted({key for keys in required for key in keys}),
-        "nullable": sorted(_nullable(near)),
-        "parameters": {watch.key_in_base(place): _declared(place) for place in watch.callable(OLD)},
-        "rebuilt": sorted({p.part.owner.rpartition(".")[2] for p in sides if p.part.short in _CONSTRUCTORS}),
-        "guards_changed": guards_changed,
-        "variables": list(dict.fromkeys(_variables(near)))[:3],
-        "caught": list(dict.fromkeys(name for node in attempts for name in _caught(node)))[:4],
-        "tried": sorted(_words(each for node in attempts for each in node.body)),
-        "minds_time": any(reach.minds_time for reach in watch.reaches),
-    }
-
-
-def _words(nodes: Iterable[ast.AST]) -> set[str]:
-    """Collects what may name a field: also a keyword such as `pets__species`, and the words of a query."""
-    found: set[str] = set()
-    for node in (part for each in nodes for part in walk(each)):
-        match node:
-            case ast.Name(name) | ast.Attribute(attr=name) | ast.keyword(str(name)):
-                found.update((name, name.lstrip("_"), *name.split("__")))
-            case ast.Constant(str(text)) if len(text) < 400 and not text.endswith((".", "\n")):
-                found.update((text, *re.split(r"\W+|__", text)))
-    return found - {""}
-
-
-def _attributes(nodes: Iterable[ast.AST]) -> set[str]:
-    return {part.attr.lstrip("_") for each in nodes for part in walk(each) if isinstance(part, ast.Attribute)}
-
-
-def _variables(nodes: Iterable[ast.AST]) -> Iterator[str]:
-    for node in (part for each in nodes for part in walk(each)):
-        match node:
-            case ast.Call(reader, [ast.Constant(str(name)), *_]) | ast.Subscript(
-                reader, ast.Constant(str(name))
-            ):
-                if dotted(reader).endswith(("environ", "environ.get", "getenv")):
-                    yield name
-
-
-def _caught(node: ast.Try) -> Iterator[str]:
-    """Names the exceptions that it handles. Where that is any, two common ones stand for them."""
-    for handler in node.handlers:
-        kinds = getattr(handler.type, "elts", None) or [handler.type]
-        for name in (dotted(kind) if kind else "Exception" for kind in kinds):
-            yield from ("OSError", "ValueError") if name in ("Exception", "BaseException") else [name]
-
-
-def _keys(nodes: Iterable[ast.AST]) -> Iterator[str]:
-    for node in (part for each in nodes for part in walk(each)):
-        if key := _looked_up(node):
-            yield key
-
-
-def _looked_up(node: ast.AST) -> str | None:
-    match node:
-        case ast.Subscript(_, ast.Constant(str(key)), ast.Load()):
-            return key
-        case ast.Compare(ast.Constant(str(key)), [ast.In() | ast.NotIn()]):
-            return key
-        case ast.Call(ast.Attribute(_, method), [ast.Constant(str(key)), *_]) if method in _LOOKUPS:
-            return key
-    return None
-
-
-def _nullable(nodes: Iterable[ast.AST]) -> set[str]:
-    """Names what either version tests for None or gives a default with `or`, and so provides for."""
-    parts = [part for each in nodes for part in walk(each)]
-    tested = [value for each in parts if isinstance(each, ast.stmt) for value in tested_for_none(each)]
-    choices = [each for each in parts if isinstance(each, ast.BoolOp) and isinstance(each.op, ast.Or)]
-    tested += [each.values[0] for each in choices]
-    return {name for value in tested if (name := getattr(value, "id", None) or _looked_up(value))}
-
-
-def _declared(place: Place) -> dict[str, str]:
-    """Returns each parameter's annotation. A default of None counts as a part of it."""
-    node: FunctionNode = place.part.functions[-1]
-    positional = [*node.args.posonlyargs, *node.args.args]
-    defaults = [*[None] * (len(positional) - len(node.args.defaults)), *node.args.defaults]
-    found = {}
-    for parameter, default in zip(
-        [*positional, *node.args.kwonlyargs], [*defaults, *node.args.kw_defaults], strict=True
-    ):
-        kinds = [ast.unparse(parameter.annotation)] if parameter.annotation else []
-        if isinstance(default, ast.Constant) and default.value is None:
-            kinds.append("None")
-        found[parameter.arg] = " | ".join(kinds)
-    return found

@@ -8,7 +8,8 @@ from typing import Any, Literal, Protocol
 
 from redraft.code.engine.decoding import decode
 from redraft.code.engine.jobs import Jobs
-from redraft.code.engine.reach import OLD, Watch
+from redraft.code.engine.reach import OLD
+from redraft.code.engine.watch import Watch
 from redraft.code.engine.watched import MALFORMED, Record
 from redraft.code.watching.spelling import Case
 from redraft.languages.python.imports import imports_packages

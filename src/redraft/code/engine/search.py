@@ -10,9 +10,10 @@ from redraft.code.engine import gaps, openings, reporting
 from redraft.code.engine.jobs import Effort, Files, Jobs, Script, Step
 from redraft.code.engine.judging import Judge, Trial
 from redraft.code.engine.live import Live
-from redraft.code.engine.reach import NEW, OLD, SIDES, Reach, Watch, uses_floats
+from redraft.code.engine.reach import NEW, OLD, SIDES, Reach, uses_floats
 from redraft.code.engine.results import Change, Gap
 from redraft.code.engine.trials import Trials
+from redraft.code.engine.watch import Watch
 from redraft.code.inputs import crossing
 from redraft.code.inputs.calls import Calls
 from redraft.code.inputs.first_cases import FirstCases

@@ -9,9 +9,10 @@ from redraft.code.engine import gaps, reporting
 from redraft.code.engine.blame import blame
 from redraft.code.engine.judging import Trial
 from redraft.code.engine.live import Live, LiveTrial
-from redraft.code.engine.reach import OLD, SIDES, Reach, Watch
+from redraft.code.engine.reach import OLD, SIDES, Reach
 from redraft.code.engine.results import Change, Examination, Gap, Witness
 from redraft.code.engine.search import Search
+from redraft.code.engine.watch import Watch
 from redraft.code.watching.spelling import Names
 
 AnyTrial = TypeVar("AnyTrial", bound=Trial)

@@ -11,7 +11,7 @@ from typing import Any
 from redraft.code.inputs.shapes import COLLECTIONS, Shape, conforms
 from redraft.languages.python.outline import Function
 from redraft.languages.python.source import dotted, names_read, walk
-from redraft.request.code.inputs import AllowedInputs, implies_sorted
+from redraft.request.code.inputs import AllowedInputs
 
 _COUNT = r"[nkm]\d?|\w*(?:count|size|length|index|idx|width|height|depth|limit|times|steps|rows|cols|amount)"
 _QUANTITY = r"\w*(?:coin|weight|price|height|radius|capacity|duration|digit|denomination)s?|ages?"
@@ -158,8 +158,8 @@ class Domain:
             isinstance(node, ast.While) and names_read(node) & {"mid", "middle"}
             for node in walk(self._function.node)
         )
-        named = implies_sorted(self._function.name) or any("sorted" in name for name in self._names)
-        return bool(halves or named or self._allowed.sorted or self._function.name == "merge")
+        named = any("sorted" in name for name in self._names)
+        return bool(halves or named or self._allowed.sorted)
 
 
 def _tests_sign(node: ast.AST, name: str) -> bool:

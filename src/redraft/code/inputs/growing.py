@@ -22,7 +22,7 @@ _ODD = r"\b(?:inf|nan)j?[,)\]}:]"
 _SIZE = r"[nm]\d?|\w*(?:count|limit|length|amount|capacity|exp|exponent|power|steps|rows|cols|terms|upto)"
 _TARGET = r"[xt]|\w*(?:target|value|val|item|key|total|sum|needle|elem|element|goal|threshold)"
 _SETTING = (
-    r"[kb]|\w*(?:base|mod|modulus|radix|width|window|size|sub|substring|pattern|needle|char|sep|fix|old|new)"
+    r"k|\w*(?:base|mod|modulus|radix|width|window|size|sub|substring|pattern|needle|char|sep|fix|old|new)"
 )
 
 
@@ -32,11 +32,9 @@ def slots_for(function: Function, domain: Domain, rows: list[tuple[Any, ...]]) -
     settings = {i for i in range(len(kinds)) if re.fullmatch(_SETTING, names[i]) and len(kinds) > 1}
     collections = [i for i, kind in enumerate(kinds) if kind in COLLECTIONS]
     numbers = [i for i, kind in enumerate(kinds) if kind == "int"]
-    growing = [i for i in collections if i not in settings or kinds[i] != "str" or names[i] == "b"]
+    growing = [i for i in collections if i not in settings or kinds[i] != "str"]
     growing += [i for i in numbers if re.fullmatch(_SIZE, names[i])]
-    growing = (
-        growing or [i for i in numbers if i not in settings or names[i] == "b"] or numbers or collections
-    )
+    growing = growing or [i for i in numbers if i not in settings] or numbers or collections
     ordinary = rows[0] if rows else ordinary_input(domain)
     slots: list[Slot] = []
     for index, shape in enumerate(domain.shapes):

@@ -5,7 +5,6 @@ import re
 from functools import lru_cache
 
 from redraft.code.inputs.shapes import (
-    BOOL,
     BRACKETS,
     COUNTS,
     INT,
@@ -20,14 +19,10 @@ from redraft.code.inputs.shapes import (
 from redraft.languages.python.source import FunctionNode, dotted, walk
 
 _BY_NAME = (
-    (r"matrix|grid|board|mat", MATRIX),
-    (r"\w*(?:intervals|pairs|points|edges|ranges)", PAIRS),
     (r"\w*(?:words|strings|strs|names|lines|tokens|keys)", STRS),
     (r"\w*(?:paren|bracket)\w*", BRACKETS),
     (r"\w*(?:text|txt|sentence|phrase|message|paragraph|title)\d?", PROSE),
-    (r"s\d?|\w*(?:str|string|word|name|pattern|prefix|suffix|char|letter|sep)\d?|haystack|needle", STR),
-    (r"d\d?|\w*(?:dict|mapping|counts)\d?", COUNTS),
-    (r"flag|reverse|(?:is|has|use)_\w+", BOOL),
+    (r"s\d?|\w*(?:str|string|word|name|pattern|prefix|suffix|char|letter|sep)\d?", STR),
     (r"[ijkmnxyzabc]\d?|rows|cols|steps|\w*(?:num|number|count|size|limit|target|radius|index)\d?", INT),
     (r"\w*(?:arr|array|list|lst|seq|sequence|data|s)\d?|l\d?", INTS),
 )
@@ -52,16 +47,15 @@ def reaches_outside(name: str) -> bool:
     return bool(re.fullmatch(_OUTSIDE, name.lower()))
 
 
-def named(name: str, function: FunctionNode) -> Shape | None:
-    shape = next((shape for pattern, shape in _BY_NAME if re.fullmatch(pattern, name.lower())), None)
-    return BRACKETS if shape == STR and re.search("paren|bracket|balanced", function.name) else shape
+def named(name: str) -> Shape | None:
+    return next((shape for pattern, shape in _BY_NAME if re.fullmatch(pattern, name.lower())), None)
 
 
 def guesses(name: str, function: FunctionNode) -> list[Shape]:
     """Shapes to try, the likeliest first, from how the parameter is used and what it is called."""
     used = uses(name, function)
     methods = {use[1:] for use in used if use.startswith(".")}
-    by_name = named(name.rpartition(".")[2].lstrip("_"), function)
+    by_name = named(name.rpartition(".")[2].lstrip("_"))
     textual = any(
         isinstance(node, ast.Attribute) and hasattr(str, node.attr) and not hasattr(list, node.attr)
         for node in walk(function)
@@ -69,7 +63,7 @@ def guesses(name: str, function: FunctionNode) -> list[Shape]:
     options = [PROSE, STRS, INTS] if textual else [INTS, STR, STRS]
     options += [PAIRS, MATRIX, COUNTS]
     if any(_is_cell(node, name) for node in walk(function)):
-        options, by_name = [MATRIX, *options], by_name if by_name in (PAIRS, STRS) else None
+        options, by_name = [MATRIX, *options], by_name if by_name == STRS else None
     if "called" in used:
         return []
     if keyed := _keyed(name, function):
@@ -147,7 +141,7 @@ def _record(holders: set[str], function: FunctionNode) -> Shape | None:
             case ast.Subscript(ast.Name(holder), ast.Constant(str(key))) | ast.Call(
                 ast.Attribute(ast.Name(holder), "get"), [ast.Constant(str(key)), *_]
             ) if holder in holders:
-                keys[key] = STR if named(key, function) in (STR, PROSE) else INT
+                keys[key] = STR if named(key) in (STR, PROSE) else INT
     return Shape("record", tuple(keys.values()), tuple(keys)) if keys else None
 
 

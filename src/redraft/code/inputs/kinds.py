@@ -56,7 +56,7 @@ class Kinds:
             return self._outside(name, scopes, place)
         if declared and not shapes.is_vague(parameter.annotation):
             textual = seen and declared == STR and {type(value) for value in seen} == {str}
-            brackets = declared == STR and guessing.named(name, function.node) == shapes.BRACKETS
+            brackets = declared == STR and guessing.named(name) == shapes.BRACKETS
             return [shapes.observed(seen) if textual else shapes.BRACKETS if brackets else declared]
         if seen:
             # One dict alone looks like a table, unless the code reads it by its keys.
@@ -220,13 +220,11 @@ class Kinds:
             found += [self._callable(arities[0] if arities else 1)] * bool(own or sorts or name != "key")
         numpy = any(re.match(r"n(?:um)?py?\.", dotted(c.func)) and name in map(dotted, c.args) for c in calls)
         numbers = "number" in every and "collection" not in every
-        if any(re.match(ARRAY, use) for use in every) or (
-            numpy and guessing.named(name, scopes[0][1]) != INT
-        ):
+        if any(re.match(ARRAY, use) for use in every) or (numpy and guessing.named(name) != INT):
             found += [INT] * (numbers and not numpy) + self._array()[1:]
         if (
             place.part.owner
-            and name in ("other", "b", "rhs")
+            and name == "other"
             and (owner := self._tree.find(place.path, place.part.owner))
         ):
             found.append(self.of_class(owner))
@@ -238,8 +236,6 @@ class Kinds:
         plain = [shape for held, node in telling[:3] for shape in guessing.guesses(held, node)]
         if plain[:1] == [INT] and guessing.takes_fractions(*telling[0]):
             plain.insert(0, Shape("either", (FLOAT, FLOAT, INT)))
-        if plain[:1] == [INTS] and re.fullmatch(r"it|iterable\d?", name):
-            plain.insert(0, Shape("either", (INTS, INTS, Shape("call", (INTS,), ("iter({})",)))))
         found += [TEMPLATES] * bool(re.fullmatch(r"fmt|template|format(?:_str(?:ing)?)?", name))
         by_name = [self.known(kind) for pattern, kind in NAMED if re.fullmatch(pattern, name)]
         found += [*plain, *by_name, shapes.BYTES, *(self.tested_for(name, scopes[0][1], place))]

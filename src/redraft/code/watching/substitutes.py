@@ -8,6 +8,7 @@ import enum
 import math
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from . import showing
@@ -72,28 +73,27 @@ class Substitutes:
 
     def _of_text(self, value: str, beside: list[Any]) -> Iterator[str]:
         met = [b for pair in self._compared for a, b in (pair, pair[::-1]) if a == value]
-        words = [each for each in self._texts if each[:1].isalnum() or len(each) > 2]
-        signs = [each for each in self._texts if each not in words]
         yield from map(repr, [*met[:6], ""])
-        if value.isdecimal() and len(value) < 12:
-            yield from (repr(each) for each in list(self._of_number(int(value), []))[:6])
-        elif re.fullmatch(r"-?\d{1,12}\.\d+", value):
-            yield from (repr(each) for each in list(self._of_number(float(value), []))[:8])
-        elif re.match(r"\d{4}-\d\d-\d\d", value):
+        texts = [each for each in beside[:12] if type(each) is str and len(each) < 40]
+        if re.match(r"\d{4}-\d\d-\d\d", value):
             yield from (f"days_later(old, {days})" for days in DAYS)
-            yield from (repr(each) for each in beside if type(each) is str and each[:4] == value[:4])
+            yield from (repr(each) for each in texts if each[:4] == value[:4])
             return
-        for sign in signs[:3]:
+        if re.fullmatch(r"-?\d{1,12}(?:\.\d+)?", value):
+            number = float(value) if "." in value else int(value)
+            yield from map(repr, islice(self._of_number(number, []), 8))
+        yield from self._edited_text(list(filter(str.isalpha, texts)))
+
+    def _edited_text(self, beside: list[str]) -> Iterator[str]:
+        """Works in the signs and words that the code looks for, and what real text often holds."""
+        words = [each for each in self._texts if each[:1].isalnum() or len(each) > 2]
+        for sign in [each for each in self._texts if each not in words][:3]:
             yield from (f"old + {sign!r} + old", f"old + {sign!r}", f"{sign!r} + old")
-        yield from ("old.swapcase()", "' ' + old + ' '")
-        yield from map(repr, words[:4])
-        yield "old + ' é<b>&\"'"
-        yield from (
-            repr(each) for each in beside[:12] if type(each) is str and len(each) < 40 and each.isalpha()
-        )
+        yield from ("old.swapcase()", "' ' + old + ' '", *map(repr, words[:4]), "old + ' é<b>&\"'")
+        yield from map(repr, beside)
         yield from (f"old + ' ' + {word!r}" for word in words[:2])
-        lengths = [each for each in self._numbers if type(each) is int and 3 < each < 2000]
-        yield from (f"((old or 'a') * {n + 1})[:{n + step}]" for n in lengths[:1] for step in (0, 1))
+        for length in [each for each in self._numbers if type(each) is int and 3 < each < 2000][:1]:
+            yield from (f"((old or 'a') * {length + 1})[:{each}]" for each in (length, length + 1))
 
     def _of_date(self, value: datetime.date, beside: list[Any]) -> Iterator[str]:
         has_time = isinstance(value, datetime.datetime)

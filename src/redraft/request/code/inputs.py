@@ -23,7 +23,7 @@ class AllowedInputs:
         self.equal_lengths = self._says(r"\b(?:same|equal) (?:length|size)")
         self.distinct = self._says(rf"{_GIVEN}{_SOME}(?:distinct|unique) ")
         self.plain_text = self._says(r"ascii|english|a-z|lower.?case letters|only|consists? of|single space")
-        self.sorted = implies_sorted(self._text)
+        self.sorted = bool(re.search(_SORTED, self._text))
         self.positive = self._says(rf"{_GIVEN}{_SOME}(?:positive|natural)\b(?! (?:or|and) neg)")
         self.never_negative = self._says(r"non.?negative|no negative|not negative|unsigned")
         self.may_be_negative = self._says(_NEGATIVE) and not self._says("raise|reject")
@@ -71,10 +71,6 @@ class AllowedInputs:
             ):
                 least, most = _number(found[1]), _number(found[2])
         return (least, most) if least <= most else UNBOUNDED
-
-
-def implies_sorted(words: str) -> bool:
-    return bool(re.search(_SORTED, words))
 
 
 def _number(text: str) -> float:

@@ -1,0 +1,152 @@
+"""What the changed code reads and compares with, in both versions. It leads the variation of live calls."""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from redraft.code.engine.reach import NEW, OLD, constants_in
+from redraft.code.engine.watch import Watch
+from redraft.code.inputs.records import required_keys
+from redraft.languages.python.source import FunctionNode, dotted, walk
+from redraft.languages.python.statements import tested_for_none
+from redraft.languages.python.tree import Place
+
+_CONSTRUCTORS = ("__init__", "__post_init__", "__new__", "__attrs_post_init__")
+_LOOKUPS = ("get", "getlist", "pop", "setdefault")
+# A framework's own guards read these of a user, so no code of the project's names them.
+_RIGHTS = {"is_staff", "is_superuser", "is_active"}
+
+
+def hints(watch: Watch) -> dict[str, Any]:
+    edited = [place for reach in watch.reaches for place in (reach.edit.old, reach.edit.new) if place]
+    changed: list[ast.AST] = [n.node for r in watch.reaches for goals in r.goals for n in goals.values()]
+    changed += _nodes(place for place in edited if place.part.kind == "value")
+    near = _nodes([*watch.near[OLD].values(), *watch.near[NEW].values()])
+    return {
+        **_of_names(watch, edited, changed, near),
+        **_of_values(changed, near),
+        **_of_failures(near),
+        "required": sorted(_required(_nodes(watch.places[OLD].values()))),
+        "parameters": {watch.key_in_base(place): _declared(place) for place in watch.callable(OLD)},
+        "rebuilt": sorted({p.part.owner.rpartition(".")[2] for p in edited if p.part.short in _CONSTRUCTORS}),
+        "minds_time": any(reach.minds_time for reach in watch.reaches),
+    }
+
+
+def _nodes(places: Iterable[Place]) -> list[ast.AST]:
+    return [node for place in places for node in place.part.nodes]
+
+
+def _of_names(
+    watch: Watch, edited: list[Place], changed: list[ast.AST], near: list[ast.AST]
+) -> dict[str, Any]:
+    """The `stakes` are what the changed statements name, and the `reads` all that is worth varying."""
+    guards_changed = any(r.redecorates or r.edit.place.part.kind == "class" for r in watch.reaches)
+    stakes = _words(changed) | {place.part.short for place in edited} | (_RIGHTS if guards_changed else set())
+    every = _nodes([*watch.places[OLD].values(), *watch.places[NEW].values()])
+    return {
+        "stakes": sorted(stakes),
+        "reads": sorted(stakes | _words(near) | _attributes(every)),
+        "guards_changed": guards_changed,
+    }
+
+
+def _of_values(changed: list[ast.AST], near: list[ast.AST]) -> dict[str, Any]:
+    """What the changed statements hold comes first."""
+    constants = list(dict.fromkeys([*constants_in(changed), *constants_in(near)]))
+    return {
+        "numbers": [each for each in constants if not isinstance(each, str)][:8],
+        "texts": [each for each in constants if isinstance(each, str) and 0 < len(each) < 25][:12],
+        "keys": list(dict.fromkeys(_keys([*changed, *near])))[:12],
+        "variables": list(dict.fromkeys(_variables(near)))[:3],
+        "nullable": sorted(_nullable(near)),
+    }
+
+
+def _of_failures(near: list[ast.AST]) -> dict[str, Any]:
+    attempts = [node for each in near for node in walk(each) if isinstance(node, ast.Try)]
+    return {
+        "caught": list(dict.fromkeys(name for node in attempts for name in _caught(node)))[:4],
+        "tried": sorted(_words(each for node in attempts for each in node.body)),
+    }
+
+
+def _required(nodes: Iterable[ast.AST]) -> set[str]:
+    return {key for node in nodes for keys in required_keys(node) for key in keys}
+
+
+def _words(nodes: Iterable[ast.AST]) -> set[str]:
+    """Collects what may name a field: also a keyword such as `pets__species`, and the words of a query."""
+    found: set[str] = set()
+    for node in (part for each in nodes for part in walk(each)):
+        match node:
+            case ast.Name(name) | ast.Attribute(attr=name) | ast.keyword(str(name)):
+                found.update((name, name.lstrip("_"), *name.split("__")))
+            case ast.Constant(str(text)) if len(text) < 400 and not text.endswith((".", "\n")):
+                found.update((text, *re.split(r"\W+|__", text)))
+    return found - {""}
+
+
+def _attributes(nodes: Iterable[ast.AST]) -> set[str]:
+    return {part.attr.lstrip("_") for each in nodes for part in walk(each) if isinstance(part, ast.Attribute)}
+
+
+def _variables(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    for node in (part for each in nodes for part in walk(each)):
+        match node:
+            case ast.Call(reader, [ast.Constant(str(name)), *_]) | ast.Subscript(
+                reader, ast.Constant(str(name))
+            ):
+                if dotted(reader).endswith(("environ", "environ.get", "getenv")):
+                    yield name
+
+
+def _caught(node: ast.Try) -> Iterator[str]:
+    """Names the exceptions that it handles. Where that is any, two common ones stand for them."""
+    for handler in node.handlers:
+        kinds = getattr(handler.type, "elts", None) or [handler.type]
+        for name in (dotted(kind) if kind else "Exception" for kind in kinds):
+            yield from ("OSError", "ValueError") if name in ("Exception", "BaseException") else [name]
+
+
+def _keys(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    for node in (part for each in nodes for part in walk(each)):
+        if key := _looked_up(node):
+            yield key
+
+
+def _looked_up(node: ast.AST) -> str | None:
+    match node:
+        case ast.Subscript(_, ast.Constant(str(key)), ast.Load()):
+            return key
+        case ast.Compare(ast.Constant(str(key)), [ast.In() | ast.NotIn()]):
+            return key
+        case ast.Call(ast.Attribute(_, method), [ast.Constant(str(key)), *_]) if method in _LOOKUPS:
+            return key
+    return None
+
+
+def _nullable(nodes: Iterable[ast.AST]) -> set[str]:
+    """Names what either version tests for None or gives a default with `or`, and so provides for."""
+    parts = [part for each in nodes for part in walk(each)]
+    tested = [value for each in parts if isinstance(each, ast.stmt) for value in tested_for_none(each)]
+    choices = [each for each in parts if isinstance(each, ast.BoolOp) and isinstance(each.op, ast.Or)]
+    tested += [each.values[0] for each in choices]
+    return {name for value in tested if (name := getattr(value, "id", None) or _looked_up(value))}
+
+
+def _declared(place: Place) -> dict[str, str]:
+    """Returns each parameter's annotation. A default of None counts as a part of it."""
+    node: FunctionNode = place.part.functions[-1]
+    positional = [*node.args.posonlyargs, *node.args.args]
+    defaults = [*[None] * (len(positional) - len(node.args.defaults)), *node.args.defaults]
+    found = {}
+    for parameter, default in zip(
+        [*positional, *node.args.kwonlyargs], [*defaults, *node.args.kw_defaults], strict=True
+    ):
+        kinds = [ast.unparse(parameter.annotation)] if parameter.annotation else []
+        if isinstance(default, ast.Constant) and default.value is None:
+            kinds.append("None")
+        found[parameter.arg] = " | ".join(kinds)
+    return found
