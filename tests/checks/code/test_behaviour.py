@@ -234,7 +234,7 @@ BY_COUNT = "def f(words):\n    return dict({}((w, words.count(w)) for w in words
     ("before", "after", "shown"),
     [
         (FLATTEN.format("f(x)"), FLATTEN.format("x"), "f([[0, [0]]])"),
-        (COLUMNS.format("grid[0]"), COLUMNS.format("grid"), ", 0]]) returns ["),
+        (COLUMNS.format("grid[0]"), COLUMNS.format("grid"), "]) returns [0"),
         (BY_COUNT.format("sorted"), BY_COUNT.format("list"), "returns {"),
         ("async def f(n):\n    return n", "def f(n):\n    return n", "must be awaited"),
     ],

@@ -96,6 +96,19 @@ def _mentions(function: FunctionNode) -> list[tuple[str, ast.AST, ast.expr]]:
     ]
 
 
+def is_compared_with_text(name: str, function: FunctionNode) -> bool:
+    """Says whether a branch turns on which word it is, as in `self.kind == "gold"`."""
+    for spelt, node, _ in _mentions(function):
+        others: list[ast.AST] = []
+        if spelt == name and isinstance(node, ast.Compare) and dotted(node.left) == name:
+            others = [each for other in node.comparators for each in getattr(other, "elts", [other])]
+        elif spelt == name and isinstance(node, ast.Match):
+            others = [part for case in node.cases for part in walk(case.pattern)]
+        if any(isinstance(each, ast.Constant) and isinstance(each.value, str) for each in others):
+            return True
+    return False
+
+
 def items_of(name: str, function: FunctionNode) -> list[str]:
     """What the function calls the items when it loops over that value."""
     loops = [

@@ -222,11 +222,7 @@ class Kinds:
         numbers = "number" in every and "collection" not in every
         if any(re.match(ARRAY, use) for use in every) or (numpy and guessing.named(name) != INT):
             found += [INT] * (numbers and not numpy) + self._array()[1:]
-        if (
-            place.part.owner
-            and name == "other"
-            and (owner := self._tree.find(place.path, place.part.owner))
-        ):
+        if place.part.owner and name == "other" and (owner := self._tree.find(place.path, place.part.owner)):
             found.append(self.of_class(owner))
         for held, node in scopes if depth else ():
             for item in guessing.items_of(held, node):
@@ -234,8 +230,12 @@ class Kinds:
                 found += [Shape("list", (each,)) for each in inner[:1] if each.kind in ("call", "source")]
         telling = [scope for scope in scopes if uses[scope]] or scopes[:1]
         plain = [shape for held, node in telling[:3] for shape in guessing.guesses(held, node)]
+        if any(guessing.is_compared_with_text(*scope) for scope in scopes):
+            plain = sorted([*plain, STR], key=lambda shape: shape.kind != "str")
         if plain[:1] == [INT] and guessing.takes_fractions(*telling[0]):
             plain.insert(0, Shape("either", (FLOAT, FLOAT, INT)))
+        if plain[:1] == [INTS] and re.fullmatch(r"it|iterable\d?", name):
+            plain.insert(0, Shape("either", (INTS, INTS, Shape("call", (INTS,), ("iter({})",)))))
         found += [TEMPLATES] * bool(re.fullmatch(r"fmt|template|format(?:_str(?:ing)?)?", name))
         by_name = [self.known(kind) for pattern, kind in NAMED if re.fullmatch(pattern, name)]
         found += [*plain, *by_name, shapes.BYTES, *(self.tested_for(name, scopes[0][1], place))]
