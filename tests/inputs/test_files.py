@@ -13,7 +13,7 @@ from docx.oxml.parser import parse_xml
 from redraft.core.errors import UsageError
 from redraft.inputs.files import from_text, read_document
 from redraft.inputs.limits import MAX_FILE_BYTES, MAX_TEXT
-from tests.support.documents import pdf
+from tests.support.documents import pdf, uninstall_docx
 
 TEXT = "Café “Zoë” paid €5.\n\nIt’s done.\n"
 
@@ -180,9 +180,7 @@ def test_docx_has_its_tables_and_accepted_changes(tmp_path: Path) -> None:
 
 def test_a_missing_extra_is_named(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     path = saved(tmp_path, "a.docx", archive("word/document.xml", 10))
-    for name in {"docx", *(name for name in sys.modules if name.startswith("docx."))}:
-        monkeypatch.setitem(sys.modules, name, None)
-    monkeypatch.delitem(sys.modules, "redraft.inputs.documents.word.reading", raising=False)
+    uninstall_docx(monkeypatch)
     with pytest.raises(UsageError, match=r"\[documents\] extra"):
         read_document(path)
 

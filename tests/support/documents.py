@@ -1,6 +1,7 @@
 """Small PDF and Word files, built for tests."""
 
 import io
+import sys
 
 import docx
 from docx.oxml.ns import nsdecls
@@ -112,3 +113,13 @@ CLAUSES = (
     '<w:num w:numId="91"><w:abstractNumId w:val="90"/>'
     '<w:lvlOverride w:ilvl="0"><w:startOverride w:val="1"/></w:lvlOverride></w:num>'
 )
+
+
+def uninstall_docx(monkeypatch) -> None:
+    """Makes python-docx fail to import, whichever of the modules that need it an earlier test has loaded."""
+    for name in list(sys.modules):
+        if name.startswith("redraft.inputs.documents.word"):
+            monkeypatch.delitem(sys.modules, name)
+        elif name.startswith("docx."):
+            monkeypatch.setitem(sys.modules, name, None)
+    monkeypatch.setitem(sys.modules, "docx", None)

@@ -1,5 +1,4 @@
 import json
-import sys
 from pathlib import Path
 
 import pytest
@@ -7,7 +6,7 @@ import pytest
 from redraft.frontends.cli import status_of
 from redraft.inputs.documents.word import revising
 from redraft.inputs.files import read_document
-from tests.support.documents import run, word
+from tests.support.documents import run, uninstall_docx, word
 from tests.support.loopback import Loopback
 from tests.support.script import CLEAN, FAULTY, REQUEST, bees
 
@@ -73,8 +72,7 @@ def test_what_cannot_be_written_is_refused_before_any_call(cli, flags, cause):
 
 
 def test_a_missing_extra_is_named_before_any_call(cli, monkeypatch):
-    monkeypatch.setitem(sys.modules, "docx", None)
-    monkeypatch.delitem(sys.modules, "redraft.inputs.documents.word.reading")
+    uninstall_docx(monkeypatch)
     status, _, err, calls = cli("text", REQUEST, "-o", "out.docx", replies=["unused"])
     assert (status, calls) == (2, 0) and "[documents] extra" in err
 

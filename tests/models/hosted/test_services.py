@@ -48,7 +48,7 @@ async def test_a_spent_budget_is_no_bad_key(connect, response, kind):
 
 
 async def test_a_used_up_output_limit_teaches_nothing_and_is_not_free(connect):
-    ask = connect("openai")
+    ask = connect("openai:o3")
     reply = await ask(USED_UP, max_tokens=5)
     assert (reply.fault.kind, reply.usage) == ("limit", None)
     await ask("Fine.", max_tokens=500)
