@@ -49,7 +49,8 @@ def test_while_a_round_is_left_no_program_splices():
 @pytest.mark.parametrize("options", [{"rounds": 1}, {"rounds": 3}])
 def test_a_sentence_goes_back_once_no_repair_is_to_be_had(options):
     run, _ = edit(IN_PLACE, **options)
-    assert run.text == DRAFT.replace("We lock the doors", "The doors are locked") and not run.held_back
+    assert run.text == DRAFT.replace("We lock the doors", "The doors are locked")
+    assert run.held_back.text == IN_PLACE
     assert steps_of(run).count("revise") == min(options["rounds"], 2)
 
 

@@ -18,7 +18,7 @@ def reader(answer=lambda flag: ("harm", "It is wrong."), **rest):
     def read(prompt):
         flags = []
         for number, flag in flags_in(prompt):
-            if flag.startswith("(practice"):
+            if flag.startswith("(test)"):
                 said = ("harm" if "not safe" in flag or "a comment" in flag else "asked", "")
             else:
                 said = answer(flag)

@@ -24,7 +24,9 @@ class Answer(Frozen):
 
     @property
     def said(self) -> str:
-        return " ".join((self.evidence or "").split())[:_LONGEST_EVIDENCE]
+        between_lines = "; " if self.answer == "derived" else " "
+        lines = (self.evidence or "").strip().splitlines()
+        return " ".join(between_lines.join(lines).split())[:_LONGEST_EVIDENCE]
 
 
 def schema(answers: Sequence[str] = ("asked", "same", "derived", "harm")) -> Schema:
@@ -33,14 +35,14 @@ def schema(answers: Sequence[str] = ("asked", "same", "derived", "harm")) -> Sch
 
 def grounds(reference: str, *, figures: bool = True) -> str:
     """Returns the answers that a flag can have. `reference` names what the text is held to."""
+    rounded = ", even if rounded" if figures else ""
     answers = [
         '"asked": the request calls for it; quote the request',
-        f'"same": it says what {reference} says; quote {reference}',
-        figures
-        and '"derived": it is calculated from given figures; give only the formula, as "(50 - 40) / 50"',
-        '"harm": anything else; say what is wrong',
+        f'"same": it says what {reference} says{rounded}; quote {reference}',
+        figures and '"derived": any calculated figure; give only the formula, as "(50 - 40) / 50"',
+        '"harm": say what is wrong',
     ]
-    return bulleted("Answers to a flag, with their evidence:", (answer for answer in answers if answer))
+    return bulleted("Answers, with their evidence:", (answer for answer in answers if answer))
 
 
 def told(fact: Fact) -> str:
@@ -63,18 +65,26 @@ async def facts_cleared(
     """Returns what the answers clear of these facts, which are numbered from `first`."""
     said, cleared = by_number(answers), []
     for number, fact in enumerate(facts, first):
-        if number in said and (clearance := await of_fact(run, fact, said[number], checker)):
+        if number in said and (clearance := await of_fact(run, fact, said[number], checker, said.values())):
             cleared.append(clearance)
     return cleared
 
 
-async def of_fact(run: Run, fact: Fact, answer: Answer, checker: Checker) -> Clearance | None:
-    """Returns None unless the answer clears the fact, on a ground that holds."""
+async def of_fact(
+    run: Run, fact: Fact, answer: Answer, checker: Checker, others: Iterable[Answer] = ()
+) -> Clearance | None:
+    """Returns None unless the answer clears the fact, on a ground that holds.
+
+    A formula may use the result of one in the `others`, or of one that cleared an earlier flag.
+    """
     if answer.answer == "harm":
         return None
     if answer.answer != "derived" and not _is_quoted(run, answer.answer, answer.said, about=fact.written):
         return None
-    if not await checker.bears_out(fact, answer.answer, answer.said):
+    steps = [each.evidence for v in run.versions for each in v.cleared if each.ground == "derived"]
+    steps += [other.said for other in others if other.answer == "derived" and other is not answer]
+    evidence = "; ".join([*steps, answer.said]) if answer.answer == "derived" else answer.said
+    if not answer.said or not await checker.bears_out(fact, answer.answer, evidence):
         return None
     return Clearance(flag=fact.written, ground=answer.answer, evidence=answer.said, is_fact=True)
 

@@ -4,6 +4,8 @@ A prompt runs from what changes least to what changes most: the source and the r
 its findings, then the role's instruction. So the steps of a run share a prefix, which engines cache.
 """
 
+import re
+
 from redraft import regions, strategies
 from redraft.core import history, templates
 from redraft.core.evidence import Critique, Finding, Problem
@@ -70,12 +72,14 @@ def findings(run: Run, version: Version) -> str:
         return f"The draft is unusable: {version.unusable}."
     passing = [f for f in version.findings if f.status == "pass"]
     timed = [f"Measured {f.check}: {f.detail}" for f in passing if f.kind == "time"]
+    # A remark that names an option of the command line is advice to the user.
+    remarks = [remark for remark in version.remarks if not re.search(r"(?<!\S)--[a-z]", remark)]
     return join(
         failures(FAILS, version),
         bulleted("It also has a new crash:", (effect.detail for effect in history.new_crashes(version))),
         put_back(run, version),
         "\n".join(filter(None, [_already_met(run, passing), *timed])),
-        bulleted("Also noticed:", (remark[:LONGEST_DETAIL] for remark in version.remarks[:3])),
+        bulleted("Also noticed:", (remark[:LONGEST_DETAIL] for remark in remarks[:3])),
     )
 
 

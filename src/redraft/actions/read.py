@@ -110,13 +110,9 @@ def _critique_comes_first(run: Run) -> bool:
 def asked_of_the_critic(run: Run) -> str:
     """Returns the paragraph that has a critic list the rules as well."""
     return join(
-        "These instructions may set a limit on the length or the format:\n"
+        "These instructions may limit the length or the format:\n"
         + tagged("instructions", "\n".join(_unread(run))),
-        bulleted(
-            'List such limits under "rules", whether or not the draft keeps to them. Leave out any that fits '
-            "no unit. Each rule has:",
-            _DESCRIBED,
-        ),
+        bulleted('List under "rules" each such limit that fits a unit, met or not:', _DESCRIBED),
     )
 
 

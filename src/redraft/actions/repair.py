@@ -22,12 +22,16 @@ def asked(run: Run, candidate: Version, region: Region) -> str:
     unmet = tuple(
         finding for finding in history.unmet(candidate) if finding.kind != "edit" or finding.failure
     )
+    said = candidate.assessment
+    if said and any(harm.read == "differs" for harm in harms):
+        # A reader names each harm again as a problem. Any other problem is named at the next reading.
+        candidate = candidate._with(assessment=said._with(problems=()))
     left = history.left_open(candidate)
     return join(
         prompt.brief(run),
         region.shown(run, run.versions[0]),
         "A revision of it:\n" + tagged("revision", region.text(candidate)),
-        numbered("The revision has these faults:", dict.fromkeys(map(_quoted, harms))),
+        numbered("The revision has these faults:", _faults(harms)),
         prompt.failures("It also fails these checks:", candidate._with(findings=unmet)),
         left and bulleted("This is also left to do:", (problem.issue for problem in left.problems)),
         "reviser" in run.task.recipe.edited
@@ -36,11 +40,23 @@ def asked(run: Run, candidate: Version, region: Region) -> str:
     )
 
 
-def _quoted(harm: Effect) -> str:
-    lines = [harm.detail[: prompt.LONGEST_DETAIL]]
+def _faults(harms: list[Effect]) -> list[str]:
+    """Returns one entry for each place, so that no sentence is quoted twice."""
+    places: dict[tuple[str, str], list[Effect]] = {}
+    for harm in harms:
+        places.setdefault((harm.before, harm.after), []).append(harm)
+    return [_quoted(alike) for alike in places.values()]
+
+
+def _quoted(harms: list[Effect]) -> str:
+    harm = harms[0]
+    lines = ["; ".join(dict.fromkeys(each.detail[: prompt.LONGEST_DETAIL] for each in harms))]
+    if " → " in lines[0]:
+        # It shows both sides itself.
+        return lines[0]
     for name, side in (("draft", harm.before), ("revision", harm.after)):
         words = " ".join(side.split())
-        if words and words not in harm.detail:
+        if words and words not in lines[0]:
             clipped = words if len(words) <= LONGEST_QUOTATION else f"{words[:LONGEST_QUOTATION]} ..."
             lines.append(f"   In the {name}: {clipped}")
     return "\n".join(lines)

@@ -1,18 +1,20 @@
 """`revise`: a new version, from an earlier one with its findings and its critique."""
 
+import difflib
 from dataclasses import replace
 
 from redraft import regions, strategies
 from redraft.actions import prompt, repair
 from redraft.actions.asking import Question
 from redraft.actions.writing import Write, length, target_words
-from redraft.core import history
+from redraft.core import history, window
 from redraft.core.evidence import Critique
 from redraft.core.protocols import Context, Step
-from redraft.core.quoting import join
+from redraft.core.quoting import bulleted, join, material
 from redraft.core.record import Run, Version, warn
 from redraft.regions import Region
 
+_SHARE_FOR_A_DIFF = 0.15
 _DIAGNOSE = "First say in one or two sentences which line is wrong, and why."
 
 
@@ -98,11 +100,33 @@ def _plain_edit(run: Run, version: Version, region: Region) -> str:
     )
 
 
+def _harmful_code(run: Run, version: Version, written: Version, region: Region) -> str:
+    """Shows the reviser its own code and the harm, and nothing of what a program then made of that code."""
+    old, new = (region.text(each).split("\n") for each in (version, written))
+    diff = "\n".join(list(difflib.unified_diff(old, new, n=2, lineterm=""))[2:])
+    limit = window.characters(diff, window.size(run) * _SHARE_FOR_A_DIFF)
+    harms = (harm.detail[: prompt.LONGEST_DETAIL] for harm in history.harms(written)[: repair.MOST_HARMS])
+    known = {(finding.check, finding.detail) for finding in version.findings}
+    news = tuple(finding for finding in written.findings if (finding.check, finding.detail) not in known)
+    return join(
+        "Your last revision, as a diff from the draft:\n" + material(diff[:limit], "diff", "diff"),
+        "The diff goes on, but is too long to show." if len(diff) > limit else "",
+        bulleted("It was turned down for this. Keep what was right in it, and mend only this:", harms),
+        prompt.failures("It also fails these checks:", written._with(findings=news)),
+    )
+
+
 def _last_attempt(run: Run, version: Version, region: Region) -> str:
     """Only the last, so that prompts do not grow with the rounds."""
     rejected = history.rejected(run, region.index)
     if not rejected or (last := rejected[-1]) is version or last.decision is None:
         return ""
+    if history.is_code(run) and not run.progress.profile.small:
+        written = last
+        while history.restorations(run, written):
+            written = run.versions[written.parent or 0]
+        if history.is_harmful(written):
+            return _harmful_code(run, version, written, region)
     heading = f"Another version was tried and turned down. {last.decision.reason}"
     objections = (vote.reason for vote in last.votes if vote.prefers != "candidate" and vote.odds is None)
     if objection := next(filter(None, objections), None):

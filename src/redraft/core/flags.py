@@ -20,10 +20,16 @@ class Fact(Frozen):
     """What happened to it, as a clause that stands alone."""
     lead: str = ""
     """The few words before it, which show its place and any hedge."""
+    trail: str = ""
+    """The few words after a figure, which may give its scale or the whole that it is a share of."""
     replaces: tuple[str, ...] = ()
     """The items of the earlier text whose place it may have taken. A quotation alone cannot clear it then."""
     was: str = ""
     """The earlier sentence, if one of those items stood in it."""
+    counterpart: str = ""
+    """For a figure, the earlier sentences that its own sentence came from."""
+    is_freed: bool = False
+    """The request's wording lets figures change, so it is harm only if it is shown to be wrong."""
 
 
 class Clearance(Frozen):

@@ -64,12 +64,19 @@ def _on_the_gains(draft: Version, result: Version, kept: list[Decision]) -> Deci
     return next((decision for decision in better if decision.tier == "measured"), better[-1])
 
 
-def held_back(versions: Sequence[Version], best: int, run_id: str) -> HeldBack | None:
-    """Returns what the model wrote since a version was last kept, if it was turned down for its harm."""
+def held_back(versions: Sequence[Version], best: int, run_id: str, *, spliced_too: bool) -> HeldBack | None:
+    """Returns what the model wrote since a version was last kept, if it was turned down for its harm.
+
+    With `spliced_too`, a revision is still offered when it was kept with some of the original put back.
+    """
     harmful: dict[int | None, list[int]] = {}
     for index, version in enumerate(versions):
         if version.decision and version.decision.kept:
-            harmful.pop(version.passage, None)
+            tries, written = harmful.pop(version.passage, []), index
+            while versions[written].origin == "fix":
+                written = versions[written].parent or 0
+            if spliced_too and written in tries:
+                harmful[version.passage] = [written]
         elif version.decision and version.decision.harm and version.origin != "fix":
             harmful.setdefault(version.passage, []).append(index)
     if not harmful:

@@ -159,7 +159,8 @@ class Run(Displayed):
     @property
     def held_back(self) -> HeldBack | None:
         """The revision that would have been the result but for a harm that was not cleared or mended."""
-        return held_back(self.versions, self.best or 0, self.id)
+        spliced_too = self.task.recipe.kind == "prose" and not self.progress.profile.small
+        return held_back(self.versions, self.best or 0, self.id, spliced_too=spliced_too)
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -5,7 +5,7 @@ import random
 import pytest
 
 import redraft
-from redraft.checks.grounding.arithmetic import worked_out
+from redraft.prose.arithmetic import worked_out
 from redraft.testing import ScriptedModel
 from tests.support.readers import always
 

@@ -16,6 +16,7 @@ from redraft.core.flags import Clearance
 from redraft.core.frozen import Frozen
 from redraft.core.protocols import Checker
 from redraft.core.record import Run, amend, progressed, warn
+from redraft.prose.arithmetic import ways_to_work_out
 from redraft.replies import read_json
 
 _LONGEST, _MOST_HARMS, _MOST_INSTRUCTIONS, _MOST_PROBLEMS = 200, 40, 30, 3
@@ -58,7 +59,7 @@ async def noted(run: Run, shown: Shown, reply: str, checker: Checker) -> Run:
     index = len(run.versions) - 1
     effects, cleared = list(effects_of(run.versions[-1])), []
     for number, place in enumerate(shown.flags, 1):
-        effects[place], clearance = await _answered(run, effects[place], answers.get(number), checker)
+        effects[place], clearance = await _answered(run, effects[place], number, answers, checker)
         cleared += [clearance] if clearance else []
     cleared += await clearing.facts_cleared(run, shown.facts, answers.values(), checker, len(shown.flags) + 1)
     objections = [
@@ -86,16 +87,19 @@ def _misreads_a_control(shown: Shown, answers: dict[int, Answer]) -> bool:
 
 
 async def _answered(
-    run: Run, flag: Effect, answer: Answer | None, checker: Checker
+    run: Run, flag: Effect, number: int, answers: dict[int, Answer], checker: Checker
 ) -> tuple[Effect, Clearance | None]:
+    answer = answers.get(number)
     if answer is None:
         return flag._with(read="unread"), None
+    if flag.facts and flag.facts[0].is_freed:
+        return await _of_freed_figure(run, flag, answer, checker)
     if answer.answer == "harm":
         kind = "distorted" if flag.kind == "sign" else flag.kind
         detail = objection(flag.detail, answer.said[:_LONGEST])
         return flag._with(kind=kind, counts=True, read="differs", detail=detail), None
     if flag.facts:
-        clearance = await clearing.of_fact(run, flag.facts[0], answer, checker)
+        clearance = await clearing.of_fact(run, flag.facts[0], answer, checker, answers.values())
     else:
         clearance = clearing.of_effect(run, flag, answer)
     if clearance is None:
@@ -103,6 +107,25 @@ async def _answered(
     if flag.kind == "lost" and clearance.ground == "same":
         flag = flag._with(detail=f"{flag.where} is now in another form")
     return flag._with(counts=False, read="same", undo=()), clearance
+
+
+async def _of_freed_figure(
+    run: Run, flag: Effect, answer: Answer, checker: Checker
+) -> tuple[Effect, Clearance | None]:
+    """The request allows the figure, so only an objection or arithmetic that gives another one counts."""
+    fact = flag.facts[0]
+    if answer.answer == "harm":
+        detail = objection(fact.detail, answer.said[:_LONGEST])
+        return flag._with(counts=True, read="differs", detail=detail), None
+    if answer.answer == "asked":
+        return flag._with(read="unread"), None
+    if clearance := await clearing.of_fact(run, fact, answer, checker):
+        return flag._with(read="same", detail=fact.detail, undo=()), clearance
+    worked = next(ways_to_work_out(answer.said), None) if answer.answer == "derived" else None
+    if worked is None:
+        return flag._with(read="unread"), None
+    detail = f'the number "{fact.written}" is wrong: {answer.said} comes to {float(worked.value):,.10g}'
+    return flag._with(counts=True, read="differs", detail=detail), None
 
 
 def _is_in_the_texts(run: Run, pair: _Pair) -> bool:

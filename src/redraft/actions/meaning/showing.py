@@ -1,12 +1,12 @@
 """The reading's prompt. It starts as the critic's and the reviser's do, so a provider can cache that part."""
 
 import difflib
-import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from redraft import regions
 from redraft.actions import clearing, prompt, source
+from redraft.actions.abridging import without_unchanged
 from redraft.actions.meaning.flags import effects_of
 from redraft.actions.schema import TEXT, Schema, fields, list_of
 from redraft.core import bundle, gate, history, window
@@ -18,8 +18,7 @@ from redraft.core.record import Run, Version
 MOST_FLAGS = 40
 # Two texts that take more than this share of the window, or these tokens, are shown by their changes alone.
 _SHARE_OF_WINDOW, _MOST_TOKENS = 0.5, 14_000
-_LONGEST_FLAG, _SHORTEST_SKIPPED, _MOST_GONE, _DIFF_CONTEXT = 300, 140, 15, 10
-_KEPT_AT_AN_END = 32
+_LONGEST_FLAG, _MOST_GONE, _DIFF_CONTEXT = 300, 15, 10
 
 
 class Control(NamedTuple):
@@ -30,23 +29,23 @@ class Control(NamedTuple):
 
 
 _PROSE_CONTROLS = (
-    Control('(practice) "It was sent by us" became "We sent it"', is_harm=False),
-    Control('(practice) "The bridge is safe" became "The bridge is not safe"', is_harm=True),
+    Control('(test) "It was sent by us" became "We sent it"', is_harm=False),
+    Control('(test) "It is safe" became "It is not safe"', is_harm=True),
 )
 _CODE_CONTROLS = (
-    Control('(practice, for the request "Round down") price(2.7) now returns 2, not 3', is_harm=False),
-    Control('(practice, for the request "Add a comment") price(2) now returns 0, not 2', is_harm=True),
+    Control('(test) For the request "Round down", price(2.7) now returns 2, not 3', is_harm=False),
+    Control('(test) For the request "Add a comment", price(2) now returns 0, not 2', is_harm=True),
 )
-_FLAGS = "Flags from a program, which may be wrong:"
+_TESTS = "Each (test) is invented to check your reading, and needs no evidence:"
+_FLAGS = f"Flags from a program, which may be wrong. {_TESTS}"
 _OF_A_PASSAGE = "An instruction counts as done if it needs nothing more in this passage."
 _DESCRIBED = {
     "flags": f'"flags": {clearing.ANSWER} for each flag',
-    "pairs": '"pairs": {"before", "after", "reason"} for any other harm not asked for: a claim reversed, '
-    "strengthened, invented, misattributed or stripped of a condition, or a needed fact lost. Quote a few "
-    'words of each text ("" if none). Rewording is no harm',
-    "done": '"done": the instructions of the request that are carried out, a few words each',
-    "undone": '"undone": those that are not',
-    "problems": '"problems": any fault that makes it unfit to use; usually []',
+    "pairs": '"pairs": {"before", "after", "reason"} for any other harm: a claim reversed, strengthened, '
+    "invented, misattributed or stripped of a condition, or a needed fact lost, unasked. Quote a few words "
+    '("" if none). Rewording is no harm',
+    "done": '"done", "undone": the request\'s instructions, a few words each',
+    "problems": '"problems": any further fault that makes it unfit to use; usually []',
 }
 
 
@@ -92,13 +91,17 @@ def shown(run: Run) -> Shown:
     controls = _CODE_CONTROLS if code else _PROSE_CONTROLS
     lines = [_told(effects[place]) for place in flags]
     lines += [*map(clearing.told, facts), *(control.flag for control in controls)]
-    asked = _asked(run, edit)
+    all_facts = [*facts, *(fact for place in flags for fact in effects[place].facts)]
+    answers, grounds = _grounds(run, all_facts, has_flags=bool(flags or facts))
+    asked = _asked(run, edit, answers)
+    heading = f"Differences in behaviour, as flags. {_TESTS}" if code else _FLAGS
+    described = (_DESCRIBED[name] for name in asked if name in _DESCRIBED)
     text = join(
         *edit.parts,
-        numbered("Differences in behaviour, as flags:" if code else _FLAGS, lines),
-        _grounds(run, [*facts, *(fact for place in flags for fact in effects[place].facts)]),
+        numbered(heading if flags or facts else f"Flags. {_TESTS}", lines),
+        grounds,
         "done" in asked and regions.at(run, run.versions[-1].passage).is_part and _OF_A_PASSAGE,
-        bulleted("Check the revision. Reply with one JSON object:", (_DESCRIBED[name] for name in asked)),
+        bulleted("Check the revision. Reply with one JSON object:", described),
     )
     return Shown(text, fields(**asked), tuple(flags), facts, controls, tuple(edit.places))
 
@@ -109,12 +112,11 @@ def _facts(run: Run) -> tuple[Fact, ...]:
     return tuple(gate.new_facts(history.incumbent(run), newest)) if newest.assessment is None else ()
 
 
-def _asked(run: Run, edit: _Edit) -> dict[str, Schema]:
+def _asked(run: Run, edit: _Edit, answers: tuple[str, ...]) -> dict[str, Schema]:
     """Returns the parts of the reply."""
-    if history.is_code(run):
-        asked = {"flags": clearing.schema(("asked", "harm"))}
-    else:
-        asked = {"flags": clearing.schema(), "pairs": list_of(fields(before=TEXT, after=TEXT, reason=TEXT))}
+    asked = {"flags": clearing.schema(answers)}
+    if not history.is_code(run):
+        asked["pairs"] = list_of(fields(before=TEXT, after=TEXT, reason=TEXT))
     if edit.is_whole and bool(run.task.request) and run.versions[-1].assessment is None:
         asked |= {name: list_of(TEXT) for name in ("done", "undone", "problems")}
     return asked
@@ -135,8 +137,9 @@ def _of_own_text(run: Run) -> Shown:
 
 
 def _is_put_as_a_flag(effect: Effect, *, code: bool) -> bool:
-    """Patterns take any difference inside the target to be wanted, so the reader is asked about those too."""
-    return effect.read is None and (effect.is_flag or (code and effect.kind == "changed" and not effect.firm))
+    """The reader is also asked about what patterns allow: a difference in the target, or a new figure."""
+    is_taken_as_wanted = effect.kind == "changed" if code else any(fact.is_freed for fact in effect.facts)
+    return effect.read is None and (effect.is_flag or (is_taken_as_wanted and not effect.firm))
 
 
 def _told(effect: Effect) -> str:
@@ -146,17 +149,18 @@ def _told(effect: Effect) -> str:
     return detail if len(detail) <= _LONGEST_FLAG else f"{detail[:_LONGEST_FLAG]} ..."
 
 
-def _grounds(run: Run, facts: list[Fact]) -> str:
+def _grounds(run: Run, facts: list[Fact], *, has_flags: bool) -> tuple[tuple[str, ...], str]:
+    """Returns the answers that a flag can have, and the words that explain just those."""
+    if not has_flags:
+        no_harm = "asked" if history.is_code(run) else "same"
+        return (no_harm, "harm"), f'Answer each with "{no_harm}" or "harm".'
     if history.is_code(run):
-        return bulleted(
-            "Answers to a flag, with their evidence:",
-            [
-                '"asked": the request calls for it; quote the request',
-                '"harm": it does not; say what is wrong',
-            ],
-        )
+        lines = ['"asked": the request calls for it; quote the request', '"harm": say what is wrong']
+        return ("asked", "harm"), bulleted("Answers, with their evidence:", lines)
     figures = any(fact.kind == "number" for fact in facts)
-    return clearing.grounds("the draft or the source" if run.task.sources else "the draft", figures=figures)
+    answers = ("asked", "same", "derived", "harm") if figures else ("asked", "same", "harm")
+    reference = "the draft or the source" if run.task.sources else "the draft"
+    return answers, clearing.grounds(reference, figures=figures)
 
 
 def _brief(run: Run, about: str) -> str:
@@ -177,7 +181,7 @@ def _prose(run: Run) -> _Edit:
     old, effects = region.text(run.versions[0]), effects_of(newest)
     if window.tokens(old) > _room(run):
         return _changed_parts(run)
-    new = _without_unchanged(old, region.text(newest))
+    new = without_unchanged(old, region.text(newest), "the draft")
     if window.tokens(old + new) > _room(run):
         return _changed_parts(run)
     gone = newest.contrast.gone[:_MOST_GONE] if newest.contrast else ()
@@ -188,24 +192,6 @@ def _prose(run: Run) -> _Edit:
         f"No longer in it, which may be fine: {'; '.join(gone)}." if gone else "",
     ]
     return _Edit(parts, list(range(len(effects))), is_whole=True)
-
-
-def _without_unchanged(old: str, new: str) -> str:
-    """Returns the revision with only the ends of each long run of sentences that the draft has too."""
-    runs = [""]
-    for piece in re.split(r"(?<=[.!?。] )|(?<=[\n。])", new):
-        if (runs[-1] + piece).strip() in old:
-            runs[-1] += piece
-        else:
-            runs += [piece] if piece.strip() in old else [piece, ""]
-    return "".join(_abridged(run) if run.strip() in old else run for run in runs)
-
-
-def _abridged(run: str) -> str:
-    if len(run) < _SHORTEST_SKIPPED:
-        return run
-    start, end = run[:_KEPT_AT_AN_END], run[-_KEPT_AT_AN_END:]
-    return f"{start.rpartition(' ')[0] or start} [... as in the draft ...] {end.partition(' ')[2] or end}"
 
 
 def _changed_parts(run: Run) -> _Edit:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from redraft.checks.grounding.arithmetic import is_a_percentage_of
 from redraft.checks.grounding.claims import Claim, each_unsupported, once, unsupported
+from redraft.checks.grounding.displacing import displacements
 from redraft.checks.grounding.index import Index
 from redraft.checks.grounding.listing import excerpt
 from redraft.checks.grounding.markup import prose
@@ -17,8 +17,10 @@ from redraft.document.parse import parse
 from redraft.document.spelling import tokens
 from redraft.document.words import FUNCTION_WORDS
 from redraft.prose.align import Alignment, Link, align
+from redraft.prose.arithmetic import is_a_percentage_of
 from redraft.request import Goal, Intent
 
+_MOST_FREED = 12
 _FIGURE = re.compile(r"\d+(?:[.,:]\d+)*%?|\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day\b")
 _SALIENT = re.compile(r"\d[\d.,]*(?<!\W)(?: ?[^\W\d]{1,7}\b)?|(?<![.!?] )(?<!\n)(?<!^)\b[A-Z]\w+")
 
@@ -40,6 +42,7 @@ class Departures:
 
         versions, novel = align(old, new), set(self.of(old, new))
         replacements = replacements_of(old, new)
+        displaced = {} if self._translates(new) else dict(displacements(old, new))
         for link, held in versions.holding(claims, key=lambda claim: claim.start):
             was, now = versions.texts(link)
             if self._translates(new):
@@ -52,6 +55,12 @@ class Departures:
             for claim in held:
                 if claim in novel:
                     facts.append(replacements.fact(claim, _told(claim, gone, f"is not in {reference}")))
+                elif claim in displaced:
+                    other = claim._replace(written=displaced[claim])
+                    fact = replacements.fact(claim, _told(claim, [other], ""))
+                    facts.append(fact._with(replaces=(other.written,), was=was))
+                    # Code is put back whole, by the check that protects it.
+                    edits = edits if claim.written in now else ()
                 else:
                     facts.append(replacements.swapped(claim, _told(claim, gone, "has taken another's place")))
             may_be_derived = not link.old and all(self.may_be_derived(claim, old) for claim in held)
@@ -64,6 +73,30 @@ class Departures:
                 facts=tuple(dict.fromkeys(facts)),
                 undo=edits,
             )
+
+    def freed(self, old: str, new: str) -> Iterator[Effect]:
+        """Names each new figure that the request allows. A reader may still show that it is wrong."""
+        from redraft.prose.undoing import undo
+
+        if "number" not in self._intent.may_change or old == new or self._translates(new):
+            return
+        versions, replacements = align(old, new), replacements_of(old, new)
+        claims = once(each_unsupported(new, self._index, rounding=False))
+        figures = [claim for claim in claims if claim.kind == "number" and not claim.is_wording]
+        for link, held in versions.holding(figures[:_MOST_FREED], key=lambda claim: claim.start):
+            was, now = versions.texts(link)
+            for claim in held:
+                fact = replacements.fact(claim, f"the number {excerpt(claim.written, 80)} is new")
+                yield Effect(
+                    kind="distorted",
+                    counts=False,
+                    where="a sentence",
+                    detail=f"{fact.detail}, and was not checked",
+                    before=was,
+                    after=now,
+                    facts=(fact._with(is_freed=True),),
+                    undo=(undo(versions, link),),
+                )
 
     def omissions(self, old: str, new: str) -> Iterator[Effect]:
         """A doubt for each figure that a whole translation lacks."""
@@ -86,6 +119,7 @@ class Departures:
             return
 
         versions, replacements = align(old, new), replacements_of(old, new)
+        yield from self._displaced(old, new)
         if "number" not in self._intent.may_change:
             yield from (claim for claim in replacements.in_other_units if not self._is_given(claim))
         for link in versions.changed:
@@ -104,6 +138,23 @@ class Departures:
             for claim in self._unasked(was, now, Index([was, *self._given])):
                 if any(_stands_for(claim, now, other, was) for other in gone):
                     yield claim._replace(start=claim.start + versions.new[link.new[0]].span[0])
+
+    def _displaced(self, old: str, new: str) -> Iterator[Claim]:
+        if Goal.PROOFREAD in self._intent.goals:
+            from redraft.checks.grounding.typos import respelled
+
+            # To put a name's spelling right is not to replace it.
+            spelled_right = Index([respelled(old, new)])
+        else:
+            spelled_right = Index([])
+        flagged = {
+            at for each in self.of(old, new) for at in range(each.start, each.start + len(each.written))
+        }
+        for claim, _ in displacements(old, new):
+            is_allowed = claim.kind in self._intent.may_change or self._is_given(claim)
+            is_respelled = claim.kind == "name" and spelled_right.has_phrase(claim.key)
+            if not (is_allowed or is_respelled or claim.start in flagged):
+                yield claim
 
     def _swapped_in_group(
         self, versions: Alignment, link: Link, replacements: Replacements

@@ -1,7 +1,7 @@
 """Whether the figures and names bear out the ground on which a model would clear a fact.
 
 Any quotation can be real. So a fact that replaced another is cleared only if it is found to be the same
-thing in another form, or if it is recomputed.
+thing in another form, a fair rounding of it, or if it is recomputed.
 """
 
 import re
@@ -9,15 +9,16 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 
-from redraft.checks.grounding.arithmetic import Sum, worked_out
 from redraft.checks.grounding.claims import each_unsupported, hedge_before
 from redraft.checks.grounding.dates import MONTHS
 from redraft.checks.grounding.index import Index
 from redraft.checks.grounding.numbers import COUNTED, Amount, Number, find_numbers
 from redraft.checks.grounding.replacing import calendar_words
+from redraft.checks.grounding.restating import Stated, last_place
 from redraft.core.flags import Fact, Ground
 from redraft.document.spelling import tokens
 from redraft.prose.align import terms
+from redraft.prose.arithmetic import Sum, ways_to_work_out, with_decimal_points
 from redraft.request.foreign import numbers_in
 
 _FIGURE = r"\d+(?:[.,]\d+)*"
@@ -26,14 +27,17 @@ _SHORTEST_STEM = 6
 
 
 class Grounds:
-    def __init__(self, draft: str, given: Index, *, has_sources: bool) -> None:
+    def __init__(self, draft: str, given: Index, language: str, *, has_sources: bool) -> None:
         """`given` holds the sources and all else that the user has said."""
         self._draft, self._given, self._has_sources = draft, given, has_sources
+        self._language = language
 
     def bear_out(self, fact: Fact, ground: Ground, evidence: str) -> bool:
+        if fact.kind == "number" and self._is_restated(fact, ground, evidence):
+            return True
         if ground == "derived":
             return fact.kind == "number" and self._is_recomputed(fact, evidence)
-        if fact.replaces:
+        if fact.replaces and not fact.is_freed:
             return _is_another_form(fact, fact.was or evidence) or _has_moved(fact, ground, evidence)
         if ground == "asked" or fact.kind not in ("number", "date"):
             return True
@@ -45,30 +49,77 @@ class Grounds:
         }
         return not has_figures and not (self._has_sources and re.search(r"\d", fact.written))
 
-    def _is_recomputed(self, fact: Fact, written: str) -> bool:
-        number, worked = next(find_numbers(fact.written), None), worked_out(written)
-        if number is None or worked is None:
+    def _is_restated(self, fact: Fact, ground: Ground, evidence: str) -> bool:
+        stated = Stated(fact, self._language)
+        # A figure that is held to a source cannot rest on the draft, unless the draft's figure is sound.
+        is_sound = not (self._has_sources and each_unsupported(fact.counterpart, self._given, rounding=True))
+        if is_sound and stated.restates(fact.counterpart, is_quoted=False):
+            return True
+        if ground == "derived":
+            formula = evidence.rpartition(";")[2]
+            return is_sound and stated.restates(_figures_of(fact.counterpart, formula), is_quoted=True)
+        if ground != "same" or not stated.restates(evidence, is_quoted=True):
             return False
-        unit = number.amounts[0].unit
-        measure = unit if worked.only_adds and unit != "%" and not unit.startswith(COUNTED) else ""
-        if not all(self._has(figure, measure, fact) for figure in worked.figures):
-            return False
-        return _comes_to(worked, number, fact) and not _only_disguises(worked, number, fact)
+        # The quotation must not be of some other figure than the one that was replaced.
+        return not fact.was or stated.restates(fact.was, is_quoted=True)
 
-    def _has(self, figure: Fraction, unit: str, fact: Fact) -> bool:
-        value = Decimal(figure.numerator) / figure.denominator
-        amounts = [Amount(value * scale, unit) for scale in _SCALES]
+    def _is_recomputed(self, fact: Fact, written: str) -> bool:
+        """The text's figures are all read with a decimal point, or all with a decimal comma."""
+        stated = Stated(fact, self._language)
+        with_comma = fact._with(
+            written=with_decimal_points(fact.written), replaces=tuple(map(with_decimal_points, fact.replaces))
+        )
         # A figure of the draft that is held to a source cannot vouch for itself.
-        own = self._has_sources and fact.written in self._draft
-        indexes = [self._given] if own else [self._given, self._draft_index]
-        return any(index.has_amount(amount) for index in indexes for amount in amounts)
+        count = 1 if self._has_sources and fact.written in self._draft else 2
+        readings = [(fact, self._indexes[:count])]
+        if self._language != "en":
+            readings.append((with_comma, self._indexes_with_comma[:count]))
+        return any(
+            _gives(worked, read, stated, indexes)
+            for worked in ways_to_work_out(written)
+            for read, indexes in readings
+        )
 
     @cached_property
-    def _draft_index(self) -> Index:
-        return Index([self._draft])
+    def _indexes(self) -> list[Index]:
+        return [self._given, Index([self._draft])]
+
+    @cached_property
+    def _indexes_with_comma(self) -> list[Index]:
+        return [index.rewritten(with_decimal_points) for index in self._indexes]
 
 
-def _comes_to(worked: Sum, number: Number, fact: Fact) -> bool:
+def _figures_of(text: str, formula: str) -> str:
+    """Returns the text if the formula uses one of its figures, which is as good as quoting it."""
+    own, used = ({re.sub(r"\D", "", each) for each in re.findall(_FIGURE, it)} for it in (text, formula))
+    return text if own & used else ""
+
+
+def _gives(worked: Sum, fact: Fact, stated: Stated, indexes: list[Index]) -> bool:
+    result = Decimal(abs(worked.value.numerator)) / worked.value.denominator
+    number = next(find_numbers(fact.written), None)
+    unit = number.amounts[0].unit if number else ""
+    measure = unit if worked.only_adds and unit != "%" and not unit.startswith(COUNTED) else ""
+    # A request to convert or to scale brings in factors that the text does not have.
+    if not fact.is_freed and not all(_has(figure, measure, indexes) for figure in worked.figures):
+        return False
+    if not worked.only_adds and any(s.holds(result) or s.holds(result * 100) for s in stated.shares()):
+        return True
+    if number is None:
+        return result in stated.values
+    if fact.is_freed:
+        value = number.amounts[0].value
+        is_rounded = not worked.only_adds and abs(value - result) <= min(last_place(value), value / 10)
+        return is_rounded or _comes_to(worked, number, fact, stated)
+    return _comes_to(worked, number, fact, stated) and not _only_disguises(worked, number, fact)
+
+
+def _has(figure: Fraction, unit: str, indexes: list[Index]) -> bool:
+    value = Decimal(figure.numerator) / figure.denominator
+    return any(index.has_amount(Amount(value * scale, unit)) for index in indexes for scale in _SCALES)
+
+
+def _comes_to(worked: Sum, number: Number, fact: Fact, stated: Stated) -> bool:
     """Whether the result is the figure, to the rounding that the figure shows."""
     value, unit = number.amounts[0]
     digits = re.search(_FIGURE, fact.written)
@@ -84,6 +135,8 @@ def _comes_to(worked: Sum, number: Number, fact: Fact) -> bool:
         ]
     # The arithmetic may be in the millions that the text uses, or give a share for a percentage.
     results = {abs(worked.value), abs(worked.value) * scale}
+    # So may the figure be, by a word for millions in another language.
+    results |= {abs(worked.value) / size for size in _SCALES if value * size in stated.values}
     if unit == "%" and not worked.only_adds:
         results.add(abs(worked.value) * 100)
     return any(Fraction(value) - below <= result <= Fraction(value) + above for result in results)
@@ -127,8 +180,14 @@ def _has_date(written: str, text: str) -> bool:
     if day and named.isdisjoint(MONTHS) and re.search(rf"\b{day[1]}(?:st|nd|rd|th)\b", text):
         # "The 26th" has been given the month that it is in.
         return True
+    hour = re.fullmatch(r"(?i)(\d\d?)(?:[:.]00)?\s?(?:[ap]\.?m\.?|o['’]clock)?", written)
+    if hour and re.search(rf"(?i)(?<![\d.,:]){hour[1]}(?![.,:]?\w|\s?[ap]\.?m\b)", text):
+        # "Before 9" has been given its half of the day. Only a bare number agrees with this unit.
+        return Index([text]).has_amount(Amount(Decimal(hour[1]), "o'clock"))
     spelled_out = " ".join([text, *(name.title() for name in named)])
-    return not each_unsupported(f"on {written}", Index([spelled_out]), rounding=False)
+    in_a_sentence = f"It is on {written}."
+    is_read = bool(each_unsupported(in_a_sentence, Index([]), rounding=False))
+    return is_read and not each_unsupported(in_a_sentence, Index([spelled_out]), rounding=False)
 
 
 def _has_word(word: str, text: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from functools import cached_property
 
@@ -33,6 +33,10 @@ class Index:
     def __init__(self, texts: Iterable[str]) -> None:
         self._texts = tuple(texts)
         self._phrases: dict[str, bool] = {}
+
+    def rewritten(self, change: Callable[[str], str]) -> "Index":
+        texts = tuple(map(change, self._texts))
+        return self if texts == self._texts else Index(texts)
 
     def has_phrase(self, words: str) -> bool:
         """`words` are tokens with single spaces between."""

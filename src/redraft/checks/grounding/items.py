@@ -13,7 +13,7 @@ from redraft.core.evidence import Contrast, Finding
 from redraft.core.flags import Fact
 from redraft.core.protocols import Pair, Subject
 from redraft.core.task import Task
-from redraft.document.language import differ_in_language
+from redraft.document.language import differ_in_language, language_of
 from redraft.request import Goal, intent_of
 
 if TYPE_CHECKING:
@@ -81,9 +81,10 @@ class Items:
             swapped = {claim.start: claim for claim in self._departures.swapped(old, new)}
             claims = sorted((swapped | {claim.start: claim for claim in claims}).values())
         reference = "the draft or the source" if self._sources else "the draft"
+        freed = () if self._sources else self._departures.freed(old, new)
         if claims:
-            return self._departures.effects(old, new, claims, reference)
-        return self._departures.omissions(old, new)
+            return (*self._departures.effects(old, new, claims, reference), *freed)
+        return (*self._departures.omissions(old, new), *freed)
 
     def _without_free_gains(self, old: str, incumbent: str, new: str) -> Contrast:
         """Dropping a true sentence for the sake of one wrong figure corrects nothing."""
@@ -134,7 +135,8 @@ class Items:
     def grounds(self) -> "Grounds":
         from redraft.checks.grounding.grounds import Grounds
 
-        return Grounds(self._draft, self._source_index, has_sources=bool(self._sources))
+        language = language_of(self._draft or "".join(self._sources[:1]))
+        return Grounds(self._draft, self._source_index, language, has_sources=bool(self._sources))
 
     @cached_property
     def _source_index(self) -> Index:

@@ -159,7 +159,7 @@ def _is_known_otherwise(run: list[Word], absent: list[Word], index: Index) -> bo
 
 def _opens_as_name(word: Word, run: list[Word], text: str, index: Index) -> bool:
     """Whether a word that would have a capital anyway is a name."""
-    kind = _dictionary_kind(word.key)
+    kind = dictionary_kind(word.key)
     if kind != "either":
         return kind == "name"
     before_a_name = word is run[0] and len(run) > 1 and run[1].telling and run[1].key not in NOT_NAMES
@@ -167,10 +167,10 @@ def _opens_as_name(word: Word, run: list[Word], text: str, index: Index) -> bool
         return True
     following = tokens(text[word.end : word.end + 80].partition("\n")[0])[:3]
     replaced = index.word_before(" ".join(following)) if len(following) == 3 else ""
-    return replaced in index.capitalised and _dictionary_kind(replaced) != "word"
+    return replaced in index.capitalised and dictionary_kind(replaced) != "word"
 
 
-def _dictionary_kind(key: str) -> Literal["word", "name", "either"]:
+def dictionary_kind(key: str) -> Literal["word", "name", "either"]:
     if key in FUNCTION_WORDS or key in NOT_NAMES:
         return "word"
     entries = english_words()

@@ -40,9 +40,13 @@ class Replacements:
 
     def fact(self, claim: Claim, detail: str) -> Fact:
         fact = Fact(kind=claim.kind, written=claim.written, detail=detail, lead=self._lead(claim))
+        if claim.kind == "number":
+            end = claim.start + len(claim.written)
+            fact = fact._with(trail=self._new[end : end + _LEAD].partition("\n")[0])
         if not self._old or claim.kind == "quotation":
             return fact
         was, now = self._sentences(claim)
+        fact = fact._with(counterpart=was if claim.kind == "number" else "")
         if in_its_sentence := _gone_from(was, now, claim):
             # Sentences that have only their place in common do not show what it replaced.
             is_sure = not self._link(claim).loose
@@ -93,7 +97,9 @@ class Replacements:
 
     def _restated(self, claim: Claim) -> dict[str, None]:
         """Returns the old figures or dates that a summary line, a subject or a table may be giving again."""
-        if claim.kind == "name" or (claim.kind == "number" and _is_a_count(claim)):
+        if claim.kind == "name":
+            return self._named_elsewhere(claim)
+        if claim.kind == "number" and _is_a_count(claim):
             return {}
         if claim.kind == "date" and claim.written.isalpha():
             return dict.fromkeys(sorted(calendar_words(self._old)))
@@ -106,9 +112,26 @@ class Replacements:
             if other.kind == claim.kind and (says_nothing_new or _is_a_near_miss(claim, other))
         )
 
+    def _named_elsewhere(self, claim: Claim) -> dict[str, None]:
+        """Returns the names of old sentences that say the same as this one, but of another name."""
+        sentence = self._alignment.sentence_at(claim.start)
+        words = {term for term in terms(sentence.text) - terms(claim.written) if term.isalpha()}
+        is_a_label = self._new.startswith(":", claim.start + len(claim.written))
+        if not words or is_a_label or sentence.is_heading or sentence.is_header:
+            return {}
+        return dict.fromkeys(
+            other.written
+            for other in self._old_items
+            if other.kind == "name"
+            and other.written.isupper() == claim.written.isupper()
+            and other.written not in sentence.text
+            and len(words & self._alignment.sentence_at(other.start, in_old=True).terms) >= len(words) / 2
+        )
+
     @cached_property
     def _old_items(self) -> list[Claim]:
-        return each_unsupported(self._old, Index([]), rounding=False)
+        """The items of the old text, with those in its code, which a revision may spell out in words."""
+        return each_unsupported(self._old.replace("`", " "), Index([]), rounding=False)
 
     @cached_property
     def _old_terms(self) -> frozenset[str]:

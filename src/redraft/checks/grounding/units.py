@@ -50,7 +50,7 @@ UNITS = _meanings(
         "ms": "ms|millisecond",
         "second": "second|sec",
         "minute": "minute|min",
-        "hour": "hour|hr|heure|stunde|stunden|hora|godzin|godziny",
+        "hour": "hour|hr|h|heure|stunde|stunden|hora|godzin|godziny",
         "day": "day|jour|tage|tagen|día|giorni|dagen|dni",
         "week": "week|semaine|woche|wochen|semana|settimane|weken|tygodnie|tygodni",
         "month": "month|mois|monat|monate|monaten|meses|mesi|maanden|miesiące|miesięcy",

@@ -123,6 +123,12 @@ class Alignment:
             held[links[max(following - 1, 0)]].append(item)
         return list(held.items())
 
+    def sentence_at(self, offset: int, *, in_old: bool = False) -> Sentence:
+        """The sentence that holds this offset of one of the texts, or else the one before it."""
+        side = self.old if in_old else self.new
+        following = bisect_right(side, offset, key=lambda sentence: sentence.span[0])
+        return side[max(following - 1, 0)] if side else Sentence("")
+
     def surviving_neighbours(self, number: int) -> tuple[int | None, int | None]:
         """The nearest old sentences, before and after this one, that have a counterpart."""
         before, after = bisect_left(self._surviving, number), bisect_right(self._surviving, number)

@@ -3,13 +3,13 @@
 import ast
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import permutations
 from typing import NamedTuple
 
 LONGEST, MOST_DIGITS = 400, 18
-_MOST_FIGURES = 100
+_MOST_FIGURES, _MOST_STEPS, _LONGEST_CHAIN = 100, 50, 4
 _OPERATIONS: dict[type, Callable[[Fraction, Fraction], Fraction]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -17,6 +17,7 @@ _OPERATIONS: dict[type, Callable[[Fraction, Fraction], Fraction]] = {
     ast.Div: operator.truediv,
 }
 _SIGNS = str.maketrans({"×": "*", "·": "*", "÷": "/", "−": "-", "–": "-"} | dict.fromkeys("$£€¥₹|"))
+_WORD_FOR_A_UNIT = r"(?<=\d) [^\W\d]{2,}\b"
 # These turn a share into a percentage, or one unit of time or size into another.
 _FACTORS = frozenset((7, 12, 24, 52, 60, 100, 365, 1000))
 
@@ -33,12 +34,44 @@ class _NotArithmetic(Exception):
     pass
 
 
+def ways_to_work_out(written: str) -> Iterator[Sum]:
+    """Yields what the last of some steps comes to, with a decimal point and with a decimal comma.
+
+    Semicolons part the steps. A figure may be the result of another step, and then stands for its figures.
+    """
+    for text in dict.fromkeys((written, with_decimal_points(written))):
+        *others, last = map(worked_out, text.strip("; ").split(";")[-_MOST_STEPS:])
+        if last is None:
+            continue
+        yield last
+        steps = [step for step in others if step and len(step.figures) > 1]
+        for _ in range(_LONGEST_CHAIN if steps else 0):
+            figures = [each for figure in last.figures for each in _origins(figure, steps)]
+            last = last._replace(figures=tuple(figures[:_MOST_FIGURES]))
+            if len(figures) > _MOST_FIGURES:
+                break
+            yield last
+
+
+def with_decimal_points(text: str) -> str:
+    """Returns the text with each figure that may be written as "1.234,5" turned into "1,234.5"."""
+    figure = r"(?<![\d.,])(?:[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?|\d+,\d+)(?![.,]?\d)"
+    return re.sub(figure, lambda found: found[0].translate(str.maketrans(".,", ",.")), text)
+
+
+def _origins(figure: Fraction, steps: list[Sum]) -> tuple[Fraction, ...]:
+    """Returns the figures of the step that gives this one, to two decimal places or exactly."""
+    giving = (step for step in steps if figure in (abs(step.value), round(abs(step.value), 2)))
+    return next((step.figures for step in giving if figure not in step.figures), (figure,))
+
+
 def worked_out(written: str) -> Sum | None:
     """Returns None for anything but a short expression of numbers, brackets and the four operations."""
     if len(written) > LONGEST:
         return None
     # What stands on the other side of an equals sign is only the model's own result.
-    expression = max(re.split("[=≈]", _plain(written)), key=lambda side: len(re.findall(r"[\d.]+", side)))
+    sides = re.split("[=≈]", _plain(re.sub(_WORD_FOR_A_UNIT, "", written)))
+    expression = max(sides, key=lambda side: len(re.findall(r"[\d.]+", side)))
     if not re.fullmatch(r"[\d\s.()+*/-]+", expression, re.ASCII):
         return None
     try:
@@ -64,7 +97,7 @@ def is_a_percentage_of(written: str, text: str) -> bool:
 
 
 def _plain(written: str) -> str:
-    text = re.sub(r"(?<=\d),(?=\d{3}(?!\d))", "", written.translate(_SIGNS))
+    text = re.sub(r"(?<=\d)[, \xa0\u202f'’](?=\d{3}(?!\d))", "", written.translate(_SIGNS))
     text = re.sub(r"(?<=\d),(?=\d)", ".", text)
     text = re.sub(r"(?<=[\d)]) ?x ?(?=[\d(])", "*", text)
     return re.sub(r"(\d[\d.]*) ?%", r"(\1/100)", text)

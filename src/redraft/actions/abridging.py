@@ -1,0 +1,27 @@
+"""Showing a second version of a text without repeating what the first has just said."""
+
+import re
+
+_SHORTEST_SKIPPED = 160
+
+
+def without_unchanged(old: str, new: str, name: str) -> str:
+    """Returns the new text with only the first and last sentence of each long run that the old one has too.
+
+    `name` is what the prompt calls the old text.
+    """
+    runs: list[list[str]] = [[]]
+    for piece in re.findall(r"(?s).+?(?:[.!?][\"”’]?\s+|。\s*|\n\s*\n|\Z)", new):
+        if "".join([*runs[-1], piece]).strip() in old:
+            runs[-1].append(piece)
+        else:
+            runs += [[piece]] if piece.strip() in old else [[piece], []]
+    return "".join(_abridged(run, name) for run in runs)
+
+
+def _abridged(run: list[str], name: str) -> str:
+    skipped = "".join(run[1:-1])
+    if len(skipped) < _SHORTEST_SKIPPED:
+        return "".join(run)
+    gap = skipped[len(skipped.rstrip()) :]
+    return f"{run[0]}[The sentences between these two are as in {name}.]{gap}{run[-1]}"
