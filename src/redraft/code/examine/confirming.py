@@ -21,6 +21,7 @@ class Confirming:
         self._sides, self._testing = sides, testing
         self.varying: set[str] = set()
         self._done: set[str] = set()
+        self._company: dict[int, list[str]] = {OLD: [], NEW: []}
         self._unwatched: set[str] = set()
 
     async def run(self) -> None:
@@ -98,16 +99,24 @@ class Confirming:
         sources = self._sides.trees[NEW].read(paths).values()
         return self._testing.crossed.seconds < _QUICK_SECONDS and any(map(_CHANCE.search, sources))
 
+    async def _again(self, side: int, suspects: list[str], number: int) -> Tally:
+        """A test that ends otherwise when alone is tried again after those that came before it."""
+        testing = self._testing
+        first = testing.new if side == NEW else testing.base
+        run = partial(testing.runs.run, self._sides.trees[side], testing.selections, again=number, fresh=True)
+        again = await run(only=[*suspects, *self._company[side]])
+        turned = [each for each in suspects if _has_turned(first[each], again[each])]
+        if number == 1 and turned:
+            order = list(first.functions)
+            last = max((order.index(each) for each in turned if each in order), default=0)
+            self._company[side] = order[:last]
+            again = await run(only=[*suspects, *self._company[side]])
+        return again
+
     async def _round(self, suspects: list[str], number: int) -> list[str]:
         """Gives the tests that ended otherwise than before, once for each tree in which they did."""
-        testing, trees = self._testing, self._sides.trees
-        run = partial(testing.runs.run, selections=testing.selections, again=number, fresh=True)
-        new, base = await asyncio.gather(run(trees[NEW], only=suspects), run(trees[OLD], only=suspects))
-        recovered = [each for each in suspects if self._differs(each) and new[each].status == "pass"]
-        if number == 1 and any(testing.new[each].status == "fail" for each in recovered):
-            # It may fail only after another test has run.
-            whole = await run(trees[NEW])
-            new.functions |= {each: whole.functions[each] for each in recovered if each in whole.functions}
+        testing = self._testing
+        new, base = await asyncio.gather(*(self._again(side, suspects, number) for side in (NEW, OLD)))
         turned = []
         for function in suspects:
             is_unedited = testing.crossed[function].cases is testing.new[function].cases

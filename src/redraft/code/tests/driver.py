@@ -114,6 +114,8 @@ class Driver:
             if time.monotonic() >= deadline and outcome.ended != "finished":
                 attempt.out_of_time = True
                 break
+            if running and outcome.ended == "timeout" and running.partition("::")[0] in selection.spare:
+                break
             culprit = _blame(attempt, outcome, running)
             if attempt.stopped or not (culprit or undecided):
                 break

@@ -24,6 +24,9 @@ from .version import Version
 # unittest leaves the frames of a module with this name out of a test's traceback.
 __unittest = True
 
+# Spare tests that wait, or share a busy machine, may take so many times their allowance by the clock.
+_WAITING_FACTOR = 15
+
 CURRENT_TEST = "_REDRAFT_CURRENT_TEST"
 """Tells a test's child processes whose they are."""
 
@@ -63,7 +66,7 @@ class Session:
         self._skipped = set(order["skip"])
         self._only = None if order["only"] is None else set(order["only"])
         self._spare = set(order["spare"])
-        self._spares_seen, self._spare_since = 0, 0.0
+        self._spares_seen, self._spare_since = 0, (0.0, 0.0)
         self._watched = None if order["watched"] is None else set(order["watched"])
         self.watching = Watching(order["plan"], self.root, lambda record: send(record, self._seconds))
         self._code = {self.path(name) for name in order["code"]}
@@ -108,13 +111,15 @@ class Session:
         self._spares_seen += 1
         if self._spares_seen == 1:
             return False
-        self._spare_since = self._spare_since or _processor()
-        return bool(_processor() - self._spare_since > self.order["allowance"])
+        if self._spares_seen == 2:
+            self._spare_since = _processor(), _clock()
+        used = max(_processor() - self._spare_since[0], (_clock() - self._spare_since[1]) / _WAITING_FACTOR)
+        return bool(used > self.order["allowance"])
 
     def collected(self, keys: list[str]) -> None:
         self.end_unnamed()
         self.send({"collected": keys}, self._seconds)
-        self._spares_seen, self._spare_since = 0, 0.0
+        self._spares_seen = 0
         self.watching.tell("ready")
 
     def begin_unnamed(self) -> None:
@@ -132,6 +137,8 @@ class Session:
         Uses.in_step = 0
         self.running, self._began = key, _clock()
         self._seconds = max(self.order["seconds"], self.order["slow"].get(key, 0))
+        if self.is_spare(key):
+            self._seconds = min(self._seconds, _WAITING_FACTOR * self.order["allowance"])
         os.environ[CURRENT_TEST] = json.dumps(self._name_to_watch(key))
         self.send({"begin": key}, self._seconds)
         self._tell("begin")
