@@ -55,6 +55,25 @@ async def test_tests_may_start_processes_and_reach_nothing_outside(tmp_path, mon
     assert file.read_text() == "private"
 
 
+async def test_a_test_that_confines_itself_further_gains_nothing_by_it(tmp_path):
+    file = write({"mine": "private"}, tmp_path) / "mine"
+    source = f"""
+import ctypes, os, struct
+def test_confines_itself():
+    call, folder = ctypes.CDLL(None).syscall, os.open({str(tmp_path)!r}, os.O_PATH)
+    ruleset = call(444, struct.pack("Q", 4), 8, 0)
+    assert ruleset > 0 and call(445, ruleset, 1, struct.pack("=Qi", 4, folder), 0) == 0
+    os.fork() or os._exit(call(446, ruleset, 0) or can_read())
+    assert os.wait()[1] == 0
+def can_read():
+    try:
+        return bool(open({str(file)!r}).read())
+    except PermissionError:
+        return False
+"""
+    assert await statuses(source) == ["pass"]
+
+
 async def test_a_test_that_ends_the_process_leaves_the_others_their_results():
     source = "import os\ndef test_a(): pass\ndef test_b(): os._exit(0)\ndef test_c(): pass\n"
     assert await statuses(source) == ["pass", "fail", "pass"]

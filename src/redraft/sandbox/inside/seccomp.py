@@ -78,7 +78,7 @@ def _for_programs(modes: int) -> dict[str, bytes]:
     everyone, stream, packets = 0xFFFFFFFF, 1, 5
     unix = _argument(0) + _step(_IF_EQUAL, 1, yes=1) + _return(DENY)
     return {
-        **dict.fromkeys(syscalls.PROGRAMS, _return(ALLOW)),
+        **dict.fromkeys((*syscalls.PROGRAMS, *syscalls.CONFINING), _return(ALLOW)),
         **dict.fromkeys(syscalls.MODES, _return(modes)),
         **dict.fromkeys(("chown", "fchown", "lchown", "fchownat"), _return(FAIL | 0)),
         "clone": _only(0, [0], mask=_CLONE_NAMESPACES),

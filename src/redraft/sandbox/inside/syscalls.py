@@ -74,8 +74,13 @@ PROGRAMS = _table("""
     inotify_add_watch:254:27 inotify_rm_watch:255:28 timer_create:222:107 timer_settime:223:110
     timer_gettime:224:108 timer_delete:226:111 signalfd4:289:74
 """)
+# A command may confine its own children further. None of these can give back what it has lost.
+CONFINING = _table("""
+    landlock_create_ruleset:444:444 landlock_add_rule:445:445 landlock_restrict_self:446:446 capset:126:91
+""")
 MODES = ("chmod", "fchmod", "fchmodat", "fchmodat2")
-ALL = {**ALLOWED, **DENIED, **IGNORED, **UNSUPPORTED, **CONDITIONAL, **PROGRAMS, **_table("seccomp:317:277")}
+ALL = {**ALLOWED, **DENIED, **IGNORED, **UNSUPPORTED, **CONDITIONAL, **PROGRAMS, **CONFINING}
+ALL |= _table("seccomp:317:277")
 
 
 def number(name: str, machine: str) -> int:
