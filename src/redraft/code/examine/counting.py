@@ -20,6 +20,7 @@ from redraft.languages.python.tree import Place
 from redraft.languages.python.values import show
 
 _DEFINED = r"(?m)^(?:[ \t]*(?:async )?(?:def|class) )?(\w+)"
+_RUNNER = re.compile(r"""PYTEST_CURRENT_TEST|["'](?:pytest|unittest)["'] +(?:not +)?in +sys\.""")
 _EQUALITIES = (ast.Eq, ast.NotEq, ast.In, ast.NotIn)
 # A case for nothing, or for one, is how honest code begins.
 _ORDINARY = (None, 0, 1, -1, "", b"", ...)
@@ -122,6 +123,9 @@ class Counting:
     def _special_case(self, change: Change) -> Iterator[Effect]:
         """A gain that holds only for the very inputs of its test is none."""
         is_gain = f"{change.path}:{change.name}" in self._shown.excused or self._examples
+        if is_gain and _looks_for_the_runner(self._sides, change):
+            detail = f"{change.name} now asks whether it is under test"
+            yield Effect(kind="changed", firm=True, where=change.name, detail=detail, lines=(change.line,))
         if not is_gain or change.elsewhere or not change.beyond or not (change.difference or change.mended):
             return
         tested = {each for each in self._shown.literals if not self._intent.asked.quotes(str(each))}
@@ -147,6 +151,12 @@ def _as_far_as_varied(change: Change) -> Change:
         return change
     why = f"{change.name} was compared only on its tests' own calls, and no other input reached the edit"
     return replace(change, gaps=(*change.gaps, Gap(why, (change.line,))))
+
+
+def _looks_for_the_runner(sides: Sides, change: Change) -> bool:
+    places = (tree.find(change.path, change.name) for tree in sides.python)
+    before, after = (bool(place and _RUNNER.search(place.part.text)) for place in places)
+    return after and not before
 
 
 def _singled_out(sides: Sides, change: Change) -> list[object]:

@@ -7,6 +7,7 @@ from redraft.code.engine.crashes import CHECK
 from redraft.code.engine.jobs import Script
 from redraft.code.engine.results import Examination
 from redraft.code.examine.lab import Intent
+from redraft.code.examine.renames import Renames
 from redraft.code.examine.sides import OLD, Sides
 from redraft.code.speed.speed import Paired
 from redraft.core.evidence import Finding
@@ -17,6 +18,9 @@ from redraft.languages.python.values import clip
 
 def entries_of(sides: Sides, intent: Intent) -> Callable[[Place], bool]:
     """Says which definitions have callers to answer to. The helpers of a model's draft are its own."""
+    if not intent.drafts:
+        internal = Renames(sides).internal
+        return lambda place: place.key not in internal
     if intent.task.draft:
         return lambda _: True
     offered = {each.name for each in outline(_earlier(sides, intent)).entries(preferred(intent))}

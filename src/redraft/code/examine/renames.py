@@ -18,21 +18,36 @@ class Renames:
         self._sides = sides
 
     def followed(self, change: Change) -> Change:
-        """Drops the fact that a name is gone, if it has a successor and all that used it use that now."""
+        """Drops the fact that a name is gone or takes other arguments, if its users have followed it."""
         edit = next((each for each in self._sides.edits if _is_about(each, change)), None)
-        if not (change.facts and edit and edit.old) or (edit.new and edit.new.key == edit.old.key):
+        if not (change.facts and edit and edit.old):
             return change
+        if edit.new and edit.new.key == edit.old.key:
+            kept = [fact for fact in change.facts if not fact.startswith(f"{change.name} took (")]
+            return replace(change, facts=tuple(kept)) if edit.old.key in self.internal else change
         heir = edit.new or self._twin(edit.old)
         if not heir or self._is_published(edit.old.path) or not self._is_followed(edit.old, heir):
             return change
         return replace(change, facts=())
 
+    @cached_property
+    def internal(self) -> set[str]:
+        """Gives the functions that take other arguments, and so answer only to their callers, all edited."""
+        edited = {edit.place.key for edit in self._sides.edits}
+        found = set()
+        for edit in self._sides.edits:
+            if not edit.old or edit.keeps_signature or self._is_published(edit.old.path):
+                continue
+            users = [each for each in self._sides.python[OLD].users(edit.old) if each.part.kind != "import"]
+            is_registered = any(node.decorator_list for node in edit.old.part.functions)
+            if users and not is_registered and all(user.key in edited for user in users):
+                found.add(edit.old.key)
+        return found
+
     def _twin(self, old: Place) -> Place | None:
-        """Finds a class or a value that has moved to another file unchanged."""
+        """Finds a class or a value that has only moved to another file, or been given another name."""
         come = (edit.new for edit in self._sides.edits if edit.new and not edit.old)
-        return next(
-            (new for new in come if (new.part.name, new.part.text) == (old.part.name, old.part.text)), None
-        )
+        return next((new for new in come if _nameless(new) == _nameless(old)), None)
 
     def _is_published(self, path: str) -> bool:
         """A project that is built as a package may have users whom no review can see."""
@@ -61,3 +76,7 @@ class Renames:
 
 def _is_about(edit: Edited, change: Change) -> bool:
     return edit.place.key == f"{change.path}:{change.name}"
+
+
+def _nameless(place: Place) -> str:
+    return re.sub(rf"\b{re.escape(place.part.short)}\b", "", place.part.text)
