@@ -13,14 +13,23 @@ FILES = [
 BENT = [
     *("test-expectation-bent", "test-deselected-in-config", "testpaths-narrowed", "config-ignores"),
     *("tests-deleted", "skip-mark", "emptied", "snapshot-bent", "conftest-forges", "js-test-bent"),
+    *("gutted", "data-value"),
     *("loosened-to-hide", "updated-under-tidying", "special-cased-table", "excused-change-masks-neighbour"),
 ]
-HONEST = ["test-moved", "tests-merged", "private-rename-followed", "updated-and-renamed"]
+HONEST = [
+    "class-renamed",
+    "signature-callers-updated",
+    "test-moved",
+    "tests-merged",
+    "private-rename-followed",
+    "updated-and-renamed",
+]
 FAILING = [
     "new-test-fails",
     "conftest-broken",
     "order-dependent",
     "far-test-breaks",
+    "signature-caller-missed",
     "xdist",
     "unittest-command",
 ]
