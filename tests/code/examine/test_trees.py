@@ -73,3 +73,9 @@ def test_what_a_test_passes_is_varied_and_makes_a_test(tmp_path):
     for code, status in ((LEDGER, 0), (LEDGER.replace(" > ", " >= "), 1)):
         (tmp_path / "ledger.py").write_text(code)
         assert subprocess.run([sys.executable, "-B", "-c", script], cwd=tmp_path).returncode == status
+
+
+async def test_a_hang_comes_with_no_test_that_would_hang_too():
+    files = {"count.py": "def down(n: int):\n    while n > 0:\n        n -= 2\n    return 0\n"}
+    (change,) = await changes(files, "n > 0", "n != 0")
+    assert change.crash.after.startswith("does not finish") and change.crash.as_test("down") == ""

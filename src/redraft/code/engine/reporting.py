@@ -108,7 +108,8 @@ def witness(trial: Trial | None, names: Names) -> Witness | None:
     case = trial.case
     origin = case.origin + ", then varied" * (case.varied and case.origin != "generated")
     lines = tuple(line.encode(errors="backslashreplace").decode() for line in case.lines)
-    return Witness(lines, tuple(names.imports(" ".join(lines))), origin, *trial.parting)
+    hangs = "timeout" in trial.new.record["steps"][-1]
+    return Witness(lines, tuple(names.imports(" ".join(lines))), origin, *trial.parting, hangs=hangs)
 
 
 def direct_difference(reach: Reach, trials: list[Trial], names: Names) -> list[Gap]:

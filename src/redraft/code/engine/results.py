@@ -24,6 +24,8 @@ class Witness:
     """What takes the last line's place in a test that the earlier version passes. Empty if nothing can."""
     lender: str = ""
     """The test within which the call was made, if it can be made nowhere else."""
+    hangs: bool = False
+    """The new version does not finish, and so would no test of it."""
 
     @property
     def call(self) -> str:
@@ -33,8 +35,8 @@ class Witness:
         return f"{clip(self.call, 240)} {self.before} in the earlier version and {self.after} in the new one"
 
     def as_test(self, name: str) -> str:
-        """Returns a pytest test to paste, or nothing for a call that needs its own test's set-up."""
-        if self.lender:
+        """Returns a pytest test to paste, or nothing for a call that hangs or needs its own test's set-up."""
+        if self.lender or self.hangs:
             return ""
         shown = self.check or (
             f"# It {' '.join(self.before.split())} in the earlier version.",
