@@ -181,3 +181,13 @@ def test_with_no_reader_the_result_is_the_draft_or_keeps_the_revisions_structure
         spliced += run.text not in (draft, revision)
         held += run.held_back is not None
     assert spliced > 5 and held > 50
+
+
+def test_the_reviser_of_code_gets_its_own_candidate_and_not_the_lint_of_a_restoration():
+    draft = "def mean(a: int, b: int) -> float:\n    return (a + b) / 2\n"
+    harmful = "from math import floor\n\n\n" + draft.replace("(a + b) / 2", "floor((a + b) / 2)")
+    model = reviser(f"```python\n{harmful}```", reader())
+    redraft.run("Tidy this, with the same results.", recipe="code", draft=draft, model=model, rounds=2)
+    again = next(prompt for prompt in model.prompts if "Your last revision" in prompt)
+    assert "+    return floor((a + b) / 2)" in again and "F401" not in again
+    assert "mean(" in again.partition("It was turned down")[2]
