@@ -22,6 +22,8 @@ from benchmarks.report import Figures
 
 FAULTS = 60
 MOST_IN_A_ROW = 6
+# A row's tests are run once for each fault that is tried, so slower ones are passed over.
+SLOWEST_TESTS = 12
 
 
 def lines_run(row: dict, project: Project, folder: Path) -> tuple[dict[str, set[int]], set[str], float]:
@@ -39,6 +41,8 @@ def lines_run(row: dict, project: Project, folder: Path) -> tuple[dict[str, set[
 def surviving_faults(row: dict, project: Project, folder: Path) -> Iterator[dict]:
     """Yields faults, in a seeded order, under which no more tests fail than before."""
     run, failing, seconds = lines_run(row, project, folder)
+    if seconds > SLOWEST_TESTS:
+        return
     candidates = []
     for name, numbers in run.items():
         code = (folder / name).read_text(encoding="utf-8")
@@ -89,9 +93,11 @@ def faults_in(row: dict, bench: Path) -> list[dict]:
 def main() -> None:
     given = history.arguments(__doc__).parse_args()
     rows = history.rows_of(given.data / "applications.jsonl")
-    # Each project has two features. Where their tests leave too few faults, the last rows supply the rest.
+    # Each project has two features. Where their tests leave too few faults, other rows supply the rest.
     features = [row for row in rows if row["kind"] == "feature"]
-    rows = features + [row for row in reversed(rows) if row not in features]
+    others = [row for row in rows if row not in features]
+    Random(1).shuffle(others)
+    rows = features + others
 
     def measure(fault: dict) -> dict:
         with tempfile.TemporaryDirectory() as scratch:
