@@ -42,7 +42,7 @@ def without_a_reader(monkeypatch):
 def no_landlock(monkeypatch):
     if sys.platform != "linux":
         pytest.skip("Landlock is Linux's")
-    monkeypatch.setattr("redraft.checks.code.python.Sandbox", partial(Sandbox, landlock=0))
+    monkeypatch.setattr("redraft.code.examine.lab.Sandbox", partial(Sandbox, landlock=0))
 
 
 def polish_text(_):

@@ -23,7 +23,7 @@ TESTS = "assert add(1, 2) == 3\nassert add(2, 2) == 4"
 
 @pytest.fixture
 def no_landlock(monkeypatch):
-    monkeypatch.setattr("redraft.checks.code.python.Sandbox", partial(Sandbox, landlock=0))
+    monkeypatch.setattr("redraft.code.examine.lab.Sandbox", partial(Sandbox, landlock=0))
 
 
 REQUEST = "Write the Python function double(number)."

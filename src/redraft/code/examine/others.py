@@ -118,7 +118,9 @@ def _untested(path: str, intent: Intent) -> Effect:
     remedy = "no test command that covers it passes" if commands else "give --test-command"
     if path.endswith(_TEMPLATES) and not commands:
         remedy = "add a test that renders it, or give --test-command"
-    return Effect(kind="untested", where=path, detail=f"nothing that passes has seen {path} ({remedy})")
+    where = "" if intent.drafts and not intent.task.drafts else path
+    detail = f"nothing that passes has seen {where or 'the new code'} ({remedy})"
+    return Effect(kind="untested", where=where, detail=detail)
 
 
 def _must_be_run(sides: Sides, intent: Intent, path: str, old: str | None, new: str | None) -> bool:
