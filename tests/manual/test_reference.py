@@ -53,9 +53,10 @@ def records(annotation, found):
 
 def test_every_field_is_in_the_row_of_its_record():
     public = redraft.Run | redraft.CheckResult | redraft.Comparison | redraft.Review | Report | JudgeReport
-    rows = dict(re.findall(r"^\| (\w+) \| (.*) \|$", page("docs/formats.md"), re.MULTILINE))
+    tables = "".join(re.findall(r"^\| Record \|.*\n((?:\|.*\n)+)", page("docs/formats.md"), re.MULTILINE))
+    rows = dict(re.findall(r"^\| (\w+) \| (.*) \|$", tables, re.MULTILINE))
     found = records(public, {})
-    assert found.keys() == rows.keys() - {"Record"}
+    assert found.keys() == rows.keys()
     for name, record in found.items():
         stored = [name for name, field in record.model_fields.items() if not field.exclude]
         assert not unnamed([*stored, *record.model_computed_fields], rows[name]), name
