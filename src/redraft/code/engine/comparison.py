@@ -56,6 +56,10 @@ class Comparison:
             return planning.exploring(self._watch, self._data)
         return planning.observing(self._watch, OLD, self._data)
 
+    def marking(self) -> planning.Plan:
+        """Returns the plan for tests on the new tree whose calls are not compared."""
+        return planning.marking(self._watch, NEW)
+
     def ran(self, side: int, watched: Watched) -> dict[str, set[str]]:
         """Returns for each test the changed definitions, as "path:name", whose changed lines it ran."""
         sightings = Sightings.of(watched)

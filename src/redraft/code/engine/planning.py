@@ -39,6 +39,11 @@ def observing(watch: Watch, side: int, data: Sequence[str]) -> Plan:
     }
 
 
+def marking(watch: Watch, side: int) -> Plan:
+    """Returns a plan that only tells which tests enter the change."""
+    return {**observing(watch, side, ()), "wrapped": {}, "recording_seconds": 0, "sees_calls": False}
+
+
 def exploring(watch: Watch, data: Sequence[str]) -> Plan:
     """Returns the new tree's plan, which also varies the calls that it sees."""
     edited = [reach for reach in watch.reaches if not reach.is_new and reach.edit.new]

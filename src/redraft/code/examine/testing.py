@@ -14,6 +14,7 @@ from redraft.code.examine.lab import Clock, Intent, Lab
 from redraft.code.examine.runs import Runs
 from redraft.code.examine.sides import NEW, OLD, Sides
 from redraft.code.examine.tally import COMMAND, Tally
+from redraft.code.examine.unconcerned import Unconcerned
 from redraft.code.tests.commands import runs_only_python
 from redraft.code.tests.driver import Selection
 from redraft.code.tests.settings import Runner
@@ -34,6 +35,7 @@ class Testing:
 
     def __init__(self, sides: Sides, intent: Intent, lab: Lab, clock: Clock, comparing: Comparison) -> None:
         self._sides, self._intent, self._comparing = sides, intent, comparing
+        self._lab = lab
         self.runs = Runs(sides.trees[OLD], intent, lab, clock)
         self.choosing = Choosing(sides, intent)
         self.base, self.crossed, self.new, self.reversed = Tally(), Tally(), Tally(), Tally()
@@ -67,23 +69,26 @@ class Testing:
             await self._run(self.choosing.selections(self._chosen.near))
 
     async def run_others(self) -> None:
-        """Runs the further tests on the new tree. They are watched only if some edit has not run yet."""
+        """Runs the further tests on the new tree. Their calls count only if some edit has not run yet."""
         named, spare = self._chosen.named, self._chosen.spare
-        selections = self.choosing.selections([*named, *spare])
-        if not selections:
+        if not (named or spare):
             return
         reached = set().union(*self.ran.values())
         edits = [edit for edit in self._sides.edits if edit.new and edit.old]
         unreached = {edit.place.key for edit in edits if edit.place.part.kind == "function"} - reached
         is_searching = bool(unreached) or not (self._chosen.near and self._sides.code)
         allowance = _SPARE_SECONDS * (5 if is_searching else 1)
+        unconcerned = Unconcerned(self._sides, self._lab, [] if is_searching else spare)
+        selections = self.choosing.selections(
+            [*named, *(spare if is_searching else unconcerned.worth_running())]
+        )
         far = await self.runs.run(
             self._sides.trees[NEW],
             selections,
             reserve=_AFTER_FAR,
             spare=tuple(spare),
             allowance=allowance,
-            plan=self._plan(NEW) if is_searching else None,
+            plan=self._plan(NEW) if is_searching else self._comparing.marking(),
         )
         self.selections += selections
         begun = {function.partition("::")[0] for function in far.functions} | far.unloaded.keys()
@@ -96,6 +101,9 @@ class Testing:
             self.base.absorb(
                 await self.runs.run(self._sides.trees[OLD], selections, only=reaching, plan=plan)
             )
+        else:
+            unconcerned.remember(far)
+            far.records = []
         self.crossed.absorb(far)
         self.new.absorb(replace(far, records=[]))
         vars(self).pop("ran", None)

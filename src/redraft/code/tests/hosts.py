@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import marshal
 import os
 import re
 import shlex
@@ -9,7 +10,7 @@ import sys
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -98,6 +99,7 @@ class Loose:
 
     python: str | None = None
     confined: bool = True
+    _compiled: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
     is_strict = False
 
     async def run(self, tree: Tree, order: Order, seconds: float) -> Outcome:
@@ -118,6 +120,8 @@ class Loose:
                 log = _Log(stack.enter_context(_write_entry(entry, {**order, "root": str(copy)})))
                 variables |= _entering(entry, order, variables["PYTHONPATH"])
                 readable += _FOLDERS
+                if order["runner"] != "command":
+                    (entry / "bytecode").write_bytes(marshal.dumps(self._compiled, 4))
             guarded = _hold(stack, copy, order["guarded"][:_MOST_GUARDED])
             running = box.run(
                 _with_git(tree, order["command"], copy) + _in_the_copy(order["command"], tree.root, copy),
@@ -133,6 +137,8 @@ class Loose:
             ]
         places = rf"(?:file://)?(?:{re.escape(str(copy))}|{re.escape(str(box.work.parent))})/"
         ended = replace(ended, output=re.sub(places, "", ended.output))
+        if log and order["runner"] != "command" and not order["probes"]:
+            self._compiled.update(log.compiled)
         return _outcome(log.records if log else [], ended, changed), ended
 
     async def _lay_out(self, tree: Tree, copy: Path) -> list[Path]:
@@ -168,6 +174,7 @@ class _Log:
 
     def __init__(self, file: BinaryIO) -> None:
         self.records: list[Any] = []
+        self.compiled: dict[str, str] = {}
         self._file, self._rest = file, b""
         self._limit = 0.0
         self._since = time.monotonic()
@@ -192,6 +199,10 @@ class _Log:
             for line in filter(None, lines):
                 with suppress(ValueError, TypeError, RecursionError):
                     seconds, record = json.loads(line)
+                    if "compiled" in record:
+                        key, code = record["compiled"]
+                        self.compiled[str(key)] = str(code)
+                        continue
                     if "begin" in record or "end" in record:
                         self._limit = float(seconds) if "begin" in record else 0
                         self._since = time.monotonic()

@@ -16,7 +16,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from . import calling, clients, probes
+from . import calling, clients, passwords, probes
 from .calling import Call, Observation
 from .chance import Chance
 from .glancing import glance
@@ -97,7 +97,9 @@ class Watcher:
         self._places = _places(root)
         self._taps.install()
         self._chance.install()
-        clients.install(self.enter, self._tree.is_test)
+        passwords.install()
+        if plan.get("sees_calls", True):
+            clients.install(self.enter, self._tree.is_test)
         vars(builtins).update({"@enter": self._enter_function, "@returns": self._returns})
 
     def begin(self, test: str) -> None:

@@ -29,9 +29,12 @@ def _open(folder: str) -> tuple[dict[str, Any], _Log]:
 
 def launch(folder: str) -> None:
     """Runs the tests of the order in that folder. Stray threads and exit hooks get no say afterwards."""
-    from .launching import main
+    from . import bytecode
 
     order, log = _open(folder)
+    bytecode.share(os.path.join(folder, "bytecode"), log.send)
+    from .launching import main
+
     main(order, log.send)
     log.send({"finished": True})
     with suppress(Exception):

@@ -16,9 +16,10 @@ from .session import Session
 
 Wrapper = Generator[None, Any, None]
 
+# In any other style, even "no", pytest parses each file in the traceback of each failure.
 # The plugins here need not be all of the project's, so what it says of the others must not be an error.
 _OPTIONS = (
-    "--assert=plain --capture=no --tb=no --no-header --no-summary -qq -p no:faulthandler "
+    "--assert=plain --capture=no --tb=native --no-header --no-summary -qq -p no:faulthandler "
     "--continue-on-collection-errors -o required_plugins= -o minversion=0 -o log_cli=false "
     "-o strict=false -o strict_config=false -o strict_markers=false "
     "-W ignore::pytest.PytestConfigWarning -W ignore::pytest.PytestUnknownMarkWarning "

@@ -1,0 +1,72 @@
+"""What a review does to save time must not change what it finds."""
+
+import subprocess
+import sys
+
+import pytest
+
+import redraft
+from tests.support.projects import write
+from tests.support.repositories import CART, SHOP, TIDIED, changed
+
+PADDING = "# " + "padding " * 2000 + "\n"
+UNRELATED = PADDING + "def test_sum():\n    assert 1 + 1 == 2\n"
+INDIRECT = """import importlib
+
+
+def test_far():
+    module = importlib.import_module("shop.ca" + "rt")
+    assert getattr(module, "ship" + "ping")(777) == 499
+"""
+BROKEN_AT_777 = TIDIED.replace("499", "499 + (cents == 777)")
+
+
+def test_one_more_edit_runs_only_the_far_tests_that_entered_the_change():
+    far = {"tests/test_other.py": UNRELATED, "tests/test_far.py": INDIRECT}
+    changed({**SHOP, **far}, {"src/shop/cart.py": TIDIED})
+    assert redraft.review().tests_passed == 4
+    write({"src/shop/cart.py": BROKEN_AT_777})
+    review = redraft.review()
+    assert (review.verdict, review.tests[0].name, review.tests_passed) == ("worse", "test_far", 2)
+    assert any("Not run: 1 other file" in remark for remark in review.remarks)
+
+
+def test_an_edit_outside_the_bodies_runs_the_far_tests_again():
+    far = {
+        "tests/test_other.py": PADDING
+        + "import decimal\n\n\ndef test_digits():\n    assert decimal.getcontext().prec == 28\n"
+    }
+    changed({**SHOP, **far, "tests/conftest.py": "import shop.cart\n"}, {"src/shop/cart.py": TIDIED})
+    assert redraft.review().tests_passed == 3
+    write({"src/shop/cart.py": f"import decimal\n\ndecimal.getcontext().prec = 3\n\n\n{TIDIED}"})
+    assert redraft.review().verdict == "worse"
+
+
+def test_a_warning_in_compiling_is_given_in_every_run():
+    test = """import warnings
+
+
+def test_quiet():
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        import shop.cart
+    assert not caught
+"""
+    changed({**SHOP, "tests/test_cart.py": test}, {"src/shop/cart.py": CART.replace(">= 5000", "is 5000")})
+    assert redraft.review().verdict == "worse"
+
+
+def test_only_a_password_with_a_new_salt_is_hashed_quickly():
+    pytest.importorskip("django")
+    script = """
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
+from redraft.code.watching import passwords
+hasher = PBKDF2PasswordHasher()
+stored = hasher.encode("right", hasher.salt(), 1000)
+passwords.install()
+# So many real rounds would take minutes.
+fresh = hasher.encode("right", hasher.salt(), 10**9)
+print([hasher.verify(word, each) for each in (stored, fresh) for word in ("right", "wrong")])
+"""
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
+    assert ended.stdout.strip() == "[True, False, True, False]", ended.stderr
