@@ -22,7 +22,11 @@ BROKEN_AT_777 = TIDIED.replace("499", "499 + (cents == 777)")
 
 
 def test_one_more_edit_runs_only_the_far_tests_that_entered_the_change():
-    far = {"tests/test_other.py": UNRELATED, "tests/test_far.py": INDIRECT}
+    far = {
+        "tests/test_other.py": UNRELATED,
+        "tests/test_far.py": INDIRECT,
+        "tests/conftest.py": "import shop.cart\n",
+    }
     changed({**SHOP, **far}, {"src/shop/cart.py": TIDIED})
     assert redraft.review().tests_passed == 4
     write({"src/shop/cart.py": BROKEN_AT_777})

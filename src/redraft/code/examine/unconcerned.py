@@ -23,7 +23,7 @@ class Unconcerned:
         self._key, self._earlier = "", None
         if self._memory:
             trees = ascii((sides.trees[OLD].digest, list(_outside_the_bodies(sides))))
-            self._key = lab.key(trees, Selection(Runner("spare", ""), tuple(spare)), 0)
+            self._key = lab.key(trees, Selection(Runner("pytest", ""), tuple(spare)), 0)
             self._earlier = self._memory.get(self._key)
 
     def worth_running(self) -> list[str]:
@@ -36,11 +36,16 @@ class Unconcerned:
         """Takes the run of the further tests, in which the edited functions were watched."""
         seen = Sightings.of(far.watched())
         is_whole = seen.marks.keys() >= {*far.cases("pass")} and not (far.out_of_time or far.remarks)
-        if not self._memory or self._earlier or not is_whole or seen.marks_outside:
+        if not self._memory or self._earlier or not is_whole or _enters(seen.marks_outside):
             return
-        entering = [test for test, marks in seen.marks.items() if marks]
+        entering = [test for test, marks in seen.marks.items() if _enters(marks)]
         concerned = {key.partition("::")[0] for key in (*entering, *far.cases("fail"), *far.unloaded)}
         self._memory.put(self._key, Attempt(collected=tuple(sorted(concerned))))
+
+
+def _enters(marks: set[str]) -> bool:
+    """Importing a module leaves marks too, as its functions are defined."""
+    return any(mark.endswith(":entered") for mark in marks)
 
 
 def _outside_the_bodies(sides: Sides) -> Iterator[object]:
