@@ -20,6 +20,8 @@ def without_unchanged(old: str, new: str, name: str) -> str:
 
 
 def _abridged(run: list[str], name: str) -> str:
+    if len(run) > 1 and not re.search(r"\w", run[0]):
+        return run[0] + _abridged(run[1:], name)
     skipped = "".join(run[1:-1])
     if len(skipped) < _SHORTEST_SKIPPED:
         return "".join(run)

@@ -39,7 +39,9 @@ def grounds(reference: str, *, figures: bool = True) -> str:
     answers = [
         '"asked": the request calls for it; quote the request',
         f'"same": it says what {reference} says{rounded}; quote {reference}',
-        figures and '"derived": any calculated figure; give only the formula, as "(50 - 40) / 50"',
+        figures
+        and '"derived": any calculated figure, time or date; give only the formula, as '
+        '"(50 - 40) / 50", "9:30 - 20 min" or "3 May + 2 weeks"',
         '"harm": say what is wrong',
     ]
     return bulleted("Answers, with their evidence:", (answer for answer in answers if answer))

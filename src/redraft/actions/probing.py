@@ -1,5 +1,6 @@
 """The probes that a capable critic of Python gives with its claims, and what is made of running them."""
 
+import re
 from collections.abc import Iterable
 
 from redraft import strategies
@@ -79,13 +80,20 @@ def _is_refuted(claim: Problem, sighting: Sighting) -> bool:
     return sighting.ran and bool(expected) and sighting.output.split() == expected
 
 
+def _lead(sighting: Sighting) -> str:
+    if sighting.ran:
+        return ""
+    if re.search(r"TypeError: .*(?:unexpected keyword argument|positional arguments? but)", sighting.output):
+        return "The code does not take these arguments, which is a fault only if the request calls for them: "
+    return "The probe itself is at fault, and shows nothing: "
+
+
 def _as_seen(critique: Critique, seen: dict[Problem, Sighting], refuted: list[Problem]) -> Critique:
     def noted(problem: Problem) -> Problem:
         if problem not in seen:
             return problem
         sighting = seen[problem]
-        lead = "" if sighting.ran else "The probe itself is at fault, and shows nothing: "
-        return problem._with(seen=lead + (sighting.output or "(nothing)"))
+        return problem._with(seen=_lead(sighting) + (sighting.output or "(nothing)"))
 
     problems = tuple(noted(problem) for problem in critique.problems if problem not in refuted)
     critique = critique._with(problems=problems, refuted=tuple(map(noted, refuted)))

@@ -18,6 +18,10 @@ def restoration(run: Run, decision: Decision) -> Fix | None:
     if not due or history.restorations(run, candidate) >= MOST_IN_A_ROW:
         return None
     text = undone(candidate.text, (edit for effect in due for edit in effect.undo))
+    if history.is_code(run) and candidate.passage is None and text != candidate.text:
+        from redraft.languages.python.orphans import without_orphans
+
+        text = without_orphans(text, candidate.text, run.versions[0].text)
     if text in (candidate.text, history.incumbent(run).text, run.versions[0].text):
         return None
     notes = (f"put back {effect.where or 'a part'}: {effect.detail.rstrip('.')}" for effect in due)

@@ -96,7 +96,7 @@ async def _answered(
         return await _of_freed_figure(run, flag, answer, checker)
     if answer.answer == "harm":
         kind = "distorted" if flag.kind == "sign" else flag.kind
-        detail = objection(flag.detail, answer.said[:_LONGEST])
+        detail = objection(flag.detail, answer.said)
         return flag._with(kind=kind, counts=True, read="differs", detail=detail), None
     if flag.facts:
         clearance = await clearing.of_fact(run, flag.facts[0], answer, checker, answers.values())
@@ -115,7 +115,7 @@ async def _of_freed_figure(
     """The request allows the figure, so only an objection or arithmetic that gives another one counts."""
     fact = flag.facts[0]
     if answer.answer == "harm":
-        detail = objection(fact.detail, answer.said[:_LONGEST])
+        detail = objection(fact.detail, answer.said)
         return flag._with(counts=True, read="differs", detail=detail), None
     if answer.answer == "asked":
         return flag._with(read="unread"), None
@@ -144,9 +144,8 @@ def _is_in_the_texts(run: Run, pair: _Pair) -> bool:
 
 def _with_harm(effects: list[Effect], pair: _Pair) -> list[Effect]:
     """Returns the effects with this harm, in the place of the change that holds its words if there is one."""
-    before, after, reason = (
-        " ".join((said or "").split())[:_LONGEST] for said in (pair.before, pair.after, pair.reason)
-    )
+    before, after = (" ".join((said or "").split())[:_LONGEST] for said in (pair.before, pair.after))
+    reason = " ".join((pair.reason or "").split())
     what = f'"{before}" became "{after}"'
     if not (before and after):
         what = f'"{before}" was lost' if before else f'"{after}" was added'

@@ -11,6 +11,7 @@ from redraft.core.record import Run, Version, amend
 from redraft.request import intent_of
 
 _OBJECTS = ", and the judge objects"
+_LONGEST_REASON = 400
 
 
 def effects_of(version: Version) -> tuple[Effect, ...]:
@@ -121,5 +122,8 @@ def _identity(effect: Effect) -> tuple[str, ...]:
 
 
 def objection(detail: str, reason: str) -> str:
+    if len(reason) >= _LONGEST_REASON:
+        sentences, stop, _ = reason[:_LONGEST_REASON].rpartition(". ")
+        reason = sentences if stop else reason[:_LONGEST_REASON].rpartition(" ")[0] + " …"
     reason = reason.rstrip(".")
     return f"{detail}{_OBJECTS}: {reason}" if reason else f"{detail}{_OBJECTS}"

@@ -157,7 +157,7 @@ def _grounds(run: Run, facts: list[Fact], *, has_flags: bool) -> tuple[tuple[str
     if history.is_code(run):
         lines = ['"asked": the request calls for it; quote the request', '"harm": say what is wrong']
         return ("asked", "harm"), bulleted("Answers, with their evidence:", lines)
-    figures = any(fact.kind == "number" for fact in facts)
+    figures = any(fact.kind in ("number", "date") for fact in facts)
     answers = ("asked", "same", "derived", "harm") if figures else ("asked", "same", "harm")
     reference = "the draft or the source" if run.task.sources else "the draft"
     return answers, clearing.grounds(reference, figures=figures)

@@ -20,7 +20,7 @@ class Named(NamedTuple):
 
 
 def calendar_names(text: str, language: str) -> list[Named]:
-    names, found = _names(language), []
+    names, found = names_in(language), []
     for word in re.finditer(r"[^\W\d_]+(?:-feira)?", text):
         # In English, "may" and "march" are verbs unless they have a capital in the middle of a line.
         is_a_verb = word[0].lower() in ("may", "march") and (
@@ -32,7 +32,8 @@ def calendar_names(text: str, language: str) -> list[Named]:
 
 
 @cache
-def _names(language: str) -> dict[str, tuple[bool, int]]:
+def names_in(language: str) -> dict[str, tuple[bool, int]]:
+    """Returns for each name in lower case whether it is a month, and its number."""
     if language == "en":
         months = {name: (True, number) for number, name in enumerate(MONTHS, 1)}
         return months | {name: (False, number) for number, name in enumerate(WEEKDAYS)}

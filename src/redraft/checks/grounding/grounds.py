@@ -13,8 +13,10 @@ from redraft.checks.grounding.claims import each_unsupported, hedge_before
 from redraft.checks.grounding.dates import MONTHS
 from redraft.checks.grounding.index import Index
 from redraft.checks.grounding.numbers import COUNTED, Amount, Number, find_numbers
+from redraft.checks.grounding.reckoning import Reckoning
 from redraft.checks.grounding.replacing import calendar_words
 from redraft.checks.grounding.restating import Stated, last_place
+from redraft.checks.grounding.shorthand import is_written_out
 from redraft.core.flags import Fact, Ground
 from redraft.document.spelling import tokens
 from redraft.prose.align import terms
@@ -36,18 +38,40 @@ class Grounds:
         if fact.kind == "number" and self._is_restated(fact, ground, evidence):
             return True
         if ground == "derived":
-            return fact.kind == "number" and self._is_recomputed(fact, evidence)
+            if fact.kind == "number" and self._is_recomputed(fact, evidence):
+                return True
+            return self._reckoning(fact).recomputes(fact, evidence)
+        if self._is_in_the_notes(fact, ground, evidence):
+            return True
         if fact.replaces and not fact.is_freed:
             return _is_another_form(fact, fact.was or evidence) or _has_moved(fact, ground, evidence)
         if ground == "asked" or fact.kind not in ("number", "date"):
             return True
         if _is_another_form(fact, evidence):
             return True
+        if not (self._has_sources or fact.is_freed) and terms(fact.lead + fact.trail) & terms(evidence):
+            # It replaced nothing, so a quotation on its subject is enough, even one that cannot be parsed.
+            return True
         # A quotation with figures of its own gives other ones. Against a source, a figure is never vague.
         has_figures = fact.kind in {
             claim.kind for claim in each_unsupported(evidence, Index([]), rounding=False)
         }
         return not has_figures and not (self._has_sources and re.search(r"\d", fact.written))
+
+    def _is_in_the_notes(self, fact: Fact, ground: Ground, evidence: str) -> bool:
+        """Whether it writes out what the quoted words abbreviate, or is the time that they imply."""
+        # The quotation must not be of some other item than the one that was replaced.
+        notes = fact.was or evidence
+        if re.search(rf"(?<!\w){re.escape(fact.written)}(?!\w| ?/)", notes):
+            # The checks know this form, so it is its unit, period or place that has changed.
+            return False
+        if is_written_out(fact, notes, self._language):
+            return True
+        return ground == "same" and not fact.was and self._reckoning(fact).follows_from(fact, evidence)
+
+    def _reckoning(self, fact: Fact) -> Reckoning:
+        is_held_to_a_source = self._has_sources and fact.written in self._draft
+        return Reckoning([*self._given.texts, "" if is_held_to_a_source else self._draft], self._language)
 
     def _is_restated(self, fact: Fact, ground: Ground, evidence: str) -> bool:
         stated = Stated(fact, self._language)

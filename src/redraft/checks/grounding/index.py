@@ -31,12 +31,12 @@ _RUN = rf"{_CAPITALISED}(?:(?:['’]s)?(?:\s(?:of|for|and|the|on|&)){{0,2}}[\s-]
 
 class Index:
     def __init__(self, texts: Iterable[str]) -> None:
-        self._texts = tuple(texts)
+        self.texts = tuple(texts)
         self._phrases: dict[str, bool] = {}
 
     def rewritten(self, change: Callable[[str], str]) -> "Index":
-        texts = tuple(map(change, self._texts))
-        return self if texts == self._texts else Index(texts)
+        texts = tuple(map(change, self.texts))
+        return self if texts == self.texts else Index(texts)
 
     def has_phrase(self, words: str) -> bool:
         """`words` are tokens with single spaces between."""
@@ -155,7 +155,7 @@ class Index:
                 yield number, chunk
 
     def _chunks(self) -> Iterable[str]:
-        return (chunk for text in self._texts for chunk in chunks(text))
+        return (chunk for text in self.texts for chunk in chunks(text))
 
     @cached_property
     def _flat(self) -> str:

@@ -52,9 +52,9 @@ UNITS = _meanings(
         "minute": "minute|min",
         "hour": "hour|hr|h|heure|stunde|stunden|hora|godzin|godziny",
         "day": "day|jour|tage|tagen|día|giorni|dagen|dni",
-        "week": "week|semaine|woche|wochen|semana|settimane|weken|tygodnie|tygodni",
-        "month": "month|mois|monat|monate|monaten|meses|mesi|maanden|miesiące|miesięcy",
-        "year": "year|ans|jahr|jahre|jahren|año|anni|jaar|lata|lat",
+        "week": "week|wk|semaine|woche|wochen|semana|settimane|weken|tygodnie|tygodni",
+        "month": "month|mo|mth|mois|monat|monate|monaten|meses|mesi|maanden|miesiące|miesięcy",
+        "year": "year|yr|ans|jahr|jahre|jahren|año|anni|jaar|lata|lat",
         **{unit: unit for unit in ("mile", "gallon", "acre", "hectare", "decade")},
     }
 )

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from redraft.code.engine import parting
 from redraft.code.engine.jobs import Seen
+from redraft.code.engine.malformed import is_malformed
 from redraft.code.engine.parting import Order, Parting
 from redraft.code.engine.reach import NEW, Reach
 from redraft.code.engine.side_effects import of_effects
@@ -17,7 +18,7 @@ from redraft.code.inputs.generate import is_plain
 from redraft.code.watching.spelling import ALLOWED, DOUBTFUL, WILD, Case
 from redraft.code.watching.varying import size
 from redraft.languages.python.definitions import Part, is_special
-from redraft.languages.python.source import calls_in, dotted, walk
+from redraft.languages.python.source import FunctionNode, calls_in, dotted, walk
 
 Outcome = Literal[
     "agrees",
@@ -163,6 +164,8 @@ class Judge:
         if _returned(b) or b["how"] == "meant":
             negative = standing == DOUBTFUL and _returned(a) and re.search(r"[(= ]-\d", trial.case.lines[-1])
             return "aside" if negative and not trial.case.standing else "differs"
+        if self._is_malformed(trial, b):
+            return "aside"
         if not b["at"] and not all(
             reach.edit.keeps_signature and not reach.edit.facts for reach in trial.touched
         ):
@@ -173,6 +176,21 @@ class Judge:
         guessed = not trial.case.given and any(each.is_guessed for each in self._callees(trial))
         misfit = guessed and kinds & _MISFITS and not re.search(_NOT_A_MISFIT, b["message"])
         return "crashes" if sure or (standing == ALLOWED and not misfit) else "differs"
+
+    def _is_malformed(self, trial: Trial, failure: dict[str, Any]) -> bool:
+        """Whether the old code got by on a made-up record only because it never came to read it."""
+        if trial.case.given or not failure["at"]:
+            return False
+        new = [node for reach in trial.touched if reach.edit.new for node in reach.edit.new.part.nodes]
+
+        def helper(name: str) -> FunctionNode | None:
+            part = self.part_of(f"{trial.case.entry.rpartition(':')[0]}:{name}")
+            return next(iter(part.functions), None) if part else None
+
+        return any(
+            is_malformed(callee.bind(call), failure, callee.function.node, new, helper)
+            for callee, call in self.calls.called_in(trial.case.lines[trial.length - 1])
+        )
 
     def _is_meant(self, trial: Trial, step: dict[str, Any]) -> bool:
         """Whether callers may count on it: it is raised, tested, documented, or a container's own."""
