@@ -49,8 +49,8 @@ class Grounds:
             return True
         if _is_another_form(fact, evidence):
             return True
-        if not (self._has_sources or fact.is_freed) and terms(fact.lead + fact.trail) & terms(evidence):
-            # It replaced nothing, so a quotation on its subject is enough, even one that cannot be parsed.
+        if not (self._has_sources or fact.is_freed) and _has_digits_in_shorthand(fact, evidence):
+            # It replaced nothing, so the reader may say what a form that cannot be parsed stands for.
             return True
         # A quotation with figures of its own gives other ones. Against a source, a figure is never vague.
         has_figures = fact.kind in {
@@ -176,6 +176,13 @@ def _only_disguises(worked: Sum, number: Number, fact: Fact) -> bool:
         return len(set(worked.figures)) == 1 or bool(fact.replaces)
     is_scaled = len(worked.figures) == 1 and not worked.only_adds
     return is_scaled and any(other.unit == unit for other in replaced)
+
+
+def _has_digits_in_shorthand(fact: Fact, text: str) -> bool:
+    """Whether the fact's first digits stand in the text, run together with letters or a slash."""
+    digits = re.search(r"\d+", fact.written)
+    joined = re.findall(r"(?<=[^\W\d]|/)\d+|\d+(?=[^\W\d]|/)", text)
+    return digits is not None and digits[0] in joined
 
 
 def _has_moved(fact: Fact, ground: Ground, evidence: str) -> bool:

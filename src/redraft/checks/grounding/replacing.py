@@ -52,7 +52,18 @@ class Replacements:
             is_sure = not self._link(claim).loose
             return fact._with(replaces=tuple(in_its_sentence[:_MOST_REPLACED]), was=was if is_sure else "")
         elsewhere = dict.fromkeys(other.written for other in self.gone if self._may_replace(claim, other))
+        elsewhere |= dict.fromkeys(self._labels_gone(claim))
         return fact._with(replaces=tuple(elsewhere or self._restated(claim))[:_MOST_REPLACED])
+
+    def _labels_gone(self, claim: Claim) -> list[str]:
+        """Returns the labels like "Q4" that are gone. In lower case they are not read as names."""
+        label = re.fullmatch(r"([A-Za-z]{1,3})\d+", claim.written)
+        if label is None:
+            return []
+        old, new = (
+            re.findall(rf"\b{label[1].lower()}\d+\b", text.lower()) for text in (self._old, self._new)
+        )
+        return [each for each in old if each not in new]
 
     def swapped(self, claim: Claim, detail: str) -> Fact:
         """Returns the flag for one of the old text's own items, which has taken the place of another."""
