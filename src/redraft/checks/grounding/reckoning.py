@@ -75,7 +75,10 @@ class Reckoning:
 
     @cached_property
     def _known(self) -> set[Term]:
-        return {term for text in self._texts for term in (*self._moments(text), *self._lengths(text))}
+        known: set[Term] = set()
+        for text in self._texts:
+            known.update(self._moments(text), self._lengths(text))
+        return known
 
     def _states(self, fact: Fact, result: Term) -> bool:
         text = fact.written + fact.trail
