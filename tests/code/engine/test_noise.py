@@ -81,3 +81,18 @@ def test_noise_anywhere_is_masked_and_a_change_beside_it_is_not(seed):
 
     assert not shows(value(1, "kept"), value(2, "kept"), value(3, "kept"))
     assert shows(value(1, "kept"), value(2, "kept"), value(3, "lost"))
+
+
+@pytest.mark.parametrize(
+    ("was", "now", "arguments", "differs"),
+    [
+        ("a second ago", "2\xa0seconds ago", {}, False),
+        ("now", "11 seconds ago", {"name": "Ann"}, False),
+        ("a second ago", "3 hours ago", {}, True),
+        ("1 second ago", "1 seconds ago", {}, True),
+        ("4 seconds ago", "5 seconds ago", {"seconds": 4}, True),
+    ],
+)
+def test_how_long_a_test_has_run_is_no_difference(was, now, arguments, differs):
+    old, new = ({**record({"made": f"<td>{age}</td>"}), "before": arguments} for age in (was, now))
+    assert differ(old, noise.on_one_clock(old, new)) == differs

@@ -12,6 +12,7 @@ from dataclasses import replace
 
 from redraft.code.engine import gaps, planning, reporting, summing
 from redraft.code.engine.edits import changed_files, edits_between
+from redraft.code.engine.hints import tags_in
 from redraft.code.engine.jobs import Files
 from redraft.code.engine.live import Live
 from redraft.code.engine.reach import NEW, OLD, SIDES, Reach
@@ -48,7 +49,9 @@ class Comparison:
         self._read = read
         self._paths = changed_files(old, new) if paths is None else list(paths)
         self._edits = edits_between(old, new, self._paths)
-        self._watch = Watch(self._trees, [edit for edit in self._edits if not edit.does_the_same], is_entry)
+        edits = [edit for edit in self._edits if not edit.does_the_same]
+        tags = (tag for side in SIDES for text in read(side, self._data).values() for tag in tags_in(text))
+        self._watch = Watch(self._trees, edits, is_entry, tags)
 
     def plan(self, side: int) -> planning.Plan:
         """Returns the watcher's plan for the first run of the tests on that side."""

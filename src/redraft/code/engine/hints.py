@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -16,22 +17,55 @@ _CONSTRUCTORS = ("__init__", "__post_init__", "__new__", "__attrs_post_init__")
 _LOOKUPS = ("get", "getlist", "pop", "setdefault")
 # A framework's own guards read these of a user, so no code of the project's names them.
 _RIGHTS = {"is_staff", "is_superuser", "is_active"}
+_ROUNDING = {"round", "int", "floor", "ceil", "trunc", "quantize", "divmod", "format", "floatformat"}
+_TAG = re.compile(r"\{[{%]([^{}]{1,300})[%}]\}")
 
 
-def hints(watch: Watch) -> dict[str, Any]:
+def tags_in(content: str | bytes) -> list[str]:
+    """Returns the code in a template, as Jinja and Django mark it."""
+    start = content[:100_000]
+    return _TAG.findall(start.decode(errors="replace") if isinstance(start, bytes) else start)
+
+
+def hints(watch: Watch, readers: list[Place]) -> dict[str, Any]:
+    """`readers` are the functions that name a changed template or file of data."""
     edited = [place for reach in watch.reaches for place in (reach.edit.old, reach.edit.new) if place]
     changed: list[ast.AST] = [n.node for r in watch.reaches for goals in r.goals for n in goals.values()]
     changed += _nodes(place for place in edited if place.part.kind == "value")
-    near = _nodes([*watch.near[OLD].values(), *watch.near[NEW].values()])
+    near = _nodes([*watch.near[OLD].values(), *watch.near[NEW].values(), *readers])
+    # A tag that both versions have is listed twice.
+    for tag, count in Counter(watch.tags).items():
+        (changed if count % 2 else near).extend(_of_tag(tag))
     return {
         **_of_names(watch, edited, changed, near),
         **_of_values(changed, near),
+        "flags": _flags(watch),
+        "rounds": _rounds(changed),
         **_of_failures(near),
         "required": sorted(_required(_nodes(watch.places[OLD].values()))),
         "parameters": {watch.key_in_base(place): _declared(place) for place in watch.callable(OLD)},
         "rebuilt": sorted({p.part.owner.rpartition(".")[2] for p in edited if p.part.short in _CONSTRUCTORS}),
         "minds_time": any(reach.minds_time for reach in watch.reaches),
     }
+
+
+def _of_tag(tag: str) -> Iterator[ast.AST]:
+    """Yields a tag's names and numbers, as if Python had them."""
+    yield from map(ast.Name, re.findall(r"[A-Za-z_]\w*", tag))
+    yield from (ast.Constant(int(each)) for each in re.findall(r"(?<![\w.])[0-9]{1,9}(?![\w.])", tag))
+
+
+def _flags(watch: Watch) -> list[str]:
+    """Only the earlier version's count, since it refuses one that is new."""
+    texts = constants_in(_nodes(watch.places[OLD].values()))
+    return [each for each in texts if isinstance(each, str) and re.fullmatch(r"--\w[\w-]*", each)][:20]
+
+
+def _rounds(changed: list[ast.AST]) -> bool:
+    parts = [part for each in changed for part in walk(each)]
+    divides = any(isinstance(part, ast.Div | ast.FloorDiv | ast.Mod) for part in parts)
+    formats = any(isinstance(part, ast.FormattedValue) and part.format_spec for part in parts)
+    return divides or formats or not _ROUNDING.isdisjoint(_words(changed))
 
 
 def _nodes(places: Iterable[Place]) -> list[ast.AST]:

@@ -110,7 +110,7 @@ class Live:
         trial.outcome, trial.parting = live_judging.judge(old, new, case, order, test_passed=passed)
         trial.length = len(case.lines)
         if trial.outcome in _TELLING and key.entry == PROCESS:
-            trial.touched = self._run_by_a_child(key.test, case.lines[-1])
+            trial.touched = touched or self._run_by_a_child(key.test, case.lines[-1])
         elif trial.outcome in _TELLING and not touched:
             trial.touched = list(self._ambient)
         if trial.outcome == "agrees":

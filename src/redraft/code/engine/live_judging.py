@@ -10,7 +10,7 @@ from redraft.code.engine.parting import Order, Parting
 from redraft.code.engine.side_effects import of_effects
 from redraft.code.engine.watched import CallKey, Record
 from redraft.code.watching import altering
-from redraft.code.watching.calling import PROCESS
+from redraft.code.watching.calling import PROCESS, WITHIN
 from redraft.code.watching.spelling import ALLOWED, WILD, Case
 from redraft.languages.python.values import show
 
@@ -34,7 +34,7 @@ def case_of(key: CallKey, record: Record) -> Case:
     arguments = {name: _argument(name, value) for name, value in record["before"].items()}
     # Where the call's own text shows the new value, the step that set it says nothing more.
     unseen = [step for step in steps if not _is_shown(step, arguments)]
-    name = key.entry.rpartition(":")[2]
+    name = key.entry.rpartition(":")[2].replace(WITHIN, "(...).")
     if key.entry == PROCESS:
         name, arguments = "run", {"command": _command(decode(record["before"]["command"]))}
     elif key.entry.startswith("client:"):
@@ -63,7 +63,9 @@ def _command(words: Any) -> str:
 
 def _is_shown(step: Record, arguments: dict[str, str]) -> bool:
     parameter = step["path"][0]
-    return "=" in arguments.get(parameter, "") and ["contents"] not in step["path"]
+    return (parameter == "command" or "=" in arguments.get(parameter, "")) and ["contents"] not in step[
+        "path"
+    ]
 
 
 def _argument(name: str, value: Any) -> str:

@@ -15,6 +15,7 @@ _MOMENT = re.compile(
     r"|(?<=datetime\()\d{4}(?:, \d+){4,6}"
     r"|\b[12]\d{9}(?:\.\d+)?\b)"
 )
+_AGE = re.compile(r"\b((?:just )?now|a moment ago|(?:an?|\d\d?)(?:\s|&nbsp;)seconds? ago|seconds ago)\b")
 _TOKEN = re.compile(r"\d[\d:.T-]*\d(?!\w)|[\w+=-]+|.", re.DOTALL)
 _QUARTER_HOUR, _SET_UP_SECONDS = 900, 90
 
@@ -25,7 +26,33 @@ def on_one_clock(old: Record, new: Record) -> Record:
     Stopping the clock would change how tests end. This way a wrong offset or time zone still shows.
     """
     clocks = float(old["clock"]), float(new["clock"])
-    return {**new, **{name: _aligned(old[name], new[name], clocks) for name in _shared(old, new)}}
+    aligned = {name: _aligned(old[name], new[name], clocks) for name in _shared(old, new)}
+    if not any(map(_may_be_an_age, old.get("before", {}).values())):
+        aligned = {name: _of_one_age(old[name], each) for name, each in aligned.items()}
+    return {**new, **aligned}
+
+
+def _may_be_an_age(argument: Any) -> bool:
+    """A call that is given a number or a time may be working out the very words."""
+    return type(argument) is int or bool(re.search("float|timedelta|datetime", repr(argument)[:30]))
+
+
+def _of_one_age(old: Any, new: Any) -> Any:
+    """Gives the new value the old one's ages of some seconds, which say only how long its test has run."""
+    if old == new or type(old) is not type(new):
+        return new
+    if isinstance(new, dict):
+        return {key: _of_one_age(old.get(key), value) for key, value in new.items()}
+    if isinstance(new, list):
+        return [*map(_of_one_age, old, new), *new[len(old) :]]
+    if not isinstance(new, str):
+        return new
+    olds, news = _AGE.split(old), _AGE.split(new)
+    for at in range(1, min(len(olds), len(news)), 2):
+        # The same number in other words is a change of wording.
+        if re.findall(r"\d+|^an? s", olds[at]) != re.findall(r"\d+|^an? s", news[at]):
+            news[at] = olds[at]
+    return "".join(news)
 
 
 def _shared(*records: Record) -> list[str]:

@@ -22,6 +22,8 @@ def observing(watch: Watch, side: int, data: Sequence[str]) -> Plan:
     for place in (*watch.callable(side), *_readers(tree, data)):
         key = watch.key_in_base(place)
         wrapped.setdefault(place.path, []).extend((node.lineno, key) for node in place.part.functions)
+    for path, node, key in watch.handed_out(side):
+        wrapped.setdefault(path, []).append((node.lineno, key))
     return {
         "watched": watch.lines(side, only_near=True),
         "wrapped": wrapped,
@@ -48,10 +50,14 @@ def exploring(watch: Watch, data: Sequence[str]) -> Plan:
     """Returns the new tree's plan, which also varies the calls that it sees."""
     edited = [reach for reach in watch.reaches if not reach.is_new and reach.edit.new]
     is_application = uses_packages(watch)
+    readers = _readers(watch.trees[NEW], data)
+    only_live = {*map(watch.key_in_base, readers), *(key for *_, key in watch.handed_out(NEW))}
     return {
         **observing(watch, NEW, data),
         "explores": bool(edited or data) or any(r.displaced or r.is_ambient for r in watch.reaches),
-        "changed": sorted({reach.edit.old.key for reach in edited if reach.edit.old}),
+        "changed": sorted({reach.edit.old.key for reach in edited if reach.edit.old} | only_live),
+        # No call is written as source for these.
+        "only_live": sorted(only_live),
         "goals": sorted({mark for reach in watch.reaches for mark in reach.goals[NEW]}),
         "is_application": is_application,
         # A library's calls are recorded here too, since that tells which of them need no fork.
@@ -61,7 +67,7 @@ def exploring(watch: Watch, data: Sequence[str]) -> Plan:
         # Enough for a hundred small calls or a few dozen requests. The tests' own time earns more.
         "varying_seconds": 0.6 + 0.15 * min(len(edited), 8),
         "most_varying_seconds": 8,
-        "hints": hints(watch),
+        "hints": hints(watch, readers),
     }
 
 

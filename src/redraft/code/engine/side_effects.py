@@ -64,7 +64,8 @@ def _of_row(table: str, row: int, cells: Any, others: Any) -> str:
         return f"deletes row {row} of {table}" if cells is None else f"leaves row {row} of {table} alone"
     theirs = _items(others)
     unlike = [cell for cell in _items(cells).items() if cell[0] not in theirs or theirs[cell[0]] != cell[1]]
-    written = ", ".join(f"{name}={shown(value, 60)}" for name, value in (unlike or _items(cells).items())[:3])  # type: ignore[index]
+    listed = unlike or list(_items(cells).items())
+    written = ", ".join(f"{name}={shown(value, 60)}" for name, value in listed[:3])
     return f"writes {'' if unlike else 'only '}{written} in row {row} of {table}"
 
 

@@ -6,11 +6,13 @@ import re
 import sys
 from collections.abc import Callable, Iterable
 
+from redraft.code.engine import nesting
 from redraft.code.engine.edits import Edited
 from redraft.code.engine.reach import NEW, OLD, SIDES, Reach, constants_in
+from redraft.code.watching.calling import WITHIN
 from redraft.code.watching.probes import mark
 from redraft.languages.python.definitions import PROGRAM, Part
-from redraft.languages.python.source import calls_in, walk
+from redraft.languages.python.source import FunctionNode, calls_in, walk
 from redraft.languages.python.statements import Need, needs, readers
 from redraft.languages.python.tree import Place, Tree
 
@@ -27,8 +29,10 @@ class Watch:
         trees: tuple[Tree, Tree],
         edits: list[Edited],
         is_entry: Callable[[Place], bool] = lambda _: True,
+        tags: Iterable[str] = (),
     ) -> None:
-        self.trees, self._is_entry = trees, is_entry
+        """`tags` are the code in the changed templates."""
+        self.trees, self._is_entry, self.tags = trees, is_entry, list(tags)
         self.files: dict[str, int] = {}
         self._outward: dict[str, bool] = {}
         self.places: tuple[dict[str, Place], dict[str, Place]] = {}, {}
@@ -45,6 +49,16 @@ class Watch:
     def callable(self, side: int) -> list[Place]:
         """Lists the functions whose live calls are compared: the changed ones and their callers."""
         return [place for place in self._callable[side] if place.part.functions]
+
+    def handed_out(self, side: int) -> list[tuple[str, FunctionNode, str]]:
+        """Lists the inner functions whose live calls are compared too, each with its path and its key."""
+        found = []
+        for edit in (reach.edit for reach in self.reaches):
+            if edit.old and edit.new:
+                place, other = (edit.old, edit.new) if side == OLD else (edit.new, edit.old)
+                for node in nesting.handed_out(place, other):
+                    found.append((place.path, node, f"{edit.old.key}{WITHIN}{node.name}"))
+        return found
 
     def key_in_base(self, place: Place) -> str:
         """A function that was renamed or moved goes by its earlier key, so that its calls pair up."""
@@ -64,6 +78,7 @@ class Watch:
 
     def is_outward(self, key: str) -> bool:
         """Says whether its results count in themselves: it is public, or only a framework calls it."""
+        key = key.partition(WITHIN)[0]
         if key not in self._outward:
             part = self.part_in_base(key)
             place = Place(key.rpartition(":")[0], part) if part else None
@@ -111,7 +126,7 @@ class Watch:
                 self._watch(side, each)
                 if each.part.kind in ("function", "program"):
                     self.near[side][each.key] = each
-                reach.triggers[side].update(self._starts(each))
+                reach.triggers[side].update(self._starts(each, other if each.key == place.key else None))
             for path, need in self._needs(side, edit, place, other, users):
                 reach.goals[side][mark(self._number(path), need.node, need.sight)] = need
             if side == home:
@@ -174,7 +189,7 @@ class Watch:
         if place.part.kind in ("function", "program"):
             self.places[side].setdefault(place.key, place)
 
-    def _starts(self, place: Place) -> list[str]:
+    def _starts(self, place: Place, other: Place | None) -> list[str]:
         number = self._number(place.path)
         if place.part.kind == "program":
             nodes = [
@@ -182,7 +197,7 @@ class Watch:
                 for n in place.part.nodes
             ]
             return [mark(number, node, "began") for node in nodes]
-        return [mark(number, node, "entered") for node in place.part.functions]
+        return [mark(number, node, "entered") for node in nesting.starts(place, other)]
 
     def _needs(
         self, side: int, edit: Edited, place: Place, other: Place | None, users: list[Place]

@@ -92,6 +92,7 @@ class Sides:
         """Gives as much of each tree as a call of the changed code can need."""
         seeds = [*self.code, *(place.path for places in self.users for place in places)]
         seeds += [each for path in self.code for tree in self._whole for each in tree.importers(path)]
+        seeds += self._readers()
         if self._intent.drafts:
             seeds.append(self._intent.drafts.main)
         old, new = (
@@ -124,6 +125,13 @@ class Sides:
             path: contents.get(path) for path in self.of_tests if path in contents or path not in source
         }
         return tree.with_changes(changes) if changes else tree
+
+    def _readers(self) -> list[str]:
+        """Lists the modules that name a changed template or file of data."""
+        names = {path.rpartition("/")[2].encode() for path in self.others}
+        sources = self.imports[NEW].sources if names else {}
+        found = [path for path, source in sources.items() if any(name in source for name in names)]
+        return [path for path in found if path not in self.test_files and not _FOR_A_TOOL.search(path)][:12]
 
     def _needed(self, imports: Imports, seeds: list[str]) -> list[str]:
         # The trees of drafts have been narrowed already.

@@ -26,6 +26,8 @@ Undo = list[Callable[[], object]]
 
 ROWS, ZONE, ENVIRONMENT = "#rows", "#zone", "#environment"
 DROP = "DROP"
+AGAIN: Step = {"path": ["#again"], "value": "", "standing": 0}
+"""Makes the call as it is first, so that the varied one meets what it left behind."""
 _DROPPED = object()
 _NAMES = {
     DROP: _DROPPED,
@@ -205,6 +207,8 @@ _FORMS = {
 def told(step: Step) -> str:
     """Writes a step as an assignment, for a person to read."""
     target, *path = step["path"]
+    if step == AGAIN:
+        return "after the test's own call"
     if target == ZONE:
         return f"TZ = {step['value']}"
     target = target.lstrip("@")

@@ -17,6 +17,8 @@ from .unpatched import real
 Arguments = dict[str, Any]
 PROCESS = "client:run"
 """The entry of a program that a test starts."""
+WITHIN = ".<locals>."
+"""In an entry, it joins a function to one that is defined within it."""
 
 _TABLES = (dict, list, set, defaultdict, deque)
 _ATOMS = (type(None), bool, int, float, str, bytes)

@@ -8,8 +8,10 @@ from collections.abc import Callable
 from functools import partial, wraps
 from typing import Any
 
+from . import programs
 from .calling import PROCESS, Arguments, Call
 from .compiling import after_import
+from .loading import Tree
 
 Enter = Callable[[str, Callable[[], Call]], Any]
 """Takes an entry and a way to read its call. Returns a context manager that has `returns(value)`."""
@@ -26,13 +28,13 @@ _CLIENTS = {
 }
 
 
-def install(enter: Enter, is_test: Callable[[str], bool]) -> None:
-    after_import("subprocess", partial(_wrap_run, enter, is_test))
+def install(enter: Enter, tree: Tree) -> None:
+    after_import("subprocess", partial(_wrap_run, enter, tree))
     for module, (name, methods) in _CLIENTS.items():
         after_import(module, partial(_wrap_class, enter, name, methods))
 
 
-def _wrap_run(enter: Enter, is_test: Callable[[str], bool], module: Any) -> None:
+def _wrap_run(enter: Enter, tree: Tree, module: Any) -> None:
     """A program that a test starts shows its exit status and its output only there."""
     run = module.run
 
@@ -40,12 +42,20 @@ def _wrap_run(enter: Enter, is_test: Callable[[str], bool], module: Any) -> None
     def watched(*args: Any, **named: Any) -> Any:
         caller: Any = sys._getframe(1)
         caller = caller.f_back if caller.f_globals is vars(module) else caller
-        if not (args and is_test(caller.f_code.co_filename)):
+        if not (args and tree.is_test(caller.f_code.co_filename)):
             return run(*args, **named)
-        with enter(PROCESS, lambda: Call(PROCESS, {"command": args[0]}, lambda _: None)) as call:
+        with enter(PROCESS, partial(_program, tree, args[0], named)) as call:
             return call.returns(run(*args, **named))
 
     module.run = watched
+
+
+def _program(tree: Tree, command: Any, options: Arguments) -> Call:
+    def repeat(arguments: Arguments) -> Any:
+        own = [name for name, each in list(sys.modules.items()) if tree.is_own(each)]
+        return programs.run(arguments["command"], options, own)
+
+    return Call(PROCESS, {"command": command}, repeat)
 
 
 def _wrap_class(enter: Enter, name: str, methods: tuple[str, ...], module: Any) -> None:

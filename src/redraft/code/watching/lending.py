@@ -12,9 +12,9 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from . import databases
-from .altering import Step
-from .calling import PROCESS, Call
+from . import databases, programs
+from .altering import AGAIN, Step
+from .calling import PROCESS, WITHIN, Call
 from .chance import Chance
 from .forking import Send, in_fork
 from .glancing import glance
@@ -40,6 +40,7 @@ class Lending:
         self._triggers, self._goals = set(plan["triggers"]), set(plan["goals"])
         self._folders = [real.path.realpath(each) for each in (tree.folder, _temporary_folder())]
         self._reached: set[str] = set()
+        self._shapes: set[tuple[str, str]] = set()
         self._offers: Counter[Any] = Counter()
         self._loans: Counter[str] = Counter()
         self._misses: Counter[str] = Counter()
@@ -58,7 +59,7 @@ class Lending:
             else:
                 return []
         except OSError:
-            self._can_fork, found = False, [{"wants_a_fork": True}]
+            self._can_fork, found = False, [] if call.entry == PROCESS else [{"wants_a_fork": True}]
         return [{**about, **record} for record in found]
 
     def _allowance(self) -> float:
@@ -66,10 +67,11 @@ class Lending:
         return float(min(earned, self._plan["most_varying_seconds"]))
 
     def _is_worth_trying(self, call: Call) -> bool:
-        if call.entry == PROCESS:
+        if call.entry == PROCESS and not self._can_run(call.arguments["command"]):
             return False
         kind, has_rows = _kind(call), bool(databases.connections())
         is_set_up = self._plan["is_application"] or call.is_request or has_rows or bool(self._taps.patches)
+        is_set_up = is_set_up or call.entry in self._plan["only_live"]
         # A call that can be written as source is varied at less cost, and more widely, outside the tests.
         if not is_set_up and self._can_write(list(call.arguments.values())):
             return False
@@ -84,6 +86,10 @@ class Lending:
         self._offers[key] += 1
         return self._offers[key] <= (4 if has_rows or self._taps.patches else 1)
 
+    def _can_run(self, command: Any) -> bool:
+        """A program takes over the process that it runs in, and so needs a fork."""
+        return self._can_fork and not self._plan["in_place"] and bool(programs.first_argument(command))
+
     def _explore(self, call: Call, seed: str) -> list[Record]:
         """Repeats the call as it is, and varies it if it reaches the change in a new way or comes early."""
         kind = _kind(call)
@@ -92,23 +98,28 @@ class Lending:
             self._misses[kind] += 1
             return []
         is_new = self._note(found[0])
+        # A branch may lie in a query or a template, where only what comes of the call shows it.
+        shape = kind, _shape(found[0])
+        is_new = is_new or (shape not in self._shapes and self._goals <= self._reached)
+        self._shapes.add(shape)
         wanted = 3 if call.entry in self._plan["changed"] else 1
         is_early = self._loans[kind] < wanted and self._spent < 0.6 * self._allowance()
         if not (is_new or is_early or (call.entry in self._plan["changed"] and not self._loans[kind])):
             self._misses[kind] += 1
             return found
         self._loans[kind] += 1
-        steps = self._survey(call, found[0]["compared"])
+        variations = self._survey(call, found[0])
+        steps = [each[0] for each in variations if len(each) == 1 and each != [AGAIN]]
         found[0]["variable"] = bool(steps)
         seconds = max(_LEAST_LIMIT, 6 * found[0]["seconds"])
-        singles = self._run(call, [[step] for step in steps[:_MOST_VARIATIONS]], seed, seconds, _LOAN_SECONDS)
+        singles = self._run(call, variations[:_MOST_VARIATIONS], seed, seconds, _LOAN_SECONDS)
         # A step that opens a new branch is a start for more.
         openers = [each["variation"] for each in singles if self._note(each)][:_MOST_FOLLOWED]
         pairs = [
             [*first, step]
             for step in steps[:_MOST_SECOND_STEPS]
             for first in openers
-            if step["path"] != first[0]["path"]
+            if all(step["path"] != each["path"] for each in first)
         ]
         doubles = self._run(call, pairs, seed, seconds, _LOAN_SECONDS / 2)
         for each in doubles:
@@ -126,11 +137,13 @@ class Lending:
         self._reached |= marks
         return is_new
 
-    def _survey(self, call: Call, compared: list[list[Any]]) -> list[Step]:
-        def work(send: Send) -> None:
-            send({"steps": Survey(call, self._tree, self._plan["hints"], compared).steps()})
+    def _survey(self, call: Call, record: Record) -> list[Variation]:
+        again = _leaves_state(call, record) and not self._plan["in_place"]
 
-        return [step for each in self._isolated(work) for step in each["steps"]]
+        def work(send: Send) -> None:
+            send({"found": Survey(call, self._tree, self._plan["hints"], record).variations(again=again)})
+
+        return [variation for each in self._isolated(work) for variation in each["found"]]
 
     def _run(
         self, call: Call, variations: list[Variation], seed: str, limit: float, total: float
@@ -170,6 +183,20 @@ class Lending:
             self._spent += seconds
         self._spent += real.thread_time() - started
         return sent
+
+
+def _leaves_state(call: Call, record: Record) -> bool:
+    """Says whether a second call may meet something that this one left."""
+    is_hidden = WITHIN in call.entry or call.entry in ("client:post", "client:put", "client:delete")
+    is_written = record["effects"].keys() & {"rows", "files"} or any(record["tables"].values())
+    return bool(is_hidden or is_written or (record["state"] and not call.is_request))
+
+
+def _shape(record: Record) -> str:
+    """Sums up a call by its yes or no, and by the columns that it wrote."""
+    value = record["steps"][0].get("value")
+    names = re.findall(r'\["(\w+)",', real.dumps(record["effects"].get("rows")))
+    return repr([value if type(value) is bool else value is None, sorted(set(names))])
 
 
 def _kind(call: Call) -> str:

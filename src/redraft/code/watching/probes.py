@@ -12,6 +12,8 @@ from typing import Any
 seen: set[str] = set()
 compared: dict[str, tuple[Any, Any]] = {}
 """For each comparison, two operands that it met: of numbers, the nearest that were not equal."""
+lengths: set[int] = set()
+"""Those of the first few lists that were sliced."""
 collectors: dict[int, set[str]] = {}
 
 _previous: dict[str, Any] = {}
@@ -49,7 +51,7 @@ def release(marks: set[str]) -> set[str]:
 def install() -> None:
     """Gives instrumented code the names that it calls. No source can spell them, so none is hidden."""
     probes = {"@see": seen.add, "@done": _done, "@truth": _truth, "@operand": _operand, "@empty": _empty}
-    vars(builtins).update(probes)
+    vars(builtins).update({**probes, "@sliced": _sliced})
 
 
 def instrument(tree: ast.Module, file: int, lines: list[int]) -> None:
@@ -59,6 +61,12 @@ def instrument(tree: ast.Module, file: int, lines: list[int]) -> None:
 
 def _done(name: str, value: Any) -> Any:
     seen.add(name)
+    return value
+
+
+def _sliced(value: Any) -> Any:
+    if type(value) in (list, tuple) and len(lengths) < 3:
+        lengths.add(len(value))
     return value
 
 
@@ -193,6 +201,12 @@ class _Probes(ast.NodeTransformer):
     def visit_Return(self, node: Any) -> Any:
         if node.value:
             node.value = self._call("@done", node, mark(self._file, node, "done"), self.visit(node.value))
+        return node
+
+    def visit_Subscript(self, node: Any) -> Any:
+        self.generic_visit(node)
+        if isinstance(node.slice, ast.Slice):
+            node.value = self._call("@sliced", node, node.value)
         return node
 
     def visit_Compare(self, node: Any) -> Any:

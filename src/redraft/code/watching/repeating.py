@@ -11,8 +11,8 @@ from contextlib import suppress
 from typing import Any
 
 from . import altering, probes, showing
-from .altering import Step, Undo
-from .calling import Arguments, Call, Observation
+from .altering import AGAIN, Step, Undo
+from .calling import WITHIN, Arguments, Call, Observation
 from .chance import Chance
 from .compiling import after_import
 from .encoding import Encoder, TooLarge, encode, unseen
@@ -42,7 +42,7 @@ class Repeater:
         """Takes the waiting out of a fork. Only the thread that forked is alive in it."""
         vars(time)["sleep"] = self._sleep
         after_import("asyncio", lambda module: vars(module.events).update(new_event_loop=hurried_loop))
-        if call.is_request and getattr(call.arguments["client"], "portal", None):
+        if call.is_request and getattr(call.arguments.get("client"), "portal", None):
             call.arguments["client"].portal = None
 
     def run(self, call: Call, steps: list[Step], seed: str, seconds: float) -> tuple[Record, bool]:
@@ -52,11 +52,16 @@ class Repeater:
         started = real.thread_time()
         try:
             with limit(seconds, imports=False):
+                loop = Loop()
                 for step in steps:
-                    altering.apply(call._replace(arguments=arguments), step, undo)
+                    if step == AGAIN:
+                        self._chance.pin(f"before {seed}", always=True)
+                        self._step(call, arguments, loop)
+                    else:
+                        altering.apply(call._replace(arguments=arguments), step, undo)
                 self._chance.pin(seed, always=True)
                 start = self._fingerprint(arguments)
-                record = self._observe(call, arguments)
+                record = self._observe(call, arguments, loop)
                 is_clean = self._fingerprint(arguments) == start and _leaves_no_trace(call, steps, record)
         except OutOfTime:
             record, is_clean = {"skipped": True, "slow": True}, False
@@ -70,13 +75,15 @@ class Repeater:
     def _fingerprint(self, arguments: Arguments) -> Any:
         return [glance(each, self._tree.is_own, private=True) for each in arguments.values()]
 
-    def _observe(self, call: Call, arguments: Arguments) -> Record:
+    def _observe(self, call: Call, arguments: Arguments, loop: Loop) -> Record:
         probes.compared.clear()
-        loop, self._slept = Loop(), 0.0
+        probes.lengths.clear()
+        self._slept = 0.0
         observation = Observation(call._replace(arguments=arguments), self._tree, self._taps)
         record = observation.finish(self._step(call, arguments, loop))
         record["effects"].update({"slept": encode(self._slept)} if self._slept else {})
         record["compared"] = list(_compared_pairs())
+        record["lengths"] = sorted(probes.lengths, reverse=True)
         with suppress(Exception):
             if loop.run_out_timers():
                 record["later"] = {name: glance(each, self._tree.is_own) for name, each in arguments.items()}
@@ -138,7 +145,8 @@ def _leaves_no_trace(call: Call, steps: list[Step], record: Record) -> bool:
     ending = record["steps"][0]
     if not record["effects"].keys() <= _HARMLESS or "timeout" in ending or "stopped" in ending:
         return False
-    if any(record["tables"].values()):
+    # What a closure keeps is not looked at.
+    if any(record["tables"].values()) or AGAIN in steps or WITHIN in call.entry:
         return False
     if call.is_request:
         return call.entry == "client:get" and not any(

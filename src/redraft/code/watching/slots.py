@@ -98,6 +98,8 @@ class Slots:
             yield from self._cells(slot)
         elif isinstance(value, Mapping) and hasattr(value, "copy"):
             yield from self._items(slot)
+        elif type(value) is list and slot.name in ("args", "argv") and all(type(v) is str for v in value):
+            yield from self._words(slot, 0)
         elif type(value) in (list, tuple):
             for at in sorted({0, len(value) - 1, len(value) // 2} if value else ()):
                 yield slot.part(["item", at], slot.name, value[at])
@@ -111,6 +113,21 @@ class Slots:
                 yield slot.part(["attribute", name], name, getattr(held, "_wrapped", held), options=())
         elif type(value).__module__ != "builtins" or (isinstance(value, type) and self._tree.is_own(value)):
             yield from self._attributes(slot)
+
+    def of_command(self, slot: Slot, first: int) -> Iterator[Slot]:
+        return in_turn(map(self.within, self._words(slot, first)))
+
+    def _words(self, slot: Slot, first: int) -> Iterator[Slot]:
+        """Yields the values of a command line from `first` on, and the options that it lacks."""
+        words = list(map(str, slot.value))
+        for at in range(first, min(len(words), first + _MOST_KEYS)):
+            if not words[at].startswith("-"):
+                flag = words[at - 1] if at and words[at - 1].startswith("--") else slot.name
+                yield slot.part(["item", at], _option_name(flag), slot.value[at])
+        lacking = [flag for flag in self._hints["flags"] if flag not in words]
+        for flag in sorted(lacking, key=lambda flag: _option_name(flag) not in self._stakes)[:5]:
+            options = tuple(f"[*old, {flag!r}{value}]" for value in ("", ", '0'", ", '1'", ", '2'"))
+            yield Slot(slot.path, _option_name(flag), options=options, standing=DOUBTFUL)
 
     def _nearest_first(self, names: Iterable[Any]) -> list[Any]:
         plain = [name for name in islice(names, 200) if type(name) in (str, int)]
@@ -230,6 +247,10 @@ class Slots:
                     declared[name] = f"{annotation} | None" if each.default is None else annotation
             declared.update({name: str(each) for name, each in getattr(base, "__annotations__", {}).items()})
         return parameters, declared
+
+
+def _option_name(flag: str) -> str:
+    return flag.lstrip("-").replace("-", "_")
 
 
 def _is_mock(value: Any) -> bool:

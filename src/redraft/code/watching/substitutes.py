@@ -34,6 +34,7 @@ class Substitutes:
     def __init__(self, hints: dict[str, Any], compared: list[list[Any]]) -> None:
         """`compared` has the pairs of numbers or texts that the changed code compared in the real call."""
         self._numbers, self._texts, self._compared = hints["numbers"], hints["texts"], compared
+        self._rounds = hints["rounds"]
 
     def of(self, value: Any, beside: list[Any]) -> Iterator[str]:
         """Yields the likeliest to tell first. `beside` are the other values of the call."""
@@ -64,7 +65,21 @@ class Substitutes:
         bounds = [*met, *self._numbers[:5]]
         near = [each + step for each in bounds for step in (0, 1, -1)]
         fractions = [] if isinstance(value, int) else [float(value) + 0.5, float(value) + 0.005]
-        options = [*met, 0, *near, *moved[:4], *others[:3], value + 1, 1, *fractions, value * 10 + 7]
+        halves = _halves(value) if self._rounds else ()
+        options = [
+            *met,
+            0,
+            *halves[:2],
+            *near[:3],
+            *halves[2:],
+            *near[3:],
+            *moved[:4],
+            *others[:3],
+            value + 1,
+            1,
+            *fractions,
+            value * 10 + 7,
+        ]
         # Most numbers count something, so one is made negative only where the code looks for that.
         is_signed = value < 0 or any(each <= 0 for each in met)
         for number in options:
@@ -128,6 +143,13 @@ class Substitutes:
             yield from map(repr, self._texts[:2])
         elif "1" in values:
             yield from (repr(int(each)) for each in self._numbers[:2])
+
+
+def _halves(value: Any) -> tuple[float, ...]:
+    """Returns amounts that ways of rounding disagree on. A fraction of one stays one."""
+    if isinstance(value, int):
+        return value + 1, 5, 25, 50, 1005
+    return (0.125, 0.5, 0.005) if 0 < value < 1 else (2.5, 10.125, 2.675, 1234.999)
 
 
 def _spelt(number: Any, like: Any) -> str:

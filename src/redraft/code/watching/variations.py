@@ -11,41 +11,54 @@ from types import ModuleType
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from . import databases, showing
-from .altering import DROP, ENVIRONMENT, ROWS, ZONE, Step
-from .calling import Call
-from .loading import Tree
+from . import databases, programs, showing
+from .altering import AGAIN, DROP, ENVIRONMENT, ROWS, ZONE, Step
+from .boundaries import Boundaries
+from .calling import PROCESS, Call
+from .loading import Record, Tree
 from .slots import FIELDS_OF_A_REQUEST, Slot, Slots, admits_none, choices, in_turn
 from .spelling import ALLOWED, DOUBTFUL, WILD, ZONES
 from .substitutes import DAYS, Substitutes
 
-_MOST_SLOTS = 80
+_MOST_SLOTS, _MOST_AGAIN, _MOST_ON_BOUNDARIES = 80, 3, 10
 _FRAMEWORK_TABLES = re.compile(r"django_|auth_permission|alembic_")
 # A slot that the changed statements do not name gets so many times fewer turns.
 _SLOWER = 2.5
 
 
 class Survey:
-    def __init__(self, call: Call, tree: Tree, hints: dict[str, Any], compared: list[list[Any]]) -> None:
-        self._call, self._hints = call, hints
-        self._substitutes = Substitutes(hints, compared)
+    def __init__(self, call: Call, tree: Tree, hints: dict[str, Any], record: Record) -> None:
+        """`record` is that of the call as it is."""
+        self._call, self._hints, self._lengths = call, hints, record["lengths"]
+        self._substitutes = Substitutes(hints, record["compared"])
         self._slots = Slots(tree, hints, self._substitutes, is_request=call.is_request)
         self._reads = set(hints["reads"])
 
-    def steps(self) -> list[Step]:
+    def variations(self, *, again: bool) -> list[list[Step]]:
         """Takes the slots in turn, so that a short list still tries each."""
         given = self._of_request() if self._call.is_request else self._of_arguments()
         slots = list(islice(in_turn([*given, *self._of_surroundings()]), _MOST_SLOTS))
         beside = [slot.value for slot in slots]
+        stakes = set(self._hints["stakes"])
+        ranked = list(self._on_boundaries(Boundaries(slots, stakes, self._lengths), again))
         slots += islice(in_turn(self._of_databases()), _MOST_SLOTS)
         if self._hints["minds_time"]:
             slots.insert(0, Slot([ZONE], "", options=ZONES))
-        ranked = []
         for order, slot in enumerate(slots):
-            pace = 1 if slot.name.lstrip("_") in self._hints["stakes"] or not slot.name else _SLOWER
+            pace = 1 if slot.name.lstrip("_") in stakes or not slot.name else _SLOWER
             for turn, step in enumerate(self._steps_of(slot, beside), 1):
-                ranked.append((turn * pace, order, step))
-        return [step for *_, step in sorted(ranked, key=lambda each: each[:2])]
+                ranked.append((turn * pace, order, [step]))
+                if again and turn <= _MOST_AGAIN and step["path"][0] in self._call.arguments:
+                    ranked.append((1.4 * turn * pace, order, [AGAIN, step]))
+        return [steps for *_, steps in sorted(ranked, key=lambda each: each[:2])]
+
+    def _on_boundaries(self, boundaries: Boundaries, again: bool) -> Iterator[tuple[float, int, list[Step]]]:
+        sources = [boundaries.at_the_data(), boundaries.at_the_count()]
+        if again:
+            sources.append([AGAIN, *steps] for steps in ([], *boundaries.next_to_itself()))
+        for source in sources:
+            for turn, steps in enumerate(islice(source, _MOST_ON_BOUNDARIES)):
+                yield 1 + turn / 2, _MOST_SLOTS, steps
 
     def _steps_of(self, slot: Slot, beside: list[Any]) -> Iterator[Step]:
         values, standing = self._values_of(slot, beside)
@@ -97,6 +110,10 @@ class Survey:
 
     def _of_request(self) -> Iterator[Iterator[Slot]]:
         given = self._call.arguments
+        if self._call.entry == PROCESS:
+            command = given["command"]
+            yield self._slots.of_command(Slot(["command"], "", command), programs.first_argument(command))
+            return
         if "url" in given:
             yield self._of_url(str(given["url"]))
         for name in (*FIELDS_OF_A_REQUEST, "headers", "args", "input"):
@@ -106,9 +123,6 @@ class Survey:
 
     def _of_client(self) -> Iterator[Slot]:
         given = self._call.arguments
-        if type(given.get("args")) is list:
-            flags = [each for each in self._hints["texts"] if re.fullmatch(r"--[\w-]+", each)]
-            yield Slot(["args"], "", options=tuple(f"old + [{each!r}]" for each in flags))
         # Without its cookies, a client is no longer signed in.
         for name in ("cookies", "_cookies"):
             if getattr(given["client"], name, None):

@@ -99,7 +99,7 @@ class Watcher:
         self._chance.install()
         passwords.install()
         if plan.get("sees_calls", True):
-            clients.install(self.enter, self._tree.is_test)
+            clients.install(self.enter, self._tree)
         vars(builtins).update({"@enter": self._enter_function, "@returns": self._returns})
 
     def begin(self, test: str) -> None:
@@ -136,6 +136,9 @@ class Watcher:
 
     def _enter_function(self, entry: str) -> Any:
         if self._is_busy or entry in self._open or self._test is None:
+            return _UNWATCHED
+        # A factory's view answers to its requests, whatever form it hands its framework.
+        if calling.WITHIN in entry and any(each.startswith("client:") for each in list(self._open)):
             return _UNWATCHED
         frame = sys._getframe(1)
         generates = bool(frame.f_code.co_flags & _GENERATES)

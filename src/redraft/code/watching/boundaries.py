@@ -1,0 +1,113 @@
+"""Puts a call's values right on the lines that its data draws: at a stored value, or at the end of a list."""
+
+from __future__ import annotations
+
+import datetime
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import combinations, islice
+from typing import Any
+
+from . import databases
+from .altering import Step
+from .slots import Slot
+from .spelling import DOUBTFUL
+
+_MOST_BOUNDS, _MOST_PAIRS = 4, 2
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+class Boundaries:
+    def __init__(self, slots: list[Slot], stakes: set[str], lengths: list[int]) -> None:
+        """`slots` are the call's own. `lengths` are those of the lists that the changed code sliced."""
+        self._slots = [slot for slot in slots if slot.options is None and _measure(slot.value) is not None]
+        self._slots.sort(key=lambda slot: slot.name not in stakes)
+        self._counts = list(lengths)
+        self._stored: list[Any] = []
+        for connection in databases.connections()[:2]:
+            for names, rows in databases.tables(connection).values():
+                columns = [at for at, name in enumerate(names) if name in stakes and not name.endswith("id")]
+                self._stored += [row[at] for row in islice(rows.values(), 2) for at in columns]
+                self._counts += [len(rows)] if columns and rows else []
+
+    def at_the_data(self) -> Iterator[list[Step]]:
+        """Yields variations that meet what the rows and the lists hold now."""
+        for low, high in self._spans():
+            for bound in self._bounds(low):
+                yield from _moved(low, high, start=bound)
+                yield from _moved(low, high, end=bound)
+        for slot in self._slots[:4]:
+            for bound in self._bounds(slot):
+                yield [_step(slot, bound)]
+
+    def at_the_count(self) -> Iterator[list[Step]]:
+        """Yields variations that just use up a list: one page of all, and the last of pages of one."""
+        whole = [slot for slot in self._slots if type(_measure(slot.value)) is int][:3]
+        for count in list(dict.fromkeys(self._counts))[:2]:
+            for slot in whole:
+                yield [_step(slot, count)]
+                for other in whole:
+                    if other is not slot:
+                        yield [_step(slot, count), _step(other, 1)]
+
+    def next_to_itself(self) -> Iterator[list[Step]]:
+        """Yields the spans that touch the call's own, for a second call to ask for."""
+        for low, high in self._spans():
+            yield from _moved(low, high, start=_measure(high.value))
+            yield from _moved(low, high, end=_measure(low.value))
+
+    def _spans(self) -> list[tuple[Slot, Slot]]:
+        """Two values of a kind may be a start and an end, which must stay in their order."""
+        found = []
+        for one, other in combinations(self._slots[:6], 2):
+            with suppress(TypeError):
+                first, second = _measure(one.value), _measure(other.value)
+                if type(first) is type(second) and one.path[1:-1] == other.path[1:-1] and first != second:
+                    found.append((one, other) if first < second else (other, one))
+        return found[:_MOST_PAIRS]
+
+    def _bounds(self, slot: Slot) -> list[Any]:
+        own = _measure(slot.value)
+        alike = [each for each in map(_measure, self._stored) if type(each) is type(own)]
+        if isinstance(own, datetime.datetime):
+            # One that was read from the clock would be another moment in the next run.
+            alike = [each.replace(tzinfo=own.tzinfo) for each in alike if not each.microsecond]
+        return list(dict.fromkeys(alike))[:_MOST_BOUNDS]
+
+
+def _measure(value: Any) -> Any:
+    """Returns the number or the moment that a value is or spells, or else None."""
+    if type(value) in (int, float, datetime.date, datetime.datetime):
+        return value if value == value and value not in (float("inf"), float("-inf")) else None
+    if type(value) is str and re.fullmatch(r"[0-9]{1,12}", value):
+        return int(value)
+    if type(value) is str and _DATE.match(value):
+        with suppress(ValueError):
+            return (datetime.date if len(value) == 10 else datetime.datetime).fromisoformat(value)
+    return None
+
+
+def _moved(low: Slot, high: Slot, *, start: Any = None, end: Any = None) -> Iterator[list[Step]]:
+    """Yields the span with its length kept, unless that takes it below zero."""
+    length = _measure(high.value) - _measure(low.value)
+    with suppress(OverflowError):
+        start = end - length if start is None else start
+        if isinstance(start, datetime.date) or start >= 0:
+            yield [_step(low, start), _step(high, start + length)]
+
+
+def _step(slot: Slot, measure: Any) -> Step:
+    """Writes the measure in the form that the slot's value has."""
+    if type(slot.value) is not str:
+        value = repr(measure)
+        if isinstance(measure, datetime.date):
+            has_time = isinstance(measure, datetime.datetime)
+            fields = (*measure.timetuple()[:6], getattr(measure, "microsecond", 0))
+            value = f"old.replace{fields if has_time else fields[:3]}"
+    elif isinstance(measure, datetime.datetime):
+        precision = "minutes" if slot.value[16:17] != ":" else "auto"
+        value = repr(measure.isoformat(slot.value[10], precision))
+    else:
+        value = repr(str(measure))
+    return {"path": slot.path, "value": value, "standing": max(slot.standing, DOUBTFUL)}
