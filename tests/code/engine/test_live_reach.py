@@ -137,3 +137,11 @@ def test_what_a_changed_template_reads_is_varied(tag, cause):
     base = {"app.py": code, "test_app.py": tests, "label.txt": "{{ (line.grams / 10)|round|int }}"}
     changed(base, {"label.txt": "{{ " + tag + " }}"})
     assert redraft.review().cause == cause
+
+
+def test_a_template_may_change_with_its_test():
+    code = "def greet(name):\n    return open('hello.txt').read().format(name)\n"
+    tests = "from app import greet\n\n\ndef test_greets():\n    assert greet('Ann') == 'Hi Ann'\n"
+    base = {"app.py": code, "test_app.py": tests, "hello.txt": "Hi {}"}
+    changed(base, {"hello.txt": "Hello {}", "test_app.py": tests.replace("Hi", "Hello")})
+    assert redraft.review().cause is None

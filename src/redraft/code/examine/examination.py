@@ -12,7 +12,7 @@ from redraft.code.examine.bending import Bending, Shown
 from redraft.code.examine.confirming import Confirming
 from redraft.code.examine.counting import Counting
 from redraft.code.examine.lab import Clock, Drafts, Intent, Lab
-from redraft.code.examine.others import weigh_others
+from redraft.code.examine.others import is_asked_for, weigh_others
 from redraft.code.examine.probes import crediting
 from redraft.code.examine.probes.comparing import Probing
 from redraft.code.examine.renames import Renames
@@ -65,7 +65,7 @@ class _Stages:
         found.excused = frozenset(shown.excused)
         if can_run:
             await self._probing.run(found.example)
-        found.seen = await self._compare()
+        found.seen = self._without_meant_files(await self._compare(), shown)
         if not self._intent.drafts:
             found.seen = replace(
                 found.seen, changes=tuple(map(Renames(self._sides).followed, found.seen.changes))
@@ -155,14 +155,25 @@ class _Stages:
             files = f"{testing.not_run} other {'file' if testing.not_run == 1 else 'files'} of tests"
             found.remarks.append(f"Not run: {files}, far from the change. `--tests .` runs them all.")
 
-    def _weigh_files(self, shown: Shown) -> None:
-        found, sides, testing = self._found, self._sides, self._testing
-        watched = self._probing.beside(testing.watched())[NEW]
+    def _opened(self, shown: Shown) -> tuple[dict[str, set[str]], list[str]]:
+        """Returns the passing tests that opened each file, and the files that a test lets differ."""
+        watched = self._probing.beside(self._testing.watched())[NEW]
         opened = {
             path: set(tests) & watched.passed for path, tests in self._comparing.opened(watched).items()
         }
         stating = {label + key for key in shown.stating for label in ("", EDITED)}
-        stated = [path for path, tests in opened.items() if tests & stating]
+        return opened, [path for path, tests in opened.items() if tests & stating]
+
+    def _without_meant_files(self, seen: Examination, shown: Shown) -> Examination:
+        """Drops the differences that are owed to a template or a file of data that was meant to differ."""
+        differing = [c for c in seen.changes if c.path in self._sides.others and c.difference and not c.crash]
+        stated = self._opened(shown)[1] if differing else []
+        meant = [c for c in differing if c.path in stated or is_asked_for(self._sides, self._intent, c.path)]
+        return replace(seen, changes=tuple(change for change in seen.changes if change not in meant))
+
+    def _weigh_files(self, shown: Shown) -> None:
+        found, sides, testing = self._found, self._sides, self._testing
+        opened, stated = self._opened(shown)
         others = weigh_others(sides, self._intent, opened, testing.new.commands, stated)
         found.covered, found.listed = others.covered, others.listed
         moved = {

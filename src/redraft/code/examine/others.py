@@ -57,6 +57,15 @@ def weigh_others(
     return found
 
 
+def is_asked_for(sides: Sides, intent: Intent, path: str) -> bool:
+    """Says whether the request names a file, or each of the values that changed in it."""
+    if intent.asked.scope.keeps_behaviour:
+        return False
+    old, new = (_text(sides, side, path) or "" for side in (OLD, NEW))
+    names_its_values = bool(changed_values(path, old, new)) and not _unasked(path, old, new, intent)
+    return names_its_values or bool(intent.asked.quotes(posixpath.basename(path)))
+
+
 def _covering(intent: Intent, commands: Mapping[str, Finding]) -> str:
     """Names what has passed that may have run files of any language."""
     for command, finding in commands.items():
