@@ -3,6 +3,7 @@
 import pytest
 
 import redraft
+from redraft.code.engine import live_judging
 from tests.code.engine.test_live import reviewed, told
 from tests.support.repositories import changed
 
@@ -145,3 +146,32 @@ def test_a_template_may_change_with_its_test():
     base = {"app.py": code, "test_app.py": tests, "hello.txt": "Hi {}"}
     changed(base, {"hello.txt": "Hello {}", "test_app.py": tests.replace("Hi", "Hello")})
     assert redraft.review().cause is None
+
+
+def test_an_attribute_that_lost_its_guard_is_tried_as_none():
+    code = """
+        import jinja2
+
+        def describe(error):
+            return f"{error.name or 'a template'}: {error.message}"
+    """
+    tests = """
+        import jinja2
+        from app import describe
+
+        def test_describes():
+            error = jinja2.nodes.Name("page", "load")
+            error.message = "broken"
+            assert describe(error) == "page: broken"
+    """
+    assert "error.name = None" in told(reviewed(code, tests, " or 'a template'", ""))
+
+
+def test_a_call_that_cannot_be_judged_leaves_its_edit_untested(monkeypatch):
+    judge = live_judging.judge
+
+    def failing(old, new, case, *args, **options):
+        return {}["value"] if case.varied else judge(old, new, case, *args, **options)
+
+    monkeypatch.setattr(live_judging, "judge", failing)
+    assert reviewed(CLOSURE, CLOSURE_TESTS, "seen.add(name)", "seen.update([name])").cause == "untested"

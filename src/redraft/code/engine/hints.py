@@ -41,6 +41,7 @@ def hints(watch: Watch, readers: list[Place]) -> dict[str, Any]:
         **_of_values(changed, near),
         "flags": _flags(watch),
         "rounds": _rounds(changed),
+        "unguarded": sorted(_unguarded(watch)),
         **_of_failures(near),
         "required": sorted(_required(_nodes(watch.places[OLD].values()))),
         "parameters": {watch.key_in_base(place): _declared(place) for place in watch.callable(OLD)},
@@ -163,11 +164,23 @@ def _looked_up(node: ast.AST) -> str | None:
 
 def _nullable(nodes: Iterable[ast.AST]) -> set[str]:
     """Names what either version tests for None or gives a default with `or`, and so provides for."""
+    tested = _provided_for(nodes)
+    return {name for value in tested if (name := getattr(value, "id", None) or _looked_up(value))}
+
+
+def _unguarded(watch: Watch) -> set[str]:
+    """Names the public attributes for which the earlier version provided for None, and the new does not."""
+    old, new = (_nodes(watch.near[side].values()) for side in (OLD, NEW))
+    guarded = {each.attr for each in _provided_for(old) if isinstance(each, ast.Attribute)}
+    still = {each.attr for each in _provided_for(new) if isinstance(each, ast.Attribute)}
+    return {name for name in guarded - still if not name.startswith("_")}
+
+
+def _provided_for(nodes: Iterable[ast.AST]) -> list[ast.expr]:
     parts = [part for each in nodes for part in walk(each)]
     tested = [value for each in parts if isinstance(each, ast.stmt) for value in tested_for_none(each)]
     choices = [each for each in parts if isinstance(each, ast.BoolOp) and isinstance(each.op, ast.Or)]
-    tested += [each.values[0] for each in choices]
-    return {name for value in tested if (name := getattr(value, "id", None) or _looked_up(value))}
+    return tested + [each.values[0] for each in choices]
 
 
 def _declared(place: Place) -> dict[str, str]:

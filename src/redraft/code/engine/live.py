@@ -10,6 +10,7 @@ from typing import Any
 from redraft.code.engine import live_judging, noise, planning
 from redraft.code.engine.jobs import Seen
 from redraft.code.engine.judging import Trial, order_of
+from redraft.code.engine.parting import Parting
 from redraft.code.engine.reach import NEW, OLD, SIDES, Reach
 from redraft.code.engine.watch import Watch
 from redraft.code.engine.watched import MALFORMED, CallKey, Record, RunTests, Sightings, Watched
@@ -107,7 +108,12 @@ class Live:
         trial = LiveTrial(case, Seen(old, marks[OLD]), Seen(new, marks[NEW]), touched, key=key)
         order = order_of([reach.edit.old.part for reach in touched if reach.edit.old])
         passed = key.test in self._watched[OLD].passed
-        trial.outcome, trial.parting = live_judging.judge(old, new, case, order, test_passed=passed)
+        try:
+            trial.outcome, trial.parting = live_judging.judge(old, new, case, order, test_passed=passed)
+        except MALFORMED:
+            # The other calls must not clear an edit while this one could not be read.
+            trial.outcome = "unconfirmed"
+            trial.parting = Parting("has one outcome", "has one that could not be set beside it")
         trial.length = len(case.lines)
         if trial.outcome in _TELLING and key.entry == PROCESS:
             trial.touched = touched or self._run_by_a_child(key.test, case.lines[-1])

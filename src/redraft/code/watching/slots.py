@@ -224,7 +224,10 @@ class Slots:
                 continue
             if not is_rebuilt and (plain in parameters or kinds & _OPEN_TO_ANY_VALUE):
                 kind = declared.get(plain, "")
-                yield slot.part(["attribute", name], name, value, kind=kind, may_be_none=admits_none(kind))
+                may_be_none = admits_none(kind) or (not kind and name in self._hints["unguarded"])
+                yield slot.part(["attribute", name], name, value, kind=kind, may_be_none=may_be_none)
+            elif name in self._hints["unguarded"] and not self._tree.is_own(type(holder)):
+                yield slot.part(["attribute", name], name, value, options=("None",), standing=DOUBTFUL)
             elif self._leads_on(value, is_rebuilt):
                 yield slot.part(["attribute", name], name, value, options=())
 
