@@ -175,3 +175,25 @@ def test_a_call_that_cannot_be_judged_leaves_its_edit_untested(monkeypatch):
 
     monkeypatch.setattr(live_judging, "judge", failing)
     assert reviewed(CLOSURE, CLOSURE_TESTS, "seen.add(name)", "seen.update([name])").cause == "untested"
+
+
+def test_a_lazy_value_is_not_woken_by_being_recorded():
+    code = """
+        class Later:
+            def __init__(self, work):
+                self.work = work
+
+            def __repr__(self):
+                return repr(self.work())
+
+        def twice(later):
+            return later.work() * 2
+    """
+    tests = """
+        from app import Later, twice
+
+        def test_twice():
+            left = [1, 2, 3]
+            assert twice(Later(lambda: left.pop())) == 6 and left == [1, 2]
+    """
+    assert reviewed(code, tests, "later.work() * 2", "2 * later.work()").tests_passed == 1

@@ -13,12 +13,13 @@ import re
 import sys
 import tempfile
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from pathlib import PurePath
 from types import BuiltinFunctionType, FunctionType, SimpleNamespace
 from typing import Any
 
+from .glancing import attributes
 from .spelling import Names
 
 _MOST_PARTS = 600
@@ -147,6 +148,8 @@ class Writer:
 
     def _by_repr(self, value: Any, kind: Any) -> str:
         """For `Decimal('1.5')`, `datetime.date(2024, 1, 2)` and `<Version('1.0')>`."""
+        if any(map(_is_lazy, attributes(value).values())):
+            raise Unwritable
         text = repr(value).removeprefix("<").removesuffix(">")
         if kind.__module__ in _SPEAK_FOR_THEMSELVES and text.startswith(f"{kind.__module__}."):
             home = kind.__module__
@@ -175,6 +178,11 @@ class Writer:
                 with open(file, "rb") as opened:
                     self.set_up.append(f"{path}({each!r}).write_bytes({self.write(opened.read(20_000))})")
         return repr(name) if isinstance(value, str) else f"{path}({name!r})"
+
+
+def _is_lazy(held: Any) -> bool:
+    """Printing an object that holds work to do may do that work, behind its test's back."""
+    return issubclass(type(held), Iterator) or (callable(held) and not issubclass(type(held), type))
 
 
 @lru_cache(maxsize=32)
