@@ -95,3 +95,11 @@ def test_a_quotation_of_a_time_and_its_offset_does_for_a_formula(time, holds):
         bool(facts_that_stand(SALIDA, after, "same", "a las 8:15, y hay que llegar diez minutos"))
         is not holds
     )
+
+
+@pytest.mark.parametrize(("short", "full"), [("Thurs", "Thursday"), ("Fri", "Friday"), ("Tue", "Tuesday")])
+def test_a_weekday_beside_its_date_may_be_written_out_but_not_changed(short, full):
+    notes = f"shoot moved from Weds 12 May to {short} 13 May bc of tides"
+    email = "The shoot has moved to {} 13 May because of the tides."
+    assert not facts_that_stand(notes, email.format(full), "same", f"{short} 13 May")
+    assert facts_that_stand(notes, email.format("Monday"), "same", f"{short} 13 May")

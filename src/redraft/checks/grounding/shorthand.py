@@ -39,15 +39,15 @@ class Dated(NamedTuple):
 def is_written_out(fact: Fact, notes: str, language: str) -> bool:
     """Whether the fact is the full form of something that the notes abbreviate."""
     if fact.kind == "name":
-        return _has_name(fact.written, notes)
+        # A weekday or a month beside a date is read as a name, and must be the one that it replaced.
+        replaced = " ".join(fact.replaces) or notes
+        return _has_name(fact.written, notes) or _has_calendar_names(fact.written, replaced, language)
     if fact.kind == "number":
         return _has_measure(fact, notes) or _has_time(fact.written, notes, language)
     if fact.kind != "date":
         return False
-    if not re.search(r"\d", fact.written) and (named := calendar_names(f"on {fact.written}", language)):
-        return len(named) == len(fact.written.split()) and all(
-            name.meaning in _calendar_meanings(notes, language) for name in named
-        )
+    if _has_calendar_names(fact.written, notes, language):
+        return True
     return _has_days(fact.written, notes, language) or _has_time(fact.written, notes, language)
 
 
@@ -123,6 +123,14 @@ def _months(short: str, language: str) -> set[int]:
 def _calendar_meanings(notes: str, language: str) -> set[tuple[bool, int]]:
     meanings = {(True, dated.day.month) for dated in days_in(notes, language)}
     return meanings.union(*(_meanings(word, language) for word in re.findall(_WORD, notes)))
+
+
+def _has_calendar_names(written: str, notes: str, language: str) -> bool:
+    """Whether it consists of weekdays and months that the notes abbreviate."""
+    named = calendar_names(f"on {written}", language)
+    if not named or len(named) != len(written.split()):
+        return False
+    return all(name.meaning in _calendar_meanings(notes, language) for name in named)
 
 
 def _has_days(written: str, notes: str, language: str) -> bool:
