@@ -29,9 +29,29 @@ def blame(trials: Sequence[Trial], outcome: str, reaches: Sequence[Reach]) -> di
         # A changed caller answers for itself too, or a requested change would hide any harm to it.
         callers = {r.edit.place.key for r in candidates if r.edit.public and r is not culprit} & culprit.users
         callers = callers if culprit.edit.public and not culprit.edit.place.part.owner else set()
-        left = [t for t in left if culprit not in t.touched or t.case.entry in callers]
+        unexplained = _beyond_side_effects(blamed[culprit])
+        left = [t for t in left if culprit not in t.touched or t.case.entry in callers or t in unexplained]
         blamed[culprit] = [t for t in blamed[culprit] if t not in left] or blamed[culprit]
     return blamed
+
+
+def _beyond_side_effects(trials: Sequence[Trial]) -> list[Trial]:
+    """An edit that by itself changes only a side effect, such as a warning, explains no other result."""
+    alone = [trial for trial in trials if len(trial.touched) == 1]
+    if not alone or any(_gives_another_value(trial) or _leaves_another_state(trial) for trial in alone):
+        return []
+    return [trial for trial in trials if trial not in alone and _gives_another_value(trial)]
+
+
+def _gives_another_value(trial: Trial) -> bool:
+    old, new = (
+        [step.get("value") for step in seen.record.get("steps", ())] for seen in (trial.old, trial.new)
+    )
+    return repr(old) != repr(new)
+
+
+def _leaves_another_state(trial: Trial) -> bool:
+    return any(trial.old.record.get(facet) != trial.new.record.get(facet) for facet in ("state", "globals"))
 
 
 def _raised_in(trial: Trial, reach: Reach) -> bool:
