@@ -34,7 +34,11 @@ def graph_of(model=None, **options):
 
 def timeless(data):
     if isinstance(data, dict):
-        return {key: timeless(item) for key, item in data.items() if key not in ("id", "created", "seconds")}
+        return {
+            key: timeless(item)
+            for key, item in data.items()
+            if key not in ("id", "created", "seconds", "command")
+        }
     return [timeless(item) for item in data] if isinstance(data, list) else data
 
 

@@ -148,7 +148,7 @@ def test_commands_that_need_another_project_or_host_at_least_parse():
             lines += re.findall(r'(?:^|run: |"command": ")(redraft \w(?:[^\n"]|(?<= )"[^"]*")*)', text, re.M)
             if language == "json" and (servers := json.loads(text).get("mcpServers")):
                 lines.append(shlex.join([servers["redraft"]["command"], *servers["redraft"]["args"]]))
-    assert len(lines) == 8
+    assert len(lines) == 9
     for _, command, *words in map(shlex.split, lines):
         known[f"redraft {command}"].make_context(command, words)
 
