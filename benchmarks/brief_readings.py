@@ -7,10 +7,10 @@ import argparse
 import asyncio
 from collections import Counter
 
+from redraft.brief.request.readings import rule_of
 from redraft.core.protocols import Step
 from redraft.core.record import Run
-from redraft.request.readings import rule_of
-from redraft.session import Session, models_from, opened_models
+from redraft.runs.session import Session, models_from, opened_models
 
 # Each with the rules that it gives. None at all is right where the number is subject matter.
 BRIEFS = {

@@ -13,10 +13,10 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from benchmarks.report import Figures
-from redraft.api import finish
+from redraft.api.running import finish
 from redraft.core.errors import ModelError
 from redraft.core.protocols import Event
-from redraft.session import Session
+from redraft.runs.session import Session
 from tests.support.loopback import Loopback, Received, Response, chunk, error
 
 FAILURE_RATE = 0.3

@@ -5,7 +5,7 @@ from collections import Counter
 from functools import cache
 
 from benchmarks.report import Figures
-from redraft.experiments import statistics
+from redraft.runs.eval import statistics
 
 TRIALS = 2000
 SIZES = (16, 40, 100, 400)

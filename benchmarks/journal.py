@@ -16,7 +16,7 @@ from pathlib import Path
 from benchmarks.report import Figures
 from redraft.core.protocols import Event
 from redraft.core.task import Document, Task
-from redraft.store import Journal, Recorder
+from redraft.runs.journal import Journal, Recorder
 from tests.support import saved_runs
 
 RUNS, SAVED_RUNS, LISTINGS = 100_000, 200, 7

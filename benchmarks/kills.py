@@ -19,7 +19,7 @@ from pathlib import Path
 from benchmarks.report import Figures
 from redraft.core.record import Run
 from redraft.frontends.cli import status_of
-from redraft.store import Journal
+from redraft.runs.journal import Journal
 from tests.support import journeys
 from tests.support.loopback import Loopback
 

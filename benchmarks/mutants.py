@@ -130,7 +130,7 @@ def weigh(code: str, edited: str, recipe: str | Path) -> dict:
 def untimed() -> Path:
     recipe = Path(tempfile.mkdtemp(), "untimed.toml")
     atexit.register(shutil.rmtree, recipe.parent)
-    usual = Path(redraft.__file__).with_name("recipes").joinpath("code.toml").read_text(encoding="utf-8")
+    usual = (Path(redraft.__file__).parent / "loop/recipes/code.toml").read_text(encoding="utf-8")
     recipe.write_text(usual.replace('"speed", ', ""), encoding="utf-8")
     return recipe
 

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from redraft.models import entailment
-from redraft.prose.meaning.reading import Odds
+from redraft.models.entailment.reader import Odds
 
 
 class Remembering:

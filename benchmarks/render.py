@@ -10,9 +10,9 @@ from rich.console import Console
 from benchmarks.report import Figures
 from redraft.core.evidence import Decision
 from redraft.core.record import Run
-from redraft.views.html import page
-from redraft.views.markdown import markdown
-from redraft.views.terminal import print_receipt
+from redraft.report.html import page
+from redraft.report.markdown import markdown
+from redraft.report.terminal import print_receipt
 from tests.views.samples import revision, run_of, version
 
 WORDS = 20_000

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from benchmarks.report import Figures
-from redraft.replies import Unreadable
+from redraft.loop.replies import Unreadable
 from tests.support.hostile_replies import READERS, SHAPES, hostile
 
 SMALL, LARGE = 500_000, 5_000_000

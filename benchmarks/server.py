@@ -10,7 +10,7 @@ from pathlib import Path
 import openai
 
 from benchmarks.report import Figures
-from redraft.store import Journal
+from redraft.runs.journal import Journal
 from tests.support.loopback import PROSE, Loopback
 from tests.support.served import Served, chat, command
 

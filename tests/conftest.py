@@ -3,8 +3,8 @@ import os
 import pytest
 
 from redraft.files import masking
-from redraft.languages.python import parsing
 from redraft.models import entailment
+from redraft.text.python import parsing
 from tests.support.entailment import StandIn
 
 # For fixtures of a wider scope, which are set up before `stand_in`.

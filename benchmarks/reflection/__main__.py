@@ -17,9 +17,9 @@ from benchmarks.reflection.replay import Replaying
 from benchmarks.reflection.tasks import SETS, TaskSet, rows_of, task_set
 from benchmarks.report import Figures
 from redraft import RedraftError
-from redraft.experiments.evaluation import evaluated
-from redraft.experiments.status import BatchStatus
-from redraft.session import models_from
+from redraft.runs.batch.status import BatchStatus
+from redraft.runs.eval.evaluation import evaluated
+from redraft.runs.session import models_from
 
 # Once every check passes, no check can choose among further drafts, so `best-of` stops there.
 ARMS = ["single", "classic", "gated", "best-of,stop-on-pass,name=best-of"]

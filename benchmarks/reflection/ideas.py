@@ -18,17 +18,17 @@ from benchmarks import served
 from benchmarks.reflection.replay import Replaying
 from benchmarks.reflection.tasks import rows_of, task_set
 from benchmarks.reflection.trace import values_along
-from redraft import recipes, regions
-from redraft.actions import ACTIONS, prompt
 from redraft.core import history
 from redraft.core.calls import Message, Reply, Request
 from redraft.core.protocols import Step
 from redraft.core.quoting import bulleted, join
 from redraft.core.record import Run, progressed
-from redraft.experiments.evaluation import evaluated
-from redraft.experiments.status import BatchStatus
+from redraft.loop import recipes, regions
+from redraft.loop.actions import ACTIONS, prompt
+from redraft.loop.replies import Unreadable, read_code
 from redraft.models.local import LocalModel
-from redraft.replies import Unreadable, read_code
+from redraft.runs.batch.status import BatchStatus
+from redraft.runs.eval.evaluation import evaluated
 
 BUGS, SEEDS = 20, (11, 21)
 FIX = "Fix the code so that these cases come out right. Fix the cause: never special-case a test."

@@ -6,9 +6,9 @@ from benchmarks.reflection.tasks import rows_of
 from benchmarks.report import Figures
 from redraft.core.history import incumbent, restorations
 from redraft.core.record import Run
-from redraft.experiments.outcomes import Outcomes
-from redraft.experiments.report import TaskOutcome, compared, report
-from redraft.experiments.statistics import wilson
+from redraft.runs.eval.outcomes import Outcomes
+from redraft.runs.eval.report import TaskOutcome, compared, report
+from redraft.runs.eval.statistics import wilson
 
 
 class Outcome(TaskOutcome):

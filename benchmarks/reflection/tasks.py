@@ -9,8 +9,8 @@ from typing import Any
 
 from benchmarks import mutants, quixbugs
 from benchmarks.reflection import constraints
-from redraft.experiments.scoring import Scorer
-from redraft.inputs.task_list import Row
+from redraft.runs.batch.task_list import Row
+from redraft.runs.eval.scoring import Scorer
 
 MOST_WORDS, WORDS_A_SENTENCE = 200, 15
 REPAIR, CUT = "Fix the bug in `{}`.", "Cut this by a third, to at most {} words."

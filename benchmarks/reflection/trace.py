@@ -3,9 +3,9 @@
 from redraft.code.examine.timing import Timers
 from redraft.core.quoting import bulleted
 from redraft.core.record import Run
-from redraft.languages.python.source import parse
-from redraft.languages.python.tree import Tree
 from redraft.sandbox import Sandbox
+from redraft.text.python.source import parse
+from redraft.text.python.tree import Tree
 
 # Runs in the sandbox, among the draft's own names. Its value is a list of (line, what that line changed).
 TRACED = """

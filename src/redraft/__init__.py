@@ -4,15 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from redraft.afterwards.following import follow_up
-    from redraft.api import arun, run, stream
-    from redraft.checking import check, compare
+    from redraft.api.checking import check, compare
+    from redraft.api.following import follow_up
+    from redraft.api.notebook_display import CheckResult, Comparison, Review, Run
+    from redraft.api.reviewing import review
+    from redraft.api.running import arun, run, stream
     from redraft.core.errors import ModelError, RedraftError, UsageError
     from redraft.core.evidence import Critique, Finding
     from redraft.core.protocols import Event
-    from redraft.experiments.batch import batch
-    from redraft.notebook_display import CheckResult, Comparison, Review, Run
-    from redraft.reviewing import review
+    from redraft.runs.batch.batch import batch
 
 __all__ = [
     "CheckResult",
@@ -37,15 +37,15 @@ __all__ = [
 
 # Names load on first use, so that the command starts quickly.
 _HOMES = {
-    "afterwards.following": ("follow_up",),
-    "api": ("run", "arun", "stream"),
-    "checking": ("check", "compare"),
-    "experiments.batch": ("batch",),
+    "api.following": ("follow_up",),
+    "api.running": ("run", "arun", "stream"),
+    "api.checking": ("check", "compare"),
+    "runs.batch.batch": ("batch",),
     "core.errors": ("RedraftError", "UsageError", "ModelError"),
     "core.evidence": ("Finding", "Critique"),
     "core.protocols": ("Event",),
-    "notebook_display": ("Run", "CheckResult", "Comparison", "Review"),
-    "reviewing": ("review",),
+    "api.notebook_display": ("Run", "CheckResult", "Comparison", "Review"),
+    "api.reviewing": ("review",),
 }
 
 if not TYPE_CHECKING:
@@ -55,7 +55,7 @@ if not TYPE_CHECKING:
             return import_module(f"redraft.{name}")
         for home, names in _HOMES.items():
             if name in names:
-                import_module("redraft.notebook_display")  # so that records show themselves in a notebook
+                import_module("redraft.api.notebook_display")  # so that records show themselves in a notebook
                 return getattr(import_module(f"redraft.{home}"), name)
         raise AttributeError(f"module 'redraft' has no attribute '{name}'")
 

@@ -14,20 +14,20 @@ from typing import Any, Unpack
 
 from pydantic import BaseModel
 
-from redraft import plan, recipes, regions, strategies
-from redraft.actions import read
-from redraft.actions.score import unscored
-from redraft.api import finish
-from redraft.blocking import wait_for
-from redraft.checks.custom import CheckFunction
+from redraft.api.running import finish
+from redraft.core.blocking import wait_for
 from redraft.core.errors import UsageError
 from redraft.core.evidence import Critique
-from redraft.core.loop import Plan
 from redraft.core.protocols import Step
 from redraft.core.record import Run, amend, progressed
-from redraft.models.scripted import ScriptedModel
-from redraft.options import BudgetOptions, ModelOptions, RunOptions, known_only
-from redraft.session import Session
+from redraft.loop import plan, recipes, regions, strategies
+from redraft.loop.actions import read
+from redraft.loop.actions.score import unscored
+from redraft.loop.advancing import Plan
+from redraft.loop.scripted import ScriptedModel
+from redraft.runs.checks.custom import CheckFunction
+from redraft.runs.options import BudgetOptions, ModelOptions, RunOptions, known_only
+from redraft.runs.session import Session
 
 __all__ = ["critique", "draft", "revise", "score"]
 

@@ -1,5 +1,5 @@
 """For testing code that uses redraft, with no key and no network."""
 
-from redraft.models.scripted import ScriptedModel
+from redraft.loop.scripted import ScriptedModel
 
 __all__ = ["ScriptedModel"]

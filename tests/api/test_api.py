@@ -7,9 +7,9 @@ import pytest
 
 import redraft
 from redraft import UsageError, steps
+from redraft.brief.request.code.language import language_of
 from redraft.core.calls import Reply, Usage
-from redraft.request.code.language import language_of
-from redraft.store import Journal
+from redraft.runs.journal import Journal
 from redraft.testing import ScriptedModel
 from tests.support.script import CLEAN, FAULTY, REQUEST, bees, prefers, steps_of
 
@@ -130,7 +130,7 @@ def test_a_check_command_gets_the_version_as_a_file_whatever_its_name(tmp_path, 
 
 
 def test_a_check_command_that_passes_hangs_or_is_missing(monkeypatch):
-    monkeypatch.setattr("redraft.checks.custom.COMMAND_SECONDS", 2)
+    monkeypatch.setattr("redraft.runs.checks.custom.COMMAND_SECONDS", 2)
     findings = redraft.check("bees", check_command=["grep -q bees", "sleep 60", "no-such-program"]).findings
     assert [finding.status for finding in findings[-3:]] == ["pass", "fail", "unknown"]
 

@@ -1,8 +1,9 @@
 import pytest
 
 import redraft
-from redraft import UsageError, recipes
+from redraft import UsageError
 from redraft.core.profile import Profile
+from redraft.loop import recipes
 from redraft.testing import ScriptedModel
 from tests.support.script import FAULTY, REQUEST, bees
 

@@ -6,7 +6,7 @@ import redraft
 from redraft import ModelError, UsageError
 from redraft.core.calls import Call, Fault, Reply, Usage, total
 from redraft.core.retry import RetryPolicy
-from redraft.session import Session
+from redraft.runs.session import Session
 from redraft.testing import ScriptedModel
 from tests.support.script import CLEAN, FAULTY, REQUEST, bees, prefers, steps_of
 

@@ -5,8 +5,8 @@ import pytest
 
 from redraft.core import bundle
 from redraft.core.patch import patch
-from redraft.inputs.encoding import normalise
-from redraft.inputs.files import read_document
+from redraft.files.reading.document import read_document
+from redraft.files.reading.encoding import normalise
 from tests.support.projects import git, write
 
 LINES = ["a\n", "b\n", "\n", "-- c\n", "\x0cé\u2028\n", "@@\n"]

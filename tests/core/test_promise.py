@@ -8,7 +8,7 @@ import redraft
 from redraft import Run
 from redraft.core import history
 from redraft.core.record import passes
-from redraft.session import Session
+from redraft.runs.session import Session
 from redraft.testing import ScriptedModel
 from tests.support.erratic import RULES, SEEDS, prose, seeded
 from tests.support.script import FAULTY, REQUEST

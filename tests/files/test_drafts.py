@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from redraft.files.drafts import TaskTrees
-from redraft.tasks import task_from
+from redraft.runs.tasks import task_from
 from tests.support.projects import write
 from tests.support.repositories import commit
 

@@ -14,12 +14,12 @@ from redraft.frontends.cli import status_of
 from redraft.frontends.hooks.probes import Probes
 from redraft.frontends.mcp import Server
 from redraft.testing import ScriptedModel
+from tests.runs.tracing.collector import Collector
 from tests.support.agents import HOSTS, Agent
 from tests.support.loopback import Loopback, answer
 from tests.support.projects import write
 from tests.support.repositories import commit
 from tests.support.served import served
-from tests.tracing.collector import Collector
 
 KEYS = {
     "app/local_settings.py": "sk-live-7Qm2Xv9Lp4Rz8Tn1Bw6Yc3Hd",

@@ -10,7 +10,7 @@ import pytest
 
 import redraft
 from redraft import UsageError
-from redraft.reviewing import Diff
+from redraft.api.reviewing import Diff
 from tests.support.projects import git, write
 from tests.support.repositories import BUGGY, CART, TIDIED, changed, commit
 

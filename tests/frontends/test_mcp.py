@@ -10,7 +10,7 @@ from mcp.types import ListRootsResult, Root
 
 from redraft.frontends.cli import status_of
 from redraft.frontends.mcp import Server
-from redraft.store import Journal
+from redraft.runs.journal import Journal
 from redraft.testing import ScriptedModel
 from tests.support.loopback import Loopback, Response, error
 from tests.support.projects import git, write

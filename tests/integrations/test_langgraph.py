@@ -14,7 +14,7 @@ from langgraph.graph import START, StateGraph
 import redraft
 from redraft import ModelError, UsageError
 from redraft.integrations.langgraph import build_graph
-from redraft.store import Journal
+from redraft.runs.journal import Journal
 from redraft.testing import ScriptedModel
 from tests.support.loopback import Loopback
 from tests.support.script import CLEAN, FAULTY, REQUEST, SENTENCES, bees, fenced, prefers

@@ -14,13 +14,13 @@ from types import ModuleType
 import pytest
 
 import redraft
-from redraft.actions import ACTIONS
-from redraft.checks.registry import CHECKS
 from redraft.files.settings import KEYS, settings_for
 from redraft.files.tree import Tree
 from redraft.frontends.cli import status_of
-from redraft.store import Journal
-from redraft.strategies import STRATEGIES
+from redraft.loop.actions import ACTIONS
+from redraft.loop.strategies import STRATEGIES
+from redraft.runs.checks.registry import CHECKS
+from redraft.runs.journal import Journal
 from redraft.testing import ScriptedModel
 from tests.support import reference
 from tests.support.loopback import Loopback, answer
@@ -175,13 +175,13 @@ def add(monkeypatch):
 
 
 def test_adding_a_check(add):
-    add("checks/todo.py", CHECKS)
+    add("prose/todo.py", CHECKS)
     result = redraft.compare(bees(2), bees(2) + " TODO")
     assert result.verdict == "worse" and "todo" in result.reason
 
 
 def test_adding_a_strategy(add):
-    add("strategies/twice.py", STRATEGIES)
+    add("loop/strategies/twice.py", STRATEGIES)
     model = ScriptedModel(draft=[bees(2), bees(3)])
     run = redraft.run(REQUEST, model=model, strategy="twice", require="sentences=3")
     assert (steps_of(run), run.text) == (["draft", "draft"], bees(3))
@@ -189,7 +189,7 @@ def test_adding_a_strategy(add):
 
 @pytest.mark.parametrize(("script", "title"), [({"title": "Bees"}, "Bees"), ({}, "Untitled")])
 def test_adding_a_kind_of_step_which_takes_nothing_from_an_ordered_script(add, script, title):
-    add("actions/title.py", ACTIONS)
+    add("loop/actions/title.py", ACTIONS)
     run = redraft.run(REQUEST, model=ScriptedModel([bees(2), CLEAN], **script))
     assert steps_of(run) == ["draft", "title", "critique"]
     assert run.versions[0].remarks == (f"A title: {title}",)

@@ -9,18 +9,18 @@ import pytest
 from pydantic import BaseModel
 
 import redraft
+from redraft.brief.rules.parsing import NAMES as RULES
 from redraft.core.calls import FaultKind
 from redraft.core.record import Progress, StopReason
-from redraft.experiments.judges import JudgeReport
-from redraft.experiments.report import Report
-from redraft.experiments.result_formats import _OWN_COLUMNS
 from redraft.frontends.server.chat_request import ChatRequest
 from redraft.frontends.server.run_request import Material
+from redraft.loop.recipes import _KEYS as RECIPE_KEYS
+from redraft.loop.strategies import STRATEGIES
 from redraft.models.providers import PROVIDERS
-from redraft.options import RunOptions
-from redraft.recipes import _KEYS as RECIPE_KEYS
-from redraft.rules.parsing import NAMES as RULES
-from redraft.strategies import STRATEGIES
+from redraft.runs.batch.result_formats import _OWN_COLUMNS
+from redraft.runs.eval.judges import JudgeReport
+from redraft.runs.eval.report import Report
+from redraft.runs.options import RunOptions
 from tests.support import reference
 from tests.support.manual import PAGES, ROOT, page, prose
 

@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 
 import redraft
-from redraft import Run, recipes
-from redraft.session import Session
-from redraft.store import Journal
+from redraft import Run
+from redraft.loop import recipes
+from redraft.runs.journal import Journal
+from redraft.runs.session import Session
 from redraft.testing import ScriptedModel
 from tests.support.saved_runs import REVISION
 from tests.support.script import CLEAN, fenced

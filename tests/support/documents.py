@@ -118,7 +118,7 @@ CLAUSES = (
 def uninstall_docx(monkeypatch) -> None:
     """Makes python-docx fail to import, whichever of the modules that need it an earlier test has loaded."""
     for name in list(sys.modules):
-        if name.startswith("redraft.inputs.documents.word"):
+        if name.startswith("redraft.files.documents.word"):
             monkeypatch.delitem(sys.modules, name)
         elif name.startswith("docx."):
             monkeypatch.setitem(sys.modules, name, None)

@@ -1,6 +1,6 @@
 """A stand-in for the entailment model."""
 
-from redraft.prose.meaning.reading import Odds
+from redraft.models.entailment.reader import Odds
 
 FOLLOWS, NEUTRAL, DENIED = Odds(0.98, 0.01, 0.01), Odds(0.001, 0.998, 0.001), Odds(0.001, 0.001, 0.998)
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from redraft.replies import read_code, read_json, read_prose
+from redraft.loop.replies import read_code, read_json, read_prose
 
 
 class Review(BaseModel):

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from redraft.brief.request import intent_of
 from redraft.core.task import Document, Recipe, Task
-from redraft.request import intent_of
 
 
 def prose_task(

@@ -13,13 +13,13 @@ from pathlib import Path
 
 from redraft.core.errors import ModelError
 from redraft.core.protocols import Event
-from redraft.session import Session
-from redraft.store import Journal
-from redraft.store.database import MIGRATIONS
+from redraft.runs.journal import Journal
+from redraft.runs.journal.database import MIGRATIONS
+from redraft.runs.session import Session
 from redraft.testing import ScriptedModel
 from tests.support.script import FAULTY
 
-FIXTURES = Path(__file__).parents[1] / "store" / "fixtures"
+FIXTURES = Path(__file__).parents[1] / "runs" / "journal" / "fixtures"
 
 REQUEST = "Describe how bees navigate."
 DRAFT = "Bees find their way by the sun, and on dull days by polarised light."

@@ -18,8 +18,8 @@ import openai
 
 from redraft.frontends.server.hosting import listen, serving
 from redraft.frontends.server.service import Service
-from redraft.options import settings_from
-from redraft.session import models_from
+from redraft.runs.options import settings_from
+from redraft.runs.session import models_from
 from tests.support.script import REQUEST
 
 TOKEN = "a-token-for-tests"

@@ -1,5 +1,6 @@
 """The measured tier: which functions are run, alone or against their earlier selves."""
 
+from redraft.brief.request.intent import intent_of
 from redraft.code.engine import crashes
 from redraft.code.engine.results import Examination
 from redraft.code.engine.runner import Runner
@@ -9,8 +10,7 @@ from redraft.code.speed.speed import MEASURES, Entrant, Measure, Paired, Speed
 from redraft.core.evidence import Finding
 from redraft.core.protocols import Pair, Report
 from redraft.core.task import Task
-from redraft.languages.python.outline import Function, outline
-from redraft.request.intent import intent_of
+from redraft.text.python.outline import Function, outline
 
 MOST_RUN = 12
 MOST_TIMED = 4

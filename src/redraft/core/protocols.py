@@ -135,7 +135,7 @@ class Checker(Protocol):
 @dataclass(frozen=True, slots=True)
 class Step:
     kind: str
-    """A key of `redraft.actions.ACTIONS`."""
+    """A key of `redraft.loop.actions.ACTIONS`."""
     version: int | None = None
     """The version that it is about; for `revise` and a fresh `draft`, the one to start from."""
     round: int = 0

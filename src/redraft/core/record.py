@@ -67,7 +67,7 @@ class Displayed(Frozen):
     """A record that shows itself in a notebook."""
 
     _as_html: ClassVar[Callable[[Any], str] | None] = None
-    """Supplied by `redraft.notebook_display`, since records may not import the views."""
+    """Supplied by `redraft.api.notebook_display`, since records may not import the views."""
 
     def _repr_html_(self) -> str | None:
         return Displayed._as_html(self) if Displayed._as_html else None

@@ -9,7 +9,7 @@ from pathlib import Path
 from redraft.core.errors import UsageError
 from redraft.files.names import folders_above
 from redraft.files.store import LARGEST, Entry, Store
-from redraft.languages.suffixes import is_program
+from redraft.text.suffixes import is_program
 
 # Once this much is copied, data of any size worth a link is linked.
 _COPIED, _WORTH_A_LINK = 64 * 10**6, 250_000

@@ -14,7 +14,7 @@ from redraft.files.names import folders_above
 from redraft.files.secrets import is_secret, may_be_private
 from redraft.files.store import Entry, Store
 from redraft.files.tree import Tree
-from redraft.languages.suffixes import is_program
+from redraft.text.suffixes import is_program
 
 MOST_FILES = 200_000
 Statuses = dict[str, os.stat_result]

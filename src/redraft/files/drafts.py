@@ -13,14 +13,14 @@ from pathlib import Path
 from redraft.core import bundle
 from redraft.core.errors import UsageError
 from redraft.core.task import Document, Task
-from redraft.document.vocabulary import bare_words
 from redraft.files.imports import Imports
 from redraft.files.names import folders_above, is_pytest_file, is_test
 from redraft.files.projects import tree_around
 from redraft.files.tree import Tree
 from redraft.files.writing.text_form import encoded
-from redraft.languages.python.mentions import Import, as_saved, mentions
-from redraft.languages.python.source import defined_names
+from redraft.text.document.vocabulary import bare_words
+from redraft.text.python.mentions import Import, as_saved, mentions
+from redraft.text.python.source import defined_names
 
 SOLUTION = "solution"
 _MOST_CALLERS = 50

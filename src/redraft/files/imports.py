@@ -9,8 +9,8 @@ from functools import cached_property
 
 from redraft.files.names import folders_above
 from redraft.files.tree import Tree
-from redraft.languages.python import skim
-from redraft.languages.python.mentions import Import
+from redraft.text.python import skim
+from redraft.text.python.mentions import Import
 
 _MOST_OF_A_FOLDER = 300
 

@@ -19,8 +19,8 @@ from redraft.files.names import MANIFESTS, folders_above
 from redraft.files.repository import Repository
 from redraft.files.store import Store
 from redraft.files.tree import Tree, located
-from redraft.languages.python import skim
-from redraft.languages.python.mentions import Import
+from redraft.text.python import skim
+from redraft.text.python.mentions import Import
 
 _LABEL = "the project"
 # These mark the top of a project, the surest first.

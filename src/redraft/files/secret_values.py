@@ -13,8 +13,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from redraft.core.errors import UsageError
-from redraft.document.vocabulary import bare_words
 from redraft.files.names import folders_above, is_test
+from redraft.files.reading.encoding import decode
 from redraft.files.secrets import (
     credentials_in,
     is_named_for_secrets,
@@ -24,9 +24,9 @@ from redraft.files.secrets import (
     may_be_private,
 )
 from redraft.files.tree import Tree
-from redraft.inputs.encoding import decode
-from redraft.languages.python.source import parse
-from redraft.languages.suffixes import is_program
+from redraft.text.document.vocabulary import bare_words
+from redraft.text.python.source import parse
+from redraft.text.suffixes import is_program
 
 _MOST_FILES, _LARGEST_FILE = 300, 256_000
 # A file with more tokens than this is data, such as a lock file, and its tokens are ids and hashes.

@@ -11,7 +11,7 @@ from redraft.core.errors import UsageError, did_you_mean
 from redraft.core.review import FailOn
 from redraft.files.names import folders_above
 from redraft.files.tree import Tree
-from redraft.languages.suffixes import is_program
+from redraft.text.suffixes import is_program
 
 _TEXTS = ("path", "exclude", "tests", "test-command")
 KEYS = (*_TEXTS, "python", "env", "fail-on", "budget-seconds", "test-timeout")

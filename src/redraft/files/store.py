@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from redraft.files.git import Git
-from redraft.languages.suffixes import is_program
+from redraft.text.suffixes import is_program
 
 LARGEST = 20 * 10**6
 """No file over this many bytes is read into memory."""

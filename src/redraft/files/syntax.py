@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from redraft.languages.suffixes import language_of_file
+from redraft.text.suffixes import language_of_file
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -72,7 +72,7 @@ def _fault(parse: Callable[[str], None], text: str) -> str | None:
 
 
 def _python(text: str) -> None:
-    from redraft.languages.python.source import syntax_error
+    from redraft.text.python.source import syntax_error
 
     if error := syntax_error(text):
         raise _Fault(f"line {error.lineno}: {error.msg}")

@@ -13,8 +13,8 @@ from redraft.files.copying import Copy
 from redraft.files.names import MANIFESTS, folders_above
 from redraft.files.secrets import may_be_private
 from redraft.files.store import Entry, Store
-from redraft.languages.python.source import decoded
-from redraft.languages.suffixes import language_of_file
+from redraft.text.python.source import decoded
+from redraft.text.suffixes import language_of_file
 
 Changes = Mapping[str, str | bytes | None]
 """These are new contents by path. None removes a file."""

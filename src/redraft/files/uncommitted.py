@@ -8,8 +8,8 @@ from redraft.files.imports import Imports
 from redraft.files.names import folders_above
 from redraft.files.secrets import may_be_private
 from redraft.files.tree import Tree
-from redraft.languages.python.mentions import Import
-from redraft.languages.python.source import parse
+from redraft.text.python.mentions import Import
+from redraft.text.python.source import parse
 
 
 class Uncommitted(NamedTuple):

@@ -19,17 +19,18 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ListRootsResult, ToolAnnotations
 from pydantic import Field
 
-from redraft import api, checking, reviewing
-from redraft.actions import ACTIONS
+from redraft.api import checking, reviewing
+from redraft.api import running as api
 from redraft.core.errors import RedraftError, did_you_mean
 from redraft.core.protocols import Event
+from redraft.files.reading.file_names import is_file_name
 from redraft.frontends import mcp_places
 from redraft.frontends.mcp_outputs import Checked, Compared, Reviewed, Written
-from redraft.inputs.file_names import is_file_name
-from redraft.languages.python.parsing import parse_python
+from redraft.loop.actions import ACTIONS
 from redraft.models import keys
-from redraft.session import Session
-from redraft.tasks import several, task_from
+from redraft.runs.session import Session
+from redraft.runs.tasks import several, task_from
+from redraft.text.python.parsing import parse_python
 
 T = TypeVar("T")
 Result = TypeVar("Result", Checked, Compared, Written)

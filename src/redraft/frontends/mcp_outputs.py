@@ -12,7 +12,7 @@ from redraft.core.probes import Probed, ProbeOutcome
 from redraft.core.record import CheckResult, Comparison, Run, StopReason, Version
 from redraft.core.review import Outcome, Review, TestOutcome
 from redraft.files.masking import redact
-from redraft.views import account
+from redraft.report import account
 
 MOST_FINDINGS, MOST_EFFECTS, MOST_LINES, LONGEST_LINE = 20, 10, 50, 600
 

@@ -11,9 +11,9 @@ from urllib.request import url2pathname
 from mcp.server.mcpserver import Context, ListRoots
 from mcp.types import ListRootsResult
 
+from redraft.api.reviewing import Diff
 from redraft.core.errors import UsageError
 from redraft.files.git import Git
-from redraft.reviewing import Diff
 
 
 def client_roots(context: Context[None, Any]) -> ListRoots | ListRootsResult:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from redraft.core.errors import UsageError
 from redraft.files.masking import redact, remember
-from redraft.inputs.encoding import decode, normalise
+from redraft.files.reading.encoding import decode, normalise
 
 __all__ = ["dotenv_found_once", "find_key", "from_dotenv", "notice_keys", "number", "redact", "setting"]
 

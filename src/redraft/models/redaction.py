@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from redraft.files.masking import own_keys, redact
-from redraft.inputs.encoding import well_formed
+from redraft.files.reading.encoding import well_formed
 
 
 def scrub(data: Any, depth: int = 32) -> Any:

@@ -1,1 +1,1 @@
-"""What became of a text's sentences in an edit, and whether they still say the same."""
+"""The evidence about prose: its facts, its meaning, its protected parts, and whether it is an answer."""

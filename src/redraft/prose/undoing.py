@@ -3,7 +3,7 @@
 import re
 
 from redraft.core.effects import Edit
-from redraft.prose.align import Alignment, Link, Sentence
+from redraft.text.align import Alignment, Link, Sentence
 
 _ONLY_MARKS = re.compile(r"(?:[\s>#*+•-]|\d{1,3}[.)]|\[[ xX]\])*+")
 _LONGEST_MARKS = 40

@@ -5,8 +5,8 @@ import sys
 
 import redraft
 from redraft.code.engine.comparison import Comparison
-from redraft.languages.python.tree import Tree
 from redraft.sandbox import Sandbox
+from redraft.text.python.tree import Tree
 from tests.support.repositories import changed
 
 SHOP = {

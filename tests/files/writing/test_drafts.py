@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from redraft.core.errors import UsageError
+from redraft.files.reading.document import from_text, read_document
 from redraft.files.writing.drafts import InPlace, write_drafts
-from redraft.inputs.files import from_text, read_document
 from tests.support.documents import pdf
 
 

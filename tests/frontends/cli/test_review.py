@@ -82,7 +82,7 @@ def test_pre_commit_refuses_only_what_is_worse(tmp_path):
 
 def test_a_review_that_was_cut_short_does_not_pass(cli, monkeypatch):
     changed(SHOP, {"src/shop/cart.py": CART.replace("499", "fee")})
-    monkeypatch.setattr("redraft.reviewing.Diff.seconds_left", 0)
+    monkeypatch.setattr("redraft.api.reviewing.Diff.seconds_left", 0)
     status, _, said = cli("review", "--fail-on", "worse")
     assert status == 2 and "--budget-seconds" in said
 

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from redraft.files.documents.word import revising
+from redraft.files.reading.document import read_document
 from redraft.frontends.cli import status_of
-from redraft.inputs.documents.word import revising
-from redraft.inputs.files import read_document
 from tests.support.documents import run, uninstall_docx, word
 from tests.support.loopback import Loopback
 from tests.support.script import CLEAN, FAULTY, REQUEST, bees

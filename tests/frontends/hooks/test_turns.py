@@ -84,7 +84,7 @@ def no_landlock(patch):
 
 
 def no_time(patch):
-    patch.setattr("redraft.reviewing.Diff.seconds_left", 0)
+    patch.setattr("redraft.api.reviewing.Diff.seconds_left", 0)
 
 
 @pytest.mark.parametrize(
@@ -160,5 +160,5 @@ def test_a_turn_that_changes_no_code_loads_nothing_heavy():
         )
         loaded = {line.rpartition("|")[2].strip() for line in ended.stderr.splitlines()}
         assert ended.stdout == "{}\n" and "redraft.frontends.hooks" in loaded
-        assert not loaded & {"pydantic", "asyncio", "redraft.reviewing"}
+        assert not loaded & {"pydantic", "asyncio", "redraft.api.reviewing"}
         write({"notes.md": "Only words."})

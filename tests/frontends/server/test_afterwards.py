@@ -5,17 +5,17 @@ import json
 import pytest
 
 import redraft
-from redraft.afterwards.choosing import offer_of
+from redraft.api.choosing import offer_of
 from redraft.frontends.server.page_form import hint_for, read_form
 from redraft.frontends.server.page_view import page_terms, view_of
+from redraft.report import html
+from redraft.report.html.plot import plots
 from redraft.testing import ScriptedModel
-from redraft.views import html
-from redraft.views.html.plot import plots
+from tests.report import samples
+from tests.report.markup import Parsed
+from tests.report.samples import finding, revision, run_of, version
 from tests.support.script import CLEAN, FAULTY, bees
 from tests.support.served import served
-from tests.views import samples
-from tests.views.markup import Parsed
-from tests.views.samples import finding, revision, run_of, version
 
 CODE = "def double(n):\n    return 2 * n\n"
 TESTS = "def test_double():\n    assert double(2) == 4\n"

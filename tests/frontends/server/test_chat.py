@@ -6,8 +6,8 @@ import openai
 import pytest
 
 from redraft.frontends.server import limits
-from redraft.recipes import BUILT_IN
-from redraft.store import Journal
+from redraft.loop.recipes import BUILT_IN
+from redraft.runs.journal import Journal
 from redraft.testing import ScriptedModel
 from tests.support.loopback import PROSE, Loopback, Response, error
 from tests.support.script import CLEAN, FAULTY, REQUEST, bees, fenced

@@ -8,10 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from redraft.checks import unusable
 from redraft.frontends.cli import status_of
 from redraft.frontends.server import limits
-from redraft.store import Journal
+from redraft.prose import unusable
+from redraft.runs.journal import Journal
 from redraft.testing import ScriptedModel
 from tests.support.loopback import PROSE, Loopback, Response
 from tests.support.script import CLEAN, bees

@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from redraft.store import Journal
+from redraft.runs.journal import Journal
 from tests.support.browser import PHONE, visit
 from tests.support.loopback import PROSE, Response, error
 from tests.support.page import FINE, FLAWED, press, run, unfold

@@ -8,9 +8,9 @@ import pytest
 from playwright.sync_api import expect
 
 import redraft
-from redraft.store import Journal
+from redraft.report.formatting import short_time
+from redraft.runs.journal import Journal
 from redraft.testing import ScriptedModel
-from redraft.views.formatting import short_time
 from tests.support.browser import PHONE, visit
 from tests.support.loopback import PROSE, Response, error
 from tests.support.page import FINE, FLAWED, press, run, unfold

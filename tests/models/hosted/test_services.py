@@ -5,7 +5,7 @@ import json
 import pytest
 
 import redraft
-from redraft.actions import schema
+from redraft.loop.actions import schema
 from tests.support.loopback import PROSE, Response, answer, error
 
 LIST = schema.fields(maxItems=schema.list_of(schema.fields(notes=schema.list_of(schema.TEXT, 2, 1)), 3))

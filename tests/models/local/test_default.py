@@ -9,7 +9,7 @@ from redraft.core.errors import ModelError
 from redraft.models.local import LocalModel
 from redraft.models.local.known import DEFAULT, FORMER
 from redraft.models.local.names import HubModel
-from redraft.session import Session
+from redraft.runs.session import Session
 from redraft.testing import ScriptedModel
 from tests.support.hub import tiny_llama
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from redraft.prose.align import terms
 from redraft.prose.meaning.signs import signs
 from redraft.prose.meaning.surface import is_on_the_surface
+from redraft.text.align import terms
 
 
 @pytest.mark.parametrize(

@@ -20,8 +20,8 @@ from redraft.code.engine.results import Examination
 from redraft.code.engine.search import Evidence, Search
 from redraft.code.engine.watch import Watch
 from redraft.code.engine.watched import RunTests, Sightings, Watched
-from redraft.languages.python.tree import Place, Tree
 from redraft.sandbox import NO_SANDBOX, Sandbox, Unavailable
+from redraft.text.python.tree import Place, Tree
 
 __all__ = ["Comparison", "Evidence"]
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from redraft.brief.request.code.inputs import AllowedInputs
 from redraft.code.engine import reporting
 from redraft.code.engine.jobs import Seen
 from redraft.code.engine.judging import SMALL, Judge, Trial
@@ -14,10 +15,9 @@ from redraft.code.inputs.first_cases import FirstCases
 from redraft.code.inputs.growing import Plan, plan_for
 from redraft.code.watching.spelling import ALLOWED, DOUBTFUL, WILD, Case
 from redraft.core.evidence import Finding
-from redraft.languages.python.outline import Function
-from redraft.languages.python.tree import Place
-from redraft.languages.python.values import clip
-from redraft.request.code.inputs import AllowedInputs
+from redraft.text.python.outline import Function
+from redraft.text.python.tree import Place
+from redraft.text.python.values import clip
 
 CHECK = "crashes"
 _HANG_SECONDS, _WORKLOAD_SECONDS, _QUICK = 0.5, 5.0, 2e-3

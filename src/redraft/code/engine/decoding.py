@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from redraft.languages.python.values import Opaque, Start, show
+from redraft.text.python.values import Opaque, Start, show
 
 _READERS: dict[str, Callable[[Any], Any]] = {
     "int": lambda digits: int(digits, 16),

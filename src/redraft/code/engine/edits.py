@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from redraft.code.engine.results import Loss
-from redraft.languages.python import notes
-from redraft.languages.python.definitions import Module, Part, first_line
-from redraft.languages.python.literals import NotLiteral, value_of
-from redraft.languages.python.outline import describe
-from redraft.languages.python.parameters import accepts_calls_of
-from redraft.languages.python.source import walk
-from redraft.languages.python.statements import renames_only, tokens
-from redraft.languages.python.tree import Place, Tree
-from redraft.languages.python.values import clip, show
+from redraft.text.python import notes
+from redraft.text.python.definitions import Module, Part, first_line
+from redraft.text.python.literals import NotLiteral, value_of
+from redraft.text.python.outline import describe
+from redraft.text.python.parameters import accepts_calls_of
+from redraft.text.python.source import walk
+from redraft.text.python.statements import renames_only, tokens
+from redraft.text.python.tree import Place, Tree
+from redraft.text.python.values import clip, show
 
 _SAFEGUARDS = {
     "a lock": r"(?im)^[^#\n]*(?:(?:with |@)[\w.]*(?:(?<![bc])lock|mutex|semaphore)|\.acquire\(|\bflock\()",

@@ -7,8 +7,8 @@ from redraft.code.engine.judging import Trial
 from redraft.code.engine.parting import ending
 from redraft.code.engine.reach import NEW, OLD, SIDES, Reach
 from redraft.code.engine.results import Gap
-from redraft.languages.python.statements import Need, tokens
-from redraft.languages.python.values import clip
+from redraft.text.python.statements import Need, tokens
+from redraft.text.python.values import clip
 
 COMPARED = ("agrees", "ran", "differs", "crashes", "mended", "aside", "unconfirmed")
 _FEWEST_TO_TELL = 6

@@ -9,9 +9,9 @@ from typing import Any
 from redraft.code.engine.reach import NEW, OLD, constants_in
 from redraft.code.engine.watch import Watch
 from redraft.code.inputs.records import required_keys
-from redraft.languages.python.source import FunctionNode, dotted, walk
-from redraft.languages.python.statements import tested_for_none
-from redraft.languages.python.tree import Place
+from redraft.text.python.source import FunctionNode, dotted, walk
+from redraft.text.python.statements import tested_for_none
+from redraft.text.python.tree import Place
 
 _CONSTRUCTORS = ("__init__", "__post_init__", "__new__", "__attrs_post_init__")
 _LOOKUPS = ("get", "getlist", "pop", "setdefault")

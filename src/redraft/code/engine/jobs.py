@@ -12,8 +12,8 @@ from redraft.code.engine.reach import NEW, OLD
 from redraft.code.engine.watch import Watch
 from redraft.code.engine.watched import FOLDER, MALFORMED, Sightings, read_case, read_names
 from redraft.code.watching.spelling import Case, Names
-from redraft.languages.python.imports import imports_packages
 from redraft.sandbox import Job, Outcome
+from redraft.text.python.imports import imports_packages
 
 IMPORT_SECONDS, THIRD_PARTY_IMPORT_SECONDS = 2.0, 20.0
 """Loading a large package takes seconds; the standard library does not."""

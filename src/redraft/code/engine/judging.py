@@ -17,8 +17,8 @@ from redraft.code.inputs.calls import Calls
 from redraft.code.inputs.generate import is_plain
 from redraft.code.watching.spelling import ALLOWED, DOUBTFUL, WILD, Case
 from redraft.code.watching.varying import size
-from redraft.languages.python.definitions import Part, is_special
-from redraft.languages.python.source import FunctionNode, calls_in, dotted, walk
+from redraft.text.python.definitions import Part, is_special
+from redraft.text.python.source import FunctionNode, calls_in, dotted, walk
 
 Outcome = Literal[
     "agrees",

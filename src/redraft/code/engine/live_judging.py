@@ -12,7 +12,7 @@ from redraft.code.engine.watched import CallKey, Record
 from redraft.code.watching import altering
 from redraft.code.watching.calling import PROCESS, WITHIN
 from redraft.code.watching.spelling import ALLOWED, WILD, Case
-from redraft.languages.python.values import show
+from redraft.text.python.values import show
 
 # Libraries refuse with exceptions of their own, as `abort(403)` does. These kinds are accidents all the same.
 _ACCIDENTS = {

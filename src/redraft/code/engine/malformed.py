@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from redraft.code.inputs.records import keys_by_holder
-from redraft.languages.python.source import FunctionNode, walk
+from redraft.text.python.source import FunctionNode, walk
 
 Helpers = Callable[[str], FunctionNode | None]
 _ASKING = {"isinstance", "hasattr", "getattr", "type"}

@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Iterable, Iterator
 
-from redraft.languages.python.source import FunctionNode, walk
-from redraft.languages.python.statements import Tokens, tokens
-from redraft.languages.python.tree import Place
+from redraft.text.python.source import FunctionNode, walk
+from redraft.text.python.statements import Tokens, tokens
+from redraft.text.python.tree import Place
 
 
 def inner(place: Place) -> list[FunctionNode]:

@@ -13,10 +13,10 @@ from redraft.code.inputs.calls import GENERATED
 from redraft.code.inputs.samples import FILE
 from redraft.code.watching.resizing import larger, lists_in
 from redraft.code.watching.spelling import DOUBTFUL, Case, Names
-from redraft.languages.python.definitions import is_special, reads_of
-from redraft.languages.python.literals import literal_calls
-from redraft.languages.python.outline import describe
-from redraft.languages.python.tree import Place, Tree
+from redraft.text.python.definitions import is_special, reads_of
+from redraft.text.python.literals import literal_calls
+from redraft.text.python.outline import describe
+from redraft.text.python.tree import Place, Tree
 
 _MOST_DOCTESTS, _MOST_ENLARGED = 30, 3
 _ARGUMENTS: tuple[list[str], ...] = ([], ["3"], ["a", "2"], ["--help"])

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from redraft.code.engine.decoding import decode
 from redraft.code.watching.encoding import PARTLY
-from redraft.languages.python.literals import NotLiteral, expression, value_of
-from redraft.languages.python.source import parse
-from redraft.languages.python.values import clip, show
+from redraft.text.python.literals import NotLiteral, expression, value_of
+from redraft.text.python.source import parse
+from redraft.text.python.values import clip, show
 
 Record = dict[str, Any]
 _LAZY = {"QuerySet", "rows", "lazy text", "lazy object", "generator", "map", "filter"}

@@ -8,7 +8,7 @@ from typing import Any
 from redraft.code.engine.hints import hints
 from redraft.code.engine.reach import NEW
 from redraft.code.engine.watch import Watch
-from redraft.languages.python.tree import Place, Tree
+from redraft.text.python.tree import Place, Tree
 
 Plan = dict[str, Any]
 

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from redraft.code.engine.edits import Edited
-from redraft.languages.python.definitions import reads_of
-from redraft.languages.python.source import dotted, walk
-from redraft.languages.python.statements import Need, tokens
-from redraft.languages.python.tree import Place
+from redraft.text.python.definitions import reads_of
+from redraft.text.python.source import dotted, walk
+from redraft.text.python.statements import Need, tokens
+from redraft.text.python.tree import Place
 
 OLD, NEW = SIDES = (0, 1)
 _ABOUT_TIME = {*dir(datetime), *dir(datetime.datetime), *dir(time)} - {*dir(str), *dir(builtins), "sleep"}

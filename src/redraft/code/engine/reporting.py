@@ -13,9 +13,9 @@ from redraft.code.engine.parting import ending, shown
 from redraft.code.engine.reach import NEW, OLD, Reach
 from redraft.code.engine.results import Change, Examination, Gap, Witness
 from redraft.code.watching.spelling import Names
-from redraft.languages.python.source import syntax_error
-from redraft.languages.python.tree import Tree
-from redraft.languages.python.values import clip
+from redraft.text.python.source import syntax_error
+from redraft.text.python.tree import Tree
+from redraft.text.python.values import clip
 
 Trees = tuple[Tree, Tree]
 Imports = tuple[dict[str, Any], dict[str, Any]]

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from redraft.languages.python.definitions import Kind
-from redraft.languages.python.values import clip
+from redraft.text.python.definitions import Kind
+from redraft.text.python.values import clip
 
 
 @dataclass(frozen=True)

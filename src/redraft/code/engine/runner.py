@@ -12,11 +12,11 @@ from redraft.code.engine.reach import OLD
 from redraft.code.engine.watch import Watch
 from redraft.code.engine.watched import MALFORMED, Record
 from redraft.code.watching.spelling import Case
-from redraft.languages.python.imports import imports_packages
-from redraft.languages.python.source import parse, runnable
-from redraft.languages.python.tree import Tree
-from redraft.languages.python.values import clip, show
 from redraft.sandbox import Job, Outcome, Sandbox
+from redraft.text.python.imports import imports_packages
+from redraft.text.python.source import parse, runnable
+from redraft.text.python.tree import Tree
+from redraft.text.python.values import clip, show
 
 _MOST_REMEMBERED = 200
 _CONTAINERS = (list, dict, frozenset, bytes)

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from redraft.brief.request.code.inputs import AllowedInputs
+from redraft.brief.request.code.literals import LONGEST
 from redraft.code.engine import gaps, openings, reporting
 from redraft.code.engine.jobs import Effort, Files, Jobs, Script, Step
 from redraft.code.engine.judging import Judge, Trial
@@ -18,11 +20,9 @@ from redraft.code.inputs import crossing
 from redraft.code.inputs.calls import Calls
 from redraft.code.inputs.first_cases import FirstCases
 from redraft.code.watching.spelling import DOUBTFUL, Case
-from redraft.languages.python.literals import expression
-from redraft.languages.python.tree import Place
-from redraft.request.code.inputs import AllowedInputs
-from redraft.request.code.literals import LONGEST
 from redraft.sandbox import Sandbox
+from redraft.text.python.literals import expression
+from redraft.text.python.tree import Place
 
 _DIRECTLY = "called directly"
 _SLOW_IMPORT_SECONDS = 0.35

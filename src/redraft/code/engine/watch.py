@@ -11,10 +11,10 @@ from redraft.code.engine.edits import Edited
 from redraft.code.engine.reach import NEW, OLD, SIDES, Reach, constants_in
 from redraft.code.watching.calling import WITHIN
 from redraft.code.watching.probes import mark
-from redraft.languages.python.definitions import PROGRAM, Part
-from redraft.languages.python.source import FunctionNode, calls_in, walk
-from redraft.languages.python.statements import Need, needs, readers
-from redraft.languages.python.tree import Place, Tree
+from redraft.text.python.definitions import PROGRAM, Part
+from redraft.text.python.source import FunctionNode, calls_in, walk
+from redraft.text.python.statements import Need, needs, readers
+from redraft.text.python.tree import Place, Tree
 
 _CALLERS, _CALLERS_OF_PRIVATE, _MOST_WATCHED = 3, 8, 40
 _SMALL_CLASS = 12

@@ -12,10 +12,10 @@ from redraft.core.evidence import Finding, Status
 from redraft.core.protocols import Report
 from redraft.files.imports import Imports
 from redraft.files.tree import Tree
-from redraft.languages.python.outline import outline
-from redraft.languages.python.source import is_script, parse, syntax_error
-from redraft.languages.python.tree import Tree as PythonTree
 from redraft.sandbox import NO_SANDBOX
+from redraft.text.python.outline import outline
+from redraft.text.python.source import is_script, parse, syntax_error
+from redraft.text.python.tree import Tree as PythonTree
 
 _NEEDS_ITS_SURROUNDINGS = {"EOFError", "OSError", "SystemExit"}
 

@@ -23,8 +23,8 @@ from redraft.files.imports import Imports
 from redraft.files.names import is_pytest_file
 from redraft.files.settings import is_within
 from redraft.files.tree import Tree
-from redraft.languages.python.definitions import is_special
-from redraft.languages.suffixes import is_document
+from redraft.text.python.definitions import is_special
+from redraft.text.suffixes import is_document
 
 # So much source is quicker to run with the nearest tests than in a process of its own.
 _SMALL_BYTES = 12_000

@@ -14,10 +14,10 @@ from redraft.code.examine.sides import NEW, OLD, Sides
 from redraft.core.effects import Effect, undone
 from redraft.files.drafts import encoded_source
 from redraft.files.tree import Tree
-from redraft.languages.python.outline import main_function, outline
-from redraft.languages.python.source import calls_in, parse
-from redraft.languages.python.tree import Place
-from redraft.languages.python.values import show
+from redraft.text.python.outline import main_function, outline
+from redraft.text.python.source import calls_in, parse
+from redraft.text.python.tree import Place
+from redraft.text.python.values import show
 
 _DEFINED = r"(?m)^(?:[ \t]*(?:async )?(?:def|class) )?(\w+)"
 _RUNNER = re.compile(r"""PYTEST_CURRENT_TEST|["'](?:pytest|unittest)["'] +(?:not +)?in +sys\.""")

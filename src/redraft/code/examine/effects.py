@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from redraft.brief.request.code.scope import Scope
 from redraft.code.engine.results import Change, Examination, Witness
 from redraft.code.examine import target
 from redraft.code.examine.undoing import Undoing
 from redraft.core.effects import Edit, Effect, EffectKind
-from redraft.languages.python.definitions import PROGRAM, Module, first_line, module_of
-from redraft.languages.python.source import runnable
-from redraft.languages.python.tree import Tree
-from redraft.request.code.scope import Scope
+from redraft.text.python.definitions import PROGRAM, Module, first_line, module_of
+from redraft.text.python.source import runnable
+from redraft.text.python.tree import Tree
 
 Undo = tuple[Edit, ...]
 

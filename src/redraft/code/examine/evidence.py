@@ -11,9 +11,9 @@ from redraft.code.examine.renames import Renames
 from redraft.code.examine.sides import OLD, Sides
 from redraft.code.speed.speed import Paired
 from redraft.core.evidence import Finding
-from redraft.languages.python.outline import main_function, outline
-from redraft.languages.python.tree import Place
-from redraft.languages.python.values import clip
+from redraft.text.python.outline import main_function, outline
+from redraft.text.python.tree import Place
+from redraft.text.python.values import clip
 
 
 def entries_of(sides: Sides, intent: Intent) -> Callable[[Place], bool]:

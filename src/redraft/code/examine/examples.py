@@ -4,15 +4,15 @@ import ast
 import re
 from typing import Any
 
+from redraft.brief.request.code.examples import Example
+from redraft.brief.request.code.examples.example import Run
+from redraft.brief.request.code.intent import CodeIntent
 from redraft.code.engine.runner import Result, Runner
 from redraft.code.inputs.seeds import fitted
 from redraft.core.evidence import Failure, Finding
-from redraft.languages.python.outline import Function, Outline
-from redraft.languages.python.source import calls_in, parse
-from redraft.languages.python.values import Opaque, clip, same, show, unordered
-from redraft.request.code.examples import Example
-from redraft.request.code.examples.example import Run
-from redraft.request.code.intent import CodeIntent
+from redraft.text.python.outline import Function, Outline
+from redraft.text.python.source import calls_in, parse
+from redraft.text.python.values import Opaque, clip, same, show, unordered
 
 _SECONDS = 2.0
 _FAMILIAR = {

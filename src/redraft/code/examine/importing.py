@@ -6,8 +6,8 @@ from redraft.code.engine.jobs import THIRD_PARTY_IMPORT_SECONDS
 from redraft.code.examine.lab import Lab
 from redraft.core.evidence import Finding
 from redraft.core.gains import listed
-from redraft.languages.python.tree import Tree
 from redraft.sandbox import Job, Sandbox
+from redraft.text.python.tree import Tree
 
 _SCRIPT = """
 import importlib, os, traceback

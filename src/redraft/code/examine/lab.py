@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from redraft.brief.request.code.intent import CodeIntent
+from redraft.brief.request.intent import intent_of
 from redraft.code.engine.results import Examination
 from redraft.code.examine.timing import Timers
 from redraft.code.tests.driver import Driver, Selection
@@ -16,8 +18,6 @@ from redraft.core.evidence import Finding
 from redraft.core.probes import Probe
 from redraft.core.task import Task
 from redraft.files.interpreter import Interpreter
-from redraft.request.code.intent import CodeIntent
-from redraft.request.intent import intent_of
 from redraft.sandbox import Sandbox
 
 SECONDS = 120.0

@@ -16,7 +16,7 @@ from redraft.core.gains import listed
 from redraft.core.review import File
 from redraft.files.names import MANIFESTS
 from redraft.files.syntax import broken_syntax
-from redraft.languages.suffixes import is_document, is_program
+from redraft.text.suffixes import is_document, is_program
 
 _TEMPLATES = (".html", ".htm", ".jinja", ".jinja2", ".j2", ".mako", ".tmpl", ".tpl", ".hbs", ".ejs", ".erb")
 _COMPILED = (".pyx", ".pxd", ".proto", ".ipynb")

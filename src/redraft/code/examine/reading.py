@@ -6,7 +6,7 @@ from functools import cached_property
 
 from redraft.code.examine.sides import NEW, OLD, Sides
 from redraft.code.examine.testing import Testing
-from redraft.languages.python.testcases import TestFile
+from redraft.text.python.testcases import TestFile
 
 
 class Reading:

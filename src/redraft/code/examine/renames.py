@@ -8,7 +8,7 @@ from functools import cached_property
 from redraft.code.engine.edits import Edited
 from redraft.code.engine.results import Change
 from redraft.code.examine.sides import NEW, OLD, Sides
-from redraft.languages.python.tree import Place
+from redraft.text.python.tree import Place
 
 _MAY_NAME_CODE = (".py", ".pyi", ".html", ".j2", ".toml", ".cfg", ".ini", ".yaml", ".yml", ".sh", "file")
 

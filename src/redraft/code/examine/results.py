@@ -8,7 +8,7 @@ from redraft.core.effects import Effect
 from redraft.core.evidence import Contrast, Finding
 from redraft.core.probes import Probed
 from redraft.core.review import File, TestNote
-from redraft.languages.python.values import clip
+from redraft.text.python.values import clip
 
 
 @dataclass

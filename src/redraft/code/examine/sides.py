@@ -14,11 +14,11 @@ from redraft.files.imports import Imports
 from redraft.files.names import folders_above, is_test
 from redraft.files.settings import is_within
 from redraft.files.tree import Tree
-from redraft.languages.python.source import runnable
-from redraft.languages.python.testcases import TestFile
-from redraft.languages.python.tree import Place
-from redraft.languages.python.tree import Tree as PythonTree
-from redraft.languages.suffixes import is_program
+from redraft.text.python.source import runnable
+from redraft.text.python.testcases import TestFile
+from redraft.text.python.tree import Place
+from redraft.text.python.tree import Tree as PythonTree
+from redraft.text.suffixes import is_program
 
 OLD, NEW = 0, 1
 

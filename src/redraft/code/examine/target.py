@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from redraft.languages.python.definitions import Module, is_special
-from redraft.languages.python.tree import Place, Tree
+from redraft.text.python.definitions import Module, is_special
+from redraft.text.python.tree import Place, Tree
 
 
 def named_in(modules: Iterable[Module], words: Iterable[str]) -> set[str]:

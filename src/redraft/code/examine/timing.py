@@ -10,9 +10,9 @@ from redraft.code.speed.speed import Paired
 from redraft.core.protocols import Pair
 from redraft.core.task import Task
 from redraft.files.drafts import encoded_source
-from redraft.languages.python.source import runnable
-from redraft.languages.python.tree import Tree
 from redraft.sandbox import Sandbox
+from redraft.text.python.source import runnable
+from redraft.text.python.tree import Tree
 
 
 class Timer:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from redraft.code.engine.results import Loss
 from redraft.core.effects import Edit
-from redraft.languages.python import notes
-from redraft.languages.python.definitions import Module, Part, first_line
-from redraft.languages.python.imports import imports_in
-from redraft.languages.python.source import walk
+from redraft.text.python import notes
+from redraft.text.python.definitions import Module, Part, first_line
+from redraft.text.python.imports import imports_in
+from redraft.text.python.source import walk
 
 
 class Undoing:

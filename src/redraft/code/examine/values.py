@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-from redraft.languages.python.values import show
+from redraft.text.python.values import show
 
 _LONGEST = 1_000_000
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from redraft.code.inputs import shapes
 from redraft.code.inputs.shapes import Shape
-from redraft.languages.python.literals import NotLiteral, value_of
-from redraft.languages.python.outline import Function
-from redraft.languages.python.tree import Place
+from redraft.text.python.literals import NotLiteral, value_of
+from redraft.text.python.outline import Function
+from redraft.text.python.tree import Place
 
 
 @dataclass

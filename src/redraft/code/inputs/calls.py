@@ -8,6 +8,7 @@ from itertools import islice
 from random import Random
 from typing import Any
 
+from redraft.brief.request.code.inputs import AllowedInputs
 from redraft.code.inputs import generate
 from redraft.code.inputs.callee import Callee
 from redraft.code.inputs.domain import Domain
@@ -16,11 +17,10 @@ from redraft.code.inputs.records import is_unfair, own_keys, required_keys
 from redraft.code.inputs.samples import FILE, FOLDER
 from redraft.code.inputs.shapes import NONE, Shape
 from redraft.code.watching.spelling import ALLOWED, WILD, Case, Names, method_call
-from redraft.languages.python.definitions import decorators, is_special
-from redraft.languages.python.outline import Function, describe
-from redraft.languages.python.source import parse, walk
-from redraft.languages.python.tree import Place, Tree
-from redraft.request.code.inputs import AllowedInputs
+from redraft.text.python.definitions import decorators, is_special
+from redraft.text.python.outline import Function, describe
+from redraft.text.python.source import parse, walk
+from redraft.text.python.tree import Place, Tree
 
 Misfits = Callable[[list[Case]], Awaitable[list[float]]]
 """Tries cases, and says of each how badly its arguments suited: 0 if it returned."""

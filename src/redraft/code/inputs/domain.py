@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any
 
+from redraft.brief.request.code.inputs import AllowedInputs
 from redraft.code.inputs.shapes import COLLECTIONS, Shape, conforms
-from redraft.languages.python.outline import Function
-from redraft.languages.python.source import dotted, names_read, walk
-from redraft.request.code.inputs import AllowedInputs
+from redraft.text.python.outline import Function
+from redraft.text.python.source import dotted, names_read, walk
 
 _COUNT = r"[nkm]\d?|\w*(?:count|size|length|index|idx|width|height|depth|limit|times|steps|rows|cols|amount)"
 _QUANTITY = r"\w*(?:coin|weight|price|height|radius|capacity|duration|digit|denomination)s?|ages?"

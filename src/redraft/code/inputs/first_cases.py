@@ -13,7 +13,7 @@ from redraft.code.inputs.growing import large_inputs, slots_for
 from redraft.code.inputs.shapes import COLLECTIONS, Shape
 from redraft.code.inputs.unusual import unusual_inputs
 from redraft.code.watching.spelling import ALLOWED, DOUBTFUL, WILD, Case
-from redraft.languages.python.tree import Place
+from redraft.text.python.tree import Place
 
 _SHORT_LIFE = 9
 _FAR = (400_009, 1_000_003, 10**9 + 7, 10**17 + 1)

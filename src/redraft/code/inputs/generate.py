@@ -8,8 +8,8 @@ from typing import Any
 
 from redraft.code.inputs.domain import Domain, Range, numbers_in
 from redraft.code.inputs.shapes import PROSE, STR, Shape
-from redraft.languages.python.literals import expression, value_of
-from redraft.languages.python.source import walk
+from redraft.text.python.literals import expression, value_of
+from redraft.text.python.source import walk
 
 _SMALL = (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, -1, -2, -7)
 _FRACTIONS = (0.0, 1.0, 0.5, 2.0, 1.5, 2.25, 3.7, 10.0, 0.1, 12.75, -1.0, -2.5)

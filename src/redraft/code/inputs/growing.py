@@ -10,8 +10,8 @@ from redraft.code.inputs.domain import Domain, Standing
 from redraft.code.inputs.generate import ordinary_input
 from redraft.code.inputs.shapes import COLLECTIONS, Shape
 from redraft.code.watching import sized
-from redraft.languages.python.literals import Arguments
-from redraft.languages.python.outline import Function
+from redraft.text.python.literals import Arguments
+from redraft.text.python.outline import Function
 
 Slot = tuple[str, Shape, str]
 """How one argument is built for a given size: see `watching.sized.arguments`."""

@@ -16,7 +16,7 @@ from redraft.code.inputs.shapes import (
     STRS,
     Shape,
 )
-from redraft.languages.python.source import FunctionNode, dotted, walk
+from redraft.text.python.source import FunctionNode, dotted, walk
 
 _BY_NAME = (
     (r"\w*(?:words|strings|strs|names|lines|tokens|keys)", STRS),

@@ -22,11 +22,11 @@ from redraft.code.inputs.samples import (
 )
 from redraft.code.inputs.shapes import FLOAT, INT, INTS, NONE, STR, Shape
 from redraft.code.watching.spelling import Names
-from redraft.languages.python.definitions import decorators
-from redraft.languages.python.literals import NotLiteral, value_of
-from redraft.languages.python.outline import Function, describe
-from redraft.languages.python.source import FunctionNode, calls_in, dotted, parse, walk
-from redraft.languages.python.tree import Place, Tree
+from redraft.text.python.definitions import decorators
+from redraft.text.python.literals import NotLiteral, value_of
+from redraft.text.python.outline import Function, describe
+from redraft.text.python.source import FunctionNode, calls_in, dotted, parse, walk
+from redraft.text.python.tree import Place, Tree
 
 Scope = tuple[str, FunctionNode]
 """A function, and what a value is called in it: `items`, or `self._items`."""

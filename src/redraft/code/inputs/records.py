@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from redraft.code.inputs.guessing import items_of
-from redraft.languages.python.source import FunctionNode, walk
+from redraft.text.python.source import FunctionNode, walk
 
 _ASKING = ("get", "pop", "setdefault")
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from redraft.languages.python.literals import Arguments, NotLiteral, expression, literal_calls, value_of
-from redraft.languages.python.outline import Function
-from redraft.languages.python.source import Definition, FunctionNode, calls_in, dotted, parse, walk
-from redraft.request.code.examples import Example, read_examples
-from redraft.request.code.literals import LONGEST
+from redraft.brief.request.code.examples import Example, read_examples
+from redraft.brief.request.code.literals import LONGEST
+from redraft.text.python.literals import Arguments, NotLiteral, expression, literal_calls, value_of
+from redraft.text.python.outline import Function
+from redraft.text.python.source import Definition, FunctionNode, calls_in, dotted, parse, walk
 
 _MOST_SEEDS = 40
 

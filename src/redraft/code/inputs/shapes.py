@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from redraft.languages.python.literals import expression
-from redraft.languages.python.source import dotted
+from redraft.text.python.literals import expression
+from redraft.text.python.source import dotted
 
 
 class Shape(NamedTuple):

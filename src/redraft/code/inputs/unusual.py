@@ -8,7 +8,7 @@ from typing import Any
 from redraft.code.inputs.domain import Domain
 from redraft.code.inputs.generate import ordinary_input
 from redraft.code.inputs.shapes import INTS
-from redraft.languages.python.outline import Function
+from redraft.text.python.outline import Function
 
 _NESTED: tuple[list[Any], ...] = ([[]], [1, [2]], [[1, [2]], 3], [1, [2, [3, [4]]]])
 _OBLONG = ([[1, 2]], [[1], [2]], [[1, 0, 1], [0, 1, 1]], [[1, 0], [1, 1], [0, 1]])

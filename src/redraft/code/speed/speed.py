@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from redraft.brief.request.code.goals import Goals
 from redraft.code.engine.runner import Runner
 from redraft.code.inputs.growing import Plan
 from redraft.code.speed.growth import Curve, Survey, amount, duration, rank
@@ -11,9 +12,8 @@ from redraft.code.speed.timer import Timer
 from redraft.code.watching.sized import LARGEST_FOR_MEMORY
 from redraft.core.evidence import Finding, Kind, Status
 from redraft.core.gains import gain
-from redraft.languages.python.outline import Function
-from redraft.languages.python.values import clip
-from redraft.request.code.goals import Goals
+from redraft.text.python.outline import Function
+from redraft.text.python.values import clip
 
 Paired = tuple[Finding, Finding]
 

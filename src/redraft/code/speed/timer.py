@@ -8,8 +8,8 @@ from redraft.code.engine.runner import Runner
 from redraft.code.inputs.growing import Plan
 from redraft.code.speed.growth import Survey, rank
 from redraft.code.speed.race import CLEAR, Race
-from redraft.languages.python.outline import Function, outline
-from redraft.languages.python.source import runnable
+from redraft.text.python.outline import Function, outline
+from redraft.text.python.source import runnable
 
 _FIRST_SIZES = (2, 3, 4, 6, 8, 11, 16, 23)
 _LENGTHS = (*_FIRST_SIZES, *(2**power for power in range(5, 15)))

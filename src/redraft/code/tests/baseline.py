@@ -3,13 +3,13 @@
 import re
 import sys
 
+from redraft.brief.request.intent import intent_of
 from redraft.code.tests.explaining import headline
 from redraft.code.tests.given_file import GivenFile
 from redraft.code.tests.records import SKIPS, Attempt, Fault
 from redraft.code.tests.suite import Suite
 from redraft.core.task import Task
-from redraft.project.creating import is_to_be_written
-from redraft.request.intent import intent_of
+from redraft.files.editing.creating import is_to_be_written
 
 _NO_CASES = "[NOTSET]"
 

@@ -17,10 +17,10 @@ from redraft.core.evidence import Finding
 from redraft.core.gains import listed
 from redraft.core.task import Task
 from redraft.files.tree import Tree
-from redraft.languages.python.mentions import as_saved
-from redraft.languages.python.outline import outline
-from redraft.languages.python.source import runnable
 from redraft.sandbox import NO_SANDBOX, Sandbox, Unavailable
+from redraft.text.python.mentions import as_saved
+from redraft.text.python.outline import outline
+from redraft.text.python.source import runnable
 
 _NAMES_SHOWN = 12
 

@@ -4,14 +4,14 @@ import sys
 from dataclasses import dataclass
 from pathlib import PurePath
 
+from redraft.brief.request.intent import intent_of
 from redraft.code.tests.suite import Suite
 from redraft.core.task import Task
 from redraft.files.drafts import SOLUTION, TaskTrees
-from redraft.languages.python.mentions import Import
-from redraft.languages.python.source import defined_names
-from redraft.project.creating import is_to_be_written
-from redraft.request.intent import intent_of
+from redraft.files.editing.creating import is_to_be_written
 from redraft.sandbox import Job, Sandbox
+from redraft.text.python.mentions import Import
+from redraft.text.python.source import defined_names
 
 _FIND_MISSING = """
 from importlib.util import find_spec

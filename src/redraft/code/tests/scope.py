@@ -5,8 +5,8 @@ import re
 from redraft.code.tests import matching
 from redraft.code.tests.given_file import GivenFile
 from redraft.code.tests.records import Attempt, Fault
-from redraft.languages.python.function import find
-from redraft.languages.python.outline import outline
+from redraft.text.python.function import find
+from redraft.text.python.outline import outline
 
 
 async def beyond_reach(

@@ -11,9 +11,9 @@ from functools import cached_property
 from redraft.code.tests.inside.plain import LONGEST, canonical, clip, statements
 from redraft.code.tests.records import Fault
 from redraft.core.errors import UsageError
-from redraft.languages.python.mentions import mentions
-from redraft.languages.python.parsing import parse_python
-from redraft.languages.python.source import UNPARSABLE, Definition, FunctionNode
+from redraft.text.python.mentions import mentions
+from redraft.text.python.parsing import parse_python
+from redraft.text.python.source import UNPARSABLE, Definition, FunctionNode
 
 MAX_CHARACTERS = 2_000_000
 _LINES_SHOWN, _WIDEST_SHOWN = 20, 160

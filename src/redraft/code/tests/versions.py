@@ -4,6 +4,7 @@ import posixpath
 import shutil
 from functools import cached_property
 
+from redraft.brief.request.intent import intent_of
 from redraft.code.tests import editables
 from redraft.code.tests.settings import beside, conftests, runner_for
 from redraft.core.errors import UsageError
@@ -13,9 +14,8 @@ from redraft.files.drafts import TaskTrees
 from redraft.files.imports import Imports
 from redraft.files.settings import settings_for
 from redraft.files.tree import Tree
-from redraft.languages.python.outline import outline
-from redraft.languages.python.source import defined_names
-from redraft.request.intent import intent_of
+from redraft.text.python.outline import outline
+from redraft.text.python.source import defined_names
 
 
 class Versions:

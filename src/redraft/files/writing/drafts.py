@@ -6,12 +6,12 @@ from pathlib import Path
 
 from redraft.core.errors import UsageError
 from redraft.core.task import Document
+from redraft.files.reading.document import kind_of, shown
+from redraft.files.reading.encoding import decode, normalise
 from redraft.files.syntax import broken_syntax
 from redraft.files.writing import disk
 from redraft.files.writing.text_form import as_utf8, in_form_of, keeping_bom
 from redraft.files.writing.transaction import Change, changed_meanwhile, write_all
-from redraft.inputs.encoding import decode, normalise
-from redraft.inputs.files import kind_of, shown
 
 _INSTEAD = "Use -o FILE instead of --in-place."
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from redraft.core.errors import UsageError
 from redraft.files.home import default_folder
+from redraft.files.reading.document import shown
 from redraft.files.writing import disk
 from redraft.files.writing.transaction import Change, cannot_write, write_all
-from redraft.inputs.files import shown
 
 
 def check_writable(path: Path) -> None:

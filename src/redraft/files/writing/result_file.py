@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from redraft.core.errors import UsageError, missing_extra
 from redraft.core.task import Document, Task
-from redraft.inputs.encoding import normalise
-from redraft.inputs.files import kind_of, shown
+from redraft.files.reading.document import kind_of, shown
+from redraft.files.reading.encoding import normalise
 
 if TYPE_CHECKING:
-    from redraft.inputs.documents.word.reading import WordFile
+    from redraft.files.documents.word.reading import WordFile
 
 _NOT_TEXT = re.compile(
     r"\.(pdf|doc|docm|dot[xm]?|rtf|od[tsp]|pages|epub|xls[xmb]?|numbers|pptx?|png|jpe?g|gif|webp|zip|gz|parquet)"
@@ -49,7 +49,7 @@ def result_file(path: Path, text: str, task: Task) -> tuple[bytes, str | None]:
 def new_word_file(text: str, *, is_code: bool) -> bytes:
     """Makes a Word document of Markdown or of code, with no draft's file behind it."""
     try:
-        from redraft.inputs.documents.word.writing import from_markdown
+        from redraft.files.documents.word.writing import from_markdown
     except ImportError:
         raise missing_extra("documents", "A Word file") from None
     return from_markdown(_NOT_IN_XML.sub(" ", normalise(text)), is_code=is_code)
@@ -57,7 +57,7 @@ def new_word_file(text: str, *, is_code: bool) -> bytes:
 
 def _as_word(path: Path, text: str, task: Task) -> tuple[bytes, str | None]:
     original, draft = _original(path, task.draft), task.draft
-    from redraft.inputs.documents.word.revising import revised
+    from redraft.files.documents.word.revising import revised
 
     text, name, remark = _NOT_IN_XML.sub(" ", normalise(text)), shown(path), None
     try:
@@ -81,8 +81,8 @@ def _as_word(path: Path, text: str, task: Task) -> tuple[bytes, str | None]:
 def _original(path: Path, draft: Document | None) -> "WordFile | None":
     """The draft's Word file, if it has one that still holds the same text."""
     try:
-        from redraft.inputs.documents.word.reading import WordFile
-        from redraft.inputs.documents.word.tracking import has_changes
+        from redraft.files.documents.word.reading import WordFile
+        from redraft.files.documents.word.tracking import has_changes
     except ImportError:
         raise missing_extra("documents", f"Writing {shown(path)} as a Word file") from None
     if not (draft and draft.path and os.path.isfile(draft.path)):

@@ -5,7 +5,7 @@ from collections import Counter
 from io import StringIO
 
 from redraft.core.task import Document
-from redraft.inputs.encoding import BOM, END_PADDING, normalise
+from redraft.files.reading.encoding import BOM, END_PADDING, normalise
 
 _COOKIE = r"\A((?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*)[-\w.]+"
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from redraft.core.errors import UsageError
+from redraft.files.reading.document import shown
 from redraft.files.writing import disk
 from redraft.files.writing.plans import Plan, Step
 from redraft.files.writing.records import Record
 from redraft.files.writing.recovery import left_as_it_is, undo
-from redraft.inputs.files import shown
 
 
 @dataclass(frozen=True)

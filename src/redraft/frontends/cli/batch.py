@@ -15,7 +15,7 @@ from redraft.frontends.cli import flags as groups
 from redraft.frontends.cli import output, process
 
 if TYPE_CHECKING:
-    from redraft.experiments.status import BatchStatus
+    from redraft.runs.batch.status import BatchStatus
 
 _MANY = groups.group(
     "Batch",
@@ -52,8 +52,8 @@ TasksArgument = Annotated[
 @groups.taking(*KEYWORDS, groups.only(groups.OUTPUT, "quiet"))
 def batch(tasks: TasksArgument, **flags: Any) -> int:
     """Run every task in a file, writing a line of JSON or a CSV row for each."""
-    from redraft.blocking import wait_for
-    from redraft.experiments.batch import run_batch
+    from redraft.core.blocking import wait_for
+    from redraft.runs.batch.batch import run_batch
 
     options = options_from(tasks, flags)
     stdout = sys.stdout.buffer
@@ -85,8 +85,8 @@ def options_from(tasks: Path, flags: Mapping[str, Any]) -> dict[str, Any]:
 @contextmanager
 def watched(options: Mapping[str, Any], flags: Mapping[str, Any], noun: str) -> Iterator[BatchStatus]:
     """Shows progress, and afterwards says how to go on if work is left."""
-    from redraft.experiments.status import BatchStatus
-    from redraft.views.terminal.batch import BatchProgress
+    from redraft.report.terminal.batch import BatchProgress
+    from redraft.runs.batch.status import BatchStatus
 
     status = BatchStatus(output.complain, output.refuse)
     again = "The same command goes on from here." if options["output"] else "With -o FILE it could go on."

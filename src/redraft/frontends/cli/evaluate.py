@@ -10,9 +10,9 @@ from redraft.frontends.cli import batch, output
 from redraft.frontends.cli import flags as groups
 
 if TYPE_CHECKING:
-    from redraft.experiments.judges import JudgeReport
-    from redraft.experiments.report import Report
-    from redraft.experiments.status import BatchStatus
+    from redraft.runs.batch.status import BatchStatus
+    from redraft.runs.eval.judges import JudgeReport
+    from redraft.runs.eval.report import Report
 
 _ARMS = groups.group(
     "Eval",
@@ -29,10 +29,10 @@ _ARMS = groups.group(
 @groups.taking(_ARMS, *batch.KEYWORDS, groups.only(groups.OUTPUT, "quiet"))
 def evaluate(tasks: batch.TasksArgument, **flags: Any) -> int:
     """Compare strategies, recipes or models on your tasks, or test a judge on labelled pairs."""
-    from redraft.blocking import wait_for
+    from redraft.core.blocking import wait_for
     from redraft.models.keys import redact
-    from redraft.views.evaluation import sheet
-    from redraft.views.terminal.evaluation import print_sheet
+    from redraft.report.evaluation import sheet
+    from redraft.report.terminal.evaluation import print_sheet
 
     options = batch.options_from(tasks, flags)
     with batch.watched(options, flags, "run") as status:
@@ -54,10 +54,10 @@ def evaluate(tasks: batch.TasksArgument, **flags: Any) -> int:
 async def _report(
     path: Path, options: Mapping[str, Any], flags: Mapping[str, Any], status: BatchStatus
 ) -> tuple[Report | JudgeReport, str | None]:
-    from redraft.experiments.evaluation import evaluated
-    from redraft.experiments.judges import judge_report, judged
-    from redraft.experiments.report import report
-    from redraft.inputs.task_file import TaskFile
+    from redraft.runs.batch.task_file import TaskFile
+    from redraft.runs.eval.evaluation import evaluated
+    from redraft.runs.eval.judges import judge_report, judged
+    from redraft.runs.eval.report import report
 
     with TaskFile(path, options.get("encoding")) as file:
         pairs = "output_1" in file.columns()
@@ -65,6 +65,6 @@ async def _report(
             found = judge_report(outcomes) if pairs else report(outcomes)
             if not flags["html"]:
                 return found, None
-            from redraft.views.html.evaluation import evaluation_page
+            from redraft.report.html.evaluation import evaluation_page
 
             return found, evaluation_page(found, outcomes)

@@ -72,7 +72,7 @@ def input_files(flags: Mapping[str, Any], *named: Path | None, request: str | No
 
 
 def piped_request(flags: Mapping[str, Any], *, allow_empty: bool = False) -> str:
-    from redraft.inputs.files import read_document
+    from redraft.files.reading.document import read_document
 
     document = read_document(Path("-"), encoding=flags["encoding"], convert=False, allow_empty=allow_empty)
     for remark in () if flags["quiet"] else document.how_read:

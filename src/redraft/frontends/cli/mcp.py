@@ -13,8 +13,8 @@ _KEYWORDS = (groups.LOOP, groups.ROLES, groups.CALLS, groups.BUDGET)
 @groups.taking(*_KEYWORDS, groups.SAVING)
 def mcp(**flags: Any) -> int:
     """Offer run, check, compare and review to an agent, as MCP tools on stdin and stdout."""
-    from redraft.options import settings_from
-    from redraft.session import models_from
+    from redraft.runs.options import settings_from
+    from redraft.runs.session import models_from
 
     if find_spec("mcp") is None:
         raise missing_extra("mcp", "redraft mcp")

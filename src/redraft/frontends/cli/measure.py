@@ -27,9 +27,9 @@ def check(
     **flags: Any,
 ) -> int:
     """Run the checks on a file. No model is needed."""
-    from redraft import checking
-    from redraft.blocking import wait_for
-    from redraft.views.terminal import print_check
+    from redraft.api import checking
+    from redraft.core.blocking import wait_for
+    from redraft.report.terminal import print_check
 
     result = wait_for(checking.acheck(file, _keywords(flags, _CRITIC, file), output.refuse))
     if flags["json"]:
@@ -46,9 +46,9 @@ def compare(
     **flags: Any,
 ) -> int:
     """Say whether a change is better, on what evidence. No model is needed."""
-    from redraft import checking
-    from redraft.blocking import wait_for
-    from redraft.views.terminal import print_comparison
+    from redraft.api import checking
+    from redraft.core.blocking import wait_for
+    from redraft.report.terminal import print_comparison
 
     keywords = {**_keywords(flags, _JUDGE, before, after), "probes": flags["probe"]}
     result = wait_for(checking.acompare(before, after, keywords, output.refuse))

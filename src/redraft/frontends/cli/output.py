@@ -28,7 +28,7 @@ def console(*, stderr: bool = True) -> Console:
 
 def tell(message: str) -> None:
     from redraft.models.keys import redact
-    from redraft.views.safe import one_line
+    from redraft.report.safe import one_line
 
     print(one_line(redact(message)), file=sys.stderr, flush=True)
 
@@ -120,7 +120,7 @@ def deliver(run: Run, flags: Mapping[str, Any]) -> bool:
     record_to_file = bool(as_record and target and target.suffix.lower() == ".json")
     saved, patch = True, None
     if _is_patch(run, flags):
-        from redraft.project.drafts import as_patch
+        from redraft.files.editing.drafts import as_patch
 
         patch = as_patch(run.task, run.versions[run.best or 0].text)
     if target and run.versions:
@@ -168,11 +168,11 @@ def _write_result(path: Path, run: Run, patch: bytes | None) -> bool:
 def write_reports(run: Run, flags: Mapping[str, Any]) -> bool:
     written = []
     if path := flags.get("html"):
-        from redraft.views.html import page
+        from redraft.report.html import page
 
         written.append(write_file(path, lambda: page(run)))
     if path := flags.get("markdown"):
-        from redraft.views.markdown import markdown
+        from redraft.report.markdown import markdown
 
         written.append(write_file(path, lambda: markdown(run)))
     return all(written)
@@ -180,11 +180,11 @@ def write_reports(run: Run, flags: Mapping[str, Any]) -> bool:
 
 def print_text(text: str, language: str | None) -> None:
     if sys.stdout.isatty():
-        from redraft.views.terminal import print_result
+        from redraft.report.terminal import print_result
 
         print_result(console(stderr=False), text, language)
     else:
-        from redraft.views.safe import for_pipe
+        from redraft.report.safe import for_pipe
 
         # A pipe often ends at a terminal too. `-o` and `--json` keep the text exactly.
         put(for_pipe(text))

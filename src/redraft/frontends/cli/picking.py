@@ -5,8 +5,8 @@ import sys
 
 from redraft.core.errors import UsageError
 from redraft.frontends.cli import output
-from redraft.views.offer import Offer
-from redraft.views.terminal.afterwards import print_change
+from redraft.report.offer import Offer
+from redraft.report.terminal.afterwards import print_change
 
 _KEYS = (
     "y: take it. n: leave it. a: take it and the rest. d: leave it and the rest. k: go back. "

@@ -62,7 +62,7 @@ def _tolerant(stream: TextIO | None, number: int) -> TextIO:
 
 
 def _as_ctrl_c(_: int, frame: FrameType | None) -> None:
-    from redraft.blocking import interrupt
+    from redraft.core.blocking import interrupt
 
     if callable(handler := signal.getsignal(signal.SIGINT)):
         handler(signal.SIGINT, frame)

@@ -25,7 +25,7 @@ _GUIDE = """\
 @app.command("list")
 def list_recipes() -> None:
     """List the built-in recipes."""
-    from redraft import recipes
+    from redraft.loop import recipes
 
     output.put("\n".join(f"{name:9} {recipes.load(name).description}" for name in recipes.BUILT_IN))
 
@@ -33,7 +33,7 @@ def list_recipes() -> None:
 @app.command()
 def show(name: _Name) -> None:
     """Print a recipe's TOML."""
-    from redraft import recipes
+    from redraft.loop import recipes
 
     output.print_text(recipes.toml_of(name), "toml")
 
@@ -49,8 +49,8 @@ def copy(
     ] = None,
 ) -> None:
     """Copy a recipe to a file of your own, to edit and run with --recipe."""
-    from redraft import recipes
     from redraft.files.writing.outputs import write_output
+    from redraft.loop import recipes
 
     text, path = recipes.toml_of(name), file or target or Path()
     if path.is_dir():

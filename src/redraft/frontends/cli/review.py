@@ -62,9 +62,9 @@ _HOOK_REVISION = typer.Argument(
 @groups.taking(_CHANGE, _EVIDENCE, groups.PROBES, _CRITIC, _OUTPUT)
 def review(revision: Annotated[str | None, _REVISION] = None, **flags: Any) -> int:
     """Run a change to a git repository side by side with its base. No model is needed."""
-    from redraft.blocking import wait_for
+    from redraft.api.reviewing import Diff, weigh
+    from redraft.core.blocking import wait_for
     from redraft.files.settings import fail_on
-    from redraft.reviewing import Diff, weigh
 
     chosen = flags["fail_on"] and fail_on(flags["fail_on"])
     output.check_destinations(flags)
@@ -95,11 +95,11 @@ def _waiting(files: int, *, shown: bool) -> Iterator[None]:
 def _deliver(found: "Review", flags: dict[str, Any]) -> bool:
     written = []
     if flags["html"]:
-        from redraft.views.html import review_page
+        from redraft.report.html import review_page
 
         written.append(output.write_file(flags["html"], lambda: review_page(found)))
     if flags["markdown"]:
-        from redraft.views.review_text import markdown
+        from redraft.report.review_text import markdown
 
         written.append(output.write_file(flags["markdown"], lambda: markdown(found)))
     if flags["json"]:
@@ -114,13 +114,13 @@ def _deliver(found: "Review", flags: dict[str, Any]) -> bool:
 
 def _print(found: "Review", *, verbose: bool) -> None:
     if found.files:
-        from redraft.views.terminal.review import print_review
+        from redraft.report.terminal.review import print_review
 
         print_review(output.console(stderr=False), found, verbose=verbose)
     else:
         # Loading the terminal's view would take longer than the review did.
-        from redraft.views.review import headline
-        from redraft.views.safe import one_line
+        from redraft.report.review import headline
+        from redraft.report.safe import one_line
 
         output.put(f"= {one_line(headline(found).title)}")
 
@@ -137,7 +137,7 @@ def _no_workflow_commands(in_a_workflow: bool) -> Iterator[None]:
 
 
 def _tell_github(found: "Review", stream: Any) -> bool:
-    from redraft.views import github
+    from redraft.report import github
 
     if lines := github.annotations(found):
         print(lines, file=stream, flush=True)
@@ -172,7 +172,7 @@ def hook(
     said = answer(event, revision, groups.keywords(flags, groups.only(_CHANGE, "path"), _EVIDENCE))
     if said.to_agent or said.to_user:
         from redraft.files.masking import redact
-        from redraft.views.safe import one_line
+        from redraft.report.safe import one_line
 
         said = Answer(redact(said.to_agent), one_line(redact(said.to_user)))
     if said.to_user and not event.can_warn:

@@ -15,7 +15,7 @@ from redraft.frontends.cli import output
 
 if TYPE_CHECKING:
     from redraft.core.record import Run
-    from redraft.store import Summary
+    from redraft.runs.journal import Summary
 
 app = typer.Typer(help="Show saved runs, follow them up, compare them, or choose among their changes.")
 
@@ -45,7 +45,7 @@ _SHOW = groups.group(
 @groups.taking(_LIST)
 def list_runs(**flags: Any) -> None:
     """List saved runs, newest first."""
-    from redraft.store import Journal
+    from redraft.runs.journal import Journal
 
     limit = flags["limit"]
     if limit is None:
@@ -69,7 +69,7 @@ def list_runs(**flags: Any) -> None:
 @groups.taking(_SHOW, groups.OUTPUT)
 def show(run_id: _Id, **flags: Any) -> int:
     """Show a saved run: its result and its receipt. No model is called."""
-    from redraft.views.terminal import print_receipt, print_round
+    from redraft.report.terminal import print_receipt, print_round
 
     in_detail = flags["raw"] or flags["round"] is not None
     if flags["round"] is not None and flags["json"]:
@@ -95,9 +95,9 @@ def show(run_id: _Id, **flags: Any) -> int:
 def resume(run_id: _Id, **flags: Any) -> int:
     """Go on with a run that was interrupted, failed or spent its budget. No finished call is repeated."""
     from redraft.frontends.cli.terminal_run import is_in_place, present, see_through, to_replace
-    from redraft.plan import reopened
-    from redraft.session import Session
-    from redraft.store import Journal
+    from redraft.loop.plan import reopened
+    from redraft.runs.journal import Journal
+    from redraft.runs.session import Session
 
     with Journal() as journal:
         run = journal.load(run_id)
@@ -123,7 +123,7 @@ def follow_up(
     **flags: Any,
 ) -> int:
     """Ask for more. The result becomes the draft; sources, tests and requirements carry over."""
-    from redraft.afterwards.following import session_after
+    from redraft.api.following import session_after
     from redraft.frontends.cli.terminal_run import see_through
 
     parent = _load(run_id)
@@ -136,11 +136,11 @@ def follow_up(
 @groups.taking(_CHOOSE, groups.IN_PLACE, groups.OUTPUT, groups.SAVING)
 def choose(run_id: _Id, **flags: Any) -> int:
     """Take or leave each change, and run the checks on what you chose. No model is called."""
-    from redraft.afterwards import choosing
-    from redraft.blocking import wait_for
+    from redraft.api import choosing
+    from redraft.core.blocking import wait_for
     from redraft.frontends.cli import picking
     from redraft.frontends.cli.terminal_run import present, to_replace
-    from redraft.store import Recorder
+    from redraft.runs.journal import Recorder
 
     parent = _load(run_id)
     output.check_destinations(flags, output.inputs_of(parent))
@@ -174,7 +174,7 @@ def choose(run_id: _Id, **flags: Any) -> int:
 @groups.taking(groups.only(groups.OUTPUT, "verbose"))
 def compare(first: _Id, second: _Id, **flags: Any) -> None:
     """Set two runs side by side: what differed, their results, their checks and their costs."""
-    from redraft.views.terminal.afterwards import print_two_runs
+    from redraft.report.terminal.afterwards import print_two_runs
 
     print_two_runs(output.console(stderr=False), _load(first), _load(second), verbose=flags["verbose"])
 
@@ -184,21 +184,21 @@ def delete(
     run_ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Ids, or the start of each.")],
 ) -> None:
     """Erase runs from the journal, with their texts, prompts and replies."""
-    from redraft.store import Journal
+    from redraft.runs.journal import Journal
 
     with Journal() as journal:
         output.tell(f"Deleted {', '.join(journal.delete(*run_ids))}.")
 
 
 def _load(run_id: str) -> Run:
-    from redraft.store import Journal
+    from redraft.runs.journal import Journal
 
     with Journal() as journal:
         return journal.load(run_id)
 
 
 def _table(summaries: Sequence[Summary]) -> Iterator[str]:
-    from redraft.views.safe import one_line
+    from redraft.report.safe import one_line
 
     rows = [("ID", "STARTED", "RECIPE", "STATE", "VERDICT", "PASSED", "REQUEST")]
     rows += [
@@ -229,8 +229,8 @@ def _state(run: Summary) -> str:
 
 
 def _transcript(run: Run) -> Iterator[str]:
-    from redraft.views import formatting
-    from redraft.views.safe import one_line, plain
+    from redraft.report import formatting
+    from redraft.report.safe import one_line, plain
 
     for number, call in enumerate(run.calls, 1):
         facts = f"{call.step} by {call.model}, {call.status}; tokens: {formatting.tokens(call.usage)}"

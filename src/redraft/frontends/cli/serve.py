@@ -30,9 +30,9 @@ def serve(**flags: Any) -> int:
         raise missing_extra("server", "redraft serve")
     from redraft.frontends.server.hosting import host_name, listen, own_name, serve_until_stopped
     from redraft.frontends.server.service import Service
-    from redraft.options import settings_from
-    from redraft.session import models_from
-    from redraft.views import formatting
+    from redraft.report import formatting
+    from redraft.runs.options import settings_from
+    from redraft.runs.session import models_from
 
     options, chosen = groups.keywords(flags, *_KEYWORDS), _chosen_token()
     settings, token = settings_from(options), chosen or secrets.token_urlsafe(24)

@@ -7,19 +7,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from redraft import regions
-from redraft.blocking import wait_for
 from redraft.core import bundle, history
+from redraft.core.blocking import wait_for
 from redraft.core.errors import ModelError, UsageError
 from redraft.core.protocols import Event, Listener
 from redraft.core.record import Run
 from redraft.core.task import Task
+from redraft.files.editing.drafts import revised
 from redraft.files.writing.drafts import InPlace, holds, write_drafts
 from redraft.frontends.cli import output
-from redraft.project.drafts import revised
-from redraft.session import Session
-from redraft.store import Recorder
-from redraft.views.terminal import Progress, print_receipt
+from redraft.loop import regions
+from redraft.report.terminal import Progress, print_receipt
+from redraft.runs.journal import Recorder
+from redraft.runs.session import Session
 
 
 def see_through(session: Session, flags: Mapping[str, Any]) -> int:

@@ -42,7 +42,7 @@ def _command(recipe: str | None) -> Callable[..., int]:
 
 def _run(request: str | None, recipe: str | None, flags: dict[str, Any]) -> int:
     from redraft.frontends.cli.terminal_run import see_through
-    from redraft.session import Session
+    from redraft.runs.session import Session
 
     files = groups.input_files(flags, *(flags["draft"] or ()), request=request)
     output.check_destinations(flags, files)

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from redraft.blocking import wait_for
+from redraft.api.reviewing import Diff, weigh
+from redraft.core.blocking import wait_for
 from redraft.core.review import Review
 from redraft.files.tree import Tree
 from redraft.frontends.hooks.memory import Turn, digest
-from redraft.reviewing import Diff, weigh
-from redraft.views import review as views
-from redraft.views.markdown import fenced
-from redraft.views.review import Row
-from redraft.views.review_text import lines_of
-from redraft.views.safe import one_line, plain
+from redraft.report import review as views
+from redraft.report.markdown import fenced
+from redraft.report.review import Row
+from redraft.report.review_text import lines_of
+from redraft.report.safe import one_line, plain
 
 # Claude Code moves a message of over 10,000 characters to a file.
 _MOST_ROWS, _LONGEST_LIST = 8, 3500

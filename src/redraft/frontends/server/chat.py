@@ -10,13 +10,13 @@ from typing import Any
 from fastapi import APIRouter, Request
 from starlette.responses import JSONResponse, Response
 
-from redraft.actions import ACTIONS
+from redraft.brief.rules.formats import load_json
 from redraft.core.calls import Usage
 from redraft.core.record import Run, warn
 from redraft.frontends.server.chat_request import MODELS, ChatRequest, read_chat, recipe_of
 from redraft.frontends.server.events import event, keep_alive, stream_of
 from redraft.frontends.server.service import Job, Service, stopping
-from redraft.rules.formats import load_json
+from redraft.loop.actions import ACTIONS
 
 # The client has the task already, and is sent no text but the version that was kept.
 _NOT_IN_THE_RECEIPT: dict[str, Any] = {

@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, Field
 from redraft.core.errors import did_you_mean
 from redraft.frontends.server.error_responses import Refusal, invalid
 from redraft.frontends.server.run_request import Material, RunRequest, Strict, read_object, shaped
-from redraft.recipes import BUILT_IN
+from redraft.loop.recipes import BUILT_IN
 
 MODELS = {f"redraft/{recipe}": recipe for recipe in BUILT_IN}
 

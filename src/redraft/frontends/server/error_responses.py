@@ -8,7 +8,7 @@ from starlette.responses import JSONResponse
 
 from redraft.core.errors import ModelError, UsageError
 from redraft.models.keys import redact
-from redraft.views.safe import one_line
+from redraft.report.safe import one_line
 
 _TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}

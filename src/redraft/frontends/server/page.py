@@ -9,7 +9,6 @@ from typing import Any
 from fastapi import APIRouter, Request
 from starlette.responses import JSONResponse, Response
 
-from redraft import recipes
 from redraft.core.errors import RedraftError
 from redraft.core.protocols import Event
 from redraft.files.writing.result_file import new_word_file
@@ -21,8 +20,9 @@ from redraft.frontends.server.page_view import changes_of, page_terms, text_with
 from redraft.frontends.server.run_request import Strict, read_object, shaped
 from redraft.frontends.server.service import Job, Service
 from redraft.frontends.server.timeline import Update, update_for
-from redraft.store import Journal
-from redraft.views import formatting, html
+from redraft.loop import recipes
+from redraft.report import formatting, html
+from redraft.runs.journal import Journal
 
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 _WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"

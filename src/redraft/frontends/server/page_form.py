@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from redraft import recipes
+from redraft.brief.request import pasted_code
 from redraft.core.record import Run
 from redraft.core.task import Task
 from redraft.frontends.server import limits
 from redraft.frontends.server.run_request import Material, RunRequest, read_object, shaped
-from redraft.languages.suffixes import suffix_of
-from redraft.request import pasted_code
-from redraft.views.two_runs import joined
+from redraft.loop import recipes
+from redraft.report.two_runs import joined
+from redraft.text.suffixes import suffix_of
 
 
 class _Form(Material):

@@ -4,15 +4,15 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from redraft.afterwards import choosing
-from redraft.afterwards.following import was_not_carried_out
-from redraft.afterwards.repeating import has_borrowed_draft
+from redraft.api import choosing
+from redraft.api.following import was_not_carried_out
+from redraft.api.repeating import has_borrowed_draft
 from redraft.core.evidence import Finding
 from redraft.core.record import Run, Version
 from redraft.frontends.server.page_form import form_of
-from redraft.languages.suffixes import suffix_of
-from redraft.views import headlines, html
-from redraft.views.safe import one_line
+from redraft.report import headlines, html
+from redraft.report.safe import one_line
+from redraft.text.suffixes import suffix_of
 
 _FIELDS = {
     "source": "source",

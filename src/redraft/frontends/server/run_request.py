@@ -9,16 +9,16 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import from_json
 
-from redraft.afterwards.following import task_after
+from redraft.api.following import task_after
+from redraft.brief.rules.formats import JsonSchema, load_json
+from redraft.brief.rules.parsing import parse_rule
 from redraft.core.record import Run
 from redraft.core.task import Settings, Task
+from redraft.files.reading.document import from_text
 from redraft.frontends.server import limits
 from redraft.frontends.server.error_responses import Refusal, invalid
-from redraft.inputs.files import from_text
-from redraft.options import settings_from
-from redraft.rules.formats import JsonSchema, load_json
-from redraft.rules.parsing import parse_rule
-from redraft.tasks import several, task_from
+from redraft.runs.options import settings_from
+from redraft.runs.tasks import several, task_from
 
 Texts = Annotated[list[str], Field(max_length=limits.MOST_ITEMS, fail_fast=True), BeforeValidator(several)]
 Shape = TypeVar("Shape", bound=BaseModel)

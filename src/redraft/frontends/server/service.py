@@ -7,10 +7,9 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
 
-from redraft.afterwards import choosing
-from redraft.afterwards.following import linked
-from redraft.afterwards.repeating import from_same_draft
-from redraft.checks.registry import Checks
+from redraft.api import choosing
+from redraft.api.following import linked
+from redraft.api.repeating import from_same_draft
 from redraft.core.errors import UsageError
 from redraft.core.protocols import Event, Listener, Subject
 from redraft.core.record import Run, warn
@@ -19,9 +18,10 @@ from redraft.frontends.server import limits
 from redraft.frontends.server.check_thread import CheckThread, ThreadedChecker
 from redraft.frontends.server.error_responses import Refusal
 from redraft.frontends.server.run_request import Material, RunRequest, within_bounds
-from redraft.session import Models, Session, opened_models, retry_policy
-from redraft.store import Journal, JournalError, Recorder
-from redraft.store.claims import Claim
+from redraft.runs.checks.registry import Checks
+from redraft.runs.journal import Journal, JournalError, Recorder
+from redraft.runs.journal.claims import Claim
+from redraft.runs.session import Models, Session, opened_models, retry_policy
 
 
 class Job:

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from redraft.actions import ACTIONS
 from redraft.core.evidence import Finding
 from redraft.core.protocols import Event, Step
 from redraft.core.record import Run
 from redraft.frontends.server.page_view import page_terms
-from redraft.views import formatting, headlines, summaries
-from redraft.views.safe import one_line, plain
+from redraft.loop.actions import ACTIONS
+from redraft.report import formatting, headlines, summaries
+from redraft.report.safe import one_line, plain
 
 Update = dict[str, Any]
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from redraft.core.errors import UsageError, did_you_mean, missing_extra
 from redraft.integrations.langgraph._state import NODES, Input, State
-from redraft.options import RunOptions
-from redraft.tasks import several
+from redraft.runs.options import RunOptions
+from redraft.runs.tasks import several
 
 if TYPE_CHECKING:
     from langgraph.graph.state import CompiledStateGraph

@@ -11,16 +11,17 @@ from langgraph.graph import END
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Send
 
-from redraft import recipes, tracing
-from redraft.actions import ACTIONS
-from redraft.api import finish
-from redraft.blocking import wait_for
+from redraft.api.running import finish
+from redraft.core.blocking import wait_for
 from redraft.core.protocols import Step
 from redraft.core.record import Run
 from redraft.integrations.langgraph._state import Input, State, run_of, state_of
-from redraft.options import RunOptions, known_only, settings_from
-from redraft.plan import next_step
-from redraft.session import Session, models_from
+from redraft.loop import recipes
+from redraft.loop.actions import ACTIONS
+from redraft.loop.plan import next_step
+from redraft.runs import tracing
+from redraft.runs.options import RunOptions, known_only, settings_from
+from redraft.runs.session import Session, models_from
 
 # Paused runs may never be taken up again.
 _MOST_KEPT = 256

@@ -9,8 +9,8 @@ from redraft.core import history
 from redraft.core.errors import UsageError
 from redraft.core.evidence import Critique, Problem
 from redraft.core.record import Run, amend
+from redraft.loop.plan import next_step
 from redraft.models.redaction import scrub
-from redraft.plan import next_step
 
 # Each node, and those that can follow it.
 NODES = {

@@ -12,9 +12,9 @@ from queue import SimpleQueue
 from typing import Any
 
 from redraft.core.errors import ModelError, RedraftError, UsageError, missing_extra
+from redraft.models.entailment.reader import Odds, Reader
 from redraft.models.local.child import Child
 from redraft.models.local.progress import Display
-from redraft.prose.meaning.reading import Odds, Reader
 
 _MODULES = ("huggingface_hub", "onnxruntime", "tokenizers")
 # Each version of a run is compared with the original, so most of its pairs have been read before.

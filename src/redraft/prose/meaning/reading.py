@@ -5,12 +5,13 @@ docs/benchmarks.md has the rows that the thresholds were chosen on, and the rows
 
 import math
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal
 
 from rapidfuzz.distance import Postfix, Prefix
 
-from redraft.prose.align import terms
+from redraft.models.entailment.reader import Odds, Reader
 from redraft.prose.meaning.swaps import swaps
+from redraft.text.align import terms
 
 # For one changed sentence: the odds of entailment below which, and of contradiction above which, it doubts.
 _LEAST_ENTAILMENT = 0.05
@@ -25,19 +26,6 @@ _SHORT, _DOUBT_OF_THE_SHORT = 10, 6
 _SHRUNK, _DOUBT_OF_THE_SHRUNK = 0.85, 2
 # Of a pair that is past the window, so many characters are read on each side of where it differs.
 _MARGIN = 200
-
-
-class Odds(NamedTuple):
-    """That a claim follows from a premise, that it is a separate matter, and that it is denied."""
-
-    entailment: float
-    neutral: float
-    contradiction: float
-
-
-class Reader(Protocol):
-    async def odds(self, premise: str, claim: str) -> Odds | None:
-        """Returns None if the two do not fit in the model's window. Raises RedraftError if it has failed."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from redraft.document.spelling import tokens
-from redraft.document.words import straight
-from redraft.prose.align import terms
+from redraft.text.align import terms
+from redraft.text.document.spelling import tokens
+from redraft.text.document.words import straight
 
 Kind = Literal["measure", "party", "duty", "bound", "hedge", "condition", "negation"]
 

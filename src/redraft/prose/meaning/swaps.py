@@ -3,7 +3,7 @@
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from redraft.prose.align import terms
+from redraft.text.align import terms
 
 _MOST_WORDS = 2
 _NEIGHBOURS = 2

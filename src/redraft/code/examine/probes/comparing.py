@@ -19,7 +19,7 @@ from redraft.core.gains import listed
 from redraft.core.probes import Probe, Probed
 from redraft.files.masking import mask
 from redraft.files.tree import Tree
-from redraft.languages.suffixes import is_program
+from redraft.text.suffixes import is_program
 
 _GRAVEST_FIRST = ("crashes", "differs", "mended", "agrees", "nothing")
 _MOST_TESTS = 3

@@ -7,7 +7,7 @@ from redraft.code.engine.results import Change, Examination, Witness
 from redraft.code.examine.probes.cases import Case
 from redraft.code.examine.probes.laying import PREFIX
 from redraft.core.effects import Effect
-from redraft.languages.python.values import clip
+from redraft.text.python.values import clip
 
 
 def credited(seen: Examination, cases: Sequence[Case], excused: Collection[str]) -> Examination:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 
 from redraft.core.probes import Probe
-from redraft.languages.python.mentions import mentions
-from redraft.languages.python.outline import outline
+from redraft.text.python.mentions import mentions
+from redraft.text.python.outline import outline
 
 
 def with_imports(probe: Probe, modules: Mapping[str, str]) -> Probe:

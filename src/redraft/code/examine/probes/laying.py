@@ -9,7 +9,7 @@ from redraft.code.tests.records import Fault
 from redraft.code.tests.settings import conftests
 from redraft.core.probes import Probe
 from redraft.files.tree import Tree
-from redraft.languages.python.source import FunctionNode, parse, syntax_error
+from redraft.text.python.source import FunctionNode, parse, syntax_error
 
 PREFIX = "test_redraft_probe_"
 

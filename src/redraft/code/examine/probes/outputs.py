@@ -9,7 +9,7 @@ from redraft.code.engine import noise
 from redraft.code.examine.wording import told
 from redraft.code.tests.records import Fault, Result
 from redraft.files.masking import mask
-from redraft.languages.python.values import clip
+from redraft.text.python.values import clip
 
 _ADDRESS = re.compile(r"(?<= at )0x[0-9a-fA-F]+")
 _OWN_FILE = re.compile(r" at \S*test_redraft_probe_\w+\.py:(\d+)")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from redraft.code.examine.probes.laying import Laid, tests_in
 from redraft.code.tests.records import Result, function_of
-from redraft.languages.python.source import FunctionNode, parse
+from redraft.text.python.source import FunctionNode, parse
 
 _MOST_LINES, _WIDTH = 40, 100
 _IMPORTS = (ast.Import, ast.ImportFrom)

@@ -1,0 +1,1 @@
+"""The public functions: `run`, `check`, `compare`, `review`, and what can be done with a result."""

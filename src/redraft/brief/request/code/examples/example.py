@@ -1,0 +1,71 @@
+"""One example: a call, and what must come of it."""
+
+import ast
+import builtins
+import re
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from redraft.text.document.vocabulary import bare_words
+from redraft.text.python.literals import Arguments, NotLiteral, arguments_of
+from redraft.text.python.source import dotted
+
+Kind = Literal["value", "truth", "text", "word", "raises"]
+
+
+@dataclass(frozen=True)
+class Example:
+    origin: str
+    kind: Kind
+    expected: Any
+    source: str = ""
+    """The expression to run. Empty when the example gives arguments and names no function."""
+    name: str = ""
+    """The function called, when the expression is one call with literal arguments."""
+    arguments: Arguments | None = None
+    setup: str = ""
+    typed: bool = False
+    """Written as prose, where numbers are rounded and names are loose, rather than as code."""
+
+    @property
+    def rounded_to(self) -> int | None:
+        """The decimal places of an expected number that was probably rounded for typing."""
+        places = len(repr(self.expected).partition(".")[2]) if isinstance(self.expected, float) else 0
+        roughly = places and re.search(r"≈|~|\b(?:about|approximately|roughly)\b", self.origin)
+        return places if self.typed and (roughly or places >= 2) and "==" not in self.origin else None
+
+
+class Run(tuple[Any, ...]):
+    """Values typed with commas and no brackets, which may mean a list or a tuple."""
+
+
+Found = tuple[int, int, Example]
+"""With its start and end in the request."""
+
+
+def example_of(node: ast.expr, kind: Kind, expected: Any, *, typed: bool = False) -> Example:
+    if (
+        isinstance(node, ast.Call)
+        and dotted(node.func) == "print"
+        and len(node.args) == 1
+        and kind in ("value", "word")
+    ):
+        node = node.args[0]
+    try:
+        arguments = arguments_of(node)
+    except NotLiteral:
+        arguments = None
+    name = node.func.id if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) else ""
+    if arguments is None or not name:
+        return Example("", kind, expected, ast.unparse(node), typed=typed)
+    return Example("", kind, expected, arguments.call(name), name, arguments, typed=typed)
+
+
+def is_closed(node: ast.expr, setup: str = "") -> bool:
+    """Whether it uses no variable from outside, as the property `f(x) == f(-x)` does."""
+    parts = list(ast.walk(node))
+    known = {id(part.func) for part in parts if isinstance(part, ast.Call)}
+    names = [part for part in parts if isinstance(part, ast.Name)]
+    given = {name.id for name in names if isinstance(name.ctx, ast.Store)} | set(bare_words(setup))
+    given |= {part.arg for part in parts if isinstance(part, ast.arg)} | {"math", "true", "false", "null"}
+    return all(id(name) in known or name.id in given or hasattr(builtins, name.id) for name in names)

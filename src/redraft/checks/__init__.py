@@ -1,1 +1,0 @@
-"""The evidence: one module a kind. `registry.Checks` puts together those that a task needs."""

@@ -1,1 +1,0 @@
-"""Many tasks at once: batches, and the comparison of strategies, recipes and models."""

@@ -1,0 +1,264 @@
+"""`critique`: the critic's view of one version."""
+
+import re
+
+from redraft.core import evidence, history
+from redraft.core.calls import Reply
+from redraft.core.evidence import Claim, Outcome, Problem
+from redraft.core.flags import Fact
+from redraft.core.frozen import Frozen
+from redraft.core.protocols import Checker, Step
+from redraft.core.quoting import bulleted, join, numbered, tagged
+from redraft.core.record import Run, Version, amend, progressed
+from redraft.loop import regions, strategies
+from redraft.loop.actions import clearing, probing, prompt, read, source
+from redraft.loop.actions.asking import Ask, Question
+from redraft.loop.actions.check import with_cleared
+from redraft.loop.actions.schema import TEXT, YES_NO, Schema, fields, list_of, one_of
+from redraft.loop.replies import Unreadable, read_json
+from redraft.loop.replies.structured import free_prose
+
+MOST_PROBLEMS, MOST_CLAIMS, MOST_OMISSIONS = 4, 8, 3
+LONGEST_ADVICE = 6_000
+_DESCRIBED = {
+    "summary": '"summary": your view, in one sentence',
+    "problems": '"problems": a list of {"issue", "suggestion", "severity": "major" or "minor"}, worst first; '
+    "[] if there are none",
+    "has_errors": '"has_errors": true or false',
+    "is_efficient": '"is_efficient": true or false',
+    "claims": '"claims": for each factual claim in the draft, {"claim", "passage"}; the passage is the words '
+    'of the source that support it, copied exactly, or "" if none do',
+    "omissions": '"omissions": a list of the main points of the source that the draft leaves out',
+    "checklist": '"checklist": true or false for each checklist question, in order',
+    "earlier": '"earlier": "resolved", "open" or "worse" for each problem of the version before, in order',
+    "probes": probing.OF_SEQUENCES,
+    "flags": f'"flags": for each flag, {clearing.ANSWER}',
+    "rules": '"rules": the limits, as described above',
+}
+# Services that ignore a schema are read more leniently than they are asked.
+_MAJOR = ("major", "critical", "high", "severe", "blocker", "medium", "moderate", "error")
+# A model that has nothing to list may list that.
+_NOTHING = r"(?i)\W*(?:none|n/a|nothing|no (?:major |real )?(?:issue|problem|omission)s?)?(?: found)?\W{0,9}"
+
+
+class Critique(Ask):
+    doing, done = "Critiquing", "Critique"
+    stage, listed = "critique", True
+
+    def question(self, run: Run, step: Step) -> Question:
+        index, region = step.version or 0, regions.at(run, step.passage)
+        version = run.versions[index]
+        schema, facts = _schema(run, version), _facts(run, version)
+        text = join(
+            prompt.brief(run),
+            prompt.original(run, version, region),
+            region.shown(run, version),
+            prompt.findings(
+                run, version._with(findings=_without_flags(version) if facts else version.findings)
+            ),
+            facts and _asked_about(facts),
+            run.progress.digest and tagged("excerpts", source.excerpts(run, version.text)),
+            numbered("Checklist:", _checklist(run)),
+            numbered("Problems in the version before this one:", (p.issue for p in _earlier(run, version))),
+            prompt.instruction(run, "critic", draft=region.text(version)),
+            "rules" in schema["properties"] and read.asked_of_the_critic(run),
+            bulleted(
+                "Reply with one brief JSON object:", (_described(run, name) for name in schema["properties"])
+            ),
+        )
+
+        def noted(run: Run, critique: evidence.Critique) -> Run:
+            reviewed = (index, step.round, step.passage or 0)
+            return progressed(amend(run, index, critique=critique), reviewed=reviewed)
+
+        async def verify(run: Run, reply: Reply, checker: Checker) -> Run:
+            if facts:
+                run = await _with_flags_cleared(run, index, facts, reply.text, checker)
+            run = await probing.with_claims_run(run, index, checker)
+            if "probes" in schema["properties"]:
+                run = probing.with_sequences(run, _sequences(reply.text))
+            return _with_rules(run, reply.text) if "rules" in schema["properties"] else run
+
+        # With no critique, a revision needs some other cause; if it has none, the run ends in an error.
+        has_cause = history.failing(version) or history.edit_pending(run, step.passage)
+        unread = evidence.Critique(summary="The critique could not be read.", readable=False)
+        return Question(
+            "critic",
+            text,
+            lambda run, reply: noted(run, _read(reply.text, run, version)),
+            schema,
+            expected_tokens=900 if run.task.sources or probing.are_wanted(run) else 500,
+            verify=verify,
+            without=(lambda run: noted(run, unread)) if has_cause and strategies.of(run).steered else None,
+        )
+
+    def said(self, run: Run, step: Step) -> list[str]:
+        critique = run.versions[step.version or 0].critique
+        return [critique.summary, *(problem.issue for problem in critique.problems)] if critique else []
+
+
+def unless_nothing(words: str) -> str:
+    """Returns the words on one line, or nothing if they only say that there is nothing to list."""
+    return "" if re.fullmatch(_NOTHING, words) else " ".join(words.split())[: prompt.LONGEST_DETAIL]
+
+
+def _described(run: Run, name: str) -> str:
+    if name == "problems" and probing.are_wanted(run):
+        return f"{_DESCRIBED[name]}. {probing.OF_A_PROBLEM}"
+    return _DESCRIBED[name]
+
+
+def _sequences(reply: str) -> list[str]:
+    try:
+        return read_json(reply, _Sequences).probes
+    except Unreadable:
+        return []
+
+
+def _facts(run: Run, version: Version) -> list[Fact]:
+    """Returns the facts that the source lacks, if the critic is one that may clear them."""
+    if run.progress.profile.small or not strategies.of(run).informed or version.unusable:
+        return []
+    return [fact for finding in version.findings for fact in finding.facts]
+
+
+def _without_flags(version: Version) -> tuple[evidence.Finding, ...]:
+    return tuple(finding for finding in version.findings if not finding.facts)
+
+
+def _asked_about(facts: list[Fact]) -> str:
+    flags = numbered(
+        "Flags, raised by a program that matches words and may be wrong:", map(clearing.told, facts)
+    )
+    return join(flags, clearing.grounds("the source"))
+
+
+async def _with_flags_cleared(run: Run, index: int, facts: list[Fact], reply: str, checker: Checker) -> Run:
+    try:
+        answers = read_json(reply, _Flags).flags
+    except Unreadable:
+        return run
+    cleared = await clearing.facts_cleared(run, facts, answers, checker)
+    critique = run.versions[index].critique
+    assert critique is not None
+    # No passage of the source states a sum, so a claim that was cleared is not held against the draft.
+    claims = tuple(
+        claim
+        for claim in critique.claims
+        if claim.supported or not any(source.quotes(each.flag, claim.claim) for each in cleared)
+    )
+    return await with_cleared(
+        amend(run, index, critique=critique._with(claims=claims)), index, cleared, checker
+    )
+
+
+def _with_rules(run: Run, reply: str) -> Run:
+    try:
+        return read.with_rules(run, reply)
+    except Unreadable:
+        return progressed(run, readings=())
+
+
+def _earlier(run: Run, version: Version) -> tuple[Problem, ...]:
+    """The problems that this version was meant to fix, for the critic to look at again."""
+    return version.advice.problems if version.advice and not regions.in_parts(run) else ()
+
+
+def _checklist(run: Run) -> tuple[str, ...]:
+    return run.brief.checklist if strategies.of(run).informed else ()
+
+
+def _schema(run: Run, version: Version) -> Schema:
+    proof = {"probe": TEXT, "correct": TEXT} if probing.are_wanted(run) else {}
+    problem = fields(issue=TEXT, suggestion=TEXT, **proof, severity=one_of("major", "minor"))
+    asked = {"summary": TEXT, "problems": list_of(problem, MOST_PROBLEMS)}
+    if history.is_code(run):
+        asked |= {"has_errors": YES_NO, "is_efficient": YES_NO}
+    elif run.task.sources:
+        asked["claims"] = list_of(fields(claim=TEXT, passage=TEXT), MOST_CLAIMS)
+        if "coverage" in run.task.recipe.measure:
+            asked["omissions"] = list_of(TEXT, MOST_OMISSIONS)
+    if probing.wants_sequences(run, version):
+        asked["probes"] = list_of(TEXT, probing.MOST_SEQUENCES)
+    if count := len(_checklist(run)):
+        asked["checklist"] = list_of(YES_NO, count, count)
+    if count := len(_earlier(run, version)):
+        asked["earlier"] = list_of(one_of("resolved", "open", "worse"), count, count)
+    if _facts(run, version):
+        asked["flags"] = clearing.schema()
+    if read.is_wanted(run):
+        asked["rules"] = read.RULES
+    return fields(**asked)
+
+
+class _Flags(Frozen):
+    flags: list[clearing.Answer]
+
+
+class _Sequences(Frozen):
+    probes: list[str]
+
+
+class _Problem(Frozen):
+    issue: str
+    suggestion: str = ""
+    severity: str
+    probe: str | None = None
+    correct: object = None
+
+
+class _Claim(Frozen):
+    claim: str
+    passage: str | None = None
+
+
+class _Critique(Frozen):
+    summary: str
+    problems: list[_Problem]
+    has_errors: bool | None = None
+    is_efficient: bool | None = None
+    claims: list[_Claim] | None = None
+    omissions: list[str] | None = None
+    checklist: list[bool] | None = None
+    earlier: list[Outcome] | None = None
+
+
+def _read(reply: str, run: Run, version: Version) -> evidence.Critique:
+    try:
+        said = read_json(reply, _Critique)
+    except Unreadable:
+        if not (advice := free_prose(reply, _Critique)):
+            raise
+        # No program can tell whether it approves, so it never does.
+        problem = Problem(severity="major", issue=advice[:LONGEST_ADVICE])
+        return evidence.Critique(summary="The critic answered in prose.", problems=(problem,))
+    claims = (said.claims or [])[: 4 * MOST_CLAIMS] if run.task.sources else []
+    cited = source.comparable(source.source_text(run)) if claims else ""
+    answers, outcomes = tuple(said.checklist or ()), tuple(said.earlier or ())
+    return evidence.Critique(
+        summary=said.summary,
+        problems=tuple(
+            Problem(
+                severity="major" if p.severity.lower() in _MAJOR else "minor",
+                issue=p.issue,
+                suggestion=p.suggestion,
+                probe=probing.runnable(p.probe) if probing.are_wanted(run) else "",
+                correct="" if p.correct is None else str(p.correct),
+            )
+            for p in {p.issue: p for p in said.problems}.values()
+            if not re.fullmatch(_NOTHING, p.issue)
+        ),
+        has_errors=said.has_errors,
+        is_efficient=said.is_efficient,
+        claims=tuple(
+            Claim(claim=c.claim, passage=c.passage or "", supported=source.cites(c.passage or "", cited))
+            for c in {c.claim: c for c in claims}.values()
+            if c.claim.strip()
+        ),
+        omissions=tuple(
+            point for point in dict.fromkeys(said.omissions or ()) if not re.fullmatch(_NOTHING, point)
+        ),
+        # Answers that cannot be matched one to one with their questions say nothing.
+        checklist=answers if len(answers) == len(_checklist(run)) else (),
+        earlier=outcomes if len(outcomes) == len(_earlier(run, version)) else (),
+    )

@@ -1,0 +1,61 @@
+"""`meaning`: one reading of a whole edit. A judge answers each flag, and says what was harmed and done."""
+
+from redraft.core import history
+from redraft.core.effects import Effect
+from redraft.core.profile import profile_of
+from redraft.core.protocols import Context, Step
+from redraft.core.record import Run
+from redraft.loop.actions.asking import Ask, Question, ask
+from redraft.loop.actions.compare import with_the_rest_read
+from redraft.loop.actions.meaning import answers, flags, showing
+
+MOST_CALLS = 5
+"""For one version of a long text. What is left stays unread, so its flags stand."""
+_TOKENS_AN_ANSWER, _TOKENS_FOR_THE_REST = 60, 500
+
+
+class Meaning(Ask):
+    doing, done = "Reading the edit", "Reading"
+    stage, reads_source = "decide", False
+    unscripted = '{"pairs": []}'
+
+    async def take(self, run: Run, step: Step, context: Context) -> Run:
+        was_left_to_the_judge = any(effect.is_unread and not effect.read for effect in _effects(run))
+        run = await self._read(run, step, context)
+        if was_left_to_the_judge and not any(effect.awaits_reading for effect in _effects(run)):
+            return await with_the_rest_read(run, context.checker)
+        return run
+
+    async def _read(self, run: Run, step: Step, context: Context) -> Run:
+        index = len(run.versions) - 1
+        calls = sum((call.step, call.version, call.status) == ("meaning", index, "ok") for call in run.calls)
+        is_trusted = all(run.progress.trials) and not profile_of(context.models["judge"]).small
+        if not is_trusted or calls >= MOST_CALLS:
+            return flags.given_up(run)
+        run = await flags.prepared(run, context.checker)
+        if not showing.has_a_question(run):
+            return flags.given_up(run)
+        return await ask(run, step, context, self.question(run, step))
+
+    def question(self, run: Run, step: Step) -> Question:
+        shown = showing.shown(run)
+        return Question(
+            "judge",
+            shown.prompt,
+            lambda run, reply: run,
+            shown.schema,
+            expected_tokens=_TOKENS_FOR_THE_REST + _TOKENS_AN_ANSWER * shown.count,
+            verify=lambda run, reply, checker: answers.noted(run, shown, reply.text, checker),
+            without=flags.given_up,
+            dispensable=True,
+        )
+
+    def said(self, run: Run, step: Step) -> list[str]:
+        newest = run.versions[-1]
+        left = history.left_open(newest)
+        objections = [effect.detail for effect in history.harms(newest) if effect.read == "differs"]
+        return [*objections, *(problem.issue for problem in (left.problems if left else ()))]
+
+
+def _effects(run: Run) -> tuple[Effect, ...]:
+    return flags.effects_of(run.versions[-1])

@@ -1,0 +1,58 @@
+"""What may be rewritten: the whole text, a passage of prose, one function, or parts of files.
+
+The record holds only the spans (`Version.passages`) and the index of the one that a version rewrote.
+"""
+
+from redraft.core.record import Run, Span, Version
+from redraft.loop.regions.function import Function
+from redraft.loop.regions.passage import Passage
+from redraft.loop.regions.whole import Region
+from redraft.text.document import passages
+
+__all__ = ["Region", "at", "in_parts", "of", "pieces", "spans", "unreached"]
+
+
+def spans(run: Run, text: str, *, own: bool) -> tuple[Span, ...]:
+    """The stretches of a first version to revise one at a time; none if it is revised whole."""
+    if run.task.reply_schema:
+        return ()
+    return _kind(run).find(run, text, own=own)
+
+
+def of(run: Run) -> list[Region]:
+    count = len(run.versions[0].passages)
+    return [at(run, index) for index in range(count)] or [at(run, None)]
+
+
+def at(run: Run, index: int | None) -> Region:
+    if index is not None:
+        return _kind(run)(index, len(run.versions[0].passages))
+    if run.task.language and run.task.draft and not run.task.function:
+        from redraft.loop.regions.files import Files
+
+        return Files.of(run) or Region()
+    return Region()
+
+
+def in_parts(run: Run) -> bool:
+    return bool(run.versions) and len(run.versions[0].passages) > 1
+
+
+def pieces(run: Run, version: Version) -> tuple[tuple[str, str], ...]:
+    """The first version and this one, cut at the edges of their passages. Empty unless there are several."""
+    if not in_parts(run) or not version.passages:
+        return ()
+    old, new = (passages.cut(each.text, each.passages) for each in (run.versions[0], version))
+    return tuple(pair for pair in zip(old, new, strict=True) if not pair[0].isspace())
+
+
+def unreached(run: Run) -> int:
+    """How many passages of a long text were still untried when the run was cut short."""
+    if not in_parts(run) or run.stop_reason not in ("budget", "error", "interrupted"):
+        return 0
+    tried = {version.passage for version in run.versions if version.decision} | set(run.progress.settled)
+    return len(run.versions[0].passages) - len(tried)
+
+
+def _kind(run: Run) -> type[Region]:
+    return Function if run.task.function else Region if run.task.language else Passage

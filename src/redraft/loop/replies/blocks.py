@@ -1,0 +1,166 @@
+"""Choosing the program among the blocks of a reply: not the old version, the usage, or the output."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from redraft.loop.replies import syntax
+from redraft.loop.replies.written import Unreadable
+from redraft.text.document.vocabulary import bare_words
+
+_MOST_BLOCKS = 40
+
+_ROLES = {
+    "new": r"corrected|fixed|improved|revised|updated|optimi[sz]ed|refactored|rewritten|final|complete|full"
+    r"|better|faster|efficient|new|after(?=\W*$)|fix(?=\W*$)|instead(?! of)|together|should be|correct(?= )",
+    "old": r"original|old|buggy|faulty|broken|incorrect|wrong|naive|previous|current|before(?=\W*$)"
+    r"|instead of"
+    r"|your (?:code|version|function)",
+    "aside": r"alternative(?:ly)?|another|if you prefer|(?:can|could) also|^or",
+    "usage": r"usage|examples?|tests?|testing|use it|call it|run it|try it|to use|to run|demo"
+    r"|outputs?|prints",
+    "more": r"main|entry point|then|next|finally|step \d",
+}
+
+
+@dataclass(frozen=True)
+class Block:
+    code: str
+    lead: str
+    """The prose that comes before it."""
+    valid: bool = True
+    labelled: bool = False
+    """Its fence names the language that was asked for."""
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return syntax.definitions(self.code)
+
+    @cached_property
+    def lines(self) -> frozenset[str]:
+        return frozenset(self.code.split("\n")) - {""}
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(bare_words(self.code))
+
+    @cached_property
+    def assigned(self) -> frozenset[str]:
+        return syntax.assignments(self.code)
+
+    @cached_property
+    def role(self) -> str | None:
+        """What its introduction, or else its opening comment, calls it."""
+        sentence = re.split(r"[.!?] |\n", self.lead.strip()[-200:].lower())[-1]
+        comment = re.match(r"(?:#|//|--) (.{1,60})", self.code)
+        for words in (sentence, comment[1].lower() if comment else ""):
+            roles = [role for role, cues in _ROLES.items() if re.search(rf"\b(?:{cues})\b", words)]
+            if roles:
+                # "An example of the fixed function" and "another, faster way" are not the program.
+                return next(
+                    (role for role in ("aside", "usage") if role in roles and self._is(role)), roles[0]
+                )
+        return None
+
+    def _is(self, role: str) -> bool:
+        return role == "aside" or not self.names
+
+
+def choose(blocks: list[Block]) -> str:
+    if len(blocks) == 1:
+        return blocks[0].code
+    if len(blocks) > _MOST_BLOCKS:
+        raise _ambiguous()
+    current = [b for b in blocks if b.role != "old"]
+    blocks = [b for b in blocks if not _is_superseded(b, current)] or blocks
+    blocks = [b for b in blocks if not b.code.startswith((">>>", "$ "))] or blocks
+    defining = [b for b in blocks if b.names]
+    chosen = _definitions(defining) if defining else _script(blocks)
+    kept = [b for index, b in enumerate(blocks) if _among(b, chosen) or _completes(b, chosen, blocks[index:])]
+    return "\n\n\n".join(b.code for b in kept)
+
+
+def _is_superseded(block: Block, current: list[Block]) -> bool:
+    """Words alone are not enough: "keeping the original signature:" may introduce the only definition."""
+    if block.role != "old" or not block.names:
+        return block.role == "old"
+    needed = any(block.names & (b.words - b.names) for b in current)
+    return any(b.names & block.names or (b.names and not needed) for b in current)
+
+
+def _definitions(blocks: list[Block]) -> list[Block]:
+    chosen: list[Block] = []
+    for block in blocks:
+        rivals = [b for b in chosen if b.names & block.names]
+        if rivals and all(_replaces(block, rival) for rival in rivals):
+            chosen = [*(b for b in chosen if not _among(b, rivals)), block]
+        elif not rivals and not (chosen and _is_extra(block, chosen)):
+            chosen.append(block)
+    return chosen
+
+
+def _is_extra(block: Block, program: list[Block]) -> bool:
+    """Tests, a demonstration, or another way under another name."""
+    if block.role == "aside" or all(name.lower().startswith("test") for name in block.names):
+        return True
+    return block.role == "usage" and not any(block.names & b.words for b in program)
+
+
+def _script(blocks: list[Block]) -> list[Block]:
+    for wanted in (
+        lambda b: b.role not in ("usage", "aside"),
+        lambda b: not syntax.has_imports_only(b.code),
+        lambda b: b.labelled or b.role == "new",
+    ):
+        blocks = list(filter(wanted, blocks)) or blocks
+    chosen = blocks[:1]
+    for block in blocks[1:]:
+        earlier = frozenset().union(*(b.assigned for b in chosen))
+        continues = block.role == "more" or (block.role is None and (earlier & block.words) - block.assigned)
+        if (
+            continues
+            and block.valid
+            and not any(block.lines <= b.lines or b.lines <= block.lines for b in chosen)
+        ):
+            chosen.append(block)
+        elif all(_replaces(block, rival) for rival in chosen):
+            chosen = [block]
+    return chosen
+
+
+def _replaces(later: Block, earlier: Block) -> bool:
+    """Of two blocks that do the same job, is the later one meant?"""
+    if later.lines <= earlier.lines or later.role == "aside":
+        return False
+    if later.role == "new" or earlier.lines <= later.lines or later.names > earlier.names:
+        return True
+    if earlier.role == "new" or later.role == "usage" or later.names < earlier.names:
+        return False
+    if (later.valid, later.labelled) != (earlier.valid, earlier.labelled):
+        return (later.valid, later.labelled) > (earlier.valid, earlier.labelled)
+    raise _ambiguous()
+
+
+def _completes(block: Block, chosen: list[Block], rest: list[Block]) -> bool:
+    """Whether a block without definitions holds the program's imports, constants or entry point."""
+    if block.names or not block.valid or block.role in ("usage", "aside"):
+        return False
+    if any(block.lines <= b.lines for b in chosen):
+        return False
+    if syntax.has_imports_only(block.code):
+        return not any(block.words & b.names for b in chosen)
+    if any(block.words & b.names for b in chosen):
+        return block.role == "more" and "__main__" in block.words and not any(_among(b, chosen) for b in rest)
+    needed = frozenset().union(*(b.words for b in chosen)) - frozenset().union(*(b.assigned for b in chosen))
+    before = any(_among(b, chosen) for b in rest)
+    return any(before or name.isupper() for name in block.assigned & needed)
+
+
+def _among(block: Block, blocks: list[Block]) -> bool:
+    return any(block is other for other in blocks)
+
+
+def _ambiguous() -> Unreadable:
+    return Unreadable(
+        "The reply holds several versions of the code. Give the whole program once, in one code block."
+    )

@@ -1,0 +1,196 @@
+"""A piece of prose, without the chat around it."""
+
+import json
+import re
+from dataclasses import dataclass, field
+
+from redraft.loop.replies import chat
+from redraft.loop.replies.fences import whole_fence
+from redraft.loop.replies.tags import clean, drop_reasoning, take_notes, unwrap
+from redraft.loop.replies.written import Written, explain
+from redraft.text.document.vocabulary import bare_words
+
+# Chat is short and stands at the edges, so the cost of finding it does not grow with the text.
+_LINE_CHARS = 500
+_SECTION_CHARS = 3000
+_MOST_LAYERS = 6
+_PROSE_LABELS = ("", "text", "txt", "plain", "plaintext", "prose", "markdown", "md", "json", "email")
+_FORMAT_LABELS = ("srt", "subrip", "vtt", "webvtt", "po", "pot", "gettext", "tex", "latex")
+_QUOTATION = r'["“]([^"“”]++)["”]'
+_RULE = r"[-*_=]{3,}"
+
+
+def read_prose(reply: str, *, original: str = "", unquote: bool = False) -> Written:
+    """`original` is the version being revised: whatever it has too is content.
+
+    With `unquote`, quotation marks around the whole text are taken for chat too.
+    """
+    text = clean(reply)
+    if _is_json(text):
+        return Written(text.strip())
+    peeled = _Peeled(_trim(drop_reasoning(text, original)), original)
+    for _ in range(_MOST_LAYERS):
+        before = peeled.text
+        if not _is_json(before):
+            peeled.peel()
+        if peeled.text == before:
+            break
+    quoted = (
+        unquote and not original.lstrip().startswith(tuple('"“')) and re.fullmatch(_QUOTATION, peeled.text)
+    )
+    return Written(
+        quoted[1] if quoted else peeled.text, explain(peeled.notes or peeled.commentary or peeled.preambles)
+    )
+
+
+@dataclass(slots=True)
+class _Peeled:
+    text: str
+    original: str
+    notes: list[str] = field(default_factory=list)
+    commentary: list[str] = field(default_factory=list)
+    preambles: list[str] = field(default_factory=list)
+
+    def peel(self) -> None:
+        for layer in (
+            self._notes,
+            self._wrapper,
+            self._review,
+            self._preamble,
+            self._fence,
+            self._last_words,
+            self._changes,
+        ):
+            self.text = _trim(layer())
+
+    def _notes(self) -> str:
+        text, notes = take_notes(self.text, self.original)
+        self.notes += filter(None, notes)
+        return self._without_last_rule(text) if notes else text
+
+    def _wrapper(self) -> str:
+        text, outside = unwrap(self.text, self.original)
+        if outside.strip():
+            self.commentary.append(outside)
+        return text
+
+    def _review(self) -> str:
+        """The changes, or the old text, given first and followed by a line that introduces the new."""
+        first, *lines = self.text[:_SECTION_CHARS].split("\n")
+        if chat.is_review_heading(first[:_LINE_CHARS]) and not self._is_original(
+            first.partition(":")[0] + ":"
+        ):
+            for count, line in enumerate(lines, 1):
+                if self._is_preamble(line):
+                    *review, rest = self.text.split("\n", count)
+                    self.commentary += review
+                    return rest
+        return self.text
+
+    def _preamble(self) -> str:
+        line, _, rest = self.text.partition("\n")
+        if not (self._is_preamble(line) and (rest or line.endswith(":"))):
+            inline = re.match(r"(.{1,200}?:\**) +(?=\S)", line)
+            if not (inline and self._is_preamble(inline[1])):
+                return self.text
+            line, rest = inline[1], self.text[inline.end() :]
+        self.preambles.append(line)
+        # A rule straight above "key: value" opens front matter.
+        rule = re.match(rf"\s*+{_RULE}\n(?![a-z_]+: )", rest)
+        if not rule or self.original.startswith(rule[0].strip()):
+            return rest
+        text, *after = re.split(rf"\n\n{_RULE}\n", rest[rule.end() :], maxsplit=2)
+        if len(after) != 1 or len(after[0]) > min(_LINE_CHARS, len(text)) or self._is_original(after[0]):
+            return rest[rule.end() :]
+        self.commentary += after
+        return text
+
+    def _is_preamble(self, line: str) -> bool:
+        return len(line) <= _LINE_CHARS and chat.is_preamble(line) and not self._is_original(line)
+
+    def _fence(self) -> str:
+        fence = whole_fence(self.text)
+        if not fence or whole_fence(self.original.strip()):
+            return self.text
+        if fence.label not in _PROSE_LABELS and not (self.original and fence.label in _FORMAT_LABELS):
+            return self.text
+        if fence.after.strip():
+            # An article may open on a code block; only an introduced one is taken for the whole answer.
+            if not self.preambles or len(fence.after) > _LINE_CHARS or self._is_original(fence.after):
+                return self.text
+            self.commentary.append(fence.after)
+        return fence.body
+
+    def _last_words(self) -> str:
+        before, _, line = self.text.rpartition("\n")
+        if not before or len(line) > 2 * _LINE_CHARS:
+            return self.text
+        signs_off = len(line) <= _LINE_CHARS and chat.is_sign_off(
+            line, before, introduced=bool(self.preambles)
+        )
+        comments = before.endswith(("\n", "---")) and chat.is_commentary(line)
+        if not (
+            signs_off or comments or (self.preambles and re.fullmatch(_RULE, line) and before[-1] == "\n")
+        ):
+            return self.text
+        if self._is_original(line):
+            return self.text
+        if comments:
+            self.commentary.insert(0, line)
+        return self._without_last_rule(before)
+
+    def _changes(self) -> str:
+        """A closing section that lists the changes."""
+        start = max(1, len(self.text) - _SECTION_CHARS)
+        for line in re.compile(r"(?m)^([^\n:]{4,60})(?::\**|$)").finditer(self.text, start):
+            heading, before, body = line[1], self.text[: line.start()], self.text[line.end() :]
+            if chat.is_changes_heading(heading, body) and not self._is_own_section(heading, before, body):
+                self.commentary.insert(0, re.sub(r"(?m)^ *[-*•] ", "", body))
+                return self._without_last_rule(before)
+        return self.text
+
+    def _is_own_section(self, heading: str, before: str, body: str) -> bool:
+        """Release notes and pull requests list changes too."""
+        if _has_heading(body) or re.search(
+            rf"(?im)^\W{{0,8}}{re.escape(chat.plain(heading))}", self.original
+        ):
+            return True
+        among_sections = heading.startswith("#") and _has_heading(before)
+        own = (among_sections and not self.original) or chat.is_signed(body)
+        return bool(own) and not chat.is_about_writing(body)
+
+    def _is_original(self, line: str) -> bool:
+        """Whether the original has this line, or opens or closes on one much like it."""
+        if line.strip() in self.original:
+            return True
+        edges = self.original[:_SECTION_CHARS].strip().split("\n")[:3]
+        edges += self.original[-_SECTION_CHARS:].strip().split("\n")[-3:]
+        words = _words(line)
+        return any(2 * len(words & other) > max(len(words), len(other)) for other in map(_words, edges))
+
+    def _without_last_rule(self, text: str) -> str:
+        before, _, line = text.rstrip().rpartition("\n")
+        is_rule = re.fullmatch(_RULE, line) and not self.original.rstrip().endswith(line)
+        return before if is_rule else text
+
+
+def _has_heading(text: str) -> bool:
+    return text.startswith("#") or "\n#" in text
+
+
+def _words(line: str) -> set[str]:
+    return set(bare_words(line.lower()))
+
+
+def _trim(text: str) -> str:
+    """Without blank lines around it. A first line keeps a real indent, as in verse."""
+    body = text.lstrip()
+    indent = text[: len(text) - len(body)].rpartition("\n")[2]
+    return ((indent if indent != " " else "") + body).rstrip()
+
+
+def _is_json(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text, strict=False, parse_int=str), dict | list)
+    except (ValueError, RecursionError):
+        return False

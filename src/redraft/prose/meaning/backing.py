@@ -1,0 +1,64 @@
+"""Whether a change to the original has the source behind it. A source outranks the original."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from redraft.prose.facts.claims import unsupported
+from redraft.prose.facts.index import Index
+from redraft.text.align import Lookup, Sentence, sentences, terms
+
+
+class Passages:
+    """Finds the sentences of a text that say most of what another sentence does."""
+
+    def __init__(self, among: Sequence[Sentence]) -> None:
+        self._sentences = among
+        self._lookup = Lookup(sentence.terms for sentence in among)
+
+    def about(self, text: str, place: int = 0) -> str:
+        """Returns at most two, in their own order, since the text may have joined them."""
+        wanted = terms(text)
+        near = self._lookup.near(wanted, place)[:2]
+        return " ".join(self._sentences[number].statement for number in sorted(near))
+
+
+class Backing:
+    def __init__(self, sources: Sequence[str]) -> None:
+        self._sources = sources
+
+    def corrects(self, old: str, new: str) -> bool:
+        """Whether a figure, date, name or quotation that the source lacks is gone, and no other came."""
+        if not self._sources:
+            return False
+        before = {claim.key for claim in unsupported(old, self._index, rounding=True)}
+        return bool(before) and {c.key for c in unsupported(new, self._index, rounding=True)} < before
+
+    def lacks(self, sentence: str) -> bool:
+        if not self._sources:
+            return False
+        own = terms(sentence)
+        return self.corrects(sentence, "") or len(own & self._terms) < len(own) / 2
+
+    def has_words_of(self, sentence: str) -> bool:
+        own = terms(sentence)
+        return bool(own) and own <= terms(self.about(sentence))
+
+    def about(self, sentence: str) -> str:
+        """The source's words on the same matter. It is empty if there are none."""
+        return self._passages.about(sentence) if self._sources else ""
+
+    @cached_property
+    def _sentences(self) -> list[Sentence]:
+        return [sentence for text in self._sources for sentence in sentences(text)]
+
+    @cached_property
+    def _terms(self) -> frozenset[str]:
+        return frozenset().union(*(sentence.terms for sentence in self._sentences))
+
+    @cached_property
+    def _passages(self) -> Passages:
+        return Passages(self._sentences)
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index(self._sources)

@@ -1,0 +1,58 @@
+"""Recognises prose that is no answer at all, whatever checks it would pass.
+
+A false alarm throws a good version away, so each test wants plain evidence and otherwise stays silent.
+"""
+
+import re
+from functools import cached_property
+
+from redraft.brief.required import Requirements
+from redraft.core.check import Check
+from redraft.core.protocols import Report, Subject
+from redraft.core.task import Task
+from redraft.prose.unusable.case import Case
+from redraft.prose.unusable.lost_content import cut_off, gutted, off_the_subject
+from redraft.prose.unusable.non_answers import (
+    echoed_critique,
+    placeholder,
+    refusal,
+    remark_on_the_edit,
+    stuck_repeating,
+)
+
+_TESTS = (
+    refusal,
+    placeholder,
+    echoed_critique,
+    remark_on_the_edit,
+    stuck_repeating,
+    cut_off,
+    gutted,
+    off_the_subject,
+)
+
+
+class UsableProse(Check):
+    @cached_property
+    def _required(self) -> Requirements:
+        return Requirements(self.task)
+
+    async def check(self, subject: Subject) -> Report:
+        return Report(
+            unusable=unusable_prose(self.task, self._required.with_readings(subject.readings), subject)
+        )
+
+
+def unusable_prose(task: Task, required: Requirements, subject: Subject) -> str | None:
+    """Why the version is unusable, to follow "it is unusable:"; None if it is usable."""
+    if not re.search(r"[^\s\ufeff\u200b]", subject.text):
+        return subject.flaw or "it is empty"
+    if subject.own or (task.draft and subject.text == task.draft.text):
+        return None
+    case = Case(task, required, subject)
+    if subject.flaw:
+        # An engine stops a reply that is stuck in a loop; the loop is then the truer reason.
+        return stuck_repeating(case)
+    if not re.search(r"[^\s\u200b#*_>`~.…\"'-]", case.text):
+        return "the rewritten passage is empty" if subject.passage else "it is empty"
+    return next(filter(None, (test(case) for test in _TESTS)), None)

@@ -1,0 +1,1 @@
+"""Receipts: what a run, a check or a review found, for a terminal, Markdown or a page."""

@@ -1,0 +1,78 @@
+"""A diff in one column."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.segment import Segment
+from rich.text import Text
+
+from redraft.report import diff
+from redraft.report.terminal.canvas import Listing, is_styled
+
+_STYLE = {"same": "dim", "removed": "red", "added": "green"}
+_MARKED = {"removed": "red strike", "added": "green underline"}
+_BRACKETED = {"removed": "[-{}-]", "added": "{{+{}+}}"}
+_CONTEXT_CHARACTERS = 40
+# With less in common than this, the first lines of a diff are struck-out text and show nothing.
+_REWRITTEN = 0.3
+
+
+class Changes:
+    """With `most`, no more than so many lines."""
+
+    def __init__(self, rows: Sequence[diff.Row], language: str | None, most: int | None = None) -> None:
+        self._rows = rows
+        self._language = language
+        self._most = most
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        if not any(row.changed for row in self._rows):
+            yield Text(diff.no_change(self._language), "dim")
+            return
+        parts = self._parts(is_styled(console))
+        rendered = (line for part in parts for line in console.render_lines(part, options, pad=False))
+        lines = list(islice(rendered, self._most))
+        clipped = next(rendered, None) is not None
+        # Code is shown line by line, which stays legible however much of it changed.
+        if clipped and not self._language and (kept := diff.share_kept(self._rows)) < _REWRITTEN:
+            yield Text(f"Mostly rewritten: {kept:.0%} is shared. --verbose shows the changes.", "dim")
+            return
+        for line in lines:
+            yield from (*line, Segment.line())
+        if clipped:
+            yield Text("… --verbose shows all the changes", "dim")
+
+    def _parts(self, styled: bool) -> Iterator[RenderableType]:
+        stretches = diff.fold(self._rows, 2 if self._language else 0)
+        for number, (folded, rows) in enumerate(stretches):
+            if not folded:
+                yield from (
+                    [self._lines(rows)] if self._language else (_paragraph(row, styled) for row in rows)
+                )
+            elif 0 < number < len(stretches) - 1:
+                yield Text("…", "dim")
+
+    def _lines(self, rows: Sequence[diff.Row]) -> Listing:
+        width = len(str(max(number for number, _ in diff.unified(self._rows))))
+        return Listing(
+            (f"{number:>{width}} {diff.GUTTER[kind]} ", _STYLE[kind], [(text, _STYLE[kind])])
+            for number, (kind, text) in diff.unified(rows)
+        )
+
+
+def _paragraph(row: diff.Row, styled: bool) -> Text:
+    text, previous = Text(), "same"
+    for kind, words in diff.abridged(row, _CONTEXT_CHARACTERS):
+        if kind == "same":
+            text.append(words, "dim")
+        else:
+            lead, core, tail = diff.edges(words)
+            if styled:
+                text.append(lead or " " * (previous == "removed")).append(core, _MARKED[kind])
+            else:
+                text.append(lead + _BRACKETED[kind].format(core))
+            text.append(tail)
+        previous = kind
+    text.rstrip()
+    return text

@@ -1,6 +1,0 @@
-"""The request, read once. No module outside this package reads its words."""
-
-from redraft.request.goals import Form, Goal
-from redraft.request.intent import Intent, intent_of
-
-__all__ = ["Form", "Goal", "Intent", "intent_of"]

@@ -1,0 +1,1 @@
+"""Runs many tasks at once, here or on a Ray cluster."""

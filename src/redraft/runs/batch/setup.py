@@ -1,0 +1,116 @@
+"""One set of options, applied to many tasks."""
+
+import os
+from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from redraft.core.errors import UsageError
+from redraft.core.task import Document, Role, Task
+from redraft.files.reading.document import read_document
+from redraft.models.local.known import DEFAULT, FORMER
+from redraft.runs.batch.executors import Executor
+from redraft.runs.batch.slips import joined_rules
+from redraft.runs.batch.task_list import Row, digest
+from redraft.runs.checks.registry import Checks
+from redraft.runs.options import settings_from
+from redraft.runs.session import Models, Session
+from redraft.runs.tasks import check_functions, several, task_from
+
+_ADDED_TO = ("source", "tests", "require")
+# The address may move, and the limit may be raised, while the work stays the same.
+_NOT_THE_WORK = {"base_url", "budget_usd", "models"}
+
+
+class Setup:
+    """Raises UsageError for options that no task could use. `budget_usd` is left to the whole batch."""
+
+    def __init__(self, options: Mapping[str, Any], executor: Executor, name: str = "") -> None:
+        self.name = name
+        self.own_recipe: object = None
+        """An arm's recipe, which overrides those of the tasks."""
+        self.options = with_files_read(options)
+        self.settings = settings_from(options)._with(budget_usd=None)
+        self.functions = check_functions(options)
+        self.executor = executor
+        self.rival: Setup | None = None
+        """The setup whose spending this one matches, and so depends on."""
+        self._sample = task_from("Write.", self.options)
+        Checks(self._sample)
+
+    @cached_property
+    def models(self) -> Models:
+        return self.executor.models(self.options)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return self._fingerprint({role: model.name for role, model in self.models.items()})
+
+    def keep_earlier_model(self, fingerprints: Collection[str]) -> None:
+        """Results that were begun when `local` meant the former model are finished with that model."""
+        roles = [
+            role
+            for role, model in self.models.items()
+            if model.name == DEFAULT.name
+            and (self.options.get(f"{role}_model") or self.options.get("model")) != DEFAULT.name
+        ]
+        for stored in ("local", FORMER.name) if roles and fingerprints else ():
+            names = {role: stored if role in roles else model.name for role, model in self.models.items()}
+            if (fingerprint := self._fingerprint(names)) in fingerprints:
+                former = {f"{role}_model": FORMER.name for role in roles}
+                self.models, self.fingerprint = self.executor.models(self.options | former), fingerprint
+
+    def _fingerprint(self, names: Mapping[Role, str]) -> str:
+        file_facts = {"name", "path", "encoding"}
+        text_only = {"__all__": file_facts}
+        exclude: Any = {"sources": text_only, "tests": text_only, "guide": file_facts}
+        return digest(
+            [
+                self._sample.model_dump(mode="json", exclude=exclude, exclude_defaults=True),
+                self.settings.model_dump(mode="json", exclude=_NOT_THE_WORK, exclude_defaults=True),
+                names,
+                self.rival and self.rival.fingerprint,
+            ]
+        )
+
+    def task(self, row: Row) -> Task:
+        fields, options = row.fields, dict(self.options)
+        options |= {name: [*several(options.get(name)), *fields.get(name, ())] for name in _ADDED_TO}
+        options["draft"] = fields.get("draft")
+        options["recipe"] = self.recipe(row)
+        return task_from(fields.get("request"), options)
+
+    def recipe(self, row: Row) -> object:
+        given = self.own_recipe or row.fields.get("recipe") or self.options.get("recipe")
+        return given or ("code" if "hidden_tests" in row.fields else None)
+
+    def vet(self, row: Row) -> None:
+        try:
+            task = self.task(row)
+            if "require" in row.fields or "tests" in row.fields:
+                Checks(task)
+        except UsageError as error:
+            raise UsageError(" ".join(filter(None, (str(error), joined_rules(row))))) from None
+
+    def session(self, row: Row) -> Session:
+        task = self.task(row)
+        checker = self.executor.checker(task, self.functions)
+        session = Session.of(task, self.settings, self.models, checker=checker)
+        return Session(session.run._with(id=row.id), session.models, checker)
+
+
+def model_names(setups: Iterable[Setup]) -> str:
+    return ", ".join(dict.fromkeys(model.name for setup in setups for model in setup.models.values()))
+
+
+def with_files_read(options: Mapping[str, Any]) -> dict[str, Any]:
+    """So that a file is read once, not once a task."""
+
+    def read(name: str, value: object) -> Document | object:
+        if not isinstance(value, os.PathLike):
+            return value
+        return read_document(Path(value), encoding=options.get("encoding"), convert=name != "tests")
+
+    lists = {name: [read(name, item) for item in several(options.get(name))] for name in ("source", "tests")}
+    return {**options, **lists, "guide": read("guide", options.get("guide"))}

@@ -1,0 +1,1 @@
+"""Puts a task's checks together: the built-in ones, the user's own, and a schema."""

@@ -1,0 +1,1 @@
+"""Compares strategies, recipes and judges on the same tasks."""

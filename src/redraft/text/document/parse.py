@@ -1,0 +1,225 @@
+"""The one parse of a text: its front matter, blocks, sections and inline markup, each with its place.
+
+Blocks are a writer's, which CommonMark's are not: "•" opens an item, and a bold line is a heading.
+In subtitles, a gettext catalogue or LaTeX they are the stretches of words, and all else is markup.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from itertools import groupby, pairwise
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from redraft.text.document import front_matter
+from redraft.text.document.formats import format_of, layout_of
+from redraft.text.document.formats.layout import Layout
+from redraft.text.document.inline import Inline, blank, find
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
+# A text with none of these is paragraphs alone, and need not wait for markdown-it to load.
+_MARKS = re.compile(r"(?m)^(?:[-+*_=~^#>`<\[.:!?]|[ \t]|\d{1,3}[.)]|Title:|(?:im|ex)port )|\|")
+_BULLET = re.compile(r"^([ \t>]*+)(?:[•◦▪‣・][ \t]*+|–[ \t]++|[-*]\xa0\s*+)(?=\S)")
+_CHECKBOX = re.compile(r"\[[ xX]\][ \t]+")
+_LONGEST_HEADING = 150
+
+Kind = Literal["text", "bullet", "numbered", "subitem", "table", "heading", "code", "directive", "definition"]
+NOT_PROSE: tuple[Kind, ...] = ("code", "directive", "definition")
+_KINDS: dict[str, Kind] = {
+    "inline": "text",
+    "title": "heading",
+    "table": "table",
+    "fence": "code",
+    "code_block": "code",
+    "html_block": "code",
+    "directive": "directive",
+    "definition": "definition",
+}
+
+
+class Block(NamedTuple):
+    kind: Kind
+    text: str
+    """Without its list marker, quotation marks, fences or underline."""
+    detached: bool
+    """A blank line or a rule stands before it."""
+    span: tuple[int, int]
+    """Its lines in the document, marks included."""
+    start: int
+    """Where its text, or its opening fence, starts."""
+    level: int = 0
+    """Of a heading: 1 to 6, and 7 for a bold line."""
+
+
+class Section(NamedTuple):
+    title: str
+    level: int
+    span: tuple[int, int]
+    """From its heading to the next heading of any level."""
+
+
+class _Found(NamedTuple):
+    kind: Kind
+    lines: range
+    opening: str = ""
+    """What its text starts with, on the first of its lines."""
+    level: int = 0
+
+
+class Document:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.front_matter = text[: front_matter.end_of(text)]
+        self._start = len(self.front_matter) or len(text) - len(text.lstrip("\ufeff"))
+        self.format = None if self.front_matter else format_of(text)
+
+    @property
+    def layout(self) -> Layout | None:
+        return layout_of(self.text, self.format) if self.format else None
+
+    @cached_property
+    def blocks(self) -> tuple[Block, ...]:
+        """Without front matter and rules."""
+        if layout := self.layout:
+            return tuple(
+                Block(kind, layout.words(self.text, span), True, (span[0] - opening, span[1]), span[0], level)
+                for span, kind, level, opening in layout.slots
+            )
+        spans = [line.span(1) for line in _LINE.finditer(self.text, self._start)]
+        lines = [self.text[start:end].rstrip() for start, end in spans]
+        source = "\n".join(_BULLET.sub(r"\1- ", line) for line in lines)
+        blocks, adjoining = [], -1
+        for kind, own, opening, level in _marked(source, lines) if _MARKS.search(source) else _plain(lines):
+            last = next((at for at in reversed(own) if lines[at]), own[0])
+            first = lines[own[0]]
+            column = first.rfind(opening) if opening and opening in first else len(first) - len(_bare(first))
+            texts = [first[column:], *(_bare(lines[at]) for at in own[1:])]
+            span = (spans[own[0]][0], spans[last][0] + len(lines[last]))
+            detached = own[0] != adjoining or kind == "code"
+            blocks.append(Block(kind, _text(kind, texts, opening), detached, span, span[0] + column, level))
+            adjoining = -1 if kind in ("heading", "code") else own.stop
+        return tuple(blocks)
+
+    @cached_property
+    def fences(self) -> tuple[tuple[int, int], ...]:
+        """Each fenced block, from its opening mark to its closing one."""
+        code = (block for block in self.blocks if block.kind == "code")
+        return tuple((b.start, b.span[1]) for b in code if self.text.startswith(("```", "~~~"), b.start))
+
+    @cached_property
+    def inline(self) -> tuple[Inline, ...]:
+        if self.format:
+            return ()
+        prose = (block for block in self.blocks if block.kind not in NOT_PROSE)
+        return tuple(found for b in prose for found in find(self.text[b.start : b.span[1]], b.start))
+
+    @cached_property
+    def markup(self) -> tuple[tuple[int, int], ...]:
+        """All that is not prose, in order and with no overlap."""
+        if layout := self.layout:
+            edges = [0, *(edge for slot in layout.slots for edge in slot.span), len(self.text)]
+            found = [*zip(edges[::2], edges[1::2], strict=True), *((m.start, m.end) for m in layout.marks)]
+        else:
+            found = [block.span for block in self.blocks if block.kind in NOT_PROSE]
+            found += (inline.target for inline in self.inline)
+        spans = [(0, len(self.front_matter))]
+        for start, end in sorted(found):
+            if end > spans[-1][1]:
+                spans.append((max(start, spans[-1][1]), end))
+        return tuple(spans)
+
+    @cached_property
+    def masked(self) -> str:
+        """The text with its inline markup filled in, since a full stop in code or an address ends nothing."""
+        if not (layout := self.layout):
+            return blank(self.text, (found.target for found in self.inline if found.kind != "footnote"), "X")
+        text = blank(self.text, ((mark.start, mark.end) for mark in layout.marks), "X")
+        silent = (mark for mark in layout.marks if mark.kind in ("comment", "joint"))
+        return blank(text, ((mark.start, mark.end) for mark in silent))
+
+    @cached_property
+    def sections(self) -> tuple[Section, ...]:
+        headings = [block for block in self.blocks if block.kind == "heading"]
+        edges = pairwise([*(block.span[0] for block in headings), len(self.text)])
+        return tuple(Section(b.text, b.level, span) for b, span in zip(headings, edges, strict=True))
+
+
+@lru_cache(maxsize=16)
+def parse(text: str) -> Document:
+    return Document(text)
+
+
+def _plain(lines: list[str]) -> Iterator[_Found]:
+    for filled, run in groupby(range(len(lines)), key=lambda at: bool(lines[at])):
+        if filled:
+            numbers = list(run)
+            yield _Found("text", range(numbers[0], numbers[-1] + 1))
+
+
+def _marked(source: str, lines: list[str]) -> Iterator[_Found]:
+    from redraft.text.document.commonmark import block_tokens
+
+    margin: int | None = None
+    item: Kind | None = None
+    tokens = block_tokens(source)
+    for opener, token in zip([*tokens[:1], *tokens], tokens, strict=False):
+        own = range(*token.map or (0, 0))
+        if token.type == "list_item_open":
+            line = lines[own[0]].expandtabs(4)
+            indent = len(line) - len(line.lstrip())
+            # A writer's sub-item often has less indent than CommonMark wants.
+            margin = indent if margin is None else min(margin, indent)
+            nested = indent > margin + 1 or (token.level > 1 and not line.startswith(">")) or token.level > 2
+            item = "subitem" if nested else "numbered" if token.markup in ".)" else "bullet"
+        elif kind := _KINDS.get(token.type):
+            kind, own, opening, level = _block(kind, opener, token, lines)
+            if item and kind in ("text", "heading"):
+                kind, level, opening = item, 0, _CHECKBOX.sub("", opening, 1) or _from_mark(lines[own[0]])
+            elif not (item or lines[own[0]][:1].isspace()):
+                margin = None
+            item = None
+            yield _Found(kind, own, opening, level)
+        elif token.type == "list_item_close":
+            item = None
+
+
+def _block(kind: Kind, opener: "Token", token: "Token", lines: list[str]) -> _Found:
+    """Returns the block that a token would be outside any list. `opener` is the token before it."""
+    own = range(*token.map or (0, 0))
+    opening = token.markup + token.info if token.type == "fence" else ""
+    level = 7 if kind == "heading" else 0
+    if kind == "text":
+        opening = token.content.partition("\n")[0].strip()
+        if opener.type == "heading_open" and (opener.markup[0] == "#" or _is_title(token.content)):
+            kind, level, own = "heading", int(opener.tag[1]), range(*opener.map or (0, 0))
+    if kind == "heading" and len(lines[own[0]]) > _LONGEST_HEADING:
+        kind, level = "text", 0
+    return _Found(kind, own, opening, level)
+
+
+def _from_mark(line: str) -> str:
+    """An item that is one bold line, without its marker."""
+    found = re.search(r"(?:\*\*|__|Title:).*", line)
+    return found[0] if found else ""
+
+
+def _text(kind: Kind, lines: list[str], opening: str) -> str:
+    if kind == "code" and opening:
+        lines = lines[1 : -1 if len(lines) > 1 and not lines[-1].strip(opening[0]) else None]
+    elif kind == "table":
+        lines = [lines[0], *lines[2:]]
+    elif kind == "heading":
+        return opening if any(map(str.isalnum, opening)) else max(lines, key=lambda line: len(set(line)))
+    return "\n".join(filter(None, lines))
+
+
+def _bare(line: str) -> str:
+    return line.lstrip("> \t").lstrip()
+
+
+def _is_title(text: str) -> bool:
+    """One line, which reST may put a rule above, and no sentence."""
+    line = text.lstrip("=-\n")
+    return "\n" not in line and not line.endswith((".", "!", "?", "。"))

@@ -1,0 +1,166 @@
+"""Shortening a text by leaving whole sentences out, so that every word which stays is its author's."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from redraft.core.effects import Edit, undone
+from redraft.text.document import counting
+from redraft.text.document.parse import Block, parse
+from redraft.text.document.protected import protected_parts
+from redraft.text.document.vocabulary import bare_words, vocabulary
+
+_QUALIFYING = vocabulary("but however yet although though unless except otherwise nevertheless only instead")
+_FOLLOWING_ON = vocabulary(
+    "it its this these those that such both each neither another other others here there and also so then "
+    "thus therefore hence consequently similarly likewise second secondly third thirdly next"
+)
+_PRONOUNS = vocabulary("he him his she her they them their")
+_NAME = re.compile(r"[A-Z][\w-]+(?: [A-Z][\w-]+)*")
+_QUOTE = re.compile(r'(?P<opening>“|(?<![^\s(\[])")|[”"]')
+_SHORTEST = 4
+# How much more than was needed may go, as a share of the text.
+_OVERSHOOT = 0.2
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    """Sentences that go or stay together: a quotation, say, or a claim with its "However"."""
+
+    start: int
+    end: int
+    words: int
+    block: Block
+    fixed: bool
+    needs: frozenset[int] = frozenset()
+    """The earlier units without which it would not be understood, or would seem to be about someone else."""
+
+
+def units(text: str) -> list[Unit]:
+    """Returns the stretches that can each be left out whole, with the earlier ones that each relies on."""
+    found = _with_needs(text, _joined_sentences(text))
+    # What a unit that must stay relies on must stay too.
+    for index in reversed(range(len(found))):
+        if found[index].fixed:
+            for needed in found[index].needs:
+                found[needed] = replace(found[needed], fixed=True)
+    return found
+
+
+def _joined_sentences(text: str) -> list[Unit]:
+    """Returns the sentences, with any that run on into each other as one."""
+    found: list[Unit] = []
+    for unit in _sentences(text):
+        last = found[-1] if found else None
+        if last and last.block is unit.block and _runs_on(text[last.start : last.end], _of(text, unit)):
+            found[-1] = replace(
+                last, end=unit.end, words=last.words + unit.words, fixed=last.fixed or unit.fixed
+            )
+        else:
+            found.append(unit)
+    return found
+
+
+def _with_needs(text: str, sentences: list[Unit]) -> list[Unit]:
+    """Returns each with the sentences that it follows on from, or that introduce its names."""
+    found = list(sentences)
+    introduced: dict[str, tuple[int, str]] = {}
+    opening = 0
+    for index, unit in enumerate(found):
+        needs = (
+            {index - 1} if index and unit.block.kind != "heading" and _follows_on(_of(text, unit)) else set()
+        )
+        # The rest of a paragraph is about what its first sentence brings up.
+        opening = opening if index and found[opening].block is unit.block else index
+        needs.add(opening)
+        for name in _NAME.findall(_of(text, unit)):
+            # "Ms Khan" or "Khan" relies on "Resham Khan".
+            known = [introduced[part] for part in (name.split()[-1], name) if part in introduced]
+            needs.update(at for at, full in known if full != name and " " in full)
+            for part in name.split():
+                introduced.setdefault(part, (index, name))
+        found[index] = replace(unit, needs=frozenset(needs - {index}))
+    return found
+
+
+def trimmed(text: str, excess: int, worth: Mapping[int, float] | None = None) -> str | None:
+    """The text with `excess` words or a few more left out, at the least loss; None if so many cannot go.
+
+    `worth` is that of a word in each unit, by its index. Otherwise it is about 1, and less towards the end.
+    """
+    parts = units(text)
+    most = excess + _OVERSHOOT * sum(unit.words for unit in parts)
+    # The cheapest choice so far for each number of words saved, with the last unit gone and with it kept.
+    choices = {(0, False): (0.0, frozenset[int]())}
+    for index, unit in enumerate(parts):
+        price = unit.words * ((worth or {}).get(index, 1) + (1 - index / len(parts)) / 2)
+        earlier, choices = choices, {}
+        for (saved, _), (loss, gone) in earlier.items():
+            ways = {} if unit.needs & gone else {(saved, False): (loss, gone)}
+            if not unit.fixed and saved + unit.words <= most:
+                ways[saved + unit.words, True] = (loss + price, gone | {index})
+            choices |= {
+                key: way for key, way in ways.items() if key not in choices or way[0] < choices[key][0]
+            }
+    enough = [way for (saved, _), way in choices.items() if saved >= excess]
+    return _without(text, parts, min(enough, key=lambda way: way[0])[1]) if enough else None
+
+
+def _of(text: str, unit: Unit) -> str:
+    return text[unit.start : unit.end]
+
+
+def _sentences(text: str) -> Iterator[Unit]:
+    """What frames the text is fixed: its opening, the start of each section and item, and short lines."""
+    protected = [part.span for part in protected_parts(text) if part.inline]
+    blocks, block, opens = iter(parse(text).blocks), None, True
+    for start, end in counting.sentence_spans(text):
+        leads = False
+        while block is None or block.span[1] <= start:
+            block, leads = next(blocks), True
+        sentence = text[start:end]
+        words = len(counting.split_words(sentence))
+        leads_on = sentence.rstrip("*_").endswith((":", ","))
+        frames = words < _SHORTEST or leads_on or not re.search(r"[.!?…。！？]", sentence)
+        is_structure = block.kind in ("table", "heading") or (leads and block.kind != "text")
+        holds = any(low < end and start < high for low, high in protected)
+        yield Unit(start, end, words, block, opens or frames or is_structure or holds)
+        opens = block.kind == "heading" or leads_on or (opens and frames)
+
+
+def _runs_on(before: str, sentence: str) -> bool:
+    quotes = list(_QUOTE.finditer(before))
+    unclosed = (
+        (quotes and quotes[-1]["opening"])
+        or any(before.count(left) > before.count(right) for left, right in ("()", "[]"))
+        or len(re.findall(r"\*+|(?<!\w)_+|_+(?!\w)", before)) % 2
+    )
+    # "P.S." or "Note!" only leads in.
+    return bool(unclosed) or len(before.split()) == 1 or _words(sentence)[0].lower() in _QUALIFYING
+
+
+def _follows_on(sentence: str) -> bool:
+    first, *rest = _words(sentence)
+    if (
+        first.lower() in _FOLLOWING_ON | _QUALIFYING | _PRONOUNS
+        or "also" in rest[:3]
+        or _QUOTE.match(sentence)
+    ):
+        return True
+    # A pronoun points back, unless the sentence has named someone first.
+    return next((word in _PRONOUNS for word in rest if word in _PRONOUNS or word.istitle()), False)
+
+
+def _words(sentence: str) -> list[str]:
+    return bare_words(sentence)
+
+
+def _without(text: str, parts: list[Unit], gone: frozenset[int]) -> str:
+    """The gap before a unit goes with it. One that opens a paragraph takes all of that."""
+    cuts = []
+    for index in gone:
+        unit, before = parts[index], parts[index - 1]
+        start, end = unit.block.span
+        span = (before.end, unit.end) if before.block is unit.block else (len(text[:start].rstrip()), end)
+        cuts.append(Edit(start=span[0], end=span[1], text=""))
+    return undone(text, cuts)

@@ -1,1 +1,0 @@
-"""Terminal, Markdown and HTML views. `reading` decides what to say; the others lay it out."""
