@@ -76,8 +76,8 @@ def lay_out(name):
         shutil.copytree(ROOT / "examples", "clone/examples")
         os.chdir("clone")
         return
-    reviewed = name in ("README.md", "docs/review.md")
-    changed(EXAMPLES, {"cart.py": EXAMPLES["cart_tidied.py"]} if reviewed else {})
+    tidied = {"README.md": ["rooms"], "docs/review.md": ["cart"]}.get(name, [])
+    changed(EXAMPLES, {f"{module}.py": EXAMPLES[f"{module}_tidied.py"] for module in tidied})
     if name == "docs/runs.md":
         redraft.run("Cut this to 40 words.", draft=Path("notice.md"), save=True)
 

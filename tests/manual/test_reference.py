@@ -104,7 +104,9 @@ def anchors(path):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("name", [*PAGES, "notebooks/report.ipynb", "notebooks/fibonacci.ipynb"])
+@pytest.mark.parametrize(
+    "name", [*PAGES, "CHANGELOG.md", "notebooks/report.ipynb", "notebooks/fibonacci.ipynb"]
+)
 def test_links_lead_to_files_and_headings(name):
     text = re.sub(r"`[^`\n]*`", "", prose(page(name)))
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
