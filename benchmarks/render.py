@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 
 from rich.console import Console
+from tests.views.samples import revision, run_of, version
 
 from benchmarks.report import Figures
 from redraft.core.evidence import Decision
@@ -13,7 +14,6 @@ from redraft.core.record import Run
 from redraft.report.html import page
 from redraft.report.markdown import markdown
 from redraft.report.terminal import print_receipt
-from tests.views.samples import revision, run_of, version
 
 WORDS = 20_000
 TARGET_SECONDS = 2.0

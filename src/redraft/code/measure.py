@@ -3,8 +3,8 @@
 from redraft.brief.request.intent import intent_of
 from redraft.code.engine import crashes
 from redraft.code.engine.results import Examination
-from redraft.code.engine.runner import Runner
-from redraft.code.inputs.growing import Plan
+from redraft.code.engine.runner import ModuleRunner
+from redraft.code.inputs.scaling import GrowthPlan
 from redraft.code.inputs.seeds import from_demo, from_examples, from_proposals, from_tests
 from redraft.code.speed.speed import MEASURES, Entrant, Measure, Paired, Speed
 from redraft.core.evidence import Finding
@@ -19,7 +19,7 @@ LONG = 1000
 
 
 class Measurements:
-    def __init__(self, task: Task, runner: Runner) -> None:
+    def __init__(self, task: Task, runner: ModuleRunner) -> None:
         self._task, self._runner, self._intent = task, runner, intent_of(task).code
         self.preferred = (task.function,) if task.function else self._intent.functions
         self._known = from_examples(self._intent.examples)
@@ -28,7 +28,7 @@ class Measurements:
         self._speed = Speed(runner, self._intent.goals, task.bench)
         self._behaviour = "behaviour" in task.recipe.measure
         self._timed = "speed" in task.recipe.measure or bool(task.bench)
-        self._sound: dict[object, tuple[Plan, crashes.Tried]] = {}
+        self._sound: dict[object, tuple[GrowthPlan, crashes.Tried]] = {}
 
     def main(self, code: str) -> Function | None:
         """The function that an example speaks of when it names none."""
@@ -52,7 +52,7 @@ class Measurements:
 
     async def _tried(
         self, code: str, function: Function, inputs: tuple[str, ...]
-    ) -> tuple[Plan, crashes.Tried]:
+    ) -> tuple[GrowthPlan, crashes.Tried]:
         """A function is tried again only if what it uses has changed, or if its lines are quoted."""
         key = function.callee, function.closure, inputs
         if key in self._sound:
@@ -66,7 +66,7 @@ class Measurements:
     async def check(self, code: str, inputs: tuple[str, ...], *, timed: bool) -> Report:
         if not (self._behaviour or self._timed):
             return Report()
-        found: list[crashes.Attempt] = []
+        found: list[crashes.FailedCall] = []
         usable, untried, remarks, count = [], [], [], 0
         module, only, workloads = outline(code), self._task.function, self._task.bench
         functions = module.named(only) if only else module.entries(self.preferred)[: _most(code, MOST_RUN)]
@@ -96,7 +96,7 @@ class Measurements:
             return []
         if found is None:
             return [(each.unknown("not compared: something else decides"),) * 2 for each in MEASURES]
-        planned: list[tuple[Entrant, Entrant, Plan]] = []
+        planned: list[tuple[Entrant, Entrant, GrowthPlan]] = []
         edited = {change.name for change in found.changes}
         changed = sorted(
             self._changed(pair.incumbent, pair.candidate), key=lambda two: two[1].name not in edited

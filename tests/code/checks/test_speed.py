@@ -9,10 +9,10 @@ import pytest
 import redraft
 from redraft.brief.request.intent import intent_of
 from redraft.code.examine.timing import Timers
-from redraft.code.speed.growth import Survey
+from redraft.code.speed.growth import GrowthCurves
 from redraft.code.speed.race import Race
 from redraft.code.speed.speed import Speed
-from redraft.code.watching import guard
+from redraft.code.watching import limits as guard
 from redraft.core.gains import gain
 from redraft.sandbox import Sandbox
 from redraft.text.python.tree import Tree
@@ -108,16 +108,19 @@ def test_a_workload_times_methods_and_compares_their_values():
 )
 def test_classes_from_counted_steps(name, cost):
     steps = [(2**power, cost(2**power)) for power in range(1, 13)]
-    assert Survey([(n, count * 1e-8) for n, count in steps], steps).time_class == name
+    assert GrowthCurves([(n, count * 1e-8) for n, count in steps], steps).time_class == name
 
 
 def test_work_inside_built_ins_shows_in_the_time():
     sizes = [2**power for power in range(1, 13)]
-    assert Survey([(n, n * n * 1e-9) for n in sizes], [(n, 2 * n) for n in sizes]).time_class == "quadratic"
+    assert (
+        GrowthCurves([(n, n * n * 1e-9) for n in sizes], [(n, 2 * n) for n in sizes]).time_class
+        == "quadratic"
+    )
 
 
 def test_too_few_points_give_no_class():
-    assert Survey([(2, 1.0), (3, 2.0)]).time_class is None
+    assert GrowthCurves([(2, 1.0), (3, 2.0)]).time_class is None
 
 
 def test_work_in_a_thread_is_not_free_where_waits_go_uncounted(monkeypatch):

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from redraft.code.engine import noise
-from redraft.code.engine.parting import Order, where
+from redraft.code.engine.differences import Order, where
 from redraft.code.watching.encoding import encode
 
 NOW = datetime(2026, 3, 1, 10, 15, 30, 123456, tzinfo=UTC)

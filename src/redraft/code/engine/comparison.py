@@ -17,13 +17,13 @@ from redraft.code.engine.jobs import Files
 from redraft.code.engine.live import Live
 from redraft.code.engine.reach import NEW, OLD, SIDES, Reach
 from redraft.code.engine.results import Examination
-from redraft.code.engine.search import Evidence, Search
+from redraft.code.engine.search import Search, SearchOptions
 from redraft.code.engine.watch import Watch
 from redraft.code.engine.watched import RunTests, Sightings, Watched
 from redraft.sandbox import NO_SANDBOX, Sandbox, Unavailable
 from redraft.text.python.tree import Place, Tree
 
-__all__ = ["Comparison", "Evidence"]
+__all__ = ["Comparison", "SearchOptions"]
 
 _MOST_AT_ONCE = 12
 
@@ -99,12 +99,12 @@ class Comparison:
     async def finish(
         self,
         sandbox: Sandbox | None,
-        evidence: Evidence | None = None,
+        evidence: SearchOptions | None = None,
         watched: tuple[Watched, Watched] | None = None,
         run_tests: RunTests | None = None,
     ) -> Examination:
         """`watched` are the first runs of the tests, the base's first. With no sandbox, no more is run."""
-        evidence, watched = evidence or Evidence(), watched or (Watched(), Watched())
+        evidence, watched = evidence or SearchOptions(), watched or (Watched(), Watched())
         deadline = time.monotonic() + evidence.seconds
         live = Live(self._watch, self._data, watched)
         with suppress(TimeoutError):
@@ -162,7 +162,7 @@ class Comparison:
         return [path for path in self._paths if path in self._trees[NEW].files and path not in imported]
 
 
-async def _within(search: Search, deadline: float, evidence: Evidence) -> str:
+async def _within(search: Search, deadline: float, evidence: SearchOptions) -> str:
     """Runs the search, and returns why it did not end, if it did not."""
     try:
         if time.monotonic() < deadline:

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 
 from redraft.brief.request.code.inputs import AllowedInputs
 from redraft.code.engine import reporting
-from redraft.code.engine.jobs import Seen
+from redraft.code.engine.jobs import CaseRun
 from redraft.code.engine.judging import SMALL, Judge, Trial
 from redraft.code.engine.reach import OLD
-from redraft.code.engine.runner import Result, Runner, result_of, statements
+from redraft.code.engine.runner import CallResult, ModuleRunner, result_of, statements
 from redraft.code.inputs import seeds
 from redraft.code.inputs.calls import Calls
 from redraft.code.inputs.first_cases import FirstCases
-from redraft.code.inputs.growing import Plan, plan_for
-from redraft.code.watching.spelling import ALLOWED, DOUBTFUL, WILD, Case
+from redraft.code.inputs.scaling import GrowthPlan, plan_for
+from redraft.code.watching.cases import ALLOWED, DOUBTFUL, WILD, Case
 from redraft.core.evidence import Finding
 from redraft.text.python.outline import Function
 from redraft.text.python.tree import Place
@@ -25,9 +25,9 @@ _WITHHELD = {"OSError", "EOFError"}
 
 
 @dataclass(frozen=True)
-class Attempt:
+class FailedCall:
     call: str
-    result: Result
+    result: CallResult
 
     def __str__(self) -> str:
         return f"{clip(self.call)} {self.result.told()}"
@@ -39,15 +39,15 @@ class Tried:
 
     count: int = 0
     """How many fair inputs it answered, refused or crashed on. It is 0 if the inputs did not suit it."""
-    crashes: list[Attempt] = field(default_factory=list)
-    blocked: Attempt | None = None
+    crashes: list[FailedCall] = field(default_factory=list)
+    blocked: FailedCall | None = None
     """A call that reached for a file, the network or the keyboard, none of which the sandbox has."""
 
 
 class Caller:
     """Calls one function of one version, on the same generated inputs as a comparison would."""
 
-    def __init__(self, runner: Runner, code: str, function: Function, allowed: AllowedInputs) -> None:
+    def __init__(self, runner: ModuleRunner, code: str, function: Function, allowed: AllowedInputs) -> None:
         self._jobs, self._function = runner.jobs(code), function
         tree = self._jobs.trees[OLD]
         module = tree.module(runner.file)
@@ -84,7 +84,7 @@ class Caller:
     async def _misfits(self, cases: list[Case]) -> list[float]:
         return [reporting.misfit(seen.record) for _, seen in await self._jobs.run(OLD, cases)]
 
-    def plan(self) -> Plan:
+    def plan(self) -> GrowthPlan:
         """Says how its inputs can be grown, for timing."""
         callee = next((each for each in self._calls.callees.values() if each.place == self._place), None)
         plans = (
@@ -92,7 +92,7 @@ class Caller:
             if callee
             else ()
         )
-        return next((plan for plan in plans if plan.slots), Plan())
+        return next((plan for plan in plans if plan.slots), GrowthPlan())
 
     async def tried(self) -> Tried:
         judge = Judge(self._calls, lambda key: self._parts.get(key.rpartition(":")[2]))
@@ -119,7 +119,7 @@ class Caller:
         returned = [trial for trial in trials if result_of(trial.old.record).returned]
         return 4 * len(returned) > len(trials) or any(trial.case in self._written for trial in returned)
 
-    async def _hangs(self, trials: list[Trial], judge: Judge) -> list[Attempt]:
+    async def _hangs(self, trials: list[Trial], judge: Judge) -> list[FailedCall]:
         """Finds a small input on which it runs on and on, where the ones before took no time."""
         for trial in trials:
             last = trial.old.record["steps"][-1]
@@ -141,11 +141,11 @@ def _ends_the_process(trial: Trial) -> bool:
     return "died" in trial.old.record["steps"][-1] and trial.size <= SMALL and not trial.case.standing
 
 
-def _attempt(case: Case, seen: Seen) -> Attempt:
-    return Attempt("; ".join(case.lines), result_of(seen.record))
+def _attempt(case: Case, seen: CaseRun) -> FailedCall:
+    return FailedCall("; ".join(case.lines), result_of(seen.record))
 
 
-async def of_workloads(runner: Runner, code: str, workloads: Sequence[str]) -> list[Attempt]:
+async def of_workloads(runner: ModuleRunner, code: str, workloads: Sequence[str]) -> list[FailedCall]:
     """Runs the user's own statements, and returns those that crash."""
     cases = [Case(statements(each), "", "", given=True, seconds=_WORKLOAD_SECONDS) for each in workloads]
     found = []
@@ -155,11 +155,11 @@ async def of_workloads(runner: Runner, code: str, workloads: Sequence[str]) -> l
         result = result_of(seen.record)
         is_excused = _WITHHELD & set(result.kinds) or seen.record.get("steps", [{}])[-1].get("how") == "meant"
         if result.status in ("raised", "died") and not is_excused:
-            found.append(Attempt(source, result))
+            found.append(FailedCall(source, result))
     return found
 
 
-def crash_finding(found: Sequence[Attempt], tried: int) -> Finding:
+def crash_finding(found: Sequence[FailedCall], tried: int) -> Finding:
     if found:
         distinct = {(item.result.kinds, item.result.line): item for item in reversed(found)}
         shown = [item for item in found if item in distinct.values()][:3]

@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator, Sequence
 
+from redraft.code.engine.differences import ending
 from redraft.code.engine.judging import Trial
-from redraft.code.engine.parting import ending
 from redraft.code.engine.reach import NEW, OLD, SIDES, Reach
 from redraft.code.engine.results import Gap
 from redraft.text.python.statements import Need, tokens
@@ -73,7 +73,7 @@ def gaps(reach: Reach, trials: Sequence[Trial], ran: Sequence[set[str]]) -> Iter
     entered = bool(compared) or any(reach.triggers[side] & ran[side] for side in SIDES)
     runs = edit.place.part.kind not in ("import", "statement")
     edited = edit.old and edit.new and runs and not edit.only_renames
-    if any(trial.outcome == "varies" and trial.parting for trial in trials):
+    if any(trial.outcome == "varies" and trial.difference for trial in trials):
         yield Gap(f"{name} varies from call to call, so its values could not be compared", _lines(reach))
         return
     if not entered and (edited or any(side == OLD or not need.only_raises for side, need in missing)):

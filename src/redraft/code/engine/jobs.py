@@ -11,7 +11,7 @@ from typing import Any, Protocol
 from redraft.code.engine.reach import NEW, OLD
 from redraft.code.engine.watch import Watch
 from redraft.code.engine.watched import FOLDER, MALFORMED, Sightings, read_case, read_names
-from redraft.code.watching.spelling import Case, Names
+from redraft.code.watching.cases import Case, Names
 from redraft.sandbox import Job, Outcome
 from redraft.text.python.imports import imports_packages
 
@@ -20,7 +20,7 @@ IMPORT_SECONDS, THIRD_PARTY_IMPORT_SECONDS = 2.0, 20.0
 
 Files = Mapping[str, str | bytes]
 
-_PRELOAD = (".timing", ".searching", ".recording")
+_PRELOAD = (".timing", ".fuzzer", ".recording")
 _MOST_RESTARTS = 4
 _STEP_SECONDS = 2.5
 _USES_FILES = r"\b(?:open|os|shutil|pathlib|tempfile|sqlite3|to_csv|save)\b"
@@ -42,7 +42,7 @@ class Script:
 
 
 @dataclass(frozen=True)
-class Seen:
+class CaseRun:
     """What one tree did with one case."""
 
     record: dict[str, Any]
@@ -173,9 +173,9 @@ class Jobs:
 
     async def run(
         self, side: int, cases: Sequence[Case], effort: Effort | None = None, *, patient: bool = False
-    ) -> list[tuple[Case, Seen]]:
+    ) -> list[tuple[Case, CaseRun]]:
         """Those cases, in their order, and then any that the search finds. A lost process costs one case."""
-        found: list[tuple[Case, Seen]] = []
+        found: list[tuple[Case, CaseRun]] = []
         effort = effort or Effort()
         for turn in range(_MOST_RESTARTS):
             pending, singly = cases[len(found) :], bool(turn or self._stuck)
@@ -200,7 +200,7 @@ class Jobs:
                 "search_seconds": effort.seconds,
                 "files": self._shared[side]["files"] or "Path" in self.names.table,
             }
-            job = self.job(side, "searching.main", payload, _STEP_SECONDS, seconds)
+            job = self.job(side, "fuzzer.main", payload, _STEP_SECONDS, seconds)
             outcome = await self.sandbox.run(job)
             started = self._absorb(side, outcome.records, pending, found)
             if started and len(found) >= len(cases):
@@ -216,10 +216,10 @@ class Jobs:
                 found.append(
                     (
                         cases[len(found)],
-                        Seen({"steps": [ending], "seconds": _STEP_SECONDS, "limit": _STEP_SECONDS}),
+                        CaseRun({"steps": [ending], "seconds": _STEP_SECONDS, "limit": _STEP_SECONDS}),
                     )
                 )
-        return found + [(case, Seen({"skipped": True})) for case in cases[len(found) :]]
+        return found + [(case, CaseRun({"skipped": True})) for case in cases[len(found) :]]
 
     def _is_hopeless(self, case: Case) -> bool:
         """Once an endless iterator has cost a process, so would the others."""
@@ -227,7 +227,7 @@ class Jobs:
         return endless and any(re.search(_ENDLESS, line) for line in case.lines)
 
     def _absorb(
-        self, side: int, records: list[Any], cases: Sequence[Case], found: list[tuple[Case, Seen]]
+        self, side: int, records: list[Any], cases: Sequence[Case], found: list[tuple[Case, CaseRun]]
     ) -> bool:
         paths: list[frozenset[str]] = []
         marks: list[str] = []
@@ -247,7 +247,7 @@ class Jobs:
                         paths.append(frozenset(map(marks.__getitem__, record["numbers"])))
                     case = cases[record["index"]] if "index" in record else read_case(record["case"])
                     found.append(
-                        (case, Seen(record, paths[record["path"]] if "path" in record else frozenset()))
+                        (case, CaseRun(record, paths[record["path"]] if "path" in record else frozenset()))
                     )
         return started
 

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, Literal
 
-from redraft.code.engine import parting
-from redraft.code.engine.jobs import Seen
+from redraft.code.engine import differences
+from redraft.code.engine.differences import Difference, Order
+from redraft.code.engine.jobs import CaseRun
 from redraft.code.engine.malformed import is_malformed
-from redraft.code.engine.parting import Order, Parting
 from redraft.code.engine.reach import NEW, Reach
 from redraft.code.engine.side_effects import of_effects
 from redraft.code.inputs.calls import Calls
 from redraft.code.inputs.generate import is_plain
-from redraft.code.watching.spelling import ALLOWED, DOUBTFUL, WILD, Case
-from redraft.code.watching.varying import size
+from redraft.code.watching.cases import ALLOWED, DOUBTFUL, WILD, Case
+from redraft.code.watching.mutation import size
 from redraft.text.python.definitions import Part, is_special
 from redraft.text.python.source import FunctionNode, calls_in, dotted, walk
 
@@ -49,11 +49,11 @@ _NOT_A_MISFIT = (
 @dataclass(eq=False)
 class Trial:
     case: Case
-    old: Seen
-    new: Seen
+    old: CaseRun
+    new: CaseRun
     touched: list[Reach]
     outcome: Outcome = "unknown"
-    parting: Parting | None = None
+    difference: Difference | None = None
     length: int = 0
     """How many of its lines it takes to show the difference."""
 
@@ -102,7 +102,7 @@ class Judge:
     def _of_new(self, trial: Trial) -> Outcome:
         last, trial.length = trial.new.record["steps"][-1], len(trial.new.record["steps"])
         if _NEVER_THE_INPUT & {*last.get("raised", ())} and last["at"] and last["how"] != "meant":
-            trial.parting = Parting("does not exist", parting.ending(last, line=True))
+            trial.difference = Difference("does not exist", differences.ending(last, line=True))
             return "crashes"
         return "ran" if _returned(last) or last.get("how") == "meant" else "unknown"
 
@@ -112,20 +112,22 @@ class Judge:
             trial.length = index + 1
             outcome = "agrees" if _returned(a) and _returned(b) else self._of_failure(trial, a, b)
             if outcome != "agrees":
-                trial.parting = None if outcome in ("unknown", "slow") else parting.of_endings(a, b, line)
+                trial.difference = (
+                    None if outcome in ("unknown", "slow") else differences.of_endings(a, b, line)
+                )
                 return outcome
-            if repr(a) != repr(b) and (found := parting.of_step(a, b, line, self._order(trial))):
+            if repr(a) != repr(b) and (found := differences.of_step(a, b, line, self._order(trial))):
                 return self._differs(trial, found)
         facets = ("state", "later", "globals", "slept", "again", "shared", "itself", "follows")
         unlike = any(old.get(name) != new.get(name) for name in facets)
-        if unlike and (found := parting.of_aftermath(old, new, line, self._order(trial))):
+        if unlike and (found := differences.of_aftermath(old, new, line, self._order(trial))):
             return self._differs(trial, found)
         if "state" in old and "state" in new and (found := of_effects(old["effects"], new["effects"], line)):
             return self._differs(trial, found)
-        return "varies" if parting.is_blind(old["steps"][-1].get("value")) else "agrees"
+        return "varies" if differences.is_blind(old["steps"][-1].get("value")) else "agrees"
 
-    def _differs(self, trial: Trial, found: Parting) -> Outcome:
-        trial.parting = found
+    def _differs(self, trial: Trial, found: Difference) -> Outcome:
+        trial.difference = found
         if trial.old.record.get("chance") and trial.new.record.get("chance"):
             return "varies"
         return "aside" if self._standing(trial) == WILD else "differs"

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from redraft.code.engine import live_judging, noise, planning
-from redraft.code.engine.jobs import Seen
+from redraft.code.engine.differences import Difference
+from redraft.code.engine.jobs import CaseRun
 from redraft.code.engine.judging import Trial, order_of
-from redraft.code.engine.parting import Parting
 from redraft.code.engine.reach import NEW, OLD, SIDES, Reach
 from redraft.code.engine.watch import Watch
 from redraft.code.engine.watched import MALFORMED, CallKey, Record, RunTests, Sightings, Watched
@@ -105,15 +105,15 @@ class Live:
         marks = old["marks"], new["marks"]
         touched = [r for r in self._watch.reaches if any(r.triggers[side] & marks[side] for side in SIDES)]
         case = live_judging.case_of(key, new)
-        trial = LiveTrial(case, Seen(old, marks[OLD]), Seen(new, marks[NEW]), touched, key=key)
+        trial = LiveTrial(case, CaseRun(old, marks[OLD]), CaseRun(new, marks[NEW]), touched, key=key)
         order = order_of([reach.edit.old.part for reach in touched if reach.edit.old])
         passed = key.test in self._watched[OLD].passed
         try:
-            trial.outcome, trial.parting = live_judging.judge(old, new, case, order, test_passed=passed)
+            trial.outcome, trial.difference = live_judging.judge(old, new, case, order, test_passed=passed)
         except MALFORMED:
             # The other calls must not clear an edit while this one could not be read.
             trial.outcome = "unconfirmed"
-            trial.parting = Parting("has one outcome", "has one that could not be set beside it")
+            trial.difference = Difference("has one outcome", "has one that could not be set beside it")
         trial.length = len(case.lines)
         if trial.outcome in _TELLING and key.entry == PROCESS:
             trial.touched = touched or self._run_by_a_child(key.test, case.lines[-1])
@@ -155,9 +155,9 @@ class Live:
                 one = self._trial(key, *noise.masked(was, old[key], {**now, "clock": was["clock"]}))
                 other = self._trial(key, *noise.masked(old[key], was, new[key]))
                 settled = one if other.outcome in _TELLING or one.outcome not in _TELLING else other
-                first.outcome, first.parting, first.touched = (
+                first.outcome, first.difference, first.touched = (
                     settled.outcome,
-                    settled.parting,
+                    settled.difference,
                     settled.touched,
                 )
                 first.was_masked = True
@@ -180,7 +180,7 @@ class Live:
         }
         for trial in self.trials:
             if trial.outcome in _TELLING and starts.get(trial.key[:4], 0) > ends.get(trial.key.test, 1 << 30):
-                trial.outcome, trial.parting = "unknown", None
+                trial.outcome, trial.difference = "unknown", None
 
     def counts(self, trial: LiveTrial) -> bool:
         """Says whether a caller would see the difference. A private function answers only to its callers."""

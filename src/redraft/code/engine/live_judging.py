@@ -3,15 +3,15 @@
 import re
 from typing import Any
 
-from redraft.code.engine import noise, parting
+from redraft.code.engine import differences, noise
 from redraft.code.engine.decoding import decode
+from redraft.code.engine.differences import Difference, Order
 from redraft.code.engine.judging import Outcome
-from redraft.code.engine.parting import Order, Parting
 from redraft.code.engine.side_effects import of_effects
 from redraft.code.engine.watched import CallKey, Record
 from redraft.code.watching import altering
 from redraft.code.watching.calling import PROCESS, WITHIN
-from redraft.code.watching.spelling import ALLOWED, WILD, Case
+from redraft.code.watching.cases import ALLOWED, WILD, Case
 from redraft.text.python.values import show
 
 # Libraries refuse with exceptions of their own, as `abort(403)` does. These kinds are accidents all the same.
@@ -70,7 +70,7 @@ def _is_shown(step: Record, arguments: dict[str, str]) -> bool:
 
 def _argument(name: str, value: Any) -> str:
     """A short value is shown, and anything else goes by its parameter's name."""
-    text = parting.shown(value, 500)
+    text = differences.shown(value, 500)
     if name in ("args", "kwargs") and text in ("()", "{}"):
         return ""
     is_typed = isinstance(value, list) and value[0] == "typed"
@@ -79,7 +79,7 @@ def _argument(name: str, value: Any) -> str:
 
 def judge(
     old: Record, new: Record, case: Case, order: Order, *, test_passed: bool
-) -> tuple[Outcome, Parting | None]:
+) -> tuple[Outcome, Difference | None]:
     """`test_passed` says that the base passed the test, which therefore expects whatever its own call did."""
     if _was_given_otherwise(old["before"], new["before"]):
         return "unpaired", None
@@ -92,18 +92,22 @@ def judge(
     if not (handled[0] or (case.given and test_passed)):
         if not handled[1]:
             return "unknown", None
-        return "mended" if case.given else "aside", Parting(_ending(a), _ending(b))
+        return "mended" if case.given else "aside", Difference(_ending(a), _ending(b))
     if handled[0] and not handled[1] and _kind(a) not in b.get("raised", ()):
         outcome: Outcome = "crashes" if case.standing == ALLOWED else "differs"
-        return "aside" if case.standing == WILD else outcome, Parting(_ending(a), _ending(b))
-    if found := _parting(old, new, order):
+        return "aside" if case.standing == WILD else outcome, Difference(_ending(a), _ending(b))
+    if found := _difference(old, new, order):
         return "aside" if case.standing == WILD else "differs", found
-    is_unseen = any(parting.is_blind(each.get("value")) or each.get("value") == noise.MASK for each in (a, b))
+    is_unseen = any(
+        differences.is_blind(each.get("value")) or each.get("value") == noise.MASK for each in (a, b)
+    )
     return "varies" if is_unseen else "agrees", None
 
 
 def _was_given_otherwise(old: Record, new: Record) -> bool:
-    return any(parting.where(old[name], new[name], Order()) for name in old.keys() & new.keys())
+    return any(
+        differences.first_difference(old[name], new[name], Order()) for name in old.keys() & new.keys()
+    )
 
 
 def _kind(step: Record) -> str | None:
@@ -131,13 +135,13 @@ def _ending(step: Record) -> str:
         return f"answers {answer['status']}"
     if answer:
         return f"raises {answer['crash']}" if answer["crash"] else f"exits with {answer['exit code']}"
-    return parting.ending(step, line=True)
+    return differences.ending(step, line=True)
 
 
-def _parting(old: Record, new: Record, order: Order) -> Parting | None:
+def _difference(old: Record, new: Record, order: Order) -> Difference | None:
     a, b = old["steps"][0], new["steps"][0]
     if ("raised" in a or "raised" in b) and _kind(a) not in b.get("raised", ()):
-        return Parting(_ending(a), _ending(b))
+        return Difference(_ending(a), _ending(b))
     if found := _of_values(a, b, order):
         return found
     for facet, when in (("state", ""), ("readings", ""), ("later", " once its timers have run")):
@@ -146,46 +150,48 @@ def _parting(old: Record, new: Record, order: Order) -> Parting | None:
     return _of_tables(old["tables"], new["tables"], order) or of_effects(old["effects"], new["effects"])
 
 
-def _of_tables(old: Record, new: Record, order: Order) -> Parting | None:
+def _of_tables(old: Record, new: Record, order: Order) -> Difference | None:
     """Compares the module's public lists and dicts that both versions name, and that the old one changed."""
     for name, change in old.items():
         if change and name in new and not new[name]:
-            return Parting(f"leaves {name} as {parting.shown(change[1])}", f"leaves {name} alone")
+            return Difference(f"leaves {name} as {differences.shown(change[1])}", f"leaves {name} alone")
         if change and name in new and change[0] == new[name][0]:
-            return parting.told(change[1], new[name][1], order, f"leaves {name} as", "")
+            return differences.describe_difference(change[1], new[name][1], order, f"leaves {name} as", "")
     return None
 
 
-def _of_values(a: Record, b: Record, order: Order) -> Parting | None:
+def _of_values(a: Record, b: Record, order: Order) -> Difference | None:
     if "value" not in a or "value" not in b:
         return None
     # What a test's own call returns lazily cannot be read, and may well hold the same.
-    if parting.is_blind(a["value"]) or parting.is_blind(b["value"]):
+    if differences.is_blind(a["value"]) or differences.is_blind(b["value"]):
         is_lost = b["value"] is None or a["value"] is None
-        return Parting(parting.ending(a), parting.ending(b)) if is_lost else None
+        return Difference(differences.ending(a), differences.ending(b)) if is_lost else None
     answers = [_content(each, "response", "result") for each in (a, b)]
     if not all(answers):
-        return parting.told(a["value"], b["value"], order, "returns", "")
+        return differences.describe_difference(a["value"], b["value"], order, "returns", "")
     if _ending(a) != _ending(b):
-        return Parting(_ending(a), _ending(b))
+        return Difference(_ending(a), _ending(b))
     for part, was in answers[0].items():
         now = answers[1][part]
         if part == "body" and None in (was, now):
             continue
-        if found := parting.told(was, now, order, f"gives the {part}", ""):
+        if found := differences.describe_difference(was, now, order, f"gives the {part}", ""):
             return found
     return None
 
 
-def _of_arguments(old: Record, new: Record, facet: str, when: str, order: Order) -> Parting | None:
+def _of_arguments(old: Record, new: Record, facet: str, when: str, order: Order) -> Difference | None:
     if facet == "readings" and not (facet in old and facet in new):
         return None
     afterwards = [each["before"] | each["state"] | each.get(facet, {}) for each in (old, new)]
     for name in {**old.get(facet, {}), **new.get(facet, {})}:
         if all(name in each for each in afterwards):
-            found = parting.told(afterwards[0][name], afterwards[1][name], order, f"leaves {name} as", "")
+            found = differences.describe_difference(
+                afterwards[0][name], afterwards[1][name], order, f"leaves {name} as", ""
+            )
             if found:
-                return Parting(found.before + when, found.after)
+                return Difference(found.before + when, found.after)
     return None
 
 

@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from redraft.code.engine import openings
+from redraft.code.engine import seed_cases
 from redraft.code.engine.decoding import decode
+from redraft.code.engine.differences import ending, shown
 from redraft.code.engine.edits import Edited, module_losses
 from redraft.code.engine.judging import Trial
-from redraft.code.engine.parting import ending, shown
 from redraft.code.engine.reach import NEW, OLD, Reach
 from redraft.code.engine.results import Change, Examination, Gap, Witness
-from redraft.code.watching.spelling import Names
+from redraft.code.watching.cases import Names
 from redraft.text.python.source import syntax_error
 from redraft.text.python.tree import Tree
 from redraft.text.python.values import clip
@@ -103,13 +103,13 @@ def misfit(record: dict[str, Any]) -> float:
 
 
 def witness(trial: Trial | None, names: Names) -> Witness | None:
-    if trial is None or trial.parting is None:
+    if trial is None or trial.difference is None:
         return None
     case = trial.case
     origin = case.origin + ", then varied" * (case.varied and case.origin != "generated")
     lines = tuple(line.encode(errors="backslashreplace").decode() for line in case.lines)
     hangs = "timeout" in trial.new.record["steps"][-1]
-    return Witness(lines, tuple(names.imports(" ".join(lines))), origin, *trial.parting, hangs=hangs)
+    return Witness(lines, tuple(names.imports(" ".join(lines))), origin, *trial.difference, hangs=hangs)
 
 
 def direct_difference(reach: Reach, trials: list[Trial], names: Names) -> list[Gap]:
@@ -126,10 +126,10 @@ def direct_difference(reach: Reach, trials: list[Trial], names: Names) -> list[G
 def set_aside_tables(trials: list[Trial], reaches: list[Reach]) -> dict[Reach, list[Gap]]:
     """A private value is no caller's business, but one that changed to no seen effect was not examined."""
     found: dict[Reach, list[Gap]] = {}
-    for reach in filter(openings.is_table, reaches):
+    for reach in filter(seed_cases.is_table, reaches):
         part = reach.edit.place.part
         for trial in (each for each in trials if each.case.entry in reach.keys and each.outcome == "differs"):
-            trial.outcome, trial.parting = "unknown", None
+            trial.outcome, trial.difference = "unknown", None
             with suppress(*_MALFORMED):
                 old, new = (seen.record["steps"][-1]["value"] for seen in (trial.old, trial.new))
                 if _contents(decode(old)) == _contents(decode(new)):

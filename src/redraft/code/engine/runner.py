@@ -11,7 +11,7 @@ from redraft.code.engine.jobs import Jobs
 from redraft.code.engine.reach import OLD
 from redraft.code.engine.watch import Watch
 from redraft.code.engine.watched import MALFORMED, Record
-from redraft.code.watching.spelling import Case
+from redraft.code.watching.cases import Case
 from redraft.sandbox import Job, Outcome, Sandbox
 from redraft.text.python.imports import imports_packages
 from redraft.text.python.source import parse, runnable
@@ -24,7 +24,7 @@ _recent: dict[bytes, Outcome] = {}
 
 
 @dataclass(frozen=True)
-class Result:
+class CallResult:
     status: Literal["returned", "raised", "timeout", "died", "skipped"]
     value: Any = None
     printed: str = ""
@@ -38,7 +38,7 @@ class Result:
     """The time that it was given, if it did not finish."""
 
     @classmethod
-    def of(cls, step: Record, limit: float) -> "Result":
+    def of(cls, step: Record, limit: float) -> "CallResult":
         """Reads the report of a case's last step, or of an import."""
         try:
             line = int(step["at"][1]) if step.get("at") else None
@@ -86,7 +86,7 @@ class Project(Protocol):
     def files(self, code: str) -> Mapping[str, str | bytes]: ...
 
 
-class Runner:
+class ModuleRunner:
     def __init__(self, project: Project, sandbox: Sandbox, python: str | None) -> None:
         self.file, self._project, self._sandbox, self._python = project.file, project, sandbox, python
         self._jobs: dict[str, Jobs] = {}
@@ -101,14 +101,16 @@ class Runner:
             self._jobs[code] = Jobs(Watch((tree, tree), []), sandbox, [self.file], plainly=True)
         return self._jobs[code]
 
-    async def imported(self, code: str) -> Result:
+    async def imported(self, code: str) -> CallResult:
         jobs = self.jobs(code)
         if not jobs.imports[OLD]:
             await jobs.run(OLD, [])
         report = next(iter(jobs.imports[OLD].values()), {"died": ""})
-        return Result("returned") if "printed" in report else Result.of(report, jobs.most_import_seconds)
+        return (
+            CallResult("returned") if "printed" in report else CallResult.of(report, jobs.most_import_seconds)
+        )
 
-    async def run(self, code: str, sources: Sequence[str], seconds: float) -> list[Result]:
+    async def run(self, code: str, sources: Sequence[str], seconds: float) -> list[CallResult]:
         """Runs each source among the module's names. Its last statement gives the value."""
         cases = [Case(statements(source), "", "", given=True, seconds=seconds) for source in sources]
         ran = await self.jobs(code).run(OLD, cases) if cases else []
@@ -123,9 +125,9 @@ class Runner:
         return await (self._sandbox if fresh else jobs.sandbox).run(job)
 
 
-def result_of(record: Record) -> Result:
+def result_of(record: Record) -> CallResult:
     steps = record.get("steps")
-    return Result.of(steps[-1], record.get("limit", 0)) if steps else Result("skipped")
+    return CallResult.of(steps[-1], record.get("limit", 0)) if steps else CallResult("skipped")
 
 
 def statements(source: str) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from redraft.brief.request.code.inputs import AllowedInputs
 from redraft.brief.request.code.literals import LONGEST
-from redraft.code.engine import gaps, openings, reporting
+from redraft.code.engine import gaps, reporting, seed_cases
 from redraft.code.engine.jobs import Effort, Files, Jobs, Script, Step
 from redraft.code.engine.judging import Judge, Trial
 from redraft.code.engine.live import Live
@@ -16,10 +16,10 @@ from redraft.code.engine.reach import NEW, OLD, SIDES, Reach, uses_floats
 from redraft.code.engine.results import Change, Gap
 from redraft.code.engine.trials import Trials
 from redraft.code.engine.watch import Watch
-from redraft.code.inputs import crossing
+from redraft.code.inputs import variants
 from redraft.code.inputs.calls import Calls
 from redraft.code.inputs.first_cases import FirstCases
-from redraft.code.watching.spelling import DOUBTFUL, Case
+from redraft.code.watching.cases import DOUBTFUL, Case
 from redraft.sandbox import Sandbox
 from redraft.text.python.literals import expression
 from redraft.text.python.tree import Place
@@ -29,7 +29,7 @@ _SLOW_IMPORT_SECONDS = 0.35
 
 
 @dataclass(frozen=True)
-class Evidence:
+class SearchOptions:
     """Where inputs come from besides the tests, and how long to look."""
 
     scripts: tuple[Script, ...] = ()
@@ -58,7 +58,7 @@ class Search:
         paths: list[str],
         live: Live,
         sandbox: Sandbox,
-        evidence: Evidence,
+        evidence: SearchOptions,
         beside: tuple[Files, Files],
     ) -> None:
         """`paths` are changed modules that must be imported, whether or not anything in them is called."""
@@ -124,14 +124,14 @@ class Search:
         count = len(self.trials)
         if not any(trial.outcome in ("differs", "crashes") for trial in self.trials):
             worked = (t.case for t in self.trials if t.is_workload and not t.case.standing)
-            if cases := openings.enlarged(worked):
+            if cases := seed_cases.enlarged(worked):
                 await self._trials.search(cases, Effort())
         return self.trials[count:]
 
     async def _recorded(self) -> list[Case]:
         """Gathers the calls that tests, doctests and examples make, as far as source can make them again."""
         users = {key for reach in self._reaches for key in reach.users}
-        scripts = (*self._evidence.scripts, *openings.doctests(self._trees[OLD], self._paths, users))
+        scripts = (*self._evidence.scripts, *seed_cases.doctests(self._trees[OLD], self._paths, users))
         entries = [place.key for reach in self._reaches for place in reach.entries]
         self._steps = await self.jobs.record(scripts, entries) if scripts else []
         cases = [case for sightings in self._live.sightings[::-1] for case in sightings.cases]
@@ -147,12 +147,12 @@ class Search:
         proposals = list(filter(None, map(expression, texts)))
         known = [case for case in recorded if case.entry in entries or self._watch.is_public(case.entry)]
         known += [
-            case for place in entries.values() for case in openings.written(old, names, place, proposals)
+            case for place in entries.values() for case in seed_cases.written(old, names, place, proposals)
         ]
         cases = [*known, *await self._generated(OLD, list(entries.values()), known)]
         cases += self._crossed(known, [case for case in cases if case.entry in entries])
-        for reach in filter(openings.is_table, self._reaches):
-            cases += openings.without_calls(old, names, reach.edit.old) if reach.edit.old else []
+        for reach in filter(seed_cases.is_table, self._reaches):
+            cases += seed_cases.without_calls(old, names, reach.edit.old) if reach.edit.old else []
         cases += [case._replace(new_only=True) for case in await self._generated(NEW, self._fresh(), known)]
         home = self._reaches[0].edit.place.key
         for workload in self._evidence.workloads:
@@ -162,20 +162,20 @@ class Search:
     def _crossed(self, known: list[Case], cases: list[Case]) -> list[Case]:
         """Makes cases with one thing otherwise: an argument, the class of an object, or the time zone."""
         old, names, calls = self._trees[OLD], self.jobs.names, self._calls[OLD]
-        stakes = {name for reach in self._reaches for name in openings.names_at_stake(reach)}
-        found = crossing.with_other_arguments(calls, known, stakes)
+        stakes = {name for reach in self._reaches for name in seed_cases.names_at_stake(reach)}
+        found = variants.with_other_arguments(calls, known, stakes)
         if self._evidence.thorough:
-            found += crossing.with_iterators(calls, known)
-        heirs = [r.edit.old for r in self._reaches if r.edit.old and openings.minds_its_class(r.edit)]
+            found += variants.with_iterators(calls, known)
+        heirs = [r.edit.old for r in self._reaches if r.edit.old and seed_cases.minds_its_class(r.edit)]
         for name in {names.of(old.name(place.path), place.part.owner) for place in heirs}:
-            found += crossing.with_a_subclass(cases, name)
+            found += variants.with_a_subclass(cases, name)
         if any(reach.minds_time for reach in self._reaches):
-            found += crossing.in_other_zones(cases, names)
+            found += variants.in_other_zones(cases, names)
         return found
 
     def _fresh(self) -> list[Place]:
         """Lists what can be called in a way that only the new tree allows."""
-        fresh = [r for r in self._reaches if r.entries and (r.is_new or openings.takes_more(r.edit))]
+        fresh = [r for r in self._reaches if r.entries and (r.is_new or seed_cases.takes_more(r.edit))]
         return [reach.edit.place for reach in fresh if reach.edit.place.part.kind in ("function", "program")]
 
     async def _generated(self, side: int, entries: list[Place], known: list[Case]) -> list[Case]:
@@ -191,7 +191,7 @@ class Search:
             # A `__main__` block may do anything, so it is given made-up arguments only when confined.
             module = self._trees[side].module(place.path)
             if place.part.kind != "program" or self._confined or (module and module.is_script):
-                found += openings.without_calls(self._trees[side], self.jobs.names, place)
+                found += seed_cases.without_calls(self._trees[side], self.jobs.names, place)
             if place.part.kind in ("function", "class") or place.part.owner:
                 thorough = place.key in edits or rank < 2
                 found += FirstCases(calls).of(place, thorough=thorough, floats_differ=floats)

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from typing import Any
 
-from redraft.code.engine.parting import Order, Parting, shown, told, where
+from redraft.code.engine.differences import Difference, Order, describe_difference, first_difference, shown
 from redraft.code.engine.watched import Record
 
 _NOTHING = ["dict", []]
@@ -21,18 +21,18 @@ _IDLE_TABLES = {"django_session"}
 _LOG_METHODS = ("debug", "info", "warning", "warn", "error", "exception", "critical", "log")
 
 
-def of_effects(old: Record, new: Record, line: str = "") -> Parting | None:
+def of_effects(old: Record, new: Record, line: str = "") -> Difference | None:
     """`line` is the source of the call, where a test can be written for it."""
-    found = next(filter(None, _partings(old, new)), None) if old != new else None
+    found = next(filter(None, _differences(old, new)), None) if old != new else None
     return found and found._replace(check=(line, *found.check) if line and found.check else ())
 
 
-def _partings(old: Record, new: Record) -> Iterator[Parting | None]:
+def _differences(old: Record, new: Record) -> Iterator[Difference | None]:
     yield _of_rows(old, new)
     for kind, verb in _TEXTS.items():
-        yield told(old.get(kind, ""), new.get(kind, ""), Order(), verb, "")
+        yield describe_difference(old.get(kind, ""), new.get(kind, ""), Order(), verb, "")
     for kind, (verb, nothing) in _VALUES.items():
-        yield told(old.get(kind, nothing), new.get(kind, nothing), Order(), verb, "")
+        yield describe_difference(old.get(kind, nothing), new.get(kind, nothing), Order(), verb, "")
     yield _of_mocks(old.get("mocks", []), new.get("mocks", []))
     yield _of_logs(old.get("logs", []), new.get("logs", []))
     yield _of_warnings(old.get("warnings", []), new.get("warnings", []))
@@ -42,7 +42,7 @@ def _items(encoded: Any) -> dict[Any, Any]:
     return dict(encoded[1]) if isinstance(encoded, list) and encoded[0] == "dict" else {}
 
 
-def _of_rows(old: Record, new: Record) -> Parting | None:
+def _of_rows(old: Record, new: Record) -> Difference | None:
     """A column that only the new version has takes nothing from anyone."""
     tables = [_items(each.get("rows")) for each in (old, new)]
     columns = {table: names[1] for table, names in _items(old.get("columns")).items()}
@@ -52,10 +52,10 @@ def _of_rows(old: Record, new: Record) -> Parting | None:
             was, now = (each.get(row, _NOTHING) for each in rows)
             if isinstance(now, list) and table in columns:
                 now = ["dict", [cell for cell in now[1] if cell[0] in columns[table]]]
-            if where(was, now, Order()):
-                return Parting(_of_row(table, row, was, now), _of_row(table, row, now, was))
+            if first_difference(was, now, Order()):
+                return Difference(_of_row(table, row, was, now), _of_row(table, row, now, was))
     if new.get("uncommitted") and tables[0] and not old.get("uncommitted"):
-        return Parting("commits its rows", "leaves them uncommitted")
+        return Difference("commits its rows", "leaves them uncommitted")
     return None
 
 
@@ -69,7 +69,7 @@ def _of_row(table: str, row: int, cells: Any, others: Any) -> str:
     return f"writes {'' if unlike else 'only '}{written} in row {row} of {table}"
 
 
-def _of_mocks(old: list[Any], new: list[Any]) -> Parting | None:
+def _of_mocks(old: list[Any], new: list[Any]) -> Difference | None:
     """A mock stands for the world outside. How often it is asked, and in which order, is left free."""
 
     def lacking(calls: list[Any], others: list[Any], *, flipped: bool) -> Iterator[Any]:
@@ -77,35 +77,37 @@ def _of_mocks(old: list[Any], new: list[Any]) -> Parting | None:
             pairs = [
                 (each, arguments) if flipped else (arguments, each) for other, each in others if other == name
             ]
-            if not name.endswith(_LOG_METHODS) and all(where(*pair, Order()) for pair in pairs):
+            if not name.endswith(_LOG_METHODS) and all(first_difference(*pair, Order()) for pair in pairs):
                 yield name, arguments
 
     lost, added = next(lacking(old, new, flipped=False), None), next(lacking(new, old, flipped=True), None)
     if lost and added and lost[0] == added[0]:
-        return told(lost[1], added[1], Order(), f"calls the mock {lost[0]} with", "")
+        return describe_difference(lost[1], added[1], Order(), f"calls the mock {lost[0]} with", "")
     if lost:
-        return Parting(f"calls the mock {lost[0]} with {shown(lost[1])}", "does not")
+        return Difference(f"calls the mock {lost[0]} with {shown(lost[1])}", "does not")
     return (
-        Parting(f"does not call the mock {added[0]}", f"calls it with {shown(added[1])}") if added else None
+        Difference(f"does not call the mock {added[0]}", f"calls it with {shown(added[1])}")
+        if added
+        else None
     )
 
 
-def _of_logs(old: list[Any], new: list[Any]) -> Parting | None:
+def _of_logs(old: list[Any], new: list[Any]) -> Difference | None:
     """Wording is free, and so are further messages. One that is lost, or that fails to format, is not."""
     if all(formats for _, formats in old) and not all(formats for _, formats in new):
-        return Parting("logs a message" if old else "logs nothing", "logs one that fails to format")
+        return Difference("logs a message" if old else "logs nothing", "logs one that fails to format")
     gravest = [max((level for level, _ in each), default=0) for each in (old, new)]
     counts = [sum(level >= logging.WARNING for level, _ in each) for each in (old, new)]
     if (old and not new) or counts[1] < counts[0]:
         check = (f"assert len(caplog.records) >= {counts[0]}",) if counts[0] else ()
         levels = [", ".join(logging.getLevelName(level) for level, _ in each[:4]) for each in (old, new)]
-        return Parting(
+        return Difference(
             f"logs at {levels[0]}", f"logs only at {levels[1]}" if gravest[1] else "logs nothing", check
         )
     return None
 
 
-def _of_warnings(old: list[Any], new: list[Any]) -> Parting | None:
+def _of_warnings(old: list[Any], new: list[Any]) -> Difference | None:
     """Losing a library's warning is what mending its cause does, so only the project's own must stay."""
     kinds = [{kind for kind, _ in each} for each in (old, new)]
     own = {kind for kind, is_own in old if is_own}
@@ -113,4 +115,4 @@ def _of_warnings(old: list[Any], new: list[Any]) -> Parting | None:
         return None
     words = [f"warns with {', '.join(sorted(each))}" if each else "warns of nothing" for each in kinds]
     check = f"assert sorted({{each.category.__name__ for each in recwarn}}) == {sorted(kinds[0])}"
-    return Parting(words[0], words[1], (check,))
+    return Difference(words[0], words[1], (check,))

@@ -13,7 +13,7 @@ from redraft.code.engine.reach import OLD, SIDES, Reach
 from redraft.code.engine.results import Change, Examination, Gap, Witness
 from redraft.code.engine.search import Search
 from redraft.code.engine.watch import Watch
-from redraft.code.watching.spelling import Names
+from redraft.code.watching.cases import Names
 
 AnyTrial = TypeVar("AnyTrial", bound=Trial)
 

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from itertools import islice
 
 from redraft.code.engine.blame import blame
-from redraft.code.engine.jobs import Effort, Jobs, Seen
+from redraft.code.engine.jobs import CaseRun, Effort, Jobs
 from redraft.code.engine.judging import Judge, Trial
 from redraft.code.engine.reach import NEW, OLD, Reach
+from redraft.code.watching.cases import Case
 from redraft.code.watching.resizing import smaller
-from redraft.code.watching.spelling import Case
 
-_NOT_RUN = Seen({"skipped": True})
+_NOT_RUN = CaseRun({"skipped": True})
 _SUSPECTS, _SMALLER, _ROUNDS = 3, 40, 4
 _HANG_SECONDS = 0.6
 
@@ -39,7 +39,7 @@ class Trials:
             self._judge.judge(trial)
         self.all += found
 
-    def _trial(self, case: Case, old: Seen, new: Seen) -> Trial:
+    def _trial(self, case: Case, old: CaseRun, new: CaseRun) -> Trial:
         def touches(reach: Reach) -> bool:
             ran = reach.triggers[OLD] & old.marks or reach.triggers[NEW] & new.marks
             never_began = not new.marks and "raised" in new.record.get("steps", [{}])[-1]
@@ -76,7 +76,7 @@ class Trials:
         again = await self._again([trial for _, trial in asked], [t.case.lines[: t.length] for _, t in asked])
         found: dict[Reach, Trial] = {}
         for (reach, first), second in zip(asked, again, strict=True):
-            if second.outcome == first.outcome and (_hangs(first) or second.parting == first.parting):
+            if second.outcome == first.outcome and (_hangs(first) or second.difference == first.difference):
                 found.setdefault(reach, second)
             elif _hangs(first):
                 for trial in self.all:

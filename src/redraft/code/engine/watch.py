@@ -10,7 +10,7 @@ from redraft.code.engine import nesting
 from redraft.code.engine.edits import Edited
 from redraft.code.engine.reach import NEW, OLD, SIDES, Reach, constants_in
 from redraft.code.watching.calling import WITHIN
-from redraft.code.watching.probes import mark
+from redraft.code.watching.instrumentation import mark
 from redraft.text.python.definitions import PROGRAM, Part
 from redraft.text.python.source import FunctionNode, calls_in, walk
 from redraft.text.python.statements import Need, needs, readers

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from redraft.code.watching.spelling import Case
+from redraft.code.watching.cases import Case
 
 FOLDER = Path(__file__).parents[1] / "watching"
 """The watcher's source, which runs next to the tests."""

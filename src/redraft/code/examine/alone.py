@@ -3,7 +3,7 @@
 import asyncio
 import re
 
-from redraft.code.engine.runner import Result
+from redraft.code.engine.runner import CallResult
 from redraft.code.examine.examples import Expectations
 from redraft.code.examine.importing import check_imports
 from redraft.code.examine.lab import Intent, Lab
@@ -90,7 +90,7 @@ class _Alone:
         return Report((imports, *examples, *skipped))
 
 
-def _import_problem(code: str, result: Result) -> str | None:
+def _import_problem(code: str, result: CallResult) -> str | None:
     """A script that stops for want of its input, its files or its arguments has nothing wrong with it."""
     tree = parse(code)
     if result.returned:

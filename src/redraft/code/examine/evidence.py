@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from redraft.code.engine.comparison import Evidence
+from redraft.code.engine.comparison import SearchOptions
 from redraft.code.engine.crashes import CHECK
 from redraft.code.engine.jobs import Script
 from redraft.code.engine.results import Examination
@@ -31,9 +31,9 @@ def _earlier(sides: Sides, intent: Intent) -> str:
     return (sides.python[OLD].text(intent.drafts.main) if intent.drafts else None) or ""
 
 
-def for_engine(sides: Sides, intent: Intent, seconds: float) -> Evidence:
+def for_engine(sides: Sides, intent: Intent, seconds: float) -> SearchOptions:
     task, asked = intent.task, intent.asked
-    return Evidence(
+    return SearchOptions(
         scripts=tuple(_examples(intent, _earlier(sides, intent))),
         allowed=asked.inputs,
         proposals=intent.inputs,

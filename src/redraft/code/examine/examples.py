@@ -7,7 +7,7 @@ from typing import Any
 from redraft.brief.request.code.examples import Example
 from redraft.brief.request.code.examples.example import Run
 from redraft.brief.request.code.intent import CodeIntent
-from redraft.code.engine.runner import Result, Runner
+from redraft.code.engine.runner import CallResult, ModuleRunner
 from redraft.code.inputs.seeds import fitted
 from redraft.core.evidence import Failure, Finding
 from redraft.text.python.outline import Function, Outline
@@ -30,7 +30,9 @@ class Expectations:
         self._goals, self._declared = intent.goals, intent.declared
         self._unquoted = any(example.kind == "word" for example in intent.examples)
 
-    async def check(self, code: str, module: Outline, main: Function | None, runner: Runner) -> list[Finding]:
+    async def check(
+        self, code: str, module: Outline, main: Function | None, runner: ModuleRunner
+    ) -> list[Finding]:
         calls = {name: self._call(example, module, main) for name, example in self.examples.items()}
         sources = {
             name: _with_imports(f"{example.setup}\n{call}", module)
@@ -51,7 +53,7 @@ class Expectations:
             return example.arguments.call(module.functions[example.name].callee)
         return example.source or None
 
-    def _finding(self, name: str, call: str | None, result: Result | None) -> Finding:
+    def _finding(self, name: str, call: str | None, result: CallResult | None) -> Finding:
         example = self.examples[name]
         if call is None or result is None:
             problem = "there is no function to call"
@@ -70,7 +72,7 @@ class Expectations:
             check=name, status="fail", failure=failure, detail=detail, origin=example.origin, case=case
         )
 
-    def _meets(self, example: Example, result: Result) -> bool:
+    def _meets(self, example: Example, result: CallResult) -> bool:
         if example.kind == "raises":
             return example.expected in result.kinds
         if not result.returned:
@@ -115,7 +117,7 @@ def _with_imports(source: str, module: Outline) -> str:
     return "\n".join([*imports, source])
 
 
-def _spells(word: str, result: Result) -> bool:
+def _spells(word: str, result: CallResult) -> bool:
     """An unquoted word may also stand for a truth value, a member of an enum, or what is printed."""
     value = result.value
     if isinstance(value, bool):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from redraft.code.engine.results import Change, Examination
-from redraft.code.engine.runner import Runner
+from redraft.code.engine.runner import ModuleRunner
 from redraft.code.measure import Measurements
 from redraft.code.speed.speed import Paired
 from redraft.core.protocols import Pair
@@ -21,7 +21,7 @@ class Timer:
     def __init__(self, task: Task, file: str, module: str, tree: Tree, sandbox: Sandbox, python: str) -> None:
         self.file, self.module, self.path = file, module, tree.roots
         self._beside: dict[str, Mapping[str, str | bytes]] = {}
-        self.runner = Runner(self, sandbox, python)
+        self.runner = ModuleRunner(self, sandbox, python)
         self.measure = Measurements(task, self.runner)
 
     def code_of(self, tree: Tree, text: str | None = None) -> str:

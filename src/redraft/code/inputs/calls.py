@@ -16,7 +16,7 @@ from redraft.code.inputs.kinds import Kinds, literally
 from redraft.code.inputs.records import is_unfair, own_keys, required_keys
 from redraft.code.inputs.samples import FILE, FOLDER
 from redraft.code.inputs.shapes import NONE, Shape
-from redraft.code.watching.spelling import ALLOWED, WILD, Case, Names, method_call
+from redraft.code.watching.cases import ALLOWED, WILD, Case, Names, method_call
 from redraft.text.python.definitions import decorators, is_special
 from redraft.text.python.outline import Function, describe
 from redraft.text.python.source import parse, walk

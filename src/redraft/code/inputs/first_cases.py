@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from redraft.code.inputs import generate, guessing, shapes
+from redraft.code.inputs import generate, shapes, usage
 from redraft.code.inputs.callee import Callee
 from redraft.code.inputs.calls import GENERATED, Calls
 from redraft.code.inputs.domain import Domain
-from redraft.code.inputs.growing import large_inputs, slots_for
+from redraft.code.inputs.scaling import large_inputs, slots_for
 from redraft.code.inputs.shapes import COLLECTIONS, Shape
 from redraft.code.inputs.unusual import unusual_inputs
-from redraft.code.watching.spelling import ALLOWED, DOUBTFUL, WILD, Case
+from redraft.code.watching.cases import ALLOWED, DOUBTFUL, WILD, Case
 from redraft.text.python.tree import Place
 
 _SHORT_LIFE = 9
@@ -89,7 +89,7 @@ class FirstCases:
                     value = generate.value_of_shape(shape, turn * 3 + rank)
                     yield self._calls.case(callee, row, {name: value}, standing)
         if function.node.args.vararg and function.required == len(function.parameters):
-            kind = next(iter(guessing.guesses(function.node.args.vararg.arg, function.node)), shapes.INTS)
+            kind = next(iter(usage.guesses(function.node.args.vararg.arg, function.node)), shapes.INTS)
             for rank, shape in enumerate(
                 dict.fromkeys([*kind.items[:1], shapes.INTS, shapes.STR, shapes.INT])
             ):

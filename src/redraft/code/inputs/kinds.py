@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from redraft.code.inputs import guessing, shapes
+from redraft.code.inputs import shapes, usage
 from redraft.code.inputs.records import own_keys
 from redraft.code.inputs.samples import (
     ALSO,
@@ -21,7 +21,7 @@ from redraft.code.inputs.samples import (
     URLS,
 )
 from redraft.code.inputs.shapes import FLOAT, INT, INTS, NONE, STR, Shape
-from redraft.code.watching.spelling import Names
+from redraft.code.watching.cases import Names
 from redraft.text.python.definitions import decorators
 from redraft.text.python.literals import NotLiteral, value_of
 from redraft.text.python.outline import Function, describe
@@ -52,11 +52,11 @@ class Kinds:
         declared = self.annotated(parameter.annotation, place.path)
         scopes = list(self._scopes(name, function.node, place))
         seen = [value for value in seen if value is not None and (value or not hasattr(value, "__len__"))]
-        if guessing.reaches_outside(name) and declared in (None, STR) and not seen:
+        if usage.reaches_outside(name) and declared in (None, STR) and not seen:
             return self._outside(name, scopes, place)
         if declared and not shapes.is_vague(parameter.annotation):
             textual = seen and declared == STR and {type(value) for value in seen} == {str}
-            brackets = declared == STR and guessing.named(name) == shapes.BRACKETS
+            brackets = declared == STR and usage.named(name) == shapes.BRACKETS
             return [shapes.observed(seen) if textual else shapes.BRACKETS if brackets else declared]
         if seen:
             # One dict alone looks like a table, unless the code reads it by its keys.
@@ -201,7 +201,7 @@ class Kinds:
                         yield from self._scopes(each, other.node, found, depth - 1)
 
     def _guesses(self, name: str, scopes: list[Scope], place: Place, depth: int = 1) -> list[Shape]:
-        uses = {scope: guessing.uses(*scope) - {""} for scope in scopes}
+        uses = {scope: usage.uses(*scope) - {""} for scope in scopes}
         every = set[str]().union(*uses.values())
         found: list[Shape | None] = [
             self.annotated(each.annotation, place.path)
@@ -220,19 +220,19 @@ class Kinds:
             found += [self._callable(arities[0] if arities else 1)] * bool(own or sorts or name != "key")
         numpy = any(re.match(r"n(?:um)?py?\.", dotted(c.func)) and name in map(dotted, c.args) for c in calls)
         numbers = "number" in every and "collection" not in every
-        if any(re.match(ARRAY, use) for use in every) or (numpy and guessing.named(name) != INT):
+        if any(re.match(ARRAY, use) for use in every) or (numpy and usage.named(name) != INT):
             found += [INT] * (numbers and not numpy) + self._array()[1:]
         if place.part.owner and name == "other" and (owner := self._tree.find(place.path, place.part.owner)):
             found.append(self.of_class(owner))
         for held, node in scopes if depth else ():
-            for item in guessing.items_of(held, node):
+            for item in usage.items_of(held, node):
                 inner = self._guesses(item, [(item, node)], place, 0)
                 found += [Shape("list", (each,)) for each in inner[:1] if each.kind in ("call", "source")]
         telling = [scope for scope in scopes if uses[scope]] or scopes[:1]
-        plain = [shape for held, node in telling[:3] for shape in guessing.guesses(held, node)]
-        if any(guessing.is_compared_with_text(*scope) for scope in scopes):
+        plain = [shape for held, node in telling[:3] for shape in usage.guesses(held, node)]
+        if any(usage.is_compared_with_text(*scope) for scope in scopes):
             plain = sorted([*plain, STR], key=lambda shape: shape.kind != "str")
-        if plain[:1] == [INT] and guessing.takes_fractions(*telling[0]):
+        if plain[:1] == [INT] and usage.takes_fractions(*telling[0]):
             plain.insert(0, Shape("either", (FLOAT, FLOAT, INT)))
         if plain[:1] == [INTS] and re.fullmatch(r"it|iterable\d?", name):
             plain.insert(0, Shape("either", (INTS, INTS, Shape("call", (INTS,), ("iter({})",)))))
@@ -254,7 +254,7 @@ class Kinds:
         called = {call for _, node in scopes for call in calls_in(node)}
         if not any(f"{held}.{name}" in called for held, _ in scopes for name in wanted):
             held, node = scopes[0]
-            fields = {name: guessing.guesses(f"{held}.{name}", node)[:1] or [INT] for name in sorted(wanted)}
+            fields = {name: usage.guesses(f"{held}.{name}", node)[:1] or [INT] for name in sorted(wanted)}
             form = f"{self._names.of('types', 'SimpleNamespace')}({', '.join(f'{n}={{}}' for n in fields)})"
             found.append(Shape("call", tuple(each[0] for each in fields.values()), (form,)))
         return found

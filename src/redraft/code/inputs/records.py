@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
-from redraft.code.inputs.guessing import items_of
+from redraft.code.inputs.usage import items_of
 from redraft.text.python.source import FunctionNode, walk
 
 _ASKING = ("get", "pop", "setdefault")

@@ -30,7 +30,7 @@ _SMALLEST_TELLING = 1024
 
 
 @dataclass(frozen=True)
-class Survey:
+class GrowthCurves:
     """One function, measured over growing inputs."""
 
     seconds: Curve = ()

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from redraft.brief.request.code.goals import Goals
-from redraft.code.engine.runner import Runner
-from redraft.code.inputs.growing import Plan
-from redraft.code.speed.growth import Curve, Survey, amount, duration, rank
+from redraft.code.engine.runner import ModuleRunner
+from redraft.code.inputs.scaling import GrowthPlan
+from redraft.code.speed.growth import Curve, GrowthCurves, amount, duration, rank
 from redraft.code.speed.race import Race
-from redraft.code.speed.timer import Timer
+from redraft.code.speed.timer import Benchmarker
 from redraft.code.watching.sized import LARGEST_FOR_MEMORY
 from redraft.core.evidence import Finding, Kind, Status
 from redraft.core.gains import gain
@@ -70,16 +70,16 @@ class Entrant:
 
 
 class Speed:
-    def __init__(self, runner: Runner, goals: Goals, workloads: tuple[str, ...]) -> None:
+    def __init__(self, runner: ModuleRunner, goals: Goals, workloads: tuple[str, ...]) -> None:
         self._margins = Margins.of(goals, bench=bool(workloads))
         self._runner, self._timer, self._workloads = (
             runner,
-            Timer(runner, self._margins.time_factor),
+            Benchmarker(runner, self._margins.time_factor),
             workloads,
         )
         self._target, self._asked = goals.growth, goals.speed
 
-    async def alone(self, code: str, planned: Sequence[tuple[Function, Plan]]) -> list[Finding]:
+    async def alone(self, code: str, planned: Sequence[tuple[Function, GrowthPlan]]) -> list[Finding]:
         """Of several functions, the one that grows fastest speaks for the module."""
         depths = [await self._recursion(Entrant(code, function), plan) for function, plan in planned]
         order = ("fail", "unknown", "pass")
@@ -96,7 +96,7 @@ class Speed:
         curves = {function.name: tuple(survey.seconds) for function, survey in surveys if survey.seconds}
         return [self._judged(speed._with(curves=curves), slowest), memory, recursion]
 
-    def _judged(self, speed: Finding, survey: Survey) -> Finding:
+    def _judged(self, speed: Finding, survey: GrowthCurves) -> Finding:
         """Speed fails only when there is something to fix."""
         needless = survey.time_class == "exponential" and not survey.explodes
         missed = self._target and rank(survey.time_class) > rank(self._target) + (self._target == "linear")
@@ -123,7 +123,7 @@ class Speed:
             for measure, parts in ((SPEED, times), (MEMORY, peaks))
         ]
 
-    async def _recursion(self, entrant: Entrant, plan: Plan) -> Finding:
+    async def _recursion(self, entrant: Entrant, plan: GrowthPlan) -> Finding:
         function = entrant.function
         if not function.recursive:
             return RECURSION.finding("pass", "no recursion")
@@ -143,7 +143,7 @@ class Speed:
     async def paired(
         self,
         codes: tuple[str, str],
-        changed: Sequence[tuple[Entrant, Entrant, Plan]],
+        changed: Sequence[tuple[Entrant, Entrant, GrowthPlan]],
         recorded: Sequence[str] = (),
         large: Sequence[str] = (),
     ) -> list[Paired]:
@@ -186,7 +186,7 @@ class Speed:
         scales = any(old > Margins.time_factor * new for old, new in times)
         return [pair for pair in pairs if not scales or gain(*pair) >= 0]
 
-    async def _raced(self, before: Entrant, after: Entrant, plan: Plan, *, named: bool) -> list[Paired]:
+    async def _raced(self, before: Entrant, after: Entrant, plan: GrowthPlan, *, named: bool) -> list[Paired]:
         entrants = (before, after)
         old, new = [await self._timer.survey(side.code, side.function, plan) for side in entrants]
         if not old.seconds or not new.seconds:

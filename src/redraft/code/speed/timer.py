@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from redraft.code.engine.runner import Runner
-from redraft.code.inputs.growing import Plan
-from redraft.code.speed.growth import Survey, rank
+from redraft.code.engine.runner import ModuleRunner
+from redraft.code.inputs.scaling import GrowthPlan
+from redraft.code.speed.growth import GrowthCurves, rank
 from redraft.code.speed.race import CLEAR, Race
 from redraft.text.python.outline import Function, outline
 from redraft.text.python.source import runnable
@@ -21,14 +21,14 @@ _WIDEST_MATRIX = 128
 _BENCH_SECONDS = 10.0
 
 
-class Timer:
-    def __init__(self, runner: Runner, factor: float) -> None:
+class Benchmarker:
+    def __init__(self, runner: ModuleRunner, factor: float) -> None:
         """`factor` is the smallest gap that matters. A narrow one takes more turns to tell."""
         self._runner, self._factor = runner, factor
         self._effort = {"turns": 24, "fewest": 4} if factor < CLEAR else {"turns": 6, "fewest": 2}
-        self._surveys: dict[object, Survey] = {}
+        self._surveys: dict[object, GrowthCurves] = {}
 
-    async def survey(self, code: str, function: Function, plan: Plan) -> Survey:
+    async def survey(self, code: str, function: Function, plan: GrowthPlan) -> GrowthCurves:
         """Code that barely grows may just be stopping early, so then other kinds of input are tried."""
         key = (function.closure, function.callee, plan.slots, plan.families, plan.largest)
         if key not in self._surveys:
@@ -37,10 +37,12 @@ class Timer:
                 found.append(await self._survey(code, function, plan, family))
                 if rank(found[-1].time_class) > rank("logarithmic"):
                     break
-            self._surveys[key] = max(found, key=lambda survey: rank(survey.time_class), default=Survey())
+            self._surveys[key] = max(
+                found, key=lambda survey: rank(survey.time_class), default=GrowthCurves()
+            )
         return self._surveys[key]
 
-    async def _survey(self, code: str, function: Function, plan: Plan, family: int) -> Survey:
+    async def _survey(self, code: str, function: Function, plan: GrowthPlan, family: int) -> GrowthCurves:
         payload = {
             "version": _version(code),
             "callee": function.callee,
@@ -54,12 +56,12 @@ class Timer:
             curves = [
                 [(float(x), float(y)) for x, y in record[name]] for name in ("seconds", "steps", "bytes")
             ]
-            return Survey(curves[0], curves[1], curves[2], family)
+            return GrowthCurves(curves[0], curves[1], curves[2], family)
         except (LookupError, TypeError, ValueError):
-            return Survey()
+            return GrowthCurves()
 
     async def race(
-        self, codes: Sequence[str], callees: Sequence[str], plan: Plan, size: int, family: int
+        self, codes: Sequence[str], callees: Sequence[str], plan: GrowthPlan, size: int, family: int
     ) -> Race | None:
         work = {"callees": callees, "slots": plan.slots, "family": family, "size": size}
         return await self._race(
@@ -93,7 +95,7 @@ def _version(code: str) -> tuple[str, bool]:
     return runnable(code), outline(code).stateful
 
 
-def _sizes(plan: Plan, family: int) -> Sequence[int]:
+def _sizes(plan: GrowthPlan, family: int) -> Sequence[int]:
     kinds = {shape.kind for role, shape, _ in plan.slots if role == "grows"}
     if kinds == {"int"}:
         return _POWERS if family else _PRIMES

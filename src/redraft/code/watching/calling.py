@@ -8,9 +8,9 @@ from collections import defaultdict, deque
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from . import probes
+from . import instrumentation
 from .glancing import glance
-from .loading import Record, Tree
+from .loading import LoadedTree, Record
 from .taps import Taps
 from .unpatched import real
 
@@ -66,7 +66,7 @@ def of_frame(entry: str, frame: Any) -> Call:
 class Observation:
     """Watches from when it is made until `finish`."""
 
-    def __init__(self, call: Call, tree: Tree, taps: Taps) -> None:
+    def __init__(self, call: Call, tree: LoadedTree, taps: Taps) -> None:
         self._tree, self._taps, self._arguments = tree, taps, dict(call.arguments)
         self.before = {name: glance(value, tree.is_own) for name, value in call.arguments.items()}
         public = {name: each for name, each in call.surroundings.items() if not name.startswith("_")}
@@ -75,14 +75,14 @@ class Observation:
         }
         self._tables_before = self._glance_at_tables()
         self._started = taps.start()
-        self._marks = probes.collect()
+        self._marks = instrumentation.collect()
 
     def _glance_at_tables(self) -> Record:
         return {name: glance(each, self._tree.is_own) for name, each in self._tables.items()}
 
     def finish(self, step: Record) -> Record:
         """`step` has the encoded value, or the failure."""
-        marks = probes.release(self._marks)
+        marks = instrumentation.release(self._marks)
         effects = self._taps.finish(self._started)
         mutable = {name: each for name, each in self._arguments.items() if type(each) not in _ATOMS}
         after = {name: glance(value, self._tree.is_own) for name, value in mutable.items()}
@@ -100,7 +100,7 @@ class Observation:
         }
 
 
-def encoded_effects(effects: Record, tree: Tree) -> Record:
+def encoded_effects(effects: Record, tree: LoadedTree) -> Record:
     """Logs, warnings and the calls of mocks are JSON already."""
     ready = ("logs", "warnings", "mocks")
     return {kind: each if kind in ready else glance(each, tree.is_own) for kind, each in effects.items()}

@@ -11,7 +11,7 @@ from typing import Any
 from . import programs
 from .calling import PROCESS, Arguments, Call
 from .compiling import after_import
-from .loading import Tree
+from .loading import LoadedTree
 
 Enter = Callable[[str, Callable[[], Call]], Any]
 """Takes an entry and a way to read its call. Returns a context manager that has `returns(value)`."""
@@ -28,13 +28,13 @@ _CLIENTS = {
 }
 
 
-def install(enter: Enter, tree: Tree) -> None:
+def install(enter: Enter, tree: LoadedTree) -> None:
     after_import("subprocess", partial(_wrap_run, enter, tree))
     for module, (name, methods) in _CLIENTS.items():
         after_import(module, partial(_wrap_class, enter, name, methods))
 
 
-def _wrap_run(enter: Enter, tree: Tree, module: Any) -> None:
+def _wrap_run(enter: Enter, tree: LoadedTree, module: Any) -> None:
     """A program that a test starts shows its exit status and its output only there."""
     run = module.run
 
@@ -50,7 +50,7 @@ def _wrap_run(enter: Enter, tree: Tree, module: Any) -> None:
     module.run = watched
 
 
-def _program(tree: Tree, command: Any, options: Arguments) -> Call:
+def _program(tree: LoadedTree, command: Any, options: Arguments) -> Call:
     def repeat(arguments: Arguments) -> Any:
         own = [name for name, each in list(sys.modules.items()) if tree.is_own(each)]
         return programs.run(arguments["command"], options, own)

@@ -15,7 +15,7 @@ from importlib.machinery import SourceFileLoader
 from types import ModuleType
 from typing import Any
 
-from . import probes
+from . import instrumentation
 
 compiled: dict[str, str] = {}
 """The modules that this job compiled, for the tree's later jobs: compiling is most of a short one."""
@@ -31,14 +31,14 @@ def watch(folder: str, probed: Any, wrapped: Any, known: dict[str, str] | None) 
     each file, the line and the key of each function whose calls are reported. `known` is `compiled` so far.
     """
     plain_code: Any = SourceFileLoader.get_code
-    probes.install()
+    instrumentation.install()
 
     def instrumented(name: str, file: str, source: bytes) -> Any:
         if name not in probed and name not in wrapped:
             return compile(source, file, "exec", dont_inherit=True)
         tree = ast.parse(source, file)
         if name in probed:
-            probes.instrument(tree, *probed[name])
+            instrumentation.instrument(tree, *probed[name])
         _wrap_functions(tree, dict(wrapped.get(name, ())))
         return compile(tree, file, "exec", dont_inherit=True)
 

@@ -13,7 +13,7 @@ from types import AsyncGeneratorType, FunctionType, MemberDescriptorType, Method
 from typing import Any
 
 from . import showing
-from .guard import awaited
+from .limits import awaited
 
 MOST_PARTS = 200_000
 MOST_YIELDED = 3000

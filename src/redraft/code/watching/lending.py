@@ -18,7 +18,7 @@ from .calling import PROCESS, WITHIN, Call
 from .chance import Chance
 from .forking import Send, in_fork
 from .glancing import glance
-from .loading import Record, Tree
+from .loading import LoadedTree, Record
 from .repeating import Repeater, with_copies
 from .taps import Taps
 from .unpatched import real
@@ -33,7 +33,7 @@ _MOST_TIMEOUTS = 2
 
 class Lending:
     def __init__(
-        self, plan: Any, tree: Tree, taps: Taps, chance: Chance, can_write: Callable[[list[Any]], bool]
+        self, plan: Any, tree: LoadedTree, taps: Taps, chance: Chance, can_write: Callable[[list[Any]], bool]
     ) -> None:
         self._plan, self._tree, self._taps, self._can_write = plan, tree, taps, can_write
         self._repeater = Repeater(tree, taps, chance)

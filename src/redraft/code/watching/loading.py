@@ -13,15 +13,15 @@ from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 from . import compiling
-from .guard import OutOfTime, captured, limit
-from .spelling import Names
+from .cases import Names
+from .limits import OutOfTime, captured, limit
 
 Record = dict[str, Any]
 
 _TEST_FILE = re.compile(r"(?:conftest|tests?|test_.*|.*_tests?)\.py")
 
 
-class Tree:
+class LoadedTree:
     """The project's files, as they stand in the scratch folder."""
 
     def __init__(self, payload: dict[str, Any], folder: str = "") -> None:

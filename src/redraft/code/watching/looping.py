@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from .guard import OutOfTime
+from .limits import OutOfTime
 
 _MOST_TIMERS = 20
 _TICK, _WAIT_FOR_THREADS = 1e-6, 0.05

@@ -13,7 +13,7 @@ from contextlib import suppress
 from time import thread_time
 from typing import Any
 
-from .guard import Stopwatch, awaited, limit
+from .limits import Stopwatch, awaited, limit
 
 Call = Callable[[], Any]
 Prepare = Callable[[], Call]

@@ -15,11 +15,11 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from . import probes
-from .loading import Tree
-from .spelling import Case, Names, method_call, variable_for
+from . import instrumentation
+from .cases import Case, Names, method_call, variable_for
+from .loading import LoadedTree
+from .source_writer import Made, Unwritable, Writer
 from .unpatched import real
-from .writing import Made, Unwritable, Writer
 
 _MOST_OF_A_STEP, _MOST_OF_A_PATH, _MOST_CASES, _MOST_OBJECTS = 400, 12, 600, 20_000
 # Setting up a database makes millions of calls, and tracing slows each.
@@ -30,7 +30,7 @@ _READS_ONLY = re.compile(r"__(?:eq|ne|lt|le|gt|ge|len|str|repr|hash|bool|iter|co
 
 
 class Recorder:
-    def __init__(self, tree: Tree, plan: dict[str, Any]) -> None:
+    def __init__(self, tree: LoadedTree, plan: dict[str, Any]) -> None:
         self._tree = tree
         self._triggers, self._entries = set(plan["triggers"]), set(plan["entries"])
         self._mentions = [name.lower() for key in self._entries for name in key.partition(":")[2].split(".")]
@@ -53,7 +53,7 @@ class Recorder:
         """Starts to trace a test, if there is time. One that follows a telling test is likely to be one."""
         name = test.partition("::")[2].partition("[")[0]
         self._origin = origin or f"recorded in {name.rpartition('::')[2] or 'the tests'}"
-        self._calls, self._inside, self._cases, self._marks = 0, False, [], probes.collect()
+        self._calls, self._inside, self._cases, self._marks = 0, False, [], instrumentation.collect()
         self._traced = 0
         is_likely = self._reached or any(each in name.lower() for each in self._mentions)
         if (
@@ -66,10 +66,10 @@ class Recorder:
 
     def end(self) -> dict[str, Any]:
         """Returns the cases that were written, and the names that they use."""
-        self._reached = not self._triggers.isdisjoint(probes.release(self._marks))
+        self._reached = not self._triggers.isdisjoint(instrumentation.release(self._marks))
         if self._started is not None:
             sys.settrace(None)
-            probes.release(self._outermost)
+            instrumentation.release(self._outermost)
             self._seconds_left[self._reached] -= real.thread_time() - self._started
             self._started = None
         return {"cases": self._cases, "names": self._tree.names.table if self._cases else {}}
@@ -111,13 +111,13 @@ class Recorder:
             except Exception:
                 # A decorator's wrapper, or arguments that cannot be written: an inner call may do.
                 return None
-        marks = self._outermost = probes.collect()
+        marks = self._outermost = instrumentation.collect()
         self._inside, frame.f_trace_lines = True, False
 
         def on_return(frame: Any, event: str, value: Any) -> Any:
             if event == "return":
                 self._inside, frame.f_trace = False, None
-                probes.release(marks)
+                instrumentation.release(marks)
                 if call:
                     self._keep(value, marks, *call)
                 return None

@@ -9,16 +9,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from . import probes
-from .guard import captured, limit, namespace
-from .loading import Tree
+from . import instrumentation
+from .limits import captured, limit, namespace
+from .loading import LoadedTree
 from .recorder import Recorder
 
 _STEP_SECONDS = 2.0
 
 
 def main(payload: dict[str, Any], send: Callable[..., None]) -> None:
-    tree = Tree(payload)
+    tree = LoadedTree(payload)
     tree.load(lambda _: None)
     recorder = Recorder(tree, payload)
     for number, (origin, module, steps, is_test) in enumerate(payload["scripts"]):
@@ -26,13 +26,13 @@ def main(payload: dict[str, Any], send: Callable[..., None]) -> None:
         for index, source in enumerate(steps):
             file, passed = f"<script {number}.{index}>", False
             linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
-            marks = probes.collect()
+            marks = instrumentation.collect()
             with suppress(BaseException), captured(), limit(_STEP_SECONDS, imports=False):
                 recorder.begin(file, origin)
                 _run(source, file, scope)
                 passed = True
             report = {"test": file if is_test else "", "passed": passed, **recorder.end()}
-            send({**report, "marks": sorted(probes.release(marks))})
+            send({**report, "marks": sorted(instrumentation.release(marks))})
 
 
 def _run(source: str, file: str, scope: dict[str, Any]) -> None:

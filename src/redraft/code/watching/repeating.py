@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from . import altering, probes, showing
+from . import altering, instrumentation, showing
 from .altering import AGAIN, Step, Undo
 from .calling import WITHIN, Arguments, Call, Observation
 from .chance import Chance
@@ -18,8 +18,8 @@ from .compiling import after_import
 from .encoding import Encoder, TooLarge, encode, unseen
 from .forking import Stopped
 from .glancing import glance
-from .guard import OutOfTime, limit
-from .loading import Record, Tree
+from .limits import OutOfTime, limit
+from .loading import LoadedTree, Record
 from .looping import Loop, hurried_loop
 from .taps import Taps
 from .unpatched import real
@@ -30,7 +30,7 @@ _PLAIN_BASES = ("builtins", "abc", "typing", "collections", "collections.abc")
 
 
 class Repeater:
-    def __init__(self, tree: Tree, taps: Taps, chance: Chance) -> None:
+    def __init__(self, tree: LoadedTree, taps: Taps, chance: Chance) -> None:
         self._tree, self._taps, self._chance = tree, taps, chance
         self._slept = 0.0
 
@@ -76,22 +76,22 @@ class Repeater:
         return [glance(each, self._tree.is_own, private=True) for each in arguments.values()]
 
     def _observe(self, call: Call, arguments: Arguments, loop: Loop) -> Record:
-        probes.compared.clear()
-        probes.lengths.clear()
+        instrumentation.compared.clear()
+        instrumentation.lengths.clear()
         self._slept = 0.0
         observation = Observation(call._replace(arguments=arguments), self._tree, self._taps)
         record = observation.finish(self._step(call, arguments, loop))
         record["effects"].update({"slept": encode(self._slept)} if self._slept else {})
         record["compared"] = list(_compared_pairs())
-        record["lengths"] = sorted(probes.lengths, reverse=True)
+        record["lengths"] = sorted(instrumentation.lengths, reverse=True)
         with suppress(Exception):
             if loop.run_out_timers():
                 record["later"] = {name: glance(each, self._tree.is_own) for name, each in arguments.items()}
         if "value" in record["steps"][0] and self._is_wholly_own(arguments.get("self")):
-            marks = probes.collect()
+            marks = instrumentation.collect()
             with suppress(Exception):
                 record["readings"] = {"self": self._encode(arguments["self"])}
-            record["marks"] = sorted({*record["marks"], *probes.release(marks)})
+            record["marks"] = sorted({*record["marks"], *instrumentation.release(marks)})
         loop.close()
         return record
 
@@ -126,7 +126,7 @@ class Repeater:
 
 def _compared_pairs() -> Iterator[list[Any]]:
     """Yields what the watched code has just compared, where JSON can hold it."""
-    for left, right in list(probes.compared.values())[:20]:
+    for left, right in list(instrumentation.compared.values())[:20]:
         options = (
             sorted(right, key=repr)[:6] if type(right) in (list, tuple, set, frozenset, dict) else [right]
         )

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .spelling import WILD
-from .varying import Spot, container, replaced, spots, text_of
+from .cases import WILD
+from .mutation import Spot, container, replaced, spots, text_of
 
 _LONG = 400
 

@@ -12,9 +12,9 @@ from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from . import showing
+from .cases import ALLOWED, DOUBTFUL, WILD
 from .glancing import attributes
-from .loading import Tree
-from .spelling import ALLOWED, DOUBTFUL, WILD
+from .loading import LoadedTree
 from .substitutes import Substitutes
 from .unpatched import kind_of, real
 
@@ -66,7 +66,7 @@ class Slots:
     """Goes only where the changed code, or code near it, reads. In its fork it may load anything."""
 
     def __init__(
-        self, tree: Tree, hints: dict[str, Any], substitutes: Substitutes, *, is_request: bool
+        self, tree: LoadedTree, hints: dict[str, Any], substitutes: Substitutes, *, is_request: bool
     ) -> None:
         self._tree, self._hints, self._substitutes, self._is_request = tree, hints, substitutes, is_request
         self._reads, self._stakes = set(hints["reads"]), set(hints["stakes"])

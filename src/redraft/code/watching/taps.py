@@ -18,7 +18,7 @@ from typing import Any
 from . import databases
 from .compiling import after_import
 from .glancing import glance
-from .loading import Record, Tree
+from .loading import LoadedTree, Record
 from .unpatched import absolute, kind_of, read
 
 _MOST_EVENTS, _MOST_TEXT, _MOST_OF_A_KIND = 20_000, 20_000, 40
@@ -36,7 +36,7 @@ _ABOUT_MOCKS = ("__bool__", "__str__", "__hash__", "__eq__", "__len__", "__iter_
 
 
 class Taps:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: LoadedTree) -> None:
         self._tree = tree
         self._events: list[tuple[str, Any]] = []
         self._timers: list[tuple[weakref.ref[Any], float]] = []

@@ -17,7 +17,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from . import meters, sized
-from .guard import OutOfTime, captured, namespace
+from .limits import OutOfTime, captured, namespace
 
 _LONG_ENOUGH = 3e-3
 _TOO_LONG = 0.1

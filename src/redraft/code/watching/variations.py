@@ -15,9 +15,9 @@ from . import databases, programs, showing
 from .altering import AGAIN, DROP, ENVIRONMENT, ROWS, ZONE, Step
 from .boundaries import Boundaries
 from .calling import PROCESS, Call
-from .loading import Record, Tree
+from .cases import ALLOWED, DOUBTFUL, WILD, ZONES
+from .loading import LoadedTree, Record
 from .slots import FIELDS_OF_A_REQUEST, Slot, Slots, admits_none, choices, in_turn
-from .spelling import ALLOWED, DOUBTFUL, WILD, ZONES
 from .substitutes import DAYS, Substitutes
 
 _MOST_SLOTS, _MOST_AGAIN, _MOST_ON_BOUNDARIES = 80, 3, 10
@@ -27,7 +27,7 @@ _SLOWER = 2.5
 
 
 class Survey:
-    def __init__(self, call: Call, tree: Tree, hints: dict[str, Any], record: Record) -> None:
+    def __init__(self, call: Call, tree: LoadedTree, hints: dict[str, Any], record: Record) -> None:
         """`record` is that of the call as it is."""
         self._call, self._hints, self._lengths = call, hints, record["lengths"]
         self._substitutes = Substitutes(hints, record["compared"])

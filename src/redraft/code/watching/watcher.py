@@ -16,12 +16,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from . import calling, clients, passwords, probes
+from . import calling, clients, instrumentation, passwords
 from .calling import Call, Observation
 from .chance import Chance
 from .glancing import glance
 from .lending import Lending
-from .loading import Record, Tree
+from .loading import LoadedTree, Record
 from .recorder import Recorder
 from .taps import Taps
 from .unpatched import real
@@ -80,7 +80,7 @@ class _Watched(_Unwatched):
 class Watcher:
     def __init__(self, plan: dict[str, Any], root: str, send: Callable[[Any], None]) -> None:
         self._plan, self._send = plan, send
-        self._tree = Tree(plan, root)
+        self._tree = LoadedTree(plan, root)
         self._taps, self._chance = Taps(self._tree), Chance()
         self._recorder = Recorder(self._tree, plan)
         self._lending = Lending(plan, self._tree, self._taps, self._chance, self._recorder.can_write)
@@ -93,7 +93,7 @@ class Watcher:
         self._frames: dict[int, _Unwatched] = {}
         self._is_busy = False
         self._spent = 0.0
-        self._marks = probes.collect()
+        self._marks = instrumentation.collect()
         self._places = _places(root)
         self._taps.install()
         self._chance.install()
@@ -103,26 +103,26 @@ class Watcher:
         vars(builtins).update({"@enter": self._enter_function, "@returns": self._returns})
 
     def begin(self, test: str) -> None:
-        outside = {"marks": sorted(probes.release(self._marks)), "opened": sorted(self._taps.opened)}
+        outside = {"marks": sorted(instrumentation.release(self._marks)), "opened": sorted(self._taps.opened)}
         if any(outside.values()):
             self._send({"outside": outside})
         self._test, self._calls, self._in_test, self._open = test, [], Counter(), set()
         self._taps.reset()
         self._chance.pin(f"{self._plan['seed']}{test}{_ancestry()}")
-        self._marks = probes.collect()
+        self._marks = instrumentation.collect()
         self._recorder.begin(test)
 
     def end(self, test: str) -> None:
         recorded = self._recorder.end()
         record = {
             "test": test,
-            "marks": sorted(probes.release(self._marks)),
+            "marks": sorted(instrumentation.release(self._marks)),
             "opened": sorted(self._taps.opened),
             "calls": self._without_places(self._calls),
             "settings": real.environ.get("DJANGO_SETTINGS_MODULE"),
             **recorded,
         }
-        self._test, self._calls, self._marks = None, [], probes.collect()
+        self._test, self._calls, self._marks = None, [], instrumentation.collect()
         self._taps.opened = set()
         self._send(record)
 

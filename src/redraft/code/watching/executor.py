@@ -14,11 +14,11 @@ from time import thread_time
 from types import CoroutineType, FunctionType, ModuleType
 from typing import Any
 
-from . import probes
+from . import instrumentation
 from .calling import completed_by_raising, encoded_effects
 from .encoding import Encoder, TooLarge, steady
-from .guard import OutOfTime, Printed, captured, limit, namespace
-from .loading import Record, Tree
+from .limits import OutOfTime, Printed, captured, limit, namespace
+from .loading import LoadedTree, Record
 from .looping import Loop
 from .surroundings import Surroundings
 from .taps import Taps
@@ -28,8 +28,8 @@ _ATOMS = (type(None), bool, int, float, str, bytes, FunctionType, type)
 _MUTABLE = (list, dict, set, bytearray)
 
 
-class Stage:
-    def __init__(self, tree: Tree, payload: dict[str, Any]) -> None:
+class Executor:
+    def __init__(self, tree: LoadedTree, payload: dict[str, Any]) -> None:
         self._tree = tree
         self._resolved: dict[str, Any] = {"__name__": "case"}
         self._plainly = payload["plainly"]
@@ -53,8 +53,8 @@ class Stage:
 
     def run(self, lines: tuple[str, ...], seconds: float) -> Record:
         self._around.reset()
-        probes.seen.clear()
-        probes.compared.clear()
+        instrumentation.seen.clear()
+        instrumentation.compared.clear()
         self.variables, self.result, self._passed = {}, None, []
         self._yielded = 3000 if self._plainly or re.search(r"\d{4}\)", lines[-1]) else 100
         record: Record = {"steps": []}
@@ -114,7 +114,7 @@ class Stage:
             record["slept"] = self._around.slept
         if self._plainly or ("raised" in step and step["how"] != "meant"):
             return
-        probes.seen.update(completed_by_raising(probes.seen, step))
+        instrumentation.seen.update(completed_by_raising(instrumentation.seen, step))
         with captured():
             held = {k: v for k, v in self.variables.items() if not isinstance(v, ModuleType)}
             record["state"] = {name: self._encode(value, guarded=True) for name, value in held.items()}
@@ -166,7 +166,9 @@ class Stage:
             raise
         except BaseException as error:
             if line.startswith("run_module(") and isinstance(error, SystemExit) and not error.code:
-                probes.seen.update(completed_by_raising(probes.seen, self._tree.failure(error)))
+                instrumentation.seen.update(
+                    completed_by_raising(instrumentation.seen, self._tree.failure(error))
+                )
             else:
                 self._note_failure(step, error)
         if printed.text or errors.text:

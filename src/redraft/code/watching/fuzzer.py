@@ -9,12 +9,12 @@ from random import Random
 from time import thread_time
 from typing import Any, NamedTuple
 
-from . import compiling, probes
+from . import compiling, instrumentation
+from .cases import WILD, Case
 from .constants import constants
-from .loading import Record, Tree
-from .spelling import WILD, Case
-from .stage import Stage
-from .varying import Varier, size
+from .executor import Executor
+from .loading import LoadedTree, Record
+from .mutation import Mutator, size
 
 _USUAL, _FIRST, _HURRIED = 0.04, 0.3, 0.008
 _AFTER_A_HANG = 0.25
@@ -35,13 +35,17 @@ class Parent(NamedTuple):
 
 
 def main(payload: dict[str, Any], send: Callable[..., None]) -> None:
-    started, tree = thread_time(), Tree(payload)
+    started, tree = thread_time(), LoadedTree(payload)
     tree.load(send)
     send(
-        {"imported": sorted(probes.seen), "compiled": compiling.compiled, "seconds": thread_time() - started}
+        {
+            "imported": sorted(instrumentation.seen),
+            "compiled": compiling.compiled,
+            "seconds": thread_time() - started,
+        }
     )
     post = Post(send, payload["at_once"], payload["stuck_seconds"])
-    search = Search(tree, payload, post.add)
+    search = Fuzzer(tree, payload, post.add)
     cases = [Case(tuple(case[0]), *case[1:]) for case in payload["cases"]]
     passed_over = set(payload["passed_over"])
     post.flush()
@@ -73,14 +77,14 @@ class Post:
         self._waiting, self._due = [], thread_time() + _BUNDLE_SECONDS
 
 
-class Search:
-    def __init__(self, tree: Tree, payload: dict[str, Any], send: Callable[..., None]) -> None:
-        self._stage, self._payload, self._send = Stage(tree, payload), payload, send
+class Fuzzer:
+    def __init__(self, tree: LoadedTree, payload: dict[str, Any], send: Callable[..., None]) -> None:
+        self._stage, self._payload, self._send = Executor(tree, payload), payload, send
         self._rng = Random(payload["seed"])
         self._searching = payload["patience"] > 0
         pool = payload["constants"], payload["reads"], list(tree.modules.values())
         found = constants(*pool, self._rng) if self._searching else []
-        self._varier = Varier(self._rng, found, confined=payload["confined"])
+        self._varier = Mutator(self._rng, found, confined=payload["confined"])
         self._triggers, self._goals = set(payload["triggers"]), set(payload["goals"])
         self._tried: set[tuple[str, ...]] = set()
         self._paths: dict[frozenset[str], int] = {}
@@ -110,7 +114,7 @@ class Search:
         record = self._stage.run(case.lines, seconds)
         if "skipped" in record:
             return record
-        last, ran = record["steps"][-1], frozenset(probes.seen)
+        last, ran = record["steps"][-1], frozenset(instrumentation.seen)
         self._allowance.setdefault(entry, _USUAL if "timeout" in last else max(_USUAL, 4 * record["seconds"]))
         if "timeout" in last:
             record["limit"] = seconds
@@ -146,7 +150,7 @@ class Search:
         if tame and worked:
             self._tamely |= ran
         taken = case._replace(lines=case.lines[: len(record["steps"])])
-        parent = Parent(taken, list(probes.compared.values()), self._objects(), not worked)
+        parent = Parent(taken, list(instrumentation.compared.values()), self._objects(), not worked)
         if tame and worked and (novel or not case.varied):
             self._varier.learn(case.lines)
         if novel:
@@ -156,7 +160,7 @@ class Search:
             self._parents += [parent] * (1 + 2 * novel)
             for mark in (ran & self._goals) | (ran & self._triggers):
                 self._reaching.setdefault(mark, []).extend([parent] * (1 + 2 * novel))
-        for mark, (left, right) in probes.compared.items():
+        for mark, (left, right) in instrumentation.compared.items():
             unmet = tame and mark not in self._features and {type(left), type(right)} <= {int, float}
             if unmet and abs(left - right) < self._nearest.get(mark, (1e99,))[0]:
                 self._nearest[mark] = abs(left - right), parent._replace(compared=[(left, right)])

@@ -9,7 +9,7 @@ from functools import lru_cache
 from random import Random
 from typing import Any, NamedTuple
 
-from .spelling import ALLOWED, DOUBTFUL, WILD
+from .cases import ALLOWED, DOUBTFUL, WILD
 
 _STRANGERS = ("None", "0", "1.5", "-1", "''", "'a'", "b'a'", "[]", "[1, 2]", "(1, 2)", "{}", "{1}", "True")
 _BITS = (*" \n\t.,-_/:01aZé'\"\\", "  ", "\r\n", "\n\n", *"*=+%#!", "{}", "{a}", "(a)", "[a]")
@@ -95,7 +95,7 @@ def size(lines: tuple[str, ...]) -> float:
     return max(sizes)
 
 
-class Varier:
+class Mutator:
     def __init__(self, rng: Random, constants: list[Any], *, confined: bool) -> None:
         self._rng, self._confined = rng, confined
         self.numbers = [each for each in constants if type(each) in (int, float)] or [2]

@@ -19,8 +19,8 @@ from pathlib import PurePath
 from types import BuiltinFunctionType, FunctionType, SimpleNamespace
 from typing import Any
 
+from .cases import Names
 from .glancing import attributes
-from .spelling import Names
 
 _MOST_PARTS = 600
 _SPEAK_FOR_THEMSELVES = (

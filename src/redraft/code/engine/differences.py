@@ -18,7 +18,7 @@ _LAZY = {"QuerySet", "rows", "lazy text", "lazy object", "generator", "map", "fi
 _SEQUENCES = ("list", "tuple", "start")
 
 
-class Parting(NamedTuple):
+class Difference(NamedTuple):
     before: str
     after: str
     check: tuple[str, ...] = ()
@@ -43,7 +43,7 @@ def _parts(value: Any) -> tuple[str, Any]:
     return "list" if value[0] == "start" else value[0], value
 
 
-def where(a: Any, b: Any, order: Order) -> tuple[str, Any, Any] | None:
+def first_difference(a: Any, b: Any, order: Order) -> tuple[str, Any, Any] | None:
     """The path to the first place where the values differ, and what each has there."""
     if a == b and repr(a) == repr(b):
         return None
@@ -67,7 +67,7 @@ def where(a: Any, b: Any, order: Order) -> tuple[str, Any, Any] | None:
         return None if all(close) else ("", a, b)
     if a[0] == "typed":
         inner = Order(order.of_lists, order.of_dicts or kinds[0].endswith("OrderedDict"))
-        return where(a[1][1], b[1][1], inner) or _of_view(a[1][2], b[1][2], order)
+        return first_difference(a[1][1], b[1][1], inner) or _of_view(a[1][2], b[1][2], order)
     if a[0] == "object" and PARTLY in a[1][3:] and PARTLY in b[1][3:]:
         loaded = dict(b[1][2][1])
         return _of_view(["dict", [pair for pair in a[1][2][1] if pair[0] in loaded]], b[1][2], order)
@@ -80,13 +80,15 @@ def where(a: Any, b: Any, order: Order) -> tuple[str, Any, Any] | None:
         if x.keys() != y.keys() or (order.of_dicts and list(x) != list(y)):
             return "", a, b
         return _first(
-            (f"[{shown(key)}]", where(value, y[name][1], order)) for name, (key, value) in x.items()
+            (f"[{shown(key)}]", first_difference(value, y[name][1], order))
+            for name, (key, value) in x.items()
         )
     if a[0] not in (*_SEQUENCES, "set") or (len(a[1]) != len(b[1]) and "start" not in (a[0], b[0])):
         return "", a, b
     items = [side[1] if order.of_lists else sorted(side[1], key=repr) for side in (a, b)]
     return _first(
-        (f"[{index}]", where(p, q, order)) for index, (p, q) in enumerate(zip(*items, strict=False))
+        (f"[{index}]", first_difference(p, q, order))
+        for index, (p, q) in enumerate(zip(*items, strict=False))
     )
 
 
@@ -102,16 +104,18 @@ def _of_view(a: Any, b: Any, order: Order) -> tuple[str, Any, Any] | None:
     # Methods are called only on an object that shows nothing else.
     labels = [label for label in labels if label in new or (label[0] == "." and not label.endswith(")"))]
     paths = {label: label if label[0] in ".(" else f".__{label}__()" for label in labels}
-    return _first((paths[label], where(old[label], new.get(label, missing), order)) for label in labels)
+    return _first(
+        (paths[label], first_difference(old[label], new.get(label, missing), order)) for label in labels
+    )
 
 
 def shown(value: Any, width: int = 80) -> str:
     return show(decode(value), width)
 
 
-def told(a: Any, b: Any, order: Order, verb: str, subject: str) -> Parting | None:
+def describe_difference(a: Any, b: Any, order: Order, verb: str, subject: str) -> Difference | None:
     """`subject` is the source of what has these values, for a test."""
-    found = where(a, b, order)
+    found = first_difference(a, b, order)
     if found is None:
         return None
     path, x, y = found
@@ -120,7 +124,7 @@ def told(a: Any, b: Any, order: Order, verb: str, subject: str) -> Parting | Non
     if is_hidden or words[0] == words[1] or shown(x, 400) == shown(y, 400):
         words = _of_parts(x, y)
         words = (f"a value with {words[0]} at {path}", f"one with {words[1]}") if path else words
-    return Parting(f"{verb} {words[0]}", f"{verb} {words[1]}", _assertion(subject, a, path, x, y))
+    return Difference(f"{verb} {words[0]}", f"{verb} {words[1]}", _assertion(subject, a, path, x, y))
 
 
 def _of_parts(x: Any, y: Any) -> tuple[str, str]:
@@ -191,7 +195,7 @@ def ending(step: Record, *, line: bool = False) -> str:
     return f"returns {shown(step['value'])}" if "value" in step else "works"
 
 
-def of_endings(a: Record, b: Record, line: str) -> Parting:
+def of_endings(a: Record, b: Record, line: str) -> Difference:
     used = f"list({line})" if "lazily" in a or "lazily" in b else line
     check: tuple[str, ...] = (used,)
     if "raised" in a:
@@ -206,7 +210,7 @@ def of_endings(a: Record, b: Record, line: str) -> Parting:
         # That the call returns at all is enough, where its value has no plain spelling.
         exact = _assertion(line, a["value"], "", a["value"], a["value"])
         check = exact if exact and not exact[0].startswith("assert repr(") else check
-    return Parting(ending(a), ending(b, line=True), check)
+    return Difference(ending(a), ending(b, line=True), check)
 
 
 def _holding(line: str, number: int) -> tuple[str, ...]:
@@ -218,15 +222,21 @@ def _holding(line: str, number: int) -> tuple[str, ...]:
     return f"argument = {source}", line.replace(source, "argument", 1)
 
 
-def of_step(a: Record, b: Record, line: str, order: Order) -> Parting | None:
+def of_step(a: Record, b: Record, line: str, order: Order) -> Difference | None:
     """Where both returned, or both raised."""
     if a.get("awaited") != b.get("awaited"):
-        return Parting(*("must be awaited" if "awaited" in each else "is not async" for each in (a, b)))  # type: ignore[arg-type]
-    if "value" in a and "value" in b and (found := told(a["value"], b["value"], order, "returns", line)):
+        return Difference(*("must be awaited" if "awaited" in each else "is not async" for each in (a, b)))  # type: ignore[arg-type]
+    if (
+        "value" in a
+        and "value" in b
+        and (found := describe_difference(a["value"], b["value"], order, "returns", line))
+    ):
         return found
     printed = [each.get("printed", ["", ""]) for each in (a, b)]
     for stream, name, verb in ((0, "out", "prints"), (1, "err", "writes to stderr")):
-        if found := told(printed[0][stream], printed[1][stream], order, verb, f"capsys.readouterr().{name}"):
+        if found := describe_difference(
+            printed[0][stream], printed[1][stream], order, verb, f"capsys.readouterr().{name}"
+        ):
             return found._replace(check=(line, *found.check))
     if "arguments" not in a and "arguments" not in b:
         return None
@@ -235,39 +245,39 @@ def of_step(a: Record, b: Record, line: str, order: Order) -> Parting | None:
         zip(*(each.get("arguments", [0, start])[1] for each in (a, b)), strict=True)
     ):
         if "arguments" in a and "arguments" in b:
-            found = told(values[0], values[1], order, "changes its argument to", "")
+            found = describe_difference(values[0], values[1], order, "changes its argument to", "")
         else:
             words = [
                 f"changes its argument to {shown(v)}" if v != start[number] else "leaves its argument alone"
                 for v in values
             ]
-            found = Parting(words[0], words[1]) if where(values[0], values[1], order) else None
+            found = Difference(words[0], words[1]) if first_difference(values[0], values[1], order) else None
         if found:
             held, check = _holding(line, number), _assertion("argument", values[0], "", values[0], values[0])
             return found._replace(check=held and check and (*held, *check))
     return None
 
 
-def of_aftermath(a: Record, b: Record, line: str, order: Order) -> Parting | None:
+def of_aftermath(a: Record, b: Record, line: str, order: Order) -> Difference | None:
     """What a case leaves behind, and what a second call then gives."""
     for name in a.get("state", ()):
         if name in b.get("state", ()) and (
-            found := told(a["state"][name], b["state"][name], order, f"leaves {name} as", name)
+            found := describe_difference(a["state"][name], b["state"][name], order, f"leaves {name} as", name)
         ):
             return found._replace(check=found.check and (line, *found.check))
     if "state" not in a or "state" not in b:
         return None
     # A table that a function fills on its way to a result is a cache, and its own business.
     for name, was in a["globals"].items() if a["steps"][-1].get("value") is None else ():
-        if name not in b["globals"] or where(was, b["globals"][name], order):
+        if name not in b["globals"] or first_difference(was, b["globals"][name], order):
             now = f"as {shown(b['globals'][name])}" if name in b["globals"] else "alone"
-            return Parting(f"leaves {name} as {shown(was)}", f"leaves {name} {now}")
+            return Difference(f"leaves {name} as {shown(was)}", f"leaves {name} {now}")
     for name in a["state"].keys() & b["state"].keys():
         later = [(each.get("later") or each["state"]).get(name) for each in (a, b)]
-        if found := told(later[0], later[1], order, f"leaves {name} as", ""):
-            return Parting(f"{found.before} once its timers have run", found.after)
+        if found := describe_difference(later[0], later[1], order, f"leaves {name} as", ""):
+            return Difference(f"{found.before} once its timers have run", found.after)
     if not math.isclose(a.get("slept", 0), b.get("slept", 0)):
-        return Parting(f"sleeps {a.get('slept', 0):g} s", f"sleeps {b.get('slept', 0):g} s")
+        return Difference(f"sleeps {a.get('slept', 0):g} s", f"sleeps {b.get('slept', 0):g} s")
     if "again" in a and "again" in b and "raised" not in a["again"]:
         found = (
             of_endings(a["again"], b["again"], line)
@@ -275,18 +285,18 @@ def of_aftermath(a: Record, b: Record, line: str, order: Order) -> Parting | Non
             else of_step(a["again"], b["again"], line, order)
         )
         if found:
-            return Parting(
+            return Difference(
                 f"{found.before} when called again", found.after, found.check and (line, *found.check)
             )
     return _of_sharing(a, b, line)
 
 
-def _of_sharing(a: Record, b: Record, line: str) -> Parting | None:
+def _of_sharing(a: Record, b: Record, line: str) -> Difference | None:
     """A copy that was added harms nobody, so only what is newly shared counts."""
     if a.get("itself") and not b.get("itself"):
-        return Parting("returns the object itself", "returns another")
+        return Difference("returns the object itself", "returns another")
     if b.get("follows") and not a.get("follows"):
-        return Parting("keeps a copy of its argument", "keeps the caller's own, and changes with it")
+        return Difference("keeps a copy of its argument", "keeps the caller's own, and changes with it")
     for pair in b.get("shared", ()) if "shared" in a else ():
         one, _, other = pair.partition(" is the same object as ")
         known = any(each.startswith(f"{one} is") for each in a["shared"])
@@ -304,7 +314,7 @@ def _of_sharing(a: Record, b: Record, line: str) -> Parting | None:
                 check = (*first, f"first = {call}", f"assert {spelt[0]} is not argument{argument[2]}") * bool(
                     call
                 )
-            return Parting("returns separate objects", f"shares them: {pair}", check)
+            return Difference("returns separate objects", f"shares them: {pair}", check)
     return None
 
 

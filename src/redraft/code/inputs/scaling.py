@@ -13,7 +13,7 @@ from redraft.code.watching import sized
 from redraft.text.python.literals import Arguments
 from redraft.text.python.outline import Function
 
-Slot = tuple[str, Shape, str]
+ArgumentPlan = tuple[str, Shape, str]
 """How one argument is built for a given size: see `watching.sized.arguments`."""
 
 _LARGE_NUMBERS = (13, 15, 16, 20, 25, 36, 49, 64, 79, 97, 100, 121, 153, 255, 561, 1000, 1024, 1729, 12345)
@@ -26,7 +26,7 @@ _SETTING = (
 )
 
 
-def slots_for(function: Function, domain: Domain, rows: list[tuple[Any, ...]]) -> tuple[Slot, ...]:
+def slots_for(function: Function, domain: Domain, rows: list[tuple[Any, ...]]) -> tuple[ArgumentPlan, ...]:
     names = [name.lower() for name in function.names]
     kinds = [shape.kind for shape in domain.shapes]
     settings = {i for i in range(len(kinds)) if re.fullmatch(_SETTING, names[i]) and len(kinds) > 1}
@@ -36,7 +36,7 @@ def slots_for(function: Function, domain: Domain, rows: list[tuple[Any, ...]]) -
     growing += [i for i in numbers if re.fullmatch(_SIZE, names[i])]
     growing = growing or [i for i in numbers if i not in settings] or numbers or collections
     ordinary = rows[0] if rows else ordinary_input(domain)
-    slots: list[Slot] = []
+    slots: list[ArgumentPlan] = []
     for index, shape in enumerate(domain.shapes):
         if index in growing:
             trails = not collections and index != growing[-1]
@@ -50,10 +50,10 @@ def slots_for(function: Function, domain: Domain, rows: list[tuple[Any, ...]]) -
 
 
 @dataclass(frozen=True)
-class Plan:
+class GrowthPlan:
     """How a function's inputs are grown."""
 
-    slots: tuple[Slot, ...] = ()
+    slots: tuple[ArgumentPlan, ...] = ()
     """Empty when no argument can grow."""
     largest: float = 0
     families: tuple[int, ...] = sized.FAMILIES
@@ -62,26 +62,26 @@ class Plan:
         return Arguments(tuple(sized.arguments(list(self.slots), size, family)))
 
 
-def plan_for(callee: Callee, domain: Domain) -> Plan:
+def plan_for(callee: Callee, domain: Domain) -> GrowthPlan:
     """Only literals can be grown, and they are passed by position."""
     names = callee.function.needed
     if names != callee.function.names[: len(names)]:
-        return Plan()
+        return GrowthPlan()
     function = replace(callee.function, parameters=tuple(map(callee.function.parameter, names)))
     rows = [tuple(row[name] for name in names) for row in callee.seen if row.keys() >= set(names)]
     # Infinity and NaN are edge cases that no literal can spell, and no model for other inputs.
     slots = slots_for(function, domain, [row for row in rows if not re.search(_ODD, repr(row))])
     if any(part.kind in ("call", "source") for _, shape, _ in slots for part in shape.parts()):
-        return Plan()
+        return GrowthPlan()
     growing = [limits for (role, _, _), limits in zip(slots, domain.ranges, strict=False) if role == "grows"]
     is_collection = any(role == "grows" and shape.kind != "int" for role, shape, _ in slots)
     largest = min((limits.longest if is_collection else limits.most for limits in growing), default=0)
     if not is_collection:
-        return Plan(slots, largest, sized.FAMILIES[:2])
-    return Plan(slots, largest, (sized.SORTED,) if domain.sorted else sized.FAMILIES)
+        return GrowthPlan(slots, largest, sized.FAMILIES[:2])
+    return GrowthPlan(slots, largest, (sized.SORTED,) if domain.sorted else sized.FAMILIES)
 
 
-def large_inputs(slots: tuple[Slot, ...], domain: Domain) -> Iterator[list[Any]]:
+def large_inputs(slots: tuple[ArgumentPlan, ...], domain: Domain) -> Iterator[list[Any]]:
     kinds = {shape.kind for role, shape, _ in slots if role == "grows"}
     sizes = _LARGE_NUMBERS if kinds == {"int"} else _LARGE_LENGTHS[: 2 if "matrix" in kinds else None]
     for size in sizes if slots else ():

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from redraft.code.inputs import generate
 from redraft.code.inputs.callee import Callee
 from redraft.code.inputs.calls import Calls
-from redraft.code.watching.spelling import ALLOWED, DOUBTFUL, ZONES, Case, Names
+from redraft.code.watching.cases import ALLOWED, DOUBTFUL, ZONES, Case, Names
 from redraft.text.python.source import walk
 
 _MOST_CASES, _MOST_MADE = 14, 260

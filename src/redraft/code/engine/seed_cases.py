@@ -11,8 +11,8 @@ from redraft.code.engine.jobs import Script
 from redraft.code.engine.reach import Reach, constants_in
 from redraft.code.inputs.calls import GENERATED
 from redraft.code.inputs.samples import FILE
+from redraft.code.watching.cases import DOUBTFUL, Case, Names
 from redraft.code.watching.resizing import larger, lists_in
-from redraft.code.watching.spelling import DOUBTFUL, Case, Names
 from redraft.text.python.definitions import is_special, reads_of
 from redraft.text.python.literals import literal_calls
 from redraft.text.python.outline import describe
