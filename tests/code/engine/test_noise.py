@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from redraft.code.engine import noise
-from redraft.code.engine.differences import Order, where
+from redraft.code.engine.differences import Order, first_difference
 from redraft.code.watching.encoding import encode
 
 NOW = datetime(2026, 3, 1, 10, 15, 30, 123456, tzinfo=UTC)
@@ -16,7 +16,7 @@ def record(value, clock=NOW):
 
 
 def differ(old, new):
-    return bool(where(old["steps"][0]["value"], new["steps"][0]["value"], Order()))
+    return bool(first_difference(old["steps"][0]["value"], new["steps"][0]["value"], Order()))
 
 
 @pytest.mark.parametrize(
