@@ -5,7 +5,7 @@ from redraft.core.quoting import bulleted
 from redraft.core.record import Run
 from redraft.sandbox import Sandbox
 from redraft.text.python.source import parse
-from redraft.text.python.tree import Tree
+from redraft.text.python.tree import PythonTree
 
 # Runs in the sandbox, among the draft's own names. Its value is a list of (line, what that line changed).
 TRACED = """
@@ -44,7 +44,7 @@ async def values_along(run: Run, call: str) -> str:
     if not (call and parse(call)):
         return ""
     code = run.versions[0].text
-    runner = Timers(Sandbox(), "").of(run.task, Tree({}), "solution.py").runner
+    runner = Timers(Sandbox(), "").of(run.task, PythonTree({}), "solution.py").runner
     [result] = await runner.run(code, [TRACED.replace("CALL", call)], 2)
     lines = code.split("\n")
     steps = [f"`{lines[line - 1].strip()}`: {told}" if line else told for line, told in result.value or ()]

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from redraft.core.effects import undone
-from redraft.prose.undoing import undo
+from redraft.prose.undo import undo
 from redraft.text.align import Passage, align, in_order, matching, pair, sentences
 from tests.support.script import SENTENCES
 

@@ -22,7 +22,7 @@ _WORD_FOR_A_UNIT = r"(?<=\d) [^\W\d]{2,}\b"
 _FACTORS = frozenset((7, 12, 24, 52, 60, 100, 365, 1000))
 
 
-class Sum(NamedTuple):
+class Calculation(NamedTuple):
     value: Fraction
     figures: tuple[Fraction, ...]
     """The numbers that it needs from the text, which are all but the constants of a formula."""
@@ -34,7 +34,7 @@ class _NotArithmetic(Exception):
     pass
 
 
-def ways_to_work_out(written: str) -> Iterator[Sum]:
+def ways_to_work_out(written: str) -> Iterator[Calculation]:
     """Yields what the last of some steps comes to, with a decimal point and with a decimal comma.
 
     Semicolons part the steps. A figure may be the result of another step, and then stands for its figures.
@@ -59,13 +59,13 @@ def with_decimal_points(text: str) -> str:
     return re.sub(figure, lambda found: found[0].translate(str.maketrans(".,", ",.")), text)
 
 
-def _origins(figure: Fraction, steps: list[Sum]) -> tuple[Fraction, ...]:
+def _origins(figure: Fraction, steps: list[Calculation]) -> tuple[Fraction, ...]:
     """Returns the figures of the step that gives this one, to two decimal places or exactly."""
     giving = (step for step in steps if figure in (abs(step.value), round(abs(step.value), 2)))
     return next((step.figures for step in giving if figure not in step.figures), (figure,))
 
 
-def worked_out(written: str) -> Sum | None:
+def worked_out(written: str) -> Calculation | None:
     """Returns None for anything but a short expression of numbers, brackets and the four operations."""
     if len(written) > LONGEST:
         return None
@@ -77,7 +77,7 @@ def worked_out(written: str) -> Sum | None:
     try:
         tree = ast.parse(" ".join(expression.split()), mode="eval").body
         multiplies = any(isinstance(node, ast.Mult | ast.Div) for node in ast.walk(tree))
-        return Sum(_value(tree), tuple(_figures(tree)), not multiplies)
+        return Calculation(_value(tree), tuple(_figures(tree)), not multiplies)
     except (_NotArithmetic, SyntaxError, ZeroDivisionError, RecursionError, MemoryError):
         return None
 

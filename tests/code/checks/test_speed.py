@@ -15,7 +15,7 @@ from redraft.code.speed.speed import Speed
 from redraft.code.watching import limits as guard
 from redraft.core.gains import gain
 from redraft.sandbox import Sandbox
-from redraft.text.python.tree import Tree
+from redraft.text.python.tree import PythonTree
 from tests.support.code import findings
 from tests.support.growth import KNOWN
 from tests.support.user_tests import task_for
@@ -173,7 +173,9 @@ async def test_recorded_calls_are_timed_together_when_speed_is_asked_for():
     async def speed(request):
         task = task_for(request=request)
         timed = Speed(
-            Timers(Sandbox(), "").of(task, Tree({}), "solution.py").runner, intent_of(task).code.goals, ()
+            Timers(Sandbox(), "").of(task, PythonTree({}), "solution.py").runner,
+            intent_of(task).code.goals,
+            (),
         )
         return (await timed.paired((RECURSIVE, LOOP), [], ["fib(2)", "from solution import fib\nfib(19)"]))[0]
 

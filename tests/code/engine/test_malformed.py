@@ -5,7 +5,7 @@ import ast
 import pytest
 
 from redraft.code.engine.malformed import is_malformed
-from redraft.text.python.orphans import without_orphans
+from redraft.text.python.unused_imports import without_orphans
 
 HELPER = ast.parse("def plain(text):\n    return text.upper()").body[0]
 NO_UPPER = "'NoneType' object has no attribute 'upper'"

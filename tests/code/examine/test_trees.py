@@ -6,7 +6,7 @@ import sys
 import redraft
 from redraft.code.engine.comparison import Comparison
 from redraft.sandbox import Sandbox
-from redraft.text.python.tree import Tree
+from redraft.text.python.tree import PythonTree
 from tests.support.repositories import changed
 
 SHOP = {
@@ -42,7 +42,7 @@ def test_spend(ledger):
 
 async def changes(files, old, new, only=None):
     edited = {path: text.replace(old, new) if only in (None, path) else text for path, text in files.items()}
-    trees = (Tree(each, ("src", "")) for each in (files, edited))
+    trees = (PythonTree(each, ("src", "")) for each in (files, edited))
     return (await Comparison(*trees).finish(Sandbox())).changes
 
 

@@ -2,7 +2,7 @@ import textwrap
 
 import pytest
 
-from redraft.loop.replies import Unreadable, Written, read_code
+from redraft.loop.replies import ParsedReply, Unreadable, read_code
 
 CODE = "def double(n):\n    return n * 2\n"
 OLD = "def double(n):\n    return n + 2\n"
@@ -142,7 +142,7 @@ def test_two_versions_with_nothing_to_choose_by_are_asked_again():
 
 @pytest.mark.parametrize("reply", ["I cannot help with that.", "Sorry", ""])
 def test_a_reply_without_code_is_returned_as_it_is(reply):
-    assert read_code(reply) == Written(reply)
+    assert read_code(reply) == ParsedReply(reply)
 
 
 def test_unfinished_reasoning_holds_no_code():
@@ -159,7 +159,7 @@ def test_unfinished_reasoning_holds_no_code():
     ],
 )
 def test_the_explanation(reply):
-    assert read_code(reply) == Written(CODE, "It multiplies.")
+    assert read_code(reply) == ParsedReply(CODE, "It multiplies.")
 
 
 def test_a_long_explanation_is_shortened():

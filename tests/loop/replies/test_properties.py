@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from redraft.loop.replies import Unreadable, Written, read_code, read_json, read_prose
+from redraft.loop.replies import ParsedReply, Unreadable, read_code, read_json, read_prose
 from tests.support.hostile_replies import READERS, SHAPES, Review, hostile, jumble
 
 
@@ -12,7 +12,7 @@ def test_any_text_gives_a_value_or_a_named_error(name):
     rng = random.Random(1)
     for reply in [*(jumble(rng) for _ in range(2000)), *(hostile(shape, 5000) for shape in SHAPES)]:
         try:
-            assert isinstance(READERS[name](reply), Written | Review)
+            assert isinstance(READERS[name](reply), ParsedReply | Review)
         except Unreadable as error:
             assert "prose" not in name
             assert str(error).isprintable()

@@ -1,7 +1,7 @@
 import pytest
 
 import redraft
-from redraft.loop.replies import Written, read_prose
+from redraft.loop.replies import ParsedReply, read_prose
 from redraft.testing import ScriptedModel
 from tests.support.script import CLEAN
 
@@ -90,7 +90,7 @@ def test_what_comes_after_the_text_is_dropped(ending):
     ],
 )
 def test_the_note_becomes_the_explanation(reply):
-    assert read_prose(reply.format(TEXT)) == Written(TEXT, "Cut a clause.")
+    assert read_prose(reply.format(TEXT)) == ParsedReply(TEXT, "Cut a clause.")
     assert read_prose(reply.format(TEXT).replace("\n", "\r\n"), original="Otters nap.").text == TEXT
 
 
@@ -133,8 +133,8 @@ def test_the_note_becomes_the_explanation(reply):
     ],
 )
 def test_content_survives(text):
-    assert read_prose(text) == Written(text)
-    assert read_prose(f"{text}\n\n<note>Done.</note>") == Written(text, "Done.")
+    assert read_prose(text) == ParsedReply(text)
+    assert read_prose(f"{text}\n\n<note>Done.</note>") == ParsedReply(text, "Done.")
 
 
 @pytest.mark.parametrize(
@@ -157,7 +157,7 @@ def test_content_survives(text):
 )
 def test_what_the_original_has_too_is_content(original, revised):
     reply = f"Sure, here is a tighter version:\n\n{revised}\n\n<note>Done.</note>"
-    assert read_prose(reply, original=original) == Written(revised, "Done.")
+    assert read_prose(reply, original=original) == ParsedReply(revised, "Done.")
 
 
 def test_an_offer_after_the_signature_is_not_the_letters():

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from redraft.prose.facts.claims import unsupported
+from redraft.prose.facts.entities import unsupported
 from redraft.prose.facts.index import Index
 
 

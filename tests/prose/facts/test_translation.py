@@ -6,7 +6,7 @@ import pytest
 
 import redraft
 from redraft.prose.facts.figures import find_figures
-from redraft.prose.facts.translation import Values, left_out, mistranslated
+from redraft.prose.facts.translation import FigureIndex, left_out, mistranslated
 
 FRAMES = {
     "en": "The town library has told us about {} in the report for this year.",
@@ -60,7 +60,7 @@ CASES = [
 
 
 def flagged(old, new):
-    return [claim.written for claim in mistranslated(old, new, Values([old]))]
+    return [claim.written for claim in mistranslated(old, new, FigureIndex([old]))]
 
 
 @pytest.mark.parametrize(("english", "language", "right", "wrong"), CASES)

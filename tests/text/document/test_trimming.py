@@ -3,7 +3,7 @@ import random
 import pytest
 
 from redraft.text.document import counting
-from redraft.text.document.trimming import trimmed, units
+from redraft.text.document.trimming import segments, trimmed
 
 OPENING = "The council met on Monday evening to talk about the coming winter."
 FILLER = "Tea and biscuits were served in the hall afterwards."
@@ -12,7 +12,8 @@ FILLER = "Tea and biscuits were served in the hall afterwards."
 def without(sentence, text):
     """The text with that sentence worth nothing and the others much, and as many words to go as it has."""
     worth = {
-        index: 0 if sentence in text[unit.start : unit.end] else 9 for index, unit in enumerate(units(text))
+        index: 0 if sentence in text[unit.start : unit.end] else 9
+        for index, unit in enumerate(segments(text))
     }
     return trimmed(text, len(sentence.split()), worth)
 
@@ -87,7 +88,7 @@ def test_a_cut_saves_enough_and_only_ever_leaves_out_whole_sentences(seed):
     excess = rng.randint(1, counting.words(text) // 2)
     result = trimmed(text, excess, {rng.randrange(25): rng.uniform(0, 9) for _ in range(5)})
     if result is None:
-        assert trimmed(text, excess) is None or any(unit.needs for unit in units(text))
+        assert trimmed(text, excess) is None or any(unit.needs for unit in segments(text))
         return
     assert counting.words(result) <= counting.words(text) - excess
     remaining = iter(counting.split_sentences(text))

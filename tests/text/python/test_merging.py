@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from redraft.files.editing.pieces import pieces_of
-from redraft.text.python import merging, namesakes
+from redraft.text.python import counterparts, merging
 
 MODULE = '''# Licence.
 """Shop."""
@@ -77,7 +77,7 @@ def test_only_what_the_reply_defines_changes(reply, changes):
     expected, renamed = MODULE, frozenset({"gross", "full"})
     for old, new in changes:
         expected = expected.replace(old, new, 1)
-    assert not namesakes.is_whole(MODULE, reply, renamed, small=True)
+    assert not counterparts.is_whole(MODULE, reply, renamed, small=True)
     assert merging.merged(MODULE, reply, renamed) == expected
 
 
@@ -101,7 +101,7 @@ def test_what_has_no_place_is_refused(reply):
     ],
 )
 def test_a_whole_file_is_told_from_an_edit(module, reply, whole):
-    assert namesakes.is_whole(module, reply, frozenset(), small=True) == whole
+    assert counterparts.is_whole(module, reply, frozenset(), small=True) == whole
 
 
 def test_tabs_stay_tabs():

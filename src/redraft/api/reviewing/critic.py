@@ -13,7 +13,7 @@ from redraft.core.frozen import Frozen
 from redraft.core.protocols import Context, Step
 from redraft.core.record import Run
 from redraft.core.task import Task
-from redraft.loop.actions.asking import Ask, Question
+from redraft.loop.actions.ask import Ask, Question
 from redraft.loop.actions.schema import Schema
 from redraft.loop.advancing import drive
 from redraft.loop.replies import read_json

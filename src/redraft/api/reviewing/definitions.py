@@ -9,7 +9,7 @@ from redraft.core.effects import Effect, EffectKind, gravest_first
 from redraft.core.gains import gain
 from redraft.core.probes import Probed
 from redraft.core.review import Change, Outcome
-from redraft.text.python.tree import Tree
+from redraft.text.python.tree import PythonTree
 
 _GRAVE: dict[EffectKind, Outcome] = {"crash": "crashes", "untested": "untested"}
 
@@ -71,7 +71,7 @@ def _of_its_name(change: results.Change, roots: tuple[str, ...]) -> results.Witn
     """A name that has gone needs no input."""
     if not (change.facts and (change.status == "removed" or change.was)):
         return None
-    module, name = Tree({}, roots).name(change.path), change.was or change.name
+    module, name = PythonTree({}, roots).name(change.path), change.was or change.name
     return results.Witness((name,), (f"import {module}",), "", "", "", (f"{module}.{name}",))
 
 

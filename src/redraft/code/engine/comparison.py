@@ -21,7 +21,7 @@ from redraft.code.engine.search import Search, SearchOptions
 from redraft.code.engine.watch import Watch
 from redraft.code.engine.watched import RunTests, Sightings, Watched
 from redraft.sandbox import NO_SANDBOX, Sandbox, Unavailable
-from redraft.text.python.tree import Place, Tree
+from redraft.text.python.tree import Place, PythonTree
 
 __all__ = ["Comparison", "SearchOptions"]
 
@@ -31,8 +31,8 @@ _MOST_AT_ONCE = 12
 class Comparison:
     def __init__(
         self,
-        old: Tree,
-        new: Tree,
+        old: PythonTree,
+        new: PythonTree,
         paths: Sequence[str] | None = None,
         *,
         data: Sequence[str] = (),

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from redraft.text.python.values import Opaque, Start, show
+from redraft.text.python.values import IteratorPrefix, Opaque, show
 
 _READERS: dict[str, Callable[[Any], Any]] = {
     "int": lambda digits: int(digits, 16),
@@ -11,7 +11,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "complex": complex,
     "bytes": bytes.fromhex,
     "list": lambda items: [decode(item) for item in items],
-    "start": lambda items: Start(map(decode, items)),
+    "start": lambda items: IteratorPrefix(map(decode, items)),
     "tuple": lambda items: tuple(map(decode, items)),
     "set": lambda items: frozenset(map(_key, items)),
     "dict": lambda pairs: {_key(key): decode(value) for key, value in pairs},

@@ -14,7 +14,7 @@ from redraft.text.python.outline import describe
 from redraft.text.python.parameters import accepts_calls_of
 from redraft.text.python.source import walk
 from redraft.text.python.statements import renames_only, tokens
-from redraft.text.python.tree import Place, Tree
+from redraft.text.python.tree import Place, PythonTree
 from redraft.text.python.values import clip, show
 
 _SAFEGUARDS = {
@@ -70,12 +70,12 @@ class Edited:
         return not (old and new) or accepts_calls_of(new[0].args, old[0].args)
 
 
-def changed_files(old: Tree, new: Tree) -> list[str]:
+def changed_files(old: PythonTree, new: PythonTree) -> list[str]:
     paths = sorted({*old.files, *new.files})
     return [path for path in paths if path.endswith(".py") and old.files.get(path) != new.files.get(path)]
 
 
-def edits_between(old: Tree, new: Tree, paths: list[str]) -> list[Edited]:
+def edits_between(old: PythonTree, new: PythonTree, paths: list[str]) -> list[Edited]:
     """Files that do not parse are left out."""
     found: list[Edited] = []
     for path in paths:
@@ -99,7 +99,7 @@ def edits_between(old: Tree, new: Tree, paths: list[str]) -> list[Edited]:
     return [edit for edit in found if edit.facts or edit.losses or not edit.does_the_same]
 
 
-def _dropped_safeguards(was: Place, now: Place, old: Tree, new: Tree) -> Iterator[str]:
+def _dropped_safeguards(was: Place, now: Place, old: PythonTree, new: PythonTree) -> Iterator[str]:
     """One that has only moved within its file is not dropped."""
     for name, pattern in _SAFEGUARDS.items():
         scopes = (was.part.text, now.part.text), (old.text(was.path) or "", new.text(now.path) or "")
@@ -138,7 +138,7 @@ def _body(part: Part) -> object:
     return [tokens(ast.Module(node.body, [])) for node in part.functions]
 
 
-def _facts(edit: Edited, old: Tree, new: Tree) -> Iterator[str]:
+def _facts(edit: Edited, old: PythonTree, new: PythonTree) -> Iterator[str]:
     if not edit.old:
         return
     was, module = edit.old.part, new.module(edit.old.path)

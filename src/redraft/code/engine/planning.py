@@ -8,7 +8,7 @@ from typing import Any
 from redraft.code.engine.hints import hints
 from redraft.code.engine.reach import NEW
 from redraft.code.engine.watch import Watch
-from redraft.text.python.tree import Place, Tree
+from redraft.text.python.tree import Place, PythonTree
 
 Plan = dict[str, Any]
 
@@ -75,7 +75,7 @@ def replaying(plan: Plan, replay: dict[str, dict[str, list[Any]]], **changes: An
     return {**plan, "explores": False, "recording_seconds": 0, "replay": replay, **changes}
 
 
-def _readers(tree: Tree, data: Sequence[str]) -> list[Place]:
+def _readers(tree: PythonTree, data: Sequence[str]) -> list[Place]:
     """Finds the functions that name a changed template or file of data."""
     names = {path.rpartition("/")[2] for path in data}
     found = []

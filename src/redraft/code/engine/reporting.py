@@ -14,10 +14,10 @@ from redraft.code.engine.reach import NEW, OLD, Reach
 from redraft.code.engine.results import Change, Examination, Gap, Witness
 from redraft.code.watching.cases import Names
 from redraft.text.python.source import syntax_error
-from redraft.text.python.tree import Tree
+from redraft.text.python.tree import PythonTree
 from redraft.text.python.values import clip
 
-Trees = tuple[Tree, Tree]
+Trees = tuple[PythonTree, PythonTree]
 Imports = tuple[dict[str, Any], dict[str, Any]]
 
 _GRAVEST_FIRST = ("crashes", "differs", "untested", "same")

@@ -15,7 +15,7 @@ from redraft.code.watching.cases import Case
 from redraft.sandbox import Job, Outcome, Sandbox
 from redraft.text.python.imports import imports_packages
 from redraft.text.python.source import parse, runnable
-from redraft.text.python.tree import Tree
+from redraft.text.python.tree import PythonTree
 from redraft.text.python.values import clip, show
 
 _MOST_REMEMBERED = 200
@@ -94,7 +94,7 @@ class ModuleRunner:
     def jobs(self, code: str) -> Jobs:
         """Returns the engine's jobs for that version, which stands on both of their sides."""
         if code not in self._jobs:
-            tree = Tree(self._project.files(runnable(code)), self._project.path)
+            tree = PythonTree(self._project.files(runnable(code)), self._project.path)
             # Only code that stands alone is sure to behave the same in the next run of a batch.
             stands_alone = len(tree.files) == 1 and not imports_packages(code)
             sandbox = _Remembering(self._sandbox, self._python) if stands_alone else self._sandbox

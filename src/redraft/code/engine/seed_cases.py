@@ -16,14 +16,14 @@ from redraft.code.watching.resizing import larger, lists_in
 from redraft.text.python.definitions import is_special, reads_of
 from redraft.text.python.literals import literal_calls
 from redraft.text.python.outline import describe
-from redraft.text.python.tree import Place, Tree
+from redraft.text.python.tree import Place, PythonTree
 
 _MOST_DOCTESTS, _MOST_ENLARGED = 30, 3
 _ARGUMENTS: tuple[list[str], ...] = ([], ["3"], ["a", "2"], ["--help"])
 _TYPED = ("3\n4\n5\n", "ab c\n\n", "2\n1 2\n3 4\n")
 
 
-def doctests(tree: Tree, paths: Sequence[str], users: set[str]) -> Iterator[Script]:
+def doctests(tree: PythonTree, paths: Sequence[str], users: set[str]) -> Iterator[Script]:
     """Those of the definitions that lead to the change, of their classes, and of their modules."""
     owners = {key.rpartition(".")[0] for key in users}
     for path in paths:
@@ -42,7 +42,7 @@ def doctests(tree: Tree, paths: Sequence[str], users: set[str]) -> Iterator[Scri
                     yield Script(f"recorded in the doctest of {name}", tree.name(path), steps)
 
 
-def written(tree: Tree, names: Names, place: Place, proposals: Sequence[ast.expr]) -> Iterator[Case]:
+def written(tree: PythonTree, names: Names, place: Place, proposals: Sequence[ast.expr]) -> Iterator[Case]:
     """Calls with literal arguments, in its own module or from a model. Nothing else of a model's is run."""
     module = tree.module(place.path)
     if place.part.kind != "function" or place.part.owner or not module:
@@ -58,7 +58,7 @@ def written(tree: Tree, names: Names, place: Place, proposals: Sequence[ast.expr
                 yield Case((line,), place.key, origin, DOUBTFUL if nodes is proposals else 0)
 
 
-def without_calls(tree: Tree, names: Names, place: Place) -> list[Case]:
+def without_calls(tree: PythonTree, names: Names, place: Place) -> list[Case]:
     """A constant is looked at, and a program is run."""
     module = tree.name(place.path)
     if place.part.kind == "value" and not (place.part.owner and is_special(place.part.short)):

@@ -14,7 +14,7 @@ from redraft.code.watching.instrumentation import mark
 from redraft.text.python.definitions import PROGRAM, Part
 from redraft.text.python.source import FunctionNode, calls_in, walk
 from redraft.text.python.statements import Need, needs, readers
-from redraft.text.python.tree import Place, Tree
+from redraft.text.python.tree import Place, PythonTree
 
 _CALLERS, _CALLERS_OF_PRIVATE, _MOST_WATCHED = 3, 8, 40
 _SMALL_CLASS = 12
@@ -26,7 +26,7 @@ class Watch:
 
     def __init__(
         self,
-        trees: tuple[Tree, Tree],
+        trees: tuple[PythonTree, PythonTree],
         edits: list[Edited],
         is_entry: Callable[[Place], bool] = lambda _: True,
         tags: Iterable[str] = (),
@@ -228,7 +228,7 @@ class Watch:
         alone = len(users) == 1 and place.part.kind == "function" and edit.new and self._is_entry(place)
         return found or [place] * bool(alone)
 
-    def _is_open(self, tree: Tree, place: Place) -> bool:
+    def _is_open(self, tree: PythonTree, place: Place) -> bool:
         """A public method of a private class can be called on the public classes that inherit it."""
         part = place.part
         if part.kind in ("import", "statement") or (part.kind == "program" and part.name != PROGRAM):

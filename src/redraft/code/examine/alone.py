@@ -15,7 +15,7 @@ from redraft.files.tree import Tree
 from redraft.sandbox import NO_SANDBOX
 from redraft.text.python.outline import outline
 from redraft.text.python.source import is_script, parse, syntax_error
-from redraft.text.python.tree import Tree as PythonTree
+from redraft.text.python.tree import PythonTree
 
 _NEEDS_ITS_SURROUNDINGS = {"EOFError", "OSError", "SystemExit"}
 

@@ -10,7 +10,7 @@ from redraft.code.examine.undoing import Undoing
 from redraft.core.effects import Edit, Effect, EffectKind
 from redraft.text.python.definitions import PROGRAM, Module, first_line, module_of
 from redraft.text.python.source import runnable
-from redraft.text.python.tree import Tree
+from redraft.text.python.tree import PythonTree
 
 Undo = tuple[Edit, ...]
 
@@ -38,7 +38,7 @@ class Effects:
     def __init__(self, files: Mapping[str, tuple[str, str]], found: Examination, asked: Asked) -> None:
         """`files` has the original and the candidate of each file in which the target may lie."""
         self._files, self._asked = files, asked
-        trees = [Tree({path: texts[side] for path, texts in files.items()}) for side in (0, 1)]
+        trees = [PythonTree({path: texts[side] for path, texts in files.items()}) for side in (0, 1)]
         modules = [module for texts in files.values() for text in texts if (module := module_of(text))]
         changed = {name for each in found.changes for name in (each.name, each.was)}
         called = _with_callees(modules, asked.called)

@@ -7,7 +7,7 @@ from redraft.code.examine.lab import Lab
 from redraft.core.evidence import Finding
 from redraft.core.gains import listed
 from redraft.sandbox import Job, Sandbox
-from redraft.text.python.tree import Tree
+from redraft.text.python.tree import PythonTree
 
 _SCRIPT = """
 import importlib, os, traceback
@@ -29,7 +29,7 @@ _MOST_RESTARTS = 5
 Faults = dict[str, tuple[str, str]]
 
 
-async def beyond_repair(tree: Tree, modules: Collection[str], lab: Lab) -> tuple[set[str], list[str]]:
+async def beyond_repair(tree: PythonTree, modules: Collection[str], lab: Lab) -> tuple[set[str], list[str]]:
     """Finds the modules that no edit could make import, and gives a remark on them."""
     faults = await _remembered(tree, modules, lab)
     aside = {name: told for name, (kind, told) in faults.items() if kind not in _OWN_FAULTS}
@@ -42,7 +42,7 @@ async def beyond_repair(tree: Tree, modules: Collection[str], lab: Lab) -> tuple
     ]
 
 
-async def check_imports(tree: Tree, modules: Collection[str], lab: Lab) -> list[Finding]:
+async def check_imports(tree: PythonTree, modules: Collection[str], lab: Lab) -> list[Finding]:
     if not modules:
         return []
     faults = {
@@ -54,14 +54,14 @@ async def check_imports(tree: Tree, modules: Collection[str], lab: Lab) -> list[
     return [Finding(check="imports", status="fail", shortfall=len(faults) / len(modules), detail=detail)]
 
 
-async def _remembered(tree: Tree, modules: Collection[str], lab: Lab) -> Faults:
+async def _remembered(tree: PythonTree, modules: Collection[str], lab: Lab) -> Faults:
     key = hash(frozenset(tree.files.items()))
     if key not in lab.import_faults:
         lab.import_faults[key] = await _faults(tree, list(modules), lab.sandbox)
     return lab.import_faults[key]
 
 
-async def _faults(tree: Tree, pending: list[str], sandbox: Sandbox) -> Faults:
+async def _faults(tree: PythonTree, pending: list[str], sandbox: Sandbox) -> Faults:
     """Gives each module that fails, with the kind of error and what happened."""
     faults = {}
     for _ in range(_MOST_RESTARTS):

@@ -16,8 +16,7 @@ from redraft.files.settings import is_within
 from redraft.files.tree import Tree
 from redraft.text.python.source import runnable
 from redraft.text.python.testcases import TestFile
-from redraft.text.python.tree import Place
-from redraft.text.python.tree import Tree as PythonTree
+from redraft.text.python.tree import Place, PythonTree
 from redraft.text.suffixes import is_program
 
 OLD, NEW = 0, 1

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from redraft.text.python.definitions import Module, is_special
-from redraft.text.python.tree import Place, Tree
+from redraft.text.python.tree import Place, PythonTree
 
 
 def named_in(modules: Iterable[Module], words: Iterable[str]) -> set[str]:
@@ -20,7 +20,7 @@ def named_in(modules: Iterable[Module], words: Iterable[str]) -> set[str]:
     return names | {part.name for part in parts if part.owner in whole}
 
 
-def with_helpers(trees: Iterable[Tree], names: set[str], changed: set[str]) -> set[str]:
+def with_helpers(trees: Iterable[PythonTree], names: set[str], changed: set[str]) -> set[str]:
     """Those, their unchanged callers, and whatever only they use."""
     if not names:
         return set()

@@ -12,19 +12,21 @@ from redraft.core.task import Task
 from redraft.files.drafts import encoded_source
 from redraft.sandbox import Sandbox
 from redraft.text.python.source import runnable
-from redraft.text.python.tree import Tree
+from redraft.text.python.tree import PythonTree
 
 
 class Timer:
     """A `Runner` knows a version by its text alone, so this remembers which files go with each text."""
 
-    def __init__(self, task: Task, file: str, module: str, tree: Tree, sandbox: Sandbox, python: str) -> None:
+    def __init__(
+        self, task: Task, file: str, module: str, tree: PythonTree, sandbox: Sandbox, python: str
+    ) -> None:
         self.file, self.module, self.path = file, module, tree.roots
         self._beside: dict[str, Mapping[str, str | bytes]] = {}
         self.runner = ModuleRunner(self, sandbox, python)
         self.measure = Measurements(task, self.runner)
 
-    def code_of(self, tree: Tree, text: str | None = None) -> str:
+    def code_of(self, tree: PythonTree, text: str | None = None) -> str:
         """Gives the module's text, with a comment added if another tree has the same."""
         code = text if text is not None else tree.text(self.file) or ""
         others = {path: content for path, content in tree.files.items() if path != self.file}
@@ -36,7 +38,7 @@ class Timer:
         return {**self._beside.get(code, {}), self.file: encoded_source(code)}
 
     async def race(
-        self, trees: tuple[Tree, Tree], found: Examination | None, inputs: tuple[str, ...]
+        self, trees: tuple[PythonTree, PythonTree], found: Examination | None, inputs: tuple[str, ...]
     ) -> list[Paired]:
         old, new = map(self.code_of, trees)
         return await self.measure.race(Pair(old, new, inputs=inputs), found)
@@ -47,7 +49,7 @@ class Timers:
         self._sandbox, self._python = sandbox, python
         self._made: dict[str, Timer] = {}
 
-    def of(self, task: Task, tree: Tree, file: str, module: str = "") -> Timer:
+    def of(self, task: Task, tree: PythonTree, file: str, module: str = "") -> Timer:
         if file not in self._made:
             self._made[file] = Timer(task, file, module or tree.name(file), tree, self._sandbox, self._python)
         return self._made[file]

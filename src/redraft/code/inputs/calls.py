@@ -20,7 +20,7 @@ from redraft.code.watching.cases import ALLOWED, WILD, Case, Names, method_call
 from redraft.text.python.definitions import decorators, is_special
 from redraft.text.python.outline import Function, describe
 from redraft.text.python.source import parse, walk
-from redraft.text.python.tree import Place, Tree
+from redraft.text.python.tree import Place, PythonTree
 
 Misfits = Callable[[list[Case]], Awaitable[list[float]]]
 """Tries cases, and says of each how badly its arguments suited: 0 if it returned."""
@@ -32,7 +32,7 @@ _CONTENTS = ("a b\n\nc d e\n", "name,size\nx,1\ny,20", '{"a": 1, "b": [2, 3]}', 
 
 
 class Calls:
-    def __init__(self, tree: Tree, names: Names, allowed: AllowedInputs, *, confined: bool) -> None:
+    def __init__(self, tree: PythonTree, names: Names, allowed: AllowedInputs, *, confined: bool) -> None:
         self._tree, self._names, self._allowed = tree, names, allowed
         self.kinds = Kinds(tree, names, confined=confined)
         self.callees: dict[str, Callee] = {}

@@ -26,7 +26,7 @@ from redraft.text.python.definitions import decorators
 from redraft.text.python.literals import NotLiteral, value_of
 from redraft.text.python.outline import Function, describe
 from redraft.text.python.source import FunctionNode, calls_in, dotted, parse, walk
-from redraft.text.python.tree import Place, Tree
+from redraft.text.python.tree import Place, PythonTree
 
 Scope = tuple[str, FunctionNode]
 """A function, and what a value is called in it: `items`, or `self._items`."""
@@ -37,7 +37,7 @@ def literally(*sources: str) -> Shape:
 
 
 class Kinds:
-    def __init__(self, tree: Tree, names: Names, *, confined: bool) -> None:
+    def __init__(self, tree: PythonTree, names: Names, *, confined: bool) -> None:
         self._tree, self._names, self._confined = tree, names, confined
         self.built: dict[str, Shape] = {}
         """How to make an object of a class, once that has been tried."""

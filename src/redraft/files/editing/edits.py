@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from redraft.core import window
 from redraft.files.editing.creating import new_name
 from redraft.files.editing.replacing import Misfit, has_place, nearest, replaced
-from redraft.text.python import merging, namesakes
+from redraft.text.python import counterparts, merging
 
 SMALL_TOKENS = 1_200
 """A file up to this size is shown and asked for whole."""
@@ -84,7 +84,7 @@ class Editor:
         old, new = self.files[name], re.sub(r"(?m)^[ \t]*⋮[ \t]*\n", "", code.text)
         partial = any(line not in old for line in _LEFT_OUT.findall(code.text))
         if name in self._python and merging.can_merge(old, new):
-            if partial or not namesakes.is_whole(old, new, self._may_drop, small=is_small(old)):
+            if partial or not counterparts.is_whole(old, new, self._may_drop, small=is_small(old)):
                 try:
                     return merging.merged(old, new, self._may_drop)
                 except merging.Unplaced as error:
@@ -120,8 +120,8 @@ class Editor:
             names = [name for name, text in self.files.items() if has_place(text, edit.old)]
             names = names or [max(self.files, key=lambda name: nearest(self.files[name], edit.old)[0])]
         else:
-            defined = namesakes.defined(edit.text)
-            shared = {name: len(defined & namesakes.defined(self.files[name])) for name in self._python}
+            defined = counterparts.defined(edit.text)
+            shared = {name: len(defined & counterparts.defined(self.files[name])) for name in self._python}
             names = [name for name, count in shared.items() if count and count == max(shared.values())]
         if len(names) != 1:
             raise Misfit("Put the path of its file on the line before each block.")

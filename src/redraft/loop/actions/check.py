@@ -13,7 +13,7 @@ from redraft.loop.actions import prompt
 from redraft.loop.actions.base import Action
 
 
-class Check(Action):
+class CheckAction(Action):
     doing, done = "Running the checks", "Checks"
     uses_sandbox = True
 

@@ -17,7 +17,7 @@ ANSWER = '{"number", "answer", "evidence"}'
 _LONGEST_EVIDENCE = 400
 
 
-class Answer(Frozen):
+class FlagAnswer(Frozen):
     number: int
     answer: Literal["asked", "same", "derived", "harm"]
     evidence: str | None = None
@@ -52,9 +52,9 @@ def told(fact: Fact) -> str:
     return f'{fact.detail} (after "{place}")' if place else fact.detail
 
 
-def by_number(answers: Iterable[Answer]) -> dict[int, Answer]:
+def by_number(answers: Iterable[FlagAnswer]) -> dict[int, FlagAnswer]:
     """Returns one answer a flag. If a flag has two that disagree, any objection stands."""
-    found: dict[int, Answer] = {}
+    found: dict[int, FlagAnswer] = {}
     for answer in answers:
         if answer.number not in found or answer.answer == "harm":
             found[answer.number] = answer
@@ -62,7 +62,7 @@ def by_number(answers: Iterable[Answer]) -> dict[int, Answer]:
 
 
 async def facts_cleared(
-    run: Run, facts: Sequence[Fact], answers: Iterable[Answer], checker: Checker, first: int = 1
+    run: Run, facts: Sequence[Fact], answers: Iterable[FlagAnswer], checker: Checker, first: int = 1
 ) -> list[Clearance]:
     """Returns what the answers clear of these facts, which are numbered from `first`."""
     said, cleared = by_number(answers), []
@@ -73,7 +73,7 @@ async def facts_cleared(
 
 
 async def of_fact(
-    run: Run, fact: Fact, answer: Answer, checker: Checker, others: Iterable[Answer] = ()
+    run: Run, fact: Fact, answer: FlagAnswer, checker: Checker, others: Iterable[FlagAnswer] = ()
 ) -> Clearance | None:
     """Returns None unless the answer clears the fact, on a ground that holds.
 
@@ -91,7 +91,7 @@ async def of_fact(
     return Clearance(flag=fact.written, ground=answer.answer, evidence=answer.said, is_fact=True)
 
 
-def of_effect(run: Run, effect: Effect, answer: Answer) -> Clearance | None:
+def of_effect(run: Run, effect: Effect, answer: FlagAnswer) -> Clearance | None:
     """Returns None unless the answer clears an effect of the newest version, on a ground that holds."""
     if answer.answer == "asked":
         holds = _is_quoted(run, "asked", answer.said)

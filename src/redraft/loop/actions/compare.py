@@ -9,7 +9,7 @@ from redraft.loop import strategies
 from redraft.loop.actions.base import Action
 
 
-class Compare(Action):
+class CompareAction(Action):
     doing, done = "Comparing the versions", "Compared"
     uses_sandbox = True
 

@@ -11,8 +11,8 @@ from redraft.core.protocols import Checker, Step
 from redraft.core.quoting import bulleted, join, numbered, tagged
 from redraft.core.record import Run, Version, amend, progressed
 from redraft.loop import regions, strategies
-from redraft.loop.actions import clearing, probing, prompt, read, source
-from redraft.loop.actions.asking import Ask, Question
+from redraft.loop.actions import clearing, critic_probes, prompt, read, source
+from redraft.loop.actions.ask import Ask, Question
 from redraft.loop.actions.check import with_cleared
 from redraft.loop.actions.schema import TEXT, YES_NO, Schema, fields, list_of, one_of
 from redraft.loop.replies import Unreadable, read_json
@@ -31,7 +31,7 @@ _DESCRIBED = {
     "omissions": '"omissions": a list of the main points of the source that the draft leaves out',
     "checklist": '"checklist": true or false for each checklist question, in order',
     "earlier": '"earlier": "resolved", "open" or "worse" for each problem of the version before, in order',
-    "probes": probing.OF_SEQUENCES,
+    "probes": critic_probes.OF_SEQUENCES,
     "flags": f'"flags": for each flag, {clearing.ANSWER}',
     "rules": '"rules": the limits, as described above',
 }
@@ -41,7 +41,7 @@ _MAJOR = ("major", "critical", "high", "severe", "blocker", "medium", "moderate"
 _NOTHING = r"(?i)\W*(?:none|n/a|nothing|no (?:major |real )?(?:issue|problem|omission)s?)?(?: found)?\W{0,9}"
 
 
-class Critique(Ask):
+class CritiqueAction(Ask):
     doing, done = "Critiquing", "Critique"
     stage, listed = "critique", True
 
@@ -74,9 +74,9 @@ class Critique(Ask):
         async def verify(run: Run, reply: Reply, checker: Checker) -> Run:
             if facts:
                 run = await _with_flags_cleared(run, index, facts, reply.text, checker)
-            run = await probing.with_claims_run(run, index, checker)
+            run = await critic_probes.with_claims_run(run, index, checker)
             if "probes" in schema["properties"]:
-                run = probing.with_sequences(run, _sequences(reply.text))
+                run = critic_probes.with_sequences(run, _sequences(reply.text))
             return _with_rules(run, reply.text) if "rules" in schema["properties"] else run
 
         # With no critique, a revision needs some other cause; if it has none, the run ends in an error.
@@ -87,7 +87,7 @@ class Critique(Ask):
             text,
             lambda run, reply: noted(run, _read(reply.text, run, version)),
             schema,
-            expected_tokens=900 if run.task.sources or probing.are_wanted(run) else 500,
+            expected_tokens=900 if run.task.sources or critic_probes.are_wanted(run) else 500,
             verify=verify,
             without=(lambda run: noted(run, unread)) if has_cause and strategies.of(run).steered else None,
         )
@@ -103,8 +103,8 @@ def unless_nothing(words: str) -> str:
 
 
 def _described(run: Run, name: str) -> str:
-    if name == "problems" and probing.are_wanted(run):
-        return f"{_DESCRIBED[name]}. {probing.OF_A_PROBLEM}"
+    if name == "problems" and critic_probes.are_wanted(run):
+        return f"{_DESCRIBED[name]}. {critic_probes.OF_A_PROBLEM}"
     return _DESCRIBED[name]
 
 
@@ -169,7 +169,7 @@ def _checklist(run: Run) -> tuple[str, ...]:
 
 
 def _schema(run: Run, version: Version) -> Schema:
-    proof = {"probe": TEXT, "correct": TEXT} if probing.are_wanted(run) else {}
+    proof = {"probe": TEXT, "correct": TEXT} if critic_probes.are_wanted(run) else {}
     problem = fields(issue=TEXT, suggestion=TEXT, **proof, severity=one_of("major", "minor"))
     asked = {"summary": TEXT, "problems": list_of(problem, MOST_PROBLEMS)}
     if history.is_code(run):
@@ -178,8 +178,8 @@ def _schema(run: Run, version: Version) -> Schema:
         asked["claims"] = list_of(fields(claim=TEXT, passage=TEXT), MOST_CLAIMS)
         if "coverage" in run.task.recipe.measure:
             asked["omissions"] = list_of(TEXT, MOST_OMISSIONS)
-    if probing.wants_sequences(run, version):
-        asked["probes"] = list_of(TEXT, probing.MOST_SEQUENCES)
+    if critic_probes.wants_sequences(run, version):
+        asked["probes"] = list_of(TEXT, critic_probes.MOST_SEQUENCES)
     if count := len(_checklist(run)):
         asked["checklist"] = list_of(YES_NO, count, count)
     if count := len(_earlier(run, version)):
@@ -192,7 +192,7 @@ def _schema(run: Run, version: Version) -> Schema:
 
 
 class _Flags(Frozen):
-    flags: list[clearing.Answer]
+    flags: list[clearing.FlagAnswer]
 
 
 class _Sequences(Frozen):
@@ -242,7 +242,7 @@ def _read(reply: str, run: Run, version: Version) -> evidence.Critique:
                 severity="major" if p.severity.lower() in _MAJOR else "minor",
                 issue=p.issue,
                 suggestion=p.suggestion,
-                probe=probing.runnable(p.probe) if probing.are_wanted(run) else "",
+                probe=critic_probes.runnable(p.probe) if critic_probes.are_wanted(run) else "",
                 correct="" if p.correct is None else str(p.correct),
             )
             for p in {p.issue: p for p in said.problems}.values()

@@ -8,7 +8,7 @@ from redraft.loop import strategies
 from redraft.loop.actions.base import Action
 
 
-class Decide(Action):
+class DecideAction(Action):
     stage = "decide"
 
     def due(self, run: Run) -> Step | None:
@@ -29,7 +29,7 @@ def _ruling(run: Run) -> Decision | gate.Need:
     return strategies.of(run).decide(run, judge=run.settings.judge and not run.stop_reason)
 
 
-class Settle(Action):
+class SettleAction(Action):
     """A region needs no more work."""
 
     stage, bookkeeping = "decide", True
@@ -38,7 +38,7 @@ class Settle(Action):
         return progressed(run, settled=(*run.progress.settled, step.passage or 0))
 
 
-class Stop(Action):
+class StopAction(Action):
     stage, bookkeeping = "decide", True
 
     async def take(self, run: Run, step: Step, context: Context) -> Run:

@@ -7,13 +7,13 @@ from redraft.core.protocols import Step
 from redraft.core.quoting import join, tagged
 from redraft.core.record import Run, progressed, warn
 from redraft.loop.actions import prompt
-from redraft.loop.actions.asking import Ask, Question
+from redraft.loop.actions.ask import Ask, Question
 from redraft.loop.actions.source import source_text
 from redraft.loop.replies import Unreadable, read_prose
 from redraft.text.document import passages
 
 
-class Digest(Ask):
+class DigestAction(Ask):
     doing, done = "Reading the source", "Notes on the source"
     stage, listed = "critique", True
     reads_source = structured = False

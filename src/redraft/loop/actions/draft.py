@@ -9,8 +9,8 @@ from redraft.core.quoting import join
 from redraft.core.record import Run
 from redraft.loop import strategies
 from redraft.loop.actions import prompt
-from redraft.loop.actions.asking import Question
-from redraft.loop.actions.writing import Write, length, target_words
+from redraft.loop.actions.ask import Question
+from redraft.loop.actions.write import Write, length, target_words
 from redraft.loop.regions import Region
 
 _RAISE = "Follow the standard definitions. Report an error by raising it, not by returning a message."
@@ -18,7 +18,7 @@ _PLAN = "First plan in two or three short sentences, minding each detail of the 
 _FAILED_BEFORE = "Take care. The best try so far fails:"
 
 
-class Draft(Write):
+class DraftAction(Write):
     doing, done = "Writing a draft", "Written"
     stage, role, explains = "draft", "writer", "your approach"
 

@@ -6,7 +6,7 @@ from redraft.loop.actions.base import Action
 from redraft.text.document import counting
 
 
-class Fix(Action):
+class FixAction(Action):
     """The draft stays on record as it was written; a candidate is corrected before the gate sees it."""
 
     def due(self, run: Run) -> Step | None:

@@ -11,7 +11,7 @@ from redraft.core.quoting import bulleted, join
 from redraft.core.record import Run, amend
 from redraft.loop import regions
 from redraft.loop.actions import prompt, source
-from redraft.loop.actions.asking import Ask, Question
+from redraft.loop.actions.ask import Ask, Question
 from redraft.loop.actions.critique import unless_nothing
 from redraft.loop.actions.schema import TEXT, fields, one_of
 from redraft.loop.replies import Unreadable, read_json
@@ -29,7 +29,7 @@ class _Answer(Frozen):
     problem: str | None = None
 
 
-class Judge(Ask):
+class JudgeAction(Ask):
     doing, done = "Asking the judge", "Judge"
     stage, listed = "decide", True
     unscripted = '{"reason": "No answer was scripted.", "winner": "tie"}'

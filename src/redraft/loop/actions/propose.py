@@ -7,16 +7,17 @@ from redraft.core.protocols import Step
 from redraft.core.quoting import bulleted, join
 from redraft.core.record import Run, amend, progressed
 from redraft.loop import regions, strategies
-from redraft.loop.actions import probing, prompt
-from redraft.loop.actions.asking import Ask, Question
+from redraft.loop.actions import critic_probes, prompt
+from redraft.loop.actions.ask import Ask, Question
 from redraft.loop.actions.schema import TEXT, fields, list_of
 from redraft.loop.replies import read_json
 
 MOST_INPUTS = 6
-_SCRIPTS = list_of(TEXT, probing.MOST_SEQUENCES)
+_SCRIPTS = list_of(TEXT, critic_probes.MOST_SEQUENCES)
 _ALSO_SCRIPTS = (
-    f'Where that takes objects or several calls, add "probes": up to {probing.MOST_SEQUENCES} short Python '
-    "scripts that make a sequence of public calls, and print each result or the type of each exception."
+    f'Where that takes objects or several calls, add "probes": up to {critic_probes.MOST_SEQUENCES} short '
+    "Python scripts that make a sequence of public calls, and print each result or the type of each "
+    "exception."
 )
 
 
@@ -25,7 +26,7 @@ class _Answer(Frozen):
     probes: tuple[str, ...] = ()
 
 
-class Propose(Ask):
+class ProposeAction(Ask):
     doing, done = "Proposing inputs", "Inputs to try"
     reads_source = False
     unscripted = '{"calls": []}'
@@ -46,7 +47,7 @@ class Propose(Ask):
         version = run.versions[step.version or 0]
         effects = version.contrast.effects if version.contrast else ()
         # Single calls cannot bring an object into the state that an unreached line may need.
-        sequences = bool(version.contrast) and probing.are_wanted(run)
+        sequences = bool(version.contrast) and critic_probes.are_wanted(run)
         text = join(
             prompt.brief(run),
             regions.of(run)[0].shown(run, version),
@@ -70,8 +71,8 @@ def _read(run: Run, reply: Reply) -> Run:
     answer, known = read_json(reply.text, _Answer), run.progress.probes
     inputs = tuple(answer.calls[: 4 * MOST_INPUTS])
     run = progressed(run, inputs=inputs)
-    if probing.are_wanted(run):
-        run = probing.with_sequences(run, answer.probes)
+    if critic_probes.are_wanted(run):
+        run = critic_probes.with_sequences(run, answer.probes)
     if not inputs and run.progress.probes == known:
         return run
     newest = len(run.versions) - 1

@@ -8,7 +8,7 @@ from redraft.core.quoting import bulleted, join, tagged
 from redraft.core.record import Run, amend, progressed
 from redraft.core.task import Reading
 from redraft.loop import strategies
-from redraft.loop.actions.asking import Ask, Question
+from redraft.loop.actions.ask import Ask, Question
 from redraft.loop.actions.schema import TEXT, YES_NO, fields, list_of, one_of
 from redraft.loop.replies import read_json
 
@@ -48,7 +48,7 @@ class _Answer(Frozen):
     rules: list[_Rule]
 
 
-class Read(Ask):
+class ReadAction(Ask):
     doing, done = "Reading the request", "Rules in the request"
     stage, reads_source = "draft", False
     unscripted = '{"rules": []}'

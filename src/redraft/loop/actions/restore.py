@@ -4,11 +4,11 @@ from redraft.core.protocols import Context, Step
 from redraft.core.record import Run, Version
 from redraft.loop import regions, strategies
 from redraft.loop.actions.base import Action
-from redraft.loop.strategies.restoring import needed_whole, restoration
+from redraft.loop.strategies.restoration import needed_whole, restoration
 from redraft.text.document import passages
 
 
-class Restore(Action):
+class RestoreAction(Action):
     """The result is a version of its own, which is checked and gated like any other."""
 
     def due(self, run: Run) -> Step | None:

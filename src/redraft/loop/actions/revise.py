@@ -10,15 +10,15 @@ from redraft.core.quoting import bulleted, join, material
 from redraft.core.record import Run, Version, warn
 from redraft.loop import regions, strategies
 from redraft.loop.actions import prompt, repair
-from redraft.loop.actions.asking import Question
-from redraft.loop.actions.writing import Write, length, target_words
+from redraft.loop.actions.ask import Question
+from redraft.loop.actions.write import Write, length, target_words
 from redraft.loop.regions import Region
 
 _SHARE_FOR_A_DIFF = 0.15
 _DIAGNOSE = "First say in one or two sentences which line is wrong, and why."
 
 
-class Revise(Write):
+class ReviseAction(Write):
     doing, done = "Revising", "Revision"
     stage, role, explains = "revise", "reviser", "what you changed"
 

@@ -12,14 +12,14 @@ from redraft.core.protocols import Step
 from redraft.core.quoting import join, material
 from redraft.core.record import Run, amend
 from redraft.loop.actions import prompt
-from redraft.loop.actions.asking import Ask, Question
+from redraft.loop.actions.ask import Ask, Question
 from redraft.loop.actions.schema import TEXT, fields
 from redraft.loop.replies import read_json
 
 _MARK = fields(justification=TEXT, score={"type": "integer", "enum": list(range(1, 11))})
 
 
-class Score(Ask):
+class ScoreAction(Ask):
     doing, done = "Scoring", "Scored"
     stage, listed = "decide", True
 

@@ -6,7 +6,7 @@ from redraft.core.quoting import join, numbered, tagged
 from redraft.core.record import Run, Version
 from redraft.loop import regions
 from redraft.loop.actions import prompt
-from redraft.loop.actions.asking import Ask, Question
+from redraft.loop.actions.ask import Ask, Question
 from redraft.loop.actions.schema import TEXT, fields, list_of
 from redraft.loop.replies import read_json
 from redraft.loop.strategies.cutting import words_to_cut
@@ -20,7 +20,7 @@ class _Answer(Frozen):
     keep: list[int]
 
 
-class Trim(Ask):
+class TrimAction(Ask):
     doing, done = "Choosing what to cut", "Cut"
     stage, writes, reads_source = "revise", True, False
     unscripted = '{"keep": []}'
@@ -29,7 +29,7 @@ class Trim(Ask):
         from redraft.text.document import trimming
 
         text = regions.at(run, step.passage).text(run.versions[step.version or 0])
-        sentences = [" ".join(text[unit.start : unit.end].split()) for unit in trimming.units(text)]
+        sentences = [" ".join(text[unit.start : unit.end].split()) for unit in trimming.segments(text)]
         count, numbers = len(sentences) // 2 + 1, list(range(1, len(sentences) + 1))
         return Question(
             "reviser",

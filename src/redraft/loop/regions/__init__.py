@@ -4,8 +4,8 @@ The record holds only the spans (`Version.passages`) and the index of the one th
 """
 
 from redraft.core.record import Run, Span, Version
-from redraft.loop.regions.function import Function
-from redraft.loop.regions.passage import Passage
+from redraft.loop.regions.function import FunctionRegion
+from redraft.loop.regions.passage import PassageRegion
 from redraft.loop.regions.whole import Region
 from redraft.text.document import passages
 
@@ -28,9 +28,9 @@ def at(run: Run, index: int | None) -> Region:
     if index is not None:
         return _kind(run)(index, len(run.versions[0].passages))
     if run.task.language and run.task.draft and not run.task.function:
-        from redraft.loop.regions.files import Files
+        from redraft.loop.regions.files import FilesRegion
 
-        return Files.of(run) or Region()
+        return FilesRegion.of(run) or Region()
     return Region()
 
 
@@ -55,4 +55,4 @@ def unreached(run: Run) -> int:
 
 
 def _kind(run: Run) -> type[Region]:
-    return Function if run.task.function else Region if run.task.language else Passage
+    return FunctionRegion if run.task.function else Region if run.task.language else PassageRegion

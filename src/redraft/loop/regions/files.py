@@ -30,7 +30,7 @@ def languages(task: Task, text: str = "") -> dict[str, str]:
 
 
 @dataclass(frozen=True, slots=True)
-class Files(Region):
+class FilesRegion(Region):
     task: Task | None = None
     """If it has several drafts."""
     touched: frozenset[str] = frozenset()

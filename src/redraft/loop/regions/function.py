@@ -7,7 +7,7 @@ from redraft.loop.regions.whole import Region
 from redraft.text.python import function
 
 
-class Function(Region):
+class FunctionRegion(Region):
     @staticmethod
     def find(run: Run, text: str, *, own: bool) -> tuple[Span, ...]:
         return (function.locate(text, run.task.function or ""),)

@@ -17,7 +17,7 @@ _CANNOT_MOVE = (
 )
 
 
-class Passage(Region):
+class PassageRegion(Region):
     @staticmethod
     def find(run: Run, text: str, *, own: bool) -> tuple[Span, ...]:
         room, tokens = window.size(run) * window.DRAFT_SHARE, window.tokens(text)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from redraft.loop.replies import syntax
-from redraft.loop.replies.written import Unreadable
+from redraft.loop.replies.outcomes import Unreadable
 from redraft.text.document.vocabulary import bare_words
 
 _MOST_BLOCKS = 40
@@ -24,7 +24,7 @@ _ROLES = {
 
 
 @dataclass(frozen=True)
-class Block:
+class CodeBlock:
     code: str
     lead: str
     """The prose that comes before it."""
@@ -66,7 +66,7 @@ class Block:
         return role == "aside" or not self.names
 
 
-def choose(blocks: list[Block]) -> str:
+def choose(blocks: list[CodeBlock]) -> str:
     if len(blocks) == 1:
         return blocks[0].code
     if len(blocks) > _MOST_BLOCKS:
@@ -80,7 +80,7 @@ def choose(blocks: list[Block]) -> str:
     return "\n\n\n".join(b.code for b in kept)
 
 
-def _is_superseded(block: Block, current: list[Block]) -> bool:
+def _is_superseded(block: CodeBlock, current: list[CodeBlock]) -> bool:
     """Words alone are not enough: "keeping the original signature:" may introduce the only definition."""
     if block.role != "old" or not block.names:
         return block.role == "old"
@@ -88,8 +88,8 @@ def _is_superseded(block: Block, current: list[Block]) -> bool:
     return any(b.names & block.names or (b.names and not needed) for b in current)
 
 
-def _definitions(blocks: list[Block]) -> list[Block]:
-    chosen: list[Block] = []
+def _definitions(blocks: list[CodeBlock]) -> list[CodeBlock]:
+    chosen: list[CodeBlock] = []
     for block in blocks:
         rivals = [b for b in chosen if b.names & block.names]
         if rivals and all(_replaces(block, rival) for rival in rivals):
@@ -99,14 +99,14 @@ def _definitions(blocks: list[Block]) -> list[Block]:
     return chosen
 
 
-def _is_extra(block: Block, program: list[Block]) -> bool:
+def _is_extra(block: CodeBlock, program: list[CodeBlock]) -> bool:
     """Tests, a demonstration, or another way under another name."""
     if block.role == "aside" or all(name.lower().startswith("test") for name in block.names):
         return True
     return block.role == "usage" and not any(block.names & b.words for b in program)
 
 
-def _script(blocks: list[Block]) -> list[Block]:
+def _script(blocks: list[CodeBlock]) -> list[CodeBlock]:
     for wanted in (
         lambda b: b.role not in ("usage", "aside"),
         lambda b: not syntax.has_imports_only(b.code),
@@ -128,7 +128,7 @@ def _script(blocks: list[Block]) -> list[Block]:
     return chosen
 
 
-def _replaces(later: Block, earlier: Block) -> bool:
+def _replaces(later: CodeBlock, earlier: CodeBlock) -> bool:
     """Of two blocks that do the same job, is the later one meant?"""
     if later.lines <= earlier.lines or later.role == "aside":
         return False
@@ -141,7 +141,7 @@ def _replaces(later: Block, earlier: Block) -> bool:
     raise _ambiguous()
 
 
-def _completes(block: Block, chosen: list[Block], rest: list[Block]) -> bool:
+def _completes(block: CodeBlock, chosen: list[CodeBlock], rest: list[CodeBlock]) -> bool:
     """Whether a block without definitions holds the program's imports, constants or entry point."""
     if block.names or not block.valid or block.role in ("usage", "aside"):
         return False
@@ -156,7 +156,7 @@ def _completes(block: Block, chosen: list[Block], rest: list[Block]) -> bool:
     return any(before or name.isupper() for name in block.assigned & needed)
 
 
-def _among(block: Block, blocks: list[Block]) -> bool:
+def _among(block: CodeBlock, blocks: list[CodeBlock]) -> bool:
     return any(block is other for other in blocks)
 
 

@@ -4,21 +4,21 @@ import re
 from collections.abc import Iterator
 
 from redraft.loop.replies import fences, syntax
-from redraft.loop.replies.blocks import Block, choose
+from redraft.loop.replies.blocks import CodeBlock, choose
+from redraft.loop.replies.outcomes import ParsedReply, explain
 from redraft.loop.replies.tags import clean, drop_reasoning, take_notes, unwrap
-from redraft.loop.replies.written import Written, explain
 
 _NOT_CODE = ("text", "txt", "plaintext", "output", "console", "pycon", "diff")
 _MOST_CUTS = 8
 
 
-def read_code(reply: str, *, language: str = "python") -> Written:
+def read_code(reply: str, *, language: str = "python") -> ParsedReply:
     """Code that does not parse is returned for the checks to report; so is a reply without code."""
     language = "python" if syntax.same_language(language, "python") else language
     text = clean(reply)
     # Tags and fences may be the program's own data, so nothing is stripped from one that parses.
     if language == "python" and _is_program(text):
-        return Written(syntax.dedent(text) + "\n")
+        return ParsedReply(syntax.dedent(text) + "\n")
     text = drop_reasoning(text)
     found = fences.split(text, syntax.parses if language == "python" else None)
     if found and language == "python" and _is_inside_bare_code(text, len(found[0].before)):
@@ -33,7 +33,9 @@ def read_code(reply: str, *, language: str = "python") -> Written:
         return _last_resort(text, found)
     code, inner_notes = _without_note(choose(blocks), language)
     prose, notes = take_notes(prose)
-    return Written(code + "\n", explain(inner_notes + notes or [re.sub(r"</?(?:draft|code)>", "", prose)]))
+    return ParsedReply(
+        code + "\n", explain(inner_notes + notes or [re.sub(r"</?(?:draft|code)>", "", prose)])
+    )
 
 
 def _is_program(text: str) -> bool:
@@ -51,7 +53,7 @@ def _is_inside_bare_code(text: str, position: int) -> bool:
     )
 
 
-def _fenced(found: list[fences.Fence], language: str) -> list[Block]:
+def _fenced(found: list[fences.Fence], language: str) -> list[CodeBlock]:
     blocks = []
     for fence in found:
         labelled = syntax.same_language(fence.label, language)
@@ -63,7 +65,7 @@ def _fenced(found: list[fences.Fence], language: str) -> list[Block]:
             code = "\n".join(lines[: _end_of_code(lines, 0, language)[0]]).rstrip()
         if code and (labelled or not fence.label):
             valid = language != "python" or len(found) == 1 or _parses_if_short(code, len(found))
-            blocks.append(Block(code, fence.before, valid, labelled))
+            blocks.append(CodeBlock(code, fence.before, valid, labelled))
     return blocks
 
 
@@ -71,12 +73,12 @@ def _parses_if_short(code: str, among: int) -> bool:
     return len(code) * among > 5 * syntax.LONGEST_PARSED or syntax.parses(code)
 
 
-def _bare(text: str, language: str) -> tuple[list[Block], str]:
+def _bare(text: str, language: str) -> tuple[list[CodeBlock], str]:
     """The stretches of code in unfenced text, and the prose around them."""
     text, notes = _without_note(text, language)
     text, outside = unwrap(text)
     lines = text.split("\n")
-    blocks: list[Block] = []
+    blocks: list[CodeBlock] = []
     talk: list[str] = []
     position = 0
     while position < len(lines):
@@ -94,7 +96,7 @@ def _bare(text: str, language: str) -> tuple[list[Block], str]:
         position, valid = (
             _end_of_code(lines, start, language) if len(blocks) < _MOST_CUTS else (len(lines), False)
         )
-        blocks.append(Block(syntax.dedent("\n".join(lines[start:position])), talk[-1], valid))
+        blocks.append(CodeBlock(syntax.dedent("\n".join(lines[start:position])), talk[-1], valid))
     return blocks, "\n".join(notes or [outside, *talk])
 
 
@@ -142,12 +144,12 @@ def _without_note(code: str, language: str) -> tuple[str, list[str]]:
     return syntax.dedent(rest), notes
 
 
-def _last_resort(text: str, found: list[fences.Fence]) -> Written:
+def _last_resort(text: str, found: list[fences.Fence]) -> ParsedReply:
     """No block has the language's label or none. Perhaps the label is wrong."""
     filled = [fence for fence in found if fence.body.strip()]
     if not filled:
-        return Written(text if text.strip() and not found else "")
+        return ParsedReply(text if text.strip() and not found else "")
     best = max(
         filled, key=lambda f: (bool(syntax.definitions(f.body)), f.label not in _NOT_CODE, len(f.body))
     )
-    return Written(syntax.dedent(best.body) + "\n", explain([found[0].before, found[-1].after]))
+    return ParsedReply(syntax.dedent(best.body) + "\n", explain([found[0].before, found[-1].after]))

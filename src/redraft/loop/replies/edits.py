@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from redraft.files.editing.edits import Code, Replacement
 from redraft.loop.replies.code import read_code
+from redraft.loop.replies.outcomes import Unreadable, explain
 from redraft.loop.replies.tags import clean, drop_reasoning
-from redraft.loop.replies.written import Unreadable, explain
 from redraft.text.suffixes import is_program, language_of_file
 
 _SEARCH, _DIVIDER, _REPLACE = (

@@ -37,7 +37,7 @@ def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return data
 
 
-class Reader:
+class LooseJsonReader:
     """Reads values at given places in one text, with a single allowance of work for them all."""
 
     def __init__(self, text: str, allowance: int = 200_000) -> None:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from redraft.loop.replies import chat
 from redraft.loop.replies.fences import whole_fence
+from redraft.loop.replies.outcomes import ParsedReply, explain
 from redraft.loop.replies.tags import clean, drop_reasoning, take_notes, unwrap
-from redraft.loop.replies.written import Written, explain
 from redraft.text.document.vocabulary import bare_words
 
 # Chat is short and stands at the edges, so the cost of finding it does not grow with the text.
@@ -20,14 +20,14 @@ _QUOTATION = r'["“]([^"“”]++)["”]'
 _RULE = r"[-*_=]{3,}"
 
 
-def read_prose(reply: str, *, original: str = "", unquote: bool = False) -> Written:
+def read_prose(reply: str, *, original: str = "", unquote: bool = False) -> ParsedReply:
     """`original` is the version being revised: whatever it has too is content.
 
     With `unquote`, quotation marks around the whole text are taken for chat too.
     """
     text = clean(reply)
     if _is_json(text):
-        return Written(text.strip())
+        return ParsedReply(text.strip())
     peeled = _Peeled(_trim(drop_reasoning(text, original)), original)
     for _ in range(_MOST_LAYERS):
         before = peeled.text
@@ -38,7 +38,7 @@ def read_prose(reply: str, *, original: str = "", unquote: bool = False) -> Writ
     quoted = (
         unquote and not original.lstrip().startswith(tuple('"“')) and re.fullmatch(_QUOTATION, peeled.text)
     )
-    return Written(
+    return ParsedReply(
         quoted[1] if quoted else peeled.text, explain(peeled.notes or peeled.commentary or peeled.preambles)
     )
 

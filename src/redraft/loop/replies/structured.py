@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from redraft.loop.replies import loose_json
+from redraft.loop.replies.outcomes import Unreadable
 from redraft.loop.replies.tags import clean, drop_reasoning
-from redraft.loop.replies.written import Unreadable
 
 T = TypeVar("T", bound=BaseModel)
 
@@ -62,7 +62,7 @@ def _fields(shape: type[BaseModel]) -> list[str]:
 def _objects(text: str, fields: list[str]) -> Iterator[dict[str, Any] | Unreadable]:
     """The outermost objects that name a field; for a broken one, what is wrong with it."""
     names_a_field = re.compile(rf"(?i)\b(?:{'|'.join(map(re.escape, fields))})[\"'”]?\s{{0,9}}:").search
-    reader = loose_json.Reader(text)
+    reader = loose_json.LooseJsonReader(text)
     end = 0
     for _ in range(_MOST_OBJECTS):
         opening = re.compile(_OBJECT).search(text, end)

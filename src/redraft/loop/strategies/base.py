@@ -10,7 +10,7 @@ from redraft.core.protocols import Step
 from redraft.core.record import Run, StopReason, Version
 from redraft.loop import regions
 from redraft.loop.regions import Region
-from redraft.loop.strategies.restoring import restoration, to_put_back
+from redraft.loop.strategies.restoration import restoration, to_put_back
 
 
 class Strategy(ABC):

@@ -24,7 +24,7 @@ def words_to_cut(run: Run, region: Region) -> int:
         return 0
     ahead = sum(len(other.text(best)) for other in regions.of(run)[region.index or 0 :])
     text = region.text(best)
-    if len(trimming.units(text)) < FEWEST_UNITS:
+    if len(trimming.segments(text)) < FEWEST_UNITS:
         return 0
     excess = math.ceil((best.words - limit) * len(text) / ahead)
     return excess if trimming.trimmed(text, excess) else 0

@@ -9,11 +9,11 @@ from redraft.core.evidence import Contrast, Finding
 from redraft.core.flags import Fact, Ground
 from redraft.core.protocols import Pair, Report, Subject
 from redraft.core.task import Brief, Task
-from redraft.prose.facts.listing import against_draft
+from redraft.prose.facts.findings import against_draft
 
 if TYPE_CHECKING:
-    from redraft.prose.facts.coverage import Point
-    from redraft.prose.facts.items import Items
+    from redraft.prose.facts.checker import FactChecker
+    from redraft.prose.facts.coverage import MainPoint
 
 _OTHER_LANGUAGE = "Only figures were checked against the source, which is in another language."
 
@@ -61,13 +61,13 @@ class Grounding(Check):
         return left_out(self._points, text)
 
     @cached_property
-    def _items(self) -> "Items":
-        from redraft.prose.facts.items import Items
+    def _items(self) -> "FactChecker":
+        from redraft.prose.facts.checker import FactChecker
 
-        return Items(self.task)
+        return FactChecker(self.task)
 
     @cached_property
-    def _points(self) -> "list[Point]":
+    def _points(self) -> "list[MainPoint]":
         from redraft.prose.facts.coverage import main_points
 
         return main_points(source.text for source in self.task.sources)

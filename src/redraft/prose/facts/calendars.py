@@ -8,7 +8,7 @@ from redraft.prose.facts.aliases import WEEKDAYS
 from redraft.prose.facts.dates import MONTHS
 
 
-class Named(NamedTuple):
+class CalendarName(NamedTuple):
     start: int
     written: str
     is_month: bool
@@ -19,7 +19,7 @@ class Named(NamedTuple):
         return self.is_month, self.number
 
 
-def calendar_names(text: str, language: str) -> list[Named]:
+def calendar_names(text: str, language: str) -> list[CalendarName]:
     names, found = names_in(language), []
     for word in re.finditer(r"[^\W\d_]+(?:-feira)?", text):
         # In English, "may" and "march" are verbs unless they have a capital in the middle of a line.
@@ -27,7 +27,7 @@ def calendar_names(text: str, language: str) -> list[Named]:
             word[0].islower() or not text[max(0, word.start() - 2) : word.start()][:1].isalnum()
         )
         if word[0].lower() in names and not is_a_verb:
-            found.append(Named(word.start(), word[0], *names[word[0].lower()]))
+            found.append(CalendarName(word.start(), word[0], *names[word[0].lower()]))
     return found
 
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from redraft.prose.facts.listing import excerpt
+from redraft.prose.facts.findings import excerpt
 from redraft.text.document.counting import split_sentences
 from redraft.text.document.spelling import chunks, stem, tokens
 from redraft.text.document.words import FUNCTION_WORDS
@@ -18,12 +18,12 @@ _COVERED = 0.3
 _OPENING = 10
 
 
-class Point(NamedTuple):
+class MainPoint(NamedTuple):
     sentence: str
     terms: dict[str, float]
 
 
-def main_points(sources: Iterable[str]) -> list[Point]:
+def main_points(sources: Iterable[str]) -> list[MainPoint]:
     sources = tuple(sources)
     words = Counter(word for source in sources for chunk in chunks(source) for word in tokens(chunk))
     stems = {word: stem(word) for word in words if _is_content(word)}
@@ -32,7 +32,7 @@ def main_points(sources: Iterable[str]) -> list[Point]:
         counts[root] += words[word]
     weights = {root: math.log(1 + count) for root, count in counts.items()}
 
-    def scored() -> Iterator[tuple[float, Point]]:
+    def scored() -> Iterator[tuple[float, MainPoint]]:
         for position, sentence in _sentences(sources):
             if not _is_statement(sentence):
                 continue
@@ -40,10 +40,10 @@ def main_points(sources: Iterable[str]) -> list[Point]:
             if len(terms) >= 4:
                 # Writers put what matters first, and the small print last.
                 bonus = 1 + 0.5 / (1 + position / _OPENING)
-                yield bonus * sum(terms.values()) / (len(terms) + 6), Point(sentence, terms)
+                yield bonus * sum(terms.values()) / (len(terms) + 6), MainPoint(sentence, terms)
 
     ranked = heapq.nlargest(_CANDIDATES, scored(), key=lambda entry: entry[0])
-    points: list[Point] = []
+    points: list[MainPoint] = []
     said: set[str] = set()
     for _, point in ranked:
         if len(points) < min(_MOST_POINTS, 2 + len(ranked) // 4) and _share(point, said) < 0.5:
@@ -52,7 +52,7 @@ def main_points(sources: Iterable[str]) -> list[Point]:
     return points
 
 
-def left_out(points: list[Point], summary: str) -> tuple[str, ...]:
+def left_out(points: list[MainPoint], summary: str) -> tuple[str, ...]:
     said = {stem(word) for word in set(tokens(summary))}
     missed = [point for point in points if _share(point, said) < _COVERED]
     return tuple(
@@ -76,5 +76,5 @@ def _is_content(word: str) -> bool:
     return word not in FUNCTION_WORDS and (len(word) > 2 or not word.isascii())
 
 
-def _share(point: Point, said: set[str]) -> float:
+def _share(point: MainPoint, said: set[str]) -> float:
     return sum(weight for term, weight in point.terms.items() if term in said) / sum(point.terms.values())

@@ -3,17 +3,17 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from redraft.prose.facts.claims import Claim
+from redraft.prose.facts.entities import Entity
 from redraft.text.align import Lookup, align, sentences, terms
 
 _FEWEST_TERMS, _SUPPORTED_SHARE = 2, 0.6
 
 
-class Dropped:
-    def __init__(self, sources: Sequence[str], unsourced: Callable[[str], list[Claim]]) -> None:
+class DroppedEntities:
+    def __init__(self, sources: Sequence[str], unsourced: Callable[[str], list[Entity]]) -> None:
         self._sources, self._unsourced = sources, unsourced
 
-    def claims(self, old: str, new: str) -> list[Claim]:
+    def claims(self, old: str, new: str) -> list[Entity]:
         versions, remaining = align(old, new), {claim.key for claim in self._unsourced(new)}
         gone = [claim for claim in self._unsourced(old) if claim.key not in remaining]
         return [
@@ -23,7 +23,7 @@ class Dropped:
             for claim in held
         ]
 
-    def _is_otherwise_supported(self, sentence: str, claims: list[Claim]) -> bool:
+    def _is_otherwise_supported(self, sentence: str, claims: list[Entity]) -> bool:
         rest = terms(sentence) - terms(" ".join(claim.written for claim in claims))
         nearest = (self._sentences[number] for number in self._lookup.near(terms(sentence))[:2])
         supported = rest & frozenset().union(*nearest)

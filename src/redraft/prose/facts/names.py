@@ -25,7 +25,7 @@ _POLITE_GERMAN = r"sie|ihnen|ihre?[mnrs]?|du|dir|dich|deine?[mnrs]?|euch"
 _LONGEST_LINE = 200
 
 
-class Word(NamedTuple):
+class CapitalisedWord(NamedTuple):
     start: int
     end: int
     written: str
@@ -55,9 +55,9 @@ def unsupported_names(text: str, index: Index) -> Iterator[tuple[int, int]]:
             yield first.start, run[-1].end
 
 
-def _runs(text: str) -> Iterator[list[Word]]:
+def _runs(text: str) -> Iterator[list[CapitalisedWord]]:
     """Capitalised words that stand next to each other."""
-    run: list[Word] = []
+    run: list[CapitalisedWord] = []
     for word in _capitalised(text):
         if run and text[run[-1].end : word.start] not in (" ", "-", "\xa0", "'", "’"):
             yield run
@@ -67,7 +67,7 @@ def _runs(text: str) -> Iterator[list[Word]]:
         yield run
 
 
-def _capitalised(text: str) -> Iterator[Word]:
+def _capitalised(text: str) -> Iterator[CapitalisedWord]:
     wrapped = False
     for line in re.finditer(r".+", text):
         title_end = line.start() + _title_length(line[0])
@@ -92,7 +92,7 @@ def _capitalised(text: str) -> Iterator[Word]:
                 continue
             label = start < title_end or line[0].startswith(":", found.end())
             telling = acronym or (inside and not label and not shouted)
-            yield Word(start, start + len(written), written, key, telling)
+            yield CapitalisedWord(start, start + len(written), written, key, telling)
         # Verse has capitals at the start of each line, but short lines.
         wrapped = 60 < len(line[0]) < 110 and line[0][-1].islower() and line[0][0] not in "#-*|"
 
@@ -118,7 +118,7 @@ def _title_length(line: str) -> int:
     return 0 if any(word.islower() for word in words) else len(line)
 
 
-def _is_known(word: Word, index: Index) -> bool:
+def _is_known(word: CapitalisedWord, index: Index) -> bool:
     # In lower case these are other words: "may", "us", "who".
     if word.key in FUNCTION_WORDS or word.key == "march":
         if word.key == "who" and index.spells_out(word.key):
@@ -145,7 +145,7 @@ def _is_known(word: Word, index: Index) -> bool:
     return bool(peoples_and_places(word.key) & index.capitalised)
 
 
-def _is_known_otherwise(run: list[Word], absent: list[Word], index: Index) -> bool:
+def _is_known_otherwise(run: list[CapitalisedWord], absent: list[CapitalisedWord], index: Index) -> bool:
     """The source has the name as an acronym, as one word, or under another name."""
     for first in range(max(0, run.index(absent[0]) - 2), run.index(absent[0]) + 1):
         for last in range(run.index(absent[-1]) + 1, min(len(run), first + 6) + 1):
@@ -157,7 +157,7 @@ def _is_known_otherwise(run: list[Word], absent: list[Word], index: Index) -> bo
     return False
 
 
-def _opens_as_name(word: Word, run: list[Word], text: str, index: Index) -> bool:
+def _opens_as_name(word: CapitalisedWord, run: list[CapitalisedWord], text: str, index: Index) -> bool:
     """Whether a word that would have a capital anyway is a name."""
     kind = dictionary_kind(word.key)
     if kind != "either":

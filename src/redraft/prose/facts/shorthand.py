@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from redraft.core.flags import Fact
 from redraft.prose.facts.calendars import calendar_names, names_in
-from redraft.prose.facts.claims import each_unsupported
 from redraft.prose.facts.dates import MONTHS, Day, find_dates
+from redraft.prose.facts.entities import each_unsupported
 from redraft.prose.facts.figures import find_figures
 from redraft.prose.facts.index import Index
 from redraft.prose.facts.names import dictionary_kind
@@ -31,7 +31,7 @@ _SCALES = {"k": "thousand", "grand": "thousand", "bn": "billion", "b": "billion"
 _SCALES |= dict.fromkeys(("m", "mm", "mn", "mil", "mio"), "million")
 
 
-class Dated(NamedTuple):
+class DayMention(NamedTuple):
     start: int
     day: Day
 
@@ -59,7 +59,7 @@ def abbreviates(short: str, word: str) -> bool:
     return not re.search("[aeiou]", short[1:]) and bool(re.match(".*".join(short), f"{word}s"))
 
 
-def days_in(text: str, language: str) -> Iterator[Dated]:
+def days_in(text: str, language: str) -> Iterator[DayMention]:
     """Yields each day that the text may give, with the month in figures or abbreviated, on either side."""
     used = 0
     for found in re.finditer(_DAYS, text):
@@ -72,11 +72,11 @@ def days_in(text: str, language: str) -> Iterator[Dated]:
         year = re.match(r"(?:,? | de )((?:19|20)\d\d)\b| ?['’](\d\d)\b", text[used : used + 10])
         for month in months:
             for day in re.findall(r"\d+", found[0]):
-                yield Dated(found.start(), Day(_year(year and (year[1] or year[2])), month, int(day)))
+                yield DayMention(found.start(), Day(_year(year and (year[1] or year[2])), month, int(day)))
     for found in re.finditer(_IN_FIGURES, text):
         for day, month in ((int(found[1]), int(found[3])), (int(found[3]), int(found[1]))):
             if 1 <= month <= 12 and 1 <= day <= 31:
-                yield Dated(found.start(), Day(_year(found[4]), month, day))
+                yield DayMention(found.start(), Day(_year(found[4]), month, day))
 
 
 def times_in(text: str, language: str) -> set[int]:

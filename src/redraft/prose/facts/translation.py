@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
-from redraft.prose.facts.claims import Claim
 from redraft.prose.facts.dates import find_dates, find_times
+from redraft.prose.facts.entities import Entity
 from redraft.prose.facts.figures import READS_SCALES, READS_WORDS, Figure, find_figures
 from redraft.prose.facts.markup import prose
 from redraft.prose.facts.numbers import COUNTED, IMPLIED, find_numbers
@@ -21,7 +21,7 @@ _LEAST_SPELLED = 3
 _IDIOMS = ("50%", "100%")
 
 
-class Values:
+class FigureIndex:
     """The figures and times of some texts, whatever their languages."""
 
     def __init__(self, texts: Iterable[str], language: str = "") -> None:
@@ -101,21 +101,21 @@ class Values:
         )
 
 
-def mistranslated(old: str, new: str, known: Values, language: str = "") -> list[Claim]:
+def mistranslated(old: str, new: str, known: FigureIndex, language: str = "") -> list[Entity]:
     """The figures and times of a translation that are not among those known from its original."""
     lacked = known.lacked(new, language or language_of(new))
     if any(figure.spelled for figure in lacked):
         # A number word may be another word, as "neuf" is, so it counts only where a figure has gone.
-        has_gone = any(map(_is_plain, Values([new]).lacked(old, language_of(old))))
+        has_gone = any(map(_is_plain, FigureIndex([new]).lacked(old, language_of(old))))
         lacked = [figure for figure in lacked if not figure.spelled or (has_gone and _is_plain(figure))]
     return [_claim(figure, new) for figure in lacked]
 
 
-def left_out(old: str, new: str) -> list[Claim]:
+def left_out(old: str, new: str) -> list[Entity]:
     """The figures in digits that a translation lacks, where it could not have them in unknown words."""
     if not any(map(str.isdigit, old)) or language_of(new) not in READS_WORDS:
         return []
-    lacked = Values([new]).lacked(old, language_of(old))
+    lacked = FigureIndex([new]).lacked(old, language_of(old))
     return [_claim(figure, old) for figure in lacked if _must_stay(figure, old)]
 
 
@@ -129,7 +129,7 @@ def _must_stay(figure: Figure, text: str) -> bool:
     return bool(figure.minutes) or max(figure.values) >= _LEAST_SPELLED
 
 
-def exchanged(old: str, new: str) -> Iterator[Claim]:
+def exchanged(old: str, new: str) -> Iterator[Entity]:
     """The figures that have passed from one sentence to another, and taken the place of its own.
 
     Sentences are paired by their order, since figures are all that two languages have to be aligned by.
@@ -143,15 +143,15 @@ def exchanged(old: str, new: str) -> Iterator[Claim]:
     for was, now in zip(before, after, strict=True):
         if not all(any(map(str.isdigit, one.text)) for one in (was, now)):
             continue
-        came = Values([was.text], old_language).lacked(now.text, new_language)
+        came = FigureIndex([was.text], old_language).lacked(now.text, new_language)
         came = [figure for figure in came if not figure.spelled]
-        went = Values([now.text], new_language).lacked(was.text, old_language) if came else []
+        went = FigureIndex([now.text], new_language).lacked(was.text, old_language) if came else []
         if any(not figure.spelled for figure in went):
             claims = (_claim(figure, now.text) for figure in came)
             yield from (claim._replace(start=claim.start + now.span[0]) for claim in claims)
 
 
-def still_unsupported(claims: list[Claim], text: str, sources: Values) -> list[Claim]:
+def still_unsupported(claims: list[Entity], text: str, sources: FigureIndex) -> list[Entity]:
     """Of the claims that were read as English, those that hold a figure which the sources lack by value."""
     lacked = [figure for figure in sources.lacked(text, language_of(text)) if not figure.spelled]
     held = {at for figure in lacked for at in range(figure.start, figure.end)}
@@ -168,9 +168,9 @@ def _is_plain(figure: Figure) -> bool:
     return not figure.spelled or max(figure.values) >= _LEAST_SPELLED
 
 
-def _claim(figure: Figure, text: str) -> Claim:
+def _claim(figure: Figure, text: str) -> Entity:
     is_time = figure.minutes and not figure.values
-    return Claim(figure.start, "date" if is_time else "number", text[figure.start : figure.end])
+    return Entity(figure.start, "date" if is_time else "number", text[figure.start : figure.end])
 
 
 def _significant(value: Decimal) -> tuple[int, ...]:

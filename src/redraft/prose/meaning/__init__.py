@@ -9,7 +9,7 @@ from redraft.core.evidence import Contrast
 from redraft.core.protocols import Pair, Report, Subject
 
 if TYPE_CHECKING:
-    from redraft.prose.meaning.backing import Backing
+    from redraft.prose.meaning.source_support import SourceSupport
 
 _ANEW = "The meaning was not compared, since the request asks for another text."
 
@@ -25,9 +25,9 @@ class Meaning(Check):
             return Contrast()
         if intent_of(self.task).rewording.anew:
             return Contrast(remarks=(_ANEW,))
-        from redraft.prose.meaning.changes import Changes
+        from redraft.prose.meaning.changes import SentenceChanges
 
-        changes = Changes(self.task, pair, self._backing)
+        changes = SentenceChanges(self.task, pair, self._backing)
         if not (pair.by_entailment and changes.to_read):
             return Contrast(effects=tuple(change.unread() for change in changes.each))
         from redraft.prose.meaning.doubts import read
@@ -35,7 +35,7 @@ class Meaning(Check):
         return await read(changes, self._backing)
 
     @cached_property
-    def _backing(self) -> "Backing":
-        from redraft.prose.meaning.backing import Backing
+    def _backing(self) -> "SourceSupport":
+        from redraft.prose.meaning.source_support import SourceSupport
 
-        return Backing([source.text for source in self.task.sources])
+        return SourceSupport([source.text for source in self.task.sources])

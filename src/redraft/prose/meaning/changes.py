@@ -11,13 +11,13 @@ from redraft.brief.request import Form, Goal, intent_of
 from redraft.core.effects import Effect
 from redraft.core.protocols import Pair
 from redraft.core.task import Task
-from redraft.prose.facts.listing import excerpt
-from redraft.prose.meaning.backing import Backing
+from redraft.prose.facts.findings import excerpt
 from redraft.prose.meaning.signs import Sign, is_filler, signs
+from redraft.prose.meaning.source_support import SourceSupport
 from redraft.prose.meaning.surface import is_on_the_surface
 from redraft.prose.protected.losses import losses
 from redraft.prose.protected.permission import Permission
-from redraft.prose.undoing import undo
+from redraft.prose.undo import undo
 from redraft.text.align import Link, align, terms
 from redraft.text.document.language import differ_in_language, likeliest_languages
 from redraft.text.document.spelling import tokens
@@ -27,7 +27,7 @@ _FEW_WORDS = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class SentenceChange:
     link: Link
     old: str
     new: str
@@ -51,8 +51,8 @@ class Change:
         return self.effect._with(**changes)
 
 
-class Changes:
-    def __init__(self, task: Task, pair: Pair, backing: Backing) -> None:
+class SentenceChanges:
+    def __init__(self, task: Task, pair: Pair, backing: SourceSupport) -> None:
         self._task, self._backing = task, backing
         old, _, new, self._offset = pair.regions()
         self.alignment = align(old, new)
@@ -76,7 +76,7 @@ class Changes:
         self.each = [change for change in map(self._change, self.alignment.changed) if change]
         self.to_read = [change for change in self.each if change.effect.counts]
 
-    def _change(self, link: Link) -> Change | None:
+    def _change(self, link: Link) -> SentenceChange | None:
         old, new = self.alignment.statements(link)
         if is_on_the_surface(old, new, self._languages) or self._in_lost_section(link):
             return None
@@ -90,13 +90,13 @@ class Changes:
             undo=(undo(self.alignment, link),),
         ).shifted(self._offset)
         if self._is_called_for(old, new):
-            return Change(link, old, new, effect._with(counts=False))
+            return SentenceChange(link, old, new, effect._with(counts=False))
         if not link.new:
-            return Change(link, old, new, effect, unasked=self._must_stay(old))
+            return SentenceChange(link, old, new, effect, unasked=self._must_stay(old))
         if not link.old:
             unasked = self.asked.adds == "nothing" and not self._backing.has_words_of(new)
-            return Change(link, old, new, effect, unasked=unasked and not self.translated)
-        return Change(link, old, new, effect, signs=self._signs(old, new))
+            return SentenceChange(link, old, new, effect, unasked=unasked and not self.translated)
+        return SentenceChange(link, old, new, effect, signs=self._signs(old, new))
 
     def _is_called_for(self, old: str, new: str) -> bool:
         if not new and (self.asked.drops == "anything" or self._backing.lacks(old)):

@@ -8,23 +8,23 @@ from redraft.core.evidence import Contrast
 from redraft.models import entailment
 from redraft.models.entailment.languages import is_legible
 from redraft.models.entailment.reader import Reader
-from redraft.prose.meaning.backing import Backing, Passages
-from redraft.prose.meaning.changes import Change, Changes
-from redraft.prose.meaning.reading import Leave, Outcome, Readings
+from redraft.prose.meaning.changes import SentenceChange, SentenceChanges
+from redraft.prose.meaning.entailment import AllowedChanges, EntailmentOutcome, EntailmentTest
+from redraft.prose.meaning.source_support import SentenceSearch, SourceSupport
 from redraft.text.align import terms
 
 MOST_GROUPS = 500
 """About a minute and a half of one core. The groups that are left stay `untested`."""
 READ = "The meaning was read by a small entailment model, which misses subtle changes."
 NARROWED = "A sentence was longer than the entailment model's window, and was read only around its changes."
-_DOUBTS: dict[Outcome, str] = {
+_DOUBTS: dict[EntailmentOutcome, str] = {
     "contradicts": "the two seem to disagree",
     "says more": "the new wording does not follow from the old",
     "says less": "something that was said seems to be lost",
 }
 
 
-async def read(changes: Changes, backing: Backing) -> Contrast:
+async def read(changes: SentenceChanges, backing: SourceSupport) -> Contrast:
     """With no model to be had, each change stays as it was, and one more effect says why."""
     effects = {change.link: change.unread() for change in changes.each}
     waiting = list(changes.to_read)
@@ -49,17 +49,17 @@ async def read(changes: Changes, backing: Backing) -> Contrast:
 
 
 class _Doubts:
-    def __init__(self, reader: Reader, changes: Changes, backing: Backing) -> None:
+    def __init__(self, reader: Reader, changes: SentenceChanges, backing: SourceSupport) -> None:
         self._changes, self._backing = changes, backing
         asked = changes.asked
-        self._leave = Leave(
+        self._leave = AllowedChanges(
             cuts=asked.drops == "anything" or "condition" in asked.frees,
             expands=asked.expands,
             shifts_tone=asked.firmer or asked.softer,
         )
-        self.readings = Readings(reader, self._leave, len(changes.to_read), changes.old_terms)
+        self.readings = EntailmentTest(reader, self._leave, len(changes.to_read), changes.old_terms)
 
-    async def effect(self, change: Change) -> Effect:
+    async def effect(self, change: SentenceChange) -> Effect:
         if not self._is_legible(change):
             if change.unasked or change.signs:
                 return change.unread()._with(read="unread")
@@ -70,12 +70,12 @@ class _Doubts:
             return await self._dropped(change)
         return await self._reworded(change)
 
-    def _is_legible(self, change: Change) -> bool:
+    def _is_legible(self, change: SentenceChange) -> bool:
         alignment = self._changes.alignment
         sides = ((change.old, alignment.old_text), (change.new, alignment.new_text))
         return all(is_legible(text, around=whole) for text, whole in sides if text)
 
-    async def _added(self, change: Change) -> Effect:
+    async def _added(self, change: SentenceChange) -> Effect:
         """A new sentence is sound if it only says again what the original or the source does."""
         for said in (self._originals.about(change.new, change.link.new[0]), self._backing.about(change.new)):
             if said and await self.readings.follows(said, change.new):
@@ -84,7 +84,7 @@ class _Doubts:
             return change.unread()._with(read="unread")
         return _untested(change, "nothing in the original bears it out")
 
-    async def _dropped(self, change: Change) -> Effect:
+    async def _dropped(self, change: SentenceChange) -> Effect:
         """A sentence that went is no loss if the new text still says it."""
         said = self._revised.about(change.old, change.link.old[0])
         if said and await self.readings.follows(said, change.old):
@@ -95,7 +95,7 @@ class _Doubts:
             return _untested(change, "no translation of it was found")
         return change.as_(counts=False, read="same")
 
-    async def _reworded(self, change: Change) -> Effect:
+    async def _reworded(self, change: SentenceChange) -> Effect:
         outcome = await self.readings.compare(change.old, change.new)
         if outcome == "too long":
             return _untested(change, "it is longer than the entailment model can read")
@@ -111,7 +111,7 @@ class _Doubts:
         doubt = ", ".join(sign.detail for sign in change.signs) or _DOUBTS[outcome]
         return change.as_(kind="sign", read="doubted", detail=f"{doubt}: {change.effect.detail}")
 
-    async def _is_backed(self, change: Change) -> bool:
+    async def _is_backed(self, change: SentenceChange) -> bool:
         """Whether the source bears out the new wording, and either not the old or no more than it."""
         said = self._backing.about(change.new)
         if self._backing.corrects(change.old, change.new):
@@ -123,14 +123,14 @@ class _Doubts:
             return True
         return not await self.readings.follows(self._backing.about(change.old) or said, change.old)
 
-    async def _is_stated_by_the_request(self, change: Change) -> bool:
+    async def _is_stated_by_the_request(self, change: SentenceChange) -> bool:
         request = self._changes.asked.words
         claimed = terms(change.new)
         return (
             bool(claimed) and claimed <= terms(request) and await self.readings.follows(request, change.new)
         )
 
-    def _may_be_asked_for(self, change: Change, outcome: Outcome) -> bool:
+    def _may_be_asked_for(self, change: SentenceChange, outcome: EntailmentOutcome) -> bool:
         asked = self._changes.asked
         if outcome == "unsupported" or asked.corrects or asked.refigures or "speaker" in asked.frees:
             return True
@@ -140,15 +140,15 @@ class _Doubts:
         return self._changes.translated and (outcome != "contradicts" or has_figures)
 
     @cached_property
-    def _originals(self) -> Passages:
-        return Passages(self._changes.alignment.old)
+    def _originals(self) -> SentenceSearch:
+        return SentenceSearch(self._changes.alignment.old)
 
     @cached_property
-    def _revised(self) -> Passages:
-        return Passages(self._changes.alignment.new)
+    def _revised(self) -> SentenceSearch:
+        return SentenceSearch(self._changes.alignment.new)
 
 
-def _untested(change: Change, why: str) -> Effect:
+def _untested(change: SentenceChange, why: str) -> Effect:
     told = change.effect.detail
     detail = f"{why}: {told}" if change.old and change.new else f"{told}, and {why}"
     # It has no undo, since a sentence is no harm for being unread.

@@ -13,9 +13,9 @@ from redraft.text.align import terms
 from redraft.text.document.spelling import tokens
 from redraft.text.document.words import straight
 
-Kind = Literal["measure", "party", "duty", "bound", "hedge", "condition", "negation"]
+SignKind = Literal["measure", "party", "duty", "bound", "hedge", "condition", "negation"]
 
-_QUALIFIERS: dict[Kind, str] = {
+_QUALIFIERS: dict[SignKind, str] = {
     "bound": r"at least|at most|(?:up to|(?:more|less|fewer) than|about|around|roughly|nearly)(?= \W?\d)",
     "hedge": (
         r"may|might|could|perhaps|probably|possibly|likely|allegedly|some(?! one)|(?:hope|plan|expect)s? to"
@@ -30,7 +30,7 @@ _MOST_TRIED = 20
 
 
 class Sign(NamedTuple):
-    kind: Kind
+    kind: SignKind
     detail: str
 
 

@@ -10,7 +10,7 @@ from redraft.core.effects import Effect
 from redraft.core.evidence import Contrast, Finding
 from redraft.core.protocols import Pair, Report, Subject
 from redraft.core.task import Task
-from redraft.prose.facts.listing import listed
+from redraft.prose.facts.findings import listed
 from redraft.text.document.formats import format_of_draft
 from redraft.text.document.parse import parse
 from redraft.text.document.protected import protected_parts

@@ -10,7 +10,7 @@ from redraft.core.effects import Edit, Effect
 from redraft.core.record import Span
 from redraft.text.align import align
 from redraft.text.document.formats import Format, layout_of
-from redraft.text.document.formats.layout import Entry, Layout
+from redraft.text.document.formats.layout import FormatEntry, FormatLayout
 
 # A lost line of times upsets all that follows, and a few of the consequences are enough.
 _MOST_TOLD = 10
@@ -37,8 +37,8 @@ class _Entries:
     def __init__(self, old: str, new: str, form: Format) -> None:
         self._old, self._new = old, new
         self._before, self._after = layout_of(old, form), layout_of(new, form)
-        self.pairs: list[tuple[Entry, Entry]] = []
-        self._unpaired: list[tuple[Entry | None, Entry | None]] = []
+        self.pairs: list[tuple[FormatEntry, FormatEntry]] = []
+        self._unpaired: list[tuple[FormatEntry | None, FormatEntry | None]] = []
         before, after = self._before.entries, self._after.entries
         # The hint makes rapidfuzz search near the diagonal first, which is close to linear.
         for step in Levenshtein.opcodes([e.frame for e in before], [e.frame for e in after], score_hint=8):
@@ -64,7 +64,7 @@ class _Entries:
                 effect = effect._with(undo=(Edit(start=now.head[0], end=now.head[1], text=before),))
             yield effect
 
-    def slots(self, was: Entry, now: Entry) -> Iterator[Effect]:
+    def slots(self, was: FormatEntry, now: FormatEntry) -> Iterator[Effect]:
         for old_span, new_span in zip(was.slots, now.slots, strict=False):
             before, after = self._old[slice(*old_span)], self._new[slice(*new_span)]
             if before == after:
@@ -90,7 +90,7 @@ class _Entries:
                 if before == after or self._was_translated(place):
                     yield _lost(home, f"has given its words to {place.name}", before, after)
 
-    def _was_translated(self, entry: Entry) -> bool:
+    def _was_translated(self, entry: FormatEntry) -> bool:
         """A translation that is new may well resemble another."""
         was = self.pairs[_entry_at(self._after, entry.head)][0]
         return any(start < end for start, end in was.slots)
@@ -99,7 +99,7 @@ class _Entries:
         was, now = self.pairs[number]
         return [self._old[slice(*span)] for span in was.slots] != [self._new[slice(*s)] for s in now.slots]
 
-    def _altered_marks(self, entry: Entry, old_span: Span, new_span: Span) -> str:
+    def _altered_marks(self, entry: FormatEntry, old_span: Span, new_span: Span) -> str:
         """A translation has the marks that it had, or else those of what it translates."""
         spans = (old_span, *entry.originals) if old_span[0] < old_span[1] else entry.originals
         allowed = [_marks(self._old, self._before, span) for span in spans]
@@ -112,15 +112,15 @@ class _Entries:
         return f"has lost {went}" if went else f"has gained {came}"
 
 
-def _marks(text: str, layout: Layout, span: Span) -> Counter[str]:
+def _marks(text: str, layout: FormatLayout, span: Span) -> Counter[str]:
     """An escaped quotation mark is punctuation, which an edit may change."""
     written = (text[mark.start : mark.end] for mark in layout.marks_in(span) if mark.kind != "joint")
     return Counter(mark for mark in written if mark not in ('\\"', "\\'"))
 
 
-def _entry_at(layout: Layout, span: Span) -> int:
+def _entry_at(layout: FormatLayout, span: Span) -> int:
     return max(bisect_right(layout.entries, span[0], key=lambda entry: entry.head[0]) - 1, 0)
 
 
-def _lost(entry: Entry, how: str, before: str, after: str) -> Effect:
+def _lost(entry: FormatEntry, how: str, before: str, after: str) -> Effect:
     return Effect(kind="lost", where=entry.name, detail=f"{entry.name} {how}", before=before, after=after)

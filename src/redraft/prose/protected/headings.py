@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from redraft.brief.request import Goal, Intent
 from redraft.core.effects import Effect
-from redraft.prose.facts.listing import excerpt
-from redraft.prose.undoing import move_back
+from redraft.prose.facts.findings import excerpt
+from redraft.prose.undo import move_back
 from redraft.text.align import Alignment
 
 # The headings of a changelog.

@@ -9,38 +9,38 @@ from rapidfuzz.distance import Indel
 
 from redraft.core.effects import Edit, Effect
 from redraft.core.record import Span
-from redraft.prose.facts.listing import excerpt
-from redraft.prose.protected.broken import broken_kinds
+from redraft.prose.facts.findings import excerpt
+from redraft.prose.protected.broken_markup import broken_kinds
 from redraft.prose.protected.permission import Permission
-from redraft.prose.protected.placing import Placing
-from redraft.prose.undoing import undo
+from redraft.prose.protected.positions import BlockPositions
+from redraft.prose.undo import undo
 from redraft.text.document import front_matter
-from redraft.text.document.protected import Part, protected_parts
+from redraft.text.document.protected import ProtectedPart, protected_parts
 
 _ALIKE, _MOST_COMPARED = 50, 200
 
 
-class Loss(NamedTuple):
+class PartLoss(NamedTuple):
     effect: Effect
     whole: Span = (0, 0)
     """The stretch of the original that is put back as one, sentences and all."""
 
 
 class _Fate(NamedTuple):
-    part: Part
-    became: Part | None = None
+    part: ProtectedPart
+    became: ProtectedPart | None = None
     undo: Edit | None = None
     """For a part that is gone. None: where it belongs is not known."""
     with_sentence: bool = False
 
 
-def losses(old: str, new: str, permission: Permission) -> Iterator[Loss]:
-    placing = Placing(old, new)
+def losses(old: str, new: str, permission: Permission) -> Iterator[PartLoss]:
+    placing = BlockPositions(old, new)
     before, after = protected_parts(old, permission.format), protected_parts(new, permission.format)
     broken = set() if permission.format else broken_kinds(old, new)
     for loss_of_head in _front_matter(before, new, permission):
         firm = "front matter" in broken or permission.bans(before[0])
-        yield Loss(loss_of_head.effect._with(firm=firm))
+        yield PartLoss(loss_of_head.effect._with(firm=firm))
     # Inline code that now stands on a line of its own, in a block, has only changed its form.
     commands = _lines_of_code(after) - _lines_of_code(before)
     gone: dict[Span, bool] = {}
@@ -51,9 +51,9 @@ def losses(old: str, new: str, permission: Permission) -> Iterator[Loss]:
             kind="lost", where=where, detail=f"{where} was dropped", before=old[slice(*span)].strip()
         )
         yield (
-            Loss(effect._with(counts=False))
+            PartLoss(effect._with(counts=False))
             if allowed
-            else Loss(
+            else PartLoss(
                 effect._with(undo=(placing.insertion(span),), firm=permission.bans_loss_of(section)), span
             )
         )
@@ -84,13 +84,13 @@ def losses(old: str, new: str, permission: Permission) -> Iterator[Loss]:
             yield loss._replace(effect=loss.effect._with(firm=firm, literal=_literal(part)))
 
 
-def _lines_of_code(parts: Iterable[Part]) -> set[str]:
+def _lines_of_code(parts: Iterable[ProtectedPart]) -> set[str]:
     return {
         line.strip() for part in parts if part.kind == "code block" for line in _literal(part).split("\n")
     }
 
 
-def _literal(part: Part) -> str:
+def _literal(part: ProtectedPart) -> str:
     """Returns what is left of a part that has only changed its form, as inline code that became a block."""
     if part.kind == "code block":
         return "\n".join(
@@ -99,7 +99,7 @@ def _literal(part: Part) -> str:
     return part.key.strip("`") if part.kind in ("code", "link", "placeholder") else ""
 
 
-def _front_matter(before: list[Part], new: str, permission: Permission) -> Iterator[Loss]:
+def _front_matter(before: list[ProtectedPart], new: str, permission: Permission) -> Iterator[PartLoss]:
     if not before or before[0].kind != "front matter" or permission.frees(before[0]):
         return
     head, end = before[0].key, front_matter.end_of(new)
@@ -107,7 +107,7 @@ def _front_matter(before: list[Part], new: str, permission: Permission) -> Itera
     if wanted != new[:end]:
         undo = Edit(start=0, end=end, text=wanted if end or not new.strip() else f"{wanted}\n\n")
         where, how = "the front matter", "changed" if end else "dropped"
-        yield Loss(
+        yield PartLoss(
             Effect(
                 kind="lost",
                 where=where,
@@ -119,7 +119,7 @@ def _front_matter(before: list[Part], new: str, permission: Permission) -> Itera
         )
 
 
-def _of_blocks(before: list[Part], after: list[Part]) -> Iterator[_Fate]:
+def _of_blocks(before: list[ProtectedPart], after: list[ProtectedPart]) -> Iterator[_Fate]:
     old, new = ([p for p in parts if not p.inline and p.kind != "front matter"] for parts in (before, after))
     changes = [op for op in Indel.opcodes([p.key for p in old], [p.key for p in new]) if op.tag != "equal"]
     went = [old[at] for op in changes for at in range(op.src_start, op.src_end)]
@@ -136,7 +136,9 @@ def _of_blocks(before: list[Part], after: list[Part]) -> Iterator[_Fate]:
             yield _Fate(part, others.pop(best[2]) if best else None)
 
 
-def _of_inline(before: list[Part], after: list[Part], placing: Placing) -> Iterator[_Fate]:
+def _of_inline(
+    before: list[ProtectedPart], after: list[ProtectedPart], placing: BlockPositions
+) -> Iterator[_Fate]:
     old, new = ([part for part in parts if part.inline] for parts in (before, after))
     if [part.key for part in old] == [part.key for part in new] or not old:
         return
@@ -167,11 +169,11 @@ def _of_inline(before: list[Part], after: list[Part], placing: Placing) -> Itera
         yield from fates
 
 
-def _is_counted(part: Part) -> bool:
+def _is_counted(part: ProtectedPart) -> bool:
     return part.kind in ("tag", "command", "escape") or (part.kind == "placeholder" and len(part.key) <= 4)
 
 
-def _but_for(parts: list[Part], others: list[Part]) -> list[Part]:
+def _but_for(parts: list[ProtectedPart], others: list[ProtectedPart]) -> list[ProtectedPart]:
     """The parts that are left when each of the others has cancelled one like it."""
     counts, left = Counter(part.key for part in others), []
     for part in parts:
@@ -181,7 +183,7 @@ def _but_for(parts: list[Part], others: list[Part]) -> list[Part]:
     return left
 
 
-def _altered(part: Part, became: Part, old: str, new: str) -> Loss:
+def _altered(part: ProtectedPart, became: ProtectedPart, old: str, new: str) -> PartLoss:
     was, now, where = old[slice(*part.span)], new[slice(*became.span)], _described(part)
     detail = f"{where} became {became.key[:100]}" if part.inline else f"{where} was changed"
     # A bare address cannot stand in the place of a link's parentheses, nor they in its.
@@ -192,16 +194,16 @@ def _altered(part: Part, became: Part, old: str, new: str) -> Loss:
     )
     undo = Edit(start=became.span[0], end=became.span[1], text=text)
     effect = Effect(kind="lost", where=where, detail=detail, before=was, after=now, undo=(undo,))
-    return Loss(effect, (0, 0) if part.inline else part.span)
+    return PartLoss(effect, (0, 0) if part.inline else part.span)
 
 
-def _dropped(part: Part, undo: Edit | None, old: str) -> Loss:
+def _dropped(part: ProtectedPart, undo: Edit | None, old: str) -> PartLoss:
     where = _described(part)
     effect = Effect(kind="lost", where=where, detail=f"{where} was dropped", before=old[slice(*part.span)])
-    return Loss(effect._with(undo=(undo,) if undo else ()), (0, 0) if part.inline else part.span)
+    return PartLoss(effect._with(undo=(undo,) if undo else ()), (0, 0) if part.inline else part.span)
 
 
-def _described(part: Part) -> str:
+def _described(part: ProtectedPart) -> str:
     if part.kind == "link" and part.key.startswith("[^"):
         return f"the footnote mark {part.key}"
     if part.kind == "link":

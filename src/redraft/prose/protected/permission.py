@@ -12,9 +12,9 @@ from redraft.prose.facts.typos import respelled
 from redraft.text.document import counting
 from redraft.text.document.formats import format_of_draft
 from redraft.text.document.parse import Section, parse
-from redraft.text.document.protected import Kind, Part, cells, protected_parts
+from redraft.text.document.protected import PartKind, ProtectedPart, cells, protected_parts
 
-_ASKED_AS: dict[Kind, changes.Part] = {
+_ASKED_AS: dict[PartKind, changes.Part] = {
     "front matter": "front matter",
     "code block": "code",
     "code": "code",
@@ -39,7 +39,7 @@ class Permission:
         self.format = format_of_draft(task)
         self.translates = Goal.TRANSLATE in self._intent.goals
 
-    def frees(self, part: Part) -> bool:
+    def frees(self, part: ProtectedPart) -> bool:
         """Whether the request is about this part, which may then change or go."""
         kind = _ASKED_AS[part.kind]
         if kind == "front matter":
@@ -49,7 +49,7 @@ class Permission:
         only = self._singled_out.get(part.kind)
         return kind in self._intent.edits and (not only or part.key in only)
 
-    def bans(self, part: Part) -> bool:
+    def bans(self, part: ProtectedPart) -> bool:
         """Whether the request says to leave such parts alone."""
         return _ASKED_AS[part.kind] in self._intent.banned
 
@@ -59,7 +59,7 @@ class Permission:
     def frees_field(self, name: str, old: str, new: str) -> bool:
         return self._intent.named.field(name) or self._is_respelling(old, new)
 
-    def lets_go(self, part: Part, *, with_sentence: bool, with_section: bool) -> bool:
+    def lets_go(self, part: ProtectedPart, *, with_sentence: bool, with_section: bool) -> bool:
         kind, named = _ASKED_AS[part.kind], self._intent.named
         if kind in self._intent.spared:
             return False
@@ -71,7 +71,7 @@ class Permission:
         goes_along = with_section or (with_sentence and sentences_may_go and part.kind != "tag")
         return goes_along or (part.inline and named.removes(part.key))
 
-    def lets_become(self, old: Part, new: Part) -> bool:
+    def lets_become(self, old: ProtectedPart, new: ProtectedPart) -> bool:
         if old.kind == "table":
             return self._lets_table_become(cells(old.key), cells(new.key))
         if self._intent.named.gives(old.key, new.key):
@@ -135,7 +135,7 @@ class Permission:
         return room is not None and room < counting.words(self._draft)
 
     @cached_property
-    def _singled_out(self) -> dict[Kind, set[str]]:
+    def _singled_out(self) -> dict[PartKind, set[str]]:
         """The parts that the request points at, of each kind where it points at any."""
         parts, found = protected_parts(self._draft, self.format), {}
         for kind in {part.kind for part in parts} - {"code"}:

@@ -10,7 +10,6 @@ from redraft.brief.required import Requirements
 from redraft.core.check import Check
 from redraft.core.protocols import Report, Subject
 from redraft.core.task import Task
-from redraft.prose.unusable.case import Case
 from redraft.prose.unusable.lost_content import cut_off, gutted, off_the_subject
 from redraft.prose.unusable.non_answers import (
     echoed_critique,
@@ -19,6 +18,7 @@ from redraft.prose.unusable.non_answers import (
     remark_on_the_edit,
     stuck_repeating,
 )
+from redraft.prose.unusable.submission import Submission
 
 _TESTS = (
     refusal,
@@ -49,7 +49,7 @@ def unusable_prose(task: Task, required: Requirements, subject: Subject) -> str 
         return subject.flaw or "it is empty"
     if subject.own or (task.draft and subject.text == task.draft.text):
         return None
-    case = Case(task, required, subject)
+    case = Submission(task, required, subject)
     if subject.flaw:
         # An engine stops a reply that is stuck in a loop; the loop is then the truer reason.
         return stuck_repeating(case)

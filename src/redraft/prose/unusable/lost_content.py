@@ -4,7 +4,7 @@ import re
 
 from redraft.brief.request import Form, Goal
 from redraft.brief.rules.base import plural
-from redraft.prose.unusable.case import Case
+from redraft.prose.unusable.submission import Submission
 from redraft.text.document import counting
 from redraft.text.document.vocabulary import vocabulary
 from redraft.text.document.words import plain_words
@@ -33,7 +33,7 @@ _AMPLE_WORDS = 150
 """Where no length was asked for, a text is not expected to keep more words than this."""
 
 
-def cut_off(case: Case) -> str | None:
+def cut_off(case: Submission) -> str | None:
     line = case.text.rpartition("\n")[2]
     tail = re.search(r"(?:^|\s)([a-z]+)(,?)$", line[-40:])
     if not tail or len(line.split()) < 6 or case.intent.forms & {Form.VERSE, Form.UNFINISHED}:
@@ -55,7 +55,7 @@ def cut_off(case: Case) -> str | None:
     return f'it is cut off in mid-sentence, after "{ending}"' if dangling or stops_short else None
 
 
-def gutted(case: Case) -> str | None:
+def gutted(case: Submission) -> str | None:
     if not case.earlier:
         return None
     now, before = counting.words(case.text), counting.words(case.earlier)
@@ -64,7 +64,7 @@ def gutted(case: Case) -> str | None:
     return f"it is gutted: {plural(now, 'word')} left of {before:,}, far fewer than was asked for"
 
 
-def _expected_words(case: Case, before: int) -> float:
+def _expected_words(case: Submission, before: int) -> float:
     """How many words a faithful revision would have room for; 0 if any length will do."""
     task, brief, room = case.task, case.required.brief, case.required.room
     goals, forms = case.intent.goals, case.intent.forms
@@ -88,7 +88,7 @@ def _expected_words(case: Case, before: int) -> float:
     return 0 if task.draft and task.request else min(before / 3, 30)
 
 
-def off_the_subject(case: Case) -> str | None:
+def off_the_subject(case: Submission) -> str | None:
     stems, intent = _stems(case.text), case.intent
     if _is_a_scrap(case, stems):
         return "it is off the subject"
@@ -108,7 +108,7 @@ def off_the_subject(case: Case) -> str | None:
     return "it is off the subject" if _subject_is_fixed(case, topic, given, len(stems)) else None
 
 
-def _is_a_scrap(case: Case, stems: set[str]) -> bool:
+def _is_a_scrap(case: Submission, stems: set[str]) -> bool:
     """A change of style may have any length, but a few words with none of the draft's are not one."""
     if len(case.words) > 4 or not case.task.draft or Goal.RESTYLE_ONLY not in case.intent.goals:
         return False
@@ -116,7 +116,7 @@ def _is_a_scrap(case: Case, stems: set[str]) -> bool:
     return len(before) >= 15 and not stems & before
 
 
-def _subject_is_fixed(case: Case, topic: set[str], given: set[str], size: int) -> bool:
+def _subject_is_fixed(case: Submission, topic: set[str], given: set[str], size: int) -> bool:
     """Sharing no words is evidence only where another answer could not be about something else."""
     task, intent = case.task, case.intent
     if task.sources and not case.earlier and size < 10:

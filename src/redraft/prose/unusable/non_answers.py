@@ -3,7 +3,7 @@
 import re
 
 from redraft.brief.request import Form
-from redraft.prose.unusable.case import Case
+from redraft.prose.unusable.submission import Submission
 from redraft.text.document.words import plain_words, straight
 
 _APOLOGY = (
@@ -75,7 +75,7 @@ _OPENS_AS_REVIEW = (
 _PROSE_NOVELTY, _LYRIC_NOVELTY = 0.55, 0.25
 
 
-def refusal(case: Case) -> str | None:
+def refusal(case: Submission) -> str | None:
     if len(case.words) > 150:
         return None
     opening = straight(case.text[:500]).lstrip("*_ ")
@@ -91,7 +91,7 @@ def refusal(case: Case) -> str | None:
     return "it is a refusal" if found and not case.was_given(found[0]) else None
 
 
-def _declines_for_the_user(case: Case, opening: str) -> bool:
+def _declines_for_the_user(case: Submission, opening: str) -> bool:
     """A letter may turn its reader down, and then gives a reason in the user's own words."""
     if Form.LETTER not in case.intent.forms or re.search(_ON_PRINCIPLE, opening):
         return False
@@ -99,7 +99,7 @@ def _declines_for_the_user(case: Case, opening: str) -> bool:
     return any(len(word) > 4 and not re.match(_OF_THE_TASK, word) for word in shared)
 
 
-def placeholder(case: Case) -> str | None:
+def placeholder(case: Submission) -> str | None:
     text = straight(case.text)
     if len(lines := [line for line in text.split("\n") if line]) > 1 and all(map(_is_sample_item, lines)):
         return "it is a sample of the format, not the text itself"
@@ -117,7 +117,7 @@ def _is_sample_item(line: str) -> bool:
     return len(line) < 60 and bool(re.fullmatch(_SAMPLE_ITEM, line))
 
 
-def remark_on_the_edit(case: Case) -> str | None:
+def remark_on_the_edit(case: Submission) -> str | None:
     """ "No changes needed" would otherwise take the place of the text, as the edit that was asked for."""
     text = straight(case.text)
     if not case.earlier or "\n" in text or len(case.words) > min(40, len(plain_words(case.earlier)) / 2):
@@ -136,7 +136,7 @@ def _mostly_fields(text: str) -> re.Match[str] | None:
     return fields[0] if sum(len(field[0]) for field in fields) > 0.7 * len(text) else None
 
 
-def echoed_critique(case: Case) -> str | None:
+def echoed_critique(case: Submission) -> str | None:
     advice = plain_words(case.subject.advice)
     if not advice:
         return None
@@ -155,7 +155,7 @@ def echoed_critique(case: Case) -> str | None:
     return None
 
 
-def stuck_repeating(case: Case) -> str | None:
+def stuck_repeating(case: Submission) -> str | None:
     novelty = _least_novelty(case.words)
     stutters = re.search(r"(\w)\1{79}", case.text[-200:])
     if novelty >= _PROSE_NOVELTY and not stutters:

@@ -10,7 +10,7 @@ from redraft.core import budget, window
 from redraft.core.protocols import Context, Model, Step
 from redraft.core.record import Run
 from redraft.loop.actions import ACTIONS, prompt
-from redraft.loop.actions.asking import Ask
+from redraft.loop.actions.ask import Ask
 
 # Covers the framing of messages, and the complaint that is added when a reply is asked for again.
 _PROMPT_MARGIN = 100

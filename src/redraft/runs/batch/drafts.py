@@ -2,8 +2,8 @@
 
 from redraft.core.protocols import Step
 from redraft.core.record import Run, Version
-from redraft.loop.actions.draft import Draft
-from redraft.loop.actions.read import Read, with_readings
+from redraft.loop.actions.draft import DraftAction
+from redraft.loop.actions.read import ReadAction, with_readings
 from redraft.runs.batch.task_list import digest
 
 _WRITER_SETTINGS = {"base_url", "temperature", "reasoning_effort", "seed", "max_tokens"}
@@ -12,9 +12,9 @@ _WRITER_SETTINGS = {"base_url", "temperature", "reasoning_effort", "seed", "max_
 def writer_of(run: Run) -> str:
     """Equal for new runs that send the same first prompt to the same model."""
     settings = run.settings.model_dump(include=_WRITER_SETTINGS)
-    reader = run.settings.models["critic"] if Read().due(run) else None
+    reader = run.settings.models["critic"] if ReadAction().due(run) else None
     return digest(
-        [Draft().question(run, Step("draft")).prompt, run.settings.models["writer"], reader, settings]
+        [DraftAction().question(run, Step("draft")).prompt, run.settings.models["writer"], reader, settings]
     )
 
 

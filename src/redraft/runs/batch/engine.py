@@ -15,7 +15,7 @@ from redraft.core.protocols import Context, Event, Model, Step
 from redraft.core.record import Run, progressed
 from redraft.core.task import Task
 from redraft.loop.actions import ACTIONS
-from redraft.loop.actions.asking import usd_spent
+from redraft.loop.actions.ask import usd_spent
 from redraft.loop.advancing import Plan, advance, drive
 from redraft.loop.plan import next_step, reopened
 from redraft.models.keys import dotenv_found_once

@@ -11,12 +11,12 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import TypeVar
 
+from redraft.text.align.by_position import by_place
 from redraft.text.align.grouping import grouped
 from redraft.text.align.links import Link, in_order
 from redraft.text.align.lookup import Lookup
 from redraft.text.align.matching import match
 from redraft.text.align.passage import Passage, terms
-from redraft.text.align.placing import by_place
 from redraft.text.align.sentences import Sentence, sentences
 
 __all__ = [

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from redraft.text.align.likeness import weight
 from redraft.text.align.links import Link
 from redraft.text.align.lookup import Lookup
 from redraft.text.align.passage import Passage
+from redraft.text.align.similarity import weight
 
 _MOST_SENTENCES = 6
 # One sentence can become a long list.

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from redraft.text.align.likeness import ALIKE_ANYWHERE, ALIKE_NEARBY, likeness
 from redraft.text.align.lookup import Lookup
 from redraft.text.align.passage import Passage
+from redraft.text.align.similarity import ALIKE_ANYWHERE, ALIKE_NEARBY, likeness
 
 _NEARBY = 6
 # Of two partners that are about as alike, the one in the expected place or section wins.

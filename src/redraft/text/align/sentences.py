@@ -10,7 +10,7 @@ from redraft.core.record import Span
 from redraft.text.align.passage import Passage
 from redraft.text.document.counting import spans_by_block
 from redraft.text.document.inline import words_only
-from redraft.text.document.parse import Block, parse
+from redraft.text.document.parse import TextBlock, parse
 from redraft.text.document.protected import cells
 
 _KINDS = {"heading": "heading", "table": "row", "bullet": "item", "numbered": "item", "subitem": "item"}
@@ -93,7 +93,7 @@ def _read(text: str) -> Iterator[Sentence]:
         count += len(spans)
 
 
-def _level(block: Block, *, opens_list: bool) -> int:
+def _level(block: TextBlock, *, opens_list: bool) -> int:
     """Of a heading, or of a short line that serves as one in plain text. It is 0 for any other block."""
     if block.kind != "text":
         return block.level

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from redraft.text.document.inline import words_only
-from redraft.text.document.parse import NOT_PROSE, Block, parse
+from redraft.text.document.parse import NOT_PROSE, TextBlock, parse
 from redraft.text.document.sentences import cut_at_stops
 
 # Han and kana, which are written without spaces. Patterns that hold them are slow to compile, so they
@@ -73,7 +73,7 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
     return [span for _, spans in spans_by_block(text) for span in spans]
 
 
-def spans_by_block(text: str) -> Iterator[tuple[Block, list[tuple[int, int]]]]:
+def spans_by_block(text: str) -> Iterator[tuple[TextBlock, list[tuple[int, int]]]]:
     """Each block of prose, with the places of its sentences."""
     document = parse(text)
     for block in document.blocks:
@@ -96,7 +96,7 @@ def split_sentences(text: str) -> list[str]:
 
 def split_paragraphs(text: str) -> list[str]:
     found: list[list[str]] = []
-    previous: Block | None = None
+    previous: TextBlock | None = None
     for block in _letter_body(text):
         if previous and _continues(previous, block):
             found[-1].append(block.text)
@@ -106,14 +106,14 @@ def split_paragraphs(text: str) -> list[str]:
     return ["\n".join(parts) for parts in found]
 
 
-def _body(text: str) -> list[Block]:
+def _body(text: str) -> list[TextBlock]:
     """Headings and code count only in a text that holds nothing else, such as a headline."""
     blocks = parse(text).blocks
     found = [b for b in blocks if b.kind != "definition" and _has_word(words_only(b.text))]
     return [block for block in found if block.kind not in _UNCOUNTED] or found
 
 
-def _letter_body(text: str) -> list[Block]:
+def _letter_body(text: str) -> list[TextBlock]:
     """The body without a letter's subject line, greeting and sign-off."""
     body = _body(text)
     first, last = 0, len(body)
@@ -127,11 +127,11 @@ def _letter_body(text: str) -> list[Block]:
     return body[first:last] or body
 
 
-def _is_brief(block: Block) -> bool:
+def _is_brief(block: TextBlock) -> bool:
     return len(block.text) <= 100
 
 
-def _continues(previous: Block, block: Block) -> bool:
+def _continues(previous: TextBlock, block: TextBlock) -> bool:
     """A list of short items is one paragraph, together with the line that leads into it."""
     if not block.detached or block.kind == "subitem":
         return True

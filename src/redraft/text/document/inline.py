@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-Kind = Literal["code", "link", "image", "tag", "placeholder", "footnote"]
-_KINDS: dict[str, Kind] = {
+InlineKind = Literal["code", "link", "image", "tag", "placeholder", "footnote"]
+_KINDS: dict[str, InlineKind] = {
     "backticks": "code",
     "link": "link",
     "autolink": "link",
@@ -36,7 +36,7 @@ _NOT_COMMONMARK = (
 class Inline(NamedTuple):
     start: int
     end: int
-    kind: Kind
+    kind: InlineKind
     target: tuple[int, int]
     """All of it but the words of a link or an image."""
 
@@ -106,6 +106,6 @@ def _in_paragraph(text: str) -> tuple[Inline, ...]:
                 found.append(Inline(start, end, _KINDS[rule], target))
     if _OTHER_MARKS.search(rest := blank(text, (inline.target for inline in found))):
         for other in re.finditer(_NOT_COMMONMARK, rest):
-            kind: Kind = other.lastgroup  # type: ignore[assignment]
+            kind: InlineKind = other.lastgroup  # type: ignore[assignment]
             found.append(Inline(*other.span(), kind, other.span()))
     return tuple(sorted(found))

@@ -34,7 +34,7 @@ def number_words(least: int, most: int) -> str:
     return "|".join(word for word, value in CARDINALS.items() if least <= value <= most)
 
 
-class Spelled(NamedTuple):
+class SpelledNumber(NamedTuple):
     value: Decimal | None
     """None if the words start with no number."""
     length: int
@@ -42,7 +42,7 @@ class Spelled(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def read_words(phrase: str) -> Spelled:
+def read_words(phrase: str) -> SpelledNumber:
     """Reads the first number in a run of number words."""
     words = list(re.finditer(r"\w+", phrase.lower()))
     number, length = _Number(), 0
@@ -61,7 +61,7 @@ def read_words(phrase: str) -> Spelled:
         elif word not in ("and", "a", "of"):
             break
     value = number.total + number.group if length else None
-    return Spelled(value, length or words[0].end(), number.is_fraction)
+    return SpelledNumber(value, length or words[0].end(), number.is_fraction)
 
 
 class _Number:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from redraft.text.document import front_matter
 from redraft.text.document.formats import format_of, layout_of
-from redraft.text.document.formats.layout import Layout
+from redraft.text.document.formats.layout import FormatLayout
 from redraft.text.document.inline import Inline, blank, find
 
 if TYPE_CHECKING:
@@ -25,9 +25,11 @@ _BULLET = re.compile(r"^([ \t>]*+)(?:[•◦▪‣・][ \t]*+|–[ \t]++|[-*]\xa
 _CHECKBOX = re.compile(r"\[[ xX]\][ \t]+")
 _LONGEST_HEADING = 150
 
-Kind = Literal["text", "bullet", "numbered", "subitem", "table", "heading", "code", "directive", "definition"]
-NOT_PROSE: tuple[Kind, ...] = ("code", "directive", "definition")
-_KINDS: dict[str, Kind] = {
+BlockKind = Literal[
+    "text", "bullet", "numbered", "subitem", "table", "heading", "code", "directive", "definition"
+]
+NOT_PROSE: tuple[BlockKind, ...] = ("code", "directive", "definition")
+_KINDS: dict[str, BlockKind] = {
     "inline": "text",
     "title": "heading",
     "table": "table",
@@ -39,8 +41,8 @@ _KINDS: dict[str, Kind] = {
 }
 
 
-class Block(NamedTuple):
-    kind: Kind
+class TextBlock(NamedTuple):
+    kind: BlockKind
     text: str
     """Without its list marker, quotation marks, fences or underline."""
     detached: bool
@@ -61,14 +63,14 @@ class Section(NamedTuple):
 
 
 class _Found(NamedTuple):
-    kind: Kind
+    kind: BlockKind
     lines: range
     opening: str = ""
     """What its text starts with, on the first of its lines."""
     level: int = 0
 
 
-class Document:
+class ParsedText:
     def __init__(self, text: str) -> None:
         self.text = text
         self.front_matter = text[: front_matter.end_of(text)]
@@ -76,15 +78,17 @@ class Document:
         self.format = None if self.front_matter else format_of(text)
 
     @property
-    def layout(self) -> Layout | None:
+    def layout(self) -> FormatLayout | None:
         return layout_of(self.text, self.format) if self.format else None
 
     @cached_property
-    def blocks(self) -> tuple[Block, ...]:
+    def blocks(self) -> tuple[TextBlock, ...]:
         """Without front matter and rules."""
         if layout := self.layout:
             return tuple(
-                Block(kind, layout.words(self.text, span), True, (span[0] - opening, span[1]), span[0], level)
+                TextBlock(
+                    kind, layout.words(self.text, span), True, (span[0] - opening, span[1]), span[0], level
+                )
                 for span, kind, level, opening in layout.slots
             )
         spans = [line.span(1) for line in _LINE.finditer(self.text, self._start)]
@@ -98,7 +102,9 @@ class Document:
             texts = [first[column:], *(_bare(lines[at]) for at in own[1:])]
             span = (spans[own[0]][0], spans[last][0] + len(lines[last]))
             detached = own[0] != adjoining or kind == "code"
-            blocks.append(Block(kind, _text(kind, texts, opening), detached, span, span[0] + column, level))
+            blocks.append(
+                TextBlock(kind, _text(kind, texts, opening), detached, span, span[0] + column, level)
+            )
             adjoining = -1 if kind in ("heading", "code") else own.stop
         return tuple(blocks)
 
@@ -147,8 +153,8 @@ class Document:
 
 
 @lru_cache(maxsize=16)
-def parse(text: str) -> Document:
-    return Document(text)
+def parse(text: str) -> ParsedText:
+    return ParsedText(text)
 
 
 def _plain(lines: list[str]) -> Iterator[_Found]:
@@ -162,7 +168,7 @@ def _marked(source: str, lines: list[str]) -> Iterator[_Found]:
     from redraft.text.document.commonmark import block_tokens
 
     margin: int | None = None
-    item: Kind | None = None
+    item: BlockKind | None = None
     tokens = block_tokens(source)
     for opener, token in zip([*tokens[:1], *tokens], tokens, strict=False):
         own = range(*token.map or (0, 0))
@@ -185,7 +191,7 @@ def _marked(source: str, lines: list[str]) -> Iterator[_Found]:
             item = None
 
 
-def _block(kind: Kind, opener: "Token", token: "Token", lines: list[str]) -> _Found:
+def _block(kind: BlockKind, opener: "Token", token: "Token", lines: list[str]) -> _Found:
     """Returns the block that a token would be outside any list. `opener` is the token before it."""
     own = range(*token.map or (0, 0))
     opening = token.markup + token.info if token.type == "fence" else ""
@@ -205,7 +211,7 @@ def _from_mark(line: str) -> str:
     return found[0] if found else ""
 
 
-def _text(kind: Kind, lines: list[str], opening: str) -> str:
+def _text(kind: BlockKind, lines: list[str], opening: str) -> str:
     if kind == "code" and opening:
         lines = lines[1 : -1 if len(lines) > 1 and not lines[-1].strip(opening[0]) else None]
     elif kind == "table":

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 
 from redraft.text.document.formats import Format, layout_of
 from redraft.text.document.inline import Inline
-from redraft.text.document.parse import Block, parse
+from redraft.text.document.parse import TextBlock, parse
 
-Kind = Literal[
+PartKind = Literal[
     "front matter",
     "code block",
     "table",
@@ -32,8 +32,8 @@ _ADMONITION = re.compile(
 )
 
 
-class Part(NamedTuple):
-    kind: Kind
+class ProtectedPart(NamedTuple):
+    kind: PartKind
     key: str
     """What must stay the same: a link's address, say, but not its words or its title."""
     span: tuple[int, int]
@@ -42,14 +42,14 @@ class Part(NamedTuple):
     inline: bool = False
 
 
-def protected_parts(text: str, form: Format | None = None) -> list[Part]:
+def protected_parts(text: str, form: Format | None = None) -> list[ProtectedPart]:
     """In the order of the text. `form` is the whole draft's, which a passage of it may not show."""
     document = parse(text)
     if form := form or document.format:
         # The marks of a cue or a message are compared with that entry's own.
         return list(_of_latex(text)) if form == "latex" else []
     head = document.front_matter
-    parts = [Part("front matter", head, (0, len(head)), "")] if head else []
+    parts = [ProtectedPart("front matter", head, (0, len(head)), "")] if head else []
     heading = lead = ""
     for block in document.blocks:
         heading = block.text if block.kind == "heading" else heading
@@ -65,39 +65,43 @@ def cells(table: str) -> list[list[str]]:
     ]
 
 
-def _of_latex(text: str) -> Iterator[Part]:
+def _of_latex(text: str) -> Iterator[ProtectedPart]:
     for mark in layout_of(text, "latex").marks:
         written = text[mark.start : mark.end]
         if mark.kind == "joint" or written == "}":
             continue
-        kind: Kind = "code block" if mark.kind == "code" and mark.breaks else mark.kind
+        kind: PartKind = "code block" if mark.kind == "code" and mark.breaks else mark.kind
         key = written if mark.kind == "code" else " ".join(written.split())
-        yield Part(kind, key, (mark.start, mark.end), written[:500], not mark.breaks)
+        yield ProtectedPart(kind, key, (mark.start, mark.end), written[:500], not mark.breaks)
 
 
-def _of_block(block: Block, written: str, context: str) -> Iterator[Part]:
+def _of_block(block: TextBlock, written: str, context: str) -> Iterator[ProtectedPart]:
     label = f"{context} {written[:500]}"
     if block.kind == "code":
-        yield Part("code block", dedent(written), block.span, label)
+        yield ProtectedPart("code block", dedent(written), block.span, label)
     elif block.kind == "table":
-        yield Part("table", "\n".join(f"|{'|'.join(row)}|" for row in cells(block.text)), block.span, label)
+        yield ProtectedPart(
+            "table", "\n".join(f"|{'|'.join(row)}|" for row in cells(block.text)), block.span, label
+        )
     elif block.kind == "directive":
         admonition = _ADMONITION.match(block.text)
-        yield Part("directive", admonition[0] if admonition else dedent(written), block.span, label)
+        yield ProtectedPart("directive", admonition[0] if admonition else dedent(written), block.span, label)
     elif block.kind == "definition":
         name, _, rest = block.text.partition("]:")
-        yield Part("link", " ".join([f"{name}]:", *rest.split()[:1]]), block.span, written)
+        yield ProtectedPart("link", " ".join([f"{name}]:", *rest.split()[:1]]), block.span, written)
 
 
-def _of_inline(found: Inline, text: str) -> Iterator[Part]:
+def _of_inline(found: Inline, text: str) -> Iterator[ProtectedPart]:
     target, whole = text[slice(*found.target)], text[found.start : found.end]
     if found.kind in ("link", "image"):
         address = target[1:-1] if target[0] == "(" else target.removesuffix("`_")
-        yield Part("link", "".join(address.split()[:1]).strip("<>"), found.target, whole, True)
+        yield ProtectedPart("link", "".join(address.split()[:1]).strip("<>"), found.target, whole, True)
     elif found.kind == "footnote" and not whole.endswith(":"):
-        yield Part("link", whole, found.target, whole, True)
+        yield ProtectedPart("link", whole, found.target, whole, True)
     elif found.kind == "tag" and not _EMPHASIS.fullmatch(target):
-        kind: Kind = "link" if re.search(r"\b(?:href|src)=", target) else "tag"
-        yield Part(kind, " ".join(_WORDED_ATTRIBUTE.sub(r"\1", target).split()), found.target, whole, True)
+        kind: PartKind = "link" if re.search(r"\b(?:href|src)=", target) else "tag"
+        yield ProtectedPart(
+            kind, " ".join(_WORDED_ATTRIBUTE.sub(r"\1", target).split()), found.target, whole, True
+        )
     elif found.kind == "code" or found.kind == "placeholder":
-        yield Part(found.kind, " ".join(target.split()), found.target, whole, True)
+        yield ProtectedPart(found.kind, " ".join(target.split()), found.target, whole, True)

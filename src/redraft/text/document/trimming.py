@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from redraft.core.effects import Edit, undone
 from redraft.text.document import counting
-from redraft.text.document.parse import Block, parse
+from redraft.text.document.parse import TextBlock, parse
 from redraft.text.document.protected import protected_parts
 from redraft.text.document.vocabulary import bare_words, vocabulary
 
@@ -24,19 +24,19 @@ _OVERSHOOT = 0.2
 
 
 @dataclass(frozen=True, slots=True)
-class Unit:
+class Segment:
     """Sentences that go or stay together: a quotation, say, or a claim with its "However"."""
 
     start: int
     end: int
     words: int
-    block: Block
+    block: TextBlock
     fixed: bool
     needs: frozenset[int] = frozenset()
     """The earlier units without which it would not be understood, or would seem to be about someone else."""
 
 
-def units(text: str) -> list[Unit]:
+def segments(text: str) -> list[Segment]:
     """Returns the stretches that can each be left out whole, with the earlier ones that each relies on."""
     found = _with_needs(text, _joined_sentences(text))
     # What a unit that must stay relies on must stay too.
@@ -47,9 +47,9 @@ def units(text: str) -> list[Unit]:
     return found
 
 
-def _joined_sentences(text: str) -> list[Unit]:
+def _joined_sentences(text: str) -> list[Segment]:
     """Returns the sentences, with any that run on into each other as one."""
-    found: list[Unit] = []
+    found: list[Segment] = []
     for unit in _sentences(text):
         last = found[-1] if found else None
         if last and last.block is unit.block and _runs_on(text[last.start : last.end], _of(text, unit)):
@@ -61,7 +61,7 @@ def _joined_sentences(text: str) -> list[Unit]:
     return found
 
 
-def _with_needs(text: str, sentences: list[Unit]) -> list[Unit]:
+def _with_needs(text: str, sentences: list[Segment]) -> list[Segment]:
     """Returns each with the sentences that it follows on from, or that introduce its names."""
     found = list(sentences)
     introduced: dict[str, tuple[int, str]] = {}
@@ -88,7 +88,7 @@ def trimmed(text: str, excess: int, worth: Mapping[int, float] | None = None) ->
 
     `worth` is that of a word in each unit, by its index. Otherwise it is about 1, and less towards the end.
     """
-    parts = units(text)
+    parts = segments(text)
     most = excess + _OVERSHOOT * sum(unit.words for unit in parts)
     # The cheapest choice so far for each number of words saved, with the last unit gone and with it kept.
     choices = {(0, False): (0.0, frozenset[int]())}
@@ -106,11 +106,11 @@ def trimmed(text: str, excess: int, worth: Mapping[int, float] | None = None) ->
     return _without(text, parts, min(enough, key=lambda way: way[0])[1]) if enough else None
 
 
-def _of(text: str, unit: Unit) -> str:
+def _of(text: str, unit: Segment) -> str:
     return text[unit.start : unit.end]
 
 
-def _sentences(text: str) -> Iterator[Unit]:
+def _sentences(text: str) -> Iterator[Segment]:
     """What frames the text is fixed: its opening, the start of each section and item, and short lines."""
     protected = [part.span for part in protected_parts(text) if part.inline]
     blocks, block, opens = iter(parse(text).blocks), None, True
@@ -124,7 +124,7 @@ def _sentences(text: str) -> Iterator[Unit]:
         frames = words < _SHORTEST or leads_on or not re.search(r"[.!?…。！？]", sentence)
         is_structure = block.kind in ("table", "heading") or (leads and block.kind != "text")
         holds = any(low < end and start < high for low, high in protected)
-        yield Unit(start, end, words, block, opens or frames or is_structure or holds)
+        yield Segment(start, end, words, block, opens or frames or is_structure or holds)
         opens = block.kind == "heading" or leads_on or (opens and frames)
 
 
@@ -155,7 +155,7 @@ def _words(sentence: str) -> list[str]:
     return bare_words(sentence)
 
 
-def _without(text: str, parts: list[Unit], gone: frozenset[int]) -> str:
+def _without(text: str, parts: list[Segment], gone: frozenset[int]) -> str:
     """The gap before a unit goes with it. One that opens a paragraph takes all of that."""
     cuts = []
     for index in gone:

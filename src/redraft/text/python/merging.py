@@ -2,8 +2,7 @@
 
 import ast
 
-from redraft.text.python.function import with_tabs
-from redraft.text.python.namesakes import (
+from redraft.text.python.counterparts import (
     ALIKE,
     Import,
     definitions,
@@ -16,6 +15,7 @@ from redraft.text.python.namesakes import (
     source_of,
     statements,
 )
+from redraft.text.python.function import with_tabs
 from redraft.text.python.outline import is_stub
 from redraft.text.python.source import (
     Definition,

@@ -55,10 +55,12 @@ def parse_python(source: str | bytes, name: str = "<unknown>") -> ast.Module:
 
 def by_newer_python(source: str | bytes) -> tuple[ast.Module | None, SyntaxError | None]:
     """Gives the tree and any error as the project's Python sees them, or neither if that is no newer."""
-    from redraft.text.python import newer
+    from redraft.text.python import newer_syntax
 
     python = _projects_python
-    return newer.parsed_by(python, source) if python and newer.is_newer(python) else (None, None)
+    return (
+        newer_syntax.parsed_by(python, source) if python and newer_syntax.is_newer(python) else (None, None)
+    )
 
 
 def _parse(source: str | bytes, name: str) -> ast.Module:

@@ -23,7 +23,7 @@ class Place(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Tree:
+class PythonTree:
     files: Mapping[str, str | bytes]
     """By relative path, with `/` between folders: the code, and any data that it reads."""
     roots: tuple[str, ...] = ("",)

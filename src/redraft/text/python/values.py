@@ -17,7 +17,7 @@ class Opaque:
     """Its attributes or its number, where it has them; otherwise only the text can be compared."""
 
 
-class Start(list[Any]):
+class IteratorPrefix(list[Any]):
     """The first items of an iterator, which may be endless."""
 
 
@@ -34,7 +34,7 @@ def same(a: Any, b: Any, *, relative: float = 1e-9, absolute: float = 1e-12) -> 
             return isinstance(held.state, float) and alike(held.state, plain)
         if isinstance(x, set | frozenset) and isinstance(y, set | frozenset):
             return x == y
-        if isinstance(x, list) and isinstance(y, list) and Start in (type(x), type(y)):
+        if isinstance(x, list) and isinstance(y, list) and IteratorPrefix in (type(x), type(y)):
             ended = [len(side) for side in (x, y) if type(side) is list]
             return all(length >= max(len(x), len(y)) for length in ended) and all(map(alike, x, y))
         if type(x) is not type(y):

@@ -5,16 +5,17 @@ from redraft.core.effects import Effect
 from redraft.core.profile import profile_of
 from redraft.core.protocols import Context, Step
 from redraft.core.record import Run
-from redraft.loop.actions.asking import Ask, Question, ask
+from redraft.loop.actions.ask import Ask, Question, ask
 from redraft.loop.actions.compare import with_the_rest_read
-from redraft.loop.actions.meaning import answers, flags, showing
+from redraft.loop.actions.meaning import answers, flags
+from redraft.loop.actions.meaning.question import has_a_question, reading_question
 
 MOST_CALLS = 5
 """For one version of a long text. What is left stays unread, so its flags stand."""
 _TOKENS_AN_ANSWER, _TOKENS_FOR_THE_REST = 60, 500
 
 
-class Meaning(Ask):
+class MeaningAction(Ask):
     doing, done = "Reading the edit", "Reading"
     stage, reads_source = "decide", False
     unscripted = '{"pairs": []}'
@@ -33,12 +34,12 @@ class Meaning(Ask):
         if not is_trusted or calls >= MOST_CALLS:
             return flags.given_up(run)
         run = await flags.prepared(run, context.checker)
-        if not showing.has_a_question(run):
+        if not has_a_question(run):
             return flags.given_up(run)
         return await ask(run, step, context, self.question(run, step))
 
     def question(self, run: Run, step: Step) -> Question:
-        shown = showing.shown(run)
+        shown = reading_question(run)
         return Question(
             "judge",
             shown.prompt,

@@ -12,10 +12,10 @@ from redraft.core.record import Run, amend, progressed, warn
 from redraft.loop import regions
 from redraft.loop.actions import clearing, source
 from redraft.loop.actions.check import with_cleared
-from redraft.loop.actions.clearing import Answer
+from redraft.loop.actions.clearing import FlagAnswer
 from redraft.loop.actions.critique import unless_nothing
 from redraft.loop.actions.meaning.flags import effects_of, given_up, objection, with_effects
-from redraft.loop.actions.meaning.showing import Shown
+from redraft.loop.actions.meaning.question import ReadingQuestion
 from redraft.loop.replies import read_json
 from redraft.text.arithmetic import ways_to_work_out
 
@@ -37,19 +37,19 @@ class _Pair(Frozen):
 
 
 class _Reading(Frozen):
-    flags: list[Answer] | None = None
+    flags: list[FlagAnswer] | None = None
     pairs: list[_Pair] | None = None
     done: list[str] | None = None
     undone: list[str] | None = None
     problems: list[str] | None = None
 
 
-async def noted(run: Run, shown: Shown, reply: str, checker: Checker) -> Run:
+async def noted(run: Run, shown: ReadingQuestion, reply: str, checker: Checker) -> Run:
     """Returns the run with what the reply shows. Raises Unreadable."""
     said = read_json(reply, _Reading)
     pairs = said.pairs or []
     alike = (
-        Answer(number=pair.number, answer="same", evidence=pair.before)
+        FlagAnswer(number=pair.number, answer="same", evidence=pair.before)
         for pair in pairs
         if pair.number is not None and pair.meaning == "same"
     )
@@ -78,7 +78,7 @@ async def noted(run: Run, shown: Shown, reply: str, checker: Checker) -> Run:
     return await with_cleared(run, index, cleared, checker)
 
 
-def _misreads_a_control(shown: Shown, answers: dict[int, Answer]) -> bool:
+def _misreads_a_control(shown: ReadingQuestion, answers: dict[int, FlagAnswer]) -> bool:
     first = shown.count - len(shown.controls) + 1
     return any(
         number in answers and (answers[number].answer == "harm") != control.is_harm
@@ -87,7 +87,7 @@ def _misreads_a_control(shown: Shown, answers: dict[int, Answer]) -> bool:
 
 
 async def _answered(
-    run: Run, flag: Effect, number: int, answers: dict[int, Answer], checker: Checker
+    run: Run, flag: Effect, number: int, answers: dict[int, FlagAnswer], checker: Checker
 ) -> tuple[Effect, Clearance | None]:
     answer = answers.get(number)
     if answer is None:
@@ -110,7 +110,7 @@ async def _answered(
 
 
 async def _of_freed_figure(
-    run: Run, flag: Effect, answer: Answer, checker: Checker
+    run: Run, flag: Effect, answer: FlagAnswer, checker: Checker
 ) -> tuple[Effect, Clearance | None]:
     """The request allows the figure, so only an objection or arithmetic that gives another one counts."""
     fact = flag.facts[0]
@@ -180,7 +180,7 @@ def _passed(effect: Effect, *, is_sound: bool) -> Effect:
     return effect._with(read="same", counts=effect.counts and effect.kind == "reworded")
 
 
-def _assessment(said: _Reading, shown: Shown) -> Assessment:
+def _assessment(said: _Reading, shown: ReadingQuestion) -> Assessment:
     if "done" not in shown.schema["properties"]:
         return Assessment()
     return Assessment(

@@ -9,7 +9,7 @@ from pathlib import PurePath
 from typing import Literal
 
 from redraft.core.task import Task
-from redraft.text.document.formats.layout import Layout
+from redraft.text.document.formats.layout import FormatLayout
 
 Format = Literal["subtitles", "gettext", "latex"]
 
@@ -50,7 +50,7 @@ def format_of_draft(task: Task) -> Format | None:
 
 
 @lru_cache(maxsize=16)
-def layout_of(text: str, form: Format) -> Layout:
+def layout_of(text: str, form: Format) -> FormatLayout:
     """Each reader is imported late, as is the lexer that it uses."""
     if form == "subtitles":
         from redraft.text.document.formats.subtitles import read_subtitles

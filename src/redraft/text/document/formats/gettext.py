@@ -9,7 +9,7 @@ from pygments.lexers.textfmts import GettextLexer
 from pygments.token import Error, Name, is_token_subtype
 
 from redraft.core.record import Span
-from redraft.text.document.formats.layout import Entry, Layout, Mark, Slot, filled_lines
+from redraft.text.document.formats.layout import FormatEntry, FormatLayout, Mark, TextSlot, filled_lines
 from redraft.text.document.inline import blank, find
 
 _STRING = re.compile(r'"(?:[^"\\]|\\[abfnrtv\\"\'?x0-7])*+"')
@@ -35,12 +35,12 @@ class _Field:
         return "".join(text[start:end] for start, end in self.strings)
 
 
-def read_gettext(text: str) -> Layout:
+def read_gettext(text: str) -> FormatLayout:
     faults: list[str] = []
     fields = _fields(text, faults)
     entries = [_entry(text, message) for message in _messages(fields)]
     marks = [mark for one in fields if one.strings for mark in _marks(text, one)]
-    return Layout([Slot(span) for entry in entries for span in entry.slots], marks, entries, faults)
+    return FormatLayout([TextSlot(span) for entry in entries for span in entry.slots], marks, entries, faults)
 
 
 def _fields(text: str, faults: list[str]) -> list[_Field]:
@@ -78,7 +78,7 @@ def _messages(fields: list[_Field]) -> Iterator[list[_Field]]:
         yield message
 
 
-def _entry(text: str, message: list[_Field]) -> Entry:
+def _entry(text: str, message: list[_Field]) -> FormatEntry:
     keys = [one for one in message if one.strings and one.keyword.startswith("msgid")]
     key = keys[0].value(text) if keys else None
     translations = [one for one in message if _is_translation(one) and key != ""]
@@ -91,7 +91,7 @@ def _entry(text: str, message: list[_Field]) -> Entry:
         name = f'the message "{key[:40]}"' if key else "the catalogue's header"
     head = (message[0].span[0], fixed[-1].span[1] if fixed else message[0].span[0])
     slots = tuple(one.words for one in translations)
-    return Entry(name, frame, head, slots, tuple(one.words for one in keys))
+    return FormatEntry(name, frame, head, slots, tuple(one.words for one in keys))
 
 
 def _marks(text: str, one: _Field) -> list[Mark]:

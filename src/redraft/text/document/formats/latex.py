@@ -8,7 +8,7 @@ from pygments.lexers.markup import TexLexer
 from pygments.token import Comment, Keyword, Name, String, Text, is_token_subtype
 
 from redraft.core.record import Span
-from redraft.text.document.formats.layout import Layout, Mark, MarkKind, Slot
+from redraft.text.document.formats.layout import FormatLayout, Mark, MarkKind, TextSlot
 from redraft.text.document.inline import blank
 from redraft.text.document.vocabulary import vocabulary
 
@@ -39,7 +39,7 @@ _TABLES = ("tabular", "longtable", "array", "tblr")
 _PARAGRAPH = re.compile(r"\S(?:[^\n]|\n(?![ \t\r]*\n))*")
 
 
-def read_latex(text: str) -> Layout:
+def read_latex(text: str) -> FormatLayout:
     reader = _Reader(text)
     marks: list[Mark] = []
     for mark in sorted(reader.marks):
@@ -48,7 +48,7 @@ def read_latex(text: str) -> Layout:
             marks.append(mark)
     bare = blank(text, (mark[:2] for mark in marks))
     slots = [slot for slot in reader.slots() if any(map(str.isalnum, bare[slice(*slot.span)]))]
-    return Layout(slots, marks, (), reader.faults)
+    return FormatLayout(slots, marks, (), reader.faults)
 
 
 @dataclass
@@ -67,7 +67,7 @@ class _Reader:
         self._text = text
         self.marks: list[Mark] = []
         self.faults: list[str] = []
-        self._openings: dict[int, Slot] = {}
+        self._openings: dict[int, TextSlot] = {}
         """The kind of paragraph that starts where a break ends."""
         self._tables: list[Span] = []
         self._environments: list[tuple[str, int]] = []
@@ -76,15 +76,15 @@ class _Reader:
         self._read_commands()
         self._read_specials()
 
-    def slots(self) -> Iterator[Slot]:
+    def slots(self) -> Iterator[TextSlot]:
         at = 0
         breaks = sorted((mark.start, mark.end) for mark in self.marks if mark.breaks)
         for start, end in [*breaks, (len(self._text), len(self._text))]:
-            like = self._openings.get(at, Slot((0, 0)))
+            like = self._openings.get(at, TextSlot((0, 0)))
             for found in _PARAGRAPH.finditer(self._text, at, max(at, start)):
                 span = (found.start(), found.start() + len(found[0].rstrip()))
                 yield like._replace(span=span, opening=like.opening and like.opening + span[0] - at)
-                like = Slot((0, 0))
+                like = TextSlot((0, 0))
             at = max(at, end)
 
     def _mark(self, start: int, end: int, kind: MarkKind, reads: str = "", *, breaks: bool = False) -> None:
@@ -185,9 +185,9 @@ class _Reader:
         for first, last in zip(edges[::2], edges[1::2], strict=True):
             self._mark(first, last, "command", _reading(name, is_worded=bool(worded)), breaks=breaks)
         if name in _LEVELS and worded:
-            self._openings[edges[1]] = Slot((0, 0), "heading", _LEVELS[name], edges[1] - start)
+            self._openings[edges[1]] = TextSlot((0, 0), "heading", _LEVELS[name], edges[1] - start)
         elif name == "item":
-            self._openings[end] = Slot((0, 0), "bullet", 0, end - start)
+            self._openings[end] = TextSlot((0, 0), "bullet", 0, end - start)
 
     def _arguments(self, at: int, *, braces: bool) -> tuple[int, list[Span]]:
         """Where a command's options and arguments end, and each argument with its braces."""

@@ -22,7 +22,7 @@ class Mark(NamedTuple):
     """It stands between paragraphs, and not within one."""
 
 
-class Slot(NamedTuple):
+class TextSlot(NamedTuple):
     """A stretch of words: a cue's, a translation, or a paragraph."""
 
     span: Span
@@ -32,7 +32,7 @@ class Slot(NamedTuple):
     """How far before its words its own markup starts: the length of "\\section{"."""
 
 
-class Entry(NamedTuple):
+class FormatEntry(NamedTuple):
     """A cue, a message of a catalogue, or anything else that stands between them."""
 
     name: str
@@ -47,11 +47,11 @@ class Entry(NamedTuple):
     """What a message is a translation of."""
 
 
-class Layout(NamedTuple):
-    slots: Sequence[Slot]
+class FormatLayout(NamedTuple):
+    slots: Sequence[TextSlot]
     marks: Sequence[Mark]
     """In order, with no overlap."""
-    entries: Sequence[Entry] = ()
+    entries: Sequence[FormatEntry] = ()
     faults: Sequence[str] = ()
     """What the format's own tools would refuse or misread, each as a clause."""
 

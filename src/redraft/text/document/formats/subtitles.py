@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from redraft.core.record import Span
-from redraft.text.document.formats.layout import Entry, Layout, Mark, Slot, filled_lines
+from redraft.text.document.formats.layout import FormatEntry, FormatLayout, Mark, TextSlot, filled_lines
 
 _TIME = r"(?:\d+:)?\d\d?:\d\d[.,]\d{1,3}"
 _TIMES = re.compile(rf"({_TIME})[ \t]+-->[ \t]+{_TIME}")
@@ -15,7 +15,7 @@ _NO_CUE = ("WEBVTT", "NOTE", "STYLE", "REGION")
 _MARK = re.compile(r"</?[\w:.][^<>\n]{0,200}>|\{\\[^{}\n]{1,200}\}")
 
 
-def read_subtitles(text: str) -> Layout:
+def read_subtitles(text: str) -> FormatLayout:
     entries, faults = [], []
     for lines in _blocks(text):
         written = [text[start:end] for start, end in lines]
@@ -24,18 +24,18 @@ def read_subtitles(text: str) -> Layout:
         frame = "\n".join(" ".join(line.split()) for line in written[:head])
         span = (lines[0][0], lines[head - 1][1])
         if timed is None:
-            entries.append(Entry(f'the block that starts "{written[0][:30]}"', frame, span))
+            entries.append(FormatEntry(f'the block that starts "{written[0][:30]}"', frame, span))
             if not written[0].startswith(_NO_CUE):
                 faults.append(f'"{written[0][:30]}" stands outside any cue')
             continue
         name = f"the cue at {written[timed].split()[0]}"
         words = (lines[head][0], lines[-1][1]) if head < len(lines) else (span[1], span[1])
-        entries.append(Entry(name, frame, span, (words,)))
+        entries.append(FormatEntry(name, frame, span, (words,)))
         if any("-->" in line for line in written[head:]):
             faults.append(f"no blank line follows {name}")
     spans = [span for entry in entries for span in entry.slots]
     marks = [Mark(*found.span(), "tag") for span in spans for found in _MARK.finditer(text, *span)]
-    return Layout([Slot(span) for span in spans], marks, entries, faults)
+    return FormatLayout([TextSlot(span) for span in spans], marks, entries, faults)
 
 
 def _blocks(text: str) -> Iterator[list[Span]]:

@@ -29,7 +29,7 @@ _MARGIN = 200
 
 
 @dataclass(frozen=True, slots=True)
-class Leave:
+class AllowedChanges:
     """What the request lets a sentence do."""
 
     cuts: bool = False
@@ -38,14 +38,14 @@ class Leave:
     """It may become firmer or softer, so that only one of the two versions follows from the other."""
 
 
-Outcome = Literal["same", "contradicts", "says more", "says less", "unsupported", "too long"]
+EntailmentOutcome = Literal["same", "contradicts", "says more", "says less", "unsupported", "too long"]
 """`unsupported` is `says more` where that may be what was asked for, which the model cannot tell."""
 
 
-class Readings:
+class EntailmentTest:
     """Those of one edit, which has so many changed groups. `original` holds the terms of the old text."""
 
-    def __init__(self, reader: Reader, leave: Leave, groups: int, original: frozenset[str]) -> None:
+    def __init__(self, reader: Reader, leave: AllowedChanges, groups: int, original: frozenset[str]) -> None:
         self._reader, self._leave, self._original = reader, leave, original
         # False alarms add up over a text, so each further group moves the thresholds towards certainty.
         strictness = min(math.sqrt(max(groups, 1)), _STRICTEST)
@@ -57,7 +57,7 @@ class Readings:
         self.narrowed = False
         """Whether some pair was past the window, and was read only around its differences."""
 
-    async def compare(self, old: str, new: str) -> Outcome:
+    async def compare(self, old: str, new: str) -> EntailmentOutcome:
         old, new = _with_plain_duties(old, new)
         forward = await self._reader.odds(old, new)
         if forward is None:
@@ -80,7 +80,7 @@ class Readings:
         odds = await self._reader.odds(premise, claim)
         return odds is not None and odds.contradiction >= _SURE
 
-    def _outcome(self, old: str, new: str, forward: Odds, backward: Odds) -> Outcome:
+    def _outcome(self, old: str, new: str, forward: Odds, backward: Odds) -> EntailmentOutcome:
         if forward.contradiction > self._most_contradiction or backward.contradiction > self._most_backward:
             return "contradicts"
         # A text without spaces counts as one word, however long it is.

@@ -5,16 +5,16 @@ from redraft.core import bundle
 from redraft.core.record import Run, Version
 from redraft.files.editing.edits import Code, Editor
 from redraft.files.editing.replacing import Misfit
-from redraft.loop.regions.files import Files, languages
-from redraft.loop.replies import Unreadable, Written
+from redraft.loop.regions.files import FilesRegion, languages
+from redraft.loop.replies import ParsedReply, Unreadable
 from redraft.loop.replies.edits import asks_to_see, read_edits
 
 
-def edited(run: Run, base: Version, reply: str) -> Written:
+def edited(run: Run, base: Version, reply: str) -> ParsedReply:
     """All of the edits, or Unreadable."""
     task, kinds = run.task, languages(run.task, base.text)
     if names := asks_to_see(reply):
-        shown = Files.asked_to_see(run, base, names) or "There is nothing of that name in the drafts."
+        shown = FilesRegion.asked_to_see(run, base, names) or "There is nothing of that name in the drafts."
         raise Unreadable(f"It only asked to see more.\n{shown}\n")
     documents = [*(task.drafts or filter(None, [task.draft])), *bundle.created(task, base.text)]
     paths = {document.name: document.path or "" for document in documents}
@@ -25,18 +25,18 @@ def edited(run: Run, base: Version, reply: str) -> Written:
     if not found.edits:
         if task.drafts:
             raise Unreadable("It holds no edit.")
-        return Written("")
+        return ParsedReply("")
     for edit in found.edits:
         try:
             editor.apply(edit)
         except Misfit as misfit:
             if isinstance(edit, Code) and not (task.drafts or edit.path) and "```" not in reply:
                 # It may be a refusal, which the gate turns down as unusable.
-                return Written(edit.text, found.explanation)
+                return ParsedReply(edit.text, found.explanation)
             raise Unreadable(f"None of its edits was made. {misfit}") from None
     if not task.drafts:
-        return Written("".join(editor.files.values()), found.explanation)
+        return ParsedReply("".join(editor.files.values()), found.explanation)
     text = bundle.pack(editor.files)
     if not bundle.holds_all(task, text) or bundle.files(task, text) != editor.files:
         raise Unreadable(f"Leave out lines like '{bundle.heading('FILE')}'.")
-    return Written(text, found.explanation)
+    return ParsedReply(text, found.explanation)

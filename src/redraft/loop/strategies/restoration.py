@@ -19,7 +19,7 @@ def restoration(run: Run, decision: Decision) -> Fix | None:
         return None
     text = undone(candidate.text, (edit for effect in due for edit in effect.undo))
     if history.is_code(run) and candidate.passage is None and text != candidate.text:
-        from redraft.text.python.orphans import without_orphans
+        from redraft.text.python.unused_imports import without_orphans
 
         text = without_orphans(text, candidate.text, run.versions[0].text)
     if text in (candidate.text, history.incumbent(run).text, run.versions[0].text):
@@ -49,9 +49,9 @@ def to_put_back(run: Run, decision: Decision) -> list[Effect]:
     due = [effect for effect in effects if _must_go(effect, gained) and _is_within(effect, candidate)]
     if history.is_code(run) or not due:
         return due
-    from redraft.loop.strategies.splicing import Splicing
+    from redraft.loop.strategies.splice_safety import SpliceChecker
 
-    splicing = Splicing(run.versions[0], candidate)
+    splicing = SpliceChecker(run.versions[0], candidate)
     harms = [effect for effect in due if effect.is_harm]
     # A lost part with no edit of its own comes back with its sentence. Any other harm would remain.
     remains = any(effect not in harms and effect.kind != "lost" for effect in history.harms(candidate))

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from redraft.prose.facts.claims import unsupported
+from redraft.prose.facts.entities import unsupported
 from redraft.prose.facts.index import Index
 from redraft.text.align import Lookup, Sentence, sentences, terms
 
 
-class Passages:
+class SentenceSearch:
     """Finds the sentences of a text that say most of what another sentence does."""
 
     def __init__(self, among: Sequence[Sentence]) -> None:
@@ -22,7 +22,7 @@ class Passages:
         return " ".join(self._sentences[number].statement for number in sorted(near))
 
 
-class Backing:
+class SourceSupport:
     def __init__(self, sources: Sequence[str]) -> None:
         self._sources = sources
 
@@ -56,8 +56,8 @@ class Backing:
         return frozenset().union(*(sentence.terms for sentence in self._sentences))
 
     @cached_property
-    def _passages(self) -> Passages:
-        return Passages(self._sentences)
+    def _passages(self) -> SentenceSearch:
+        return SentenceSearch(self._sentences)
 
     @cached_property
     def _index(self) -> Index:

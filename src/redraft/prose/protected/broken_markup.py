@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 from redraft.text.document import front_matter
 from redraft.text.document.parse import parse
-from redraft.text.document.protected import Kind, cells, protected_parts
+from redraft.text.document.protected import PartKind, cells, protected_parts
 
 
-def broken_kinds(old: str, new: str) -> set[Kind]:
+def broken_kinds(old: str, new: str) -> set[PartKind]:
     broken = {kind for kind, count in _FAULTS.items() if count(new) > count(old)}
     if front_matter.end_of(old) and new.startswith(old[:3]) and not front_matter.end_of(new):
         broken.add("front matter")
@@ -58,7 +58,7 @@ def _stray_rows(text: str) -> int:
     return count
 
 
-_FAULTS: dict[Kind, Callable[[str], int]] = {
+_FAULTS: dict[PartKind, Callable[[str], int]] = {
     "code block": _open_fences,
     "code": _open_code,
     "tag": _open_tags,

@@ -11,7 +11,7 @@ from redraft.core.quoting import bulleted, join, material, numbered, tagged
 from redraft.core.record import Run, Version
 from redraft.loop import regions
 from redraft.loop.actions import clearing, prompt, source
-from redraft.loop.actions.abridging import without_unchanged
+from redraft.loop.actions.abridge import without_unchanged
 from redraft.loop.actions.meaning.flags import effects_of
 from redraft.loop.actions.schema import TEXT, Schema, fields, list_of
 
@@ -50,7 +50,7 @@ _DESCRIBED = {
 
 
 @dataclass(frozen=True)
-class Shown:
+class ReadingQuestion:
     """One call's question. Its flags are numbered from 1: the effects, the facts, and then the controls."""
 
     prompt: str
@@ -82,7 +82,7 @@ def has_a_question(run: Run) -> bool:
     return run.task.draft is not None and newest.assessment is None and bool(run.task.request)
 
 
-def shown(run: Run) -> Shown:
+def reading_question(run: Run) -> ReadingQuestion:
     if run.task.draft is None:
         return _of_own_text(run)
     code, effects, facts = history.is_code(run), effects_of(run.versions[-1]), _facts(run)
@@ -103,7 +103,7 @@ def shown(run: Run) -> Shown:
         "done" in asked and regions.at(run, run.versions[-1].passage).is_part and _OF_A_PASSAGE,
         bulleted("Check the revision. Reply with one JSON object:", described),
     )
-    return Shown(text, fields(**asked), tuple(flags), facts, controls, tuple(edit.places))
+    return ReadingQuestion(text, fields(**asked), tuple(flags), facts, controls, tuple(edit.places))
 
 
 def _facts(run: Run) -> tuple[Fact, ...]:
@@ -122,7 +122,7 @@ def _asked(run: Run, edit: _Edit, answers: tuple[str, ...]) -> dict[str, Schema]
     return asked
 
 
-def _of_own_text(run: Run) -> Shown:
+def _of_own_text(run: Run) -> ReadingQuestion:
     newest, region = run.versions[-1], regions.at(run, run.versions[-1].passage)
     facts = _facts(run)
     lines = [*map(clearing.told, facts), *(control.flag for control in _PROSE_CONTROLS)]
@@ -133,7 +133,7 @@ def _of_own_text(run: Run) -> Shown:
         clearing.grounds("the source"),
         bulleted("Reply with one JSON object:", [_DESCRIBED["flags"]]),
     )
-    return Shown(text, fields(flags=clearing.schema()), (), facts, _PROSE_CONTROLS, ())
+    return ReadingQuestion(text, fields(flags=clearing.schema()), (), facts, _PROSE_CONTROLS, ())
 
 
 def _is_put_as_a_flag(effect: Effect, *, code: bool) -> bool:

@@ -15,7 +15,7 @@ from redraft.prose.facts.quotations import clauses, find_quotations, phrase
 from redraft.prose.facts.scales import scaled
 from redraft.text.document.inline import blank
 
-Kind = Literal["number", "date", "name", "quotation"]
+EntityKind = Literal["number", "date", "name", "quotation"]
 
 _ABOUT = r"about|around|roughly|approximately|some|estimated|close to|circa|~|≈"
 _ABOVE = r"more than|over|above|at least|upwards of|exceed\w*"
@@ -38,9 +38,9 @@ _DOWNWARD = (
 _VAGUE = {"dozens": 12, "hundreds": 100, "thousands": 10**3, "millions": 10**6, "billions": 10**9}
 
 
-class Claim(NamedTuple):
+class Entity(NamedTuple):
     start: int
-    kind: Kind
+    kind: EntityKind
     written: str
 
     @property
@@ -53,24 +53,24 @@ class Claim(NamedTuple):
         return phrase(self.written)
 
 
-def unsupported(text: str, index: Index, *, rounding: bool) -> list[Claim]:
+def unsupported(text: str, index: Index, *, rounding: bool) -> list[Entity]:
     """Each once, in the order of the text. With `rounding`, "about 5 million" may stand for 4,912,000."""
     return once(each_unsupported(text, index, rounding=rounding))
 
 
-def each_unsupported(text: str, index: Index, *, rounding: bool) -> list[Claim]:
+def each_unsupported(text: str, index: Index, *, rounding: bool) -> list[Entity]:
     spans = _unsupported_spans(prose(text), index, rounding)
-    return sorted(Claim(start, kind, text[start:end].strip()) for kind, start, end in spans)
+    return sorted(Entity(start, kind, text[start:end].strip()) for kind, start, end in spans)
 
 
-def once(claims: Iterable[Claim]) -> list[Claim]:
-    first: dict[str, Claim] = {}
+def once(claims: Iterable[Entity]) -> list[Entity]:
+    first: dict[str, Entity] = {}
     for claim in claims:
         first.setdefault(claim.key, claim)
     return list(first.values())
 
 
-def _unsupported_spans(text: str, index: Index, rounding: bool) -> Iterator[tuple[Kind, int, int]]:
+def _unsupported_spans(text: str, index: Index, rounding: bool) -> Iterator[tuple[EntityKind, int, int]]:
     for start, end in find_quotations(text):
         if not _is_quoted(text[start:end], index):
             yield "quotation", start, end

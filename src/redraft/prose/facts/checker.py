@@ -10,26 +10,26 @@ from redraft.core.evidence import Contrast, Finding
 from redraft.core.flags import Fact
 from redraft.core.protocols import Pair, Subject
 from redraft.core.task import Task
-from redraft.prose.facts.claims import Claim, each_unsupported, once
+from redraft.prose.facts.entities import Entity, each_unsupported, once
+from redraft.prose.facts.findings import against_draft, finding, named
 from redraft.prose.facts.index import Index
-from redraft.prose.facts.listing import against_draft, finding, named
-from redraft.prose.facts.translation import Values, still_unsupported
+from redraft.prose.facts.translation import FigureIndex, still_unsupported
 from redraft.text.document.language import differ_in_language, language_of
 
 if TYPE_CHECKING:
-    from redraft.prose.facts.departures import Departures
-    from redraft.prose.facts.dropped import Dropped
-    from redraft.prose.facts.grounds import Grounds
+    from redraft.prose.facts.against_draft import DraftComparison
+    from redraft.prose.facts.dropped import DroppedEntities
+    from redraft.prose.facts.verification import GroundVerifier
 
 _MOST_FLAGS = 20
 
 
-class Items:
+class FactChecker:
     def __init__(self, task: Task) -> None:
         self.task, self._intent = task, intent_of(task)
         self._draft = task.draft.text if task.draft else ""
         self._sources = tuple(source.text for source in task.sources)
-        self._unsourced_in: dict[str, list[Claim]] = {}
+        self._unsourced_in: dict[str, list[Entity]] = {}
 
     def find(self, subject: Subject) -> Finding:
         pieces = subject.pieces or ((self._draft, subject.text),)
@@ -49,10 +49,10 @@ class Items:
 
     def _facts(self, subject: Subject, unsupported: tuple[str, ...]) -> tuple[Fact, ...]:
         """Returns the unsupported items as flags, each with what it replaced in the version before."""
-        from redraft.prose.facts.replacing import replacements_of
+        from redraft.prose.facts.entity_diff import entity_diff
 
         earlier, text = subject.passage or (subject.incumbent or "", subject.text)
-        replacements = replacements_of(earlier, text)
+        replacements = entity_diff(earlier, text)
         claims = once(claim for claim in self._unsourced(text) if claim.written in unsupported)
         return tuple(
             replacements.fact(claim, f"{named([claim])} is not in the source")
@@ -60,12 +60,12 @@ class Items:
         )
 
     def contrast(self, pair: Pair) -> Contrast:
-        from redraft.prose.facts.replacing import replacements_of
+        from redraft.prose.facts.entity_diff import entity_diff
 
         old, incumbent, new, offset = pair.regions()
         effects = () if pair.original is None else self._distortions(old, new)
         contrast = self._without_free_gains(old, incumbent, new) if self._sources else Contrast()
-        gone = () if pair.original is None else replacements_of(old, new).gone
+        gone = () if pair.original is None else entity_diff(old, new).gone
         return contrast._with(
             effects=tuple(effect.shifted(offset) for effect in effects),
             gone=tuple(claim.written for claim in once(gone) if claim.kind != "quotation"),
@@ -106,7 +106,7 @@ class Items:
         origin = self._intent.only_the_source
         return found._with(tier="required", origin=origin) if origin else found
 
-    def _unsourced(self, text: str) -> list[Claim]:
+    def _unsourced(self, text: str) -> list[Entity]:
         if text not in self._unsourced_in:
             claims = each_unsupported(text, self._source_index, rounding=True)
             if claims and (Goal.TRANSLATE in self._intent.goals or self.is_in_another_language(text)):
@@ -117,7 +117,7 @@ class Items:
     def is_in_another_language(self, text: str) -> bool:
         return all(differ_in_language(source, text) for source in self._sources)
 
-    def _altered(self, claims: list[Claim], pieces: Sequence[tuple[str, str]]) -> list[Claim]:
+    def _altered(self, claims: list[Entity], pieces: Sequence[tuple[str, str]]) -> list[Entity]:
         """The draft's unsupported items that were swapped for others. They count, or a swap would be free."""
         if not claims or not self._draft:
             return []
@@ -132,31 +132,31 @@ class Items:
         ]
 
     @cached_property
-    def grounds(self) -> "Grounds":
-        from redraft.prose.facts.grounds import Grounds
+    def grounds(self) -> "GroundVerifier":
+        from redraft.prose.facts.verification import GroundVerifier
 
         language = language_of(self._draft or "".join(self._sources[:1]))
-        return Grounds(self._draft, self._source_index, language, has_sources=bool(self._sources))
+        return GroundVerifier(self._draft, self._source_index, language, has_sources=bool(self._sources))
 
     @cached_property
     def _source_index(self) -> Index:
         return Index([*self._sources, *_given(self.task)])
 
     @cached_property
-    def _source_values(self) -> Values:
-        return Values([*self._sources, *_given(self.task)])
+    def _source_values(self) -> FigureIndex:
+        return FigureIndex([*self._sources, *_given(self.task)])
 
     @cached_property
-    def _departures(self) -> "Departures":
-        from redraft.prose.facts.departures import Departures
+    def _departures(self) -> "DraftComparison":
+        from redraft.prose.facts.against_draft import DraftComparison
 
-        return Departures(self._draft, _given(self.task), self._intent, rounding=bool(self._sources))
+        return DraftComparison(self._draft, _given(self.task), self._intent, rounding=bool(self._sources))
 
     @cached_property
-    def _dropped(self) -> "Dropped":
-        from redraft.prose.facts.dropped import Dropped
+    def _dropped(self) -> "DroppedEntities":
+        from redraft.prose.facts.dropped import DroppedEntities
 
-        return Dropped(self._sources, self._unsourced)
+        return DroppedEntities(self._sources, self._unsourced)
 
 
 def _given(task: Task) -> list[str]:

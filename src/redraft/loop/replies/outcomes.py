@@ -11,7 +11,7 @@ class Unreadable(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Written:
+class ParsedReply:
     text: str
     explanation: str = ""
     """The model's own words on what it wrote, on one short line."""

@@ -6,13 +6,13 @@ from functools import cached_property
 
 from redraft.brief.request import Goal, Intent
 from redraft.core.effects import Effect
-from redraft.prose.facts.claims import Claim, each_unsupported, once, unsupported
-from redraft.prose.facts.displacing import displacements
+from redraft.prose.facts.entities import Entity, each_unsupported, once, unsupported
+from redraft.prose.facts.entity_diff import EntityDiff, entity_diff
+from redraft.prose.facts.findings import excerpt
 from redraft.prose.facts.index import Index
-from redraft.prose.facts.listing import excerpt
 from redraft.prose.facts.markup import prose
-from redraft.prose.facts.replacing import Replacements, replacements_of
-from redraft.prose.facts.translation import Values, exchanged, left_out, mistranslated
+from redraft.prose.facts.substitutions import substitutions
+from redraft.prose.facts.translation import FigureIndex, exchanged, left_out, mistranslated
 from redraft.text.align import Alignment, Link, align
 from redraft.text.arithmetic import is_a_percentage_of
 from redraft.text.document.language import differ_in_language, language_of
@@ -25,28 +25,28 @@ _FIGURE = re.compile(r"\d+(?:[.,:]\d+)*%?|\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|S
 _SALIENT = re.compile(r"\d[\d.,]*(?<!\W)(?: ?[^\W\d]{1,7}\b)?|(?<![.!?] )(?<!\n)(?<!^)\b[A-Z]\w+")
 
 
-class Departures:
+class DraftComparison:
     def __init__(self, draft: str, given: Sequence[str], intent: Intent, *, rounding: bool) -> None:
         self._draft, self._given, self._intent, self._rounding = draft, given, intent, rounding
-        self._known: dict[tuple[str, str], list[Claim]] = {}
+        self._known: dict[tuple[str, str], list[Entity]] = {}
 
-    def of(self, old: str, new: str) -> list[Claim]:
+    def of(self, old: str, new: str) -> list[Entity]:
         """Each, wherever it stands in `new`, which is what became of the piece `old` of the draft."""
         if (old, new) not in self._known:
             self._known[old, new] = [] if old == new else self._find(old, new)
         return self._known[old, new]
 
-    def effects(self, old: str, new: str, claims: list[Claim], reference: str) -> Iterator[Effect]:
+    def effects(self, old: str, new: str, claims: list[Entity], reference: str) -> Iterator[Effect]:
         """One for each sentence that holds some of the claims."""
-        from redraft.prose.undoing import undo
+        from redraft.prose.undo import undo
 
         versions, novel = align(old, new), set(self.of(old, new))
-        replacements = replacements_of(old, new)
-        displaced = {} if self._translates(new) else dict(displacements(old, new))
+        replacements = entity_diff(old, new)
+        displaced = {} if self._translates(new) else dict(substitutions(old, new))
         for link, held in versions.holding(claims, key=lambda claim: claim.start):
             was, now = versions.texts(link)
             if self._translates(new):
-                gone = mistranslated(now, was, Values([now], language_of(new)), language_of(old))
+                gone = mistranslated(now, was, FigureIndex([now], language_of(new)), language_of(old))
             else:
                 gone = unsupported(was, Index([now]), rounding=False)
             # In a translation, a sentence that finds no partner cannot be taken for an addition.
@@ -76,11 +76,11 @@ class Departures:
 
     def freed(self, old: str, new: str) -> Iterator[Effect]:
         """Names each new figure that the request allows. A reader may still show that it is wrong."""
-        from redraft.prose.undoing import undo
+        from redraft.prose.undo import undo
 
         if "number" not in self._intent.may_change or old == new or self._translates(new):
             return
-        versions, replacements = align(old, new), replacements_of(old, new)
+        versions, replacements = align(old, new), entity_diff(old, new)
         claims = once(each_unsupported(new, self._index, rounding=False))
         figures = [claim for claim in claims if claim.kind == "number" and not claim.is_wording]
         for link, held in versions.holding(figures[:_MOST_FREED], key=lambda claim: claim.start):
@@ -106,11 +106,11 @@ class Departures:
             detail = f"the {claim.kind} {excerpt(claim.written, 80)} is not in the translation"
             yield Effect(kind="sign", where="a sentence", detail=detail, before=claim.written)
 
-    def may_be_derived(self, claim: Claim, old: str) -> bool:
+    def may_be_derived(self, claim: Entity, old: str) -> bool:
         """Whether more was asked for, and this percentage fits two figures. It is still a flag."""
         return self._intent.rewording.expands and is_a_percentage_of(claim.written, old)
 
-    def swapped(self, old: str, new: str) -> Iterator[Claim]:
+    def swapped(self, old: str, new: str) -> Iterator[Entity]:
         """Items of the draft that took the place of another of its items."""
         if old == new:
             return
@@ -118,7 +118,7 @@ class Departures:
             yield from (claim for claim in exchanged(old, new) if claim.kind not in self._intent.may_change)
             return
 
-        versions, replacements = align(old, new), replacements_of(old, new)
+        versions, replacements = align(old, new), entity_diff(old, new)
         yield from self._displaced(old, new)
         if "number" not in self._intent.may_change:
             yield from (claim for claim in replacements.in_other_units if not self._is_given(claim))
@@ -139,7 +139,7 @@ class Departures:
                 if any(_stands_for(claim, now, other, was) for other in gone):
                     yield claim._replace(start=claim.start + versions.new[link.new[0]].span[0])
 
-    def _displaced(self, old: str, new: str) -> Iterator[Claim]:
+    def _displaced(self, old: str, new: str) -> Iterator[Entity]:
         if Goal.PROOFREAD in self._intent.goals:
             from redraft.prose.facts.typos import respelled
 
@@ -150,15 +150,15 @@ class Departures:
         flagged = {
             at for each in self.of(old, new) for at in range(each.start, each.start + len(each.written))
         }
-        for claim, _ in displacements(old, new):
+        for claim, _ in substitutions(old, new):
             is_allowed = claim.kind in self._intent.may_change or self._is_given(claim)
             is_respelled = claim.kind == "name" and spelled_right.has_phrase(claim.key)
             if not (is_allowed or is_respelled or claim.start in flagged):
                 yield claim
 
     def _swapped_in_group(
-        self, versions: Alignment, link: Link, replacements: Replacements
-    ) -> Iterator[Claim]:
+        self, versions: Alignment, link: Link, replacements: EntityDiff
+    ) -> Iterator[Entity]:
         """Where sentences were split or merged, only an item that is gone altogether was replaced."""
         was, now = versions.texts(link)
         gone = [item for item in unsupported(was, Index([now]), rounding=False) if replacements.is_gone(item)]
@@ -167,10 +167,10 @@ class Departures:
                 if any(_stands_for(claim, sentence.text, other, was) for other in gone):
                     yield claim._replace(start=claim.start + sentence.span[0])
 
-    def _is_given(self, claim: Claim) -> bool:
+    def _is_given(self, claim: Entity) -> bool:
         return any(claim.written in text for text in self._given)
 
-    def _find(self, old: str, new: str) -> list[Claim]:
+    def _find(self, old: str, new: str) -> list[Entity]:
         claims = self._unasked(old, new, self._index)
         if claims and "heading" in self._intent.edits:
             blocks = parse(new).blocks
@@ -178,7 +178,7 @@ class Departures:
             claims = [c for c in claims if not (c.is_wording and any(a <= c.start < b for a, b in titles))]
         return claims
 
-    def _unasked(self, old: str, new: str, index: Index) -> list[Claim]:
+    def _unasked(self, old: str, new: str, index: Index) -> list[Entity]:
         if self._translates(new):
             claims = mistranslated(old, new, self._values)
             return [claim for claim in claims if claim.kind not in self._intent.may_change]
@@ -203,8 +203,8 @@ class Departures:
         return Index([self._said, *self._given])
 
     @cached_property
-    def _values(self) -> Values:
-        return Values([self._said, *self._given])
+    def _values(self) -> FigureIndex:
+        return FigureIndex([self._said, *self._given])
 
     @cached_property
     def _said(self) -> str:
@@ -212,7 +212,7 @@ class Departures:
         return prose(self._draft) if parse(self._draft).format == "subtitles" else self._draft
 
 
-def _told(claim: Claim, gone: list[Claim], otherwise: str) -> str:
+def _told(claim: Entity, gone: list[Entity], otherwise: str) -> str:
     others = [other for other in gone if other.kind == claim.kind]
     if any(other.written == claim.written for other in others):
         return f"the {claim.kind} {excerpt(claim.written, 80)} now has another sign, scale or period"
@@ -221,7 +221,7 @@ def _told(claim: Claim, gone: list[Claim], otherwise: str) -> str:
     return f"the {claim.kind} {excerpt(claim.written, 80)} {otherwise}"
 
 
-def _stands_for(claim: Claim, text: str, other: Claim, other_text: str) -> bool:
+def _stands_for(claim: Entity, text: str, other: Entity, other_text: str) -> bool:
     """It is of the same kind, and has a word beside it in common: for a name, both."""
     (a, b), (c, d) = (
         (tokens(words[: item.start])[-1:], tokens(words[item.start + len(item.written) :])[:1])
@@ -232,7 +232,7 @@ def _stands_for(claim: Claim, text: str, other: Claim, other_text: str) -> bool:
     return claim.kind == other.kind and (placed or (claim.kind == "number" and units[0] == units[1] != []))
 
 
-def _changed_places(old: str, new: str) -> Claim | None:
+def _changed_places(old: str, new: str) -> Entity | None:
     """A figure that has swapped with another of its sentence, while the words between them stayed."""
     before, after = _FIGURE.findall(old), _FIGURE.findall(new)
     if before == after or sorted(before) != sorted(after):
@@ -242,7 +242,7 @@ def _changed_places(old: str, new: str) -> Claim | None:
     if not all(now[at] <= was[at] for at in range(moved[0], moved[-1] + 2)):
         return None
     found = list(_FIGURE.finditer(new))[moved[0]]
-    return Claim(found.start(), "date" if found[0].isalpha() else "number", found[0])
+    return Entity(found.start(), "date" if found[0].isalpha() else "number", found[0])
 
 
 def _is_title(text: str) -> bool:

@@ -10,9 +10,9 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from redraft.prose.facts.calendars import Named, calendar_names
-from redraft.prose.facts.claims import Claim, each_unsupported
+from redraft.prose.facts.calendars import CalendarName, calendar_names
 from redraft.prose.facts.dates import Day
+from redraft.prose.facts.entities import Entity, each_unsupported
 from redraft.prose.facts.index import Index
 from redraft.prose.facts.markup import prose
 from redraft.prose.facts.names import dictionary_kind
@@ -30,13 +30,13 @@ _FIGURE = re.compile(r"\d+(?:[.,:]\d+)*")
 _MOST_COMPARED = 50
 
 
-class Displacement(NamedTuple):
-    claim: Claim
+class Substitution(NamedTuple):
+    claim: Entity
     replaced: str
 
 
 @lru_cache(maxsize=4)
-def displacements(old: str, new: str) -> tuple[Displacement, ...]:
+def substitutions(old: str, new: str) -> tuple[Substitution, ...]:
     edit = _Edit(old, new)
     found = (edit.borrowed(), edit.counts(), edit.names(), edit.calendar(), edit.sections(), edit.in_code())
     return tuple({each.claim.start: each for kind in found for each in kind}.values())
@@ -49,7 +49,7 @@ class _Edit:
         self._old_index, self._new_index = Index([old]), Index([new])
         self._language = language_of(old)
 
-    def borrowed(self) -> Iterator[Displacement]:
+    def borrowed(self) -> Iterator[Substitution]:
         """Yields each figure or date that was copied from an unrelated sentence over one that belonged."""
         before, after = (Counter(map(_identity, items)) for items in (self._old_items, self._new_items))
         fewer = [item for item in self._old_items if after[_identity(item)] < before[_identity(item)]]
@@ -66,9 +66,9 @@ class _Edit:
                 continue
             replaced = (other for other in fewer[:_MOST_COMPARED] if self._fills_place(item, other))
             if other := next(replaced, None):
-                yield Displacement(item, other.written)
+                yield Substitution(item, other.written)
 
-    def _fills_place(self, item: Claim, other: Claim) -> bool:
+    def _fills_place(self, item: Entity, other: Entity) -> bool:
         if item.kind != other.kind or _measure(item) != _measure(other):
             return False
         now, was = self._new_sentence(item.start), self._old_sentence(other.start)
@@ -80,7 +80,7 @@ class _Edit:
         lacked = each_unsupported(was.text, Index([group]), rounding=False)
         return any(each.written == other.written for each in lacked)
 
-    def counts(self) -> Iterator[Displacement]:
+    def counts(self) -> Iterator[Substitution]:
         """Yields a number word that is all that changed in its sentence, even where it reads as an idiom."""
         for link in self._versions.changed:
             was, now = (re.split(r"(\w+)", text) for text in self._versions.texts(link))
@@ -89,9 +89,9 @@ class _Edit:
             changed = [at for at in range(len(was)) if was[at].lower() != now[at].lower()]
             if len(changed) == 1 and {was[changed[0]].lower(), now[changed[0]].lower()} <= CARDINALS.keys():
                 start = self._versions.new[link.new[0]].span[0] + len("".join(now[: changed[0]]))
-                yield Displacement(Claim(start, "number", now[changed[0]]), was[changed[0]])
+                yield Substitution(Entity(start, "number", now[changed[0]]), was[changed[0]])
 
-    def names(self) -> Iterator[Displacement]:
+    def names(self) -> Iterator[Substitution]:
         """Yields a new word that opens a sentence or a cell, where a name stood that is now gone."""
         gone = [
             word
@@ -106,7 +106,7 @@ class _Edit:
                 continue
             replaced = (other for other in gone[:_MOST_COMPARED] if self._is_named_instead(word, other))
             if other := next(replaced, None):
-                yield Displacement(Claim(word.start(), "name", word[0]), other[0])
+                yield Substitution(Entity(word.start(), "name", word[0]), other[0])
 
     def _is_named_instead(self, word: re.Match[str], other: re.Match[str]) -> bool:
         from rapidfuzz.distance import OSA
@@ -127,7 +127,7 @@ class _Edit:
         is_a_cell = sentence.header and word[0] in map(str.strip, sentence.text.split("|"))
         return is_followed_alike or bool(is_a_cell)
 
-    def calendar(self) -> Iterator[Displacement]:
+    def calendar(self) -> Iterator[Substitution]:
         """Yields a month or a weekday, in the text's own language, that has taken the place of another."""
         before = calendar_names(self._old, self._language)
         after = calendar_names(prose(self._new), self._language) if before else []
@@ -149,16 +149,16 @@ class _Edit:
                 continue
             if alike:
                 other = min(alike, key=lambda each: has[each.meaning] - had[each.meaning])
-                yield Displacement(Claim(name.start, "date", name.written), other.written)
+                yield Substitution(Entity(name.start, "date", name.written), other.written)
 
-    def _is_implied(self, name: Named) -> bool:
+    def _is_implied(self, name: CalendarName) -> bool:
         """Whether the draft has it abbreviated, inflected, or in a date in figures."""
         if name.is_month and self._old_index.has_day(Day(0, name.number, 0)):
             return True
         key = "".join(tokens(name.written))
         return self._old_index.has_stem(key) or any(key[:size] in self._old_index.words for size in (3, 4))
 
-    def sections(self) -> Iterator[Displacement]:
+    def sections(self) -> Iterator[Substitution]:
         """Yields a section's new number that breaks the order which the draft's numbers were in."""
         before, after = (list(_SECTION_NUMBER.finditer(text)) for text in (self._old, self._new))
         if len(before) != len(after) or not _are_in_order(before) or _are_in_order(after):
@@ -167,9 +167,9 @@ class _Edit:
         for was, now in zip(before, after, strict=True):
             is_doubled = now[1] != was[1] and sum(found[1] == now[1] for found in after) > 1
             if is_doubled or now[1] not in known:
-                yield Displacement(Claim(now.start(1), "number", now[1]), was[1])
+                yield Substitution(Entity(now.start(1), "number", now[1]), was[1])
 
-    def in_code(self) -> Iterator[Displacement]:
+    def in_code(self) -> Iterator[Substitution]:
         """Yields a figure that changed in a line of code, while the prose still gives the old one.
 
         Any other change to code is for a reader to allow, since a request to mend it need name no figure.
@@ -183,14 +183,14 @@ class _Edit:
                 continue
             for was, now in zip(_FIGURE.finditer(earlier), _FIGURE.finditer(line), strict=True):
                 if len(was[0]) > 1 and was[0] in in_prose and now[0] not in known:
-                    yield Displacement(Claim(start + now.start(), "number", now[0]), was[0])
+                    yield Substitution(Entity(start + now.start(), "number", now[0]), was[0])
 
     @cached_property
-    def _old_items(self) -> list[Claim]:
+    def _old_items(self) -> list[Entity]:
         return each_unsupported(self._old, Index([]), rounding=False)
 
     @cached_property
-    def _new_items(self) -> list[Claim]:
+    def _new_items(self) -> list[Entity]:
         return each_unsupported(self._new, Index([]), rounding=False)
 
     def _link(self, at: int) -> Link:
@@ -204,12 +204,12 @@ class _Edit:
         return self._versions.sentence_at(at)
 
 
-def _identity(item: Claim) -> object:
+def _identity(item: Entity) -> object:
     number = next(find_numbers(item.written), None) if item.kind == "number" else None
     return number.amounts[0].value if number else item.key
 
 
-def _measure(item: Claim) -> str:
+def _measure(item: Entity) -> str:
     number = next(find_numbers(item.written), None) if item.kind == "number" else None
     return number.amounts[0].unit if number and not number.amounts[0].unit.startswith(COUNTED) else ""
 

@@ -8,12 +8,12 @@ from functools import cached_property
 from redraft.core.effects import Edit
 from redraft.core.record import Span
 from redraft.text.align import Alignment, align
-from redraft.text.document.parse import NOT_PROSE, Block, Document, Section, parse
+from redraft.text.document.parse import NOT_PROSE, ParsedText, Section, TextBlock, parse
 
 _REMNANT = 1 / 3
 
 
-class Placing:
+class BlockPositions:
     def __init__(self, old: str, new: str) -> None:
         self.old, self.new = parse(old), parse(new)
 
@@ -54,7 +54,7 @@ class Placing:
             (section, section.span) for _, section in sorted(untraced[:deficit], key=lambda e: e[1].span)
         )
 
-    def _surviving(self, body: list[Block]) -> float:
+    def _surviving(self, body: list[TextBlock]) -> float:
         """The share of these blocks that has a counterpart."""
         first, last = (bisect_left(self._traced, (edge, 0)) for edge in (body[0].span[0], body[-1].span[1]))
         return sum(end - start for start, end in self._traced[first:last]) / max(
@@ -69,7 +69,7 @@ class Placing:
         return sorted([*sentences, *(old.span for old, _ in self._same_blocks)])
 
     @cached_property
-    def _same_blocks(self) -> list[tuple[Block, Block]]:
+    def _same_blocks(self) -> list[tuple[TextBlock, TextBlock]]:
         """Those that are not prose, and that stand once in each version."""
         old, new = ([b for b in each.blocks if b.kind in NOT_PROSE] for each in (self.old, self.new))
         counts, places = Counter(block.text for block in old), {block.text: block for block in new}
@@ -86,10 +86,10 @@ class Placing:
         return sorted([*sentences, *((was.start, now.start) for was, now in self._same_blocks)])
 
 
-def _block_at(blocks: tuple[Block, ...], place: int) -> Block:
+def _block_at(blocks: tuple[TextBlock, ...], place: int) -> TextBlock:
     return blocks[max(bisect_right(blocks, place, key=lambda block: block.span[0]) - 1, 0)]
 
 
-def _body(document: Document, section: Section) -> list[Block]:
+def _body(document: ParsedText, section: Section) -> list[TextBlock]:
     first, last = (bisect_left(document.blocks, edge, key=lambda b: b.span[0]) for edge in section.span)
     return [block for block in document.blocks[first + 1 : last] if block.kind != "definition"]

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from redraft.core.flags import Fact
-from redraft.prose.facts.claims import hedge_before
+from redraft.prose.facts.entities import hedge_before
 from redraft.prose.facts.figures import Figure, find_figures
 from redraft.prose.facts.numbers import COUNTED, find_numbers
 from redraft.prose.facts.units import equivalents
@@ -19,7 +19,7 @@ _HALF = Decimal("0.5")
 _MOST_POINTS, _MOST_IF_HEDGED, _MOST_IF_BARE = Decimal(5), Decimal("0.2"), Decimal("0.05")
 
 
-class Range(NamedTuple):
+class Interval(NamedTuple):
     """What a figure may stand for."""
 
     low: Decimal
@@ -37,7 +37,7 @@ class _Quantity(NamedTuple):
     word_before: str = ""
 
 
-class Stated:
+class FlaggedFigure:
     """A flagged figure, as it reads among the words around it."""
 
     def __init__(self, fact: Fact, language: str) -> None:
@@ -52,7 +52,7 @@ class Stated:
         """Its values, with any word for a scale counted in."""
         return self._own.values if self._own else frozenset()
 
-    def shares(self) -> Iterator[Range]:
+    def shares(self) -> Iterator[Interval]:
         """Yields the percentages that it may stand for as a part of "one in eight", in any language."""
         for part, whole, some, every in _pairs(self._figures, self._text):
             if self._own not in (part, whole):
@@ -65,7 +65,7 @@ class Stated:
             hedge = hedge_before(self._text[: part.start])
             widening = 2 if hedge in (2, 3) else 1
             below, above = (min(reach * widening, _MOST_POINTS) for reach in (below, above))
-            yield Range(share - below * (hedge != 2), share + above * (hedge != 3), "%")
+            yield Interval(share - below * (hedge != 2), share + above * (hedge != 3), "%")
 
     def restates(self, text: str, *, is_quoted: bool) -> bool:
         """`is_quoted` says that a reader has pointed to this text, and so vouches for an unknown hedge."""

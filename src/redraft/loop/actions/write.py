@@ -11,9 +11,9 @@ from redraft.core.protocols import Step
 from redraft.core.record import Run, Version
 from redraft.core.task import Role
 from redraft.loop import regions, strategies
-from redraft.loop.actions.asking import Ask, Question
+from redraft.loop.actions.ask import Ask, Question
 from redraft.loop.regions import Region
-from redraft.loop.replies import Unreadable, Written, read_code, read_prose
+from redraft.loop.replies import ParsedReply, Unreadable, read_code, read_prose
 from redraft.text.document import counting
 from redraft.text.document.formats import Format, format_of_draft
 
@@ -155,21 +155,23 @@ def _version(run: Run, base: Version | None, region: Region, reply: Reply) -> Ve
     )
 
 
-def _as_edits(run: Run, base: Version, region: Region, reply: Reply) -> Written | None:
+def _as_edits(run: Run, base: Version, region: Region, reply: Reply) -> ParsedReply | None:
     """Edits are read where they were asked for, and where a model sends them unasked."""
     if not (history.is_code(run) and run.task.draft) or run.task.function:
         return None
-    from redraft.loop.actions.editing import edited
+    from redraft.loop.actions.edits import edited
     from redraft.loop.replies.edits import has_blocks
 
     if reply.finish in _FLAWS:
         # Some of a set of edits are worse than none.
-        return Written(base.text) if run.task.drafts and (reply.text or reply.finish != "length") else None
+        return (
+            ParsedReply(base.text) if run.task.drafts and (reply.text or reply.finish != "length") else None
+        )
     unasked = has_blocks(reply.text) and not has_blocks(base.text)
     return edited(run, base, reply.text) if region.form(run) or unasked else None
 
 
-def _read(run: Run, reply: Reply, original: str) -> Written:
+def _read(run: Run, reply: Reply, original: str) -> ParsedReply:
     if history.is_code(run):
         return read_code(reply.text, language=run.task.language or "python")
     # A new text may be meant as a quotation, but an edit becomes one only on request.

@@ -10,8 +10,8 @@ from functools import cached_property, lru_cache
 
 from redraft.core.flags import Fact
 from redraft.prose.facts.aliases import WEEKDAYS
-from redraft.prose.facts.claims import Claim, each_unsupported
 from redraft.prose.facts.dates import MONTHS
+from redraft.prose.facts.entities import Entity, each_unsupported
 from redraft.prose.facts.index import Index
 from redraft.prose.facts.numbers import COUNTED, find_numbers
 from redraft.prose.facts.units import UNITS
@@ -27,18 +27,18 @@ _MOST_REPLACED = 8
 _RESTATED = 0.6
 
 
-class Replacements:
+class EntityDiff:
     def __init__(self, old: str, new: str) -> None:
         self._old, self._new = old, new
 
     @cached_property
-    def gone(self) -> list[Claim]:
+    def gone(self) -> list[Entity]:
         """The items of the old text that stand nowhere in the new one."""
         if not self._old or self._old == self._new:
             return []
         return each_unsupported(self._old, Index([self._new]), rounding=False)
 
-    def fact(self, claim: Claim, detail: str) -> Fact:
+    def fact(self, claim: Entity, detail: str) -> Fact:
         fact = Fact(kind=claim.kind, written=claim.written, detail=detail, lead=self._lead(claim))
         if claim.kind == "number":
             end = claim.start + len(claim.written)
@@ -55,7 +55,7 @@ class Replacements:
         elsewhere |= dict.fromkeys(self._labels_gone(claim))
         return fact._with(replaces=tuple(elsewhere or self._restated(claim))[:_MOST_REPLACED])
 
-    def _labels_gone(self, claim: Claim) -> list[str]:
+    def _labels_gone(self, claim: Entity) -> list[str]:
         """Returns the labels like "Q4" that are gone. In lower case they are not read as names."""
         label = re.fullmatch(r"([A-Za-z]{1,3})\d+", claim.written)
         if label is None:
@@ -65,7 +65,7 @@ class Replacements:
         )
         return [each for each in old if each not in new]
 
-    def swapped(self, claim: Claim, detail: str) -> Fact:
+    def swapped(self, claim: Entity, detail: str) -> Fact:
         """Returns the flag for one of the old text's own items, which has taken the place of another."""
         was, now = self._sentences(claim)
         replaced = _gone_from(was, now, claim) or [was]
@@ -75,7 +75,7 @@ class Replacements:
         return self.fact(claim, detail)._with(replaces=tuple(replaced), was=was if is_sure else "")
 
     @cached_property
-    def in_other_units(self) -> list[Claim]:
+    def in_other_units(self) -> list[Entity]:
         """The figures whose digits the old text has, but never with this unit.
 
         Either the unit changed, as in "30 working weeks", or a figure with that unit is gone.
@@ -87,7 +87,7 @@ class Replacements:
             lost = before - after
             for sentence in (self._alignment.new[number] for number in link.new if lost):
                 found += [
-                    Claim(sentence.span[0] + start, "number", sentence.text[start:end])
+                    Entity(sentence.span[0] + start, "number", sentence.text[start:end])
                     for value, unit, start, end in _measures(sentence.text)
                     if (value, unit) not in before and any(self._gave_way(old, value, unit) for old in lost)
                 ]
@@ -103,10 +103,10 @@ class Replacements:
     def _all_measures(self) -> list[set[tuple[Decimal, str]]]:
         return [{measure[:2] for measure in _measures(text)} for text in (self._old, self._new)]
 
-    def is_gone(self, item: Claim) -> bool:
+    def is_gone(self, item: Entity) -> bool:
         return any(other.key == item.key for other in self.gone)
 
-    def _restated(self, claim: Claim) -> dict[str, None]:
+    def _restated(self, claim: Entity) -> dict[str, None]:
         """Returns the old figures or dates that a summary line, a subject or a table may be giving again."""
         if claim.kind == "name":
             return self._named_elsewhere(claim)
@@ -123,7 +123,7 @@ class Replacements:
             if other.kind == claim.kind and (says_nothing_new or _is_a_near_miss(claim, other))
         )
 
-    def _named_elsewhere(self, claim: Claim) -> dict[str, None]:
+    def _named_elsewhere(self, claim: Entity) -> dict[str, None]:
         """Returns the names of old sentences that say the same as this one, but of another name."""
         sentence = self._alignment.sentence_at(claim.start)
         words = {term for term in terms(sentence.text) - terms(claim.written) if term.isalpha()}
@@ -140,7 +140,7 @@ class Replacements:
         )
 
     @cached_property
-    def _old_items(self) -> list[Claim]:
+    def _old_items(self) -> list[Entity]:
         """The items of the old text, with those in its code, which a revision may spell out in words."""
         return each_unsupported(self._old.replace("`", " "), Index([]), rounding=False)
 
@@ -148,20 +148,20 @@ class Replacements:
     def _old_terms(self) -> frozenset[str]:
         return terms(self._old)
 
-    def _lead(self, claim: Claim) -> str:
+    def _lead(self, claim: Entity) -> str:
         start = max(0, claim.start - _LEAD)
         line = self._new[start : claim.start].rpartition("\n")[2]
         starts_in_a_word = start > 0 and len(line) == _LEAD
         return line.partition(" ")[2] if starts_in_a_word and " " in line else line
 
-    def _sentences(self, claim: Claim) -> tuple[str, str]:
+    def _sentences(self, claim: Entity) -> tuple[str, str]:
         return self._alignment.texts(self._link(claim))
 
-    def _link(self, claim: Claim) -> Link:
+    def _link(self, claim: Entity) -> Link:
         held = self._alignment.holding([claim], key=lambda each: each.start)
         return held[0][0] if held else Link((), ())
 
-    def _may_replace(self, claim: Claim, other: Claim) -> bool:
+    def _may_replace(self, claim: Entity, other: Entity) -> bool:
         if claim.kind != other.kind:
             # A year or a time of day may be read as a number in one text and as a date in the other.
             kinds = {claim.kind, other.kind}
@@ -172,7 +172,7 @@ class Replacements:
             return self._shares_a_term(claim, other)
         return True
 
-    def _shares_a_term(self, claim: Claim, other: Claim) -> bool:
+    def _shares_a_term(self, claim: Entity, other: Entity) -> bool:
         """Whether the two stand in sentences that are about the same thing."""
         new, old = _sentence_at(self._alignment.new, claim), _sentence_at(self._alignment.old, other)
         return bool(terms(new) & terms(old))
@@ -183,8 +183,8 @@ class Replacements:
 
 
 @lru_cache(maxsize=4)
-def replacements_of(old: str, new: str) -> Replacements:
-    return Replacements(old, new)
+def entity_diff(old: str, new: str) -> EntityDiff:
+    return EntityDiff(old, new)
 
 
 def calendar_words(text: str) -> set[str]:
@@ -193,7 +193,7 @@ def calendar_words(text: str) -> set[str]:
     return {name for name in (*WEEKDAYS, *MONTHS) if any(name.startswith(word) for word in words)}
 
 
-def _gone_from(was: str, now: str, claim: Claim) -> list[str]:
+def _gone_from(was: str, now: str, claim: Entity) -> list[str]:
     """Returns the items like the claim that its earlier sentence had, and its new one lacks."""
     kinds = {"name"} if claim.kind == "name" else {"number", "date"}
     gone = [
@@ -220,7 +220,7 @@ def _in_the_place_of(name: str, was: str, now: str) -> list[str]:
     ]
 
 
-def _is_a_near_miss(claim: Claim, other: Claim) -> bool:
+def _is_a_near_miss(claim: Entity, other: Entity) -> bool:
     """Whether the two are so alike that one is a slip for the other."""
     from rapidfuzz.distance import OSA
 
@@ -246,7 +246,7 @@ def _unit(word: str) -> str:
     return UNITS.get(word.lower().removesuffix("s"), "") if len(word) > 2 else ""
 
 
-def _is_a_count(claim: Claim) -> bool:
+def _is_a_count(claim: Entity) -> bool:
     """Whether it is a small number with no measure, such as a text uses to count its own steps."""
     number = next(find_numbers(claim.written), None)
     if number is None:
@@ -255,5 +255,5 @@ def _is_a_count(claim: Claim) -> bool:
     return value <= _LARGEST_COUNT and (not unit or unit.startswith(COUNTED))
 
 
-def _sentence_at(sentences: tuple[Sentence, ...], claim: Claim) -> str:
+def _sentence_at(sentences: tuple[Sentence, ...], claim: Entity) -> str:
     return next((each.statement for each in sentences if claim.start < each.span[1]), "")

@@ -7,7 +7,7 @@ from redraft.core.task import Task
 from redraft.text.document.words import plain_words, straight
 
 
-class Case:
+class Submission:
     """`text` is the version, or its one rewritten passage; `earlier` is what that replaces, if anything."""
 
     def __init__(self, task: Task, required: Requirements, subject: Subject) -> None:

@@ -33,7 +33,7 @@ _OPERATOR = r"(\+|(?<=\s)[-−–](?=\s)|(?<=:\d\d)[-−–])"
 _MOST_TERMS, _MOST_READINGS, _LARGEST = 6, 200, 10_000
 
 
-class Reckoning:
+class DateArithmetic:
     def __init__(self, texts: Sequence[str], language: str) -> None:
         """Every term of a formula must stand in one of the `texts`."""
         self._texts, self._language = texts, language

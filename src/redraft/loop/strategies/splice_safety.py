@@ -16,7 +16,7 @@ _ALIKE = 70
 _Shape = list[tuple[str, int]]
 
 
-class Splicing:
+class SpliceChecker:
     def __init__(self, original: Version, candidate: Version) -> None:
         self._old, self._new, self._offset = original.text, candidate.text, 0
         if candidate.passage is not None:

@@ -11,16 +11,16 @@ from functools import cached_property
 
 from redraft.brief.request.foreign import numbers_in
 from redraft.core.flags import Fact, Ground
-from redraft.prose.facts.claims import each_unsupported, hedge_before
+from redraft.prose.facts.date_arithmetic import DateArithmetic
 from redraft.prose.facts.dates import MONTHS
+from redraft.prose.facts.entities import each_unsupported, hedge_before
+from redraft.prose.facts.entity_diff import calendar_words
 from redraft.prose.facts.index import Index
 from redraft.prose.facts.numbers import COUNTED, Amount, Number, find_numbers
-from redraft.prose.facts.reckoning import Reckoning
-from redraft.prose.facts.replacing import calendar_words
-from redraft.prose.facts.restating import Stated, last_place
+from redraft.prose.facts.rounding import FlaggedFigure, last_place
 from redraft.prose.facts.shorthand import is_written_out
 from redraft.text.align import terms
-from redraft.text.arithmetic import Sum, ways_to_work_out, with_decimal_points
+from redraft.text.arithmetic import Calculation, ways_to_work_out, with_decimal_points
 from redraft.text.document.spelling import tokens
 
 _FIGURE = r"\d+(?:[.,]\d+)*"
@@ -28,7 +28,7 @@ _SCALES = (1, 10**3, 10**6, 10**9)
 _SHORTEST_STEM = 6
 
 
-class Grounds:
+class GroundVerifier:
     def __init__(self, draft: str, given: Index, language: str, *, has_sources: bool) -> None:
         """`given` holds the sources and all else that the user has said."""
         self._draft, self._given, self._has_sources = draft, given, has_sources
@@ -69,12 +69,14 @@ class Grounds:
             return True
         return ground == "same" and not fact.was and self._reckoning(fact).follows_from(fact, evidence)
 
-    def _reckoning(self, fact: Fact) -> Reckoning:
+    def _reckoning(self, fact: Fact) -> DateArithmetic:
         is_held_to_a_source = self._has_sources and fact.written in self._draft
-        return Reckoning([*self._given.texts, "" if is_held_to_a_source else self._draft], self._language)
+        return DateArithmetic(
+            [*self._given.texts, "" if is_held_to_a_source else self._draft], self._language
+        )
 
     def _is_restated(self, fact: Fact, ground: Ground, evidence: str) -> bool:
-        stated = Stated(fact, self._language)
+        stated = FlaggedFigure(fact, self._language)
         # A figure that is held to a source cannot rest on the draft, unless the draft's figure is sound.
         is_sound = not (self._has_sources and each_unsupported(fact.counterpart, self._given, rounding=True))
         if is_sound and stated.restates(fact.counterpart, is_quoted=False):
@@ -89,7 +91,7 @@ class Grounds:
 
     def _is_recomputed(self, fact: Fact, written: str) -> bool:
         """The text's figures are all read with a decimal point, or all with a decimal comma."""
-        stated = Stated(fact, self._language)
+        stated = FlaggedFigure(fact, self._language)
         with_comma = fact._with(
             written=with_decimal_points(fact.written), replaces=tuple(map(with_decimal_points, fact.replaces))
         )
@@ -119,7 +121,7 @@ def _figures_of(text: str, formula: str) -> str:
     return text if own & used else ""
 
 
-def _gives(worked: Sum, fact: Fact, stated: Stated, indexes: list[Index]) -> bool:
+def _gives(worked: Calculation, fact: Fact, stated: FlaggedFigure, indexes: list[Index]) -> bool:
     result = Decimal(abs(worked.value.numerator)) / worked.value.denominator
     number = next(find_numbers(fact.written), None)
     unit = number.amounts[0].unit if number else ""
@@ -143,7 +145,7 @@ def _has(figure: Fraction, unit: str, indexes: list[Index]) -> bool:
     return any(index.has_amount(Amount(value * scale, unit)) for index in indexes for scale in _SCALES)
 
 
-def _comes_to(worked: Sum, number: Number, fact: Fact, stated: Stated) -> bool:
+def _comes_to(worked: Calculation, number: Number, fact: Fact, stated: FlaggedFigure) -> bool:
     """Whether the result is the figure, to the rounding that the figure shows."""
     value, unit = number.amounts[0]
     digits = re.search(_FIGURE, fact.written)
@@ -166,7 +168,7 @@ def _comes_to(worked: Sum, number: Number, fact: Fact, stated: Stated) -> bool:
     return any(Fraction(value) - below <= result <= Fraction(value) + above for result in results)
 
 
-def _only_disguises(worked: Sum, number: Number, fact: Fact) -> bool:
+def _only_disguises(worked: Calculation, number: Number, fact: Fact) -> bool:
     """Whether the arithmetic only restates a figure: under another unit, sign or period, or scaled up."""
     value, unit = number.amounts[0]
     replaced = [other.amounts[0] for written in fact.replaces for other in find_numbers(written)]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from redraft.core.evidence import Finding
 
 if TYPE_CHECKING:
-    from redraft.prose.facts.claims import Claim
+    from redraft.prose.facts.entities import Entity
 
 _MOST_LISTED = 12
 
@@ -22,13 +22,13 @@ def listed(items: list[str]) -> str:
     return ", ".join(items[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
 
 
-def against_draft(claims: list[Claim]) -> Finding:
+def against_draft(claims: list[Entity]) -> Finding:
     return finding(claims, [], "the draft", "restore what the draft says, and add no facts")._with(
         kind="edit"
     )
 
 
-def finding(claims: list[Claim], altered: list[Claim], reference: str, remedy: str) -> Finding:
+def finding(claims: list[Entity], altered: list[Entity], reference: str, remedy: str) -> Finding:
     count = len(claims) + len(altered)
     detail = f"no number, date, name or quotation that {reference} lacks"
     if claims:
@@ -47,5 +47,5 @@ def finding(claims: list[Claim], altered: list[Claim], reference: str, remedy: s
     )
 
 
-def named(claims: list[Claim]) -> str:
+def named(claims: list[Entity]) -> str:
     return listed([f"the {claim.kind} {excerpt(claim.written, 80)}" for claim in claims])
