@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from redraft.files import masking
+from redraft.files.secrets import masking
 from redraft.models import entailment
 from redraft.text.python import parsing
 from tests.support.entailment import StandIn

@@ -14,8 +14,8 @@ from types import ModuleType
 import pytest
 
 import redraft
-from redraft.files.settings import KEYS, settings_for
-from redraft.files.tree import Tree
+from redraft.files.trees.settings import KEYS, settings_for
+from redraft.files.trees.tree import Tree
 from redraft.frontends.cli import status_of
 from redraft.loop.actions import ACTIONS
 from redraft.loop.strategies import STRATEGIES

@@ -128,7 +128,7 @@ def _session(text: Text | Document, options: Mapping[str, Any], role: Role, twin
     if task.language and task.draft and not language_of_file(task.draft.name):
         task = task._with(language=language_of_file(twin) or task.language)
     if task.workspace and task.draft and task.draft.path and os.path.isfile(twin):
-        from redraft.files.projects import workspace_of_either
+        from redraft.files.trees.projects import workspace_of_either
 
         task = task._with(workspace=workspace_of_either(task.draft.path, twin))
     if options.get("probes"):

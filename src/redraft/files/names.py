@@ -5,6 +5,8 @@ from pathlib import PurePath
 
 _TEST_FOLDERS = {"test", "tests", "spec", "__tests__", "testdata"}
 _TEST_FILE = re.compile(r"(test_.*|conftest|tests?|.*[._-](test|spec)s?|.*[a-z\d](Test|Tests|Spec))\.\w+")
+_FILE_NAME = re.compile(r"(?i)[\w./\\:~-]+\.(?:py|js|ts|go|rs|java|sql|txt|md|rst|pdf|docx?|html?|csv|json)")
+_LONGEST_NAME = 300
 
 MANIFESTS = (
     *("pyproject.toml", "setup.py", "setup.cfg", "manage.py", "pytest.ini", "tox.ini", "package.json"),
@@ -12,6 +14,11 @@ MANIFESTS = (
     *("mix.exs", "Package.swift"),
 )
 """A folder that holds one of these is a project."""
+
+
+def is_file_name(text: str) -> bool:
+    """Notices the name of a file where its contents were meant. No file is looked for."""
+    return len(text) < _LONGEST_NAME and bool(_FILE_NAME.fullmatch(text.strip()))
 
 
 def is_test(name: str) -> bool:

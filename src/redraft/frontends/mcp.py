@@ -23,7 +23,7 @@ from redraft.api import checking, reviewing
 from redraft.api import running as api
 from redraft.core.errors import RedraftError, did_you_mean
 from redraft.core.protocols import Event
-from redraft.files.reading.file_names import is_file_name
+from redraft.files.names import is_file_name
 from redraft.frontends import mcp_places
 from redraft.frontends.mcp_outputs import Checked, Compared, Reviewed, Written
 from redraft.loop.actions import ACTIONS

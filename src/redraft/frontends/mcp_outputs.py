@@ -11,7 +11,7 @@ from redraft.core.evidence import Cause, Finding, Status, Tier, Verdict
 from redraft.core.probes import Probed, ProbeOutcome
 from redraft.core.record import CheckResult, Comparison, Run, StopReason, Version
 from redraft.core.review import Outcome, Review, TestOutcome
-from redraft.files.masking import redact
+from redraft.files.secrets.masking import redact
 from redraft.report import account
 
 MOST_FINDINGS, MOST_EFFECTS, MOST_LINES, LONGEST_LINE = 20, 10, 50, 600

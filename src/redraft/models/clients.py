@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from redraft.core.errors import UsageError
-from redraft.files.masking import remember
+from redraft.files.secrets.masking import remember
 from redraft.models.providers import Endpoint, url_endpoint
 from redraft.models.redaction import guard_logs
 from redraft.models.transport import Receiver, pass_on

@@ -11,8 +11,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from redraft.core.errors import UsageError
-from redraft.files.masking import redact, remember
 from redraft.files.reading.encoding import decode, normalise
+from redraft.files.secrets.masking import redact, remember
 
 __all__ = ["dotenv_found_once", "find_key", "from_dotenv", "notice_keys", "number", "redact", "setting"]
 

@@ -11,7 +11,7 @@ from pydantic import SecretStr
 
 from redraft.core.errors import UsageError
 from redraft.core.protocols import Model
-from redraft.files.masking import remember
+from redraft.files.secrets.masking import remember
 from redraft.models.clients import ClientTransport
 from redraft.models.hosted import HostedModel
 from redraft.models.langchain_replies import Json, Reader

@@ -8,8 +8,8 @@ from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 from redraft.core.errors import UsageError
-from redraft.files.masking import MARK, redact, remember_url
-from redraft.files.secrets import basic_credentials
+from redraft.files.secrets.masking import MARK, redact, remember_url
+from redraft.files.secrets.policy import basic_credentials
 from redraft.models import keys
 
 

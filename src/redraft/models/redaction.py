@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from redraft.files.masking import own_keys, redact
 from redraft.files.reading.encoding import well_formed
+from redraft.files.secrets.masking import own_keys, redact
 
 
 def scrub(data: Any, depth: int = 32) -> Any:

@@ -15,7 +15,7 @@ from redraft import UsageError
 from redraft.code.tests.driver import Driver, Selection
 from redraft.code.tests.hosts import Loose
 from redraft.code.tests.settings import Runner
-from redraft.files.projects import tree_of
+from redraft.files.trees.projects import tree_of
 from tests.support.projects import write
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="tried on Linux only")

@@ -12,7 +12,7 @@ import redraft
 from redraft.code.tests.driver import Driver, Selection
 from redraft.code.tests.hosts import Loose
 from redraft.code.tests.settings import runner_for
-from redraft.files.tree import Tree
+from redraft.files.trees.tree import Tree
 from redraft.sandbox import Sandbox, client
 from tests.support.projects import write
 from tests.support.repositories import BUGGY, SHOP, TIDIED, changed

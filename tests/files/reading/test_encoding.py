@@ -7,7 +7,7 @@ import pytest
 import redraft
 from redraft import UsageError
 from redraft.files.reading.document import read_document
-from redraft.files.writing.drafts import InPlace, write_drafts
+from redraft.files.writing.in_place import InPlace, write_drafts
 from redraft.frontends.cli import status_of
 from redraft.testing import ScriptedModel
 

@@ -6,7 +6,7 @@ import pytest
 
 from redraft.core.calls import Message, Reply, Request
 from redraft.core.protocols import Model
-from redraft.files import masking
+from redraft.files.secrets import masking
 from redraft.models.providers import PROVIDERS
 from redraft.models.resolve import resolve_models
 from tests.support.loopback import Loopback, Response

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from redraft.core.errors import UsageError
-from redraft.files.masking import remember
+from redraft.files.secrets.masking import remember
 from redraft.models.keys import find_key, notice_keys, redact, setting
 from redraft.models.providers import PROVIDERS, provider_endpoint
 from redraft.models.redaction import RedactedStream

@@ -7,7 +7,7 @@ from redraft.api.reviewing.diff import Diff
 from redraft.api.reviewing.options import ReviewOptions
 from redraft.core.blocking import wait_for
 from redraft.core.review import Review
-from redraft.files.masking import mask, masked_errors
+from redraft.files.secrets.masking import mask, masked_errors
 
 __all__ = ["Diff", "review", "weigh"]
 

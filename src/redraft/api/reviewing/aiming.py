@@ -13,7 +13,7 @@ from redraft.core.frozen import Frozen
 from redraft.core.gains import listed
 from redraft.core.probes import Probe, Probed
 from redraft.core.quoting import bulleted, join, tagged
-from redraft.files.masking import mask
+from redraft.files.secrets.masking import mask
 from redraft.loop.actions.schema import TEXT, fields, list_of
 from redraft.text.python.values import clip
 

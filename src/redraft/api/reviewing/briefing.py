@@ -12,8 +12,8 @@ from redraft.code.examine.sides import NEW, OLD, Sides
 from redraft.code.tests.settings import conftests
 from redraft.core.effects import Effect
 from redraft.core.quoting import join, tagged
-from redraft.files.masking import mask
-from redraft.files.secrets import is_secret
+from redraft.files.secrets.masking import mask
+from redraft.files.secrets.policy import is_secret
 from redraft.text.python.definitions import first_line
 from redraft.text.python.source import parse
 from redraft.text.python.tree import Place

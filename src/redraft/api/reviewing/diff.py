@@ -14,11 +14,11 @@ from redraft.core.errors import UsageError
 from redraft.core.probes import Probe
 from redraft.core.review import FailOn
 from redraft.files.git import Git
-from redraft.files.interpreter import Interpreter, interpreter_for
-from redraft.files.repository import Repository
-from redraft.files.settings import Tables, is_within
-from redraft.files.tree import Tree
-from redraft.files.uncommitted import Uncommitted, newly_imported
+from redraft.files.trees.interpreter import Interpreter, interpreter_for
+from redraft.files.trees.repository import Repository
+from redraft.files.trees.settings import Tables, is_within
+from redraft.files.trees.tree import Tree
+from redraft.files.trees.uncommitted import Uncommitted, newly_imported
 from redraft.runs.options import check_number, known_only
 from redraft.runs.tasks import several
 from redraft.text.python.parsing import accept_syntax_of

@@ -10,7 +10,7 @@ from redraft.api.reviewing.diff import Diff
 from redraft.core.effects import Effect, gravest_first
 from redraft.core.protocols import Pair
 from redraft.core.review import File
-from redraft.files.secrets import is_secret
+from redraft.files.secrets.policy import is_secret
 from redraft.runs.checks.registry import Checks
 from redraft.runs.tasks import task_from
 

@@ -22,7 +22,7 @@ from redraft.core.record import Version
 from redraft.core.review import Change, File, Review
 from redraft.core.task import Document, Task
 from redraft.files.home import default_folder
-from redraft.files.tree import Tree
+from redraft.files.trees.tree import Tree
 from redraft.loop import recipes
 from redraft.sandbox import Unavailable
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from redraft.brief.request.declined import declined
 from redraft.brief.request.foreign import is_foreign
-from redraft.brief.request.rules.lengths import UNIT
-from redraft.brief.request.rules.numbers import NUMBER
+from redraft.brief.request.rule_readers.lengths import UNIT
+from redraft.brief.request.rule_readers.numbers import NUMBER
 from redraft.brief.request.statements import Statement
 from redraft.brief.request.wishes import FOLLOWS, LONGEST, Span, is_countable_abroad, places, wishes_in
 from redraft.brief.rules.base import excerpt

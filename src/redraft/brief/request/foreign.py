@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from redraft.brief.request.rules.numbers import NUMBER, value_of
+from redraft.brief.request.rule_readers.numbers import NUMBER, value_of
 from redraft.text.document.vocabulary import bare_words, vocabulary
 from redraft.text.document.words import FUNCTION_WORDS
 

@@ -10,7 +10,7 @@ from redraft.brief.request.goals import Form, Goal, read_forms, read_goals
 from redraft.brief.request.named import Named
 from redraft.brief.request.pasted import own_words
 from redraft.brief.request.rewording import Rewording, read_rewording
-from redraft.brief.request.rules import read_rules, read_shaped, trusted
+from redraft.brief.request.rule_readers import read_rules, read_shaped, trusted
 from redraft.brief.request.statements import Statement, split_statements
 from redraft.brief.rules.base import Rule
 from redraft.brief.rules.conflicts import merged
@@ -138,7 +138,7 @@ class Intent:
 
     @cached_property
     def _keeps_to_source(self) -> str | None:
-        from redraft.brief.request.rules.formats import read_only_the_source
+        from redraft.brief.request.rule_readers.formats import read_only_the_source
 
         return next(filter(None, map(read_only_the_source, self._statements)), None)
 

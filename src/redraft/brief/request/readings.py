@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from redraft.brief.request.checklist import Instruction, follow
 from redraft.brief.request.foreign import numbers_in
-from redraft.brief.request.rules.amounts import Amount
-from redraft.brief.request.rules.lengths import count_of
+from redraft.brief.request.rule_readers.amounts import Amount
+from redraft.brief.request.rule_readers.lengths import count_of
 from redraft.brief.rules.base import Rule
 from redraft.brief.rules.counts import COUNTERS
 from redraft.brief.rules.formats import Json

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from redraft.brief.request.foreign import is_foreign, numbers_in
 from redraft.brief.request.goals import LANGUAGES
-from redraft.brief.request.rules.grammar import CLAUSE_END, END, PARTS
-from redraft.brief.request.rules.lengths import UNIT
-from redraft.brief.request.rules.numbers import NUMBER
+from redraft.brief.request.rule_readers.grammar import CLAUSE_END, END, PARTS
+from redraft.brief.request.rule_readers.lengths import UNIT
+from redraft.brief.request.rule_readers.numbers import NUMBER
 from redraft.brief.request.statements import Statement
 from redraft.brief.request.verbs import POLITE, RESIZE
 from redraft.brief.rules.base import excerpt

@@ -20,8 +20,8 @@ from redraft.core.evidence import Contrast
 from redraft.core.probes import Probe, Sighting
 from redraft.core.protocols import Pair
 from redraft.core.task import Task
-from redraft.files.interpreter import Interpreter
-from redraft.files.tree import Tree
+from redraft.files.trees.interpreter import Interpreter
+from redraft.files.trees.tree import Tree
 
 
 class Examining:

@@ -13,8 +13,8 @@ from redraft.core.errors import UsageError
 from redraft.core.evidence import Contrast, Finding
 from redraft.core.protocols import Pair, Report, Subject
 from redraft.core.task import Brief, Document, Task
-from redraft.files.drafts import TaskTrees
 from redraft.files.names import is_pytest_file
+from redraft.files.trees.task_trees import TaskTrees
 from redraft.text.python.mentions import mentions
 from redraft.text.python.source import FunctionNode, parse
 

@@ -10,8 +10,8 @@ from redraft.code.examine.lab import Intent, Lab
 from redraft.code.examine.results import Examined
 from redraft.core.evidence import Finding, Status
 from redraft.core.protocols import Report
-from redraft.files.imports import Imports
-from redraft.files.tree import Tree
+from redraft.files.trees.imports import Imports
+from redraft.files.trees.tree import Tree
 from redraft.sandbox import NO_SANDBOX
 from redraft.text.python.outline import outline
 from redraft.text.python.source import is_script, parse, syntax_error

@@ -19,10 +19,10 @@ from redraft.code.tests.settings import (
     settings_file,
 )
 from redraft.code.tests.suite import Suite
-from redraft.files.imports import Imports
 from redraft.files.names import is_pytest_file
-from redraft.files.settings import is_within
-from redraft.files.tree import Tree
+from redraft.files.trees.imports import Imports
+from redraft.files.trees.settings import is_within
+from redraft.files.trees.tree import Tree
 from redraft.text.python.definitions import is_special
 from redraft.text.suffixes import is_document
 

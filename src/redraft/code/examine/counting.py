@@ -12,8 +12,8 @@ from redraft.code.examine.evidence import preferred
 from redraft.code.examine.lab import Intent
 from redraft.code.examine.sides import NEW, OLD, Sides
 from redraft.core.effects import Effect, undone
-from redraft.files.drafts import encoded_source
-from redraft.files.tree import Tree
+from redraft.files.trees.task_trees import encoded_source
+from redraft.files.trees.tree import Tree
 from redraft.text.python.outline import main_function, outline
 from redraft.text.python.source import calls_in, parse
 from redraft.text.python.tree import Place

@@ -24,7 +24,7 @@ from redraft.code.speed.speed import Paired
 from redraft.core.effects import Effect
 from redraft.core.evidence import Finding
 from redraft.core.review import File, TestNote
-from redraft.files.tree import Tree
+from redraft.files.trees.tree import Tree
 
 _MOST_FILES_TIMED = 2
 # The engine leaves so much of the budget for timing, and for trying the tests that it offers.

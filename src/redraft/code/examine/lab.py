@@ -17,7 +17,7 @@ from redraft.code.tests.remembering import Remembered
 from redraft.core.evidence import Finding
 from redraft.core.probes import Probe
 from redraft.core.task import Task
-from redraft.files.interpreter import Interpreter
+from redraft.files.trees.interpreter import Interpreter
 from redraft.sandbox import Sandbox
 
 SECONDS = 120.0

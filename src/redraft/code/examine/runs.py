@@ -8,7 +8,7 @@ from redraft.code.examine.lab import Clock, Intent, Lab
 from redraft.code.examine.tally import COMMAND, Tally
 from redraft.code.tests.driver import Selection
 from redraft.code.tests.records import Attempt
-from redraft.files.tree import Tree
+from redraft.files.trees.tree import Tree
 
 
 class Runs:

@@ -9,11 +9,11 @@ from redraft.code.engine.edits import Edited, edits_between
 from redraft.code.examine.lab import Intent
 from redraft.code.tests import editables
 from redraft.code.tests.settings import SETTINGS_FILES, pytest_section, setting, settings_file
-from redraft.files.drafts import encoded_source
-from redraft.files.imports import Imports
 from redraft.files.names import folders_above, is_test
-from redraft.files.settings import is_within
-from redraft.files.tree import Tree
+from redraft.files.trees.imports import Imports
+from redraft.files.trees.settings import is_within
+from redraft.files.trees.task_trees import encoded_source
+from redraft.files.trees.tree import Tree
 from redraft.text.python.source import runnable
 from redraft.text.python.testcases import TestFile
 from redraft.text.python.tree import Place, PythonTree

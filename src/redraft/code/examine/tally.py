@@ -8,7 +8,7 @@ from redraft.code.tests import commands
 from redraft.code.tests.driver import Selection
 from redraft.code.tests.records import SKIPS, Attempt, Fault, Result, failure, function_of
 from redraft.core.evidence import Finding
-from redraft.files.tree import Tree
+from redraft.files.trees.tree import Tree
 
 Status = Literal["pass", "fail", "skip", "absent", "unrun"]
 

@@ -9,7 +9,7 @@ from redraft.code.measure import Measurements
 from redraft.code.speed.speed import Paired
 from redraft.core.protocols import Pair
 from redraft.core.task import Task
-from redraft.files.drafts import encoded_source
+from redraft.files.trees.task_trees import encoded_source
 from redraft.sandbox import Sandbox
 from redraft.text.python.source import runnable
 from redraft.text.python.tree import PythonTree

@@ -9,7 +9,7 @@ from redraft.code.examine.results import Examined
 from redraft.code.examine.tally import Ran, Tally
 from redraft.code.tests.driver import Selection
 from redraft.code.tests.settings import runner_for
-from redraft.files.tree import Tree
+from redraft.files.trees.tree import Tree
 
 
 async def try_on_both(

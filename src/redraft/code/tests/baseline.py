@@ -9,7 +9,7 @@ from redraft.code.tests.given_file import GivenFile
 from redraft.code.tests.records import SKIPS, Attempt, Fault
 from redraft.code.tests.suite import Suite
 from redraft.core.task import Task
-from redraft.files.editing.creating import is_to_be_written
+from redraft.files.editing.new_files import is_to_be_written
 
 _NO_CASES = "[NOTSET]"
 

@@ -3,9 +3,9 @@
 import re
 
 from redraft.core.evidence import Finding
-from redraft.files.masking import mask
 from redraft.files.names import is_test
-from redraft.files.tree import Tree
+from redraft.files.secrets.masking import mask
+from redraft.files.trees.tree import Tree
 from redraft.sandbox.commands import NOT_RUNNABLE, Ended
 
 _SHOWN_CHARACTERS, _LAST_LINES, _TEST_LINES = 680, 3, 12

@@ -18,7 +18,7 @@ from redraft.code.tests.records import Attempt, Fault, Record, failure
 from redraft.code.tests.settings import Runner, beside, conftests, runner_for
 from redraft.code.tests.suite import Suite
 from redraft.files.names import is_pytest_file
-from redraft.files.tree import Tree
+from redraft.files.trees.tree import Tree
 from redraft.sandbox import Outcome
 
 LOAD_SECONDS = 10.0

@@ -7,10 +7,10 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from redraft.files.interpreter import editable_folders
-from redraft.files.secrets import is_secret
-from redraft.files.store import Entry
-from redraft.files.tree import Tree
+from redraft.files.secrets.policy import is_secret
+from redraft.files.trees.interpreter import editable_folders
+from redraft.files.trees.store import Entry
+from redraft.files.trees.tree import Tree
 
 ROOT = "_editable/src"
 _MOST_FILES, _LARGEST = 2_000, 2 * 10**6

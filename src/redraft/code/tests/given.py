@@ -16,7 +16,7 @@ from redraft.code.tests.versions import Versions
 from redraft.core.evidence import Finding
 from redraft.core.gains import listed
 from redraft.core.task import Task
-from redraft.files.tree import Tree
+from redraft.files.trees.tree import Tree
 from redraft.sandbox import NO_SANDBOX, Sandbox, Unavailable
 from redraft.text.python.mentions import as_saved
 from redraft.text.python.outline import outline

@@ -6,7 +6,7 @@ from redraft.code.tests.records import Attempt
 from redraft.code.tests.settings import Runner, conftests, runner_for
 from redraft.code.tests.suite import Suite
 from redraft.code.tests.versions import Versions
-from redraft.files.tree import Tree
+from redraft.files.trees.tree import Tree
 
 
 class GivenFile:

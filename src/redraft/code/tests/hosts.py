@@ -16,8 +16,8 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from redraft.code.tests.settings import pytest_section
-from redraft.files.imports import Imports
-from redraft.files.tree import Tree
+from redraft.files.trees.imports import Imports
+from redraft.files.trees.tree import Tree
 from redraft.sandbox import Ending, Job, Outcome, Sandbox, toolchain
 from redraft.sandbox.commands import Box, Ended
 

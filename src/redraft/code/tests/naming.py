@@ -7,8 +7,8 @@ from pathlib import PurePath
 from redraft.brief.request.intent import intent_of
 from redraft.code.tests.suite import Suite
 from redraft.core.task import Task
-from redraft.files.drafts import SOLUTION, TaskTrees
-from redraft.files.editing.creating import is_to_be_written
+from redraft.files.editing.new_files import is_to_be_written
+from redraft.files.trees.task_trees import SOLUTION, TaskTrees
 from redraft.sandbox import Job, Sandbox
 from redraft.text.python.mentions import Import
 from redraft.text.python.source import defined_names

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 
 from redraft.code.tests.hosts import harness
 from redraft.code.tests.records import Attempt
-from redraft.files.masking import holds_secret
+from redraft.files.secrets.masking import holds_secret
 
 _MOST_KEPT = 40
 # A test's result can depend on the date, or on something else that no key holds.

@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from redraft.files.names import folders_above
-from redraft.files.settings import is_within
-from redraft.files.tree import Tree
+from redraft.files.trees.settings import is_within
+from redraft.files.trees.tree import Tree
 
 RunnerName = Literal["pytest", "django", "asserts", "command"]
 

@@ -10,10 +10,10 @@ from redraft.code.tests.settings import beside, conftests, runner_for
 from redraft.core.errors import UsageError
 from redraft.core.probes import Probe
 from redraft.core.task import Task
-from redraft.files.drafts import TaskTrees
-from redraft.files.imports import Imports
-from redraft.files.settings import settings_for
-from redraft.files.tree import Tree
+from redraft.files.trees.imports import Imports
+from redraft.files.trees.settings import settings_for
+from redraft.files.trees.task_trees import TaskTrees
+from redraft.files.trees.tree import Tree
 from redraft.text.python.outline import outline
 from redraft.text.python.source import defined_names
 

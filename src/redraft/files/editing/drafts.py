@@ -9,10 +9,10 @@ from redraft.core import bundle
 from redraft.core.errors import UsageError
 from redraft.core.patch import creation, patch
 from redraft.core.task import Document, Task
-from redraft.files.editing.creating import stands_for
-from redraft.files.masking import holds_secret
-from redraft.files.projects import own_files, workspace_of
+from redraft.files.editing.new_files import stands_for
 from redraft.files.reading.document import name_of, read_document, shown
+from redraft.files.secrets.masking import holds_secret
+from redraft.files.trees.projects import own_files, workspace_of
 from redraft.files.writing.text_form import in_form_of
 from redraft.text.python.source import parse
 from redraft.text.suffixes import language_of_file

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from redraft.core import window
-from redraft.files.editing.creating import new_name
+from redraft.files.editing.new_files import new_name
 from redraft.files.editing.replacing import Misfit, has_place, nearest, replaced
 from redraft.text.python import counterparts, merging
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from redraft.core.errors import UsageError
 from redraft.files.home import default_folder
 from redraft.files.reading.document import shown
-from redraft.files.writing import disk
+from redraft.files.writing import durable
 from redraft.files.writing.transaction import Change, cannot_write, write_all
 
 
@@ -22,7 +22,7 @@ def check_writable(path: Path) -> None:
         return
     if not os.path.isdir(target.parent):
         raise UsageError(f"{name} cannot be written: its folder does not exist. Create it first.")
-    if not os.access(target.parent, os.W_OK) or (os.path.exists(target) and not disk.is_writable(target)):
+    if not os.access(target.parent, os.W_OK) or (os.path.exists(target) and not durable.is_writable(target)):
         raise UsageError(f"{name} cannot be written: it or its folder is read-only. Choose another file.")
 
 
@@ -59,7 +59,7 @@ def _append(path: Path, data: bytes) -> None:
 
 def _is_last_output(target: Path, data: bytes) -> bool:
     try:
-        return _note_of(target).read_bytes() == disk.digest(data).encode()
+        return _note_of(target).read_bytes() == durable.digest(data).encode()
     except (OSError, UsageError):
         return False
 
@@ -69,9 +69,9 @@ def _note_output(target: Path, data: bytes) -> None:
     with suppress(OSError, UsageError):
         note = _note_of(target)
         note.parent.mkdir(mode=0o700, exist_ok=True)
-        note.write_bytes(disk.digest(data).encode())
+        note.write_bytes(durable.digest(data).encode())
 
 
 def _note_of(target: Path) -> Path:
     """Names the file that holds the digest of what redraft last wrote to the target."""
-    return default_folder() / "outputs" / disk.digest(os.fsencode(target))
+    return default_folder() / "outputs" / durable.digest(os.fsencode(target))

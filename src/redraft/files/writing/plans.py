@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from redraft.files.writing.disk import digest_of, sync_folders
+from redraft.files.writing.durable import digest_of, sync_folders
 
 
 @dataclass(frozen=True)

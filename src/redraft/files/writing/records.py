@@ -56,7 +56,7 @@ class Record:
                     lock.unlink()
 
     def save(self, plan: "Plan") -> None:
-        from redraft.files.writing.disk import create, sync_folders
+        from redraft.files.writing.durable import create, sync_folders
 
         path = self._path("planned")
         create(path, [plan.to_json()], like=path)
@@ -81,7 +81,7 @@ class Record:
         return (time.time() - self._path(self.stage).stat().st_mtime) / 86_400
 
     def move_to(self, stage: Stage) -> None:
-        from redraft.files.writing.disk import sync_folders
+        from redraft.files.writing.durable import sync_folders
 
         if self.stage not in (None, stage):
             self._path(self.stage).rename(self._path(stage))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from redraft.core.errors import UsageError
 from redraft.files.reading.document import shown
-from redraft.files.writing import disk
+from redraft.files.writing import durable
 from redraft.files.writing.plans import Plan, Step
 from redraft.files.writing.records import Record
 from redraft.files.writing.recovery import left_as_it_is, undo
@@ -54,14 +54,14 @@ def _plan(changes: Sequence[Change], name: str) -> Plan:
     steps = []
     folders: set[Path] = set()
     for number, (change, target) in enumerate(zip(changes, targets, strict=True)):
-        old = None if change.old is None else disk.digest(change.old)
+        old = None if change.old is None else durable.digest(change.old)
         if old is None and os.path.lexists(change.path):
             raise UsageError(f"{shown(change.path)} already exists, so it was left as it is. Move it away.")
-        if disk.digest_of(target) != old:
+        if durable.digest_of(target) != old:
             raise changed_meanwhile(change.path)
         backup = _free_backup(target, taken) if old and change.keep_copy else None
         staged = target.with_name(f".redraft-{name}-{number}.new")
-        steps.append(Step(target, staged, backup, old, disk.digest(change.new)))
+        steps.append(Step(target, staged, backup, old, durable.digest(change.new)))
         folders.update(folder for folder in target.parents if not folder.exists())
     return Plan(tuple(steps), tuple(sorted(folders)))
 
@@ -110,9 +110,9 @@ def _stage(plan: Plan, changes: Sequence[Change]) -> None:
         folder.mkdir(exist_ok=True)
     for step, change in zip(plan.steps, changes, strict=True):
         try:
-            disk.create(step.staged, [change.new], like=step.target)
+            durable.create(step.staged, [change.new], like=step.target)
             if step.backup and change.old is not None:
-                disk.create(step.staged_backup, [change.old], like=step.target)
+                durable.create(step.staged_backup, [change.old], like=step.target)
                 if os.path.lexists(step.backup):
                     raise changed_meanwhile(step.backup)
                 os.replace(step.staged_backup, step.backup)

@@ -64,7 +64,7 @@ def review(revision: Annotated[str | None, _REVISION] = None, **flags: Any) -> i
     """Run a change to a git repository side by side with its base. No model is needed."""
     from redraft.api.reviewing import Diff, weigh
     from redraft.core.blocking import wait_for
-    from redraft.files.settings import fail_on
+    from redraft.files.trees.settings import fail_on
 
     chosen = flags["fail_on"] and fail_on(flags["fail_on"])
     output.check_destinations(flags)
@@ -171,7 +171,7 @@ def hook(
         return 0
     said = answer(event, revision, groups.keywords(flags, groups.only(_CHANGE, "path"), _EVIDENCE))
     if said.to_agent or said.to_user:
-        from redraft.files.masking import redact
+        from redraft.files.secrets.masking import redact
         from redraft.report.safe import one_line
 
         said = Answer(redact(said.to_agent), one_line(redact(said.to_user)))

@@ -14,7 +14,7 @@ from redraft.core.protocols import Event, Listener
 from redraft.core.record import Run
 from redraft.core.task import Task
 from redraft.files.editing.drafts import revised
-from redraft.files.writing.drafts import InPlace, holds, write_drafts
+from redraft.files.writing.in_place import InPlace, holds, write_drafts
 from redraft.frontends.cli import output
 from redraft.loop import regions
 from redraft.report.terminal import Progress, print_receipt

@@ -11,8 +11,8 @@ from typing import Any
 
 from redraft.core.errors import RedraftError, UsageError
 from redraft.files.git import Git
-from redraft.files.repository import Repository
-from redraft.files.tree import Tree
+from redraft.files.trees.repository import Repository
+from redraft.files.trees.tree import Tree
 from redraft.frontends.hooks import start
 from redraft.frontends.hooks.hosts import Answer, Event
 from redraft.frontends.hooks.memory import Memory, Turn, digest

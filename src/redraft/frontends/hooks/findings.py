@@ -9,7 +9,7 @@ from typing import Any
 from redraft.api.reviewing import Diff, weigh
 from redraft.core.blocking import wait_for
 from redraft.core.review import Review
-from redraft.files.tree import Tree
+from redraft.files.trees.tree import Tree
 from redraft.frontends.hooks.memory import Turn, digest
 from redraft.report import review as views
 from redraft.report.markdown import fenced

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from redraft.files.git import Failed, Git
-from redraft.files.repository import Repository
-from redraft.files.store import Entry
-from redraft.files.tree import Tree
+from redraft.files.trees.repository import Repository
+from redraft.files.trees.store import Entry
+from redraft.files.trees.tree import Tree
 
 Entries = dict[str, Entry]
 LABEL = "the code as it was at the user's prompt"

@@ -13,7 +13,7 @@ from redraft.core.profile import Profile, profile_of
 from redraft.core.protocols import Checker, Context, Event, Step
 from redraft.core.record import Run, amend, progressed, warn
 from redraft.core.task import Role
-from redraft.files.masking import mask
+from redraft.files.secrets.masking import mask
 from redraft.loop import regions, strategies
 from redraft.loop.actions.base import Action
 from redraft.loop.actions.prompt import SYSTEM, shared_ends

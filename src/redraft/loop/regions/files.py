@@ -8,9 +8,9 @@ from redraft.brief.request import intent_of
 from redraft.core import bundle, history, window
 from redraft.core.record import Run, Span, Version
 from redraft.core.task import Task
-from redraft.files.editing.creating import listed
 from redraft.files.editing.edits import is_small
 from redraft.files.editing.excerpts import Clues, Excerpts
+from redraft.files.editing.new_files import listed
 from redraft.loop.regions.whole import Region
 from redraft.text.document.vocabulary import bare_words
 from redraft.text.suffixes import language_of_file

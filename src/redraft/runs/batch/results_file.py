@@ -13,7 +13,7 @@ from typing import Any
 from redraft.core.errors import UsageError
 from redraft.core.record import Run
 from redraft.files.reading.document import shown
-from redraft.files.writing.disk import compact
+from redraft.files.writing.durable import compact
 from redraft.files.writing.outputs import check_writable
 from redraft.runs.batch.pending import Pending
 from redraft.runs.batch.result_formats import Entry, Format, JsonLines, Key, Result

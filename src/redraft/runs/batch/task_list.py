@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from redraft.core.errors import UsageError
+from redraft.files.names import is_file_name
 from redraft.files.reading.encoding import normalise
-from redraft.files.reading.file_names import is_file_name
 from redraft.runs.batch.task_file import FOR_REQUEST, Record, TaskFile, column_name
 
 Tasks = str | os.PathLike[str] | Iterable[Mapping[str, Any]]

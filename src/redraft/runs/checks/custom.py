@@ -39,7 +39,7 @@ class OwnChecks(Check):
 
     async def open(self) -> None:
         if self.task.check_commands:
-            from redraft.files.projects import notice_secrets_around
+            from redraft.files.trees.projects import notice_secrets_around
 
             notice_secrets_around(Path.cwd())
 

@@ -16,7 +16,7 @@ from redraft.core.flags import Fact, Ground
 from redraft.core.probes import Probe, Sighting
 from redraft.core.protocols import Pair, Report, Subject
 from redraft.core.task import Brief, Task
-from redraft.files.masking import mask, masked_errors
+from redraft.files.secrets.masking import mask, masked_errors
 from redraft.runs.checks.custom import CheckFunction, OwnChecks
 from redraft.text.python.parsing import accept_syntax_of
 

@@ -9,7 +9,7 @@ from langsmith import Client, RunTree, get_current_run_tree, get_tracing_context
 from langsmith.utils import get_env_var, tracing_is_enabled
 
 from redraft.core.errors import UsageError
-from redraft.files.masking import remember_url
+from redraft.files.secrets.masking import remember_url
 from redraft.models import keys
 from redraft.runs.tracing import variables
 from redraft.runs.tracing.outbox import Outbox

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from opentelemetry import trace
 
 from redraft.core.errors import UsageError
-from redraft.files.masking import MARK, remember, remember_url
+from redraft.files.secrets.masking import MARK, remember, remember_url
 from redraft.loop.actions import ACTIONS
 from redraft.models.body import as_dict
 from redraft.runs.tracing import variables

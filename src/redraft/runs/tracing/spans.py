@@ -9,7 +9,7 @@ from typing import Any, Literal, Protocol
 from redraft.core.calls import Call
 from redraft.core.protocols import Event, Step
 from redraft.core.record import Run
-from redraft.files.masking import redact
+from redraft.files.secrets.masking import redact
 from redraft.loop.actions import ACTIONS
 from redraft.loop.plan import next_step
 from redraft.models.providers import PROVIDERS

@@ -7,7 +7,7 @@ from itertools import islice
 from redraft.brief.request.intent import intent_of
 from redraft.core.evidence import Finding
 from redraft.core.task import Task
-from redraft.files.tree import located
+from redraft.files.trees.tree import located
 from redraft.text.python.outline import outline
 from redraft.text.python.public import exports, missing_from, offered
 from redraft.text.python.source import (

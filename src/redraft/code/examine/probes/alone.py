@@ -7,7 +7,7 @@ from redraft.code.examine.probes import outputs
 from redraft.code.examine.probes.laying import Laid, is_in_the_code
 from redraft.code.examine.probes.running import Bench, Ran, Setting
 from redraft.core.probes import Probe, Sighting
-from redraft.files.tree import Tree
+from redraft.files.trees.tree import Tree
 
 
 async def sight(tree: Tree, probes: Sequence[Probe], intent: Intent, lab: Lab) -> list[Sighting]:

@@ -17,8 +17,8 @@ from redraft.code.examine.probes.running import Bench, Ran, Setting
 from redraft.code.examine.sides import NEW, OLD, Sides
 from redraft.core.gains import listed
 from redraft.core.probes import Probe, Probed
-from redraft.files.masking import mask
-from redraft.files.tree import Tree
+from redraft.files.secrets.masking import mask
+from redraft.files.trees.tree import Tree
 from redraft.text.suffixes import is_program
 
 _GRAVEST_FIRST = ("crashes", "differs", "mended", "agrees", "nothing")

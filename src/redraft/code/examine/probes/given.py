@@ -8,9 +8,9 @@ from pathlib import Path, PurePosixPath
 
 from redraft.core.errors import UsageError
 from redraft.core.probes import Probe
+from redraft.files.names import is_file_name
 from redraft.files.reading.document import read_document
-from redraft.files.reading.file_names import is_file_name
-from redraft.files.tree import Tree
+from redraft.files.trees.tree import Tree
 
 MOST_PROBES, LONGEST_PROBE = 20, 100_000
 

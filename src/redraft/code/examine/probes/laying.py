@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from redraft.code.tests.records import Fault
 from redraft.code.tests.settings import conftests
 from redraft.core.probes import Probe
-from redraft.files.tree import Tree
+from redraft.files.trees.tree import Tree
 from redraft.text.python.source import FunctionNode, parse, syntax_error
 
 PREFIX = "test_redraft_probe_"

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from redraft.code.engine import noise
 from redraft.code.examine.wording import told
 from redraft.code.tests.records import Fault, Result
-from redraft.files.masking import mask
+from redraft.files.secrets.masking import mask
 from redraft.text.python.values import clip
 
 _ADDRESS = re.compile(r"(?<= at )0x[0-9a-fA-F]+")

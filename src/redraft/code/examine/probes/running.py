@@ -13,7 +13,7 @@ from redraft.code.tests.inside.probing import LONGEST_OUTPUT
 from redraft.code.tests.records import Fault, Result, failure, function_of
 from redraft.code.tests.settings import Runner, runner_for
 from redraft.core.probes import Probe
-from redraft.files.tree import Tree
+from redraft.files.trees.tree import Tree
 
 _COMMAND_SECONDS = 60.0
 

@@ -19,7 +19,7 @@ from redraft.core.probes import Probe, Sighting
 from redraft.core.profile import Profile
 from redraft.core.protocols import Checker, Pair, Report, Subject
 from redraft.core.task import ROLES, Task
-from redraft.files.masking import remember_url
+from redraft.files.secrets.masking import remember_url
 from redraft.models import keys
 from redraft.runs.batch.ray.worker import ModelState, NodeLostError
 from redraft.runs.checks.custom import CheckFunction

@@ -1,0 +1,1 @@
+"""Snapshots of a project: taken from git or the disk, searched for imports, and copied out to run."""
