@@ -5,7 +5,7 @@ from collections.abc import Callable
 from redraft.core.calls import Reply, Request
 from redraft.models.local import LocalModel
 from redraft.models.local.chat import chat
-from redraft.models.local.engine import Endpoint
+from redraft.models.local.engine import EngineAddress
 from redraft.models.local.model import DEFAULT_WINDOW
 from redraft.models.local.note import with_note
 
@@ -15,7 +15,7 @@ HELP = "a llama-server with the same file, several slots and, for JSON, llguidan
 class Served(LocalModel):
     def __init__(self, name: str, url: str) -> None:
         super().__init__(name)
-        self._server = Endpoint(url, "none", DEFAULT_WINDOW)
+        self._server = EngineAddress(url, "none", DEFAULT_WINDOW)
 
     async def open(self) -> None:
         self.window = DEFAULT_WINDOW

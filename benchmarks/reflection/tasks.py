@@ -9,7 +9,7 @@ from typing import Any
 
 from benchmarks import mutants, quixbugs
 from benchmarks.reflection import constraints
-from redraft.runs.batch.task_list import Row
+from redraft.runs.batch.task_list import TaskRow
 from redraft.runs.eval.scoring import Scorer
 
 MOST_WORDS, WORDS_A_SENTENCE = 200, 15
@@ -77,7 +77,7 @@ def _briefs(data: Path, tuning: bool) -> TaskSet:
     chosen = _part([row for row in rows if all(map(_is_everyday_and_short, row["constraints"]))], 30, tuning)
     labels = {str(row["key"]): row["constraints"] for row in chosen}
 
-    async def scorer(row: Row, text: str) -> list[str]:
+    async def scorer(row: TaskRow, text: str) -> list[str]:
         return constraints.broken(text, labels[row.id])
 
     return TaskSet([{"id": str(row["key"]), "request": row["request"]} for row in chosen], scorer)
@@ -109,7 +109,7 @@ def _cutting(data: Path, tuning: bool) -> TaskSet:
     drafts = dict(_part(pool, 30, tuning))
     limits = {place: 2 * words(text) // 3 for place, text in drafts.items()}
 
-    async def scorer(row: Row, text: str) -> list[str]:
+    async def scorer(row: TaskRow, text: str) -> list[str]:
         return ["too long"] * (words(text) > limits[row.id])
 
     tasks = [{"id": at, "request": CUT.format(limits[at]), "draft": text} for at, text in drafts.items()]

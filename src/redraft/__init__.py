@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from redraft.api.checking import check, compare
-    from redraft.api.following import follow_up
+    from redraft.api.follow_up import follow_up
     from redraft.api.notebook_display import CheckResult, Comparison, Review, Run
     from redraft.api.reviewing import review
     from redraft.api.running import arun, run, stream
     from redraft.core.errors import ModelError, RedraftError, UsageError
     from redraft.core.evidence import Critique, Finding
     from redraft.core.protocols import Event
-    from redraft.runs.batch.batch import batch
+    from redraft.runs.batch.run import batch
 
 __all__ = [
     "CheckResult",
@@ -37,10 +37,10 @@ __all__ = [
 
 # Names load on first use, so that the command starts quickly.
 _HOMES = {
-    "api.following": ("follow_up",),
+    "api.follow_up": ("follow_up",),
     "api.running": ("run", "arun", "stream"),
     "api.checking": ("check", "compare"),
-    "runs.batch.batch": ("batch",),
+    "runs.batch.run": ("batch",),
     "core.errors": ("RedraftError", "UsageError", "ModelError"),
     "core.evidence": ("Finding", "Critique"),
     "core.protocols": ("Event",),

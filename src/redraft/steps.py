@@ -23,7 +23,7 @@ from redraft.core.record import Run, amend, progressed
 from redraft.loop import plan, recipes, regions, strategies
 from redraft.loop.actions import read
 from redraft.loop.actions.score import unscored
-from redraft.loop.advancing import Plan
+from redraft.loop.advance import Plan
 from redraft.loop.scripted import ScriptedModel
 from redraft.runs.checks.custom import CheckFunction
 from redraft.runs.options import BudgetOptions, ModelOptions, RunOptions, known_only

@@ -6,7 +6,7 @@ import redraft
 from redraft import Comparison
 from redraft.core.evidence import Contrast, Finding, Vote
 from redraft.core.gate import Terms, decide
-from redraft.core.record import Version, passes
+from redraft.core.versions import Version, passes
 
 
 def required(name, shortfall):

@@ -7,7 +7,7 @@ import pytest
 from redraft.core.effects import GRAVEST_FIRST, Edit, Effect, undone
 from redraft.core.evidence import Contrast, Finding, Vote
 from redraft.core.gate import Terms, decide
-from redraft.core.record import Version
+from redraft.core.versions import Version
 
 FAILS, PASSES = (Finding(check="test", status=status) for status in ("fail", "pass"))
 

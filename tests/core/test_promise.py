@@ -7,7 +7,7 @@ import pytest
 import redraft
 from redraft import Run
 from redraft.core import history
-from redraft.core.record import passes
+from redraft.core.versions import harms_of, passes
 from redraft.runs.session import Session
 from redraft.testing import ScriptedModel
 from tests.support.erratic import RULES, SEEDS, prose, seeded
@@ -26,7 +26,7 @@ async def test_the_promise_holds_for_any_sequence_of_candidates_and_failures():
             assert (run.verdict == "same") == (run.text == draft.text), seed
             written = [version for version in run.versions if not history.restorations(run, version)]
             assert len(written) <= 1 + run.settings.rounds, seed
-            assert not history.harms(result), seed
+            assert not harms_of(result), seed
             assert run.error_kind != "internal" or "adapter" in run.error, seed
             held = run.held_back
             assert not held or (held.reasons and held.text != run.text), seed

@@ -9,7 +9,7 @@ from mcp import Client, StdioServerParameters
 from mcp.types import ListRootsResult, Root
 
 from redraft.frontends.cli import status_of
-from redraft.frontends.mcp import Server
+from redraft.frontends.mcp.server import ToolServer
 from redraft.runs.journal import Journal
 from redraft.testing import ScriptedModel
 from tests.support.loopback import Loopback, Response, error
@@ -28,7 +28,7 @@ def over_stdio(*arguments, **settings):
 
 
 async def call(tool, **arguments):
-    async with Client(Server({"model": ScriptedModel()}, save=False)) as client:
+    async with Client(ToolServer({"model": ScriptedModel()}, save=False)) as client:
         return await client.call_tool(tool, arguments)
 
 
@@ -162,7 +162,7 @@ async def test_rules_may_come_as_the_text_of_a_list():
 
 
 async def test_an_empty_draft_is_no_draft():
-    server = Server({"model": ScriptedModel(draft=bees(2)), "strategy": "single"}, save=False)
+    server = ToolServer({"model": ScriptedModel(draft=bees(2)), "strategy": "single"}, save=False)
     async with Client(server) as client:
         result = (await client.call_tool("run", {"request": REQUEST, "draft": ""})).structured_content
     assert (result["text"], result["verdict"]) == (bees(2), "same")
@@ -200,7 +200,7 @@ async def test_review_looks_in_the_clients_roots(tmp_path, mode):
     async def roots(context):
         return ListRootsResult(roots=[Root(uri=folder.as_uri()) for folder in (tmp_path, clean, edited)])
 
-    async with Client(Server({}, save=False), list_roots_callback=roots, mode=mode) as client:
+    async with Client(ToolServer({}, save=False), list_roots_callback=roots, mode=mode) as client:
         assert (await client.call_tool("review", {})).structured_content["worktree"] == str(edited)
         write({"notes.md": "Ants."}, clean)
         assert "Name one as worktree" in (await client.call_tool("review", {})).content[0].text

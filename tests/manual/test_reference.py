@@ -19,7 +19,7 @@ from redraft.loop.strategies import STRATEGIES
 from redraft.models.providers import PROVIDERS
 from redraft.runs.batch.result_formats import _OWN_COLUMNS
 from redraft.runs.eval.judges import JudgeReport
-from redraft.runs.eval.report import Report
+from redraft.runs.eval.report import EvalReport
 from redraft.runs.options import RunOptions
 from tests.support import reference
 from tests.support.manual import PAGES, ROOT, page, prose
@@ -52,7 +52,9 @@ def records(annotation, found):
 
 
 def test_every_field_is_in_the_row_of_its_record():
-    public = redraft.Run | redraft.CheckResult | redraft.Comparison | redraft.Review | Report | JudgeReport
+    public = (
+        redraft.Run | redraft.CheckResult | redraft.Comparison | redraft.Review | EvalReport | JudgeReport
+    )
     tables = "".join(re.findall(r"^\| Record \|.*\n((?:\|.*\n)+)", page("docs/formats.md"), re.MULTILINE))
     rows = dict(re.findall(r"^\| (\w+) \| (.*) \|$", tables, re.MULTILINE))
     found = records(public, {})

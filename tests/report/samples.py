@@ -6,8 +6,9 @@ from redraft.core import gate
 from redraft.core.calls import Call, Usage
 from redraft.core.effects import Edit, Effect
 from redraft.core.evidence import Claim, Contrast, Critique, Decision, Finding, Problem, Score, Vote
-from redraft.core.record import CheckResult, Comparison, Progress, Run, Version
+from redraft.core.record import CheckResult, Comparison, Progress, Run
 from redraft.core.task import ROLES, Brief, Recipe, Settings, Task
+from redraft.core.versions import Version
 
 HOSTILE = (
     "</style></title></pre></details>\"'><script>window.hacked = 1</script>"

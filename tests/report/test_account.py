@@ -7,7 +7,7 @@ from rich.console import Console
 
 import redraft
 from redraft.core.effects import Effect
-from redraft.frontends.mcp_outputs import Compared, Written
+from redraft.frontends.mcp.outputs import CompareOutput, RunOutput
 from redraft.report import account, html, summaries, terminal
 from redraft.report.markdown import markdown
 from tests.report.markup import Parsed
@@ -53,7 +53,7 @@ VIEWS = {
     "terminal": lambda run: printed(terminal.print_receipt, run),
     "markdown": markdown,
     "html": lambda run: Parsed(html.page(run)).text,
-    "mcp": lambda run: Compared.of(comparison_of(run)).model_dump_json(),
+    "mcp": lambda run: CompareOutput.of(comparison_of(run)).model_dump_json(),
 }
 
 
@@ -127,7 +127,7 @@ def test_a_new_crash_beside_a_gain_stays_in_the_headline():
 def test_what_was_put_back_is_shown(view):
     shown = VIEWS[view](mended_run())
     assert shown.index("Put back from your original") < shown.index(PROMISE.detail) < shown.index("Round 1")
-    assert [effect.after for effect in Written.of(mended_run()).put_back] == [PROMISE.after]
+    assert [effect.after for effect in RunOutput.of(mended_run()).put_back] == [PROMISE.after]
 
 
 def test_a_judges_objection_is_marked_as_opinion():

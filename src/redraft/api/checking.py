@@ -12,8 +12,9 @@ from redraft.core.errors import UsageError
 from redraft.core.evidence import Decision
 from redraft.core.probes import Probe
 from redraft.core.protocols import Step
-from redraft.core.record import CheckResult, Comparison, Run, Version, amend, progressed
+from redraft.core.record import CheckResult, Comparison, Run, amend, progressed
 from redraft.core.task import Document, Role, Task
+from redraft.core.versions import Version
 from redraft.files.reading.document import from_text, read_document, shown
 from redraft.loop import plan
 from redraft.loop.strategies.base import verdict

@@ -11,7 +11,7 @@ from redraft.api.notebook_display import Run
 from redraft.core.blocking import wait_for
 from redraft.core.protocols import Event, Listener
 from redraft.core.record import warn
-from redraft.loop.advancing import Plan
+from redraft.loop.advance import Plan
 from redraft.loop.plan import next_step
 from redraft.runs.options import RunOptions
 from redraft.runs.session import Session

@@ -8,7 +8,7 @@ from redraft.core.effects import Effect, EffectKind, gravest_first, how_read
 from redraft.core.evidence import Assessment, Cause, Contrast, Decision
 from redraft.core.flags import Fact
 from redraft.core.gains import decision
-from redraft.core.record import Version
+from redraft.core.versions import Version
 
 Need = Literal["compare", "meaning", "judge"]
 """The kind of step that must be taken before there is a verdict."""

@@ -4,8 +4,8 @@ from redraft.core import bundle
 from redraft.core.effects import Effect
 from redraft.core.evidence import Critique, Finding, Problem
 from redraft.core.protocols import Step
-from redraft.core.record import Run, Version
-from redraft.core.versions import harms as harms
+from redraft.core.record import Run
+from redraft.core.versions import Version
 
 
 def incumbent(run: Run) -> Version:

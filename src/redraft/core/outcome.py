@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from redraft.core import gains
 from redraft.core.evidence import Decision
-from redraft.core.versions import HeldBack, Version, harms
+from redraft.core.versions import HeldBack, Version, harms_of
 
 
 def overall(versions: Sequence[Version], best: int) -> Decision:
@@ -82,11 +82,11 @@ def held_back(versions: Sequence[Version], best: int, run_id: str, *, spliced_to
     if not harmful:
         return None
     # Of several tries, the one with the fewest harms is offered, and of those the latest.
-    held = [min(tries[::-1], key=lambda index: len(harms(versions[index]))) for tries in harmful.values()]
+    held = [min(tries[::-1], key=lambda index: len(harms_of(versions[index]))) for tries in harmful.values()]
     return HeldBack(
         text=_with_revisions(versions[best], [versions[index] for index in held]),
         versions=tuple(held),
-        reasons=tuple(dict.fromkeys(harm.detail for index in held for harm in harms(versions[index]))),
+        reasons=tuple(dict.fromkeys(harm.detail for index in held for harm in harms_of(versions[index]))),
         command=f"redraft runs choose {run_id} --held-back",
     )
 

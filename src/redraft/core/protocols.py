@@ -9,9 +9,10 @@ from redraft.core.evidence import Contrast, Finding, Fix
 from redraft.core.flags import Fact, Ground
 from redraft.core.probes import Probe, Sighting
 from redraft.core.profile import Profile
-from redraft.core.record import Run, Span, StopReason
+from redraft.core.record import Run, StopReason
 from redraft.core.retry import RetryPolicy
 from redraft.core.task import Brief, Reading, Role
+from redraft.core.versions import Span
 
 
 class Model(Protocol):

@@ -21,10 +21,7 @@ from redraft.core.patch import creation, patch
 from redraft.core.probes import Probe
 from redraft.core.profile import Profile
 from redraft.core.task import Brief, Reading, Settings, Task
-from redraft.core.versions import HeldBack as HeldBack
-from redraft.core.versions import Span as Span
-from redraft.core.versions import Version as Version
-from redraft.core.versions import passes as passes
+from redraft.core.versions import HeldBack, Version
 
 FORMAT = 1
 

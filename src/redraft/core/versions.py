@@ -64,7 +64,7 @@ def passes(version: Version) -> set[str]:
     return {f.check for f in version.findings if f.tier == "required" and f.status == "pass"}
 
 
-def harms(version: Version) -> list[Effect]:
+def harms_of(version: Version) -> list[Effect]:
     return [effect for effect in (version.contrast.effects if version.contrast else ()) if effect.is_harm]
 
 

@@ -6,7 +6,7 @@ from redraft.loop import strategies
 from redraft.loop.actions import ACTIONS
 from redraft.loop.actions.score import unscored
 from redraft.loop.actions.source import needs_digest
-from redraft.loop.advancing import closed
+from redraft.loop.advance import closed
 
 
 def next_step(run: Run) -> Step | None:

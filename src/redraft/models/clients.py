@@ -12,7 +12,7 @@ from typing import Any
 from redraft.core.errors import UsageError
 from redraft.files.secrets.masking import remember
 from redraft.models.providers import Endpoint, url_endpoint
-from redraft.models.redaction import guard_logs
+from redraft.models.sanitize import guard_logs
 from redraft.models.transport import Receiver, pass_on
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from redraft.core.calls import Fault, FaultKind
 from redraft.models.body import as_dict, choice_of, parse
 from redraft.models.providers import Endpoint
-from redraft.models.redaction import scrub
+from redraft.models.sanitize import scrub
 from redraft.models.usage import amount
 
 MORE_OUTPUT = "Raise --max-tokens or the budget, or lower --reasoning-effort."

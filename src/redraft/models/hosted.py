@@ -13,7 +13,7 @@ from redraft.models.faults import MORE_OUTPUT, brief, error_in, explain, kind_of
 from redraft.models.parameters import Parameters, limit_of
 from redraft.models.prices import Prices
 from redraft.models.providers import Endpoint
-from redraft.models.redaction import RedactedStream, scrub
+from redraft.models.sanitize import RedactedStream, scrub
 from redraft.models.transport import Transport
 from redraft.models.usage import NOTHING_USED, cache_writes, read_usage, was_shortened
 

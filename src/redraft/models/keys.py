@@ -12,9 +12,7 @@ from pathlib import Path
 
 from redraft.core.errors import UsageError
 from redraft.files.reading.encoding import decode, normalise
-from redraft.files.secrets.masking import redact, remember
-
-__all__ = ["dotenv_found_once", "find_key", "from_dotenv", "notice_keys", "number", "redact", "setting"]
+from redraft.files.secrets.masking import remember
 
 _MAX_FILE_BYTES = 1_000_000
 _MAX_KEY_LENGTH = 8192

@@ -14,7 +14,7 @@ from redraft.core.protocols import Model
 from redraft.files.secrets.masking import remember
 from redraft.models.clients import ClientTransport
 from redraft.models.hosted import HostedModel
-from redraft.models.langchain_replies import Json, Reader
+from redraft.models.langchain_replies import Json, ReplyConverter
 from redraft.models.parameters import limit_of
 from redraft.models.providers import Endpoint
 
@@ -23,7 +23,7 @@ _LIMIT_FIELDS = ("max_output_tokens", "num_predict", "max_new_tokens")
 _SETTINGS = ("temperature", "seed", "reasoning_effort", "max_tokens", "max_completion_tokens")
 
 
-class _Endpoint(Endpoint):
+class _LangChainEndpoint(Endpoint):
     @property
     def title(self) -> str:
         return "The LangChain model"
@@ -37,7 +37,9 @@ def adapted(runnable: Any) -> Model:
     names = (getattr(chat, field, None) for field in ("model_name", "model", "model_id"))
     name = next((name for name in names if name and isinstance(name, str)), type(chat).__name__)
     url = transport.endpoint.url if client.base_url else f"langchain://{type(chat).__name__}"
-    model = HostedModel(f"langchain:{name}", name, _Endpoint(url, key_name="the model's api_key"), transport)
+    model = HostedModel(
+        f"langchain:{name}", name, _LangChainEndpoint(url, key_name="the model's api_key"), transport
+    )
     model.window = model.window or (getattr(chat, "profile", None) or {}).get("max_input_tokens")
     return model
 
@@ -73,7 +75,10 @@ class _Client:
     def create(self, **body: Any) -> Any:
         messages = [(message["role"], message["content"]) for message in body["messages"]]
         runnable, keywords = self._configured(body)
-        reader, stream = Reader(openai=self._is_openai, limit=limit_of(body)), bool(body.get("stream"))
+        reader, stream = (
+            ReplyConverter(openai=self._is_openai, limit=limit_of(body)),
+            bool(body.get("stream")),
+        )
         if not self._async_only:
             try:
                 if not stream:
@@ -141,7 +146,7 @@ def _changed(runnable: Any, changes: Json) -> Any:
     )
 
 
-def _read(reader: Reader, first: Any, rest: Iterator[Any]) -> Iterator[Json]:
+def _read(reader: ReplyConverter, first: Any, rest: Iterator[Any]) -> Iterator[Json]:
     try:
         yield reader.piece(first)
         yield from map(reader.piece, rest)
@@ -150,7 +155,7 @@ def _read(reader: Reader, first: Any, rest: Iterator[Any]) -> Iterator[Json]:
         yield reader.failure(error)
 
 
-async def _awaited(runnable: Any, messages: Any, keywords: Json, reader: Reader, stream: bool) -> Any:
+async def _awaited(runnable: Any, messages: Any, keywords: Json, reader: ReplyConverter, stream: bool) -> Any:
     try:
         if not stream:
             return reader.whole(await runnable.ainvoke(messages, **keywords))
@@ -160,7 +165,7 @@ async def _awaited(runnable: Any, messages: Any, keywords: Json, reader: Reader,
         return reader.failure(error)
 
 
-async def _aread(reader: Reader, first: Any, rest: AsyncIterator[Any]) -> AsyncIterator[Json]:
+async def _aread(reader: ReplyConverter, first: Any, rest: AsyncIterator[Any]) -> AsyncIterator[Json]:
     try:
         yield reader.piece(first)
         async for chunk in rest:

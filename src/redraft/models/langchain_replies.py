@@ -20,7 +20,7 @@ _STATUS_OF_CLASS = {
 _NETWORK = {"APIConnectionError", "TransportError", "ConnectionError", "TimeoutError"}
 
 
-class Reader:
+class ReplyConverter:
     """Reads one reply. In a stream, usage and the finish reason may come anywhere, and are passed on last."""
 
     def __init__(self, *, openai: bool, limit: int | None) -> None:

@@ -7,6 +7,7 @@ from typing import Any, cast
 from redraft.core.errors import UsageError, did_you_mean
 from redraft.core.protocols import Model
 from redraft.core.task import Role
+from redraft.files.secrets.masking import redact
 from redraft.models import keys
 from redraft.models.providers import PROVIDERS, provider_endpoint, url_endpoint
 
@@ -63,7 +64,7 @@ def _full_name(name: str, bare: bool) -> str:
         raise UsageError(
             "The model's name is empty or garbled. Give --model a name like openai:gpt-5.6-luna."
         )
-    if keys.redact(name) != name or name.startswith("sk-"):
+    if redact(name) != name or name.startswith("sk-"):
         raise UsageError("The model's name looks like an API key. Put the key in the environment or in .env.")
     if bare:
         return name

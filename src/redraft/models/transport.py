@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from redraft.core.errors import UsageError
 from redraft.models.providers import PROVIDERS, Endpoint
-from redraft.models.redaction import guard_logs
+from redraft.models.sanitize import guard_logs
 
 if TYPE_CHECKING:
     from ssl import SSLContext
@@ -37,7 +37,7 @@ class Transport(Protocol):
 class OwnTransport:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
-        self._free: dict[asyncio.AbstractEventLoop, list[_Pool]] = {}
+        self._free: dict[asyncio.AbstractEventLoop, list[_ConnectionPool]] = {}
         """A pool is listed once for each further call that it has room for."""
 
     def open(self) -> None:
@@ -54,7 +54,7 @@ class OwnTransport:
     async def send(self, body: dict[str, Any], receive: Receiver) -> None:
         free = self._free.setdefault(asyncio.get_running_loop(), [])
         if not free:
-            free += [_Pool(self._endpoint)] * _CALLS_PER_POOL
+            free += [_ConnectionPool(self._endpoint)] * _CALLS_PER_POOL
         pool = free.pop()
         try:
             await pass_on(await pool.post(json.dumps(body).encode()), receive)
@@ -74,7 +74,7 @@ def http_client(endpoint: Endpoint) -> "AsyncClient":
     return httpx2.AsyncClient(verify=_tls(), trust_env=not endpoint.is_loopback)
 
 
-class _Pool:
+class _ConnectionPool:
     """An SDK client and its connections."""
 
     def __init__(self, endpoint: Endpoint) -> None:

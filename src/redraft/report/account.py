@@ -9,7 +9,8 @@ from textwrap import shorten
 from redraft.core import history
 from redraft.core.effects import Effect, EffectKind, gravest_first, how_read
 from redraft.core.flags import Clearance
-from redraft.core.record import HeldBack, Run, Version
+from redraft.core.record import Run
+from redraft.core.versions import HeldBack, Version
 from redraft.report.formatting import SIGN, Tone
 
 _LABELS: dict[EffectKind, tuple[str, Tone]] = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from redraft.core.evidence import Contrast, Finding, Tier
-from redraft.core.record import Version
+from redraft.core.versions import Version
 from redraft.report.formatting import Tone, count
 
 Change = Literal["fixed", "broken", "improved", "worsened"]

@@ -6,7 +6,7 @@ from redraft.core.calls import Usage
 from redraft.report import formatting
 from redraft.report.formatting import Tone, count
 from redraft.runs.eval.judges import Baseline, JudgeFigures, JudgeReport
-from redraft.runs.eval.report import ArmFigures, Difference, Report
+from redraft.runs.eval.report import ArmFigures, Difference, EvalReport
 from redraft.runs.eval.statistics import Interval
 
 _ARM_COLUMNS = (
@@ -40,7 +40,7 @@ class Sheet:
     notes: tuple[str, ...]
 
 
-def sheet(report: Report | JudgeReport) -> Sheet:
+def sheet(report: EvalReport | JudgeReport) -> Sheet:
     if isinstance(report, JudgeReport):
         rows = [_judge_row(judge, report.pairs) for judge in report.judges]
         rows.append(_judge_row(report.shorter, report.pairs))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from redraft.core.evidence import Outcome, Problem
-from redraft.core.record import Version
+from redraft.core.versions import Version
 from redraft.report.check_table import CheckTable, Row
 from redraft.report.formatting import Tone
 from redraft.text.document.numerals import number_words

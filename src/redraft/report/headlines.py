@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from redraft.core import history
 from redraft.core.effects import Effect
 from redraft.core.evidence import Cause, Tier, Verdict
-from redraft.core.record import Comparison, Run, Version
+from redraft.core.record import Comparison, Run
+from redraft.core.versions import Version
 from redraft.report import account, formatting
 from redraft.report.formatting import Tone
 from redraft.report.safe import one_line

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rapidfuzz import fuzz, process, utils
 
-from redraft.core.record import Version
+from redraft.core.versions import Version
 from redraft.report.safe import one_line
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")

@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 
 from redraft.core.effects import Effect
 from redraft.core.errors import UsageError
-from redraft.core.record import Span
+from redraft.core.versions import Span
 from redraft.report import account, diff
 from redraft.report.account import Item
 from redraft.text.align import Alignment, align, in_order

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from redraft.core import history
 from redraft.core.calls import Usage, total
 from redraft.core.evidence import Contrast, Critique
-from redraft.core.record import CheckResult, Comparison, Run, Version
+from redraft.core.record import CheckResult, Comparison, Run
 from redraft.core.task import ROLES
+from redraft.core.versions import Version
 from redraft.loop import regions
 from redraft.report import account, check_table, formatting, headlines
 from redraft.report.account import Account

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from redraft.core import history
 from redraft.core.evidence import Critique
-from redraft.core.record import Run, Version
+from redraft.core.record import Run
 from redraft.core.task import ROLES, Document, Settings
+from redraft.core.versions import Version
 from redraft.models.money import dollars
 from redraft.report import check_table, formatting, summaries
 from redraft.report.check_table import CheckTable

@@ -10,13 +10,15 @@ from typing import Any, Self
 from redraft.core.errors import ModelError, UsageError
 from redraft.core.profile import profile_of, weakest
 from redraft.core.protocols import Checker, Context, Listener, Model
-from redraft.core.record import Progress, Run, Version, progressed, warn
+from redraft.core.record import Progress, Run, progressed, warn
 from redraft.core.retry import RetryPolicy
 from redraft.core.task import ROLES, Document, Role, Settings, Task
+from redraft.core.versions import Version
+from redraft.files.secrets.masking import redact
 from redraft.loop import regions
 from redraft.loop.actions import ACTIONS
 from redraft.loop.actions.read import with_readings
-from redraft.loop.advancing import Plan, drive
+from redraft.loop.advance import Plan, drive
 from redraft.loop.plan import next_step, reopened
 from redraft.models import keys
 from redraft.models.money import dollars
@@ -203,7 +205,7 @@ def retry_policy() -> RetryPolicy:
 
 def _stored(settings: Settings, models: Models) -> Settings:
     names = {role: model.name for role, model in models.items()}
-    return settings._with(models=names, base_url=settings.base_url and keys.redact(settings.base_url))
+    return settings._with(models=names, base_url=settings.base_url and redact(settings.base_url))
 
 
 def _without_keys(task: Task) -> Task:
@@ -212,15 +214,15 @@ def _without_keys(task: Task) -> Task:
     commands = (*task.check_commands, *task.test_commands)
     verbatim["An option"] = [*task.require, *commands, *task.bench, *task.recipe.prompts.values()]
     for what, texts in verbatim.items():
-        if any(keys.redact(text) != text for text in texts or ()):
+        if any(redact(text) != text for text in texts or ()):
             raise UsageError(f"{what} holds one of your API keys. Take it out: it would be sent and saved.")
 
     def clean(document: Document) -> Document:
-        return document._with(text=keys.redact(document.text))
+        return document._with(text=redact(document.text))
 
     cleaned = task._with(
-        request=keys.redact(task.request),
-        conversation=keys.redact(task.conversation),
+        request=redact(task.request),
+        conversation=redact(task.conversation),
         guide=task.guide and clean(task.guide),
         sources=tuple(map(clean, task.sources)),
     )

@@ -11,7 +11,7 @@ from mcp import Client
 
 import redraft
 from redraft.frontends.cli import status_of
-from redraft.frontends.mcp import Server
+from redraft.frontends.mcp.server import ToolServer
 from redraft.testing import ScriptedModel
 from tests.support.fees import BUGGY, FEES, PROBE, SOUND
 from tests.support.projects import write
@@ -107,7 +107,7 @@ def test_compare_takes_a_probe_by_either_name(capfd):
 
 async def test_an_mcp_client_brings_one_as_text_but_no_command_to_compare():
     changed({"fees.py": FEES}, {"fees.py": BUGGY})
-    async with Client(Server({"model": ScriptedModel()}, save=False)) as client:
+    async with Client(ToolServer({"model": ScriptedModel()}, save=False)) as client:
         found = (await client.call_tool("review", {"probes": PROBE})).structured_content
         refused = await client.call_tool(
             "compare", {"before": FEES, "after": SOUND, "probes": "# run: sh\nls"}

@@ -11,8 +11,8 @@ import pytest
 from mcp import Client
 
 from redraft.frontends.cli import status_of
-from redraft.frontends.hooks.probes import Probes
-from redraft.frontends.mcp import Server
+from redraft.frontends.hooks.probes import ProbeFolder
+from redraft.frontends.mcp.server import ToolServer
 from redraft.testing import ScriptedModel
 from tests.runs.tracing.collector import Collector
 from tests.support.agents import HOSTS, Agent
@@ -152,7 +152,7 @@ def test_a_hooks_answer_with_the_agents_probe(out, capfd, monkeypatch, host):
     agent = Agent(host, capfd, monkeypatch)
     agent.prompt()
     write({"app/client.py": CHANGED})
-    probes = Probes(Path.cwd().resolve(), "c" if host == "cursor" else "abc123")
+    probes = ProbeFolder(Path.cwd().resolve(), "c" if host == "cursor" else "abc123")
     assert probes.prepare()
     write({"probe.py": PROBE}, probes.folder)
     message = agent.stop()
@@ -172,7 +172,7 @@ def test_a_probes_output_and_what_the_critic_is_told_of_it(out, tmp_path, model)
 
 async def test_the_review_tool(out):
     write({"app/client.py": CHANGED})
-    async with Client(Server({"model": ScriptedModel()}, save=False)) as client:
+    async with Client(ToolServer({"model": ScriptedModel()}, save=False)) as client:
         assert "[redacted " in out(await client.call_tool("review", {"probes": PROBE}))
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import redraft
-from redraft.api.choosing import offer_of
+from redraft.api.choice import offer_of
 from redraft.frontends.server.page_form import hint_for, read_form
 from redraft.frontends.server.page_view import page_terms, view_of
 from redraft.report import html

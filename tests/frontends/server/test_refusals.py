@@ -7,7 +7,7 @@ import pytest
 
 from redraft.frontends.server import limits
 from redraft.frontends.server.chat_request import read_chat
-from redraft.frontends.server.error_responses import Refusal
+from redraft.frontends.server.error_responses import ApiError
 from redraft.testing import ScriptedModel
 from tests.support.script import CLEAN, bees
 from tests.support.served import TOKEN, chat, served
@@ -182,6 +182,6 @@ def test_any_json_is_read_or_refused():
         try:
             read_chat(json.dumps(chat(**{chance.choice(fields): value()})).encode())
             statuses.add(200)
-        except Refusal as refusal:
+        except ApiError as refusal:
             statuses.add(refusal.status)
     assert statuses == {200, 400, 404}

@@ -5,7 +5,7 @@ import json
 from rich.console import Console
 
 import redraft
-from redraft.frontends.mcp_outputs import Written
+from redraft.frontends.mcp.outputs import RunOutput
 from redraft.report.markdown import markdown
 from redraft.report.terminal import print_receipt
 from redraft.testing import ScriptedModel
@@ -63,7 +63,7 @@ def test_a_bug_in_words_ends_with_its_probe_and_a_regression_test_in_every_view(
     assert probed.test.startswith("from fees import fee\n") and "assert fee('hello', 7) == 3" in probed.test
     console = Console(record=True, width=100)
     print_receipt(console, run)
-    views = console.export_text(), markdown(run), run._repr_html_(), Written.of(run).model_dump_json()
+    views = console.export_text(), markdown(run), run._repr_html_(), RunOutput.of(run).model_dump_json()
     assert all(
         "test_odd_prices_round_up" in view for view in (*views, json.dumps(run.model_dump(mode="json")))
     )

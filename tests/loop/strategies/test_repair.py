@@ -8,9 +8,9 @@ import pytest
 
 import redraft
 from redraft import ModelError, steps
-from redraft.api import choosing
+from redraft.api import choice
 from redraft.core.profile import Profile
-from redraft.frontends.mcp_outputs import Written
+from redraft.frontends.mcp.outputs import RunOutput
 from redraft.report import markdown
 from redraft.runs.journal import Journal
 from redraft.text.document.parse import parse
@@ -125,10 +125,12 @@ async def test_a_revision_that_is_held_back_is_plain_in_every_view_and_can_be_ta
     assert (run.text, run.verdict, run.held_back.text) == (DRAFT, "same", HARMFUL)
     for view in (markdown.markdown(run), run._repr_html_()):
         assert "held back" in view and run.held_back.command in view and "The price is another" in view
-    assert json.loads(run.model_dump_json())["held_back"]["text"] == Written.of(run).held_back.text == HARMFUL
+    assert (
+        json.loads(run.model_dump_json())["held_back"]["text"] == RunOutput.of(run).held_back.text == HARMFUL
+    )
 
-    offer = choosing.offer_of(run, choosing.HELD_BACK)
-    taken = await choosing.choose(run, offer, [change.number for change in offer.changes])
+    offer = choice.offer_of(run, choice.HELD_BACK)
+    taken = await choice.choose(run, offer, [change.number for change in offer.changes])
     assert (taken.text, taken.verdict, taken.held_back) == (HARMFUL, "worse", None)
 
 

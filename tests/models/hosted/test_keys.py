@@ -9,10 +9,10 @@ from types import SimpleNamespace
 import pytest
 
 from redraft.core.errors import UsageError
-from redraft.files.secrets.masking import remember
-from redraft.models.keys import find_key, notice_keys, redact, setting
+from redraft.files.secrets.masking import redact, remember
+from redraft.models.keys import find_key, notice_keys, setting
 from redraft.models.providers import PROVIDERS, provider_endpoint
-from redraft.models.redaction import RedactedStream
+from redraft.models.sanitize import RedactedStream
 from tests.support.loopback import Response, error
 
 NAME, KEY = "OPENROUTER_API_KEY", "sk-or-5ecret/0123456789"

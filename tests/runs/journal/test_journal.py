@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from redraft.core.errors import UsageError
-from redraft.core.record import Version
+from redraft.core.versions import Version
 from redraft.runs.journal import Journal, JournalError, database, rows
 from tests.support.saved_runs import FIXTURES
 

@@ -15,7 +15,7 @@ from redraft.core.record import Run
 from redraft.core.task import Task
 from redraft.loop.actions.ask import Ask, Question
 from redraft.loop.actions.schema import Schema
-from redraft.loop.advancing import drive
+from redraft.loop.advance import drive
 from redraft.loop.replies import read_json
 from redraft.models import keys
 from redraft.runs.options import settings_from

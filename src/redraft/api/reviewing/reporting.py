@@ -18,9 +18,9 @@ from redraft.core.effects import Effect
 from redraft.core.errors import UsageError
 from redraft.core.evidence import Decision
 from redraft.core.probes import Probe
-from redraft.core.record import Version
 from redraft.core.review import Change, File, Review
 from redraft.core.task import Document, Task
+from redraft.core.versions import Version
 from redraft.files.home import default_folder
 from redraft.files.trees.tree import Tree
 from redraft.loop import recipes

@@ -53,7 +53,7 @@ TasksArgument = Annotated[
 def batch(tasks: TasksArgument, **flags: Any) -> int:
     """Run every task in a file, writing a line of JSON or a CSV row for each."""
     from redraft.core.blocking import wait_for
-    from redraft.runs.batch.batch import run_batch
+    from redraft.runs.batch.run import run_batch
 
     options = options_from(tasks, flags)
     stdout = sys.stdout.buffer

@@ -12,7 +12,7 @@ from redraft.frontends.cli import flags as groups
 if TYPE_CHECKING:
     from redraft.runs.batch.status import BatchStatus
     from redraft.runs.eval.judges import JudgeReport
-    from redraft.runs.eval.report import Report
+    from redraft.runs.eval.report import EvalReport
 
 _ARMS = groups.group(
     "Eval",
@@ -30,7 +30,7 @@ _ARMS = groups.group(
 def evaluate(tasks: batch.TasksArgument, **flags: Any) -> int:
     """Compare strategies, recipes or models on your tasks, or test a judge on labelled pairs."""
     from redraft.core.blocking import wait_for
-    from redraft.models.keys import redact
+    from redraft.files.secrets.masking import redact
     from redraft.report.evaluation import sheet
     from redraft.report.terminal.evaluation import print_sheet
 
@@ -53,7 +53,7 @@ def evaluate(tasks: batch.TasksArgument, **flags: Any) -> int:
 
 async def _report(
     path: Path, options: Mapping[str, Any], flags: Mapping[str, Any], status: BatchStatus
-) -> tuple[Report | JudgeReport, str | None]:
+) -> tuple[EvalReport | JudgeReport, str | None]:
     from redraft.runs.batch.task_file import TaskFile
     from redraft.runs.eval.evaluation import evaluated
     from redraft.runs.eval.judges import judge_report, judged

@@ -24,7 +24,7 @@ def mcp(**flags: Any) -> int:
         models_from(options)
     except UsageError as error:
         output.complain(f"{error} Until then, only the check, compare and review tools work.")
-    from redraft.frontends.mcp import Server
+    from redraft.frontends.mcp.server import ToolServer
 
-    Server(options, save=not flags["no_save"]).run("stdio")
+    ToolServer(options, save=not flags["no_save"]).run("stdio")
     return 0

@@ -27,7 +27,7 @@ def console(*, stderr: bool = True) -> Console:
 
 
 def tell(message: str) -> None:
-    from redraft.models.keys import redact
+    from redraft.files.secrets.masking import redact
     from redraft.report.safe import one_line
 
     print(one_line(redact(message)), file=sys.stderr, flush=True)
@@ -50,7 +50,7 @@ def put(text: str) -> None:
 
 def as_json(record: BaseModel) -> str:
     """ASCII only, so that no control character in the data can reach a terminal."""
-    from redraft.models.redaction import scrub
+    from redraft.models.sanitize import scrub
 
     try:
         text = record.model_dump_json(indent=2, ensure_ascii=True)

@@ -13,7 +13,7 @@ class StdoutLost(Exception):
     """Ends work whose only product is what it prints."""
 
 
-class _Stream(io.FileIO):
+class _TolerantStream(io.FileIO):
     """After a failure it drops what it is given, so that the run still ends and its files are written."""
 
     failure: OSError | None = None
@@ -27,7 +27,7 @@ class _Stream(io.FileIO):
         return len(data)
 
 
-_streams: dict[int, _Stream] = {}
+_streams: dict[int, _TolerantStream] = {}
 
 
 def prepare() -> None:
@@ -56,7 +56,7 @@ def _tolerant(stream: TextIO | None, number: int) -> TextIO:
         os.dup2(os.open(os.devnull, os.O_RDONLY), number)
     elif os.name == "nt" and stream.isatty():
         return stream  # A Windows console is no file.
-    _streams[number] = raw = _Stream(number, "w", closefd=False)
+    _streams[number] = raw = _TolerantStream(number, "w", closefd=False)
     encoding, errors = (stream.encoding, stream.errors) if stream else ("utf-8", "replace")
     return io.TextIOWrapper(io.BufferedWriter(raw), encoding, errors, line_buffering=True)
 

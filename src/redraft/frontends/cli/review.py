@@ -159,7 +159,7 @@ def hook(
 ) -> int:
     """A coding agent's hook: send it back to work with the input that its change broke."""
     from redraft.frontends.hooks import answer
-    from redraft.frontends.hooks.hosts import Answer, read_event
+    from redraft.frontends.hooks.hosts import HookReply, read_event
 
     try:
         if sys.stdin is None or sys.stdin.isatty():
@@ -174,7 +174,7 @@ def hook(
         from redraft.files.secrets.masking import redact
         from redraft.report.safe import one_line
 
-        said = Answer(redact(said.to_agent), one_line(redact(said.to_user)))
+        said = HookReply(redact(said.to_agent), one_line(redact(said.to_user)))
     if said.to_user and not event.can_warn:
         output.tell(said.to_user)
     output.put(json.dumps(said.as_json(event)))

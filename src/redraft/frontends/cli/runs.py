@@ -15,7 +15,7 @@ from redraft.frontends.cli import output
 
 if TYPE_CHECKING:
     from redraft.core.record import Run
-    from redraft.runs.journal import Summary
+    from redraft.runs.journal import RunSummary
 
 app = typer.Typer(help="Show saved runs, follow them up, compare them, or choose among their changes.")
 
@@ -123,7 +123,7 @@ def follow_up(
     **flags: Any,
 ) -> int:
     """Ask for more. The result becomes the draft; sources, tests and requirements carry over."""
-    from redraft.api.following import session_after
+    from redraft.api.follow_up import session_after
     from redraft.frontends.cli.terminal_run import see_through
 
     parent = _load(run_id)
@@ -136,7 +136,7 @@ def follow_up(
 @groups.taking(_CHOOSE, groups.IN_PLACE, groups.OUTPUT, groups.SAVING)
 def choose(run_id: _Id, **flags: Any) -> int:
     """Take or leave each change, and run the checks on what you chose. No model is called."""
-    from redraft.api import choosing
+    from redraft.api import choice
     from redraft.core.blocking import wait_for
     from redraft.frontends.cli import picking
     from redraft.frontends.cli.terminal_run import present, to_replace
@@ -148,19 +148,19 @@ def choose(run_id: _Id, **flags: Any) -> int:
     if flags["held_back"]:
         if number is not None:
             raise UsageError("--held-back and --round each name a revision. Give one of them.")
-        number, take = choosing.HELD_BACK, take or "all"
-    offer, file = choosing.offer_of(parent, number), to_replace(parent, flags)
-    choosing.refuse_unchecked(parent)
+        number, take = choice.HELD_BACK, take or "all"
+    offer, file = choice.offer_of(parent, number), to_replace(parent, flags)
+    choice.refuse_unchecked(parent)
     output.check_result(parent, flags)
     if not offer.changes:
-        others = " or ".join(f"--round {number}" for number in choosing.rounds_on_offer(parent))
+        others = " or ".join(f"--round {number}" for number in choice.rounds_on_offer(parent))
         remedy = f"For a version that was not kept, add {others}." if others else "Try: redraft runs continue"
         raise UsageError(f"There is no change to choose: that text is the draft. {remedy}")
     taken = picking.asked(offer) if take is None else picking.listed(take, offer)
     if taken is None:
         output.tell("Nothing was chosen.")
         return output.INTERRUPTED
-    run = wait_for(choosing.choose(parent, offer, taken))
+    run = wait_for(choice.choose(parent, offer, taken))
     if not flags["no_save"]:
         recorder = Recorder()
         recorder.save(run)
@@ -197,7 +197,7 @@ def _load(run_id: str) -> Run:
         return journal.load(run_id)
 
 
-def _table(summaries: Sequence[Summary]) -> Iterator[str]:
+def _table(summaries: Sequence[RunSummary]) -> Iterator[str]:
     from redraft.report.safe import one_line
 
     rows = [("ID", "STARTED", "RECIPE", "STATE", "VERDICT", "PASSED", "REQUEST")]
@@ -222,7 +222,7 @@ def _local_time(created: str) -> str:
     return f"{datetime.fromisoformat(created).astimezone():%Y-%m-%d %H:%M}"
 
 
-def _state(run: Summary) -> str:
+def _state(run: RunSummary) -> str:
     if run["stop_reason"] is None:
         return "running" if run["running"] else "interrupted"
     return run["stop_reason"] if run["stop_reason"] in ("interrupted", "error", "budget") else "finished"

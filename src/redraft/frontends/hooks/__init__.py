@@ -14,9 +14,9 @@ from redraft.files.git import Git
 from redraft.files.trees.repository import Repository
 from redraft.files.trees.tree import Tree
 from redraft.frontends.hooks import start
-from redraft.frontends.hooks.hosts import Answer, Event
+from redraft.frontends.hooks.hosts import HookEvent, HookReply
 from redraft.frontends.hooks.memory import Memory, Turn, digest
-from redraft.frontends.hooks.probes import Probes
+from redraft.frontends.hooks.probes import ProbeFolder
 
 MOST_BLOCKS = 3
 _LONGEST_PROMPT = 8000
@@ -27,22 +27,22 @@ _CUT_OFF = (
 )
 
 
-def answer(event: Event, revision: str | None, options: Mapping[str, Any]) -> Answer:
+def answer(event: HookEvent, revision: str | None, options: Mapping[str, Any]) -> HookReply:
     """`revision` is the base for a turn whose prompt the hook was not told of."""
     memory = Memory(event.conversation)
     warnings = [_CUT_OFF] if memory.turn.reviewing else []
     memory.turn.reviewing = False
     if event.kind == "prompt":
         warnings += _note_prompt(event, memory)
-        return Answer(to_user=" ".join(warnings))
+        return HookReply(to_user=" ".join(warnings))
     if event.kind == "interruption":
         memory.turn.interrupted_at = _digests(_repositories(event.folders)[0])
         memory.save()
-        return Answer()
-    return _Stop(event, memory, revision, options, warnings).answer()
+        return HookReply()
+    return _StopReview(event, memory, revision, options, warnings).answer()
 
 
-def _note_prompt(event: Event, memory: Memory) -> list[str]:
+def _note_prompt(event: HookEvent, memory: Memory) -> list[str]:
     turn, began = memory.turn, time.time()
     if turn.sent and turn.sent in event.prompt:
         return []
@@ -59,7 +59,7 @@ def _note_prompt(event: Event, memory: Memory) -> list[str]:
             for repository in repositories:
                 turn.starts[str(repository.root)], kept = start.note(repository, began)
                 contents.update(kept)
-                Probes(repository.root, event.conversation).clear()
+                ProbeFolder(repository.root, event.conversation).clear()
     except (RedraftError, OSError) as error:
         memory.turn = Turn(began, said=turn.said)
         trouble = memory.save({}) or str(error)
@@ -68,7 +68,7 @@ def _note_prompt(event: Event, memory: Memory) -> list[str]:
     return [f"redraft could not note the state of your work. {trouble}"] if trouble else []
 
 
-def _goes_on(turn: Turn, event: Event, repositories: list[Repository]) -> bool:
+def _goes_on(turn: Turn, event: HookEvent, repositories: list[Repository]) -> bool:
     """Says whether the prompt joins a turn that is still unreviewed, and in which the user edited nothing."""
     if turn.began is None:
         return False
@@ -96,10 +96,10 @@ def _repositories(folders: tuple[Path, ...]) -> tuple[list[Repository], list[str
 
 
 @dataclass
-class _Stop:
+class _StopReview:
     """The review of every repository that the agent may have changed, and what comes of it."""
 
-    event: Event
+    event: HookEvent
     memory: Memory
     revision: str | None
     options: Mapping[str, Any]
@@ -107,7 +107,7 @@ class _Stop:
     messages: list[str] = field(default_factory=list)
     troubles: list[str] = field(default_factory=list)
 
-    def answer(self) -> Answer:
+    def answer(self) -> HookReply:
         turn = self.memory.turn
         turn.open_id, turn.sent, turn.interrupted_at = "", "", []
         if turn.began is None and not self.event.continued:
@@ -131,7 +131,7 @@ class _Stop:
         turn = self.memory.turn
         revision, old, new = self._sides(repository)
         code = [path for path in old.differing(new) if PurePosixPath(path).suffix.lower() not in _NOT_CODE]
-        probes = Probes(repository.root, self.event.conversation)
+        probes = ProbeFolder(repository.root, self.event.conversation)
         edits = [(path, old.entries.get(path), new.entries.get(path)) for path in code]
         state = digest([str(repository.root), edits, probes.stamps()])
         if not code or state in turn.reviewed:
@@ -160,7 +160,7 @@ class _Stop:
         if not found.unfinished:
             turn.reviewed.append(state)
 
-    def _ask_for_probe(self, unreached: str, probes: Probes) -> None:
+    def _ask_for_probe(self, unreached: str, probes: ProbeFolder) -> None:
         from redraft.frontends.hooks.findings import request_for_probe
 
         turn = self.memory.turn
@@ -185,7 +185,7 @@ class _Stop:
         inside = (folder for folder in self.event.folders if folder.resolve().is_relative_to(repository.root))
         return next((folder for folder in inside if Git(folder).root == repository.root), repository.root)
 
-    def _conclude(self) -> Answer:
+    def _conclude(self) -> HookReply:
         turn = self.memory.turn
         if self.troubles:
             self.warnings.append(f"redraft could not check all of the agent's change. {self.troubles[0]}")
@@ -200,7 +200,7 @@ class _Stop:
             # With no memory, only the host's own flag keeps the agent from being sent back for ever.
             self.warnings.append(f"redraft held back its findings. {unsaved} Run redraft review.")
             message = ""
-        return Answer(message, " ".join(self.warnings))
+        return HookReply(message, " ".join(self.warnings))
 
     def _have_the_agent_warn(self, warning: str) -> None:
         if self.memory.turn.blocks < MOST_BLOCKS and self.memory.is_first_time(warning):

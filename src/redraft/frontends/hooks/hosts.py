@@ -12,7 +12,7 @@ _PROMPT_EVENTS = ("UserPromptSubmit", "beforeSubmitPrompt")
 
 
 @dataclass(frozen=True)
-class Event:
+class HookEvent:
     host: str
     kind: Literal["prompt", "stop", "interruption"]
     conversation: str
@@ -29,7 +29,7 @@ class Event:
         return self.host != "cursor"
 
 
-def read_event(host: str, sent: bytes) -> Event:
+def read_event(host: str, sent: bytes) -> HookEvent:
     if host not in HOSTS:
         raise UsageError(f"There is no hook for {host!r}.{did_you_mean(host, HOSTS)} Use {', '.join(HOSTS)}.")
     try:
@@ -40,7 +40,7 @@ def read_event(host: str, sent: bytes) -> Event:
         raise UsageError("A hook expects its host's JSON object on stdin. See docs/agents.md.")
     # Cursor also runs the hooks that are set up for Claude Code, and sends them its own fields.
     folders = fields.get("workspace_roots") or fields.get("cwd") or "."
-    return Event(
+    return HookEvent(
         host=host,
         kind=_kind(fields),
         conversation=str(fields.get("conversation_id") or fields.get("session_id")),
@@ -58,12 +58,12 @@ def _kind(fields: dict[str, Any]) -> Literal["prompt", "stop", "interruption"]:
 
 
 @dataclass(frozen=True)
-class Answer:
+class HookReply:
     to_agent: str = ""
     """This sends the agent back to work."""
     to_user: str = ""
 
-    def as_json(self, event: Event) -> dict[str, object]:
+    def as_json(self, event: HookEvent) -> dict[str, object]:
         if event.host == "cursor" and event.kind == "prompt":
             return {"continue": True}
         if event.host == "cursor":

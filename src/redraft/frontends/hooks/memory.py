@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, field
 from hashlib import sha256
 
 from redraft.files.home import default_folder
-from redraft.frontends.hooks.start import Start
+from redraft.frontends.hooks.start import StartState
 
 _KEPT_DAYS = 30
 _NOTES = "turn.json"
@@ -28,7 +28,7 @@ class Turn:
     prompt: str = ""
     open_id: str = ""
     """This is the host's name for the turn, until the agent stops."""
-    starts: dict[str, Start] = field(default_factory=dict)
+    starts: dict[str, StartState] = field(default_factory=dict)
     """This holds the state at the prompt, by the root of each repository."""
     interrupted_at: list[str] = field(default_factory=list)
     """These are the digests of the working trees when the user interrupted the agent."""
@@ -54,7 +54,7 @@ class Memory:
         self._folder = default_folder() / "hooks" / digest(conversation)
         try:
             fields = json.loads((self._folder / _NOTES).read_bytes())
-            starts = {root: Start(**start) for root, start in fields.pop("starts").items()}
+            starts = {root: StartState(**start) for root, start in fields.pop("starts").items()}
             self.turn = Turn(starts=starts, **fields)
         except (OSError, ValueError, TypeError, KeyError, AttributeError):
             self.turn = Turn()

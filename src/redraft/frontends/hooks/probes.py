@@ -9,7 +9,7 @@ from redraft.frontends.hooks.memory import digest
 _MOST_PROBES = 10
 
 
-class Probes:
+class ProbeFolder:
     """One conversation's probes for one repository."""
 
     def __init__(self, root: Path, conversation: str) -> None:

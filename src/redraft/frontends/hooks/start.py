@@ -27,7 +27,7 @@ _MOST_COMMITS = 1000
 
 
 @dataclass(frozen=True)
-class Start:
+class StartState:
     head: str = ""
     branch: str = ""
     merging: str = ""
@@ -38,7 +38,7 @@ class Start:
     """These commits were made before the prompt but in the same second, which is all that git records."""
 
 
-def note(repository: Repository, began: float) -> tuple[Start, dict[str, bytes]]:
+def note(repository: Repository, began: float) -> tuple[StartState, dict[str, bytes]]:
     """Gives the state, and by id the contents that git does not have. No secret file is among them."""
     git, working = repository.git, repository.working
     head = git.commit("HEAD") or ""
@@ -46,7 +46,7 @@ def note(repository: Repository, began: float) -> tuple[Start, dict[str, bytes]]
     paths = {path for path, _ in committed.items() ^ working.entries.items()}
     entries = {path: working.entries.get(path) for path in paths}
     ids = [entry.id for entry in entries.values() if entry and _is_small(entry)]
-    start = Start(
+    start = StartState(
         head=head,
         branch=_branch(git),
         merging=git.commit("MERGE_HEAD") or "",
@@ -57,7 +57,7 @@ def note(repository: Repository, began: float) -> tuple[Start, dict[str, bytes]]
 
 
 def base_since(
-    repository: Repository, start: Start | None, began: float, content: Callable[[str], bytes | None]
+    repository: Repository, start: StartState | None, began: float, content: Callable[[str], bytes | None]
 ) -> Tree:
     """Gives the base. `start` is None for a repository or worktree that the agent entered during the turn."""
     git, working = repository.git, repository.working
@@ -77,7 +77,7 @@ def base_since(
     return replace(working, label=LABEL, entries=entries)
 
 
-def _noted(repository: Repository, start: Start, content: Callable[[str], bytes | None]) -> Entries:
+def _noted(repository: Repository, start: StartState, content: Callable[[str], bytes | None]) -> Entries:
     """Gives the working tree as it was. A secret or bulky file, which was not kept, is taken as it is now."""
     working = repository.working
     entries = _entries(repository, start.head)
@@ -90,7 +90,7 @@ def _noted(repository: Repository, start: Start, content: Callable[[str], bytes 
     return entries
 
 
-def _carried_forward(repository: Repository, start: Start, began: float, noted: Entries) -> Entries:
+def _carried_forward(repository: Repository, start: StartState, began: float, noted: Entries) -> Entries:
     """Lays the user's work over HEAD without the agent's commits."""
     git = repository.git
     since = ["HEAD", f"^{start.head}"] if start.head else ["HEAD"]

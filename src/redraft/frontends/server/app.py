@@ -9,7 +9,7 @@ from starlette.types import ASGIApp
 
 from redraft.core.errors import RedraftError
 from redraft.frontends.server import chat, page
-from redraft.frontends.server.error_responses import Refusal, refusal_for
+from redraft.frontends.server.error_responses import ApiError, api_error_for
 from redraft.frontends.server.guard import Guard
 from redraft.frontends.server.service import Service
 
@@ -24,10 +24,10 @@ def create_app(service: Service, token: str, hosts: Collection[str] = ()) -> ASG
         return Response(text, media_type=kind)
 
     async def refuse(_: Request, error: Exception) -> Response:
-        return refusal_for(error).response()
+        return api_error_for(error).response()
 
     for path in assets:
         app.add_route(path, asset)
-    for kind in (Refusal, RedraftError, HTTPException, Exception):
+    for kind in (ApiError, RedraftError, HTTPException, Exception):
         app.add_exception_handler(kind, refuse)
     return Guard(app, token, frozenset(assets), hosts)

@@ -15,7 +15,7 @@ from redraft.core.calls import Usage
 from redraft.core.record import Run, warn
 from redraft.frontends.server.chat_request import MODELS, ChatRequest, read_chat, recipe_of
 from redraft.frontends.server.events import event, keep_alive, stream_of
-from redraft.frontends.server.service import Job, Service, stopping
+from redraft.frontends.server.service import RunJob, Service, stopping
 from redraft.loop.actions import ACTIONS
 
 # The client has the task already, and is sent no text but the version that was kept.
@@ -58,7 +58,7 @@ def routes(service: Service) -> APIRouter:
     return router
 
 
-async def _chunks(job: Job, chat: ChatRequest, head: dict[str, Any]) -> AsyncIterator[str]:
+async def _chunks(job: RunJob, chat: ChatRequest, head: dict[str, Any]) -> AsyncIterator[str]:
     def chunk(choices: list[dict[str, Any]], **rest: Any) -> str:
         return event({**head, "object": "chat.completion.chunk", "choices": choices, **rest})
 
@@ -73,7 +73,7 @@ async def _chunks(job: Job, chat: ChatRequest, head: dict[str, Any]) -> AsyncIte
     yield "data: [DONE]\n\n"
 
 
-async def _answered(job: Job, chat: ChatRequest) -> tuple[Run, str, str]:
+async def _answered(job: RunJob, chat: ChatRequest) -> tuple[Run, str, str]:
     """The record, the message and its finish reason."""
     run = await job.result()
     if not run.versions:

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, Field
 
 from redraft.core.errors import did_you_mean
-from redraft.frontends.server.error_responses import Refusal, invalid
-from redraft.frontends.server.run_request import Material, RunRequest, Strict, read_object, shaped
+from redraft.frontends.server.error_responses import ApiError, invalid
+from redraft.frontends.server.run_request import Material, RunRequest, StrictBody, read_object, shaped
 from redraft.loop.recipes import BUILT_IN
 
 MODELS = {f"redraft/{recipe}": recipe for recipe in BUILT_IN}
@@ -69,7 +69,7 @@ def _no_calls(calls: object) -> None:
         raise ValueError("Tool calls are not supported. Leave them out")
 
 
-class _Message(BaseModel):
+class _ChatMessage(BaseModel):
     role: Literal["system", "developer", "user", "assistant"]
     content: Annotated[str, BeforeValidator(_text_of)] = ""
     tool_calls: Annotated[None, BeforeValidator(_no_calls)] = None
@@ -84,7 +84,7 @@ class _NamedSchema(BaseModel):
     body: dict[str, Any] = Field(alias="schema")
 
 
-class _Format(BaseModel):
+class _ResponseFormat(BaseModel):
     type: Literal["text", "json_object", "json_schema"]
     json_schema: _NamedSchema | None = None
 
@@ -96,9 +96,9 @@ class _Format(BaseModel):
         return [f"json-schema={json.dumps(self.json_schema.body, ensure_ascii=False)}"]
 
 
-class ChatRequest(Strict):
+class ChatRequest(StrictBody):
     model: str
-    messages: list[_Message] = Field(min_length=1, fail_fast=True)
+    messages: list[_ChatMessage] = Field(min_length=1, fail_fast=True)
     stream: bool = False
     stream_options: _StreamOptions = _StreamOptions()
     temperature: float | None = Field(default=None, ge=0, le=2)
@@ -106,7 +106,7 @@ class ChatRequest(Strict):
     max_tokens: int | None = Field(default=None, ge=1, lt=2**63)
     max_completion_tokens: int | None = Field(default=None, ge=1, lt=2**63)
     stop: Annotated[list[str], BeforeValidator(_listed)] = Field(default=[], max_length=16)
-    response_format: _Format = _Format(type="text")
+    response_format: _ResponseFormat = _ResponseFormat(type="text")
     redraft: Material = Material()
 
     def before_stop(self, text: str) -> str:
@@ -118,7 +118,7 @@ def read_chat(body: bytes) -> tuple[ChatRequest, RunRequest]:
     data = read_object(body)
     for name, harmless in _UNSUPPORTED.items():
         if name in data and data.pop(name) not in harmless:
-            raise Refusal(400, "unsupported_parameter", f"{name} is not supported. Leave it out.", name)
+            raise ApiError(400, "unsupported_parameter", f"{name} is not supported. Leave it out.", name)
     unused = [name for name, neutral in _HINTS.items() if data.pop(name, neutral) != neutral]
     chat = shaped(ChatRequest, {name: value for name, value in data.items() if name not in _BOOKKEEPING})
     request, conversation = _split(chat.messages)
@@ -140,11 +140,11 @@ def recipe_of(model: str) -> str:
     if model not in MODELS:
         name = model[:80]
         message = f"There is no model '{name}'.{did_you_mean(name, MODELS)} Use one of {', '.join(MODELS)}."
-        raise Refusal(404, "model_not_found", message, "model")
+        raise ApiError(404, "model_not_found", message, "model")
     return MODELS[model]
 
 
-def _split(messages: list[_Message]) -> tuple[str, str]:
+def _split(messages: list[_ChatMessage]) -> tuple[str, str]:
     """The user's last message, and all the others."""
     turns = [message for message in messages if message.role in ("user", "assistant")]
     if not turns or turns[-1].role != "user":

@@ -7,14 +7,14 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
 from redraft.core.errors import ModelError, UsageError
-from redraft.models.keys import redact
+from redraft.files.secrets.masking import redact
 from redraft.report.safe import one_line
 
 _TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
 
 
-class Refusal(Exception):
+class ApiError(Exception):
     def __init__(self, status: int, code: str, message: str, param: str | None = None) -> None:
         super().__init__(one_line(redact(message), 1000))
         self.status, self.code, self.param = status, code, param and one_line(param, 80)
@@ -30,22 +30,22 @@ class Refusal(Exception):
         return JSONResponse(self.body, self.status, headers)
 
 
-def invalid(message: str, param: str | None = None) -> Refusal:
-    return Refusal(400, "invalid_request", message, param)
+def invalid(message: str, param: str | None = None) -> ApiError:
+    return ApiError(400, "invalid_request", message, param)
 
 
-def refusal_for(error: Exception) -> Refusal:
-    if isinstance(error, Refusal):
+def api_error_for(error: Exception) -> ApiError:
+    if isinstance(error, ApiError):
         return error
     if isinstance(error, UsageError):
         return invalid(str(error))
     if isinstance(error, ModelError) and error.kind == "overflow":
-        return Refusal(400, "context_length_exceeded", str(error), "messages")
+        return ApiError(400, "context_length_exceeded", str(error), "messages")
     if isinstance(error, ModelError):
-        return Refusal(502, f"upstream_{error.kind}", str(error))
+        return ApiError(502, f"upstream_{error.kind}", str(error))
     if isinstance(error, HTTPException):
         routes = "The API is GET /v1/models and POST /v1/chat/completions."
-        return Refusal(error.status_code, "unknown_route", f"{error.detail}. {routes}")
-    refusal = Refusal(500, "internal", f"The server met an unexpected {type(error).__name__}: {error}")
+        return ApiError(error.status_code, "unknown_route", f"{error.detail}. {routes}")
+    refusal = ApiError(500, "internal", f"The server met an unexpected {type(error).__name__}: {error}")
     logging.getLogger(__name__).error("redraft: %s", refusal)
     return refusal

@@ -8,7 +8,7 @@ from typing import Any
 from starlette.responses import StreamingResponse
 
 from redraft.frontends.server import limits
-from redraft.frontends.server.error_responses import refusal_for
+from redraft.frontends.server.error_responses import api_error_for
 
 
 def event(data: object) -> str:
@@ -29,6 +29,6 @@ def stream_of(events: AsyncIterator[str]) -> StreamingResponse:
             async for item in events:
                 yield item
         except Exception as error:
-            yield event(refusal_for(error).body)
+            yield event(api_error_for(error).body)
 
     return StreamingResponse(to_the_end(), media_type="text/event-stream")

@@ -10,7 +10,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from redraft.frontends.server import limits
-from redraft.frontends.server.error_responses import Refusal
+from redraft.frontends.server.error_responses import ApiError
 
 # Any port, so that a tunnel works. It is the name that stops DNS rebinding.
 _PORT = re.compile(r":[0-9]{1,5}\Z")
@@ -47,7 +47,7 @@ class Guard:
             if scope["method"] != "GET" or scope["path"] not in self._public:
                 self._check_token(request.headers)
             body = await _body(request)
-        except Refusal as refusal:
+        except ApiError as refusal:
             await refusal.response()(scope, receive, send_with_headers)
         except ClientDisconnect:
             pass
@@ -58,7 +58,7 @@ class Guard:
         scheme, _, given = headers.get("authorization", "").partition(" ")
         matches = hmac.compare_digest(given.strip().encode("latin-1"), self._token)
         if not (matches and scheme.lower() == "bearer"):
-            raise Refusal(
+            raise ApiError(
                 401,
                 "invalid_api_key",
                 "The token is missing or wrong. Use the server's token as the API key: it is "
@@ -84,9 +84,9 @@ def _check_place(headers: Headers, hosts: Collection[str]) -> None:
     host = ",".join(headers.getlist("host")).lower()
     if _PORT.sub("", host) not in hosts:
         remedy = "Use 127.0.0.1 or localhost, or start the server with --allow-host NAME."
-        raise Refusal(403, "bad_host", f"The Host is not this machine. {remedy}")
+        raise ApiError(403, "bad_host", f"The Host is not this machine. {remedy}")
     if any(origin.lower() != f"http://{host}" for origin in headers.getlist("origin")):
-        raise Refusal(403, "bad_origin", "Pages from another origin may not use this server. Use its own.")
+        raise ApiError(403, "bad_origin", "Pages from another origin may not use this server. Use its own.")
 
 
 async def _body(request: Request) -> bytes:
@@ -99,11 +99,11 @@ async def _body(request: Request) -> bytes:
                 _check_size(len(body))
     except TimeoutError:
         late = f"The body did not arrive within {limits.BODY_SECONDS:g} seconds. Send it again."
-        raise Refusal(408, "request_timeout", late) from None
+        raise ApiError(408, "request_timeout", late) from None
     return bytes(body)
 
 
 def _check_size(size: int) -> None:
     if size > limits.MOST_BODY_BYTES:
         limit = f"{limits.MOST_BODY_BYTES / 10**6:g} MB"
-        raise Refusal(413, "request_too_large", f"The request is over the limit of {limit}. Send less text.")
+        raise ApiError(413, "request_too_large", f"The request is over the limit of {limit}. Send less text.")

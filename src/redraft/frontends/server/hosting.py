@@ -23,7 +23,7 @@ _OPEN_FILES = limits.MOST_RUNS * 32
 _SWITCH_SECONDS = 0.0005
 
 
-class _Server(uvicorn.Server):
+class _UvicornServer(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         """Uvicorn would wait for the runs to end, and then die of the signal before the journal closed."""
@@ -84,7 +84,7 @@ async def serving(
         timeout_keep_alive=120,
         timeout_graceful_shutdown=1,
     )
-    server = _Server(config)
+    server = _UvicornServer(config)
     async with service.opened():
         running = asyncio.create_task(server.serve([listener]))
         try:

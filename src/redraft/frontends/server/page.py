@@ -13,12 +13,12 @@ from redraft.core.errors import RedraftError
 from redraft.core.protocols import Event
 from redraft.files.writing.result_file import new_word_file
 from redraft.frontends.server import limits
-from redraft.frontends.server.error_responses import Refusal, refusal_for
+from redraft.frontends.server.error_responses import ApiError, api_error_for
 from redraft.frontends.server.events import event, keep_alive, stream_of
 from redraft.frontends.server.page_form import hint_for, read_form
 from redraft.frontends.server.page_view import changes_of, page_terms, text_with, view_of
-from redraft.frontends.server.run_request import Strict, read_object, shaped
-from redraft.frontends.server.service import Job, Service
+from redraft.frontends.server.run_request import StrictBody, read_object, shaped
+from redraft.frontends.server.service import RunJob, Service
 from redraft.frontends.server.timeline import Update, update_for
 from redraft.loop import recipes
 from redraft.report import formatting, html
@@ -28,7 +28,7 @@ _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg"
 _WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 
 
-class _Offered(Strict):
+class _Offered(StrictBody):
     round: int | None = None
 
 
@@ -41,7 +41,7 @@ class _Selection(_Offered):
     taken: list[int]
 
 
-class _Text(Strict):
+class _Text(StrictBody):
     text: str
     language: str | None = None
 
@@ -146,11 +146,11 @@ def _in_page_terms() -> Iterator[None]:
     try:
         yield
     except RedraftError as error:
-        refusal = refusal_for(error)
-        raise Refusal(refusal.status, refusal.code, page_terms(str(refusal)), refusal.param) from None
+        refusal = api_error_for(error)
+        raise ApiError(refusal.status, refusal.code, page_terms(str(refusal)), refusal.param) from None
 
 
-async def _live(job: Job, updates: "asyncio.Queue[Update | None]") -> AsyncIterator[str]:
+async def _live(job: RunJob, updates: "asyncio.Queue[Update | None]") -> AsyncIterator[str]:
     while True:
         waiting = asyncio.ensure_future(updates.get())
         async for comment in keep_alive(waiting):

@@ -4,11 +4,12 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from redraft.api import choosing
-from redraft.api.following import was_not_carried_out
-from redraft.api.repeating import has_borrowed_draft
+from redraft.api import choice
+from redraft.api.follow_up import was_not_carried_out
+from redraft.api.rerun import has_borrowed_draft
 from redraft.core.evidence import Finding
-from redraft.core.record import Run, Version
+from redraft.core.record import Run
+from redraft.core.versions import Version
 from redraft.frontends.server.page_form import form_of
 from redraft.report import headlines, html
 from redraft.report.safe import one_line
@@ -56,7 +57,7 @@ def view_of(run: Run, *, running: bool = False) -> dict[str, Any]:
 
 def text_with(run: Run, number: int | None, taken: Collection[int]) -> dict[str, str]:
     """Gives the draft with these changes made, as text and as markup. Nothing is checked or saved."""
-    text = choosing.text_of(run, choosing.offer_of(run, number), taken)
+    text = choice.text_of(run, choice.offer_of(run, number), taken)
     shown = run._with(versions=(run.versions[0], Version(text=text)), best=1)
     return {"text": shown.text, "html": html.result_text(shown)}
 
@@ -65,10 +66,10 @@ def _offers(run: Run) -> list[dict[str, Any]]:
     offers: list[dict[str, Any]] = []
     if run.best and run.versions[run.best].text != run.versions[0].text:
         offers.append({"round": "", "name": "The result"})
-    rounds = choosing.rounds_on_offer(run)
+    rounds = choice.rounds_on_offer(run)
     if held := run.held_back:
-        offers.append({"round": choosing.HELD_BACK, "name": "Held back"})
-        rounds = [number for number in rounds if choosing.offer_of(run, number).after != held.text]
+        offers.append({"round": choice.HELD_BACK, "name": "Held back"})
+        rounds = [number for number in rounds if choice.offer_of(run, number).after != held.text]
     return offers + [{"round": number, "name": _round(run, number)} for number in rounds]
 
 
@@ -95,7 +96,7 @@ def _files(run: Run) -> list[dict[str, str]]:
 
 def changes_of(run: Run, number: int | None) -> list[dict[str, Any]]:
     """Of a version that was not kept, the harmful changes start unticked."""
-    offer = choosing.offer_of(run, number)
+    offer = choice.offer_of(run, number)
     return [
         {"number": change.number, "html": markup, "taken": number is None or not change.harms}
         for change, markup in zip(offer.changes, html.changes(offer), strict=True)

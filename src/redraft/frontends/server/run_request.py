@@ -9,14 +9,14 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import from_json
 
-from redraft.api.following import task_after
+from redraft.api.follow_up import task_after
 from redraft.brief.rules.formats import JsonSchema, load_json
 from redraft.brief.rules.parsing import parse_rule
 from redraft.core.record import Run
 from redraft.core.task import Settings, Task
 from redraft.files.reading.document import from_text
 from redraft.frontends.server import limits
-from redraft.frontends.server.error_responses import Refusal, invalid
+from redraft.frontends.server.error_responses import ApiError, invalid
 from redraft.runs.options import settings_from
 from redraft.runs.tasks import several, task_from
 
@@ -30,11 +30,11 @@ _HARMLESS = (
 )
 
 
-class Strict(BaseModel):
+class StrictBody(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid")
 
 
-class Material(Strict):
+class Material(StrictBody):
     """Text is always the text itself, never the name of a file."""
 
     parent: str | None = None
@@ -111,9 +111,9 @@ def read_object(body: bytes) -> dict[str, Any]:
     try:
         data = from_json(body.removeprefix(codecs.BOM_UTF8), allow_inf_nan=False)
     except ValueError as error:
-        raise Refusal(400, "invalid_json", f"The body is not valid JSON ({error}). Correct it.") from None
+        raise ApiError(400, "invalid_json", f"The body is not valid JSON ({error}). Correct it.") from None
     if not isinstance(data, dict):
-        raise Refusal(400, "invalid_json", "The body must be a JSON object. Put its fields between { and }.")
+        raise ApiError(400, "invalid_json", "The body must be a JSON object. Put its fields between { and }.")
     return {name: value for name, value in data.items() if value is not None}
 
 
@@ -125,7 +125,9 @@ def shaped(shape: type[Shape], data: dict[str, Any]) -> Shape:
     param = ".".join(map(str, first["loc"]))[:80]
     if first["type"] == "extra_forbidden":
         remedy = "Files, commands, models, keys and limits are set by whoever runs the server."
-        raise Refusal(400, "unknown_parameter", f"There is no field '{param}'. Leave it out. {remedy}", param)
+        raise ApiError(
+            400, "unknown_parameter", f"There is no field '{param}'. Leave it out. {remedy}", param
+        )
     cause = "Input should be an object" if first["type"] == "model_type" else first["msg"]
     raise invalid(f"{param}: {cause.removeprefix('Value error, ')}.", param)
 
@@ -136,7 +138,7 @@ def _refuse_long_code(task: Task) -> None:
         limit = (
             f"The request, draft and tests of Python code may have {limits.MOST_CODE:,} characters in all."
         )
-        raise Refusal(413, "request_too_large", f"{limit} Send a part, or use the command line.")
+        raise ApiError(413, "request_too_large", f"{limit} Send a part, or use the command line.")
 
 
 def _refuse_swelling(task: Task, prompts: dict[str, str]) -> None:

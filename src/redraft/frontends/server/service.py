@@ -7,24 +7,24 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
 
-from redraft.api import choosing
-from redraft.api.following import linked
-from redraft.api.repeating import from_same_draft
+from redraft.api import choice
+from redraft.api.follow_up import linked
+from redraft.api.rerun import from_same_draft
 from redraft.core.errors import UsageError
 from redraft.core.protocols import Event, Listener, Subject
 from redraft.core.record import Run, warn
 from redraft.core.task import Settings
 from redraft.frontends.server import limits
 from redraft.frontends.server.check_thread import CheckThread, ThreadedChecker
-from redraft.frontends.server.error_responses import Refusal
+from redraft.frontends.server.error_responses import ApiError
 from redraft.frontends.server.run_request import Material, RunRequest, within_bounds
 from redraft.runs.checks.registry import Checks
 from redraft.runs.journal import Journal, JournalError, Recorder
-from redraft.runs.journal.claims import Claim
+from redraft.runs.journal.locks import RunLock
 from redraft.runs.session import Models, Session, opened_models, retry_policy
 
 
-class Job:
+class RunJob:
     """One run, which lasts no longer than the request that began it."""
 
     def __init__(self, work: Callable[[CheckThread, Listener], Awaitable[Run]]) -> None:
@@ -64,7 +64,7 @@ class Service:
         self.models, self.settings = models, settings
         self.model_names = {role: model.name for role, model in models.items()}
         self.recorder = Recorder() if save else None
-        self._jobs: list[Job] = []
+        self._jobs: list[RunJob] = []
         self._unsaved: deque[Run] = deque(maxlen=limits.UNSAVED_RUNS)
         self._stopping = False
 
@@ -78,10 +78,10 @@ class Service:
                 if self.recorder:
                     self.recorder.close()
 
-    async def start(self, asked: RunRequest, watcher: Listener | None = None) -> Job:
+    async def start(self, asked: RunRequest, watcher: Listener | None = None) -> RunJob:
         """Returns once the run is under way: whatever is wrong with the request is raised before that."""
         self._admit()
-        job = Job(partial(self._work, asked, watcher))
+        job = RunJob(partial(self._work, asked, watcher))
         self._jobs.append(job)
         await job.begun.wait()
         if job.run is None:
@@ -93,12 +93,12 @@ class Service:
 
         async def checked() -> Run:
             parent = within_bounds(self.load(run_id))
-            offer = choosing.offer_of(parent, number)
+            offer = choice.offer_of(parent, number)
             every = [change.number for change in offer.changes]
-            return await choosing.choose(parent, offer, every if taken is None else taken)
+            return await choice.choose(parent, offer, every if taken is None else taken)
 
         self._admit()
-        job = Job(lambda thread, _: thread.do(checked))
+        job = RunJob(lambda thread, _: thread.do(checked))
         self._jobs.append(job)
         run = await job.result()
         if self.recorder:
@@ -116,14 +116,14 @@ class Service:
             raise
         except UsageError:
             cause = "This run is not in the journal, or more than one starts so."
-            raise Refusal(404, "run_not_found", f"{cause} Pick another, or give its whole id.") from None
+            raise ApiError(404, "run_not_found", f"{cause} Pick another, or give its whole id.") from None
 
     def is_running(self, run_id: str) -> bool:
         """Whether this server, or any other process, is at work on the run."""
         if any(run.id == run_id for run in self._live()):
             return True
         with Journal() as journal:
-            return Claim(journal.folder, run_id).is_held()
+            return RunLock(journal.folder, run_id).is_held()
 
     def cancel(self, run_id: str) -> None:
         for job in self._jobs:
@@ -152,7 +152,7 @@ class Service:
         self._jobs = [job for job in self._jobs if not job.task.done() or job.thread.working]
         if len(self._jobs) >= limits.MOST_RUNS:
             busy = f"The server is at its limit of {limits.MOST_RUNS} runs at once. Try again shortly."
-            raise Refusal(429, "too_many_runs", busy)
+            raise ApiError(429, "too_many_runs", busy)
 
     async def _work(
         self, asked: RunRequest, watcher: Listener | None, thread: CheckThread, note: Listener
@@ -180,5 +180,5 @@ class Service:
         return warn(run, problem) if problem else run
 
 
-def stopping() -> Refusal:
-    return Refusal(503, "stopping", "The server is stopping. Start it again, and repeat the request.")
+def stopping() -> ApiError:
+    return ApiError(503, "stopping", "The server is stopping. Start it again, and repeat the request.")

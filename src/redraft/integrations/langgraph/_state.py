@@ -10,7 +10,7 @@ from redraft.core.errors import UsageError
 from redraft.core.evidence import Critique, Problem
 from redraft.core.record import Run, amend
 from redraft.loop.plan import next_step
-from redraft.models.redaction import scrub
+from redraft.models.sanitize import scrub
 
 # Each node, and those that can follow it.
 NODES = {

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from redraft.core.evidence import Critique, Problem
 from redraft.core.probes import Probe, Sighting
 from redraft.core.protocols import Checker
-from redraft.core.record import Run, Version, amend, progressed
+from redraft.core.record import Run, amend, progressed
+from redraft.core.versions import Version
 from redraft.loop import strategies
 from redraft.text.python.source import calls_in, parse
 

@@ -9,7 +9,8 @@ from redraft.core.flags import Fact
 from redraft.core.frozen import Frozen
 from redraft.core.protocols import Checker, Step
 from redraft.core.quoting import bulleted, join, numbered, tagged
-from redraft.core.record import Run, Version, amend, progressed
+from redraft.core.record import Run, amend, progressed
+from redraft.core.versions import Version
 from redraft.loop import regions, strategies
 from redraft.loop.actions import clearing, critic_probes, prompt, read, source
 from redraft.loop.actions.ask import Ask, Question

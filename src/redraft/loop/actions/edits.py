@@ -2,7 +2,8 @@
 
 from redraft.brief.request import intent_of
 from redraft.core import bundle
-from redraft.core.record import Run, Version
+from redraft.core.record import Run
+from redraft.core.versions import Version
 from redraft.files.editing.edits import Code, Editor
 from redraft.files.editing.replacing import Misfit
 from redraft.loop.regions.files import FilesRegion, languages

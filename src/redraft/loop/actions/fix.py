@@ -1,7 +1,8 @@
 """`fix`: what the checks offered to correct by program, at the cost of no call."""
 
 from redraft.core.protocols import Context, Step
-from redraft.core.record import Run, Version, amend, progressed
+from redraft.core.record import Run, amend, progressed
+from redraft.core.versions import Version
 from redraft.loop.actions.base import Action
 from redraft.text.document import counting
 

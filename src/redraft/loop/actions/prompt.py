@@ -10,8 +10,9 @@ from redraft.core import history, templates
 from redraft.core.evidence import Critique, Finding, Problem
 from redraft.core.protocols import Step
 from redraft.core.quoting import bulleted, join, tagged
-from redraft.core.record import Run, Version
+from redraft.core.record import Run
 from redraft.core.task import Role
+from redraft.core.versions import Version
 from redraft.loop import regions, strategies
 from redraft.loop.regions import Region
 

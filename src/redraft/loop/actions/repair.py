@@ -3,7 +3,8 @@
 from redraft.core import history
 from redraft.core.effects import Effect, gravest_first
 from redraft.core.quoting import bulleted, join, numbered, tagged
-from redraft.core.record import Run, Version
+from redraft.core.record import Run
+from redraft.core.versions import Version, harms_of
 from redraft.loop.actions import prompt
 from redraft.loop.regions import Region
 
@@ -17,7 +18,7 @@ _ORDER = (
 
 def asked(run: Run, candidate: Version, region: Region) -> str:
     """Returns all of the prompt but the form of the reply."""
-    harms = gravest_first(history.harms(candidate))[:MOST_HARMS]
+    harms = gravest_first(harms_of(candidate))[:MOST_HARMS]
     # The checks of an edit only count these harms again.
     unmet = tuple(
         finding for finding in history.unmet(candidate) if finding.kind != "edit" or finding.failure

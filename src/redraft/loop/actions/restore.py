@@ -1,7 +1,8 @@
 """`restore`: keeping the good part of a candidate, by putting back from the original what it harmed."""
 
 from redraft.core.protocols import Context, Step
-from redraft.core.record import Run, Version
+from redraft.core.record import Run
+from redraft.core.versions import Version
 from redraft.loop import regions, strategies
 from redraft.loop.actions.base import Action
 from redraft.loop.strategies.restoration import needed_whole, restoration

@@ -7,7 +7,8 @@ from redraft.core import history, window
 from redraft.core.evidence import Critique
 from redraft.core.protocols import Context, Step
 from redraft.core.quoting import bulleted, join, material
-from redraft.core.record import Run, Version, warn
+from redraft.core.record import Run, warn
+from redraft.core.versions import Version, harms_of
 from redraft.loop import regions, strategies
 from redraft.loop.actions import prompt, repair
 from redraft.loop.actions.ask import Question
@@ -105,7 +106,7 @@ def _harmful_code(run: Run, version: Version, written: Version, region: Region) 
     old, new = (region.text(each).split("\n") for each in (version, written))
     diff = "\n".join(list(difflib.unified_diff(old, new, n=2, lineterm=""))[2:])
     limit = window.characters(diff, window.size(run) * _SHARE_FOR_A_DIFF)
-    harms = (harm.detail[: prompt.LONGEST_DETAIL] for harm in history.harms(written)[: repair.MOST_HARMS])
+    harms = (harm.detail[: prompt.LONGEST_DETAIL] for harm in harms_of(written)[: repair.MOST_HARMS])
     known = {(finding.check, finding.detail) for finding in version.findings}
     news = tuple(finding for finding in written.findings if (finding.check, finding.detail) not in known)
     return join(

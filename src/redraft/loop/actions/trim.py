@@ -3,7 +3,8 @@
 from redraft.core.frozen import Frozen
 from redraft.core.protocols import Step
 from redraft.core.quoting import join, numbered, tagged
-from redraft.core.record import Run, Version
+from redraft.core.record import Run
+from redraft.core.versions import Version
 from redraft.loop import regions
 from redraft.loop.actions import prompt
 from redraft.loop.actions.ask import Ask, Question

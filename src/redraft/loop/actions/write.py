@@ -8,8 +8,9 @@ from redraft.core import history
 from redraft.core.calls import Reply
 from redraft.core.errors import ModelError
 from redraft.core.protocols import Step
-from redraft.core.record import Run, Version
+from redraft.core.record import Run
 from redraft.core.task import Role
+from redraft.core.versions import Version
 from redraft.loop import regions, strategies
 from redraft.loop.actions.ask import Ask, Question
 from redraft.loop.regions import Region

@@ -3,7 +3,8 @@
 The record holds only the spans (`Version.passages`) and the index of the one that a version rewrote.
 """
 
-from redraft.core.record import Run, Span, Version
+from redraft.core.record import Run
+from redraft.core.versions import Span, Version
 from redraft.loop.regions.function import FunctionRegion
 from redraft.loop.regions.passage import PassageRegion
 from redraft.loop.regions.whole import Region

@@ -6,8 +6,9 @@ from typing import Self
 
 from redraft.brief.request import intent_of
 from redraft.core import bundle, history, window
-from redraft.core.record import Run, Span, Version
+from redraft.core.record import Run
 from redraft.core.task import Task
+from redraft.core.versions import Span, Version
 from redraft.files.editing.edits import is_small
 from redraft.files.editing.excerpts import Clues, Excerpts
 from redraft.files.editing.new_files import listed

@@ -2,7 +2,8 @@
 
 from redraft.core import window
 from redraft.core.quoting import join, material
-from redraft.core.record import Run, Span, Version
+from redraft.core.record import Run
+from redraft.core.versions import Span, Version
 from redraft.loop.regions.whole import Region
 from redraft.text.python import function
 

@@ -3,7 +3,8 @@
 from redraft.brief.request import Goal, intent_of
 from redraft.core import window
 from redraft.core.quoting import tagged
-from redraft.core.record import Run, Span, Version
+from redraft.core.record import Run
+from redraft.core.versions import Span, Version
 from redraft.loop.regions.whole import Region
 from redraft.text.document import counting, front_matter, passages
 from redraft.text.document.parse import parse

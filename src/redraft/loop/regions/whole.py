@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from redraft.core import window
 from redraft.core.quoting import material
-from redraft.core.record import Run, Span, Version
+from redraft.core.record import Run
+from redraft.core.versions import Span, Version
 from redraft.text.document import counting, passages
 
 

@@ -7,7 +7,8 @@ from redraft.brief.request import intent_of
 from redraft.core import gate, history, votes
 from redraft.core.evidence import Assessment, Decision
 from redraft.core.protocols import Step
-from redraft.core.record import Run, StopReason, Version
+from redraft.core.record import Run, StopReason
+from redraft.core.versions import Version
 from redraft.loop import regions
 from redraft.loop.regions import Region
 from redraft.loop.strategies.restoration import restoration, to_put_back

@@ -9,7 +9,8 @@ the reading or the votes have named what remains to be done.
 from redraft.core import history
 from redraft.core.evidence import Critique
 from redraft.core.protocols import Step
-from redraft.core.record import Run, StopReason, Version, passes
+from redraft.core.record import Run, StopReason
+from redraft.core.versions import Version, harms_of, passes
 from redraft.loop import regions
 from redraft.loop.regions import Region
 from redraft.loop.strategies.base import Strategy, critique_due, next_turn, stop, stop_on_pass
@@ -85,7 +86,7 @@ class Gated(Strategy):
             return None
         rejected = history.rejected(run, region.index)
         best = history.incumbent(run)
-        if any(history.is_repair(run, version) for version in rejected) and history.harms(rejected[-1]):
+        if any(history.is_repair(run, version) for version in rejected) and harms_of(rejected[-1]):
             return "no_gain"
         if history.failing(best) or history.new_crashes(best):
             return "no_gain" if len(rejected) >= self.patience_while_failing else None

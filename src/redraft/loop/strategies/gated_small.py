@@ -8,7 +8,8 @@ from redraft.brief.request import intent_of
 from redraft.core import history
 from redraft.core.evidence import Decision
 from redraft.core.protocols import Step
-from redraft.core.record import Run, StopReason, Version
+from redraft.core.record import Run, StopReason
+from redraft.core.versions import Version
 from redraft.loop.regions import Region
 from redraft.loop.strategies import cutting
 from redraft.loop.strategies.gated import Gated, to_revise

@@ -3,7 +3,8 @@
 from redraft.core import history
 from redraft.core.effects import Effect, undone
 from redraft.core.evidence import Decision, Fix
-from redraft.core.record import Run, Version, passes
+from redraft.core.record import Run
+from redraft.core.versions import Version, harms_of, passes
 
 # Putting one thing back can bring another harm to light.
 MOST_IN_A_ROW = 3
@@ -54,7 +55,7 @@ def to_put_back(run: Run, decision: Decision) -> list[Effect]:
     splicing = SpliceChecker(run.versions[0], candidate)
     harms = [effect for effect in due if effect.is_harm]
     # A lost part with no edit of its own comes back with its sentence. Any other harm would remain.
-    remains = any(effect not in harms and effect.kind != "lost" for effect in history.harms(candidate))
+    remains = any(effect not in harms and effect.kind != "lost" for effect in harms_of(candidate))
     return [] if remains or not all(map(splicing.allows, harms)) else harms
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from rapidfuzz import fuzz
 
 from redraft.core.effects import Edit, Effect, undone
-from redraft.core.record import Version
+from redraft.core.versions import Version
 from redraft.text.align import Alignment, Link, align
 from redraft.text.document.parse import parse
 from redraft.text.document.protected import cells

@@ -50,10 +50,10 @@ def in_folder(name: str) -> Path:
 
 
 def _download(model: HubModel, folder: Path, tell: Tell) -> None:
-    from redraft.models.local.hub import Repository
+    from redraft.models.local.hub import HubRepository
     from redraft.models.local.staging import Staging, storing
 
-    repository = Repository(REPOSITORY, REVISION, otherwise=_OTHERWISE)
+    repository = HubRepository(REPOSITORY, REVISION, otherwise=_OTHERWISE)
     staging = Staging(model, repository, tell)
     with storing(), staging.lock():
         if folder.is_dir():  # Another run has fetched it meanwhile.

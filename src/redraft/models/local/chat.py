@@ -10,7 +10,7 @@ import httpx2
 from redraft.core.calls import Fault, Finish, Reply, Request, Usage
 from redraft.models.local.bans import banned_tokens
 from redraft.models.local.endings import end_of_code_reply, is_stuck
-from redraft.models.local.engine import Endpoint, stopped
+from redraft.models.local.engine import EngineAddress, stopped
 from redraft.models.local.grammar import bounded, grammar_for
 from redraft.models.local.odds import ONE_TOKEN, odds_of
 
@@ -22,9 +22,9 @@ _AGAINST_LOOPS = {"repeat_penalty": 1.1, "repeat_last_n": 128}
 NO_USAGE = Usage(input_tokens=0, output_tokens=0, cost=0.0)
 
 
-async def chat(endpoint: Endpoint, request: Request, on_text: Callable[[str], None] | None) -> Reply:
+async def chat(endpoint: EngineAddress, request: Request, on_text: Callable[[str], None] | None) -> Reply:
     body = request_body(request)
-    stream = _Stream(on_text)
+    stream = _StreamedReply(on_text)
     try:
         async with endpoint.client() as client:
             if request.avoid:
@@ -72,7 +72,7 @@ def _encoded(body: dict[str, Any]) -> bytes:
     return json.dumps(body, ensure_ascii=False).encode(errors="replace")
 
 
-class _Stream:
+class _StreamedReply:
     """The chunks so far."""
 
     def __init__(self, on_text: Callable[[str], None] | None) -> None:
@@ -108,7 +108,7 @@ class _Stream:
 def _choice(answer: dict[str, Any], request: Request) -> Reply:
     first = (answer["choices"][0].get("logprobs") or {}).get("content") or [{}]
     odds = odds_of(request.choices, first[0].get("top_logprobs", ()))
-    stream = _Stream(None)
+    stream = _StreamedReply(None)
     stream.add({"timings": answer["timings"]})
     if not odds:
         wanted = " or ".join(request.choices)
@@ -117,7 +117,7 @@ def _choice(answer: dict[str, Any], request: Request) -> Reply:
     return replace(stream.reply(), odds=odds)
 
 
-async def _read(response: httpx2.Response, stream: _Stream, window: int, request: Request) -> Reply:
+async def _read(response: httpx2.Response, stream: _StreamedReply, window: int, request: Request) -> Reply:
     pending = b""
     # Split as bytes: `aiter_lines` also breaks at U+2028, which JSON leaves bare inside a string.
     async for received in response.aiter_bytes():

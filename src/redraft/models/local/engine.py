@@ -20,7 +20,7 @@ _NO_MEMORY = re.compile(r"failed to allocate|unable to allocate|bad_alloc|^Kille
 
 
 @dataclass(frozen=True, slots=True)
-class Endpoint:
+class EngineAddress:
     url: str
     key: str = field(repr=False)
     window: int
@@ -38,7 +38,7 @@ class _Engine:
         check_gguf(path)
         self._path = path
         self.child = Child("local.server", str(path), str(window))
-        self.ready: Future[Endpoint] = Future()
+        self.ready: Future[EngineAddress] = Future()
         # Once running it cannot be cancelled, so a caller who gives up does not fail the others.
         self.ready.set_running_or_notify_cancel()
         threading.Thread(target=self._load, daemon=True).start()
@@ -76,7 +76,7 @@ _engines: dict[tuple[int, str, int], _Engine] = {}
 _starting = threading.Lock()
 
 
-async def load(path: Path, window: int) -> Endpoint:
+async def load(path: Path, window: int) -> EngineAddress:
     """The running engine for this file, started (or restarted, if it died) when need be."""
     key = (os.getpid(), os.path.realpath(path), window)
     with _starting:
@@ -101,8 +101,8 @@ def stopped(error: Exception) -> str:
     )
 
 
-async def _describe(url: str, key: str) -> Endpoint:
+async def _describe(url: str, key: str) -> EngineAddress:
     # llama.cpp lowers the window to what the model was trained for.
-    async with Endpoint(url, key, 0).client() as client:
+    async with EngineAddress(url, key, 0).client() as client:
         properties = (await client.get("/props")).json()
-    return Endpoint(url, key, properties["default_generation_settings"]["n_ctx"])
+    return EngineAddress(url, key, properties["default_generation_settings"]["n_ctx"])

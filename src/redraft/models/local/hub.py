@@ -25,7 +25,7 @@ _OWN_FILE = "Or use a file that you have: --model local:PATH.gguf"
 _T = TypeVar("_T")
 
 
-class Repository:
+class HubRepository:
     """Files already in Hugging Face's own cache are read from there, even when the hub is down."""
 
     def __init__(self, name: str, pinned: str | None = None, *, otherwise: str = _OWN_FILE) -> None:

@@ -11,7 +11,7 @@ from redraft.core.errors import ModelError, RedraftError, UsageError
 from redraft.models.local.child import Tell, serve
 from redraft.models.local.choose import choose_quant, gguf_models, safetensors_weights
 from redraft.models.local.convert import QUANTS, Converter, estimated_size
-from redraft.models.local.hub import Repository
+from redraft.models.local.hub import HubRepository
 from redraft.models.local.known import KNOWN
 from redraft.models.local.names import HubModel
 from redraft.models.local.staging import Staging, storing
@@ -26,9 +26,9 @@ class Installer:
         self._repository = _published(model) or self._original()
         self._staging = Staging(model, self._repository, tell)
 
-    def _original(self) -> Repository:
+    def _original(self) -> HubRepository:
         known = KNOWN.get(self._model.repo)
-        repository = Repository(self._model.repo, known.revision if known else None)
+        repository = HubRepository(self._model.repo, known.revision if known else None)
         if known and repository.revision not in (known.revision, None):
             self._tell(note=f"The hub lacks the measured revision of {known.repo}, so its newest is taken.")
         return repository
@@ -90,11 +90,11 @@ class Installer:
             ) from None
 
 
-def _published(model: HubModel) -> Repository | None:
+def _published(model: HubModel) -> HubRepository | None:
     """The repository that has a known model ready-made, if the hub serves its pinned revision."""
     if (known := KNOWN.get(model.repo)) and known.published:
         with suppress(RedraftError):
-            repository = Repository(known.published, known.published_revision)
+            repository = HubRepository(known.published, known.published_revision)
             if repository.revision not in (known.published_revision, None):
                 return None
             files = gguf_models(repository.files).get(model.quant or "")

@@ -6,7 +6,7 @@ from redraft.core.profile import Profile
 
 
 @dataclass(frozen=True, slots=True)
-class Known:
+class KnownModel:
     repo: str
     revision: str
     """The commit of the weights that were measured."""
@@ -22,7 +22,7 @@ class Known:
         return f"local:{self.repo}"
 
 
-DEFAULT = Known(
+DEFAULT = KnownModel(
     "ibm-granite/granite-3.3-2b-instruct",
     "707f574c62054322f6b5b04b6d075f0a8f05e0f0",
     Profile(small=True, adds_note=True, odds=True, uncritical=True, plans=True),
@@ -31,7 +31,7 @@ DEFAULT = Known(
 )
 """SmolLM3 writes and judges about as well. Granite is smaller and quicker, is published at the quantisation
 that was measured, and has no date in its template, which would change a seed's text from day to day."""
-FORMER = Known(
+FORMER = KnownModel(
     "HuggingFaceTB/SmolLM2-1.7B-Instruct",
     "31b70e2e869a7173562077fd711b654946d38674",
     Profile(small=True, adds_note=True),

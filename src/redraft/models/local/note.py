@@ -9,12 +9,12 @@ from dataclasses import replace
 
 from redraft.core.calls import Message, Reply, Request, total
 from redraft.models.local.chat import chat
-from redraft.models.local.engine import Endpoint
+from redraft.models.local.engine import EngineAddress
 
 NOTE_TOKENS, QUESTION_TOKENS = 40, 40
 
 
-async def with_note(endpoint: Endpoint, request: Request, reply: Reply) -> Reply:
+async def with_note(endpoint: EngineAddress, request: Request, reply: Reply) -> Reply:
     if reply.fault or reply.finish != "stop" or not reply.text.strip() or reply.usage is None:
         return reply
     needed = (reply.usage.output_tokens or 0) + NOTE_TOKENS + QUESTION_TOKENS

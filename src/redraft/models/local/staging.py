@@ -16,12 +16,12 @@ from rich.filesize import decimal
 
 from redraft.core.errors import UsageError
 from redraft.models.local.child import Tell
-from redraft.models.local.hub import Repository
+from redraft.models.local.hub import HubRepository
 from redraft.models.local.names import HubModel, cache_folder
 
 
 class Staging:
-    def __init__(self, model: HubModel, repository: Repository, tell: Tell) -> None:
+    def __init__(self, model: HubModel, repository: HubRepository, tell: Tell) -> None:
         self._model, self._repository, self._tell = model, repository, tell
         self.folder = model.home / ".staging"
         # Pieces of different uploads must never be joined.

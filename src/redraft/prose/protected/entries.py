@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from rapidfuzz.distance import Levenshtein
 
 from redraft.core.effects import Edit, Effect
-from redraft.core.record import Span
+from redraft.core.versions import Span
 from redraft.text.align import align
 from redraft.text.document.formats import Format, layout_of
 from redraft.text.document.formats.layout import FormatEntry, FormatLayout

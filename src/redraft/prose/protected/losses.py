@@ -8,7 +8,7 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Indel
 
 from redraft.core.effects import Edit, Effect
-from redraft.core.record import Span
+from redraft.core.versions import Span
 from redraft.prose.facts.findings import excerpt
 from redraft.prose.protected.broken_markup import broken_kinds
 from redraft.prose.protected.permission import Permission

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from redraft.core.effects import Edit
-from redraft.core.record import Span
+from redraft.core.versions import Span
 from redraft.text.align import Alignment, align
 from redraft.text.document.parse import NOT_PROSE, ParsedText, Section, TextBlock, parse
 

@@ -12,7 +12,7 @@ from redraft.report.evaluation import sheet
 from redraft.report.html.rendering import render, whole_page
 from redraft.runs.eval.judges import JudgeReport
 from redraft.runs.eval.outcomes import Outcomes
-from redraft.runs.eval.report import Report
+from redraft.runs.eval.report import EvalReport
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 52, 620, 16, 276
 _LINE, _LETTER = 16, 7.6
@@ -39,13 +39,13 @@ class Plot:
     points: list[Point]
 
 
-def evaluation_page(report: Report | JudgeReport, outcomes: Outcomes) -> str:
-    arms = isinstance(report, Report)
+def evaluation_page(report: EvalReport | JudgeReport, outcomes: Outcomes) -> str:
+    arms = isinstance(report, EvalReport)
     body = render(
         "evaluation",
         sheet=sheet(report),
         source=outcomes.tasks.name,
-        plot=_plot(report) if isinstance(report, Report) and report.tasks else None,
+        plot=_plot(report) if isinstance(report, EvalReport) and report.tasks else None,
         tasks=_receipts(outcomes) if arms else (),
         pairs=() if arms else outcomes,
         names=[arm.name for arm in outcomes.arms],
@@ -63,7 +63,7 @@ def _receipts(outcomes: Outcomes) -> Iterator[tuple[str, str, list[tuple[dict[st
         )
 
 
-def _plot(report: Report) -> Plot:
+def _plot(report: EvalReport) -> Plot:
     priced = all(arm.cost and not arm.usage.partial for arm in report.arms)
     costs = [((arm.cost or 0) if priced else arm.tokens) / report.tasks for arm in report.arms]
     step = _round_step(max(costs) * 1.15 / 5 or 1)

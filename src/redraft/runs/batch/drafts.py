@@ -1,7 +1,8 @@
 """One draft for all the arms that would have asked for it in the same way."""
 
 from redraft.core.protocols import Step
-from redraft.core.record import Run, Version
+from redraft.core.record import Run
+from redraft.core.versions import Version
 from redraft.loop.actions.draft import DraftAction
 from redraft.loop.actions.read import ReadAction, with_readings
 from redraft.runs.batch.task_list import digest

@@ -8,7 +8,7 @@ from pathlib import Path
 from redraft.core.errors import UsageError
 from redraft.core.record import Run
 from redraft.files.reading.document import shown
-from redraft.models.keys import redact
+from redraft.files.secrets.masking import redact
 from redraft.runs.batch.result_formats import Key
 from redraft.runs.journal.database import is_busy
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import IO, Any, Protocol
 
 from redraft.core.record import FORMAT, Run
-from redraft.models.keys import redact
+from redraft.files.secrets.masking import redact
 
 Key = tuple[str, str]
 """A task's id, and the name of the arm, which in a batch is empty."""
@@ -25,7 +25,7 @@ _STAMP = re.compile(r"v1 ([0-9a-f]{12}) ([0-9a-f]{12}) (finished|unfinished) (\S
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class TaskResult:
     run: Run
     task: str
     """The task's fingerprint."""
@@ -41,7 +41,7 @@ class Result:
 
 
 @dataclass(slots=True)
-class Entry:
+class ResultSummary:
     """The little that is remembered of a result."""
 
     task: str
@@ -55,7 +55,7 @@ class Entry:
     size: int = 0
 
 
-class Format(Protocol):
+class ResultFormat(Protocol):
     def is_torn(self, record: bytes, *, first: bool) -> bool:
         """Whether an unreadable last record is one that a crash cut short, and not someone's own text."""
 
@@ -63,10 +63,10 @@ class Format(Protocol):
 
     def split(self, file: IO[bytes]) -> Iterator[bytes]: ...
 
-    def read(self, record: bytes) -> tuple[Key, Entry] | None:
+    def read(self, record: bytes) -> tuple[Key, ResultSummary] | None:
         """None for a header. Raises ValueError for what redraft did not write."""
 
-    def write(self, result: Result) -> bytes: ...
+    def write(self, result: TaskResult) -> bytes: ...
 
     def carrying(self, record: bytes, carried: Mapping[str, Any], columns: Collection[str]) -> bytes | None:
         """The record with these values in these carried columns. None if it has them already."""
@@ -87,7 +87,7 @@ class JsonLines:
     def split(self, file: IO[bytes]) -> Iterator[bytes]:
         return iter(file)
 
-    def read(self, record: bytes) -> tuple[Key, Entry]:
+    def read(self, record: bytes) -> tuple[Key, ResultSummary]:
         try:
             data = json.loads(record)
             stamp = data["batch"]
@@ -101,11 +101,11 @@ class JsonLines:
             )
             verdict = data["verdict"] and sys.intern(data["verdict"])
             key = str(data["id"]), sys.intern(data.get("arm", ""))
-            return key, Entry(*marks, verdict, bool(data["passed"]), bool(data["error"]))
+            return key, ResultSummary(*marks, verdict, bool(data["passed"]), bool(data["error"]))
         except (LookupError, TypeError, RecursionError) as error:
             raise ValueError("not a result") from error
 
-    def write(self, result: Result) -> bytes:
+    def write(self, result: TaskResult) -> bytes:
         more = {_apart(name, _RUN_FIELDS, result.carried): value for name, value in result.carried.items()}
         if result.arm:
             more |= {"arm": result.arm, "score": result.score}
@@ -150,7 +150,7 @@ class Csv:
         if lines:
             yield b"".join(lines)
 
-    def read(self, record: bytes) -> tuple[Key, Entry] | None:
+    def read(self, record: bytes) -> tuple[Key, ResultSummary] | None:
         cells = _csv_cells(record)
         if cells[:1] == ["id"] and set(cells).issuperset(_OWN_COLUMNS):
             self._columns = cells
@@ -160,9 +160,9 @@ class Csv:
             raise ValueError("not a result")
         marks = stamp[1], sys.intern(stamp[2]), stamp[3] == "finished", float(stamp[4])
         outcome = sys.intern(row["verdict"]) or None, row["passed"].lower() == "true", bool(row["error"])
-        return (row["id"].removeprefix("'"), ""), Entry(*marks, *outcome)
+        return (row["id"].removeprefix("'"), ""), ResultSummary(*marks, *outcome)
 
-    def write(self, result: Result) -> bytes:
+    def write(self, result: TaskResult) -> bytes:
         run, usage = result.run, result.run.usage
         findings = () if run.best is None else run.versions[run.best].findings
         failed = "\n".join(f.check for f in findings if f.tier == "required" and f.status != "pass")

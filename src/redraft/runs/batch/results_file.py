@@ -16,13 +16,13 @@ from redraft.files.reading.document import shown
 from redraft.files.writing.durable import compact
 from redraft.files.writing.outputs import check_writable
 from redraft.runs.batch.pending import Pending
-from redraft.runs.batch.result_formats import Entry, Format, JsonLines, Key, Result
+from redraft.runs.batch.result_formats import JsonLines, Key, ResultFormat, ResultSummary, TaskResult
 
 Echo = Callable[[bytes], object]
 
 
 @contextmanager
-def opened_results(path: Path | None, form: Format, echo: Echo | None = None) -> Iterator["Results"]:
+def opened_results(path: Path | None, form: ResultFormat, echo: Echo | None = None) -> Iterator["Results"]:
     """Without a path, the results last only as long as this context."""
     with ExitStack() as stack:
         path = path or Path(stack.enter_context(TemporaryDirectory(prefix="redraft-")), "results")
@@ -39,9 +39,9 @@ def opened_results(path: Path | None, form: Format, echo: Echo | None = None) ->
 class Results:
     """A task that is done again is added again, and the earlier result goes when the file is closed."""
 
-    def __init__(self, path: Path, form: Format, pending: Pending, echo: Echo | None) -> None:
+    def __init__(self, path: Path, form: ResultFormat, pending: Pending, echo: Echo | None) -> None:
         self.name, self.pending = shown(path), pending
-        self.entries: dict[Key, Entry] = {}
+        self.entries: dict[Key, ResultSummary] = {}
         self.keeps_runs = False
         """Whether whole runs stay in the pending file, for a format that cannot hold them."""
         self._path, self._form, self._echo = Path(os.path.realpath(path)), form, echo
@@ -76,11 +76,11 @@ class Results:
         kept = None if stale and not self.keeps_runs else self.pending.get(key, task + settings)
         return kept or (Run.model_validate(self.data(key)) if whole else None)
 
-    def add(self, result: Result) -> Entry:
+    def add(self, result: TaskResult) -> ResultSummary:
         run, record = result.run, self._form.write(result)
         key = run.id, result.arm
         marks = result.task, sys.intern(result.settings), result.finished, result.spent
-        entry = Entry(*marks, run.verdict, bool(run.passed), bool(run.error), self._end, len(record))
+        entry = ResultSummary(*marks, run.verdict, bool(run.passed), bool(run.error), self._end, len(record))
         if self.keeps_runs or not result.finished:
             self.pending.put(key, result.task + result.settings, result.spent, run)
         with self._trouble():
@@ -150,7 +150,7 @@ class Results:
             self._header = self._form.header()
             self._append(self._header)
 
-    def _remember(self, key: Key, entry: Entry) -> None:
+    def _remember(self, key: Key, entry: ResultSummary) -> None:
         self._superseded |= key in self.entries
         self.entries[key] = entry
 
@@ -160,7 +160,7 @@ class Results:
             rest = rest[self._file.write(rest) :]
         self._end += len(record)
 
-    def _record(self, entry: Entry) -> bytes:
+    def _record(self, entry: ResultSummary) -> bytes:
         self._file.seek(entry.start)
         return self._file.read(entry.size).removesuffix(b"\n") + b"\n"
 

@@ -11,8 +11,8 @@ from redraft.core.task import Document, Role, Task
 from redraft.files.reading.document import read_document
 from redraft.models.local.known import DEFAULT, FORMER
 from redraft.runs.batch.executors import Executor
-from redraft.runs.batch.slips import joined_rules
-from redraft.runs.batch.task_list import Row, digest
+from redraft.runs.batch.mistakes import joined_rules
+from redraft.runs.batch.task_list import TaskRow, digest
 from redraft.runs.checks.registry import Checks
 from redraft.runs.options import settings_from
 from redraft.runs.session import Models, Session
@@ -74,18 +74,18 @@ class Setup:
             ]
         )
 
-    def task(self, row: Row) -> Task:
+    def task(self, row: TaskRow) -> Task:
         fields, options = row.fields, dict(self.options)
         options |= {name: [*several(options.get(name)), *fields.get(name, ())] for name in _ADDED_TO}
         options["draft"] = fields.get("draft")
         options["recipe"] = self.recipe(row)
         return task_from(fields.get("request"), options)
 
-    def recipe(self, row: Row) -> object:
+    def recipe(self, row: TaskRow) -> object:
         given = self.own_recipe or row.fields.get("recipe") or self.options.get("recipe")
         return given or ("code" if "hidden_tests" in row.fields else None)
 
-    def vet(self, row: Row) -> None:
+    def vet(self, row: TaskRow) -> None:
         try:
             task = self.task(row)
             if "require" in row.fields or "tests" in row.fields:
@@ -93,7 +93,7 @@ class Setup:
         except UsageError as error:
             raise UsageError(" ".join(filter(None, (str(error), joined_rules(row))))) from None
 
-    def session(self, row: Row) -> Session:
+    def session(self, row: TaskRow) -> Session:
         task = self.task(row)
         checker = self.executor.checker(task, self.functions)
         session = Session.of(task, self.settings, self.models, checker=checker)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from redraft.core.calls import Usage, total
-from redraft.runs.batch.result_formats import Entry
+from redraft.runs.batch.result_formats import ResultSummary
 
 
 @dataclass
@@ -44,7 +44,7 @@ class BatchStatus:
     def left(self) -> int:
         return self.total - self.done + self.unfinished
 
-    def count(self, entry: Entry, *, earlier: bool = False) -> None:
+    def count(self, entry: ResultSummary, *, earlier: bool = False) -> None:
         self.done += 1
         self.earlier += earlier
         self.unfinished += not entry.finished

@@ -27,7 +27,7 @@ _LONGEST_ID = 200
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class TaskRow:
     id: str
     place: str
     """Where it stands, for messages: "line 3"."""
@@ -49,7 +49,7 @@ class TaskList:
         self,
         tasks: Tasks | TaskFile,
         meaningful: tuple[str, ...],
-        vet: Callable[[Row], object],
+        vet: Callable[[TaskRow], object],
         encoding: str | None = None,
     ) -> None:
         self.columns: dict[str, None] = {}
@@ -81,14 +81,14 @@ class TaskList:
     def __len__(self) -> int:
         return self._count
 
-    def __iter__(self) -> Iterator[Row]:
+    def __iter__(self) -> Iterator[TaskRow]:
         position = 0
         for _ in range(self._count):
             self._spool.seek(position)
             row, position = pickle.load(self._spool), self._spool.tell()
             yield row
 
-    def _read(self, records: Iterable[Record], unit: str, vet: Callable[[Row], object]) -> None:
+    def _read(self, records: Iterable[Record], unit: str, vet: Callable[[TaskRow], object]) -> None:
         places: dict[str, int] = {}
         copies = Counter[str]()
         problems: dict[str, list[int]] = {}
@@ -109,7 +109,7 @@ class TaskList:
         if not self._count:
             raise UsageError(f"{self.name} holds no task. Give at least one row with a request.")
 
-    def _row(self, place: str, cells: object, copies: Counter[str]) -> Row | None:
+    def _row(self, place: str, cells: object, copies: Counter[str]) -> TaskRow | None:
         if isinstance(cells, UsageError):
             raise cells
         if not isinstance(cells, Mapping):
@@ -133,7 +133,7 @@ class TaskList:
             # From the content, so that rows can be added, removed and moved between runs.
             copies[fingerprint] += 1
             given = f"t{fingerprint}" + (f"-{copies[fingerprint]}" if copies[fingerprint] > 1 else "")
-        return Row(given, place, fields, carried, fingerprint)
+        return TaskRow(given, place, fields, carried, fingerprint)
 
 
 def _refuse_other_names(fields: Mapping[str, Any], carried: Mapping[str, Any], has_column: bool) -> None:
@@ -154,7 +154,7 @@ def _refuse_other_names(fields: Mapping[str, Any], carried: Mapping[str, Any], h
             )
 
 
-def _file_named(row: Row, source: str) -> str | None:
+def _file_named(row: TaskRow, source: str) -> str | None:
     for name in ("draft", *_SEVERAL):
         cell = row.fields.get(name, [])
         for text in filter(is_file_name, cell if isinstance(cell, list) else [cell]):

@@ -8,16 +8,16 @@ from typing import Any
 from redraft.core.errors import ModelError, UsageError, did_you_mean
 from redraft.core.protocols import Step
 from redraft.core.record import Run
-from redraft.loop.advancing import Plan
+from redraft.loop.advance import Plan
 from redraft.loop.plan import next_step
 from redraft.runs.batch.drafts import can_lend, with_draft_of, writer_of
-from redraft.runs.batch.engine import Engine, failed, tokens_spent
 from redraft.runs.batch.executors import Executor, executor_at
-from redraft.runs.batch.result_formats import Result
+from redraft.runs.batch.result_formats import TaskResult
+from redraft.runs.batch.scheduler import Scheduler, failed, tokens_spent
 from redraft.runs.batch.setup import Setup, with_files_read
 from redraft.runs.batch.status import BatchStatus
 from redraft.runs.batch.task_file import ASKED, HIDDEN, TaskFile, column_name
-from redraft.runs.batch.task_list import Row, TaskList, Tasks
+from redraft.runs.batch.task_list import TaskList, TaskRow, Tasks
 from redraft.runs.eval import scoring
 from redraft.runs.eval.arms import Arm, default_arms, read_arms
 from redraft.runs.eval.outcomes import Outcomes, opened_outcomes
@@ -44,7 +44,7 @@ async def evaluated(
         shared = Setup(options, executor)
         setups = {arm.name: _setup(arm, options, executor) for arm in arms}
 
-        def vet(row: Row) -> None:
+        def vet(row: TaskRow) -> None:
             for setup in (shared, *setups.values()):
                 setup.vet(row)
             scoring.vet(row, shared)
@@ -54,7 +54,9 @@ async def evaluated(
             opened_outcomes(tasks, arms, setups, options, status) as outcomes,
         ):
             _mention_near_misses(tasks, status)
-            await outcomes.complete(lambda row, engine: _Trial(row, outcomes, engine, shared, scorer).run())
+            await outcomes.complete(
+                lambda row, scheduler: _Trial(row, outcomes, scheduler, shared, scorer).run()
+            )
             yield outcomes
 
 
@@ -76,46 +78,46 @@ def _mention_near_misses(tasks: TaskList, status: BatchStatus) -> None:
 class _Trial:
     """One task's arms, one after another: each then finds the last one's prompt in a local model's cache."""
 
-    row: Row
+    row: TaskRow
     outcomes: Outcomes
-    engine: Engine
+    scheduler: Scheduler
     shared: Setup
     scorer: scoring.Scorer | None
 
     async def run(self) -> None:
         row, outcomes = self.row, self.outcomes
-        task_scorer = scoring.TaskScorer(row, self.shared, self.engine, self.scorer)
+        task_scorer = scoring.TaskScorer(row, self.shared, self.scheduler, self.scorer)
         runs = {arm.name: outcomes.run(row, arm) for arm in outcomes.arms if outcomes.has(row, arm)}
         for arm in sorted(outcomes.arms, key=lambda arm: arm.match is not None):
             if arm.name in runs:
                 continue
             result = await self._scored(arm, runs, task_scorer)
             if result:
-                self.engine.record(result)
+                self.scheduler.record(result)
             if not (result and result.finished):
                 return
             runs[arm.name] = result.run
 
     async def _scored(
         self, arm: Arm, runs: Mapping[str, Run], task_scorer: scoring.TaskScorer
-    ) -> Result | None:
+    ) -> TaskResult | None:
         row, setup = self.row, self.outcomes.setups[arm.name]
         session = self._session(setup, runs)
         plan = _until_spent(tokens_spent(runs[arm.match])) if arm.match else next_step
-        spent = self.engine.results.spent((row.id, arm.name))
-        result: Result | None = Result(
+        spent = self.scheduler.results.spent((row.id, arm.name))
+        result: TaskResult | None = TaskResult(
             session.run, row.fingerprint, setup.fingerprint, False, spent, row.carried, arm.name
         )
         try:
             await task_scorer.open()
-            result = await self.engine.attempt(row, setup, session, plan)
+            result = await self.scheduler.attempt(row, setup, session, plan)
             if not (result and result.finished):
                 return result
             return replace(result, score=await task_scorer.score(result.run))
         except ModelError:
             raise
         except Exception as error:
-            self.engine.status.bad_input |= isinstance(error, UsageError)
+            self.scheduler.status.bad_input |= isinstance(error, UsageError)
             return result and replace(result, run=failed(result.run, error), finished=False)
 
     def _session(self, setup: Setup, runs: Mapping[str, Run]) -> Session:

@@ -10,14 +10,15 @@ from redraft.core.calls import Usage
 from redraft.core.errors import UsageError
 from redraft.core.frozen import Frozen
 from redraft.core.protocols import Step
-from redraft.core.record import FORMAT, Run, Version
+from redraft.core.record import FORMAT, Run
+from redraft.core.versions import Version
 from redraft.loop import plan
-from redraft.runs.batch.engine import Engine
 from redraft.runs.batch.executors import executor_at
+from redraft.runs.batch.scheduler import Scheduler
 from redraft.runs.batch.setup import Setup
 from redraft.runs.batch.status import BatchStatus
 from redraft.runs.batch.task_file import PAIR, TaskFile
-from redraft.runs.batch.task_list import Row, TaskList, Tasks
+from redraft.runs.batch.task_list import TaskList, TaskRow, Tasks
 from redraft.runs.eval.arms import read_arms
 from redraft.runs.eval.outcomes import Outcomes, opened_outcomes
 from redraft.runs.eval.report import Bill, Difference, compared, left_out
@@ -78,11 +79,11 @@ async def judged(
             opened_outcomes(pairs, arms, setups, options, status) as outcomes,
         ):
 
-            async def work(row: Row, engine: Engine) -> None:
+            async def work(row: TaskRow, scheduler: Scheduler) -> None:
                 for setup in (setups[arm.name] for arm in arms if not outcomes.has(row, arm)):
-                    if result := await engine.attempt(row, setup, setup.session(row), _both_orders):
+                    if result := await scheduler.attempt(row, setup, setup.session(row), _both_orders):
                         score = {"outcome": _outcome(result.run, _better(row))} if result.finished else None
-                        engine.record(replace(result, score=score))
+                        scheduler.record(replace(result, score=score))
 
             status.shows_verdicts = False
             await outcomes.complete(work)
@@ -121,7 +122,7 @@ def judge_report(outcomes: Outcomes) -> JudgeReport:
 
 
 class _JudgeSetup(Setup):
-    def session(self, row: Row) -> Session:
+    def session(self, row: TaskRow) -> Session:
         fields = row.fields
         session = super().session(replace(row, fields={"request": fields.get("input") or fields["request"]}))
         first, second = (Version(text=text, words=counting.words(text), checked=True) for text in _texts(row))
@@ -142,7 +143,7 @@ def _one_model(options: dict[str, Any], own: Mapping[str, Any]) -> dict[str, Any
     return {**others, "model": next(filter(None, choices), None)}
 
 
-def _vet(row: Row) -> None:
+def _vet(row: TaskRow) -> None:
     if "input" not in row.fields and "request" not in row.fields:
         raise UsageError("it has no input. Give the request that both outputs answer.")
     if row.fields.get("label", "").lower() not in _LABELS:
@@ -159,11 +160,11 @@ def _both_orders(run: Run) -> Step | None:
     )
 
 
-def _texts(row: Row) -> tuple[str, str]:
+def _texts(row: TaskRow) -> tuple[str, str]:
     return row.fields.get("output_1", ""), row.fields.get("output_2", "")
 
 
-def _better(row: Row) -> int:
+def _better(row: TaskRow) -> int:
     return _LABELS[row.fields["label"].lower()]
 
 
@@ -176,7 +177,7 @@ def _outcome(run: Run, better: int) -> str:
     return "right" if choices[0] == ("incumbent", "candidate")[better] else "wrong"
 
 
-def _shorter(row: Row) -> str:
+def _shorter(row: TaskRow) -> str:
     lengths = [len(text.strip()) for text in _texts(row)]
     if lengths[0] == lengths[1]:
         return "undecided"

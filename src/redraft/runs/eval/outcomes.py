@@ -8,14 +8,14 @@ from typing import Any
 
 from redraft.core.errors import UsageError
 from redraft.core.record import Run
-from redraft.runs.batch.batch import carry_anew, limits_from, output_from, refuse_changed
-from redraft.runs.batch.engine import Engine, Limits
+from redraft.runs.batch.mistakes import likely_mistakes
 from redraft.runs.batch.result_formats import JsonLines
 from redraft.runs.batch.results_file import Results, opened_results
+from redraft.runs.batch.run import carry_anew, limits_from, output_from, refuse_changed
+from redraft.runs.batch.scheduler import Limits, Scheduler
 from redraft.runs.batch.setup import Setup, model_names
-from redraft.runs.batch.slips import slips
 from redraft.runs.batch.status import BatchStatus
-from redraft.runs.batch.task_list import Row, TaskList
+from redraft.runs.batch.task_list import TaskList, TaskRow
 from redraft.runs.eval.arms import Arm
 
 Scored = tuple[Run, dict[str, Any]]
@@ -30,32 +30,32 @@ class Outcomes:
     limits: Limits
     status: BatchStatus
 
-    def has(self, row: Row, arm: Arm) -> bool:
+    def has(self, row: TaskRow, arm: Arm) -> bool:
         entry = self.results.entries.get((row.id, arm.name))
         return entry is not None and entry.finished
 
-    def run(self, row: Row, arm: Arm) -> Run:
+    def run(self, row: TaskRow, arm: Arm) -> Run:
         return self._scored(row, arm)[0]
 
-    def __iter__(self) -> Iterator[tuple[Row, list[Scored]]]:
+    def __iter__(self) -> Iterator[tuple[TaskRow, list[Scored]]]:
         """The tasks that every arm has finished, each with a scored run for each arm."""
         for row in filter(self._is_complete, self.tasks):
             yield row, [self._scored(row, arm) for arm in self.arms]
 
-    async def complete(self, work: Callable[[Row, Engine], Awaitable[None]]) -> None:
+    async def complete(self, work: Callable[[TaskRow, Scheduler], Awaitable[None]]) -> None:
         setups = list(self.setups.values())
-        engine = Engine(setups, self.results, self.limits, setups[0].executor.cores, self.status)
+        scheduler = Scheduler(setups, self.results, self.limits, setups[0].executor.cores, self.status)
         if self.status.left:
             missing = (row for row in self.tasks if not self._is_complete(row))
             try:
-                await engine.each(missing, lambda row: work(row, engine))
+                await scheduler.each(missing, lambda row: work(row, scheduler))
             except asyncio.CancelledError:
                 self.status.interrupted = True
 
-    def _is_complete(self, row: Row) -> bool:
+    def _is_complete(self, row: TaskRow) -> bool:
         return all(self.has(row, arm) for arm in self.arms)
 
-    def _scored(self, row: Row, arm: Arm) -> Scored:
+    def _scored(self, row: TaskRow, arm: Arm) -> Scored:
         data = self.results.data((row.id, arm.name))
         return Run.model_validate(data), data["score"]
 
@@ -93,7 +93,7 @@ def opened_outcomes(
                     )
                 status.count(entry, earlier=True)
         carry_anew(tasks, results, [arm.name for arm in arms])
-        status.notice(*tasks.notices, *slips(tasks))
+        status.notice(*tasks.notices, *likely_mistakes(tasks))
         status.total = len(tasks) * len(arms)
         status.models = model_names(setups.values())
         yield outcomes

@@ -7,7 +7,7 @@ from typing import Literal
 from redraft.core.calls import Usage, total
 from redraft.core.frozen import Frozen
 from redraft.core.record import FORMAT, Run
-from redraft.runs.batch.engine import tokens_spent
+from redraft.runs.batch.scheduler import tokens_spent
 from redraft.runs.eval import statistics
 from redraft.runs.eval.arms import Arm, lead
 from redraft.runs.eval.outcomes import Outcomes
@@ -61,7 +61,7 @@ class TaskOutcome(Frozen):
     tokens: dict[str, int]
 
 
-class Report(Frozen):
+class EvalReport(Frozen):
     format: int = FORMAT
     tasks: int
     lead: str
@@ -90,7 +90,7 @@ class Bill:
         self.errors += run.error is not None
 
 
-def report(outcomes: Outcomes) -> Report:
+def report(outcomes: Outcomes) -> EvalReport:
     names = [arm.name for arm in outcomes.arms]
     bills, tasks, seen = {name: Bill() for name in names}, [], 0
     for row, scored in outcomes:
@@ -108,7 +108,7 @@ def report(outcomes: Outcomes) -> Report:
         )
     first = lead(outcomes.arms).name
     pairs = combinations(sorted(names, key=lambda name: name != first), 2)
-    return Report(
+    return EvalReport(
         tasks=len(tasks),
         lead=first,
         arms=tuple(_figures(arm, tasks, bills[arm.name]) for arm in outcomes.arms),

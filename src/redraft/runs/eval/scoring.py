@@ -5,27 +5,28 @@ from typing import Any
 
 from redraft.core.errors import UsageError
 from redraft.core.protocols import Checker, Subject
-from redraft.core.record import Run, Version
+from redraft.core.record import Run
 from redraft.core.task import Task
+from redraft.core.versions import Version
 from redraft.loop import recipes
-from redraft.runs.batch.engine import Engine
+from redraft.runs.batch.scheduler import Scheduler
 from redraft.runs.batch.setup import Setup
 from redraft.runs.batch.task_file import HIDDEN
-from redraft.runs.batch.task_list import Row
+from redraft.runs.batch.task_list import TaskRow
 from redraft.runs.checks.registry import Checks
 from redraft.runs.tasks import task_from
 
-Scorer = Callable[[Row, str], Awaitable[list[str]]]
+Scorer = Callable[[TaskRow, str], Awaitable[list[str]]]
 """A benchmark's own scoring: from a task and a text to what the text gets wrong."""
 
 _FAULTS_KEPT = 5
 
 
-def is_hidden(row: Row) -> bool:
+def is_hidden(row: TaskRow) -> bool:
     return any(name in row.fields for name in HIDDEN)
 
 
-def scoring_task(row: Row, shared: Setup) -> Task:
+def scoring_task(row: TaskRow, shared: Setup) -> Task:
     """The hidden checks, or failing those the task's own, which are then the same for every arm."""
     if not is_hidden(row):
         task = shared.task(row)
@@ -37,7 +38,7 @@ def scoring_task(row: Row, shared: Setup) -> Task:
     return task._with(recipe=recipes.load("code" if tests else "text")._with(measure=(), require=()))
 
 
-def vet(row: Row, shared: Setup) -> None:
+def vet(row: TaskRow, shared: Setup) -> None:
     if is_hidden(row):
         try:
             Checks(scoring_task(row, shared))
@@ -48,8 +49,8 @@ def vet(row: Row, shared: Setup) -> None:
 class TaskScorer:
     """Scores the runs of one task. A text that several arms share is checked once."""
 
-    def __init__(self, row: Row, shared: Setup, engine: Engine, scorer: Scorer | None) -> None:
-        self._row, self._engine, self._scorer = row, engine, scorer
+    def __init__(self, row: TaskRow, shared: Setup, scheduler: Scheduler, scorer: Scorer | None) -> None:
+        self._row, self._engine, self._scorer = row, scheduler, scorer
         self._task = scoring_task(row, shared)
         self._checker: Checker = shared.executor.checker(
             self._task, () if is_hidden(row) else shared.functions

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from redraft.runs.journal.claims import Claim
 from redraft.runs.journal.database import JournalError
-from redraft.runs.journal.journal import Journal
+from redraft.runs.journal.locks import RunLock
+from redraft.runs.journal.store import Journal
 
 if TYPE_CHECKING:
     from redraft.core.protocols import Event
@@ -23,9 +23,9 @@ _MOST_WAITING = 100
 
 
 @dataclass(slots=True)
-class _Entry:
+class _UnfinishedSave:
     latest: Run
-    claim: Claim
+    claim: RunLock
     saved: Run | None = None
 
 
@@ -38,8 +38,8 @@ class Recorder:
     def __init__(self, folder: Path | None = None, *, patience: float = 2.0) -> None:
         self._journal = Journal(folder, patience=patience)
         self._patience = patience
-        self._live: dict[str, _Entry] = {}
-        self._waiting: list[_Entry] = []
+        self._live: dict[str, _UnfinishedSave] = {}
+        self._waiting: list[_UnfinishedSave] = []
         self._lost = False
         self._error: Exception | None = None
         self._turn = threading.RLock()
@@ -78,8 +78,8 @@ class Recorder:
     def _behind(self) -> bool:
         return any(entry.saved is not entry.latest for entry in (*self._live.values(), *self._waiting))
 
-    def _begin(self, run: Run) -> _Entry:
-        entry = self._live[run.id] = _Entry(run, Claim(self._journal.folder, run.id))
+    def _begin(self, run: Run) -> _UnfinishedSave:
+        entry = self._live[run.id] = _UnfinishedSave(run, RunLock(self._journal.folder, run.id))
         try:
             with self._journal.database.explained():
                 self._journal.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -89,7 +89,7 @@ class Recorder:
             self._error = error
         return entry
 
-    def _end(self, entry: _Entry) -> None:
+    def _end(self, entry: _UnfinishedSave) -> None:
         del self._live[entry.latest.id]
         entry.claim.release()
         if entry.saved is entry.latest:
@@ -103,7 +103,7 @@ class Recorder:
         while self._waiting and self._save(self._waiting[0]):
             del self._waiting[0]
 
-    def _save(self, entry: _Entry) -> bool:
+    def _save(self, entry: _UnfinishedSave) -> bool:
         if entry.saved is entry.latest:
             return True
         if isinstance(self._error, JournalError) and self._error.lasting:

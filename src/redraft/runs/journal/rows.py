@@ -8,7 +8,8 @@ from typing import Any
 
 from redraft.core.calls import Call, Usage, total
 from redraft.core.frozen import Frozen
-from redraft.core.record import Run, Version
+from redraft.core.record import Run
+from redraft.core.versions import Version
 from redraft.text.document import passages
 
 SINGLE = ("task", "settings", "brief", "progress")
@@ -23,7 +24,7 @@ def head(run: Run) -> str:
     return _encode(run.model_dump(exclude={*SINGLE, *MANY, *_DERIVED}))
 
 
-class Bill:
+class UsageTotal:
     """Adds up a run's usage for each save, without going through a long run's calls each time."""
 
     def __init__(self) -> None:

@@ -13,7 +13,7 @@ from redraft.files.secrets.masking import redact
 from redraft.loop.actions import ACTIONS
 from redraft.loop.plan import next_step
 from redraft.models.providers import PROVIDERS
-from redraft.models.redaction import scrub
+from redraft.models.sanitize import scrub
 from redraft.runs.tracing import give_up
 
 Json = dict[str, Any]
@@ -51,7 +51,7 @@ class Tracer:
     """The listener for one run. It never raises: a backend that fails is dropped, with a warning."""
 
     def __init__(self, backends: Sequence[Backend], *, in_graph: bool) -> None:
-        self._trees = [_Tree(backend) for backend in backends]
+        self._trees = [_SpanTree(backend) for backend in backends]
         self._in_graph = in_graph
         if in_graph:
             # A paused graph may never be resumed.
@@ -68,7 +68,7 @@ class Tracer:
                 tree.leave()
                 give_up(error)
 
-    def _follow(self, tree: "_Tree", event: Event) -> None:
+    def _follow(self, tree: "_SpanTree", event: Event) -> None:
         run, step = event.run, event.step
         if event.kind == "start" and not tree.open:
             tree.begin(_run_span(run))
@@ -81,7 +81,7 @@ class Tracer:
             tree.end(run, step, keep=1 if event.kind == "update" or paused else 0)
 
 
-class _Tree:
+class _SpanTree:
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
         self.open: list[tuple[Span, Any, ExitStack]] = []
@@ -106,7 +106,7 @@ class _Tree:
             stack.close()
 
 
-def _abandon(trees: list[_Tree]) -> None:
+def _abandon(trees: list[_SpanTree]) -> None:
     for tree in trees:
         try:
             if tree.latest:

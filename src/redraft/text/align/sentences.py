@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from redraft.core.record import Span
+from redraft.core.versions import Span
 from redraft.text.align.passage import Passage
 from redraft.text.document.counting import spans_by_block
 from redraft.text.document.inline import words_only

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from itertools import chain, pairwise
 
-from redraft.core.record import Span
+from redraft.core.versions import Span
 from redraft.text.document.inline import words_only
 from redraft.text.document.parse import NOT_PROSE, parse
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from redraft.core.errors import UsageError, did_you_mean
-from redraft.core.record import Span
+from redraft.core.versions import Span
 from redraft.text.python.parsing import parse_python
 from redraft.text.python.source import Definition, FunctionNode
 

@@ -5,6 +5,7 @@ from redraft.core.effects import Effect
 from redraft.core.profile import profile_of
 from redraft.core.protocols import Context, Step
 from redraft.core.record import Run
+from redraft.core.versions import harms_of
 from redraft.loop.actions.ask import Ask, Question, ask
 from redraft.loop.actions.compare import with_the_rest_read
 from redraft.loop.actions.meaning import answers, flags
@@ -54,7 +55,7 @@ class MeaningAction(Ask):
     def said(self, run: Run, step: Step) -> list[str]:
         newest = run.versions[-1]
         left = history.left_open(newest)
-        objections = [effect.detail for effect in history.harms(newest) if effect.read == "differs"]
+        objections = [effect.detail for effect in harms_of(newest) if effect.read == "differs"]
         return [*objections, *(problem.issue for problem in (left.problems if left else ()))]
 
 

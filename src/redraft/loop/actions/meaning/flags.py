@@ -7,7 +7,8 @@ from redraft.core import history
 from redraft.core.effects import Effect
 from redraft.core.evidence import Assessment
 from redraft.core.protocols import Checker
-from redraft.core.record import Run, Version, amend
+from redraft.core.record import Run, amend
+from redraft.core.versions import Version, harms_of
 from redraft.loop.actions.check import with_cleared
 
 _OBJECTS = ", and the judge objects"
@@ -84,10 +85,10 @@ def given_up(run: Run) -> Run:
 def _still_objected_to(run: Run, earlier: Version) -> list[Effect]:
     """Returns what a reader held against an earlier version, where the newest has those words unflagged."""
     newest = run.versions[-1]
-    flagged = {(effect.before, effect.after) for effect in history.harms(newest)}
+    flagged = {(effect.before, effect.after) for effect in harms_of(newest)}
     return [
         effect._with(undo=())
-        for effect in history.harms(earlier)
+        for effect in harms_of(earlier)
         if effect.read == "differs"
         and (effect.before, effect.after) not in flagged
         and (effect.after in newest.text if effect.after else newest.text == earlier.text)

@@ -8,7 +8,8 @@ from redraft.core import bundle, gate, history, window
 from redraft.core.effects import Effect
 from redraft.core.flags import Fact
 from redraft.core.quoting import bulleted, join, material, numbered, tagged
-from redraft.core.record import Run, Version
+from redraft.core.record import Run
+from redraft.core.versions import Version
 from redraft.loop import regions
 from redraft.loop.actions import clearing, prompt, source
 from redraft.loop.actions.abridge import without_unchanged

@@ -27,7 +27,7 @@ from redraft.runs.checks.registry import Checks
 from redraft.runs.session import Models
 
 if TYPE_CHECKING:
-    from redraft.runs.batch.ray.nodes import Node, Nodes
+    from redraft.runs.batch.ray.nodes import ClusterNode, Nodes
 
 _CONNECT_SECONDS = 10
 _NODES_TRIED = 4
@@ -138,7 +138,7 @@ class _RemoteChecker:
     def __init__(self, nodes: Nodes, task: Task, functions: Sequence[CheckFunction]) -> None:
         self.brief = Checks(task, functions).brief
         self._nodes, self._identity = nodes, (os.urandom(8).hex(), task, functions)
-        self._node: Node | None = None
+        self._node: ClusterNode | None = None
 
     async def open(self) -> None:
         self.brief = await self._do("brief")

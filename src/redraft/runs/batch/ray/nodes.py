@@ -10,7 +10,7 @@ from ray.exceptions import ActorUnschedulableError, RayActorError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from redraft.core.errors import ModelError, RedraftError, UsageError
-from redraft.runs.batch.ray.worker import NodeLostError, Worker
+from redraft.runs.batch.ray.worker import NodeLostError, RayWorker
 
 _SECONDS_BETWEEN_LOOKS = 10
 _CALLS_A_NODE = 4096
@@ -18,7 +18,7 @@ _LOST = (RayActorError, ActorUnschedulableError)
 
 
 @dataclass(eq=False)
-class Node:
+class ClusterNode:
     id: str
     cores: float
     worker: Any
@@ -27,14 +27,14 @@ class Node:
 
 class Nodes:
     def __init__(self) -> None:
-        self._live: dict[str, Node] = {}
+        self._live: dict[str, ClusterNode] = {}
         self._looked = 0.0
         self._look()
         if not self._live:
             raise UsageError("No node of the Ray cluster has a CPU. Start a worker node first.")
         self.cores = max(1, int(sum(node.cores for node in self._live.values())))
 
-    def choose(self, wanted: Node | None = None) -> Node:
+    def choose(self, wanted: ClusterNode | None = None) -> ClusterNode:
         if not self._live or time.monotonic() - self._looked > _SECONDS_BETWEEN_LOOKS:
             self._look()
         if not self._live:
@@ -46,7 +46,7 @@ class Nodes:
         self._live[node.id] = self._live.pop(node.id)
         return node
 
-    async def send(self, node: Node, method: str, *arguments: Any) -> Any:
+    async def send(self, node: ClusterNode, method: str, *arguments: Any) -> Any:
         node.busy += 1
         pending = node.worker.do.remote(method, *arguments)
         try:
@@ -86,7 +86,7 @@ class Nodes:
             if found["Alive"] and cores and name not in self._live:
                 place = NodeAffinitySchedulingStrategy(name, soft=False)
                 options = {"num_cpus": 0, "max_concurrency": _CALLS_A_NODE, "scheduling_strategy": place}
-                self._live[name] = Node(name, cores, ray.remote(Worker).options(**options).remote())
+                self._live[name] = ClusterNode(name, cores, ray.remote(RayWorker).options(**options).remote())
 
 
 def _opened(answer: Any) -> Any:

@@ -31,7 +31,7 @@ class ModelState:
     """US dollars for a token read, and for a token written."""
 
 
-class Worker:
+class RayWorker:
     """Its models are built from their names, with the keys in this node's environment."""
 
     def __init__(self) -> None:

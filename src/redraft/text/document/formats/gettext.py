@@ -8,7 +8,7 @@ from itertools import pairwise
 from pygments.lexers.textfmts import GettextLexer
 from pygments.token import Error, Name, is_token_subtype
 
-from redraft.core.record import Span
+from redraft.core.versions import Span
 from redraft.text.document.formats.layout import FormatEntry, FormatLayout, Mark, TextSlot, filled_lines
 from redraft.text.document.inline import blank, find
 

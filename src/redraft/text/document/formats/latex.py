@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pygments.lexers.markup import TexLexer
 from pygments.token import Comment, Keyword, Name, String, Text, is_token_subtype
 
-from redraft.core.record import Span
+from redraft.core.versions import Span
 from redraft.text.document.formats.layout import FormatLayout, Mark, MarkKind, TextSlot
 from redraft.text.document.inline import blank
 from redraft.text.document.vocabulary import vocabulary

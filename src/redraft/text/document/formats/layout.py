@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from redraft.core.record import Span
+from redraft.core.versions import Span
 
 MarkKind = Literal["command", "maths", "escape", "comment", "tag", "placeholder", "link", "code", "joint"]
 

@@ -6,7 +6,7 @@ The parsers that exist give no positions, and repair what must be noticed here.
 import re
 from collections.abc import Iterator
 
-from redraft.core.record import Span
+from redraft.core.versions import Span
 from redraft.text.document.formats.layout import FormatEntry, FormatLayout, Mark, TextSlot, filled_lines
 
 _TIME = r"(?:\d+:)?\d\d?:\d\d[.,]\d{1,3}"

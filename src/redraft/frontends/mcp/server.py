@@ -24,8 +24,9 @@ from redraft.api import running as api
 from redraft.core.errors import RedraftError, did_you_mean
 from redraft.core.protocols import Event
 from redraft.files.names import is_file_name
-from redraft.frontends import mcp_places
-from redraft.frontends.mcp_outputs import Checked, Compared, Reviewed, Written
+from redraft.files.secrets.masking import redact
+from redraft.frontends.mcp import worktrees
+from redraft.frontends.mcp.outputs import CheckOutput, CompareOutput, ReviewOutput, RunOutput
 from redraft.loop.actions import ACTIONS
 from redraft.models import keys
 from redraft.runs.session import Session
@@ -33,7 +34,7 @@ from redraft.runs.tasks import several, task_from
 from redraft.text.python.parsing import parse_python
 
 T = TypeVar("T")
-Result = TypeVar("Result", Checked, Compared, Written)
+Output = TypeVar("Output", CheckOutput, CompareOutput, RunOutput)
 
 # Clients give up on a call that has reported no progress for a while.
 _SECONDS_BETWEEN_REPORTS = 10
@@ -44,10 +45,10 @@ _INSTRUCTIONS = (
     "After you edit the repository, call review. For one text, call compare with its old and new contents."
 )
 
-Request = Annotated[
+RequestArgument = Annotated[
     str, Field(description="What was asked for, in full. Its limits and examples become required checks.")
 ]
-Recipe = Annotated[
+RecipeArgument = Annotated[
     Literal["code", "report", "summary", "creative", "text"] | None,
     Field(description="Default: code for Python, or when tests, bench or function are given; else text."),
 ]
@@ -71,7 +72,7 @@ Probes = Annotated[
 Function = Annotated[str | None, Field(description="The name of the one function to work on.")]
 
 
-class Server(MCPServer[None]):
+class ToolServer(MCPServer[None]):
     def __init__(self, options: Mapping[str, Any], *, save: bool) -> None:
         """`options` are the loop, model and budget keywords of every run. No call can change them."""
         super().__init__(
@@ -107,25 +108,25 @@ class Server(MCPServer[None]):
     async def _run(
         self,
         context: Context[None, Any],
-        request: Request = "",
+        request: RequestArgument = "",
         draft: Annotated[str | None, Field(description="Existing text or code to improve.")] = None,
-        recipe: Recipe = None,
+        recipe: RecipeArgument = None,
         require: Require = None,
         source: Source = None,
         tests: Tests = None,
         bench: Bench = None,
         function: Function = None,
         guide: Annotated[str | None, Field(description="The text of a style guide.")] = None,
-    ) -> Written:
+    ) -> RunOutput:
         """Have a model write what the request asks for, or improve a draft, by critique and revision.
 
         A revision is kept only on evidence. Returns the best text, its verdict against the first draft and
         what the checks found. Calls the server's model, which takes time and may cost money.
         """
         evidence = _evidence(draft, recipe, require, source, tests, bench, function)
-        progress = _Progress(context, "Starting")
+        progress = _ProgressReporter(context, "Starting")
 
-        async def work() -> Written:
+        async def work() -> RunOutput:
             options = {
                 **self._options,
                 **evidence,
@@ -134,7 +135,7 @@ class Server(MCPServer[None]):
             }
             task_from(request, options, files=False)
             run = await api.finish(Session.new(request, options), [progress.follow], save=self._save)
-            return _cautioned(Written.of(run), draft or "")
+            return _cautioned(RunOutput.of(run), draft or "")
 
         return await progress.during(work())
 
@@ -142,60 +143,60 @@ class Server(MCPServer[None]):
 async def _check(
     context: Context[None, Any],
     text: Annotated[str, Field(description="The code or prose itself.")],
-    request: Request = "",
-    recipe: Recipe = None,
+    request: RequestArgument = "",
+    recipe: RecipeArgument = None,
     require: Require = None,
     source: Source = None,
     tests: Tests = None,
     bench: Bench = None,
     function: Function = None,
-) -> Checked:
+) -> CheckOutput:
     """Find out whether code or prose meets its requirements. Uses no model.
 
     Python is run in a sandbox: its tests, the request's examples, crashes on ordinary inputs, lint. Prose is
     held to the request's limits, the rules and the source. Passing is not proof of correctness.
     """
 
-    async def work() -> Checked:
+    async def work() -> CheckOutput:
         options = _evidence(text, recipe, require, source, tests, bench, function)
         task_from(request, {**options, "draft": text}, files=False)
-        return _cautioned(Checked.of(await checking.acheck(text, {**options, "request": request})), text)
+        return _cautioned(CheckOutput.of(await checking.acheck(text, {**options, "request": request})), text)
 
-    return await _Progress(context, "Running the checks").during(work())
+    return await _ProgressReporter(context, "Running the checks").during(work())
 
 
 async def _compare(
     context: Context[None, Any],
     before: Annotated[str, Field(description="The whole code or prose before the edit.")],
     after: Annotated[str, Field(description="The whole of it after the edit.")],
-    request: Request = "",
-    recipe: Recipe = None,
+    request: RequestArgument = "",
+    recipe: RecipeArgument = None,
     require: Require = None,
     source: Source = None,
     tests: Tests = None,
     bench: Bench = None,
     function: Function = None,
     probes: Probes = None,
-) -> Compared:
+) -> CompareOutput:
     """Find out whether an edit is better than what it replaces, and on what evidence. Uses no model.
 
     Both versions are checked. Python is also run side by side in a sandbox, for changed return values, new
     crashes, speed and memory. A correct refactor is `same`; `unproven` usually means that tests are needed.
     """
 
-    async def work() -> Compared:
+    async def work() -> CompareOutput:
         options = _evidence(before, recipe or _recipe_for(after), require, source, tests, bench, function)
         task_from(request, {**options, "draft": before}, files=False)
         options |= {"request": request, "probes": _given(probes)}
         comparison = await checking.acompare(before, after, options)
-        return _cautioned(Compared.of(comparison), before, after)
+        return _cautioned(CompareOutput.of(comparison), before, after)
 
-    return await _Progress(context, "Measuring both versions").during(work())
+    return await _ProgressReporter(context, "Measuring both versions").during(work())
 
 
 async def _review(
     context: Context[None, Any],
-    roots: Annotated[ListRootsResult, Resolve(mcp_places.client_roots)],
+    roots: Annotated[ListRootsResult, Resolve(worktrees.client_roots)],
     revision: Annotated[str | None, Field(description="The base, HEAD by default; or A..B.")] = None,
     staged: Annotated[bool, Field(description="Weigh what is staged, not the working tree.")] = False,
     path: Annotated[str | None, Field(description="Only this file or folder of the repository.")] = None,
@@ -205,7 +206,7 @@ async def _review(
         Field(description="The folder that you edit, if it is a worktree or one of several."),
     ] = None,
     probes: Probes = None,
-) -> Reviewed:
+) -> ReviewOutput:
     """Find out what a change to the open git repository has broken. Needs no model.
 
     Both trees and their tests run in a sandbox. Each changed Python definition is the same, or differs, with
@@ -216,18 +217,18 @@ async def _review(
         options = {"repository": folder, "staged": staged, "path": path or None, "request": request}
         return reviewing.Diff(revision or None, {**options, "probes": _given(probes)})
 
-    async def work() -> Reviewed:
-        diff = mcp_places.chosen(roots, worktree, diff_in)
-        return Reviewed.of(await reviewing.weigh(diff), str(diff.root))
+    async def work() -> ReviewOutput:
+        diff = worktrees.chosen(roots, worktree, diff_in)
+        return ReviewOutput.of(await reviewing.weigh(diff), str(diff.root))
 
-    return await _Progress(context, "Running both trees").during(work())
+    return await _ProgressReporter(context, "Running both trees").during(work())
 
 
 def _given(probes: list[str] | str | None) -> list[str]:
     return [each for each in several(probes) if each.strip()]
 
 
-def _cautioned(result: Result, *texts: str) -> Result:
+def _cautioned(result: Output, *texts: str) -> Output:
     """A path would otherwise pass as a very short text."""
     if not any(map(is_file_name, texts)):
         return result
@@ -261,7 +262,7 @@ def _recipe_for(text: str) -> Literal["code"] | None:
     return None if all(isinstance(node, ast.Expr | ast.AnnAssign) for node in statements) else "code"
 
 
-class _Progress:
+class _ProgressReporter:
     def __init__(self, context: Context[None, Any], doing: str) -> None:
         self._context, self._doing = context, doing
         self._news: asyncio.Queue[str | None] = asyncio.Queue()
@@ -281,7 +282,7 @@ class _Progress:
             await self._report()
             return task.result()
         except RedraftError as error:
-            raise ToolError(keys.redact(str(error))) from None
+            raise ToolError(redact(str(error))) from None
         finally:
             task.cancel()
             with anyio.CancelScope(shield=True):

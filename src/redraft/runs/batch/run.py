@@ -15,15 +15,15 @@ from redraft.core.blocking import wait_for
 from redraft.core.errors import UsageError
 from redraft.core.record import Run
 from redraft.files.writing.result_file import is_text
-from redraft.runs.batch.engine import Engine, Limits
 from redraft.runs.batch.executors import executor_at
-from redraft.runs.batch.result_formats import Csv, Entry, JsonLines
+from redraft.runs.batch.mistakes import likely_mistakes
+from redraft.runs.batch.result_formats import Csv, JsonLines, ResultSummary
 from redraft.runs.batch.results_file import Echo, Results, opened_results
+from redraft.runs.batch.scheduler import Limits, Scheduler
 from redraft.runs.batch.setup import Setup, model_names
-from redraft.runs.batch.slips import slips
 from redraft.runs.batch.status import BatchStatus
 from redraft.runs.batch.task_file import ASKED
-from redraft.runs.batch.task_list import Row, TaskList, Tasks
+from redraft.runs.batch.task_list import TaskList, TaskRow, Tasks
 from redraft.runs.options import BudgetOptions, EvidenceOptions, LoopOptions, ModelOptions, known_only
 
 
@@ -41,7 +41,7 @@ def batch(tasks: Tasks, **options: Unpack[BatchOptions]) -> Sequence[Run]:
     A task that fails has its run's `error` set; a bad key or spent credit raises `ModelError`.
     """
     known_only(options, BatchOptions)
-    runs = _Runs(options.get("schema"))
+    runs = _RunsOnDisk(options.get("schema"))
     status = BatchStatus(lambda _: None, cache(lambda reason: warnings.warn(reason, stacklevel=1)))
     wait_for(run_batch(tasks, options, status, keep=runs.add))
     for notice in status.notices:
@@ -71,17 +71,17 @@ async def run_batch(
                     status.notice(
                         f"{results.name} has no column for {', '.join(form.left_out)}, so it is left out."
                     )
-                status.notice(*tasks.notices, *slips(tasks))
+                status.notice(*tasks.notices, *likely_mistakes(tasks))
                 _take_stock(tasks, setup, results, status)
                 carry_anew(tasks, results, [""])
-                engine = Engine([setup], results, limits, executor.cores, status)
+                scheduler = Scheduler([setup], results, limits, executor.cores, status)
 
-                async def work(row: Row) -> None:
-                    if result := await engine.attempt(row, setup, setup.session(row)):
-                        engine.record(result)
+                async def work(row: TaskRow) -> None:
+                    if result := await scheduler.attempt(row, setup, setup.session(row)):
+                        scheduler.record(result)
 
                 if status.left:
-                    await engine.each((row for row in tasks if not _done(row, setup, results)), work)
+                    await scheduler.each((row for row in tasks if not _done(row, setup, results)), work)
                 for run in _in_order(tasks, setup, results) if keep else ():
                     keep(run)  # type: ignore[misc]
 
@@ -103,7 +103,7 @@ def output_from(options: Mapping[str, Any]) -> Path | None:
     return Path(output)
 
 
-def refuse_changed(row: Row, entry: Entry, tasks: TaskList, results: Results) -> None:
+def refuse_changed(row: TaskRow, entry: ResultSummary, tasks: TaskList, results: Results) -> None:
     if entry.task != row.fingerprint:
         raise UsageError(
             f"{tasks.name}, {row.place}: task '{row.id}' has changed since its result was written to "
@@ -119,7 +119,7 @@ def carry_anew(tasks: TaskList, results: Results, arms: Sequence[str]) -> None:
                 results.carry(key, row.carried, tasks.columns)
 
 
-def _done(row: Row, setup: Setup, results: Results) -> Entry | None:
+def _done(row: TaskRow, setup: Setup, results: Results) -> ResultSummary | None:
     entry = results.entries.get((row.id, ""))
     if not (entry and entry.finished):
         return None
@@ -151,14 +151,14 @@ def _take_stock(tasks: TaskList, setup: Setup, results: Results, status: BatchSt
     status.total = len(tasks)
 
 
-def _in_order(tasks: Iterable[Row], setup: Setup, results: Results) -> Iterator[Run]:
+def _in_order(tasks: Iterable[TaskRow], setup: Setup, results: Results) -> Iterator[Run]:
     for row in tasks:
         entry = results.entries.get((row.id, ""))
         run = entry and results.run((row.id, ""), row.fingerprint, entry.settings)
         yield run or setup.session(row).run._with(stop_reason="budget")
 
 
-class _Runs(Sequence[Run]):
+class _RunsOnDisk(Sequence[Run]):
     """A list of runs that lives in a temporary file, so that a large batch does not fill the memory."""
 
     def __init__(self, reply_class: type[BaseModel] | None) -> None:

@@ -9,8 +9,9 @@ from redraft.core.calls import Usage
 from redraft.core.effects import Effect, EffectKind
 from redraft.core.evidence import Cause, Finding, Status, Tier, Verdict
 from redraft.core.probes import Probed, ProbeOutcome
-from redraft.core.record import CheckResult, Comparison, Run, StopReason, Version
+from redraft.core.record import CheckResult, Comparison, Run, StopReason
 from redraft.core.review import Outcome, Review, TestOutcome
+from redraft.core.versions import Version
 from redraft.files.secrets.masking import redact
 from redraft.report import account
 
@@ -25,14 +26,14 @@ def _short(text: str) -> str:
 Line = Annotated[str, AfterValidator(_short)]
 
 
-class Found(BaseModel):
+class FindingOutput(BaseModel):
     check: Line
     tier: Tier
     status: Status
     detail: Line
 
 
-class Changed(BaseModel):
+class EffectOutput(BaseModel):
     """Something that the edit does besides its gains."""
 
     kind: EffectKind = Field(description="sign: the meaning may differ. untested: it was not examined.")
@@ -51,13 +52,13 @@ _EFFECTS = "Against the original, gravest first."
 _UNCHECKED = "Instructions of the request that no check covered."
 
 
-class Findings(BaseModel):
+class FindingsOutput(BaseModel):
     passed: bool = Field(description="Whether every required check passes.")
-    findings: list[Found] = Field(description="Failures first. unknown: the check could not run.")
+    findings: list[FindingOutput] = Field(description="Failures first. unknown: the check could not run.")
     findings_left_out: int
 
 
-class Checked(Findings):
+class CheckOutput(FindingsOutput):
     words: int
     unchecked: list[Line] = Field(description=_UNCHECKED)
     remarks: list[Line] = Field(description="Limits of the evidence.")
@@ -74,7 +75,7 @@ class Checked(Findings):
         )
 
 
-class Tried(BaseModel):
+class ProbeOutput(BaseModel):
     name: Line
     outcome: ProbeOutcome = Field(
         description="nothing: it failed or varied on the base, or missed the change."
@@ -92,19 +93,19 @@ class Tried(BaseModel):
         )
 
 
-class Compared(BaseModel):
+class CompareOutput(BaseModel):
     verdict: Verdict = Field(
         description="The edit against the original. unproven: changed, with no evidence."
     )
     cause: Cause | None = Field(description=_CAUSE)
-    effects: list[Changed] = Field(description=_EFFECTS)
+    effects: list[EffectOutput] = Field(description=_EFFECTS)
     effects_left_out: int
     tier: Tier | None = Field(description="The kind of evidence that decided.")
     reason: Line
     difference: Line | None = Field(description="An input on which the two versions return different values.")
-    before: Findings
-    after: Findings
-    probes: list[Tried]
+    before: FindingsOutput
+    after: FindingsOutput
+    probes: list[ProbeOutput]
     remarks: list[Line]
     error: Line | None
 
@@ -121,29 +122,31 @@ class Compared(BaseModel):
             difference=contrast.difference if contrast else None,
             before=_of_version(result.before, contrast.before if contrast else ()),
             after=_of_version(result.after, contrast.after if contrast else ()),
-            probes=list(map(Tried.of, contrast.probes if contrast else ())),
+            probes=list(map(ProbeOutput.of, contrast.probes if contrast else ())),
             remarks=_some(result.remarks),
             error=result.error,
         )
 
 
-class Withheld(BaseModel):
+class HeldBackOutput(BaseModel):
     text: str
     reasons: list[Line]
 
 
-class Written(Findings):
+class RunOutput(FindingsOutput):
     text: str = Field(description="The best version.")
     verdict: Verdict | None = Field(description="The text against the first draft. same: the draft was kept.")
     cause: Cause | None = Field(description=_CAUSE)
     tier: Tier | None
     reason: Line | None
-    effects: list[Changed] = Field(description=_EFFECTS)
-    put_back: list[Changed] = Field(description="What a revision harmed, and was restored from the original.")
-    held_back: Withheld | None = Field(
+    effects: list[EffectOutput] = Field(description=_EFFECTS)
+    put_back: list[EffectOutput] = Field(
+        description="What a revision harmed, and was restored from the original."
+    )
+    held_back: HeldBackOutput | None = Field(
         description="A revision that was not kept, and why. If the reasons are mistaken, use its text."
     )
-    probes: list[Tried] = Field(description="The critic's probes, on the draft and on the text.")
+    probes: list[ProbeOutput] = Field(description="The critic's probes, on the draft and on the text.")
     not_done: list[Line] = Field(description="Instructions that the judge found not carried out.")
     unchecked: list[Line] = Field(description=_UNCHECKED)
     stop_reason: StopReason | None
@@ -161,34 +164,36 @@ class Written(Findings):
             **{name: getattr(run, name) for name in names},
             effects=_changed(account.listed(account.in_result(run))),
             put_back=_changed(account.listed(account.put_back_in_result(run))),
-            held_back=Withheld(text=held.text, reasons=_some(held.reasons)) if held else None,
-            probes=list(map(Tried.of, best.contrast.probes if best.contrast else ())),
+            held_back=HeldBackOutput(text=held.text, reasons=_some(held.reasons)) if held else None,
+            probes=list(map(ProbeOutput.of, best.contrast.probes if best.contrast else ())),
             not_done=_some(account.undone(run)),
             unchecked=_some(run.unchecked),
             remarks=_some((*run.warnings, *best.remarks, *run.brief.remarks)),
         )
 
 
-def _changed(effects: Sequence[Effect]) -> list[Changed]:
-    return [Changed.model_validate(effect, from_attributes=True) for effect in effects[:MOST_EFFECTS]]
+def _changed(effects: Sequence[Effect]) -> list[EffectOutput]:
+    return [EffectOutput.model_validate(effect, from_attributes=True) for effect in effects[:MOST_EFFECTS]]
 
 
-def _of_version(version: Version, paired: Sequence[Finding] = ()) -> Findings:
+def _of_version(version: Version, paired: Sequence[Finding] = ()) -> FindingsOutput:
     by_name = {finding.check: finding for finding in (*version.findings, *paired)}
     return _findings(version.passed is True, by_name.values())
 
 
-def _findings(passed: bool, findings: Iterable[Finding]) -> Findings:
+def _findings(passed: bool, findings: Iterable[Finding]) -> FindingsOutput:
     ranked = sorted(findings, key=lambda f: (f.status == "pass", f.tier != "required", f.status != "fail"))
-    shown = [Found.model_validate(finding, from_attributes=True) for finding in ranked[:MOST_FINDINGS]]
-    return Findings(passed=passed, findings=shown, findings_left_out=len(ranked) - len(shown))
+    shown = [
+        FindingOutput.model_validate(finding, from_attributes=True) for finding in ranked[:MOST_FINDINGS]
+    ]
+    return FindingsOutput(passed=passed, findings=shown, findings_left_out=len(ranked) - len(shown))
 
 
 def _some(remarks: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(remarks))[:MOST_FINDINGS]
 
 
-class Definition(BaseModel):
+class DefinitionOutput(BaseModel):
     path: Line
     name: Line
     line: int
@@ -197,23 +202,23 @@ class Definition(BaseModel):
     test: Annotated[str, AfterValidator(redact)] = Field(description="Passes on the base, and fails now.")
 
 
-class Tested(BaseModel):
+class TestNoteOutput(BaseModel):
     path: Line
     name: Line
     outcome: TestOutcome = Field(description="failing: it fails, and the change is not to blame.")
     detail: Line
 
 
-class Reviewed(BaseModel):
+class ReviewOutput(BaseModel):
     worktree: Line = Field(description="The folder that was reviewed.")
     verdict: Verdict
     cause: Cause | None = Field(description=_CAUSE)
     reason: Line
-    changes: list[Definition] = Field(description="One a changed definition, gravest first.")
+    changes: list[DefinitionOutput] = Field(description="One a changed definition, gravest first.")
     changes_left_out: int
-    tests: list[Tested]
+    tests: list[TestNoteOutput]
     tests_passed: int
-    probes: list[Tried]
+    probes: list[ProbeOutput]
     prose: list[Line]
     not_examined: list[Line]
     remarks: list[Line]
@@ -226,7 +231,7 @@ class Reviewed(BaseModel):
                 **review.model_dump(include={"verdict", "cause", "reason", "tests_passed"}),
                 "worktree": worktree,
                 "remarks": _some(filter(None, (review.error, *review.unfinished, *review.remarks))),
-                "probes": list(map(Tried.of, review.probes)),
+                "probes": list(map(ProbeOutput.of, review.probes)),
                 "changes": [change.model_dump() for change in review.changes[:MOST_FINDINGS]],
                 "changes_left_out": len(review.changes[MOST_FINDINGS:]),
                 "tests": [note.model_dump() for note in review.tests[:MOST_FINDINGS]],

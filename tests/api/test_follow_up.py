@@ -8,7 +8,7 @@ import pytest
 
 import redraft
 from redraft import ModelError, UsageError
-from redraft.api.following import session_after
+from redraft.api.follow_up import session_after
 from redraft.core.record import progressed
 from redraft.core.task import Reading
 from redraft.frontends.cli import status_of

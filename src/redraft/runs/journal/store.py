@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any, Self, TypedDict
 
 from redraft.core.errors import UsageError
 from redraft.files.home import default_folder
-from redraft.runs.journal.claims import Claim
 from redraft.runs.journal.database import Database, JournalError
+from redraft.runs.journal.locks import RunLock
 
 if TYPE_CHECKING:
     from redraft.core.record import Run
-    from redraft.runs.journal.rows import Bill
+    from redraft.runs.journal.rows import UsageTotal
 
 FILE_NAME = "journal.sqlite3"
 
@@ -27,7 +27,7 @@ _MOST_ROWS = 2**63 - 1
 _CLAIM_PATIENCE = 0.25
 
 
-class Summary(TypedDict):
+class RunSummary(TypedDict):
     """One run in a listing."""
 
     id: str
@@ -53,10 +53,10 @@ class Journal:
         self.database = Database(self.path, patience)
 
     @cached_property
-    def _bill(self) -> Bill:
-        from redraft.runs.journal.rows import Bill
+    def _bill(self) -> UsageTotal:
+        from redraft.runs.journal.rows import UsageTotal
 
-        return Bill()
+        return UsageTotal()
 
     def __enter__(self) -> Self:
         return self
@@ -108,7 +108,7 @@ class Journal:
         with self._row(prefix) as (_, _, run_id):
             return run_id
 
-    def list(self, limit: int | None = None) -> tuple[Summary, ...]:
+    def list(self, limit: int | None = None) -> tuple[RunSummary, ...]:
         """Newest first."""
         if not self.database.exists():
             return ()
@@ -140,7 +140,7 @@ class Journal:
     def claim(self, prefix: str) -> Iterator[str]:
         """Keep others from resuming a run; refused if it is live. Yields its id. Load it only after this."""
         run_id = self.find(prefix)
-        claim = Claim(self.folder, run_id)
+        claim = RunLock(self.folder, run_id)
         with self.database.explained():
             if not claim.take(_CLAIM_PATIENCE):
                 raise UsageError(f"Run {run_id} is still running in another process. Let it end, or stop it.")
@@ -168,11 +168,11 @@ class Journal:
             number, run_id = found[0]
             yield db, number, run_id
 
-    def _summary(self, run_id: str, text: str) -> Summary:
+    def _summary(self, run_id: str, text: str) -> RunSummary:
         with self._decoding(run_id):
-            summary: Summary = json.loads(text)
+            summary: RunSummary = json.loads(text)
             summary.setdefault("parent", None)
-            summary["running"] = summary["stop_reason"] is None and Claim(self.folder, run_id).is_held()
+            summary["running"] = summary["stop_reason"] is None and RunLock(self.folder, run_id).is_held()
         return summary
 
     @contextmanager

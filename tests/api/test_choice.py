@@ -7,7 +7,7 @@ import random
 import pytest
 
 import redraft
-from redraft.api import choosing
+from redraft.api import choice
 from redraft.core.effects import Effect
 from redraft.frontends.cli import status_of
 from redraft.report.offer import Offer
@@ -60,7 +60,7 @@ def test_neighbouring_sentences_are_separate_changes_and_paragraphs_stay_apart()
 
 
 def test_each_effect_stands_beside_its_change():
-    sound, harmed = choosing.offer_of(mended_run(), 1).changes
+    sound, harmed = choice.offer_of(mended_run(), 1).changes
     assert (sound.items, harmed.harms, harmed.items[0].detail) == ((), True, PROMISE.detail)
     effect = Effect(kind="changed", detail="g() now returns 5, not 2", lines=(5,))
     code = "def f():\n    return {}\n\ndef g():\n    return {}\n"
@@ -74,9 +74,9 @@ async def test_a_fix_is_taken_without_the_breakage_beside_it():
     model = ScriptedModel(critique=FAULTY, revise=fenced(code.format("+", "+")))
     asked = "Fix add. add(2, 3) == 5"
     run = await redraft.arun(asked, recipe="code", draft=code.format("-", "*"), model=model, rounds=1)
-    offer = choosing.offer_of(run, 1)
+    offer = choice.offer_of(run, 1)
     assert [change.harms for change in offer.changes] == [False, True]
-    fix, both = [await choosing.choose(run, offer, taken) for taken in ([1], [1, 2])]
+    fix, both = [await choice.choose(run, offer, taken) for taken in ([1], [1, 2])]
     assert (fix.text, fix.verdict, both.cause) == (code.format("+", "*"), "better", "changed")
 
 
@@ -88,7 +88,7 @@ def test_a_rejected_passage_is_offered_within_the_result():
         revision("Uno.\n\nTwo.", passage=0, decision=kept._with(kept=False), **spans),
         revision("One.\n\nDos.", passage=1, round=2, decision=kept, **spans),
     )
-    assert choosing.offer_of(run, 1).after == "Uno.\n\nDos."
+    assert choice.offer_of(run, 1).after == "Uno.\n\nDos."
 
 
 def test_the_checks_run_again_on_what_was_chosen(run, capsys, monkeypatch):

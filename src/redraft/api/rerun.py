@@ -1,7 +1,8 @@
 """Running a request again from the same first draft, so that two critics are judged on the same text."""
 
-from redraft.core.record import Run, Version
+from redraft.core.record import Run
 from redraft.core.task import Task
+from redraft.core.versions import Version
 
 
 def from_same_draft(run: Run, earlier: Run) -> Run:

@@ -10,7 +10,7 @@ from redraft.brief.rules.base import excerpt
 from redraft.brief.rules.parsing import parse_rule
 from redraft.core.errors import UsageError
 from redraft.runs.batch.task_file import ASKED, column_name
-from redraft.runs.batch.task_list import RULES, Row, TaskList
+from redraft.runs.batch.task_list import RULES, TaskList, TaskRow
 
 _MEANT = {
     **dict.fromkeys(("requirement", "required", "rule", "constraint", "check"), "require"),
@@ -22,7 +22,7 @@ _MEANT = {
 _NEXT_RULE = re.compile(r"(?:[;,|]| and\b)? ?(?<![\w-])(?=[\w-]+ ?=)|[;|] ?(?=json *(?:$|[;,|]))")
 
 
-def slips(tasks: TaskList) -> Iterator[str]:
+def likely_mistakes(tasks: TaskList) -> Iterator[str]:
     for column in tasks.columns:
         if meant := _meant(column_name(column)):
             yield (
@@ -36,7 +36,7 @@ def slips(tasks: TaskList) -> Iterator[str]:
         yield f"{tasks.name}, {first[0].place}{more}: {first[1]}"
 
 
-def joined_rules(row: Row) -> str | None:
+def joined_rules(row: TaskRow) -> str | None:
     """Advice, if one rule of the row seems to be several."""
     for rule in (rule for name in RULES for rule in row.fields.get(name, ())):
         parts = [part.strip() for part in _NEXT_RULE.split(rule[:2000]) if part.strip()]

@@ -12,7 +12,7 @@ from redraft.runs.journal.database import connect_privately, is_busy
 from redraft.runs.journal.forks import no_fork
 
 
-class Claim:
+class RunLock:
     def __init__(self, folder: Path, run_id: str) -> None:
         self._path = folder / "live" / f"{quote(run_id, safe='')}.lock"
         self._lock: sqlite3.Connection | None = None

@@ -16,15 +16,15 @@ from redraft.core.record import Run, progressed
 from redraft.core.task import Task
 from redraft.loop.actions import ACTIONS
 from redraft.loop.actions.ask import usd_spent
-from redraft.loop.advancing import Plan, advance, drive
+from redraft.loop.advance import Plan, advance, drive
 from redraft.loop.plan import next_step, reopened
 from redraft.models.keys import dotenv_found_once
 from redraft.runs.batch.cost_limit import Allowance, CostLimit
-from redraft.runs.batch.result_formats import Result
+from redraft.runs.batch.result_formats import TaskResult
 from redraft.runs.batch.results_file import Results
 from redraft.runs.batch.setup import Setup
 from redraft.runs.batch.status import BatchStatus
-from redraft.runs.batch.task_list import Row
+from redraft.runs.batch.task_list import TaskRow
 from redraft.runs.batch.throttle import Throttle
 from redraft.runs.options import check_number
 from redraft.runs.session import Session, opened_models, retry_policy
@@ -49,7 +49,7 @@ class Limits:
                 check_number(flag, value, 1, MOST_JOBS, True)
 
 
-class Engine:
+class Scheduler:
     def __init__(
         self, setups: Sequence[Setup], results: Results, limits: Limits, cores: int, status: BatchStatus
     ):
@@ -75,7 +75,7 @@ class Engine:
         self._warned: set[str] = set()
         self._unanswered = self._answers_seen = 0
 
-    async def each(self, rows: Iterable[Row], work: Callable[[Row], Awaitable[None]]) -> None:
+    async def each(self, rows: Iterable[TaskRow], work: Callable[[TaskRow], Awaitable[None]]) -> None:
         """Raises ModelError, having stopped all work, for a fault that no task can get past."""
         queue = iter(rows)
 
@@ -100,24 +100,24 @@ class Engine:
         return self._sandbox if task.language or task.check_commands or task.test_commands else nullcontext()
 
     async def attempt(
-        self, row: Row, setup: Setup, session: Session, plan: Plan = next_step
-    ) -> Result | None:
+        self, row: TaskRow, setup: Setup, session: Session, plan: Plan = next_step
+    ) -> TaskResult | None:
         """Take a task as far as it goes, from where it was left. None if there was no money to start it."""
         key = row.id, setup.name
         if stored := self.results.run(key, row.fingerprint, setup.fingerprint):
             session = replace(session, run=reopened(stored)._with(settings=session.run.settings))
-        attempt = _Attempt(self, row, setup, next(self._ages), session.run, self.results.spent(key))
+        attempt = _TaskAttempt(self, row, setup, next(self._ages), session.run, self.results.spent(key))
         run = await attempt.drive(session, plan)
         # An arm's run is scored before it is recorded, which takes time.
         attempt.hand_over(save=bool(setup.name))
         if attempt.broke and not run.calls:
             return None
         finished = not attempt.broke and (not run.error or run.error_kind in _LASTING)
-        return Result(
+        return TaskResult(
             run, row.fingerprint, setup.fingerprint, finished, attempt.spent, row.carried, setup.name
         )
 
-    def record(self, result: Result) -> None:
+    def record(self, result: TaskResult) -> None:
         run, status = result.run, self.status
         status.count(self.results.add(result))
         if run.error and run.error not in self._errors and len(self._errors) < _ERRORS_TOLD:
@@ -144,9 +144,9 @@ class Engine:
 
 
 @dataclass(slots=True)
-class _Attempt:
-    engine: Engine
-    row: Row
+class _TaskAttempt:
+    scheduler: Scheduler
+    row: TaskRow
     setup: Setup
     age: int
     latest: Run
@@ -161,18 +161,18 @@ class _Attempt:
         self._models, session = session.models, replace(session, no_sandbox=self._no_sandbox)
         try:
             async with AsyncExitStack() as stack:
-                async with self.engine.sandbox(session.run.task):
+                async with self.scheduler.sandbox(session.run.task):
                     run, context = await stack.enter_async_context(session.opened([self._hear], shared=True))
                 return await drive(run, context, plan, self._advance)
         except _Fatal as fatal:
             raise fatal.error from None
         except Exception as error:
-            self.engine.status.bad_input |= isinstance(error, UsageError)
+            self.scheduler.status.bad_input |= isinstance(error, UsageError)
             return failed(self.latest, error)
 
     def _no_sandbox(self, reason: str) -> None:
         try:
-            self.engine.status.no_sandbox(reason)
+            self.scheduler.status.no_sandbox(reason)
         except UsageError as error:
             raise _Fatal(error) from None
 
@@ -196,7 +196,7 @@ class _Attempt:
     def _save(self, run: Run, spent: float) -> None:
         key, stamp = (self.row.id, self.setup.name), self.row.fingerprint + self.setup.fingerprint
         try:
-            self.engine.results.pending.put(key, stamp, spent, run)
+            self.scheduler.results.pending.put(key, stamp, spent, run)
         except UsageError as error:
             raise _Fatal(error) from None
         self._unsaved = False
@@ -208,24 +208,26 @@ class _Attempt:
         action = ACTIONS[step.kind]
         if action.asks:
             return await self._call(run, step, context)
-        async with self.engine.sandbox(run.task) if action.uses_sandbox else nullcontext():
+        async with self.scheduler.sandbox(run.task) if action.uses_sandbox else nullcontext():
             return await advance(run, step, context)
 
     async def _call(self, run: Run, step: Step, context: Context) -> Run:
-        engine, call, before = self.engine, None, self.spent
-        allowed = await engine.cost_limit.reserve(self.age, run, step, context) if engine.cost_limit else None
+        scheduler, call, before = self.scheduler, None, self.spent
+        allowed = (
+            await scheduler.cost_limit.reserve(self.age, run, step, context) if scheduler.cost_limit else None
+        )
         try:
-            slot = await engine.throttle.acquire()
+            slot = await scheduler.throttle.acquire()
             try:
                 after = await self._within(allowed, self._forgiven(run), step, context)
                 call = after.calls[-1] if len(after.calls) > len(run.calls) else None
             finally:
-                engine.throttle.release(slot, call)
+                scheduler.throttle.release(slot, call)
             if call:
                 self._account(after, call)
         finally:
-            if engine.cost_limit:
-                engine.cost_limit.settle(self.age, self.spent - before)
+            if scheduler.cost_limit:
+                scheduler.cost_limit.settle(self.age, self.spent - before)
         return after
 
     async def _within(self, allowed: Allowance | None, run: Run, step: Step, context: Context) -> Run:
@@ -243,10 +245,10 @@ class _Attempt:
         call = after.calls[-1] if len(after.calls) > len(run.calls) else None
         if call:
             money_only = lent._with(settings=lent.settings._with(budget_tokens=None))
-            self.engine.about_money.update(budget.warnings_for(money_only, call))
+            self.scheduler.about_money.update(budget.warnings_for(money_only, call))
         cut_off = call is not None and call.finish == "length"
         if allowed.last and (cut_off or after.stop_reason == "budget") and not self._own_limit(run, allowed):
-            self.broke = self.engine.status.out_of_budget = True
+            self.broke = self.scheduler.status.out_of_budget = True
             # A reply that the money cut short is paid for, but is asked for again once there is more.
             return run._with(calls=after.calls, seconds=after.seconds, stop_reason="budget")
         return after._with(settings=settings)
@@ -261,27 +263,27 @@ class _Attempt:
 
     def _forgiven(self, run: Run) -> Run:
         """A task is not given up for rate limits while the service is answering others."""
-        failures, answered = run.progress.failures, self.engine.answers != self._answers_then
-        self._answers_then = self.engine.answers
+        failures, answered = run.progress.failures, self.scheduler.answers != self._answers_then
+        self._answers_then = self.scheduler.answers
         if len(failures) < 2 or not answered:
             return run
         kept = [i for i in failures[:-1] if (fault := run.calls[i].fault) and fault.kind != "rate_limit"]
         return progressed(run, failures=(*kept, failures[-1]))
 
     def _account(self, run: Run, call: Call) -> None:
-        engine, status = self.engine, self.engine.status
+        scheduler, status = self.scheduler, self.scheduler.status
         self.spent += self._cost(call)
         self._unsaved = True
         asyncio.get_running_loop().call_soon(self._save_when_idle)
         status.pay(call.usage)
-        limit = int(engine.throttle.limit)
-        status.slowed_to = limit if limit < engine.throttle.jobs else None
-        engine.answers += call.status == "ok"
+        limit = int(scheduler.throttle.limit)
+        status.slowed_to = limit if limit < scheduler.throttle.jobs else None
+        scheduler.answers += call.status == "ok"
         if call.fault and call.fault.kind in ("auth", "credit"):
             self._save(run, self.spent)
             raise _Fatal(ModelError(call.fault.message, call.fault.kind))
-        if engine.cost_limit and call.status == "ok" and self._models[call.role].price(1, 1) is None:
-            engine.cost_limit.unpriced.add(call.model)
+        if scheduler.cost_limit and call.status == "ok" and self._models[call.role].price(1, 1) is None:
+            scheduler.cost_limit.unpriced.add(call.model)
             status.notice(
                 f"--budget-usd cannot be enforced: the cost of calls to {call.model} is unknown. "
                 "--budget-tokens limits each task instead."

@@ -4,11 +4,12 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from redraft.api.checking import weighed
-from redraft.api.following import linked, refuse_without_result
+from redraft.api.follow_up import linked, refuse_without_result
 from redraft.core import bundle
 from redraft.core.errors import UsageError
 from redraft.core.evidence import Decision
-from redraft.core.record import Run, Version, amend, progressed
+from redraft.core.record import Run, amend, progressed
+from redraft.core.versions import Version
 from redraft.loop.actions.compare import with_the_rest_read
 from redraft.loop.actions.meaning.flags import as_read_before
 from redraft.loop.strategies.base import verdict

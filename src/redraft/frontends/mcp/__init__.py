@@ -1,0 +1,1 @@
+"""`redraft mcp`: the tools `run`, `check`, `compare` and `review`, for an agent."""
