@@ -10,16 +10,17 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from redraft.code.engine import gaps, planning, reporting, summing
+from redraft.code.engine import gaps, planning, reporting
 from redraft.code.engine.edits import changed_files, edits_between
 from redraft.code.engine.hints import tags_in
 from redraft.code.engine.jobs import Files
-from redraft.code.engine.live import Live
+from redraft.code.engine.live import LiveComparison
 from redraft.code.engine.reach import NEW, OLD, SIDES, Reach
 from redraft.code.engine.results import Examination
 from redraft.code.engine.search import Search, SearchOptions
-from redraft.code.engine.watch import Watch
-from redraft.code.engine.watched import RunTests, Sightings, Watched
+from redraft.code.engine.summary import Summary
+from redraft.code.engine.watch_list import WatchList
+from redraft.code.engine.watched_runs import RunTests, Sightings, Watched
 from redraft.sandbox import NO_SANDBOX, Sandbox, Unavailable
 from redraft.text.python.tree import Place, PythonTree
 
@@ -51,7 +52,7 @@ class Comparison:
         self._edits = edits_between(old, new, self._paths)
         edits = [edit for edit in self._edits if not edit.does_the_same]
         tags = (tag for side in SIDES for text in read(side, self._data).values() for tag in tags_in(text))
-        self._watch = Watch(self._trees, edits, is_entry, tags)
+        self._watch = WatchList(self._trees, edits, is_entry, tags)
 
     def plan(self, side: int) -> planning.Plan:
         """Returns the watcher's plan for the first run of the tests on that side."""
@@ -106,41 +107,41 @@ class Comparison:
         """`watched` are the first runs of the tests, the base's first. With no sandbox, no more is run."""
         evidence, watched = evidence or SearchOptions(), watched or (Watched(), Watched())
         deadline = time.monotonic() + evidence.seconds
-        live = Live(self._watch, self._data, watched)
+        live = LiveComparison(self._watch, self._data, watched)
         with suppress(TimeoutError):
             async with asyncio.timeout(0.7 * evidence.seconds):
                 await live.compare(run_tests)
-        account = summing.Account(self._watch, live)
-        settled = [reach for reach in self._watch.reaches if self._is_settled(reach, live, account)]
+        summary = Summary(self._watch, live)
+        settled = [reach for reach in self._watch.reaches if self._is_settled(reach, live, summary)]
         left = [reach for reach in self._watch.reaches if reach not in settled]
-        parts = [account.of(settled, None, "")]
+        parts = [summary.of(settled, None, "")]
         unimported = self._unimported(live, watched[NEW])
         beside = self._for_setting_up(live, OLD), self._for_setting_up(live, NEW)
         for start in range(0, max(len(left), bool(unimported)), _MOST_AT_ONCE):
             reaches = left[start : start + _MOST_AT_ONCE]
             if not sandbox or await sandbox.unavailable():
                 parts.append(
-                    account.of(reaches, None, NO_SANDBOX if sandbox else "the recipe does not measure it")
+                    summary.of(reaches, None, NO_SANDBOX if sandbox else "the recipe does not measure it")
                 )
                 continue
             search = Search(
                 self._watch, reaches, [] if start else unimported, live, sandbox, evidence, beside
             )
-            parts.append(account.of(reaches, search, await _within(search, deadline, evidence)))
+            parts.append(summary.of(reaches, search, await _within(search, deadline, evidence)))
         changes = [
             *reporting.of_modules(self._trees, self._paths),
-            *account.of_data(self.opened(watched[NEW])),
+            *summary.of_data(self.opened(watched[NEW])),
         ]
         changes += [reporting.unrun(edit) for edit in self._edits if edit.does_the_same]
         found = reporting.merged(changes, parts)
-        return replace(found, agreed=found.agreed + account.agreed, tried=found.tried + account.agreed)
+        return replace(found, agreed=found.agreed + summary.agreed, tried=found.tried + summary.agreed)
 
-    def _is_settled(self, reach: Reach, live: Live, account: summing.Account) -> bool:
+    def _is_settled(self, reach: Reach, live: LiveComparison, summary: Summary) -> bool:
         """Starting an application again takes long, so it is spared where its live calls have said enough."""
         if not (live.sightings[NEW].django_settings or planning.uses_packages(self._watch)):
             return False
         trials = live.of(reach)
-        if account.has_witness(reach):
+        if summary.has_witness(reach):
             return True
         if any(gaps.gaps(reach, trials, [live.covered(side) for side in SIDES])):
             return False
@@ -148,7 +149,7 @@ class Comparison:
         is_imported = reach.edit.place.path in live.sightings[NEW].all_opened
         return is_imported and (not is_edited or live.has_said_enough(reach))
 
-    def _for_setting_up(self, live: Live, side: int) -> Files:
+    def _for_setting_up(self, live: LiveComparison, side: int) -> Files:
         """Django's settings name what it loads, which no import shows. The tests were seen to open it."""
         if not live.sightings[NEW].django_settings:
             return {}
@@ -156,7 +157,7 @@ class Comparison:
             side, sorted(live.sightings[OLD].opened_outside | live.sightings[NEW].opened_outside)
         )
 
-    def _unimported(self, live: Live, watched: Watched) -> list[str]:
+    def _unimported(self, live: LiveComparison, watched: Watched) -> list[str]:
         """Lists the changed modules, but for those that tests imported and got through."""
         imported = live.sightings[NEW].all_opened if watched.passed and not watched.failed else set()
         return [path for path in self._paths if path in self._trees[NEW].files and path not in imported]

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from redraft.code.engine.reach import NEW, OLD, constants_in
-from redraft.code.engine.watch import Watch
+from redraft.code.engine.watch_list import WatchList
 from redraft.code.inputs.records import required_keys
 from redraft.text.python.source import FunctionNode, dotted, walk
 from redraft.text.python.statements import tested_for_none
@@ -27,7 +27,7 @@ def tags_in(content: str | bytes) -> list[str]:
     return _TAG.findall(start.decode(errors="replace") if isinstance(start, bytes) else start)
 
 
-def hints(watch: Watch, readers: list[Place]) -> dict[str, Any]:
+def hints(watch: WatchList, readers: list[Place]) -> dict[str, Any]:
     """`readers` are the functions that name a changed template or file of data."""
     edited = [place for reach in watch.reaches for place in (reach.edit.old, reach.edit.new) if place]
     changed: list[ast.AST] = [n.node for r in watch.reaches for goals in r.goals for n in goals.values()]
@@ -56,7 +56,7 @@ def _of_tag(tag: str) -> Iterator[ast.AST]:
     yield from (ast.Constant(int(each)) for each in re.findall(r"(?<![\w.])[0-9]{1,9}(?![\w.])", tag))
 
 
-def _flags(watch: Watch) -> list[str]:
+def _flags(watch: WatchList) -> list[str]:
     """Only the earlier version's count, since it refuses one that is new."""
     texts = constants_in(_nodes(watch.places[OLD].values()))
     return [each for each in texts if isinstance(each, str) and re.fullmatch(r"--\w[\w-]*", each)][:20]
@@ -74,7 +74,7 @@ def _nodes(places: Iterable[Place]) -> list[ast.AST]:
 
 
 def _of_names(
-    watch: Watch, edited: list[Place], changed: list[ast.AST], near: list[ast.AST]
+    watch: WatchList, edited: list[Place], changed: list[ast.AST], near: list[ast.AST]
 ) -> dict[str, Any]:
     """The `stakes` are what the changed statements name, and the `reads` all that is worth varying."""
     guards_changed = any(r.redecorates or r.edit.place.part.kind == "class" for r in watch.reaches)
@@ -168,7 +168,7 @@ def _nullable(nodes: Iterable[ast.AST]) -> set[str]:
     return {name for value in tested if (name := getattr(value, "id", None) or _looked_up(value))}
 
 
-def _unguarded(watch: Watch) -> set[str]:
+def _unguarded(watch: WatchList) -> set[str]:
     """Names the public attributes for which the earlier version provided for None, and the new does not."""
     old, new = (_nodes(watch.near[side].values()) for side in (OLD, NEW))
     guarded = {each.attr for each in _provided_for(old) if isinstance(each, ast.Attribute)}

@@ -9,8 +9,8 @@ from functools import cache
 from typing import Any, Protocol
 
 from redraft.code.engine.reach import NEW, OLD
-from redraft.code.engine.watch import Watch
-from redraft.code.engine.watched import FOLDER, MALFORMED, Sightings, read_case, read_names
+from redraft.code.engine.watch_list import WatchList
+from redraft.code.engine.watched_runs import FOLDER, MALFORMED, Sightings, read_case, read_names
 from redraft.code.watching.cases import Case, Names
 from redraft.sandbox import Job, Outcome
 from redraft.text.python.imports import imports_packages
@@ -20,7 +20,7 @@ IMPORT_SECONDS, THIRD_PARTY_IMPORT_SECONDS = 2.0, 20.0
 
 Files = Mapping[str, str | bytes]
 
-_PRELOAD = (".timing", ".fuzzer", ".recording")
+_PRELOAD = (".timing", ".fuzzer", ".example_recorder")
 _MOST_RESTARTS = 4
 _STEP_SECONDS = 2.5
 _USES_FILES = r"\b(?:open|os|shutil|pathlib|tempfile|sqlite3|to_csv|save)\b"
@@ -80,7 +80,7 @@ def _harness() -> dict[str, str]:
 class Jobs:
     def __init__(
         self,
-        watch: Watch,
+        watch: WatchList,
         sandbox: RunsJobs,
         paths: list[str],
         sightings: Sequence[Sightings] = (),
@@ -259,7 +259,7 @@ class Jobs:
             "entries": entries,
             "recording_seconds": _RECORDING_SECONDS,
         }
-        job = self.job(OLD, "recording.main", payload, 4 * _STEP_SECONDS)
+        job = self.job(OLD, "example_recorder.main", payload, 4 * _STEP_SECONDS)
         steps = []
         for record in (await self.sandbox.run(job)).records:
             with suppress(*MALFORMED):

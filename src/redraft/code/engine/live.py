@@ -12,9 +12,9 @@ from redraft.code.engine.differences import Difference
 from redraft.code.engine.jobs import CaseRun
 from redraft.code.engine.judging import Trial, order_of
 from redraft.code.engine.reach import NEW, OLD, SIDES, Reach
-from redraft.code.engine.watch import Watch
-from redraft.code.engine.watched import MALFORMED, CallKey, Record, RunTests, Sightings, Watched
-from redraft.code.watching.calling import PROCESS
+from redraft.code.engine.watch_list import WatchList
+from redraft.code.engine.watched_runs import MALFORMED, CallKey, Record, RunTests, Sightings, Watched
+from redraft.code.watching.live_calls import PROCESS
 
 _MOST_TESTS_AGAIN, _MOST_OF_A_KIND = 16, 3
 _ENOUGH_VARIED = 12
@@ -28,8 +28,8 @@ class LiveTrial(Trial):
     """It seemed to differ, and has been run again."""
 
 
-class Live:
-    def __init__(self, watch: Watch, data: Sequence[str], watched: tuple[Watched, Watched]) -> None:
+class LiveComparison:
+    def __init__(self, watch: WatchList, data: Sequence[str], watched: tuple[Watched, Watched]) -> None:
         self._watch, self._data, self._watched = watch, data, watched
         self.sightings = Sightings.of(watched[OLD]), Sightings.of(watched[NEW])
         self.trials: list[LiveTrial] = []

@@ -8,10 +8,10 @@ from redraft.code.engine.decoding import decode
 from redraft.code.engine.differences import Difference, Order
 from redraft.code.engine.judging import Outcome
 from redraft.code.engine.side_effects import of_effects
-from redraft.code.engine.watched import CallKey, Record
-from redraft.code.watching import altering
-from redraft.code.watching.calling import PROCESS, WITHIN
+from redraft.code.engine.watched_runs import CallKey, Record
+from redraft.code.watching import variation_steps
 from redraft.code.watching.cases import ALLOWED, WILD, Case
+from redraft.code.watching.live_calls import PROCESS, WITHIN
 from redraft.text.python.values import show
 
 # Libraries refuse with exceptions of their own, as `abort(403)` does. These kinds are accidents all the same.
@@ -44,7 +44,7 @@ def case_of(key: CallKey, record: Record) -> Case:
     listed = ", ".join(text for parameter, text in arguments.items() if parameter not in _UNSHOWN and text)
     test = key.test.rpartition("::")[2] or "the test command"
     return Case(
-        (*map(altering.told, unseen), f"{name}({listed})"),
+        (*map(variation_steps.told, unseen), f"{name}({listed})"),
         key.entry,
         f"called in {test}",
         max((int(step["standing"]) for step in steps), default=ALLOWED),

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from difflib import SequenceMatcher
 from typing import Any
 
-from redraft.code.engine.watched import Record
+from redraft.code.engine.watched_runs import Record
 
 MASK = "<varies>"
 _COMPARED = ("steps", "before", "state", "tables", "effects", "later", "readings")

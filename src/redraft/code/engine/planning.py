@@ -7,7 +7,7 @@ from typing import Any
 
 from redraft.code.engine.hints import hints
 from redraft.code.engine.reach import NEW
-from redraft.code.engine.watch import Watch
+from redraft.code.engine.watch_list import WatchList
 from redraft.text.python.tree import Place, PythonTree
 
 Plan = dict[str, Any]
@@ -15,7 +15,7 @@ Plan = dict[str, Any]
 _MOST_READERS, _RECORDING_SECONDS = 12, 0.7
 
 
-def observing(watch: Watch, side: int, data: Sequence[str]) -> Plan:
+def observing(watch: WatchList, side: int, data: Sequence[str]) -> Plan:
     """Returns a plan that only looks on. It does not depend on the other tree's wording."""
     tree, reaches = watch.trees[side], watch.reaches
     wrapped: dict[str, list[tuple[int, str]]] = {}
@@ -41,12 +41,12 @@ def observing(watch: Watch, side: int, data: Sequence[str]) -> Plan:
     }
 
 
-def marking(watch: Watch, side: int) -> Plan:
+def marking(watch: WatchList, side: int) -> Plan:
     """Returns a plan that only tells which tests enter the change."""
     return {**observing(watch, side, ()), "wrapped": {}, "recording_seconds": 0, "sees_calls": False}
 
 
-def exploring(watch: Watch, data: Sequence[str]) -> Plan:
+def exploring(watch: WatchList, data: Sequence[str]) -> Plan:
     """Returns the new tree's plan, which also varies the calls that it sees."""
     edited = [reach for reach in watch.reaches if not reach.is_new and reach.edit.new]
     is_application = uses_packages(watch)
@@ -87,7 +87,7 @@ def _readers(tree: PythonTree, data: Sequence[str]) -> list[Place]:
     return found[:_MOST_READERS]
 
 
-def uses_packages(watch: Watch) -> bool:
+def uses_packages(watch: WatchList) -> bool:
     """Says whether a watched file imports anything but the standard library and its own project."""
     tree = watch.trees[NEW]
     own = {tree.name(path).partition(".")[0] for path in tree.files}

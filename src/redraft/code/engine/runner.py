@@ -9,8 +9,8 @@ from typing import Any, Literal, Protocol
 from redraft.code.engine.decoding import decode
 from redraft.code.engine.jobs import Jobs
 from redraft.code.engine.reach import OLD
-from redraft.code.engine.watch import Watch
-from redraft.code.engine.watched import MALFORMED, Record
+from redraft.code.engine.watch_list import WatchList
+from redraft.code.engine.watched_runs import MALFORMED, Record
 from redraft.code.watching.cases import Case
 from redraft.sandbox import Job, Outcome, Sandbox
 from redraft.text.python.imports import imports_packages
@@ -98,7 +98,7 @@ class ModuleRunner:
             # Only code that stands alone is sure to behave the same in the next run of a batch.
             stands_alone = len(tree.files) == 1 and not imports_packages(code)
             sandbox = _Remembering(self._sandbox, self._python) if stands_alone else self._sandbox
-            self._jobs[code] = Jobs(Watch((tree, tree), []), sandbox, [self.file], plainly=True)
+            self._jobs[code] = Jobs(WatchList((tree, tree), []), sandbox, [self.file], plainly=True)
         return self._jobs[code]
 
     async def imported(self, code: str) -> CallResult:

@@ -11,11 +11,11 @@ from redraft.brief.request.code.literals import LONGEST
 from redraft.code.engine import gaps, reporting, seed_cases
 from redraft.code.engine.jobs import Effort, Files, Jobs, Script, Step
 from redraft.code.engine.judging import Judge, Trial
-from redraft.code.engine.live import Live
+from redraft.code.engine.live import LiveComparison
 from redraft.code.engine.reach import NEW, OLD, SIDES, Reach, uses_floats
 from redraft.code.engine.results import Change, Gap
 from redraft.code.engine.trials import Trials
-from redraft.code.engine.watch import Watch
+from redraft.code.engine.watch_list import WatchList
 from redraft.code.inputs import variants
 from redraft.code.inputs.calls import Calls
 from redraft.code.inputs.first_cases import FirstCases
@@ -53,10 +53,10 @@ class Search:
 
     def __init__(
         self,
-        watch: Watch,
+        watch: WatchList,
         reaches: list[Reach],
         paths: list[str],
-        live: Live,
+        live: LiveComparison,
         sandbox: Sandbox,
         evidence: SearchOptions,
         beside: tuple[Files, Files],

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from redraft.code.engine.differences import Difference, Order, describe_difference, first_difference, shown
-from redraft.code.engine.watched import Record
+from redraft.code.engine.watched_runs import Record
 
 _NOTHING = ["dict", []]
 _TEXTS = {"out": "prints", "err": "writes to stderr"}

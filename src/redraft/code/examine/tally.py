@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from redraft.code.engine.watched import Watched
+from redraft.code.engine.watched_runs import Watched
 from redraft.code.tests import commands
 from redraft.code.tests.driver import Selection
 from redraft.code.tests.records import SKIPS, Attempt, Fault, Result, failure, function_of

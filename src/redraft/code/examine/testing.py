@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from redraft.code.engine.comparison import Comparison
-from redraft.code.engine.watched import Sightings, Watched
+from redraft.code.engine.watched_runs import Sightings, Watched
 from redraft.code.examine.choosing import Choosing, Chosen
 from redraft.code.examine.lab import Clock, Intent, Lab
 from redraft.code.examine.runs import Runs

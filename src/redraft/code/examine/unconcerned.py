@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from redraft.code.engine.watched import Sightings
+from redraft.code.engine.watched_runs import Sightings
 from redraft.code.examine.lab import Lab
 from redraft.code.examine.sides import NEW, OLD, Sides
 from redraft.code.examine.tally import Tally

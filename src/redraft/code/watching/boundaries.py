@@ -10,9 +10,9 @@ from itertools import combinations, islice
 from typing import Any
 
 from . import databases
-from .altering import Step
 from .cases import DOUBTFUL
 from .slots import Slot
+from .variation_steps import Step
 
 _MOST_BOUNDS, _MOST_PAIRS = 4, 2
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")

@@ -9,8 +9,8 @@ from functools import partial, wraps
 from typing import Any
 
 from . import programs
-from .calling import PROCESS, Arguments, Call
-from .compiling import after_import
+from .import_hooks import after_import
+from .live_calls import PROCESS, Arguments, Call
 from .loading import LoadedTree
 
 Enter = Callable[[str, Callable[[], Call]], Any]

@@ -12,7 +12,7 @@ from itertools import islice
 from types import AsyncGeneratorType, FunctionType, MemberDescriptorType, MethodType
 from typing import Any
 
-from . import showing
+from . import library_objects
 from .limits import awaited
 
 MOST_PARTS = 200_000
@@ -103,7 +103,7 @@ class Encoder:
         return [base.__name__, items] if base in (list, tuple) else ["set", sorted(items, key=repr)]
 
     def _other(self, value: Any, kind: type, depth: int) -> Any:
-        known = showing.shown(value, passive=self._gentle)
+        known = library_objects.shown(value, passive=self._gentle)
         if known:
             return self._known(known, depth)
         own, name = self._is_own(kind), self._name(kind)
@@ -128,7 +128,7 @@ class Encoder:
             return "object" if kind.__name__.startswith("_") else kind.__name__
         return kind.__name__ if kind.__module__ == "builtins" else f"{kind.__module__}.{kind.__name__}"
 
-    def _known(self, known: showing.Shown, depth: int) -> Any:
+    def _known(self, known: library_objects.LibraryView, depth: int) -> Any:
         if known.fields is not None:
             fields = [[f".{name}", self.encode(each, depth)] for name, each in sorted(known.fields.items())]
             return ["object", [known.name, f"<{known.name} object>", ["dict", fields], PARTLY]]

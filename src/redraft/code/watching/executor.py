@@ -15,12 +15,12 @@ from types import CoroutineType, FunctionType, ModuleType
 from typing import Any
 
 from . import instrumentation
-from .calling import completed_by_raising, encoded_effects
+from .case_state import CaseState
 from .encoding import Encoder, TooLarge, steady
+from .event_loop import Loop
 from .limits import OutOfTime, Printed, captured, limit, namespace
+from .live_calls import completed_by_raising, encoded_effects
 from .loading import LoadedTree, Record
-from .looping import Loop
-from .surroundings import Surroundings
 from .taps import Taps
 
 _ROOM = 20_000
@@ -39,7 +39,7 @@ class Executor:
                 setattr(tree.modules[module], name, _remembering(getattr(tree.modules[module], name)))
         own = [module for module in list(sys.modules.values()) if tree.is_own(module)]
         chosen = list(dict.fromkeys([*tree.modules.values(), *own]))[:40]
-        self._around = Surroundings(chosen, files=payload["files"])
+        self._around = CaseState(chosen, files=payload["files"])
         self._taps, self._loop = Taps(tree), Loop()
         self._taps.install(audits=False)
         self.variables: dict[str, Any] = {}

@@ -9,7 +9,7 @@ from random import Random
 from time import thread_time
 from typing import Any, NamedTuple
 
-from . import compiling, instrumentation
+from . import import_hooks, instrumentation
 from .cases import WILD, Case
 from .constants import constants
 from .executor import Executor
@@ -40,7 +40,7 @@ def main(payload: dict[str, Any], send: Callable[..., None]) -> None:
     send(
         {
             "imported": sorted(instrumentation.seen),
-            "compiled": compiling.compiled,
+            "compiled": import_hooks.compiled,
             "seconds": thread_time() - started,
         }
     )

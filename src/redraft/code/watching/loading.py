@@ -12,7 +12,7 @@ from contextlib import suppress
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
-from . import compiling
+from . import import_hooks
 from .cases import Names
 from .limits import OutOfTime, captured, limit
 
@@ -29,7 +29,9 @@ class LoadedTree:
         self.names = Names(payload.get("names"))
         self.modules: dict[str, ModuleType] = {}
         self._payload = payload
-        compiling.watch(self.folder, payload["watched"], payload.get("wrapped", {}), payload.get("compiled"))
+        import_hooks.watch(
+            self.folder, payload["watched"], payload.get("wrapped", {}), payload.get("compiled")
+        )
 
     def load(self, send: Callable[[Record], None]) -> None:
         if self._payload.get("django_settings"):

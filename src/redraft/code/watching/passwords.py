@@ -9,7 +9,7 @@ from __future__ import annotations
 from functools import wraps
 from typing import Any
 
-from .compiling import after_import
+from .import_hooks import after_import
 
 
 def install() -> None:

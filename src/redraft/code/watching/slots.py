@@ -11,10 +11,10 @@ from itertools import islice, zip_longest
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from . import showing
+from . import library_objects
 from .cases import ALLOWED, DOUBTFUL, WILD
-from .glancing import attributes
 from .loading import LoadedTree
+from .passive_encoding import attributes
 from .substitutes import Substitutes
 from .unpatched import kind_of, real
 
@@ -91,7 +91,7 @@ class Slots:
             yield from in_turn(map(self.within, parts))
 
     def _parts(self, slot: Slot) -> Iterator[Slot]:
-        value, kinds = slot.value, showing.lineage(type(slot.value))
+        value, kinds = slot.value, library_objects.lineage(type(slot.value))
         if _is_mock(value):
             yield from self._of_mock(slot)
         elif kinds & {"pandas.DataFrame", "pandas.Series"}:
@@ -209,8 +209,8 @@ class Slots:
 
     def _attributes(self, slot: Slot) -> Iterator[Slot]:
         """Only what a caller could have set is varied: any other attribute may be bound up with the rest."""
-        holder, kinds = slot.value, showing.lineage(type(slot.value))
-        if showing.is_row(holder):
+        holder, kinds = slot.value, library_objects.lineage(type(slot.value))
+        if library_objects.is_row(holder):
             yield from self._of_sqlalchemy_row(slot)
             return
         is_rebuilt = any(base.__name__ in self._hints["rebuilt"] for base in type(holder).__mro__)
@@ -233,9 +233,9 @@ class Slots:
 
     def _leads_on(self, value: Any, is_rebuilt: bool) -> bool:
         """Says whether an attribute that stays as it is may have parts to vary."""
-        if _is_mock(value) or "django.HttpRequest" in showing.lineage(type(value)):
+        if _is_mock(value) or "django.HttpRequest" in library_objects.lineage(type(value)):
             return True
-        return not is_rebuilt and (self._tree.is_own(type(value)) or showing.is_row(value))
+        return not is_rebuilt and (self._tree.is_own(type(value)) or library_objects.is_row(value))
 
     def _constructor(self, kind: type) -> tuple[set[str], dict[str, str]]:
         """Returns the parameters of the project's own constructors, and the declared types as text."""
@@ -257,7 +257,7 @@ def _option_name(flag: str) -> str:
 
 
 def _is_mock(value: Any) -> bool:
-    return "unittest.NonCallableMock" in showing.lineage(type(value))
+    return "unittest.NonCallableMock" in library_objects.lineage(type(value))
 
 
 def _on_disk(value: Any) -> str:

@@ -20,7 +20,7 @@ from types import BuiltinFunctionType, FunctionType, SimpleNamespace
 from typing import Any
 
 from .cases import Names
-from .glancing import attributes
+from .passive_encoding import attributes
 
 _MOST_PARTS = 600
 _SPEAK_FOR_THEMSELVES = (

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from . import showing
+from . import library_objects
 
 DAYS = (31, -31, 1, -1, 400, -400, 3)
 """Moves of a date, across the end of a month, a day, a year and a week."""
@@ -159,7 +159,7 @@ def _spelt(number: Any, like: Any) -> str:
 
 
 def _of_collection(value: Any) -> Iterator[str]:
-    kinds = showing.lineage(type(value))
+    kinds = library_objects.lineage(type(value))
     if type(value) in (list, tuple) and value and (type(value) is list or len(value) > 3):
         yield from ("old[:0]", "old + old[:1]", "old[::-1]", "old[:1]", "old[1:]")
     elif type(value) in (set, frozenset, dict) and value:

@@ -16,9 +16,9 @@ from functools import wraps
 from typing import Any
 
 from . import databases
-from .compiling import after_import
-from .glancing import glance
+from .import_hooks import after_import
 from .loading import LoadedTree, Record
+from .passive_encoding import glance
 from .unpatched import absolute, kind_of, read
 
 _MOST_EVENTS, _MOST_TEXT, _MOST_OF_A_KIND = 20_000, 20_000, 40

@@ -11,14 +11,14 @@ from types import ModuleType
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from . import databases, programs, showing
-from .altering import AGAIN, DROP, ENVIRONMENT, ROWS, ZONE, Step
+from . import databases, library_objects, programs
 from .boundaries import Boundaries
-from .calling import PROCESS, Call
 from .cases import ALLOWED, DOUBTFUL, WILD, ZONES
+from .live_calls import PROCESS, Call
 from .loading import LoadedTree, Record
 from .slots import FIELDS_OF_A_REQUEST, Slot, Slots, admits_none, choices, in_turn
 from .substitutes import DAYS, Substitutes
+from .variation_steps import AGAIN, DROP, ENVIRONMENT, ROWS, ZONE, Step
 
 _MOST_SLOTS, _MOST_AGAIN, _MOST_ON_BOUNDARIES = 80, 3, 10
 _FRAMEWORK_TABLES = re.compile(r"django_|auth_permission|alembic_")
@@ -95,9 +95,11 @@ class Survey:
     def _of_surroundings(self) -> Iterator[Iterator[Slot]]:
         """Yields the mocks that the test has put in place, switches among the settings, and variables."""
         for name, value in self._call.surroundings.items():
-            if "unittest.NonCallableMock" in showing.lineage(type(value)):
+            if "unittest.NonCallableMock" in library_objects.lineage(type(value)):
                 yield self._slots.within(Slot([name], name.lstrip("@"), value, options=()))
-            elif isinstance(value, ModuleType) or "django.LazySettings" in showing.lineage(type(value)):
+            elif isinstance(value, ModuleType) or "django.LazySettings" in library_objects.lineage(
+                type(value)
+            ):
                 flags = [each for each in sorted(self._reads) if each.isupper()]
                 flags = [each for each in flags if type(getattr(value, each, None)) is bool]
                 holder = Slot([name], name)

@@ -16,12 +16,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from . import calling, clients, instrumentation, passwords
-from .calling import Call, Observation
-from .chance import Chance
-from .glancing import glance
-from .lending import Lending
+from . import clients, instrumentation, live_calls, passwords
+from .explorer import Explorer
+from .live_calls import Call, Observation
 from .loading import LoadedTree, Record
+from .passive_encoding import glance
+from .randomness import Randomness
 from .recorder import Recorder
 from .taps import Taps
 from .unpatched import real
@@ -81,9 +81,9 @@ class Watcher:
     def __init__(self, plan: dict[str, Any], root: str, send: Callable[[Any], None]) -> None:
         self._plan, self._send = plan, send
         self._tree = LoadedTree(plan, root)
-        self._taps, self._chance = Taps(self._tree), Chance()
+        self._taps, self._randomness = Taps(self._tree), Randomness()
         self._recorder = Recorder(self._tree, plan)
-        self._lending = Lending(plan, self._tree, self._taps, self._chance, self._recorder.can_write)
+        self._explorer = Explorer(plan, self._tree, self._taps, self._randomness, self._recorder.can_write)
         self._triggers = set(plan["triggers"])
         self._test: str | None = None
         self._calls: list[Record] = []
@@ -96,7 +96,7 @@ class Watcher:
         self._marks = instrumentation.collect()
         self._places = _places(root)
         self._taps.install()
-        self._chance.install()
+        self._randomness.install()
         passwords.install()
         if plan.get("sees_calls", True):
             clients.install(self.enter, self._tree)
@@ -108,7 +108,7 @@ class Watcher:
             self._send({"outside": outside})
         self._test, self._calls, self._in_test, self._open = test, [], Counter(), set()
         self._taps.reset()
-        self._chance.pin(f"{self._plan['seed']}{test}{_ancestry()}")
+        self._randomness.pin(f"{self._plan['seed']}{test}{_ancestry()}")
         self._marks = instrumentation.collect()
         self._recorder.begin(test)
 
@@ -138,11 +138,11 @@ class Watcher:
         if self._is_busy or entry in self._open or self._test is None:
             return _UNWATCHED
         # A factory's view answers to its requests, whatever form it hands its framework.
-        if calling.WITHIN in entry and any(each.startswith("client:") for each in list(self._open)):
+        if live_calls.WITHIN in entry and any(each.startswith("client:") for each in list(self._open)):
             return _UNWATCHED
         frame = sys._getframe(1)
         generates = bool(frame.f_code.co_flags & _GENERATES)
-        return self.enter(entry, partial(calling.of_frame, entry, frame), id(frame), generates)
+        return self.enter(entry, partial(live_calls.of_frame, entry, frame), id(frame), generates)
 
     def _returns(self, value: Any) -> Any:
         if self._frames:
@@ -161,7 +161,7 @@ class Watcher:
         try:
             call = read()
             call = call._replace(surroundings={**call.surroundings, **self._taps.patches})
-            self._calls += self._lending.offer(call, self._test, number)
+            self._calls += self._explorer.offer(call, self._test, number)
             # A generator's work is mixed up with its caller's, so only a repeat of the call can show it.
             return _UNWATCHED if generates else self._observe(call, number, frame)
         except Exception:
@@ -205,7 +205,7 @@ class Watcher:
 
     def _is_wanted(self, entry: str, record: Record) -> bool:
         """A call that misses the change here may reach it in the other tree, so some of those are kept."""
-        reaches = entry == calling.PROCESS or not self._triggers.isdisjoint(record["marks"])
+        reaches = entry == live_calls.PROCESS or not self._triggers.isdisjoint(record["marks"])
         self._kept[entry, reaches] += 1
         return reaches or self._kept[entry, False] <= (
             _MOST_OF_AN_ENTRY if self._plan["inert"] else _MOST_IDLE

@@ -8,7 +8,7 @@ from typing import Any
 from redraft.code.engine import planning
 from redraft.code.engine.comparison import Comparison
 from redraft.code.engine.results import Examination
-from redraft.code.engine.watched import RunTests, Watched
+from redraft.code.engine.watched_runs import RunTests, Watched
 from redraft.code.examine.lab import Clock, Intent, Lab
 from redraft.code.examine.probes import outputs, pinning
 from redraft.code.examine.probes.cases import Case

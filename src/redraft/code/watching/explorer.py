@@ -13,15 +13,15 @@ from collections.abc import Callable
 from typing import Any
 
 from . import databases, programs
-from .altering import AGAIN, Step
-from .calling import PROCESS, WITHIN, Call
-from .chance import Chance
-from .forking import Send, in_fork
-from .glancing import glance
+from .forks import Send, in_fork
+from .live_calls import PROCESS, WITHIN, Call
 from .loading import LoadedTree, Record
-from .repeating import Repeater, with_copies
+from .passive_encoding import glance
+from .randomness import Randomness
+from .repeater import Repeater, with_copies
 from .taps import Taps
 from .unpatched import real
+from .variation_steps import AGAIN, Step
 from .variations import Survey
 
 Variation = list[Step]
@@ -31,12 +31,17 @@ _FIRST_CALL_SECONDS, _LEAST_LIMIT, _LOAN_SECONDS = 2.0, 0.3, 0.45
 _MOST_TIMEOUTS = 2
 
 
-class Lending:
+class Explorer:
     def __init__(
-        self, plan: Any, tree: LoadedTree, taps: Taps, chance: Chance, can_write: Callable[[list[Any]], bool]
+        self,
+        plan: Any,
+        tree: LoadedTree,
+        taps: Taps,
+        randomness: Randomness,
+        can_write: Callable[[list[Any]], bool],
     ) -> None:
         self._plan, self._tree, self._taps, self._can_write = plan, tree, taps, can_write
-        self._repeater = Repeater(tree, taps, chance)
+        self._repeater = Repeater(tree, taps, randomness)
         self._triggers, self._goals = set(plan["triggers"]), set(plan["goals"])
         self._folders = [real.path.realpath(each) for each in (tree.folder, _temporary_folder())]
         self._reached: set[str] = set()

@@ -10,19 +10,19 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from . import altering, instrumentation, showing
-from .altering import AGAIN, Step, Undo
-from .calling import WITHIN, Arguments, Call, Observation
-from .chance import Chance
-from .compiling import after_import
+from . import instrumentation, library_objects, variation_steps
 from .encoding import Encoder, TooLarge, encode, unseen
-from .forking import Stopped
-from .glancing import glance
+from .event_loop import Loop, hurried_loop
+from .forks import Stopped
+from .import_hooks import after_import
 from .limits import OutOfTime, limit
+from .live_calls import WITHIN, Arguments, Call, Observation
 from .loading import LoadedTree, Record
-from .looping import Loop, hurried_loop
+from .passive_encoding import glance
+from .randomness import Randomness
 from .taps import Taps
 from .unpatched import real
+from .variation_steps import AGAIN, Step, Undo
 
 _ROOM, _MOST_YIELDED = 20_000, 100
 _HARMLESS = {"out", "err", "logs", "warnings", "slept"}
@@ -30,8 +30,8 @@ _PLAIN_BASES = ("builtins", "abc", "typing", "collections", "collections.abc")
 
 
 class Repeater:
-    def __init__(self, tree: LoadedTree, taps: Taps, chance: Chance) -> None:
-        self._tree, self._taps, self._chance = tree, taps, chance
+    def __init__(self, tree: LoadedTree, taps: Taps, randomness: Randomness) -> None:
+        self._tree, self._taps, self._randomness = tree, taps, randomness
         self._slept = 0.0
 
     def _sleep(self, seconds: float) -> None:
@@ -55,11 +55,11 @@ class Repeater:
                 loop = Loop()
                 for step in steps:
                     if step == AGAIN:
-                        self._chance.pin(f"before {seed}", always=True)
+                        self._randomness.pin(f"before {seed}", always=True)
                         self._step(call, arguments, loop)
                     else:
-                        altering.apply(call._replace(arguments=arguments), step, undo)
-                self._chance.pin(seed, always=True)
+                        variation_steps.apply(call._replace(arguments=arguments), step, undo)
+                self._randomness.pin(seed, always=True)
                 start = self._fingerprint(arguments)
                 record = self._observe(call, arguments, loop)
                 is_clean = self._fingerprint(arguments) == start and _leaves_no_trace(call, steps, record)
@@ -102,7 +102,7 @@ class Repeater:
                 value = loop.wait_for(value)
             encoded = self._encode(value)
             for each in arguments.values():
-                if "sqlalchemy.Session" in showing.lineage(type(each)):
+                if "sqlalchemy.Session" in library_objects.lineage(type(each)):
                     each.flush()
         except Stopped:
             return {"stopped": True}
@@ -153,14 +153,14 @@ def _leaves_no_trace(call: Call, steps: list[Step], record: Record) -> bool:
             step["path"][0] in ("client", "method") for step in steps
         )
     # A row remembers the related rows that it has loaded.
-    return not any(showing.is_row(each) for each in call.arguments.values())
+    return not any(library_objects.is_row(each) for each in call.arguments.values())
 
 
 def with_copies(call: Call) -> Call:
     """Where no fork can be had, the arguments that can be copied are."""
     arguments = dict(call.arguments)
     for name, value in call.arguments.items():
-        if name not in ("client", "program") and not showing.is_row(value):
+        if name not in ("client", "program") and not library_objects.is_row(value):
             with suppress(Exception):
                 arguments[name] = copy.deepcopy(value)
     return call._replace(arguments=arguments)

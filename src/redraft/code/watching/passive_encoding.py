@@ -9,7 +9,7 @@ from collections.abc import Callable
 from types import FunctionType, MemberDescriptorType
 from typing import Any
 
-from . import showing
+from . import library_objects
 from .encoding import Encoder, TooLarge, unseen
 
 _ROOM, _DEEPEST_OBJECT = 8000, 4
@@ -35,7 +35,7 @@ class _Glance(Encoder):
         self._private = private
 
     def _other(self, value: Any, kind: type, depth: int) -> Any:
-        known = showing.shown(value, passive=True)
+        known = library_objects.shown(value, passive=True)
         if known:
             return self._known(known, depth)
         name = self._name(kind)
@@ -46,7 +46,7 @@ class _Glance(Encoder):
                 return ["typed", [name, self._built_in(value, base, depth), None]]
         if issubclass(kind, (bytearray, deque, io.StringIO, io.BytesIO)):
             return ["typed", [name, self.encode(_held(value), depth), None]]
-        if str(kind.__module__).partition(".")[0] in _SPEAKERS or _MOMENTS & showing.lineage(kind):
+        if str(kind.__module__).partition(".")[0] in _SPEAKERS or _MOMENTS & library_objects.lineage(kind):
             return self._object(value, name, False, depth)
         if issubclass(kind, BaseException):
             return ["typed", [name, self.encode(value.args, depth), None]]
@@ -79,7 +79,7 @@ def _held(value: Any) -> Any:
 
 
 def _is_record(kind: type) -> bool:
-    return hasattr(kind, "__dataclass_fields__") or bool(_RECORDS & showing.lineage(kind))
+    return hasattr(kind, "__dataclass_fields__") or bool(_RECORDS & library_objects.lineage(kind))
 
 
 def attributes(value: Any, *, cached: bool = False) -> dict[str, Any]:

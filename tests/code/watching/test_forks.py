@@ -12,7 +12,7 @@ START = """
 import os, shutil, socket, sqlite3, subprocess
 from pathlib import Path
 from redraft.code.watching import databases
-from redraft.code.watching.forking import Stopped, in_fork
+from redraft.code.watching.forks import Stopped, in_fork
 
 databases.tap(sqlite3)
 

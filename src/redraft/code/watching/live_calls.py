@@ -9,8 +9,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from . import instrumentation
-from .glancing import glance
 from .loading import LoadedTree, Record
+from .passive_encoding import glance
 from .taps import Taps
 from .unpatched import real
 

@@ -16,13 +16,13 @@ from copy import copy
 from types import FunctionType, ModuleType
 from typing import Any
 
-from .altering import set_zone
+from .variation_steps import set_zone
 
 _NOON = 1_718_452_800.0
 _TABLES = (dict, list, set, bytearray)
 
 
-class Surroundings:
+class CaseState:
     def __init__(self, modules: list[ModuleType], *, files: bool) -> None:
         self.slept = 0.0
         self._drew = False

@@ -18,8 +18,8 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from . import databases, showing
-from .calling import Arguments, Call
+from . import databases, library_objects
+from .live_calls import Arguments, Call
 
 Step = dict[str, Any]
 Undo = list[Callable[[], object]]
@@ -85,7 +85,9 @@ def _days_later(text: str, days: int) -> str:
 
 def _set_cell(arguments: Arguments, *place: Any, compute: Callable[[Any], Any], undo: Undo) -> None:
     table, row, column = place
-    sessions = [each for each in arguments.values() if "sqlalchemy.Session" in showing.lineage(type(each))]
+    sessions = [
+        each for each in arguments.values() if "sqlalchemy.Session" in library_objects.lineage(type(each))
+    ]
     for session in sessions:
         session.flush()
     old = databases.cell(table, row, column)
@@ -121,7 +123,7 @@ def _set_attribute(holder: Any, name: str, value: Any) -> Any:
             raise
         object.__setattr__(holder, name, value)
     # The code may read the attribute, or may ask the database.
-    is_stored = "django.Model" in showing.lineage(type(holder)) and not holder._state.adding
+    is_stored = "django.Model" in library_objects.lineage(type(holder)) and not holder._state.adding
     if is_stored and name in {field.name for field in holder._meta.concrete_fields}:
         type(holder)._base_manager.filter(pk=holder.pk).update(**{name: value})
     return holder

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable
 from redraft.code.engine import nesting
 from redraft.code.engine.edits import Edited
 from redraft.code.engine.reach import NEW, OLD, SIDES, Reach, constants_in
-from redraft.code.watching.calling import WITHIN
 from redraft.code.watching.instrumentation import mark
+from redraft.code.watching.live_calls import WITHIN
 from redraft.text.python.definitions import PROGRAM, Part
 from redraft.text.python.source import FunctionNode, calls_in, walk
 from redraft.text.python.statements import Need, needs, readers
@@ -21,7 +21,7 @@ _SMALL_CLASS = 12
 _PURE = r"len|min|max|abs|sum|range|int|float|pow|round|divmod|isinstance|math\.\w+|[A-Z]\w*Error"
 
 
-class Watch:
+class WatchList:
     """All that is watched in the two trees."""
 
     def __init__(

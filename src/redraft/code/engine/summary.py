@@ -8,11 +8,11 @@ from typing import TypeVar
 from redraft.code.engine import gaps, reporting
 from redraft.code.engine.blame import blame
 from redraft.code.engine.judging import Trial
-from redraft.code.engine.live import Live, LiveTrial
+from redraft.code.engine.live import LiveComparison, LiveTrial
 from redraft.code.engine.reach import OLD, SIDES, Reach
 from redraft.code.engine.results import Change, Examination, Gap, Witness
 from redraft.code.engine.search import Search
-from redraft.code.engine.watch import Watch
+from redraft.code.engine.watch_list import WatchList
 from redraft.code.watching.cases import Names
 
 AnyTrial = TypeVar("AnyTrial", bound=Trial)
@@ -21,8 +21,8 @@ _OUTCOMES = ("crashes", "differs", "mended")
 _LITERAL = re.compile(r"'[^']*'|(?<![\w.])-?\d[\d.]*")
 
 
-class Account:
-    def __init__(self, watch: Watch, live: Live) -> None:
+class Summary:
+    def __init__(self, watch: WatchList, live: LiveComparison) -> None:
         self._watch, self._live = watch, live
         counted: list[Trial] = [t for t in live.trials if t.outcome == "agrees" or live.counts(t)]
         self._blamed = {outcome: blame(counted, outcome, watch.reaches) for outcome in _OUTCOMES}

@@ -18,7 +18,7 @@ _MOST_ROWS, _MOST_CELLS = 60, 2000
 _IDLE_HEADERS = {"date", "content-length", "etag", "expires", "last-modified", "set-cookie", "vary", "server"}
 
 
-class Shown(NamedTuple):
+class LibraryView(NamedTuple):
     name: str
     content: Any = None
     """Plain values that stand for it. With neither this nor `fields`, nothing of it can be seen."""
@@ -40,7 +40,7 @@ def is_row(value: Any) -> bool:
     return "django.Model" in lineage(type(value)) or hasattr(type(value), "_sa_class_manager")
 
 
-def shown(value: Any, *, passive: bool) -> Shown | None:
+def shown(value: Any, *, passive: bool) -> LibraryView | None:
     """Returns None for an object of no library that is known here."""
     if is_row(value):
         return _row(value)
@@ -49,68 +49,68 @@ def shown(value: Any, *, passive: bool) -> Shown | None:
 
 
 @lru_cache(maxsize=2048)
-def _way_to_show(kinds: frozenset[str]) -> Callable[[Any, bool], Shown] | None:
+def _way_to_show(kinds: frozenset[str]) -> Callable[[Any, bool], LibraryView] | None:
     return next((show for name, show in _WAYS.items() if name in kinds), None)
 
 
-def _opaque(value: Any, passive: bool) -> Shown:
-    return Shown(type(value).__name__)
+def _opaque(value: Any, passive: bool) -> LibraryView:
+    return LibraryView(type(value).__name__)
 
 
-def _row(value: Any) -> Shown:
+def _row(value: Any) -> LibraryView:
     kind, held = type(value), vars(value)
     if hasattr(kind, "_sa_class_manager"):
         related = set(kind._sa_class_manager.mapper.relationships.keys())
     else:
         related = set()
     fields = {name: each for name, each in held.items() if name[0] != "_" and name not in related}
-    return Shown(kind.__name__, fields=fields)
+    return LibraryView(kind.__name__, fields=fields)
 
 
-def _queryset(value: Any, passive: bool) -> Shown:
+def _queryset(value: Any, passive: bool) -> LibraryView:
     if passive:
-        return Shown("QuerySet")
+        return LibraryView("QuerySet")
     rows = list(value.all()[:_MOST_ROWS])
-    return Shown("QuerySet", rows if value.ordered else sorted(rows, key=_identity))
+    return LibraryView("QuerySet", rows if value.ordered else sorted(rows, key=_identity))
 
 
 def _identity(row: Any) -> str:
     return repr(getattr(row, "pk", row))
 
 
-def _result(value: Any, passive: bool) -> Shown:
-    return Shown("rows", None if passive else list(islice(value, _MOST_ROWS)))
+def _result(value: Any, passive: bool) -> LibraryView:
+    return LibraryView("rows", None if passive else list(islice(value, _MOST_ROWS)))
 
 
-def _lazy_text(value: Any, passive: bool) -> Shown:
-    return Shown("lazy text", None if passive else str(value))
+def _lazy_text(value: Any, passive: bool) -> LibraryView:
+    return LibraryView("lazy text", None if passive else str(value))
 
 
-def _lazy_object(value: Any, passive: bool) -> Shown:
-    return Shown("lazy object")
+def _lazy_object(value: Any, passive: bool) -> LibraryView:
+    return LibraryView("lazy object")
 
 
-def _form(value: Any, passive: bool) -> Shown:
+def _form(value: Any, passive: bool) -> LibraryView:
     if passive:
-        return Shown("form")
+        return LibraryView("form")
     errors = {name: list(messages) for name, messages in value.errors.items()}
-    return Shown("form", {"html": _body(str(value).encode(), "html"), "errors": errors})
+    return LibraryView("form", {"html": _body(str(value).encode(), "html"), "errors": errors})
 
 
-def _django_field(value: Any, passive: bool) -> Shown:
+def _django_field(value: Any, passive: bool) -> LibraryView:
     _, kind, _, options = getattr(value, "field", value).deconstruct()
     rules = {name: each for name, each in options.items() if name not in ("verbose_name", "help_text")}
     rules["validators"] = [getattr(each, "_constructor_args", each) for each in rules.get("validators", ())]
-    return Shown("field", {"kind": kind, **rules})
+    return LibraryView("field", {"kind": kind, **rules})
 
 
-def _sqlalchemy_attribute(value: Any, passive: bool) -> Shown:
+def _sqlalchemy_attribute(value: Any, passive: bool) -> LibraryView:
     columns = [] if passive else getattr(value.property, "columns", [])
     if not columns:
-        return Shown("attribute")
+        return LibraryView("attribute")
     column, default = columns[0], getattr(columns[0].default, "arg", None)
     about = {"type": str(column.type), "nullable": column.nullable, "unique": bool(column.unique)}
-    return Shown("column", {**about, "default": None if callable(default) else default})
+    return LibraryView("column", {**about, "default": None if callable(default) else default})
 
 
 def _ends(value: Any, width: int) -> Any:
@@ -119,7 +119,7 @@ def _ends(value: Any, width: int) -> Any:
     return value if len(value) <= 2 * half else value.take([*range(half), *range(-half, 0)])
 
 
-def _frame(value: Any, passive: bool) -> Shown:
+def _frame(value: Any, passive: bool) -> LibraryView:
     part = _ends(value, value.shape[1])
     cells = {f"{name}": _cells(part.iloc[:, at]) for at, name in enumerate(part.columns[:40])}
     content: dict[str, Any] = {
@@ -129,21 +129,21 @@ def _frame(value: Any, passive: bool) -> Shown:
     }
     if part is not value:
         content.update(rows=len(value), sums=value.select_dtypes("number").sum().tolist())
-    return Shown("DataFrame", content)
+    return LibraryView("DataFrame", content)
 
 
-def _series(value: Any, passive: bool) -> Shown:
+def _series(value: Any, passive: bool) -> LibraryView:
     part = _ends(value, 2)
     content = {"data": _cells(part), "index": _cells(part.index)}
     if part is not value:
-        return Shown(
+        return LibraryView(
             "Series", {**content, "rows": len(value), "sum": value.dtype.kind in "fiu" and value.sum()}
         )
-    return Shown("Series", content)
+    return LibraryView("Series", content)
 
 
-def _index(value: Any, passive: bool) -> Shown:
-    return Shown("Index", _cells(_ends(value, 1)))
+def _index(value: Any, passive: bool) -> LibraryView:
+    return LibraryView("Index", _cells(_ends(value, 1)))
 
 
 def _cells(column: Any) -> list[Any]:
@@ -152,11 +152,11 @@ def _cells(column: Any) -> list[Any]:
     return list(column.tolist())
 
 
-def _array(value: Any, passive: bool) -> Shown:
+def _array(value: Any, passive: bool) -> LibraryView:
     name = f"numpy.ndarray of {value.dtype}"
     if value.size <= 20 * _MOST_CELLS and not (passive and value.size > _MOST_CELLS):
-        return Shown(name, value.tolist())
-    return Shown(name, {"shape": value.shape, "sample": value.ravel()[:: value.size // 500].tolist()})
+        return LibraryView(name, value.tolist())
+    return LibraryView(name, {"shape": value.shape, "sample": value.ravel()[:: value.size // 500].tolist()})
 
 
 def _body(data: bytes | None, kind: str) -> Any:
@@ -171,15 +171,15 @@ def _body(data: bytes | None, kind: str) -> Any:
     return re.sub(r"\s+", " ", text) if "html" in kind else text
 
 
-def _response(status: int, headers: Any, data: bytes | None, **more: Any) -> Shown:
+def _response(status: int, headers: Any, data: bytes | None, **more: Any) -> LibraryView:
     pairs = [(name.lower(), text) for name, text in headers]
     kept = {name: text for name, text in pairs if name not in _IDLE_HEADERS}
     cookies = sorted(text.partition("=")[0] for name, text in pairs if name == "set-cookie")
     content = {"status": status, "body": _body(data, kept.get("content-type", "")), "headers": kept}
-    return Shown("response", {**content, "cookies": cookies, **more})
+    return LibraryView("response", {**content, "cookies": cookies, **more})
 
 
-def _django_response(value: Any, passive: bool) -> Shown:
+def _django_response(value: Any, passive: bool) -> LibraryView:
     if not passive and not getattr(value, "is_rendered", True):
         value.render()
     if value.streaming:
@@ -193,29 +193,29 @@ def _django_response(value: Any, passive: bool) -> Shown:
     return _response(value.status_code, [*value.items(), *cookies], data, messages=messages)
 
 
-def _werkzeug_response(value: Any, passive: bool) -> Shown:
+def _werkzeug_response(value: Any, passive: bool) -> LibraryView:
     is_whole = value.is_sequence or "Content-Length" in value.headers
     readable = not value.direct_passthrough and (is_whole or not passive)
     return _response(value.status_code, value.headers, value.get_data() if readable else None)
 
 
-def _starlette_response(value: Any, passive: bool) -> Shown:
+def _starlette_response(value: Any, passive: bool) -> LibraryView:
     headers = [(name.decode("latin-1"), text.decode("latin-1")) for name, text in value.raw_headers]
     body = getattr(value, "body", None)
     return _response(value.status_code, headers, None if body is None else bytes(body))
 
 
-def _httpx_response(value: Any, passive: bool) -> Shown:
+def _httpx_response(value: Any, passive: bool) -> LibraryView:
     return _response(value.status_code, value.headers.multi_items(), vars(value).get("_content"))
 
 
-def _command_result(value: Any, passive: bool) -> Shown:
+def _command_result(value: Any, passive: bool) -> LibraryView:
     error = value.exception
     crash = None if error is None or isinstance(error, SystemExit) else type(error).__name__
-    return Shown("result", {"exit code": value.exit_code, "output": value.output, "crash": crash})
+    return LibraryView("result", {"exit code": value.exit_code, "output": value.output, "crash": crash})
 
 
-def _process_result(value: Any, passive: bool) -> Shown:
+def _process_result(value: Any, passive: bool) -> LibraryView:
     """What it writes to stderr is its log, and a traceback's lines move with any edit."""
     errors = value.stderr.decode(errors="replace") if isinstance(value.stderr, bytes) else value.stderr or ""
     is_crash = value.returncode and "Traceback (most recent call last)" in errors
@@ -223,10 +223,10 @@ def _process_result(value: Any, passive: bool) -> Shown:
     output = (
         value.stdout.decode(errors="backslashreplace") if isinstance(value.stdout, bytes) else value.stdout
     )
-    return Shown("result", {"exit code": value.returncode, "output": output, "crash": crash})
+    return LibraryView("result", {"exit code": value.returncode, "output": output, "crash": crash})
 
 
-_WAYS: dict[str, Callable[[Any, bool], Shown]] = {
+_WAYS: dict[str, Callable[[Any, bool], LibraryView]] = {
     "django.QuerySet": _queryset,
     "django.Promise": _lazy_text,
     "django.LazyObject": _lazy_object,
@@ -239,18 +239,18 @@ _WAYS: dict[str, Callable[[Any, bool], Shown]] = {
     "django.BaseManager": _opaque,
     "django.Node": _opaque,
     "django.Combinable": _opaque,
-    "sqlalchemy.Row": lambda value, passive: Shown("row", tuple(value)),
+    "sqlalchemy.Row": lambda value, passive: LibraryView("row", tuple(value)),
     "sqlalchemy.Query": _result,
     "sqlalchemy.ResultInternal": _result,
     "sqlalchemy.ClauseElement": _opaque,
     "sqlalchemy.Session": _opaque,
-    "sqlite3.Row": lambda value, passive: Shown("row", dict(value)),
+    "sqlite3.Row": lambda value, passive: LibraryView("row", dict(value)),
     "sqlite3.Cursor": _result,
     "pandas.DataFrame": _frame,
     "pandas.Series": _series,
     "pandas.Index": _index,
     "numpy.ndarray": _array,
-    "numpy.generic": lambda value, passive: Shown(f"numpy.{type(value).__name__}", value.tolist()),
+    "numpy.generic": lambda value, passive: LibraryView(f"numpy.{type(value).__name__}", value.tolist()),
     "werkzeug.Response": _werkzeug_response,
     "werkzeug.LocalProxy": _lazy_object,
     "starlette.Response": _starlette_response,
@@ -260,5 +260,5 @@ _WAYS: dict[str, Callable[[Any, bool], Shown]] = {
     "click.Result": _command_result,
     "subprocess.CompletedProcess": _process_result,
     "typer.Result": _command_result,
-    "unittest.NonCallableMock": lambda value, passive: Shown("mock"),
+    "unittest.NonCallableMock": lambda value, passive: LibraryView("mock"),
 }

@@ -7,10 +7,10 @@ import random
 import sys
 from typing import Any
 
-from .compiling import after_import
+from .import_hooks import after_import
 
 
-class Chance:
+class Randomness:
     def __init__(self) -> None:
         self._bytes: random.Random | None = None
         self._seeded_by_project = False
