@@ -17,7 +17,7 @@ from redraft.prose.facts.translation import FigureIndex, still_unsupported
 from redraft.text.document.language import differ_in_language, language_of
 
 if TYPE_CHECKING:
-    from redraft.prose.facts.against_draft import DraftComparison
+    from redraft.prose.facts.draft_comparison import DraftComparison
     from redraft.prose.facts.dropped import DroppedEntities
     from redraft.prose.facts.verification import GroundVerifier
 
@@ -148,7 +148,7 @@ class FactChecker:
 
     @cached_property
     def _departures(self) -> "DraftComparison":
-        from redraft.prose.facts.against_draft import DraftComparison
+        from redraft.prose.facts.draft_comparison import DraftComparison
 
         return DraftComparison(self._draft, _given(self.task), self._intent, rounding=bool(self._sources))
 
