@@ -41,7 +41,7 @@ from pathlib import Path
 
 from app import local_settings, secrets
 
-ROOT = Path(__file__).parents[3]
+ROOT = Path(__file__).parents[1]
 
 
 def settings(scheme: str) -> str:
