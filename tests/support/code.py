@@ -2,7 +2,7 @@
 
 from textwrap import dedent
 
-from redraft.code.checks import CodeChecks
+from redraft.code.checks.code_checks import CodeChecks
 from redraft.core.evidence import Contrast, Finding
 from redraft.core.protocols import Pair, Subject
 from redraft.core.task import Document, Recipe, Task

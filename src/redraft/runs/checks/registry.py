@@ -20,14 +20,13 @@ from redraft.files.secrets.masking import mask, masked_errors
 from redraft.runs.checks.custom import CheckFunction, OwnChecks
 from redraft.text.python.parsing import accept_syntax_of
 
-# Each with the kinds of recipe that it applies to, or "files" for several drafts.
-# Named, so that a task loads only its own.
+# Each check applies to a task that has any of these traits. It is named, so that a task loads only its own.
 CHECKS: dict[str, tuple[str, ...]] = {
     "redraft.brief.required:RequiredRules": ("prose", "code", "files"),
-    "redraft.runs.checks.schema:FitsSchema": ("prose",),
-    "redraft.code.checks:CodeChecks": ("code", "files"),
+    "redraft.runs.checks.schema:FitsSchema": ("schema",),
+    "redraft.code.checks.code_checks:CodeChecks": ("code", "files"),
     "redraft.code.checks.syntax:Syntax": ("code", "files"),
-    "redraft.code.checks.confined:ConfinedCommands": ("prose", "code", "files"),
+    "redraft.code.checks.confined:ConfinedCommands": ("test command",),
     "redraft.prose.facts:Grounding": ("prose",),
     "redraft.prose.meaning:Meaning": ("prose",),
     "redraft.prose.protected:ProtectedParts": ("prose",),
@@ -41,11 +40,8 @@ _load = cache(resolve_name)
 class Checks:
     def __init__(self, task: Task, functions: Sequence[CheckFunction] = ()) -> None:
         accept_syntax_of(task.python)
-        built: list[Check] = [
-            _load(name)(task)
-            for name, kinds in CHECKS.items()
-            if ("files" if task.drafts else task.recipe.kind) in kinds
-        ]
+        traits = _traits_of(task)
+        built: list[Check] = [_load(name)(task) for name, wanted in CHECKS.items() if traits & set(wanted)]
         self._task = task
         self._checks = [*built, OwnChecks(task, functions)]
         documents = filter(None, (*task.sources, *task.tests, task.draft, task.guide))
@@ -84,6 +80,16 @@ class Checks:
     def _brief(self) -> Brief:
         brief = reduce(_merged, [*(check.brief for check in self._checks), self._as_read])
         return mask(brief, sparing=self._task)
+
+
+def _traits_of(task: Task) -> set[str]:
+    """Returns what decides which checks a task needs: its kind, and the evidence that it brings."""
+    traits: set[str] = {"files" if task.drafts else task.recipe.kind}
+    if task.reply_schema is not None:
+        traits.add("schema")
+    if task.test_commands:
+        traits.add("test command")
+    return traits
 
 
 def _merged(first: _Part, second: _Part) -> _Part:

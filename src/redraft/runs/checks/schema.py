@@ -37,22 +37,17 @@ class FitsSchema(Check):
 
     def __init__(self, task: Task) -> None:
         super().__init__(task)
-        if task.reply_schema is None:
-            return
         if task.reply_class is None:
             raise UsageError(
                 "A record cannot hold this run's pydantic class. "
                 "Go on with it from Python, passing the same schema=."
             )
+        self._reply_class = task.reply_class
         self.brief = Brief(requirements=(f"The JSON must fit this JSON Schema: {task.reply_schema}",))
 
     async def check(self, subject: Subject) -> Report:
-        reply_class = self.task.reply_class
-        if reply_class is None:
-            return Report()
-
         def schema(text: str) -> Finding:
-            return _validated(reply_class, text)
+            return _validated(self._reply_class, text)
 
         return Report(tuple(await run_function(schema, subject.text)))
 
