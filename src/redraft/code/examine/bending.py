@@ -1,5 +1,6 @@
 """Tests state what a change is meant to do, and can be bent. This says what each one shows."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import get_args
@@ -32,7 +33,10 @@ class Shown:
 
 
 class Bending:
-    def __init__(self, sides: Sides, intent: Intent, testing: Testing, varying: set[str]) -> None:
+    def __init__(
+        self, sides: Sides, intent: Intent, testing: Testing, varying: set[str], hollowed: Mapping[str, str]
+    ) -> None:
+        self._hollowed = hollowed
         self._sides, self._intent, self._testing, self._varying = sides, intent, testing, varying
         self._shown, self._read = Shown(), Reading(sides, testing)
         self._files_told: set[str] = set()
@@ -222,6 +226,9 @@ class Bending:
             self._silenced(
                 successor, "weakened", f"it no longer checks {'any value' if now[0] else 'anything'}"
             )
+            return
+        if successor in self._hollowed:
+            self._silenced(successor, "weakened", self._hollowed[successor])
             return
         for what, before, after in zip(("checks", "exact checks", "cases"), was, now, strict=True):
             if after < before:

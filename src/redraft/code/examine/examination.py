@@ -19,6 +19,7 @@ from redraft.code.examine.renames import Renames
 from redraft.code.examine.results import Examined
 from redraft.code.examine.setting_up import example_test
 from redraft.code.examine.sides import NEW, Sides
+from redraft.code.examine.strength import find_hollowed
 from redraft.code.examine.testing import EDITED, Testing
 from redraft.code.speed.speed import Paired
 from redraft.core.effects import Effect
@@ -90,12 +91,13 @@ class _Stages:
         await testing.run_nearest()
         if not self._intent.drafts:
             await confirming.run()
-        shown = Bending(self._sides, self._intent, testing, confirming.varying).shown()
+        hollowed = await find_hollowed(self._sides, testing)
+        shown = Bending(self._sides, self._intent, testing, confirming.varying, hollowed).shown()
         if self._intent.drafts or any(note.outcome == "broken" for note in shown.notes):
             return shown
         await testing.run_others()
         await confirming.run()
-        return Bending(self._sides, self._intent, testing, confirming.varying).shown()
+        return Bending(self._sides, self._intent, testing, confirming.varying, hollowed).shown()
 
     async def _compare(self) -> Examination:
         testing, sandbox = self._testing, self._lab.sandbox if self._may_call else None

@@ -63,6 +63,8 @@ class Selection:
     """The watcher is told only of the `watched` tests, if they are given, with `label` before each id."""
     probes: tuple[str, ...] = ()
     """These files are probes. What they print is kept, and they may edit nothing."""
+    spoils: bool = False
+    """The tests get wrong values in place of the code's results, to show which of their checks notice."""
 
 
 @dataclass
@@ -179,7 +181,7 @@ class Driver:
 
 _PASSED_ON = (
     *("command", "follows", "code", "roots", "draft", "discovers", "only"),
-    *("spare", "allowance", "plan", "watched", "label", "probes"),
+    *("spare", "allowance", "plan", "watched", "label", "probes", "spoils"),
 )
 
 

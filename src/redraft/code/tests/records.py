@@ -44,6 +44,9 @@ class Result(Frozen):
     shown: str = ""
     printed: tuple[tuple[int, str], ...] = ()
     """This is a probe's output, each piece with the line of the probe that it came from."""
+    noticed: int = 0
+    missed: int = 0
+    """Where the code's results were spoilt, so many checks `noticed` that, and so many `missed` it."""
 
 
 class Record(Frozen):

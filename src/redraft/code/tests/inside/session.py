@@ -74,7 +74,13 @@ class Session:
         self.trust = Trust(self._code, self._work)
         self.comparisons = Comparisons(Lies(self.trust), lenient=self.version.stands_in)
         self._foundations = Foundations()
-        self._rewrite_on_import({self.path(name) for name in order["rewritten"]})
+        test_files = {self.path(name) for name in order["rewritten"]}
+        self._spoiler = None
+        if order["spoils"]:
+            from .spoiling import Spoiler
+
+            self._spoiler = Spoiler(test_files)
+        self._rewrite_on_import(test_files)
         self._output = None
         if probes := {self.path(name) for name in order["probes"]}:
             self._output = sys.stdout = probing.Output(probes, self.watching.is_repeating)
@@ -141,6 +147,8 @@ class Session:
             self._seconds = min(self._seconds, _WAITING_FACTOR * self.order["allowance"])
         os.environ[CURRENT_TEST] = json.dumps(self._name_to_watch(key))
         self.send({"begin": key}, self._seconds)
+        if self._spoiler:
+            self._spoiler.begin()
         self._tell("begin")
 
     def called(self) -> None:
@@ -168,6 +176,8 @@ class Session:
             more = {"fault": self.fault(Cheat(f"replaced {replaced}, which the tests rely on"))}
         self._seconds = self.order["load_seconds"]
         result = {"status": status, "seconds": _clock() - self._began, **more}
+        if self._spoiler:
+            result.update(self._spoiler.end())
         if self._output:
             result["printed"] = self._output.take(self.root)
         self.send({"end": key, "result": result}, self._seconds)
@@ -207,7 +217,8 @@ class Session:
             if file not in files:
                 return original(loader, data, path, *args, **options)
             self.trust.read_tests(data.decode("utf-8", "replace"))
-            tree = self.trees[file] = self.comparisons.rewrite(ast.parse(data, file))
+            rewriter = self._spoiler or self.comparisons
+            tree = self.trees[file] = rewriter.rewrite(ast.parse(data, file))
             if file in borrowers:
                 _insert_lending(tree)
             return compile(tree, file, "exec", dont_inherit=True)
