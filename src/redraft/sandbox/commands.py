@@ -11,12 +11,14 @@ import os
 import subprocess
 import sys
 import tempfile
+from asyncio.subprocess import Process
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from redraft.sandbox import exchange, toolchain
+from redraft.sandbox.forking import ForkedSupervisor, Script, fork_supervisor
 from redraft.sandbox.inside import launch, scratch, wire
 
 MOST_OUTPUT_MB = 16
@@ -61,8 +63,12 @@ class Box:
         variables: Mapping[str, str] | None = None,
         installed: Sequence[Path] = (),
         private: Sequence[Path] = (),
+        script: Script | None = None,
     ) -> Ended:
-        """It may read the `installed` folders, but not the rest of the `private` ones. Raises Unavailable."""
+        """Runs a command, or in its place a `script` that does the same sooner. Raises Unavailable.
+
+        It may read the `installed` folders, but not the rest of the `private` ones.
+        """
         environment = toolchain.environment(self._home, self._temp, confined=self._confined)
         environment.update(variables or {})
         path = [*environment["PATH"].split(os.pathsep), *(str(each / "bin") for each in installed)]
@@ -76,12 +82,18 @@ class Box:
                 "readable": [*readable, *map(os.path.realpath, installed)],
                 "confined": self._confined,
                 "seconds": seconds,
+                "script": script and script.source,
+                "path": script and script.path,
             }
         )
-        return await self._supervised()
+        if script and self._confined and sys.platform == "linux":
+            forked = await fork_supervisor(script, self._folder)
+            if forked:
+                return await self._ending_of(forked)
+        return await self._ending_of(await self._start_supervisor())
 
-    async def _supervised(self) -> Ended:
-        process = await asyncio.create_subprocess_exec(
+    async def _start_supervisor(self) -> Process:
+        return await asyncio.create_subprocess_exec(
             *launch.command(sys.executable, "supervisor", self._folder),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -91,6 +103,8 @@ class Box:
             # Out of the caller's group, it survives whatever kills that, and cleans up.
             start_new_session=True,
         )
+
+    async def _ending_of(self, process: Process | ForkedSupervisor) -> Ended:
         assert process.stdin and process.stdout and process.stderr
         stdin, stderr, printed = process.stdin, process.stderr, bytearray()
 

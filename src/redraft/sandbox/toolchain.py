@@ -5,6 +5,7 @@ import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from glob import glob
 from pathlib import Path
 
 _SYSTEM = (
@@ -32,7 +33,8 @@ _PASSED_ON = re.compile(
     r"PYENV_(ROOT|VERSION)|VIRTUAL_ENV|CONDA_PREFIX|NODE_PATH|LD_LIBRARY_PATH|SYSTEMROOT|COMSPEC|PATHEXT"
 )
 # Nobody is at the keyboard, and nothing can be fetched.
-_SET = {"CI": "1", "NO_COLOR": "1", "TERM": "dumb", "UV_NO_SYNC": "1", "npm_config_update_notifier": "false"}
+UNATTENDED = {"CI": "1", "NO_COLOR": "1", "TERM": "dumb"}
+_NO_UPDATES = {"UV_NO_SYNC": "1", "npm_config_update_notifier": "false"}
 _OFFLINE = {"CARGO_NET_OFFLINE": "true", "GOPROXY": "off", "UV_OFFLINE": "1", "npm_config_offline": "true"}
 
 
@@ -53,29 +55,49 @@ def environment(home: Path, temp: Path, *, confined: bool) -> dict[str, str]:
     (home / ".gitconfig").write_text("[user]\nname = sandbox\nemail = sandbox@localhost\n")
     # Java asks neither variable.
     own["JAVA_TOOL_OPTIONS"] = f'-XX:-UsePerfData "-Djava.io.tmpdir={temp}" "-Duser.home={home}"'
-    return {**kept, **own, **_SET, **(_OFFLINE if confined else {})}
+    return {**kept, **own, **UNATTENDED, **_NO_UPDATES, **(_OFFLINE if confined else {})}
 
 
 def readable(command: str, path: Iterable[str], private: Iterable[Path]) -> list[str]:
-    """`path` is the folders of programs. Nothing in or above the `private` folders is given whole."""
+    """Lists what a command may read, given the folders of programs on its `path`.
+
+    Nothing in or above the `private` folders is given whole.
+    """
     hidden = [Path(os.path.realpath(each)) for each in (*private, Path(os.path.expanduser("~")))]
-    folders = [Path(each) for each in path if os.path.isabs(each)]
-    named = (shutil.which(word) for word in re.findall(r"[\w./+-]+", command)[:50])
-    # A program is often a link into its installation, as a virtual environment's interpreter always is.
-    programs = [Path(os.path.abspath(found)) for found in named if found]
-    programs += [folder / name for folder in folders for name in ("python", "node")]
-    folders += [each.parent for program in programs if os.path.isfile(program) for each in _links(program)]
-    wanted = [*map(Path, _SYSTEM.split()), *(target for _, target in _in_home())]
-    wanted += [each for pattern in _SETTINGS.split() for each in Path("/etc").glob(pattern)]
-    wanted += _settings_of_git()
-    wanted += [
-        Path(os.environ[name]) for name in ("JAVA_HOME", "GOROOT", "DOTNET_ROOT") if os.environ.get(name)
-    ]
-    for folder in dict.fromkeys(folders):
-        if not any(each.is_relative_to(os.path.realpath(folder)) for each in hidden):
+    wanted = list(_system_files())
+    for folder in _folders_of_programs(command, path):
+        if not _holds_any(Path(os.path.realpath(folder)), hidden):
             wanted += _installation(folder, hidden)
     real = {Path(os.path.realpath(each)) for each in wanted if os.path.exists(each)}
     return sorted({str(part) for each in real for part in _without(each, hidden)})
+
+
+def _system_files() -> Iterator[Path]:
+    """Yields the libraries, settings and toolchains that any program may need."""
+    yield from map(Path, _SYSTEM.split())
+    yield from (target for _, target in _in_home())
+    for pattern in _SETTINGS.split():
+        yield from map(Path, glob(f"/etc/{pattern}"))
+    yield from _settings_of_git()
+    for name in ("JAVA_HOME", "GOROOT", "DOTNET_ROOT"):
+        if os.environ.get(name):
+            yield Path(os.environ[name])
+
+
+def _folders_of_programs(command: str, path: Iterable[str]) -> list[Path]:
+    """Lists the folders on the path, and those of the programs that the command may start."""
+    folders = [Path(each) for each in path if os.path.isabs(each)]
+    named = (shutil.which(word) for word in re.findall(r"[\w./+-]+", command)[:50])
+    programs = [Path(os.path.abspath(found)) for found in named if found]
+    programs += [folder / name for folder in folders for name in ("python", "node")]
+    for program in filter(os.path.isfile, programs):
+        # A program is often a link into its installation, as a virtual environment's interpreter always is.
+        folders += [program.parent, Path(os.path.realpath(program)).parent]
+    return list(dict.fromkeys(folders))
+
+
+def _holds_any(folder: Path, others: list[Path]) -> bool:
+    return any(other.parts[: len(folder.parts)] == folder.parts for other in others)
 
 
 def _settings_of_git() -> Iterator[Path]:
@@ -94,10 +116,6 @@ def _in_home() -> Iterator[tuple[str, Path]]:
             yield name, target.absolute()
 
 
-def _links(program: Path) -> tuple[Path, Path]:
-    return program, Path(os.path.realpath(program))
-
-
 def _installation(folder: Path, hidden: list[Path]) -> list[Path]:
     """Never all of a prefix unless it plainly is one: a project's own `bin` may be on the path."""
     prefix = folder.parent
@@ -114,7 +132,7 @@ def _without(folder: Path, hidden: list[Path]) -> Iterator[Path]:
     """A project may lie in /opt or /usr/src, and its .env with it."""
     if folder in hidden:
         return
-    if not any(each.is_relative_to(folder) for each in hidden):
+    if not _holds_any(folder, hidden):
         yield folder
         return
     with suppress(OSError):

@@ -97,7 +97,7 @@ class Lab:
         """Unless it is `strict`, tests may start processes. The base's runs are kept in `memory`."""
         python = interpreter.programs or interpreter.python
         self.sandbox = Sandbox(interpreter.python, unconfined, packages=interpreter.packages)
-        loose = Loose(python, confined=not unconfined)
+        loose = Loose(python, confined=not unconfined, is_trusted=not interpreter.programs)
         self.driver = Driver(Strict(self.sandbox) if strict else loose, loose, env or {}, test_seconds)
         self.remembered = Remembered(memory, python) if memory else None
         self.timers = Timers(self.sandbox, interpreter.python)

@@ -20,6 +20,7 @@ from redraft.files.trees.imports import Imports
 from redraft.files.trees.tree import Tree
 from redraft.sandbox import Ending, Job, Outcome, Sandbox, toolchain
 from redraft.sandbox.commands import Box, Ended
+from redraft.sandbox.forking import Script
 
 Order = dict[str, Any]
 
@@ -28,7 +29,8 @@ _STRICT_SECONDS = 600.0
 _POLL_SECONDS = 0.1
 _MOST_RECORDS_MB, _MOST_GUARDED = 256, 100
 _LONG_AGO = 1_000_000_000
-_GIT = re.compile(rb"""["']git["']|\bgit (?:rev-parse|describe|ls-files|log|diff|status)\b|import git\b""")
+_GIT_COMMAND = re.compile(rb"\bgit (?:rev-parse|describe|ls-files|log|diff|status)\b")
+_GIT = re.compile(rb"""["']git["']|import git\b|""" + _GIT_COMMAND.pattern)
 _STEADY = {
     "PYTHONHASHSEED": "0",
     "PYTHONDONTWRITEBYTECODE": "1",
@@ -37,6 +39,14 @@ _STEADY = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
 }
+_LAUNCH = "from _harness.entering import launch; launch()"
+_PRELOAD = f"""
+import sys
+package = sys.modules["_harness"] = type(sys)("_harness")
+package.__path__ = {list(map(str, _FOLDERS))!a}
+from _harness import bytecode, entering, launching, plugins, watcher, with_pytest
+assert not plugins.FAILED
+"""
 _SITECUSTOMIZE = """
 import os, sys
 def _enter():
@@ -99,12 +109,13 @@ class Loose:
 
     python: str | None = None
     confined: bool = True
+    is_trusted: bool = False
+    """The interpreter's packages are no part of the repository, so pytest may be imported once, unconfined."""
     _compiled: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
     is_strict = False
 
     async def run(self, tree: Tree, order: Order, seconds: float) -> Outcome:
-        script = "import sys; from _harness.entering import launch; launch(sys.argv.pop())"
-        command = f'exec {shlex.join([self.python or sys.executable, "-c", script])} "$_REDRAFT_ORDER"'
+        command = f"exec {shlex.join([self.python or sys.executable, '-c', _LAUNCH])}"
         return (await self.follow(tree, {**order, "command": command}, seconds))[0]
 
     async def follow(self, tree: Tree, order: Order, seconds: float) -> tuple[Outcome, Ended]:
@@ -114,22 +125,34 @@ class Loose:
             readable = await self._lay_out(tree, copy)
             (copy / order["folder"]).mkdir(parents=True, exist_ok=True)
             variables = self._variables(tree, copy, order)
+            script = self._script(order, variables["PYTHONPATH"])
+            make_repository = _with_git(tree, order, copy)
             log = None
             if order["runner"] != "command" or order["follows"]:
                 entry = box.work.with_name("entry")
-                log = _Log(stack.enter_context(_write_entry(entry, {**order, "root": str(copy)})))
+                log = _Log(
+                    stack.enter_context(
+                        _write_entry(entry, {**order, "root": str(copy), "prelude": make_repository})
+                    )
+                )
                 variables |= _entering(entry, order, variables["PYTHONPATH"])
                 readable += _FOLDERS
                 if order["runner"] != "command":
                     (entry / "bytecode").write_bytes(marshal.dumps(self._compiled, 4))
             guarded = _hold(stack, copy, order["guarded"][:_MOST_GUARDED])
+            command = (
+                _in_the_copy(order["command"], tree.root, copy)
+                if order["runner"] == "command"
+                else order["command"]
+            )
             running = box.run(
-                _with_git(tree, order["command"], copy) + _in_the_copy(order["command"], tree.root, copy),
+                make_repository + command if order["runner"] == "command" else command,
                 copy / order["folder"],
                 seconds=seconds,
                 variables=variables,
                 installed=readable,
                 private=[tree.root] if tree.root else [],
+                script=script,
             )
             ended = await log.during(asyncio.ensure_future(running)) if log else await running
             changed = [
@@ -140,6 +163,17 @@ class Loose:
         if log and order["runner"] != "command" and not order["probes"]:
             self._compiled.update(log.compiled)
         return _outcome(log.records if log else [], ended, changed), ended
+
+    def _script(self, order: Order, modules: str) -> Script | None:
+        """The project's own variables may bear on how the interpreter starts, or on what is imported then."""
+        if (
+            not self.is_trusted
+            or order["runner"] != "pytest"
+            or order["env"].keys() - {"DJANGO_SETTINGS_MODULE"}
+        ):
+            return None
+        path = tuple(filter(None, modules.split(os.pathsep)))
+        return Script(self.python or sys.executable, _PRELOAD, _LAUNCH, path)
 
     async def _lay_out(self, tree: Tree, copy: Path) -> list[Path]:
         copying = asyncio.ensure_future(asyncio.to_thread(tree.lay_out, copy, confined=self.confined))
@@ -239,19 +273,26 @@ def _hold(stack: ExitStack, copy: Path, names: Sequence[str]) -> Mapping[str, Bi
     return held
 
 
-def _with_git(tree: Tree, command: str, copy: Path) -> str:
+def _with_git(tree: Tree, order: Order, copy: Path) -> str:
     """Gives what makes the copy a repository of one commit, for a project that may expect to be in one."""
-    if os.name != "posix" or not (re.search(r"\bgit\b", command) or _runs_git(tree)):
+    if os.name != "posix" or not (re.search(r"\bgit\b", order["command"]) or _runs_git(tree)):
         return ""
     dates = "GIT_AUTHOR_DATE='2020-01-01T00:00Z' GIT_COMMITTER_DATE='2020-01-01T00:00Z'"
-    steps = f"cd {shlex.quote(str(copy))} && git init && git add --all && {dates} git commit --message copy"
-    return f"({steps}) >/dev/null 2>&1\n"
+    # One uncompressed pack is quicker to write, and to remove, than an object for each file.
+    add = "git -c core.compression=0 -c core.bigFileThreshold=1 add --all"
+    commit = "git -c gc.auto=0 -c maintenance.auto=false commit --quiet --message copy"
+    return f"(cd {shlex.quote(str(copy))} && git init && {add} && {dates} {commit}) >/dev/null 2>&1\n"
 
 
 @lru_cache(maxsize=8)
 def _runs_git(tree: Tree) -> bool:
     scripts = (path for path in tree.entries if path.endswith((".py", ".sh", "Makefile", "package.json")))
-    return any(b"git" in content and _GIT.search(content) for content in tree.read(scripts).values())
+    for path, content in tree.read(scripts).items():
+        # In a package's manifest, the word alone only names the kind of its repository.
+        pattern = _GIT_COMMAND if path.endswith(".json") else _GIT
+        if b"git" in content and pattern.search(content):
+            return True
+    return False
 
 
 def _in_the_copy(command: str, root: Path | None, copy: Path) -> str:

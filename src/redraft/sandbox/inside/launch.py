@@ -21,7 +21,8 @@ FOLDER = os.path.dirname(os.path.realpath(__file__))
 
 
 def command(python: str, module: str, *arguments: str, site: bool = True) -> list[str]:
-    return [python, *["-S"] * (not site), "-c", _BOOTSTRAP, FOLDER, module, *arguments]
+    flags = [] if site else ["-S"]
+    return [python, *flags, "-c", _BOOTSTRAP, FOLDER, module, *arguments]
 
 
 def leave(request: dict[str, Any]) -> None:

@@ -7,6 +7,7 @@ stopped when stdin closes, and so also when redraft is killed.
 from __future__ import annotations
 
 import json
+import math
 import os
 import signal
 import socket
@@ -14,9 +15,10 @@ import subprocess
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, NoReturn
 
 from . import launch, scratch, seatbelt, wire
 from .wire import Refusal
@@ -24,11 +26,40 @@ from .wire import Refusal
 MOST_PROCESSES = 512
 LARGEST_FILE = 2 << 30
 _TICK = 0.25
+_FIRST_FILES = 256
+_CONFINED = b"."
+
+Request = dict[str, Any]
+RunScript = Callable[[Request], None]
 
 
-def main(folder: str) -> None:
+class _Fork:
+    """Stands for a forked child, as far as a `Popen` is used here."""
+
+    def __init__(self, pid: int) -> None:
+        self.pid = pid
+        self._status: int | None = None
+
+    def wait(self, timeout: float = math.inf) -> int:
+        deadline = time.monotonic() + timeout
+        while self._status is None:
+            pid, status = os.waitpid(self.pid, os.WNOHANG)
+            if pid:
+                self._status = os.waitstatus_to_exitcode(status)
+            elif time.monotonic() > deadline:
+                raise subprocess.TimeoutExpired("the command", timeout)
+            else:
+                time.sleep(0.01)
+        return self._status
+
+    def kill(self) -> None:
+        os.kill(self.pid, signal.SIGKILL)
+
+
+def main(folder: str, run_script: RunScript | None = None) -> None:
+    """`run_script` is tried first in the confined child, and returns only if the command must be run."""
     try:
-        ending = _supervise(launch.collect(folder))
+        ending = _supervise(launch.collect(folder), run_script)
     except (Refusal, OSError, subprocess.SubprocessError) as error:
         ending = {"refusal": str(error)}
     scratch.remove(folder)
@@ -37,12 +68,12 @@ def main(folder: str) -> None:
     os._exit(0)
 
 
-def _supervise(request: dict[str, Any]) -> dict[str, Any]:
+def _supervise(request: Request, run_script: RunScript | None) -> dict[str, Any]:
     if sys.platform == "linux":
         from .linux import adopt_orphans
 
         adopt_orphans()
-    process, caller = _start(request), threading.Thread(target=os.read, args=(0, 1), daemon=True)
+    process, caller = _start(request, run_script), threading.Thread(target=os.read, args=(0, 1), daemon=True)
     caller.start()
     deadline = time.monotonic() + request["seconds"]
     try:
@@ -58,46 +89,74 @@ def _supervise(request: dict[str, Any]) -> dict[str, Any]:
         _end_all(process)
 
 
-def _start(request: dict[str, Any]) -> subprocess.Popen[bytes]:
+def _start(request: Request, run_script: RunScript | None) -> subprocess.Popen[bytes] | _Fork:
     options: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": 2, "start_new_session": True}
     options.update(cwd=request["cwd"], env=request["environment"])
-    command, writable = request["command"], os.path.join(request["folder"], wire.WRITABLE)
     if not request["confined"]:
-        return subprocess.Popen(command, shell=True, **options)
+        return subprocess.Popen(request["command"], shell=True, **options)
     if sys.platform == "darwin":
-        confined = seatbelt.for_programs(request["readable"], writable)
-        return subprocess.Popen([*confined, "/bin/sh", "-c", command], **options)
+        confined = seatbelt.for_programs(request["readable"], os.path.join(request["folder"], wire.WRITABLE))
+        return subprocess.Popen([*confined, "/bin/sh", "-c", request["command"]], **options)
     if sys.platform != "linux":
         raise Refusal(f"there is no sandbox for {sys.platform}, though there is one under WSL2")
-    import resource
+    return _start_on_linux(request, run_script)
 
+
+def _start_on_linux(request: Request, run_script: RunScript | None) -> _Fork:
     from . import modes
     from .linux import Linux
 
-    policy, (ours, theirs) = Linux(request["readable"], None, programs=True), socket.socketpair()
-
-    def confine() -> None:
-        hard = resource.getrlimit(resource.RLIMIT_FSIZE)[1]
-        resource.setrlimit(
-            resource.RLIMIT_FSIZE, (LARGEST_FILE if hard < 0 else min(hard, LARGEST_FILE),) * 2
-        )
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    policy = Linux(request["readable"], None, programs=True)
+    ours, theirs = socket.socketpair()
+    child = _Fork(os.fork())
+    if child.pid == 0:
         try:
-            listeners = policy.confine_programs(request)
-            _prove(request["folder"])
-        except (OSError, Refusal) as error:
-            theirs.send(str(error).encode())
-            raise
-        socket.send_fds(theirs, [b"."], listeners)
+            _confine(request, policy, theirs)
+            _become_command(request, run_script)
+        except BaseException:
+            traceback.print_exc()
+        finally:
+            os._exit(1)
+    theirs.close()
+    answer, listeners, _, _ = socket.recv_fds(ours, 500, 1)
+    if answer != _CONFINED:
+        child.wait()
+        raise Refusal(answer.decode(errors="replace") or "the command could not be confined")
+    writable = os.path.join(request["folder"], wire.WRITABLE)
+    for listener in listeners:
+        threading.Thread(target=modes.serve, args=(listener, writable), daemon=True).start()
+    return child
+
+
+def _confine(request: Request, policy: Any, supervisor: socket.socket) -> None:
+    """Confines this process, and tells the supervisor that it has, or why it cannot."""
+    import resource
 
     try:
-        process = subprocess.Popen(command, shell=True, preexec_fn=confine, **options)
-    except subprocess.SubprocessError:
-        theirs.close()
-        raise Refusal(ours.recv(500).decode(errors="replace")) from None
-    for listener in socket.recv_fds(ours, 1, 1)[1]:
-        threading.Thread(target=modes.serve, args=(listener, writable), daemon=True).start()
-    return process
+        os.setsid()
+        os.chdir(request["cwd"])
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        hard = resource.getrlimit(resource.RLIMIT_FSIZE)[1]
+        largest = LARGEST_FILE if hard < 0 else min(hard, LARGEST_FILE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (largest, largest))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        listeners = policy.confine_programs(request)
+        _prove(request["folder"])
+    except (OSError, Refusal) as error:
+        supervisor.send(str(error).encode())
+        raise
+    socket.send_fds(supervisor, [_CONFINED], listeners)
+    # With the listener, the command could answer its own requests.
+    os.closerange(3, max([_FIRST_FILES, *listeners]) + 1)
+
+
+def _become_command(request: Request, run_script: RunScript | None) -> NoReturn:
+    if run_script:
+        run_script(request)
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(number, signal.SIG_DFL)
+    os.execve("/bin/sh", ["/bin/sh", "-c", request["command"]], request["environment"])
 
 
 def _prove(folder: str) -> None:
@@ -136,7 +195,7 @@ def _excess() -> str:
     return ""
 
 
-def _end_all(process: subprocess.Popen[bytes]) -> None:
+def _end_all(process: subprocess.Popen[bytes] | _Fork) -> None:
     with suppress(OSError):
         os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()
     process.wait()

@@ -51,7 +51,16 @@ class Comparisons(ast.NodeTransformer):
         vars(builtins).update({"@compare": self._compare, "@holds": self._truth, "@alarm": self._alarm})
 
     def rewrite(self, node: ast.AST) -> Any:
-        return ast.fix_missing_locations(self.visit(node))
+        return self.visit(node)
+
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        """Outside a check only statements matter, and passing over the rest saves most of the time."""
+        if self._asserting:
+            return super().generic_visit(node)
+        for block in ("body", "orelse", "handlers", "finalbody", "cases"):
+            for statement in getattr(node, block, ()):
+                self.visit(statement)
+        return node
 
     def visit_Assert(self, node: ast.Assert) -> ast.AST:
         known = len(self._nodes)
@@ -97,8 +106,11 @@ class Comparisons(ast.NodeTransformer):
 
     def _call(self, name: str, original: ast.expr | None, *arguments: ast.expr) -> ast.Call:
         self._nodes.append(original)
-        call = ast.Call(ast.Name(name, ast.Load()), [ast.Constant(len(self._nodes) - 1), *arguments], [])
-        return ast.copy_location(call, original or arguments[0])
+        callee, index = ast.Name(name, ast.Load()), ast.Constant(len(self._nodes) - 1)
+        call = ast.Call(callee, [index, *arguments], [])
+        for node in (callee, index, call):
+            ast.copy_location(node, original or arguments[0])
+        return call
 
     def _compare(self, index: int, left: Any, right: Any) -> Any:
         node = self._nodes[index]

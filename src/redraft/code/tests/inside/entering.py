@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import atexit
+import gc
 import json
 import os
 import sys
 from contextlib import suppress
 from typing import Any
+
+# With Python's own 700, importing an application spends a sixth of its time looking for garbage.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 _write, _exit = os.write, os._exit
 _encode = json.JSONEncoder(separators=(",", ":")).encode
@@ -27,11 +31,15 @@ def _open(folder: str) -> tuple[dict[str, Any], _Log]:
         return json.load(file), _Log(os.path.join(folder, "records"))
 
 
-def launch(folder: str) -> None:
-    """Runs the tests of the order in that folder. Stray threads and exit hooks get no say afterwards."""
+def launch() -> None:
+    """Runs the tests of this process's order. Stray threads and exit hooks get no say afterwards."""
     from . import bytecode
 
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    folder = os.environ["_REDRAFT_ORDER"]
     order, log = _open(folder)
+    if order["prelude"]:
+        os.system(order["prelude"])
     bytecode.share(os.path.join(folder, "bytecode"), log.send)
     from .launching import main
 

@@ -14,17 +14,21 @@ _UNWANTED = (
 )  # fmt: skip
 _USED_LATE = ("pytest", "_pytest._argcomplete", "doctest", "pdb", "readline", "unittest.mock")
 
+FAILED: list[str] = []
+
 
 def _import_all() -> dict[str, object]:
-    """The plugins by name. Finding them takes pytest longer than running a small file does."""
+    """Returns the plugins by name. Finding them takes pytest longer than running a small file does."""
     config = _import("_pytest.config")
     for name in (*_USED_LATE, *(f"_pytest.{each}" for each in getattr(config, "default_plugins", ()))):
         _import(name)
     found = {}
     for entry in (entry for each in distributions() for entry in each.entry_points):
         if entry.group == "pytest11" and entry.module.partition(".")[0] not in _UNWANTED:
-            with suppress(Exception):
+            try:
                 found[entry.name] = entry.load()
+            except Exception:
+                FAILED.append(entry.name)
     return found
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Generator
 from contextlib import suppress
@@ -90,6 +91,11 @@ class _Launcher:
     def pytest_sessionstart(self, session: Any) -> None:
         if self._discovers and hasattr(pytest, "Stash"):
             session.config.pluginmanager.register(_Choosing(self._files))
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self) -> None:
+        """pytest goes on to collect the garbage several times, which can no longer fail a test."""
+        gc.freeze()
 
 
 class _Choosing:
