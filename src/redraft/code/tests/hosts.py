@@ -110,7 +110,7 @@ class Loose:
     python: str | None = None
     confined: bool = True
     is_trusted: bool = False
-    """The interpreter's packages are no part of the repository, so pytest may be imported once, unconfined."""
+    """Its packages are no part of the repository, so pytest may be imported once, unconfined."""
     _compiled: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
     is_strict = False
 
