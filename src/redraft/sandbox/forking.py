@@ -49,7 +49,7 @@ class _Server:
         with theirs:
             self.process = subprocess.Popen(
                 launch.command(script.python, "fork_server", script.preload),
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 cwd="/",

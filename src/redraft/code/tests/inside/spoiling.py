@@ -132,7 +132,8 @@ def _altered(value: Any, step: int, depth: int) -> Any:
     if kind is int:
         return value + step
     if isinstance(value, (numbers.Real, Decimal)) and not isinstance(value, int):
-        return value + (abs(value) + 1) * step / 50
+        number: Any = value
+        return number + (abs(number) + 1) * step / 50
     if isinstance(value, datetime.date):
         return value + datetime.timedelta(days=step)
     if kind is str:
