@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
-import typer
-
 from redraft.frontends.cli import app
 
 HEAD = """\
@@ -20,7 +18,7 @@ Row = tuple[str, str]
 
 
 def commands(group: Any = None, path: str = "redraft") -> Iterator[tuple[str, Any]]:
-    for name, command in (group or typer.main.get_command(app)).commands.items():
+    for name, command in (group or app).commands.items():
         if hasattr(command, "commands"):
             yield from commands(command, f"{path} {name}")
         else:
@@ -30,13 +28,13 @@ def commands(group: Any = None, path: str = "redraft") -> Iterator[tuple[str, An
 def page() -> str:
     """An option that several commands have is explained where it first appears."""
     found = dict(commands())
-    writers = {name: command for name, command in found.items() if command.rich_help_panel == "Write"}
+    writers = {name: command for name, command in found.items() if command.section == "Write"}
     usages = [(_usage(name, command), command.help) for name, command in writers.items()]
     options = _options(found["redraft run"])
     parts = [HEAD, "## Writing", _table("Command", usages), *_arguments(found["redraft run"], set())]
     parts.append("They take all the options below, but only `run` takes `--recipe`.")
     panels = {}
-    for panel, members in groupby(sorted(options, key=_by_panel(options)), lambda o: o.rich_help_panel):
+    for panel, members in groupby(sorted(options, key=_by_panel(options)), lambda o: o.section):
         panels[panel] = {_row(option): option.opts[0] for option in members}
         parts += [f"### {panel}", _table("Option", panels[panel])]
     explained = {row for rows in panels.values() for row in rows}
@@ -60,8 +58,8 @@ def _section(name: str, command: Any, panels: dict[str, dict[Row, str]], explain
 
 
 def _by_panel(options: list[Any]) -> Any:
-    order = [option.rich_help_panel for option in options]
-    return lambda option: order.index(option.rich_help_panel)
+    order = [option.section for option in options]
+    return lambda option: order.index(option.section)
 
 
 def _options(command: Any) -> list[Any]:

@@ -174,7 +174,7 @@ def test_ctrl_c_prints_the_best_so_far_and_how_to_resume():
 
 
 @pytest.mark.parametrize(
-    ("arguments", "unwanted"), [(["--help"], {"pydantic"}), (["check", "a.md"], {"markdown_it", "sqlite3"})]
+    ("arguments", "unwanted"), [(["--help"], {"pydantic", "rich"}), (["check", "a.md"], {"markdown_it", "sqlite3"})]
 )
 def test_quick_commands_import_nothing_heavy(arguments, unwanted):
     Path("a.md").write_text(bees(2))
@@ -182,7 +182,7 @@ def test_quick_commands_import_nothing_heavy(arguments, unwanted):
         [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments], capture_output=True, text=True
     )
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert done.returncode == 0 and "typer" in imported
+    assert done.returncode == 0 and "click" in imported
     assert not imported & {"openai", "jinja2", "jsonschema", "numpy", "pytest", *unwanted}
 
 

@@ -1,75 +1,86 @@
 """The `redraft` command. Commands import what they need when they run, so that `--help` is quick."""
 
-import copy
 import gc
 import sys
 from collections.abc import Sequence
-from typing import Annotated, NoReturn
+from typing import NoReturn
 
-import typer
+import click
 
 from redraft.core.errors import ModelError, RedraftError
 from redraft.files.writing.recovery import settle_unfinished_writes
-from redraft.frontends.cli import batch, evaluate, mcp, measure, process, recipes, review, runs, serve, write
+from redraft.frontends.cli import (
+    batch,
+    evaluate,
+    hook,
+    mcp,
+    measure,
+    process,
+    recipes,
+    review,
+    runs,
+    serve,
+    write,
+)
+from redraft.frontends.cli.help_sections import Command, CommandGroup
 from redraft.frontends.cli.output import BAD_USAGE, INTERRUPTED, MODEL_FAILED, complain
 
-app = typer.Typer(
+_SECTIONS: dict[str, Sequence[Command | CommandGroup]] = {
+    "Write": write.COMMANDS,
+    "Measure": (measure.check, measure.compare, review.review),
+    "Many tasks": (batch.batch, evaluate.evaluate),
+    "Connect": (serve.serve, mcp.mcp, hook.hook),
+    "Manage": (recipes.app, runs.app),
+}
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 500_000
+
+
+@click.group(
+    cls=CommandGroup,
+    invoke_without_command=True,
+    subcommand_metavar="COMMAND [ARGS]...",
     help="A model drafts, critiques and revises; redraft measures each version and keeps a revision only on "
     'evidence.\n\nTry: redraft report "Why cities plant trees" --require words=..150',
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-write.register(app)
-app.command(rich_help_panel="Measure")(measure.check)
-app.command(rich_help_panel="Measure")(measure.compare)
-app.command(rich_help_panel="Measure")(review.review)
-app.command(rich_help_panel="Many tasks")(batch.batch)
-app.command("eval", rich_help_panel="Many tasks")(evaluate.evaluate)
-app.command(rich_help_panel="Connect")(serve.serve)
-app.command(rich_help_panel="Connect")(mcp.mcp)
-app.command(rich_help_panel="Connect")(review.hook)
-app.add_typer(recipes.app, name="recipes", rich_help_panel="Manage")
-app.add_typer(runs.app, name="runs", rich_help_panel="Manage")
-
-
-@app.callback(invoke_without_command=True)
-def _top(
-    context: typer.Context,
-    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
-) -> None:
-    if version:
-        from importlib import metadata
-
-        print(f"redraft {metadata.version('redraft')}")
-        raise typer.Exit
+@click.version_option(package_name="redraft", message="redraft %(version)s", help="Print the version.")
+@click.pass_context
+def app(context: click.Context) -> None:
     if context.invoked_subcommand is None:
-        typer.echo(context.get_help())
-        raise typer.Exit(BAD_USAGE)
+        click.echo(context.get_help())
+        context.exit(BAD_USAGE)
+
+
+for _section, _commands in _SECTIONS.items():
+    for _command in _commands:
+        _command.section = _section
+        app.add_command(_command)
 
 
 def status_of(arguments: Sequence[str]) -> int:
-    status = _status_of(arguments)
-    return review.hook_status(status, arguments) if list(arguments[:1]) == ["hook"] else status
+    """Runs the command line `redraft ARGUMENTS`, and returns its exit status."""
+    status = _run_reporting_errors(arguments)
+    if status and arguments and arguments[0] == "hook":
+        # To a host, exit status 2 means "block", and no fault of ours may do that.
+        hook.answer_host_after_failure(arguments)
+        return 0
+    return status
 
 
-def _status_of(arguments: Sequence[str]) -> int:
-    """Run a command. Whatever the user can put right is one line on stderr."""
+def _run_reporting_errors(arguments: Sequence[str]) -> int:
+    """Runs a command and returns its exit status. Any error becomes one line on stderr."""
     try:
         for message in settle_unfinished_writes():
             complain(message)
-        if review.is_bare_hook(arguments):
-            status = review.hook(*arguments[1:])
-        else:
-            status = _for(arguments)(list(arguments), prog_name="redraft", standalone_mode=False)
+        status = _parse_and_run(arguments)
         sys.stdout.flush()
-    except (KeyboardInterrupt, typer.Abort):
+    except KeyboardInterrupt:
         return INTERRUPTED
     except RedraftError as error:
         complain(str(error))
         return MODEL_FAILED if isinstance(error, ModelError) else BAD_USAGE
-    except typer.TyperException as error:
-        command = getattr(getattr(error, "ctx", None), "command_path", "redraft")
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "redraft"
         complain(f"{error.format_message()} See: {command} --help")
         return BAD_USAGE
     except process.StdoutLost:
@@ -81,24 +92,19 @@ def _status_of(arguments: Sequence[str]) -> int:
     if trouble := process.stdout_trouble():
         complain(f"Cannot write to stdout ({trouble}). Send it elsewhere. For a saved run: redraft runs list")
         return INTERRUPTED if status == INTERRUPTED else BAD_USAGE
-    return status if isinstance(status, int) else 0
+    return status
 
 
-def _for(arguments: Sequence[str]) -> typer.Typer:
-    """The app with only the command that is named, since building every command's options is slow."""
-    named = [
-        command
-        for command in app.registered_commands
-        if (command.name or getattr(command.callback, "__name__", "")) in arguments[:1]
-    ]
-    if not named:
-        return app
-    one = copy.copy(app)
-    one.registered_commands, one.registered_groups = named, []
-    return one
+def _parse_and_run(arguments: Sequence[str]) -> int:
+    try:
+        with app.make_context("redraft", list(arguments)) as context:
+            return app.invoke(context) or 0
+    except click.exceptions.Exit as early_exit:
+        return early_exit.exit_code
 
 
 def _unexpected(error: Exception) -> str:
+    """Describes an unforeseen error in one line, with the place where it was raised."""
     from traceback import extract_tb
 
     frame = extract_tb(error.__traceback__)[-1]
@@ -107,7 +113,7 @@ def _unexpected(error: Exception) -> str:
 
 def main() -> NoReturn:
     # Imports make many objects and no garbage. Searching them, then and at exit, is much of a short command.
-    gc.set_threshold(200_000)
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     process.prepare()
     status = status_of(sys.argv[1:])
     gc.freeze()

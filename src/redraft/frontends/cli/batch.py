@@ -6,18 +6,15 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext, redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-import typer
+from typing import TYPE_CHECKING, Any
 
 from redraft.core.errors import ModelError, UsageError
-from redraft.frontends.cli import flags as groups
-from redraft.frontends.cli import output, process
+from redraft.frontends.cli import output, params, process
 
 if TYPE_CHECKING:
     from redraft.runs.batch.status import BatchStatus
 
-_MANY = groups.group(
+_MANY = params.group(
     "Batch",
     output=(
         Path,
@@ -28,7 +25,7 @@ _MANY = groups.group(
     sandbox_jobs=(int, "N", "Versions of code being checked at once (default: one a core)."),
     ray=(str, "ADDRESS", "Make the calls and run the checks on a Ray cluster: HOST:PORT, or auto."),
 )
-_BUDGET = groups.group(
+_BUDGET = params.group(
     "Budget",
     budget_usd=(float, "X", "The most to spend on all tasks together, earlier results included."),
     budget_tokens=(int, "N", "The most tokens for each task."),
@@ -36,21 +33,19 @@ _BUDGET = groups.group(
 )
 KEYWORDS = (
     _MANY,
-    groups.RECIPE,
-    groups.only(groups.START, "guide"),
-    groups.EVIDENCE,
-    groups.LOOP,
-    groups.ROLES,
-    groups.CALLS,
+    params.RECIPE,
+    params.only(params.START, "guide"),
+    params.EVIDENCE,
+    params.LOOP,
+    params.ROLES,
+    params.CALLS,
     _BUDGET,
 )
-TasksArgument = Annotated[
-    Path, typer.Argument(metavar="TASKS", help="A JSON Lines, CSV or XLSX file. - reads stdin.")
-]
+TASKS = params.argument("tasks", "TASKS", "A JSON Lines, CSV or XLSX file. - reads stdin.", type=Path)
 
 
-@groups.taking(*KEYWORDS, groups.only(groups.OUTPUT, "quiet"))
-def batch(tasks: TasksArgument, **flags: Any) -> int:
+@params.command("batch", TASKS, *KEYWORDS, params.only(params.OUTPUT, "quiet"))
+def batch(tasks: Path, **flags: Any) -> int:
     """Run every task in a file, writing a line of JSON or a CSV row for each."""
     from redraft.core.blocking import wait_for
     from redraft.runs.batch.run import run_batch
@@ -74,12 +69,12 @@ def batch(tasks: TasksArgument, **flags: Any) -> int:
 
 
 def options_from(tasks: Path, flags: Mapping[str, Any]) -> dict[str, Any]:
-    files = groups.input_files(flags, tasks)
+    files = params.input_files(flags, tasks)
     if flags["output"] and flags["output"].resolve() == tasks.resolve():
         raise UsageError(f"-o would overwrite the tasks in {tasks}. Name another file.")
     output.check_destinations(flags, files)
     target = None if str(flags["output"]) in ("-", "/dev/stdout") else flags["output"]
-    return {**groups.keywords(flags, *KEYWORDS), "output": target}
+    return {**params.keywords(flags, *KEYWORDS), "output": target}
 
 
 @contextmanager

@@ -6,15 +6,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from redraft.frontends.cli import batch, output
-from redraft.frontends.cli import flags as groups
+from redraft.frontends.cli import batch, output, params
 
 if TYPE_CHECKING:
     from redraft.runs.batch.status import BatchStatus
     from redraft.runs.eval.judges import JudgeReport
     from redraft.runs.eval.report import EvalReport
 
-_ARMS = groups.group(
+_ARMS = params.group(
     "Eval",
     arm=(
         list[str],
@@ -26,8 +25,8 @@ _ARMS = groups.group(
 )
 
 
-@groups.taking(_ARMS, *batch.KEYWORDS, groups.only(groups.OUTPUT, "quiet"))
-def evaluate(tasks: batch.TasksArgument, **flags: Any) -> int:
+@params.command("eval", batch.TASKS, _ARMS, *batch.KEYWORDS, params.only(params.OUTPUT, "quiet"))
+def evaluate(tasks: Path, **flags: Any) -> int:
     """Compare strategies, recipes or models on your tasks, or test a judge on labelled pairs."""
     from redraft.core.blocking import wait_for
     from redraft.files.secrets.masking import redact

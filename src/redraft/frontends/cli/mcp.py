@@ -4,13 +4,12 @@ from importlib.util import find_spec
 from typing import Any
 
 from redraft.core.errors import UsageError, missing_extra
-from redraft.frontends.cli import flags as groups
-from redraft.frontends.cli import output
+from redraft.frontends.cli import output, params
 
-_KEYWORDS = (groups.LOOP, groups.ROLES, groups.CALLS, groups.BUDGET)
+_KEYWORDS = (params.LOOP, params.ROLES, params.CALLS, params.BUDGET)
 
 
-@groups.taking(*_KEYWORDS, groups.SAVING)
+@params.command("mcp", *_KEYWORDS, params.SAVING)
 def mcp(**flags: Any) -> int:
     """Offer run, check, compare and review to an agent, as MCP tools on stdin and stdout."""
     from redraft.runs.options import settings_from
@@ -18,7 +17,7 @@ def mcp(**flags: Any) -> int:
 
     if find_spec("mcp") is None:
         raise missing_extra("mcp", "redraft mcp")
-    options = groups.keywords(flags, *_KEYWORDS)
+    options = params.keywords(flags, *_KEYWORDS)
     settings_from(options)
     try:
         models_from(options)

@@ -1,31 +1,28 @@
 """`redraft check` and `redraft compare`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
-
-from redraft.frontends.cli import flags as groups
-from redraft.frontends.cli import output
+from redraft.frontends.cli import output, params
 
 _ASKED = {
-    **groups.group(
+    **params.group(
         "Start", request=(str, "TEXT", "What was asked for. Its limits and examples become checks.")
     ),
-    **groups.RECIPE,
-    **groups.only(groups.START, "function", "guide"),
-    **groups.EVIDENCE,
+    **params.RECIPE,
+    **params.only(params.START, "function", "guide"),
+    **params.EVIDENCE,
 }
-_CRITIC = {**groups.only(groups.ROLES, "critic_model"), **groups.CALLS}
-_JUDGE = {**groups.only(groups.ROLES, "judge_model"), **groups.CALLS}
-_OUTPUT = groups.only(groups.OUTPUT, "json", "quiet", "verbose")
+_CRITIC = {**params.only(params.ROLES, "critic_model"), **params.CALLS}
+_JUDGE = {**params.only(params.ROLES, "judge_model"), **params.CALLS}
+_OUTPUT = params.only(params.OUTPUT, "json", "quiet", "verbose")
+_FILE = params.argument("file", "FILE", "The text or code. - reads stdin.", type=Path)
+_BEFORE = params.argument("before", "BEFORE", "The version that you have.", type=Path)
+_AFTER = params.argument("after", "AFTER", "The version that might replace it.", type=Path)
 
 
-@groups.taking(_ASKED, _CRITIC, _OUTPUT)
-def check(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="The text or code. - reads stdin.")],
-    **flags: Any,
-) -> int:
+@params.command("check", _FILE, _ASKED, _CRITIC, _OUTPUT)
+def check(file: Path, **flags: Any) -> int:
     """Run the checks on a file. No model is needed."""
     from redraft.api import checking
     from redraft.core.blocking import wait_for
@@ -39,12 +36,8 @@ def check(
     return _status(result.error, result.passed)
 
 
-@groups.taking(_ASKED, groups.PROBES, _JUDGE, _OUTPUT)
-def compare(
-    before: Annotated[Path, typer.Argument(metavar="BEFORE", help="The version that you have.")],
-    after: Annotated[Path, typer.Argument(metavar="AFTER", help="The version that might replace it.")],
-    **flags: Any,
-) -> int:
+@params.command("compare", _BEFORE, _AFTER, _ASKED, params.PROBES, _JUDGE, _OUTPUT)
+def compare(before: Path, after: Path, **flags: Any) -> int:
     """Say whether a change is better, on what evidence. No model is needed."""
     from redraft.api import checking
     from redraft.core.blocking import wait_for
@@ -59,11 +52,11 @@ def compare(
     return _status(result.error, result.verdict in ("better", "same"))
 
 
-def _keywords(flags: dict[str, Any], model: groups.Group, *files: Path) -> dict[str, Any]:
-    keywords = groups.keywords(flags, _ASKED, model)
-    groups.input_files(flags, *files, request=flags["request"])
+def _keywords(flags: dict[str, Any], model: params.Group, *files: Path) -> dict[str, Any]:
+    keywords = params.keywords(flags, _ASKED, model)
+    params.input_files(flags, *files, request=flags["request"])
     if flags["request"] == "-":
-        keywords["request"] = groups.piped_request(flags)
+        keywords["request"] = params.piped_request(flags)
     return keywords
 
 

@@ -1,66 +1,57 @@
-"""`redraft review` and `redraft hook`."""
+"""`redraft review`."""
 
-import json
 import os
-import shlex
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
-
-from redraft.core.errors import UsageError
-from redraft.frontends.cli import flags as groups
-from redraft.frontends.cli import output
+from redraft.frontends.cli import output, params
 
 if TYPE_CHECKING:
     from redraft.core.review import Review
 
-_CHANGE = groups.group(
+CHANGE = params.group(
     "The change",
     staged=(bool, "", "Weigh what is staged, not the working tree."),
     path=(list[str], "PATH", "Review only these files or folders."),
     request=(str, "TEXT", "What the change is meant to do."),
 )
-_EVIDENCE = {
-    **groups.group(
-        "Evidence",
-        tests=(list[Path], "PATH", "The tests to run. Default: those that reach the change."),
-        test_command=(list[str], "CMD", "Your project's tests, run on a confined copy of each tree."),
-        test_timeout=(float, "S", "How long a --test-command may take (default: what time is left)."),
-        python=(str, "PATH", "The project's interpreter. Default: the active environment, or .venv."),
-        budget_seconds=(float, "S", "How long to look (default 120). What is left is called untested."),
-        unconfined=(bool, "", "Run the repository's code without the sandbox."),
-    )
-}
+EVIDENCE = params.group(
+    "Evidence",
+    tests=(list[Path], "PATH", "The tests to run. Default: those that reach the change."),
+    test_command=(list[str], "CMD", "Your project's tests, run on a confined copy of each tree."),
+    test_timeout=(float, "S", "How long a --test-command may take (default: what time is left)."),
+    python=(str, "PATH", "The project's interpreter. Default: the active environment, or .venv."),
+    budget_seconds=(float, "S", "How long to look (default 120). What is left is called untested."),
+    unconfined=(bool, "", "Run the repository's code without the sandbox."),
+)
 _CRITIC = {
-    **groups.group(
+    **params.group(
         "Models",
         critic_model=(str, "MODEL", "A model that writes probes, and says which differences were meant."),
     ),
-    **groups.CALLS,
+    **params.CALLS,
 }
 _OUTPUT = {
-    **groups.group(
+    **params.group(
         "Output",
         fail_on=(str, "VERDICT", "The least that exits 1: untested (default), changed or worse."),
         github=(bool, "", "Add annotations and a job summary for GitHub Actions."),
     ),
-    **groups.only(groups.OUTPUT, "json", "html", "markdown", "quiet", "verbose"),
+    **params.only(params.OUTPUT, "json", "html", "markdown", "quiet", "verbose"),
 }
-_REVISION = typer.Argument(
-    metavar="[REV | A..B]", help="The base, HEAD by default; or two commits. A...B starts where they forked."
-)
-_HOOK_REVISION = typer.Argument(
-    metavar="[REV]",
-    help="Without the prompt's event, the base is the fork from this. Default: HEAD.",
+_REVISION = params.argument(
+    "revision",
+    "[REV | A..B]",
+    "The base, HEAD by default; or two commits. A...B starts where they forked.",
+    required=False,
 )
 
 
-@groups.taking(_CHANGE, _EVIDENCE, groups.PROBES, _CRITIC, _OUTPUT)
-def review(revision: Annotated[str | None, _REVISION] = None, **flags: Any) -> int:
+@params.command("review", _REVISION, CHANGE, EVIDENCE, params.PROBES, _CRITIC, _OUTPUT)
+def review(revision: str | None, **flags: Any) -> int:
     """Run a change to a git repository side by side with its base. No model is needed."""
     from redraft.api.reviewing import Diff, weigh
     from redraft.core.blocking import wait_for
@@ -68,7 +59,7 @@ def review(revision: Annotated[str | None, _REVISION] = None, **flags: Any) -> i
 
     chosen = flags["fail_on"] and fail_on(flags["fail_on"])
     output.check_destinations(flags)
-    diff = Diff(revision, {**groups.keywords(flags, _CHANGE, _EVIDENCE, _CRITIC), "probes": flags["probe"]})
+    diff = Diff(revision, {**params.keywords(flags, CHANGE, EVIDENCE, _CRITIC), "probes": flags["probe"]})
     with _waiting(len(diff.paths), shown=not flags["quiet"]):
         found = wait_for(weigh(diff))
     written = _deliver(found, flags)
@@ -88,7 +79,8 @@ def _waiting(files: int, *, shown: bool) -> Iterator[None]:
     if not (files and shown and sys.stderr.isatty()):
         yield
         return
-    with output.console().status(f"Running both sides of {files:,} changed file{'s' * (files > 1)}"):
+    noun = "file" if files == 1 else "files"
+    with output.console().status(f"Running both sides of {files:,} changed {noun}"):
         yield
 
 
@@ -149,49 +141,3 @@ def _tell_github(found: "Review", stream: Any) -> bool:
         output.complain(f"The job summary cannot be written to {summary} ({error.strerror}).")
         return False
     return True
-
-
-@groups.taking(groups.only(_CHANGE, "path"), _EVIDENCE)
-def hook(
-    host: Annotated[str, typer.Argument(metavar="claude|codex|cursor")],
-    revision: Annotated[str | None, _HOOK_REVISION] = None,
-    **flags: Any,
-) -> int:
-    """A coding agent's hook: send it back to work with the input that its change broke."""
-    from redraft.frontends.hooks import answer
-    from redraft.frontends.hooks.hosts import HookReply, read_event
-
-    try:
-        if sys.stdin is None or sys.stdin.isatty():
-            raise UsageError("A hook reads its host's JSON on stdin. To try it by hand, run: redraft review")
-        event = read_event(host, sys.stdin.buffer.read())
-    except UsageError as error:
-        output.complain(str(error))
-        output.put("{}")
-        return 0
-    said = answer(event, revision, groups.keywords(flags, groups.only(_CHANGE, "path"), _EVIDENCE))
-    if said.to_agent or said.to_user:
-        from redraft.files.secrets.masking import redact
-        from redraft.report.safe import one_line
-
-        said = HookReply(redact(said.to_agent), one_line(redact(said.to_user)))
-    if said.to_user and not event.can_warn:
-        output.tell(said.to_user)
-    output.put(json.dumps(said.as_json(event)))
-    return 0
-
-
-def is_bare_hook(arguments: Sequence[str]) -> bool:
-    """Says whether the command is `hook HOST [REV]`. Building its parser would double an idle hook's time."""
-    has_flags = any(argument.startswith("-") for argument in arguments)
-    return len(arguments) in (2, 3) and arguments[0] == "hook" and not has_flags
-
-
-def hook_status(status: int, arguments: Sequence[str]) -> int:
-    """To a host, exit status 2 means "block", and no fault of ours may do that."""
-    if status and ("claude" in arguments or "codex" in arguments):
-        warning = f"redraft checked nothing. To see why, run: echo {{}} | redraft {shlex.join(arguments)}"
-        output.put(json.dumps({"systemMessage": warning}))
-    elif status:
-        output.put("{}")
-    return 0

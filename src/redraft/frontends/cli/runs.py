@@ -5,44 +5,41 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, Annotated, Any
-
-import typer
+from typing import TYPE_CHECKING, Any
 
 from redraft.core.errors import UsageError
-from redraft.frontends.cli import flags as groups
-from redraft.frontends.cli import output
+from redraft.frontends.cli import output, params
+from redraft.frontends.cli.help_sections import CommandGroup
 
 if TYPE_CHECKING:
     from redraft.core.record import Run
     from redraft.runs.journal import RunSummary
 
-app = typer.Typer(help="Show saved runs, follow them up, compare them, or choose among their changes.")
-
-_Id = Annotated[str, typer.Argument(metavar="ID", help="A run's id, or the start of it.")]
-_OVERRIDES = (groups.BUDGET, groups.ROLES, groups.CALLS)
+_ID_HELP = "A run's id, or the start of it."
+_ID = params.argument("run_id", "ID", _ID_HELP)
+_REQUEST = params.argument("request", "REQUEST", "What to change now. - reads stdin.")
+_OVERRIDES = (params.BUDGET, params.ROLES, params.CALLS)
 _TABLE_ROWS, _JSON_ROWS = 20, 1000
-_LIST = groups.group(
+_LIST = params.group(
     "Output",
     limit=(int, "N", f"The most runs to list: {_TABLE_ROWS}, or {_JSON_ROWS} as JSON. 0 lists all."),
     json=(bool, "", "Print an array."),
 )
-_CARRIED = (groups.RECIPE, groups.only(groups.START, "function", "guide"), groups.EVIDENCE, groups.LOOP)
-_CHOOSE = groups.group(
+_CARRIED = (params.RECIPE, params.only(params.START, "function", "guide"), params.EVIDENCE, params.LOOP)
+_CHOOSE = params.group(
     "Choice",
     round=(int, "N", "Offer this round's changes, kept or not, in place of the result's."),
     take=(str, "LIST", "Ask nothing, and take these changes: 1,3-5, or all, or none."),
     held_back=(bool, "", "Take the revision that was held back, whole unless --take lists changes."),
 )
-_SHOW = groups.group(
+_SHOW = params.group(
     "Output",
     raw=(bool, "", "Print each call's prompt and raw response."),
     round=(int, "N", "Print this round's versions in full, kept or not. The draft is 0."),
 )
 
 
-@app.command("list")
-@groups.taking(_LIST)
+@params.command("list", _LIST)
 def list_runs(**flags: Any) -> None:
     """List saved runs, newest first."""
     from redraft.runs.journal import Journal
@@ -65,9 +62,8 @@ def list_runs(**flags: Any) -> None:
         output.tell("There are older runs. For all of them: redraft runs list --limit 0")
 
 
-@app.command()
-@groups.taking(_SHOW, groups.OUTPUT)
-def show(run_id: _Id, **flags: Any) -> int:
+@params.command("show", _ID, _SHOW, params.OUTPUT)
+def show(run_id: str, **flags: Any) -> int:
     """Show a saved run: its result and its receipt. No model is called."""
     from redraft.report.terminal import print_receipt, print_round
 
@@ -90,9 +86,8 @@ def show(run_id: _Id, **flags: Any) -> int:
     return 0 if delivered else output.BAD_USAGE
 
 
-@app.command()
-@groups.taking(groups.IN_PLACE, *_OVERRIDES, groups.OUTPUT)
-def resume(run_id: _Id, **flags: Any) -> int:
+@params.command("resume", _ID, params.IN_PLACE, *_OVERRIDES, params.OUTPUT)
+def resume(run_id: str, **flags: Any) -> int:
     """Go on with a run that was interrupted, failed or spent its budget. No finished call is repeated."""
     from redraft.frontends.cli.terminal_run import is_in_place, present, see_through, to_replace
     from redraft.loop.plan import reopened
@@ -111,30 +106,26 @@ def resume(run_id: _Id, **flags: Any) -> int:
             return present(run, flags, to_replace(run, flags))
         with journal.claim(run.id):
             # Read again: until the claim was ours, another process may have taken the run further.
-            session = Session.resume(journal.load(run.id), groups.keywords(flags, *_OVERRIDES))
+            session = Session.resume(journal.load(run.id), params.keywords(flags, *_OVERRIDES))
             return see_through(session, flags)
 
 
-@app.command("continue")
-@groups.taking(groups.IN_PLACE, *_CARRIED, *_OVERRIDES, groups.OUTPUT, groups.SAVING)
-def follow_up(
-    run_id: _Id,
-    request: Annotated[str, typer.Argument(metavar="REQUEST", help="What to change now. - reads stdin.")],
-    **flags: Any,
-) -> int:
+@params.command(
+    "continue", _ID, _REQUEST, params.IN_PLACE, *_CARRIED, *_OVERRIDES, params.OUTPUT, params.SAVING
+)
+def follow_up(run_id: str, request: str, **flags: Any) -> int:
     """Ask for more. The result becomes the draft; sources, tests and requirements carry over."""
     from redraft.api.follow_up import session_after
     from redraft.frontends.cli.terminal_run import see_through
 
     parent = _load(run_id)
-    output.check_destinations(flags, [*groups.input_files(flags, request=request), *output.inputs_of(parent)])
-    request = groups.piped_request(flags, allow_empty=True) if request == "-" else request
-    return see_through(session_after(parent, request, groups.keywords(flags, *_CARRIED, *_OVERRIDES)), flags)
+    output.check_destinations(flags, [*params.input_files(flags, request=request), *output.inputs_of(parent)])
+    request = params.piped_request(flags, allow_empty=True) if request == "-" else request
+    return see_through(session_after(parent, request, params.keywords(flags, *_CARRIED, *_OVERRIDES)), flags)
 
 
-@app.command()
-@groups.taking(_CHOOSE, groups.IN_PLACE, groups.OUTPUT, groups.SAVING)
-def choose(run_id: _Id, **flags: Any) -> int:
+@params.command("choose", _ID, _CHOOSE, params.IN_PLACE, params.OUTPUT, params.SAVING)
+def choose(run_id: str, **flags: Any) -> int:
     """Take or leave each change, and run the checks on what you chose. No model is called."""
     from redraft.api import choice
     from redraft.core.blocking import wait_for
@@ -170,24 +161,36 @@ def choose(run_id: _Id, **flags: Any) -> int:
     return present(run, flags, file)
 
 
-@app.command()
-@groups.taking(groups.only(groups.OUTPUT, "verbose"))
-def compare(first: _Id, second: _Id, **flags: Any) -> None:
+@params.command(
+    "compare",
+    params.argument("first", "ID", _ID_HELP),
+    params.argument("second", "ID", _ID_HELP),
+    params.only(params.OUTPUT, "verbose"),
+)
+def compare(first: str, second: str, **flags: Any) -> None:
     """Set two runs side by side: what differed, their results, their checks and their costs."""
     from redraft.report.terminal.afterwards import print_two_runs
 
     print_two_runs(output.console(stderr=False), _load(first), _load(second), verbose=flags["verbose"])
 
 
-@app.command()
-def delete(
-    run_ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Ids, or the start of each.")],
-) -> None:
+@params.command(
+    "delete", params.argument("run_ids", "ID...", "Ids, or the start of each.", nargs=-1, required=True)
+)
+def delete(run_ids: Sequence[str]) -> None:
     """Erase runs from the journal, with their texts, prompts and replies."""
     from redraft.runs.journal import Journal
 
     with Journal() as journal:
         output.tell(f"Deleted {', '.join(journal.delete(*run_ids))}.")
+
+
+app = CommandGroup(
+    "runs",
+    [list_runs, show, resume, follow_up, choose, compare, delete],
+    no_args_is_help=False,
+    help="Show saved runs, follow them up, compare them, or choose among their changes.",
+)
 
 
 def _load(run_id: str) -> Run:

@@ -4,22 +4,21 @@ import re
 from typing import Any
 
 from redraft.core.errors import UsageError, missing_extra
-from redraft.frontends.cli import flags as groups
-from redraft.frontends.cli import output
+from redraft.frontends.cli import output, params
 
 DEFAULT_PORT = 8737
 
 _TOKEN_VARIABLE = "REDRAFT_SERVER_TOKEN"
-_SERVER = groups.group(
+_SERVER = params.group(
     "Server",
     port=(int, "N", f"The port (default {DEFAULT_PORT}). 0 takes a free one."),
     host=(str, "ADDRESS", "The address to listen on (default 127.0.0.1). There is no TLS."),
     allow_host=(list[str], "NAME", "Also answer to this name, such as host.docker.internal. Repeatable."),
 )
-_KEYWORDS = (groups.LOOP, groups.ROLES, groups.CALLS, groups.BUDGET)
+_KEYWORDS = (params.LOOP, params.ROLES, params.CALLS, params.BUDGET)
 
 
-@groups.taking(_SERVER, *_KEYWORDS, groups.SAVING)
+@params.command("serve", _SERVER, *_KEYWORDS, params.SAVING)
 def serve(**flags: Any) -> int:
     """Serve a page and an OpenAI-compatible API on this machine."""
     import secrets
@@ -34,7 +33,7 @@ def serve(**flags: Any) -> int:
     from redraft.runs.options import settings_from
     from redraft.runs.session import models_from
 
-    options, chosen = groups.keywords(flags, *_KEYWORDS), _chosen_token()
+    options, chosen = params.keywords(flags, *_KEYWORDS), _chosen_token()
     settings, token = settings_from(options), chosen or secrets.token_urlsafe(24)
     service = Service(models_from(options), settings, save=not flags["no_save"])
     hosts = list(map(host_name, flags["allow_host"] or ()))

@@ -1,58 +1,65 @@
-"""The options that commands share, in groups. Their names are the keywords of the Python API."""
+"""The parameters that commands share, in groups. Their names are the keywords of the Python API."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Any, get_args
 
-import typer
+import click
 
 from redraft.core.errors import UsageError
 from redraft.frontends.cli import output
+from redraft.frontends.cli.help_sections import Command, Flag
 
-Group = dict[str, inspect.Parameter]
-Command = TypeVar("Command", bound=Callable[..., object])
-_Flag = tuple[Any, str, str]
+Group = dict[str, click.Parameter]
+
+_SHORT_SPELLINGS = {"output": "-o", "quiet": "-q", "verbose": "-v"}
 
 
-def group(panel: str, **flags: _Flag) -> Group:
-    """Each flag is (type, placeholder, help). For a switch, the placeholder is its spelling, if unusual."""
-    parameters = {}
-    for name, (kind, placeholder, text) in flags.items():
-        spelling = "--" + name.replace("_", "-")
-        if kind is bool:
-            option = typer.Option(*(placeholder or spelling).split(), help=text, rich_help_panel=panel)
-        else:
-            spellings = (spelling, "-o") if name == "output" else (spelling,)
-            option = typer.Option(*spellings, metavar=placeholder, help=text, rich_help_panel=panel)
-        parameters[name] = inspect.Parameter(
-            name,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=False if kind is bool else None,
-            annotation=Annotated[kind if kind is bool else kind | None, option],
-        )
-    return parameters
+def group(section: str, **flags: tuple[Any, str, str]) -> Group:
+    """Makes options that `--help` lists under one heading, each from its (type, placeholder, help)."""
+    return {name: _flag(name, *described, section=section) for name, described in flags.items()}
+
+
+def _flag(name: str, kind: Any, placeholder: str, text: str, *, section: str) -> Flag:
+    """Makes the option `--name`. A `bool` is a switch, and a list may be given several times."""
+    spellings = ["--" + name.replace("_", "-")]
+    if name in _SHORT_SPELLINGS:
+        spellings.append(_SHORT_SPELLINGS[name])
+    settings: dict[str, Any] = {"type": kind, "metavar": placeholder}
+    if kind is bool:
+        settings = {"is_flag": True}
+    elif item_types := get_args(kind):
+        settings |= {"type": item_types[0], "multiple": True, "callback": _list_or_none}
+    return Flag(*spellings, section=section, help=text, **settings)
+
+
+def _list_or_none(
+    _context: click.Context, _flag: click.Parameter, given: tuple[Any, ...]
+) -> list[Any] | None:
+    return list(given) or None
+
+
+def argument(name: str, placeholder: str, text: str | None = None, **settings: Any) -> Group:
+    """Makes a positional argument. `settings` are those of `click.Argument`."""
+    return {name: click.Argument([name], metavar=placeholder, help=text, **settings)}
 
 
 def only(flags: Group, *names: str) -> Group:
     return {name: flags[name] for name in names}
 
 
-def taking(*groups: Group) -> Callable[[Command], Command]:
-    """Give a command these options, which arrive in its `**flags`."""
+def command(name: str, *groups: Group) -> Callable[[Callable[..., int | None]], Command]:
+    """Makes a command of a function, which gets these parameters as keywords and returns the exit status."""
 
-    def decorate(command: Command) -> Command:
-        own = [p for p in inspect.signature(command).parameters.values() if p.kind is not p.VAR_KEYWORD]
-        parameters = [*own, *(parameter for flags in groups for parameter in flags.values())]
-        command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        return command
+    def decorate(function: Callable[..., int | None]) -> Command:
+        parameters = [parameter for members in groups for parameter in members.values()]
+        return Command(name, callback=function, params=parameters, help=function.__doc__)
 
     return decorate
 
 
 def keywords(flags: Mapping[str, Any], *groups: Group) -> dict[str, Any]:
-    """The flags of these groups that were given, as the API's keywords: `--no-judge` is `judge=False`."""
+    """Returns the given flags of these groups as the API's keywords: `--no-judge` is `judge=False`."""
     given = {name: flags.get(name) for group in groups for name in group}
     return {
         name.removeprefix("no_"): not value if name.startswith("no_") else value
@@ -62,7 +69,7 @@ def keywords(flags: Mapping[str, Any], *groups: Group) -> dict[str, Any]:
 
 
 def input_files(flags: Mapping[str, Any], *named: Path | None, request: str | None = None) -> list[Path]:
-    """The files that a command will read: those that are named, and those of its flags."""
+    """Lists the files that a command will read, and refuses to take standard input for two of them."""
     files = list(filter(None, (*named, flags["guide"], *(flags["source"] or ()), *(flags["tests"] or ()))))
     if [*map(str, files), request].count("-") > 1:
         raise UsageError(
@@ -72,6 +79,7 @@ def input_files(flags: Mapping[str, Any], *named: Path | None, request: str | No
 
 
 def piped_request(flags: Mapping[str, Any], *, allow_empty: bool = False) -> str:
+    """Reads the request from standard input, and says if that was not UTF-8."""
     from redraft.files.reading.document import read_document
 
     document = read_document(Path("-"), encoding=flags["encoding"], convert=False, allow_empty=allow_empty)
@@ -161,7 +169,7 @@ OUTPUT = group(
     json=(bool, "", "Print the whole record as JSON."),
     html=(Path, "FILE", "Write a report as one self-contained page."),
     markdown=(Path, "FILE", "Write a report in Markdown."),
-    quiet=(bool, "--quiet -q", "No progress and no receipt."),
-    verbose=(bool, "--verbose -v", "Show everything in full."),
+    quiet=(bool, "", "No progress and no receipt."),
+    verbose=(bool, "", "Show everything in full."),
 )
 SAVING = group("Output", no_save=(bool, "", "Keep nothing in the journal."))
