@@ -5,7 +5,7 @@ import inspect
 import json
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, aclosing, contextmanager, nullcontext, suppress
 from functools import partial
 from typing import Any
 
@@ -13,7 +13,7 @@ from redraft.core.errors import UsageError
 from redraft.files.secrets.masking import remember
 from redraft.models.providers import Endpoint, url_endpoint
 from redraft.models.sanitize import guard_logs
-from redraft.models.transport import Receiver, pass_on
+from redraft.models.transport import Receiver
 
 
 class ClientTransport:
@@ -80,10 +80,13 @@ def _remember_keys(client: Any) -> None:
 
 
 async def _pass_on_result(result: Any, receive: Receiver) -> None:
+    """Gives `receive` what a client's `create` returned: a whole completion, or any kind of stream."""
     from openai import AsyncStream, Stream
 
     if type(result) is AsyncStream:
-        await pass_on(result.response, receive)
+        async with aclosing(result.response) as response:
+            async for data in response.aiter_bytes():
+                receive(data)
     elif hasattr(result, "__aiter__") and inspect.iscoroutinefunction(getattr(result, "close", None)):
         async with result:
             async for chunk in result:

@@ -29,9 +29,20 @@ _CUT_OFF = ("length", "max_tokens", "max_output_tokens", "model_length", "model_
 _FILTERED = ("content_filter", "refusal", "safety", "recitation", "prohibited_content", "blocklist", "spii")
 _ABORTED = ("error", "abort", "cancel", "insufficient_system_resource", "network_error")
 
+# Errors are known by their classes' names, since they come from aiohttp or from a user's own client.
+_NOT_CONNECTED = {
+    *("ClientConnectorError", "ConnectionTimeoutError", "ClientHttpProxyError"),
+    *("ConnectError", "ConnectTimeout", "ProxyError"),
+}
+_BROKEN_OFF = {"ClientError", "HttpProcessingError", "APIError", "RequestError", "OSError", "JSONDecodeError"}
 
-class _TooLargeError(Exception):
-    pass
+
+class _TooLargeError(OSError):
+    """The reply passed the most that is read."""
+
+
+class _SilenceError(TimeoutError):
+    """The service sent nothing new for as long as it is waited for."""
 
 
 class HostedModel:
@@ -48,7 +59,6 @@ class HostedModel:
         self._stall = min(keys.number("REDRAFT_STALL_SECONDS") or _STALL_SECONDS, self._timeout)
         trust = (keys.setting("REDRAFT_TRUST_STREAM_END") or "").lower()
         self._trust_stream_end = trust in ("1", "true", "yes", "on")
-        self._in_flight = 0
 
     def __repr__(self) -> str:
         return f"HostedModel({self.name!r})"
@@ -57,9 +67,7 @@ class HostedModel:
         self._transport.open()
 
     async def close(self) -> None:
-        # Another run may share this model, and will close it in its turn.
-        if not self._in_flight:
-            await self._transport.close()
+        await self._transport.close()
 
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
         return self._prices.at_most(input_tokens, output_tokens)
@@ -76,7 +84,7 @@ class HostedModel:
             reply = self._complaint(raw, response.status_code, response.headers, request, sent)
         else:
             reply = self._read(body, error, request, sent)
-        if reply.fault and isinstance(error, TimeoutError):
+        if reply.fault and isinstance(error, _SilenceError):
             reply = replace(reply, fault=reply.fault._with(timed_out=True))
         if stream:
             stream.flush()
@@ -107,19 +115,16 @@ class HostedModel:
             if (body.progress, body.finished, body.done or body.failed) != before and not timer.expired():
                 timer.reschedule(now() + self._patience(body))
 
-        self._in_flight += 1
         try:
             async with timer:
                 await self._transport.send(sent, receive)
         except Exception as error:
             if timer.expired() and body.progress:
-                return TimeoutError(f"it stalled for {self._stall:g} s; REDRAFT_STALL_SECONDS sets the wait")
+                return _SilenceError(f"it stalled for {self._stall:g} s; REDRAFT_STALL_SECONDS sets the wait")
             if timer.expired():
                 name = "REDRAFT_TIMEOUT_SECONDS" if wait == self._timeout else "REDRAFT_STALL_SECONDS"
-                return TimeoutError(f"it timed out after {wait:g} s; {name} sets the wait")
+                return _SilenceError(f"it timed out after {wait:g} s; {name} sets the wait")
             return error
-        finally:
-            self._in_flight -= 1
         return None
 
     def _patience(self, body: Body) -> float:
@@ -209,7 +214,7 @@ class HostedModel:
         if "SSLCertVerificationError" in names:
             advice = "If you trust it, point SSL_CERT_FILE at its authority's certificate."
             fault = Fault(kind="rejected", message=f"Cannot verify {url} ({_cause(error)}). {advice}")
-        elif names & {"ConnectError", "ConnectTimeout", "ProxyError"}:
+        elif names & _NOT_CONNECTED:
             advice = (
                 "that the server is running" if self._endpoint.is_loopback else "the address and the network"
             )
@@ -220,7 +225,7 @@ class HostedModel:
             # Its text quotes the header.
             advice = f"Check {self._endpoint.key_name} for a line break."
             fault = Fault(kind="auth", message=f"A header of the request cannot be sent. {advice}")
-        elif raw or names & {"APIError", "RequestError", "OSError", "JSONDecodeError", "_TooLargeError"}:
+        elif raw or names & _BROKEN_OFF:
             fault = Fault(kind="unavailable", message=f"{title} gave no reply ({_cause(error)}). Try again.")
             return Reply(usage=_so_far(self._usage(raw, ""), ""), fault=fault, raw=raw)
         else:
@@ -261,6 +266,9 @@ def _chain(error: BaseException | None) -> Iterator[BaseException]:
 
 
 def _cause(error: Exception) -> str:
-    """The SDK's own "Connection error" says less than what caused it."""
-    causes = [cause for cause in _chain(error) if not type(cause).__module__.startswith("openai")] or [error]
-    return brief(str(causes[0])) or type(causes[0]).__name__
+    """Words what lies behind an error, leaving out the wrappers that say less than their cause."""
+    causes = [
+        cause for cause in _chain(error) if not type(cause).__module__.startswith(("openai", "aiohttp"))
+    ]
+    telling = next((cause for cause in causes if str(cause)), error)
+    return brief(str(getattr(telling, "message", "") or telling)) or type(telling).__name__

@@ -173,6 +173,20 @@ async def test_missing_certificates_are_named_before_any_request(ask, monkeypatc
         await ask()
 
 
+async def test_a_proxy_carries_the_calls_to_any_other_host(connect, server, monkeypatch):
+    elsewhere = server.url.replace("127.0.0.1", "localhost.")
+    with Loopback() as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1").replace("//", "//user:secret@"))
+        monkeypatch.setenv("no_proxy", "")
+        assert (await connect(base_url=elsewhere)()).fault is None
+    [request] = proxy.requests
+    assert (request.path, server.requests) == (f"{elsewhere}/chat/completions", [])
+    assert request.headers["proxy-authorization"] == "Basic dXNlcjpzZWNyZXQ="
+    monkeypatch.setenv("http_proxy", proxy.url.replace("http:", "socks5:"))
+    with pytest.raises(UsageError, match="SOCKS"):
+        await connect(base_url=elsewhere)()
+
+
 async def test_a_proxy_is_not_used_for_this_machine(connect, monkeypatch):
     with Loopback() as proxy:
         monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
