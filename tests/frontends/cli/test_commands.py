@@ -174,7 +174,8 @@ def test_ctrl_c_prints_the_best_so_far_and_how_to_resume():
 
 
 @pytest.mark.parametrize(
-    ("arguments", "unwanted"), [(["--help"], {"pydantic", "rich"}), (["check", "a.md"], {"markdown_it", "sqlite3"})]
+    ("arguments", "unwanted"),
+    [(["--help"], {"pydantic", "rich"}), (["check", "a.md"], {"markdown_it", "sqlite3"})],
 )
 def test_quick_commands_import_nothing_heavy(arguments, unwanted):
     Path("a.md").write_text(bees(2))
