@@ -68,8 +68,10 @@ class Comparison:
         """Returns for each test the changed definitions, as "path:name", whose changed lines it ran."""
         sightings = Sightings.of(watched)
         requesting = {key.test for key in sightings.calls if key.entry.startswith("client:")}
+        scripts = sightings.marks_of_scripts()
         found: dict[str, set[str]] = {}
         for test, marks in sightings.marks.items():
+            marks = marks | sightings.marks_of_imports.get(test.partition("::")[0], set()) | scripts[test]
             # A framework reads a form's field or a route without any code of the project's naming it.
             reaches = [
                 reach

@@ -49,6 +49,9 @@ def unshowable(reach: Reach) -> Iterator[Gap]:
     edit, part = reach.edit, reach.edit.place.part
     for each in edit.unguarded:
         yield Gap(f"{part.name} has dropped {each}, and no run here can show what that does", _lines(reach))
+    for dropped in reach.dropped_effects[:1]:
+        told = f"{part.name} no longer runs {clip(ast.unparse(dropped), 60)}"
+        yield Gap(f"{told}, and no input showed what that does", (dropped.lineno,))
     if part.kind == "statement" and edit.old:
         kept = {tokens(node) for node in edit.new.part.nodes} if edit.new else set()
         for node in [node for node in edit.old.part.nodes if tokens(node) not in kept][:1]:

@@ -41,6 +41,9 @@ def hints(watch: WatchList, readers: list[Place]) -> dict[str, Any]:
         **_of_values(changed, near),
         "flags": _flags(watch),
         "rounds": _rounds(changed),
+        "types": sorted(_types_asked_about(changed)),
+        "minds_dtypes": any("dtype" in word or word == "astype" for word in _words(changed)),
+        "validates": _validates(watch),
         "unguarded": sorted(_unguarded(watch)),
         **_of_failures(near),
         "required": sorted(_required(_nodes(watch.places[OLD].values()))),
@@ -69,6 +72,18 @@ def _rounds(changed: list[ast.AST]) -> bool:
     return divides or formats or not _ROUNDING.isdisjoint(_words(changed))
 
 
+def _types_asked_about(changed: list[ast.AST]) -> set[str]:
+    """Names the types for which the changed statements test with `isinstance`."""
+    calls = [part for each in changed for part in walk(each) if isinstance(part, ast.Call)]
+    return _words(kind for call in calls if dotted(call.func) == "isinstance" for kind in call.args[1:])
+
+
+def _validates(watch: WatchList) -> bool:
+    """Says whether a changed statement of the base may refuse a value: it raises, or only calls something."""
+    statements = [need.node for reach in watch.reaches for need in reach.goals[OLD].values()]
+    return any(isinstance(node, ast.Raise | ast.Assert | ast.Expr) for node in statements)
+
+
 def _nodes(places: Iterable[Place]) -> list[ast.AST]:
     return [node for place in places for node in place.part.nodes]
 
@@ -83,6 +98,9 @@ def _of_names(
     return {
         "stakes": sorted(stakes),
         "reads": sorted(stakes | _words(near) | _attributes(every)),
+        "read_by_both": sorted(
+            _words(_nodes(watch.near[OLD].values())) & _words(_nodes(watch.near[NEW].values()))
+        ),
         "guards_changed": guards_changed,
     }
 
@@ -196,4 +214,4 @@ def _declared(place: Place) -> dict[str, str]:
         if isinstance(default, ast.Constant) and default.value is None:
             kinds.append("None")
         found[parameter.arg] = " | ".join(kinds)
-    return found
+    return found | {each.arg: "" for each in (node.args.vararg, node.args.kwarg) if each}

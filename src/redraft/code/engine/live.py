@@ -7,16 +7,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from redraft.code.engine import live_judging, noise, planning
+from redraft.code.engine import gaps, live_judging, noise, planning
 from redraft.code.engine.differences import Difference
 from redraft.code.engine.jobs import CaseRun
 from redraft.code.engine.judging import Trial, order_of
 from redraft.code.engine.reach import NEW, OLD, SIDES, Reach
 from redraft.code.engine.watch_list import WatchList
 from redraft.code.engine.watched_runs import MALFORMED, CallKey, Record, RunTests, Sightings, Watched
-from redraft.code.watching.live_calls import PROCESS
+from redraft.code.watching.live_calls import IMPORT, PROCESS, TEST
 
 _MOST_TESTS_AGAIN, _MOST_OF_A_KIND = 16, 3
+_MOST_TESTS_VARIED_HARDER = 3
 _ENOUGH_VARIED = 12
 _TELLING = ("differs", "crashes", "mended")
 
@@ -50,6 +51,10 @@ class LiveComparison:
         varied = await self._varied(run_tests) if run_tests else []
         self.trials += [trial for trial in varied if trial.outcome not in _TELLING]
         suspects = [trial for trial in (*real, *varied) if trial.outcome in _TELLING]
+        if run_tests and not suspects:
+            harder = await self._varied_harder(run_tests)
+            self.trials += [trial for trial in harder if trial.outcome not in _TELLING]
+            suspects = [trial for trial in harder if trial.outcome in _TELLING]
         unpaired = self._lacking_a_pair()
         try:
             if (suspects or unpaired) and run_tests:
@@ -73,21 +78,51 @@ class LiveComparison:
             self._in_place = True
             plan = {**planning.exploring(self._watch, self._data), "in_place": True, "recording_seconds": 0}
             sightings = Sightings.of(await run_tests(NEW, plan, sightings.want_a_fork[:_MOST_TESTS_AGAIN]))
-        repeats = {key: each for key, each in sightings.calls.items() if key.variation is not None}
-        # Only a call that the base makes too can be replayed there. A generator's leaves no record.
-        repeats = {key: each for key, each in repeats.items() if key.test in self.sightings[OLD].marks}
+        repeats = _repeats(sightings.calls)
+        # Only a test that the base runs too can be replayed there.
+        tests = self.sightings[OLD].marks
+        repeats = {k: each for k, each in repeats.items() if k.test in tests or k.test.endswith(IMPORT)}
         replayed = await self._replay(OLD, repeats, run_tests) if repeats else {}
-        return self._paired({k: each for k, each in replayed.items() if k.variation is not None}, repeats)
+        return self._paired(_repeats(replayed), repeats)
+
+    async def _varied_harder(self, run_tests: RunTests) -> list[LiveTrial]:
+        """Varies a few tests' calls at greater length, if some changed line or branch has still not run.
+
+        The tree that has those lines explores, since only there do its comparisons show what they want.
+        """
+        ran = [self.covered(side) for side in SIDES]
+        edited = [reach for reach in self._watch.reaches if reach.edit.old and reach.edit.new]
+        unmet = {reach: gaps.unmet(reach, self.of(reach), ran) for reach in edited if self.of(reach)}
+        sides = {
+            side for needs in unmet.values() for side, need in needs if side == OLD or not need.only_raises
+        }
+        tests = self._nearest_tests([reach for reach, needs in unmet.items() if needs])
+        if self._in_place or not (sides and tests):
+            return []
+        side = OLD if OLD in sides else NEW
+        tried = _by_loan({trial.key: trial.new.record for trial in self.trials})
+        plan = planning.exploring_harder(self._watch, side, self._data, tried)
+        explored = _repeats(Sightings.of(await run_tests(side, plan, tests)).calls)
+        known = {trial.key for trial in self.trials}
+        explored = {key: each for key, each in explored.items() if key not in known}
+        if not explored:
+            return []
+        replayed = _repeats(await self._replay(1 - side, explored, run_tests))
+        return self._paired(explored, replayed) if side == OLD else self._paired(replayed, explored)
+
+    def _nearest_tests(self, reaches: list[Reach]) -> list[str]:
+        """Chooses the tests whose borrowed calls ran most of those edits. Others' calls were not borrowed."""
+        ran: dict[str, set[str]] = {}
+        for trial in self.trials:
+            if trial.key.variation is not None and any(reach in reaches for reach in trial.touched):
+                ran.setdefault(trial.key.test, set()).update(trial.old.marks, trial.new.marks)
+        return sorted(ran, key=lambda test: -len(ran[test]))[:_MOST_TESTS_VARIED_HARDER]
 
     async def _replay(
         self, side: int, calls: dict[CallKey, Record], run_tests: RunTests, *, again: int = 0
     ) -> dict[CallKey, Record]:
         """Runs the tests of those calls. Run `again`, chance falls otherwise, and each call has a fork."""
-        replay: dict[str, dict[str, list[Any]]] = {}
-        for key, record in calls.items():
-            of_test = replay.setdefault(key.test, {})
-            if key.variation is not None:
-                of_test.setdefault(f"{key.entry}#{key.number}", []).append(record["variation"])
+        replay = _by_loan(calls)
         plan = planning.observing(self._watch, side, self._data)
         plan = planning.replaying(plan, replay, seed=again, singly=bool(again), in_place=self._in_place)
         return Sightings.of(await run_tests(side, plan, list(replay), again=again)).calls
@@ -107,9 +142,13 @@ class LiveComparison:
         case = live_judging.case_of(key, new)
         trial = LiveTrial(case, CaseRun(old, marks[OLD]), CaseRun(new, marks[NEW]), touched, key=key)
         order = order_of([reach.edit.old.part for reach in touched if reach.edit.old])
-        passed = key.test in self._watched[OLD].passed
+        rules = live_judging.Rules(
+            order,
+            test_passed=key.test in self._watched[OLD].passed,
+            compares_messages=any(r.drops_wording for r in touched) and not any(r.rewords for r in touched),
+        )
         try:
-            trial.outcome, trial.difference = live_judging.judge(old, new, case, order, test_passed=passed)
+            trial.outcome, trial.difference = live_judging.judge(old, new, case, rules)
         except MALFORMED:
             # The other calls must not clear an edit while this one could not be read.
             trial.outcome = "unconfirmed"
@@ -118,11 +157,19 @@ class LiveComparison:
         if trial.outcome in _TELLING and key.entry == PROCESS:
             trial.touched = touched or self._run_by_a_child(key.test, case.lines[-1])
         elif trial.outcome in _TELLING and not touched:
-            trial.touched = list(self._ambient)
+            trial.touched = [*self._ambient, *self._run_before(key)]
         if trial.outcome == "agrees":
             # The call of a function is seen from inside its decorators, and so shows nothing of them.
             trial.touched = [r for r in touched if not (r.redecorates and key.entry in r.keys)]
         return trial
+
+    def _run_before(self, key: CallKey) -> list[Reach]:
+        """Lists the edits that a request may feel without running them, since its test has run them."""
+        if not key.entry.startswith("client:"):
+            return []
+        marks = [sightings.marks.get(key.test, set()) for sightings in self.sightings]
+        edited = [reach for reach in self._watch.reaches if not (reach.is_new or reach in self._ambient)]
+        return [reach for reach in edited if any(reach.has_run(side, marks[side]) for side in SIDES)]
 
     def _run_by_a_child(self, test: str, command: str) -> list[Reach]:
         """A script that is started by its path cannot be watched, so each edit in it is a suspect."""
@@ -176,7 +223,9 @@ class LiveComparison:
                 end = trial.new.record["span"][1]
                 ends[trial.key.test] = min(end, ends.get(trial.key.test, end))
         starts = {
-            key[:4]: each["span"][0] for key, each in self.sightings[NEW].calls.items() if "span" in each
+            key[:4]: each["span"][0]
+            for key, each in self.sightings[NEW].calls.items()
+            if key.variation is None
         }
         for trial in self.trials:
             if trial.outcome in _TELLING and starts.get(trial.key[:4], 0) > ends.get(trial.key.test, 1 << 30):
@@ -185,6 +234,8 @@ class LiveComparison:
     def counts(self, trial: LiveTrial) -> bool:
         """Says whether a caller would see the difference. A private function answers only to its callers."""
         entry = trial.key.entry
+        if entry == TEST:
+            return self._watch.private_names.isdisjoint(trial.new.record["names"])
         if entry.startswith("client:") or self._watch.is_outward(entry):
             return True
         is_alone = all(self._watch.stands_alone(reach) for reach in trial.touched)
@@ -209,6 +260,21 @@ class LiveComparison:
 
     def of(self, reach: Reach) -> list[LiveTrial]:
         return [trial for trial in self.trials if reach in trial.touched]
+
+
+def _repeats(calls: dict[CallKey, Record]) -> dict[CallKey, Record]:
+    """Keeps the calls that the watcher made again, and leaves out the tests' own."""
+    return {key: record for key, record in calls.items() if key.variation is not None}
+
+
+def _by_loan(calls: dict[CallKey, Record]) -> planning.Variations:
+    """Groups the variations that those calls were, by their test and by the call that was borrowed."""
+    found: planning.Variations = {}
+    for key, record in calls.items():
+        of_test = found.setdefault(key.test, {})
+        if key.variation is not None and record["variation"] not in of_test.setdefault(record["loan"], []):
+            of_test[record["loan"]].append(record["variation"])
+    return found
 
 
 def _sample(suspects: Iterable[LiveTrial]) -> list[LiveTrial]:

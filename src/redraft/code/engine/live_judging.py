@@ -1,7 +1,7 @@
 """What one live call shows, set beside the same call in the other tree."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from redraft.code.engine import differences, noise
 from redraft.code.engine.decoding import decode
@@ -11,7 +11,7 @@ from redraft.code.engine.side_effects import of_effects
 from redraft.code.engine.watched_runs import CallKey, Record
 from redraft.code.watching import variation_steps
 from redraft.code.watching.cases import ALLOWED, WILD, Case
-from redraft.code.watching.live_calls import PROCESS, WITHIN
+from redraft.code.watching.live_calls import IMPORT, PROCESS, TEST, WITHIN
 from redraft.text.python.values import show
 
 # Libraries refuse with exceptions of their own, as `abort(403)` does. These kinds are accidents all the same.
@@ -31,18 +31,22 @@ _UNSHOWN = ("self", "cls", "client", "program", "method")
 def case_of(key: CallKey, record: Record) -> Case:
     """Writes the call for a person to read. It can be made again only within its test."""
     steps = record.get("variation", [])
-    arguments = {name: _argument(name, value) for name, value in record["before"].items()}
+    given = {name: value for name, value in record["before"].items() if name != variation_steps.TEST_INPUT}
+    arguments = {name: _argument(name, value) for name, value in given.items()}
     # Where the call's own text shows the new value, the step that set it says nothing more.
     unseen = [step for step in steps if not _is_shown(step, arguments)]
     name = key.entry.rpartition(":")[2].replace(WITHIN, "(...).")
-    if key.entry == PROCESS:
+    if key.entry == TEST:
+        name, arguments = key.test.rpartition("::")[2], {}
+    elif key.entry == PROCESS:
         name, arguments = "run", {"command": _command(decode(record["before"]["command"]))}
     elif key.entry.startswith("client:"):
         name = f"client.{decode(record['before'].get('method', name))}"
     elif "self" in arguments:
         name = f"self.{name.rpartition('.')[2]}" if any(s["path"][0] == "self" for s in steps) else name
     listed = ", ".join(text for parameter, text in arguments.items() if parameter not in _UNSHOWN and text)
-    test = key.test.rpartition("::")[2] or "the test command"
+    file, _, test = key.test.rpartition("::")
+    test = f"{file.rpartition('/')[2]}, on import" if test == IMPORT else test or "the test command"
     return Case(
         (*map(variation_steps.told, unseen), f"{name}({listed})"),
         key.entry,
@@ -77,31 +81,78 @@ def _argument(name: str, value: Any) -> str:
     return name if len(text) > 90 or " object>" in text or is_typed else f"{name}={text}"
 
 
-def judge(
-    old: Record, new: Record, case: Case, order: Order, *, test_passed: bool
-) -> tuple[Outcome, Difference | None]:
-    """`test_passed` says that the base passed the test, which therefore expects whatever its own call did."""
+class Rules(NamedTuple):
+    """What the edits and the test say about how a call is to be judged."""
+
+    order: Order
+    test_passed: bool
+    """The base passed the test, which therefore expects whatever its own call did."""
+    compares_messages: bool
+
+
+def judge(old: Record, new: Record, case: Case, rules: Rules) -> tuple[Outcome, Difference | None]:
+    """Says what one call shows, given its record from each tree, and where the two part if they do."""
     if _was_given_otherwise(old["before"], new["before"]):
         return "unpaired", None
     a, b = old["steps"][0], new["steps"][0]
     if "timeout" in a or "timeout" in b:
         return "slow", None
-    if ("stopped" in a) != ("stopped" in b):
+    if any(step.get("is_invalid") for step in new.get("variation", ())) and not _is_refusal(a):
         return "unknown", None
-    handled = [_is_handled(step, is_request=case.entry.startswith("client:")) for step in (a, b)]
-    if not (handled[0] or (case.given and test_passed)):
-        if not handled[1]:
+    if ("stopped" in a) != ("stopped" in b):
+        outcome, found = _of_one_stopped(old, new, case)
+    else:
+        outcome, found = _of_crashes(a, b, case, rules) or _of_results(old, new, rules)
+    is_unfair = case.standing == WILD and outcome in ("differs", "crashes")
+    return "aside" if is_unfair else outcome, found
+
+
+def _of_one_stopped(old: Record, new: Record, case: Case) -> tuple[Outcome, Difference | None]:
+    """A fork stops where it would start a process. That counts if the other version ends well without one."""
+    ended, stopped = (new, old) if "stopped" in old["steps"][0] else (old, new)
+    processes = stopped["effects"].get("processes")
+    ending = ended["steps"][0]
+    if not processes or case.entry == TEST or not _is_handled(ending, is_request=_is_request(case)):
+        return "unknown", None
+    words = _ending(ending), f"goes on to start {differences.shown(processes)}"
+    return "differs", Difference(*(words if ended is old else words[::-1]))
+
+
+def _of_crashes(a: Record, b: Record, case: Case, rules: Rules) -> tuple[Outcome, Difference | None] | None:
+    """Judges a call that one version or both fail to handle. Returns None for any other."""
+    old_handles, new_handles = (_is_handled(step, is_request=_is_request(case)) for step in (a, b))
+    if not (old_handles or (case.given and rules.test_passed)):
+        if not new_handles:
             return "unknown", None
         return "mended" if case.given else "aside", Difference(_ending(a), _ending(b))
-    if handled[0] and not handled[1] and _kind(a) not in b.get("raised", ()):
-        outcome: Outcome = "crashes" if case.standing == ALLOWED else "differs"
-        return "aside" if case.standing == WILD else outcome, Difference(_ending(a), _ending(b))
-    if found := _difference(old, new, order):
-        return "aside" if case.standing == WILD else "differs", found
-    is_unseen = any(
-        differences.is_blind(each.get("value")) or each.get("value") == noise.MASK for each in (a, b)
-    )
-    return "varies" if is_unseen else "agrees", None
+    if old_handles and not new_handles and _kind(a) not in b.get("raised", ()):
+        return "crashes" if case.standing == ALLOWED else "differs", Difference(_ending(a), _ending(b))
+    return None
+
+
+def _of_results(old: Record, new: Record, rules: Rules) -> tuple[Outcome, Difference | None]:
+    a, b = old["steps"][0], new["steps"][0]
+    if found := _difference(old, new, rules.order):
+        return "differs", found
+    if rules.compares_messages and a.get("message") != b.get("message"):
+        return "differs", Difference(differences.ending(a), differences.ending(b))
+    values = [step.get("value") for step in (a, b)]
+    if any(differences.is_blind(value) or value == noise.MASK for value in values):
+        return "varies", None
+    if "asserted" in old and all(map(differences.is_blind, old["asserted"].values())):
+        return "unknown", None
+    return "agrees", None
+
+
+def _is_request(case: Case) -> bool:
+    return case.entry.startswith("client:")
+
+
+def _is_refusal(step: Record) -> bool:
+    """Says whether a call raised on purpose, or was answered with an error of the client's."""
+    if "raised" in step:
+        return _is_handled(step, is_request=False)
+    return bool(400 <= _content(step, "response").get("status", 0) < 500)
 
 
 def _was_given_otherwise(old: Record, new: Record) -> bool:
@@ -144,6 +195,10 @@ def _difference(old: Record, new: Record, order: Order) -> Difference | None:
         return Difference(_ending(a), _ending(b))
     if found := _of_values(a, b, order):
         return found
+    for source, was in old.get("asserted", {}).items():
+        now = new["asserted"].get(source, was)
+        if found := differences.describe_difference(was, now, order, f"has {source} as", ""):
+            return found
     for facet, when in (("state", ""), ("readings", ""), ("later", " once its timers have run")):
         if found := _of_arguments(old, new, facet, when, order):
             return found

@@ -8,7 +8,7 @@ from typing import Any
 from redraft.code.engine.watched_runs import Record
 
 MASK = "<varies>"
-_COMPARED = ("steps", "before", "state", "tables", "effects", "later", "readings")
+_COMPARED = ("steps", "before", "state", "tables", "effects", "later", "readings", "asserted")
 _NUMBERS = ("float", "complex", "int", "bytes")
 _MOMENT = re.compile(
     r"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?"

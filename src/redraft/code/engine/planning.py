@@ -5,12 +5,15 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
+from redraft.code.engine import deletions
 from redraft.code.engine.hints import hints
-from redraft.code.engine.reach import NEW
+from redraft.code.engine.reach import NEW, OLD, Reach
 from redraft.code.engine.watch_list import WatchList
 from redraft.text.python.tree import Place, PythonTree
 
 Plan = dict[str, Any]
+Variations = dict[str, dict[str, list[Any]]]
+"""Lists of steps, by the test and then by the call that they vary."""
 
 _MOST_READERS, _RECORDING_SECONDS = 12, 0.7
 
@@ -30,6 +33,8 @@ def observing(watch: WatchList, side: int, data: Sequence[str]) -> Plan:
         "triggers": sorted({mark for reach in reaches for mark in reach.triggers[side]}),
         "entries": sorted({place.key for reach in reaches for place in reach.entries}),
         "inert": bool(data) or any(reach.is_ambient for reach in reaches),
+        "revealed": deletions.written_attributes(reaches, watch.trees[OLD]),
+        "leading_names": [],
         "seed": 0,
         "recording_seconds": _RECORDING_SECONDS,
         "looking_seconds": 0.5,
@@ -67,12 +72,39 @@ def exploring(watch: WatchList, data: Sequence[str]) -> Plan:
         # Enough for a hundred small calls or a few dozen requests. The tests' own time earns more.
         "varying_seconds": 0.6 + 0.15 * min(len(edited), 8),
         "most_varying_seconds": 8,
+        "leading_names": _leading_names(edited) if is_application else [],
+        "test_varying_seconds": 1.0,
+        "loan_seconds": 0.45,
+        "tried": {},
         "hints": hints(watch, readers),
     }
 
 
-def replaying(plan: Plan, replay: dict[str, dict[str, list[Any]]], **changes: Any) -> Plan:
+def exploring_harder(watch: WatchList, side: int, data: Sequence[str], tried: Variations) -> Plan:
+    """Returns a plan by which either tree goes on varying a few tests' calls, beyond those that were `tried`."""
+    looking_on = observing(watch, side, data)
+    return {
+        **exploring(watch, data),
+        **{name: looking_on[name] for name in ("watched", "wrapped", "triggers")},
+        "goals": sorted({mark for reach in watch.reaches for mark in reach.goals[side]}),
+        "recording_seconds": 0,
+        "is_application": True,
+        "varying_seconds": 2,
+        "most_varying_seconds": 2.5,
+        "loan_seconds": 1.0,
+        "tried": tried,
+    }
+
+
+def replaying(plan: Plan, replay: Variations, **changes: Any) -> Plan:
     return {**plan, "explores": False, "recording_seconds": 0, "replay": replay, **changes}
+
+
+def _leading_names(edited: list[Reach]) -> list[str]:
+    """Lists the names by which a test would call the edited definitions, their classes or their callers."""
+    places = [place for reach in edited for place in (reach.edit.place, *reach.entries)]
+    names = {name for place in places for name in place.part.name.split(".")}
+    return sorted(name for name in names if not name.startswith("__"))
 
 
 def _readers(tree: PythonTree, data: Sequence[str]) -> list[Place]:

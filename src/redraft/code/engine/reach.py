@@ -12,7 +12,7 @@ from functools import cached_property
 from redraft.code.engine.edits import Edited
 from redraft.text.python.definitions import reads_of
 from redraft.text.python.source import dotted, walk
-from redraft.text.python.statements import Need, tokens
+from redraft.text.python.statements import Need, Tokens, tokens
 from redraft.text.python.tree import Place
 
 OLD, NEW = SIDES = (0, 1)
@@ -34,6 +34,8 @@ class Reach:
 
     drops_import: bool = False
     """It is an import that nothing used by name, and so may have been there for what it registers."""
+    dropped_effects: list[ast.stmt] = field(default_factory=list)
+    """The statements that it only deleted, and whose work may be out of sight."""
 
     @property
     def keys(self) -> set[str]:
@@ -41,17 +43,25 @@ class Reach:
 
     @cached_property
     def rewords(self) -> bool:
-        """Whether it may have changed the text of an exception, or which of several is raised."""
-        old, new = (
-            [
-                tokens(node)
-                for each in (place.part.nodes if place else ())
-                for node in walk(each)
-                if isinstance(node, ast.Raise | ast.JoinedStr) or isinstance(getattr(node, "value", 0), str)
-            ]
-            for place in (self.edit.old, self.edit.new)
-        )
-        return old != new
+        """Says whether it may have reworded an exception, or changed which of several is raised."""
+        old, new = self._wording
+        return old != new and not self.drops_wording
+
+    @cached_property
+    def drops_wording(self) -> bool:
+        """Says whether it only takes texts away, so that a message that differs now tells its reader less."""
+        old, new = self._wording
+        raises = [[each for each in side if each[0] is ast.Raise] for side in (old, new)]
+        return set(new) < set(old) and raises[OLD] == raises[NEW]
+
+    @cached_property
+    def _wording(self) -> list[list[Tokens]]:
+        """Lists each version's texts and `raise` statements."""
+        found = []
+        for place in (self.edit.old, self.edit.new):
+            nodes = [node for each in (place.part.nodes if place else ()) for node in walk(each)]
+            found.append([tokens(node) for node in nodes if _is_wording(node)])
+        return found
 
     @property
     def is_new(self) -> bool:
@@ -90,6 +100,11 @@ class Reach:
             return not self.triggers[side].isdisjoint(marks)
         began = {mark.replace(":done", ":began") for mark in self.goals[side]}
         return not marks.isdisjoint({*self.goals[side], *began})
+
+
+def _is_wording(node: ast.AST) -> bool:
+    is_text = isinstance(node, ast.Constant) and isinstance(node.value, str)
+    return is_text or isinstance(node, ast.Raise | ast.JoinedStr)
 
 
 def constants_in(nodes: Sequence[ast.AST]) -> list[object]:

@@ -18,7 +18,7 @@ _VALUES = {
 }
 # A session is signed with the time, and shows in what later requests are allowed.
 _IDLE_TABLES = {"django_session"}
-_LOG_METHODS = ("debug", "info", "warning", "warn", "error", "exception", "critical", "log")
+LOG_METHODS = ("debug", "info", "warning", "warn", "error", "exception", "critical", "log")
 
 
 def of_effects(old: Record, new: Record, line: str = "") -> Difference | None:
@@ -77,7 +77,7 @@ def _of_mocks(old: list[Any], new: list[Any]) -> Difference | None:
             pairs = [
                 (each, arguments) if flipped else (arguments, each) for other, each in others if other == name
             ]
-            if not name.endswith(_LOG_METHODS) and all(first_difference(*pair, Order()) for pair in pairs):
+            if not name.endswith(LOG_METHODS) and all(first_difference(*pair, Order()) for pair in pairs):
                 yield name, arguments
 
     lost, added = next(lacking(old, new, flipped=False), None), next(lacking(new, old, flipped=True), None)

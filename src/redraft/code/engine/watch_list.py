@@ -5,8 +5,9 @@ import builtins
 import re
 import sys
 from collections.abc import Callable, Iterable
+from functools import cached_property
 
-from redraft.code.engine import nesting
+from redraft.code.engine import deletions, nesting
 from redraft.code.engine.edits import Edited
 from redraft.code.engine.reach import NEW, OLD, SIDES, Reach, constants_in
 from redraft.code.watching.instrumentation import mark
@@ -39,12 +40,19 @@ class WatchList:
         self.near: tuple[dict[str, Place], dict[str, Place]] = {}, {}
         """Those of the places that are changed, or that use a changed value."""
         self.reaches = [self._reach(edit) for edit in edits]
+        for reach in self.reaches:
+            reach.dropped_effects = deletions.dropped_effects(reach, self.reaches)
         self._callable = [list(places.values()) for places in self.places]
         # A helper is watched as well, for its branches steer the search.
         for side in SIDES:
             for place in list(self.places[side].values())[:_MOST_WATCHED]:
                 for helper in self._helpers(side, place):
                     self.places[side].setdefault(helper.key, helper)
+
+    @cached_property
+    def private_names(self) -> set[str]:
+        """Names the watched functions whose results count only through their callers."""
+        return {place.part.short for place in self.callable(OLD) if not self.is_outward(place.key)}
 
     def callable(self, side: int) -> list[Place]:
         """Lists the functions whose live calls are compared: the changed ones and their callers."""
@@ -213,7 +221,14 @@ class WatchList:
             return []
         found = needs(part.nodes, other.part.nodes if other else [])
         # A definition's own line runs on import, which shows nothing of it.
-        return [(place.path, need) for need in found if need.node not in part.functions]
+        found = [need for need in found if need.node not in part.functions]
+        if side == OLD and other and not needs(other.part.nodes, part.nodes):
+            # Where a deleted `if` was not entered, the base did just what the new version does.
+            bare = {
+                n.test for each in part.nodes for n in walk(each) if isinstance(n, ast.If) and not n.orelse
+            }
+            found = [need for need in found if not (need.sight == "false" and need.node in bare)]
+        return [(place.path, need) for need in found]
 
     def _entries(self, side: int, edit: Edited, users: list[Place]) -> list[Place]:
         place, tree = users[0], self.trees[side]

@@ -1,6 +1,6 @@
 """A run of the project's tests under the watcher, and the reading of what the watcher sent."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from redraft.code.watching.cases import Case
+from redraft.code.watching.live_calls import PROCESS
 
 FOLDER = Path(__file__).parents[1] / "watching"
 """The watcher's source, which runs next to the tests."""
@@ -56,6 +57,8 @@ class Sightings:
     """By test, in the order in which the tests ran."""
     marks_of_children: dict[str, set[str]] = field(default_factory=dict)
     """By test, what ran in the processes that it started."""
+    marks_of_imports: dict[str, set[str]] = field(default_factory=dict)
+    """By file of tests, what ran as it was imported."""
     marks_outside: set[str] = field(default_factory=set)
     opened_outside: set[str] = field(default_factory=set)
     """On import, or as the application was set up."""
@@ -75,6 +78,10 @@ class Sightings:
                 if "outside" in record:
                     found.marks_outside.update(map(str, record["outside"]["marks"]))
                     found.opened_outside.update(map(str, record["outside"]["opened"]))
+                elif "import" in record:
+                    name = str(record["import"])
+                    found.marks_of_imports[name.partition("::")[0]] = set(map(str, record["marks"]))
+                    found._add_calls(name, 1, record["calls"])
                 else:
                     test = str(record["test"])
                     processes[test] += 1
@@ -89,13 +96,24 @@ class Sightings:
         self.django_settings = str(record["settings"] or self.django_settings)
         self.names = read_names(record["names"]) | self.names
         self.cases += map(read_case, record["cases"])
-        for call in record["calls"]:
+        self._add_calls(test, process, record["calls"])
+
+    def _add_calls(self, test: str, process: int, calls: list[Record]) -> None:
+        for call in calls:
             if "wants_a_fork" in call:
                 self.want_a_fork += [] if test in self.want_a_fork else [test]
                 continue
             variation = repr(call["variation"]) if "variation" in call else None
             key = CallKey(test, process, str(call["entry"]), int(call["number"]), variation)
             self.calls[key] = {**call, "marks": frozenset(map(str, call["marks"]))}
+
+    def marks_of_scripts(self) -> defaultdict[str, set[str]]:
+        """Returns by test what ran in the scripts that it started. Only their repeats in a fork show that."""
+        found = defaultdict[str, set[str]](set)
+        for key, record in self.calls.items():
+            if key.entry == PROCESS and record.get("variation") == []:
+                found[key.test] |= record["marks"]
+        return found
 
     @property
     def all_opened(self) -> set[str]:

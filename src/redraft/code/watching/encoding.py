@@ -131,7 +131,8 @@ class Encoder:
     def _known(self, known: library_objects.LibraryView, depth: int) -> Any:
         if known.fields is not None:
             fields = [[f".{name}", self.encode(each, depth)] for name, each in sorted(known.fields.items())]
-            return ["object", [known.name, f"<{known.name} object>", ["dict", fields], PARTLY]]
+            partly = [] if known.is_whole else [PARTLY]
+            return ["object", [known.name, f"<{known.name} object>", ["dict", fields], *partly]]
         if known.content is None:
             return unseen(known.name)
         return ["typed", [known.name, self.encode(known.content, depth), None]]

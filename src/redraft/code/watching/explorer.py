@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from . import databases, programs
@@ -25,20 +25,21 @@ from .variation_steps import AGAIN, Step
 from .variations import Survey
 
 Variation = list[Step]
+CanWrite = Callable[[list[Any]], bool]
 
 _MOST_VARIATIONS, _MOST_FOLLOWED, _MOST_SECOND_STEPS = 60, 3, 8
-_FIRST_CALL_SECONDS, _LEAST_LIMIT, _LOAN_SECONDS = 2.0, 0.3, 0.45
+_FIRST_CALL_SECONDS, _LEAST_LIMIT, _REPLAY_SECONDS = 2.0, 0.3, 6.0
 _MOST_TIMEOUTS = 2
+_MOST_TESTS_VARIED, _MOST_TESTS_PASSED_OVER, _SLOWEST_TEST_SECONDS = 3, 5, 0.4
 
 
 class Explorer:
+    """Chooses which of a run's calls to vary and how, within an allowance of processor time."""
+
+    _first_call_seconds = _FIRST_CALL_SECONDS
+
     def __init__(
-        self,
-        plan: Any,
-        tree: LoadedTree,
-        taps: Taps,
-        randomness: Randomness,
-        can_write: Callable[[list[Any]], bool],
+        self, plan: Any, tree: LoadedTree, taps: Taps, randomness: Randomness, can_write: CanWrite
     ) -> None:
         self._plan, self._tree, self._taps, self._can_write = plan, tree, taps, can_write
         self._repeater = Repeater(tree, taps, randomness)
@@ -48,77 +49,103 @@ class Explorer:
         self._shapes: set[tuple[str, str]] = set()
         self._offers: Counter[Any] = Counter()
         self._loans: Counter[str] = Counter()
+        """How many calls of each kind have been varied."""
         self._misses: Counter[str] = Counter()
+        """How many calls of each kind were repeated and then found not worth varying."""
         self._spent = 0.0
         self._can_fork = True
 
     def offer(self, call: Call, test: str, number: int) -> list[Record]:
-        """Returns a record for each time that the call was made again."""
-        seed, about = f"{self._plan['seed']}{test}{number}", {"entry": call.entry, "number": number}
-        asked = self._plan["replay"].get(test, {}).get(f"{call.entry}#{number}")
+        """Returns a record for each time that the call was made again, if it was."""
+        seed, loan = f"{self._plan['seed']}{test}{number}", f"{call.entry}#{number}"
+        asked = self._plan["replay"].get(test, {}).get(loan)
         try:
             if asked:
-                found = self._run(call, asked, seed, _FIRST_CALL_SECONDS, 10 * _LOAN_SECONDS)
+                found = self._run(call, asked, seed, _FIRST_CALL_SECONDS, _REPLAY_SECONDS)
             elif self._plan["explores"] and self._is_worth_trying(call):
-                found = self._explore(call, seed) if self._can_fork else [{"wants_a_fork": True}]
+                tried = self._plan["tried"].get(test, {}).get(loan, [])
+                found = self._explore(call, seed, tried) if self._can_fork else [{"wants_a_fork": True}]
             else:
                 return []
         except OSError:
-            self._can_fork, found = False, [] if call.entry == PROCESS else [{"wants_a_fork": True}]
-        return [{**about, **record} for record in found]
+            self._can_fork = False
+            found = [] if call.entry == PROCESS or call.test else [{"wants_a_fork": True}]
+        return [{"entry": call.entry, "number": number, "loan": loan, **each} for each in _flattened(found)]
 
     def _allowance(self) -> float:
+        """Returns the seconds that varying may have used by now. The tests' own time earns more."""
         earned = self._plan["varying_seconds"] + real.process_time() / 4
         return float(min(earned, self._plan["most_varying_seconds"]))
 
     def _is_worth_trying(self, call: Call) -> bool:
+        """Says whether to repeat the call once, in order to see whether it reaches the change."""
         if call.entry == PROCESS and not self._can_run(call.arguments["command"]):
             return False
-        kind, has_rows = _kind(call), bool(databases.connections())
-        is_set_up = self._plan["is_application"] or call.is_request or has_rows or bool(self._taps.patches)
-        is_set_up = is_set_up or call.entry in self._plan["only_live"]
+        has_hidden_inputs = bool(databases.connections() or self._taps.patches)
+        needs_its_test = has_hidden_inputs or call.is_request or call.entry in self._plan["only_live"]
         # A call that can be written as source is varied at less cost, and more widely, outside the tests.
-        if not is_set_up and self._can_write(list(call.arguments.values())):
-            return False
-        is_first = call.entry in self._plan["changed"] and not self._loans[kind] and self._misses[kind] < 3
-        if self._spent > (self._plan["most_varying_seconds"] if is_first else self._allowance()):
-            return False
-        if self._misses[kind] > 2 + 4 * self._loans[kind] and (
-            call.is_request or self._goals <= self._reached
+        if not (needs_its_test or self._plan["is_application"]) and self._can_write(
+            [*call.arguments.values()]
         ):
             return False
-        key = kind, real.dumps(glance(call.arguments, self._tree.is_own))
-        self._offers[key] += 1
-        return self._offers[key] <= (4 if has_rows or self._taps.patches else 1)
+        if not self._has_time_for(call) or self._keeps_missing(call):
+            return False
+        arguments = _kind(call), real.dumps(glance(call.arguments, self._tree.is_own))
+        self._offers[arguments] += 1
+        return self._offers[arguments] <= (4 if has_hidden_inputs else 1)
+
+    def _has_time_for(self, call: Call) -> bool:
+        """A changed function that has not been varied yet may overdraw the allowance."""
+        kind = _kind(call)
+        is_first = call.entry in self._plan["changed"] and not self._loans[kind] and self._misses[kind] < 3
+        return bool(self._spent <= (self._plan["most_varying_seconds"] if is_first else self._allowance()))
+
+    def _keeps_missing(self, call: Call) -> bool:
+        """Says whether calls of this kind have so often been of no use that this one will be none either."""
+        kind = _kind(call)
+        has_nothing_to_reach = call.is_request or self._goals <= self._reached
+        return has_nothing_to_reach and self._misses[kind] > 2 + 4 * self._loans[kind]
 
     def _can_run(self, command: Any) -> bool:
         """A program takes over the process that it runs in, and so needs a fork."""
         return self._can_fork and not self._plan["in_place"] and bool(programs.first_argument(command))
 
-    def _explore(self, call: Call, seed: str) -> list[Record]:
+    def _explore(self, call: Call, seed: str, tried: list[Variation]) -> list[Record]:
         """Repeats the call as it is, and varies it if it reaches the change in a new way or comes early."""
         kind = _kind(call)
-        found = self._run(call, [[]], seed, _FIRST_CALL_SECONDS, _LOAN_SECONDS)
+        found = self._run(call, [[]], seed, self._first_call_seconds, self._plan["loan_seconds"])
         if not found or not self._reaches(found[0]):
             self._misses[kind] += 1
             return []
-        is_new = self._note(found[0])
-        # A branch may lie in a query or a template, where only what comes of the call shows it.
-        shape = kind, _shape(found[0])
-        is_new = is_new or (shape not in self._shapes and self._goals <= self._reached)
-        self._shapes.add(shape)
-        wanted = 3 if call.entry in self._plan["changed"] else 1
-        is_early = self._loans[kind] < wanted and self._spent < 0.6 * self._allowance()
-        if not (is_new or is_early or (call.entry in self._plan["changed"] and not self._loans[kind])):
+        if not (self._goes_a_new_way(kind, found[0]) or self._comes_early(call)):
             self._misses[kind] += 1
             return found
         self._loans[kind] += 1
-        variations = self._survey(call, found[0])
+        return [*found, *self._vary(call, found[0], seed, tried)]
+
+    def _goes_a_new_way(self, kind: str, record: Record) -> bool:
+        is_new = self._note(record)
+        # A branch may lie in a query or a template, where only what comes of the call shows it.
+        shape = kind, _shape(record)
+        has_new_shape = shape not in self._shapes and self._goals <= self._reached
+        self._shapes.add(shape)
+        return is_new or has_new_shape
+
+    def _comes_early(self, call: Call) -> bool:
+        """The first three calls of a changed function are varied whatever they do, and one of a caller."""
+        loans, has_time = self._loans[_kind(call)], self._spent < 0.6 * self._allowance()
+        if call.entry in self._plan["changed"]:
+            return not loans or (loans < 3 and has_time)
+        return not loans and has_time
+
+    def _vary(self, call: Call, record: Record, seed: str, tried: list[Variation]) -> list[Record]:
+        """Changes one thing at a time. A change that opens a new branch is then paired with others."""
+        variations = self._survey(call, record)
         steps = [each[0] for each in variations if len(each) == 1 and each != [AGAIN]]
-        found[0]["variable"] = bool(steps)
-        seconds = max(_LEAST_LIMIT, 6 * found[0]["seconds"])
-        singles = self._run(call, variations[:_MOST_VARIATIONS], seed, seconds, _LOAN_SECONDS)
-        # A step that opens a new branch is a start for more.
+        record["variable"] = bool(steps)
+        seconds = max(_LEAST_LIMIT, 6 * record["seconds"])
+        untried = [each for each in variations if each not in tried]
+        singles = self._run(call, untried[:_MOST_VARIATIONS], seed, seconds, self._plan["loan_seconds"])
         openers = [each["variation"] for each in singles if self._note(each)][:_MOST_FOLLOWED]
         pairs = [
             [*first, step]
@@ -126,10 +153,10 @@ class Explorer:
             for first in openers
             if all(step["path"] != each["path"] for each in first)
         ]
-        doubles = self._run(call, pairs, seed, seconds, _LOAN_SECONDS / 2)
+        doubles = self._run(call, pairs, seed, seconds, self._plan["loan_seconds"] / 2)
         for each in doubles:
             self._note(each)
-        return [*found, *singles, *doubles]
+        return [*singles, *doubles]
 
     def _reaches(self, record: Record) -> bool:
         is_compared_anyway = self._plan["inert"] and "marks" in record
@@ -143,9 +170,13 @@ class Explorer:
         return is_new
 
     def _survey(self, call: Call, record: Record) -> list[Variation]:
+        """Lists the call's variations. Looking for them may load rows, so that too is done in a fork."""
         again = _leaves_state(call, record) and not self._plan["in_place"]
 
         def work(send: Send) -> None:
+            if call.test:
+                self._repeater.settle_in_fork(call)
+                self._repeater.run(call, [], "", _FIRST_CALL_SECONDS)
             send({"found": Survey(call, self._tree, self._plan["hints"], record).variations(again=again)})
 
         return [variation for each in self._isolated(work) for variation in each["found"]]
@@ -153,7 +184,10 @@ class Explorer:
     def _run(
         self, call: Call, variations: list[Variation], seed: str, limit: float, total: float
     ) -> list[Record]:
-        """One fork serves for as many variations as leave it clean."""
+        """Makes the varied calls, each within `limit` seconds and all within `total`.
+
+        One fork serves for as many of them as leave it clean.
+        """
         found: list[Record] = []
         until = self._spent + total
 
@@ -171,14 +205,12 @@ class Explorer:
 
         while len(found) < len(variations) and self._spent < until:
             found += self._isolated(work) or [{"skipped": True, "slow": True, "variation": []}]
-            if (
-                sum("slow" in each or "timeout" in each.get("steps", [{}])[0] for each in found)
-                >= _MOST_TIMEOUTS
-            ):
+            if sum(map(_ran_out_of_time, found)) >= _MOST_TIMEOUTS:
                 break
         return [each for each in found if "skipped" not in each]
 
     def _isolated(self, work: Callable[[Send], None]) -> list[Any]:
+        """Does the work in a fork if the plan allows one, counts its time, and returns what it sent."""
         started = real.thread_time()
         sent: list[Any] = []
         if self._plan["in_place"]:
@@ -188,6 +220,39 @@ class Explorer:
             self._spent += seconds
         self._spent += real.thread_time() - started
         return sent
+
+
+class TestExplorer(Explorer):
+    """Varies whole tests, with an allowance of its own: the first few quick ones that name the change."""
+
+    _first_call_seconds = _SLOWEST_TEST_SECONDS
+
+    def _is_worth_trying(self, call: Call) -> bool:
+        if self._plan["in_place"] or not self._can_fork or self._spent > self._plan["test_varying_seconds"]:
+            return False
+        kind = _kind(call)
+        if self._loans[kind] >= _MOST_TESTS_VARIED or self._misses[kind] >= _MOST_TESTS_PASSED_OVER:
+            return False
+        return not set(call.test.function.__code__.co_names).isdisjoint(self._plan["leading_names"])
+
+    def _comes_early(self, call: Call) -> bool:
+        return self._loans[_kind(call)] < 2
+
+    def _reaches(self, record: Record) -> bool:
+        return not _ran_out_of_time(record) and not self._triggers.isdisjoint(record.get("marks", ()))
+
+
+def _flattened(records: list[Record]) -> Iterator[Record]:
+    """Yields each record, and after that of a varied test those of the watched calls within it."""
+    for record in records:
+        inner_calls = record.pop("inner_calls", [])
+        yield record
+        if record.get("variation"):
+            yield from ({**each, "variation": record["variation"]} for each in inner_calls)
+
+
+def _ran_out_of_time(record: Record) -> bool:
+    return "slow" in record or "timeout" in record.get("steps", [{}])[0]
 
 
 def _leaves_state(call: Call, record: Record) -> bool:
@@ -205,7 +270,7 @@ def _shape(record: Record) -> str:
 
 
 def _kind(call: Call) -> str:
-    """Requests to one view are of one kind."""
+    """Names the function that is called. Requests to one view are of one kind."""
     url = re.sub(r"\d+|\?.*", "", str(call.arguments.get("url", ""))) if call.is_request else ""
     return f"{call.entry} {url}"
 

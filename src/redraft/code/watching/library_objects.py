@@ -24,6 +24,8 @@ class LibraryView(NamedTuple):
     """Plain values that stand for it. With neither this nor `fields`, nothing of it can be seen."""
     fields: dict[str, Any] | None = None
     """The attributes of a row, as far as they happen to be loaded."""
+    is_whole: bool = False
+    """The `fields` are all that it has, so one that goes missing is a difference."""
 
 
 def lineage(kind: Any) -> frozenset[str]:
@@ -209,6 +211,27 @@ def _httpx_response(value: Any, passive: bool) -> LibraryView:
     return _response(value.status_code, value.headers.multi_items(), vars(value).get("_content"))
 
 
+def _argument_parser(value: Any, passive: bool) -> LibraryView:
+    """Shows what each option takes. The text of its help is wording."""
+    facts = ("dest", "nargs", "const", "default", "required")
+    options = {
+        name: {fact: getattr(action, fact) for fact in facts}
+        for action in value._actions
+        for name in action.option_strings or [action.dest]
+    }
+    return LibraryView("parser", fields=options, is_whole=True)
+
+
+def _application(value: Any, passive: bool) -> LibraryView:
+    """Shows the routes of a Starlette or a Flask application, each with the methods that it takes."""
+    is_flask = hasattr(value, "url_map")
+    routes: dict[str, Any] = {}
+    for route in value.url_map.iter_rules() if is_flask else value.routes:
+        path = route.rule if is_flask else getattr(route, "path", "")
+        routes.update({f"{method} {path}": True for method in getattr(route, "methods", None) or ["ANY"]})
+    return LibraryView("application", fields=routes, is_whole=True)
+
+
 def _command_result(value: Any, passive: bool) -> LibraryView:
     error = value.exception
     crash = None if error is None or isinstance(error, SystemExit) else type(error).__name__
@@ -257,6 +280,9 @@ _WAYS: dict[str, Callable[[Any, bool], LibraryView]] = {
     "starlette.HTTPConnection": _opaque,
     "httpx.Response": _httpx_response,
     "httpx2.Response": _httpx_response,
+    "argparse.ArgumentParser": _argument_parser,
+    "starlette.Starlette": _application,
+    "flask.Flask": _application,
     "click.Result": _command_result,
     "subprocess.CompletedProcess": _process_result,
     "typer.Result": _command_result,

@@ -17,6 +17,10 @@ from .unpatched import real
 Arguments = dict[str, Any]
 PROCESS = "client:run"
 """The entry of a program that a test starts."""
+TEST = "test:body"
+"""The entry of a whole test that is run again."""
+IMPORT = "<import>"
+"""Takes the place of a test's name for the calls that are made as its file is imported."""
 WITHIN = ".<locals>."
 """In an entry, it joins a function to one that is defined within it."""
 
@@ -34,6 +38,8 @@ class Call(NamedTuple):
     """The globals that its code names, and as "@name" the mocks that the test has put in place."""
     space: dict[str, Any] = {}  # noqa: RUF012
     """All the globals of its module."""
+    test: Any = None
+    """The `AmplifiedTest`, if the call is of a whole test."""
 
     @property
     def is_request(self) -> bool:

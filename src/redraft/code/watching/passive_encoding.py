@@ -17,6 +17,12 @@ _BASES = (int, str, float, complex, bytes, dict, list, tuple, set, frozenset)
 _SPEAKERS = {"datetime", "decimal", "fractions", "uuid", "pathlib", "re", "ipaddress", "zoneinfo"}
 _RECORDS = {"types.SimpleNamespace", "argparse.Namespace", "pydantic.BaseModel"}
 _MOMENTS = {"datetime.date", "datetime.timedelta", "builtins.range", "builtins.slice"}
+_revealed: set[str] = set()
+
+
+def reveal(names: list[str]) -> None:
+    """Has attributes of these names shown from now on, even if private or holding a library's object."""
+    _revealed.update(names)
 
 
 def glance(value: Any, is_own: Callable[[Any], bool], *, private: bool = False) -> Any:
@@ -33,6 +39,8 @@ class _Glance(Encoder):
     def __init__(self, is_own: Callable[[Any], bool], private: bool) -> None:
         super().__init__(is_own, gentle=True, room=_ROOM)
         self._private = private
+        self._opened: set[int] = set()
+        """The ids of the libraries' objects that revealed attributes hold."""
 
     def _other(self, value: Any, kind: type, depth: int) -> Any:
         known = library_objects.shown(value, passive=True)
@@ -52,21 +60,35 @@ class _Glance(Encoder):
             return ["typed", [name, self.encode(value.args, depth), None]]
         if self._private and kind is FunctionType and self._is_own(value):
             return self.encode([each.cell_contents for each in value.__closure__ or ()], depth)
-        if issubclass(kind, type):
-            return ["object", ["class", f"<class {value.__name__}>", None]]
-        if self._objects >= _DEEPEST_OBJECT or not (self._is_own(kind) or _is_record(kind)):
-            return unseen("function" if callable(value) else name)
-        return ["object", [name, f"<{name} object>", self._attributes(value, depth)]]
+        return self._by_attributes(value, name, depth)
 
-    def _attributes(self, value: Any, depth: int) -> Any:
-        held = {
-            f".{name}": each
-            for name, each in attributes(value, cached=self._private).items()
-            if self._private or not (name.startswith("_") or callable(each))
-        }
+    def _by_attributes(self, value: Any, name: str, depth: int) -> Any:
+        """Encodes an object by what it stores. Of a class or a function, only revealed names are shown."""
+        kind: Any = type(value)
+        if issubclass(kind, type):
+            bases = filter(self._is_own, reversed(value.__mro__))
+            held = {key: each for base in bases for key, each in vars(base).items() if key in _revealed}
+            return ["object", ["class", f"<class {value.__name__}>", self._view_of(held, depth)]]
+        if kind is FunctionType:
+            held = {key: each for key, each in vars(value).items() if key in _revealed}
+            return ["object", ["function", "<function object>", self._view_of(held, depth)]]
+        is_open = self._is_own(kind) or _is_record(kind) or id(value) in self._opened
+        if self._objects >= _DEEPEST_OBJECT or not is_open:
+            return unseen("function" if callable(value) else name)
+        stored = attributes(value, cached=self._private)
+        held = {key: each for key, each in stored.items() if self._is_visible(key, each)}
+        return ["object", [name, f"<{name} object>", self._view_of(held, depth)]]
+
+    def _is_visible(self, name: str, value: Any) -> bool:
+        return self._private or name in _revealed or not (name.startswith("_") or callable(value))
+
+    def _view_of(self, held: dict[str, Any], depth: int) -> Any:
+        if self._objects >= _DEEPEST_OBJECT:
+            return None
+        self._opened.update(id(each) for name, each in held.items() if name in _revealed)
         self._objects += 1
         try:
-            found = [[label, self.encode(held[label], depth)] for label in sorted(held)]
+            found = [[f".{name}", self.encode(held[name], depth)] for name in sorted(held)]
         finally:
             self._objects -= 1
         return ["dict", found] if found else None

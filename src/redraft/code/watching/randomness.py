@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import random
 import sys
+import time
 from typing import Any
 
 from .import_hooks import after_import
@@ -29,6 +30,7 @@ class Randomness:
         after_import(
             "tempfile", lambda module: vars(module).update(_Random=lambda: random.Random(urandom(8)))
         )
+        _pin_commit_dates()
         if hasattr(os, "register_at_fork"):
             # Two workers of one test must not make the same identifiers.
             os.register_at_fork(after_in_child=lambda: setattr(self, "_bytes", None))
@@ -55,3 +57,10 @@ class Randomness:
             self._seed(name)
             if self._seed_numpy:
                 self._seed_numpy(self._bytes.getrandbits(32))
+
+
+def _pin_commit_dates() -> None:
+    """Has git date its commits by the hour, since a commit's hash depends on the second of its making."""
+    hour = f"@{int(time.time()) // 3600 * 3600} +0000"
+    for name in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):
+        os.environ.setdefault(name, hour)

@@ -92,6 +92,11 @@ class Repeater:
             with suppress(Exception):
                 record["readings"] = {"self": self._encode(arguments["self"])}
             record["marks"] = sorted({*record["marks"], *instrumentation.release(marks)})
+        if call.test:
+            record.update(
+                asserted=call.test.asserted, inner_calls=call.test.inner_calls, effects={}, state={}
+            )
+            record["names"] = call.test.function.__code__.co_names
         loop.close()
         return record
 
@@ -146,7 +151,7 @@ def _leaves_no_trace(call: Call, steps: list[Step], record: Record) -> bool:
     if not record["effects"].keys() <= _HARMLESS or "timeout" in ending or "stopped" in ending:
         return False
     # What a closure keeps is not looked at.
-    if any(record["tables"].values()) or AGAIN in steps or WITHIN in call.entry:
+    if any(record["tables"].values()) or AGAIN in steps or WITHIN in call.entry or call.test:
         return False
     if call.is_request:
         return call.entry == "client:get" and not any(

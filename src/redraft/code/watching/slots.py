@@ -66,10 +66,16 @@ class Slots:
     """Goes only where the changed code, or code near it, reads. In its fork it may load anything."""
 
     def __init__(
-        self, tree: LoadedTree, hints: dict[str, Any], substitutes: Substitutes, *, is_request: bool
+        self,
+        tree: LoadedTree,
+        hints: dict[str, Any],
+        substitutes: Substitutes,
+        stakes: set[str],
+        *,
+        is_request: bool,
     ) -> None:
         self._tree, self._hints, self._substitutes, self._is_request = tree, hints, substitutes, is_request
-        self._reads, self._stakes = set(hints["reads"]), set(hints["stakes"])
+        self._reads, self._stakes = set(hints["reads"]), stakes
         self._visited: dict[int, Any] = {}
         self.held_rows: set[tuple[str, Any]] = set()
         """The table and the key of each row that was met."""
@@ -80,6 +86,8 @@ class Slots:
         if on_disk == "file" and real.stat(slot.value).st_size < 100_000:
             yield slot.part(["contents"], slot.name, options=_CONTENTS, standing=DOUBTFUL)
         if on_disk:
+            absent = "type(old)(str(old) + '.absent')"
+            yield slot._replace(options=(absent,), may_be_none=False, may_go=False, standing=DOUBTFUL)
             return
         yield slot
         if len(slot.path) <= _DEEPEST and id(slot.value) not in self._visited:
@@ -218,6 +226,7 @@ class Slots:
         held = holder._asdict() if isinstance(holder, tuple) else attributes(holder)  # type: ignore[attr-defined]
         classes = filter(self._tree.is_own, (holder if isinstance(holder, type) else type(holder)).__mro__)
         held = {name: each for base in classes for name, each in vars(base).items() if _is_mock(each)} | held
+        yield from self._class_options(slot, held)
         for name, value in sorted(held.items(), key=lambda pair: pair[0]):
             plain = name.lstrip("_")
             if plain not in self._reads:
@@ -230,6 +239,15 @@ class Slots:
                 yield slot.part(["attribute", name], name, value, options=("None",), standing=DOUBTFUL)
             elif self._leads_on(value, is_rebuilt):
                 yield slot.part(["attribute", name], name, value, options=())
+
+    def _class_options(self, slot: Slot, held: dict[str, Any]) -> Iterator[Slot]:
+        """Yields the public class attributes that both versions read, which a subclass may set."""
+        classes = filter(self._tree.is_own, reversed(type(slot.value).__mro__))
+        options = {name: each for base in classes for name, each in vars(base).items()}
+        for name in self._hints["read_by_both"]:
+            is_option = name in options and name not in held and name.islower() and name[0] != "_"
+            if is_option and type(options[name]) in (bool, int, float, list):
+                yield slot.part(["attribute", name], name, options[name], standing=DOUBTFUL)
 
     def _leads_on(self, value: Any, is_rebuilt: bool) -> bool:
         """Says whether an attribute that stays as it is may have parts to vary."""

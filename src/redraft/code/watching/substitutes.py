@@ -17,6 +17,7 @@ DAYS = (31, -31, 1, -1, 400, -400, 3)
 """Moves of a date, across the end of a month, a day, a year and a week."""
 
 _NUMBERS = (int, float, decimal.Decimal)
+_CONVERTIBLE = (("list", "tuple", "set", "frozenset"), ("int", "float", "bool", "str"))
 _SAMPLES = {
     "bool": ("True", "False"),
     "int": ("0", "1"),
@@ -34,7 +35,7 @@ class Substitutes:
     def __init__(self, hints: dict[str, Any], compared: list[list[Any]]) -> None:
         """`compared` has the pairs of numbers or texts that the changed code compared in the real call."""
         self._numbers, self._texts, self._compared = hints["numbers"], hints["texts"], compared
-        self._rounds = hints["rounds"]
+        self._rounds, self._types, self._minds_dtypes = hints["rounds"], hints["types"], hints["minds_dtypes"]
 
     def of(self, value: Any, beside: list[Any]) -> Iterator[str]:
         """Yields the likeliest to tell first. `beside` are the other values of the call."""
@@ -52,8 +53,34 @@ class Substitutes:
             yield from self._of_date(value, beside)
         elif isinstance(value, datetime.timedelta):
             yield from ("timedelta(0)", "old + timedelta(days=1)", "old + timedelta(milliseconds=500)")
+        elif type(value) in (list, tuple):
+            yield from self._of_sequence(value)
+        elif type(value) in (set, frozenset, dict) and value:
+            yield "type(old)()"
         else:
-            yield from _of_collection(value)
+            yield from _of_table(value)
+
+    def of_other_types(self, value: Any) -> Iterator[str]:
+        """Yields the value converted to each type that the changed code asks about."""
+        if is_table(value) and self._minds_dtypes:
+            yield from ("old.astype(bool)", "old.astype(int)", "old.astype(float)", "old.astype(object)")
+        for family in _CONVERTIBLE:
+            if type(value).__name__ in family and type(value) is not str:
+                others = (name for name in family if name in self._types and name != type(value).__name__)
+                yield from (f"{name}(old)" for name in others)
+        if type(value) is str and "bytes" in self._types:
+            yield "old.encode()"
+
+    def _of_sequence(self, value: Any) -> Iterator[str]:
+        """Tries first the lengths that the code compares this one's with. A short tuple is else a record."""
+        pairs = (each for pair in self._compared for each in (pair, pair[::-1]))
+        bounds = [want for have, want in pairs if have == len(value) and type(want) is int and want < 40]
+        filler = "old" if value else "type(old)('a')"
+        for length in dict.fromkeys(bound + step for step in (0, 1, -1) for bound in bounds[:3]):
+            if 0 <= length != len(value):
+                yield f"({filler} * {length})[:{length}]"
+        if value and (type(value) is list or len(value) > 3):
+            yield from ("old[:0]", "old + old[:1]", "old[::-1]", "old[:1]", "old[1:]")
 
     def _of_number(self, value: Any, beside: list[Any]) -> Iterator[str]:
         if not math.isfinite(value):
@@ -158,13 +185,14 @@ def _spelt(number: Any, like: Any) -> str:
     return repr(int(number) if isinstance(like, int) else round(float(number), 9))
 
 
-def _of_collection(value: Any) -> Iterator[str]:
+def is_table(value: Any) -> bool:
+    """Says whether the value is a frame or a series of pandas, or an array of numpy."""
     kinds = library_objects.lineage(type(value))
-    if type(value) in (list, tuple) and value and (type(value) is list or len(value) > 3):
-        yield from ("old[:0]", "old + old[:1]", "old[::-1]", "old[:1]", "old[1:]")
-    elif type(value) in (set, frozenset, dict) and value:
-        yield "type(old)()"
-    elif kinds & {"pandas.DataFrame", "pandas.Series"}:
-        yield from ("old.iloc[:1]", "old.iloc[::-1]", "old.iloc[:0]")
-    elif "numpy.ndarray" in kinds and value.ndim:
-        yield from ("old[:1]", "old[::-1]", "old * 0", "old[:0]")
+    return bool(kinds & {"pandas.DataFrame", "pandas.Series", "numpy.ndarray"} and value.ndim)
+
+
+def _of_table(value: Any) -> Iterator[str]:
+    if is_table(value) and hasattr(value, "iloc"):
+        yield from ("uneven(old)", "old.iloc[:1]", "old.iloc[::-1]", "old.iloc[:0]")
+    elif is_table(value):
+        yield from ("uneven(old)", "old[:1]", "old[::-1]", "old * 0", "old[:0]")

@@ -1,8 +1,8 @@
 """Changes one thing about a live call: a part of an argument, a cell of the database, or the time zone.
 
 A step is JSON, so that the other tree can take the very same one. Its `path` starts with a parameter, a name
-among the call's surroundings, `ROWS`, `ZONE` or `ENVIRONMENT`.
-Its `value` is source, in which `old` stands for what was there.
+among the call's surroundings, `ROWS`, `ZONE`, `ENVIRONMENT` or `TEST_INPUT`. Its `value` is source, in which
+`old` stands for what was there.
 """
 
 from __future__ import annotations
@@ -11,10 +11,12 @@ import copy
 import datetime
 import decimal
 import json
+import math
 import os
 import re
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -24,7 +26,7 @@ from .live_calls import Arguments, Call
 Step = dict[str, Any]
 Undo = list[Callable[[], object]]
 
-ROWS, ZONE, ENVIRONMENT = "#rows", "#zone", "#environment"
+ROWS, ZONE, ENVIRONMENT, TEST_INPUT = "#rows", "#zone", "#environment", "#test"
 DROP = "DROP"
 AGAIN: Step = {"path": ["#again"], "value": "", "standing": 0}
 """Makes the call as it is first, so that the varied one meets what it left behind."""
@@ -44,9 +46,7 @@ def apply(call: Call, step: Step, undo: Undo) -> None:
     """Rebinds the call's parameter. Containers are copied, and what is changed in place joins `undo`."""
     first, *path = step["path"]
 
-    def compute(old: Any) -> Any:
-        return eval(step["value"], {**call.space, **_NAMES, "old": old, "days_later": _days_later})
-
+    compute = partial(_evaluated, step["value"], call.space)
     if first == ZONE:
         earlier = os.environ.get("TZ")
         undo.append(lambda: set_zone(earlier))
@@ -55,12 +55,43 @@ def apply(call: Call, step: Step, undo: Undo) -> None:
         was = os.environ.get(path[0], _DROPPED)
         undo.append(lambda: _set_variable(path[0], was))
         _set_variable(path[0], compute(was))
+    elif first == TEST_INPUT:
+        # The test takes the step itself, when it comes to that input.
+        call.arguments[first] = [*call.arguments.get(first, ()), step]
     elif first == ROWS:
         _set_cell(call.arguments, *path, compute=compute, undo=undo)
     elif first in call.surroundings and first not in call.arguments:
         _assigned(call.surroundings[first], path, compute, undo)
     else:
         call.arguments[first] = _assigned(call.arguments.get(first), path, compute, undo)
+
+
+def applied_to(value: Any, path: list[Any], source: str) -> Any:
+    """Returns the value with its part at that path set to what the source gives."""
+    return _assigned(value, path, partial(_evaluated, source, {}), [])
+
+
+def _evaluated(source: str, module_globals: dict[str, Any], old: Any) -> Any:
+    helpers = {"days_later": _days_later, "uneven": _uneven}
+    return eval(source, {**module_globals, **_NAMES, **helpers, "old": old})
+
+
+def _uneven(table: Any) -> Any:
+    """Adds a different small number to each numeric cell of a frame, a series or an array.
+
+    Tests like to fill these with one value, or symmetrically, which hides a wrong row, column or axis.
+    """
+    import numpy
+
+    def offsets(shape: tuple[int, ...]) -> Any:
+        cells = numpy.arange(math.prod(shape)).reshape(shape)
+        return (cells * cells + 3 * cells) % 11 + 1
+
+    if not hasattr(table, "columns"):
+        return table + offsets(table.shape)
+    changed, numbers = table.copy(), table.select_dtypes("number")
+    changed[numbers.columns] = numbers + offsets(numbers.shape)
+    return changed
 
 
 def _set_variable(name: str, value: Any) -> None:
@@ -213,6 +244,11 @@ def told(step: Step) -> str:
         return "after the test's own call"
     if target == ZONE:
         return f"TZ = {step['value']}"
+    if target == TEST_INPUT:
+        line, _, source = path[0].split(":", 2)
+        if not source.isidentifier() or source in ("True", "False"):
+            return f"with {step['value'].replace('old', source, 1)} for {source} in line {line} of the test"
+        return f"{told({**step, 'path': [source, *path[1:]]})} after line {line} of the test"
     target = target.lstrip("@")
     if target == ENVIRONMENT:
         target, path = f"os.environ[{path[0]!r}]", []

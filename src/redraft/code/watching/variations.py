@@ -17,8 +17,8 @@ from .cases import ALLOWED, DOUBTFUL, WILD, ZONES
 from .live_calls import PROCESS, Call
 from .loading import LoadedTree, Record
 from .slots import FIELDS_OF_A_REQUEST, Slot, Slots, admits_none, choices, in_turn
-from .substitutes import DAYS, Substitutes
-from .variation_steps import AGAIN, DROP, ENVIRONMENT, ROWS, ZONE, Step
+from .substitutes import DAYS, Substitutes, is_table
+from .variation_steps import AGAIN, DROP, ENVIRONMENT, ROWS, TEST_INPUT, ZONE, Step
 
 _MOST_SLOTS, _MOST_AGAIN, _MOST_ON_BOUNDARIES = 80, 3, 10
 _FRAMEWORK_TABLES = re.compile(r"django_|auth_permission|alembic_")
@@ -31,26 +31,49 @@ class Survey:
         """`record` is that of the call as it is."""
         self._call, self._hints, self._lengths = call, hints, record["lengths"]
         self._substitutes = Substitutes(hints, record["compared"])
-        self._slots = Slots(tree, hints, self._substitutes, is_request=call.is_request)
+        # A key may reach the changed code in a variable, as in `if self.key in record`.
+        keys = {left for left, _ in record["compared"] if type(left) is str}
+        self._stakes = {*hints["stakes"], *keys}
+        self._slots = Slots(tree, hints, self._substitutes, self._stakes, is_request=call.is_request)
         self._reads = set(hints["reads"])
 
     def variations(self, *, again: bool) -> list[list[Step]]:
         """Takes the slots in turn, so that a short list still tries each."""
-        given = self._of_request() if self._call.is_request else self._of_arguments()
-        slots = list(islice(in_turn([*given, *self._of_surroundings()]), _MOST_SLOTS))
+        slots = list(islice(in_turn(self._sources()), _MOST_SLOTS))
         beside = [slot.value for slot in slots]
-        stakes = set(self._hints["stakes"])
-        ranked = list(self._on_boundaries(Boundaries(slots, stakes, self._lengths), again))
-        slots += islice(in_turn(self._of_databases()), _MOST_SLOTS)
+        ranked = list(self._on_boundaries(Boundaries(slots, self._stakes, self._lengths), again))
+        if not self._call.test:
+            slots += islice(in_turn(self._of_databases()), _MOST_SLOTS)
         if self._hints["minds_time"]:
             slots.insert(0, Slot([ZONE], "", options=ZONES))
         for order, slot in enumerate(slots):
-            pace = 1 if slot.name.lstrip("_") in stakes or not slot.name else _SLOWER
+            pace = self._pace(slot)
             for turn, step in enumerate(self._steps_of(slot, beside), 1):
                 ranked.append((turn * pace, order, [step]))
                 if again and turn <= _MOST_AGAIN and step["path"][0] in self._call.arguments:
                     ranked.append((1.4 * turn * pace, order, [AGAIN, step]))
         return [steps for *_, steps in sorted(ranked, key=lambda each: each[:2])]
+
+    def _sources(self) -> list[Iterator[Slot]]:
+        """Lists the call's slots, one iterator for each argument or other input."""
+        if self._call.test:
+            return list(self._of_test())
+        given = self._of_request() if self._call.is_request else self._of_arguments()
+        return [*given, *self._of_surroundings()]
+
+    def _pace(self, slot: Slot) -> float:
+        """Returns how long a slot waits between its turns. A whole frame changes much, so it leads."""
+        if is_table(slot.value):
+            return 0.9
+        is_at_stake = slot.name.lstrip("_") in self._stakes or not (slot.name or self._call.test)
+        return 1 if is_at_stake else _SLOWER
+
+    def _of_test(self) -> Iterator[Iterator[Slot]]:
+        """Most of a test's texts are names and keys, so one is varied only if the changed code names it."""
+        for place, (name, value) in self._call.test.inputs.items():
+            is_data = type(value) in (bool, int, float, list, dict) or is_table(value)
+            if is_data or (type(value) is str and name in self._stakes):
+                yield self._slots.within(Slot([TEST_INPUT, place], name, value))
 
     def _on_boundaries(self, boundaries: Boundaries, again: bool) -> Iterator[tuple[float, int, list[Step]]]:
         sources = [boundaries.at_the_data(), boundaries.at_the_count()]
@@ -61,17 +84,30 @@ class Survey:
                 yield 1 + turn / 2, _MOST_SLOTS, steps
 
     def _steps_of(self, slot: Slot, beside: list[Any]) -> Iterator[Step]:
+        """Yields the steps to take in one slot, the likeliest to tell first."""
         values, standing = self._values_of(slot, beside)
+        standing = max(standing, self._least_standing(slot))
         if slot.may_be_none and slot.value is not None:
             values.insert(0, "None")
         if slot.may_go:
             values.insert(0, DROP)
+        if slot.options is None:
+            for value in self._substitutes.of_other_types(slot.value):
+                yield {"path": slot.path, "value": value, "standing": max(standing, DOUBTFUL)}
+        if slot.options is None and self._hints["validates"] and slot.name in self._stakes:
+            wrong = "'a'" if type(slot.value) in (int, float, bool) else "1"
+            yield {"path": slot.path, "value": wrong, "standing": max(standing, DOUBTFUL), "is_invalid": True}
         for value in dict.fromkeys(values):
             if type(slot.value) not in (int, float, str, bool) or value != repr(slot.value):
-                # A made-up text may break a format that callers keep to, so its crash is only a difference.
-                is_odd = value == DROP or value.startswith("-") or type(slot.value) in (str, bytes)
-                least = DOUBTFUL if is_odd and slot.options is None and value != "None" else ALLOWED
-                yield {"path": slot.path, "value": value, "standing": max(standing, least)}
+                yield {"path": slot.path, "value": value, "standing": max(standing, _standing(slot, value))}
+
+    def _least_standing(self, slot: Slot) -> int:
+        """A parameter that the base lacks can lead to new lines, and can show no fault."""
+        if self._call.test:
+            return DOUBTFUL
+        declared, name = self._hints["parameters"].get(self._call.entry), slot.path[0]
+        is_new = declared is not None and name in self._call.arguments and name not in declared
+        return WILD if is_new else ALLOWED
 
     def _values_of(self, slot: Slot, beside: list[Any]) -> tuple[list[str], int]:
         if slot.options is not None:
@@ -177,6 +213,12 @@ class Survey:
             return tuple(each for each in present if each != "None")
         others = self._substitutes.of_kind(kind) if value is None else self._substitutes.of(value, [])
         return tuple(each for each in islice(others, 8) if "Decimal" not in each)
+
+
+def _standing(slot: Slot, value: str) -> int:
+    """A made-up text or a negative number may break a rule that callers keep, and so is doubtful."""
+    is_odd = value == DROP or value.startswith(("-", "(", "uneven")) or type(slot.value) in (str, bytes)
+    return DOUBTFUL if is_odd and slot.options is None and value != "None" else ALLOWED
 
 
 def _django_field(table: str, column: str) -> Any:

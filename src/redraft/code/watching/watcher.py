@@ -1,7 +1,7 @@
 """The watcher: it enters a test run as the interpreter starts, and reports the calls of chosen functions.
 
 Whatever runs the tests calls `start` once, and `begin` and `end` around each test. One record is sent for
-each test, and one for what ran outside them.
+each test, one for the calls that importing a file of tests makes, and one for the rest that ran outside them.
 """
 
 from __future__ import annotations
@@ -12,21 +12,23 @@ import os
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 from . import clients, instrumentation, live_calls, passwords
-from .explorer import Explorer
+from .amplification import AmplifiedTest
+from .explorer import Explorer, TestExplorer
 from .live_calls import Call, Observation
 from .loading import LoadedTree, Record
-from .passive_encoding import glance
+from .passive_encoding import glance, reveal
 from .randomness import Randomness
 from .recorder import Recorder
 from .taps import Taps
 from .unpatched import real
 
-_MOST_OF_A_TEST, _MOST_OF_AN_ENTRY, _MOST_IDLE = 8, 400, 40
+_MOST_OF_A_TEST, _MOST_OF_A_VARIED_TEST, _MOST_OF_AN_ENTRY, _MOST_IDLE = 8, 2, 400, 40
 _GENERATES = inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR
 _TEST_FOLDER = re.compile(r"pytest-of-[^/]+/pytest-\d+/([\w.-]*?)\d+\b")
 _watchers: list[Watcher] = []
@@ -44,9 +46,24 @@ def end(test: str) -> None:
     _watchers[-1].end(test)
 
 
+def begin_import(name: str) -> None:
+    """Starts to watch the calls that a file of tests makes on import, where applications are often set up."""
+    _watchers[-1].begin_import(name)
+
+
+def ready() -> None:
+    """Tells the watcher that all the files of tests have been imported."""
+    _watchers[-1].end_import()
+
+
+def offer_test(test: Any, fixtures: dict[str, Any]) -> None:
+    """Lets the watcher run the test with other inputs, just before its body runs."""
+    _watchers[-1].offer_test(test, fixtures)
+
+
 def is_busy() -> bool:
     """Says whether what runs now is the watcher's own repeat of a call."""
-    return any(watcher._is_busy for watcher in _watchers)
+    return any(watcher._is_busy or watcher._is_in_varied_test for watcher in _watchers)
 
 
 class _Unwatched:
@@ -83,7 +100,8 @@ class Watcher:
         self._tree = LoadedTree(plan, root)
         self._taps, self._randomness = Taps(self._tree), Randomness()
         self._recorder = Recorder(self._tree, plan)
-        self._explorer = Explorer(plan, self._tree, self._taps, self._randomness, self._recorder.can_write)
+        tools = plan, self._tree, self._taps, self._randomness, self._recorder.can_write
+        self._explorer, self._test_explorer = Explorer(*tools), TestExplorer(*tools)
         self._triggers = set(plan["triggers"])
         self._test: str | None = None
         self._calls: list[Record] = []
@@ -91,19 +109,23 @@ class Watcher:
         self._kept: Counter[tuple[str, bool]] = Counter()
         self._open: set[str] = set()
         self._frames: dict[int, _Unwatched] = {}
-        self._is_busy = False
+        self._is_busy = self._is_in_varied_test = False
         self._spent = 0.0
         self._marks = instrumentation.collect()
+        self._import_marks: set[str] = set()
+        self._has_run_on_import = False
         self._places = _places(root)
         self._taps.install()
         self._randomness.install()
         passwords.install()
+        reveal(plan["revealed"])
         if plan.get("sees_calls", True):
             clients.install(self.enter, self._tree)
         vars(builtins).update({"@enter": self._enter_function, "@returns": self._returns})
 
     def begin(self, test: str) -> None:
         outside = {"marks": sorted(instrumentation.release(self._marks)), "opened": sorted(self._taps.opened)}
+        self._has_run_on_import |= not self._triggers.isdisjoint(outside["marks"])
         if any(outside.values()):
             self._send({"outside": outside})
         self._test, self._calls, self._in_test, self._open = test, [], Counter(), set()
@@ -125,6 +147,42 @@ class Watcher:
         self._test, self._calls, self._marks = None, [], instrumentation.collect()
         self._taps.opened = set()
         self._send(record)
+
+    def begin_import(self, name: str) -> None:
+        self.end_import()
+        if self._test is None:
+            self._test, self._calls, self._in_test = name, [], Counter()
+            self._import_marks = instrumentation.collect()
+
+    def end_import(self) -> None:
+        """Sends the calls that the last file made as it was imported, if any of the change ran in them."""
+        if self._test and self._test.endswith(live_calls.IMPORT):
+            marks = sorted(instrumentation.release(self._import_marks))
+            if marks:
+                self._send({"import": self._test, "marks": marks, "calls": self._without_places(self._calls)})
+            self._test, self._calls = None, []
+
+    def offer_test(self, test: Any, fixtures: dict[str, Any]) -> None:
+        may_be_wanted = self._plan["leading_names"] or self._test in self._plan["replay"]
+        if self._test is None or self._is_busy or not may_be_wanted:
+            return
+        self._is_busy = True
+        try:
+            amplified = AmplifiedTest(test, self._watching_into, partial(glance, is_own=self._tree.is_own))
+            if call := amplified.as_call(fixtures):
+                self._calls += self._test_explorer.offer(call, self._test, 1)
+        finally:
+            self._is_busy = False
+
+    @contextmanager
+    def _watching_into(self, calls: list[Record]) -> Iterator[None]:
+        """Records the calls that a varied test makes, in its fork. They are not varied in their turn."""
+        self._calls, self._in_test, self._kept, self._spent = calls, Counter(), Counter(), 0.0
+        self._is_busy, self._is_in_varied_test = False, True
+        try:
+            yield
+        finally:
+            self._is_busy = True
 
     def _without_places(self, calls: list[Record]) -> Any:
         """The folders of a run differ from those of the next."""
@@ -155,13 +213,15 @@ class Watcher:
             return _UNWATCHED
         self._in_test[entry] += 1
         number = self._in_test[entry]
-        if number > _MOST_OF_A_TEST or not self._has_room(entry):
+        most = _MOST_OF_A_VARIED_TEST if self._is_in_varied_test else _MOST_OF_A_TEST
+        if number > most or not self._has_room(entry):
             return _UNWATCHED
         self._is_busy = True
         try:
             call = read()
             call = call._replace(surroundings={**call.surroundings, **self._taps.patches})
-            self._calls += self._explorer.offer(call, self._test, number)
+            if not self._is_in_varied_test:
+                self._calls += self._explorer.offer(call, self._test, number)
             # A generator's work is mixed up with its caller's, so only a repeat of the call can show it.
             return _UNWATCHED if generates else self._observe(call, number, frame)
         except Exception:
@@ -206,6 +266,9 @@ class Watcher:
     def _is_wanted(self, entry: str, record: Record) -> bool:
         """A call that misses the change here may reach it in the other tree, so some of those are kept."""
         reaches = entry == live_calls.PROCESS or not self._triggers.isdisjoint(record["marks"])
+        if entry.startswith("client:"):
+            # A request also meets what the change did as the application was set up.
+            reaches = reaches or self._has_run_on_import or not self._triggers.isdisjoint(self._marks)
         self._kept[entry, reaches] += 1
         return reaches or self._kept[entry, False] <= (
             _MOST_OF_AN_ENTRY if self._plan["inert"] else _MOST_IDLE

@@ -154,11 +154,21 @@ class Session:
     def called(self) -> None:
         self._tell("called")
 
+    def offer_test(self, test: Any, fixtures: dict[str, Any]) -> None:
+        """Shows the watcher the running test's function, just before its body runs."""
+        if self._name_to_watch(self.running) is not None:
+            self.watching.tell("offer_test", test, fixtures)
+
+    def begin_import(self, file: str) -> None:
+        """Tells the watcher that a file of tests is about to be imported."""
+        self.watching.tell("begin_import", f"{self.order['label']}{file}::<import>")
+
     def tell_when_called(self, case: Any) -> None:
         """Has a TestCase say when its body has run."""
         original = case._callTestMethod
 
         def call_test_method(method: Any) -> None:
+            self.offer_test(method, {})
             try:
                 original(method)
             finally:

@@ -139,6 +139,10 @@ class Reporter:
             return pytest.CollectReport(collector.nodeid, "passed", None, [])
         return None
 
+    def pytest_collectstart(self, collector: Any) -> None:
+        if type(collector) is pytest.Module:
+            self._session.begin_import(self._file_of(collector))
+
     def pytest_exception_interact(self, node: Any, call: Any) -> None:
         if call.when == "collect":
             is_file = node.getparent(pytest.File) is not None
@@ -196,6 +200,9 @@ class Reporter:
             self._session.tell_when_called(item.instance)
             yield
         else:
+            if isinstance(item, pytest.Function):
+                fixtures = {name: item.funcargs.get(name) for name in item._fixtureinfo.argnames}
+                self._session.offer_test(item.obj, fixtures)
             yield
             self._session.called()
 
