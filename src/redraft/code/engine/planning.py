@@ -81,7 +81,7 @@ def exploring(watch: WatchList, data: Sequence[str]) -> Plan:
 
 
 def exploring_harder(watch: WatchList, side: int, data: Sequence[str], tried: Variations) -> Plan:
-    """Returns a plan by which either tree goes on varying a few tests' calls, beyond those that were `tried`."""
+    """Returns a plan by which either tree goes on varying a few tests' calls, beyond what was `tried`."""
     looking_on = observing(watch, side, data)
     return {
         **exploring(watch, data),
