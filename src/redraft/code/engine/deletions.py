@@ -8,8 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from redraft.code.engine.reach import NEW, OLD, Reach
 from redraft.code.engine.side_effects import LOG_METHODS
+from redraft.text.python.definitions import Part
 from redraft.text.python.source import dotted, walk
-from redraft.text.python.statements import tokens
+from redraft.text.python.statements import Need, tokens
 from redraft.text.python.tree import PythonTree
 
 _PLAIN_TO_SEE = (*LOG_METHODS, "print")
@@ -31,6 +32,7 @@ def dropped_effects(reach: Reach, reaches: Sequence[Reach]) -> list[ast.stmt]:
 
 
 def _changed_statements(reach: Reach, side: int) -> list[ast.stmt]:
+    """Lists the statements of one version of an edit that the other version lacks."""
     return [need.node for need in reach.goals[side].values() if isinstance(need.node, ast.stmt)]
 
 
@@ -54,6 +56,13 @@ def _local_containers(function: ast.AST) -> set[str]:
     displays = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
     assignments = (node for node in walk(function) if isinstance(node, ast.Assign))
     return {dotted(node.targets[0]) for node in assignments if isinstance(node.value, displays)}
+
+
+def without_skipped_ways(needs: list[Need], part: Part) -> list[Need]:
+    """Drops the need to see a deleted `if` not entered, since the base then does as the new version."""
+    nodes = (node for each in part.nodes for node in walk(each))
+    without_else = {node.test for node in nodes if isinstance(node, ast.If) and not node.orelse}
+    return [need for need in needs if not (need.sight == "false" and need.node in without_else)]
 
 
 def written_attributes(reaches: Sequence[Reach], base: PythonTree) -> list[str]:
@@ -90,6 +99,7 @@ def _written_by(node: ast.stmt) -> Iterator[str]:
 def _attribute_names(
     nodes: Iterable[ast.AST], context: type[ast.expr_context] = ast.expr_context
 ) -> set[str]:
+    """Returns the names of the attributes in that code, or only of those in that context."""
     parts = (part for node in nodes for part in walk(node))
     return {part.attr for part in parts if isinstance(part, ast.Attribute) and isinstance(part.ctx, context)}
 

@@ -22,17 +22,22 @@ _UNSEEN = {
 
 
 def _lines(reach: Reach) -> tuple[int, ...]:
+    """Returns the edit's changed lines: the new version's, or else the base's, or else its first."""
     needs = list(reach.goals[NEW].values()) or list(reach.goals[OLD].values())
     return tuple(sorted({need.node.lineno for need in needs})) or (reach.edit.place.part.line,)
 
 
 def whole(reach: Reach, why: str) -> Gap:
+    """Returns the gap that says that none of an edit was run, and why."""
     lines = _lines(reach)
     return Gap(f"{reach.edit.place.part.name} was not run ({_listed(lines)}): {why.rstrip('.')}", lines)
 
 
 def unmet(reach: Reach, trials: Sequence[Trial], ran: Sequence[set[str]]) -> list[tuple[int, Need]]:
-    """`ran` is what each tree ran outside the trials: on import, and in tests that passed."""
+    """Lists what had to be seen of an edit and was not, with its side.
+
+    `ran` is what each tree ran outside the trials: on import, and in tests that passed.
+    """
     compared = [trial for trial in trials if trial.outcome in COMPARED]
     paths = [{(trial.old, trial.new)[side].marks for trial in compared} for side in SIDES]
     seen = [ran[side].union(*paths[side]) for side in SIDES]
@@ -45,7 +50,7 @@ def unmet(reach: Reach, trials: Sequence[Trial], ran: Sequence[set[str]]) -> lis
 
 
 def unshowable(reach: Reach) -> Iterator[Gap]:
-    """What no further search would settle."""
+    """Yields the gaps that no further search would close: what was dropped, to no visible effect."""
     edit, part = reach.edit, reach.edit.place.part
     for each in edit.unguarded:
         yield Gap(f"{part.name} has dropped {each}, and no run here can show what that does", _lines(reach))
@@ -60,7 +65,7 @@ def unshowable(reach: Reach) -> Iterator[Gap]:
 
 
 def only_tested(reach: Reach, trials: Sequence[Trial]) -> Iterator[Gap]:
-    """A test shows that one call still passes it, and nothing of any other."""
+    """Yields a gap for a function that passes its tests, but none of whose calls was compared."""
     edit = reach.edit
     is_edited = edit.new and not edit.only_renames and edit.place.part.kind == "function"
     if is_edited and not any(trial.outcome in COMPARED for trial in trials):
@@ -69,53 +74,58 @@ def only_tested(reach: Reach, trials: Sequence[Trial]) -> Iterator[Gap]:
 
 
 def gaps(reach: Reach, trials: Sequence[Trial], ran: Sequence[set[str]]) -> Iterator[Gap]:
-    """`trials` are those that had to do with it."""
-    edit, name = reach.edit, reach.edit.place.part.name
-    compared = [trial for trial in trials if trial.outcome in COMPARED]
-    missing = unmet(reach, trials, ran)
-    entered = bool(compared) or any(reach.triggers[side] & ran[side] for side in SIDES)
-    runs = edit.place.part.kind not in ("import", "statement")
-    edited = edit.old and edit.new and runs and not edit.only_renames
+    """Yields what the trials of an edit left unexamined. `ran` is what each tree ran outside them."""
+    name = reach.edit.place.part.name
     if any(trial.outcome == "varies" and trial.difference for trial in trials):
         yield Gap(f"{name} varies from call to call, so its values could not be compared", _lines(reach))
         return
-    if not entered and (edited or any(side == OLD or not need.only_raises for side, need in missing)):
+    compared = [trial for trial in trials if trial.outcome in COMPARED]
+    missing = unmet(reach, trials, ran)
+    required = [(side, need) for side, need in missing if side == OLD or not need.only_raises]
+    was_entered = compared or any(reach.triggers[side] & ran[side] for side in SIDES)
+    if not was_entered and (required or _runs_otherwise(reach)):
         yield whole(reach, _why_not(trials))
         return
-    if raising := sorted({need.node.lineno for side, need in missing if side == NEW and need.only_raises}):
-        yield Gap(
-            f"the new branch that raises at {_listed(raising)} of {name} never ran", tuple(raising), True
-        )
-    missing = [(side, need) for side, need in missing if side == OLD or not need.only_raises]
-    for side in (NEW, OLD):
-        whose = name if side == NEW else f"the earlier {name}"
-        unrun = sorted({n.node.lineno for s, n in missing if s == side and n.sight in ("began", "done")})
-        if unrun:
-            reason = f" ({_why_not(trials)})" if any(t.outcome in ("varies", "slow") for t in trials) else ""
-            yield Gap(f"{_listed(unrun)} of {whose} never ran{reason}", tuple(unrun))
-            return
-        for need in [need for s, need in missing if s == side][:1]:
-            yield Gap(_UNSEEN[need.sight].format(need.node.lineno, whose), (need.node.lineno,))
-            return
-    agreeing = [trial for trial in compared if trial.outcome == "agrees"]
-    if (
-        edited
-        and len(agreeing) == len(compared) >= _FEWEST_TO_TELL
-        and (result := _sole_result(reach, agreeing))
-    ):
+    yield from _unrun_raises(name, [need for side, need in missing if (side, need) not in required])
+    if required:
+        yield _first_unmet(name, required, trials)
+    elif result := _sole_result(reach, compared):
         yield Gap(f"{name} {result} on every input that was tried, which shows little", _lines(reach))
 
 
+def _runs_otherwise(reach: Reach) -> bool:
+    """Says whether both trees have the definition, and it differs in more than the names of its variables."""
+    edit = reach.edit
+    is_definition = edit.place.part.kind not in ("import", "statement")
+    return bool(edit.old and edit.new and is_definition and not edit.only_renames)
+
+
+def _unrun_raises(name: str, needs: list[Need]) -> Iterator[Gap]:
+    """Names the new branches that only raise and never ran. They do not make an edit untested."""
+    if lines := sorted({need.node.lineno for need in needs}):
+        yield Gap(f"the new branch that raises at {_listed(lines)} of {name} never ran", tuple(lines), True)
+
+
+def _first_unmet(name: str, missing: list[tuple[int, Need]], trials: Sequence[Trial]) -> Gap:
+    """Names the lines that never ran or, if all did, the first part of one that was not seen."""
+    side, first = missing[0]
+    whose = name if side == NEW else f"the earlier {name}"
+    unrun = sorted(
+        {need.node.lineno for at, need in missing if at == side and need.sight in ("began", "done")}
+    )
+    if not unrun:
+        return Gap(_UNSEEN[first.sight].format(first.node.lineno, whose), (first.node.lineno,))
+    has_reason = any(trial.outcome in ("varies", "slow") for trial in trials)
+    reason = f" ({_why_not(trials)})" if has_reason else ""
+    return Gap(f"{_listed(unrun)} of {whose} never ran{reason}", tuple(unrun))
+
+
 def _sole_result(reach: Reach, trials: list[Trial]) -> str | None:
-    """If the inputs made no difference to anything, they cannot have been the right ones."""
-    part = reach.edit.place.part
-    takes = {each.arg for node in part.functions for each in node.args.args} - {"self", "cls"}
-    needs = [need for goals in reach.goals for need in goals.values()]
-    if not takes or not any(
-        need.sight == "done" and type(getattr(need.node, "value", 0)).__name__ != "Constant" for need in needs
-    ):
+    """Describes the one result that all the trials had, if so: the inputs were then not the right ones."""
+    have_agreed = len(trials) >= _FEWEST_TO_TELL and all(trial.outcome == "agrees" for trial in trials)
+    if not (have_agreed and _runs_otherwise(reach) and _computes_from_arguments(reach)):
         return None
-    facets = ("state", "globals", "effects", "readings", "later")
+    facets = ("state", "globals", "effects", "readings", "later", "asserted")
     results = set()
     for trial in trials:
         last = {k: v for k, v in trial.old.record["steps"][-1].items() if k != "message"}
@@ -125,7 +135,18 @@ def _sole_result(reach: Reach, trials: list[Trial]) -> str | None:
     return ending(trials[0].old.record["steps"][-1])
 
 
+def _computes_from_arguments(reach: Reach) -> bool:
+    """Says whether the definition takes arguments, and a changed statement does more than set a constant."""
+    takes = {each.arg for node in reach.edit.place.part.functions for each in node.args.args} - {
+        "self",
+        "cls",
+    }
+    statements = [need.node for goals in reach.goals for need in goals.values() if need.sight == "done"]
+    return bool(takes) and not all(isinstance(getattr(n, "value", None), ast.Constant) for n in statements)
+
+
 def _why_not(trials: Sequence[Trial]) -> str:
+    """Says in a clause why those trials did not examine an edit."""
     outcomes = {trial.outcome for trial in trials}
     if "varies" in outcomes:
         return "what comes of it varies from call to call, or cannot be seen"
@@ -140,5 +161,8 @@ def _why_not(trials: Sequence[Trial]) -> str:
 
 
 def _listed(lines: Sequence[int]) -> str:
-    shown = [*map(str, lines[:6]), *[f"{len(lines) - 6} more"] * (len(lines) > 6)]
+    """Writes line numbers as in "line 4" or "lines 4, 5 and 9"."""
+    shown = [str(line) for line in lines[:6]]
+    if len(lines) > 6:
+        shown.append(f"{len(lines) - 6} more")
     return f"line {shown[0]}" if len(shown) == 1 else f"lines {', '.join(shown[:-1])} and {shown[-1]}"

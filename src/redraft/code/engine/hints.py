@@ -28,7 +28,10 @@ def tags_in(content: str | bytes) -> list[str]:
 
 
 def hints(watch: WatchList, readers: list[Place]) -> dict[str, Any]:
-    """`readers` are the functions that name a changed template or file of data."""
+    """Gathers what the changed code reads and compares with, as JSON for the watcher.
+
+    `readers` are the functions that name a changed template or file of data.
+    """
     edited = [place for reach in watch.reaches for place in (reach.edit.old, reach.edit.new) if place]
     changed: list[ast.AST] = [n.node for r in watch.reaches for goals in r.goals for n in goals.values()]
     changed += _nodes(place for place in edited if place.part.kind == "value")
@@ -60,12 +63,13 @@ def _of_tag(tag: str) -> Iterator[ast.AST]:
 
 
 def _flags(watch: WatchList) -> list[str]:
-    """Only the earlier version's count, since it refuses one that is new."""
+    """Lists the command-line options that the base's code names. It would refuse one that is new."""
     texts = constants_in(_nodes(watch.places[OLD].values()))
     return [each for each in texts if isinstance(each, str) and re.fullmatch(r"--\w[\w-]*", each)][:20]
 
 
 def _rounds(changed: list[ast.AST]) -> bool:
+    """Says whether the changed statements divide, round or format a number."""
     parts = [part for each in changed for part in walk(each)]
     divides = any(isinstance(part, ast.Div | ast.FloorDiv | ast.Mod) for part in parts)
     formats = any(isinstance(part, ast.FormattedValue) and part.format_spec for part in parts)
@@ -91,7 +95,10 @@ def _nodes(places: Iterable[Place]) -> list[ast.AST]:
 def _of_names(
     watch: WatchList, edited: list[Place], changed: list[ast.AST], near: list[ast.AST]
 ) -> dict[str, Any]:
-    """The `stakes` are what the changed statements name, and the `reads` all that is worth varying."""
+    """Gathers the names by which the code may read a field.
+
+    The `stakes` are what the changed statements name, and the `reads` all that is worth varying.
+    """
     guards_changed = any(r.redecorates or r.edit.place.part.kind == "class" for r in watch.reaches)
     stakes = _words(changed) | {place.part.short for place in edited} | (_RIGHTS if guards_changed else set())
     every = _nodes([*watch.places[OLD].values(), *watch.places[NEW].values()])
@@ -106,7 +113,7 @@ def _of_names(
 
 
 def _of_values(changed: list[ast.AST], near: list[ast.AST]) -> dict[str, Any]:
-    """What the changed statements hold comes first."""
+    """Gathers the constants, keys and environment variables in the code, the changed ones first."""
     constants = list(dict.fromkeys([*constants_in(changed), *constants_in(near)]))
     return {
         "numbers": [each for each in constants if not isinstance(each, str)][:8],
@@ -118,6 +125,7 @@ def _of_values(changed: list[ast.AST], near: list[ast.AST]) -> dict[str, Any]:
 
 
 def _of_failures(near: list[ast.AST]) -> dict[str, Any]:
+    """Gathers the exceptions that the code catches, and the names within its `try` blocks."""
     attempts = [node for each in near for node in walk(each) if isinstance(node, ast.Try)]
     return {
         "caught": list(dict.fromkeys(name for node in attempts for name in _caught(node)))[:4],
@@ -126,6 +134,7 @@ def _of_failures(near: list[ast.AST]) -> dict[str, Any]:
 
 
 def _required(nodes: Iterable[ast.AST]) -> set[str]:
+    """Returns the keys that the code reads from a record with no provision for their absence."""
     return {key for node in nodes for keys in required_keys(node) for key in keys}
 
 
@@ -142,10 +151,12 @@ def _words(nodes: Iterable[ast.AST]) -> set[str]:
 
 
 def _attributes(nodes: Iterable[ast.AST]) -> set[str]:
+    """Returns the names of the attributes that the code uses, without leading underscores."""
     return {part.attr.lstrip("_") for each in nodes for part in walk(each) if isinstance(part, ast.Attribute)}
 
 
 def _variables(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    """Yields the names of the environment variables that the code reads."""
     for node in (part for each in nodes for part in walk(each)):
         match node:
             case ast.Call(reader, [ast.Constant(str(name)), *_]) | ast.Subscript(
@@ -164,12 +175,14 @@ def _caught(node: ast.Try) -> Iterator[str]:
 
 
 def _keys(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    """Yields the constant keys that the code looks up in any mapping."""
     for node in (part for each in nodes for part in walk(each)):
         if key := _looked_up(node):
             yield key
 
 
 def _looked_up(node: ast.AST) -> str | None:
+    """Returns the constant key in `x["key"]`, `"key" in x` or `x.get("key")`, if the node is one."""
     match node:
         case ast.Subscript(_, ast.Constant(str(key)), ast.Load()):
             return key
@@ -195,6 +208,7 @@ def _unguarded(watch: WatchList) -> set[str]:
 
 
 def _provided_for(nodes: Iterable[ast.AST]) -> list[ast.expr]:
+    """Lists the expressions that the code tests for None, or gives a default with `or`."""
     parts = [part for each in nodes for part in walk(each)]
     tested = [value for each in parts if isinstance(each, ast.stmt) for value in tested_for_none(each)]
     choices = [each for each in parts if isinstance(each, ast.BoolOp) and isinstance(each.op, ast.Or)]

@@ -24,12 +24,16 @@ _TELLING = ("differs", "crashes", "mended")
 
 @dataclass(eq=False)
 class LiveTrial(Trial):
+    """One call of a test's, or a variation of it, as both trees made it."""
+
     key: CallKey = field(kw_only=True)
     was_masked: bool = False
     """It seemed to differ, and has been run again."""
 
 
 class LiveComparison:
+    """Pairs the two trees' live calls, and confirms each difference by running its test again."""
+
     def __init__(self, watch: WatchList, data: Sequence[str], watched: tuple[Watched, Watched]) -> None:
         self._watch, self._data, self._watched = watch, data, watched
         self.sightings = Sightings.of(watched[OLD]), Sightings.of(watched[NEW])
@@ -44,17 +48,14 @@ class LiveComparison:
         return reach.is_ambient or (on_import and not reach.is_new)
 
     async def compare(self, run_tests: RunTests | None) -> None:
-        """Keeps what agreed if it is cancelled."""
+        """Compares the tests' calls and their variations. If it is cancelled, what agreed so far is kept."""
         old, new = (sightings.calls for sightings in self.sightings)
         real = self._paired(old, {key: each for key, each in new.items() if key.variation is None})
-        self.trials = [trial for trial in real if trial.outcome not in _TELLING]
-        varied = await self._varied(run_tests) if run_tests else []
-        self.trials += [trial for trial in varied if trial.outcome not in _TELLING]
-        suspects = [trial for trial in (*real, *varied) if trial.outcome in _TELLING]
+        suspects = self._keep_all_but_suspects(real)
+        if run_tests:
+            suspects += self._keep_all_but_suspects(await self._varied(run_tests))
         if run_tests and not suspects:
-            harder = await self._varied_harder(run_tests)
-            self.trials += [trial for trial in harder if trial.outcome not in _TELLING]
-            suspects = [trial for trial in harder if trial.outcome in _TELLING]
+            suspects = self._keep_all_but_suspects(await self._varied_harder(run_tests))
         unpaired = self._lacking_a_pair()
         try:
             if (suspects or unpaired) and run_tests:
@@ -65,6 +66,11 @@ class LiveComparison:
                     trial.outcome = "unconfirmed"
                     self.trials.append(trial)
         self._forget_consequences()
+
+    def _keep_all_but_suspects(self, trials: list[LiveTrial]) -> list[LiveTrial]:
+        """Returns the trials that seem to differ, which must be confirmed first, and keeps the others."""
+        self.trials += [trial for trial in trials if trial.outcome not in _TELLING]
+        return [trial for trial in trials if trial.outcome in _TELLING]
 
     def _lacking_a_pair(self) -> list[LiveTrial]:
         """Lists calls whose arguments may differ only by noise, for edits that have no others to go by."""
@@ -90,16 +96,11 @@ class LiveComparison:
 
         The tree that has those lines explores, since only there do its comparisons show what they want.
         """
-        ran = [self.covered(side) for side in SIDES]
-        edited = [reach for reach in self._watch.reaches if reach.edit.old and reach.edit.new]
-        unmet = {reach: gaps.unmet(reach, self.of(reach), ran) for reach in edited if self.of(reach)}
-        sides = {
-            side for needs in unmet.values() for side, need in needs if side == OLD or not need.only_raises
-        }
-        tests = self._nearest_tests([reach for reach, needs in unmet.items() if needs])
-        if self._in_place or not (sides and tests):
+        unmet = self._unmet_sides()
+        tests = self._nearest_tests(list(unmet))
+        if self._in_place or not tests:
             return []
-        side = OLD if OLD in sides else NEW
+        side = OLD if any(OLD in sides for sides in unmet.values()) else NEW
         tried = _by_loan({trial.key: trial.new.record for trial in self.trials})
         plan = planning.exploring_harder(self._watch, side, self._data, tried)
         explored = _repeats(Sightings.of(await run_tests(side, plan, tests)).calls)
@@ -109,6 +110,16 @@ class LiveComparison:
             return []
         replayed = _repeats(await self._replay(1 - side, explored, run_tests))
         return self._paired(explored, replayed) if side == OLD else self._paired(replayed, explored)
+
+    def _unmet_sides(self) -> dict[Reach, set[int]]:
+        """Returns the edits of which something has yet to run, each with the trees in which that is so."""
+        ran = [self.covered(side) for side in SIDES]
+        found: dict[Reach, set[int]] = {}
+        for reach in (each for each in self._watch.reaches if each.edit.old and each.edit.new):
+            for side, need in gaps.unmet(reach, self.of(reach), ran):
+                if side == OLD or not need.only_raises:
+                    found.setdefault(reach, set()).add(side)
+        return found
 
     def _nearest_tests(self, reaches: list[Reach]) -> list[str]:
         """Chooses the tests whose borrowed calls ran most of those edits. Others' calls were not borrowed."""
@@ -128,6 +139,7 @@ class LiveComparison:
         return Sightings.of(await run_tests(side, plan, list(replay), again=again)).calls
 
     def _paired(self, old: dict[CallKey, Record], new: dict[CallKey, Record]) -> list[LiveTrial]:
+        """Judges each call that both trees made, and returns those that had to do with the change."""
         found = []
         for key in (key for key in new if key in old):
             with suppress(*MALFORMED, RecursionError):
@@ -137,6 +149,7 @@ class LiveComparison:
         return found
 
     def _trial(self, key: CallKey, old: Record, new: Record) -> LiveTrial:
+        """Judges one call from its two records, and works out which edits it bears on."""
         marks = old["marks"], new["marks"]
         touched = [r for r in self._watch.reaches if any(r.triggers[side] & marks[side] for side in SIDES)]
         case = live_judging.case_of(key, new)
@@ -172,7 +185,10 @@ class LiveComparison:
         return [reach for reach in edited if any(reach.has_run(side, marks[side]) for side in SIDES)]
 
     def _run_by_a_child(self, test: str, command: str) -> list[Reach]:
-        """A script that is started by its path cannot be watched, so each edit in it is a suspect."""
+        """Lists the edits that a test's child process may have run.
+
+        A script that is started by its path cannot be watched, so each edit in it is a suspect.
+        """
         marks = [sightings.marks_of_children.get(test, set()) for sightings in self.sightings]
         return [
             reach
@@ -191,6 +207,7 @@ class LiveComparison:
         await self._confirm_together(chosen, run_tests)
 
     async def _confirm_together(self, chosen: list[LiveTrial], run_tests: RunTests) -> None:
+        """Runs those trials' tests again in both trees, and judges each anew with its noise masked."""
         if not chosen:
             return
         calls = {trial.key: trial.new.record for trial in chosen}
@@ -212,7 +229,7 @@ class LiveComparison:
                     self.trials.append(first)
 
     def _forget_consequences(self) -> None:
-        """Once a call has differed, the later calls of its test no longer start from the same state."""
+        """Sets aside a test's later differences once a call of it has differed, as mere results."""
         ends: dict[str, int] = {}
         for trial in self.trials:
             if (
@@ -259,6 +276,7 @@ class LiveComparison:
         return sum(t.case.varied and t.outcome in compared for t in self.of(reach)) >= _ENOUGH_VARIED
 
     def of(self, reach: Reach) -> list[LiveTrial]:
+        """Lists the trials that had to do with an edit."""
         return [trial for trial in self.trials if reach in trial.touched]
 
 

@@ -66,6 +66,7 @@ def _command(words: Any) -> str:
 
 
 def _is_shown(step: Record, arguments: dict[str, str]) -> bool:
+    """Says whether the call's written arguments already show the value that a step sets."""
     parameter = step["path"][0]
     return (parameter == "command" or "=" in arguments.get(parameter, "")) and ["contents"] not in step[
         "path"
@@ -73,7 +74,7 @@ def _is_shown(step: Record, arguments: dict[str, str]) -> bool:
 
 
 def _argument(name: str, value: Any) -> str:
-    """A short value is shown, and anything else goes by its parameter's name."""
+    """Writes an argument for a person: a short value is shown, and any other goes by its name."""
     text = differences.shown(value, 500)
     if name in ("args", "kwargs") and text in ("()", "{}"):
         return ""
@@ -108,7 +109,10 @@ def judge(old: Record, new: Record, case: Case, rules: Rules) -> tuple[Outcome, 
 
 
 def _of_one_stopped(old: Record, new: Record, case: Case) -> tuple[Outcome, Difference | None]:
-    """A fork stops where it would start a process. That counts if the other version ends well without one."""
+    """Judges a call at which only one version's fork was stopped.
+
+    A fork stops where it would start a process. That counts if the other version ends well without one.
+    """
     ended, stopped = (new, old) if "stopped" in old["steps"][0] else (old, new)
     processes = stopped["effects"].get("processes")
     ending = ended["steps"][0]
@@ -131,6 +135,7 @@ def _of_crashes(a: Record, b: Record, case: Case, rules: Rules) -> tuple[Outcome
 
 
 def _of_results(old: Record, new: Record, rules: Rules) -> tuple[Outcome, Difference | None]:
+    """Judges a call that both versions handled, by its values, state and side effects."""
     a, b = old["steps"][0], new["steps"][0]
     if found := _difference(old, new, rules.order):
         return "differs", found
@@ -156,23 +161,26 @@ def _is_refusal(step: Record) -> bool:
 
 
 def _was_given_otherwise(old: Record, new: Record) -> bool:
+    """Says whether the two versions got different arguments, so that they cannot be compared."""
     return any(
         differences.first_difference(old[name], new[name], Order()) for name in old.keys() & new.keys()
     )
 
 
 def _kind(step: Record) -> str | None:
+    """Returns the name of the exception that a call raised, or None."""
     return str(step["raised"][0]) if "raised" in step else None
 
 
 def _content(step: Record, *names: str) -> dict[str, Any]:
+    """Returns the parts of a call's value if it is shown under one of those names, such as "response"."""
     value: Any = step.get("value")
     is_named = isinstance(value, list) and value[0] == "typed" and value[1][0] in names
     return dict(value[1][1][1]) if is_named else {}
 
 
 def _is_handled(step: Record, *, is_request: bool) -> bool:
-    """A deliberate exception or an error response is handling it. A server's error is not."""
+    """Says whether a call ended well, raised on purpose, or answered with any status but 500."""
     if "raised" in step:
         is_refusal = step["from"] != "builtins" and not _ACCIDENTS & set(step["raised"])
         return not is_request and (step["how"] == "meant" or is_refusal)
@@ -181,6 +189,7 @@ def _is_handled(step: Record, *, is_request: bool) -> bool:
 
 
 def _ending(step: Record) -> str:
+    """Says in words how a call ended, as in "answers 404" or "raises KeyError"."""
     answer = _content(step, "response", "result")
     if "status" in answer:
         return f"answers {answer['status']}"
@@ -190,6 +199,7 @@ def _ending(step: Record) -> str:
 
 
 def _difference(old: Record, new: Record, order: Order) -> Difference | None:
+    """Returns the first difference between two records of a call: in result, state or side effects."""
     a, b = old["steps"][0], new["steps"][0]
     if ("raised" in a or "raised" in b) and _kind(a) not in b.get("raised", ()):
         return Difference(_ending(a), _ending(b))
@@ -216,6 +226,7 @@ def _of_tables(old: Record, new: Record, order: Order) -> Difference | None:
 
 
 def _of_values(a: Record, b: Record, order: Order) -> Difference | None:
+    """Returns how the values of two calls differ. Responses are compared part by part."""
     if "value" not in a or "value" not in b:
         return None
     # What a test's own call returns lazily cannot be read, and may well hold the same.
@@ -237,6 +248,7 @@ def _of_values(a: Record, b: Record, order: Order) -> Difference | None:
 
 
 def _of_arguments(old: Record, new: Record, facet: str, when: str, order: Order) -> Difference | None:
+    """Returns how the arguments differ after the call, going by that facet of the two records."""
     if facet == "readings" and not (facet in old and facet in new):
         return None
     afterwards = [each["before"] | each["state"] | each.get(facet, {}) for each in (old, new)]

@@ -44,6 +44,7 @@ def handed_out(place: Place, other: Place) -> list[FunctionNode]:
 
 
 def _edited(place: Place, other: Place | None) -> list[FunctionNode]:
+    """Lists the functions within a place that its other version does not have as they are."""
     kept = {tokens(each) for each in inner(other)} if other else set()
     return [each for each in inner(place) if tokens(each) not in kept]
 
@@ -64,6 +65,7 @@ def _outline(place: Place) -> list[Tokens]:
 
 
 def _own_statements(body: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    """Yields the statements of a body at any depth, but not those inside its functions."""
     for node in body:
         yield node
         if not isinstance(node, FunctionNode):

@@ -33,7 +33,10 @@ def on_one_clock(old: Record, new: Record) -> Record:
 
 
 def _may_be_an_age(argument: Any) -> bool:
-    """A call that is given a number or a time may be working out the very words."""
+    """Says whether an encoded argument is a number or a time.
+
+    A call that is given a number or a time may be working out the very words.
+    """
     return type(argument) is int or bool(re.search("float|timedelta|datetime", repr(argument)[:30]))
 
 
@@ -56,14 +59,17 @@ def _of_one_age(old: Any, new: Any) -> Any:
 
 
 def _shared(*records: Record) -> list[str]:
+    """Lists the compared facets that all of those records have."""
     return [name for name in _COMPARED if all(name in record for record in records)]
 
 
 def _is_tagged(tag: str, *values: Any) -> bool:
+    """Says whether all those encoded values are of that kind, such as "dict"."""
     return all(type(each) is list and len(each) == 2 and each[0] == tag for each in values)
 
 
 def _aligned(old: Any, new: Any, clocks: tuple[float, float]) -> Any:
+    """Returns the new value, with the old one's timestamps wherever they stand for the same moment."""
     if old == new or type(old) is not type(new):
         return new
     if isinstance(new, dict):
@@ -85,6 +91,7 @@ def _aligned(old: Any, new: Any, clocks: tuple[float, float]) -> Any:
 
 
 def _is_one_moment(old: str, new: str, clocks: tuple[float, float]) -> bool:
+    """Says whether two timestamps were read from their runs' clocks, with the same offset."""
     if "-" in old and re.sub(r"\d", "", old) != re.sub(r"\d", "", new):
         return False
     try:
@@ -99,6 +106,7 @@ def _is_one_moment(old: str, new: str, clocks: tuple[float, float]) -> bool:
 
 
 def _seconds(text: str) -> float:
+    """Returns the Unix time of an ISO timestamp, of a `datetime`'s arguments, or of a number in text."""
     if "-" in text:
         return datetime.fromisoformat(text).replace(tzinfo=UTC).timestamp()
     if "," in text:
@@ -115,6 +123,7 @@ def masked(old: Record, again: Record, new: Record) -> tuple[Record, Record]:
 
 
 def _masked(old: Any, again: Any, new: Any) -> tuple[Any, Any]:
+    """Returns the old value and the new, masked wherever the base's two runs (`old`, `again`) differ."""
     values = old, again, new
     if old == again:
         return old, new
@@ -130,6 +139,7 @@ def _masked(old: Any, again: Any, new: Any) -> tuple[Any, Any]:
 
 
 def _masked_collection(old: list[Any], again: list[Any], new: list[Any]) -> tuple[Any, Any]:
+    """Masks an encoded dict, set or list. An order that varies between runs is ignored."""
     values = old, again, new
     if _is_tagged("dict", *values) and [pair[0] for pair in old[1]] == [pair[0] for pair in again[1]]:
         keys = {repr(key): key for each in values for key, _ in each[1]}
@@ -147,7 +157,7 @@ def _masked_collection(old: list[Any], again: list[Any], new: list[Any]) -> tupl
 
 
 def _masked_mapping(old: Record, again: Record, new: Record) -> tuple[Record, Record]:
-    """A key that the old version has in only one of its runs is left out."""
+    """Masks two mappings key by key. A key that the base has in only one run is left out."""
     unsteady = old.keys() ^ again.keys()
     one = {key: value for key, value in old.items() if key not in unsteady}
     other = {key: value for key, value in new.items() if key not in unsteady}
@@ -157,7 +167,7 @@ def _masked_mapping(old: Record, again: Record, new: Record) -> tuple[Record, Re
 
 
 def _masked_list(old: list[Any], again: list[Any], new: list[Any]) -> tuple[Any, Any]:
-    """It is either a list of values, or one value's tag and content."""
+    """Masks a JSON list item by item. It is either a list of values, or one value's tag and content."""
     if len(old) != len(again):
         return [], []
     tag = old[0] if len(old) == 2 and isinstance(old[1], list) else None
@@ -172,6 +182,7 @@ def _masked_list(old: list[Any], again: list[Any], new: list[Any]) -> tuple[Any,
 
 
 def _masked_text(old: str, again: str, new: str) -> tuple[str, str]:
+    """Returns the old text and the new, with the tokens masked that differ between the base's runs."""
     olds, agains, news = map(_TOKEN.findall, (old, again, new))
     # An insertion has no tokens of its own, so the places between tokens count too: token n is place 2n + 1.
     noisy = {place for span in _edits(olds, agains) for place in range(2 * span[0], 2 * span[1] + 1)}
@@ -186,6 +197,7 @@ def _masked_text(old: str, again: str, new: str) -> tuple[str, str]:
 
 
 def _edits(one: list[str], other: list[str]) -> list[tuple[int, int, int, int]]:
+    """Lists the spans in which two lists of tokens differ, each as its start and end in both."""
     if len(one) == len(other):
         unlike = [at for at, pair in enumerate(zip(one, other, strict=True)) if pair[0] != pair[1]]
         if len(unlike) <= 2 + len(one) // 4:

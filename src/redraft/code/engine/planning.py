@@ -97,6 +97,7 @@ def exploring_harder(watch: WatchList, side: int, data: Sequence[str], tried: Va
 
 
 def replaying(plan: Plan, replay: Variations, **changes: Any) -> Plan:
+    """Returns the plan that makes exactly those variations, and explores nothing."""
     return {**plan, "explores": False, "recording_seconds": 0, "replay": replay, **changes}
 
 

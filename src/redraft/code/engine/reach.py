@@ -21,6 +21,8 @@ _ABOUT_TIME = {*dir(datetime), *dir(datetime.datetime), *dir(time)} - {*dir(str)
 
 @dataclass(eq=False)
 class Reach:
+    """One edit, with what leads to it and the marks that show how much of it has run."""
+
     edit: Edited
     entries: list[Place] = field(default_factory=list)
     """What to call, in the old tree unless the definition is new."""
@@ -39,6 +41,7 @@ class Reach:
 
     @property
     def keys(self) -> set[str]:
+        """Gives the edited definition's "path:name" in each tree that has it."""
         return {side.key for side in (self.edit.old, self.edit.new) if side}
 
     @cached_property
@@ -79,6 +82,7 @@ class Reach:
 
     @cached_property
     def redecorates(self) -> bool:
+        """Says whether the function's decorators differ between the two versions."""
         sides = [place.part.functions for place in (self.edit.old, self.edit.new) if place]
         marks = [[tokens(each) for node in side for each in node.decorator_list] for side in sides]
         return len(marks) == 2 and marks[0] != marks[1]
@@ -91,6 +95,7 @@ class Reach:
 
     @property
     def takes_nothing(self) -> bool:
+        """Says whether the edited function has no parameters at all."""
         part = self.edit.place.part
         return all(not any(isinstance(each, ast.arg) for each in walk(node.args)) for node in part.functions)
 
@@ -103,11 +108,13 @@ class Reach:
 
 
 def _is_wording(node: ast.AST) -> bool:
+    """Says whether a node is a text or a `raise` statement."""
     is_text = isinstance(node, ast.Constant) and isinstance(node.value, str)
     return is_text or isinstance(node, ast.Raise | ast.JoinedStr)
 
 
 def constants_in(nodes: Sequence[ast.AST]) -> list[object]:
+    """Lists the numbers and short texts in that code, but for those in `raise` statements."""
     found: dict[object, None] = {}
     pending: list[ast.AST] = list(nodes)
     while pending:
@@ -126,6 +133,7 @@ def constants_in(nodes: Sequence[ast.AST]) -> list[object]:
 
 
 def uses_floats(place: Place | None) -> bool:
+    """Says whether a definition divides, has a float in it, or calls a function that returns one."""
     return any(
         isinstance(node, ast.Div)
         or (isinstance(node, ast.Constant) and isinstance(node.value, float))

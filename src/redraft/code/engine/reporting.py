@@ -25,7 +25,7 @@ _MALFORMED = (LookupError, TypeError, ValueError, AttributeError)
 
 
 def unrun(edit: Edited, *gaps: Gap) -> Change:
-    """All that is known of an edit without a run."""
+    """Returns an edit's `Change` with only what is known of it without a run, and with those gaps."""
     place = edit.place
     return Change(
         place.path,
@@ -42,6 +42,7 @@ def unrun(edit: Edited, *gaps: Gap) -> Change:
 
 
 def of_modules(trees: Trees, paths: Sequence[str]) -> Iterator[Change]:
+    """Yields a change for each module that no longer parses, or that has lost its header or the like."""
     old, new = trees
     for path in (path for path in paths if path in new.files):
         before, after = old.module(path), new.module(path)
@@ -58,15 +59,17 @@ def of_modules(trees: Trees, paths: Sequence[str]) -> Iterator[Change]:
 
 
 def _of_import(module: str, before: str, after: str) -> Witness:
+    """Returns the witness that importing a module ends one way in the base and another way now."""
     return Witness((f"import {module}",), (), "importing it", before, after, (f"import {module}",))
 
 
 def _fails(report: Any) -> bool:
+    """Says whether the report of an import is that of a failure."""
     return bool(report) and "printed" not in report
 
 
 def of_imports(trees: Trees, paths: Sequence[str], imports: Imports) -> list[Change]:
-    """A module that imported and no longer does. Of those that fail in one place, the first speaks."""
+    """Lists the modules that imported and no longer do. Of those that fail in one place, the first."""
     found: dict[str, Change] = {}
     for path in paths:
         name = trees[NEW].name(path)
@@ -86,6 +89,7 @@ def of_imports(trees: Trees, paths: Sequence[str], imports: Imports) -> list[Cha
 
 
 def import_failure(trees: Trees, paths: Sequence[str], imports: Imports) -> str | None:
+    """Says which of those modules failed to import in either tree, and how, if any did."""
     for side in (OLD, NEW):
         for name in map(trees[side].name, paths):
             with suppress(*_MALFORMED):
@@ -95,7 +99,7 @@ def import_failure(trees: Trees, paths: Sequence[str], imports: Imports) -> str 
 
 
 def misfit(record: dict[str, Any]) -> float:
-    """How badly a case's arguments suited what it called."""
+    """Scores how badly a case's arguments suited what it called, from 0 for well to 2 for wrong types."""
     last = (record.get("steps") or [{"timeout": True}])[-1]
     if {"TypeError", "AttributeError"} & {*last.get("raised", ())}:
         return 2
@@ -103,17 +107,18 @@ def misfit(record: dict[str, Any]) -> float:
 
 
 def witness(trial: Trial | None, names: Names) -> Witness | None:
+    """Turns a trial that showed a difference into a witness for the receipt."""
     if trial is None or trial.difference is None:
         return None
     case = trial.case
-    origin = case.origin + ", then varied" * (case.varied and case.origin != "generated")
+    origin = f"{case.origin}, then varied" if case.varied and case.origin != "generated" else case.origin
     lines = tuple(line.encode(errors="backslashreplace").decode() for line in case.lines)
     hangs = "timeout" in trial.new.record["steps"][-1]
     return Witness(lines, tuple(names.imports(" ".join(lines))), origin, *trial.difference, hangs=hangs)
 
 
 def direct_difference(reach: Reach, trials: list[Trial], names: Names) -> list[Gap]:
-    """A private function's own results have changed, and no input to its callers has shown what that does."""
+    """Returns a gap if a private function's results differ, though no caller's were seen to."""
     differing = [t for t in trials if t.outcome in ("differs", "crashes") and reach in t.touched]
     shown = witness(min(differing, key=lambda trial: len("".join(trial.case.lines)), default=None), names)
     return (
@@ -124,7 +129,10 @@ def direct_difference(reach: Reach, trials: list[Trial], names: Names) -> list[G
 
 
 def set_aside_tables(trials: list[Trial], reaches: list[Reach]) -> dict[Reach, list[Gap]]:
-    """A private value is no caller's business, but one that changed to no seen effect was not examined."""
+    """Turns differences in private values into gaps.
+
+    A private value is no caller's business, but one that changed to no seen effect was not examined.
+    """
     found: dict[Reach, list[Gap]] = {}
     for reach in filter(seed_cases.is_table, reaches):
         part = reach.edit.place.part
@@ -140,10 +148,13 @@ def set_aside_tables(trials: list[Trial], reaches: list[Reach]) -> dict[Reach, l
 
 
 def _contents(value: Any) -> Any:
+    """Writes a value so that a sequence's order and type do not count."""
     return sorted(map(repr, value)) if isinstance(value, list | tuple | frozenset) else repr(value)
 
 
 def summary(trials: list[Trial], names: Names) -> Examination:
+    """Counts a search's trials, and picks out its remarks, any shared crash and its workloads."""
+
     def simplest(outcome: str) -> Trial | None:
         found = (trial for trial in trials if trial.outcome == outcome and trial.case.standing < 2)
         return min(found, key=lambda trial: (trial.size, len("".join(trial.case.lines))), default=None)
@@ -166,12 +177,14 @@ def summary(trials: list[Trial], names: Names) -> Examination:
 
 
 def workloads(trials: list[Trial], names: Names) -> tuple[str, ...]:
+    """Returns the source of the slowest few agreeing trials, with their imports, for timing."""
     usable = [trial for trial in trials if trial.is_workload]
     usable.sort(key=lambda trial: -trial.old.record.get("seconds", 0))
     return tuple("\n".join([*names.imports(" ".join(t.case.lines)), *t.case.lines]) for t in usable[:8])
 
 
 def merged(changes: list[Change], parts: list[Examination]) -> Examination:
+    """Joins the examinations of several batches of edits into one, the gravest changes first."""
     found = list(dict.fromkeys([*changes, *(change for part in parts for change in part.changes)]))
     found = [each for each in found if each.kind != "import" or each.outcome != "same"]
     found.sort(key=lambda each: (_GRAVEST_FIRST.index(each.outcome), each.path, each.line))

@@ -22,12 +22,16 @@ LOG_METHODS = ("debug", "info", "warning", "warn", "error", "exception", "critic
 
 
 def of_effects(old: Record, new: Record, line: str = "") -> Difference | None:
-    """`line` is the source of the call, where a test can be written for it."""
+    """Returns the first difference between two calls' side effects.
+
+    `line` is the source of the call, where a test can be written for it.
+    """
     found = next(filter(None, _differences(old, new)), None) if old != new else None
     return found and found._replace(check=(line, *found.check) if line and found.check else ())
 
 
 def _differences(old: Record, new: Record) -> Iterator[Difference | None]:
+    """Yields the difference, or None, for each kind of side effect in turn."""
     yield _of_rows(old, new)
     for kind, verb in _TEXTS.items():
         yield describe_difference(old.get(kind, ""), new.get(kind, ""), Order(), verb, "")
@@ -39,11 +43,12 @@ def _differences(old: Record, new: Record) -> Iterator[Difference | None]:
 
 
 def _items(encoded: Any) -> dict[Any, Any]:
+    """Returns an encoded dict as a dict, and anything else as an empty one."""
     return dict(encoded[1]) if isinstance(encoded, list) and encoded[0] == "dict" else {}
 
 
 def _of_rows(old: Record, new: Record) -> Difference | None:
-    """A column that only the new version has takes nothing from anyone."""
+    """Returns how the rows that two calls wrote differ. A column that is new does not count."""
     tables = [_items(each.get("rows")) for each in (old, new)]
     columns = {table: names[1] for table, names in _items(old.get("columns")).items()}
     for table in sorted({*tables[0], *tables[1]} - _IDLE_TABLES):
@@ -60,6 +65,7 @@ def _of_rows(old: Record, new: Record) -> Difference | None:
 
 
 def _of_row(table: str, row: int, cells: Any, others: Any) -> str:
+    """Says in words what one version did to a row, naming the cells in which the other's differ."""
     if cells is None or cells == _NOTHING:
         return f"deletes row {row} of {table}" if cells is None else f"leaves row {row} of {table} alone"
     theirs = _items(others)
@@ -70,7 +76,7 @@ def _of_row(table: str, row: int, cells: Any, others: Any) -> str:
 
 
 def _of_mocks(old: list[Any], new: list[Any]) -> Difference | None:
-    """A mock stands for the world outside. How often it is asked, and in which order, is left free."""
+    """Returns a call of a mock that only one version makes. How often and in which order is free."""
 
     def lacking(calls: list[Any], others: list[Any], *, flipped: bool) -> Iterator[Any]:
         for name, arguments in calls:
@@ -93,7 +99,7 @@ def _of_mocks(old: list[Any], new: list[Any]) -> Difference | None:
 
 
 def _of_logs(old: list[Any], new: list[Any]) -> Difference | None:
-    """Wording is free, and so are further messages. One that is lost, or that fails to format, is not."""
+    """Returns a difference if a log message is lost or fails to format. Wording and additions are free."""
     if all(formats for _, formats in old) and not all(formats for _, formats in new):
         return Difference("logs a message" if old else "logs nothing", "logs one that fails to format")
     gravest = [max((level for level, _ in each), default=0) for each in (old, new)]
@@ -108,7 +114,7 @@ def _of_logs(old: list[Any], new: list[Any]) -> Difference | None:
 
 
 def _of_warnings(old: list[Any], new: list[Any]) -> Difference | None:
-    """Losing a library's warning is what mending its cause does, so only the project's own must stay."""
+    """Returns a difference if a warning is new, or if one of the project's own has gone."""
     kinds = [{kind for kind, _ in each} for each in (old, new)]
     own = {kind for kind, is_own in old if is_own}
     if own <= kinds[1] and kinds[1] <= kinds[0]:

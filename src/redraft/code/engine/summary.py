@@ -22,6 +22,8 @@ _LITERAL = re.compile(r"'[^']*'|(?<![\w.])-?\d[\d.]*")
 
 
 class Summary:
+    """Turns the live trials, and those of a search, into one `Change` for each edit."""
+
     def __init__(self, watch: WatchList, live: LiveComparison) -> None:
         self._watch, self._live = watch, live
         counted: list[Trial] = [t for t in live.trials if t.outcome == "agrees" or live.counts(t)]
@@ -32,10 +34,11 @@ class Summary:
         """How many live calls ran some of the change, and gave the same."""
 
     def has_witness(self, reach: Reach) -> bool:
+        """Says whether a live call has shown a crash or a difference that is blamed on this edit."""
         return reach in self._blamed["crashes"] or reach in self._blamed["differs"]
 
     def of(self, reaches: Sequence[Reach], search: Search | None, unfinished: str) -> Examination:
-        """`unfinished` says why the search did not begin or did not end."""
+        """Sums up those edits. `unfinished` says why the search did not begin or did not end."""
         changes = [self._change(reach, search, unfinished) for reach in reaches]
         if search is None:
             return Examination(tuple(changes))
@@ -46,6 +49,7 @@ class Summary:
         )
 
     def _change(self, reach: Reach, search: Search | None, unfinished: str) -> Change:
+        """Sums up one edit: its witnesses, how many inputs agreed, and what was left unexamined."""
         trials: list[Trial] = [*self._live.of(reach)]
         trials += [trial for trial in search.trials if reach in trial.touched] if search else []
         crash, difference, mended = (self._witness(reach, outcome, search) for outcome in _OUTCOMES)
@@ -65,12 +69,16 @@ class Summary:
         )
 
     def _witness(self, reach: Reach, outcome: str, search: Search | None) -> Witness | None:
-        """One that is written as source comes first, since it is small and can be pasted into a test."""
+        """Returns the best witness of that outcome for an edit.
+
+        One that is written as source comes first, since it is small and can be pasted into a test.
+        """
         if search and reach in search.witnesses.get(outcome, {}):
             return reporting.witness(search.witnesses[outcome][reach], search.jobs.names)
         return _live_witness(self._blamed[outcome].get(reach, []))
 
     def _gaps(self, reach: Reach, trials: list[Trial], search: Search | None, unfinished: str) -> list[Gap]:
+        """Lists what was not examined of an edit that showed no difference."""
         ran = search.ran if search else [self._live.covered(side) for side in SIDES]
         found = [*gaps.gaps(reach, trials, ran), *gaps.unshowable(reach), *self._doubts(reach)]
         found += search.doubts.get(reach, []) if search else []
@@ -98,7 +106,10 @@ class Summary:
         return reporting.direct_difference(reach, private, Names()) if self._watch.stands_alone(reach) else []
 
     def of_data(self, opened: Mapping[str, set[str]]) -> Iterator[Change]:
-        """A call that differs though no edit had to do with it is owed to a changed file of its test's."""
+        """Yields a change for each changed file of data, given the tests that opened it.
+
+        A call that differs though no edit had to do with it is owed to a changed file of its test's.
+        """
         left = [trial for trial in self._live.trials if not trial.touched]
         for path, tests in opened.items():
             own = [trial for trial in left if trial.key.test in tests]
@@ -122,7 +133,7 @@ class Summary:
 
 
 def _distinct(trials: Sequence[AnyTrial]) -> list[AnyTrial]:
-    """A live call and its plain repeat are one input."""
+    """Keeps one trial for each input. A live call and its plain repeat are one."""
     found: dict[object, AnyTrial] = {}
     for trial in trials:
         key = trial.key[:4] if isinstance(trial, LiveTrial) and trial.case.given else trial
@@ -132,6 +143,8 @@ def _distinct(trials: Sequence[AnyTrial]) -> list[AnyTrial]:
 
 
 def _live_witness(trials: Sequence[Trial]) -> Witness | None:
+    """Returns the plainest of those live trials as a witness, or None if there is none."""
+
     def plainness(trial: Trial) -> tuple[int, ...]:
         return trial.case.varied, trial.case.standing, len(trial.case.lines), len("".join(trial.case.lines))
 

@@ -23,7 +23,7 @@ _PURE = r"len|min|max|abs|sum|range|int|float|pow|round|divmod|isinstance|math\.
 
 
 class WatchList:
-    """All that is watched in the two trees."""
+    """Lists the definitions that are watched in the two trees, and holds the reach of each edit."""
 
     def __init__(
         self,
@@ -69,11 +69,12 @@ class WatchList:
         return found
 
     def key_in_base(self, place: Place) -> str:
-        """A function that was renamed or moved goes by its earlier key, so that its calls pair up."""
+        """Returns a definition's key. One that was renamed or moved goes by its earlier key."""
         edits = (reach.edit for reach in self.reaches)
         return next((edit.old.key for edit in edits if edit.old and edit.new == place), place.key)
 
     def part_in_base(self, key: str) -> Part | None:
+        """Returns the base's definition with that "path:name" key, if it has one."""
         path, _, name = key.rpartition(":")
         module = self.trees[OLD].module(path)
         return module.parts.get(name) if module else None
@@ -103,6 +104,7 @@ class WatchList:
         return reach.edit.keeps_signature and others.isdisjoint(reach.users)
 
     def lines(self, side: int, *, only_near: bool = False) -> dict[str, tuple[int, list[int]]]:
+        """Returns, for each watched file, its number and the lines at which watched definitions start."""
         found: dict[str, tuple[int, list[int]]] = {}
         for place in (self.near if only_near else self.places)[side].values():
             found.setdefault(place.path, (self._number(place.path), []))[1].extend(
@@ -111,24 +113,16 @@ class WatchList:
         return found
 
     def _number(self, path: str) -> int:
+        """Returns the number by which marks refer to a file, giving it one if it has none yet."""
         return self.files.setdefault(path, len(self.files))
 
     def _reach(self, edit: Edited) -> Reach:
+        """Works out one edit's reach, and puts what it touches on the list."""
         reach = Reach(edit)
-        home = NEW if reach.is_new else OLD
         for side, place, other in ((OLD, edit.old, edit.new), (NEW, edit.new, edit.old)):
             if place is None:
                 continue
-            tree = self.trees[side]
-            users = tree.leading_to(place)
-            near = (
-                [place]
-                if self._runs_when_called(side, place) and not self._is_still_needed(edit, users)
-                else tree.leading_to(place, through_functions=False)
-            )
-            if side == OLD and self._may_register(edit, users):
-                reach.drops_import = True
-                near = users = [place, *self._functions_beside(place)]
+            near, users = self._near_and_users(side, reach, place)
             reach.users |= {user.key for user in users}
             for each in near:
                 self._watch(side, each)
@@ -137,15 +131,29 @@ class WatchList:
                 reach.triggers[side].update(self._starts(each, other if each.key == place.key else None))
             for path, need in self._needs(side, edit, place, other, users):
                 reach.goals[side][mark(self._number(path), need.node, need.sight)] = need
-            if side == home:
+            if side == (NEW if reach.is_new else OLD):
                 reach.entries = self._entries(side, edit, users)
                 reach.displaced = self._displaced(place, users) if reach.is_new else []
-                for each in users[:_MOST_WATCHED]:
-                    self._watch(side, each)
-                    twin = self.trees[1 - side].find(each.path, each.part.name, hops=0)
-                    if twin:
-                        self._watch(1 - side, twin)
+                self._watch_in_both_trees(side, users[:_MOST_WATCHED])
         return reach
+
+    def _near_and_users(self, side: int, reach: Reach, place: Place) -> tuple[list[Place], list[Place]]:
+        """Returns the definitions whose running shows the edit at work, and all those that lead to it."""
+        tree = self.trees[side]
+        users = tree.leading_to(place)
+        if side == OLD and self._may_register(reach.edit, users):
+            reach.drops_import = True
+            beside = [place, *self._functions_beside(place)]
+            return beside, beside
+        if self._runs_when_called(side, place) and not self._is_still_needed(reach.edit, users):
+            return [place], users
+        return tree.leading_to(place, through_functions=False), users
+
+    def _watch_in_both_trees(self, side: int, places: list[Place]) -> None:
+        for place in places:
+            self._watch(side, place)
+            if twin := self.trees[1 - side].find(place.path, place.part.name, hops=0):
+                self._watch(1 - side, twin)
 
     def _is_still_needed(self, edit: Edited, users: list[Place]) -> bool:
         """Says whether it drops an import whose name some function still reads."""
@@ -164,11 +172,13 @@ class WatchList:
         return any(name.partition(".")[0] not in sys.stdlib_module_names for name in gone)
 
     def _functions_beside(self, place: Place) -> list[Place]:
+        """Lists the first few functions of the base's module that holds that definition."""
         module = self.trees[OLD].module(place.path)
         parts = module.parts.values() if module else ()
         return [Place(place.path, part) for part in parts if part.functions][:_CALLERS_OF_PRIVATE]
 
     def _displaced(self, place: Place, users: list[Place]) -> list[Place]:
+        """Lists the base's definitions that a new one may bear on, by hiding a built-in or a member."""
         old, part = self.trees[OLD], place.part
         if not part.owner:
             hides = part.name in vars(builtins) or part.kind == "statement"
@@ -180,10 +190,13 @@ class WatchList:
         # What a base from elsewhere offers is not known here.
         foreign = len(getattr(owner.part.nodes[-1], "bases", ())) >= len(old.lineage(owner))
         hides = part.short in old.members(owner) or (foreign and part.kind == "value")
-        return [owner] * (hides and old.is_public(owner))
+        return [owner] if hides and old.is_public(owner) else []
 
     def _runs_when_called(self, side: int, place: Place) -> bool:
-        """A decorator, or a function that fills a table, has done its work by the time that a case starts."""
+        """Says whether a definition runs only when functions call it.
+
+        A decorator, or a function that fills a table, has done its work by the time that a case starts.
+        """
         users = self.trees[side].users(place) if place.part.kind == "function" else [place]
         return all(
             user.part.kind in ("function", "import", "program")
@@ -194,10 +207,12 @@ class WatchList:
         )
 
     def _watch(self, side: int, place: Place) -> None:
+        """Puts a function or a program on the list of those that are watched in one tree."""
         if place.part.kind in ("function", "program"):
             self.places[side].setdefault(place.key, place)
 
     def _starts(self, place: Place, other: Place | None) -> list[str]:
+        """Returns the marks that show that a definition was entered. `other` is its other version."""
         number = self._number(place.path)
         if place.part.kind == "program":
             nodes = [
@@ -210,12 +225,10 @@ class WatchList:
     def _needs(
         self, side: int, edit: Edited, place: Place, other: Place | None, users: list[Place]
     ) -> Iterable[tuple[str, Need]]:
+        """Lists what must be seen to run of one version of an edit, each with the path of its file."""
         part = place.part
         if part.kind == "import" or (side == NEW and not other and part.kind == "value"):
-            # An import that only comes or goes shows in the statements that come or go with it.
-            rebound = other.part.kind == "import" if other else part.name in vars(builtins)
-            uses = [user for user in users if user.path == place.path and user.part.kind == "function"]
-            return [(place.path, n) for user in uses * rebound for n in readers(user.part.nodes, part.name)]
+            return _needs_of_rebinding(place, other, users)
         unused = not other and side == OLD and (edit.public or len(users) == 1)
         if part.kind not in ("function", "program") or edit.only_renames or unused:
             return []
@@ -223,14 +236,11 @@ class WatchList:
         # A definition's own line runs on import, which shows nothing of it.
         found = [need for need in found if need.node not in part.functions]
         if side == OLD and other and not needs(other.part.nodes, part.nodes):
-            # Where a deleted `if` was not entered, the base did just what the new version does.
-            bare = {
-                n.test for each in part.nodes for n in walk(each) if isinstance(n, ast.If) and not n.orelse
-            }
-            found = [need for need in found if not (need.sight == "false" and need.node in bare)]
+            found = deletions.without_skipped_ways(found, part)
         return [(place.path, need) for need in found]
 
     def _entries(self, side: int, edit: Edited, users: list[Place]) -> list[Place]:
+        """Lists the public definitions to call in order to reach an edit, the nearest first."""
         place, tree = users[0], self.trees[side]
         if place.part.kind == "import" and not (edit.old and edit.new) and side == NEW:
             return []
@@ -241,10 +251,13 @@ class WatchList:
             : 1 + _CALLERS if place in found and place.part.kind == "function" else _CALLERS_OF_PRIVATE
         ]
         alone = len(users) == 1 and place.part.kind == "function" and edit.new and self._is_entry(place)
-        return found or [place] * bool(alone)
+        return [place] if alone and not found else found
 
     def _is_open(self, tree: PythonTree, place: Place) -> bool:
-        """A public method of a private class can be called on the public classes that inherit it."""
+        """Says whether outside code can call a definition.
+
+        A public method of a private class can be called on the public classes that inherit it.
+        """
         part = place.part
         if part.kind in ("import", "statement") or (part.kind == "program" and part.name != PROGRAM):
             return False
@@ -257,6 +270,7 @@ class WatchList:
         return part.kind == "function" and any(map(tree.is_public, heirs))
 
     def _helpers(self, side: int, place: Place) -> list[Place]:
+        """Lists the functions of its own module that a definition calls, or shares private state with."""
         module = self.trees[side].module(place.path)
         names = [f"{place.part.owner}{n}" if n[0] == "." else n for n in sorted(place.part.reads)]
         parts = [module.parts[name] for name in names if name in module.parts] if module else []
@@ -267,7 +281,7 @@ class WatchList:
         return [Place(place.path, part) for part in dict.fromkeys(parts) if part.kind == "function"][:8]
 
     def constants(self) -> list[object]:
-        """From the watched code, and those of the changed statements several times over."""
+        """Lists the constants of the watched code, and those of the changed statements several times over."""
         changed = [need.node for reach in self.reaches for goals in reach.goals for need in goals.values()]
         changed += [
             n
@@ -280,7 +294,7 @@ class WatchList:
         return [*constants_in(watched), *constants_in(changed) * 3]
 
     def recursions(self, side: int) -> list[tuple[str, str]]:
-        """The functions that call themselves, and do nothing else that a cache would hide."""
+        """Lists the watched functions that call themselves, and do nothing that a cache would hide."""
         found = []
         for place in self.places[side].values():
             name, node = place.part.name, place.part.nodes[-1]
@@ -294,6 +308,18 @@ class WatchList:
                 if not any(stores) and not any(isinstance(n, effects) for n in walk(node)):
                     found.append((self.trees[side].name(place.path), name))
         return found
+
+
+def _needs_of_rebinding(place: Place, other: Place | None, users: list[Place]) -> list[tuple[str, Need]]:
+    """Lists the statements that read a name which now stands for something else: another import, say.
+
+    An import that only comes or goes shows in the statements that come or go with it.
+    """
+    name = place.part.name
+    is_rebound = other.part.kind == "import" if other else name in vars(builtins)
+    functions = [user for user in users if user.path == place.path and user.part.kind == "function"]
+    reading = [need for user in functions for need in readers(user.part.nodes, name)]
+    return [(place.path, need) for need in reading] if is_rebound else []
 
 
 def _imported(part: Part) -> set[str]:

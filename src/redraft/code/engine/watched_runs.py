@@ -30,6 +30,8 @@ class Watched:
 
 
 class RunTests(Protocol):
+    """Runs the project's tests on one side under a plan, and returns what the watcher sent."""
+
     async def __call__(
         self, side: int, plan: Any, only: Collection[str] | None = None, *, again: int = 0
     ) -> Watched:
@@ -72,6 +74,7 @@ class Sightings:
 
     @classmethod
     def of(cls, watched: Watched) -> "Sightings":
+        """Reads the watcher's records of one run. A record that is malformed is passed over."""
         found, processes = cls(), Counter[str]()
         for record in watched.records:
             with suppress(*MALFORMED):
@@ -89,6 +92,7 @@ class Sightings:
         return found
 
     def _add(self, test: str, process: int, record: Record) -> None:
+        """Takes in the record of one process of a test."""
         # A test's own record comes after those of its children.
         self.marks_of_children[test] = set(self.marks.get(test, ()))
         self.marks.setdefault(test, set()).update(map(str, record["marks"]))
@@ -99,6 +103,7 @@ class Sightings:
         self._add_calls(test, process, record["calls"])
 
     def _add_calls(self, test: str, process: int, calls: list[Record]) -> None:
+        """Files the records of calls under their keys, and notes a test whose calls wanted a fork."""
         for call in calls:
             if "wants_a_fork" in call:
                 self.want_a_fork += [] if test in self.want_a_fork else [test]
@@ -117,14 +122,17 @@ class Sightings:
 
     @property
     def all_opened(self) -> set[str]:
+        """Gives every file of the tree that the run read."""
         return self.opened_outside.union(*self.opened.values())
 
 
 def read_names(data: Any) -> dict[str, list[str]]:
+    """Reads the table of names that recorded cases use, from the watcher's unchecked JSON."""
     return {str(spelt): [str(place[0]), str(place[1])] for spelt, place in data.items()}
 
 
 def read_case(data: Any) -> Case:
+    """Reads a recorded case from the watcher's unchecked JSON."""
     lines, entry, origin, standing, given, varied, new_only, seconds = data
     return Case(
         tuple(map(str, [lines[0], *lines[1:]])),

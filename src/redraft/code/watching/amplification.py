@@ -28,7 +28,7 @@ _NO_BEHAVIOUR = {"call_count", "call_args", "call_args_list", "mock_calls", "cap
 
 
 class AmplifiedTest:
-    """One test, ready to be run in a fork. It stays rewritten there, so the fork serves for nothing else."""
+    """One test that can be run with other inputs. It stays rewritten, so each run needs a fork."""
 
     def __init__(self, test: Any, watch_into: WatchInto, snapshot: Callable[[Any], Any]) -> None:
         self._test, self._watch_into, self._snapshot = test, watch_into, snapshot
@@ -64,6 +64,7 @@ class AmplifiedTest:
             await self.function(*receivers, **fixtures)
 
     def _rewrite(self) -> None:
+        """Gives the test's function new code, compiled from its source with `_Rewriter`'s hooks in it."""
         code = self.function.__code__
         lines, first_line = inspect.getsourcelines(code)
         is_indented = lines[0][0].isspace()
@@ -80,6 +81,7 @@ class AmplifiedTest:
         self.function.__globals__.update(hooks)
 
     def _input(self, place: str, name: str, value: Any) -> Any:
+        """Notes one of the test's inputs as it is evaluated, and returns it with any step for it taken."""
         self.inputs.setdefault(place, (name, value))
         for step in self._steps:
             if step["path"][1] == place:
@@ -146,7 +148,7 @@ class _Rewriter(ast.NodeTransformer):
     visit_Match = visit_withitem = _left_alone
 
     def _noted(self, node: Any) -> Any:
-        """What a test expects is left as it is, and only the arguments of a call in it are inputs."""
+        """Wraps an operand of an assertion in `@note`. Only the arguments of a call in it are inputs."""
         source = ast.unparse(node)
         names = {getattr(each, "attr", None) or getattr(each, "id", "") for each in ast.walk(node)} - {""}
         if not names or isinstance(node, ast.Starred):
@@ -158,9 +160,11 @@ class _Rewriter(ast.NodeTransformer):
 
 
 def _place(node: Any, source: str) -> str:
+    """Names an input by its line, its column and its source."""
     return f"{node.lineno}:{node.col_offset}:{source[:40]}"
 
 
 def _hook(name: str, value: Any, *texts: str) -> Any:
+    """Returns the syntax of a call to that hook, with the texts and then the value as its arguments."""
     call = ast.Call(ast.Name(name, ast.Load()), [*map(ast.Constant, texts), value], [])
     return ast.copy_location(call, value)

@@ -19,6 +19,8 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 class Boundaries:
+    """Makes variations that put a call's numbers and dates right on the edges of its data."""
+
     def __init__(self, slots: list[Slot], stakes: set[str], lengths: list[int]) -> None:
         """`slots` are the call's own. `lengths` are those of the lists that the changed code sliced."""
         self._slots = [slot for slot in slots if slot.options is None and _measure(slot.value) is not None]
@@ -58,7 +60,7 @@ class Boundaries:
             yield from _moved(low, high, end=_measure(low.value))
 
     def _spans(self) -> list[tuple[Slot, Slot]]:
-        """Two values of a kind may be a start and an end, which must stay in their order."""
+        """Lists pairs of slots that may be a start and an end, the lower first."""
         found = []
         for one, other in combinations(self._slots[:6], 2):
             with suppress(TypeError):
@@ -68,6 +70,7 @@ class Boundaries:
         return found[:_MOST_PAIRS]
 
     def _bounds(self, slot: Slot) -> list[Any]:
+        """Lists the values in the database that are of the same type as the slot's."""
         own = _measure(slot.value)
         alike = [each for each in map(_measure, self._stored) if type(each) is type(own)]
         if isinstance(own, datetime.datetime):

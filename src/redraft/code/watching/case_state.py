@@ -23,6 +23,8 @@ _TABLES = (dict, list, set, bytearray)
 
 
 class CaseState:
+    """Remembers the project's modules as they were after import, and puts them back between cases."""
+
     def __init__(self, modules: list[ModuleType], *, files: bool) -> None:
         self.slept = 0.0
         self._drew = False
@@ -41,6 +43,7 @@ class CaseState:
         self._chance = random.getstate()
 
     def reset(self) -> None:
+        """Puts back the modules' globals, class attributes, caches, chance, time zone and input."""
         for module, saved in self._modules:
             vars(module).update(saved)
         for kind, saved in self._classes:
@@ -64,12 +67,13 @@ class CaseState:
         sys.argv[:], sys.stdin = ["program"], io.StringIO()
 
     def drew(self) -> bool:
-        """Whether the case used chance."""
+        """Says whether the case drew random numbers or bytes."""
         numpy = sys.modules.get("numpy.random")
         self._drew |= random.getstate() != self._chance or bool(numpy and numpy.get_state()[2] != 624)
         return self._drew
 
     def changed_globals(self) -> dict[str, Any]:
+        """Returns the public globals that the case has rebound or changed in place, by name."""
         found = {name: table for name, table, saved in self._tables if name and _differs(table, saved)}
         for module, saved in self._modules:
             now = vars(module)
@@ -77,7 +81,7 @@ class CaseState:
         return found
 
     def take_outside(self) -> dict[str, Any]:
-        """The files and environment variables that the case made or changed. New ones are removed."""
+        """Returns the files and environment variables that the case changed, and removes new ones."""
         if self._listing is None or self._environment is None:
             return {}
         os.chdir(self._folder)
@@ -97,10 +101,12 @@ class CaseState:
         return found
 
     def _list(self) -> dict[str, int]:
+        """Returns each entry of the working folder with its time of modification."""
         with os.scandir(self._folder) as entries:
             return {e.name: 0 if e.is_dir() else e.stat(follow_symlinks=False).st_mtime_ns for e in entries}
 
     def _remember(self, members: Any, module: str, *, public: bool = True) -> None:
+        """Saves the mutable state among a module's or a class's members, for `reset` to put back."""
         for name, value in list(members.items()):
             if name.startswith("__") and not callable(value):
                 continue
@@ -110,20 +116,16 @@ class CaseState:
             elif hasattr(type(value), "cache_clear"):
                 self._caches.append(value)
             elif isinstance(value, FunctionType):
-                cells = [cell.cell_contents for cell in value.__closure__ or () if "empty" not in repr(cell)]
-                held = (*(value.__defaults__ or ()), *cells, *vars(value).values())
-                self._tables += [("", each, copy(each)) for each in held if type(each) in _TABLES]
+                self._tables += [("", each, copy(each)) for each in _tables_held_by(value)]
             elif isinstance(value, type) and value.__module__ == module and public:
-                settable = {
-                    k: v
-                    for k, v in vars(value).items()
-                    if v is None or type(v) in (int, float, bool, *_TABLES)
-                }
-                self._classes.append((value, settable))
+                self._classes.append((value, _plain_attributes(value)))
                 self._remember(vars(value), module, public=False)
 
     def _pin(self, modules: list[ModuleType]) -> None:
-        """Only the project's own modules see the stopped clock: asyncio and the limits need the real one."""
+        """Stops the clock, seeds chance and silences logs.
+
+        Only the project's own modules see the stopped clock: asyncio and the limits need the real one.
+        """
 
         def now() -> float:
             return _NOON + self.slept
@@ -155,12 +157,26 @@ class CaseState:
         logging.root.setLevel(logging.INFO)
 
 
+def _tables_held_by(function: FunctionType) -> list[Any]:
+    """Lists the mutable containers among a function's defaults, closure and attributes."""
+    cells = [cell.cell_contents for cell in function.__closure__ or () if "empty" not in repr(cell)]
+    held = (*(function.__defaults__ or ()), *cells, *vars(function).values())
+    return [each for each in held if type(each) in _TABLES]
+
+
+def _plain_attributes(kind: type) -> dict[str, Any]:
+    """Returns the attributes of a class that hold None, a number or a container."""
+    plain = (type(None), int, float, bool, *_TABLES)
+    return {name: value for name, value in vars(kind).items() if type(value) in plain}
+
+
 def _refuse(command: str) -> None:
-    """The real one would only return a status, and so seem to have done its work."""
+    """Stands in for `os.system`, whose failure would only be a status, and so seem like work done."""
     raise PermissionError("os.system is not permitted")
 
 
 def _differs(table: Any, saved: Any) -> bool:
+    """Says whether a container has changed since its copy was saved. A large one goes by its length."""
     try:
         return len(table) != len(saved) or (len(table) < 500 and bool(table != saved))
     except Exception:
@@ -168,6 +184,7 @@ def _differs(table: Any, saved: Any) -> bool:
 
 
 def _contents(path: str, depth: int = 0) -> Any:
+    """Returns the start of a file as text, or a folder's contents by name, or None if unreadable."""
     try:
         if os.path.isdir(path) and depth < 3:
             return {name: _contents(os.path.join(path, name), depth + 1) for name in sorted(os.listdir(path))}
@@ -178,12 +195,14 @@ def _contents(path: str, depth: int = 0) -> Any:
 
 
 def _copy_with(module: ModuleType, changes: dict[str, Any]) -> ModuleType:
+    """Returns a copy of a module in which some names stand for other things."""
     twin = ModuleType(module.__name__)
     vars(twin).update(vars(module), **changes)
     return twin
 
 
 def _stopped(now: Any) -> type:
+    """Returns a stand-in for the class `datetime` whose `now`, `today` and `utcnow` read that clock."""
     real = datetime.datetime
 
     class Like(type):

@@ -29,13 +29,14 @@ _CLIENTS = {
 
 
 def install(enter: Enter, tree: LoadedTree) -> None:
+    """Has each known test client, and `subprocess.run`, report its calls once it is imported."""
     after_import("subprocess", partial(_wrap_run, enter, tree))
     for module, (name, methods) in _CLIENTS.items():
         after_import(module, partial(_wrap_class, enter, name, methods))
 
 
 def _wrap_run(enter: Enter, tree: LoadedTree, module: Any) -> None:
-    """A program that a test starts shows its exit status and its output only there."""
+    """Watches the programs that tests start with `subprocess.run`, for their status and output."""
     run = module.run
 
     @wraps(run)
@@ -51,6 +52,8 @@ def _wrap_run(enter: Enter, tree: LoadedTree, module: Any) -> None:
 
 
 def _program(tree: LoadedTree, command: Any, options: Arguments) -> Call:
+    """Describes a started program as a call, which a fork can repeat by running it in its own process."""
+
     def repeat(arguments: Arguments) -> Any:
         own = [name for name, each in list(sys.modules.items()) if tree.is_own(each)]
         return programs.run(arguments["command"], options, own)
@@ -59,12 +62,15 @@ def _program(tree: LoadedTree, command: Any, options: Arguments) -> Call:
 
 
 def _wrap_class(enter: Enter, name: str, methods: tuple[str, ...], module: Any) -> None:
+    """Makes those methods of a module's test client report their calls."""
     client = getattr(module, name)
     for method in methods:
         setattr(client, method, _wrapped(enter, f"client:{method}", getattr(client, method)))
 
 
 def _wrapped(enter: Enter, entry: str, method: Any) -> Any:
+    """Returns a client's method, wrapped so that each call of it is watched under that entry."""
+
     @wraps(method)
     def watched(*args: Any, **named: Any) -> Any:
         with enter(entry, partial(_call, entry, method, args, named)) as call:

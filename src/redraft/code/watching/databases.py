@@ -46,6 +46,7 @@ def tap(module: Any) -> None:
 
 
 def _note(connection: Any) -> None:
+    """Remembers a new connection, and the rows that its file holds as the test first opens it."""
     file = _query(connection, "PRAGMA database_list")[0][2]
     vars(connection)["_redraft_file"] = file and absolute(file)
     _connections[:] = [each for each in _connections if each()]
@@ -55,7 +56,7 @@ def _note(connection: Any) -> None:
 
 
 def forget() -> None:
-    """A rollback between two tests leaves no sign on the connection, so each test reads the rows anew."""
+    """Drops all cached rows, since a rollback between two tests leaves no sign on the connection."""
     _cache.clear()
     _first_seen.clear()
 
@@ -72,6 +73,7 @@ def connections() -> list[Any]:
 
 
 def files() -> set[str]:
+    """Returns the paths of the database files that are open, or that this test has opened."""
     in_use = (vars(each).get("_redraft_file") for each in connections())
     return {*filter(None, in_use), *_first_seen}
 
@@ -81,10 +83,12 @@ def _query(connection: Any, sql: str, values: Any = ()) -> list[Any]:
 
 
 def quoted(name: str) -> str:
+    """Returns a name as a quoted identifier of SQL."""
     return '"' + name.replace('"', '""') + '"'
 
 
 def tables(connection: Any) -> Tables:
+    """Reads the columns and the latest rows of each of the connection's tables."""
     found: Tables = {}
     listing = "SELECT name, sql FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite_%'"
     with suppress(_sqlite.Error):
@@ -95,6 +99,7 @@ def tables(connection: Any) -> Tables:
 
 
 def _table(connection: Any, name: str, definition: str) -> tuple[list[str], Rows]:
+    """Reads one table's column names and latest rows. `definition` is its CREATE statement."""
     if definition not in _readers:
         names = [row[1] for row in _query(connection, f"PRAGMA table_info({quoted(name)})")]
         # The plus sign hides a column's declared type, so that the project's converters stay out of it.
@@ -116,6 +121,7 @@ def columns(connection: Any, table: str) -> list[tuple[str, str, bool]]:
 
 
 def _holder_of(table: str) -> Any:
+    """Returns the first open connection that has a table of that name."""
     return next(each for each in connections() if _query(each, f"PRAGMA table_info({quoted(table)})"))
 
 
@@ -134,6 +140,7 @@ def update(table: str, row: int, column: str, value: Any) -> None:
 
 
 def _of_file(file: str) -> Tables:
+    """Reads the tables of a database file through a connection of its own, or none if it cannot."""
     if kind_of(file) == "file":
         with suppress(_sqlite.Error), closing(_connect(file, timeout=0)) as connection:
             return tables(connection)
@@ -155,7 +162,7 @@ def snapshot() -> dict[Any, Tables]:
 
 
 def _version(connection: Any) -> Any:
-    """It changes when another connection commits."""
+    """Returns SQLite's data version, which changes when another connection commits."""
     with suppress(_sqlite.Error):
         return _query(connection, "PRAGMA data_version")
     return None
@@ -179,13 +186,14 @@ def changes(before: dict[Any, Tables]) -> dict[str, Any]:
 
 
 def _cells(names: list[str], row: tuple[Any, ...], earlier: tuple[Any, ...] | None) -> dict[str, Any]:
-    """Of a row that was there before, only the cells that changed."""
+    """Returns a row's cells by column. Of a row that was there before, only those that changed."""
     if earlier is None or len(earlier) != len(row):
         return dict(zip(names, row))  # noqa: B905
     return {name: now for name, now, was in zip(names, row, earlier) if now != was}  # noqa: B905
 
 
 def columns_of(changed: dict[str, Any]) -> dict[str, list[str]]:
+    """Returns the column names of each table in which rows have changed."""
     known = (
         {table: names for each in snapshot().values() for table, (names, _) in each.items()}
         if changed
@@ -195,4 +203,5 @@ def columns_of(changed: dict[str, Any]) -> dict[str, list[str]]:
 
 
 def uncommitted() -> bool:
+    """Says whether any open connection is in the middle of a transaction."""
     return any(connection.in_transaction for connection in connections())

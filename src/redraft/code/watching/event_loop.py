@@ -14,6 +14,7 @@ _TICK, _WAIT_FOR_THREADS = 1e-6, 0.05
 
 
 def hurried_loop() -> Any:
+    """Returns an asyncio loop that moves its own clock to the next timer instead of waiting."""
     import asyncio
 
     loop: Any = asyncio.SelectorEventLoop()
@@ -42,6 +43,7 @@ class Loop:
         self._loop: Any = None
 
     def wait_for(self, coroutine: Any) -> Any:
+        """Runs a coroutine to its end on this case's loop, and returns its result."""
         self._loop = self._loop or hurried_loop()
         with _outside_any_loop():
             return self._loop.run_until_complete(coroutine)
@@ -69,7 +71,7 @@ class Loop:
 
 @contextmanager
 def _outside_any_loop() -> Iterator[None]:
-    """A call may be repeated from within the loop of the test that made it."""
+    """Hides the running event loop, since a call may be repeated from within its test's."""
     from asyncio import events
 
     running = events._get_running_loop()

@@ -18,6 +18,7 @@ _STEP_SECONDS = 2.0
 
 
 def main(payload: dict[str, Any], send: Callable[..., None]) -> None:
+    """Runs each step of the payload's scripts, and sends the calls and marks that it recorded."""
     tree = LoadedTree(payload)
     tree.load(lambda _: None)
     recorder = Recorder(tree, payload)
@@ -36,7 +37,7 @@ def main(payload: dict[str, Any], send: Callable[..., None]) -> None:
 
 
 def _run(source: str, file: str, scope: dict[str, Any]) -> None:
-    """A lazy value is read, as a doctest's prompt would not."""
+    """Runs one step of an example. If it is a generator's expression, its first item is read too."""
     tree = ast.parse(source)
     if len(tree.body) != 1 or not isinstance(tree.body[0], ast.Expr):
         exec(compile(tree, file, "exec"), scope)

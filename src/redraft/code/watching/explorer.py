@@ -95,7 +95,7 @@ class Explorer:
         return self._offers[arguments] <= (4 if has_hidden_inputs else 1)
 
     def _has_time_for(self, call: Call) -> bool:
-        """A changed function that has not been varied yet may overdraw the allowance."""
+        """Says whether the allowance permits this call. A changed function's first may overdraw it."""
         kind = _kind(call)
         is_first = call.entry in self._plan["changed"] and not self._loans[kind] and self._misses[kind] < 3
         return bool(self._spent <= (self._plan["most_varying_seconds"] if is_first else self._allowance()))
@@ -107,7 +107,7 @@ class Explorer:
         return has_nothing_to_reach and self._misses[kind] > 2 + 4 * self._loans[kind]
 
     def _can_run(self, command: Any) -> bool:
-        """A program takes over the process that it runs in, and so needs a fork."""
+        """Says whether a command is a Python program that a fork can run within itself."""
         return self._can_fork and not self._plan["in_place"] and bool(programs.first_argument(command))
 
     def _explore(self, call: Call, seed: str, tried: list[Variation]) -> list[Record]:
@@ -124,6 +124,7 @@ class Explorer:
         return [*found, *self._vary(call, found[0], seed, tried)]
 
     def _goes_a_new_way(self, kind: str, record: Record) -> bool:
+        """Says whether a call ran new parts of the change, or had a new kind of outcome."""
         is_new = self._note(record)
         # A branch may lie in a query or a template, where only what comes of the call shows it.
         shape = kind, _shape(record)
@@ -132,7 +133,7 @@ class Explorer:
         return is_new or has_new_shape
 
     def _comes_early(self, call: Call) -> bool:
-        """The first three calls of a changed function are varied whatever they do, and one of a caller."""
+        """Says whether the call is among the first of its kind, which are varied whatever they do."""
         loans, has_time = self._loans[_kind(call)], self._spent < 0.6 * self._allowance()
         if call.entry in self._plan["changed"]:
             return not loans or (loans < 3 and has_time)
@@ -159,6 +160,7 @@ class Explorer:
         return [*singles, *doubles]
 
     def _reaches(self, record: Record) -> bool:
+        """Says whether a repeated call had to do with the change."""
         is_compared_anyway = self._plan["inert"] and "marks" in record
         return is_compared_anyway or not self._triggers.isdisjoint(record.get("marks", ()))
 
@@ -252,6 +254,7 @@ def _flattened(records: list[Record]) -> Iterator[Record]:
 
 
 def _ran_out_of_time(record: Record) -> bool:
+    """Says whether a repeated call was cut short."""
     return "slow" in record or "timeout" in record.get("steps", [{}])[0]
 
 

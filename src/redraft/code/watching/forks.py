@@ -92,6 +92,7 @@ def in_fork(work: Callable[[Send], None], folders: list[str]) -> tuple[list[Any]
 
 
 def _fork() -> int:
+    """Forks this process without Python's warning about threads, and returns what `os.fork` does."""
     if not hasattr(real, "fork"):
         raise OSError("this system cannot fork")
     # From Python 3.12 a fork among threads warns, and a test may be counting warnings.
@@ -104,6 +105,7 @@ def _fork() -> int:
 
 
 def _reap(pid: int) -> float:
+    """Waits for a child process to end, and returns the processor seconds that it used."""
     try:
         usage = real.wait4(pid, 0)[2]
     except OSError:
@@ -112,6 +114,7 @@ def _reap(pid: int) -> float:
 
 
 def _receive(pipe: int) -> list[Any]:
+    """Reads JSON lines from the pipe until it closes or stays silent for too long."""
     data = bytearray()
     while real.wait_to_read([pipe], [], [], _SILENCE_SECONDS)[0] and (chunk := real.read(pipe, 1 << 16)):
         data += chunk
@@ -130,18 +133,21 @@ def _descriptors() -> Iterator[tuple[int, Any]]:
 
 
 def _offsets() -> dict[int, int]:
-    """A fork shares the position of each file that is open for reading."""
+    """Returns the position of each file that is open for reading, which a fork would share and move."""
     regular = [each for each, about in _descriptors() if stat.S_ISREG(about.st_mode) and _mode(each) == 0]
     return {each: real.lseek(each, 0, os.SEEK_CUR) for each in regular}
 
 
 def _mode(descriptor: int) -> int:
+    """Returns the flags for writing with which a descriptor was opened, or 0 if it is read-only."""
     import fcntl
 
     return int(fcntl.fcntl(descriptor, fcntl.F_GETFL)) & _WRITING
 
 
 def _live_as_child(work: Callable[[Send], None], pipe: int, folders: list[str]) -> None:
+    """Cuts the fork off from the test's files, does the work, and exits without returning."""
+
     def send(message: Any) -> None:
         data = real.dumps(message).encode() + b"\n"
         while data:
@@ -162,6 +168,7 @@ def _live_as_child(work: Callable[[Send], None], pipe: int, folders: list[str]) 
 
 
 def _detach(pipe: int, temporary: str) -> None:
+    """Points the fork's pipes and sockets at the null device, and its writable files at copies."""
     opened = list(_descriptors())
     nothing = real.open(os.devnull, os.O_RDWR)
     for descriptor, about in opened:
@@ -174,6 +181,7 @@ def _detach(pipe: int, temporary: str) -> None:
 
 
 def _replace_with_copy(descriptor: int, size: int, path: str) -> None:
+    """Makes a descriptor refer to a nameless copy of its file, at the same position."""
     copy = real.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600)
     real.unlink(path)
     if _mode(descriptor) == os.O_RDWR:
@@ -197,6 +205,7 @@ class _Journal:
         self._lock = threading.RLock()
 
     def audit(self, event: str, args: tuple[Any, ...]) -> None:
+        """Saves a path before an audited event changes it, and stops the fork if that cannot be undone."""
         if event in _CANNOT_BE_UNDONE:
             raise Stopped
         if event == "open" and args[2] & _WRITING:
@@ -213,16 +222,19 @@ class _Journal:
                 raise Stopped
 
     def _save_database(self, name: str) -> None:
+        """Saves the file that `sqlite3.connect` was given, unless the database is in memory."""
         if name and ":memory:" not in name and "mode=memory" not in name:
             file = absolute(name.removeprefix("file:").partition("?")[0])
             self._save_argument(file)
             self.save_beside(file)
 
     def save_beside(self, database: str) -> None:
+        """Saves the journal files that SQLite keeps beside a database."""
         for ending in _BESIDE_A_DATABASE:
             self._save_argument(database + ending)
 
     def _save_argument(self, path: Any) -> None:
+        """Sends what a path holds now, once. Stops the fork if the path lies outside its folders."""
         if isinstance(path, int) or absolute(path) == os.devnull:
             return
         resolved = os.path.realpath(absolute(path))
@@ -234,6 +246,7 @@ class _Journal:
                 self._send({"undo": [each, self._contents(each)]})
 
     def _contents(self, path: str) -> Any:
+        """Describes what is at a path, as JSON from which `_restore` can put it back."""
         kind = kind_of(path)
         if kind in ("absent", "other"):
             return {"kind": kind}
@@ -254,7 +267,7 @@ class _Journal:
 
 
 def _restore(path: str, saved: dict[str, Any]) -> None:
-    """A file that is still there is written in place, since the test may have it open."""
+    """Puts back what a path held. A file is written in place, since the test may have it open."""
     kind = saved["kind"]
     if kind_of(path) != kind or kind == "link":
         _remove(path)
@@ -276,6 +289,7 @@ def _restore(path: str, saved: dict[str, Any]) -> None:
 
 
 def _remove(path: str) -> None:
+    """Deletes whatever is at a path, a folder with all that it holds."""
     if kind_of(path) == "folder":
         for name in real.listdir(path):
             _remove(f"{path}/{name}")

@@ -77,6 +77,7 @@ def _wrap_functions(tree: ast.Module, keys: dict[int, str]) -> None:
 
 
 def _report_returns(node: ast.AST) -> None:
+    """Passes the value of each of a function's own `return` statements through `@returns`."""
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.Return) and child.value:
             reporting = ast.Call(ast.Name("@returns", ast.Load()), [child.value], [])
@@ -101,6 +102,7 @@ class _Finder:
 
     @classmethod
     def find_spec(cls, name: str, path: Any, target: Any = None) -> Any:
+        """Returns the spec of an awaited module, with a loader that runs the waiting actions after it."""
         if name not in _waiting:
             return None
         others: list[Any] = [each for each in sys.meta_path if each is not cls]

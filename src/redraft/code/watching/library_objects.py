@@ -19,6 +19,8 @@ _IDLE_HEADERS = {"date", "content-length", "etag", "expires", "last-modified", "
 
 
 class LibraryView(NamedTuple):
+    """What a caller can see of a library's object, as plain values."""
+
     name: str
     content: Any = None
     """Plain values that stand for it. With neither this nor `fields`, nothing of it can be seen."""
@@ -39,6 +41,7 @@ def _lineage(kind: Any) -> frozenset[str]:
 
 
 def is_row(value: Any) -> bool:
+    """Says whether a value is an instance of a model of Django or SQLAlchemy."""
     return "django.Model" in lineage(type(value)) or hasattr(type(value), "_sa_class_manager")
 
 
@@ -52,14 +55,17 @@ def shown(value: Any, *, passive: bool) -> LibraryView | None:
 
 @lru_cache(maxsize=2048)
 def _way_to_show(kinds: frozenset[str]) -> Callable[[Any, bool], LibraryView] | None:
+    """Returns the function that shows objects derived from those classes, if there is one."""
     return next((show for name, show in _WAYS.items() if name in kinds), None)
 
 
 def _opaque(value: Any, passive: bool) -> LibraryView:
+    """Shows an object by the name of its type alone."""
     return LibraryView(type(value).__name__)
 
 
 def _row(value: Any) -> LibraryView:
+    """Shows an ORM's row by its loaded columns, without its relationships."""
     kind, held = type(value), vars(value)
     if hasattr(kind, "_sa_class_manager"):
         related = set(kind._sa_class_manager.mapper.relationships.keys())
@@ -70,6 +76,7 @@ def _row(value: Any) -> LibraryView:
 
 
 def _queryset(value: Any, passive: bool) -> LibraryView:
+    """Shows a Django queryset by its first rows, sorted if it has no order of its own."""
     if passive:
         return LibraryView("QuerySet")
     rows = list(value.all()[:_MOST_ROWS])
@@ -77,22 +84,27 @@ def _queryset(value: Any, passive: bool) -> LibraryView:
 
 
 def _identity(row: Any) -> str:
+    """Returns a row's primary key as text, to sort by."""
     return repr(getattr(row, "pk", row))
 
 
 def _result(value: Any, passive: bool) -> LibraryView:
+    """Shows a cursor or a query by its first rows, unless reading them would use it up for the test."""
     return LibraryView("rows", None if passive else list(islice(value, _MOST_ROWS)))
 
 
 def _lazy_text(value: Any, passive: bool) -> LibraryView:
+    """Shows Django's lazily translated text, which is worked out only in a fork."""
     return LibraryView("lazy text", None if passive else str(value))
 
 
 def _lazy_object(value: Any, passive: bool) -> LibraryView:
+    """Shows nothing of a lazy proxy, since any look would wake it."""
     return LibraryView("lazy object")
 
 
 def _form(value: Any, passive: bool) -> LibraryView:
+    """Shows a Django form by its HTML and its errors."""
     if passive:
         return LibraryView("form")
     errors = {name: list(messages) for name, messages in value.errors.items()}
@@ -100,6 +112,7 @@ def _form(value: Any, passive: bool) -> LibraryView:
 
 
 def _django_field(value: Any, passive: bool) -> LibraryView:
+    """Shows the field of a Django model by its class and its rules, without its wording."""
     _, kind, _, options = getattr(value, "field", value).deconstruct()
     rules = {name: each for name, each in options.items() if name not in ("verbose_name", "help_text")}
     rules["validators"] = [getattr(each, "_constructor_args", each) for each in rules.get("validators", ())]
@@ -107,6 +120,7 @@ def _django_field(value: Any, passive: bool) -> LibraryView:
 
 
 def _sqlalchemy_attribute(value: Any, passive: bool) -> LibraryView:
+    """Shows a mapped attribute of SQLAlchemy by its column's type and constraints."""
     columns = [] if passive else getattr(value.property, "columns", [])
     if not columns:
         return LibraryView("attribute")
@@ -116,12 +130,13 @@ def _sqlalchemy_attribute(value: Any, passive: bool) -> LibraryView:
 
 
 def _ends(value: Any, width: int) -> Any:
-    """The first and the last rows of a long frame."""
+    """Returns a pandas object whole, or its first and last rows if it has too many cells."""
     half = max(_MOST_CELLS // max(width, 1) // 2, 3)
     return value if len(value) <= 2 * half else value.take([*range(half), *range(-half, 0)])
 
 
 def _frame(value: Any, passive: bool) -> LibraryView:
+    """Shows a DataFrame by its columns, index and cells. A long one also gets its columns' sums."""
     part = _ends(value, value.shape[1])
     cells = {f"{name}": _cells(part.iloc[:, at]) for at, name in enumerate(part.columns[:40])}
     content: dict[str, Any] = {
@@ -135,6 +150,7 @@ def _frame(value: Any, passive: bool) -> LibraryView:
 
 
 def _series(value: Any, passive: bool) -> LibraryView:
+    """Shows a Series by its index and cells. A long one also gets its length and its sum."""
     part = _ends(value, 2)
     content = {"data": _cells(part), "index": _cells(part.index)}
     if part is not value:
@@ -149,12 +165,14 @@ def _index(value: Any, passive: bool) -> LibraryView:
 
 
 def _cells(column: Any) -> list[Any]:
+    """Returns a pandas column or index as a list, with dates and durations as text."""
     if column.dtype.kind in "mM":
         return list(column.astype(str))
     return list(column.tolist())
 
 
 def _array(value: Any, passive: bool) -> LibraryView:
+    """Shows a numpy array by its items, or a large one by its shape and a sample."""
     name = f"numpy.ndarray of {value.dtype}"
     if value.size <= 20 * _MOST_CELLS and not (passive and value.size > _MOST_CELLS):
         return LibraryView(name, value.tolist())
@@ -162,6 +180,7 @@ def _array(value: Any, passive: bool) -> LibraryView:
 
 
 def _body(data: bytes | None, kind: str) -> Any:
+    """Decodes a response's body: JSON is parsed, and runs of white space in HTML become one space."""
     if data is None:
         return None
     text = data.decode(errors="backslashreplace")
@@ -174,6 +193,7 @@ def _body(data: bytes | None, kind: str) -> Any:
 
 
 def _response(status: int, headers: Any, data: bytes | None, **more: Any) -> LibraryView:
+    """Shows an HTTP response by its status, body, telling headers and the names of its cookies."""
     pairs = [(name.lower(), text) for name, text in headers]
     kept = {name: text for name, text in pairs if name not in _IDLE_HEADERS}
     cookies = sorted(text.partition("=")[0] for name, text in pairs if name == "set-cookie")
@@ -233,13 +253,17 @@ def _application(value: Any, passive: bool) -> LibraryView:
 
 
 def _command_result(value: Any, passive: bool) -> LibraryView:
+    """Shows what Click's or Typer's runner returned: exit code, output and any crash."""
     error = value.exception
     crash = None if error is None or isinstance(error, SystemExit) else type(error).__name__
     return LibraryView("result", {"exit code": value.exit_code, "output": value.output, "crash": crash})
 
 
 def _process_result(value: Any, passive: bool) -> LibraryView:
-    """What it writes to stderr is its log, and a traceback's lines move with any edit."""
+    """Shows a finished process by its exit code, output and any crash.
+
+    What it writes to stderr is its log, and a traceback's lines move with any edit.
+    """
     errors = value.stderr.decode(errors="replace") if isinstance(value.stderr, bytes) else value.stderr or ""
     is_crash = value.returncode and "Traceback (most recent call last)" in errors
     crash = errors.strip().rpartition("\n")[2].partition(":")[0] if is_crash else None

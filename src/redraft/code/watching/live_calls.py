@@ -29,6 +29,8 @@ _ATOMS = (type(None), bool, int, float, str, bytes)
 
 
 class Call(NamedTuple):
+    """A call that is being made, with all that is needed to make it again."""
+
     entry: str
     """A definition as "path:name", or a test client's method as "client:get"."""
     arguments: Arguments
@@ -87,7 +89,7 @@ class Observation:
         return {name: glance(each, self._tree.is_own) for name, each in self._tables.items()}
 
     def finish(self, step: Record) -> Record:
-        """`step` has the encoded value, or the failure."""
+        """Returns the call's record. `step` has its encoded value, or its failure."""
         marks = instrumentation.release(self._marks)
         effects = self._taps.finish(self._started)
         mutable = {name: each for name, each in self._arguments.items() if type(each) not in _ATOMS}
@@ -113,7 +115,10 @@ def encoded_effects(effects: Record, tree: LoadedTree) -> Record:
 
 
 def completed_by_raising(marks: set[str], step: Record) -> set[str]:
-    """A statement that calls what raises on purpose never ends, and has done its work all the same."""
+    """Returns the "done" marks of the statements through which an exception passed.
+
+    A statement that calls what raises on purpose never ends, and has done its work all the same.
+    """
     found = set()
     for mark in marks if "raised" in step else ():
         _, first, _, last, _, sight = mark.split(":")

@@ -26,7 +26,10 @@ def reveal(names: list[str]) -> None:
 
 
 def glance(value: Any, is_own: Callable[[Any], bool], *, private: bool = False) -> Any:
-    """With `private`, it also shows what no caller can see, to tell whether anything at all has changed."""
+    """Encodes a value as JSON without running any of its code.
+
+    With `private`, it also shows what no caller can see, to tell whether anything at all has changed.
+    """
     try:
         return _Glance(is_own, private).encode(value)
     except (Exception, TooLarge):
@@ -43,6 +46,7 @@ class _Glance(Encoder):
         """The ids of the libraries' objects that revealed attributes hold."""
 
     def _other(self, value: Any, kind: type, depth: int) -> Any:
+        """Encodes a value that is not of an exact built-in type, without calling any of its methods."""
         known = library_objects.shown(value, passive=True)
         if known:
             return self._known(known, depth)
@@ -80,9 +84,11 @@ class _Glance(Encoder):
         return ["object", [name, f"<{name} object>", self._view_of(held, depth)]]
 
     def _is_visible(self, name: str, value: Any) -> bool:
+        """Says whether an attribute is shown: it is public data, or its name has been revealed."""
         return self._private or name in _revealed or not (name.startswith("_") or callable(value))
 
     def _view_of(self, held: dict[str, Any], depth: int) -> Any:
+        """Encodes an object's attributes by name. Returns None if it has none, or lies too deep."""
         if self._objects >= _DEEPEST_OBJECT:
             return None
         self._opened.update(id(each) for name, each in held.items() if name in _revealed)
@@ -95,12 +101,14 @@ class _Glance(Encoder):
 
 
 def _held(value: Any) -> Any:
+    """Returns the contents of a buffer, a bytearray or a deque as a plain value."""
     if isinstance(value, io.IOBase):
         return None if value.closed else value.getvalue()  # type: ignore[attr-defined]
     return bytes(value) if isinstance(value, bytearray) else list(value)
 
 
 def _is_record(kind: type) -> bool:
+    """Says whether a class only holds fields, as a dataclass or a namespace does."""
     return hasattr(kind, "__dataclass_fields__") or bool(_RECORDS & library_objects.lineage(kind))
 
 

@@ -13,10 +13,12 @@ from .import_hooks import after_import
 
 
 def install() -> None:
+    """Speeds up Django's password hashers as soon as they are imported."""
     after_import("django.contrib.auth.hashers", _hurry)
 
 
 def _hurry(hashers: Any) -> None:
+    """Makes Django's PBKDF2 use one round for each salt that was drawn in this process."""
     draw, stretch = hashers.BasePasswordHasher.salt, hashers.pbkdf2
     drawn = set()
 

@@ -43,10 +43,12 @@ def run(command: Any, options: dict[str, Any], own_modules: list[str]) -> Any:
 
 
 def _stream(data: bytes) -> Any:
+    """Returns an in-memory text stream that starts out holding those bytes."""
     return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", write_through=True)
 
 
 def _settle(options: dict[str, Any]) -> None:
+    """Gives this process the folder, environment and input that `subprocess.run`'s options ask for."""
     os.chdir(options.get("cwd") or ".")
     if options.get("env") is not None:
         variables = {name: os.fspath(value) for name, value in options["env"].items()}
@@ -58,6 +60,7 @@ def _settle(options: dict[str, Any]) -> None:
 
 
 def _start(words: list[str]) -> None:
+    """Runs `python script.py ...` or `python -m module ...` in this process, as `__main__`."""
     if words[1] == "-m":
         import runpy
 

@@ -12,6 +12,8 @@ from .import_hooks import after_import
 
 
 class Randomness:
+    """Seeds `random`, numpy, `os.urandom` and temporary names, alike in both trees."""
+
     def __init__(self) -> None:
         self._bytes: random.Random | None = None
         self._seeded_by_project = False
@@ -19,6 +21,7 @@ class Randomness:
         self._seed_numpy: Any = None
 
     def install(self) -> None:
+        """Replaces the sources of chance with ones that `pin` can seed."""
         system = os.urandom
 
         def urandom(size: int, /) -> bytes:
@@ -36,11 +39,14 @@ class Randomness:
             os.register_at_fork(after_in_child=lambda: setattr(self, "_bytes", None))
 
     def _tap_numpy(self, module: Any) -> None:
+        """Seeds `numpy.random` once it is imported, and keeps its own `seed` function for later."""
         self._seed_numpy = module.seed
         module.seed(0)
         module.seed = self._noticing(module.seed)
 
     def _noticing(self, seed: Any) -> Any:
+        """Wraps a `seed` function so that it notes when a module calls it on import."""
+
         def noticed(*args: Any, **named: Any) -> None:
             # Tests may count on a seed that was set as their module was imported.
             self._seeded_by_project |= sys._getframe(1).f_code.co_name == "<module>"

@@ -30,6 +30,8 @@ _READS_ONLY = re.compile(r"__(?:eq|ne|lt|le|gt|ge|len|str|repr|hash|bool|iter|co
 
 
 class Recorder:
+    """Traces tests, and writes their outermost calls into the project as lines of source."""
+
     def __init__(self, tree: LoadedTree, plan: dict[str, Any]) -> None:
         self._tree = tree
         self._triggers, self._entries = set(plan["triggers"]), set(plan["entries"])
@@ -88,6 +90,7 @@ class Recorder:
         return True
 
     def _on_call(self, frame: Any, event: str, _: Any) -> Any:
+        """Is the trace function: it writes down an outermost call of project code, and awaits its return."""
         self._traced += 1
         if self._traced > _MOST_TRACED:
             sys.settrace(None)
@@ -126,7 +129,7 @@ class Recorder:
         return on_return
 
     def _write(self, frame: Any) -> tuple[str, list[str], str, Any]:
-        """The definition, the set-up, the call, and the object that it is made on."""
+        """Writes a frame's call as source: returns its key, set-up lines, call and receiving object."""
         name, style, function = self._known(frame.f_globals)[frame.f_code]
         writer = Writer(self._tree.names, self._made, self._tree.is_test)
         parameters = list(inspect.signature(function, follow_wrapped=False).parameters.values())
@@ -154,12 +157,14 @@ class Recorder:
         return entry, writer.set_up, call, receiver
 
     def _nameable(self, kind: type, writer: Writer) -> str:
+        """Returns the name in source of a class, or of its nearest base that has one."""
         for base in kind.__mro__:
             with suppress(Unwritable):
                 return writer.name(base)
         raise Unwritable
 
     def _remember(self, value: Any, set_up: list[str], expression: str) -> None:
+        """Notes the source that builds an object, so that later calls can refer to it."""
         if len(self._made) >= _MOST_OBJECTS or len(expression) > 2000 or len(set_up) > 30:
             raise Unwritable
         self._made[id(value)] = Made(value, len(self._made), set_up, expression)
@@ -167,6 +172,7 @@ class Recorder:
     def _keep(
         self, value: Any, marks: set[str], entry: str, set_up: list[str], call: str, receiver: Any
     ) -> None:
+        """Notes what a finished call made or changed, and keeps it as a case if it bears on the change."""
         short = entry.rpartition(".")[2]
         lines = (*set_up, call)
         if not call:
@@ -190,6 +196,7 @@ class Recorder:
                 self._cases.append(Case(lines, entry, self._origin, given=True, seconds=0.5))
 
     def _named(self, lines: tuple[str, ...]) -> tuple[str, ...]:
+        """Replaces the placeholders for objects in those lines with readable names of variables."""
         chosen: dict[str, str] = {}
 
         def name(found: Any) -> str:
@@ -200,7 +207,7 @@ class Recorder:
         return tuple(re.sub("\0(\\w+):\\d+\0", name, line) for line in lines)
 
     def _known(self, space: dict[str, Any]) -> dict[Any, tuple[str, str, Any]]:
-        """For each piece of a module's code: its name, how it is called, and its function."""
+        """Returns, for each code object of a module, its name, how it is called, and its function."""
         module = space["__name__"]
         if module not in self._callables:
             self._callables[module] = dict(_callables(space, module, ""))
@@ -208,6 +215,7 @@ class Recorder:
 
 
 def _callables(members: Any, module: str, prefix: str) -> Iterator[tuple[Any, tuple[str, str, Any]]]:
+    """Yields the code of each function, method and property among those members, with how to call it."""
     for name, member in list(members.items()):
         if isinstance(member, type):
             if member.__module__ == module and member.__qualname__ == prefix + name:
@@ -229,6 +237,7 @@ def _callables(members: Any, module: str, prefix: str) -> Iterator[tuple[Any, tu
 
 
 def _arguments(parameters: list[Any], values: dict[str, Any], writer: Writer) -> list[str]:
+    """Writes a call's arguments as source, leaving out those that still have their defaults."""
     spread = any(each.kind is each.VAR_POSITIONAL and values[each.name] for each in parameters)
     found: list[str] = []
     for each in parameters:

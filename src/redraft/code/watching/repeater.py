@@ -30,11 +30,14 @@ _PLAIN_BASES = ("builtins", "abc", "typing", "collections", "collections.abc")
 
 
 class Repeater:
+    """Makes a call again with some steps of variation taken first, and records all that came of it."""
+
     def __init__(self, tree: LoadedTree, taps: Taps, randomness: Randomness) -> None:
         self._tree, self._taps, self._randomness = tree, taps, randomness
         self._slept = 0.0
 
     def _sleep(self, seconds: float) -> None:
+        """Stands in for `time.sleep`, and only adds up how long the project's code meant to sleep."""
         if self._tree.holds(sys._getframe(1).f_code.co_filename):
             self._slept += seconds
 
@@ -73,9 +76,11 @@ class Repeater:
         return {**record, "seconds": real.thread_time() - started}, is_clean
 
     def _fingerprint(self, arguments: Arguments) -> Any:
+        """Encodes the arguments with their private state, to tell whether a call changed them at all."""
         return [glance(each, self._tree.is_own, private=True) for each in arguments.values()]
 
     def _observe(self, call: Call, arguments: Arguments, loop: Loop) -> Record:
+        """Makes the call and returns its record, with what shows only afterwards: timers and properties."""
         instrumentation.compared.clear()
         instrumentation.lengths.clear()
         self._slept = 0.0
@@ -101,6 +106,7 @@ class Repeater:
         return record
 
     def _step(self, call: Call, arguments: Arguments, loop: Loop) -> Record:
+        """Makes the call, awaiting it if need be, and returns its encoded value or its failure."""
         try:
             value = call.repeat(arguments)
             if inspect.iscoroutine(value):
@@ -116,13 +122,14 @@ class Repeater:
         return {"value": encoded}
 
     def _encode(self, value: Any) -> Any:
+        """Encodes a value in full, reading lazy parts too. Of one that is too large, only the type."""
         try:
             return Encoder(self._tree.is_own, room=_ROOM, yielded=_MOST_YIELDED).encode(value)
         except TooLarge:
             return unseen(type(value).__name__)
 
     def _is_wholly_own(self, value: Any) -> bool:
-        """The properties of a framework's class do much more than show its state."""
+        """Says whether no framework is among a value's classes, so its properties are safe to read."""
         bases = type(value).__mro__
         return self._tree.is_own(bases[0]) and all(
             self._tree.is_own(base) or base.__module__ in _PLAIN_BASES for base in bases
@@ -147,6 +154,7 @@ def _compared_pairs() -> Iterator[list[Any]]:
 
 
 def _leaves_no_trace(call: Call, steps: list[Step], record: Record) -> bool:
+    """Says whether a repeat left nothing behind, so that its fork can serve for the next."""
     ending = record["steps"][0]
     if not record["effects"].keys() <= _HARMLESS or "timeout" in ending or "stopped" in ending:
         return False
@@ -162,7 +170,7 @@ def _leaves_no_trace(call: Call, steps: list[Step], record: Record) -> bool:
 
 
 def with_copies(call: Call) -> Call:
-    """Where no fork can be had, the arguments that can be copied are."""
+    """Returns the call with deep copies of its arguments, as far as they can be copied."""
     arguments = dict(call.arguments)
     for name, value in call.arguments.items():
         if name not in ("client", "program") and not library_objects.is_row(value):

@@ -33,6 +33,8 @@ _OPEN_TO_ANY_VALUE = {"types.SimpleNamespace", "argparse.Namespace", "pydantic.B
 
 
 class Slot(NamedTuple):
+    """One place in a call that holds a value, and what is known of the values that it may take."""
+
     path: list[Any]
     name: str
     value: Any = None
@@ -45,14 +47,17 @@ class Slot(NamedTuple):
     standing: int = ALLOWED
 
     def part(self, step: list[Any], name: str, value: Any = None, **about: Any) -> Slot:
+        """Returns the slot of a part of this one's value, which that step leads to."""
         return Slot([*self.path, step], name, value, **about)
 
 
 def in_turn(sources: Iterable[Iterable[Slot]]) -> Iterator[Slot]:
+    """Yields the first slot of each source, then the second of each, and so on."""
     return (slot for turn in zip_longest(*sources) for slot in turn if slot)
 
 
 def admits_none(kind: str) -> bool:
+    """Says whether an annotation, given as text, allows None."""
     return bool(re.search(r"\bNone\b|Optional", kind))
 
 
@@ -99,6 +104,7 @@ class Slots:
             yield from in_turn(map(self.within, parts))
 
     def _parts(self, slot: Slot) -> Iterator[Slot]:
+        """Yields the slots directly within a value, in the way that suits its type."""
         value, kinds = slot.value, library_objects.lineage(type(slot.value))
         if _is_mock(value):
             yield from self._of_mock(slot)
@@ -123,6 +129,7 @@ class Slots:
             yield from self._attributes(slot)
 
     def of_command(self, slot: Slot, first: int) -> Iterator[Slot]:
+        """Yields the slots of a command line's words from `first` on, with those of their parts."""
         return in_turn(map(self.within, self._words(slot, first)))
 
     def _words(self, slot: Slot, first: int) -> Iterator[Slot]:
@@ -138,10 +145,12 @@ class Slots:
             yield Slot(slot.path, _option_name(flag), options=options, standing=DOUBTFUL)
 
     def _nearest_first(self, names: Iterable[Any]) -> list[Any]:
+        """Sorts keys or columns so that those which the changed code names come first."""
         plain = [name for name in islice(names, 200) if type(name) in (str, int)]
         return sorted(plain, key=lambda name: (name not in self._stakes, name not in self._reads))
 
     def _items(self, slot: Slot) -> Iterator[Slot]:
+        """Yields the slots of a mapping's items and, for a form, of the fields that it lacks."""
         keys = self._nearest_first(slot.value)
         is_form = slot.name in ("GET", "POST") or (self._is_request and slot.name in FIELDS_OF_A_REQUEST)
         for key in keys[:_MOST_KEYS]:
@@ -159,6 +168,7 @@ class Slots:
             yield slot.part([way, key], key, options=options, standing=DOUBTFUL)
 
     def _cells(self, slot: Slot) -> Iterator[Slot]:
+        """Yields the slots of a frame's cells in its first, middle and last rows."""
         frame = slot.value
         columns = [None] if frame.ndim == 1 else self._nearest_first(frame.columns)
         for column in columns[:5] if len(frame) else ():
@@ -172,7 +182,7 @@ class Slots:
                 yield slot.part(["cell", row, column], name, cells[row], options=options, standing=DOUBTFUL)
 
     def _of_mock(self, slot: Slot) -> Iterator[Slot]:
-        """A mock stands for the world outside, which may answer otherwise, or fail as the code expects."""
+        """Yields the slots of a mock: its children, what it returns, and what it may raise."""
         mock = slot.value
         held = {**mock._mock_children, **{k: v for k, v in vars(mock).items() if not k.startswith("_")}}
         for name in sorted(held.keys() & self._reads):
@@ -191,6 +201,7 @@ class Slots:
                 yield slot.part(["attribute", "side_effect"], slot.name, options=caught, standing=DOUBTFUL)
 
     def _of_django_row(self, slot: Slot) -> Iterator[Slot]:
+        """Yields the slots of the fields of a Django row that the changed code reads."""
         row = slot.value
         self.held_rows.add((row._meta.db_table, row.pk))
         for field in row._meta.concrete_fields:
@@ -205,6 +216,7 @@ class Slots:
                 )
 
     def _of_sqlalchemy_row(self, slot: Slot) -> Iterator[Slot]:
+        """Yields the slots of a SQLAlchemy row's columns and relationships that the code reads."""
         row = slot.value
         mapper = type(row)._sa_class_manager.mapper
         self.held_rows.add((mapper.local_table.name, mapper.primary_key_from_instance(row)[0]))
@@ -216,7 +228,10 @@ class Slots:
             yield slot.part(["attribute", name], name, getattr(row, name), options=())
 
     def _attributes(self, slot: Slot) -> Iterator[Slot]:
-        """Only what a caller could have set is varied: any other attribute may be bound up with the rest."""
+        """Yields the slots of an object's attributes that the code reads.
+
+        Only what a caller could have set is varied: any other attribute may be bound up with the rest.
+        """
         holder, kinds = slot.value, library_objects.lineage(type(slot.value))
         if library_objects.is_row(holder):
             yield from self._of_sqlalchemy_row(slot)
@@ -271,6 +286,7 @@ class Slots:
 
 
 def _option_name(flag: str) -> str:
+    """Returns the name under which argparse stores an option, as "dry_run" for "--dry-run"."""
     return flag.lstrip("-").replace("-", "_")
 
 

@@ -32,6 +32,8 @@ _SAMPLES = {
 
 
 class Substitutes:
+    """Chooses other values for a live one, led by the constants and comparisons of the changed code."""
+
     def __init__(self, hints: dict[str, Any], compared: list[list[Any]]) -> None:
         """`compared` has the pairs of numbers or texts that the changed code compared in the real call."""
         self._numbers, self._texts, self._compared = hints["numbers"], hints["texts"], compared
@@ -83,6 +85,7 @@ class Substitutes:
             yield from ("old[:0]", "old + old[:1]", "old[::-1]", "old[:1]", "old[1:]")
 
     def _of_number(self, value: Any, beside: list[Any]) -> Iterator[str]:
+        """Yields numbers to try: what the code compares this one with, its neighbours, zero and halves."""
         if not math.isfinite(value):
             return
         gaps = [(a, b) for pair in self._compared for a, b in (pair, pair[::-1]) if type(a) in (int, float)]
@@ -114,6 +117,7 @@ class Substitutes:
                 yield _spelt(number, value)
 
     def _of_text(self, value: str, beside: list[Any]) -> Iterator[str]:
+        """Yields texts to try: what the code compares this one with, the empty one, and edits of it."""
         met = [b for pair in self._compared for a, b in (pair, pair[::-1]) if a == value]
         yield from map(repr, [*met[:6], ""])
         texts = [each for each in beside[:12] if type(each) is str and len(each) < 40]
@@ -138,6 +142,7 @@ class Substitutes:
             yield from (f"((old or 'a') * {length + 1})[:{each}]" for each in (length, length + 1))
 
     def _of_date(self, value: datetime.date, beside: list[Any]) -> Iterator[str]:
+        """Yields dates to try: long ago, far ahead, today, and across the ends of months and years."""
         has_time = isinstance(value, datetime.datetime)
         today = "datetime.now(old.tzinfo)" if has_time else "date.today()"
         yield from (f"{today} - timedelta(days=400)", f"{today} + timedelta(days=400)")
@@ -180,6 +185,7 @@ def _halves(value: Any) -> tuple[float, ...]:
 
 
 def _spelt(number: Any, like: Any) -> str:
+    """Writes a number as source, in the type of the value that it replaces."""
     if isinstance(like, decimal.Decimal):
         return f"Decimal('{round(number, 6)}')"
     return repr(int(number) if isinstance(like, int) else round(float(number), 9))
@@ -192,6 +198,7 @@ def is_table(value: Any) -> bool:
 
 
 def _of_table(value: Any) -> Iterator[str]:
+    """Yields variants of a frame or an array: with uneven numbers, one row, reversed and empty."""
     if is_table(value) and hasattr(value, "iloc"):
         yield from ("uneven(old)", "old.iloc[:1]", "old.iloc[::-1]", "old.iloc[:0]")
     elif is_table(value):

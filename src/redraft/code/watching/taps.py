@@ -36,6 +36,8 @@ _ABOUT_MOCKS = ("__bool__", "__str__", "__hash__", "__eq__", "__len__", "__iter_
 
 
 class Taps:
+    """Listens to a process's side effects, and hands each watched call those that happened during it."""
+
     def __init__(self, tree: LoadedTree) -> None:
         self._tree = tree
         self._events: list[tuple[str, Any]] = []
@@ -49,6 +51,7 @@ class Taps:
         """What the test has put in the place of an attribute, by "@" and that attribute's name."""
 
     def install(self, *, audits: bool = True) -> None:
+        """Puts the taps in place. Those on a library wait until it is imported."""
         if audits:
             sys.addaudithook(self._audit)
         self._tap_warnings()
@@ -58,19 +61,23 @@ class Taps:
         after_import("unittest.mock", self._tap_mocks)
 
     def reset(self) -> None:
+        """Forgets all that was heard, as a new test begins."""
         self._events, self._timers, self.opened, self.patches = [], [], set(), {}
         databases.forget()
 
     def _note(self, kind: str, detail: Any) -> None:
+        """Keeps an event, if some call is being watched."""
         if self.listeners and len(self._events) < _MOST_EVENTS:
             self._events.append((kind, detail))
 
     def _audit(self, event: str, args: tuple[Any, ...]) -> None:
+        """Is the audit hook, which passes on the events about files and processes."""
         if event == "open" or event in _CHANGES or event in _STARTS:
             with suppress(Exception):
                 self._note_audited(event, args)
 
     def _note_audited(self, event: str, args: tuple[Any, ...]) -> None:
+        """Notes a started process, a changed path, or a file of the project's that was read."""
         if event in _STARTS:
             self._note("process", args[_STARTS[event]])
         elif event != "open" or args[2] & _WRITING:
@@ -80,6 +87,7 @@ class Taps:
             self.opened.add(path[len(self._tree.folder) :].replace(os.sep, "/"))
 
     def _tap_warnings(self) -> None:
+        """Wraps `warnings.warn`, to note each warning's class and whether the project raised it."""
         warn: Any = warnings.warn
 
         @wraps(warn)
@@ -93,6 +101,7 @@ class Taps:
         warnings.warn = tapped
 
     def _tap_logging(self, logging: Any) -> None:
+        """Wraps `Logger.handle`, to note the level of each of the project's messages."""
         handle = logging.Logger.handle
 
         @wraps(handle)
@@ -109,6 +118,7 @@ class Taps:
         logging.Logger.handle = tapped
 
     def _tap_timers(self, module: Any) -> None:
+        """Wraps asyncio's `call_later`, to keep track of the timers that the project sets."""
         call_later = module.BaseEventLoop.call_later
 
         @wraps(call_later)
@@ -121,6 +131,7 @@ class Taps:
         module.BaseEventLoop.call_later = tapped
 
     def _tap_mocks(self, mock: Any) -> None:
+        """Wraps `unittest.mock`, to note the calls of mocks and what `patch` has put in place."""
         count, enter = mock.CallableMixin._increment_mock_call, mock._patch.__enter__
 
         def counted(called: Any, /, *args: Any, **named: Any) -> None:
@@ -137,12 +148,14 @@ class Taps:
         mock.CallableMixin._increment_mock_call, mock._patch.__enter__ = counted, entered
 
     def _tap_stream(self, stream: Any, kind: str) -> None:
-        """The stream stays the same object, since code may compare it or keep it."""
+        """Has a stream note what is written to it. It stays the same object, since code may keep it."""
         with suppress(Exception):
             if "write" not in vars(stream):
                 stream.write = self._tapped_write(weakref.ref(stream), type(stream).write, kind)
 
     def _tapped_write(self, stream: Callable[[], Any], write: Any, kind: str) -> Any:
+        """Returns a `write` method for the stream that also notes the text, unless a log wrote it."""
+
         def tapped(text: Any) -> Any:
             if not self._logging and type(text) is str:
                 self._note(kind, text[:_MOST_TEXT])
@@ -217,16 +230,18 @@ def _files(touched: list[tuple[str, str]]) -> dict[str, Any]:
 
 
 def _command(arguments: Any) -> list[str]:
+    """Returns a process's command line as a list of texts."""
     listed = arguments if isinstance(arguments, (list, tuple)) else [arguments]
     return [os.fsdecode(each) if isinstance(each, (bytes, os.PathLike)) else str(each) for each in listed]
 
 
 def _outbox() -> list[Any]:
-    """Under test, Django keeps mail here in place of sending it."""
+    """Returns the mail that Django has kept, as it does under test in place of sending it."""
     return list(getattr(sys.modules.get("django.core.mail"), "outbox", ()))
 
 
 def _letter(message: Any) -> dict[str, Any]:
+    """Returns the subject, addresses and body of a Django mail message."""
     return {
         name: getattr(message, name, None) for name in ("subject", "to", "cc", "bcc", "from_email", "body")
     }

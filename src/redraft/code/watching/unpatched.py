@@ -38,6 +38,7 @@ def kind_of(path: str) -> str:
 
 
 def read(path: str, most: int) -> bytes:
+    """Returns up to `most` bytes from the start of a file."""
     with real.FileIO(path) as file:
         return bytes(file.read(most))
 

@@ -72,6 +72,7 @@ def applied_to(value: Any, path: list[Any], source: str) -> Any:
 
 
 def _evaluated(source: str, module_globals: dict[str, Any], old: Any) -> Any:
+    """Evaluates a step's source, with `old` standing for the value that it replaces."""
     helpers = {"days_later": _days_later, "uneven": _uneven}
     return eval(source, {**module_globals, **_NAMES, **helpers, "old": old})
 
@@ -95,6 +96,7 @@ def _uneven(table: Any) -> Any:
 
 
 def _set_variable(name: str, value: Any) -> None:
+    """Sets an environment variable, or removes it if the value is the marker for dropping."""
     if value is _DROPPED:
         del os.environ[name]
     else:
@@ -102,6 +104,7 @@ def _set_variable(name: str, value: Any) -> None:
 
 
 def set_zone(zone: str | None) -> None:
+    """Sets this process's time zone to a value of TZ, or with None to the system's own."""
     if zone is None:
         os.environ.pop("TZ", None)
     else:
@@ -115,6 +118,7 @@ def _days_later(text: str, days: int) -> str:
 
 
 def _set_cell(arguments: Arguments, *place: Any, compute: Callable[[Any], Any], undo: Undo) -> None:
+    """Changes one cell of the database, and has any SQLAlchemy session among the arguments see that."""
     table, row, column = place
     sessions = [
         each for each in arguments.values() if "sqlalchemy.Session" in library_objects.lineage(type(each))
@@ -145,6 +149,7 @@ def _assigned(holder: Any, path: list[Any], compute: Callable[[Any], Any], undo:
 
 
 def _set_attribute(holder: Any, name: str, value: Any) -> Any:
+    """Sets an attribute, of a frozen record too, and saves it if the holder is a stored Django row."""
     if isinstance(holder, tuple):
         return holder._replace(**{name: value})  # type: ignore[attr-defined]
     try:
@@ -161,10 +166,12 @@ def _set_attribute(holder: Any, name: str, value: Any) -> Any:
 
 
 def _item(holder: Any, key: Any) -> Any:
+    """Returns an item of a sequence or a mapping, or the marker for dropping if a key is missing."""
     return holder[key] if isinstance(holder, (list, tuple)) else (holder or {}).get(key, _DROPPED)
 
 
 def _set_item(holder: Any, key: Any, value: Any) -> Any:
+    """Returns a copy of a list, a tuple or a mapping, with one item replaced or dropped."""
     if isinstance(holder, tuple):
         items = (*holder[:key], value, *holder[key:][1:])
         return items if type(holder) is tuple else type(holder)(*items)
@@ -177,10 +184,12 @@ def _set_item(holder: Any, key: Any, value: Any) -> Any:
 
 
 def _cell(frame: Any, row: int, column: Any = None) -> Any:
+    """Returns the cell of a pandas frame, or of a series if there is no column, by its row's position."""
     return (frame if column is None else frame[column]).iloc[row]
 
 
 def _set_frame_cell(frame: Any, row: int, column: Any, value: Any) -> Any:
+    """Returns a copy of a pandas frame or series with one cell replaced. None makes it missing."""
     series = frame if column is None else frame[column]
     changed = series.where([at != row for at in range(len(series))], *([] if value is None else [value]))
     if column is None:
@@ -191,16 +200,19 @@ def _set_frame_cell(frame: Any, row: int, column: Any, value: Any) -> Any:
 
 
 def _field(url: str, name: str) -> Any:
+    """Returns a field of a URL's query, or the marker for dropping if it has none of that name."""
     return dict(parse_qsl(urlsplit(str(url)).query, keep_blank_values=True)).get(name, _DROPPED)
 
 
 def _set_field(url: str, name: str, value: Any) -> str:
+    """Returns the URL with one field of its query set or dropped."""
     parts = urlsplit(str(url))
     fields = [pair for pair in parse_qsl(parts.query, keep_blank_values=True) if pair[0] != name]
     return parts._replace(query=urlencode(fields if value is _DROPPED else [*fields, (name, value)])).geturl()
 
 
 def _set_segment(url: str, at: int, value: Any) -> str:
+    """Returns the URL with one segment of its path replaced."""
     parts = urlsplit(str(url))
     segments = parts.path.split("/")
     segments[at] = str(value)

@@ -27,6 +27,8 @@ _SLOWER = 2.5
 
 
 class Survey:
+    """Lists the variations of one live call, the likeliest to show a difference first."""
+
     def __init__(self, call: Call, tree: LoadedTree, hints: dict[str, Any], record: Record) -> None:
         """`record` is that of the call as it is."""
         self._call, self._hints, self._lengths = call, hints, record["lengths"]
@@ -69,13 +71,17 @@ class Survey:
         return 1 if is_at_stake else _SLOWER
 
     def _of_test(self) -> Iterator[Iterator[Slot]]:
-        """Most of a test's texts are names and keys, so one is varied only if the changed code names it."""
+        """Yields the slots of each literal, list and frame that the test builds.
+
+        Most of a test's texts are names and keys, so one is varied only if the changed code names it.
+        """
         for place, (name, value) in self._call.test.inputs.items():
             is_data = type(value) in (bool, int, float, list, dict) or is_table(value)
             if is_data or (type(value) is str and name in self._stakes):
                 yield self._slots.within(Slot([TEST_INPUT, place], name, value))
 
     def _on_boundaries(self, boundaries: Boundaries, again: bool) -> Iterator[tuple[float, int, list[Step]]]:
+        """Yields the variations that lie on the edges of the data, each after its rank."""
         sources = [boundaries.at_the_data(), boundaries.at_the_count()]
         if again:
             sources.append([AGAIN, *steps] for steps in ([], *boundaries.next_to_itself()))
@@ -102,7 +108,7 @@ class Survey:
                 yield {"path": slot.path, "value": value, "standing": max(standing, _standing(slot, value))}
 
     def _least_standing(self, slot: Slot) -> int:
-        """A parameter that the base lacks can lead to new lines, and can show no fault."""
+        """Returns how doubtful any step in a slot is. A parameter that the base lacks shows no fault."""
         if self._call.test:
             return DOUBTFUL
         declared, name = self._hints["parameters"].get(self._call.entry), slot.path[0]
@@ -110,6 +116,7 @@ class Survey:
         return WILD if is_new else ALLOWED
 
     def _values_of(self, slot: Slot, beside: list[Any]) -> tuple[list[str], int]:
+        """Returns the source of each value to try in a slot, and how doubtful they are as inputs."""
         if slot.options is not None:
             return list(slot.options), slot.standing
         values: list[str] = []
@@ -122,6 +129,7 @@ class Survey:
         return values, slot.standing
 
     def _of_arguments(self) -> Iterator[Iterator[Slot]]:
+        """Yields, for each argument of the call, its own slot and those of its parts."""
         declared = self._hints["parameters"].get(self._call.entry, {})
         for name, value in self._call.arguments.items():
             kind = declared.get(name, "")
@@ -147,6 +155,7 @@ class Survey:
         )
 
     def _of_request(self) -> Iterator[Iterator[Slot]]:
+        """Yields the slots of a client's request or a started program: URL, fields, headers or words."""
         given = self._call.arguments
         if self._call.entry == PROCESS:
             command = given["command"]
@@ -160,6 +169,7 @@ class Survey:
         yield self._of_client()
 
     def _of_client(self) -> Iterator[Slot]:
+        """Yields the slots that sign the client out, or that change the request's method."""
         given = self._call.arguments
         # Without its cookies, a client is no longer signed in.
         for name in ("cookies", "_cookies"):
@@ -170,6 +180,7 @@ class Survey:
             yield Slot(["method"], "", options=("'post'" if self._call.entry == "client:get" else "'get'",))
 
     def _of_url(self, url: str) -> Iterator[Slot]:
+        """Yields the slots of a URL: its query's fields, those that it lacks, and numbers in its path."""
         whole, parts = Slot(["url"], "url"), urlsplit(url)
         fields = dict(parse_qsl(parts.query, keep_blank_values=True))
         for name, value in fields.items():
@@ -182,7 +193,7 @@ class Survey:
                 yield whole.part(["segment", at], "", options=("old + 1", "old + 1000"))
 
     def _of_databases(self) -> Iterator[Iterator[Slot]]:
-        """Code that loads its own rows can be reached only through the database."""
+        """Yields the slots of each column that the code names, since code may load its own rows."""
         for connection in databases.connections()[:2]:
             for table, (names, rows) in databases.tables(connection).items():
                 is_used = rows and not _FRAMEWORK_TABLES.match(table)
@@ -192,6 +203,7 @@ class Survey:
                         yield self._of_column(table, column, cells)
 
     def _of_column(self, table: str, column: tuple[str, str, bool], cells: dict[int, Any]) -> Iterator[Slot]:
+        """Yields the slots of a column's cells in the table's first and last rows."""
         name, kind, may_be_none = column
         present = list(map(repr, dict.fromkeys(cells.values())))[:3]
         for row in sorted({min(cells), max(cells)}):
@@ -201,7 +213,7 @@ class Survey:
                 yield Slot([ROWS, table, row, name], name, cells[row], kind, may_be_none, options=options)
 
     def _of_stored(self, value: Any, kind: str, present: list[str]) -> tuple[str, ...]:
-        """SQLite stores truth as a number, and dates as text."""
+        """Returns the values to try in a cell. SQLite stores truth as a number, and dates as text."""
         if "bool" in kind:
             return "0", "1"
         if "date" in kind and value is None:
@@ -216,12 +228,16 @@ class Survey:
 
 
 def _standing(slot: Slot, value: str) -> int:
-    """A made-up text or a negative number may break a rule that callers keep, and so is doubtful."""
+    """Returns how doubtful a value is as an input.
+
+    A made-up text or a negative number may break a rule that callers keep, and so is doubtful.
+    """
     is_odd = value == DROP or value.startswith(("-", "(", "uneven")) or type(slot.value) in (str, bytes)
     return DOUBTFUL if is_odd and slot.options is None and value != "None" else ALLOWED
 
 
 def _django_field(table: str, column: str) -> Any:
+    """Returns the field of the Django model that is stored in that column, if there is one."""
     apps = getattr(sys.modules.get("django.apps"), "apps", None)
     models = apps.get_models() if apps and apps.ready else []
     fields = (

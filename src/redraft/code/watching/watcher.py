@@ -35,14 +35,17 @@ _watchers: list[Watcher] = []
 
 
 def start(plan: dict[str, Any], root: str, send: Callable[[Any], None]) -> None:
+    """Sets up the watcher for this process. It will `send` its records as JSON values."""
     _watchers.append(Watcher(plan, root, send))
 
 
 def begin(test: str) -> None:
+    """Tells the watcher that a test begins."""
     _watchers[-1].begin(test)
 
 
 def end(test: str) -> None:
+    """Tells the watcher that a test has ended, and has it send that test's record."""
     _watchers[-1].end(test)
 
 
@@ -83,6 +86,8 @@ _UNWATCHED = _Unwatched()
 
 
 class _Watched(_Unwatched):
+    """Stands for a call that is being recorded, and hands on its value or exception when it ends."""
+
     def __init__(self, finish: Callable[[Any, BaseException | None], None]) -> None:
         self._finish, self._value = finish, None
 
@@ -95,6 +100,8 @@ class _Watched(_Unwatched):
 
 
 class Watcher:
+    """Records the calls of the planned functions in each test, and offers them for variation."""
+
     def __init__(self, plan: dict[str, Any], root: str, send: Callable[[Any], None]) -> None:
         self._plan, self._send = plan, send
         self._tree = LoadedTree(plan, root)
@@ -185,7 +192,7 @@ class Watcher:
             self._is_busy = True
 
     def _without_places(self, calls: list[Record]) -> Any:
-        """The folders of a run differ from those of the next."""
+        """Returns the records with this run's own folders named as "<root>", "<tmp>" and "<home>"."""
         text = real.dumps(calls)
         for folder, name in self._places:
             text = text.replace(real.dumps(folder)[1:-1], name)
@@ -193,6 +200,7 @@ class Watcher:
         return real.loads(_TEST_FOLDER.sub(r"\1", text))
 
     def _enter_function(self, entry: str) -> Any:
+        """Is what each wrapped function calls as it starts. Returns the context for its body."""
         if self._is_busy or entry in self._open or self._test is None:
             return _UNWATCHED
         # A factory's view answers to its requests, whatever form it hands its framework.
@@ -203,6 +211,7 @@ class Watcher:
         return self.enter(entry, partial(live_calls.of_frame, entry, frame), id(frame), generates)
 
     def _returns(self, value: Any) -> Any:
+        """Is what a wrapped function passes its result through, so that its record gets the value."""
         if self._frames:
             self._frames.get(id(sys._getframe(1)), _UNWATCHED).returns(value)
         return value
@@ -230,7 +239,10 @@ class Watcher:
             self._is_busy = False
 
     def _has_room(self, entry: str) -> bool:
-        """Looking may cost a share of the tests' own time. The first calls of an entry are always seen."""
+        """Says whether another call of that entry may be recorded.
+
+        Looking may cost a share of the tests' own time. The first calls of an entry are always seen.
+        """
         seen = self._kept[entry, True] + self._kept[entry, False]
         allowed = self._plan["looking_seconds"] + real.process_time() / 4
         return self._kept[entry, True] < _MOST_OF_AN_ENTRY and (
@@ -238,6 +250,7 @@ class Watcher:
         )
 
     def _observe(self, call: Call, number: int, frame: int) -> _Watched:
+        """Starts to record a call, and returns the context that finishes the record as the call ends."""
         started = real.thread_time()
         observation = Observation(call, self._tree, self._taps)
         self._spent += real.thread_time() - started
@@ -264,7 +277,10 @@ class Watcher:
         return watched
 
     def _is_wanted(self, entry: str, record: Record) -> bool:
-        """A call that misses the change here may reach it in the other tree, so some of those are kept."""
+        """Says whether to keep a call's record.
+
+        A call that misses the change here may reach it in the other tree, so some of those are kept.
+        """
         reaches = entry == live_calls.PROCESS or not self._triggers.isdisjoint(record["marks"])
         if entry.startswith("client:"):
             # A request also meets what the change did as the application was set up.
@@ -276,6 +292,7 @@ class Watcher:
 
 
 def _places(root: str) -> list[tuple[str, str]]:
+    """Lists this run's root, temporary and home folders, each with its name, the longest first."""
     named = {
         root.rstrip(os.sep): "<root>",
         os.environ.get("TMPDIR"): "<tmp>",
