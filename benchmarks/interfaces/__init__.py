@@ -1,0 +1,1 @@
+"""Each feature through each interface that offers it, in processor time."""
