@@ -6,8 +6,9 @@ That two versions agree shows little of a deleted call or assignment, since its 
 import ast
 from collections.abc import Iterable, Iterator, Sequence
 
-from redraft.code.engine.reach import NEW, OLD, Reach
+from redraft.code.engine.reach import NEW, OLD, Reach, constants_in
 from redraft.code.engine.side_effects import LOG_METHODS
+from redraft.code.watching.passive_encoding import AS_IF_PUBLIC, IF_SCALAR, WITH_ITS_PARTS
 from redraft.text.python.definitions import Part
 from redraft.text.python.source import dotted, walk
 from redraft.text.python.statements import Need, tokens
@@ -65,20 +66,22 @@ def without_skipped_ways(needs: list[Need], part: Part) -> list[Need]:
     return [need for need in needs if not (need.sight == "false" and need.node in without_else)]
 
 
-def written_attributes(reaches: Sequence[Reach], base: PythonTree) -> list[str]:
-    """Names the attributes that the base's changed statements write, and that the watcher is to look into.
+def written_attributes(reaches: Sequence[Reach], base: PythonTree) -> dict[str, str]:
+    """Names the attributes that the base's changed statements write, each with how far the watcher shows it.
 
-    A private one is a definition's own business, unless code that has not changed reads it, and the change
-    no longer writes it where it did.
+    A private one is a definition's own business, unless code that has not changed reads it. A library's
+    object is not looked into if the new version builds it anew, since that can be done in many ways.
     """
-    found = set()
+    found = {}
     for reach in reaches:
-        still_named = _attribute_names(_changed_statements(reach, NEW))
+        added = _changed_statements(reach, NEW)
+        still_named, assigned = _attribute_names(added), _attribute_names(added, ast.Store)
         for name in {name for node in _changed_statements(reach, OLD) for name in _written_by(node)}:
-            is_left_behind = name not in still_named and _has_unchanged_reader(name, reach, reaches, base)
-            if is_left_behind or not name.startswith("_"):
-                found.add(name)
-    return sorted(found)
+            if not name.startswith("_"):
+                found[name] = AS_IF_PUBLIC if name in assigned else WITH_ITS_PARTS
+            elif _has_unchanged_reader(name, reach, reaches, base):
+                found[name] = IF_SCALAR if name in still_named else AS_IF_PUBLIC
+    return dict(sorted(found.items()))
 
 
 def _written_by(node: ast.stmt) -> Iterator[str]:
@@ -106,8 +109,6 @@ def _attribute_names(
 
 def _has_unchanged_reader(name: str, reach: Reach, reaches: Sequence[Reach], base: PythonTree) -> bool:
     """Says whether some function reads the attribute, and no other edit has to do with reading it."""
-    if not name.startswith("_"):
-        return False
     others = [each for each in reaches if each is not reach]
     changed = [node for each in others for side in (OLD, NEW) for node in _changed_statements(each, side)]
     if name in _attribute_names(changed, ast.Load):
@@ -116,6 +117,8 @@ def _has_unchanged_reader(name: str, reach: Reach, reaches: Sequence[Reach], bas
     for path in base.files:
         module = base.module(path) if path.endswith(".py") and name in (base.text(path) or "") else None
         for part in module.parts.values() if module else ():
-            if f"{path}:{part.name}" not in edited and name in _attribute_names(part.functions, ast.Load):
+            # `getattr` reads it by its name in a text.
+            read = {*_attribute_names(part.functions, ast.Load), *constants_in(part.functions)}
+            if name in read and f"{path}:{part.name}" not in edited:
                 return True
     return False

@@ -38,7 +38,7 @@ def unmet(reach: Reach, trials: Sequence[Trial], ran: Sequence[set[str]]) -> lis
 
     `ran` is what each tree ran outside the trials: on import, and in tests that passed.
     """
-    compared = [trial for trial in trials if trial.outcome in COMPARED]
+    compared = [trial for trial in trials if trial.outcome in COMPARED and not _differs_uncounted(trial)]
     paths = [{(trial.old, trial.new)[side].marks for trial in compared} for side in SIDES]
     seen = [ran[side].union(*paths[side]) for side in SIDES]
     return [
@@ -47,6 +47,12 @@ def unmet(reach: Reach, trials: Sequence[Trial], ran: Sequence[set[str]]) -> lis
         for mark, need in reach.goals[side].items()
         if mark not in seen[side]
     ]
+
+
+def _differs_uncounted(trial: Trial) -> bool:
+    """Says whether the versions differ on an unlikely input that the base handles. That clears no line."""
+    last = (trial.old.record.get("steps") or [{}])[-1]
+    return trial.outcome == "aside" and ("value" in last or last.get("how") == "meant")
 
 
 def unshowable(reach: Reach) -> Iterator[Gap]:

@@ -122,12 +122,19 @@ class LiveComparison:
         return found
 
     def _nearest_tests(self, reaches: list[Reach]) -> list[str]:
-        """Chooses the tests whose borrowed calls ran most of those edits. Others' calls were not borrowed."""
+        """Chooses the tests whose calls ran most of those edits' changed lines, and then of their others.
+
+        If no call was borrowed, they can all be written as source, and the search does better with them.
+        """
+        trials = [trial for trial in self.trials if any(reach in reaches for reach in trial.touched)]
+        if all(trial.key.variation is None for trial in trials):
+            return []
+        goals = {mark for reach in reaches for side in SIDES for mark in reach.goals[side]}
         ran: dict[str, set[str]] = {}
-        for trial in self.trials:
-            if trial.key.variation is not None and any(reach in reaches for reach in trial.touched):
-                ran.setdefault(trial.key.test, set()).update(trial.old.marks, trial.new.marks)
-        return sorted(ran, key=lambda test: -len(ran[test]))[:_MOST_TESTS_VARIED_HARDER]
+        for trial in trials:
+            ran.setdefault(trial.key.test, set()).update(trial.old.marks, trial.new.marks)
+        ranked = sorted(ran, key=lambda test: (-len(ran[test] & goals), -len(ran[test])))
+        return ranked[:_MOST_TESTS_VARIED_HARDER]
 
     async def _replay(
         self, side: int, calls: dict[CallKey, Record], run_tests: RunTests, *, again: int = 0

@@ -98,7 +98,11 @@ def judge(old: Record, new: Record, case: Case, rules: Rules) -> tuple[Outcome, 
     a, b = old["steps"][0], new["steps"][0]
     if "timeout" in a or "timeout" in b:
         return "slow", None
-    if any(step.get("is_invalid") for step in new.get("variation", ())) and not _is_refusal(a):
+    steps = new.get("variation", ())
+    if any(step.get("is_new") for step in steps):
+        # The base could not be given this argument, so there is nothing to compare with.
+        return "ran" if _is_handled(b, is_request=False) else "unknown", None
+    if any(step.get("is_invalid") for step in steps) and not _is_refusal(a):
         return "unknown", None
     if ("stopped" in a) != ("stopped" in b):
         outcome, found = _of_one_stopped(old, new, case)

@@ -11,14 +11,17 @@ import shutil
 import sys
 import time
 import warnings
+from collections.abc import Iterable
 from contextlib import suppress
 from copy import copy
 from types import FunctionType, ModuleType
 from typing import Any
 
+from .unpatched import read
 from .variation_steps import set_zone
 
 _NOON = 1_718_452_800.0
+_SMALL_FILE_BYTES = 200_000
 _TABLES = (dict, list, set, bytearray)
 
 
@@ -31,6 +34,7 @@ class CaseState:
         self._bytes = random.Random(0)
         self._folder, self._zone = os.getcwd(), os.environ.get("TZ")
         self._listing = self._list() if files else None
+        self._originals = _small_files(self._listing or ())
         self._pin(modules)
         self._modules = [(module, dict(vars(module))) for module in modules]
         self._classes: list[tuple[type, dict[str, Any]]] = []
@@ -81,7 +85,7 @@ class CaseState:
         return found
 
     def take_outside(self) -> dict[str, Any]:
-        """Returns the files and environment variables that the case changed, and removes new ones."""
+        """Returns the files and environment variables that the case changed, and puts them back."""
         if self._listing is None or self._environment is None:
             return {}
         os.chdir(self._folder)
@@ -93,6 +97,9 @@ class CaseState:
             if name not in self._listing:
                 with suppress(OSError):
                     (shutil.rmtree if os.path.isdir(name) else os.unlink)(name)
+        for name in found.keys() & self._originals.keys():
+            with suppress(OSError), open(name, "wb") as file:
+                file.write(self._originals[name])
         self._listing = self._list() if found else now
         for name in {*os.environ, *self._environment} - {"TZ"}:
             if os.environ.get(name) != self._environment.get(name):
@@ -155,6 +162,16 @@ class CaseState:
         warnings.simplefilter("ignore")
         logging.root.handlers[:] = [logging.NullHandler()]
         logging.root.setLevel(logging.INFO)
+
+
+def _small_files(names: Iterable[str]) -> dict[str, bytes]:
+    """Reads the small files of data among those, which a case may overwrite and the next one may need."""
+    found = {}
+    for name in names:
+        with suppress(OSError):
+            if not name.endswith(".py") and os.path.getsize(name) < _SMALL_FILE_BYTES:
+                found[name] = read(name, _SMALL_FILE_BYTES)
+    return found
 
 
 def _tables_held_by(function: FunctionType) -> list[Any]:

@@ -17,12 +17,20 @@ _BASES = (int, str, float, complex, bytes, dict, list, tuple, set, frozenset)
 _SPEAKERS = {"datetime", "decimal", "fractions", "uuid", "pathlib", "re", "ipaddress", "zoneinfo"}
 _RECORDS = {"types.SimpleNamespace", "argparse.Namespace", "pydantic.BaseModel"}
 _MOMENTS = {"datetime.date", "datetime.timedelta", "builtins.range", "builtins.slice"}
-_revealed: set[str] = set()
+_SCALARS = (type(None), bool, int, float, str)
+
+# How far a revealed attribute is shown. With its parts, even a library's object that it holds is looked into.
+IF_SCALAR, AS_IF_PUBLIC, WITH_ITS_PARTS = "if scalar", "as if public", "with its parts"
+_revealed: dict[str, str] = {}
 
 
-def reveal(names: list[str]) -> None:
-    """Has attributes of these names shown from now on, even if private or holding a library's object."""
-    _revealed.update(names)
+def reveal(attributes: dict[str, str]) -> None:
+    """Has attributes of these names shown from now on, in any object, class or function that has them."""
+    _revealed.update(attributes)
+
+
+def _is_revealed(name: str, value: Any) -> bool:
+    return name in _revealed and (_revealed[name] != IF_SCALAR or type(value) in _SCALARS)
 
 
 def glance(value: Any, is_own: Callable[[Any], bool], *, private: bool = False) -> Any:
@@ -71,10 +79,12 @@ class _Glance(Encoder):
         kind: Any = type(value)
         if issubclass(kind, type):
             bases = filter(self._is_own, reversed(value.__mro__))
-            held = {key: each for base in bases for key, each in vars(base).items() if key in _revealed}
+            held = {
+                key: each for base in bases for key, each in vars(base).items() if _is_revealed(key, each)
+            }
             return ["object", ["class", f"<class {value.__name__}>", self._view_of(held, depth)]]
         if kind is FunctionType:
-            held = {key: each for key, each in vars(value).items() if key in _revealed}
+            held = {key: each for key, each in vars(value).items() if _is_revealed(key, each)}
             return ["object", ["function", "<function object>", self._view_of(held, depth)]]
         is_open = self._is_own(kind) or _is_record(kind) or id(value) in self._opened
         if self._objects >= _DEEPEST_OBJECT or not is_open:
@@ -85,13 +95,13 @@ class _Glance(Encoder):
 
     def _is_visible(self, name: str, value: Any) -> bool:
         """Says whether an attribute is shown: it is public data, or its name has been revealed."""
-        return self._private or name in _revealed or not (name.startswith("_") or callable(value))
+        return self._private or _is_revealed(name, value) or not (name.startswith("_") or callable(value))
 
     def _view_of(self, held: dict[str, Any], depth: int) -> Any:
         """Encodes an object's attributes by name. Returns None if it has none, or lies too deep."""
         if self._objects >= _DEEPEST_OBJECT:
             return None
-        self._opened.update(id(each) for name, each in held.items() if name in _revealed)
+        self._opened.update(id(each) for name, each in held.items() if _revealed.get(name) == WITH_ITS_PARTS)
         self._objects += 1
         try:
             found = [[f".{name}", self.encode(held[name], depth)] for name in sorted(held)]

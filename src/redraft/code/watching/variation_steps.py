@@ -2,7 +2,8 @@
 
 A step is JSON, so that the other tree can take the very same one. Its `path` starts with a parameter, a name
 among the call's surroundings, `ROWS`, `ZONE`, `ENVIRONMENT` or `TEST_INPUT`. Its `value` is source, in which
-`old` stands for what was there.
+`old` stands for what was there. It may be marked `is_new`, if only the new version takes what it sets, or
+`is_invalid`, if it counts only where the base refuses it.
 """
 
 from __future__ import annotations

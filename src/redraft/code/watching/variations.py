@@ -43,7 +43,8 @@ class Survey:
         """Takes the slots in turn, so that a short list still tries each."""
         slots = list(islice(in_turn(self._sources()), _MOST_SLOTS))
         beside = [slot.value for slot in slots]
-        ranked = list(self._on_boundaries(Boundaries(slots, self._stakes, self._lengths), again))
+        shared = [slot for slot in slots if not self._is_new_parameter(slot)]
+        ranked = list(self._on_boundaries(Boundaries(shared, self._stakes, self._lengths), again))
         if not self._call.test:
             slots += islice(in_turn(self._of_databases()), _MOST_SLOTS)
         if self._hints["minds_time"]:
@@ -51,6 +52,8 @@ class Survey:
         for order, slot in enumerate(slots):
             pace = self._pace(slot)
             for turn, step in enumerate(self._steps_of(slot, beside), 1):
+                if self._is_new_parameter(slot):
+                    step["is_new"] = True
                 ranked.append((turn * pace, order, [step]))
                 if again and turn <= _MOST_AGAIN and step["path"][0] in self._call.arguments:
                     ranked.append((1.4 * turn * pace, order, [AGAIN, step]))
@@ -92,7 +95,7 @@ class Survey:
     def _steps_of(self, slot: Slot, beside: list[Any]) -> Iterator[Step]:
         """Yields the steps to take in one slot, the likeliest to tell first."""
         values, standing = self._values_of(slot, beside)
-        standing = max(standing, self._least_standing(slot))
+        standing = max(standing, DOUBTFUL if self._call.test else ALLOWED)
         if slot.may_be_none and slot.value is not None:
             values.insert(0, "None")
         if slot.may_go:
@@ -107,13 +110,10 @@ class Survey:
             if type(slot.value) not in (int, float, str, bool) or value != repr(slot.value):
                 yield {"path": slot.path, "value": value, "standing": max(standing, _standing(slot, value))}
 
-    def _least_standing(self, slot: Slot) -> int:
-        """Returns how doubtful any step in a slot is. A parameter that the base lacks shows no fault."""
-        if self._call.test:
-            return DOUBTFUL
+    def _is_new_parameter(self, slot: Slot) -> bool:
+        """Says whether the slot lies in a parameter that the base's function does not have."""
         declared, name = self._hints["parameters"].get(self._call.entry), slot.path[0]
-        is_new = declared is not None and name in self._call.arguments and name not in declared
-        return WILD if is_new else ALLOWED
+        return declared is not None and name in self._call.arguments and name not in declared
 
     def _values_of(self, slot: Slot, beside: list[Any]) -> tuple[list[str], int]:
         """Returns the source of each value to try in a slot, and how doubtful they are as inputs."""
