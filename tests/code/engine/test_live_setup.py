@@ -112,7 +112,7 @@ FORM_TESTS = """
 @pytest.mark.parametrize(
     ("old", "new", "cause", "shown"),
     [
-        ("require_list(form.tags)", "pass", "changed", "form.tags = 1"),
+        ("require_list(form.tags)", "pass", "changed", "raises Refused"),
         ('with at("tags"):', "if True:", "changed", "tags: no list"),
         ("    audit.flush()\n", "", "untested", "no longer runs audit.flush()"),
     ],

@@ -88,6 +88,7 @@ def test_noise_anywhere_is_masked_and_a_change_beside_it_is_not(seed):
     [
         ("a second ago", "2\xa0seconds ago", {}, False),
         ("now", "11 seconds ago", {"name": "Ann"}, False),
+        ("a second ago", "11 seconds ago", {"ticket": 7}, False),
         ("a second ago", "3 hours ago", {}, True),
         ("1 second ago", "1 seconds ago", {}, True),
         ("4 seconds ago", "5 seconds ago", {"seconds": 4}, True),

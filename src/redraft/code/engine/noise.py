@@ -27,33 +27,32 @@ def on_one_clock(old: Record, new: Record) -> Record:
     """
     clocks = float(old["clock"]), float(new["clock"])
     aligned = {name: _aligned(old[name], new[name], clocks) for name in _shared(old, new)}
-    if not any(map(_may_be_an_age, old.get("before", {}).values())):
-        aligned = {name: _of_one_age(old[name], each) for name, each in aligned.items()}
+    arguments = list(old.get("before", {}).values())
+    # A call that is given a time may be working out the very words.
+    if not any(re.search("float|timedelta|datetime", repr(each)[:30]) for each in arguments):
+        given = {str(each) for each in arguments if type(each) is int}
+        aligned = {name: _of_one_age(old[name], each, given) for name, each in aligned.items()}
     return {**new, **aligned}
 
 
-def _may_be_an_age(argument: Any) -> bool:
-    """Says whether an encoded argument is a number or a time.
+def _of_one_age(old: Any, new: Any, given: set[str]) -> Any:
+    """Gives the new value the old one's ages of some seconds, which say only how long its test has run.
 
-    A call that is given a number or a time may be working out the very words.
+    An age is left as it is if it has a number that the call was `given`.
     """
-    return type(argument) is int or bool(re.search("float|timedelta|datetime", repr(argument)[:30]))
-
-
-def _of_one_age(old: Any, new: Any) -> Any:
-    """Gives the new value the old one's ages of some seconds, which say only how long its test has run."""
     if old == new or type(old) is not type(new):
         return new
     if isinstance(new, dict):
-        return {key: _of_one_age(old.get(key), value) for key, value in new.items()}
+        return {key: _of_one_age(old.get(key), value, given) for key, value in new.items()}
     if isinstance(new, list):
-        return [*map(_of_one_age, old, new), *new[len(old) :]]
+        return [*(_of_one_age(a, b, given) for a, b in zip(old, new, strict=False)), *new[len(old) :]]
     if not isinstance(new, str):
         return new
     olds, news = _AGE.split(old), _AGE.split(new)
     for at in range(1, min(len(olds), len(news)), 2):
+        was, now = (re.findall(r"\d+|^an? s", each[at]) for each in (olds, news))
         # The same number in other words is a change of wording.
-        if re.findall(r"\d+|^an? s", olds[at]) != re.findall(r"\d+|^an? s", news[at]):
+        if was != now and given.isdisjoint([*was, *now]):
             news[at] = olds[at]
     return "".join(news)
 
