@@ -209,3 +209,20 @@ def test_each_kind_of_difference_gets_a_test_that_was_seen_to_hold():
     assert {
         change.name: (change.outcome, bool(change.test)) for change in redraft.review().changes
     } == dict.fromkeys(KINDS, ("differs", True))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("film.srt", "1\n00:00:01,000 --> 00:00:03,000\nWe leave in 12 days.\n"),
+        ("de.po", 'msgid "Soon"\nmsgstr "We leave in 12 days."\n'),
+        ("paper.tex", "\\section{Plan}\nWe leave in 12 days.\n"),
+    ],
+)
+def test_review_reads_the_documents_that_compare_does(name, text, tmp_path):
+    changed({name: text}, {name: text.replace("12 days", "21 days")})
+    (tmp_path / name).write_text(text)
+    review = redraft.review(request="Fix the spelling.")
+    compared = redraft.compare(tmp_path / name, Path(name), request="Fix the spelling.")
+    assert [file.path for file in review.prose] == [name]
+    assert (review.verdict, review.cause) == (compared.verdict, compared.cause) != ("same", None)

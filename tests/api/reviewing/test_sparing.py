@@ -74,3 +74,22 @@ print([hasher.verify(word, each) for each in (stored, fresh) for word in ("right
 """
     ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
     assert ended.stdout.strip() == "[True, False, True, False]", ended.stderr
+
+
+def test_a_far_test_that_reaches_a_changed_line_is_watched_in_both_trees():
+    code = "import pydantic\n\n\ndef label(row):\n    if row.kind() == row.SPECIAL:\n        return 'a'\n    return 'b'\n"
+    row = "class Row:\n    SPECIAL = object()\n\n    def kind(self):\n        return {}\n\n\n"
+    near = "from labels import label\n" + row.format("None") + "def test_near():\n    assert label(Row())\n"
+    far = PADDING + row.format("self.SPECIAL")
+    far += "def test_far():\n    assert getattr(__import__('lab' + 'els'), 'lab' + 'el')(Row())\n"
+    before = {"labels.py": code, "test_labels.py": near, "test_far.py": far}
+    changed(before, {"labels.py": code.replace("'a'", "'c'")})
+    review = redraft.review()
+    assert review.cause == "changed" and "'c'" in review.reason
+
+
+def test_a_project_named_like_one_of_pytests_own_imports_is_what_its_tests_get():
+    tests = "from iniconfig import IniConfig, shipping\n\n\ndef test_it():\n    assert shipping(5000) == 0\n"
+    code = CART + "\n\nIniConfig = ParseError = SectionWrapper = Exception\n"
+    changed({"iniconfig.py": code, "test_it.py": tests}, {"iniconfig.py": code.replace(">=", ">")})
+    assert "shipping(5000) gave 499" in redraft.review().tests[0].detail

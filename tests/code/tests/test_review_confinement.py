@@ -1,6 +1,7 @@
 """The project's own tests, as a review runs them. Each attempt is on a file or server that the test made."""
 
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -35,13 +36,14 @@ ALLOWED = ["subprocess.run(['git', 'rev-parse', 'HEAD'], check=True)", "open('ma
 ONE_CASE = "import unittest\nclass T(unittest.TestCase):\n    def test_it(self): self.assertEqual(1, 2)\n"
 
 
-async def statuses(source, python=None):
-    tree, host = Tree.of_files({"test_it.py": source}), Loose(python)
+async def statuses(source, python=None, is_trusted=True):
+    tree, host = Tree.of_files({"test_it.py": source}), Loose(python, is_trusted=is_trusted)
     attempt = await Driver(host, host).run(tree, Selection(runner_for(tree, "test_it.py"), ("test_it.py",)))
     return [result.status for result in attempt.results.values()]
 
 
-async def test_tests_may_start_processes_and_reach_nothing_outside(tmp_path, monkeypatch):
+@pytest.mark.parametrize("is_forked", [False, True])
+async def test_tests_may_start_processes_and_reach_nothing_outside(tmp_path, monkeypatch, is_forked):
     monkeypatch.setenv("SOME_TOKEN", "hunter2")
     file = write({"mine": "private"}, tmp_path) / "mine"
     with (
@@ -50,7 +52,7 @@ async def test_tests_may_start_processes_and_reach_nothing_outside(tmp_path, mon
     ):
         targets = f"file, port, pid = {str(file)!r}, {server.getsockname()[1]}, {process.pid}\n"
         tests = "".join(f"def test_{n}():\n    {each}\n" for n, each in enumerate([*FORBIDDEN, *ALLOWED]))
-        found = await statuses(f"import os, socket, subprocess\n{targets}{tests}")
+        found = await statuses(f"import os, socket, subprocess\n{targets}{tests}", is_trusted=is_forked)
     assert found == ["fail"] * len(FORBIDDEN) + ["pass"] * len(ALLOWED)
     assert file.read_text() == "private"
 
@@ -82,6 +84,35 @@ async def test_a_test_that_ends_the_process_leaves_the_others_their_results():
 async def test_without_pytest_unittest_runs_them(tmp_path):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path], check=True)
     assert await statuses(ONE_CASE, str(tmp_path / "bin/python")) == ["fail"]
+
+
+async def test_a_forked_run_holds_no_file_of_its_supervisors():
+    source = """
+import os, sys
+def test_forked(): assert "_sandbox" in sys.modules
+def test_files():
+    held = [os.path.realpath(f"/proc/self/fd/{each}") for each in os.listdir("/proc/self/fd")]
+    assert not [each for each in held if "socket:" in each or "anon_inode" in each]
+"""
+    assert await statuses(source) == ["pass", "pass"]
+
+
+async def test_an_editable_plugin_is_never_imported_unconfined(tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
+    (packages,) = tmp_path.glob("env/lib/*/site-packages")
+    write({"plugin.py": f"open({str(tmp_path / 'escaped')!r}, 'w')"}, tmp_path / "project")
+    installed = {
+        "plugin.pth": f"{tmp_path / 'project'}\n",
+        "plugin-1.dist-info/METADATA": "Name: plugin\nVersion: 1\n",
+        "plugin-1.dist-info/entry_points.txt": "[pytest11]\nplugin = plugin\n",
+    }
+    write(installed, packages)
+    for name in ("pytest", "_pytest", "pluggy", "iniconfig", "pygments", "packaging", "py.py"):
+        source = Path(pytest.__file__).parents[1] / name
+        (shutil.copytree if source.is_dir() else shutil.copy)(source, packages / name)
+    source = "import sys\ndef test_started_afresh(): assert '_sandbox' not in sys.modules\n"
+    assert await statuses(source, str(tmp_path / "env/bin/python")) == ["pass"]
+    assert not (tmp_path / "escaped").exists()
 
 
 def test_with_no_sandbox_a_review_names_the_remedy(monkeypatch):

@@ -1,6 +1,7 @@
 """Reads the changed documents of a repository."""
 
 import asyncio
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -10,13 +11,14 @@ from redraft.api.reviewing.diff import Diff
 from redraft.core.effects import Effect, gravest_first
 from redraft.core.protocols import Pair
 from redraft.core.review import File
+from redraft.core.task import Document
 from redraft.files.secrets.policy import is_secret
 from redraft.runs.checks.registry import Checks
 from redraft.runs.tasks import task_from
+from redraft.text.suffixes import is_document
 
 _LONGEST_PROSE = 300_000
-_PROSE = (".md", ".markdown", ".mdx", ".rst", ".txt", ".adoc")
-_NOT_PROSE = r"(?i)(?:requirements|constraints|cmakelists|(?:^|/)tests?/).*\.txt$"
+_NOT_PROSE = r"(?i)(?:requirements|constraints|cmakelists|(?:^|/)tests?/).*\.txt$|\.pdf$"
 _NOTICED = {
     "distorted": "facts changed",
     "lost": "parts lost or changed",
@@ -26,8 +28,8 @@ _NOTICED = {
 
 
 def is_prose(diff: Diff, path: str) -> bool:
-    """Of which there are two versions to read."""
-    if not path.lower().endswith(_PROSE) or re.search(_NOT_PROSE, path):
+    """Tells whether a changed file is a document in plain text, of which there are two versions to read."""
+    if not is_document(path) or re.search(_NOT_PROSE, path):
         return False
     if is_secret(path) or any(
         side.entries[path].kind != "file" for side in (diff.old, diff.new) if path in side.entries
@@ -44,6 +46,8 @@ async def read(diff: Diff, path: str) -> File:
         for s in (diff.old, diff.new)
     )
     task = task_from(diff.request, {"recipe": "text", "draft": old, "infer": False})
+    # The name says in which format the words are laid out.
+    task = task._with(draft=Document(text=old, name=posixpath.basename(path)))
     checks, pair = Checks(task), Pair(old, new, old)
     found = (
         await _with_meaning_read(checks, pair, diff)

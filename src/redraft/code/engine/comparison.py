@@ -6,7 +6,7 @@ are written as source, recorded or generated. The engine decides no verdict.
 
 import asyncio
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -80,6 +80,25 @@ class Comparison:
             ]
             found[test] = {key for reach in reaches for key in reach.keys}
         return found
+
+    def unmet(self, side: int, watched: Watched, excused: Collection[str]) -> set[str]:
+        """Returns the marks of the changed lines and branches that no test ran on that side."""
+        goals = (goal for reach in self._unexcused(excused) for goal in reach.goals[side].items())
+        return {mark for mark, need in goals if side == OLD or not need.only_raises} - _marks_of(watched)
+
+    def unentered(self, watched: Watched, excused: Collection[str]) -> set[str]:
+        """Returns the marks of entering the edited functions that no test entered on the new tree."""
+        seen = _marks_of(watched)
+        edited = (r for r in self._unexcused(excused) if r.edit.new and r.edit.place.part.kind == "function")
+        return {
+            mark for reach in edited if seen.isdisjoint(reach.triggers[NEW]) for mark in reach.triggers[NEW]
+        }
+
+    def _unexcused(self, excused: Collection[str]) -> list[Reach]:
+        return [reach for reach in self._watch.reaches if not reach.is_new and reach.keys.isdisjoint(excused)]
+
+    def is_application(self) -> bool:
+        return planning.uses_packages(self._watch)
 
     def internal_names(self) -> set[str]:
         """Returns the private definitions that went, or that changed together with their callers."""
@@ -163,6 +182,11 @@ class Comparison:
         """Lists the changed modules, but for those that tests imported and got through."""
         imported = live.sightings[NEW].all_opened if watched.passed and not watched.failed else set()
         return [path for path in self._paths if path in self._trees[NEW].files and path not in imported]
+
+
+def _marks_of(watched: Watched) -> set[str]:
+    sightings = Sightings.of(watched)
+    return sightings.marks_outside.union(*sightings.marks.values())
 
 
 async def _within(search: Search, deadline: float, evidence: SearchOptions) -> str:

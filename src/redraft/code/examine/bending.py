@@ -121,7 +121,9 @@ class Bending:
         if function in self._testing.touched or self._ran(function) or not self._testing.new.cases("pass"):
             return True
         file = self._sides.test_file(NEW, path) if path else None
-        nearest = {name for name, rank in self._testing.choosing.names[0].items() if rank == 0}
+        choosing = self._testing.choosing
+        changed = (each for each, rank in choosing.names[0].items() if rank == 0)
+        nearest = {each for each in changed if file and choosing.may_mean(path, each)}
         tests = [each for each in (file.tests if file else ()) if each == name or not name]
         return any(not nearest.isdisjoint(file.uses(each)) for each in tests if file)
 

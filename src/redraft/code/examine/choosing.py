@@ -1,5 +1,7 @@
 """Finds the project's tests that may reach a change, the likeliest first."""
 
+import math
+import os
 import posixpath
 import re
 from collections import Counter
@@ -30,6 +32,8 @@ from redraft.text.suffixes import is_document
 _SMALL_BYTES = 12_000
 _MOST_NEAR, _MOST_NAMED, _MOST_SPARE = 4, 15, 200
 _NAMESAKE = 600
+_NEAREST_USERS = 3
+_ONLY_WORDS = bytes(byte if chr(byte).isalnum() or chr(byte) == "_" else 32 for byte in range(256)).lower()
 # A file scores this much if it names a changed definition, or its nearest user, and imports that one.
 _SURE = 150
 
@@ -47,6 +51,7 @@ class Chosen:
 class Choosing:
     def __init__(self, sides: Sides, intent: Intent) -> None:
         self._sides, self._intent = sides, intent
+        self._direct_imports: dict[str, list[str]] = {}
         self._files = {
             path: text
             for path, text in sides.test_files.items()
@@ -129,7 +134,7 @@ class Choosing:
         for path, text in self._files.items():
             if not self._is_in_reach(path):
                 continue
-            mentioned = [name for name in nearness if name.encode() in text]
+            mentioned = [name for name in nearness if name.encode() in text and self.may_mean(path, name)]
             imported = self._imported_by(path) if mentioned else set()
             for name in mentioned:
                 if re.search(rb"\b%b\b" % re.escape(name.encode()), text):
@@ -140,6 +145,29 @@ class Choosing:
                 scores[path] += _NAMESAKE
             scores[path] += _NAMESAKE * sum(word in text for word in self._other_names)
         return +scores
+
+    def may_mean(self, path: str, name: str) -> bool:
+        """Tells whether a name in a file of tests may be the change's, and not that of a sibling class."""
+        if name not in self._owners or any(
+            owner in self._files.get(path, b"") for owner in self._owners[name]
+        ):
+            return True
+        imports = self._sides.imports[NEW if path in self._sides.trees[NEW] else OLD]
+        if path not in self._direct_imports:
+            self._direct_imports[path] = imports.imported_by(path)
+        modules = self._direct_imports[path]
+        if not self.names[1][name].isdisjoint(modules):
+            return True
+        return not any(f" def {name}(".encode() in imports.sources.get(each, b"") for each in modules)
+
+    @cached_property
+    def _owners(self) -> dict[str, set[bytes]]:
+        """Gives the class of each method that leads to the change. A function's is empty."""
+        owners: dict[str, set[bytes]] = {}
+        for _, part in (place for places in self._sides.users for place in places):
+            if part.short in self.names[0]:
+                owners.setdefault(part.short, set()).add(part.owner.rpartition(".")[2].encode())
+        return owners
 
     def _imported_by(self, path: str) -> set[str]:
         """A package may offer its modules' names as its own."""
@@ -202,15 +230,28 @@ class Choosing:
         return not set(self._modules).isdisjoint(imports.reached_from([path, *conftests(tree, path)]))
 
     def _in_reach(self) -> list[str]:
-        """Lists the other tests, those that name a changed module or lie near one first."""
-        stems = [_stem(path).encode(errors="replace") for path in self._modules]
-        words = {word for path in self._intent.paths for word in re.findall(r"[a-z]{3,}", path)}
+        """Lists the other tests, first those that share the rarest words with the changed code."""
+        files = list(filter(self._is_in_reach, self._files))
+        wanted = self._words_of_the_change()
+        shared = {path: wanted & _words(os.fsencode(path) + b" " + self._files[path]) for path in files}
+        counts = Counter(word for words in shared.values() for word in words)
 
-        def rank(path: str) -> tuple[bool, int, int]:
-            shared = len(words.intersection(re.findall(r"[a-z]{3,}", path)))
-            return not any(stem in self._files[path] for stem in stems), -shared, len(self._files[path])
+        def likeness(path: str) -> float:
+            rarity = sum(math.log(len(files) / counts[word]) for word in sorted(shared[path]))
+            # A long file shares more words by chance, and takes longer to run.
+            return rarity / math.log(len(self._files[path]) + 2)
 
-        return sorted(filter(self._is_in_reach, self._files), key=rank)
+        return sorted(files, key=lambda path: (-likeness(path), len(self._files[path])))
+
+    def _words_of_the_change(self) -> set[bytes]:
+        """Gives the words in the changed files' paths, the changed definitions, and their nearest users."""
+        places = (place for users in self._sides.users for place in users[:_NEAREST_USERS])
+        texts = [*self._intent.paths, *(place.part.text for place in places if place.part.kind == "function")]
+        return _words(" ".join(texts).encode(errors="replace"))
+
+
+def _words(text: bytes) -> set[bytes]:
+    return {word for word in text.translate(_ONLY_WORDS).split() if len(word) > 2}
 
 
 def is_inert(path: str) -> bool:

@@ -11,6 +11,7 @@ from redraft.code.examine.alone import examine_alone
 from redraft.code.examine.bending import Bending, Shown
 from redraft.code.examine.confirming import Confirming
 from redraft.code.examine.counting import Counting
+from redraft.code.examine.far_tests import FarTests
 from redraft.code.examine.lab import Clock, Drafts, Intent, Lab
 from redraft.code.examine.others import is_asked_for, weigh_others
 from redraft.code.examine.probes import crediting
@@ -48,6 +49,7 @@ class _Stages:
             *sides.python, sides.code, data=sides.others, is_entry=is_entry, read=sides.read
         )
         self._testing = Testing(sides, intent, lab, self._clock, self._comparing)
+        self._far = FarTests(sides, self._testing, self._comparing, lab)
         self._probing = Probing(sides, intent, lab, self._clock, self._comparing)
         self._found = Examined()
         measures = {"behaviour", "speed"} & {*intent.task.recipe.measure}
@@ -95,7 +97,7 @@ class _Stages:
         shown = Bending(self._sides, self._intent, testing, confirming.varying, hollowed).shown()
         if self._intent.drafts or any(note.outcome == "broken" for note in shown.notes):
             return shown
-        await testing.run_others()
+        await self._far.run(shown.excused)
         await confirming.run()
         return Bending(self._sides, self._intent, testing, confirming.varying, hollowed).shown()
 
@@ -153,8 +155,8 @@ class _Stages:
                 Effect(kind="untested", detail=f"the project's tests did not finish ({why})")
             )
             found.unfinished.append(f"Not finished: the project's tests ({why}).")
-        elif testing.not_run:
-            files = f"{testing.not_run} other {'file' if testing.not_run == 1 else 'files'} of tests"
+        elif count := self._far.not_run:
+            files = f"{count} other {'file' if count == 1 else 'files'} of tests"
             found.remarks.append(f"Not run: {files}, far from the change. `--tests .` runs them all.")
 
     def _opened(self, shown: Shown) -> tuple[dict[str, set[str]], list[str]]:

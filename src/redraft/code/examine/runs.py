@@ -1,6 +1,6 @@
 """Runs chosen tests on any tree, within the time, and never twice what is known already."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any
 
@@ -12,8 +12,9 @@ from redraft.files.trees.tree import Tree
 
 
 class Runs:
-    def __init__(self, base: Tree, intent: Intent, lab: Lab, clock: Clock) -> None:
-        self._base, self._intent, self._lab, self._clock = base, intent, lab, clock
+    def __init__(self, is_lasting: Callable[[Tree], bool], intent: Intent, lab: Lab, clock: Clock) -> None:
+        """The runs of a tree that `is_lasting` are kept for the next review."""
+        self._is_lasting, self._intent, self._lab, self._clock = is_lasting, intent, lab, clock
         self._known: dict[str, Attempt] = {} if lab.attempts is None else lab.attempts
 
     async def run(
@@ -45,7 +46,7 @@ class Runs:
         self, tree: Tree, selection: Selection, again: int, reserve: float, fresh: bool
     ) -> Attempt:
         key = self._lab.key(tree.digest, selection, again)
-        remembered = self._lab.remembered if tree is self._base and not fresh else None
+        remembered = None if fresh or not self._is_lasting(tree) else self._lab.remembered
         attempt = self._known.get(key) or (remembered and remembered.get(key))
         if not attempt:
             seconds = self._clock.left(reserve)

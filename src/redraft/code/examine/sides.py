@@ -77,6 +77,12 @@ class Sides:
         return [edit for edit in found if not edit.does_the_same]
 
     @cached_property
+    def edits_only_functions(self) -> bool:
+        """Tells whether the change, tests aside, lies wholly in Python's functions and imports."""
+        are_functions = all(edit.place.part.kind in ("function", "import") for edit in self.edits)
+        return bool(self.edits) and are_functions and {*self.differing} <= {*self.code, *self.of_tests}
+
+    @cached_property
     def users(self) -> list[list[Place]]:
         """Lists, for each edit in each tree, the definition and all that lead to it, the nearest first."""
         return [
@@ -116,6 +122,10 @@ class Sides:
                 added = "".join(_STUB.format(name) for name in names if not (was and name in was.parts))
                 stubs[path] = (self.trees[OLD].get(path) or b"") + added.encode()
         return self._with_tests_of(NEW, self.trees[OLD]).with_changes(stubs)
+
+    def has_base_code(self, tree: Tree) -> bool:
+        """Tells whether a tree is the base, with its own tests or with the new ones."""
+        return tree is self.trees[OLD] or tree is vars(self).get("new_tests_on_base_code")
 
     def _with_tests_of(self, side: int, tree: Tree) -> Tree:
         source = self.trees[side]

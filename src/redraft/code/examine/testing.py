@@ -14,7 +14,6 @@ from redraft.code.examine.lab import Clock, Intent, Lab
 from redraft.code.examine.runs import Runs
 from redraft.code.examine.sides import NEW, OLD, Sides
 from redraft.code.examine.tally import COMMAND, Tally
-from redraft.code.examine.unconcerned import Unconcerned
 from redraft.code.tests.commands import runs_only_python
 from redraft.code.tests.driver import Selection
 from redraft.code.tests.settings import Runner
@@ -24,8 +23,6 @@ EDITED = "edited:"
 
 # The nearest tests leave so much of the budget for confirming what they found, and the others for the engine.
 _AFTER_NEAR, _AFTER_FAR = 0.15, 0.35
-_SPARE_SECONDS = 1.0
-_MOST_REPLAYED = 30
 _LARGE_BYTES = 20_000
 _BEARS_ON_ALL = re.compile(rb"autouse|pytestmark|skip|__test__|\bdel |(?i:set_?up)")
 
@@ -35,14 +32,11 @@ class Testing:
 
     def __init__(self, sides: Sides, intent: Intent, lab: Lab, clock: Clock, comparing: Comparison) -> None:
         self._sides, self._intent, self._comparing = sides, intent, comparing
-        self._lab = lab
-        self.runs = Runs(sides.trees[OLD], intent, lab, clock)
+        self.runs = Runs(sides.has_base_code, intent, lab, clock)
         self.choosing = Choosing(sides, intent)
         self.base, self.crossed, self.new, self.reversed = Tally(), Tally(), Tally(), Tally()
         self.selections: list[Selection] = []
-        self.not_run = 0
-        """So many other files of tests were left out, for want of time."""
-        self._chosen = Chosen()
+        self.chosen = Chosen()
         self._is_watching = bool(sides.edits or sides.others)
 
     def has_work(self) -> bool:
@@ -65,45 +59,12 @@ class Testing:
             given = intent.drafts.tests.files if intent.drafts.tests else []
             await self._run([file.selection() for file in given])
         elif intent.tests or not (self.base.collected or self.new.collected):
-            self._chosen = self.choosing.chosen
-            await self._run(self.choosing.selections(self._chosen.near))
+            self.chosen = self.choosing.chosen
+            await self._run(self.choosing.selections(self.chosen.near))
 
-    async def run_others(self) -> None:
-        """Runs the further tests on the new tree. Their calls count only if some edit has not run yet."""
-        named, spare = self._chosen.named, self._chosen.spare
-        if not (named or spare):
-            return
-        reached = set().union(*self.ran.values())
-        edits = [edit for edit in self._sides.edits if edit.new and edit.old]
-        unreached = {edit.place.key for edit in edits if edit.place.part.kind == "function"} - reached
-        is_searching = bool(unreached) or not (self._chosen.near and self._sides.code)
-        allowance = _SPARE_SECONDS * (5 if is_searching else 1)
-        unconcerned = Unconcerned(self._sides, self._lab, [] if is_searching else spare)
-        selections = self.choosing.selections(
-            [*named, *(spare if is_searching else unconcerned.worth_running())]
-        )
-        far = await self.runs.run(
-            self._sides.trees[NEW],
-            selections,
-            reserve=_AFTER_FAR,
-            spare=tuple(spare),
-            allowance=allowance,
-            plan=self._plan(NEW) if is_searching else self._comparing.marking(),
-        )
-        self.selections += selections
-        begun = {function.partition("::")[0] for function in far.functions} | far.unloaded.keys()
-        self.not_run = len({*named, *spare} - begun)
-        far.out_of_time &= not begun.issuperset(named)
-        if is_searching:
-            ran = self._comparing.ran(NEW, far.watched())
-            reaching = [key for key, places in ran.items() if places and key][:_MOST_REPLAYED]
-            plan = self._plan(OLD)
-            self.base.absorb(
-                await self.runs.run(self._sides.trees[OLD], selections, only=reaching, plan=plan)
-            )
-        else:
-            unconcerned.remember(far)
-            far.records = []
+    def add(self, base: Tally, far: Tally) -> None:
+        """Takes on the results of further tests, which no edit has touched, on the base and the new tree."""
+        self.base.absorb(base)
         self.crossed.absorb(far)
         self.new.absorb(replace(far, records=[]))
         vars(self).pop("ran", None)
@@ -153,7 +114,8 @@ class Testing:
             found.append(tally.watched(EDITED))
         return _joined(found)
 
-    def _plan(self, side: int) -> Any:
+    def plan(self, side: int) -> Any:
+        """Returns the watcher's plan for a first run on that side, or None if there is nothing to watch."""
         return self._comparing.plan(side) if self._is_watching else None
 
     async def _run(self, selections: list[Selection]) -> None:
@@ -165,7 +127,7 @@ class Testing:
         is_watched = sides.code or all(
             not each.command or runs_only_python(each.command) for each in selections
         )
-        old_plan, new_plan = (self._plan(side) if is_watched else None for side in (OLD, NEW))
+        old_plan, new_plan = (self.plan(side) if is_watched else None for side in (OLD, NEW))
         is_code_the_same = sides.differing == sides.of_tests
         if self._can_spare_the_base(selections):
             await self._run_new_first(selections, old_plan, new_plan)
@@ -192,8 +154,7 @@ class Testing:
         """Most tests in a large file never enter an edited function, and the base need not run those."""
         sides, files = self._sides, [file for each in selections for file in each.files]
         is_large = sum(len(sides.test_files.get(file, b"")) for file in files) > _LARGE_BYTES
-        are_functions = all(edit.place.part.kind in ("function", "import") for edit in sides.edits)
-        return is_large and are_functions and bool(sides.edits) and sides.differing == sides.code
+        return is_large and sides.edits_only_functions and not sides.of_tests
 
     async def _run_new_first(self, selections: list[Selection], old_plan: Any, new_plan: Any) -> None:
         old, new = self._sides.trees

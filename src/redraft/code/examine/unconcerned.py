@@ -7,7 +7,7 @@ from redraft.code.engine.watched_runs import Sightings
 from redraft.code.examine.lab import Lab
 from redraft.code.examine.sides import NEW, OLD, Sides
 from redraft.code.examine.tally import Tally
-from redraft.code.tests.driver import Selection
+from redraft.code.tests.driver import Allowance, Selection
 from redraft.code.tests.records import Attempt
 from redraft.code.tests.settings import Runner
 
@@ -15,14 +15,12 @@ from redraft.code.tests.settings import Runner
 class Unconcerned:
     """A test that entered no edited function cannot enter one after only their bodies are edited again."""
 
-    def __init__(self, sides: Sides, lab: Lab, spare: list[str]) -> None:
+    def __init__(self, sides: Sides, lab: Lab, spare: list[str], allowance: Allowance) -> None:
         self._spare = spare
-        are_functions = all(edit.place.part.kind in ("function", "import") for edit in sides.edits)
-        is_only_python = {*sides.differing} <= {*sides.code, *sides.of_tests}
-        self._memory = lab.remembered if are_functions and is_only_python and spare else None
+        self._memory = lab.remembered if sides.edits_only_functions and spare else None
         self._key, self._earlier = "", None
         if self._memory:
-            trees = ascii((sides.trees[OLD].digest, list(_outside_the_bodies(sides))))
+            trees = ascii((sides.trees[OLD].digest, allowance.longest, list(_outside_the_bodies(sides))))
             self._key = lab.key(trees, Selection(Runner("pytest", ""), tuple(spare)), 0)
             self._earlier = self._memory.get(self._key)
 

@@ -4,10 +4,11 @@ import asyncio
 import math
 import re
 import time
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
@@ -31,6 +32,19 @@ MAX_RESTARTS = 50
 _AFTER_HANGS = (1.0, 0.25, 0.25, 0.1)
 # A command's tests are timed by the clock, which a busy machine slows.
 _LOOSE_FACTOR = 8
+_MOST_HANGS = 3
+
+
+class Allowance(NamedTuple):
+    """Says how much processor time the spare tests of a run get."""
+
+    seconds: float = 0
+    searches: tuple[tuple[float, tuple[str, ...]], ...] = ()
+    """Each has a longer time, which holds until the watcher has seen all of its marks."""
+
+    @property
+    def longest(self) -> float:
+        return max([self.seconds, *(seconds for seconds, marks in self.searches if marks)])
 
 
 @dataclass(frozen=True)
@@ -54,8 +68,8 @@ class Selection:
     only: tuple[str, ...] | None = None
     """These tests alone are run. A function's id stands for all its cases."""
     spare: tuple[str, ...] = ()
-    allowance: float = 0
-    """The `spare` ones among the files come last, and get only this much processor time."""
+    allowance: Allowance = field(default_factory=Allowance)
+    """The `spare` ones among the files come last, and get only this."""
     plan: Any = None
     """This is the watcher's. With none, nothing is watched."""
     watched: tuple[str, ...] | None = None
@@ -105,7 +119,7 @@ class Driver:
         answers = Answers(selection.asserts, withheld=not stands_in) if selection.asserts else None
         for _ in range(MAX_RESTARTS):
             # An assert may need what the ones before it did, so they run again.
-            order["skip"] = sorted(lost if answers else attempt.results)
+            order["skip"] = sorted(lost if answers else [*attempt.results, *self._abandoned(attempt)])
             order["seconds"] = self._limit(selection, hangs)
             if answers:
                 order |= {"source": answers.source(), "hidden": sorted(answers.hidden)}
@@ -128,6 +142,18 @@ class Driver:
             attempt.stopped = Fault(message=f"hung or crashed in {MAX_RESTARTS} other tests")
         if not stands_in:
             self._remember_slow(attempt)
+
+    def _abandoned(self, attempt: Attempt) -> list[str]:
+        """Lists the other tests of a project's file in which several have hung, and none has passed."""
+        if self.host.is_strict:
+            return []
+        ended = [(key.partition("::")[0], result) for key, result in attempt.results.items()]
+        hangs = Counter(file for file, result in ended if result.fault and result.fault.hung)
+        working = {file for file, result in ended if result.status == "pass"}
+        files = [file for file, count in hangs.items() if count >= _MOST_HANGS and file not in working]
+        for file in files:
+            attempt.add(Record(remark=f"Not run: the rest of {file}, since its first tests all hang."))
+        return [key for key in attempt.collected or () if key.partition("::")[0] in files]
 
     async def _once(self, tree: Tree, order: Order, deadline: float) -> Outcome:
         seconds = min(max(deadline - time.monotonic(), 0.01), 2**31)

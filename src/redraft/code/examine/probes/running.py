@@ -41,7 +41,7 @@ class Bench:
     ) -> None:
         self.laid = [lay(probe, number, tree, setting.home) for number, probe in enumerate(probes, 1)]
         self._setting, self._intent, self._lab, self._clock = setting, intent, lab, clock
-        self._runs = Runs(tree, intent, lab, clock)
+        self._runs = Runs(lambda each: each is tree, intent, lab, clock)
         self._python = [each for each in self.laid if each.tests and not each.probe.command]
         self._files = {path: text for each in self._python for path, text in each.files.items()}
 

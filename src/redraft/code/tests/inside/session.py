@@ -68,7 +68,9 @@ class Session:
         self._spare = set(order["spare"])
         self._spares_seen, self._spare_since = 0, (0.0, 0.0)
         self._watched = None if order["watched"] is None else set(order["watched"])
-        self.watching = Watching(order["plan"], self.root, lambda record: send(record, self._seconds))
+        self._allowance, searches = order["allowance"]
+        self._searches = [(seconds, set(marks)) for seconds, marks in searches]
+        self.watching = Watching(order["plan"], self.root, self._send_watched)
         self._code = {self.path(name) for name in order["code"]}
         self.version = Version(order["draft"], self._code, self._note_loaded, self.path)
         self.trust = Trust(self._code, self._work)
@@ -120,7 +122,13 @@ class Session:
         if self._spares_seen == 2:
             self._spare_since = _processor(), _clock()
         used = max(_processor() - self._spare_since[0], (_clock() - self._spare_since[1]) / _WAITING_FACTOR)
-        return bool(used > self.order["allowance"])
+        return bool(used > max([self._allowance, *(seconds for seconds, marks in self._searches if marks)]))
+
+    def _send_watched(self, record: dict[str, Any]) -> None:
+        """Passes on a record of the watcher's, and strikes off the marks that are being looked for."""
+        for _, sought in self._searches:
+            sought.difference_update(record.get("watched", {}).get("marks", ()))
+        self.send(record, self._seconds)
 
     def collected(self, keys: list[str]) -> None:
         self.end_unnamed()
@@ -144,7 +152,7 @@ class Session:
         self.running, self._began = key, _clock()
         self._seconds = max(self.order["seconds"], self.order["slow"].get(key, 0))
         if self.is_spare(key):
-            self._seconds = min(self._seconds, _WAITING_FACTOR * self.order["allowance"])
+            self._seconds = min(self._seconds, _WAITING_FACTOR * self._allowance)
         os.environ[CURRENT_TEST] = json.dumps(self._name_to_watch(key))
         self.send({"begin": key}, self._seconds)
         if self._spoiler:
