@@ -1,4 +1,4 @@
-"""The caller's side: a self-test, then jobs handed to the shared servers."""
+"""Tests the sandbox once, and then hands the caller's jobs to the shared servers."""
 
 import asyncio
 import os
@@ -15,6 +15,8 @@ _proven: set[Setup] = set()
 
 
 class Sandbox:
+    """Runs jobs on one interpreter, each in a confined process of its own."""
+
     def __init__(
         self,
         python: str | None = None,
@@ -23,7 +25,7 @@ class Sandbox:
         landlock: int | None = None,
         packages: str | None = None,
     ) -> None:
-        """`landlock` caps the Landlock level, to behave as an older kernel would.
+        """Takes a `landlock` that caps the Landlock level, to behave as an older kernel would.
 
         `packages` is a site-packages to use in place of the interpreter's own, and only once confined.
         """
@@ -36,7 +38,7 @@ class Sandbox:
         return self._setup.confined
 
     async def unavailable(self) -> str | None:
-        """Why no code can run here, with the remedy; None when it can."""
+        """Says why no code can run here, with the remedy, or returns None if it can."""
         try:
             await self._prove()
         except Unavailable as error:

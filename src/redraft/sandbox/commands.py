@@ -1,4 +1,4 @@
-"""The second confinement: a shell command, with its child processes, in a folder of its own.
+"""Confines a shell command, with its child processes, to a folder of its own.
 
 with Box(unconfined=False) as box:
     ...  # put files in box.work
@@ -28,6 +28,8 @@ NOT_RUNNABLE = (126, 127, 9009)
 
 @dataclass(frozen=True, slots=True)
 class Ended:
+    """Says how a command ended, and what it printed."""
+
     status: int | None
     """None if it was stopped."""
     output: str
@@ -37,7 +39,7 @@ class Ended:
 
 
 class Box:
-    """A folder for one command, which is removed afterwards even if this process is killed."""
+    """Holds a folder for one command, which is removed afterwards even if this process is killed."""
 
     def __init__(self, *, unconfined: bool = False) -> None:
         self._confined = not unconfined

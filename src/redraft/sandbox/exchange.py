@@ -27,7 +27,10 @@ def cannot_confine(cause: str) -> Unavailable:
 
 
 def prepare(job: Job, folder: Path) -> dict[str, Any]:
-    """The files and the payload go by way of the disk, so that no later job inherits them from the server."""
+    """Writes a job into a folder, and returns the request for it.
+
+    The files and the payload go by way of the disk, so that no later job inherits them from the server.
+    """
     work = folder / wire.WORK
     work.mkdir(parents=True)
     (folder / wire.TEMP).mkdir()
@@ -67,7 +70,7 @@ def outcome(request: dict[str, Any], reply: dict[str, Any]) -> Outcome:
 
 
 def _read(sent: bytes, token: bytes) -> tuple[list[Any], Any, str]:
-    """The records, the closing record, and the lines without the token, where a stack dump may be."""
+    """Returns the records, the closing record, and the lines without the token, where a stack dump may be."""
     records, ending, rest = [], None, []
     for line in sent.split(b"\n"):
         if not line.startswith(token):

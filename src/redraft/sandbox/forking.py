@@ -1,4 +1,4 @@
-"""The caller's handle on the fork servers, which spare a Python command the cost of starting."""
+"""Hands commands to the fork servers, which spare a Python command the cost of starting."""
 
 import asyncio
 import atexit
@@ -43,6 +43,8 @@ class ForkedSupervisor:
 
 
 class _Server:
+    """Holds one fork server's process, and the socket on which it takes requests."""
+
     def __init__(self, script: Script) -> None:
         self.requests, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self.expires = time.monotonic() + _LIFETIME_SECONDS

@@ -1,4 +1,4 @@
-"""What goes into the sandbox and what comes out."""
+"""Declares what goes into the sandbox and what comes out."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -25,6 +25,8 @@ class Unavailable(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Job:
+    """Holds a script to run confined, with its files and its limits."""
+
     script: str
     files: Mapping[str, str | bytes] = field(default_factory=dict)
     """By relative path, with `/` between folders."""
@@ -50,6 +52,8 @@ class Job:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
+    """Says what a job sent, and how it ended."""
+
     records: list[Any]
     ended: Ending
     detail: str = ""

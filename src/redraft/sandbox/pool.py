@@ -1,4 +1,4 @@
-"""The process's servers, and the queue that gives each job a core."""
+"""Keeps the process's servers, and the queue that gives each job a core."""
 
 import atexit
 import os
@@ -15,6 +15,8 @@ _pools: dict[int, "Pool"] = {}
 
 
 class Pool:
+    """Runs each job on an idle server, or on a new one."""
+
     def __init__(self) -> None:
         self._threads = ThreadPoolExecutor(_cores(), thread_name_prefix="redraft-sandbox")
         self._idle: dict[tuple[Setup, tuple[str, ...]], list[Worker]] = defaultdict(list)
@@ -54,7 +56,7 @@ class Pool:
 
 
 def shared_pool() -> Pool:
-    """Keyed by process, because a forked copy of the caller has neither the threads nor the servers."""
+    """Returns this process's pool. A fork has neither its threads nor its servers, and gets its own."""
     with _creation:
         if os.getpid() not in _pools:
             _pools[os.getpid()] = Pool()

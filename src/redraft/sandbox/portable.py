@@ -1,4 +1,4 @@
-"""Unconfined jobs where there is no fork, as on Windows. Only time and output are limited."""
+"""Runs unconfined jobs where there is no fork, as on Windows. Only time and output are limited."""
 
 import subprocess
 import tempfile

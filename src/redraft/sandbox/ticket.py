@@ -1,4 +1,4 @@
-"""Cancelling a job."""
+"""Lets a job be cancelled."""
 
 import threading
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""What a confined command may read, and the environment that it gets: compilers and packages, and no keys."""
+"""Says what a confined command may read, and gives it compilers and packages but no keys."""
 
 import os
 import re
@@ -43,7 +43,7 @@ def search_path() -> list[str]:
 
 
 def environment(home: Path, temp: Path, *, confined: bool) -> dict[str, str]:
-    """Also furnishes `home` with links to the toolchains in the user's own."""
+    """Gives a command's variables, and furnishes its `home` with links to the user's toolchains."""
     for name, target in _in_home():
         (home / name).parent.mkdir(parents=True, exist_ok=True)
         with suppress(OSError):
@@ -101,7 +101,10 @@ def _holds_any(folder: Path, others: list[Path]) -> bool:
 
 
 def _settings_of_git() -> Iterator[Path]:
-    """Code may clear the variable that keeps git from these. They are given unless they may hold a token."""
+    """Yields the system's settings for git.
+
+    Code may clear the variable that keeps git from these. They are given unless they may hold a token.
+    """
     for file in map(Path, ("/etc/gitconfig", "/etc/gitattributes")):
         with suppress(OSError):
             if not re.search(rb"(?i)header|password|token|://[^/\s]*@", file.read_bytes()):
@@ -117,7 +120,10 @@ def _in_home() -> Iterator[tuple[str, Path]]:
 
 
 def _installation(folder: Path, hidden: list[Path]) -> list[Path]:
-    """Never all of a prefix unless it plainly is one: a project's own `bin` may be on the path."""
+    """Lists the parts of the installation that a folder of programs belongs to.
+
+    Never all of a prefix unless it plainly is one: a project's own `bin` may be on the path.
+    """
     prefix = folder.parent
     if packages := next((each for each in reversed(folder.parents) if each.name == "node_modules"), None):
         return [packages]
@@ -129,7 +135,7 @@ def _installation(folder: Path, hidden: list[Path]) -> list[Path]:
 
 
 def _without(folder: Path, hidden: list[Path]) -> Iterator[Path]:
-    """A project may lie in /opt or /usr/src, and its .env with it."""
+    """Yields a folder or, if a hidden one lies within it, all its other parts."""
     if folder in hidden:
         return
     if not _holds_any(folder, hidden):

@@ -1,4 +1,4 @@
-"""The caller's handle on one fork server, which runs one job at a time."""
+"""Talks to one fork server, which runs one job at a time."""
 
 import os
 import subprocess
@@ -21,6 +21,8 @@ class ServerLost(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Setup:
+    """Says which interpreter a server runs, and how it confines its jobs."""
+
     python: str
     confined: bool
     landlock: int | None = None
@@ -33,6 +35,8 @@ class Setup:
 
 
 class Worker:
+    """Starts one server, and hands it jobs."""
+
     def __init__(self, setup: Setup, job: Job) -> None:
         self._folder = ""
         self._request: dict[str, Any] = {}
@@ -73,7 +77,7 @@ class Worker:
         return exchange.outcome(self._request, self._receive())
 
     def close(self) -> str:
-        """End the server, and return the last line that it printed."""
+        """Ends the server, and returns the last line that it printed."""
         self._process.terminate()
         try:
             _, said = self._process.communicate(timeout=5)

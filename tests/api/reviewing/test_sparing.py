@@ -77,7 +77,8 @@ print([hasher.verify(word, each) for each in (stored, fresh) for word in ("right
 
 
 def test_a_far_test_that_reaches_a_changed_line_is_watched_in_both_trees():
-    code = "import pydantic\n\n\ndef label(row):\n    if row.kind() == row.SPECIAL:\n        return 'a'\n    return 'b'\n"
+    code = "import pydantic\n\n\ndef label(row):\n"
+    code += "    if row.kind() == row.SPECIAL:\n        return 'a'\n    return 'b'\n"
     row = "class Row:\n    SPECIAL = object()\n\n    def kind(self):\n        return {}\n\n\n"
     near = "from labels import label\n" + row.format("None") + "def test_near():\n    assert label(Row())\n"
     far = PADDING + row.format("self.SPECIAL")

@@ -1,4 +1,4 @@
-"""`review`: the checks and the gate, on a change to a git repository."""
+"""Offers `review`, which applies the checks and the gate to a change in a git repository."""
 
 import time
 from typing import Unpack
@@ -13,11 +13,12 @@ __all__ = ["Diff", "review", "weigh"]
 
 
 def review(revision: str | None = None, **options: Unpack[ReviewOptions]) -> Review:
-    """Weigh the working tree against HEAD or `revision`, or B against A for "A..B". No model is needed."""
+    """Weighs the working tree against HEAD or `revision`, or B against A for "A..B". No model is needed."""
     return wait_for(weigh(Diff(revision, options)))
 
 
 async def weigh(diff: Diff) -> Review:
+    """Reviews a diff, and masks any secret in what was found."""
     if not diff.paths:
         return Review(verdict="same", reason="Nothing has changed.", base=diff.old.label, head=diff.new.label)
     # Imported late, so that no change takes no time.

@@ -62,8 +62,10 @@ class _Answer(Frozen):
 
 
 class Aiming:
+    """Asks the critic for probes of a change, and has each batch examined."""
+
     def __init__(self, critic: Critic, sides: Sides, found: Examined, purpose: str) -> None:
-        """`found` is what was seen without the critic, and `purpose` what the change is said to be for."""
+        """Takes what was `found` without the critic, and the `purpose` that the change is said to have."""
         self._critic, self._sides, self._found, self._purpose = critic, sides, found, purpose
         self._briefing = Briefing(sides, found)
         self._probes: list[Probe] = []

@@ -1,4 +1,4 @@
-"""What the critic is shown of a change: each definition whole, with its callers, and a test to go by."""
+"""Gathers what the critic is shown of a change: each definition whole, its callers, and a test to go by."""
 
 import ast
 import difflib
@@ -30,7 +30,7 @@ Blocks = dict[str, str]
 
 @dataclass(frozen=True)
 class Subject:
-    """One changed definition, or one changed file that is not Python."""
+    """Stands for one changed definition, or one changed file that is not Python."""
 
     name: str
     diff: Blocks
@@ -39,6 +39,8 @@ class Subject:
 
 
 class Briefing:
+    """Writes out the parts of a change for the critic's prompts."""
+
     def __init__(self, sides: Sides, found: Examined) -> None:
         self._sides, self._found = sides, found
 
@@ -173,7 +175,10 @@ def fitted(subjects: list[Subject], room: int) -> tuple[str, list[Subject]]:
 
 
 def shown(blocks: Blocks) -> str:
-    """A first line keeps its indentation, which a tag alone would strip."""
+    """Lays out source texts for a prompt, each under its name.
+
+    A first line keeps its indentation, which a tag alone would strip.
+    """
     return join(*(tagged("code", f"# {title}\n{text}") for title, text in blocks.items() if text.strip()))
 
 

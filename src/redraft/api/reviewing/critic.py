@@ -1,4 +1,4 @@
-"""The model of a review. It is called at most three times, and the review outlives its failure."""
+"""Calls the model of a review, at most three times. The review outlives its failure."""
 
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -41,6 +41,8 @@ class _Asking(Ask, Generic[Answer]):
 
 
 class Critic:
+    """Puts a review's questions to the model, and keeps count of its usage and errors."""
+
     def __init__(self, diff: Diff) -> None:
         self._diff = diff
         self._run: Run | None = None
@@ -68,7 +70,7 @@ class Critic:
 
     @property
     def calls_left(self) -> int:
-        """A call that the service turned away is not counted."""
+        """Counts the calls that may still be made. One that the service turned away is not used up."""
         if self.error or not self._run:
             return 0
         return MOST_CALLS - _answered(self._run)

@@ -1,4 +1,4 @@
-"""One entry for each changed definition: what the examination saw of it, and whether that counts."""
+"""Makes a review's entry for each changed definition: what was seen of it, and whether that counts."""
 
 from collections.abc import Iterator
 from typing import get_args
@@ -26,7 +26,7 @@ def entries(found: Examined) -> list[Change]:
 
 
 def with_tests_of_probes(changes: list[Change], probes: list[Probed]) -> list[Change]:
-    """A difference that has no test yet takes that of a probe which shows it."""
+    """Gives each difference that has no test yet the test of a probe which shows it."""
     tests = {f"in {each.probe.name}": each.test for each in probes if each.test}
 
     def test_of(change: Change) -> str:
@@ -47,7 +47,10 @@ def gravest(changes: list[Change]) -> tuple[Change, ...]:
 
 
 def _with_timings(changes: list[Change], found: Examined) -> Iterator[Change]:
-    """A measurement names its function where several of a file were timed."""
+    """Adds its measurements of time and memory to a definition's entry.
+
+    A measurement names its function where several of a file were timed.
+    """
     for change in changes:
         timed = [
             each for each in changes if each.path == change.path and each.outcome == "same" and each.inputs

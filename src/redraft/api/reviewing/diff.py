@@ -1,4 +1,4 @@
-"""What is under review: the two trees, the files that differ, and all that was asked for."""
+"""Settles what is under review: the two trees, the files that differ, and all that was asked for."""
 
 import os
 import re
@@ -26,8 +26,15 @@ from redraft.text.python.parsing import accept_syntax_of
 _MOST_MESSAGES = 50
 
 
+def _critic_model(options: Mapping[str, Any]) -> Any:
+    named = options.get("critic_model")
+    if named is None:
+        return os.environ.get("REDRAFT_REVIEW_MODEL", "").strip() or None
+    return named
+
+
 class Diff:
-    """Quick to make. Raises UsageError for whatever cannot be used."""
+    """Holds a change and the options for its review. Making one raises UsageError for any unusable option."""
 
     def __init__(
         self,
@@ -36,7 +43,7 @@ class Diff:
         base: Tree | None = None,
         prompt: str | None = None,
     ) -> None:
-        """`base` takes the place of the commit that the change would be weighed against.
+        """Reads the options. A `base` takes the place of the commit that the change is weighed against.
 
         If an agent made the change, `prompt` is what its user asked for.
         """
@@ -52,16 +59,8 @@ class Diff:
         self._is_committed = not base and (bool(options.get("staged")) or ".." in (revision or ""))
         self._revision, self._prompt = revision, prompt
         self.probes = self._read_probes()
-        # A probe that lies in the working tree is no part of the change.
-        if (
-            brought := {probe.path for probe in self.probes}
-            & self.new.entries.keys() - self.old.entries.keys()
-        ):
-            self.new = self.new.with_changes(dict.fromkeys(brought))
-        named = options.get("critic_model")
-        self.critic_model = (
-            (os.environ.get("REDRAFT_REVIEW_MODEL", "").strip() or None) if named is None else named
-        )
+        self.new = self._without_probes(self.new)
+        self.critic_model = _critic_model(options)
         self.differing = self.old.differing(self.new)
         here = self.new.place_of(self._here) or ""
         self._tables = Tables(self.old, self.new)
@@ -82,14 +81,21 @@ class Diff:
         """These files and folders of tests must all be run. One outside the repository is absolute."""
         if not self._only:
             self._known("[tool.redraft] path", settings.path)
-        projects = dict.fromkeys(self.new.project_of(path) for path in self.paths if path.endswith(".py"))
-        self.interpreter: Interpreter = interpreter_for(
-            self.root,
-            options.get("python") and os.fspath(options["python"]),
-            settings.python,
-            folders=[*(projects if len(projects) == 1 else ()), here],
-        )
+        self.interpreter = self._find_interpreter(settings.python, here)
         accept_syntax_of(self.interpreter.python)
+
+    def _without_probes(self, new: Tree) -> Tree:
+        """Takes out the probes that lie in the working tree, since they are no part of the change."""
+        added = new.entries.keys() - self.old.entries.keys()
+        brought = added & {probe.path for probe in self.probes}
+        return new.with_changes(dict.fromkeys(brought)) if brought else new
+
+    def _find_interpreter(self, named: str | None, here: str) -> Interpreter:
+        """Looks first in the project that holds all the changed Python, and then where the user stands."""
+        projects = {self.new.project_of(path) for path in self.paths if path.endswith(".py")}
+        folders = [*projects, here] if len(projects) == 1 else [here]
+        given = self.options.get("python")
+        return interpreter_for(self.root, given and os.fspath(given), named, folders=folders)
 
     @cached_property
     def uncommitted(self) -> list[Uncommitted]:
@@ -135,7 +141,7 @@ class Diff:
 
     @contextmanager
     def clock_stopped(self) -> Iterator[None]:
-        """The budget is for running code, however long a model takes."""
+        """Keeps the time inside the block out of the budget, which is for running code."""
         began = time.monotonic()
         yield
         self._paused += time.monotonic() - began

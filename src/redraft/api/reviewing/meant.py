@@ -76,7 +76,10 @@ async def weigh(critic: Critic, briefing: Briefing, found: Examined, purposes: M
 
 
 def _differences(found: Examined, of_files: list[list[Effect]]) -> list[_Difference]:
-    """One that the request excuses merely by naming its definition is put to the critic too."""
+    """Finds the differences about which the critic is to be asked.
+
+    One that the request excuses merely by naming its definition is put to the critic too.
+    """
     listed = []
     for change, effects in [*found.definitions, *((None, each) for each in (found.general, *of_files))]:
         is_by_name = (

@@ -1,4 +1,4 @@
-"""The keywords of `review`."""
+"""Declares the keywords of `review`."""
 
 import os
 from collections.abc import Sequence

@@ -40,7 +40,7 @@ def is_prose(diff: Diff, path: str) -> bool:
 
 
 async def read(diff: Diff, path: str) -> File:
-    """With no request, the author is taken to mean each edit."""
+    """Runs the prose checks on a changed document. With no request, each edit is taken to be meant."""
     old, new = (
         (s.get(path) or b"").decode("utf-8-sig", "replace").replace("\r\n", "\n")
         for s in (diff.old, diff.new)

@@ -41,6 +41,8 @@ async def review_of(diff: Diff) -> Review:
 
 
 class _Reporting:
+    """Takes one diff through the examination, the critic and the gate."""
+
     def __init__(self, diff: Diff) -> None:
         self._diff = diff
         self._task = Task(
@@ -138,7 +140,7 @@ class _Reporting:
         )
 
     async def _with_tests_that_hold(self, changes: list[Change], found: Examined) -> list[Change]:
-        """A test is offered only if it was seen to pass on the base and to fail now."""
+        """Drops each offered test that was not seen to pass on the base and to fail now."""
         offered = [change.test for change in changes if change.test]
         tried = await try_on_both(self._trees, offered, found, self._lab, self._diff.seconds_left)
         # Without pytest nothing can be tried, and the test is still the best start.

@@ -1,4 +1,4 @@
-"""The checks for code, of one file or several. Whatever needs a run is left to `examine`."""
+"""Gathers the checks for code, of one file or several. Whatever needs a run is left to `examine`."""
 
 import asyncio
 from collections.abc import Sequence
@@ -25,6 +25,8 @@ _ONLY_PYTHON = "Only Python is run and measured. For other code, --test-command 
 
 
 class CodeChecks(Check):
+    """Checks each version of a task's code, and contrasts it with the one before."""
+
     def __init__(self, task: Task) -> None:
         super().__init__(task)
         self._is_python = task.language == "python"
@@ -76,7 +78,10 @@ class CodeChecks(Check):
         return await self._examining.probe(text, probes) if self._is_python and not are_tests else ()
 
     def _brief(self) -> Brief:
-        """Only after `open` does it name the functions that the tests use."""
+        """Says what the checks will require of the code.
+
+        Only after `open` does it name the functions that the tests use.
+        """
         task, examining = self.task, self._examining
         if not self._static:
             return Brief(remarks=() if task.check_commands or task.test_commands else (_ONLY_PYTHON,))

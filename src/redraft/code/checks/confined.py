@@ -1,4 +1,4 @@
-"""`--test-command`: the project's own tests, in any language, as one required check a command."""
+"""Runs each `--test-command`, in any language, as one required check."""
 
 from typing import TYPE_CHECKING
 
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 
 class ConfinedCommands(Check):
+    """Runs the user's test commands on a copy of the project that holds a version."""
+
     def __init__(self, task: Task) -> None:
         super().__init__(task)
         self.brief = Brief(requirements=tuple(f"Pass `{command}`." for command in task.test_commands))

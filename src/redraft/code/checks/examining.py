@@ -25,8 +25,10 @@ from redraft.files.trees.tree import Tree
 
 
 class Examining:
+    """Turns a task's versions into trees, and hands them to `examine`."""
+
     def __init__(self, task: Task, helpers: frozenset[str]) -> None:
-        """The `helpers` are names that a revision need not keep."""
+        """Takes the `helpers` as names that a revision need not keep."""
         self._task, self._versions = task, Versions(task)
         trees = self._versions.trees
         self._lab = Lab(
@@ -131,7 +133,10 @@ class Examining:
 
 
 def _of_a_models_draft(contrast: Contrast, found: Examined) -> Contrast:
-    """Nothing is protected, but lint must not decide for a change that was not run."""
+    """Drops a contrast's effects, where the earlier version is the model's own.
+
+    Nothing is protected, but lint must not decide for a change that was not run.
+    """
     changes = found.seen.changes
     unrun = [f"Not examined: {gap.why}." for change in changes for gap in change.gaps]
     contrast = contrast._with(effects=(), remarks=(*contrast.remarks, *unrun[:3]))

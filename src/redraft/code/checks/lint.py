@@ -60,7 +60,7 @@ async def lint(code: str, task: Task | None = None) -> Finding:
 
 
 def _out_of_scope(code: str, task: Task) -> set[int]:
-    """With --function, the lines around it that the draft has too. A new import or helper counts."""
+    """Finds the lines outside `--function` that the draft has too. A new import or helper is in scope."""
     if not (task.function and task.draft):
         return set()
     try:

@@ -1,4 +1,4 @@
-"""What can be told of an edit from its text, in any language."""
+"""Tells what can be told of an edit from its text alone, in any language."""
 
 import re
 
@@ -19,7 +19,7 @@ def differs_only_in_layout(old: str, new: str, *, python: bool) -> bool:
 
 
 def _comments(code: str) -> list[str]:
-    """The words of its comments, which are more than formatting."""
+    """Gives the words of the code's comments, which are more than formatting."""
     return re.findall(r"\w+", " ".join(re.findall(r"#.*", code)))
 
 

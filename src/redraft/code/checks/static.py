@@ -1,4 +1,4 @@
-"""What is required of Python that can be told without running it: it parses, and keeps its names."""
+"""Checks what is required of Python and can be told without a run: it parses, and keeps its names."""
 
 import ast
 import builtins
@@ -23,6 +23,8 @@ _Changed = dict[str, tuple[str, str]]
 
 
 class OneFile:
+    """Holds a lone draft to the requirements that need no run."""
+
     def __init__(self, task: Task) -> None:
         for workload in task.bench:
             _vet(workload, task)
@@ -53,6 +55,8 @@ class OneFile:
 
 
 class SeveralFiles:
+    """Holds several drafts to the requirements that need no run."""
+
     helpers = frozenset[str]()
 
     def __init__(self, task: Task) -> None:
@@ -91,7 +95,10 @@ class SeveralFiles:
         return first._with(detail=f"{name}, {first.detail}", shortfall=len(errors) / len(files))
 
     def _names(self, changed: _Changed) -> Finding:
-        """A name that the request mentions may move to another of the files."""
+        """Checks that the files have kept their public names.
+
+        A name that the request mentions may move to another of the files.
+        """
         arrived = {n for old, new in changed.values() for n in {*defined_names(new)} - {*defined_names(old)}}
         may_go = self._intent.may_drop | (arrived & self._intent.words)
         missing = [

@@ -9,6 +9,8 @@ from redraft.text.suffixes import language_of_file, suffix_of
 
 
 class Syntax(Check):
+    """Checks that an edit leaves each file as well-formed as it was, in any language."""
+
     async def check(self, subject: Subject) -> Report:
         for name, (before, after) in self._edits(subject.text).items():
             if not name.endswith(".py") and (fault := broken_syntax(name, before, after)):

@@ -1,4 +1,4 @@
-"""Replies that are not an attempt at the code at all."""
+"""Finds the replies that are not an attempt at the code at all."""
 
 import ast
 import re
@@ -33,7 +33,7 @@ _CODE_LINE = (
 
 
 def unusable_code(subject: Subject, intent: CodeIntent, *, python: bool) -> str | None:
-    """The reason, to follow "it is unusable:"."""
+    """Says why a reply is no attempt at the code, to follow "it is unusable:", or returns None."""
     text, earlier = subject.text, subject.incumbent or subject.draft or ""
     if not text.strip():
         return subject.flaw or "it is empty"
@@ -49,8 +49,11 @@ def unusable_code(subject: Subject, intent: CodeIntent, *, python: bool) -> str 
     for match in re.finditer(_ELISION, text):
         if match[0].strip() not in earlier and _lost_something(text, earlier, tree):
             return f'it leaves code out ("{match[0].strip()[:60]}")'
-    if intent.allows_stubs:
-        return None
+    return None if intent.allows_stubs else _left_unwritten(text, tree, earlier, intent)
+
+
+def _left_unwritten(text: str, tree: ast.Module | None, earlier: str, intent: CodeIntent) -> str | None:
+    """Says how the code is only a stub, if it is. The `tree` is None for anything but valid Python."""
     if tree is None:
         empty_body = re.search(rf"{_TO_DO}[^\n]{{0,80}}\s{{0,40}}(?:\}}|\Z)", text)
         return "it is a placeholder" if empty_body and empty_body[0] not in earlier else None
@@ -61,7 +64,10 @@ def unusable_code(subject: Subject, intent: CodeIntent, *, python: bool) -> str 
 
 
 def _does_something(tree: ast.Module) -> bool:
-    """Words such as `Sorry` and `Note: none` parse as Python too."""
+    """Tells whether a module holds any real statement.
+
+    Words such as `Sorry` and `Note: none` parse as Python too.
+    """
     return any(
         not isinstance(node, ast.Pass | ast.Expr | ast.AnnAssign)
         or calls_in(node)
@@ -90,7 +96,10 @@ def _is_sentence(line: str) -> bool:
 
 
 def _repeats(text: str) -> bool:
-    """Rows of data may well be alike, and so may overloads and code quoted in a string."""
+    """Tells whether a reply is stuck repeating its lines or its functions.
+
+    Rows of data may well be alike, and so may overloads and code quoted in a string.
+    """
     lines = [
         line
         for line in map(str.strip, text.splitlines())
@@ -121,7 +130,10 @@ def _functions(tree: ast.Module) -> dict[str, FunctionNode]:
 
 
 def _lost_something(text: str, earlier: str, tree: ast.Module | None) -> bool:
-    """A comment such as "the rest is unchanged" is harmless above code that is all there."""
+    """Tells whether the text lacks code that the earlier version had.
+
+    A comment such as "the rest is unchanged" is harmless above code that is all there.
+    """
     before = parse(earlier)
     if tree is None or not before or not before.body:
         return not earlier or len(text) < len(earlier)
@@ -148,7 +160,7 @@ def _placeholder(tree: ast.Module, before: ast.Module, text: str) -> str | None:
 
 
 def _is_constant(node: FunctionNode) -> bool:
-    """Whether its body uses no name at all, as in `return []`."""
+    """Tells whether a function's body uses no name at all, as in `return []`."""
     return not any(isinstance(part, ast.Name) for statement in node.body for part in ast.walk(statement))
 
 

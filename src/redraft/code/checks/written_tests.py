@@ -1,4 +1,4 @@
-"""A version that is a file of tests for a module among the sources. It is run against that module."""
+"""Checks a version that is a file of tests, by running it against the module among the sources."""
 
 import ast
 from collections.abc import Callable
@@ -26,8 +26,10 @@ _IF_RIGHT = "If a test is right and the source is wrong, keep it, and mark it xf
 
 
 class WrittenTests:
+    """Requires that written tests pass on their module, and that none of the user's was dropped."""
+
     def __init__(self, task: Task, checks_of: Callable[[Task], Check]) -> None:
-        """`checks_of` makes the checks of a task, which here has the module as its draft."""
+        """Takes `checks_of` to make the checks of a task, which here has the module as its draft."""
         self._task, self._checks_of = task, checks_of
         self._modules = modules_among(task)
         self._unverified = False

@@ -1,1 +1,1 @@
-"""The one examination of code. `check`, `compare`, `review` and the loop all call `examine`."""
+"""Holds the one examination of code. `check`, `compare`, `review` and the loop all call `examine`."""

@@ -41,6 +41,8 @@ def without_tests(tree: Tree, intent: Intent) -> PythonTree:
 
 
 class _Alone:
+    """Runs the tests, the examples and the measurements of one tree."""
+
     def __init__(self, tree: Tree, intent: Intent, lab: Lab) -> None:
         assert intent.drafts
         self._tree, self._intent, self._lab, self._drafts = tree, intent, lab, intent.drafts
@@ -91,7 +93,10 @@ class _Alone:
 
 
 def _import_problem(code: str, result: CallResult) -> str | None:
-    """A script that stops for want of its input, its files or its arguments has nothing wrong with it."""
+    """Says what went wrong in importing the code, or returns None.
+
+    A script that stops for want of its input, its files or its arguments has nothing wrong with it.
+    """
     tree = parse(code)
     if result.returned:
         return None

@@ -1,4 +1,4 @@
-"""Tests state what a change is meant to do, and can be bent. This says what each one shows."""
+"""Says what each of the project's tests shows: that it broke, states an intent, or was bent to pass."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -33,6 +33,8 @@ class Shown:
 
 
 class Bending:
+    """Judges each test by how its two versions end on the two trees' code."""
+
     def __init__(
         self, sides: Sides, intent: Intent, testing: Testing, varying: set[str], hollowed: Mapping[str, str]
     ) -> None:
@@ -53,6 +55,7 @@ class Bending:
         return self._shown
 
     def _weigh(self, function: str) -> None:
+        """Notes what one test function shows, by how it ended on the base and on the new tree."""
         testing = self._testing
         old, new = testing.base[function], testing.new[function]
         if new.status == "fail":
@@ -68,6 +71,7 @@ class Bending:
                 self._weigh_loss(function, new)
 
     def _weigh_failure(self, function: str, old: Ran, new: Ran) -> None:
+        """Notes a test that fails now as broken, bent or failing in both trees."""
         lost = new.lost_since(old)
         fault, file = new.fault(lost), function.partition("::")[0]
         if new.unloaded:
@@ -93,7 +97,7 @@ class Bending:
             self._weigh_old_failure(function, fault, is_new)
 
     def _weigh_old_failure(self, function: str, fault: Fault, is_new: bool) -> None:
-        """A test that fails in both trees blames nobody, but one that could not run has examined nothing."""
+        """Notes a test that fails in both trees. It blames nobody, but may leave the change untested."""
         need = withheld(fault)
         is_relevant = self._is_about_the_change(function)
         if function.startswith(COMMAND):
@@ -117,6 +121,7 @@ class Bending:
         return bool(withheld(fault)) and not is_own and not base.cases("pass")
 
     def _is_about_the_change(self, function: str) -> bool:
+        """Tells whether a test was edited, runs a changed line, or names a changed definition."""
         path, _, name = function.partition("::")
         if function in self._testing.touched or self._ran(function) or not self._testing.new.cases("pass"):
             return True
@@ -148,7 +153,7 @@ class Bending:
             self._weigh_strength(function, successor)
 
     def _weigh_edit(self, function: str, successor: str, old: Ran, crossed: Ran) -> None:
-        """The base's version of this test fails on the new code, and its own version passes."""
+        """Weighs a test whose earlier version fails on the new code, while its own version passes."""
         reverse = self._testing.reversed[successor]
         before, after = self._expectations(function, successor, crossed, reverse)
         is_reached = self._ran(function) or self._ran(successor) or self._reads_a_change(function)
@@ -165,6 +170,7 @@ class Bending:
             self._updated(successor, before, after, self._ran(function))
 
     def _updated(self, function: str, before: str, after: str, ran: set[str]) -> None:
+        """Notes a test that was edited to match the code, which excuses the definitions that it `ran`."""
         is_unasked = bool(self._intent.task.request) and self._intent.asked.scope.keeps_behaviour
         detail = "the code changed, and the test was edited to match"
         if is_unasked:
@@ -175,6 +181,7 @@ class Bending:
         self._note(function, "updated", detail, counts=is_unasked, before=before, after=after)
 
     def _weigh_newcomer(self, function: str) -> None:
+        """Counts a new test that passes as a gain, if the base's code fails it."""
         reverse, old = self._testing.reversed[function], self._testing.base[function]
         if reverse.status != "fail" or old.status == "unrun":
             return
@@ -184,6 +191,7 @@ class Bending:
         self._gain(function, reverse.those("fail") or set(self._testing.new[function].cases))
 
     def _gain(self, function: str, cases: set[str]) -> None:
+        """Notes a test that newly passes, and excuses the definitions whose changed lines it runs."""
         self._note(function, "gained", "it fails on the base's code, and passes now")
         self._shown.excused |= self._ran(function, cases)
         self._shown.stating |= cases
@@ -217,6 +225,7 @@ class Bending:
             self._silenced(function, "deleted", f"it was deleted, and its code stays{fails}")
 
     def _weigh_strength(self, function: str, successor: str) -> None:
+        """Notes an edited test that checks less than it did. It counts if it is now hollow."""
         earlier, later = self._read.static(OLD, function), self._read.static(NEW, successor)
         if successor not in self._testing.touched or not (earlier and later):
             return
@@ -238,6 +247,7 @@ class Bending:
                 return
 
     def _silenced(self, function: str, outcome: TestOutcome, detail: str) -> None:
+        """Notes a test that no longer guards its code. It counts if its file is under review."""
         path = function.partition("::")[0]
         is_reviewed = path in self._intent.paths or path not in self._sides.of_tests
         self._note(function, outcome, detail, counts=is_reviewed)
@@ -260,13 +270,14 @@ class Bending:
         return {edit.new.part.short for edit in self._sides.edits if edit.new and not edit.old}
 
     def _reads_a_change(self, function: str) -> bool:
-        """Where the watcher cannot follow a test, anything else that changed may be what it runs."""
+        """Tells whether a test that the watcher cannot follow may run something else that changed."""
         sides = self._sides
         is_unseen = function.startswith(COMMAND) or any(not path.endswith(".md") for path in sides.others)
         fails_early = bool(self._testing.crossed[function].unloaded)
         return (is_unseen or fails_early) and sides.differing != sides.of_tests
 
     def _ran(self, function: str, cases: set[str] | None = None) -> set[str]:
+        """Gives the changed definitions whose changed lines a test ran on the new code."""
         testing = self._testing
         if function.startswith(COMMAND):
             return set().union(*testing.ran.values()) if "" in testing.ran else set()

@@ -40,6 +40,8 @@ _SURE = 150
 
 @dataclass
 class Chosen:
+    """Sorts the files of tests into three groups, by how near they are to the change."""
+
     near: list[str] = field(default_factory=list)
     """These files are watched in both trees."""
     named: list[str] = field(default_factory=list)
@@ -49,6 +51,8 @@ class Chosen:
 
 
 class Choosing:
+    """Ranks the project's files of tests by how likely each is to reach the change."""
+
     def __init__(self, sides: Sides, intent: Intent) -> None:
         self._sides, self._intent = sides, intent
         self._direct_imports: dict[str, list[str]] = {}
@@ -99,7 +103,10 @@ class Choosing:
         return [*grouped, *found]
 
     def _discovers(self, paths: list[str]) -> bool:
-        """Only pytest's own search shows what an edit of its settings, or of a conftest, leaves out."""
+        """Tells whether pytest must find these files by its own search.
+
+        Only pytest's own search shows what an edit of its settings, or of a conftest, leaves out.
+        """
         edited = map(posixpath.basename, self._sides.of_tests)
         may_leave_out = any(name in (*SETTINGS_FILES, "conftest.py") for name in edited)
         is_usual = all(is_pytest_file(path) and path in self._files for path in paths)
@@ -115,7 +122,10 @@ class Choosing:
         ]
 
     def _roots(self, runner: Runner) -> tuple[str, ...]:
-        """Two projects of a monorepo may each have a module of one name, and a test means its own."""
+        """Lists the folders to import from, those of the runner's own project first.
+
+        Two projects of a monorepo may each have a module of one name, and a test means its own.
+        """
         return tuple(
             sorted(self._sides.roots, key=lambda root: not f"{root}/".startswith(f"{runner.folder}/"))
         )
@@ -170,7 +180,7 @@ class Choosing:
         return owners
 
     def _imported_by(self, path: str) -> set[str]:
-        """A package may offer its modules' names as its own."""
+        """Gives the modules that a file imports, and those that its packages offer as their own."""
         imports = self._sides.imports[NEW if path in self._sides.trees[NEW] else OLD]
         direct = imports.imported_by(path)
         packages = (each for each in direct if each.endswith("__init__.py"))
@@ -217,7 +227,7 @@ class Choosing:
         return {tree.project_of(path) for tree in sides.trees for path in paths}
 
     def _is_in_reach(self, path: str) -> bool:
-        """A test of another project counts only if it imports the change, or names a changed file."""
+        """Tells whether a file of tests is in a changed project, or imports or names a changed file."""
         project = self._sides.trees[NEW].project_of(path)
         if project in self._projects or any(word in self._files[path] for word in self._other_names):
             return True

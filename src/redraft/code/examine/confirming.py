@@ -17,6 +17,8 @@ _QUICK_SECONDS = 8
 
 
 class Confirming:
+    """Runs the doubtful tests again, and tells a steady result from a flaky one."""
+
     def __init__(self, sides: Sides, testing: Testing) -> None:
         self._sides, self._testing = sides, testing
         self.varying: set[str] = set()
@@ -26,17 +28,8 @@ class Confirming:
 
     async def run(self) -> None:
         """Leaves each suspect's steady result in the tallies, and notes those that have none."""
-        testing = self._testing
         await self._fill_in_base()
-        unloaded = (f"{file}::" for file in testing.new.unloaded)
-        every = dict.fromkeys([*testing.new.functions, *testing.base.functions, *unloaded])
-        suspects = [each for each in every if each not in self._done and self._is_suspect(each)]
-        self._done.update(suspects)
-        shared = [each for each in suspects if not self._differs(each)]
-        suspects = [each for each in suspects if each not in shared]
-        if await self._is_the_watchers_doing(shared):
-            suspects += shared
-        suspects = suspects[:_MOST_SUSPECTS]
+        suspects = await self._new_suspects()
         if not suspects:
             return
         turned = await self._round(suspects, 1)
@@ -44,13 +37,29 @@ class Confirming:
         self.varying.update(each for each in suspects if turned.count(each) == 1 and not self._differs(each))
         rounds = _ROUNDS_AGAINST_CHANCE if self._may_be_chance(suspects) else 2 if turned else 1
         for number in range(2, rounds + 1):
-            suspects = [each for each in suspects if each not in self.varying and self._differs(each)]
-            # A hang takes too long to be tried again.
-            if suspects := [each for each in suspects if not testing.new[each].fault().hung]:
+            if suspects := list(filter(self._is_worth_another_round, suspects)):
                 self.varying.update(await self._round(suspects, number))
 
+    async def _new_suspects(self) -> list[str]:
+        """Lists the tests that need another run and have had none, first those that differ between trees."""
+        testing = self._testing
+        unloaded = (f"{file}::" for file in testing.new.unloaded)
+        every = dict.fromkeys([*testing.new.functions, *testing.base.functions, *unloaded])
+        unchecked = [each for each in every if each not in self._done and self._is_suspect(each)]
+        self._done.update(unchecked)
+        suspects = list(filter(self._differs, unchecked))
+        failing_in_both = [each for each in unchecked if each not in suspects]
+        if await self._is_the_watchers_doing(failing_in_both):
+            suspects += failing_in_both
+        return suspects[:_MOST_SUSPECTS]
+
+    def _is_worth_another_round(self, function: str) -> bool:
+        """Tells whether a test still differs steadily. A hang takes too long to be tried again."""
+        is_steady = function not in self.varying and self._differs(function)
+        return is_steady and not self._testing.new[function].fault().hung
+
     async def _fill_in_base(self) -> None:
-        """A test far from the change is run on the base only if it fails on the new tree."""
+        """Runs on the base those far tests that fail on the new tree."""
         testing = self._testing
         failing = [each for each in testing.new.functions if testing.new[each].status == "fail"]
         failing += [f"{file}::" for file in testing.new.unloaded]
@@ -67,7 +76,7 @@ class Confirming:
             self._unwatched.update(unknown)
 
     async def _is_the_watchers_doing(self, failing: list[str]) -> bool:
-        """Of the tests that fail in both trees, a few that fail in different ways are tried on the base."""
+        """Tells whether a sample of the tests that fail in both trees passes on the base unwatched."""
         testing = self._testing
         faults = {each: testing.base[each].fault() for each in failing if each not in self._unwatched}
         kinds = {
@@ -81,6 +90,7 @@ class Confirming:
         return (has_loaded and not again.out_of_time) or any(again[each].status == "pass" for each in samples)
 
     def _differs(self, function: str) -> bool:
+        """Tells whether a test passes in one tree and fails in the other."""
         old, new = self._testing.base[function], self._testing.new[function]
         if new.status == "pass":
             return self._testing.crossed[function].has_gained_since(old)
@@ -100,7 +110,10 @@ class Confirming:
         return self._testing.crossed.seconds < _QUICK_SECONDS and any(map(_CHANCE.search, sources))
 
     async def _again(self, side: int, suspects: list[str], number: int) -> Tally:
-        """A test that ends otherwise when alone is tried again after those that came before it."""
+        """Runs the suspects once more on one side.
+
+        A test that ends otherwise when alone is tried again after those that came before it.
+        """
         testing = self._testing
         first = testing.new if side == NEW else testing.base
         run = partial(testing.runs.run, self._sides.trees[side], testing.selections, again=number, fresh=True)

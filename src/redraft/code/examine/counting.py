@@ -31,6 +31,8 @@ Definitions = list[tuple[Change, list[Effect]]]
 
 
 class Counting:
+    """Gives each changed definition its effects, with those that were asked for marked as not counting."""
+
     def __init__(self, sides: Sides, intent: Intent, shown: Shown) -> None:
         self._sides, self._intent, self._shown = sides, intent, shown
         origins = {finding.origin for finding in intent.gained}
@@ -45,7 +47,7 @@ class Counting:
         return [(change, [*effects.of(change), *self._special_case(change)]) for change in seen.changes]
 
     def of_demo(self, seen: Examination) -> list[Effect]:
-        """A lone draft may hold statements that only show it off."""
+        """Gives the effects of any edit to the statements that only show a lone draft off."""
         drafts = self._intent.drafts
         if not (drafts and self._intent.protects_base and drafts.main in self._sides.code):
             return []
@@ -121,7 +123,7 @@ class Counting:
                 yield main.name
 
     def _special_case(self, change: Change) -> Iterator[Effect]:
-        """A gain that holds only for the very inputs of its test is none."""
+        """Yields an effect if the new code passes its test only by singling out that test's inputs."""
         is_gain = f"{change.path}:{change.name}" in self._shown.excused or self._examples
         if is_gain and _looks_for_the_runner(self._sides, change):
             detail = f"{change.name} now asks whether it is under test"
@@ -140,7 +142,7 @@ class Counting:
 
 
 def _as_far_as_varied(change: Change) -> Change:
-    """Agreeing on the tests' own calls shows little, if other calls could have been made."""
+    """Adds a gap to a change that agreed only on its tests' own calls, if others could be made."""
     is_only_tested = change.agreed and not (change.beyond or change.fixed)
     if (
         not is_only_tested

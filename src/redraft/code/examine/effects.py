@@ -1,4 +1,4 @@
-"""What an examination means for the user's original: which of its findings count."""
+"""Turns what was seen of a definition into effects on the user's original, and says which count."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ Undo = tuple[Edit, ...]
 
 @dataclass(frozen=True)
 class Asked:
+    """Holds what the request and the tests allow a change to do."""
+
     scope: Scope
     function: str | None
     gained: bool
@@ -35,8 +37,10 @@ class Asked:
 
 
 class Effects:
+    """Makes the effects of each changed definition, with the edits that would undo it."""
+
     def __init__(self, files: Mapping[str, tuple[str, str]], found: Examination, asked: Asked) -> None:
-        """`files` has the original and the candidate of each file in which the target may lie."""
+        """Takes in `files` the original and the candidate of each file in which the target may lie."""
         self._files, self._asked = files, asked
         trees = [PythonTree({path: texts[side] for path, texts in files.items()}) for side in (0, 1)]
         modules = [module for texts in files.values() for text in texts if (module := module_of(text))]
@@ -83,7 +87,10 @@ class Effects:
         return undoing.definition(change.name, change.was) if undoing and change.name else ()
 
     def _is_justified(self, change: Change, names: set[str], inside: bool) -> bool:
-        """A test excuses a function only if it runs its changed lines. What only serves one goes with it."""
+        """Tells whether a test or an example that newly passes allows a definition to differ.
+
+        A test excuses a function only if it runs its changed lines. What only serves one goes with it.
+        """
         asked = self._asked
         if f"{change.path}:{change.name}" in asked.excused or names & self._exemplified:
             return True
@@ -128,7 +135,10 @@ class Effects:
             )
 
     def _of_losses(self, change: Change, inside: bool, undo: Undo) -> Iterator[Effect]:
-        """With no request, the author is taken to mean each loss but that of a licence."""
+        """Yields an effect for each comment, docstring or licence that was lost.
+
+        With no request, the author is taken to mean each loss but that of a licence.
+        """
         asked, undoing = self._asked, self._undoing(change.path)
         for loss in change.losses:
             if loss.what not in asked.scope.may_lose:
@@ -139,9 +149,8 @@ class Effects:
                 )
                 counts = not is_free or loss.what == "licence header"
                 back = undoing.loss(change.name, loss, change.was) if undoing else ()
-                detail = (
-                    f"{change.name or 'the file'} lost {'some of ' * (loss.what[-1] == 's')}its {loss.what}"
-                )
+                share = "some of its" if loss.what.endswith("s") else "its"
+                detail = f"{change.name or 'the file'} lost {share} {loss.what}"
                 if loss.about:
                     detail = f"the file lost the docstring at line {loss.lines[0]}"
                 yield Effect(
@@ -154,7 +163,7 @@ class Effects:
                 )
 
     def _is_free(self, path: str, line: int) -> bool:
-        """Whether a comment between definitions is about the target, or about a demo."""
+        """Tells whether a comment between definitions is about the target, or about a demo."""
         old = module_of(self._files[path][0]) if path in self._files else None
         if not old or not old.tree.body:
             return False

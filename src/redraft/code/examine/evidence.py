@@ -1,4 +1,4 @@
-"""What the engine is told about where inputs come from, and its crashes as a measurement."""
+"""Tells the engine where inputs come from, and reads its crashes as a measurement."""
 
 from collections.abc import Callable, Iterator
 
@@ -60,7 +60,10 @@ def _examples(intent: Intent, code: str) -> Iterator[Script]:
 
 
 def crash_findings(found: Examination) -> Paired:
-    """A new crash is a loss however many others were mended, so `value` counts only what differs."""
+    """Gives the findings on crashes for the base and for the new tree.
+
+    A new crash is a loss however many others were mended, so `value` counts only what differs.
+    """
     broken = [f"{clip(c.crash.call)} {c.crash.after}" for c in found.changes if c.crash]
     mended = [f"{clip(c.mended.call)} {c.mended.before}" for c in found.changes if c.mended]
 

@@ -1,4 +1,4 @@
-"""`examine`, and the stages in which it sets a new tree against its base."""
+"""Holds `examine`, and the stages in which it sets a new tree against its base."""
 
 import asyncio
 from collections.abc import Iterator
@@ -41,6 +41,8 @@ async def examine(base: Tree | None, new: Tree, intent: Intent, lab: Lab) -> Exa
 
 
 class _Stages:
+    """Runs the tests, the probes, the engine and the timing of one change, in that order."""
+
     def __init__(self, sides: Sides, intent: Intent, lab: Lab) -> None:
         self._sides, self._intent, self._lab = sides, intent, lab
         self._clock = Clock(intent.seconds)
@@ -88,7 +90,7 @@ class _Stages:
         return found
 
     async def _run_tests(self) -> Shown:
-        """The checks of a draft have run its tests already, and what they found is not in doubt here."""
+        """Runs the nearest tests and then, in a review in which none broke, the others."""
         testing, confirming = self._testing, Confirming(self._sides, self._testing)
         await testing.run_nearest()
         if not self._intent.drafts:
@@ -203,19 +205,18 @@ class _Stages:
         return next(iter([*witnesses, *(fact for change in edited for fact in change.facts), *updated]), None)
 
     async def _measure(self, can_run: bool) -> None:
-        """Time decides only between versions that give the same values, and only if no requirement does."""
+        """Counts crashes, and times the two trees if they agree and no requirement has decided."""
         found, intent = self._found, self._intent
         crashed = any(change.crash for change in found.seen.changes)
         if "behaviour" in intent.task.recipe.measure and (found.seen.tried or crashed):
             found.measured.append(evidence.crash_findings(found.seen))
         is_decided = bool(found.difference or crashed or intent.gained or found.required)
-        agreeing = [change for change in found.seen.changes if change.agreed]
-        if intent.drafts:
-            if is_decided or (can_run and agreeing):
-                await self._time_draft(intent.drafts, None if is_decided else found.seen)
-        elif not is_decided and not any(effect.is_harm for effect in found.effects):
-            edited = [each for each in agreeing if each.status == "edited" and not each.mended]
-            await self._time_files([each for each in edited if each.timeable])
+        if intent.drafts and is_decided:
+            await self._time_draft(intent.drafts, None)
+        elif intent.drafts and can_run and any(change.agreed for change in found.seen.changes):
+            await self._time_draft(intent.drafts, found.seen)
+        elif not (intent.drafts or is_decided or any(effect.is_harm for effect in found.effects)):
+            await self._time_files(list(filter(_is_worth_timing, found.seen.changes)))
 
     async def _time_draft(self, drafts: Drafts, seen: Examination | None) -> None:
         if drafts.main.endswith(".py"):
@@ -240,13 +241,20 @@ class _Stages:
             found.measured += [(_of(path, before), _of(path, after)) for before, after in pairs]
 
 
+def _is_worth_timing(change: Change) -> bool:
+    return bool(change.agreed and change.timeable) and change.status == "edited" and not change.mended
+
+
 def _untouched(sides: Sides, path: str) -> Change:
     is_old, is_new = (path in tree for tree in sides.trees)
     return Change(path, "", "module", "added" if not is_old else "edited" if is_new else "removed", 1)
 
 
 def _required(notes: list[TestNote]) -> Iterator[Paired]:
-    """A change whose tests had to be edited to match is never better."""
+    """Yields a pair of findings for each test that was broken or gained.
+
+    A change whose tests had to be edited to match is never better.
+    """
     may_gain = not any(note.outcome == "updated" for note in notes)
     for note in notes:
         passing, failing = (Finding(check=_title(note), status=status) for status in ("pass", "fail"))

@@ -25,6 +25,8 @@ _FAMILIAR = {
 
 
 class Expectations:
+    """Checks a version against the examples in the request, with one finding for each."""
+
     def __init__(self, intent: CodeIntent) -> None:
         self.examples = {f"example {number}": example for number, example in enumerate(intent.examples, 1)}
         self._goals, self._declared = intent.goals, intent.declared
@@ -43,7 +45,10 @@ class Expectations:
         return [self._finding(name, calls[name], results.get(name)) for name in self.examples]
 
     def _call(self, example: Example, module: Outline, main: Function | None) -> str | None:
-        """`F(1) = 1` is mathematics: it speaks of the function at hand, whatever that is called."""
+        """Writes an example as a call of the code, or returns None if there is nothing to call.
+
+        `F(1) = 1` is mathematics: it speaks of the function at hand, whatever that is called.
+        """
         names = {other.name for other in self.examples.values()} - {""}
         loose = example.typed and (len(example.name) == 1 or (len(names) == 1 and not self._declared))
         stands_in = loose and example.name not in module.bound and example.name not in self._declared
@@ -111,14 +116,17 @@ class Expectations:
 
 
 def _with_imports(source: str, module: Outline) -> str:
-    """An example may build a `Decimal` or a `date` although the code has no need of that name."""
+    """Adds the imports that an example needs, as for a `Decimal` or a `date`, and the code lacks."""
     wanted = calls_in(parse(source) or ast.Pass()) - module.bound
     imports = [f"from {home} import {n}" for home, names in _FAMILIAR.items() for n in names if n in wanted]
     return "\n".join([*imports, source])
 
 
 def _spells(word: str, result: CallResult) -> bool:
-    """An unquoted word may also stand for a truth value, a member of an enum, or what is printed."""
+    """Tells whether a result is what an example's unquoted word stands for.
+
+    An unquoted word may also stand for a truth value, a member of an enum, or what is printed.
+    """
     value = result.value
     if isinstance(value, bool):
         return word.lower() == ("yes" if value else "no")

@@ -35,7 +35,10 @@ class FarTests:
         return self._testing.chosen
 
     async def run(self, excused: Collection[str]) -> None:
-        """Nothing is looked for in the `excused` definitions, which a test has shown to be meant."""
+        """Runs the further tests on the new tree.
+
+        Nothing is looked for in the `excused` definitions, which a test has shown to be meant.
+        """
         if not (self._chosen.named or self._chosen.spare):
             return
         if self._sides.code and (self._chosen.near or self._sides.edits_only_functions):
@@ -44,7 +47,7 @@ class FarTests:
             await self._run_watched()
 
     async def _run_watched(self) -> None:
-        """No near test has shown anything, so these take their place, and their calls are compared."""
+        """Runs the further tests with their calls compared, since no near test can show the change."""
         testing = self._testing
         far, selections = await self._run_on_new(
             self._chosen.spare, Allowance(_FOR_ANY_USE), testing.plan(NEW)
@@ -57,7 +60,7 @@ class FarTests:
         testing.add(base, far)
 
     async def _run_marked(self, excused: Collection[str]) -> None:
-        """Only notes which lines each test runs. The few that run new ones are then watched in both trees."""
+        """Notes which lines each further test runs, and watches the few that run new ones in both trees."""
         testing = self._testing
         unmet = [self._comparing.unmet(side, testing.watched()[side], excused) for side in (OLD, NEW)]
         unentered = self._comparing.unentered(testing.watched()[NEW], excused)
@@ -76,7 +79,10 @@ class FarTests:
         testing.add(replace(base, out_of_time=False), replace(far, records=new.records))
 
     def _allowance(self, unmet: set[str], unentered: set[str], has_gaps: bool) -> Allowance:
-        """A library's lines are reached sooner by generated calls, and an application's only by its tests."""
+        """Says how long the spare tests may run.
+
+        A library's lines are reached sooner by generated calls, and an application's only by its tests.
+        """
         if not self._comparing.is_application():
             return Allowance(_WITH_NOTHING_SOUGHT, ((_FOR_A_LIBRARYS_FUNCTION, tuple(sorted(unentered))),))
         seconds = _FOR_A_BRANCH if has_gaps and not unmet else _WITH_NOTHING_SOUGHT

@@ -1,4 +1,4 @@
-"""Whether each module of a project imports, with a version of several files in place."""
+"""Checks that each module of a project imports, with a version of several files in place."""
 
 from collections.abc import Collection
 

@@ -1,4 +1,4 @@
-"""What an examination is given: what the change is for, and the means of running it."""
+"""Declares what an examination is given: what the change is for, and the means of running it."""
 
 import time
 from collections.abc import Mapping
@@ -72,6 +72,8 @@ class Intent:
 
 
 class Clock:
+    """Counts down a budget of seconds."""
+
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
         self._deadline = time.monotonic() + seconds
@@ -107,7 +109,7 @@ class Lab:
         """This holds the modules that do not import, by a hash of their tree."""
 
     def key(self, digest: str, selection: Selection, again: int) -> str:
-        """Is equal for two runs that must end alike."""
+        """Returns a text that is equal for two runs that must end alike."""
         asserts = selection.asserts and selection.asserts.source
         fields = {**vars(selection), "asserts": asserts}
         return ascii((digest, fields, again, sorted(self.driver.env.items()), self.sandbox.confined))

@@ -1,4 +1,4 @@
-"""Changed files that are not Python: which of them something ran, and which are left untested."""
+"""Sorts the changed files that are not Python into those that something ran and those left untested."""
 
 import posixpath
 import re
@@ -25,6 +25,8 @@ _MOST_OPENED = 200
 
 @dataclass
 class Others:
+    """Holds the changed files that are not Python, by whether anything examined them."""
+
     covered: list[File] = field(default_factory=list)
     listed: list[File] = field(default_factory=list)
     """These were not examined. One that had to be carries the effect that says so."""
@@ -37,7 +39,10 @@ def weigh_others(
     commands: Mapping[str, Finding],
     stated: Collection[str],
 ) -> Others:
-    """`opened` gives the passing tests that opened each file. A test lets the `stated` ones differ."""
+    """Says of each changed file that is not Python what examined it, if anything did.
+
+    `opened` gives the passing tests that opened each file. A test lets the `stated` ones differ.
+    """
     found, moved = Others(), _moved(sides)
     covering = _covering(intent, commands)
     paths = sorted({*sides.others, *_unrun_tests(sides, intent, commands)} - {*moved.values()})
@@ -98,7 +103,10 @@ def _unseen(sides: Sides, intent: Intent, path: str, old: str | None, new: str |
 
 
 def _harm(path: str, old: str | None, new: str | None, intent: Intent) -> Effect | None:
-    """A run has its own check of syntax, which comes before any comparison."""
+    """Gives the effect of a file that no longer parses, or that pins another version.
+
+    A run has its own check of syntax, which comes before any comparison.
+    """
     if intent.drafts or old is None or new is None:
         return None
     if is_program(path) and (fault := broken_syntax(path, old, new)):
@@ -110,7 +118,10 @@ def _harm(path: str, old: str | None, new: str | None, intent: Intent) -> Effect
 
 
 def _unasked(path: str, old: str | None, new: str | None, intent: Intent) -> Effect | None:
-    """A value in a file that the code reads is a constant like any other."""
+    """Gives the effect of the changed values in a data file that the request does not name.
+
+    A value in a file that the code reads is a constant like any other.
+    """
     if old is None or new is None or posixpath.basename(path) in MANIFESTS:
         return None
     changed = changed_values(path, old, new)

@@ -1,4 +1,4 @@
-"""What the source of the two trees' tests says: what each uses and expects, and which have only moved."""
+"""Reads the source of both trees' tests: what each uses and expects, and which have only moved."""
 
 import ast
 import re
@@ -10,10 +10,13 @@ from redraft.text.python.testcases import TestFile
 
 
 class Reading:
+    """Answers questions about a test from its source in either tree."""
+
     def __init__(self, sides: Sides, testing: Testing) -> None:
         self._sides, self._testing = sides, testing
 
     def static(self, side: int, function: str) -> tuple[TestFile, str] | None:
+        """Finds a test's parsed file and its name there, or returns None if the source does not show it."""
         path, _, name = function.partition("::")
         file = self._sides.test_file(side, path) if path else None
         return (file, name) if file and name in file.tests else None
@@ -42,7 +45,10 @@ class Reading:
         return {node.value for node in nodes if isinstance(node, ast.Constant)}
 
     def expects_the_same(self, function: str, successor: str) -> bool:
-        """A dotted path, such as one that is patched, is a name and no expectation."""
+        """Tells whether an edited test has kept every value that it expected.
+
+        A dotted path, such as one that is patched, is a name and no expectation.
+        """
         lost = self.constants(OLD, function) - self.constants(NEW, successor)
         gone = {edit.old.part.short for edit in self._sides.edits if edit.old}
         return all(each in gone or re.fullmatch(r"\w+(?:\.[^\W\d]\w*)+", str(each)) for each in lost)

@@ -1,4 +1,4 @@
-"""In an application, whose users are all in its repository, a name that moved with them is not lost."""
+"""Lets an application rename a definition along with its users, since they all lie in its repository."""
 
 import posixpath
 import re
@@ -14,6 +14,8 @@ _MAY_NAME_CODE = (".py", ".pyi", ".html", ".j2", ".toml", ".cfg", ".ini", ".yaml
 
 
 class Renames:
+    """Finds the renamed, moved and reshaped definitions whose users were all updated."""
+
     def __init__(self, sides: Sides) -> None:
         self._sides = sides
 
@@ -50,7 +52,7 @@ class Renames:
         return next((new for new in come if _nameless(new) == _nameless(old)), None)
 
     def _is_published(self, path: str) -> bool:
-        """A project that is built as a package may have users whom no review can see."""
+        """Tells whether a file's project is built as a package, and so may have users elsewhere."""
         tree = self._sides.trees[OLD]
         project = tree.project_of(path)
         manifest = tree.get(posixpath.join(project, "pyproject.toml")) or b""
@@ -58,7 +60,7 @@ class Renames:
         return is_built or posixpath.join(project, "setup.py") in tree
 
     def _is_followed(self, old: Place, new: Place) -> bool:
-        """One that nothing in the repository used is called from outside, if at all."""
+        """Tells whether the repository used a definition, and no longer uses its old name or place."""
         name = re.escape(old.part.short)
         uses = re.compile(rf"\b{name}\b".encode())
         if sum(len(uses.findall(text)) for text in self._sides.imports[OLD].sources.values()) < 2:

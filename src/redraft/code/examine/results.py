@@ -1,4 +1,4 @@
-"""What an examination found, in the terms that the gate and the receipts need."""
+"""Declares what an examination found, in the terms that the gate and the receipts need."""
 
 from dataclasses import dataclass, field
 
@@ -13,6 +13,8 @@ from redraft.text.python.values import clip
 
 @dataclass
 class Examined:
+    """Holds all that one examination found."""
+
     findings: list[Finding] = field(default_factory=list)
     """With no base, these are all that was found of the one tree."""
     wants_inputs: bool = False

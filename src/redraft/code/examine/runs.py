@@ -12,6 +12,8 @@ from redraft.files.trees.tree import Tree
 
 
 class Runs:
+    """Runs selections of tests through the driver, and reuses the results of equal runs."""
+
     def __init__(self, is_lasting: Callable[[Tree], bool], intent: Intent, lab: Lab, clock: Clock) -> None:
         """The runs of a tree that `is_lasting` are kept for the next review."""
         self._is_lasting, self._intent, self._lab, self._clock = is_lasting, intent, lab, clock
@@ -28,7 +30,7 @@ class Runs:
         fresh: bool = False,
         **changes: Any,
     ) -> Tally:
-        """`again` numbers a repeated run, and a `fresh` one is never taken from an earlier review.
+        """Runs the selections on a tree. `again` numbers a repeat, and a `fresh` run is never recalled.
 
         The `reserve` is the share of the budget to leave unused. `changes` are made to each selection.
         """

@@ -36,6 +36,8 @@ if {0!r} not in globals():
 
 
 class Sides:
+    """Holds the base and the new tree, and what has changed between them."""
+
     def __init__(self, base: Tree, new: Tree, intent: Intent) -> None:
         self.trees, self._intent = (base, new), intent
         self.differing = base.differing(new)
@@ -112,7 +114,10 @@ class Sides:
 
     @cached_property
     def new_tests_on_base_code(self) -> Tree:
-        """A file of tests must still import, so each new name is there, and fails when it is called."""
+        """Gives the base's code with the new tree's tests.
+
+        A file of tests must still import, so each new name is there, and fails when it is called.
+        """
         stubs = {}
         for path in self.differing:
             module = self._whole[NEW].module(path) if path.endswith(".py") else None
@@ -149,7 +154,7 @@ class Sides:
         return [path for path in paths if path not in self.test_files and not path.endswith("conftest.py")]
 
     def _as_python(self, files: dict[str, bytes]) -> PythonTree:
-        """A draft's statements that only show it off are never run."""
+        """Makes a Python tree of these files, without a draft's statements that only show it off."""
         whole = PythonTree(files, self.roots)
         drafts = self.code if self._intent.drafts else ()
         texts = {path: text for path in drafts if (text := whole.text(path))}
@@ -190,7 +195,7 @@ class Sides:
 
     @cached_property
     def _test_folders(self) -> tuple[str, ...]:
-        """A folder called tests that holds no test is part of the code."""
+        """Lists the folders of tests. One that is called so and holds no test is part of the code."""
         found = map(_TEST_FOLDER.match, self.test_files)
         return tuple({folder[0] for folder in found if folder})
 

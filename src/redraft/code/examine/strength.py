@@ -49,7 +49,7 @@ def _checks(ran: Ran) -> tuple[int, int]:
 
 
 def _may_be_hollow(new: Ran) -> bool:
-    """A test that fails outright on wrong values has noticed them."""
+    """Tells whether a test got through on wrong values with some check, or every check, silent."""
     noticed, missed = _checks(new)
     return new.status == "pass" and (missed > 0 or noticed == 0)
 

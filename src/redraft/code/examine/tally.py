@@ -1,4 +1,4 @@
-"""How the tests of one tree ended, a test function at a time."""
+"""Keeps how the tests of one tree ended, a test function at a time."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -34,7 +34,7 @@ class Ran:
         return self.unloaded or next(filter(None, faults), Fault(message="failed"))
 
     def has_gained_since(self, earlier: "Ran") -> bool:
-        """A run that was cut short may not have come to the case that failed."""
+        """Tells whether a test passes where it failed, and has come to the case that failed."""
         if (self.status, earlier.status) != ("pass", "fail"):
             return False
         return not earlier.those("fail").isdisjoint(self.cases) or earlier.cases.keys().isdisjoint(self.cases)
@@ -50,6 +50,8 @@ class Ran:
 
 @dataclass
 class Tally:
+    """Gathers the results of several runs on one tree. Indexing it by a test's id says how that ended."""
+
     functions: dict[str, dict[str, Result]] = field(default_factory=dict)
     collected: dict[str, int] = field(default_factory=dict)
     """This counts the cases of each test that the runner found."""

@@ -1,4 +1,4 @@
-"""The target: the definitions that the request asks to change."""
+"""Finds the target, which is the definitions that the request asks to change."""
 
 from collections.abc import Iterable
 
@@ -7,7 +7,7 @@ from redraft.text.python.tree import Place, PythonTree
 
 
 def named_in(modules: Iterable[Module], words: Iterable[str]) -> set[str]:
-    """A class stands for its members, unless one of them is named too."""
+    """Gives the definitions that these words name. A class stands for its members, unless one is named."""
     said = set(words)
     parts = [
         part
@@ -21,7 +21,7 @@ def named_in(modules: Iterable[Module], words: Iterable[str]) -> set[str]:
 
 
 def with_helpers(trees: Iterable[PythonTree], names: set[str], changed: set[str]) -> set[str]:
-    """Those, their unchanged callers, and whatever only they use."""
+    """Gives these definitions, their unchanged callers, and whatever only they use."""
     if not names:
         return set()
     users: dict[str, set[str]] = {}

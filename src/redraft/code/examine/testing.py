@@ -28,7 +28,7 @@ _BEARS_ON_ALL = re.compile(rb"autouse|pytestmark|skip|__test__|\bdel |(?i:set_?u
 
 
 class Testing:
-    """Its four tallies are of the base's tests and the new tree's, each on the base's code and on the new."""
+    """Keeps four tallies: of the base's tests and the new tree's, each on the base's code and the new."""
 
     def __init__(self, sides: Sides, intent: Intent, lab: Lab, clock: Clock, comparing: Comparison) -> None:
         self._sides, self._intent, self._comparing = sides, intent, comparing
@@ -46,6 +46,7 @@ class Testing:
         return any(vars(self.choosing.chosen).values())
 
     async def run_nearest(self) -> None:
+        """Runs the test commands, and then the given tests or those nearest to the change."""
         intent = self._intent
         roots, code = self._sides.roots, tuple(self._sides.code)
         runner = Runner("command", intent.folder)
@@ -119,6 +120,7 @@ class Testing:
         return self._comparing.plan(side) if self._is_watching else None
 
     async def _run(self, selections: list[Selection]) -> None:
+        """Runs these selections in each pairing of tests and code that can tell something."""
         if not selections:
             return
         sides, run = self._sides, self.runs.run
@@ -151,12 +153,16 @@ class Testing:
         self.new.absorb(self._completed(new, crossed))
 
     def _can_spare_the_base(self, selections: list[Selection]) -> bool:
-        """Most tests in a large file never enter an edited function, and the base need not run those."""
+        """Tells whether the base should wait, and run only the tests that enter the change.
+
+        Most tests in a large file never enter an edited function, and the base need not run those.
+        """
         sides, files = self._sides, [file for each in selections for file in each.files]
         is_large = sum(len(sides.test_files.get(file, b"")) for file in files) > _LARGE_BYTES
         return is_large and sides.edits_only_functions and not sides.of_tests
 
     async def _run_new_first(self, selections: list[Selection], old_plan: Any, new_plan: Any) -> None:
+        """Runs the tests on the new tree, and on the base only those that entered the change or failed."""
         old, new = self._sides.trees
         crossed = await self.runs.run(new, selections, plan=new_plan, reserve=_AFTER_FAR)
         entering = [test for test, marks in Sightings.of(crossed.watched()).marks.items() if marks]
@@ -186,7 +192,7 @@ class Testing:
         )
 
     def _enough_of(self, files: tuple[str, ...]) -> tuple[str, ...] | None:
-        """Where tests were only added to some files, the others in them need not run twice."""
+        """Gives the only tests of these files to run again if others were merely added to, or else None."""
         for path in files:
             old, new = ((tree.get(path) or b"").splitlines() for tree in self._sides.trees)
             remaining, known = iter(new), set(old)
@@ -215,7 +221,7 @@ class Testing:
             self.reversed.absorb(await self.runs.run(tree, selections, only=hopes, plan=plan, label=EDITED))
 
     def _completed(self, new: Tally, crossed: Tally) -> Tally:
-        """A test that was not edited ends on the new tree as the base's own version of it does."""
+        """Adds to the new tree's tally the unedited tests, which end there as the base's versions do."""
         if self.support_changed:
             return new
         edited = set(self._sides.of_tests)

@@ -45,6 +45,8 @@ class Timer:
 
 
 class Timers:
+    """Keeps one timer for each file, so that its measurements are reused."""
+
     def __init__(self, sandbox: Sandbox, python: str) -> None:
         self._sandbox, self._python = sandbox, python
         self._made: dict[str, Timer] = {}

@@ -15,7 +15,10 @@ from redraft.files.trees.tree import Tree
 async def try_on_both(
     trees: tuple[Tree, Tree], sources: Sequence[str], found: Examined, lab: Lab, seconds: float
 ) -> list[tuple[Ran, Ran]]:
-    """Each source counts as one test, which fails if any in it does. It lies in the code's project."""
+    """Runs each source as a file of tests on both trees, and says how it ended on each.
+
+    Each source counts as one test, which fails if any in it does. It lies in the code's project.
+    """
     if not sources:
         return []
     folder = trees[1].project_of(found.code[0]) if found.code else ""

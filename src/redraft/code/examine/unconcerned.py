@@ -13,7 +13,10 @@ from redraft.code.tests.settings import Runner
 
 
 class Unconcerned:
-    """A test that entered no edited function cannot enter one after only their bodies are edited again."""
+    """Remembers which spare files of tests entered the change.
+
+    A test that entered no edited function cannot enter one after only their bodies are edited again.
+    """
 
     def __init__(self, sides: Sides, lab: Lab, spare: list[str], allowance: Allowance) -> None:
         self._spare = spare
@@ -42,7 +45,7 @@ class Unconcerned:
 
 
 def _enters(marks: set[str]) -> bool:
-    """Importing a module leaves marks too, as its functions are defined."""
+    """Tells whether the marks show a function entered, and not merely defined on import."""
     return any(mark.endswith(":entered") for mark in marks)
 
 

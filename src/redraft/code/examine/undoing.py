@@ -1,4 +1,4 @@
-"""The edits that put a part of the original back into a new version of one file."""
+"""Makes the edits that put a part of the original back into a new version of one file."""
 
 import ast
 import re
@@ -13,12 +13,14 @@ from redraft.text.python.source import walk
 
 
 class Undoing:
+    """Makes edits to a new module that restore parts of the old one."""
+
     def __init__(self, old: Module, new: Module) -> None:
         self._old, self._new = old, new
         self._starts = [0, *(found.end() for found in re.finditer("\n", new.code)), len(new.code)]
 
     def definition(self, name: str, was: str = "") -> tuple[Edit, ...]:
-        """With the imports, constants and helpers that it needs, and that the new version has dropped."""
+        """Restores a definition, with the imports, constants and helpers of its own that were dropped."""
         old, new = self._old.parts.get(was or name), self._new.parts.get(name)
         if old and old.owner in self._new.parts and self._has_lost_attributes(old):
             return self.definition(old.owner)
@@ -39,39 +41,52 @@ class Undoing:
         return tuple(sorted(edits, key=lambda edit: self._old.code.find(edit.text.strip())))
 
     def _has_lost_attributes(self, method: Part) -> bool:
-        """A method cannot go back alone if its class now keeps its state under other names."""
+        """Tells whether a method reads state that its class now keeps under other names."""
         text = self._new.parts[method.owner].text
         stored = set(re.findall(r"self\.(\w+)(?::[^=\n]+)? = ", self._old.parts[method.owner].text))
         return any(f".{name}" in method.reads and not re.search(rf"\.{name}\b", text) for name in stored)
 
     def _swap(self, old: Part | None, new: Part | None) -> Iterator[Edit]:
+        """Yields the edits that put the old part in the place of the new. Either may be missing."""
         if old and old.kind == "import":
-            lines = [
-                line for node in old.nodes for name, line in imports_in(ast.unparse(node)) if name == old.name
-            ]
-            at = self._starts[new.nodes[-1].end_lineno or 0] if new else self._after_the_opening()
-            yield Edit(start=at, end=at, text="".join(f"{line}\n" for line in lines[:1]))
-            return
-        spans = [(first_line(node), node.end_lineno or 0) for node in new.nodes] if new else []
-        texts = [self._lines(first_line(node), node.end_lineno or 0) for node in old.nodes] if old else []
-        if old and not new:
-            gap = "\n" * (1 if old.owner or old.kind == "value" else 2)
-            at = self._place_for(old)
-            lead = "\n" * (at == len(self._new.code) and not self._new.code.endswith("\n"))
-            yield Edit(start=at, end=at, text=f"{lead}{gap * bool(at)}{gap.join(texts)}{gap * (not at)}")
-            return
+            yield self._restored_import(old, new)
+        elif old and not new:
+            yield self._reinserted(old)
+        elif new:
+            yield from self._overwritten(new, self._texts_of(old) if old else [])
+
+    def _restored_import(self, old: Part, new: Part | None) -> Edit:
+        imports = (each for node in old.nodes for each in imports_in(ast.unparse(node)))
+        text = next((f"{line}\n" for name, line in imports if name == old.name), "")
+        at = self._starts[new.nodes[-1].end_lineno or 0] if new else self._after_the_opening()
+        return Edit(start=at, end=at, text=text)
+
+    def _reinserted(self, old: Part) -> Edit:
+        gap = "\n" if old.owner or old.kind == "value" else "\n\n"
+        at, body = self._place_for(old), gap.join(self._texts_of(old))
+        text = gap + body if at else body + gap
+        if at == len(self._new.code) and not self._new.code.endswith("\n"):
+            text = "\n" + text
+        return Edit(start=at, end=at, text=text)
+
+    def _overwritten(self, new: Part, texts: list[str]) -> Iterator[Edit]:
+        """Replaces each statement of a part with a text. One that is removed takes its blank lines along."""
+        spans = [(first_line(node), node.end_lineno or 0) for node in new.nodes]
         if len(texts) != len(spans):
-            texts = ["\n".join(texts), *[""] * (len(spans) - 1)]
+            texts = ["\n".join(texts), *("" for _ in spans[1:])]
         for (first, last), text in zip(spans, texts, strict=True):
             while not text and first > 1 and not self._new.lines[first - 2].strip():
                 first -= 1
             yield Edit(start=self._starts[first - 1], end=self._starts[last], text=text)
 
+    def _texts_of(self, old: Part) -> list[str]:
+        return [self._lines(first_line(node), node.end_lineno or 0) for node in old.nodes]
+
     def _lines(self, first: int, last: int) -> str:
         return "".join(f"{line}\n" for line in self._old.lines[first - 1 : last])
 
     def _place_for(self, part: Part) -> int:
-        """After the nearest part before it that is still there."""
+        """Gives the offset just after the nearest earlier part that is still there."""
         if part.kind == "program":
             return len(self._new.code)
         earlier = [
@@ -86,23 +101,19 @@ class Undoing:
         return self._starts[imports[-1].end_lineno or 0] if imports else self._after_the_opening()
 
     def _after_the_opening(self) -> int:
-        """Comments, the docstring and `__future__` imports stay first."""
+        """Gives the offset after the comments, docstring and `__future__` imports, which stay first."""
         body = self._new.tree.body
         fixed = [
             n
             for n in body
             if n is notes.docstring(self._new.tree) or getattr(n, "module", "") == "__future__"
         ]
-        return (
-            self._starts[fixed[-1].end_lineno or 0]
-            if fixed
-            else self._starts[first_line(body[0]) - 1]
-            if body
-            else 0
-        )
+        if fixed:
+            return self._starts[fixed[-1].end_lineno or 0]
+        return self._starts[first_line(body[0]) - 1] if body else 0
 
     def loss(self, name: str, loss: Loss, was: str = "") -> tuple[Edit, ...]:
-        """Just that, and not the code beside it."""
+        """Restores a lost comment, docstring or header, and not the code beside it."""
         if not name and loss.what == "comments":
             return tuple(self._comments(loss.lines))
         if loss.what == "docstrings":
@@ -130,7 +141,7 @@ class Undoing:
         return (Edit(start=at, end=at, text=self._lines(said.lineno, said.end_lineno or 0)),)
 
     def _strings(self, lines: tuple[int, ...]) -> Iterator[Edit]:
-        """Each goes back under the statement that it followed."""
+        """Puts each lost string back under the statement that it described."""
         now = notes.described(self._new.tree)
         for name, (statement, *strings) in notes.described(self._old.tree).items():
             for string in (each for each in strings if each.lineno in lines):
@@ -138,12 +149,12 @@ class Undoing:
                 while first > 1 and not self._old.lines[first - 2].strip():
                     first -= 1
                 at = self._starts[under.end_lineno or 0]
-                lead = "\n" * (not self._new.code[:at].endswith("\n"))
+                lead = "" if self._new.code[:at].endswith("\n") else "\n"
                 if under.col_offset == statement.col_offset == string.col_offset:
                     yield Edit(start=at, end=at, text=lead + self._lines(first, string.end_lineno or 0))
 
     def _comments(self, lines: tuple[int, ...]) -> Iterator[Edit]:
-        """Each goes back on its line, or above the part that it stood above."""
+        """Puts each lost comment back on its line, or above the part that it stood above."""
         for number in lines:
             line, comment = self._old.lines[number - 1], notes.comments(self._old.code)[number]
             code = line.removesuffix(comment).rstrip()

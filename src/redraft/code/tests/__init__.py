@@ -1,1 +1,1 @@
-"""The one driver of tests, whoever wrote them and whichever runner they need."""
+"""Holds the one driver of tests, whoever wrote them and whichever runner they need."""

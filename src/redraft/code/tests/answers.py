@@ -8,6 +8,8 @@ from redraft.code.tests.suite import Suite
 
 
 class Answers:
+    """Keeps the expected values of bare asserts out of the sandbox, and compares the results here."""
+
     def __init__(self, suite: Suite, withheld: bool) -> None:
         self.hidden = set(suite.expectations) if withheld else set()
         """The steps whose expected values stay out of the next process."""
@@ -18,7 +20,7 @@ class Answers:
         return self._suite.without_answers(self.hidden)
 
     def compare(self, results: dict[str, Result]) -> bool:
-        """Replace each value by a verdict. True if some must be compared again inside."""
+        """Replaces each value by a verdict, and tells whether some must be compared again inside."""
         hidden_before = len(self.hidden)
         for key in self.hidden & results.keys():
             if results[key].status == "fail":

@@ -15,7 +15,7 @@ _NO_CASES = "[NOTSET]"
 
 
 async def settle(given: GivenFile, draft: Attempt | None, complete: bool) -> list[str]:
-    """The tests that count. What the draft leaves in doubt is tried again on a stand-in for the code.
+    """Lists the tests that count. What the draft leaves in doubt is tried on a stand-in for the code.
 
     A `complete` draft has every name that the tests take from it, so what they skip for it they mean to skip.
     """
@@ -35,7 +35,7 @@ async def settle(given: GivenFile, draft: Attempt | None, complete: bool) -> lis
 
 
 def as_they_stand(given: GivenFile, drafts: Attempt, task: Task) -> list[str]:
-    """For several drafts, which nothing stands in for: any of them may be what a failing test lacks."""
+    """Lists the tests that count for several drafts, for which nothing can stand in."""
     suite = given.suite
     awaits_a_module = False
     for fault in filter(None, (drafts.stopped, *(result.fault for result in drafts.results.values()))):
@@ -87,6 +87,7 @@ def _refuse_faults(suite: Suite, trial: Attempt, draft: Attempt | None) -> None:
 
 
 def _refuse_needs(suite: Suite, fault: Fault) -> None:
+    """Raises UsageError if the tests fail for want of a module, a plugin, a file or the network."""
     place = _place(suite, fault)
     if fault.forbidden:
         remedy = "Mock that, pass --unconfined, or run the tests with --check-command."
@@ -106,7 +107,7 @@ def _refuse_needs(suite: Suite, fault: Fault) -> None:
 
 
 def _refuse_mistakes(suite: Suite, fault: Fault, preparing: bool) -> None:
-    """Only for a fault that the stand-in cannot have caused."""
+    """Raises UsageError for a mistake in the tests that the stand-in cannot have caused."""
     if fault.error in SKIPS:
         if fault.phase == "load" and fault.untouched:
             raise suite.broken(f"it skips itself ({fault.message})", "Give tests that can run here.")
@@ -130,7 +131,7 @@ def _place(suite: Suite, fault: Fault) -> str:
 
 
 def _refuse_unrelated(given: GivenFile, trial: Attempt, draft: Attempt | None) -> None:
-    """Tests of some other module would pass every version."""
+    """Raises UsageError for tests of some other module, which would pass every version."""
     modules = {each.module.partition(".")[0] for each in given.suite.mentions.imports}
     others = modules - {*sys.stdlib_module_names, "pytest"}
     ran = any(result.status != "skip" for result in trial.results.values())

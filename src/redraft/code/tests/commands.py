@@ -54,7 +54,7 @@ def _finding(command: str, **fields: object) -> Finding:
 
 
 def _gist(output: str) -> str:
-    """From the first sign of trouble, and then the closing lines, where runners sum up."""
+    """Shortens a command's output to the first sign of trouble, and the closing lines that sum up."""
     output = re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", output[:200_000] + output[200_000:][-20_000:])
     lines = [
         " ".join(line[:200].strip("=_ ").split())
@@ -66,11 +66,13 @@ def _gist(output: str) -> str:
     room, kept = _SHOWN_CHARACTERS - 100 - sum(map(len, last)), body[:1]
     while len(kept) < len(body) and len("\n".join(body[: len(kept) + 1])) <= room:
         kept.append(body[len(kept)])
-    return "\n".join([*kept, *["[...]"] * (len(kept) < len(body)), *last])
+    if len(kept) < len(body):
+        kept.append("[...]")
+    return "\n".join([*kept, *last])
 
 
 def _failing_tests(tree: Tree, output: str) -> str:
-    """The lines of the project's tests that the output points to."""
+    """Quotes the lines of the project's tests that the output points to."""
     tests, shown = [name for name in tree.entries if is_test(name)], dict[str, str]()
     for path, number in list(dict.fromkeys(re.findall(_LOCATION, output[:50_000])))[:50]:
         ending = "/" + path.removeprefix("./")

@@ -83,7 +83,10 @@ class Selection:
 
 @dataclass
 class Driver:
-    """Raises Unavailable where no test can be confined."""
+    """Runs a selection of tests on a tree, and starts again after a test that hangs or crashes.
+
+    Raises Unavailable where no test can be confined.
+    """
 
     host: Strict | Loose
     commands: Loose
@@ -172,12 +175,13 @@ class Driver:
         return float(seconds + extra)
 
     def _remember_slow(self, attempt: Attempt) -> None:
-        """A test that some version has passed is never cut short near the time that this took."""
+        """Notes how long the slow tests took to pass, so that they are never cut short near that time."""
         for key, result in attempt.results.items():
             if result.status == "pass" and 4 * result.seconds > _AFTER_HANGS[-1]:
                 self._slow[key] = max(4 * result.seconds, self._slow.get(key, 0))
 
     def _order(self, tree: Tree, selection: Selection) -> Order:
+        """Writes what the harness inside the sandbox is to do."""
         runner, files = selection.runner, [file for file in selection.files if file in tree]
         if runner.name in ("pytest", "django") and files:
             # The change may have added or moved the settings.
@@ -258,7 +262,7 @@ def _last_error(output: str) -> str:
 
 
 def _records(attempt: Attempt, outcome: Outcome) -> Iterator[Record]:
-    """The watcher's records are set aside unread, since the engine checks them itself."""
+    """Yields the harness's valid records. The watcher's are set aside for the engine to check."""
     for data in outcome.records:
         if isinstance(data, dict) and "watched" in data:
             attempt.watched.append(data["watched"])

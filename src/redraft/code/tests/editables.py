@@ -17,8 +17,10 @@ _MOST_FILES, _LARGEST = 2_000, 2 * 10**6
 
 
 class Editables:
+    """Lends a tree the source of the interpreter's editable installs, which the sandbox cannot read."""
+
     def __init__(self, python: str | None, root: Path | None) -> None:
-        """What lies under the project's own `root` is in its trees already."""
+        """Finds the editable installs, but for those under the project's `root`, which its trees hold."""
         outside = [each for each in editable_folders(python) if not (root and each.is_relative_to(root))]
         self._modules = {each.stem: each for folder in outside for each in _modules_in(folder)}
         self._files: dict[str, dict[str, bytes]] = {}

@@ -6,7 +6,7 @@ from redraft.code.tests.suite import Suite
 
 
 def headline(fault: Fault) -> str:
-    """What happened, to follow the name of whoever did it."""
+    """Says what happened, in words that follow the name of whoever did it."""
     if fault.error in ("", "Cheat"):
         return fault.message
     if fault.error in SKIPS:
@@ -34,9 +34,12 @@ def explain(fault: Fault, suite: Suite, code_line: tuple[int, str] | None) -> st
 
 
 def case(fault: Fault, test: str, code_line: str) -> str:
-    """The same in one line."""
+    """Words a test's failure in one line."""
     summary = _summary(fault, bool(code_line))
-    return summary if fault.call else f"{test}: {summary}" + f" at `{clip(code_line, 200)}`" * bool(code_line)
+    if fault.call:
+        return summary
+    place = f" at `{clip(code_line, 200)}`" if code_line else ""
+    return f"{test}: {summary}{place}"
 
 
 def _summary(fault: Fault, in_code: bool) -> str:
@@ -58,7 +61,7 @@ def _summary(fault: Fault, in_code: bool) -> str:
 
 
 def _statement(suite: Suite, number: int) -> str:
-    """The line, with the rest of the statement if its brackets are left open."""
+    """Quotes a line of the tests, with the rest of its statement if its brackets are left open."""
     text = ""
     for line in suite.lines[number - 1 : number + 9]:
         text = f"{text} {line.strip()}".strip()

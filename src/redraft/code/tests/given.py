@@ -1,4 +1,4 @@
-"""The user's tests as required checks: one finding a test, under the same names for every version."""
+"""Runs the user's tests as required checks, with one finding a test, named alike for every version."""
 
 import asyncio
 from collections import Counter
@@ -34,6 +34,8 @@ class _Ready:
 
 
 class UserTests:
+    """Checks each version against the files of tests that the user gave."""
+
     def __init__(self, task: Task, versions: Versions, sandbox: Sandbox, driver: Driver) -> None:
         self._task, self._versions, self._sandbox, self._driver = task, versions, sandbox, driver
         self._project = project = versions.trees
@@ -132,7 +134,7 @@ class UserTests:
 
 
 def _storable(text: str) -> str:
-    """A lone surrogate in an error message could not be saved or sent to a model."""
+    """Replaces any lone surrogate in an error message, which could not be saved or sent to a model."""
     return text.encode(errors="backslashreplace").decode()
 
 

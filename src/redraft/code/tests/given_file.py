@@ -1,4 +1,4 @@
-"""One file of tests that the user gave, and the names by which it knows the draft."""
+"""Runs one file of tests that the user gave, under the names by which it knows the draft."""
 
 from redraft.code.tests.driver import Driver, Selection
 from redraft.code.tests.naming import Naming
@@ -10,6 +10,8 @@ from redraft.files.trees.tree import Tree
 
 
 class GivenFile:
+    """Holds one given file of tests, and runs it on any version."""
+
     def __init__(self, suite: Suite, naming: Naming, versions: Versions, driver: Driver) -> None:
         self.suite, self.trees = suite, versions.trees
         self._naming, self._versions, self._driver = naming, versions, driver
@@ -37,7 +39,7 @@ class GivenFile:
         )
 
     async def run(self, code: str | None) -> Attempt:
-        """With no code, a stand-in takes its place."""
+        """Runs the file on this code or, if there is none, on a stand-in."""
         return await self.run_on(self._versions.of(code or ""), stand_in=code is None)
 
     async def run_on(self, tree: Tree, *, stand_in: bool = False) -> Attempt:

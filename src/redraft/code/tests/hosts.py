@@ -1,4 +1,4 @@
-"""The two confinements in which tests run. Each takes one order through one process, or one command."""
+"""Holds the two confinements in which tests run. Each takes one order through one process or command."""
 
 import asyncio
 import json
@@ -124,6 +124,7 @@ class Loose:
             copy = box.work / (tree.root.name if tree.root and tree.root.name else "project")
             readable = await self._lay_out(tree, copy)
             (copy / order["folder"]).mkdir(parents=True, exist_ok=True)
+            readable += _users_own_modules(tree)
             variables = self._variables(tree, copy, order)
             script = self._script(order, variables["PYTHONPATH"])
             make_repository = _with_git(tree, order, copy)
@@ -165,7 +166,10 @@ class Loose:
         return _outcome(log.records if log else [], ended, changed), ended
 
     def _script(self, order: Order, modules: str) -> Script | None:
-        """The project's own variables may bear on how the interpreter starts, or on what is imported then."""
+        """Gives the script that a fork can run for this order, or None if it needs a new interpreter.
+
+        The project's own variables may bear on how the interpreter starts, or on what is imported then.
+        """
         if (
             not self.is_trusted
             or order["runner"] != "pytest"
@@ -190,9 +194,9 @@ class Loose:
             return str(copy / path.relative_to(tree.root) if tree.root and is_inside else path)
 
         programs = [*([os.path.dirname(self.python)] if self.python else []), *toolchain.search_path()]
-        given = (order["env"].get("PYTHONPATH", ""), os.environ.get("PYTHONPATH", ""))
-        modules = [str(copy / order["folder"] / entry) for entry in given[0].split(os.pathsep) if entry]
-        modules += [moved(entry) for entry in given[1].split(os.pathsep) if entry]
+        given = order["env"].get("PYTHONPATH", "").split(os.pathsep)
+        modules = [str(copy / order["folder"] / entry) for entry in given if entry]
+        modules += map(moved, _users_module_path(tree))
         # An installed copy of the project, editable or not, must not be what the tests import.
         roots = (copy / root for root in (order["folder"], f"{order['folder'] or '.'}/src", *order["roots"]))
         modules += [str(root) for root in roots if root.is_dir() and not (root / "__init__.py").exists()]
@@ -245,8 +249,25 @@ class _Log:
                 return
 
 
+def _users_module_path(tree: Tree) -> list[str]:
+    """Lists the folders on the user's PYTHONPATH, but for any above the project or the home folder."""
+    private = [Path.home() / "file", *([tree.root] if tree.root else [])]
+    above = {parent for each in private for parent in each.resolve().parents}
+    entries = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+    return [entry for entry in entries if Path(entry).resolve() not in above and os.path.exists(entry)]
+
+
+def _users_own_modules(tree: Tree) -> list[Path]:
+    """Lists those of them that lie outside the project, which tests may read as they do its packages."""
+    folders = (Path(entry).resolve() for entry in _users_module_path(tree))
+    return [folder for folder in folders if not (tree.root and folder.is_relative_to(tree.root))]
+
+
 def _write_entry(folder: Path, order: Order) -> BinaryIO:
-    """The file of records is opened now, since its folder is removed as soon as the command ends."""
+    """Writes the order and the way into the harness, and returns the open file of records.
+
+    The file of records is opened now, since its folder is removed as soon as the command ends.
+    """
     (folder / "_harness").mkdir(parents=True)
     (folder / "_harness" / "__init__.py").write_text(f"__path__ = {list(map(str, _FOLDERS))!a}")
     (folder / "sitecustomize.py").write_text(_SITECUSTOMIZE)
@@ -296,7 +317,7 @@ def _runs_git(tree: Tree) -> bool:
 
 
 def _in_the_copy(command: str, root: Path | None, copy: Path) -> str:
-    """By its full path, a command would reach the user's own files and not the version."""
+    """Turns the project's full path in a command into the copy's, so that it reaches the version."""
     if root is None:
         return command
     return re.sub(rf"(?<![\w./-]){re.escape(str(root))}(?![\w.-])", lambda _: str(copy), command)

@@ -20,7 +20,10 @@ def _fault(result: Result | None, attempt: Attempt) -> Fault | None:
 
 
 def _of_asserts(suite: Suite, attempt: Attempt) -> dict[str, Fault | None]:
-    """A statement that fails between asserts counts against the next, and those that then miss a name."""
+    """Gives the faults of a file of bare asserts.
+
+    A statement that fails between asserts counts against the next, and those that then miss a name.
+    """
     found: dict[str, Fault | None] = {}
     pending = latest = None
     for index, step in enumerate(suite.steps):

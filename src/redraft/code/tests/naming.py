@@ -23,6 +23,8 @@ for name in payload:
 
 @dataclass(frozen=True, slots=True)
 class Naming:
+    """Holds the names by which a file of tests knows the draft."""
+
     aliases: tuple[str, ...]
     borrowed: tuple[str, ...]
     expected: tuple[str, ...]
@@ -30,13 +32,31 @@ class Naming:
 
 
 async def find_missing(suite: Suite, project: TaskTrees, sandbox: Sandbox) -> set[str]:
-    """The top-level modules that the file imports and the interpreter lacks."""
+    """Finds the top-level modules that the file imports and the interpreter lacks."""
     unknown = sorted({_top(each) for each in _third_party(suite, project)})
     return set((await sandbox.run(Job(_FIND_MISSING, payload=unknown))).records) if unknown else set()
 
 
 def name_code(suite: Suite, task: Task, project: TaskTrees, missing: set[str] | None = None) -> Naming:
-    """Until it is known which modules are `missing`, this is a first guess."""
+    """Works out how a test file names the draft. Until the `missing` modules are known, it is a guess."""
+    aliases, direct = _imports_of_the_draft(suite, task, project, missing)
+    taken = [name for each in direct for name in each.names if not name.startswith("__")]
+    starred = any("*" in each.names for each in suite.mentions.imports)
+    # In a pytest file that imports the code, an undefined name is a mistake and not a request.
+    borrows = bool(suite.asserts) or not (direct or project.reached)
+    shadowed = _shadowed_builtins(suite, task) if borrows and not direct else []
+    free = _free_names(suite) if "*" in taken or (borrows and not starred) else []
+    return Naming(
+        aliases=tuple(aliases),
+        borrowed=(*suite.own_names, *suite.stdlib_names, *shadowed) if borrows else (),
+        expected=tuple(name for name in dict.fromkeys([*taken, *free, *shadowed]) if name != "*"),
+    )
+
+
+def _imports_of_the_draft(
+    suite: Suite, task: Task, project: TaskTrees, missing: set[str] | None
+) -> tuple[list[str], list[Import]]:
+    """Returns the module names that stand for the draft, and the test file's imports of it."""
     imports = suite.mentions.imports
     own_name = PurePath(task.draft.name or task.draft.path or "").stem if task.draft else ""
     aliases = [SOLUTION]
@@ -45,26 +65,24 @@ def name_code(suite: Suite, task: Task, project: TaskTrees, missing: set[str] | 
     direct = [each for each in imports if each.module in (*aliases, project.module)]
     alias = None if direct or project.reached else _missing_module(suite, project, missing)
     if alias and not is_to_be_written(task, alias.partition(".")[0], suite.place, intent_of(task).code.words):
-        aliases.append(alias)
-        direct = [each for each in imports if each.module == alias]
-    taken = [name for each in direct for name in each.names if not name.startswith("__")]
-    starred = any("*" in each.names for each in imports)
-    # In a pytest file that imports the code, an undefined name is a mistake and not a request.
-    borrows = bool(suite.asserts) or not (direct or project.reached)
-    own = [
-        each for name in suite.own_names for each in (name == SOLUTION and suite.taken_from(name)) or [name]
-    ]
-    shadowed = _shadowed_builtins(suite, task) if borrows and not direct else []
-    free = own if "*" in taken or (borrows and not starred) else []
-    return Naming(
-        aliases=tuple(aliases),
-        borrowed=(*suite.own_names, *suite.stdlib_names, *shadowed) if borrows else (),
-        expected=tuple(name for name in dict.fromkeys([*taken, *free, *shadowed]) if name != "*"),
-    )
+        return [*aliases, alias], [each for each in imports if each.module == alias]
+    return aliases, direct
+
+
+def _free_names(suite: Suite) -> list[str]:
+    """Lists the names that the tests use and never define. `solution.f` stands for `f`."""
+    names = []
+    for name in suite.own_names:
+        attributes = suite.taken_from(name) if name == SOLUTION else []
+        names += attributes or [name]
+    return names
 
 
 def _is_meant(wanted: Import, project: TaskTrees) -> bool:
-    """A draft called random.py is not what `import random` means, unless the names are the draft's."""
+    """Tells whether an import of the draft's own name means the draft.
+
+    A draft called random.py is not what `import random` means, unless the names are the draft's.
+    """
     return wanted.module not in sys.stdlib_module_names or project.likeness(Import("", 0, wanted.names)) > 0
 
 
@@ -88,7 +106,10 @@ def _top(wanted: Import) -> str:
 
 
 def _shadowed_builtins(suite: Suite, task: Task) -> list[str]:
-    """Code may define its own `sum` when that is the task, but not its own `abs` to get past a tolerance."""
+    """Lists the built-in names that the tests call and the code is meant to define.
+
+    Code may define its own `sum` when that is the task, but not its own `abs` to get past a tolerance.
+    """
     called = suite.builtins_called()
     intent = intent_of(task).code
     names = set(intent.may_define)

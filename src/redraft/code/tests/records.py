@@ -1,4 +1,4 @@
-"""What the harness reports. It shares a process with the code, so nothing that it sends is taken on trust."""
+"""Declares what the harness reports. It shares a process with the code, so none of it is taken on trust."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -10,6 +10,8 @@ SKIPS = ("Skipped", "SkipTest", "XFailed")
 
 
 class Fault(Frozen):
+    """Says how a test, or the loading of one, failed."""
+
     error: str = ""
     """The exception's type; empty when the process was lost, and `message` then follows "the code"."""
     message: str = ""
@@ -37,6 +39,8 @@ class Fault(Frozen):
 
 
 class Result(Frozen):
+    """Says how one case of a test ended."""
+
     status: Literal["pass", "fail", "skip", "value"]
     fault: Fault | None = None
     seconds: float = 0
@@ -50,6 +54,8 @@ class Result(Frozen):
 
 
 class Record(Frozen):
+    """Is one message from the harness."""
+
     begin: str | None = None
     end: str | None = None
     result: Result | None = None
@@ -64,7 +70,7 @@ class Record(Frozen):
 
 @dataclass
 class Attempt:
-    """One tree's way through some tests, over as many processes as it took. An id starts with its file."""
+    """Holds one tree's run of some tests, over as many processes as it took. An id starts with its file."""
 
     results: dict[str, Result] = field(default_factory=dict)
     collected: tuple[str, ...] | None = None

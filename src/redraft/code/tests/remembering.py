@@ -21,7 +21,7 @@ _LONGEST_KEPT_SECONDS = 6 * 3600
 
 
 class Remembered:
-    """Is only a cache: whatever goes wrong with it costs a run, and nothing else."""
+    """Caches runs on disk. Whatever goes wrong with it costs a run, and nothing else."""
 
     def __init__(self, folder: Path, python: str) -> None:
         self._folder, self._python = folder, python

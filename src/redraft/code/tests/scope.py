@@ -1,4 +1,4 @@
-"""With --function: the tests that fail for a reason which no rewriting of that function can touch."""
+"""Finds the tests that fail for a reason which no rewriting of the `--function` can touch."""
 
 import re
 
@@ -12,7 +12,7 @@ from redraft.text.python.outline import outline
 async def beyond_reach(
     given: GivenFile, tests: list[str], draft: str, attempt: Attempt, name: str
 ) -> set[str]:
-    """Those that fail in just the same way when the function refuses to run, and do not lead to it by name.
+    """Finds the tests that fail in the same way when the function refuses to run, and do not name it.
 
     Running finds calls through tables, fixtures and other modules. Names find a test that fails short of
     the body, on the signature or the docstring.
@@ -35,7 +35,10 @@ async def beyond_reach(
 
 
 def _disabled(code: str, name: str) -> str:
-    """Every other line keeps its number, so that faults can be compared."""
+    """Returns the code with the function made to refuse every call.
+
+    Every other line keeps its number, so that faults can be compared.
+    """
     body = find(code, name).body
     lines = code.encode(errors="replace").split(b"\n")
     first = (getattr(body[0], "decorator_list", None) or body)[0].lineno - 1

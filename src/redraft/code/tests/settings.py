@@ -1,4 +1,4 @@
-"""How a project runs its Python tests: with which runner, from which folder, and with which settings."""
+"""Reads how a project runs its Python tests: with which runner, from which folder and with which settings."""
 
 import posixpath
 import re
@@ -25,6 +25,8 @@ _DJANGO_SETTINGS = re.compile(r"""DJANGO_SETTINGS_MODULE["']\s*(?:,|\]\s*=)\s*["
 
 
 class Runner(NamedTuple):
+    """Says which program runs some tests, and where."""
+
     name: RunnerName
     folder: str
     settings: str = ""
@@ -75,7 +77,7 @@ def conftests(tree: Tree, path: str) -> list[str]:
 
 
 def runner_for(tree: Tree, path: str) -> Runner:
-    """Where pytest is not installed, unittest takes its place inside the sandbox."""
+    """Chooses the runner for a file of tests. Where pytest is not installed, unittest takes its place."""
     settings = settings_file(tree, path)
     pytest = Runner("pytest", posixpath.dirname(settings) if settings else tree.project_of(path), settings)
     managers = (posixpath.join(folder, "manage.py") for folder in folders_above(path))

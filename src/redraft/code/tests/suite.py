@@ -1,4 +1,4 @@
-"""One file of the user's tests, read without running it."""
+"""Reads one file of the user's tests without running it."""
 
 import ast
 import builtins
@@ -23,7 +23,7 @@ _FILE_LINES_SHOWN = 120
 
 
 class Suite:
-    """A pytest file, whose steps are pytest's test ids, or bare asserts, whose steps count statements."""
+    """Holds a pytest file, whose steps are pytest's test ids, or bare asserts, whose steps are statements."""
 
     def __init__(self, source: str, place: str, title: str, other_python: bool) -> None:
         self.source, self.place, self.title = source, place, title or "the tests"
@@ -47,7 +47,7 @@ class Suite:
 
     @cached_property
     def expectations(self) -> dict[str, tuple[ast.expr, ast.expr]]:
-        """The call and the literal of each `assert call == literal`."""
+        """Gives the call and the literal of each `assert call == literal`."""
         found = {}
         for key in self.asserts:
             match self.steps[int(key.rpartition(":")[2])]:
@@ -62,7 +62,7 @@ class Suite:
         return found
 
     def without_answers(self, keys: set[str]) -> str:
-        """The source with those steps' expected values cut out, and every line where it was."""
+        """Returns the source with those steps' expected values cut out, and every line where it was."""
         lines = self.source.encode().split(b"\n")
         for key in (key for key in reversed(self.expectations) if key in keys):
             node = self.expectations[key][1]
@@ -74,13 +74,13 @@ class Suite:
 
     @cached_property
     def is_simple(self) -> bool:
-        """Nothing but asserts about the code, so there is nothing in it that could be broken."""
+        """Tells whether the file holds only asserts about the code, and so nothing that could be broken."""
         plain = all(isinstance(step, ast.Assert) for step in self.steps)
         return plain and bool(self.asserts) and not self.stdlib_names and not _REACHES_OUT.search(self.source)
 
     @cached_property
     def stdlib_names(self) -> list[str]:
-        """Modules that it uses without importing them, as in `math.isclose(...)`."""
+        """Lists the modules that the file uses without importing them, as in `math.isclose(...)`."""
         modules = [name for name in self.mentions.free if name in sys.stdlib_module_names or name == "pytest"]
         return list(filter(self.taken_from, modules))
 
@@ -90,7 +90,7 @@ class Suite:
 
     @cached_property
     def own_names(self) -> list[str]:
-        """The names that it uses without defining them, and so expects of the code."""
+        """Lists the names that the file uses without defining them, and so expects of the code."""
         return [name for name in self.mentions.free if name not in self.stdlib_names]
 
     def builtins_called(self) -> list[str]:
@@ -98,7 +98,7 @@ class Suite:
         return [name for name in called if hasattr(builtins, name) and name not in self.mentions.bound]
 
     def declared(self) -> list[str]:
-        """The test functions, for when pytest cannot collect them until the code works."""
+        """Lists the test functions, for when pytest cannot collect them until the code works."""
         classes = [node for node in self.steps if _is_test_class(node)]
         scopes = [
             ("", self.steps),
@@ -113,7 +113,7 @@ class Suite:
         ]
 
     def test_source(self, fault: Fault) -> str:
-        """The test in which it arose, and any helper. Of a long one, the way to the fault."""
+        """Quotes the test in which a fault arose, and any helper. A long one is cut to the fault."""
         if fault.phase == "load" and fault.error in ("ImportError", "ModuleNotFoundError"):
             # The import alone would not say what the missing code has to do.
             return "\n".join(clip(line, _WIDEST_SHOWN) for line in self.lines[:_FILE_LINES_SHOWN]).strip()
@@ -131,7 +131,7 @@ class Suite:
     def _excerpt(self, node: ast.stmt, line: int) -> str:
         last = min(node.end_lineno or line, max(line, node.lineno + _LINES_SHOWN - 1))
         head, *body = (clip(text, _WIDEST_SHOWN) for text in self.lines[node.lineno - 1 : last])
-        gap = [" " * node.col_offset + "    ..."] * (len(body) >= _LINES_SHOWN)
+        gap = [" " * node.col_offset + "    ..."] if len(body) >= _LINES_SHOWN else []
         return textwrap.dedent("\n".join([head, *gap, *body[1 - _LINES_SHOWN :]]))
 
     def _parse(self, other_python: bool) -> ast.Module:
@@ -146,7 +146,7 @@ class Suite:
             raise self.broken(f"it is not valid Python ({cause})", "Fix it.") from None
 
     def _defines_tests(self) -> bool:
-        """A file that calls all of its own test functions is a script, and pytest would run them twice."""
+        """Tells whether the file is for pytest. One that calls all of its own tests is a script."""
         called = {name for node in self._tree.body if isinstance(node, ast.Expr) for name in _calls(node)}
         functions = {node.name for node in self.steps if isinstance(node, FunctionNode)}
         uncalled = any(name.startswith("test") for name in functions - called)
@@ -194,7 +194,7 @@ def _calls(node: ast.AST) -> Iterator[str]:
 
 
 def _checks(node: ast.AST, checkers: set[str]) -> bool:
-    """Whether running it can fail on purpose."""
+    """Tells whether running a statement can fail on purpose."""
     for part in _run_by(node):
         if isinstance(part, ast.Assert):
             return True
@@ -206,7 +206,7 @@ def _checks(node: ast.AST, checkers: set[str]) -> bool:
 
 
 def _run_by(node: ast.AST) -> Iterator[ast.AST]:
-    """All its parts but the tests that it only defines, as `if supported: def test_it(): ...` does."""
+    """Yields a statement's nodes, less the tests that it only defines, as `if ok: def test_it()` does."""
     calls = (part for part in ast.walk(node) if isinstance(part, ast.Call))
     used = {part.id for call in calls for part in ast.walk(call) if isinstance(part, ast.Name)}
     pending = [node]

@@ -1,4 +1,4 @@
-"""A task's versions as trees that hold no more of the project than the code and its tests need."""
+"""Makes a task's versions into trees that hold no more of the project than the code and its tests need."""
 
 import posixpath
 import shutil
@@ -19,7 +19,7 @@ from redraft.text.python.source import defined_names
 
 
 class Versions:
-    """A model's code is not given a file merely for naming it."""
+    """Makes a tree of each version. A model's code is not given a file merely for naming it."""
 
     def __init__(self, task: Task) -> None:
         if task.python and not shutil.which(task.python):

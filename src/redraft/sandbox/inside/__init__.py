@@ -1,4 +1,4 @@
-"""What runs in the servers and their children: CPython 3.9 and the standard library, nothing more.
+"""Holds what runs in the servers and their children. It needs only the standard library of CPython 3.9.
 
 It is loaded under another name (see `launch`), so its imports are relative.
 """

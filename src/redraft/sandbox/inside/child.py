@@ -1,4 +1,4 @@
-"""The life of a job's process, once it is confined."""
+"""Runs a job's script in its process, once that is confined."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _THREAD_STACK = 4 * wire.MB
 
 
 class Channel:
-    """The private pipe. It holds its own references, so that patching `os` or `json` does not reach it."""
+    """Writes to the private pipe, by references of its own that a patch of `os` or `json` cannot reach."""
 
     def __init__(self, fd: int, token: str) -> None:
         self.fd = fd
@@ -81,7 +81,7 @@ def run(request: dict[str, Any], payload: object, channel: Channel) -> NoReturn:
 
 
 def main(folder: str) -> NoReturn:
-    """The entry for a child that is started afresh. Its records leave by what was stdout."""
+    """Runs the job of a child that was started afresh. Its records leave by what was stdout."""
     request = launch.collect(folder)
     channel = Channel(os.dup(1), request["token"])
     os.dup2(2, 1)
@@ -110,7 +110,7 @@ def _settle_in(request: dict[str, Any]) -> None:
 
 
 def _forget_installed(folder: str) -> None:
-    """A preloaded plugin may have imported an installed copy of the very package that is to be tried."""
+    """Unloads any installed copy, which a plugin may have imported, of a package in this folder."""
     for entry in os.listdir(folder):
         name = entry.removesuffix(".py")
         installed = "-packages" in (getattr(sys.modules.get(name), "__file__", None) or "")

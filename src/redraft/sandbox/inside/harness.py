@@ -17,6 +17,8 @@ def compiled(source: str, name: str) -> CodeType:
 
 
 class _Importer:
+    """Imports the harness's modules from their source texts."""
+
     def __init__(self) -> None:
         self.sources: dict[str, str] = {}
 

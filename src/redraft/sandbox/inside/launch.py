@@ -26,7 +26,7 @@ def command(python: str, module: str, *arguments: str, site: bool = True) -> lis
 
 
 def leave(request: dict[str, Any]) -> None:
-    """Store the request for a child that is started afresh and not forked."""
+    """Stores a request in its folder, for the process that is to collect it."""
     with open(os.path.join(request["folder"], "request"), "wb") as file:
         marshal.dump(request, file, 4)
 

@@ -1,4 +1,4 @@
-"""Confinement on Linux: no capabilities, Landlock for files, seccomp for all the rest."""
+"""Confines a process on Linux, with no capabilities, Landlock for files and seccomp for the rest."""
 
 from __future__ import annotations
 
@@ -30,6 +30,8 @@ _libc.syscall.restype = ctypes.c_long
 
 
 class Linux:
+    """Prepares the rules and the filter once, and applies them in each child."""
+
     def __init__(self, readable: list[str], highest_level: int | None, programs: bool = False) -> None:
         self._machine = os.uname().machine
         if self._machine not in syscalls.MACHINES or sys.maxsize < 1 << 32:
@@ -98,7 +100,7 @@ def landlock_level() -> int:
 
 
 def why_no_landlock(error: int, release: str) -> str:
-    """From the kernel's answer, since its version alone does not tell."""
+    """Says why Landlock is missing, from the kernel's answer, since its version alone does not tell."""
     if error == errno.EOPNOTSUPP:
         return f"Linux {release} has Landlock switched off (the boot option lsm= must list it)"
     if tuple(map(int, re.findall(r"\d+", release)[:2])) < (5, 13):

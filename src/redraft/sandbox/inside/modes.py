@@ -1,4 +1,4 @@
-"""`chmod` for a confined command, done on its behalf.
+"""Does a confined command's `chmod` on its behalf.
 
 Landlock cannot keep the call to a folder, and a linker needs it. So the filter hands each one to the
 supervisor, which makes it only on a file inside that folder.
@@ -39,7 +39,7 @@ def serve(listener: int, writable: str) -> None:
 
 
 def _meant(call: str, pid: int, arguments: list[int]) -> tuple[str, int]:
-    """The file, by a path that holds in this process, and the mode."""
+    """Gives the file that a call means, by a path that holds in this process, and the mode."""
     own, fd = f"/proc/{pid}", struct.unpack("i", struct.pack("I", arguments[0] & 0xFFFFFFFF))[0]
     if call == "fchmod":
         return f"{own}/fd/{fd}", arguments[1]

@@ -1,4 +1,4 @@
-"""What a job may read, and which mechanism holds it to that."""
+"""Says what a job may read, and chooses the mechanism that holds it to that."""
 
 from __future__ import annotations
 
@@ -28,11 +28,15 @@ _SYSTEM = (
 
 
 class Policy(Protocol):
+    """Is a way of confining a job's process."""
+
     def confine(self, request: dict[str, Any], records: int) -> None:
-        """Restrict this process for good, or raise OSError."""
+        """Restricts this process for good, or raises OSError."""
 
 
 class Unconfined:
+    """Is the policy that restricts nothing."""
+
     def confine(self, request: dict[str, Any], records: int) -> None:
         if sys.platform == "linux":
             from .linux import die_with_parent
@@ -58,7 +62,10 @@ def choose(confined: bool, landlock: int | None, packages: str | None = None) ->
 
 
 def _readable() -> list[str]:
-    """Never a whole prefix: a virtual environment can be made at the top of a project."""
+    """Lists the paths that a job may read.
+
+    Never a whole prefix: a virtual environment can be made at the top of a project.
+    """
     installed = [os.path.dirname(os.__file__), *site.getsitepackages()]
     if site.ENABLE_USER_SITE:
         installed.append(site.getusersitepackages())

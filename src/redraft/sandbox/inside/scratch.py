@@ -12,7 +12,7 @@ from . import wire
 
 
 def usage(folder: str, most_files: float = float("inf")) -> tuple[float, int]:
-    """Bytes and entries. A folder that could hide its contents counts as infinite."""
+    """Counts a folder's bytes and entries. One that could hide its contents counts as infinite."""
     size, count, pending = 0, 0, [folder]
     while pending and count <= most_files:
         current = pending.pop()
@@ -47,7 +47,7 @@ def changed(request: dict[str, Any], before: dict[str, object]) -> list[str]:
 
 
 def remove(folder: str) -> None:
-    """Unlike `shutil.rmtree`, copes with any depth and any modes: it moves each subfolder to the top."""
+    """Removes a folder of any depth and any modes, by moving each subfolder to the top."""
     spare = (os.path.join(folder, f"{os.getpid()}.{number}.removed") for number in itertools.count())
     pending = [folder]
     with suppress(OSError):

@@ -1,4 +1,4 @@
-"""Confinement on macOS: the child starts afresh under `sandbox-exec`, with all denied by default."""
+"""Confines a process on macOS, by starting it afresh under `sandbox-exec` with all denied by default."""
 
 from __future__ import annotations
 
@@ -33,14 +33,17 @@ _FOR_PROGRAMS = """(allow process-fork process-exec sysctl-read)
 
 
 def for_programs(readable: list[str], writable: str) -> list[str]:
-    """What goes before a command that may start other programs."""
+    """Gives the words that go before a command that may start other programs."""
     if not os.path.exists(SANDBOX_EXEC):
         raise Refusal(f"{SANDBOX_EXEC} is missing")
     return _prefix(_RULES + _FOR_PROGRAMS, writable, {"file-read* file-map-executable": readable})
 
 
 def _prefix(profile: str, writable: str, allowed: dict[str, list[str]]) -> list[str]:
-    """Paths go in as parameters, so that no character in one can change the profile."""
+    """Gives the words that start `sandbox-exec` with a profile.
+
+    Paths go in as parameters, so that no character in one can change the profile.
+    """
     parameters = {"WRITABLE": writable}
     for rights, paths in allowed.items():
         for path in paths:
@@ -52,6 +55,8 @@ def _prefix(profile: str, writable: str, allowed: dict[str, list[str]]) -> list[
 
 
 class Seatbelt:
+    """Is the policy for macOS."""
+
     def __init__(self, readable: list[str]) -> None:
         if not os.path.exists(SANDBOX_EXEC):
             raise Refusal(f"{SANDBOX_EXEC} is missing")

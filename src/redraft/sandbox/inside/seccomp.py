@@ -23,7 +23,7 @@ _THREAD_NAMES = (15, 16)
 
 
 def program(machine: str, guard_truncation: bool, programs: bool = False, modes: int = FAIL | 0) -> bytes:
-    """With `programs`, processes may be started, and `modes` is what becomes of a `chmod`."""
+    """Builds the filter. With `programs` processes may start, and `modes` is what becomes of a `chmod`."""
     actions = {
         **dict.fromkeys(syscalls.ALLOWED, _return(ALLOW)),
         **dict.fromkeys(syscalls.DENIED, _return(DENY)),

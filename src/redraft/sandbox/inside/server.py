@@ -1,4 +1,4 @@
-"""A single-threaded process that never sees a secret. It forks, confines and watches one job at a time."""
+"""Forks, confines and watches one job at a time, in a single-threaded process that never sees a secret."""
 
 from __future__ import annotations
 

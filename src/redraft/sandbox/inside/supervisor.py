@@ -57,7 +57,7 @@ class _Fork:
 
 
 def main(folder: str, run_script: RunScript | None = None) -> None:
-    """`run_script` is tried first in the confined child, and returns only if the command must be run."""
+    """Supervises the request in a folder. `run_script` is tried first, and returns if it cannot serve."""
     try:
         ending = _supervise(launch.collect(folder), run_script)
     except (Refusal, OSError, subprocess.SubprocessError) as error:
@@ -172,7 +172,7 @@ def _prove(folder: str) -> None:
 
 
 def _descendants() -> dict[int, int]:
-    """Each with its memory in pages. Only Linux can list them."""
+    """Gives each process below this one, with its memory in pages. Only Linux can list them."""
     children: dict[int, dict[int, int]] = {}
     for name in filter(str.isdigit, os.listdir("/proc") if sys.platform == "linux" else ()):
         with suppress(OSError, IndexError), open(f"/proc/{name}/stat", "rb") as file:

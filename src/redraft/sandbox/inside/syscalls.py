@@ -1,4 +1,4 @@
-"""System calls by what the filter does with them, as name:x86-64:arm64, with "-" where there is none."""
+"""Lists system calls by what the filter does with them, as name:x86-64:arm64, with "-" for none."""
 
 from __future__ import annotations
 
@@ -84,6 +84,6 @@ ALL |= _table("seccomp:317:277")
 
 
 def number(name: str, machine: str) -> int:
-    """Negative if the machine has no such call."""
+    """Gives a system call's number, which is negative if the machine has no such call."""
     text = ALL[name][MACHINES[machine][0]]
     return -1 if text == "-" else int(text)

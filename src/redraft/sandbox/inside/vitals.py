@@ -1,4 +1,4 @@
-"""What a running job is using, from /proc or, where there is none, from `ps`."""
+"""Reads what a running job is using, from /proc or, where there is none, from `ps`."""
 
 from __future__ import annotations
 
@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 
 class Vitals(NamedTuple):
+    """Holds one sample of what a process is using."""
+
     cpu: float = 0.0
     memory: int = 0
     threads: int = 1
@@ -45,14 +47,14 @@ def from_ps(pid: int) -> Vitals:
 
 
 def own_memory() -> int:
-    """What a child starts with, and is not charged for."""
+    """Gives the memory that a child starts with, and is not charged for."""
     if sys.platform != "linux":
         return 0
     return int(_stat("/proc/self")[21]) * resource.getpagesize()
 
 
 def unlinked_bytes(pid: int) -> int:
-    """The disk held by files that are open but no longer in any folder."""
+    """Counts the disk held by files that are open but no longer in any folder."""
     sizes = {}
     with suppress(OSError):
         for fd in os.listdir(f"/proc/{pid}/fd"):

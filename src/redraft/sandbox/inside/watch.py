@@ -17,6 +17,8 @@ _CLOCK_FACTOR, _CLOCK_GRACE = 30, 30
 
 
 class DiskAllowance:
+    """Tells whether a job has written more than it may."""
+
     def __init__(self, request: dict[str, Any]) -> None:
         self._folder = os.path.join(request["folder"], wire.WRITABLE)
         size, count = scratch.usage(self._folder)
@@ -34,6 +36,8 @@ class DiskAllowance:
 
 
 class Watch:
+    """Reads a job's output until it ends, and stops it if it passes a limit."""
+
     def __init__(
         self, pid: int, request: dict[str, Any], disk: DiskAllowance, records: int, output: int
     ) -> None:
@@ -134,7 +138,7 @@ class Watch:
         return None
 
     def _ask_where(self) -> None:
-        """This signal makes the child dump its stack into the pipe and die."""
+        """Sends the signal that makes the child dump its stack into the pipe and die."""
         os.kill(self._pid, signal.SIGXCPU)
         deadline = time.monotonic() + 1
         while self._open and not self._flooded() and time.monotonic() < deadline:

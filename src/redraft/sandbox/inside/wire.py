@@ -1,4 +1,4 @@
-"""What the caller, the server and the child agree on: framing, names and wording."""
+"""Holds the framing, names and wording on which the caller, the server and the child agree."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ def breach(kind: str, request: dict[str, Any]) -> tuple[str, str]:
 
 
 def step_limit(sent: bytes | bytearray, request: dict[str, Any]) -> float | None:
-    """The limit on the current step: what the last record asked for, or else the job's own."""
+    """Gives the limit on the current step: what the last record asked for, or else the job's own."""
     token = request["token"].encode()
     last = sent.rfind(token + RECORD)
     _, asked, seconds = sent[max(last - 80, 0) : max(last, 0)].rpartition(token + LIMIT)

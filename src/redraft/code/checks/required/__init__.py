@@ -1,1 +1,1 @@
-"""What a version must do: have the signatures asked for, meet the examples, keep its public names."""
+"""Checks that a version has the signatures that were asked for, and keeps its public names."""

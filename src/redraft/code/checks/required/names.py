@@ -1,4 +1,4 @@
-"""The public names of the user's draft, which a revision must keep."""
+"""Finds the public names of the user's draft, which a revision must keep."""
 
 import ast
 import re
@@ -22,7 +22,7 @@ _MOST_NEIGHBOURS = 200
 
 
 def public_names(draft: str, dropped: frozenset[str]) -> list[str]:
-    """Its functions, classes, methods, constants and exports, but for those that the request drops."""
+    """Lists a draft's functions, classes, methods, constants and exports, less those to be dropped."""
     return [name for name in offered(draft) if dropped.isdisjoint(name.split("."))]
 
 
@@ -45,7 +45,7 @@ def helpers(task: Task) -> set[str]:
 
 
 def _may_be_imported(task: Task) -> bool:
-    """Whether the draft is in a package, or a file beside it other than the tests imports it."""
+    """Tells whether the draft is in a package, or a file beside it other than the tests imports it."""
     if task.draft is None or task.draft.path is None:
         return False
     path, tests = located(task.draft.path), {located(test.path) for test in task.tests if test.path}

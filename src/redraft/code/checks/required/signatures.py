@@ -1,4 +1,4 @@
-"""Whether a version has a function that the request asks for."""
+"""Checks that a version has each function that the request asks for."""
 
 import ast
 

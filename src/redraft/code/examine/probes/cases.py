@@ -14,7 +14,7 @@ Pair = tuple[Result | None, Result | None]
 
 @dataclass
 class Case:
-    """A script is one case, and so is each test of a file."""
+    """Holds one run of a probe in both trees. A script is one case, and so is each test of a file."""
 
     key: str
     laid: Laid
@@ -35,7 +35,7 @@ class Case:
         return new.status != "pass" or outputs.text_of(old) != outputs.text_of(new)
 
     def judge(self, again: Pair) -> None:
-        """`again` is a second run of each tree, in which chance fell otherwise."""
+        """Sets the outcome, with the help of a second run of each tree, in which chance fell otherwise."""
         old, new = self.results
         if old is None or new is None:
             self.detail = "the time ran out"

@@ -26,6 +26,8 @@ _MOST_TESTS = 3
 
 
 class Probing:
+    """Runs an examination's probes on both trees, and keeps how each case ended."""
+
     def __init__(self, sides: Sides, intent: Intent, lab: Lab, clock: Clock, comparing: Comparison) -> None:
         self._sides, self._intent, self._lab, self._clock = sides, intent, lab, clock
         self._comparing = comparing
@@ -35,7 +37,7 @@ class Probing:
         self._example = ""
 
     async def run(self, example: str) -> None:
-        """`example` is the test of the project's beside which the probes are to lie, if there is one."""
+        """Runs and judges every probe. They lie beside the project's `example` test, if there is one."""
         if not self._intent.probes:
             return
         self._example = example.partition("::")[0]
@@ -90,7 +92,7 @@ class Probing:
         return [case.key for case in self.cases if case.is_sound and not case.laid.probe.command]
 
     def _tree(self, side: int) -> Tree:
-        """Both sides have the base's fixtures."""
+        """Gives one side's code with the base's tests, so that both have the same fixtures."""
         return self._sides.trees[OLD] if side == OLD else self._sides.base_tests_on_new_code
 
     def _bench_for(self, probes: Collection[Probe]) -> Bench:
@@ -126,7 +128,7 @@ class Probing:
                 case.reached |= {f"{path}:" for path, keys in opened.items() if case.key in keys}
 
     def _dismiss_if_internal(self, case: Case) -> None:
-        """A private definition answers only to its callers, and those may have changed along with it."""
+        """Dismisses a difference in a probe that uses a private name which changed with its callers."""
         named = self._comparing.internal_names().intersection(re.findall(r"\w+", case.laid.probe.source))
         if case.parted and named and not case.laid.probe.command:
             case.dismiss(f"it uses {min(named)}, which is private and changed together with its callers")
@@ -147,7 +149,7 @@ class Probing:
         return Watched(records, frozenset(passed), frozenset(sound & ran.results.keys() - passed))
 
     def _without_mere_reading(self, record: Any) -> Any:
-        """To open a changed file does not exercise it, unless the project's code was called to do so."""
+        """Strikes from a record the changed files that were opened by no call of the project's code."""
         if not isinstance(record, dict):
             return record
         if "outside" in record:
@@ -158,7 +160,7 @@ class Probing:
         return {**record, "opened": [each for each in opened if each not in unused] if opened else []}
 
     async def _test_of(self, case: Case) -> str:
-        """A test is offered only if it was seen to pass on one version and to fail on the other."""
+        """Writes a test from a probe, if it can be seen to pass on one version and to fail on the other."""
         probe = case.laid.probe
         right, wrong = (NEW, OLD) if probe.of_a_bug else (OLD, NEW)
         seen, other = case.results[right], case.results[wrong]
@@ -176,7 +178,7 @@ class Probing:
 
 
 def _summed(laid: Laid, cases: list[Case], seen: Examination) -> Probed:
-    """The gravest case, which comes first, speaks for the probe."""
+    """Sums up a probe's cases. The gravest, which comes first, speaks for it."""
     if not cases:
         return Probed(probe=laid.probe, outcome="nothing", detail=laid.flaw)
     reached = sorted({_name(key) for case in cases if case.is_sound for key in case.reached})

@@ -28,7 +28,7 @@ def credited(seen: Examination, cases: Sequence[Case], excused: Collection[str])
 
 
 def of_commands(cases: Sequence[Case]) -> Iterator[Effect]:
-    """Nothing watches another language, so its differences belong to no one definition."""
+    """Yields the differences that probes in other languages printed, which belong to no definition."""
     for case in cases:
         if case.parted and case.laid.probe.command:
             witness = _witness(case)
@@ -44,7 +44,7 @@ def of_commands(cases: Sequence[Case]) -> Iterator[Effect]:
 
 
 def keeping(seen: Examination, earlier: Examination, out_of_time: str) -> Examination:
-    """More inputs take nothing from what was found before, though there was less time for them."""
+    """Adds to a second examination what an earlier one found, and it had no time to find again."""
     known = {_key(change): change for change in earlier.changes}
     changes = [_no_less(change, known.pop(_key(change), change), out_of_time) for change in seen.changes]
     lost = [change for change in known.values() if change.crash or change.difference]
@@ -74,7 +74,7 @@ def _key(change: Change) -> str:
 
 
 def _with_inputs(change: Change, cases: Sequence[Case]) -> Change:
-    """The engine takes a probe's calls for a test's own, but they go beyond the tests."""
+    """Counts the agreeing probes that reach a definition as inputs beyond its tests."""
     agreeing = sum(case.outcome == "agrees" and _key(change) in case.reached for case in cases)
     beyond = min(change.beyond + agreeing, change.agreed)
     return replace(change, beyond=beyond, fixed=False) if beyond > change.beyond else change

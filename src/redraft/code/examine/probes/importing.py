@@ -9,7 +9,10 @@ from redraft.text.python.outline import outline
 
 
 def with_imports(probe: Probe, modules: Mapping[str, str]) -> Probe:
-    """`modules` holds the source of each draft by the name that it is imported by, the main one first."""
+    """Returns the probe with an import for each name of the drafts' that it uses.
+
+    `modules` holds the source of each draft by the name that it is imported by, the main one first.
+    """
     source = probe.source
     if len(modules) == 1:
         (module,) = modules

@@ -38,6 +38,8 @@ class TestProbe(_Case):
 
 @dataclass(frozen=True)
 class Laid:
+    """Holds a probe with the files that it needs in a tree."""
+
     probe: Probe
     path: str
     """The probe's own source lies here."""
@@ -56,7 +58,10 @@ class Laid:
 
 
 def lay(probe: Probe, number: int, tree: Tree, home: str) -> Laid:
-    """`home` is the folder of the tests whose fixtures it may use, unless it lies among others."""
+    """Gives a probe its path, its files and the ids of its tests.
+
+    `home` is the folder of the tests whose fixtures it may use, unless it lies among others.
+    """
     if probe.command:
         suffix = posixpath.splitext(probe.name)[1]
         path = probe.path or posixpath.join(

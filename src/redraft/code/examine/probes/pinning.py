@@ -116,7 +116,10 @@ def _is_literal(text: str) -> bool:
 
 
 def _asserting_output(body: list[ast.stmt], seen: Result, other: Result, in_a_case: bool) -> list[ast.stmt]:
-    """A long output is held only to the lines that the other version lacks."""
+    """Writes a test that asserts what a probe prints.
+
+    A long output is held only to the lines that the other version lacks.
+    """
     lines, others = ("".join(text for _, text in each.printed).splitlines() for each in (seen, other))
     listening = ast.parse("with contextlib.redirect_stdout(io.StringIO()) as printed: pass").body[0]
     assert isinstance(listening, ast.With)

@@ -29,6 +29,8 @@ class Setting:
 
 @dataclass
 class Ran:
+    """Holds how the probes ended on one tree."""
+
     results: dict[str, Result] = field(default_factory=dict)
     """This says how each case ended. One that the time did not allow is missing."""
     records: list[Any] = field(default_factory=list)
@@ -36,6 +38,8 @@ class Ran:
 
 
 class Bench:
+    """Runs one set of probes on any tree, within the time."""
+
     def __init__(
         self, probes: Sequence[Probe], tree: Tree, setting: Setting, intent: Intent, lab: Lab, clock: Clock
     ) -> None:
@@ -96,7 +100,7 @@ class Bench:
         ]
 
     def _roots(self, runner: Runner) -> tuple[str, ...]:
-        """The roots of the runner's own project come first."""
+        """Lists the folders to import from, those of the runner's own project first."""
         roots = self._setting.roots
         return tuple(sorted(roots, key=lambda root: not f"{root}/".startswith(f"{runner.folder}/")))
 

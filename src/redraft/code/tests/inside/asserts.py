@@ -47,7 +47,7 @@ def _execute(module: ast.Module, file: str, namespace: dict[str, Any]) -> dict[s
 
 
 def _evaluate(node: Any, file: str, namespace: dict[str, Any]) -> dict[str, Any]:
-    """For `assert call == ...`, whose expected value the caller has kept to itself."""
+    """Evaluates the call in `assert call == ...`, whose expected value the caller has kept to itself."""
     left, right = node.test.left, node.test.comparators[0]
     call = ast.Expression(left if isinstance(right, ast.Constant) else right)
     value = eval(compile(call, file, "eval", dont_inherit=True), namespace)

@@ -29,7 +29,7 @@ _OPERATORS: dict[type, tuple[str, Any]] = {
 
 
 class Seen(NamedTuple):
-    """The last comparison made, or with one value the last truth test."""
+    """Holds the last comparison that was made or, with one value, the last truth test."""
 
     file: str
     line: int
@@ -40,8 +40,10 @@ class Seen(NamedTuple):
 
 
 class Comparisons(ast.NodeTransformer):
+    """Rewrites asserts so that each comparison is noted, and checked for an object that lies."""
+
     def __init__(self, lies: Lies, lenient: bool) -> None:
-        """With `lenient`, asserts never fail, so that a stand-in for the code gets to the end of a test."""
+        """Sets up the hooks. With `lenient` no assert fails, so that a stand-in gets to a test's end."""
         self.last: Seen | None = None
         self._lies, self._lenient = lies, lenient
         self._nodes: list[Any] = []
@@ -54,7 +56,7 @@ class Comparisons(ast.NodeTransformer):
         return self.visit(node)
 
     def generic_visit(self, node: ast.AST) -> ast.AST:
-        """Outside a check only statements matter, and passing over the rest saves most of the time."""
+        """Visits only statements outside a check, since passing over the rest saves most of the time."""
         if self._asserting:
             return super().generic_visit(node)
         for block in ("body", "orelse", "handlers", "finalbody", "cases"):
@@ -76,7 +78,10 @@ class Comparisons(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
-        """What `==` gives to a function, as in `where(column == 1)`, need not be a truth at all."""
+        """Notes a call's arguments.
+
+        What `==` gives to a function, as in `where(column == 1)`, need not be a truth at all.
+        """
         self._operands.update(node.args, (each.value for each in node.keywords))
         return self.generic_visit(node)
 
@@ -140,7 +145,7 @@ class Comparisons(ast.NodeTransformer):
         return True
 
     def _alarm(self, index: int, value: object) -> bool:
-        """The condition of `if ...: raise`."""
+        """Evaluates the condition of `if ...: raise`."""
         if value:
             return True
         self.last = None
@@ -155,7 +160,7 @@ class Comparisons(ast.NodeTransformer):
 
 
 class Cheat(AssertionError):
-    """Its message follows "the code"."""
+    """Is raised when the code games a test. Its message follows "the code"."""
 
 
 def _refuse(liar: str | None) -> None:

@@ -1,4 +1,4 @@
-"""The way in for a fresh interpreter, which reports by appending to a file."""
+"""Takes a new interpreter into the harness, and has it report by appending to a file."""
 
 from __future__ import annotations
 
@@ -18,11 +18,13 @@ _encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
 class _Log:
+    """Appends records to the file that the caller reads."""
+
     def __init__(self, path: str) -> None:
         self._fd = os.open(path, os.O_WRONLY | os.O_APPEND)
 
     def send(self, record: object, seconds: float | None = None) -> None:
-        """One write a record, so that those of several processes do not mingle."""
+        """Appends a record in one write, so that those of several processes do not mingle."""
         _write(self._fd, f"\n{_encode([seconds, record])}\n".encode())
 
 
@@ -51,7 +53,7 @@ def launch() -> None:
 
 
 def on_start(folder: str) -> None:
-    """Is called by `sitecustomize` in each Python that a test, or a test command, starts."""
+    """Starts watching in each Python that a test, or a test command, starts. `sitecustomize` calls it."""
     order, log = _open(folder)
     parent_test = os.environ.get("_REDRAFT_CURRENT_TEST")
     if parent_test is not None:
@@ -70,7 +72,10 @@ def _watch_child(order: dict[str, Any], log: _Log, test: str | None) -> None:
 
 
 def _follow_command(order: dict[str, Any], log: _Log) -> None:
-    """Until a runner that is known begins a test, all that the process does is one test with no name."""
+    """Follows the tests of a process that a test command started.
+
+    Until a runner that is known begins a test, all that the process does is one test with no name.
+    """
     from . import with_unittest
     from .session import Session
 

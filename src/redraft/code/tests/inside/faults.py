@@ -61,14 +61,14 @@ def _message(error: BaseException) -> str:
 
 
 def _missing(error: BaseException) -> str | None:
-    """The module to install. None can be, under a name that is a plain module and no package."""
+    """Names the module to install, unless it lies under a plain module that is no package."""
     name = error.name if isinstance(error, ModuleNotFoundError) else None
     parent = sys.modules.get(str(name).rpartition(".")[0])
     return name if parent is None or "__path__" in getattr(parent, "__dict__", ()) else None
 
 
 def _never_awaited(error: BaseException) -> bool:
-    """Whether pytest gave up on an async test, for want of a plugin."""
+    """Tells whether pytest gave up on an async test, for want of a plugin."""
     return any(frame.f_code.co_name == "async_fail" for frame, _ in traceback.walk_tb(error.__traceback__))
 
 
@@ -80,7 +80,7 @@ def _chain(error: BaseException | None) -> Iterator[BaseException]:
 
 
 def _forbidden(error: BaseException) -> str | None:
-    """What the sandbox refused, to follow "tried to"."""
+    """Says what the sandbox refused, in words that follow "tried to"."""
     for each in _chain(error):
         refused = isinstance(each, OSError) and each.errno in (errno.EPERM, errno.EACCES)
         if (
@@ -106,7 +106,7 @@ def _all_statements(tree: ast.Module) -> list[ast.stmt]:
 
 
 class _Scene:
-    """The statement of a test at which it failed, with the values of its variables."""
+    """Holds the statement of a test at which it failed, with the values of its variables."""
 
     def __init__(self, frame: FrameType, line: int, tree: ast.Module) -> None:
         self._values = {**frame.f_globals, **frame.f_locals}
@@ -154,7 +154,7 @@ class _Scene:
         return any(isinstance(part, ast.Call) for part in ast.walk(self._origin(node)))
 
     def _origin(self, node: ast.expr) -> ast.expr:
-        """For a variable such as `result`, the call that it was last given."""
+        """Finds the call that a variable such as `result` was last given."""
         assigned = [
             (each.lineno, each.value)
             for each in self._statements
@@ -165,7 +165,7 @@ class _Scene:
         return value if isinstance(value, (ast.Call, ast.Await)) else node
 
     def _call(self, node: ast.expr) -> str:
-        """The expression, with plain values in place of the variables that are its arguments."""
+        """Writes the expression with plain values in place of the variables that are its arguments."""
         node = copy.deepcopy(self._origin(node))
         for call in [part for part in ast.walk(node) if isinstance(part, ast.Call)]:
             for argument in (*call.args, *call.keywords):
@@ -189,7 +189,7 @@ _MIRRORED = {
 
 
 def _difference(actual: Any, expected: Any) -> str:
-    """Where two sequences part, if they are too long to be shown whole."""
+    """Says where two sequences part, if they are too long to be shown whole."""
     if type(actual) is not type(expected) or type(actual) not in (list, tuple, str):
         return ""
     if "..." not in show(actual) + show(expected):

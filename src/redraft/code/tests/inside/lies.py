@@ -13,7 +13,7 @@ _RELIED_ON = ("builtins", "math", "pytest", "unittest.case")
 
 
 class Lies:
-    """Each method names the type of an object that would also have passed with wrong values.
+    """Finds objects that pass any comparison. Each method names the type of one, or returns None.
 
     An error in looking is no evidence, and must not fail the test.
     """
@@ -97,8 +97,9 @@ class Foundations:
         self._seen = [(owner.__name__, vars(owner), dict(vars(owner))) for owner in owners]
 
     def replaced(self, by_files: set[str] | None = None, or_built_in: bool = False) -> str | None:
-        """Tests and libraries patch things too, so `by_files` blames only functions that were written there.
+        """Names a function that tests rely on and that was replaced, or returns None.
 
+        Tests and libraries patch things too, so `by_files` blames only functions that were written there.
         With `or_built_in`, it also blames a function of the interpreter's that has taken another's place.
         """
         for owner, now, before in self._seen:

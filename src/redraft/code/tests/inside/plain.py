@@ -1,4 +1,4 @@
-"""Values and statements as both sides of the sandbox see them."""
+"""Shows and compares values and statements, in the same way on both sides of the sandbox."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ class _NotPlain(Exception):
 
 
 def canonical(value: object) -> str | None:
-    """Text that is the same for two values if and only if they are equal.
+    """Returns a text that is the same for two values if and only if they are equal.
 
     None unless the value is of exact built-in types throughout, whose `==` cannot lie.
     """
@@ -46,7 +46,7 @@ def _text(value: Any) -> str:
 
 
 def show(value: object) -> str:
-    """A short `repr` that cannot raise, and is the same from run to run."""
+    """Returns a short `repr` that cannot raise, and is the same from run to run."""
     short = reprlib.Repr()
     short.maxlist = short.maxtuple = short.maxset = short.maxfrozenset = short.maxdict = short.maxdeque = 40
     short.maxstring = short.maxother = short.maxlong = WIDTH
@@ -60,7 +60,7 @@ def clip(text: str, width: int) -> str:
 
 
 def statements(tree: ast.Module) -> list[ast.stmt]:
-    """The top-level statements, with those under `if __name__ == "__main__"` among them."""
+    """Lists the top-level statements, with those under `if __name__ == "__main__"` among them."""
     found: list[ast.stmt] = []
     for node in tree.body:
         guard = isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'"

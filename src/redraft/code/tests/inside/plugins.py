@@ -1,4 +1,4 @@
-"""pytest and its installed plugins. A fork server imports this once, on behalf of all its jobs."""
+"""Imports pytest and its installed plugins. A fork server does that once, on behalf of all its jobs."""
 
 from __future__ import annotations
 

@@ -58,7 +58,10 @@ class Output:
         return printed
 
     def _line_of_the_probe(self) -> int | None:
-        """A log's wording is no behaviour, and neither is what a module prints as it is imported."""
+        """Finds the line of the probe that is printing now.
+
+        A log's wording is no behaviour, and neither is what a module prints as it is imported.
+        """
         frame: Any = sys._getframe(2)
         while frame:
             if frame.f_globals.get("__name__") in ("logging", "importlib._bootstrap"):

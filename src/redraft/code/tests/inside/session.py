@@ -1,4 +1,4 @@
-"""What all the runners share: the code under examination, the checks on cheating, and the reporting."""
+"""Holds what all the runners share: the code under examination, the checks on cheating and the reporting."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ CURRENT_TEST = "_REDRAFT_CURRENT_TEST"
 
 
 class Watching:
-    """The watcher's hooks. A fault in one is reported, and never fails a test."""
+    """Calls the watcher's hooks. A fault in one is reported, and never fails a test."""
 
     def __init__(self, plan: Any, root: str, send: Callable[[Any], None]) -> None:
         self._send = send
@@ -51,6 +51,8 @@ class Watching:
 
 
 class Session:
+    """Follows one process's run of tests, and reports each as it begins and ends."""
+
     current: ClassVar[Session]
     """For a plugin that its runner imports by name."""
 
@@ -98,7 +100,7 @@ class Session:
         return os.path.relpath(str(file), self.root).replace(os.sep, "/")
 
     def watch_unittest(self) -> None:
-        """Is called once the runner is imported, since its functions are among those that tests rely on."""
+        """Guards unittest's asserts. It is called once the runner is imported."""
         if "unittest.case" in sys.modules:
             self.comparisons.watch_unittest(sys.modules["unittest.case"].TestCase)
         self._foundations = Foundations()
@@ -262,5 +264,5 @@ def _insert_lending(tree: ast.Module) -> None:
 
 
 def _refuse_system(command: str) -> NoReturn:
-    """The real one would only return a status, which hides the reason from the user."""
+    """Raises in place of `os.system`, whose mere status would hide the reason from the user."""
     raise PermissionError(errno.EPERM, "os.system is not permitted")

@@ -68,7 +68,7 @@ class Spoiler(ast.NodeTransformer):
         return _call("@wrong", node, ast.Constant("await"))
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        """Within a check, the state of an object is a result too."""
+        """Spoils an attribute that a check reads, since the state of an object is a result too."""
         self.generic_visit(node)
         is_the_tests_own = isinstance(node.value, ast.Name) and node.value.id == "self"
         if self._is_in_a_check and isinstance(node.ctx, ast.Load) and not is_the_tests_own:
@@ -113,7 +113,10 @@ class Spoiler(ast.NodeTransformer):
         return not file or is_standard or file in self._test_files or "_pytest" in file
 
     def _wrong(self, value: Any, origin: str) -> Any:
-        """Two origins go wrong in different ways, so a check that sets one against the other notices."""
+        """Returns a wrong value in place of this one.
+
+        Two origins go wrong in different ways, so a check that sets one against the other notices.
+        """
         if not self._is_testing:
             return value
         wrong = _altered(value, 1 + zlib.crc32(str(origin).encode()) % 7, _DEEPEST)

@@ -11,7 +11,7 @@ _ITSELF = "call getitem setitem delitem neg pos abs invert round enter lt le gt 
 
 
 class Uses:
-    """An error that comes before any use cannot be the stand-in's doing."""
+    """Counts the uses of the stand-in. An error that comes before any cannot be its doing."""
 
     ever = False
     in_step = 0
@@ -65,7 +65,7 @@ def _teach() -> None:
 
 
 class Anything(Exception, metaclass=_Agreeable):
-    """A class, so that it can be subclassed, and an exception, so that it can be expected."""
+    """Stands in for any name. As a class it can be subclassed, and as an exception it can be expected."""
 
 
 def fill(module: ModuleType, star_names: list[str]) -> None:

@@ -18,7 +18,7 @@ class Trust:
     """Runs nothing of the object's: a trusted one sees only the comparisons that the test makes."""
 
     def __init__(self, code: set[str], work: str) -> None:
-        """`code` is the files under examination."""
+        """Reads the `code`, which is the files under examination."""
         self._work = work
         self._sources = {file: _read(file) for file in code if os.path.isfile(file)}
         self._test_words: set[str] = set()
@@ -51,7 +51,7 @@ class Trust:
         return written_here and _weighs(self._definition(code), itself_too=not member)
 
     def _is_the_users(self, kind: type) -> bool:
-        """A library's matcher, such as `mock.ANY`, is the tests' own unless only the code names it."""
+        """Tells whether a library's matcher, such as `mock.ANY`, comes from the tests and not the code."""
         name = kind.__name__.strip("_")
         name = "approx" if name.startswith("Approx") else name
         package = str(kind.__module__).partition(".")[0].strip("_")
@@ -75,7 +75,7 @@ class Trust:
 
 
 def _weighs(method: ast.FunctionDef | None, itself_too: bool) -> bool:
-    """Whether it reads the other value, and has a way of saying no."""
+    """Tells whether a comparison's method reads the other value, and has a way of saying no."""
     if method is None:
         return False
     nodes = list(ast.walk(method))
@@ -97,6 +97,6 @@ def _words(text: str) -> set[str]:
 
 
 def _read(file: str) -> str:
-    """Without `open`, which a test may have replaced."""
+    """Reads a file without `open`, which a test may have replaced."""
     with FileIO(file) as stream:
         return stream.readall().decode("utf-8-sig", "replace")

@@ -17,10 +17,12 @@ from .lies import Foundations
 
 
 class Version:
+    """Guards the import of the code under examination, and finds a draft under each of its aliases."""
+
     def __init__(
         self, draft: dict[str, Any] | None, code: set[str], on_load: Callable[[], None], path: Any
     ) -> None:
-        """`code` is the files under examination. `draft` says how the tests name one of them, if oddly."""
+        """Takes the files of `code` under examination, and how the tests name a `draft`, if oddly."""
         self._draft, self._on_load = draft or {}, on_load
         self.stands_in = bool(self._draft.get("stand_in"))
         self.lends = bool(self._draft.get("borrowed"))
@@ -43,7 +45,7 @@ class Version:
         return importlib.import_module(self._name)
 
     def lend(self, namespace: dict[str, Any]) -> None:
-        """Give a test file the names that it uses without importing them."""
+        """Gives a test file the names that it uses without importing them."""
         if not self._draft:
             return
         module = self.load()
@@ -108,7 +110,7 @@ class Version:
 
 
 class _Parents:
-    """A last resort: empty packages, for an alias such as `mylib.text`."""
+    """Supplies empty packages as a last resort, for an alias such as `mylib.text`."""
 
     def __init__(self, aliases: set[str]) -> None:
         self._aliases = aliases

@@ -1,4 +1,4 @@
-"""A pytest plugin that reports each test as it ends, and the way to start pytest with it."""
+"""Starts pytest with a plugin that reports each test as it ends."""
 
 from __future__ import annotations
 
@@ -48,7 +48,10 @@ def run(session: Session) -> None:
 
 
 def pytest_addoption(pluginmanager: Any) -> None:
-    """Under a test command, pytest imports this module by name. A pytest that a test starts must not."""
+    """Registers the reporter.
+
+    Under a test command, pytest imports this module by name. A pytest that a test starts must not.
+    """
     os.environ.pop("PYTEST_ADDOPTS", None)
     pluginmanager.register(Reporter(Session.current))
 
@@ -66,7 +69,7 @@ class _Launcher:
 
     @pytest.fixture(scope="session")
     def worker_id(self) -> str:
-        """What xdist, which is left out, answers when it starts no workers."""
+        """Answers as xdist, which is left out, does when it starts no workers."""
         return "master"
 
     @pytest.hookimpl(hookwrapper=True)
@@ -79,7 +82,7 @@ class _Launcher:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_cmdline_main(self, config: Any) -> None:
-        """The value of a dropped option, or a path in the settings, is not among the tests to run."""
+        """Names the tests to run, so that a dropped option's value is not taken for one."""
         config.args = self._files
         if self._discovers:
             places = [
@@ -94,7 +97,7 @@ class _Launcher:
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self) -> None:
-        """pytest goes on to collect the garbage several times, which can no longer fail a test."""
+        """Spares pytest its closing collections of garbage, which can no longer fail a test."""
         gc.freeze()
 
 
@@ -111,6 +114,8 @@ class _Choosing:
 
 
 class Reporter:
+    """Reports pytest's collection and each test's result to the session."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
         self._key = ""
@@ -134,7 +139,7 @@ class Reporter:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_make_collect_report(self, collector: Any) -> Any:
-        """Merely loading the files could use up an allowance of time."""
+        """Passes over a spare file once loading the others has used up their time."""
         if type(collector) is pytest.Module and self._session.is_spent(self._file_of(collector)):
             return pytest.CollectReport(collector.nodeid, "passed", None, [])
         return None
@@ -217,7 +222,7 @@ class Reporter:
         report.outcome, report.longrepr = "passed", None
 
     def _judge(self, call: Any, report: Any, raised: Any) -> dict[str, Any] | None:
-        """By the exception as well as by the report, which is easier to forge."""
+        """Gives a phase's result, by the exception as well as by the report, which is easier to forge."""
         expected_to_fail = hasattr(report, "wasxfail") or "XPASS(strict)" in str(report.longrepr)[:20]
         if call.excinfo and report.passed:
             forgery = Cheat("had the report of a failing test changed to a pass")

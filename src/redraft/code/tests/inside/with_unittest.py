@@ -29,7 +29,7 @@ def run(session: Session) -> None:
 
 
 def run_django(session: Session) -> None:
-    """The current folder holds manage.py."""
+    """Runs the order's files through the manage.py of the current folder."""
     install(session)
     files = (os.path.relpath(session.path(place)) for place in session.order["files"])
     labels = [os.path.splitext(file)[0].replace(os.sep, ".") for file in files]
@@ -122,7 +122,7 @@ class _Reporter:
         return f"{self._session.place(file)}::{type(case).__name__}::{case._testMethodName}"
 
     def _report_unloaded(self, case: Any) -> None:
-        """The loader keeps only the text of the error, so the import is tried again."""
+        """Reports why a file did not load. The loader keeps only a text, so it is imported again."""
         name = case._testMethodName
         files = self._session.order["files"] or self._session.order["rewritten"]
         ending = f"/{name.replace('.', '/')}.py"
@@ -164,7 +164,7 @@ class _Reporter:
             self._outcome = {"status": "skip"}
 
     def _end_unstarted(self, holder: Any, status: str, **more: Any) -> None:
-        """What goes wrong in setting up a class or a module befalls all its tests."""
+        """Ends every test of a class or a module whose set-up went wrong."""
         owner = str(holder.id()).rpartition("(")[2].rstrip(")")
         for case in self._waiting:
             if f"{case.id()}.".startswith(f"{owner}."):
