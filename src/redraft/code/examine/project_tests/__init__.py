@@ -1,0 +1,1 @@
+"""Chooses, runs and judges the project's own tests for one change."""
