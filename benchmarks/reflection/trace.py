@@ -1,6 +1,6 @@
 """The values of a draft's variables along one call, worded for a prompt."""
 
-from redraft.code.examine.timing import Timers
+from redraft.code.examine.timers import Timers
 from redraft.core.quoting import bulleted
 from redraft.core.record import Run
 from redraft.sandbox import Sandbox

@@ -9,7 +9,7 @@ import pytest
 from redraft.sandbox import Job, Sandbox, Unavailable, portable
 from redraft.sandbox.inside import vitals
 from redraft.sandbox.ticket import Ticket
-from redraft.sandbox.worker import Setup
+from redraft.sandbox.worker import ServerSetup
 
 
 async def run(script, **options):
@@ -143,7 +143,7 @@ async def test_without_fork_only_unconfined_jobs_run(monkeypatch):
 
 def test_without_fork_a_job_still_times_out():
     job = Job("import time; send(1, 0.05); time.sleep(30)")
-    assert portable.run(Setup(sys.executable, confined=False), job, Ticket()).ended == "timeout"
+    assert portable.run(ServerSetup(sys.executable, confined=False), job, Ticket()).ended == "timeout"
 
 
 @pytest.mark.skipif(not os.path.exists("/bin/ps"), reason="needs ps")

@@ -6,7 +6,7 @@ from typing import Any
 
 from redraft.code.tests.driver import Driver
 from redraft.code.tests.given import UserTests
-from redraft.code.tests.hosts import Loose, Strict
+from redraft.code.tests.hosts import CommandHost, JobHost
 from redraft.code.tests.versions import Versions
 from redraft.core.evidence import Finding
 from redraft.core.task import Document, Recipe, Task
@@ -48,7 +48,7 @@ class TestsOfText(UserTests):
 async def opened(*tests: str | Path, sandbox: Sandbox | None = None, **fields: Any) -> UserTests:
     task = task_for(*tests, **fields)
     sandbox = sandbox or Sandbox(task.python, task.unconfined)
-    user_tests = TestsOfText(task, Versions(task), sandbox, Driver(Strict(sandbox), Loose()))
+    user_tests = TestsOfText(task, Versions(task), sandbox, Driver(JobHost(sandbox), CommandHost()))
     await user_tests.open()
     return user_tests
 

@@ -9,9 +9,9 @@ from redraft.sandbox import selftest
 from redraft.sandbox.job import Job, Outcome, Unavailable
 from redraft.sandbox.pool import shared_pool
 from redraft.sandbox.ticket import Ticket
-from redraft.sandbox.worker import Setup
+from redraft.sandbox.worker import ServerSetup
 
-_proven: set[Setup] = set()
+_proven: set[ServerSetup] = set()
 
 
 class Sandbox:
@@ -31,7 +31,7 @@ class Sandbox:
         """
         # A virtual environment's interpreter is a link, and following it would leave the environment.
         found = os.path.abspath(shutil.which(python) or python) if python else sys.executable
-        self._setup = Setup(found, confined=not unconfined, landlock=landlock, packages=packages)
+        self._setup = ServerSetup(found, confined=not unconfined, landlock=landlock, packages=packages)
 
     @property
     def confined(self) -> bool:

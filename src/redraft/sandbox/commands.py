@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Self
 
 from redraft.sandbox import exchange, toolchain
-from redraft.sandbox.forking import ForkedSupervisor, Script, fork_supervisor
+from redraft.sandbox.fork_servers import ForkedSupervisor, ForkScript, fork_supervisor
 from redraft.sandbox.inside import launch, scratch, wire
 
 MOST_OUTPUT_MB = 16
@@ -65,7 +65,7 @@ class Box:
         variables: Mapping[str, str] | None = None,
         installed: Sequence[Path] = (),
         private: Sequence[Path] = (),
-        script: Script | None = None,
+        script: ForkScript | None = None,
     ) -> Ended:
         """Runs a command, or in its place a `script` that does the same sooner. Raises Unavailable.
 

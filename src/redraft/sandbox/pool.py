@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from redraft.sandbox.job import Job, Outcome
 from redraft.sandbox.ticket import Ticket
-from redraft.sandbox.worker import ServerLost, Setup, Worker
+from redraft.sandbox.worker import ServerLost, ServerSetup, Worker
 
 _creation = threading.Lock()
 _pools: dict[int, "Pool"] = {}
@@ -19,11 +19,11 @@ class Pool:
 
     def __init__(self) -> None:
         self._threads = ThreadPoolExecutor(_cores(), thread_name_prefix="redraft-sandbox")
-        self._idle: dict[tuple[Setup, tuple[str, ...]], list[Worker]] = defaultdict(list)
+        self._idle: dict[tuple[ServerSetup, tuple[str, ...]], list[Worker]] = defaultdict(list)
         self._owner = os.getpid()
         atexit.register(self.close)
 
-    def submit(self, setup: Setup, job: Job, ticket: Ticket) -> Future[Outcome]:
+    def submit(self, setup: ServerSetup, job: Job, ticket: Ticket) -> Future[Outcome]:
         return self._threads.submit(self._run, setup, job, ticket)
 
     def close(self) -> None:
@@ -32,7 +32,7 @@ class Pool:
                 for worker in self._idle.popitem()[1]:
                     worker.close()
 
-    def _run(self, setup: Setup, job: Job, ticket: Ticket) -> Outcome:
+    def _run(self, setup: ServerSetup, job: Job, ticket: Ticket) -> Outcome:
         if not hasattr(os, "fork"):
             from redraft.sandbox import portable
 

@@ -10,14 +10,14 @@ from redraft.sandbox import exchange
 from redraft.sandbox.inside import launch, scratch, wire
 from redraft.sandbox.job import Job, Outcome
 from redraft.sandbox.ticket import Ticket
-from redraft.sandbox.worker import Setup
+from redraft.sandbox.worker import ServerSetup
 
 # The clock is all there is to go by, and it also counts a cold start and other programs' turns.
 _SLACK = 3
 _START_SECONDS = 5
 
 
-def run(setup: Setup, job: Job, ticket: Ticket) -> Outcome:
+def run(setup: ServerSetup, job: Job, ticket: Ticket) -> Outcome:
     folder = Path(tempfile.mkdtemp(prefix=wire.PREFIX)).resolve()
     try:
         request = exchange.prepare(job, folder)

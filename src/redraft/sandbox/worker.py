@@ -20,7 +20,7 @@ class ServerLost(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Setup:
+class ServerSetup:
     """Says which interpreter a server runs, and how it confines its jobs."""
 
     python: str
@@ -37,7 +37,7 @@ class Setup:
 class Worker:
     """Starts one server, and hands it jobs."""
 
-    def __init__(self, setup: Setup, job: Job) -> None:
+    def __init__(self, setup: ServerSetup, job: Job) -> None:
         self._folder = ""
         self._request: dict[str, Any] = {}
         try:
@@ -89,7 +89,7 @@ class Worker:
             scratch.remove(self._folder)
         return said.decode(errors="replace").strip().rpartition("\n")[2][:200]
 
-    def _greet(self, setup: Setup, job: Job) -> None:
+    def _greet(self, setup: ServerSetup, job: Job) -> None:
         greeting = {
             "confined": setup.confined,
             "landlock": setup.landlock,

@@ -8,7 +8,7 @@ import pytest
 
 import redraft
 from redraft.brief.request.intent import intent_of
-from redraft.code.examine.timing import Timers
+from redraft.code.examine.timers import Timers
 from redraft.code.speed.growth import GrowthCurves
 from redraft.code.speed.race import Race
 from redraft.code.speed.speed import Speed

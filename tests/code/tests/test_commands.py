@@ -13,7 +13,7 @@ import pytest
 
 from redraft import UsageError
 from redraft.code.tests.driver import Driver, Selection
-from redraft.code.tests.hosts import Loose
+from redraft.code.tests.hosts import CommandHost
 from redraft.code.tests.settings import Runner
 from redraft.files.trees.projects import tree_of
 from tests.support.projects import write
@@ -27,7 +27,7 @@ def root(tmp_path):
 
 
 async def run(root, command, changes=None, seconds=300, unconfined=False):
-    host, tree = Loose(confined=not unconfined), tree_of(root).with_changes(changes or {})
+    host, tree = CommandHost(confined=not unconfined), tree_of(root).with_changes(changes or {})
     return (
         await Driver(host, host).run(tree, Selection(Runner("command", ""), command=command), seconds)
     ).ended

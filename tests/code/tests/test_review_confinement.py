@@ -11,7 +11,7 @@ import pytest
 
 import redraft
 from redraft.code.tests.driver import Driver, Selection
-from redraft.code.tests.hosts import Loose
+from redraft.code.tests.hosts import CommandHost
 from redraft.code.tests.settings import runner_for
 from redraft.files.trees.tree import Tree
 from redraft.sandbox import Sandbox, client
@@ -37,7 +37,7 @@ ONE_CASE = "import unittest\nclass T(unittest.TestCase):\n    def test_it(self):
 
 
 async def statuses(source, python=None, is_trusted=True):
-    tree, host = Tree.of_files({"test_it.py": source}), Loose(python, is_trusted=is_trusted)
+    tree, host = Tree.of_files({"test_it.py": source}), CommandHost(python, is_trusted=is_trusted)
     attempt = await Driver(host, host).run(tree, Selection(runner_for(tree, "test_it.py"), ("test_it.py",)))
     return [result.status for result in attempt.results.values()]
 

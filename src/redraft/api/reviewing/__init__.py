@@ -22,7 +22,7 @@ async def weigh(diff: Diff) -> Review:
     if not diff.paths:
         return Review(verdict="same", reason="Nothing has changed.", base=diff.old.label, head=diff.new.label)
     # Imported late, so that no change takes no time.
-    from redraft.api.reviewing.reporting import review_of
+    from redraft.api.reviewing.reviewer import review_of
 
     with masked_errors():
         found = _masked(await review_of(diff))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from redraft.code.engine.results import Change
-from redraft.code.examine.probes.laying import tests_in
+from redraft.code.examine.probes.placement import tests_in
 from redraft.code.examine.results import Examined
 from redraft.code.examine.sides import NEW, OLD, Sides
 from redraft.code.tests.settings import conftests
@@ -29,7 +29,7 @@ Blocks = dict[str, str]
 
 
 @dataclass(frozen=True)
-class Subject:
+class ChangedPart:
     """Stands for one changed definition, or one changed file that is not Python."""
 
     name: str
@@ -44,7 +44,7 @@ class Briefing:
     def __init__(self, sides: Sides, found: Examined) -> None:
         self._sides, self._found = sides, found
 
-    def subjects(self) -> list[Subject]:
+    def subjects(self) -> list[ChangedPart]:
         """Lists first what nothing has reached, and last what differs already."""
         ranked = [
             (_urgency(change, effects), self._of_definition(change))
@@ -89,7 +89,7 @@ class Briefing:
                 return "\n".join(text.split("\n")[first_line(node) - 1 : node.end_lineno])
         return text
 
-    def _of_definition(self, change: Change) -> Subject:
+    def _of_definition(self, change: Change) -> ChangedPart:
         trees, path = self._sides.python, change.path
         title = f"{path} (import it as {trees[NEW].name(path)})"
         place = self._place(NEW, change) or self._place(OLD, change)
@@ -105,7 +105,7 @@ class Briefing:
                 beside[f"{other.part.name} in {other.path}, unchanged"] = cut(
                     other.part.text, _LONGEST_BESIDE
                 )
-        return Subject(change.name, diff, beside)
+        return ChangedPart(change.name, diff, beside)
 
     def _around(self, place: Place) -> Iterator[Place]:
         """Gives its class's constructor, its callers, and what it uses."""
@@ -118,7 +118,7 @@ class Briefing:
         used = [found for name in (*names, part.owner) if name and (found := tree.find(place.path, name))]
         yield from used[-_MOST_USED:]
 
-    def _of_file(self, path: str) -> Subject:
+    def _of_file(self, path: str) -> ChangedPart:
         text = self._readable(path, NEW)
         diff = self._diff_of_file(path, _WHOLE if len(text) <= _SMALL_MODULE else _AROUND)
         name, tree = path.rpartition("/")[2], self._sides.trees[NEW]
@@ -127,7 +127,7 @@ class Briefing:
         if is_program(path):
             readers.append(f"{tree.project_of(path)}/package.json".lstrip("/"))
         beside = {each: cut(self._readable(each, NEW), 2 * _LONGEST_BESIDE) for each in readers}
-        return Subject(path, {f"The diff of {path}": diff}, beside)
+        return ChangedPart(path, {f"The diff of {path}": diff}, beside)
 
     def _other_files(self) -> list[str]:
         found = self._found
@@ -159,7 +159,7 @@ class Briefing:
         return max((len(own.intersection(each.split("/"))) for each in self._sides.code), default=0)
 
 
-def fitted(subjects: list[Subject], room: int) -> tuple[str, list[Subject]]:
+def fitted(subjects: list[ChangedPart], room: int) -> tuple[str, list[ChangedPart]]:
     """Shows as many as there is room for, and at least one. Gives the rest too."""
     blocks: Blocks = {}
     taken = 0

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from redraft.brief.request.intent import intent_of
-from redraft.code.checks import plain
-from redraft.code.checks.examining import Examining
+from redraft.code.checks import textual
+from redraft.code.checks.examiner import Examiner
 from redraft.code.checks.lint import lint, lint_several, no_lint
 from redraft.code.checks.static import OneFile, SeveralFiles
 from redraft.code.checks.unusable import unusable_code
@@ -31,7 +31,7 @@ class CodeChecks(Check):
         super().__init__(task)
         self._is_python = task.language == "python"
         self._static = (SeveralFiles if task.drafts else OneFile)(task) if self._is_python else None
-        self._examining = Examining(task, self._static.helpers if self._static else frozenset())
+        self._examining = Examiner(task, self._static.helpers if self._static else frozenset())
         self._written = WrittenTests(task, CodeChecks) if modules_among(task) else None
         self.brief = self._brief()
 
@@ -63,7 +63,7 @@ class CodeChecks(Check):
             return Contrast()
         found = await self._examining.contrast(pair)
         changed = bundle.changed(task, pair.incumbent, pair.candidate)
-        alike = (plain.differs_only_in_layout(*texts, python=is_one_module) for texts in changed.values())
+        alike = (textual.differs_only_in_layout(*texts, python=is_one_module) for texts in changed.values())
         found = found._with(equivalent=all(alike), effects=(*found.effects, *self._textual_effects(pair)))
         modules = {name: texts for name, texts in changed.items() if name.endswith(".py")}
         if not (task.drafts and modules and "lint" in task.recipe.measure):
@@ -116,7 +116,7 @@ class CodeChecks(Check):
         if pair.original is None:
             return []
         if not task.drafts:
-            return [] if self._is_python else plain.lost_licence(pair.original, pair.candidate, task)
+            return [] if self._is_python else textual.lost_licence(pair.original, pair.candidate, task)
         spans = bundle.spans(pair.candidate, bundle.names(task, pair.candidate))
         for name, (old, new) in bundle.changed(task, pair.original, pair.candidate).items():
             if old and is_test(self._examining.places[name]):
@@ -126,5 +126,5 @@ class CodeChecks(Check):
                     )
                 )
             if not name.endswith(".py"):
-                effects += [effect.moved(spans[name][0]) for effect in plain.lost_licence(old, new, task)]
+                effects += [effect.moved(spans[name][0]) for effect in textual.lost_licence(old, new, task)]
         return effects

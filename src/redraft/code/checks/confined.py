@@ -40,14 +40,14 @@ class ConfinedCommands(Check):
     async def _run(self, command: str, text: str) -> Finding:
         from redraft.code.tests import commands
         from redraft.code.tests.driver import COMMAND_SECONDS, Driver, Selection
-        from redraft.code.tests.hosts import Loose
+        from redraft.code.tests.hosts import CommandHost
         from redraft.code.tests.settings import Runner
         from redraft.code.tests.versions import Versions
         from redraft.sandbox import NO_SANDBOX, Unavailable
 
         task = self.task
         versions = self._versions = self._versions or Versions(task)
-        tree, host = versions.of(text), Loose(task.python, confined=not task.unconfined)
+        tree, host = versions.of(text), CommandHost(task.python, confined=not task.unconfined)
         selection = Selection(Runner("command", versions.trees.folder), command=command, roots=versions.roots)
         try:
             driver = Driver(host, host, versions.env)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from redraft.brief.request.code.scope import Scope
 from redraft.code.engine.results import Change, Examination, Witness
 from redraft.code.examine import target
-from redraft.code.examine.undoing import Undoing
+from redraft.code.examine.undo import UndoEdits
 from redraft.core.effects import Edit, Effect, EffectKind
 from redraft.text.python.definitions import PROGRAM, Module, first_line, module_of
 from redraft.text.python.source import runnable
@@ -54,7 +54,7 @@ class Effects:
         self._tested = target.with_helpers(trees, tested, changed)
         self._steady = target.named_in(modules, asked.scope.steady)
         self._timed = target.with_helpers(trees, set(asked.timed), changed)
-        self._undoings: dict[str, Undoing | None] = {}
+        self._undo_edits: dict[str, UndoEdits | None] = {}
 
     def of(self, change: Change) -> Iterator[Effect]:
         """Gives one definition's effects. An `undo` counts from the start of its file."""
@@ -83,8 +83,8 @@ class Effects:
         return inside, justified, justified or is_asked
 
     def _undo(self, change: Change) -> Undo:
-        undoing = self._undoing(change.path)
-        return undoing.definition(change.name, change.was) if undoing and change.name else ()
+        undo_edits = self._undo_edits_of(change.path)
+        return undo_edits.definition(change.name, change.was) if undo_edits and change.name else ()
 
     def _is_justified(self, change: Change, names: set[str], inside: bool) -> bool:
         """Tells whether a test or an example that newly passes allows a definition to differ.
@@ -100,11 +100,11 @@ class Effects:
         is_unplaced = self._everything or (inside and not (asked.excused or asked.called))
         return asked.gained and (is_unplaced or (inside and not asked.scope.keeps_behaviour))
 
-    def _undoing(self, path: str) -> Undoing | None:
-        if path not in self._undoings:
+    def _undo_edits_of(self, path: str) -> UndoEdits | None:
+        if path not in self._undo_edits:
             old, new = map(module_of, self._files[path]) if path in self._files else (None, None)
-            self._undoings[path] = Undoing(old, new) if old and new else None
-        return self._undoings[path]
+            self._undo_edits[path] = UndoEdits(old, new) if old and new else None
+        return self._undo_edits[path]
 
     def _of_facts(self, change: Change, names: set[str], wanted: bool, undo: Undo) -> Iterator[Effect]:
         asked = self._asked
@@ -139,7 +139,7 @@ class Effects:
 
         With no request, the author is taken to mean each loss but that of a licence.
         """
-        asked, undoing = self._asked, self._undoing(change.path)
+        asked, undo_edits = self._asked, self._undo_edits_of(change.path)
         for loss in change.losses:
             if loss.what not in asked.scope.may_lose:
                 between = not change.name and loss.what == "comments"
@@ -148,7 +148,7 @@ class Effects:
                     inside or beside or loss.about in self._target | self._tested or not asked.has_request
                 )
                 counts = not is_free or loss.what == "licence header"
-                back = undoing.loss(change.name, loss, change.was) if undoing else ()
+                back = undo_edits.loss(change.name, loss, change.was) if undo_edits else ()
                 share = "some of its" if loss.what.endswith("s") else "its"
                 detail = f"{change.name or 'the file'} lost {share} {loss.what}"
                 if loss.about:

@@ -6,22 +6,22 @@ from dataclasses import replace
 
 from redraft.code.engine.comparison import Comparison
 from redraft.code.engine.results import Change, Examination
-from redraft.code.examine import evidence, timing
-from redraft.code.examine.alone import examine_alone
-from redraft.code.examine.bending import Bending, Shown
-from redraft.code.examine.confirming import Confirming
-from redraft.code.examine.counting import Counting
-from redraft.code.examine.far_tests import FarTests
-from redraft.code.examine.lab import Clock, Drafts, Intent, Lab
-from redraft.code.examine.others import is_asked_for, weigh_others
-from redraft.code.examine.probes import crediting
-from redraft.code.examine.probes.comparing import Probing
+from redraft.code.examine import engine_options, timers
+from redraft.code.examine.definition_effects import DefinitionEffects
+from redraft.code.examine.lab import ChangeIntent, Clock, Drafts, Lab
+from redraft.code.examine.other_files import is_asked_for, weigh_others
+from redraft.code.examine.probes import attribution
+from redraft.code.examine.probes.comparison import ProbeComparison
+from redraft.code.examine.project_tests.example_test import example_test
+from redraft.code.examine.project_tests.far_tests import FarTests
+from redraft.code.examine.project_tests.judge import SuiteFindings, SuiteJudge
+from redraft.code.examine.project_tests.pairings import EDITED, PairedRuns
+from redraft.code.examine.project_tests.reruns import Reruns
+from redraft.code.examine.project_tests.strength import find_hollowed
 from redraft.code.examine.renames import Renames
 from redraft.code.examine.results import Examined
-from redraft.code.examine.setting_up import example_test
 from redraft.code.examine.sides import NEW, Sides
-from redraft.code.examine.strength import find_hollowed
-from redraft.code.examine.testing import EDITED, Testing
+from redraft.code.examine.single_tree import examine_alone
 from redraft.code.speed.speed import Paired
 from redraft.core.effects import Effect
 from redraft.core.evidence import Finding
@@ -33,7 +33,7 @@ _MOST_FILES_TIMED = 2
 _AFTER_THE_ENGINE = 0.08
 
 
-async def examine(base: Tree | None, new: Tree, intent: Intent, lab: Lab) -> Examined:
+async def examine(base: Tree | None, new: Tree, intent: ChangeIntent, lab: Lab) -> Examined:
     """Runs a tree, beside its base if it has one. Raises Unavailable if the sandbox stops working."""
     if base is None:
         return await examine_alone(new, intent, lab)
@@ -43,16 +43,16 @@ async def examine(base: Tree | None, new: Tree, intent: Intent, lab: Lab) -> Exa
 class _Stages:
     """Runs the tests, the probes, the engine and the timing of one change, in that order."""
 
-    def __init__(self, sides: Sides, intent: Intent, lab: Lab) -> None:
+    def __init__(self, sides: Sides, intent: ChangeIntent, lab: Lab) -> None:
         self._sides, self._intent, self._lab = sides, intent, lab
         self._clock = Clock(intent.seconds)
-        is_entry = evidence.entries_of(sides, intent)
-        self._comparing = Comparison(
+        is_entry = engine_options.entries_of(sides, intent)
+        self._comparison = Comparison(
             *sides.python, sides.code, data=sides.others, is_entry=is_entry, read=sides.read
         )
-        self._testing = Testing(sides, intent, lab, self._clock, self._comparing)
-        self._far = FarTests(sides, self._testing, self._comparing, lab)
-        self._probing = Probing(sides, intent, lab, self._clock, self._comparing)
+        self._pairs = PairedRuns(sides, intent, lab, self._clock, self._comparison)
+        self._far = FarTests(sides, self._pairs, self._comparison, lab)
+        self._probes = ProbeComparison(sides, intent, lab, self._clock, self._comparison)
         self._found = Examined()
         measures = {"behaviour", "speed"} & {*intent.task.recipe.measure}
         self._may_call = bool(measures or intent.task.bench)
@@ -60,58 +60,56 @@ class _Stages:
     async def run(self) -> Examined:
         found = self._found
         found.code, found.roots = self._sides.code, self._sides.roots
-        has_work = (
-            self._sides.code or self._intent.commands or self._intent.probes or self._testing.has_work()
-        )
+        has_work = self._sides.code or self._intent.commands or self._intent.probes or self._pairs.has_work()
         found.cannot_run = (await self._lab.sandbox.unavailable() or "") if has_work else ""
         can_run = bool(has_work) and not found.cannot_run
-        shown = await self._run_tests() if can_run and self._may_call else Shown()
-        found.example = example_test(self._sides, self._intent, self._testing)
+        shown = await self._run_tests() if can_run and self._may_call else SuiteFindings()
+        found.example = example_test(self._sides, self._intent, self._pairs)
         found.excused = frozenset(shown.excused)
         if can_run:
-            await self._probing.run(found.example)
+            await self._probes.run(found.example)
         found.seen = self._without_meant_files(await self._compare(), shown)
         if not self._intent.drafts:
             found.seen = replace(
                 found.seen, changes=tuple(map(Renames(self._sides).followed, found.seen.changes))
             )
         found.remarks += found.seen.remarks
-        counting = Counting(self._sides, self._intent, shown)
-        found.definitions = counting.of(found.seen)
-        if earlier := counting.without_neighbours(found.definitions):
-            found.definitions = counting.of(await self._taken_apart(*earlier))
-        found.general += [*counting.of_demo(found.seen), *crediting.of_commands(self._probing.cases)]
-        found.probes = await self._probing.results(found.seen)
+        weighed = DefinitionEffects(self._sides, self._intent, shown)
+        found.definitions = weighed.of(found.seen)
+        if earlier := weighed.without_neighbours(found.definitions):
+            found.definitions = weighed.of(await self._taken_apart(*earlier))
+        found.general += [*weighed.of_demo(found.seen), *attribution.of_commands(self._probes.cases)]
+        found.probes = await self._probes.results(found.seen)
         self._weigh_tests(shown)
         self._weigh_files(shown)
         found.difference = self._difference()
         await self._measure(can_run)
-        found.remarks += dict.fromkeys(self._testing.crossed.remarks + self._testing.base.remarks)
+        found.remarks += dict.fromkeys(self._pairs.crossed.remarks + self._pairs.base.remarks)
         return found
 
-    async def _run_tests(self) -> Shown:
+    async def _run_tests(self) -> SuiteFindings:
         """Runs the nearest tests and then, in a review in which none broke, the others."""
-        testing, confirming = self._testing, Confirming(self._sides, self._testing)
-        await testing.run_nearest()
+        pairs, reruns = self._pairs, Reruns(self._sides, self._pairs)
+        await pairs.run_nearest()
         if not self._intent.drafts:
-            await confirming.run()
-        hollowed = await find_hollowed(self._sides, testing)
-        shown = Bending(self._sides, self._intent, testing, confirming.varying, hollowed).shown()
+            await reruns.run()
+        hollowed = await find_hollowed(self._sides, pairs)
+        shown = SuiteJudge(self._sides, self._intent, pairs, reruns.varying, hollowed).shown()
         if self._intent.drafts or any(note.outcome == "broken" for note in shown.notes):
             return shown
         await self._far.run(shown.excused)
-        await confirming.run()
-        return Bending(self._sides, self._intent, testing, confirming.varying, hollowed).shown()
+        await reruns.run()
+        return SuiteJudge(self._sides, self._intent, pairs, reruns.varying, hollowed).shown()
 
     async def _compare(self) -> Examination:
-        testing, sandbox = self._testing, self._lab.sandbox if self._may_call else None
-        wanted = evidence.for_engine(self._sides, self._intent, self._clock.left(_AFTER_THE_ENGINE))
-        has_tests = bool(testing.selections or self._intent.probes)
-        watched, run_tests = self._probing.beside(testing.watched()), self._probing.with_tests(testing)
-        seen = await self._comparing.finish(sandbox, wanted, watched, run_tests if has_tests else None)
+        pairs, sandbox = self._pairs, self._lab.sandbox if self._may_call else None
+        wanted = engine_options.for_engine(self._sides, self._intent, self._clock.left(_AFTER_THE_ENGINE))
+        has_tests = bool(pairs.selections or self._intent.probes)
+        watched, run_tests = self._probes.beside(pairs.watched()), self._probes.with_tests(pairs)
+        seen = await self._comparison.finish(sandbox, wanted, watched, run_tests if has_tests else None)
         if self._intent.earlier:
-            seen = crediting.keeping(seen, self._intent.earlier, self._intent.out_of_time)
-        return crediting.credited(seen, self._probing.cases, self._found.excused)
+            seen = attribution.keeping(seen, self._intent.earlier, self._intent.out_of_time)
+        return attribution.credited(seen, self._probes.cases, self._found.excused)
 
     async def _taken_apart(self, earlier: Tree, suspects: list[Change]) -> Examination:
         """Compares the users of a wanted change with their earlier selves, both beside that change."""
@@ -120,8 +118,8 @@ class _Stages:
             self._intent, paths=paths, seconds=self._clock.left(_AFTER_THE_ENGINE), gained=(), earlier=None
         )
         stages = _Stages(Sides(earlier, self._sides.trees[NEW], intent), intent, self._lab)
-        await stages._testing.run_nearest()
-        await stages._probing.run(self._found.example)
+        await stages._pairs.run_nearest()
+        await stages._probes.run(self._found.example)
         again = {(each.path, each.name): each for each in (await stages._compare()).changes}
 
         def settled(change: Change) -> Change:
@@ -136,11 +134,11 @@ class _Stages:
 
         return replace(self._found.seen, changes=tuple(map(settled, self._found.seen.changes)))
 
-    def _weigh_tests(self, shown: Shown) -> None:
-        found, testing, intent = self._found, self._testing, self._intent
-        found.tests, found.tests_passed = shown.notes, len(testing.new.cases("pass"))
-        found.commands = list(testing.new.commands.values())
-        found.base_commands = list(testing.base.commands.values())
+    def _weigh_tests(self, shown: SuiteFindings) -> None:
+        found, pairs, intent = self._found, self._pairs, self._intent
+        found.tests, found.tests_passed = shown.notes, len(pairs.new.cases("pass"))
+        found.commands = list(pairs.new.commands.values())
+        found.base_commands = list(pairs.base.commands.values())
         found.required = list(_required(shown.notes))
         for note in shown.notes:
             if note.counts and note.outcome != "broken":
@@ -150,7 +148,7 @@ class _Stages:
         if intent.drafts:
             return
         found.general += [Effect(kind="untested", detail=why) for why in shown.untested[:3]]
-        if testing.new.out_of_time or testing.crossed.out_of_time or testing.base.out_of_time:
+        if pairs.new.out_of_time or pairs.crossed.out_of_time or pairs.base.out_of_time:
             is_command = any(each.failure == "timeout" for each in found.commands) and intent.command_seconds
             why = "--test-timeout gives the command longer" if is_command else intent.out_of_time
             found.general.append(
@@ -161,26 +159,26 @@ class _Stages:
             files = f"{count} other {'file' if count == 1 else 'files'} of tests"
             found.remarks.append(f"Not run: {files}, far from the change. `--tests .` runs them all.")
 
-    def _opened(self, shown: Shown) -> tuple[dict[str, set[str]], list[str]]:
+    def _opened(self, shown: SuiteFindings) -> tuple[dict[str, set[str]], list[str]]:
         """Returns the passing tests that opened each file, and the files that a test lets differ."""
-        watched = self._probing.beside(self._testing.watched())[NEW]
+        watched = self._probes.beside(self._pairs.watched())[NEW]
         opened = {
-            path: set(tests) & watched.passed for path, tests in self._comparing.opened(watched).items()
+            path: set(tests) & watched.passed for path, tests in self._comparison.opened(watched).items()
         }
         stating = {label + key for key in shown.stating for label in ("", EDITED)}
         return opened, [path for path, tests in opened.items() if tests & stating]
 
-    def _without_meant_files(self, seen: Examination, shown: Shown) -> Examination:
+    def _without_meant_files(self, seen: Examination, shown: SuiteFindings) -> Examination:
         """Drops the differences that are owed to a template or a file of data that was meant to differ."""
         differing = [c for c in seen.changes if c.path in self._sides.others and c.difference and not c.crash]
         stated = self._opened(shown)[1] if differing else []
         meant = [c for c in differing if c.path in stated or is_asked_for(self._sides, self._intent, c.path)]
         return replace(seen, changes=tuple(change for change in seen.changes if change not in meant))
 
-    def _weigh_files(self, shown: Shown) -> None:
-        found, sides, testing = self._found, self._sides, self._testing
+    def _weigh_files(self, shown: SuiteFindings) -> None:
+        found, sides, pairs = self._found, self._sides, self._pairs
         opened, stated = self._opened(shown)
-        others = weigh_others(sides, self._intent, opened, testing.new.commands, stated)
+        others = weigh_others(sides, self._intent, opened, pairs.new.commands, stated)
         found.covered, found.listed = others.covered, others.listed
         moved = {
             edit.old.path for edit in sides.edits if edit.old and edit.new and edit.old.path != edit.new.path
@@ -209,7 +207,7 @@ class _Stages:
         found, intent = self._found, self._intent
         crashed = any(change.crash for change in found.seen.changes)
         if "behaviour" in intent.task.recipe.measure and (found.seen.tried or crashed):
-            found.measured.append(evidence.crash_findings(found.seen))
+            found.measured.append(engine_options.crash_findings(found.seen))
         is_decided = bool(found.difference or crashed or intent.gained or found.required)
         if intent.drafts and is_decided:
             await self._time_draft(intent.drafts, None)
@@ -230,7 +228,7 @@ class _Stages:
         for path in list(dict.fromkeys(each.path for each in changes if each.kind == "function"))[
             :_MOST_FILES_TIMED
         ]:
-            seen = timing.for_file(found.seen, [change for change in changes if change.path == path])
+            seen = timers.for_file(found.seen, [change for change in changes if change.path == path])
             timer = self._lab.timers.of(self._intent.task, trees[NEW], path)
             try:
                 async with asyncio.timeout(self._clock.left()):

@@ -8,12 +8,12 @@ from pathlib import Path
 from redraft.brief.request.code.intent import CodeIntent
 from redraft.brief.request.intent import intent_of
 from redraft.code.engine.results import Examination
-from redraft.code.examine.timing import Timers
+from redraft.code.examine.timers import Timers
 from redraft.code.tests.driver import Driver, Selection
 from redraft.code.tests.given import UserTests
-from redraft.code.tests.hosts import Loose, Strict
-from redraft.code.tests.records import Attempt
-from redraft.code.tests.remembering import Remembered
+from redraft.code.tests.hosts import CommandHost, JobHost
+from redraft.code.tests.records import SuiteRun
+from redraft.code.tests.run_cache import RunCache
 from redraft.core.evidence import Finding
 from redraft.core.probes import Probe
 from redraft.core.task import Task
@@ -37,7 +37,7 @@ class Drafts:
 
 
 @dataclass(frozen=True)
-class Intent:
+class ChangeIntent:
     """Says what a change is meant to do, and what evidence there is of it."""
 
     task: Task
@@ -99,11 +99,11 @@ class Lab:
         """Unless it is `strict`, tests may start processes. The base's runs are kept in `memory`."""
         python = interpreter.programs or interpreter.python
         self.sandbox = Sandbox(interpreter.python, unconfined, packages=interpreter.packages)
-        loose = Loose(python, confined=not unconfined, is_trusted=not interpreter.programs)
-        self.driver = Driver(Strict(self.sandbox) if strict else loose, loose, env or {}, test_seconds)
-        self.remembered = Remembered(memory, python) if memory else None
+        loose = CommandHost(python, confined=not unconfined, is_trusted=not interpreter.programs)
+        self.driver = Driver(JobHost(self.sandbox) if strict else loose, loose, env or {}, test_seconds)
+        self.cache = RunCache(memory, python) if memory else None
         self.timers = Timers(self.sandbox, interpreter.python)
-        self.attempts: dict[str, Attempt] | None = None if strict else {}
+        self.attempts: dict[str, SuiteRun] | None = None if strict else {}
         """A review examines its trees again when probes come, and need not run the same tests again."""
         self.import_faults: dict[int, dict[str, tuple[str, str]]] = {}
         """This holds the modules that do not import, by a hash of their tree."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from redraft.code.engine.edits import Edited, edits_between
-from redraft.code.examine.lab import Intent
+from redraft.code.examine.lab import ChangeIntent
 from redraft.code.tests import editables
 from redraft.code.tests.settings import SETTINGS_FILES, pytest_section, setting, settings_file
 from redraft.files.names import folders_above, is_test
@@ -38,7 +38,7 @@ if {0!r} not in globals():
 class Sides:
     """Holds the base and the new tree, and what has changed between them."""
 
-    def __init__(self, base: Tree, new: Tree, intent: Intent) -> None:
+    def __init__(self, base: Tree, new: Tree, intent: ChangeIntent) -> None:
         self.trees, self._intent = (base, new), intent
         self.differing = base.differing(new)
         at_hand = [path for path in intent.paths if path.endswith(".py")]

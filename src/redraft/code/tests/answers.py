@@ -3,7 +3,7 @@
 import ast
 
 from redraft.code.tests.inside.plain import WIDTH, canonical, clip, show
-from redraft.code.tests.records import Fault, Result, failure
+from redraft.code.tests.records import CaseFault, CaseResult, failure
 from redraft.code.tests.suite import Suite
 
 
@@ -14,12 +14,12 @@ class Answers:
         self.hidden = set(suite.expectations) if withheld else set()
         """The steps whose expected values stay out of the next process."""
         self._suite = suite
-        self._wrong: dict[str, Result] = {}
+        self._wrong: dict[str, CaseResult] = {}
 
     def source(self) -> str:
         return self._suite.without_answers(self.hidden)
 
-    def compare(self, results: dict[str, Result]) -> bool:
+    def compare(self, results: dict[str, CaseResult]) -> bool:
         """Replaces each value by a verdict, and tells whether some must be compared again inside."""
         hidden_before = len(self.hidden)
         for key in self.hidden & results.keys():
@@ -35,12 +35,12 @@ class Answers:
         )
         return len(self.hidden) < hidden_before
 
-    def _verdict(self, key: str, result: Result) -> Result:
+    def _verdict(self, key: str, result: CaseResult) -> CaseResult:
         call, literal = self._suite.expectations[key]
         expected = ast.literal_eval(literal)
         if result.value == canonical(expected):
             return result.model_copy(update={"status": "pass"})
-        fault = Fault(
+        fault = CaseFault(
             error="AssertionError",
             call=clip(self._suite.text(call), WIDTH),
             actual=result.shown,

@@ -4,9 +4,9 @@ import re
 import sys
 
 from redraft.brief.request.intent import intent_of
-from redraft.code.tests.explaining import headline
+from redraft.code.tests.failure_messages import headline
 from redraft.code.tests.given_file import GivenFile
-from redraft.code.tests.records import SKIPS, Attempt, Fault
+from redraft.code.tests.records import SKIPS, CaseFault, SuiteRun
 from redraft.code.tests.suite import Suite
 from redraft.core.task import Task
 from redraft.files.editing.new_files import is_to_be_written
@@ -14,7 +14,7 @@ from redraft.files.editing.new_files import is_to_be_written
 _NO_CASES = "[NOTSET]"
 
 
-async def settle(given: GivenFile, draft: Attempt | None, complete: bool) -> list[str]:
+async def settle(given: GivenFile, draft: SuiteRun | None, complete: bool) -> list[str]:
     """Lists the tests that count. What the draft leaves in doubt is tried on a stand-in for the code.
 
     A `complete` draft has every name that the tests take from it, so what they skip for it they mean to skip.
@@ -34,7 +34,7 @@ async def settle(given: GivenFile, draft: Attempt | None, complete: bool) -> lis
     raise suite.broken("it holds no tests", "Write functions named test_..., or bare asserts.")
 
 
-def as_they_stand(given: GivenFile, drafts: Attempt, task: Task) -> list[str]:
+def as_they_stand(given: GivenFile, drafts: SuiteRun, task: Task) -> list[str]:
     """Lists the tests that count for several drafts, for which nothing can stand in."""
     suite = given.suite
     awaits_a_module = False
@@ -50,7 +50,7 @@ def as_they_stand(given: GivenFile, drafts: Attempt, task: Task) -> list[str]:
     raise suite.broken("it holds no tests that run", "Write functions named test_..., or bare asserts.")
 
 
-def _collected(given: GivenFile, trial: Attempt, draft: Attempt | None, complete: bool) -> list[str]:
+def _collected(given: GivenFile, trial: SuiteRun, draft: SuiteRun | None, complete: bool) -> list[str]:
     attempts = [each for each in (draft, trial) if each and each.collected and not each.stopped]
     if not attempts:
         return given.suite.declared() if trial.stopped else []
@@ -65,13 +65,13 @@ def _collected(given: GivenFile, trial: Attempt, draft: Attempt | None, complete
     ]
 
 
-def _skipped(attempt: Attempt, key: str, version: str) -> bool:
+def _skipped(attempt: SuiteRun, key: str, version: str) -> bool:
     result = attempt.results[key]
     caused = result.fault and result.fault.error in SKIPS and result.fault.line_in(version)
     return result.status == "skip" and not caused
 
 
-def _refuse_faults(suite: Suite, trial: Attempt, draft: Attempt | None) -> None:
+def _refuse_faults(suite: Suite, trial: SuiteRun, draft: SuiteRun | None) -> None:
     if trial.stopped and not (draft and draft.results):
         _refuse_needs(suite, trial.stopped)
         _refuse_mistakes(suite, trial.stopped, preparing=True)
@@ -86,7 +86,7 @@ def _refuse_faults(suite: Suite, trial: Attempt, draft: Attempt | None) -> None:
             _refuse_mistakes(suite, fault, preparing=between_asserts or fault.phase == "setup")
 
 
-def _refuse_needs(suite: Suite, fault: Fault) -> None:
+def _refuse_needs(suite: Suite, fault: CaseFault) -> None:
     """Raises UsageError if the tests fail for want of a module, a plugin, a file or the network."""
     place = _place(suite, fault)
     if fault.forbidden:
@@ -106,7 +106,7 @@ def _refuse_needs(suite: Suite, fault: Fault) -> None:
         raise suite.broken(f"{place} {headline(fault)}", remedy)
 
 
-def _refuse_mistakes(suite: Suite, fault: Fault, preparing: bool) -> None:
+def _refuse_mistakes(suite: Suite, fault: CaseFault, preparing: bool) -> None:
     """Raises UsageError for a mistake in the tests that the stand-in cannot have caused."""
     if fault.error in SKIPS:
         if fault.phase == "load" and fault.untouched:
@@ -123,14 +123,14 @@ def _refuse_mistakes(suite: Suite, fault: Fault, preparing: bool) -> None:
         raise suite.broken(cause, remedy if variable else "Fix the tests.")
 
 
-def _place(suite: Suite, fault: Fault) -> str:
+def _place(suite: Suite, fault: CaseFault) -> str:
     if not fault.stack:
         return "it"
     file, line = fault.stack[0]
     return f"line {line}" if file == suite.place else f"line {line} of {file}"
 
 
-def _refuse_unrelated(given: GivenFile, trial: Attempt, draft: Attempt | None) -> None:
+def _refuse_unrelated(given: GivenFile, trial: SuiteRun, draft: SuiteRun | None) -> None:
     """Raises UsageError for tests of some other module, which would pass every version."""
     modules = {each.module.partition(".")[0] for each in given.suite.mentions.imports}
     others = modules - {*sys.stdlib_module_names, "pytest"}

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from redraft.code.tests.answers import Answers
-from redraft.code.tests.hosts import Loose, Order, Strict
+from redraft.code.tests.hosts import CommandHost, JobHost, Order
 from redraft.code.tests.inside.plain import clip
-from redraft.code.tests.records import Attempt, Fault, Record, failure
+from redraft.code.tests.records import CaseFault, HarnessRecord, SuiteRun, failure
 from redraft.code.tests.settings import Runner, beside, conftests, runner_for
 from redraft.code.tests.suite import Suite
 from redraft.files.names import is_pytest_file
@@ -35,7 +35,7 @@ _LOOSE_FACTOR = 8
 _MOST_HANGS = 3
 
 
-class Allowance(NamedTuple):
+class SpareTime(NamedTuple):
     """Says how much processor time the spare tests of a run get."""
 
     seconds: float = 0
@@ -62,13 +62,13 @@ class Selection:
     """These files are under examination, and so suspected of cheating."""
     roots: tuple[str, ...] = ("",)
     draft: Mapping[str, Any] | None = None
-    """This says by which names given tests know a draft. `inside/version.py` reads it."""
+    """This says by which names given tests know a draft. `inside/import_guard.py` reads it."""
     discovers: bool = False
     """pytest finds the files itself, and so passes over any that the project's settings leave out."""
     only: tuple[str, ...] | None = None
     """These tests alone are run. A function's id stands for all its cases."""
     spare: tuple[str, ...] = ()
-    allowance: Allowance = field(default_factory=Allowance)
+    allowance: SpareTime = field(default_factory=SpareTime)
     """The `spare` ones among the files come last, and get only this."""
     plan: Any = None
     """This is the watcher's. With none, nothing is watched."""
@@ -88,16 +88,16 @@ class Driver:
     Raises Unavailable where no test can be confined.
     """
 
-    host: Strict | Loose
-    commands: Loose
+    host: JobHost | CommandHost
+    commands: CommandHost
     """A test command must start programs, whatever the other tests may do."""
     env: Mapping[str, str] = field(default_factory=dict)
     test_seconds: float | None = None
     _slow: dict[str, float] = field(default_factory=dict)
 
-    async def run(self, tree: Tree, selection: Selection, seconds: float = math.inf) -> Attempt:
+    async def run(self, tree: Tree, selection: Selection, seconds: float = math.inf) -> SuiteRun:
         """Keeps what was found when the `seconds` run out."""
-        started, attempt = time.monotonic(), Attempt()
+        started, attempt = time.monotonic(), SuiteRun()
         if seconds <= 0:
             attempt.out_of_time = True
         elif selection.command:
@@ -107,16 +107,16 @@ class Driver:
         attempt.seconds = time.monotonic() - started
         return attempt
 
-    async def _run_command(self, tree: Tree, selection: Selection, attempt: Attempt, seconds: float) -> None:
+    async def _run_command(self, tree: Tree, selection: Selection, attempt: SuiteRun, seconds: float) -> None:
         order = {**self._order(tree, selection), "seconds": 0, "confined": self.commands.confined}
         limit = COMMAND_SECONDS if math.isinf(seconds) else round(seconds, 1)
         outcome, attempt.ended = await self.commands.follow(tree, order, limit)
         attempt.out_of_time = attempt.ended.timed_out
         running = _absorb(attempt, outcome)
         if running and not attempt.out_of_time:
-            attempt.results[running] = failure(Fault(message="stopped the test run"))
+            attempt.results[running] = failure(CaseFault(message="stopped the test run"))
 
-    async def _run_files(self, tree: Tree, selection: Selection, attempt: Attempt, deadline: float) -> None:
+    async def _run_files(self, tree: Tree, selection: Selection, attempt: SuiteRun, deadline: float) -> None:
         order, lost, hangs = self._order(tree, selection), set[str](), 0
         stands_in = bool(selection.draft and selection.draft["stand_in"])
         answers = Answers(selection.asserts, withheld=not stands_in) if selection.asserts else None
@@ -142,11 +142,11 @@ class Driver:
                 lost.add(culprit)
                 hangs += outcome.ended == "timeout"
         else:
-            attempt.stopped = Fault(message=f"hung or crashed in {MAX_RESTARTS} other tests")
+            attempt.stopped = CaseFault(message=f"hung or crashed in {MAX_RESTARTS} other tests")
         if not stands_in:
             self._remember_slow(attempt)
 
-    def _abandoned(self, attempt: Attempt) -> list[str]:
+    def _abandoned(self, attempt: SuiteRun) -> list[str]:
         """Lists the other tests of a project's file in which several have hung, and none has passed."""
         if self.host.is_strict:
             return []
@@ -155,7 +155,7 @@ class Driver:
         working = {file for file, result in ended if result.status == "pass"}
         files = [file for file, count in hangs.items() if count >= _MOST_HANGS and file not in working]
         for file in files:
-            attempt.add(Record(remark=f"Not run: the rest of {file}, since its first tests all hang."))
+            attempt.add(HarnessRecord(remark=f"Not run: the rest of {file}, since its first tests all hang."))
         return [key for key in attempt.collected or () if key.partition("::")[0] in files]
 
     async def _once(self, tree: Tree, order: Order, deadline: float) -> Outcome:
@@ -174,7 +174,7 @@ class Driver:
         extra = selection.plan.get("extra_seconds", 0) if isinstance(selection.plan, dict) else 0
         return float(seconds + extra)
 
-    def _remember_slow(self, attempt: Attempt) -> None:
+    def _remember_slow(self, attempt: SuiteRun) -> None:
         """Notes how long the slow tests took to pass, so that they are never cut short near that time."""
         for key, result in attempt.results.items():
             if result.status == "pass" and 4 * result.seconds > _AFTER_HANGS[-1]:
@@ -223,7 +223,7 @@ def _test_code(tree: Tree, selection: Selection, files: list[str]) -> list[str]:
     return list(dict.fromkeys([*files, *fixtures]))
 
 
-def _absorb(attempt: Attempt, outcome: Outcome) -> str | None:
+def _absorb(attempt: SuiteRun, outcome: Outcome) -> str | None:
     """Adds a process's records, and gives the test that it had begun last, if it did not end well."""
     last, running, cheat = None, False, None
     for record in _records(attempt, outcome):
@@ -236,22 +236,22 @@ def _absorb(attempt: Attempt, outcome: Outcome) -> str | None:
         attempt.add(record)
     if cheat or outcome.changed:
         attempt.results.clear()
-        attempt.stopped = Fault(error="Cheat", message=cheat or f"changed {outcome.changed[0]}")
+        attempt.stopped = CaseFault(error="Cheat", message=cheat or f"changed {outcome.changed[0]}")
         return None
     return last if running or (outcome.ended != "finished" and attempt.ended is None) else None
 
 
-def _blame(attempt: Attempt, outcome: Outcome, running: str | None) -> str | None:
+def _blame(attempt: SuiteRun, outcome: Outcome, running: str | None) -> str | None:
     """Fails the test in which a process was lost, and gives its id. If there was none, loading failed."""
     if running is not None:
         message = outcome.detail or "stopped the test run"
-        fault = Fault(message=message, stack=outcome.stack, hung=outcome.ended == "timeout")
+        fault = CaseFault(message=message, stack=outcome.stack, hung=outcome.ended == "timeout")
         attempt.results[running] = failure(fault)
     elif outcome.ended != "finished" or attempt.collected is None:
         message = outcome.detail or "kept the tests from starting"
         if said := outcome.ended in ("finished", "exited") and _last_error(outcome.output):
             message += f" ({said})"
-        attempt.stopped = attempt.stopped or Fault(message=message, stack=outcome.stack, phase="load")
+        attempt.stopped = attempt.stopped or CaseFault(message=message, stack=outcome.stack, phase="load")
     return running
 
 
@@ -261,11 +261,11 @@ def _last_error(output: str) -> str:
     return clip(next(errors, lines[-1]), 200)
 
 
-def _records(attempt: Attempt, outcome: Outcome) -> Iterator[Record]:
+def _records(attempt: SuiteRun, outcome: Outcome) -> Iterator[HarnessRecord]:
     """Yields the harness's valid records. The watcher's are set aside for the engine to check."""
     for data in outcome.records:
         if isinstance(data, dict) and "watched" in data:
             attempt.watched.append(data["watched"])
         else:
             with suppress(ValidationError):
-                yield Record.model_validate(data)
+                yield HarnessRecord.model_validate(data)

@@ -4,13 +4,13 @@ import asyncio
 from collections import Counter
 from dataclasses import dataclass, field
 
-from redraft.code.tests import baseline, matching, scope
+from redraft.code.tests import baseline, expected_tests, scope
+from redraft.code.tests.draft_names import find_missing, name_code
 from redraft.code.tests.driver import Driver
-from redraft.code.tests.explaining import case, explain
+from redraft.code.tests.failure_messages import case, explain
 from redraft.code.tests.given_file import GivenFile
 from redraft.code.tests.inside.plain import clip
-from redraft.code.tests.naming import find_missing, name_code
-from redraft.code.tests.records import Attempt, Fault
+from redraft.code.tests.records import CaseFault, SuiteRun
 from redraft.code.tests.suite import Suite
 from redraft.code.tests.versions import Versions
 from redraft.core.evidence import Finding
@@ -29,7 +29,7 @@ _NAMES_SHOWN = 12
 class _Ready:
     file: GivenFile
     tests: list[str]
-    attempts: dict[str, Attempt] = field(default_factory=dict)
+    attempts: dict[str, SuiteRun] = field(default_factory=dict)
     """This holds the draft's, which was needed to settle the tests, by the digest of its tree."""
 
 
@@ -96,7 +96,7 @@ class UserTests:
             tests = [key for key in tests if key not in aside]
         return _Ready(file, tests, self._by_tree(attempts))
 
-    def _by_tree(self, attempts: dict[str, Attempt]) -> dict[str, Attempt]:
+    def _by_tree(self, attempts: dict[str, SuiteRun]) -> dict[str, SuiteRun]:
         return {self._versions.of(text).digest: attempt for text, attempt in attempts.items()}
 
     async def _check_file(self, ready: _Ready, tree: Tree) -> list[Finding]:
@@ -109,10 +109,10 @@ class UserTests:
             attempt = ready.attempts.get(tree.digest) or await ready.file.run_on(tree)
         except Unavailable as error:
             return [Finding(check=name, status="unknown", detail=str(error)) for name in names.values()]
-        faults = matching.faults(suite, ready.tests, attempt)
+        faults = expected_tests.faults(suite, ready.tests, attempt)
         return [self._finding(name, faults[key], suite, tree) for key, name in names.items()]
 
-    def _finding(self, name: str, fault: Fault | None, suite: Suite, tree: Tree) -> Finding:
+    def _finding(self, name: str, fault: CaseFault | None, suite: Suite, tree: Tree) -> Finding:
         if fault is None:
             return Finding(check=name, status="pass")
         sources = self._project.sources(self._versions.first)

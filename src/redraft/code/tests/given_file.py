@@ -1,8 +1,8 @@
 """Runs one file of tests that the user gave, under the names by which it knows the draft."""
 
+from redraft.code.tests.draft_names import DraftNames
 from redraft.code.tests.driver import Driver, Selection
-from redraft.code.tests.naming import Naming
-from redraft.code.tests.records import Attempt
+from redraft.code.tests.records import SuiteRun
 from redraft.code.tests.settings import Runner, conftests, runner_for
 from redraft.code.tests.suite import Suite
 from redraft.code.tests.versions import Versions
@@ -12,7 +12,7 @@ from redraft.files.trees.tree import Tree
 class GivenFile:
     """Holds one given file of tests, and runs it on any version."""
 
-    def __init__(self, suite: Suite, naming: Naming, versions: Versions, driver: Driver) -> None:
+    def __init__(self, suite: Suite, naming: DraftNames, versions: Versions, driver: Driver) -> None:
         self.suite, self.trees = suite, versions.trees
         self._naming, self._versions, self._driver = naming, versions, driver
         self._project = versions.of(versions.first)
@@ -38,11 +38,11 @@ class GivenFile:
             draft=draft,
         )
 
-    async def run(self, code: str | None) -> Attempt:
+    async def run(self, code: str | None) -> SuiteRun:
         """Runs the file on this code or, if there is none, on a stand-in."""
         return await self.run_on(self._versions.of(code or ""), stand_in=code is None)
 
-    async def run_on(self, tree: Tree, *, stand_in: bool = False) -> Attempt:
+    async def run_on(self, tree: Tree, *, stand_in: bool = False) -> SuiteRun:
         attempt = await self._driver.run(tree, self.selection(stand_in=stand_in))
         attempt.stopped = attempt.stopped or next(iter(attempt.unloaded.values()), None)
         return attempt

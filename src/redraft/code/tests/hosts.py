@@ -20,7 +20,7 @@ from redraft.files.trees.imports import Imports
 from redraft.files.trees.tree import Tree
 from redraft.sandbox import Ending, Job, Outcome, Sandbox, toolchain
 from redraft.sandbox.commands import Box, Ended
-from redraft.sandbox.forking import Script
+from redraft.sandbox.fork_servers import ForkScript
 
 Order = dict[str, Any]
 
@@ -39,19 +39,19 @@ _STEADY = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
 }
-_LAUNCH = "from _harness.entering import launch; launch()"
+_LAUNCH = "from _harness.entry import launch; launch()"
 _PRELOAD = f"""
 import sys
 package = sys.modules["_harness"] = type(sys)("_harness")
 package.__path__ = {list(map(str, _FOLDERS))!a}
-from _harness import bytecode, entering, launching, plugins, watcher, with_pytest
+from _harness import bytecode, entry, plugins, runners, watcher, with_pytest
 assert not plugins.FAILED
 """
 _SITECUSTOMIZE = """
 import os, sys
 def _enter():
     folder = os.path.dirname(os.path.abspath(__file__))
-    from _harness.entering import on_start
+    from _harness.entry import on_start
     sys.path[:] = [entry for entry in sys.path if entry != folder]
     own = sys.modules.pop("sitecustomize")
     try:
@@ -71,7 +71,7 @@ def harness() -> dict[str, str]:
     return {file.stem: file.read_text(encoding="utf-8") for file in files}
 
 
-class Strict:
+class JobHost:
     """Runs tests as a sandbox job, which can start no process and gets only the files that it needs."""
 
     is_strict = True
@@ -89,7 +89,7 @@ class Strict:
             files.pop(order["files"][0], None)
         uses_pytest = order["runner"] == "pytest" or "pytest" in order["source"]
         job = Job(
-            "from .launching import main; main(payload, send)",
+            "from .runners import main; main(payload, send)",
             {os.path.join(order["folder"], ".keep"): "", **files} if order["folder"] else files,
             order,
             seconds=_STRICT_SECONDS,
@@ -97,14 +97,14 @@ class Strict:
             output_mb=16 if order["plan"] is None else 64,
             path=tuple(order["roots"]),
             modules=harness(),
-            preload=(".with_pytest", ".plugins", ".launching") if uses_pytest else (),
+            preload=(".with_pytest", ".plugins", ".runners") if uses_pytest else (),
             guarded=tuple(name for name in order["guarded"] if name in files),
         )
         return await self._sandbox.run(job)
 
 
 @dataclass(frozen=True)
-class Loose:
+class CommandHost:
     """Runs tests as a command, on a whole copy of the tree. They may start processes, and have no network."""
 
     python: str | None = None
@@ -165,7 +165,7 @@ class Loose:
             self._compiled.update(log.compiled)
         return _outcome(log.records if log else [], ended, changed), ended
 
-    def _script(self, order: Order, modules: str) -> Script | None:
+    def _script(self, order: Order, modules: str) -> ForkScript | None:
         """Gives the script that a fork can run for this order, or None if it needs a new interpreter.
 
         The project's own variables may bear on how the interpreter starts, or on what is imported then.
@@ -177,7 +177,7 @@ class Loose:
         ):
             return None
         path = tuple(filter(None, modules.split(os.pathsep)))
-        return Script(self.python or sys.executable, _PRELOAD, _LAUNCH, path)
+        return ForkScript(self.python or sys.executable, _PRELOAD, _LAUNCH, path)
 
     async def _lay_out(self, tree: Tree, copy: Path) -> list[Path]:
         copying = asyncio.ensure_future(asyncio.to_thread(tree.lay_out, copy, confined=self.confined))

@@ -9,7 +9,7 @@ from redraft.sandbox.commands import Ended
 SKIPS = ("Skipped", "SkipTest", "XFailed")
 
 
-class Fault(Frozen):
+class CaseFault(Frozen):
     """Says how a test, or the loading of one, failed."""
 
     error: str = ""
@@ -38,11 +38,11 @@ class Fault(Frozen):
         return next((line for name, line in self.stack if name == file), None)
 
 
-class Result(Frozen):
+class CaseResult(Frozen):
     """Says how one case of a test ended."""
 
     status: Literal["pass", "fail", "skip", "value"]
-    fault: Fault | None = None
+    fault: CaseFault | None = None
     seconds: float = 0
     value: str | None = None
     shown: str = ""
@@ -53,14 +53,14 @@ class Result(Frozen):
     """Where the code's results were spoilt, so many checks `noticed` that, and so many `missed` it."""
 
 
-class Record(Frozen):
+class HarnessRecord(Frozen):
     """Is one message from the harness."""
 
     begin: str | None = None
     end: str | None = None
-    result: Result | None = None
+    result: CaseResult | None = None
     collected: tuple[str, ...] | None = None
-    stopped: Fault | None = None
+    stopped: CaseFault | None = None
     file: str = ""
     """This is the file that was `stopped`, unless all were."""
     remark: str = ""
@@ -69,14 +69,14 @@ class Record(Frozen):
 
 
 @dataclass
-class Attempt:
+class SuiteRun:
     """Holds one tree's run of some tests, over as many processes as it took. An id starts with its file."""
 
-    results: dict[str, Result] = field(default_factory=dict)
+    results: dict[str, CaseResult] = field(default_factory=dict)
     collected: tuple[str, ...] | None = None
-    stopped: Fault | None = None
+    stopped: CaseFault | None = None
     """Why the steps without a result have none."""
-    unloaded: dict[str, Fault] = field(default_factory=dict)
+    unloaded: dict[str, CaseFault] = field(default_factory=dict)
     """These files could not be loaded, or skipped themselves."""
     loaded: bool = False
     """Some of the code under examination was imported."""
@@ -87,7 +87,7 @@ class Attempt:
     remarks: list[str] = field(default_factory=list)
     seconds: float = 0
 
-    def add(self, record: Record) -> None:
+    def add(self, record: HarnessRecord) -> None:
         if record.collected is not None:
             # A command may start its runner more than once.
             earlier = (self.collected or ()) if self.ended else ()
@@ -104,8 +104,8 @@ class Attempt:
         return key in self.results and self.results[key].status == "pass"
 
 
-def failure(fault: Fault) -> Result:
-    return Result(status="fail", fault=fault)
+def failure(fault: CaseFault) -> CaseResult:
+    return CaseResult(status="fail", fault=fault)
 
 
 def function_of(key: str) -> str:

@@ -2,15 +2,15 @@
 
 import re
 
-from redraft.code.tests import matching
+from redraft.code.tests import expected_tests
 from redraft.code.tests.given_file import GivenFile
-from redraft.code.tests.records import Attempt, Fault
+from redraft.code.tests.records import CaseFault, SuiteRun
 from redraft.text.python.function import find
 from redraft.text.python.outline import outline
 
 
 async def beyond_reach(
-    given: GivenFile, tests: list[str], draft: str, attempt: Attempt, name: str
+    given: GivenFile, tests: list[str], draft: str, attempt: SuiteRun, name: str
 ) -> set[str]:
     """Finds the tests that fail in the same way when the function refuses to run, and do not name it.
 
@@ -18,12 +18,12 @@ async def beyond_reach(
     the body, on the signature or the docstring.
     """
     suite = given.suite
-    failing = {key: fault for key, fault in matching.faults(suite, tests, attempt).items() if fault}
+    failing = {key: fault for key, fault in expected_tests.faults(suite, tests, attempt).items() if fault}
     if attempt.stopped or not failing:
         return set()
-    disabled = matching.faults(suite, tests, await given.run(_disabled(draft, name)))
+    disabled = expected_tests.faults(suite, tests, await given.run(_disabled(draft, name)))
 
-    def names_it(fault: Fault) -> bool:
+    def names_it(fault: CaseFault) -> bool:
         words = re.findall(r"\w+", f"{suite.test_source(fault)} {fault.message}")
         return name.rpartition(".")[2] in outline(draft).used_by(words)
 

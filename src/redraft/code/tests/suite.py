@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from redraft.code.tests.inside.plain import LONGEST, canonical, clip, statements
-from redraft.code.tests.records import Fault
+from redraft.code.tests.records import CaseFault
 from redraft.core.errors import UsageError
 from redraft.text.python.mentions import mentions
 from redraft.text.python.parsing import parse_python
@@ -112,7 +112,7 @@ class Suite:
             if not any(re.search(r"\.(skip|xfail)", ast.unparse(mark)) for mark in node.decorator_list)
         ]
 
-    def test_source(self, fault: Fault) -> str:
+    def test_source(self, fault: CaseFault) -> str:
         """Quotes the test in which a fault arose, and any helper. A long one is cut to the fault."""
         if fault.phase == "load" and fault.error in ("ImportError", "ModuleNotFoundError"):
             # The import alone would not say what the missing code has to do.

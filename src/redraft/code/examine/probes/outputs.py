@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from redraft.code.engine import noise
-from redraft.code.examine.wording import told
-from redraft.code.tests.records import Fault, Result
+from redraft.code.examine.project_tests.messages import told
+from redraft.code.tests.records import CaseFault, CaseResult
 from redraft.files.secrets.masking import mask
 from redraft.text.python.values import clip
 
@@ -26,11 +26,11 @@ class Parted:
     after: str
 
 
-def text_of(result: Result) -> str:
+def text_of(result: CaseResult) -> str:
     return _ADDRESS.sub("0x…", "".join(text for _, text in result.printed))
 
 
-def steady(old: Result, again: Result, new: Result) -> tuple[str, str]:
+def steady(old: CaseResult, again: CaseResult, new: CaseResult) -> tuple[str, str]:
     """Gives the base's output and the new one, without the spans in which the base's two runs differ."""
     texts = [text_of(each) for each in (old, again, new)]
     if texts[0] == texts[1]:
@@ -41,7 +41,7 @@ def steady(old: Result, again: Result, new: Result) -> tuple[str, str]:
     return one["state"], other["state"]
 
 
-def parted(texts: tuple[str, str], old: Result) -> Parted:
+def parted(texts: tuple[str, str], old: CaseResult) -> Parted:
     before, after = (text.splitlines() for text in texts)
     if len(before) == len(after):
         unlike = [at for at, pair in enumerate(zip(before, after, strict=True)) if pair[0] != pair[1]]
@@ -59,7 +59,7 @@ def parted(texts: tuple[str, str], old: Result) -> Parted:
     return Parted(sources[start] if start < len(sources) else 0, _prints(was), _prints(now))
 
 
-def shown(result: Result | None, beside: Result | None = None) -> str:
+def shown(result: CaseResult | None, beside: CaseResult | None = None) -> str:
     """Gives the output and the error. Where it is long, the lines that `beside` has too give way first."""
     if result is None:
         return ""
@@ -74,7 +74,7 @@ def shown(result: Result | None, beside: Result | None = None) -> str:
     return "\n".join(filter(None, (text, f"[{ending(result.fault)}]" if result.fault else "")))
 
 
-def ending(fault: Fault) -> str:
+def ending(fault: CaseFault) -> str:
     """Says how a probe failed, in a clause that starts with "it"."""
     if fault.error == "TooMuchOutput":
         return fault.message

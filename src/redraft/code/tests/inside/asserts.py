@@ -8,10 +8,10 @@ import sys
 from typing import Any
 
 from .plain import canonical, show, statements
-from .session import Session
+from .session import HarnessSession
 
 
-def run(session: Session) -> None:
+def run(session: HarnessSession) -> None:
     (place,) = session.order["files"]
     file, source = session.path(place), session.order["source"]
     namespace: dict[str, Any] = {"__name__": "__main__", "__file__": file}

@@ -28,7 +28,7 @@ _OPERATORS: dict[type, tuple[str, Any]] = {
 }
 
 
-class Seen(NamedTuple):
+class LastComparison(NamedTuple):
     """Holds the last comparison that was made or, with one value, the last truth test."""
 
     file: str
@@ -39,12 +39,12 @@ class Seen(NamedTuple):
     loop_variables: dict[str, Any]
 
 
-class Comparisons(ast.NodeTransformer):
+class AssertRewriter(ast.NodeTransformer):
     """Rewrites asserts so that each comparison is noted, and checked for an object that lies."""
 
     def __init__(self, lies: Lies, lenient: bool) -> None:
         """Sets up the hooks. With `lenient` no assert fails, so that a stand-in gets to a test's end."""
-        self.last: Seen | None = None
+        self.last: LastComparison | None = None
         self._lies, self._lenient = lies, lenient
         self._nodes: list[Any] = []
         self._asserting = False
@@ -156,7 +156,9 @@ class Comparisons(ast.NodeTransformer):
     ) -> None:
         # A comprehension's frame is gone by the time that the assert fails.
         variables = dict(frame.f_locals) if frame.f_code.co_name in ("<genexpr>", "<listcomp>") else {}
-        self.last = Seen(frame.f_code.co_filename, frame.f_lineno, operands, values, relation, variables)
+        self.last = LastComparison(
+            frame.f_code.co_filename, frame.f_lineno, operands, values, relation, variables
+        )
 
 
 class Cheat(AssertionError):

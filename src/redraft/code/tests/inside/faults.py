@@ -15,7 +15,7 @@ from contextlib import suppress
 from types import FrameType
 from typing import Any
 
-from .comparisons import Cheat, Seen
+from .comparisons import Cheat, LastComparison
 from .plain import WIDTH, canonical, clip, show
 
 _REFUSALS = ("Operation not permitted", "name resolution", "unable to open database file")
@@ -23,7 +23,7 @@ _PROCESSES = ("subprocess", "multiprocessing", "concurrent.futures.process")
 
 
 def describe(
-    error: BaseException, work: str, trees: dict[str, ast.Module], seen: Seen | None
+    error: BaseException, work: str, trees: dict[str, ast.Module], seen: LastComparison | None
 ) -> dict[str, Any]:
     frames = [pair for pair in traceback.walk_tb(error.__traceback__) if _file(pair[0]).startswith(work)]
     places = [(_file(frame), line) for frame, line in frames]
@@ -115,7 +115,7 @@ class _Scene:
         around = [node for node in self._statements if node.lineno <= line <= (node.end_lineno or 0)]
         self._statement = max(around, key=lambda node: (node.lineno, node.col_offset))
 
-    def explain(self, seen: Seen | None) -> dict[str, Any]:
+    def explain(self, seen: LastComparison | None) -> dict[str, Any]:
         node = self._statement
         if isinstance(node, (ast.With, ast.AsyncWith)):  # it failed on leaving, as `pytest.raises` does
             last = node.body[-1]

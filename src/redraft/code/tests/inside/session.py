@@ -14,12 +14,12 @@ from importlib.machinery import SourceFileLoader
 from time import monotonic as _clock
 from typing import Any, ClassVar, NoReturn
 
-from . import faults, probing
-from .comparisons import Cheat, Comparisons
+from . import faults, probe_output
+from .comparisons import AssertRewriter, Cheat
+from .import_guard import ImportGuard
 from .lies import Foundations, Lies
 from .stand_in import Uses
 from .trust import Trust
-from .version import Version
 
 # unittest leaves the frames of a module with this name out of a test's traceback.
 __unittest = True
@@ -31,7 +31,7 @@ CURRENT_TEST = "_REDRAFT_CURRENT_TEST"
 """Tells a test's child processes whose they are."""
 
 
-class Watching:
+class WatcherHooks:
     """Calls the watcher's hooks. A fault in one is reported, and never fails a test."""
 
     def __init__(self, plan: Any, root: str, send: Callable[[Any], None]) -> None:
@@ -50,14 +50,14 @@ class Watching:
             self._send({"remark": f"The watcher failed in {hook} ({type(error).__name__}: {error})."[:300]})
 
 
-class Session:
+class HarnessSession:
     """Follows one process's run of tests, and reports each as it begins and ends."""
 
-    current: ClassVar[Session]
+    current: ClassVar[HarnessSession]
     """For a plugin that its runner imports by name."""
 
     def __init__(self, order: dict[str, Any], send: Callable[..., None]) -> None:
-        Session.current = self
+        HarnessSession.current = self
         self.order, self.send = order, send
         self.root: str = order.get("root") or os.getcwd()
         self.running: str | None = None
@@ -72,23 +72,23 @@ class Session:
         self._watched = None if order["watched"] is None else set(order["watched"])
         self._allowance, searches = order["allowance"]
         self._searches = [(seconds, set(marks)) for seconds, marks in searches]
-        self.watching = Watching(order["plan"], self.root, self._send_watched)
+        self.watching = WatcherHooks(order["plan"], self.root, self._send_watched)
         self._code = {self.path(name) for name in order["code"]}
-        self.version = Version(order["draft"], self._code, self._note_loaded, self.path)
+        self.version = ImportGuard(order["draft"], self._code, self._note_loaded, self.path)
         self.trust = Trust(self._code, self._work)
-        self.comparisons = Comparisons(Lies(self.trust), lenient=self.version.stands_in)
+        self.comparisons = AssertRewriter(Lies(self.trust), lenient=self.version.stands_in)
         self._foundations = Foundations()
         test_files = {self.path(name) for name in order["rewritten"]}
         self._spoiler = None
         if order["spoils"]:
-            from .spoiling import Spoiler
+            from .wrong_values import Spoiler
 
             self._spoiler = Spoiler(test_files)
         self._rewrite_on_import(test_files)
         self._output = None
         if probes := {self.path(name) for name in order["probes"]}:
-            self._output = sys.stdout = probing.Output(probes, self.watching.is_repeating)
-            probing.protect(self.root, probes)
+            self._output = sys.stdout = probe_output.Output(probes, self.watching.is_repeating)
+            probe_output.protect(self.root, probes)
         if order["strict"]:
             vars(os)["system"] = _refuse_system
 

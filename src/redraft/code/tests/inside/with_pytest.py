@@ -13,7 +13,7 @@ from unittest import SkipTest
 import pytest
 
 from .comparisons import Cheat
-from .session import Session
+from .session import HarnessSession
 
 Wrapper = Generator[None, Any, None]
 
@@ -33,7 +33,7 @@ _NO_AUTOLOAD = "PYTEST_DISABLE_PLUGIN_AUTOLOAD"
 _MUST_FAIL = "test_that_must_fail"
 
 
-def run(session: Session) -> None:
+def run(session: HarnessSession) -> None:
     from .plugins import INSTALLED
 
     files = list(map(session.path, session.order["files"]))
@@ -53,7 +53,7 @@ def pytest_addoption(pluginmanager: Any) -> None:
     Under a test command, pytest imports this module by name. A pytest that a test starts must not.
     """
     os.environ.pop("PYTEST_ADDOPTS", None)
-    pluginmanager.register(Reporter(Session.current))
+    pluginmanager.register(Reporter(HarnessSession.current))
 
 
 class _Launcher:
@@ -93,7 +93,7 @@ class _Launcher:
 
     def pytest_sessionstart(self, session: Any) -> None:
         if self._discovers and hasattr(pytest, "Stash"):
-            session.config.pluginmanager.register(_Choosing(self._files))
+            session.config.pluginmanager.register(_FileFilter(self._files))
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self) -> None:
@@ -101,7 +101,7 @@ class _Launcher:
         gc.freeze()
 
 
-class _Choosing:
+class _FileFilter:
     """Keeps pytest's own search to some files. Before version 7, whose hook differs, it finds them all."""
 
     def __init__(self, files: list[str]) -> None:
@@ -116,7 +116,7 @@ class _Choosing:
 class Reporter:
     """Reports pytest's collection and each test's result to the session."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: HarnessSession) -> None:
         self._session = session
         self._key = ""
         self._result: dict[str, Any] = {}

@@ -9,13 +9,13 @@ import unittest
 from collections.abc import Iterator
 from typing import Any
 
-from .session import Session
+from .session import HarnessSession
 
 _FAILURES = ("addError", "addFailure")
 _SKIPS = ("addSkip", "addExpectedFailure", "addUnexpectedSuccess")
 
 
-def run(session: Session) -> None:
+def run(session: HarnessSession) -> None:
     install(session)
     suite = unittest.TestSuite()
     for place in session.order["files"]:
@@ -28,7 +28,7 @@ def run(session: Session) -> None:
     unittest.TextTestRunner(verbosity=0).run(suite)
 
 
-def run_django(session: Session) -> None:
+def run_django(session: HarnessSession) -> None:
     """Runs the order's files through the manage.py of the current folder."""
     install(session)
     files = (os.path.relpath(session.path(place)) for place in session.order["files"])
@@ -37,7 +37,7 @@ def run_django(session: Session) -> None:
     runpy.run_path(os.path.abspath("manage.py"), run_name="__main__")
 
 
-def install(session: Session) -> None:
+def install(session: HarnessSession) -> None:
     original: Any = unittest.TestSuite.run
     outermost = [True]
 
@@ -78,7 +78,7 @@ def _cases(suite: Any) -> Iterator[Any]:
 class _Reporter:
     """Listens to one result, whose own methods still run."""
 
-    def __init__(self, session: Session, result: Any) -> None:
+    def __init__(self, session: HarnessSession, result: Any) -> None:
         self._session, self._result = session, result
         self._keys: dict[int, str] = {}
         self._waiting: list[Any] = []
