@@ -24,6 +24,7 @@ def differ(old, new):
     [
         lambda now: now,
         lambda now: f"saved at {now.isoformat()} by Ann",
+        lambda now: f"users_{now:%Y-%m-%d_%H-%M-%S}.csv or {now:%Y%m%d%H%M%S}.zip",
         lambda now: str(now + timedelta(days=14))[:19],
         lambda now: {"expires": int(now.timestamp()) + 300, "at": now.timestamp()},
     ],

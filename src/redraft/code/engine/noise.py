@@ -10,8 +10,9 @@ from redraft.code.engine.watched_runs import Record
 MASK = "<varies>"
 _COMPARED = ("steps", "before", "state", "tables", "effects", "later", "readings", "asserted")
 _NUMBERS = ("float", "complex", "int", "bytes")
+# A calendar's digits from the year down may have any signs between them or none, as in a file's name.
 _MOMENT = re.compile(
-    r"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?"
+    r"((?<!\d)2\d{3}(?:[-/._]?\d\d){2}[-T _]?\d\d[-:._]?\d\d(?:[-:._]?\d\d(?:\.\d+)?)?"
     r"|(?<=datetime\()\d{4}(?:, \d+){4,6}"
     r"|\b[12]\d{9}(?:\.\d+)?\b)"
 )
@@ -91,7 +92,7 @@ def _aligned(old: Any, new: Any, clocks: tuple[float, float]) -> Any:
 
 def _is_one_moment(old: str, new: str, clocks: tuple[float, float]) -> bool:
     """Says whether two timestamps were read from their runs' clocks, with the same offset."""
-    if "-" in old and re.sub(r"\d", "", old) != re.sub(r"\d", "", new):
+    if _is_calendar(old) and re.sub(r"\d", "", old) != re.sub(r"\d", "", new):
         return False
     try:
         offsets = [_seconds(text) - clock for text, clock in zip((old, new), clocks, strict=True)]
@@ -104,14 +105,21 @@ def _is_one_moment(old: str, new: str, clocks: tuple[float, float]) -> bool:
     return is_read_from_the_clock and abs(offsets[0] - offsets[1]) < _SET_UP_SECONDS / 1.5
 
 
+def _is_calendar(text: str) -> bool:
+    """Says whether a timestamp spells a date and a time, unlike a `datetime`'s arguments or a Unix time."""
+    return "," not in text and not re.fullmatch(r"\d{10}(?:\.\d+)?", text)
+
+
 def _seconds(text: str) -> float:
-    """Returns the Unix time of an ISO timestamp, of a `datetime`'s arguments, or of a number in text."""
-    if "-" in text:
-        return datetime.fromisoformat(text).replace(tzinfo=UTC).timestamp()
-    if "," in text:
-        year, month, day, hour, minute, *rest = map(int, text.split(", "))
-        return datetime(year, month, day, hour, minute, tzinfo=UTC).timestamp() + sum(rest[:1])
-    return float(text)
+    """Returns the Unix time of a date with a time, of a `datetime`'s arguments, or of a number in text."""
+    if _is_calendar(text):
+        fields = [text[:4], *re.findall(r"\d\d", text[4:])[:5]]
+    elif "," in text:
+        fields = text.split(", ")[:6]
+    else:
+        return float(text)
+    year, month, day, hour, minute, *rest = map(int, fields)
+    return datetime(year, month, day, hour, minute, tzinfo=UTC).timestamp() + sum(rest)
 
 
 def masked(old: Record, again: Record, new: Record) -> tuple[Record, Record]:
