@@ -1,4 +1,4 @@
-"""Holding prose to its sources, and an edit to the user's draft, with no model."""
+"""Holds prose to its sources, and an edit to the user's draft, with no model."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -19,7 +19,10 @@ _OTHER_LANGUAGE = "Only figures were checked against the source, which is in ano
 
 
 class Grounding(Check):
-    """Its parts are imported late, since one text with no source has no use for them."""
+    """Checks the numbers, dates, names and quotations of a version.
+
+    Its parts are imported late, since one text with no source has no use for them.
+    """
 
     def __init__(self, task: Task) -> None:
         super().__init__(task)
@@ -36,32 +39,38 @@ class Grounding(Check):
         return self.report(subject)
 
     def report(self, subject: Subject) -> Report:
+        """Returns the grounding finding for a version, with remarks on the main points that it leaves out."""
         if not self._applies:
-            return Report(remarks=self._left_out(subject.text))
+            return Report(remarks=self._coverage_remarks(subject.text))
         if not self.task.sources:
-            return Report((against_draft([]) if subject.text == self._draft else self._items.find(subject),))
-        foreign = self._items.is_in_another_language(subject.text)
-        remarks = (_OTHER_LANGUAGE,) if foreign else self._left_out(subject.text)
-        return Report((self._items.find(subject),), remarks=remarks)
+            return Report(
+                (against_draft([]) if subject.text == self._draft else self._checker.find(subject),)
+            )
+        foreign = self._checker.is_in_another_language(subject.text)
+        remarks = (_OTHER_LANGUAGE,) if foreign else self._coverage_remarks(subject.text)
+        return Report((self._checker.find(subject),), remarks=remarks)
 
     async def contrast(self, pair: Pair) -> Contrast:
-        return self._items.contrast(pair) if self._applies else Contrast()
+        return self._checker.contrast(pair) if self._applies else Contrast()
 
     def bears_out(self, fact: Fact, ground: Ground, evidence: str) -> bool:
-        return self._items.grounds.bear_out(fact, ground, evidence)
+        """Tells whether a reader's evidence really clears a flagged fact on this ground."""
+        return self._checker.grounds.bear_out(fact, ground, evidence)
 
     def recount(self, subject: Subject) -> tuple[Finding, ...]:
-        return (self._items.find(subject),) if self._applies else ()
+        """Returns the finding again, after a reader has cleared some of its flags."""
+        return (self._checker.find(subject),) if self._applies else ()
 
-    def _left_out(self, text: str) -> tuple[str, ...]:
+    def _coverage_remarks(self, text: str) -> tuple[str, ...]:
+        """Returns a remark for each main point of the sources that the text seems to lack."""
         if not (self.task.sources and "coverage" in self.task.recipe.measure):
             return ()
-        from redraft.prose.facts.coverage import left_out
+        from redraft.prose.facts.coverage import omission_remarks
 
-        return left_out(self._points, text)
+        return omission_remarks(self._points, text)
 
     @cached_property
-    def _items(self) -> "FactChecker":
+    def _checker(self) -> "FactChecker":
         from redraft.prose.facts.checker import FactChecker
 
         return FactChecker(self.task)
@@ -74,7 +83,7 @@ class Grounding(Check):
 
 
 def _holds_only_the_users_facts(task: Task) -> bool:
-    """Whether it edits the user's own text, and has no leave to bring in facts that would need a source."""
+    """Tells whether the task edits the user's text, and may bring in no fact that would need a source."""
     if task.first.draft is None:
         return False
     return intent_of(task).may_change.isdisjoint(("number", "date", "name", "quotation"))

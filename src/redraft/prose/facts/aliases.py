@@ -1,4 +1,4 @@
-"""Names that mean the same thing, and capitalised words that name nothing."""
+"""Lists the names that mean the same thing, and the capitalised words that name nothing."""
 
 import re
 from functools import cache
@@ -42,14 +42,17 @@ _PEOPLE_ENDINGS = ("n", "an", "ian", "ean", "ese", "i", "ish", "ic", "er")
 
 
 def variants(word: str) -> set[str]:
-    """Other spellings of a name in lower case: its plural, its people or place, its abbreviation."""
+    """Returns other spellings of a lower-case name: its plural, its people or place, its abbreviation."""
     singular = word.removesuffix("s") if len(word) > 3 else word
     found = {word, singular, word + "s", re.sub(r"(?<=[aou])e", "", word) if len(word) > 5 else word}
     return found.union(_aliases().get(word, ()), _aliases().get(singular, ()))
 
 
 def peoples_and_places(word: str) -> set[str]:
-    """Guesses, most of them not words: "Italy" gives "italian", and "Italians" gives "italy"."""
+    """Guesses a place's people or a people's place: "italian" for "italy", and the reverse.
+
+    Most of the guesses are not words, so they serve only for a look-up.
+    """
     found = set()
     for ours, theirs in ((_PLACE_ENDINGS, _PEOPLE_ENDINGS), (_PEOPLE_ENDINGS, _PLACE_ENDINGS)):
         for form in (word, word.removesuffix("s")):
@@ -60,6 +63,7 @@ def peoples_and_places(word: str) -> set[str]:
 
 @cache
 def _aliases() -> dict[str, list[str]]:
+    """Maps each name in the table of synonyms to all the names of its group."""
     table: dict[str, list[str]] = {}
     for group in _SAME:
         for name in group.split("|"):

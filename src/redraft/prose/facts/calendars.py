@@ -1,4 +1,4 @@
-"""The months and weekdays that a text names, in its own language."""
+"""Finds the months and weekdays that a text names, in its own language."""
 
 import re
 from functools import cache
@@ -16,11 +16,14 @@ class CalendarName(NamedTuple):
 
     @property
     def meaning(self) -> tuple[bool, int]:
+        """Returns what two spellings of one month or weekday share."""
         return self.is_month, self.number
 
 
 def calendar_names(text: str, language: str) -> list[CalendarName]:
-    names, found = names_in(language), []
+    """Returns each month or weekday that the text names in full, with its place."""
+    names = names_in(language)
+    found = []
     for word in re.finditer(r"[^\W\d_]+(?:-feira)?", text):
         # In English, "may" and "march" are verbs unless they have a capital in the middle of a line.
         is_a_verb = word[0].lower() in ("may", "march") and (
@@ -33,7 +36,7 @@ def calendar_names(text: str, language: str) -> list[CalendarName]:
 
 @cache
 def names_in(language: str) -> dict[str, tuple[bool, int]]:
-    """Returns for each name in lower case whether it is a month, and its number."""
+    """Maps each lower-case month and weekday of a language to whether it is a month, and to its number."""
     if language == "en":
         months = {name: (True, number) for number, name in enumerate(MONTHS, 1)}
         return months | {name: (False, number) for number, name in enumerate(WEEKDAYS)}

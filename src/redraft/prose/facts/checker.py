@@ -1,5 +1,6 @@
-"""A version's unsupported items: as a finding, and as harm to the user's draft."""
+"""Reports a version's unsupported entities, as a finding and as harm to the user's draft."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,8 +11,8 @@ from redraft.core.evidence import Contrast, Finding
 from redraft.core.flags import Fact
 from redraft.core.protocols import Pair, Subject
 from redraft.core.task import Task
-from redraft.prose.facts.entities import Entity, each_unsupported, once
-from redraft.prose.facts.findings import against_draft, finding, named
+from redraft.prose.facts.entities import Entity, distinct, each_unsupported
+from redraft.prose.facts.findings import against_draft, all_described, described, finding
 from redraft.prose.facts.index import Index
 from redraft.prose.facts.translation import FigureIndex, still_unsupported
 from redraft.text.document.language import differ_in_language, language_of
@@ -32,15 +33,18 @@ class FactChecker:
         self._unsourced_in: dict[str, list[Entity]] = {}
 
     def find(self, subject: Subject) -> Finding:
+        """Returns the grounding finding of a version: against the sources, or else against the draft."""
         pieces = subject.pieces or ((self._draft, subject.text),)
         if not self._sources:
-            claims = (
-                claim
+            entities = (
+                entity
                 for old, new in pieces
-                for claim in self._departures.of(old, new)
-                if not self._departures.may_be_derived(claim, old)
+                for entity in self._comparison.added(old, new)
+                if not self._comparison.may_be_derived(entity, old)
             )
-            return against_draft(once(claim for claim in claims if claim.written not in subject.cleared))
+            return against_draft(
+                distinct(entity for entity in entities if entity.written not in subject.cleared)
+            )
         # "Only facts from the source" makes this a required check, which nothing clears.
         found = self._against_sources(pieces, () if self._intent.only_the_source else subject.cleared)
         if found.tier == "required" or found.status == "pass":
@@ -48,18 +52,19 @@ class FactChecker:
         return found._with(facts=self._facts(subject, found.quotes))
 
     def _facts(self, subject: Subject, unsupported: tuple[str, ...]) -> tuple[Fact, ...]:
-        """Returns the unsupported items as flags, each with what it replaced in the version before."""
+        """Returns the unsupported entities as flags, each with what it replaced in the version before."""
         from redraft.prose.facts.entity_diff import entity_diff
 
         earlier, text = subject.passage or (subject.incumbent or "", subject.text)
-        replacements = entity_diff(earlier, text)
-        claims = once(claim for claim in self._unsourced(text) if claim.written in unsupported)
+        diff = entity_diff(earlier, text)
+        entities = distinct(entity for entity in self._unsourced(text) if entity.written in unsupported)
         return tuple(
-            replacements.fact(claim, f"{named([claim])} is not in the source")
-            for claim in claims[:_MOST_FLAGS]
+            diff.fact(entity, f"{described(entity)} is not in the source")
+            for entity in entities[:_MOST_FLAGS]
         )
 
     def contrast(self, pair: Pair) -> Contrast:
+        """Returns what a candidate did to the entities of the user's original, and which of them are gone."""
         from redraft.prose.facts.entity_diff import entity_diff
 
         old, incumbent, new, offset = pair.regions()
@@ -68,68 +73,79 @@ class FactChecker:
         gone = () if pair.original is None else entity_diff(old, new).gone
         return contrast._with(
             effects=tuple(effect.shifted(offset) for effect in effects),
-            gone=tuple(claim.written for claim in once(gone) if claim.kind != "quotation"),
+            gone=tuple(entity.written for entity in distinct(gone) if entity.kind != "quotation"),
         )
 
     def _distortions(self, old: str, new: str) -> Iterable[Effect]:
-        claims = self._departures.of(old, new)
-        if claims and self._sources:
+        """Returns an effect for each sentence in which the edit added, swapped or left out an entity."""
+        entities = self._comparison.added(old, new)
+        if entities and self._sources:
             # A source outranks the draft.
-            unsourced = {claim.start for claim in self._unsourced(new)}
-            claims = [claim for claim in claims if claim.start in unsourced]
+            unsourced = {entity.start for entity in self._unsourced(new)}
+            entities = [entity for entity in entities if entity.start in unsourced]
         elif not self._sources:
-            swapped = {claim.start: claim for claim in self._departures.swapped(old, new)}
-            claims = sorted((swapped | {claim.start: claim for claim in claims}).values())
+            swapped = {entity.start: entity for entity in self._comparison.swapped(old, new)}
+            entities = sorted((swapped | {entity.start: entity for entity in entities}).values())
         reference = "the draft or the source" if self._sources else "the draft"
-        freed = () if self._sources else self._departures.freed(old, new)
-        if claims:
-            return (*self._departures.effects(old, new, claims, reference), *freed)
-        return (*self._departures.omissions(old, new), *freed)
+        freed = () if self._sources else self._comparison.freed(old, new)
+        if entities:
+            return (*self._comparison.effects(old, new, entities, reference), *freed)
+        return (*self._comparison.omissions(old, new), *freed)
 
     def _without_free_gains(self, old: str, incumbent: str, new: str) -> Contrast:
-        """Dropping a true sentence for the sake of one wrong figure corrects nothing."""
+        """Returns findings that take back the gain from dropping a true sentence for its one wrong figure."""
         if not self._unsourced(incumbent):
             return Contrast()
         before, after = (self._against_sources([(old, text)]) for text in (incumbent, new))
         gain = (before.value or 0) - (after.value or 0)
-        dropped = once(self._dropped.claims(incumbent, new)) if gain > 0 else []
+        dropped = distinct(self._dropped.between(incumbent, new)) if gain > 0 else []
         if not dropped:
             return Contrast()
-        remark = f"No gain: {named(dropped)} went with a sentence that the source otherwise supports."
+        remark = f"No gain: {all_described(dropped)} went with a sentence that the source otherwise supports."
         after = after._with(value=(after.value or 0) + min(gain, len(dropped)))
         return Contrast(before=(before,), after=(after,), remarks=(remark,))
 
     def _against_sources(self, pieces: Sequence[tuple[str, str]], cleared: Collection[str] = ()) -> Finding:
-        claims = once(c for _, new in pieces for c in self._unsourced(new) if c.written not in cleared)
+        """Returns the finding for the entities in the new pieces that the sources lack and no
+        reader cleared.
+        """
+        entities = distinct(c for _, new in pieces for c in self._unsourced(new) if c.written not in cleared)
         remedy = "correct each from the source, or leave it out"
-        found = finding(claims, self._altered(claims, pieces), "the source", remedy)
+        found = finding(entities, self._altered(entities, pieces), "the source", remedy)
         origin = self._intent.only_the_source
         return found._with(tier="required", origin=origin) if origin else found
 
     def _unsourced(self, text: str) -> list[Entity]:
+        """Returns each mention of an entity that the sources lack, and remembers the answer for that text."""
         if text not in self._unsourced_in:
-            claims = each_unsupported(text, self._source_index, rounding=True)
-            if claims and (Goal.TRANSLATE in self._intent.goals or self.is_in_another_language(text)):
-                claims = still_unsupported(claims, text, self._source_values)
-            self._unsourced_in[text] = claims
+            entities = each_unsupported(text, self._source_index, rounding=True)
+            if entities and (Goal.TRANSLATE in self._intent.goals or self.is_in_another_language(text)):
+                entities = still_unsupported(entities, text, self._source_figures)
+            self._unsourced_in[text] = entities
         return self._unsourced_in[text]
 
     def is_in_another_language(self, text: str) -> bool:
+        """Tells whether the text is plainly in another language than every source."""
         return all(differ_in_language(source, text) for source in self._sources)
 
-    def _altered(self, claims: list[Entity], pieces: Sequence[tuple[str, str]]) -> list[Entity]:
-        """The draft's unsupported items that were swapped for others. They count, or a swap would be free."""
-        if not claims or not self._draft:
+    def _altered(self, entities: list[Entity], pieces: Sequence[tuple[str, str]]) -> list[Entity]:
+        """Returns the draft's unsupported entities that were swapped for these unsupported ones.
+
+        They count too, or such a swap would cost nothing.
+        """
+        if not entities or not self._draft:
             return []
-        new = {claim.key for piece in pieces for claim in self._departures.of(*piece)}
-        kinds = [claim.kind for claim in claims if claim.key in new]
-        remaining = {claim.key for claim in claims}
-        gone = once(c for old, _ in pieces if kinds for c in self._unsourced(old) if c.key not in remaining)
-        return [
-            claim
-            for kind in dict.fromkeys(kinds)
-            for claim in [claim for claim in gone if claim.kind == kind][: kinds.count(kind)]
-        ]
+        added = {entity.key for piece in pieces for entity in self._comparison.added(*piece)}
+        kinds = Counter(entity.kind for entity in entities if entity.key in added)
+        if not kinds:
+            return []
+        remaining = {entity.key for entity in entities}
+        in_draft = distinct(entity for old, _ in pieces for entity in self._unsourced(old))
+        gone = [entity for entity in in_draft if entity.key not in remaining]
+        altered = []
+        for kind, count in kinds.items():
+            altered += [entity for entity in gone if entity.kind == kind][:count]
+        return altered
 
     @cached_property
     def grounds(self) -> "GroundVerifier":
@@ -143,11 +159,11 @@ class FactChecker:
         return Index([*self._sources, *_given(self.task)])
 
     @cached_property
-    def _source_values(self) -> FigureIndex:
+    def _source_figures(self) -> FigureIndex:
         return FigureIndex([*self._sources, *_given(self.task)])
 
     @cached_property
-    def _departures(self) -> "DraftComparison":
+    def _comparison(self) -> "DraftComparison":
         from redraft.prose.facts.draft_comparison import DraftComparison
 
         return DraftComparison(self._draft, _given(self.task), self._intent, rounding=bool(self._sources))
@@ -160,7 +176,7 @@ class FactChecker:
 
 
 def _given(task: Task) -> list[str]:
-    """What else the user has said."""
+    """Returns what the user has said besides the draft and the sources, which supports an entity too."""
     included = [rule for rule in task.require if rule.startswith("include")]
     guide = task.guide.text if task.guide else ""
     return [intent_of(task).facts, task.conversation, guide, *included]

@@ -1,4 +1,4 @@
-"""Times and dates that are worked out from others: "8:15 - 10 min", "3 May + 2 weeks", "17:30 - 8:15"."""
+"""Recomputes times and dates from others, as in "8:15 - 10 min", "3 May + 2 weeks" and "17:30 - 8:15"."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,10 +6,11 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import islice, product
+from typing import NamedTuple
 
 from redraft.core.flags import Fact
 from redraft.prose.facts.calendars import calendar_names
-from redraft.prose.facts.dates import Day, find_dates, find_times
+from redraft.prose.facts.dates import Day, find_times, possible_days
 from redraft.prose.facts.figures import find_figures
 from redraft.prose.facts.shorthand import days_in, times_in, units_of
 
@@ -39,6 +40,7 @@ class DateArithmetic:
         self._texts, self._language = texts, language
 
     def recomputes(self, fact: Fact, formula: str) -> bool:
+        """Tells whether a formula of times, dates and durations that the texts have comes to the fact."""
         sides = re.split("[=≈]", re.sub("[()]", "", formula.rpartition(";")[2]))
         pieces = max((re.split(_OPERATOR, side) for side in sides), key=len)
         if not 1 < len(pieces) < 2 * _MOST_TERMS or not self._moments(pieces[0]):
@@ -49,8 +51,8 @@ class DateArithmetic:
         return any(self._states(fact, result) for result in results if result is not None)
 
     def follows_from(self, fact: Fact, quotation: str) -> bool:
-        """Whether it is the quotation's one length of time before or after a time or date there."""
-        lengths = set(self._lengths(quotation))
+        """Tells whether the fact lies the quotation's one duration before or after a time or date in it."""
+        lengths = set(self._durations(quotation))
         if len(lengths) != 1:
             return False
         terms = product(self._moments(quotation), lengths)
@@ -58,10 +60,11 @@ class DateArithmetic:
         return any(self._states(fact, result) for result in results if result is not None)
 
     def _known_terms(self, piece: str) -> list[Term]:
+        """Returns the moments and durations that one term of a formula may mean, and that the texts have."""
         if piece == "1":
             # A count of days may include both ends.
             return [_DAY]
-        terms: set[Term] = {*self._moments(piece), *self._lengths(piece)}
+        terms: set[Term] = {*self._moments(piece), *self._durations(piece)}
         if re.fullmatch(r"\d{1,4}", piece):
             terms = {int(piece) * _MINUTE, int(piece) * _DAY}
         elif clock := re.fullmatch(r"(\d\d?):(\d\d)", piece):
@@ -69,25 +72,28 @@ class DateArithmetic:
         return [term for term in terms if self._is_known(term)]
 
     def _is_known(self, term: Term) -> bool:
+        """Tells whether the texts have this moment or duration."""
         if isinstance(term, timedelta):
             return term in self._known
         return any(isinstance(other, datetime) and _is_the_same(term, other) for other in self._known)
 
     @cached_property
     def _known(self) -> set[Term]:
+        """Returns all the moments and durations of the texts."""
         known: set[Term] = set()
         for text in self._texts:
-            known.update(self._moments(text), self._lengths(text))
+            known.update(self._moments(text), self._durations(text))
         return known
 
     def _states(self, fact: Fact, result: Term) -> bool:
+        """Tells whether the fact, as it is written, gives this moment or duration."""
         text = fact.written + fact.trail
         if isinstance(result, timedelta):
             # It may be either part of "9 hours 15 minutes".
             lead = re.search(r"\S+ ?[^\W\d]+,? (?:[^\W\d]{1,3} )?\Z", fact.lead)
             texts = [text, lead[0] + text] if lead else [text]
             return fact.kind == "number" and any(
-                result in self._lengths(each, at_start=True) for each in texts
+                result in self._durations(each, at_start=True) for each in texts
             )
         # In another language, only the day of a date is read as a figure.
         days = [dated.day for dated in days_in(text, self._language) if dated.start == 0]
@@ -95,8 +101,9 @@ class DateArithmetic:
         return any(_is_the_same(result, moment) for moment in moments)
 
     def _moments(self, text: str) -> list[datetime]:
+        """Returns each time of day, date and weekday that a text may give, as a datetime."""
         times = times_in(text, self._language) | {each for time in find_times(text) for each in time.minutes}
-        days = [day for date in find_dates(text) for reading in date.readings for day in reading]
+        days = possible_days(text)
         days += [dated.day for dated in days_in(text, self._language)]
         weekdays = [name.number for name in calendar_names(text, self._language) if not name.is_month]
         return [
@@ -105,45 +112,67 @@ class DateArithmetic:
             *(_ANY_MONDAY + number * _DAY for number in weekdays),
         ]
 
-    def _lengths(self, text: str, *, at_start: bool = False) -> Iterator[timedelta]:
-        """Yields each length of time. "1 hour 20 minutes" is one."""
-        found: list[tuple[int, int, timedelta]] = []
-        for figure in find_figures(text, self._language):
-            written = re.match(r"(\d[\d.,]*[ -]?|\w+[ -])([^\W\d]+)", text[figure.start : figure.end + 20])
-            if not (written and figure.values and max(figure.values) < _LARGEST):
-                continue
-            word = written[2].lower()
-            units = {"minute"} if re.fullmatch(r"minut\w+", word) else units_of(word)
-            unit = "day" if word.startswith("night") else min(units & _LENGTHS.keys(), default="")
-            if not unit:
-                continue
-            start, length = figure.start, float(max(figure.values)) * _LENGTHS[unit]
-            if (
-                found
-                and length < found[-1][2]
-                and re.fullmatch(r",? ?(?:\w{1,3} )?", text[found[-1][1] : start])
-            ):
-                start, _, first_part = found.pop()
-                length += first_part
-            found.append((start, figure.start + written.end(), length))
-        yield from (length for start, _, length in found if start == 0 or not at_start)
-        look = re.match if at_start else re.search
-        yield from (length for phrase, length in _PHRASES.items() if look(phrase, text.lower()))
+    def _durations(self, text: str, *, at_start: bool = False) -> Iterator[timedelta]:
+        """Yields each duration in a text, or with `at_start` only one that opens it."""
+        for duration in _durations_in_figures(text, self._language):
+            if duration.start == 0 or not at_start:
+                yield duration.length
+        for phrase, length in _PHRASES.items():
+            found = re.search(phrase, text.lower())
+            if found and (found.start() == 0 or not at_start):
+                yield length
+
+
+class _Duration(NamedTuple):
+    start: int
+    end: int
+    length: timedelta
+
+
+def _durations_in_figures(text: str, language: str) -> list[_Duration]:
+    """Returns each figure that has a unit of time. "1 hour 20 minutes" counts as one duration."""
+    found: list[_Duration] = []
+    for figure in find_figures(text, language):
+        written = re.match(r"(\d[\d.,]*[ -]?|\w+[ -])([^\W\d]+)", text[figure.start : figure.end + 20])
+        if not (written and figure.values and max(figure.values) < _LARGEST):
+            continue
+        unit = _unit_of_time(written[2].lower())
+        if not unit:
+            continue
+        start, length = figure.start, float(max(figure.values)) * _LENGTHS[unit]
+        is_smaller = bool(found) and length < found[-1].length
+        if is_smaller and re.fullmatch(r",? ?(?:\w{1,3} )?", text[found[-1].end : start]):
+            first_part = found.pop()
+            start, length = first_part.start, first_part.length + length
+        found.append(_Duration(start, figure.start + written.end(), length))
+    return found
+
+
+def _unit_of_time(word: str) -> str:
+    """Returns the unit from a minute to a week that a lower-case word may stand for, or nothing."""
+    if word.startswith("night"):
+        return "day"
+    if word.startswith("minut"):
+        return "minute"
+    return min(units_of(word) & _LENGTHS.keys(), default="")
 
 
 def _dates(days: list[Day]) -> Iterator[datetime]:
+    """Yields the days that exist in the calendar, as datetimes."""
     for day in days:
         with suppress(ValueError):
             yield datetime(day.year or _ANY_YEAR, day.month, day.day)
 
 
 def _sort_of(moment: datetime) -> str:
+    """Tells a time of day, a weekday and a date apart, by the made-up year that each is given."""
     if moment.year < 150:
         return "time"
     return "weekday" if moment.year < 250 else "date"
 
 
 def _is_the_same(one: datetime, other: datetime) -> bool:
+    """Tells whether two moments agree in all that both of them give."""
     if _sort_of(one) != _sort_of(other) or one.time() != other.time():
         return False
     if _sort_of(one) == "weekday":
@@ -154,7 +183,7 @@ def _is_the_same(one: datetime, other: datetime) -> bool:
 
 
 def _worked_out(terms: Sequence[Term], signs: Sequence[int]) -> Term | None:
-    """Returns None where the terms do not go together, as with a time of day and some weeks."""
+    """Adds and subtracts the terms. Returns None where they do not go together, as with a time and weeks."""
     result = terms[0]
     for term, sign in zip(terms[1:], signs, strict=True):
         if isinstance(term, timedelta):
@@ -172,7 +201,10 @@ def _worked_out(terms: Sequence[Term], signs: Sequence[int]) -> Term | None:
 
 
 def _between(start: datetime, end: datetime) -> timedelta:
-    """An end that comes before its start is on the next day, or in the next week or year."""
+    """Returns the time from one moment to another of its sort.
+
+    An end that comes before its start is on the next day, or in the next week or year.
+    """
     if min(start.year, end.year) >= 1000:
         return abs(end - start)
     if _sort_of(end) == "date":

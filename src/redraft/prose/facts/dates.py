@@ -1,4 +1,4 @@
-"""Dates and times of day, in the common formats."""
+"""Finds dates and times of day in English text, in the common formats."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from redraft.text.document.numerals import ORDINALS
 
 
 class Day(NamedTuple):
-    """0 stands for a part that is not given."""
+    """This is a day of the calendar, in which 0 stands for a part that is not given."""
 
     year: int
     month: int
@@ -21,14 +21,14 @@ class Date(NamedTuple):
     start: int
     end: int
     readings: tuple[tuple[Day, ...], ...]
-    """03/04/2024 has two readings; "3-5 March" has one, of two days."""
+    """"03/04/2024" has two readings, and "3-5 March" has one reading of two days."""
 
 
 class Time(NamedTuple):
     start: int
     end: int
     minutes: tuple[int, ...]
-    """Since midnight. Two, when it could be morning or evening."""
+    """These count from midnight. There are two when the time could be morning or evening."""
 
 
 MONTHS = (
@@ -52,6 +52,7 @@ _TIME = (
 
 @cache
 def _pattern() -> re.Pattern[str]:
+    """Compiles the pattern for a date, whether it is in figures or names its month."""
     names = [*MONTHS, *_MONTH_NUMBERS, "sept"]
     # In lower case, "may" and "march" are more often verbs.
     spellings = [*map(str.title, names), *map(str.upper, names), *set(MONTHS) - {"may", "march"}]
@@ -67,18 +68,31 @@ def _pattern() -> re.Pattern[str]:
 
 
 def find_dates(text: str) -> Iterator[Date]:
-    """A month on its own is not among them: it is checked as a name."""
+    """Yields each date of the text. A month on its own is left out, since it is checked as a name."""
     for found in _pattern().finditer(text):
-        if readings := _figures(found) if found["iso"] or found["numeric"] else _words(found):
+        is_in_figures = found["iso"] or found["numeric"]
+        readings = _read_numeric_date(found) if is_in_figures else _read_worded_date(found)
+        if readings:
             yield Date(found.start(), found.start() + len(found[0].rstrip(".")), readings)
 
 
+def possible_days(text: str) -> list[Day]:
+    """Returns every day that any reading of the text's dates gives."""
+    return [day for date in find_dates(text) for reading in date.readings for day in reading]
+
+
+def hour_of_24(hour: int, half: str) -> int:
+    """Turns an hour of the clock into one of 24. `half` is the "a" of "am" or the "p" of "pm"."""
+    return hour % 12 + 12 if half.lower() == "p" else hour % 12
+
+
 def find_times(text: str) -> Iterator[Time]:
+    """Yields each time of day in the text, such as "3pm", "15:00" or "noon"."""
     for found in re.finditer(_TIME, text):
         if found["named"]:
             hours = [0 if found["named"].lower() == "midnight" else 12]
         elif found["half"]:
-            hours = [int(found["hour"]) % 12 + 12 * (found["half"] in "pP")]
+            hours = [hour_of_24(int(found["hour"]), found["half"])]
         else:
             hour = int(found["hour"])
             hours = [hour, hour + 12] if hour < 12 and found["hour"][0] != "0" else [hour]
@@ -86,17 +100,24 @@ def find_times(text: str) -> Iterator[Time]:
         yield Time(*found.span(), tuple(hour * 60 + minute for hour in hours))
 
 
-def _figures(found: re.Match[str]) -> tuple[tuple[Day, ...], ...]:
-    a, b, c = map(int, re.findall(r"\d+", found[0]))
-    years = [c] if c > 99 else [2000 + c, 1900 + c]
-    days = [Day(a, b, c)] if found["iso"] else [Day(y, *rest) for y in years for rest in ((b, a), (a, b))]
+def _read_numeric_date(found: re.Match[str]) -> tuple[tuple[Day, ...], ...]:
+    """Returns the readings of a date in figures, whose day may stand before or after its month."""
+    first, second, third = map(int, re.findall(r"\d+", found[0]))
+    if found["iso"]:
+        days = [Day(first, second, third)]
+    else:
+        years = [third] if third > 99 else [2000 + third, 1900 + third]
+        days = [day for year in years for day in (Day(year, second, first), Day(year, first, second))]
     return tuple((day,) for day in days if 1 <= day.month <= 12 and 1 <= day.day <= 31)
 
 
-def _words(found: re.Match[str]) -> tuple[tuple[Day, ...], ...]:
-    year, month = int(found["year"] or 0), _MONTH_NUMBERS[(found["month"] or found["first"])[:3].lower()]
+def _read_worded_date(found: re.Match[str]) -> tuple[tuple[Day, ...], ...]:
+    """Returns the one reading of a date that names its month, or none if it has no day and no year."""
+    year = int(found["year"] or 0)
+    month = _MONTH_NUMBERS[(found["month"] or found["first"])[:3].lower()]
     written = re.findall(r"\d+|[a-z]+(?:-[a-z]+)?", found["days"] or found["then"] or "")
-    days = [int(day) if day.isdecimal() else _SPELLED_DAYS.get(day, 0) for day in written]
-    if not year and not any(days):
+    numbers = (int(day) if day.isdecimal() else _SPELLED_DAYS.get(day, 0) for day in written)
+    days = [number for number in numbers if number]
+    if not year and not days:
         return ()
-    return (tuple(Day(year, month, day) for day in list(filter(None, days)) or [0]),)
+    return (tuple(Day(year, month, day) for day in days or [0]),)

@@ -1,4 +1,4 @@
-"""The figures, dates, names and quotations that an edit has, the user's draft lacks, and nobody asked for."""
+"""Finds the entities that an edit has, that the user's draft lacks, and that nobody asked for."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,11 +6,16 @@ from functools import cached_property
 
 from redraft.brief.request import Goal, Intent
 from redraft.core.effects import Effect
-from redraft.prose.facts.entities import Entity, each_unsupported, once, unsupported
+from redraft.prose.facts.entities import (
+    Entity,
+    distinct,
+    each_unsupported,
+    entities_only_in,
+)
 from redraft.prose.facts.entity_diff import EntityDiff, entity_diff
-from redraft.prose.facts.findings import excerpt
+from redraft.prose.facts.findings import described, excerpt
 from redraft.prose.facts.index import Index
-from redraft.prose.facts.markup import prose
+from redraft.prose.facts.markup import without_markup
 from redraft.prose.facts.substitutions import substitutions
 from redraft.prose.facts.translation import FigureIndex, exchanged, left_out, mistranslated
 from redraft.text.align import Alignment, Link, align
@@ -26,44 +31,51 @@ _SALIENT = re.compile(r"\d[\d.,]*(?<!\W)(?: ?[^\W\d]{1,7}\b)?|(?<![.!?] )(?<!\n)
 
 
 class DraftComparison:
+    """Holds edits to the user's draft. In each method, `new` is what became of the draft's piece `old`."""
+
     def __init__(self, draft: str, given: Sequence[str], intent: Intent, *, rounding: bool) -> None:
-        self._draft, self._given, self._intent, self._rounding = draft, given, intent, rounding
+        """`given` is all else that the user has said, which supports an entity as the draft does."""
+        self._draft = draft
+        self._given = given
+        self._intent = intent
+        self._rounding = rounding
         self._known: dict[tuple[str, str], list[Entity]] = {}
 
-    def of(self, old: str, new: str) -> list[Entity]:
-        """Each, wherever it stands in `new`, which is what became of the piece `old` of the draft."""
+    def added(self, old: str, new: str) -> list[Entity]:
+        """Returns each mention in `new` of an entity that the draft lacks and the request does not allow."""
         if (old, new) not in self._known:
-            self._known[old, new] = [] if old == new else self._find(old, new)
+            self._known[old, new] = [] if old == new else self._find_added(old, new)
         return self._known[old, new]
 
-    def effects(self, old: str, new: str, claims: list[Entity], reference: str) -> Iterator[Effect]:
-        """One for each sentence that holds some of the claims."""
+    def effects(self, old: str, new: str, entities: list[Entity], reference: str) -> Iterator[Effect]:
+        """Yields one effect for each sentence of `new` that holds some of these flagged entities."""
         from redraft.prose.undo import undo
 
-        versions, novel = align(old, new), set(self.of(old, new))
-        replacements = entity_diff(old, new)
-        displaced = {} if self._translates(new) else dict(substitutions(old, new))
-        for link, held in versions.holding(claims, key=lambda claim: claim.start):
-            was, now = versions.texts(link)
-            if self._translates(new):
+        alignment, diff = align(old, new), entity_diff(old, new)
+        translates = self._translates(new)
+        added = set(self.added(old, new))
+        substituted = {} if translates else dict(substitutions(old, new))
+        for link, held in alignment.holding(entities, key=lambda entity: entity.start):
+            was, now = alignment.texts(link)
+            if translates:
                 gone = mistranslated(now, was, FigureIndex([now], language_of(new)), language_of(old))
             else:
-                gone = unsupported(was, Index([now]), rounding=False)
+                gone = distinct(entities_only_in(was, now))
             # In a translation, a sentence that finds no partner cannot be taken for an addition.
-            edits = (undo(versions, link),) if link.old or not self._translates(new) else ()
+            can_undo = bool(link.old) or not translates
             facts = []
-            for claim in held:
-                if claim in novel:
-                    facts.append(replacements.fact(claim, _told(claim, gone, f"is not in {reference}")))
-                elif claim in displaced:
-                    other = claim._replace(written=displaced[claim])
-                    fact = replacements.fact(claim, _told(claim, [other], ""))
+            for entity in held:
+                if entity in added:
+                    facts.append(diff.fact(entity, _detail(entity, gone, f"is not in {reference}")))
+                elif entity in substituted:
+                    other = entity._replace(written=substituted[entity])
+                    fact = diff.fact(entity, _detail(entity, [other], ""))
                     facts.append(fact._with(replaces=(other.written,), was=was))
                     # Code is put back whole, by the check that protects it.
-                    edits = edits if claim.written in now else ()
+                    can_undo = can_undo and entity.written in now
                 else:
-                    facts.append(replacements.swapped(claim, _told(claim, gone, "has taken another's place")))
-            may_be_derived = not link.old and all(self.may_be_derived(claim, old) for claim in held)
+                    facts.append(diff.swapped(entity, _detail(entity, gone, "has taken another's place")))
+            may_be_derived = not link.old and all(self.may_be_derived(entity, old) for entity in held)
             yield Effect(
                 kind="sign" if may_be_derived else "distorted",
                 where="a sentence",
@@ -71,22 +83,25 @@ class DraftComparison:
                 before=was,
                 after=now,
                 facts=tuple(dict.fromkeys(facts)),
-                undo=edits,
+                undo=(undo(alignment, link),) if can_undo else (),
             )
 
     def freed(self, old: str, new: str) -> Iterator[Effect]:
-        """Names each new figure that the request allows. A reader may still show that it is wrong."""
+        """Yields an effect that does not count for each new figure which the request allows.
+
+        A reader may still show that the figure is wrong.
+        """
         from redraft.prose.undo import undo
 
         if "number" not in self._intent.may_change or old == new or self._translates(new):
             return
-        versions, replacements = align(old, new), entity_diff(old, new)
-        claims = once(each_unsupported(new, self._index, rounding=False))
-        figures = [claim for claim in claims if claim.kind == "number" and not claim.is_wording]
-        for link, held in versions.holding(figures[:_MOST_FREED], key=lambda claim: claim.start):
-            was, now = versions.texts(link)
-            for claim in held:
-                fact = replacements.fact(claim, f"the number {excerpt(claim.written, 80)} is new")
+        alignment, diff = align(old, new), entity_diff(old, new)
+        entities = distinct(each_unsupported(new, self._index, rounding=False))
+        figures = [entity for entity in entities if entity.kind == "number" and not entity.is_wording]
+        for link, held in alignment.holding(figures[:_MOST_FREED], key=lambda entity: entity.start):
+            was, now = alignment.texts(link)
+            for entity in held:
+                fact = diff.fact(entity, f"{described(entity)} is new")
                 yield Effect(
                     kind="distorted",
                     counts=False,
@@ -95,51 +110,57 @@ class DraftComparison:
                     before=was,
                     after=now,
                     facts=(fact._with(is_freed=True),),
-                    undo=(undo(versions, link),),
+                    undo=(undo(alignment, link),),
                 )
 
     def omissions(self, old: str, new: str) -> Iterator[Effect]:
-        """A doubt for each figure that a whole translation lacks."""
+        """Yields a doubt for each figure that a whole translation lacks."""
         if self._intent.goals != {Goal.TRANSLATE} or "number" in self._intent.may_change:
             return
-        for claim in once(left_out(old, new)):
-            detail = f"the {claim.kind} {excerpt(claim.written, 80)} is not in the translation"
-            yield Effect(kind="sign", where="a sentence", detail=detail, before=claim.written)
+        for entity in distinct(left_out(old, new)):
+            detail = f"{described(entity)} is not in the translation"
+            yield Effect(kind="sign", where="a sentence", detail=detail, before=entity.written)
 
-    def may_be_derived(self, claim: Entity, old: str) -> bool:
-        """Whether more was asked for, and this percentage fits two figures. It is still a flag."""
-        return self._intent.rewording.expands and is_a_percentage_of(claim.written, old)
+    def may_be_derived(self, entity: Entity, old: str) -> bool:
+        """Tells whether the request asks for more, and the entity is a percentage of two figures in `old`."""
+        return self._intent.rewording.expands and is_a_percentage_of(entity.written, old)
 
     def swapped(self, old: str, new: str) -> Iterator[Entity]:
-        """Items of the draft that took the place of another of its items."""
+        """Yields the draft's own entities that have taken the place of another of its entities."""
         if old == new:
             return
+        may_change = self._intent.may_change
         if self._translates(new):
-            yield from (claim for claim in exchanged(old, new) if claim.kind not in self._intent.may_change)
+            yield from (entity for entity in exchanged(old, new) if entity.kind not in may_change)
             return
-
-        versions, replacements = align(old, new), entity_diff(old, new)
-        yield from self._displaced(old, new)
-        if "number" not in self._intent.may_change:
-            yield from (claim for claim in replacements.in_other_units if not self._is_given(claim))
-        for link in versions.changed:
+        alignment, diff = align(old, new), entity_diff(old, new)
+        yield from self._substituted(old, new)
+        if "number" not in may_change:
+            yield from (entity for entity in diff.in_other_units if not self._is_given(entity))
+        for link in alignment.changed:
             if link.loose or not (link.old and link.new):
                 continue
             if len(link.old) > 1 or len(link.new) > 1:
-                yield from self._swapped_in_group(versions, link, replacements)
-                continue
-            was, now = versions.texts(link)
-            if "number" not in self._intent.may_change and (claim := _changed_places(was, now)):
-                yield claim._replace(start=claim.start + versions.new[link.new[0]].span[0])
-            before, after = (set(_SALIENT.findall(text)) for text in (was, now))
-            if not (before - after and after - before):
-                continue
-            gone = unsupported(was, Index([now]), rounding=False)
-            for claim in self._unasked(was, now, Index([was, *self._given])):
-                if any(_stands_for(claim, now, other, was) for other in gone):
-                    yield claim._replace(start=claim.start + versions.new[link.new[0]].span[0])
+                yield from self._swapped_in_group(alignment, link, diff)
+            else:
+                offset = alignment.new[link.new[0]].span[0]
+                for entity in self._swapped_in_sentence(*alignment.texts(link)):
+                    yield entity.shifted(offset)
 
-    def _displaced(self, old: str, new: str) -> Iterator[Entity]:
+    def _swapped_in_sentence(self, was: str, now: str) -> Iterator[Entity]:
+        """Yields the entities of a reworded sentence that stand where another one stood."""
+        if "number" not in self._intent.may_change and (moved := _changed_places(was, now)):
+            yield moved
+        before, after = set(_SALIENT.findall(was)), set(_SALIENT.findall(now))
+        if not (before - after and after - before):
+            return
+        gone = distinct(entities_only_in(was, now))
+        for entity in self._unasked(was, now, Index([was, *self._given])):
+            if any(_stands_for(entity, now, other, was) for other in gone):
+                yield entity
+
+    def _substituted(self, old: str, new: str) -> Iterator[Entity]:
+        """Yields the substitutions that nothing excuses, and that are not already flagged as added."""
         if Goal.PROOFREAD in self._intent.goals:
             from redraft.prose.facts.typos import respelled
 
@@ -147,93 +168,106 @@ class DraftComparison:
             spelled_right = Index([respelled(old, new)])
         else:
             spelled_right = Index([])
-        flagged = {
-            at for each in self.of(old, new) for at in range(each.start, each.start + len(each.written))
-        }
-        for claim, _ in substitutions(old, new):
-            is_allowed = claim.kind in self._intent.may_change or self._is_given(claim)
-            is_respelled = claim.kind == "name" and spelled_right.has_phrase(claim.key)
-            if not (is_allowed or is_respelled or claim.start in flagged):
-                yield claim
+        flagged = {at for each in self.added(old, new) for at in range(each.start, each.end)}
+        for entity, _ in substitutions(old, new):
+            is_allowed = entity.kind in self._intent.may_change or self._is_given(entity)
+            is_respelled = entity.kind == "name" and spelled_right.has_phrase(entity.key)
+            if not (is_allowed or is_respelled or entity.start in flagged):
+                yield entity
 
-    def _swapped_in_group(
-        self, versions: Alignment, link: Link, replacements: EntityDiff
-    ) -> Iterator[Entity]:
-        """Where sentences were split or merged, only an item that is gone altogether was replaced."""
-        was, now = versions.texts(link)
-        gone = [item for item in unsupported(was, Index([now]), rounding=False) if replacements.is_gone(item)]
-        for sentence in (versions.new[number] for number in link.new if gone):
-            for claim in self._unasked(was, sentence.text, Index([was, *self._given])):
-                if any(_stands_for(claim, sentence.text, other, was) for other in gone):
-                    yield claim._replace(start=claim.start + sentence.span[0])
+    def _swapped_in_group(self, alignment: Alignment, link: Link, diff: EntityDiff) -> Iterator[Entity]:
+        """Yields the entities of split or merged sentences that stand for one which is gone altogether."""
+        was, now = alignment.texts(link)
+        gone = [entity for entity in distinct(entities_only_in(was, now)) if diff.is_gone(entity)]
+        if not gone:
+            return
+        for number in link.new:
+            sentence = alignment.new[number]
+            for entity in self._unasked(was, sentence.text, Index([was, *self._given])):
+                if any(_stands_for(entity, sentence.text, other, was) for other in gone):
+                    yield entity.shifted(sentence.span[0])
 
-    def _is_given(self, claim: Entity) -> bool:
-        return any(claim.written in text for text in self._given)
+    def _is_given(self, entity: Entity) -> bool:
+        """Tells whether the user wrote this entity somewhere besides the draft, as in the request."""
+        return any(entity.written in text for text in self._given)
 
-    def _find(self, old: str, new: str) -> list[Entity]:
-        claims = self._unasked(old, new, self._index)
-        if claims and "heading" in self._intent.edits:
-            blocks = parse(new).blocks
-            titles = [b.span for b in blocks if b.kind == "heading" or (b is blocks[0] and _is_title(b.text))]
-            claims = [c for c in claims if not (c.is_wording and any(a <= c.start < b for a, b in titles))]
-        return claims
+    def _find_added(self, old: str, new: str) -> list[Entity]:
+        """Returns the entities that the draft lacks, but for the words of headings that were asked for."""
+        entities = self._unasked(old, new, self._index)
+        if not entities or "heading" not in self._intent.edits:
+            return entities
+        titles = _title_spans(new)
+        return [
+            entity
+            for entity in entities
+            if not (entity.is_wording and any(start <= entity.start < end for start, end in titles))
+        ]
 
     def _unasked(self, old: str, new: str, index: Index) -> list[Entity]:
+        """Returns the entities of `new` that the index lacks, and that the request does not let change."""
         if self._translates(new):
-            claims = mistranslated(old, new, self._values)
-            return [claim for claim in claims if claim.kind not in self._intent.may_change]
-        claims = each_unsupported(new, index, rounding=self._rounding)
-        claims = [claim for claim in claims if claim.kind not in self._intent.may_change]
-        if claims and Goal.PROOFREAD in self._intent.goals:
+            entities = mistranslated(old, new, self._figures)
+            return [entity for entity in entities if entity.kind not in self._intent.may_change]
+        entities = each_unsupported(new, index, rounding=self._rounding)
+        entities = [entity for entity in entities if entity.kind not in self._intent.may_change]
+        if entities and Goal.PROOFREAD in self._intent.goals:
             from redraft.prose.facts.typos import respelled
 
             left = {
-                claim.start for claim in each_unsupported(new, Index([respelled(old, new)]), rounding=False)
+                entity.start for entity in each_unsupported(new, Index([respelled(old, new)]), rounding=False)
             }
-            return [claim for claim in claims if claim.start in left]
-        return claims
+            return [entity for entity in entities if entity.start in left]
+        return entities
 
     def _translates(self, new: str) -> bool:
-        """A request in another language may ask for one in words that are not read."""
+        """Tells whether `new` is a translation of the draft.
+
+        A request in another language may ask for one in words that the grammar does not read.
+        """
         intent = self._intent
         return Goal.TRANSLATE in intent.goals or (bool(intent.words) and differ_in_language(self._draft, new))
 
     @cached_property
     def _index(self) -> Index:
-        return Index([self._said, *self._given])
+        return Index([self._draft_words, *self._given])
 
     @cached_property
-    def _values(self) -> FigureIndex:
-        return FigureIndex([self._said, *self._given])
+    def _figures(self) -> FigureIndex:
+        return FigureIndex([self._draft_words, *self._given])
 
     @cached_property
-    def _said(self) -> str:
-        """The numbers and times of cues would support almost any small figure."""
-        return prose(self._draft) if parse(self._draft).format == "subtitles" else self._draft
+    def _draft_words(self) -> str:
+        """Returns the draft without any numbers and times of cues, which would support almost any small
+        figure.
+        """
+        return without_markup(self._draft) if parse(self._draft).format == "subtitles" else self._draft
 
 
-def _told(claim: Entity, gone: list[Entity], otherwise: str) -> str:
-    others = [other for other in gone if other.kind == claim.kind]
-    if any(other.written == claim.written for other in others):
-        return f"the {claim.kind} {excerpt(claim.written, 80)} now has another sign, scale or period"
+def _detail(entity: Entity, gone: list[Entity], otherwise: str) -> str:
+    """Says what happened to an entity, given those that left its sentence. `otherwise` is the fallback."""
+    others = [other for other in gone if other.kind == entity.kind]
+    if any(other.written == entity.written for other in others):
+        return f"{described(entity)} now has another sign, scale or period"
     if len(others) == 1:
-        return f"the {claim.kind} {excerpt(others[0].written, 80)} became {excerpt(claim.written, 80)}"
-    return f"the {claim.kind} {excerpt(claim.written, 80)} {otherwise}"
+        return f"{described(others[0])} became {excerpt(entity.written, 80)}"
+    return f"{described(entity)} {otherwise}"
 
 
-def _stands_for(claim: Entity, text: str, other: Entity, other_text: str) -> bool:
-    """It is of the same kind, and has a word beside it in common: for a name, both."""
-    (a, b), (c, d) = (
-        (tokens(words[: item.start])[-1:], tokens(words[item.start + len(item.written) :])[:1])
-        for item, words in ((claim, text), (other, other_text))
-    )
-    placed = (a == c and b == d) if claim.kind == "name" else (a == c or b == d)
-    units = [tokens(item.written)[1:] for item in (claim, other)]
-    return claim.kind == other.kind and (placed or (claim.kind == "number" and units[0] == units[1] != []))
+def _stands_for(entity: Entity, text: str, other: Entity, other_text: str) -> bool:
+    """Tells whether an entity has the place of another of its kind, to judge by the words beside each."""
+    if entity.kind != other.kind:
+        return False
+    same_before = tokens(text[: entity.start])[-1:] == tokens(other_text[: other.start])[-1:]
+    same_after = tokens(text[entity.end :])[:1] == tokens(other_text[other.end :])[:1]
+    if entity.kind == "name":
+        return same_before and same_after
+    unit = tokens(entity.written)[1:]
+    same_unit = entity.kind == "number" and bool(unit) and unit == tokens(other.written)[1:]
+    return same_before or same_after or same_unit
 
 
 def _changed_places(old: str, new: str) -> Entity | None:
-    """A figure that has swapped with another of its sentence, while the words between them stayed."""
+    """Returns a figure or weekday that has swapped with another of its sentence, while the words stayed."""
     before, after = _FIGURE.findall(old), _FIGURE.findall(new)
     if before == after or sorted(before) != sorted(after):
         return None
@@ -245,5 +279,11 @@ def _changed_places(old: str, new: str) -> Entity | None:
     return Entity(found.start(), "date" if found[0].isalpha() else "number", found[0])
 
 
-def _is_title(text: str) -> bool:
-    return len(text) < 150 and not text.endswith(".")
+def _title_spans(text: str) -> list[tuple[int, int]]:
+    """Returns the spans of the headings, and of the first block if that is short and no sentence."""
+    spans = []
+    for number, block in enumerate(parse(text).blocks):
+        is_title = number == 0 and len(block.text) < 150 and not block.text.endswith(".")
+        if is_title or block.kind == "heading":
+            spans.append(block.span)
+    return spans

@@ -1,11 +1,15 @@
-"""The figures and times of a text in any language, each as the values that it could have."""
+"""Reads the figures and times of a text in any language, each as the values that it could have.
+
+It compares translations by value. The units of English come from `numbers`.
+"""
 
 import re
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from redraft.prose.facts.numbers import COUNTED, Number, find_numbers
+from redraft.prose.facts.dates import hour_of_24
+from redraft.prose.facts.numbers import Number, find_numbers
 from redraft.text.document.inline import blank
 from redraft.text.document.vocabulary import vocabulary
 
@@ -13,10 +17,10 @@ _DECIMAL_POINT = vocabulary("en zh ja ko hi th he")
 # Spanish has both ways, by country.
 _DECIMAL_COMMA = vocabulary("de fr it pt nl ru uk pl cs sv da no fi tr id ro hu el vi")
 READS_SCALES = vocabulary("en de fr es it pt nl zh ja ko ru")
-"""The languages in which every common word for a thousand, a million and so on is known here."""
+"""In these languages, every common word for a thousand, a million and so on is known here."""
 _SPELLED_IN = vocabulary("de fr es it pt nl")
 READS_WORDS = _SPELLED_IN | {"en", "zh", "ja"}
-"""The languages in which a number is read when it is written in words."""
+"""In these languages, a number is read when it is written in words."""
 
 _DIGITS = r"\d{1,3}(?:[ \xa0\u202f\u2009'’]\d{3}(?!\d)){1,6}(?:[.,]\d{1,9})?|\d{1,30}(?:[.,٫٬]\d{1,20}){0,6}"
 # By the power of ten. A billion is 10⁹ in English and in Brazil, and 10¹² in most of Europe.
@@ -53,26 +57,27 @@ class Figure(NamedTuple):
     values: frozenset[Decimal]
     unit: str = ""
     minutes: frozenset[int] = frozenset()
-    """Since midnight, if it may be a time of day. "18.30" and "3 h" have values too."""
+    """These count from midnight, if the figure may be a time of day. "18.30" and "3 h" have values too."""
     spelled: bool = False
     is_ordinal: bool = False
     """It gives a place in an order, as "third" and the parts of a date do."""
 
 
 def find_figures(text: str, language: str) -> list[Figure]:
-    """In order. A date in figures gives one for each of its parts."""
+    """Returns the figures of a text in order. A date in figures gives one for each of its parts."""
     found = [
         Figure(*part.span(), frozenset({Decimal(part[0])}), is_ordinal=True)
         for date in re.finditer(_NUMERIC_DATE, text)
         for part in re.compile(r"\d+").finditer(text, *date.span())
     ]
-    for reader in (_times, _with_han, _in_digits, _in_words):
+    for reader in (_find_times, _find_han_figures, _find_digit_figures, _find_spelled_figures):
         text = blank(text, ((figure.start, figure.end) for figure in found), "|")
         found += reader(text, language)
     return sorted(found, key=lambda figure: figure.start)
 
 
-def _times(text: str, language: str) -> Iterator[Figure]:
+def _find_times(text: str, language: str) -> Iterator[Figure]:
+    """Yields each time of day, as in "18:30", "6 pm", "18 Uhr" or "6時半"."""
     for found in re.finditer(_TIME, text):
         hour = int(found["hour"])
         written = found["dotted"] or found["after"] or found["minute"] or found["then"] or "0"
@@ -83,10 +88,10 @@ def _times(text: str, language: str) -> Iterator[Figure]:
 
 
 def _hours(time: re.Match[str], language: str) -> set[int]:
-    """The hour of 24, or both that it could be."""
+    """Returns the hour of 24 that a matched time means, or both hours that it could mean."""
     hour = int(time["hour"])
     if time["half"]:
-        return {hour % 12 + 12 * (time["half"] in "pP")}
+        return {hour_of_24(hour, time["half"])}
     if hour >= 12 or time["hour"][0] == "0":
         return {hour % 24}
     around = time.string[max(0, time.start() - 12) : time.end() + 20]
@@ -96,8 +101,8 @@ def _hours(time: re.Match[str], language: str) -> set[int]:
     return {hour, hour + 12}
 
 
-def _with_han(text: str, language: str) -> Iterator[Figure]:
-    """Reads "三十二", "3.2万" and "1億2000万"."""
+def _find_han_figures(text: str, language: str) -> Iterator[Figure]:
+    """Yields each figure with Han or Korean numerals, such as "三十二", "3.2万" and "1億2000万"."""
     if text.isascii():
         return
     part = rf"\d[\d,]{{0,20}}(?:\.\d{{1,9}})?|[{_HAN_DIGITS}]{{1,8}}|[{''.join(_HAN_SCALES)}]"
@@ -110,7 +115,7 @@ def _with_han(text: str, language: str) -> Iterator[Figure]:
 
 
 def _han_value(parts: list[str]) -> Decimal:
-    """Each scale multiplies all that has been read since a greater one."""
+    """Adds up the parts of a Han numeral, where each scale multiplies all that follows a greater one."""
     terms: list[tuple[int, Decimal]] = []
     for part in parts:
         if part not in _HAN_SCALES:
@@ -123,14 +128,15 @@ def _han_value(parts: list[str]) -> Decimal:
     return sum((value for _, value in terms), Decimal(0))
 
 
-def _in_digits(text: str, language: str) -> list[Figure]:
+def _find_digit_figures(text: str, language: str) -> list[Figure]:
+    """Returns each figure that is written in digits, with its scale and unit."""
     scales = "|".join(f"({words})" for _, words in _SCALES)
-    with_units = (number for number in find_numbers(text) if number.amounts[0].unit[:1] not in ("", COUNTED))
+    with_units = (number for number in find_numbers(text) if number.amounts[0].measure)
     measures = {at: number for number in with_units for at in range(number.start, number.end)}
     figures: list[Figure] = []
     for found in re.finditer(rf"(?i)(?<![A-Za-z\d])({_DIGITS})(?:\s?(?:{scales})(?![^\W\d]))?", text):
         power = _power(found, language)
-        values = _readings(found[1], language)
+        values = _read_digits(found[1], language)
         measure = measures.get(found.start())
         unit = measure.amounts[0].unit if measure else ""
         if measure and measure.start < found.start() and language == "en" and not power:
@@ -149,7 +155,9 @@ def _in_digits(text: str, language: str) -> list[Figure]:
 
 
 def _with_unit(found: re.Match[str], measure: Number | None, earliest: int) -> tuple[int, int]:
-    """The place of a figure together with its currency or unit."""
+    """Returns the span of a figure together with its currency or unit, unless that starts
+    before `earliest`.
+    """
     if measure is None or measure.start < earliest:
         return found.span()
     start, end = min(found.start(), measure.start), max(found.end(), measure.end)
@@ -158,6 +166,9 @@ def _with_unit(found: re.Match[str], measure: Number | None, earliest: int) -> t
 
 
 def _power(found: re.Match[str], language: str) -> int:
+    """Returns the power of ten that the word after a figure stands for in this language, or 0 if there is
+    none.
+    """
     if found.lastindex is None or found.lastindex == 1:
         return 0
     word = found[found.lastindex].lower()
@@ -167,8 +178,10 @@ def _power(found: re.Match[str], language: str) -> int:
     return 0 if word == "mil" and language not in ("es", "pt") else _SCALES[found.lastindex - 2][0]
 
 
-def _readings(digits: str, language: str) -> set[Decimal]:
-    """The value by the language's own separators or, if they cannot be meant, by the others."""
+def _read_digits(digits: str, language: str) -> set[Decimal]:
+    """Returns a figure's value by the language's own separators or, if those cannot be meant,
+    by the others.
+    """
     plain = re.sub(r"[^\d.,]", "", digits.replace("٫", "."))
     readings = {}
     for point, comma in (".,", ",."):
@@ -183,7 +196,7 @@ def _readings(digits: str, language: str) -> set[Decimal]:
 
 
 class _Word(NamedTuple):
-    """A word as text2num takes it."""
+    """Presents a word through the methods that text2num calls."""
 
     found: re.Match[str]
 
@@ -191,13 +204,16 @@ class _Word(NamedTuple):
         return self.found[0]
 
     def nt_separated(self, previous: "_Word") -> bool:
+        """Tells text2num whether any punctuation stands between this word and the previous one."""
         return bool(self.found.string[previous.found.end() : self.found.start()].strip())
 
     def not_a_number_part(self) -> bool:
+        """Tells text2num that any word may be a part of a number."""
         return False
 
 
-def _in_words(text: str, language: str) -> Iterator[Figure]:
+def _find_spelled_figures(text: str, language: str) -> Iterator[Figure]:
+    """Yields each number that is written in words, in the languages where those can be read."""
     if language == "en":
         for number in find_numbers(text):
             yield Figure(

@@ -1,4 +1,4 @@
-"""The parts of a Markdown text that claim nothing."""
+"""Blanks out the parts of a Markdown text that state no fact, such as code and the numbers of steps."""
 
 import re
 
@@ -14,8 +14,8 @@ _NOT_CLAIMS = (
 )
 
 
-def prose(text: str) -> str:
-    """The text with all that claims nothing blanked out, so that positions stay the same."""
+def without_markup(text: str) -> str:
+    """Returns the text with all that states no fact blanked out, so that positions stay the same."""
     # JSON is an answer, not an example, and its strings are not quotations.
     if re.match(r'\s*(?:```(?:json)?\s*)?(?:\[\s*)?(?:\{\s*"|\[\s*")', text):
         text = re.sub(r'"\w[\w -]*+"\s*:|\\.|"|```(?:json)?', lambda found: "|" * len(found[0]), text)

@@ -1,4 +1,4 @@
-"""Words that a text puts in someone's mouth."""
+"""Finds the words that a text puts in someone's mouth."""
 
 import re
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _ELISIONS = ("tis ", "twas ", "em ", "til ", "cause ", "n ")
 
 
 def find_quotations(text: str) -> Iterator[tuple[int, int]]:
-    """The span of each, without its marks."""
+    """Yields the span of each quotation, without its marks."""
     for found in re.finditer(_QUOTATION, text, re.M):
         start, end = found.span(found.lastindex or 0)
         if not text[start:end].lower().startswith(_ELISIONS):
@@ -26,10 +26,14 @@ def find_quotations(text: str) -> Iterator[tuple[int, int]]:
 
 
 def phrase(quotation: str) -> str:
+    """Returns a text's tokens with single spaces between, which is the form that an index looks up."""
     return " ".join(tokens(quotation))
 
 
 def clauses(quotation: str) -> list[str]:
-    """What must be found word for word. A quotation may be cut, bracketed, or rejoined around "she said"."""
+    """Splits a quotation into the phrases that must be found word for word.
+
+    A quotation may be cut, bracketed, or rejoined around "she said".
+    """
     parts = re.split(r"\.{3}|…|\[[^\[\]]*\]|[,.;:!?]\s", quotation)
     return list(filter(None, map(phrase, parts)))

@@ -1,4 +1,4 @@
-"""Replacements that no look-up in the draft can show, since only their place gives them away.
+"""Finds replaced entities that no look-up in the draft can show, since only their place gives them away.
 
 The new item may stand elsewhere in the draft, or be of a sort that is not read as a claim on its own.
 """
@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 from redraft.prose.facts.calendars import CalendarName, calendar_names
 from redraft.prose.facts.dates import Day
-from redraft.prose.facts.entities import Entity, each_unsupported
+from redraft.prose.facts.entities import Entity, entities_in, entities_only_in
 from redraft.prose.facts.index import Index
-from redraft.prose.facts.markup import prose
+from redraft.prose.facts.markup import without_markup
 from redraft.prose.facts.names import dictionary_kind
-from redraft.prose.facts.numbers import COUNTED, find_numbers
-from redraft.text.align import Link, Passage, Sentence, align
+from redraft.prose.facts.numbers import first_amount
+from redraft.text.align import Passage, Sentence, align
 from redraft.text.document.language import language_of
 from redraft.text.document.numerals import CARDINALS
 from redraft.text.document.protected import protected_parts
@@ -31,76 +31,96 @@ _MOST_COMPARED = 50
 
 
 class Substitution(NamedTuple):
-    claim: Entity
+    entity: Entity
     replaced: str
 
 
 @lru_cache(maxsize=4)
 def substitutions(old: str, new: str) -> tuple[Substitution, ...]:
+    """Returns each entity of the new text that has taken another's place, with what it replaced."""
     edit = _Edit(old, new)
-    found = (edit.borrowed(), edit.counts(), edit.names(), edit.calendar(), edit.sections(), edit.in_code())
-    return tuple({each.claim.start: each for kind in found for each in kind}.values())
+    found = (
+        *edit.borrowed_figures(),
+        *edit.number_words(),
+        *edit.opening_names(),
+        *edit.months_and_weekdays(),
+        *edit.section_numbers(),
+        *edit.figures_in_code(),
+    )
+    return tuple({each.entity.start: each for each in found}.values())
 
 
 class _Edit:
+    """Each public method finds one sort of substitution between an old text and a new one."""
+
     def __init__(self, old: str, new: str) -> None:
         self._old, self._new = old, new
-        self._versions = align(old, new)
+        self._alignment = align(old, new)
         self._old_index, self._new_index = Index([old]), Index([new])
         self._language = language_of(old)
 
-    def borrowed(self) -> Iterator[Substitution]:
+    def borrowed_figures(self) -> Iterator[Substitution]:
         """Yields each figure or date that was copied from an unrelated sentence over one that belonged."""
-        before, after = (Counter(map(_identity, items)) for items in (self._old_items, self._new_items))
-        fewer = [item for item in self._old_items if after[_identity(item)] < before[_identity(item)]]
+        before = Counter(map(_identity, self._old_entities))
+        after = Counter(map(_identity, self._new_entities))
+        fewer = [
+            entity for entity in self._old_entities if after[_identity(entity)] < before[_identity(entity)]
+        ]
+        if not fewer:
+            return
         homes = defaultdict(list)
-        for item in self._old_items:
-            homes[_identity(item)].append(item)
-        for item in self._new_items if fewer else ():
-            identity = _identity(item)
-            if item.kind not in ("number", "date") or not 0 < before[identity] < after[identity]:
+        for entity in self._old_entities:
+            homes[_identity(entity)].append(entity)
+        for entity in self._new_entities:
+            identity = _identity(entity)
+            if entity.kind not in ("number", "date") or not 0 < before[identity] < after[identity]:
                 continue
-            sentence = self._new_sentence(item.start)
+            sentence = self._new_sentence(entity.start)
             own = (self._old_sentence(home.start) for home in homes[identity][:_MOST_COMPARED])
             if any(_subject(sentence) & _subject(home) for home in own):
                 continue
-            replaced = (other for other in fewer[:_MOST_COMPARED] if self._fills_place(item, other))
+            replaced = (other for other in fewer[:_MOST_COMPARED] if self._fills_place(entity, other))
             if other := next(replaced, None):
-                yield Substitution(item, other.written)
+                yield Substitution(entity, other.written)
 
-    def _fills_place(self, item: Entity, other: Entity) -> bool:
-        if item.kind != other.kind or _measure(item) != _measure(other):
+    def _fills_place(self, entity: Entity, other: Entity) -> bool:
+        """Tells whether a new entity stands where an old one of its kind and unit stood, which
+        is now gone.
+        """
+        if entity.kind != other.kind or _measure(entity) != _measure(other):
             return False
-        now, was = self._new_sentence(item.start), self._old_sentence(other.start)
-        follows_the_same = _word_before(self._new, item.start) == _word_before(self._old, other.start)
+        now, was = self._new_sentence(entity.start), self._old_sentence(other.start)
+        follows_the_same = _word_before(self._new, entity.start) == _word_before(self._old, other.start)
         shared = len(_subject(now) & _subject(was))
         if not (shared > 1 if now.kind == "row" else shared and follows_the_same):
             return False
-        group = self._versions.texts(self._link(item.start))[1]
-        lacked = each_unsupported(was.text, Index([group]), rounding=False)
+        group = self._alignment.texts(self._alignment.link_at(entity.start))[1]
+        lacked = entities_only_in(was.text, group)
         return any(each.written == other.written for each in lacked)
 
-    def counts(self) -> Iterator[Substitution]:
+    def number_words(self) -> Iterator[Substitution]:
         """Yields a number word that is all that changed in its sentence, even where it reads as an idiom."""
-        for link in self._versions.changed:
-            was, now = (re.split(r"(\w+)", text) for text in self._versions.texts(link))
+        for link in self._alignment.changed:
+            was, now = (re.split(r"(\w+)", text) for text in self._alignment.texts(link))
             if len(link.new) != 1 or len(was) != len(now):
                 continue
             changed = [at for at in range(len(was)) if was[at].lower() != now[at].lower()]
             if len(changed) == 1 and {was[changed[0]].lower(), now[changed[0]].lower()} <= CARDINALS.keys():
-                start = self._versions.new[link.new[0]].span[0] + len("".join(now[: changed[0]]))
+                start = self._alignment.new[link.new[0]].span[0] + len("".join(now[: changed[0]]))
                 yield Substitution(Entity(start, "number", now[changed[0]]), was[changed[0]])
 
-    def names(self) -> Iterator[Substitution]:
+    def opening_names(self) -> Iterator[Substitution]:
         """Yields a new word that opens a sentence or a cell, where a name stood that is now gone."""
         gone = [
             word
-            for item in self._old_items
-            if item.kind == "name"
-            for word in _CAPITALISED.finditer(self._old, item.start, item.start + len(item.written))
+            for entity in self._old_entities
+            if entity.kind == "name"
+            for word in _CAPITALISED.finditer(self._old, entity.start, entity.end)
             if not self._new_index.has_phrase(" ".join(tokens(word[0])))
         ]
-        for word in _CAPITALISED.finditer(prose(self._new)) if gone else ():
+        if not gone:
+            return
+        for word in _CAPITALISED.finditer(without_markup(self._new)):
             key = "".join(tokens(word[0]))
             if key in FUNCTION_WORDS or self._old_index.has_stem(key):
                 continue
@@ -108,57 +128,65 @@ class _Edit:
             if other := next(replaced, None):
                 yield Substitution(Entity(word.start(), "name", word[0]), other[0])
 
-    def _is_named_instead(self, word: re.Match[str], other: re.Match[str]) -> bool:
+    def _is_named_instead(self, word: re.Match[str], name: re.Match[str]) -> bool:
+        """Tells whether a new capitalised word stands where a name of the old text stood."""
         from rapidfuzz.distance import OSA
 
-        following, followed = (
-            each.string[each.end() : each.end() + 40].split()[:1] for each in (word, other)
-        )
-        is_followed_alike = bool(following) and tokens(following[0]) == tokens("".join(followed)) != []
-        if is_followed_alike and len(word[0]) > 3 and OSA.distance(word[0], other[0]) < 2:
+        is_followed_alike = bool(_word_after(word)) and _word_after(word) == _word_after(name)
+        if is_followed_alike and len(word[0]) > 3 and OSA.distance(word[0], name[0]) < 2:
             return True
         if self._language != "en" or dictionary_kind("".join(tokens(word[0]))) == "word":
             return False
-        sentence = self._new_sentence(word.start())
-        if self._old_sentence(other.start()) not in (
-            self._versions.old[n] for n in self._link(word.start()).old
-        ):
+        counterparts = [self._alignment.old[number] for number in self._alignment.link_at(word.start()).old]
+        if self._old_sentence(name.start()) not in counterparts:
             return False
+        sentence = self._new_sentence(word.start())
         is_a_cell = sentence.header and word[0] in map(str.strip, sentence.text.split("|"))
         return is_followed_alike or bool(is_a_cell)
 
-    def calendar(self) -> Iterator[Substitution]:
+    def months_and_weekdays(self) -> Iterator[Substitution]:
         """Yields a month or a weekday, in the text's own language, that has taken the place of another."""
         before = calendar_names(self._old, self._language)
-        after = calendar_names(prose(self._new), self._language) if before else []
-        had, has = (Counter(name.meaning for name in names) for names in (before, after))
+        if not before:
+            return
+        after = calendar_names(without_markup(self._new), self._language)
+        had = Counter(name.meaning for name in before)
+        gain = Counter(name.meaning for name in after)
+        gain.subtract(had)
         for name in after:
-            if has[name.meaning] <= had[name.meaning] or (not had[name.meaning] and self._is_implied(name)):
+            if gain[name.meaning] <= 0:
                 continue
-            link = self._link(name.start)
-            alike = [other for other in before if other.is_month == name.is_month]
+            others = [other for other in before if other.is_month == name.is_month]
             if had[name.meaning]:
-                was, now = (calendar_names(text, self._language) for text in self._versions.texts(link))
-                in_old, in_new = ({each.meaning for each in names} for names in (was, now))
-                went = set() if name.meaning in in_old else in_old - in_new
-                alike = [
-                    each for each in alike if each.meaning in went and has[each.meaning] < had[each.meaning]
-                ]
-            elif self._language == "en" and self._new_sentence(name.start).kind != "row":
-                # Outside a table it is a claim of its own.
+                went = self._gone_from_sentence(name)
+                others = [other for other in others if other.meaning in went and gain[other.meaning] < 0]
+            elif self._is_implied(name) or self._is_read_as_an_entity(name):
                 continue
-            if alike:
-                other = min(alike, key=lambda each: has[each.meaning] - had[each.meaning])
+            if others:
+                other = min(others, key=lambda each: gain[each.meaning])
                 yield Substitution(Entity(name.start, "date", name.written), other.written)
 
+    def _gone_from_sentence(self, name: CalendarName) -> set[tuple[bool, int]]:
+        """Returns the months and weekdays that left the sentence which this one has newly entered."""
+        was, now = self._alignment.texts(self._alignment.link_at(name.start))
+        in_old = {each.meaning for each in calendar_names(was, self._language)}
+        in_new = {each.meaning for each in calendar_names(now, self._language)}
+        return set() if name.meaning in in_old else in_old - in_new
+
+    def _is_read_as_an_entity(self, name: CalendarName) -> bool:
+        """Tells whether the ordinary look-up finds this month or weekday, as it does in English prose."""
+        return self._language == "en" and self._new_sentence(name.start).kind != "row"
+
     def _is_implied(self, name: CalendarName) -> bool:
-        """Whether the draft has it abbreviated, inflected, or in a date in figures."""
+        """Tells whether the old text has this month or weekday abbreviated, inflected, or in a date in
+        figures.
+        """
         if name.is_month and self._old_index.has_day(Day(0, name.number, 0)):
             return True
         key = "".join(tokens(name.written))
         return self._old_index.has_stem(key) or any(key[:size] in self._old_index.words for size in (3, 4))
 
-    def sections(self) -> Iterator[Substitution]:
+    def section_numbers(self) -> Iterator[Substitution]:
         """Yields a section's new number that breaks the order which the draft's numbers were in."""
         before, after = (list(_SECTION_NUMBER.finditer(text)) for text in (self._old, self._new))
         if len(before) != len(after) or not _are_in_order(before) or _are_in_order(after):
@@ -169,15 +197,17 @@ class _Edit:
             if is_doubled or now[1] not in known:
                 yield Substitution(Entity(now.start(1), "number", now[1]), was[1])
 
-    def in_code(self) -> Iterator[Substitution]:
+    def figures_in_code(self) -> Iterator[Substitution]:
         """Yields a figure that changed in a line of code, while the prose still gives the old one.
 
         Any other change to code is for a reader to allow, since a request to mend it need name no figure.
         """
         before = {_FIGURE.sub("0", line): line for _, line in _lines_of_code(self._old)}
-        in_prose = set(_FIGURE.findall(prose(self._new))) if before else set()
+        if not before:
+            return
+        in_prose = set(_FIGURE.findall(without_markup(self._new)))
         known = in_prose | set(_FIGURE.findall(self._old))
-        for start, line in _lines_of_code(self._new) if before else ():
+        for start, line in _lines_of_code(self._new):
             earlier = before.get(_FIGURE.sub("0", line), line)
             if earlier in self._new:
                 continue
@@ -186,36 +216,42 @@ class _Edit:
                     yield Substitution(Entity(start + now.start(), "number", now[0]), was[0])
 
     @cached_property
-    def _old_items(self) -> list[Entity]:
-        return each_unsupported(self._old, Index([]), rounding=False)
+    def _old_entities(self) -> list[Entity]:
+        return entities_in(self._old)
 
     @cached_property
-    def _new_items(self) -> list[Entity]:
-        return each_unsupported(self._new, Index([]), rounding=False)
-
-    def _link(self, at: int) -> Link:
-        held = self._versions.holding([at], key=int)
-        return held[0][0] if held else Link((), ())
+    def _new_entities(self) -> list[Entity]:
+        return entities_in(self._new)
 
     def _old_sentence(self, at: int) -> Sentence:
-        return self._versions.sentence_at(at, in_old=True)
+        return self._alignment.sentence_at(at, in_old=True)
 
     def _new_sentence(self, at: int) -> Sentence:
-        return self._versions.sentence_at(at)
+        return self._alignment.sentence_at(at)
 
 
-def _identity(item: Entity) -> object:
-    number = next(find_numbers(item.written), None) if item.kind == "number" else None
-    return number.amounts[0].value if number else item.key
+def _identity(entity: Entity) -> object:
+    """Returns what two mentions of an entity share: a number's value, or else the words."""
+    amount = first_amount(entity.written) if entity.kind == "number" else None
+    return amount.value if amount else entity.key
 
 
-def _measure(item: Entity) -> str:
-    number = next(find_numbers(item.written), None) if item.kind == "number" else None
-    return number.amounts[0].unit if number and not number.amounts[0].unit.startswith(COUNTED) else ""
+def _measure(entity: Entity) -> str:
+    """Returns the unit of a number, or nothing for a count or any other entity."""
+    amount = first_amount(entity.written) if entity.kind == "number" else None
+    return amount.measure if amount else ""
+
+
+def _word_after(found: re.Match[str]) -> list[str]:
+    """Returns the tokens of the word that follows a match in its text."""
+    following = found.string[found.end() : found.end() + 40].split()[:1]
+    return tokens("".join(following))
 
 
 def _subject(sentence: Sentence) -> frozenset[str]:
-    """Returns the roots of the words that say what it is about, which its figures and dates do not."""
+    """Returns the roots of the words that say what a sentence is about, which its figures and
+    dates do not.
+    """
     dates = " ".join(name.written for name in calendar_names(sentence.text, "en"))
     roots = Passage(sentence.statement).roots - Passage(dates).roots
     return frozenset(root for root in roots if root.isalpha() and root not in CARDINALS)
@@ -226,18 +262,24 @@ def _word_before(text: str, at: int) -> list[str]:
 
 
 def _are_in_order(headings: list[re.Match[str]]) -> bool:
+    """Tells whether each numbered heading follows on from the one before it."""
     numbers = [tuple(map(int, found[1].split("."))) for found in headings]
     return all(_follows(one, other) for one, other in pairwise(numbers))
 
 
 def _follows(one: tuple[int, ...], other: tuple[int, ...]) -> bool:
-    """Whether the other is its first subsection, or the next section at some level."""
+    """Tells whether the second section number is the first one's first subsection, or its successor at some
+    level.
+    """
     starts = [(*one, 1), *((*one[:level], one[level] + 1) for level in range(len(one)))]
     return any(other[: len(start)] == start and set(other[len(start) :]) <= {0, 1} for start in starts)
 
 
 def _lines_of_code(text: str) -> Iterator[tuple[int, str]]:
-    for part in protected_parts(text, None) if "`" in text or "~~~" in text else ():
+    """Yields each line of a Markdown text's code, inline or fenced, with its offset."""
+    if "`" not in text and "~~~" not in text:
+        return
+    for part in protected_parts(text, None):
         if part.kind in ("code", "code block"):
             for line in re.compile(r"[^\s`][^\n`]*").finditer(text, *part.span):
                 yield line.start(), line[0].rstrip()

@@ -1,14 +1,16 @@
-"""Units as people write them, and what a quantity in one is in another."""
+"""Lists units as people write them, and converts a quantity from one unit to the others."""
 
 from collections.abc import Iterator
 from decimal import Decimal
 
 
 def _meanings(table: dict[str, str]) -> dict[str, str]:
+    """Maps each spelling to its unit, from a table of each unit's spellings with "|" between them."""
     return {spelling: meaning for meaning, spellings in table.items() for spelling in spellings.split("|")}
 
 
 def _sizes(listed: str) -> dict[str, Decimal]:
+    """Reads a string such as "cm=.01 km=1000" into the size of each unit."""
     return {unit: Decimal(size) for unit, size in (entry.split("=") for entry in listed.split())}
 
 
@@ -78,11 +80,11 @@ _EXACT = Decimal("1e-9")
 
 
 def equivalents(value: Decimal, unit: str) -> Iterator[tuple[Decimal, Decimal, str]]:
-    """The least and the most that the quantity is in each other unit.
+    """Yields the least and the most that a quantity is in each other unit, with that unit.
 
     Between systems a conversion is rounded, to its last digit and by 5% at most. Within one it is exact.
     """
-    slack = Decimal(10) ** int(value.normalize().as_tuple().exponent) / 2
+    slack = last_place(value) / 2
     if unit in ("°c", "°f"):
         slack = min(slack, Decimal(5))
         low, high = (
@@ -91,8 +93,15 @@ def equivalents(value: Decimal, unit: str) -> Iterator[tuple[Decimal, Decimal, s
         )
         yield low, high, "°f" if unit == "°c" else "°c"
     for sizes in _MEASURES:
-        for other in sizes.keys() - {unit} if unit in sizes else ():
+        if unit not in sizes:
+            continue
+        for other in sizes.keys() - {unit}:
             ratio = sizes[unit] / sizes[other]
             whole = not max(ratio, sizes[other] / sizes[unit]) % 1
             reach = abs(value) * _EXACT if whole else min(slack, abs(value) / 20)
             yield (value - reach) * ratio, (value + reach) * ratio, other
+
+
+def last_place(value: Decimal) -> Decimal:
+    """Returns the worth of a value's last digit that is not a zero: 100 for 4,200."""
+    return Decimal(10) ** int(value.normalize().as_tuple().exponent)

@@ -104,7 +104,7 @@ class Alignment:
         return None
 
     def is_sentence_for_sentence(self, link: Link) -> bool:
-        """Whether the paragraph of this link pairs one to one, in order, with a single other paragraph.
+        """Tells whether the paragraph of this link pairs one to one, in order, with a single other paragraph.
 
         A sentence that simply went or came does not disturb the order of the others.
         """
@@ -115,19 +115,23 @@ class Alignment:
     def holding(
         self, items: Iterable[_Item], key: Callable[[_Item], int], *, in_old: bool = False
     ) -> list[tuple[Link, list[_Item]]]:
-        """The links whose sentences hold the items, which lie at the offset `key` in one of the texts."""
+        """Groups items by the link whose sentences hold them. `key` gives an item's offset in its text."""
         side, links = (self.old, self.of_old) if in_old else (self.new, self.of_new)
+        if not side:
+            return []
         held: dict[Link, list[_Item]] = defaultdict(list)
-        for item in items if side else ():
-            following = bisect_right(side, key(item), key=lambda sentence: sentence.span[0])
-            held[links[max(following - 1, 0)]].append(item)
+        for item in items:
+            held[links[_number_at(side, key(item))]].append(item)
         return list(held.items())
 
+    def link_at(self, offset: int) -> Link:
+        """Returns the link of the new sentence at this offset, or an empty link if there are no sentences."""
+        return self.of_new[_number_at(self.new, offset)] if self.new else Link((), ())
+
     def sentence_at(self, offset: int, *, in_old: bool = False) -> Sentence:
-        """The sentence that holds this offset of one of the texts, or else the one before it."""
+        """Returns the sentence that holds this offset of one of the texts, or else the one before it."""
         side = self.old if in_old else self.new
-        following = bisect_right(side, offset, key=lambda sentence: sentence.span[0])
-        return side[max(following - 1, 0)] if side else Sentence("")
+        return side[_number_at(side, offset)] if side else Sentence("")
 
     def surviving_neighbours(self, number: int) -> tuple[int | None, int | None]:
         """The nearest old sentences, before and after this one, that have a counterpart."""
@@ -174,3 +178,9 @@ def _stated(group: list[Sentence]) -> str:
     """A header is left out before rows, which name their columns. An item ends as a sentence does."""
     said = [one.statement for one in group if not (one.is_header and group[-1].header)]
     return " ".join([*(text + "." if text[-1:].isalnum() else text for text in said[:-1]), *said[-1:]])
+
+
+def _number_at(side: Sequence[Sentence], offset: int) -> int:
+    """Returns the index of the last sentence that starts at or before the offset, or else 0."""
+    following = bisect_right(side, offset, key=lambda sentence: sentence.span[0])
+    return max(following - 1, 0)
