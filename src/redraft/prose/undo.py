@@ -1,4 +1,4 @@
-"""The edit that puts a group of the original's sentences back into a revision."""
+"""Builds the edit that puts a group of the original's sentences back into a revision."""
 
 import re
 
@@ -10,6 +10,7 @@ _LONGEST_MARKS = 40
 
 
 def undo(alignment: Alignment, link: Link) -> Edit:
+    """Returns the edit to the new text that reverses one link: a rewording, a drop or an addition."""
     old = _Layout(alignment.old_text, alignment.old)
     new = _Layout(alignment.new_text, alignment.new)
     if not link.new:
@@ -20,12 +21,12 @@ def undo(alignment: Alignment, link: Link) -> Edit:
 
 
 def move_back(alignment: Alignment, link: Link) -> tuple[Edit, Edit]:
-    """Takes a sentence from where it has moved to, and puts it where it stood."""
+    """Returns the edits that take a sentence from where it has moved to, and put it where it stood."""
     return undo(alignment, Link((), link.new)), undo(alignment, Link(link.old, ()))
 
 
 class _Layout:
-    """What stands between the sentences of a text."""
+    """Knows where the sentences of a text lie, and what stands between them."""
 
     def __init__(self, text: str, sentences: tuple[Sentence, ...]) -> None:
         self.text, self.sentences = text, sentences
@@ -37,17 +38,18 @@ class _Layout:
         return self.sentences[number].span[1]
 
     def line_start(self, at: int) -> int:
-        """Where the marks of a heading or an item begin, if nothing else stands before this place."""
+        """Returns where the marks of a heading or an item begin, if only those stand before this offset."""
         earliest = max(0, at - _LONGEST_MARKS)
         start = max(self.text.rfind("\n", earliest, at) + 1, earliest)
         opens_line = start == 0 or self.text[start - 1] == "\n"
         return start if opens_line and _ONLY_MARKS.fullmatch(self.text, start, at) else at
 
     def is_marked(self, number: int) -> bool:
+        """Tells whether a sentence has the marks of a heading, an item or a quotation before it."""
         return self.line_start(self.start(number)) < self.start(number)
 
     def gap_before(self, number: int) -> str:
-        """What parts a sentence from the one before. A code block there is not copied."""
+        """Returns what parts a sentence from the one before. A code block there is not copied."""
         start, end = self.end(number - 1), self.start(number)
         if _ONLY_MARKS.fullmatch(self.text, start, end):
             return self.text[start:end]
@@ -55,6 +57,7 @@ class _Layout:
 
 
 def _restore(old: _Layout, new: _Layout, link: Link) -> Edit:
+    """Returns the edit that puts a link's old sentences in the place of its new ones."""
     first, *rest = link.old
     text = old.sentences[first].text
     # Items that were run together into a paragraph go back without their marks.
@@ -71,7 +74,9 @@ def _restore(old: _Layout, new: _Layout, link: Link) -> Edit:
 
 
 def _put_back(alignment: Alignment, old: _Layout, new: _Layout, number: int) -> Edit:
-    """Puts a dropped sentence beside the surviving neighbour that it stood closest to."""
+    """Returns the edit that puts a dropped sentence beside the surviving neighbour that it
+    stood closest to.
+    """
     earlier, later = alignment.surviving_neighbours(number)
     if earlier is not None and (
         later is None or old.gap_before(earlier + 1).count("\n") <= old.gap_before(later).count("\n")
@@ -93,6 +98,7 @@ def _put_back(alignment: Alignment, old: _Layout, new: _Layout, number: int) -> 
 
 
 def _take_out(new: _Layout, number: int) -> Edit:
+    """Returns the edit that removes an added sentence, with the space or the marks that came with it."""
     start, end = new.sentences[number].span
     following = new.start(number + 1) if number + 1 < len(new.sentences) else None
     opens = not number or "\n" in new.gap_before(number)

@@ -1,4 +1,4 @@
-"""A model's arithmetic, worked out exactly. Only the four operations are known, and nothing is executed."""
+"""Works out a model's arithmetic exactly. Only the four operations are known, and nothing is executed."""
 
 import ast
 import operator
@@ -25,7 +25,7 @@ _FACTORS = frozenset((7, 12, 24, 52, 60, 100, 365, 1000))
 class Calculation(NamedTuple):
     value: Fraction
     figures: tuple[Fraction, ...]
-    """The numbers that it needs from the text, which are all but the constants of a formula."""
+    """These are the numbers that it needs from the text, which are all but the constants of a formula."""
     only_adds: bool
     """It neither multiplies nor divides, so its figures have the unit of its result."""
 
@@ -66,11 +66,13 @@ def _origins(figure: Fraction, steps: list[Calculation]) -> tuple[Fraction, ...]
 
 
 def worked_out(written: str) -> Calculation | None:
-    """Returns None for anything but a short expression of numbers, brackets and the four operations."""
+    """Evaluates a short expression of numbers, brackets and the four operations, or returns None for any
+    other.
+    """
     if len(written) > LONGEST:
         return None
     # What stands on the other side of an equals sign is only the model's own result.
-    sides = re.split("[=≈]", _plain(re.sub(_WORD_FOR_A_UNIT, "", written)))
+    sides = re.split("[=≈]", _as_python(re.sub(_WORD_FOR_A_UNIT, "", written)))
     expression = max(sides, key=lambda side: len(re.findall(r"[\d.]+", side)))
     if not re.fullmatch(r"[\d\s.()+*/-]+", expression, re.ASCII):
         return None
@@ -83,20 +85,21 @@ def worked_out(written: str) -> Calculation | None:
 
 
 def is_a_percentage_of(written: str, text: str) -> bool:
-    """Whether it is, to the rounding shown, one figure of the text as a share of another, or their change."""
+    """Tells whether a percentage is one figure of the text as a share of another, or their change."""
     found = re.fullmatch(r"\d{1,4}(?:\.(\d{1,4}))?", written.removesuffix("%").strip(), re.ASCII)
     if found is None or not written.endswith("%"):
         return False
     share, rounding = Fraction(found[0]) / 100, Fraction(1, 200 * 10 ** len(found[1] or ""))
     figures = {
         Fraction(figure)
-        for figure in re.findall(r"[0-9]{1,15}(?:\.[0-9]{1,9})?", _plain(text))[:_MOST_FIGURES]
+        for figure in re.findall(r"[0-9]{1,15}(?:\.[0-9]{1,9})?", _as_python(text))[:_MOST_FIGURES]
     }
     ratios = (part / whole for part, whole in permutations(figures, 2) if whole)
     return any(min(abs(ratio - share), abs(abs(ratio - 1) - share)) <= rounding for ratio in ratios)
 
 
-def _plain(written: str) -> str:
+def _as_python(written: str) -> str:
+    """Rewrites arithmetic in Python's notation, without currencies, separators of thousands or "%"."""
     text = re.sub(r"(?<=\d)[, \xa0\u202f'’](?=\d{3}(?!\d))", "", written.translate(_SIGNS))
     text = re.sub(r"(?<=\d),(?=\d)", ".", text)
     text = re.sub(r"(?<=[\d)]) ?x ?(?=[\d(])", "*", text)
@@ -104,6 +107,7 @@ def _plain(written: str) -> str:
 
 
 def _value(node: ast.expr) -> Fraction:
+    """Evaluates a syntax tree of numbers and the four operations. Raises _NotArithmetic for anything else."""
     if isinstance(node, ast.Constant) and isinstance(node.value, int | float):
         if abs(node.value) >= 10**MOST_DIGITS:
             raise _NotArithmetic
@@ -116,6 +120,7 @@ def _value(node: ast.expr) -> Fraction:
 
 
 def _figures(node: ast.expr) -> list[Fraction]:
+    """Returns the numbers in an expression that must come from the text, and so not its constants."""
     if isinstance(node, ast.UnaryOp):
         return _figures(node.operand)
     if not isinstance(node, ast.BinOp):
@@ -128,7 +133,9 @@ def _figures(node: ast.expr) -> list[Fraction]:
 
 
 def _is_a_constant(node: ast.expr, operation: ast.BinOp, other: ast.expr) -> bool:
-    """Whether it belongs to a formula: a factor, the count in a mean, or the whole beside a share."""
+    """Tells whether an operand belongs to a formula: a factor, the count in a mean, or the 1
+    beside a share.
+    """
     if not isinstance(node, ast.Constant):
         return False
     value = _value(node)
@@ -141,6 +148,7 @@ def _is_a_constant(node: ast.expr, operation: ast.BinOp, other: ast.expr) -> boo
 
 
 def _terms_added(node: ast.expr) -> int:
+    """Counts the terms of a sum. Any other expression is one term."""
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
         return _terms_added(node.left) + _terms_added(node.right)
     return 1

@@ -1,4 +1,4 @@
-"""Languages and their files. Only Python is run; the others rely on `--test-command`."""
+"""Tells a file's language from its suffix. Only Python is run, and the others rely on `--test-command`."""
 
 from pathlib import PurePath
 
@@ -55,9 +55,11 @@ def is_program(name: str) -> bool:
 
 
 def is_document(name: str) -> bool:
+    """Tells whether a file's name is that of prose. A text with no name is taken for prose."""
     suffixes = (".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc", ".tex", ".docx", ".pdf")
     return not name or PurePath(name).suffix.lower() in (*suffixes, ".srt", ".vtt", ".po", ".pot")
 
 
 def suffix_of(language: str | None) -> str:
+    """Returns the usual suffix for a language's files, or ".txt" if it is unknown."""
     return _SUFFIXES.get(language or "", (".txt",))[0]

@@ -1,4 +1,4 @@
-"""Reading a group of changed sentences both ways with an entailment model.
+"""Reads a group of changed sentences both ways with an entailment model.
 
 docs/benchmarks.md has the rows that the thresholds were chosen on, and the rows that they were tested on.
 """
@@ -30,7 +30,7 @@ _MARGIN = 200
 
 @dataclass(frozen=True, slots=True)
 class AllowedChanges:
-    """What the request lets a sentence do."""
+    """This says what the request lets an edit do to a sentence."""
 
     cuts: bool = False
     expands: bool = False
@@ -43,21 +43,25 @@ EntailmentOutcome = Literal["same", "contradicts", "says more", "says less", "un
 
 
 class EntailmentTest:
-    """Those of one edit, which has so many changed groups. `original` holds the terms of the old text."""
+    """Puts the changed sentences of one edit to the model."""
 
-    def __init__(self, reader: Reader, leave: AllowedChanges, groups: int, original: frozenset[str]) -> None:
-        self._reader, self._leave, self._original = reader, leave, original
+    def __init__(
+        self, reader: Reader, allowed: AllowedChanges, groups: int, original: frozenset[str]
+    ) -> None:
+        """`groups` is how many groups the edit changed, and `original` holds the terms of the old text."""
+        self._reader, self._allowed, self._original = reader, allowed, original
         # False alarms add up over a text, so each further group moves the thresholds towards certainty.
         strictness = min(math.sqrt(max(groups, 1)), _STRICTEST)
         self._least_entailment = _LEAST_ENTAILMENT / strictness
         self._most_contradiction = _raised(_MOST_CONTRADICTION, strictness)
         # What was cut on request often reads as denied by what is left.
-        may_differ = leave.cuts or leave.shifts_tone
+        may_differ = allowed.cuts or allowed.shifts_tone
         self._most_backward = _raised(_SURE if may_differ else _MOST_CONTRADICTION, strictness)
         self.narrowed = False
-        """Whether some pair was past the window, and was read only around its differences."""
+        """This is true if some pair was past the window, and was read only around its differences."""
 
     async def compare(self, old: str, new: str) -> EntailmentOutcome:
+        """Returns how the new wording's meaning stands to the old one's."""
         old, new = _with_plain_duties(old, new)
         forward = await self._reader.odds(old, new)
         if forward is None:
@@ -73,34 +77,40 @@ class EntailmentTest:
         return outcome
 
     async def follows(self, premise: str, claim: str) -> bool:
+        """Tells whether the model is sure that the claim follows from the premise."""
         odds = await self._reader.odds(premise, claim)
         return odds is not None and odds.entailment >= _SURE
 
     async def denies(self, premise: str, claim: str) -> bool:
+        """Tells whether the model is sure that the premise contradicts the claim."""
         odds = await self._reader.odds(premise, claim)
         return odds is not None and odds.contradiction >= _SURE
 
     def _outcome(self, old: str, new: str, forward: Odds, backward: Odds) -> EntailmentOutcome:
+        """Turns the odds that the new wording follows from the old, and the reverse, into an outcome."""
         if forward.contradiction > self._most_contradiction or backward.contradiction > self._most_backward:
             return "contradicts"
         # A text without spaces counts as one word, however long it is.
         leeway = _DOUBT_OF_THE_SHORT if 1 < len(old.split()) <= _SHORT else 1
         says_more = forward.entailment < self._least_entailment * leeway
         leeway = _DOUBT_OF_THE_SHRUNK if len(new) < _SHRUNK * len(old) else 1
-        says_less = backward.entailment < self._least_entailment * leeway and not self._leave.cuts
-        if self._leave.shifts_tone:
+        says_less = backward.entailment < self._least_entailment * leeway and not self._allowed.cuts
+        if self._allowed.shifts_tone:
             # Only where no matter came or went is it the tone that made it stronger or weaker.
             gained = says_more and not terms(new) <= terms(old)
             lost = says_less and not terms(old) <= terms(new)
             return "unsupported" if gained or lost or (says_more and says_less) else "same"
-        if says_more and not self._leave.expands:
+        if says_more and not self._allowed.expands:
             return "says more"
         if says_less:
             return "says less"
         return "unsupported" if says_more else "same"
 
     async def _swap_contradicts(self, old: str, new: str) -> bool:
-        """In a long sentence that is nearly unchanged, the model overlooks one word put for another."""
+        """Tells whether a swapped word, read with only its neighbours, contradicts the one that it replaced.
+
+        In a long sentence that is nearly unchanged, the model overlooks one word put for another.
+        """
         for swap in swaps(old, new):
             is_suspect = swap.is_alone or swap.takes_another_term(old, new, self._original)
             if not is_suspect or swap.before == old:
@@ -118,6 +128,7 @@ def _raised(threshold: float, strictness: float) -> float:
 
 
 def _around_differences(old: str, new: str) -> tuple[str, str]:
+    """Cuts both texts down to where they differ, with a margin on each side."""
     start = max(Prefix.similarity(old, new) - _MARGIN, 0)
     tail = max(Postfix.similarity(old, new) - _MARGIN, 0)
     start = min(start, len(old) - tail, len(new) - tail)
@@ -125,7 +136,10 @@ def _around_differences(old: str, new: str) -> tuple[str, str]:
 
 
 def _with_plain_duties(old: str, new: str) -> tuple[str, str]:
-    """The model takes a contract's "shall" for the future tense, and so doubts the plain "must"."""
+    """Returns both texts with "shall" turned into "must", if either of them uses "must".
+
+    The model takes a contract's "shall" for the future tense, and so doubts the plain "must".
+    """
     if " must " in old or " must " in new:
         return old.replace(" shall ", " must "), new.replace(" shall ", " must ")
     return old, new

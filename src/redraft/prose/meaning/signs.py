@@ -1,7 +1,7 @@
-"""The few signs of changed meaning that add to the entailment model.
+"""Finds the few signs of changed meaning that add to the entailment model.
 
-The model finds "40%" as good as "up to 40%", and under a cut it lets a condition go. The lists of words
-know only English, and they do not grow: a miss is for a model to read, not for one more word here.
+The model finds "40%" as good as "up to 40%", and under a cut it lets a condition go. The lists of words know
+only English, and they do not grow: a miss is for a model to read, not for one more word here.
 """
 
 import re
@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from redraft.text.align import terms
 from redraft.text.document.spelling import tokens
+from redraft.text.document.vocabulary import has_digit
 from redraft.text.document.words import straight
 
 SignKind = Literal["measure", "party", "duty", "bound", "hedge", "condition", "negation"]
@@ -35,7 +36,10 @@ class Sign(NamedTuple):
 
 
 def signs(old: str, new: str, *, original: frozenset[str], english: bool) -> Iterator[Sign]:
-    """`original` holds the terms of the whole old text."""
+    """Yields each sign that a rewording changed the meaning.
+
+    `original` holds the terms of the whole old text.
+    """
     yield from _lost_measures(tokens(old), tokens(new))
     yield from _other_parties(old, new, original)
     if not english:
@@ -47,9 +51,9 @@ def signs(old: str, new: str, *, original: frozenset[str], english: bool) -> Ite
 
 
 def is_filler(sentence: str) -> bool:
-    """Whether it has no figure and no name, and neither denies, limits nor demands anything."""
+    """Tells whether a sentence has no figure and no name, and neither denies, limits nor demands anything."""
     has_name = any(word.istitle() and terms(word) for word in sentence.split()[1:])
-    if has_name or any(map(str.isdigit, sentence)):
+    if has_name or has_digit(sentence):
         return False
     qualifies = any(_PATTERNS[kind].search(straight(sentence)) for kind in _PATTERNS if kind != "hedge")
     return not qualifies and {"must", "only"}.isdisjoint(tokens(sentence))
@@ -74,18 +78,20 @@ def _other_parties(old: str, new: str, original: frozenset[str]) -> Iterator[Sig
 
 
 def _names_after(sentence: str, but: frozenset[str]) -> dict[str, str]:
-    """Each capitalised word whose term is not among these, by the word before it."""
+    """Maps the word before each capitalised word to that word, unless its term is among `but`."""
     words = [word.strip(".,;:!?") for word in sentence.split()]
     return {word.lower(): name for word, name in pairwise(words) if name.istitle() and not terms(name) <= but}
 
 
 def _eased_duties(old: set[str], new: set[str]) -> Iterator[Sign]:
+    """Finds a "must" or "shall" among the old words that became a "may" or "should" among the new."""
     duties, leaves = {"must", "shall"}, (new - old) & {"may", "should"}
     if leaves and old & duties and not new & duties:
         yield Sign("duty", f'the duty "{min(old & duties)}" was eased to "{min(leaves)}"')
 
 
 def _lost_qualifiers(old: str, new: str) -> Iterator[Sign]:
+    """Finds a bound, hedge, condition or negation that went while what it qualified stayed."""
     kept = terms(new)
     for kind, pattern in _PATTERNS.items():
         if pattern.search(new):
@@ -99,7 +105,10 @@ def _lost_qualifiers(old: str, new: str) -> Iterator[Sign]:
 
 
 def _condition_is_missed(ahead: str, rest: str, kept: frozenset[str]) -> bool:
-    """Whether its own clause is gone, and the clause that hung on it is still there."""
+    """Tells whether a condition's own clause is gone, and the clause that hung on it is still there.
+
+    `ahead` and `rest` stand on each side of its "if", and `kept` holds the terms of the new wording.
+    """
     condition, _, following = rest.partition(",")
     if len(terms(condition) & kept) >= len(terms(condition)) / 2:
         return False
@@ -108,5 +117,6 @@ def _condition_is_missed(ahead: str, rest: str, kept: frozenset[str]) -> bool:
 
 
 def _first_is_kept(text: str, kept: frozenset[str]) -> bool:
+    """Tells whether the text's first word of content is among the kept terms."""
     first = next(filter(None, map(terms, text.split())), None)
     return first is not None and first <= kept

@@ -1,4 +1,4 @@
-"""Whether a change to the original has the source behind it. A source outranks the original."""
+"""Tells whether a change to the original has the source behind it. A source outranks the original."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -16,7 +16,7 @@ class SentenceSearch:
         self._lookup = Lookup(sentence.terms for sentence in among)
 
     def about(self, text: str, place: int = 0) -> str:
-        """Returns at most two, in their own order, since the text may have joined them."""
+        """Returns the one or two sentences that share most terms with the text, in their own order."""
         wanted = terms(text)
         near = self._lookup.near(wanted, place)[:2]
         return " ".join(self._sentences[number].statement for number in sorted(near))
@@ -27,25 +27,29 @@ class SourceSupport:
         self._sources = sources
 
     def corrects(self, old: str, new: str) -> bool:
-        """Whether a figure, date, name or quotation that the source lacks is gone, and no other came."""
+        """Tells whether an entity that the sources lack is gone from the new wording, and no
+        other such came.
+        """
         if not self._sources:
             return False
         before = {claim.key for claim in unsupported(old, self._index, rounding=True)}
         return bool(before) and {c.key for c in unsupported(new, self._index, rounding=True)} < before
 
     def lacks(self, sentence: str) -> bool:
+        """Tells whether a sentence has an entity that the sources lack, or mostly terms that they lack."""
         if not self._sources:
             return False
         own = terms(sentence)
         return self.corrects(sentence, "") or len(own & self._terms) < len(own) / 2
 
     def has_words_of(self, sentence: str) -> bool:
+        """Tells whether the sources' sentences on the same matter have all the terms of this one."""
         own = terms(sentence)
         return bool(own) and own <= terms(self.about(sentence))
 
     def about(self, sentence: str) -> str:
-        """The source's words on the same matter. It is empty if there are none."""
-        return self._passages.about(sentence) if self._sources else ""
+        """Returns the sources' words on the same matter as a sentence, or nothing if there are none."""
+        return self._search.about(sentence) if self._sources else ""
 
     @cached_property
     def _sentences(self) -> list[Sentence]:
@@ -56,7 +60,7 @@ class SourceSupport:
         return frozenset().union(*(sentence.terms for sentence in self._sentences))
 
     @cached_property
-    def _passages(self) -> SentenceSearch:
+    def _search(self) -> SentenceSearch:
         return SentenceSearch(self._sentences)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Changes that need no reader: letter case, punctuation, layout, and a non-word that was corrected."""
+"""Recognises changes that need no reader: letter case, punctuation, layout, and a corrected non-word."""
 
 import re
 import unicodedata
@@ -13,33 +13,41 @@ _LONG = 6
 
 
 def is_on_the_surface(old: str, new: str, languages: frozenset[str]) -> bool:
-    """`languages` are those that the text may be in. With none, no spelling is known to be a slip."""
-    before, after = words(old), words(new)
+    """Tells whether two wordings differ only in case, punctuation, doubled words and misspellings.
+
+    `languages` are those that the text may be in. With none, no spelling is known to be a slip.
+    """
+    before, after = _meaningful_words(old), _meaningful_words(new)
     if before == after:
         return True
     if abs(len(before) - len(after)) > 2:
         return False
-    for kind, *places in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
-        went, came = before[places[0] : places[1]], after[places[2] : places[3]]
-        is_doubled = kind == "delete" and went == before[places[0] - 1 : places[0]]
+    for kind, start, end, new_start, new_end in SequenceMatcher(
+        None, before, after, autojunk=False
+    ).get_opcodes():
+        went, came = before[start:end], after[new_start:new_end]
+        is_doubled = kind == "delete" and went == before[start - 1 : start]
         if kind != "equal" and not is_doubled and not _are_corrected(went, came, languages):
             return False
     return True
 
 
-def words(text: str) -> list[str]:
+def _meaningful_words(text: str) -> list[str]:
+    """Returns a text's words in lower case, with its figures and the marks that carry a sense."""
     plain = unicodedata.normalize("NFC", text).casefold().replace("’", "'")
     # The apostrophe of "we'll" is no punctuation, but a missing one is a slip of spelling.
     return [word.replace("ʼ", "'") for word in _WORD.findall(re.sub(r"(?<=\w)'(?=\w)", "ʼ", plain))]
 
 
 def _are_corrected(went: list[str], came: list[str], languages: frozenset[str]) -> bool:
+    """Tells whether each word that went was a misspelling of the word that came in its place."""
     if len(went) != len(came):
         return False
     return all(_is_corrected(old, new, languages) for old, new in zip(went, came, strict=True))
 
 
 def _is_corrected(old: str, new: str, languages: frozenset[str]) -> bool:
+    """Tells whether the old word is in no dictionary, and a slip or two away from the new one, which is."""
     if not (old + new).replace("'", "").isalpha():
         return False
     if OSA.distance(old, new) > (2 if len(new) >= _LONG else 1):
@@ -51,6 +59,7 @@ def _is_corrected(old: str, new: str, languages: frozenset[str]) -> bool:
 
 
 def _is_word(word: str, languages: frozenset[str]) -> bool:
+    """Tells whether the dictionary of any of these languages has the word."""
     from simplemma import is_known
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 

@@ -1,4 +1,4 @@
-"""Where an edit put a word or two for others, and left their neighbours alone."""
+"""Finds where an edit put a word or two for others, and left their neighbours alone."""
 
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -16,12 +16,12 @@ class Swap(NamedTuple):
     came: str
     before: str
     after: str
-    """The two with their nearest neighbours."""
+    """`before` and `after` are the words that went and came, with their nearest neighbours."""
     is_alone: bool
     """Nothing else changed in the sentence."""
 
     def takes_another_term(self, old: str, new: str, original: frozenset[str]) -> bool:
-        """Whether a term is gone, and in its place is one that the original uses elsewhere."""
+        """Tells whether a term is gone, and in its place is one that the original uses elsewhere."""
         went, came = terms(self.went), terms(self.came)
         if len(went) != 1 or len(came) != 1:
             return False
@@ -29,15 +29,21 @@ class Swap(NamedTuple):
 
 
 def swaps(old: str, new: str) -> list[Swap]:
+    """Returns each place where one or two words of a sentence were replaced by one or two others."""
     before, after = old.split(), new.split()
     if max(len(before), len(after)) > _LONGEST:
         return []
-    matcher = SequenceMatcher(None, _bare(old.lower().split()), _bare(new.lower().split()), autojunk=False)
+    matcher = SequenceMatcher(
+        None,
+        _without_punctuation(old.lower().split()),
+        _without_punctuation(new.lower().split()),
+        autojunk=False,
+    )
     changes = [change for change in matcher.get_opcodes() if change[0] != "equal"]
     return [
         Swap(
-            " ".join(_bare(before[old_start:old_end])),
-            " ".join(_bare(after[new_start:new_end])),
+            " ".join(_without_punctuation(before[old_start:old_end])),
+            " ".join(_without_punctuation(after[new_start:new_end])),
             _with_neighbours(before, old_start, old_end),
             _with_neighbours(after, new_start, new_end),
             is_alone=len(changes) == 1,
@@ -51,5 +57,5 @@ def _with_neighbours(words: list[str], start: int, end: int) -> str:
     return " ".join(words[max(start - _NEIGHBOURS, 0) : end + _NEIGHBOURS])
 
 
-def _bare(words: list[str]) -> list[str]:
+def _without_punctuation(words: list[str]) -> list[str]:
     return [word.strip(".,;:!?") for word in words]

@@ -1,4 +1,6 @@
-"""The parts of the user's draft that an edit must keep: code, links, placeholders, tables, sections."""
+"""Checks the parts of the user's draft that an edit must keep: code, links, placeholders,
+tables, sections.
+"""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -39,6 +41,9 @@ class ProtectedParts(Check):
         return Report(self.recount(subject))
 
     def recount(self, subject: Subject) -> tuple[Finding, ...]:
+        """Returns the finding `kept`, which fails if a protected part is lost and no reader has
+        cleared that.
+        """
         if not self._kinds:
             return ()
         pieces = subject.pieces or ((self._draft, subject.text),)
@@ -64,13 +69,15 @@ class ProtectedParts(Check):
         return Contrast(effects=tuple(effect.shifted(offset) for effect in self._losses(old, new)))
 
     def _losses(self, old: str, new: str) -> list[Effect]:
+        """Returns an effect for each protected part that the new text lost, and remembers the answer."""
         if old == new:
             return []
         if (old, new) not in self._known:
-            self._known[old, new] = list(self._find(old, new))
+            self._known[old, new] = list(self._find_losses(old, new))
         return self._known[old, new]
 
-    def _find(self, old: str, new: str) -> Iterator[Effect]:
+    def _find_losses(self, old: str, new: str) -> Iterator[Effect]:
+        """Yields an effect for each broken format, altered part and entry under another heading."""
         from redraft.brief.request import intent_of
         from redraft.prose.protected.entries import altered_entries, broken_format
         from redraft.prose.protected.headings import moved_entries
@@ -88,16 +95,16 @@ class ProtectedParts(Check):
 
     @cached_property
     def _kinds(self) -> list[str]:
-        """One for each part of the draft."""
-        kinds = [
-            _PLURALS.get(part.kind, f"{part.kind}s") for part in protected_parts(self._draft, self._format)
-        ]
-        if self._format:
-            kinds.insert(0, _FRAMES[self._format])
+        """Returns the name of its kind for each protected part of the draft."""
+        kinds = [_FRAMES[self._format]] if self._format else []
+        for part in protected_parts(self._draft, self._format):
+            kinds.append(_PLURALS.get(part.kind, f"{part.kind}s"))
         if _has_lists(self._draft):
             kinds.append("each item in its list")
         sections = parse(self._draft).sections
-        return kinds + ["sections"] * (len(sections) if len(sections) > 1 or _has_lead(self._draft) else 0)
+        if len(sections) > 1 or _has_lead(self._draft):
+            kinds += ["sections" for _ in sections]
+        return kinds
 
     @cached_property
     def _permission(self) -> "Permission":
@@ -107,11 +114,14 @@ class ProtectedParts(Check):
 
 
 def _has_lists(text: str) -> bool:
-    """Whether it has several, each under a line of its own, as a changelog in plain text has."""
+    """Tells whether a text has several lists, each under a line of its own, as a plain changelog has."""
     kinds = [block.kind for block in parse(text).blocks]
     return sum(pair == ("text", "bullet") for pair in pairwise(kinds)) > 1
 
 
 def _has_lead(text: str) -> bool:
-    """A text under one title is not in sections, but one with a heading further down is."""
+    """Tells whether a text opens with something other than a heading.
+
+    A text under one title is not in sections, but one with a heading further down is.
+    """
     return any(block.kind != "heading" for block in parse(text).blocks[:1])

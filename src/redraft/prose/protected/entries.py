@@ -1,4 +1,4 @@
-"""What an edit did to subtitles, a catalogue or LaTeX besides changing the words."""
+"""Finds what an edit did to subtitles, a catalogue or LaTeX besides changing the words."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -17,7 +17,7 @@ _MOST_TOLD = 10
 
 
 def broken_format(old: str, new: str, form: Format) -> Iterator[Effect]:
-    """The faults that the original does not have. No reader can clear them."""
+    """Yields an effect for each fault of syntax that the original does not have. No reader can clear one."""
     before, after = (layout_of(text, form).faults for text in (old, new))
     if len(after) > len(before):
         for fault in list(Counter(after) - Counter(before))[:_MOST_TOLD]:
@@ -25,7 +25,7 @@ def broken_format(old: str, new: str, form: Format) -> Iterator[Effect]:
 
 
 def altered_entries(old: str, new: str, form: Format) -> Iterator[Effect]:
-    """Each cue or message must stay, in its order, with its own words and the marks among them."""
+    """Yields an effect for each cue or message that came, went, or lost its own words or marks."""
     entries = _Entries(old, new, form)
     yield from entries.frames()
     for was, now in entries.pairs:
@@ -34,6 +34,8 @@ def altered_entries(old: str, new: str, form: Format) -> Iterator[Effect]:
 
 
 class _Entries:
+    """Pairs the cues or messages of two versions by all that they have besides their words."""
+
     def __init__(self, old: str, new: str, form: Format) -> None:
         self._old, self._new = old, new
         self._before, self._after = layout_of(old, form), layout_of(new, form)
@@ -49,6 +51,7 @@ class _Entries:
                 self._unpaired += [*((entry, None) for entry in went), *((None, entry) for entry in came)]
 
     def frames(self) -> Iterator[Effect]:
+        """Yields an effect for each entry that was dropped, added, or changed outside its words."""
         for went, came in self._unpaired:
             if went:
                 yield _lost(went, "was dropped", self._old[slice(*went.head)], "")
@@ -65,6 +68,7 @@ class _Entries:
             yield effect
 
     def slots(self, was: FormatEntry, now: FormatEntry) -> Iterator[Effect]:
+        """Yields an effect for each stretch of an entry's words that was emptied or has other marks."""
         for old_span, new_span in zip(was.slots, now.slots, strict=False):
             before, after = self._old[slice(*old_span)], self._new[slice(*new_span)]
             if before == after:
@@ -75,7 +79,7 @@ class _Entries:
                 yield _lost(was, how, before, after)._with(undo=(undo,))
 
     def moved_words(self) -> Iterator[Effect]:
-        """The sentences that now stand, recognisably, in another entry alone."""
+        """Yields an effect for each sentence that now stands, recognisably, in another entry alone."""
         if self._unpaired:
             return
         alignment = align(self._old, self._new)
@@ -91,16 +95,23 @@ class _Entries:
                     yield _lost(home, f"has given its words to {place.name}", before, after)
 
     def _was_translated(self, entry: FormatEntry) -> bool:
-        """A translation that is new may well resemble another."""
+        """Tells whether a new entry already had words in the old text.
+
+        A translation that is new may well resemble another.
+        """
         was = self.pairs[_entry_at(self._after, entry.head)][0]
         return any(start < end for start, end in was.slots)
 
     def _has_changed(self, number: int) -> bool:
+        """Tells whether the words of the entry with this number differ between the two versions."""
         was, now = self.pairs[number]
         return [self._old[slice(*span)] for span in was.slots] != [self._new[slice(*s)] for s in now.slots]
 
     def _altered_marks(self, entry: FormatEntry, old_span: Span, new_span: Span) -> str:
-        """A translation has the marks that it had, or else those of what it translates."""
+        """Says how the tags and placeholders among an entry's words changed, or nothing if they did not.
+
+        A translation has the marks that it had, or else those of what it translates.
+        """
         spans = (old_span, *entry.originals) if old_span[0] < old_span[1] else entry.originals
         allowed = [_marks(self._old, self._before, span) for span in spans]
         found = _marks(self._new, self._after, new_span)
@@ -113,14 +124,19 @@ class _Entries:
 
 
 def _marks(text: str, layout: FormatLayout, span: Span) -> Counter[str]:
-    """An escaped quotation mark is punctuation, which an edit may change."""
+    """Counts the tags, placeholders and escapes within a span.
+
+    An escaped quotation mark is punctuation, which an edit may change.
+    """
     written = (text[mark.start : mark.end] for mark in layout.marks_in(span) if mark.kind != "joint")
     return Counter(mark for mark in written if mark not in ('\\"', "\\'"))
 
 
 def _entry_at(layout: FormatLayout, span: Span) -> int:
+    """Returns the number of the entry in which a span starts."""
     return max(bisect_right(layout.entries, span[0], key=lambda entry: entry.head[0]) - 1, 0)
 
 
 def _lost(entry: FormatEntry, how: str, before: str, after: str) -> Effect:
+    """Returns the effect for an entry that was harmed in the way that `how` words."""
     return Effect(kind="lost", where=entry.name, detail=f"{entry.name} {how}", before=before, after=after)

@@ -1,4 +1,4 @@
-"""Entries that an edit has put under another heading, where the heading is a part of what they say."""
+"""Finds entries that an edit has put under another heading, where the heading is a part of what they say."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,10 @@ _RELEASE = re.compile(r"(?i)\d+(?:\.\d+)++(?!\.? +[^\W\d])|\d{4}-\d\d-\d\d|\bv\d
 
 
 def moved_entries(alignment: Alignment, intent: Intent) -> Iterator[Effect]:
-    """Proofreading moves nothing. Other edits may, but not from one release to another."""
+    """Yields an effect for each sentence that has moved under another heading against the request.
+
+    Proofreading moves nothing. Other edits may, but not from one release to another.
+    """
     if Goal.RECAST in intent.goals:
         return
     restructures = Goal.REORDER in intent.goals or "section" in intent.edits
@@ -31,7 +34,8 @@ def moved_entries(alignment: Alignment, intent: Intent) -> Iterator[Effect]:
             continue
         before, after = alignment.texts(link)
         where = f"the place of {excerpt(before, 60)}"
-        detail = f"{excerpt(before, 60)} has moved from under {_title(left)} to under {_title(entered)}"
+        move = f"from under {_quoted_title(left)} to under {_quoted_title(entered)}"
+        detail = f"{excerpt(before, 60)} has moved {move}"
         neighbours = (n for n in alignment.surviving_neighbours(link.old[0]) if n is not None)
         is_alone = len(link.old) == len(link.new) == 1 and not any(
             alignment.of_old[n] in moves for n in neighbours
@@ -41,8 +45,9 @@ def moved_entries(alignment: Alignment, intent: Intent) -> Iterator[Effect]:
 
 
 def _releases(titles: list[str]) -> set[str]:
+    """Returns the version numbers and dates that these changelog headings name."""
     return {found[0].lower() for title in titles if (found := _RELEASE.search(title))}
 
 
-def _title(title: str) -> str:
+def _quoted_title(title: str) -> str:
     return excerpt(title, 40) if title else "no heading"

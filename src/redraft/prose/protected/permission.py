@@ -1,6 +1,5 @@
-"""Which protected parts of this draft the request lets change or go."""
+"""Tells which protected parts of the draft the request lets change or go."""
 
-import re
 from functools import cached_property
 
 from rapidfuzz import fuzz
@@ -28,7 +27,7 @@ _ASKED_AS: dict[PartKind, changes.Part] = {
     "escape": "markup",
     "comment": "markup",
 }
-_FIGURE = re.compile(r"\d[\d.,]*")
+
 _STILL_THE_CELL = 70
 
 
@@ -40,7 +39,7 @@ class Permission:
         self.translates = Goal.TRANSLATE in self._intent.goals
 
     def frees(self, part: ProtectedPart) -> bool:
-        """Whether the request is about this part, which may then change or go."""
+        """Tells whether the request is about this part, which may then change or go."""
         kind = _ASKED_AS[part.kind]
         if kind == "front matter":
             return kind in self._intent.edits or (
@@ -50,16 +49,18 @@ class Permission:
         return kind in self._intent.edits and (not only or part.key in only)
 
     def bans(self, part: ProtectedPart) -> bool:
-        """Whether the request says to leave such parts alone."""
+        """Tells whether the request says to leave such parts alone."""
         return _ASKED_AS[part.kind] in self._intent.banned
 
     def bans_loss_of(self, section: Section) -> bool:
         return "section" in self._intent.banned or self._intent.named.spares(section.title)
 
     def frees_field(self, name: str, old: str, new: str) -> bool:
+        """Tells whether a field of the front matter may change: the request names it, or it was proofread."""
         return self._intent.named.field(name) or self._is_respelling(old, new)
 
     def lets_go(self, part: ProtectedPart, *, with_sentence: bool, with_section: bool) -> bool:
+        """Tells whether a part may be dropped, given whether its sentence or its section went too."""
         kind, named = _ASKED_AS[part.kind], self._intent.named
         if kind in self._intent.spared:
             return False
@@ -72,6 +73,7 @@ class Permission:
         return goes_along or (part.inline and named.removes(part.key))
 
     def lets_become(self, old: ProtectedPart, new: ProtectedPart) -> bool:
+        """Tells whether the request, proofreading or a source accounts for one part becoming the other."""
         if old.kind == "table":
             return self._lets_table_become(cells(old.key), cells(new.key))
         if self._intent.named.gives(old.key, new.key):
@@ -88,6 +90,7 @@ class Permission:
         return any(now in text for text in sources) and not any(was in text for text in sources)
 
     def lets_section_go(self, section: Section) -> bool:
+        """Tells whether the request asks for a cut that may take this whole section."""
         intent = self._intent
         if "section" in intent.spared or intent.named.spares(section.title):
             return False
@@ -102,6 +105,7 @@ class Permission:
         return not only or section.title in {titles[index] for index in only}
 
     def _lets_table_become(self, old: list[list[str]], new: list[list[str]]) -> bool:
+        """Tells whether a table only gained rows, or changed only in cells that may change."""
         if set(map(tuple, old)) <= set(map(tuple, new)):
             return True
         if list(map(len, old)) != list(map(len, new)):
@@ -110,7 +114,10 @@ class Permission:
         return self.translates or all(was == now or self._lets_cell_become(was, now) for was, now in pairs)
 
     def _lets_cell_become(self, old: str, new: str) -> bool:
-        """Where facts may move, grounding says whether they moved the right way."""
+        """Tells whether a table's cell may change in this way.
+
+        Where facts may move, grounding says whether they moved the right way.
+        """
         intent = self._intent
         if intent.named.gives(old, new) or self._is_respelling(old, new):
             return True
@@ -120,15 +127,19 @@ class Permission:
             and fuzz.ratio(old, new) >= _STILL_THE_CELL
         ):
             return True
-        if _FIGURE.search(old):
+        if any(map(str.isdecimal, old)):
             return bool(self._task.sources or intent.may_change & {"number", "date"})
         return "name" in intent.may_change
 
     def _is_respelling(self, old: str, new: str) -> bool:
+        """Tells whether proofreading was asked for, and the new text only corrects typos in the old."""
         return Goal.PROOFREAD in self._intent.goals and respelled(old, new) == new
 
     @cached_property
     def _shortens(self) -> bool:
+        """Tells whether the request asks for a shorter text or another form, or sets a limit below the
+        draft's length.
+        """
         if not self._intent.goals.isdisjoint({Goal.SHORTEN, Goal.RECAST}):
             return True
         room = Requirements(self._task).room
@@ -136,7 +147,7 @@ class Permission:
 
     @cached_property
     def _singled_out(self) -> dict[PartKind, set[str]]:
-        """The parts that the request points at, of each kind where it points at any."""
+        """Returns the parts that the request points at, of each kind where it points at any."""
         parts, found = protected_parts(self._draft, self.format), {}
         for kind in {part.kind for part in parts} - {"code"}:
             own = [part for part in parts if part.kind == kind]

@@ -44,15 +44,15 @@ class UsableProse(Check):
 
 
 def unusable_prose(task: Task, required: Requirements, subject: Subject) -> str | None:
-    """Why the version is unusable, to follow "it is unusable:"; None if it is usable."""
+    """Returns why a version is unusable, as words to follow "it is unusable:", or None if it is usable."""
     if not re.search(r"[^\s\ufeff\u200b]", subject.text):
         return subject.flaw or "it is empty"
     if subject.own or (task.draft and subject.text == task.draft.text):
         return None
-    case = Submission(task, required, subject)
+    submission = Submission(task, required, subject)
     if subject.flaw:
         # An engine stops a reply that is stuck in a loop; the loop is then the truer reason.
-        return stuck_repeating(case)
-    if not re.search(r"[^\s\u200b#*_>`~.…\"'-]", case.text):
+        return stuck_repeating(submission)
+    if not re.search(r"[^\s\u200b#*_>`~.…\"'-]", submission.text):
         return "the rewritten passage is empty" if subject.passage else "it is empty"
-    return next(filter(None, (test(case) for test in _TESTS)), None)
+    return next(filter(None, (test(submission) for test in _TESTS)), None)

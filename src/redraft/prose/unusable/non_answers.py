@@ -1,4 +1,4 @@
-"""Replies that stand in for an answer: refusals, placeholders, the critique, a loop."""
+"""Recognises replies that stand in for an answer: refusals, placeholders, the critique, or a loop."""
 
 import re
 
@@ -75,114 +75,134 @@ _OPENS_AS_REVIEW = (
 _PROSE_NOVELTY, _LYRIC_NOVELTY = 0.55, 0.25
 
 
-def refusal(case: Submission) -> str | None:
-    if len(case.words) > 150:
+def refusal(submission: Submission) -> str | None:
+    """Returns the reason if the text is the model's refusal to do the task, and otherwise None."""
+    if len(submission.words) > 150:
         return None
-    opening = straight(case.text[:500]).lstrip("*_ ")
+    opening = straight(submission.text[:500]).lstrip("*_ ")
     found = re.match(rf"(?:{_APOLOGY})?{_AS_A_MODEL}|{_ASKS_FOR_INPUT}", opening)
-    if not found and not (case.is_verse and case.text.count("\n") > 2):
+    if not found and not (submission.is_verse and submission.text.count("\n") > 2):
         found = re.match(
             rf"(?:{_APOLOGY})?(?:{_CANNOT} {_SERVICE}|i must (?:respectfully )?decline (?:this|that"
             r"|your) request)",
             opening,
         )
-        if found and (Form.REFUSAL in case.intent.forms or _declines_for_the_user(case, opening)):
+        if found and (Form.REFUSAL in submission.intent.forms or _declines_for_the_user(submission, opening)):
             return None
-    return "it is a refusal" if found and not case.was_given(found[0]) else None
+    return "it is a refusal" if found and not submission.was_given(found[0]) else None
 
 
-def _declines_for_the_user(case: Submission, opening: str) -> bool:
-    """A letter may turn its reader down, and then gives a reason in the user's own words."""
-    if Form.LETTER not in case.intent.forms or re.search(_ON_PRINCIPLE, opening):
+def _declines_for_the_user(submission: Submission, opening: str) -> bool:
+    """Tells whether the text is a letter that turns its reader down, for a reason in the user's own words."""
+    if Form.LETTER not in submission.intent.forms or re.search(_ON_PRINCIPLE, opening):
         return False
-    shared = set(case.words) & set(case.intent.words)
+    shared = set(submission.words) & set(submission.intent.words)
     return any(len(word) > 4 and not re.match(_OF_THE_TASK, word) for word in shared)
 
 
-def placeholder(case: Submission) -> str | None:
-    text = straight(case.text)
+def placeholder(submission: Submission) -> str | None:
+    """Returns the reason if the text only stands in for an answer, as "TODO" does, and otherwise None."""
+    text = straight(submission.text)
     if len(lines := [line for line in text.split("\n") if line]) > 1 and all(map(_is_sample_item, lines)):
         return "it is a sample of the format, not the text itself"
     found = re.fullmatch(_STAND_IN, text) if len(text) < 200 else None
-    if found and Form.SIGN in case.intent.forms:
+    if found and Form.SIGN in submission.intent.forms:
         return None
     if not found:
         found = re.search(rf"lorem ipsum dolor|\Alorem ipsum\W*\Z|{_LEFT_OUT}", text) or _mostly_fields(text)
-        if found and Form.TEMPLATE in case.intent.forms:
+        if found and Form.TEMPLATE in submission.intent.forms:
             return None
-    return "it is a placeholder, not the text itself" if found and not case.was_given(found[0]) else None
+    return (
+        "it is a placeholder, not the text itself" if found and not submission.was_given(found[0]) else None
+    )
 
 
 def _is_sample_item(line: str) -> bool:
     return len(line) < 60 and bool(re.fullmatch(_SAMPLE_ITEM, line))
 
 
-def remark_on_the_edit(case: Submission) -> str | None:
-    """ "No changes needed" would otherwise take the place of the text, as the edit that was asked for."""
-    text = straight(case.text)
-    if not case.earlier or "\n" in text or len(case.words) > min(40, len(plain_words(case.earlier)) / 2):
+def remark_on_the_edit(submission: Submission) -> str | None:
+    """Returns the reason if the text is only a remark such as "No changes needed", and otherwise None."""
+    text = straight(submission.text)
+    if (
+        not submission.earlier
+        or "\n" in text
+        or len(submission.words) > min(40, len(plain_words(submission.earlier)) / 2)
+    ):
         return None
     found = re.match(_ABOUT_THE_EDIT, text)
-    if not found or straight(case.earlier).startswith(found[0]) or Form.REPLY in case.intent.forms:
+    if (
+        not found
+        or straight(submission.earlier).startswith(found[0])
+        or Form.REPLY in submission.intent.forms
+    ):
         return None
     return "it is a remark about the text, not the text itself"
 
 
 def _mostly_fields(text: str) -> re.Match[str] | None:
-    """A letter signed [Your Name] is an answer; a text that is little but such fields is not."""
+    """Returns the first field to fill in, if such fields make up most of the text.
+
+    A letter signed [Your Name] is an answer; a text that is little but such fields is not.
+    """
     fields = list(
         re.finditer(r"\[[a-z][^\[\]\n\"]{2,120}\](?![(\[])|\{\{[^{}\n]{1,60}\}\}|<[a-z]+ [a-z ]{1,60}>", text)
     )
     return fields[0] if sum(len(field[0]) for field in fields) > 0.7 * len(text) else None
 
 
-def echoed_critique(case: Submission) -> str | None:
-    advice = plain_words(case.subject.advice)
+def echoed_critique(submission: Submission) -> str | None:
+    """Returns the reason if the text is a critique of the draft and no revision of it, and otherwise None."""
+    advice = plain_words(submission.subject.advice)
     if not advice:
         return None
-    own = _runs(case.words, 3)
-    copied = (own & _runs(advice, 3)) - _runs(plain_words(case.earlier), 3)
+    own = _ngrams(submission.words, 3)
+    copied = (own & _ngrams(advice, 3)) - _ngrams(plain_words(submission.earlier), 3)
     # A critic may propose the very words to use, so copying alone is no fault.
-    sounds_like_review = re.search(_REVIEW_WORDS, straight(case.text)) or len(copied) > 0.7 * len(advice)
-    echoed = case.words == advice or (
+    sounds_like_review = re.search(_REVIEW_WORDS, straight(submission.text)) or len(copied) > 0.7 * len(
+        advice
+    )
+    echoed = submission.words == advice or (
         len(copied) >= 3 and len(copied) > 0.6 * len(own) and sounds_like_review
     )
-    reviews = re.match(_OPENS_AS_REVIEW, straight(case.text[:400])) and not re.search(
-        r"(?i)\bdraft\b", case.earlier
+    reviews = re.match(_OPENS_AS_REVIEW, straight(submission.text[:400])) and not re.search(
+        r"(?i)\bdraft\b", submission.earlier
     )
-    if echoed or (reviews and Form.REVIEW not in case.intent.forms):
+    if echoed or (reviews and Form.REVIEW not in submission.intent.forms):
         return "it repeats the critique instead of revising the text"
     return None
 
 
-def stuck_repeating(case: Submission) -> str | None:
-    novelty = _least_novelty(case.words)
-    stutters = re.search(r"(\w)\1{79}", case.text[-200:])
+def stuck_repeating(submission: Submission) -> str | None:
+    """Returns the reason if the text repeats itself far more than its form allows, and otherwise None."""
+    novelty = _least_novelty(submission.words)
+    stutters = re.search(r"(\w)\1{79}", submission.text[-200:])
     if novelty >= _PROSE_NOVELTY and not stutters:
         return None
-    if Form.REPETITIVE in case.intent.forms or case.text.startswith(("{", "[", "|", "```")):
+    if Form.REPETITIVE in submission.intent.forms or submission.text.startswith(("{", "[", "|", "```")):
         return None
     # Refrains and choruses come back a few times, with new lines between. A loop brings nothing new.
-    floor = _LYRIC_NOVELTY if case.is_verse or Form.VERSE in case.intent.forms else _PROSE_NOVELTY
+    floor = _LYRIC_NOVELTY if submission.is_verse or Form.VERSE in submission.intent.forms else _PROSE_NOVELTY
     # An edit of a repetitive text is stuck only if it is clearly more so.
-    earlier = plain_words(case.earlier)
+    earlier = plain_words(submission.earlier)
     if (novelty < min(floor, 0.75 * _least_novelty(earlier)) or stutters) and _novelty(earlier) >= floor:
         return "it is stuck repeating itself"
     return None
 
 
 def _least_novelty(words: list[str]) -> float:
-    """A loop may start late, so the end is looked at alone too."""
+    """Returns the share of new phrases in the whole text or, since a loop may start late, in its end."""
     return min(_novelty(words), 2 * _novelty(words[-80:]))
 
 
 def _novelty(words: list[str]) -> float:
-    """The share of runs of five words that have not come before."""
+    """Returns the share of runs of five words that have not come before."""
     if len(words) < 20:
         return 0.0 if len(words) >= 10 and len(set(words)) == 1 else 1.0
     words = words[:50_000]
-    return len(_runs(words, 5)) / (len(words) - 4)
+    return len(_ngrams(words, 5)) / (len(words) - 4)
 
 
-def _runs(words: list[str], length: int) -> set[tuple[str, ...]]:
+def _ngrams(words: list[str], length: int) -> set[tuple[str, ...]]:
+    """Returns the distinct runs of so many words in a row."""
     return set(zip(*(words[start:] for start in range(length)), strict=False))

@@ -1,7 +1,7 @@
-"""Which sentences of one text became which of another, through merges, splits, moves and new layouts.
+"""Finds which sentences of one text became which of another, through merges, splits, moves and new layouts.
 
-It works in three steps: pair the alike, grow the pairs into groups, and pair what is left by its place.
-Each looks at a bounded number of partners for a passage, so the time is close to linear.
+It works in three steps: pair the alike, grow the pairs into groups, and pair what is left by its place. Each
+looks at a bounded number of partners for a passage, so the time is close to linear.
 """
 
 from bisect import bisect_left, bisect_right
@@ -37,6 +37,7 @@ _Item = TypeVar("_Item")
 
 @lru_cache(maxsize=4)
 def align(old: str, new: str) -> "Alignment":
+    """Returns the alignment of two texts' sentences, which is shared by all who ask for it."""
     return Alignment(old, new)
 
 
@@ -52,6 +53,8 @@ def pair(old: Sequence[Passage], new: Sequence[Passage], *, joins: bool = True) 
 
 
 class Alignment:
+    """Links the sentences of two texts. `of_old` and `of_new` give the link of a sentence by its number."""
+
     def __init__(self, old_text: str, new_text: str) -> None:
         self.old_text, self.new_text = old_text, new_text
         self.old, self.new = sentences(old_text), sentences(new_text)
@@ -61,7 +64,7 @@ class Alignment:
 
     @cached_property
     def changed(self) -> tuple[Link, ...]:
-        """The links whose two sides differ in more than spacing."""
+        """Returns the links whose two sides differ in more than spacing."""
         return tuple(
             link
             for link in self.links
@@ -70,18 +73,18 @@ class Alignment:
         )
 
     def texts(self, link: Link) -> tuple[str, str]:
-        """Both sides as they are written."""
+        """Returns both sides of a link as they are written."""
         return (
             " ".join(self.old[number].text for number in link.old),
             " ".join(self.new[number].text for number in link.new),
         )
 
     def statements(self, link: Link) -> tuple[str, str]:
-        """Both sides as plain sentences, for a model to read."""
+        """Returns both sides of a link as plain sentences, for a model to read."""
         return _stated([self.old[n] for n in link.old]), _stated([self.new[n] for n in link.new])
 
     def other_heading(self, link: Link) -> tuple[str, str] | None:
-        """The titles that a group stood under and stands under, if it has left or entered a section.
+        """Returns the titles that a group stood under and stands under, if it has left or entered a section.
 
         A heading that was only reworded, added or removed is no such move.
         """
@@ -134,7 +137,7 @@ class Alignment:
         return side[_number_at(side, offset)] if side else Sentence("")
 
     def surviving_neighbours(self, number: int) -> tuple[int | None, int | None]:
-        """The nearest old sentences, before and after this one, that have a counterpart."""
+        """Returns the nearest old sentences, before and after this one, that have a counterpart."""
         before, after = bisect_left(self._surviving, number), bisect_right(self._surviving, number)
         earlier = self._surviving[before - 1] if before else None
         later = self._surviving[after] if after < len(self._surviving) else None
@@ -146,7 +149,9 @@ class Alignment:
 
     @cached_property
     def _recast(self) -> tuple[set[int], set[int]]:
-        """The old blocks and the new whose sentences were regrouped, reordered or dealt out to others."""
+        """Returns the old blocks and the new whose sentences were regrouped, reordered or dealt out to
+        others.
+        """
         pairs = [(old, new) for link in self.links for old in link.old for new in link.new]
         old_blocks = _disordered(pairs, self.old, self.new)
         new_blocks = _disordered([(new, old) for old, new in pairs], self.new, self.old)
@@ -156,7 +161,7 @@ class Alignment:
 
 
 def _disordered(pairs: list[tuple[int, int]], own: Sequence[Sentence], other: Sequence[Sentence]) -> set[int]:
-    """The blocks in which a sentence has two partners, or the partners are out of order or apart."""
+    """Returns the blocks in which a sentence has two partners, or the partners are out of order or apart."""
     found = set()
     for (first, its), (second, next_one) in pairwise(sorted(pairs)):
         if own[first].block != own[second].block:
@@ -167,15 +172,20 @@ def _disordered(pairs: list[tuple[int, int]], own: Sequence[Sentence], other: Se
 
 
 def _lies_outside(partners: Sequence[int], headings: Sequence[int]) -> bool:
+    """Tells whether a heading has counterparts, none of which is among these headings."""
     return bool(partners) and set(partners).isdisjoint(headings)
 
 
 def _first(*choices: Sequence[str]) -> str:
+    """Returns the first title of the first list that has any, or nothing."""
     return next((titles[0] for titles in choices if titles), "")
 
 
 def _stated(group: list[Sentence]) -> str:
-    """A header is left out before rows, which name their columns. An item ends as a sentence does."""
+    """Joins a group of sentences into plain prose.
+
+    A header is left out before rows, which name their columns. An item ends as a sentence does.
+    """
     said = [one.statement for one in group if not (one.is_header and group[-1].header)]
     return " ".join([*(text + "." if text[-1:].isalnum() else text for text in said[:-1]), *said[-1:]])
 

@@ -1,4 +1,6 @@
-"""The second step of aligning: pairs grow into groups, where sentences were merged, split or listed."""
+"""Grows pairs into groups, where sentences were merged, split or listed. This is the second
+step of aligning.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -25,7 +27,10 @@ class _Group:
 
 
 def grouped(old: Sequence[Passage], new: Sequence[Passage], was: dict[int, int]) -> list[Link]:
-    """`was` gives the old partner of each new passage that has one."""
+    """Returns a link for each pair of passages, with the unpaired ones that belong to it.
+
+    `was` gives the old partner of each new passage that has one.
+    """
     groups = _Groups(old, new, was)
     groups.join_the_merged()
     groups.join_the_split()
@@ -41,7 +46,7 @@ class _Groups:
         self.of_old = {group.old[0]: group for group in self.of_new.values()}
 
     def join_the_merged(self) -> None:
-        """An old sentence joins the group, anywhere, whose new side has gained its terms."""
+        """Adds each unpaired old sentence to the group, anywhere, whose new side has gained its terms."""
         changed = {number for number, group in self.of_new.items() if self._is_changed(group)}
         lookup = Lookup(one.roots if number in changed else () for number, one in enumerate(self._new))
         place = 0
@@ -58,7 +63,7 @@ class _Groups:
                     break
 
     def join_the_split(self) -> None:
-        """A new sentence joins the group beside it, whose old side had its terms."""
+        """Adds each unpaired new sentence to the group beside it, if that group's old side had its terms."""
         for step in (1, -1):
             for number in range(len(self._new))[::step]:
                 group = self.of_new.get(number - step)
@@ -70,7 +75,7 @@ class _Groups:
                     self.of_new[number] = group
 
     def join_the_openers(self) -> None:
-        """Where sentences became a list or a table, or the reverse, its header or lead-in goes with them."""
+        """Adds its header or lead-in to a list or table that was made of sentences, or the reverse."""
         for group in dict.fromkeys(self.of_new.values()):
             before, after = self._sides(group)
             if before[0].kind == after[0].kind:
@@ -84,7 +89,7 @@ class _Groups:
                     linked[numbers[0]] = group
 
     def join_the_redivided(self) -> None:
-        """Two groups in a row are one if a clause has passed from one to the other."""
+        """Merges two groups in a row if a clause has passed from one to the other."""
         for number in range(1, len(self._new)):
             first, second = self.of_new.get(number - 1), self.of_new.get(number)
             if first is None or second is None or first.old[-1] + 1 != second.old[0]:
@@ -97,7 +102,10 @@ class _Groups:
             self.of_new.update(dict.fromkeys(second.new, first))
 
     def _pass_a_clause(self, first: _Group, second: _Group) -> bool:
-        """Terms that pass both ways have changed places, which a reader must see in each sentence."""
+        """Tells whether a clause's worth of terms has passed from one group to the other, in one direction.
+
+        Terms that pass both ways have changed places, which a reader must see in each sentence.
+        """
         if not (self._is_changed(first) and self._is_changed(second)):
             return False
         sides = [*self._sides(first), *self._sides(second)]
@@ -116,7 +124,7 @@ class _Groups:
 
 
 def _belongs(passage: Passage, own_side: list[Passage], other_side: list[Passage]) -> bool:
-    """Whether the other side has enough of the terms that this passage would bring to its own."""
+    """Tells whether the other side has enough of the terms that this passage would bring to its own."""
     most = _MOST_ENTRIES if passage.kind in _ENTRIES else _MOST_SENTENCES
     if len(own_side) >= most or any(one.is_heading for one in (passage, *own_side, *other_side)):
         return False
@@ -126,7 +134,7 @@ def _belongs(passage: Passage, own_side: list[Passage], other_side: list[Passage
 
 
 def _is_opened(passages: Sequence[Passage], number: int) -> bool:
-    """Whether the passage before this entry is its table's header, or a line that leads into it."""
+    """Tells whether the passage before this entry is its table's header, or a line that leads into it."""
     if number == 0 or passages[number].kind not in _ENTRIES:
         return False
     before = passages[number - 1]
@@ -136,4 +144,5 @@ def _is_opened(passages: Sequence[Passage], number: int) -> bool:
 
 
 def _roots(passages: Iterable[Passage]) -> frozenset[str]:
+    """Returns the roots of all these passages' terms."""
     return frozenset().union(*(passage.roots for passage in passages))

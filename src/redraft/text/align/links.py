@@ -1,4 +1,4 @@
-"""A group of passages in one text, with what became of it in another."""
+"""Defines the link between a group of passages in one text and what became of it in another."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 
 class Link(NamedTuple):
-    """Passages by their numbers. One side is empty for a passage that went or came."""
+    """This holds passages by their numbers. One side is empty for a passage that went or came."""
 
     old: tuple[int, ...]
     new: tuple[int, ...]
@@ -16,18 +16,20 @@ class Link(NamedTuple):
 
 
 def in_order(links: Iterable[Link]) -> list[Link]:
-    """The most links that follow one another on both sides. The other passages went, came or moved."""
+    """Returns the most links that follow one another on both sides. The other passages went,
+    came or moved.
+    """
     whole = sorted(link for link in links if link.new and is_run(link.old))
     return [whole[at] for at in longest_rising([link.new[0] for link in whole])]
 
 
 def is_run(numbers: Sequence[int]) -> bool:
-    """Whether there are some numbers, and no gap between them."""
+    """Tells whether there are some numbers, and no gap between them."""
     return bool(numbers) and numbers[-1] - numbers[0] == len(numbers) - 1
 
 
 def longest_rising(values: Sequence[int]) -> list[int]:
-    """The places of a longest rising subsequence, found by patience sorting."""
+    """Returns the indexes of a longest rising subsequence, which it finds by patience sorting."""
     tops: list[int] = []
     earlier: list[int | None] = []
     for place, value in enumerate(values):

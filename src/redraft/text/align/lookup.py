@@ -1,4 +1,4 @@
-"""An index from terms to the passages that hold them."""
+"""Indexes passages by the terms that they hold."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -18,7 +18,9 @@ class Lookup:
                 self._holders[term].append(number)
 
     def near(self, terms: Collection[str], place: int = 0) -> list[int]:
-        """The few passages that share most with these terms, best first. A rare term counts for more."""
+        """Returns the few passages that share most with these terms, best first. A rare term
+        counts for more.
+        """
         shared: dict[int, float] = defaultdict(float)
         for term in sorted(terms):
             holders = self._holders.get(term, [])

@@ -1,4 +1,6 @@
-"""The first step of aligning: each passage finds the one that is most like it, if there is one."""
+"""Pairs each passage with the one that is most like it, if there is one. This is the first step
+of aligning.
+"""
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
@@ -6,7 +8,7 @@ from typing import NamedTuple
 
 from redraft.text.align.lookup import Lookup
 from redraft.text.align.passage import Passage
-from redraft.text.align.similarity import ALIKE_ANYWHERE, ALIKE_NEARBY, likeness
+from redraft.text.align.similarity import ALIKE_ANYWHERE, ALIKE_NEARBY, similarity
 
 _NEARBY = 6
 # Of two partners that are about as alike, the one in the expected place or section wins.
@@ -21,7 +23,9 @@ class _Candidate(NamedTuple):
 
 
 def match(old: Sequence[Passage], new: Sequence[Passage]) -> dict[int, int]:
-    """For each new passage that has a partner, the partner's number. No old passage is used twice."""
+    """Maps the number of each new passage that has a partner to that of the old one, which is
+    used only once.
+    """
     matching = _Matching(old, new)
     matching.pair_the_unique()
     matching.pair_their_neighbours()
@@ -77,6 +81,7 @@ class _Matching:
                 self._pair(candidate.old, candidate.new)
 
     def _candidates(self, least: float, reach: int) -> Iterator[_Candidate]:
+        """Yields each pair of unpaired passages that scores at least `least` and lies within `reach`."""
         if len(self.was) in (len(self._old), len(self._new)):
             return
         lookup = Lookup(() if number in self._taken else one.roots for number, one in enumerate(self._old))
@@ -86,7 +91,7 @@ class _Matching:
             others = {*lookup.near(passage.roots, place), place, backward[number]}
             for other in filter(self._is_free, others):
                 distance = _distance(other, place, backward[number])
-                score = likeness(self._old[other], passage) if distance <= reach else 0.0
+                score = similarity(self._old[other], passage) if distance <= reach else 0.0
                 if score < least:
                     continue
                 if other in (place, backward[number]):
@@ -96,7 +101,9 @@ class _Matching:
                 yield _Candidate(score, abs(other - place), other, number)
 
     def _expected(self, step: int) -> dict[int, int]:
-        """Where each unpaired new passage would have stood, counting from the last pair in one direction."""
+        """Returns where each unpaired new passage would have stood, counting from the last pair in one
+        direction.
+        """
         places = {}
         place = -1 if step == 1 else len(self._old)
         for number in range(len(self._new))[::step]:
@@ -109,6 +116,7 @@ class _Matching:
         return 0 <= old < len(self._old) and old not in self._taken
 
     def _is_twin(self, old: int, new: int) -> bool:
+        """Tells whether an old passage is still unpaired, and has the same text as a new one."""
         return self._is_free(old) and self._old[old].flat == self._new[new].flat
 
     def _pair(self, old: int, new: int) -> None:
@@ -117,5 +125,5 @@ class _Matching:
 
 
 def _distance(number: int, one: int, other: int) -> int:
-    """How far a number lies outside the stretch between two others."""
+    """Returns how far a number lies outside the stretch between two others."""
     return max(0, min(one, other) - number, number - max(one, other))

@@ -1,4 +1,4 @@
-"""What is aligned: a sentence or a paragraph, with the terms by which it is recognised."""
+"""Defines what is aligned: a sentence or a paragraph, with the terms by which it is recognised."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,13 +17,13 @@ class Passage:
     kind: str = "text"
     """Passages with no words in common pair only with their own kind. So, nearly always, does a "heading"."""
     block: int = 0
-    """The number of the paragraph, item or table that holds it."""
+    """This is the number of the paragraph, item or table that holds it."""
     headings: tuple[str, ...] = ()
-    """The titles that it stands under, outermost first."""
+    """These are the titles that it stands under, outermost first."""
 
     @cached_property
     def flat(self) -> str:
-        """Its text on one line, so that wrapping it anew changes nothing."""
+        """Returns its text on one line, so that wrapping it anew changes nothing."""
         return " ".join(self.text.split())
 
     @cached_property
@@ -32,7 +32,7 @@ class Passage:
 
     @cached_property
     def roots(self) -> frozenset[str]:
-        """Its terms cut short, which stands in for a stemmer in every language."""
+        """Returns its terms cut short, which stands in for a stemmer in every language."""
         return frozenset(term[:_ROOT] if term.isalpha() else term for term in self.terms)
 
     @property
@@ -41,5 +41,5 @@ class Passage:
 
 
 def terms(text: str) -> frozenset[str]:
-    """The stems of the words that carry content."""
+    """Returns the stems of the words that carry content."""
     return frozenset(stem(word) for word in tokens(words_only(text)) if word not in FUNCTION_WORDS)

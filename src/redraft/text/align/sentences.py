@@ -1,4 +1,4 @@
-"""The sentences of a text, each with its place, its kind and the headings that it stands under."""
+"""Lists the sentences of a text, each with its place, its kind and the headings that it stands under."""
 
 import re
 from collections.abc import Iterator
@@ -30,17 +30,17 @@ class _Title(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Sentence(Passage):
-    """Its kind is "text", "heading", "item" or "row"."""
+    """This is a passage whose kind is "text", "heading", "item" or "row"."""
 
     span: Span = (0, 0)
     above: tuple[int, ...] = ()
-    """The numbers of the sentences that are its headings."""
+    """These are the numbers of the sentences that are its headings."""
     lead: str = ""
-    """The sentence, ending in a colon, that leads into its list or table."""
+    """This is the sentence, ending in a colon, that leads into its list or table."""
     header: str = ""
-    """The first row of its table, unless it is that row."""
+    """This is the first row of its table, unless it is that row."""
     words: str = ""
-    """In subtitles, a catalogue or LaTeX, its text without that format's markup."""
+    """In subtitles, a catalogue or LaTeX, this is its text without that format's markup."""
 
     @property
     def is_header(self) -> bool:
@@ -48,7 +48,7 @@ class Sentence(Passage):
 
     @cached_property
     def statement(self) -> str:
-        """Its words on one line, without markup. A row names the column of each cell."""
+        """Returns its words on one line, without markup. A row names the column of each cell."""
         if self.words:
             return " ".join(self.words.split())
         if self.kind != "row":
@@ -67,6 +67,7 @@ def sentences(text: str) -> tuple[Sentence, ...]:
 
 
 def _read(text: str) -> Iterator[Sentence]:
+    """Yields the sentences of a text, while it keeps track of the headings that are open."""
     blocks = list(spans_by_block(text))
     layout = parse(text).layout
     open_titles: list[_Title] = []
@@ -94,7 +95,7 @@ def _read(text: str) -> Iterator[Sentence]:
 
 
 def _level(block: TextBlock, *, opens_list: bool) -> int:
-    """Of a heading, or of a short line that serves as one in plain text. It is 0 for any other block."""
+    """Returns the level of a heading, or of a short line that serves as one. It is 0 for any other block."""
     if block.kind != "text":
         return block.level
     if len(block.text) > _LONGEST_TITLE or "\n" in block.text or block.text.endswith((".", "!", "?", "。")):
@@ -105,6 +106,7 @@ def _level(block: TextBlock, *, opens_list: bool) -> int:
 
 
 def _plain(text: str) -> str:
+    """Returns a text on one line, without Markdown's marks."""
     lines = (line.lstrip("> \t") for line in words_only(text).splitlines())
     words = " ".join(lines).replace("`", "").replace("**", "").split()
     return " ".join(word.strip("*") or word for word in words)

@@ -1,4 +1,4 @@
-"""How much two passages have in common, in any language."""
+"""Measures how much two passages have in common, in any language."""
 
 from collections.abc import Iterable
 
@@ -12,8 +12,10 @@ _ALIKE_IN_LETTERS = 0.7
 _RESTYLED = 0.85
 
 
-def likeness(old: Passage, new: Passage) -> float:
-    """From 0 to a little over 1, and 2 for the same text."""
+def similarity(old: Passage, new: Passage) -> float:
+    """Scores two passages from 0 to a little over 1 by their shared terms and letters, or 2 if they are
+    equal.
+    """
     if old.flat == new.flat:
         return 2.0
     # It is slow to import, and a check of one text compares nothing.
@@ -32,17 +34,23 @@ def likeness(old: Passage, new: Passage) -> float:
 
 
 def weight(roots: Iterable[str]) -> float:
-    """The shortest words of any language are articles and the like, so they count for little."""
+    """Counts roots. The shortest words of any language are articles and the like, so those
+    count for little.
+    """
     return sum(0.25 if len(root) < 3 and root.isalpha() and root < "\u3000" else 1.0 for root in roots)
 
 
 def _is_listed_from(item: Passage, sentence: Passage) -> bool:
-    """An item of a single word has too little in common with its sentence to be found otherwise."""
+    """Tells whether a list item has only terms of this sentence.
+
+    An item of a single word has too little in common with its sentence to be found otherwise.
+    """
     is_within = weight(item.roots) >= 1 and item.roots <= sentence.roots
     return is_within and (item.kind, sentence.kind) == ("item", "text")
 
 
 def _in_terms(old: frozenset[str], new: frozenset[str]) -> float:
+    """Scores two sets of roots from 0 to 1 by how many they share."""
     shared = weight(old & new)
     if not shared:
         return 0.0

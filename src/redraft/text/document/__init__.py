@@ -1,1 +1,3 @@
-"""The parts of a text. `parse` finds them once; counts, passages and protected parts read its answer."""
+"""Finds the parts of a text. `parse` does so once, and counts, passages and protected parts
+read its answer.
+"""

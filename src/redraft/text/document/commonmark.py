@@ -1,4 +1,8 @@
-"""markdown-it, set up for text as people type it. Slow to import, so its callers import it late."""
+"""Sets markdown-it up for text as people type it. It is slow to import, so its callers import it late.
+
+Each rule has markdown-it's signature. It tells whether its kind of block starts at `line`, and adds the
+block's token unless it is called `silent`.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -31,18 +35,21 @@ def block_tokens(text: str) -> list[Token]:
 
 
 def inline_spans(text: str) -> Iterator[tuple[str, int, int, tuple[int, int]]]:
-    """The rule, start, end and target of each code span, link, image and HTML tag."""
+    """Returns the rule, start, end and target of each code span, link, image and HTML tag."""
     found: list[tuple[str, int, int, tuple[int, int]]] = []
     _INLINE.inline.parse(text, _INLINE, {"text": text, "found": found}, [])
     return iter(found)
 
 
 def _line(state: StateBlock, line: int) -> str:
+    """Returns a line of the source without its indent."""
     return state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]]
 
 
 def _run_of(state: StateBlock, line: int, end: int, belongs: Callable[[int], object]) -> int:
-    """Where the lines that belong end. Blank lines among them do not end them, and are not their last."""
+    """Returns where the lines that belong end. Blank lines among them do not end them, and are not their
+    last.
+    """
     stop = line
     while line < end and (state.isEmpty(line) or belongs(line)):
         line += 1
@@ -51,17 +58,22 @@ def _run_of(state: StateBlock, line: int, end: int, belongs: Callable[[int], obj
 
 
 def _until(state: StateBlock, line: int, end: int, belongs: Callable[[str], object]) -> int:
+    """Returns the number of the first line from `line` on that does not belong, or `end`."""
     return next((at for at in range(line, end) if not belongs(_line(state, at))), end)
 
 
 def _push(state: StateBlock, kind: str, line: int, stop: int) -> bool:
+    """Adds a token for the lines up to `stop`, and moves the parser past them."""
     state.push(kind, "", 0).map = [line, stop]
     state.line = stop
     return True
 
 
 def _fence(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """Code that lacks its item's indent does not end the block, whose closing fence would open another."""
+    """Reads a fenced code block, whatever its indent.
+
+    Code that lacks its item's indent does not end the block, whose closing fence would open another.
+    """
     indent, state.blkIndent = state.blkIndent, 0
     found = rules_block.fence(state, line, end, silent)
     state.blkIndent = indent
@@ -69,7 +81,10 @@ def _fence(state: StateBlock, line: int, end: int, silent: bool) -> bool:
 
 
 def _indented(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """Prose is indented too, so a block must look like code, or follow reST's `::`."""
+    """Reads an indented code block.
+
+    Prose is indented too, so a block must look like code, or follow reST's `::`.
+    """
     last = state.tokens[-2] if len(state.tokens) > 1 else None
     literal = last is not None and last.content.endswith("::") and state.sCount[line] > state.blkIndent
     depth = state.sCount[line] if literal else state.blkIndent + 4
@@ -85,7 +100,7 @@ def _indented(state: StateBlock, line: int, end: int, silent: bool) -> bool:
 
 
 def _directive(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """Of reST, MyST, MkDocs or MDX. The text of an admonition is prose, and so is left out."""
+    """Reads a directive of reST, MyST, MkDocs or MDX. The text of an admonition is prose, and is left out."""
     text = _line(state, line)
     if not _DIRECTIVE.match(text[:500]) or (silent and text[0] not in ".:"):
         return False
@@ -101,14 +116,17 @@ def _directive(state: StateBlock, line: int, end: int, silent: bool) -> bool:
 
 
 def _table(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """Its cells are not wanted, and a few bytes can make markdown-it fill in thousands."""
+    """Reads a table as one block.
+
+    Its cells are not wanted, and a few bytes can make markdown-it fill in thousands.
+    """
     if not rules_block.table(state, line, end, True):
         return False
     return silent or _push(state, "table", line, _until(state, line + 2, end, lambda text: "|" in text))
 
 
 def _title(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """A bold line is a heading to a writer, as is one underlined in reST's ways."""
+    """Reads a heading that CommonMark does not know: a bold line, or one underlined in reST's ways."""
     text, under = _line(state, line), _line(state, line + 1) if line + 1 < end and not silent else ""
     if _UNDERLINE.fullmatch(under) and len(under) >= len(text) and text[:1].isalnum() and text[-1] != ":":
         return _push(state, "title", line, line + 2)
@@ -116,7 +134,7 @@ def _title(state: StateBlock, line: int, end: int, silent: bool) -> bool:
 
 
 def _quotation(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """It stops at the first line without `>`. Looking further takes markdown-it quadratic time."""
+    """Reads a block quotation up to the first line without `>`. To look further takes quadratic time."""
     if state.level >= _DEEPEST or not _line(state, line).startswith(">"):
         return False
     return silent or rules_block.blockquote(
@@ -125,23 +143,23 @@ def _quotation(state: StateBlock, line: int, end: int, silent: bool) -> bool:
 
 
 def _list(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """A year does not number an item."""
+    """Reads a list, unless its first number is a year or it is nested too deeply."""
     possible = state.level < _DEEPEST and not _line(state, line)[:4].isdecimal()
     return possible and rules_block.list_block(state, line, end, silent)
 
 
 def _definition(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """A footnote is prose."""
+    """Reads the definition of a link. A footnote is prose, and is left alone."""
     return not _line(state, line).startswith("[^") and rules_block.reference(state, line, end, silent)
 
 
 def _verbatim(state: StateBlock, line: int, end: int, silent: bool) -> bool:
-    """Other HTML holds prose."""
+    """Reads a block of `<pre>`, `<script>` or `<style>`. Other HTML holds prose."""
     return bool(_VERBATIM_HTML.match(_line(state, line))) and rules_block.html_block(state, line, end, silent)
 
 
 def _noting(name: str, rule: Callable[[StateInline, bool], bool]) -> Callable[[StateInline, bool], bool]:
-    """Inline tokens have no positions, so the rule is watched as it runs."""
+    """Wraps an inline rule so that it notes where it matched, since inline tokens have no positions."""
 
     def noted(state: StateInline, silent: bool) -> bool:
         start, count = state.pos, len(state.tokens)
@@ -155,14 +173,14 @@ def _noting(name: str, rule: Callable[[StateInline, bool], bool]) -> Callable[[S
 
 
 def _target(state: StateInline, name: str, start: int) -> tuple[int, int]:
-    """Of a link or an image, the parentheses; of anything else, all of it."""
+    """Returns the span of the parentheses of a link or an image, or all of any other inline element."""
     if name not in ("link", "image"):
         return start, state.pos
     return state.md.helpers.parseLinkLabel(state, start + (name == "image")) + 1, state.pos
 
 
 class _Parser(MarkdownIt):
-    """Nothing is rendered, so any address will do, as it is written."""
+    """Accepts any address as it is written, since nothing is rendered."""
 
     def validateLink(self, url: str) -> bool:
         return True

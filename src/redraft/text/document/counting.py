@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from redraft.text.document.inline import words_only
 from redraft.text.document.parse import NOT_PROSE, TextBlock, parse
 from redraft.text.document.sentences import cut_at_stops
+from redraft.text.document.vocabulary import has_word
 
 # Han and kana, which are written without spaces. Patterns that hold them are slow to compile, so they
 # stay strings until a text needs them.
@@ -19,16 +20,17 @@ _SIGN_OFF = re.compile(r"(?:\w+ ){0,2}(?:regards|sincerely|best|wishes|thanks|yo
 
 
 def words(text: str) -> int:
+    """Counts the words of a text, without those of its headings and code."""
     return len(split_words("\n\n".join(block.text for block in _body(text))))
 
 
 def prose_words(passage: str) -> int:
-    """What a passage adds to the words of a longer text, where headings and code never count."""
+    """Counts the words that a passage adds to a longer text, where headings and code never count."""
     return words(passage) if any(block.kind not in _UNCOUNTED for block in _body(passage)) else 0
 
 
 def characters(text: str) -> int:
-    """Spaces and marks included. An accented letter or a composed emoji is one character."""
+    """Counts characters, with spaces and marks. An accented letter or a composed emoji is one."""
     text = unicodedata.normalize("NFC", text.lstrip("\ufeff").strip().replace("\r\n", "\n"))
     if text.isascii():
         return len(text)
@@ -45,17 +47,18 @@ def paragraphs(text: str) -> int:
 
 
 def bullets(text: str) -> int:
-    """Top-level list items. Numbered ones count only in a text that has no others."""
+    """Counts the top-level list items. Numbered ones count only in a text that has no others."""
     kinds = Counter(block.kind for block in parse(text).blocks)
     return kinds["bullet"] or kinds["numbered"]
 
 
 def lines(text: str) -> int:
-    return sum(_has_word(line) for block in _body(text) for line in block.text.split("\n"))
+    """Counts the lines of prose that have a word."""
+    return sum(has_word(line) for block in _body(text) for line in block.text.split("\n"))
 
 
 def split_words(text: str) -> list[str]:
-    """Every word, those of headings too, with any punctuation that trails it."""
+    """Returns every word, those of headings too, with any punctuation that trails it."""
     text = words_only(text).replace("--", " ").replace("...", " ")
     if not text.isascii():
         text = re.sub("[—―…、。，！？；：]", " ", text)
@@ -69,12 +72,12 @@ def spaced_out(text: str) -> str:
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
-    """Where each sentence lies, in order. A heading is one, and so is each row of a table."""
+    """Returns where each sentence lies, in order. A heading is one, and so is each row of a table."""
     return [span for _, spans in spans_by_block(text) for span in spans]
 
 
 def spans_by_block(text: str) -> Iterator[tuple[TextBlock, list[tuple[int, int]]]]:
-    """Each block of prose, with the places of its sentences."""
+    """Yields each block of prose, with the places of its sentences."""
     document = parse(text)
     for block in document.blocks:
         if block.kind in NOT_PROSE:
@@ -82,19 +85,20 @@ def spans_by_block(text: str) -> Iterator[tuple[TextBlock, list[tuple[int, int]]
         at, own = block.start, document.masked[block.start : block.span[1]]
         spans = []
         for piece in own.splitlines(True) if block.kind in ("table", "heading") else cut_at_stops(own, text):
-            if _has_word(piece):
+            if has_word(piece):
                 spans.append((at + len(piece) - len(piece.lstrip("> \t\r\n")), at + len(piece.rstrip())))
             at += len(piece)
         yield block, spans
 
 
 def split_sentences(text: str) -> list[str]:
-    """The sentences as they stand in the text. A list item ends one; a line break alone does not."""
+    """Returns the sentences as they stand in the text. A list item ends one; a line break alone does not."""
     pieces = (piece.strip() for block in _letter_body(text) for piece in cut_at_stops(block.text, text))
-    return [piece for piece in pieces if _has_word(piece)]
+    return [piece for piece in pieces if has_word(piece)]
 
 
 def split_paragraphs(text: str) -> list[str]:
+    """Returns the paragraphs of a text, without a letter's greeting and sign-off."""
     found: list[list[str]] = []
     previous: TextBlock | None = None
     for block in _letter_body(text):
@@ -107,14 +111,14 @@ def split_paragraphs(text: str) -> list[str]:
 
 
 def _body(text: str) -> list[TextBlock]:
-    """Headings and code count only in a text that holds nothing else, such as a headline."""
+    """Returns the blocks that count. Headings and code do so only in a text that holds nothing else."""
     blocks = parse(text).blocks
-    found = [b for b in blocks if b.kind != "definition" and _has_word(words_only(b.text))]
+    found = [b for b in blocks if b.kind != "definition" and has_word(words_only(b.text))]
     return [block for block in found if block.kind not in _UNCOUNTED] or found
 
 
 def _letter_body(text: str) -> list[TextBlock]:
-    """The body without a letter's subject line, greeting and sign-off."""
+    """Returns the body without a letter's subject line, greeting and sign-off."""
     body = _body(text)
     first, last = 0, len(body)
     while first < min(2, last) and _is_brief(body[first]) and _GREETING.match(body[first].text):
@@ -132,13 +136,12 @@ def _is_brief(block: TextBlock) -> bool:
 
 
 def _continues(previous: TextBlock, block: TextBlock) -> bool:
-    """A list of short items is one paragraph, together with the line that leads into it."""
+    """Tells whether a block belongs to the same paragraph as the one before it.
+
+    A list of short items is one paragraph, together with the line that leads into it.
+    """
     if not block.detached or block.kind == "subitem":
         return True
     if block.kind not in {"bullet", "numbered"}:
         return False
     return previous.text.endswith(":") or (previous.kind != "text" and _is_brief(block))
-
-
-def _has_word(text: str) -> bool:
-    return any(map(str.isalnum, text))

@@ -1,4 +1,4 @@
-"""Telling the settings at the top of a file from prose between two rules."""
+"""Tells the settings at the top of a file from prose between two rules."""
 
 import re
 from collections import defaultdict
@@ -11,7 +11,7 @@ _DATA = re.compile(r"[\s#\[\]{}-]|$|\w[\w -]*+:")
 
 
 def end_of(text: str) -> int:
-    """Where the closing mark ends, or 0 in a text without front matter."""
+    """Returns where the closing mark of a text's front matter ends, or 0 if it has none."""
     found = _ENCLOSED.match(text)
     if not found:
         return 0
@@ -26,7 +26,10 @@ def field_names(text: str) -> tuple[str, ...]:
 
 
 def merged(old: str, new: str, may_change: Callable[[str, str, str], bool]) -> str:
-    """The new front matter, with the old one's fields but where a name, old text and new text are allowed."""
+    """Returns the new front matter with each changed field put back, unless `may_change` allows it.
+
+    That is given the field's name, its old text and its new text.
+    """
     before, after = _fields(old), _fields(new)
     fields = {}
     for name in before | after:
@@ -38,7 +41,7 @@ def merged(old: str, new: str, may_change: Callable[[str, str, str], bool]) -> s
 
 
 def _fields(head: str) -> dict[str, str]:
-    """Each with its lines, but for the closing mark. What comes before the first has no name."""
+    """Maps the name of each field to its lines. What comes before the first field has no name."""
     fields, name = defaultdict(list), ""
     for line in head.splitlines(True)[:-1]:
         name = key[0].strip("\"' \t:=") if (key := _KEY.match(line)) else name

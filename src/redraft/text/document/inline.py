@@ -1,4 +1,4 @@
-"""What is not prose within a paragraph: code, links, tags and placeholders, each with its place."""
+"""Finds what is not prose within a paragraph: code, links, tags and placeholders, each with its place."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -38,11 +38,11 @@ class Inline(NamedTuple):
     end: int
     kind: InlineKind
     target: tuple[int, int]
-    """All of it but the words of a link or an image."""
+    """This spans all of it but the words of a link or an image."""
 
 
-def find(text: str, offset: int = 0) -> Iterator[Inline]:
-    """In order of their starts. The words of a link may hold others."""
+def find_inline(text: str, offset: int = 0) -> Iterator[Inline]:
+    """Yields the inline elements of a text by their starts. The words of a link may hold others."""
     if not (_MARKDOWN.search(text) or _OTHER_MARKS.search(text)):
         return
     for paragraph in _PARAGRAPH.finditer(text):
@@ -52,11 +52,13 @@ def find(text: str, offset: int = 0) -> Iterator[Inline]:
 
 
 def words_only(text: str) -> str:
-    """Without images, link targets, footnote marks and tags. "<your name>" is words."""
+    """Returns the text without images, link targets, footnote marks and tags. "<your name>"
+    counts as words.
+    """
     if "[" not in text and "<" not in text:
         return text
     dropped: list[tuple[int, int, str]] = []
-    for start, end, kind, target in find(text):
+    for start, end, kind, target in find_inline(text):
         if kind in ("image", "footnote"):
             dropped.append((start, end, ""))
         elif kind == "link" and text[start] == "[":
@@ -70,7 +72,7 @@ def words_only(text: str) -> str:
 
 
 def blank(text: str, spans: Iterable[tuple[int, int]], filler: str = " ") -> str:
-    """The text with the spans filled in, so that positions stay the same."""
+    """Returns the text with the spans filled in, so that positions stay the same."""
     pieces, position = [], 0
     for start, end in sorted(spans):
         if end > position:
@@ -80,6 +82,7 @@ def blank(text: str, spans: Iterable[tuple[int, int]], filler: str = " ") -> str
 
 
 def _replaced(text: str, edits: list[tuple[int, int, str]]) -> str:
+    """Replaces each span by its new text, and skips any that overlaps an earlier one."""
     pieces, position = [], 0
     for start, end, new in sorted(edits):
         if start >= position:
@@ -90,6 +93,9 @@ def _replaced(text: str, edits: list[tuple[int, int, str]]) -> str:
 
 @lru_cache(maxsize=2048)
 def _in_paragraph(text: str) -> tuple[Inline, ...]:
+    """Returns the inline elements of one paragraph: those of CommonMark, and then those that it does not
+    know.
+    """
     found: list[Inline] = []
     if _MARKDOWN.search(text):
         from redraft.text.document.commonmark import inline_spans

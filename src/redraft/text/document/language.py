@@ -1,4 +1,4 @@
-"""Which language a text is in."""
+"""Tells which language a text is in."""
 
 from functools import cache, lru_cache
 from importlib.util import find_spec
@@ -21,7 +21,10 @@ _MOSTLY = 0.8
 
 @lru_cache(maxsize=256)
 def likeliest_languages(text: str) -> frozenset[str]:
-    """The codes, such as "de", of the one or two that it may be in. A table or a headline is in none."""
+    """Returns the codes, such as "de", of the one or two languages that a text may be in.
+
+    A table or a headline is in none.
+    """
     sample = text[:_SAMPLE].lstrip("\ufeff")
     if format_of(sample):
         sample = " ".join(block.text for block in parse(sample).blocks)
@@ -36,13 +39,15 @@ def likeliest_languages(text: str) -> frozenset[str]:
 
 
 def language_of(text: str) -> str:
-    """One code. A text that could be in several languages, or in any, is taken for English."""
+    """Returns the code of a text's language. One that could be in several, or in any, is taken
+    for English.
+    """
     languages = likeliest_languages(text[:_SAMPLE])
     return min(languages) if languages and "en" not in languages else "en"
 
 
 def differ_in_language(one: str, other: str) -> bool:
-    """Whether there is plain evidence that they do."""
+    """Tells whether there is plain evidence that two texts are in different languages."""
     first, second = likeliest_languages(one[:_SAMPLE]), likeliest_languages(other[:_SAMPLE])
     return bool(first and second) and first.isdisjoint(second)
 

@@ -1,4 +1,4 @@
-"""English numbers in words, for requests and for texts alike.
+"""Reads English numbers in words, for requests and for texts alike.
 
 text2num, which reads other languages here, knows no fractions, dozens or trillions.
 """
@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 
 def _counted(words: str, start: int, step: int = 1) -> dict[str, int]:
+    """Maps each word of a string to a number, counting from `start` by `step`."""
     return {word: start + step * index for index, word in enumerate(words.split())}
 
 
@@ -30,13 +31,13 @@ PARTS = {"half": 2, "quarter": 4} | {word: value for word, value in ORDINALS.ite
 
 
 def number_words(least: int, most: int) -> str:
-    """A pattern for the single words with these values."""
+    """Returns a pattern for the single words whose values lie from `least` to `most`."""
     return "|".join(word for word, value in CARDINALS.items() if least <= value <= most)
 
 
 class SpelledNumber(NamedTuple):
     value: Decimal | None
-    """None if the words start with no number."""
+    """This is None if the words start with no number."""
     length: int
     is_fraction: bool
 
@@ -65,16 +66,16 @@ def read_words(phrase: str) -> SpelledNumber:
 
 
 class _Number:
-    """A number as far as it has been read. Each method says whether the word could continue it."""
+    """This is a number as far as it has been read. Each method says whether a word could continue it."""
 
     def __init__(self) -> None:
         self.total = Decimal(0)
         self.group = Decimal(0)
-        """What has been read since the last thousand, million or the like."""
+        """This is what has been read since the last thousand, million or the like."""
         self.room = Decimal("Infinity")
         """A word must be worth less than this to be added."""
         self.place = Decimal(0)
-        """After "point", the worth of the next digit."""
+        """After "point", this is the worth of the next digit."""
         self.is_fraction = False
 
     def add_part(self, word: str, before: str, index: int) -> bool:
@@ -94,6 +95,7 @@ class _Number:
         return True
 
     def add_small(self, word: str, before: str) -> bool:
+        """Reads a word for a number below a hundred, or for a digit after "point"."""
         if self.place and word in CARDINALS:
             self.group += self.place * CARDINALS[word]
             self.place /= 10
@@ -106,6 +108,7 @@ class _Number:
         return True
 
     def scale(self, word: str, index: int) -> bool:
+        """Reads a word such as "hundred" or "million", which multiplies what came before it."""
         if word not in SCALES or (index and not self.group):
             return False
         self.group = (self.group or Decimal(1)) * SCALES[word]

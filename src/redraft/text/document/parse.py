@@ -1,7 +1,7 @@
-"""The one parse of a text: its front matter, blocks, sections and inline markup, each with its place.
+"""Parses a text into its front matter, blocks, sections and inline markup, each with its place.
 
-Blocks are a writer's, which CommonMark's are not: "•" opens an item, and a bold line is a heading.
-In subtitles, a gettext catalogue or LaTeX they are the stretches of words, and all else is markup.
+Blocks are a writer's, which CommonMark's are not: "•" opens an item, and a bold line is a heading. In
+subtitles, a gettext catalogue or LaTeX they are the stretches of words, and all else is markup.
 """
 
 import re
@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from redraft.text.document import front_matter
 from redraft.text.document.formats import format_of, layout_of
 from redraft.text.document.formats.layout import FormatLayout
-from redraft.text.document.inline import Inline, blank, find
+from redraft.text.document.inline import Inline, blank, find_inline
+from redraft.text.document.vocabulary import has_word
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -44,29 +45,29 @@ _KINDS: dict[str, BlockKind] = {
 class TextBlock(NamedTuple):
     kind: BlockKind
     text: str
-    """Without its list marker, quotation marks, fences or underline."""
+    """This has no list marker, quotation marks, fences or underline."""
     detached: bool
     """A blank line or a rule stands before it."""
     span: tuple[int, int]
-    """Its lines in the document, marks included."""
+    """This covers its lines in the document, marks included."""
     start: int
-    """Where its text, or its opening fence, starts."""
+    """This is where its text, or its opening fence, starts."""
     level: int = 0
-    """Of a heading: 1 to 6, and 7 for a bold line."""
+    """A heading's level is 1 to 6, and a bold line's is 7."""
 
 
 class Section(NamedTuple):
     title: str
     level: int
     span: tuple[int, int]
-    """From its heading to the next heading of any level."""
+    """This runs from its heading to the next heading of any level."""
 
 
 class _Found(NamedTuple):
     kind: BlockKind
     lines: range
     opening: str = ""
-    """What its text starts with, on the first of its lines."""
+    """This is what its text starts with, on the first of its lines."""
     level: int = 0
 
 
@@ -83,34 +84,37 @@ class ParsedText:
 
     @cached_property
     def blocks(self) -> tuple[TextBlock, ...]:
-        """Without front matter and rules."""
+        """Returns the paragraphs, items, headings, tables and code blocks, without front matter and rules."""
         if layout := self.layout:
-            return tuple(
-                TextBlock(
-                    kind, layout.words(self.text, span), True, (span[0] - opening, span[1]), span[0], level
-                )
-                for span, kind, level, opening in layout.slots
-            )
+            return tuple(self._blocks_of_layout(layout))
+        return tuple(self._blocks_of_markdown())
+
+    def _blocks_of_layout(self, layout: FormatLayout) -> Iterator[TextBlock]:
+        for slot in layout.slots:
+            start, end = slot.span
+            words = layout.words(self.text, slot.span)
+            yield TextBlock(slot.kind, words, True, (start - slot.opening, end), start, slot.level)
+
+    def _blocks_of_markdown(self) -> Iterator[TextBlock]:
+        """Yields the blocks of Markdown or plain text, with their lines turned into offsets."""
         spans = [line.span(1) for line in _LINE.finditer(self.text, self._start)]
         lines = [self.text[start:end].rstrip() for start, end in spans]
         source = "\n".join(_BULLET.sub(r"\1- ", line) for line in lines)
-        blocks, adjoining = [], -1
-        for kind, own, opening, level in _marked(source, lines) if _MARKS.search(source) else _plain(lines):
-            last = next((at for at in reversed(own) if lines[at]), own[0])
+        found = _markdown_blocks(source, lines) if _MARKS.search(source) else _plain_paragraphs(lines)
+        adjoining_line = -1
+        for kind, own, opening, level in found:
             first = lines[own[0]]
+            last = next((at for at in reversed(own) if lines[at]), own[0])
             column = first.rfind(opening) if opening and opening in first else len(first) - len(_bare(first))
-            texts = [first[column:], *(_bare(lines[at]) for at in own[1:])]
-            span = (spans[own[0]][0], spans[last][0] + len(lines[last]))
-            detached = own[0] != adjoining or kind == "code"
-            blocks.append(
-                TextBlock(kind, _text(kind, texts, opening), detached, span, span[0] + column, level)
-            )
-            adjoining = -1 if kind in ("heading", "code") else own.stop
-        return tuple(blocks)
+            text = _text(kind, [first[column:], *(_bare(lines[at]) for at in own[1:])], opening)
+            start, end = spans[own[0]][0], spans[last][0] + len(lines[last])
+            detached = own[0] != adjoining_line or kind == "code"
+            yield TextBlock(kind, text, detached, (start, end), start + column, level)
+            adjoining_line = -1 if kind in ("heading", "code") else own.stop
 
     @cached_property
     def fences(self) -> tuple[tuple[int, int], ...]:
-        """Each fenced block, from its opening mark to its closing one."""
+        """Returns the span of each fenced block, from its opening mark to its closing one."""
         code = (block for block in self.blocks if block.kind == "code")
         return tuple((b.start, b.span[1]) for b in code if self.text.startswith(("```", "~~~"), b.start))
 
@@ -119,11 +123,11 @@ class ParsedText:
         if self.format:
             return ()
         prose = (block for block in self.blocks if block.kind not in NOT_PROSE)
-        return tuple(found for b in prose for found in find(self.text[b.start : b.span[1]], b.start))
+        return tuple(found for b in prose for found in find_inline(self.text[b.start : b.span[1]], b.start))
 
     @cached_property
     def markup(self) -> tuple[tuple[int, int], ...]:
-        """All that is not prose, in order and with no overlap."""
+        """Returns the spans of all that is not prose, in order and with no overlap."""
         if layout := self.layout:
             edges = [0, *(edge for slot in layout.slots for edge in slot.span), len(self.text)]
             found = [*zip(edges[::2], edges[1::2], strict=True), *((m.start, m.end) for m in layout.marks)]
@@ -138,7 +142,9 @@ class ParsedText:
 
     @cached_property
     def masked(self) -> str:
-        """The text with its inline markup filled in, since a full stop in code or an address ends nothing."""
+        """Returns the text with its inline markup filled in, since a full stop in code or an address ends
+        nothing.
+        """
         if not (layout := self.layout):
             return blank(self.text, (found.target for found in self.inline if found.kind != "footnote"), "X")
         text = blank(self.text, ((mark.start, mark.end) for mark in layout.marks), "X")
@@ -154,17 +160,22 @@ class ParsedText:
 
 @lru_cache(maxsize=16)
 def parse(text: str) -> ParsedText:
+    """Returns the parsed text, whose parts are found when first needed and shared by all who ask."""
     return ParsedText(text)
 
 
-def _plain(lines: list[str]) -> Iterator[_Found]:
+def _plain_paragraphs(lines: list[str]) -> Iterator[_Found]:
+    """Yields each run of lines that are not blank as a paragraph."""
     for filled, run in groupby(range(len(lines)), key=lambda at: bool(lines[at])):
         if filled:
             numbers = list(run)
             yield _Found("text", range(numbers[0], numbers[-1] + 1))
 
 
-def _marked(source: str, lines: list[str]) -> Iterator[_Found]:
+def _markdown_blocks(source: str, lines: list[str]) -> Iterator[_Found]:
+    """Yields the blocks that markdown-it finds, where the first block of a list item takes the
+    item's kind.
+    """
     from redraft.text.document.commonmark import block_tokens
 
     margin: int | None = None
@@ -206,26 +217,28 @@ def _block(kind: BlockKind, opener: "Token", token: "Token", lines: list[str]) -
 
 
 def _from_mark(line: str) -> str:
-    """An item that is one bold line, without its marker."""
+    """Returns an item that is one bold line, without its list marker."""
     found = re.search(r"(?:\*\*|__|Title:).*", line)
     return found[0] if found else ""
 
 
 def _text(kind: BlockKind, lines: list[str], opening: str) -> str:
+    """Returns a block's text without its fences, a table's rule or a heading's underline."""
     if kind == "code" and opening:
         lines = lines[1 : -1 if len(lines) > 1 and not lines[-1].strip(opening[0]) else None]
     elif kind == "table":
         lines = [lines[0], *lines[2:]]
     elif kind == "heading":
-        return opening if any(map(str.isalnum, opening)) else max(lines, key=lambda line: len(set(line)))
+        return opening if has_word(opening) else max(lines, key=lambda line: len(set(line)))
     return "\n".join(filter(None, lines))
 
 
 def _bare(line: str) -> str:
+    """Returns a line without its indent and the marks of a block quotation."""
     return line.lstrip("> \t").lstrip()
 
 
 def _is_title(text: str) -> bool:
-    """One line, which reST may put a rule above, and no sentence."""
+    """Tells whether underlined text is one line and no sentence. In reST it may have a rule above it too."""
     line = text.lstrip("=-\n")
     return "\n" not in line and not line.endswith((".", "!", "?", "。"))

@@ -1,4 +1,4 @@
-"""Cutting prose into passages, so that each can be rewritten and the rest left byte for byte."""
+"""Cuts prose into passages, so that each can be rewritten and the rest left byte for byte."""
 
 from bisect import bisect_right
 from itertools import chain, pairwise
@@ -6,12 +6,15 @@ from itertools import chain, pairwise
 from redraft.core.versions import Span
 from redraft.text.document.inline import words_only
 from redraft.text.document.parse import NOT_PROSE, parse
+from redraft.text.document.vocabulary import has_word
 
 _BREAKS = ("\n\n#", "\n\n", "\n", ". ", "。", " ")
 
 
 def split(text: str, limit: int) -> tuple[Span, ...]:
-    """The prose between the front matter and the code blocks, in spans of at most `limit` characters."""
+    """Returns the prose between the front matter and the code blocks, in spans of at most
+    `limit` characters.
+    """
     start = len(parse(text).front_matter)
     spans: list[Span] = []
     for block_start, block_end in [*code_blocks(text), (len(text), len(text))]:
@@ -21,7 +24,7 @@ def split(text: str, limit: int) -> tuple[Span, ...]:
         # A message with no translation yet has no words, and wants some.
         return tuple(spans)
     blocks = (block for block in parse(text).blocks if block.kind not in ("heading", *NOT_PROSE))
-    prose = [block.span for block in blocks if any(map(str.isalnum, words_only(block.text)))]
+    prose = [block.span for block in blocks if has_word(words_only(block.text))]
 
     def holds_prose(span: Span) -> bool:
         following = bisect_right(prose, span[0], key=lambda found: found[1])
@@ -31,20 +34,24 @@ def split(text: str, limit: int) -> tuple[Span, ...]:
 
 
 def body(text: str) -> tuple[Span, ...]:
-    """All that follows the front matter as one span; none if there is no front matter to protect."""
+    """Returns all that follows the front matter as one span, or no span if there is no front matter to
+    protect.
+    """
     start = len(parse(text).front_matter)
     return tuple(pack(text, len(text), start)) if start else ()
 
 
 def pack(text: str, limit: int, start: int = 0, end: int | None = None) -> list[Span]:
-    """Spans that cover the text but for white space, cut at the largest break within reach."""
+    """Returns spans of at most `limit` characters that cover the text, cut at the largest break
+    within reach.
+    """
     end = len(text) if end is None else end
     spans = []
     while start < end:
         stop = min(start + limit, end)
         if stop < end:
-            found = ((text.rfind(mark, start + limit // 4, stop), mark) for mark in _BREAKS)
-            stop = next((at + 1 for at, _ in found if at >= 0), stop)
+            breaks = (text.rfind(mark, start + limit // 4, stop) for mark in _BREAKS)
+            stop = next((at + 1 for at in breaks if at >= 0), stop)
         piece = text[start:stop]
         if piece.strip():
             spans.append((stop - len(piece.lstrip()), start + len(piece.rstrip())))
@@ -53,12 +60,12 @@ def pack(text: str, limit: int, start: int = 0, end: int | None = None) -> list[
 
 
 def cut(text: str, spans: tuple[Span, ...]) -> list[str]:
-    """The spans' texts, and what lies before, between and after them."""
+    """Returns the spans' texts, and what lies before, between and after them."""
     return [text[start:end] for start, end in pairwise([0, *chain.from_iterable(spans), len(text)])]
 
 
 def splice(text: str, spans: tuple[Span, ...], index: int, new: str) -> tuple[str, tuple[Span, ...]]:
-    """The text with one span replaced, and where all the spans then lie."""
+    """Returns the text with one span replaced, and where all the spans then lie."""
     start, end = spans[index]
     shift = len(new) - (end - start)
     later = ((a + shift, b + shift) for a, b in spans[index + 1 :])
@@ -66,5 +73,5 @@ def splice(text: str, spans: tuple[Span, ...], index: int, new: str) -> tuple[st
 
 
 def code_blocks(text: str) -> list[Span]:
-    """Each from the start of its line, since its indent belongs to it."""
+    """Returns the span of each code block from the start of its line, since its indent belongs to it."""
     return [block.span for block in parse(text).blocks if block.kind == "code"]

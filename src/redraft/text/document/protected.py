@@ -1,4 +1,4 @@
-"""The parts of a text that are not prose, and that an edit leaves alone unless it is asked."""
+"""Finds the parts of a text that are not prose, and that an edit leaves alone unless it is asked."""
 
 import re
 from collections.abc import Iterator
@@ -35,15 +35,17 @@ _ADMONITION = re.compile(
 class ProtectedPart(NamedTuple):
     kind: PartKind
     key: str
-    """What must stay the same: a link's address, say, but not its words or its title."""
+    """This is what must stay the same: a link's address, say, but not its words or its title."""
     span: tuple[int, int]
     label: str
-    """The words that a request might know it by."""
+    """These are the words that a request might know it by."""
     inline: bool = False
 
 
 def protected_parts(text: str, form: Format | None = None) -> list[ProtectedPart]:
-    """In the order of the text. `form` is the whole draft's, which a passage of it may not show."""
+    """Returns a text's protected parts in order. `form` is the whole draft's format, which a passage may not
+    show.
+    """
     document = parse(text)
     if form := form or document.format:
         # The marks of a cue or a message are compared with that entry's own.
@@ -60,12 +62,14 @@ def protected_parts(text: str, form: Format | None = None) -> list[ProtectedPart
 
 
 def cells(table: str) -> list[list[str]]:
+    """Returns the cells of each row of a Markdown table, with their spacing made even."""
     return [
         [" ".join(cell.split()) for cell in row.strip().strip("|").split("|")] for row in table.split("\n")
     ]
 
 
 def _of_latex(text: str) -> Iterator[ProtectedPart]:
+    """Yields a protected part for each command, formula, escape and comment of a LaTeX text."""
     for mark in layout_of(text, "latex").marks:
         written = text[mark.start : mark.end]
         if mark.kind == "joint" or written == "}":
@@ -76,6 +80,7 @@ def _of_latex(text: str) -> Iterator[ProtectedPart]:
 
 
 def _of_block(block: TextBlock, written: str, context: str) -> Iterator[ProtectedPart]:
+    """Yields the protected part that a block is, if any. `context` holds the words that lead up to it."""
     label = f"{context} {written[:500]}"
     if block.kind == "code":
         yield ProtectedPart("code block", dedent(written), block.span, label)
@@ -92,6 +97,7 @@ def _of_block(block: TextBlock, written: str, context: str) -> Iterator[Protecte
 
 
 def _of_inline(found: Inline, text: str) -> Iterator[ProtectedPart]:
+    """Yields the protected part that an inline element is, if any. A tag of emphasis is none."""
     target, whole = text[slice(*found.target)], text[found.start : found.end]
     if found.kind in ("link", "image"):
         address = target[1:-1] if target[0] == "(" else target.removesuffix("`_")

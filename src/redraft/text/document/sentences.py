@@ -1,4 +1,4 @@
-"""Where a sentence ends.
+"""Finds where a sentence ends.
 
 English has rules of its own here, since sentencex misses an end after "the U.S." or "Inc.".
 """
@@ -38,7 +38,7 @@ _VERBS = (
 
 
 def cut_at_stops(text: str, whole: str = "") -> Iterator[str]:
-    """Pieces that add up to the text, so their lengths give each sentence's place.
+    """Yields the sentences as pieces that add up to the text, so that their lengths give each one's place.
 
     `whole` is the document that the text is from, which shows its language better.
     """
@@ -51,6 +51,7 @@ def cut_at_stops(text: str, whole: str = "") -> Iterator[str]:
 
 
 def _ends_sentence(text: str, start: int, stop: re.Match[str], whole: str) -> bool:
+    """Tells whether a stop ends the sentence that began at `start`, and is no abbreviation's."""
     mark = stop[0]
     if mark[0] in "。！？":
         return not text.startswith(("と", "って"), stop.end()) or len(mark) == 1
@@ -78,7 +79,7 @@ def _ends_sentence(text: str, start: int, stop: re.Match[str], whole: str) -> bo
 
 
 def _ends_in(language: str, text: str, end: int) -> bool:
-    """Asks sentencex, which knows each language's abbreviations and ordinals.
+    """Tells whether a sentence ends here, by asking sentencex, which knows each language's abbreviations.
 
     It is shown only the nearest words, since it ends no sentence within a quotation or brackets.
     """
@@ -94,14 +95,14 @@ def _ends_in(language: str, text: str, end: int) -> bool:
 
 
 def _is_whole_clause(before: str) -> bool:
-    """Whether an abbreviation completes "We moved to the", and is not a subject as in "He said the"."""
+    """Tells whether an abbreviation completes "We moved to the", and is not a subject as in "He said the"."""
     clause = re.split(rf"[,;:]|\b(?:{_LINKS})\b", before.lower())[-1]
     has_verb = re.search(rf"\b(?:{_VERBS}|\w{{2,}}ed|(?:i|we|you|he|she|they) \w+)\b", clause)
     return bool(has_verb and re.search(rf"\b(?:{_PREPOSITIONS})\s(?:\S+\s)?\Z", clause))
 
 
 def _has_own_verb(rest: str) -> bool:
-    """Whether a capitalised word is a subject, as in "Prices there were", and not part of a name."""
+    """Tells whether a capitalised word is a subject, as in "Prices there were", and not part of a name."""
     between = rf"(?:\s(?!(?:{_LINKS}|to|i|we|you|he|she|it|they)\b)[\w-]+){{0,3}}"
     # "Embassy located in Paris" and "Army project called Ajax" have participles, not verbs.
     past = rf"\s[a-z]{{3,}}ed\b(?!\s(?:(?:{_PREPOSITIONS})\b|[A-Z]))"

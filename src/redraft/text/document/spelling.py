@@ -1,4 +1,4 @@
-"""Words reduced to what two spellings of them share."""
+"""Reduces words to what two spellings of them share."""
 
 import re
 import unicodedata
@@ -17,7 +17,9 @@ _CHUNK = 200_000
 
 
 def tokens(text: str) -> list[str]:
-    """Words in lower case, without accents or punctuation. Each Han or kana character is a word."""
+    """Returns the words in lower case, without accents or punctuation. Each Han or kana
+    character is a word.
+    """
     if not text.isascii() and _NEEDS_FOLDING.search(text):
         # Footnote marks and ™ would otherwise turn into letters and digits of the word before.
         text = re.sub("[¹²³⁰⁴-⁹⁻ᵃ-ᶻ™℠]", " ", text)
@@ -30,19 +32,19 @@ def tokens(text: str) -> list[str]:
 
 @lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
-    """The English stem, which is the same for "close", "closes" and "closing"."""
+    """Returns the English stem, which is the same for "close", "closes" and "closing"."""
     # A stemmer must not be shared between threads, and costs little to make.
     return str(Stemmer("english", 0).stemWord(word))
 
 
 @cache
 def english_words() -> Mapping[str, str]:
-    """Each form, with its lemma. Names have their capitals."""
+    """Maps each form of an English word to its lemma. Names have their capitals."""
     from simplemma.strategies import DefaultDictionaryFactory
 
     return DefaultDictionaryFactory().get_dictionary("en")
 
 
 def chunks(text: str) -> Iterator[str]:
-    """The text in pieces, so that the words of a long one are never all in memory."""
+    """Returns the text in pieces, so that the words of a long one are never all in memory."""
     return (text[start:end] for start, end in pack(text, _CHUNK))

@@ -1,8 +1,9 @@
-"""Shortening a text by leaving whole sentences out, so that every word which stays is its author's."""
+"""Shortens a text by leaving whole sentences out, so that every word which stays is its author's."""
 
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from redraft.core.effects import Edit, undone
 from redraft.text.document import counting
@@ -25,7 +26,7 @@ _OVERSHOOT = 0.2
 
 @dataclass(frozen=True, slots=True)
 class Segment:
-    """Sentences that go or stay together: a quotation, say, or a claim with its "However"."""
+    """These sentences go or stay together: a quotation, say, or a claim with its "However"."""
 
     start: int
     end: int
@@ -33,13 +34,18 @@ class Segment:
     block: TextBlock
     fixed: bool
     needs: frozenset[int] = frozenset()
-    """The earlier units without which it would not be understood, or would seem to be about someone else."""
+    """Without these earlier segments it would not be understood, or would seem to be about someone else."""
+
+
+class _Cut(NamedTuple):
+    loss: float
+    gone: frozenset[int]
 
 
 def segments(text: str) -> list[Segment]:
     """Returns the stretches that can each be left out whole, with the earlier ones that each relies on."""
     found = _with_needs(text, _joined_sentences(text))
-    # What a unit that must stay relies on must stay too.
+    # What a segment that must stay relies on must stay too.
     for index in reversed(range(len(found))):
         if found[index].fixed:
             for needed in found[index].needs:
@@ -50,68 +56,82 @@ def segments(text: str) -> list[Segment]:
 def _joined_sentences(text: str) -> list[Segment]:
     """Returns the sentences, with any that run on into each other as one."""
     found: list[Segment] = []
-    for unit in _sentences(text):
+    for segment in _sentences(text):
         last = found[-1] if found else None
-        if last and last.block is unit.block and _runs_on(text[last.start : last.end], _of(text, unit)):
+        if (
+            last
+            and last.block is segment.block
+            and _runs_on(text[last.start : last.end], _text_of(text, segment))
+        ):
             found[-1] = replace(
-                last, end=unit.end, words=last.words + unit.words, fixed=last.fixed or unit.fixed
+                last, end=segment.end, words=last.words + segment.words, fixed=last.fixed or segment.fixed
             )
         else:
-            found.append(unit)
+            found.append(segment)
     return found
 
 
 def _with_needs(text: str, sentences: list[Segment]) -> list[Segment]:
-    """Returns each with the sentences that it follows on from, or that introduce its names."""
+    """Returns each segment with the earlier ones that it follows on from, or that introduce its names."""
     found = list(sentences)
     introduced: dict[str, tuple[int, str]] = {}
     opening = 0
-    for index, unit in enumerate(found):
+    for index, segment in enumerate(found):
         needs = (
-            {index - 1} if index and unit.block.kind != "heading" and _follows_on(_of(text, unit)) else set()
+            {index - 1}
+            if index and segment.block.kind != "heading" and _follows_on(_text_of(text, segment))
+            else set()
         )
         # The rest of a paragraph is about what its first sentence brings up.
-        opening = opening if index and found[opening].block is unit.block else index
+        opening = opening if index and found[opening].block is segment.block else index
         needs.add(opening)
-        for name in _NAME.findall(_of(text, unit)):
+        for name in _NAME.findall(_text_of(text, segment)):
             # "Ms Khan" or "Khan" relies on "Resham Khan".
             known = [introduced[part] for part in (name.split()[-1], name) if part in introduced]
             needs.update(at for at, full in known if full != name and " " in full)
             for part in name.split():
                 introduced.setdefault(part, (index, name))
-        found[index] = replace(unit, needs=frozenset(needs - {index}))
+        found[index] = replace(segment, needs=frozenset(needs - {index}))
     return found
 
 
 def trimmed(text: str, excess: int, worth: Mapping[int, float] | None = None) -> str | None:
-    """The text with `excess` words or a few more left out, at the least loss; None if so many cannot go.
+    """Leaves out `excess` words or a few more, at the least loss. Returns None if so many cannot go.
 
-    `worth` is that of a word in each unit, by its index. Otherwise it is about 1, and less towards the end.
+    `worth` gives that of a word in each segment, by its index. Otherwise it is 1, with more near the start.
     """
     parts = segments(text)
-    most = excess + _OVERSHOOT * sum(unit.words for unit in parts)
-    # The cheapest choice so far for each number of words saved, with the last unit gone and with it kept.
-    choices = {(0, False): (0.0, frozenset[int]())}
-    for index, unit in enumerate(parts):
-        price = unit.words * ((worth or {}).get(index, 1) + (1 - index / len(parts)) / 2)
-        earlier, choices = choices, {}
-        for (saved, _), (loss, gone) in earlier.items():
-            ways = {} if unit.needs & gone else {(saved, False): (loss, gone)}
-            if not unit.fixed and saved + unit.words <= most:
-                ways[saved + unit.words, True] = (loss + price, gone | {index})
-            choices |= {
-                key: way for key, way in ways.items() if key not in choices or way[0] < choices[key][0]
-            }
-    enough = [way for (saved, _), way in choices.items() if saved >= excess]
-    return _without(text, parts, min(enough, key=lambda way: way[0])[1]) if enough else None
+    most = excess + _OVERSHOOT * sum(segment.words for segment in parts)
+    # This holds the cheapest cut for each number of words saved, with the last segment gone and with it kept.
+    cuts = {(0, False): _Cut(0.0, frozenset())}
+    for index, segment in enumerate(parts):
+        price = segment.words * ((worth or {}).get(index, 1) + (1 - index / len(parts)) / 2)
+        earlier, cuts = cuts, {}
+        for (saved, _), cut in earlier.items():
+            if not segment.needs & cut.gone:
+                _keep_cheaper(cuts, (saved, False), cut)
+            if not segment.fixed and saved + segment.words <= most:
+                _keep_cheaper(cuts, (saved + segment.words, True), _Cut(cut.loss + price, cut.gone | {index}))
+    enough = [cut for (saved, _), cut in cuts.items() if saved >= excess]
+    if not enough:
+        return None
+    return _without(text, parts, min(enough, key=lambda cut: cut.loss).gone)
 
 
-def _of(text: str, unit: Segment) -> str:
-    return text[unit.start : unit.end]
+def _keep_cheaper(cuts: dict[tuple[int, bool], _Cut], state: tuple[int, bool], cut: _Cut) -> None:
+    if state not in cuts or cut.loss < cuts[state].loss:
+        cuts[state] = cut
+
+
+def _text_of(text: str, segment: Segment) -> str:
+    return text[segment.start : segment.end]
 
 
 def _sentences(text: str) -> Iterator[Segment]:
-    """What frames the text is fixed: its opening, the start of each section and item, and short lines."""
+    """Yields each sentence as a segment of its own.
+
+    What frames the text is fixed: its opening, the start of each section and item, and short lines.
+    """
     protected = [part.span for part in protected_parts(text) if part.inline]
     blocks, block, opens = iter(parse(text).blocks), None, True
     for start, end in counting.sentence_spans(text):
@@ -129,6 +149,9 @@ def _sentences(text: str) -> Iterator[Segment]:
 
 
 def _runs_on(before: str, sentence: str) -> bool:
+    """Tells whether a sentence must stay with the one before, which leaves a quotation open or is qualified
+    by it.
+    """
     quotes = list(_QUOTE.finditer(before))
     unclosed = (
         (quotes and quotes[-1]["opening"])
@@ -136,11 +159,12 @@ def _runs_on(before: str, sentence: str) -> bool:
         or len(re.findall(r"\*+|(?<!\w)_+|_+(?!\w)", before)) % 2
     )
     # "P.S." or "Note!" only leads in.
-    return bool(unclosed) or len(before.split()) == 1 or _words(sentence)[0].lower() in _QUALIFYING
+    return bool(unclosed) or len(before.split()) == 1 or bare_words(sentence)[0].lower() in _QUALIFYING
 
 
 def _follows_on(sentence: str) -> bool:
-    first, *rest = _words(sentence)
+    """Tells whether a sentence points back to the one before, by a word such as "this" or by a pronoun."""
+    first, *rest = bare_words(sentence)
     if (
         first.lower() in _FOLLOWING_ON | _QUALIFYING | _PRONOUNS
         or "also" in rest[:3]
@@ -151,16 +175,16 @@ def _follows_on(sentence: str) -> bool:
     return next((word in _PRONOUNS for word in rest if word in _PRONOUNS or word.istitle()), False)
 
 
-def _words(sentence: str) -> list[str]:
-    return bare_words(sentence)
-
-
 def _without(text: str, parts: list[Segment], gone: frozenset[int]) -> str:
-    """The gap before a unit goes with it. One that opens a paragraph takes all of that."""
+    """Returns the text without these segments and the gap before each. One that opens a paragraph takes all
+    of it.
+    """
     cuts = []
     for index in gone:
-        unit, before = parts[index], parts[index - 1]
-        start, end = unit.block.span
-        span = (before.end, unit.end) if before.block is unit.block else (len(text[:start].rstrip()), end)
+        segment, before = parts[index], parts[index - 1]
+        start, end = segment.block.span
+        span = (
+            (before.end, segment.end) if before.block is segment.block else (len(text[:start].rstrip()), end)
+        )
         cuts.append(Edit(start=span[0], end=span[1], text=""))
     return undone(text, cuts)

@@ -1,4 +1,4 @@
-"""Words as they are compared between two texts."""
+"""Gives words in the form in which two texts are compared."""
 
 from redraft.text.document.counting import split_words
 from redraft.text.document.vocabulary import vocabulary
@@ -18,8 +18,10 @@ FUNCTION_WORDS = vocabulary(
 
 
 def straight(text: str) -> str:
+    """Returns the text in lower case, with straight apostrophes."""
     return text.lower().replace("’", "'")
 
 
 def plain_words(text: str) -> list[str]:
+    """Returns the words that a writer would count, in lower case and without trailing punctuation."""
     return [word.rstrip(".,;:!?\"'”)]*_") for word in split_words(straight(text))]

@@ -1,4 +1,4 @@
-"""Formats in which only the words may be edited: subtitles, gettext catalogues and LaTeX.
+"""Recognises formats in which only the words may be edited: subtitles, gettext catalogues and LaTeX.
 
 They are known by their content, since a draft may have no name, and a passage of it is read alone.
 """
@@ -29,21 +29,19 @@ _LATEX = (
 
 
 def format_of(text: str) -> Format | None:
+    """Returns the format that the start of a text shows, or None for Markdown and plain text."""
     sample = text[:_SAMPLE].lstrip("\ufeff \r\n")
     if sample.startswith("WEBVTT") or ("-->" in sample and _is_mostly_cues(sample)):
         return "subtitles"
     if "msgstr" in sample and _is_mostly_messages(sample):
         return "gettext"
-    if "\\" in sample and re.search(_LATEX, sample):
-        is_whole = sample.startswith(("\\documentclass", "%"))
-        # Markdown may hold maths or speak of LaTeX, and so may a text in which % is no comment.
-        if is_whole or not re.search(_MARKDOWN, re.sub(r"(?s)\\begin\{.*?\\end\{", "", sample)):
-            return "latex" if is_whole or sample.count("\\") >= len(re.findall(r"\d ?%", sample)) else None
-    return None
+    return "latex" if "\\" in sample and _is_latex(sample) else None
 
 
 def format_of_draft(task: Task) -> Format | None:
-    """A chapter of LaTeX may show too little of it, so a file's name counts too."""
+    """Returns the draft's format by its file's suffix, since a chapter may show too little, or else by its
+    text.
+    """
     if task.draft is None:
         return None
     return _SUFFIXES.get(PurePath(task.draft.name).suffix.lower()) or format_of(task.draft.text)
@@ -51,7 +49,7 @@ def format_of_draft(task: Task) -> Format | None:
 
 @lru_cache(maxsize=16)
 def layout_of(text: str, form: Format) -> FormatLayout:
-    """Each reader is imported late, as is the lexer that it uses."""
+    """Returns where the words lie in a text of this format. Each reader is imported late, with its lexer."""
     if form == "subtitles":
         from redraft.text.document.formats.subtitles import read_subtitles
 
@@ -66,11 +64,25 @@ def layout_of(text: str, form: Format) -> FormatLayout:
 
 
 def _is_mostly_cues(sample: str) -> bool:
+    """Tells whether most paragraphs have a subtitle's line of times."""
     cues = len(re.findall(r"(?m)^[\d:]+[.,]\d+ +--> ", sample))
     return "```" not in sample and cues > len(re.findall(r"\n\s*\n(?=\S)", sample)) / 2
 
 
 def _is_mostly_messages(sample: str) -> bool:
+    """Tells whether nearly all the lines are those of a gettext catalogue."""
     lines = [line.strip() for line in sample.split("\n") if line.strip()]
     own = sum(line.startswith(("#", '"', "msgid", "msgstr", "msgctxt")) for line in lines)
     return "```" not in sample and own >= 0.8 * len(lines) and bool(re.search(r'(?m)^msgstr\S* +"', sample))
+
+
+def _is_latex(sample: str) -> bool:
+    """Tells LaTeX from Markdown that holds maths or speaks of LaTeX, and from text where % is no comment."""
+    if not re.search(_LATEX, sample):
+        return False
+    if sample.startswith(("\\documentclass", "%")):
+        return True
+    outside_environments = re.sub(r"(?s)\\begin\{.*?\\end\{", "", sample)
+    if re.search(_MARKDOWN, outside_environments):
+        return False
+    return sample.count("\\") >= len(re.findall(r"\d ?%", sample))

@@ -1,4 +1,4 @@
-"""A gettext catalogue, whose words are its translations. Its header and each `msgid` are keys."""
+"""Reads a gettext catalogue, whose words are its translations. Its header and each `msgid` are keys."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from pygments.token import Error, Name, is_token_subtype
 
 from redraft.core.versions import Span
 from redraft.text.document.formats.layout import FormatEntry, FormatLayout, Mark, TextSlot, filled_lines
-from redraft.text.document.inline import blank, find
+from redraft.text.document.inline import blank, find_inline
 
 _STRING = re.compile(r'"(?:[^"\\]|\\[abfnrtv\\"\'?x0-7])*+"')
 _ESCAPE = re.compile(r"\\.")
@@ -19,15 +19,16 @@ _PRINTF = re.compile(r"%(?:\([^()\s]+\)|\d+\$)?[-+0#]?\d*(?:\.\d+)?(?:ll?|z)?[sd
 
 @dataclass
 class _Field:
-    """A comment, or a keyword with the strings that follow it."""
+    """This is a comment, or a keyword with the strings that follow it."""
 
     keyword: str
     span: Span
     strings: list[Span] = field(default_factory=list)
-    """What stands between the quotation marks, on each line."""
+    """These spans lie between the quotation marks, one on each line."""
 
     @property
     def words(self) -> Span:
+        """Returns the span from the field's first string that is not empty to its last."""
         filled = [span for span in self.strings if span[0] < span[1]] or self.strings
         return filled[0][0], filled[-1][1]
 
@@ -44,6 +45,9 @@ def read_gettext(text: str) -> FormatLayout:
 
 
 def _fields(text: str, faults: list[str]) -> list[_Field]:
+    """Returns the comments and keywords of a catalogue in order, and adds any faults of syntax
+    to the list.
+    """
     lexer = GettextLexer()
     fields: list[_Field] = []
     for line in filled_lines(text):
@@ -68,6 +72,7 @@ def _fields(text: str, faults: list[str]) -> list[_Field]:
 
 
 def _messages(fields: list[_Field]) -> Iterator[list[_Field]]:
+    """Groups fields into messages, each of which ends with its last translation."""
     message: list[_Field] = []
     for one in fields:
         if message and _is_translation(message[-1]) and not _is_translation(one):
@@ -79,6 +84,9 @@ def _messages(fields: list[_Field]) -> Iterator[list[_Field]]:
 
 
 def _entry(text: str, message: list[_Field]) -> FormatEntry:
+    """Returns the entry for one message, whose translations are its slots and whose other
+    fields its frame.
+    """
     keys = [one for one in message if one.strings and one.keyword.startswith("msgid")]
     key = keys[0].value(text) if keys else None
     translations = [one for one in message if _is_translation(one) and key != ""]
@@ -95,6 +103,7 @@ def _entry(text: str, message: list[_Field]) -> FormatEntry:
 
 
 def _marks(text: str, one: _Field) -> list[Mark]:
+    """Returns the escapes, placeholders, tags and line joints among the strings of a field."""
     start, end = one.words
     marks = [
         Mark(first[1], second[0], "joint")
@@ -108,7 +117,7 @@ def _marks(text: str, one: _Field) -> list[Mark]:
         ]
         own += [Mark(*found.span(), "placeholder", found[0]) for found in _PRINTF.finditer(text, *span)]
         rest = blank(text[slice(*span)], ((mark.start - span[0], mark.end - span[0]) for mark in own))
-        for inline in find(rest, span[0]):
+        for inline in find_inline(rest, span[0]):
             if inline.kind in ("placeholder", "tag", "link", "code"):
                 first, last = inline.target
                 own = [mark for mark in own if not first <= mark.start < last]

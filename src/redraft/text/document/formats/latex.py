@@ -1,4 +1,4 @@
-"""LaTeX, whose words are what is left without its commands, maths, escapes and comments."""
+"""Reads LaTeX, whose words are what is left without its commands, maths, escapes and comments."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from pygments.token import Comment, Keyword, Name, String, Text, is_token_subtyp
 from redraft.core.versions import Span
 from redraft.text.document.formats.layout import FormatLayout, Mark, MarkKind, TextSlot
 from redraft.text.document.inline import blank
-from redraft.text.document.vocabulary import vocabulary
+from redraft.text.document.vocabulary import has_word, vocabulary
 
 _LEVELS = {"part": 1, "chapter": 1, "section": 2, "subsection": 3, "subsubsection": 4, "paragraph": 5}
 # The last argument of these is words, however short. That of any other is, if it reads as a phrase.
@@ -40,6 +40,7 @@ _PARAGRAPH = re.compile(r"\S(?:[^\n]|\n(?![ \t\r]*\n))*")
 
 
 def read_latex(text: str) -> FormatLayout:
+    """Returns the paragraphs of a LaTeX text, the markup among them, and any faults of syntax."""
     reader = _Reader(text)
     marks: list[Mark] = []
     for mark in sorted(reader.marks):
@@ -47,28 +48,30 @@ def read_latex(text: str) -> FormatLayout:
         if not marks or marks[-1].end <= mark.start:
             marks.append(mark)
     bare = blank(text, (mark[:2] for mark in marks))
-    slots = [slot for slot in reader.slots() if any(map(str.isalnum, bare[slice(*slot.span)]))]
+    slots = [slot for slot in reader.slots() if has_word(bare[slice(*slot.span)])]
     return FormatLayout(slots, marks, (), reader.faults)
 
 
 @dataclass
 class _Tokens:
-    """What the lexer found, by position."""
+    """This holds what the lexer found, by position."""
 
     commands: list[int] = field(default_factory=list)
     closers: dict[int, int] = field(default_factory=dict)
-    """For each opening brace, the place of the one that closes it."""
+    """This maps the place of each opening brace to that of the one that closes it."""
     specials: list[int] = field(default_factory=list)
-    """Each `&`, `_`, `^`, `#` and `~` outside maths."""
+    """These are the places of each `&`, `_`, `^`, `#` and `~` outside maths."""
 
 
 class _Reader:
+    """Finds the marks and the faults of a LaTeX text when it is made."""
+
     def __init__(self, text: str) -> None:
         self._text = text
         self.marks: list[Mark] = []
         self.faults: list[str] = []
         self._openings: dict[int, TextSlot] = {}
-        """The kind of paragraph that starts where a break ends."""
+        """This gives the kind of paragraph that starts where a break ends."""
         self._tables: list[Span] = []
         self._environments: list[tuple[str, int]] = []
         self._tokens = _Tokens()
@@ -77,6 +80,7 @@ class _Reader:
         self._read_specials()
 
     def slots(self) -> Iterator[TextSlot]:
+        """Yields each paragraph of words between the marks that break the text."""
         at = 0
         breaks = sorted((mark.start, mark.end) for mark in self.marks if mark.breaks)
         for start, end in [*breaks, (len(self._text), len(self._text))]:
@@ -91,6 +95,7 @@ class _Reader:
         self.marks.append(Mark(start, end, kind, reads, breaks))
 
     def _without_opaque(self) -> str:
+        """Marks verbatim text and displayed maths, and returns the text with those blanked out."""
         spans = []
         for found in _OPAQUE.finditer(self._text):
             if found["block"]:
@@ -104,6 +109,9 @@ class _Reader:
         return blank(self._text, spans)
 
     def _lex(self, text: str) -> None:
+        """Runs the lexer, which marks maths and comments and notes where commands, braces and
+        specials lie.
+        """
         opened: list[int] = []
         maths: int | None = None
         # Options are read with their commands. The lexer would search a whole line for the end of each.
@@ -133,6 +141,7 @@ class _Reader:
         self.faults += [f"the brace at {self._near(at)} is never closed" for at in opened]
 
     def _bracket(self, at: int, value: str, opened: list[int]) -> None:
+        """Pairs a brace with the stack of open ones, or notes any other such character as a special."""
         if value == "{":
             opened.append(at)
         elif value == "}" and opened:
@@ -143,6 +152,7 @@ class _Reader:
             self._tokens.specials.append(at)
 
     def _comment(self, start: int, end: int) -> None:
+        """Marks a comment, and notes a fault if it hides the rest of a line of words."""
         before = self._text[self._text.rfind("\n", 0, start) + 1 : start]
         self._mark(start, end, "comment", breaks=not before.strip())
         # Many a comment ends a line on purpose, so this counts only where an edit has added one.
@@ -164,6 +174,7 @@ class _Reader:
         self.faults += [f"\\begin{{{name}}} is never ended" for name, _ in self._environments]
 
     def _command(self, start: int) -> None:
+        """Marks the command at this offset with its arguments, and leaves unmarked those that are words."""
         found = _COMMAND.match(self._text, start)
         assert found  # The lexer found a backslash here.
         name = found[1]
@@ -190,7 +201,7 @@ class _Reader:
             self._openings[end] = TextSlot((0, 0), "bullet", 0, end - start)
 
     def _arguments(self, at: int, *, braces: bool) -> tuple[int, list[Span]]:
-        """Where a command's options and arguments end, and each argument with its braces."""
+        """Returns where a command's options and arguments end, and each argument with its braces."""
         arguments = []
         while True:
             if braces and at in self._tokens.closers:
@@ -214,12 +225,16 @@ class _Reader:
         return arguments[0][1]
 
     def _is_worded(self, name: str, argument: Span, arguments: list[Span]) -> bool:
+        """Tells whether an argument of the named command is prose."""
         if name in _WORDED:
             return argument == arguments[-1]
         is_phrase = _PHRASE.search(self._text, argument[0], min(argument[1], argument[0] + 500))
         return bool(is_phrase) and not _NEVER_WORDED.fullmatch(name)
 
     def _read_specials(self) -> None:
+        """Marks each `~` and each `&` in a table. Any other special character is a fault, since it is not
+        escaped.
+        """
         tables = [
             *self._tables,
             *((at, len(self._text)) for name, at in self._environments if name.startswith(_TABLES)),
@@ -234,11 +249,15 @@ class _Reader:
                 self.faults.append(f"the {char} at {self._near(at)} is not escaped")
 
     def _near(self, at: int) -> str:
+        """Quotes the text around an offset, for a message."""
         return f'"{" ".join(self._text[max(0, at - 15) : at + 15].split())}"'
 
 
 def _reading(name: str, *, is_worded: bool) -> str:
-    """A reference reads as a number would, so that its sentence stays whole."""
+    """Returns what a command reads as among the words.
+
+    A reference reads as a number would, so that its sentence stays whole.
+    """
     if is_worded:
         return " " if name == "footnote" else ""
     return "N" if name.endswith("ref") else " "

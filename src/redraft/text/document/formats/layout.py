@@ -1,4 +1,4 @@
-"""Where the words lie in a text that is mostly something else."""
+"""Describes where the words lie in a text that is mostly something else."""
 
 import re
 from bisect import bisect_left
@@ -11,56 +11,56 @@ MarkKind = Literal["command", "maths", "escape", "comment", "tag", "placeholder"
 
 
 class Mark(NamedTuple):
-    """Markup among the words. A joint is where a string goes on in the next line."""
+    """This is a piece of markup among the words. A joint is where a string goes on in the next line."""
 
     start: int
     end: int
     kind: MarkKind
     reads: str = ""
-    """What a reader makes of it: "%" for "\\%", and nothing for a tag."""
+    """This is what a reader makes of it: "%" for "\\%", and nothing for a tag."""
     breaks: bool = False
     """It stands between paragraphs, and not within one."""
 
 
 class TextSlot(NamedTuple):
-    """A stretch of words: a cue's, a translation, or a paragraph."""
+    """This is a stretch of words: a cue's, a translation, or a paragraph."""
 
     span: Span
     kind: Literal["text", "heading", "bullet"] = "text"
     level: int = 0
     opening: int = 0
-    """How far before its words its own markup starts: the length of "\\section{"."""
+    """Its own markup starts this far before its words, which may be the length of "\\section{"."""
 
 
 class FormatEntry(NamedTuple):
-    """A cue, a message of a catalogue, or anything else that stands between them."""
+    """This is a cue, a message of a catalogue, or anything else that stands between them."""
 
     name: str
-    """What a receipt calls it."""
+    """This is what a receipt calls it."""
     frame: str
-    """All of it but its words, in a form that ignores wrapping."""
+    """This is all of it but its words, in a form that ignores wrapping."""
     head: Span
-    """Where that is written, up to its first words."""
+    """This is where the frame is written, up to the first words."""
     slots: tuple[Span, ...] = ()
     """A message with plural forms has several. One may be empty."""
     originals: tuple[Span, ...] = ()
-    """What a message is a translation of."""
+    """These spans hold what a message is a translation of."""
 
 
 class FormatLayout(NamedTuple):
     slots: Sequence[TextSlot]
     marks: Sequence[Mark]
-    """In order, with no overlap."""
+    """These are in order, and do not overlap."""
     entries: Sequence[FormatEntry] = ()
     faults: Sequence[str] = ()
-    """What the format's own tools would refuse or misread, each as a clause."""
+    """Each says in a clause what the format's own tools would refuse or misread."""
 
     def marks_in(self, span: Span) -> Sequence[Mark]:
         first, last = (bisect_left(self.marks, edge, key=lambda mark: mark.start) for edge in span)
         return self.marks[first:last]
 
     def words(self, text: str, span: Span) -> str:
-        """A stretch of the text as it is read."""
+        """Returns a stretch of the text with each mark replaced by what it reads as."""
         pieces, at = [], span[0]
         for mark in self.marks_in(span):
             pieces += [text[at : mark.start], mark.reads]

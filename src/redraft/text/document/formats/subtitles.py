@@ -1,4 +1,4 @@
-"""SRT and WebVTT: cues, each with a line of times above its words.
+"""Reads SRT and WebVTT, which consist of cues that each have a line of times above their words.
 
 The parsers that exist give no positions, and repair what must be noticed here.
 """
@@ -16,6 +16,7 @@ _MARK = re.compile(r"</?[\w:.][^<>\n]{0,200}>|\{\\[^{}\n]{1,200}\}")
 
 
 def read_subtitles(text: str) -> FormatLayout:
+    """Returns the cues of a subtitle file with their words and tags, and any faults of syntax."""
     entries, faults = [], []
     for lines in _blocks(text):
         written = [text[start:end] for start, end in lines]
@@ -39,7 +40,7 @@ def read_subtitles(text: str) -> FormatLayout:
 
 
 def _blocks(text: str) -> Iterator[list[Span]]:
-    """The lines of each stretch between blank lines."""
+    """Yields the lines of each stretch between blank lines."""
     lines: list[Span] = []
     for line in filled_lines(text):
         if lines and text.count("\n", lines[-1][1], line.start()) > 1:
