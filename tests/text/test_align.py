@@ -235,8 +235,8 @@ def test_undoing_every_link_gives_the_originals_sentences(seed):
 
 def test_each_sentence_is_compared_with_a_bounded_number_of_others(monkeypatch):
     compared = []
-    likeness = matching.likeness
-    monkeypatch.setattr(matching, "likeness", lambda *both: compared.append(1) or likeness(*both))
+    likeness = matching.similarity
+    monkeypatch.setattr(matching, "similarity", lambda *both: compared.append(1) or likeness(*both))
     old = [Passage(f"The clerk filed report {number} on time.") for number in range(1000)]
     new = [Passage(f"The clerk sent report {number} late.") for number in range(1000)]
     assert all(link.old == link.new for link in pair(old, new))
