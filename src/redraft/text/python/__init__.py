@@ -1,1 +1,1 @@
-"""All that knows the syntax of Python."""
+"""Holds all that knows the syntax of Python."""

@@ -1,4 +1,6 @@
-"""Which statements of a reply and of a module stand for each other, and whether the reply is all of it."""
+"""Finds which statements of a reply and of a module stand for each other, and whether the reply
+is all of it.
+"""
 
 import ast
 from collections.abc import Iterator
@@ -10,6 +12,7 @@ from redraft.text.python.source import (
     calls_in,
     dotted,
     fingerprint,
+    is_main_guard,
     names_bound,
     names_read,
     parse,
@@ -20,13 +23,16 @@ ALIKE = 0.6
 
 
 def defined(code: str) -> set[str]:
-    """The bare names of its functions, methods, classes and variables."""
+    """Returns the bare names of the code's functions, methods, classes and variables."""
     parts = _parts(statements(code))
     return {name.rpartition(".")[2] for name, node in parts.items() if not isinstance(node, Import)}
 
 
 def is_whole(module: str, reply: str, may_drop: frozenset[str], *, small: bool) -> bool:
-    """An edit holds only what changes. A whole file repeats at least as much as it leaves out unexplained."""
+    """Tells whether a reply is the whole new module, and not just the definitions that change.
+
+    An edit holds only what changes. A whole file repeats at least as much as it leaves out unexplained.
+    """
     old, new = _parts(statements(module)), _parts(statements(reply))
     gone = {name for name in old if name not in new}
     if gone & {name for node in statements(reply) for name in names_read(node)}:
@@ -38,7 +44,7 @@ def is_whole(module: str, reply: str, may_drop: frozenset[str], *, small: bool) 
         for name in gone
         if may_drop.isdisjoint(name.split("."))
         and not (imports and isinstance(old[name], Import))
-        and not (small and any(likeness(old[name], node) > ALIKE for node in added))
+        and not (small and any(similarity(old[name], node) > ALIKE for node in added))
     ]
     repeated = [
         name
@@ -50,11 +56,13 @@ def is_whole(module: str, reply: str, may_drop: frozenset[str], *, small: bool) 
 
 
 def statements(code: str) -> list[ast.stmt]:
+    """Returns the top-level statements of some code, or none if it does not parse."""
     tree = parse(code)
     return tree.body if tree else []
 
 
 def _parts(body: list[ast.stmt], prefix: str = "") -> dict[str, ast.stmt]:
+    """Maps the dotted name of everything that a block and its classes bind to its statement."""
     found: dict[str, ast.stmt] = {}
     for node in body:
         names = names_bound(node) if label(node) != "__main__" else set()
@@ -65,19 +73,21 @@ def _parts(body: list[ast.stmt], prefix: str = "") -> dict[str, ast.stmt]:
 
 
 def label(node: ast.stmt) -> str:
-    """Equal for a statement and the one that it replaces. Empty for one that has no name."""
+    """Returns a label that a statement shares with the one that it replaces. It is empty for one with no
+    name.
+    """
     if isinstance(node, Definition):
         roles = (dotted(mark).rpartition(".")[2] for mark in node.decorator_list)
         return " ".join([node.name, *(role for role in roles if role in ("setter", "deleter", "overload"))])
     if isinstance(node, ast.Assign | ast.AnnAssign):
         return " ".join(sorted(names_bound(node)))
-    if isinstance(node, ast.If) and "__name__" in names_read(node.test):
+    if is_main_guard(node):
         return "__main__"
-    return "__doc__" if is_text(node) else ""
+    return "__doc__" if is_bare_string(node) else ""
 
 
 def definitions(body: list[ast.stmt]) -> Iterator[Definition]:
-    """Those under an `if` or a `try` too."""
+    """Yields the functions and classes of a block, with those under an `if` or a `try`."""
     for node in body:
         if isinstance(node, Definition):
             yield node
@@ -87,15 +97,17 @@ def definitions(body: list[ast.stmt]) -> Iterator[Definition]:
 
 
 def members(node: ast.stmt) -> list[str]:
+    """Returns the names of a class's methods and inner classes, or none for any other statement."""
     return [each.name for each in definitions(node.body)] if isinstance(node, ast.ClassDef) else []
 
 
-def is_text(node: ast.stmt) -> bool:
+def is_bare_string(node: ast.stmt) -> bool:
+    """Tells whether a statement is a string alone, as a docstring is."""
     return isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str)
 
 
 def is_aside(node: ast.stmt) -> bool:
-    """Filler, or a demonstration."""
+    """Tells whether a statement is filler or a demonstration, and so no part of an edit."""
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
         return True
     shows = not isinstance(node, Definition) and "print" in calls_in(node)
@@ -107,9 +119,11 @@ def is_method(node: Definition) -> bool:
 
 
 def source_of(node: ast.stmt) -> str:
+    """Returns the module of a `from` import with its leading dots, or nothing for any other statement."""
     return "." * node.level + (node.module or "") if isinstance(node, ast.ImportFrom) else ""
 
 
-def likeness(one: ast.stmt, other: ast.stmt) -> float:
+def similarity(one: ast.stmt, other: ast.stmt) -> float:
+    """Scores two statements from 0 to 1 by the words that their code shares in order."""
     first, second = (ast.unparse(node).replace("(", " ").split()[:2_000] for node in (one, other))
     return SequenceMatcher(None, first, second, autojunk=False).ratio()

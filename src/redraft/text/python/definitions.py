@@ -1,4 +1,4 @@
-"""A module as its named parts, so that two versions can be set side by side a definition at a time."""
+"""Splits a module into its named parts, so that two versions can be compared a definition at a time."""
 
 import ast
 from collections.abc import Iterator
@@ -12,8 +12,8 @@ from redraft.text.python.source import (
     Definition,
     FunctionNode,
     dotted,
+    is_main_guard,
     names_bound,
-    names_read,
     parse,
     walk,
 )
@@ -25,19 +25,22 @@ PROGRAM, LOOSE = "__main__", "the top level"
 
 @dataclass(eq=False)
 class Part:
-    """All that binds one name: a function with its overloads, or a table with the loop that fills it."""
+    """This is all that binds one name: a function with its overloads, or a table with the loop
+    that fills it.
+    """
 
     name: str
-    """As in "Cart.total". The `__main__` block, or all of a script, is `PROGRAM`."""
+    """This is dotted, as in "Cart.total". The `__main__` block, or all of a script, is `PROGRAM`."""
     kind: Kind
     lines: list[str] = field(repr=False)
-    """Of the whole module."""
+    """These are the lines of the whole module."""
     nodes: list[ast.stmt] = field(default_factory=list)
     guards: list[ast.stmt] = field(default_factory=list)
-    """The `if` and `try` statements that it stands in."""
+    """These are the `if` and `try` statements that it stands in."""
 
     @property
     def owner(self) -> str:
+        """Returns the name of the class that the part belongs to, or nothing at the top level."""
         return self.name.rpartition(".")[0]
 
     @property
@@ -50,11 +53,14 @@ class Part:
 
     @property
     def functions(self) -> list[FunctionNode]:
+        """Returns the part's function definitions, without its overloads if there is any other."""
         found = [node for node in self.nodes if isinstance(node, FunctionNode)]
         return [node for node in found if "overload" not in decorators(node)] or found
 
     def value_in(self, node: ast.stmt) -> ast.expr | None:
-        """What a statement gives it. Of `A, B = 1, 2`, only its own share."""
+        """Returns the value that a statement gives this part. Of `A, B = 1, 2`, that is only
+        its own share.
+        """
         match node:
             case ast.Assign([ast.Tuple(names)], ast.Tuple(values)) if len(names) == len(values):
                 own = [value for name, value in zip(names, values, strict=True) if dotted(name) == self.short]
@@ -68,16 +74,19 @@ class Part:
 
     @cached_property
     def code(self) -> Tokens:
-        """Equal in two versions that differ only in layout, comments, docstrings and annotations."""
+        """Returns tokens that are equal in two versions which differ only in layout, comments and
+        annotations.
+        """
         return (*self.conditions, *(token for node in self.nodes for token in self._code(node)))
 
     @cached_property
     def conditions(self) -> Tokens:
+        """Returns the tokens of the conditions under which the part is defined."""
         return tuple(token for guard in self.guards for token in tokens(guard, blocks=False))
 
     @cached_property
     def reads(self) -> frozenset[str]:
-        """The names that it uses, and the attributes, each of those as ".name"."""
+        """Returns the names that the part uses, and the attributes, each of those as ".name"."""
         if self.kind == "import":
             return frozenset(f".{alias.name}" for node in self.nodes for alias in self._aliases(node))
         found = set()
@@ -87,9 +96,13 @@ class Part:
         return frozenset(found)
 
     def _aliases(self, node: ast.stmt) -> list[ast.alias]:
+        """Returns the aliases of an import statement that bind this part's name."""
         return [alias for alias in getattr(node, "names", ()) if self.short in names_bound(alias)]
 
     def _code(self, node: ast.stmt) -> Tokens:
+        """Returns the tokens of what one statement means for this part. A class gives its header and its
+        fields.
+        """
         if isinstance(node, ast.Import | ast.ImportFrom):
             source = getattr(node, "module", None), getattr(node, "level", 0)
             return (*source, *(alias.name for alias in self._aliases(node)))
@@ -109,6 +122,9 @@ def _header(node: ast.ClassDef) -> list[ast.AST]:
 
 
 def reads_of(node: ast.AST) -> set[str]:
+    """Returns the names and ".attributes" that a node uses, without annotations or a function's
+    parameters.
+    """
     found, pending = set(), [node]
     while pending:
         part = pending.pop()
@@ -124,11 +140,13 @@ def reads_of(node: ast.AST) -> set[str]:
 
 
 def decorators(node: Definition) -> set[str]:
+    """Returns the last part of the name of each decorator."""
     called = (mark.func if isinstance(mark, ast.Call) else mark for mark in node.decorator_list)
     return {dotted(mark).rpartition(".")[2] for mark in called}
 
 
 def first_line(node: ast.stmt) -> int:
+    """Returns the number of a statement's first line, which may be that of a decorator."""
     return min([node.lineno, *(mark.lineno for mark in getattr(node, "decorator_list", ()))])
 
 
@@ -151,7 +169,7 @@ class Module:
         return [part for part in self.parts.values() if part.owner == owner]
 
     def is_public(self, part: Part) -> bool:
-        """Whether another module may count on it."""
+        """Tells whether another module may count on this part."""
         if part.kind in ("program", "statement") or part.name in self.exports:
             return part.kind != "statement"
         if part.kind == "import" or (part.owner and not self.is_public(self.parts[part.owner])):
@@ -166,15 +184,14 @@ class Module:
         return not part.short.startswith("_")
 
     def _add(self, body: list[ast.stmt], prefix: str, guards: list[ast.stmt]) -> None:
+        """Files each statement of a block under the parts that it binds, and descends into
+        classes and guards.
+        """
         for node in body:
             if is_inert(node):
                 continue
-            if not self.is_script and not _is_main(node) and _is_guard(node):
-                handlers = [handler.body for handler in getattr(node, "handlers", ())]
-                for block in (
-                    *(getattr(node, name, []) for name in ("body", "orelse", "finalbody")),
-                    *handlers,
-                ):
+            if not self.is_script and not is_main_guard(node) and _is_guard(node):
+                for block in _blocks_of(node):
                     self._add(block, prefix, [*guards, node])
                 continue
             for name, kind in self._named(node, prefix):
@@ -187,7 +204,8 @@ class Module:
                 self._add(node.body, f"{prefix}{node.name}.", guards)
 
     def _named(self, node: ast.stmt, prefix: str) -> Iterator[tuple[str, Kind]]:
-        if self.is_script or _is_main(node):
+        """Yields the name and kind of each part that a statement belongs to."""
+        if self.is_script or is_main_guard(node):
             yield PROGRAM, "program"
         elif isinstance(node, Definition):
             yield prefix + node.name, "class" if isinstance(node, ast.ClassDef) else "function"
@@ -202,18 +220,23 @@ class Module:
                 yield prefix + LOOSE, "statement"
 
 
-def _is_main(node: ast.stmt) -> bool:
-    return isinstance(node, ast.If) and "__name__" in names_read(node.test)
+def _blocks_of(guard: ast.stmt) -> list[list[ast.stmt]]:
+    """Returns the blocks of an `if` or a `try`, with the handlers last."""
+    blocks = [getattr(guard, name, []) for name in ("body", "orelse", "finalbody")]
+    return blocks + [handler.body for handler in getattr(guard, "handlers", ())]
 
 
 def _is_guard(node: ast.stmt) -> bool:
+    """Tells whether a statement is an `if` or a `try` around a definition or an import."""
     return isinstance(node, ast.If | ast.Try) and any(
         isinstance(part, Definition | ast.alias) for part in walk(node)
     )
 
 
 def _filled(node: ast.stmt) -> Iterator[str]:
-    """The names in `table[key] = value` and `table.update(more)`."""
+    """Yields the names of the objects that a statement fills, as `table[key] = value` and
+    `table.update(more)` do.
+    """
     for part in walk(node):
         match part:
             case ast.Subscript(ast.Name(name), _, ast.Store()) | ast.Attribute(
@@ -226,6 +249,6 @@ def _filled(node: ast.stmt) -> Iterator[str]:
 
 @remembered(512)
 def module_of(code: str) -> Module | None:
-    """None if it does not parse."""
+    """Returns the code as a module of named parts, or None if it does not parse."""
     tree = parse(code)
     return Module(code, tree) if tree else None

@@ -1,4 +1,4 @@
-"""Imports that a version forgot, where there is no doubt which are meant."""
+"""Adds the imports that a version forgot, where there is no doubt which are meant."""
 
 import ast
 import sys
@@ -27,7 +27,10 @@ _AMBIGUOUS = {"datetime"}
 
 
 def missing_imports(code: str, offered: Mapping[str, str]) -> Fix | None:
-    """`offered` gives the statement for a name, and goes before what is well known."""
+    """Returns the code with an import for each undefined name whose home is known, or None if there is none.
+
+    `offered` gives the statement for a name, and goes before what is well known.
+    """
     tree = parse(code)
     if tree is None or any(isinstance(node, ast.alias) and node.name == "*" for node in walk(tree)):
         return None
@@ -47,7 +50,7 @@ def missing_imports(code: str, offered: Mapping[str, str]) -> Fix | None:
 
 
 def imports_packages(code: str) -> bool:
-    """Whether it imports anything but the standard library."""
+    """Tells whether the code imports anything but the standard library."""
     return any(
         each.level or each.module.partition(".")[0] not in sys.stdlib_module_names
         for each in mentions(code).imports
@@ -55,7 +58,7 @@ def imports_packages(code: str) -> bool:
 
 
 def imports_in(line: str) -> Iterator[tuple[str, str]]:
-    """Each name that it imports, with a statement that imports that name alone."""
+    """Yields each name that a line imports, with a statement that imports that name alone."""
     tree = parse(line)
     if tree and isinstance(statement := tree.body[0], ast.Import | ast.ImportFrom):
         for alias in statement.names:
@@ -63,6 +66,7 @@ def imports_in(line: str) -> Iterator[tuple[str, str]]:
 
 
 def _merged(lines: list[str]) -> list[str]:
+    """Sorts import statements, and joins those that take names from the same module."""
     names: dict[str, list[str]] = {}
     for line in sorted(line for line in lines if line.startswith("from ")):
         start, _, name = line.partition(" import ")
@@ -72,15 +76,15 @@ def _merged(lines: list[str]) -> list[str]:
 
 
 def _inserted(code: str, tree: ast.Module, statements: list[str]) -> str:
-    """After a shebang, the docstring and `__future__` imports, which must stay first."""
-    after = int(code.startswith("#!"))
-    body = list(tree.body)
-    while body and (
-        getattr(body[0], "module", "") == "__future__"
-        or (body[0] is tree.body[0] and ast.get_docstring(tree) is not None)
-    ):
-        after = body.pop(0).end_lineno or after
+    """Returns the code with imports added below its shebang, its docstring and any `__future__` imports."""
+    after = 1 if code.startswith("#!") else 0
+    for index, node in enumerate(tree.body):
+        is_docstring = index == 0 and ast.get_docstring(tree) is not None
+        if not is_docstring and getattr(node, "module", "") != "__future__":
+            break
+        after = node.end_lineno or after
     lines = code.split("\n")
-    head, rest = lines[:after], "\n".join(lines[after:]).lstrip("\n")
+    head = [*lines[:after], ""] if after else []
+    rest = "\n".join(lines[after:]).lstrip("\n")
     gap = [] if rest.startswith(("import ", "from ")) else ["", ""]
-    return "\n".join([*head, *[""] * bool(head), *statements, *gap, rest])
+    return "\n".join([*head, *statements, *gap, rest])

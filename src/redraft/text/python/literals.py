@@ -1,4 +1,4 @@
-"""Literal values and calls, read out of a syntax tree. Nothing here runs any code."""
+"""Reads literal values and calls out of a syntax tree. Nothing here runs any code."""
 
 import ast
 from dataclasses import dataclass
@@ -18,6 +18,7 @@ class Arguments:
     kwargs: tuple[tuple[str, Any], ...] = ()
 
     def call(self, callee: str) -> str:
+        """Returns the source of a call to the callee with these arguments."""
         return call_text(callee, self.args, self.kwargs)
 
 
@@ -26,13 +27,17 @@ class NotLiteral(ValueError):
 
 
 def expression(text: str) -> ast.expr | None:
+    """Parses text that is one expression, or returns None for anything else."""
     tree = parse(text.strip())
     only = tree.body[0] if tree and len(tree.body) == 1 else None
     return only.value if isinstance(only, ast.Expr) else None
 
 
 def value_of(node: ast.expr | None) -> Any:
-    """What `ast.literal_eval` reads, and also JSON's words, `float("inf")` and small powers."""
+    """Returns what `ast.literal_eval` would, and also reads JSON's words, `float("inf")` and small powers.
+
+    Raises NotLiteral for any other expression.
+    """
     match node:
         case ast.Name(id=word) if word.lower() in _WORDS:
             return _WORDS[word.lower()]
@@ -66,6 +71,7 @@ def value_of(node: ast.expr | None) -> Any:
 
 
 def arguments_of(node: ast.expr | None) -> Arguments:
+    """Returns the arguments of a call if they are all literals, and otherwise raises NotLiteral."""
     if not isinstance(node, ast.Call) or not all(keyword.arg for keyword in node.keywords):
         raise NotLiteral
     named = tuple((keyword.arg or "", value_of(keyword.value)) for keyword in node.keywords)
@@ -73,7 +79,9 @@ def arguments_of(node: ast.expr | None) -> Arguments:
 
 
 def literal_calls(node: ast.AST) -> list[tuple[str, Arguments]]:
-    """Every call in it whose arguments are all literals, with the last part of the name called."""
+    """Returns every call in a node whose arguments are all literals, with the last part of the
+    name called.
+    """
     found = []
     for part in walk(node):
         if isinstance(part, ast.Call):

@@ -1,4 +1,4 @@
-"""What a Python file refers to, read without running it."""
+"""Reads what a Python file refers to, without running it."""
 
 import ast
 import builtins
@@ -22,50 +22,64 @@ class Import:
     module: str
     level: int = 0
     names: tuple[str, ...] = ()
-    """What is taken from the module: by `from`, or as attributes of it."""
+    """These are taken from the module: by `from`, or as attributes of it."""
 
 
 @dataclass(frozen=True, slots=True)
 class Mentions:
     imports: tuple[Import, ...]
     dotted: tuple[str, ...]
-    """Strings that may name a module, as in `mock.patch("shop.db.load")`."""
+    """These strings may name a module, as in `mock.patch("shop.db.load")`."""
     paths: tuple[str, ...]
-    """Strings that may name a file or folder."""
+    """These strings may name a file or folder."""
     dynamic: bool
-    """It imports modules whose names it works out."""
+    """The file imports modules whose names it works out."""
     bound: frozenset[str]
     free: tuple[str, ...]
-    """Names that it uses and never defines, apart from the built-in ones."""
+    """The file uses these names and never defines them. The built-in ones are left out."""
 
 
 def as_saved(tests: Document) -> str:
-    """Tests given as text are often indented with the program that holds them."""
+    """Returns tests as a file would hold them, since those given as text are often indented with their
+    program.
+    """
     text = tests.text.removeprefix("\ufeff")
     return textwrap.dedent(text) if text.lstrip("\n")[:1] in " \t" else text
 
 
 @remembered(256)
 def mentions(source: str) -> Mentions:
-    nodes = list(ast.walk(_leniently(source)))
-    strings = [n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
-    short = dict.fromkeys(text for text in strings if 0 < len(text) < 200 and text.isprintable())
+    """Returns the modules, files and names that some code refers to, even if it has a syntax error."""
+    nodes = list(ast.walk(_parse_leniently(source)))
+    strings = _short_strings(nodes)
     dynamic = bool(_IMPORTS_BY_NAME.search(source))
     bare_too = dynamic or "pytest_plugins" in source or "importorskip" in source
-    bound = frozenset(name for node in nodes if (name := _bound_by(node)))
-    used = dict.fromkeys(node.id for node in nodes if isinstance(node, ast.Name))
+    bound = frozenset(filter(None, map(_bound_by, nodes)))
     return Mentions(
         imports=_imports(nodes),
-        dotted=tuple(text for text in short if _DOTTED.fullmatch(text) and (bare_too or "." in text)),
-        paths=_paths(nodes, list(short)) if _READS_FILES.search(source) else (),
+        dotted=tuple(text for text in strings if _DOTTED.fullmatch(text) and (bare_too or "." in text)),
+        paths=_paths(nodes, strings) if _READS_FILES.search(source) else (),
         dynamic=dynamic,
         bound=bound,
-        free=tuple(n for n in used if n not in bound and not n.startswith("__") and not hasattr(builtins, n)),
+        free=_free_names(nodes, bound),
     )
 
 
-def _leniently(source: str) -> ast.Module:
-    """A draft with a syntax error still says what it imports and defines, a line at a time."""
+def _short_strings(nodes: list[ast.AST]) -> list[str]:
+    """Returns the distinct string constants that are short and plain enough to name something."""
+    strings = (node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str))
+    return list(dict.fromkeys(text for text in strings if 0 < len(text) < 200 and text.isprintable()))
+
+
+def _free_names(nodes: list[ast.AST], bound: frozenset[str]) -> tuple[str, ...]:
+    """Returns the names in use that are not bound, special or built in."""
+    used = dict.fromkeys(node.id for node in nodes if isinstance(node, ast.Name))
+    unbound = (name for name in used if name not in bound)
+    return tuple(name for name in unbound if not name.startswith("__") and not hasattr(builtins, name))
+
+
+def _parse_leniently(source: str) -> ast.Module:
+    """Parses code or, if it has a syntax error, only the lines on which it imports or defines something."""
     with suppress(*UNPARSABLE):
         return parse_python(source)
     body: list[ast.stmt] = []
@@ -75,17 +89,27 @@ def _leniently(source: str) -> ast.Module:
         elif not line.startswith(("import ", "from ")):
             continue
         with suppress(*UNPARSABLE):
-            body += parse_python(re.sub(r"\(.*", "*", line)).body
+            body += parse_python(_without_open_bracket(line)).body
     return ast.Module(body, [])
 
 
+def _without_open_bracket(line: str) -> str:
+    """Turns an import whose names go on in brackets into one of `*`, which parses alone."""
+    start, bracket, _ = line.partition("(")
+    return f"{start}*" if bracket else line
+
+
 def _paths(nodes: list[ast.AST], strings: list[str]) -> tuple[str, ...]:
-    """A plain word, or an ending such as ".json", counts only where a path is being put together."""
+    """Returns the strings that may name a file or a folder.
+
+    A plain word, or an ending such as ".json", counts only where a path is being put together.
+    """
     joined = {getattr(part, "value", None) for node in nodes for part in _path_parts(node)}
     return tuple(text for text in strings if text in joined or "/" in text or "." in text[1:])
 
 
 def _path_parts(node: ast.AST) -> list[ast.expr]:
+    """Returns the operands of a node that looks as if it puts a path together."""
     match node:
         case ast.BinOp(left, ast.Div() | ast.Add(), right):
             return [left, right]
@@ -99,6 +123,7 @@ def _path_parts(node: ast.AST) -> list[ast.expr]:
 
 
 def _imports(nodes: list[ast.AST]) -> tuple[Import, ...]:
+    """Returns each import, with the names that the code takes from the module."""
     attributes: dict[str, list[str]] = {}
     for node in nodes:
         if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
@@ -115,6 +140,7 @@ def _imports(nodes: list[ast.AST]) -> tuple[Import, ...]:
 
 
 def _bound_by(node: ast.AST) -> str | None:
+    """Returns the name that this one node binds, in any scope, or None."""
     match node:
         case ast.Name(id=name, ctx=ast.Store()) | ast.arg(arg=name):
             return name

@@ -35,13 +35,16 @@ marshal.dump((tree, error), sys.stdout.buffer, 2)
 
 @lru_cache(maxsize=16)
 def is_newer(python: str) -> bool:
+    """Tells whether this interpreter is of a later version than the one that is running."""
     script = "import marshal, sys; marshal.dump(sys.version_info[:2], sys.stdout.buffer, 2)"
     version = _ask(python, script, None) if python != sys.executable else None
     return bool(version and version > sys.version_info[:2])
 
 
 def parsed_by(python: str, source: str | bytes) -> tuple[ast.Module | None, SyntaxError | None]:
-    """Gives the tree in this Python's terms, and any error. Both are None if that Python cannot say."""
+    """Has another Python parse the source. Returns the tree in this one's terms and any error,
+    or two Nones.
+    """
     tree, error = _ask(python, _SCRIPT, source) or (None, None)
     try:
         return _rebuilt(tree), error and SyntaxError(*error)
@@ -51,6 +54,7 @@ def parsed_by(python: str, source: str | bytes) -> tuple[ast.Module | None, Synt
 
 @lru_cache(maxsize=64)
 def _ask(python: str, script: str, given: str | bytes | None) -> Any:
+    """Runs a script in another Python, and returns what it marshals to its output, or None if it fails."""
     try:
         ended = subprocess.run(
             [python, "-I", "-S", "-c", script],
@@ -93,7 +97,10 @@ def _rebuilt(data: Any) -> Any:
 
 
 def _printable(text: ast.JoinedStr) -> ast.expr:
-    """Python 3.11 cannot write out an f-string that has a backslash between its braces."""
+    """Returns an f-string as it is, or as a tuple of its parts if it cannot be unparsed.
+
+    Python 3.11 cannot write out an f-string that has a backslash between its braces.
+    """
     try:
         ast.unparse(text)
     except ValueError:

@@ -1,4 +1,4 @@
-"""What a module says besides its code: its licence, docstrings, comments and annotations."""
+"""Reads what a module says besides its code: its licence, docstrings, comments and annotations."""
 
 import ast
 import io
@@ -7,6 +7,7 @@ import tokenize
 from contextlib import suppress
 from functools import lru_cache
 
+from redraft.text.document.vocabulary import letter_runs
 from redraft.text.python.source import Definition
 
 _LEGAL = r"(?i)copyright|licen[cs]e|spdx-|all rights reserved|©"
@@ -16,7 +17,7 @@ _OPENING = (
 
 
 def licence(code: str) -> str:
-    """The comments that open a file in any language, if they hold a legal notice."""
+    """Returns the comments that open a file in any language, if they hold a legal notice."""
     opening = re.match(_OPENING, code[:20_000])
     blocks = re.split(r"\n[ \t]*\n", opening[0]) if opening else []
     legal = [index for index, block in enumerate(blocks) if is_legal(block)]
@@ -24,12 +25,13 @@ def licence(code: str) -> str:
 
 
 def is_legal(text: str) -> bool:
+    """Tells whether a text speaks of a copyright or a licence."""
     return bool(re.search(_LEGAL, text))
 
 
 def still_says(notice: str, code: str) -> bool:
-    """Whether the notice is there word for word, however it is wrapped and whatever its years."""
-    wanted, found = (" ".join(re.findall(r"[^\W\d_]+", text)) for text in (notice, code[:40_000]))
+    """Tells whether the notice is there word for word, however it is wrapped and whatever its years."""
+    wanted, found = (" ".join(letter_runs(text)) for text in (notice, code[:40_000]))
     return wanted in found
 
 
@@ -40,7 +42,7 @@ def docstring(node: ast.AST) -> ast.stmt | None:
 
 
 def described(node: ast.Module | ast.ClassDef, owner: str = "") -> dict[str, list[ast.stmt]]:
-    """Each statement outside functions, by what it binds, with the bare strings that follow it."""
+    """Returns each statement outside functions, by what it binds, with the bare strings that follow it."""
     found: dict[str, list[ast.stmt]] = {}
     latest: list[ast.stmt] = []
     for each in node.body:
@@ -62,7 +64,7 @@ def described(node: ast.Module | ast.ClassDef, owner: str = "") -> dict[str, lis
 
 @lru_cache(maxsize=16)
 def comments(code: str) -> dict[int, str]:
-    """By line."""
+    """Maps the number of each line that has a comment to that comment."""
     found = {}
     with suppress(tokenize.TokenError, SyntaxError):
         for token in tokenize.generate_tokens(io.StringIO(code).readline) if "#" in code else ():
@@ -72,7 +74,9 @@ def comments(code: str) -> dict[int, str]:
 
 
 def annotated(node: ast.AST) -> set[str]:
-    """The parameters that have an annotation, and "return"."""
+    """Returns the names of a function's parameters that have an annotation, and "return" if its
+    result does.
+    """
     if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
         return set()
     names = {part.arg for part in ast.walk(node.args) if isinstance(part, ast.arg) and part.annotation}

@@ -1,4 +1,4 @@
-"""What a module offers to its callers, read from its syntax tree."""
+"""Reads from its syntax tree what a module offers to its callers."""
 
 import ast
 from collections.abc import Iterable
@@ -25,13 +25,13 @@ from redraft.text.python.source import (
 class Function:
     node: FunctionNode
     callee: str
-    """How to call it: its name, or `Solution().solve` for the one method of a class."""
+    """This is how to call it: its name, or `Solution().solve` for the one method of a class."""
     parameters: tuple[ast.arg, ...]
-    """Those that may be given by position, without `self`."""
+    """These may be given by position. They do not include `self`."""
     required: int
     recursive: bool
     closure: tuple[object, ...]
-    """Equal in two versions if nothing that it uses has changed."""
+    """This is equal in two versions if nothing that the function uses has changed."""
 
     @property
     def name(self) -> str:
@@ -47,11 +47,12 @@ class Function:
 
     @cached_property
     def every_name(self) -> list[str]:
+        """Returns the names of all the parameters, with those that can only be given by keyword."""
         return [*self.names, *(parameter.arg for parameter in self.node.args.kwonlyargs)]
 
     @cached_property
     def needed(self) -> list[str]:
-        """The parameters without a default."""
+        """Returns the parameters without a default."""
         return [name for name in self.every_name if self.default(name) is None]
 
     def parameter(self, name: str) -> ast.arg:
@@ -68,15 +69,16 @@ class Function:
         return {parameter.arg: value for parameter, value in pairs}
 
     def form(self, callee: str, names: Iterable[str]) -> str:
-        """A call that passes those parameters, with `{}` for each value."""
+        """Returns a call that passes the named parameters, with `{}` for each value."""
         by_position = {*self.names[: self.required], *(each.arg for each in self.node.args.posonlyargs)}
         return f"{callee}({', '.join('{}' if name in by_position else f'{name}={{}}' for name in names)})"
 
 
 def describe(node: FunctionNode, *, method: bool) -> Function:
-    """A function on its own, without what the rest of its module says of it."""
+    """Describes a function on its own, without what the rest of its module says of it."""
     bound = method and "staticmethod" not in map(dotted, node.decorator_list)
-    parameters = (*node.args.posonlyargs, *node.args.args)[bound:]
+    positional = (*node.args.posonlyargs, *node.args.args)
+    parameters = positional[1:] if bound else positional
     required = max(0, len(parameters) - len(node.args.defaults))
     return Function(node, node.name, parameters, required, node.name in calls_in(node), ())
 
@@ -99,7 +101,9 @@ class Outline:
             self.functions |= {method.name: method for method in self._lone_methods()}
 
     def entries(self, preferred: tuple[str, ...] = ()) -> list[Function]:
-        """The functions meant for callers: those preferred, or else the public ones that nothing calls."""
+        """Returns the functions meant for callers: those preferred, or else the public ones that nothing
+        calls.
+        """
         named = [self.functions[name] for name in dict.fromkeys(preferred) if name in self.functions]
         public = self._public()
         called = {
@@ -108,29 +112,34 @@ class Outline:
         return named or [function for function in public if function.name not in called] or public
 
     def named(self, name: str) -> list[Function]:
-        """What `--function` names, if that can be called without an object made for it."""
+        """Returns the function that `--function` names, if it can be called without an object made for it."""
         owner, _, own = name.rpartition(".")
         found = self.functions.get(own)
         return [found] if found and (not owner or found.callee == f"{owner}().{own}") else []
 
     def others(self, preferred: tuple[str, ...]) -> list[Function]:
-        """The public functions that are not entries."""
+        """Returns the public functions that are not entries."""
         entries = self.entries(preferred)
         return [function for function in self._public() if function not in entries]
 
     def used_by(self, names: Iterable[str]) -> set[str]:
+        """Returns these top-level names, and all that they use directly or through others."""
         return reachable(names, self._uses)
 
     def _closure(self, name: str) -> tuple[object, ...]:
+        """Returns the fingerprints of all the top-level statements that a name may depend on."""
         used = self.used_by([name])
         return tuple(mark for owner, mark in self._prints if owner is None or owner in used)
 
     @property
     def stateful(self) -> bool:
-        """Whether one call may leave something behind for the next, such as a cache."""
+        """Tells whether one call may leave something behind for the next, such as a cache."""
         return not all(_stateless(node) for node in self.tree.body)
 
     def _public(self) -> list[Function]:
+        """Returns the functions that are for callers: not private, not tests, not `main`, and reading no
+        input.
+        """
         return [
             function
             for name, function in self.functions.items()
@@ -140,6 +149,9 @@ class Outline:
         ]
 
     def _describe(self, node: FunctionNode, owner: ast.ClassDef | None = None) -> Function:
+        """Describes a function, or a method of the class `owner`, with what the rest of the module says of
+        it.
+        """
         used = self.used_by([(owner or node).name])
         return replace(
             describe(node, method=owner is not None),
@@ -149,6 +161,7 @@ class Outline:
         )
 
     def _lone_methods(self) -> list[Function]:
+        """Returns the one public method of each plain class that has no other, and no constructor."""
         found = []
         for owner in self.tree.body:
             if isinstance(owner, ast.ClassDef) and not owner.bases and not owner.decorator_list:
@@ -161,25 +174,30 @@ class Outline:
 
 @remembered(64)
 def outline(code: str) -> Outline:
+    """Returns the outline of some code without its demo statements. It is empty if the code
+    does not parse.
+    """
     return Outline(parse(runnable(code)) or ast.Module([], []))
 
 
 def _owner(node: ast.stmt) -> str | None:
-    """The one name that a statement matters to; None when it may matter to any."""
+    """Returns the one name that a statement matters to, or None when it may matter to any."""
     return node.name if isinstance(node, Definition) else None
 
 
 def _recurses_within(definition: Definition) -> bool:
-    """Whether its methods or inner functions call themselves or each other."""
+    """Tells whether a definition's methods or inner functions call themselves or each other."""
     inner = [node for node in walk(definition) if isinstance(node, FunctionNode) and node is not definition]
     return bool(_on_cycles({node.name: {c.removeprefix("self.") for c in calls_in(node)} for node in inner}))
 
 
 def _on_cycles(uses: dict[str, set[str]]) -> set[str]:
+    """Returns the names that use themselves, directly or through others."""
     return {name for name, used in uses.items() if name in reachable(used, uses)}
 
 
 def _stateless(node: ast.stmt) -> bool:
+    """Tells whether a top-level statement can hold nothing that lasts from one call to the next."""
     if isinstance(node, FunctionNode):
         defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
         keeps = any(
@@ -193,7 +211,7 @@ def _stateless(node: ast.stmt) -> bool:
 
 
 def is_stub(node: FunctionNode) -> bool:
-    """Whether its body does nothing: a docstring, `pass`, `...` or `raise NotImplementedError`."""
+    """Tells whether a function's body is only a docstring, `pass`, `...` or `raise NotImplementedError`."""
     return all(
         isinstance(statement, ast.Pass)
         or (isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant))

@@ -1,10 +1,10 @@
-"""Which calls a list of parameters accepts."""
+"""Tells which calls a list of parameters accepts."""
 
 import ast
 
 
 def accepts_calls_of(actual: ast.arguments, wanted: ast.arguments) -> bool:
-    """Whether every call that suits the wanted signature suits the actual one."""
+    """Tells whether every call that suits the wanted signature suits the actual one."""
     have, want = has_default(actual), has_default(wanted)
     order = [[a.arg for a in (*side.posonlyargs, *side.args) if a.arg != "self"] for side in (actual, wanted)]
     return (
@@ -17,7 +17,7 @@ def accepts_calls_of(actual: ast.arguments, wanted: ast.arguments) -> bool:
 
 
 def has_default(arguments: ast.arguments) -> dict[str, bool]:
-    """Each parameter, and whether it has a default."""
+    """Maps the name of each parameter but `self` to whether it has a default."""
     positional = [*arguments.posonlyargs, *arguments.args]
     first_default = len(positional) - len(arguments.defaults)
     found = {a.arg: index >= first_default for index, a in enumerate(positional) if a.arg != "self"}

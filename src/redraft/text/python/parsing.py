@@ -1,4 +1,4 @@
-"""Python's parser, made quiet and safe to call from several threads."""
+"""Wraps Python's parser, so that it is quiet and safe to call from several threads."""
 
 import ast
 import sys
@@ -38,12 +38,16 @@ def remembered(most: int) -> Callable[[Callable[[str], _Result]], Callable[[str]
 
 @contextmanager
 def parser() -> Iterator[None]:
-    """The warning filters are shared by all threads, and before 3.11.5 so is the parser's count of depth."""
+    """Lets one thread at a time parse, with warnings silenced.
+
+    The warning filters are shared by all threads, and before 3.11.5 so is the parser's count of depth.
+    """
     with _ONE_AT_A_TIME, warnings.catch_warnings(action="ignore"):
         yield
 
 
 def parse_python(source: str | bytes, name: str = "<unknown>") -> ast.Module:
+    """Parses source with this Python or, failing that, with the project's newer one. Raises SyntaxError."""
     try:
         return _parse(source, name)
     except SyntaxError as own:

@@ -1,4 +1,4 @@
-"""The names that a module offers to other modules."""
+"""Lists the names that a module offers to other modules."""
 
 import ast
 
@@ -15,7 +15,7 @@ from redraft.text.python.source import (
 
 
 def offered(code: str) -> list[str]:
-    """Its functions, classes, methods, constants and exports."""
+    """Returns the public names of the code's functions, classes, methods, constants and exports."""
     tree = outline(code).tree
     names = [] if parse(code) else defined_names(code)
     used = set().union(*map(names_read, tree.body))
@@ -32,7 +32,9 @@ def offered(code: str) -> list[str]:
 
 
 def is_script_state(tree: ast.Module) -> bool:
-    """Whether its variables are the workings of a script, since something runs at the top level."""
+    """Tells whether a module's variables are the workings of a script, since something runs at
+    its top level.
+    """
     return not any(isinstance(node, Definition) for node in tree.body) and any(
         isinstance(node, ast.For | ast.While | ast.With) or isinstance(getattr(node, "value", 0), ast.Call)
         for node in tree.body
@@ -40,6 +42,7 @@ def is_script_state(tree: ast.Module) -> bool:
 
 
 def exports(tree: ast.Module) -> list[str]:
+    """Returns the names in a module's `__all__` that it really binds."""
     for node in tree.body:
         if isinstance(node, ast.Assign | ast.AnnAssign) and "__all__" in names_bound(node):
             try:
@@ -54,6 +57,7 @@ def _module_names(tree: ast.Module) -> set[str]:
 
 
 def missing_from(code: str, names: list[str]) -> list[str]:
+    """Returns those of the names, such as "Cart.total", that the code no longer defines or inherits."""
     tree = parse(code) or ast.Module([], [])
     present = _module_names(tree)
     classes = {node.name: node for node in tree.body if isinstance(node, ast.ClassDef)}

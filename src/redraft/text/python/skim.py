@@ -1,8 +1,11 @@
-"""What a file may import or open, found without parsing it: many times quicker, and a few too many."""
+"""Finds what a file may import or open without parsing it. That is many times quicker, and finds a few too
+many.
+"""
 
 import re
 from functools import lru_cache
 
+from redraft.text.document.vocabulary import bare_words
 from redraft.text.python.mentions import Import
 
 _IMPORT = re.compile(
@@ -14,20 +17,22 @@ _BY_NAME = re.compile(r"import_module|__import__|iter_modules|walk_packages|reso
 
 @lru_cache(maxsize=4096)
 def imports(source: bytes) -> tuple[Import, ...]:
+    """Returns all that looks like an import in a file's bytes."""
     found: list[Import] = []
     for dots, module, names, plain in _IMPORT.findall(source.decode(errors="replace")):
         if plain:
             found += map(Import, re.findall(r"[\w.]+", plain))
         else:
-            found.append(Import(module, len(dots), tuple(re.findall(r"\w+", re.sub(r"#.*", "", names)))))
+            found.append(Import(module, len(dots), tuple(bare_words(re.sub(r"#.*", "", names)))))
     return tuple(found)
 
 
 @lru_cache(maxsize=4096)
 def quoted(source: bytes) -> frozenset[str]:
-    """Strings that may name a module, a file or a folder."""
+    """Returns the strings in a file's bytes that may name a module, a file or a folder."""
     return frozenset(_QUOTED.findall(source.decode(errors="replace")))
 
 
 def imports_by_name(source: bytes) -> bool:
+    """Tells whether a file seems to import modules whose names it works out."""
     return bool(_BY_NAME.search(source.decode(errors="replace")))

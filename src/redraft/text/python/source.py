@@ -1,4 +1,4 @@
-"""Python source as the checks see it: parsed, and without the demo code that models append."""
+"""Parses Python source for the checks, and reads which names a piece of it binds, uses and calls."""
 
 import ast
 import re
@@ -19,7 +19,7 @@ _RUNS_PROGRAM = {"sys.exit", "exit", "SystemExit", "asyncio.run"}
 
 
 def decoded(content: bytes) -> str | None:
-    """As Python itself reads a module; None if it could not."""
+    """Decodes a module's bytes as Python itself would, or returns None if it could not."""
     try:
         return decode_source(content)
     except (SyntaxError, UnicodeError, LookupError):
@@ -27,7 +27,9 @@ def decoded(content: bytes) -> str | None:
 
 
 def syntax_error(code: str) -> SyntaxError | None:
-    """Why the code does not compile. Parsing alone would accept `return` outside a function."""
+    """Returns why the code does not compile, or None. Parsing alone would accept `return`
+    outside a function.
+    """
     try:
         with parser():
             compile(code, "<version>", "exec", dont_inherit=True)
@@ -41,7 +43,9 @@ def syntax_error(code: str) -> SyntaxError | None:
 
 @remembered(64)
 def parse(code: str) -> ast.Module | None:
-    """The syntax tree, which is shared and must not be changed; None if there is none."""
+    """Returns the syntax tree, which is shared and must not be changed, or None if the code
+    does not parse.
+    """
     try:
         return parse_python(code)
     except UNPARSABLE:
@@ -49,7 +53,7 @@ def parse(code: str) -> ast.Module | None:
 
 
 def walk(node: ast.AST) -> Iterable[ast.AST]:
-    """`ast.walk`, which is slow, and is asked for the same definitions again and again."""
+    """Does what `ast.walk` does, but remembers the nodes of a definition or a module, since that is slow."""
     return _walked(node) if isinstance(node, Definition | ast.Module) and len(node.body) else ast.walk(node)
 
 
@@ -59,24 +63,32 @@ def _walked(node: ast.AST) -> tuple[ast.AST, ...]:
 
 
 def fingerprint(node: ast.AST) -> tuple[object, ...]:
-    """Equal for code that differs only in layout and comments. `ast.dump` overflows on long sums."""
+    """Returns a value that is equal for code which differs only in layout and comments.
+
+    `ast.dump` would do, but it overflows on long sums.
+    """
     return tuple(
-        (type(part).__name__, *(_field(value) for _, value in ast.iter_fields(part))) for part in walk(node)
+        (type(part).__name__, *(_field_fingerprint(value) for _, value in ast.iter_fields(part)))
+        for part in walk(node)
     )
 
 
-def _field(value: object) -> object:
+def _field_fingerprint(value: object) -> object:
+    """Returns a node's field as plain values. A child node is None, since the walk reaches it anyway."""
     if isinstance(value, list):
-        return tuple(map(_field, value))
-    return None if isinstance(value, ast.AST) else _text(value)
+        return tuple(map(_field_fingerprint, value))
+    return None if isinstance(value, ast.AST) else _constant_text(value)
 
 
-def _text(value: object) -> str:
+def _constant_text(value: object) -> str:
+    """Returns a constant's repr. An integer is given in hex, since Python refuses to print a
+    very long one.
+    """
     return hex(value) if type(value) is int else repr(value)
 
 
 def dotted(node: ast.expr) -> str:
-    """`a.b.c` for such an expression, and nothing for any other."""
+    """Returns "a.b.c" for such an expression, and nothing for any other."""
     parts = []
     while isinstance(node, ast.Attribute):
         parts.append(node.attr)
@@ -85,11 +97,12 @@ def dotted(node: ast.expr) -> str:
 
 
 def calls_in(node: ast.AST) -> set[str]:
+    """Returns the dotted names of all that a node calls."""
     return {dotted(part.func) for part in walk(node) if isinstance(part, ast.Call)}
 
 
 def names_bound(node: ast.AST) -> set[str]:
-    """The names that a statement binds in the scope that it stands in."""
+    """Returns the names that a statement binds in the scope that it stands in."""
     names = set()
     for part in _same_scope(node):
         if isinstance(part, Definition):
@@ -102,7 +115,7 @@ def names_bound(node: ast.AST) -> set[str]:
 
 
 def names_read(node: ast.AST) -> set[str]:
-    """The names that a statement takes from the scope that it stands in."""
+    """Returns the names that a statement takes from the scope that it stands in."""
     names = [part for part in walk(node) if isinstance(part, ast.Name)]
     read = {name.id for name in names if not isinstance(name.ctx, ast.Store)}
     if not isinstance(node, Definition):
@@ -114,6 +127,7 @@ def names_read(node: ast.AST) -> set[str]:
 
 
 def _same_scope(node: ast.AST) -> Iterator[ast.AST]:
+    """Yields a node and all below it, without entering a definition, a lambda or a comprehension."""
     pending = [node]
     while pending:
         part = pending.pop()
@@ -123,7 +137,7 @@ def _same_scope(node: ast.AST) -> Iterator[ast.AST]:
 
 
 def reachable(start: Iterable[str], uses: dict[str, set[str]]) -> set[str]:
-    """Those names, and every name that they use directly or through others."""
+    """Returns the starting names, and every name that they use directly or through others."""
     seen, pending = set(), list(start)
     while pending:
         if (name := pending.pop()) not in seen:
@@ -133,12 +147,12 @@ def reachable(start: Iterable[str], uses: dict[str, set[str]]) -> set[str]:
 
 
 def defined_names(code: str) -> list[str]:
-    """Its top-level functions and classes, even if it does not parse."""
+    """Returns the names of the code's top-level functions and classes, even if it does not parse."""
     return re.findall(r"(?m)^(?:async def|def|class) +(\w+)", code)
 
 
 def is_script(tree: ast.Module) -> bool:
-    """Whether it defines no function or class that a caller could use."""
+    """Tells whether a module defines no function or class that a caller could use."""
     return not any(
         isinstance(node, Definition) or isinstance(getattr(node, "value", None), ast.Lambda)
         for node in tree.body
@@ -147,7 +161,7 @@ def is_script(tree: ast.Module) -> bool:
 
 @remembered(64)
 def runnable(code: str) -> str:
-    """The code with its demo statements blanked, so that importing it only defines things.
+    """Returns the code with its demo statements blanked, so that importing it only defines things.
 
     Line numbers are kept. Set-up that the definitions need is kept, and so is all of a plain script.
     """
@@ -181,6 +195,7 @@ class _Demo:
                 self._needed |= names_read(node)
 
     def statements(self) -> list[ast.stmt]:
+        """Returns the top-level statements that only show the code off, with those that only serve them."""
         demo: set[ast.stmt] = set()
         missing: set[str] = set()
         for node in self._loose:
@@ -198,6 +213,7 @@ class _Demo:
         return [node for node in self._loose if node in demo]
 
     def _shows_off(self, node: ast.stmt) -> bool:
+        """Tells whether a top-level statement prints, reads input, tests, or calls a function for nothing."""
         own = calls_in(node)
         if isinstance(node, ast.Assert) or own & _READS or "sys.stdin" in _attributes(node):
             return True
@@ -212,6 +228,7 @@ class _Demo:
         return _discards_result(node, self._defined) and not any(map(self._sets_up, called))
 
     def _fills_needed(self, node: ast.stmt) -> bool:
+        """Tells whether a statement stores into an object that the module's definitions need."""
         return any(
             isinstance(part, ast.Subscript | ast.Attribute)
             and isinstance(part.ctx, ast.Store)
@@ -220,7 +237,7 @@ class _Demo:
         )
 
     def _sets_up(self, definition: Definition) -> bool:
-        """Whether calling it may be meant to change the module's state."""
+        """Tells whether calling this definition may be meant to change the module's state."""
         if definition.name == "main" or definition.name.startswith("test"):
             return False
         state = {name for node in self._loose for name in names_bound(node)}
@@ -229,33 +246,36 @@ class _Demo:
         return assigns or (not returns and bool(self._uses[definition.name] & state))
 
     def _only_feeds(self, node: ast.stmt, shown: set[str]) -> bool:
-        """Whether it computes a value that only the demo looks at: `result = fib(100)`."""
+        """Tells whether a statement computes a value that only the demo looks at, as in `result
+        = fib(100)`.
+        """
         bound = names_bound(node)
         exported = bound & self._needed or any(name.isupper() for name in bound)
         return bool(bound & shown) and not exported and bool(calls_in(node))
 
 
 def _attributes(node: ast.AST) -> set[str]:
+    """Returns the dotted name of every attribute that a node uses."""
     return {dotted(part) for part in walk(node) if isinstance(part, ast.Attribute)}
 
 
 def _declares(node: ast.stmt) -> bool:
-    """Whether it imports or defines something, or cannot run on import in any case."""
-    if isinstance(node, ast.If) and "__name__" in names_read(node.test):
+    """Tells whether a statement imports or defines something, or cannot run on import in any case."""
+    if is_main_guard(node):
         return True
     return any(isinstance(part, Definition | ast.alias) for part in _same_scope(node))
 
 
 def _discards_result(node: ast.stmt, defined: dict[str, Definition]) -> bool:
-    """Whether it is a bare call of the module's own function, such as `main()` or `fib(10)`."""
+    """Tells whether a statement is a bare call of the module's own function, such as `main()`
+    or `fib(10)`.
+    """
     call = node.value if isinstance(node, ast.Expr) else node.exc if isinstance(node, ast.Raise) else None
     while isinstance(call, ast.Call) and dotted(call.func) in _RUNS_PROGRAM and call.args:
         call = call.args[0]
     return isinstance(call, ast.Call) and isinstance(defined.get(dotted(call.func)), FunctionNode)
 
 
-@remembered(64)
-def raising_lines(code: str) -> frozenset[int]:
-    """The lines that belong to a `raise` or an `assert`, where an exception is meant."""
-    nodes = [node for node in walk(parse(code) or ast.Pass()) if isinstance(node, ast.Raise | ast.Assert)]
-    return frozenset(line for node in nodes for line in range(node.lineno, (node.end_lineno or 0) + 1))
+def is_main_guard(node: ast.stmt) -> bool:
+    """Tells whether a statement is the block under `if __name__ == "__main__":`."""
+    return isinstance(node, ast.If) and "__name__" in names_read(node.test)

@@ -1,4 +1,4 @@
-"""Which statements an edit adds, and what must be seen of them before they count as having run."""
+"""Finds which statements an edit adds, and what must be seen of them before they count as having run."""
 
 import ast
 from collections.abc import Iterator, Sequence
@@ -18,6 +18,8 @@ _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 
 @dataclass(frozen=True)
 class Need:
+    """This is something that a run must show of a node: that it began or finished, say, or was true."""
+
     node: ast.stmt | ast.expr
     sight: Sight
     only_raises: bool = False
@@ -25,7 +27,7 @@ class Need:
 
 
 def is_inert(node: object) -> bool:
-    """A docstring, `pass`, `...` or a bare annotation."""
+    """Tells whether a node does nothing: a docstring, `pass`, `...` or a bare annotation."""
     return (
         isinstance(node, ast.Pass)
         or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))
@@ -34,7 +36,10 @@ def is_inert(node: object) -> bool:
 
 
 def tokens(node: ast.AST, *, blocks: bool = True, local: frozenset[str] = frozenset()) -> Tokens:
-    """What it does, without docstrings or annotations. The `local` names are known only by their order."""
+    """Flattens a node into what it does, without docstrings or annotations, so that two can be compared.
+
+    Without `blocks`, nested statements are left out. The `local` names are known only by their order.
+    """
     found: list[object] = []
     numbers: dict[str, int] = {}
     pending: list[object] = [node]
@@ -59,12 +64,15 @@ def tokens(node: ast.AST, *, blocks: bool = True, local: frozenset[str] = frozen
 
 
 def renames_only(old: FunctionNode, new: FunctionNode) -> bool:
-    """Whether the two differ in nothing but the names of their local variables."""
+    """Tells whether two functions differ in nothing but the names of their local variables."""
     return tokens(old, local=_renamable(old)) == tokens(new, local=_renamable(new))
 
 
 def _renamable(function: FunctionNode) -> frozenset[str]:
-    """Those that it assigns. A comprehension's variable may hide a global that is read outside it."""
+    """Returns the local variables of a function that can be renamed with no change in what it does.
+
+    A comprehension's variable may hide a global that is read outside it, so such a name is left out.
+    """
     nodes = list(walk(function))
     names = [node for node in nodes if isinstance(node, ast.Name)]
     if any(name.id in ("locals", "vars", "eval", "exec") for name in names):
@@ -82,7 +90,7 @@ def _renamable(function: FunctionNode) -> frozenset[str]:
 
 
 def statements_in(nodes: Sequence[ast.AST], path: Tokens = ()) -> Iterator[tuple[Tokens, ast.AST]]:
-    """Each statement, handler and case, after the kinds of block that it lies in."""
+    """Yields each statement, handler and case, after the kinds of block that it lies in."""
     for node in nodes:
         if not is_inert(node):
             yield path, node
@@ -91,32 +99,44 @@ def statements_in(nodes: Sequence[ast.AST], path: Tokens = ()) -> Iterator[tuple
 
 
 def needs(own: Sequence[ast.stmt], other: Sequence[ast.stmt]) -> list[Need]:
-    """For the statements of one version that the other lacks."""
+    """Returns what a run must show of the statements that one version has and the other lacks."""
     mine, theirs = list(statements_in(own)), list(statements_in(other))
-    keys = [[(path, tokens(node, blocks=False)) for path, node in side] for side in (mine, theirs)]
-    matcher = SequenceMatcher(None, *keys, autojunk=False)  # type: ignore[call-overload]
-    blocks = matcher.get_matching_blocks()
-    kept, matched = (
-        {block[side] + step for block in blocks for step in range(block.size)} for side in (0, 1)
-    )
+    added, removed = _unmatched(mine, theirs)
     # A condition is familiar only if it has moved here, and not because it also stands somewhere else.
-    theirs = [each for index, each in enumerate(theirs) if index not in matched]
-    known = [need for _, node in theirs for need in _within(node)]
-    familiar = {(tokens(need.node), need.sight) for need in known}
-    bounds = {bound for _, node in theirs for bound, _ in _bounds(node)}
-    by_truth = {tokens(value) for _, node in theirs for value in _tested_for_truth(node)}
-    by_truth -= {tokens(value) for _, node in mine for value in _tested_for_truth(node)}
+    familiar = {(tokens(need.node), need.sight) for node in removed for need in _within(node)}
+    bounds = {bound for node in removed for bound, _ in _bounds(node)}
+    by_truth = _truth_tests(removed) - _truth_tests([node for _, node in mine])
     found = []
-    for index, (_, node) in enumerate(mine):
-        if index not in kept:
-            found += _of_statement(node)
-            found += [need for need in _within(node) if (tokens(need.node), need.sight) not in familiar]
-            found += [Need(at, "boundary") for bound, at in _bounds(node) if _has_moved(bound, bounds)]
-            found += [Need(value, "empty") for value in tested_for_none(node) if tokens(value) in by_truth]
+    for node in added:
+        found += _of_statement(node)
+        found += [need for need in _within(node) if (tokens(need.node), need.sight) not in familiar]
+        found += [Need(at, "boundary") for bound, at in _bounds(node) if _has_moved(bound, bounds)]
+        found += [Need(value, "empty") for value in tested_for_none(node) if tokens(value) in by_truth]
     return found
 
 
+def _unmatched(
+    mine: list[tuple[Tokens, ast.AST]], theirs: list[tuple[Tokens, ast.AST]]
+) -> tuple[list[ast.AST], list[ast.AST]]:
+    """Diffs two lists from `statements_in`, and returns the statements that each has and the other lacks."""
+    my_keys = [(path, tokens(node, blocks=False)) for path, node in mine]
+    their_keys = [(path, tokens(node, blocks=False)) for path, node in theirs]
+    matcher = SequenceMatcher(None, my_keys, their_keys, autojunk=False)
+    only_mine, only_theirs = [], []
+    for kind, start, end, their_start, their_end in matcher.get_opcodes():
+        if kind != "equal":
+            only_mine += [node for _, node in mine[start:end]]
+            only_theirs += [node for _, node in theirs[their_start:their_end]]
+    return only_mine, only_theirs
+
+
+def _truth_tests(nodes: list[ast.AST]) -> set[Tokens]:
+    """Returns the tokens of each value that these statements test for its truth."""
+    return {tokens(value) for node in nodes for value in _tested_for_truth(node)}
+
+
 def _tested_for_truth(node: ast.AST) -> Iterator[ast.expr]:
+    """Yields each expression that a statement uses as a condition, or with `and`, `or` or `not`."""
     for part in _head(node):
         yield from conditions(part)
         if isinstance(part, ast.BoolOp):
@@ -126,7 +146,10 @@ def _tested_for_truth(node: ast.AST) -> Iterator[ast.expr]:
 
 
 def tested_for_none(node: ast.AST) -> Iterator[ast.expr]:
-    """Only an empty value can tell such a test from one of its truth."""
+    """Yields each expression that a statement compares with None.
+
+    Only an empty value can tell such a test from one of its truth.
+    """
     for part in _head(node):
         match part:
             case ast.Compare(value, [ast.Is() | ast.IsNot()], [ast.Constant(None)]):
@@ -134,7 +157,7 @@ def tested_for_none(node: ast.AST) -> Iterator[ast.expr]:
 
 
 def readers(nodes: Sequence[ast.stmt], name: str) -> list[Need]:
-    """For the statements that use a name, when what it stands for has changed."""
+    """Returns what a run must show of the statements that use a name, when what it stands for has changed."""
     return [
         need
         for _, node in statements_in(nodes)
@@ -144,6 +167,7 @@ def readers(nodes: Sequence[ast.stmt], name: str) -> list[Need]:
 
 
 def _of_statement(node: ast.AST) -> list[Need]:
+    """Returns what a run must show of a statement itself: that it finished, or that it or its block began."""
     if isinstance(node, ast.Global | ast.Nonlocal):
         return []
     if isinstance(
@@ -161,7 +185,7 @@ def _only_raises(block: list[ast.stmt]) -> bool:
 
 
 def _head(node: ast.AST) -> Iterator[ast.AST]:
-    """Its expressions, without those of its blocks. Those in an f-string have no sure place."""
+    """Yields a statement and the nodes of its own expressions, without those of its blocks."""
     pending = [node]
     while pending:
         part = pending.pop()
@@ -173,9 +197,10 @@ def _head(node: ast.AST) -> Iterator[ast.AST]:
 
 
 def _within(node: ast.AST) -> list[Need]:
-    """A line can run while a part of it is skipped, or while its condition only ever goes one way."""
+    """Returns what a run must show inside a statement: each arm evaluated, and each condition both ways."""
     if isinstance(node, ast.Raise | ast.Assert | FunctionNode):
         return []
+    # The nodes of an f-string have no sure place.
     quoted = {each for part in _head(node) if isinstance(part, ast.JoinedStr) for each in walk(part)}
     found = []
     for part in _head(node):
@@ -184,15 +209,15 @@ def _within(node: ast.AST) -> list[Need]:
         found += [Need(arm, "evaluated") for arm in arms(part)]
         for test in conditions(part):
             if not isinstance(test, ast.Constant):
-                guards = isinstance(part, ast.If) and (_only_raises(part.body), _only_raises(part.orelse))
-                found += [Need(test, "true", bool(guards and guards[0]))]
-                found += [Need(test, "false", bool(guards and guards[1]))]
+                found.append(Need(test, "true", isinstance(part, ast.If) and _only_raises(part.body)))
+                found.append(Need(test, "false", isinstance(part, ast.If) and _only_raises(part.orelse)))
     if isinstance(node, ast.Return | ast.Assign) and isinstance(node.value, ast.Compare):
         found += [Need(node.value, "true"), Need(node.value, "false")]
     return found
 
 
 def arms(node: ast.AST) -> list[ast.expr]:
+    """Returns the parts of an expression that may be skipped when it is evaluated."""
     match node:
         case ast.BoolOp(values=values):
             return values[1:]
@@ -204,13 +229,17 @@ def arms(node: ast.AST) -> list[ast.expr]:
 
 
 def conditions(node: ast.AST) -> list[ast.expr]:
+    """Returns the tests of an `if`, a `while`, a conditional expression or a comprehension's clause."""
     if isinstance(node, ast.comprehension):
         return node.ifs
     return [node.test] if isinstance(node, ast.If | ast.While | ast.IfExp) else []
 
 
 def _bounds(node: ast.AST) -> Iterator[tuple[tuple[Tokens, Tokens], ast.expr]]:
-    """Each ordering as (a, b), whether it is spelt `a < b`, `b > a` or as the opposite of one of those."""
+    """Yields each ordering in a statement as (a, b), with its right operand.
+
+    The pair is the same whether it is spelt `a < b`, `b > a`, or as the opposite of one of those.
+    """
     for part in _head(node):
         if isinstance(part, ast.Compare):
             for left, sign, right in zip(
@@ -222,7 +251,10 @@ def _bounds(node: ast.AST) -> Iterator[tuple[tuple[Tokens, Tokens], ast.expr]]:
 
 
 def _has_moved(bound: tuple[Tokens, Tokens], others: set[tuple[Tokens, Tokens]]) -> bool:
-    """`<` for `<=`, or another number: only an input right on the line can tell those apart."""
+    """Tells whether an ordering is one of the others with only its edge moved.
+
+    `<` for `<=`, or another number: only an input right on the line can tell those apart.
+    """
     if bound in others:
         return False
     rests = ({*bound} ^ {*other} for other in others if {*bound} & {*other})

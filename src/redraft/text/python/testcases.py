@@ -1,4 +1,4 @@
-"""The tests in a file, read without running it: what each uses, and whether an edit made it check less."""
+"""Reads the tests in a file without running it: what each uses, and whether an edit made it check less."""
 
 import ast
 import re
@@ -24,7 +24,9 @@ class TestFile:
 
     @cached_property
     def _helpers(self) -> dict[str, list[Part]]:
-        """What a name brings with it. A class brings all its members but the tests."""
+        """Maps each top-level name to the parts that it brings with it. A class brings all its members but
+        the tests.
+        """
         found: dict[str, list[Part]] = {}
         for part in self._module.parts.values():
             if not (part.kind == "function" and part.short.startswith("test")):
@@ -32,7 +34,7 @@ class TestFile:
         return found
 
     def needs(self, name: str) -> list[Part]:
-        """The test, with the fixtures, helpers and tables of its file that it uses."""
+        """Returns the named test, with the fixtures, helpers and tables of its file that it uses."""
         found = [self.tests[name]]
         for part in found:
             fixtures = (each.arg for node in part.functions for each in node.args.args)
@@ -41,14 +43,15 @@ class TestFile:
         return found
 
     def uses(self, name: str) -> set[str]:
+        """Returns every name and attribute that a test or its helpers read."""
         return {word.lstrip(".") for part in self.needs(name) for word in part.reads}
 
     def code(self, name: str) -> dict[str, object]:
-        """Equal in two versions of a test that do the same."""
+        """Returns a value that is equal in two versions of a test if they, and their helpers, do the same."""
         return {part.name: part.code for part in self.needs(name)}
 
     def body(self, name: str) -> object:
-        """Equal in a test that has only been renamed."""
+        """Returns a value that is equal in two tests which differ only in their names."""
         return [tokens(ast.Module(node.body, [])) for node in self.tests[name].functions]
 
     def constants(self, name: str) -> set[object]:
@@ -59,17 +62,18 @@ class TestFile:
         return {node.value for node in nodes if isinstance(node, ast.Constant) and id(node) not in prose}
 
     def has_a_tolerance(self, name: str) -> bool:
+        """Tells whether a test compares approximately, as `pytest.approx` does."""
         return any(re.search(r"(?i)approx|almost|close", word) for word in self.uses(name))
 
     def delegates(self, name: str, used_before: set[str]) -> bool:
-        """Tells whether it calls something that it did not before, which may do its checking now."""
+        """Tells whether a test calls something that it did not before, which may do its checking now."""
         statements = (each for node in self.tests[name].functions for each in node.body)
         calls = (each.value for each in statements if isinstance(each, ast.Expr))
         called = {dotted(each.func).rpartition(".")[2] for each in calls if isinstance(each, ast.Call)}
         return bool(called - used_before - {"print"})
 
     def strength(self, name: str) -> tuple[int, int, int]:
-        """How many checks it makes, how many of them are exact, and on how many listed cases."""
+        """Counts a test's checks, those of them that are exact, and the cases that it is parametrised on."""
         checks = [each for part in self.needs(name) for node in part.functions for each in _checks(node)]
         marks = [mark for node in self.tests[name].functions for mark in node.decorator_list]
         lists = [m.args[1] for m in marks if isinstance(m, ast.Call) and len(m.args) > 1]
@@ -77,7 +81,7 @@ class TestFile:
 
 
 def _checks(node: ast.AST) -> Iterator[bool]:
-    """For each check that can fail the test, whether it is exact."""
+    """Yields whether it is exact, for each check under a node that can fail the test."""
     match node:
         case ast.Assert(test=ast.Constant()):
             return
@@ -99,5 +103,6 @@ def _checks(node: ast.AST) -> Iterator[bool]:
 
 
 def _swallows(handler: ast.ExceptHandler) -> bool:
+    """Tells whether a handler catches a failed assertion and does nothing."""
     caught = dotted(handler.type) if handler.type else "Exception"
     return caught in ("AssertionError", "Exception") and all(isinstance(n, ast.Pass) for n in handler.body)

@@ -1,11 +1,15 @@
-"""A tree of Python files: their modules, and which definition leads to which. Files are parsed as needed."""
+"""Reads a tree of Python files: their modules, and which definition leads to which. Files are parsed as
+needed.
+"""
 
 import ast
-import re
+import codecs
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
+from redraft.text.python import skim
 from redraft.text.python.definitions import Module, Part, is_special, module_of
 from redraft.text.python.source import decoded, dotted
 
@@ -14,6 +18,8 @@ _MOST_USERS = 150
 
 
 class Place(NamedTuple):
+    """This is a part of a module, with the path of its file."""
+
     path: str
     part: Part
 
@@ -25,73 +31,73 @@ class Place(NamedTuple):
 @dataclass(frozen=True)
 class PythonTree:
     files: Mapping[str, str | bytes]
-    """By relative path, with `/` between folders: the code, and any data that it reads."""
+    """This holds the code and any data that it reads, by relative path with `/` between folders."""
     roots: tuple[str, ...] = ("",)
-    """The folders that modules are imported from, such as "src"."""
+    """These are the folders that modules are imported from, such as "src"."""
     _importers: dict[str, list[str]] = field(default_factory=dict, repr=False, compare=False)
 
     def text(self, path: str) -> str | None:
+        """Returns a file's text with plain line ends, or None if it is not there or cannot be decoded."""
         content = self.files.get(path)
         text = decoded(content) if isinstance(content, bytes) else content
         return text and text.removeprefix("\ufeff").replace("\r\n", "\n")
 
     def module(self, path: str) -> Module | None:
-        """None if it is not there, or does not parse."""
+        """Returns a file as a module of named parts, or None if it is not there or does not parse."""
         text = self.text(path)
         return None if text is None else module_of(text)
 
     def name(self, path: str) -> str:
-        """What to import it as."""
+        """Returns the dotted name by which a file is imported."""
         roots = [root for root in self.roots if not root or path.startswith(f"{root}/")]
         outside = [root for root in roots if f"{root}/__init__.py".lstrip("/") not in self.files]
         root = max(outside or roots, key=len, default="")
         return path[len(root) :].lstrip("/").removesuffix(".py").removesuffix("/__init__").replace("/", ".")
 
     def importers(self, path: str) -> list[str]:
-        """The files that seem to import it, or its package."""
+        """Returns the first few files that seem to import this one, to judge by the last part of its name."""
         if path not in self._importers:
-            last = self.name(path).rpartition(".")[2]
-            imports = re.compile(rf"(?m)^[ \t]*(?:from|import) (?:.*|[^\n(]*\([^)]*)\b{re.escape(last)}\b")
-            sources = [
-                other
-                for other, content in self.files.items()
-                if other.endswith(".py") and other != path
-                if (last in content if isinstance(content, str) else last.encode() in content)
-            ]
-            found = [other for other in sources if imports.search(self.text(other) or "")]
-            self._importers[path] = found[:_MOST_IMPORTERS]
+            name = self.name(path).rpartition(".")[2]
+            sources = (other for other in self.files if other.endswith(".py") and other != path)
+            found = (other for other in sources if _imports_name(self.files[other], name))
+            self._importers[path] = list(islice(found, _MOST_IMPORTERS))
         return self._importers[path]
 
     def is_public(self, place: Place) -> bool:
-        """A private module's names count only if its package offers them, or nothing imports it."""
+        """Tells whether code outside the tree may count on a definition.
+
+        A private module's names count only if its package offers them, or if nothing imports it.
+        """
         module = self.module(place.path)
         if not module or not module.is_public(place.part):
             return False
-        hidden = re.search(r"(?:^|\.)_(?!_)", self.name(place.path)) and self.importers(place.path)
+        steps = self.name(place.path).split(".")
+        is_private = any(step.startswith("_") and not step.startswith("__") for step in steps)
+        if not is_private or not self.importers(place.path):
+            return True
         top = place.part.name.partition(".")[0]
-        offering = (self.module(each) for each in hidden or () if each.endswith("__init__.py"))
-        return not hidden or any(m and (top in m.parts or "*" in m.parts) for m in offering)
+        packages = (self.module(each) for each in self.importers(place.path) if each.endswith("__init__.py"))
+        return any(package and (top in package.parts or "*" in package.parts) for package in packages)
 
     def users(self, place: Place) -> Iterator[Place]:
-        """The parts that mention it. Going by names alone, it finds a few too many."""
+        """Yields the parts that mention a definition. Since it goes by names alone, it finds a
+        few too many.
+        """
         part = place.part
+        name = part.owner.rpartition(".")[2] if is_special(part.short) and part.owner else part.short
         for path in (place.path, *self.importers(place.path)):
             module = self.module(path)
-            name = part.owner.rpartition(".")[2] if is_special(part.short) and part.owner else part.short
-            for other in module.parts.values() if module else ():
+            if module is None:
+                continue
+            for other in module.parts.values():
                 if other is part:
                     continue
-                inside = path == place.path and (
-                    (part.kind == "class" and other.owner == part.name)
-                    # One that binds no name, as in `getcontext().prec = 6`, may bear on any function.
-                    or (part.kind == "statement" and not part.owner and other.kind == "function")
-                    or (part.short in ("__init__", "__post_init__", "__new__") and other.owner == part.owner)
-                    or (part.kind != "function" and bool(part.owner) and other.name == part.owner)
-                )
-                if inside or (name in other.text and self._reads(other, name, path, place)):
+                is_implied = path == place.path and _bears_on(part, other)
+                if is_implied or (name in other.text and self._reads(other, name, path, place)):
                     yield Place(path, other)
 
     def _reads(self, other: Part, name: str, path: str, place: Place) -> bool:
+        """Tells whether a part of the file at `path` uses this name to mean the definition at `place`."""
         if place.part.owner and name == place.part.short:
             return f".{name}" in other.reads or (name in other.reads and other.owner == place.part.owner)
         if path == place.path:
@@ -102,7 +108,7 @@ class PythonTree:
     def leading_to(
         self, place: Place, *, through_functions: bool = True, most: int = _MOST_USERS
     ) -> list[Place]:
-        """It and all that use it, directly or not, the nearest first."""
+        """Returns a definition and all that use it, directly or not, the nearest first."""
         found = {place.key: place}
         pending = [place]
         while pending and len(found) < most:
@@ -114,7 +120,9 @@ class PythonTree:
         return list(found.values())
 
     def find(self, path: str, name: str, hops: int = 3) -> Place | None:
-        """Where a name that this file uses is defined."""
+        """Returns where a name that this file uses is defined, following up to `hops` imports within the
+        tree.
+        """
         module = self.module(path)
         part = module.parts.get(name) if module else None
         if not part or part.kind != "import":
@@ -122,7 +130,9 @@ class PythonTree:
         node = part.nodes[0]
         if not isinstance(node, ast.ImportFrom) or not hops:
             return None
-        package = self.name(path).split(".") + [""] * path.endswith("__init__.py")
+        package = self.name(path).split(".")
+        if path.endswith("__init__.py"):
+            package.append("")  # One dot means this package itself, and not the one above.
         wanted = ".".join([*package[: -node.level or 0], *filter(None, [node.module])])
         ends = tuple(wanted.replace(".", "/") + end for end in (".py", "/__init__.py"))
         homes = [each for each in self.files if each.endswith(ends) and self.name(each) == wanted]
@@ -130,16 +140,17 @@ class PythonTree:
         return self.find(homes[0], original, hops - 1) if homes else None
 
     def lineage(self, place: Place) -> list[Place]:
-        """A class, and its bases in this tree."""
+        """Returns a class, followed by those of its bases that are in this tree."""
         found = [place]
         for each in found:
             for base in getattr(each.part.nodes[-1], "bases", ()):
                 parent = self.find(each.path, dotted(base.value if isinstance(base, ast.Subscript) else base))
-                found += [parent] if parent and parent.part.kind == "class" and parent not in found else []
+                if parent and parent.part.kind == "class" and parent not in found:
+                    found.append(parent)
         return found
 
     def members(self, place: Place) -> dict[str, Place]:
-        """Of a class, with those that it inherits."""
+        """Maps the name of each member of a class, inherited ones included, to its place."""
         return {
             part.short: Place(each.path, part)
             for each in reversed(self.lineage(place))
@@ -150,3 +161,24 @@ class PythonTree:
     def classes(self, path: str) -> list[Place]:
         module = self.module(path)
         return [Place(path, part) for part in module.parts.values() if part.kind == "class"] if module else []
+
+
+def _imports_name(content: str | bytes, name: str) -> bool:
+    """Tells whether a file has an import with this name in its module's path or among the names it takes."""
+    source = content.encode(errors="replace") if isinstance(content, str) else content
+    if name.encode() not in source:
+        return False
+    imports = skim.imports(source.removeprefix(codecs.BOM_UTF8))
+    return any(name in each.module.split(".") or name in each.names for each in imports)
+
+
+def _bears_on(part: Part, other: Part) -> bool:
+    """Tells whether a part affects another of its module that need not name it, as a class does a method."""
+    if part.kind == "class" and other.owner == part.name:
+        return True
+    # One that binds no name, as in `getcontext().prec = 6`, may bear on any function.
+    if part.kind == "statement" and not part.owner and other.kind == "function":
+        return True
+    if part.short in ("__init__", "__post_init__", "__new__") and other.owner == part.owner:
+        return True
+    return part.kind != "function" and bool(part.owner) and other.name == part.owner

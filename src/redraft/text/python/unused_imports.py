@@ -1,8 +1,8 @@
-"""Imports that a revision added for code that has since been put back as it was."""
+"""Removes the imports that a revision added for code that has since been put back as it was."""
 
 import ast
-import re
 
+from redraft.text.document.vocabulary import bare_words
 from redraft.text.python.source import walk
 
 
@@ -12,7 +12,7 @@ def without_orphans(restored: str, revision: str, original: str) -> str:
         tree, revised = ast.parse(restored), ast.parse(revision)
     except (SyntaxError, ValueError, RecursionError):
         return restored
-    orphans = _names_used(revised) - _names_used(tree) - set(re.findall(r"\w+", original))
+    orphans = _names_used(revised) - _names_used(tree) - set(bare_words(original))
     lines = restored.split("\n")
     for node in reversed(tree.body):
         if not isinstance(node, ast.Import | ast.ImportFrom):
@@ -32,13 +32,12 @@ def without_orphans(restored: str, revision: str, original: str) -> str:
 
 
 def _is_extra_gap(lines: list[str], at: int, original: str) -> bool:
+    """Tells whether a blank line opens the file or follows another, where the original has none."""
     return not original.startswith("\n".join(lines[: at + 1]) + "\n") and (at == 0 or not lines[at - 1])
 
 
 def _names_used(tree: ast.Module) -> set[str]:
-    """A string may name one too, in an annotation or in `__all__`."""
+    """Returns every name in a module, with those in strings such as annotations and `__all__`."""
     names = {node.id for node in walk(tree) if isinstance(node, ast.Name)}
     strings = (node.value for node in walk(tree) if isinstance(node, ast.Constant))
-    return names.union(
-        *(re.findall(r"\w+", each) for each in strings if isinstance(each, str) and " " not in each)
-    )
+    return names.union(*(bare_words(each) for each in strings if isinstance(each, str) and " " not in each))

@@ -1,54 +1,70 @@
-"""Python values: comparing them, and showing them as source."""
+"""Compares Python values, and shows them as source."""
 
 import cmath
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from typing import Any
+
+_NUMBERS = (int, float, complex)
 
 
 @dataclass(frozen=True)
 class Opaque:
-    """An object that is not of a built-in type, so that none of its own methods judge it."""
+    """This stands for an object that is not of a built-in type, so that none of its own methods judge it."""
 
     kind: str
     text: str
     state: Any = field(default=None, hash=False)
-    """Its attributes or its number, where it has them; otherwise only the text can be compared."""
+    """This holds its attributes or its number, where it has them. Otherwise only the text can be compared."""
 
 
 class IteratorPrefix(list[Any]):
-    """The first items of an iterator, which may be endless."""
+    """This holds the first items of an iterator, which may be endless."""
 
 
 def same(a: Any, b: Any, *, relative: float = 1e-9, absolute: float = 1e-12) -> bool:
-    """Equality with room for rounding. NaN equals NaN; a bool is no number, nor a list a tuple."""
+    """Tells whether two values are equal, with room for rounding at any depth.
 
-    def alike(x: Any, y: Any) -> bool:
-        if isinstance(x, Opaque) and isinstance(y, Opaque):
-            return x.text == y.text if x.state is None else x.kind == y.kind and alike(x.state, y.state)
-        if type(x) in (int, float, complex) and type(y) in (int, float, complex):
-            return _close(x, y, relative, absolute)
-        if isinstance(x, Opaque) or isinstance(y, Opaque):
-            held, plain = (x, y) if isinstance(x, Opaque) else (y, x)
-            return isinstance(held.state, float) and alike(held.state, plain)
-        if isinstance(x, set | frozenset) and isinstance(y, set | frozenset):
-            return x == y
-        if isinstance(x, list) and isinstance(y, list) and IteratorPrefix in (type(x), type(y)):
-            ended = [len(side) for side in (x, y) if type(side) is list]
-            return all(length >= max(len(x), len(y)) for length in ended) and all(map(alike, x, y))
-        if type(x) is not type(y):
-            return False
-        if isinstance(x, dict):
-            return x.keys() == y.keys() and all(alike(x[key], y[key]) for key in x)
-        if isinstance(x, list | tuple):
-            return len(x) == len(y) and all(map(alike, x, y))
-        return bool(x == y)
+    NaN equals NaN. A bool is no number, and a list is no tuple.
+    """
+    if type(a) in _NUMBERS and type(b) in _NUMBERS:
+        return _close(a, b, relative, absolute)
+    equal = partial(same, relative=relative, absolute=absolute)
+    if isinstance(a, Opaque):
+        return _opaque_equals(a, b, equal)
+    if isinstance(b, Opaque):
+        return _opaque_equals(b, a, equal)
+    if isinstance(a, set | frozenset) and isinstance(b, set | frozenset):
+        return a == b
+    if isinstance(a, list) and isinstance(b, list) and IteratorPrefix in (type(a), type(b)):
+        return _may_have_one_length(a, b) and all(map(equal, a, b))
+    if type(a) is not type(b):
+        return False
+    if isinstance(a, dict):
+        return a.keys() == b.keys() and all(equal(a[key], b[key]) for key in a)
+    if isinstance(a, list | tuple):
+        return len(a) == len(b) and all(map(equal, a, b))
+    return bool(a == b)
 
-    return alike(a, b)
+
+def _opaque_equals(opaque: Opaque, other: Any, equal: Callable[[Any, Any], bool]) -> bool:
+    """Compares an opaque object by its state, or else by its text. Only a number can equal a plain value."""
+    if not isinstance(other, Opaque):
+        return isinstance(opaque.state, float) and equal(opaque.state, other)
+    if opaque.state is None:
+        return opaque.text == other.text
+    return opaque.kind == other.kind and equal(opaque.state, other.state)
+
+
+def _may_have_one_length(a: list[Any], b: list[Any]) -> bool:
+    """Tells whether no whole list among the two ends before the other, which may be only a prefix."""
+    return all(len(side) >= max(len(a), len(b)) for side in (a, b) if type(side) is list)
 
 
 def _close(a: complex, b: complex, relative: float, absolute: float) -> bool:
+    """Tells whether two numbers are equal within a tolerance. Two integers must be exactly equal."""
     if a == b:
         return True
     integers = [number for number in (a, b) if isinstance(number, int)]
@@ -61,24 +77,27 @@ def _close(a: complex, b: complex, relative: float, absolute: float) -> bool:
 
 
 def unordered(value: Any) -> Any:
-    """The value with its lists in one fixed order, for answers that may come in any order."""
+    """Returns the value with its lists in one fixed order, for answers that may come in any order."""
     if isinstance(value, list | tuple):
         return type(value)(sorted(map(unordered, value), key=lambda item: show(item, 1000)))
     return value
 
 
 def clip(text: str, width: int = 80) -> str:
+    """Shortens text to the width by leaving out its middle, and escapes what cannot be encoded."""
     # A lone surrogate, from an error message for one, could not be saved or sent to a model.
     text = text.encode(errors="backslashreplace").decode()
     return text if len(text) <= width else f"{text[: width - 16]} ... {text[-11:]}"
 
 
 def show(value: Any, width: int = 80) -> str:
-    """Like `repr`, but short, and safe for integers too long to print."""
+    """Returns a value as `repr` would, but clipped to the width, and safe for integers too long to print."""
     return clip(_text(value, width), width)
 
 
 def _text(value: Any, width: int) -> str:
+    """Returns a value as source, with at most `width` items of each container, and sets in sorted order."""
+
     def listed(items: Iterable[str]) -> str:
         parts = list(islice(items, width + 1))
         return ", ".join([*parts[:width], "..."] if len(parts) > width else parts)
@@ -95,10 +114,10 @@ def _text(value: Any, width: int) -> str:
     if isinstance(value, list):
         return f"[{listed(items)}]"
     if isinstance(value, tuple):
-        return f"({listed(items)}{',' * (len(value) == 1)})"
+        return f"({listed(items)},)" if len(value) == 1 else f"({listed(items)})"
     return "{" + listed(sorted(items)) + "}" if value else "set()"
 
 
 def call_text(callee: str, args: Sequence[Any], kwargs: Iterable[tuple[str, Any]] = ()) -> str:
-    """A call as source code, from literal values."""
+    """Returns a call as source code, from literal values."""
     return f"{callee}({', '.join([*map(repr, args), *(f'{k}={v!r}' for k, v in kwargs)])})"
