@@ -1,4 +1,6 @@
-"""The kinds of step. One file each holds its prompt, its schema, the reading of its reply and its label."""
+"""Lists the kinds of step. One file each holds its prompt, its schema, the reading of its reply and its
+label.
+"""
 
 from redraft.loop.actions.base import Action
 from redraft.loop.actions.check import CheckAction

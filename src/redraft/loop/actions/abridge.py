@@ -1,4 +1,4 @@
-"""Showing a second version of a text without repeating what the first has just said."""
+"""Shows a second version of a text without repeating what the first has just said."""
 
 import re
 
@@ -11,15 +11,19 @@ def without_unchanged(old: str, new: str, name: str) -> str:
     `name` is what the prompt calls the old text.
     """
     runs: list[list[str]] = [[]]
-    for piece in re.findall(r"(?s).+?(?:[.!?][\"”’]?\s+|。\s*|\n\s*\n|\Z)", new):
-        if "".join([*runs[-1], piece]).strip() in old:
-            runs[-1].append(piece)
-        else:
-            runs += [[piece]] if piece.strip() in old else [[piece], []]
+    for sentence in re.findall(r"(?s).+?(?:[.!?][\"”’]?\s+|。\s*|\n\s*\n|\Z)", new):
+        if "".join([*runs[-1], sentence]).strip() in old:
+            runs[-1].append(sentence)
+            continue
+        runs.append([sentence])
+        if sentence.strip() not in old:
+            # A changed sentence is a run of its own.
+            runs.append([])
     return "".join(_abridged(run, name) for run in runs)
 
 
 def _abridged(run: list[str], name: str) -> str:
+    """Joins a run of unchanged sentences, with a note in place of its middle if that is long."""
     if len(run) > 1 and not re.search(r"\w", run[0]):
         return run[0] + _abridged(run[1:], name)
     skipped = "".join(run[1:-1])

@@ -1,4 +1,4 @@
-"""One request to a model: within the budget, on the record before it is sent, and after it ends."""
+"""Makes one request to a model within the budget, and records it before it is sent and after it ends."""
 
 import asyncio
 import time
@@ -31,13 +31,13 @@ class Question:
     role: Role
     prompt: str
     accept: Callable[[Run, Reply], Run]
-    """Adds the answer to the record. Raises Unreadable to have it asked for again."""
+    """This adds the answer to the record. It raises Unreadable to have it asked for again."""
     schema: Schema | None = None
     expected_tokens: int = 400
     without: Callable[[Run], Run] | None = None
-    """How the run goes on if the model gives no usable answer. None: it cannot."""
+    """This says how the run goes on if the model gives no usable answer. With None, it cannot."""
     verify: Callable[[Run, Reply, Checker], Awaitable[Run]] | None = None
-    """Follows `accept`, for an answer whose grounds the checks must bear out."""
+    """This follows `accept`, for an answer whose grounds the checks must bear out."""
     dispensable: bool = False
     """It goes on `without` even if the service fails, unless the key or the credit is at fault."""
     seed_offset: int = 0
@@ -50,11 +50,11 @@ class Question:
     note: str = ""
     choices: tuple[str, ...] = ()
     by_odds: "Question | None" = None
-    """The same as a choice of one token, for a model that gives its odds."""
+    """This asks the same as a choice of one token, for a model that gives its odds."""
 
 
 class Ask(Action):
-    """A step that asks a model. Budgets, retries and the record of the call are seen to here."""
+    """This kind of step asks a model. Budgets, retries and the record of the call are seen to here."""
 
     asks = reads_source = structured = True
 
@@ -66,6 +66,10 @@ class Ask(Action):
 
 
 async def ask(run: Run, step: Step, context: Context, question: Question, *, writes: bool = False) -> Run:
+    """Puts a question to its model once, and returns the run with the call and its answer or its failure.
+
+    With `writes`, the answer is a new version.
+    """
     model = context.models[question.role]
     profile = profile_of(model)
     question = question.by_odds if question.by_odds and profile.odds else question
@@ -114,7 +118,7 @@ async def ask(run: Run, step: Step, context: Context, question: Question, *, wri
 async def _send(
     run: Run, step: Step, call: Call, request: Request, context: Context, seconds: float | None
 ) -> tuple[Call, Reply | None]:
-    """The call as it ended, and its reply unless the time ran out."""
+    """Sends a request, and returns the call as it ended with its reply, which is None if the time ran out."""
     pending, pieces = run._with(calls=(*run.calls, call)), []
 
     def on_text(text: str) -> None:
@@ -148,6 +152,7 @@ def usd_spent(run: Run, context: Context) -> float:
 
 
 def _request(run: Run, step: Step, question: Question, failures: list[Call], profile: Profile) -> Request:
+    """Builds the request for a question, with secrets masked and any complaint about the last reply added."""
     settings = run.settings
     prompt = mask(question.prompt, sparing=(run.task, [version.text for version in run.versions]))
     if question.note and not profile.adds_note:
@@ -181,7 +186,9 @@ def _request(run: Run, step: Step, question: Question, failures: list[Call], pro
 
 
 def _unanswered(question: Question, reply: Reply, *, candidate: bool) -> Fault | None:
-    """Why a reply that arrived is no answer. A refused or cut-off candidate is for the gate to turn down."""
+    """Returns why a reply that arrived is no answer. A refused or cut-off candidate is for the gate to turn
+    down.
+    """
     if reply.finish == "refusal" and not candidate:
         said = " ".join(reply.text.split())[:200].rstrip(".")
         return Fault(
@@ -201,7 +208,7 @@ def _unanswered(question: Question, reply: Reply, *, candidate: bool) -> Fault |
 
 
 def _cut_by(request: Request, reply: Reply) -> bool:
-    """Whether the reply ended because it reached the limit that a budget set."""
+    """Tells whether the reply ended because it reached the limit that a budget set."""
     limited = request.max_tokens is not None and request.max_tokens < budget.LONGEST_REPLY
     written = reply.usage.output_tokens if reply.usage else None
     if written is None and reply.fault and reply.fault.kind == "limit":
@@ -210,6 +217,9 @@ def _cut_by(request: Request, reply: Reply) -> bool:
 
 
 def _after_failure(run: Run, question: Question, fault: Fault, context: Context) -> Run:
+    """Returns the run after a failed call: set to retry, fitted to a smaller window, going on without, or
+    stopped.
+    """
     failed = (*run.progress.failures, len(run.calls) - 1)
     if context.retry.allows([run.calls[index] for index in failed]):
         return progressed(run, failures=failed)
@@ -233,7 +243,7 @@ def _after_failure(run: Run, question: Question, fault: Fault, context: Context)
 
 
 def _refitted(run: Run, fault: Fault) -> Run | None:
-    """The run with a smaller window, if that makes the next prompt shorter."""
+    """Returns the run with a smaller window, if that makes the next prompt shorter, and otherwise None."""
     sent = budget.prompt_tokens(run.calls[-1].messages)
     size = (
         min(fault.window or sent, window.size(run), sent)
@@ -255,6 +265,7 @@ def _refitted(run: Run, fault: Fault) -> Run | None:
 
 
 def _out_of_budget(run: Run, option: str) -> Run:
+    """Stops the run because the limit that this option sets is spent. Raises TooSmall if no call was made."""
     run = progressed(run._with(stop_reason="budget"), failures=())
     if run.versions:
         return run

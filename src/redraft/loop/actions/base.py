@@ -1,4 +1,4 @@
-"""What a kind of step is. Frontends, tracing, batches and the graph know a step only by these."""
+"""Defines what a kind of step is. Frontends, tracing, batches and the graph know a step only by this."""
 
 from abc import ABC, abstractmethod
 from typing import Literal
@@ -11,9 +11,9 @@ Stage = Literal["draft", "check", "critique", "revise", "decide"]
 
 class Action(ABC):
     doing, done = "", ""
-    """Its label while it lasts, and afterwards. A step without one takes no time worth showing."""
+    """These are its labels while it lasts and afterwards. A step without one takes no time worth showing."""
     stage: Stage = "check"
-    """The node of the graph that takes it."""
+    """This is the node of the graph that takes it."""
     bookkeeping = False
     """It says nothing of any version, and is left out of traces."""
     uses_sandbox = False
@@ -25,21 +25,23 @@ class Action(ABC):
     structured = False
     """Its reply is JSON."""
     unscripted = ""
-    """What a ScriptedModel with no script for it answers: a reply that objects to nothing."""
+    """A ScriptedModel with no script for the step gives this reply, which objects to nothing."""
     listed = False
     """A ScriptedModel gives it the failures in its ordered list, and asks a function in its place."""
 
     @abstractmethod
     async def take(self, run: Run, step: Step, context: Context) -> Run:
-        """The longer record, after at most one request or one measurement."""
+        """Returns the longer record, after at most one request or one measurement."""
 
     def due(self, run: Run) -> Step | None:
-        """The step, if it must be taken now whatever the strategy. But for `read`, there is a version."""
+        """Returns the step if it must be taken now, whatever the strategy. Except for `read`, the run has a
+        version.
+        """
         return None
 
     def label(self, run: Run) -> str:
         return self.doing
 
     def said(self, run: Run, step: Step) -> list[str]:
-        """What the model said at this step, for a reader who follows the run."""
+        """Returns what the model said at this step, for a reader who follows the run."""
         return []

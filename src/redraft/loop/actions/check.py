@@ -1,4 +1,4 @@
-"""`check`: the task's checks, run on one version."""
+"""The `check` step runs the task's checks on one version."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -21,6 +21,7 @@ class CheckAction(Action):
         return None if run.versions[-1].checked else history.step_on_newest(run, "check")
 
     async def take(self, run: Run, step: Step, context: Context) -> Run:
+        """Runs the checks on the step's version, and records their findings and any fix that they offer."""
         index = step.version or 0
         version, subject = run.versions[index], _subject(run, index)
         report = await context.checker.check(subject)
@@ -49,11 +50,15 @@ async def with_cleared(run: Run, index: int, cleared: Iterable[Clearance], check
 
 
 def _subject(run: Run, index: int) -> Subject:
+    """Returns a version as the checks get it, with the rules read from the request and the flags cleared so
+    far.
+    """
     cleared = frozenset(each.flag for version in run.versions[: index + 1] for each in version.cleared)
     return replace(_with_its_past(run, index), readings=run.progress.readings or (), cleared=cleared)
 
 
 def _with_its_past(run: Run, index: int) -> Subject:
+    """Returns a version as the checks get it, with the draft, the incumbent and the advice that led to it."""
     version, inputs = run.versions[index], run.progress.inputs or ()
     pieces = regions.pieces(run, version)
     if index == 0:
@@ -75,7 +80,11 @@ def _with_its_past(run: Run, index: int) -> Subject:
 
 
 def _with_inherited(findings: tuple[Finding, ...], drafts: tuple[Finding, ...] | None) -> tuple[Finding, ...]:
-    """A large file always has some old fault. It guides only a first edit that no requirement does."""
+    """Marks as inherited each failure that the first draft had too, and that has not grown worse.
+
+    A large file always has some old fault. It guides only a first edit that no requirement does. `drafts`
+    holds the first draft's findings, and is None when this is that draft.
+    """
     if drafts is None and not any((f.tier, f.status) == ("required", "fail") for f in findings):
         return findings
     old = {f.check: f for f in drafts or findings if (f.tier, f.status) == ("measured", "fail")}
@@ -88,7 +97,9 @@ def _with_inherited(findings: tuple[Finding, ...], drafts: tuple[Finding, ...] |
 
 
 def _all_failed(findings: tuple[Finding, ...], unusable: str) -> tuple[Finding, ...]:
-    """An unusable version passes no check."""
+    """Returns the findings with none passing and with the reason first, since an unusable version passes no
+    check.
+    """
     void = {"status": "fail", "shortfall": 1.0, "detail": "not counted, as the version is unusable"}
     others = (finding._with(**void) if finding.status == "pass" else finding for finding in findings)
     return (Finding(check="usable", status="fail", detail=unusable), *others)

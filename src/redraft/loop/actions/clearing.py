@@ -1,4 +1,4 @@
-"""Putting flags to a model, and checking the ground on which it would clear each."""
+"""Puts flags to a model, and checks the ground on which it would clear each."""
 
 from collections.abc import Iterable, Sequence
 from typing import Literal
@@ -24,30 +24,37 @@ class FlagAnswer(Frozen):
 
     @property
     def said(self) -> str:
+        """Returns the evidence on one line of bounded length, with semicolons between the steps
+        of a formula.
+        """
         between_lines = "; " if self.answer == "derived" else " "
         lines = (self.evidence or "").strip().splitlines()
         return " ".join(between_lines.join(lines).split())[:_LONGEST_EVIDENCE]
 
 
 def schema(answers: Sequence[str] = ("asked", "same", "derived", "harm")) -> Schema:
+    """Returns the JSON Schema for a list of answers to flags."""
     return list_of(fields(number={"type": "integer"}, answer=one_of(*answers), evidence=TEXT))
 
 
 def grounds(reference: str, *, figures: bool = True) -> str:
-    """Returns the answers that a flag can have. `reference` names what the text is held to."""
+    """Explains for a prompt the answers that a flag can have. `reference` names what the text is held to."""
     rounded = ", even if rounded" if figures else ""
     answers = [
         '"asked": the request calls for it; quote the request',
         f'"same": it says what {reference} says{rounded}; quote {reference}',
-        figures
-        and '"derived": any calculated figure, time or date; give only the formula, as '
-        '"(50 - 40) / 50", "9:30 - 20 min" or "3 May + 2 weeks"',
-        '"harm": say what is wrong',
     ]
-    return bulleted("Answers, with their evidence:", (answer for answer in answers if answer))
+    if figures:
+        answers.append(
+            '"derived": any calculated figure, time or date; give only the formula, as '
+            '"(50 - 40) / 50", "9:30 - 20 min" or "3 May + 2 weeks"'
+        )
+    answers.append('"harm": say what is wrong')
+    return bulleted("Answers, with their evidence:", answers)
 
 
-def told(fact: Fact) -> str:
+def described(fact: Fact) -> str:
+    """Words a flagged fact for a prompt, with the few words that it follows."""
     place = " ".join(fact.lead.split())
     return f'{fact.detail} (after "{place}")' if place else fact.detail
 
@@ -104,6 +111,10 @@ def of_effect(run: Run, effect: Effect, answer: FlagAnswer) -> Clearance | None:
 
 
 def _is_quoted(run: Run, ground: Ground, words: str, about: str = "") -> bool:
+    """Tells whether the words stand in the request or, for the ground `same`, in any of the user's material.
+
+    `about` is the flagged fact, as it is written.
+    """
     task = run.task
     if ground == "asked":
         # Only the user gives orders: a draft or a source that claims one is material.
@@ -120,13 +131,14 @@ def _is_quoted(run: Run, ground: Ground, words: str, about: str = "") -> bool:
 
 
 def _bears_on(words: str, effect: Effect) -> bool:
-    """Whether the quotation is from the flagged part, or shares a word of substance with it."""
+    """Tells whether the quotation is from the flagged part, or shares a word of substance with it."""
     if source.quotes(words, effect.before):
         return True
     return bool(_roots(words) & _roots(f"{effect.before} {effect.after}"))
 
 
 def _roots(text: str) -> frozenset[str]:
+    """Returns the first letters of each word of content in a text."""
     # Imported late, so that a check of one text does not wait for it.
     from redraft.text.align import Passage
 
@@ -134,5 +146,6 @@ def _roots(text: str) -> frozenset[str]:
 
 
 def _is_still_there(literal: str, text: str) -> bool:
+    """Tells whether the text has every line of a literal, whatever the spacing."""
     flat = " ".join(text.split())
     return all(" ".join(line.split()) in flat for line in literal.split("\n"))

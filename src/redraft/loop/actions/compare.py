@@ -1,4 +1,4 @@
-"""`compare`: the newest version beside the incumbent, and beside the user's original."""
+"""The `compare` step sets the newest version beside the incumbent, and beside the user's original."""
 
 from redraft.core import gains, history
 from redraft.core.effects import Effect
@@ -14,6 +14,7 @@ class CompareAction(Action):
     uses_sandbox = True
 
     async def take(self, run: Run, step: Step, context: Context) -> Run:
+        """Has the checks contrast the newest version with the incumbent, and records the result on it."""
         # A choice among changes first takes over what was read in the run that made them.
         is_read_later = _has_a_capable_reader(run, context) or run.versions[-1].origin == "choice"
         contrast = await context.checker.contrast(_pair(run, by_entailment=not is_read_later))
@@ -38,11 +39,15 @@ async def with_the_rest_read(run: Run, checker: Checker) -> Run:
 
 
 def _is_open(effect: Effect) -> bool:
-    """A sign that a judge was shown and did not clear is settled: it stands."""
+    """Tells whether an effect still needs a reader.
+
+    A sign that a judge was shown and did not clear is settled: it stands.
+    """
     return effect.is_unread or (effect.kind == "sign" and effect.awaits_reading and not effect.facts)
 
 
 def _has_a_capable_reader(run: Run, context: Context) -> bool:
+    """Tells whether a judge that is not small, and has failed no control, will read the edit."""
     judge = context.models.get("judge")
     if judge is None or profile_of(judge).small or not all(run.progress.trials):
         return False
@@ -50,6 +55,7 @@ def _has_a_capable_reader(run: Run, context: Context) -> bool:
 
 
 def _pair(run: Run, *, by_entailment: bool) -> Pair:
+    """Returns the newest version and the incumbent, as the checks get them to compare."""
     first, candidate = run.versions[0], run.versions[-1]
     passage = candidate.passage
     return Pair(

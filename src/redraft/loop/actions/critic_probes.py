@@ -1,4 +1,4 @@
-"""The probes that a capable critic of Python gives with its claims, and what is made of running them."""
+"""Asks a capable critic of Python for probes with its claims, and records what running them shows."""
 
 import re
 from collections.abc import Iterable
@@ -26,13 +26,19 @@ OF_SEQUENCES = (
 
 
 def are_wanted(run: Run) -> bool:
+    """Tells whether the critic is asked for probes: the code is Python that can be run, and the model is
+    capable.
+    """
     task = run.task
     can_run = task.language == "python" and "behaviour" in task.recipe.measure and not run.brief.cannot_run
     return can_run and strategies.of(run).informed and not run.progress.profile.small
 
 
 def wants_sequences(run: Run, version: Version) -> bool:
-    """A class of the user's keeps state between calls, which single calls of its methods do not show."""
+    """Tells whether the critic is also asked for scripts that make a sequence of calls.
+
+    A class of the user's keeps state between calls, which single calls of its methods do not show.
+    """
     is_edit = version.origin == "user" and strategies.of(run).chooses and not run.task.as_is
     has_class = any(line.startswith("class ") for line in version.text.split("\n"))
     return are_wanted(run) and is_edit and has_class and not run.progress.probes
@@ -77,11 +83,13 @@ async def with_claims_run(run: Run, index: int, checker: Checker) -> Run:
 
 
 def _is_refuted(claim: Problem, sighting: Sighting) -> bool:
+    """Tells whether a claim's probe printed just what the critic said that correct code would."""
     expected = claim.correct.split()
     return sighting.ran and bool(expected) and sighting.output.split() == expected
 
 
 def _lead(sighting: Sighting) -> str:
+    """Returns the words that go before a probe's output if it failed to run, and otherwise nothing."""
     if sighting.ran:
         return ""
     if re.search(r"TypeError: .*(?:unexpected keyword argument|positional arguments? but)", sighting.output):
@@ -90,6 +98,10 @@ def _lead(sighting: Sighting) -> str:
 
 
 def _as_seen(critique: Critique, seen: dict[Problem, Sighting], refuted: list[Problem]) -> Critique:
+    """Returns the critique with each probe's output added to its problem, and the refuted
+    problems set apart.
+    """
+
     def noted(problem: Problem) -> Problem:
         if problem not in seen:
             return problem
@@ -104,6 +116,7 @@ def _as_seen(critique: Critique, seen: dict[Problem, Sighting], refuted: list[Pr
 
 
 def _keeping(run: Run, probes: Iterable[Probe]) -> Run:
+    """Returns the run with those probes added that are new, up to a limit, for later comparisons to run."""
     kept = list(run.progress.probes)
     for probe in probes:
         if len(kept) < _MOST_PROBES and all(probe.source != each.source for each in kept):

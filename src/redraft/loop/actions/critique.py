@@ -1,4 +1,4 @@
-"""`critique`: the critic's view of one version."""
+"""The `critique` step asks for the critic's view of one version."""
 
 import re
 
@@ -47,6 +47,7 @@ class CritiqueAction(Ask):
     stage, listed = "critique", True
 
     def question(self, run: Run, step: Step) -> Question:
+        """Builds the critic's prompt and schema, and says how its reply is recorded and checked."""
         index, region = step.version or 0, regions.at(run, step.passage)
         version = run.versions[index]
         schema, facts = _schema(run, version), _facts(run, version)
@@ -86,7 +87,7 @@ class CritiqueAction(Ask):
         return Question(
             "critic",
             text,
-            lambda run, reply: noted(run, _read(reply.text, run, version)),
+            lambda run, reply: noted(run, _read_critique(reply.text, run, version)),
             schema,
             expected_tokens=900 if run.task.sources or critic_probes.are_wanted(run) else 500,
             verify=verify,
@@ -100,16 +101,18 @@ class CritiqueAction(Ask):
 
 def unless_nothing(words: str) -> str:
     """Returns the words on one line, or nothing if they only say that there is nothing to list."""
-    return "" if re.fullmatch(_NOTHING, words) else " ".join(words.split())[: prompt.LONGEST_DETAIL]
+    return "" if _says_nothing(words) else " ".join(words.split())[: prompt.LONGEST_DETAIL]
 
 
 def _described(run: Run, name: str) -> str:
+    """Returns the line of the prompt that describes one field of the reply."""
     if name == "problems" and critic_probes.are_wanted(run):
         return f"{_DESCRIBED[name]}. {critic_probes.OF_A_PROBLEM}"
     return _DESCRIBED[name]
 
 
 def _sequences(reply: str) -> list[str]:
+    """Returns the scripts that a reply lists under "probes", or none if they cannot be read."""
     try:
         return read_json(reply, _Sequences).probes
     except Unreadable:
@@ -124,17 +127,20 @@ def _facts(run: Run, version: Version) -> list[Fact]:
 
 
 def _without_flags(version: Version) -> tuple[evidence.Finding, ...]:
+    """Returns a version's findings, but for those whose facts are put to the critic as flags."""
     return tuple(finding for finding in version.findings if not finding.facts)
 
 
 def _asked_about(facts: list[Fact]) -> str:
+    """Returns the part of the prompt that lists the flagged facts, and the answers that they can have."""
     flags = numbered(
-        "Flags, raised by a program that matches words and may be wrong:", map(clearing.told, facts)
+        "Flags, raised by a program that matches words and may be wrong:", map(clearing.described, facts)
     )
     return join(flags, clearing.grounds("the source"))
 
 
 async def _with_flags_cleared(run: Run, index: int, facts: list[Fact], reply: str, checker: Checker) -> Run:
+    """Returns the run with those flags of a version cleared for which the reply gives a ground that holds."""
     try:
         answers = read_json(reply, _Flags).flags
     except Unreadable:
@@ -154,6 +160,9 @@ async def _with_flags_cleared(run: Run, index: int, facts: list[Fact], reply: st
 
 
 def _with_rules(run: Run, reply: str) -> Run:
+    """Returns the run with the rules that the critic read in the request, or with none if that
+    is unreadable.
+    """
     try:
         return read.with_rules(run, reply)
     except Unreadable:
@@ -161,15 +170,17 @@ def _with_rules(run: Run, reply: str) -> Run:
 
 
 def _earlier(run: Run, version: Version) -> tuple[Problem, ...]:
-    """The problems that this version was meant to fix, for the critic to look at again."""
+    """Returns the problems that this version was meant to fix, for the critic to look at again."""
     return version.advice.problems if version.advice and not regions.in_parts(run) else ()
 
 
 def _checklist(run: Run) -> tuple[str, ...]:
+    """Returns the checklist's questions, if the strategy shows them to the critic."""
     return run.brief.checklist if strategies.of(run).informed else ()
 
 
 def _schema(run: Run, version: Version) -> Schema:
+    """Returns the JSON Schema of a critique, with only the fields that this version calls for."""
     proof = {"probe": TEXT, "correct": TEXT} if critic_probes.are_wanted(run) else {}
     problem = fields(issue=TEXT, suggestion=TEXT, **proof, severity=one_of("major", "minor"))
     asked = {"summary": TEXT, "problems": list_of(problem, MOST_PROBLEMS)}
@@ -224,7 +235,8 @@ class _Critique(Frozen):
     earlier: list[Outcome] | None = None
 
 
-def _read(reply: str, run: Run, version: Version) -> evidence.Critique:
+def _read_critique(reply: str, run: Run, version: Version) -> evidence.Critique:
+    """Turns the critic's reply into a critique of this version. Raises Unreadable if it is none."""
     try:
         said = read_json(reply, _Critique)
     except Unreadable:
@@ -233,33 +245,47 @@ def _read(reply: str, run: Run, version: Version) -> evidence.Critique:
         # No program can tell whether it approves, so it never does.
         problem = Problem(severity="major", issue=advice[:LONGEST_ADVICE])
         return evidence.Critique(summary="The critic answered in prose.", problems=(problem,))
-    claims = (said.claims or [])[: 4 * MOST_CLAIMS] if run.task.sources else []
-    cited = source.comparable(source.source_text(run)) if claims else ""
     answers, outcomes = tuple(said.checklist or ()), tuple(said.earlier or ())
     return evidence.Critique(
         summary=said.summary,
-        problems=tuple(
-            Problem(
-                severity="major" if p.severity.lower() in _MAJOR else "minor",
-                issue=p.issue,
-                suggestion=p.suggestion,
-                probe=critic_probes.runnable(p.probe) if critic_probes.are_wanted(run) else "",
-                correct="" if p.correct is None else str(p.correct),
-            )
-            for p in {p.issue: p for p in said.problems}.values()
-            if not re.fullmatch(_NOTHING, p.issue)
-        ),
+        problems=_problems(said.problems, with_probes=critic_probes.are_wanted(run)),
         has_errors=said.has_errors,
         is_efficient=said.is_efficient,
-        claims=tuple(
-            Claim(claim=c.claim, passage=c.passage or "", supported=source.cites(c.passage or "", cited))
-            for c in {c.claim: c for c in claims}.values()
-            if c.claim.strip()
-        ),
-        omissions=tuple(
-            point for point in dict.fromkeys(said.omissions or ()) if not re.fullmatch(_NOTHING, point)
-        ),
+        claims=_checked_claims(said.claims, run) if said.claims and run.task.sources else (),
+        omissions=tuple(point for point in dict.fromkeys(said.omissions or ()) if not _says_nothing(point)),
         # Answers that cannot be matched one to one with their questions say nothing.
         checklist=answers if len(answers) == len(_checklist(run)) else (),
         earlier=outcomes if len(outcomes) == len(_earlier(run, version)) else (),
     )
+
+
+def _problems(listed: list[_Problem], *, with_probes: bool) -> tuple[Problem, ...]:
+    """Returns the distinct problems that the critic listed, each as either major or minor."""
+    by_issue = {problem.issue: problem for problem in listed}
+    return tuple(
+        Problem(
+            severity="major" if problem.severity.lower() in _MAJOR else "minor",
+            issue=issue,
+            suggestion=problem.suggestion,
+            probe=critic_probes.runnable(problem.probe) if with_probes else "",
+            correct="" if problem.correct is None else str(problem.correct),
+        )
+        for issue, problem in by_issue.items()
+        if not _says_nothing(issue)
+    )
+
+
+def _checked_claims(listed: list[_Claim], run: Run) -> tuple[Claim, ...]:
+    """Returns the distinct claims that the critic listed, with whether the source has each one's passage."""
+    text = source.comparable(source.source_text(run))
+    passages = {each.claim: each.passage or "" for each in listed[: 4 * MOST_CLAIMS]}
+    return tuple(
+        Claim(claim=claim, passage=passage, supported=source.cites(passage, text))
+        for claim, passage in passages.items()
+        if claim.strip()
+    )
+
+
+def _says_nothing(words: str) -> bool:
+    """Tells whether an entry of a list only says that there is nothing to list, as "None found" does."""
+    return bool(re.fullmatch(_NOTHING, words))

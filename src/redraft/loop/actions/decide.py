@@ -1,4 +1,4 @@
-"""`decide`, `settle` and `stop`: putting a decision on the record."""
+"""The `decide`, `settle` and `stop` steps put a decision on the record."""
 
 from redraft.core import gate, history
 from redraft.core.evidence import Decision
@@ -12,13 +12,14 @@ class DecideAction(Action):
     stage = "decide"
 
     def due(self, run: Run) -> Step | None:
-        """The decision, or the step that the gate needs first."""
+        """Returns the step that decides on the newest version, or the one that the gate needs first."""
         if len(run.versions) == 1 or run.versions[-1].decision:
             return None
         need = _ruling(run)
         return history.step_on_newest(run, need if isinstance(need, str) else "decide")
 
     async def take(self, run: Run, step: Step, context: Context) -> Run:
+        """Records the decision on the newest version, which becomes the best if it is kept."""
         index = len(run.versions) - 1
         decision = _ruling(run)
         assert isinstance(decision, Decision)
@@ -26,6 +27,7 @@ class DecideAction(Action):
 
 
 def _ruling(run: Run) -> Decision | gate.Need:
+    """Returns the strategy's decision on the newest version, or the kind of step that must come first."""
     return strategies.of(run).decide(run, judge=run.settings.judge and not run.stop_reason)
 
 

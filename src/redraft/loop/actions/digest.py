@@ -1,4 +1,6 @@
-"""`digest`: notes on a source that is too long for the window, which then stand in for it in prompts."""
+"""The `digest` step takes notes on a source that is too long for the window, and they then
+stand in for it.
+"""
 
 from redraft.core import window
 from redraft.core.calls import Reply
@@ -22,6 +24,7 @@ class DigestAction(Ask):
         return f"{self.doing}, part {len(run.progress.notes) + 1} of {len(_parts(run))}"
 
     def question(self, run: Run, step: Step) -> Question:
+        """Asks for notes on the next part of the source, short enough for all the notes to fit."""
         parts, done = _parts(run), len(run.progress.notes)
         words = int(min(max(window.size(run) * window.SOURCE_SHARE / 2 / len(parts), 60), 600))
         text = join(
@@ -31,17 +34,18 @@ class DigestAction(Ask):
             f"Write notes on this part for someone who will, in at most {words} words: its main "
             "points, with names, numbers and dates exactly as given. Add nothing.",
         )
-        return Question("writer", text, _noted, expected_tokens=3 * words)
+        return Question("writer", text, _with_note, expected_tokens=3 * words)
 
 
 def _parts(run: Run) -> list[str]:
-    """What is still too long, the source or the notes on it, in pieces that fit."""
+    """Returns what is still too long, which is the source or the notes on it, in pieces that fit."""
     text = run.progress.digest or source_text(run)
     limit = window.characters(text, window.size(run) * window.PART_SHARE)
     return [text[start:end] for start, end in passages.pack(text, limit)]
 
 
-def _noted(run: Run, reply: Reply) -> Run:
+def _with_note(run: Run, reply: Reply) -> Run:
+    """Returns the run with the notes on one more part. After the last part, they are joined as the digest."""
     parts, note = _parts(run), read_prose(reply.text).text
     if not note:
         raise Unreadable("It was empty.")

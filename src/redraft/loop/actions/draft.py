@@ -1,4 +1,4 @@
-"""`draft`: the first version, or a fresh try that does not start from the best one."""
+"""The `draft` step writes the first version, or a fresh try that does not start from the best one."""
 
 from dataclasses import replace
 
@@ -34,6 +34,7 @@ class DraftAction(Write):
         )
 
     def prompt(self, run: Run, step: Step, region: Region) -> str:
+        """Returns the writer's prompt, which for a fresh try says what the best one so far fails."""
         strategy = strategies.of(run)
         if run.versions and strategy.terse:
             return self._another_try(run, region)
@@ -49,7 +50,10 @@ class DraftAction(Write):
         )
 
     def _another_try(self, run: Run, region: Region) -> str:
-        """A small model heeds what it read last, and repeats a mistake that it is shown."""
+        """Returns the prompt for a small model's fresh try, with the requirements last.
+
+        A small model heeds what it read last, and repeats a mistake that it is shown.
+        """
         best, task = history.incumbent(run), run.task
         unsaid = task.tests or task.sources or task.check_functions or task.check_commands
         closing = [length(run, None, region)]
@@ -68,16 +72,15 @@ class DraftAction(Write):
 
 
 def _instruction(run: Run) -> str:
-    """Left to itself, a small model answers a bad argument with a message in place of a value.
+    """Returns the recipe's words for the writer, and tells a small model of Python to raise its errors.
 
-    Told not to, it raises even where a value was asked for. So it is told only if the request is open.
+    Left to itself, such a model answers a bad argument with a message in place of a value. Told not to, it
+    raises even where a value was asked for. So it is told only if the request leaves that open.
     """
     task, words = run.task, prompt.instruction(run, "writer")
     if task.language != "python" or task.draft or task.tests or "writer" in task.recipe.edited:
         return words
     intent = intent_of(task).code
-    return (
-        f"{words} {_RAISE}"
-        if run.progress.profile.small and not (intent.examples or intent.signatures)
-        else words
-    )
+    if run.progress.profile.small and not (intent.examples or intent.signatures):
+        return f"{words} {_RAISE}"
+    return words

@@ -1,4 +1,4 @@
-"""The whole new text that a reply of edits stands for."""
+"""Works out the whole new text that a reply of edits stands for."""
 
 from redraft.brief.request import intent_of
 from redraft.core import bundle
@@ -12,7 +12,9 @@ from redraft.loop.replies.edits import asks_to_see, read_edits
 
 
 def edited(run: Run, base: Version, reply: str) -> ParsedReply:
-    """All of the edits, or Unreadable."""
+    """Returns a version's text with all of a reply's edits made. Raises Unreadable if any of them does not
+    fit.
+    """
     task, kinds = run.task, languages(run.task, base.text)
     if names := asks_to_see(reply):
         shown = FilesRegion.asked_to_see(run, base, names) or "There is nothing of that name in the drafts."

@@ -1,4 +1,4 @@
-"""`fix`: what the checks offered to correct by program, at the cost of no call."""
+"""The `fix` step applies what the checks offered to correct by program, at the cost of no call."""
 
 from redraft.core.protocols import Context, Step
 from redraft.core.record import Run, amend, progressed
@@ -15,6 +15,7 @@ class FixAction(Action):
         return Step("fix", index, run.versions[-1].round) if run.progress.fix and index else None
 
     async def take(self, run: Run, step: Step, context: Context) -> Run:
+        """Applies the pending fix: in place to a candidate, and as a new version to the first draft."""
         fix, index = run.progress.fix, step.version or 0
         assert fix is not None
         run, words = progressed(run, fix=None), counting.words(fix.text)

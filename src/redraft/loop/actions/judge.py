@@ -1,4 +1,6 @@
-"""`judge`: one vote between the incumbent and the newest version. The gate wants one in each order."""
+"""The `judge` step takes one vote between the incumbent and the newest version. The gate wants one in each
+order.
+"""
 
 from typing import Literal
 
@@ -35,6 +37,9 @@ class JudgeAction(Ask):
     unscripted = '{"reason": "No answer was scripted.", "winner": "tie"}'
 
     def question(self, run: Run, step: Step) -> Question:
+        """Asks which of the two versions is better: as JSON, or as one token from a model that gives its
+        odds.
+        """
         pair = _pair(run, step)
 
         def abstain(run: Run) -> Run:
@@ -44,7 +49,7 @@ class JudgeAction(Ask):
         return Question(
             "judge",
             join(pair, _FORM),
-            _read,
+            _read_vote,
             _SCHEMA,
             expected_tokens=150,
             without=abstain,
@@ -58,7 +63,7 @@ class JudgeAction(Ask):
 
 
 def _pair(run: Run, step: Step) -> str:
-    """Blind: the two versions are A and B, and nothing says which is the newer."""
+    """Returns the prompt that shows both versions as A and B. Nothing in it says which is the newer."""
     candidate, region = run.versions[-1], regions.at(run, step.passage)
     order = -1 if candidate.votes else 1
     a, b = (history.incumbent(run), candidate)[::order]
@@ -78,18 +83,23 @@ def _pair(run: Run, step: Step) -> str:
 
 
 def _passages(run: Run, incumbent: str, candidate: str) -> str:
-    """The same in both orders. None of a source that is short enough to be shown whole, or is for code."""
+    """Returns the passages of a long source that bear on both versions, which are the same in both orders.
+
+    There are none of a source that is short enough to be shown whole, or that is for code.
+    """
     if history.is_code(run) or window.tokens(source.source_text(run)) <= source.JUDGE_TOKENS:
         return ""
     return source.for_a_judge(run, f"{candidate}\n{incumbent}")
 
 
-def _read(run: Run, reply: Reply) -> Run:
+def _read_vote(run: Run, reply: Reply) -> Run:
+    """Returns the run with the vote that a judge's JSON reply gives."""
     answer = read_json(reply.text, _Answer)
     return _voted(run, answer.winner, answer.reason, problem=unless_nothing(answer.problem or ""))
 
 
 def _read_odds(run: Run, reply: Reply) -> Run:
+    """Returns the run with the vote that a judge's odds on "A" and "B" give."""
     if not reply.odds:
         raise Unreadable("It was neither A nor B.")
     winner = max(reply.odds, key=reply.odds.__getitem__)
@@ -98,6 +108,7 @@ def _read_odds(run: Run, reply: Reply) -> Run:
 
 
 def _voted(run: Run, winner: str, reason: str, odds: float | None = None, problem: str = "") -> Run:
+    """Adds a vote to the newest version. That version is B in its first vote, and A in its second."""
     votes = run.versions[-1].votes
     first, second = ("candidate", "incumbent") if votes else ("incumbent", "candidate")
     prefers = {"A": first, "B": second}.get(winner, "neither")

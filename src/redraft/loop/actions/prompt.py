@@ -1,7 +1,7 @@
-"""The parts that prompts share.
+"""Builds the parts that prompts share.
 
-A prompt runs from what changes least to what changes most: the source and the request, then the text and
-its findings, then the role's instruction. So the steps of a run share a prefix, which engines cache.
+A prompt runs from what changes least to what changes most: the source and the request, then the text and its
+findings, then the role's instruction. So the steps of a run share a prefix, which engines cache.
 """
 
 import re
@@ -25,7 +25,9 @@ _PUT_BACK = "The last revision changed what it should not have. Do not do so aga
 
 
 def brief(run: Run, passages: str = "") -> str:
-    """All that the user gave. Every role sees it whole, unless given `passages` of the source instead."""
+    """Returns all that the user gave. Every role sees it whole, unless given `passages` of the source
+    instead.
+    """
     task, notes = run.task, run.progress.digest
     sources = [] if notes or passages else [tagged("source", source.text) for source in task.sources]
     return join(
@@ -48,18 +50,21 @@ def shared_ends(run: Run, step: Step, text: str) -> tuple[int, ...]:
 
 
 def request(run: Run) -> str:
+    """Returns the request for a prompt, or the one that is implied if the user gave none."""
     implied = "Improve the draft, keeping its purpose." if run.task.draft else "Summarise the source."
     return f"Request:\n{run.task.request or implied}"
 
 
 def instruction(run: Run, role: Role, **values: str) -> str:
-    """The recipe's words for a role."""
+    """Returns the recipe's words for a role."""
     task, language = run.task, (run.task.language or "").title()
     return templates.render(task.recipe.prompts[role], request=task.request, language=language, **values)
 
 
 def original(run: Run, version: Version, region: Region) -> str:
-    """The user's prose, once the text at hand is no longer that."""
+    """Returns the user's prose for a prompt, once the text at hand is no longer that, and
+    otherwise nothing.
+    """
     first = run.versions[0]
     if first.origin != "user" or history.is_code(run) or region.text(first) == region.text(version):
         return ""
@@ -67,6 +72,7 @@ def original(run: Run, version: Version, region: Region) -> str:
 
 
 def findings(run: Run, version: Version) -> str:
+    """Returns what the checks found in a version, for a prompt, if the strategy shows that."""
     if not strategies.of(run).informed:
         return ""
     if version.unusable:
@@ -85,6 +91,7 @@ def findings(run: Run, version: Version) -> str:
 
 
 def _already_met(run: Run, passing: list[Finding]) -> str:
+    """Returns a line that names the required checks which pass and must go on passing, or nothing."""
     # The checks of an edit compare it with the draft, so the draft's passing them says nothing.
     required = [f.check for f in passing if f.tier == "required" and f.kind != "edit"]
     if not required:
@@ -96,10 +103,12 @@ def _already_met(run: Run, passing: list[Finding]) -> str:
 
 
 def put_back(run: Run, version: Version) -> str:
+    """Lists what a program put back into this version, so that the reviser does not change it again."""
     return bulleted(_PUT_BACK, version.fixes[:MOST_FINDINGS] if history.restorations(run, version) else ())
 
 
 def failures(heading: str, version: Version) -> str:
+    """Lists a version's first few failing checks under a heading, with the source of its failing tests."""
     failing = sorted(history.failing(version), key=lambda finding: finding.tier != "required")
     lines = [f"{finding.check}: {finding.detail[:LONGEST_DETAIL]}" for finding in failing[:MOST_FINDINGS]]
     more = len(failing) - MOST_FINDINGS
@@ -111,7 +120,7 @@ def failures(heading: str, version: Version) -> str:
 
 
 def cases(version: Version) -> str:
-    """A few of its failures, the shortest first. A small model is lost in more."""
+    """Lists a few of a version's failing cases, the shortest first. A small model is lost in more."""
     unmet = sorted(history.unmet(version), key=lambda finding: len(finding.case))[:MOST_TESTS]
     lines = ((finding.case or f"{finding.check}: {finding.detail}")[:LONGEST_DETAIL] for finding in unmet)
     tests = "\n\n".join(dict.fromkeys(finding.test_source for finding in unmet if finding.test_source))
@@ -119,6 +128,7 @@ def cases(version: Version) -> str:
 
 
 def _point(problem: Problem) -> str:
+    """Words one problem of a critique for the reviser, with its probe and output if that was run."""
     point = f"{problem.issue.rstrip('. ')}. {problem.suggestion}".strip()
     if not problem.seen:
         return point
@@ -127,6 +137,7 @@ def _point(problem: Problem) -> str:
 
 
 def advice(run: Run, critique: Critique | None) -> str:
+    """Returns a critique as a list of points for the reviser, or nothing if there is none to read."""
     if critique is None or not critique.readable:
         return ""
     answered = zip(run.brief.checklist, critique.checklist, strict=False)

@@ -1,4 +1,4 @@
-"""`propose`: calls that a model suggests for trying the code. They are untrusted, and never required."""
+"""The `propose` step asks a model for calls to try the code with. They are untrusted, and never required."""
 
 from redraft.core import history
 from redraft.core.calls import Reply
@@ -32,6 +32,9 @@ class ProposeAction(Ask):
     unscripted = '{"calls": []}'
 
     def due(self, run: Run) -> Step | None:
+        """Returns the step if no inputs were proposed yet, and the checks could not run some code without
+        them.
+        """
         task, progress, newest = run.task, run.progress, run.versions[-1]
         runnable = task.language == "python" and "behaviour" in task.recipe.measure
         if not runnable or progress.inputs is not None or not strategies.of(run).chooses:
@@ -44,6 +47,7 @@ class ProposeAction(Ask):
         return history.step_on_newest(run, "propose") if unrun else None
 
     def question(self, run: Run, step: Step) -> Question:
+        """Asks the critic for calls that reach the untested code, and for scripts if it may give probes."""
         version = run.versions[step.version or 0]
         effects = version.contrast.effects if version.contrast else ()
         # Single calls cannot bring an object into the state that an unreached line may need.
@@ -60,14 +64,17 @@ class ProposeAction(Ask):
         return Question(
             "critic",
             text,
-            _read,
+            _with_proposals,
             fields(calls=list_of(TEXT, MOST_INPUTS), **({"probes": _SCRIPTS} if sequences else {})),
             expected_tokens=600 if sequences else 250,
             without=lambda run: progressed(run, inputs=()),
         )
 
 
-def _read(run: Run, reply: Reply) -> Run:
+def _with_proposals(run: Run, reply: Reply) -> Run:
+    """Returns the run with the proposed calls and scripts, and with its newest version set to be tried on
+    them.
+    """
     answer, known = read_json(reply.text, _Answer), run.progress.probes
     inputs = tuple(answer.calls[: 4 * MOST_INPUTS])
     run = progressed(run, inputs=inputs)

@@ -1,4 +1,6 @@
-"""`read`: a model makes rules of the numbers and formats in a request that the grammar left unread."""
+"""The `read` step has a model make rules of the numbers and formats in a request that the grammar left
+unread.
+"""
 
 from redraft.brief.request import intent_of, readings
 from redraft.brief.request.requirements import Requirements
@@ -54,7 +56,9 @@ class ReadAction(Ask):
     unscripted = '{"rules": []}'
 
     def due(self, run: Run) -> Step | None:
-        """Is due only where no critique comes first, since a critic reads the rules in the same call."""
+        """Returns the step only where no critique comes first, since a critic reads the rules in the same
+        call.
+        """
         # Rules that came later would not have held for the versions before them.
         is_first = all(call.step in ("read", "digest", "draft") for call in run.calls)
         if not (is_first and is_wanted(run)):
@@ -83,11 +87,14 @@ class ReadAction(Ask):
 
 
 def _unread(run: Run) -> list[str]:
+    """Returns the request's instructions that may set a limit, and of which the grammar made no rule."""
     return [each.words for each in intent_of(run.task).instructions if each.countable]
 
 
 def is_wanted(run: Run) -> bool:
-    """Whether the request has instructions of which a model might make rules, and none was asked yet."""
+    """Tells whether the request has instructions of which a model might make rules, and none
+    was asked yet.
+    """
     if run.progress.readings is not None or len(run.versions) > 1 or "critic" not in run.settings.models:
         return False
     # A small model gets these rules wrong and is never sure of them, so its answer would buy nothing.
@@ -96,7 +103,7 @@ def is_wanted(run: Run) -> bool:
 
 
 def _critique_comes_first(run: Run) -> bool:
-    """Whether the first version is critiqued before anything is decided on the rules."""
+    """Tells whether the first version is critiqued before anything is decided on the rules."""
     settings = run.settings
     if run.task.as_is:
         return True
@@ -125,6 +132,6 @@ def with_rules(run: Run, reply: str) -> Run:
 
 
 def with_readings(run: Run, found: tuple[Reading, ...] | None) -> Run:
-    """The run with the rules on its record, and in its brief."""
+    """Returns the run with these rules on its record, and in its brief."""
     run = progressed(run, readings=found)
     return run._with(brief=Requirements(run.task, found).onto(run.brief)) if found else run

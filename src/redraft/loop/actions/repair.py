@@ -1,4 +1,4 @@
-"""The prompt that sends a harmful revision back to the reviser, with each harm quoted."""
+"""Builds the prompt that sends a harmful revision back to the reviser, with each harm quoted."""
 
 from redraft.core import history
 from redraft.core.effects import Effect, gravest_first
@@ -50,6 +50,9 @@ def _faults(harms: list[Effect]) -> list[str]:
 
 
 def _quoted(harms: list[Effect]) -> str:
+    """Words the harms of one place as one entry, with both wordings unless their details
+    already show those.
+    """
     harm = harms[0]
     lines = ["; ".join(dict.fromkeys(each.detail[: prompt.LONGEST_DETAIL] for each in harms))]
     if " → " in lines[0]:

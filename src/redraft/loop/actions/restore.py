@@ -1,4 +1,4 @@
-"""`restore`: keeping the good part of a candidate, by putting back from the original what it harmed."""
+"""The `restore` step keeps the good part of a candidate, by putting back from the original what it harmed."""
 
 from redraft.core.protocols import Context, Step
 from redraft.core.record import Run
@@ -13,6 +13,9 @@ class RestoreAction(Action):
     """The result is a version of its own, which is checked and gated like any other."""
 
     def due(self, run: Run) -> Step | None:
+        """Returns the step if the newest version was turned down, is not going back to the reviser, and can
+        be saved.
+        """
         newest = run.versions[-1]
         decision = newest.decision
         strategy = strategies.of(run)
@@ -23,6 +26,7 @@ class RestoreAction(Action):
         return None
 
     async def take(self, run: Run, step: Step, context: Context) -> Run:
+        """Adds a version that is the harmful one with the original's parts put back."""
         newest = run.versions[-1]
         fix = newest.decision and restoration(run, newest.decision)
         assert fix

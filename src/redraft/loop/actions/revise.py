@@ -1,4 +1,4 @@
-"""`revise`: a new version, from an earlier one with its findings and its critique."""
+"""The `revise` step writes a new version from an earlier one, with its findings and its critique."""
 
 import difflib
 from dataclasses import replace
@@ -24,6 +24,9 @@ class ReviseAction(Write):
     stage, role, explains = "revise", "reviser", "what you changed"
 
     def question(self, run: Run, step: Step) -> Question:
+        """Builds the question, and asks for another sample where a repair without a critique has already
+        failed.
+        """
         question = super().question(run, step)
         # A small model's revision that has doubled in length is rambling.
         least = 0 if strategies.of(run).terse else 800
@@ -40,6 +43,7 @@ class ReviseAction(Write):
         return await super().take(warn(run, *regions.at(run, step.passage).warnings(run)), step, context)
 
     def stamped(self, run: Run, step: Step, version: Version) -> Version:
+        """Marks a new version as a revision, with its parent and the advice that it was given."""
         base = run.versions[step.version or 0]
         advice = (
             _advice(base)
@@ -49,6 +53,9 @@ class ReviseAction(Write):
         return version._with(origin="revision", parent=step.version, advice=advice)
 
     def prompt(self, run: Run, step: Step, region: Region) -> str:
+        """Returns the reviser's prompt: to mend harm, to fix failing checks alone, or to act on
+        a critique.
+        """
         version, strategy = run.versions[step.version or 0], strategies.of(run)
         if history.is_harmful(version):
             return join(
@@ -73,6 +80,7 @@ class ReviseAction(Write):
         )
 
     def _repair(self, run: Run, version: Version, region: Region) -> str:
+        """Returns the prompt that asks a model to fix the code's failing cases, with no critique."""
         # Each way of asking mends some faults that the other misses.
         first = _DIAGNOSE if len(history.rejected(run, region.index)) % 2 else ""
         return join(
@@ -85,10 +93,12 @@ class ReviseAction(Write):
 
 
 def _advice(version: Version) -> Critique | None:
+    """Returns a version's critique or, if it has none, the problems that its reading or votes left open."""
     return version.critique or history.left_open(version)
 
 
 def _plain_edit(run: Run, version: Version, region: Region) -> str:
+    """Returns the prompt that asks a small model to rewrite or shorten prose, with no critique."""
     order, requirements = "Rewrite the draft.", run.brief.requirements
     if history.is_overlong(run, version):
         order = f"Shorten the draft to at most {round(target_words(run, version) or 0)} words."
@@ -118,7 +128,9 @@ def _harmful_code(run: Run, version: Version, written: Version, region: Region) 
 
 
 def _last_attempt(run: Run, version: Version, region: Region) -> str:
-    """Only the last, so that prompts do not grow with the rounds."""
+    """Tells the reviser why the last candidate was turned down. Earlier ones are left out, so prompts do not
+    grow.
+    """
     rejected = history.rejected(run, region.index)
     if not rejected or (last := rejected[-1]) is version or last.decision is None:
         return ""

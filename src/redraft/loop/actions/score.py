@@ -1,4 +1,6 @@
-"""`score`: marks from 1 to 10 for the draft and the result. They are opinion, and decide nothing."""
+"""The `score` step asks for marks from 1 to 10 for the draft and the result. They are opinion, and decide
+nothing.
+"""
 
 import json
 from functools import lru_cache
@@ -36,7 +38,7 @@ class ScoreAction(Ask):
         return Question(
             "judge",
             text,
-            lambda run, reply: amend(run, index, scores=_read(reply.text, criteria)),
+            lambda run, reply: amend(run, index, scores=_read_scores(reply.text, criteria)),
             fields(**dict.fromkeys(criteria, _MARK)),
             expected_tokens=120 * len(criteria),
             without=lambda run: amend(run, index, scores=()),
@@ -44,6 +46,9 @@ class ScoreAction(Ask):
 
 
 def unscored(run: Run) -> Step | None:
+    """Returns the step that scores the first version or else the best one, or None if both have
+    their marks.
+    """
     return next((Step("score", i) for i in (0, run.best or 0) if run.versions[i].scores is None), None)
 
 
@@ -52,12 +57,13 @@ class _Mark(Frozen):
     score: int = Field(ge=1, le=10)
 
 
-def _read(reply: str, criteria: tuple[str, ...]) -> tuple[evidence.Score, ...]:
+def _read_scores(reply: str, criteria: tuple[str, ...]) -> tuple[evidence.Score, ...]:
     said = read_json(reply, _marks(criteria)).model_dump(by_alias=True)
     return tuple(evidence.Score(criterion=criterion, **said[criterion]) for criterion in criteria)
 
 
 @lru_cache(maxsize=32)
 def _marks(criteria: tuple[str, ...]) -> type[Frozen]:
+    """Makes the pydantic class of a reply that has one mark for each criterion."""
     named: dict[str, Any] = {f"c{i}": (_Mark, Field(alias=name)) for i, name in enumerate(criteria)}
     return create_model("Scores", __base__=Frozen, **named)

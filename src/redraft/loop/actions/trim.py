@@ -1,4 +1,6 @@
-"""`trim`: the model names the sentences that matter, and a program leaves out enough of the others."""
+"""In the `trim` step the model names the sentences that matter, and a program leaves out enough of the
+others.
+"""
 
 from redraft.core.frozen import Frozen
 from redraft.core.protocols import Step
@@ -27,6 +29,7 @@ class TrimAction(Ask):
     unscripted = '{"keep": []}'
 
     def question(self, run: Run, step: Step) -> Question:
+        """Asks the model for the draft's point, and for the numbers of the sentences that matter most."""
         from redraft.text.document import trimming
 
         text = regions.at(run, step.passage).text(run.versions[step.version or 0])
@@ -49,7 +52,10 @@ class TrimAction(Ask):
 
 
 def _worth(answer: _Answer, sentences: list[str]) -> dict[int, float]:
-    """A small model states the point better than it numbers it, so the sentences that hold it count most."""
+    """Maps the index of each sentence that the model would keep to the worth of its words.
+
+    A small model states the point better than it numbers it, so the sentences that hold it count most.
+    """
     words = [set(plain_words(sentence)) for sentence in sentences]
     # The opening always stays.
     point = {word for word in plain_words(answer.point) if len(word) > 3} - words[0]
@@ -61,6 +67,7 @@ def _worth(answer: _Answer, sentences: list[str]) -> dict[int, float]:
 
 
 def _trimmed(run: Run, step: Step, worth: dict[int, float]) -> Run:
+    """Adds a version from which the sentences of least worth are left out, to meet the limit on words."""
     from redraft.text.document import trimming
 
     base, region = run.versions[step.version or 0], regions.at(run, step.passage)

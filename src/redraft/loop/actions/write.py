@@ -1,4 +1,4 @@
-"""What `draft` and `revise` share: the form and length asked for, and a version made of the reply."""
+"""Holds what `draft` and `revise` share: the form and length asked for, and a version made of the reply."""
 
 import json
 from abc import abstractmethod
@@ -31,16 +31,17 @@ class Write(Ask):
     writes, structured, listed = True, False, True
     role: Role
     explains: str
-    """What the writer's one sentence of explanation is about."""
+    """This is what the writer's one sentence of explanation is about."""
 
     @abstractmethod
     def prompt(self, run: Run, step: Step, region: Region) -> str: ...
 
     def stamped(self, run: Run, step: Step, version: Version) -> Version:
-        """The new version, with where it came from."""
+        """Returns the new version, marked with where it came from."""
         return version
 
     def question(self, run: Run, step: Step) -> Question:
+        """Builds the question whose reply becomes a new version."""
         region, code = regions.at(run, step.passage), history.is_code(run)
         base = None if step.version is None else run.versions[step.version]
         if base and region.is_part:
@@ -67,15 +68,17 @@ class Write(Ask):
         )
 
     def form(self, run: Run, region: Region, length: str, first: str = "") -> str:
-        """`first` is what a writer of code is to say before the code, in place of an explanation after it."""
+        """Returns the closing instruction on what form the reply must take.
+
+        `first` is what a writer of code is to say before the code, in place of an explanation after it.
+        """
         what, task = region.asked_for(run), run.task
         if not history.is_code(run):
             keep = _left_alone(run) if task.draft else ""
             return " ".join(filter(None, (f"Reply with {what} alone.", keep, length)))
         if edits := region.form(run):
-            return f"{edits} {first or f'After your edits, add one sentence on {self.explains}.'}".replace(
-                "\n ", "\n"
-            )
+            closing = first or f"After your edits, add one sentence on {self.explains}."
+            return f"{edits} {closing}".replace("\n ", "\n")
         if not task.function and intent_of(task).code.imports:
             # Models leave out the imports of a stub. Reminded when there are none, they make some up.
             what += ", imports included,"
@@ -85,6 +88,7 @@ class Write(Ask):
 
 
 def _left_alone(run: Run) -> str:
+    """Returns the instruction on which markup of the user's draft must stay as it is."""
     if form := format_of_draft(run.task):
         return f"Unless the request calls for more, change only {_ONLY_THE_WORDS[form]}"
     if not run.progress.profile.small:
@@ -95,7 +99,7 @@ def _left_alone(run: Run) -> str:
 
 
 def target_words(run: Run, version: Version | None = None) -> float | None:
-    """A length inside the limits: models told only a limit tend to miss it.
+    """Returns a number of words to aim for inside the limits, since models told only a limit tend to miss it.
 
     A text that is a little too long needs only a little margin, which grows with each round that misses.
     """
@@ -110,6 +114,9 @@ def target_words(run: Run, version: Version | None = None) -> float | None:
 
 
 def length(run: Run, version: Version | None, region: Region) -> str:
+    """Returns the instruction on how long to write, or nothing if there is no limit or the
+    version meets it.
+    """
     low, high, target = run.brief.min_words, run.brief.max_words, target_words(run, version)
     within = version is not None and (low or 0) <= version.words <= (high or version.words)
     if not target or within or (region.index is not None and version is None):
@@ -126,12 +133,18 @@ def length(run: Run, version: Version | None, region: Region) -> str:
 
 
 def _runs_long(run: Run) -> bool:
-    """A small model writes more than it is asked to, but cuts far more of a text that it is given."""
+    """Tells whether the model is likely to write too much.
+
+    A small model writes more than it is asked to, but cuts far more of a text that it is given.
+    """
     return run.progress.profile.small and run.task.draft is None
 
 
 def _version(run: Run, base: Version | None, region: Region, reply: Reply) -> Version:
-    written = (base and _as_edits(run, base, region, reply)) or _read(
+    """Makes a version of a writer's reply, with the reply in the region's place if there is a
+    base to revise.
+    """
+    written = (base and _as_edits(run, base, region, reply)) or _read_whole_text(
         run, reply, region.text(base) if base else ""
     )
     if not written.text and reply.finish == "length":
@@ -157,7 +170,9 @@ def _version(run: Run, base: Version | None, region: Region, reply: Reply) -> Ve
 
 
 def _as_edits(run: Run, base: Version, region: Region, reply: Reply) -> ParsedReply | None:
-    """Edits are read where they were asked for, and where a model sends them unasked."""
+    """Applies a reply as edits to the base's code, if they were asked for or sent unasked. Otherwise returns
+    None.
+    """
     if not (history.is_code(run) and run.task.draft) or run.task.function:
         return None
     from redraft.loop.actions.edits import edited
@@ -172,7 +187,8 @@ def _as_edits(run: Run, base: Version, region: Region, reply: Reply) -> ParsedRe
     return edited(run, base, reply.text) if region.form(run) or unasked else None
 
 
-def _read(run: Run, reply: Reply, original: str) -> ParsedReply:
+def _read_whole_text(run: Run, reply: Reply, original: str) -> ParsedReply:
+    """Reads the code or the prose out of a reply that writes all of it."""
     if history.is_code(run):
         return read_code(reply.text, language=run.task.language or "python")
     # A new text may be meant as a quotation, but an edit becomes one only on request.

@@ -1,8 +1,10 @@
-"""Several files, or one large one: a model is shown the parts that matter, and answers with edits."""
+"""Defines the region for several files or one large one: a model sees the parts that matter, and answers with
+edits.
+"""
 
 import re
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 from redraft.brief.request import intent_of
 from redraft.core import bundle, history, window
@@ -16,14 +18,27 @@ from redraft.loop.regions.whole import Region
 from redraft.text.document.vocabulary import bare_words
 from redraft.text.suffixes import language_of_file
 
-# In tokens, for most models and for a small one, which reads slowly and copies what it is shown.
-_ENOUGH, _MORE, _OUTLINE, _ALL_IF = (5_000, 250), (3_000, 0), (2_500, 40), (3_000, 0)
-_MOST, _LONGEST_EDITS = (40_000, 1_500), 2_500
+
+class _Allowance(NamedTuple):
+    """This says how many tokens of the files a model is shown."""
+
+    whole_files: int
+    """Files that take no more than this are shown whole."""
+    enough: int
+    more: int
+    most: int
+    outline: int
+
+
+_ALLOWANCE = _Allowance(whole_files=3_000, enough=5_000, more=3_000, most=40_000, outline=2_500)
+# A small model reads slowly, and copies what it is shown.
+_SMALL_ALLOWANCE = _Allowance(whole_files=0, enough=250, more=0, most=1_500, outline=40)
+_LONGEST_EDITS = 2_500
 _BLOCK = "<<<<<<< SEARCH\nexact lines, enough to be unique\n=======\nthe new lines\n>>>>>>> REPLACE"
 
 
 def languages(task: Task, text: str = "") -> dict[str, str]:
-    """Of each draft, and of each file that the version `text` creates, by its name."""
+    """Maps the name of each draft, and of each file that the version `text` creates, to its language."""
     if task.drafts:
         names = bundle.names(task, text) if text else [draft.name for draft in task.drafts]
         return {name: language_of_file(name) or "text" for name in names}
@@ -33,12 +48,13 @@ def languages(task: Task, text: str = "") -> dict[str, str]:
 @dataclass(frozen=True, slots=True)
 class FilesRegion(Region):
     task: Task | None = None
-    """If it has several drafts."""
+    """This is set if the task has several drafts."""
     touched: frozenset[str] = frozenset()
-    """Of several files, those that any version so far has changed."""
+    """Of several files, these are the ones that any version so far has changed."""
 
     @classmethod
     def of(cls, run: Run) -> Self | None:
+        """Returns this region if the task has several drafts or a large one, and otherwise None."""
         task = run.task
         if not task.drafts:
             return cls() if task.draft and not is_small(task.draft.text) else None
@@ -47,6 +63,7 @@ class FilesRegion(Region):
         return cls(task=task, touched=frozenset(changed))
 
     def text(self, version: Version) -> str:
+        """Returns the files that have been changed so far as one text, or the first few if none has."""
         if self.task is None:
             return version.text
         files = bundle.files(self.task, version.text)
@@ -54,24 +71,29 @@ class FilesRegion(Region):
         return bundle.pack({name: files[name] for name in names}).lstrip("\n")
 
     def shown(self, run: Run, version: Version) -> str:
-        task, small = run.task, run.progress.profile.small
+        """Returns small files whole for a prompt, and of larger ones the parts that matter and an outline."""
+        task = run.task
+        allowance = _SMALL_ALLOWANCE if run.progress.profile.small else _ALLOWANCE
         excerpts = Excerpts(bundle.files(task, version.text), languages(task, version.text))
-        most = min(window.size(run) * window.SOURCE_SHARE, _MOST[small])
-        clues, changed = _clues(run, version), excerpts.unlike(bundle.files(task, run.versions[0].text))
-        if window.tokens(version.text) <= min(_ALL_IF[small], most):
+        most = min(window.size(run) * window.SOURCE_SHARE, allowance.most)
+        if window.tokens(version.text) <= min(allowance.whole_files, most):
             pieces = excerpts.everything()
         else:
+            changed = excerpts.unlike(bundle.files(task, run.versions[0].text))
+            enough = min(allowance.enough, most)
             pieces = excerpts.chosen(
-                clues, changed, enough=min(_ENOUGH[small], most), more=_MORE[small], most=most
+                _clues(run, version), changed, enough=enough, more=allowance.more, most=most
             )
-        return excerpts.shown(pieces, min(_OUTLINE[small], most / 4))
+        return excerpts.shown(pieces, min(allowance.outline, most / 4))
 
     @staticmethod
     def asked_to_see(run: Run, version: Version, names: list[str]) -> str:
+        """Returns the files or definitions that a model asked for by name, for its next prompt."""
         excerpts = Excerpts(bundle.files(run.task, version.text), languages(run.task, version.text))
         return excerpts.shown(excerpts.named(names, window.size(run) * window.DRAFT_SHARE))
 
     def beside(self, run: Run, version: Version, other: Version) -> str:
+        """Returns only the parts in which a version differs from the other, for a judge."""
         files, others = (bundle.files(run.task, each.text) for each in (version, other))
         excerpts = Excerpts(files, languages(run.task, version.text))
         shown = excerpts.shown(excerpts.with_owners(excerpts.unlike(others)))
@@ -81,6 +103,7 @@ class FilesRegion(Region):
         return min(window.tokens(self.shown(run, version)), _LONGEST_EDITS)
 
     def form(self, run: Run) -> str:
+        """Returns the instruction on how to reply with edits to these files."""
         kinds, several = set(languages(run.task).values()), bool(run.task.drafts)
         parts = ["Reply with your edits alone, never with code that stays as it is."]
         if several:
@@ -106,6 +129,9 @@ class FilesRegion(Region):
 
 
 def _clues(run: Run, version: Version) -> Clues:
+    """Gathers the words and names of the request, the critique and the failures, by which parts are chosen to
+    show.
+    """
     intent, critique = intent_of(run.task).code, version.critique
     advice = " ".join(f"{each.issue} {each.suggestion}" for each in (critique.problems if critique else ()))
     asked = intent.words.union(bare_words(advice))

@@ -1,4 +1,6 @@
-"""A stretch of prose: a part of a long text, or all that lies outside what must not be touched."""
+"""Defines the region of a stretch of prose: a part of a long text, or all that lies outside what must not be
+touched.
+"""
 
 from redraft.brief.request import Goal, intent_of
 from redraft.core import window
@@ -21,6 +23,7 @@ _CANNOT_MOVE = (
 class PassageRegion(Region):
     @staticmethod
     def find(run: Run, text: str, *, own: bool) -> tuple[Span, ...]:
+        """Returns the passages to revise one at a time, or none if the text can be revised whole."""
         room, tokens = window.size(run) * window.DRAFT_SHARE, window.tokens(text)
         if not own:
             return () if tokens <= room else passages.split(text, window.characters(text, room * 0.75))
@@ -44,6 +47,7 @@ class PassageRegion(Region):
         return (_CANNOT_MOVE,) if self.is_part and Goal.REORDER in intent_of(run.task).goals else ()
 
     def shown(self, run: Run, version: Version) -> str:
+        """Returns the passage for a prompt, with its number if it is one of several."""
         if not self.is_part:
             return Region.shown(self, run, version)
         return (
@@ -52,6 +56,7 @@ class PassageRegion(Region):
         ) + tagged("passage", self.text(version))
 
     def replaced(self, run: Run, base: Version, new: str) -> tuple[str, tuple[Span, ...]]:
+        """Returns the whole text with a new passage in this one's place, and where the passages then lie."""
         head = len(parse(run.versions[0].text).front_matter)
         if head and self.index is not None and base.passages[self.index][0] > 0:
             # The draft's own front matter stays, so one in the reply would be a second.
@@ -59,6 +64,7 @@ class PassageRegion(Region):
         return Region.replaced(self, run, base, new)
 
     def words(self, base: Version, text: str) -> int:
+        """Counts the words of the text, which is `base` with this passage rewritten."""
         if self.index is None or not self.is_part:
             return counting.words(text)
         # Counting all of a long text after each passage would take quadratic time.

@@ -1,4 +1,6 @@
-"""Reading what a model wrote: prose, code or a structured answer. Pure, and linear in the reply."""
+"""Reads what a model wrote: prose, code or a structured answer. All of it is pure, and linear
+in the reply.
+"""
 
 from redraft.loop.replies.code import read_code
 from redraft.loop.replies.outcomes import ParsedReply, Unreadable

@@ -1,4 +1,4 @@
-"""Choosing the program among the blocks of a reply: not the old version, the usage, or the output."""
+"""Chooses the program among the blocks of a reply, and not the old version, the usage or the output."""
 
 import re
 from dataclasses import dataclass
@@ -27,13 +27,14 @@ _ROLES = {
 class CodeBlock:
     code: str
     lead: str
-    """The prose that comes before it."""
+    """This is the prose that comes before it."""
     valid: bool = True
     labelled: bool = False
     """Its fence names the language that was asked for."""
 
     @cached_property
     def names(self) -> frozenset[str]:
+        """Returns the functions and classes that the block defines."""
         return syntax.definitions(self.code)
 
     @cached_property
@@ -50,23 +51,23 @@ class CodeBlock:
 
     @cached_property
     def role(self) -> str | None:
-        """What its introduction, or else its opening comment, calls it."""
+        """Returns what its introduction, or else its opening comment, calls it: "old" or "usage", say."""
         sentence = re.split(r"[.!?] |\n", self.lead.strip()[-200:].lower())[-1]
         comment = re.match(r"(?:#|//|--) (.{1,60})", self.code)
         for words in (sentence, comment[1].lower() if comment else ""):
             roles = [role for role, cues in _ROLES.items() if re.search(rf"\b(?:{cues})\b", words)]
+            # "Another, faster way" and "an example of the fixed function" are not the program.
+            if "aside" in roles:
+                return "aside"
+            if "usage" in roles and not self.names:
+                return "usage"
             if roles:
-                # "An example of the fixed function" and "another, faster way" are not the program.
-                return next(
-                    (role for role in ("aside", "usage") if role in roles and self._is(role)), roles[0]
-                )
+                return roles[0]
         return None
-
-    def _is(self, role: str) -> bool:
-        return role == "aside" or not self.names
 
 
 def choose(blocks: list[CodeBlock]) -> str:
+    """Joins the blocks that make up the program. Raises Unreadable if there are rival versions of it."""
     if len(blocks) == 1:
         return blocks[0].code
     if len(blocks) > _MOST_BLOCKS:
@@ -75,20 +76,24 @@ def choose(blocks: list[CodeBlock]) -> str:
     blocks = [b for b in blocks if not _is_superseded(b, current)] or blocks
     blocks = [b for b in blocks if not b.code.startswith((">>>", "$ "))] or blocks
     defining = [b for b in blocks if b.names]
-    chosen = _definitions(defining) if defining else _script(blocks)
+    chosen = _choose_definitions(defining) if defining else _choose_script(blocks)
     kept = [b for index, b in enumerate(blocks) if _among(b, chosen) or _completes(b, chosen, blocks[index:])]
     return "\n\n\n".join(b.code for b in kept)
 
 
 def _is_superseded(block: CodeBlock, current: list[CodeBlock]) -> bool:
-    """Words alone are not enough: "keeping the original signature:" may introduce the only definition."""
+    """Tells whether a block is the old code, for which the reply has a newer version.
+
+    Its introduction alone is not enough: "keeping the original signature:" may lead into the only definition.
+    """
     if block.role != "old" or not block.names:
         return block.role == "old"
     needed = any(block.names & (b.words - b.names) for b in current)
     return any(b.names & block.names or (b.names and not needed) for b in current)
 
 
-def _definitions(blocks: list[CodeBlock]) -> list[CodeBlock]:
+def _choose_definitions(blocks: list[CodeBlock]) -> list[CodeBlock]:
+    """Returns the blocks that define the program, with only one version of each definition."""
     chosen: list[CodeBlock] = []
     for block in blocks:
         rivals = [b for b in chosen if b.names & block.names]
@@ -100,36 +105,39 @@ def _definitions(blocks: list[CodeBlock]) -> list[CodeBlock]:
 
 
 def _is_extra(block: CodeBlock, program: list[CodeBlock]) -> bool:
-    """Tests, a demonstration, or another way under another name."""
+    """Tells whether a block is tests, a demonstration, or another way under another name."""
     if block.role == "aside" or all(name.lower().startswith("test") for name in block.names):
         return True
     return block.role == "usage" and not any(block.names & b.words for b in program)
 
 
-def _script(blocks: list[CodeBlock]) -> list[CodeBlock]:
-    for wanted in (
-        lambda b: b.role not in ("usage", "aside"),
-        lambda b: not syntax.has_imports_only(b.code),
-        lambda b: b.labelled or b.role == "new",
-    ):
-        blocks = list(filter(wanted, blocks)) or blocks
+def _choose_script(blocks: list[CodeBlock]) -> list[CodeBlock]:
+    """Returns the blocks that make up a program with no definitions: one, and any that continue it."""
+    blocks = [block for block in blocks if block.role not in ("usage", "aside")] or blocks
+    blocks = [block for block in blocks if not syntax.has_imports_only(block.code)] or blocks
+    blocks = [block for block in blocks if block.labelled or block.role == "new"] or blocks
     chosen = blocks[:1]
     for block in blocks[1:]:
-        earlier = frozenset().union(*(b.assigned for b in chosen))
-        continues = block.role == "more" or (block.role is None and (earlier & block.words) - block.assigned)
-        if (
-            continues
-            and block.valid
-            and not any(block.lines <= b.lines or b.lines <= block.lines for b in chosen)
-        ):
+        if _continues(block, chosen):
             chosen.append(block)
         elif all(_replaces(block, rival) for rival in chosen):
             chosen = [block]
     return chosen
 
 
+def _continues(block: CodeBlock, script: list[CodeBlock]) -> bool:
+    """Tells whether a block goes on from a script: it is introduced so, or uses the script's variables."""
+    if not block.valid or any(block.lines <= each.lines or each.lines <= block.lines for each in script):
+        return False
+    variables = frozenset().union(*(each.assigned for each in script))
+    uses_them = bool((variables & block.words) - block.assigned)
+    return block.role == "more" or (block.role is None and uses_them)
+
+
 def _replaces(later: CodeBlock, earlier: CodeBlock) -> bool:
-    """Of two blocks that do the same job, is the later one meant?"""
+    """Tells whether the later of two blocks that do the same job is meant. Raises Unreadable if nothing shows
+    it.
+    """
     if later.lines <= earlier.lines or later.role == "aside":
         return False
     if later.role == "new" or earlier.lines <= later.lines or later.names > earlier.names:
@@ -142,7 +150,7 @@ def _replaces(later: CodeBlock, earlier: CodeBlock) -> bool:
 
 
 def _completes(block: CodeBlock, chosen: list[CodeBlock], rest: list[CodeBlock]) -> bool:
-    """Whether a block without definitions holds the program's imports, constants or entry point."""
+    """Tells whether a block without definitions holds the program's imports, constants or entry point."""
     if block.names or not block.valid or block.role in ("usage", "aside"):
         return False
     if any(block.lines <= b.lines for b in chosen):

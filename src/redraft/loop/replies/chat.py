@@ -1,4 +1,4 @@
-"""Telling a model's talk about a text from the text. In doubt, a line is content.
+"""Tells a model's talk about a text from the text. In doubt, a line is content.
 
 Each function is given one short line or section, so no pattern here meets a long input.
 """
@@ -79,11 +79,12 @@ _MAYBE_CHANGES = r"(?:key |main )?(?:changes|edits|revisions|improvements)|what 
 
 
 def plain(line: str) -> str:
-    """Lower case, without Markdown's emphasis and heading marks."""
+    """Returns a line in lower case, without Markdown's emphasis and heading marks."""
     return line.replace("*", "").replace("_", "").replace("’", "'").strip("# \t").lower()
 
 
 def is_preamble(line: str) -> bool:
+    """Tells whether a line only introduces the text, as "Sure! Here is the revised version:" does."""
     line = plain(line)
     if re.fullmatch(
         rf"{_LABEL}|{_ASSENT}!|(?:sure|certainly)\.|(?:{_ASSENT}\W+)?here (?:you go|it is)[:!]", line
@@ -102,7 +103,10 @@ def is_preamble(line: str) -> bool:
 
 
 def is_sign_off(line: str, before: str, *, introduced: bool) -> bool:
-    """A letter may end on an offer of its own, so what comes before the line matters."""
+    """Tells whether a last line is the model's offer of more help.
+
+    A letter may end on an offer of its own, so what comes before the line matters.
+    """
     line = plain(line)
     if not re.match(_OFFER, line):
         return False
@@ -116,6 +120,7 @@ def is_sign_off(line: str, before: str, *, introduced: bool) -> bool:
 
 
 def is_commentary(paragraph: str) -> bool:
+    """Tells whether a paragraph is the model's account of its own edit, or a count of words."""
     line = re.sub(r"^[(\[]?(?:note: *)?", "", plain(paragraph))
     if re.fullmatch(r"(?:(?:total )?word count: *~?\d+(?: words)?|\d+ words(?=[)\]]))\.?[)\]]?", line):
         return True
@@ -133,11 +138,13 @@ def is_commentary(paragraph: str) -> bool:
 
 
 def is_review_heading(line: str) -> bool:
+    """Tells whether a line opens a list of changes, a critique or a copy of the original."""
     heading = plain(line).partition(":")[0]
     return bool(re.fullmatch(rf"{_CHANGES}|changes|critique|original(?: (?:text|version|draft))?", heading))
 
 
 def is_changes_heading(heading: str, body: str) -> bool:
+    """Tells whether a heading, with the text under it, opens the model's list of what it changed."""
     heading = plain(heading).rstrip(":. ")
     if re.fullmatch(_CHANGES, heading):
         return True
@@ -145,18 +152,22 @@ def is_changes_heading(heading: str, body: str) -> bool:
 
 
 def is_about_writing(text: str) -> bool:
+    """Tells whether a text speaks of wording, tone, grammar or the like."""
     return bool(re.search(_ON_WRITING, text.lower()))
 
 
 def is_signed(text: str) -> bool:
+    """Tells whether a text ends as a letter does, with a closing and a name."""
     return bool(re.search(_SIGNED, text))
 
 
 def _is_small_talk(sentence: str) -> bool:
+    """Tells whether a lower-case sentence is a courtesy, or a remark on the edit."""
     return bool(re.match(rf"{_COURTESY}|{_I_EDITED}|(?:i )?hope ", sentence)) or is_about_writing(sentence)
 
 
 def _introduces(sentence: str, courteous: bool) -> bool:
+    """Tells whether a lower-case sentence announces the text. Less will do if a courtesy came before it."""
     colon = sentence.endswith(":")
     sentence = sentence.rstrip(":.! ")
     here = re.search(_HERE_IS, sentence)

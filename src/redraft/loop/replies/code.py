@@ -1,4 +1,4 @@
-"""The program in a reply, fenced or bare."""
+"""Reads the program in a reply, whether it is fenced or bare."""
 
 import re
 from collections.abc import Iterator
@@ -13,7 +13,10 @@ _MOST_CUTS = 8
 
 
 def read_code(reply: str, *, language: str = "python") -> ParsedReply:
-    """Code that does not parse is returned for the checks to report; so is a reply without code."""
+    """Returns the program in a reply, with the model's words about it.
+
+    Code that does not parse is returned for the checks to report; so is a reply without code.
+    """
     language = "python" if syntax.same_language(language, "python") else language
     text = clean(reply)
     # Tags and fences may be the program's own data, so nothing is stripped from one that parses.
@@ -39,12 +42,13 @@ def read_code(reply: str, *, language: str = "python") -> ParsedReply:
 
 
 def _is_program(text: str) -> bool:
+    """Tells whether a whole reply is Python code, and not a word or two that happen to parse."""
     # "Sorry" and "Answer: yes" are valid Python too.
     return not re.match(r"\s*+(?:[A-Za-z]\w*+(?:: \w++)?)?(?:\n|\Z)", text) and syntax.parses(text)
 
 
 def _is_inside_bare_code(text: str, position: int) -> bool:
-    """Whether what looks like a fence stands in a string of an unfenced program."""
+    """Tells whether what looks like a fence stands in a string of an unfenced program."""
     if '"""' not in text[:position] and "'''" not in text[:position]:
         return False
     return any(
@@ -54,6 +58,7 @@ def _is_inside_bare_code(text: str, position: int) -> bool:
 
 
 def _fenced(found: list[fences.Fence], language: str) -> list[CodeBlock]:
+    """Returns a block for each fence that has this language's label, or none."""
     blocks = []
     for fence in found:
         labelled = syntax.same_language(fence.label, language)
@@ -70,11 +75,14 @@ def _fenced(found: list[fences.Fence], language: str) -> list[CodeBlock]:
 
 
 def _parses_if_short(code: str, among: int) -> bool:
+    """Tells whether one of so many blocks parses. It is assumed to, if parsing them all would
+    take too long.
+    """
     return len(code) * among > 5 * syntax.LONGEST_PARSED or syntax.parses(code)
 
 
 def _bare(text: str, language: str) -> tuple[list[CodeBlock], str]:
-    """The stretches of code in unfenced text, and the prose around them."""
+    """Returns the stretches of code in unfenced text, and the prose around them."""
     text, notes = _without_note(text, language)
     text, outside = unwrap(text)
     lines = text.split("\n")
@@ -82,26 +90,22 @@ def _bare(text: str, language: str) -> tuple[list[CodeBlock], str]:
     talk: list[str] = []
     position = 0
     while position < len(lines):
-        start = next(
-            (
-                i
-                for i in range(position, len(lines))
-                if syntax.starts_code(lines[i], language, first=not blocks)
-            ),
-            len(lines),
-        )
+        start = position
+        while start < len(lines) and not syntax.starts_code(lines[start], language, first=not blocks):
+            start += 1
         talk.append("\n".join(lines[position:start]))
         if start == len(lines):
             break
-        position, valid = (
-            _end_of_code(lines, start, language) if len(blocks) < _MOST_CUTS else (len(lines), False)
-        )
+        if len(blocks) < _MOST_CUTS:
+            position, valid = _end_of_code(lines, start, language)
+        else:
+            position, valid = len(lines), False
         blocks.append(CodeBlock(syntax.dedent("\n".join(lines[start:position])), talk[-1], valid))
     return blocks, "\n".join(notes or [outside, *talk])
 
 
 def _end_of_code(lines: list[str], start: int, language: str) -> tuple[int, bool]:
-    """The line where prose takes over, and whether the code up to there is valid."""
+    """Returns the line where prose takes over, and whether the code up to there is valid."""
     ends = []
     for end in _sentences(lines, start, language):
         ends.append(end)
@@ -114,14 +118,16 @@ def _end_of_code(lines: list[str], start: int, language: str) -> tuple[int, bool
 
 
 def _before_headings(lines: list[str], start: int, end: int) -> int:
-    """A Markdown heading over the prose would pass for a comment."""
+    """Moves the end of the code back over any Markdown heading above the prose, which would pass for a
+    comment.
+    """
     while start + 1 < end < len(lines) and lines[end - 1][:2] in ("", "##"):
         end -= 1
     return end
 
 
 def _sentences(lines: list[str], start: int, language: str) -> Iterator[int]:
-    """The unindented lines of prose outside strings and comments, and lastly the end."""
+    """Yields the number of each unindented line of prose outside strings and comments, and lastly the end."""
     quote = None
     pairs = {'"""': '"""', "'''": "'''"} if language == "python" else {"/*": "*/", "`": "`", '"""': '"""'}
     marks = re.compile("|".join(map(re.escape, {*pairs, *pairs.values()})))
@@ -132,12 +138,15 @@ def _sentences(lines: list[str], start: int, language: str) -> Iterator[int]:
         if index > start and quote is None and apart and line and syntax.is_sentence(line, language):
             yield index
         for mark in marks.findall(line):
-            quote = pairs.get(mark) if quote is None else None if mark == quote else quote
+            if quote is None:
+                quote = pairs.get(mark)
+            elif mark == quote:
+                quote = None
     yield len(lines)
 
 
 def _without_note(code: str, language: str) -> tuple[str, list[str]]:
-    """A note that was put first or last, inside the fence or with no fence at all."""
+    """Separates code from a <note> that was put first or last, inside the fence or with no fence at all."""
     if not re.search(r"(?im)^<note>", code) or (language == "python" and syntax.parses(code)):
         return code, []
     rest, notes = take_notes(code, edges_only=True)
@@ -145,7 +154,7 @@ def _without_note(code: str, language: str) -> tuple[str, list[str]]:
 
 
 def _last_resort(text: str, found: list[fences.Fence]) -> ParsedReply:
-    """No block has the language's label or none. Perhaps the label is wrong."""
+    """Returns the likeliest fence when none has the language's label, since the label may be wrong."""
     filled = [fence for fence in found if fence.body.strip()]
     if not filled:
         return ParsedReply(text if text.strip() and not found else "")

@@ -1,4 +1,4 @@
-"""The edits in a reply: replacements, the hunks of a diff, and blocks of code, each with its file."""
+"""Reads the edits in a reply: replacements, the hunks of a diff, and blocks of code, each with its file."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -31,20 +31,24 @@ class Edits:
 
 
 def asks_to_see(reply: str) -> list[str]:
-    """The paths or names after SHOW, in a reply that holds no edit."""
+    """Returns the paths or names after SHOW, in a reply that holds no edit."""
     text = drop_reasoning(clean(reply))
     asked = "" if has_blocks(text) else " ".join(re.findall(r"(?m)^[`* ]*SHOW\b[:,]?(.{1,1000})", text))
     return [] if text.count("\n") > 12 else re.findall(r"[\w./-]*\w", asked)
 
 
 def has_blocks(text: str) -> bool:
+    """Tells whether a text has a SEARCH and REPLACE block."""
     return "<<<<" in text and any(map(_SEARCH.fullmatch, text.split("\n")))
 
 
 def read_edits(reply: str, names: Collection[str], language: str, *, may_create: bool = False) -> Edits:
-    """`names` are the files that may be edited. Whether a path is one of them is for the editor to say."""
+    """Returns the edits that a reply holds, with the model's words about them.
+
+    `names` are the files that may be edited. Whether a path is one of them is for the editor to say.
+    """
     scan = _Scan(names, may_create)
-    scan.over(drop_reasoning(clean(reply)).split("\n"))
+    scan.read_lines(drop_reasoning(clean(reply)).split("\n"))
     if len(scan.replacements) + len(scan.blocks) > _MOST_EDITS:
         raise Unreadable(f"It holds over {_MOST_EDITS} edits. Make only the changes that are needed.")
     grouped: dict[str | int, list[str]] = {}
@@ -67,18 +71,23 @@ def read_edits(reply: str, names: Collection[str], language: str, *, may_create:
 
 
 class _Scan:
+    """Goes through the lines of a reply, and sorts them into replacements, hunks, blocks of
+    code and prose.
+    """
+
     def __init__(self, names: Collection[str], may_create: bool) -> None:
         self._may_create = may_create
         self.replacements: list[Replacement] = []
         self.hunks: list[Replacement] = []
         self.blocks: list[tuple[str | None, str]] = []
-        """Each with its path, and fenced again after the line that introduced it."""
+        """Each has its path, and is fenced again after the line that introduced it."""
         self.prose: list[str] = []
         self._names, self._lead = names, ""
         self._path: str | None = None
-        """The last that was named, which holds for the replacements that follow."""
+        """This is the last file that was named, which holds for the replacements that follow."""
 
-    def over(self, lines: list[str]) -> None:
+    def read_lines(self, lines: list[str]) -> None:
+        """Reads all the edits and prose in these lines."""
         at = 0
         while at < len(lines):
             line = lines[at]
@@ -96,6 +105,7 @@ class _Scan:
                 at += 1
 
     def _replacement(self, lines: list[str], start: int) -> int:
+        """Reads the SEARCH and REPLACE block that opens at `start`, and returns the line after it."""
         end = next((at for at in range(start, len(lines)) if _REPLACE.fullmatch(lines[at])), start)
         dividers = [at for at in range(start, end) if _DIVIDER.fullmatch(lines[at])]
         # The underline of a heading looks much the same.
@@ -118,7 +128,7 @@ class _Scan:
             self._lead = named[0]
         if any(map(_SEARCH.fullmatch, body)):
             said = len(self.prose)
-            self.over(body)
+            self.read_lines(body)
             del self.prose[said:]  # What stands between the replacements in a fence is no explanation.
         elif label in ("diff", "patch") or _opens_diff(body, 0):
             self._diff(body, 0, to_the_end=True)
@@ -140,6 +150,7 @@ class _Scan:
             self.blocks.append((path, "\n".join([lead, "", opener, *body, closer])))
 
     def _diff(self, lines: list[str], start: int, *, to_the_end: bool = False) -> int:
+        """Reads a unified diff from `start` as one replacement a hunk, and returns the line after it."""
         self._path, at, hunk = self._introduced() or self._path, start, list[str]()
         while at < len(lines) and (to_the_end or not lines[at] or lines[at].startswith(_DIFF_LINE_STARTS)):
             opens = _opens_diff(lines, at) or lines[at].startswith(("@@", "diff ", "index "))
@@ -156,7 +167,9 @@ class _Scan:
         return at
 
     def _introduced(self) -> str | None:
-        """The file that the line before a block names. A sentence can name a given one, or a new path."""
+        """Returns the file that the line before a block names. A sentence can name a given one, or a new
+        path.
+        """
         lead, self._lead = self._lead, ""
         if path := self._label(lead):
             return path
@@ -167,11 +180,12 @@ class _Scan:
         return given.pop() if len(given) == 1 and len(self._names) > 1 else None
 
     def _is_new(self, path: str) -> bool:
+        """Tells whether a path is that of a source file which the reply may create."""
         is_given = any(f"/{name}".endswith(f"/{path}") or path.endswith(f"/{name}") for name in self._names)
         return self._may_create and is_program(path) and not is_given
 
     def _label(self, line: str) -> str | None:
-        """The path, if the line is little else."""
+        """Returns the path on a line that holds little else, or None."""
         bare = line[:300].strip().rstrip("*`:>=━-/ ").removesuffix(", in part")
         bare = _NEW_AFTER.sub("", bare).rstrip("*` ")
         for name in self._names:
@@ -201,6 +215,7 @@ def _opens_diff(lines: list[str], at: int) -> bool:
 
 
 def _hunk(path: str | None, lines: list[str]) -> Iterator[Replacement]:
+    """Yields the replacement that a hunk of a diff stands for, unless it changes nothing."""
     old, new = ("\n".join(line[1:] for line in lines if line[:1] in ("", " ", side)) for side in "-+")
     if old != new:
         yield Replacement(path, old, new)

@@ -1,4 +1,6 @@
-"""Markdown fences as models write them: nested, unclosed, indented, or run into the text beside them."""
+"""Reads Markdown fences as models write them: nested, unclosed, indented, or run into the text
+beside them.
+"""
 
 import re
 from collections.abc import Callable
@@ -17,14 +19,14 @@ class Fence(NamedTuple):
     label: str
     body: str
     before: str
-    """The text since the fence before this one."""
+    """This is the text since the fence before this one."""
     closed: bool = True
     after: str = ""
-    """For the last fence, the text that follows it."""
+    """For the last fence, this is the text that follows it."""
 
 
 class _Mark(NamedTuple):
-    """A run of backticks or tildes, and what shares its line."""
+    """This is a run of backticks or tildes, with what shares its line on each side."""
 
     run: str
     start: int
@@ -38,16 +40,19 @@ class _Mark(NamedTuple):
 
     @property
     def labelled(self) -> bool:
+        """Tells whether a language's name follows the mark."""
         return bool(re.fullmatch(r" ?[\w+#-]+\s*|[\w{].*", self.right))
 
     @property
     def opens(self) -> bool:
+        """Tells whether the mark may open a fence: it starts its line, or follows a colon, or has a label."""
         if self.starts_line:
             return True
         introduced = self.left.rstrip(" *").endswith(":") or re.fullmatch(r"[a-z]+", self.right)
         return self.run[0] == "`" and bool(introduced) and "`" not in self.left[-1:]
 
     def may_close(self, opener: "_Mark") -> bool:
+        """Tells whether the mark stands where it could close the fence of this opener."""
         if self.starts_line:
             return not self.labelled
         on_the_same_line = self.start - opener.end < len(opener.right)
@@ -55,7 +60,9 @@ class _Mark(NamedTuple):
 
 
 def split(text: str, is_whole: Callable[[str], bool] | None = None) -> list[Fence]:
-    """The fences of a text. `is_whole` picks among the marks that could close one, as a syntax check can."""
+    """Returns the fences of a text. `is_whole` picks among the marks that could close one, as a syntax check
+    can.
+    """
     marks = _marks(text)
     fences: list[Fence] = []
     position, effort = 0, _EFFORT
@@ -80,7 +87,7 @@ def split(text: str, is_whole: Callable[[str], bool] | None = None) -> list[Fenc
 
 
 def whole_fence(text: str) -> Fence | None:
-    """The one fence that a text opens with, if it has no other."""
+    """Returns the one fence that a text opens with, if it has no other."""
     if not text.lstrip(" \t").startswith(("```", "~~~")):
         return None
     first, *others = split(text)
@@ -94,6 +101,7 @@ def whole_fence(text: str) -> Fence | None:
 
 
 def _marks(text: str) -> list[_Mark]:
+    """Returns the first runs of three or more backticks or tildes in a text."""
     marks = []
     for found in islice(re.finditer(r"`{3,}|~{3,}", text), _MOST_MARKS):
         start, end = found.span()
@@ -103,7 +111,7 @@ def _marks(text: str) -> list[_Mark]:
 
 
 def _label(opener: _Mark) -> tuple[str, int]:
-    """The language, and where the body starts: that may be on the fence's own line."""
+    """Returns a fence's language, and where its body starts, which may be on the fence's own line."""
     word = re.match(r"\s*\{?\.?([\w+#-]*)", opener.right)
     assert word  # Every part of the pattern is optional.
     name, rest = word[1], opener.right[word.end() :]
@@ -115,7 +123,7 @@ def _label(opener: _Mark) -> tuple[str, int]:
 
 
 def _by_nesting(opener: _Mark, later: list[_Mark]) -> tuple[int, int] | None:
-    """Where the body stops, and where the text after the fence starts."""
+    """Returns where the body stops, and where the text after the fence starts."""
     depth = 0
     for mark in later:
         if mark.may_close(opener) and mark.start - opener.end < len(opener.right):
@@ -139,6 +147,7 @@ def _by_nesting(opener: _Mark, later: list[_Mark]) -> tuple[int, int] | None:
 
 
 def _body(text: str, opener: _Mark) -> str:
+    """Returns a fence's text without blank lines around it, or the marks of a quotation that it stands in."""
     if opener.starts_line and ">" in opener.left:
         margin = opener.left.rstrip()
         lines = text.split("\n")

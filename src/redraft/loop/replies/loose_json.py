@@ -1,8 +1,8 @@
-"""JSON as models get it wrong, read without guessing.
+"""Reads JSON as models get it wrong, without guessing.
 
-Forgiven: trailing commas, comments, single or curly quotes, bare keys, Python's literals, stray
-backslashes, quotes and line breaks inside strings, a comma missing between lines. Each has one
-reading. `[...]`, `7 or 8` and a missing end have none, so unlike json-repair this invents no value.
+Forgiven: trailing commas, comments, single or curly quotes, bare keys, Python's literals, stray backslashes,
+quotes and line breaks inside strings, a comma missing between lines. Each has one reading. `[...]`, `7 or 8`
+and a missing end have none, so unlike json-repair this invents no value.
 """
 
 import json
@@ -26,11 +26,11 @@ class CutOff(Malformed):
 
 
 class Excessive(ValueError):
-    """Far more than any answer holds."""
+    """The text holds far more than any answer does."""
 
 
 def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A key given two values has neither."""
+    """Makes a dict of an object's pairs. Raises ValueError if a key is given two different values."""
     data = dict(pairs)
     if len(data) < len(pairs) and any(data[key] != value for key, value in pairs):
         raise ValueError("a key is repeated")
@@ -46,11 +46,12 @@ class LooseJsonReader:
         self._allowance = allowance
 
     def read(self, start: int) -> tuple[Any, int]:
-        """The value that starts there, and where it ends."""
+        """Returns the value that starts there, and where it ends."""
         self._at = start
         return self._value(0), self._at
 
     def _value(self, depth: int) -> Any:
+        """Reads the object, list, string, number or literal at the current place."""
         self._spend()
         first = self._next()
         if depth > _DEEPEST:
@@ -73,6 +74,7 @@ class LooseJsonReader:
         return int(word) if word.lstrip("-").isdigit() else float(word)
 
     def _items(self, closer: str, depth: int) -> list[Any]:
+        """Reads the items of a list, or the pairs of an object, up to its closing bracket."""
         self._at += 1
         items = []
         while self._next() != closer:
@@ -86,6 +88,7 @@ class LooseJsonReader:
         return items
 
     def _key(self) -> str:
+        """Reads an object's key, quoted or bare, and the colon after it."""
         key = self._string() if self._next() in _CLOSING else self._word(r"[^\W\d]\w*+")
         if self._next() != ":":
             self._fail()
@@ -93,6 +96,7 @@ class LooseJsonReader:
         return key
 
     def _string(self) -> str:
+        """Reads a string, which ends at the first closing quote that something valid follows."""
         closing = _CLOSING[self._text[self._at]]
         start = self._at + 1
         inner_quotes = 0
@@ -109,6 +113,7 @@ class LooseJsonReader:
         self._fail()
 
     def _word(self, pattern: str) -> str:
+        """Reads what the pattern matches at the current place, or fails."""
         word = re.compile(pattern).match(self._text, self._at)
         if not word:
             self._fail()
@@ -116,11 +121,13 @@ class LooseJsonReader:
         return word[0]
 
     def _next(self) -> str:
+        """Skips spaces and comments, and returns the next character without reading it."""
         gap = re.compile(_GAP).match(self._text, self._at)
         self._at = gap.end() if gap else self._at
         return self._text[self._at : self._at + 1]
 
     def _spend(self) -> None:
+        """Counts one unit of work, and raises Excessive when the allowance is used up."""
         self._allowance -= 1
         if self._allowance < 0:
             raise Excessive
@@ -130,6 +137,8 @@ class LooseJsonReader:
 
 
 def _unescape(body: str) -> str:
+    """Decodes the inside of a string, where stray backslashes and quotes stand for themselves."""
+
     def mend(piece: re.Match[str]) -> str:
         return {"\\'": "'", '"': '\\"', "\\": "\\\\"}.get(piece[0], piece[0])
 

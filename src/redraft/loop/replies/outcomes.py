@@ -1,4 +1,4 @@
-"""The two outcomes of reading a reply."""
+"""Defines the two outcomes of reading a reply."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,10 +14,11 @@ class Unreadable(Exception):
 class ParsedReply:
     text: str
     explanation: str = ""
-    """The model's own words on what it wrote, on one short line."""
+    """These are the model's own words on what it wrote, on one short line."""
 
 
 def explain(remarks: Iterable[str]) -> str:
+    """Joins a model's remarks into one line, cut at a word if it is long."""
     line = " ".join(" ".join(remarks).lstrip()[: _EXPLANATION_CHARS * 4].split())
     if len(line) <= _EXPLANATION_CHARS:
         return line

@@ -1,4 +1,4 @@
-"""A piece of prose, without the chat around it."""
+"""Reads a piece of prose out of the chat around it."""
 
 import json
 import re
@@ -21,7 +21,9 @@ _RULE = r"[-*_=]{3,}"
 
 
 def read_prose(reply: str, *, original: str = "", unquote: bool = False) -> ParsedReply:
-    """`original` is the version being revised: whatever it has too is content.
+    """Returns the text in a reply, with the model's words about it.
+
+    `original` is the version being revised, and whatever it has too is content.
 
     With `unquote`, quotation marks around the whole text are taken for chat too.
     """
@@ -45,6 +47,8 @@ def read_prose(reply: str, *, original: str = "", unquote: bool = False) -> Pars
 
 @dataclass(slots=True)
 class _Peeled:
+    """Takes layers of chat off a text, and keeps what they said."""
+
     text: str
     original: str
     notes: list[str] = field(default_factory=list)
@@ -52,30 +56,33 @@ class _Peeled:
     preambles: list[str] = field(default_factory=list)
 
     def peel(self) -> None:
+        """Takes each kind of layer off the text once."""
         for layer in (
-            self._notes,
-            self._wrapper,
-            self._review,
-            self._preamble,
-            self._fence,
-            self._last_words,
-            self._changes,
+            self._without_notes,
+            self._without_wrapper,
+            self._without_review,
+            self._without_preamble,
+            self._without_fence,
+            self._without_last_words,
+            self._without_changes,
         ):
             self.text = _trim(layer())
 
-    def _notes(self) -> str:
+    def _without_notes(self) -> str:
+        """Returns the text without its <note> elements."""
         text, notes = take_notes(self.text, self.original)
         self.notes += filter(None, notes)
         return self._without_last_rule(text) if notes else text
 
-    def _wrapper(self) -> str:
+    def _without_wrapper(self) -> str:
+        """Returns the text without tags around it, such as <draft>."""
         text, outside = unwrap(self.text, self.original)
         if outside.strip():
             self.commentary.append(outside)
         return text
 
-    def _review(self) -> str:
-        """The changes, or the old text, given first and followed by a line that introduces the new."""
+    def _without_review(self) -> str:
+        """Returns the text without a list of changes or a copy of the old text that comes before the new."""
         first, *lines = self.text[:_SECTION_CHARS].split("\n")
         if chat.is_review_heading(first[:_LINE_CHARS]) and not self._is_original(
             first.partition(":")[0] + ":"
@@ -87,7 +94,10 @@ class _Peeled:
                     return rest
         return self.text
 
-    def _preamble(self) -> str:
+    def _without_preamble(self) -> str:
+        """Returns the text without a first line that introduces it, or the rules that set it
+        apart from that.
+        """
         line, _, rest = self.text.partition("\n")
         if not (self._is_preamble(line) and (rest or line.endswith(":"))):
             inline = re.match(r"(.{1,200}?:\**) +(?=\S)", line)
@@ -108,7 +118,8 @@ class _Peeled:
     def _is_preamble(self, line: str) -> bool:
         return len(line) <= _LINE_CHARS and chat.is_preamble(line) and not self._is_original(line)
 
-    def _fence(self) -> str:
+    def _without_fence(self) -> str:
+        """Returns the text without a code fence around all of it."""
         fence = whole_fence(self.text)
         if not fence or whole_fence(self.original.strip()):
             return self.text
@@ -121,7 +132,8 @@ class _Peeled:
             self.commentary.append(fence.after)
         return fence.body
 
-    def _last_words(self) -> str:
+    def _without_last_words(self) -> str:
+        """Returns the text without a last line that offers more help or comments on the edit."""
         before, _, line = self.text.rpartition("\n")
         if not before or len(line) > 2 * _LINE_CHARS:
             return self.text
@@ -139,8 +151,8 @@ class _Peeled:
             self.commentary.insert(0, line)
         return self._without_last_rule(before)
 
-    def _changes(self) -> str:
-        """A closing section that lists the changes."""
+    def _without_changes(self) -> str:
+        """Returns the text without a closing section in which the model lists its changes."""
         start = max(1, len(self.text) - _SECTION_CHARS)
         for line in re.compile(r"(?m)^([^\n:]{4,60})(?::\**|$)").finditer(self.text, start):
             heading, before, body = line[1], self.text[: line.start()], self.text[line.end() :]
@@ -150,7 +162,9 @@ class _Peeled:
         return self.text
 
     def _is_own_section(self, heading: str, before: str, body: str) -> bool:
-        """Release notes and pull requests list changes too."""
+        """Tells whether a list of changes belongs to the text, as it does in release notes and
+        pull requests.
+        """
         if _has_heading(body) or re.search(
             rf"(?im)^\W{{0,8}}{re.escape(chat.plain(heading))}", self.original
         ):
@@ -160,7 +174,7 @@ class _Peeled:
         return bool(own) and not chat.is_about_writing(body)
 
     def _is_original(self, line: str) -> bool:
-        """Whether the original has this line, or opens or closes on one much like it."""
+        """Tells whether the original has this line, or opens or closes on one much like it."""
         if line.strip() in self.original:
             return True
         edges = self.original[:_SECTION_CHARS].strip().split("\n")[:3]
@@ -169,6 +183,7 @@ class _Peeled:
         return any(2 * len(words & other) > max(len(words), len(other)) for other in map(_words, edges))
 
     def _without_last_rule(self, text: str) -> str:
+        """Returns the text without a horizontal rule at its end, unless the original ends in one too."""
         before, _, line = text.rstrip().rpartition("\n")
         is_rule = re.fullmatch(_RULE, line) and not self.original.rstrip().endswith(line)
         return before if is_rule else text
@@ -183,13 +198,14 @@ def _words(line: str) -> set[str]:
 
 
 def _trim(text: str) -> str:
-    """Without blank lines around it. A first line keeps a real indent, as in verse."""
+    """Returns the text without blank lines around it. A first line keeps a real indent, as in verse."""
     body = text.lstrip()
     indent = text[: len(text) - len(body)].rpartition("\n")[2]
     return ((indent if indent != " " else "") + body).rstrip()
 
 
 def _is_json(text: str) -> bool:
+    """Tells whether the whole text is a JSON object or list."""
     try:
         return isinstance(json.loads(text, strict=False, parse_int=str), dict | list)
     except (ValueError, RecursionError):

@@ -1,4 +1,4 @@
-"""A structured answer: a strict parse first, repair last, and strict validation either way."""
+"""Reads a structured answer: a strict parse first, repair last, and strict validation either way."""
 
 import json
 import re
@@ -22,6 +22,9 @@ _TOO_MUCH = "The reply holds far too much. Give one short JSON object."
 
 
 def read_json(reply: str, shape: type[T]) -> T:
+    """Returns the JSON object in a reply as an instance of the shape. Raises Unreadable if there is none that
+    fits.
+    """
     text = clean(reply)
     whole = _parse(text)
     if isinstance(whole, str):
@@ -35,7 +38,9 @@ def read_json(reply: str, shape: type[T]) -> T:
 
 
 def free_prose(reply: str, shape: type[BaseModel]) -> str:
-    """The reply, if it is a few words or more that are no refusal and no attempt at the JSON object."""
+    """Returns the reply if it is a few words or more that are no refusal and no attempt at JSON, or else
+    nothing.
+    """
     text = drop_reasoning(clean(reply)).strip()
     field = rf"[\"'“{{]\s*(?:{'|'.join(map(re.escape, _fields(shape)))})[\"'”]?\s*:"
     attempted = re.match(r"(?:```\w*\s*)?[{\[]", text) or re.search(rf"(?i)```json|{field}|\{{\W*\Z", text)
@@ -43,12 +48,12 @@ def free_prose(reply: str, shape: type[BaseModel]) -> str:
         r"(?i)\W*(?:(?:i['’]m |i am )?sorry\W+(?:but )?)?i (?:can['’]?t|cannot|won['’]t) (?:help|assist|do)",
         text,
     )
-    return (
-        "" if attempted or declined or len(re.findall(r"[^\W\d]{2,}|[^\0-\u2fff]", text[:500])) < 4 else text
-    )
+    word_count = len(re.findall(r"[^\W\d]{2,}|[^\0-\u2fff]", text[:500]))
+    return "" if attempted or declined or word_count < 4 else text
 
 
 def _parse(text: str) -> Any:
+    """Parses text that is all JSON, or returns None."""
     try:
         return json.loads(text, strict=False, object_pairs_hook=loose_json.unique)
     except (ValueError, RecursionError):
@@ -60,7 +65,9 @@ def _fields(shape: type[BaseModel]) -> list[str]:
 
 
 def _objects(text: str, fields: list[str]) -> Iterator[dict[str, Any] | Unreadable]:
-    """The outermost objects that name a field; for a broken one, what is wrong with it."""
+    """Yields each outermost object that names one of the fields or, for a broken one, what is
+    wrong with it.
+    """
     names_a_field = re.compile(rf"(?i)\b(?:{'|'.join(map(re.escape, fields))})[\"'”]?\s{{0,9}}:").search
     reader = loose_json.LooseJsonReader(text)
     end = 0
@@ -90,17 +97,22 @@ def _objects(text: str, fields: list[str]) -> Iterator[dict[str, Any] | Unreadab
 
 
 def _past_braces(text: str, start: int, error: int) -> int:
-    """Where a broken object ends, so that an object inside it is not taken for the answer."""
+    """Returns where a broken object ends, so that an object inside it is not taken for the answer."""
     depth = 0
     for mark in re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[{}]').finditer(text, start):
-        depth += (mark[0] == "{") - (mark[0] == "}")
+        if mark[0] == "{":
+            depth += 1
+        elif mark[0] == "}":
+            depth -= 1
         if depth <= 0 and mark.end() > error:
             return mark.end()
     raise Unreadable(_CUT_OFF)
 
 
 def _the_answer(objects: list[dict[str, Any] | Unreadable], shape: type[T]) -> T:
-    """The last object, which may follow an echo of the template, but not a different answer."""
+    """Returns the last object as the answer. It may follow an echo of the template, but not a different
+    answer.
+    """
     if not objects:
         raise _no_answer(shape)
     *earlier, last = objects
@@ -118,6 +130,7 @@ def _the_answer(objects: list[dict[str, Any] | Unreadable], shape: type[T]) -> T
 
 
 def _validate(data: dict[str, Any], shape: type[T]) -> T:
+    """Returns an object as an instance of the shape, after mending values that have only one meaning."""
     data = _instance(data, _fields(shape))
     # Without this, an object of the wrong shape would be read as all defaults: "no problems".
     if not data:
@@ -137,6 +150,7 @@ def _validate(data: dict[str, Any], shape: type[T]) -> T:
 
 
 def _strictly(data: dict[str, Any], shape: type[T]) -> T:
+    """Validates data against the shape with no conversion of types, and ignores any extra field."""
     try:
         text = json.dumps(data, ensure_ascii=False, allow_nan=False)
     except (ValueError, RecursionError):
@@ -148,7 +162,9 @@ def _strictly(data: dict[str, Any], shape: type[T]) -> T:
 
 
 def _instance(data: dict[str, Any], fields: list[str]) -> dict[str, Any]:
-    """The fields, wherever they were put: at the top, under a schema's `properties`, or under one key."""
+    """Returns the fields, wherever they were put: at the top, under a schema's `properties`, or under one
+    key.
+    """
     own = _known(data, fields)
     inner = data.get("properties")
     if "properties" not in fields and isinstance(inner, dict):
@@ -160,13 +176,14 @@ def _instance(data: dict[str, Any], fields: list[str]) -> dict[str, Any]:
 
 
 def _known(data: dict[str, Any], fields: list[str]) -> dict[str, Any]:
+    """Returns the entries whose keys are among the fields, whatever their letter case."""
     spellings = {field.lower(): field for field in fields}
     loosely = {spellings[key.lower()]: value for key, value in data.items() if key.lower() in spellings}
     return loosely | {field: data[field] for field in fields if field in data}
 
 
 def _respell(data: Any, place: tuple[int | str, ...], fault: str, expected: str) -> None:
-    """Mend a value that has only one meaning: "Major" for "major", or 7.0 for 7."""
+    """Mends in place a value that has only one meaning: "Major" for "major", or 7.0 for 7."""
     try:
         for step in place[:-1]:
             data = data[step]

@@ -1,8 +1,9 @@
-"""What can be told about a piece of code from its text."""
+"""Tells what can be known about a piece of code from its text."""
 
 import re
 
 from redraft.text.python.parsing import parse_python
+from redraft.text.python.source import UNPARSABLE
 
 # Python's parser needs about a second and 200 MB for each megabyte.
 LONGEST_PARSED = 200_000
@@ -41,22 +42,23 @@ _SENTENCE = r"(?:[A-Z][a-z']*[,!]? [A-Za-z`'\"(]|[A-Z][a-z]+[:!.](?:$| [A-Za-z`]
 
 
 def same_language(label: str, language: str) -> bool:
+    """Tells whether a fence's label names this language, by any of its usual names."""
     return label == language or any(label in names and language in names for names in _ALIASES)
 
 
 def parses(code: str) -> bool:
-    """Whether it is valid Python. False for a text too long to try."""
+    """Tells whether the code is valid Python. A text that is too long to try is not."""
     if len(code) > LONGEST_PARSED:
         return False
     try:
         parse_python(dedent(code))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except UNPARSABLE:
         return False
     return True
 
 
 def dedent(code: str) -> str:
-    """Take off the first line's indent. Lines further left, as in a string, stay as they are."""
+    """Takes the first line's indent off every line. Lines further left, as in a string, stay as they are."""
     code = re.sub(r"\A\s*\n", "", code).rstrip()
     margin = code[: len(code) - len(code.lstrip(" \t"))]
     # One space before the first line alone is left over from a tokenizer.
@@ -66,11 +68,14 @@ def dedent(code: str) -> str:
 
 
 def definitions(code: str) -> frozenset[str]:
-    """The functions and classes at the top level. A pattern, since the code may not parse."""
+    """Returns the names of the top-level functions and classes. It goes by a pattern, since the code may not
+    parse.
+    """
     return frozenset("".join(names) for names in re.findall(_DEFINITION, code))
 
 
 def assignments(code: str) -> frozenset[str]:
+    """Returns the names that the code assigns at its top level."""
     return frozenset(re.findall(r"(?m)^(?:(?:const|let|var) )?(\w++)(?:: [^=\n]{1,80})? ?=(?!=)", code))
 
 
@@ -80,6 +85,7 @@ def has_imports_only(code: str) -> bool:
 
 
 def starts_code(line: str, language: str, *, first: bool) -> bool:
+    """Tells whether a line of an unfenced reply opens code. `first` says that no code has come before it."""
     line = line.strip()
     if not line:
         return False
@@ -90,7 +96,7 @@ def starts_code(line: str, language: str, *, first: bool) -> bool:
 
 
 def is_sentence(line: str, language: str) -> bool:
-    """Whether an unindented line reads as prose."""
+    """Tells whether an unindented line reads as prose."""
     if line.rstrip().endswith((";", "{", "(", ",", "\\")):
         return False
     if re.match(_SENTENCE, line):

@@ -1,7 +1,7 @@
-"""Tags around an answer: reasoning, the writer's note, and wrappers echoed from the prompt.
+"""Takes off the tags around an answer: reasoning, the writer's note, and wrappers echoed from the prompt.
 
-The same tags can be the subject of a text, so each counts only where a model would have put it.
-Patterns are plain strings throughout this package: `re` compiles and caches them on first use.
+The same tags can be the subject of a text, so each counts only where a model would have put it. Patterns are
+plain strings throughout this package: `re` compiles and caches them on first use.
 """
 
 import re
@@ -34,11 +34,14 @@ class _Element:
 
 
 def clean(reply: str) -> str:
+    """Returns a reply without a byte order mark, and with plain line ends."""
     return reply.removeprefix("\ufeff").replace("\r\n", "\n")
 
 
 def drop_reasoning(reply: str, original: str = "") -> str:
-    """What is left is the answer. Reasoning that never ends leaves none."""
+    """Returns a reply without the model's reasoning and stop token. Reasoning that never ends
+    leaves nothing.
+    """
     text = reply
     if text.lstrip().startswith(("<|channel|>", "<|start|>")):
         text = text.partition(_FINAL_CHANNEL)[2]
@@ -54,7 +57,7 @@ def drop_reasoning(reply: str, original: str = "") -> str:
 
 
 def take_notes(text: str, original: str = "", *, edges_only: bool = False) -> tuple[str, list[str]]:
-    """The text without its <note> elements, and what they said."""
+    """Returns the text without its <note> elements, and what they said."""
     found = [_bounded(text, e) for e in _elements(text, "note") if _is_note(text, e)]
     if edges_only or "<note" in original:
         # The text may have notes of its own, so the writer's can only be a new one at either end.
@@ -80,7 +83,7 @@ def _at_the_edges(text: str, elements: list[_Element]) -> list[_Element]:
 
 
 def unwrap(text: str, original: str = "") -> tuple[str, str]:
-    """The text without wrapper tags, and any commentary that stood outside them."""
+    """Returns the text without wrapper tags, and any commentary that stood outside them."""
     own = {e.name for e in _elements(original, _WRAPPERS)}
     found = [e for e in _elements(text, _WRAPPERS) if e.name not in own and _is_wrapper(text, e)]
     if not found:
@@ -96,7 +99,10 @@ def unwrap(text: str, original: str = "") -> tuple[str, str]:
 
 
 def _before_stray_closer(text: str, original: str) -> tuple[str, str]:
-    """A model that goes on from the prompt's text closes its tag, often without the last bracket."""
+    """Splits a text at a closing tag that nothing opened, into the answer and what follows it.
+
+    A model that goes on from the prompt's text closes its tag, often without the last bracket.
+    """
     names, body = "|".join(_FROM_PROMPT), text.rstrip()
     stray = re.search(rf"(?im)^</({names})>?$|</({names})>?\Z", body)
     if not stray or f"<{stray[1] or stray[2]}" in text or stray[0] in original:
@@ -107,6 +113,7 @@ def _before_stray_closer(text: str, original: str) -> tuple[str, str]:
 
 
 def _after_leading_reasoning(text: str, original: str) -> str:
+    """Returns what follows the elements of reasoning that open a text, or nothing if one never ends."""
     position = 0
     for _ in range(_MOST_TAGS):
         opener = re.compile(_OPENS_REASONING).match(text, position)
@@ -121,7 +128,10 @@ def _after_leading_reasoning(text: str, original: str) -> str:
 
 
 def _after_lone_closer(text: str) -> str:
-    """Some chat templates put the opening tag in the prompt, so the reply has only the closing one."""
+    """Returns what follows a closing tag of reasoning that nothing opened.
+
+    Some chat templates put the opening tag in the prompt, so the reply has only the closing one.
+    """
     tag = re.search(rf"(?i)<(/?)(?:{_THINKING})>", text)
     if not tag or not tag[1]:
         return text
@@ -133,13 +143,13 @@ def _after_lone_closer(text: str) -> str:
 
 
 def _in_string(before: str) -> bool:
-    """Whether the text so far has left a string of code or JSON open."""
+    """Tells whether the text so far has left a string of code or JSON open."""
     line = re.sub(r"\\.", "", before.rpartition("\n")[2])
     return any(count % 2 for count in (before.count('"""'), before.count("'''"), line.count('"')))
 
 
 def _elements(text: str, names: str) -> Iterator[_Element]:
-    """The outermost elements that open outside code fences. An unclosed one runs to the end."""
+    """Yields the outermost elements that open outside code fences. An unclosed one runs to the end."""
     pattern = rf"(?im)^[ \t]*+(```|~~~)|<(/?)({names})(?: [^<>\n]{{0,80}})?>"
     fenced = False
     opener: re.Match[str] | None = None
@@ -162,7 +172,7 @@ def _elements(text: str, names: str) -> Iterator[_Element]:
 
 
 def _before(text: str, position: int) -> str:
-    """The end of the line that leads up to a position."""
+    """Returns the end of the line that leads up to a position."""
     return text[max(0, position - 80) : position].rpartition("\n")[2].strip()
 
 
@@ -175,11 +185,13 @@ def _ends_line(text: str, position: int) -> bool:
 
 
 def _is_markup(element: _Element) -> bool:
+    """Tells whether an element holds other elements, and so is a part of an XML text."""
     inner = element.inner.strip()
     return inner.startswith("<") and inner.endswith(">")
 
 
 def _is_note(text: str, element: _Element) -> bool:
+    """Tells whether a <note> element stands where a writer would put its note, and not within a sentence."""
     if _is_markup(element):
         return False
     lead = _before(text, element.start).strip("*_")
@@ -189,7 +201,10 @@ def _is_note(text: str, element: _Element) -> bool:
 
 
 def _bounded(text: str, note: _Element) -> _Element:
-    """An unclosed note that comes first ends with its paragraph. A label or emphasis goes with a note."""
+    """Returns a note with its true extent.
+
+    An unclosed note that comes first ends with its paragraph. A label or emphasis goes with a note.
+    """
     start, end, inner = note.start, note.end, note.inner
     if not note.closed and not text[:start].strip():
         body = inner.lstrip()
@@ -203,6 +218,9 @@ def _bounded(text: str, note: _Element) -> _Element:
 
 
 def _is_wrapper(text: str, element: _Element) -> bool:
+    """Tells whether an element stands on lines of its own around a text, as an echo of the prompt's tags
+    does.
+    """
     if element.name not in _FROM_PROMPT and _is_markup(element):
         return False
     lead = _before(text, element.start)
@@ -210,12 +228,15 @@ def _is_wrapper(text: str, element: _Element) -> bool:
 
 
 def _is_rewrite(outside: str, original: str) -> bool:
-    """Beside an echo of the original: a new version, rather than a remark on keeping the old one?"""
+    """Tells whether the text beside an echo of the original is a new version, and no remark on keeping the
+    old one.
+    """
     remark = re.search(r"(?i)\b(?:no changes?|unchanged|as it is|already)\b", outside[:_COMMENTARY_CHARS])
     return not remark and not outside.rstrip().endswith(":")
 
 
 def _without(text: str, elements: list[_Element]) -> str:
+    """Returns the text with these elements cut out."""
     pieces, position = [], 0
     for element in elements:
         piece = text[position : element.start]

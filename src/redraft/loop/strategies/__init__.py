@@ -1,4 +1,4 @@
-"""What comes next once every version has its verdict. One file a strategy."""
+"""Decides what comes next once every version has its verdict. Each strategy has a file of its own."""
 
 from redraft.core.record import Run
 from redraft.loop.strategies.base import Strategy
@@ -18,4 +18,5 @@ STRATEGIES: dict[str, Strategy] = {
 
 
 def of(run: Run) -> Strategy:
+    """Returns the run's strategy, in the variant that suits its model."""
     return STRATEGIES[run.settings.strategy].suited_to(run)

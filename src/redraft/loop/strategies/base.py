@@ -1,4 +1,4 @@
-"""What a strategy decides. Only `next` must be written."""
+"""Defines what a strategy decides. Only `next` must be written."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -32,17 +32,20 @@ class Strategy(ABC):
 
     @abstractmethod
     def next(self, run: Run) -> Step:
-        """The next step, or a `stop`. Every version so far has been checked and decided on."""
+        """Returns the next step, or a `stop`. Every version so far has been checked and decided on."""
 
     def suited_to(self, run: Run) -> "Strategy":
+        """Returns the variant of this strategy that suits the run's models, which by default is itself."""
         return self
 
     def is_advised(self, run: Run, version: Version) -> bool:
-        """Whether the reviser of this version is given its critique."""
+        """Tells whether the reviser of this version is given its critique."""
         return True
 
     def sends_back(self, run: Run, candidate: Version) -> bool:
-        """Whether the reviser will be asked to mend the harm of this candidate, so that no program need."""
+        """Tells whether the reviser will be asked to mend the harm of this candidate, so that no program
+        need.
+        """
         return False
 
     def to_mend(self, run: Run, region: Region) -> int | None:
@@ -51,10 +54,11 @@ class Strategy(ABC):
         return own[-1] if own and self.sends_back(run, run.versions[own[-1]]) else None
 
     def asks_for_vote(self, run: Run) -> bool:
+        """Tells whether the judge's vote on the newest version is worth a call."""
         return _vote_can_matter(run)
 
     def keeps(self, run: Run, decision: Decision) -> Decision:
-        """The strategy's say on whether the newest version is kept."""
+        """Returns the gate's decision with the strategy's own say on whether the newest version is kept."""
         candidate = run.versions[-1]
         if self.chooses and restoration(run, decision):
             return decision._with(kept=False)
@@ -73,14 +77,14 @@ class Strategy(ABC):
         return decision
 
     def decide(self, run: Run, *, judge: bool) -> Decision | gate.Need:
-        """The decision on the newest version, or the kind of step that must come first."""
+        """Returns the decision on the newest version, or the kind of step that must come first."""
         judge = judge and self.judged
         outcome = verdict(run, may_vote=judge and self.asks_for_vote(run), may_read=judge)
         return self.keeps(run, outcome) if isinstance(outcome, Decision) else outcome
 
 
 def verdict(run: Run, *, may_vote: bool = False, may_read: bool = False) -> Decision | gate.Need:
-    """The gate's own answer for the newest version."""
+    """Returns the gate's own answer for the newest version."""
     best, candidate, task = history.incumbent(run), run.versions[-1], run.task
     code = history.is_code(run)
     terms = gate.Terms(
@@ -99,6 +103,7 @@ def verdict(run: Run, *, may_vote: bool = False, may_read: bool = False) -> Deci
 
 
 def _earlier_edit(run: Run, passage: int | None) -> Assessment | None:
+    """Returns the judge's assessment of the last kept edit of this passage, or None if none was kept."""
     kept = [
         version for version in history.decided(run, passage) if version.decision and version.decision.kept
     ]
@@ -110,13 +115,18 @@ def stop(reason: StopReason) -> Step:
 
 
 def stop_on_pass(run: Run) -> Step | None:
+    """Returns a `stop` if the user asked for one once the checks pass, and the best version
+    passes them all.
+    """
     best = history.incumbent(run)
     sound = best.passed and not (history.failing(best) or history.new_crashes(best))
     return stop("passed") if run.settings.stop_on_pass and sound else None
 
 
 def next_turn(run: Run, rounds: int, is_open: Callable[[Region], object] = bool) -> tuple[int, Region] | None:
-    """The round and the open region that follow the newest version's, until the rounds run out."""
+    """Returns the round and the open region that follow the newest version's, or None when the rounds have
+    run out.
+    """
     newest, count = run.versions[-1], len(run.versions[0].passages)
     for number in range(max(newest.round, 1), rounds + 1):
         first = (newest.passage or 0) + 1 if number == newest.round else 0
@@ -127,16 +137,20 @@ def next_turn(run: Run, rounds: int, is_open: Callable[[Region], object] = bool)
 
 
 def critique_due(run: Run, index: int, number: int, region: Region) -> Step | None:
-    """A version holds one critique, so each passage of a long text needs a new one."""
+    """Returns the step that critiques the version at `index` in round `number`, unless it already has its
+    critique.
+
+    A version holds one critique, so each passage of a long text needs a new one.
+    """
     stale = region.is_part and run.progress.reviewed != (index, number, region.index)
     due = run.versions[index].critique is None or stale
     return Step("critique", index, number, region.index) if due else None
 
 
 def _vote_can_matter(run: Run) -> bool:
-    """No vote is paid for once it cannot change what is kept.
+    """Tells whether another vote could change what is kept.
 
-    Nor is a small judge asked once it has picked by position, or while a required check fails, unless the
+    A small judge is not asked once it has picked by position, nor while a required check fails, unless the
     text is the user's prose: its calls are slow, and the checks say more.
     """
     *earlier, candidate = run.versions

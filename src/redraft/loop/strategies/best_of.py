@@ -1,4 +1,4 @@
-"""`best-of`: independent drafts, through the gate."""
+"""The `best-of` strategy writes independent drafts, and passes each through the gate."""
 
 from redraft.core.protocols import Step
 from redraft.core.record import Run
@@ -9,6 +9,10 @@ class BestOf(Strategy):
     revises = in_parts = False
 
     def next(self, run: Run) -> Step:
-        turn = next_turn(run, run.settings.rounds)
-        draft = turn and Step("draft", run.best, turn[0], turn[1].index)
-        return stop_on_pass(run) or draft or stop("rounds")
+        """Asks for a fresh draft in each round."""
+        if passed := stop_on_pass(run):
+            return passed
+        if turn := next_turn(run, run.settings.rounds):
+            number, region = turn
+            return Step("draft", run.best, number, region.index)
+        return stop("rounds")

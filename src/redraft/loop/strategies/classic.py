@@ -1,4 +1,4 @@
-"""`classic`: plain reflection. One critique and one revision, which is returned whatever the checks say."""
+"""The `classic` strategy makes one critique and one revision, which is returned whatever the checks say."""
 
 from redraft.core.evidence import Decision
 from redraft.core.protocols import Step
@@ -10,6 +10,7 @@ class Classic(Strategy):
     informed = chooses = judged = False
 
     def next(self, run: Run) -> Step:
+        """Asks for a critique and then a revision of each region, and stops after one round."""
         if not (turn := next_turn(run, rounds=1)):
             return stop("done")
         (number, region), best = turn, run.best or 0

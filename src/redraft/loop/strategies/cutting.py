@@ -1,4 +1,4 @@
-"""When the user's text is shortened by leaving sentences out, and by how many words."""
+"""Decides when the user's text is shortened by leaving sentences out, and by how many words."""
 
 import math
 
@@ -15,7 +15,10 @@ FEWEST_UNITS = 4
 
 
 def words_to_cut(run: Run, region: Region) -> int:
-    """0 unless length is all that was asked about, and whole sentences of this region can do its part."""
+    """Returns how many words to leave out of this region.
+
+    That is 0 unless length is all that was asked about, and whole sentences of the region can do its part.
+    """
     from redraft.text.document import trimming
 
     best, limit = history.incumbent(run), run.brief.max_words or 0
@@ -31,6 +34,7 @@ def words_to_cut(run: Run, region: Region) -> int:
 
 
 def asks_only_to_cut(run: Run) -> bool:
+    """Tells whether the task lets sentences of prose go, and asks nothing else that no check covers."""
     task = run.task
     may_drop = not task.request or intent_of(task).rewording.drops != "nothing"
     return may_drop and not (history.is_code(run) or run.brief.unchecked or run.brief.checklist)

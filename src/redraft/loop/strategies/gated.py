@@ -1,4 +1,4 @@
-"""`gated`: rounds of critique and revision, through the gate, for as long as they gain.
+"""The `gated` strategy runs rounds of critique and revision through the gate, for as long as they gain.
 
 A critique belongs to its version. So after a candidate is turned down the same critique serves again, at no
 call, and the reviser is told why the last try lost. A reviser that repeats itself gives way to fresh drafts.
@@ -19,14 +19,18 @@ from redraft.loop.strategies.base import Strategy, critique_due, next_turn, stop
 class Gated(Strategy):
     steered = True
     patience_while_failing, patience_while_passing = 3, 2
-    """How many candidates in a row may be turned down before the rounds have stopped gaining. One tie is
-    enough if no check fails and no edit is owed."""
+    """So many candidates in a row may be turned down before the rounds have stopped gaining. One tie is
+    enough if no check fails and no edit is owed.
+    """
 
     def __init__(self, small_writer: Strategy | None = None, small_editor: Strategy | None = None) -> None:
         self._small_writer, self._small_editor = small_writer or self, small_editor or self
 
     def suited_to(self, run: Run) -> Strategy:
-        """A user who brought a prompt or a second model wants that put to use."""
+        """Returns the variant for a small model that is its own critic, where that applies.
+
+        A user who brought a prompt or a second model wants that put to use.
+        """
         models, task = run.settings.models, run.task
         on_its_own = (
             run.progress.profile.small
@@ -38,6 +42,9 @@ class Gated(Strategy):
         return self._small_writer if on_its_own and not (run.versions and run.versions[0].passages) else self
 
     def next(self, run: Run) -> Step:
+        """Returns the next step for the next region that needs work, or a `stop` with the reason why none
+        does.
+        """
         if passed := stop_on_pass(run):
             return passed
         if run.progress.fix and run.settings.rounds:
@@ -49,6 +56,9 @@ class Gated(Strategy):
         return stop("rounds" if None in reasons else next(reason for reason in known if reason in reasons))
 
     def sends_back(self, run: Run, candidate: Version) -> bool:
+        """Tells whether a harmful candidate of prose goes back to a capable reviser, which has a round left
+        to mend it.
+        """
         decision = candidate.decision
         if not (decision and decision.harm) or history.is_code(run) or run.progress.profile.small:
             return False
@@ -60,6 +70,9 @@ class Gated(Strategy):
         return not insists and len(history.rejected(run, candidate.passage)) < self.patience_while_failing
 
     def round(self, run: Run, number: int, region: Region) -> Step:
+        """Returns the next step for a region in this round: to mend, draft afresh, critique, revise or
+        settle.
+        """
         if (harmful := self.to_mend(run, region)) is not None:
             return Step("revise", harmful, number, region.index)
         if _reviser_repeats(run, region):
@@ -79,7 +92,7 @@ class Gated(Strategy):
         return Step("settle" if done else "revise", index, number, region.index)
 
     def finished(self, run: Run, region: Region) -> StopReason | None:
-        """Why there is no more to do for a region, if so."""
+        """Returns why there is no more to do for a region, or None if there is more."""
         if (region.index or 0) in run.progress.settled:
             return "nothing_to_fix"
         if self.to_mend(run, region) is not None:
@@ -104,7 +117,7 @@ class Gated(Strategy):
 
 
 def _is_left_as_revised(run: Run, region: Region) -> bool:
-    """Whether a kept revision that fails no check needs no more work."""
+    """Tells whether a kept revision that fails no check needs no more work."""
     if region.is_part:
         # A long text gets one kept edit a passage, unless a check asks for more.
         return bool(history.decided(run, region.index))
@@ -115,6 +128,7 @@ def _is_left_as_revised(run: Run, region: Region) -> bool:
 
 
 def _was_revised(run: Run, region: Region) -> bool:
+    """Tells whether a model's revision of this region has been kept."""
     return any(
         v.decision and v.decision.kept and not history.is_fixed_draft(v)
         for v in history.decided(run, region.index)
@@ -122,14 +136,17 @@ def _was_revised(run: Run, region: Region) -> bool:
 
 
 def _can_stand(run: Run, critique: Critique, region: Region) -> bool:
-    """Any critique of a draft is acted on. A revision that was kept is not reopened for a quibble."""
+    """Tells whether a critique leaves nothing that is worth another revision.
+
+    Any critique of a draft is acted on. A revision that was kept is not reopened for a quibble.
+    """
     if _was_revised(run, region):
         return critique.readable and not history.is_grave(critique)
     return history.approves(critique)
 
 
 def to_revise(run: Run, region: Region) -> int:
-    """The incumbent, unless a candidate that was just turned down passed more checks."""
+    """Returns the index of the incumbent, unless a candidate that was just turned down passed more checks."""
     turned_down = [] if region.is_part else history.rejected(run, region.index)
     harmless = [version for version in turned_down if version.decision and not version.decision.harm]
     contenders = [
@@ -140,6 +157,7 @@ def to_revise(run: Run, region: Region) -> int:
 
 
 def _reviser_repeats(run: Run, region: Region) -> bool:
+    """Tells whether the reviser gave an earlier text again, or would only be asked the same again."""
     turned_down = history.rejected(run, region.index)
     revisions = [v for v in turned_down if v.origin == "revision" and not history.is_repair(run, v)]
     if not revisions:

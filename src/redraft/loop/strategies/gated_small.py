@@ -1,4 +1,4 @@
-"""`gated`, for a small model that is its own critic. docs/benchmarks.md has the trials behind it.
+"""Adapts `gated` to a small model that is its own critic. docs/benchmarks.md has the trials behind it.
 
 Its critique says less than a failed check does, and seldom faults a version that passes. So while a required
 check fails it gets another try at once, and a critique is kept for what the checks leave open.
@@ -16,18 +16,26 @@ from redraft.loop.strategies.gated import Gated, to_revise
 
 
 class GatedSmall(Gated):
-    """On its own draft. Shown that, it mostly copies it; given its own critique as well, it pads it."""
+    """This works on the model's own draft. Shown that, it mostly copies it, and given its critique too, it
+    pads it.
+    """
 
     terse = True
     patience_while_passing = 1
 
     def round(self, run: Run, number: int, region: Region) -> Step:
+        """Asks for another try at once while a required check fails, and otherwise goes on as
+        `gated` does.
+        """
         best = history.incumbent(run)
         if not history.unmet(best) or best.critique:
             return super().round(run, number, region)
         return Step("revise" if _can_edit(run, best) else "draft", run.best, number)
 
     def is_advised(self, run: Run, version: Version) -> bool:
+        """Tells whether the reviser is given the critique. The model's own is withheld from a text that is
+        too long.
+        """
         # A critique that no call wrote is the user's own.
         reviewed = any(call.step == "critique" for call in run.calls)
         return version.critique is not None and not (reviewed and history.is_overlong(run, version))
@@ -39,9 +47,12 @@ class GatedSmall(Gated):
 
 
 class GatedSmallEditor(Gated):
-    """On the user's draft. Shown a failing case it often finds the fault, but it distorts what it cuts."""
+    """This works on the user's draft. Shown a failing case, the model often finds the fault, but it distorts
+    what it cuts.
+    """
 
     def round(self, run: Run, number: int, region: Region) -> Step:
+        """Repairs failing code with no critique, and shortens prose by whole sentences where that will do."""
         best = history.incumbent(run)
         if history.is_code(run) and history.unmet(best) and not best.critique:
             return Step("revise", to_revise(run, region), number, region.index)
@@ -50,7 +61,10 @@ class GatedSmallEditor(Gated):
         return super().round(run, number, region)
 
     def keeps(self, run: Run, decision: Decision) -> Decision:
-        """A repair that mends nothing only leads away from the user's code, which is usually nearly right."""
+        """Turns down any repair of failing code that passes no more required checks.
+
+        A repair that mends nothing only leads away from the user's code, which is usually nearly right.
+        """
         mends = decision.gain and decision.tier == "required"
         if history.is_code(run) and history.unmet(history.incumbent(run)) and not mends:
             return decision._with(kept=False)
@@ -67,7 +81,9 @@ class GatedSmallEditor(Gated):
 
 
 def _is_borne_out(run: Run) -> bool:
-    """Whether the best version passes checks that the user stated, with no guide or source to hold it to."""
+    """Tells whether the best version passes checks that the user stated, with no guide or source to hold it
+    to.
+    """
     task, best = run.task, history.incumbent(run)
     faulty = history.new_crashes(best) or any(finding.kind != "lint" for finding in history.failing(best))
     if not best.passed or faulty or task.guide or task.sources:
@@ -78,7 +94,9 @@ def _is_borne_out(run: Run) -> bool:
 
 
 def _can_edit(run: Run, best: Version) -> bool:
-    """Whether the best version only has to lose something, which a near copy can do. It is tried once."""
+    """Tells whether the best version only has to lose something, which a near copy can do. It
+    is tried once.
+    """
     if history.is_code(run) or best.unusable or any(v.origin == "revision" for v in run.versions):
         return False
     return all(

@@ -1,4 +1,4 @@
-"""Which parts of a candidate are put back from the original, and what is then left of it."""
+"""Decides which parts of a candidate are put back from the original, and what is then left of it."""
 
 from redraft.core import history
 from redraft.core.effects import Effect, undone
@@ -11,7 +11,7 @@ MOST_IN_A_ROW = 3
 
 
 def restoration(run: Run, decision: Decision) -> Fix | None:
-    """The newest version without what must go, if anything must and something new is left."""
+    """Returns the newest version with its harms undone, if it has any and something new is then left."""
     candidate = run.versions[-1]
     if (whole := needed_whole(run)) is not None:
         return Fix(text=run.versions[whole].text, notes=())
@@ -30,7 +30,9 @@ def restoration(run: Run, decision: Decision) -> Fix | None:
 
 
 def needed_whole(run: Run) -> int | None:
-    """The harmless version that the newest was restored from, if that cost a requirement which it gained."""
+    """Returns the index of the harmless version that the newest was restored from, if that lost it a
+    requirement.
+    """
     candidate = run.versions[-1]
     if not history.restorations(run, candidate):
         return None
@@ -41,6 +43,7 @@ def needed_whole(run: Run) -> int | None:
 
 
 def to_put_back(run: Run, decision: Decision) -> list[Effect]:
+    """Returns the effects of the newest version that a program should undo, and safely can."""
     candidate = run.versions[-1]
     if history.restorations(run, candidate) and candidate.text == run.versions[candidate.parent or 0].text:
         # It was taken whole again, since its gain needs all of it.
@@ -60,11 +63,15 @@ def to_put_back(run: Run, decision: Decision) -> list[Effect]:
 
 
 def _must_go(effect: Effect, gained: bool) -> bool:
-    """A lost docstring goes back even where it is no harm; an unexamined change, only beside a gain."""
+    """Tells whether an effect should be undone, given whether the run has gained anything.
+
+    A lost docstring goes back even where it is no harm; an unexamined change, only beside a gain.
+    """
     return effect.is_harm or effect.kind == "lost" or (effect.kind == "untested" and gained)
 
 
 def _is_within(effect: Effect, candidate: Version) -> bool:
+    """Tells whether an effect has edits that undo it, all within the passage that the candidate rewrote."""
     start, end = (
         (0, len(candidate.text)) if candidate.passage is None else candidate.passages[candidate.passage]
     )

@@ -1,4 +1,4 @@
-"""`single`: the draft, checked."""
+"""The `single` strategy writes one draft, and checks it."""
 
 from redraft.core.protocols import Step
 from redraft.core.record import Run
@@ -12,5 +12,7 @@ class Single(Strategy):
         return stop("done")
 
     def asks_for_vote(self, run: Run) -> bool:
-        """It meets a second version only in `compare`, where a loss is worth knowing as much as a win."""
+        """Always asks, since it meets a second version only in `compare`, where a loss matters as much as a
+        win.
+        """
         return True

@@ -1,4 +1,6 @@
-"""Where a program may put a part of the original back into prose: only where the layout has stayed."""
+"""Tells where a program may put a part of the original back into prose, which is only where the layout has
+stayed.
+"""
 
 from functools import cached_property
 
@@ -25,6 +27,9 @@ class SpliceChecker:
             self._offset = candidate.passages[candidate.passage][0]
 
     def allows(self, effect: Effect) -> bool:
+        """Tells whether undoing an effect would leave the revision's layout and its other
+        sentences in order.
+        """
         edits = effect.shifted(-self._offset).undo
         same_shape = _shape(undone(self._new, edits)) == _shape(self._new)
         # A whole block may come back only if the revision did no more to the layout than leave blocks out.
@@ -32,6 +37,7 @@ class SpliceChecker:
         return (same_shape or may_reshape) and all(self._fits(edit) for edit in edits)
 
     def _fits(self, edit: Edit) -> bool:
+        """Tells whether every sentence that an edit touches or brings back lies in a paragraph that pairs."""
         alignment = self._alignment
         if edit.start == edit.end:
             dropped = [link for link in alignment.links if not link.new]
@@ -43,7 +49,7 @@ class SpliceChecker:
         return all(self._pairs(link) for link in links)
 
     def _pairs(self, link: Link) -> bool:
-        """Whether the paragraph of this link pairs with one of the original, sentence for sentence."""
+        """Tells whether the paragraph of this link pairs with one of the original, sentence for sentence."""
         alignment = self._alignment
         if len(link.old) > 1 or len(link.new) > 1 or not alignment.is_sentence_for_sentence(link):
             return False
@@ -57,6 +63,7 @@ class SpliceChecker:
         return self._keeps_layout or (bool(link.new) and fuzz.ratio(*alignment.texts(link)) >= _ALIKE)
 
     def _has_paired_neighbour(self, link: Link) -> bool:
+        """Tells whether another sentence of this link's paragraph surely pairs with one of the other text."""
         alignment = self._alignment
         side, links = (alignment.new, alignment.of_new) if link.new else (alignment.old, alignment.of_old)
         block = side[(link.new or link.old)[0]].block
@@ -65,7 +72,7 @@ class SpliceChecker:
 
     @cached_property
     def _keeps_layout(self) -> bool:
-        """Whether the revision's blocks are the original's, in order, though some may be left out."""
+        """Tells whether the revision's blocks are the original's, in order, though some may be left out."""
         original = iter(_shape(self._old))
         return all(block in original for block in _shape(self._new))
 

@@ -1,4 +1,6 @@
-"""`meaning`: one reading of a whole edit. A judge answers each flag, and says what was harmed and done."""
+"""The `meaning` step reads a whole edit once. A judge answers each flag, and says what was
+harmed and done.
+"""
 
 from redraft.core import history
 from redraft.core.effects import Effect
@@ -12,7 +14,7 @@ from redraft.loop.actions.meaning import answers, flags
 from redraft.loop.actions.meaning.question import has_a_question, reading_question
 
 MOST_CALLS = 5
-"""For one version of a long text. What is left stays unread, so its flags stand."""
+"""One version of a long text gets at most so many. What is left stays unread, so its flags stand."""
 _TOKENS_AN_ANSWER, _TOKENS_FOR_THE_REST = 60, 500
 
 
@@ -22,6 +24,9 @@ class MeaningAction(Ask):
     unscripted = '{"pairs": []}'
 
     async def take(self, run: Run, step: Step, context: Context) -> Run:
+        """Has the judge read the newest version, and then the entailment model read whatever the judge did
+        not.
+        """
         was_left_to_the_judge = any(effect.is_unread and not effect.read for effect in _effects(run))
         run = await self._read(run, step, context)
         if was_left_to_the_judge and not any(effect.awaits_reading for effect in _effects(run)):
@@ -29,6 +34,9 @@ class MeaningAction(Ask):
         return run
 
     async def _read(self, run: Run, step: Step, context: Context) -> Run:
+        """Makes one call to the judge, or gives the reading up if it is not trusted or has nothing to be
+        asked.
+        """
         index = len(run.versions) - 1
         calls = sum((call.step, call.version, call.status) == ("meaning", index, "ok") for call in run.calls)
         is_trusted = all(run.progress.trials) and not profile_of(context.models["judge"]).small
@@ -47,12 +55,13 @@ class MeaningAction(Ask):
             lambda run, reply: run,
             shown.schema,
             expected_tokens=_TOKENS_FOR_THE_REST + _TOKENS_AN_ANSWER * shown.count,
-            verify=lambda run, reply, checker: answers.noted(run, shown, reply.text, checker),
+            verify=lambda run, reply, checker: answers.with_reading(run, shown, reply.text, checker),
             without=flags.given_up,
             dispensable=True,
         )
 
     def said(self, run: Run, step: Step) -> list[str]:
+        """Returns the harms that the judge objected to, and the problems that it left open."""
         newest = run.versions[-1]
         left = history.left_open(newest)
         objections = [effect.detail for effect in harms_of(newest) if effect.read == "differs"]

@@ -1,4 +1,4 @@
-"""Putting a reading on the record. Each part of it counts only as far as a program can check it."""
+"""Puts a reading on the record. Each part of it counts only as far as a program can check it."""
 
 from typing import Literal
 
@@ -27,7 +27,9 @@ _FAILED_CONTROL = (
 
 
 class _Pair(Frozen):
-    """A harm that no flag names. With a `number` and the meaning "same", it is an answer to that flag."""
+    """This is a harm that no flag names. With a `number` and the meaning "same", it is an answer to that
+    flag.
+    """
 
     number: int | None = None
     before: str | None = None
@@ -44,41 +46,56 @@ class _Reading(Frozen):
     problems: list[str] | None = None
 
 
-async def noted(run: Run, shown: ReadingQuestion, reply: str, checker: Checker) -> Run:
-    """Returns the run with what the reply shows. Raises Unreadable."""
+async def with_reading(run: Run, shown: ReadingQuestion, reply: str, checker: Checker) -> Run:
+    """Returns the run with what the judge's reply shows of the newest version. Raises Unreadable."""
     said = read_json(reply, _Reading)
-    pairs = said.pairs or []
-    alike = (
-        FlagAnswer(number=pair.number, answer="same", evidence=pair.before)
-        for pair in pairs
-        if pair.number is not None and pair.meaning == "same"
-    )
-    answers = clearing.by_number([*(said.flags or ()), *alike])
     if _misreads_a_control(shown, clearing.by_number(said.flags or ())):
         return given_up(warn(progressed(run, trials=(*run.progress.trials, False)), _FAILED_CONTROL))
-    index = len(run.versions) - 1
-    effects, cleared = list(effects_of(run.versions[-1])), []
-    for number, place in enumerate(shown.flags, 1):
-        effects[place], clearance = await _answered(run, effects[place], number, answers, checker)
-        cleared += [clearance] if clearance else []
-    cleared += await clearing.facts_cleared(run, shown.facts, answers.values(), checker, len(shown.flags) + 1)
-    objections = [
-        pair for pair in pairs if pair.meaning == "differs" and "pairs" in shown.schema["properties"]
-    ]
+
+    effects, cleared = await _flags_answered(run, shown, _answers(said), checker)
+    objections = []
+    if "pairs" in shown.schema["properties"]:
+        objections = [pair for pair in said.pairs or () if pair.meaning == "differs"]
     found = [pair for pair in objections[:_MOST_HARMS] if _is_in_the_texts(run, pair)]
     for pair in found:
         effects = _with_harm(effects, pair)
+
     # A reader that objects to words which are not there has not shown the rest to be sound.
     is_sound = len(found) == len(objections)
     if not history.is_code(run):
         for place in shown.read:
             effects[place] = _passed(effects[place], is_sound=is_sound)
     assessment = run.versions[-1].assessment or (_assessment(said, shown) if is_sound else Assessment())
+    index = len(run.versions) - 1
     run = amend(with_effects(run, effects), index, assessment=assessment)
     return await with_cleared(run, index, cleared, checker)
 
 
+def _answers(said: _Reading) -> dict[int, FlagAnswer]:
+    """Returns the answer to each flag by its number, whether it was given under "flags" or "pairs"."""
+    answers = list(said.flags or ())
+    for pair in said.pairs or ():
+        if pair.number is not None and pair.meaning == "same":
+            answers.append(FlagAnswer(number=pair.number, answer="same", evidence=pair.before))
+    return clearing.by_number(answers)
+
+
+async def _flags_answered(
+    run: Run, shown: ReadingQuestion, answers: dict[int, FlagAnswer], checker: Checker
+) -> tuple[list[Effect], list[Clearance]]:
+    """Returns the newest version's effects with each answer applied, and the flags that those cleared."""
+    effects = list(effects_of(run.versions[-1]))
+    cleared = []
+    for number, place in enumerate(shown.flags, 1):
+        effects[place], clearance = await _answered(run, effects[place], number, answers, checker)
+        if clearance:
+            cleared.append(clearance)
+    cleared += await clearing.facts_cleared(run, shown.facts, answers.values(), checker, len(shown.flags) + 1)
+    return effects, cleared
+
+
 def _misreads_a_control(shown: ReadingQuestion, answers: dict[int, FlagAnswer]) -> bool:
+    """Tells whether the judge gave the wrong answer to one of the flags whose answer is known."""
     first = shown.count - len(shown.controls) + 1
     return any(
         number in answers and (answers[number].answer == "harm") != control.is_harm
@@ -89,6 +106,7 @@ def _misreads_a_control(shown: ReadingQuestion, answers: dict[int, FlagAnswer]) 
 async def _answered(
     run: Run, flag: Effect, number: int, answers: dict[int, FlagAnswer], checker: Checker
 ) -> tuple[Effect, Clearance | None]:
+    """Returns a flag as the judge's answer leaves it, which is cleared, harm or unread, and any clearance."""
     answer = answers.get(number)
     if answer is None:
         return flag._with(read="unread"), None
@@ -112,7 +130,10 @@ async def _answered(
 async def _of_freed_figure(
     run: Run, flag: Effect, answer: FlagAnswer, checker: Checker
 ) -> tuple[Effect, Clearance | None]:
-    """The request allows the figure, so only an objection or arithmetic that gives another one counts."""
+    """Applies the judge's answer to a new figure that the request's wording allows.
+
+    The request allows the figure, so only an objection or arithmetic that gives another one counts.
+    """
     fact = flag.facts[0]
     if answer.answer == "harm":
         detail = objection(fact.detail, answer.said)
@@ -129,6 +150,9 @@ async def _of_freed_figure(
 
 
 def _is_in_the_texts(run: Run, pair: _Pair) -> bool:
+    """Tells whether the words that the judge quotes as a harm really went from the original or came in the
+    edit.
+    """
     region = regions.at(run, run.versions[-1].passage)
     old, new = region.text(run.versions[0]), region.text(run.versions[-1])
     before, after = (pair.before or "").strip(), (pair.after or "").strip()
@@ -161,7 +185,7 @@ def _with_harm(effects: list[Effect], pair: _Pair) -> list[Effect]:
 
 
 def _place_of(effects: list[Effect], before: str, after: str) -> int | None:
-    """Returns the change of wording that holds most of the quotations, if any holds one."""
+    """Returns the index of the change of wording that holds most of the quotations, if any holds one."""
     holds = {
         place: (source.quotes(before, effect.before), source.quotes(after, effect.after))
         for place, effect in enumerate(effects)
@@ -181,14 +205,16 @@ def _passed(effect: Effect, *, is_sound: bool) -> Effect:
 
 
 def _assessment(said: _Reading, shown: ReadingQuestion) -> Assessment:
+    """Returns what the judge says was done, left undone and still wrong, if it was asked that."""
     if "done" not in shown.schema["properties"]:
         return Assessment()
     return Assessment(
-        done=_named(said.done)[:_MOST_INSTRUCTIONS],
-        undone=_named(said.undone)[:_MOST_INSTRUCTIONS],
-        problems=_named(said.problems)[:_MOST_PROBLEMS],
+        done=_distinct_entries(said.done)[:_MOST_INSTRUCTIONS],
+        undone=_distinct_entries(said.undone)[:_MOST_INSTRUCTIONS],
+        problems=_distinct_entries(said.problems)[:_MOST_PROBLEMS],
     )
 
 
-def _named(items: list[str] | None) -> tuple[str, ...]:
+def _distinct_entries(items: list[str] | None) -> tuple[str, ...]:
+    """Returns the distinct entries of a list in a reply, without any that only says "none"."""
     return tuple(dict.fromkeys(filter(None, (unless_nothing(item).rstrip(".") for item in items or ()))))

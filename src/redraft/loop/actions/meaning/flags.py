@@ -1,4 +1,4 @@
-"""The newest version's effects as a reader gets them, and what is known of them without a call."""
+"""Prepares the newest version's effects for a reader, with what is known of them without a call."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -20,6 +20,7 @@ def effects_of(version: Version) -> tuple[Effect, ...]:
 
 
 def with_effects(run: Run, effects: Iterable[Effect]) -> Run:
+    """Returns the run with these effects in place of its newest version's."""
     contrast = run.versions[-1].contrast
     if contrast is None:
         return run
@@ -96,6 +97,7 @@ def _still_objected_to(run: Run, earlier: Version) -> list[Effect]:
 
 
 def _one_by_one(effects: Iterable[Effect]) -> Iterator[Effect]:
+    """Yields the effects, with one that flags several facts split into one for each."""
     for effect in effects:
         if len(effect.facts) < 2:
             yield effect
@@ -115,6 +117,7 @@ def _with_bans(run: Run, effect: Effect) -> Effect:
 
 
 def _identity(effect: Effect) -> tuple[str, ...]:
+    """Returns the fields by which an effect is recognised as the same one in another version."""
     if effect.kind == "lost" and (effect.before or effect.after):
         return effect.where, effect.before, effect.after
     if effect.facts or effect.kind in ("lost", "changed"):
@@ -123,6 +126,7 @@ def _identity(effect: Effect) -> tuple[str, ...]:
 
 
 def objection(detail: str, reason: str) -> str:
+    """Adds the judge's reason to an effect's detail, cut at a sentence or a word if it is long."""
     if len(reason) >= _LONGEST_REASON:
         sentences, stop, _ = reason[:_LONGEST_REASON].rpartition(". ")
         reason = sentences if stop else reason[:_LONGEST_REASON].rpartition(" ")[0] + " …"

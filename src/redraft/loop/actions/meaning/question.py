@@ -1,4 +1,6 @@
-"""The reading's prompt. It starts as the critic's and the reviser's do, so a provider can cache that part."""
+"""Builds the reading's prompt. It starts as the critic's and the reviser's do, so a provider can cache that
+part.
+"""
 
 import difflib
 from dataclasses import dataclass
@@ -23,7 +25,9 @@ _LONGEST_FLAG, _MOST_GONE, _DIFF_CONTEXT = 300, 15, 10
 
 
 class Control(NamedTuple):
-    """A flag whose answer is known. A reader that gives one answer to everything gets one of two wrong."""
+    """This is a flag whose answer is known. A reader that gives one answer to everything gets one of two
+    wrong.
+    """
 
     flag: str
     is_harm: bool
@@ -52,17 +56,19 @@ _DESCRIBED = {
 
 @dataclass(frozen=True)
 class ReadingQuestion:
-    """One call's question. Its flags are numbered from 1: the effects, the facts, and then the controls."""
+    """This is one call's question. Its flags are numbered from 1: the effects, the facts, and then the
+    controls.
+    """
 
     prompt: str
     schema: Schema
     flags: tuple[int, ...]
-    """Places among the newest version's effects."""
+    """These are indexes among the newest version's effects."""
     facts: tuple[Fact, ...]
-    """What the sources lack, where no effect flags it."""
+    """These are what the sources lack, where no effect flags it."""
     controls: tuple[Control, ...]
     read: tuple[int, ...]
-    """The places of all the effects whose text the reader sees, flagged or not."""
+    """These are the indexes of all the effects whose text the reader sees, flagged or not."""
 
     @property
     def count(self) -> int:
@@ -77,6 +83,7 @@ class _Edit(NamedTuple):
 
 
 def has_a_question(run: Run) -> bool:
+    """Tells whether the newest version has an unread flag or change, or a request not yet held against it."""
     newest = run.versions[-1]
     if _facts(run) or any(effect.awaits_reading for effect in effects_of(newest)):
         return True
@@ -84,14 +91,17 @@ def has_a_question(run: Run) -> bool:
 
 
 def reading_question(run: Run) -> ReadingQuestion:
+    """Returns the prompt and schema that ask a judge about the newest version's flags, harms and
+    instructions.
+    """
     if run.task.draft is None:
         return _of_own_text(run)
     code, effects, facts = history.is_code(run), effects_of(run.versions[-1]), _facts(run)
-    edit = _code(run) if code else _prose(run)
+    edit = _edit_of_code(run) if code else _edit_of_prose(run)
     flags = [place for place in edit.places if _is_put_as_a_flag(effects[place], code=code)][:MOST_FLAGS]
     controls = _CODE_CONTROLS if code else _PROSE_CONTROLS
-    lines = [_told(effects[place]) for place in flags]
-    lines += [*map(clearing.told, facts), *(control.flag for control in controls)]
+    lines = [_described(effects[place]) for place in flags]
+    lines += [*map(clearing.described, facts), *(control.flag for control in controls)]
     all_facts = [*facts, *(fact for place in flags for fact in effects[place].facts)]
     answers, grounds = _grounds(run, all_facts, has_flags=bool(flags or facts))
     asked = _asked(run, edit, answers)
@@ -114,7 +124,7 @@ def _facts(run: Run) -> tuple[Fact, ...]:
 
 
 def _asked(run: Run, edit: _Edit, answers: tuple[str, ...]) -> dict[str, Schema]:
-    """Returns the parts of the reply."""
+    """Returns the schema of each field that the judge's reply is to have."""
     asked = {"flags": clearing.schema(answers)}
     if not history.is_code(run):
         asked["pairs"] = list_of(fields(before=TEXT, after=TEXT, reason=TEXT))
@@ -124,9 +134,10 @@ def _asked(run: Run, edit: _Edit, answers: tuple[str, ...]) -> dict[str, Schema]
 
 
 def _of_own_text(run: Run) -> ReadingQuestion:
+    """Returns the question for a model's own text, which is only about the facts that the sources lack."""
     newest, region = run.versions[-1], regions.at(run, run.versions[-1].passage)
     facts = _facts(run)
-    lines = [*map(clearing.told, facts), *(control.flag for control in _PROSE_CONTROLS)]
+    lines = [*map(clearing.described, facts), *(control.flag for control in _PROSE_CONTROLS)]
     text = join(
         _brief(run, region.text(newest)),
         region.shown(run, newest),
@@ -138,14 +149,18 @@ def _of_own_text(run: Run) -> ReadingQuestion:
 
 
 def _is_put_as_a_flag(effect: Effect, *, code: bool) -> bool:
-    """The reader is also asked about what patterns allow: a difference in the target, or a new figure."""
+    """Tells whether an effect is listed for the judge to answer.
+
+    The reader is also asked about what patterns allow: a difference in the target, or a new figure.
+    """
     is_taken_as_wanted = effect.kind == "changed" if code else any(fact.is_freed for fact in effect.facts)
     return effect.read is None and (effect.is_flag or (is_taken_as_wanted and not effect.firm))
 
 
-def _told(effect: Effect) -> str:
+def _described(effect: Effect) -> str:
+    """Words an effect as one line in the list of flags."""
     if effect.facts:
-        return clearing.told(effect.facts[0])
+        return clearing.described(effect.facts[0])
     detail = " ".join(effect.detail.split())
     return detail if len(detail) <= _LONGEST_FLAG else f"{detail[:_LONGEST_FLAG]} ..."
 
@@ -174,10 +189,12 @@ def _brief(run: Run, about: str) -> str:
 
 
 def _room(run: Run) -> float:
+    """Returns how many tokens of the window the two texts may take."""
     return min(window.size(run) * _SHARE_OF_WINDOW, _MOST_TOKENS)
 
 
-def _prose(run: Run) -> _Edit:
+def _edit_of_prose(run: Run) -> _Edit:
+    """Shows the judge the whole draft and its revision or, if those are too long, the parts that changed."""
     newest, region = run.versions[-1], regions.at(run, run.versions[-1].passage)
     old, effects = region.text(run.versions[0]), effects_of(newest)
     if window.tokens(old) > _room(run):
@@ -216,11 +233,13 @@ def _changed_parts(run: Run) -> _Edit:
 
 
 def _unmended(version: Version) -> list[str]:
+    """Returns the claimed bugs whose probes print the same before and after this version."""
     probes = version.contrast.probes if version.contrast else ()
     return [each.probe.about for each in probes if each.probe.of_a_bug and each.before == each.after]
 
 
-def _code(run: Run) -> _Edit:
+def _edit_of_code(run: Run) -> _Edit:
+    """Shows the judge a diff from the user's code to the newest version, as far as it fits."""
     task, first, newest = run.task, run.versions[0], run.versions[-1]
     changed = (
         bundle.changed(task, first.text, newest.text) if task.drafts else {"": (first.text, newest.text)}
