@@ -12,6 +12,7 @@ from benchmarks.report import Figures
 from redraft.core.evidence import Decision
 from redraft.core.record import Run
 from redraft.report.html import page
+from redraft.report.layout.run import run_receipt
 from redraft.report.markdown import markdown
 from redraft.report.terminal import print_receipt
 
@@ -42,12 +43,14 @@ def _pairs() -> dict[str, tuple[str, str, str | None]]:
 
 
 def _terminal(run: Run, *, verbose: bool) -> None:
-    print_receipt(Console(file=io.StringIO(), force_terminal=True, width=100), run, verbose=verbose)
+    print_receipt(
+        Console(file=io.StringIO(), force_terminal=True, width=100), run_receipt(run, brief=not verbose)
+    )
 
 
 VIEWS: dict[str, Callable[[Run], object]] = {
-    "HTML": page,
-    "Markdown": markdown,
+    "HTML": lambda run: page(run_receipt(run)),
+    "Markdown": lambda run: markdown(run_receipt(run)),
     "terminal": lambda run: _terminal(run, verbose=False),
     "terminal, verbose": lambda run: _terminal(run, verbose=True),
 }

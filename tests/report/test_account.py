@@ -8,7 +8,12 @@ from rich.console import Console
 import redraft
 from redraft.core.effects import Effect
 from redraft.frontends.mcp.outputs import CompareOutput, RunOutput
-from redraft.report import account, html, summaries, terminal
+from redraft.report import html, terminal
+from redraft.report.blocks import Field
+from redraft.report.effects import in_result
+from redraft.report.layout import account
+from redraft.report.layout.check import comparison_receipt
+from redraft.report.layout.run import run_receipt
 from redraft.report.markdown import markdown
 from tests.report.markup import Parsed
 from tests.report.samples import (
@@ -43,16 +48,16 @@ def edited(*effects, code=True):
     return run_of(DRAFT, later, language="python" if code else None)
 
 
-def printed(view, *shown):
+def printed(receipt):
     console = Console(file=io.StringIO(), width=200)
-    view(console, *shown)
+    terminal.print_receipt(console, receipt)
     return " ".join(console.file.getvalue().split())
 
 
 VIEWS = {
-    "terminal": lambda run: printed(terminal.print_receipt, run),
-    "markdown": markdown,
-    "html": lambda run: Parsed(html.page(run)).text,
+    "terminal": lambda run: printed(run_receipt(run, brief=True)),
+    "markdown": lambda run: markdown(run_receipt(run)),
+    "html": lambda run: Parsed(html.page(run_receipt(run))).text,
     "mcp": lambda run: CompareOutput.of(comparison_of(run)).model_dump_json(),
 }
 
@@ -87,20 +92,20 @@ def test_a_doubtful_sentence_stands_beside_the_originals(view):
     ],
 )
 def test_the_headline_tells_the_causes_apart_and_the_list_does_not_repeat_it(effect, title):
-    shown = printed(terminal.print_comparison, comparison_of(edited(effect)), "python")
+    shown = printed(comparison_receipt(comparison_of(edited(effect)), brief=True))
     assert shown.startswith(f"? Unproven: {title}") and shown.count(effect.detail) == 1
     assert "now passes sum" in shown
 
 
 def test_a_gain_beside_a_doubt_reads_as_a_whole_sentence():
-    shown = " ".join(printed(terminal.print_comparison, comparison_of(edited(PROMISE)), None).split())
+    shown = printed(comparison_receipt(comparison_of(edited(PROMISE)), brief=True))
     assert "measurement. The new version now passes sum" in shown
     assert ", but that does not make up for the risk." in shown
 
 
 def test_results_that_the_detail_gives_are_not_given_again():
     item = account.item(TAX._with(detail="tax(100) now returns 2.5, not 20.0"))
-    assert (item.sides, item.input, item.place) == (None, TAX.call_origin, "tax, line 4")
+    assert (item.fields, item.place) == ([Field("input", TAX.call_origin)], "tax, line 4")
 
 
 @pytest.mark.parametrize(
@@ -113,14 +118,14 @@ def test_results_that_the_detail_gives_are_not_given_again():
 def test_the_real_checks_sentences_are_given_once(after, detail):
     opening = "Your order left our warehouse on Monday morning. The carrier has it now."
     result = redraft.compare(f"{opening} {PROMISE.before}", f"{opening} {after}")
-    [item] = summaries.comparison_summary(result, None).account.counted
-    assert (item.detail, item.sides) == (detail, (PROMISE.before, after))
+    [item] = comparison_receipt(result).items()
+    assert (item.detail, item.fields) == (detail, [Field("was", PROMISE.before), Field("now", after)])
 
 
 def test_a_new_crash_beside_a_gain_stays_in_the_headline():
-    summary = summaries.summary(edited(CRASH._with(counts=False)))
-    assert CRASH.detail in summary.headline.reason
-    assert [(item.label, item.detail) for item in summary.account.counted] == [("New crash", "")]
+    receipt = run_receipt(edited(CRASH._with(counts=False)))
+    assert CRASH.detail in receipt.blocks[0].reason
+    assert [(item.label, item.detail) for item in receipt.items()] == [("New crash", "")]
 
 
 @pytest.mark.parametrize("view", ["terminal", "markdown", "html"])
@@ -138,17 +143,17 @@ def test_a_judges_objection_is_marked_as_opinion():
 
 def test_a_sound_change_adds_nothing_but_who_read_it():
     cleared = [REWORDED._with(read="same"), PROMISE._with(counts=False, read="same")]
-    summary = summaries.summary(edited(*cleared, code=False))
-    assert not summary.account and "A model compared the meaning." in summary.headline.reason
+    receipt = run_receipt(edited(*cleared, code=False))
+    assert not receipt.items() and "A model compared the meaning." in receipt.blocks[0].reason
 
 
 def test_the_effects_of_every_kept_passage_are_the_results():
     spans = {"passages": ((0, 1), (2, 3))}
     first = gated(DRAFT, revision("b", finding("sum"), passage=0, **spans), UNRUN)
     second = gated(DRAFT, revision("c", finding("sum"), passage=1, **spans), REWORDED)
-    assert account.in_result(run_of(DRAFT, first, second)) == [UNRUN, REWORDED]
+    assert in_result(run_of(DRAFT, first, second)) == [UNRUN, REWORDED]
 
 
 def test_a_run_that_failed_on_the_users_draft_is_not_called_same():
-    head = summaries.summary(run_of(DRAFT, stop_reason="error", error="The key was refused.")).headline
+    head = run_receipt(run_of(DRAFT, stop_reason="error", error="The key was refused.")).blocks[0]
     assert head.title.startswith("Failed") and head.tone == "bad"

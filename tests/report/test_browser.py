@@ -1,6 +1,7 @@
 import pytest
 
 from redraft.report import html
+from redraft.report.layout.run import run_receipt
 from tests.report.samples import code_run, hostile_run, prose_run
 from tests.support.browser import PHONE, chromium, visit
 
@@ -35,7 +36,7 @@ def opened(browser, tmp_path):
 @pytest.mark.parametrize("language", [None, "python"])
 @pytest.mark.parametrize("view", [html.page, html.notebook])
 def test_hostile_text_runs_nothing_and_loads_nothing(opened, view, language):
-    with opened(view(hostile_run(language))) as seen:
+    with opened(view(run_receipt(hostile_run(language)))) as seen:
         seen.page.evaluate(UNFOLD)
         assert seen.page.locator("script, img, iframe, a").count() == 0
         assert seen.page.evaluate("window.hacked") is None
@@ -43,20 +44,22 @@ def test_hostile_text_runs_nothing_and_loads_nothing(opened, view, language):
 
 
 def test_the_policy_would_stop_a_script_that_got_in(opened):
-    with opened(html.page(prose_run()).replace("<main>", "<script>window.hacked = 1</script><main>")) as seen:
+    with opened(
+        html.page(run_receipt(prose_run())).replace("<main>", "<script>window.hacked = 1</script><main>")
+    ) as seen:
         assert seen.page.evaluate("window.hacked") is None
         assert "Content Security Policy" in seen.errors[0]
 
 
 @pytest.mark.parametrize("run", [code_run(), prose_run(), hostile_run(), hostile_run("python")])
 def test_nothing_is_wider_than_a_phone(opened, run):
-    with opened(html.page(run), viewport=PHONE) as seen:
+    with opened(html.page(run_receipt(run)), viewport=PHONE) as seen:
         seen.page.evaluate(UNFOLD)
         assert (seen.overflow(), seen.page.evaluate(CUT_OFF)) == (0, 0)
 
 
 def test_the_diff_is_side_by_side_when_wide_and_stacked_when_narrow(opened):
-    with opened(html.page(prose_run())) as seen:
+    with opened(html.page(run_receipt(prose_run()))) as seen:
         old, new = (seen.page.locator(f".pair .{side}").first for side in ("old", "new"))
         assert old.bounding_box()["y"] == new.bounding_box()["y"]
         seen.page.set_viewport_size(PHONE)
@@ -64,7 +67,7 @@ def test_the_diff_is_side_by_side_when_wide_and_stacked_when_narrow(opened):
 
 
 def test_the_keyboard_opens_folded_content(opened):
-    with opened(html.page(code_run()), java_script_enabled=False) as seen:
+    with opened(html.page(run_receipt(code_run())), java_script_enabled=False) as seen:
         folded = seen.page.get_by_text("test_value[199]").first
         assert not folded.is_visible()
         seen.page.keyboard.press("Tab")
@@ -73,7 +76,7 @@ def test_the_keyboard_opens_folded_content(opened):
 
 
 def test_print_is_light_and_shows_folded_content(opened):
-    with opened(html.page(prose_run()), color_scheme="dark") as seen:
+    with opened(html.page(run_receipt(prose_run())), color_scheme="dark") as seen:
         rejected = "A new footbridge is coming to Mill Street."
         assert seen.page.evaluate(PAPER) != WHITE and rejected not in seen.page.inner_text("main")
         seen.page.emulate_media(media="print")
@@ -85,7 +88,7 @@ def test_a_notebook_and_a_receipt_leave_each_other_alone(opened):
         const s = getComputedStyle(e); return [s.color, s.font, s.margin, s.padding, s.backgroundColor] })"""
     with opened(HOST) as seen:
         untouched = seen.page.evaluate(styles)
-    with opened(f"{HOST}<div class=output>{html.notebook(code_run())}</div>") as seen:
+    with opened(f"{HOST}<div class=output>{html.notebook(run_receipt(code_run()))}</div>") as seen:
         assert seen.page.evaluate(styles) == untouched
         assert seen.page.locator(".pill").first.is_visible()
         assert seen.page.locator(".checks td").first.evaluate("e => getComputedStyle(e).textAlign") == "start"
@@ -100,7 +103,7 @@ def test_a_notebook_and_a_receipt_leave_each_other_alone(opened):
     ids=["jupyter", "colab"],
 )
 def test_a_cell_follows_the_notebooks_theme_and_not_the_systems(opened, darken):
-    with opened(HOST + html.notebook(prose_run()), color_scheme="dark") as seen:
+    with opened(HOST + html.notebook(run_receipt(prose_run())), color_scheme="dark") as seen:
         assert seen.page.evaluate(PAPER) == WHITE
         seen.page.evaluate(darken)
         assert seen.page.evaluate(PAPER) != WHITE

@@ -6,7 +6,9 @@ from redraft.report import diff
 
 
 def changed(before, after, kind):
-    return [p.text.strip() for row in diff.compare(before, after, None) for p in row.pieces if p.kind == kind]
+    return [
+        p.text.strip() for row in diff.compare(before, after, None) for p in row.fragments if p.kind == kind
+    ]
 
 
 def sides(rows, joint=""):

@@ -1,9 +1,12 @@
 from redraft.core import review as records
 from redraft.report import github
+from redraft.report.layout.review import review_receipt
 
 
 def review(**found):
-    return records.Review(verdict="worse", reason="A test fails.", base="a", head="b", files=1, **found)
+    return review_receipt(
+        records.Review(verdict="worse", reason="A test fails.", base="a", head="b", files=1, **found)
+    )
 
 
 def change(number, **more):

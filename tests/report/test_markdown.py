@@ -3,25 +3,46 @@ import random
 import pytest
 from markdown_it import MarkdownIt
 
+from redraft.report.layout.run import run_receipt
 from redraft.report.markdown import markdown
 from tests.report.markup import Parsed
 from tests.report.samples import code_run, every_kind_of_run, finding, prose_run, run_of, version
 
 RUNS = every_kind_of_run()
-OURS = {"h1", "h2", "p", "em", "strong", "ul", "li", "blockquote", "br", "hr", "pre", "code", "del", "ins"}
+OURS = {
+    "h1",
+    "h2",
+    "h3",
+    "h4",
+    "h5",
+    "p",
+    "em",
+    "strong",
+    "ul",
+    "li",
+    "blockquote",
+    "br",
+    "hr",
+    "pre",
+    "code",
+    "del",
+    "ins",
+}
 OURS |= {"table", "thead", "tbody", "tr", "th", "td", "details", "summary"}
 
 
 def rendered(run):
     """As a site that allows raw HTML would show it."""
-    return Parsed(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(markdown(run)))
+    return Parsed(
+        MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(markdown(run_receipt(run)))
+    )
 
 
 @pytest.mark.parametrize("name", RUNS)
 def test_no_text_becomes_an_element(name):
     page = rendered(RUNS[name])
     assert set(page.tags) <= OURS and page.attributes <= {"class"}
-    assert "\x1b" not in markdown(RUNS[name])
+    assert "\x1b" not in markdown(run_receipt(RUNS[name]))
 
 
 def test_any_punctuation_stays_text_in_a_cell_a_list_and_a_quote():
@@ -42,14 +63,14 @@ def test_code_cannot_close_its_fence():
 
 
 def test_it_holds_the_verdict_the_diff_and_the_rejected_version():
-    text = markdown(code_run())
+    text = markdown(run_receipt(code_run()))
     assert text.startswith("# ✓ Better than the draft\n\n**Decided by measurement.**")
     for words in (
         "```diff",
         "+    return a",
         "Round 2 · Rejected: worse",
         "return b",
-        "| critic | openai:small |",
+        "| critic (openai:small) | 1 | 410 |",
     ):
         assert words in text
-    assert "<del>4.2</del><ins>2.4</ins>" in markdown(prose_run())
+    assert "<del>4.2</del><ins>2.4</ins>" in markdown(run_receipt(prose_run()))

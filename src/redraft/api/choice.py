@@ -13,7 +13,7 @@ from redraft.core.versions import Version
 from redraft.loop.actions.compare import with_the_rest_read
 from redraft.loop.actions.meaning.flags import as_read_before
 from redraft.loop.strategies.base import verdict
-from redraft.report import account
+from redraft.report.effects import effects_of, in_result
 from redraft.report.offer import Offer
 from redraft.runs.session import Session
 from redraft.text.document import counting, passages
@@ -27,7 +27,7 @@ def offer_of(run: Run, number: int | None = None) -> Offer:
     refuse_without_result(run)
     draft, language, result = run.versions[0].text, run.task.language, run.versions[run.best or 0]
     if number is None:
-        return Offer(draft, result.text, language, account.in_result(run))
+        return Offer(draft, result.text, language, in_result(run))
     if number == HELD_BACK:
         return _held_back(run)
     versions = _written_in(run, number)
@@ -39,7 +39,7 @@ def offer_of(run: Run, number: int | None = None) -> Offer:
             # The other passages stay as the result has them.
             start, end = version.passages[version.passage]
             text, spans = passages.splice(text, spans, version.passage, version.text[start:end])
-    effects = [effect for version in versions for effect in account.effects_of(version)]
+    effects = [effect for version in versions for effect in effects_of(version)]
     return Offer(draft, text, language, effects)
 
 
@@ -48,7 +48,7 @@ def _held_back(run: Run) -> Offer:
     if held is None:
         raise UsageError(f"Run {run.id} held no revision back. To take a round's changes, use --round.")
     versions = [run.versions[index] for index in held.versions]
-    effects = [effect for version in versions for effect in account.effects_of(version)]
+    effects = [effect for version in versions for effect in effects_of(version)]
     return Offer(run.versions[0].text, held.text, run.task.language, effects)
 
 

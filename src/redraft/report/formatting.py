@@ -1,4 +1,4 @@
-"""Figures and fixed terms in words, the same in every view."""
+"""Puts figures and fixed terms into words, the same in every format."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,7 +6,6 @@ from typing import Literal
 
 from redraft.core.calls import Usage
 from redraft.core.evidence import Status, Tier, Verdict
-from redraft.core.record import Run, StopReason
 from redraft.core.task import Role
 from redraft.models.money import dollars
 
@@ -20,21 +19,11 @@ DECIDED_BY: dict[Tier, str] = {
     "measured": "decided by measurement",
     "opinion": "decided by the judge, not by a check",
 }
-_STOPPED: dict[StopReason, str] = {
-    "done": "the strategy ran to its end",
-    "passed": "every check passed",
-    "nothing_to_fix": "nothing was left to fix",
-    "no_gain": "further rounds brought no gain",
-    "rounds": "it reached the limit on rounds",
-    "budget": "it reached its budget",
-    "error": "a step failed",
-    "interrupted": "it was interrupted",
-}
 _PARTIAL = "partial: some calls are not counted"
 
 
 @dataclass(frozen=True)
-class Fact:
+class Statistic:
     label: str
     value: str
     aside: str = ""
@@ -44,6 +33,7 @@ class Fact:
 
 
 def count(number: int, noun: str) -> str:
+    """Words a number of things, as in "1 test" or "1,200 tests"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
@@ -57,57 +47,41 @@ def duration(seconds: float) -> str:
 
 
 def short_time(seconds: float) -> str:
-    """A running time, in the unit that suits it."""
+    """Words a running time in the unit that suits it, down to nanoseconds."""
     for size, unit in ((1, "s"), (1e-3, "ms"), (1e-6, "µs")):
         if seconds >= size * 0.9995:
             return f"{float(f'{seconds / size:.3g}'):g} {unit}"
     return f"{seconds * 1e9:.3g} ns"
 
 
-def cost(usage: Usage) -> Fact:
+def cost(usage: Usage) -> Statistic:
+    """Words what some calls cost, and says if that is estimated or incomplete."""
     if usage.cost is None:
-        return Fact("Cost", "unknown")
-    notes = ["estimated"] * usage.cost_estimated + [_PARTIAL] * usage.partial
-    return Fact("Cost", dollars(usage.cost, lower_bound=usage.partial), "; ".join(notes))
+        return Statistic("Cost", "unknown")
+    notes = []
+    if usage.cost_estimated:
+        notes.append("estimated")
+    if usage.partial:
+        notes.append(_PARTIAL)
+    return Statistic("Cost", dollars(usage.cost, lower_bound=usage.partial), "; ".join(notes))
 
 
-def tokens(usage: Usage) -> Fact:
+def tokens(usage: Usage) -> Statistic:
+    """Words how many tokens some calls used. An unknown count is never shown as zero."""
     if usage.input_tokens is None and usage.output_tokens is None:
-        return Fact("Tokens", "unknown")
+        return Statistic("Tokens", "unknown")
     shares = {"cached": usage.cached_tokens, "reasoning": usage.reasoning_tokens}
     known = ", ".join(f"{number:,} {kind}" for kind, number in shares.items() if number is not None)
     value = f"{figure(usage.input_tokens)} in, {figure(usage.output_tokens)} out"
-    return Fact("Tokens", value, "; ".join(filter(None, (known, _PARTIAL * usage.partial))))
+    return Statistic("Tokens", value, "; ".join(filter(None, (known, _PARTIAL if usage.partial else ""))))
 
 
 def figure(number: int | None) -> str:
     return "unknown" if number is None else f"{number:,}"
 
 
-def stopped(run: Run) -> str:
-    if run.stop_reason is None:
-        return "The run has not finished."
-    if run.versions and run.versions[-1].origin == "choice":
-        return "The checks ran again on your choice."
-    return f"Stopped because {_STOPPED[run.stop_reason]}."
-
-
-def waiting(run: Run) -> str:
-    """Why the step is waiting before it asks again; empty if it is not."""
-    fault = run.calls[run.progress.failures[-1]].fault if run.progress.failures else None
-    if fault is None or fault.kind not in ("rate_limit", "unavailable"):
-        return ""
-    cause = "is limiting requests" if fault.kind == "rate_limit" else "did not answer"
-    asked = f", and asked for {duration(fault.retry_after)}" if fault.retry_after else ""
-    return f"Waiting to try again: the service {cause}{asked}"
-
-
-def date(run: Run) -> str:
-    return f"{run.created[:16].replace('T', ' ')} UTC"
-
-
 def models(chosen: Mapping[Role, str]) -> str:
-    """One name when one model plays every role; otherwise each with its roles."""
+    """Names the one model that plays every role, or else each model with its roles."""
     roles: dict[str, list[str]] = {}
     for role, name in chosen.items():
         roles.setdefault(name, []).append(role)

@@ -1,9 +1,8 @@
-"""A review for GitHub Actions: annotations and a job summary, each within what GitHub shows."""
+"""Writes a receipt for GitHub Actions: annotations and a job summary, each within what GitHub shows."""
 
-from redraft.core.review import Review
-from redraft.report import review as told
-from redraft.report.review import Row
-from redraft.report.review_text import lines_of, markdown
+from redraft.report.blocks import Item, Receipt
+from redraft.report.markdown import markdown
+from redraft.report.plain_text import fields_of, statement_of
 from redraft.report.safe import one_line, plain
 
 # GitHub shows 10 annotations of each level a step, and drops the whole of a summary that is over 1 MiB.
@@ -16,28 +15,28 @@ _PROPERTY = _DATA | str.maketrans({":": "%3A", ",": "%2C"})
 _CUT = b"This summary is cut to fit. For all of it, use `--markdown FILE`.\n\n"
 
 
-def annotations(review: Review) -> str:
+def annotations(receipt: Receipt) -> str:
     """Gives one workflow command a line. Nothing from the repository can begin another, in either syntax."""
-    rows = [row for row in told.rows(review) if row.tone in _LEVELS]
-    rows.sort(key=lambda row: row.tone != "bad")
-    return "\n".join(map(_annotation, rows[:MOST_ANNOTATIONS])).replace("##[", "# #[")
+    items = [item for item in receipt.items() if item.is_grave]
+    items.sort(key=lambda item: item.tone != "bad")
+    return "\n".join(map(_annotation, items[:MOST_ANNOTATIONS])).replace("##[", "# #[")
 
 
-def _annotation(row: Row) -> str:
+def _annotation(item: Item) -> str:
     properties = {}
-    if row.path:
-        properties["file"] = row.path
-    if row.path and row.line:
-        properties["line"] = str(row.line)
-    properties["title"] = one_line(f"redraft: {row.name}", 120)
+    if item.path:
+        properties["file"] = item.path
+    if item.path and item.line:
+        properties["line"] = str(item.line)
+    properties["title"] = one_line(f"redraft: {item.name}", 120)
     listed = ",".join(f"{key}={plain(value).translate(_PROPERTY)}" for key, value in properties.items())
-    message = "\n".join(lines_of(row)).translate(_DATA)
-    return f"::{_LEVELS[row.tone]} {listed}::{message}"
+    message = "\n".join([statement_of(item), *fields_of(item)]).translate(_DATA)
+    return f"::{_LEVELS[item.tone]} {listed}::{message}"
 
 
-def summary(review: Review, used: int = 0) -> bytes:
+def summary(receipt: Receipt, used: int = 0) -> bytes:
     """Gives as much of the report as fits, where the step has already written `used` bytes."""
-    whole = markdown(review).encode(errors="replace")
+    whole = markdown(receipt, level=2).encode(errors="replace")
     room = SUMMARY_BYTES - used
     if len(whole) <= room:
         return whole

@@ -14,7 +14,7 @@ _OTHER_LINE_ENDS = re.compile("[\x85\u2028\u2029]")
 
 
 def plain(text: str) -> str:
-    """The text without escape sequences, direction overrides, or controls other than tab and newline.
+    """Removes escape sequences, direction overrides, and controls other than tab and newline.
 
     No control character survives on its own, so pieces of a stream are safe wherever they were split.
     """
@@ -22,12 +22,12 @@ def plain(text: str) -> str:
 
 
 def for_pipe(text: str) -> str:
-    """As `plain`, but direction marks stay: right-to-left text needs them, and they move no cursor."""
+    """Removes escape sequences and controls, but keeps the direction marks that right-to-left text needs."""
     return re.sub(_CONTROLS, "", _OTHER_LINE_ENDS.sub("\n", text))
 
 
 def one_line(text: str, limit: int | None = None) -> str:
-    """The plain text on one line, cut with an ellipsis to `limit` characters."""
+    """Returns the plain text on one line, cut with an ellipsis to `limit` characters."""
     line = " ".join(plain(text).split())
     if limit is None or len(line) <= limit:
         return line

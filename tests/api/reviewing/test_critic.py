@@ -6,7 +6,8 @@ import pytest
 
 import redraft
 from redraft.frontends.cli import status_of
-from redraft.report.review_text import markdown
+from redraft.report.layout.review import review_receipt
+from redraft.report.markdown import markdown
 from redraft.testing import ScriptedModel
 from tests.support.fees import BUGGY, FEES, PROBE, SOUND
 from tests.support.loopback import Loopback
@@ -66,7 +67,7 @@ def test_a_difference_is_excused_only_on_words_that_are_found():
     model = ScriptedModel(critique=NONE, meaning=says("the levy to a quarter", "Lower the tip"))
     found = redraft.review("HEAD~1..HEAD", critic_model=model)
     assert [(each.name, each.outcome) for each in found.changes] == [("tip", "differs"), ("tax", "intended")]
-    told = markdown(found)
+    told = markdown(review_receipt(found))
     assert "nothing asks for it" in told and "the levy to a quarter" in told and found.cause == "changed"
     found = redraft.review(
         "HEAD~1", critic_model=ScriptedModel(critique=NONE, meaning=says(*["Raise the levy"] * 2))

@@ -5,11 +5,12 @@ import json
 import pytest
 
 import redraft
-from redraft.api.choice import offer_of
 from redraft.frontends.server.page_form import hint_for, read_form
-from redraft.frontends.server.page_view import page_terms, view_of
+from redraft.frontends.server.page_view import changes_of, page_terms, view_of
 from redraft.report import html
-from redraft.report.html.plot import plots
+from redraft.report.layout.growth_chart import growth_charts
+from redraft.report.layout.run import run_receipt
+from redraft.report.layout.two_runs import two_runs_receipt
 from redraft.testing import ScriptedModel
 from tests.report import samples
 from tests.report.markup import Parsed
@@ -114,7 +115,7 @@ def test_the_page_speaks_of_its_fields_and_leaves_the_users_words_alone():
 def test_a_receipt_leaves_out_what_is_said_to_the_reviser():
     model = ScriptedModel(draft=bees(4), critique=FAULTY, revise=bees(3) + " It cost $9 million.")
     run = redraft.run("Explain bees in at most 20 words.", source=bees(8), model=model, rounds=1)
-    shown = Parsed(html.page(run)).text
+    shown = Parsed(html.page(run_receipt(run))).text
     assert "the limit is 20" in shown and "$9 million" in shown and "cut at least" in "".join(model.prompts)
     assert "cut at least" not in shown and "leave it out" not in shown
 
@@ -123,18 +124,21 @@ def test_the_plot_marks_rejected_versions():
     timed = finding("speed", tier="measured", curve=((1, 1e-6), (10, 1e-5)))
     turned_down = samples.code_run().versions[2].decision
     run = run_of(version("a", timed), revision("b", timed, decision=turned_down))
-    assert [(line.name, line.rejected) for line in plots(run)[0].lines][1] == ("Round 1 (rejected)", True)
+    assert [(line.name, line.rejected) for line in growth_charts(run)[0].lines][1] == (
+        "Round 1 (rejected)",
+        True,
+    )
 
 
 @pytest.mark.parametrize("text", ["2*3*4", "See __init__.py now.", r"In C:\Users\_me\*.txt and \\host\a_b."])
 def test_markdown_eats_no_sum_name_or_path(text):
-    shown = html.panels(run_of(version(f"{text}\n\nIt is *so* **easy**.")))["text"]
+    shown = view_of(run_of(version(f"{text}\n\nIt is *so* **easy**.")))["panels"]["text"]
     assert text in Parsed(shown).text and "<em" in shown and "<strong" in shown
 
 
 @pytest.mark.parametrize("language", [None, "python"])
 def test_no_text_becomes_an_element_of_the_page(language):
     run = samples.hostile_run(language)
-    pieces = [*view_of(run)["panels"].values(), *html.changes(offer_of(run))]
-    parsed = Parsed("".join([*pieces, html.side_by_side(run, samples.prose_run())]))
+    pieces = [*view_of(run)["panels"].values(), *(change["html"] for change in changes_of(run, None))]
+    parsed = Parsed("".join([*pieces, html.fragment(two_runs_receipt(run, samples.prose_run()))]))
     assert not {"script", "img", "iframe", "a"} & set(parsed.tags) and "onerror" not in parsed.attributes

@@ -67,7 +67,7 @@ def test_following_up_choosing_and_comparing_on_a_phone(opened):
 
         page.get_by_role("link", name="Compare", exact=True).click()
         page.get_by_role("link", name=REQUEST).click()
-        expect(page.locator("#comparison .differed")).to_contain_text("warmer")
+        expect(page.locator("#comparison section").first).to_contain_text("warmer")
         expect(page.locator("#comparison ins", has_text="happy")).to_be_visible()
         assert seen.overflow() <= 0
     assert seen.errors == []

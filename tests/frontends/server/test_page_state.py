@@ -209,7 +209,7 @@ def test_running_again_uses_an_edited_critic_on_the_same_draft_and_shows_both_cr
         expect(page.locator("#prompt-critic")).to_have_value("Be harsh.")
         expect(page.locator("#lineage")).to_contain_text("the same first draft")
         page.get_by_role("link", name="Compare the two").click()
-        expect(page.locator(".critiques .said")).to_have_text([CLEAN["summary"], FAULTY["summary"]])
+        expect(page.locator(".columns .said")).to_have_text([CLEAN["summary"], FAULTY["summary"]])
     again = newest()
     assert (again.versions[0].text, again.calls[0].step) == (bees(2), "critique")
     assert "Be harsh." in again.calls[0].messages[-1].content and seen.errors == []

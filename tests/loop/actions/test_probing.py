@@ -6,6 +6,7 @@ from rich.console import Console
 
 import redraft
 from redraft.frontends.mcp.outputs import RunOutput
+from redraft.report.layout.run import run_receipt
 from redraft.report.markdown import markdown
 from redraft.report.terminal import print_receipt
 from redraft.testing import ScriptedModel
@@ -57,13 +58,18 @@ def test_a_bug_in_words_ends_with_its_probe_and_a_regression_test_in_every_view(
     assert (run.verdict, run.text.strip()) == ("better", FEES.strip())
     assert [call.step for call in run.calls] == ["critique", "revise", "meaning"]
     assert "<output>\n4\n</output>" in model.prompts[1]
-    assert "prints what the critic expected" in markdown(run)
+    assert "prints what the critic expected" in markdown(run_receipt(run))
     (probed,) = run.versions[run.best].contrast.probes
     assert (probed.before, probed.after) == ("4", "3")
     assert probed.test.startswith("from fees import fee\n") and "assert fee('hello', 7) == 3" in probed.test
     console = Console(record=True, width=100)
-    print_receipt(console, run)
-    views = console.export_text(), markdown(run), run._repr_html_(), RunOutput.of(run).model_dump_json()
+    print_receipt(console, run_receipt(run, brief=True))
+    views = (
+        console.export_text(),
+        markdown(run_receipt(run)),
+        run._repr_html_(),
+        RunOutput.of(run).model_dump_json(),
+    )
     assert all(
         "test_odd_prices_round_up" in view for view in (*views, json.dumps(run.model_dump(mode="json")))
     )
@@ -73,7 +79,9 @@ def test_a_claim_that_a_run_disproves_starts_no_revision():
     model = ScriptedModel(draft=fenced(FEES), critique=claims("print(fee('hello', 7))", 3))
     run = redraft.run("Write fee.", recipe="code", model=model)
     assert [call.step for call in run.calls] == ["draft", "critique"]
-    assert run.versions[0].critique.refuted[0].seen == "3" and "did not bear it out" in markdown(run)
+    assert run.versions[0].critique.refuted[0].seen == "3" and "did not bear it out" in markdown(
+        run_receipt(run)
+    )
 
 
 def test_a_broken_probe_disproves_nothing_and_is_not_kept():

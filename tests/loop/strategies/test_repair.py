@@ -12,6 +12,7 @@ from redraft.api import choice
 from redraft.core.profile import Profile
 from redraft.frontends.mcp.outputs import RunOutput
 from redraft.report import markdown
+from redraft.report.layout.run import run_receipt
 from redraft.runs.journal import Journal
 from redraft.text.document.parse import parse
 from tests.support.readers import always, reader, reviser
@@ -123,7 +124,7 @@ async def test_a_revision_that_is_held_back_is_plain_in_every_view_and_can_be_ta
     model = reviser(HARMFUL, always("harm", "The price is another."))
     run = await redraft.arun(ASKED, draft=DRAFT, model=model)
     assert (run.text, run.verdict, run.held_back.text) == (DRAFT, "same", HARMFUL)
-    for view in (markdown.markdown(run), run._repr_html_()):
+    for view in (markdown.markdown(run_receipt(run)), run._repr_html_()):
         assert "held back" in view and run.held_back.command in view and "The price is another" in view
     assert (
         json.loads(run.model_dump_json())["held_back"]["text"] == RunOutput.of(run).held_back.text == HARMFUL

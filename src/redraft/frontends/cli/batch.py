@@ -80,7 +80,7 @@ def options_from(tasks: Path, flags: Mapping[str, Any]) -> dict[str, Any]:
 @contextmanager
 def watched(options: Mapping[str, Any], flags: Mapping[str, Any], noun: str) -> Iterator[BatchStatus]:
     """Shows progress, and afterwards says how to go on if work is left."""
-    from redraft.report.terminal.batch import BatchProgress
+    from redraft.report.progress.batch import BatchProgress
     from redraft.runs.batch.status import BatchStatus
 
     status = BatchStatus(output.complain, output.refuse)

@@ -30,8 +30,8 @@ def evaluate(tasks: Path, **flags: Any) -> int:
     """Compare strategies, recipes or models on your tasks, or test a judge on labelled pairs."""
     from redraft.core.blocking import wait_for
     from redraft.files.secrets.masking import redact
-    from redraft.report.evaluation import sheet
-    from redraft.report.terminal.evaluation import print_sheet
+    from redraft.report.layout.evaluation import evaluation_receipt
+    from redraft.report.terminal import print_receipt
 
     options = batch.options_from(tasks, flags)
     with batch.watched(options, flags, "run") as status:
@@ -39,7 +39,7 @@ def evaluate(tasks: Path, **flags: Any) -> int:
     if flags["json"]:
         output.put(redact(output.as_json(report)))
     elif str(flags["html"]) != "-":
-        print_sheet(output.console(stderr=False), sheet(report))
+        print_receipt(output.console(stderr=False), evaluation_receipt(report))
     saved = page is None or output.write_file(flags["html"], lambda: redact(page))
     if status.interrupted:
         return output.INTERRUPTED
@@ -64,6 +64,7 @@ async def _report(
             found = judge_report(outcomes) if pairs else report(outcomes)
             if not flags["html"]:
                 return found, None
-            from redraft.report.html.evaluation import evaluation_page
+            from redraft.report import html
+            from redraft.report.layout.evaluation import evaluation_receipt, title_of
 
-            return found, evaluation_page(found, outcomes)
+            return found, html.page(evaluation_receipt(found, outcomes), title_of(found))

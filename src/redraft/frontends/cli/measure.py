@@ -26,13 +26,14 @@ def check(file: Path, **flags: Any) -> int:
     """Run the checks on a file. No model is needed."""
     from redraft.api import checking
     from redraft.core.blocking import wait_for
-    from redraft.report.terminal import print_check
+    from redraft.report.layout.check import check_receipt
+    from redraft.report.terminal import print_receipt
 
     result = wait_for(checking.acheck(file, _keywords(flags, _CRITIC, file), output.refuse))
     if flags["json"]:
         output.put(output.as_json(result))
     elif not flags["quiet"]:
-        print_check(output.console(stderr=False), result, verbose=flags["verbose"])
+        print_receipt(output.console(stderr=False), check_receipt(result, brief=not flags["verbose"]))
     return _status(result.error, result.passed)
 
 
@@ -41,14 +42,15 @@ def compare(before: Path, after: Path, **flags: Any) -> int:
     """Say whether a change is better, on what evidence. No model is needed."""
     from redraft.api import checking
     from redraft.core.blocking import wait_for
-    from redraft.report.terminal import print_comparison
+    from redraft.report.layout.check import comparison_receipt
+    from redraft.report.terminal import print_receipt
 
     keywords = {**_keywords(flags, _JUDGE, before, after), "probes": flags["probe"]}
     result = wait_for(checking.acompare(before, after, keywords, output.refuse))
     if flags["json"]:
         output.put(output.as_json(result))
     elif not flags["quiet"]:
-        print_comparison(output.console(stderr=False), result, result.language, verbose=flags["verbose"])
+        print_receipt(output.console(stderr=False), comparison_receipt(result, brief=not flags["verbose"]))
     return _status(result.error, result.verdict in ("better", "same"))
 
 

@@ -169,20 +169,22 @@ def write_reports(run: Run, flags: Mapping[str, Any]) -> bool:
     written = []
     if path := flags.get("html"):
         from redraft.report.html import page
+        from redraft.report.layout.run import run_receipt
 
-        written.append(write_file(path, lambda: page(run)))
+        written.append(write_file(path, lambda: page(run_receipt(run), run.task.request)))
     if path := flags.get("markdown"):
+        from redraft.report.layout.run import run_receipt
         from redraft.report.markdown import markdown
 
-        written.append(write_file(path, lambda: markdown(run)))
+        written.append(write_file(path, lambda: markdown(run_receipt(run))))
     return all(written)
 
 
 def print_text(text: str, language: str | None) -> None:
     if sys.stdout.isatty():
-        from redraft.report.terminal import print_result
+        from redraft.report import terminal
 
-        print_result(console(stderr=False), text, language)
+        terminal.print_text(console(stderr=False), text, language)
     else:
         from redraft.report.safe import for_pipe
 

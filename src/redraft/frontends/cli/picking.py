@@ -5,8 +5,9 @@ import sys
 
 from redraft.core.errors import UsageError
 from redraft.frontends.cli import output
-from redraft.report.offer import Offer
-from redraft.report.terminal.afterwards import print_change
+from redraft.report.layout.change import change_receipt
+from redraft.report.offer import Offer, OfferedChange
+from redraft.report.terminal import print_receipt
 
 _KEYS = (
     "y: take it. n: leave it. a: take it and the rest. d: leave it and the rest. k: go back. "
@@ -32,10 +33,10 @@ def listed(typed: str, offer: Offer) -> list[int]:
 
 def asked(offer: Offer) -> list[int] | None:
     """None if the user gives up."""
-    console, count = output.console(), len(offer.changes)
+    count = len(offer.changes)
     answers: list[bool] = []
     while len(answers) < count:
-        print_change(console, offer, offer.changes[len(answers)])
+        _show(offer, offer.changes[len(answers)])
         key = _key(offer, len(answers))
         if key == "q":
             return None
@@ -46,6 +47,12 @@ def asked(offer: Offer) -> list[int] | None:
     return [number for number, taken in enumerate(answers, 1) if taken]
 
 
+def _show(offer: Offer, change: OfferedChange) -> None:
+    console = output.console()
+    console.print()
+    print_receipt(console, change_receipt(offer, change, numbered=True))
+
+
 def _key(offer: Offer, index: int) -> str:
     while True:
         print("Take this change [y,n,a,d,k,q,?]? ", end="", file=sys.stderr, flush=True)
@@ -53,7 +60,7 @@ def _key(offer: Offer, index: int) -> str:
         if not line:
             print(file=sys.stderr)
             for change in offer.changes[index + 1 :]:
-                print_change(output.console(), offer, change)
+                _show(offer, change)
             raise UsageError(
                 "The answers ran out, so nothing was chosen. Name the changes, as in --take 1,3."
             )

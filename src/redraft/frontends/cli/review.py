@@ -11,6 +11,7 @@ from redraft.frontends.cli import output, params
 
 if TYPE_CHECKING:
     from redraft.core.review import Review
+    from redraft.report.blocks import Receipt
 
 CHANGE = params.group(
     "The change",
@@ -85,33 +86,36 @@ def _waiting(files: int, *, shown: bool) -> Iterator[None]:
 
 
 def _deliver(found: "Review", flags: dict[str, Any]) -> bool:
+    from redraft.report.layout.review import review_receipt
+
     written = []
     if flags["html"]:
-        from redraft.report.html import review_page
+        from redraft.report.html import page
 
-        written.append(output.write_file(flags["html"], lambda: review_page(found)))
+        written.append(output.write_file(flags["html"], lambda: page(review_receipt(found), "Review")))
     if flags["markdown"]:
-        from redraft.report.review_text import markdown
+        from redraft.report.markdown import markdown
 
-        written.append(output.write_file(flags["markdown"], lambda: markdown(found)))
+        written.append(output.write_file(flags["markdown"], lambda: markdown(review_receipt(found), level=2)))
     if flags["json"]:
         output.put(output.as_json(found).replace("##[", "#\\u0023["))
     elif not flags["quiet"] and "-" not in (str(flags["html"]), str(flags["markdown"])):
         with _no_workflow_commands(flags["github"] or "GITHUB_ACTIONS" in os.environ):
             _print(found, verbose=flags["verbose"])
     if flags["github"]:
-        written.append(_tell_github(found, sys.stderr if flags["json"] else sys.stdout))
+        written.append(_tell_github(review_receipt(found), sys.stderr if flags["json"] else sys.stdout))
     return all(written)
 
 
 def _print(found: "Review", *, verbose: bool) -> None:
     if found.files:
-        from redraft.report.terminal.review import print_review
+        from redraft.report.layout.review import review_receipt
+        from redraft.report.terminal import print_receipt
 
-        print_review(output.console(stderr=False), found, verbose=verbose)
+        print_receipt(output.console(stderr=False), review_receipt(found, brief=not verbose))
     else:
         # Loading the terminal's view would take longer than the review did.
-        from redraft.report.review import headline
+        from redraft.report.layout.review import headline
         from redraft.report.safe import one_line
 
         output.put(f"= {one_line(headline(found).title)}")
@@ -128,15 +132,15 @@ def _no_workflow_commands(in_a_workflow: bool) -> Iterator[None]:
         output.put(f"::{token}::")
 
 
-def _tell_github(found: "Review", stream: Any) -> bool:
+def _tell_github(receipt: "Receipt", stream: Any) -> bool:
     from redraft.report import github
 
-    if lines := github.annotations(found):
+    if lines := github.annotations(receipt):
         print(lines, file=stream, flush=True)
     try:
         if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
             with open(summary, "ab") as file:
-                file.write(github.summary(found, used=file.tell()))
+                file.write(github.summary(receipt, used=file.tell()))
     except OSError as error:
         output.complain(f"The job summary cannot be written to {summary} ({error.strerror}).")
         return False

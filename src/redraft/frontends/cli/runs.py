@@ -65,7 +65,9 @@ def list_runs(**flags: Any) -> None:
 @params.command("show", _ID, _SHOW, params.OUTPUT)
 def show(run_id: str, **flags: Any) -> int:
     """Show a saved run: its result and its receipt. No model is called."""
-    from redraft.report.terminal import print_receipt, print_round
+    from redraft.report.layout.rounds import round_receipt
+    from redraft.report.layout.run import run_receipt
+    from redraft.report.terminal import print_receipt
 
     in_detail = flags["raw"] or flags["round"] is not None
     if flags["round"] is not None and flags["json"]:
@@ -76,13 +78,13 @@ def show(run_id: str, **flags: Any) -> int:
     output.check_destinations(flags, output.inputs_of(run))
     if in_detail and not flags["json"]:
         if flags["round"] is not None:
-            print_round(output.console(stderr=False), run, flags["round"])
+            print_receipt(output.console(stderr=False), round_receipt(run, flags["round"]))
         if flags["raw"]:
             output.put("\n\n".join(_transcript(run)) or "The run made no calls.")
         return 0 if output.write_reports(run, flags) else output.BAD_USAGE
     delivered = output.deliver(run, flags)
     if not flags["quiet"]:
-        print_receipt(output.console(), run, verbose=flags["verbose"])
+        print_receipt(output.console(), run_receipt(run, brief=not flags["verbose"]))
     return 0 if delivered else output.BAD_USAGE
 
 
@@ -169,9 +171,11 @@ def choose(run_id: str, **flags: Any) -> int:
 )
 def compare(first: str, second: str, **flags: Any) -> None:
     """Set two runs side by side: what differed, their results, their checks and their costs."""
-    from redraft.report.terminal.afterwards import print_two_runs
+    from redraft.report.layout.two_runs import two_runs_receipt
+    from redraft.report.terminal import print_receipt
 
-    print_two_runs(output.console(stderr=False), _load(first), _load(second), verbose=flags["verbose"])
+    receipt = two_runs_receipt(_load(first), _load(second), brief=not flags["verbose"])
+    print_receipt(output.console(stderr=False), receipt)
 
 
 @params.command(

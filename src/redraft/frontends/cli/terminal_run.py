@@ -17,7 +17,9 @@ from redraft.files.editing.drafts import revised
 from redraft.files.writing.in_place import InPlace, holds, write_drafts
 from redraft.frontends.cli import output
 from redraft.loop import regions
-from redraft.report.terminal import Progress, print_receipt
+from redraft.report.layout.run import run_receipt
+from redraft.report.progress.run import RunProgress
+from redraft.report.terminal import print_receipt
 from redraft.runs.journal import Recorder
 from redraft.runs.session import Session
 
@@ -41,7 +43,7 @@ def see_through(session: Session, flags: Mapping[str, Any]) -> int:
             listeners.append(recorder)
         if not flags.get("quiet"):
             listeners.append(
-                stack.enter_context(Progress(output.console(), verbose=bool(flags.get("verbose"))))
+                stack.enter_context(RunProgress(output.console(), verbose=bool(flags.get("verbose"))))
             )
         try:
             wait_for(session.finish(listeners, stream=not flags.get("quiet")))
@@ -108,7 +110,7 @@ def present(run: Run, flags: Mapping[str, Any], files: list[InPlace]) -> int:
         for problem in filter(None, (*run.warnings, run.error)):
             output.complain(problem)
     else:
-        print_receipt(output.console(), run, verbose=bool(flags.get("verbose")))
+        print_receipt(output.console(), run_receipt(run, brief=not flags.get("verbose")))
     if (held := run.held_back) and flags.get("no_save") and not flags.get("json"):
         output.tell(f"This run is not saved, so here is the revision that was held back:\n\n{held.text}")
     elif held and flags.get("quiet"):

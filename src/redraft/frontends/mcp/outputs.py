@@ -13,7 +13,7 @@ from redraft.core.record import CheckResult, Comparison, Run, StopReason
 from redraft.core.review import Outcome, Review, TestOutcome
 from redraft.core.versions import Version
 from redraft.files.secrets.masking import redact
-from redraft.report import account
+from redraft.report.effects import effects_of, in_result, listed, put_back_in_result, undone
 
 MOST_FINDINGS, MOST_EFFECTS, MOST_LINES, LONGEST_LINE = 20, 10, 50, 600
 
@@ -111,7 +111,7 @@ class CompareOutput(BaseModel):
 
     @classmethod
     def of(cls, result: Comparison) -> Self:
-        contrast, effects = result.after.contrast, account.listed(account.effects_of(result.after))
+        contrast, effects = result.after.contrast, listed(effects_of(result.after))
         return cls(
             verdict=result.verdict,
             cause=result.cause,
@@ -162,11 +162,11 @@ class RunOutput(FindingsOutput):
         return cls(
             **dict(_of_version(best)),
             **{name: getattr(run, name) for name in names},
-            effects=_changed(account.listed(account.in_result(run))),
-            put_back=_changed(account.listed(account.put_back_in_result(run))),
+            effects=_changed(listed(in_result(run))),
+            put_back=_changed(listed(put_back_in_result(run))),
             held_back=HeldBackOutput(text=held.text, reasons=_some(held.reasons)) if held else None,
             probes=list(map(ProbeOutput.of, best.contrast.probes if best.contrast else ())),
-            not_done=_some(account.undone(run)),
+            not_done=_some(undone(run)),
             unchecked=_some(run.unchecked),
             remarks=_some((*run.warnings, *best.remarks, *run.brief.remarks)),
         )

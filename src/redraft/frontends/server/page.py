@@ -22,6 +22,7 @@ from redraft.frontends.server.service import RunJob, Service
 from redraft.frontends.server.timeline import Update, update_for
 from redraft.loop import recipes
 from redraft.report import formatting, html
+from redraft.report.layout.two_runs import two_runs_receipt
 from redraft.runs.journal import Journal
 
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
@@ -49,7 +50,7 @@ class _Text(StrictBody):
 def assets() -> dict[str, tuple[str, str]]:
     """By path, each file's text and type. They are read once, so no request's path reaches the disk."""
     texts = {file.name: file.read_text("utf-8") for file in (files(__package__) / "static").iterdir()}
-    texts["receipt.css"] = html.stylesheet("desk")
+    texts["receipt.css"] = html.stylesheet("panels")
     return {
         "/" if name == "index.html" else f"/static/{name}": (text, kind)
         for name, text in texts.items()
@@ -125,7 +126,9 @@ def routes(service: Service) -> APIRouter:
     @router.get("/runs/{run_id}/against/{other_id}")
     def compare(run_id: str, other_id: str) -> Response:
         first, second = sorted(map(service.load, (run_id, other_id)), key=lambda run: run.created)
-        return JSONResponse({"ids": [first.id, second.id], "html": html.side_by_side(first, second)})
+        return JSONResponse(
+            {"ids": [first.id, second.id], "html": html.fragment(two_runs_receipt(first, second))}
+        )
 
     return router
 

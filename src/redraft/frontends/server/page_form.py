@@ -8,7 +8,7 @@ from redraft.core.task import Task
 from redraft.frontends.server import limits
 from redraft.frontends.server.run_request import Material, RunRequest, read_object, shaped
 from redraft.loop import recipes
-from redraft.report.two_runs import joined
+from redraft.report.layout.two_runs import joined
 from redraft.text.suffixes import suffix_of
 
 

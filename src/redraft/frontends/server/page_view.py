@@ -11,7 +11,10 @@ from redraft.core.evidence import Finding
 from redraft.core.record import Run
 from redraft.core.versions import Version
 from redraft.frontends.server.page_form import form_of
-from redraft.report import headlines, html
+from redraft.report import html
+from redraft.report.layout import headlines
+from redraft.report.layout.change import change_receipt
+from redraft.report.layout.panels import panels, text_panel
 from redraft.report.safe import one_line
 from redraft.text.suffixes import suffix_of
 
@@ -51,7 +54,9 @@ def view_of(run: Run, *, running: bool = False) -> dict[str, Any]:
         "unsent": run.task.request if follows and was_not_carried_out(run) else "",
         "offers": [] if running else _offers(run),
         "held": None if running else _held_back(run),
-        "panels": html.panels(_in_page_terms(run)),
+        "panels": {
+            name: html.fragment(panel, "panel") for name, panel in panels(_in_page_terms(run)).items()
+        },
     }
 
 
@@ -59,7 +64,7 @@ def text_with(run: Run, number: int | None, taken: Collection[int]) -> dict[str,
     """Gives the draft with these changes made, as text and as markup. Nothing is checked or saved."""
     text = choice.text_of(run, choice.offer_of(run, number), taken)
     shown = run._with(versions=(run.versions[0], Version(text=text)), best=1)
-    return {"text": shown.text, "html": html.result_text(shown)}
+    return {"text": shown.text, "html": html.fragment(text_panel(shown), "panel")}
 
 
 def _offers(run: Run) -> list[dict[str, Any]]:
@@ -98,8 +103,12 @@ def changes_of(run: Run, number: int | None) -> list[dict[str, Any]]:
     """Of a version that was not kept, the harmful changes start unticked."""
     offer = choice.offer_of(run, number)
     return [
-        {"number": change.number, "html": markup, "taken": number is None or not change.harms}
-        for change, markup in zip(offer.changes, html.changes(offer), strict=True)
+        {
+            "number": change.number,
+            "html": html.fragment(change_receipt(offer, change), "change"),
+            "taken": number is None or not change.harms,
+        }
+        for change in offer.changes
     ]
 
 

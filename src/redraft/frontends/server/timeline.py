@@ -7,7 +7,10 @@ from redraft.core.protocols import Event, Step
 from redraft.core.record import Run
 from redraft.frontends.server.page_view import page_terms
 from redraft.loop.actions import ACTIONS
-from redraft.report import formatting, headlines, summaries
+from redraft.report import formatting
+from redraft.report.layout import headlines
+from redraft.report.layout.rounds import Attempt
+from redraft.report.layout.version_names import round_name
 from redraft.report.safe import one_line, plain
 
 Update = dict[str, Any]
@@ -30,10 +33,11 @@ def update_for(event: Event) -> Update | None:
     if event.kind == "update" and step.kind == "decide":
         head = headlines.of_version(run.versions[-1])
         return {"kind": "verdict", "title": head.title, "tone": head.tone, "reason": plain(head.reason)}
-    if not action.doing:
+    has_asked = event.kind == "update" and bool(run.calls) and run.calls[-1].step == step.kind
+    if not (action.label(run) or has_asked):
         return None
     if event.kind == "step":
-        label = formatting.waiting(run) or action.label(run)
+        label = headlines.waiting(run) or action.label(run)
         return {"kind": "step", "round": _round(run, step), "label": label, "asks": action.label(run)}
     spent = f"{formatting.count(run.usage.calls, 'call')} · cost {formatting.cost(run.usage).value}"
     return {"kind": "outcome", "label": action.done, "spent": spent, **_outcome(run, step)}
@@ -42,7 +46,7 @@ def update_for(event: Event) -> Update | None:
 def _round(run: Run, step: Step) -> str:
     if step.kind == "score":
         return "Scores"
-    return summaries.place(run, step.round, step.passage) if step.round else "Draft"
+    return round_name(run, step.round, step.passage) if step.round else "Draft"
 
 
 def _outcome(run: Run, step: Step) -> Update:
@@ -55,7 +59,7 @@ def _outcome(run: Run, step: Step) -> Update:
         return {"label": "Stopped"} if run.stop_reason else {}
     version = run.versions[step.version or 0]
     if ACTIONS[step.kind].writes:
-        newest = summaries.attempt(run, len(run.versions) - 1)
+        newest = Attempt(run, len(run.versions) - 1)
         return {"text": plain(newest.text), "code": run.task.language is not None}
     if step.kind == "check":
         findings = sorted(version.findings, key=lambda finding: finding.status == "pass")

@@ -1,97 +1,81 @@
-"""The HTML view: no script, no ids, no inline styles, and no rule that reaches outside a receipt."""
+"""Draws a tree of blocks as HTML: no script, ids or inline styles, and no rule that reaches outside it."""
 
-from redraft.core import history
-from redraft.core.record import CheckResult, Comparison, Run
-from redraft.core.review import Review
-from redraft.report import review, summaries
-from redraft.report.html.plot import plots
-from redraft.report.html.rendering import macros, render, stylesheet, whole_page
-from redraft.report.html.texts import Texts
-from redraft.report.offer import Offer
-from redraft.report.safe import one_line
-from redraft.report.two_runs import two_runs
+from base64 import b64encode
+from functools import cache
+from hashlib import sha256
+from importlib.resources import files
+from typing import Literal
 
-__all__ = [
-    "changes",
-    "fragment",
-    "notebook",
-    "page",
-    "panels",
-    "result_text",
-    "review_page",
-    "side_by_side",
-    "stylesheet",
-]
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
+from redraft.report import diff, formatting
+from redraft.report.blocks import Receipt
+from redraft.report.html.texts import code_lines, prose
+from redraft.report.safe import one_line, plain
 
-def fragment(run: Run) -> str:
-    """One receipt, to embed in a page that holds `stylesheet()`."""
-    return _receipt(run, place="embedded")
+Host = Literal["page", "notebook", "embedded", "panel", "change"]
+"""This says where a receipt stands. The last two are parts of the server's page."""
+
+_PAGE_STYLE = """
+html { color-scheme: light dark; background: light-dark(#f3f2ee, #101215); }
+body { margin: 0; }
+main { max-width: 1080px; margin: auto; padding: clamp(0px, 5vw - 24px, 36px); }
+@media print { html { color-scheme: light; background: none; } main { max-width: none; padding: 0; } }
+"""
 
 
-def page(run: Run) -> str:
-    """A whole file that loads nothing."""
-    return whole_page(one_line(run.task.request, 60), _receipt(run, place="page"))
+def fragment(receipt: Receipt, host: Host = "embedded") -> str:
+    """Draws a receipt, to embed in a page that holds `stylesheet()`."""
+    if not receipt.blocks:
+        return ""
+    return _environment().get_template("receipt.html").render(root=receipt, host=host)
 
 
-def review_page(found: Review) -> str:
-    return whole_page("Review", _review(found, "page"))
-
-
-def notebook(shown: Run | CheckResult | Comparison | Review) -> str:
-    """A cell's output, with its own styles, in the notebook's theme."""
-    if isinstance(shown, Run):
-        body = _receipt(shown, place="notebook")
-    elif isinstance(shown, Review):
-        body = _review(shown, "notebook")
-    elif isinstance(shown, CheckResult):
-        body = render("check", result=shown, summary=summaries.check_summary(shown))
-    else:
-        summary = summaries.comparison_summary(shown, shown.language)
-        body = render("comparison", comparison=shown, summary=summary, texts=Texts(shown.language))
-    return f"<style>{stylesheet()}</style>{body}"
-
-
-def panels(run: Run) -> dict[str, str]:
-    """A receipt in parts, for the server's page, which holds `stylesheet("desk")`."""
-    desk, summary = macros("desk"), summaries.summary(run)
-    return {
-        "verdict": desk.verdict(run, summary),
-        "text": result_text(run),
-        "doubts": desk.doubts(run, summary),
-        "evidence": _receipt(run, place="desk"),
-        "inputs": desk.inputs(run),
-    }
-
-
-def result_text(run: Run) -> str:
-    return str(macros("desk").text(run, Texts(run.task.language)))
-
-
-def changes(offer: Offer) -> list[str]:
-    """Each change, with what the checks say of it."""
-    desk, texts = macros("desk"), Texts(offer.language)
-    return [desk.change(change, offer, texts) for change in offer.changes]
-
-
-def side_by_side(first: Run, second: Run) -> str:
-    both = two_runs(first, second)
-    return render("two_runs", both=both, texts=Texts(both.language), words=Texts(None))
-
-
-def _receipt(run: Run, place: str) -> str:
-    texts = Texts(run.task.language)
-    return render(
-        "run",
-        run=run,
-        changes=history.changes(run) if run.best else [],
-        place=place,
-        summary=summaries.summary(run),
-        texts=texts,
-        plots=plots(run),
+def page(receipt: Receipt, title: str = "") -> str:
+    """Draws a receipt as a whole file that loads nothing."""
+    style = _PAGE_STYLE + stylesheet()
+    return (
+        _environment()
+        .get_template("page.html")
+        .render(
+            title=" · ".join(filter(None, (one_line(title, 60), "redraft"))),
+            style=Markup(style),
+            digest=b64encode(sha256(style.encode()).digest()).decode(),
+            receipt=Markup(fragment(receipt, "page")),
+        )
     )
 
 
-def _review(found: Review, place: str) -> str:
-    said = {"head": review.headline(found), "groups": review.groups(found), "footing": review.footing(found)}
-    return render("review", review=found, place=place, **said)
+def notebook(receipt: Receipt) -> str:
+    """Draws a receipt as a cell's output, with its own styles, in the notebook's theme."""
+    return f"<style>{stylesheet()}</style>{fragment(receipt, 'notebook')}"
+
+
+@cache
+def stylesheet(*more: str) -> str:
+    """Returns the CSS for any number of fragments, which are light or dark as their host is."""
+    folder, names = files(__name__) / "styles", ("base", "receipt", "texts", *more)
+    return "".join((folder / f"{name}.css").read_text("utf-8") for name in names)
+
+
+@cache
+def _environment() -> Environment:
+    """Sets up the templates, so that every value is escaped and stripped of control characters."""
+    environment = Environment(
+        loader=PackageLoader(__name__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: plain(value) if type(value) is str else value,
+    )
+    environment.globals.update(
+        kind_of=lambda block: type(block).__name__,
+        diff=diff,
+        formatting=formatting,
+        one_line=one_line,
+        code_lines=code_lines,
+        prose=prose,
+    )
+    return environment

@@ -5,11 +5,14 @@ from itertools import accumulate
 
 from rich.cells import cell_len, chop_cells
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
+from rich.rule import Rule
 from rich.segment import Segment, Segments
 from rich.text import Text
 
 from redraft.report.formatting import Tone
 from redraft.report.safe import one_line, plain
+
+Parts = Iterable[RenderableType]
 
 COLOUR: dict[Tone, str] = {"good": "green", "bad": "red", "warn": "yellow", "plain": "none"}
 OPINION = "italic"
@@ -20,7 +23,7 @@ _ASCII = str.maketrans("✓✗→·…─│•“”’µ▌", '+x>-.-|*""\'u|'
 
 
 class Hang:
-    """A label, with a body that wraps beside it."""
+    """This draws a label with a body that wraps beside it. With `repeat`, each line has the label."""
 
     def __init__(self, label: Text | str, *body: RenderableType, repeat: bool = False) -> None:
         self._label = Text(label) if isinstance(label, str) else label
@@ -41,7 +44,7 @@ class Hang:
 
 
 class Listing:
-    """Lines of code as (gutter, its style, styled pieces). A long line folds under itself, losing nothing."""
+    """This draws lines of code, each given as (gutter, its style, styled pieces). A long line folds."""
 
     def __init__(self, lines: Iterable[tuple[str, str, list[tuple[str, str]]]]) -> None:
         self._lines = list(lines)
@@ -60,7 +63,7 @@ class Listing:
 
 
 def say(text: str, style: str = "", limit: int | None = None) -> Text:
-    """Text as it is, never as markup; with a limit, on one line and no longer than that."""
+    """Draws text as it is, never as markup. With a limit, it takes one line and is no longer than that."""
     return Text(plain(text).strip("\n") if limit is None else one_line(text, limit), style)
 
 
@@ -69,7 +72,16 @@ def indented(*body: RenderableType) -> Hang:
 
 
 def heading(title: str, aside: str = "") -> Text:
-    return Text.assemble((title, "bold"), (f"  {one_line(aside)}" if aside else "", "dim"))
+    return Text.assemble((one_line(title), "bold"), (f"  {one_line(aside)}" if aside else "", "dim"))
+
+
+def rule(title: str) -> Rule:
+    return Rule(Text.assemble(("── ", "dim"), say(title, limit=200)), align="left", style="dim")
+
+
+def and_more(number: int) -> Text:
+    """Says how many lines of a list were left out, and how to see them."""
+    return Text(f"… and {number:,} more; --verbose lists them", "dim")
 
 
 def is_styled(console: Console) -> bool:
@@ -77,13 +89,14 @@ def is_styled(console: Console) -> bool:
 
 
 def encodable(console: Console, text: str) -> str:
+    """Replaces the characters that the console's encoding lacks, with ASCII look-alikes where it can."""
     if not console.encoding.startswith("utf"):
         return text.translate(_ASCII).encode(console.encoding, "replace").decode(console.encoding)
     return text
 
 
-def emit(console: Console, parts: Iterable[RenderableType], *, widest: int = _WIDEST) -> None:
-    """Print without control characters or trailing spaces, and under NO_COLOR without any style."""
+def emit(console: Console, parts: Parts, *, widest: int = _WIDEST) -> None:
+    """Prints without control characters or trailing spaces, and under NO_COLOR without any style."""
     options = console.options.update(width=min(console.width, widest))
     segments = []
     for line in console.render_lines(Group(*parts), options, pad=False):

@@ -1,4 +1,4 @@
-"""A diff in one column."""
+"""Draws a diff in a terminal, in one column."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -8,6 +8,7 @@ from rich.segment import Segment
 from rich.text import Text
 
 from redraft.report import diff
+from redraft.report.blocks import Diff, DiffExcerpt
 from redraft.report.terminal.canvas import Listing, is_styled
 
 _STYLE = {"same": "dim", "removed": "red", "added": "green"}
@@ -18,10 +19,17 @@ _CONTEXT_CHARACTERS = 40
 _REWRITTEN = 0.3
 
 
-class Changes:
-    """With `most`, no more than so many lines."""
+def diff_view(block: Diff | DiffExcerpt, brief: bool) -> "DiffView":
+    if isinstance(block, DiffExcerpt):
+        return DiffView(block.rows, block.language)
+    rows = diff.compare(block.before, block.after, block.language)
+    return DiffView(rows, block.language, block.most_lines if brief else None)
 
-    def __init__(self, rows: Sequence[diff.Row], language: str | None, most: int | None = None) -> None:
+
+class DiffView:
+    """This draws the changed rows of a diff with a little context, in no more than `most` lines."""
+
+    def __init__(self, rows: Sequence[diff.DiffRow], language: str | None, most: int | None = None) -> None:
         self._rows = rows
         self._language = language
         self._most = most
@@ -44,6 +52,7 @@ class Changes:
             yield Text("… --verbose shows all the changes", "dim")
 
     def _parts(self, styled: bool) -> Iterator[RenderableType]:
+        """Draws each stretch that is near a change, with an ellipsis for what lies between."""
         stretches = diff.fold(self._rows, 2 if self._language else 0)
         for number, (folded, rows) in enumerate(stretches):
             if not folded:
@@ -53,7 +62,7 @@ class Changes:
             elif 0 < number < len(stretches) - 1:
                 yield Text("…", "dim")
 
-    def _lines(self, rows: Sequence[diff.Row]) -> Listing:
+    def _lines(self, rows: Sequence[diff.DiffRow]) -> Listing:
         width = len(str(max(number for number, _ in diff.unified(self._rows))))
         return Listing(
             (f"{number:>{width}} {diff.GUTTER[kind]} ", _STYLE[kind], [(text, _STYLE[kind])])
@@ -61,7 +70,8 @@ class Changes:
         )
 
 
-def _paragraph(row: diff.Row, styled: bool) -> Text:
+def _paragraph(row: diff.DiffRow, styled: bool) -> Text:
+    """Draws a changed paragraph, with its edits in colour if the terminal is styled, or else in brackets."""
     text, previous = Text(), "same"
     for kind, words in diff.abridged(row, _CONTEXT_CHARACTERS):
         if kind == "same":
@@ -69,7 +79,9 @@ def _paragraph(row: diff.Row, styled: bool) -> Text:
         else:
             lead, core, tail = diff.edges(words)
             if styled:
-                text.append(lead or " " * (previous == "removed")).append(core, _MARKED[kind])
+                if previous == "removed" and not lead:
+                    lead = " "
+                text.append(lead).append(core, _MARKED[kind])
             else:
                 text.append(lead + _BRACKETED[kind].format(core))
             text.append(tail)

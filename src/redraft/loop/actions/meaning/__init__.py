@@ -23,6 +23,11 @@ class MeaningAction(Ask):
     stage, reads_source = "decide", False
     unscripted = '{"pairs": []}'
 
+    def label(self, run: Run) -> str:
+        """Names the step, or returns nothing where no judge will be asked, so that no reading is claimed."""
+        is_judge_small = run.progress.profile.small and len(set(run.settings.models.values())) <= 1
+        return self.doing if _may_ask_again(run) and not is_judge_small else ""
+
     async def take(self, run: Run, step: Step, context: Context) -> Run:
         """Has the judge read the newest version, and then the entailment model read whatever the judge did
         not.
@@ -34,13 +39,8 @@ class MeaningAction(Ask):
         return run
 
     async def _read(self, run: Run, step: Step, context: Context) -> Run:
-        """Makes one call to the judge, or gives the reading up if it is not trusted or has nothing to be
-        asked.
-        """
-        index = len(run.versions) - 1
-        calls = sum((call.step, call.version, call.status) == ("meaning", index, "ok") for call in run.calls)
-        is_trusted = all(run.progress.trials) and not profile_of(context.models["judge"]).small
-        if not is_trusted or calls >= MOST_CALLS:
+        """Makes one call to the judge, or gives up if it is not trusted or has nothing to be asked."""
+        if not _may_ask_again(run) or profile_of(context.models["judge"]).small:
             return flags.given_up(run)
         run = await flags.prepared(run, context.checker)
         if not has_a_question(run):
@@ -66,6 +66,13 @@ class MeaningAction(Ask):
         left = history.left_open(newest)
         objections = [effect.detail for effect in harms_of(newest) if effect.read == "differs"]
         return [*objections, *(problem.issue for problem in (left.problems if left else ()))]
+
+
+def _may_ask_again(run: Run) -> bool:
+    """Says whether the judge has passed its trials so far, and has calls left for the newest version."""
+    index = len(run.versions) - 1
+    calls = sum((call.step, call.version, call.status) == ("meaning", index, "ok") for call in run.calls)
+    return all(run.progress.trials) and calls < MOST_CALLS
 
 
 def _effects(run: Run) -> tuple[Effect, ...]:
