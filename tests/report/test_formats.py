@@ -77,8 +77,8 @@ def test_every_format_keeps_the_order_of_the_tree():
     receipt = run_receipt(code_run())
     landmarks = [
         "Better than the draft",
-        "fib(10)",
         "Request",
+"exponential: 71 ms",
         "Changes",
         "Scores",
         "Round 2",

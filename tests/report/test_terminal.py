@@ -11,6 +11,7 @@ import redraft
 from redraft.core.calls import Call, Fault, Reply, Usage
 from redraft.core.errors import UsageError
 from redraft.core.evidence import Decision
+from redraft.core.profile import Profile
 from redraft.core.protocols import Event, Step
 from redraft.core.record import progressed
 from redraft.core.task import Document
@@ -234,6 +235,18 @@ async def test_progress_follows_the_real_loop():
     log = console.file.getvalue()
     for words in ("(attempt 2): Busy.", "0 of 1 required check passed", "tokens: ", "Round 1: kept, better"):
         assert words in log
+
+
+@pytest.mark.parametrize("small", [False, True])
+async def test_progress_tells_of_a_reading_only_where_a_judge_is_asked(small):
+    model = ScriptedModel(critique=FAULTY, revise=bees(3).replace("Honey bees", "Bees"))
+    model.profile = Profile(small=small)
+    console = screen(width=100)
+    with RunProgress(console) as progress:
+        async for event in redraft.stream("Tighten this.", draft=bees(3), model=model, rounds=1):
+            progress(event)
+    log = console.file.getvalue()
+    assert "Round 1: revising" in log and ("reading the edit" in log) == (not small)
 
 
 def test_a_short_program_that_was_rewritten_shows_its_diff():

@@ -46,7 +46,7 @@ def run_receipt(run: Run, *, brief: bool = False) -> Receipt:
         if run.best is not None:
             blocks.append(Footer(headlines.stopped(run), recap=_recap(run)))
     else:
-        blocks += [*evidence(run), Statistics(statistics(run)), *_request(run)]
+        blocks += [*_request(run), *evidence(run), Statistics(statistics(run))]
         blocks += [*_changes(run), *_result(run), *appendix(run)]
     return Receipt(
         blocks, label=f"{run.task.recipe.name} · {run.settings.strategy} · run {run.id}", brief=brief
