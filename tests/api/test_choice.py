@@ -61,7 +61,7 @@ def test_neighbouring_sentences_are_separate_changes_and_paragraphs_stay_apart()
 
 def test_each_effect_stands_beside_its_change():
     sound, harmed = choice.offer_of(mended_run(), 1).changes
-    assert (sound.items, harmed.harms, harmed.items[0].detail) == ((), True, PROMISE.detail)
+    assert (sound.effects, harmed.harms, harmed.effects[0].detail) == ((), True, PROMISE.detail)
     effect = Effect(kind="changed", detail="g() now returns 5, not 2", lines=(5,))
     code = "def f():\n    return {}\n\ndef g():\n    return {}\n"
     changes = Offer(code.format(1, 2), code.format(4, 5), "python", [effect]).changes

@@ -78,7 +78,7 @@ def test_every_format_keeps_the_order_of_the_tree():
     landmarks = [
         "Better than the draft",
         "Request",
-"exponential: 71 ms",
+        "exponential: 71 ms",
         "Changes",
         "Scores",
         "Round 2",
