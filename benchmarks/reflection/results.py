@@ -7,7 +7,7 @@ from benchmarks.report import Figures
 from redraft.core.history import incumbent, restorations
 from redraft.core.record import Run
 from redraft.runs.eval.outcomes import Outcomes
-from redraft.runs.eval.report import TaskOutcome, compared, report
+from redraft.runs.eval.report import TaskOutcome, compare_arms, report
 from redraft.runs.eval.statistics import wilson
 
 
@@ -58,7 +58,7 @@ def show(name: str, tasks: list[Outcome], figures: Figures) -> None:
     if not {"single", "classic", "best-of", "gated"} <= set(arms):
         return
     for other in ("single", "classic", "best-of"):
-        print(compared("gated", other, [(t.results["gated"], t.results[other]) for t in tasks]).sentence)
+        print(compare_arms("gated", other, [(t.results["gated"], t.results[other]) for t in tasks]).sentence)
     by_program = sum(task.corrected and task.results["gated"] > task.drafts["gated"] for task in tasks)
     figures.note("fixed by gated with a correction that needed no model", f"{by_program} of {fixed['gated']}")
     draft = 100 * passed["single"] / count

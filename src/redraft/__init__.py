@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from redraft.api.batch import batch
     from redraft.api.checking import check, compare
     from redraft.api.follow_up import follow_up
     from redraft.api.notebook_display import CheckResult, Comparison, Review, Run
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
     from redraft.core.errors import ModelError, RedraftError, UsageError
     from redraft.core.evidence import Critique, Finding
     from redraft.core.protocols import Event
-    from redraft.runs.batch.run import batch
 
 __all__ = [
     "CheckResult",
@@ -40,7 +40,7 @@ _HOMES = {
     "api.follow_up": ("follow_up",),
     "api.running": ("run", "arun", "stream"),
     "api.checking": ("check", "compare"),
-    "runs.batch.run": ("batch",),
+    "api.batch": ("batch",),
     "core.errors": ("RedraftError", "UsageError", "ModelError"),
     "core.evidence": ("Finding", "Critique"),
     "core.protocols": ("Event",),

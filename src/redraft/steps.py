@@ -54,7 +54,7 @@ def draft(request: str | None = None, **options: Unpack[RunOptions]) -> Run:
 
 def critique(run: Run, **options: Unpack[_StepOptions]) -> Run:
     """Have the critic review the best version so far. The review is that version's `critique`."""
-    session, best = _taken_up(run, options), run.best or 0
+    session, best = _resumed_session(run, options), run.best or 0
     session = replace(session, run=amend(session.run, best, critique=None))
     step = Step("critique", best, run.versions[-1].round + 1, regions.of(run)[0].index)
     return _until(session, lambda run: None if run.versions[best].critique else step)
@@ -66,7 +66,7 @@ def revise(run: Run, *, critique: str | Critique | None = None, **options: Unpac
     `critique` is your own, in place of the critic's. If there is neither, the critic is asked first.
     With none of your own, a revision that was just held back for its harm is mended instead.
     """
-    session = _taken_up(run, options)
+    session = _resumed_session(run, options)
     number = run.versions[-1].round + 1
     passages = [region.index for region in regions.of(run)]
     if critique is None:
@@ -78,11 +78,16 @@ def revise(run: Run, *, critique: str | Critique | None = None, **options: Unpac
         run = _revised(replace(session, run=advised), number, [passage])
         if run.stop_reason:
             break
-        session = _taken_up(run, options)
+        session = _resumed_session(run, options)
     return run
 
 
 def _revised(session: Session, number: int, passages: Sequence[int | None], *, mends: bool = False) -> Run:
+    """Revises each of these passages in round `number`, asking for a critique where there is none.
+
+    With `mends`, a revision that was held back for its harm is mended instead.
+    """
+
     def next_step(now: Run) -> Step | None:
         done = sum(version.origin != "fix" for version in now.versions[len(session.run.versions) :])
         if done == len(passages):
@@ -101,10 +106,11 @@ def _revised(session: Session, number: int, passages: Sequence[int | None], *, m
 
 def score(run: Run, **options: Unpack[_StepOptions]) -> Run:
     """Have the judge score the draft and the best version from 1 to 10. Scores are opinion."""
-    return _until(_taken_up(run, options), unscored)
+    return _until(_resumed_session(run, options), unscored)
 
 
-def _taken_up(run: Run, options: Mapping[str, Any]) -> Session:
+def _resumed_session(run: Run, options: Mapping[str, Any]) -> Session:
+    """Sets up the session for one more step on a run that has a draft."""
     known_only(options, _StepOptions)
     if not isinstance(run, Run) or not run.versions:
         raise UsageError("This step takes a run that has a draft. Start with redraft.steps.draft(request).")

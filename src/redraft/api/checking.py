@@ -36,6 +36,7 @@ def compare(before: Text, after: Text, **options: Unpack[CompareOptions]) -> Com
 
 
 async def acheck(text: Text, options: Mapping[str, Any], no_sandbox: NoSandbox = None) -> CheckResult:
+    """Does the work of `check`. `no_sandbox` is told if code cannot be run here."""
     known_only(options, CheckOptions)
     session = _session(text, options, "critic")
 
@@ -63,12 +64,13 @@ async def acheck(text: Text, options: Mapping[str, Any], no_sandbox: NoSandbox =
 async def acompare(
     before: Text, after: Text, options: Mapping[str, Any], no_sandbox: NoSandbox = None
 ) -> Comparison:
+    """Does the work of `compare`. `no_sandbox` is told if code cannot be run here."""
     known_only(options, CompareOptions)
     file = os.fspath(after) if isinstance(after, os.PathLike) else ""
     if options.get("recipe") is None and is_program(file):
         options = {**options, "recipe": "code"}
     session = _session(_in_its_place(before, after, options.get("encoding")), options, "judge", file)
-    new = _read(after, options.get("encoding"), code=history.is_code(session.run))
+    new = _read_after(after, options.get("encoding"), code=history.is_code(session.run))
     candidate = Version(
         text=new.text, origin="revision", round=1, parent=0, rival=0, words=counting.words(new.text)
     )
@@ -92,7 +94,7 @@ async def acompare(
 
 
 async def weighed(session: Session) -> Run:
-    """A run of two versions, with both checked and the gate's own verdict on the second."""
+    """Checks both versions of a session's run, and returns it with the gate's verdict on the second."""
 
     def next_step(run: Run) -> Step | None:
         step = plan.due(run) if run.versions[0].checked else Step("check", 0)
@@ -106,7 +108,10 @@ async def weighed(session: Session) -> Run:
 
 
 def _in_its_place(before: Text, after: Text, encoding: str | None) -> Text | Document:
-    """An old copy of a package's module, such as one from git, is run where the new one stands."""
+    """Returns `before`, given the path of `after` if it is a stray copy of a package's module.
+
+    An old copy, such as one from git, can only be run where the new one stands.
+    """
     if not (isinstance(before, os.PathLike) and isinstance(after, os.PathLike)):
         return before
     old, new = (Path(file).absolute().parent.joinpath("__init__.py").is_file() for file in (before, after))
@@ -118,7 +123,10 @@ def _in_its_place(before: Text, after: Text, encoding: str | None) -> Text | Doc
 
 
 def _session(text: Text | Document, options: Mapping[str, Any], role: Role, twin: str = "") -> Session:
-    """`twin` is the file of the other version, in a comparison."""
+    """Sets up a run that has the text as its draft, and at most one model, in `role`.
+
+    `twin` is the file of the other version, in a comparison.
+    """
     if text is None:
         raise UsageError("There is no text to check. Give text (str) or a file (Path).")
     if isinstance(text, list | tuple):
@@ -147,7 +155,7 @@ def _session(text: Text | Document, options: Mapping[str, Any], role: Role, twin
 
 
 def _probes(task: Task, options: Mapping[str, Any], twin: str) -> tuple[Probe, ...]:
-    """A probe may import the code by the name of either version's file."""
+    """Reads the user's probes. Each may import the code by the name of either version's file."""
     from redraft.code.examine.probes.given import probes_from
 
     if task.recipe.kind != "code":
@@ -163,7 +171,8 @@ def _probes(task: Task, options: Mapping[str, Any], twin: str) -> tuple[Probe, .
     )
 
 
-def _read(text: object, encoding: str | None, *, code: bool) -> Document:
+def _read_after(text: object, encoding: str | None, *, code: bool) -> Document:
+    """Reads the new version of a comparison, from a file or from text."""
     if isinstance(text, os.PathLike):
         # An empty candidate is not bad input: it is a version, and the gate calls it worse.
         return read_document(Path(text), encoding=encoding, convert=not code, allow_empty=True)

@@ -19,11 +19,11 @@ from redraft.runs.session import Session
 from redraft.text.document import counting, passages
 
 HELD_BACK = -1
-"""In the place of a round's number: the revision that was held back."""
+"""In the place of a round's number, this stands for the revision that was held back."""
 
 
 def offer_of(run: Run, number: int | None = None) -> Offer:
-    """The changes from the draft to the result, or to what a model wrote in that round, kept or not."""
+    """Returns the changes from the draft to the result, or to what a model wrote in round `number`."""
     refuse_without_result(run)
     draft, language, result = run.versions[0].text, run.task.language, run.versions[run.best or 0]
     if number is None:
@@ -44,6 +44,7 @@ def offer_of(run: Run, number: int | None = None) -> Offer:
 
 
 def _held_back(run: Run) -> Offer:
+    """Returns the changes from the draft to the revision that was held back."""
     held = run.held_back
     if held is None:
         raise UsageError(f"Run {run.id} held no revision back. To take a round's changes, use --round.")
@@ -53,13 +54,14 @@ def _held_back(run: Run) -> Offer:
 
 
 def rounds_on_offer(run: Run) -> list[int]:
-    """Those whose text is neither the result nor the draft."""
+    """Returns the rounds in which a model wrote something other than the result or the draft."""
     known = (run.versions[run.best or 0].text, run.versions[0].text) if run.versions else ()
     numbers = dict.fromkeys(version.round for version in run.versions[1:])
     return [n for n in numbers if any(v.text.strip() and v.text not in known for v in _written_in(run, n))]
 
 
 def refuse_unchecked(run: Run) -> None:
+    """Raises UsageError if the run had Python checks, which cannot be run on a choice."""
     if run.task.check_functions:
         raise UsageError(
             f"A record cannot hold this run's Python checks, {list(run.task.check_functions)}, so they "
@@ -76,7 +78,10 @@ def text_of(run: Run, offer: Offer, taken: Collection[int]) -> str:
 
 
 async def choose(parent: Run, offer: Offer, taken: Collection[int]) -> Run:
-    """`taken` are the numbers of the changes to make. No model is called."""
+    """Returns a new run whose result is the draft with the changes numbered `taken`, checked again.
+
+    No model is called.
+    """
     refuse_unchecked(parent)
     text, first = text_of(parent, offer, taken), parent.versions[0]
     draft = Version(text=first.text, origin=first.origin, words=first.words, cleared=first.cleared)
@@ -98,7 +103,7 @@ async def choose(parent: Run, offer: Offer, taken: Collection[int]) -> Run:
 
 
 def _written_in(run: Run, number: int) -> list[Version]:
-    """One version a passage: the model's own, before anything was put back."""
+    """Returns what the model wrote in a round, one version a passage, before anything was put back."""
     found = [version for version in run.versions[1:] if version.round == number]
     if not found:
         known = ", ".join(map(str, sorted({version.round for version in run.versions[1:]})))

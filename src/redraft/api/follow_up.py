@@ -38,15 +38,19 @@ def follow_up(run: Run | str, request: str, **options: Unpack[RunOptions]) -> Ru
 
 
 def session_after(parent: Run, request: object, options: Mapping[str, Any]) -> Session:
+    """Sets up a follow-up to `parent`, with its models and settings unless the options replace them."""
     known_only(options, RunOptions)
-    task, functions = task_after(parent, request, options), _functions(parent, options)
-    settings = settings_from(options, _revising(parent))
+    task, functions = task_after(parent, request, options), _checks_given_again(parent, options)
+    settings = settings_from(options, _settings_that_revise(parent))
     models = models_from({**options, "base_url": settings.base_url}, named=parent.settings.models)
     session = Session.of(task, settings, models, functions)
     return replace(session, run=linked(session.run, parent))
 
 
 def task_after(parent: Run, request: object, options: Mapping[str, Any], *, files: bool = True) -> Task:
+    """Makes a follow-up's task: the parent's result as the draft, with its evidence and
+    rules carried over.
+    """
     refuse_without_result(parent)
     if options.get("draft") is not None:
         raise UsageError("A follow-up's draft is the earlier run's result. Leave the draft out.")
@@ -81,20 +85,20 @@ def task_after(parent: Run, request: object, options: Mapping[str, Any], *, file
 
 
 def was_not_carried_out(run: Run) -> bool:
-    """Whether the run was cut short before its request had changed the text that it was given."""
+    """Says whether the run was cut short before its request had changed the text that it was given."""
     cut_short = run.stop_reason in (None, "error", "interrupted", "budget")
     return cut_short and run.task.draft is not None and not run.best
 
 
 def _without_its_request(run: Run) -> Run:
-    """The run as if nothing had been asked, so that the limits of a failed request bind no later one."""
+    """Returns the run as if nothing had been asked, so that a failed request binds no later one."""
     task = run.task
     rules = task.earlier[-1].require if task.earlier else task.require
     return progressed(run._with(task=task._with(request="", require=rules)), readings=())
 
 
 def linked(run: Run, parent: Run) -> Run:
-    """The run, naming its parent and what was spent before it."""
+    """Returns the run with its parent's id, and what was spent before it."""
     spent = total(filter(None, (parent.earlier_usage, parent.usage)))
     run = run._with(parent=parent.id, earlier_usage=spent)
     if parent.stop_reason in (None, "error", "interrupted"):
@@ -114,7 +118,11 @@ def refuse_without_result(run: Run) -> None:
         raise UsageError(f"Run {run.id} has no result to work on: {cause}. Run its request again.")
 
 
-def _functions(parent: Run, options: Mapping[str, Any]) -> list[CheckFunction]:
+def _checks_given_again(parent: Run, options: Mapping[str, Any]) -> list[CheckFunction]:
+    """Returns the Python checks in the options.
+
+    Raises UsageError if the parent had some and none are given.
+    """
     if parent.task.check_functions and options.get("checks") is None:
         raise UsageError(
             f"A record cannot hold this run's Python checks, {list(parent.task.check_functions)}. "
@@ -123,8 +131,8 @@ def _functions(parent: Run, options: Mapping[str, Any]) -> list[CheckFunction]:
     return check_functions(options)
 
 
-def _revising(parent: Run) -> Settings:
-    """The parent's settings, but for those under which the draft would come back untouched."""
+def _settings_that_revise(parent: Run) -> Settings:
+    """Returns the parent's settings, except those under which the draft would come back untouched."""
     old, usual = parent.settings, Settings()
     strategy = old.strategy if strategies.of(parent).revises else usual.strategy
     return old._with(strategy=strategy, rounds=old.rounds or usual.rounds, stop_on_pass=False)

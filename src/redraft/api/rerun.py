@@ -19,12 +19,13 @@ def from_same_draft(run: Run, earlier: Run) -> Run:
 
 
 def has_borrowed_draft(run: Run) -> bool:
-    """Whether a model wrote the first draft, but not in this run."""
+    """Says whether a model wrote the first draft, but not in this run."""
     written_here = any(call.step == "draft" and call.version == 0 for call in run.calls)
     return bool(run.calls and run.versions) and run.versions[0].origin == "draft" and not written_here
 
 
 def _writers_brief(task: Task) -> object:
+    """Returns all that the writer is shown of a task, in a form that can be compared."""
     material = [task.sources, task.tests, [task.guide] if task.guide else []]
     texts = ["\n\n".join(document.text for document in documents).strip() for documents in material]
     return task.request, task.recipe.name, task.recipe.prompts.get("writer"), task.require, texts

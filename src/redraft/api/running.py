@@ -27,12 +27,12 @@ def run(request: str | None = None, **options: Unpack[RunOptions]) -> Run:
 
 
 async def arun(request: str | None = None, **options: Unpack[RunOptions]) -> Run:
-    """`run`, for async code."""
+    """Does the same as `run`, for async code."""
     return await finish(Session.new(request, options), save=bool(options.get("save")))
 
 
 async def stream(request: str | None = None, **options: Unpack[RunOptions]) -> AsyncIterator[Event]:
-    """`run`, as events while it happens. The last is `done`. Closing the iterator cancels the run."""
+    """Does the same as `run`, yielding its events. The last is `done`. Closing the iterator cancels it."""
     session = Session.new(request, options)
     events: asyncio.Queue[Event | None] = asyncio.Queue()
     work = asyncio.create_task(

@@ -13,7 +13,10 @@ _waiting = threading.local()
 
 
 def wait_for(work: Coroutine[Any, Any, T]) -> T:
-    """Ctrl-C cancels the work, lets it tidy up, and then raises KeyboardInterrupt."""
+    """Runs a coroutine to its end from ordinary code, and returns its result.
+
+    Ctrl-C cancels the work, lets it tidy up, and then raises KeyboardInterrupt.
+    """
     try:
         asyncio.get_running_loop()
     except RuntimeError:
@@ -29,7 +32,7 @@ def wait_for(work: Coroutine[Any, Any, T]) -> T:
 
 
 def interrupt() -> None:
-    """Ctrl-C, for a signal handler on the thread that waits.
+    """Cancels the work that this thread is waiting for, as Ctrl-C would. It is for a signal handler.
 
     Only the work is cancelled. KeyboardInterrupt would cancel asyncio's own tasks too, and a subprocess that
     was just starting would then be waited on for ever.
@@ -42,6 +45,7 @@ def interrupt() -> None:
 
 
 async def _interruptible(work: Coroutine[Any, Any, T]) -> T:
+    """Awaits the work, noting its task so that `interrupt` can cancel it."""
     _waiting.task = asyncio.current_task()
     try:
         return await work
@@ -50,7 +54,7 @@ async def _interruptible(work: Coroutine[Any, Any, T]) -> T:
 
 
 def _in_a_thread(work: Coroutine[Any, Any, T]) -> T:
-    """A notebook's loop is blocked by the cell that called us, so the work gets a loop of its own."""
+    """Runs the work on a new thread and loop, since a notebook's own loop is blocked by the calling cell."""
     started: Future[asyncio.Task[Any]] = Future()
     result: Future[T] = Future()
 

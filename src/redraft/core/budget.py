@@ -19,7 +19,7 @@ class Spent(Exception):
 
 
 class TooSmall(UsageError):
-    """A budget that does not pay for a run's first call."""
+    """This is a budget that does not pay for a run's first call."""
 
     def __init__(self, option: str) -> None:
         super().__init__(f"{option} is too small for even the first call. Raise it.")
@@ -27,11 +27,12 @@ class TooSmall(UsageError):
 
 
 def prompt_tokens(messages: Iterable[Message]) -> int:
+    """Estimates the tokens of a prompt, with a few for the framing of each message."""
     return sum(window.tokens(message.content) + 8 for message in messages)
 
 
 def tokens_of(call: Call) -> tuple[int, int]:
-    """A call's input and output tokens, estimated where the service did not report them."""
+    """Returns a call's input and output tokens, estimated where the service did not report them."""
     usage = call.usage
     return (
         prompt_tokens(call.messages) if usage.input_tokens is None else usage.input_tokens,
@@ -40,12 +41,12 @@ def tokens_of(call: Call) -> tuple[int, int]:
 
 
 def cost_of(call: Call, model: Model) -> float:
-    """What a call counts for against a cost limit."""
+    """Returns the dollars that a call counts for against a cost limit: its cost, or else an estimate."""
     return (model.price(*tokens_of(call)) or 0.0) if call.usage.cost is None else call.usage.cost
 
 
 def output_limit(run: Run, model: Model, request: Request, usd_spent: float) -> int | None:
-    """The most tokens that the reply may have. Raises Spent when the call cannot be afforded."""
+    """Returns the most tokens that the reply may have. Raises Spent if the call cannot be afforded."""
     settings = run.settings
     if settings.budget_tokens is None and settings.budget_usd is None:
         return settings.max_tokens
@@ -74,7 +75,7 @@ def seconds_left(run: Run) -> float | None:
 
 
 def warnings_for(run: Run, call: Call) -> tuple[str, ...]:
-    """What the user must know when a call, not yet in the record, leaves a budget in doubt."""
+    """Returns the warnings that are due when a call, not yet in the record, leaves a budget in doubt."""
     usage, found = call.usage, []
     if run.settings.budget_usd is not None and usage.cost is None:
         found.append(

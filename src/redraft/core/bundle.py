@@ -19,11 +19,12 @@ def is_heading(line: str) -> bool:
 
 
 def pack(files: Mapping[str, str]) -> str:
+    """Joins several files into one text, each under a heading with its name."""
     return "".join(f"\n{heading(name)}\n{text}" for name, text in files.items())
 
 
 def spans(text: str, names: Sequence[str]) -> dict[str, tuple[int, int]]:
-    """Where each file lies. Raises ValueError if the text was not packed from files of these names."""
+    """Returns where each file lies in a packed text. Raises ValueError if a name has no heading there."""
     starts, ends = [0], []
     for name in names:
         ends.append(text.index(line := f"\n{heading(name)}\n", starts[-1]))
@@ -32,6 +33,7 @@ def spans(text: str, names: Sequence[str]) -> dict[str, tuple[int, int]]:
 
 
 def unpack(text: str, names: Sequence[str]) -> dict[str, str]:
+    """Splits a packed text into the files of these names."""
     return {name: text[start:end] for name, (start, end) in spans(text, names).items()}
 
 
@@ -59,7 +61,7 @@ def names(task: Task, text: str) -> list[str]:
 
 
 def files(task: Task, text: str) -> dict[str, str]:
-    """A version's files by name, be there one draft or several."""
+    """Returns a version's files by name, whether the task has one draft or several."""
     if task.drafts:
         return unpack(text, names(task, text))
     return {task.draft.name if task.draft else "": text}
@@ -75,12 +77,13 @@ def created(task: Task, text: str) -> list[Document]:
 
 
 def holds_all(task: Task, text: str) -> bool:
+    """Says whether a packed text has each draft's heading exactly once, in the drafts' order."""
     headings = [f"\n{heading(draft.name)}\n" for draft in task.drafts]
     return all(text.count(line) == 1 for line in headings) and sorted(headings, key=text.index) == headings
 
 
 def changed(task: Task, before: str, after: str) -> dict[str, tuple[str, str]]:
-    """The files that differ, each as it was and as it is. One that a side lacks is empty there."""
+    """Returns the old and new text of each file that differs. A file that one side lacks is empty there."""
     old, new = files(task, before), files(task, after)
     return {
         name: (old.get(name, ""), new.get(name, "")) for name in old | new if old.get(name) != new.get(name)

@@ -28,7 +28,10 @@ class Message(Frozen):
 
 
 class Usage(Frozen):
-    """Tokens and US dollars. None means unknown. Output includes reasoning; input includes cached."""
+    """This counts tokens and US dollars.
+
+    None means unknown. Output includes reasoning; input includes cached.
+    """
 
     calls: int = 1
     input_tokens: int | None = None
@@ -43,6 +46,7 @@ class Usage(Frozen):
 
 
 def total(usages: Iterable[Usage]) -> Usage:
+    """Adds up usages. A sum is None if no part knows it, and is marked partial if only some do."""
     parts = list(usages)
     sums: dict[str, Any] = {}
     for name in ("input_tokens", "output_tokens", "reasoning_tokens", "cached_tokens", "cost"):
@@ -71,10 +75,10 @@ def total(usages: Iterable[Usage]) -> Usage:
 class Fault(Frozen):
     kind: FaultKind
     message: str
-    """One line for the user: the cause and the remedy. Never holds a key."""
+    """This is one line for the user: the cause and the remedy. It never holds a key."""
     retry_after: float | None = None
     window: int | None = None
-    """For an overflow, the window in tokens if the service named it."""
+    """For an overflow, this is the window in tokens, if the service named it."""
     timed_out: bool = False
     """The service fell silent, and the whole wait for it was spent."""
 
@@ -84,30 +88,33 @@ class Request:
     step: str
     messages: tuple[Message, ...]
     schema: dict[str, Any] | None = None
-    """A JSON Schema for the reply. The messages describe the shape too, so a model may ignore it."""
+    """This is a JSON Schema for the reply. The messages describe the shape too, so a model may ignore it."""
     users_schema: bool = False
     """The schema is the user's own, so it is always sent, and its bounds are never tightened."""
     max_tokens: int | None = None
-    """The user's or the budget's limit. None: send none."""
+    """This is the user's or the budget's limit. With None, no limit is sent."""
     expected_tokens: int = 1024
-    """More than a sound reply needs; for an engine that must always have a limit."""
+    """This is more than a sound reply needs, for an engine that must always have a limit."""
     temperature: float | None = None
     reasoning_effort: str | None = None
     seed: int | None = None
     fresh: bool = False
-    """Another try at a draft, which should not come out the same."""
+    """This is another try at a draft, which should not come out the same."""
     code: bool = False
     """A code block and one sentence are asked for, so whatever follows them can be dropped."""
     own_words: bool = False
-    """New prose that need not repeat words of its prompt, so an engine may discourage repeating."""
+    """This is new prose that need not repeat words of its prompt, so an engine may discourage repeating."""
     avoid: tuple[str, ...] = ()
-    """Words and marks that the prompt forbids, for an engine that can keep them out of the reply."""
+    """These are words and marks that the prompt forbids, for an engine that can keep them out of the
+    reply.
+    """
     note: str = ""
-    """For a profile with `adds_note`: what the `<note>` that is appended to the text must be about."""
+    """For a profile with `adds_note`, this is what the appended `<note>` must be about."""
     choices: tuple[str, ...] = ()
     """For a profile with `odds`: the reply is one of these, as a single token."""
     shared_ends: tuple[int, ...] = ()
-    """Where the start that other calls of the run repeat ends, as rising offsets into the last message.
+    """This is where the start that other calls of the run repeat ends, as rising offsets into the last
+    message.
 
     The system message is always shared. The first offset ends the brief, and a second one ends the draft.
     A provider that must be told what to cache is told these places.
@@ -116,32 +123,32 @@ class Request:
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    """The outcome of one request. A failure is a reply too, since it may have been paid for."""
+    """This is the outcome of one request. A failure is a reply too, since it may have been paid for."""
 
     text: str = ""
     finish: Finish = "stop"
     usage: Usage | None = None
-    """None when unknown. A request turned away before any work has zero tokens and no cost."""
+    """This is None when unknown. A request turned away before any work has zero tokens and no cost."""
     fault: Fault | None = None
     raw: Any = None
-    """The response body as JSON data; for a stream, the chunks merged into that shape."""
+    """This is the response body as JSON data; for a stream, the chunks merged into that shape."""
     warnings: tuple[str, ...] = ()
     odds: Mapping[str, float] | None = None
-    """The probability of each of the request's `choices`. They add up to 1."""
+    """This is the probability of each of the request's `choices`. They add up to 1."""
 
 
 class Call(Frozen):
-    """One request to a model. Retries are calls of their own."""
+    """This is one request to a model. Retries are calls of their own."""
 
     step: str
     role: Role
     model: str
     version: int | None = None
-    """The index of the version that it wrote or was about."""
+    """This is the index of the version that it wrote or was about."""
     status: Literal["pending", "ok", "failed", "interrupted"] = "pending"
     messages: tuple[Message, ...] = ()
     reply: str = ""
-    """The text as it came, before any extraction."""
+    """This is the text as it came, before any extraction."""
     raw: Any = None
     finish: Finish | None = None
     fault: Fault | None = None

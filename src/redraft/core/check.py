@@ -11,33 +11,33 @@ from redraft.core.task import Brief, Task
 
 
 class Check(ABC):
-    """Building one is cheap, and raises UsageError for what it cannot use."""
+    """This is one kind of evidence. Building one is cheap, and raises UsageError for what it cannot use."""
 
     brief = Brief()
-    """What it will hold a version to, in words for prompts and receipts."""
+    """This is what it will hold a version to, in words for prompts and receipts."""
 
     def __init__(self, task: Task) -> None:
         self.task = task
 
     async def open(self) -> None:  # noqa: B027 (most checks have nothing to get ready)
-        """Raise UsageError, before any model call, if the evidence itself is broken."""
+        """Gets ready, before any model call. Raises UsageError if the evidence itself is broken."""
 
     @abstractmethod
     async def check(self, subject: Subject) -> Report:
-        """What it sees in one version."""
+        """Reports what the check sees in one version."""
 
     async def contrast(self, pair: Pair) -> Contrast:
-        """What it sees only in two versions side by side."""
+        """Reports what the check sees only in two versions side by side."""
         return Contrast()
 
     async def probe(self, text: str, probes: Sequence[Probe]) -> tuple[Sighting, ...]:
-        """What each probe shows of one version, if it can run them."""
+        """Returns what each probe shows of one version, if the check can run probes."""
         return ()
 
     def bears_out(self, fact: Fact, ground: Ground, evidence: str) -> bool:
-        """Whether a fact that it flagged may be cleared on this ground."""
+        """Says whether a fact that it flagged may be cleared on this ground."""
         return False
 
     def recount(self, subject: Subject) -> tuple[Finding, ...]:
-        """Those of its findings that count flags, without the flags that were cleared."""
+        """Returns the check's findings that count flags, without the flags that were cleared."""
         return ()

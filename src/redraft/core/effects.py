@@ -27,7 +27,7 @@ GRAVEST_FIRST: tuple[EffectKind, ...] = (
 
 
 class Edit(Frozen):
-    """Text to put in the place of `[start:end]` of the new version."""
+    """This is text to put in the place of `[start:end]` of the new version."""
 
     start: int
     end: int
@@ -37,41 +37,42 @@ class Edit(Frozen):
 class Effect(Frozen):
     kind: EffectKind
     counts: bool = True
-    """False for what is only named: it was asked for, a requirement justifies it, or a judge cleared it."""
+    """This is False for what is only named: it was asked for, a requirement justifies it, or a judge
+    cleared it.
+    """
     where: str = ""
-    """The definition, as in "Cart.total", or the part of the text."""
+    """This is the definition, as in "Cart.total", or the part of the text."""
     detail: str
-    """What happened, as a clause that stands alone: "mul(2, 3) now returns 0, not 6"."""
+    """This is what happened, as a clause that stands alone: "mul(2, 3) now returns 0, not 6"."""
     before: str = ""
     after: str = ""
-    """The two results, or the two sentences."""
+    """These are the two results, or the two sentences."""
     call: str = ""
-    """The smallest input that shows it, as source text."""
+    """This is the smallest input that shows it, as source text."""
     call_origin: str = ""
-    """Where that input came from: "recorded in test_total, then varied"."""
+    """This is where that input came from: "recorded in test_total, then varied"."""
     lines: tuple[int, ...] = ()
-    """Of the new version; for code that was removed, of the original."""
+    """These are the new version's lines, or the original's for code that was removed."""
     read: Literal["same", "differs", "doubted", "unread"] | None = None
-    """What a judge or the entailment model made of it. Only the latter doubts. None until one is asked."""
+    """This is what a judge or the entailment model made of it.
+
+    Only the latter doubts. It is None until one is asked.
+    """
     asked: str | None = None
     """In a review, these words ask for it. It is empty if a critic found none, and None if none looked."""
     facts: tuple[Fact, ...] = ()
-    """The figures, dates, names and quotations that it is about. Each is a flag of its own."""
+    """These are the figures, dates, names and quotations that it is about. Each is a flag of its own."""
     firm: bool = False
     """No reader can clear it: the request bans the change, or the markup no longer parses."""
     literal: str = ""
-    """For lost markup: the code or address that must still be there if it has only changed its form."""
+    """For lost markup, this code or address must still be there if it has only changed its form."""
     undo: tuple[Edit, ...] = ()
-    """What puts this part of the original back. Empty if nothing can, or should."""
+    """This is what puts this part of the original back. It is empty if nothing can, or should."""
 
     def shifted(self, offset: int) -> "Effect":
-        """The same, where it was found in a region that starts there."""
+        """Returns the effect with its undo moved along, for a region or file that starts at `offset`."""
         undo = (edit._with(start=edit.start + offset, end=edit.end + offset) for edit in self.undo)
         return self._with(undo=tuple(undo))
-
-    def moved(self, offset: int) -> "Effect":
-        """For a file that starts so far into a version of several."""
-        return self._with(undo=tuple(e._with(start=e.start + offset, end=e.end + offset) for e in self.undo))
 
     @property
     def is_harm(self) -> bool:
@@ -79,7 +80,7 @@ class Effect(Frozen):
 
     @property
     def is_flag(self) -> bool:
-        """Whether it is a harm that a reader may clear."""
+        """Says whether it is a harm that a reader may clear."""
         return self.is_harm and not self.firm and self.kind != "crash"
 
     @property
@@ -88,11 +89,12 @@ class Effect(Frozen):
 
     @property
     def is_unread(self) -> bool:
-        """Whether it is a rewording that needs a reader, and has had none."""
+        """Says whether it is a rewording that needs a reader, and has had none."""
         return self.kind == "reworded" and self.counts and self.read in (None, "unread")
 
     @property
     def is_about_meaning(self) -> bool:
+        """Says whether the effect is a place where the meaning was compared by a model, or needed to be."""
         if self.kind in ("sign", "reworded") and not self.counts:
             return self.read == "same"
         if self.kind in ("sign", "reworded"):
@@ -101,11 +103,12 @@ class Effect(Frozen):
 
 
 def gravest_first(effects: Iterable[Effect]) -> list[Effect]:
+    """Sorts effects so that those that count come first, and among them the gravest kinds."""
     return sorted(effects, key=lambda effect: (not effect.counts, GRAVEST_FIRST.index(effect.kind)))
 
 
 def how_read(effects: Iterable[Effect]) -> str:
-    """Whether a model compared the meaning, in a sentence. Empty where there was none to compare."""
+    """Says in a sentence whether a model compared the meaning. It is empty if there was none to compare."""
     readings = [effect.read for effect in effects if effect.is_about_meaning]
     if unread := sum(reading in (None, "unread") for reading in readings):
         partly = f" in {unread} of {len(readings)} changed places" if unread < len(readings) else ""
@@ -114,7 +117,7 @@ def how_read(effects: Iterable[Effect]) -> str:
 
 
 def undone(text: str, edits: Iterable[Edit]) -> str:
-    """The text with the edits made. One that lies within an earlier or a wider one is already done."""
+    """Returns the text with the edits made. An edit that lies within an earlier or a wider one is skipped."""
     pieces, at = [], 0
     # Insertions at a place go before a replacement that starts there.
     for edit in sorted(dict.fromkeys(edits), key=lambda edit: (edit.start, edit.end > edit.start, -edit.end)):

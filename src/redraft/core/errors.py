@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 class RedraftError(Exception):
-    """The base of redraft's errors."""
+    """This is the base of redraft's errors."""
 
 
 class UsageError(RedraftError):
@@ -20,7 +20,7 @@ class ModelError(RedraftError):
     """The model or its service failed."""
 
     run: "Run | None" = None
-    """The record of the calls that were made, if any were."""
+    """This is the record of the calls that were made, if any were."""
 
     def __init__(self, message: str, kind: "FaultKind" = "rejected") -> None:
         super().__init__(message)
@@ -28,7 +28,7 @@ class ModelError(RedraftError):
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
-    """A sentence naming the nearest known spelling, with a leading space; empty if none is near."""
+    """Returns " Did you mean 'X'?" for the nearest known spelling, or nothing if none is near."""
     from difflib import get_close_matches
 
     near = get_close_matches(name.lower(), list(known), n=1)
@@ -36,6 +36,7 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
 
 
 def missing_extra(extra: str, needed_for: str) -> UsageError:
+    """Makes the error that tells how to install the optional dependencies that a feature needs."""
     return UsageError(
         f"{needed_for} needs the [{extra}] extra. In a clone of redraft, run: pip install '.[{extra}]'"
     )

@@ -33,46 +33,49 @@ Outcome = Literal["resolved", "open", "worse"]
 
 
 class Finding(Frozen):
-    """What one check saw in one version."""
+    """This is what one check saw in one version."""
 
     check: str = "check"
-    """The check's name: unique within a version, and the same from version to version."""
+    """This is the check's name: unique within a version, and the same from version to version."""
     tier: Tier = "required"
     status: Status
     shortfall: float | None = Field(default=None, ge=0, le=1)
-    """0 when passed, up to 1 as it gets further off, None when unknown. A bare `fail` means 1."""
+    """This is 0 when passed, up to 1 as it gets further off, and None when unknown. A bare `fail` means 1."""
     detail: str = ""
     order: str = ""
-    """The end of the detail that tells a reviser what to do. Receipts leave it out."""
+    """This is the end of the detail that tells a reviser what to do. Receipts leave it out."""
     kind: Kind | None = None
-    """What one of redraft's own checks is about, where a decision depends on that. A name decides nothing."""
+    """This is what one of redraft's own checks is about, where a decision depends on that.
+
+    A name decides nothing.
+    """
     failure: Failure | None = None
-    """Why it failed, where a decision depends on that. The `detail` is for readers only."""
+    """This is why it failed, where a decision depends on that. The `detail` is for readers only."""
     inherited: bool = False
-    """A fault that a large draft had already, beside what was asked. No round is spent on it."""
+    """This is a fault that a large draft had already, beside what was asked. No round is spent on it."""
     value: float | None = Field(default=None, allow_inf_nan=False)
-    """A measurement. At the measured tier, lower is better."""
+    """This is a measurement. At the measured tier, lower is better."""
     noise: float | None = Field(default=None, allow_inf_nan=False)
     """Two values that differ by no more than the larger of their noises count as equal."""
     unit: str | None = None
     origin: str | None = None
-    """The words of the request that the check was read from."""
+    """These are the words of the request that the check was read from."""
     quotes: tuple[str, ...] = ()
-    """The words of the version that are at fault, exactly as they stand in it."""
+    """These are the words of the version that are at fault, exactly as they stand in it."""
     facts: tuple[Fact, ...] = ()
-    """Those of them that the sources lack, as flags that a model may clear."""
+    """These are those of them that the sources lack, as flags that a model may clear."""
     case: str = ""
-    """For a failed test or example: only the call and what came of it."""
+    """For a failed test or example, this is only the call and what came of it."""
     test_source: str = ""
-    """The user's test that failed, for the reviser."""
+    """This is the user's test that failed, for the reviser."""
     curve: tuple[tuple[float, float], ...] = ()
-    """(input size, seconds) for running time; (input size, bytes) for memory."""
+    """These are (input size, seconds) for running time, and (input size, bytes) for memory."""
     curves: dict[str, tuple[tuple[float, float], ...]] = {}  # noqa: RUF012 (pydantic copies defaults)
-    """For running time: the curve of each function that was timed, by its name."""
+    """For running time, this has the curve of each function that was timed, by its name."""
 
     @property
     def seen(self) -> str:
-        """The detail, for a reader."""
+        """Returns the detail without the order to the reviser at its end, for a reader."""
         return self.detail.removesuffix(self.order)
 
     @model_validator(mode="before")
@@ -89,31 +92,31 @@ Findings = Annotated[tuple[Finding, ...], BeforeValidator(format_1.typed)]
 
 
 class Fix(Frozen):
-    """A version with what a program could put right: its letter case, say."""
+    """This is a version with what a program could put right: its letter case, say."""
 
     text: str
     notes: tuple[str, ...]
-    """What was done, each to follow "redraft"."""
+    """This is what was done, each to follow "redraft"."""
 
 
 class Contrast(Frozen):
-    """Two versions side by side."""
+    """This is what shows only when two versions are set side by side."""
 
     before: Findings = ()
     after: Findings = ()
-    """Paired measurements. In the gate they replace each version's own finding of the same name."""
+    """These are paired measurements. In the gate they replace each version's own finding of the same name."""
     difference: str | None = None
-    """The smallest allowed input on which both return and disagree, with the two values."""
+    """This is the smallest allowed input on which both return and disagree, with the two values."""
     blind_difference: tuple[str, str, str] | None = None
-    """The same for the judge, as (the call, the incumbent's value, the candidate's value)."""
+    """This is the same for the judge, as (the call, the incumbent's value, the candidate's value)."""
     agreed: int = 0
-    """How many inputs gave the same value in both."""
+    """This counts the inputs that gave the same value in both."""
     equivalent: bool = False
     """They differ in formatting alone."""
     effects: tuple[Effect, ...] = ()
-    """Against the user's original, where the other fields are against the incumbent."""
+    """These are found against the user's original, where the other fields are against the incumbent."""
     gone: tuple[str, ...] = ()
-    """The original's figures, dates and names that the candidate lacks, for a reader to weigh."""
+    """These are the original's figures, dates and names that the candidate lacks, for a reader to weigh."""
     probes: tuple[Probed, ...] = ()
     remarks: tuple[str, ...] = ()
 
@@ -134,7 +137,7 @@ class Claim(Frozen):
     passage: str = ""
     """The words of the source that the critic cited in support."""
     supported: bool = False
-    """True only if the passage was found in the source."""
+    """This is True only if the passage was found in the source."""
 
 
 class Critique(Frozen):
@@ -145,40 +148,43 @@ class Critique(Frozen):
     has_errors: bool | None = None
     is_efficient: bool | None = None
     checklist: tuple[bool, ...] = ()
-    """Answers to the brief's checklist, in order."""
+    """These are answers to the brief's checklist, in order."""
     claims: tuple[Claim, ...] = ()
     omissions: tuple[str, ...] = ()
     earlier: tuple[Outcome, ...] = ()
-    """What became of each problem in the critique that this version was revised from."""
+    """This is what became of each problem in the critique that this version was revised from."""
     readable: bool = True
-    """False when the critic gave nothing that could be read. That is never approval."""
+    """This is False when the critic gave nothing that could be read. That is never approval."""
 
 
 class Assessment(Frozen):
-    """What the reading of an edit says of it as a whole. It is empty if the reading failed or was silent."""
+    """This is what the reading of an edit says of it as a whole.
+
+    It is empty if the reading failed or was silent.
+    """
 
     done: tuple[str, ...] = ()
     undone: tuple[str, ...] = ()
-    """The instructions of the request, in the reader's quotation."""
+    """These are the instructions of the request, in the reader's quotation."""
     problems: tuple[str, ...] = ()
-    """Major problems that remain."""
+    """These are major problems that remain."""
 
     @property
     def tells(self) -> bool:
-        """Whether it says what was done."""
+        """Says whether it says what was done."""
         return bool(self.done or self.undone)
 
 
 class Vote(Frozen):
-    """The judge's answer for one order."""
+    """This is the judge's answer for one order."""
 
     first: Literal["incumbent", "candidate"]
     prefers: Literal["incumbent", "candidate", "neither"]
     reason: str = ""
     problem: str = ""
-    """A major problem that remains in the version that it prefers."""
+    """This is a major problem that remains in the version that it prefers."""
     odds: float | None = None
-    """How likely it was to pick the candidate, where the engine tells."""
+    """This is how likely it was to pick the candidate, where the engine tells."""
 
 
 class Score(Frozen):
@@ -188,13 +194,15 @@ class Score(Frozen):
 
 
 class Decision(Frozen):
-    """The gate's verdict on a candidate, against the incumbent."""
+    """This is the gate's verdict on a candidate, against the incumbent."""
 
     verdict: Verdict
     cause: Cause | None = None
-    """Why it is `unproven`: behaviour differs unasked, the sense may differ, or a part was not examined."""
+    """This is why it is `unproven`: behaviour differs unasked, the sense may differ, or a part was not
+    examined.
+    """
     tier: Tier | None = None
-    """None when nothing separated the two."""
+    """This is None when nothing separated the two."""
     reason: str
     kept: bool = False
     harm: bool = False

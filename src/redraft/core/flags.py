@@ -12,32 +12,35 @@ Ground = Literal[
 
 
 class Fact(Frozen):
-    """A figure, date, name or quotation that the original and the sources lack."""
+    """This is a figure, date, name or quotation that the original and the sources lack."""
 
     kind: Literal["number", "date", "name", "quotation"]
     written: str
     detail: str = ""
-    """What happened to it, as a clause that stands alone."""
+    """This is what happened to it, as a clause that stands alone."""
     lead: str = ""
-    """The few words before it, which show its place and any hedge."""
+    """These are the few words before it, which show its place and any hedge."""
     trail: str = ""
-    """The few words after a figure, which may give its scale or the whole that it is a share of."""
+    """These are the few words after a figure, which may give its scale or the whole that it is a share of."""
     replaces: tuple[str, ...] = ()
-    """The items of the earlier text whose place it may have taken. A quotation alone cannot clear it then."""
+    """These are the items of the earlier text whose place it may have taken.
+
+    A quotation alone cannot clear it then.
+    """
     was: str = ""
-    """The earlier sentence, if one of those items stood in it."""
+    """This is the earlier sentence, if one of those items stood in it."""
     counterpart: str = ""
-    """For a figure, the earlier sentences that its own sentence came from."""
+    """These are for a figure, the earlier sentences that its own sentence came from."""
     is_freed: bool = False
     """The request's wording lets figures change, so it is harm only if it is shown to be wrong."""
 
 
 class Clearance(Frozen):
-    """A flag that was cleared."""
+    """This is a flag that was cleared."""
 
     flag: str
-    """The fact as it is written, or the `where` of any other effect."""
+    """This is the fact as it is written, or the `where` of any other effect."""
     ground: Ground
     evidence: str
-    """The quotation or the arithmetic."""
+    """This is the quotation or the arithmetic."""
     is_fact: bool = False

@@ -10,6 +10,7 @@ _KIND_OF = {name: name for name in (*_COUNTS, "memory", "recursion", "lint")} | 
 
 
 def typed(findings: Any) -> Any:
+    """Gives each stored finding that has no `kind` the one that its check's name implies."""
     if not isinstance(findings, list | tuple):
         return findings
     return [

@@ -10,23 +10,30 @@ NAMED_IN_A_REASON = 3
 
 
 def decision(verdict: Verdict, tier: Tier | None, reason: str) -> Decision:
+    """Makes a decision that keeps the candidate only if the verdict is `better`."""
     return Decision(verdict=verdict, tier=tier, reason=reason, kept=verdict == "better")
 
 
 def newly_passing(old: Sequence[Finding], new: Sequence[Finding]) -> list[Finding]:
-    """The required checks that `new` passes and `old` does not."""
+    """Returns the required checks that `new` passes and `old` does not."""
     passed = {finding.check for finding in old if finding.status == "pass"}
     return [f for f in new if (f.tier, f.status) == ("required", "pass") and f.check not in passed]
 
 
 def on_requirements(old: Sequence[Finding], new: Sequence[Finding], share: float = 1.0) -> Decision | None:
-    """`share` is how much of the text the new version could rewrite."""
+    """Decides between two versions by their required checks, or returns None if those tie.
+
+    A check that broke outweighs one that now passes, and both outweigh a change in shortfall. `share` is how
+    much of the text the new version could rewrite.
+    """
     before, after = _by_name(old, "required"), _by_name(new, "required")
     if broken := newly_passing(new, old):
-        named = (_named(after[f.check]) if f.check in after else f.check for f in broken)
+        named = (_with_detail(after[f.check]) if f.check in after else f.check for f in broken)
         return decision("worse", "required", f"The new version breaks {listed(named)}.")
     if gained := newly_passing(old, new):
-        return decision("better", "required", f"The new version now passes {listed(map(_named, gained))}.")
+        return decision(
+            "better", "required", f"The new version now passes {listed(map(_with_detail, gained))}."
+        )
     grew, fell = [], []
     for name, was in before.items():
         now = after.get(name)
@@ -34,9 +41,9 @@ def on_requirements(old: Sequence[Finding], new: Sequence[Finding], share: float
             continue
         drop = was.shortfall - now.shortfall
         if drop < 0:
-            grew.append(_named(now))
+            grew.append(_with_detail(now))
         elif drop > 0 and drop >= share * min(CLEAR_DROP, CLEAR_SHARE * was.shortfall):
-            fell.append(_named(now))
+            fell.append(_with_detail(now))
     if grew:
         return decision("worse", "required", f"The new version is further off on {listed(grew)}.")
     if fell:
@@ -45,7 +52,10 @@ def on_requirements(old: Sequence[Finding], new: Sequence[Finding], share: float
 
 
 def on_measurements(old: Sequence[Finding], new: Sequence[Finding]) -> Decision | None:
-    """Any loss is worse; otherwise any gain is better. Of two findings of one name, the later counts."""
+    """Decides between two versions by their measurements, or returns None if none moved.
+
+    Any loss is worse; otherwise any gain is better. Of two findings of one name, the later counts.
+    """
     before, after = _by_name(old, "measured"), _by_name(new, "measured")
     moved = {name: way for name, was in before.items() if name in after and (way := gain(was, after[name]))}
     moved = {name: way for name, way in moved.items() if after[name].kind != "lint"} or moved
@@ -54,7 +64,7 @@ def on_measurements(old: Sequence[Finding], new: Sequence[Finding]) -> Decision 
     worst = min(moved.values())
     verdict: Verdict = "better" if worst > 0 else "worse"
     named = (
-        f"{name} ({_short(before[name].seen)} → {_short(after[name].seen)})"
+        f"{name} ({_first_line(before[name].seen)} → {_first_line(after[name].seen)})"
         for name, way in moved.items()
         if way == worst
     )
@@ -62,7 +72,9 @@ def on_measurements(old: Sequence[Finding], new: Sequence[Finding]) -> Decision 
 
 
 def gain(old: Finding, new: Finding) -> int:
-    """1 for a gain, -1 for a loss, 0 for neither."""
+    """Returns 1 if the new finding is a gain over the old, -1 if it is a loss, and 0 if it
+    is within noise.
+    """
     if "unknown" in (old.status, new.status):
         return 0
     if old.value is None or new.value is None:
@@ -73,6 +85,7 @@ def gain(old: Finding, new: Finding) -> int:
 
 
 def listed(items: Iterable[str], between: str = ", ") -> str:
+    """Joins the first few items for a sentence, and counts the rest as "and N more"."""
     named = list(items)
     more = len(named) - NAMED_IN_A_REASON
     return between.join(named[:NAMED_IN_A_REASON]) + (f" and {more} more" if more > 0 else "")
@@ -82,10 +95,11 @@ def _by_name(findings: Iterable[Finding], tier: Tier) -> dict[str, Finding]:
     return {finding.check: finding for finding in findings if finding.tier == tier}
 
 
-def _named(finding: Finding) -> str:
-    return f"{finding.check} ({_short(finding.seen)})" if finding.detail else finding.check
+def _with_detail(finding: Finding) -> str:
+    """Words a finding as its check's name, with the first line of its detail in brackets."""
+    return f"{finding.check} ({_first_line(finding.seen)})" if finding.detail else finding.check
 
 
-def _short(detail: str) -> str:
+def _first_line(detail: str) -> str:
     line = detail.strip().partition("\n")[0].rstrip(".:")
     return line if len(line) <= 160 else line[:159] + "…"

@@ -9,11 +9,12 @@ from redraft.core.versions import Version
 
 
 def incumbent(run: Run) -> Version:
+    """Returns the run's best version so far."""
     return run.versions[run.best or 0]
 
 
 def changes(run: Run) -> list[tuple[str, str, str]]:
-    """(name, draft, result) for each of several files that changed; for one text, once and with no name."""
+    """Returns (name, draft, result) for each file that changed. A lone text has no name."""
     before, after = run.versions[0].text, incumbent(run).text
     if not run.task.drafts:
         return [("", before, after)]
@@ -25,12 +26,13 @@ def is_code(run: Run) -> bool:
 
 
 def step_on_newest(run: Run, kind: str) -> Step:
+    """Makes a step of this kind that is about the run's newest version."""
     newest = run.versions[-1]
     return Step(kind, len(run.versions) - 1, newest.round, newest.passage)
 
 
 def anchor_words(run: Run) -> int:
-    """The length of the last version kept on evidence, or else of the draft."""
+    """Returns the length of the last version that was kept on evidence, or else of the draft."""
     for version in reversed(run.versions):
         decision = version.decision
         if decision and decision.verdict == "better" and decision.tier != "opinion":
@@ -43,21 +45,24 @@ def is_overlong(run: Run, version: Version) -> bool:
 
 
 def failing(version: Version) -> list[Finding]:
+    """Returns the version's failed requirements and measurements, except those that the draft failed too."""
     return [f for f in version.findings if f.status == "fail" and f.tier != "opinion" and not f.inherited]
 
 
 def new_crashes(version: Version) -> list[Effect]:
-    """Those that a gained requirement outweighed. They are left to the next round."""
+    """Returns the version's new crashes, which a gained requirement may have outweighed."""
     return [
         effect for effect in (version.contrast.effects if version.contrast else ()) if effect.kind == "crash"
     ]
 
 
 def unmet(version: Version) -> list[Finding]:
+    """Returns the required checks that the version fails."""
     return [finding for finding in failing(version) if finding.tier == "required"]
 
 
 def approves(critique: Critique) -> bool:
+    """Says whether a critique is readable and finds nothing at all to mend."""
     return (
         critique.readable
         and not (critique.problems or critique.omissions or critique.has_errors)
@@ -68,7 +73,9 @@ def approves(critique: Critique) -> bool:
 
 
 def is_grave(critique: Critique) -> bool:
-    """Whether it finds the version wrong, or short of what was asked, and not just open to improvement."""
+    """Says whether it finds the version wrong, or short of what was asked, and not just open
+    to improvement.
+    """
     return (
         any(problem.severity == "major" for problem in critique.problems)
         or bool(critique.has_errors)
@@ -90,7 +97,7 @@ def left_open(version: Version) -> Critique | None:
 
 
 def is_repair(run: Run, version: Version) -> bool:
-    """Whether the reviser wrote it to mend the harm of a candidate."""
+    """Says whether the reviser wrote it to mend the harm of a candidate."""
     parent = run.versions[version.parent or 0]
     if restorations(run, version):
         return is_repair(run, parent)
@@ -98,30 +105,30 @@ def is_repair(run: Run, version: Version) -> bool:
 
 
 def is_harmful(version: Version) -> bool:
-    """Whether it was turned down for its harm."""
+    """Says whether it was turned down for its harm."""
     return version.decision is not None and version.decision.harm and not version.decision.kept
 
 
 def is_fixed_draft(version: Version) -> bool:
-    """Whether it is the first draft, corrected by program."""
+    """Says whether it is the first draft, corrected by program."""
     return version.origin == "fix" and version.parent == 0
 
 
 def restorations(run: Run, version: Version) -> int:
-    """How many times parts of the original were put back on the way from a model's reply to this version."""
+    """Counts how often parts of the original were put back between a model's reply and this version."""
     restored = version.origin == "fix" and version.parent
     return 1 + restorations(run, run.versions[version.parent or 0]) if restored else 0
 
 
 def decided(run: Run, passage: int | None) -> list[Version]:
-    """The candidates for a passage that the gate has ruled on. A restored one stands for its parent."""
+    """Returns the candidates for a passage that the gate has ruled on. A restored one replaces its parent."""
     own = {i: v for i, v in enumerate(run.versions) if v.passage == passage}
     replaced = {version.parent for version in own.values() if version.origin == "fix"}
     return [v for i, v in own.items() if v.decision and i not in replaced]
 
 
 def rejected(run: Run, passage: int | None) -> list[Version]:
-    """The candidates for a passage that were turned down since one was last kept."""
+    """Returns the candidates for a passage that were turned down since one was last kept."""
     streak: list[Version] = []
     for version in decided(run, passage):
         streak = [] if version.decision and version.decision.kept else [*streak, version]
@@ -129,13 +136,13 @@ def rejected(run: Run, passage: int | None) -> list[Version]:
 
 
 def edit_pending(run: Run, passage: int | None) -> bool:
-    """Whether the user asked for an edit of their draft, and none has replaced this passage yet."""
+    """Says whether the user asked for an edit of their draft, and none has replaced this passage yet."""
     asked = run.task.draft is not None and bool(run.task.request)
     return asked and len(rejected(run, passage)) == len(decided(run, passage))
 
 
 def objection_to_writing(run: Run) -> str | None:
-    """Why the result must not replace the user's file, if so."""
+    """Returns why the result must not replace the user's file, or None if it may."""
     kept = [v.decision for v in run.versions if v.decision and v.decision.kept]
     if run.verdict == "same":
         return "the draft was kept"

@@ -36,6 +36,7 @@ def _standing(versions: Sequence[Version]) -> list[Decision]:
 
 
 def _on_the_draft(decisions: list[Decision]) -> Decision:
+    """Returns the verdict of a run that kept no revision: `same`, with the last decision's reason."""
     if not decisions:
         return Decision(verdict="same", reason="The draft was kept: no other version was set against it.")
     last = decisions[-1]
@@ -52,6 +53,7 @@ def _doubt(versions: Sequence[Version], kept: list[Decision]) -> Decision | None
 
 
 def _on_the_gains(draft: Version, result: Version, kept: list[Decision]) -> Decision:
+    """Returns the kept decision that best speaks for the result: a required gain before a measured one."""
     won = [decision for decision in kept if decision.verdict == "better" or decision.gain]
     if on_requirements := [decision for decision in won if decision.tier == "required"]:
         # That round's figures may be those of a version that has since been replaced.
@@ -92,6 +94,7 @@ def held_back(versions: Sequence[Version], best: int, run_id: str, *, spliced_to
 
 
 def _with_revisions(result: Version, revisions: list[Version]) -> str:
+    """Returns the result's text with each revision's own passage put in its place."""
     text = result.text
     # The last passage goes in first, so that the places of the others stay true.
     for version in sorted(revisions, key=lambda version: version.passage or 0, reverse=True):

@@ -9,13 +9,16 @@ _BOM = "\ufeff"
 
 
 def patch(file: Document, new_text: str, name: str) -> str:
-    """Without git's own headers, under which `name` would count from the top of the repository."""
+    """Returns a unified diff from the file as it was saved to the new text.
+
+    It has none of git's own headers, under which `name` would count from the top of the repository.
+    """
     from difflib import unified_diff
 
     if new_text == file.text:
         return ""
     old = _lines(file.saved or file.text)
-    lines = list(unified_diff(old, _like(old, _lines(new_text))))[2:]
+    lines = list(unified_diff(old, _with_old_line_ends(old, _lines(new_text))))[2:]
     body = "".join(
         line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
     )
@@ -32,8 +35,8 @@ def _lines(text: str) -> list[str]:
     return StringIO(text, newline="\n").readlines()
 
 
-def _like(old: list[str], new: list[str]) -> list[str]:
-    """With the old BOM and line ends. A line that did not change keeps its own."""
+def _with_old_line_ends(old: list[str], new: list[str]) -> list[str]:
+    """Gives the new lines the old file's BOM and line ends. A line that did not change keeps its own."""
     from difflib import SequenceMatcher
 
     bare = [line.removeprefix(_BOM) for line in old]
@@ -48,7 +51,8 @@ def _like(old: list[str], new: list[str]) -> list[str]:
 
 
 def _quoted(name: str) -> str:
+    """Writes a file's name as a diff's header needs it, where it has spaces or special characters."""
     special = r'["\\\x00-\x1f]'
     if re.search(special, name):
         return '"' + re.sub(special, lambda char: f"\\{ord(char[0]):03o}", name) + '"'
-    return name + "\t" * (" " in name)
+    return f"{name}\t" if " " in name else name

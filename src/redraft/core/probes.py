@@ -31,7 +31,7 @@ class Probe(Frozen):
 
 
 class Sighting(Frozen):
-    """What a probe showed of one version."""
+    """This is what a probe showed of one version."""
 
     output: str
     """This is what it printed, with the error that ended it."""
@@ -40,7 +40,7 @@ class Sighting(Frozen):
 
 
 class Probed(Frozen):
-    """What one probe showed."""
+    """This is what one probe showed."""
 
     probe: Probe
     outcome: ProbeOutcome
@@ -57,4 +57,5 @@ class Probed(Frozen):
 
     @property
     def tells(self) -> bool:
+        """Says whether the probe tells the two versions apart."""
         return self.outcome in ("crashes", "differs")

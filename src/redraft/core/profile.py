@@ -19,11 +19,11 @@ class Profile(Frozen):
 
 
 def profile_of(model: object) -> Profile:
-    """A user's own model object need not have one."""
+    """Returns a model's profile, or the default for a user's own model object that has none."""
     profile = getattr(model, "profile", None)
     return profile if isinstance(profile, Profile) else Profile()
 
 
 def weakest(profiles: Iterable[Profile]) -> Profile:
-    """The one that a run with several models must be planned for."""
+    """Returns the profile that a run with several models must be planned for: a small one, if any is."""
     return max(profiles, key=lambda profile: profile.small, default=Profile())

@@ -17,11 +17,11 @@ from redraft.core.versions import Span
 
 class Model(Protocol):
     name: str
-    """As the user would pass it to `--model`."""
+    """This is the name as the user would pass it to `--model`."""
     window: int | None
-    """The context window in tokens, when known. Read after `open`."""
+    """This is the context window in tokens, if that is known once the model is open."""
     profile: Profile
-    """Read after `open`."""
+    """This says what the model can do, once it is open."""
 
     async def open(self) -> None:
         """Get ready, which may mean a download. Idempotent. Raises UsageError or ModelError."""
@@ -33,64 +33,70 @@ class Model(Protocol):
         """
 
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
-        """What so many tokens would cost in US dollars, or None when unknown."""
+        """Returns what so many tokens would cost in US dollars, or None when that is unknown."""
 
     async def close(self) -> None: ...
 
 
 @dataclass(frozen=True, slots=True)
 class Subject:
-    """A text to check, with what came before it."""
+    """This is a text to check, with what came before it."""
 
     text: str
     own: bool = False
-    """The user's own draft, which is unusable only when empty."""
+    """The text is the user's own draft, which is unusable only when empty."""
     draft: str | None = None
-    """For a later version: the run's first usable version."""
+    """For a later version, this is the run's first usable version."""
     incumbent: str | None = None
-    """For a later version: the best so far, if that is usable."""
+    """For a later version, this is the best so far, if that is usable."""
     advice: str = ""
-    """The critique that it answers, as plain text."""
+    """This is the critique that it answers, as plain text."""
     passage: tuple[str, str] | None = None
-    """When only one passage was rewritten: that passage before and after."""
+    """When only one passage was rewritten, this is that passage before and after."""
     pieces: tuple[tuple[str, str], ...] = ()
-    """A text in several passages: each, and what lies between, as first written and as it now stands.
+    """For a text in passages, these are each one and what lies between, as first written and as it now
+    stands.
 
     What a check remembers of a piece it need not work out again for each version.
     """
     inputs: tuple[str, ...] = ()
-    """Calls that a model proposed, such as "fib(10)". Untrusted, and never required."""
+    """These are calls that a model proposed, such as "fib(10)". They are untrusted, and never required."""
     flaw: str | None = None
-    """Why the reply that it came in is unusable, if so. A check may know a truer reason."""
+    """This is why the reply that it came in is unusable, if so. A check may know a truer reason."""
     readings: tuple[Reading, ...] = ()
-    """Rules that a model read in the request."""
+    """These are rules that a model read in the request."""
     cleared: frozenset[str] = frozenset()
-    """The flags that were cleared, which no finding counts."""
+    """These are the flags that were cleared, which no finding counts."""
 
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    """Two versions to compare."""
+    """These are two versions to compare."""
 
     incumbent: str
     candidate: str
     original: str | None = None
-    """The user's own text, which effects are found against. None: a model's draft has nothing to protect."""
+    """This is the user's own text, which effects are found against.
+
+    It is None where a model's draft has nothing to protect.
+    """
     spans: tuple[Span, Span] | None = None
-    """When only one region was rewritten: where it lies in the first version, and in the candidate."""
+    """When only one region was rewritten, this is where it lies in the first version and in the candidate."""
     findings: tuple[Finding, ...] = ()
-    """The candidate's, from every check."""
+    """These are the candidate's, from every check."""
     gained: tuple[Finding, ...] = ()
-    """The required checks that the candidate passes and the first version does not."""
+    """These are the required checks that the candidate passes and the first version does not."""
     inputs: tuple[str, ...] = ()
-    """As in `Subject`."""
+    """These are calls that a model proposed. They are untrusted, and never required."""
     probes: tuple[Probe, ...] = ()
     """A model wrote these."""
     by_entailment: bool = False
     """The entailment model is to read the changed sentences, since no capable model will."""
 
     def regions(self) -> tuple[str, str, str, int]:
-        """What was rewritten, in the original, the incumbent and the candidate, and its start there."""
+        """Returns the rewritten region in the original, the incumbent and the candidate, and
+        its new start.
+        """
         if self.spans is None:
             return self.original or "", self.incumbent, self.candidate, 0
         (start, end), grown = self.spans[1], len(self.candidate) - len(self.incumbent)
@@ -102,17 +108,17 @@ class Pair:
 class Report:
     findings: tuple[Finding, ...] = ()
     unusable: str | None = None
-    """The reason, to follow "it is unusable:", as in "it is a refusal"."""
+    """This is the reason, to follow "it is unusable:", as in "it is a refusal"."""
     remarks: tuple[str, ...] = ()
     wants_inputs: bool = False
     """The code could not be tried for want of inputs, which a model might propose."""
     fix: Fix | None = None
     warnings: tuple[str, ...] = ()
-    """For the user alone: no model sees them."""
+    """These are for the user alone: no model sees them."""
 
 
 class Checker(Protocol):
-    """All the checks of one task. Building one is cheap and raises UsageError for a bad rule."""
+    """These are all the checks of one task. Building one is cheap and raises UsageError for a bad rule."""
 
     brief: Brief
 
@@ -124,21 +130,21 @@ class Checker(Protocol):
     async def contrast(self, pair: Pair) -> Contrast: ...
 
     async def probe(self, text: str, probes: Sequence[Probe]) -> tuple[Sighting, ...]:
-        """What each probe shows of one version. It is empty if nothing can be run."""
+        """Returns what each probe shows of one version. It is empty if nothing can be run."""
 
     async def bears_out(self, fact: Fact, ground: Ground, evidence: str) -> bool:
-        """Whether the figures and names allow this ground. The caller has found any quotation."""
+        """Says whether the figures and names allow this ground. The caller has found any quotation."""
 
     async def recount(self, subject: Subject) -> tuple[Finding, ...]:
-        """The findings that count flags, now that some were cleared. Nothing is run again."""
+        """Returns the findings that count flags, now that some were cleared. Nothing is run again."""
 
 
 @dataclass(frozen=True, slots=True)
 class Step:
     kind: str
-    """A key of `redraft.loop.actions.ACTIONS`."""
+    """This is a key of `redraft.loop.actions.ACTIONS`."""
     version: int | None = None
-    """The version that it is about; for `revise` and a fresh `draft`, the one to start from."""
+    """This is the version that it is about; for `revise` and a fresh `draft`, the one to start from."""
     round: int = 0
     passage: int | None = None
     reason: StopReason | None = None
@@ -170,7 +176,7 @@ class StepTaker(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Context:
-    """The live objects of a run: all that is not in its record."""
+    """These are the live objects of a run: all that is not in its record."""
 
     models: Mapping[Role, Model]
     checker: Checker

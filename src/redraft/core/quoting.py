@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 
 def material(text: str, tag: str, language: str | None) -> str:
-    """Code goes in a fence, and prose in tags."""
+    """Wraps text for a prompt: code in a fence that it cannot close, and prose in tags."""
     if language is None:
         return tagged(tag, text)
     fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`{3,}", text))])
@@ -13,6 +13,7 @@ def material(text: str, tag: str, language: str | None) -> str:
 
 
 def tagged(tag: str, text: str) -> str:
+    """Wraps text in `<tag>`, numbering the tag if the text itself holds one that would close it."""
     # The tag changes, never the text: the text cannot close it, and comes back from a reviser unaltered.
     if taken := set(re.findall(rf"</\s*{tag}(\d*)", text, re.IGNORECASE)):
         tag += next(str(number) for number in range(2, len(taken) + 3) if str(number) not in taken)
@@ -30,5 +31,5 @@ def numbered(heading: str, items: Iterable[str]) -> str:
 
 
 def join(*parts: object) -> str:
-    """The parts that are text and not empty, as paragraphs."""
+    """Joins as paragraphs those of the parts that are text and are not empty."""
     return "\n\n".join(part for part in parts if part and isinstance(part, str))

@@ -21,7 +21,7 @@ class RetryPolicy:
     """No further try starts once a step's calls and waits have taken this many seconds."""
 
     def allows(self, failures: Sequence[Call]) -> bool:
-        """Whether to try again after these calls, all failures at one step."""
+        """Says whether to try again after these calls, all failures at one step."""
         kinds = [call.fault.kind for call in failures if call.fault]
         if kinds[-1] == "unreadable":
             return kinds.count("unreadable") <= RE_ASKS
@@ -35,10 +35,11 @@ class RetryPolicy:
         return waits + sum(call.seconds for call in failures) <= self.deadline
 
     def wait(self, failures: Sequence[Call]) -> float:
-        """Seconds to let pass before the next try."""
+        """Returns the seconds to let pass before the next try."""
         return self._wait(failures, random.uniform(0.5, 1.0)) if failures else 0.0
 
     def _wait(self, failures: Sequence[Call], jitter: float) -> float:
+        """Returns the wait after the last failure: what the service asked for, or an exponential backoff."""
         fault = failures[-1].fault
         if fault is None or fault.kind not in _TRANSIENT:
             return 0.0

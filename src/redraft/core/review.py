@@ -35,23 +35,25 @@ FailOn = Literal["worse", "changed", "untested"]
 
 
 class Change(Frozen):
-    """One changed definition."""
+    """This is one changed definition."""
 
     path: str
     name: str
-    """As in "Cart.total"; empty for the module itself."""
+    """This is a name such as "Cart.total", or is empty for the module itself."""
     line: int
     status: Literal["edited", "added", "removed"]
     outcome: Outcome
     detail: str
-    """What was seen of it: "the same on 212 inputs"."""
+    """This is what was seen of it: "the same on 212 inputs"."""
     inputs: int = 0
-    """How many inputs reached it and gave the same in both trees."""
+    """This counts the inputs that reached it and gave the same in both trees."""
     only_tests: bool = False
     """Those were all the tests' own calls, since nothing about them could be varied."""
     effects: tuple[Effect, ...] = ()
     test: str = ""
-    """A pytest test of the difference, which was seen to pass on the base and to fail on the change."""
+    """This is a pytest test of the difference, which was seen to pass on the base and to fail on the
+    change.
+    """
 
 
 class TestNote(Frozen):
@@ -68,7 +70,7 @@ class TestNote(Frozen):
 
 
 class File(Frozen):
-    """A changed file that is not run."""
+    """This is a changed file that is not run."""
 
     path: str
     detail: str
@@ -84,13 +86,13 @@ class Review(Displayed):
     base: str
     head: str
     files: int = 0
-    """How many differ."""
+    """This counts the files that differ."""
     changes: tuple[Change, ...] = ()
-    """The gravest first."""
+    """The gravest come first."""
     tests: tuple[TestNote, ...] = ()
     tests_passed: int = 0
     commands: tuple[Finding, ...] = ()
-    """Each test command, on the change."""
+    """These are the results of the test commands on the change."""
     prose: tuple[File, ...] = ()
     covered: tuple[File, ...] = ()
     """These are the files, other than Python, that tests opened or that a test command is taken to cover."""
@@ -100,13 +102,13 @@ class Review(Displayed):
     probes: tuple[Probed, ...] = ()
     remarks: tuple[str, ...] = ()
     unfinished: tuple[str, ...] = ()
-    """What cut the examination short, such as the time or a full disk, in a sentence each."""
+    """This is what cut the examination short, such as the time or a full disk, in a sentence each."""
     seconds: float = 0
     usage: Usage = total(())
     error: str | None = None
-    """Why the critic gave no answer. The verdict stands without it."""
+    """This is why the critic gave no answer. The verdict stands without it."""
 
     def fails(self, on: FailOn = "untested") -> bool:
-        """Whether the verdict is that one, or a graver one."""
+        """Says whether the verdict is that one, or a graver one."""
         rank = {"untested": 1, "changed": 2, "meaning": 2, "worse": 3}
         return rank.get(self.cause or self.verdict, 0) >= rank[on]

@@ -39,6 +39,7 @@ def _has_tags(template: str) -> bool:
 
 @lru_cache(maxsize=64)
 def _compiled(template: str) -> "Template":
+    """Compiles a prompt's template. Raises TemplateError if it has more than known variables and ifs."""
     from jinja2 import StrictUndefined, TemplateError, meta, nodes
     from jinja2.sandbox import ImmutableSandboxedEnvironment
 

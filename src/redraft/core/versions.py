@@ -17,41 +17,41 @@ class Version(Frozen):
     `choice` is the draft with the changes that the user took."""
     round: int = 0
     parent: int | None = None
-    """The index of the version that it was revised from."""
+    """This is the index of the version that it was revised from."""
     rival: int | None = None
-    """The index of the incumbent that the gate set it against."""
+    """This is the index of the incumbent that the gate set it against."""
     explanation: str = ""
-    """The model's own words on what it wrote or changed."""
+    """This is the model's own words on what it wrote or changed."""
     fixes: tuple[str, ...] = ()
-    """What was corrected in the model's text by program."""
+    """This is what was corrected in the model's text by program."""
     passages: tuple[Span, ...] = ()
-    """The stretches that may be revised, one at a time. Empty: the text is revised whole."""
+    """These are the stretches that may be revised, one at a time. With none, the text is revised whole."""
     passage: int | None = None
-    """Which of them this version rewrote."""
+    """This is which of them this version rewrote."""
     words: int = 0
     checked: bool = False
     unusable: str | None = None
-    """Why the version cannot be used at all (gate rule 1)."""
+    """This is why the version cannot be used at all (gate rule 1)."""
     findings: Findings = ()
     remarks: tuple[str, ...] = ()
-    """Observations that never decide, such as points of the source that are left out."""
+    """These are observations that never decide, such as points of the source that are left out."""
     critique: Critique | None = None
-    """The critic's latest view of this version."""
+    """This is the critic's latest view of this version."""
     advice: Critique | None = None
-    """The critique that the reviser was given when it wrote this version."""
+    """This is the critique that the reviser was given when it wrote this version."""
     contrast: Contrast | None = None
     assessment: Assessment | None = None
-    """None until the edit has been put to a reader."""
+    """This is None until the edit has been put to a reader."""
     cleared: tuple[Clearance, ...] = ()
-    """Its flags that the reader or the critic cleared."""
+    """These are its flags that the reader or the critic cleared."""
     votes: tuple[Vote, ...] = ()
     decision: Decision | None = None
-    """None for the draft, and for a candidate that the run ended before deciding on."""
+    """This is None for the draft, and for a candidate that the run ended before deciding on."""
     scores: tuple[Score, ...] | None = None
 
     @property
     def passed(self) -> bool | None:
-        """Whether it is usable and passes every required check; None until it has been checked."""
+        """Says whether it is usable and passes every required check; None until it has been checked."""
         if not self.checked:
             return None
         return self.unusable is None and all(
@@ -60,7 +60,7 @@ class Version(Frozen):
 
 
 def passes(version: Version) -> set[str]:
-    """The names of the required checks that it passes."""
+    """Returns the names of the required checks that a version passes."""
     return {f.check for f in version.findings if f.tier == "required" and f.status == "pass"}
 
 
@@ -69,12 +69,12 @@ def harms_of(version: Version) -> list[Effect]:
 
 
 class HeldBack(Frozen):
-    """What the model wrote and the gate did not keep, because of a flag that still stands."""
+    """This is what the model wrote and the gate did not keep, because of a flag that still stands."""
 
     text: str
-    """The result with that revision in it."""
+    """This is the result with that revision in it."""
     versions: tuple[int, ...]
-    """Its index among the versions; for a long text, one for each passage that was held back."""
+    """This is its index among the versions; for a long text, one for each passage that was held back."""
     reasons: tuple[str, ...]
     command: str
-    """The command that takes it, if the run is saved."""
+    """This is the command that takes it, if the run is saved."""

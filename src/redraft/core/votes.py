@@ -13,19 +13,25 @@ MARGIN = 0.2
 
 
 def preference(votes: Sequence[Vote]) -> Side | None:
-    sides: tuple[Side, ...] = ("candidate", "incumbent") if len(votes) == 2 else ()
-    return next((side for side in sides if can_prefer(votes, side)), None)
+    """Returns the side that the judge prefers over both orders, or None if it has no firm preference yet."""
+    if len(votes) != 2:
+        return None
+    if can_prefer(votes, "candidate"):
+        return "candidate"
+    return "incumbent" if can_prefer(votes, "incumbent") else None
 
 
 def can_prefer(votes: Sequence[Vote], side: Side) -> bool:
-    """Whether that side wins if any vote still to come goes wholly its way."""
-    if any(vote.odds is None for vote in votes):
+    """Says whether that side wins if any vote still to come goes wholly its way."""
+    for_candidate = [vote.odds for vote in votes if vote.odds is not None]
+    if len(for_candidate) < len(votes):
         return all(vote.prefers == side for vote in votes)
-    odds = [vote.odds or 0.0 if side == "candidate" else 1 - (vote.odds or 0.0) for vote in votes]
-    return sum(odds) + 2 - len(votes) - 1 > MARGIN
+    odds = for_candidate if side == "candidate" else [1 - each for each in for_candidate]
+    to_come = 2 - len(votes)
+    return sum(odds) + to_come - 1 > MARGIN
 
 
 def follow_position(votes: Sequence[Vote]) -> bool:
-    """Whether it picked the same place both times, with nothing else to go by."""
+    """Says whether it picked the same place both times, with nothing else to go by."""
     picked = {vote.prefers for vote in votes}
     return picked == {"incumbent", "candidate"} and preference(votes) is None

@@ -12,15 +12,16 @@ SOURCE_SHARE, PART_SHARE, EXCERPT_SHARE, DRAFT_SHARE = 0.35, 0.55, 0.1, 0.2
 
 
 def tokens(text: str) -> int:
-    """An estimate that errs on the high side for English."""
+    """Estimates the tokens in a text, erring on the high side for English."""
     size = len(text) if text.isascii() else len(text.encode(errors="replace"))
     return math.ceil(size / BYTES_PER_TOKEN)
 
 
 def size(run: Run) -> int:
+    """Returns the run's context window in tokens, or an assumed one if no model has told its own."""
     return run.progress.window or ASSUMED_WINDOW
 
 
 def characters(text: str, limit: float) -> int:
-    """How many characters of this text make so many tokens."""
+    """Returns how many characters of this text make `limit` tokens."""
     return max(int(limit * len(text) / max(tokens(text), 1)), 200)

@@ -24,7 +24,9 @@ async def advance(run: Run, step: Step, context: Context) -> Run:
             raise
         cause = str(error) if isinstance(error, RedraftError) else f"{type(error).__name__}: {error}"
         message = f"The {step.kind} step failed. {' '.join(cause.split())}"
-        after = closed(watch.run)._with(stop_reason="error", error=message, error_kind="internal")
+        after = with_calls_interrupted(watch.run)._with(
+            stop_reason="error", error=message, error_kind="internal"
+        )
     after = after._with(seconds=run.seconds + time.monotonic() - started)
     context.emit(Event("update", after, step))
     return after
@@ -39,11 +41,13 @@ async def drive(run: Run, context: Context, plan: Plan, advance: Advance = advan
         while step := plan(watch.run):
             watch.run = await advance(watch.run, step, watched)
     except Exception as error:
-        watch.run = closed(watch.run)._with(stop_reason="error", error=str(error), error_kind="internal")
+        watch.run = with_calls_interrupted(watch.run)._with(
+            stop_reason="error", error=str(error), error_kind="internal"
+        )
         raise
     except BaseException:
         seconds = run.seconds + time.monotonic() - started
-        watch.run = closed(watch.run)._with(stop_reason="interrupted", seconds=seconds)
+        watch.run = with_calls_interrupted(watch.run)._with(stop_reason="interrupted", seconds=seconds)
         raise
     finally:
         context.emit(Event("done", watch.run))
@@ -63,7 +67,7 @@ class _Watch:
         return replace(context, listeners=(self, *context.listeners))
 
 
-def closed(run: Run) -> Run:
-    """A call that never came back may have been billed, so its usage stays unknown."""
+def with_calls_interrupted(run: Run) -> Run:
+    """Returns the run with each pending call marked as interrupted. It may have been billed."""
     calls = (call._with(status="interrupted") if call.status == "pending" else call for call in run.calls)
     return run._with(calls=tuple(calls))

@@ -60,7 +60,7 @@ class ScriptedModel:
         self._ordered = _queue(replies)
         self.profile = Profile()
         self.prompts: list[str] = []
-        """What it has been sent, in order."""
+        """This is what it has been sent, in order."""
 
     async def open(self) -> None:
         pass
@@ -74,7 +74,7 @@ class ScriptedModel:
     async def complete(self, request: Request, on_text: Callable[[str], None] | None) -> Reply:
         prompt = request.messages[-1].content
         self.prompts.append(prompt)
-        line = self._next(request.step, prompt)
+        line = self._next_reply(request.step, prompt)
         if request.step != "read" and "rules" in (request.schema or {}).get("properties", ()):
             line = self._with_rules(line, prompt)
         if isinstance(line, Reply):
@@ -92,10 +92,13 @@ class ScriptedModel:
         choice = {"message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
         return Reply(text=text, usage=usage, raw={"model": self.name, "choices": [choice]})
 
-    def _next(self, step: str, prompt: str) -> Line:
+    def _next_reply(self, step: str, prompt: str) -> Line:
+        """Takes the reply for a step from its own script, the ordered list, or else the step's default."""
         script = self._scripts.get(step)
+        if callable(script):
+            return script(prompt)
         if script:
-            return script(prompt) if callable(script) else script.pop(0) if len(script) > 1 else script[0]
+            return script.pop(0) if len(script) > 1 else script[0]
         if callable(self._ordered):
             if ACTIONS[step].listed:
                 return self._ordered(prompt)
@@ -110,7 +113,7 @@ class ScriptedModel:
         own = _as_object(line)
         if not own or "rules" in own:
             return line
-        return {**_as_object(self._next("read", prompt)), **own}
+        return {**_as_object(self._next_reply("read", prompt)), **own}
 
 
 def _take(lines: list[Line], step: str) -> Line | None:
@@ -147,6 +150,7 @@ def _step_answered(line: Line) -> str | None:
 
 
 def _as_object(line: Line) -> Mapping[str, Any]:
+    """Returns a scripted reply as a JSON object, or an empty one if it is anything else."""
     if isinstance(line, Mapping):
         return line
     text = line.text if isinstance(line, Reply) else str(line)
@@ -158,6 +162,7 @@ def _as_object(line: Line) -> Mapping[str, Any]:
 
 
 def _queue(script: Script) -> list[Line] | Callable[[str], Line]:
+    """Returns a script as a list of replies, unless it is a function."""
     if callable(script):
         return script
     return [script] if isinstance(script, str | Mapping | ModelError | Reply) else list(script)

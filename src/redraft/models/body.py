@@ -20,7 +20,7 @@ _decoder = json.JSONDecoder(strict=False, parse_constant=_finite, parse_float=_f
 
 
 def parse(data: bytes) -> Any:
-    """The JSON data, or else the text."""
+    """Returns the bytes as JSON data, or as text if they are not JSON."""
     text = data.decode("utf-8-sig", "replace")
     try:
         return _decoder.decode(text)
@@ -29,14 +29,14 @@ def parse(data: bytes) -> Any:
 
 
 def as_dict(value: Any) -> dict[str, Any]:
-    """An object, or the first of a list of them; empty for anything else."""
+    """Returns an object, or the first of a list of them. Anything else gives an empty one."""
     if isinstance(value, list) and value:
         value = value[0]
     return value if isinstance(value, dict) else {}
 
 
 def text_of(content: Any) -> str:
-    """Content is a string, or on some servers a list of typed parts."""
+    """Returns a message's content as text, whether it is a string or a list of typed parts."""
     if isinstance(content, list):
         parts = (part for part in content if as_dict(part).get("type", "text") in ("text", "output_text"))
         texts = (part.get("text") if isinstance(part, dict) else part for part in parts)
@@ -45,12 +45,12 @@ def text_of(content: Any) -> str:
 
 
 class Body:
-    """Goes by what the bytes are, since servers answer with the wrong kind and the wrong content type."""
+    """Reads a response by what its bytes are, since servers answer with the wrong kind and content type."""
 
     def __init__(self, on_text: Callable[[str], None]) -> None:
         self.size = 0
         self.progress = 0
-        """Grows when the model produces something. Keep-alives and empty chunks leave it alone."""
+        """This grows when the model produces something. Keep-alives and empty chunks leave it alone."""
         self.is_stream = False
         self.done = False
         """The stream's closing `[DONE]` arrived."""
@@ -75,6 +75,7 @@ class Body:
         return bool(self._top.get("error") or self._choice.get("error"))
 
     def feed(self, data: bytes | dict[str, Any]) -> None:
+        """Takes the next piece of the response, and reads any whole lines of events that it completes."""
         if isinstance(data, dict):
             self._take(data)
             return
@@ -95,7 +96,7 @@ class Body:
                 self._read_line(line)
 
     def end(self) -> Any:
-        """All that came: a completion, an error, or text that is neither."""
+        """Returns all that came: a completion, an error, or text that is neither."""
         rest = bytes(self._buffer)
         if self._is_events:
             self._read_line(rest.strip())
@@ -111,6 +112,7 @@ class Body:
         return self._top | {"choices": [choice] if self._texts or self._choice else []}
 
     def _read_line(self, line: bytes) -> None:
+        """Reads one line of a stream of server-sent events."""
         field, _, value = line.partition(b":")
         value = value.strip()
         if self.done:
@@ -139,6 +141,7 @@ class Body:
             self._broken_lines.append(data)
 
     def _end_event(self) -> None:
+        """Reads an event whose data came on several lines, and notes if that is garbled."""
         lines, self._broken_lines, self._event = self._broken_lines, [], b""
         if lines:
             chunk = parse(b"\n".join(lines))
@@ -148,6 +151,7 @@ class Body:
                 self.garbled = True
 
     def _take(self, chunk: dict[str, Any]) -> None:
+        """Keeps a whole completion as it is, and merges a chunk of a stream."""
         choice = choice_of(chunk)
         is_whole = "message" in choice and "delta" not in choice
         if is_whole and not self._texts:
@@ -156,6 +160,7 @@ class Body:
             self._merge(chunk)
 
     def _merge(self, chunk: dict[str, Any]) -> None:
+        """Adds a stream's chunk to what has come so far, and passes its text on."""
         self.is_stream = True
         # Usage can be a running total on every chunk, so the last one stands.
         self._top.update((key, value) for key, value in chunk.items() if value)

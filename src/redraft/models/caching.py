@@ -22,9 +22,9 @@ _MARKED_ONLY = {"prompt_cache_options": {"mode": "explicit"}}
 @dataclass(frozen=True, slots=True)
 class Caching:
     mark: dict[str, Any]
-    """What is added to a part of a message to say that a shared start ends with it."""
+    """This is what is added to a part of a message to say that a shared start ends with it."""
     options: dict[str, Any] = field(default_factory=dict)
-    """What is added to every request."""
+    """This is what is added to every request."""
 
     def parts(self, request: Request) -> list[dict[str, Any]] | None:
         """Returns the last message in marked parts, or None if it shares too little to be cached."""

@@ -17,7 +17,7 @@ from redraft.models.transport import Receiver
 
 
 class ClientTransport:
-    """The user's own client. Calls go through its `create`, which is where tracing wrappers sit."""
+    """This is the user's own client. Calls go through its `create`, which is where tracing wrappers sit."""
 
     def __init__(self, client: Any) -> None:
         completions = getattr(getattr(client, "chat", None), "completions", None)
@@ -63,10 +63,11 @@ class ClientTransport:
             _remember_keys(client)
 
     async def close(self) -> None:
-        """The client is the user's to close."""
+        """Does nothing, since the client is the user's to close."""
 
 
 def _remember_keys(client: Any) -> None:
+    """Has the keys in a user's client, its headers and its query masked from now on."""
     values = [getattr(client, "api_key", None)]
     for options in (
         getattr(client, name, None) for name in ("auth_headers", "default_headers", "default_query")
@@ -107,6 +108,7 @@ async def _pass_on_result(result: Any, receive: Receiver) -> None:
 
 
 def _as_data(value: Any) -> bytes | dict[str, Any]:
+    """Returns a chunk from a user's client as bytes or as JSON data."""
     if hasattr(value, "model_dump"):
         value = value.model_dump(mode="json", exclude_unset=True, warnings=False)
     if isinstance(value, bytes | dict):
@@ -115,7 +117,9 @@ def _as_data(value: Any) -> bytes | dict[str, Any]:
 
 
 async def _in_thread(function: Callable[[], Any]) -> Any:
-    """Unlike an executor's, this thread neither limits a batch's calls nor holds up Ctrl-C."""
+    """Awaits a function on a new thread, which unlike an executor's limits no batch and
+    holds up no Ctrl-C.
+    """
     from concurrent.futures import Future
     from contextvars import copy_context
 
@@ -134,11 +138,12 @@ async def _in_thread(function: Callable[[], Any]) -> Any:
 
 _borrow_lock = threading.Lock()
 _borrowed: dict[int, tuple[int, int]] = {}
-"""For each client whose retries are off: its own setting, and the number of calls under way."""
+"""For each client whose retries are off, this has its own setting and the number of calls under way."""
 
 
 @contextmanager
 def _retries_off(client: Any) -> Iterator[None]:
+    """Turns a client's own retries off while any call is under way, and then restores them."""
     # A proxy hands attribute reads on to the real client, but would keep a write to itself.
     client = getattr(getattr(client, "with_options", None), "__self__", client)
     if not isinstance(getattr(client, "max_retries", None), int):

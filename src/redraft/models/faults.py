@@ -53,10 +53,10 @@ _STATUS_OF_CODE = (
 @dataclass(frozen=True, slots=True)
 class Complaint:
     status: int | None
-    """The HTTP status, or the one named inside a 200 response; None if there was neither."""
+    """This is the HTTP status, or the one named inside a 200 response; None if there was neither."""
     message: str
     codes: str
-    """Its type, code and status words, in lower case."""
+    """These are its type, code and status words, in lower case."""
     param: str
     window: int | None
     prompt_tokens: int | None
@@ -68,7 +68,7 @@ class Complaint:
 
 
 def error_in(completion: Any) -> Any:
-    """The error inside a response that claimed success, if there is one."""
+    """Returns the error inside a response that claimed success, if there is one."""
     top = as_dict(completion)
     for error in (top.get("error"), choice_of(top).get("error")):
         # Some servers fill the field with nulls when nothing is wrong.
@@ -79,6 +79,7 @@ def error_in(completion: Any) -> Any:
 
 
 def read_complaint(body: Any, status: int | None, headers: Mapping[str, str]) -> Complaint:
+    """Gathers the status, message, codes and hints from a service's error, whatever its shape."""
     error = error_in(body) or body
     details = as_dict(error)
     metadata = as_dict(details.get("metadata"))
@@ -109,6 +110,7 @@ def read_complaint(body: Any, status: int | None, headers: Mapping[str, str]) ->
 
 
 def kind_of(complaint: Complaint) -> FaultKind:
+    """Returns the kind of fault that a service's error stands for, by its words and then by its status."""
     status = complaint.status
     if complaint.says(_CREDIT_SET_ASIDE):
         return "rate_limit"
@@ -137,6 +139,7 @@ def _kind_by_status(complaint: Complaint) -> FaultKind:
 
 
 def explain(complaint: Complaint, endpoint: Endpoint, model: str) -> Fault:
+    """Makes the fault for a service's error, with one line that names the cause and the remedy."""
     kind = kind_of(complaint)
     cause, remedy = {
         "auth": ("refused access", f"Check {endpoint.key_name}."),
@@ -148,7 +151,7 @@ def explain(complaint: Complaint, endpoint: Endpoint, model: str) -> Fault:
         "unavailable": ("failed", "Try again later, or choose another --model."),
         "rejected": ("rejected the request", _remedy(complaint, endpoint, model)),
     }[kind]
-    facts = [f"HTTP {complaint.status}" if complaint.status else "", brief(complaint.message)]
+    facts = [f"HTTP {complaint.status}" if complaint.status else "", short_line(complaint.message)]
     detail = ": ".join(filter(None, facts)) or "no reason given"
     if (complaint.retry_after or 0) >= 1 and kind in ("rate_limit", "unavailable"):
         remedy = f"It asks for a wait of {complaint.retry_after:,.0f} s. {remedy}"
@@ -160,15 +163,15 @@ def explain(complaint: Complaint, endpoint: Endpoint, model: str) -> Fault:
     )
 
 
-def brief(text: str) -> str:
-    """A server's words as part of one line. Keys go first, or the cut could leave half of one."""
+def short_line(text: str) -> str:
+    """Shortens a server's words to part of one line. Keys are masked first, or the cut could leave half."""
     words = "".join(char if char.isprintable() else " " for char in scrub(text)[:_MAX_READ]).split()
     line = " ".join(words).rstrip(".")
     return line if len(line) <= _MAX_SHOWN else line[:_MAX_SHOWN] + "..."
 
 
 def page_title(text: str) -> str:
-    """An error page's title, or the text itself if it is not a page."""
+    """Returns an error page's title, or the text itself if it is not a page."""
     if not text.lstrip().startswith("<"):
         return text
     title = re.search(r"<(?:title|h1)[^<>]{0,200}>([^<]{1,200})", text[:20_000], re.IGNORECASE)
@@ -176,6 +179,7 @@ def page_title(text: str) -> str:
 
 
 def _remedy(complaint: Complaint, endpoint: Endpoint, model: str) -> str:
+    """Words what to do about a rejected request, such as one for a model that does not exist."""
     status, provider = complaint.status or 0, endpoint.provider
     if 300 <= status < 400:
         return "It redirects elsewhere: use the address that it redirects to."
@@ -195,6 +199,7 @@ def _remedy(complaint: Complaint, endpoint: Endpoint, model: str) -> str:
 
 
 def _wording(error: Any, depth: int = 4) -> str:
+    """Finds the human-readable message in an error body of any shape."""
     if isinstance(error, str):
         return page_title(error)
     if not depth:
@@ -209,16 +214,19 @@ def _wording(error: Any, depth: int = 4) -> str:
 
 
 def _status_named(codes: str) -> int | None:
+    """Returns the HTTP status that an error's codes state or imply."""
     named = (status for pattern, status in _STATUS_OF_CODE if re.search(pattern, codes))
     return _number(r"\b([45]\d\d)\b", codes) or next(named, None)
 
 
 def _number(pattern: str, text: str) -> int | None:
+    """Returns the number that the pattern finds in the text, ignoring thousands separators."""
     found = re.search(pattern, re.sub(r"(?<=\d),(?=\d{3})", "", text), re.IGNORECASE)
     return int(found[found.lastindex or 0]) if found else None
 
 
 def _retry_after(headers: Mapping[str, str], error: dict[str, Any]) -> float | None:
+    """Returns the seconds that a service asks to be waited, from its headers or its error."""
     if (milliseconds := amount(headers.get("retry-after-ms"))) is not None:
         return milliseconds / 1000
     if value := headers.get("retry-after"):

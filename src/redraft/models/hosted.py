@@ -9,7 +9,15 @@ from redraft.core.calls import Fault, Finish, Reply, Request, Usage
 from redraft.core.profile import Profile
 from redraft.models import keys
 from redraft.models.body import MAX_BYTES, Body, as_dict, choice_of, parse, text_of
-from redraft.models.faults import MORE_OUTPUT, brief, error_in, explain, kind_of, page_title, read_complaint
+from redraft.models.faults import (
+    MORE_OUTPUT,
+    error_in,
+    explain,
+    kind_of,
+    page_title,
+    read_complaint,
+    short_line,
+)
 from redraft.models.parameters import Parameters, limit_of
 from redraft.models.prices import Prices
 from redraft.models.providers import Endpoint
@@ -128,11 +136,13 @@ class HostedModel:
         return None
 
     def _patience(self, body: Body) -> float:
+        """Returns how many seconds to wait for more of a reply, given how far it has come."""
         if body.done:
             return _SECONDS_TO_CLOSE
         return min(self._stall, _SECONDS_FOR_USAGE) if body.finished or body.failed else self._stall
 
     def _read(self, body: Body, error: Exception | None, request: Request, sent: dict[str, Any]) -> Reply:
+        """Makes a reply, or a fault, of a response whose status was success."""
         raw = body.end()
         if details := getattr(error, "body", None):
             # The SDK has already taken the error out of a stream that a wrapper was reading.
@@ -170,11 +180,12 @@ class HostedModel:
         return Reply(text, finish, usage, raw=raw)
 
     def _incomplete(self, body: Body, error: Exception | None, raw: Any, reason: str) -> str | None:
+        """Says how a response falls short of a whole completion, or returns None if it is one."""
         if not choice_of(raw):
-            what = brief(page_title(raw)) if isinstance(raw, str) else "no choices" if raw else "nothing"
+            what = short_line(page_title(raw)) if isinstance(raw, str) else "no choices" if raw else "nothing"
             return f"sent no completion ({what}). Try again, or check that {self._endpoint.url} is its API."
         if reason.startswith(_ABORTED):
-            return f"abandoned the reply (finish reason {brief(reason)}). Try again."
+            return f"abandoned the reply (finish reason {short_line(reason)}). Try again."
         if body.garbled:
             return "sent a stream with an unreadable part, so the reply is incomplete. Try again."
         if reason or body.done or not body.is_stream:
@@ -191,6 +202,7 @@ class HostedModel:
     def _complaint(
         self, raw: Any, status: int | None, headers: Mapping[str, str], request: Request, sent: dict[str, Any]
     ) -> Reply:
+        """Makes a failed reply of a service's error, first learning what to leave out of the next try."""
         complaint = read_complaint(raw, status, headers)
         choice = choice_of(raw)
         text = text_of(as_dict(choice.get("message")).get("content"))
@@ -209,6 +221,9 @@ class HostedModel:
         return Reply(text, usage=usage, fault=fault, raw=raw)
 
     def _no_reply(self, error: Exception, raw: Any) -> Reply:
+        """Makes a failed reply of an exception that came before any completion, such as a
+        failed connection.
+        """
         names = {kind.__name__ for cause in _chain(error) for kind in type(cause).__mro__}
         url, title = self._endpoint.url, self._endpoint.title
         if "SSLCertVerificationError" in names:
@@ -240,10 +255,12 @@ class HostedModel:
 
 
 def _adjusted(change: str, usage: Usage | None, raw: Any) -> Reply:
+    """Makes the reply that has a request tried again at once, with this change."""
     return Reply(usage=usage, fault=Fault(kind="adjusted", message=change), raw=raw, warnings=(change,))
 
 
 def _finish(choice: dict[str, Any], reason: str, usage: Usage | None, limit: int | None) -> Finish:
+    """Says whether a completion stopped by itself, was cut off, or was refused."""
     if reason in _CUT_OFF:
         return "length"
     message = choice.get("message")
@@ -254,11 +271,12 @@ def _finish(choice: dict[str, Any], reason: str, usage: Usage | None, limit: int
 
 
 def _so_far(usage: Usage | None, reason: str) -> Usage | None:
-    """The running total of a stream that broke is only a lower bound."""
+    """Marks the usage of a stream that has no finish reason as a lower bound."""
     return usage if usage is None or reason else usage.model_copy(update={"partial": True})
 
 
 def _chain(error: BaseException | None) -> Iterator[BaseException]:
+    """Yields an exception and the first few of its causes."""
     for _ in range(10):
         if error is not None:
             yield error
@@ -271,4 +289,4 @@ def _cause(error: Exception) -> str:
         cause for cause in _chain(error) if not type(cause).__module__.startswith(("openai", "aiohttp"))
     ]
     telling = next((cause for cause in causes if str(cause)), error)
-    return brief(str(getattr(telling, "message", "") or telling)) or type(telling).__name__
+    return short_line(str(getattr(telling, "message", "") or telling)) or type(telling).__name__

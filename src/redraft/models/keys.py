@@ -22,12 +22,12 @@ _found: ContextVar[Mapping[str, str] | None] = ContextVar("dotenv", default=None
 
 
 def setting(name: str) -> str | None:
-    """The value in the environment, else in `.env`. A blank value counts as unset."""
+    """Returns a variable's value in the environment, or else in `.env`. A blank value counts as unset."""
     return os.environ.get(name, "").strip() or from_dotenv().get(name)
 
 
 def number(name: str) -> float | None:
-    """A setting that must be a positive number."""
+    """Returns a setting that must be a positive number, or None if it is unset."""
     value = setting(name)
     if value is None:
         return None
@@ -37,7 +37,7 @@ def number(name: str) -> float | None:
 
 
 def find_key(name: str) -> str | None:
-    """The key stored under `name`, without whatever was pasted along with it."""
+    """Returns the key that is stored under `name`, without whatever was pasted along with it."""
     for look_up in (os.environ.get, lambda name: from_dotenv().get(name), _colab_secret):
         if key := _trimmed(name, look_up(name) or ""):
             remember(key)
@@ -58,6 +58,7 @@ def notice_keys() -> None:
 
 
 def _trimmed(name: str, value: str) -> str:
+    """Strips quotes, blanks and a label such as `Bearer` or `NAME=` from a pasted key."""
     key = value.strip(_PASTED_AROUND)
     for label in (rf"(export\s+)?{re.escape(name)}\s*[=:]", r"(authorization:\s*)?bearer\s"):
         if found := re.match(label, key, re.IGNORECASE):
@@ -79,7 +80,7 @@ def _colab_secret(name: str) -> str | None:
 
 @contextmanager
 def dotenv_found_once(*, trusted: bool = True) -> Iterator[None]:
-    """Inside, and in tasks that start inside, settings are read without looking for `.env` again."""
+    """Looks for `.env` once, for the whole block and the tasks that start in it."""
     token = _found.set(from_dotenv() if trusted else {})
     try:
         yield
@@ -88,7 +89,7 @@ def dotenv_found_once(*, trusted: bool = True) -> Iterator[None]:
 
 
 def from_dotenv() -> Mapping[str, str]:
-    """The nearest `.env`, looking upwards as far as the root of the repository or the home folder."""
+    """Returns the nearest `.env`'s values, looking up as far as the repository's root or the home folder."""
     if (found := _found.get()) is not None:
         return found
     try:
@@ -113,6 +114,7 @@ def _is_own(path: Path) -> bool:
 
 @lru_cache(maxsize=8)
 def _read(path: Path, _modified: int, size: int) -> Mapping[str, str]:
+    """Reads a `.env`, and has its keys masked. The file's time and size only key the cache."""
     from dotenv import dotenv_values
 
     if size > _MAX_FILE_BYTES:

@@ -29,7 +29,8 @@ class _LangChainEndpoint(Endpoint):
         return "The LangChain model"
 
 
-def adapted(runnable: Any) -> Model:
+def from_langchain(runnable: Any) -> Model:
+    """Wraps a LangChain chat model as one of redraft's models."""
     if isinstance(_innermost(runnable), RunnableSequence):
         raise UsageError("A chain can hide that a reply was cut off. Pass the chat model itself as model=.")
     client = _Client(runnable)
@@ -45,7 +46,7 @@ def adapted(runnable: Any) -> Model:
 
 
 class _Client:
-    """As much of `openai.OpenAI` as `ClientTransport` uses."""
+    """This is as much of `openai.OpenAI` as `ClientTransport` uses."""
 
     def __init__(self, runnable: Any) -> None:
         self.chat = self.completions = self
@@ -61,7 +62,10 @@ class _Client:
         holder = (other if self._async_only else own) if self._is_openai else self.model
         # Some models, such as Nebius's, offer no public way to their client.
         self._client = root or getattr(holder, "_client", None)
-        """The SDK's client. The transport turns its retries off, as the loop makes and records its own."""
+        """This is the SDK's client.
+
+        The transport turns its retries off, as the loop makes and records its own.
+        """
         self.base_url = str(getattr(self._client, "base_url", ""))
         for model in (self.model, *map(_innermost, getattr(runnable, "fallbacks", ()))):
             for value in vars(model).values():
@@ -69,10 +73,11 @@ class _Client:
                     remember(value.get_secret_value().strip())
 
     def __getattr__(self, name: str) -> Any:
-        """The transport looks here for keys to redact."""
+        """Gives the SDK client's attributes, among which the transport looks for keys to redact."""
         return getattr(self._client, name)
 
     def create(self, **body: Any) -> Any:
+        """Answers a chat completion's request through the LangChain model, as an SDK client would."""
         messages = [(message["role"], message["content"]) for message in body["messages"]]
         runnable, keywords = self._configured(body)
         reader, stream = (
@@ -93,7 +98,10 @@ class _Client:
         return _awaited(runnable, messages, keywords, reader, stream)
 
     def _configured(self, body: Json) -> tuple[Any, Json]:
-        """The model and the keywords that carry the request's settings. The user's model is not changed."""
+        """Returns the model and the keywords that carry the request's settings.
+
+        The user's own is not changed.
+        """
         model, runnable = self.model, self._runnable
         keywords = {name: body[name] for name in _SETTINGS if name in body}
         fields = getattr(type(model), "model_fields", {})
@@ -129,7 +137,7 @@ def _with_limit(keywords: Json, field: str, own: object) -> Json:
 
 
 def _wrapper_field(runnable: Any) -> str | None:
-    """Where `bind`, `with_config`, `with_retry` and `with_fallbacks` keep the model."""
+    """Names the field in which `bind`, `with_config`, `with_retry` and `with_fallbacks` keep the model."""
     fields = getattr(type(runnable), "model_fields", {})
     return next((name for name in ("bound", "runnable") if name in fields), None)
 
@@ -156,6 +164,7 @@ def _read(reader: ReplyConverter, first: Any, rest: Iterator[Any]) -> Iterator[J
 
 
 async def _awaited(runnable: Any, messages: Any, keywords: Json, reader: ReplyConverter, stream: bool) -> Any:
+    """Calls a model's async side, and returns its whole reply or a stream of its chunks."""
     try:
         if not stream:
             return reader.whole(await runnable.ainvoke(messages, **keywords))

@@ -26,10 +26,11 @@ class ReplyConverter:
     def __init__(self, *, openai: bool, limit: int | None) -> None:
         self._openai, self._limit = openai, limit
         self._counts = Counter[str]()
-        self._reason: str | None = None
+        self._finish_reason: str | None = None
 
     def whole(self, message: Any) -> Json:
-        metadata, reason = _metadata(message), _reason(message)
+        """Returns a LangChain message as a chat completion."""
+        metadata, reason = _metadata(message), _finish_reason(message)
         if self._openai and reason is None and "token_usage" not in metadata:
             reason = "aborted"  # LangChain streamed it after all, and the stream broke off.
         said = {"role": "assistant", "content": _text(message), "refusal": _refusal(message)}
@@ -41,7 +42,10 @@ class ReplyConverter:
         }
 
     def piece(self, chunk: Any) -> Json:
-        self._reason = _reason(chunk) or self._reason
+        """Returns a chunk of a LangChain stream as a completion's chunk, and notes its usage and finish
+        reason.
+        """
+        self._finish_reason = _finish_reason(chunk) or self._finish_reason
         counts = _counts(chunk)
         if counts and self._openai:
             # These are running totals, where LangChain's own convention is increments.
@@ -54,14 +58,15 @@ class ReplyConverter:
         return {"choices": [{"index": 0, "delta": delta}]}
 
     def end(self) -> Json:
-        reason = self._reason
+        """Returns the last chunk of a stream, with the finish reason and the usage."""
+        reason = self._finish_reason
         # Many models never give a reason; from an OpenAI-compatible server, none means a broken stream.
         if reason is None and not self._openai:
             reason = "length" if self._limit and self._counts["output_tokens"] >= self._limit else "stop"
         return {"choices": [{"index": 0, "delta": {}, "finish_reason": reason}], "usage": dict(self._counts)}
 
     def failure(self, error: Exception) -> Json:
-        """An error body for the exception. One that the transport understands is raised again."""
+        """Returns an error body for the exception. One that the transport understands is raised again."""
         classes = {kind.__name__ for kind in type(error).__mro__}
         status = getattr(getattr(error, "response", None), "status_code", None)
         if classes & _NETWORK or (isinstance(status, int) and status >= 300):
@@ -101,7 +106,7 @@ def _refusal(message: Any) -> str | None:
     return next((str(holder["refusal"]) for holder in holders if holder.get("refusal")), None)
 
 
-def _reason(message: Any) -> str | None:
+def _finish_reason(message: Any) -> str | None:
     metadata = _metadata(message)
     if metadata.get("normalized_finish_reason") in ("length", "refusal", "content_filter", "error"):
         return str(metadata["normalized_finish_reason"])

@@ -13,7 +13,7 @@ from redraft.core.calls import Request
 from redraft.core.errors import UsageError
 from redraft.models import keys
 from redraft.models.caching import caching_for
-from redraft.models.faults import Complaint, brief, kind_of
+from redraft.models.faults import Complaint, kind_of, short_line
 from redraft.models.providers import Endpoint
 from redraft.models.schemas import as_format, unbounded
 
@@ -47,7 +47,7 @@ _OUT_OF_RANGE = (
 @dataclass
 class _Quirks:
     dropped: frozenset[tuple[str, str]] = frozenset()
-    """Names with their values: a model that refuses one effort may take another."""
+    """These are names with their values: a model that refuses one effort may take another."""
     json_mode: int = 0
     no_bounds: bool = False
     limit_name: str | None = None
@@ -57,7 +57,7 @@ class _Quirks:
     window: int | None = None
     tokens_per_character: float = 0.0
     earlier: "_Quirks | None" = None
-    """What was known before the lessons that no accepted request has yet borne out."""
+    """This is what was known before the lessons that no accepted request has yet borne out."""
 
 
 _learned: dict[tuple[str, str], _Quirks] = {}
@@ -76,7 +76,7 @@ class Parameters:
         # Claude refuses a schema with bounds, whoever serves it.
         self._takes_bounds = "claude" not in model.lower() and not (service and service.name == "anthropic")
         self._affordable: int | None = None
-        """Not kept for the process, since credit can be topped up."""
+        """This limit is not kept for the whole process, since credit can be topped up."""
         mode = keys.setting("REDRAFT_JSON_MODE") or _JSON_MODES[0]
         if mode not in _JSON_MODES:
             raise UsageError(
@@ -85,6 +85,7 @@ class Parameters:
         self._first_mode = _JSON_MODES.index(mode)
 
     def body(self, request: Request, stream: bool) -> dict[str, Any]:
+        """Returns the JSON body for a request, without what this model is known to reject."""
         optional = self._preset | _sampling(request)
         if stream and not self._is_dropped("stream", True):
             optional |= {"stream": True, "stream_options": {"include_usage": True}}
@@ -114,7 +115,7 @@ class Parameters:
         return body
 
     def left_out(self, request: Request) -> list[str]:
-        """A warning for each of the user's settings that an earlier call had rejected."""
+        """Returns a warning for each of the user's settings that an earlier call had rejected."""
         settings = _sampling(request).items()
         return [self._dropping(name, value) for name, value in settings if self._is_dropped(name, value)]
 
@@ -128,6 +129,7 @@ class Parameters:
         return change
 
     def accepted(self, request: Request, sent: dict[str, Any]) -> None:
+        """Makes the lessons so far lasting, now that a request that followed them was accepted."""
         if self._quirks.earlier and sent == self.body(request, "stream" in sent):
             self._quirks.earlier = None
 
@@ -136,6 +138,10 @@ class Parameters:
         return self._step_down("gave no answer under", sent) if "response_format" in sent else None
 
     def _learn(self, complaint: Complaint, request: Request, sent: dict[str, Any]) -> str | None:
+        """Notes what a rejection says to leave out or lower, and words that change.
+
+        It is None if nothing helps.
+        """
         kind = kind_of(complaint)
         if kind == "credit":
             return self._fit_credit(complaint, sent)
@@ -166,6 +172,7 @@ class Parameters:
         return None
 
     def _step_down(self, trouble: str, sent: dict[str, Any]) -> str:
+        """Moves to the next weaker way of asking for JSON, and words that change."""
         mode = sent["response_format"]["type"]
         self._quirks.json_mode = max(self._quirks.json_mode, _JSON_MODES.index(mode) + 1)
         instead = "with json_object" if mode == "json_schema" else "in the prompt alone"
@@ -175,16 +182,18 @@ class Parameters:
         return bool(self._quirks.dropped) and (name, repr(value)) in self._quirks.dropped
 
     def _dropping(self, name: str, value: object) -> str:
-        setting = f"{name}={brief(str(value))}" if name in _SAMPLING else name
+        setting = f"{name}={short_line(str(value))}" if name in _SAMPLING else name
         return f"{self._model} rejected {setting}, so it is left out."
 
     def _messages(self, request: Request) -> list[dict[str, str]]:
         messages = [{"role": message.role, "content": message.content} for message in request.messages]
         while self._quirks.no_system and len(messages) > 1 and messages[0]["role"] == "system":
-            messages[0]["content"] = f"{messages.pop(0)['content']}\n\n{messages[0]['content']}"
+            system = messages.pop(0)
+            messages[0]["content"] = f"{system['content']}\n\n{messages[0]['content']}"
         return messages
 
     def _limit(self, request: Request) -> int | None:
+        """Returns the output limit to send: the request's, lowered to what the model and the credit allow."""
         limits = [limit for limit in (request.max_tokens, self._affordable) if limit is not None]
         if not limits:
             return None
@@ -196,6 +205,7 @@ class Parameters:
         return min(limits)
 
     def _change_limit(self, complaint: Complaint, sent: dict[str, Any]) -> str | None:
+        """Learns the largest output limit, or its other name, from a rejection, and words that change."""
         name = next(name for name in _LIMIT_NAMES if name in sent)
         if complaint.says(_OUT_OF_RANGE) and not complaint.says(r"unsupported.param|instead"):
             # Digits inside a model's name are no limit.
@@ -203,7 +213,7 @@ class Parameters:
             allowed = max((int(number) for number in numbers if int(number) < sent[name]), default=0)
             if allowed < _LEAST_ROOM or sent[name] == self._quirks.max_output:
                 return None
-            self._quirks.max_output = allowed - complaint.says(r"\(exclusive\)")
+            self._quirks.max_output = allowed - 1 if complaint.says(r"\(exclusive\)") else allowed
             return f"{self._model} writes at most {self._quirks.max_output:,} tokens a reply."
         if name != self._limit_name:
             self._quirks.limit_name = None
@@ -212,7 +222,7 @@ class Parameters:
         return f"{self._model} rejected {name}, so the limit is sent as {self._quirks.limit_name}."
 
     def _fit_window(self, complaint: Complaint, request: Request, sent: dict[str, Any]) -> str | None:
-        """Some servers want room for the whole output limit, though the prompt itself fits."""
+        """Lowers the output limit for a server that wants room for all of it, though the prompt fits."""
         limit, window, prompt = limit_of(sent), complaint.window, complaint.prompt_tokens
         if not limit or not window or not (prompt or str(limit) in complaint.message):
             return None
@@ -229,7 +239,7 @@ class Parameters:
         return f"The output limit is lowered to fit the window of {self._model}, {window:,} tokens."
 
     def _fit_credit(self, complaint: Complaint, sent: dict[str, Any]) -> str | None:
-        """OpenRouter wants credit for the longest reply allowed, which by default is the model's maximum."""
+        """Lowers the output limit for OpenRouter, which wants credit for the longest reply allowed."""
         found = re.search(r"can only afford (\d{1,9})", complaint.message)
         limit = limit_of(sent)
         if not found or (limit is not None and limit <= (self._affordable or 0)):
@@ -255,7 +265,7 @@ def _characters(request: Request) -> int:
 
 
 def _blamed(complaint: Complaint, sent: dict[str, Any]) -> str | None:
-    """Of the things sent, the one that the complaint names first."""
+    """Returns which of the things that were sent the complaint names first."""
     present = set(sent)
     if limit_of(sent) is not None:
         present.add("limit")

@@ -21,7 +21,7 @@ class Prices:
         self._read = self._written = 0
 
     def bill(self, usage: Usage, cache_writes: int) -> Usage:
-        """The usage with the provider's own cost, else with an estimate if there is a price."""
+        """Returns the usage with the provider's own cost, or else with an estimate if there is a price."""
         read, written = usage.input_tokens, usage.output_tokens
         if read is None or written is None or read + written == 0:
             return usage
@@ -34,7 +34,7 @@ class Prices:
         return usage if cost is None else usage.model_copy(update={"cost": cost, "cost_estimated": True})
 
     def at_most(self, read: int, written: int) -> float | None:
-        """For budgets, so it errs high."""
+        """Estimates the cost of so many tokens for a budget, erring on the high side."""
         costs = [] if (listed := self._listed(read, written)) is None else [listed]
         if self._read + self._written:
             costs += [
@@ -44,6 +44,7 @@ class Prices:
         return max(costs, default=None)
 
     def _listed(self, read: int, written: int, cached: int = 0, cache_writes: int = 0) -> float | None:
+        """Returns the cost of so many tokens by the price list, or None if the model is not on it."""
         price = _look_up(self._url, self._model)
         if price is None:
             return None
@@ -61,7 +62,7 @@ class Prices:
 
 @lru_cache(maxsize=256)
 def _look_up(url: str, model: str) -> "ModelPrice | None":
-    """Only by address: the same name on the user's own server does not cost what it costs elsewhere."""
+    """Finds a model's price by its address, since the same name costs nothing on the user's own server."""
     if not url.startswith("https://"):
         return None
     from genai_prices import Usage as Tokens

@@ -19,10 +19,10 @@ class Provider:
     title: str
     url: str
     key_page: str | None
-    """Where to get a key. None if the service needs none."""
+    """This is where to get a key. It is None if the service needs none."""
     default_model: str | None = None
     preset: Mapping[str, Any] = field(default_factory=dict)
-    """Parameters chosen for the default model, and sent to no other."""
+    """These are parameters chosen for the default model, and sent to no other."""
     always: Mapping[str, Any] = field(default_factory=dict)
     limit_name: str = "max_tokens"
 
@@ -81,9 +81,9 @@ PROVIDERS = {
 @dataclass(frozen=True, slots=True)
 class Endpoint:
     url: str
-    """Without credentials or a query, so safe to show."""
+    """This has no credentials and no query, so it is safe to show."""
     provider: Provider | None = None
-    """Set only for a `provider:name` model: a bare name takes no preset."""
+    """This is set only for a `provider:name` model, since a bare name takes no preset."""
     key_name: str = "REDRAFT_API_KEY"
     authorization: str | None = field(default=None, repr=False)
     query: tuple[tuple[str, str], ...] = field(default=(), repr=False)
@@ -94,7 +94,7 @@ class Endpoint:
 
     @property
     def service(self) -> Provider | None:
-        """The provider that answers, however it was named."""
+        """Returns the provider that answers at this address, however the model was named."""
         known = (provider for provider in PROVIDERS.values() if self.url.startswith(provider.url))
         return self.provider or next(known, None)
 
@@ -104,6 +104,7 @@ class Endpoint:
 
 
 def provider_endpoint(provider: Provider) -> Endpoint:
+    """Returns a provider's address with its key. Raises UsageError if it needs one and has none."""
     url, origin = _address(provider)
     needs_key = provider.key_page is not None
     key = keys.find_key(provider.key_name)
@@ -116,7 +117,7 @@ def provider_endpoint(provider: Provider) -> Endpoint:
 
 
 def url_endpoint(url: str, origin: str, *, key: str | None = None, **details: Any) -> Endpoint:
-    """`origin` names where the URL came from, for errors."""
+    """Makes an endpoint of a URL, with its credentials set apart. `origin` names its source, for errors."""
     url = url.strip().strip("\"'")
     if MARK in url:
         raise UsageError(f"The credentials inside {origin} were not saved. Give {origin} again.")
@@ -139,6 +140,7 @@ def url_endpoint(url: str, origin: str, *, key: str | None = None, **details: An
 
 
 def _address(provider: Provider) -> tuple[str, str]:
+    """Returns a provider's URL, as the user's variables may change it, and the variable's name."""
     origin = f"{provider.name.upper()}_BASE_URL"
     # A `.env` that came with someone's repository must not redirect a key from the user's shell.
     url = os.environ.get(origin) if os.environ.get(provider.key_name) else keys.setting(origin)

@@ -27,7 +27,10 @@ _FAMILIES = (
 def resolve_models(
     choices: Mapping[Role, object | None], *, base_url: str | None = None, client: object | None = None
 ) -> dict[Role, Model]:
-    """A choice is a name, a `Model`, or None for the default. Equal names share one model."""
+    """Returns each role's model, from a name, a model object, or None for the default.
+
+    Equal names share one model.
+    """
     if base_url is not None and client is not None:
         raise UsageError("Give base_url or client, not both: a client has its own address.")
     keys.notice_keys()
@@ -47,6 +50,7 @@ def resolve_models(
 
 
 def _default_name(bare: bool) -> str:
+    """Names the model to use when none is given: `REDRAFT_MODEL`, a provider with a key, or `local`."""
     if name := keys.setting("REDRAFT_MODEL"):
         return name
     if bare:
@@ -58,7 +62,10 @@ def _default_name(bare: bool) -> str:
 
 
 def _full_name(name: str, bare: bool) -> str:
-    """The spelling that resolves to the same model later, whichever keys and defaults there are then."""
+    """Returns the spelling of a name that will resolve to the same model, whatever the defaults become.
+
+    With `bare`, as for a base URL, the name needs no provider.
+    """
     name = name.strip()
     if not name or len(name) > _MAX_NAME_LENGTH or not name.isprintable():
         raise UsageError(
@@ -83,6 +90,7 @@ def _full_name(name: str, bare: bool) -> str:
 
 
 def _suggestion(name: str) -> str:
+    """Returns a "Did you mean" for an unknown model's name, or nothing."""
     if "://" in name:
         return ""
     owner, _, rest = name.partition("/")
@@ -104,6 +112,7 @@ def _suggestion(name: str) -> str:
 
 
 def _build(name: str, base_url: str | None, client: object | None) -> Model:
+    """Makes the model of this name, on the user's client or base URL if there is one."""
     # Imported late, since a model that was given as an object needs none of these.
     from redraft.models.clients import ClientTransport
     from redraft.models.hosted import HostedModel
@@ -129,10 +138,11 @@ def _build(name: str, base_url: str | None, client: object | None) -> Model:
 
 
 def _adopt(choice: object) -> Model:
+    """Returns a user's own object as a model. Raises UsageError if it cannot serve as one."""
     if any(kind.__module__.startswith("langchain_core.runnables") for kind in type(choice).__mro__):
-        from redraft.models.langchain import adapted
+        from redraft.models.langchain import from_langchain
 
-        return adapted(choice)
+        return from_langchain(choice)
     if callable(getattr(choice, "complete", None)):
         if missing := [name for name in _NEEDED if not hasattr(choice, name)]:
             raise UsageError(
@@ -146,7 +156,7 @@ def _adopt(choice: object) -> Model:
 
 
 class _Unpriced:
-    """A user's model without `price`, which only budgets and batches ask for."""
+    """This is a user's model without `price`, which only budgets and batches ask for."""
 
     def __init__(self, model: object) -> None:
         self._model = model

@@ -10,7 +10,7 @@ from redraft.files.secrets.masking import own_keys, redact
 
 
 def scrub(data: Any, depth: int = 32) -> Any:
-    """JSON data from a server, made safe to store: no key, no lone surrogate, no endless nesting."""
+    """Makes JSON data from a server safe to store: no key, no lone surrogate, no endless nesting."""
     if isinstance(data, str):
         return redact(well_formed(data))
     if isinstance(data, dict):
@@ -25,7 +25,10 @@ class RedactedStream:
 
     def __init__(self, on_text: Callable[[str], None]) -> None:
         self.error: Exception | None = None
-        """What the listener raised. It hears no more, but the reply is paid for and is read to its end."""
+        """This is what the listener raised.
+
+        It hears no more, but the reply is paid for and is read to its end.
+        """
         self._on_text = on_text
         self._held = ""
 
@@ -51,7 +54,7 @@ class RedactedStream:
 
 @cache
 def guard_logs() -> None:
-    """The HTTP stack logs URLs and response headers, either of which can hold a key."""
+    """Masks keys in the logs of the SDK's HTTP stack, which show URLs and response headers."""
     for name in ("httpx2", "httpcore2.http11", "httpcore2.http2", "openai._base_client"):
         logging.getLogger(name).addFilter(_redact_record)
 
@@ -62,7 +65,7 @@ def _redact_record(record: logging.LogRecord) -> bool:
 
 
 def _start_of_prefix(text: str, secret: str) -> int:
-    """Where the longest ending of `text` that begins `secret` starts; its length if there is none."""
+    """Returns where the longest ending of `text` that begins `secret` starts, or else its length."""
     start = text.find(secret[0], max(0, len(text) - len(secret) + 1))
     while start >= 0 and not secret.startswith(text[start:]):
         start = text.find(secret[0], start + 1)

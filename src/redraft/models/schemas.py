@@ -30,6 +30,7 @@ def as_format(name: str, schema: Schema) -> Schema:
 
 
 def _can_be_strict(node: Schema) -> bool:
+    """Says whether OpenAI's strict mode can express this schema."""
     if _NEVER_STRICT & node.keys() or not {"type", "$ref", "anyOf", "enum", "const"} & node.keys():
         return False
     if node.get("type") == "object" and ("properties" not in node or node.get("additionalProperties")):
@@ -41,7 +42,7 @@ def _can_be_strict(node: Schema) -> bool:
 
 
 def _closed(node: Schema) -> Schema:
-    """Strict mode wants every field required, no other field, no default, and nothing beside a `$ref`."""
+    """Rewrites a schema for strict mode: all fields required, no others, no default, a bare `$ref`."""
     if "$ref" in node:
         return {"$ref": node["$ref"]}
     closed = {key: value for key, value in node.items() if key != "default"}

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from aiohttp import ClientSession
 
 Receiver = Callable[[bytes | dict[str, Any]], None]
-"""Takes the body as it arrives: bytes, or objects that a user's client has already parsed."""
+"""This takes the body as it arrives: bytes, or objects that a user's client has already parsed."""
 
 _CONNECT_SECONDS = 10
 # Many servers close a connection after five idle seconds, and a request sent just then would be lost.

@@ -14,6 +14,7 @@ _SMALLEST_CUT_PROMPT = 1500
 
 
 def read_usage(completion: Any, *, has_text: bool) -> Usage | None:
+    """Returns the tokens and cost that a completion reports, or None if it reports none."""
     top = as_dict(completion)
     usage = as_dict(
         top.get("usage") or choice_of(top).get("usage") or as_dict(top.get("x_groq")).get("usage")
@@ -49,7 +50,7 @@ def cache_writes(completion: Any) -> int:
 
 
 def was_shortened(messages: tuple[Message, ...], usage: Usage) -> bool:
-    """Whether the server counted far fewer tokens than the prompt can possibly have."""
+    """Says whether the server counted far fewer tokens than the prompt can possibly have."""
     counted = usage.input_tokens or 0
     if (usage.cached_tokens or 0) > counted:
         counted += usage.cached_tokens or 0
@@ -63,7 +64,7 @@ def was_shortened(messages: tuple[Message, ...], usage: Usage) -> bool:
 
 
 def amount(value: Any) -> float | None:
-    """A sane quantity, which some servers write as a string."""
+    """Returns a value as a sane quantity, which some servers write as a string, or else None."""
     if isinstance(value, bool) or not isinstance(value, int | float | str):
         return None
     try:
@@ -74,6 +75,7 @@ def amount(value: Any) -> float | None:
 
 
 def _count(usage: dict[str, Any], *names: str) -> int | None:
+    """Returns the first of these fields that holds a quantity, as a whole number."""
     for name in names:
         if (number := amount(usage.get(name))) is not None:
             return int(number)

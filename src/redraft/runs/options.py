@@ -104,7 +104,7 @@ def known_only(options: Mapping[str, Any], shape: Any) -> None:
 
 
 def settings_from(options: Mapping[str, Any], base: Settings | None = None) -> Settings:
-    """The base settings, changed by whichever options are given."""
+    """Returns the base settings, changed by whichever options are given. Raises UsageError for a bad one."""
     from redraft.loop.strategies import STRATEGIES
 
     given = {name: options[name] for name in Settings.model_fields if options.get(name) is not None}
@@ -125,6 +125,7 @@ def settings_from(options: Mapping[str, Any], base: Settings | None = None) -> S
 
 
 def check_number(flag: str, value: object, low: float, high: float, whole: bool) -> None:
+    """Raises UsageError unless the value is a finite number in this range, and whole if it must be."""
     is_number = isinstance(value, int if whole else int | float) and not isinstance(value, bool)
     if not (is_number and isinstance(value, int | float) and low <= value <= high and value != math.inf):
         span = f"of at least {low}" if high > 2**32 else f"from {low} to {high}"

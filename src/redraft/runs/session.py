@@ -47,13 +47,13 @@ class Session:
     models: Models
     checker: Checker
     tracer: Listener | None = None
-    """For a trace that outlasts one `finish`. Otherwise each gets its own, if tracing is on."""
+    """This is for a trace that outlasts one `finish`. Otherwise each gets its own, if tracing is on."""
     no_sandbox: NoSandbox = None
-    """Is told, before any call, why code cannot be run here. It may raise; otherwise the run goes on."""
+    """This is told, before any call, why code cannot be run here. It may raise; otherwise the run goes on."""
 
     @classmethod
     def new(cls, request: object, options: Mapping[str, Any]) -> Self:
-        """From the keywords of `redraft.run`. Cheap; raises UsageError for whatever cannot be used."""
+        """Sets up a run from the keywords of `redraft.run`. Raises UsageError for whatever cannot be used."""
         known_only(options, RunOptions)
         task, settings = task_from(request, options), settings_from(options)
         # A mistake in the task is reported before one in the choice of model.
@@ -71,6 +71,7 @@ class Session:
         *,
         checker: Checker | None = None,
     ) -> Self:
+        """Sets up a new run of a task, with any API keys taken out of its texts."""
         given, task = task, _without_keys(task)
         if checker is None or task is not given:
             checker = Checks(task, functions)
@@ -79,7 +80,7 @@ class Session:
             id=os.urandom(6).hex(),
             created=datetime.now(UTC).isoformat(timespec="milliseconds"),
             task=task,
-            settings=_stored(settings, models),
+            settings=_settings_to_store(settings, models),
             brief=checker.brief,
             progress=Progress(),
         )
@@ -101,7 +102,9 @@ class Session:
         settings = settings_from(options, run.settings)
         models = models_from({**options, "base_url": settings.base_url}, named=run.settings.models)
         return cls(
-            reopened(run)._with(settings=_stored(settings, models)), models, Checks(run.task, functions)
+            reopened(run)._with(settings=_settings_to_store(settings, models)),
+            models,
+            Checks(run.task, functions),
         )
 
     @asynccontextmanager
@@ -128,11 +131,13 @@ class Session:
     ) -> Run:
         """Drive the run to its end. Raises ModelError if that comes before there is a draft."""
         async with self.opened(listeners, stream=stream, shared=shared) as (run, context):
-            return drafted(await drive(run, context, plan))
+            return require_draft(await drive(run, context, plan))
 
     def _fitted(self) -> Run:
-        """The run, now that the checks have been opened and the models are known."""
-        run = self.run._with(brief=self.checker.brief, settings=_stored(self.run.settings, self.models))
+        """Returns the run with what the opened checks and models tell: its brief, window and profile."""
+        run = self.run._with(
+            brief=self.checker.brief, settings=_settings_to_store(self.run.settings, self.models)
+        )
         run = with_readings(run, run.progress.readings)
         if self.models and (reason := run.brief.cannot_run):
             remarks = tuple(remark for remark in run.brief.remarks if remark != reason)
@@ -146,8 +151,8 @@ class Session:
         return _with_own_draft(run) if untouched else run
 
 
-def drafted(run: Run) -> Run:
-    """The run, unless it ended before there was a draft: then its error, with what that cost."""
+def require_draft(run: Run) -> Run:
+    """Returns the run if it has a draft. Otherwise raises its error as a ModelError, with what it cost."""
     if run.versions or not run.error:
         return run
     usage = run.usage
@@ -162,7 +167,7 @@ def drafted(run: Run) -> Run:
 
 
 def models_from(options: Mapping[str, Any], named: Mapping[Role, str] | None = None) -> Models:
-    """`model` plays every role that is not given one of its own, or failing that the model `named` for it."""
+    """Returns each role's model: its own option, else `model`, else the one that a record `named` for it."""
     from redraft.models.resolve import resolve_models
 
     if named and options.get("base_url") is None and options.get("client") is None:
@@ -181,6 +186,7 @@ def models_from(options: Mapping[str, Any], named: Mapping[Role, str] | None = N
 
 @asynccontextmanager
 async def opened_models(models: Models) -> AsyncIterator[None]:
+    """Opens each distinct model, and closes them all afterwards."""
     async with AsyncExitStack() as stack:
         for model in {id(model): model for model in models.values()}.values():
             await model.open()
@@ -189,6 +195,7 @@ async def opened_models(models: Models) -> AsyncIterator[None]:
 
 
 def retry_policy() -> RetryPolicy:
+    """Returns the retry policy, as the `REDRAFT_RETR*` variables change it."""
     changes: dict[str, Any] = {}
     variables = {
         "retries": "REDRAFT_RETRIES",
@@ -203,13 +210,17 @@ def retry_policy() -> RetryPolicy:
     return RetryPolicy(**changes)
 
 
-def _stored(settings: Settings, models: Models) -> Settings:
+def _settings_to_store(settings: Settings, models: Models) -> Settings:
+    """Returns the settings with the models' names, and with no key in the base URL."""
     names = {role: model.name for role, model in models.items()}
     return settings._with(models=names, base_url=settings.base_url and redact(settings.base_url))
 
 
 def _without_keys(task: Task) -> Task:
-    """A key among the user's texts would be sent to a model and stored. The same task if there is none."""
+    """Returns the task with API keys masked in its texts, or the very same task if it has none.
+
+    Raises UsageError for a key in what must stay verbatim: the draft, a test or an option.
+    """
     verbatim = {"The draft": task.draft and [task.draft.text], "A test": [test.text for test in task.tests]}
     commands = (*task.check_commands, *task.test_commands)
     verbatim["An option"] = [*task.require, *commands, *task.bench, *task.recipe.prompts.values()]
@@ -237,6 +248,7 @@ def _has_nothing_to_summarise(task: Task) -> bool:
 
 
 def _with_own_draft(run: Run) -> Run:
+    """Returns the run with the user's draft, if there is one, as its first version."""
     task = run.task
     if task.draft is None:
         return run

@@ -22,7 +22,10 @@ _SCHEMA_FILE = re.compile(
 
 
 def task_from(request: object, options: Mapping[str, Any], *, files: bool = True) -> Task:
-    """Without `files`, as for a server's client, no recipe or rule may name one."""
+    """Makes a task of a request and the keywords of `redraft.run`, reading their files.
+
+    Without `files`, as for a server's client, no recipe or rule may name one.
+    """
     recipe = _recipe(options, files)
     code = recipe.kind == "code"
     if not isinstance(request, str | None):
@@ -36,7 +39,7 @@ def task_from(request: object, options: Mapping[str, Any], *, files: bool = True
     tests = tuple(
         _document(item, "tests", encoding, convert=False) for item in _test_files(options.get("tests"))
     )
-    require = tuple(_rule(rule, files) for rule in _strings(options, "require"))
+    require = tuple(_with_schema_file_read(rule, files) for rule in _strings(options, "require"))
     reply_schema = json_schema_of(options.get("schema"))
     if reply_schema and "json" not in require:
         require = ("json", *require)
@@ -47,7 +50,7 @@ def task_from(request: object, options: Mapping[str, Any], *, files: bool = True
         draft=draft,
         drafts=drafts,
         function=next(iter(_strings(options, "function")), None),
-        guide=_optional(options.get("guide"), "guide", encoding),
+        guide=_optional_document(options.get("guide"), "guide", encoding),
         sources=sources,
         tests=tests,
         require=require,
@@ -55,7 +58,7 @@ def task_from(request: object, options: Mapping[str, Any], *, files: bool = True
         reply_class=options.get("schema"),
         check_commands=_strings(options, "check_command"),
         test_commands=_strings(options, "test_command"),
-        test_timeout=_seconds(options.get("test_timeout")),
+        test_timeout=_test_timeout(options.get("test_timeout")),
         check_functions=tuple(map(name_of, check_functions(options))),
         bench=_strings(options, "bench"),
         python=_interpreter(options.get("python")),
@@ -83,13 +86,14 @@ def check_functions(options: Mapping[str, Any]) -> list[CheckFunction]:
 
 
 def several(value: object) -> list[Any]:
-    """Wherever a list is taken, so is a single item."""
+    """Returns a value as a list, since a single item is taken wherever a list is."""
     if value is None:
         return []
     return list(value) if isinstance(value, list | tuple | set | frozenset) else [value]
 
 
 def _recipe(options: Mapping[str, Any], files: bool) -> Recipe:
+    """Loads the recipe that the options name, or else `code` or `text`, by the draft and the evidence."""
     name = options.get("recipe")
     if name is None:
         given = several(options.get("draft"))
@@ -105,16 +109,18 @@ def _recipe(options: Mapping[str, Any], files: bool) -> Recipe:
 
 
 def _is_several(given: list[Any]) -> bool:
+    """Says whether the drafts are several files or a folder."""
     return len(given) > 1 or any(isinstance(each, os.PathLike) and os.path.isdir(each) for each in given)
 
 
 def _drafts(
     value: object, encoding: str | None, *, code: bool
 ) -> tuple[Document | None, tuple[Document, ...]]:
+    """Reads the `draft` option. Returns it as one document, and its files apart if there are several."""
     given = several(value)
     # A folder's one file stays in a list when its run is followed up.
     if not (_is_several(given) or (isinstance(value, list) and given and isinstance(given[0], Document))):
-        return _optional(next(iter(given), None), "draft", encoding, convert=not code), ()
+        return _optional_document(next(iter(given), None), "draft", encoding, convert=not code), ()
     if not code:
         raise UsageError(
             "Several drafts, or a folder, are edited together only as code. Use the code recipe, name one "
@@ -126,11 +132,14 @@ def _drafts(
     return as_one(drafts), drafts
 
 
-def _optional(value: object, what: str, encoding: str | None, *, convert: bool = True) -> Document | None:
+def _optional_document(
+    value: object, what: str, encoding: str | None, *, convert: bool = True
+) -> Document | None:
     return None if value is None else _document(value, what, encoding, convert=convert)
 
 
 def _document(value: object, what: str, encoding: str | None, *, convert: bool = True) -> Document:
+    """Returns an option's text or file as a document. `what` names the option, for errors."""
     if isinstance(value, Document):
         return value
     if isinstance(value, os.PathLike):
@@ -143,7 +152,7 @@ def _document(value: object, what: str, encoding: str | None, *, convert: bool =
 
 
 def _test_files(tests: object) -> Iterator[object]:
-    """A folder stands for the files in it that pytest would collect."""
+    """Yields each of the tests, with a folder replaced by the files in it that pytest would collect."""
     for item in several(tests):
         if not (isinstance(item, os.PathLike) and os.path.isdir(item)):
             yield item
@@ -155,19 +164,21 @@ def _test_files(tests: object) -> Iterator[object]:
 
 
 def _strings(options: Mapping[str, Any], name: str) -> tuple[str, ...]:
+    """Returns an option's values as texts. Raises UsageError if one is empty or is not text."""
     values = several(options.get(name))
     if not all(isinstance(value, str) and value.strip() for value in values):
         raise UsageError(f"--{name.replace('_', '-')} takes text that is not empty.")
     return tuple(from_text(value, name).text for value in values)
 
 
-def _seconds(value: object) -> float | None:
+def _test_timeout(value: object) -> float | None:
     if value is not None and not (type(value) in (int, float) and 0 < value < 1e9):  # type: ignore[operator]
         raise UsageError(f"--test-timeout is {value!r}. Give a number of seconds above 0.")
     return value  # type: ignore[return-value]
 
 
-def _rule(rule: str, files: bool) -> str:
+def _with_schema_file_read(rule: str, files: bool) -> str:
+    """Returns a rule as typed, except that a JSON Schema's file is replaced by its contents."""
     named = _SCHEMA_FILE.fullmatch(rule)
     if not named:
         return rule
@@ -179,6 +190,7 @@ def _rule(rule: str, files: bool) -> str:
 
 
 def _interpreter(python: object) -> str | None:
+    """Returns the absolute path of the program that `--python` names."""
     if python is None:
         return None
     import shutil
@@ -193,6 +205,7 @@ def _interpreter(python: object) -> str | None:
 
 
 def _refuse_misfits(task: Task) -> None:
+    """Raises UsageError if the task has options that do not go together."""
     given = {"--tests": task.tests, "--bench": task.bench, "--function": task.function}
     for flag in (flag for flag, value in given.items() if value and task.language != "python"):
         remedy = "For other languages use --test-command." if task.language else "Use the code recipe."

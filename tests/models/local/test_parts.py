@@ -12,7 +12,7 @@ from redraft.models.local.chat import request_body
 from redraft.models.local.choose import choose_quant, gguf_models
 from redraft.models.local.cores import usable_cores
 from redraft.models.local.endings import end_of_code_reply, is_stuck
-from redraft.models.local.grammar import bounded
+from redraft.models.local.grammar import bounded_schema
 from redraft.models.local.known import DEFAULT, FORMER
 from redraft.models.local.names import HubModel, parse_name
 from redraft.models.local.odds import odds_of
@@ -87,7 +87,7 @@ def test_bounds_shrink_with_the_limit_and_keep_a_required_count():
         "$defs": {"note": {"type": "object", "properties": {"type": text, "enum": text}}},
     }
     for tokens in (100, 300, 900, 5000):
-        result = bounded(schema, tokens)
+        result = bounded_schema(schema, tokens)
         notes, marks = result["properties"].values()
         length = sum(field["maxLength"] for field in result["$defs"]["note"]["properties"].values())
         assert 0 < notes["maxItems"] * length < 3 * tokens

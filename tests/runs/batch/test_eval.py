@@ -10,7 +10,7 @@ from benchmarks.intervals import simulate
 from redraft import UsageError
 from redraft.runs.eval import statistics
 from redraft.runs.eval.arms import read_arms
-from redraft.runs.eval.report import compared
+from redraft.runs.eval.report import compare_arms
 from tests.support.loopback import Loopback, Response, answer, error
 from tests.support.script import FAULTY, REQUEST, bees, fenced, prefers
 
@@ -173,7 +173,7 @@ def test_the_statistics_agree_with_their_definitions():
 )
 def test_a_difference_is_claimed_only_on_evidence(wins, losses, ties, conclusion):
     pairs = [(True, False)] * wins + [(False, True)] * losses + [(True, True)] * ties
-    assert compared("a", "b", pairs).conclusion == conclusion
+    assert compare_arms("a", "b", pairs).conclusion == conclusion
 
 
 def test_a_named_strategy_is_set_against_those_that_do_not_reflect(command, write):

@@ -8,6 +8,10 @@ from pathlib import Path
 import pytest
 
 import redraft
+from redraft.core.probes import Probe
+from redraft.runs.batch.ray.cluster import Cluster
+from redraft.runs.batch.ray.worker import RayWorker
+from redraft.runs.tasks import task_from
 from tests.runs.batch.cluster import SETTINGS, two_nodes
 from tests.support.loopback import Loopback, answer
 
@@ -60,6 +64,22 @@ def test_two_nodes_share_a_batch_and_one_may_die():
     assert any("node was lost" in fault for fault in faults)
     [findings] = [result["versions"][0]["findings"] for result in results if result["id"] == "code"]
     assert [f["status"] for f in findings if f["check"].startswith("test")] == ["pass", "fail"]
+
+
+async def test_a_critics_probe_runs_on_the_node():
+    class OneNode:
+        cores, worker = 1, RayWorker()
+
+        def choose(self, wanted):
+            return self.worker
+
+        async def send(self, node, *call):
+            return await node.do(*call)
+
+    checker = Cluster(OneNode()).checker(task_from("Write double(number) in Python.", {"recipe": "code"}))
+    probe = Probe(name="twice", source="from solution import double\nprint(double(21))")
+    [seen] = await checker.probe("def double(number):\n    return 2 * number\n", [probe])
+    assert (seen.ran, seen.output.strip()) == (True, "42")
 
 
 def test_a_wrong_address_is_refused_at_once():

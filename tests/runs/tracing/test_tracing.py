@@ -266,7 +266,7 @@ def test_a_bad_collector_costs_one_warning_and_the_process_still_exits(smith, ot
 
 
 def test_a_backend_that_breaks_costs_only_the_trace(otlp, monkeypatch, caplog):
-    monkeypatch.setattr("redraft.runs.tracing.otel._response", None)
+    monkeypatch.setattr("redraft.runs.tracing.otel._response_attributes", None)
     assert redraft.run(REQUEST, **options()).verdict == "better"
     assert caplog.text.count("not traced") == 1
 

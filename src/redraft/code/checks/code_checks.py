@@ -126,5 +126,5 @@ class CodeChecks(Check):
                     )
                 )
             if not name.endswith(".py"):
-                effects += [effect.moved(spans[name][0]) for effect in textual.lost_licence(old, new, task)]
+                effects += [effect.shifted(spans[name][0]) for effect in textual.lost_licence(old, new, task)]
         return effects

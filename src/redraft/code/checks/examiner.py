@@ -126,7 +126,7 @@ class Examiner:
         for change, own in found.definitions:
             text, start = sources.get(change.path, (None, 0))
             for effect in own:
-                placed = effect.moved(start) if text == tree.text(change.path) else effect._with(undo=())
+                placed = effect.shifted(start) if text == tree.text(change.path) else effect._with(undo=())
                 where = f"{effect.where} in {change.path}".removeprefix(" in ")
                 effects.append(placed._with(where=where) if self._task.drafts else placed)
         return [*effects, *found.other_effects]

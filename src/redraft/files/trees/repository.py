@@ -175,7 +175,7 @@ class Repository:
 
     def _status(self, path: str) -> os.stat_result | None:
         """Gives None for anything but a file or a link, and for what lies behind a link."""
-        if not self._is_real(posixpath.dirname(path)):
+        if not self._is_real(path.rpartition("/")[0]):
             return None
         try:
             status = os.lstat(f"{self.root}/{path}")

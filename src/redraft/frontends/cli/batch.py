@@ -69,6 +69,7 @@ def batch(tasks: Path, **flags: Any) -> int:
 
 
 def options_from(tasks: Path, flags: Mapping[str, Any]) -> dict[str, Any]:
+    """Returns a batch's keywords from its flags, once its output is known to be safe to write."""
     files = params.input_files(flags, tasks)
     if flags["output"] and flags["output"].resolve() == tasks.resolve():
         raise UsageError(f"-o would overwrite the tasks in {tasks}. Name another file.")

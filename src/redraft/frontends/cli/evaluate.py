@@ -53,6 +53,7 @@ def evaluate(tasks: Path, **flags: Any) -> int:
 async def _report(
     path: Path, options: Mapping[str, Any], flags: Mapping[str, Any], status: BatchStatus
 ) -> tuple[EvalReport | JudgeReport, str | None]:
+    """Runs the eval, or the judges' test for labelled pairs, and returns its report and any page."""
     from redraft.runs.batch.task_file import TaskFile
     from redraft.runs.eval.evaluation import evaluated
     from redraft.runs.eval.judges import judge_report, judged

@@ -55,6 +55,7 @@ def compare(before: Path, after: Path, **flags: Any) -> int:
 
 
 def _keywords(flags: dict[str, Any], model: params.Group, *files: Path) -> dict[str, Any]:
+    """Returns the API's keywords from the flags, reading the request from standard input if it is `-`."""
     keywords = params.keywords(flags, _ASKED, model)
     params.input_files(flags, *files, request=flags["request"])
     if flags["request"] == "-":

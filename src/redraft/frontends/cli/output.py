@@ -27,6 +27,7 @@ def console(*, stderr: bool = True) -> Console:
 
 
 def tell(message: str) -> None:
+    """Prints one line to stderr, with keys masked."""
     from redraft.files.secrets.masking import redact
     from redraft.report.safe import one_line
 
@@ -44,12 +45,12 @@ def refuse(reason: str) -> NoReturn:
 def put(text: str) -> None:
     """Write to stdout as UTF-8, whatever the locale."""
     sys.stdout.flush()
-    sys.stdout.buffer.write(_ended(text).encode("utf-8", "replace"))
+    sys.stdout.buffer.write(_with_line_end(text).encode("utf-8", "replace"))
     sys.stdout.flush()
 
 
 def as_json(record: BaseModel) -> str:
-    """ASCII only, so that no control character in the data can reach a terminal."""
+    """Returns a record as JSON in ASCII only, so that no control character can reach a terminal."""
     from redraft.models.sanitize import scrub
 
     try:
@@ -93,7 +94,7 @@ def inputs_of(run: Run) -> list[Path]:
 
 
 def _identity(path: Path) -> object:
-    """One file may have several names: through a link, or in another letter case."""
+    """Returns what identifies a file, which may have several names through links or letter case."""
     try:
         status = path.stat()
     except (OSError, ValueError):
@@ -140,7 +141,7 @@ def _is_patch(run: Run, flags: Mapping[str, Any]) -> bool:
 
 
 def _print_patch(patch: bytes) -> None:
-    """Into a pipe it goes byte for byte, or it would not apply."""
+    """Prints a patch. Into a pipe it goes byte for byte, or it would not apply."""
     if sys.stdout.isatty():
         print_text(patch.decode(errors="replace"), "diff")
     else:
@@ -150,12 +151,13 @@ def _print_patch(patch: bytes) -> None:
 
 
 def _write_result(path: Path, run: Run, patch: bytes | None) -> bool:
+    """Writes the patch or the result to a file of its kind, and says whether that worked."""
     from redraft.files.writing.result_file import result_file
 
     if patch is not None:
         return _write(path, patch)
     try:
-        content, remark = result_file(path, _ended(run.text), run.task.first)
+        content, remark = result_file(path, _with_line_end(run.text), run.task.first)
     except UsageError as error:
         complain(str(error))
         return False
@@ -201,11 +203,11 @@ def exit_status(run: Run) -> int:
 
 
 def write_file(path: Path, text: Callable[[], str]) -> bool:
-    """False, having said why, if it could not be written. `-` is stdout."""
+    """Writes the text to a file, or to stdout for `-`. Returns False, having said why, if it cannot."""
     if str(path) == "-":
         put(text())
         return True
-    return _write(path, _ended(text()))
+    return _write(path, _with_line_end(text()))
 
 
 def _write(path: Path, content: str | bytes) -> bool:
@@ -220,5 +222,5 @@ def _write(path: Path, content: str | bytes) -> bool:
     return True
 
 
-def _ended(text: str) -> str:
+def _with_line_end(text: str) -> str:
     return text if text.endswith("\n") else text + "\n"

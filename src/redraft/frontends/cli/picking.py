@@ -15,8 +15,8 @@ _KEYS = (
 )
 
 
-def listed(typed: str, offer: Offer) -> list[int]:
-    """The changes that `--take` names."""
+def parse_take(typed: str, offer: Offer) -> list[int]:
+    """Returns the numbers of the changes that `--take` names."""
     count, typed = len(offer.changes), typed.strip().lower()
     if typed in ("all", "none"):
         return list(range(1, count + 1)) if typed == "all" else []
@@ -31,8 +31,8 @@ def listed(typed: str, offer: Offer) -> list[int]:
     return taken
 
 
-def asked(offer: Offer) -> list[int] | None:
-    """None if the user gives up."""
+def ask_which(offer: Offer) -> list[int] | None:
+    """Asks about each change in turn, and returns the numbers of those taken, or None if the user quits."""
     count = len(offer.changes)
     answers: list[bool] = []
     while len(answers) < count:
@@ -42,8 +42,10 @@ def asked(offer: Offer) -> list[int] | None:
             return None
         if key == "k":
             del answers[-1:]
+        elif key in ("y", "n"):
+            answers.append(key == "y")
         else:
-            answers += [key in "ya"] * (1 if key in "yn" else count - len(answers))
+            answers += [key == "a"] * (count - len(answers))
     return [number for number, taken in enumerate(answers, 1) if taken]
 
 
@@ -54,6 +56,7 @@ def _show(offer: Offer, change: OfferedChange) -> None:
 
 
 def _key(offer: Offer, index: int) -> str:
+    """Asks for a key until a valid one is typed. At the end of input it shows the rest, and raises."""
     while True:
         print("Take this change [y,n,a,d,k,q,?]? ", end="", file=sys.stderr, flush=True)
         line = sys.stdin.readline() if sys.stdin else ""

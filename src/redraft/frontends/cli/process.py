@@ -31,6 +31,7 @@ _streams: dict[int, _TolerantStream] = {}
 
 
 def prepare() -> None:
+    """Makes stdout and stderr survive a failed write, and has SIGTERM and SIGHUP act as Ctrl-C."""
     sys.stdout, sys.stderr = _tolerant(sys.stdout, 1), _tolerant(sys.stderr, 2)
     for name in ("SIGTERM", "SIGHUP"):
         # Under `nohup`, one is ignored, and stays so.
@@ -43,7 +44,7 @@ def stdout_lost() -> bool:
 
 
 def stdout_trouble() -> str | None:
-    """Why output was lost. A reader that has left, as `head` does, has all that it wanted."""
+    """Returns why output was lost, if it was. A reader that has left, as `head` does, lost nothing."""
     failure = _streams[1].failure if 1 in _streams else None
     if failure is None or failure.errno == errno.EPIPE:
         return None
@@ -51,6 +52,7 @@ def stdout_trouble() -> str | None:
 
 
 def _tolerant(stream: TextIO | None, number: int) -> TextIO:
+    """Returns a text stream on this descriptor that notes a failed write and does not raise."""
     if stream is None:
         # Closed. The next file to be opened would take its number, so one that refuses writing does.
         os.dup2(os.open(os.devnull, os.O_RDONLY), number)

@@ -77,6 +77,7 @@ def review(revision: str | None, **flags: Any) -> int:
 
 @contextmanager
 def _waiting(files: int, *, shown: bool) -> Iterator[None]:
+    """Shows a spinner on a terminal while the review runs."""
     if not (files and shown and sys.stderr.isatty()):
         yield
         return
@@ -86,6 +87,7 @@ def _waiting(files: int, *, shown: bool) -> Iterator[None]:
 
 
 def _deliver(found: "Review", flags: dict[str, Any]) -> bool:
+    """Prints and writes the review in each form that was asked for, and says whether all were written."""
     from redraft.report.layout.review import review_receipt
 
     written = []
@@ -123,7 +125,7 @@ def _print(found: "Review", *, verbose: bool) -> None:
 
 @contextmanager
 def _no_workflow_commands(in_a_workflow: bool) -> Iterator[None]:
-    """The runner obeys any line of a log that looks like a command, and these hold the repository's text."""
+    """Keeps GitHub's runner from obeying lines in the block's output, which has the repository's text."""
     token = os.urandom(16).hex()
     if in_a_workflow:
         output.put(f"::stop-commands::{token}")
@@ -133,6 +135,7 @@ def _no_workflow_commands(in_a_workflow: bool) -> Iterator[None]:
 
 
 def _tell_github(receipt: "Receipt", stream: Any) -> bool:
+    """Prints the review's annotations and appends its job summary. Says whether that could be written."""
     from redraft.report import github
 
     if lines := github.annotations(receipt):

@@ -149,7 +149,7 @@ def choose(run_id: str, **flags: Any) -> int:
         others = " or ".join(f"--round {number}" for number in choice.rounds_on_offer(parent))
         remedy = f"For a version that was not kept, add {others}." if others else "Try: redraft runs continue"
         raise UsageError(f"There is no change to choose: that text is the draft. {remedy}")
-    taken = picking.asked(offer) if take is None else picking.listed(take, offer)
+    taken = picking.ask_which(offer) if take is None else picking.parse_take(take, offer)
     if taken is None:
         output.tell("Nothing was chosen.")
         return output.INTERRUPTED
@@ -205,6 +205,7 @@ def _load(run_id: str) -> Run:
 
 
 def _table(summaries: Sequence[RunSummary]) -> Iterator[str]:
+    """Yields the lines of the table that lists these runs."""
     from redraft.report.safe import one_line
 
     rows = [("ID", "STARTED", "RECIPE", "STATE", "VERDICT", "PASSED", "REQUEST")]
@@ -236,6 +237,7 @@ def _state(run: RunSummary) -> str:
 
 
 def _transcript(run: Run) -> Iterator[str]:
+    """Yields each call of a run in full: its prompt, its reply and the raw response."""
     from redraft.report import formatting
     from redraft.report.safe import one_line, plain
 

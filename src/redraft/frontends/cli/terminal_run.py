@@ -67,21 +67,22 @@ def _how_to_go_on(run: Run, *, in_place: bool) -> str:
     units = ("usd", "tokens", "seconds")
     given = [f"--budget-{unit}" for unit in units if getattr(run.settings, f"budget_{unit}") is not None]
     larger = f", add a larger {' or '.join(given)} to" if run.stop_reason == "budget" else ""
-    return f"To go on{larger}: redraft runs resume {run.id}{' --in-place' * in_place}"
+    option = " --in-place" if in_place else ""
+    return f"To go on{larger}: redraft runs resume {run.id}{option}"
 
 
 def to_replace(run: Run, flags: Mapping[str, Any]) -> list[InPlace]:
-    """The drafts' files, under `--in-place`. Raises UsageError now if one could not be written later."""
+    """Returns the drafts' files under `--in-place`. Raises UsageError now if one could not be written."""
     if not flags.get("in_place"):
         return []
     if run.task.draft is None:
         raise UsageError("--in-place replaces the draft's file, and there is none. Name it with --draft.")
     try:
-        return _promised(run.task, flags)
+        return _draft_files(run.task, flags)
     except UsageError:
         if not (run.task.earlier and run.task.first.draft):
             raise
-    files = _promised(run.task.first, flags)
+    files = _draft_files(run.task.first, flags)
     held = "The files do" if run.task.drafts else f"{files[0].name} does"
     raise UsageError(
         f"{held} not hold the result that this follows up. Write that first, with redraft runs resume "
@@ -90,7 +91,9 @@ def to_replace(run: Run, flags: Mapping[str, Any]) -> list[InPlace]:
 
 
 def is_in_place(run: Run) -> bool:
-    """Whether the drafts' files already hold the result, as after a write that a later command finished."""
+    """Says whether the drafts' files already hold the result, as after a write that a later
+    command finished.
+    """
     if not run.best or run.task.draft is None:
         return False
     result = revised(run.task, history.incumbent(run).text)
@@ -98,13 +101,17 @@ def is_in_place(run: Run) -> bool:
     return all(map(holds, documents))
 
 
-def _promised(task: Task, flags: Mapping[str, Any]) -> list[InPlace]:
+def _draft_files(task: Task, flags: Mapping[str, Any]) -> list[InPlace]:
+    """Returns the task's drafts as files to write over, each checked to be as it was read."""
     if task.drafts or not task.draft:
         return [InPlace(Path(os.path.relpath(draft.path or "")), draft) for draft in task.drafts]
     return [InPlace((flags.get("draft") or [Path(task.draft.path or "-")])[0], task.draft)]
 
 
 def present(run: Run, flags: Mapping[str, Any], files: list[InPlace]) -> int:
+    """Delivers a finished run's result and receipt, writes it in place if asked, and returns
+    the exit status.
+    """
     delivered = output.deliver(run, flags)
     if flags.get("quiet"):
         for problem in filter(None, (*run.warnings, run.error)):
@@ -126,6 +133,7 @@ def present(run: Run, flags: Mapping[str, Any], files: list[InPlace]) -> int:
 
 
 def _replace_drafts(files: list[InPlace], run: Run) -> bool:
+    """Writes the result over the drafts unless the verdict forbids it. Returns False if the write fails."""
     if objection := history.objection_to_writing(run):
         left = f"{files[0].name} was left as it is" if len(files) == 1 else "The files were left as they are"
         output.tell(f"{left}: {objection}.")

@@ -42,6 +42,7 @@ COMMANDS = (
 
 
 def _run(request: str | None, recipe: str | None, flags: dict[str, Any]) -> int:
+    """Runs a recipe on the request, which may come from standard input, and returns the exit status."""
     from redraft.frontends.cli.terminal_run import see_through
     from redraft.runs.session import Session
 

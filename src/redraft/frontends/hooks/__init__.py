@@ -28,7 +28,10 @@ _CUT_OFF = (
 
 
 def answer(event: HookEvent, revision: str | None, options: Mapping[str, Any]) -> HookReply:
-    """`revision` is the base for a turn whose prompt the hook was not told of."""
+    """Handles one event of a coding agent: notes the state at a prompt, and reviews the change at a stop.
+
+    `revision` is the base for a turn whose prompt the hook was not told of.
+    """
     memory = Memory(event.conversation)
     warnings = [_CUT_OFF] if memory.turn.reviewing else []
     memory.turn.reviewing = False
@@ -43,6 +46,7 @@ def answer(event: HookEvent, revision: str | None, options: Mapping[str, Any]) -
 
 
 def _note_prompt(event: HookEvent, memory: Memory) -> list[str]:
+    """Starts a new turn from the repositories' present state, or extends the open one. Returns warnings."""
     turn, began = memory.turn, time.time()
     if turn.sent and turn.sent in event.prompt:
         return []
@@ -97,7 +101,7 @@ def _repositories(folders: tuple[Path, ...]) -> tuple[list[Repository], list[str
 
 @dataclass
 class _StopReview:
-    """The review of every repository that the agent may have changed, and what comes of it."""
+    """This is the review of every repository that the agent may have changed, and what comes of it."""
 
     event: HookEvent
     memory: Memory
@@ -128,6 +132,7 @@ class _StopReview:
         return self._conclude()
 
     def _review(self, repository: Repository) -> None:
+        """Reviews one repository's changed code, unless it was reviewed already, and gathers what to say."""
         turn = self.memory.turn
         revision, old, new = self._sides(repository)
         code = [path for path in old.differing(new) if PurePosixPath(path).suffix.lower() not in _NOT_CODE]
@@ -170,6 +175,7 @@ class _StopReview:
             self.messages.append(request_for_probe(unreached, probes.folder))
 
     def _sides(self, repository: Repository) -> tuple[str | None, Tree, Tree]:
+        """Returns the revision to review against, if any, and the trees before and after the agent's work."""
         turn, revision = self.memory.turn, self.revision
         if turn.began is not None:
             noted = turn.starts.get(str(repository.root))
@@ -186,6 +192,7 @@ class _StopReview:
         return next((folder for folder in inside if Git(folder).root == repository.root), repository.root)
 
     def _conclude(self) -> HookReply:
+        """Saves the turn, and returns what was gathered for the agent and for the user."""
         turn = self.memory.turn
         if self.troubles:
             self.warnings.append(f"redraft could not check all of the agent's change. {self.troubles[0]}")

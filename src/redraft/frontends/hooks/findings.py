@@ -38,6 +38,7 @@ class News:
 
 
 def news(revision: str | None, base: Tree | None, options: Mapping[str, Any], turn: Turn) -> News:
+    """Reviews the agent's change, and returns the findings that it has not been told of in this turn."""
     # A prompt often names a definition in passing, which as a request would excuse any bug in it. So only
     # a model is given it to judge by: the review's own if there is one, and in any case the agent.
     diff = Diff(revision, options, base, turn.prompt)
@@ -65,7 +66,7 @@ def _differences(found: Review) -> list[Item]:
 
 
 def _unreached(found: Review) -> str:
-    """Leaves out new definitions, which the base lacks, and other languages, where nothing is cleared."""
+    """Lists the untested Python definitions that a probe could reach. The base lacks new ones."""
     changes = [
         change
         for change in found.changes
@@ -78,7 +79,7 @@ def _unreached(found: Review) -> str:
 
 
 def _idle_probes(found: Review) -> str:
-    """The agent is not asked twice, so the user is told if its probes left lines untested."""
+    """Words a warning for the user if the agent's probes left lines untested."""
     unreached = _unreached(found) if found.probes else ""
     return unreached and f"redraft ran the probes, and this is still untested: {one_line(unreached, 400)}"
 
@@ -97,7 +98,7 @@ def request_for_probe(unreached: str, folder: Path) -> str:
 
 
 def _marks(item: Item, diff: Diff) -> list[str]:
-    """Knows a finding again by its input and result, or by its file not having been touched since.
+    """Returns the digests by which a finding is known again: its input and result, or its untouched file.
 
     A finding of another kind is always new, as when a difference has become a crash.
     """
@@ -135,6 +136,7 @@ def _message(items: Sequence[Item], base: str, prompt: str) -> str:
 
 
 def _listed(items: Sequence[Item]) -> str:
+    """Lists as many findings as fit, each with a few lines, and names the rest."""
     shown: list[str] = []
     for item in items[:_MOST_ITEMS]:
         lines = "\n  ".join([heading_of(item), *fields_of(item)[:4]])

@@ -21,7 +21,10 @@ def digest(value: object) -> str:
 
 @dataclass
 class Turn:
-    """The work since the user's last prompt. Without the prompt's event, it is the whole conversation."""
+    """This is the work since the user's last prompt.
+
+    Without the prompt's event, it is the whole conversation.
+    """
 
     began: float | None = None
     """This is the time of the prompt, if the hook was told of one."""
@@ -101,7 +104,7 @@ class Memory:
         partial.replace(self._folder / name)
 
     def _make_folder(self) -> None:
-        """Also clears away the conversations that have long been silent."""
+        """Makes this conversation's folder, and clears away those that have long been silent."""
         hooks = self._folder.parent
         hooks.parent.mkdir(0o700, parents=True, exist_ok=True)
         self._folder.mkdir(0o700, parents=True, exist_ok=True)

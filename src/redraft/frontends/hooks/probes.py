@@ -10,7 +10,7 @@ _MOST_PROBES = 10
 
 
 class ProbeFolder:
-    """One conversation's probes for one repository."""
+    """These are one conversation's probes for one repository."""
 
     def __init__(self, root: Path, conversation: str) -> None:
         self._own = root / ".redraft" / "probes"
@@ -25,7 +25,7 @@ class ProbeFolder:
         return files[:_MOST_PROBES]
 
     def stamps(self) -> list[tuple[str, int]]:
-        """Tells one set of probes from another, so that a new probe of the same change is run."""
+        """Returns each probe's name and time, so that a new probe of the same change is noticed."""
         return [(file.name, file.stat().st_mtime_ns) for file in self.found()]
 
     def prepare(self) -> bool:

@@ -71,7 +71,9 @@ def base_since(
     merging = git.commit("MERGE_HEAD")
     if merging and not (start and start.merging == merging):
         theirs = _entries(repository, merging)
-        entries = _merged(repository, entries, _entries(repository, _fork(git, merging)), theirs)
+        entries = _merged(
+            repository, entries, _entries(repository, _merge_base_with_head(git, merging)), theirs
+        )
     # A file that git has since been told to ignore was not deleted.
     entries = {path: entry for path, entry in entries.items() if path not in working.lent}
     return replace(working, label=LABEL, entries=entries)
@@ -95,7 +97,7 @@ def _carried_forward(repository: Repository, start: StartState, began: float, no
     git = repository.git
     since = ["HEAD", f"^{start.head}"] if start.head else ["HEAD"]
     own = _own_commits(git, began, start.earlier)
-    fork = _fork(git, start.head)
+    fork = _merge_base_with_head(git, start.head)
     if fork == start.head and own.issuperset(git.line("rev-list", *since, "--").split()):
         return noted
     # On the same branch, a commit of the user's that is gone was amended, squashed or rebased.
@@ -105,7 +107,7 @@ def _carried_forward(repository: Repository, start: StartState, began: float, no
 
 
 def _with_older_edits(repository: Repository, head: str, began: float) -> Entries:
-    """Goes by the files' times, since there is no note: an edit from before the prompt is the user's."""
+    """Returns the base where no state was noted: an edit from before the prompt is the user's."""
     working = repository.working
     committed = _entries(repository, head)
     entries = _without(repository, _own_commits(repository.git, began, []), ["HEAD"]) if head else {}
@@ -159,6 +161,7 @@ def _merged(repository: Repository, ours: Entries, ancestor: Entries, theirs: En
 
 
 def _merged_file(repository: Repository, ours: Entry, ancestor: Entry, theirs: Entry) -> Entry:
+    """Merges three versions of a file with git, preferring `theirs`, and returns the result's entry."""
     store, sides = repository.working.store, (ours, ancestor, theirs)
     contents = store.read(side.id for side in sides if side.kind == "file" and _is_small(side))
     if len(contents) < len(sides):
@@ -196,7 +199,7 @@ def _branch(git: Git) -> str:
         return ""
 
 
-def _fork(git: Git, commit: str) -> str:
+def _merge_base_with_head(git: Git, commit: str) -> str:
     try:
         return git.line("merge-base", commit, "HEAD") if commit else ""
     except Failed:

@@ -34,7 +34,7 @@ class FindingOutput(BaseModel):
 
 
 class EffectOutput(BaseModel):
-    """Something that the edit does besides its gains."""
+    """This is something that the edit does besides its gains."""
 
     kind: EffectKind = Field(description="sign: the meaning may differ. untested: it was not examined.")
     counts: bool = Field(description="False if it was asked for, or is otherwise no harm.")
@@ -69,8 +69,8 @@ class CheckOutput(FindingsOutput):
         return cls(
             **dict(_findings(result.passed, result.findings)),
             words=result.words,
-            unchecked=_some(result.unchecked),
-            remarks=_some(result.remarks),
+            unchecked=_first_few(result.unchecked),
+            remarks=_first_few(result.remarks),
             error=result.error,
         )
 
@@ -123,7 +123,7 @@ class CompareOutput(BaseModel):
             before=_of_version(result.before, contrast.before if contrast else ()),
             after=_of_version(result.after, contrast.after if contrast else ()),
             probes=list(map(ProbeOutput.of, contrast.probes if contrast else ())),
-            remarks=_some(result.remarks),
+            remarks=_first_few(result.remarks),
             error=result.error,
         )
 
@@ -164,11 +164,11 @@ class RunOutput(FindingsOutput):
             **{name: getattr(run, name) for name in names},
             effects=_changed(listed(in_result(run))),
             put_back=_changed(listed(put_back_in_result(run))),
-            held_back=HeldBackOutput(text=held.text, reasons=_some(held.reasons)) if held else None,
+            held_back=HeldBackOutput(text=held.text, reasons=_first_few(held.reasons)) if held else None,
             probes=list(map(ProbeOutput.of, best.contrast.probes if best.contrast else ())),
-            not_done=_some(undone(run)),
-            unchecked=_some(run.unchecked),
-            remarks=_some((*run.warnings, *best.remarks, *run.brief.remarks)),
+            not_done=_first_few(undone(run)),
+            unchecked=_first_few(run.unchecked),
+            remarks=_first_few((*run.warnings, *best.remarks, *run.brief.remarks)),
         )
 
 
@@ -177,11 +177,13 @@ def _changed(effects: Sequence[Effect]) -> list[EffectOutput]:
 
 
 def _of_version(version: Version, paired: Sequence[Finding] = ()) -> FindingsOutput:
+    """Returns a version's findings, with any paired measurements in place of its own."""
     by_name = {finding.check: finding for finding in (*version.findings, *paired)}
     return _findings(version.passed is True, by_name.values())
 
 
 def _findings(passed: bool, findings: Iterable[Finding]) -> FindingsOutput:
+    """Returns the first findings for an agent, failed and required ones first."""
     ranked = sorted(findings, key=lambda f: (f.status == "pass", f.tier != "required", f.status != "fail"))
     shown = [
         FindingOutput.model_validate(finding, from_attributes=True) for finding in ranked[:MOST_FINDINGS]
@@ -189,7 +191,7 @@ def _findings(passed: bool, findings: Iterable[Finding]) -> FindingsOutput:
     return FindingsOutput(passed=passed, findings=shown, findings_left_out=len(ranked) - len(shown))
 
 
-def _some(remarks: Iterable[str]) -> list[str]:
+def _first_few(remarks: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(remarks))[:MOST_FINDINGS]
 
 
@@ -230,7 +232,7 @@ class ReviewOutput(BaseModel):
             {
                 **review.model_dump(include={"verdict", "cause", "reason", "tests_passed"}),
                 "worktree": worktree,
-                "remarks": _some(filter(None, (review.error, *review.unfinished, *review.remarks))),
+                "remarks": _first_few(filter(None, (review.error, *review.unfinished, *review.remarks))),
                 "probes": list(map(ProbeOutput.of, review.probes)),
                 "changes": [change.model_dump() for change in review.changes[:MOST_FINDINGS]],
                 "changes_left_out": len(review.changes[MOST_FINDINGS:]),

@@ -74,7 +74,7 @@ Function = Annotated[str | None, Field(description="The name of the one function
 
 class ToolServer(MCPServer[None]):
     def __init__(self, options: Mapping[str, Any], *, save: bool) -> None:
-        """`options` are the loop, model and budget keywords of every run. No call can change them."""
+        """Sets up the tools. `options` are the keywords of every run, which no call can change."""
         super().__init__(
             "redraft", instructions=_INSTRUCTIONS, version=metadata.version("redraft"), log_level="WARNING"
         )
@@ -92,7 +92,9 @@ class ToolServer(MCPServer[None]):
             self.add_tool(tool, name, description=inspect.getdoc(tool), annotations=hints)
 
     async def call_tool(self, name: str, arguments: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
-        """The SDK would drop an unknown argument in silence, and parse a source that happens to be JSON."""
+        """Refuses an unknown argument, which the SDK would drop, and keeps it from parsing a
+        source as JSON.
+        """
         tool = next((tool for tool in await self.list_tools() if tool.name == name), None)
         known = tool.input_schema["properties"] if tool else arguments
         for unknown in (argument[:80] for argument in arguments if argument not in known):
@@ -187,7 +189,7 @@ async def _compare(
     async def work() -> CompareOutput:
         options = _evidence(before, recipe or _recipe_for(after), require, source, tests, bench, function)
         task_from(request, {**options, "draft": before}, files=False)
-        options |= {"request": request, "probes": _given(probes)}
+        options |= {"request": request, "probes": _not_blank(probes)}
         comparison = await checking.acompare(before, after, options)
         return _cautioned(CompareOutput.of(comparison), before, after)
 
@@ -215,7 +217,7 @@ async def _review(
 
     def diff_in(folder: Path) -> reviewing.Diff:
         options = {"repository": folder, "staged": staged, "path": path or None, "request": request}
-        return reviewing.Diff(revision or None, {**options, "probes": _given(probes)})
+        return reviewing.Diff(revision or None, {**options, "probes": _not_blank(probes)})
 
     async def work() -> ReviewOutput:
         diff = worktrees.chosen(roots, worktree, diff_in)
@@ -224,12 +226,12 @@ async def _review(
     return await _ProgressReporter(context, "Running both trees").during(work())
 
 
-def _given(probes: list[str] | str | None) -> list[str]:
+def _not_blank(probes: list[str] | str | None) -> list[str]:
     return [each for each in several(probes) if each.strip()]
 
 
 def _cautioned(result: Output, *texts: str) -> Output:
-    """A path would otherwise pass as a very short text."""
+    """Adds a caution to a result if one of the texts looks like a file's name."""
     if not any(map(is_file_name, texts)):
         return result
     caution = "A file's name was judged as the text itself, since no file is read. Pass its contents."
@@ -237,7 +239,7 @@ def _cautioned(result: Output, *texts: str) -> Output:
 
 
 def _listed(key: str, value: str) -> object:
-    """Some clients send a list as its JSON text. No rule looks like one, though a source may."""
+    """Returns a text argument as a list. Some clients send a list of rules or probes as its JSON text."""
     if key in ("require", "probes") and value.lstrip().startswith("["):
         with suppress(ValueError, RecursionError):
             return json.loads(value)
@@ -245,14 +247,14 @@ def _listed(key: str, value: str) -> object:
 
 
 def _evidence(text: str | None, recipe: str | None, *given: object) -> dict[str, Any]:
-    """Agents often send an empty text or list for an argument that they mean to leave out."""
+    """Returns a tool's recipe and evidence as keywords. An empty text or list counts as left out."""
     values = (None if value == [""] else value or None for value in given)
     named = dict(zip(("require", "source", "tests", "bench", "function"), values, strict=True))
     return {"recipe": recipe or _recipe_for(text or ""), **named}
 
 
 def _recipe_for(text: str) -> Literal["code"] | None:
-    """There is no file name to go by."""
+    """Returns "code" if a text seems to be Python, since there is no file name to go by."""
     try:
         statements = parse_python(text).body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
@@ -275,6 +277,7 @@ class _ProgressReporter:
             )
 
     async def during(self, work: Coroutine[Any, Any, T]) -> T:
+        """Awaits the work while reporting its progress to the client, and turns its error into a tool's."""
         # In a task of its own the work is cancelled once, and can tidy up; the SDK would cancel every await.
         task = asyncio.create_task(work)
         task.add_done_callback(lambda _: self._news.put_nowait(None))

@@ -69,6 +69,7 @@ def _diffs(repositories: Sequence[Path], diff_in: Callable[[Path], Diff]) -> lis
 
 
 def _allowed(named: str, folders: Sequence[Path], repositories: Sequence[Path]) -> Path:
+    """Resolves the folder that a client named. Raises UsageError unless it is one that is open to it."""
     folder = Path(os.path.realpath(folders[0] / os.path.expanduser(named)))
     known = [*folders, *_worktrees(repositories)]
     if not any(folder.is_relative_to(each) for each in known):

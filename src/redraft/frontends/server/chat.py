@@ -59,6 +59,8 @@ def routes(service: Service) -> APIRouter:
 
 
 async def _chunks(job: RunJob, chat: ChatRequest, head: dict[str, Any]) -> AsyncIterator[str]:
+    """Yields a streamed completion: keep-alives while the run goes on, then its text and its receipt."""
+
     def chunk(choices: list[dict[str, Any]], **rest: Any) -> str:
         return event({**head, "object": "chat.completion.chunk", "choices": choices, **rest})
 
@@ -74,7 +76,7 @@ async def _chunks(job: RunJob, chat: ChatRequest, head: dict[str, Any]) -> Async
 
 
 async def _answered(job: RunJob, chat: ChatRequest) -> tuple[Run, str, str]:
-    """The record, the message and its finish reason."""
+    """Waits for the run, and returns its record, the message and the finish reason."""
     run = await job.result()
     if not run.versions:
         raise stopping()
@@ -93,6 +95,7 @@ def _choices(finish_reason: str | None = None, **content: Any) -> list[dict[str,
 
 
 def _content(run: Run, chat: ChatRequest) -> str:
+    """Returns the run's text for the message, without its code fence if JSON was asked for."""
     # The rule accepts JSON in a code fence, which the client's parser would not.
     if chat.response_format.type != "text" and run.text.lstrip().startswith(("`", "~")):
         with suppress(ValueError):

@@ -7,7 +7,7 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from redraft.core.errors import did_you_mean
 from redraft.frontends.server.error_responses import ApiError, invalid
-from redraft.frontends.server.run_request import Material, RunRequest, StrictBody, read_object, shaped
+from redraft.frontends.server.run_request import Material, RunRequest, StrictBody, read_object, validated
 from redraft.loop.recipes import BUILT_IN
 
 MODELS = {f"redraft/{recipe}": recipe for recipe in BUILT_IN}
@@ -50,6 +50,7 @@ _BOOKKEEPING = (
 
 
 def _text_of(content: object) -> object:
+    """Returns a message's content as one text. Raises ValueError for a part that is not text."""
     if not isinstance(content, list):
         return "" if content is None else content
     texts = [
@@ -89,6 +90,7 @@ class _ResponseFormat(BaseModel):
     json_schema: _NamedSchema | None = None
 
     def rules(self) -> list[str]:
+        """Returns the rules that hold a reply to this format."""
         if self.type != "json_schema":
             return ["json"] if self.type == "json_object" else []
         if self.json_schema is None:
@@ -110,17 +112,21 @@ class ChatRequest(StrictBody):
     redraft: Material = Material()
 
     def before_stop(self, text: str) -> str:
+        """Returns the text up to the first of the client's stop sequences."""
         places = (text.find(stop) for stop in self.stop if stop)
         return text[: min((place for place in places if place >= 0), default=None)]
 
 
 def read_chat(body: bytes) -> tuple[ChatRequest, RunRequest]:
+    """Reads a chat completion's body, refusing what is not supported, and returns the run
+    that it asks for.
+    """
     data = read_object(body)
     for name, harmless in _UNSUPPORTED.items():
         if name in data and data.pop(name) not in harmless:
             raise ApiError(400, "unsupported_parameter", f"{name} is not supported. Leave it out.", name)
     unused = [name for name, neutral in _HINTS.items() if data.pop(name, neutral) != neutral]
-    chat = shaped(ChatRequest, {name: value for name, value in data.items() if name not in _BOOKKEEPING})
+    chat = validated(ChatRequest, {name: value for name, value in data.items() if name not in _BOOKKEEPING})
     request, conversation = _split(chat.messages)
     rules = [*chat.redraft.require, *chat.response_format.rules()]
     return chat, RunRequest(
@@ -145,7 +151,7 @@ def recipe_of(model: str) -> str:
 
 
 def _split(messages: list[_ChatMessage]) -> tuple[str, str]:
-    """The user's last message, and all the others."""
+    """Returns the user's last message, and all the others as one conversation."""
     turns = [message for message in messages if message.role in ("user", "assistant")]
     if not turns or turns[-1].role != "user":
         raise invalid("The messages must end with the user's, which is the request. Add one.", "messages")

@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 
 class CheckThread:
-    """A daemon, unlike the threads of a pool: Ctrl-C does not wait for a check to end."""
+    """Runs checks on a daemon thread, so that Ctrl-C does not wait for one to end."""
 
     def __init__(self) -> None:
         self._loop = asyncio.new_event_loop()
@@ -23,6 +23,8 @@ class CheckThread:
         threading.Thread(target=self._serve, name="redraft-checks", daemon=True).start()
 
     async def do(self, work: Callable[[], Awaitable[T]]) -> T:
+        """Awaits the work on this thread's own event loop."""
+
         async def counted() -> T:
             self.working += 1
             try:
@@ -41,7 +43,7 @@ class CheckThread:
 
 
 class ThreadedChecker:
-    """A `Checker` that does its work on that thread."""
+    """This is a `Checker` that does its work on that thread."""
 
     def __init__(self, checker: Checker, thread: CheckThread) -> None:
         self._checker, self._thread = checker, thread

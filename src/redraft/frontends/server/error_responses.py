@@ -35,6 +35,7 @@ def invalid(message: str, param: str | None = None) -> ApiError:
 
 
 def api_error_for(error: Exception) -> ApiError:
+    """Returns the HTTP error that stands for any exception. An unexpected one is logged."""
     if isinstance(error, ApiError):
         return error
     if isinstance(error, UsageError):

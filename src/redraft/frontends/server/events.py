@@ -16,13 +16,13 @@ def event(data: object) -> str:
 
 
 async def keep_alive(until: "asyncio.Future[Any]") -> AsyncIterator[str]:
-    """Comments, which clients skip, and which keep them from timing out."""
+    """Yields comments until the future is done. Clients skip them, and do not time out."""
     while not (await asyncio.wait([until], timeout=limits.KEEP_ALIVE_SECONDS))[0]:
         yield ": keep-alive\n\n"
 
 
 def stream_of(events: AsyncIterator[str]) -> StreamingResponse:
-    """The status has been sent by the time a run fails, so the failure is its last event."""
+    """Returns a response of these events. A failure is its last event, since the status has been sent."""
 
     async def to_the_end() -> AsyncIterator[str]:
         try:

@@ -43,7 +43,7 @@ class Guard:
 
         request = Request(scope, receive)
         try:
-            _check_place(request.headers, self._hosts)
+            _check_host_and_origin(request.headers, self._hosts)
             if scope["method"] != "GET" or scope["path"] not in self._public:
                 self._check_token(request.headers)
             body = await _body(request)
@@ -66,7 +66,7 @@ class Guard:
             )
 
     async def _answer(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
-        """Each request is answered in a task of its own, which is cancelled if its client leaves."""
+        """Answers a request in a task of its own, which is cancelled if its client leaves."""
         replay: asyncio.Queue[Message] = asyncio.Queue()
         replay.put_nowait({"type": "http.request", "body": body})
         answering = asyncio.ensure_future(self._app(scope, replay.get, send))
@@ -80,7 +80,7 @@ class Guard:
             answering.result()
 
 
-def _check_place(headers: Headers, hosts: Collection[str]) -> None:
+def _check_host_and_origin(headers: Headers, hosts: Collection[str]) -> None:
     host = ",".join(headers.getlist("host")).lower()
     if _PORT.sub("", host) not in hosts:
         remedy = "Use 127.0.0.1 or localhost, or start the server with --allow-host NAME."

@@ -26,11 +26,12 @@ _SWITCH_SECONDS = 0.0005
 class _UvicornServer(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """Uvicorn would wait for the runs to end, and then die of the signal before the journal closed."""
+        """Leaves signals alone. Uvicorn would wait for the runs, and die before the journal closed."""
         yield
 
 
 def listen(port: int, address: str = "127.0.0.1") -> socket.socket:
+    """Opens the listening socket. Raises UsageError for a port or an address that cannot be used."""
     if not 0 <= port <= 65535:
         raise UsageError(f"--port is {port}. Give a number from 1 to 65535, or 0 for any free port.")
     try:
@@ -48,7 +49,7 @@ def listen(port: int, address: str = "127.0.0.1") -> socket.socket:
 
 
 def own_name(listener: socket.socket) -> str:
-    """The host in a link to the server."""
+    """Returns the host for a link to the server."""
     address = ip_address(listener.getsockname()[0])
     if address.version == 6:
         return "[::1]" if address.is_unspecified else f"[{address}]"
@@ -56,7 +57,7 @@ def own_name(listener: socket.socket) -> str:
 
 
 def host_name(given: str) -> str:
-    """As a Host header has it, less the port."""
+    """Returns an `--allow-host` name as a Host header has it, less the port."""
     if not re.fullmatch(r"[\w.-]+|\[[0-9a-f:.]+\]", given.lower(), re.ASCII):
         raise UsageError(
             f"--allow-host is '{given}'. Give one name with no scheme, port or wildcard, such as "

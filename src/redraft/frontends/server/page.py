@@ -17,7 +17,7 @@ from redraft.frontends.server.error_responses import ApiError, api_error_for
 from redraft.frontends.server.events import event, keep_alive, stream_of
 from redraft.frontends.server.page_form import hint_for, read_form
 from redraft.frontends.server.page_view import changes_of, page_terms, text_with, view_of
-from redraft.frontends.server.run_request import StrictBody, read_object, shaped
+from redraft.frontends.server.run_request import StrictBody, read_object, validated
 from redraft.frontends.server.service import RunJob, Service
 from redraft.frontends.server.timeline import Update, update_for
 from redraft.loop import recipes
@@ -48,7 +48,7 @@ class _Text(StrictBody):
 
 
 def assets() -> dict[str, tuple[str, str]]:
-    """By path, each file's text and type. They are read once, so no request's path reaches the disk."""
+    """Returns each static file's text and type by its path. No request's path ever reaches the disk."""
     texts = {file.name: file.read_text("utf-8") for file in (files(__package__) / "static").iterdir()}
     texts["receipt.css"] = html.stylesheet("panels")
     return {
@@ -89,24 +89,24 @@ def routes(service: Service) -> APIRouter:
 
     @router.post("/runs/{run_id}/changes")
     async def changes(run_id: str, request: Request) -> Response:
-        number = shaped(_Offered, read_object(await request.body())).round
+        number = validated(_Offered, read_object(await request.body())).round
         return JSONResponse(await asyncio.to_thread(lambda: changes_of(service.load(run_id), number)))
 
     @router.post("/runs/{run_id}/text")
     async def text(run_id: str, request: Request) -> Response:
-        chosen = shaped(_Selection, read_object(await request.body()))
+        chosen = validated(_Selection, read_object(await request.body()))
         run = await asyncio.to_thread(service.load, run_id)
         return JSONResponse(await asyncio.to_thread(text_with, run, chosen.round, chosen.taken))
 
     @router.post("/word")
     async def word(request: Request) -> Response:
-        given = shaped(_Text, read_object(await request.body()))
+        given = validated(_Text, read_object(await request.body()))
         content = await asyncio.to_thread(new_word_file, given.text, is_code=given.language is not None)
         return Response(content, media_type=_WORD)
 
     @router.post("/runs/{run_id}/choice")
     async def choose(run_id: str, request: Request) -> Response:
-        choice = shaped(_Choice, read_object(await request.body()))
+        choice = validated(_Choice, read_object(await request.body()))
         with _in_page_terms():
             run = await service.choose(run_id, choice.round, choice.taken)
         return JSONResponse(await asyncio.to_thread(view_of, run))
@@ -146,6 +146,7 @@ def _setup(service: Service) -> dict[str, Any]:
 
 @contextmanager
 def _in_page_terms() -> Iterator[None]:
+    """Rewords any of redraft's errors so that it names the page's fields, not the command's options."""
     try:
         yield
     except RedraftError as error:
@@ -154,6 +155,7 @@ def _in_page_terms() -> Iterator[None]:
 
 
 async def _live(job: RunJob, updates: "asyncio.Queue[Update | None]") -> AsyncIterator[str]:
+    """Yields a run's updates as events while it goes on, and then its finished view."""
     while True:
         waiting = asyncio.ensure_future(updates.get())
         async for comment in keep_alive(waiting):

@@ -6,7 +6,7 @@ from redraft.brief.request import pasted_code
 from redraft.core.record import Run
 from redraft.core.task import Task
 from redraft.frontends.server import limits
-from redraft.frontends.server.run_request import Material, RunRequest, read_object, shaped
+from redraft.frontends.server.run_request import Material, RunRequest, read_object, validated
 from redraft.loop import recipes
 from redraft.report.layout.two_runs import joined
 from redraft.text.suffixes import suffix_of
@@ -19,7 +19,8 @@ class _Form(Material):
 
 
 def read_form(body: bytes) -> RunRequest:
-    form, name = shaped(_Form, read_object(body)), ""
+    """Reads the page's form into a request for a run, taking pasted code out of its fences."""
+    form, name = validated(_Form, read_object(body)), ""
     if _is_code(form.recipe) and form.draft and len(form.draft) <= limits.MOST_CODE:
         code = pasted_code.as_code(form.draft)
         name = f"draft{suffix_of(code.language)}" if code.language not in (None, "python") else ""
@@ -30,8 +31,8 @@ def read_form(body: bytes) -> RunRequest:
 
 
 def hint_for(body: bytes) -> dict[str, Any] | None:
-    """What the user probably meant, as a question and the fields that would change."""
-    form = shaped(_Form, read_object(body))
+    """Returns a suggestion, with the fields that it would change, if the form has code in the wrong place."""
+    form = validated(_Form, read_object(body))
     draft, steps, fields = form.draft or "", [], dict[str, str]()
     if form.parent or len(form.request) + len(draft) > limits.MOST_CODE:
         return None
@@ -53,7 +54,7 @@ def hint_for(body: bytes) -> dict[str, Any] | None:
 
 
 def form_of(run: Run) -> dict[str, Any]:
-    """The fields that would make the run again."""
+    """Returns the form's fields that would make the run again."""
     task = run.task
     general = "code" if task.recipe.kind == "code" else "text"
     return {
@@ -70,7 +71,7 @@ def form_of(run: Run) -> dict[str, Any]:
 
 
 def _draft(task: Task) -> str:
-    """The form has no file's name, so a fence gives the language."""
+    """Returns the draft for the form, in a fence if nothing else would give its language."""
     text = joined([task.draft])
     unclear = text and task.language not in (None, "python", pasted_code.as_code(text).language)
     return f"````{task.language}\n{text.rstrip()}\n````" if unclear else text

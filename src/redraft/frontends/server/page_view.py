@@ -33,6 +33,7 @@ _STATES = {"error": "Failed", "interrupted": "Interrupted", "budget": "Out of bu
 
 
 def view_of(run: Run, *, running: bool = False) -> dict[str, Any]:
+    """Returns all that the page shows of a run, as JSON data."""
     if run.stop_reason is None and not running:
         # Its process died before it could say so.
         run = run._with(stop_reason="interrupted")
@@ -68,6 +69,7 @@ def text_with(run: Run, number: int | None, taken: Collection[int]) -> dict[str,
 
 
 def _offers(run: Run) -> list[dict[str, Any]]:
+    """Lists the versions whose changes the page lets the user choose among."""
     offers: list[dict[str, Any]] = []
     if run.best and run.versions[run.best].text != run.versions[0].text:
         offers.append({"round": "", "name": "The result"})
@@ -100,7 +102,7 @@ def _files(run: Run) -> list[dict[str, str]]:
 
 
 def changes_of(run: Run, number: int | None) -> list[dict[str, Any]]:
-    """Of a version that was not kept, the harmful changes start unticked."""
+    """Lists the changes on offer. In a version that was not kept, the harmful ones start unticked."""
     offer = choice.offer_of(run, number)
     return [
         {
@@ -113,7 +115,7 @@ def changes_of(run: Run, number: int | None) -> list[dict[str, Any]]:
 
 
 def page_terms(message: str) -> str:
-    """redraft's messages name the command line's options. The page has fields, and lacks some of them."""
+    """Rewords a message so that it names the page's fields in place of the command's options."""
 
     def term(flag: re.Match[str]) -> str:
         if flag[1]:
@@ -133,11 +135,11 @@ def _in_page_terms(run: Run) -> Run:
         brief=run.brief._with(remarks=tuple(map(page_terms, run.brief.remarks))),
         warnings=tuple(map(page_terms, run.warnings)),
         error=run.error and page_terms(run.error),
-        versions=tuple(map(_version, run.versions)),
+        versions=tuple(map(_version_in_page_terms, run.versions)),
     )
 
 
-def _version(version: Version) -> Version:
+def _version_in_page_terms(version: Version) -> Version:
     def finding(found: Finding) -> Finding:
         # Any other detail may quote the user's own text.
         return found._with(detail=page_terms(found.detail)) if found.status == "unknown" else found

@@ -38,7 +38,7 @@ class Material(StrictBody):
     """Text is always the text itself, never the name of a file."""
 
     parent: str | None = None
-    """The id of the run to follow up."""
+    """This is the id of the run to follow up."""
     draft: str | None = None
     guide: str | None = None
     source: Texts = Field(default_factory=list)
@@ -59,11 +59,12 @@ class RunRequest:
     max_tokens: int | None = None
     warnings: tuple[str, ...] = ()
     draft_name: str = ""
-    """Made up, to give the language of the draft."""
+    """This name is made up, to give the language of the draft."""
     again: str | None = None
-    """The id of the run that this one repeats, whose first draft it takes over."""
+    """This is the id of the run that this one repeats, whose first draft it takes over."""
 
     def task(self, parent: Run | None = None) -> Task:
+        """Makes the task that the client asks for, refusing any that could cost the server too much."""
         options = self.material.model_dump(include=set(Material.model_fields) - {"parent"})
         if not (self.material.draft or "").strip():
             # A form's empty field means no draft. As one, it would make any text "better".
@@ -83,7 +84,9 @@ class RunRequest:
         )
 
     def settings(self, operators: Settings) -> Settings:
-        """A client may lower the operator's limits, and never raise them."""
+        """Returns the operator's settings with the client's wishes, which may lower a limit
+        but not raise it.
+        """
         rounds = self.material.rounds
         if rounds is not None and rounds > operators.rounds:
             raise invalid(f"This server allows at most {operators.rounds} rounds. Ask for fewer.", "rounds")
@@ -94,7 +97,7 @@ class RunRequest:
 
 
 def within_bounds(run: Run) -> Run:
-    """A saved run, to be taken further by a client, who may reach no file or command through it."""
+    """Returns a saved run without its files' paths, for a client. One with commands is refused."""
     task = run.task
     if task != Task(**{name: getattr(task, name) for name in _HARMLESS}):
         raise invalid(
@@ -107,7 +110,7 @@ def within_bounds(run: Run) -> Run:
 
 
 def read_object(body: bytes) -> dict[str, Any]:
-    """Without its null fields. This parser refuses deep nesting, lone surrogates and endless numbers."""
+    """Parses a body as a JSON object, without its null fields. Deep nesting and bad text are refused."""
     try:
         data = from_json(body.removeprefix(codecs.BOM_UTF8), allow_inf_nan=False)
     except ValueError as error:
@@ -117,7 +120,8 @@ def read_object(body: bytes) -> dict[str, Any]:
     return {name: value for name, value in data.items() if value is not None}
 
 
-def shaped(shape: type[Shape], data: dict[str, Any]) -> Shape:
+def validated(shape: type[Shape], data: dict[str, Any]) -> Shape:
+    """Validates data as this model, and turns the first error into one for the client."""
     try:
         return shape.model_validate(data)
     except ValidationError as error:
@@ -142,7 +146,7 @@ def _refuse_long_code(task: Task) -> None:
 
 
 def _refuse_swelling(task: Task, prompts: dict[str, str]) -> None:
-    """A short prompt that repeats a long text would get round the limit on the body."""
+    """Refuses a prompt that inserts a long text so often that it would get round the limit on the body."""
     longest = max(len(task.request), len(task.draft.text if task.draft else ""), 1)
     most = min(limits.MOST_VARIABLES, limits.MOST_BODY_BYTES // longest)
     for role in (role for role, prompt in prompts.items() if prompt.count("{{") > most):
@@ -152,7 +156,7 @@ def _refuse_swelling(task: Task, prompts: dict[str, str]) -> None:
 
 
 def _refuse_unbounded(typed: str) -> None:
-    """Patterns whose cost nothing could limit, since they are worked on inside one native call."""
+    """Refuses a rule whose pattern could take unlimited time inside one native call."""
     if re.sub("[^a-z]", "", typed.partition("=")[0].lower()).startswith("reg"):
         # Counted before the rule is parsed, as compiling it writes every repeat out.
         repeats = 1
@@ -170,6 +174,7 @@ def _refuse_unbounded(typed: str) -> None:
 
 
 def _patterns(schema: object) -> Iterator[bool]:
+    """Yields, for each object in a JSON Schema, whether it has a regular expression."""
     pending = [schema]
     while pending:
         part = pending.pop()

@@ -25,11 +25,11 @@ from redraft.runs.session import Models, Session, opened_models, retry_policy
 
 
 class RunJob:
-    """One run, which lasts no longer than the request that began it."""
+    """This is one run, which lasts no longer than the request that began it."""
 
     def __init__(self, work: Callable[[CheckThread, Listener], Awaitable[Run]]) -> None:
         self.run: Run | None = None
-        """The newest record."""
+        """This is the newest record."""
         self.begun = asyncio.Event()
         self.thread = CheckThread()
         self.task = asyncio.ensure_future(work(self.thread, self._note))
@@ -39,7 +39,7 @@ class RunJob:
         request.add_done_callback(lambda _: self.task.cancel())
 
     async def result(self) -> Run:
-        """The record as it ended, cancelled or not."""
+        """Waits for the run, and returns its record as it ended, cancelled or not."""
         await asyncio.wait([self.task])
         if not self.task.cancelled():
             return self.task.result()
@@ -89,7 +89,9 @@ class Service:
         return job
 
     async def choose(self, run_id: str, number: int | None, taken: Collection[int] | None) -> Run:
-        """The run that comes of taking these changes, or all, from that round or else from the result."""
+        """Returns the run that comes of taking these changes, or all, from that round or else from the
+        result.
+        """
 
         async def checked() -> Run:
             parent = within_bounds(self.load(run_id))
@@ -107,6 +109,7 @@ class Service:
         return self._with_problem(run)
 
     def load(self, run_id: str) -> Run:
+        """Returns a run by its id, from memory or from the journal."""
         if found := next((run for run in (*self._unsaved, *self._live()) if run.id == run_id), None):
             return found
         try:
@@ -119,7 +122,7 @@ class Service:
             raise ApiError(404, "run_not_found", f"{cause} Pick another, or give its whole id.") from None
 
     def is_running(self, run_id: str) -> bool:
-        """Whether this server, or any other process, is at work on the run."""
+        """Says whether this server, or any other process, is at work on the run."""
         if any(run.id == run_id for run in self._live()):
             return True
         with Journal() as journal:
@@ -138,7 +141,7 @@ class Service:
         await asyncio.gather(*(job.task for job in self._jobs), return_exceptions=True)
 
     async def _warm_up(self) -> None:
-        """The checks load a dictionary on first use. In a burst of runs, each thread would load one."""
+        """Runs the checks once, or in a burst of runs each thread would load their dictionary."""
         sample = RunRequest("Write 2 lines.", "text", Material(source=["Bees fly."])).task()
         await Checks(sample).check(Subject("Wasps met Ada Lovelace. Zorblat left."))
 
@@ -146,6 +149,7 @@ class Service:
         return [job.run for job in list(self._jobs) if job.run and not job.task.done()]
 
     def _admit(self) -> None:
+        """Raises ApiError if the server is stopping, or has no room for another run."""
         if self._stopping:
             raise stopping()
         # A check that cannot be cancelled keeps its place after its client has left.
@@ -157,6 +161,8 @@ class Service:
     async def _work(
         self, asked: RunRequest, watcher: Listener | None, thread: CheckThread, note: Listener
     ) -> Run:
+        """Sets up the client's run and drives it to its end, with its checks on their own thread."""
+
         async def prepare() -> Session:
             named = asked.material.parent
             parent = None if named is None else within_bounds(self.load(named.removeprefix("chatcmpl-")))
@@ -176,6 +182,7 @@ class Service:
             self._unsaved.append(event.run)
 
     def _with_problem(self, run: Run) -> Run:
+        """Returns the run with a warning if the journal could not save it."""
         problem = self.recorder and self.recorder.problem
         return warn(run, problem) if problem else run
 

@@ -19,6 +19,7 @@ _MOST_CHECKS = 30
 
 
 def update_for(event: Event) -> Update | None:
+    """Returns what the page's timeline shows for an event, or None if it shows nothing."""
     run, step = event.run, event.step
     if event.kind == "start":
         return {"kind": "start", "id": run.id}
@@ -50,6 +51,7 @@ def _round(run: Run, step: Step) -> str:
 
 
 def _outcome(run: Run, step: Step) -> Update:
+    """Returns what came of a step, for the timeline: a failure, a text, its checks or the model's words."""
     if run.progress.failures and (fault := run.calls[-1].fault):
         return {
             "label": "Failed, and will be tried again",

@@ -23,7 +23,7 @@ def build_graph(
     interrupt_after: str | Sequence[str] | None = None,
     **options: Unpack[RunOptions],
 ) -> "CompiledStateGraph[State, Any, Input, State]":
-    """A compiled graph that takes `{"request": ...}` and leaves the best version under `text`.
+    """Returns a compiled graph that takes `{"request": ...}` and leaves the best version under `text`.
 
     Its nodes are `draft`, `check`, `critique`, `revise` and `decide`. The other keywords are those of
     `redraft.run`, and `model` may be any LangChain chat model.

@@ -40,6 +40,9 @@ class Sessions:
         self._lock = threading.Lock()
 
     def take(self, state: State) -> Session:
+        """Returns the session for a graph's state: the kept one, one rebuilt from the
+        record, or a new one.
+        """
         if "run" in state:
             run = run_of(state)
             with self._lock:
@@ -73,7 +76,10 @@ class Node(Runnable[State, State]):
         return state_of(run)
 
     def _own_step(self, run: Run) -> Step | None:
-        """Retries stay inside the node, so an interrupt before it is met once."""
+        """Returns the run's next step if it is this node's.
+
+        Retries stay inside, so an interrupt is met once.
+        """
         step = next_step(run)
         if step is None:
             return None
@@ -104,5 +110,6 @@ def begin(state: Input) -> Send:
 
 
 def route(state: State) -> str:
+    """Names the node that takes the run's next step, or the graph's end."""
     step = next_step(run_of(state))
     return ACTIONS[step.kind].stage if step else END

@@ -52,7 +52,7 @@ def state_of(run: Run) -> State:
 
 
 def run_of(state: State) -> Run:
-    """The record, with any edit that was made to the critique while the graph was paused."""
+    """Returns the state's record, with any edit that was made to the critique while the graph was paused."""
     run = Run.model_validate(state["run"])
     index = _awaiting_revision(run)
     if index is None or state.get("critique") == _shown_critique(run):
@@ -61,12 +61,13 @@ def run_of(state: State) -> Run:
 
 
 def _awaiting_revision(run: Run) -> int | None:
-    """The version whose critique is about to be acted on."""
+    """Returns the index of the version whose critique is about to be acted on, if there is one."""
     step = next_step(run)
     return step.version if step and step.kind in ("revise", "settle") else None
 
 
 def _shown_critique(run: Run) -> dict[str, Any] | None:
+    """Returns the critique for the graph's state: the one about to be acted on, or else the latest."""
     index = _awaiting_revision(run)
     if index is None and run.progress.reviewed:
         index = run.progress.reviewed[0]
@@ -75,6 +76,7 @@ def _shown_critique(run: Run) -> dict[str, Any] | None:
 
 
 def _edited(given: object) -> Critique:
+    """Makes a critique of the text or the fields that a user put in the paused graph's state."""
     fields = {"summary": given or ""} if given is None or isinstance(given, str) else given
     if isinstance(fields, dict):
         problems = fields.get("problems") or []

@@ -21,7 +21,7 @@ _OTHERWISE = "Or set REDRAFT_MEANING_MODEL to a folder that holds its files."
 
 
 def in_cache(tell: Tell) -> Path:
-    """The folder of the checked files, which are downloaded if this is their first use."""
+    """Returns the folder of the checked files, which are downloaded if this is their first use."""
     model = HubModel(REPOSITORY)
     folder = model.home / REVISION[:12]
     if not folder.is_dir():
@@ -39,7 +39,7 @@ def in_cache(tell: Tell) -> Path:
 
 
 def in_folder(name: str) -> Path:
-    """The user's own copy of the files, checked."""
+    """Returns the folder of the user's own copy of the files, once they are checked."""
     folder = Path(name).expanduser().absolute()
     if faulty := _first_faulty(folder):
         raise ModelError(
@@ -69,7 +69,7 @@ def _download(model: HubModel, folder: Path, tell: Tell) -> None:
 
 
 def _is_as_checked(folder: Path) -> bool:
-    """Whether the files are untouched since their digests were checked, which takes a second."""
+    """Says whether the files are untouched since their digests were checked, which takes a second."""
     try:
         return (folder / _CHECKED).read_bytes() == _stamp(folder).encode()
     except OSError:
@@ -82,7 +82,7 @@ def _stamp(folder: Path) -> str:
 
 
 def _first_faulty(folder: Path) -> str | None:
-    """Damaged weights would load without complaint, and give odds that mean nothing."""
+    """Names the first file that is missing or damaged. Damaged weights would load without complaint."""
     for name, digest in DIGESTS.items():
         try:
             with (folder / name).open("rb") as file:

@@ -15,7 +15,7 @@ _RUNNING_WORDS = 5
 
 
 def is_legible(text: str, *, around: str) -> bool:
-    """`around` is the whole text, which speaks for a sentence whose own language cannot be told."""
+    """Says whether the model reads the text's language. If that is unclear, the text `around` it decides."""
     for sample in (text[:_SAMPLE], around[:_SAMPLE]):
         if languages := likeliest_languages(sample):
             return not _READ.isdisjoint(languages)

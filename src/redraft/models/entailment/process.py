@@ -57,6 +57,7 @@ class Process:
                     answer.set_exception(error)
 
     def _answer(self, texts: tuple[str, ...]) -> Any:
+        """Puts a pair to the child. After a failure it fails at once for a while, and does not try again."""
         if self._failure and time.monotonic() < self._failure[0]:
             raise ModelError(self._failure[1], "unavailable")
         try:
@@ -67,6 +68,7 @@ class Process:
             raise
 
     def _exchange(self, texts: tuple[str, ...]) -> Any:
+        """Sends a pair to the child, starting it if need be, and shows its progress until it answers."""
         if self._child is None or not self._child.alive:
             self.stop()
             try:
@@ -82,10 +84,10 @@ class Process:
                 display.show(message)
         finally:
             display.close()
-        raise _death(child)
+        raise _error_for_death(child)
 
 
-def _death(child: Child) -> ModelError:
+def _error_for_death(child: Child) -> ModelError:
     last_words = child.last_words()
     said = " ".join([*child.log(), last_words]).lower()
     if any(sign in said for sign in _NO_MEMORY):
@@ -98,7 +100,7 @@ _starting = threading.Lock()
 
 
 def reader() -> Reader:
-    """Loads and fetches nothing until it is asked. Raises UsageError if there is to be no such model."""
+    """Returns this process's entailment model, not yet loaded. Raises UsageError if there is to be none."""
     setting = os.environ.get("REDRAFT_MEANING_MODEL", "")
     if setting.lower() == "off":
         raise UsageError("REDRAFT_MEANING_MODEL is off. Unset it, or name a capable --judge-model.")

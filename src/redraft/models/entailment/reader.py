@@ -4,7 +4,7 @@ from typing import NamedTuple, Protocol
 
 
 class Odds(NamedTuple):
-    """That a claim follows from a premise, that it is a separate matter, and that it is denied."""
+    """These are the odds that a claim follows from a premise, is a separate matter, or is denied."""
 
     entailment: float
     neutral: float

@@ -30,7 +30,7 @@ class Classifier:
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
     def odds(self, premise: str, claim: str) -> list[float] | None:
-        """The odds of entailment, of neither and of contradiction. None if the pair is past the window."""
+        """Returns the odds of entailment, of neither and of contradiction, or None past the window."""
         import numpy as np
 
         tokens = [_START, *self.tokens(premise), _SEPARATOR, *self.tokens(claim), _SEPARATOR]

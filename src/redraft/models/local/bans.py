@@ -14,6 +14,7 @@ _MOST_BANS = 50
 
 
 async def banned_tokens(client: httpx2.AsyncClient, avoid: Iterable[str]) -> list[int]:
+    """Asks the engine for the tokens that spell, or tellingly begin, the forbidden words and marks."""
     banned = set()
     for spelling in {s for text in list(avoid)[:_MOST_BANS] for s in _spellings(text)}:
         response = await client.post("/tokenize", json={"content": spelling, "with_pieces": True})
@@ -25,7 +26,7 @@ async def banned_tokens(client: httpx2.AsyncClient, avoid: Iterable[str]) -> lis
 
 
 def _spellings(text: str) -> set[str]:
-    """A phrase has none: its words are allowed apart."""
+    """Returns the ways in which a word or a mark may be tokenised. A phrase has none."""
     if text.isalpha():
         return {space + form for form in (text.lower(), text.title(), text.upper()) for space in ("", " ")}
     if len(text) == 1 and text.isprintable():

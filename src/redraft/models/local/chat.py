@@ -10,8 +10,8 @@ import httpx2
 from redraft.core.calls import Fault, Finish, Reply, Request, Usage
 from redraft.models.local.bans import banned_tokens
 from redraft.models.local.endings import end_of_code_reply, is_stuck
-from redraft.models.local.engine import EngineAddress, stopped
-from redraft.models.local.grammar import bounded, grammar_for
+from redraft.models.local.engine import EngineAddress, stopped_message
+from redraft.models.local.grammar import bounded_schema, grammar_for
 from redraft.models.local.odds import ONE_TOKEN, odds_of
 
 TEMPERATURE = 0.2
@@ -23,6 +23,7 @@ NO_USAGE = Usage(input_tokens=0, output_tokens=0, cost=0.0)
 
 
 async def chat(endpoint: EngineAddress, request: Request, on_text: Callable[[str], None] | None) -> Reply:
+    """Sends one request to the engine, and returns its reply or its fault."""
     body = request_body(request)
     stream = _StreamedReply(on_text)
     try:
@@ -37,7 +38,7 @@ async def chat(endpoint: EngineAddress, request: Request, on_text: Callable[[str
                     return _choice(json.loads((await response.aread()).decode(errors="replace")), request)
                 return await _read(response, stream, endpoint.window, request)
     except httpx2.HTTPError as error:
-        return stream.reply(Fault(kind="unavailable", message=stopped(error)))
+        return stream.reply(Fault(kind="unavailable", message=stopped_message(error)))
 
 
 def request_body(request: Request) -> dict[str, Any]:
@@ -62,7 +63,7 @@ def request_body(request: Request) -> dict[str, Any]:
     if request.schema:
         room = min(limit, request.expected_tokens)
         body["grammar"] = grammar_for(
-            request.schema if request.users_schema else bounded(request.schema, room)
+            request.schema if request.users_schema else bounded_schema(request.schema, room)
         )
     return body | ONE_TOKEN if request.choices else body
 
@@ -73,7 +74,7 @@ def _encoded(body: dict[str, Any]) -> bytes:
 
 
 class _StreamedReply:
-    """The chunks so far."""
+    """Gathers the chunks of a reply as they come."""
 
     def __init__(self, on_text: Callable[[str], None] | None) -> None:
         self.text = ""
@@ -106,6 +107,7 @@ class _StreamedReply:
 
 
 def _choice(answer: dict[str, Any], request: Request) -> Reply:
+    """Makes a reply of a one-token answer: the likeliest of the request's choices, with the odds of each."""
     first = (answer["choices"][0].get("logprobs") or {}).get("content") or [{}]
     odds = odds_of(request.choices, first[0].get("top_logprobs", ()))
     stream = _StreamedReply(None)
@@ -118,6 +120,7 @@ def _choice(answer: dict[str, Any], request: Request) -> Reply:
 
 
 async def _read(response: httpx2.Response, stream: _StreamedReply, window: int, request: Request) -> Reply:
+    """Reads a streamed reply, and hangs up early if the code is complete or the model is looping."""
     pending = b""
     # Split as bytes: `aiter_lines` also breaks at U+2028, which JSON leaves bare inside a string.
     async for received in response.aiter_bytes():

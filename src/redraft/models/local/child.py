@@ -19,7 +19,7 @@ from typing import Any
 from redraft.core.errors import ModelError, UsageError
 
 Tell = Callable[..., None]
-"""Sends its keyword arguments to the parent as one message."""
+"""This sends its keyword arguments to the parent as one message."""
 
 # OpenMP's threads spin for long by default, which is ruinous when anything else wants a core.
 # Sleeping at once is slow too, as each token has hundreds of barriers. So they spin briefly:
@@ -51,7 +51,7 @@ class Child:
         return self._process.poll() is None
 
     def send(self, **message: object) -> None:
-        """If the child is gone, the next `receive` says so."""
+        """Sends the child one message. If the child is gone, the next `receive` says so."""
         assert self._process.stdin
         with suppress(OSError):
             self._process.stdin.write(json.dumps(message).encode() + b"\n")
@@ -76,6 +76,7 @@ class Child:
         return [line for line in self._log.read().decode(errors="replace").splitlines() if line.strip()]
 
     def last_words(self) -> str:
+        """Returns why the child ended: its signal, or else the last line that it printed."""
         status = self._process.returncode
         if status is not None and status < 0:
             return signal.strsignal(-status) or f"signal {-status}"
@@ -91,7 +92,7 @@ class Child:
 
 
 def serve(work: Callable[[Tell], None]) -> None:
-    """The child's side: do the work, report its errors, and never outlive the parent."""
+    """Does the work on the child's side, reports its errors, and never outlives the parent."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     channel = os.fdopen(os.dup(1), "w", encoding="utf-8")
     os.dup2(2, 1)
@@ -110,7 +111,7 @@ def serve(work: Callable[[Tell], None]) -> None:
 
 
 def questions() -> Iterator[dict[str, Any]]:
-    """The child's side: each message that the parent sends."""
+    """Yields, on the child's side, each message that the parent sends."""
     while True:
         yield _received.get()
 

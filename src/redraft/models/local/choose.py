@@ -14,7 +14,7 @@ _SAFETENSORS = re.compile(r"model(-\d+-of-\d+)?\.safetensors")
 
 
 def gguf_models(files: Iterable[str]) -> dict[str, list[str]]:
-    """Each model's files in order, by its quantisation, or by its name when that shows none."""
+    """Returns each GGUF model's files in order, by its quantisation, or by its name if that shows none."""
     parts: dict[str, list[str]] = {}
     for file in sorted(files):
         if _PART.search(file) and not _COMPANION.search(file):

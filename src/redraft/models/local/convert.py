@@ -41,7 +41,7 @@ class _Tensor:
 
 
 def estimated_size(weight_bytes: int, quant: str) -> int:
-    """A little over the size of the result, for weights stored in 16 bits."""
+    """Returns a little over the size of the converted file, for weights that are stored in 16 bits."""
     block, block_bytes = gguf.GGML_QUANT_SIZES[Quant[quant]]
     return int(weight_bytes / 2 * block_bytes / block * 1.2)
 
@@ -127,6 +127,7 @@ class Converter:
                 yield _Tensor(file, source, name, shape, self._kind(name, shape, quant))
 
     def _kind(self, name: str, shape: tuple[int, ...], quant: Quant) -> Quant:
+        """Chooses the type that one tensor is stored in."""
         block = gguf.GGML_QUANT_SIZES[quant][0]
         if len(shape) == 1:
             return Quant.F32
@@ -140,6 +141,7 @@ class Converter:
         return Quant.Q8_0 if scores_tokens and block > 1 else quant
 
     def _pieces(self, tensor: _Tensor) -> Iterator[NDArray[Any]]:
+        """Yields a tensor's rows in pieces, quantised and in llama.cpp's order."""
         rows, step = tensor.shape[0], self._head * _HEADS_AT_ONCE
         for start in range(0, rows, step):
             # Opened anew each time: pages of a mapped file count as memory until it is closed.
@@ -152,7 +154,7 @@ class Converter:
             yield gguf.quantize(piece, tensor.kind)
 
     def _rope_factors(self) -> NDArray[np.float32]:
-        """Llama 3 slows its long waves by `factor`, leaves the short ones, and blends those between."""
+        """Returns Llama 3's RoPE scaling, which slows long waves, leaves short ones and blends the rest."""
         rope = self._rope
         wavelengths = 2 * np.pi * self._theta ** (np.arange(0, self._head, 2) / self._head)
         turns = rope["original_max_position_embeddings"] / wavelengths

@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def usable_cores(system: Path = Path("/sys")) -> int:
-    """Physical cores that this process may use, within its container's quota."""
+    """Counts the physical cores that this process may use, within its container's quota."""
     if not hasattr(os, "sched_getaffinity"):
         # Elsewhere, half of a larger machine's processors are second threads or efficiency cores.
         count = os.cpu_count() or 1
@@ -20,6 +20,7 @@ def usable_cores(system: Path = Path("/sys")) -> int:
 
 
 def _quota(cgroup: Path) -> int | None:
+    """Returns how many cores the cgroup's CPU quota allows, or None if there is no quota."""
     version_1 = (_read(cgroup / "cpu/cpu.cfs_quota_us"), _read(cgroup / "cpu/cpu.cfs_period_us"))
     allowed, period = _read(cgroup / "cpu.max").split() or version_1
     return max(1, round(int(allowed) / int(period))) if allowed.isdigit() else None

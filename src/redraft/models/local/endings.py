@@ -8,7 +8,7 @@ _OPENING = re.compile(r"^(`{3,})[^`\n]*\n", re.M)
 
 
 def end_of_code_reply(text: str) -> int | None:
-    """Where the first sentence after a code block ends. A small model goes on for paragraphs."""
+    """Returns where the first sentence after a code block ends. A small model goes on for paragraphs."""
     start = 0
     while opening := _OPENING.search(text, start):
         if start and (end := _end_of_sentence(text, start, opening.start())):
@@ -26,7 +26,7 @@ def _end_of_sentence(text: str, start: int, end: int) -> int | None:
 
 
 def is_stuck(text: str) -> bool:
-    """Whether the text ends in one passage said three times or more, over 400 characters or more."""
+    """Says whether the text ends in one passage said three times or more, over 400 characters or more."""
     if len(text) < _SPAN:
         return False
     # Any such loop repeats the last 200 characters, and their latest repeat gives its length.

@@ -52,9 +52,10 @@ class _Engine:
         except Exception as error:
             self.child.stop()
             known = isinstance(error, RedraftError)
-            self.ready.set_exception(error if known else ModelError(stopped(error), "unavailable"))
+            self.ready.set_exception(error if known else ModelError(stopped_message(error), "unavailable"))
 
     def _failure(self) -> RedraftError:
+        """Makes the error that explains, from its log, why the engine did not load."""
         log, last_words = self.child.log(), self.child.last_words()
         if any(map(_NO_MEMORY.search, [*log, last_words])):
             return ModelError(
@@ -77,7 +78,7 @@ _starting = threading.Lock()
 
 
 async def load(path: Path, window: int) -> EngineAddress:
-    """The running engine for this file, started (or restarted, if it died) when need be."""
+    """Returns the address of the engine for this file, starting it if it is not running."""
     key = (os.getpid(), os.path.realpath(path), window)
     with _starting:
         if not _engines:
@@ -94,7 +95,8 @@ def unload() -> None:
         _engines.pop(key).child.stop()
 
 
-def stopped(error: Exception) -> str:
+def stopped_message(error: Exception) -> str:
+    """Words the error for an engine that stopped answering."""
     return (
         f"The embedded model stopped answering ({type(error).__name__}), perhaps for want of memory. "
         "Lower REDRAFT_CONTEXT_TOKENS, or name a smaller model."

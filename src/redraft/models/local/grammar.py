@@ -15,14 +15,14 @@ Schema = dict[str, Any]
 
 
 def grammar_for(schema: Schema) -> str:
-    """In llguidance's notation. llama.cpp does without a schema that it cannot express."""
+    """Returns a schema as an llguidance grammar. llama.cpp does without one that it cannot express."""
     from xllamacpp import json_schema_to_grammar
 
     return str(json_schema_to_grammar({**schema, "x-guidance": _COMPACT}))
 
 
-def bounded(schema: Schema, tokens: int) -> Schema:
-    """The schema with the longest strings and arrays that still let a reply end within `tokens`."""
+def bounded_schema(schema: Schema, tokens: int) -> Schema:
+    """Returns the schema with the longest strings and arrays that still let a reply end within `tokens`."""
     for items in range(_MOST_ITEMS, 0, -1):
         empty, unit = (_longest(trial, trial) for trial in (_limited(schema, items, n) for n in (0, 1)))
         length = int((tokens * _CHARACTERS_A_TOKEN - empty) / max(unit - empty, 1))
@@ -33,6 +33,7 @@ def bounded(schema: Schema, tokens: int) -> Schema:
 
 
 def _limited(node: Any, items: int, length: int) -> Any:
+    """Returns the schema with each array limited to `items`, and each string to `length` characters."""
     if isinstance(node, list):
         return [_limited(part, items, length) for part in node]
     if not isinstance(node, dict):
@@ -40,19 +41,19 @@ def _limited(node: Any, items: int, length: int) -> Any:
     if isinstance(node.get("enum"), list) or "const" in node:
         return node
     node = {key: _limited(value, items, length) for key, value in node.items()}
-    if _is(node, "string") and not {"pattern", "format", "minLength"} & node.keys():
+    if _has_type(node, "string") and not {"pattern", "format", "minLength"} & node.keys():
         node["maxLength"] = min(node.get("maxLength", length), length)
         # Past a third of its length a string ends with its sentence, so few are cut in mid-word.
         node["pattern"] = rf"^[\s\S]{{0,{length // 3}}}([^.]|\.[a-z0-9_,)])*\.?$"
-    if _is(node, "array"):
+    if _has_type(node, "array"):
         node["maxItems"] = max(min(node.get("maxItems", items), items), node.get("minItems", 0))
-    if _is(node, "object") and "properties" in node:
+    if _has_type(node, "object") and "properties" in node:
         node.setdefault("additionalProperties", False)
     return node
 
 
 def _longest(node: Any, root: Schema, depth: int = 0) -> int:
-    """About how many characters the longest value of a limited schema has."""
+    """Estimates how many characters the longest value of a limited schema has."""
     if not isinstance(node, dict) or depth > _DEEPEST:
         return 0
 
@@ -71,6 +72,6 @@ def _longest(node: Any, root: Schema, depth: int = 0) -> int:
     )
 
 
-def _is(node: Schema, kind: str) -> bool:
+def _has_type(node: Schema, kind: str) -> bool:
     declared = node.get("type")
     return declared == kind or (isinstance(declared, list) and kind in declared)

@@ -29,13 +29,13 @@ class HubRepository:
     """Files already in Hugging Face's own cache are read from there, even when the hub is down."""
 
     def __init__(self, name: str, pinned: str | None = None, *, otherwise: str = _OWN_FILE) -> None:
-        """`otherwise` says what a user can do who cannot reach the hub."""
+        """Lists the repository's files. `otherwise` says what a user can do who cannot reach the hub."""
         self.name, self._otherwise = name, otherwise
         self.revision: str | None = None
         self._outage: ModelError | None = None
         self._sizes: dict[str, int | None]
         try:
-            info = self._at(
+            info = self._at_revision(
                 pinned, lambda at: hf.model_info(name, revision=at, files_metadata=True, timeout=_TIMEOUT)
             )
             self.revision = info.sha
@@ -62,16 +62,16 @@ class HubRepository:
         return self._sizes[file] or 0
 
     def locate(self, file: str) -> tuple[str, hf.HfFileMetadata]:
-        """The file's address and description. Raises if the hub will not serve it."""
+        """Returns the file's address and description. Raises if the hub will not serve it."""
 
         def at(revision: str | None) -> tuple[str, hf.HfFileMetadata]:
             url = hf.hf_hub_url(self.name, file, revision=revision)
             return url, hf.get_hf_file_metadata(url, timeout=_TIMEOUT)
 
-        return self._at(self.revision, at)
+        return self._at_revision(self.revision, at)
 
     def download(self, file: str, folder: Path, advance: Callable[[int], None] = lambda _: None) -> Path:
-        """Goes on from what the folder holds of the file. `hf_hub_download` would start it over."""
+        """Downloads a file, going on from what the folder holds of it. `hf_hub_download` would start over."""
 
         class Bar(tqdm):  # type: ignore[misc]
             def __init__(self, *args: Any, **options: Any) -> None:
@@ -102,12 +102,12 @@ class HubRepository:
         return fragment.replace(whole)
 
     def missing(self, file: str, folder: Path) -> int:
-        """How many of the file's bytes are still to be downloaded."""
+        """Returns how many of the file's bytes are still to be downloaded."""
         arrived = sum(path.stat().st_size for path in _places(file, folder) if path.exists())
         return 0 if self.cached(file) else max(self.size(file) - arrived, 0)
 
-    def _at(self, revision: str | None, ask: Callable[[str | None], _T]) -> _T:
-        """Some mirrors know only the main branch."""
+    def _at_revision(self, revision: str | None, ask: Callable[[str | None], _T]) -> _T:
+        """Asks the hub at this revision, or else at the main branch, which is all that some mirrors know."""
         if revision:
             with suppress(UsageError), self._explained():
                 return ask(revision)
@@ -123,6 +123,7 @@ class HubRepository:
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
+        """Turns the hub's errors into redraft's, each with its remedy."""
         if self._outage:
             raise self._outage
         try:
@@ -166,7 +167,7 @@ class HubRepository:
 
 
 def _places(file: str, folder: Path) -> tuple[Path, Path]:
-    """Where a file is once it is whole, and until then."""
+    """Returns the path that a file has once it is whole, and the one that it has until then."""
     name = Path(file).name
     return folder / name, folder / f"{name}.incomplete"
 

@@ -55,6 +55,7 @@ class Installer:
                 note.replace(model.choice)
 
     def _take(self, files: Sequence[str]) -> None:
+        """Downloads ready-made GGUF files into the result, and checks that they are GGUF."""
         for file, path in zip(files, self._staging.take(files), strict=True):
             with path.open("rb") as stream:
                 if stream.read(4) != b"GGUF":
@@ -91,7 +92,7 @@ class Installer:
 
 
 def _published(model: HubModel) -> HubRepository | None:
-    """The repository that has a known model ready-made, if the hub serves its pinned revision."""
+    """Returns the repository that has a known model ready-made, if the hub serves its pinned revision."""
     if (known := KNOWN.get(model.repo)) and known.published:
         with suppress(RedraftError):
             repository = HubRepository(known.published, known.published_revision)

@@ -9,12 +9,12 @@ from redraft.core.profile import Profile
 class KnownModel:
     repo: str
     revision: str
-    """The commit of the weights that were measured."""
+    """This is the commit of the weights that were measured."""
     profile: Profile
     published: str | None = None
-    """A repository of the same weights as GGUF, which saves most of the download."""
+    """This is a repository of the same weights as GGUF, which saves most of the download."""
     published_revision: str | None = None
-    """The commit of that repository that the file is taken from."""
+    """This is the commit of that repository that the file is taken from."""
     quant: str = "Q4_0"
 
     @property
@@ -36,7 +36,7 @@ FORMER = KnownModel(
     "31b70e2e869a7173562077fd711b654946d38674",
     Profile(small=True, adds_note=True),
 )
-"""What `local` means in a stored record. Newer records name their model in full."""
+"""This is what `local` means in a stored record. Newer records name their model in full."""
 UNMEASURED = DEFAULT.profile._with(uncritical=False)
 """Any other model is taken to be like the default, but its critique is heard."""
 KNOWN = {model.repo: model for model in (DEFAULT, FORMER)}

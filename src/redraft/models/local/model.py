@@ -20,11 +20,11 @@ _TO_INSTALL = ("filelock", "gguf", "huggingface_hub", "ml_dtypes", "safetensors"
 
 
 class LocalModel:
-    """`local`, `local:PATH.gguf` or `local:OWNER/REPO[:QUANT]`."""
+    """This is the model that is named `local`, `local:PATH.gguf` or `local:OWNER/REPO[:QUANT]`."""
 
     def __init__(self, name: str = "local") -> None:
         self.name = DEFAULT.name if name == "local" else name
-        """In full, so that a saved run goes on with the same model when the default changes."""
+        """The name is in full, so that a saved run goes on with the same model when the default changes."""
         self.window: int | None = None
         self._source = parse_name(name)
         known = KNOWN.get(self._source.repo) if isinstance(self._source, HubModel) else None
@@ -38,7 +38,7 @@ class LocalModel:
         self.window = (await load(await self.file(), self._wanted_window)).window
 
     async def file(self) -> Path:
-        """The GGUF file, downloaded and converted if this is its first use."""
+        """Returns the GGUF file, which is downloaded and converted if this is its first use."""
         if isinstance(self._source, Path):
             return self._source
         return self._source.cached() or await _install(self._source)
@@ -59,7 +59,7 @@ class LocalModel:
         return 0.0
 
     async def close(self) -> None:
-        """The engine stays loaded for the next run, until the process ends."""
+        """Does nothing, since the engine stays loaded for the next run until the process ends."""
 
 
 def _wanted_window() -> int:
@@ -82,6 +82,7 @@ def _require(modules: tuple[str, ...]) -> None:
 
 
 async def _install(model: HubModel) -> Path:
+    """Fetches a model in a child process, showing its progress, and returns its file."""
     from redraft.models.local.progress import Display
 
     _require(_TO_INSTALL)

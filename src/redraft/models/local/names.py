@@ -17,20 +17,20 @@ _REPO = re.compile(rf"(?:(?:https://)?(?:huggingface|hf)\.co/)?({_PART}/{_PART})
 class HubModel:
     repo: str
     quant: str | None = None
-    """In upper case. None leaves the choice to what the repository offers."""
+    """This is in upper case. None leaves the choice to what the repository offers."""
 
     @property
     def home(self) -> Path:
-        """Holds one folder for each quantisation, which appears only when it is complete."""
+        """This folder holds one folder for each quantisation, which appears only when it is complete."""
         return cache_folder() / "models" / self.repo.replace("/", "--")
 
     @property
     def choice(self) -> Path:
-        """Records which quantisation was picked when none was named."""
+        """This file records which quantisation was picked when none was named."""
         return self.home / "default.txt"
 
     def cached(self) -> Path | None:
-        """The file to load (the first, of a split model), if it is ready."""
+        """Returns the file to load (the first, of a split model), if it is ready."""
         try:
             quant = self.quant or self.choice.read_text(encoding="utf-8")
             return min((self.home / quant).glob("*.gguf"), default=None)

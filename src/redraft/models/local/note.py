@@ -15,6 +15,7 @@ NOTE_TOKENS, QUESTION_TOKENS = 40, 40
 
 
 async def with_note(endpoint: EngineAddress, request: Request, reply: Reply) -> Reply:
+    """Asks the model in a further turn to explain its reply, and appends that as a `<note>`."""
     if reply.fault or reply.finish != "stop" or not reply.text.strip() or reply.usage is None:
         return reply
     needed = (reply.usage.output_tokens or 0) + NOTE_TOKENS + QUESTION_TOKENS

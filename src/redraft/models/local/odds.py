@@ -9,7 +9,7 @@ ONE_TOKEN = {"max_tokens": 1, "stream": False, "logprobs": True, "top_logprobs":
 
 
 def odds_of(choices: Sequence[str], tokens: Iterable[Mapping[str, Any]]) -> dict[str, float]:
-    """Each choice's share, its spellings summed. Empty if none of the likeliest tokens begins one."""
+    """Returns each choice's share of the first token's odds, or nothing if no likely token begins one."""
     weights = dict.fromkeys(choices, 0.0)
     for token in tokens:
         word = token["token"].strip().casefold()

@@ -41,7 +41,7 @@ class Staging:
 
     @contextmanager
     def publishing(self, folder: Path) -> Iterator[None]:
-        """What the block puts in `result` becomes the folder, unless the block fails."""
+        """Makes the folder of what the block puts in `result`, unless the block fails."""
         self._clear_leftovers()
         try:
             yield
@@ -59,7 +59,7 @@ class Staging:
         return places
 
     def fetch(self, files: Sequence[str], room: int) -> list[Path]:
-        """Where the files are, once downloaded. `room` is the space needed besides theirs."""
+        """Downloads the files, and returns where they are. `room` is the space needed besides theirs."""
         repository = self._repository
         whole = sum(repository.size(file) for file in files if not repository.cached(file))
         total = sum(repository.missing(file, self.downloads) for file in files)
@@ -80,7 +80,7 @@ class Staging:
         ]
 
     def _clear_leftovers(self) -> None:
-        """Of an interrupted attempt, only what was downloaded is of use."""
+        """Removes all of an interrupted attempt except what it downloaded."""
         self.downloads.mkdir(parents=True, exist_ok=True)
         for folder in set(self.folder.iterdir()) - {self.downloads}:
             shutil.rmtree(folder, ignore_errors=True)
@@ -105,7 +105,7 @@ class Staging:
 
 @contextmanager
 def storing() -> Iterator[None]:
-    """Explains a cache that cannot be written."""
+    """Turns a failure to write the cache into a UsageError."""
     try:
         yield
     except OSError as error:

@@ -22,7 +22,7 @@ _SPLITTERS = {
 
 
 class Unsupported(Exception):
-    """Why a model cannot be converted, worded to follow a colon."""
+    """This is why a model cannot be converted, worded to follow a colon."""
 
 
 class Vocabulary:

@@ -25,16 +25,16 @@ class Allowance:
 
 class CostLimit:
     def __init__(self, limit: float, earlier: Sequence[float]) -> None:
-        """`earlier` holds what each task has cost in earlier runs of the command."""
+        """Starts from `earlier`, which holds what each task has cost in earlier runs of the command."""
         self.limit, self.spent = limit, sum(earlier)
         self._dearest = max(earlier, default=0.0)
         self.unpriced: set[str] = set()
-        """Models that have answered without it becoming known what they cost."""
+        """These are models that have answered without it becoming known what they cost."""
         self._held: dict[int, float] = {}
         self._waiting: list[tuple[int, Model, int, int, asyncio.Future[Allowance]]] = []
 
     async def reserve(self, age: int, run: Run, step: Step, context: Context) -> Allowance:
-        """What the step may spend. Older tasks go first, so that the money buys finished results."""
+        """Waits for the step's turn, and returns what it may spend. Older tasks go first, to be finished."""
         action = ACTIONS[step.kind]
         assert isinstance(action, Ask)
         question = action.question(run, step)
@@ -46,12 +46,16 @@ class CostLimit:
         return await turn
 
     def settle(self, age: int, cost: float) -> None:
+        """Counts what a task's call really cost, and frees what was set aside for it."""
         self.spent += cost
         self._held.pop(age, None)
         # A moment later, by when the same task may be asking for its next call.
         asyncio.get_running_loop().call_soon(self._admit)
 
     def _admit(self) -> None:
+        """Lets waiting calls go, oldest first, for as long as the free money covers the most
+        they could cost.
+        """
         while self._waiting:
             age, model, read, written, turn = self._waiting[0]
             free = self.limit - self.spent - sum(self._held.values())
@@ -67,6 +71,7 @@ class CostLimit:
                 turn.set_result(self._allowance(most, free))
 
     def _allowance(self, most: float, free: float) -> Allowance:
+        """Returns what a call may spend, given the most that it could cost and the money that is free."""
         if most < math.inf:
             return Allowance(min(most or free, free), last=free <= 0 or free < most)
         # Nothing bounds a call of unknown price, so it is risked only if any earlier task would fit.

@@ -10,8 +10,8 @@ from redraft.runs.batch.task_list import digest
 _WRITER_SETTINGS = {"base_url", "temperature", "reasoning_effort", "seed", "max_tokens"}
 
 
-def writer_of(run: Run) -> str:
-    """Equal for new runs that send the same first prompt to the same model."""
+def first_prompt_digest(run: Run) -> str:
+    """Returns a digest that is equal for new runs that send the same first prompt to the same model."""
     settings = run.settings.model_dump(include=_WRITER_SETTINGS)
     reader = run.settings.models["critic"] if ReadAction().due(run) else None
     return digest(
@@ -20,14 +20,14 @@ def writer_of(run: Run) -> str:
 
 
 def can_lend(run: Run) -> bool:
-    """A draft that one arm's own budget cut short is not held against the others."""
+    """Says whether other arms may start from this run's draft, which its budget must not have cut short."""
     return run.stop_reason != "budget" or any(
         call.step == "draft" and call.finish == "stop" for call in run.calls
     )
 
 
 def with_draft_of(donor: Run, run: Run) -> Run:
-    """A new run as it would be had it written the donor's draft, with the calls that this took."""
+    """Returns a new run as if it had written the donor's draft, with the calls that this took."""
     if not donor.versions:
         failure = {name: getattr(donor, name) for name in ("stop_reason", "error", "error_kind", "seconds")}
         return run._with(calls=donor.calls, **failure)

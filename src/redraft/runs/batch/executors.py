@@ -33,6 +33,7 @@ class Here:
 
 @contextmanager
 def executor_at(ray: str | None) -> Iterator[Executor]:
+    """Gives the executor on the Ray cluster at this address, or this process's own if there is none."""
     if ray is None:
         yield Here()
         return

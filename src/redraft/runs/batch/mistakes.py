@@ -23,6 +23,7 @@ _NEXT_RULE = re.compile(r"(?:[;,|]| and\b)? ?(?<![\w-])(?=[\w-]+ ?=)|[;|] ?(?=js
 
 
 def likely_mistakes(tasks: TaskList) -> Iterator[str]:
+    """Yields a notice for each column that seems misspelt, and one for rules that seem run together."""
     for column in tasks.columns:
         if meant := _meant(column_name(column)):
             yield (
@@ -37,7 +38,7 @@ def likely_mistakes(tasks: TaskList) -> Iterator[str]:
 
 
 def joined_rules(row: TaskRow) -> str | None:
-    """Advice, if one rule of the row seems to be several."""
+    """Returns advice if one rule of the row seems to be several, or else None."""
     for rule in (rule for name in RULES for rule in row.fields.get(name, ())):
         parts = [part.strip() for part in _NEXT_RULE.split(rule[:2000]) if part.strip()]
         if len(parts) > 1 and all(map(_is_rule, parts)):
@@ -47,6 +48,7 @@ def joined_rules(row: TaskRow) -> str | None:
 
 
 def _meant(name: str) -> str | None:
+    """Returns the known column that this name seems to be meant for, if there is one."""
     stem = re.sub(r"s?_?\d*$", "", name[:40])
     typos = (known for known in ASKED if known[0] == name[:1] and OSA.distance(known, name) == 1)
     return _MEANT.get(stem) or (None if stem == "text" else next(typos, None))

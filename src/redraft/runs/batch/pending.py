@@ -27,7 +27,7 @@ class Pending:
     def __init__(self, results: Path) -> None:
         self._results = results
         self._path = results.with_name(f"{results.name}.pending")
-        with self._trouble():
+        with self._explained_errors():
             self._db = sqlite3.connect(self._path, timeout=0, isolation_level=None)
             try:
                 self._db.executescript(_SETUP)
@@ -37,24 +37,28 @@ class Pending:
         self._held = set(self.spending())
 
     def spending(self) -> dict[Key, float]:
-        return {(task, arm): spent for task, arm, spent in self._run("SELECT id, arm, spent FROM runs")}
+        """Returns what each run under way has cost so far."""
+        return {(task, arm): spent for task, arm, spent in self._execute("SELECT id, arm, spent FROM runs")}
 
     def get(self, key: Key, stamp: str) -> Run | None:
-        found = self._run("SELECT run FROM runs WHERE id = ? AND arm = ? AND stamp = ?", *key, stamp)
+        """Returns the saved run of a task, if it was made under the same task and settings, which `stamp`
+        names.
+        """
+        found = self._execute("SELECT run FROM runs WHERE id = ? AND arm = ? AND stamp = ?", *key, stamp)
         return Run.model_validate_json(found[0][0]) if found else None
 
     def put(self, key: Key, stamp: str, spent: float, run: Run) -> None:
         record = redact(run.model_dump_json(exclude_computed_fields=True))
-        self._run("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?)", *key, stamp, spent, record)
+        self._execute("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?)", *key, stamp, spent, record)
         self._held.add(key)
 
     def drop(self, key: Key) -> None:
         if key in self._held:
-            self._run("DELETE FROM runs WHERE id = ? AND arm = ?", *key)
+            self._execute("DELETE FROM runs WHERE id = ? AND arm = ?", *key)
             self._held.remove(key)
 
     def clear(self) -> None:
-        self._run("DELETE FROM runs")
+        self._execute("DELETE FROM runs")
         self._held.clear()
 
     def close(self) -> None:
@@ -66,12 +70,12 @@ class Pending:
             with suppress(OSError):
                 self._path.unlink()
 
-    def _run(self, statement: str, *values: object) -> list[sqlite3.Row]:
-        with self._trouble():
+    def _execute(self, statement: str, *values: object) -> list[sqlite3.Row]:
+        with self._explained_errors():
             return self._db.execute(statement, values).fetchall()
 
     @contextmanager
-    def _trouble(self) -> Iterator[None]:
+    def _explained_errors(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.Error as error:

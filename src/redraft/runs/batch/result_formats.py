@@ -13,7 +13,7 @@ from redraft.core.record import FORMAT, Run
 from redraft.files.secrets.masking import redact
 
 Key = tuple[str, str]
-"""A task's id, and the name of the arm, which in a batch is empty."""
+"""This is a task's id, and the name of the arm, which in a batch is empty."""
 
 _RUN_FIELDS = frozenset((*Run.model_fields, *Run.model_computed_fields, "batch", "arm", "score"))
 _OWN_COLUMNS = (
@@ -28,13 +28,13 @@ _STAMP = re.compile(r"v1 ([0-9a-f]{12}) ([0-9a-f]{12}) (finished|unfinished) (\S
 class TaskResult:
     run: Run
     task: str
-    """The task's fingerprint."""
+    """This is the task's fingerprint."""
     settings: str
-    """The fingerprint of the options."""
+    """This is the fingerprint of the options."""
     finished: bool
-    """False if the same command should take the task up again."""
+    """This is False if the same command should take the task up again."""
     spent: float
-    """What all tries at it count for against a cost limit."""
+    """This is what all tries at it count for against a cost limit."""
     carried: Mapping[str, Any] = field(default_factory=dict)
     arm: str = ""
     score: Mapping[str, Any] | None = None
@@ -42,7 +42,7 @@ class TaskResult:
 
 @dataclass(slots=True)
 class ResultSummary:
-    """The little that is remembered of a result."""
+    """This is the little that is remembered of a result."""
 
     task: str
     settings: str
@@ -57,23 +57,29 @@ class ResultSummary:
 
 class ResultFormat(Protocol):
     def is_torn(self, record: bytes, *, first: bool) -> bool:
-        """Whether an unreadable last record is one that a crash cut short, and not someone's own text."""
+        """Says whether an unreadable last record is one that a crash cut short, and not
+        someone's own text.
+        """
 
     def header(self) -> bytes: ...
 
     def split(self, file: IO[bytes]) -> Iterator[bytes]: ...
 
     def read(self, record: bytes) -> tuple[Key, ResultSummary] | None:
-        """None for a header. Raises ValueError for what redraft did not write."""
+        """Returns a record's key and summary, or None for a header.
+
+        Raises ValueError for a stranger's record.
+        """
 
     def write(self, result: TaskResult) -> bytes: ...
 
     def carrying(self, record: bytes, carried: Mapping[str, Any], columns: Collection[str]) -> bytes | None:
-        """The record with these values in these carried columns. None if it has them already."""
+        """Returns the record with these values in its carried columns, or None if it has them already."""
 
 
 class JsonLines:
     def is_torn(self, record: bytes, *, first: bool) -> bool:
+        """Says whether an unreadable last record is the start of one of redraft's, cut short by a crash."""
         opening = b'{"format":%d,"id":"' % FORMAT if first else b"{"
         try:
             json.loads(record)
@@ -88,6 +94,7 @@ class JsonLines:
         return iter(file)
 
     def read(self, record: bytes) -> tuple[Key, ResultSummary]:
+        """Returns the key and the summary of a line of results. Raises ValueError if it is no result."""
         try:
             data = json.loads(record)
             stamp = data["batch"]
@@ -106,7 +113,9 @@ class JsonLines:
             raise ValueError("not a result") from error
 
     def write(self, result: TaskResult) -> bytes:
-        more = {_apart(name, _RUN_FIELDS, result.carried): value for name, value in result.carried.items()}
+        more = {
+            _distinct_name(name, _RUN_FIELDS, result.carried): value for name, value in result.carried.items()
+        }
         if result.arm:
             more |= {"arm": result.arm, "score": result.score}
         more["batch"] = {name: getattr(result, name) for name in ("task", "settings", "finished", "spent")}
@@ -114,8 +123,9 @@ class JsonLines:
         return _json_line(f"{run[:-1]},{rest[1:]}")
 
     def carrying(self, record: bytes, carried: Mapping[str, Any], columns: Collection[str]) -> bytes | None:
+        """Returns the line with these values in its carried fields, or None if it has them already."""
         old = json.loads(record)
-        names = {name: _apart(name, _RUN_FIELDS, carried) for name in columns}
+        names = {name: _distinct_name(name, _RUN_FIELDS, carried) for name in columns}
         gone = {own for name, own in names.items() if name not in carried}
         new = {name: value for name, value in old.items() if name not in gone}
         new |= {names[name]: value for name, value in carried.items()}
@@ -125,21 +135,23 @@ class JsonLines:
 class Csv:
     def __init__(self, carried: Iterable[str]) -> None:
         names = list(carried)
-        self._names = {name: _as_text(_apart(name, ("id", *_OWN_COLUMNS), names)) for name in names}
+        self._names = {name: _as_text(_distinct_name(name, ("id", *_OWN_COLUMNS), names)) for name in names}
         self._columns = ["id", *self._names.values(), *_OWN_COLUMNS]
 
     @property
     def left_out(self) -> list[str]:
-        """Carried columns for which an earlier run's header has no place."""
+        """Lists the carried columns for which an earlier run's header has no place."""
         return [name for name, column in self._names.items() if column not in self._columns]
 
     def is_torn(self, record: bytes, *, first: bool) -> bool:
+        """Says whether an unreadable last record is a header or a row that a crash cut short."""
         return self.header().startswith(record) if first else not re.search(rb' usd"?\r?\n', record)
 
     def header(self) -> bytes:
         return _csv_line(self._columns)
 
     def split(self, file: IO[bytes]) -> Iterator[bytes]:
+        """Yields the file's CSV records, each of which may span several lines inside quotes."""
         lines, quotes = [], 0
         for line in file:
             lines.append(line)
@@ -151,6 +163,7 @@ class Csv:
             yield b"".join(lines)
 
     def read(self, record: bytes) -> tuple[Key, ResultSummary] | None:
+        """Returns the key and the summary of a row. For the header it notes the columns, and returns None."""
         cells = _csv_cells(record)
         if cells[:1] == ["id"] and set(cells).issuperset(_OWN_COLUMNS):
             self._columns = cells
@@ -175,18 +188,19 @@ class Csv:
         cells = {self._names[name]: value for name, value in result.carried.items()}
         cells |= zip(_OWN_COLUMNS, own, strict=True)
         # Reading takes one apostrophe off an id, so an id that has its own gets a second.
-        cells["id"] = "'" * run.id.startswith("'") + run.id
+        cells["id"] = f"'{run.id}" if run.id.startswith("'") else run.id
         return _csv_line(_as_text(cells.get(column)) for column in self._columns)
 
     def carrying(self, record: bytes, carried: Mapping[str, Any], columns: Collection[str]) -> bytes | None:
+        """Returns the row with these values in its carried columns, or None if it has them already."""
         old = _csv_cells(record)
         given = {self._names[name]: _as_text(carried.get(name)) for name in columns}
         new = [given.get(column, cell) for column, cell in zip(self._columns, old, strict=True)]
         return None if new == old else _csv_line(new)
 
 
-def _apart(name: str, taken: Iterable[str], others: Iterable[str]) -> str:
-    """A carried column's name, changed if the result has a field of that name."""
+def _distinct_name(name: str, taken: Iterable[str], others: Iterable[str]) -> str:
+    """Returns a carried column's name, prefixed with `task_` if the result has a field of that name."""
     if name not in taken:
         return name
     while (name := f"task_{name}") in others:
@@ -195,8 +209,10 @@ def _apart(name: str, taken: Iterable[str], others: Iterable[str]) -> str:
 
 
 def _as_text(value: object) -> str:
-    """A cell that no spreadsheet takes for a formula."""
-    text = "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    """Writes a value as a cell that holds no key, and that no spreadsheet takes for a formula."""
+    if value is None:
+        return ""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     text = redact(text.replace("\0", ""))
     return f"'{text}" if _FORMULA.match(text) else text
 

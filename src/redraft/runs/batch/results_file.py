@@ -23,7 +23,7 @@ Echo = Callable[[bytes], object]
 
 @contextmanager
 def opened_results(path: Path | None, form: ResultFormat, echo: Echo | None = None) -> Iterator["Results"]:
-    """Without a path, the results last only as long as this context."""
+    """Opens and locks the results file. Without a path, the results last only as long as this context."""
     with ExitStack() as stack:
         path = path or Path(stack.enter_context(TemporaryDirectory(prefix="redraft-")), "results")
         check_writable(path)
@@ -43,18 +43,19 @@ class Results:
         self.name, self.pending = shown(path), pending
         self.entries: dict[Key, ResultSummary] = {}
         self.keeps_runs = False
-        """Whether whole runs stay in the pending file, for a format that cannot hold them."""
+        """Whole runs stay in the pending file, for a format that cannot hold them."""
         self._path, self._form, self._echo = Path(os.path.realpath(path)), form, echo
         self._header, self._superseded = b"", False
         if not self._path.exists():
             pending.clear()  # Deleting the results is how a batch is started afresh.
-        with self._trouble():
+        with self._explained_errors():
             self._end = self._scan() if self._path.exists() else 0
             self._file = self._path.open("a+b", buffering=0)
             self._mend()
         self._earlier = pending.spending()
 
     def spent(self, key: Key) -> float:
+        """Returns what all earlier tries at a task have cost."""
         entry = self.entries.get(key)
         return max(entry.spent if entry else 0.0, self._earlier.get(key, 0.0))
 
@@ -62,12 +63,14 @@ class Results:
         return list(map(self.spent, self.entries.keys() | self._earlier.keys()))
 
     def data(self, key: Key) -> dict[str, Any]:
-        """A result of a JSON Lines file, whole."""
+        """Returns a whole result of a JSON Lines file."""
         data: dict[str, Any] = json.loads(self._record(self.entries[key]))
         return data
 
     def run(self, key: Key, task: str, settings: str) -> Run | None:
-        """The latest record of this very task under these very settings."""
+        """Returns the latest saved run of a task, if it has these fingerprints of the task
+        and its settings.
+        """
         entry = self.entries.get(key)
         whole = (
             entry and (entry.task, entry.settings) == (task, settings) and isinstance(self._form, JsonLines)
@@ -77,13 +80,14 @@ class Results:
         return kept or (Run.model_validate(self.data(key)) if whole else None)
 
     def add(self, result: TaskResult) -> ResultSummary:
+        """Appends a result to the file, and keeps its run as pending only if that is still needed."""
         run, record = result.run, self._form.write(result)
         key = run.id, result.arm
         marks = result.task, sys.intern(result.settings), result.finished, result.spent
         entry = ResultSummary(*marks, run.verdict, bool(run.passed), bool(run.error), self._end, len(record))
         if self.keeps_runs or not result.finished:
             self.pending.put(key, result.task + result.settings, result.spent, run)
-        with self._trouble():
+        with self._explained_errors():
             self._append(record)
         self._remember(key, entry)
         if result.finished and not self.keeps_runs:
@@ -95,14 +99,14 @@ class Results:
     def carry(self, key: Key, carried: Mapping[str, Any], columns: Collection[str]) -> None:
         """Give an earlier result these values in these carried columns."""
         entry = self.entries[key]
-        with self._trouble():
+        with self._explained_errors():
             if record := self._form.carrying(self._record(entry), carried, columns):
                 entry = replace(entry, start=self._end, size=len(record))
                 self._append(record)
                 self._remember(key, entry)
 
     def close(self) -> None:
-        with self._trouble(), self._file:
+        with self._explained_errors(), self._file:
             os.fsync(self._file.fileno())
             if self._superseded:
                 compact(self._path, self._last_reading())
@@ -132,6 +136,7 @@ class Results:
         return end
 
     def _note(self, record: bytes, start: int) -> None:
+        """Remembers the result or the header that was read at this offset."""
         if not record.strip():
             return
         if found := self._form.read(record):
@@ -142,6 +147,9 @@ class Results:
             self._header = record
 
     def _mend(self) -> None:
+        """Cuts off a torn last record, and makes sure that the file has its header and ends
+        with a line end.
+        """
         self._file.truncate(self._end)
         self._file.seek(max(self._end - 1, 0))
         if self._file.read(1) not in (b"", b"\n"):
@@ -165,7 +173,7 @@ class Results:
         return self._file.read(entry.size).removesuffix(b"\n") + b"\n"
 
     @contextmanager
-    def _trouble(self) -> Iterator[None]:
+    def _explained_errors(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:

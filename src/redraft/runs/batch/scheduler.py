@@ -67,16 +67,19 @@ class Scheduler:
         status.spent_earlier = sum(earlier)
         self.cost_limit = None if limits.budget_usd is None else CostLimit(limits.budget_usd, earlier)
         self.answers = 0
-        """Calls that have succeeded."""
+        """This counts the calls that have succeeded."""
         self.about_money: set[str] = set()
-        """The runs' warnings on the cost limit, about which the batch speaks for itself."""
+        """These are the runs' warnings on the cost limit, about which the batch speaks for itself."""
         self._ages = count()
         self._errors: set[str] = set()
         self._warned: set[str] = set()
         self._unanswered = self._answers_seen = 0
 
     async def each(self, rows: Iterable[TaskRow], work: Callable[[TaskRow], Awaitable[None]]) -> None:
-        """Raises ModelError, having stopped all work, for a fault that no task can get past."""
+        """Does the work for every row, several at once.
+
+        Raises ModelError for a fault that no task can get past.
+        """
         queue = iter(rows)
 
         async def worker() -> None:
@@ -97,6 +100,9 @@ class Scheduler:
                 raise failures.exceptions[0] from None
 
     def sandbox(self, task: Task) -> AbstractAsyncContextManager[object]:
+        """Returns the slot that a task must hold while its checks run code, or nothing to hold if they run
+        none.
+        """
         return self._sandbox if task.language or task.check_commands or task.test_commands else nullcontext()
 
     async def attempt(
@@ -118,6 +124,7 @@ class Scheduler:
         )
 
     def record(self, result: TaskResult) -> None:
+        """Writes a task's result, and tells the user of any new error or warning."""
         run, status = result.run, self.status
         status.count(self.results.add(result))
         if run.error and run.error not in self._errors and len(self._errors) < _ERRORS_TOLD:
@@ -132,6 +139,7 @@ class Scheduler:
         self._stop_if_hopeless(run)
 
     def _stop_if_hopeless(self, run: Run) -> None:
+        """Raises ModelError once so many tasks have failed alike that the rest would too."""
         if self._answers_seen != self.answers:
             self._unanswered, self._answers_seen = 0, self.answers
         self._unanswered += run.error_kind == "unavailable"
@@ -162,13 +170,15 @@ class _TaskAttempt:
         try:
             async with AsyncExitStack() as stack:
                 async with self.scheduler.sandbox(session.run.task):
-                    run, context = await stack.enter_async_context(session.opened([self._hear], shared=True))
+                    run, context = await stack.enter_async_context(
+                        session.opened([self._on_event], shared=True)
+                    )
                 return await drive(run, context, plan, self._advance)
         except _Fatal as fatal:
             raise fatal.error from None
         except Exception as error:
             self.scheduler.status.bad_input |= isinstance(error, UsageError)
-            return failed(self.latest, error)
+            return ended_by_error(self.latest, error)
 
     def _no_sandbox(self, reason: str) -> None:
         try:
@@ -177,18 +187,20 @@ class _TaskAttempt:
             raise _Fatal(error) from None
 
     def hand_over(self, *, save: bool) -> None:
+        """Ends this attempt's saving, first saving its newest state if asked."""
         if save:
             self._save_when_idle()
         self._unsaved = False
 
-    def _hear(self, event: Event) -> None:
+    def _on_event(self, event: Event) -> None:
+        """Notes the newest record, and saves it before a call if money or unsaved work is at stake."""
         self.latest = run = event.run
         # If the process dies now, this call may still be billed.
         if event.kind == "call" and ((in_flight := self._cost(run.calls[-1])) or self._unsaved):
             self._save(run, self.spent + in_flight)
 
     def _save_when_idle(self) -> None:
-        """Most often the next call or the result comes first, and saves the same and more."""
+        """Saves the newest record, unless the next call or the result has saved it meanwhile."""
         if self._unsaved:
             with suppress(_Fatal):  # The next save meets the same trouble, and reports it.
                 self._save(self.latest, self.spent)
@@ -212,6 +224,7 @@ class _TaskAttempt:
             return await advance(run, step, context)
 
     async def _call(self, run: Run, step: Step, context: Context) -> Run:
+        """Takes a step that asks a model, once the batch has the money and a free slot for it."""
         scheduler, call, before = self.scheduler, None, self.spent
         allowed = (
             await scheduler.cost_limit.reserve(self.age, run, step, context) if scheduler.cost_limit else None
@@ -219,7 +232,7 @@ class _TaskAttempt:
         try:
             slot = await scheduler.throttle.acquire()
             try:
-                after = await self._within(allowed, self._forgiven(run), step, context)
+                after = await self._advance_within(allowed, self._without_old_rate_limits(run), step, context)
                 call = after.calls[-1] if len(after.calls) > len(run.calls) else None
             finally:
                 scheduler.throttle.release(slot, call)
@@ -230,8 +243,8 @@ class _TaskAttempt:
                 scheduler.cost_limit.settle(self.age, self.spent - before)
         return after
 
-    async def _within(self, allowed: Allowance | None, run: Run, step: Step, context: Context) -> Run:
-        """The run's own budget does the work: it is lent what the batch has set aside for this step."""
+    async def _advance_within(self, allowed: Allowance | None, run: Run, step: Step, context: Context) -> Run:
+        """Takes a step with the run's cost limit set to what the batch has set aside for it."""
         if allowed is None:
             return await advance(run, step, context)
         settings = run.settings
@@ -254,15 +267,15 @@ class _TaskAttempt:
         return after._with(settings=settings)
 
     def _own_limit(self, run: Run, allowed: Allowance) -> bool:
-        """Whether the task's own budget ends before the money does."""
+        """Says whether the task's own budget ends before the money does."""
         seconds, tokens = budget.seconds_left(run), run.settings.budget_tokens
         if seconds is not None and seconds <= 0:
             return True
         left = None if tokens is None else max(tokens - tokens_spent(run), 0)
         return left is not None and all((m.price(0, left) or 0) < allowed.usd for m in self._models.values())
 
-    def _forgiven(self, run: Run) -> Run:
-        """A task is not given up for rate limits while the service is answering others."""
+    def _without_old_rate_limits(self, run: Run) -> Run:
+        """Drops a step's earlier rate limits from its failures, if the service has answered others since."""
         failures, answered = run.progress.failures, self.scheduler.answers != self._answers_then
         self._answers_then = self.scheduler.answers
         if len(failures) < 2 or not answered:
@@ -271,6 +284,10 @@ class _TaskAttempt:
         return progressed(run, failures=(*kept, failures[-1]))
 
     def _account(self, run: Run, call: Call) -> None:
+        """Counts a finished call's cost and outcome for the batch.
+
+        A bad key or spent credit ends the batch.
+        """
         scheduler, status = self.scheduler, self.scheduler.status
         self.spent += self._cost(call)
         self._unsaved = True
@@ -301,7 +318,8 @@ def tokens_spent(run: Run) -> int:
     return sum(sum(budget.tokens_of(call)) for call in run.calls)
 
 
-def failed(run: Run, error: Exception) -> Run:
+def ended_by_error(run: Run, error: Exception) -> Run:
+    """Returns the run as ended by this exception."""
     cause = str(error) if isinstance(error, RedraftError) else f"{type(error).__name__}: {error}"
     kind = error.kind if isinstance(error, ModelError) else "internal"
     return run._with(stop_reason="error", error=" ".join(cause.split()), error_kind=kind)

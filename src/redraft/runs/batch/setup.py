@@ -24,18 +24,18 @@ _NOT_THE_WORK = {"base_url", "budget_usd", "models"}
 
 
 class Setup:
-    """Raises UsageError for options that no task could use. `budget_usd` is left to the whole batch."""
+    """Applies one set of options to many tasks. Raises UsageError for options that no task could use."""
 
     def __init__(self, options: Mapping[str, Any], executor: Executor, name: str = "") -> None:
         self.name = name
         self.own_recipe: object = None
-        """An arm's recipe, which overrides those of the tasks."""
+        """This is an arm's recipe, which overrides those of the tasks."""
         self.options = with_files_read(options)
         self.settings = settings_from(options)._with(budget_usd=None)
         self.functions = check_functions(options)
         self.executor = executor
         self.rival: Setup | None = None
-        """The setup whose spending this one matches, and so depends on."""
+        """This is the setup whose spending this one matches, and so depends on."""
         self._sample = task_from("Write.", self.options)
         Checks(self._sample)
 
@@ -48,7 +48,7 @@ class Setup:
         return self._fingerprint({role: model.name for role, model in self.models.items()})
 
     def keep_earlier_model(self, fingerprints: Collection[str]) -> None:
-        """Results that were begun when `local` meant the former model are finished with that model."""
+        """Goes back to the former embedded model, if earlier results were begun when `local` meant it."""
         roles = [
             role
             for role, model in self.models.items()
@@ -62,6 +62,9 @@ class Setup:
                 self.models, self.fingerprint = self.executor.models(self.options | former), fingerprint
 
     def _fingerprint(self, names: Mapping[Role, str]) -> str:
+        """Returns a digest of the options and the models' names, which tells whether results
+        are comparable.
+        """
         file_facts = {"name", "path", "encoding"}
         text_only = {"__all__": file_facts}
         exclude: Any = {"sources": text_only, "tests": text_only, "guide": file_facts}
@@ -75,6 +78,7 @@ class Setup:
         )
 
     def task(self, row: TaskRow) -> Task:
+        """Makes a row's task, adding its sources, tests and rules to those that all tasks share."""
         fields, options = row.fields, dict(self.options)
         options |= {name: [*several(options.get(name)), *fields.get(name, ())] for name in _ADDED_TO}
         options["draft"] = fields.get("draft")
@@ -86,6 +90,7 @@ class Setup:
         return given or ("code" if "hidden_tests" in row.fields else None)
 
     def vet(self, row: TaskRow) -> None:
+        """Raises UsageError if a row does not make a usable task."""
         try:
             task = self.task(row)
             if "require" in row.fields or "tests" in row.fields:
@@ -105,7 +110,7 @@ def model_names(setups: Iterable[Setup]) -> str:
 
 
 def with_files_read(options: Mapping[str, Any]) -> dict[str, Any]:
-    """So that a file is read once, not once a task."""
+    """Returns the options with their files read, so that each is read once and not once a task."""
 
     def read(name: str, value: object) -> Document | object:
         if not isinstance(value, os.PathLike):

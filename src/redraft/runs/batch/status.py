@@ -14,9 +14,9 @@ class BatchStatus:
     """Counts results, those of earlier runs of the command included."""
 
     tell: Callable[[str], None]
-    """Takes whatever the user should know now."""
+    """This takes whatever the user should know now."""
     no_sandbox: Callable[[str], None] = lambda _: None
-    """Is told, before a task's first call, why its code cannot be run. UsageError ends the batch."""
+    """This is told, before a task's first call, why its code cannot be run. UsageError ends the batch."""
     started: float = field(default_factory=time.monotonic)
     total: int = 0
     earlier: int = 0
@@ -24,20 +24,20 @@ class BatchStatus:
     verdicts: Counter[str] = field(default_factory=Counter)
     shows_verdicts: bool = True
     failing: int = 0
-    """Results that miss a required check."""
+    """This counts the results that miss a required check."""
     errors: int = 0
     unfinished: int = 0
     bad_input: bool = False
     """Some task turned out to be unusable only once it was started."""
     usage: Usage = field(default_factory=lambda: total(()))
-    """Of this run of the command alone."""
+    """This counts only what this run of the command has used."""
     spent_earlier: float = 0.0
     slowed_to: int | None = None
-    """The calls allowed at once, while rate limits hold that below `--jobs`."""
+    """These are the calls allowed at once, while rate limits hold that below `--jobs`."""
     out_of_budget: bool = False
     interrupted: bool = False
     notices: list[str] = field(default_factory=list)
-    """What was told about the batch as a whole."""
+    """This is what was told about the batch as a whole."""
     models: str = ""
 
     @property

@@ -21,7 +21,9 @@ from redraft.files.reading.document import STDIN, cannot_read, name_of, refuse_o
 from redraft.files.reading.encoding import BOM, END_PADDING, codec_of, is_utf8, undecodable
 
 Record = tuple[int, Any]
-"""The line on which a row starts, and its cells by column, or a UsageError that says what is wrong."""
+"""This is the line on which a row starts, and its cells by column, or a UsageError that says what is
+wrong.
+"""
 
 ASKED = ("request", "recipe", "draft", "source", "tests", "require")
 HIDDEN = ("hidden_tests", "hidden_require")
@@ -36,11 +38,12 @@ _NO_SEPARATOR = "\x1f"
 
 
 def column_name(header: str) -> str:
+    """Returns a header in the form that columns are known by: lower case, with underscores."""
     return re.sub(r"[\s_-]+", "_", header.strip(f"{BOM}\u200b").strip().lower())
 
 
 class TaskFile:
-    """Can be read more than once, even if it is a pipe."""
+    """Yields the rows of a file of tasks. It can be read more than once, even if it is a pipe."""
 
     def __init__(self, path: Path, encoding: str | None = None) -> None:
         self.name = name_of(path)
@@ -71,13 +74,14 @@ class TaskFile:
         self._file.close()
 
     def columns(self) -> set[str]:
-        """The names in the first row."""
+        """Returns the names of the first row's columns."""
         return set(map(column_name, next((cells for _, cells in self if isinstance(cells, dict)), {})))
 
     def __iter__(self) -> Iterator[Record]:
         return self._text_records() if self._sheet is None else iter(self._sheet)
 
     def _text_records(self) -> Iterator[Record]:
+        """Yields the rows of a text file, as a JSON array, JSON Lines or a table, by how it starts."""
         # A second handle, since a text wrapper closes the one that it is given.
         with open(os.dup(self._file.fileno()), encoding=self._codec) as text:
             text.seek(0)
@@ -93,6 +97,7 @@ class TaskFile:
 
 
 def _seekable(path: Path) -> IO[bytes]:
+    """Opens a file for reading more than once. A pipe is first copied to a temporary file."""
     if str(path) != STDIN and path.is_file():
         return path.open("rb")
     with nullcontext(sys.stdin.buffer) if str(path) == STDIN else path.open("rb") as pipe:
@@ -103,6 +108,7 @@ def _seekable(path: Path) -> IO[bytes]:
 
 
 def _codec(file: IO[bytes], name: str, encoding: str | None) -> str:
+    """Returns the encoding of a task file. Raises UsageError if it is not text."""
     file.seek(0)
     head = file.read(MAX_TEXT + 1)
     if head.startswith(b"\xd0\xcf\x11\xe0"):
@@ -126,7 +132,7 @@ def _lines(text: TextIO, name: str) -> Iterator[str]:
 
 
 def _is_fence(line: str) -> bool:
-    """What is left around a file that was copied out of a chat."""
+    """Says whether a line is a code fence, as is left around a file that was copied out of a chat."""
     return re.fullmatch(r"```\w{0,9}\s*", line) is not None
 
 
@@ -142,6 +148,7 @@ def _json_lines(lines: Iterator[str]) -> Iterator[Record]:
 
 
 def _json_array(lines: Iterator[str], name: str) -> Iterator[Record]:
+    """Yields each item of a JSON array with the number of the line on which it starts."""
     text, decoder = (
         "".join("\n" if _is_fence(line) else line for line in lines),
         json.JSONDecoder(strict=False),
@@ -161,7 +168,7 @@ def _json_array(lines: Iterator[str], name: str) -> Iterator[Record]:
 
 
 def _workbook(file: IO[bytes], name: str) -> tuple[list[Record], tuple[str, ...]]:
-    """The rows of the one sheet that holds tasks, and a remark if there are other sheets."""
+    """Returns the rows of the one sheet that holds tasks, and a remark if there are other sheets."""
     if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
         raise too_big(name)
     file.seek(0)
@@ -170,7 +177,7 @@ def _workbook(file: IO[bytes], name: str) -> tuple[list[Record], tuple[str, ...]
 
         sheets = read_sheets(file.read(), name)
     headers = {
-        title: max((_hits(map(str, cells)), -index) for index, cells in enumerate(rows[:_HEAD_LINES]))
+        title: max((_header_score(map(str, cells)), -index) for index, cells in enumerate(rows[:_HEAD_LINES]))
         for title, rows in sheets.items()
     }
     # A sheet of notes or of results has no such column, though it may well have an id.
@@ -190,11 +197,11 @@ def _workbook(file: IO[bytes], name: str) -> tuple[list[Record], tuple[str, ...]
     remark = f"{name}: the tasks are those of the sheet {holding[0]!r}, not {', '.join(map(repr, sheets))}."
     header = [cell if isinstance(cell, str) else "" for cell in rows[skipped]]
     below = enumerate(rows[skipped + 1 :], skipped + 2)
-    return list(_under(header, skipped + 1, below)), (remark,) if sheets else ()
+    return list(_rows_by_column(header, skipped + 1, below)), (remark,) if sheets else ()
 
 
-def _hits(cells: Iterable[str]) -> int:
-    """How much a row looks like the header."""
+def _header_score(cells: Iterable[str]) -> int:
+    """Scores how much a row looks like the header, by the known columns that it names."""
     known = _HEADINGS.intersection(map(column_name, cells))
     # A list inside a task's text may hold such words too, but hardly these.
     if known & {"request", "output_1"}:
@@ -203,12 +210,12 @@ def _hits(cells: Iterable[str]) -> int:
 
 
 def _header(head: list[str], name: str) -> tuple[int, str]:
-    """The index and the separator of the line that names the most known columns."""
+    """Returns the index and the separator of the line that names the most known columns."""
     best = (0, 0, 0, "")
     for index, line in enumerate(head):
         for separator in _SEPARATORS:
             cells = next(csv.reader([line[:20_000]], delimiter=separator, skipinitialspace=True), [])
-            best = max(best, (_hits(cells), -index, len(cells), separator))
+            best = max(best, (_header_score(cells), -index, len(cells), separator))
     hits, index, width, separator = best
     if not hits:
         raise UsageError(
@@ -221,10 +228,11 @@ def _table(lines: Iterator[str], skipped: int, separator: str) -> Iterator[Recor
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT))
     lines = islice(lines, skipped, None)
     header = next(csv.reader([next(lines)], delimiter=separator, skipinitialspace=True))
-    return _under(header, skipped + 1, _cells(lines, skipped + 2, separator, len(header)))
+    return _rows_by_column(header, skipped + 1, _cells(lines, skipped + 2, separator, len(header)))
 
 
 def _cells(lines: Iterator[str], first: int, separator: str, width: int) -> Iterator[Record]:
+    """Yields each CSV row's line number with its cells, or with an error that says what is wrong with it."""
     reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
     while True:
         number = first + reader.line_num
@@ -244,8 +252,8 @@ def _cells(lines: Iterator[str], first: int, separator: str, width: int) -> Iter
             yield number, cells
 
 
-def _under(header: list[str], place: int, rows: Iterable[Record]) -> Iterator[Record]:
-    """Each row's cells by column. A repeated header is passed over."""
+def _rows_by_column(header: list[str], place: int, rows: Iterable[Record]) -> Iterator[Record]:
+    """Yields each row's cells by their column's name. A repeated header is passed over."""
     header = [cell.strip() for cell in header]
     names = [column_name(cell) for cell in header]
     if twice := next((name for name in names if name and names.count(name) > 1), None):

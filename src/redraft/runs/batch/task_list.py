@@ -30,11 +30,11 @@ _LONGEST_ID = 200
 class TaskRow:
     id: str
     place: str
-    """Where it stands, for messages: "line 3"."""
+    """This is where it stands, for messages: "line 3"."""
     fields: dict[str, Any]
-    """The cells that have a meaning and are not blank. Rules, sources and tests are lists."""
+    """These are the cells that have a meaning and are not blank. Rules, sources and tests are lists."""
     carried: dict[str, Any]
-    """The columns to carry through to the result, under their own names."""
+    """These are the columns to carry through to the result, under their own names."""
     fingerprint: str
 
 
@@ -43,7 +43,7 @@ def digest(data: object) -> str:
 
 
 class TaskList:
-    """Raises UsageError naming each broken row. `meaningful` names the columns that make up a task."""
+    """Checks a list of tasks, and keeps it on disk. `meaningful` names the columns that make up a task."""
 
     def __init__(
         self,
@@ -53,7 +53,7 @@ class TaskList:
         encoding: str | None = None,
     ) -> None:
         self.columns: dict[str, None] = {}
-        """The carried columns, in the order in which they first appear."""
+        """These are the carried columns, in the order in which they first appear."""
         self._file_named: str | None = None
         self._meaningful, self._count = meaningful, 0
         with ExitStack() as reading, ExitStack() as on_failure:
@@ -70,7 +70,7 @@ class TaskList:
             on_failure.pop_all()
         how_read = source.how_read if isinstance(source, TaskFile) else ()
         self.notices = list(filter(None, (*how_read, self._file_named)))
-        """On the file's encoding, and on the first cell that seems to name a file."""
+        """These are about the file's encoding, and the first cell that seems to name a file."""
 
     def __enter__(self) -> Self:
         return self
@@ -89,6 +89,10 @@ class TaskList:
             yield row
 
     def _read(self, records: Iterable[Record], unit: str, vet: Callable[[TaskRow], object]) -> None:
+        """Checks each record and spools its row to disk.
+
+        Raises one UsageError that names every broken row.
+        """
         places: dict[str, int] = {}
         copies = Counter[str]()
         problems: dict[str, list[int]] = {}
@@ -110,11 +114,15 @@ class TaskList:
             raise UsageError(f"{self.name} holds no task. Give at least one row with a request.")
 
     def _row(self, place: str, cells: object, copies: Counter[str]) -> TaskRow | None:
+        """Sorts a record's cells into the task's fields and the carried columns.
+
+        A blank record gives None.
+        """
         if isinstance(cells, UsageError):
             raise cells
         if not isinstance(cells, Mapping):
             raise UsageError('it is not an object. Write it as {"request": "..."}.')
-        cells = {normalise(str(header)): _plain(value) for header, value in cells.items()}
+        cells = {normalise(str(header)): _as_json_data(value) for header, value in cells.items()}
         if all(map(_is_blank, cells.values())):
             return None
         fields, carried = {}, {}
@@ -137,7 +145,10 @@ class TaskList:
 
 
 def _refuse_other_names(fields: Mapping[str, Any], carried: Mapping[str, Any], has_column: bool) -> None:
-    """A draft or a source is a task by itself, so a request under another name would go unnoticed."""
+    """Raises UsageError if a row seems to hold its request under another name, such as `prompt`.
+
+    A draft or a source is a task by itself, so that would go unnoticed.
+    """
     is_task = bool(fields.keys() - {"id", "recipe"})
     if (is_task and has_column) or "output_1" in fields:
         return
@@ -148,13 +159,14 @@ def _refuse_other_names(fields: Mapping[str, Any], carried: Mapping[str, Any], h
         if name.removeprefix("user_").removesuffix("_text") in (*FOR_REQUEST, "request") and not (
             _is_blank(cell) or is_label
         ):
-            otherwise = " If not, add an empty 'request'." * is_task
+            otherwise = " If not, add an empty 'request'." if is_task else ""
             raise UsageError(
                 f"it has no request. If '{header}' holds it, rename that to 'request'.{otherwise}"
             )
 
 
 def _file_named(row: TaskRow, source: str) -> str | None:
+    """Returns a notice if one of a row's texts looks like the name of a file."""
     for name in ("draft", *_SEVERAL):
         cell = row.fields.get(name, [])
         for text in filter(is_file_name, cell if isinstance(cell, list) else [cell]):
@@ -166,6 +178,7 @@ def _file_named(row: TaskRow, source: str) -> str | None:
 
 
 def _records(tasks: object) -> Iterable[Record]:
+    """Numbers the tasks that were given from Python. Raises UsageError if they are not a list of rows."""
     if isinstance(tasks, TaskFile):
         return tasks
     if isinstance(tasks, Mapping | bytes) or not isinstance(tasks, Iterable) or hasattr(tasks, "columns"):
@@ -175,8 +188,8 @@ def _records(tasks: object) -> Iterable[Record]:
     return enumerate(tasks, 1)
 
 
-def _plain(value: object, depth: int = 32) -> Any:
-    """As JSON data. A data frame has NaN for an empty cell."""
+def _as_json_data(value: object, depth: int = 32) -> Any:
+    """Returns a cell as JSON data. NaN, which a data frame has for an empty cell, becomes None."""
     if isinstance(value, float) and not math.isfinite(value):
         return None
     if value is None or isinstance(value, int | float):
@@ -184,9 +197,9 @@ def _plain(value: object, depth: int = 32) -> Any:
     if not depth:
         raise UsageError("it is nested too deeply. Flatten it.")
     if isinstance(value, Mapping):
-        return {normalise(str(key)): _plain(item, depth - 1) for key, item in value.items()}
+        return {normalise(str(key)): _as_json_data(item, depth - 1) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item, depth - 1) for item in value]
+        return [_as_json_data(item, depth - 1) for item in value]
     if isinstance(value, os.PathLike):
         raise UsageError("a task holds text, not files. Pass path.read_text(), or str(path) for a recipe.")
     return normalise(str(value))
@@ -197,6 +210,7 @@ def _is_blank(value: object) -> bool:
 
 
 def _field(name: str, value: Any) -> Any:
+    """Returns a cell as its field's value: a list of texts for rules, sources and tests, or else one text."""
     if name in RULES and isinstance(value, str):
         value = _rules(value)
     if name in RULES or name in _SEVERAL:
@@ -216,10 +230,11 @@ def _text(name: str, value: object) -> str:
 
 
 def _rules(cell: str) -> Any:
+    """Reads a cell of rules, written as a JSON list or one a line."""
     if not cell.lstrip().startswith("["):
         return [line.strip() for line in cell.split("\n") if line.strip()]
     try:
-        return _plain(json.loads(cell.strip()))
+        return _as_json_data(json.loads(cell.strip()))
     except (ValueError, RecursionError):
         raise UsageError(
             'its rules are not a JSON list. Write ["words=..50", "json"], or one a line.'
@@ -231,6 +246,7 @@ def _trimmed(value: str | list[str]) -> object:
 
 
 def _listed(problems: dict[str, list[int]], unit: str) -> str:
+    """Words the first few problems, each with the numbers of the rows that have it."""
     parts = []
     for problem, numbers in list(problems.items())[:_PROBLEMS_SHOWN]:
         more = f" and {len(numbers) - _PROBLEMS_SHOWN:,} more" if len(numbers) > _PROBLEMS_SHOWN else ""

@@ -34,6 +34,10 @@ class Throttle:
             self.release(self._cuts, None)
 
     def release(self, cuts_before: int, call: Call | None) -> None:
+        """Frees a slot.
+
+        A rate limit halves the limit and pauses all calls, and a success raises the limit.
+        """
         if call and call.fault and call.fault.kind == "rate_limit":
             pause = min(call.fault.retry_after or self._pause, _LONGEST_PAUSE)
             self._paused_until = max(self._paused_until, time.monotonic() + pause)

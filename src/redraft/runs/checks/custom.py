@@ -51,7 +51,7 @@ class OwnChecks(Check):
         return Report((*findings, *ran), warnings=tuple(_BLIND.format(each) for each in blind))
 
     async def _run(self, command: str, text: str) -> Finding:
-        """Several drafts pass if each does."""
+        """Runs a check command on a version. With several drafts it runs on each, and all must pass."""
         task, found = self.task, []
         if not task.drafts:
             return await run_command(command, text, task)
@@ -67,6 +67,7 @@ class OwnChecks(Check):
 
 
 def name_of(function: object) -> str:
+    """Returns the name that a user's check function is reported under."""
     name = getattr(getattr(function, "func", function), "__name__", type(function).__name__)
     return "check" if name == "<lambda>" else str(name)
 
@@ -86,6 +87,7 @@ def purpose_of(function: object) -> str:
 
 
 async def run_function(function: CheckFunction, text: str) -> list[Finding]:
+    """Calls a user's check function on a text, and turns its answer or its exception into a finding."""
     name = name_of(function)
     try:
         result: object = await asyncio.to_thread(function, text)
@@ -135,6 +137,7 @@ async def run_command(command: str, text: str, task: Task) -> Finding:
 
 
 def _with_file(command: str, path: str) -> str:
+    """Returns the shell command with the quoted path in place of `{file}`."""
     quoted = subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(path)
     if quoted != path:
         # Quotes of the user's own around the placeholder would undo ours.
@@ -143,7 +146,7 @@ def _with_file(command: str, path: str) -> str:
 
 
 async def _exit_status(command: str, stdin: IO[bytes], output: IO[bytes]) -> int | str:
-    """The command's exit status, or why it was stopped."""
+    """Runs a shell command, and returns its exit status or why it was stopped."""
     process = await asyncio.create_subprocess_shell(
         command, stdin=stdin, stdout=output, stderr=subprocess.STDOUT, start_new_session=True
     )
@@ -162,7 +165,10 @@ async def _exit_status(command: str, stdin: IO[bytes], output: IO[bytes]) -> int
 
 
 def _ends_of(output: IO[bytes]) -> str:
-    """Compilers put what matters first and test runners put it last, so a long output keeps both."""
+    """Returns a command's output, or its start and end if it is long.
+
+    Compilers put what matters first, and test runners put it last.
+    """
     size = output.seek(0, os.SEEK_END)
     output.seek(0)
     if size <= SHOWN_BYTES:

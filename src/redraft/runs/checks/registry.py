@@ -93,7 +93,7 @@ def _traits_of(task: Task) -> set[str]:
 
 
 def _merged(first: _Part, second: _Part) -> _Part:
-    """Lists are joined. Of any other field, the first that was set stands."""
+    """Merges what two checks gave. Lists are joined, and of any other field the first that was set stands."""
     changes: dict[str, Any] = {}
     for name, new in vars(second).items():
         old = getattr(first, name)
@@ -103,7 +103,7 @@ def _merged(first: _Part, second: _Part) -> _Part:
 
 
 def _uniquely_named(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    """The gate pairs findings by name, so a second check of the same name must not hide the first."""
+    """Numbers any findings that share a name, since the gate pairs findings by their names."""
     seen = Counter[str]()
     named = []
     for finding in findings:

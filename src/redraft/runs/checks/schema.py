@@ -53,6 +53,7 @@ class FitsSchema(Check):
 
 
 def _validated(reply_class: type[BaseModel], text: str) -> Finding:
+    """Validates a text as JSON for a pydantic class, and returns a finding that lists its errors."""
     try:
         reply_class.model_validate_json(text)
     except ValidationError as error:

@@ -27,20 +27,20 @@ _KINDS: dict[str, Callable[[str], object]] = {
 class Arm:
     name: str
     own: Mapping[str, Any]
-    """The options in which it differs from the command's."""
+    """These are the options in which it differs from the command's."""
     strategy: str
     match: str | None = None
-    """For `best-of`: the arm whose tokens it spends on each task."""
+    """For `best-of`, this is the arm whose tokens it spends on each task."""
 
     @property
     def draws(self) -> bool:
-        """Whether it spends its rounds on fresh drafts, and so can be held to a rival's tokens."""
+        """Says whether it spends its rounds on fresh drafts, and so can be held to a rival's tokens."""
         strategy = STRATEGIES[self.strategy]
         return strategy.chooses and not strategy.revises
 
 
 def default_arms(shared: Mapping[str, Any]) -> list[str]:
-    """Every strategy, or the one that was named beside the two that do not reflect."""
+    """Returns an arm for every strategy, or for the named one and the two that do not reflect."""
     named = shared.get("strategy") and settings_from(shared).strategy
     wanted = (
         name for name, strategy in STRATEGIES.items() if not named or name == named or not strategy.revises
@@ -49,6 +49,7 @@ def default_arms(shared: Mapping[str, Any]) -> list[str]:
 
 
 def read_arms(specs: Sequence[str], shared: Mapping[str, Any]) -> list[Arm]:
+    """Reads the `--arm` options. Raises UsageError if there are too many, or two have one name."""
     if len(specs) > MOST_ARMS:
         raise UsageError(f"There are {len(specs)} arms, and the limit is {MOST_ARMS}. Run them in two evals.")
     arms = [_arm(spec, shared) for spec in specs]
@@ -59,7 +60,7 @@ def read_arms(specs: Sequence[str], shared: Mapping[str, Any]) -> list[Arm]:
 
 
 def lead(arms: Sequence[Arm]) -> Arm:
-    """The arm that the others are set against: the first of the most elaborate strategy."""
+    """Returns the arm that the others are set against: the first of the most elaborate strategy."""
     order = list(STRATEGIES)
     return max(arms, key=lambda arm: (STRATEGIES[arm.strategy].revises, order.index(arm.strategy)))
 
@@ -78,6 +79,7 @@ def _arm(spec: str, shared: Mapping[str, Any]) -> Arm:
 
 
 def _option(part: str) -> tuple[str, Any]:
+    """Reads one `name=value` of an arm into a keyword and its typed value."""
     typed, equals, value = (piece.strip() for piece in part.partition("="))
     key = typed.lstrip("-").lower().replace("-", "_")
     if key.removeprefix("no_") in _SWITCHES:
@@ -99,6 +101,7 @@ def _option(part: str) -> tuple[str, Any]:
 
 
 def _matched(arm: Arm, arms: Sequence[Arm]) -> Arm:
+    """Gives a best-of arm the rival whose tokens it will spend, or checks the one that it names."""
     rivals = [other for other in arms if not other.draws]
     if arm.match is not None:
         if not arm.draws or "rounds" in arm.own:

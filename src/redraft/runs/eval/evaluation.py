@@ -10,10 +10,10 @@ from redraft.core.protocols import Step
 from redraft.core.record import Run
 from redraft.loop.advance import Plan
 from redraft.loop.plan import next_step
-from redraft.runs.batch.drafts import can_lend, with_draft_of, writer_of
+from redraft.runs.batch.drafts import can_lend, first_prompt_digest, with_draft_of
 from redraft.runs.batch.executors import Executor, executor_at
 from redraft.runs.batch.result_formats import TaskResult
-from redraft.runs.batch.scheduler import Scheduler, failed, tokens_spent
+from redraft.runs.batch.scheduler import Scheduler, ended_by_error, tokens_spent
 from redraft.runs.batch.setup import Setup, with_files_read
 from redraft.runs.batch.status import BatchStatus
 from redraft.runs.batch.task_file import ASKED, HIDDEN, TaskFile, column_name
@@ -76,7 +76,7 @@ def _mention_near_misses(tasks: TaskList, status: BatchStatus) -> None:
 
 @dataclass(slots=True)
 class _Trial:
-    """One task's arms, one after another: each then finds the last one's prompt in a local model's cache."""
+    """Runs one task's arms in turn, so that each finds the last one's prompt in a local model's cache."""
 
     row: TaskRow
     outcomes: Outcomes
@@ -85,6 +85,7 @@ class _Trial:
     scorer: scoring.Scorer | None
 
     async def run(self) -> None:
+        """Runs and records each arm that the task still lacks. Arms that match another's tokens go last."""
         row, outcomes = self.row, self.outcomes
         task_scorer = scoring.TaskScorer(row, self.shared, self.scheduler, self.scorer)
         runs = {arm.name: outcomes.run(row, arm) for arm in outcomes.arms if outcomes.has(row, arm)}
@@ -101,6 +102,7 @@ class _Trial:
     async def _scored(
         self, arm: Arm, runs: Mapping[str, Run], task_scorer: scoring.TaskScorer
     ) -> TaskResult | None:
+        """Runs the task under one arm, and returns the result with its score if it finished."""
         row, setup = self.row, self.outcomes.setups[arm.name]
         session = self._session(setup, runs)
         plan = _until_spent(tokens_spent(runs[arm.match])) if arm.match else next_step
@@ -118,20 +120,26 @@ class _Trial:
             raise
         except Exception as error:
             self.scheduler.status.bad_input |= isinstance(error, UsageError)
-            return result and replace(result, run=failed(result.run, error), finished=False)
+            return result and replace(result, run=ended_by_error(result.run, error), finished=False)
 
     def _session(self, setup: Setup, runs: Mapping[str, Run]) -> Session:
+        """Sets up an arm's run, with another arm's draft if that was asked for in the same way."""
         session = setup.session(self.row)
         if session.run.task.draft is not None:
             return session
-        writer = writer_of(session.run)
+        writer = first_prompt_digest(session.run)
         for name, run in runs.items():
-            if can_lend(run) and writer_of(self.outcomes.setups[name].session(self.row).run) == writer:
+            if (
+                can_lend(run)
+                and first_prompt_digest(self.outcomes.setups[name].session(self.row).run) == writer
+            ):
                 return replace(session, run=with_draft_of(run, session.run))
         return session
 
 
 def _until_spent(tokens: int) -> Plan:
+    """Returns a plan that follows the usual one, but draws no new draft once so many tokens are spent."""
+
     def plan(run: Run) -> Step | None:
         step = next_step(run)
         if step and step.kind == "draft" and run.versions and tokens_spent(run) >= tokens:

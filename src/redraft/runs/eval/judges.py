@@ -21,7 +21,7 @@ from redraft.runs.batch.task_file import PAIR, TaskFile
 from redraft.runs.batch.task_list import TaskList, TaskRow, Tasks
 from redraft.runs.eval.arms import read_arms
 from redraft.runs.eval.outcomes import Outcomes, opened_outcomes
-from redraft.runs.eval.report import Bill, Difference, compared, left_out
+from redraft.runs.eval.report import Bill, Difference, compare_arms, left_out
 from redraft.runs.eval.statistics import Interval, wilson
 from redraft.runs.session import Session
 from redraft.text.document import counting
@@ -33,7 +33,7 @@ _LABELS = {"1": 0, "a": 0, "output_1": 0, "2": 1, "b": 1, "output_2": 1}
 class JudgeFigures(Frozen):
     name: str
     right: int
-    """Pairs on which it chose the better text in both orders."""
+    """This counts the pairs on which it chose the better text in both orders."""
     wrong: int
     follows_position: int
     """It chose the text shown first both times, or the text shown second."""
@@ -61,13 +61,14 @@ class JudgeReport(Frozen):
     comparisons: tuple[Difference, ...]
     notes: tuple[str, ...]
     outcomes: dict[str, dict[str, str]]
-    """For each pair's id, each judge's outcome."""
+    """For each pair's id, this has each judge's outcome."""
 
 
 @asynccontextmanager
 async def judged(
     source: Tasks | TaskFile, specs: Sequence[str], options: Mapping[str, Any], status: BatchStatus
 ) -> AsyncIterator[Outcomes]:
+    """Puts each labelled pair to each judge in both orders, and gives the outcomes."""
     with executor_at(options.get("ray")) as executor:
         arms = [replace(arm, match=None) for arm in read_arms(specs or ["name=judge"], options)]
         setups = {
@@ -91,6 +92,7 @@ async def judged(
 
 
 def judge_report(outcomes: Outcomes) -> JudgeReport:
+    """Counts how often each judge was right, and compares it with picking the shorter text."""
     names = [arm.name for arm in outcomes.arms]
     bills, found, shorter = {name: Bill() for name in names}, {}, []
     for row, scored in outcomes:
@@ -107,7 +109,7 @@ def judge_report(outcomes: Outcomes) -> JudgeReport:
         figures = _figures(said, "follows_position")
         judges.append(JudgeFigures(name=shown, usage=bill.usage, seconds=bill.seconds, **figures))
         paired = [(one == "right", other == "right") for one, other in zip(said, shorter, strict=True)]
-        comparisons.append(compared(shown, BASELINE, paired, "pairs"))
+        comparisons.append(compare_arms(shown, BASELINE, paired, "pairs"))
     return JudgeReport(
         pairs=len(found),
         judges=tuple(judges),
@@ -137,7 +139,7 @@ class _JudgeSetup(Setup):
 
 
 def _one_model(options: dict[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
-    """No other role is played, so no other model is opened."""
+    """Returns the options with the judge's model as the only one, so that no other is opened."""
     choices = (own.get("judge_model"), own.get("model"), options.get("judge_model"), options.get("model"))
     others = {name: value for name, value in options.items() if not name.endswith("_model")}
     return {**others, "model": next(filter(None, choices), None)}
@@ -151,6 +153,7 @@ def _vet(row: TaskRow) -> None:
 
 
 def _both_orders(run: Run) -> Step | None:
+    """Returns the next step of a run that only asks the judge for its two votes."""
     if run.stop_reason:
         return None
     return (
@@ -169,6 +172,7 @@ def _better(row: TaskRow) -> int:
 
 
 def _outcome(run: Run, better: int) -> str:
+    """Names how the judge's two votes stand to the label, which is the index of the better text."""
     choices = [vote.prefers for vote in run.versions[1].votes]
     if len(choices) < 2 or "neither" in choices:
         return "undecided"
@@ -178,6 +182,7 @@ def _outcome(run: Run, better: int) -> str:
 
 
 def _shorter(row: TaskRow) -> str:
+    """Names how picking the shorter text stands to the label: right, wrong or undecided."""
     lengths = [len(text.strip()) for text in _texts(row)]
     if lengths[0] == lengths[1]:
         return "undecided"

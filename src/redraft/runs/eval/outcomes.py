@@ -11,7 +11,7 @@ from redraft.core.record import Run
 from redraft.runs.batch.mistakes import likely_mistakes
 from redraft.runs.batch.result_formats import JsonLines
 from redraft.runs.batch.results_file import Results, opened_results
-from redraft.runs.batch.run import carry_anew, limits_from, output_from, refuse_changed
+from redraft.runs.batch.run import limits_from, output_from, refuse_changed, update_carried_columns
 from redraft.runs.batch.scheduler import Limits, Scheduler
 from redraft.runs.batch.setup import Setup, model_names
 from redraft.runs.batch.status import BatchStatus
@@ -38,11 +38,12 @@ class Outcomes:
         return self._scored(row, arm)[0]
 
     def __iter__(self) -> Iterator[tuple[TaskRow, list[Scored]]]:
-        """The tasks that every arm has finished, each with a scored run for each arm."""
+        """Yields the tasks that every arm has finished, each with a scored run for each arm."""
         for row in filter(self._is_complete, self.tasks):
             yield row, [self._scored(row, arm) for arm in self.arms]
 
     async def complete(self, work: Callable[[TaskRow, Scheduler], Awaitable[None]]) -> None:
+        """Does the work for each task that lacks a result. Ctrl-C only marks the status as interrupted."""
         setups = list(self.setups.values())
         scheduler = Scheduler(setups, self.results, self.limits, setups[0].executor.cores, self.status)
         if self.status.left:
@@ -68,7 +69,7 @@ def opened_outcomes(
     options: Mapping[str, Any],
     status: BatchStatus,
 ) -> Iterator[Outcomes]:
-    """Refuses earlier results that could not fairly be set beside new ones."""
+    """Opens an eval's results, and refuses earlier ones that could not fairly be set beside new ones."""
     output = output_from(options)
     if output and output.suffix.lower() in (".csv", ".html"):
         raise UsageError(
@@ -92,7 +93,7 @@ def opened_outcomes(
                         "prompts or models. Give the arm a new name=, or use another -o."
                     )
                 status.count(entry, earlier=True)
-        carry_anew(tasks, results, [arm.name for arm in arms])
+        update_carried_columns(tasks, results, [arm.name for arm in arms])
         status.notice(*tasks.notices, *likely_mistakes(tasks))
         status.total = len(tasks) * len(arms)
         status.models = model_names(setups.values())

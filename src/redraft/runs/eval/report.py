@@ -34,7 +34,10 @@ class ArmFigures(Frozen):
     broken: int
     errors: int
     tokens: int
-    """Read and written; estimated for calls that reported none, which `usage.partial` shows."""
+    """These were read and written.
+
+    They are estimated where a call reported none, as `usage.partial` shows.
+    """
     tokens_per_pass: float | None
     cost: float | None
     seconds: float
@@ -45,7 +48,7 @@ class Difference(Frozen):
     arm: str
     against: str
     wins: int
-    """Tasks that only `arm` passed."""
+    """This counts the tasks that only `arm` passed."""
     losses: int
     difference: float | None
     interval: Interval
@@ -65,7 +68,7 @@ class EvalReport(Frozen):
     format: int = FORMAT
     tasks: int
     lead: str
-    """The arm that the table and the page set the others against."""
+    """This is the arm that the table and the page set the others against."""
     arms: tuple[ArmFigures, ...]
     comparisons: tuple[Difference, ...]
     notes: tuple[str, ...]
@@ -74,7 +77,7 @@ class EvalReport(Frozen):
 
 @dataclass
 class Bill:
-    """What an arm's runs took."""
+    """This is what an arm's runs took."""
 
     usage: Usage = field(default_factory=lambda: total(()))
     tokens: int = 0
@@ -91,6 +94,7 @@ class Bill:
 
 
 def report(outcomes: Outcomes) -> EvalReport:
+    """Works out each arm's figures, and the paired comparison of every two arms."""
     names = [arm.name for arm in outcomes.arms]
     bills, tasks, seen = {name: Bill() for name in names}, [], 0
     for row, scored in outcomes:
@@ -113,7 +117,7 @@ def report(outcomes: Outcomes) -> EvalReport:
         lead=first,
         arms=tuple(_figures(arm, tasks, bills[arm.name]) for arm in outcomes.arms),
         comparisons=tuple(
-            compared(one, other, [(task.results[one], task.results[other]) for task in tasks])
+            compare_arms(one, other, [(task.results[one], task.results[other]) for task in tasks])
             for one, other in pairs
         ),
         notes=(*left_out(outcomes, len(tasks), "tasks"), *_notes(outcomes, seen, bills)),
@@ -121,7 +125,8 @@ def report(outcomes: Outcomes) -> EvalReport:
     )
 
 
-def compared(arm: str, against: str, pairs: list[tuple[bool, bool]], noun: str = "tasks") -> Difference:
+def compare_arms(arm: str, against: str, pairs: list[tuple[bool, bool]], noun: str = "tasks") -> Difference:
+    """Compares two arms on the same tasks, from whether each passed each task, and words the conclusion."""
     wins, losses, count = pairs.count((True, False)), pairs.count((False, True)), len(pairs)
     low, high = statistics.paired_interval(wins, losses, count)
     p_value = statistics.paired_p(wins, losses)
@@ -136,7 +141,8 @@ def compared(arm: str, against: str, pairs: list[tuple[bool, bool]], noun: str =
     if p_value < _SIGNIFICANT:
         conclusion = "better" if wins > losses else "worse"
         points = abs(wins - losses) / count * 100
-        sentence = f"{arm} does {conclusion} than {against}, by {points:.{points < 1:d}f} points {detail}"
+        places = 1 if points < 1 else 0
+        sentence = f"{arm} does {conclusion} than {against}, by {points:.{places}f} points {detail}"
     elif max(-low, high) <= _ALIKE:
         conclusion, sentence = "alike", f"{arm} and {against} do about equally well {detail}"
     else:
@@ -155,6 +161,7 @@ def compared(arm: str, against: str, pairs: list[tuple[bool, bool]], noun: str =
 
 
 def left_out(outcomes: Outcomes, counted: int, noun: str) -> list[str]:
+    """Returns a note on how many tasks are unfinished, if any are."""
     listed = len(outcomes.tasks)
     if counted >= listed:
         return []
@@ -185,12 +192,14 @@ def _figures(arm: Arm, tasks: list[TaskOutcome], bill: Bill) -> ArmFigures:
 
 
 def _notes(outcomes: Outcomes, seen: int, bills: dict[str, Bill]) -> list[str]:
-    notes = [
-        f"On each task, {arm.name} draws until it has spent the tokens of {arm.match}"
-        f"{', or a draft passes' * outcomes.setups[arm.name].settings.stop_on_pass}."
-        for arm in outcomes.arms
-        if arm.match
-    ]
+    """Returns the notes on how an eval was scored. `seen` counts the tasks with no hidden checks."""
+    notes = []
+    for arm in outcomes.arms:
+        if arm.match:
+            sooner = ", or a draft passes" if outcomes.setups[arm.name].settings.stop_on_pass else ""
+            notes.append(
+                f"On each task, {arm.name} draws until it has spent the tokens of {arm.match}{sooner}."
+            )
     if seen:
         notes.append(
             f"Tasks with no hidden_tests or hidden_require: {seen:,}. They are scored by the checks that "

@@ -17,7 +17,7 @@ from redraft.runs.checks.registry import Checks
 from redraft.runs.tasks import task_from
 
 Scorer = Callable[[TaskRow, str], Awaitable[list[str]]]
-"""A benchmark's own scoring: from a task and a text to what the text gets wrong."""
+"""This is a benchmark's own scoring: from a task and a text to what the text gets wrong."""
 
 _FAULTS_KEPT = 5
 
@@ -27,7 +27,7 @@ def is_hidden(row: TaskRow) -> bool:
 
 
 def scoring_task(row: TaskRow, shared: Setup) -> Task:
-    """The hidden checks, or failing those the task's own, which are then the same for every arm."""
+    """Returns the task that scores a row: its hidden checks, or failing those its own."""
     if not is_hidden(row):
         task = shared.task(row)
         return task._with(recipe=task.recipe._with(measure=()))
@@ -50,7 +50,7 @@ class TaskScorer:
     """Scores the runs of one task. A text that several arms share is checked once."""
 
     def __init__(self, row: TaskRow, shared: Setup, scheduler: Scheduler, scorer: Scorer | None) -> None:
-        self._row, self._engine, self._scorer = row, scheduler, scorer
+        self._row, self._scheduler, self._scorer = row, scheduler, scorer
         self._task = scoring_task(row, shared)
         self._checker: Checker = shared.executor.checker(
             self._task, () if is_hidden(row) else shared.functions
@@ -58,17 +58,20 @@ class TaskScorer:
         self._faults: dict[str, list[str]] = {}
 
     async def open(self) -> None:
-        async with self._engine.sandbox(self._task):
+        async with self._scheduler.sandbox(self._task):
             await self._checker.open()
 
     async def score(self, run: Run) -> dict[str, Any]:
         draft = result = ["there is no draft"]
         if run.best is not None:
-            draft, result = await self._of(run.versions[0]), await self._of(run.versions[run.best])
+            draft, result = (
+                await self._faults_of(run.versions[0]),
+                await self._faults_of(run.versions[run.best]),
+            )
         hidden = is_hidden(self._row) or self._scorer is not None
         return {"draft": not draft, "result": not result, "faults": result[:_FAULTS_KEPT], "hidden": hidden}
 
-    async def _of(self, version: Version) -> list[str]:
+    async def _faults_of(self, version: Version) -> list[str]:
         if version.unusable:
             return [f"unusable: {version.unusable}"]
         if version.text not in self._faults:
@@ -76,9 +79,10 @@ class TaskScorer:
         return self._faults[version.text]
 
     async def _check(self, text: str) -> list[str]:
+        """Returns the required checks that a text misses. Raises UsageError if none of those could be run."""
         if self._scorer:
             return await self._scorer(self._row, text)
-        async with self._engine.sandbox(self._task):
+        async with self._scheduler.sandbox(self._task):
             report = await self._checker.check(Subject(text, own=True))
         missed = [f for f in report.findings if f.tier == "required" and f.status != "pass"]
         if missed and all(finding.status == "unknown" for finding in missed):

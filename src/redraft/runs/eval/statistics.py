@@ -9,7 +9,7 @@ _Z = 1.959963984540054
 
 
 def wilson(passes: int, tasks: int) -> Interval:
-    """The 95% score interval for a rate."""
+    """Returns Wilson's 95% score interval for a rate."""
     if not tasks:
         return 0.0, 1.0
     centre = (passes + _Z**2 / 2) / (tasks + _Z**2)
@@ -18,7 +18,7 @@ def wilson(passes: int, tasks: int) -> Interval:
 
 
 def paired_p(wins: int, losses: int) -> float:
-    """McNemar's exact test, two-sided: the chance of so uneven a split if the arms were alike."""
+    """Returns McNemar's exact two-sided p: the chance of so uneven a split if the arms were alike."""
     differing, ways, tail = wins + losses, 1, 0
     for count in range(min(wins, losses) + 1):
         tail += ways
@@ -27,7 +27,7 @@ def paired_p(wins: int, losses: int) -> float:
 
 
 def paired_interval(wins: int, losses: int, tasks: int) -> Interval:
-    """Tango's 95% score interval for the difference between two rates on the same tasks."""
+    """Returns Tango's 95% score interval for the difference between two rates on the same tasks."""
     if not tasks:
         return -1.0, 1.0
 
@@ -44,6 +44,7 @@ def paired_interval(wins: int, losses: int, tasks: int) -> Interval:
 
 
 def _edge(holds: Callable[[float], bool], inside: float, outside: float) -> float:
+    """Finds by bisection the last value for which `holds` is true, between one inside and one outside."""
     for _ in range(40):
         middle = (inside + outside) / 2
         inside, outside = (middle, outside) if holds(middle) else (inside, middle)

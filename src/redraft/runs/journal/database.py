@@ -74,12 +74,12 @@ def _code(error: Exception) -> int:
 
 
 class Database:
-    """One connection, opened on first use and shared by threads. Every failure is a JournalError."""
+    """This is one connection, opened on first use and shared by threads. Every failure is a JournalError."""
 
     def __init__(self, path: Path, patience: float) -> None:
         self.path = path
         self.patience = patience
-        """How many seconds to wait for another process's lock."""
+        """This is how many seconds to wait for another process's lock."""
         self._connection: sqlite3.Connection | None = None
         self._writable = False
         self._turn = threading.RLock()
@@ -90,6 +90,7 @@ class Database:
 
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
+        """Gives the connection inside a transaction, which commits unless the block raises."""
         with no_fork(), self._turn, self.explained():
             connection = self._open()
             if write and not self._writable:
@@ -118,6 +119,7 @@ class Database:
 
     @contextmanager
     def explained(self) -> Iterator[None]:
+        """Turns any error of SQLite or the disk into a JournalError that names the remedy."""
         try:
             yield
         except (sqlite3.Error, OSError) as error:
@@ -137,6 +139,7 @@ class Database:
         return self._connection
 
     def _set_up(self, connection: sqlite3.Connection) -> None:
+        """Sets a new connection's pragmas, and migrates the file to the newest format."""
         # With a write-ahead log, NORMAL survives any crash of the process without an fsync a step.
         for pragma in ("synchronous = NORMAL", "secure_delete = ON", "foreign_keys = ON"):
             connection.execute(f"PRAGMA {pragma}")
@@ -152,6 +155,7 @@ class Database:
             connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
 
     def _version(self, connection: sqlite3.Connection) -> int:
+        """Returns the file's format version. Raises JournalError if it is another program's, or too new."""
         owner, version, tables = connection.execute(
             "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
             " FROM pragma_application_id, pragma_user_version"
@@ -163,6 +167,7 @@ class Database:
         return int(version)
 
     def _prepare_to_write(self, connection: sqlite3.Connection) -> None:
+        """Checks a small file for damage, makes it private, and turns on the write-ahead log."""
         status = self.path.stat()
         verify = status.st_size <= _VERIFIED_BYTES
         if verify and connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
@@ -176,7 +181,7 @@ class Database:
         self._writable = True
 
     def _make_private(self) -> None:
-        """A journal that was copied or restored may have come back readable by others."""
+        """Takes away others' access, which a journal that was copied or restored may have gained."""
         for suffix in ("", "-wal", "-shm"):
             with suppress(OSError):
                 file = Path(f"{self.path}{suffix}")
@@ -208,12 +213,13 @@ class Database:
         return self._untouchable("is damaged", "Move it away")
 
     def _untouchable(self, trouble: str, remedy: str) -> JournalError:
+        """Makes the error for a journal that must be left as it is."""
         message = f"{trouble} and was left as it is. {remedy}, or set REDRAFT_HOME to another folder."
         return JournalError(self.path, message, lasting=True)
 
 
 def _disconnect() -> None:
-    """A child would think that it held its parent's locks on the file. The next use connects again."""
+    """Closes idle connections before a fork, or the child would think that it held their locks."""
     for database in list(_connected):
         if database._connection and not database._connection.in_transaction:
             database.close()

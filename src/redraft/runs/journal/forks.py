@@ -12,7 +12,7 @@ _users: list[int] = []
 
 @contextmanager
 def no_fork() -> Iterator[None]:
-    """Any number of threads may be inside at once. A fork waits until they have left."""
+    """Makes any fork wait until the block has ended. Any number of threads may be inside at once."""
     if (thread := threading.get_ident()) in _users:
         yield
         return
@@ -27,7 +27,7 @@ def no_fork() -> Iterator[None]:
 
 
 def before_forks(tidy: Callable[[], None]) -> None:
-    """`tidy` runs when no other thread is inside."""
+    """Has `tidy` run before each fork, when no other thread is inside `no_fork`."""
 
     def hold() -> None:
         _entrance.acquire()

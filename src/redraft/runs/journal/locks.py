@@ -19,7 +19,7 @@ class RunLock:
 
     @no_fork()
     def take(self, patience: float = 0.0) -> bool:
-        """False if someone else holds it."""
+        """Takes the lock, and returns False if someone else holds it."""
         lock = connect_privately(self._path, patience)
         try:
             lock.execute("PRAGMA journal_mode = OFF")

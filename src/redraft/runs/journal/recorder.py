@@ -46,9 +46,9 @@ class Recorder:
 
     @property
     def problem(self) -> str | None:
-        """Why the journal lacks something that it was given, in one line; None if it has it all."""
+        """Says in one line why the journal lacks something that it was given. It is None if nothing lacks."""
         with self._turn:
-            if not (self._lost or self._behind()):
+            if not (self._lost or self._is_behind()):
                 return None
             known = isinstance(self._error, JournalError)
             cause = str(self._error) if known else f"It met an unexpected {type(self._error).__name__}."
@@ -75,10 +75,11 @@ class Recorder:
             self._catch_up()
             self._journal.close()
 
-    def _behind(self) -> bool:
+    def _is_behind(self) -> bool:
         return any(entry.saved is not entry.latest for entry in (*self._live.values(), *self._waiting))
 
     def _begin(self, run: Run) -> _UnfinishedSave:
+        """Starts to follow a run, and takes the lock that marks it as live."""
         entry = self._live[run.id] = _UnfinishedSave(run, RunLock(self._journal.folder, run.id))
         try:
             with self._journal.database.explained():
@@ -90,6 +91,7 @@ class Recorder:
         return entry
 
     def _end(self, entry: _UnfinishedSave) -> None:
+        """Releases a finished run's lock, and keeps the run for another try if its last save failed."""
         del self._live[entry.latest.id]
         entry.claim.release()
         if entry.saved is entry.latest:
@@ -104,6 +106,7 @@ class Recorder:
             del self._waiting[0]
 
     def _save(self, entry: _UnfinishedSave) -> bool:
+        """Saves what has changed in a run, and says whether the journal now has all of it."""
         if entry.saved is entry.latest:
             return True
         if isinstance(self._error, JournalError) and self._error.lasting:

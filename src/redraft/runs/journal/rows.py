@@ -21,6 +21,7 @@ _FEW_CALLS = 50
 
 
 def head(run: Run) -> str:
+    """Returns as JSON the run's small fields, which every save rewrites."""
     return _encode(run.model_dump(exclude={*SINGLE, *MANY, *_DERIVED}))
 
 
@@ -43,6 +44,7 @@ class UsageTotal:
 
 
 def summary(run: Run, usage: Usage) -> str:
+    """Returns as JSON what a listing shows of the run."""
     task = run.task
     request = task.request or (task.draft.name if task.draft else "")
     return _encode(
@@ -63,7 +65,7 @@ def summary(run: Run, usage: Usage) -> str:
 
 
 def changed_parts(run: Run, before: Run | None) -> Iterator[tuple[str, int, str]]:
-    """(field, position, JSON) for each part that is not the very object that `before` has there."""
+    """Yields (field, position, JSON) for each part that is not the very object that `before` has there."""
     for field in (*SINGLE, *MANY):
         old = _parts(before, field) if before else ()
         new = _parts(run, field)
@@ -93,7 +95,7 @@ def assemble(head: str, parts: Iterable[tuple[str, str]]) -> Run:
 
 
 def _version(run: Run, version: Version) -> dict[str, Any]:
-    """One that rewrote a passage of a long text is stored as that passage, and the version that it is in."""
+    """Returns a version's data to store. One that rewrote a passage is stored as that passage alone."""
     index = version.rival if version.parent is None else version.parent
     if version.passage is not None and index is not None and len(version.passages) > 1:
         base, new = run.versions[index], version.text[slice(*version.passages[version.passage])]

@@ -28,7 +28,7 @@ _CLAIM_PATIENCE = 0.25
 
 
 class RunSummary(TypedDict):
-    """One run in a listing."""
+    """This is one run in a listing."""
 
     id: str
     created: str
@@ -92,7 +92,7 @@ class Journal:
             )
 
     def load(self, prefix: str) -> Run:
-        """The run as last saved. A call that is still pending in it may never have been answered."""
+        """Returns the run as last saved. A call that is still pending in it may never have been answered."""
         from redraft.runs.journal import rows
 
         with self._row(prefix) as (db, number, run_id):
@@ -104,12 +104,12 @@ class Journal:
             return rows.assemble(head, parts)
 
     def find(self, prefix: str) -> str:
-        """The id of the one run that starts so."""
+        """Returns the id of the one run that starts with this prefix."""
         with self._row(prefix) as (_, _, run_id):
             return run_id
 
     def list(self, limit: int | None = None) -> tuple[RunSummary, ...]:
-        """Newest first."""
+        """Returns the summaries of the saved runs, newest first."""
         if not self.database.exists():
             return ()
         with self.database.transaction() as db:
@@ -151,6 +151,7 @@ class Journal:
 
     @contextmanager
     def _row(self, prefix: str) -> Iterator[tuple[sqlite3.Connection, int, str]]:
+        """Gives the connection, and the row number and id of the one run that starts with this prefix."""
         prefix = prefix.strip()
         missing = UsageError(f"There is no run {prefix[:60]!r} in {self.path}. {_SEE_LIST}")
         if not (prefix and prefix.isprintable() and self.database.exists()):

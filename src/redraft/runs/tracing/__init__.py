@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
 
 def listener(*, in_graph: bool = False) -> Listener | None:
-    """The listener for one run, or None if nothing is to be traced.
+    """Returns the listener that traces one run, or None if nothing is to be traced.
+
+    With `in_graph`, the run is driven a node at a time, and its trace stays open in between.
 
     `in_graph`, the run is driven a node at a time, and its trace stays open in between.
     """
@@ -34,6 +36,7 @@ def listener(*, in_graph: bool = False) -> Listener | None:
 
 
 def _backend(name: str, in_graph: bool) -> "Backend | None":
+    """Loads the named tracing backend if it is turned on. Any failure is only a warning."""
     try:
         find: Callable[[bool], Backend | None] = import_module(f"{__name__}.{name}").backend
         return find(in_graph)
@@ -46,6 +49,7 @@ def _backend(name: str, in_graph: bool) -> "Backend | None":
 
 
 def give_up(error: Exception) -> None:
+    """Warns that the run is not traced, because of this error."""
     cause = str(error) if isinstance(error, RedraftError) else f"It met an unexpected {type(error).__name__}."
     warn_once(f"The run is not traced. {cause}")
 

@@ -20,6 +20,7 @@ _HIDDEN = ("INPUTS", "OUTPUTS", "METADATA")
 
 
 def backend(in_graph: bool) -> "LangSmith | None":
+    """Returns a LangSmith backend if the caller is tracing or tracing is turned on, or else None."""
     context = get_tracing_context()
     if context["enabled"] in (False, "local"):
         return None
@@ -42,12 +43,12 @@ def backend(in_graph: bool) -> "LangSmith | None":
 
 
 def _configured() -> bool:
-    """Whether `langsmith.configure` turned it on, rather than a variable that the library once read."""
+    """Says whether `langsmith.configure` turned it on, rather than a variable that the library once read."""
     return tracing_is_enabled() is True and get_env_var("TRACING_V2", get_env_var("TRACING")) != "true"
 
 
 def _callers_run() -> RunTree | None:
-    """The innermost run around us, whether `@traceable` or LangChain opened it."""
+    """Returns the innermost LangSmith run around this one, from `@traceable` or from LangChain."""
     runs = [get_current_run_tree()]
     if "langchain_core.runnables" in sys.modules:
         runs.append(RunTree.from_runnable_config(None))
@@ -56,7 +57,7 @@ def _callers_run() -> RunTree | None:
 
 @cache
 def _own_client(url: str, key: str | None, workspace: str, hidden: tuple[bool, ...]) -> tuple[Client, Outbox]:
-    """Without the library's own sending thread, which keeps the process alive while a server hangs."""
+    """Makes a client and its outbox. The library's own thread would keep the process alive on a hang."""
     remember_url(url)
     errors: list[Exception] = []
     client = Client(
@@ -84,7 +85,7 @@ def _own_client(url: str, key: str | None, workspace: str, hidden: tuple[bool, .
 
 class LangSmith:
     def __init__(self, client: Client | None, outbox: Outbox | None, *, rootless: bool = False) -> None:
-        """`rootless`: LangGraph is tracing, so its run stands for ours and each step goes under its node."""
+        """Sends by the outbox, if any. With `rootless`, LangGraph's own run stands for redraft's."""
         self._client, self._outbox, self._rootless = client, outbox, rootless
         self._hide_errors = variables.is_true(*spellings("HIDE_OUTPUTS"))
 
@@ -128,7 +129,7 @@ class LangSmith:
 
 
 def _of_call(span: Span) -> tuple[Json, Json]:
-    """Its outputs and metadata. Usage is in both, as either may be hidden."""
+    """Returns a call's outputs and metadata. Usage is in both, as either may be hidden."""
     call, settings = span.call, span.run.settings
     usage = call.usage
     counts = known(

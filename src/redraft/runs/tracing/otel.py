@@ -23,6 +23,7 @@ _PROVIDER_NAMES = {"gemini": "gcp.gemini"}
 
 
 def backend(in_graph: bool) -> "OpenTelemetry | None":
+    """Returns a backend on the application's tracer provider, or on OTLP if that is turned on."""
     provider = trace.get_tracer_provider()
     if not isinstance(provider, trace.ProxyTracerProvider | trace.NoOpTracerProvider):
         return OpenTelemetry(provider)
@@ -39,7 +40,7 @@ def backend(in_graph: bool) -> "OpenTelemetry | None":
 
 @cache
 def _own_provider(url: str, headers: str, service: str) -> trace.TracerProvider:
-    """Not made the global one, which is the application's to set."""
+    """Makes a tracer provider that exports over OTLP. The global one is left for the application to set."""
     from opentelemetry.exporter.otlp.proto.http import trace_exporter
     from opentelemetry.sdk.resources import Resource
     from opentelemetry.sdk.trace import ReadableSpan, SpanProcessor, TracerProvider
@@ -81,7 +82,7 @@ class OpenTelemetry:
             name = "invoke_agent redraft"
             attributes = {"gen_ai.operation.name": "invoke_agent", "gen_ai.agent.name": "redraft"}
         elif span.kind == "call":
-            attributes = known(**_request(span))
+            attributes = known(**_request_attributes(span))
             name, kind = f"chat {attributes['gen_ai.request.model']}", trace.SpanKind.CLIENT
         context = trace.set_span_in_context(parent) if parent else None
         return self._tracer.start_span(name, context, kind, attributes)
@@ -92,7 +93,7 @@ class OpenTelemetry:
     def end(self, span: Span, handle: trace.Span) -> None:
         handle.set_attributes({f"redraft.{name}": value for name, value in span.facts.items()})
         if span.kind == "call":
-            handle.set_attributes(known(**_response(span)))
+            handle.set_attributes(known(**_response_attributes(span)))
         if self._content and span.kind != "step":
             handle.set_attributes(dict(_messages(span)))
         if span.error:
@@ -102,7 +103,7 @@ class OpenTelemetry:
         handle.end()
 
 
-def _request(span: Span) -> Json:
+def _request_attributes(span: Span) -> Json:
     settings = span.run.settings
     provider, model = provider_and_model(span.run, span.call)
     server = urlsplit((settings.base_url or "").replace(MARK, "-"))
@@ -118,7 +119,7 @@ def _request(span: Span) -> Json:
     }
 
 
-def _response(span: Span) -> Json:
+def _response_attributes(span: Span) -> Json:
     call = span.call
     raw, usage = as_dict(call.raw), call.usage
     return {
@@ -135,6 +136,8 @@ def _response(span: Span) -> Json:
 
 
 def _messages(span: Span) -> Iterator[tuple[str, str]]:
+    """Yields the attributes that hold a span's input and output messages, as JSON."""
+
     def said(role: str, content: str) -> Json:
         return {"role": role, "parts": [{"type": "text", "content": content}]}
 

@@ -19,7 +19,7 @@ _outboxes: list["Outbox"] = []
 
 class Outbox:
     def __init__(self, send: Callable[[list[Any]], bool], complaint: str, logger: str) -> None:
-        """`send` says whether it worked. `complaint`, given once, replaces what the library would log."""
+        """Sends by `send`, which says whether it worked. `complaint` replaces what the library would log."""
         self._send, self._complaint = send, complaint
         self._waiting: deque[Any] = deque(maxlen=_MOST_WAITING)
         self._changed = threading.Condition()
@@ -41,11 +41,13 @@ class Outbox:
                 self._thread.start()
 
     def drain(self, seconds: float) -> None:
+        """Waits so long for every span to be sent, and warns if some are left."""
         with self._changed:
             if not self._changed.wait_for(lambda: not (self._waiting or self._busy), seconds):
                 warn_once(self._complaint)
 
     def _work(self) -> None:
+        """Sends the waiting spans in batches, for as long as the process lives."""
         while True:
             with self._changed:
                 self._busy = False

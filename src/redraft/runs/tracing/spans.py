@@ -39,7 +39,10 @@ class Span:
 
 class Backend(Protocol):
     def begin(self, span: Span, parent: Any) -> Any:
-        """A handle for the new span. `parent` is another handle, or None for the run's own span."""
+        """Starts a span, and returns its handle.
+
+        `parent` is another handle, or None for the run's own span.
+        """
 
     def inside(self, span: Span, handle: Any) -> AbstractContextManager[Any]:
         """Holds while a step or call is under way, for whatever else is being traced meanwhile."""
@@ -69,6 +72,7 @@ class Tracer:
                 give_up(error)
 
     def _follow(self, tree: "_SpanTree", event: Event) -> None:
+        """Opens or ends the spans that an event calls for."""
         run, step = event.run, event.step
         if event.kind == "start" and not tree.open:
             tree.begin(_run_span(run))
@@ -95,6 +99,7 @@ class _SpanTree:
         self.open.append((span, handle, stack))
 
     def end(self, run: Run, step: Step | None, *, keep: int) -> None:
+        """Ends the innermost spans, until only `keep` are open."""
         self.latest = run
         while len(self.open) > keep:
             span, handle, stack = self.open.pop()
@@ -107,6 +112,7 @@ class _SpanTree:
 
 
 def _abandon(trees: list[_SpanTree]) -> None:
+    """Ends the open spans of a paused graph that was never resumed."""
     for tree in trees:
         try:
             if tree.latest:
@@ -134,6 +140,7 @@ def _call_span(run: Run) -> Span:
 
 
 def _ended(span: Span, run: Run, step: Step | None) -> Span:
+    """Returns the span with its outputs and any error, now that its run, step or call is over."""
     before, span = span.run, replace(span, run=run)
     if span.kind == "call":
         call = span.call
@@ -152,7 +159,7 @@ def _error(run: Run) -> str | None:
 
 
 def _found(before: Run, after: Run, step: Step) -> Json:
-    """What a step added to the version that it wrote or was about."""
+    """Returns what a step added to the version that it wrote or was about."""
     if len(after.versions) > len(before.versions):
         return after.versions[-1].model_dump(mode="json", include={"text", "explanation"})
     if step.version is None:

@@ -10,7 +10,7 @@ OTLP_ENDPOINTS = ("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", "OTEL_EXPORTER_OTLP_ENDP
 
 
 def source(names: Sequence[str]) -> str | None:
-    """The first of these that is set. Any in the environment comes before any in `.env`."""
+    """Returns the first of these variables that is set. The environment comes before `.env`."""
     if exported := _exported(names):
         return exported
     # Every run asks, so the file is looked for once and not for each name.
@@ -19,6 +19,7 @@ def source(names: Sequence[str]) -> str | None:
 
 
 def value(*names: str) -> str:
+    """Returns the value of the first of these variables that is set, or nothing."""
     name = source(names)
     return (name and keys.setting(name)) or ""
 
@@ -28,7 +29,7 @@ def is_true(*names: str) -> bool:
 
 
 def spellings(*names: str) -> tuple[str, ...]:
-    """LangSmith's current names, then its legacy ones."""
+    """Returns the variables' current names in LangSmith, and then their legacy ones."""
     return tuple(f"{prefix}_{name}" for prefix in ("LANGSMITH", "LANGCHAIN") for name in names)
 
 
@@ -44,7 +45,7 @@ def otlp_is_on() -> bool:
 
 
 def refuse_redirection(endpoints: Sequence[str], secrets: Sequence[str]) -> None:
-    """A `.env` that came with someone's repository must not redirect a key from the user's shell."""
+    """Raises UsageError if `.env`, which may be a stranger's, would redirect a key from the shell."""
     endpoint, secret = source(endpoints), _exported(secrets)
     if endpoint and secret and not _exported(endpoints):
         raise UsageError(f"{endpoint} is in .env, but {secret} is in the environment. Set both in one place.")

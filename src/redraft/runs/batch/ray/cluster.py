@@ -58,7 +58,7 @@ def connected(address: str) -> Iterator[Cluster]:
 
 
 def _refuse_unreachable(address: object) -> None:
-    """Ray itself would try a wrong address for minutes."""
+    """Raises UsageError if nothing answers at the address, which Ray would try for minutes."""
     if address == "auto":
         return
     place = None
@@ -110,7 +110,7 @@ class _RemoteModel:
         self._learn(self._nodes.ask("open", self.name, self._base_url))
 
     async def complete(self, request: Request, on_text: Callable[[str], None] | None) -> Reply:
-        """A call that is lost with its node stays on the record, and the loop tries it again."""
+        """Makes a call on the least busy node. If the node is lost, the reply is a fault that is retried."""
         try:
             node = self._nodes.choose()
             reply, state = await self._nodes.send(node, "complete", self.name, self._base_url, request)
@@ -125,7 +125,7 @@ class _RemoteModel:
         return self._rates and self._rates[0] * input_tokens + self._rates[1] * output_tokens
 
     async def close(self) -> None:
-        """The workers' models end with the workers."""
+        """Does nothing, since the workers' models end with the workers."""
 
     def _learn(self, state: ModelState) -> None:
         self.window, self._rates = state.window or self.window, state.rates or self._rates
@@ -141,24 +141,25 @@ class _RemoteChecker:
         self._node: ClusterNode | None = None
 
     async def open(self) -> None:
-        self.brief = await self._do("brief")
+        self.brief = await self._send("brief")
 
     async def check(self, subject: Subject) -> Report:
-        return cast(Report, await self._do("check", subject))
+        return cast(Report, await self._send("call_checker", "check", subject))
 
     async def contrast(self, pair: Pair) -> Contrast:
-        return cast(Contrast, await self._do("contrast", pair))
+        return cast(Contrast, await self._send("call_checker", "contrast", pair))
 
     async def probe(self, text: str, probes: Sequence[Probe]) -> tuple[Sighting, ...]:
-        return tuple(await self._do("probe", text, probes))
+        return tuple(await self._send("call_checker", "probe", text, probes))
 
     async def bears_out(self, fact: Fact, ground: Ground, evidence: str) -> bool:
-        return bool(await self._do("bears_out", fact, ground, evidence))
+        return bool(await self._send("call_checker", "bears_out", fact, ground, evidence))
 
     async def recount(self, subject: Subject) -> tuple[Finding, ...]:
-        return tuple(await self._do("recount", subject))
+        return tuple(await self._send("call_checker", "recount", subject))
 
-    async def _do(self, method: str, *arguments: object) -> Any:
+    async def _send(self, method: str, *arguments: object) -> Any:
+        """Calls a worker's method for this task, moving to another node if its own is lost."""
         for _ in range(_NODES_TRIED):
             self._node = self._nodes.choose(self._node)
             with suppress(NodeLostError):

@@ -35,6 +35,7 @@ class Nodes:
         self.cores = max(1, int(sum(node.cores for node in self._live.values())))
 
     def choose(self, wanted: ClusterNode | None = None) -> ClusterNode:
+        """Returns the wanted node if it is still alive, or else the one that is least busy."""
         if not self._live or time.monotonic() - self._looked > _SECONDS_BETWEEN_LOOKS:
             self._look()
         if not self._live:
@@ -47,11 +48,12 @@ class Nodes:
         return node
 
     async def send(self, node: ClusterNode, method: str, *arguments: Any) -> Any:
+        """Awaits a method of a node's worker. Raises NodeLostError if the node dies meanwhile."""
         node.busy += 1
         pending = node.worker.do.remote(method, *arguments)
         try:
             # Ray's own thread completes this future, and would trip over one that was cancelled.
-            return _opened(await asyncio.shield(asyncio.wrap_future(pending.future())))
+            return _raised_if_error(await asyncio.shield(asyncio.wrap_future(pending.future())))
         except asyncio.CancelledError:
             ray.cancel(pending)
             raise
@@ -67,7 +69,7 @@ class Nodes:
     def ask(self, method: str, *arguments: Any) -> Any:
         """Waits for the answer. For setting up, before any work is under way."""
         try:
-            return _opened(ray.get(self.choose().worker.do.remote(method, *arguments)))
+            return _raised_if_error(ray.get(self.choose().worker.do.remote(method, *arguments)))
         except _LOST as error:
             cause = str(error).strip().splitlines()[-1][:200]
             raise UsageError(
@@ -89,7 +91,7 @@ class Nodes:
                 self._live[name] = ClusterNode(name, cores, ray.remote(RayWorker).options(**options).remote())
 
 
-def _opened(answer: Any) -> Any:
+def _raised_if_error(answer: Any) -> Any:
     if isinstance(answer, RedraftError):
         raise answer
     return answer

@@ -23,12 +23,12 @@ class NodeLostError(Exception):
 
 @dataclass(frozen=True, slots=True)
 class ModelState:
-    """What the driver must know of a model in order to fit prompts and hold a budget."""
+    """This is what the driver must know of a model in order to fit prompts and hold a budget."""
 
     window: int | None
     profile: Profile
     rates: tuple[float, float] | None
-    """US dollars for a token read, and for a token written."""
+    """These are US dollars for a token read, and for a token written."""
 
 
 class RayWorker:
@@ -39,7 +39,10 @@ class RayWorker:
         self._checkers: dict[str, Checks] = {}
 
     async def do(self, method: str, *arguments: Any) -> Any:
-        """Errors meant for the user are returned, since Ray would wrap a traceback around them."""
+        """Calls one of the methods below.
+
+        A user's error is returned, since Ray would wrap it in a traceback.
+        """
         try:
             return await getattr(self, f"_{method}")(*arguments)
         except RedraftError as error:
@@ -65,19 +68,15 @@ class RayWorker:
     async def _brief(self, key: str, task: Task, functions: Sequence[CheckFunction]) -> Brief:
         return (await self._checker(key, task, functions)).brief
 
-    async def _check(self, key: str, task: Task, functions: Sequence[CheckFunction], *subject: Any) -> Any:
-        return await (await self._checker(key, task, functions)).check(*subject)
-
-    async def _contrast(self, key: str, task: Task, functions: Sequence[CheckFunction], *pair: Any) -> Any:
-        return await (await self._checker(key, task, functions)).contrast(*pair)
-
-    async def _bears_out(self, key: str, task: Task, functions: Sequence[CheckFunction], *flag: Any) -> Any:
-        return await (await self._checker(key, task, functions)).bears_out(*flag)
-
-    async def _recount(self, key: str, task: Task, functions: Sequence[CheckFunction], *subject: Any) -> Any:
-        return await (await self._checker(key, task, functions)).recount(*subject)
+    async def _call_checker(
+        self, key: str, task: Task, functions: Sequence[CheckFunction], method: str, *arguments: Any
+    ) -> Any:
+        """Calls one of the `Checker` protocol's methods on the checks of a task."""
+        checker = await self._checker(key, task, functions)
+        return await getattr(checker, method)(*arguments)
 
     async def _checker(self, key: str, task: Task, functions: Sequence[CheckFunction]) -> Checks:
+        """Returns the opened checks of a task, which are kept for the most recent tasks."""
         if (checker := self._checkers.pop(key, None)) is None:
             checker = Checks(task, functions)
             await checker.open()
