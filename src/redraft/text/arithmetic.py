@@ -72,7 +72,7 @@ def worked_out(written: str) -> Calculation | None:
     if len(written) > LONGEST:
         return None
     # What stands on the other side of an equals sign is only the model's own result.
-    sides = re.split("[=≈]", _as_python(re.sub(_WORD_FOR_A_UNIT, "", written)))
+    sides = sides_of(_as_python(re.sub(_WORD_FOR_A_UNIT, "", written)))
     expression = max(sides, key=lambda side: len(re.findall(r"[\d.]+", side)))
     if not re.fullmatch(r"[\d\s.()+*/-]+", expression, re.ASCII):
         return None
@@ -82,6 +82,11 @@ def worked_out(written: str) -> Calculation | None:
         return Calculation(_value(tree), tuple(_figures(tree)), not multiplies)
     except (_NotArithmetic, SyntaxError, ZeroDivisionError, RecursionError, MemoryError):
         return None
+
+
+def sides_of(equation: str) -> list[str]:
+    """Splits an equation at each "=" or "≈"."""
+    return equation.replace("≈", "=").split("=")
 
 
 def is_a_percentage_of(written: str, text: str) -> bool:

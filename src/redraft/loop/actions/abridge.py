@@ -2,6 +2,8 @@
 
 import re
 
+from redraft.text.document.vocabulary import bare_words
+
 _SHORTEST_SKIPPED = 160
 
 
@@ -24,7 +26,7 @@ def without_unchanged(old: str, new: str, name: str) -> str:
 
 def _abridged(run: list[str], name: str) -> str:
     """Joins a run of unchanged sentences, with a note in place of its middle if that is long."""
-    if len(run) > 1 and not re.search(r"\w", run[0]):
+    if len(run) > 1 and not bare_words(run[0]):
         return run[0] + _abridged(run[1:], name)
     skipped = "".join(run[1:-1])
     if len(skipped) < _SHORTEST_SKIPPED:

@@ -23,6 +23,7 @@ class DraftAction(Write):
     stage, role, explains = "draft", "writer", "your approach"
 
     def question(self, run: Run, step: Step) -> Question:
+        """Builds the question for a draft. Each fresh try gets a seed of its own."""
         question = super().question(run, step)
         return replace(
             question,

@@ -66,6 +66,7 @@ class ReadAction(Ask):
         return None if _critique_comes_first(run) else Step("read")
 
     def question(self, run: Run, step: Step) -> Question:
+        """Asks the critic which limits of length or format the request's unread instructions set."""
         text = join(
             "Do not write the text that the brief below asks for. List the limits that the instructions "
             "taken from it set on the length or the format of that text. Leave out any that fits no unit.",

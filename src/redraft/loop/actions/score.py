@@ -26,6 +26,7 @@ class ScoreAction(Ask):
     stage, listed = "decide", True
 
     def question(self, run: Run, step: Step) -> Question:
+        """Asks the judge to mark one version on each of the recipe's criteria."""
         index, criteria = step.version or 0, run.task.recipe.scores
         shape = {criterion: {"justification": "one sentence", "score": "N"} for criterion in criteria}
         text = join(

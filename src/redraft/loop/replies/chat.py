@@ -115,7 +115,7 @@ def is_sign_off(line: str, before: str, *, introduced: bool) -> bool:
         return True
     if re.search(_OFFER_TO_REWRITE, line):
         return True
-    enjoy = introduced and re.search(r"hope you (?:like|enjoy|find)", line)
+    enjoy = introduced and any(f"hope you {verb}" in line for verb in ("like", "enjoy", "find"))
     return bool(enjoy or re.search(_OFFER_TO_HELP, line)) and not re.search(_GREETING, before[:200])
 
 

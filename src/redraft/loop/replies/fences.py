@@ -117,7 +117,7 @@ def _label(opener: _Mark) -> tuple[str, int]:
     name, rest = word[1], opener.right[word.end() :]
     if name not in _STARTS_CODE and re.fullmatch(_ATTRIBUTES, rest):
         return name.lower(), opener.end + len(opener.right)
-    if name.islower() and name not in _STARTS_CODE and re.match(r" [^=]", rest):
+    if name.islower() and name not in _STARTS_CODE and rest.startswith(" ") and rest[1:2] not in ("", "="):
         return name, opener.end + word.end() + 1
     return "", opener.end
 

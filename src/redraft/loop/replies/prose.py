@@ -141,9 +141,7 @@ class _Peeled:
             line, before, introduced=bool(self.preambles)
         )
         comments = before.endswith(("\n", "---")) and chat.is_commentary(line)
-        if not (
-            signs_off or comments or (self.preambles and re.fullmatch(_RULE, line) and before[-1] == "\n")
-        ):
+        if not (signs_off or comments or (self.preambles and _is_rule(line) and before[-1] == "\n")):
             return self.text
         if self._is_original(line):
             return self.text
@@ -185,8 +183,12 @@ class _Peeled:
     def _without_last_rule(self, text: str) -> str:
         """Returns the text without a horizontal rule at its end, unless the original ends in one too."""
         before, _, line = text.rstrip().rpartition("\n")
-        is_rule = re.fullmatch(_RULE, line) and not self.original.rstrip().endswith(line)
+        is_rule = _is_rule(line) and not self.original.rstrip().endswith(line)
         return before if is_rule else text
+
+
+def _is_rule(line: str) -> bool:
+    return bool(re.fullmatch(_RULE, line))
 
 
 def _has_heading(text: str) -> bool:

@@ -59,7 +59,8 @@ def parses(code: str) -> bool:
 
 def dedent(code: str) -> str:
     """Takes the first line's indent off every line. Lines further left, as in a string, stay as they are."""
-    code = re.sub(r"\A\s*\n", "", code).rstrip()
+    blank_lines = code[: len(code) - len(code.lstrip())].rfind("\n") + 1
+    code = code[blank_lines:].rstrip()
     margin = code[: len(code) - len(code.lstrip(" \t"))]
     # One space before the first line alone is left over from a tokenizer.
     if margin == " " and not re.search(r"(?m)^(?:  )*+ \S", code[1:]):

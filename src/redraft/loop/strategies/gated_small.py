@@ -41,6 +41,9 @@ class GatedSmall(Gated):
         return version.critique is not None and not (reviewed and history.is_overlong(run, version))
 
     def finished(self, run: Run, region: Region) -> StopReason | None:
+        """Stops an uncritical model as soon as the user's checks pass, and otherwise decides as
+        `gated` does.
+        """
         if run.progress.profile.uncritical and _is_borne_out(run):
             return "passed"
         return super().finished(run, region)
@@ -74,6 +77,9 @@ class GatedSmallEditor(Gated):
         return version.critique is not None
 
     def finished(self, run: Run, region: Region) -> StopReason | None:
+        """Stops once the repair or the cut that was the whole job passes, and otherwise decides as `gated`
+        does.
+        """
         was_the_job = history.is_code(run) or cutting.asks_only_to_cut(run)
         if was_the_job and history.unmet(run.versions[0]) and _is_borne_out(run):
             return "passed"

@@ -13,6 +13,7 @@ from redraft.prose.facts.calendars import calendar_names
 from redraft.prose.facts.dates import Day, find_times, possible_days
 from redraft.prose.facts.figures import find_figures
 from redraft.prose.facts.shorthand import days_in, times_in, units_of
+from redraft.text.arithmetic import sides_of
 
 Term = datetime | timedelta
 """A time of day stands on the day `_ANY_DAY`, and a weekday in the week from `_ANY_MONDAY`."""
@@ -41,7 +42,8 @@ class DateArithmetic:
 
     def recomputes(self, fact: Fact, formula: str) -> bool:
         """Tells whether a formula of times, dates and durations that the texts have comes to the fact."""
-        sides = re.split("[=≈]", re.sub("[()]", "", formula.rpartition(";")[2]))
+        last_step = formula.rpartition(";")[2]
+        sides = sides_of(last_step.replace("(", "").replace(")", ""))
         pieces = max((re.split(_OPERATOR, side) for side in sides), key=len)
         if not 1 < len(pieces) < 2 * _MOST_TERMS or not self._moments(pieces[0]):
             return False
@@ -65,7 +67,7 @@ class DateArithmetic:
             # A count of days may include both ends.
             return [_DAY]
         terms: set[Term] = {*self._moments(piece), *self._durations(piece)}
-        if re.fullmatch(r"\d{1,4}", piece):
+        if piece.isdecimal() and len(piece) <= 4:
             terms = {int(piece) * _MINUTE, int(piece) * _DAY}
         elif clock := re.fullmatch(r"(\d\d?):(\d\d)", piece):
             terms.add(int(clock[1]) * _HOUR + int(clock[2]) * _MINUTE)

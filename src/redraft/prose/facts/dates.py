@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from redraft.prose.facts.numbers import any_of
 from redraft.text.document.numerals import ORDINALS
+from redraft.text.document.vocabulary import digit_runs
 
 
 class Day(NamedTuple):
@@ -102,7 +103,7 @@ def find_times(text: str) -> Iterator[Time]:
 
 def _read_numeric_date(found: re.Match[str]) -> tuple[tuple[Day, ...], ...]:
     """Returns the readings of a date in figures, whose day may stand before or after its month."""
-    first, second, third = map(int, re.findall(r"\d+", found[0]))
+    first, second, third = map(int, digit_runs(found[0]))
     if found["iso"]:
         days = [Day(first, second, third)]
     else:

@@ -219,7 +219,8 @@ def _is_supported(number: Number, text: str, index: Index, rounding: bool) -> bo
     hedge = hedge_before(text[max(0, number.start - 24) : number.start])
     if hedge is None and text.startswith("+", number.end):
         hedge = "over"
-    if number.spelled and number.amounts[0].unit == "%" and not re.search("(?i)cent|%", written):
+    says_per_cent = "%" in written or "cent" in written.lower()
+    if number.spelled and number.amounts[0].unit == "%" and not says_per_cent:
         # A third is never exactly 33%.
         value = number.amounts[0].value
         slack = 5 if hedge and rounding else 1

@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from redraft.prose.facts.dates import hour_of_24
-from redraft.prose.facts.numbers import Number, find_numbers
+from redraft.prose.facts.numbers import Number, find_numbers, packed, without_spacing
 from redraft.text.document.inline import blank
 from redraft.text.document.vocabulary import vocabulary
 
@@ -182,7 +182,7 @@ def _read_digits(digits: str, language: str) -> set[Decimal]:
     """Returns a figure's value by the language's own separators or, if those cannot be meant,
     by the others.
     """
-    plain = re.sub(r"[^\d.,]", "", digits.replace("٫", "."))
+    plain = without_spacing(digits.replace("٫", "."))
     readings = {}
     for point, comma in (".,", ",."):
         grouped = rf"[^\D0]\d{{0,2}}(?:[{comma}]\d{{2,3}})*[{comma}]\d{{3}}"
@@ -191,8 +191,7 @@ def _read_digits(digits: str, language: str) -> set[Decimal]:
     own = "." if language in _DECIMAL_POINT else "," if language in _DECIMAL_COMMA else ""
     if own in readings:
         return {readings[own]}
-    # A version or an address is one thing, so its parts are packed into one value.
-    return set(readings.values()) or {Decimal("0." + "".join(p.zfill(4) for p in re.split("[.,]", plain)))}
+    return set(readings.values()) or {Decimal(packed(plain))}
 
 
 class _Word(NamedTuple):

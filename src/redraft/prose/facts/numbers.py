@@ -241,17 +241,26 @@ def _read_figure(figure: str) -> list[Decimal]:
     figure = figure.rstrip("½¼¾")
     if figure.isdecimal():
         return [Decimal(figure) + extra]
-    joined = re.sub(r"[^\d.,]", "", figure)
+    joined = without_spacing(figure)
     readings = []
     if re.fullmatch(r"(?:\d*|\d{1,3}(?:,\d{2,3})*,\d{3})(?:\.\d+)?", joined):
         readings.append(joined.replace(",", ""))
     if not readings and re.fullmatch(r"(?:\d+|\d{1,3}(?:\.\d{3})+)(?:,\d+)?", joined):
         readings.append(joined.replace(".", "").replace(",", "."))
     if not readings and "," not in joined:
-        # A version or an address is one thing, so its parts are packed into one value.
-        readings.append("0." + "".join(part.zfill(4) for part in joined.split(".")))
+        readings.append(packed(joined))
     ambiguous = not readings or " " in figure or re.fullmatch(r"\d+,\d\d?|\d{4},\d+", figure)
     return [*map(Decimal, readings), *(_cells(figure) if ambiguous else ())]
+
+
+def without_spacing(figure: str) -> str:
+    """Returns a figure's digits, points and commas, without the spaces or apostrophes that group them."""
+    return "".join(char for char in figure if char.isdecimal() or char in ".,")
+
+
+def packed(figure: str) -> str:
+    """Packs the parts of a version or an address, such as 1.2.3, into one decimal, since it is one thing."""
+    return "0." + "".join(part.zfill(4) for part in figure.replace(",", ".").split("."))
 
 
 def _is_among_cells(text: str, start: int, end: int) -> bool:
@@ -261,4 +270,6 @@ def _is_among_cells(text: str, start: int, end: int) -> bool:
 
 def _cells(figure: str) -> list[Decimal]:
     """Reads a figure as several, since neighbours in a table or a row of CSV look like one number."""
-    return [Decimal(part) for part in re.split("[ ,]", figure) if re.fullmatch(r"\d+(?:\.\d+)?", part)]
+    return [
+        Decimal(part) for part in figure.replace(" ", ",").split(",") if re.fullmatch(r"\d+(?:\.\d+)?", part)
+    ]

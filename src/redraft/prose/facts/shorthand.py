@@ -14,9 +14,10 @@ from redraft.prose.facts.entities import each_unsupported
 from redraft.prose.facts.figures import find_figures
 from redraft.prose.facts.index import Index
 from redraft.prose.facts.names import dictionary_kind
+from redraft.prose.facts.numbers import is_year
 from redraft.prose.facts.units import PERIODS, UNITS
 from redraft.text.document.spelling import tokens
-from redraft.text.document.vocabulary import letter_runs
+from redraft.text.document.vocabulary import bare_words, digit_runs, letter_runs
 from redraft.text.document.words import FUNCTION_WORDS
 
 _WORD = r"[^\W\d_]+"
@@ -57,7 +58,7 @@ def abbreviates(short: str, word: str) -> bool:
     short, word = ("".join(tokens(each)) for each in (short, word))
     if not short or word.startswith(short.removesuffix("s") if len(short) > 2 else short):
         return bool(short)
-    return not re.search("[aeiou]", short[1:]) and bool(re.match(".*".join(short), f"{word}s"))
+    return set(short[1:]).isdisjoint("aeiou") and bool(re.match(".*".join(short), f"{word}s"))
 
 
 def days_in(text: str, language: str) -> Iterator[DayMention]:
@@ -84,7 +85,7 @@ def _days_beside_a_month(text: str, language: str) -> Iterator[DayMention]:
             read_up_to = found.end()
         year = re.match(r"(?:,? | de )((?:19|20)\d\d)\b| ?['’](\d\d)\b", text[read_up_to : read_up_to + 10])
         for month in months:
-            for day in re.findall(r"\d+", found[0]):
+            for day in digit_runs(found[0]):
                 yield DayMention(found.start(), Day(_year(year and (year[1] or year[2])), month, int(day)))
 
 
@@ -152,7 +153,7 @@ def _has_days(written: str, notes: str, language: str) -> bool:
     """Tells whether the notes give the written date in some short form."""
     days = [dated.day for dated in days_in(notes, language)]
     spelled = [f"{day.day} {MONTHS[day.month - 1].title()} {day.year or ''}" for day in days]
-    index = Index([*spelled, *re.findall(r"\b(?:19|20)\d\d\b", notes)])
+    index = Index([*spelled, *filter(is_year, bare_words(notes))])
     readings = [reading for date in find_dates(written) for reading in date.readings]
     return any(all(map(index.has_day, reading)) for reading in readings)
 

@@ -29,7 +29,7 @@ from redraft.prose.facts.units import last_place
 from redraft.text.align import terms
 from redraft.text.arithmetic import Calculation, ways_to_work_out, with_decimal_points
 from redraft.text.document.spelling import tokens
-from redraft.text.document.vocabulary import digits_of, has_digit
+from redraft.text.document.vocabulary import digit_runs, digits_of, has_digit
 
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 _SCALES = (1, 10**3, 10**6, 10**9)
@@ -203,9 +203,9 @@ def _only_disguises(worked: Calculation, amount: Amount, fact: Fact) -> bool:
 
 def _has_digits_in_shorthand(fact: Fact, text: str) -> bool:
     """Tells whether the fact's first digits stand in the text, run together with letters or a slash."""
-    digits = re.search(r"\d+", fact.written)
+    digits = digit_runs(fact.written)
     joined = re.findall(r"(?<=[^\W\d]|/)\d+|\d+(?=[^\W\d]|/)", text)
-    return digits is not None and digits[0] in joined
+    return bool(digits) and digits[0] in joined
 
 
 def _has_moved(fact: Fact, ground: Ground, evidence: str) -> bool:

@@ -63,6 +63,7 @@ class ProtectedParts(Check):
         )
 
     async def contrast(self, pair: Pair) -> Contrast:
+        """Returns an effect for each protected part of the user's original that the candidate lost."""
         if pair.original is None or not self._kinds:
             return Contrast()
         old, _, new, offset = pair.regions()

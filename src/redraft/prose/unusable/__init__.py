@@ -38,6 +38,7 @@ class UsableProse(Check):
         return Requirements(self.task)
 
     async def check(self, subject: Subject) -> Report:
+        """Reports why the version is no answer, if it is none."""
         return Report(
             unusable=unusable_prose(self.task, self._required.with_readings(subject.readings), subject)
         )
@@ -45,7 +46,7 @@ class UsableProse(Check):
 
 def unusable_prose(task: Task, required: Requirements, subject: Subject) -> str | None:
     """Returns why a version is unusable, as words to follow "it is unusable:", or None if it is usable."""
-    if not re.search(r"[^\s\ufeff\u200b]", subject.text):
+    if _holds_only(subject.text, "\ufeff\u200b"):
         return subject.flaw or "it is empty"
     if subject.own or (task.draft and subject.text == task.draft.text):
         return None
@@ -53,6 +54,11 @@ def unusable_prose(task: Task, required: Requirements, subject: Subject) -> str 
     if subject.flaw:
         # An engine stops a reply that is stuck in a loop; the loop is then the truer reason.
         return stuck_repeating(submission)
-    if not re.search(r"[^\s\u200b#*_>`~.…\"'-]", submission.text):
+    if _holds_only(submission.text, "\u200b#*_>`~.…\"'-"):
         return "the rewritten passage is empty" if subject.passage else "it is empty"
     return next(filter(None, (test(submission) for test in _TESTS)), None)
+
+
+def _holds_only(text: str, marks: str) -> bool:
+    """Tells whether a text has nothing but white space and these marks."""
+    return all(char.isspace() or char in marks for char in text)

@@ -4,6 +4,7 @@ import re
 
 from redraft.brief.request import Form
 from redraft.prose.unusable.submission import Submission
+from redraft.text.document.vocabulary import bare_words, vocabulary
 from redraft.text.document.words import plain_words, straight
 
 _APOLOGY = (
@@ -25,7 +26,9 @@ _ON_PRINCIPLE = (
     r"\b(?:writ|draft|creat|generat|compos|produc|guideline|harm|illegal|ethic|appropriate|content|decepti)"
     r"|with (?:that|this)\.|\bhelp you\b"
 )
-_OF_THE_TASK = r"reply|respon|message|e-?mail|letter|request|please|about|would|could|their|there|which"
+_OF_THE_TASK = tuple(
+    vocabulary("reply respon message email e-mail letter request please about would could their there which")
+)
 _AS_A_MODEL = (
     r"as an? (?:ai|artificial intelligence|(?:large )?language model)\b[^.]{0,80}?\bi(?: can't| cannot"
     r"|(?:'m| am) (?:not able|unable))"
@@ -97,7 +100,7 @@ def _declines_for_the_user(submission: Submission, opening: str) -> bool:
     if Form.LETTER not in submission.intent.forms or re.search(_ON_PRINCIPLE, opening):
         return False
     shared = set(submission.words) & set(submission.intent.words)
-    return any(len(word) > 4 and not re.match(_OF_THE_TASK, word) for word in shared)
+    return any(len(word) > 4 and not word.startswith(_OF_THE_TASK) for word in shared)
 
 
 def placeholder(submission: Submission) -> str | None:
@@ -154,23 +157,29 @@ def _mostly_fields(text: str) -> re.Match[str] | None:
 def echoed_critique(submission: Submission) -> str | None:
     """Returns the reason if the text is a critique of the draft and no revision of it, and otherwise None."""
     advice = plain_words(submission.subject.advice)
-    if not advice:
-        return None
-    own = _ngrams(submission.words, 3)
-    copied = (own & _ngrams(advice, 3)) - _ngrams(plain_words(submission.earlier), 3)
-    # A critic may propose the very words to use, so copying alone is no fault.
-    sounds_like_review = re.search(_REVIEW_WORDS, straight(submission.text)) or len(copied) > 0.7 * len(
-        advice
-    )
-    echoed = submission.words == advice or (
-        len(copied) >= 3 and len(copied) > 0.6 * len(own) and sounds_like_review
-    )
-    reviews = re.match(_OPENS_AS_REVIEW, straight(submission.text[:400])) and not re.search(
-        r"(?i)\bdraft\b", submission.earlier
-    )
-    if echoed or (reviews and Form.REVIEW not in submission.intent.forms):
+    if advice and (_copies_advice(submission, advice) or _opens_as_a_review(submission)):
         return "it repeats the critique instead of revising the text"
     return None
+
+
+def _copies_advice(submission: Submission, advice: list[str]) -> bool:
+    """Tells whether the text is mostly the critic's words, and is more than a wording that they propose."""
+    if submission.words == advice:
+        return True
+    own = _ngrams(submission.words, 3)
+    copied = (own & _ngrams(advice, 3)) - _ngrams(plain_words(submission.earlier), 3)
+    if len(copied) < 3 or len(copied) <= 0.6 * len(own):
+        return False
+    return len(copied) > 0.7 * len(advice) or bool(re.search(_REVIEW_WORDS, straight(submission.text)))
+
+
+def _opens_as_a_review(submission: Submission) -> bool:
+    """Tells whether the text starts by reviewing the draft, where neither request nor draft explains that."""
+    if Form.REVIEW in submission.intent.forms or not re.match(
+        _OPENS_AS_REVIEW, straight(submission.text[:400])
+    ):
+        return False
+    return "draft" not in bare_words(submission.earlier.lower())
 
 
 def stuck_repeating(submission: Submission) -> str | None:

@@ -141,7 +141,7 @@ def _sentences(text: str) -> Iterator[Segment]:
         sentence = text[start:end]
         words = len(counting.split_words(sentence))
         leads_on = sentence.rstrip("*_").endswith((":", ","))
-        frames = words < _SHORTEST or leads_on or not re.search(r"[.!?…。！？]", sentence)
+        frames = words < _SHORTEST or leads_on or set(sentence).isdisjoint(".!?…。！？")
         is_structure = block.kind in ("table", "heading") or (leads and block.kind != "text")
         holds = any(low < end and start < high for low, high in protected)
         yield Segment(start, end, words, block, opens or frames or is_structure or holds)

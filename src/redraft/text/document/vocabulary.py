@@ -18,6 +18,11 @@ def letter_runs(text: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", text)
 
 
+def digit_runs(text: str) -> list[str]:
+    """Returns each run of decimal digits."""
+    return re.findall(r"\d+", text)
+
+
 def digits_of(text: str) -> str:
     """Returns the decimal digits of a text, run together: "1250" for "£1,250"."""
     return "".join(filter(str.isdecimal, text))

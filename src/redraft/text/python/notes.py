@@ -36,6 +36,7 @@ def still_says(notice: str, code: str) -> bool:
 
 
 def docstring(node: ast.AST) -> ast.stmt | None:
+    """Returns the statement that is a module's or a definition's docstring, or None."""
     if isinstance(node, Definition | ast.Module) and ast.get_docstring(node):
         return node.body[0]
     return None

@@ -63,7 +63,8 @@ class TestFile:
 
     def has_a_tolerance(self, name: str) -> bool:
         """Tells whether a test compares approximately, as `pytest.approx` does."""
-        return any(re.search(r"(?i)approx|almost|close", word) for word in self.uses(name))
+        used = " ".join(self.uses(name)).lower()
+        return any(word in used for word in ("approx", "almost", "close"))
 
     def delegates(self, name: str, used_before: set[str]) -> bool:
         """Tells whether a test calls something that it did not before, which may do its checking now."""

@@ -48,6 +48,7 @@ class MeaningAction(Ask):
         return await ask(run, step, context, self.question(run, step))
 
     def question(self, run: Run, step: Step) -> Question:
+        """Builds the question that puts the newest version's flags and changes to the judge."""
         shown = reading_question(run)
         return Question(
             "judge",

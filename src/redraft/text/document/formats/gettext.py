@@ -37,6 +37,7 @@ class _Field:
 
 
 def read_gettext(text: str) -> FormatLayout:
+    """Returns the messages of a catalogue with their translations and marks, and any faults of syntax."""
     faults: list[str] = []
     fields = _fields(text, faults)
     entries = [_entry(text, message) for message in _messages(fields)]
