@@ -16,6 +16,7 @@ from redraft.prose.facts.entity_diff import EntityDiff, entity_diff
 from redraft.prose.facts.findings import described, excerpt
 from redraft.prose.facts.index import Index
 from redraft.prose.facts.markup import without_markup
+from redraft.prose.facts.numbers import first_amount
 from redraft.prose.facts.substitutions import substitutions
 from redraft.prose.facts.translation import FigureIndex, exchanged, left_out, mistranslated
 from redraft.text.align import Alignment, Link, align
@@ -246,11 +247,17 @@ class DraftComparison:
 def _detail(entity: Entity, gone: list[Entity], otherwise: str) -> str:
     """Says what happened to an entity, given those that left its sentence. `otherwise` is the fallback."""
     others = [other for other in gone if other.kind == entity.kind]
-    if any(other.written == entity.written for other in others):
+    if any(_reads_the_same(entity, other) for other in others):
         return f"{described(entity)} now has another sign, scale or period"
     if len(others) == 1:
         return f"{described(others[0])} became {excerpt(entity.written, 80)}"
     return f"{described(entity)} {otherwise}"
+
+
+def _reads_the_same(entity: Entity, other: Entity) -> bool:
+    """Tells whether two entities are written alike, or are one amount, as "20 hrs" and "20 hours" are."""
+    amount = first_amount(entity.written) if entity.kind == "number" else None
+    return entity.written == other.written or (amount is not None and amount == first_amount(other.written))
 
 
 def _stands_for(entity: Entity, text: str, other: Entity, other_text: str) -> bool:

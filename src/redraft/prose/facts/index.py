@@ -20,7 +20,7 @@ from redraft.prose.facts.numbers import (
 )
 from redraft.prose.facts.quotations import find_quotations, phrase
 from redraft.prose.facts.scales import scaled
-from redraft.prose.facts.units import PERIODS, equivalents
+from redraft.prose.facts.units import RATE_PERIODS, equivalents
 from redraft.text.document.spelling import chunks, stem, tokens
 from redraft.text.document.vocabulary import digits_of
 from redraft.text.document.words import FUNCTION_WORDS
@@ -101,8 +101,8 @@ class Index:
         Returns None if they give the figure with no period, or not at all.
         """
         value = number.amounts[0].value
-        own = PERIODS[number.per]
-        for period, hours in PERIODS.items():
+        own = RATE_PERIODS[number.per]
+        for period, hours in RATE_PERIODS.items():
             same = value * round(hours / own) if hours > own else value / round(own / hours)
             if period in self._rates.get(same, ()):
                 return True

@@ -10,7 +10,7 @@ from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
 
-from redraft.prose.facts.units import CAPITALS_ONLY, PERIODS, UNITS
+from redraft.prose.facts.units import CAPITALS_ONLY, PER_PERIOD, PERIODS, RATE_PERIODS, UNITS
 from redraft.text.document.numerals import CARDINALS, ORDINALS, PARTS, SCALES, read_words
 
 COUNTED = "#"
@@ -77,7 +77,14 @@ PER = (
     rf"(?:(?:\b(?:an?|per|each|every) |/ ?)({'|'.join(PERIODS)})|\b({'|'.join(ADVERBS)}))\b"
     r"(?! (?:ago|later|earlier))"
 )
-_RATE = re.compile(rf"(?: (?!(?:and|or|for|in|after|within)\b)[a-z]+){{0,2}}? ?{PER}")
+# After a figure a period may also be abbreviated, as in "20 hrs/wk" and "£40k p.a.", or be a short one.
+_SHORT_PER = (
+    rf"(?:/ ?|\bper )(?P<period>[^\W\d]+)\b|\b(?P<whole>{'|'.join(PER_PERIOD)}|p\.a)\b"
+    r"|\b(?:a|each|every) (?P<brief>minute|second)\b(?! [a-z])"
+)
+_COUNTED_WORD = r"(?: (?!(?:and|or|for|in|after|within)\b)[a-z]+)"
+_RATE = re.compile(rf"{_COUNTED_WORD}{{0,2}}? ?{PER}")
+_SHORT_RATE = re.compile(rf"{_COUNTED_WORD}?? ?(?:{_SHORT_PER})")
 _POWER = re.compile(r"(?P<times> ?[x×] ?10)?(?P<exponent>\^-?\d\d?|⁻?[⁰¹²³⁴-⁹]{1,2})")
 _OUT_OF = (" in ", " out of ", " in every ", "-in-")
 CURRENCY = r"[$£€¥₹]|\b(?:usd|gbp|eur|jpy|cny|inr)"
@@ -162,9 +169,24 @@ def _single_numbers(text: str) -> Iterator[tuple[Number, int]]:
         amounts = _amounts(values, found["sign"], after)
         if is_fraction:
             amounts = [Amount(value * 100, "%") for value in values] + amounts
-        rate = _RATE.match(text, position)
-        per = period_of(rate) if rate else ""
+        per = _period_after(text, position)
         yield Number(found.start(), position, tuple(amounts), bool(found["words"]), per), _scale(after)
+
+
+def _period_after(text: str, position: int) -> str:
+    """Returns the period of the rate whose figure ends at this position, or nothing if it is no rate."""
+    if rate := _RATE.match(text, position):
+        return period_of(rate)
+    rate = _SHORT_RATE.match(text, position)
+    if rate is None:
+        return ""
+    if rate["whole"]:
+        return PER_PERIOD.get(rate["whole"].replace(".", ""), "")
+    word = rate["period"] or rate["brief"]
+    unit = UNITS.get(word) or UNITS.get(word.removesuffix("s"))
+    # A single letter will do unless it could be two periods, as "m" could.
+    periods = [period for period in RATE_PERIODS if word == period[0] or unit == period]
+    return periods[0] if len(periods) == 1 else ""
 
 
 def _read_values(found: re.Match[str]) -> tuple[list[Decimal], int, bool]:

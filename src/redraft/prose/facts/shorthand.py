@@ -14,8 +14,8 @@ from redraft.prose.facts.entities import each_unsupported
 from redraft.prose.facts.figures import find_figures
 from redraft.prose.facts.index import Index
 from redraft.prose.facts.names import dictionary_kind
-from redraft.prose.facts.numbers import is_year
-from redraft.prose.facts.units import PERIODS, UNITS
+from redraft.prose.facts.numbers import find_numbers, is_year
+from redraft.prose.facts.units import PER_PERIOD, PERIODS, UNITS
 from redraft.text.document.spelling import tokens
 from redraft.text.document.vocabulary import bare_words, digit_runs, letter_runs
 from redraft.text.document.words import FUNCTION_WORDS
@@ -170,6 +170,9 @@ def _has_measure(fact: Fact, notes: str) -> bool:
     The figure is read with the words after it, which may give it another period.
     """
     text = fact.written + fact.trail
+    number = next(find_numbers(text), None)
+    if number and number.per and Index([notes]).has_rate(number) is False:
+        return False
 
     def is_supported(index: Index) -> bool:
         return all(
@@ -183,8 +186,8 @@ def _measures(notes: str) -> Iterator[str]:
     """Yields in full each figure whose unit, scale or period is abbreviated."""
     for found in re.finditer(_MEASURE, notes):
         short, per = (found[3] or "").lower(), (found[4] or found[5] or "").lower()
-        if not per and short in ("pa", "pw", "pcm"):
-            short, per = "", short[-1]
+        if not per and short in PER_PERIOD:
+            short, per = "", PER_PERIOD[short]
         periods = [f" a {each}" for each in PERIODS if abbreviates("y" if per == "a" else per, each)]
         units = units_of(short) if short else {""}
         units |= {_SCALES[short]} if short in _SCALES else set()

@@ -17,6 +17,7 @@ from redraft.prose.facts.index import Index
 from redraft.prose.facts.markup import without_markup
 from redraft.prose.facts.names import dictionary_kind
 from redraft.prose.facts.numbers import first_amount
+from redraft.prose.facts.within_sentence import swaps_within_sentences
 from redraft.text.align import Passage, Sentence, align
 from redraft.text.document.language import language_of
 from redraft.text.document.numerals import CARDINALS
@@ -44,6 +45,7 @@ def substitutions(old: str, new: str) -> tuple[Substitution, ...]:
         *edit.number_words(),
         *edit.opening_names(),
         *edit.months_and_weekdays(),
+        *edit.within_sentences(),
         *edit.section_numbers(),
         *edit.figures_in_code(),
     )
@@ -185,6 +187,13 @@ class _Edit:
             return True
         key = "".join(tokens(name.written))
         return self._old_index.has_stem(key) or any(key[:size] in self._old_index.words for size in (3, 4))
+
+    def within_sentences(self) -> Iterator[Substitution]:
+        """Yields a date or a name that stands where another one from the same sentence stood."""
+        swaps = swaps_within_sentences(
+            self._alignment, self._old_entities, self._new_entities, self._language
+        )
+        return (Substitution(entity, replaced.written) for entity, replaced in swaps)
 
     def section_numbers(self) -> Iterator[Substitution]:
         """Yields a section's new number that breaks the order which the draft's numbers were in."""

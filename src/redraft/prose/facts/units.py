@@ -63,6 +63,11 @@ UNITS = _meanings(
 CAPITALS_ONLY = ("c", "f", "w")
 """In lower case these are cents, flats and wins."""
 PERIODS = _sizes("hour=1 day=24 night=24 week=168 month=730 quarter=2190 year=8760")
+RATE_PERIODS = PERIODS | {"minute": Decimal(1) / 60, "second": Decimal(1) / 3600}
+"""These periods may follow a figure. Elsewhere, "a second" and "a minute" are seldom periods."""
+PER_PERIOD = {"pa": "year", "pw": "week", "pcm": "month"}
+"""These abbreviations hold their own "per"."""
+
 _MEASURES = (
     _sizes("mm=.001 cm=.01 metre=1 km=1000 inch=.0254 foot=.3048 mile=1609.344"),
     _sizes("mcg=1e-6 mg=.001 g=1 kg=1000 tonne=1e6 oz=28.3495 lb=453.592"),

@@ -3,7 +3,6 @@
 A false alarm throws a good version away, so each test wants plain evidence and otherwise stays silent.
 """
 
-import re
 from functools import cached_property
 
 from redraft.brief.required import Requirements
