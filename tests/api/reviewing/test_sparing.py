@@ -6,6 +6,8 @@ import sys
 import pytest
 
 import redraft
+from redraft.code.tests.driver import Driver
+from tests.support.changes import CHANGES
 from tests.support.projects import write
 from tests.support.repositories import CART, SHOP, TIDIED, changed
 
@@ -94,3 +96,57 @@ def test_a_project_named_like_one_of_pytests_own_imports_is_what_its_tests_get()
     code = CART + "\n\nIniConfig = ParseError = SectionWrapper = Exception\n"
     changed({"iniconfig.py": code, "test_it.py": tests}, {"iniconfig.py": code.replace(">=", ">")})
     assert "shipping(5000) gave 499" in redraft.review().tests[0].detail
+
+
+SEEDING = """import builtins
+
+from django.db import migrations
+
+
+def seed(apps, editor):
+    builtins.was_migrated = True
+    editor.execute("CREATE TABLE seeded AS SELECT 7 AS number")
+
+
+class Migration(migrations.Migration):
+    operations = [migrations.RunPython(seed)]
+"""
+ON_THE_SEED = """import builtins
+
+from django.db import connection
+from django.test import TestCase
+
+
+class Seed(TestCase):
+    def test_row(self):
+        self.assertEqual(connection.cursor().execute("SELECT number FROM seeded").fetchall(), [(7,)])
+
+    def test_side_effect(self):
+        self.assertTrue(builtins.was_migrated)
+"""
+
+
+def test_a_migrated_database_is_reused_and_a_test_that_minds_is_not_blamed(monkeypatch):
+    pytest.importorskip("django")
+    django = CHANGES["django-manage-py"]["base"]
+    seeding = {
+        "site_conf/settings.py": django["site_conf/settings.py"] + "INSTALLED_APPS += ['seed']\n",
+        "seed/__init__.py": "",
+        "seed/migrations/__init__.py": "",
+        "seed/migrations/0001_seed.py": SEEDING,
+        "seed/test_seed.py": PADDING + ON_THE_SEED,
+        "cart.py": CART,
+        "test_cart.py": "from django.test import TestCase\nfrom cart import shipping\n\n\n"
+        "class Cart(TestCase):\n    def test_it(self):\n        self.assertEqual(shipping(1), 499)\n",
+    }
+    changed({**django, **seeding}, {"cart.py": TIDIED})
+    statuses, run = [], Driver.run
+
+    async def noted(driver, tree, selection, seconds):
+        found = await run(driver, tree, selection, seconds)
+        statuses.append([each.status for key, each in found.results.items() if "Seed::" in key])
+        return found
+
+    monkeypatch.setattr(Driver, "run", noted)
+    assert redraft.review().verdict == "same"
+    assert ["pass", "fail"] in statuses

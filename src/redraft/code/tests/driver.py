@@ -8,6 +8,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
@@ -77,6 +79,8 @@ class Selection:
     """The watcher is told only of the `watched` tests, if they are given, with `label` before each id."""
     probes: tuple[str, ...] = ()
     """These files are probes. What they print is kept, and they may edit nothing."""
+    is_repeat: bool = False
+    """It is to confirm an earlier run, and so takes no migrated database from one."""
     spoils: bool = False
     """The tests get wrong values in place of the code's results, to show which of their checks notice."""
 
@@ -204,6 +208,7 @@ class Driver:
             "strict": is_strict and self.host.confined,
             "load_seconds": LOAD_SECONDS * (1 if selection.plan is None else 2),
             "slow": {} if selection.command else self._slow,
+            "tree_key": _key_of_the_code(tree) if selection.plan and not selection.is_repeat else "",
             "skip": [],
             "source": "",
         }
@@ -213,6 +218,14 @@ _PASSED_ON = (
     *("command", "follows", "code", "roots", "draft", "discovers", "only"),
     *("spare", "allowance", "plan", "watched", "label", "probes", "spoils"),
 )
+
+
+@lru_cache(maxsize=8)
+def _key_of_the_code(tree: Tree) -> str:
+    """Returns a text that is equal for two trees which differ only in their files of tests."""
+    paths = (path for path in tree.files if not is_pytest_file(path) or path.endswith("conftest.py"))
+    entries = [(path, tree.files[path].id) for path in sorted(paths)]
+    return sha256(ascii(entries).encode()).hexdigest()
 
 
 def _test_code(tree: Tree, selection: Selection, files: list[str]) -> list[str]:

@@ -38,7 +38,7 @@ class CachedRuns:
         """
         tally = Tally()
         for each in selections if only is None else _narrowed(selections, only):
-            selection = replace(each, **changes)
+            selection = replace(each, is_repeat=again > 0, **changes)
             if selection.command or any(file in tree for file in selection.files):
                 attempt = await self._attempt(tree, selection, again, reserve, fresh)
             else:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import _imp
 import _thread
-import os
 import sys
 import warnings
 from binascii import a2b_base64, b2a_base64
@@ -17,12 +16,20 @@ from typing import Any
 _EVERY_WARNING_RAISES = [("error", None, Warning, None, 0)]
 
 
-def share(file: str, send: Callable[[Any], None]) -> None:
-    """Uses the modules in that file, if there is one, and sends any others that are compiled."""
-    if not os.path.exists(file):
-        return
-    with open(file, "rb") as stream:
-        known = load(stream)
+class Shared:
+    """Holds what the earlier runs of a review have left for this one, and takes more for the later ones."""
+
+    def __init__(self, file: str, send: Callable[[Any], None]) -> None:
+        with open(file, "rb") as stream:
+            self.known: dict[str, str] = load(stream)
+        self._send = send
+
+    def add(self, key: str, text: str) -> None:
+        self._send({"compiled": [key, text]})
+
+
+def share(shared: Shared) -> None:
+    """Takes each module's bytecode from an earlier run if it is there, and passes on any other."""
     original: Any = SourceFileLoader.source_to_code
 
     def source_to_code(loader: Any, data: Any, path: Any, *rest: Any, **options: Any) -> Any:
@@ -31,14 +38,14 @@ def share(file: str, send: Callable[[Any], None]) -> None:
         if not is_usual or _thread._count():
             return original(loader, data, path, *rest, **options)
         key = f"{sys.flags.optimize}:{sha256(data).hexdigest()}"
-        if key in known:
-            code = loads(a2b_base64(known[key]))
+        if key in shared.known:
+            code = loads(a2b_base64(shared.known[key]))
             _imp._fix_co_filename(code, path)  # type: ignore[attr-defined]
             return code
         code = _without_a_warning(lambda: original(loader, data, path, *rest))
         if code is None:
             return original(loader, data, path, *rest)
-        send({"compiled": [key, b2a_base64(dumps(code)).decode()]})
+        shared.add(key, b2a_base64(dumps(code)).decode())
         return code
 
     SourceFileLoader.source_to_code = source_to_code  # type: ignore[method-assign,assignment]

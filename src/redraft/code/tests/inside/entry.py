@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import gc
+import importlib
 import json
 import os
 import sys
@@ -42,7 +43,10 @@ def launch() -> None:
     order, log = _open(folder)
     if order["prelude"]:
         os.system(order["prelude"])
-    bytecode.share(os.path.join(folder, "bytecode"), log.send)
+    shared = bytecode.Shared(os.path.join(folder, "bytecode"), log.send)
+    bytecode.share(shared)
+    if order["tree_key"]:
+        _reuse_migrations(order["tree_key"], shared)
     from .runners import main
 
     main(order, log.send)
@@ -50,6 +54,16 @@ def launch() -> None:
     with suppress(Exception):
         sys.stdout.flush()
     _exit(0)
+
+
+def _reuse_migrations(tree_key: str, shared: Any) -> None:
+    def reuse(module: Any) -> None:
+        from . import migrations
+
+        migrations.reuse(module, tree_key, shared)
+
+    hooks = importlib.import_module(f"{__package__}.import_hooks")
+    hooks.after_import("django.core.management.commands.migrate", reuse)
 
 
 def on_start(folder: str) -> None:
