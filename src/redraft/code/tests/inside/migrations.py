@@ -21,9 +21,7 @@ _LARGEST = 20 * 10**6
 
 def reuse(command_module: Any, tree_key: str, shared: Shared) -> None:
     """Has Django's `migrate` fill each new test database from an earlier run, or keep it for a later one."""
-    from django.apps import apps
-    from django.db import connections
-
+    apps, connections = command_module.apps, command_module.connections
     migrate, seen = command_module.Command.handle, set()
 
     def handle(command: Any, *arguments: Any, **options: Any) -> Any:
