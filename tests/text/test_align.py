@@ -118,17 +118,13 @@ def test_a_translation_pairs_by_place_and_length():
     assert all(link.loose for link in align(before, after).links)
 
 
-def test_a_row_is_stated_with_its_columns_and_an_item_knows_its_lead():
+def test_a_row_is_stated_with_its_columns_and_an_item_knows_its_headings():
     alignment = align(*GROUPED["into a table"][:2])
     assert alignment.statements(alignment.changed[0])[1] == (
         "Status: 1; Why: Nothing matched. Status: 2; Why: Dates couldn't be parsed."
     )
     item = sentences("# Trip\n\n## Kit\n\nDo not bring:\n\n- **Glass** or [knives](k.md)")[-1]
-    assert (item.statement, item.lead, item.headings) == (
-        "Glass or knives",
-        "Do not bring:",
-        ("Trip", "Kit", "Do not bring:"),
-    )
+    assert (item.statement, item.headings) == ("Glass or knives", ("Trip", "Kit", "Do not bring:"))
 
 
 LOG = "## 2.0\n\n### Fixed\n\n- Slow start.\n- Lost notes.\n\n## 1.0\n\n### Fixed\n\n- Wrong order.\n"

@@ -64,8 +64,13 @@ def passes(version: Version) -> set[str]:
     return {f.check for f in version.findings if f.tier == "required" and f.status == "pass"}
 
 
+def effects_of(version: Version) -> tuple[Effect, ...]:
+    """Returns what the comparison found in a version, or nothing if it was not compared."""
+    return version.contrast.effects if version.contrast else ()
+
+
 def harms_of(version: Version) -> list[Effect]:
-    return [effect for effect in (version.contrast.effects if version.contrast else ()) if effect.is_harm]
+    return [effect for effect in effects_of(version) if effect.is_harm]
 
 
 class HeldBack(Frozen):

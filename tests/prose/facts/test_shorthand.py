@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.prose.facts.test_grounds import facts_that_stand
+from tests.prose.facts.test_verification import facts_that_stand
 
 NOTES = "call 11 june 2pm, 8 pages\n\n- launch 29 july if photos ok, otherwise slips to {}\n- invoice 3,200"
 EMAIL = (

@@ -6,6 +6,7 @@ from redraft.core.frozen import Frozen
 from redraft.core.protocols import Step
 from redraft.core.quoting import bulleted, join
 from redraft.core.record import Run, amend, progressed
+from redraft.core.versions import effects_of
 from redraft.loop import regions, strategies
 from redraft.loop.actions import critic_probes, prompt
 from redraft.loop.actions.ask import Ask, Question
@@ -42,14 +43,14 @@ class ProposeAction(Ask):
         if len(run.versions) == 1:
             # The user's draft is tried on what a revision changes in it, once there is one.
             return Step("propose", 0) if progress.wants_inputs and newest.origin != "user" else None
-        effects = newest.contrast.effects if newest.contrast and not newest.decision else ()
+        effects = () if newest.decision else effects_of(newest)
         unrun = any(effect.kind == "untested" and effect.counts and effect.lines for effect in effects)
         return history.step_on_newest(run, "propose") if unrun else None
 
     def question(self, run: Run, step: Step) -> Question:
         """Asks the critic for calls that reach the untested code, and for scripts if it may give probes."""
         version = run.versions[step.version or 0]
-        effects = version.contrast.effects if version.contrast else ()
+        effects = effects_of(version)
         # Single calls cannot bring an object into the state that an unreached line may need.
         sequences = bool(version.contrast) and critic_probes.are_wanted(run)
         text = join(

@@ -10,7 +10,7 @@ from redraft.brief.request import intent_of
 from redraft.core import bundle, history, window
 from redraft.core.record import Run
 from redraft.core.task import Task
-from redraft.core.versions import Span, Version
+from redraft.core.versions import Span, Version, effects_of
 from redraft.files.editing.edits import is_small
 from redraft.files.editing.excerpts import Clues, Excerpts
 from redraft.files.editing.new_files import listed
@@ -140,7 +140,7 @@ def _clues(run: Run, version: Version) -> Clues:
     if len(intent.may_drop) < 8:
         names |= intent.may_drop
     failing = history.unmet(version)
-    effects = (effect for effect in (version.contrast.effects if version.contrast else ()) if effect.counts)
+    effects = (effect for effect in effects_of(version) if effect.counts)
     said = [*(f"{f.check}\n{f.detail}\n{f.test_source}" for f in failing[:20]), *(e.detail for e in effects)]
     quotes = tuple(quote for finding in failing for quote in finding.quotes)
     return Clues(asked, frozenset(names), intent.may_drop, "\n".join(said), quotes)

@@ -4,7 +4,7 @@ from redraft.core import history
 from redraft.core.effects import Effect, undone
 from redraft.core.evidence import Decision, Fix
 from redraft.core.record import Run
-from redraft.core.versions import Version, harms_of, passes
+from redraft.core.versions import Version, effects_of, harms_of, passes
 
 # Putting one thing back can bring another harm to light.
 MOST_IN_A_ROW = 3
@@ -49,7 +49,7 @@ def to_put_back(run: Run, decision: Decision) -> list[Effect]:
         # It was taken whole again, since its gain needs all of it.
         return []
     gained = decision.gain or any(v.decision and v.decision.kept and v.decision.gain for v in run.versions)
-    effects = candidate.contrast.effects if candidate.contrast else ()
+    effects = effects_of(candidate)
     due = [effect for effect in effects if _must_go(effect, gained) and _is_within(effect, candidate)]
     if history.is_code(run) or not due:
         return due

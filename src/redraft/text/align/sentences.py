@@ -35,8 +35,6 @@ class Sentence(Passage):
     span: Span = (0, 0)
     above: tuple[int, ...] = ()
     """These are the numbers of the sentences that are its headings."""
-    lead: str = ""
-    """This is the sentence, ending in a colon, that leads into its list or table."""
     header: str = ""
     """This is the first row of its table, unless it is that row."""
     words: str = ""
@@ -71,7 +69,7 @@ def _read(text: str) -> Iterator[Sentence]:
     blocks = list(spans_by_block(text))
     layout = parse(text).layout
     open_titles: list[_Title] = []
-    count, lead = 0, ""
+    count = 0
     for number, (block, spans) in enumerate(blocks):
         kind = _KINDS.get(block.kind, "text")
         opens_list = any(
@@ -80,17 +78,14 @@ def _read(text: str) -> Iterator[Sentence]:
         level = _level(block, opens_list=opens_list)
         if kind in ("heading", "text"):
             open_titles = [title for title in open_titles if title.level < (level or _LIST_LEVEL)]
-            lead = ""
         titles = tuple(title.text for title in open_titles)
         above = tuple(title.sentence for title in open_titles)
         for span in spans:
             header = text[slice(*spans[0])] if kind == "row" and span != spans[0] else ""
             words = layout.words(text, span) if layout else ""
-            yield Sentence(text[slice(*span)], kind, number, titles, span, above, lead, header, words)
+            yield Sentence(text[slice(*span)], kind, number, titles, span, above, header, words)
         if spans and level:
             open_titles.append(_Title(block.text, level, count))
-        if spans and kind == "text" and block.text.endswith((":", "：")):
-            lead = _plain(text[slice(*spans[-1])])
         count += len(spans)
 
 

@@ -7,7 +7,7 @@ from redraft.core.effects import Effect
 from redraft.core.profile import profile_of
 from redraft.core.protocols import Context, Step
 from redraft.core.record import Run
-from redraft.core.versions import harms_of
+from redraft.core.versions import effects_of, harms_of
 from redraft.loop.actions.ask import Ask, Question, ask
 from redraft.loop.actions.compare import with_the_rest_read
 from redraft.loop.actions.meaning import answers, flags
@@ -77,4 +77,4 @@ def _may_ask_again(run: Run) -> bool:
 
 
 def _effects(run: Run) -> tuple[Effect, ...]:
-    return flags.effects_of(run.versions[-1])
+    return effects_of(run.versions[-1])

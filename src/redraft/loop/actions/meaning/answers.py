@@ -9,12 +9,13 @@ from redraft.core.flags import Clearance
 from redraft.core.frozen import Frozen
 from redraft.core.protocols import Checker
 from redraft.core.record import Run, amend, progressed, warn
+from redraft.core.versions import effects_of
 from redraft.loop import regions
 from redraft.loop.actions import clearing, source
 from redraft.loop.actions.check import with_cleared
 from redraft.loop.actions.clearing import FlagAnswer
 from redraft.loop.actions.critique import unless_nothing
-from redraft.loop.actions.meaning.flags import effects_of, given_up, objection, with_effects
+from redraft.loop.actions.meaning.flags import given_up, objection, with_effects
 from redraft.loop.actions.meaning.question import ReadingQuestion
 from redraft.loop.replies import read_json
 from redraft.text.arithmetic import ways_to_work_out

@@ -8,15 +8,11 @@ from redraft.core.effects import Effect
 from redraft.core.evidence import Assessment
 from redraft.core.protocols import Checker
 from redraft.core.record import Run, amend
-from redraft.core.versions import Version, harms_of
+from redraft.core.versions import Version, effects_of, harms_of
 from redraft.loop.actions.check import with_cleared
 
 _OBJECTS = ", and the judge objects"
 _LONGEST_REASON = 400
-
-
-def effects_of(version: Version) -> tuple[Effect, ...]:
-    return version.contrast.effects if version.contrast else ()
 
 
 def with_effects(run: Run, effects: Iterable[Effect]) -> Run:

@@ -11,11 +11,10 @@ from redraft.core.effects import Effect
 from redraft.core.flags import Fact
 from redraft.core.quoting import bulleted, join, material, numbered, tagged
 from redraft.core.record import Run
-from redraft.core.versions import Version
+from redraft.core.versions import Version, effects_of
 from redraft.loop import regions
 from redraft.loop.actions import clearing, prompt, source
 from redraft.loop.actions.abridge import without_unchanged
-from redraft.loop.actions.meaning.flags import effects_of
 from redraft.loop.actions.schema import TEXT, Schema, fields, list_of
 
 MOST_FLAGS = 40

@@ -8,7 +8,7 @@ import pytest
 import redraft
 from redraft.testing import ScriptedModel
 from tests.loop.actions.test_meaning import REVISIONS
-from tests.prose.facts.test_grounds import facts_that_stand
+from tests.prose.facts.test_verification import facts_that_stand
 from tests.support.readers import always, reader
 
 WORKS = "La obra cuesta 18.600 euros, de los que 9.000 salen del fondo. El resto lo pagan las 32 viviendas."

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.prose.facts.test_grounds import facts_that_stand
+from tests.prose.facts.test_verification import facts_that_stand
 
 PLAN = "We meet on Monday and ship on Friday."
 
