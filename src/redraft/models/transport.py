@@ -62,13 +62,7 @@ class OwnTransport:
     def open(self) -> None:
         import aiohttp  # noqa: F401 (the slow import must not count against a request's time)
 
-        _proxy_for(self._endpoint)
-        try:
-            _tls()
-        except OSError as error:
-            raise UsageError(
-                f"Cannot load the trusted certificates ({error.strerror}). Correct or unset SSL_CERT_FILE."
-            ) from None
+        _tls_for(self._endpoint)
 
     async def send(self, body: dict[str, Any], receive: Receiver) -> None:
         await self.request("POST", f"{self._endpoint.url}/chat/completions", body, receive)
@@ -105,7 +99,9 @@ def _new_session(endpoint: Endpoint) -> "ClientSession":
     import aiohttp
 
     return aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(limit=0, ssl=_tls(), keepalive_timeout=_IDLE_SECONDS),
+        connector=aiohttp.TCPConnector(
+            limit=0, ssl=_tls_for(endpoint) or True, keepalive_timeout=_IDLE_SECONDS
+        ),
         headers=_headers_for(endpoint),
         proxy=_proxy_for(endpoint),
         timeout=aiohttp.ClientTimeout(total=None, connect=_CONNECT_SECONDS),
@@ -152,8 +148,16 @@ def _proxy_for(endpoint: Endpoint) -> str | None:
     return proxy if "://" in proxy else f"http://{proxy}"
 
 
-def _tls() -> "SSLContext":
-    return _load_certificates(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
+def _tls_for(endpoint: Endpoint) -> "SSLContext | None":
+    """Returns the TLS settings, which are slow to load, or None if neither endpoint nor proxy has TLS."""
+    if not any(url.startswith("https:") for url in (endpoint.url, _proxy_for(endpoint) or "")):
+        return None
+    try:
+        return _load_certificates(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
+    except OSError as error:
+        raise UsageError(
+            f"Cannot load the trusted certificates ({error.strerror}). Correct or unset SSL_CERT_FILE."
+        ) from None
 
 
 @cache

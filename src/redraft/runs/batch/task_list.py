@@ -9,9 +9,8 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from redraft.core.errors import UsageError
 from redraft.files.names import is_file_name
@@ -26,8 +25,7 @@ _PROBLEMS_SHOWN = 10
 _LONGEST_ID = 200
 
 
-@dataclass(frozen=True, slots=True)
-class TaskRow:
+class TaskRow(NamedTuple):
     id: str
     place: str
     """This is where it stands, for messages: "line 3"."""

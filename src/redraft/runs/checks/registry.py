@@ -96,9 +96,13 @@ def _merged(first: _Part, second: _Part) -> _Part:
     """Merges what two checks gave. Lists are joined, and of any other field the first that was set stands."""
     changes: dict[str, Any] = {}
     for name, new in vars(second).items():
+        if not new:
+            continue
         old = getattr(first, name)
-        if new and (not old or isinstance(old, tuple)):
-            changes[name] = old + new if old else new
+        if not old:
+            changes[name] = new
+        elif isinstance(old, tuple):
+            changes[name] = old + new
     return type(first)(**{**vars(first), **changes}) if changes else first
 
 

@@ -126,7 +126,7 @@ def judge_report(outcomes: Outcomes) -> JudgeReport:
 class _JudgeSetup(Setup):
     def session(self, row: TaskRow) -> Session:
         fields = row.fields
-        session = super().session(replace(row, fields={"request": fields.get("input") or fields["request"]}))
+        session = super().session(row._replace(fields={"request": fields.get("input") or fields["request"]}))
         first, second = (Version(text=text, words=counting.words(text), checked=True) for text in _texts(row))
         # As for two texts of the user's own, the recipe's default requirements do not apply.
         task = session.run.task
