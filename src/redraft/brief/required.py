@@ -15,6 +15,7 @@ class RequiredRules(Check):
         self.brief = self._requirements.brief
 
     async def check(self, subject: Subject) -> Report:
+        """Tests a text against every rule, and offers a correction where a program can make one."""
         requirements = self._requirements.with_readings(subject.readings)
         findings = requirements.check(subject.text)
         fixable = self.task.recipe.kind == "prose" and any(f.status == "fail" for f in findings)

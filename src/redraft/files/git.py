@@ -19,13 +19,13 @@ _ENVIRONMENT = {
 _SECONDS = 120
 
 
-class Failed(UsageError):
+class GitError(UsageError):
     advice = ""
     """This is the last line that git printed, where it puts a command to run."""
 
 
 class Git:
-    """The repository that holds a folder. Raises UsageError if there is none."""
+    """This is the repository that holds a folder. Making one raises UsageError if there is none."""
 
     def __init__(self, folder: Path, variables: Mapping[str, str] | None = None) -> None:
         self.root = folder
@@ -34,7 +34,7 @@ class Git:
             raise UsageError(f"{folder} is not a folder. Name one inside a git repository.")
         try:
             self.root = Path(os.path.realpath(self.line("rev-parse", "--show-toplevel")))
-        except Failed as error:
+        except GitError as error:
             if "dubious ownership" in str(error) or "unsafe repository" in str(error):
                 raise UsageError(
                     f"{error}. Another user owns it. If you trust it, run: {error.advice}"
@@ -49,6 +49,7 @@ class Git:
             ) from None
 
     def ask(self, *arguments: str, given: bytes = b"") -> bytes:
+        """Runs a git command with this input, and returns its output. Raises UsageError if it fails."""
         try:
             ended = subprocess.run(
                 [*_GIT, *arguments],
@@ -64,7 +65,7 @@ class Git:
             raise UsageError(f"git {arguments[0]} gave no answer in {_SECONDS} s. Try git status.") from None
         if ended.returncode:
             said = ended.stderr.decode(errors="replace").strip().split("\n")
-            failed = Failed(f"git says: {said[0].removeprefix('fatal: ')[:200]}")
+            failed = GitError(f"git says: {said[0].removeprefix('fatal: ')[:200]}")
             failed.advice = said[-1].strip()
             raise failed
         return ended.stdout
@@ -73,19 +74,22 @@ class Git:
         return os.fsdecode(self.ask(*arguments)).removesuffix("\n")
 
     def listed(self, *arguments: str) -> list[str]:
+        """Runs a git command that lists paths, and returns them."""
         return os.fsdecode(self.ask(arguments[0], "-z", *arguments[1:])).split("\0")[:-1]
 
     def commit(self, revision: str) -> str | None:
+        """Returns the id of the commit that a revision names, or None if it names none."""
         if revision.startswith("-") or not revision.isprintable():
             return None
         try:
             # In two steps, since ":/words" would take a suffix for more words.
             named = self.line("rev-parse", "--verify", "--quiet", revision)
             return self.line("rev-parse", "--verify", "--quiet", f"{named}^{{commit}}")
-        except Failed:
+        except GitError:
             return None
 
     def known(self, revision: str) -> str:
+        """Returns the id of the commit that a revision names. Raises UsageError if it names none."""
         if found := self.commit(revision):
             return found
         if revision == "HEAD":
@@ -96,21 +100,23 @@ class Git:
         commits = self.known(one), self.known(other)
         try:
             return self.line("merge-base", *commits)
-        except Failed:
+        except GitError:
             remedy = self._remedy("Use two dots to weigh one against the other.")
             raise UsageError(f"{one} and {other} have no commit in common. {remedy}") from None
 
     def _remedy(self, usual: str) -> str:
+        """Returns the usual advice on a missing commit or, in a shallow clone, how to fetch the rest."""
         if self.line("rev-parse", "--is-shallow-repository") != "true":
             return usual
         return "This clone is shallow: run git fetch --unshallow, or check out with fetch-depth: 0."
 
     def blobs(self, ids: Iterable[str]) -> dict[str, bytes]:
+        """Reads the contents of these objects, with one call of git."""
         wanted = list(dict.fromkeys(ids))
         missing = "If this is a partial clone, have git fetch them: git diff A B >/dev/null."
         try:
             output = self.ask("cat-file", "--batch", given="\n".join(wanted).encode()) if wanted else b""
-        except Failed as error:
+        except GitError as error:
             raise UsageError(f"Some files cannot be read ({error}). {missing}") from None
         found, at = {}, 0
         for name in wanted:

@@ -8,6 +8,7 @@ from redraft.core.errors import UsageError
 
 
 def default_folder() -> Path:
+    """Returns REDRAFT_HOME, or else the system's usual place for redraft's data."""
     if home := os.environ.get("REDRAFT_HOME", "").strip():
         return Path(os.path.expanduser(home)).absolute()
     from platformdirs import user_data_path

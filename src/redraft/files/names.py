@@ -28,7 +28,7 @@ def is_test(name: str) -> bool:
 
 
 def is_pytest_file(name: str) -> bool:
-    """Is narrower than `is_test`: a module in a folder called `test` may be the product's own code."""
+    """Says whether pytest would take a file for its own, by its name alone and not by its folder."""
     path = PurePath(name)
     is_named_so = path.stem.startswith("test_") or path.stem.endswith("_test") or path.stem == "conftest"
     return is_named_so and path.suffix == ".py"

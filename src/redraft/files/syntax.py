@@ -42,7 +42,7 @@ _SQL_DIALECTS = ("postgres", "mysql", "sqlite", "tsql", "bigquery", "snowflake",
 _MOST_QUOTED = 80
 
 
-class _Fault(Exception):
+class _ParseError(Exception):
     """A strict parser refused the text. The message says where and why."""
 
 
@@ -62,9 +62,10 @@ def broken_syntax(name: str, before: str, after: str) -> str | None:
 
 
 def _fault(parse: Callable[[str], None], text: str) -> str | None:
+    """Runs a strict parser on a text, and returns what it objects to, if anything."""
     try:
         parse(text)
-    except _Fault as fault:
+    except _ParseError as fault:
         return " ".join(str(fault).split())[:200]
     except RecursionError:
         return "it is nested too deeply"
@@ -75,14 +76,14 @@ def _python(text: str) -> None:
     from redraft.text.python.source import syntax_error
 
     if error := syntax_error(text):
-        raise _Fault(f"line {error.lineno}: {error.msg}")
+        raise _ParseError(f"line {error.lineno}: {error.msg}")
 
 
 def _json(text: str, first_line: int = 1) -> None:
     try:
         json.loads(text, parse_int=str)
     except json.JSONDecodeError as error:
-        raise _Fault(f"line {first_line + error.lineno - 1}: {error.msg}") from None
+        raise _ParseError(f"line {first_line + error.lineno - 1}: {error.msg}") from None
 
 
 def _json_lines(text: str) -> None:
@@ -97,7 +98,7 @@ def _toml(text: str) -> None:
     try:
         tomllib.loads(text)
     except ValueError as error:
-        raise _Fault(error) from None
+        raise _ParseError(error) from None
 
 
 def _yaml(text: str) -> None:
@@ -108,9 +109,9 @@ def _yaml(text: str) -> None:
         list(yaml.compose_all(text, yaml.SafeLoader))
     except yaml.MarkedYAMLError as error:
         place = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise _Fault(f"{place}{error.problem}") from None
+        raise _ParseError(f"{place}{error.problem}") from None
     except yaml.YAMLError as error:
-        raise _Fault(error) from None
+        raise _ParseError(error) from None
 
 
 def _xml(text: str) -> None:
@@ -119,7 +120,7 @@ def _xml(text: str) -> None:
     try:
         expat.ParserCreate().Parse(text, True)
     except (expat.ExpatError, ValueError) as error:
-        raise _Fault(error) from None
+        raise _ParseError(error) from None
 
 
 def _ini(text: str) -> None:
@@ -128,10 +129,12 @@ def _ini(text: str) -> None:
     try:
         configparser.RawConfigParser(strict=False).read_string(text, "the file")
     except configparser.Error as error:
-        raise _Fault(error) from None
+        raise _ParseError(error) from None
 
 
 def _table(delimiter: str) -> Callable[[str], None]:
+    """Makes a parser of CSV with this delimiter, which objects to rows of unequal width."""
+
     def parse(text: str) -> None:
         import csv
         import io
@@ -141,15 +144,17 @@ def _table(delimiter: str) -> Callable[[str], None]:
             width = len(next(rows, []))
             for row in rows:
                 if row and len(row) != width:
-                    raise _Fault(f"line {rows.line_num} has {len(row)} fields, and the first has {width}")
+                    raise _ParseError(
+                        f"line {rows.line_num} has {len(row)} fields, and the first has {width}"
+                    )
         except csv.Error as error:
-            raise _Fault(f"line {rows.line_num}: {error}") from None
+            raise _ParseError(f"line {rows.line_num}: {error}") from None
 
     return parse
 
 
 def _sql(text: str) -> None:
-    """Nothing says which database the file is for, so any dialect may accept it."""
+    """Raises a fault if no dialect of SQL accepts the text, since nothing says which database it is for."""
     import logging
 
     import sqlglot
@@ -169,7 +174,7 @@ def _sql(text: str) -> None:
             faults.append("a quotation or a comment is not closed")
         else:
             return
-    raise _Fault(faults[0])
+    raise _ParseError(faults[0])
 
 
 _STRICT: dict[str, Callable[[str], None]] = {
@@ -187,6 +192,7 @@ _STRICT: dict[str, Callable[[str], None]] = {
 
 
 def _by_grammar(grammar: str, before: str, after: str) -> str | None:
+    """Says what a tree-sitter grammar finds wrong with the new text that was not wrong with the old."""
     from ast_grep_py import SgRoot
 
     old, new = SgRoot(before, grammar).root(), SgRoot(after, grammar).root()
@@ -210,7 +216,7 @@ def _by_grammar(grammar: str, before: str, after: str) -> str | None:
 
 
 def _may_misread(grammar: str, before: str, after: str) -> bool:
-    """Whether the new text may be sound and still beyond the grammar."""
+    """Says whether the new text may be sound and still beyond the grammar."""
     if grammar in ("c", "cpp"):
         # No preprocessor runs, and a macro can stand for any tokens.
         return not before.strip() or bool(Counter(_MACRO.findall(after)) - Counter(_MACRO.findall(before)))
@@ -234,6 +240,7 @@ def _unmatched(root: "SgNode") -> dict[str, int]:
 
 
 def _in_scripts(old: "SgNode", new: "SgNode") -> str | None:
+    """Says what is newly wrong with the syntax of the scripts in a page, if anything."""
     was, now = dict(_scripts(old)), dict(_scripts(new))
     faults = (_by_grammar(grammar, was[grammar], now[grammar]) for grammar in now)
     return next(filter(None, faults), None)
@@ -251,7 +258,7 @@ def _scripts(page: "SgNode") -> Iterator[tuple[str, str]]:
 
 
 def _grammar_of_script(tag: "SgNode") -> str | None:
-    """Returns None for data, such as an import map or a template."""
+    """Chooses the grammar for a <script> tag, or None if it holds data such as an import map."""
     attributes = {}
     for attribute in tag.find_all(kind="attribute"):
         name, _, value = attribute.text().lower().partition("=")

@@ -167,7 +167,7 @@ class Items:
 
 
 @dataclass(frozen=True)
-class Checks:
+class CheckList:
     """This sets out the checks of one version, or of two under the names of their sides."""
 
     table: CheckTable
@@ -206,7 +206,7 @@ class Scores:
     rows: Sequence[tuple[str, Sequence[Score | None]]]
 
 
-class Observation(NamedTuple):
+class OpinionNote(NamedTuple):
     """A model raised this problem or gave this answer, as part of an opinion."""
 
     text: str
@@ -221,7 +221,7 @@ class Opinion:
 
     who: str
     lines: Sequence[str]
-    observations: Sequence[Observation] = ()
+    observations: Sequence[OpinionNote] = ()
 
 
 @dataclass(frozen=True)
@@ -265,7 +265,7 @@ class FullText:
 
 
 @dataclass(frozen=True)
-class Diff:
+class TextDiff:
     before: str
     after: str
     language: str | None
@@ -330,14 +330,14 @@ Block = (
     | Bullets
     | StatusLines
     | Items
-    | Checks
+    | CheckList
     | Statistics
     | Table
     | Scores
     | Opinion
     | FeedbackPoints
     | FullText
-    | Diff
+    | TextDiff
     | DiffExcerpt
     | Chart
     | Cards

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from redraft.files.writing.records import Record, unfinished
+from redraft.files.writing.records import WriteRecord, unfinished
 from redraft.files.writing.recovery import settle_unfinished_writes
-from redraft.files.writing.transaction import Change, write_all
+from redraft.files.writing.transaction import FileChange, write_all
 from redraft.frontends.cli import status_of
 
 OLD = {"p/a": "old a", "p/b": "old b", "p/c": "old c"}
@@ -48,7 +48,7 @@ def write_until(moment):
     for name, text in OLD.items():
         Path(name).write_text(text)
     old = {name: text.encode() for name, text in OLD.items()}
-    changes = [Change(Path(name), text.encode(), old.get(name)) for name, text in NEW.items()]
+    changes = [FileChange(Path(name), text.encode(), old.get(name)) for name, text in NEW.items()]
     return killed_at(moment, lambda: write_all(changes))
 
 
@@ -134,7 +134,7 @@ def test_a_write_that_is_still_under_way_is_left_to_its_process(monkeypatch):
     monkeypatch.setattr("redraft.files.writing.recovery._PATIENCE_SECONDS", 0)
     write_until_one_is_replaced()
     before = on_disk()
-    record: Record = unfinished()[0]
+    record: WriteRecord = unfinished()[0]
     with record.held():
         assert (settle(), on_disk()) == ("", before)
 

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from redraft.files.editing.edits import Editor
-from redraft.files.editing.replacing import Misfit
+from redraft.files.editing.replacing import EditError
 from redraft.loop.replies import Unreadable
 from redraft.loop.replies.edits import read_edits
 
@@ -99,7 +99,7 @@ def test_several_files_in_one_reply():
     ],
 )
 def test_what_does_not_apply_says_why(reply, message):
-    with pytest.raises((Misfit, Unreadable), match=message):
+    with pytest.raises((EditError, Unreadable), match=message):
         applied(reply)
 
 
@@ -110,6 +110,6 @@ def test_any_jumble_is_applied_or_refused():
     for _ in range(1500):
         try:
             assert applied("\n".join(rng.choices(lines, k=rng.randint(0, 9)))).keys() <= FILES.keys()
-        except (Misfit, Unreadable):
+        except (EditError, Unreadable):
             refused += 1
     assert 0 < refused < 1500

@@ -4,6 +4,7 @@ import re
 from typing import Literal
 
 from redraft.brief.request.goals import Goal
+from redraft.brief.request.matching import has_word, says
 from redraft.brief.request.orders import ADD, asks, orders, prohibitions
 
 Part = Literal[
@@ -79,26 +80,36 @@ _BAN = (
 
 
 def read_edits(request: str, fields: tuple[str, ...]) -> frozenset[Part]:
+    """Finds the kinds of part that a request orders work on. `fields` are the front matter's names."""
     if not request:
         return frozenset()
-    parts = {part for order in set(orders(request)) - {""} for part in _facts(order) | _markup(order, fields)}
+    parts = {
+        part
+        for order in set(orders(request)) - {""}
+        for part in _facts_ordered(order) | _markup_ordered(order, fields)
+    }
     if re.search(_IS_FAULTY, request) and re.search(r"(?i)\b(?:fix|correct|repair) (?:it|that)\b", request):
         parts.add("code")
     return frozenset(parts)
 
 
 def read_may_change(edits: frozenset[Part], goals: frozenset[Goal]) -> frozenset[Part]:
+    """Adds to the parts that are to be edited those that the request's goals may take with them."""
     parts = edits.union(*(_FREED_BY.get(goal, ()) for goal in goals))
     return parts | {"front matter"} if "field" in parts else parts
 
 
 def read_spared(request: str) -> frozenset[Part]:
+    """Finds the kinds of part that a request names in its prohibitions, as in "keep the links"."""
     sections = r"sections|(?:any|every|each) section|(?:any|every)thing(?! else)"
     return frozenset(_parts_named(" ".join(prohibitions(request)), sections))
 
 
 def read_banned(request: str) -> frozenset[Part]:
-    """A ban outranks the reader, so only a plain one is read here. The reader heeds any other."""
+    """Finds the kinds of part that a request plainly says to leave alone.
+
+    A ban outranks the reader, so only a plain one is read here. The reader heeds any other.
+    """
     banned = set()
     for ban in re.finditer(_BAN, request):
         banned |= _parts_named(ban["left"] or ban["untouched"], r"sections|(?:any|every|each) section")
@@ -111,7 +122,8 @@ def _parts_named(words: str, sections: str) -> set[Part]:
     return {part for part in NOUNS if re.search(rf"(?i)\b(?:{nouns[part]})\b", words)}
 
 
-def _facts(order: str) -> set[Part]:
+def _facts_ordered(order: str) -> set[Part]:
+    """Finds the kinds of fact, such as numbers or dates, that one order asks to add or change."""
     parts = {part for part, nouns in _FACTS.items() if asks(order, ADD, nouns)}
     if parts & {"number", "quotation"}:
         # A statistic or a quotation comes with its author and year.
@@ -124,7 +136,8 @@ def _facts(order: str) -> set[Part]:
     return parts | {part for part, nouns in _FACTS.items() if asks(order, verbs, nouns)}
 
 
-def _markup(order: str, fields: tuple[str, ...]) -> set[Part]:
+def _markup_ordered(order: str, fields: tuple[str, ...]) -> set[Part]:
+    """Finds the kinds of structure, such as code or tables, that one order asks to change."""
     parts = {
         part
         for part, nouns in NOUNS.items()
@@ -133,14 +146,14 @@ def _markup(order: str, fields: tuple[str, ...]) -> set[Part]:
     # Work on a section is no reason for it to go, nor are typos in a table a reason to change the rest.
     if not asks(order, REMOVE, NOUNS["section"]) or re.search(_WITHIN.format(NOUNS["section"]), order):
         parts.discard("section")
-    if re.search(Goal.PROOFREAD.value, order, re.I):
+    if says(Goal.PROOFREAD.value, order):
         parts.discard("table")
     parts |= {part for part, verbs in _ALSO_ASKED_BY.items() if asks(order, verbs, NOUNS[part])}
     if re.search(
         r"(?i)\b(?:fill (?:\w+ )?(?:in|out)|populate|personali[sz]e|address (?:it|this) to)\b", order
     ):
         parts.add("placeholder")
-    if re.search(r"(?i)\bretitle\b", order) or ("heading" in parts and "title" in order.lower()):
+    if has_word(order, "retitle") or ("heading" in parts and "title" in order.lower()):
         parts |= {"heading", "field"}
     if asks(order, ADD, f"tags?|title|{NOUNS['front matter']}") or _sets_a_field(order, fields):
         parts.add("field")
@@ -151,7 +164,10 @@ def _markup(order: str, fields: tuple[str, ...]) -> set[Part]:
 
 
 def _sets_a_field(order: str, fields: tuple[str, ...]) -> bool:
-    """A field may be called "draft" or "summary", so only a new value shows that the field is meant."""
+    """Says whether an order gives a field of the front matter a new value.
+
+    A field may be called "draft" or "summary", so only a new value shows that the field is meant.
+    """
     names = "|".join([NOUNS["field"], *map(re.escape, fields)])
     sets = (
         rf"(?i:\b(?:{names})`?(?: field)? (?:to|(?:should|must) (?:be|read|say))):? (?:{_VALUE}|true|false)"

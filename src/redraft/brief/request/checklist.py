@@ -9,8 +9,9 @@ from redraft.brief.request.foreign import is_foreign
 from redraft.brief.request.rule_readers.lengths import UNIT
 from redraft.brief.request.rule_readers.numbers import NUMBER
 from redraft.brief.request.statements import Statement
-from redraft.brief.request.wishes import FOLLOWS, LONGEST, Span, is_countable_abroad, places, wishes_in
+from redraft.brief.request.wishes import FOLLOWS, LONGEST, is_countable_abroad, places, wishes_in
 from redraft.brief.rules.base import excerpt
+from redraft.core.versions import Span
 from redraft.text.document.counting import split_sentences
 
 MOST_QUESTIONS, _MOST_INSTRUCTIONS = 6, 30
@@ -20,9 +21,9 @@ _LEVEL = r"aimed|targeting|audience|beginner|novice|expert|specialist|child|kid|
 
 class Instruction(NamedTuple):
     words: str
-    """As typed. Empty where the question is worth asking, but the request gives no order."""
+    """These are as typed, or empty where the question is worth asking but the request gives no order."""
     question: str = ""
-    """Empty where the instruction is the task itself, which the critic weighs anyway."""
+    """This is empty where the instruction is the task itself, which the critic weighs anyway."""
     countable: bool = False
     """It holds a number or a format, of which a model might make a rule."""
 
@@ -30,7 +31,10 @@ class Instruction(NamedTuple):
 def read_instructions(
     statements: list[Statement], covered: Sequence[str], doubted: Sequence[str]
 ) -> tuple[Instruction, ...]:
-    """`covered` are the words that checks came from; `doubted` ones gave a rule that is not required."""
+    """Lists what the statements ask for that no rule checks, the best worded first.
+
+    `covered` are the words that checks came from; `doubted` ones gave a rule that is not required.
+    """
     found: list[tuple[int, Instruction]] = []
     orders = list(declined(statements))
     for statement in statements:
@@ -47,17 +51,19 @@ def read_instructions(
 
 
 def read_checklist(instructions: Sequence[Instruction], guide: str | None) -> tuple[str, ...]:
+    """Picks the few yes/no questions for the critic, from the instructions and the style guide."""
     from_guide = list(_guide_questions(guide))[:3] if guide else []
     questions = dict.fromkeys(each.question for each in instructions if each.question)
     return (*list(questions)[: MOST_QUESTIONS - len(from_guide)], *from_guide)
 
 
 def follow(words: str, *, countable: bool = False) -> Instruction:
+    """Makes an instruction of some words, with the question of whether the text follows them."""
     return Instruction(words, FOLLOWS.format(excerpt(words, LONGEST)), countable)
 
 
 def _untaken(statement: Statement, start: int, end: int, taken: list[Span]) -> list[Span]:
-    """The span itself; or if a part of it is spoken for, what a list goes on to: "no emoji or jargon"."""
+    """Returns the span if it is free, or what a list goes on to, like "jargon" in "no emoji or jargon"."""
     overlapping = [span for span in taken if span[0] < end and start < span[1]]
     if not overlapping:
         return [(start, end)]
@@ -68,6 +74,7 @@ def _untaken(statement: Statement, start: int, end: int, taken: list[Span]) -> l
 
 
 def _instruction(statement: Statement, span: Span, question: str, *, whole: bool) -> Instruction:
+    """Makes an instruction of a span of a statement. Unless it is `whole`, the question only quotes it."""
     words, text = statement.words_at(*span).rstrip(".!)"), statement.text[slice(*span)]
     if words.count("(") > words.count(")"):
         words += ")"
@@ -81,7 +88,10 @@ def _instruction(statement: Statement, span: Span, question: str, *, whole: bool
 
 
 def _guide_questions(guide: str) -> Iterator[str]:
-    """Every role sees the whole guide, so only a very short one is asked about rule by rule."""
+    """Yields the critic's questions on a style guide.
+
+    Every role sees the whole guide, so only a very short one is asked about rule by rule.
+    """
     rules = split_sentences(guide[:2000].replace("\xa0", " "))
     if len(rules) > 3 or len(guide) > 2000:
         yield "Does it follow every rule of the style guide?"

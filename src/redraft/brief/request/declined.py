@@ -9,8 +9,7 @@ from collections.abc import Iterator, Sequence
 from redraft.brief.request.foreign import is_foreign
 from redraft.brief.request.statements import Statement
 from redraft.brief.request.verbs import POLITE, TASK
-
-Span = tuple[int, int]
+from redraft.core.versions import Span
 
 _OBLIGES = (
     r"\b(?:should|must|shall|ought|(?:may|can|could) ?not|can['’]t|(?:may|can) only|(?:ha(?:ve|s)|needs?) to"
@@ -49,6 +48,7 @@ def declined(statements: Sequence[Statement]) -> Iterator[tuple[Statement, Span]
 
 
 def _clauses(text: str) -> Iterator[Span]:
+    """Yields the span of each clause of a statement that has a subject of its own."""
     start = 0
     for joint in re.finditer(_NEW_CLAUSE, text):
         yield start, joint.start()

@@ -33,6 +33,7 @@ _HAN = "一二两兩三四五六七八九十百千"
 
 
 def is_foreign(text: str) -> bool:
+    """Says whether a text has more signs of another language than of English."""
     words = re.findall(r"[^\W\d_]+", text)
     # An accent in a name says nothing of the sentence.
     foreign = sum(word.lower() in _COMMON or not (word.isascii() or word.istitle()) for word in words)
@@ -40,6 +41,7 @@ def is_foreign(text: str) -> bool:
 
 
 def numbers_in(text: str) -> set[int]:
+    """Collects the numbers in a text, whether in digits, in Chinese numerals or in common number words."""
     text = unicodedata.normalize("NFKC", text).lower()
     digits = re.findall(r"\d{1,3}(?:[.,' ]\d{3})+(?!\d)|\d+", text)
     numbers = {int("".join(filter(str.isdecimal, number))) for number in digits if len(number) < 12}
@@ -49,6 +51,7 @@ def numbers_in(text: str) -> set[int]:
 
 
 def _han_value(numeral: str) -> int:
+    """Returns the value of a Chinese or Japanese numeral."""
     total = digit = 0
     for value in (2 if char in "两兩" else int(unicodedata.numeric(char)) for char in numeral):
         total, digit = (total, value) if value < 10 else (total + max(digit, 1) * value, 0)

@@ -3,6 +3,7 @@
 import re
 from enum import Enum
 
+from redraft.brief.request.matching import has_word, says
 from redraft.brief.request.orders import ADD, asks, orders
 
 LANGUAGES = (
@@ -20,11 +21,13 @@ _TINY = r"haiku|headline|title|tagline|slogan|one-liner|caption|subject line|yes
 
 
 class Goal(Enum):
+    """A goal is something that a request wants done. Its value is the pattern of words that shows it."""
+
     ADD = (
         r"\b(?:continue|finish|complete) (?:the|this|my|it|writing)\b|\b(?:fact[- ]?check|fictionali[sz]e)"
         r"|\b(?:fix|correct|update)\b.{0,20}\b(?:fact|outdated|inaccura)"
     )
-    """New matter, which the draft cannot support."""
+    """It asks for new matter, which the draft cannot support."""
     RECAST = (
         r"\bsummari[sz]e|\btl;?dr\b|\bplain text\b|\bfrom scratch\b"
         r"|\b(?:much|far|drastically) (?:shorter|shorten)"
@@ -32,7 +35,7 @@ class Goal(Enum):
         r"(?:[\w-]+ ){0,2}(?:summary|abstract|tweet|thread|poem|haiku|song|outline|headline|blurb|teaser"
         r"|speech|email|sentence|paragraph|(?:linkedin|social|media) post)\b(?<!to a paragraph)"
     )
-    """Into another kind of text, such as a summary or a tweet."""
+    """It asks for another kind of text, such as a summary or a tweet."""
     TRANSLATE = (
         rf"\btranslat|\btradu[ciz]|übersetz|\binto (?:english|{LANGUAGES})\b"
         # Not "to polish my email", nor "in French schools".
@@ -44,7 +47,7 @@ class Goal(Enum):
         rf"|\b(?:make|get) (?:{_WHOLE})(?: \w+){{0,3}} (?:shorter|briefer)\b"
         r"|\b(?:shorter|condensed|abridged|short) version\b"
     )
-    """The text as a whole, so that sections of it may go."""
+    """It shortens the text as a whole, so that sections of it may go."""
     CUT = (
         r"short(?:en|er)|cut|trim|condens|tighten|concise|brief|compress|reduc|distil|boil|extract"
         r"|remov|delet"
@@ -56,7 +59,7 @@ class Goal(Enum):
         r"|(?:lead|open|start|begin|end) with|put\b.{1,60}\b(?:first|last|top|end|before|after)\b"
         r"|duplicat|repetiti"
     )
-    """Work that no one passage can do."""
+    """It asks for work that no one passage can do."""
     PROOFREAD = (
         r"proof-?read|copy-?edit|typos?\b|spell(?:ing|-? ?check)|misspel|grammar|punctuation"
         r"|orthograph|ortograf|rechtschreib|tippfehler"
@@ -72,6 +75,8 @@ class Goal(Enum):
 
 
 class Form(Enum):
+    """A form is a kind of text that a request wants. Its value is the pattern of words that shows it."""
+
     VERSE = r"poem|haiku|verse|lyric|song|refrain|chorus|villanelle|pantoum|ballad|lullaby"
     FICTION = r"story|joke|riddle|slogan|tagline"
     TINY = rf"^(?:\w+ ){{0,5}}(?:{_TINY})"
@@ -102,6 +107,7 @@ _ORDERED = (Goal.ADD, Goal.RECAST, Goal.TRANSLATE, Goal.SHORTEN)
 
 
 def read_goals(request: str, own_words: str) -> frozenset[Goal]:
+    """Finds the goals that a request orders or, where a mention is enough, that its own words mention."""
     if not request:
         return frozenset()
     mentioned = frozenset(goal for goal in Goal if goal not in _ORDERED and _mentions(own_words, goal))
@@ -113,11 +119,13 @@ def read_forms(own_words: str) -> frozenset[Form]:
 
 
 def _ordered(order: str) -> set[Goal]:
-    goals = {goal for goal in _ORDERED if re.search(goal.value, order, re.I)}
-    if re.search(r"(?i)\b(?:add|insert|include)\b", order):
+    """Finds the goals that one order sets, of those that lift a protection."""
+    goals = {goal for goal in _ORDERED if says(goal.value, order)}
+    if has_word(order, "add", "insert", "include"):
         goals.discard(Goal.RECAST)
     return goals | {Goal.ADD} if asks(order, ADD, _NEW_MATTER) else goals
 
 
 def _mentions(words: str, kind: Goal | Form) -> bool:
+    """Says whether the words match the pattern of a goal or a form, other than just after "not"."""
     return bool(words and re.search(rf"\b(?<!not )(?<!n't )(?:{kind.value})", words))

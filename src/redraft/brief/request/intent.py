@@ -25,6 +25,8 @@ _LENGTH = r"(?i)\b\d[\d,]{0,8}\+?[\s-](?:word|character|sentence|paragraph|line|
 
 
 class Intent:
+    """This holds all that a request asks for or permits. Each part is read when it is first wanted."""
+
     def __init__(
         self,
         request: str,
@@ -47,17 +49,17 @@ class Intent:
 
     @cached_property
     def rules(self) -> tuple[Rule, ...]:
-        """What is plainly ordered and a program can check. A doubtful reading is not among them."""
+        """Lists what is plainly ordered and a program can check. A doubtful reading is not among them."""
         return tuple(merged(self._trusted))
 
     @cached_property
     def only_the_source(self) -> str | None:
-        """The words that make grounding a requirement, if any do."""
+        """Returns the words that make grounding a requirement, if any do."""
         return self._keeps_to_source if self._grounded and self._infer else None
 
     @cached_property
     def instructions(self) -> tuple[Instruction, ...]:
-        """The other orders, doubtful ones included."""
+        """Lists the orders that no rule covers, doubtful ones included."""
         covered = [*(rule.origin for rule in self._trusted if self._infer), self.only_the_source]
         read = [*(rule.origin for rule in self._ordered), self._keeps_to_source]
         doubted = [words for words in read if words and words not in covered]
@@ -65,17 +67,17 @@ class Intent:
 
     @cached_property
     def brief(self) -> str:
-        """The request without pasted material."""
+        """Returns the request without pasted material."""
         return "\n".join(statement.typed for statement in self._statements)
 
     @property
     def quotable(self) -> str:
-        """The request whole, in which a model's quotation of it must be found."""
+        """Returns the request whole, in which a model's quotation of it must be found."""
         return self._request
 
     @cached_property
     def shaped(self) -> frozenset[str]:
-        """The units of length on which it has wishes of its own, even if no rule could be read."""
+        """Holds the units of length on which it has wishes of its own, even if no rule could be read."""
         return read_shaped(self._statements)
 
     @cached_property
@@ -88,22 +90,24 @@ class Intent:
 
     @cached_property
     def edits(self) -> frozenset[Part]:
-        """The parts of the draft that it asks for work on: the reviser sees them, and its changes stand."""
+        """Holds the parts of the draft that it asks for work on: the reviser sees them, and its changes
+        stand.
+        """
         return read_edits(self._request, self._fields)
 
     @cached_property
     def may_change(self) -> frozenset[Part]:
-        """The `edits`, and what the goals may take with them: a summary need not keep the links."""
+        """Holds the `edits`, and what the goals may take with them: a summary need not keep the links."""
         return read_may_change(self.edits, self.goals)
 
     @cached_property
     def spared(self) -> frozenset[Part]:
-        """The kinds of part that it says to keep, whatever the goals."""
+        """Holds the kinds of part that it says to keep, whatever the goals."""
         return read_spared(self._request)
 
     @cached_property
     def banned(self) -> frozenset[Part]:
-        """The kinds of part that it plainly says to leave alone. No reader may clear a change to one."""
+        """Holds the kinds of part that it plainly says to leave alone, which no reader may overrule."""
         return read_banned(self._request)
 
     @cached_property
@@ -116,12 +120,12 @@ class Intent:
 
     @cached_property
     def facts(self) -> str:
-        """The request as a text that can support a fact. A length is no fact about the subject."""
+        """Returns the request as a text that can support a fact. A length is no fact about the subject."""
         return re.sub(_LENGTH, " ", self._request)
 
     @cached_property
     def words(self) -> tuple[str, ...]:
-        """Its words in lower case, without those of pasted material."""
+        """Lists its words in lower case, without those of pasted material."""
         return tuple(plain_words(self._own_words))
 
     @cached_property
@@ -138,6 +142,7 @@ class Intent:
 
     @cached_property
     def _keeps_to_source(self) -> str | None:
+        """Returns the first words of the request that allow no facts but the source's, if there are any."""
         from redraft.brief.request.rule_readers.formats import read_only_the_source
 
         return next(filter(None, map(read_only_the_source, self._statements)), None)
@@ -162,6 +167,7 @@ _read = lru_cache(maxsize=256)(Intent)
 
 
 def intent_of(task: Task) -> Intent:
+    """Returns what a task's request asks for. The same request is read only once."""
     prose = task.recipe.kind == "prose"
     return _read(
         task.request,

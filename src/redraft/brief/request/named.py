@@ -19,12 +19,13 @@ class Named:
         self._request, self._sets_fields = request, sets_fields
 
     def gives(self, old: str, new: str) -> bool:
-        """Whether it gives the words that came, as in "rename foo to bar", or those that only went."""
+        """Says whether the request has the words that an edit brought in, or took out if it brought none."""
         before, after = _words(old), _words(new)
         came, went = after - before, before - after
         return bool(came or went) and (came or went) <= self._ordered and len(went) <= len(came) + _SLACK
 
     def removes(self, name: str) -> bool:
+        """Says whether the request orders the part of this name to be removed."""
         objects = (
             found[1] for order in self._orders if (found := re.search(rf"(?i)\b(?:{REMOVE})\b(.*)", order))
         )
@@ -32,15 +33,16 @@ class Named:
         return any(_holds(re.split(r"(?i)\b(?:from|in|within|of)\b", words)[0], name) for words in objects)
 
     def spares(self, name: str) -> bool:
+        """Says whether the request names this part in one of its prohibitions."""
         return any(_holds(words, name) for words in prohibitions(self._request))
 
     def field(self, name: str) -> bool:
-        """Whether this field of the front matter is one that it sets."""
+        """Says whether this field of the front matter is one that it sets."""
         wanted = self._ordered | ({"title"} if self._ordered & {"retitle", "headline"} else set())
         return self._sets_fields and bool(name) and _words(name) <= wanted
 
     def single_out(self, kind: Part, labels: Sequence[str]) -> list[int]:
-        """Which of these parts it points at: "the docs link", "the last table". None, if it means any."""
+        """Returns the indexes of the parts that the request points at, as "the last table" does, or none."""
         orders, nouns = " . ".join(self._orders), NOUNS[kind].replace("s?", "")
         if re.search(rf"(?i)\b(?:{nouns}|block)s\b", orders) or not labels:
             return []
@@ -63,6 +65,7 @@ class Named:
 
 
 def _words(text: str) -> set[str]:
+    """Collects the words of a text in lower case, without the "s" of a plural."""
     return {
         word if word in FUNCTION_WORDS or word == "https" else word.removesuffix("s") or word
         for word in bare_words(text.lower())
@@ -70,5 +73,6 @@ def _words(text: str) -> set[str]:
 
 
 def _holds(words: str, name: str) -> bool:
+    """Says whether some words include every telling word of a name."""
     own = {word for word in _words(name) - FUNCTION_WORDS if not word.isdecimal()}
     return bool(own) and own <= _words(words)

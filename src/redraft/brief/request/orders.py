@@ -33,7 +33,7 @@ def _clauses(request: str) -> list[list[str]]:
 
 
 def asks(order: str, verbs: str, nouns: str, reach: int = 4) -> bool:
-    """Whether one of the nouns is the verb's object: "data" is not, in "rewrite this data report"."""
+    """Says whether an order has one of the nouns as the object of one of the verbs. Both are patterns."""
     # The whole pattern is slow to compile, and most orders have none of the nouns.
     if not order or not re.search(nouns, order, re.I):
         return False

@@ -3,8 +3,10 @@
 import re
 from itertools import islice
 
+from redraft.brief.request.matching import opens_with_word
+
 HIDDEN = "\ue000"
-"""Stands for each character inside a quotation."""
+"""This stands for each character inside a quotation."""
 
 MATERIAL = (
     r"(?:text|essay|article|passage|paragraph|sentence|e-?mail|letter|message|note|memo|report|post|story"
@@ -48,7 +50,7 @@ _MOST_BREAKS = 500
 
 
 def own_words(request: str) -> tuple[str, str]:
-    """The brief as typed, and a copy of the same length with every quotation hidden."""
+    """Returns a request without pasted material, and a copy of the same length with each quotation hidden."""
     request = request.replace("\r\n", "\n").replace(HIDDEN, "").strip()
     request = re.sub(_ENCLOSED, '"…"', request)
     if len(request) > _LONGEST:
@@ -66,7 +68,7 @@ def own_words(request: str) -> tuple[str, str]:
 
 
 def _after_leading_material(masked: str) -> int:
-    """Where the brief starts in "<an essay> Summarise the above"."""
+    """Finds where the brief starts in "<an essay> Summarise the above"."""
     last = masked.rfind("\n") + 1
     if not last:
         return 0
@@ -78,7 +80,7 @@ def _after_leading_material(masked: str) -> int:
 
 
 def _trailing_material(masked: str) -> tuple[int, int]:
-    """The span of the essay in "Summarise this: <an essay>"; an empty span if there is none."""
+    """Finds the span of the essay in "Summarise this: <an essay>"; an empty span if there is none."""
     announced = False
     for mark in islice(re.finditer(r":(?=\s)|\n", masked), _MOST_BREAKS):
         before = masked[max(0, mark.start() - 400) : mark.start()].rpartition("\n")[2]
@@ -92,6 +94,7 @@ def _trailing_material(masked: str) -> tuple[int, int]:
 
 
 def _introduces(line: str, mark: str, after: str) -> bool:
+    """Says whether a line, ended by a colon or a line break, announces that pasted material follows."""
     if mark == "\n":
         # A bare "Summarise in 50 words" points at the next paragraph only if that is too long for an order.
         pointer = f"{_POINTER}|{_COMMAND}" if len(after.partition("\n\n")[0]) > 300 else _POINTER
@@ -104,6 +107,7 @@ def _introduces(line: str, mark: str, after: str) -> bool:
 
 
 def _is_more_brief(after: str, mark: str) -> bool:
+    """Says whether the text after a colon or a line break is a further order, and not pasted material."""
     amount = r"(?:max |under |about )?[\d,-]+ (?:words|sentences|bullets)(?: max)?(?:[,.\n]|$)"
     order = (
         r"(?:[-*•]|do not|don't|avoid|use|no|include|end with|start with|tone:|audience:) .{0,100}(?:\n|$)"
@@ -114,9 +118,9 @@ def _is_more_brief(after: str, mark: str) -> bool:
 
 
 def _resumption(masked: str, start: int) -> int:
-    """Where the brief goes on after pasted material, as in a last paragraph "Keep it under 50 words"."""
+    """Finds where the brief goes on after pasted material, as in a closing "Keep it under 50 words"."""
     material, _, last = masked[start:].strip().rpartition("\n\n")
-    is_letter = re.match(r"(?:hi|hello|hey|dear|subject|from|team)\b", material, re.I)
+    is_letter = opens_with_word(material, "hi", "hello", "hey", "dear", "subject", "from", "team")
     if material and not is_letter and len(last) < 400 and re.match(_INSTRUCTION, last, re.I):
         return len(masked) - len(last)
     return len(masked)

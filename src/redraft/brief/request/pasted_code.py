@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from redraft.text.document.parse import parse
-from redraft.text.python.parsing import parse_python
+from redraft.text.python import source
 from redraft.text.suffixes import language_of_file, suffix_of
 
 _OPENS_CODE = (
@@ -24,37 +24,37 @@ _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _IMPORTS = (ast.Import, ast.ImportFrom)
 
 
-class Code(NamedTuple):
+class PastedCode(NamedTuple):
     text: str
     language: str | None
-    """None where the text does not tell."""
+    """This is None where the text does not tell."""
 
 
-def as_code(text: str) -> Code:
-    """The text without a fence that encloses all of it, and its language."""
+def as_code(text: str) -> PastedCode:
+    """Returns the text without a fence that encloses all of it, and its language."""
     text, label = text.strip("\n"), ""
     if [text[start:end].strip() for start, end in parse(text).fences] == [text.strip()]:
         opening, *lines = text.strip().split("\n")
         label = opening.lstrip("`~ ").partition(" ")[0].lower()
         text = "\n".join(lines[:-1] if lines and not lines[-1].strip("`~ ") else lines)
     if named := language_of_file(f"a.{label}") or language_of_file(f"a{suffix_of(label)}"):
-        return Code(text, named)
-    if (tree := _python(text)) is not None:
-        return Code(
+        return PastedCode(text, named)
+    if (tree := source.parse(text)) is not None:
+        return PastedCode(
             text, "python" if any(isinstance(n, _DEFINITIONS + _IMPORTS) for n in tree.body) else None
         )
-    return Code(text, next((name for name, sign in _SIGNS.items() if re.search(sign, text)), None))
+    return PastedCode(text, next((name for name, sign in _SIGNS.items() if re.search(sign, text)), None))
 
 
 def is_all_code(text: str) -> bool:
-    """An article about code holds more than its examples."""
+    """Says whether a text is code and nothing else, unlike an article with examples of code."""
     code = as_code(text)
     fenced = code.text != text.strip("\n")
     return bool(code.language and (fenced or code.language == "python" or re.match(_OPENS_CODE, code.text)))
 
 
 def code_in_request(request: str) -> tuple[str, str] | None:
-    """The request's own words, and the code that it holds. A stub to fill in is part of the request."""
+    """Returns the request's own words, and the code that it holds. A stub to fill in stays in the request."""
     fences, opening = parse(request).fences, re.search(_OPENS_CODE, request)
     if len(fences) > 1 or not (fences or opening):
         return None
@@ -68,8 +68,8 @@ def code_in_request(request: str) -> tuple[str, str] | None:
 
 
 def without_tests(code: str) -> tuple[str, str] | None:
-    """The Python code, and the tests that were pasted with it as a file of their own."""
-    tree = _python(code)
+    """Splits pasted Python into the code and a file of the tests that came with it, if it holds both."""
+    tree = source.parse(code)
     if tree is None:
         return None
     tests = list(filter(_is_test, tree.body))
@@ -92,29 +92,22 @@ def _head_of_tests(imports: Sequence[ast.stmt], defined: list[str]) -> str:
     return "\n".join(head)
 
 
-def _python(text: str) -> ast.Module | None:
-    try:
-        return parse_python(text)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
-
-
 def _has_a_body(code: str) -> bool:
-    tree = _python(code)
-    functions = (
-        [n for n in ast.walk(tree) if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef)] if tree else []
-    )
-    return any(
-        not (
-            isinstance(line, ast.Pass)
-            or (isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant))
-        )
-        for function in functions
-        for line in function.body
-    )
+    """Says whether some function in the code has more than `pass`, `...` or a docstring."""
+    tree = source.parse(code)
+    if tree is None:
+        return False
+    functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)]
+    return any(not _does_nothing(line) for function in functions for line in function.body)
+
+
+def _does_nothing(statement: ast.stmt) -> bool:
+    is_constant = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+    return is_constant or isinstance(statement, ast.Pass)
 
 
 def _is_test(node: ast.stmt) -> bool:
+    """Says whether a top-level statement is a test, a class of tests, or a call that runs them."""
     if isinstance(node, ast.ClassDef):
         return any(_is_test(part) for part in node.body)
     if isinstance(node, ast.If):
@@ -133,5 +126,6 @@ def _is_for_tests(node: ast.Import | ast.ImportFrom) -> bool:
 
 
 def _lines(node: ast.stmt) -> range:
+    """Returns the indexes of a statement's lines, with those of its decorators."""
     first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
     return range(first - 1, node.end_lineno or node.lineno)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from redraft.brief.request.checklist import Instruction, follow
 from redraft.brief.request.foreign import numbers_in
-from redraft.brief.request.rule_readers.amounts import Amount
+from redraft.brief.request.rule_readers.amounts import StatedAmount
 from redraft.brief.request.rule_readers.lengths import count_of
 from redraft.brief.rules.base import Rule
 from redraft.brief.rules.counts import COUNTERS
@@ -13,24 +13,25 @@ from redraft.brief.rules.formats import Json
 from redraft.brief.rules.layout import Layout
 from redraft.brief.rules.parts import PARTS, PartCount
 from redraft.core.task import Reading
+from redraft.text.document.vocabulary import bare_words
 
 UNITS = (*COUNTERS, "json", "table", "numbered list")
 SCOPES = ("text", *PARTS)
 _BOUNDS = {
-    "at most": Amount("most", 0),
-    "fewer than": Amount("under", 0),
-    "at least": Amount("least", 0),
-    "more than": Amount("over", 0),
-    "about": Amount("about", 0),
-    "between": Amount("range", 0),
-    "plain": Amount("bare", 0),
+    "at most": StatedAmount("most", 0),
+    "fewer than": StatedAmount("under", 0),
+    "at least": StatedAmount("least", 0),
+    "more than": StatedAmount("over", 0),
+    "about": StatedAmount("about", 0),
+    "between": StatedAmount("range", 0),
+    "plain": StatedAmount("bare", 0),
 }
 BOUNDS = tuple(_BOUNDS)
 _NAMES = {"json": "json", "table": "tab|табли|表|표", "numbered list": r"n[uú]m|[hн]ум|番号|编号|번호"}
 
 
 def verified(said: Iterable[Reading], instructions: Sequence[Instruction]) -> tuple[Reading, ...]:
-    """Those whose words stand in an instruction, and whose numbers stand in those words."""
+    """Keeps the readings whose words stand in an instruction, and whose numbers stand in those words."""
     kept = []
     for reading in said:
         pattern = r"\s+".join(map(re.escape, reading.quote.strip(" .\"'“”«»").split()))
@@ -45,6 +46,7 @@ def verified(said: Iterable[Reading], instructions: Sequence[Instruction]) -> tu
 
 
 def rule_of(reading: Reading) -> Rule | None:
+    """Makes a rule of a model's reading of an instruction, if its unit, bound and scope fit together."""
     origin, numbers = reading.quote, sorted(reading.numbers)
     if reading.unit == "json":
         return Json(origin=origin)
@@ -62,7 +64,7 @@ def rule_of(reading: Reading) -> Rule | None:
 
 
 def left_by(rules: Sequence[Rule], instructions: Sequence[Instruction]) -> list[Instruction]:
-    """The instructions without those that the rules quote. What one goes on to say stays."""
+    """Returns the instructions without those that the rules quote. What one goes on to say stays."""
     left = []
     for instruction in instructions:
         quotes = [rule.origin for rule in rules if rule.origin and rule.origin in instruction.words]
@@ -78,7 +80,8 @@ def left_by(rules: Sequence[Rule], instructions: Sequence[Instruction]) -> list[
 
 
 def _is_in_its_quote(reading: Reading) -> bool:
+    """Says whether the words that a reading quotes really name its format, or hold its numbers."""
     if reading.unit in _NAMES:
         return bool(re.search(_NAMES[reading.unit], reading.quote, re.I))
-    has_a_unit = re.search(r"[^\W\d]", reading.quote)
-    return bool(has_a_unit) and numbers_in(reading.quote).issuperset(reading.numbers)
+    has_a_unit = not all(word.isdecimal() for word in bare_words(reading.quote))
+    return has_a_unit and numbers_in(reading.quote).issuperset(reading.numbers)

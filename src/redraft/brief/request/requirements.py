@@ -20,7 +20,10 @@ from redraft.core.task import Brief, Reading, Task
 
 
 class Requirements:
-    """Raises UsageError for a rule that is unknown, has a bad value or contradicts another."""
+    """This gathers the rules that a task's text must keep, and the brief that tells a model of them.
+
+    Raises UsageError for a rule that is unknown, has a bad value or contradicts another.
+    """
 
     def __init__(self, task: Task, readings: Sequence[Reading] = ()) -> None:
         self._task = task
@@ -33,7 +36,7 @@ class Requirements:
             if not any(replaces(top, rule) for top in explicit)
         ]
         self.asked = explicit + (inferred if task.infer else [])
-        """What the user gave, as rules or in this request."""
+        """This is what the user gave, as rules or in this request."""
         earlier = (old._with(infer=old.infer and task.infer) for old in task.earlier)
         carried = [list(map(_as_a_count, Requirements(old, old.readings).asked)) for old in earlier]
         stated = reduce(laid_over, [*carried, self.asked])
@@ -46,7 +49,9 @@ class Requirements:
         return Requirements(self._task, readings) if readings else self
 
     def onto(self, brief: Brief) -> Brief:
-        """The brief of all the checks, with this one in place of what the request alone gave."""
+        """Returns the brief of all the checks, with these requirements in place of what the request alone
+        gave.
+        """
         unread = Requirements(self._task).brief.requirements
         others = (line for line in brief.requirements if line not in unread)
         brief = brief._with(**{name: getattr(self.brief, name) for name in self.brief.model_fields_set})
@@ -54,7 +59,7 @@ class Requirements:
 
     @property
     def room(self) -> float | None:
-        """About how many words the limits leave room for, or None if nothing limits the length."""
+        """Returns about how many words the limits leave room for, or None if nothing limits the length."""
         limits = [rule.usual_words for rule in self._rules if isinstance(rule, Count) and rule.high]
         return min(limits, default=None)
 
@@ -77,6 +82,7 @@ def _defaults(task: Task, asked: Sequence[Rule]) -> list[Rule]:
 
 
 def _brief(rules: Sequence[Rule], left: Sequence[Instruction], guide: str | None) -> Brief:
+    """Words the rules for the writer, and the `left` instructions as the critic's questions."""
     words = next((rule for rule in rules if isinstance(rule, Count) and rule.unit == "words"), None)
     return Brief(
         requirements=tuple(rule.instruction for rule in rules),
@@ -96,7 +102,7 @@ def _as_a_count(rule: Rule) -> Rule:
 
 
 def _beside(rules: Sequence[Rule], readings: Sequence[Reading]) -> list[Rule]:
-    """A model's rules, unless they clash with each other or with what was plainly ordered."""
+    """Returns the rules that a model read, unless they clash with each other or with a plain order."""
     read = [rule for rule in map(rule_of, readings) if rule]
     kept = trusted([*rules, *read]) if read else []
     return [
@@ -107,6 +113,7 @@ def _beside(rules: Sequence[Rule], readings: Sequence[Reading]) -> list[Rule]:
 
 
 def _parse_all(typed: Sequence[str]) -> list[Rule]:
+    """Parses the rules typed after `--require`. Raises UsageError if two contradict each other."""
     rules = list(dict.fromkeys(map(parse_rule, typed)))
     for first, second in combinations(rules, 2):
         if contradict(first, second):
@@ -120,7 +127,10 @@ def _parse_all(typed: Sequence[str]) -> list[Rule]:
 
 
 def _yields(default: Rule, asked: Sequence[Rule], intent: Intent) -> bool:
-    """A default is a guess at what the user wants, so any sign of another wish removes it."""
+    """Says whether a recipe's default rule must give way to what the user asked for.
+
+    A default is a guess at what the user wants, so any sign of another wish removes it.
+    """
     if any(replaces(rule, default) for rule in asked):
         return True
     if not isinstance(default, Count):
@@ -129,6 +139,7 @@ def _yields(default: Rule, asked: Sequence[Rule], intent: Intent) -> bool:
 
 
 def _reshapes(rule: Rule, default: Count) -> bool:
+    """Says whether a user's rule asks for a shape or a size that a default count would get in the way of."""
     layout = default.unit not in {"words", "characters"}
     if not isinstance(rule, Count):
         return layout and isinstance(rule, Json)

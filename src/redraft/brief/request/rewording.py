@@ -50,21 +50,23 @@ Extent = Literal["nothing", "filler", "anything"]
 
 @dataclass(frozen=True, slots=True)
 class Rewording:
+    """This says what a request lets an edit do to the sense of the user's prose."""
+
     drops: Extent
-    """Which whole sentences and clauses may go."""
+    """This says which whole sentences and clauses may go."""
     adds: Extent
-    """And which may come."""
+    """This says which may come."""
     expands: bool
     """It asks in so many words for more to be said."""
     firmer: bool
     softer: bool
     """Hedges may go, and may come."""
     frees: frozenset[str]
-    """Other kinds of sign that it asks for."""
+    """These are the other kinds of sign that it asks for."""
     words: str
-    """Its own, which may dictate a sentence."""
+    """These are the request's own words, which may dictate a sentence."""
     restates: str
-    """Its orders to say something else, whose words show where."""
+    """These are its orders to say something else, whose words show where."""
     corrects: bool
     refigures: bool
     """It asks for any fact to be put right, and for other figures, dates or names."""
@@ -73,6 +75,7 @@ class Rewording:
 
 
 def read_rewording(own_words: str, goals: frozenset[Goal], edits: frozenset[Part]) -> Rewording:
+    """Works out from a request's words and goals what an edit may drop, add, firm up or soften."""
     ordered = orders(own_words)
     softer = _has(ordered, _SOFTER)
     firmer = _has(ordered, _FIRMER) or bool(re.search(_NO_HEDGES, own_words))

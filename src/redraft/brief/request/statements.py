@@ -24,19 +24,19 @@ _LONGEST_STATEMENT = 1200
 
 
 class Statement(NamedTuple):
-    """One sentence or list item of a brief."""
+    """A statement is one sentence or list item of a request."""
 
     text: str
-    """In lower case, with quotations hidden."""
+    """This is in lower case, with quotations hidden."""
     typed: str
-    """As the user typed it; the same length as `text`."""
+    """This is as the user typed it, and of the same length as `text`."""
     lead_in: str = ""
-    """For a list item, the line that leads into its list."""
+    """For a list item, this is the line that leads into its list."""
     previous: str = ""
     following: str = ""
-    """The rest of its line, as typed."""
+    """This is the rest of its line, as typed."""
     product: str = ""
-    """What the brief first asks for: "short headline" in "Write a short headline for ..."."""
+    """This is what the brief first asks for: "short headline" in "Write a short headline for ..."."""
     several: bool = False
     """The brief asks for more than one text, as in "three tweets" or "a poem and an essay"."""
 
@@ -48,10 +48,12 @@ class Statement(NamedTuple):
         return any(piece in self.text for piece in pieces)
 
     def is_product(self, noun: str) -> bool:
+        """Says whether a noun is in the name of what the request asks for."""
         return noun in re.findall(r"[\w;]+", self.product)
 
 
 def split_statements(request: str) -> list[Statement]:
+    """Splits a request, without its pasted material, into sentences and list items."""
     typed, masked = own_words(request)
     # Only ASCII is lowered: lowering "İ" would change the length.
     lowered = masked.encode("utf-8", "surrogatepass").lower().decode("utf-8", "surrogatepass")
@@ -66,6 +68,7 @@ def split_statements(request: str) -> list[Statement]:
 
 
 def _product(brief: str) -> str:
+    """Finds what a request first asks for, such as "short headline", or nothing if that is unclear."""
     name = rf"((?:(?!{_ENDS_A_NAME})[\w+-]+(?:\.\d\w*)?,? ?){{1,6}}+)"
     asked = re.search(rf"(?:(?:^|\b{MAKE} )(?:an?|one)|\b(?:write|draft) the) {name}", brief)
     summarise = re.search(r"\b(?:summari[sz]e|sum up|tl;?dr)", brief)
@@ -85,6 +88,7 @@ def _product(brief: str) -> str:
 
 
 def _asks_for_several(brief: str) -> bool:
+    """Says whether a request asks for more than one text, as in "three tweets"."""
     words = (
         r"(?:(?!(?:of|for|on|about|in|to|with|words?|sentences?|paragraphs?|lines?"
         r"|bullets?) )[\w-]+,? ){0,3}?"
@@ -101,7 +105,7 @@ def _asks_for_several(brief: str) -> bool:
 
 
 def _spans(masked: str, typed: str) -> Iterator[tuple[int, int, int, str]]:
-    """Each statement's start and end, the end of its line, and its lead-in."""
+    """Yields each statement's start and end, the end of its line, and its lead-in."""
     lead_in = ""
     # A line that goes on in lower case was wrapped, not ended.
     for line in re.finditer(r"(?m)^ ?((?:[-*•]|\d+[.)]) )?((?:.|(?<=[a-z,])(?<=.{50})\n(?=[a-z]))+)", masked):

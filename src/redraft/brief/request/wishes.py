@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from redraft.brief.request.foreign import is_foreign, numbers_in
 from redraft.brief.request.goals import LANGUAGES
+from redraft.brief.request.matching import has_word, opens_with_word
 from redraft.brief.request.rule_readers.grammar import CLAUSE_END, END, PARTS
 from redraft.brief.request.rule_readers.lengths import UNIT
 from redraft.brief.request.rule_readers.numbers import NUMBER
 from redraft.brief.request.statements import Statement
 from redraft.brief.request.verbs import POLITE, RESIZE
 from redraft.brief.rules.base import excerpt
+from redraft.core.versions import Span
 
 LONGEST = 160
 FOLLOWS = 'Does it follow the instruction "{}"?'
@@ -110,13 +112,12 @@ _MANNER = (
 )
 _FORM = r"\b(?:haiku|limerick|sonnet|acrostic|villanelle|rhyming|one-liner|\w+-(?:second|minute|page))\b"
 
-Span = tuple[int, int]
 _Found = tuple[Span, str]
-"""Where it stands, and the critic's question."""
+"""This is where a wish stands, and the critic's question on it."""
 
 
 def wishes_in(statement: Statement, doubted: Sequence[str]) -> list[Iterator[_Found]]:
-    """Each kind in turn. Where two overlap, the earlier is the better worded."""
+    """Finds a statement's wishes, a kind at a time. Where two overlap, the earlier is the better worded."""
     if is_foreign(statement.typed):
         return [_in_another_language(statement)]
     unrequired = ((span, FOLLOWS) for words in doubted for span in places(statement, words))
@@ -124,28 +125,35 @@ def wishes_in(statement: Statement, doubted: Sequence[str]) -> list[Iterator[_Fo
 
 
 def places(statement: Statement, words: str) -> list[Span]:
+    """Returns a list of the span at which some words first stand in a statement, or an empty list."""
     start = statement.typed.find(words) if words else -1
     return [(start, start + len(words))] if start >= 0 else []
 
 
 def is_countable_abroad(text: str) -> bool:
+    """Says whether a clause in another language holds a number or names a format."""
     # The word for "one" is mostly an article.
     return bool(numbers_in(text) - {1} or re.search(rf"\d|\b(?:{_FORMAT})|табли|表", text))
 
 
 def _in_another_language(statement: Statement) -> Iterator[_Found]:
-    """An order cannot be told from a fact, so all is listed but the opening clause, which names the task."""
+    """Finds the wishes in a statement that is not in English.
+
+    An order cannot be told from a fact, so all is listed but the opening clause, which names the task.
+    """
     for clause in re.finditer(r"[^\s,;，、。](?:[^,;，、。]|,(?=\d))*", statement.text):
         if statement.previous or clause.start() or is_countable_abroad(clause[0]):
             yield clause.span(), FOLLOWS
 
 
 def _is_negated(statement: Statement, position: int) -> bool:
+    """Says whether the clause before a position holds a word such as "not" or "avoid"."""
     clause = re.split(CLAUSE_END, statement.text[:position])[-1]
     return bool(re.search(r"\b(?:not|never|cannot|dont|no|without|avoid\w*|nor)\b|n't\b", clause))
 
 
 def _manner(statement: Statement) -> Iterator[_Found]:
+    """Finds wishes on tone, style, audience or language, each with a question for the critic."""
     for pattern, question in _QUESTIONS:
         for found in re.finditer(pattern, statement.text):
             if not _is_negated(statement, found.start()):
@@ -156,8 +164,9 @@ def _manner(statement: Statement) -> Iterator[_Found]:
 
 
 def _points(statement: Statement) -> Iterator[_Found]:
-    if re.search(r"\b(?:cover|include|mention|address|points|topics)\b", statement.lead_in):
-        if not re.search(r"n't|\b(?:not|avoid|never)\b", statement.lead_in):
+    """Finds the points that a statement says to cover, each with a question for the critic."""
+    if has_word(statement.lead_in, "cover", "include", "mention", "address", "points", "topics"):
+        if "n't" not in statement.lead_in and not has_word(statement.lead_in, "not", "avoid", "never"):
             point = excerpt(statement.typed.strip(" ."), LONGEST)
             yield (0, len(statement.text)), f"Does it cover this: {point}?"
         return
@@ -165,12 +174,14 @@ def _points(statement: Statement) -> Iterator[_Found]:
         noun = re.search(r"\b(?:an?|the|my|your|\w+'s|email) $", statement.text[: found.start()])
         if not noun and not _is_negated(statement, found.start()) and not found[1].rstrip().endswith(":"):
             words = excerpt(statement.words_at(*found.span(1)), LONGEST)
-            verb = "include" if found[0].startswith("includ") else "say" if words[:5] == "that " else "cover"
+            verb = "say" if words.startswith("that ") else "cover"
+            if found[0].startswith("includ"):
+                verb = "include"
             yield found.span(), f"Does it {verb} {words}?"
 
 
 def _orders(statement: Statement) -> Iterator[_Found]:
-    """Each clause that opens as an order does, or that wishes for a size."""
+    """Finds each clause that opens as an order does, or that wishes for a size."""
     text = statement.text
     opens = (
         rf"{POLITE}(?:{_ORDER}|{_EDIT}|(?:in |with )?(?:{_BOUND})?{_SIZE}"
@@ -184,7 +195,7 @@ def _orders(statement: Statement) -> Iterator[_Found]:
     for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
         clause = re.sub(rf"(?:{CLAUSE_END}|\s)+$", "", text[start:end]) if end < len(text) else text[start:]
         wishes = (
-            (statement.previous or re.match(r"(?:i|we|my|our|there)\b", clause))
+            (statement.previous or opens_with_word(clause, "i", "we", "my", "our", "there"))
             and re.search(_WISH, clause)
             and re.search(_SIZE, clause)
         )
@@ -206,9 +217,10 @@ def _names_the_task(clause: str) -> bool:
 
 
 def _phrases(statement: Statement) -> Iterator[_Found]:
-    """What is asked in passing, within the sentence that sets the task."""
+    """Finds what is asked in passing, within the sentence that sets the task."""
     text = statement.text
-    if re.match(r"(?:the|our|my|they|he|she)\b", text) and not re.search(rf"{_WISH}|should|must", text):
+    is_about_others = opens_with_word(text, "the", "our", "my", "they", "he", "she")
+    if is_about_others and not re.search(rf"{_WISH}|should|must", text):
         return
     for found in re.finditer(rf"\b(?:{_MANNER})", text):
         if not re.search(r"\b(?:about|on|of|how to .*) $", text[: found.start()]):
@@ -232,7 +244,6 @@ def _phrases(statement: Statement) -> Iterator[_Found]:
         ):
             yield found.span(), FOLLOWS
     for found in re.finditer(r"\b(?:without|with no) \w[^,;.!?]*", text):
-        if re.match(r"without \w+ing", found[0]) or not re.search(
-            r"\b(?:about|on|to|of)\b", text[: found.start()]
-        ):
+        follows_a_topic = has_word(text[: found.start()], "about", "on", "to", "of")
+        if re.match(r"without \w+ing", found[0]) or not follows_a_topic:
             yield found.span(), FOLLOWS

@@ -11,7 +11,7 @@ MOST_QUOTES = 10
 
 class Result(NamedTuple):
     shortfall: float
-    """0 when the rule holds."""
+    """This is 0 when the rule holds."""
     detail: str
     value: float | None = None
     quotes: tuple[str, ...] = ()
@@ -19,14 +19,14 @@ class Result(NamedTuple):
     order: str = ""
 
     def ordering(self, order: str) -> "Result":
-        """The same, ending with what a reviser must do about it."""
+        """Returns the same result, with its detail ending in what a reviser must do about it."""
         return self._replace(detail=f"{self.detail}: {order}", order=f": {order}")
 
 
 @dataclass(frozen=True)
 class Rule(ABC):
     origin: str | None = field(default=None, kw_only=True, compare=False)
-    """The words of the request that it was read from."""
+    """These are the words of the request that it was read from."""
 
     @property
     @abstractmethod
@@ -41,12 +41,12 @@ class Rule(ABC):
 
     @property
     def wanted(self) -> tuple[str, ...]:
-        """The phrases that a text must include somewhere."""
+        """Lists the phrases that a text must include somewhere."""
         return ()
 
     @property
     def banned(self) -> tuple[str, ...]:
-        """The words or marks that can never stand in a text that passes."""
+        """Lists the words or marks that can never stand in a text that passes."""
         return ()
 
     @property
@@ -54,6 +54,7 @@ class Rule(ABC):
         return None
 
     def check(self, text: str) -> Finding:
+        """Tests a text against the rule, and reports that as a finding."""
         result = self.test(text)
         return Finding(
             check=self.name,
@@ -77,13 +78,14 @@ def plural(count: int, noun: str) -> str:
 
 
 def distance(count: int, low: int, high: int | None) -> float:
-    """How far a count is outside its range: 0 inside, towards 1 further off."""
+    """Returns how far a count is outside its range: 0 inside, towards 1 further off."""
     if high is not None and count > high:
         return (count - high) / (count if high else count + 1)
     return (low - count) / low if count < low else 0.0
 
 
 def span(low: int, high: int | None) -> str:
+    """Words a range of counts, as in "at least 3" or "2 to 5"."""
     if high is None:
         return f"at least {low:,}"
     if low == high:
@@ -92,6 +94,6 @@ def span(low: int, high: int | None) -> str:
 
 
 def excerpt(text: str, length: int = 60) -> str:
-    """One short line of a text, for a message."""
+    """Returns one short line of a text, for a message."""
     line = " ".join(text[: length * 4].split())
     return line if len(line) <= length else line[: length - 1] + "…"

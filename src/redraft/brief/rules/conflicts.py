@@ -7,7 +7,7 @@ from dataclasses import replace
 from redraft.brief.rules.base import Rule
 from redraft.brief.rules.counts import COUNTERS, WORDS_IN, Count
 from redraft.brief.rules.formats import Json
-from redraft.brief.rules.phrases import Banned, Case, Edge, Phrase
+from redraft.brief.rules.phrases import Banned, Edge, LetterCase, Phrase
 
 # A text has at least as many of each unit as of those listed for it.
 _NO_FEWER_THAN = {
@@ -19,17 +19,17 @@ _NO_FEWER_THAN = {
 
 
 def contradict(first: Rule, second: Rule) -> bool:
-    """No text can pass both."""
+    """Says whether no text can pass both rules."""
     return _excludes(first, second) or _excludes(second, first)
 
 
 def replaces(top: Rule, rule: Rule) -> bool:
-    """Whether `rule` must go where `top` has the say."""
+    """Says whether `rule` must go where `top` has the say."""
     return top.name.lower() == rule.name.lower() or contradict(top, rule)
 
 
 def laid_over(old: Sequence[Rule], new: Sequence[Rule]) -> list[Rule]:
-    """The new rules, and the old that they leave standing. "At least 30 words" leaves "at most 50"."""
+    """Returns the new rules and the old ones that still stand. "At least 30 words" leaves "at most 50"."""
     counts = {rule.name: rule for rule in new if isinstance(rule, Count)}
     kept = [rule for rule in old if not any(replaces(top, rule) for top in new)]
     for rule in (rule for rule in old if isinstance(rule, Count) and rule.name in counts):
@@ -41,14 +41,14 @@ def laid_over(old: Sequence[Rule], new: Sequence[Rule]) -> list[Rule]:
 
 
 def too_tight(limit: Count, wanted: Count, margin: float = 1) -> bool:
-    """At the usual lengths, `wanted` would not fit within `limit`: three paragraphs in 20 words."""
+    """Says whether `wanted` would not fit in `limit` at usual lengths, like three paragraphs in 20 words."""
     if not limit.high:
         return False
     return margin * limit.high * WORDS_IN[limit.unit].most < wanted.low * WORDS_IN[wanted.unit].fewest
 
 
 def merged(rules: Iterable[Rule]) -> list[Rule]:
-    """One rule a name, in order. The rules must not contradict each other."""
+    """Joins rules of the same name into one, keeping their order. They must not contradict each other."""
     by_name: dict[str, Rule] = {}
     for rule in rules:
         earlier = by_name.setdefault(rule.name, rule)
@@ -58,6 +58,7 @@ def merged(rules: Iterable[Rule]) -> list[Rule]:
 
 
 def _excludes(rule: Rule, other: Rule) -> bool:
+    """Says whether keeping `rule` makes it impossible to keep `other`."""
     needed = _needed_text(other)
     match rule, other:
         case Count(high=int(high)), Count():
@@ -72,7 +73,7 @@ def _excludes(rule: Rule, other: Rule) -> bool:
             return bool(re.search(rule.pattern, needed))
         case Edge(), Edge():
             return rule.side == other.side and not (rule.holds(other.phrase) or other.holds(rule.phrase))
-        case Case(), Case():
+        case LetterCase(), LetterCase():
             return rule.case != other.case and {rule.case, other.case} != {"upper", "title"}
         case Json(), Count(unit="bullets", low=low):
             return low > 0
@@ -82,4 +83,5 @@ def _excludes(rule: Rule, other: Rule) -> bool:
 
 
 def _needed_text(rule: Rule) -> str:
+    """Returns the phrase that a rule makes a text hold, if there is one."""
     return rule.phrase if isinstance(rule, Edge) or (isinstance(rule, Phrase) and rule.low) else ""

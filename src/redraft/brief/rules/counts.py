@@ -32,7 +32,7 @@ WORDS_IN = {
     "bullets": Size(4, 8, 40),
     "lines": Size(3, 6, 20),
 }
-"""How many words each unit holds in ordinary writing."""
+"""This says how many words each unit holds in ordinary writing."""
 
 
 @dataclass(frozen=True)
@@ -62,10 +62,11 @@ class Count(Rule):
 
     @property
     def usual_words(self) -> float:
-        """About how many words a text at the upper limit has."""
+        """Returns about how many words a text at the upper limit has."""
         return (self.high or 0) * WORDS_IN[self.unit].usual
 
     def test(self, text: str) -> Result:
+        """Counts the unit in a text, and says how many to add or cut if that is out of range."""
         count = COUNTERS[self.unit](text)
         detail = f"{plural(count, self.unit[:-1])}; {self._target()}"
         shortfall = distance(count, self.low, self.high)
@@ -78,7 +79,7 @@ class Count(Rule):
         return Result(0, detail, count)
 
     def narrowed(self, other: "Count") -> "Count":
-        """The range that satisfies both."""
+        """Returns the range that satisfies both."""
         tighter = min(self, other, key=lambda rule: float("inf") if rule.high is None else rule.high)
         origin = "; ".join(dict.fromkeys(filter(None, (self.origin, other.origin)))) or None
         return Count(self.unit, max(self.low, other.low), tighter.high, tighter.under, origin=origin)

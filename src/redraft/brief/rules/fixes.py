@@ -8,25 +8,28 @@ from redraft.brief.rules.base import Rule, excerpt, plural
 from redraft.brief.rules.counts import Count
 from redraft.brief.rules.formats import Json
 from redraft.brief.rules.layout import Divided
-from redraft.brief.rules.phrases import CASES, Case, Edge, phrase_pattern
+from redraft.brief.rules.phrases import CASES, Edge, LetterCase, phrase_pattern
 from redraft.core.evidence import Fix
 from redraft.text.document import counting
 from redraft.text.document.parse import parse
 
-_Fixable = Case | Count | Divided | Edge | Json
+_Fixable = LetterCase | Count | Divided | Edge | Json
 _TURN = re.compile(r"(?i)(?:however|but|yet|still|meanwhile|despite|nevertheless|on the other hand)\b")
 _MOST_BREAKS = 3
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+(?:"|\\?\Z)', re.S)
 
 
 def fix_for(text: str, rules: Sequence[Rule]) -> Fix | None:
-    """Each change makes a failing rule pass and breaks none, so fixing again soon finds nothing to do."""
+    """Corrects a text for the rules that it breaks, where a program can do so safely.
+
+    Each change makes a failing rule pass and breaks none, so fixing again soon finds nothing to do.
+    """
     notes = []
     # Case comes last, since it covers whatever was added.
-    for rule in sorted(rules, key=lambda rule: isinstance(rule, Case)):
+    for rule in sorted(rules, key=lambda rule: isinstance(rule, LetterCase)):
         if not isinstance(rule, _Fixable) or not rule.test(text).shortfall:
             continue
-        cases = [other for other in rules if isinstance(other, Case) and not other.test(text).shortfall]
+        cases = [other for other in rules if isinstance(other, LetterCase) and not other.test(text).shortfall]
         for changed, note in _attempts(rule, text):
             changed = _in_case(cases[0], changed) if cases else changed
             broken = any(other.test(changed).shortfall and not other.test(text).shortfall for other in rules)
@@ -38,7 +41,8 @@ def fix_for(text: str, rules: Sequence[Rule]) -> Fix | None:
 
 
 def _attempts(rule: _Fixable, text: str) -> Iterator[tuple[str, str]]:
-    if isinstance(rule, Case):
+    """Yields the ways of correcting a text for one rule, each as the new text and a note of what was done."""
+    if isinstance(rule, LetterCase):
         yield _in_case(rule, text), f"put it in {CASES[rule.case]}"
     elif isinstance(rule, Count):
         if rule.unit == "paragraphs" and (missing := rule.low - counting.paragraphs(text)) > 0:
@@ -61,7 +65,10 @@ def _attempts(rule: _Fixable, text: str) -> Iterator[tuple[str, str]]:
 
 
 def _divided(text: str, breaks: int) -> str:
-    """Each break goes into the longest paragraph, and leaves two sentences or more on either side."""
+    """Adds so many paragraph breaks to a text, where it can.
+
+    Each break goes into the longest paragraph, and leaves two sentences or more on either side.
+    """
     if breaks > _MOST_BREAKS or parse(text).fences:
         return text
     for _ in range(breaks):
@@ -75,7 +82,7 @@ def _divided(text: str, breaks: int) -> str:
 
 
 def _best_cut(sentences: list[str]) -> int:
-    """Where the argument turns, and otherwise in the middle."""
+    """Chooses the sentence to start a new paragraph at: where the argument turns, or else in the middle."""
     middle = len(sentences) / 2
     return min(range(2, len(sentences) - 1), key=lambda i: (not _TURN.match(sentences[i]), abs(i - middle)))
 
@@ -84,8 +91,11 @@ def _on_one_line(string: re.Match[str]) -> str:
     return string[0].replace("\n", r"\n").replace("\t", r"\t")
 
 
-def _in_case(rule: Case, text: str) -> str:
-    """Title and sentence case depend on which words are names, so they are left to a model."""
+def _in_case(rule: LetterCase, text: str) -> str:
+    """Puts a text in upper or lower case, apart from its markup.
+
+    Title and sentence case depend on which words are names, so they are left to a model.
+    """
     change = {"upper": str.upper, "lower": str.lower}.get(rule.case, str)
     # Code, addresses and placeholders mean something else in another case.
     edges = [0, *(edge for span in parse(text).markup for edge in span), len(text)]
@@ -94,5 +104,5 @@ def _in_case(rule: Case, text: str) -> str:
 
 
 def _is_sentence(phrase: str) -> bool:
-    """Anything less has to be worked into the text."""
+    """Says whether a phrase is a whole sentence, and so can be added to a text as it stands."""
     return len(phrase.split()) > 1 and phrase[0].isupper() and phrase[-1] in ".!?"

@@ -51,7 +51,7 @@ class Regex(Rule):
 
 
 def load_json(text: str) -> Any:
-    """The value of a text that is all JSON, bare or in one fence. Raises ValueError."""
+    """Returns the value of a text that is all JSON, bare or in one fence. Raises ValueError."""
     text = text.lstrip("\ufeff").strip()
     if fenced := re.fullmatch(r"(`{3,}+|~{3,}+)(?:json[c5]?)?(.*)\1", text, re.S | re.I):
         text = fenced[2].strip()
@@ -83,6 +83,7 @@ class Json(Rule):
         return self._test_value(value)
 
     def _test_value(self, value: Any) -> Result:
+        """Tests a value that has been parsed as JSON."""
         return Result(0, "it is valid JSON")
 
 
@@ -90,7 +91,7 @@ class Json(Rule):
 class JsonSchema(Json):
     schema: str
     number: int = 1
-    """Tells the schemas of one task apart."""
+    """This tells the schemas of one task apart."""
 
     def __post_init__(self) -> None:
         _validator(self.schema)
@@ -105,6 +106,7 @@ class JsonSchema(Json):
         return f"Write only JSON that fits this JSON Schema: {schema}"
 
     def _test_value(self, value: Any) -> Result:
+        """Tests a value that has been parsed as JSON."""
         from referencing.exceptions import Unresolvable
 
         try:
@@ -122,6 +124,7 @@ class JsonSchema(Json):
 
 @lru_cache(maxsize=32)
 def _validator(source: str) -> Any:
+    """Builds a validator for a JSON Schema that fetches nothing. Raises UsageError if the schema is bad."""
     from jsonschema import Draft202012Validator, SchemaError
     from jsonschema.validators import extend, validator_for
     from referencing import Registry
@@ -149,6 +152,7 @@ def _validator(source: str) -> Any:
 
 
 def _timed_pattern(validator: Any, pattern: str, instance: object, schema: object) -> Iterator[Exception]:
+    """Stands in for jsonschema's `pattern` keyword, with a time limit on the match."""
     import regex
     from jsonschema import ValidationError
 
@@ -161,6 +165,7 @@ def _dialect(schema: dict[str, Any] | bool) -> object:
 
 
 def _dangling_references(schema: Any) -> Iterator[str]:
+    """Yields each `$ref` of a schema that cannot be resolved within it."""
     from referencing import Registry, Resource
     from referencing.exceptions import Unresolvable
     from referencing.jsonschema import DRAFT202012

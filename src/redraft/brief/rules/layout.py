@@ -37,7 +37,7 @@ class Layout(Rule):
 
 @dataclass(frozen=True)
 class Heading(Rule):
-    """A Markdown heading, or a label that opens a line, as in plain text."""
+    """The text must have a Markdown heading of this title, or a label that opens a line."""
 
     title: str
 
@@ -63,7 +63,7 @@ class Divided(Rule):
     """The parts are what the mark separates, whatever blank lines they hold."""
 
     mark: str
-    """Empty for any horizontal rule."""
+    """This is empty for any horizontal rule."""
     part: str
     low: int = 2
     high: int | None = None
@@ -82,6 +82,7 @@ class Divided(Rule):
         return self.mark or "---"
 
     def split(self, text: str) -> list[str]:
+        """Cuts a text into its parts at the mark."""
         edges = [0, *(edge for mark in self._marks(text) for edge in mark.span()), len(text)]
         # A title belongs to the first part.
         if len(edges) > 2 and re.fullmatch(r"\s*#+ .*\s*", text[: edges[1]]):
@@ -90,7 +91,7 @@ class Divided(Rule):
         return list(filter(None, parts))
 
     def _marks(self, text: str) -> list[re.Match[str]]:
-        """Lines of the mark; failing those, underlines; failing those, marks among words, for short parts."""
+        """Finds the lines of the mark; failing those, underlines; failing those, marks among words."""
         document = parse(text)
         sign = re.escape(self.mark[:1]) or "[-*_]"
         line = rf"(?m)^ *({sign})(?: ?\1){{{len(self.written) - 1},}}+[ \t\r]*$"

@@ -6,7 +6,7 @@ from functools import lru_cache
 from redraft.brief.rules.base import Rule, excerpt
 from redraft.brief.rules.counts import COUNTERS, Count
 from redraft.brief.rules.formats import Json, JsonSchema, Regex
-from redraft.brief.rules.phrases import CASES, Case, Edge, Phrase
+from redraft.brief.rules.phrases import CASES, Edge, LetterCase, Phrase
 from redraft.core.errors import UsageError, did_you_mean
 
 NAMES = (*COUNTERS, "include", "avoid", "starts-with", "ends-with", "case", "regex", "json", "json-schema")
@@ -28,9 +28,9 @@ _LONGEST_PHRASE = 2000
 
 @lru_cache(maxsize=256)
 def parse_rule(text: str) -> Rule:
-    """Raises UsageError for a rule that is unknown or has a bad value."""
+    """Parses a rule such as `words=..120`. Raises UsageError if it is unknown or has a bad value."""
     typed, _, value = text.partition("=")
-    name = _RESPELLINGS.get(re.sub(r"[-_\s]", "", typed.lower()))
+    name = _RESPELLINGS.get("".join(typed.lower().split()).replace("-", "").replace("_", ""))
     if name is None:
         hint = did_you_mean(typed.strip(), NAMES)
         raise UsageError(f"Unknown rule '{excerpt(text)}'.{hint} {_usage(typed)}")
@@ -53,12 +53,14 @@ def parse_rule(text: str) -> Rule:
 
 
 def _usage(typed: str) -> str:
+    """Says how to write the kind of rule that an unknown name seems to be meant for."""
     if any(unit[:4] in typed.lower() for unit in COUNTERS):
         return "Write a count as words=..120, words=100.., paragraphs=2..3 or sentences=5."
     return f"The rules are {', '.join(NAMES)}."
 
 
 def _count(unit: str, value: str) -> Count:
+    """Parses a number or a range, such as `5`, `2..3` or `..120`, into a rule on that unit."""
     digits = re.sub(r"(?<=\d)[,_](?=\d{3}(?!\d))", "", value.strip())
     found = re.fullmatch(r"(\d{1,12})?\s*(\.{2,3}|(?<=[\d ])(?:[-–]|to)(?=\s*\d)|\+$)?\s*(\d{1,12})?", digits)
     if not found or not (found[1] or found[3]) or (found[3] and not found[2]):
@@ -67,7 +69,9 @@ def _count(unit: str, value: str) -> Count:
             f"Write {unit}=5, {unit}=2..3, {unit}=..120 or {unit}=100.. instead."
         )
     low = int(found[1] or 0)
-    high = int(found[3]) if found[3] else None if found[2] else low
+    high = None if found[2] else low
+    if found[3]:
+        high = int(found[3])
     if high is not None and low > high:
         raise UsageError(
             f"The range in '{unit}={excerpt(value)}' runs backwards. Write {unit}={high}..{low}."
@@ -77,17 +81,18 @@ def _count(unit: str, value: str) -> Count:
     return Count(unit, low, high)
 
 
-def _case(value: str) -> Case:
+def _case(value: str) -> LetterCase:
     case = re.sub(r"[-_\s]|case$|^all", "", value.strip().lower()).replace("caps", "upper")
     if case not in CASES:
         raise UsageError(
             f"Unknown letter case '{excerpt(value)}'.{did_you_mean(case, CASES)} Use one of "
             f"{', '.join(CASES)}."
         )
-    return Case(case)
+    return LetterCase(case)
 
 
 def _wording(name: str, phrase: str) -> Rule:
+    """Makes the rule that includes, avoids, starts with or ends with a phrase, as `name` says."""
     if len(phrase) > _LONGEST_PHRASE:
         raise UsageError(f"The text of {name}= is over {_LONGEST_PHRASE:,} characters. Use a shorter phrase.")
     if name == "include":

@@ -19,7 +19,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _sections(text: str) -> list[str]:
-    """What stands under each heading. A text without headings is divided by its paragraphs."""
+    """Returns what stands under each heading. A text without headings is divided by its paragraphs."""
     headings = [block.span for block in parse(text).blocks if block.kind == "heading"]
     ends = [start for start, _ in headings[1:]] + [len(text)]
     bodies = [text[heading[1] : end].strip() for heading, end in zip(headings, ends, strict=False)]
@@ -27,7 +27,7 @@ def _sections(text: str) -> list[str]:
 
 
 def _labelled(label: str) -> Callable[[str], list[str]]:
-    """The line that has the label, and otherwise the first."""
+    """Makes a function that finds a text's line with this label, or else its first line."""
 
     def find(text: str) -> list[str]:
         found = re.search(rf"(?im)^[#*_ ]*(?:{label})[*_]*:(.+)", text[:2000])
@@ -65,6 +65,7 @@ class PartCount(Rule):
         return f"{'the' if self.part in {'title', 'subject line'} else 'each'} {self.part}"
 
     def test(self, text: str) -> Result:
+        """Counts the unit in each part of a text, and quotes the parts that are out of range."""
         unit, low, high = self.count.unit, self.count.low, self.count.high
         sized = [(part, COUNTERS[unit](part)) for part in PARTS[self.part](text)]
         if not sized:

@@ -20,7 +20,7 @@ _MINOR_WORDS = vocabulary(
 
 
 def phrase_pattern(phrase: str) -> str:
-    """Matches the phrase as whole words, across line breaks and emphasis, with quotes of either kind."""
+    """Makes a pattern for the phrase as whole words, across line breaks and emphasis, with either quotes."""
     phrase = unicodedata.normalize("NFC", phrase.strip())
     parts = ("".join(_VARIANTS.get(char) or re.escape(char) for char in word) for word in phrase.split())
     before = f"(?<!{_SPACED_LETTER})" if _needs_boundary(phrase[0]) else ""
@@ -29,6 +29,7 @@ def phrase_pattern(phrase: str) -> str:
 
 
 def _needs_boundary(char: str) -> bool:
+    """Says whether a character is of a script that puts spaces between words."""
     return char.isalnum() and not unicodedata.name(char, "").startswith(_UNBOUNDED_SCRIPTS)
 
 
@@ -37,7 +38,7 @@ def _find(pattern: str, text: str) -> tuple[str, ...]:
 
 
 def _inflections(phrase: str) -> list[str]:
-    """The regular forms of its last word. Spelling keeps "car" from "caring"."""
+    """Lists the phrase with each regular ending on its last word. Spelling keeps "car" from "caring"."""
     word = re.split(r"[\s-]", phrase.lower())[-1]
     if len(word) < 3 or not word.isalpha() or phrase.lower() in FUNCTION_WORDS:
         return []
@@ -58,7 +59,7 @@ def _inflections(phrase: str) -> list[str]:
 
 @dataclass(frozen=True)
 class Phrase(Rule):
-    """A phrase that must appear between `low` and `high` times."""
+    """This phrase must appear between `low` and `high` times."""
 
     phrase: str
     low: int = 1
@@ -78,6 +79,7 @@ class Phrase(Rule):
         return f'Use "{self.phrase}" {self._times()}.'
 
     def test(self, text: str) -> Result:
+        """Counts the phrase in a text, and says what to add or remove if that is out of range."""
         found = _find(phrase_pattern(self.phrase), text)
         count = len(found)
         if self.origin and (count < self.low or self.high == 0) and (forms := _inflections(self.phrase)):
@@ -114,7 +116,7 @@ class Phrase(Rule):
 
 @dataclass(frozen=True)
 class Banned(Rule):
-    """A kind of mark, such as commas or emoji."""
+    """The text must not use this kind of mark, such as commas or emoji."""
 
     label: str
     pattern: str
@@ -144,7 +146,7 @@ class Banned(Rule):
 
 @dataclass(frozen=True)
 class Marks(Rule):
-    """How many there may be of a kind of mark, such as hashtags."""
+    """This limits how many there may be of a kind of mark, such as hashtags."""
 
     label: str
     pattern: str
@@ -166,7 +168,7 @@ class Marks(Rule):
 
 
 def _surroundings(text: str, match: re.Match[str]) -> str:
-    """The match, widened to whole words."""
+    """Returns the match, widened to whole words."""
     before = re.split(r"\s", text[max(0, match.start() - 20) : match.start()])[-1]
     after = re.split(r"\s", text[match.end() : match.end() + 20])[0]
     return (before + match[0] + after).strip()
@@ -174,7 +176,9 @@ def _surroundings(text: str, match: re.Match[str]) -> str:
 
 @dataclass(frozen=True)
 class Edge(Rule):
-    """How the text opens or closes. A title or greeting may precede it, and a sign-off a last question."""
+    """This says how the text opens or closes. A title or greeting may precede it, and a sign-off a last
+    question.
+    """
 
     side: Literal["starts", "ends"]
     phrase: str
@@ -203,6 +207,7 @@ class Edge(Rule):
         return Result(1, detail, quotes=(actual,) if actual else ())
 
     def holds(self, text: str) -> bool:
+        """Says whether a text starts, or ends, with the phrase, apart from markup and closing marks."""
         pattern = "[?？؟]" if self.phrase == "?" else phrase_pattern(self.phrase)
         room = 2 * len(self.phrase) + 100
         if self.side == "starts":
@@ -223,7 +228,7 @@ CASES = {
 
 
 @dataclass(frozen=True)
-class Case(Rule):
+class LetterCase(Rule):
     case: str
 
     @property
@@ -246,6 +251,7 @@ class Case(Rule):
         return Result(min(1, len(wrong) / max(1, len(words))), detail, len(wrong), tuple(wrong))
 
     def _wrong(self, text: str, words: list[str]) -> list[str]:
+        """Lists the words of a text that are not in the required case."""
         if self.case == "lower":
             return [word for word in words if word != word.lower()]
         if self.case == "upper":
@@ -258,7 +264,10 @@ class Case(Rule):
 
 
 def _against_sentence_case(words: list[str]) -> list[str]:
-    """Names cannot be told from other words, so capitals are wrong only when every long word has one."""
+    """Lists the words of a sentence that break sentence case.
+
+    Names cannot be told from other words, so capitals are wrong only when every long word has one.
+    """
     long = [word for word in words[1:] if len(word) > 3]
     if len(long) > 2 and all(word[0].isupper() for word in long):
         return long

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from redraft.brief.request.code.examples import Example
-from redraft.brief.request.code.examples.example import Run
+from redraft.brief.request.code.examples.example import UnbracketedValues
 from redraft.brief.request.code.intent import CodeIntent
 from redraft.code.engine.runner import CallResult, ModuleRunner
 from redraft.code.inputs.seeds import fitted
@@ -95,14 +95,14 @@ class Expectations:
             if result.changed and self._goals.mentions_mutation:
                 return self._equal(example, result.changed[0])
             if result.printed and self._goals.mentions_printing:
-                if isinstance(example.expected, Run):
+                if isinstance(example.expected, UnbracketedValues):
                     return self._equal(example, result.printed)
                 return result.printed.split() == str(example.expected).split()
         return self._equal(example, result.value)
 
     def _equal(self, example: Example, value: Any) -> bool:
         expected = example.expected
-        if isinstance(expected, Run):
+        if isinstance(expected, UnbracketedValues):
             expected = list(expected) if isinstance(value, list) else tuple(expected)
             if isinstance(value, str):
                 return value.replace(",", " ").split() == [str(item) for item in expected]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from redraft.files.secrets.policy import is_secret
 from redraft.files.trees.interpreter import editable_folders
-from redraft.files.trees.store import Entry
+from redraft.files.trees.store import TreeEntry
 from redraft.files.trees.tree import Tree
 
 ROOT = "_editable/src"
@@ -39,7 +39,7 @@ class Editables:
                 found[name] = self._read(name)
                 pending += [content for path, content in found[name].items() if path.endswith(".py")]
         files = {path: content for each in found.values() for path, content in each.items()}
-        lent = {path: Entry("file", tree.store.hold(content)) for path, content in files.items()}
+        lent = {path: TreeEntry("file", tree.store.hold(content)) for path, content in files.items()}
         return replace(tree, lent={**tree.lent, **lent}) if lent else tree
 
     def _read(self, name: str) -> dict[str, bytes]:

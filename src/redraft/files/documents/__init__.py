@@ -7,7 +7,7 @@ from redraft.core.errors import UsageError, missing_extra
 
 
 def extract(kind: str, data: bytes | str, name: str) -> tuple[str, tuple[str, ...]]:
-    """The text, and remarks on any part that could not be read. HTML comes already decoded."""
+    """Returns the text, and remarks on any part that could not be read. HTML comes already decoded."""
     with reading(kind, name):
         if isinstance(data, str):
             from redraft.files.documents.page import read_html

@@ -8,7 +8,9 @@ from redraft.files.documents.limits import MAX_FILE_BYTES, MAX_MARKUP_BYTES
 
 
 def members(data: bytes, name: str) -> list[str]:
-    """Refuses what is too large. The stated sizes hold, because zipfile never unpacks more than they say."""
+    """Lists the files in a ZIP archive, and refuses one that is too large once unpacked or is Strict Open
+    XML.
+    """
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         found = archive.infolist()
         if _is_strict(archive):

@@ -3,11 +3,11 @@
 from redraft.core.errors import UsageError
 
 MAX_TEXT = 25_000_000
-"""Characters of text in one file."""
+"""This is the most characters of text in one file."""
 MAX_FILE_BYTES = 100_000_000
-"""Above the text limit, for wide encodings and for the pictures in documents."""
+"""This is above the text limit, for wide encodings and for the pictures in documents."""
 MAX_MARKUP_BYTES = 100_000_000
-"""The unpacked XML of a DOCX or XLSX file."""
+"""This limits the unpacked XML of a DOCX or XLSX file."""
 MAX_CELLS = 5_000_000
 MAX_PAGES = 5_000
 

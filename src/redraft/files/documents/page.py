@@ -25,6 +25,7 @@ _AROUND = {
 
 
 def read_html(markup: str) -> str:
+    """Returns the text that a reader sees, with its headings, lists, tables and code in Markdown."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         soup = BeautifulSoup(markup, "lxml")
@@ -42,7 +43,7 @@ def read_html(markup: str) -> str:
 
 
 def _pieces(root: Tag) -> Iterator[tuple[str, bool]]:
-    """The text in reading order, and whether each piece is code. Pages nest too deeply for recursion."""
+    """Yields the text in reading order, and whether each piece is code. Recursion would overflow."""
     stack: list[tuple[PageElement | str, bool]] = [(root, False)]
     while stack:
         node, in_cell = stack.pop()
@@ -71,6 +72,7 @@ def _is_unseen(tag: Tag) -> bool:
 
 
 def _tidy(text: str) -> str:
+    """Folds spaces and blank lines, and joins each bullet or heading mark to its text."""
     text = "\n".join(" ".join(line.split()) for line in text.split("\n"))
     text = re.sub(r"(?m)^(-|#+)\n+(?![-#\n])", r"\1 ", text)
     return re.sub(r"\n{3,}", "\n\n", re.sub(r"(?m)^(-|#+)$", "", text)).strip()

@@ -19,6 +19,7 @@ _ONE_AT_A_TIME = threading.Lock()
 
 
 def read_pdf(data: bytes, name: str) -> tuple[str, tuple[str, ...]]:
+    """Returns the text of a PDF and of its filled-in form, with a remark on any pages that are scans."""
     texts, scanned, size = [], [], 0
     with _ONE_AT_A_TIME, closing(_open(data, name)) as document:
         if len(document) > MAX_PAGES:
@@ -35,13 +36,14 @@ def read_pdf(data: bytes, name: str) -> tuple[str, tuple[str, ...]]:
                 layer = page.get_textpage()
                 filled = "\n".join(answers(page, layer, document.formenv))
                 texts.append(f"{text_of(layer)}\n\n{filled}".strip())
-                scanned += [number] * _is_scan(page, texts[-1])
+                if _is_scan(page, texts[-1]):
+                    scanned.append(number)
             size += len(texts[-1])
             if size > MAX_TEXT:
                 raise too_big(name)
     if not size or len(scanned) == len(texts):
         raise UsageError(f"{name} has no text to read: it is scanned or blank. Run OCR on it first.")
-    text = _mend("\n\n".join(filter(None, texts)))
+    text = _without_typesetting("\n\n".join(filter(None, texts)))
     return text + "\n", (_unread(name, scanned),) if scanned else ()
 
 
@@ -55,7 +57,7 @@ def _open(data: bytes, name: str) -> Any:
 
 
 def _start_forms(document: Any) -> None:
-    """pypdfium2 logs advice on building it for XFA, which would reach the user's terminal."""
+    """Loads a PDF's forms, without the advice on XFA that pypdfium2 would log to the user's terminal."""
     logger = logging.getLogger("pypdfium2")
     level = logger.level
     logger.setLevel(logging.CRITICAL)
@@ -66,7 +68,7 @@ def _start_forms(document: Any) -> None:
 
 
 def _is_scan(page: Any, text: str) -> bool:
-    """A picture with at most a page number or a scanner's stamp on it."""
+    """Says whether a page is a picture with at most a page number or a scanner's stamp on it."""
     return len(text.split()) < 5 and any(True for _ in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]))
 
 
@@ -76,12 +78,14 @@ def _unread(name: str, pages: list[int]) -> str:
     return f"{name} has pictures instead of text, which were not read, on {noun} {listed}."
 
 
-def _mend(text: str) -> str:
+def _without_typesetting(text: str) -> str:
+    """Undoes ligatures, and joins the words that were hyphenated at the end of a line."""
     text = re.sub("[\ufb00-\ufb06]", lambda ligature: unicodedata.normalize("NFKC", ligature[0]), text)
     text = re.sub(r"\xad\s*|[\x00-\x08\x0e-\x1f]", "", text)
     words = set(re.findall(r"[^\W\d_]+(?:-[^\W\d_]+)*", re.sub(_BROKEN_WORD, " ", text).lower()))
 
     def join(broken: re.Match[str]) -> str:
+        """Joins the halves of a word, and keeps the hyphen if the text shows it to be a compound."""
         head, tail = broken[1].lower(), broken[2].lower()
         compound = f"{head}-{tail}" in words or (head in words and tail in words and len(head) > 3)
         keep = head + tail not in words and (compound or (broken[2].istitle() and len(tail) > 1))

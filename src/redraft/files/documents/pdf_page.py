@@ -22,12 +22,13 @@ class _Glyph(NamedTuple):
 
 
 def text_of(layer: Any) -> str:
+    """Returns the text of a page's text layer, with superscripts and subscripts in their own characters."""
     codes = (pdfium.FPDFText_GetUnicode(layer.raw, index) for index in range(layer.count_chars()))
     whole = "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes)
     chars, done = list(whole), 0
     # Measuring is slow, so only digits and what follows them are measured.
     for found in re.finditer(r"(?=(\S)(\s{0,2})(?:[-−–+(]?\d|(?<=\d)[a-z]))", whole):
-        if found.start() >= done and (end := _mark(layer, whole, chars, *found.span(2))):
+        if found.start() >= done and (end := _rewrite_script(layer, whole, chars, *found.span(2))):
             done = end
     return "".join(chars).translate(_HYPHENS).strip()
 
@@ -39,8 +40,10 @@ def _side(shift: float, is_smaller: bool) -> int:
     return -1 if -0.4 < shift < -0.05 and is_smaller else 0
 
 
-def _mark(layer: Any, whole: str, chars: list[str], gap: int, start: int) -> int | None:
-    """Rewrite what stands, from `start`, off the line of the character before `gap`. Returns its end."""
+def _rewrite_script(layer: Any, whole: str, chars: list[str], gap: int, start: int) -> int | None:
+    """Rewrites in `chars` a superscript or subscript at `start`, if there is one, and returns its end. The
+    baseline is that of the character before `gap`.
+    """
     base = last = _glyph(layer, gap - 1)
     end, side = start, 0
     while end < len(whole) and not whole[end].isspace():
@@ -74,7 +77,7 @@ def _glyph(layer: Any, index: int) -> _Glyph:
 
 
 def answers(page: Any, layer: Any, form: Any) -> Iterator[str]:
-    """What was filled in or typed onto the page, each after the words printed beside it."""
+    """Yields what was filled in or typed onto the page, each after the words printed beside it."""
     edge = 0.0, 0.0
     for index in range(pdfium.FPDFPage_GetAnnotCount(page)):
         note = pdfium.FPDFPage_GetAnnot(page, index)
@@ -97,7 +100,7 @@ def answers(page: Any, layer: Any, form: Any) -> Iterator[str]:
 
 
 def _answer(note: Any, form: Any) -> tuple[str, str, bool]:
-    """The value, the field's name, and whether it is a button."""
+    """Returns an annotation's value, its field's name, and whether it is a button."""
     kind = pdfium.FPDFAnnot_GetSubtype(note)
     if kind == pdfium.FPDF_ANNOT_FREETEXT:
         return _string(pdfium.FPDFAnnot_GetStringValue, note, b"Contents"), "", False
@@ -120,6 +123,7 @@ def _answer(note: Any, form: Any) -> tuple[str, str, bool]:
 
 
 def _string(getter: Callable[..., int], *arguments: object) -> str:
+    """Calls a PDFium function that gives UTF-16 text, once for its size and once for the text."""
     size = getter(*arguments, None, 0)
     buffer = ctypes.create_string_buffer(size)
     getter(*arguments, ctypes.cast(buffer, ctypes.POINTER(pdfium.FPDF_WCHAR)), size)

@@ -7,10 +7,10 @@ _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def raised(text: str) -> str:
-    """Of the same length. Letters that spell something, as in 21st, stay as people type them."""
+    """Returns a text in superscript characters, of the same length. Letters such as those of 21st stay."""
     return text if any(len(word) > 1 and word.isalpha() for word in text.split()) else text.translate(_RAISED)
 
 
 def lowered(text: str, before: str) -> str:
-    """Of the same length. CO2 stays as people type it."""
+    """Returns digits in subscript characters if they follow a digit. CO2 stays as people type it."""
     return text.translate(_LOWERED) if before[-1:].isdecimal() else text

@@ -21,7 +21,7 @@ Cell = str | UsageError
 
 
 def read_sheets(data: bytes, name: str) -> dict[str, list[list[Cell]]]:
-    """The rows of each sheet that is neither hidden nor empty."""
+    """Returns the rows of each sheet that is neither hidden nor empty."""
     if "xl/workbook.xml" not in members(data, name):
         raise UsageError(f"{name} is an archive, but not an .xlsx workbook. Save the sheet as .xlsx or CSV.")
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -36,7 +36,7 @@ def read_sheets(data: bytes, name: str) -> dict[str, list[list[Cell]]]:
 
 
 def _filled(sheet: Any, name: str) -> dict[tuple[int, int], bool]:
-    """Where there is something, and whether it is a formula. Formatting may reach much further."""
+    """Maps each (row, column) that holds something to whether it is a formula."""
     sheet.reset_dimensions()
     cells = (cell for row in sheet.rows for cell in row if cell.value is not None)
     filled = {(cell.row, cell.column): cell.data_type == "f" for cell in cells}
@@ -46,6 +46,7 @@ def _filled(sheet: Any, name: str) -> dict[tuple[int, int], bool]:
 
 
 def _rows(sheet: Any, filled: dict[tuple[int, int], bool], uncalculated: bool) -> Iterator[list[Cell]]:
+    """Yields the rows of a sheet as text, as far as any cell is filled."""
     height, width = map(max, zip(*filled, strict=True))
     # A cell merged down several rows belongs to each of them.
     tops = {
@@ -61,6 +62,7 @@ def _rows(sheet: Any, filled: dict[tuple[int, int], bool], uncalculated: bool) -
 
 
 def _cell(cell: Any, is_formula: bool, uncalculated: bool) -> Cell:
+    """Returns a cell's value as text, or an error that says why it has none."""
     value = cell.value
     if is_formula and cell.data_type == "n" and (value is None or (value == 0 and uncalculated)):
         return UsageError(
@@ -78,7 +80,7 @@ def _cell(cell: Any, is_formula: bool, uncalculated: bool) -> Cell:
 
 
 def _number(value: float, form: str) -> str:
-    """In full, without its format, unless that changes what it says: 25% and the id 007."""
+    """Writes a number without its format, unless that changes what it says: 25%, or the id 007."""
     if form.endswith("%"):
         return f"{value * 100:.15g}%"
     text = str(value) if isinstance(value, int) else f"{value:.15g}"

@@ -21,7 +21,7 @@ MOST_DRAFTS, MOST_MB = 1_000, 5
 
 
 def read_drafts(given: Sequence[object], encoding: str | None) -> tuple[Document, ...]:
-    """Each is named by its path from the current folder, or else from the top of its project."""
+    """Reads files and folders as drafts, each named by its path from here or from the top of its project."""
     if read := tuple(each for each in given if isinstance(each, Document)):
         return read
     if not all(isinstance(each, os.PathLike) for each in given):
@@ -76,6 +76,7 @@ def folders_among(given: Sequence[object], drafts: Sequence[Document]) -> dict[s
 
 
 def as_one(drafts: Sequence[Document]) -> Document:
+    """Packs several drafts into one document, with a heading above each."""
     files = {draft.name: draft.text for draft in drafts}
     if bundle.unpack(text := bundle.pack(files), list(files)) != files:
         raise UsageError(
@@ -87,14 +88,15 @@ def as_one(drafts: Sequence[Document]) -> Document:
 
 
 def situated(task: Task) -> Task:
-    """With its workspace. Several drafts count as Python if any is, since that is what can be run."""
+    """Returns the task with the workspace and the language of its drafts.
+
+    Several drafts count as Python if any is, since that is what can be run.
+    """
     paths = [draft.path for draft in task.drafts or [task.draft] if draft and draft.path]
     counted = Counter(language_of_file(draft.name) or "text" for draft in task.drafts)
-    language = (
-        "python"
-        if "python" in counted
-        else max(counted, key=lambda each: counted[each or ""], default=task.language)
-    )
+    language = counted.most_common(1)[0][0] if counted else task.language
+    if "python" in counted:
+        language = "python"
     if not task.drafts and task.draft and language == "python" and ".py" not in task.draft.name:
         # Python is only what a task falls back on, where no suffix is known.
         language = "python" if parse(task.draft.text) else Path(task.draft.name).suffix[1:].lower() or "text"
@@ -102,7 +104,7 @@ def situated(task: Task) -> Task:
 
 
 def revised(task: Task, text: str) -> Document | list[Document]:
-    """A version as the drafts of a further run."""
+    """Unpacks the text of a version into the drafts of a further run."""
     assert task.draft
     files = bundle.files(task, text)
     drafts = [
@@ -113,7 +115,7 @@ def revised(task: Task, text: str) -> Document | list[Document]:
 
 
 def as_patch(task: Task, text: str) -> bytes:
-    """Each file's part is in that file's own encoding, or it would not apply."""
+    """Writes a version as a patch on the drafts. Each file's part is in that file's encoding."""
     assert task.draft
     drafts = task.drafts or (task.draft,)
     if not task.drafts:
@@ -128,7 +130,7 @@ def as_patch(task: Task, text: str) -> bytes:
 
 
 def _files_of(path: Path) -> Iterator[Path]:
-    """A folder stands for its source files."""
+    """Yields a file, or the source files of a folder. Raises UsageError if there are none."""
     if not path.is_dir():
         if not path.is_file():
             cause = "is not a file" if os.path.exists(path) or str(path) == "-" else "does not exist"
@@ -142,6 +144,9 @@ def _files_of(path: Path) -> Iterator[Path]:
 
 
 def _names(paths: Sequence[str]) -> list[str]:
+    """Names files by their paths from the current folder or, if any lies outside it, from their project's
+    top.
+    """
     here = Path.cwd()
     if all(Path(path).is_relative_to(here) for path in paths):
         return [Path(path).relative_to(here).as_posix() for path in paths]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from redraft.core import window
 from redraft.files.editing.new_files import new_name
-from redraft.files.editing.replacing import Misfit, has_place, nearest, replaced
+from redraft.files.editing.replacing import EditError, has_place, nearest, replaced
 from redraft.text.python import counterparts, merging
 
 SMALL_TOKENS = 1_200
@@ -22,14 +22,14 @@ _LEFT_OUT = re.compile(
 @dataclass(frozen=True, slots=True)
 class Replacement:
     path: str | None
-    """As the model wrote it, if it did."""
+    """This is as the model wrote it, if it did."""
     old: str
     new: str
 
 
 @dataclass(frozen=True, slots=True)
-class Code:
-    """A whole file or, in Python, some whole definitions."""
+class WholeCode:
+    """This is a whole file or, in Python, some whole definitions."""
 
     path: str | None
     text: str
@@ -40,7 +40,10 @@ def is_small(text: str) -> bool:
 
 
 class Editor:
-    """Every method raises Misfit, in words for the model, for an edit that cannot be made."""
+    """This applies a model's edits to some files in memory.
+
+    Every method raises EditError, in words for the model, for an edit that cannot be made.
+    """
 
     def __init__(
         self,
@@ -58,7 +61,8 @@ class Editor:
         self.files = dict(files)
         self._paths, self._python, self._may_drop = paths, set(python), may_drop
 
-    def apply(self, edit: Replacement | Code) -> None:
+    def apply(self, edit: Replacement | WholeCode) -> None:
+        """Makes one edit, in the file that it names or else in the one that it fits best."""
         name = self._named(edit.path) if edit.path else self._likeliest(edit)
         if name not in self.files:
             self._create(name, edit)
@@ -68,19 +72,22 @@ class Editor:
             new = (
                 replaced(old, edit.old, edit.new) if isinstance(edit, Replacement) else self._with(name, edit)
             )
-        except Misfit as misfit:
-            raise Misfit(f"In {name}: {misfit}" if len(self.files) > 1 else str(misfit)) from None
+        except EditError as error:
+            raise EditError(f"In {name}: {error}" if len(self.files) > 1 else str(error)) from None
         self.files[name] = new
 
-    def _create(self, name: str, edit: Replacement | Code) -> None:
+    def _create(self, name: str, edit: Replacement | WholeCode) -> None:
         if isinstance(edit, Replacement) and edit.old.strip():
-            raise Misfit(f"There is no {name} to search in. To create it, give its whole text.")
-        text = (edit.text if isinstance(edit, Code) else edit.new).strip("\n")
+            raise EditError(f"There is no {name} to search in. To create it, give its whole text.")
+        text = (edit.text if isinstance(edit, WholeCode) else edit.new).strip("\n")
         self.files[name] = f"{text}\n"
         if name.endswith(".py"):
             self._python.add(name)
 
-    def _with(self, name: str, code: Code) -> str:
+    def _with(self, name: str, code: WholeCode) -> str:
+        """Returns a file's text with a model's code merged in by definition, or put in its place if that is
+        whole.
+        """
         old, new = self.files[name], re.sub(r"(?m)^[ \t]*⋮[ \t]*\n", "", code.text)
         partial = any(line not in old for line in _LEFT_OUT.findall(code.text))
         if name in self._python and merging.can_merge(old, new):
@@ -88,13 +95,16 @@ class Editor:
                 try:
                     return merging.merged(old, new, self._may_drop)
                 except merging.Unplaced as error:
-                    raise Misfit(str(error)) from None
+                    raise EditError(str(error)) from None
         elif not (is_small(old) or 2 * len(new) > len(old)) or partial:
             broken = name in self._python and merging.why_broken(new)
-            raise Misfit(broken or "That is only a part of the file. Give it as a SEARCH and REPLACE block.")
+            raise EditError(
+                broken or "That is only a part of the file. Give it as a SEARCH and REPLACE block."
+            )
         return old if new.strip() == old.strip() else new
 
     def _named(self, path: str) -> str:
+        """Works out which file, old or new, a model means by a path."""
         said = os.path.normpath(path).replace("\\", "/")
         for ending in (said, said[2:] if said.startswith(("a/", "b/")) else said):
             if ending in self.files:
@@ -103,7 +113,7 @@ class Editor:
             if len(names) == 1:
                 return names[0]
             if names:
-                raise Misfit(f"{path} could be {' or '.join(names[:5])}. Give the full path.")
+                raise EditError(f"{path} could be {' or '.join(names[:5])}. Give the full path.")
         if self._folders:
             return new_name(said, self._folders, self.files)
         if len(self.files) == 1 and not any(self._paths.values()):
@@ -111,9 +121,10 @@ class Editor:
         listed = ", ".join(list(self.files)[:20])
         if len(self.files) > 20:
             listed += " ..."
-        raise Misfit(f"{path[:200]} was not given as a draft, and cannot be edited. Change only {listed}.")
+        raise EditError(f"{path[:200]} was not given as a draft, and cannot be edited. Change only {listed}.")
 
-    def _likeliest(self, edit: Replacement | Code) -> str:
+    def _likeliest(self, edit: Replacement | WholeCode) -> str:
+        """Works out which file an edit without a path is for, by what it searches for or defines."""
         if len(self.files) == 1:
             return next(iter(self.files))
         if isinstance(edit, Replacement):
@@ -124,5 +135,5 @@ class Editor:
             shared = {name: len(defined & counterparts.defined(self.files[name])) for name in self._python}
             names = [name for name, count in shared.items() if count and count == max(shared.values())]
         if len(names) != 1:
-            raise Misfit("Put the path of its file on the line before each block.")
+            raise EditError("Put the path of its file on the line before each block.")
         return names[0]

@@ -10,7 +10,7 @@ from pathlib import PurePath
 from redraft.core import window
 from redraft.core.quoting import join, material
 from redraft.files.editing.edits import is_small
-from redraft.files.editing.pieces import Piece, pieces_of
+from redraft.files.editing.pieces import SourcePiece, pieces_of
 from redraft.text.document.vocabulary import bare_words
 
 _DEPTH, _MOST_NAMESAKES, _MOST_CALLERS = 3, 3, 6
@@ -21,32 +21,36 @@ _LOCATION = r"([\w./-]{1,200}\.\w{1,5})(?::|\", line )(\d{1,6})"
 @dataclass(frozen=True, slots=True)
 class Clues:
     asked: frozenset[str]
-    """The words of the request and of the critique. One that is plain English may be a name by chance."""
+    """These are the words of the request and of the critique. One that is plain English may be a name by
+    chance.
+    """
     names: frozenset[str]
-    """Those of them that are plainly names."""
+    """These asked words are plainly names."""
     renamed: frozenset[str]
-    """Names whose every use may have to change."""
+    """These are names whose every use may have to change."""
     failures: str
-    """What the failing checks say, with their tests."""
+    """This is what the failing checks say, with their tests."""
     quotes: tuple[str, ...]
-    """Lines that a check found at fault."""
+    """These are lines that a check found at fault."""
 
 
 class Excerpts:
+    """This chooses which pieces of some files to show a model, within a budget of tokens."""
+
     def __init__(self, files: Mapping[str, str], languages: Mapping[str, str]) -> None:
         self._files, self._languages = files, languages
         self._of = {name: pieces_of(name, text, languages[name] == "python") for name, text in files.items()}
         self._all = [piece for pieces in self._of.values() for piece in pieces]
-        self._named: dict[str, list[Piece]] = defaultdict(list)
+        self._named: dict[str, list[SourcePiece]] = defaultdict(list)
         for piece in self._all:
             for name in piece.names:
                 self._named[name].append(piece)
 
-    def everything(self) -> list[Piece]:
+    def everything(self) -> list[SourcePiece]:
         return self._all
 
-    def unlike(self, others: Mapping[str, str]) -> list[Piece]:
-        """The pieces that another version of the files does not have."""
+    def unlike(self, others: Mapping[str, str]) -> list[SourcePiece]:
+        """Lists the pieces that another version of the files does not have."""
         found = []
         for name, pieces in self._of.items():
             other = others.get(name, "")
@@ -56,9 +60,12 @@ class Excerpts:
         return found
 
     def chosen(
-        self, clues: Clues, changed: list[Piece], *, enough: float, more: float, most: float
-    ) -> list[Piece]:
-        """Budgets in tokens: `enough` of what the clues lead to, and `more` that only shares their words.
+        self, clues: Clues, changed: list[SourcePiece], *, enough: float, more: float, most: float
+    ) -> list[SourcePiece]:
+        """Chooses the pieces to show: those that changed or that the clues point at, and then their
+        neighbours.
+
+        Budgets in tokens: `enough` of what the clues lead to, and `more` that only shares their words.
 
         Names do not lead through tables and callbacks. With no clue at all, the budget is `most`.
         """
@@ -76,8 +83,8 @@ class Excerpts:
         room = min(sum(taken.values()) + more, most) if sure else most
         return list(self._filled(taken, self._by_words(clues, all_of_them=not sure), room))
 
-    def named(self, names: Iterable[str], most: float) -> list[Piece]:
-        """The files and the definitions that a model asked to see."""
+    def named(self, names: Iterable[str], most: float) -> list[SourcePiece]:
+        """Finds the files and the definitions that a model asked to see."""
         wanted = []
         for name in names:
             file = [piece for piece in self._all if f"/{piece.path}".endswith(f"/{name}")]
@@ -85,9 +92,16 @@ class Excerpts:
         return list(self._filled({}, wanted, most))
 
     def _filled(
-        self, taken: dict[Piece, int], wanted: list[Piece], room: float, *, whole_files: bool = True
-    ) -> dict[Piece, int]:
-        """With each wanted piece that still fits, and its tokens. A small file comes whole if it can."""
+        self,
+        taken: dict[SourcePiece, int],
+        wanted: list[SourcePiece],
+        room: float,
+        *,
+        whole_files: bool = True,
+    ) -> dict[SourcePiece, int]:
+        """Adds to `taken` each wanted piece that still fits, with its tokens. A small file comes whole if it
+        can.
+        """
         size = sum(taken.values())
         for piece in dict.fromkeys(wanted):
             whole = self._of[piece.path] if whole_files and is_small(self._files[piece.path]) else ()
@@ -99,13 +113,17 @@ class Excerpts:
                     break
         return taken
 
-    def with_owners(self, pieces: Iterable[Piece]) -> list[Piece]:
+    def with_owners(self, pieces: Iterable[SourcePiece]) -> list[SourcePiece]:
+        """Returns the pieces, followed by those that open the classes that they are in."""
         found = list(pieces)
         for piece in found:
             found += [each for each in self._of[piece.path] if each.start == piece.owner]
         return found
 
-    def shown(self, pieces: Iterable[Piece], outline_tokens: float = 0) -> str:
+    def shown(self, pieces: Iterable[SourcePiece], outline_tokens: float = 0) -> str:
+        """Writes these pieces for a prompt, file by file, with an outline of the rest if there are tokens for
+        it.
+        """
         taken, parts = set(pieces), []
         for name, own in self._of.items():
             if seen := [piece for piece in own if piece in taken]:
@@ -115,8 +133,8 @@ class Excerpts:
                 )
         return join(*parts, outline_tokens and self._outline(taken, outline_tokens))
 
-    def _outline(self, taken: set[Piece], room: float) -> str:
-        """Signatures if they fit, else names, else as many as do. The files at hand come first."""
+    def _outline(self, taken: set[SourcePiece], room: float) -> str:
+        """Lists what is not shown: signatures if they fit, else names, else as many as do."""
         near = {piece.path for piece in taken}
         left = {
             name: [piece.signature for piece in self._of[name] if piece.signature and piece not in taken]
@@ -134,7 +152,8 @@ class Excerpts:
             return ""
         return f"Not shown:\n{text[: int(room * window.BYTES_PER_TOKEN)].rpartition(';')[0]}; and more"
 
-    def _pointed_at(self, clues: Clues) -> Iterator[Piece]:
+    def _pointed_at(self, clues: Clues) -> Iterator[SourcePiece]:
+        """Yields the pieces that a failure's line numbers, quotations or names point at."""
         for path, line in re.findall(_LOCATION, clues.failures):
             own = (p for p in self._all if p.path and f"/{path}".endswith(f"/{p.path}"))
             yield from (piece for piece in own if piece.start < int(line) <= piece.end)
@@ -145,8 +164,10 @@ class Excerpts:
         used = re.findall(r"(\w+)[(\[]|\.(\w+)|\b([A-Z_]{2,}|\w*_\w+)\b", clues.failures)
         yield from self._defining({name for names in used for name in names})
 
-    def _defining(self, words: Iterable[str]) -> list[Piece]:
-        """Of many methods with one name, only those whose class is named too."""
+    def _defining(self, words: Iterable[str]) -> list[SourcePiece]:
+        """Finds the pieces that define these words. Of many methods with one name, the class must be named
+        too.
+        """
         said, found = set(words), []
         for word in sorted(said & self._named.keys()):
             pieces = [piece for piece in self._named[word] if not piece.is_import]
@@ -154,7 +175,8 @@ class Excerpts:
             found += owned or (pieces if len(pieces) <= _MOST_NAMESAKES else [])
         return found
 
-    def _reached(self, seeds: list[Piece]) -> Iterator[Piece]:
+    def _reached(self, seeds: list[SourcePiece]) -> Iterator[SourcePiece]:
+        """Yields the definitions that the seeds use, and those that they use in turn, a few levels deep."""
         seen = set(seeds)
         for _ in range(_DEPTH):
             words = {"__init__"}.union(*(piece.words for piece in self.with_owners(seeds)))
@@ -168,12 +190,12 @@ class Excerpts:
             seen.update(seeds)
             yield from seeds
 
-    def _callers(self, seeds: list[Piece]) -> list[Piece]:
+    def _callers(self, seeds: list[SourcePiece]) -> list[SourcePiece]:
         names = {name for piece in seeds for name in piece.names if not name.startswith("__")}
         return [piece for piece in self._all if piece.words & names and piece not in seeds][:_MOST_CALLERS]
 
-    def _by_words(self, clues: Clues, *, all_of_them: bool) -> list[Piece]:
-        """First what any clue names; then by how many of the request's rarer words it holds."""
+    def _by_words(self, clues: Clues, *, all_of_them: bool) -> list[SourcePiece]:
+        """Ranks the pieces: first those that a clue names, and then by the request's rarer words in each."""
         mentioned = clues.asked.union(bare_words(clues.failures))
         said = {word.lower()[:5] for word in clues.asked if len(word) > 3}
         texts = {piece: piece.text.lower() for piece in self._all}
@@ -181,7 +203,7 @@ class Excerpts:
         counts = Counter(word for words in shared.values() for word in words)
         named = set(self._defining(mentioned))
 
-        def claim(piece: Piece) -> float:
+        def claim(piece: SourcePiece) -> float:
             by_name = (piece in named) + (len(self._of) > 1 and PurePath(piece.path).stem in mentioned)
             return 100 * by_name + sum(math.log(len(self._all) / counts[word]) for word in shared[piece])
 
@@ -190,7 +212,8 @@ class Excerpts:
         ]
 
 
-def _joined(pieces: list[Piece], last: int) -> str:
+def _joined(pieces: list[SourcePiece], last: int) -> str:
+    """Joins pieces of one file, with a ⋮ where lines are left out and that would not be plain."""
     lines, at, whole = [], 0, True
     for piece in pieces:
         if piece.start > at and not (whole and piece.whole):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from redraft.core import bundle
 from redraft.core.task import Task
-from redraft.files.editing.replacing import Misfit
+from redraft.files.editing.replacing import EditError
 from redraft.files.names import is_test
 from redraft.files.secrets.policy import is_secret
 from redraft.text.python.mentions import mentions
@@ -30,25 +30,27 @@ def stands_for(folder: str | Path, name: str) -> bool:
 
 
 def new_name(said: str, folders: Mapping[str, str], names: Collection[str]) -> str:
-    """Gives the name for a file that a reply calls `said`, or raises Misfit with words for the model.
+    """Gives the name for a file that a reply calls `said`, or raises EditError with words for the model.
 
     `folders` has the full path of each folder by its name, and `names` are the files so far.
     """
     name = _completed(said, names)
     place = bundle.place_in(folders, name)
     if place is None or not name.isprintable():
-        raise Misfit(f"{said[:200]} was not given as a draft. A new file must lie in {listed(folders)}.")
+        raise EditError(f"{said[:200]} was not given as a draft. A new file must lie in {listed(folders)}.")
     folder, within = place
     file = Path(folder, within)
     if os.path.lexists(file):
-        raise Misfit(f"{name} was not given as a draft, and cannot be edited.")
+        raise EditError(f"{name} was not given as a draft, and cannot be edited.")
     if not stands_for(folder, within) or is_secret(within):
-        raise Misfit(f"{name} cannot be created. Add only source files, and no tests or hidden files.")
+        raise EditError(f"{name} cannot be created. Add only source files, and no tests or hidden files.")
     if within.removesuffix(".py") in _TAKEN and not Path(folder, "__init__.py").exists():
-        raise Misfit(f"{name} would hide Python's own {file.stem}. Choose another name.")
+        raise EditError(f"{name} would hide Python's own {file.stem}. Choose another name.")
     is_under_a_file = any(os.path.isfile(parent) for parent in file.parents)
     if is_under_a_file or os.path.realpath(file) != str(file):
-        raise Misfit(f"{name} cannot be created, since its folder is a link or a file. Choose another path.")
+        raise EditError(
+            f"{name} cannot be created, since its folder is a link or a file. Choose another path."
+        )
     return name
 
 
@@ -71,6 +73,7 @@ def is_to_be_written(task: Task, module: str, test: str, words: Collection[str])
 
 
 def listed(folders: Collection[str]) -> str:
+    """Words some folders as alternatives, for a message."""
     return " or ".join("the top folder" if folder == "." else f"{folder}/" for folder in folders)
 
 

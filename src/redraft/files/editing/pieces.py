@@ -19,16 +19,18 @@ _COMMENT = ("#", "//", "/*", "*", "--", "@")
 
 
 @dataclass(frozen=True)
-class Piece:
+class SourcePiece:
+    """This is a stretch of a source file that can be shown by itself."""
+
     path: str
     start: int
-    """Its first line, counted from 0. It runs up to the next piece."""
+    """This is its first line, counted from 0. It runs up to the next piece."""
     text: str = ""
     names: frozenset[str] = frozenset()
     signature: str = ""
-    """How an outline lists it, if at all."""
+    """This is how an outline lists it, if at all."""
     owner: int | None = None
-    """Where the piece starts that opens its class."""
+    """This is where the piece starts that opens its class."""
     is_import: bool = False
     whole: bool = True
     """It is plain without a mark that lines around it are left out."""
@@ -43,13 +45,15 @@ class Piece:
 
 
 @lru_cache(maxsize=2_048)
-def pieces_of(path: str, text: str, python: bool) -> tuple[Piece, ...]:
+def pieces_of(path: str, text: str, python: bool) -> tuple[SourcePiece, ...]:
+    """Cuts a file into pieces: at each statement and method if it is Python, and otherwise at blank lines."""
     lines, tree = text.split("\n"), parse(text) if python else None
     cuts = _statements(path, tree.body, lines, 0, None) if tree and tree.body else _blocks(path, lines, 0)
     return tuple(_filled(list(cuts), lines, len(lines), _LONGEST_DEFINITION if tree else _LONGEST_BLOCK))
 
 
-def _filled(cuts: list[Piece], lines: list[str], last: int, longest: int) -> Iterator[Piece]:
+def _filled(cuts: list[SourcePiece], lines: list[str], last: int, longest: int) -> Iterator[SourcePiece]:
+    """Gives each cut its text, up to the next cut, and cuts again any that is over `longest` lines."""
     for cut, end in zip(cuts, [*(each.start for each in cuts[1:]), last], strict=True):
         if end - cut.start <= longest:
             if end > cut.start:
@@ -70,7 +74,8 @@ def _filled(cuts: list[Piece], lines: list[str], last: int, longest: int) -> Ite
 
 def _statements(
     path: str, body: list[ast.stmt], lines: list[str], start: int, owner: tuple[int, str] | None
-) -> Iterator[Piece]:
+) -> Iterator[SourcePiece]:
+    """Yields a piece without text for each statement of a module or class, and for each class's members."""
     for node in body:
         signature = f"{owner[1]}." if owner else ""
         if isinstance(node, FunctionNode):
@@ -81,19 +86,22 @@ def _statements(
             constants = sorted(name for name in names_bound(node) if name.isupper())
             signature = signature + constants[0] if constants and isinstance(node, ast.Assign) else ""
         is_import = isinstance(node, ast.Import | ast.ImportFrom)
-        yield Piece(path, start, "", frozenset(names_bound(node)), signature, owner and owner[0], is_import)
+        yield SourcePiece(
+            path, start, "", frozenset(names_bound(node)), signature, owner and owner[0], is_import
+        )
         if isinstance(node, ast.ClassDef) and any(isinstance(each, Definition) for each in node.body):
             yield from _statements(path, node.body, lines, _end_of_header(node, lines), (start, signature))
         start = node.end_lineno or node.lineno
 
 
 def _end_of_header(node: ast.stmt, lines: list[str]) -> int:
+    """Returns the number of the line on which a class's header ends with its colon."""
     ends = (row + 1 for row in range(node.lineno - 1, len(lines)) if re.search(r":\s*(?:#.*)?$", lines[row]))
     return next(ends, node.lineno)
 
 
-def _blocks(path: str, lines: list[str], offset: int, *, nested: bool = False) -> Iterator[Piece]:
-    """Cut where a line at the outermost level follows a blank line, or the end of a block."""
+def _blocks(path: str, lines: list[str], offset: int, *, nested: bool = False) -> Iterator[SourcePiece]:
+    """Cuts lines into pieces where one at the outermost level follows a blank line, or the end of a block."""
     opens = {
         row: len(line) - len(line.lstrip())
         for row, (before, line) in enumerate(pairwise(lines), 1)
@@ -109,4 +117,4 @@ def _blocks(path: str, lines: list[str], offset: int, *, nested: bool = False) -
         names = frozenset(filter(None, declared.groups())) if declared else frozenset()
         is_import = bool(re.match(r"(?:import|use|using|package|from) |.{0,80}\brequire\(", head))
         signature = head[:100].rstrip("{ ") if names and not is_import else ""
-        yield Piece(path, offset + start, "", names, signature, None, is_import, whole=False)
+        yield SourcePiece(path, offset + start, "", names, signature, None, is_import, whole=False)

@@ -7,12 +7,12 @@ from redraft.core.quoting import material
 _MOST_QUOTED, _AROUND = 30, 2
 
 
-class Misfit(Exception):
+class EditError(Exception):
     """An edit cannot be made. The message is worded for the model, to ask it again."""
 
 
 def replaced(text: str, old: str, new: str) -> str:
-    """`old` must be found once. An empty one adds to the end."""
+    """Replaces `old`, which must be found once, whatever its indentation. An empty one adds to the end."""
     if not old.strip():
         if text and not text.endswith("\n"):
             text += "\n"
@@ -22,13 +22,13 @@ def replaced(text: str, old: str, new: str) -> str:
     if not places and text.count(old.strip()) == 1:
         return text.replace(old.strip(), new.strip())
     first = wanted[0].strip()[:80]
-    if count := (len(places) if len(places) > 1 else 0 if places else text.count(old.strip())):
-        raise Misfit(
+    if (count := len(places) or text.count(old.strip())) > 1:
+        raise EditError(
             f"The SEARCH text that starts `{first}` is in {count} places. Add lines that tell which."
         )
     if not places:
         closest = material(nearest(text, old)[1], "file", "")
-        raise Misfit(
+        raise EditError(
             f"The SEARCH text that starts `{first}` is not there.\nThe nearest lines are:\n{closest}\n"
         )
     rows = places[0]
@@ -38,6 +38,7 @@ def replaced(text: str, old: str, new: str) -> str:
 
 
 def has_place(text: str, old: str) -> bool:
+    """Says whether the text to search for is in a file, whatever its indentation."""
     wanted = [line for line in old.split("\n") if line.strip()]
     return (
         bool(wanted) and wanted[0].strip() in text and bool(_places(text.split("\n"), wanted) or old in text)
@@ -45,7 +46,7 @@ def has_place(text: str, old: str) -> bool:
 
 
 def nearest(text: str, old: str) -> tuple[float, str]:
-    """How alike they are, up to 100, and the lines of the text that come closest."""
+    """Finds the lines of a text that come closest to `old`. Returns their likeness, up to 100, and them."""
     from rapidfuzz import fuzz, process
 
     lines, wanted = text.split("\n"), [line.strip()[:200] for line in old.strip().split("\n")][:_MOST_QUOTED]
@@ -57,7 +58,9 @@ def nearest(text: str, old: str) -> tuple[float, str]:
 
 
 def _places(lines: list[str], wanted: list[str]) -> list[list[int]]:
-    """The rows of each match, blank lines aside. Indentation is ignored only if nothing matches with it."""
+    """Finds the rows of each match, blank lines aside. Indentation is ignored only if nothing matches with
+    it.
+    """
     rows = [row for row, line in enumerate(lines) if line.strip()]
     ways: tuple[Callable[[str], str], ...] = (str.rstrip, str.strip)
     for plain in ways:
@@ -69,7 +72,10 @@ def _places(lines: list[str], wanted: list[str]) -> list[list[int]]:
 
 
 def _trimmed(new: str, like: str) -> list[str]:
-    """The blank lines around a match stay in the file, so as many go from what replaces it."""
+    """Returns the new lines, without as many blank ones at each end as the searched text has.
+
+    The blank lines around a match stay in the file, so as many go from what replaces it.
+    """
     lines, old = new.split("\n") if new else [], like.split("\n")
     for end in (0, -1):
         while lines and not old[end].strip() and not lines[end].strip():
@@ -78,6 +84,7 @@ def _trimmed(new: str, like: str) -> list[str]:
 
 
 def _reindented(line: str, indents: dict[str, str]) -> str:
+    """Changes a line's indentation from the model's to the file's, by the longest match in `indents`."""
     said = max((each for each in indents if line.startswith(each)), key=len, default=None)
     return line if said is None or not line.strip() else indents[said] + line[len(said) :]
 

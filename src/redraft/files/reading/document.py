@@ -37,7 +37,7 @@ def read_document(
     allow_empty: bool = False,
     as_saved: bool = False,
 ) -> Document:
-    """Read a file or a pipe; `-` is standard input. Without `convert`, markup is kept as plain text."""
+    """Reads a file or a pipe, where `-` is standard input. Without `convert`, markup stays as it is."""
     name = name_of(path)
     data, is_file = _read_bytes(path, name)
     if convert and data.startswith(b"{\\rtf"):
@@ -65,14 +65,17 @@ def refuse_other_formats(data: bytes, name: str) -> None:
 
 
 def from_text(text: str, what: str) -> Document:
-    """Text passed directly, brought to the same form as a file's. `what` names it in messages."""
+    """Brings text that was passed directly to the same form as a file's. `what` names it in messages."""
     if len(text) > MAX_TEXT:
         raise too_big(what)
     return Document(text=normalise(text))
 
 
 def kind_of(data: bytes, path: Path) -> Kind:
-    """Content decides before the name does: downloads and pipes often have the wrong one, or none."""
+    """Says whether a file is a PDF, a Word file, HTML or plain text.
+
+    Content decides before the name does: downloads and pipes often have the wrong one, or none.
+    """
     suffix = path.suffix.lower()
     if data[:1024].lstrip(b"\xef\xbb\xbf \r\n").startswith(b"%PDF-") or (
         suffix == ".pdf" and b"%PDF-" in data[:1024]
@@ -86,17 +89,17 @@ def kind_of(data: bytes, path: Path) -> Kind:
 
 
 def name_of(path: Path) -> str:
-    """A file to be read, as messages name it."""
+    """Names a file that is to be read, for a message."""
     return "standard input" if str(path) == STDIN else shown(path)
 
 
 def shown(path: Path) -> str:
-    """The path as one printable line."""
+    """Returns the path as one printable line."""
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in str(path))
 
 
 def _read_bytes(path: Path, name: str) -> tuple[bytes, bool]:
-    """The bytes, and whether they came from a regular file that can be read again."""
+    """Returns the bytes, and whether they came from a regular file that can be read again."""
     try:
         if str(path) == STDIN:
             data, is_file = _read_stdin(), False
@@ -122,6 +125,7 @@ def _read_stdin() -> bytes:
 
 
 def cannot_read(path: Path, name: str, error: OSError | ValueError) -> UsageError:
+    """Makes the error that says why a path could not be read, and what to do about it."""
     if os.path.isdir(path):
         return UsageError(f"{name} is a folder. Name a file in it.")
     if name.startswith(("http:/", "https:/", "http:\\", "https:\\")):
@@ -135,6 +139,7 @@ def cannot_read(path: Path, name: str, error: OSError | ValueError) -> UsageErro
 
 
 def _content(kind: Kind, data: bytes, name: str, encoding: str | None) -> Document:
+    """Turns the bytes of a file of this kind into a document."""
     refuse_other_formats(data, name)
     if kind in ("PDF", "DOCX"):
         text, remarks = documents.extract(kind, data, name)

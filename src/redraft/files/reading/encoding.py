@@ -18,7 +18,7 @@ _REMEDY = "Save it as UTF-8, or name its encoding with --encoding."
 
 
 def decode(data: bytes, name: str, encoding: str | None = None) -> tuple[str, str | None]:
-    """The text with its own line ends, and its encoding unless that is UTF-8. `name` is the file's."""
+    """Returns the text with its own line ends, and its encoding unless that is UTF-8."""
     codec = codec_of(data, name, encoding)
     try:
         text = data.decode(codec)
@@ -31,7 +31,7 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> tuple[str, st
 
 
 def codec_of(data: bytes, name: str, encoding: str | None, *, most: int | None = None) -> str:
-    """The codec for a file, going by no more than `most` of its bytes."""
+    """Chooses the codec for a file, going by no more than `most` of its bytes."""
     if encoding is not None:
         return checked(encoding)
     if name.lower().endswith((".py", ".pyi", ".pyw")):
@@ -54,7 +54,7 @@ def codec_of(data: bytes, name: str, encoding: str | None, *, most: int | None =
 
 
 def checked(encoding: object) -> str:
-    """Python's name for an encoding that the user named."""
+    """Returns Python's name for an encoding that the user named. Raises UsageError if there is none."""
     try:
         "a".encode(encoding)  # type: ignore[arg-type]
     except (LookupError, TypeError, ValueError):
@@ -74,10 +74,10 @@ def undecodable(name: str, codec: str) -> UsageError:
 
 
 def normalise(text: str) -> str:
-    """Without a BOM or DOS padding, with `\\n` line ends, and fit to be encoded."""
+    """Returns a text without a BOM or DOS padding, with `\\n` line ends, and fit to be encoded."""
     return well_formed(text.lstrip(BOM).rstrip(END_PADDING).replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def well_formed(text: str) -> str:
-    """With surrogate pairs joined, and lone surrogates replaced."""
+    """Joins a text's surrogate pairs, and replaces its lone surrogates."""
     return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

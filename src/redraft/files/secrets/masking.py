@@ -49,6 +49,7 @@ class _Secret:
 
     @property
     def is_ordinary(self) -> bool:
+        """Says whether the value also stands in the project's committed code, and so is no secret."""
         with _lock:
             if self._tree:
                 self._is_ordinary = self._tree.has_committed(self.value)
@@ -118,7 +119,7 @@ def mask(record: _Record, sparing: object = ()) -> _Record:
 
 @contextmanager
 def masked_errors() -> Iterator[None]:
-    """An error may quote what the project's code raised."""
+    """Masks the secrets in any error that is raised within, which may quote the project's code."""
     try:
         yield
     except Exception as error:
@@ -135,6 +136,7 @@ class _Masker:
         return "\n".join(_texts(self._sparing)).translate(_LOWER)
 
     def record(self, value: Any) -> Any:
+        """Returns a value with each text in it masked. What holds no secret is not copied."""
         if isinstance(value, str):
             return self._text(value)
         if isinstance(value, dict):
@@ -153,6 +155,7 @@ class _Masker:
         return value
 
     def _fields(self, record: object, names: Iterable[str]) -> dict[str, Any]:
+        """Masks these fields of a record, and returns those that changed."""
         changes = {}
         for name in names:
             old = getattr(record, name)
@@ -161,19 +164,23 @@ class _Masker:
         return changes
 
     def _text(self, text: str) -> str:
+        """Replaces each secret in a text, or telling part of one, with a mark that names it."""
         text, pieces, done = redact(text), [], 0
         for start, end, secret, is_whole in _found(text):
             shown = text[start:end]
             if any(each.translate(_LOWER) in self._spared for each in (shown, secret.value)):
                 continue
             # Marks differ where the values do, so that a difference can still be read.
-            how = "" if shown == secret.value else "form of " if is_whole else "part of "
+            how = "form of " if is_whole else "part of "
+            if shown == secret.value:
+                how = ""
             pieces += [text[done:start], f"[redacted {how}{secret.name}]"]
             done = end
         return "".join([*pieces, text[done:]]) if pieces else text
 
 
 def _texts(record: object) -> Iterator[str]:
+    """Yields every text within a record."""
     if isinstance(record, str):
         yield record
     elif isinstance(record, tuple | list):
@@ -202,6 +209,7 @@ def _found(text: str) -> Iterator[tuple[int, int, _Secret, bool]]:
 
 
 def _shared(text: str, start: int, spelling: str, offset: int) -> int:
+    """Counts how many characters of a text from `start` agree with a secret's spelling from `offset`."""
     length, most = _SHORTEST, min(len(text) - start, len(spelling) - offset)
     while length < most and text[start + length] == spelling[offset + length]:
         length += 1
@@ -234,6 +242,7 @@ def _is_plain(part: str) -> bool:
 
 
 def _read_trees() -> None:
+    """Indexes the secrets of each tree that was noticed and has not been read yet."""
     with _lock:
         while _unread:
             tree = _unread.pop(0)
@@ -243,6 +252,7 @@ def _read_trees() -> None:
 
 
 def _add(value: str, name: str, tree: Scannable | None) -> None:
+    """Indexes a secret under each of its spellings, by every run of four characters."""
     if known := _secrets.get(value):
         known.notice_in(tree)
         return

@@ -3,7 +3,7 @@
 - A file of credentials, such as `.env`, is never copied, shown or sent.
 - A private file is one that git ignores, or an untracked one that is named like `secrets.py`. It is lent to
   the code, and never shown or sent.
-- The secret values in both kinds are masked in all that leaves: see `secret_values` and `masking`.
+- The secret values in both kinds are masked in all that leaves: see `values` and `masking`.
 """
 
 import re

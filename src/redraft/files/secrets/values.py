@@ -68,7 +68,10 @@ def is_private(path: str, content: bytes) -> bool:
 
 
 def secrets_in(path: str, content: bytes, *, is_code: bool = False) -> Iterator[SecretValue]:
-    """`is_code` says that the file is the project's own, and is only named like a file of secrets."""
+    """Finds the secret values in one file.
+
+    `is_code` says that the file is the project's own, and is only named like a file of secrets.
+    """
     try:
         text = decode(content, "settings")[0].removeprefix("\ufeff")
     except UsageError:
@@ -93,7 +96,10 @@ def secrets_in(path: str, content: bytes, *, is_code: bool = False) -> Iterator[
 
 
 def _holds_only_secrets(path: str, text: str) -> bool:
-    """A .env holds ordinary settings too. `token.txt` is a secret if it is one line, and no list of words."""
+    """Says whether a file's name and form show that every value in it is secret.
+
+    A .env holds ordinary settings too. `token.txt` is a secret if it is one line, and no list of words.
+    """
     if ".env" in path:
         return False
     is_one_line = len(text.strip().splitlines()) == 1 and not is_program(path)
@@ -101,7 +107,10 @@ def _holds_only_secrets(path: str, text: str) -> bool:
 
 
 def _is_harmless(value: str, *, is_code: bool) -> bool:
-    """An address is no secret, though parts of it can be. Nor is a name such as TOKEN_KEY = "auth_token"."""
+    """Says whether a value is no secret after all, though the name that it is set under suggests one.
+
+    An address is no secret, though parts of it can be. Nor is a name such as TOKEN_KEY = "auth_token".
+    """
     if is_placeholder(value) or _URL.fullmatch(value):
         return True
     is_path = re.match(r"\.{0,2}/[\w.-]+/", value)
@@ -117,12 +126,14 @@ def is_token(text: str) -> bool:
 
 
 def _is_random(run: str) -> bool:
+    """Says whether letters, digits and capitals alternate in a run more often than in a name."""
     turns = len(re.findall(r"[0-9][A-Za-z]|[A-Za-z](?=[0-9])", run))
     capitals = len(re.findall(r"[a-z][A-Z]", run))
     return turns >= 3 or (len(run) >= 16 and (turns >= 1 or capitals > len(run) / 5))
 
 
 def _tokens(text: str) -> Iterator[str]:
+    """Yields the stretches of a text that look drawn at random, apart from UUIDs."""
     for run in _RUN.findall(_UUID.sub(" ", text)):
         parts = run.split("/")
         # A path or an address keeps its words, and base64 its slashes.
@@ -131,6 +142,7 @@ def _tokens(text: str) -> Iterator[str]:
 
 
 def _is_set_as_secret(name: str, value: str) -> bool:
+    """Says whether a value is set under a name, such as DB_PASSWORD, that makes it a secret."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W\d]", "_", name).lower().strip("_")
     if value.isdigit():
         return words.endswith(("password", "passwd", "pass", "pin", "secret", "key"))
@@ -153,6 +165,7 @@ def _values(path: str, text: str) -> Iterator[tuple[str, str]]:
 
 
 def _in_data(data: object, name: str) -> Iterator[tuple[str, str]]:
+    """Yields each text or whole number in parsed JSON or TOML, with the name that it is set under."""
     if isinstance(data, dict):
         for key, value in data.items():
             yield from _in_data(value, _nearest(name, key))
@@ -164,6 +177,7 @@ def _in_data(data: object, name: str) -> Iterator[tuple[str, str]]:
 
 
 def _in_python(module: ast.Module) -> Iterator[tuple[str, str]]:
+    """Yields each constant of a Python module, with the name that it is set under."""
     pending: list[tuple[ast.AST | None, str]] = [(module, "")]
     for node, name in pending:
         match node:
@@ -220,7 +234,10 @@ def _unescaped(text: str) -> str:
 
 
 def _nearest(outer: str, inner: str) -> str:
-    """Each value in API_KEYS = {"stripe": ...} is a key. In AUTH = {"user": ...} the inner name decides."""
+    """Chooses which of two nested names describes a value.
+
+    Each value in API_KEYS = {"stripe": ...} is a key. In AUTH = {"user": ...} the inner name decides.
+    """
     holds_keys = outer.lower().endswith(("keys", "secrets", "tokens", "passwords")) or inner in (
         "default",
         "value",

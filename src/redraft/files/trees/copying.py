@@ -8,7 +8,7 @@ from pathlib import Path
 
 from redraft.core.errors import UsageError
 from redraft.files.names import folders_above
-from redraft.files.trees.store import LARGEST, Entry, Store
+from redraft.files.trees.store import LARGEST, Store, TreeEntry
 from redraft.text.suffixes import is_program
 
 # Once this much is copied, data of any size worth a link is linked.
@@ -17,16 +17,18 @@ _BLOBS_AT_ONCE = 500
 _PACKAGES = "node_modules"
 
 
-class Copy:
+class TreeWriter:
+    """This writes the files of a tree into a folder, and notes what it links to instead of copying."""
+
     def __init__(self, store: Store, root: Path | None, folder: Path, *, link_data: bool) -> None:
         self._store, self._root, self._folder = store, root, folder
         self._link_data = link_data
         self._linked: list[Path] = []
 
     def write(
-        self, files: Mapping[str, Entry], executable: Collection[str], installed: Sequence[Path]
+        self, files: Mapping[str, TreeEntry], executable: Collection[str], installed: Sequence[Path]
     ) -> list[Path]:
-        """Gives the originals that the copy links to."""
+        """Writes these files, and links to the installed packages. Returns all that is linked to."""
         folders = {folder for path in files for folder in folders_above(path)}
         # A name can be a folder in a commit, and an ignored file or link on disk. The folder wins.
         files = {path: entry for path, entry in files.items() if path not in folders}
@@ -48,6 +50,7 @@ class Copy:
         return self._linked
 
     def _write_files(self, ids: dict[str, str]) -> None:
+        """Writes plain files, given by path and id: from the disk if untouched, else from the store."""
         sizes = {path: source.size for path, name in ids.items() if (source := self._store.on_disk.get(name))}
         left, copied = dict(ids), 0
         for path in sorted(sizes, key=sizes.__getitem__):
@@ -70,7 +73,8 @@ class Copy:
                 if name in contents:
                     (self._folder / path).write_bytes(contents[name])
 
-    def _write_other(self, path: str, entry: Entry) -> None:
+    def _write_other(self, path: str, entry: TreeEntry) -> None:
+        """Writes an entry that is no plain file: a link, a submodule's empty folder or a folder of data."""
         target = self._folder / path
         if os.path.lexists(target):
             return
@@ -84,6 +88,7 @@ class Copy:
             shutil.copytree(self._root / path, target, symlinks=True)
 
     def _install(self, source: Path) -> None:
+        """Links a folder of dependencies into the copy, at the place that it has in the project."""
         assert self._root
         target = self._folder / source.relative_to(self._root)
         if target.parent.is_dir() and not os.path.lexists(target):

@@ -16,7 +16,10 @@ _MOST_OF_A_FOLDER = 300
 
 
 class Imports:
-    """Finds a few files too many rather than too few, since it reads the code without parsing it."""
+    """This follows the imports between the Python files of a tree.
+
+    Finds a few files too many rather than too few, since it reads the code without parsing it.
+    """
 
     def __init__(self, tree: Tree, paths: Iterable[str] = ()) -> None:
         """`paths` are the files at hand, such as the changed ones and their tests. They decide the roots."""
@@ -47,6 +50,7 @@ class Imports:
         return next(folder for folder in folders_above(path) if not folder or not self._is_package(folder))
 
     def module_name(self, path: str) -> str:
+        """Returns the dotted name by which a file is imported."""
         above = [root for root in self.roots if root in folders_above(path)]
         outside = [root for root in above if not self._is_package(root)]
         root = max(outside or above, key=len)
@@ -122,6 +126,7 @@ class Imports:
         return self.sources.get(path, b"")
 
     def _roots_of(self, project: str) -> list[str]:
+        """Lists the folders that a project imports from: its own, its `src`, and pytest's `pythonpath`."""
         source = posixpath.join(project, "src")
         is_root = source in self._children and not self._is_package(source)
         return [project, *([source] if is_root else []), *self._configured(project)]
@@ -141,7 +146,7 @@ class Imports:
         return posixpath.join(folder, "__init__.py") in self.tree
 
     def _is_namespace(self, folder: str, roots: list[str]) -> bool:
-        """A folder without __init__.py is a package too, if the code treats it as one."""
+        """Says whether a folder without __init__.py is treated as a package by the code."""
         root = max((root for root in roots if root in folders_above(folder)), key=len)
         dotted = folder[len(root) :].lstrip("/").replace("/", ".").encode(errors="replace")
         named = re.compile(rb"(?:from|import) +%b[. ]" % re.escape(dotted))
@@ -151,6 +156,9 @@ class Imports:
         return any(each.level for text in inside for each in skim.imports(text))
 
     def _module(self, base: str, parts: Sequence[str]) -> Iterator[str]:
+        """Yields the files that importing a dotted name from the folder `base` would run, the outermost
+        first.
+        """
         for part in filter(None, parts):
             base = posixpath.join(base, part)
             for file in (f"{base}/__init__.py", f"{base}.py"):
@@ -159,6 +167,7 @@ class Imports:
             yield from self._compiled.get(base, ())
 
     def _data_of(self, path: str) -> Iterator[str]:
+        """Yields the files that a module names in its strings and, for a package, the data in its folder."""
         folders = folders_above(path)
         for text in skim.quoted(self._source(path)):
             for folder in folders:
@@ -176,6 +185,7 @@ class Imports:
         return name.endswith((".py", ".pyi")) or self._is_package(name) or name == "src"
 
     def _below(self, folder: str) -> list[str]:
+        """Lists the files within a folder, the nearest first, up to a limit."""
         found = list(self._children.get(folder, ()))
         for name in found:
             if len(found) < _MOST_OF_A_FOLDER:
@@ -184,6 +194,7 @@ class Imports:
 
     @cached_property
     def _compiled(self) -> dict[str, list[str]]:
+        """Maps the path of each extension module, without its suffixes, to its files."""
         found: dict[str, list[str]] = {}
         for path in self.tree.files:
             if path.endswith((".so", ".pyd")):
@@ -193,6 +204,7 @@ class Imports:
 
     @cached_property
     def _children(self) -> dict[str, list[str]]:
+        """Maps each folder of the tree to the files and folders directly in it."""
         found: dict[str, list[str]] = {}
         for name in self.tree.files:
             for folder in folders_above(name):

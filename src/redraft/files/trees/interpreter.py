@@ -17,16 +17,18 @@ _USUAL = (".venv", "venv", "env")
 class Interpreter(NamedTuple):
     python: str
     packages: str | None = None
-    """An environment's site-packages, for `python` to load once it is confined."""
+    """This is an environment's site-packages, for `python` to load once it is confined."""
     programs: str | None = None
-    """That environment's own interpreter, which only a confined command may start."""
+    """This is that environment's own interpreter, which only a confined command may start."""
     remark: str = ""
 
 
 def interpreter_for(
     root: Path, given: str | None = None, named: str | None = None, *, folders: Sequence[str] = ()
 ) -> Interpreter:
-    """`given` is the user's choice. `named` is the repository's, which can only be an environment in it.
+    """Chooses the Python that runs a repository's code.
+
+    `given` is the user's choice. `named` is the repository's, which can only be an environment in it.
 
     An environment is looked for in the `folders`, which lie within the root, and then in the root itself.
     """
@@ -59,7 +61,7 @@ def interpreter_for(
 
 
 def _active() -> list[Path]:
-    """Lists those in use. pre-commit activates the hook's own, and conda's base is no project's."""
+    """Lists the environments that are active, apart from pre-commit's own and conda's base."""
     names = []
     if "PRE_COMMIT" not in os.environ:
         names.append("VIRTUAL_ENV")
@@ -73,7 +75,10 @@ def _lies_in(root: Path, path: Path) -> bool:
 
 
 def _borrowed(root: Path, prefix: Path) -> Interpreter | None:
-    """Starting an environment's own interpreter would run its .pth files before any confinement."""
+    """Finds an interpreter outside the repository that can load the packages of an environment in it.
+
+    Starting an environment's own interpreter would run its .pth files before any confinement.
+    """
     site = next(iter(sorted(prefix.glob("lib/python3*/site-packages"))), None)
     if not site or not (packages := Path(os.path.realpath(site))).is_relative_to(os.path.realpath(prefix)):
         return None

@@ -18,7 +18,7 @@ from redraft.files.trees.imports import Imports
 from redraft.files.trees.repository import Repository
 from redraft.files.trees.store import Store
 from redraft.files.trees.tree import Tree, located
-from redraft.files.trees.untracked import Disk, TooLarge
+from redraft.files.trees.untracked import TooManyFiles, UntrackedFiles
 from redraft.text.python import skim
 from redraft.text.python.mentions import Import
 
@@ -53,7 +53,7 @@ def tree_around(paths: Sequence[str | Path], *, whole: Path | None = None) -> Tr
 
 def tree_of(folder: Path, named: Sequence[str] = (), store: Store | None = None) -> Tree:
     """Takes a folder as it stands. The folders of the `named` files are in it even if git ignores them."""
-    disk = Disk(folder, store or Store())
+    disk = UntrackedFiles(folder, store or Store())
     if tree := _working_tree(folder, disk.store):
         for path in named:
             if path not in tree.entries:
@@ -68,7 +68,7 @@ def tree_of(folder: Path, named: Sequence[str] = (), store: Store | None = None)
 
 
 def _working_tree(folder: Path, store: Store) -> Tree | None:
-    """Gives None where git cannot tell, as when it is not installed. Names alone then say what is private."""
+    """Takes a folder's tree through git, or returns None where git cannot, as when it is not installed."""
     with suppress(UsageError):
         if os.path.exists(folder / ".git") and (git := Git(folder)).root == folder:
             return Repository(git, store).working
@@ -80,18 +80,22 @@ def _working_tree(folder: Path, store: Store) -> Tree | None:
     return None
 
 
-def _lend_folder_of(path: str, tree: Tree, disk: Disk) -> None:
+def _lend_folder_of(path: str, tree: Tree, disk: UntrackedFiles) -> None:
+    """Lends the outermost ignored folder around a named file that is not too large."""
     known = {"", *(folder for each in tree.entries for folder in folders_above(each))}
     for folder in reversed(folders_above(path)):
         if folder not in known:
-            with suppress(TooLarge):
+            with suppress(TooManyFiles):
                 disk.lend(disk.walk(folder, most=_MOST_IN_A_NAMED_FOLDER))
                 return
 
 
 def _loose(root: Path, seeds: list[str], store: Store) -> Tree:
-    """Looks into a subfolder only once the code names it, since the folder may be all of Downloads."""
-    disk = Disk(root, store)
+    """Takes a tree for files that belong to no project, with only what they import or name.
+
+    Looks into a subfolder only once the code names it, since the folder may be all of Downloads.
+    """
+    disk = UntrackedFiles(root, store)
     beside = disk.walk(deep=False)
     disk.add(beside)
     unopened = set()
@@ -123,10 +127,11 @@ def _part_for(tree: Tree, seeds: list[str], needed: list[str], *, is_shared: boo
     return replace(tree.only([*needed, *imports.needed(callers), *data, *sealed]), installed=())
 
 
-def _bounded(disk: Disk, folder: str, seeds: list[str]) -> dict[str, os.stat_result]:
+def _bounded(disk: UntrackedFiles, folder: str, seeds: list[str]) -> dict[str, os.stat_result]:
+    """Lists a folder or, if it is too large, only those folders within it that hold a seed."""
     try:
         return disk.walk(folder, most=_MOST_IN_A_NAMED_FOLDER)
-    except TooLarge:
+    except TooManyFiles:
         holding = {each for path in seeds for each in folders_above(path) if path.startswith(f"{folder}/")}
         return {
             path: status for each in holding - {""} for path, status in disk.walk(each, deep=False).items()
@@ -172,7 +177,10 @@ def _root_of(file: Path) -> Path:
 
 
 def _import_root(file: Path, above: list[Path]) -> Path:
-    """A folder without __init__.py is a package too, if the file's own imports treat it as one."""
+    """Finds the folder above a file's outermost package.
+
+    A folder without __init__.py is a package too, if the file's own imports treat it as one.
+    """
     imports: tuple[Import, ...] = ()
     with suppress(OSError):
         imports = skim.imports(file.read_bytes()) if file.suffix == ".py" and file.is_file() else ()
@@ -200,7 +208,7 @@ def workspace_of(paths: Sequence[str]) -> Workspace:
     ]
     nearest = next(iter(marked), common.parent if common.name in ("src", "lib") and above[1:] else common)
     root = repository or (here if here in above and nearest.is_relative_to(here) else nearest)
-    folder = here if here.is_relative_to(root) else nearest if nearest.is_relative_to(root) else root
+    folder = next(each for each in (here, nearest, root) if each.is_relative_to(root))
     places = tuple(file.relative_to(root).as_posix() for file in files)
     return Workspace(root=str(root), folder=folder.relative_to(root).as_posix(), places=places)
 
@@ -216,7 +224,7 @@ def workspace_of_either(before: str, after: str) -> Workspace:
 
 
 def is_too_wide(folder: Path) -> bool:
-    """A home folder is no project, even under version control, and nor is the folder of temporary files."""
+    """Says whether a folder is, or holds, the home folder or the temporary one, and so is no project."""
     shared = (os.path.expanduser("~"), tempfile.gettempdir())
     return any(Path(os.path.realpath(each)).is_relative_to(folder) for each in shared)
 

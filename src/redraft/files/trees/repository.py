@@ -15,9 +15,9 @@ from redraft.core.errors import UsageError
 from redraft.files.git import Git
 from redraft.files.names import folders_above
 from redraft.files.secrets.masking import notice
-from redraft.files.trees.store import LARGEST, Entry, OnDisk, Store
+from redraft.files.trees.store import LARGEST, OnDisk, Store, TreeEntry
 from redraft.files.trees.tree import Tree
-from redraft.files.trees.untracked import Disk, Statuses, TooLarge, sealed
+from redraft.files.trees.untracked import Statuses, TooManyFiles, UntrackedFiles, sealed
 
 _SUBMODULE, _EXECUTABLE = "160000", "100755"
 _KINDS: dict[str, Literal["link", "submodule"]] = {"120000": "link", _SUBMODULE: "submodule"}
@@ -28,7 +28,7 @@ _INDEXED = re.compile(
 
 
 class _Stored(NamedTuple):
-    """A file in a commit or the index."""
+    """This is a file in a commit or the index."""
 
     path: str
     mode: str
@@ -38,12 +38,12 @@ class _Stored(NamedTuple):
     stamp: tuple[int, ...] = ()
 
     @property
-    def entry(self) -> Entry:
-        return sealed(self.path, Entry(_KINDS.get(self.mode, "file"), self.id))
+    def entry(self) -> TreeEntry:
+        return sealed(self.path, TreeEntry(_KINDS.get(self.mode, "file"), self.id))
 
 
 class Repository:
-    """Looks at the disk once. Every tree that it gives is lent the same ignored files."""
+    """This takes trees from a repository. It reads the disk once, and lends each the same files."""
 
     def __init__(self, git: Git, store: Store | None = None) -> None:
         self.git, self.root = git, git.root
@@ -69,6 +69,7 @@ class Repository:
         return old, self._stored("the staged change", self._index) if staged else self.working
 
     def commit(self, revision: str) -> Tree:
+        """Takes the tree of a commit."""
         commit, rows = self.git.known(revision), []
         for line in self.git.listed("ls-tree", "-r", "--full-tree", commit):
             about, _, path = line.partition("\t")
@@ -78,7 +79,8 @@ class Repository:
 
     @cached_property
     def working(self) -> Tree:
-        disk = Disk(self.root, self._store)
+        """Takes the working tree: the tracked and untracked files, with the ignored ones lent."""
+        disk = UntrackedFiles(self.root, self._store)
         self._add_tracked(disk)
         ignored = self._untracked(disk, "--ignored")
         untracked = self._untracked(disk)
@@ -89,7 +91,7 @@ class Repository:
         # git lists a repository within this one as a folder.
         nested = [path[:-1] for path in untracked if path.endswith("/")]
         for folder in (*nested, *(row.path for row in self._index if row.mode == _SUBMODULE)):
-            with suppress(TooLarge):
+            with suppress(TooManyFiles):
                 lent.update(disk.walk(folder, most=20_000) if self._is_real(folder) else {})
         disk.lend({path: status for path, status in lent.items() if path not in disk.entries})
         return disk.tree("the working tree")
@@ -99,6 +101,7 @@ class Repository:
         return any(posixpath.basename(row.path) == name for row in self._index)
 
     def _stored(self, label: str, rows: list[_Stored]) -> Tree:
+        """Makes a tree of a commit or the index, and lends it the working tree's ignored files."""
         self._store.find_in(self.git, (row.id for row in rows))
         entries = {row.path: row.entry for row in rows}
         lent = {path: entry for path, entry in self.working.lent.items() if path not in entries}
@@ -112,6 +115,7 @@ class Repository:
 
     @cached_property
     def _index(self) -> list[_Stored]:
+        """Lists the files in git's index, each with the times and size that git last saw."""
         listed = os.fsdecode(self.git.ask("ls-files", "-z", "--stage", "-t", "--debug"))
         rows = [
             _Stored(path, mode, name, tag == "S", stage != "0", tuple(map(int, stamp)))
@@ -123,8 +127,11 @@ class Repository:
             self._store.algorithm = "sha256"
         return [row for row in rows if not {"..", ""}.intersection(row.path.split("/"))]
 
-    def _add_tracked(self, disk: Disk) -> None:
-        """As in git, a file is read only if its size or times differ from the index's, or could have."""
+    def _add_tracked(self, disk: UntrackedFiles) -> None:
+        """Adds the tracked files as they stand on disk.
+
+        As in git, a file is read only if its size or times differ from the index's, or could have.
+        """
         written = 0
         with suppress(OSError):
             written = os.stat(self.root / self.git.line("rev-parse", "--git-path", "index")).st_mtime_ns
@@ -146,6 +153,7 @@ class Repository:
             disk.entries[path] = sealed(path, entry)
 
     def _has_same_content(self, row: _Stored, status: os.stat_result) -> bool:
+        """Says whether a file on disk has the content that git has for it, apart from line ends."""
         if not stat.S_ISREG(status.st_mode) or row.mode in _KINDS:
             return False
         with suppress(OSError), open(self.root / row.path, "rb") as file:
@@ -159,8 +167,8 @@ class Repository:
             return row.id in map(self._store.name, {content, content.replace(b"\r\n", b"\n")})
         return False
 
-    def _untracked(self, disk: Disk, *ignored: str) -> list[str]:
-        """Lists them without caches, or environments that nobody told git to ignore."""
+    def _untracked(self, disk: UntrackedFiles, *ignored: str) -> list[str]:
+        """Lists the untracked or the ignored paths, without caches or environments."""
         flags = [*ignored, "--directory"] if ignored else []
         is_aside = cache(lambda folder: bool(folder) and disk.sets_aside(folder))
         return [
@@ -185,5 +193,6 @@ class Repository:
 
 
 def _is_as_indexed(row: _Stored, status: os.stat_result, index_written: int) -> bool:
+    """Says whether a file's times and size show that it has not changed since git indexed it."""
     stamp = (*divmod(status.st_ctime_ns, 10**9), *divmod(status.st_mtime_ns, 10**9), status.st_size)
     return stamp == row.stamp and status.st_mtime_ns < index_written

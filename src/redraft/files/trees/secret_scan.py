@@ -6,12 +6,14 @@ from itertools import islice
 from redraft.files.names import folders_above, is_test
 from redraft.files.secrets.policy import is_secret, may_be_private
 from redraft.files.secrets.values import SecretValue, pasted_keys_in, secrets_in
-from redraft.files.trees.store import Entry, Store
+from redraft.files.trees.store import Store, TreeEntry
 
 _MOST_FILES, _LARGEST_FILE = 300, 256_000
 
 
-def scan(entries: Mapping[str, Entry], lent: Mapping[str, Entry], store: Store) -> Iterator[SecretValue]:
+def scan(
+    entries: Mapping[str, TreeEntry], lent: Mapping[str, TreeEntry], store: Store
+) -> Iterator[SecretValue]:
     """Finds the secrets in a tree's private and ignored files, and keys pasted into uncommitted code."""
     files = {**lent, **entries}
     submodules = {path for path, entry in entries.items() if entry.kind == "submodule"}
@@ -27,7 +29,9 @@ def scan(entries: Mapping[str, Entry], lent: Mapping[str, Entry], store: Store) 
         yield from pasted_keys_in(content)
 
 
-def _read_small(paths: list[str], files: Mapping[str, Entry], store: Store) -> Iterator[tuple[str, bytes]]:
+def _read_small(
+    paths: list[str], files: Mapping[str, TreeEntry], store: Store
+) -> Iterator[tuple[str, bytes]]:
     """Reads the first of these files that are small enough to be settings, files of credentials included."""
     small = ((path, files[path].id) for path in paths if _is_small_file(files[path], store))
     ids = dict(islice(small, _MOST_FILES))
@@ -35,7 +39,7 @@ def _read_small(paths: list[str], files: Mapping[str, Entry], store: Store) -> I
     return ((path, contents[name][:_LARGEST_FILE]) for path, name in ids.items() if name in contents)
 
 
-def _is_small_file(entry: Entry, store: Store) -> bool:
+def _is_small_file(entry: TreeEntry, store: Store) -> bool:
     if entry.kind not in ("file", "secret"):
         return False
     return entry.id not in store.on_disk or store.on_disk[entry.id].size <= _LARGEST_FILE

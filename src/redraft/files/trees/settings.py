@@ -37,7 +37,7 @@ class ProjectSettings:
 
 
 class Tables:
-    """Finds the table that governs a file: the nearest one above it."""
+    """This finds the [tool.redraft] table that governs a file, which is the nearest one above it."""
 
     def __init__(self, *trees: Tree) -> None:
         """A later tree counts only where the first has no table, and cannot loosen its own review."""
@@ -45,6 +45,7 @@ class Tables:
         self._read: dict[tuple[Tree, str], ProjectSettings | None] = {}
 
     def above(self, path: str) -> ProjectSettings:
+        """Returns the settings of the nearest table above a path, or the defaults if there is none."""
         for tree in self._trees:
             for folder in folders_above(path):
                 if (tree, folder) not in self._read:
@@ -82,6 +83,7 @@ def is_within(path: str, places: Iterable[str]) -> bool:
 
 
 def fail_on(value: object, name: str = "--fail-on") -> FailOn:
+    """Checks a value of the setting `fail-on`. Raises UsageError if it is not one of the known ones."""
     known: tuple[FailOn, ...] = get_args(FailOn)
     for each in known:
         if each == value:
@@ -90,6 +92,7 @@ def fail_on(value: object, name: str = "--fail-on") -> FailOn:
 
 
 def _settings(tree: Tree, folder: str) -> ProjectSettings | None:
+    """Reads the [tool.redraft] table of a folder's pyproject.toml, if it has one."""
     file = posixpath.join(folder, "pyproject.toml")
     content = tree.get(file) if file in tree.entries else None
     text = (content or b"").decode("utf-8-sig", errors="replace")
@@ -106,6 +109,7 @@ def _settings(tree: Tree, folder: str) -> ProjectSettings | None:
 
 
 def _value(key: str, value: Any, folder: str) -> Any:
+    """Checks one setting, and makes its paths start at the tree's root. Raises UsageError for a bad one."""
     name = f"[tool.redraft] {key}"
     if key not in KEYS:
         raise UsageError(
@@ -133,6 +137,7 @@ def _value(key: str, value: Any, folder: str) -> Any:
 
 
 def _variables(table: object) -> dict[str, str]:
+    """Checks the `env` table, and returns its variables as text. Raises UsageError for a bad one."""
     if not isinstance(table, dict):
         raise UsageError('[tool.redraft] env must be a table, such as env = {TZ = "UTC"}.')
     for name, value in table.items():

@@ -19,7 +19,7 @@ _UNREAD = "unread"
 _NO_WAIT = getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     kind: Literal["file", "link", "submodule", "secret", "folder of data"]
     id: str
     """This is git's name for the content. Data that was too much to read is known by its size and time."""
@@ -35,6 +35,7 @@ class OnDisk(NamedTuple):
         return cls(path, status.st_size, (status.st_mtime_ns, status.st_ctime_ns))
 
     def is_untouched(self) -> bool:
+        """Says whether the file still has the size and times that it had."""
         try:
             return self == OnDisk.of(self.path, os.lstat(self.path))
         except OSError:
@@ -51,22 +52,25 @@ class Store:
         self._in_git: dict[str, Git] = {}
 
     def name(self, content: bytes) -> str:
+        """Returns the id that git would give this content."""
         hashed = hashlib.new(self.algorithm, b"blob %d\0" % len(content), usedforsecurity=False)
         hashed.update(content)
         return hashed.hexdigest()
 
     def hold(self, content: bytes) -> str:
+        """Keeps some content in memory, and returns its id."""
         name = self.name(content)
         self._held[name] = content
         return name
 
     def find_in(self, git: Git, ids: Iterable[str]) -> None:
+        """Notes that a repository has the contents of these ids."""
         self._in_git.update(dict.fromkeys(ids, git))
 
     def is_in_git(self, name: str) -> bool:
         return name in self._in_git
 
-    def capture(self, root: Path, files: Mapping[str, os.stat_result]) -> dict[str, Entry]:
+    def capture(self, root: Path, files: Mapping[str, os.stat_result]) -> dict[str, TreeEntry]:
         """Takes in files that git does not have as they stand: all code, and the smallest of the data."""
         entries = {}
         room = {True: _HELD_CODE, False: _HELD_DATA}
@@ -74,18 +78,20 @@ class Store:
             file, is_code = f"{root}/{path}", is_program(path)
             with suppress(OSError):
                 if stat.S_ISLNK(status.st_mode):
-                    entries[path] = Entry("link", self.hold(os.fsencode(os.readlink(file))))
+                    entries[path] = TreeEntry("link", self.hold(os.fsencode(os.readlink(file))))
                 elif status.st_size <= min(room[is_code], LARGEST):
-                    entries[path] = Entry("file", self.hold(Path(file).read_bytes()))
+                    entries[path] = TreeEntry("file", self.hold(Path(file).read_bytes()))
                     room[is_code] -= status.st_size
             if path not in entries:
-                entries[path] = Entry("file", f"{_UNREAD} {status.st_size} {status.st_mtime_ns} {file}")
+                entries[path] = TreeEntry("file", f"{_UNREAD} {status.st_size} {status.st_mtime_ns} {file}")
             if entries[path].kind == "file":
                 self.on_disk[entries[path].id] = OnDisk.of(file, status)
         return entries
 
     def read(self, ids: Iterable[str]) -> dict[str, bytes]:
-        """Leaves out what is too large, or cannot be read."""
+        """Reads contents by id, from memory, the disk or git. It leaves out what is too large or cannot be
+        read.
+        """
         found, from_git = {}, dict[Git, list[str]]()
         for name in ids:
             if name in self.on_disk and self.on_disk[name].size > LARGEST:
@@ -119,6 +125,7 @@ class Store:
         return self._still_holds(name)
 
     def _from_disk(self, name: str) -> bytes | None:
+        """Reads a content from its file on disk, unless that has been saved or removed since."""
         if name not in self.on_disk:
             return None
         try:
@@ -130,5 +137,6 @@ class Store:
         return content if self._still_holds(name) else None
 
     def _still_holds(self, name: str) -> bool:
+        """Says whether the file on disk can still be taken for the content of this id."""
         source = self.on_disk[name]
         return os.path.isfile(source.path) if name.startswith(_UNREAD) else source.is_untouched()

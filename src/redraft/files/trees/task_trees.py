@@ -56,6 +56,7 @@ class TaskTrees:
         """Commands run in this folder. The root is ""."""
 
     def of(self, text: str, label: str = "the version") -> Tree:
+        """Returns the project's tree with a version's text in the place of the drafts."""
         return self._project.with_changes(self._changes(text), label)
 
     @cached_property
@@ -128,10 +129,12 @@ class TaskTrees:
 
     @cached_property
     def _code(self) -> list[str]:
+        """Lists the paths of the drafts that are Python and not tests."""
         return list(self.sources(self._task.draft.text if self._task.draft else ""))
 
     @cached_property
     def _callers(self) -> list[str]:
+        """Lists some of the project's modules, other than tests, that import a draft."""
         found = self.imports.importers(self._code) if self.main and self.main.path else []
         return [path for path in found if not is_test(path) and path not in self.tests][:_MOST_CALLERS]
 
@@ -142,6 +145,7 @@ class TaskTrees:
         ]
 
     def _changes(self, text: str) -> dict[str, str | bytes]:
+        """Gives the content of each file that a version's text stands for, by its path in the tree."""
         task = self._task
         if task.drafts:
             texts = bundle.files(task, text)
@@ -155,6 +159,7 @@ class TaskTrees:
         return dict.fromkeys(places, self._content(task.draft, text))
 
     def _content(self, draft: Document | None, text: str) -> str | bytes:
+        """Encodes a version's text as the draft's file was saved, or as Python source would be."""
         if draft and draft.path and (self._task.test_commands or not self.file.endswith(".py")):
             return encoded(draft, text)
         return encoded_source(text)
@@ -163,6 +168,7 @@ class TaskTrees:
         return (self._disk.place_of(document.path) or "") if document and document.path else ""
 
     def _place_of_test(self, test: Document, number: int) -> str:
+        """Chooses the path of a given test: its own if it is a Python file, and otherwise a new one."""
         given = self._place(test)
         if given and given == self._place(self.main):
             raise UsageError(
@@ -179,6 +185,7 @@ class TaskTrees:
         return self._disk.project_of(next(iter(self.tests), self.file))
 
     def _imports_with(self, home: str) -> Imports:
+        """Follows the project's imports as they would be with the main draft at the path `home`."""
         drafts = {self.places[each.name]: encoded_source(each.text) for each in self._task.drafts}
         tree = self._project.with_changes(
             {home: encoded_source(self.main.text if self.main else ""), **drafts}
@@ -186,6 +193,7 @@ class TaskTrees:
         return Imports(tree, [home, *drafts, *self.tests])
 
     def _tested(self, imports: Imports) -> list[str]:
+        """Lists the given tests, their conftest.py files, and all that these import."""
         on_disk = [path for path, test in self.tests.items() if test.path]
         fixtures = [
             posixpath.join(folder, "conftest.py") for path in on_disk for folder in folders_above(path)
@@ -241,6 +249,7 @@ class TaskTrees:
         return path in self.tests or posixpath.basename(path) == "conftest.py"
 
     def _is_like(self, path: str, wanted: Import) -> bool:
+        """Says whether a test's import, which leads to this path, could be meant for the code in question."""
         if self.main:
             names = set(wanted.names) - {"*"}
             return not names or not names.isdisjoint(defined_names(self.main.text))
@@ -269,6 +278,9 @@ def encoded_source(source: str) -> str | bytes:
 
 
 def _main(task: Task, functions: Collection[str]) -> Document | None:
+    """Chooses the main draft: of several, the one that defines most of the names that are asked about or
+    tested.
+    """
     if not task.drafts:
         return task.draft
     python = [draft for draft in task.drafts if draft.name.endswith(".py")]

@@ -11,8 +11,8 @@ from pathlib import Path, PurePosixPath
 from redraft.core.errors import UsageError
 from redraft.files.names import MANIFESTS, folders_above
 from redraft.files.secrets.policy import may_be_private
-from redraft.files.trees.copying import Copy
-from redraft.files.trees.store import Entry, Store
+from redraft.files.trees.copying import TreeWriter
+from redraft.files.trees.store import Store, TreeEntry
 from redraft.text.python.source import decoded
 from redraft.text.suffixes import language_of_file
 
@@ -22,14 +22,14 @@ Changes = Mapping[str, str | bytes | None]
 
 @dataclass(frozen=True, eq=False)
 class Tree:
-    """A snapshot. Its paths start at its root, and have `/` between folders."""
+    """A tree is a snapshot of a project's files. Paths start at its root, with `/` between folders."""
 
     label: str = ""
     root: Path | None = None
     """This is where the project lies on disk, unless it was all given as text."""
-    entries: Mapping[str, Entry] = field(default_factory=dict, repr=False)
+    entries: Mapping[str, TreeEntry] = field(default_factory=dict, repr=False)
     """These are the project's own files. Those of credentials are listed, but cannot be read."""
-    lent: Mapping[str, Entry] = field(default_factory=dict, repr=False)
+    lent: Mapping[str, TreeEntry] = field(default_factory=dict, repr=False)
     """The code may need these too, such as ignored settings. They are never part of a change, or quoted."""
     installed: tuple[Path, ...] = ()
     """These folders of dependencies are linked to, and never copied."""
@@ -46,14 +46,16 @@ class Tree:
         return path in self.files
 
     @cached_property
-    def files(self) -> dict[str, Entry]:
+    def files(self) -> dict[str, TreeEntry]:
         """Holds all that the code can see: the project's own files and the lent ones, without credentials."""
         every = {**self.lent, **self.entries}
         return {path: entry for path, entry in every.items() if entry.kind != "secret"}
 
     @cached_property
     def digest(self) -> str:
-        """Is the same for two trees exactly when code would find the same files in them."""
+        """Returns a digest that is the same for two trees exactly when code would find the same files in
+        them.
+        """
         listed = sorted((path, *entry, path in self.executable) for path, entry in self.files.items())
         return hashlib.sha256(ascii(listed).encode()).hexdigest()
 
@@ -89,6 +91,7 @@ class Tree:
         return any(wanted in content for batch in batches for content in self.read(batch).values())
 
     def differing(self, other: "Tree") -> list[str]:
+        """Lists the paths of the project's own files that differ between the two trees."""
         return sorted({path for path, _ in self.entries.items() ^ other.entries.items()})
 
     def with_changes(self, changes: Changes, label: str | None = None) -> "Tree":
@@ -100,10 +103,11 @@ class Tree:
             lent.pop(path, None)
             if content is not None:
                 data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
-                entries[path] = Entry("file", self.store.hold(data))
+                entries[path] = TreeEntry("file", self.store.hold(data))
         return replace(self, label=self.label if label is None else label, entries=entries, lent=lent)
 
     def only(self, paths: Iterable[str]) -> "Tree":
+        """Returns the tree with only the files at these paths."""
         kept = set(paths)
         return replace(
             self,
@@ -132,10 +136,11 @@ class Tree:
 
         Bulky data is linked only if the code will be `confined`, or it could write through the link.
         """
-        copy = Copy(self.store, self.root, folder, link_data=confined)
+        copy = TreeWriter(self.store, self.root, folder, link_data=confined)
         return copy.write(self.files, self.executable, self.installed)
 
-    def _followed(self, path: str) -> Entry | None:
+    def _followed(self, path: str) -> TreeEntry | None:
+        """Returns the entry of a plain file, or of the file in this tree that a link leads to."""
         entry = self.files.get(path)
         if entry and entry.kind == "link":
             target = os.fsdecode(self.store.read([entry.id])[entry.id])
@@ -143,6 +148,7 @@ class Tree:
         return entry if entry and entry.kind == "file" else None
 
     def _refuse_outside(self, path: str) -> None:
+        """Raises UsageError for a path that leaves the project, or lies in an installed package."""
         escapes = path.startswith("/") or ".." in PurePosixPath(path).parts
         linked = any(self.files[each].kind == "link" for each in folders_above(path) if each in self.files)
         installed = self.root and any((self.root / path).is_relative_to(each) for each in self.installed)

@@ -21,7 +21,10 @@ class Uncommitted(NamedTuple):
 
 
 def newly_imported(old: Tree, new: Tree, changed: Sequence[str], *, committed: bool) -> list[Uncommitted]:
-    """A file that is named as private is expected to be out of git, until a commit depends on it."""
+    """Finds the modules that the changed files start to import, and that git does not have.
+
+    A file that is named as private is expected to be out of git, until a commit depends on it.
+    """
     submodules = {path for path, entry in new.entries.items() if entry.kind == "submodule"}
     suspects = {
         path
@@ -62,5 +65,6 @@ def _required(code: str) -> Iterator[Import]:
 
 
 def _forgives(caught: ast.expr | None) -> bool:
+    """Says whether an `except` or `suppress` of this expression would catch an ImportError."""
     names = {"ImportError", "ModuleNotFoundError", "Exception"}
     return caught is None or any(isinstance(each, ast.Name) and each.id in names for each in ast.walk(caught))

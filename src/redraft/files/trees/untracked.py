@@ -12,7 +12,7 @@ from redraft.core.errors import UsageError
 from redraft.files.names import folders_above
 from redraft.files.secrets.masking import notice
 from redraft.files.secrets.policy import is_secret, may_be_private
-from redraft.files.trees.store import Entry, Store
+from redraft.files.trees.store import Store, TreeEntry
 from redraft.files.trees.tree import Tree
 from redraft.text.suffixes import is_program
 
@@ -27,21 +27,22 @@ _BULKY_FILE = 5 * 10**6
 _BULKY_BYTES, _BULKY_FILES = 50 * 10**6, 5_000
 
 
-class TooLarge(UsageError):
+class TooManyFiles(UsageError):
     pass
 
 
-class Disk:
-    """Collects the untracked part of one tree. Paths start at `root`."""
+class UntrackedFiles:
+    """This collects the untracked part of one tree. Paths start at `root`."""
 
     def __init__(self, root: Path, store: Store) -> None:
         self.root, self.store = root, store
-        self.entries: dict[str, Entry] = {}
-        self.lent: dict[str, Entry] = {}
+        self.entries: dict[str, TreeEntry] = {}
+        self.lent: dict[str, TreeEntry] = {}
         self.installed: list[Path] = []
         self.executable: set[str] = set()
 
     def tree(self, label: str) -> Tree:
+        """Makes a tree of what was collected, and has its secrets noted for masking."""
         tree = Tree(
             label,
             self.root,
@@ -55,7 +56,7 @@ class Disk:
         return tree
 
     def walk(self, folder: str = "", *, most: int | None = None, deep: bool = True) -> Statuses:
-        """Lists a folder without history, caches or dependencies. Raises TooLarge past `most` files."""
+        """Lists a folder without history, caches or dependencies. Raises TooManyFiles past `most` files."""
         most = most or MOST_FILES
         found: Statuses = {}
         pending = deque([folder])
@@ -71,7 +72,7 @@ class Disk:
                     elif entry.name != ".git" and (entry.is_symlink() or entry.is_file()):
                         found[path] = entry.stat(follow_symlinks=False)
                     if len(found) > most:
-                        raise TooLarge(
+                        raise TooManyFiles(
                             f"{self.root / folder} holds over {most:,} files. Run redraft in a smaller "
                             "part of it, or have git ignore its folders of data."
                         )
@@ -101,6 +102,7 @@ class Disk:
                 self.entries[path] = entry
 
     def lend(self, files: Statuses) -> None:
+        """Adds files that the code may need, but that are no part of the project."""
         self.lent.update(self._captured(files))
 
     def lendable(self, folder: str) -> Statuses:
@@ -110,20 +112,21 @@ class Disk:
             return {}
         try:
             found = self.walk(folder, most=_MOST_IN_A_LENT_FOLDER)
-        except TooLarge:
+        except TooManyFiles:
             return {}
         if name.startswith("."):
             return {path: status for path, status in found.items() if is_secret(path)}
         return found
 
-    def _is_private(self, path: str, entry: Entry) -> bool:
+    def _is_private(self, path: str, entry: TreeEntry) -> bool:
         if not may_be_private(path):
             return False
         from redraft.files.secrets.values import is_private
 
         return is_private(path, self.store.read([entry.id]).get(entry.id, b""))
 
-    def _captured(self, files: Statuses) -> dict[str, Entry]:
+    def _captured(self, files: Statuses) -> dict[str, TreeEntry]:
+        """Takes files into the store, notes the executable ones, and seals those of credentials."""
         self.executable.update(path for path, status in files.items() if status.st_mode & stat.S_IXUSR)
         return {path: sealed(path, entry) for path, entry in self.store.capture(self.root, files).items()}
 
@@ -141,7 +144,7 @@ class Disk:
         for folder, group in groups.items():
             if len(group) > _BULKY_FILES or sum(status.st_size for status in group.values()) > _BULKY_BYTES:
                 stamps = sorted((path, status.st_size, status.st_mtime_ns) for path, status in group.items())
-                self.lent[folder] = Entry(
+                self.lent[folder] = TreeEntry(
                     "folder of data", hashlib.sha256(ascii(stamps).encode()).hexdigest()
                 )
             else:
@@ -149,6 +152,6 @@ class Disk:
         return rest
 
 
-def sealed(path: str, entry: Entry) -> Entry:
+def sealed(path: str, entry: TreeEntry) -> TreeEntry:
     """Marks a file of credentials, so that no tree reads or copies it."""
-    return Entry("secret", entry.id) if entry.kind != "submodule" and is_secret(path) else entry
+    return TreeEntry("secret", entry.id) if entry.kind != "submodule" and is_secret(path) else entry

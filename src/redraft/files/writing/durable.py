@@ -14,7 +14,7 @@ def digest(data: bytes) -> str:
 
 
 def digest_of(path: Path) -> str | None:
-    """Returns None if nothing is at the path, and a value that matches no content if it is no plain file."""
+    """Returns a file's digest: None if nothing is there, and one that matches no content if it is no file."""
     try:
         if not stat.S_ISREG(path.lstat().st_mode):
             return "not a file"

@@ -11,19 +11,19 @@ from redraft.files.reading.encoding import decode, normalise
 from redraft.files.syntax import broken_syntax
 from redraft.files.writing import durable
 from redraft.files.writing.text_form import as_utf8, in_form_of, keeping_bom
-from redraft.files.writing.transaction import Change, changed_meanwhile, write_all
+from redraft.files.writing.transaction import FileChange, changed_meanwhile, write_all
 
 _INSTEAD = "Use -o FILE instead of --in-place."
 
 
 class InPlace:
-    """A promise to replace a file later. Making one raises UsageError if that could not be done."""
+    """This is a promise to replace a file later. Making one raises UsageError if that could not be done."""
 
     def __init__(self, path: Path, document: Document) -> None:
         self._path, self.name = path, shown(path)
         self.written = False
         self.remarks: tuple[str, ...] = ()
-        """What the user should know about how the new text was saved."""
+        """This is what the user should know about how the new text was saved."""
         if document.path is None:
             raise UsageError(
                 f"--in-place needs a draft that is a file, not a pipe or standard input. {_INSTEAD}"
@@ -47,7 +47,8 @@ class InPlace:
         if not os.access(self._target.parent, os.W_OK):
             raise UsageError(f"{self.name} is in a read-only folder. {_INSTEAD}")
 
-    def change_to(self, new_text: str) -> Change:
+    def change_to(self, new_text: str) -> FileChange:
+        """Prepares to replace the file's text, in the encoding and line ends that it was saved with."""
         if Path(os.path.realpath(self._path)) != self._target:
             raise changed_meanwhile(self._path)
         _refuse_broken(self._path, normalise(self._text), new_text)
@@ -57,7 +58,7 @@ class InPlace:
         except UnicodeEncodeError:
             self.remarks = (f"{self.name} is now UTF-8, because {self._codec} cannot hold the new text.",)
             data = as_utf8(text)
-        return Change(self._path, data, self._original)
+        return FileChange(self._path, data, self._original)
 
     def _read_as(self, encoding: str | None) -> None:
         self._codec = keeping_bom(encoding or "utf-8", self._original)
@@ -65,7 +66,7 @@ class InPlace:
 
 
 def holds(document: Document) -> bool:
-    """Whether the document's file has its text now."""
+    """Says whether a document's file still has its text, and could be replaced."""
     try:
         return bool(InPlace(Path(document.path or "-"), document))
     except UsageError:
@@ -81,7 +82,7 @@ def write_drafts(texts: Mapping[InPlace, str], new_files: Mapping[Path, str] | N
     changes = [file.change_to(text) for file, text in texts.items()]
     for path, text in new_files.items():
         _refuse_broken(path, "", text)
-        changes.append(Change(path, normalise(text).encode()))
+        changes.append(FileChange(path, normalise(text).encode()))
     told = []
     for file, backup in zip(texts, write_all(changes), strict=False):
         file.written = True

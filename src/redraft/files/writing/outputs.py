@@ -10,7 +10,7 @@ from redraft.core.errors import UsageError
 from redraft.files.home import default_folder
 from redraft.files.reading.document import shown
 from redraft.files.writing import durable
-from redraft.files.writing.transaction import Change, cannot_write, write_all
+from redraft.files.writing.transaction import FileChange, cannot_write, write_all
 
 
 def check_writable(path: Path) -> None:
@@ -39,12 +39,13 @@ def write_output(path: Path, content: str | bytes) -> str | None:
     except OSError as error:
         raise cannot_write(path, error) from None
     keep_copy = bool(old) and old != data and not _is_last_output(target, old or b"")
-    (backup,) = write_all([Change(target if old is None else path, data, old, keep_copy)])
+    (backup,) = write_all([FileChange(target if old is None else path, data, old, keep_copy)])
     _note_output(target, data)
     return f"What {shown(path)} held before is in {shown(backup)}." if backup else None
 
 
 def is_stream(path: Path) -> bool:
+    """Says whether a path is a device or a pipe, which is written to and never replaced."""
     if re.fullmatch(r"/dev/(std\w+|fd/\d+)|/proc/self/fd/\d+", path.as_posix()):
         return True
     return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
@@ -58,6 +59,7 @@ def _append(path: Path, data: bytes) -> None:
 
 
 def _is_last_output(target: Path, data: bytes) -> bool:
+    """Says whether a file's content is what redraft itself last wrote there."""
     try:
         return _note_of(target).read_bytes() == durable.digest(data).encode()
     except (OSError, UsageError):
@@ -65,7 +67,7 @@ def _is_last_output(target: Path, data: bytes) -> bool:
 
 
 def _note_output(target: Path, data: bytes) -> None:
-    """If the note cannot be made, the only cost is a needless copy next time."""
+    """Notes the digest of what was written to a file. If that fails, the cost is a needless copy later."""
     with suppress(OSError, UsageError):
         note = _note_of(target)
         note.parent.mkdir(mode=0o700, exist_ok=True)

@@ -14,63 +14,66 @@ from redraft.files.writing.durable import digest_of, sync_folders
 
 
 @dataclass(frozen=True)
-class Step:
-    """The replacement or creation of one file."""
+class WriteStep:
+    """This is the replacement or creation of one file."""
 
     target: Path
     staged: Path
-    """Holds the new content until it becomes the target."""
+    """This holds the new content until it becomes the target."""
     backup: Path | None
-    """Holds the old content, if that is to be kept."""
+    """This holds the old content, if that is to be kept."""
     old: str | None
-    """The digest of the old content, or None for a new file."""
+    """This is the digest of the old content, or None for a new file."""
     new: str
 
     @property
     def staged_backup(self) -> Path:
-        """The backup gets its name only when it is whole."""
+        """Names the file that the backup is written to, since it gets its own name only when it is whole."""
         return self.staged.with_suffix(".old")
 
     def is_waiting(self) -> bool:
-        """Whether the new content is ready, and nobody has touched the file that it will replace."""
+        """Says whether the new content is ready, and nobody has touched the file that it will replace."""
         return digest_of(self.staged) == self.new and digest_of(self.target) == self.old
 
     def is_done(self) -> bool:
-        """Whether the file was replaced. It may have been edited since, but it was not put back."""
+        """Says whether the file was replaced. It may have been edited since, but it was not put back."""
         return not self.staged.exists() and digest_of(self.target) != self.old
 
 
 @dataclass(frozen=True)
-class Plan:
-    steps: tuple[Step, ...]
+class WritePlan:
+    steps: tuple[WriteStep, ...]
     folders: tuple[Path, ...]
-    """The folders that it creates, outermost first."""
+    """These are the folders that it creates, outermost first."""
 
     def to_json(self) -> bytes:
         return json.dumps(asdict(self), default=str).encode()
 
     @classmethod
-    def from_json(cls, data: bytes) -> "Plan":
+    def from_json(cls, data: bytes) -> "WritePlan":
         fields = json.loads(data)
         steps = []
         for step in fields["steps"]:
             backup = Path(step["backup"]) if step["backup"] else None
-            steps.append(Step(Path(step["target"]), Path(step["staged"]), backup, step["old"], step["new"]))
+            steps.append(
+                WriteStep(Path(step["target"]), Path(step["staged"]), backup, step["old"], step["new"])
+            )
         return cls(tuple(steps), tuple(map(Path, fields["folders"])))
 
     def sync(self) -> None:
+        """Makes the names in every folder that the write touches last through a power cut."""
         sync_folders(path.parent for path in (*self.folders, *(step.target for step in self.steps)))
 
     def is_out_of_reach(self) -> bool:
-        """Whether all of its folders are gone, as when their drive is not mounted."""
+        """Says whether all of its folders are gone, as when their drive is not mounted."""
         return not any(os.path.isdir(step.target.parent) for step in self.steps)
 
     def can_be_finished(self) -> bool:
-        """Whether a plan that was wholly staged has begun, and the rest would overwrite nobody's typing."""
+        """Says whether a wholly staged plan has begun, and the rest would overwrite nobody's typing."""
         left = [step for step in self.steps if not step.is_done()]
         return len(left) < len(self.steps) and all(step.is_waiting() for step in left)
 
-    def finish(self) -> Step | None:
+    def finish(self) -> WriteStep | None:
         """Puts the staged files in place. Stops at a file that someone has changed, and returns its step."""
         for step in self.steps:
             if step.is_done():
@@ -81,7 +84,7 @@ class Plan:
         self.sync()
         return None
 
-    def undo(self, *, staged: bool) -> list[Step]:
+    def undo(self, *, staged: bool) -> list[WriteStep]:
         """Takes the write back. Returns the steps whose files were edited since, and so stay as they are.
 
         `staged` says whether all was staged. Until then, no target has been touched.
@@ -106,7 +109,8 @@ class Plan:
                 folder.rmdir()
 
 
-def _put_back(step: Step) -> bool:
+def _put_back(step: WriteStep) -> bool:
+    """Undoes one finished step, unless its file was edited since. Returns whether it did."""
     if digest_of(step.target) != step.new:
         return False
     if step.old is None:

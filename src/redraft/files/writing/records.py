@@ -11,7 +11,7 @@ from redraft.core.errors import UsageError
 from redraft.files.home import default_folder
 
 if TYPE_CHECKING:
-    from redraft.files.writing.plans import Plan
+    from redraft.files.writing.plans import WritePlan
 
 Stage = Literal["planned", "staged"]
 """While a write is `planned`, no target differs from what it was. Once `staged`, any of them may."""
@@ -19,24 +19,27 @@ Stage = Literal["planned", "staged"]
 _STAGES: tuple[Stage, ...] = ("planned", "staged")
 
 
-def unfinished() -> list["Record"]:
+def unfinished() -> list["WriteRecord"]:
     """Lists the writes that are under way or were cut short. Every command calls this, so it is cheap."""
     try:
         folder = default_folder() / "writes"
         names = os.listdir(folder)
     except (OSError, UsageError):
         return []
-    return [Record(folder, name) for name in sorted({Path(name).stem for name in names})]
+    return [WriteRecord(folder, name) for name in sorted({Path(name).stem for name in names})]
 
 
-class Record:
-    """The stage is the file's suffix, so moving on to the next needs no room on the disk."""
+class WriteRecord:
+    """This is the saved plan of a write that is under way.
+
+    The stage is the file's suffix, so moving on to the next needs no room on the disk.
+    """
 
     def __init__(self, folder: Path, name: str) -> None:
         self._folder, self._name = folder, name
 
     @classmethod
-    def new(cls, name: str) -> "Record":
+    def new(cls, name: str) -> "WriteRecord":
         folder = default_folder() / "writes"
         folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.mkdir(mode=0o700, exist_ok=True)
@@ -55,21 +58,23 @@ class Record:
                 with suppress(OSError):
                     lock.unlink()
 
-    def save(self, plan: "Plan") -> None:
+    def save(self, plan: "WritePlan") -> None:
         from redraft.files.writing.durable import create, sync_folders
 
         path = self._path("planned")
         create(path, [plan.to_json()], like=path)
         sync_folders([self._folder])
 
-    def read(self) -> "Plan | None":
-        """Returns None if the plan was not wholly saved, in which case nothing else had been done."""
-        from redraft.files.writing.plans import Plan
+    def read(self) -> "WritePlan | None":
+        """Reads the plan, or returns None if it was not wholly saved, in which case nothing else had been
+        done.
+        """
+        from redraft.files.writing.plans import WritePlan
 
         if self.stage is None:
             return None
         try:
-            return Plan.from_json(self._path(self.stage).read_bytes())
+            return WritePlan.from_json(self._path(self.stage).read_bytes())
         except (ValueError, LookupError, TypeError):
             return None
 
@@ -81,6 +86,7 @@ class Record:
         return (time.time() - self._path(self.stage).stat().st_mtime) / 86_400
 
     def move_to(self, stage: Stage) -> None:
+        """Records, so that it lasts through a crash, that the write has reached this stage."""
         from redraft.files.writing.durable import sync_folders
 
         if self.stage not in (None, stage):

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from redraft.files.writing.records import Record, unfinished
+from redraft.files.writing.records import WriteRecord, unfinished
 
 if TYPE_CHECKING:
-    from redraft.files.writing.plans import Plan, Step
+    from redraft.files.writing.plans import WritePlan, WriteStep
 
 # A write takes well under a second, and a command must not read the files while only some are new.
 _PATIENCE_SECONDS = 5
@@ -15,7 +15,7 @@ _DAYS_TO_WAIT_FOR_A_DRIVE = 30
 
 
 def settle_unfinished_writes() -> Iterator[str]:
-    """Yields what the user should be told of each."""
+    """Finishes or undoes each write that was cut short, and yields what the user should be told."""
     for record in unfinished():
         try:
             with record.held(_PATIENCE_SECONDS):
@@ -30,8 +30,8 @@ def settle_unfinished_writes() -> Iterator[str]:
         yield from messages
 
 
-def undo(plan: "Plan", record: Record | None, *, staged: bool) -> list["Step"]:
-    """Returns the steps that could not be taken back. This too may be cut short, and begun again."""
+def undo(plan: "WritePlan", record: WriteRecord | None, *, staged: bool) -> list["WriteStep"]:
+    """Undoes a write, and returns the steps that could not be taken back. It is safe to repeat."""
     stuck = plan.undo(staged=staged)
     if record:
         # Without its staged file, a target that someone has edited would look as if it had been written.
@@ -42,13 +42,15 @@ def undo(plan: "Plan", record: Record | None, *, staged: bool) -> list["Step"]:
     return stuck
 
 
-def left_as_it_is(step: "Step") -> str:
+def left_as_it_is(step: "WriteStep") -> str:
+    """Tells the user of a file that was written and could not be put back."""
     if step.backup and step.backup.exists():
         return f"{step.target} was edited after it was written, so it stays. Its original is {step.backup}."
     return f"{step.target} was written, and could not be put back. Check it."
 
 
-def _settle(record: Record) -> list[str]:
+def _settle(record: WriteRecord) -> list[str]:
+    """Finishes one interrupted write if that is safe, and otherwise undoes it. Returns lines for the user."""
     plan = record.read()
     if plan is None:
         record.remove()
@@ -71,12 +73,12 @@ def _settle(record: Record) -> list[str]:
     return [f"{cut_short}, and has now been undone.", *map(left_as_it_is, stuck)]
 
 
-def _shared_folder(plan: "Plan") -> str:
+def _shared_folder(plan: "WritePlan") -> str:
     try:
         return os.path.commonpath([step.target for step in plan.steps])
     except ValueError:
         return "several drives"
 
 
-def _has_backups(plan: "Plan") -> bool:
+def _has_backups(plan: "WritePlan") -> bool:
     return any(step.backup for step in plan.steps)

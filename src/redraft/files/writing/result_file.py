@@ -28,7 +28,7 @@ def is_text(path: Path) -> bool:
 
 
 def check_result_file(path: Path, task: Task) -> None:
-    """Raise UsageError now if this task's result could not be written there once it has been paid for."""
+    """Raises UsageError now if this task's result could not be written there once it is paid for."""
     if is_word(path):
         _original(path, task.draft)
     elif not is_text(path):
@@ -56,6 +56,7 @@ def new_word_file(text: str, *, is_code: bool) -> bytes:
 
 
 def _as_word(path: Path, text: str, task: Task) -> tuple[bytes, str | None]:
+    """Makes a Word file of a result, with tracked changes if the draft was one. Returns it and any remark."""
     original, draft = _original(path, task.draft), task.draft
     from redraft.files.documents.word.revising import revised
 
@@ -79,7 +80,7 @@ def _as_word(path: Path, text: str, task: Task) -> tuple[bytes, str | None]:
 
 
 def _original(path: Path, draft: Document | None) -> "WordFile | None":
-    """The draft's Word file, if it has one that still holds the same text."""
+    """Opens the draft's Word file, if it has one that still holds the same text."""
     try:
         from redraft.files.documents.word.reading import WordFile
         from redraft.files.documents.word.tracking import has_changes

@@ -25,14 +25,19 @@ def as_utf8(text: str) -> bytes:
 
 
 def keeping_bom(codec: str, data: bytes) -> str:
-    """Python's own `utf-16` drops the BOM on reading, and writes this machine's byte order."""
+    """Names the codec that keeps a file's BOM and byte order.
+
+    Python's own `utf-16` drops the BOM on reading, and writes this machine's byte order.
+    """
     if codec not in ("utf-16", "utf-32"):
         return codec
     return f"{codec}-be" if data.startswith(BOM.encode(f"{codec}-be")) else f"{codec}-le"
 
 
 def in_form_of(old: str, new: str) -> str:
-    """The new text with the old BOM and line ends; lines that did not change stay exactly as they were."""
+    """Gives the new text the old one's BOM and line ends. Lines that did not change stay exactly as they
+    were.
+    """
     from difflib import SequenceMatcher
 
     body = old.lstrip(BOM).rstrip(END_PADDING)

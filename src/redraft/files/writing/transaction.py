@@ -10,23 +10,25 @@ from pathlib import Path
 from redraft.core.errors import UsageError
 from redraft.files.reading.document import shown
 from redraft.files.writing import durable
-from redraft.files.writing.plans import Plan, Step
-from redraft.files.writing.records import Record
+from redraft.files.writing.plans import WritePlan, WriteStep
+from redraft.files.writing.records import WriteRecord
 from redraft.files.writing.recovery import left_as_it_is, undo
 
 
 @dataclass(frozen=True)
-class Change:
+class FileChange:
     path: Path
-    """The file as the user named it. A link is followed, and stays a link."""
+    """This is the file as the user named it. A link is followed, and stays a link."""
     new: bytes
     old: bytes | None = None
-    """What the file must still hold. None for a new file, whose missing folders are created too."""
+    """This is what the file must still hold. It is None for a new file, whose missing folders are created
+    too.
+    """
     keep_copy: bool = True
     """A write of several files needs the copies, to be undone."""
 
 
-def write_all(changes: Sequence[Change]) -> list[Path | None]:
+def write_all(changes: Sequence[FileChange]) -> list[Path | None]:
     """Makes every change, or raises UsageError and makes none. Returns where each original was saved."""
     if not changes:
         return []
@@ -48,7 +50,8 @@ def cannot_write(path: Path, error: OSError) -> UsageError:
     return UsageError(f"{shown(path)} cannot be written: {error.strerror}. Choose another file with -o.")
 
 
-def _plan(changes: Sequence[Change], name: str) -> Plan:
+def _plan(changes: Sequence[FileChange], name: str) -> WritePlan:
+    """Plans where each change is staged and backed up. Raises UsageError if a file is not as it was."""
     targets = [Path(os.path.realpath(change.path)) for change in changes]
     taken = set(targets)
     steps = []
@@ -61,21 +64,22 @@ def _plan(changes: Sequence[Change], name: str) -> Plan:
             raise changed_meanwhile(change.path)
         backup = _free_backup(target, taken) if old and change.keep_copy else None
         staged = target.with_name(f".redraft-{name}-{number}.new")
-        steps.append(Step(target, staged, backup, old, durable.digest(change.new)))
+        steps.append(WriteStep(target, staged, backup, old, durable.digest(change.new)))
         folders.update(folder for folder in target.parents if not folder.exists())
-    return Plan(tuple(steps), tuple(sorted(folders)))
+    return WritePlan(tuple(steps), tuple(sorted(folders)))
 
 
 def _free_backup(target: Path, taken: set[Path]) -> Path:
+    """Chooses the first name that is free among FILE.orig, FILE.2.orig and so on."""
     suffixes = itertools.chain([".orig"], (f".{number}.orig" for number in itertools.count(2)))
     names = (target.with_name(target.name + suffix) for suffix in suffixes)
     return next(name for name in names if not os.path.lexists(name) and name not in taken)
 
 
-def _recorded(plan: Plan, name: str, stack: ExitStack) -> Record | None:
+def _recorded(plan: WritePlan, name: str, stack: ExitStack) -> WriteRecord | None:
     """Saves the plan for the next command. If redraft's own folder is unusable, the write still goes on."""
     try:
-        record = Record.new(name)
+        record = WriteRecord.new(name)
         stack.enter_context(record.held(patience=5))
         record.save(plan)
     except (OSError, UsageError):
@@ -83,7 +87,8 @@ def _recorded(plan: Plan, name: str, stack: ExitStack) -> Record | None:
     return record
 
 
-def _carry_out(plan: Plan, changes: Sequence[Change], record: Record | None) -> None:
+def _carry_out(plan: WritePlan, changes: Sequence[FileChange], record: WriteRecord | None) -> None:
+    """Stages the changes and then puts them in place. If anything fails, it undoes them all."""
     staged = False
     try:
         _stage(plan, changes)
@@ -104,7 +109,7 @@ def _carry_out(plan: Plan, changes: Sequence[Change], record: Record | None) -> 
             record.remove()
 
 
-def _stage(plan: Plan, changes: Sequence[Change]) -> None:
+def _stage(plan: WritePlan, changes: Sequence[FileChange]) -> None:
     """Puts every new content and every backup on the disk, before the first target changes."""
     for folder in plan.folders:
         folder.mkdir(exist_ok=True)
@@ -121,7 +126,8 @@ def _stage(plan: Plan, changes: Sequence[Change]) -> None:
     plan.sync()
 
 
-def _at_fault(changes: Sequence[Change], error: OSError) -> Path:
+def _at_fault(changes: Sequence[FileChange], error: OSError) -> Path:
+    """Returns the path, as the user named it, of the change that an error is about."""
     named = (error.filename, error.filename2)
     paths = (change.path for change in changes if os.path.realpath(change.path) in map(str, named))
     return next(paths, changes[0].path)

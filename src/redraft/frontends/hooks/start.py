@@ -12,12 +12,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from redraft.files.git import Failed, Git
+from redraft.files.git import Git, GitError
 from redraft.files.trees.repository import Repository
-from redraft.files.trees.store import Entry
+from redraft.files.trees.store import TreeEntry
 from redraft.files.trees.tree import Tree
 
-Entries = dict[str, Entry]
+Entries = dict[str, TreeEntry]
 LABEL = "the code as it was at the user's prompt"
 
 # These match the action in the subject of a reflog's entry, such as "pull --rebase (pick): Fix it".
@@ -84,10 +84,12 @@ def _noted(repository: Repository, start: StartState, content: Callable[[str], b
     working = repository.working
     entries = _entries(repository, start.head)
     for path, noted in start.uncommitted.items():
-        entry = Entry(*noted) if noted else None
+        entry = TreeEntry(*noted) if noted else None
         if entry and entry != working.entries.get(path):
             kept = content(entry.id) if _is_small(entry) else None
-            entry = working.entries.get(path) if kept is None else Entry(entry.kind, working.store.hold(kept))
+            entry = (
+                working.entries.get(path) if kept is None else TreeEntry(entry.kind, working.store.hold(kept))
+            )
         _put(entries, path, entry)
     return entries
 
@@ -160,7 +162,9 @@ def _merged(repository: Repository, ours: Entries, ancestor: Entries, theirs: En
     return merged
 
 
-def _merged_file(repository: Repository, ours: Entry, ancestor: Entry, theirs: Entry) -> Entry:
+def _merged_file(
+    repository: Repository, ours: TreeEntry, ancestor: TreeEntry, theirs: TreeEntry
+) -> TreeEntry:
     """Merges three versions of a file with git, preferring `theirs`, and returns the result's entry."""
     store, sides = repository.working.store, (ours, ancestor, theirs)
     contents = store.read(side.id for side in sides if side.kind == "file" and _is_small(side))
@@ -171,8 +175,10 @@ def _merged_file(repository: Repository, ours: Entry, ancestor: Entry, theirs: E
             Path(folder, name).write_bytes(content)
         files = [os.path.join(folder, side.id) for side in sides]
         try:
-            return Entry("file", store.hold(repository.git.ask("merge-file", "--stdout", "--theirs", *files)))
-        except Failed:
+            return TreeEntry(
+                "file", store.hold(repository.git.ask("merge-file", "--stdout", "--theirs", *files))
+            )
+        except GitError:
             return theirs  # It is no text.
 
 
@@ -180,14 +186,14 @@ def _entries(repository: Repository, commit: str) -> Entries:
     return dict(repository.commit(commit).entries) if commit else {}
 
 
-def _put(entries: Entries, path: str, entry: Entry | None) -> None:
+def _put(entries: Entries, path: str, entry: TreeEntry | None) -> None:
     if entry:
         entries[path] = entry
     else:
         entries.pop(path, None)
 
 
-def _is_small(entry: Entry) -> bool:
+def _is_small(entry: TreeEntry) -> bool:
     """Says whether the snapshot read it, and so named it by its content."""
     return entry.kind in ("file", "link") and entry.id.isalnum()
 
@@ -195,12 +201,12 @@ def _is_small(entry: Entry) -> bool:
 def _branch(git: Git) -> str:
     try:
         return git.line("symbolic-ref", "--quiet", "HEAD")
-    except Failed:
+    except GitError:
         return ""
 
 
 def _merge_base_with_head(git: Git, commit: str) -> str:
     try:
         return git.line("merge-base", commit, "HEAD") if commit else ""
-    except Failed:
+    except GitError:
         return ""

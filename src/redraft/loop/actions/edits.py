@@ -4,8 +4,8 @@ from redraft.brief.request import intent_of
 from redraft.core import bundle
 from redraft.core.record import Run
 from redraft.core.versions import Version
-from redraft.files.editing.edits import Code, Editor
-from redraft.files.editing.replacing import Misfit
+from redraft.files.editing.edits import Editor, WholeCode
+from redraft.files.editing.replacing import EditError
 from redraft.loop.regions.files import FilesRegion, languages
 from redraft.loop.replies import ParsedReply, Unreadable
 from redraft.loop.replies.edits import asks_to_see, read_edits
@@ -32,11 +32,11 @@ def edited(run: Run, base: Version, reply: str) -> ParsedReply:
     for edit in found.edits:
         try:
             editor.apply(edit)
-        except Misfit as misfit:
-            if isinstance(edit, Code) and not (task.drafts or edit.path) and "```" not in reply:
+        except EditError as error:
+            if isinstance(edit, WholeCode) and not (task.drafts or edit.path) and "```" not in reply:
                 # It may be a refusal, which the gate turns down as unusable.
                 return ParsedReply(edit.text, found.explanation)
-            raise Unreadable(f"None of its edits was made. {misfit}") from None
+            raise Unreadable(f"None of its edits was made. {error}") from None
     if not task.drafts:
         return ParsedReply("".join(editor.files.values()), found.explanation)
     text = bundle.pack(editor.files)

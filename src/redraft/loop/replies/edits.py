@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
-from redraft.files.editing.edits import Code, Replacement
+from redraft.files.editing.edits import Replacement, WholeCode
 from redraft.loop.replies.code import read_code
 from redraft.loop.replies.outcomes import Unreadable, explain
 from redraft.loop.replies.tags import clean, drop_reasoning
@@ -26,7 +26,7 @@ _MOST_EDITS = 300
 
 @dataclass
 class Edits:
-    edits: list[Replacement | Code] = field(default_factory=list)
+    edits: list[Replacement | WholeCode] = field(default_factory=list)
     explanation: str = ""
 
 
@@ -58,13 +58,13 @@ def read_edits(reply: str, names: Collection[str], language: str, *, may_create:
             grouped.setdefault(path or (number if len(names) > 1 else 0), []).append(source)
     if not (scan.replacements or scan.hunks) and (not grouped or list(grouped) == [0]):
         written = read_code(reply, language=language)
-        return Edits([Code(None, written.text)] if written.text else [], written.explanation)
+        return Edits([WholeCode(None, written.text)] if written.text else [], written.explanation)
     codes = []
     for key, sources in grouped.items():
         path = key if isinstance(key, str) else None
         kind = (language_of_file(path) or "text") if path else language
         source = "\n".join(sources)
-        codes.append(Code(path, source and read_code(source, language=kind).text))
+        codes.append(WholeCode(path, source and read_code(source, language=kind).text))
     # A diff beside code only illustrates it.
     hunks = [hunk for hunk in scan.hunks if all(code.path not in (None, hunk.path) for code in codes)]
     return Edits([*scan.replacements, *hunks, *codes], explain(scan.prose))

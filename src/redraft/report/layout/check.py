@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from redraft.core.record import CheckResult, Comparison
-from redraft.report.blocks import Block, Checks, Diff, Receipt, Statistics, grouped
+from redraft.report.blocks import Block, CheckList, Receipt, Statistics, TextDiff, grouped
 from redraft.report.effects import effects_of, undone_in
 from redraft.report.formatting import Statistic
 from redraft.report.layout import account, checks, common, headlines, opinions
@@ -17,7 +17,7 @@ def check_receipt(result: CheckResult, *, brief: bool = False) -> Receipt:
     blocks: list[Block] = [
         replace(headlines.of_check(result), error=result.error),
         *grouped(account.unchecked(result.unchecked)),
-        *common.evidence(Checks(table, "", "Finding", "Evidence"), result.remarks),
+        *common.evidence(CheckList(table, "", "Finding", "Evidence"), result.remarks),
         Statistics([Statistic("Words", f"{result.words:,}"), *common.bill(result.usage)]),
     ]
     if result.critique:
@@ -41,9 +41,9 @@ def comparison_receipt(comparison: Comparison, *, brief: bool = False) -> Receip
         replace(head, error=comparison.error),
         *grouped(besides_gains),
         *probes_of(after),
-        *common.evidence(Checks(table, "Before", "After", "Evidence"), notes),
+        *common.evidence(CheckList(table, "Before", "After", "Evidence"), notes),
         Statistics([*common.sizes([before, after], language), *common.bill(comparison.usage)]),
         *opinions.votes(after.votes, "the old version", "the new version"),
-        common.changes(Diff(before.text, after.text, language, ("Before", "After"), _MOST_DIFF_LINES)),
+        common.changes(TextDiff(before.text, after.text, language, ("Before", "After"), _MOST_DIFF_LINES)),
     ]
     return Receipt(blocks, "compare", brief=brief)

@@ -6,11 +6,11 @@ from redraft.core.calls import Usage
 from redraft.core.evidence import Contrast
 from redraft.core.versions import Version
 from redraft.report import formatting
-from redraft.report.blocks import Block, Bullets, Checks, Diff, Group
+from redraft.report.blocks import Block, Bullets, CheckList, Group, TextDiff
 from redraft.report.formatting import Statistic
 
 
-def evidence(checks: Checks, notes: Iterable[str], charts: Iterable[Block] = ()) -> Iterator[Block]:
+def evidence(checks: CheckList, notes: Iterable[str], charts: Iterable[Block] = ()) -> Iterator[Block]:
     """Groups a table of checks with its charts and notes, leaving out whichever is empty."""
     blocks: list[Block] = []
     if checks.table.every:
@@ -22,7 +22,7 @@ def evidence(checks: Checks, notes: Iterable[str], charts: Iterable[Block] = ())
         yield Group(blocks)
 
 
-def changes(diff: Diff, subject: str = "") -> Block:
+def changes(diff: TextDiff, subject: str = "") -> Block:
     """Puts a diff under its title, with the file that it is of or else the names of its sides."""
     return Group([diff], "Changes", subject or " → ".join(diff.names).lower())
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from redraft.core.evidence import Critique, Vote
 from redraft.core.record import Run
-from redraft.report.blocks import Block, Observation, Opinion, Scores
+from redraft.report.blocks import Block, Opinion, OpinionNote, Scores
 from redraft.report.formatting import count
 from redraft.report.safe import one_line
 
 
 def critique(said: Critique, who: str, checklist: Sequence[str], *, problems: bool = True) -> Opinion:
     """Lays out a critique with its answers to the checklist, and its problems unless they stand elsewhere."""
-    raised = [Observation(p.issue, p.severity, p.suggestion) for p in said.problems if problems]
+    raised = [OpinionNote(p.issue, p.severity, p.suggestion) for p in said.problems if problems]
     return Opinion(who, [gist(said)], [*raised, *_answers(said, checklist)])
 
 
@@ -55,23 +55,23 @@ def scores(run: Run) -> Iterator[Block]:
         yield Scores(list(versions), [(name, [side.get(name) for side in sides]) for name in criteria])
 
 
-def _answers(said: Critique, checklist: Sequence[str]) -> Iterator[Observation]:
+def _answers(said: Critique, checklist: Sequence[str]) -> Iterator[OpinionNote]:
     """Words the critic's answers to yes/no questions, and what came of running its claims."""
     if said.has_errors is not None:
         words = "Has errors" if said.has_errors else "No errors seen"
-        yield Observation(words, is_favourable=not said.has_errors)
+        yield OpinionNote(words, is_favourable=not said.has_errors)
     if said.is_efficient is not None:
         words = "Efficient" if said.is_efficient else "Not efficient"
-        yield Observation(words, is_favourable=said.is_efficient)
+        yield OpinionNote(words, is_favourable=said.is_efficient)
     for problem in said.problems:
         if problem.seen:
-            yield Observation(f"Run on its claim, the code gave: {problem.seen}")
+            yield OpinionNote(f"Run on its claim, the code gave: {problem.seen}")
     for problem in said.refuted:
-        yield Observation(f"Dropped, since a run did not bear it out: {problem.issue}", is_favourable=True)
+        yield OpinionNote(f"Dropped, since a run did not bear it out: {problem.issue}", is_favourable=True)
     for question, yes in zip(checklist, said.checklist, strict=False):
-        yield Observation(f"{question} {'Yes' if yes else 'No'}.", is_favourable=yes)
+        yield OpinionNote(f"{question} {'Yes' if yes else 'No'}.", is_favourable=yes)
     for claim in said.claims:
         if not claim.supported:
-            yield Observation(f"No support found in the source: {claim.claim}")
+            yield OpinionNote(f"No support found in the source: {claim.claim}")
     for omission in said.omissions:
-        yield Observation(f"Left out: {omission}")
+        yield OpinionNote(f"Left out: {omission}")

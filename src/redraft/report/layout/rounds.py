@@ -14,8 +14,7 @@ from redraft.report.blocks import (
     Block,
     Card,
     Cards,
-    Checks,
-    Diff,
+    CheckList,
     FeedbackPoint,
     FeedbackPoints,
     Group,
@@ -23,6 +22,7 @@ from redraft.report.blocks import (
     Opinion,
     Paragraph,
     Receipt,
+    TextDiff,
     grouped,
 )
 from redraft.report.check_table import CheckTable
@@ -139,7 +139,7 @@ def _card(attempt: Attempt, *, alone: bool = False, whole_text: bool = False) ->
         blocks += grouped(_besides_gains(attempt))
     blocks += _advice(attempt)
     if not (is_shown_above and attempt.is_whole_change):
-        table = Checks(attempt.checks, name_of(run, attempt.rival), attempt.name, is_repeated=True)
+        table = CheckList(attempt.checks, name_of(run, attempt.rival), attempt.name, is_repeated=True)
         notes = common.observations(version, version.contrast, corrections(run, version))
         blocks += common.evidence(table, notes)
     blocks += _opinions_of(attempt)
@@ -216,7 +216,7 @@ def _changes(attempt: Attempt) -> Iterator[Block]:
         attempt.region.text(run.versions[attempt.base]),
         (name_of(run, attempt.base), attempt.name),
     )
-    diff = Diff(before, attempt.text, run.task.language, names, keeps_unchanged=False)
+    diff = TextDiff(before, attempt.text, run.task.language, names, keeps_unchanged=False)
     yield Group([diff], f"Changes from {mention(run, attempt.base)}", layout="folded")
 
 

@@ -11,8 +11,7 @@ from redraft.core.task import ROLES
 from redraft.report import effects, formatting
 from redraft.report.blocks import (
     Block,
-    Checks,
-    Diff,
+    CheckList,
     Footer,
     Group,
     Headline,
@@ -21,6 +20,7 @@ from redraft.report.blocks import (
     Statistics,
     Table,
     TableRow,
+    TextDiff,
     grouped,
 )
 from redraft.report.check_table import CheckTable
@@ -91,7 +91,7 @@ def evidence(run: Run, *, charts: bool = True) -> Iterator[Block]:
     if run.best is not None:
         result = history.incumbent(run)
         notes = common.observations(result, _contrast_with_draft(run), rounds.corrections(run, result))
-    table = Checks(check_table(run), "Draft", "Result" if run.best else "Draft", "Evidence")
+    table = CheckList(check_table(run), "Draft", "Result" if run.best else "Draft", "Evidence")
     return common.evidence(table, [*notes, *run.brief.remarks], growth_charts(run) if charts else ())
 
 
@@ -193,7 +193,7 @@ def _changes(run: Run) -> Iterator[Block]:
     language = run.task.language
     most = _MOST_DIFF_LINES_OF_CODE if language and not run.task.drafts else _MOST_DIFF_LINES
     for file, before, after in history.changes(run):
-        yield common.changes(Diff(before, after, language, ("Draft", "Result"), most), file)
+        yield common.changes(TextDiff(before, after, language, ("Draft", "Result"), most), file)
 
 
 def _result(run: Run) -> Iterator[Block]:

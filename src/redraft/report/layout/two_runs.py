@@ -9,7 +9,7 @@ from redraft.core.task import ROLES, Document, Settings
 from redraft.core.versions import Version
 from redraft.models.money import dollars
 from redraft.report import formatting
-from redraft.report.blocks import Block, Checks, Diff, Group, Paragraph, Receipt, Table, TableRow
+from redraft.report.blocks import Block, CheckList, Group, Paragraph, Receipt, Table, TableRow, TextDiff
 from redraft.report.layout import checks, common, opinions
 from redraft.report.layout.run import headline, result_text
 
@@ -23,13 +23,13 @@ _LONGEST_CELL, _MOST_WORDS_IN_BRIEF = 60, 400
 
 def two_runs_receipt(first: Run, second: Run, *, brief: bool = False) -> Receipt:
     outcomes = _table(first, second, _paired(_outcome(first), _outcome(second)), missing="–")
-    table = Checks(checks.paired(_result(first), _result(second)), *_NAMES)
+    table = CheckList(checks.paired(_result(first), _result(second)), *_NAMES)
     language = first.task.language and second.task.language
     blocks = [Group(_differences(first, second), "What differed")]
     if not brief:
         blocks += _critiques(first, second)
     blocks.append(
-        Group([Diff(first.text, second.text, language, _NAMES)], "The two results", "first → second")
+        Group([TextDiff(first.text, second.text, language, _NAMES)], "The two results", "first → second")
     )
     texts = [_text(run, name, brief=brief) for run, name in zip((first, second), _NAMES, strict=True)]
     blocks += [Group(texts), Group([outcomes], "What came of it")]
@@ -48,7 +48,7 @@ def _differences(first: Run, second: Run) -> list[Block]:
     if short or settings:
         blocks.append(_table(first, second, [*short, *settings], missing="none"))
     for name, before, after in (sides for sides in texts if sides not in short):
-        blocks.append(Group([Diff(before, after, None, _NAMES)], name, "first → second"))
+        blocks.append(Group([TextDiff(before, after, None, _NAMES)], name, "first → second"))
     return blocks or [Paragraph(_NO_DIFFERENCE)]
 
 

@@ -40,7 +40,7 @@ def _write(block: Block, level: int) -> Iterable[str]:
             return [bullets(map(_status_line, block.lines))]
         case blocks.Items():
             return [_items(block)]
-        case blocks.Checks():
+        case blocks.CheckList():
             return _checks(block, level)
         case blocks.Statistics():
             labels = [inline(each.label) for each in block.statistics]
@@ -56,7 +56,7 @@ def _write(block: Block, level: int) -> Iterable[str]:
             return [table(["Point", "Outcome"], list(map(_point, block.points)))]
         case blocks.FullText():
             return texts.full_text(block)
-        case blocks.Diff():
+        case blocks.TextDiff():
             return texts.changes(diff.compare(block.before, block.after, block.language), block.language)
         case blocks.DiffExcerpt():
             return texts.changes(block.rows, block.language)
@@ -154,7 +154,7 @@ def _field(field: blocks.Field) -> str:
     return f"{field.label}: {inline(field.text, _LONGEST_VALUE)}"
 
 
-def _checks(block: blocks.Checks, level: int) -> Iterator[str]:
+def _checks(block: blocks.CheckList, level: int) -> Iterator[str]:
     checks = block.table
     sides = [block.before, block.after] if checks.paired else [block.after]
     yield _heading(block.title, level + 1)
@@ -194,7 +194,7 @@ def _opinion(block: blocks.Opinion) -> Iterator[str]:
     yield bullets(map(_observation, block.observations))
 
 
-def _observation(each: blocks.Observation) -> str:
+def _observation(each: blocks.OpinionNote) -> str:
     severity = f"{each.severity.capitalize()}:" if each.severity else ""
     return inline(f"{severity} {each.text} {each.suggestion}")
 

@@ -69,7 +69,7 @@ def _draw(block: Block, brief: bool) -> Parts:
             return items.status_lines(block)
         case blocks.Items():
             return items.items(block, brief)
-        case blocks.Checks():
+        case blocks.CheckList():
             return checks.checks(block, brief)
         case blocks.Statistics():
             return _statistics(block)
@@ -91,7 +91,7 @@ def _draw(block: Block, brief: bool) -> Parts:
             from redraft.report.terminal.texts import full_text
 
             return full_text(block)
-        case blocks.Diff() | blocks.DiffExcerpt():
+        case blocks.TextDiff() | blocks.DiffExcerpt():
             from redraft.report.terminal.changes import diff_view
 
             return [diff_view(block, brief)]

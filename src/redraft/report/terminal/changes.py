@@ -8,7 +8,7 @@ from rich.segment import Segment
 from rich.text import Text
 
 from redraft.report import diff
-from redraft.report.blocks import Diff, DiffExcerpt
+from redraft.report.blocks import DiffExcerpt, TextDiff
 from redraft.report.terminal.canvas import Listing, is_styled
 
 _STYLE = {"same": "dim", "removed": "red", "added": "green"}
@@ -19,7 +19,7 @@ _CONTEXT_CHARACTERS = 40
 _REWRITTEN = 0.3
 
 
-def diff_view(block: Diff | DiffExcerpt, brief: bool) -> "DiffView":
+def diff_view(block: TextDiff | DiffExcerpt, brief: bool) -> "DiffView":
     if isinstance(block, DiffExcerpt):
         return DiffView(block.rows, block.language)
     rows = diff.compare(block.before, block.after, block.language)

@@ -6,7 +6,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from redraft.core.evidence import Finding
-from redraft.report.blocks import Checks
+from redraft.report.blocks import CheckList
 from redraft.report.check_table import CheckRow
 from redraft.report.formatting import SIGN, STATUS_TONE
 from redraft.report.safe import one_line
@@ -17,7 +17,7 @@ _MOST_ROWS_IN_BRIEF = 12
 _LONGEST_IN_BRIEF = 240
 
 
-def checks(block: Checks, brief: bool) -> Parts:
+def checks(block: CheckList, brief: bool) -> Parts:
     """Draws the required checks and then the measured ones. Many that pass throughout may be only counted."""
     table = block.table
     counts_passes = bool(table.folded) and (brief or block.is_repeated)

@@ -1,6 +1,6 @@
 """What the request wants of the code, beyond its signatures and examples."""
 
-import re
+from redraft.brief.request.matching import says
 
 _GROWTH = {
     "constant": r"\bO\(1\) time|constant.time",
@@ -19,24 +19,23 @@ SPEED = (
 
 
 class Goals:
-    def __init__(self, request: str) -> None:
-        def says(pattern: str) -> bool:
-            return bool(re.search(pattern, request, re.IGNORECASE))
+    """Each attribute says whether a request for code speaks of that goal, such as speed or memory."""
 
-        self.speed = says(SPEED)
-        self.memory = says(r"\b(?:memory|space|allocat)")
+    def __init__(self, request: str) -> None:
+        self.speed = says(SPEED, request)
+        self.memory = says(r"\b(?:memory|space|allocat)", request)
         self.growth = next(
-            (name for name, form in _GROWTH.items() if says(f"(?:{form}){_NOT_OF_MEMORY}")), None
+            (name for name, form in _GROWTH.items() if says(f"(?:{form}){_NOT_OF_MEMORY}", request)), None
         )
-        """The most that running time may grow, such as "linear"."""
+        """This is the most that running time may grow, such as "linear"."""
         self.cost = bool(self.speed or self.memory or self.growth)
         """It is about time or memory."""
-        self.errors = says(r"\b(?:raise|reject|throw|validat|invalid)")
-        self.concurrency = says(r"sync|await|coroutine|concurren")
-        self.rounding = says(r"\bround|decimal|precision")
-        self.any_order = says(r"any order|order (?:does not|doesn't) matter")
-        self.in_place = says(r"in.?place")
-        self.prints = says(r"\bprints\b")
+        self.errors = says(r"\b(?:raise|reject|throw|validat|invalid)", request)
+        self.concurrency = says(r"sync|await|coroutine|concurren", request)
+        self.rounding = says(r"\bround|decimal|precision", request)
+        self.any_order = says(r"any order|order (?:does not|doesn't) matter", request)
+        self.in_place = says(r"in.?place", request)
+        self.prints = says(r"\bprints\b", request)
         # These two also hold for "do not mutate it" and "drop the print", so they never demand the effect.
-        self.mentions_mutation = self.in_place or says(r"mutat|modif")
-        self.mentions_printing = says(r"\bprints?\b(?!\()")
+        self.mentions_mutation = self.in_place or says(r"mutat|modif", request)
+        self.mentions_printing = says(r"\bprints?\b(?!\()", request)

@@ -18,12 +18,14 @@ UNBOUNDED = (-math.inf, math.inf)
 
 
 class AllowedInputs:
+    """This holds the limits that a text puts on a function's inputs, such as "n >= 1" or "a sorted list"."""
+
     def __init__(self, text: str) -> None:
         self._text = text.lower().replace("≤", "<=").replace("≥", ">=").replace("`", "")
         self.equal_lengths = self._says(r"\b(?:same|equal) (?:length|size)")
         self.distinct = self._says(rf"{_GIVEN}{_SOME}(?:distinct|unique) ")
         self.plain_text = self._says(r"ascii|english|a-z|lower.?case letters|only|consists? of|single space")
-        self.sorted = bool(re.search(_SORTED, self._text))
+        self.sorted = self._says(_SORTED)
         self.positive = self._says(rf"{_GIVEN}{_SOME}(?:positive|natural)\b(?! (?:or|and) neg)")
         self.never_negative = self._says(r"non.?negative|no negative|not negative|unsigned")
         self.may_be_negative = self._says(_NEGATIVE) and not self._says("raise|reject")
@@ -34,26 +36,32 @@ class AllowedInputs:
         return AllowedInputs(f"{self._text}\n{docstring}") if docstring else self
 
     def number(self, name: str, *, alone: bool) -> Bounds:
-        """A function's only parameter may be spoken of as `n`, whatever it is called."""
+        """Returns the least and the greatest value that the text allows a numeric parameter.
+
+        A function's only parameter may be spoken of as `n`, whatever it is called.
+        """
         own = self._bounds(re.escape(name))
         return self._bounds("(?:n|num|number)") if alone and own == UNBOUNDED else own
 
     def items(self, name: str) -> Bounds:
+        """Returns the bounds that the text puts on the items of a parameter, as in "0 <= xs[i] <= 9"."""
         return self._bounds(rf"{re.escape(name)}\[\w\]")
 
     def length(self, name: str) -> Bounds:
+        """Returns the shortest and the longest that the text allows a parameter to be."""
         name = re.escape(name)
         shortest, longest = self._bounds(rf"(?:len\({name}\)|{name}\.length)")
         return max(shortest, self._fewest), longest
 
     def within_length(self, name: str) -> bool:
-        """Whether that number is at most the length of some other argument."""
+        """Says whether the text holds a number to at most the length of some other argument."""
         return self._says(rf"\b{name} ?<=? ?(?:len\(|\w+\.length)")
 
     def _says(self, pattern: str) -> bool:
         return bool(re.search(pattern, self._text))
 
     def _bounds(self, term: str) -> Bounds:
+        """Finds the bounds that inequalities in the text put on a term, which is a regular expression."""
         least, most = UNBOUNDED
         term = rf"(?<![\w.]){term}(?![\w(\[.]\w)(?!\w)"
         for line in re.split(r"\.\s|\n", self._text):
@@ -74,5 +82,6 @@ class AllowedInputs:
 
 
 def _number(text: str) -> float:
-    base, *power = re.split(r"\^|\*\*", text.replace(",", ""))
+    """Reads a number such as "1,000" or "10^5"."""
+    base, *power = text.replace(",", "").replace("**", "^").split("^")
     return math.copysign(min(abs(int(base)) ** int(power[0]), 10**18), int(base)) if power else int(base)

@@ -22,6 +22,8 @@ _DEFINES = r"\bdef (\w+)|`(\w+)`|\b(?:called|named|function|own) (\w+)\("
 
 
 class CodeIntent:
+    """This holds what a request for code asks: its signatures, examples, goals and scope."""
+
     def __init__(
         self, request: str, *, editing: bool = False, infer: bool = True, earlier: tuple[str, ...] = ()
     ) -> None:
@@ -43,6 +45,7 @@ class CodeIntent:
 
     @cached_property
     def examples(self) -> list[Example]:
+        """Lists the request's examples, and those of earlier requests that it does not replace."""
         required = min((signature.required for signature in self.signatures), default=0)
         own = without_rules(read_examples(self._demands, self.declared), required)
         calls = [(example.source, example.arguments) for example in own]
@@ -57,7 +60,7 @@ class CodeIntent:
 
     @cached_property
     def functions(self) -> tuple[str, ...]:
-        """The functions that it may be about, the likeliest first."""
+        """Lists the functions that it may be about, the likeliest first."""
         mentioned = re.findall(r"(\w+)[(`]", self._demands[:_OPENING])
         asked = [*(s.name for s in self.signatures), *(e.name for e in self.examples)]
         return (*asked, *self.declared, *mentioned)
@@ -68,7 +71,7 @@ class CodeIntent:
 
     @cached_property
     def words(self) -> frozenset[str]:
-        """Every word of it, since any may be a name in the code."""
+        """Holds every word of the request, since any may be a name in the code."""
         return frozenset(bare_words(self._request))
 
     def quotes(self, value: str) -> bool:
@@ -76,17 +79,17 @@ class CodeIntent:
 
     @cached_property
     def may_drop(self) -> frozenset[str]:
-        """Names that a revision need not keep."""
+        """Holds the names that the request says to rename or remove, which a revision need not keep."""
         verbs = (re.search(_DROPS, sentence) for sentence in re.split(r"[.;]\s|\n", self._request))
         return frozenset(word for verb in verbs if verb for word in bare_words(verb[1]))
 
     @cached_property
     def may_define(self) -> frozenset[str]:
-        """Names that the code may take for itself, even from the built-in ones."""
+        """Holds the names that the code may take for itself, even from the built-in ones."""
         return frozenset(name for groups in re.findall(_DEFINES, self._request) for name in groups)
 
     @cached_property
     def imports(self) -> dict[str, str]:
-        """Each name that a line of it imports, with a statement that imports that name alone."""
+        """Maps each name that a line of the request imports to a statement that imports that name alone."""
         lines = re.findall(r"(?m)^(?:from \S+ )?import (?:\([^()]*\)|.*)", self._request)
         return dict(pair for line in lines for pair in imports_in(line))

@@ -20,7 +20,7 @@ _ASKED = (
 
 
 def language_of(request: str, draft_name: str, *, tested: bool) -> str:
-    """The draft's file name decides; then a request that plainly asks for another language; else Python."""
+    """Chooses a task's language: by the draft's file name, else as the request plainly asks, else Python."""
     if known := language_of_file(draft_name):
         return known
     opening = request[:300]
@@ -30,6 +30,6 @@ def language_of(request: str, draft_name: str, *, tested: bool) -> str:
 
 
 def names_another_language(task: Task) -> bool:
-    """Whether the request mentions a language or a data format other than the draft's."""
+    """Says whether the request mentions a language or a data format other than the draft's."""
     words = (_SPELLINGS.get(word, word) for word in re.findall(r"[a-z]+(?:\+\+|#)?", task.request.lower()))
     return any(word != task.language and suffix_of(word) != suffix_of(None) for word in words)

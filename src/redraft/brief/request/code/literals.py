@@ -18,7 +18,7 @@ _PIECE = rf"{_STRING}|[][(){{}}]"
 
 
 def bracket_end(text: str, start: int) -> int | None:
-    """Where the bracket that opens at `start` closes, plus one."""
+    """Returns the index just past the bracket that closes the one at `start`, if there is one."""
     depth = 0
     for piece in re.compile(_PIECE).finditer(text, start, start + LONGEST):
         depth += (piece[0] in "([{") - (piece[0] in ")]}")
@@ -30,7 +30,7 @@ def bracket_end(text: str, start: int) -> int | None:
 
 
 def literal_at(text: str, start: int) -> tuple[Any, int]:
-    """The literal that begins at `start`, and where it ends."""
+    """Returns the literal that begins at `start`, and where it ends."""
     if text.startswith(("(", "[", "{"), start):
         end = bracket_end(text, start)
         return value_of(expression(text[start : end or start])), end or start
@@ -41,14 +41,14 @@ def literal_at(text: str, start: int) -> tuple[Any, int]:
 
 
 def answer_at(text: str, start: int) -> tuple[Any, int]:
-    """The same where only one value can stand, so that `6,765` is a number."""
+    """Returns the literal at `start` and its end, where only one value can stand, so `6,765` is a number."""
     if grouped := re.compile(r"-?[1-9]\d{0,2}(?:,\d{3}){1,20}(?!,?\d|\.\d)").match(text, start):
         return int(grouped[0].replace(",", "")), grouped.end()
     return literal_at(text, start)
 
 
 def arguments_at(text: str, start: int) -> tuple[Arguments, int]:
-    """A run of values such as `xs = [1, 2], k = 3` or `"a" and "b"`, and where it ends."""
+    """Reads a run of values such as `xs = [1, 2], k = 3` or `"a" and "b"`, and where it ends."""
     name = re.compile(r"[`*]*([A-Za-z_]\w{0,40})`? ?(?:=|:| is ) ?")
     separator = re.compile(r"`?(?:,? and |[,;]\s{0,20}|[ \t]*\n[ \t]*(?=\w+ ?=))`?")
     args: list[Any] = []

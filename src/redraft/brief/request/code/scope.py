@@ -3,6 +3,7 @@
 import re
 
 from redraft.brief.request.code.goals import SPEED
+from redraft.brief.request.matching import says
 from redraft.text.document.vocabulary import bare_words
 
 _UPKEEP = (
@@ -53,53 +54,60 @@ _NOTES = {
 
 
 class Scope:
+    """This holds which names a request asks to change or to spare, and whether behaviour may change."""
+
     def __init__(self, request: str) -> None:
         clauses = re.split(r"[.;!?]\s+|\n|,? (?:and|but|then) |, (?=without|while|keeping)", request[:20_000])
         clauses = [each for each in clauses if bare_words(each)]
-        wishes = [each for each in clauses if not _says(_HANDS_OFF, each) or _is_upkeep(each)]
+        wishes = [each for each in clauses if not says(_HANDS_OFF, each) or _is_upkeep(each)]
         changing = [each for each in wishes if _asks_for_behaviour(each)]
         upkeep = [each for each in wishes if _is_upkeep(each) and each not in changing]
-        self.keeps_behaviour = not clauses or (bool(upkeep or _says(_AS_IT_IS, request)) and not changing)
+        self.keeps_behaviour = not clauses or (bool(upkeep or says(_AS_IT_IS, request)) and not changing)
         """Only speed or tidying is asked for, or nothing."""
-        self.bans_change = _says(_AS_IT_IS, request) and not changing
+        self.bans_change = says(_AS_IT_IS, request) and not changing
         """It says in so many words that the behaviour must stay."""
         self.spared = _names([each for each in clauses if each not in wishes]) - _names(wishes)
-        """The words that may be names of what is to be left alone."""
+        """These are the words that may be names of what is to be left alone."""
         self.named = _names(wishes)
-        """The words that may be names of what is to change."""
+        """These are the words that may be names of what is to change."""
         self.steady = _names(upkeep) - _names(changing)
-        """Those of them of which only speed or tidying is asked."""
+        """Of these named ones, only speed or tidying is asked."""
         self.may_lose = _may_lose(request, clauses, wishes)
 
 
 def _may_lose(request: str, clauses: list[str], wishes: list[str]) -> frozenset[str]:
     """Returns the kinds of note, such as comments, that the request lets go."""
-    if not any(_says(r"\b(?:remov|delet|drop|strip|get rid|replac|minif)", each) for each in wishes):
+    if not any(says(r"\b(?:remov|delet|drop|strip|get rid|replac|minif)", each) for each in wishes):
         return frozenset()
     return frozenset(
         what
         for what, words in _NOTES.items()
-        if _says(words, request) and not any(_says(_PROMISE, c) and _says(words, c) for c in clauses)
+        if says(words, request) and not any(says(_PROMISE, c) and says(words, c) for c in clauses)
     )
 
 
-def _says(pattern: str, text: str) -> bool:
-    return bool(re.search(pattern, text, re.IGNORECASE))
-
-
 def _is_upkeep(clause: str) -> bool:
-    """A function may well be called `clean_text` or `fast_pow`."""
+    """Says whether a clause asks for speed or tidying, going by its words and not the names in it.
+
+    A function may well be called `clean_text` or `fast_pow`.
+    """
     words = re.sub(_IDENTIFIER, "it", clause)
-    return _says(_UPKEEP, words) or (_says(_MEANS, words) and not _says(_MENDS, words))
+    return says(_UPKEEP, words) or (says(_MEANS, words) and not says(_MENDS, words))
 
 
 def _asks_for_behaviour(clause: str) -> bool:
-    """What follows "without" or "keep" says what must hold, and asks for nothing."""
+    """Says whether a clause asks for the code to behave differently.
+
+    What follows "without" or "keep" says what must hold, and asks for nothing.
+    """
     asked = re.split(_PROMISE, clause, maxsplit=1, flags=re.IGNORECASE)[0]
-    if _says(_DEED, asked) or _says(_COMPLAINT, re.sub(r"should be (?=\w+er\b|more|less)", "", asked)):
+    if says(_DEED, asked) or says(_COMPLAINT, re.sub(r"should be (?=\w+er\b|more|less)", "", asked)):
         return True
-    return _says(f"{_ORDERS}|{_MENDS}", asked) and not _is_upkeep(asked)
+    return says(f"{_ORDERS}|{_MENDS}", asked) and not _is_upkeep(asked)
 
 
 def _names(clauses: list[str]) -> frozenset[str]:
+    """Collects the words of some clauses that may be names in the code, which leaves out verbs with an
+    object.
+    """
     return frozenset(word for each in clauses for word in re.findall(rf"\b\w+\b{_AS_A_VERB}", each))

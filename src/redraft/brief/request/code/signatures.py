@@ -30,17 +30,17 @@ _RESHAPES = (
 class Signature:
     name: str
     arguments: ast.arguments | None
-    """None when the request gives only the name."""
+    """This is None when the request gives only the name."""
     origin: str
 
     @property
     def required(self) -> int:
-        """How many arguments every call must give."""
+        """Counts the arguments that every call must give."""
         return list(has_default(self.arguments).values()).count(False) if self.arguments else 0
 
 
 def read_signatures(request: str, *, editing: bool) -> tuple[list[Signature], list[str]]:
-    """The signatures that are asked for, and the name of every function that the request declares.
+    """Returns the signatures that are asked for, and the name of every function that the request declares.
 
     A function that is pasted whole is material, and so is one that an edit is about to reshape.
     """
@@ -67,11 +67,12 @@ def read_signatures(request: str, *, editing: bool) -> tuple[list[Signature], li
 
 
 def _is_used(request: str, start: int) -> bool:
-    """Whether the words before it speak of calling some other function, not of writing this one."""
+    """Says whether the words before it speak of calling some other function, not of writing this one."""
     return bool(re.search(_USES, request[max(0, start - 40) : start]))
 
 
 def _header(request: str, start: int, bracket: int) -> Signature | None:
+    """Parses the name at `start` and the parameters at `bracket` as a signature, if they are one."""
     end = bracket_end(request, bracket)
     tree = parse(f"def {request[start:end]}: pass") if end else None
     node = tree.body[0] if tree else None
@@ -82,13 +83,14 @@ def _header(request: str, start: int, bracket: int) -> Signature | None:
     # "function(s)" and "O(n)" are not signatures; "sum(xs)" is one only after a word that says so.
     if not is_def and (node.name.lower() in ("function", "o") or (opens and hasattr(builtins, node.name))):
         return None
-    origin = "def " * is_def + " ".join(request[start:end].split())
+    header = " ".join(request[start:end].split())
+    origin = f"def {header}" if is_def else header
     # In prose, "fib()" names the function and says nothing of its parameters.
     return Signature(node.name, node.args if is_def or ast.unparse(node.args) else None, origin)
 
 
 def _has_no_body(request: str, start: int, header_end: int) -> bool:
-    """Whether what follows the header is a stub's body, or no code at all."""
+    """Says whether what follows the header is a stub's body, or no code at all."""
     indent = start - request.rfind("\n", 0, start) - 1
     first, *rest = request[header_end : header_end + 8000].split("\n")
     body, in_text = [], False

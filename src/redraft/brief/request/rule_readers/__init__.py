@@ -23,7 +23,7 @@ _MOST_RULES = 100
 
 
 def read_rules(statements: list[Statement], draft_words: int) -> list[Rule]:
-    """Every plain order, as often as it is given. `draft_words` is 0 unless a draft is to be edited."""
+    """Reads a rule from every plain order. `draft_words` is 0 unless a draft is to be edited."""
     if not statements:
         return []
     # Imported late, so that a check with no request does not wait for the grammar.
@@ -51,13 +51,16 @@ def read_rules(statements: list[Statement], draft_words: int) -> list[Rule]:
 
 
 def trusted(rules: list[Rule]) -> list[Rule]:
-    """Where two readings clash, at least one was misread, so neither is required."""
+    """Drops both of any two rules that clash, since at least one was misread, and those that give way."""
     doubted = [rule for pair in combinations(rules, 2) if contradict(*pair) for rule in pair]
     return [rule for rule in rules if rule not in doubted and not any(_gives_way(rule, o) for o in rules)]
 
 
 def _gives_way(rule: Rule, other: Rule) -> bool:
-    """Beside JSON a length is a field's; beside bullets, "two paragraphs" are those that are not bullets."""
+    """Says whether a count, given another rule, cannot be meant of the whole text.
+
+    Beside JSON a length is a field's; beside bullets, "two paragraphs" are those that are not bullets.
+    """
     if not isinstance(rule, Count):
         return False
     if isinstance(other, Layout):
@@ -70,6 +73,7 @@ def _gives_way(rule: Rule, other: Rule) -> bool:
 
 
 def read_shaped(statements: list[Statement]) -> frozenset[str]:
+    """Finds the units of length on which the statements have wishes, such as "a haiku" has on lines."""
     brief = "\n".join(statement.text for statement in statements)
     if re.search(_OWN_LENGTH, brief):
         return frozenset(COUNTERS)

@@ -35,11 +35,11 @@ AMOUNT = (
 )
 
 
-class Amount(NamedTuple):
+class StatedAmount(NamedTuple):
     bound: Bound
     number: int
     upper: int = 0
-    """The other end of a range."""
+    """This is the other end of a range."""
 
     @property
     def is_floor(self) -> bool:
@@ -49,11 +49,15 @@ class Amount(NamedTuple):
     def is_limit(self) -> bool:
         return self.bound in {"most", "under", "least", "over"}
 
-    def negated(self) -> "Amount | None":
-        """ "Do not go over 200" is a limit; "do not write 200" says nothing that can be checked."""
+    def negated(self) -> "StatedAmount | None":
+        """Returns the limit that a ban on this amount sets, if it sets one.
+
+        "Do not go over 200" is a limit; "do not write 200" says nothing that can be checked.
+        """
         return self._replace(bound=_OPPOSITE[self.bound]) if self.bound in _OPPOSITE else None
 
     def limits(self) -> tuple[int, int | None]:
+        """Returns the least and the most that the amount allows. With no ceiling, the most is None."""
         slack = max(1, self.number * _PERCENT_EITHER_WAY // 100)
         ranges: dict[Bound, tuple[int, int | None]] = {
             "range": (self.number, self.upper),
@@ -66,8 +70,8 @@ class Amount(NamedTuple):
         return ranges.get(self.bound, (self.number, self.number))
 
 
-def read_amount(found: re.Match[str], after: str) -> tuple[Amount, int]:
-    """The amount in a match of AMOUNT, and how many characters of `after` belong to it."""
+def read_amount(found: re.Match[str], after: str) -> tuple[StatedAmount, int]:
+    """Returns the amount in a match of AMOUNT, and how many characters of `after` belong to it."""
     bound = _bound_before(found["qualifier"] or "")
     trailing, length = _bound_after(after)
     if loosely := found["loosely"]:
@@ -77,18 +81,19 @@ def read_amount(found: re.Match[str], after: str) -> tuple[Amount, int]:
     first = value_of(found["first"])
     if not found["second"] and (margin := re.match(_MARGIN, after)):
         slack = first * int(margin[1]) // 100 if margin[2] else int(margin[1])
-        return Amount("range", max(first - slack, 1), first + slack), margin.end()
+        return StatedAmount("range", max(first - slack, 1), first + slack), margin.end()
     if not found["second"]:
-        return Amount(bound, first), length
+        return StatedAmount(bound, first), length
     second = value_of(found["second"])
     if second % 100 == 0 and first < 10 and not found["second"][0].isdigit():
         first *= 1000 if second >= 1000 else 100  # "two to three hundred"
     if bound in {"most", "under"}:
-        return Amount("most", second), length
-    return Amount("least" if bound in {"least", "over"} else "range", first, second), length
+        return StatedAmount("most", second), length
+    return StatedAmount("least" if bound in {"least", "over"} else "range", first, second), length
 
 
 def _bound_before(qualifier: str) -> Bound:
+    """Finds the kind of bound that words such as "no more than" put on the number after them."""
     negated = qualifier.startswith(("no ", "not "))
     words = qualifier.partition(" ")[2] if negated else qualifier
     bound: Bound = next((bound for bound, pattern in _BEFORE.items() if re.match(pattern, words)), "bare")
@@ -96,6 +101,7 @@ def _bound_before(qualifier: str) -> Bound:
 
 
 def _bound_after(after: str) -> tuple[Bound, int]:
+    """Finds the kind of bound in words such as "or fewer" after an amount, and their length."""
     for bound, pattern in _AFTER.items():
         # In "3 paragraphs, max 200 words" the qualifier belongs to the next amount.
         found = re.match(rf"(?: long| in length| total)?(?:,? | \(|-)(?:{pattern})\b\)?", after)

@@ -40,7 +40,9 @@ class _Counted(NamedTuple):
     found: re.Match[str]
 
     def rules(self, mark: str | None, origin: str) -> Iterator[Divided]:
-        """One rule, once for each place that states some of it. The count must be plainly ordered."""
+        """Yields the rule on parts and their mark, once for each place that states some of it, if it is
+        ordered.
+        """
         text, (start, end) = self.statement.text, self.found.span()
         order = order_at(self.statement, start)
         if order and not order.negated and not re.search(r"\b(?:the|these|those|my) $", text[:start]):
@@ -50,7 +52,7 @@ class _Counted(NamedTuple):
 
 
 def read_dividers(statements: list[Statement]) -> Iterator[Divided]:
-    """ "Three stanzas, separated by ***". Only the first count can be of the whole text's parts."""
+    """Reads orders such as "three stanzas, separated by ***". Only the first count can be the text's."""
     marked = [each for each in statements if re.search(f"{_RUN}|horizontal", each.typed)]
     if not marked:
         return
@@ -82,7 +84,7 @@ def _ordered(statement: Statement, found: re.Match[str], counts: list[_Counted])
 
 
 def _with_marks(statement: Statement) -> str:
-    """Its text, with a quotation shown if that is nothing but a mark."""
+    """Returns a statement's text, with any quotation shown that is nothing but a mark."""
 
     def shown(hidden: re.Match[str]) -> str:
         typed = statement.typed[slice(*hidden.span())]

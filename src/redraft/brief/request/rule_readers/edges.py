@@ -26,6 +26,7 @@ _LONGEST = 300
 
 
 def read_edges(statement: Statement, later: list[Statement]) -> Iterator[Edge]:
+    """Reads orders such as 'end with "Thank you"'. The phrase may stand in the `later` statement."""
     if not statement.mentions("with", "question", "first", "last", "final", "very", "opening", "closing"):
         return
     for side, found in _mentions(statement):
@@ -40,6 +41,7 @@ def read_edges(statement: Statement, later: list[Statement]) -> Iterator[Edge]:
 
 
 def _mentions(statement: Statement) -> Iterator[tuple[Literal["starts", "ends"], re.Match[str]]]:
+    """Finds each place where a statement speaks of how the text starts or ends, with which of the two."""
     for side, (verbs, places) in _SIDES.items():
         patterns = (
             rf"\b(?:{verbs})(?:e|s|es|ing)?{_OBJECT}(?: exactly)? (?:with|(?:in|on|by asking)"
@@ -53,6 +55,7 @@ def _mentions(statement: Statement) -> Iterator[tuple[Literal["starts", "ends"],
 
 
 def _phrase(statement: Statement, found: re.Match[str], side: str, later: list[Statement]) -> tuple[str, int]:
+    """Reads the phrase that follows "start with" or "end with", and its end. It is empty if in doubt."""
     rest = statement.text[found.end() :]
     if quoted := re.match(QUOTE, rest):
         end = found.end() + quoted.end()
@@ -83,5 +86,5 @@ def _phrase(statement: Statement, found: re.Match[str], side: str, later: list[S
 
 
 def _tidy(phrase: str) -> str:
-    """A full stop or comma inside the closing quotation mark may be the brief's own."""
+    """Strips from a quoted phrase the closing full stop or comma, which may be the request's own."""
     return phrase.strip().rstrip(".,…").strip()

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from redraft.brief.request.rule_readers.grammar import END, Order, article_before, ends_plainly, order_at
+from redraft.brief.request.matching import contains_any, has_word
+from redraft.brief.request.rule_readers.grammar import END, PlainOrder, article_before, ends_plainly, order_at
 from redraft.brief.request.rule_readers.lengths import is_asked_for
 from redraft.brief.request.rule_readers.numbers import NUMBER, value_of
 from redraft.brief.request.statements import QUOTE, Statement
@@ -41,6 +42,7 @@ _ONLY_THE_SOURCE = (
 
 
 def read_formats(statement: Statement) -> Iterator[Rule]:
+    """Reads a statement's orders for JSON, a table, a numbered list or bullets."""
     if not statement.mentions("json", "tab", "number", "bullet"):
         return
     for pattern, rule in _FORMATS.items():
@@ -52,7 +54,8 @@ def read_formats(statement: Statement) -> Iterator[Rule]:
                 yield replace(rule, origin=statement.words_at(*found.span()))
 
 
-def _asks_for(order: Order, name: str, rule: Rule) -> bool:
+def _asks_for(order: PlainOrder, name: str, rule: Rule) -> bool:
+    """Says whether an order wants the text in the named format, and does not just speak of it."""
     if order.negated:
         return False
     if not order.task:
@@ -69,7 +72,7 @@ def _asks_for(order: Order, name: str, rule: Rule) -> bool:
 
 
 def read_headings(statement: Statement) -> Iterator[Heading]:
-    """ "With the headings Background, Options and Recommendation"."""
+    """Reads orders such as "with the headings Background, Options and Recommendation"."""
     noun = r"(?:(?:sub|section )?head(?:ing|er)s|sections)"
     if re.fullmatch(rf"(?:use |with |include )?(?:the |these )?(?:following )?{noun}: ?", statement.lead_in):
         if re.fullmatch(r"[A-Z][\w&' -]{0,40}", statement.typed):
@@ -81,7 +84,7 @@ def read_headings(statement: Statement) -> Iterator[Heading]:
     if not statement.mentions("head", "sections") or not (found := re.search(pattern, statement.text)):
         return
     order = order_at(statement, found.start())
-    if not order or order.negated or re.search(rf"\b(?:{SHRINK}|change|rewrite|expand)\b", order.lead):
+    if not order or order.negated or has_word(order.lead, *SHRINK.split("|"), "change", "rewrite", "expand"):
         return
     name = rf"{QUOTE}|[^\W\d_][\w&'-]*(?: (?!and )[\w&'-]+){{0,3}}"
     item, position, names = re.compile(rf"({name})(?:,? (and) |, | ?/ ?|(?={END}))"), found.end(), []
@@ -149,13 +152,13 @@ def _page_limits(statement: Statement) -> Iterator[Count]:
         order = order_at(statement, found.start(), size=100)
         if not order or order.negated or order.task:
             continue
-        if not found[1] or re.search(f"{SHRINK}|fit", order.lead):
+        if not found[1] or contains_any(order.lead, f"{SHRINK}|fit"):
             pages = {"half a": 0.5, "a": 1}.get(found[2]) or max(value_of(found[2]), 1)
             yield Count("words", 0, int(pages * _WORDS_A_PAGE[1]), origin=statement.words_at(*found.span()))
 
 
 def read_only_the_source(statement: Statement) -> str | None:
-    """The words that allow no other facts than the source's."""
+    """Returns the words that allow no other facts than the source's."""
     if not statement.mentions("source", "notes", "document"):
         return None
     found = re.search(_ONLY_THE_SOURCE, statement.text)

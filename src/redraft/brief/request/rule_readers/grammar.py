@@ -10,6 +10,7 @@ Whatever fits neither is doubtful, so no list says what else a number may mean.
 import re
 from typing import NamedTuple
 
+from redraft.brief.request.matching import has_word, opens_with_word
 from redraft.brief.request.pasted import MATERIAL
 from redraft.brief.request.statements import Statement
 from redraft.brief.request.verbs import ON_A_PART, POLITE, RESIZE, RETELL, TASK
@@ -67,13 +68,15 @@ _LINK = r"\b(?:in|into|as|using|without|while|within|that|which|with|containing|
 _SURE_LINKS = vocabulary("in as using while within")
 
 
-class Order(NamedTuple):
+class PlainOrder(NamedTuple):
+    """An order is the wording that leads up to a limit or a ban, and shows that it is asked of the text."""
+
     lead: str
-    """The plain words that lead up to the limit, with "it" for any name of the text."""
+    """These are the plain words that lead up to the limit, with "it" for any name of the text."""
     joint: str = ""
-    """What joins its clause to the one before."""
+    """This joins its clause to the one before."""
     task: str = ""
-    """In the second shape, the words before the link."""
+    """In the second shape, these are the words before the link."""
 
     @property
     def negated(self) -> bool:
@@ -85,12 +88,14 @@ class Order(NamedTuple):
 
     @property
     def follows_a_topic(self) -> bool:
-        """So that a phrase which is also a thing, such as "in caps", may belong to that."""
+        """Says whether a topic comes before the limit, which may then belong to that, as "in caps" can."""
         return bool(re.search(rf"\b(?:about|on)\b|{_EMBEDS}", self.task))
 
 
-def order_at(statement: Statement, start: int, *, size: int | None = None) -> Order | None:
-    """What stands here is plainly asked of the whole text. For a length, `size` is about how many words."""
+def order_at(statement: Statement, start: int, *, size: int | None = None) -> PlainOrder | None:
+    """Returns the order that leads up to `start`, if what stands there is plainly asked of the whole text.
+    For a length, `size` is about how many words.
+    """
     before = re.sub(r" \([^()]*\)", "", statement.text[:start])
     if re.search(_CONDITION, f"{statement.lead_in} {before}".lstrip()):
         return None
@@ -103,7 +108,7 @@ def order_at(statement: Statement, start: int, *, size: int | None = None) -> Or
     if lead is None:
         order = _after_the_task(statement, start, parts, textual=size is not None)
     else:
-        order = Order(lead, joints[-1][0].strip() if joints else "")
+        order = PlainOrder(lead, joints[-1][0].strip() if joints else "")
         earlier = before[: joints[-1].start()].rstrip(", ") if joints else ""
         order = None if _carries_on(statement, order, earlier, start, parts) else order
     if order and size is not None and not says_whole(before[opens:] + statement.text[start:][:40]):
@@ -112,7 +117,9 @@ def order_at(statement: Statement, start: int, *, size: int | None = None) -> Or
 
 
 def plain(statement: Statement, words: str) -> str | None:
-    """The words with "it" for each name of the text, if they say nothing but that something is wanted."""
+    """Returns the words with "it" for each name of the text, if they say nothing but that something is
+    wanted.
+    """
     words = re.sub(
         r"(?:do not|don't) forget|(?<=aim )for|(?<=aiming )for|\ba total of|\bin english|\bin the form of"
         r"|under (?:any|no) circumstances|keep in mind|it(?: is|'s) (?:very )?\w+ that",
@@ -129,13 +136,15 @@ def plain(statement: Statement, words: str) -> str | None:
 
 
 def _with_it(statement: Statement, words: str) -> str:
+    """Replaces each name for the text itself, such as "your answer", with "it"."""
+
     def replaced(found: re.Match[str]) -> str:
         owner, noun = found[1], found[2]
         if noun in {"length", "count", "limit", "maximum", "minimum", "target"}:
             return "limit" if noun in {"limit", "maximum"} else "length"
         is_part = owner != "this" and re.fullmatch(f"(?:{PARTS})s?", noun)
         is_material = re.fullmatch(MATERIAL, noun) and (owner == "this" or not statement.product)
-        named = re.fullmatch(_THE_TEXT, noun) or owner == "your" or is_material
+        named = noun in _THE_TEXT.split("|") or owner == "your" or is_material
         named = named or statement.is_product(found[0].split()[-2])
         return "it" if statement.is_product(noun) or (named and not is_part) else found[0]
 
@@ -145,15 +154,16 @@ def _with_it(statement: Statement, words: str) -> str:
 
 
 def says_whole(words: str) -> bool:
+    """Says whether some words speak of the text as a whole, as "your entire response" does."""
     whole = r"\b(?:(?:entire|whole|full|final) \w+|your (?:response|answer|reply|output)|total|overall)\b"
     return bool(re.search(rf"{whole}|altogether|combined", words))
 
 
 def ends_plainly(statement: Statement, end: int) -> bool:
-    """Nothing follows that narrows a ban or a format to one place or one use."""
+    """Says whether a ban or a format ends at `end`, with nothing to narrow it to one place or one use."""
     after = statement.text[end:]
     place = re.match(r" (?:in|within|from|throughout|for) (?:any part of )?((?:[\w-]+ ?){1,3})", after)
-    if place and re.match(r"(?:it|this)\b", _with_it(statement, place[1])):
+    if place and opens_with_word(_with_it(statement, place[1]), "it", "this"):
         return True
     goes_on = (
         r" (?:and|but|or|nor|only|please|pls|at all|anywhere|whatsoever|throughout|(?:is |are )?(?:allowed"
@@ -164,16 +174,16 @@ def ends_plainly(statement: Statement, end: int) -> bool:
 
 
 def article_before(statement: Statement, start: int) -> int | None:
-    """Where "an eye-catching" begins, in "an eye-catching 50-word ad"."""
+    """Finds where the article and adjectives before `start` begin, as in "an eye-catching 50-word ad"."""
     adjective = r"(?!(?:an?|the|in|into|as|of|to|on|for|with|and|that|is|be|under|about) )[\w-]+,? "
     article = re.search(rf"\b(?:an?|one) (?:{adjective}){{0,3}}$", statement.text[:start])
     return article.start() if article else None
 
 
-def _carries_on(statement: Statement, order: Order, earlier: str, start: int, parts: str) -> bool:
-    """Its clause is plain, but goes on speaking of a part, of a fact or of what others are told."""
+def _carries_on(statement: Statement, order: PlainOrder, earlier: str, start: int, parts: str) -> bool:
+    """Says whether a plain clause goes on speaking of a part, of a fact or of what others are told."""
     clause = re.split(CLAUSE_END, earlier)[-1]
-    names_the_text = re.search(r"\b(?:it|this)\b", order.lead)
+    names_the_text = has_word(order.lead, "it", "this")
     has_verb = set(order.lead.split()) - vocabulary("in as with of using only just all also please ideally")
     if _names_a_part(statement, statement.lead_in, parts) or (clause and order.lead.startswith("which")):
         return True
@@ -188,15 +198,18 @@ def _carries_on(statement: Statement, order: Order, earlier: str, start: int, pa
         return True
     if has_verb or re.match(rf"{ON_A_PART}|(?:do not|don't|never|avoid|mention)\b", statement.text[start:]):
         return clause.startswith(("in ", "for ")) and _names_a_part(statement, clause, parts)
-    is_order = re.match(POLITE + TASK, clause) or re.match(r"it\b", _with_it(statement, clause))
-    is_order = is_order or re.search(r"\b(?:sure|ensure|your?)\b", clause)
+    is_order = (
+        re.match(POLITE + TASK, clause)
+        or opens_with_word(_with_it(statement, clause), "it")
+        or has_word(clause, "sure", "ensure", "you", "your")
+    )
     if not order.lead and re.search(_STATES, clause) and not is_order:
         return True
-    head, about = _split(clause)
+    head, about = _split_at_topic(clause)
     return _names_a_part(statement, f"{head} {about.partition(' with ')[2]}", parts)
 
 
-def _after_the_task(statement: Statement, start: int, parts: str, *, textual: bool) -> Order | None:
+def _after_the_task(statement: Statement, start: int, parts: str, *, textual: bool) -> PlainOrder | None:
     """Reads the second shape: the task, a link, and then the limit that begins at `start`."""
     before, limit = statement.text[:start], statement.text[start:]
     verbs = list(re.finditer(rf"(?:^|{CLAUSE_END}){POLITE}(?={TASK}|wh(?:at|y|o)\b|how\b)", before))
@@ -210,10 +223,12 @@ def _after_the_task(statement: Statement, start: int, parts: str, *, textual: bo
     if _belongs_to_the_topic(task, lead, link, own_link) or _works_on_a_part(statement, task, parts):
         return None
     if _is_sure_link(task, link, lead + own_link):
-        return Order(lead, task=task)
+        return PlainOrder(lead, task=task)
     textual = textual or bool(re.match(r"\w+ the (?:key)?words? ", limit))
-    if (verbs or is_named) and _describes_the_product(statement, task, _split(task)[1], link, textual):
-        return Order(lead, task=task)
+    if (verbs or is_named) and _describes_the_product(
+        statement, task, _split_at_topic(task)[1], link, textual
+    ):
+        return PlainOrder(lead, task=task)
     return None
 
 
@@ -226,7 +241,7 @@ def _task_and_lead(statement: Statement, clause: str) -> tuple[str, str]:
 
 def _belongs_to_the_topic(task: str, lead: str, link: str, own_link: str) -> bool:
     """Says whether the link goes on with what the text is about, as in "on how to write in capitals"."""
-    about = _split(task)[1]
+    about = _split_at_topic(task)[1]
     if about and link in {"that", "which"}:
         about += lead
     if re.search(_USES_LANGUAGE, about):
@@ -240,7 +255,7 @@ def _works_on_a_part(statement: Statement, task: str, parts: str) -> bool:
     """Says whether the task is about one part of the text, as "rewrite the introduction" is."""
     if re.match(RETELL, task):
         return False
-    head, about = _split(task)
+    head, about = _split_at_topic(task)
     if parts == _LARGE_PARTS:
         return _names_a_part(statement, head.partition(" with ")[0], parts)
     return _names_a_part(statement, f"{head} {about.partition(' with ')[2]}", parts)
@@ -252,12 +267,12 @@ def _is_sure_link(task: str, link: str, words: str) -> bool:
         return True
     if words.endswith("ing ") or "length" in words or "limit" in words:
         return True
-    return link == "into" and bool(re.match(RESIZE, task))
+    return link == "into" and task.startswith(tuple(RESIZE.split("|")))
 
 
 def _opens_with_a_verb(words: str) -> bool:
     """Any verb may set the task, as in "thank Sam": it is no subject, and no other verb follows."""
-    first, head = words.partition(" ")[0], _split(words)[0]
+    first, head = words.partition(" ")[0], _split_at_topic(words)[0]
     is_plural = (first.endswith("s") and not first.endswith("ss")) or "people" in first
     is_subject = first in FUNCTION_WORDS or not first.isalpha() or is_plural
     has_verb = re.search(rf"{_USES_LANGUAGE}|ed\b", head) or re.match(f" {_STATES}", words[len(head) :])
@@ -265,20 +280,20 @@ def _opens_with_a_verb(words: str) -> bool:
 
 
 def _is_link(statement: Statement, words: str) -> bool:
+    """Says whether some words are a plain link from a task to a limit, such as "in" or "that contains"."""
     lead = plain(statement, words)
     return lead is not None and not re.search(r"\b(?:it|you|i|we|me|us)\b|^to \w|^of (?:us|writ)", lead)
 
 
-def _split(task: str) -> tuple[str, str]:
-    """What is asked for, and what that is to be about."""
+def _split_at_topic(task: str) -> tuple[str, str]:
+    """Cuts a task into what is asked for, and what that is to be about."""
     topic = re.search(rf" (?:{_TOPIC}|{_EMBEDS})|:", task)
     return (task[: topic.start()], task[topic.end() :]) if topic else (task, "")
 
 
 def _describes_the_product(statement: Statement, task: str, about: str, link: str, textual: bool) -> bool:
-    """ "With", "that" and the like attach to the nearest noun that they can, which must be the product.
-
-    What is `textual`, such as a length, can attach to nothing but a text.
+    """Says whether a link such as "with" or "that" attaches to the text that is asked for. It attaches to the
+    nearest noun that it can, and what is `textual`, such as a length, only to a text.
     """
     last = task.split()[-1].strip(",") if task.split() else ""
     if statement.is_product(last) and not about:
@@ -292,7 +307,7 @@ def _describes_the_product(statement: Statement, task: str, about: str, link: st
         or (not link and (last in {"the", "to"} or last.endswith(("ing", "'s"))))
     ):
         return False
-    if re.fullmatch(rf"(?:{_LARGE_PARTS})s?", last):
+    if last.removesuffix("s") in _LARGE_PARTS.split("|"):
         return False
     if textual:
         return link != "of" and not re.fullmatch(rf"{MATERIAL}|(?:{PARTS}|novel|book)s?", last)
@@ -300,6 +315,7 @@ def _describes_the_product(statement: Statement, task: str, about: str, link: st
 
 
 def _names_a_part(statement: Statement, words: str, parts: str) -> bool:
+    """Says whether some words name one of these parts of a text, other than the thing that is asked for."""
     named = (
         r"\b(?:the|an?|one|your|its|first|last|final) (?:(?!following |attached )[\w-]+ ){0,2}?"
         rf"({parts})s?\b(?! of)|^({parts})\b(?! \w)|\b({parts}) \d"

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from redraft.brief.request.matching import contains_any
 from redraft.brief.request.pasted import MATERIAL
-from redraft.brief.request.rule_readers.amounts import AMOUNT, Amount, read_amount
-from redraft.brief.request.rule_readers.grammar import END, PARTS, Order, article_before, order_at
+from redraft.brief.request.rule_readers.amounts import AMOUNT, StatedAmount, read_amount
+from redraft.brief.request.rule_readers.grammar import END, PARTS, PlainOrder, article_before, order_at
 from redraft.brief.request.rule_readers.numbers import NUMBER
 from redraft.brief.request.statements import Statement
 from redraft.brief.request.verbs import MAKE, RESIZE, SHRINK
@@ -33,10 +34,11 @@ ENDS = (
 )
 _TOPIC_FOLLOWS = r"(?: long)? (?:about|on|for|to|that|which|with|in|why|how|what|\w+ing|\w+ed) (?!each|every)"
 
-_Reading = tuple[int, int, str, Amount]
+_Reading = tuple[int, int, str, StatedAmount]
 
 
 def read_lengths(statement: Statement) -> Iterator[Count]:
+    """Reads a statement's limits on the words, characters, sentences, paragraphs, bullets or lines."""
     if not statement.mentions(*UNIT_STEMS):
         return
     for reader in (_counted, _labelled, _resized, _just_one, _as_bullets):
@@ -45,8 +47,11 @@ def read_lengths(statement: Statement) -> Iterator[Count]:
                 yield count
 
 
-def count_of(unit: str, amount: Amount, origin: str) -> Count | None:
-    """A bare number is exact for sentences, a target for words and a ceiling for characters."""
+def count_of(unit: str, amount: StatedAmount, origin: str) -> Count | None:
+    """Makes a rule of an amount of some unit, unless no text could be meant by it.
+
+    A bare number is exact for sentences, a target for words and a ceiling for characters.
+    """
     if amount.bound == "bare" and amount.number >= 7 and unit in {"words", "characters"}:
         amount = amount._replace(bound="about" if unit == "words" else "most")
     low, high = amount.limits()
@@ -57,15 +62,17 @@ def count_of(unit: str, amount: Amount, origin: str) -> Count | None:
 
 
 def unit_of(typed: str) -> str:
+    """Returns the unit that a word such as "chars" or "para" stands for."""
     return next((unit for unit in COUNTERS if unit.startswith(typed[:4])), "words")
 
 
-def _size(unit: str, amount: Amount) -> int:
+def _size(unit: str, amount: StatedAmount) -> int:
+    """Estimates how many words an amount of words or characters is. For other units it is 0."""
     return int(amount.number * WORDS_IN[unit].usual) if unit in {"words", "characters"} else 0
 
 
 def _counted(statement: Statement) -> Iterator[_Reading]:
-    """ "Under 200 words", "a 120-word note", "at least 100 and at most 200 words"."""
+    """Finds lengths such as "under 200 words", "a 120-word note" and "at least 100 and at most 200 words"."""
     text = statement.text
     for found in re.finditer(COUNTED, text):
         amount, extra = read_amount(found, text[found.end() :])
@@ -89,7 +96,7 @@ def _counted(statement: Statement) -> Iterator[_Reading]:
 
 
 def is_asked_for(statement: Statement, article: int, end: int, size: int) -> bool:
-    """A length that describes a noun counts when that noun is what is being asked for."""
+    """Says whether the noun that a length describes, as in "a 50-word ad", is what is being asked for."""
     order = order_at(statement, article, size=size)
     noun = re.match(r"\W*([\w;]*)", statement.text[end:])
     if not order or order.negated or (order.joint and not order.lead):
@@ -102,7 +109,10 @@ def is_asked_for(statement: Statement, article: int, end: int, size: int) -> boo
     return not order.task and bool(re.search(asks, order.lead))
 
 
-def _standing_alone(statement: Statement, start: int, end: int, unit: str, amount: Amount) -> Amount | None:
+def _standing_alone(
+    statement: Statement, start: int, end: int, unit: str, amount: StatedAmount
+) -> StatedAmount | None:
+    """Returns the limit meant by an amount that describes no noun, if it is ordered of the whole text."""
     order = order_at(statement, start, size=_size(unit, amount))
     if not order or not _is_a_length(statement, order, start, end, unit, amount):
         return None
@@ -114,8 +124,10 @@ def _standing_alone(statement: Statement, start: int, end: int, unit: str, amoun
     return amount._replace(bound="most") if is_ceiling and amount.bound == "bare" else amount
 
 
-def _is_a_length(statement: Statement, order: Order, start: int, end: int, unit: str, amount: Amount) -> bool:
-    """Says that it is not the size of the input, of a change, or of one thing among others."""
+def _is_a_length(
+    statement: Statement, order: PlainOrder, start: int, end: int, unit: str, amount: StatedAmount
+) -> bool:
+    """Says whether an amount is the text's length, and not that of the input, a change or one part."""
     after = statement.text[end:]
     if _sizes_something_else(statement, order, start, unit, amount):
         return False
@@ -126,7 +138,9 @@ def _is_a_length(statement: Statement, order: Order, start: int, end: int, unit:
     return bool(re.match(_TOPIC_FOLLOWS, after)) and _holds_before_a_topic(order, after, unit, amount)
 
 
-def _sizes_something_else(statement: Statement, order: Order, start: int, unit: str, amount: Amount) -> bool:
+def _sizes_something_else(
+    statement: Statement, order: PlainOrder, start: int, unit: str, amount: StatedAmount
+) -> bool:
     """Recognises the likes of "cut 50 words", "include two sentences" and "this essay (800 words)"."""
     if order.ends_with(*RESIZE.split("|")) and not (amount.is_limit and "keep" in order.lead):
         return True
@@ -140,7 +154,7 @@ def _sizes_something_else(statement: Statement, order: Order, start: int, unit: 
     return bool(sized and not statement.is_product(sized[1]))
 
 
-def _holds_before_a_topic(order: Order, after: str, unit: str, amount: Amount) -> bool:
+def _holds_before_a_topic(order: PlainOrder, after: str, unit: str, amount: StatedAmount) -> bool:
     """Says whether a length that a topic follows is the whole text's, unlike "five words that rhyme"."""
     if unit == "words" and amount.number < 100 and after.startswith((" that", " which", " for", " with")):
         return amount.is_limit or order.ends_with("in", "of")
@@ -150,7 +164,7 @@ def _holds_before_a_topic(order: Order, after: str, unit: str, amount: Amount) -
 
 
 def _labelled(statement: Statement) -> Iterator[_Reading]:
-    """ "Word count: 300", "a word limit of 200"."""
+    """Finds lengths such as "word count: 300" and "a word limit of 200"."""
     if not statement.mentions("s:", "s=", "s =", "number of", " count", " limit", " budget"):
         return
     for found in re.finditer(_LABELLED, statement.text):
@@ -159,28 +173,28 @@ def _labelled(statement: Statement) -> Iterator[_Reading]:
         order = order_at(statement, found.start(), size=_size(unit_of(found["unit"]), amount))
         if not order or order.negated or ((order.lead or order.task) and not label):
             continue
-        if amount.bound == "bare" and re.search(f"max|min|budget|{SHRINK}", order.lead + label):
+        if amount.bound == "bare" and contains_any(order.lead + label, f"max|min|budget|{SHRINK}"):
             amount = amount._replace(bound="least" if "min" in label else "most")
         yield found.start(), found.end() + extra, unit_of(found["unit"]), amount
 
 
 def _resized(statement: Statement) -> Iterator[_Reading]:
-    """ "Cut it from 800 words to 200"."""
+    """Finds lengths such as "cut it from 800 words to 200"."""
     if " from " not in statement.text:
         return
     pattern = rf"from {NUMBER}(?: (?P<unit>{UNIT})s)? (?:down |up )?to {AMOUNT}(?: (?P<last>{UNIT})s)?{END}"
     found = re.search(pattern, statement.text)
     order = found and order_at(statement, found.start(), size=0)
-    if found and order and re.search(RESIZE, order.lead) and (typed := found["last"] or found["unit"]):
+    if found and order and contains_any(order.lead, RESIZE) and (typed := found["last"] or found["unit"]):
         amount = read_amount(found, "")[0]
-        shrinks = amount.bound == "bare" and re.search(SHRINK, order.lead)
+        shrinks = amount.bound == "bare" and contains_any(order.lead, SHRINK)
         yield found.start(), found.end(), unit_of(typed), amount._replace(bound="most") if shrinks else amount
 
 
 def _just_one(statement: Statement) -> Iterator[_Reading]:
-    """ "Write a paragraph about bees", "explain it in a sentence or two"."""
+    """Finds lengths such as "write a paragraph about bees" and "explain it in a sentence or two"."""
     pattern = rf"\ba {ADJECTIVES}(?P<unit>sentence|paragraph)(?P<two> or two)?(?={ENDS}|{_TOPIC_FOLLOWS})"
-    if not re.search(r"\ba .*(?:sentence|paragraph)\b", statement.text):
+    if not statement.mentions("sentence", "paragraph"):
         return
     more = r"\b(?:another|second|each|every|then|also|add|and (?:an?|one))\b"
     for found in re.finditer(pattern, statement.text):
@@ -188,18 +202,18 @@ def _just_one(statement: Statement) -> Iterator[_Reading]:
         if not order or order.negated or re.search(more, statement.text + statement.following.lower()):
             continue
         is_product = statement.is_product(found["unit"]) and re.search(rf"\b{MAKE} $", order.lead)
-        is_form = re.search(r"\b(?:in|as|into) $", order.lead) and not order.follows_a_topic
+        is_form = order.ends_with("in", "as", "into") and not order.follows_a_topic
         if is_product or is_form or re.search(rf"\b(?:{SHRINK}) .*to $", order.lead):
             yield (
                 found.start(),
                 found.end(),
                 unit_of(found["unit"]),
-                Amount("range", 1, 2 if found["two"] else 1),
+                StatedAmount("range", 1, 2 if found["two"] else 1),
             )
 
 
 def _as_bullets(statement: Statement) -> Iterator[_Reading]:
-    """ "List five risks as bullet points", "a bulleted list of 7 items"."""
+    """Finds counts such as "list five risks as bullet points" and "a bulleted list of 7 items"."""
     if "bullet" not in statement.text:
         return
     things = r"(?:[a-z-]+ )?(?!(?:word|sentence|paragraph|line|section)s)[a-z]+s\b"

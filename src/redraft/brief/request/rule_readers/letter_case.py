@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from redraft.brief.request.rule_readers.grammar import article_before, ends_plainly, order_at
 from redraft.brief.request.rule_readers.phrases import FORBID
 from redraft.brief.request.statements import Statement
-from redraft.brief.rules.phrases import Case
+from redraft.brief.rules.phrases import LetterCase
 
 _LETTERS = r"(?: english)?(?: letters?| characters| text| words)?"
 _NAMES = {
@@ -23,22 +23,24 @@ _SAID_OTHERWISE = {
 }
 
 
-def read_case(statement: Statement) -> Iterator[Case]:
+def read_case(statement: Statement) -> Iterator[LetterCase]:
+    """Reads orders such as "in all caps" and "no capital letters"."""
     text = statement.text
-    if not re.search("(?:lower|upper|title)[- ]?case|cap|small", text):
+    if not statement.mentions("case", "cap", "small"):
         return
     for case, name in _NAMES.items():
         for found in re.finditer(rf"\b{_ALL}(?:{name})(?: only)?\b", text):
             if _is_ordered(statement, found, case):
-                yield Case(case, origin=statement.words_at(*found.span()))
+                yield LetterCase(case, origin=statement.words_at(*found.span()))
     for pattern, case in _SAID_OTHERWISE.items():
         for found in re.finditer(rf"\b(?:{pattern})\b", text):
             order = order_at(statement, found.start())
             if order and not order.negated and ends_plainly(statement, found.end()):
-                yield Case(case, origin=statement.words_at(*found.span()))
+                yield LetterCase(case, origin=statement.words_at(*found.span()))
 
 
 def _is_ordered(statement: Statement, found: re.Match[str], case: str) -> bool:
+    """Says whether a mention of a letter case is an order for the whole text."""
     article = article_before(statement, found.start())
     is_adjective = article is not None and statement.is_product(found[0].split()[-1])
     order = order_at(statement, article or 0 if is_adjective else found.start())
@@ -60,5 +62,6 @@ def _is_ordered(statement: Statement, found: re.Match[str], case: str) -> bool:
 
 
 def _is_for_some_words(task: str) -> bool:
+    """Says whether a task ends by naming some words, which a letter case would then apply to."""
     is_a_length = re.search(r"\bin (?:\w+ ){1,4}words $", task)
     return bool(re.search(r"\b(?:word|phrase|term|name)s? $", task)) and not is_a_length

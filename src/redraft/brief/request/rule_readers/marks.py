@@ -55,6 +55,7 @@ _PASSIVE = (
 
 
 def read_marks(statement: Statement) -> Iterator[Rule]:
+    """Reads bans such as "no commas or emoji", and limits such as "at most 2 hashtags"."""
     text = statement.text
     if not re.search(_NAME, text):
         return
@@ -79,4 +80,5 @@ def read_marks(statement: Statement) -> Iterator[Rule]:
 
 
 def _mark(name: str) -> tuple[str, str] | None:
+    """Returns the label and the pattern of the mark that a request calls by this name."""
     return next((mark for names, mark in _MARKS.items() if re.fullmatch(names, name)), None)

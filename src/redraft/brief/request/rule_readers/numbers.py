@@ -12,7 +12,7 @@ NUMBER = (
 
 
 def value_of(number: str) -> int:
-    """The value of a text that matches NUMBER."""
+    """Returns the value of a text that matches NUMBER."""
     if number[0].isdigit():
         return round(float(number[:-1]) * 1000) if number.endswith("k") else int(number.replace(",", ""))
     if number.endswith("single"):

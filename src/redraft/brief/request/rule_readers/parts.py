@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from redraft.brief.request.matching import contains_any, has_word
 from redraft.brief.request.rule_readers.amounts import AMOUNT, read_amount
-from redraft.brief.request.rule_readers.grammar import END, Order, order_at, plain
+from redraft.brief.request.rule_readers.grammar import END, PlainOrder, order_at, plain
 from redraft.brief.request.rule_readers.lengths import (
     ADJECTIVES,
     COUNTED,
@@ -22,7 +23,7 @@ _PART = r"(?P<part>bullet|paragraph|sentence|section|line|title|headline|subject
 
 
 def read_parts(statement: Statement) -> Iterator[PartCount]:
-    """ "Each bullet under 10 words", "a title of 8 words or fewer", "at most 12 words per line"."""
+    """Reads limits such as "each bullet under 10 words" and "a title of 8 words or fewer"."""
     text = statement.text
     if not statement.mentions(*UNIT_STEMS):
         return
@@ -35,8 +36,8 @@ def read_parts(statement: Statement) -> Iterator[PartCount]:
         )
         if not order or (order.follows_a_topic and not order.lead) or unit == f"{part}s":
             continue
-        meant = amount.negated() if order.negated or Order(lead).negated else amount
-        if meant and meant.bound == "bare" and re.search(SHRINK, order.lead + lead):
+        meant = amount.negated() if order.negated or PlainOrder(lead).negated else amount
+        if meant and meant.bound == "bare" and contains_any(order.lead + lead, SHRINK):
             meant = meant._replace(bound="most")
         # Nobody means each bullet to have just 10 words.
         if not meant or (unit == "words" and meant.bound in {"bare", "about"}):
@@ -48,7 +49,7 @@ def read_parts(statement: Statement) -> Iterator[PartCount]:
 
 
 def _part_around(statement: Statement, start: int, end: int) -> tuple[str, int, int, str]:
-    """The part that an amount is for, the span of the two together, and the words between them."""
+    """Returns the part that an amount is for, the span of the two together, and the words between them."""
     before, after = statement.text[:start], statement.text[end:]
     counted = re.findall(rf"\b{_PART}s\b", f"{statement.previous} {before}")
     listed = counted[-1] if counted and not statement.several else ""
@@ -65,7 +66,8 @@ def _part_around(statement: Statement, start: int, end: int) -> tuple[str, int, 
         lead, part = plain(statement, f"sure {between}"), named["part"] or listed
         is_single = part in {"title", "headline", "subject"}
         is_each = named["many"] or named["alone"] or named["which"] in {"each", "every", "no", "any"}
-        if lead and not re.search(r"\bit\b|^sure in ", lead) and bool(is_each) != is_single:
+        is_of_the_part = lead and not has_word(lead, "it") and not lead.startswith("sure in ")
+        if lead and is_of_the_part and bool(is_each) != is_single:
             none = "no " if named["which"] == "no" or named["alone"] == "none" else ""
             opens = named.start() + named[0].startswith(" ")
             return "" if is_single and statement.is_product(part) else part, opens, end, none + lead

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from redraft.brief.request.rule_readers.amounts import AMOUNT, Amount, read_amount
+from redraft.brief.request.rule_readers.amounts import AMOUNT, StatedAmount, read_amount
 from redraft.brief.request.rule_readers.grammar import END, ends_plainly, order_at
 from redraft.brief.request.statements import QUOTE, Statement
 from redraft.brief.rules.phrases import Phrase
@@ -58,6 +58,7 @@ _LONGEST = 200
 
 
 def read_phrases(statement: Statement) -> Iterator[Phrase]:
+    """Reads the phrases that a statement, or an item of a list, says to include, avoid or repeat."""
     typed, lead_in = statement.typed, statement.lead_in.strip()
     if re.fullmatch(rf"{QUOTE}|{_WORD}(?: {_WORD})?", statement.text) and re.search(_NOUN, lead_in):
         # An item under "Avoid these words:" reads as if it followed the colon.
@@ -68,6 +69,7 @@ def read_phrases(statement: Statement) -> Iterator[Phrase]:
 
 
 def _read(statement: Statement) -> Iterator[Phrase]:
+    """Finds each order to use or avoid some phrases in a statement, and yields a rule for each phrase."""
     text = statement.text
     for found in (found for shape in _SHAPES for found in re.finditer(shape, text)):
         role = found.groupdict()
@@ -112,7 +114,7 @@ def _counted(
 
 
 def _listed(statement: Statement, lead: re.Match[str]) -> tuple[list[str], int]:
-    """The phrases that follow, and where they end."""
+    """Reads the quoted or listed phrases that follow the `lead`, and returns them with where they end."""
     text, start, bridge = statement.text, lead.end(), lead["bridge"]
     separator = r"(?:,? (?:and|or|nor) |, ?|/| (?=\"))(?:the (?:word|phrase|term) )?"
     if quoted := re.compile(rf"{QUOTE}(?:{separator}{QUOTE})*").match(text, start):
@@ -139,7 +141,7 @@ def _is_literal(phrase: str) -> bool:
 
 
 def _unquoted_words(statement: Statement, start: int, bridge: str) -> tuple[list[str], int]:
-    """Words without quotation marks are taken only where the list's end is beyond doubt."""
+    """Reads a list of words without quotation marks, as far as it is beyond doubt, and where it ends."""
     term = rf"{_WORD}(?: (?!and |or ){_WORD}){{0,2}}?" if ":" in bridge else _WORD
     item = re.compile(rf"({term})(?={_AFTER_LIST})(?:,? (and|or|nor) |, ?)?")
     words, end, is_last = [], start, bridge.endswith(("word ", "term ", "phrase "))
@@ -152,7 +154,8 @@ def _unquoted_words(statement: Statement, start: int, bridge: str) -> tuple[list
     return words, end
 
 
-def _frequency(after: str, *, rationed: bool) -> tuple[Amount | None, int]:
+def _frequency(after: str, *, rationed: bool) -> tuple[StatedAmount | None, int]:
+    """Reads words such as "at least twice" at the start of `after`, and returns them with their length."""
     spelled = re.sub(r"\b(?:once|twice|thrice)\b", lambda w: _TIMES[w[0]].ljust(len(w[0]), "x"), after)
     found = re.match(
         r"(?: (?:in|throughout) (?:your|the) (?:entire |whole )?\w+| in it| each)?(?: for| to)?,? "

@@ -34,7 +34,7 @@ _SLACK = 0.15
 
 
 def read_relative(statement: Statement, words: int) -> Iterator[Rule]:
-    """`words` is the length of the draft."""
+    """Reads lengths such as "cut it by half" or "20% shorter", for a draft of so many `words`."""
     if not statement.mentions(*_CUT.split("|"), *_OTHER_CUES):
         return
     for pattern in (*_TAKEN_AWAY, *_LEFT):
@@ -57,6 +57,7 @@ def read_relative(statement: Statement, words: int) -> Iterator[Rule]:
 
 
 def _ordered(statement: Statement, pattern: str) -> Iterator[tuple[re.Match[str], str]]:
+    """Yields each match of a pattern that is plainly ordered of the whole text, with its words as typed."""
     for found in re.finditer(rf"(?<![\w-])(?:{pattern})(?!\w)", statement.text):
         order = order_at(statement, found.start(), size=0)
         is_whole = plain(statement, f"{found['object'] or ''} ") is not None
@@ -69,6 +70,7 @@ def _ordered(statement: Statement, pattern: str) -> Iterator[tuple[re.Match[str]
 
 
 def _words(found: re.Match[str], words: int) -> float:
+    """Works out how many words a size such as "a third" or "20%" is, of a draft of so many `words`."""
     if found["words"]:
         return value_of(found["words"])
     share = int(found["percent"]) / 100 if found["percent"] else _SHARES[found["share"]]

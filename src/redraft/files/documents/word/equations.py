@@ -7,6 +7,7 @@ from redraft.files.documents.word.markup import Element, M, W, is_on
 
 
 def on_one_line(node: Element) -> str:
+    """Writes an element of a Word equation as one line of plain text, such as (a+b)/2."""
     if node is None or node.tag == f"{W}del":
         return ""
     kind = node.tag.removeprefix(M)
@@ -58,9 +59,11 @@ def on_one_line(node: Element) -> str:
 
 
 def _grouped(text: str) -> str:
+    """Puts brackets around a term, unless it is a number, one letter or in brackets already."""
     return text if re.fullmatch(r"[\d.]+|\w|\([^()]*\)", text) else f"({text})"
 
 
 def _scripts(below: str, above: str) -> str:
+    """Writes a subscript and a superscript in plain text."""
     power = raised(above) if re.fullmatch(r"[-−]?\d*", above) else f"^{_grouped(above)}"
     return (below and f"_{_grouped(below)}") + power

@@ -16,7 +16,7 @@ _INDENT = 360
 
 
 def style_id(document: Any, name: str) -> str:
-    """That of one of Word's own styles, whose names are the same in every language."""
+    """Returns the id of one of Word's own styles, and adds that style to the document if it is missing."""
 
     def within(styles: Element) -> Element:
         named = (style for style in styles if (value(style, "name") or "").lower() == name.lower())
@@ -29,6 +29,7 @@ def style_id(document: Any, name: str) -> str:
 
 
 def code_style(document: Any, name: str, kind: WD_STYLE_TYPE) -> Any:
+    """Returns the document's style of this name, first adding it in a fixed-width font if it is missing."""
     if name not in document.styles:
         style = document.styles.add_style(name, kind)
         style.font.name, style.font.size, style.font.no_proof = "Courier New", docx.shared.Pt(10), True
@@ -36,7 +37,7 @@ def code_style(document: Any, name: str, kind: WD_STYLE_TYPE) -> Any:
 
 
 def new_list(document: Any, start: int | None) -> int:
-    """The id of a list of its own, so that it counts from `start`. Without that, it has bullets."""
+    """Adds a list to the document and returns its id. It counts from `start`, or without that has bullets."""
     root = _numbering(document)
     used = (int(scheme.get(f"{W}abstractNumId")) for scheme in root.findall(f"{W}abstractNum"))
     scheme = element("abstractNum", abstractNumId=(number := max(used, default=0) + 1))
@@ -56,15 +57,17 @@ def new_list(document: Any, start: int | None) -> int:
 
 
 def indent(depth: int) -> int:
-    """Of a list item's text, in twentieths of a point."""
+    """Returns the indent of a list item's text, in twentieths of a point."""
     return _INDENT * (depth + 2)
 
 
 def in_list(name: int, depth: int = 0) -> Element:
+    """Makes the property that puts a paragraph in the list of this id, at this depth."""
     return element("numPr", element("ilvl", val=min(depth, DEEPEST)), element("numId", val=name))
 
 
 def _numbering(document: Any) -> Element:
+    """Returns the root of a document's numbering part, which is created if it is missing."""
     try:
         return document.part.part_related_by(RELATIONSHIP_TYPE.NUMBERING).element
     except KeyError:

@@ -19,16 +19,18 @@ Element = Any
 
 
 def value(parent: Element, path: str, attribute: str = "val") -> str | None:
-    """An attribute of the element at a path such as `pPr/pStyle`."""
+    """Returns an attribute of the element at a path such as `pPr/pStyle`."""
     found = None if parent is None else parent.find(W + path.replace("/", f"/{W}"))
     return None if found is None else found.get(W + attribute, "")
 
 
 def is_on(setting: str | None) -> bool:
+    """Says whether a yes/no setting of Word's is present and not switched off."""
     return setting not in (None, "0", "false", "off")
 
 
 def element(tag: str, *children: Element, **attributes: object) -> Element:
+    """Makes an element of WordprocessingML with these attributes, and those children that are not None."""
     made = OxmlElement(f"w:{tag}", {W + name: str(given) for name, given in attributes.items()})
     made.extend(child for child in children if child is not None)
     return made

@@ -13,8 +13,8 @@ _ROMAN = (
 )
 
 
-class _Rules(NamedTuple):
-    """How one list is numbered: its levels, and what it overrides of its scheme, each by depth."""
+class _ListRules(NamedTuple):
+    """This says how one list is numbered: its levels, and what it overrides of its scheme, each by depth."""
 
     levels: dict[str, Element]
     overrides: dict[str, Element]
@@ -32,17 +32,17 @@ class Numbering:
         self._counts: dict[Element, dict[int, int]] = {}
         self._begun: set[tuple[str, int]] = set()
         self.approximate = False
-        """Whether a number that Word spells in some other way was given in digits."""
+        """This says whether a number that Word spells in some other way was given in digits."""
 
     def label(self, paragraph: Element) -> str:
-        """Counts the paragraph, so each must be passed once, in order."""
+        """Returns a paragraph's number or bullet. This counts it, so each must be passed once, in order."""
         name = self._styles.setting(paragraph, "pPr/numPr/numId")
         if name is None or (scheme := self._scheme(name)) is None:
             is_item = self._styles.name(paragraph).startswith(("list bullet", "list number"))
             return BULLET if name != "0" and (name or is_item) else ""
         levels, overrides = _by(scheme, "lvl", "ilvl"), _by(self._lists[name], "lvlOverride", "ilvl")
         levels |= {key: own for key, holder in overrides.items() for own in holder.findall(f"{W}lvl")}
-        rules = _Rules(levels, overrides)
+        rules = _ListRules(levels, overrides)
         style = value(paragraph, "pPr/pStyle")
         tied = (key for key, level in levels.items() if style and value(level, "pStyle") == style)
         depth = int(self._styles.setting(paragraph, "pPr/numPr/ilvl") or next(tied, 0))
@@ -59,7 +59,7 @@ class Numbering:
 
         return re.sub(r"%([1-9])", spelled, value(level, "lvlText") or "").strip()
 
-    def _count(self, counts: dict[int, int], name: str, depth: int, rules: _Rules) -> None:
+    def _count(self, counts: dict[int, int], name: str, depth: int, rules: _ListRules) -> None:
         """Counts one more item of the list `name`, and starts the levels below it afresh."""
         # Lists that share a scheme count on from one another, unless one says where it starts.
         if (name, depth) not in self._begun and value(rules.overrides.get(str(depth)), "startOverride"):
@@ -73,6 +73,7 @@ class Numbering:
                 del counts[below]
 
     def _scheme(self, name: str) -> Element:
+        """Returns the numbering scheme of the list of this id, following a link to a style."""
         scheme = self._schemes.get(value(self._lists.get(name), "abstractNumId") or "")
         for style in self._styles.lineage(value(scheme, "numStyleLink")):
             linked = self._lists.get(value(style, "pPr/numPr/numId") or "")
@@ -80,6 +81,7 @@ class Numbering:
         return scheme
 
     def _spelled(self, number: int, form: str) -> str:
+        """Writes a list's number in one of Word's forms: digits, letters or Roman numerals."""
         if form == "none":
             return ""
         if form.endswith("Letter") and 0 < number < 4000:
@@ -95,4 +97,5 @@ class Numbering:
 
 
 def _by(parent: Element, tag: str, key: str) -> dict[str, Element]:
+    """Indexes the children of one tag by one of their attributes."""
     return {child.get(W + key): child for child in parent.findall(W + tag)}

@@ -7,23 +7,23 @@ from dataclasses import dataclass
 from rapidfuzz import fuzz, process
 
 from redraft.files.documents.word.numbering import BULLET
-from redraft.files.documents.word.reading import Block
+from redraft.files.documents.word.reading import WordBlock
 
 HEADING_MARK = re.compile("(#{1,6}) +")
 _RULE_ROW = re.compile(r"\|(?: *:?-+:? *\|)+")
 
 
 @dataclass
-class Wanted:
-    """A paragraph or a row of the edited text."""
+class EditedBlock:
+    """This is a paragraph or a row of the edited text."""
 
     text: str
     cells: list[str] | None = None
-    """For a row."""
+    """These are None for a paragraph."""
 
 
 def shape(label: str) -> str:
-    """A pattern for the labels of the same level: `7.1` and `12.3`, or `(a)` and `(iv)`."""
+    """Returns a pattern for the labels of the same level: `7.1` and `12.3`, or `(a)` and `(iv)`."""
     if label == BULLET:
         return "[-*+•]"
     kinds = {r"\d+": r"\d+", r"[a-z]|[ivx]+": r"(?:[a-z]|[ivx]+)", r"[A-Z]|[IVX]+": r"(?:[A-Z]|[IVX]+)"}
@@ -35,10 +35,13 @@ def shape(label: str) -> str:
     )
 
 
-def parts_of(text: str, blocks: Sequence[Block]) -> list[Wanted]:
-    """A line starts a part after a blank line, or with a marker, unless it followed a line break before."""
-    known = _Known(blocks)
-    parts: list[Wanted] = []
+def parts_of(text: str, blocks: Sequence[WordBlock]) -> list[EditedBlock]:
+    """Cuts an edited text into paragraphs and rows, given the blocks of the file that it was read from.
+
+    A line starts a part after a blank line, or with a marker, unless it followed a line break before.
+    """
+    known = _Lookalikes(blocks)
+    parts: list[EditedBlock] = []
     is_open = False
     for line in text.split("\n"):
         bare = line.strip()
@@ -48,20 +51,22 @@ def parts_of(text: str, blocks: Sequence[Block]) -> list[Wanted]:
             parts[-1].text += f"\n{line}"
         elif known.is_row(bare):
             cells = re.split(r"(?<!\\)\|", bare[1:-1])
-            parts.append(Wanted(bare, [cell.strip().replace("\\|", "|") for cell in cells]))
+            parts.append(EditedBlock(bare, [cell.strip().replace("\\|", "|") for cell in cells]))
             is_open = False
         else:
-            parts.append(Wanted(line))
+            parts.append(EditedBlock(line))
             is_open = not HEADING_MARK.match(bare) or _resembles(bare, known.broken_headings)
     for part in parts:
         part.text = part.text.strip()
     return parts
 
 
-class _Known:
-    """The file's own paragraphs that only look like Markdown, by which an edited line is told from it."""
+class _Lookalikes:
+    """These are the file's own paragraphs that only look like Markdown, by which an edited line is told from
+    it.
+    """
 
-    def __init__(self, blocks: Sequence[Block]) -> None:
+    def __init__(self, blocks: Sequence[WordBlock]) -> None:
         labels = {shape(block.label) for block in blocks if block.label} | {shape(BULLET), r"\d+[.)]"}
         self._marker = re.compile(rf"\s*(?:#{{1,6}}|{'|'.join(labels)}) |\|.*\|$")
         paragraphs = [block.text for block in blocks if not block.is_row]
@@ -80,6 +85,9 @@ class _Known:
         return is_barred and (line in self._rows or not _resembles(line, self._barred))
 
     def continues(self, line: str) -> bool:
+        """Says whether a line goes on with the paragraph above it, rather than opening a heading, item or
+        row.
+        """
         return not self._marker.match(line) or _resembles(line, self._broken)
 
 

@@ -34,22 +34,25 @@ _UNREAD = {
 }
 
 
-class Piece(NamedTuple):
+class TextStretch(NamedTuple):
+    """This is a stretch of a Word file's text, with the element that holds it."""
+
     text: str
     node: Element
-    """A run's child, an equation, the paragraph that ends here inside a cell, or None for what Word makes."""
+    """This is a run's child, an equation, a paragraph that ends inside a cell, or None for what Word makes.
+    """
     start: int = 0
-    """Where it starts in the node's text."""
+    """This is where it starts in the node's text."""
     is_plain: bool = False
-    """Whether other text would read rightly in this run's font and position."""
+    """This says whether other text would read rightly in this run's font and position."""
 
 
 @dataclass
-class Block:
-    """A paragraph, which has one cell, or a table's row."""
+class WordBlock:
+    """This is a paragraph, which has one cell, or a table's row."""
 
     node: Element
-    cells: list[list[Piece]]
+    cells: list[list[TextStretch]]
     heading: int = 0
     label: str = ""
 
@@ -67,6 +70,7 @@ class Block:
 
     @property
     def marker(self) -> str:
+        """Returns the Markdown that opens the paragraph: its heading's hashes, and its number or bullet."""
         return "".join(f"{part} " for part in ("#" * self.heading, self.label) if part)
 
     @property
@@ -77,6 +81,8 @@ class Block:
 
 
 class WordFile:
+    """This is an opened DOCX file, with its text in blocks."""
+
     def __init__(self, data: bytes, name: str) -> None:
         self.name, self.document = name, _opened(data, name)
         related = {
@@ -97,6 +103,7 @@ class WordFile:
 
     @property
     def text(self) -> str:
+        """Returns the whole text, with a blank line between blocks but not between the rows of a table."""
         parts: list[str] = []
         table: Element = None
         for block in self.blocks:
@@ -110,8 +117,9 @@ class WordFile:
         digits = f"{self.name} numbers some paragraphs in words or other signs, which were read as digits."
         return (*unread, digits) if self._numbering.approximate else tuple(unread)
 
-    def _blocks(self, parent: Element) -> Iterator[Block]:
-        pieces: list[Piece] = []
+    def _blocks(self, parent: Element) -> Iterator[WordBlock]:
+        """Yields the paragraphs and rows within an element, and notes what cannot be read."""
+        pieces: list[TextStretch] = []
         for node in parent:
             if node.tag == f"{W}p":
                 boxes: list[Element] = []
@@ -120,44 +128,46 @@ class WordFile:
                     label = self._numbering.label(node)
                     if tidy := _tidied(pieces):
                         heading = re.fullmatch(r"heading ([1-6])|title", self._styles.name(node))
-                        yield Block(node, [tidy], int(heading[1] or 1) if heading else 0, label)
+                        yield WordBlock(node, [tidy], int(heading[1] or 1) if heading else 0, label)
                     elif any(char.isalnum() for char in label) and parent.tag == f"{W}tc":
-                        yield Block(node, [[Piece(label, None)]])
+                        yield WordBlock(node, [[TextStretch(label, None)]])
                     pieces = []
                 for box in boxes:
                     yield from self._blocks(box)
             elif node.tag == f"{W}tr":
                 if value(node, "trPr/del") is None:
-                    yield Block(node, [self._cell(cell) for cell in cells_of(node)])
+                    yield WordBlock(node, [self._cell(cell) for cell in cells_of(node)])
             elif node.tag in _UNREAD:
                 self._unread[_UNREAD[node.tag]] = None
             elif node.tag not in _UNSEEN:
                 yield from self._blocks(node)
 
-    def _cell(self, cell: Element) -> list[Piece]:
-        pieces: list[Piece] = []
+    def _cell(self, cell: Element) -> list[TextStretch]:
+        """Returns the text of a table's cell, with its paragraphs joined on one line."""
+        pieces: list[TextStretch] = []
         for block in self._blocks(cell):
             if block.marker:
-                pieces.append(Piece(block.marker, None))
+                pieces.append(TextStretch(block.marker, None))
             for inner in filter(None, block.cells):
                 pieces += [
                     piece._replace(text=piece.text.replace("\t", " ").replace("\n", " ")) for piece in inner
                 ]
-                pieces.append(Piece(" ", None if block.is_row else block.node))
+                pieces.append(TextStretch(" ", None if block.is_row else block.node))
         return pieces[:-1]
 
-    def _gather(self, parent: Element, pieces: list[Piece], boxes: list[Element]) -> None:
+    def _gather(self, parent: Element, pieces: list[TextStretch], boxes: list[Element]) -> None:
+        """Adds the text within an element to `pieces`, and its text boxes to `boxes`."""
         for node in parent:
             if node.tag in (f"{W}t", f"{W}sym"):
                 pieces += self._letters(node, pieces[-1].text if pieces else "")
             elif node.tag in _CHARACTERS:
-                pieces.append(Piece(_CHARACTERS[node.tag], node))
+                pieces.append(TextStretch(_CHARACTERS[node.tag], node))
             elif node.tag in EQUATIONS:
-                pieces.append(Piece(" ".join(on_one_line(node).split()), node))
+                pieces.append(TextStretch(" ".join(on_one_line(node).split()), node))
             elif node.tag == f"{W}ffData":
-                pieces.append(Piece(_choice(node), parent))
+                pieces.append(TextStretch(_choice(node), parent))
             elif node.tag == ALTERNATE and parent.tag == f"{W}r" and (symbol := _symbol(node)):
-                pieces.append(Piece(symbol, node))
+                pieces.append(TextStretch(symbol, node))
             elif node.tag == f"{W}txbxContent":
                 boxes.append(node)
             elif node.tag in _UNREAD:
@@ -165,7 +175,10 @@ class WordFile:
             elif node.tag not in _UNSEEN:
                 self._gather(node, pieces, boxes)
 
-    def _letters(self, node: Element, before: str) -> Iterator[Piece]:
+    def _letters(self, node: Element, before: str) -> Iterator[TextStretch]:
+        """Yields the text of a run's child as it is drawn, given its font and whether it is raised or
+        lowered.
+        """
         run, font, position = node.getparent(), None, None
         if run.find(f"{W}rPr") is not None:
             font = self._styles.setting(run, "rPr/rFonts", "ascii")
@@ -184,10 +197,11 @@ class WordFile:
             text = lowered(text, before)
         is_plain = position in (None, "baseline") and drawn("a", font) == "a"
         for found in re.finditer("[^\xad]+", text.replace("\r", " ")):
-            yield Piece(found[0], node, found.start(), is_plain)
+            yield TextStretch(found[0], node, found.start(), is_plain)
 
 
 def _opened(data: bytes, name: str) -> Document:
+    """Opens a DOCX file. Raises UsageError for another archive, a template or a file with macros."""
     if not any(member.startswith("word/") for member in members(data, name)):
         raise UsageError(f"{name} is a binary file (a ZIP archive), not DOCX. Save it as text, PDF or DOCX.")
     part = Package.open(io.BytesIO(data)).main_document_part
@@ -200,13 +214,13 @@ def _opened(data: bytes, name: str) -> Document:
 
 
 def cells_of(row: Element) -> Iterator[Element]:
-    """Content controls may wrap them."""
+    """Yields the cells of a table's row, even those that content controls wrap."""
     for node in row:
         yield from [node] if node.tag == f"{W}tc" else cells_of(node)
 
 
 def _runs_on(paragraph: Element) -> bool:
-    """Whether its end was deleted, which joins it to the next one."""
+    """Says whether a paragraph's end was deleted, which joins it to the next one."""
     if value(paragraph, "pPr/rPr/del") is None and value(paragraph, "pPr/rPr/moveFrom") is None:
         return False
     following = next(paragraph.itersiblings(f"{W}p", f"{W}tbl", f"{W}sdt"), None)
@@ -215,14 +229,14 @@ def _runs_on(paragraph: Element) -> bool:
 
 
 def _symbol(alternate: Element) -> str:
-    """An emoji or the like, which is stored as a code and again as text."""
+    """Returns an emoji or the like, which is stored as a code and again as text."""
     if (code := alternate.find(f"*/{_SYMBOL}symEx")) is not None:
         return chr(int(code.get(f"{_SYMBOL}char"), 16))
     return "".join(node.text or "" for node in alternate.findall(f"{FALLBACK}/{W}t"))
 
 
 def _choice(field: Element) -> str:
-    """What a form's check box or drop-down list shows."""
+    """Returns what a form's check box or drop-down list shows."""
     if field.find(f"{W}checkBox") is not None:
         checked = value(field, "checkBox/checked")
         return "☒" if is_on(value(field, "checkBox/default") if checked is None else checked) else "☐"
@@ -230,14 +244,14 @@ def _choice(field: Element) -> str:
     return "".join(entries[int(value(field, "ddList/result") or 0) :][:1])
 
 
-def _tidied(pieces: list[Piece]) -> list[Piece]:
-    """Without space at the ends, or blank lines, which would read as the end of the paragraph."""
+def _tidied(pieces: list[TextStretch]) -> list[TextStretch]:
+    """Drops the space at a paragraph's ends, and its blank lines, which would read as its end."""
     whole = "".join(piece.text for piece in pieces)
     if not re.search(r"\A\s|\s\Z|\n\s*\n", whole):
         return [piece for piece in pieces if piece.text]
     spare = re.finditer(r"\A\s+|(?<!\s)\s+\Z|(?<=\n)\s*\n", whole)
     dropped = {index for found in spare for index in range(*found.span())}
-    kept: list[Piece] = []
+    kept: list[TextStretch] = []
     offset = 0
     for piece in pieces:
         mask = "".join(" " if offset + index in dropped else "x" for index in range(len(piece.text)))

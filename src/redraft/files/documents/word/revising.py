@@ -11,31 +11,33 @@ from docx.opc.oxml import serialize_part_xml
 from redraft.files.documents.word import looks
 from redraft.files.documents.word.markup import FALLBACK, KEPT, Element, W, element, saved
 from redraft.files.documents.word.numbering import BULLET
-from redraft.files.documents.word.parts import HEADING_MARK, Wanted, parts_of, shape
-from redraft.files.documents.word.reading import Block, WordFile, cells_of
+from redraft.files.documents.word.parts import HEADING_MARK, EditedBlock, parts_of, shape
+from redraft.files.documents.word.reading import WordBlock, WordFile, cells_of
 from redraft.files.documents.word.settling import copy_text_boxes, settle
 from redraft.files.documents.word.tracking import Tracker, look_of
 from redraft.files.documents.word.units import Allows, Unit, Units, contents, paragraph_of
-from redraft.files.documents.word.wording import Rewording, new_runs, unstressed, usual_look
+from redraft.files.documents.word.wording import WordingEditor, new_runs, unstressed, usual_look
 from redraft.text.align import Passage, in_order, pair
 
 _MOST_NAMED = 5
 
-Kind = tuple[int, str]
-"""A paragraph's heading level, and the shape of its label."""
+ParagraphKind = tuple[int, str]
+"""This is a paragraph's heading level, and the shape of its label."""
 
 
-class Copy(NamedTuple):
+class TrackedCopy(NamedTuple):
+    """This is a Word file with tracked changes, and what could not be tracked in it."""
+
     data: bytes
     unlike: str | None
-    """The first part of the text that reads otherwise in the copy, such as a list's number."""
+    """This is the first part of the text that reads otherwise in the copy, such as a list's number."""
     left: list[str]
-    """What the text has changed, and could not be changed safely in the copy."""
+    """This is what the text has changed, and could not be changed safely in the copy."""
     retyped: list[str]
-    """The fields that have given way to plain text."""
+    """These are the fields that have given way to plain text."""
 
     def remark(self, name: str) -> str | None:
-        """What the user must know of the copy, which is saved under this name."""
+        """Says what the user must know of the copy, which is saved under this name."""
         said = []
         if self.left:
             said.append(f"In {name}, this was left as it is, so change it in Word: {_listed(self.left)}.")
@@ -49,7 +51,8 @@ class Copy(NamedTuple):
         return " ".join(said) or None
 
 
-def revised(file: WordFile, text: str) -> Copy:
+def revised(file: WordFile, text: str) -> TrackedCopy:
+    """Makes a copy of a Word file whose tracked changes give it this text, and checks that they do."""
     parts = parts_of(text, file.blocks)
     revision = _Revision(file)
     revision.make(parts)
@@ -67,10 +70,11 @@ def revised(file: WordFile, text: str) -> Copy:
     else:
         pairs = zip([*wanted, ""], [*accepted, ""], strict=False)
         unlike = next((should or does for should, does in pairs if should != does), None)
-    return Copy(data, unlike, _named(revision.left), _named(revision.retyped))
+    return TrackedCopy(data, unlike, _named(revision.left), _named(revision.retyped))
 
 
 def _named(units: list[Unit]) -> list[str]:
+    """Names each unit with its first words, for a message."""
     return list(dict.fromkeys(f'{unit.name} ("{" ".join(unit.text.split())[:40]}")' for unit in units))
 
 
@@ -80,11 +84,16 @@ def _listed(names: list[str]) -> str:
 
 
 def _compared(text: str, cells: list[str] | None) -> str:
+    """Returns a block's text in the form that it is compared in, without emphasis and with plain bullets."""
     return re.sub(f"^{shape(BULLET)} ", "- ", unstressed(text if cells is None else " | ".join(cells)))
 
 
-def _paired(blocks: list[Block], parts: list[Wanted]) -> Iterator[tuple[Block | None, Wanted | None]]:
-    """Each block with what became of it, in order. One of a pair is None for what was added or removed."""
+def _paired(
+    blocks: list[WordBlock], parts: list[EditedBlock]
+) -> Iterator[tuple[WordBlock | None, EditedBlock | None]]:
+    """Yields each block with what became of it, in order. One of a pair is None for what was added or
+    removed.
+    """
     old = [
         _passage(number, block.text, block.texts if block.is_row else None)
         for number, block in enumerate(blocks)
@@ -108,6 +117,7 @@ def _paired(blocks: list[Block], parts: list[Wanted]) -> Iterator[tuple[Block | 
 
 
 def _passage(number: int, text: str, cells: list[str] | None) -> Passage:
+    """Wraps a block's text for aligning, with a kind that keeps rows, headings and other text apart."""
     if cells is not None:
         return Passage(text, f"row of {len(cells)}", number)
     return Passage(text, "heading" if text.startswith("#") else "text", number)
@@ -118,22 +128,23 @@ class _Revision:
         self._file, self._tracker = file, Tracker(file.roots)
         pieces = [piece for block in file.blocks for cell in block.cells for piece in cell]
         self._units = Units(file.roots, pieces)
-        self._rewording = Rewording(self._tracker, self._units)
+        self._rewording = WordingEditor(self._tracker, self._units)
         self.left = self._rewording.left
         self.retyped: list[Unit] = []
         self.unmet: set[int] = set()
-        """The ids of the parts of the text that hold something which was left alone."""
+        """These are the ids of the parts of the text that hold something which was left alone."""
         self._last: Element = None
-        """The paragraph or row after which a new one goes."""
+        """This is the paragraph or row after which a new one goes."""
         self._place = 0
-        """How many of the file's blocks have been passed."""
-        self._examples: dict[Kind, list[tuple[int, list[Element], Element]]] = {}
+        """This is how many of the file's blocks have been passed."""
+        self._examples: dict[ParagraphKind, list[tuple[int, list[Element], Element]]] = {}
         for place, block in enumerate(file.blocks):
             if not block.is_row and not block.is_note:
                 example = place, look_of(block.node), usual_look(block.cells[0])
                 self._examples.setdefault(_kind(block), []).append(example)
 
-    def make(self, parts: list[Wanted]) -> None:
+    def make(self, parts: list[EditedBlock]) -> None:
+        """Tracks the changes that turn the file's blocks into these parts of the edited text."""
         for block, part in _paired(self._file.blocks, parts):
             if block and part:
                 count = len(self.left)
@@ -142,8 +153,10 @@ class _Revision:
                     self.unmet.add(id(part))
             elif block:
                 self._remove(block)
+            elif part and part.cells is not None:
+                self._add_row(part.cells)
             elif part:
-                self._add_paragraph(part.text) if part.cells is None else self._add_row(part.cells)
+                self._add_paragraph(part.text)
             if block:
                 self._place += 1
                 if not block.is_note or self._place < len(self._file.blocks):
@@ -156,7 +169,8 @@ class _Revision:
         self._tracker.finish()
         copy_text_boxes(self._tracker, self._file.roots)
 
-    def _edit(self, block: Block, part: Wanted) -> None:
+    def _edit(self, block: WordBlock, part: EditedBlock) -> None:
+        """Tracks the changes to one paragraph or row, and to a paragraph's level or bullet."""
         if block.text == part.text:
             return
         if part.cells is not None:
@@ -170,8 +184,10 @@ class _Revision:
             self._tracker.restyle(block.node, self._look(kind)[0])
         self._rewording.reword(block.node, block.cells[0], text)
 
-    def _read(self, text: str, was: Block | None) -> tuple[Kind, str]:
-        """The kind of paragraph that a marker stands for, and the text after it. A typed marker is text."""
+    def _read(self, text: str, was: WordBlock | None) -> tuple[ParagraphKind, str]:
+        """Returns the kind of paragraph that a marker stands for, and the text after it. A typed marker is
+        text.
+        """
         own = was.texts[0] if was else ""
         hashes = None if HEADING_MARK.match(own) else HEADING_MARK.match(text)
         level, text = (len(hashes[1]), text[hashes.end() :]) if hashes else (0, text)
@@ -185,8 +201,10 @@ class _Revision:
             return (0, shape(BULLET)), text[found.end() :]
         return (level, ""), text
 
-    def _look(self, kind: Kind) -> tuple[list[Element], Element]:
-        """The properties of a paragraph of this kind and of its runs, from the nearest one in the file."""
+    def _look(self, kind: ParagraphKind) -> tuple[list[Element], Element]:
+        """Returns the properties of a paragraph of this kind and of its runs, from the nearest one in the
+        file.
+        """
         if examples := self._examples.get(kind):
             _, paragraph, run = min(examples, key=lambda example: abs(example[0] - self._place + 0.6))
             return deepcopy(paragraph), run
@@ -198,7 +216,8 @@ class _Revision:
     def _bullets(self) -> int:
         return looks.new_list(self._file.document, None)
 
-    def _remove(self, block: Block) -> None:
+    def _remove(self, block: WordBlock) -> None:
+        """Tracks the deletion of a paragraph or a row, unless it holds something that must be left alone."""
         pieces = [piece for cell in block.cells for piece in cell if piece.node is not None]
         nodes = [block.node, *(piece.node for piece in pieces)]
         units = (self._units.of(node) for node in nodes)
@@ -217,11 +236,13 @@ class _Revision:
         for row in block.node.iter(f"{W}tr"):
             self._tracker.mark_row("del", row)
 
-    def _outlasts(self, block: Block, node: Element) -> bool:
+    def _outlasts(self, block: WordBlock, node: Element) -> bool:
+        """Says whether a node belongs to a field that runs on beyond this paragraph."""
         unit = self._units.of(node)
         return unit is not None and unit.is_field and bool(unit.paragraphs) and not block.is_row
 
     def _paragraph(self, text: str, look: list[Element], run: Element) -> Element:
+        """Makes a paragraph that is tracked as inserted, with these properties for itself and its runs."""
         paragraph = element("p", element("pPr", *look))
         self._tracker.mark_end("ins", paragraph)
         if text:
@@ -233,7 +254,7 @@ class _Revision:
         self._put(self._paragraph(text, *self._look(kind)))
 
     def _add_row(self, texts: list[str]) -> None:
-        """It joins a table of its width that it touches, or else starts one."""
+        """Inserts a row, in a table of its width that it touches or else in a new one."""
         near = self._file.blocks[max(self._place - 1, 0) : self._place + 1]
         like = [block for block in near if block.is_row and len(block.cells) == len(texts)]
         above = self._last if self._last is not None and self._last.tag == f"{W}tr" else None
@@ -263,7 +284,8 @@ class _Revision:
             self._put(element("tbl", element("tblPr", look, element("tblW", w=0, type="auto")), grid, row))
         self._last = row
 
-    def _row(self, texts: list[str], like: Block | None) -> Element:
+    def _row(self, texts: list[str], like: WordBlock | None) -> Element:
+        """Makes a row that is tracked as inserted, and is formatted as the row `like` is."""
         cells = [element("tc", self._paragraph(text, [], None)) for text in texts if not like]
         for text, cell, pieces in zip(texts, cells_of(like.node), like.cells, strict=True) if like else ():
             own = (node for node in cell.findall(f"{W}tcPr/*") if node.tag != f"{W}vMerge")
@@ -274,7 +296,9 @@ class _Revision:
         return row
 
     def _put(self, node: Element) -> None:
-        """After the last block, and outside the table, text box, control or field that it is in."""
+        """Inserts a node after the last block, and outside the table, text box, control or field that it is
+        in.
+        """
         if self._last is None:
             self._file.roots[0].insert(0, node)
         else:
@@ -287,7 +311,7 @@ class _Revision:
         self._last = node
 
 
-def _kind(block: Block) -> Kind:
+def _kind(block: WordBlock) -> ParagraphKind:
     return block.heading, block.label and shape(block.label)
 
 

@@ -33,7 +33,7 @@ def settle(tracker: Tracker, units: Units) -> list[Unit]:
 
 
 def copy_text_boxes(tracker: Tracker, roots: Sequence[Element]) -> None:
-    """A text box is stored a second time for old readers, who must see the same changes."""
+    """Copies each text box's changes to its fallback, which is the one that old readers see."""
     for shape in [shape for root in roots for shape in root.iter(ALTERNATE)]:
         boxes = [branch.findall(f".//{W}txbxContent") for branch in shape]
         if len(boxes) < 2 or shape[-1].tag != FALLBACK:
@@ -44,6 +44,7 @@ def copy_text_boxes(tracker: Tracker, roots: Sequence[Element]) -> None:
 
 
 def _is_emptied(tracker: Tracker, unit: Unit) -> bool:
+    """Says whether all of a field's or a control's words were deleted, so that it should go too."""
     words = [piece for piece in unit.pieces if piece.node.tag != f"{W}p"]
     if not words or not all(map(tracker.is_deleted, words)):
         return False
@@ -61,7 +62,10 @@ def _is_emptied(tracker: Tracker, unit: Unit) -> bool:
 
 
 def _is_outermost_field(units: Units, unit: Unit) -> bool:
-    """What decides for it may also be a control, as Word wraps each of its own citations in one."""
+    """Says whether a unit is a field that can be replaced, and lies within no other field.
+
+    What decides for it may also be a control, as Word wraps each of its own citations in one.
+    """
     if not unit.is_field or unit.allows != Allows.REPLACING:
         return False
     deciding = units.of(unit.pieces[0].node)
@@ -91,6 +95,7 @@ def _move(tracker: Tracker, field: Unit) -> bool:
 
 
 def _copied(field: Unit) -> list[Element]:
+    """Copies the runs of a field, in the long form."""
     runs = [element("r", deepcopy(node.getparent().find(f"{W}rPr")), deepcopy(node)) for node in field.nodes]
     if field.frame is None:
         return runs
@@ -99,7 +104,7 @@ def _copied(field: Unit) -> list[Element]:
 
 
 def _spell_out(tracker: Tracker, field: Element) -> None:
-    """A simple field cannot be marked as deleted, so it is written in the long form first, as Word does."""
+    """Rewrites a simple field in the long form and deletes that, since a simple one cannot be marked."""
     opening, closing = _field_characters(field)
     for node in (*opening, *(child for child in field if child.tag != f"{W}fldData"), closing):
         field.addprevious(node)
@@ -108,7 +113,7 @@ def _spell_out(tracker: Tracker, field: Element) -> None:
 
 
 def _field_characters(field: Element) -> tuple[list[Element], Element]:
-    """The runs that open a simple field in the long form, and the run that closes it."""
+    """Returns the runs that open a simple field in the long form, and the run that closes it."""
     begin, separate, end = (element("fldChar", fldCharType=kind) for kind in ("begin", "separate", "end"))
     instruction = " ".join(field.get(f"{W}instr", "").split())
     code = run_of(f" {instruction} ", None)

@@ -13,12 +13,13 @@ class Styles:
         return (value(self._by_id.get(value(paragraph, "pPr/pStyle")), "name") or "").lower()
 
     def setting(self, owner: Element, path: str, attribute: str = "val") -> str | None:
-        """The paragraph's or the run's own, or else that of the nearest style that has one."""
+        """Returns a setting of a paragraph or a run: its own, or that of the nearest style with one."""
         style = value(owner, "pPr/pStyle" if owner.tag == f"{W}p" else "rPr/rStyle")
         found = (value(holder, path, attribute) for holder in (owner, *self.lineage(style)))
         return next((setting for setting in found if setting is not None), None)
 
     def lineage(self, style: str | None) -> Iterator[Element]:
+        """Yields the style of this id, and then each that it is based on."""
         seen = set()
         while style in self._by_id and style not in seen:
             seen.add(style)

@@ -29,7 +29,7 @@ _FONTS |= {name: {0x20: " "} for name in ("wingdings 2", "wingdings 3", "webding
 
 
 def drawn(text: str, font: str | None) -> str:
-    """What a reader sees, of the same length."""
+    """Returns the characters that a font draws for a text, which are as many as it has."""
     table = _FONTS.get((font or "").lower())
     if table is None and text.isascii():
         return text

@@ -6,7 +6,7 @@ from enum import IntEnum
 from itertools import groupby, takewhile
 
 from redraft.files.documents.word.markup import ALTERNATE, EQUATIONS, Element, W, value
-from redraft.files.documents.word.reading import Piece
+from redraft.files.documents.word.reading import TextStretch
 
 _GENERATED = {
     "TOC": "the table of contents",
@@ -23,7 +23,7 @@ _CHOICES = {
 
 
 class Allows(IntEnum):
-    """What may safely be done to a unit. Each allows all that the later ones do."""
+    """This says what may safely be done to a unit. Each allows all that the later ones do."""
 
     EDITING = 0
     REPLACING = 1
@@ -34,16 +34,18 @@ class Allows(IntEnum):
 
 @dataclass(eq=False)
 class Unit:
+    """A unit is a field, a content control or the like, which limits how its words may be edited."""
+
     name: str
     allows: Allows
     nodes: list[Element]
-    """The children of its runs, and its equations."""
+    """These are the children of its runs, and its equations."""
     frame: Element = None
-    """The element that holds it, unless it lies between two field characters."""
+    """This is the element that holds it, unless it lies between two field characters."""
     paragraphs: list[Element] = field(default_factory=list)
-    """Those that end inside it."""
-    pieces: list[Piece] = field(default_factory=list)
-    """Its text, as it was read."""
+    """These paragraphs end inside it."""
+    pieces: list[TextStretch] = field(default_factory=list)
+    """This is its text, as it was read."""
 
     @property
     def text(self) -> str:
@@ -56,7 +58,7 @@ class Unit:
 
 
 class Units:
-    def __init__(self, roots: Sequence[Element], pieces: Sequence[Piece]) -> None:
+    def __init__(self, roots: Sequence[Element], pieces: Sequence[TextStretch]) -> None:
         self.all = [unit for root in roots for unit in (*_framed(root), *_fields(root))]
         holders: dict[Element, list[Unit]] = {}
         for unit in self.all:
@@ -71,17 +73,17 @@ class Units:
         }
 
     def of(self, node: Element) -> Unit | None:
-        """The unit that decides what may be done to a run's child or a paragraph."""
+        """Returns the unit that decides what may be done to a run's child or a paragraph."""
         return self._strictest.get(node)
 
     def closed(self, node: Element) -> Unit | None:
-        """That unit, if its words cannot be edited in place."""
+        """Returns the unit that holds a node, if that unit's words cannot be edited in place."""
         unit = self.of(node)
         return unit if unit and unit.allows > Allows.EDITING else None
 
 
 def contents(holder: Element) -> list[Element]:
-    """The children of all the runs in an element, and its equations."""
+    """Lists the children of all the runs in an element, and its equations."""
     found = []
     for node in holder.iter(f"{W}r", *EQUATIONS):
         if node.tag == f"{W}r":
@@ -96,6 +98,9 @@ def paragraph_of(node: Element) -> Element:
 
 
 def _framed(root: Element) -> Iterator[Unit]:
+    """Yields the units that one element holds: controls, simple fields, phonetic guides and alternate
+    content.
+    """
     for frame in root.iter(f"{W}sdt", f"{W}fldSimple", f"{W}ruby", ALTERNATE):
         paragraphs = list(frame.iter(f"{W}p"))
         if frame.tag == f"{W}sdt":
@@ -114,6 +119,7 @@ def _framed(root: Element) -> Iterator[Unit]:
 
 
 def _of_control(control: Element) -> tuple[str, Allows]:
+    """Names a content control for the user, and says what may safely be done to it."""
     settings = {node.tag.rpartition("}")[2] for node in control.findall(f"{W}sdtPr/*")}
     if "dataBinding" in settings:
         return "a control that Word fills from the document's properties or data", Allows.NOTHING
@@ -128,7 +134,10 @@ def _of_control(control: Element) -> tuple[str, Allows]:
 
 
 def _fields(root: Element) -> Iterator[Unit]:
-    """A field runs from one field character to another, perhaps around others and across paragraphs."""
+    """Yields the fields that are written in the long form.
+
+    A field runs from one field character to another, perhaps around others and across paragraphs.
+    """
     nodes = contents(root) if next(root.iter(f"{W}fldChar"), None) is not None else []
     starts: list[int] = []
     for at, node in enumerate(nodes):
@@ -144,6 +153,7 @@ def _fields(root: Element) -> Iterator[Unit]:
 
 
 def _of_field(code: str, *, is_long: bool) -> tuple[str, Allows]:
+    """Names a field for the user by its code, and says what may safely be done to it."""
     kind = "".join(code.upper().split()[:1])
     if kind in ("HYPERLINK", "FORMTEXT"):
         return "a link" if kind == "HYPERLINK" else "a form's field", Allows.EDITING

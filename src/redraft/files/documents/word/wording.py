@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from redraft.files.documents.word.markup import EQUATIONS, Element, W
-from redraft.files.documents.word.reading import Piece
+from redraft.files.documents.word.reading import TextStretch
 from redraft.files.documents.word.tracking import Tracker, run_of
 from redraft.files.documents.word.units import Allows, Unit, Units, paragraph_of
 
@@ -18,25 +18,30 @@ _EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3})([^\s*](?:[^*\n]*[^\s*])?)\1(?![\w*]
 _LONG = 2000
 
 
-class _Place(NamedTuple):
-    """Where new words go. With no character to stand beside, they go at the end of the paragraph."""
+class _Insertion(NamedTuple):
+    """This is where new words go. With no character to stand beside, they go at the end of the paragraph."""
 
-    model: Piece | None = None
-    """The character whose look they take."""
-    beside: Piece | None = None
+    model: TextStretch | None = None
+    """This is the character whose look they take."""
+    beside: TextStretch | None = None
     after: bool = True
 
 
-class Rewording:
+class WordingEditor:
+    """This tracks changes to the words of a paragraph, and notes those that a field or control forbids."""
+
     def __init__(self, tracker: Tracker, units: Units) -> None:
         self._tracker, self._units = tracker, units
         self.left: list[Unit] = []
-        """The units that the text has changed, and that were left alone. One may be listed twice."""
+        """These are the units that the text has changed, and that were left alone. One may be listed twice.
+        """
         self.retyped: list[Unit] = []
-        """The units in whose place other words were typed."""
+        """These are the units in whose place other words were typed."""
 
-    def reword(self, paragraph: Element, pieces: Sequence[Piece], text: str) -> None:
-        """`paragraph` takes what is added at the end."""
+    def reword(self, paragraph: Element, pieces: Sequence[TextStretch], text: str) -> None:
+        """Tracks the changes of words that turn these pieces into `text`. `paragraph` takes what is added
+        last.
+        """
         chars = [char for piece in pieces for char in _chars(piece)]
         # Asterisks that the writer typed are text; those that a model added are Markdown.
         stress = [0] * len(text)
@@ -63,11 +68,12 @@ class Rewording:
                 span = slice(starts[j], starts[j_end])
                 self._insert(paragraph, list(_runs(text[span], stress[span], look)), place)
 
-    def _closed(self, chars: Sequence[Piece]) -> list[Unit]:
+    def _closed(self, chars: Sequence[TextStretch]) -> list[Unit]:
+        """Lists the units, of those that these characters lie in, whose words cannot be edited in place."""
         return list(dict.fromkeys(unit for char in chars if (unit := self._units.closed(char.node))))
 
-    def _obstacles(self, paragraph: Element, gone: list[Piece], place: _Place | None) -> list[Unit]:
-        """The units that do not allow this change."""
+    def _obstacles(self, paragraph: Element, gone: list[TextStretch], place: _Insertion | None) -> list[Unit]:
+        """Lists the units that do not allow these characters to go, or new words to be put in this place."""
         needed = Allows.REPLACING if place else Allows.DELETING
         found = [unit for unit in self._closed(gone) if unit.allows > needed]
         if place and not found:
@@ -77,36 +83,42 @@ class Rewording:
                 return [around]
         return found
 
-    def _place(self, gone: list[Piece], before: Piece | None, following: Piece | None, first: str) -> _Place:
+    def _place(
+        self, gone: list[TextStretch], before: TextStretch | None, following: TextStretch | None, first: str
+    ) -> _Insertion:
+        """Chooses where new words go and whose formatting they take, given what they replace and stand
+        between.
+        """
         if replaced := list(filter(_is_text, gone)):
             free = [char for char in replaced if not self._units.closed(char.node)] or replaced
             model = next((char for char in free if not char.text.isspace()), free[0])
-            return _Place(model, [char for char in free if self._home(char) == self._home(model)][-1])
+            return _Insertion(model, [char for char in free if self._home(char) == self._home(model)][-1])
         if following is None and not first.isalnum() and not _ends_in_space(before):
             # At the very end, so as to stay out of a link and to follow a footnote's mark.
-            return _Place()
+            return _Insertion()
         sides = (
             [(following, False), (before, True)] if first.isspace() else [(before, True), (following, False)]
         )
         usable = [(char, after) for char, after in sides if char and _is_text(char)]
         if not usable:
-            return _Place()
+            return _Insertion()
         char, after = min(usable, key=lambda side: (bool(self._units.of(side[0].node)), *_oddness(side[0])))
-        return _Place(char, char, after)
+        return _Insertion(char, char, after)
 
-    def _home(self, char: Piece) -> tuple[Element, Unit | None]:
+    def _home(self, char: TextStretch) -> tuple[Element, Unit | None]:
         return _holder(char), self._units.of(char.node)
 
-    def _insert(self, paragraph: Element, runs: list[Element], place: _Place) -> None:
+    def _insert(self, paragraph: Element, runs: list[Element], place: _Insertion) -> None:
+        """Inserts runs as a tracked change, outside any unit whose words cannot be edited."""
         tracker = self._tracker
         if place.beside is None:
             paragraph.append(tracker.mark("ins", *runs))
         elif not (unit := self._units.closed(place.beside.node)):
             tracker.insert(runs, place.beside, after=place.after)
         elif unit.frame is None:
-            tracker.insert(runs, Piece("", unit.nodes[-1 if place.after else 0]), after=place.after)
+            tracker.insert(runs, TextStretch("", unit.nodes[-1 if place.after else 0]), after=place.after)
         elif unit.frame.getparent().tag == f"{W}r":
-            tracker.insert(runs, Piece("", unit.frame), after=place.after)
+            tracker.insert(runs, TextStretch("", unit.frame), after=place.after)
         elif place.after:
             unit.frame.addnext(tracker.mark("ins", *runs))
         else:
@@ -117,39 +129,42 @@ def new_runs(text: str, look: Element) -> list[Element]:
     return list(_runs(*_without_emphasis(text), look))
 
 
-def usual_look(pieces: Sequence[Piece]) -> Element:
-    """The run properties of the longest stretch of ordinary text."""
+def usual_look(pieces: Sequence[TextStretch]) -> Element:
+    """Returns the run properties of the longest stretch of ordinary text."""
     plain = [piece for piece in pieces if piece.is_plain and _holder(piece).tag != f"{W}hyperlink"]
     return _look(max(plain, key=lambda piece: len(piece.text))) if plain else None
 
 
 def unstressed(text: str) -> str:
+    """Removes Markdown's asterisks of emphasis from a text."""
     return _EMPHASIS.sub(r"\2", text)
 
 
-def _chars(piece: Piece) -> list[Piece]:
+def _chars(piece: TextStretch) -> list[TextStretch]:
+    """Cuts a piece into single characters. An equation stays whole."""
     if _is_equation(piece):
         return [piece]
     return [piece._replace(text=char, start=at) for at, char in enumerate(piece.text, piece.start)]
 
 
-def _is_equation(piece: Piece) -> bool:
+def _is_equation(piece: TextStretch) -> bool:
     return piece.node is not None and piece.node.tag in EQUATIONS
 
 
-def _old_tokens(chars: list[Piece]) -> list[list[Piece]]:
+def _old_tokens(chars: list[TextStretch]) -> list[list[TextStretch]]:
+    """Groups a paragraph's characters into words and marks."""
     outline = "".join("\0" if _is_equation(char) else char.text for char in chars)
     return [chars[slice(*found.span())] for found in re.finditer(_TOKEN, outline)]
 
 
-def _new_tokens(text: str, pieces: Sequence[Piece]) -> list[str]:
-    """An equation is one word, since it is kept or replaced whole."""
+def _new_tokens(text: str, pieces: Sequence[TextStretch]) -> list[str]:
+    """Cuts a new text into words and marks. An equation is one word, since it is kept or replaced whole."""
     equations = sorted((piece.text for piece in pieces if _is_equation(piece)), key=len, reverse=True)
     return re.findall("".join(rf"{re.escape(whole)}(?!\w)|" for whole in equations) + _TOKEN, text)
 
 
 def _changes(old: list[str], new: list[str], units: list[list[Unit]]) -> list[tuple[int, int, int, int]]:
-    """The ranges of old and new words that differ. `units` are those that each old word lies in.
+    """Finds the ranges of old and new words that differ. `units` are those that each old word lies in.
 
     Changes with only a space between them are one, which is easier to review.
     """
@@ -172,7 +187,7 @@ def _changes(old: list[str], new: list[str], units: list[list[Unit]]) -> list[tu
 
 
 def _in_broken_units(kept: dict[int, int], units: list[list[Unit]]) -> set[int]:
-    """The words that would be kept of a unit which loses other words, or gets new ones in its midst."""
+    """Finds the words that would be kept of a unit which loses other words, or gets new ones in its midst."""
     broken: set[Unit] = set()
     for i, own in enumerate(units):
         if i not in kept:
@@ -182,8 +197,8 @@ def _in_broken_units(kept: dict[int, int], units: list[list[Unit]]) -> set[int]:
     return {i for i in kept if not broken.isdisjoint(units[i])}
 
 
-def _ends_in_space(char: Piece | None) -> bool:
-    """Whether the character's paragraph ends in a space, which was not read."""
+def _ends_in_space(char: TextStretch | None) -> bool:
+    """Says whether the character's paragraph ends in a space, which was not read."""
     paragraph = paragraph_of(char.node) if char and _is_text(char) else None
     if paragraph is None:
         return False
@@ -191,26 +206,27 @@ def _ends_in_space(char: Piece | None) -> bool:
     return bool(last) and (last[0].text or "")[-1:].isspace()
 
 
-def _is_text(char: Piece) -> bool:
+def _is_text(char: TextStretch) -> bool:
     return char.node is not None and char.node.tag != f"{W}p"
 
 
-def _oddness(char: Piece) -> tuple[bool, bool, int]:
+def _oddness(char: TextStretch) -> tuple[bool, bool, int]:
+    """Ranks how far a character is from ordinary text, by its holder, its font and its formatting."""
     look = _look(char) if char.is_plain else None
     return _holder(char).tag != f"{W}p", not char.is_plain, 0 if look is None else len(look)
 
 
-def _holder(char: Piece) -> Element:
-    """The paragraph, link or field that its run is in."""
+def _holder(char: TextStretch) -> Element:
+    """Returns the paragraph, link or field that a character's run is in."""
     return char.node.getparent() if _is_equation(char) else char.node.getparent().getparent()
 
 
-def _look(char: Piece) -> Element:
+def _look(char: TextStretch) -> Element:
     return char.node.getparent().find(f"{W}rPr")
 
 
 def _without_emphasis(text: str) -> tuple[str, list[int]]:
-    """The bare text, and for each character the number of asterisks that it stood between."""
+    """Returns the bare text, and for each character the number of asterisks that it stood between."""
     parts = _EMPHASIS.split(text)
     stress = [0] * len(parts[0])
     for marks, inside, rest in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
@@ -219,6 +235,7 @@ def _without_emphasis(text: str) -> tuple[str, list[int]]:
 
 
 def _runs(text: str, stress: list[int], look: Element) -> Iterator[Element]:
+    """Makes runs of a text, in bold or italic where `stress` gives it two asterisks or one."""
     for marks, group in itertools.groupby(zip(text, stress, strict=True), key=lambda char: char[1]):
         run = run_of("".join(char for char, _ in group), look)
         if marks >= 2:

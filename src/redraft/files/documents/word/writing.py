@@ -23,6 +23,7 @@ _ALIGNED = {"text-align:right": WD_ALIGN_PARAGRAPH.RIGHT, "text-align:center": W
 
 
 def from_markdown(text: str, *, is_code: bool = False) -> bytes:
+    """Makes a new Word file of Markdown or, with `is_code`, of one listing."""
     writer = _Writer()
     tokens = [Token("fence", "code", 0, content=text)] if is_code else _PARSER.parse(text)
     for token in tokens:
@@ -42,6 +43,7 @@ class _Writer:
         self._rows: list[list[tuple[Token, Sequence[Token]]]] | None = None
 
     def add(self, token: Token) -> None:
+        """Adds to the document what one token of Markdown stands for."""
         match token.type:
             case "bullet_list_open" | "ordered_list_open":
                 start = int(token.attrs.get("start", 1)) if token.tag == "ol" else None
@@ -76,6 +78,7 @@ class _Writer:
                 self._fill(self._paragraph, token.children or ())
 
     def _begin(self, style: Any) -> None:
+        """Starts a paragraph in this style, within any list that is open."""
         self._paragraph = self.document.add_paragraph(
             style=style or ("List Paragraph" if self._lists else None)
         )
@@ -86,6 +89,7 @@ class _Writer:
         self._starts_item = False
 
     def _collect(self, token: Token, rows: list[list[tuple[Token, Sequence[Token]]]]) -> None:
+        """Adds a token of a Markdown table to its rows, which are written when the table ends."""
         if token.type == "tr_open":
             rows.append([])
         elif token.type in ("th_open", "td_open"):
@@ -94,6 +98,7 @@ class _Writer:
             rows[-1][-1] = rows[-1][-1][0], token.children or ()
 
     def _table(self) -> None:
+        """Writes the rows that were collected as a table, with the first as its header."""
         rows, self._rows = self._rows or [], None
         table = self.document.add_table(0, len(rows[0]), "Table Grid")
         for row in rows:
@@ -105,6 +110,7 @@ class _Writer:
         self.document.add_paragraph()
 
     def _fill(self, paragraph: Any, tokens: Sequence[Token], *, bold: bool = False) -> None:
+        """Adds inline tokens to a paragraph as runs, with their emphasis and links."""
         depth, link = {"strong": int(bold), "em": 0, "s": 0}, None
         for token in tokens:
             if token.tag in depth:
@@ -130,6 +136,7 @@ class _Writer:
 
 
 def _shown(token: Token) -> str:
+    """Returns the text that an inline token stands for."""
     if token.tag == "img":
         # A text may name any file or address, so none is opened.
         return f"[{token.content}] ({token.attrs['src']})"

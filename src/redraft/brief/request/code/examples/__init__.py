@@ -19,7 +19,10 @@ _QUOTES = str.maketrans("“”‘’−\xa0", "\"\"''- ")
 
 
 def read_examples(request: str, declared: list[str]) -> list[Example]:
-    """`declared` holds the functions that the request names: calls of any other are then not examples."""
+    """Finds the example calls in a request, each with its expected result.
+
+    `declared` holds the functions that the request names: calls of any other are then not examples.
+    """
     found: list[Found] = []
     # Curly quotes may be data inside a string, so they count as quotes only at a second reading.
     for text in dict.fromkeys([request, request.translate(_QUOTES)]):
@@ -49,7 +52,10 @@ def without_rules(examples: list[Example], required: int) -> list[Example]:
 
 
 def _is_mathematics(example: Example, request: str, declared: list[str]) -> bool:
-    """`F(1) = 1` defines a sequence, and is an example only if the function returns one term of it."""
+    """Says whether what looks like an example is only mathematical notation.
+
+    `F(1) = 1` defines a sequence, and is an example only if the function returns one term of it.
+    """
     if not (example.typed and example.name) or isinstance(example.expected, list | tuple | str):
         return False
     if not re.search(r"\)`? ?(?:=[^=>]|->)", example.origin):
@@ -62,6 +68,7 @@ def _is_mathematics(example: Example, request: str, declared: list[str]) -> bool
 
 
 def _on_topic(example: Example, declared: list[str]) -> bool:
+    """Says whether an example calls a function that the request is about, and not just a built-in one."""
     if not example.source:
         return True
     tree = parse(f"{example.setup}\n{example.source}")
@@ -73,7 +80,7 @@ def _on_topic(example: Example, declared: list[str]) -> bool:
 
 
 def _consistent(examples: list[Example]) -> list[Example]:
-    """Without repeats, and without calls for which the request gives two answers."""
+    """Drops repeated examples, and calls for which the request gives two answers."""
     groups: dict[str, list[Example]] = {}
     for example in examples:
         call = example.arguments.call(example.name) if example.arguments else example.source

@@ -7,11 +7,13 @@ from dataclasses import replace
 
 from redraft.brief.request.code.examples.example import Example, Found, example_of, is_closed
 from redraft.brief.request.code.literals import LONGEST
+from redraft.brief.request.matching import has_word
 from redraft.text.python.literals import NotLiteral, expression, value_of
 from redraft.text.python.source import calls_in, parse
 
 
 def _doctests(text: str) -> Iterator[Found]:
+    """Finds the examples written after `>>>`, each with the earlier lines that set it up."""
     prompt = r"(?m)^[ \t]*>>> ?(.*(?:\n[ \t]*\.\.\. .*)*)((?:\n(?![ \t]*(?:>>>|\"\"\"|'''|```|$)).*)*)"
     setup: list[str] = []
     for match in re.finditer(prompt, text):
@@ -32,14 +34,15 @@ def _doctests(text: str) -> Iterator[Found]:
 
 
 def _doctest(node: ast.expr, wanted: list[str], request: str) -> Example | None:
+    """Makes an example of one doctest's expression and its `wanted` lines of output, if they can be read."""
     if isinstance(node, ast.Compare) and wanted[:1] != ["False"]:
-        return _claim(node)
+        return _example_of_claim(node)
     if not wanted:
         return None
     if wanted[0].startswith("Traceback"):
         names = [name[1] for line in wanted if (name := re.match(r"(?:\w+\.)*([A-Z]\w+)(?::|$)", line))]
         return example_of(node, "raises", names[-1]) if names else None
-    prints = "print" in calls_in(node) or bool(re.search(r"(?i)\bprints?\b", request))
+    prints = "print" in calls_in(node) or has_word(request, "print", "prints")
     if not (prints and (len(wanted) > 1 or "print" in calls_in(node))):
         for count in range(min(len(wanted), 40), 0, -1):
             try:
@@ -52,6 +55,7 @@ def _doctest(node: ast.expr, wanted: list[str], request: str) -> Example | None:
 
 
 def _asserts(text: str) -> Iterator[Found]:
+    """Finds the `assert` statements in a text that can run without variables from elsewhere."""
     for match in re.finditer(r"\bassert[ (]", text):
         lines = text[match.start() : match.start() + LONGEST].split("\n")[:12]
         whole = ("\n".join(lines[:count]) for count in range(1, len(lines) + 1))
@@ -61,12 +65,12 @@ def _asserts(text: str) -> Iterator[Found]:
             if tree and isinstance(node := tree.body[0], ast.Assert):
                 if is_closed(node.test):
                     length = len(ast.get_source_segment(source, node) or source)
-                    yield match.start(), match.start() + length, _claim(node.test)
+                    yield match.start(), match.start() + length, _example_of_claim(node.test)
                 break
 
 
-def _claim(node: ast.expr) -> Example:
-    """An expression that is said to be true. Where it compares with a literal, that is done outside."""
+def _example_of_claim(node: ast.expr) -> Example:
+    """Makes an example of an expression that is said to be true, with any literal as its result."""
     if isinstance(node, ast.Compare) and len(node.ops) == 1 and isinstance(node.ops[0], ast.Eq | ast.Is):
         for call, literal in ((node.left, node.comparators[0]), (node.comparators[0], node.left)):
             try:

@@ -19,31 +19,32 @@ class Example:
     kind: Kind
     expected: Any
     source: str = ""
-    """The expression to run. Empty when the example gives arguments and names no function."""
+    """This is the expression to run. It is empty when the example gives arguments and names no function."""
     name: str = ""
-    """The function called, when the expression is one call with literal arguments."""
+    """This is the function called, when the expression is one call with literal arguments."""
     arguments: Arguments | None = None
     setup: str = ""
     typed: bool = False
-    """Written as prose, where numbers are rounded and names are loose, rather than as code."""
+    """It was written as prose, where numbers are rounded and names are loose, rather than as code."""
 
     @property
     def rounded_to(self) -> int | None:
-        """The decimal places of an expected number that was probably rounded for typing."""
+        """Returns the decimal places of an expected number that was probably rounded for typing."""
         places = len(repr(self.expected).partition(".")[2]) if isinstance(self.expected, float) else 0
         roughly = places and re.search(r"≈|~|\b(?:about|approximately|roughly)\b", self.origin)
         return places if self.typed and (roughly or places >= 2) and "==" not in self.origin else None
 
 
-class Run(tuple[Any, ...]):
-    """Values typed with commas and no brackets, which may mean a list or a tuple."""
+class UnbracketedValues(tuple[Any, ...]):
+    """These values were typed with commas and no brackets, which may mean a list or a tuple."""
 
 
 Found = tuple[int, int, Example]
-"""With its start and end in the request."""
+"""This is an example, after its start and end in the request."""
 
 
 def example_of(node: ast.expr, kind: Kind, expected: Any, *, typed: bool = False) -> Example:
+    """Makes an example of an expression, noting its function and arguments if it is one call on literals."""
     if (
         isinstance(node, ast.Call)
         and dotted(node.func) == "print"
@@ -62,7 +63,7 @@ def example_of(node: ast.expr, kind: Kind, expected: Any, *, typed: bool = False
 
 
 def is_closed(node: ast.expr, setup: str = "") -> bool:
-    """Whether it uses no variable from outside, as the property `f(x) == f(-x)` does."""
+    """Says whether an expression needs no variable from outside, unlike the property `f(x) == f(-x)`."""
     parts = list(ast.walk(node))
     known = {id(part.func) for part in parts if isinstance(part, ast.Call)}
     names = [part for part in parts if isinstance(part, ast.Name)]

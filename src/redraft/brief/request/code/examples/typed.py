@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from redraft.brief.request.code.examples.example import Example, Found, Kind, Run, example_of, is_closed
+from redraft.brief.request.code.examples.example import (
+    Example,
+    Found,
+    Kind,
+    UnbracketedValues,
+    example_of,
+    is_closed,
+)
 from redraft.brief.request.code.examples.unquoted import word_at
 from redraft.brief.request.code.literals import answer_at, arguments_at, bracket_end, literal_at
 from redraft.text.python.literals import NotLiteral, expression
@@ -51,7 +58,7 @@ _OUTCOME = (
 
 
 def _calls(text: str) -> Iterator[Found]:
-    """`f(2) == 4`, `f(2) -> 4`, `f(2) returns 4`, `print(f(2))  # 4`, `f(-1) raises ValueError`."""
+    """Finds examples like `f(2) == 4`, `f(2) returns 4`, `print(f(2)) # 4` and `f(-1) raises ValueError`."""
     link, raises = re.compile(_LINK, re.IGNORECASE), re.compile(_RAISES)
     for match in re.finditer(r"(?<![\w.])[A-Za-z_]\w{0,80}(?=\()", text):
         start, end = match.start(), bracket_end(text, match.end())
@@ -68,12 +75,13 @@ def _calls(text: str) -> Iterator[Found]:
         if said.re is raises:
             if said["modal"] or not _complains(before, worded=True):
                 yield start, said.end(), example_of(node, "raises", said["name"], typed=True)
-        elif reading := _reading(text, said, before, match[0]):
+        elif reading := _result_after(text, said, before, match[0]):
             kind, value, stop = reading
             yield start, stop, example_of(node, kind, value, typed=True)
 
 
-def _reading(text: str, said: re.Match[str], before: str, function: str) -> tuple[Kind, Any, int] | None:
+def _result_after(text: str, said: re.Match[str], before: str, function: str) -> tuple[Kind, Any, int] | None:
+    """Reads the expected result after the linking words `said`: its kind, its value and where it ends."""
     with suppress(NotLiteral):
         return "value", *_answer(text, said, before)
     with suppress(NotLiteral):
@@ -82,7 +90,10 @@ def _reading(text: str, said: re.Match[str], before: str, function: str) -> tupl
 
 
 def _word(text: str, said: re.Match[str], before: str, function: str) -> tuple[str, int]:
-    """After a verb only a capital marks a word as the answer, and after `=` or `is` nothing does."""
+    """Reads an unquoted word as an example's result, and returns it with its end. Raises NotLiteral.
+
+    After a verb only a capital marks a word as the answer, and after `=` or `is` nothing does.
+    """
     word, stop = word_at(text, said.end(), function)
     pointed = re.search(rf"(?i){_ARROW}|\||{_LABEL}\W*:", said[0])
     marked = pointed or (re.search(_VERB, said[0]) and word[0].isupper())
@@ -93,7 +104,7 @@ def _word(text: str, said: re.Match[str], before: str, function: str) -> tuple[s
 
 
 def _answer(text: str, said: re.Match[str], before: str) -> tuple[Any, int]:
-    """The value that follows the linking words, unless they report what a faulty version does."""
+    """Reads the value after the linking words. Raises NotLiteral if they only report a fault."""
     value, stop = _values_at(text, said.end())
     if correction := re.compile(_CORRECTED, re.IGNORECASE).match(text, stop):
         value, stop = _values_at(text, correction.end())
@@ -112,20 +123,25 @@ def _answer(text: str, said: re.Match[str], before: str) -> tuple[Any, int]:
 
 
 def _values_at(text: str, start: int) -> tuple[Any, int]:
-    """One value, or a run such as `0, 1, 1`, unless the rest of it begins the next example."""
+    """Reads one value, or a run such as `0, 1, 1`, unless the rest of it begins the next example."""
     first, stop = answer_at(text, start)
     values, end = [first], stop
     with suppress(NotLiteral):
-        while len(values) < 200 and (comma := re.compile(", ?").match(text, end)):
-            value, end = literal_at(text, comma.end())
+        while len(values) < 200 and text.startswith(",", end):
+            comma = ", " if text.startswith(", ", end) else ","
+            value, end = literal_at(text, end + len(comma))
             values.append(value)
     if re.compile(r",? ?(?:\.\.\.|…|etc\b|and so on|and -?\d+(?:\.?$|\.\s))", re.MULTILINE).match(text, end):
         raise NotLiteral
-    return (Run(values), end) if len(values) > 1 and re.compile(_END).match(text, end) else (first, stop)
+    return (
+        (UnbracketedValues(values), end)
+        if len(values) > 1 and re.compile(_END).match(text, end)
+        else (first, stop)
+    )
 
 
 def _complains(before: str, *, worded: bool) -> bool:
-    """Whether the last cue in the sentence so far marks a fault or a condition, rather than a wish."""
+    """Says whether the last cue in the sentence so far marks a fault or a condition, rather than a wish."""
     sentence = re.split(r"(?<!e\.g)[.!?]\s|\n", before)[-1]
     if len(sentence.strip(" \t-*>`")) == 0:
         heading = before.rstrip(" \t\n-*>`").rpartition("\n")[2]
@@ -140,19 +156,19 @@ def _complains(before: str, *, worded: bool) -> bool:
 
 
 def _unnamed(text: str, start: int, at: int, link: str) -> Iterator[Found]:
-    """The example whose arguments begin at `at` and are joined to its value by `link`."""
+    """Yields the example whose arguments begin at `at` and are joined to its value by `link`."""
     try:
         arguments, end = arguments_at(text, at)
     except NotLiteral:
         return
     said, before = re.compile(link, re.IGNORECASE).match(text, end), text[max(0, start - 200) : start]
-    if said and (reading := _reading(text, said, before, "")):
+    if said and (reading := _result_after(text, said, before, "")):
         kind, value, stop = reading
         yield start, stop, Example("", kind, value, arguments=arguments, typed=True)
 
 
 def _labelled(text: str) -> Iterator[Found]:
-    """`Input: [1, 2]  Output: 3`, on one line or several."""
+    """Finds examples such as `Input: [1, 2]  Output: 3`, on one line or several."""
     space = r"[\s`*]{0,30}"
     colon = rf"(?: \d)?\*{{0,2}} ?[:=]{space}"
     link = rf"[\s`*,;.|]{{0,40}}(?:(?:{_ARROW}|-){space})?(?:sample |example )?{_LABEL}{colon}"
@@ -161,7 +177,7 @@ def _labelled(text: str) -> Iterator[Found]:
 
 
 def _described(text: str) -> Iterator[Found]:
-    """`For x = 2 the output should be 4`, `given [1, 2], it returns 3`."""
+    """Finds examples such as `For x = 2 the output should be 4` and `given [1, 2], it returns 3`."""
     for match in re.finditer(
         r"(?i)\b(?:for|given|with|when|if|on) (?:(?:the |an )?input (?:is |of )?)?`?", text
     ):
@@ -174,6 +190,7 @@ def _described(text: str) -> Iterator[Found]:
 
 
 def _tables(text: str) -> Iterator[Found]:
+    """Finds the examples in a Markdown table of inputs and outputs."""
     header = rf"(?im)^[ \t]*\| *input *\| *{_LABEL} *\|.*\n[-|: \t]+((?:\n[ \t]*\|.*)+)"
     for table in re.finditer(header, text):
         for row in re.compile(r"\n[ \t]*(\|[ `]*)").finditer(text, table.start(1), table.end(1)):
@@ -181,7 +198,7 @@ def _tables(text: str) -> Iterator[Found]:
 
 
 def _bare_arrows(text: str) -> Iterator[Found]:
-    """`"abc" -> "cba"`, but only in a list of examples: elsewhere an arrow may be a rule or a link."""
+    """Finds `"abc" -> "cba"` in a list of examples. Elsewhere an arrow may be a rule or a link."""
     cue = r"(?i)\b(?:examples?|e\.g\.|for instance|test cases?)[:,]?[ \t]*\n?"
     item = re.compile(r"(?:[`,;.]{0,2}\s{0,20}(?:and |[-*•] |\d[.)] )?)`?")
     for match in re.finditer(cue, text):

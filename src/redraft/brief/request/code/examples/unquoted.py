@@ -17,7 +17,9 @@ _DESCRIBES = (
 
 
 def word_at(text: str, start: int, function: str) -> tuple[str, int]:
-    """The word and its end, unless it describes the answer, as in `f(-1) -> error` or `is_odd(3) -> odd`."""
+    """Returns the word at `start` and its end. Raises NotLiteral if it only describes, as in `f(-1) ->
+    error`.
+    """
     found = re.compile(_WORD).match(text, start)
     asks = re.match(r"(?:is|has|can)(?:_|[A-Z])", function)
     if not found or asks or (re.fullmatch(_DESCRIBES, found[1])):
