@@ -7,7 +7,7 @@ import argparse
 import asyncio
 from collections import Counter
 
-from redraft.brief.request.readings import rule_of
+from redraft.brief.request.model_rules import rule_of
 from redraft.core.protocols import Step
 from redraft.core.record import Run
 from redraft.runs.session import Session, models_from, opened_models

@@ -12,7 +12,7 @@ from lxml import etree
 
 from redraft.files.documents.word.markup import M, W
 from redraft.files.documents.word.reading import WordFile
-from redraft.files.documents.word.revising import revised
+from redraft.files.documents.word.tracked_copy import revised
 from tests.support.documents import CLAUSES, clause, run, word
 
 BOLD = "<w:b/>"

@@ -13,7 +13,7 @@ from redraft.core.errors import UsageError
 from redraft.files.documents import extract
 from redraft.files.documents.word.markup import ALTERNATE, FALLBACK, W
 from redraft.files.documents.word.reading import WordFile
-from redraft.files.documents.word.revising import revised
+from redraft.files.documents.word.tracked_copy import revised
 from tests.files.documents.test_tracked_changes import FIELD, edit, parts
 from tests.support.documents import run, word
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from redraft.files.documents.word import revising
+from redraft.files.documents.word import tracked_copy as revising
 from redraft.files.reading.document import read_document
 from redraft.frontends.cli import status_of
 from tests.support.documents import run, uninstall_docx, word

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from redraft.files.editing.edits import Editor
-from redraft.files.editing.replacing import EditError
+from redraft.files.editing.search_replace import EditError
 from redraft.loop.replies import Unreadable
 from redraft.loop.replies.edits import read_edits
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from redraft.brief.request.declined import declined
 from redraft.brief.request.foreign import is_foreign
+from redraft.brief.request.leftover_orders import leftover_orders
 from redraft.brief.request.rule_readers.lengths import UNIT
 from redraft.brief.request.rule_readers.numbers import NUMBER
 from redraft.brief.request.statements import Statement
@@ -36,7 +36,7 @@ def read_instructions(
     `covered` are the words that checks came from; `doubted` ones gave a rule that is not required.
     """
     found: list[tuple[int, Instruction]] = []
-    orders = list(declined(statements))
+    orders = list(leftover_orders(statements))
     for statement in statements:
         taken = [span for words in set(covered) for span in places(statement, words)]
         left_over = ((span, FOLLOWS) for its, span in orders if its is statement)

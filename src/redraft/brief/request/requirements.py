@@ -7,7 +7,7 @@ from itertools import combinations
 
 from redraft.brief.request.checklist import Instruction, read_checklist
 from redraft.brief.request.intent import Intent, intent_of
-from redraft.brief.request.readings import left_by, rule_of
+from redraft.brief.request.model_rules import left_by, rule_of
 from redraft.brief.request.rule_readers import trusted
 from redraft.brief.rules.base import Rule, excerpt
 from redraft.brief.rules.conflicts import contradict, laid_over, merged, replaces, too_tight

@@ -10,7 +10,7 @@ def extract(kind: str, data: bytes | str, name: str) -> tuple[str, tuple[str, ..
     """Returns the text, and remarks on any part that could not be read. HTML comes already decoded."""
     with reading(kind, name):
         if isinstance(data, str):
-            from redraft.files.documents.page import read_html
+            from redraft.files.documents.html_text import read_html
 
             return read_html(data), ()
         if kind == "PDF":

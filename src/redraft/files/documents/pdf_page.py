@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
 
-from redraft.files.documents.raised import lowered, raised
+from redraft.files.documents.superscripts import lowered, raised
 
 # PDFium's sign for a hyphen at the end of a line, whose line break it drops.
 _HYPHENS = {0x02: "-\n", 0xFFFE: "-\n", 0x0D: ""}

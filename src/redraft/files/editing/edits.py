@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from redraft.core import window
 from redraft.files.editing.new_files import new_name
-from redraft.files.editing.replacing import EditError, has_place, nearest, replaced
+from redraft.files.editing.search_replace import EditError, has_place, nearest, replaced
 from redraft.text.python import counterparts, merging
 
 SMALL_TOKENS = 1_200

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from redraft.core import bundle
 from redraft.core.task import Task
-from redraft.files.editing.replacing import EditError
+from redraft.files.editing.search_replace import EditError
 from redraft.files.names import is_test
 from redraft.files.secrets.policy import is_secret
 from redraft.text.python.mentions import mentions

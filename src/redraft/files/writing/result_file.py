@@ -58,7 +58,7 @@ def new_word_file(text: str, *, is_code: bool) -> bytes:
 def _as_word(path: Path, text: str, task: Task) -> tuple[bytes, str | None]:
     """Makes a Word file of a result, with tracked changes if the draft was one. Returns it and any remark."""
     original, draft = _original(path, task.draft), task.draft
-    from redraft.files.documents.word.revising import revised
+    from redraft.files.documents.word.tracked_copy import revised
 
     text, name, remark = _NOT_IN_XML.sub(" ", normalise(text)), shown(path), None
     try:
@@ -83,7 +83,7 @@ def _original(path: Path, draft: Document | None) -> "WordFile | None":
     """Opens the draft's Word file, if it has one that still holds the same text."""
     try:
         from redraft.files.documents.word.reading import WordFile
-        from redraft.files.documents.word.tracking import has_changes
+        from redraft.files.documents.word.tracker import has_changes
     except ImportError:
         raise missing_extra("documents", f"Writing {shown(path)} as a Word file") from None
     if not (draft and draft.path and os.path.isfile(draft.path)):

@@ -5,7 +5,7 @@ from redraft.core import bundle
 from redraft.core.record import Run
 from redraft.core.versions import Version
 from redraft.files.editing.edits import Editor, WholeCode
-from redraft.files.editing.replacing import EditError
+from redraft.files.editing.search_replace import EditError
 from redraft.loop.regions.files import FilesRegion, languages
 from redraft.loop.replies import ParsedReply, Unreadable
 from redraft.loop.replies.edits import asks_to_see, read_edits

@@ -2,7 +2,8 @@
 unread.
 """
 
-from redraft.brief.request import intent_of, readings
+from redraft.brief.request import intent_of
+from redraft.brief.request import model_rules as readings
 from redraft.brief.request.requirements import Requirements
 from redraft.core.frozen import Frozen
 from redraft.core.protocols import Step

@@ -2,7 +2,7 @@
 
 import re
 
-from redraft.files.documents.raised import raised
+from redraft.files.documents.superscripts import raised
 from redraft.files.documents.word.markup import Element, M, W, is_on
 
 

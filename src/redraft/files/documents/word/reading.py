@@ -16,7 +16,7 @@ from docx.parts.document import DocumentPart
 
 from redraft.core.errors import UsageError
 from redraft.files.documents.archive import members
-from redraft.files.documents.raised import lowered, raised
+from redraft.files.documents.superscripts import lowered, raised
 from redraft.files.documents.word.equations import on_one_line
 from redraft.files.documents.word.markup import ALTERNATE, EQUATIONS, FALLBACK, Element, W, is_on, value
 from redraft.files.documents.word.numbering import Numbering

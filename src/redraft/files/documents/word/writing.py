@@ -13,7 +13,7 @@ from docx.shared import Twips
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from redraft.files.documents.word import looks
+from redraft.files.documents.word import default_styles
 from redraft.files.documents.word.markup import element, saved
 
 # Indented lines are more often verse than code, and tags in a text are text.
@@ -47,7 +47,7 @@ class _Writer:
         match token.type:
             case "bullet_list_open" | "ordered_list_open":
                 start = int(token.attrs.get("start", 1)) if token.tag == "ol" else None
-                self._lists.append(looks.new_list(self.document, start))
+                self._lists.append(default_styles.new_list(self.document, start))
             case "bullet_list_close" | "ordered_list_close":
                 self._lists.pop()
             case "list_item_open" | "list_item_close":
@@ -62,7 +62,7 @@ class _Writer:
             case "paragraph_open":
                 self._begin("Quote" if self._quoted else None)
             case "fence":
-                self._begin(looks.code_style(self.document, "Code", WD_STYLE_TYPE.PARAGRAPH))
+                self._begin(default_styles.code_style(self.document, "Code", WD_STYLE_TYPE.PARAGRAPH))
                 self._paragraph.add_run(token.content.rstrip("\n"))
             case "hr":
                 self._begin(None)
@@ -83,9 +83,11 @@ class _Writer:
             style=style or ("List Paragraph" if self._lists else None)
         )
         if self._starts_item:
-            self._paragraph._p.get_or_add_pPr().append(looks.in_list(self._lists[-1], len(self._lists) - 1))
+            self._paragraph._p.get_or_add_pPr().append(
+                default_styles.in_list(self._lists[-1], len(self._lists) - 1)
+            )
         elif self._lists:
-            self._paragraph.paragraph_format.left_indent = Twips(looks.indent(len(self._lists) - 1))
+            self._paragraph.paragraph_format.left_indent = Twips(default_styles.indent(len(self._lists) - 1))
         self._starts_item = False
 
     def _collect(self, token: Token, rows: list[list[tuple[Token, Sequence[Token]]]]) -> None:
@@ -121,7 +123,9 @@ class _Writer:
                 run = paragraph.add_run(text)
                 run.bold, run.italic, run.font.strike = (bool(count) or None for count in depth.values())
                 if token.tag == "code":
-                    run.style = looks.code_style(self.document, "Inline Code", WD_STYLE_TYPE.CHARACTER)
+                    run.style = default_styles.code_style(
+                        self.document, "Inline Code", WD_STYLE_TYPE.CHARACTER
+                    )
                 if link is not None:
                     run.underline, run.font.color.rgb = True, docx.shared.RGBColor(0x05, 0x63, 0xC1)
                     link.append(run._r)

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from itertools import islice
 
-from redraft.brief.request.code.examples import coded, typed
+from redraft.brief.request.code.examples import in_code, in_prose
 from redraft.brief.request.code.examples.example import Example, Found
 from redraft.text.python.source import calls_in, parse
 from redraft.text.python.values import same
@@ -26,7 +26,7 @@ def read_examples(request: str, declared: list[str]) -> list[Example]:
     found: list[Found] = []
     # Curly quotes may be data inside a string, so they count as quotes only at a second reading.
     for text in dict.fromkeys([request, request.translate(_QUOTES)]):
-        for reader in (*coded.READERS, *typed.READERS):
+        for reader in (*in_code.READERS, *in_prose.READERS):
             for start, end, example in islice(reader(text), 5 * MOST):
                 if len(found) < 5 * MOST and not any(start < e and s < end for s, e, _ in found):
                     origin = re.sub(r"\s*\n\s*", " ", request[start:end].strip())

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString, PageElement, PreformattedString
 
-from redraft.files.documents.raised import raised
+from redraft.files.documents.superscripts import raised
 
 _UNSEEN = {"script", "style", "template", "noscript", "svg", "nav", "iframe", "select", "button", "rt"}
 _BLOCKS = {

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from redraft.files.documents.word.markup import EQUATIONS, Element, W
 from redraft.files.documents.word.reading import TextStretch
-from redraft.files.documents.word.tracking import Tracker, run_of
+from redraft.files.documents.word.tracker import Tracker, run_of
 from redraft.files.documents.word.units import Allows, Unit, Units, paragraph_of
 
 # Raised marks stand alone, and so does each character of the scripts that are written without spaces.

@@ -31,7 +31,7 @@ _ABOUT_THE_SUBJECT = (
 _NEW_CLAUSE = r"; |,? (?:and|but) (?=(?:you|it|they|there|the|your|all|no)\b)"
 
 
-def declined(statements: Sequence[Statement]) -> Iterator[tuple[Statement, Span]]:
+def leftover_orders(statements: Sequence[Statement]) -> Iterator[tuple[Statement, Span]]:
     """Yields each clause that obliges or orders, but for the one that sets the task."""
     has_task = False
     for statement in statements:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from copy import deepcopy
 
 from redraft.files.documents.word.markup import ALTERNATE, FALLBACK, KEPT, Element, W, element, value
-from redraft.files.documents.word.tracking import Tracker, has_changes, run_of
+from redraft.files.documents.word.tracker import Tracker, has_changes, run_of
 from redraft.files.documents.word.units import Allows, Unit, Units
 
 

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 from docx.opc.oxml import serialize_part_xml
 
-from redraft.files.documents.word import looks
+from redraft.files.documents.word import default_styles
+from redraft.files.documents.word.edited_blocks import HEADING_MARK, EditedBlock, parts_of, shape
 from redraft.files.documents.word.markup import FALLBACK, KEPT, Element, W, element, saved
 from redraft.files.documents.word.numbering import BULLET
-from redraft.files.documents.word.parts import HEADING_MARK, EditedBlock, parts_of, shape
 from redraft.files.documents.word.reading import WordBlock, WordFile, cells_of
-from redraft.files.documents.word.settling import copy_text_boxes, settle
-from redraft.files.documents.word.tracking import Tracker, look_of
+from redraft.files.documents.word.tracker import Tracker, look_of
+from redraft.files.documents.word.unit_edits import copy_text_boxes, settle
 from redraft.files.documents.word.units import Allows, Unit, Units, contents, paragraph_of
-from redraft.files.documents.word.wording import WordingEditor, new_runs, unstressed, usual_look
+from redraft.files.documents.word.word_edits import WordingEditor, new_runs, unstressed, usual_look
 from redraft.text.align import Passage, in_order, pair
 
 _MOST_NAMED = 5
@@ -209,12 +209,14 @@ class _Revision:
             _, paragraph, run = min(examples, key=lambda example: abs(example[0] - self._place + 0.6))
             return deepcopy(paragraph), run
         if kind[0]:
-            return [element("pStyle", val=looks.style_id(self._file.document, f"heading {kind[0]}"))], None
-        return ([looks.in_list(self._bullets)] if kind[1] else []), None
+            return [
+                element("pStyle", val=default_styles.style_id(self._file.document, f"heading {kind[0]}"))
+            ], None
+        return ([default_styles.in_list(self._bullets)] if kind[1] else []), None
 
     @cached_property
     def _bullets(self) -> int:
-        return looks.new_list(self._file.document, None)
+        return default_styles.new_list(self._file.document, None)
 
     def _remove(self, block: WordBlock) -> None:
         """Tracks the deletion of a paragraph or a row, unless it holds something that must be left alone."""
@@ -279,7 +281,7 @@ class _Revision:
         elif below is not None:
             below.addprevious(row)
         else:
-            look = element("tblStyle", val=looks.style_id(self._file.document, "Table Grid"))
+            look = element("tblStyle", val=default_styles.style_id(self._file.document, "Table Grid"))
             grid = element("tblGrid", *(element("gridCol", w=8600 // len(texts)) for _ in texts))
             self._put(element("tbl", element("tblPr", look, element("tblW", w=0, type="auto")), grid, row))
         self._last = row
