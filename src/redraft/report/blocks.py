@@ -25,6 +25,8 @@ class Receipt:
     command: str = ""
     """This names the kind of receipt, as in "review". A run's receipt has only its label."""
     label: str = ""
+    title: str = ""
+    """A page gives this to its window."""
     brief: bool = False
     """A brief receipt is for a glance at a terminal, where long lists and texts are cut short."""
 

@@ -11,7 +11,7 @@ SOURCE = Path(redraft.__file__).parent
 # They pass it on whole, to a prompt, a view or a file.
 SHOW_IT = (
     "loop/actions/prompt.py",
-    "api/repeating.py",
+    "api/rerun.py",
     "runs/batch/result_formats.py",
     "frontends/server/page_form.py",
     "frontends/server/page_view.py",

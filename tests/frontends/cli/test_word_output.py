@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from redraft.files.documents.word import tracked_copy as revising
+from redraft.files.documents.word import tracked_copy
 from redraft.files.reading.document import read_document
 from redraft.frontends.cli import status_of
 from tests.support.documents import run, uninstall_docx, word
@@ -32,7 +32,7 @@ def edited(cli, *more):
 
 
 def is_tracked(name):
-    return b"delText" in revising.WordFile(Path(name).read_bytes(), name).document.part.blob
+    return b"delText" in tracked_copy.WordFile(Path(name).read_bytes(), name).document.part.blob
 
 
 def test_a_docx_name_gives_a_word_file(cli):
@@ -78,6 +78,6 @@ def test_a_missing_extra_is_named_before_any_call(cli, monkeypatch):
 
 
 def test_the_result_goes_to_stdout_if_the_file_cannot_be_made(cli, monkeypatch):
-    monkeypatch.setattr(revising, "revised", lambda *_: 1 / 0)
+    monkeypatch.setattr(tracked_copy, "revised", lambda *_: 1 / 0)
     status, out, err, _ = edited(cli, "-o", "out.docx")
     assert (status, out) == (2, bees(2) + "\n") and "out.docx could not be made" in err

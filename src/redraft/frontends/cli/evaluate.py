@@ -66,6 +66,6 @@ async def _report(
             if not flags["html"]:
                 return found, None
             from redraft.report import html
-            from redraft.report.layout.evaluation import evaluation_receipt, title_of
+            from redraft.report.layout.evaluation import evaluation_receipt
 
-            return found, html.page(evaluation_receipt(found, outcomes), title_of(found))
+            return found, html.page(evaluation_receipt(found, outcomes))

@@ -173,7 +173,7 @@ def write_reports(run: Run, flags: Mapping[str, Any]) -> bool:
         from redraft.report.html import page
         from redraft.report.layout.run import run_receipt
 
-        written.append(write_file(path, lambda: page(run_receipt(run), run.task.request)))
+        written.append(write_file(path, lambda: page(run_receipt(run))))
     if path := flags.get("markdown"):
         from redraft.report.layout.run import run_receipt
         from redraft.report.markdown import markdown

@@ -94,7 +94,7 @@ def _deliver(found: "Review", flags: dict[str, Any]) -> bool:
     if flags["html"]:
         from redraft.report.html import page
 
-        written.append(output.write_file(flags["html"], lambda: page(review_receipt(found), "Review")))
+        written.append(output.write_file(flags["html"], lambda: page(review_receipt(found))))
     if flags["markdown"]:
         from redraft.report.markdown import markdown
 

@@ -2,8 +2,7 @@
 unread.
 """
 
-from redraft.brief.request import intent_of
-from redraft.brief.request import model_rules as readings
+from redraft.brief.request import intent_of, model_rules
 from redraft.brief.request.requirements import Requirements
 from redraft.core.frozen import Frozen
 from redraft.core.protocols import Step
@@ -19,9 +18,9 @@ MOST_RULES = 6
 RULES = list_of(
     fields(
         quote=TEXT,
-        unit=one_of(*readings.UNITS),
-        scope=one_of(*readings.SCOPES),
-        bound=one_of(*readings.BOUNDS),
+        unit=one_of(*model_rules.UNITS),
+        scope=one_of(*model_rules.SCOPES),
+        bound=one_of(*model_rules.BOUNDS),
         numbers=list_of({"type": "integer"}, 2),
         sure=YES_NO,
     ),
@@ -29,9 +28,9 @@ RULES = list_of(
 )
 _DESCRIBED = (
     '"quote": the words that state the limit, copied exactly and not translated',
-    f'"unit": one of {", ".join(readings.UNITS)}',
-    f'"scope": what the limit holds for, the whole "text" or each {", ".join(readings.SCOPES[1:])}',
-    f'"bound": one of {", ".join(readings.BOUNDS)} (a number or a format with no qualifier)',
+    f'"unit": one of {", ".join(model_rules.UNITS)}',
+    f'"scope": what the limit holds for, the whole "text" or each {", ".join(model_rules.SCOPES[1:])}',
+    f'"bound": one of {", ".join(model_rules.BOUNDS)} (a number or a format with no qualifier)',
     '"numbers": the number in the quote, or the two of a range; [] for a format',
     '"sure": false if the limit may be about anything else, such as the subject, the input, some other part '
     "or one of several texts",
@@ -129,7 +128,7 @@ def with_rules(run: Run, reply: str) -> Run:
     """Returns the run with the rules of a reply that the request bears out. Raises Unreadable."""
     said = read_json(reply, _Answer).rules[: 4 * MOST_RULES]
     sure = (Reading(**rule.model_dump(exclude={"sure"})) for rule in said if rule.sure)
-    run = with_readings(run, readings.verified(sure, intent_of(run.task).instructions))
+    run = with_readings(run, model_rules.verified(sure, intent_of(run.task).instructions))
     return amend(run, 0, checked=False) if run.versions and run.progress.readings else run
 
 

@@ -32,14 +32,14 @@ def fragment(receipt: Receipt, host: Host = "embedded") -> str:
     return _environment().get_template("receipt.html").render(root=receipt, host=host)
 
 
-def page(receipt: Receipt, title: str = "") -> str:
+def page(receipt: Receipt) -> str:
     """Draws a receipt as a whole file that loads nothing."""
     style = _PAGE_STYLE + stylesheet()
     return (
         _environment()
         .get_template("page.html")
         .render(
-            title=" · ".join(filter(None, (one_line(title, 60), "redraft"))),
+            title=" · ".join(filter(None, (one_line(receipt.title, 60), "redraft"))),
             style=Markup(style),
             digest=b64encode(sha256(style.encode()).digest()).decode(),
             receipt=Markup(fragment(receipt, "page")),

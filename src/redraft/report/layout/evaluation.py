@@ -68,10 +68,10 @@ def evaluation_receipt(report: EvalReport | JudgeReport, outcomes: Outcomes | No
         blocks = list(_of_judges(report, outcomes))
     else:
         blocks = list(_of_arms(report, outcomes))
-    return Receipt(blocks, "eval", outcomes.tasks.name if outcomes else "")
+    return Receipt(blocks, "eval", outcomes.tasks.name if outcomes else "", _title(report))
 
 
-def title_of(report: EvalReport | JudgeReport) -> str:
+def _title(report: EvalReport | JudgeReport) -> str:
     if isinstance(report, JudgeReport):
         return f"{count(len(report.judges), 'judge')} on {count(report.pairs, 'labelled pair')}"
     return f"{count(len(report.arms), 'arm')} on {count(report.tasks, 'task')}"
@@ -85,9 +85,9 @@ def _of_arms(report: EvalReport, outcomes: Outcomes | None) -> Iterator[Block]:
     ]
     table = Table(_ARM_COLUMNS, [_arm_row(arm) for arm in report.arms], numeric=True)
     if outcomes is None or not report.tasks:
-        yield from _overview(title_of(report), shown, table, report.notes)
+        yield from _overview(_title(report), shown, table, report.notes)
         return
-    yield from _overview(title_of(report), shown, table, (_KEY, *report.notes))
+    yield from _overview(_title(report), shown, table, (_KEY, *report.notes))
     aside = "pass rate with its 95% interval; up and left is better"
     yield Group([cost_chart(report)], "Quality against cost", aside)
     names = [arm.name for arm in outcomes.arms]
@@ -99,7 +99,7 @@ def _of_judges(report: JudgeReport, outcomes: Outcomes | None) -> Iterator[Block
     rows = [_judge_row(judge, report.pairs) for judge in report.judges]
     rows.append(_judge_row(report.shorter, report.pairs))
     table = Table(_JUDGE_COLUMNS, rows, numeric=True)
-    yield from _overview(title_of(report), list(report.comparisons), table, report.notes)
+    yield from _overview(_title(report), list(report.comparisons), table, report.notes)
     if outcomes is not None:
         names = [arm.name for arm in outcomes.arms]
         cards = [_pair_card(row.id, str(row.fields["label"]), names, scored) for row, scored in outcomes]

@@ -68,7 +68,7 @@ def review_receipt(review: Review, *, brief: bool = False) -> Receipt:
     blocks: list[Block] = [replace(headline(review), error=review.error), *grouped(_groups(review))]
     if review.files:
         blocks.append(Footer(_totals(review), review.remarks))
-    return Receipt(blocks, "review", brief=brief)
+    return Receipt(blocks, "review", title="Review", brief=brief)
 
 
 def headline(review: Review) -> Headline:

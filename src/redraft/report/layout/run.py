@@ -48,9 +48,8 @@ def run_receipt(run: Run, *, brief: bool = False) -> Receipt:
     else:
         blocks += [*_request(run), *evidence(run), Statistics(statistics(run))]
         blocks += [*_changes(run), *_result(run), *appendix(run)]
-    return Receipt(
-        blocks, label=f"{run.task.recipe.name} · {run.settings.strategy} · run {run.id}", brief=brief
-    )
+    label = f"{run.task.recipe.name} · {run.settings.strategy} · run {run.id}"
+    return Receipt(blocks, label=label, title=run.task.request, brief=brief)
 
 
 def headline(run: Run) -> Headline:
