@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable
 
 from rich.console import Console
-from tests.views.samples import revision, run_of, version
 
 from benchmarks.report import Figures
 from redraft.core.evidence import Decision
@@ -15,6 +14,7 @@ from redraft.report.html import page
 from redraft.report.layout.run import run_receipt
 from redraft.report.markdown import markdown
 from redraft.report.terminal import print_receipt
+from tests.report.samples import revision, run_of, version
 
 WORDS = 20_000
 TARGET_SECONDS = 2.0

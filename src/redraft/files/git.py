@@ -28,6 +28,7 @@ class Git:
     """This is the repository that holds a folder. Making one raises UsageError if there is none."""
 
     def __init__(self, folder: Path, variables: Mapping[str, str] | None = None) -> None:
+        """Finds the top of the repository that holds the folder, or raises UsageError with a remedy."""
         self.root = folder
         self._variables = {**_ENVIRONMENT, **(variables or {})}
         if not os.path.isdir(folder):

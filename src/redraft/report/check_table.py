@@ -40,7 +40,7 @@ class CheckRow:
 
     @property
     def sound(self) -> bool:
-        """It passes wherever it should have run, and there is no change to report."""
+        """Says whether the check passes wherever it should have run, with no change to report."""
         sides = (self.before, self.after) if self.paired else (self.after,)
         return self.change is None and all(f is not None and f.status == "pass" for f in sides)
 

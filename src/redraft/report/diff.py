@@ -119,6 +119,7 @@ def edges(text: str) -> tuple[str, str, str]:
 
 
 def _code_rows(before: str, after: str) -> Iterator[DiffRow]:
+    """Yields a row for each line of two texts of code, with changed lines paired off in order."""
     old, new = (text.split("\n") if text else [] for text in (before, after))
     for opcode in align(old, new):
         for i, j in zip_longest(opcode.old, opcode.new):
@@ -133,6 +134,7 @@ def _code_rows(before: str, after: str) -> Iterator[DiffRow]:
 
 
 def _prose_rows(before: str, after: str) -> Iterator[DiffRow]:
+    """Yields a row for each paragraph of two texts, cut into unchanged, removed and added words."""
     old, new = _tokens(before), _tokens(after)
     fragments: list[Fragment] = []
     for opcode in _slid(_readable(align(_keys(old), _keys(new)), new), old, new):

@@ -26,6 +26,7 @@ class Requirements:
     """
 
     def __init__(self, task: Task, readings: Sequence[Reading] = ()) -> None:
+        """Lays the typed rules over the request's, those over earlier requests', and all over defaults."""
         self._task = task
         explicit = _parse_all(task.require)
         intent = intent_of(task)

@@ -192,6 +192,7 @@ class Edge(Rule):
         return f"{self.side[:-1].capitalize()} with {self._wanted()}."
 
     def test(self, text: str) -> Result:
+        """Tests how a text starts or ends, and quotes how it does so if that is wrong."""
         text = unicodedata.normalize("NFC", text.strip())
         lenient = self.side == "starts" or self.phrase == "?"
         if self.holds(text) or (lenient and self.holds("\n".join(counting.split_paragraphs(text)))):

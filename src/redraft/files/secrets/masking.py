@@ -43,7 +43,7 @@ class _Secret:
         self.notice_in(tree)
 
     def notice_in(self, tree: Scannable | None) -> None:
-        """With a `tree`, the value could be an ordinary word, and is one if that tree's code has it."""
+        """Notes where the value was seen. Given a tree, it is an ordinary word if that tree's code has it."""
         self._tree, self._is_ordinary = tree, False
         self.is_token = tree is None
 

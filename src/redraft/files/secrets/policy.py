@@ -67,7 +67,7 @@ def is_named_private(path: str) -> bool:
 
 
 def may_be_private(path: str) -> bool:
-    """Also allows names such as `keys.py`, which are as often those of ordinary files."""
+    """Says whether a file is named as private ones are, even by a name as ordinary as `keys.py`."""
     if not _WORTH_A_LOOK.search(path.lower()):
         return False
     return is_named_private(path) or bool(re.search(_NAMED_PERHAPS, path))

@@ -20,6 +20,7 @@ class InPlace:
     """This is a promise to replace a file later. Making one raises UsageError if that could not be done."""
 
     def __init__(self, path: Path, document: Document) -> None:
+        """Reads the file, and checks that it still holds the document's text and can be replaced."""
         self._path, self.name = path, shown(path)
         self.written = False
         self.remarks: tuple[str, ...] = ()

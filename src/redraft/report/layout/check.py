@@ -26,6 +26,7 @@ def check_receipt(result: CheckResult, *, brief: bool = False) -> Receipt:
 
 
 def comparison_receipt(comparison: Comparison, *, brief: bool = False) -> Receipt:
+    """Lays out a comparison: its verdict, harms, probes, checks, figures, votes and diff."""
     before, after, language = comparison.before, comparison.after, comparison.language
     head, effects = headlines.of_comparison(comparison), effects_of(after)
     besides_gains = [

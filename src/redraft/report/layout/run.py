@@ -125,7 +125,7 @@ def appendix(run: Run) -> Iterator[Block]:
 
 
 def _rejected_version(run: Run) -> int | None:
-    """Where the draft was kept, returns the version that was held back, or else the last one rejected."""
+    """Returns the version that was held back, or else the last one rejected, if the draft was kept."""
     if run.best:
         return None
     decided = [index for index, version in enumerate(run.versions) if version.decision]

@@ -22,6 +22,7 @@ _LONGEST_CELL, _MOST_WORDS_IN_BRIEF = 60, 400
 
 
 def two_runs_receipt(first: Run, second: Run, *, brief: bool = False) -> Receipt:
+    """Lays out two runs: the inputs that differed, their critiques and results, and their figures."""
     outcomes = _table(first, second, _paired(_outcome(first), _outcome(second)), missing="–")
     table = CheckList(checks.paired(_result(first), _result(second)), *_NAMES)
     language = first.task.language and second.task.language

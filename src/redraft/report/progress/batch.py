@@ -36,6 +36,7 @@ class BatchProgress:
         return self
 
     def __exit__(self, *_: object) -> None:
+        """Stops the live display, and prints how many tasks were done and at what cost."""
         self._stop.set()
         if self._live:
             self._live.stop()
@@ -93,6 +94,7 @@ class BatchProgress:
         return f"{cost} (and {formatting.cost(Usage(cost=status.spent_earlier)).value} earlier)"
 
     def _verdicts(self) -> Text:
+        """Counts the verdicts, failing checks and errors so far, each in its colour."""
         status = self._status
         parts = [
             Text(f"{number:,} {verdict}", COLOUR[tone])

@@ -58,6 +58,7 @@ class RunProgress:
         self._stop()
 
     def __call__(self, event: Event) -> None:
+        """Updates the display for one event of a run."""
         self._run = event.run
         if event.kind == "start":
             self._begin(event.run)
@@ -73,6 +74,7 @@ class RunProgress:
             self._stop()
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        """Draws the live display: the best version so far, the current step, and the end of its reply."""
         if not self._doing:
             return
         now = time.monotonic()
@@ -103,6 +105,7 @@ class RunProgress:
             emit(self._console, [Hang(Text("Model: ", "dim"), say(formatting.models(run.settings.models)))])
 
     def _begin_step(self, run: Run, step: Step) -> None:
+        """Notes that a step has begun, and logs it or starts the live display."""
         self._first_call, self._step_started, self._streamed = len(run.calls), time.monotonic(), ""
         self._doing, self._structured = _doing(run, step), ACTIONS[step.kind].structured
         self._waiting = headlines.waiting(run)
@@ -141,6 +144,7 @@ class RunProgress:
             self._console.print()
 
     def _end_step(self, run: Run) -> None:
+        """Logs what a step took, if that is wanted, and the fate of each version that is newly settled."""
         doing, self._doing = self._doing, ""
         if doing and self._verbose:
             took = duration(time.monotonic() - self._step_started)

@@ -143,6 +143,7 @@ def _cards_in_full(cards: blocks.Cards) -> Parts:
 
 
 def _headline(head: blocks.Headline) -> Parts:
+    """Draws a verdict with its basis, reason and caveats, and then any error and warnings."""
     colour = COLOUR[head.tone]
     lines = [say(head.title, "bold" if head.tone == "plain" else f"bold {colour}")]
     if head.basis:

@@ -35,6 +35,7 @@ class DiffView:
         self._most = most
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        """Draws the diff, or only says so if nothing changed or a long text was mostly rewritten."""
         if not any(row.changed for row in self._rows):
             yield Text(diff.no_change(self._language), "dim")
             return

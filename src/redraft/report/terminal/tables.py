@@ -21,6 +21,7 @@ class FittedTable:
         self._rows += [(f"{row.name} {row.aside}".strip(), *row.cells) for row in table.rows]
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        """Draws the table at the width that the terminal has, turned if its figures would not fit."""
         rows = self._rows
         widths: Sequence[int | None] = [None] * len(rows[0])
         if self._is_numeric:

@@ -22,6 +22,7 @@ def full_text(block: FullText) -> Parts:
 
 
 def _rendered(text: str, language: str | None) -> RenderableType:
+    """Draws code in colour with line numbers, and prose as Markdown unless it is JSON or very long."""
     if not text.strip():
         return Text("(empty)", "dim")
     if language:

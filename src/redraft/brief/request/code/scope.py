@@ -57,6 +57,7 @@ class Scope:
     """This holds which names a request asks to change or to spare, and whether behaviour may change."""
 
     def __init__(self, request: str) -> None:
+        """Sorts the request's clauses into those that spare code, tidy it, or change its behaviour."""
         clauses = re.split(r"[.;!?]\s+|\n|,? (?:and|but|then) |, (?=without|while|keeping)", request[:20_000])
         clauses = [each for each in clauses if bare_words(each)]
         wishes = [each for each in clauses if not says(_HANDS_OFF, each) or _is_upkeep(each)]

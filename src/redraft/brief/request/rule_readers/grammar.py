@@ -271,7 +271,7 @@ def _is_sure_link(task: str, link: str, words: str) -> bool:
 
 
 def _opens_with_a_verb(words: str) -> bool:
-    """Any verb may set the task, as in "thank Sam": it is no subject, and no other verb follows."""
+    """Says whether some words open with a verb that sets a task, as "thank Sam" does."""
     first, head = words.partition(" ")[0], _split_at_topic(words)[0]
     is_plural = (first.endswith("s") and not first.endswith("ss")) or "people" in first
     is_subject = first in FUNCTION_WORDS or not first.isalpha() or is_plural

@@ -59,6 +59,7 @@ class Unit:
 
 class Units:
     def __init__(self, roots: Sequence[Element], pieces: Sequence[TextStretch]) -> None:
+        """Finds the units in these parts of a file, and gives each the pieces of text that lie in it."""
         self.all = [unit for root in roots for unit in (*_framed(root), *_fields(root))]
         holders: dict[Element, list[Unit]] = {}
         for unit in self.all:
