@@ -26,7 +26,7 @@ from tests.support.loopback import Loopback
 KILLS = 100
 PROCESSES = multiprocessing.get_context("forkserver")
 PRELOADED = [
-    "openai.resources.chat",
+    "aiohttp",
     "redraft.frontends.cli.terminal_run",
     "redraft.models.hosted",
     "genai_prices.data",

@@ -167,10 +167,11 @@ async def test_half_a_body_has_an_unknown_cost(connect, monkeypatch, ending):
     assert (reply.fault.kind, reply.usage) == ("unavailable", None)
 
 
-async def test_missing_certificates_are_named_before_any_request(ask, monkeypatch):
+async def test_missing_certificates_are_named_before_any_request(connect, server, monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", "missing.pem")
     with pytest.raises(UsageError, match="SSL_CERT_FILE"):
-        await ask()
+        await connect(base_url=server.url.replace("http:", "https:"))()
+    assert (await connect()()).fault is None
 
 
 async def test_a_proxy_carries_the_calls_to_any_other_host(connect, server, monkeypatch):
