@@ -125,7 +125,7 @@ class Caller:
             last = trial.old.record["steps"][-1]
             if "timeout" not in last and trial.old.record["seconds"] > _QUICK:
                 break
-            if "timeout" in last and trial.size <= SMALL and judge.is_fair(trial, last):
+            if "timeout" in last and trial.size <= SMALL and judge.is_own_fault(trial, last):
                 patient = trial.case._replace(seconds=_HANG_SECONDS)
                 [(case, seen)] = await self._jobs.run(OLD, [patient], patient=True)
                 return [_attempt(case, seen)] if result_of(seen.record).status == "timeout" else []

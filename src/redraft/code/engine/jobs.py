@@ -48,6 +48,12 @@ class CaseRun:
     record: dict[str, Any]
     marks: frozenset[str] = frozenset()
 
+    @property
+    def last_step(self) -> dict[str, Any]:
+        """Returns the record of the last line that ran, or an empty one if the case was skipped."""
+        steps = self.record.get("steps")
+        return steps[-1] if steps else {}
+
 
 @dataclass(frozen=True)
 class Step:

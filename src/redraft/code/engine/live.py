@@ -10,7 +10,8 @@ from typing import Any
 from redraft.code.engine import gaps, live_judging, noise, planning
 from redraft.code.engine.differences import Difference
 from redraft.code.engine.jobs import CaseRun
-from redraft.code.engine.judging import Trial, order_of
+from redraft.code.engine.judging import Trial
+from redraft.code.engine.ordering import order_of
 from redraft.code.engine.reach import NEW, OLD, SIDES, Reach
 from redraft.code.engine.watch_list import WatchList
 from redraft.code.engine.watched_runs import MALFORMED, CallKey, Record, RunTests, Sightings, Watched

@@ -8,8 +8,9 @@ from typing import Any
 from redraft.code.engine import seed_cases
 from redraft.code.engine.decoding import decode
 from redraft.code.engine.differences import ending, shown
-from redraft.code.engine.edits import Edited, module_losses
+from redraft.code.engine.edits import Edited
 from redraft.code.engine.judging import Trial
+from redraft.code.engine.losses import module_losses
 from redraft.code.engine.reach import NEW, OLD, Reach
 from redraft.code.engine.results import Change, Examination, Gap, Witness
 from redraft.code.watching.cases import Names

@@ -12,7 +12,7 @@ from redraft.code.engine.reach import Reach, constants_in
 from redraft.code.inputs.calls import GENERATED
 from redraft.code.inputs.samples import FILE
 from redraft.code.watching.cases import DOUBTFUL, Case, Names
-from redraft.code.watching.resizing import larger, lists_in
+from redraft.code.watching.resizing import enlarge, lists_in
 from redraft.text.python.definitions import is_special, reads_of
 from redraft.text.python.literals import literal_calls
 from redraft.text.python.outline import describe
@@ -92,7 +92,7 @@ def enlarged(cases: Iterable[Case]) -> list[Case]:
         if lists_in(case.lines):
             best.setdefault(case.entry, case)
     return [
-        case._replace(lines=larger(case.lines), standing=DOUBTFUL, given=False, varied=True, seconds=0.5)
+        case._replace(lines=enlarge(case.lines), standing=DOUBTFUL, given=False, varied=True, seconds=0.5)
         for case in list(best.values())[:_MOST_ENLARGED]
     ]
 

@@ -10,7 +10,7 @@ from redraft.code.engine.jobs import CaseRun, Effort, Jobs
 from redraft.code.engine.judging import Judge, Trial
 from redraft.code.engine.reach import NEW, OLD, Reach
 from redraft.code.watching.cases import Case
-from redraft.code.watching.resizing import smaller
+from redraft.code.watching.resizing import shrinks
 
 _NOT_RUN = CaseRun({"skipped": True})
 _SUSPECTS, _SMALLER, _ROUNDS = 3, 40, 4
@@ -89,7 +89,7 @@ class Trials:
             if time.monotonic() > deadline:
                 break
             asked = [
-                (r, t, lines) for r, t in active.items() for lines in islice(smaller(t.case.lines), _SMALLER)
+                (r, t, lines) for r, t in active.items() for lines in islice(shrinks(t.case.lines), _SMALLER)
             ]
             tried = await self._again([t for _, t, _ in asked], [lines for _, _, lines in asked], shrunk=True)
             active = {}

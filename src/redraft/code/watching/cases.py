@@ -1,4 +1,4 @@
-"""How a trial is written down: as lines of Python, which can be shown, varied and pasted into a test."""
+"""Cases are written as lines of Python, which can be shown, mutated and pasted into a test."""
 
 from __future__ import annotations
 
@@ -8,47 +8,62 @@ import re
 from typing import NamedTuple
 
 ALLOWED, DOUBTFUL, WILD = range(3)
+"""These are the standings of an input, which say how likely a caller is to pass it.
+
+On an `ALLOWED` one, any difference counts. On a `DOUBTFUL` one, a new crash counts only as a difference.
+A `WILD` one is ruled out by the request, or is of a type that nothing shows the code to take.
+"""
 ZONES = ("'<+14>-14'", "'<-1130>11:30'")
-"""Two values of TZ, as source. At any hour, one of them has another date than UTC."""
+"""These are two values of TZ, as source. At any hour, one of them has another date than UTC."""
 
 
 class Case(NamedTuple):
+    """One input for both versions: a few statements, of which the last is usually the call."""
+
     lines: tuple[str, ...]
     entry: str
-    """The definition that it was made to call, as "path:name"."""
+    """It was made to call this definition, given as "path:name"."""
     origin: str
     standing: int = ALLOWED
-    """A `WILD` input is of a kind that nothing shows the code to take."""
     given: bool = False
     """Someone wrote just this, in a test, a docstring or the request."""
     varied: bool = False
     new_only: bool = False
     """It calls what only the new version has."""
     seconds: float = 0
-    """How long it may take, if that is longer than usual."""
+    """It may take this long, if that is longer than usual."""
+
+    def variant(self, lines: tuple[str, ...], standing: int = ALLOWED) -> Case:
+        """Returns a case with other lines that was made from this one. Its standing is never better."""
+        standing = max(self.standing, standing)
+        return self._replace(lines=lines, standing=standing, given=False, varied=True, seconds=0)
 
 
 class Names:
-    """What each name in the cases stands for: a module, and an attribute of it unless that is empty."""
+    """Keeps what each name in the cases stands for: a module, and an attribute of it unless that is empty."""
 
     def __init__(self, table: dict[str, list[str]] | None = None) -> None:
         self.table = dict(table or {})
 
     def of(self, module: str, name: str = "") -> str:
-        first, dot, rest = name.partition(".")
+        """Returns what cases call a module, or a dotted name within it, and enters that in the table."""
         if module == "builtins":
             return name
-        spelt = first or {"numpy": "np"}.get(module, module.rpartition(".")[2])
-        while self.table.setdefault(spelt, [module, first]) != [module, first] or spelt == "it":
-            spelt = f"{module.rpartition('.')[2].strip('_')}_{spelt}"
-        return spelt + dot + rest
+        first, dot, rest = name.partition(".")
+        short_module = module.rpartition(".")[2]
+        alias = first or ("np" if module == "numpy" else short_module)
+        # Cases keep their object in a variable called `it`.
+        while self.table.setdefault(alias, [module, first]) != [module, first] or alias == "it":
+            alias = f"{short_module.strip('_')}_{alias}"
+        return alias + dot + rest
 
     def imports(self, text: str) -> list[str]:
+        """Lists the import statements that the source `text` needs."""
         found = []
-        for spelt in sorted(self.table.keys() & set(re.findall(r"(?<![\w.'\"])\w+", text))):
-            module, name = self.table[spelt]
+        for alias in sorted(self.table.keys() & set(re.findall(r"(?<![\w.'\"])\w+", text))):
+            module, name = self.table[alias]
             statement = f"from {module} import {name}" if name else f"import {module}"
-            found.append(statement if spelt == (name or module) else f"{statement} as {spelt}")
+            found.append(statement if alias == (name or module) else f"{statement} as {alias}")
         return found
 
 
@@ -80,7 +95,7 @@ _FORMS = {
 
 
 def method_call(receiver: str, name: str, arguments: list[str]) -> str:
-    """A special method is called as its callers would: through its operator."""
+    """Writes a call of a method. A special method is called as its callers would, through its operator."""
     form = _FORMS.get(name[2:-2]) if name.startswith("__") and name.endswith("__") else None
     by_position = not any(re.match(r"\w+=|\*", argument) for argument in arguments)
     if form and by_position and len(set(re.findall(r"\{\d\}", form))) == 1 + len(arguments):
@@ -89,6 +104,7 @@ def method_call(receiver: str, name: str, arguments: list[str]) -> str:
 
 
 def variable_for(kind: str, taken: set[str]) -> str:
+    """Returns a name for a variable of that class, in snake case, that is not yet taken."""
     base = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", kind).lower().strip("_")
     options = (f"{base}{number}" if number > 1 else base for number in range(1, len(taken) + 4))
     return next(name for name in options if name not in taken and _is_free(name))

@@ -1,4 +1,4 @@
-"""The numbers and strings that the watched code looks for, even through its tables and patterns."""
+"""Finds the numbers and strings that the watched code looks for, even through its tables and patterns."""
 
 from __future__ import annotations
 
@@ -15,6 +15,10 @@ _CATEGORIES = {"DIGIT": "019", "SPACE": " \t\n", "WORD": "aZ_5"}
 
 
 def constants(written: list[Any], names: list[str], modules: list[ModuleType], rng: Random) -> list[Any]:
+    """Adds to the code's `written` constants the contents of the variables that it `names`.
+
+    A regular expression gives some texts that match it.
+    """
     found = list(written)
     for text in written:
         if isinstance(text, str) and re.search(r"\\[dws]|\[.+\][+*{?]|\(\?", text):
@@ -29,6 +33,7 @@ def constants(written: list[Any], names: list[str], modules: list[ModuleType], r
 
 
 def _within(value: Any, depth: int, rng: Random) -> Iterator[Any]:
+    """Yields some of the numbers and texts that a value holds, or that it matches if it is a pattern."""
     value = value.__self__ if isinstance(getattr(value, "__self__", None), re.Pattern) else value
     if type(value) in (int, float) and abs(value) < 1e30:
         yield value
@@ -44,6 +49,7 @@ def _within(value: Any, depth: int, rng: Random) -> Iterator[Any]:
 
 
 def _matches(pattern: Any, flags: int, rng: Random) -> list[str]:
+    """Makes up texts that match a regular expression."""
     with suppress(Exception):
         parser = getattr(re, "_parser", None) or importlib.import_module("sre_parse")
         parsed = parser.parse(pattern, flags)
@@ -52,6 +58,7 @@ def _matches(pattern: Any, flags: int, rng: Random) -> list[str]:
 
 
 def _sample(parsed: Any, rng: Random) -> str:
+    """Makes up one text that matches a parsed regular expression."""
     text = ""
     for code, detail in parsed:
         name = str(code)

@@ -9,8 +9,9 @@ from collections.abc import Callable, ItemsView, Iterator, KeysView, ValuesView
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
+from operator import attrgetter
 from types import AsyncGeneratorType, FunctionType, MemberDescriptorType, MethodType
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import library_objects
 from .limits import awaited
@@ -19,7 +20,7 @@ MOST_PARTS = 200_000
 MOST_YIELDED = 3000
 DEEPEST = 60
 PARTLY = "partly"
-"""Marks a row, whose attributes are compared only where both versions have loaded them."""
+"""This marks a row, whose attributes are compared only where both versions have loaded them."""
 
 # Each job has a folder of its own, as each object has an address.
 _ADDRESS = re.compile(r" (?:at|@) (?:0x[0-9a-fA-F]+|\d{12,})|redraft-sandbox-\w+| id='\d+'")
@@ -28,23 +29,23 @@ _TRIAL_ARGUMENTS = ((), (2,), (-1,), (7, 2), ("Ab c",), ([3, 1, 2],))
 
 
 class TooLarge(BaseException):
-    pass
+    """A value has more parts than there is room for."""
 
 
 def steady(text: str) -> str:
-    """Without what differs from one process to the next."""
+    """Removes from a text what differs between processes: addresses, and the name of the scratch folder."""
     return (
         _ADDRESS.sub("", text) if "redraft-sandbox-" in text or " at 0x" in text or "Mock " in text else text
     )
 
 
 def unseen(name: str) -> Any:
-    """Stands for a value of which only the type is known."""
+    """Returns the encoding of a value of which only the name of its type is known."""
     return ["object", [name, f"<{name} object>", None]]
 
 
 def encode(value: Any) -> Any:
-    """Strings, bools, None and small numbers stand for themselves; all else is `[kind, content]`."""
+    """Turns a value into JSON. Strings, bools, None and small ints stay; all else is `[tag, content]`."""
     return Encoder().encode(value)
 
 
@@ -83,6 +84,7 @@ class Encoder:
             self._open.discard(id(value))
 
     def _built_in(self, value: Any, base: Any, depth: int) -> Any:
+        """Encodes a value as the built-in type `base`, by that type's own methods."""
         if base is int:
             number = int.__add__(value, 0)
             self.room -= number.bit_length() // 80
@@ -103,6 +105,7 @@ class Encoder:
         return [base.__name__, items] if base in (list, tuple) else ["set", sorted(items, key=repr)]
 
     def _other(self, value: Any, kind: type, depth: int) -> Any:
+        """Encodes a value that is not exactly of a built-in type."""
         known = library_objects.shown(value, passive=self._gentle)
         if known:
             return self._known(known, depth)
@@ -124,11 +127,13 @@ class Encoder:
         return self._object(value, name, own, depth)
 
     def _name(self, kind: type) -> str:
+        """Names a class. A private one of the project's is just an object, since its name may change."""
         if self._is_own(kind):
             return "object" if kind.__name__.startswith("_") else kind.__name__
         return kind.__name__ if kind.__module__ == "builtins" else f"{kind.__module__}.{kind.__name__}"
 
     def _known(self, known: library_objects.LibraryView, depth: int) -> Any:
+        """Encodes what `library_objects` made of a library's value."""
         if known.fields is not None:
             fields = [[f".{name}", self.encode(each, depth)] for name, each in sorted(known.fields.items())]
             partly = [] if known.is_whole else [PARTLY]
@@ -138,10 +143,12 @@ class Encoder:
         return ["typed", [known.name, self.encode(known.content, depth), None]]
 
     def _items(self, values: Any, depth: int) -> Any:
+        """Encodes the items of an iterable. If there may be more, they are tagged as its "start"."""
         items = [self.encode(item, depth) for item in islice(values, self._yielded)]
         return ["start" if len(items) == self._yielded else "list", items]
 
     def _object(self, value: Any, name: str, own: bool, depth: int) -> Any:
+        """Encodes an object by its text and by what a caller can see of it."""
         kind: Any = type(value)
         if isinstance(value, (FunctionType, MethodType)) or (isinstance(value, Iterator) and not own):
             calls = self._calls(value, depth) if self._is_own(value) and not self._gentle else None
@@ -161,7 +168,7 @@ class Encoder:
         return ["object", [name, text, self._view(value, depth) if own or not speaks else None]]
 
     def _view(self, value: Any, depth: int) -> Any:
-        """What a caller can see. Private attributes are how an object works, which may change."""
+        """Encodes what a caller can see of an object. Its private attributes are left out."""
         kind = type(value)
         if self._objects > 8:
             return None
@@ -181,6 +188,7 @@ class Encoder:
         return ["dict", [list(pair) for pair in sorted(found.items())]] if found else None
 
     def _calls(self, function: Any, depth: int) -> Any:
+        """Encodes what a function of the project's gives for a few fixed arguments, unless it takes none of them."""
         if self._objects > 1:
             return None
         self._objects += 1
@@ -193,6 +201,7 @@ class Encoder:
         return None if failed else ["dict", found]
 
     def _tried(self, function: Any, args: tuple[Any, ...], depth: int) -> Any:
+        """Encodes the result of a call, or the class of its exception."""
         try:
             return self.encode(awaited(function(*args)), depth)
         except (Exception, SystemExit) as error:
@@ -200,10 +209,12 @@ class Encoder:
 
 
 def _fresh(args: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Copies the lists among the arguments, which the call may change."""
     return tuple(list(each) if isinstance(each, list) else each for each in args)
 
 
 async def _drained(values: Any, most: int) -> list[Any]:
+    """Reads up to `most` items of an asynchronous generator."""
     items = []
     async for item in values:
         items.append(item)
@@ -212,35 +223,49 @@ async def _drained(values: Any, most: int) -> list[Any]:
     return items
 
 
-_known: dict[type, list[tuple[str, Any, bool]]] = {}
+class _Reading(NamedTuple):
+    label: str
+    read: Callable[[Any], Any]
+    is_cheap: bool
+    """It is made even of an object within another."""
+
+
+_known: dict[type, list[_Reading]] = {}
 
 
 def _members(kind: type, is_own: Callable[[Any], bool]) -> dict[str, Any]:
+    """Returns what the project's own classes among its bases define."""
     return {k: v for base in reversed(kind.__mro__) if is_own(base) for k, v in vars(base).items()}
 
 
-def _readings(kind: type, is_own: Callable[[Any], bool]) -> list[tuple[str, Any, bool]]:
-    """Each as a label, a function of the object, and whether it suits an object within another."""
+def _readings(kind: type, is_own: Callable[[Any], bool]) -> list[_Reading]:
+    """Lists what can be read of an object of the project's besides its attributes, such as properties."""
     if kind not in _known:
-        members = _members(kind, is_own)
-        found: list[tuple[str, Any, bool]] = [
-            (f".{name}", lambda it, name=name: getattr(it, name), isinstance(member, MemberDescriptorType))
-            for name, member in members.items()
-            if name[0] != "_" and isinstance(member, (property, cached_property, MemberDescriptorType))
-        ]
-        # A dataclass's `repr` would show its private fields.
-        written = {name for name, member in members.items() if is_own(member)}
-        found += [("repr", lambda it: _ADDRESS.sub("", repr(it)), True)] * ("__repr__" in written)
-        found += [("str", lambda it: _ADDRESS.sub("", str(it)), True)] * ("__str__" in written)
-        found += [("len", len, False)] * ("__len__" in written)
-        found += [("iter", iter, False)] * ("__iter__" in written and "__next__" not in members)
-        if hasattr(kind, "__members__"):
-            found += [(".name", lambda it: it.name, True)]
-        _known[kind] = found
+        _known[kind] = list(_find_readings(kind, is_own))
     return _known[kind]
 
 
+def _find_readings(kind: type, is_own: Callable[[Any], bool]) -> Iterator[_Reading]:
+    members = _members(kind, is_own)
+    for name, member in members.items():
+        if name[0] != "_" and isinstance(member, (property, cached_property, MemberDescriptorType)):
+            yield _Reading(f".{name}", attrgetter(name), is_cheap=isinstance(member, MemberDescriptorType))
+    # The `repr` that a dataclass is given would show its private fields.
+    written = {name for name, member in members.items() if is_own(member)}
+    if "__repr__" in written:
+        yield _Reading("repr", lambda it: _ADDRESS.sub("", repr(it)), is_cheap=True)
+    if "__str__" in written:
+        yield _Reading("str", lambda it: _ADDRESS.sub("", str(it)), is_cheap=True)
+    if "__len__" in written:
+        yield _Reading("len", len, is_cheap=False)
+    if "__iter__" in written and "__next__" not in members:
+        yield _Reading("iter", iter, is_cheap=False)
+    if hasattr(kind, "__members__"):
+        yield _Reading(".name", attrgetter("name"), is_cheap=True)
+
+
 def _plain_methods(kind: type, is_own: Callable[[Any], bool]) -> list[tuple[str, Any]]:
+    """Lists the public methods that take no argument, each with its label."""
     return [
         (f".{name}()", member)
         for name, member in sorted(_members(kind, is_own).items())

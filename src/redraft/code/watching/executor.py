@@ -11,10 +11,11 @@ from collections.abc import Iterator
 from contextlib import redirect_stderr, suppress
 from functools import lru_cache, wraps
 from time import thread_time
-from types import CoroutineType, FunctionType, ModuleType
-from typing import Any
+from types import CoroutineType, ModuleType
+from typing import Any, NamedTuple
 
 from . import instrumentation
+from .aliasing import ATOMS, MUTABLE, aliases, is_mutable
 from .case_state import CaseState
 from .encoding import Encoder, TooLarge, steady
 from .event_loop import Loop
@@ -24,11 +25,11 @@ from .loading import LoadedTree, Record
 from .taps import Taps
 
 _ROOM = 20_000
-_ATOMS = (type(None), bool, int, float, str, bytes, FunctionType, type)
-_MUTABLE = (list, dict, set, bytearray)
 
 
 class Executor:
+    """Runs cases one after another, each from the same state of the modules."""
+
     def __init__(self, tree: LoadedTree, payload: dict[str, Any]) -> None:
         self._tree = tree
         self._resolved: dict[str, Any] = {"__name__": "case"}
@@ -36,7 +37,7 @@ class Executor:
         self._homes, self._builds_twice = payload["homes"], payload["builds_twice"]
         for module, name in payload["remembered"]:
             if hasattr(tree.modules.get(module), name):
-                setattr(tree.modules[module], name, _remembering(getattr(tree.modules[module], name)))
+                setattr(tree.modules[module], name, _memoized(getattr(tree.modules[module], name)))
         own = [module for module in list(sys.modules.values()) if tree.is_own(module)]
         chosen = list(dict.fromkeys([*tree.modules.values(), *own]))[:40]
         self._around = CaseState(chosen, files=payload["files"])
@@ -45,13 +46,17 @@ class Executor:
         self.variables: dict[str, Any] = {}
         self.result: Any = None
         self.parts = 0
+        """All the values that were encoded so far had this many parts."""
         self._passed: list[Any] = []
+        """The case passed these values, in any of its steps."""
         self._arguments: list[Any] = []
+        """The last step passed these."""
         self._step: Record = {}
         self._yielded = 0
         gc.freeze()
 
     def run(self, lines: tuple[str, ...], seconds: float) -> Record:
+        """Runs the lines of a case within a time limit, and returns the record of all that they did."""
         self._around.reset()
         instrumentation.seen.clear()
         instrumentation.compared.clear()
@@ -80,9 +85,10 @@ class Executor:
         return record
 
     def _scope(self, lines: tuple[str, ...]) -> dict[str, Any]:
+        """Returns the globals that the lines need."""
         scope = {"@call": self._call}
         for line in lines:
-            for name in _compiled(line)[3]:
+            for name in _compiled(line).names:
                 if name not in self._resolved:
                     self._resolve(name)
                 if name in self._resolved:
@@ -90,6 +96,7 @@ class Executor:
         return scope
 
     def _resolve(self, name: str) -> None:
+        """Looks up a name of the cases in their table of imports, or else in the modules under test."""
         if name in self._tree.names.table:
             module, attribute = self._tree.names.table[name]
             found = importlib.import_module(module)
@@ -100,14 +107,14 @@ class Executor:
                 self._resolved[name] = namespace(home)[name]
 
     def _observe(self, lines: tuple[str, ...], scope: dict[str, Any], record: Record, hurry: float) -> None:
+        """Runs the lines until one raises, and fills in the record. After `hurry`, no call is repeated."""
         self._taps.reset()
         listening = self._taps.start(streams=False)
         for line in lines:
-            step = self._take(line, scope)
+            step = self._run_line(line, scope)
             record["steps"].append(step)
             if "raised" in step:
                 break
-        result, arguments = self.result, self._arguments
         self.variables = {k: v for k, v in scope.items() if k not in self._resolved and k[0] not in "@_"}
         record["effects"] = encoded_effects(self._taps.finish(listening), self._tree)
         if self._around.slept:
@@ -116,73 +123,91 @@ class Executor:
             return
         instrumentation.seen.update(completed_by_raising(instrumentation.seen, step))
         with captured():
-            held = {k: v for k, v in self.variables.items() if not isinstance(v, ModuleType)}
-            record["state"] = {name: self._encode(value, guarded=True) for name, value in held.items()}
-            changed = self._around.changed_globals()
-            record["globals"] = {name: self._encode(value, gentle=True) for name, value in changed.items()}
-            if "raised" in step:
-                return
-            if self._loop.run_out_timers():
-                record["later"] = {name: self._encode(value, guarded=True) for name, value in held.items()}
-            places = [(f"argument {n}", each) for n, each in enumerate(arguments, 1)] + [
-                ("the result", result)
-            ]
-            record["itself"] = any(result is each for each in held.values()) and self._is_mutable(result)
-            if _compiled(lines[-1])[2] and thread_time() < hurry:
-                record["again"] = self._take(lines[-1], scope)
-                places.append(("the second result", self.result))
-                self.result = result
-            record["shared"] = self._shared(places)
-            if self._builds_twice:
-                record["state"].update(self._built_again(lines[:-1], scope))
-            record["follows"] = self._follows(held)
+            self._observe_state(record, run_timers="raised" not in step)
+            if "raised" not in step:
+                self._observe_sharing(lines, scope, record, hurry)
 
-    def _built_again(self, lines: tuple[str, ...], scope: dict[str, Any]) -> Record:
-        """A second object shows whether it shares state with the first."""
+    def _observe_state(self, record: Record, *, run_timers: bool) -> None:
+        """Records the case's variables and the globals that it changed, and the variables after its timers."""
+        record["state"] = self._encoded_variables()
+        changed = self._around.changed_globals()
+        record["globals"] = {name: self._encode(value, gentle=True) for name, value in changed.items()}
+        if run_timers and self._loop.run_out_timers():
+            record["later"] = self._encoded_variables()
+
+    def _encoded_variables(self) -> Record:
+        held = {name: value for name, value in self.variables.items() if not isinstance(value, ModuleType)}
+        return {name: self._encode(value, guarded=True) for name, value in held.items()}
+
+    def _observe_sharing(
+        self, lines: tuple[str, ...], scope: dict[str, Any], record: Record, hurry: float
+    ) -> None:
+        """Records what the result shares with the arguments, with a second result and with a second object."""
+        result, is_own = self.result, self._tree.is_own
+        values = {f"argument {number}": value for number, value in enumerate(self._arguments, 1)}
+        values["the result"] = result
+        is_a_variable = any(result is value for value in self.variables.values())
+        record["itself"] = is_a_variable and is_mutable(result, is_own)
+        if _compiled(lines[-1]).can_repeat and thread_time() < hurry:
+            record["again"] = self._run_line(lines[-1], scope)
+            values["the second result"], self.result = self.result, result
+        record["shared"] = aliases(values, is_own)
+        if self._builds_twice:
+            record["state"].update(self._build_again(lines[:-1], scope))
+        record["follows"] = self._follows_its_arguments()
+
+    def _build_again(self, lines: tuple[str, ...], scope: dict[str, Any]) -> Record:
+        """Makes the case's first object once more, which shows whether the two share any state."""
         for line in lines:
-            code, target, _, _ = _compiled(line)
-            if target and self._tree.is_own(type(scope.get(target))):
+            compiled = _compiled(line)
+            if compiled.target and self._tree.is_own(type(scope.get(compiled.target))):
                 self._step = {}
                 with suppress(Exception):
-                    return {line.partition(" = ")[2]: self._encode(eval(code, scope))}
+                    return {line.partition(" = ")[2]: self._encode(eval(compiled.code, scope))}
         return {}
 
-    def _take(self, line: str, scope: dict[str, Any]) -> Record:
-        code, target, _, _ = _compiled(line)
+    def _run_line(self, line: str, scope: dict[str, Any]) -> Record:
+        """Runs one line of a case, and returns its step: its value or its failure, and what it printed."""
         step: Record = {}
         self._step, self._arguments, self.result = step, [], None
         errors: Any = Printed()
         try:
             with captured() as printed, redirect_stderr(errors):
-                value = eval(code, scope)
-                if isinstance(value, CoroutineType):
-                    step["awaited"], value = True, self._loop.wait_for(value)
-                if target:
-                    scope[target] = value
-                elif not line.startswith("run_module("):
-                    self.result = value
-                    step["value"] = self._encode(value)
+                self._evaluate(line, scope, step)
         except (OutOfTime, TooLarge):
             raise
         except BaseException as error:
-            if line.startswith("run_module(") and isinstance(error, SystemExit) and not error.code:
-                instrumentation.seen.update(
-                    completed_by_raising(instrumentation.seen, self._tree.failure(error))
-                )
-            else:
-                self._note_failure(step, error)
+            self._note_failure(line, step, error)
         if printed.text or errors.text:
             step["printed"] = [steady(each.text.replace(self._tree.folder, "")) for each in (printed, errors)]
         return step
 
-    def _note_failure(self, step: Record, error: BaseException) -> None:
-        step.update(self._tree.failure(error))
+    def _evaluate(self, line: str, scope: dict[str, Any], step: Record) -> None:
+        """Evaluates a line, awaiting it if need be, and puts the value in its variable or in the step."""
+        compiled = _compiled(line)
+        value = eval(compiled.code, scope)
+        if isinstance(value, CoroutineType):
+            step["awaited"], value = True, self._loop.wait_for(value)
+        if compiled.target:
+            scope[compiled.target] = value
+        elif not _runs_a_program(line):
+            self.result = value
+            step["value"] = self._encode(value)
+
+    def _note_failure(self, line: str, step: Record, error: BaseException) -> None:
+        """Records in the step that its line raised. A program that exits with 0 has not failed."""
+        failure = self._tree.failure(error)
+        if _runs_a_program(line) and isinstance(error, SystemExit) and not error.code:
+            instrumentation.seen.update(completed_by_raising(instrumentation.seen, failure))
+            return
+        step.update(failure)
         if isinstance(self.result, Iterator):
             step["lazily"] = True
 
     def _call(self, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+        """Calls the function, and notes in the current step what it did to its arguments, if anything."""
         self._arguments = [*args, *kwargs.values()]
-        watched = [None if isinstance(each, _ATOMS) else each for each in self._arguments]
+        watched = [None if isinstance(each, ATOMS) else each for each in self._arguments]
         if all(each is None for each in watched):
             return function(*args, **kwargs)
         self._passed += watched
@@ -195,6 +220,7 @@ class Executor:
                 step["arguments"] = [before[1], after[1]]
 
     def _encode(self, value: Any, *, gentle: bool = False, guarded: bool = False) -> Any:
+        """Encodes a value as JSON. A `gentle` reading runs none of its code, and a `guarded` one cannot fail."""
         if self._plainly:
             return Encoder(gentle=gentle).encode(value)
         encoder = Encoder(self._tree.is_own, gentle=gentle, room=_ROOM, yielded=self._yielded)
@@ -208,85 +234,63 @@ class Executor:
         # Each job has a folder of its own.
         return found.replace(self._tree.folder[:-1], ".") if isinstance(found, str) else found
 
-    def _is_mutable(self, value: Any) -> bool:
-        kind: Any = type(value)
-        if isinstance(value, _MUTABLE) or kind.__name__ in ("ndarray", "deque"):
-            return True
-        return kind.__hash__ in (None, object.__hash__) and self._tree.is_own(kind)
-
-    def _shared(self, places: list[tuple[str, Any]]) -> list[str]:
-        """Where one mutable object can be reached in two ways."""
-        first: dict[int, str] = {}
-        found: list[str] = []
-        for path, value in (each for place in places for each in self._within(*place, 3)):
-            base = value.base if type(value).__name__ == "ndarray" and value.base is not None else value
-            known = first.setdefault(id(base), path)
-            if known != path and len(found) < 40 and not path.startswith("argument"):
-                found.append(f"{path} is the same object as {known}")
-        return found
-
-    def _within(self, path: str, value: Any, depth: int) -> Iterator[tuple[str, Any]]:
-        if isinstance(value, _ATOMS):
-            return
-        mutable = self._is_mutable(value)
-        if mutable:
-            yield path, value
-        parts: list[tuple[str, Any]] = []
-        if type(value) in (list, tuple):
-            parts = [(f"[{n}]", each) for n, each in enumerate(value[:6]) if not isinstance(each, _ATOMS)]
-        elif isinstance(value, dict):
-            pairs = list(dict.items(value))[:30]
-            parts = [(f"[{key!r}]", each) for key, each in pairs if type(key) in (str, int)]
-        elif mutable:
-            parts = [(f".{k}", v) for k, v in getattr(value, "__dict__", {}).items() if k[:1] != "_"]
-        for step, part in parts if depth else ():
-            yield from self._within(path + step, part, depth - 1)
-
-    def _follows(self, held: dict[str, Any]) -> bool:
-        """Whether an object changes when its caller goes on to change a list that it was given."""
-        objects = [each for each in (*held.values(), self.result) if self._tree.is_own(type(each))]
+    def _follows_its_arguments(self) -> bool:
+        """Says whether an object changes when its caller goes on to empty a container that it was given."""
+        objects = [each for each in (*self.variables.values(), self.result) if self._tree.is_own(type(each))]
         objects = [each for each in objects if not isinstance(each, Iterator)]
-        given = [each for each in self._passed if type(each) in _MUTABLE and each]
-        if not (objects and given):
+        containers = [each for each in self._passed if type(each) in MUTABLE and each]
+        if not objects or not containers:
             return False
         before = self._encode(objects, guarded=True)
+        # An object that changes merely by being looked at would seem to follow.
         if before != self._encode(objects, guarded=True):
             return False
-        for each in given:
-            each.clear()
+        for container in containers:
+            container.clear()
         return bool(before != self._encode(objects, guarded=True))
 
 
+def _runs_a_program(line: str) -> bool:
+    return line.startswith("run_module(")
+
+
+class _CompiledLine(NamedTuple):
+    code: Any
+    names: set[str]
+    target: str = ""
+    """The line sets this variable to the value of its code."""
+    can_repeat: bool = False
+    """The line only calls or reads something."""
+
+
 @lru_cache(maxsize=4096)
-def _compiled(line: str) -> tuple[Any, str, bool, set[str]]:
-    """Its code, the variable that it sets, whether it is a bare call or reading, and the names in it."""
+def _compiled(line: str) -> _CompiledLine:
+    """Compiles a line of a case. Its outermost call goes through "@call", which sees the arguments."""
     tree = ast.parse(line)
-    node: Any = tree.body[0]
-    assigns = (
-        isinstance(node, ast.Assign) and len(node.targets) == 1 and isinstance(node.targets[0], ast.Name)
-    )
+    statement: Any = tree.body[0]
     names = set(re.findall(r"(?<![\w.])[^\W\d]\w*", line))
-    if len(tree.body) > 1 or not (assigns or isinstance(node, ast.Expr)):
-        return compile(tree, "<case>", "exec"), "", False, names
-    value = node.value
-    repeats = not assigns and isinstance(value, (ast.Call, ast.Attribute, ast.Subscript))
+    targets = statement.targets if isinstance(statement, ast.Assign) else []
+    target = targets[0].id if len(targets) == 1 and isinstance(targets[0], ast.Name) else ""
+    if len(tree.body) > 1 or not (target or isinstance(statement, ast.Expr)):
+        return _CompiledLine(compile(tree, "<case>", "exec"), names)
+    value = statement.value
+    can_repeat = not target and isinstance(value, (ast.Call, ast.Attribute, ast.Subscript))
     if isinstance(value, ast.Call):
         value.args.insert(0, value.func)
         value.func = ast.copy_location(ast.Name("@call", ast.Load()), value)
-    code = compile(ast.Expression(value), "<case>", "eval")
-    return code, node.targets[0].id if assigns else "", repeats, names
+    return _CompiledLine(compile(ast.Expression(value), "<case>", "eval"), names, target, can_repeat)
 
 
-def _remembering(function: Any) -> Any:
-    """Gets values out of a pure recursion that is too slow to give them, to hold a faster version to them."""
+def _memoized(function: Any) -> Any:
+    """Wraps a pure recursion in a cache, so that it gives values to hold a faster version to."""
     known: dict[str, Any] = {}
 
     @wraps(function)
-    def remembered(*args: Any, **named: Any) -> Any:
+    def memoized(*args: Any, **named: Any) -> Any:
         key = repr((args, named))
         if key in known:
             return known[key]
         value = function(*args, **named)
-        return known.setdefault(key, value) if isinstance(value, _ATOMS) else value
+        return known.setdefault(key, value) if isinstance(value, ATOMS) else value
 
-    return remembered
+    return memoized

@@ -1,4 +1,4 @@
-"""Runs the given cases on one tree, and then varies them to reach what changed in as many ways as it can."""
+"""Runs the given cases on one tree, and then mutates them to reach what changed in as many ways as it can."""
 
 from __future__ import annotations
 
@@ -7,63 +7,53 @@ from collections import Counter
 from collections.abc import Callable
 from random import Random
 from time import thread_time
-from typing import Any, NamedTuple
+from typing import Any
 
 from . import import_hooks, instrumentation
 from .cases import WILD, Case
 from .constants import constants
+from .corpus import Corpus, Parent
 from .executor import Executor
 from .loading import LoadedTree, Record
-from .mutation import Mutator, size
+from .mutation import Mutator
+from .spots import size
 
-_USUAL, _FIRST, _HURRIED = 0.04, 0.3, 0.008
-_AFTER_A_HANG = 0.25
+_FIRST_CALL_SECONDS, _USUAL_SECONDS, _HURRIED_SECONDS, _AFTER_A_HANG_SECONDS = 0.3, 0.04, 0.008, 0.25
+_BUNDLE_SECONDS = 0.2
 _MOST_TIMEOUTS = 12
 _MOST_PARTS = 600_000
-_LONGEST_CASE = 10
+_MOST_LINES = 10
+_LONGEST_PARENT = 1000
 _SMALL = 12
-_BUNDLE_SECONDS = 0.2
-
-
-class Parent(NamedTuple):
-    case: Case
-    compared: list[tuple[Any, Any]]
-    objects: list[tuple[str, str]]
-    """Its variables, each with a class whose methods are known. The result is the variable ""."""
-    raised: bool
-    """Its last line did, so nothing after that would run."""
 
 
 def main(payload: dict[str, Any], send: Callable[..., None]) -> None:
+    """Imports the tree, and sends a record for each of the payload's cases and for each that it finds."""
     started, tree = thread_time(), LoadedTree(payload)
     tree.load(send)
-    send(
-        {
-            "imported": sorted(instrumentation.seen),
-            "compiled": import_hooks.compiled,
-            "seconds": thread_time() - started,
-        }
-    )
-    post = Post(send, payload["at_once"], payload["stuck_seconds"])
-    search = Fuzzer(tree, payload, post.add)
-    cases = [Case(tuple(case[0]), *case[1:]) for case in payload["cases"]]
+    marks, seconds = sorted(instrumentation.seen), thread_time() - started
+    send({"imported": marks, "compiled": import_hooks.compiled, "seconds": seconds})
+    outbox = _Outbox(send, payload["at_once"], payload["stuck_seconds"])
+    fuzzer = Fuzzer(tree, payload)
     passed_over = set(payload["passed_over"])
-    post.flush()
-    for index, case in enumerate(cases):
+    outbox.flush()
+    for index, (lines, *fields) in enumerate(payload["cases"]):
+        case = Case(tuple(lines), *fields)
         if case.seconds > 1:
-            post.flush(case.seconds + 2)
-        post.add({"index": index, **({"skipped": True} if index in passed_over else search.attempt(case))})
-    post.flush()
-    search.explore()
-    post.flush()
+            outbox.flush(case.seconds + 2)
+        record = None if index in passed_over else fuzzer.run(case)
+        outbox.add({"index": index, **(record or {"skipped": True})})
+    outbox.flush()
+    fuzzer.explore(outbox.add)
+    outbox.flush()
 
 
-class Post:
+class _Outbox:
     """Sends records in bundles, since each sending wakes another process."""
 
-    def __init__(self, send: Callable[..., None], most: int, stuck: float) -> None:
-        """A loop in native code cannot be interrupted, so the job ends after a silence of `stuck` seconds."""
-        self._send, self._most, self._stuck = send, most, stuck
+    def __init__(self, send: Callable[..., None], most: int, stuck_seconds: float) -> None:
+        """A loop in native code cannot be interrupted, so the job ends after a silence of `stuck_seconds`."""
+        self._send, self._most, self._stuck_seconds = send, most, stuck_seconds
         self._waiting: list[Record] = []
         self._due = thread_time() + _BUNDLE_SECONDS
 
@@ -73,158 +63,198 @@ class Post:
             self.flush()
 
     def flush(self, seconds: float = 0) -> None:
-        self._send(self._waiting, max(seconds, self._stuck))
+        """Sends what is waiting, and says that the next sending may take that long."""
+        self._send(self._waiting, max(seconds, self._stuck_seconds))
         self._waiting, self._due = [], thread_time() + _BUNDLE_SECONDS
 
 
-class Fuzzer:
-    def __init__(self, tree: LoadedTree, payload: dict[str, Any], send: Callable[..., None]) -> None:
-        self._stage, self._payload, self._send = Executor(tree, payload), payload, send
-        self._rng = Random(payload["seed"])
-        self._searching = payload["patience"] > 0
-        pool = payload["constants"], payload["reads"], list(tree.modules.values())
-        found = constants(*pool, self._rng) if self._searching else []
-        self._varier = Mutator(self._rng, found, confined=payload["confined"])
-        self._triggers, self._goals = set(payload["triggers"]), set(payload["goals"])
-        self._tried: set[tuple[str, ...]] = set()
-        self._paths: dict[frozenset[str], int] = {}
-        self._numbers: dict[str, int] = {}
-        self._reaching: dict[str, list[Parent]] = {}
-        self._nearest: dict[str, tuple[float, Parent]] = {}
-        self._parents: list[Parent] = []
-        self._features: set[Any] = set()
-        self._tamely: set[str] = set()
+class _TimeLimits:
+    """Says how long a case may run, going by the earlier calls of the same definition."""
+
+    def __init__(self, *, patient: bool) -> None:
+        """With `patient`, a call that hangs costs the later ones nothing."""
+        self._patient = patient
         self._timeouts: Counter[str] = Counter()
-        self._allowance: dict[str, float] = {}
+        self._usual: dict[str, float] = {}
         self._too_large: dict[str, float] = {}
-        self._idle, self._is_exploring = 0, False
-        self._deadline = thread_time() + payload["seconds"]
 
-    def attempt(self, case: Case) -> Record:
-        self._tried.add(case.lines)
-        entry = case.entry
-        spent = thread_time() > self._deadline or self._stage.parts > _MOST_PARTS
-        hopeless = self._timeouts[entry] >= _MOST_TIMEOUTS or self._is_too_large(case)
-        if spent or (hopeless and not self._payload["patient"]):
-            return {"skipped": True}
-        usual = self._allowance.get(entry, _FIRST)
-        usual = _HURRIED if self._timeouts[entry] > 1 and usual <= _USUAL else usual
-        # Once a call has hung, the others get less time. An example, which has no entry, keeps some.
-        seconds = max(case.seconds if not self._timeouts[entry] else 0 if entry else _AFTER_A_HANG, usual)
-        record = self._stage.run(case.lines, seconds)
-        if "skipped" in record:
-            return record
-        last, ran = record["steps"][-1], frozenset(instrumentation.seen)
-        self._allowance.setdefault(entry, _USUAL if "timeout" in last else max(_USUAL, 4 * record["seconds"]))
-        if "timeout" in last:
-            record["limit"] = seconds
-            self._timeouts[entry] += not self._payload["patient"]
-            if size(case.lines) > _SMALL and entry:
-                self._too_large[entry] = size(case.lines)
-        elif self._searching:
-            self._consider(case, record, ran)
-        if case.varied and self._is_exploring and self._triggers.isdisjoint(ran):
-            return {"skipped": True}
-        if ran not in self._paths:
-            self._paths[ran] = len(self._paths)
-            # Each mark is spelt out once, and known by its number from then on.
-            record["marks"] = list(ran - self._numbers.keys())
-            self._numbers.update({mark: n for n, mark in enumerate(record["marks"], len(self._numbers))})
-            record["numbers"] = list(map(self._numbers.__getitem__, ran))
-        return {**record, "path": self._paths[ran]}
-
-    def _is_too_large(self, case: Case) -> bool:
+    def is_hopeless(self, case: Case) -> bool:
+        """Says whether its definition has hung too often, or on an input that was no larger."""
+        if self._patient:
+            return False
+        if self._timeouts[case.entry] >= _MOST_TIMEOUTS:
+            return True
         return case.entry in self._too_large and size(case.lines) >= self._too_large[case.entry]
 
-    def _consider(self, case: Case, record: Record, ran: frozenset[str]) -> None:
-        """A case is worth varying if it did something new, or came nearer to the other side of a test."""
+    def seconds_for(self, case: Case) -> float:
+        """Returns the case's time limit, which is shorter once calls of its definition have hung."""
+        timeouts, usual = self._timeouts[case.entry], self._usual.get(case.entry, _FIRST_CALL_SECONDS)
+        if timeouts == 0:
+            return max(case.seconds, usual)
+        # An example has no entry, and someone waits for its answer.
+        if not case.entry:
+            return max(_AFTER_A_HANG_SECONDS, usual)
+        return _HURRIED_SECONDS if timeouts > 1 and usual <= _USUAL_SECONDS else usual
+
+    def note_answer(self, case: Case, seconds: float) -> None:
+        """Takes the time of a definition's first call as the measure for its later ones."""
+        self._usual.setdefault(case.entry, max(_USUAL_SECONDS, 4 * seconds))
+
+    def note_timeout(self, case: Case) -> None:
+        self._usual.setdefault(case.entry, _USUAL_SECONDS)
+        if not self._patient:
+            self._timeouts[case.entry] += 1
+        if case.entry and size(case.lines) > _SMALL:
+            self._too_large[case.entry] = size(case.lines)
+
+
+class _PathTable:
+    """Numbers the marks and the sets of them, so that each is sent in full only once."""
+
+    def __init__(self) -> None:
+        self._paths: dict[frozenset[str], int] = {}
+        self._marks: dict[str, int] = {}
+
+    def fields(self, marks: frozenset[str]) -> Record:
+        """Returns the fields by which a record names the marks that its case ran."""
+        if marks in self._paths:
+            return {"path": self._paths[marks]}
+        self._paths[marks] = len(self._paths)
+        new_marks = list(marks - self._marks.keys())
+        for mark in new_marks:
+            self._marks[mark] = len(self._marks)
+        numbers = [self._marks[mark] for mark in marks]
+        return {"path": self._paths[marks], "marks": new_marks, "numbers": numbers}
+
+
+class Fuzzer:
+    def __init__(self, tree: LoadedTree, payload: dict[str, Any]) -> None:
+        self._executor, self._payload = Executor(tree, payload), payload
+        self._rng = Random(payload["seed"])
+        self._will_explore = payload["patience"] > 0
+        pool = []
+        if self._will_explore:
+            pool = constants(payload["constants"], payload["reads"], list(tree.modules.values()), self._rng)
+        self._mutator = Mutator(self._rng, pool, confined=payload["confined"])
+        self._triggers = set(payload["triggers"])
+        self._corpus = Corpus(self._rng, self._triggers, set(payload["goals"]))
+        self._limits, self._paths = _TimeLimits(patient=payload["patient"]), _PathTable()
+        self._tried: set[tuple[str, ...]] = set()
+        self._fruitless = 0
+        """So many mutations in a row have covered nothing new."""
+        self._deadline = thread_time() + payload["seconds"]
+
+    def run(self, case: Case, *, only_if_reaching: bool = False) -> Record | None:
+        """Runs a case and returns its record, or None if it was skipped or, on request, missed the change."""
+        self._tried.add(case.lines)
+        is_spent = thread_time() > self._deadline or self._executor.parts > _MOST_PARTS
+        if is_spent or self._limits.is_hopeless(case):
+            return None
+        seconds = self._limits.seconds_for(case)
+        record = self._executor.run(case.lines, seconds)
+        if "skipped" in record:
+            return None
+        marks = frozenset(instrumentation.seen)
+        if "timeout" in record["steps"][-1]:
+            record["limit"] = seconds
+            self._limits.note_timeout(case)
+        else:
+            self._limits.note_answer(case, record["seconds"])
+            if self._will_explore and self._can_be_parent(record):
+                self._consider(case, record, marks)
+        if only_if_reaching and self._triggers.isdisjoint(marks):
+            return None
+        return {**record, **self._paths.fields(marks)}
+
+    def _can_be_parent(self, record: Record) -> bool:
+        """Rules out a case with an argument of the wrong type, and a slow one once there are others."""
         last = record["steps"][-1]
-        worked = "raised" not in last
-        if not worked and last["how"] != "meant" and {"TypeError", "AttributeError"} & set(last["raised"]):
+        if last.get("how") != "meant" and {"TypeError", "AttributeError"} & set(last.get("raised", ())):
+            return False
+        return bool(record["seconds"] <= 0.01) or len(self._corpus.parents) <= 3
+
+    def _consider(self, case: Case, record: Record, marks: frozenset[str]) -> None:
+        """Keeps a case for mutation if it covered something new, and some others that simply worked."""
+        lines_run = case.lines[: len(record["steps"])]
+        compared = list(instrumentation.compared.values())
+        raised = "raised" in record["steps"][-1]
+        parent = Parent(case._replace(lines=lines_run), compared, self._objects(), raised)
+        is_usual = case.standing != WILD and not raised
+        is_novel = self._corpus.cover(parent, marks)
+        # Each mutation parses its case, so a long one is kept only for what no other has reached.
+        if not is_novel and sum(map(len, case.lines)) > _LONGEST_PARENT:
             return
-        if record["seconds"] > 0.01 and len(self._parents) > 3:
-            return
-        tame = case.standing != WILD
-        features: set[Any] = {*ran, (case.entry, worked, case.origin)} if tame else {*ran}
-        novel = not features <= self._features or (tame and worked and not ran <= self._tamely)
-        if tame and worked:
-            self._tamely |= ran
-        taken = case._replace(lines=case.lines[: len(record["steps"])])
-        parent = Parent(taken, list(instrumentation.compared.values()), self._objects(), not worked)
-        if tame and worked and (novel or not case.varied):
-            self._varier.learn(case.lines)
-        if novel:
-            self._features |= features
-            self._idle, record["novel"] = 0, True
-        if novel or (tame and worked and (not case.varied or self._rng.random() < 0.15)):
-            self._parents += [parent] * (1 + 2 * novel)
-            for mark in (ran & self._goals) | (ran & self._triggers):
-                self._reaching.setdefault(mark, []).extend([parent] * (1 + 2 * novel))
-        for mark, (left, right) in instrumentation.compared.items():
-            unmet = tame and mark not in self._features and {type(left), type(right)} <= {int, float}
-            if unmet and abs(left - right) < self._nearest.get(mark, (1e99,))[0]:
-                self._nearest[mark] = abs(left - right), parent._replace(compared=[(left, right)])
+        if is_usual and (is_novel or not case.varied):
+            self._mutator.learn(case.lines)
+        if is_novel:
+            self._fruitless, record["novel"] = 0, True
+            self._corpus.add(parent, marks, weight=3)
+        elif is_usual and (not case.varied or self._rng.random() < 0.15):
+            self._corpus.add(parent, marks, weight=1)
+        if case.standing != WILD:
+            self._corpus.note_distances(parent, instrumentation.compared)
 
     def _objects(self) -> list[tuple[str, str]]:
-        held = {**self._stage.variables, "": self._stage.result}
-        methods = self._payload["methods"]
-        return [(k, c.__name__) for k, v in held.items() for c in type(v).__mro__ if c.__name__ in methods]
+        """Lists the last case's variables, each with those of its classes whose methods are known."""
+        held = {**self._executor.variables, "": self._executor.result}
+        return [
+            (variable, kind.__name__)
+            for variable, value in held.items()
+            for kind in type(value).__mro__
+            if kind.__name__ in self._payload["methods"]
+        ]
 
-    def explore(self) -> None:
-        self._is_exploring, self._idle, sent = True, 0, 0
-        patience, most = self._payload["patience"], self._payload["most"]
+    def explore(self, send: Callable[[Record], None]) -> None:
+        """Runs mutated cases and sends those that reach the change, until nothing new has come for long."""
+        self._fruitless, sent = 0, 0
         self._deadline = min(self._deadline, thread_time() + self._payload["search_seconds"])
-        while self._parents and sent < most and thread_time() < self._deadline:
-            self._idle += 1
-            if self._idle > patience * (1 if self._goals <= self._features else 3):
+        while self._corpus.parents and sent < self._payload["most"] and thread_time() < self._deadline:
+            self._fruitless += 1
+            patience = self._payload["patience"] * (1 if self._corpus.has_met_goals else 3)
+            if self._fruitless > patience:
                 break
-            case = self._child(self._parent())
-            if case.lines not in self._tried:
-                record = self.attempt(case)
-                if "skipped" not in record:
-                    self._send({"case": case, **record})
-                    sent += 1
+            case = self._mutated(self._corpus.choose())
+            if case.lines not in self._tried and (record := self.run(case, only_if_reaching=True)):
+                send({"case": case, **record})
+                sent += 1
 
-    def _parent(self) -> Parent:
-        rng, way = self._rng, self._rng.random()
-        unmet = [mark for mark in self._nearest if mark not in self._features]
-        if way < 0.15 and unmet:
-            return self._nearest[rng.choice([mark for mark in unmet if mark in self._goals] or unmet)][1]
-        if way < 0.85 and self._reaching:
-            marks = list(self._reaching)
-            return rng.choice(min((self._reaching[rng.choice(marks)] for _ in range(2)), key=len))
-        return rng.choice(self._parents)
-
-    def _child(self, parent: Parent) -> Case:
+    def _mutated(self, parent: Parent) -> Case:
+        """Returns the parent's case with one to three changes: to its values, or to its sequence of calls."""
         rng, lines, standing = self._rng, list(parent.case.lines), parent.case.standing
         for turn in range(rng.choice((1, 1, 1, 2, 2, 3))):
-            way, at = rng.random(), rng.randrange(len(lines))
-            if way < 0.3 and parent.objects and len(lines) < _LONGEST_CASE and not turn:
-                last = [lines.pop()] if parent.raised and len(lines) > 1 else []
-                self._extend(lines, *rng.choice(parent.objects))
-                lines += last
-            elif way < 0.35 and 0 < at < len(lines) - 1:
-                del lines[at]
-            elif way < 0.47 and len(lines) > 1:
-                lines[at] = self._varier.echo(lines, at)
+            draw, index = rng.random(), rng.randrange(len(lines))
+            if draw < 0.3 and turn == 0 and parent.objects and len(lines) < _MOST_LINES:
+                self._insert_method_calls(lines, parent)
+            elif draw < 0.35 and 0 < index < len(lines) - 1:
+                del lines[index]
+            elif draw < 0.47 and len(lines) > 1:
+                lines[index] = self._mutator.reuse_value(lines, index)
             else:
-                line, strays = self._varier.vary(lines[at], parent.compared)
-                # A second call shows what the first one left behind, in a cache for one.
-                repeats = way > 0.85 and self._payload["stateful"] and len(lines) < _LONGEST_CASE
-                repeats = repeats and (len(lines) == 1 or not line.startswith("it = "))
-                lines[at : at + 1] = [lines[at], line] if repeats else [line]
-                standing = max(standing, strays)
-        return parent.case._replace(
-            lines=tuple(lines), standing=standing, given=False, varied=True, seconds=0
-        )
+                line, its_standing = self._mutator.mutate(lines[index], parent.compared)
+                standing = max(standing, its_standing)
+                if draw > 0.85 and self._may_call_twice(lines, line):
+                    lines.insert(index + 1, line)
+                else:
+                    lines[index] = line
+        return parent.case.variant(tuple(lines), standing)
 
-    def _extend(self, lines: list[str], variable: str, kind: str) -> None:
+    def _may_call_twice(self, lines: list[str], line: str) -> bool:
+        """Says whether a second call could show what the first left behind, as in a cache."""
+        rebuilds_object = len(lines) > 1 and line.startswith("it = ")
+        return bool(self._payload["stateful"]) and len(lines) < _MOST_LINES and not rebuilds_object
+
+    def _insert_method_calls(self, lines: list[str], parent: Parent) -> None:
+        """Adds to `lines` a few calls of methods on one of the parent's objects, before any line that raises."""
+        rng = self._rng
+        raising = [lines.pop()] if parent.raised and len(lines) > 1 else []
+        variable, kind = rng.choice(parent.objects)
         if not variable:
             variable, lines[-1] = "result", f"result = {lines[-1]}"
-        made = max((n for n, line in enumerate(lines) if line.startswith(f"{variable} = ")), default=0)
-        for _ in range(self._rng.choice((1, 1, 2, 3))):
-            call = self._rng.choice(self._rng.choice(self._payload["methods"][kind]))
-            at = self._rng.choice((self._rng.randint(made + 1, len(lines)), len(lines)))
-            lines.insert(at, re.sub(r"(?<![\w'])it\b(?!')", variable, call))
-            if self._rng.random() < 0.4:
-                lines[at] = self._varier.echo(lines, at)
+        made_at = max((n for n, line in enumerate(lines) if line.startswith(f"{variable} = ")), default=0)
+        for _ in range(rng.choice((1, 1, 2, 3))):
+            call = rng.choice(rng.choice(self._payload["methods"][kind]))
+            index = rng.choice((rng.randint(made_at + 1, len(lines)), len(lines)))
+            lines.insert(index, re.sub(r"(?<![\w'])it\b(?!')", variable, call))
+            if rng.random() < 0.4:
+                lines[index] = self._mutator.reuse_value(lines, index)
+        lines += raising

@@ -11,9 +11,9 @@ from typing import Any
 
 seen: set[str] = set()
 compared: dict[str, tuple[Any, Any]] = {}
-"""For each comparison, two operands that it met: of numbers, the nearest that were not equal."""
+"""This has for each comparison two operands that it met: of numbers, the nearest that were not equal."""
 lengths: set[int] = set()
-"""Those of the first few lists that were sliced."""
+"""These are the lengths of the first few lists that were sliced."""
 collectors: dict[int, set[str]] = {}
 
 _previous: dict[str, Any] = {}
@@ -23,6 +23,7 @@ _COMPLETES = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr, ast.Delete)
 
 
 def mark(file: int, node: Any, sight: str) -> str:
+    """Names something that can be seen of a node, such as that it "began" or was "true"."""
     return f"{file}:{node.lineno}:{node.col_offset}:{node.end_lineno}:{node.end_col_offset}:{sight}"
 
 
@@ -43,6 +44,7 @@ def collect() -> set[str]:
 
 
 def release(marks: set[str]) -> set[str]:
+    """Closes a set that `collect` opened, and returns it."""
     flush()
     collectors.pop(id(marks), None)
     return marks
@@ -50,27 +52,30 @@ def release(marks: set[str]) -> set[str]:
 
 def install() -> None:
     """Gives instrumented code the names that it calls. No source can spell them, so none is hidden."""
-    probes = {"@see": seen.add, "@done": _done, "@truth": _truth, "@operand": _operand, "@empty": _empty}
-    vars(builtins).update({**probes, "@sliced": _sliced})
+    hooks = {"@see": seen.add, "@done": _done, "@truth": _truth, "@operand": _operand, "@empty": _empty}
+    vars(builtins).update({**hooks, "@sliced": _sliced})
 
 
 def instrument(tree: ast.Module, file: int, lines: list[int]) -> None:
-    """Adds probes to the statements that start at those lines. `file` is the number that marks carry."""
-    _Probes(file).place(tree, set(lines))
+    """Instruments the statements that start at those lines. `file` is the number that marks carry."""
+    _Instrumenter(file).place(tree, set(lines))
 
 
 def _done(name: str, value: Any) -> Any:
+    """Notes the mark, and passes the value on."""
     seen.add(name)
     return value
 
 
 def _sliced(value: Any) -> Any:
+    """Notes the length of a list that is about to be sliced, and passes it on."""
     if type(value) in (list, tuple) and len(lengths) < 3:
         lengths.add(len(value))
     return value
 
 
 def _truth(yes: str, no: str, value: Any) -> Any:
+    """Notes which way a comparison went, and passes its value on. One that is no bool counts as both."""
     if value is not True:
         seen.add(no)
     if value is not False:
@@ -79,7 +84,7 @@ def _truth(yes: str, no: str, value: Any) -> Any:
 
 
 def _empty(name: str, value: Any) -> Any:
-    """A value of a kind that is always true will do as well."""
+    """Notes the mark if a value that is tested for None is empty, or of a type that never is."""
     kind = type(value)
     if not (hasattr(kind, "__bool__") or hasattr(kind, "__len__")) or (
         value is not None and kind.__module__ in (*_SAFE_TO_COMPARE, "collections") and not value
@@ -89,25 +94,37 @@ def _empty(name: str, value: Any) -> Any:
 
 
 def _operand(comparison: str, boundary: str, value: Any) -> Any:
-    if boundary:
-        left = _previous.get(comparison)
-        if type(left) in _NUMBERS and type(value) in _NUMBERS:
-            nearest = compared.get(boundary)
-            if left == value:
-                seen.add(boundary)
-            elif -1e18 < left < 1e18 and -1e18 < value < 1e18:  # type: ignore[operator]
-                known = nearest and type(nearest[0]) in _NUMBERS and type(nearest[1]) in _NUMBERS
-                if not (nearest and known) or abs(left - value) < abs(nearest[0] - nearest[1]):
-                    compared[boundary] = left, value
-        elif boundary not in compared or type(left) is str:
-            compared[boundary] = left, value
-        if boundary not in seen and type(left) is type(value) and _equal(left, value):
-            seen.add(boundary)
+    """Passes on an operand of a comparison, and notes how it stands to the one before it.
+
+    `boundary` is the mark for their being equal. It is empty for the first operand.
+    """
+    left = _previous.get(comparison)
     _previous[comparison] = value
+    if not boundary:
+        return value
+    if type(left) in _NUMBERS and type(value) in _NUMBERS:
+        _note_numbers(boundary, left, value)
+        return value
+    if boundary not in compared or type(left) is str:
+        compared[boundary] = left, value
+    if boundary not in seen and type(left) is type(value) and _equal(left, value):
+        seen.add(boundary)
     return value
 
 
+def _note_numbers(boundary: str, left: Any, right: Any) -> None:
+    """Notes that two compared numbers are equal, or else keeps them if they are the nearest so far."""
+    if left == right:
+        seen.add(boundary)
+    elif -1e18 < left < 1e18 and -1e18 < right < 1e18:
+        one, other = compared.get(boundary, (None, None))
+        has_numbers = type(one) in _NUMBERS and type(other) in _NUMBERS
+        if not has_numbers or abs(left - right) < abs(one - other):  # type: ignore[operator]
+            compared[boundary] = left, right
+
+
 def _equal(left: Any, right: Any) -> bool:
+    """Says whether two values of one type are equal, if asking that runs none of the project's code."""
     kind = type(left)
     try:
         return kind.__module__ in _SAFE_TO_COMPARE and kind not in (list, dict, set) and bool(left == right)
@@ -115,11 +132,12 @@ def _equal(left: Any, right: Any) -> bool:
         return False
 
 
-class _Probes(ast.NodeTransformer):
+class _Instrumenter(ast.NodeTransformer):
     def __init__(self, file: int) -> None:
         self._file = file
 
     def place(self, node: Any, lines: set[int]) -> None:
+        """Instruments those statements in the blocks of a node that start at one of the lines."""
         for name in ("body", "orelse", "finalbody", "handlers"):
             block = []
             for child in getattr(node, name, ()):
@@ -144,6 +162,7 @@ class _Probes(ast.NodeTransformer):
         return ast.copy_location(ast.Expr(self._see(node, sight)), node)
 
     def _block(self, body: list[Any]) -> list[Any]:
+        """Returns the statements, instrumented, with a mark before each and after those that simply end."""
         block = []
         for node in body:
             if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
@@ -156,9 +175,11 @@ class _Probes(ast.NodeTransformer):
         return block
 
     def _arm(self, node: Any) -> Any:
+        """Wraps a part of an expression that may be skipped, so that a mark shows when it is evaluated."""
         return ast.copy_location(ast.BoolOp(ast.Or(), [self._see(node, "evaluated"), self.visit(node)]), node)
 
     def _test(self, node: Any) -> Any:
+        """Wraps a condition, so that a mark shows which way it went."""
         yes, no = (
             self._call(
                 "@done", node, mark(self._file, node, sight), ast.copy_location(ast.Constant(value), node)

@@ -18,7 +18,7 @@ _MOST_SLEEP = 1.5
 
 
 class OutOfTime(BaseException):
-    """Not an Exception, so that `except Exception` in the version does not swallow it."""
+    """The time limit has passed. It is no Exception, so that `except Exception` does not swallow it."""
 
 
 @contextmanager
@@ -54,6 +54,7 @@ def _interrupt(*_: object) -> None:
 
 
 def _interrupt_outside_imports(_: int, frame: Any) -> None:
+    """Raises `OutOfTime`, unless an import is under way: that gets a little more time."""
     while frame:
         if frame.f_code.co_name == "_find_and_load":
             signal.setitimer(signal.ITIMER_PROF, 0.1, 0.02)
@@ -63,13 +64,14 @@ def _interrupt_outside_imports(_: int, frame: Any) -> None:
 
 
 def _waits() -> int:
+    """Counts how often the process has chosen to wait."""
     return 0 if sys.platform == "win32" else getrusage(RUSAGE_SELF).ru_nvcsw
 
 
 class Stopwatch:
-    """The process's time, unless the code chose to wait, by sleeping or for its threads: then clock time.
+    """Measures the process's time, or the clock's if the code chose to wait, by sleeping or for threads.
 
-    Not every platform counts waits, so work in another thread must show in the first as well.
+    Not every platform counts waits, so work in another thread must show in the process's time as well.
     """
 
     def __init__(self) -> None:
@@ -110,6 +112,7 @@ def captured() -> Iterator[Printed]:
 
 
 def awaited(value: Any) -> Any:
+    """Runs a coroutine to its end, and returns any other value as it is."""
     if not isinstance(value, CoroutineType):
         return value
     import asyncio
@@ -118,7 +121,7 @@ def awaited(value: Any) -> Any:
 
 
 def namespace(module: Any) -> dict[str, Any]:
-    """Where an example or a workload runs: the module's names, and the modules that people assume."""
+    """Returns the globals for an example or a workload: the module's, and the modules that people assume."""
     assumed = {name: __import__(name) for name in ("math", "random", "string")}
     return {
         **assumed,

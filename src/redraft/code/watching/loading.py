@@ -22,7 +22,7 @@ _TEST_FILE = re.compile(r"(?:conftest|tests?|test_.*|.*_tests?)\.py")
 
 
 class LoadedTree:
-    """The project's files, as they stand in the scratch folder."""
+    """Holds the project's modules, which are imported from the scratch folder."""
 
     def __init__(self, payload: dict[str, Any], folder: str = "") -> None:
         self.folder = os.path.join(folder or os.getcwd(), "")
@@ -34,6 +34,7 @@ class LoadedTree:
         )
 
     def load(self, send: Callable[[Record], None]) -> None:
+        """Imports the modules, and sends for each what it printed or how it failed."""
         if self._payload.get("django_settings"):
             os.environ["DJANGO_SETTINGS_MODULE"] = self._payload["django_settings"]
             # If this fails, so will the imports that need it, and they say why.
@@ -54,6 +55,7 @@ class LoadedTree:
             send({"module": name, **report})
 
     def is_own(self, thing: Any) -> bool:
+        """Says whether a function, a class or a module is the project's."""
         if isinstance(thing, (FunctionType, MethodType)):
             return self.holds(getattr(getattr(thing, "__code__", None), "co_filename", ""))
         module = sys.modules.get(thing.__module__) if isinstance(thing, type) else thing
@@ -63,6 +65,7 @@ class LoadedTree:
         return self.holds(next(iter(places), ""))
 
     def holds(self, file: str) -> bool:
+        """Says whether a file lies within the tree."""
         return file.startswith(self.folder)
 
     def is_test(self, file: str) -> bool:
@@ -72,6 +75,7 @@ class LoadedTree:
         return bool(_TEST_FILE.fullmatch(name) or {"tests", "test"} & set(folders))
 
     def failure(self, error: BaseException) -> Record:
+        """Describes an exception: its classes, its message, where in the project's code it arose, and how."""
         place, last, trace, through = None, None, error.__traceback__, []
         while trace:
             code = trace.tb_frame.f_code

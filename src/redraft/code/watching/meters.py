@@ -1,4 +1,4 @@
-"""Three ways to measure one call: its time, its steps, and its peak memory."""
+"""Measures one call in three ways: its time, its steps, and its peak memory."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from .limits import Stopwatch, awaited, limit
 
 Call = Callable[[], Any]
 Prepare = Callable[[], Call]
-"""Makes a call that shares no cache and no changed argument with any other."""
+"""It makes a call that shares no cache and no changed argument with any other."""
 
 _SHORTEST_SAMPLE = 100e-6
 _MOST_PREPARATION = 1e-3
@@ -26,13 +26,13 @@ _LOGARITHMIC = ("heappush", "heappop", "heapreplace", "heappushpop", "bisect_lef
 
 
 def finish(call: Call) -> Any:
-    """A generator does its work only when it is read."""
+    """Makes the call and lets it do all its work: a coroutine is awaited, and a generator is read."""
     value = awaited(call())
     return deque(value, maxlen=1) if hasattr(value, "__next__") else value
 
 
 def seconds(prepare: Prepare, expected: float, most: float) -> float:
-    """The time of one call. Calls too short for the clock are timed in a batch."""
+    """Returns the time of one call. Calls that are `expected` to be too short for the clock go in a batch."""
     started, calls = thread_time(), [prepare()]
     wanted = min(200, _SHORTEST_SAMPLE / max(expected, 1e-9))
     while len(calls) < wanted and thread_time() - started < _MOST_PREPARATION:
@@ -49,6 +49,7 @@ def seconds(prepare: Prepare, expected: float, most: float) -> float:
 
 
 def peak_bytes(prepare: Prepare, most: float) -> int:
+    """Returns the most memory that one call holds at once. It may take `most` seconds."""
     call = prepare()
     with limit(most):
         tracemalloc.start()
@@ -64,7 +65,7 @@ class _Enough(BaseException):
 
 
 def steps(prepare: Prepare, size: int, most: float) -> float | None:
-    """Lines run, which no busy machine disturbs; None when there are too many to count.
+    """Counts the lines that a call runs, which no busy machine disturbs, or gives None for too many.
 
     Sorting and heap operations run no lines, so they are charged at their known cost.
     """

@@ -1,267 +1,252 @@
-"""Makes a case into a slightly different one. Values keep their kinds."""
+"""Makes one line of a case into a slightly different one. Values keep their types."""
 
 from __future__ import annotations
 
-import ast
 import re
-from contextlib import suppress
-from functools import lru_cache
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
-from .cases import ALLOWED, DOUBTFUL, WILD
+from .cases import ALLOWED, WILD
+from .spots import CONTAINERS, NUMBERS, TEXTS, Spot, container_source, replaced, spots, text_of
 
-_STRANGERS = ("None", "0", "1.5", "-1", "''", "'a'", "b'a'", "[]", "[1, 2]", "(1, 2)", "{}", "{1}", "True")
-_BITS = (*" \n\t.,-_/:01aZé'\"\\", "  ", "\r\n", "\n\n", *"*=+%#!", "{}", "{a}", "(a)", "[a]")
-_LONGEST = 400
+_OF_ANY_TYPE = ("None", "0", "1.5", "-1", "''", "'a'", "b'a'", "[]", "[1, 2]", "(1, 2)", "{}", "{1}", "True")
+_FRAGMENTS = (*" \n\t.,-_/:01aZé'\"\\", "  ", "\r\n", "\n\n", *"*=+%#!", "{}", "{a}", "(a)", "[a]")
+_LONGEST_TEXT, _LONGEST_STEERED, _MOST_LEARNT = 400, 1200, 60
 
-
-class Spot(NamedTuple):
-    """A piece of a line that can be replaced. Places count bytes."""
-
-    start: int
-    end: int
-    kind: str
-    value: Any = None
-    """A literal's value, a container's items as text, or a call's name with its keywords."""
-    standing: int = ALLOWED
-    """What a change of it does to the case: a row of a table, for one, should keep its length."""
-
-
-@lru_cache(maxsize=4096)
-def spots(line: str) -> list[Spot]:
-    found: list[Spot] = []
-    if "\n" not in line and not line.startswith("run_module(") and not line.endswith(".tzset()"):
-        with suppress(SyntaxError, ValueError, RecursionError):
-            _find(ast.parse(line), line.encode(), found, nested=False)
-    return found
-
-
-def _find(node: Any, raw: bytes, found: list[Spot], *, nested: bool, key: bool = False) -> None:
-    def text(part: Any, last: Any = None) -> str:
-        return raw[part.col_offset : (last or part).end_col_offset].decode()
-
-    def add(at: Any, kind: str, value: Any = None, standing: int = ALLOWED) -> None:
-        found.append(Spot(at.col_offset, at.end_col_offset, kind, value, standing))
-
-    if isinstance(node, (ast.Lambda, ast.JoinedStr)):
-        return
-    negative = isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub)
-    if isinstance(node, ast.Constant) or (negative and isinstance(node.operand, ast.Constant)):
-        value = ast.literal_eval(node)
-        add(node, type(value).__name__, value, DOUBTFUL if key else ALLOWED)
-        return
-    if isinstance(node, (ast.List, ast.Set, ast.Tuple)) and text(node)[:1] in "[{(":
-        fixed = nested or (isinstance(node, ast.Tuple) and len(node.elts) in (2, 3))
-        add(node, type(node).__name__, [text(each) for each in node.elts], WILD if fixed else ALLOWED)
-    elif isinstance(node, ast.Dict) and None not in node.keys:
-        add(node, "Dict", [text(*pair) for pair in zip(node.keys, node.values)], DOUBTFUL)  # noqa: B905
-    elif isinstance(node, ast.Call):
-        name = getattr(node.func, "attr", None) or getattr(node.func, "id", "")
-        for place, part in [*enumerate(node.args), *((each.arg, each.value) for each in node.keywords)]:
-            add(part, "argument", (name, place))
-        for keyword in node.keywords:
-            add(keyword, "keyword")
-        add(node, "call", (name, [each.arg for each in node.keywords], len(node.args)))
-    keys = node.keys if isinstance(node, ast.Dict) else ()
-    for child in ast.iter_child_nodes(node):
-        _find(child, raw, found, nested=isinstance(node, (ast.List, ast.Tuple)), key=child in keys)
-
-
-def replaced(line: str, spot: Spot, text: str) -> str:
-    raw = line.encode()
-    return raw[: spot.start].decode() + text + raw[spot.end :].decode()
-
-
-def text_of(line: str, spot: Spot) -> str:
-    return line.encode()[spot.start : spot.end].decode()
-
-
-def container(kind: str, items: list[str]) -> str:
-    inner = ", ".join(items)
-    if kind == "Tuple":
-        return f"({inner}{',' * (len(items) == 1)})"
-    return f"[{inner}]" if kind == "List" else "set()" if kind == "Set" and not items else f"{{{inner}}}"
-
-
-def size(lines: tuple[str, ...]) -> float:
-    """Its largest number or longest collection, which is what its work may grow with."""
-    sizes = [0.0]
-    for spot in (spot for line in lines for spot in spots(line)):
-        if spot.kind in ("int", "float"):
-            sizes.append(min(abs(spot.value), 10**30))
-        elif spot.kind in ("str", "bytes", "List", "Set", "Tuple", "Dict"):
-            sizes.append(len(spot.value) / (4 if spot.kind in ("str", "bytes") else 1))
-    return max(sizes)
+Operands = tuple[Any, Any]
 
 
 class Mutator:
+    """Changes values at random, with a bent for the code's own constants and for arguments that worked."""
+
     def __init__(self, rng: Random, constants: list[Any], *, confined: bool) -> None:
         self._rng, self._confined = rng, confined
-        self.numbers = [each for each in constants if type(each) in (int, float)] or [2]
-        self.texts = [each for each in constants if type(each) is str] or ["a"]
+        self._numbers = [each for each in constants if type(each) in (int, float)] or [2]
+        self._texts = [each for each in constants if type(each) is str] or ["a"]
         self._arguments: dict[tuple[str, Any], list[str]] = {}
-        self._keywords: dict[str, list[str]] = {}
+        """It has the source of values that worked, by the callee's name and the position or keyword."""
 
     def learn(self, lines: tuple[str, ...]) -> None:
-        """The arguments of a case that worked may be tried in others."""
+        """Keeps the arguments of a case that worked, to try them in other cases."""
         for line in lines:
             for spot in spots(line):
-                if spot.kind == "argument":
-                    text, known = text_of(line, spot), self._arguments.setdefault(spot.value, [])
-                    known += [text] * (len(known) < 60 and len(text) < _LONGEST and text not in known)
-                    name, place = spot.value
-                    if isinstance(place, str) and place not in self._keywords.setdefault(name, []):
-                        self._keywords[name].append(place)
+                if spot.kind != "argument":
+                    continue
+                text, known = text_of(line, spot), self._arguments.setdefault(spot.value, [])
+                if len(known) < _MOST_LEARNT and len(text) < _LONGEST_TEXT and text not in known:
+                    known.append(text)
 
-    def vary(self, line: str, compared: list[tuple[Any, Any]]) -> tuple[str, int]:
-        """The line with one change, and how far that may take it from what callers pass."""
+    def mutate(self, line: str, compared: list[Operands]) -> tuple[str, int]:
+        """Returns the line with one change, and the standing that this change gives its case.
+
+        `compared` has pairs of values that the code compared when the line last ran.
+        """
         found = spots(line)
         if not found:
             return line, ALLOWED
-        steered = self._steered(line, found, self._rng.choice(compared)) if compared else None
-        if steered and self._rng.random() < 0.3:
-            return steered, ALLOWED
+        if compared and self._rng.random() < 0.3:
+            steered = self._steer(line, self._rng.choice(compared))
+            if steered:
+                return steered, ALLOWED
         spot = self._rng.choice(found)
-        text, standing = self._other(line, spot, found)
-        return (line, ALLOWED) if text is None else (replaced(line, spot, text), standing)
+        if spot.kind == "argument" and self._rng.random() < 0.08:
+            return replaced(line, spot, self._rng.choice(_OF_ANY_TYPE)), WILD
+        text = self._replacement(line, spot)
+        return (line, ALLOWED) if text is None else (replaced(line, spot, text), spot.standing)
 
-    def echo(self, lines: list[str], at: int) -> str:
-        """The line with a value from elsewhere in its case: what was put in is what is worth asking for."""
-        rng = self._rng
-        own = [spot for spot in spots(lines[at]) if spot.kind in ("int", "str")]
+    def reuse_value(self, lines: list[str], index: int) -> str:
+        """Returns one line with a value from elsewhere in its case, so that a stored key is also looked up."""
+        rng, line = self._rng, lines[index]
+        own = [spot for spot in spots(line) if spot.kind in ("int", "str")]
         if not own:
-            return lines[at]
+            return line
         spot = rng.choice(own)
-        others = [s.value for line in lines for s in spots(line) if s.kind == spot.kind and s is not spot]
-        value = rng.choice(others or [spot.value])
+        others = [each for other in lines for each in spots(other) if each is not spot]
+        value = rng.choice([each.value for each in others if each.kind == spot.kind] or [spot.value])
         if spot.kind == "str" and rng.random() < 0.5:
             value = rng.choice(re.findall(r"\w+", value) or [value])
-        return replaced(lines[at], spot, repr(value))
+        return replaced(line, spot, repr(value))
 
-    def _steered(self, line: str, found: list[Spot], operands: tuple[Any, Any]) -> str | None:
-        """Moves an input towards what the code compared it with, or by the distance between the two."""
-        rng = self._rng
-        have, want = operands if rng.random() < 0.7 else operands[::-1]
+    def _steer(self, line: str, operands: Operands) -> str | None:
+        """Changes the line so that two values which the code compared may become equal."""
+        have, want = operands if self._rng.random() < 0.7 else operands[::-1]
         if type(want) in (list, tuple, set, frozenset, dict) and 0 < len(want) < 200:
-            want = rng.choice(sorted(want, key=repr))
+            want = self._rng.choice(sorted(want, key=repr))
         if type(have) in (str, bytes) and type(want) is type(have) and len(want) < 60:
-            texts = [spot for spot in found if type(spot.value) is type(have) and have in spot.value]
-            spot = rng.choice(texts) if texts else None
-            return spot and replaced(line, spot, self._literal(spot.value.replace(have, want, 1), spot.value))
-        if type(have) not in (int, float) or type(want) not in (int, float) or not abs(want - have) < 1e18:
+            return self._steer_text(line, have, want)
+        if {type(have), type(want)} <= {int, float} and abs(want - have) < 1e18:
+            return self._steer_number(line, have, want)
+        return None
+
+    def _steer_text(self, line: str, have: Any, want: Any) -> str | None:
+        """Puts the text `want` in the place of `have`, in one of the line's literals that holds it."""
+        holders = [spot for spot in spots(line) if type(spot.value) is type(have) and have in spot.value]
+        if not holders:
             return None
-        sized = [s for s in found if s.kind in ("int", "float", "str", "bytes", "List")]
-        exact = [s for s in sized if (s.value if s.kind in ("int", "float") else len(s.value)) == have]
-        if not sized:
+        spot = self._rng.choice(holders)
+        return replaced(line, spot, self._safe_literal(spot.value.replace(have, want, 1), spot.value))
+
+    def _steer_number(self, line: str, have: float, want: float) -> str | None:
+        """Moves a number or a length in the line by about the distance from `have` to `want`."""
+        rng = self._rng
+        measurable = [spot for spot in spots(line) if spot.kind in (*NUMBERS, *TEXTS, "List")]
+        if not measurable:
             return None
-        spot, step = rng.choice(exact or sized), want - have + rng.choice((0, 0, 0, 1, -1))
-        if spot.kind in ("int", "float"):
-            scaled = spot.value * want / have if have and rng.random() < 0.3 else spot.value + step
-            return replaced(line, spot, repr(type(spot.value)(scaled)))
+        spot = rng.choice([each for each in measurable if _number_or_length(each) == have] or measurable)
+        step = want - have + rng.choice((0, 0, 0, 1, -1))
+        if spot.kind in NUMBERS:
+            moved = spot.value * want / have if have and rng.random() < 0.3 else spot.value + step
+            return replaced(line, spot, repr(type(spot.value)(moved)))
         if spot.kind == "str" and str(have) in spot.value and rng.random() < 0.7:
             return replaced(line, spot, repr(spot.value.replace(str(have), str(have + step), 1)))
-        length = int(len(spot.value) + step)
-        if not spot.value or not 0 <= length <= 1200 or spot.standing:
+        return _with_length(line, spot, int(len(spot.value) + step))
+
+    def _replacement(self, line: str, spot: Spot) -> str | None:
+        """Returns other source for a spot of the line, or None if there is nothing to try."""
+        value = spot.value
+        if spot.kind == "bool":
+            return repr(not value)
+        if spot.kind in NUMBERS:
+            return repr(self._mutate_number(value, _numbers_and_lengths(line)))
+        if spot.kind == "str":
+            return self._safe_literal(self._mutate_text(value, line), value)
+        if spot.kind == "bytes":
+            text = self._mutate_text(value.decode("latin-1"), line) + self._rng.choice(("", "", "\0", "\xff"))
+            return self._safe_literal(text.encode("latin-1", "ignore"), value)
+        if spot.kind == "argument" and self._arguments.get(value):
+            return self._rng.choice(self._arguments[value])
+        if spot.kind == "call":
+            return self._add_keyword(text_of(line, spot), *value)
+        if spot.kind in CONTAINERS and value:
+            return container_source(spot.kind, self._mutate_items(list(value), spot.kind))
+        return None
+
+    def _add_keyword(self, call: str, callee: str, passed: list[str]) -> str | None:
+        """Gives a call's source one more keyword argument, which has worked in another call of that callee."""
+        places = [place for name, place in self._arguments if name == callee]
+        unused = [place for place in places if isinstance(place, str) and place not in passed]
+        if not unused:
             return None
-        grown = (spot.value * (length // len(spot.value) + 1))[:length]
-        return replaced(line, spot, container("List", grown) if spot.kind == "List" else repr(grown))
+        keyword = self._rng.choice(unused)
+        value = self._rng.choice(self._arguments[callee, keyword] or ["None"])
+        separator = "" if call.endswith("()") else ", "
+        return f"{call[:-1]}{separator}{keyword}={value})"
 
-    def _other(self, line: str, spot: Spot, found: list[Spot]) -> tuple[str | None, int]:
-        rng, kind, value = self._rng, spot.kind, spot.value
-        if kind == "bool":
-            return repr(not value), spot.standing
-        if kind in ("int", "float"):
-            return repr(self._number(value, found)), spot.standing
-        if kind == "str":
-            return self._literal(self._string(value, found), value), spot.standing
-        if kind == "bytes":
-            text = self._string(value.decode("latin-1"), found) + rng.choice(("", "", "\0", "\xff"))
-            return self._literal(text.encode("latin-1", "ignore"), value), spot.standing
-        if kind == "argument":
-            if rng.random() < 0.08:
-                return rng.choice(_STRANGERS), WILD
-            return rng.choice(self._arguments.get(value) or [None]), ALLOWED
-        if kind == "call":
-            unused = [name for name in self._keywords.get(value[0], ()) if name not in value[1]]
-            if not unused:
-                return None, ALLOWED
-            name, text = rng.choice(unused), text_of(line, spot)[:-1]
-            given = rng.choice(self._arguments[value[0], name] or ["None"])
-            return f"{text}{', ' * (not text.endswith('('))}{name}={given})", ALLOWED
-        if kind in ("List", "Set", "Tuple", "Dict") and value:
-            return container(kind, self._items(list(value), kind)), spot.standing
-        return None, ALLOWED
+    def _safe_literal(self, value: Any, otherwise: Any) -> str:
+        """Writes `value`, or `otherwise` if it is too long or, unconfined, could be a path out of the folder."""
+        leads_out = not self._confined and re.search(r"^b?['\"](?:[/~\\]|\w:)|\.\.", repr(value))
+        return repr(otherwise if leads_out or len(value) > _LONGEST_TEXT else value)
 
-    def _literal(self, value: Any, otherwise: Any) -> str:
-        """Without confinement, a made-up path must not lead out of the scratch folder."""
-        leaves = not self._confined and re.search(r"^b?['\"](?:[/~\\]|\w:)|\.\.", repr(value))
-        return repr(otherwise if leaves or len(value) > _LONGEST else value)
-
-    def _number(self, value: Any, found: list[Spot]) -> Any:
+    def _mutate_number(self, value: Any, beside: list[Any]) -> Any:
+        """Returns a number of the same type, near the value, a constant of the code, or one `beside` it."""
         rng = self._rng
-        beside = [len(s.value) if s.kind in ("str", "List") else s.value for s in found]
-        beside = [each for each in beside if type(each) in (int, float)]
-        near = rng.choice((value, rng.choice(self.numbers), rng.choice(self.numbers), rng.choice(beside)))
-        options = [near, near, near + 1, near - 1, rng.randrange(4), rng.randrange(13), value * 2, -value]
-        options.append(rng.choice((rng.randrange(130), value // 2, near * rng.randrange(2, 12))))
+        near = rng.choice((value, rng.choice(self._numbers), rng.choice(self._numbers), rng.choice(beside)))
+        farther = rng.choice((rng.randrange(130), value // 2, near * rng.randrange(2, 12)))
+        options = [
+            near,
+            near,
+            near + 1,
+            near - 1,
+            rng.randrange(4),
+            rng.randrange(13),
+            value * 2,
+            -value,
+            farther,
+        ]
         if isinstance(value, float):
-            options += [
-                round(rng.random(), 2),
-                round(near * rng.uniform(0.5, 1.5), 3),
-                near + 0.5,
-                value / 10,
-            ]
+            scaled = round(near * rng.uniform(0.5, 1.5), 3)
+            options += [round(rng.random(), 2), scaled, near + 0.5, value / 10]
         chosen = rng.choice(options)
         return type(value)(chosen) if abs(chosen) < 1e30 else value
 
-    def _string(self, value: str, found: list[Spot]) -> str:
+    def _mutate_text(self, value: str, line: str) -> str:
+        """Returns the text with one edit, which often works in a piece of the code's own strings."""
         rng = self._rng
-        piece = rng.choice(rng.choice((self.texts, self.texts, _BITS)))
+        piece = rng.choice(rng.choice((self._texts, self._texts, _FRAGMENTS)))
+        is_date = re.search(r"\d\d[-:/.]\d", value)
+        if rng.random() < (0.55 if is_date else 0.07):
+            return self._mutate_digits(value) or _replace_word(value, piece, rng)
         start = rng.choice((0, len(value), rng.randint(0, len(value)), rng.randint(0, len(value))))
         end = min(len(value), start + rng.choice((1, 1, 2, 5, 50)))
-        way = 12 if re.search(r"\d\d[-:/.]\d", value) and rng.random() < 0.5 else rng.randrange(14)
-        if way < 2:
-            return piece if way or rng.random() < 0.7 else ""
-        if way < 6:
-            return value[:start] + piece + value[start:]
-        if way < 9:
-            return value[:start] + (piece if way == 6 else "") + value[end:]
-        if way == 9:
-            return value[:end] + value[start:] if start < end else value * 2
-        if way == 10:
-            return rng.choice((value[:start] + value[start:end].swapcase() + value[end:], value.upper()))
-        if way == 11:
-            other: str = rng.choice([spot.value for spot in found if spot.kind == "str"] or [value])
-            return rng.choice((other, other[:end], other[start:], value + other))
-        words = list(re.finditer(r"\d+" if way == 12 and re.search(r"\d", value) else r"\w+", value))
-        if not words:
-            return value + piece
-        word = rng.choice(words)
-        number = word[0].isdecimal() and len(word[0]) < 18 and str(abs(self._number(int(word[0]), _ONE)))
-        # A date or a time stays one only if its parts keep their width.
-        number = number and number.zfill(len(word[0]) if rng.random() < 0.7 else 0)
-        return value[: word.start()] + (number or piece) + value[word.end() :]
+        head, middle, tail = value[:start], value[start:end], value[end:]
+        other = rng.choice([spot.value for spot in spots(line) if spot.kind == "str"] or [value])
+        weighted = [
+            (4, head + piece + middle + tail),
+            (2, head + tail),
+            (1.7, piece),
+            (1, head + piece + tail),
+            (1, head + middle + middle + tail if middle else value + value),
+            (1, _replace_word(value, piece, rng)),
+            (1, rng.choice((other, other[:end], other[start:], value + other))),
+            (0.5, head + middle.swapcase() + tail),
+            (0.5, value.upper()),
+            (0.3, ""),
+        ]
+        return str(rng.choices([text for _, text in weighted], [weight for weight, _ in weighted])[0])
 
-    def _items(self, items: list[str], kind: str) -> list[str]:
+    def _mutate_digits(self, value: str) -> str | None:
+        """Changes one of the numbers within a text, or returns None if it has none."""
+        numbers = list(re.finditer(r"\d{1,17}", value))
+        if not numbers:
+            return None
+        number = self._rng.choice(numbers)
+        digits = str(abs(self._mutate_number(int(number[0]), [1])))
+        # A date or a time stays one only if its parts keep their width.
+        if self._rng.random() < 0.7:
+            digits = digits.zfill(len(number[0]))
+        return value[: number.start()] + digits + value[number.end() :]
+
+    def _mutate_items(self, items: list[str], kind: str) -> list[str]:
+        """Cuts, reorders or lengthens a container's items, which are given as source."""
         rng = self._rng
-        at, way = rng.randrange(len(items)), rng.randrange(7)
-        if way < 2:
-            return items[:at] + items[at + 1 :] if way else items[:at]
-        if way == 2:
+        at = rng.randrange(len(items))
+        way = rng.choice(("cut", "drop", "reorder", "copy", "add", "add", "add"))
+        if way == "cut":
+            return items[:at]
+        if way == "drop":
+            return items[:at] + items[at + 1 :]
+        if way == "reorder":
             return rng.choice((items[::-1], items[at:] + items[:at], sorted(items)))
         if len(items) > 40:
             return items[at:]
         for _ in range(rng.choice((1, 1, 1, 3, 8))):
             item = rng.choice(items)
-            if way > 3 or kind in ("Set", "Dict"):
-                wrapped = f"{{{item}}}" if kind == "Dict" else f"[{item}]"
-                leaves = [s for s in spots(wrapped) if s.kind in ("int", "float", "str")]
-                if leaves:
-                    leaf = leaves[0] if kind == "Dict" else rng.choice(leaves)
-                    item = replaced(wrapped, leaf, self._other(wrapped, leaf, leaves)[0] or "0")[1:-1]
+            if way == "add" or kind in ("Set", "Dict"):
+                item = self._mutate_item(item, kind)
             items.insert(rng.randint(0, len(items)), item)
         return items
 
+    def _mutate_item(self, item: str, kind: str) -> str:
+        """Changes one number or string in the source of a container's item. Of a dict's, that is the key."""
+        wrapped = f"{{{item}}}" if kind == "Dict" else f"[{item}]"
+        leaves = [spot for spot in spots(wrapped) if spot.kind in (*NUMBERS, "str")]
+        if not leaves:
+            return item
+        leaf = leaves[0] if kind == "Dict" else self._rng.choice(leaves)
+        return replaced(wrapped, leaf, self._replacement(wrapped, leaf) or "0")[1:-1]
 
-_ONE = [Spot(0, 0, "int", 1)]
+
+def _number_or_length(spot: Spot) -> Any:
+    return spot.value if spot.kind in NUMBERS else len(spot.value)
+
+
+def _numbers_and_lengths(line: str) -> list[Any]:
+    """Lists the numbers in a line, and the lengths of its strings and lists."""
+    return [_number_or_length(spot) for spot in spots(line) if spot.kind in (*NUMBERS, "str", "List")]
+
+
+def _with_length(line: str, spot: Spot, length: int) -> str | None:
+    """Returns the line with a text or a list cut or repeated to that length, unless its length is fixed."""
+    if not spot.value or spot.standing != ALLOWED or not 0 <= length <= _LONGEST_STEERED:
+        return None
+    resized = (spot.value * (length // len(spot.value) + 1))[:length]
+    return replaced(line, spot, container_source("List", resized) if spot.kind == "List" else repr(resized))
+
+
+def _replace_word(text: str, piece: str, rng: Random) -> str:
+    """Puts `piece` in the place of a random word of the text, or at its end if it has none."""
+    words = list(re.finditer(r"\w+", text))
+    if not words:
+        return text + piece
+    word = rng.choice(words)
+    return text[: word.start()] + piece + text[word.end() :]

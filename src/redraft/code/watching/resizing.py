@@ -1,70 +1,91 @@
-"""Makes a case smaller, to show a difference plainly, or larger, to time it."""
+"""Shrinks a case, to show a difference plainly, or enlarges it, to time it."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
+from typing import Any
 
-from .cases import WILD
-from .mutation import Spot, container, replaced, spots, text_of
+from .cases import ALLOWED, WILD
+from .spots import CONTAINERS, NUMBERS, TEXTS, Spot, container_source, replaced, spots, text_of
 
 _LONG = 400
+_MOST_CUTS = 12
+_REMOVED = "\0"
 
 
-def smaller(lines: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    """Simpler cases, the boldest cuts first."""
-    for index in range(len(lines) - 1, -1, -1) if len(lines) > 1 else ():
-        yield (*lines[:index], *lines[index + 1 :])
-    ways = [(index, spot, _simpler(line, spot)) for index, line in enumerate(lines) for spot in spots(line)]
-    for rank in range(12):
-        for index, spot, texts in ways:
+def shrinks(lines: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    """Yields simpler cases: first each without one line, and then each with one value simpler."""
+    if len(lines) > 1:
+        for index in reversed(range(len(lines))):
+            yield (*lines[:index], *lines[index + 1 :])
+    options = [
+        (index, spot, _simpler(line, spot)) for index, line in enumerate(lines) for spot in spots(line)
+    ]
+    # Every spot's boldest cut comes before any spot's next one.
+    for rank in range(_MOST_CUTS):
+        for index, spot, texts in options:
             if rank < len(texts):
                 line = replaced(lines[index], spot, texts[rank])
-                if spot.kind == "keyword":
-                    line = line.replace(", \0", "").replace("\0, ", "").replace("\0", "")
+                line = line.replace(f", {_REMOVED}", "").replace(f"{_REMOVED}, ", "").replace(_REMOVED, "")
                 yield (*lines[:index], line, *lines[index + 1 :])
 
 
 def _simpler(line: str, spot: Spot) -> list[str]:
-    value, kind = spot.value, spot.kind
-    if kind == "keyword":
-        return ["\0"]
-    if kind in ("int", "float") and abs(value) < 1e300:
-        options = (0, 1, 2, abs(value), value // 10, value // 2, value - 1 if value > 0 else value + 1)
-        simple = [type(value)(each) for each in options if abs(each) < abs(value) or each == -value > 0]
-        return list(dict.fromkeys(map(repr, simple)))
-    if kind in ("str", "bytes", "List", "Set", "Tuple", "Dict") and value and spot.standing != WILD:
-        half, step = len(value) // 2, -(-len(value) // 8)
-        cuts = [value[:0], value[:half], value[half:]]
-        cuts += [value[:at] + value[at + step :] for at in range(0, len(value), step)]
-        texts = [repr(cut) if kind in ("str", "bytes") else container(kind, cut) for cut in cuts]
-        return [text for text in dict.fromkeys(texts) if text != text_of(line, spot)]
-    return []
+    """Lists simpler source for a spot of the line, with the simplest first."""
+    if spot.kind == "keyword":
+        return [_REMOVED]
+    if spot.kind in NUMBERS and abs(spot.value) < 1e300:
+        return list(dict.fromkeys(map(repr, _smaller_numbers(spot.value))))
+    if spot.kind not in (*TEXTS, *CONTAINERS) or not spot.value or spot.standing == WILD:
+        return []
+    cuts = _shorter_sequences(spot.value)
+    texts = [repr(cut) if spot.kind in TEXTS else container_source(spot.kind, cut) for cut in cuts]
+    return [text for text in dict.fromkeys(texts) if text != text_of(line, spot)]
+
+
+def _smaller_numbers(value: Any) -> list[Any]:
+    """Lists numbers of the same type that are nearer to zero, or as near and positive."""
+    next_to_it = value - 1 if value > 0 else value + 1
+    options = (0, 1, 2, abs(value), value // 10, value // 2, next_to_it)
+    return [type(value)(each) for each in options if abs(each) < abs(value) or each == -value > 0]
+
+
+def _shorter_sequences(whole: Any) -> list[Any]:
+    """Lists nothing of a sequence, each half of it, and then all but each eighth of it."""
+    half, eighth = len(whole) // 2, math.ceil(len(whole) / 8)
+    with_holes = [whole[:at] + whole[at + eighth :] for at in range(0, len(whole), eighth)]
+    return [whole[:0], whole[:half], whole[half:], *with_holes]
 
 
 def lists_in(lines: tuple[str, ...]) -> list[tuple[int, Spot]]:
-    """The outermost lists that hold something, each with the number of its line."""
+    """Finds the outermost lists that hold something, each with the index of its line."""
     found: list[tuple[int, Spot]] = []
     for index, line in enumerate(lines):
+        lists = [spot for spot in spots(line) if spot.kind == "List" and spot.value]
         end = 0
-        for spot in sorted((s for s in spots(line) if s.kind == "List" and s.value), key=lambda s: s.start):
+        for spot in sorted(lists, key=lambda spot: spot.start):
             if spot.start >= end:
                 found.append((index, spot))
                 end = spot.end
     return found
 
 
-def larger(lines: tuple[str, ...]) -> tuple[str, ...]:
-    """Items are made distinct, so that a search through them does not end early."""
+def enlarge(lines: tuple[str, ...]) -> tuple[str, ...]:
+    """Makes each list of a case long. Its items are distinct, so that a search does not end early."""
     grown = list(lines)
     for index, spot in reversed(lists_in(lines)):
-        items = [_another(spot.value[n % len(spot.value)], n // len(spot.value)) for n in range(_LONG)]
-        grown[index] = replaced(grown[index], spot, container("List", items))
+        count = len(spot.value)
+        items = [_distinct_copy(spot.value[n % count], n // count) for n in range(_LONG)]
+        grown[index] = replaced(grown[index], spot, container_source("List", items))
     return tuple(grown)
 
 
-def _another(item: str, turn: int) -> str:
-    leaves = [spot for spot in spots(item) if spot.kind in ("int", "float", "str") and not spot.standing]
-    if not (leaves and turn):
+def _distinct_copy(item: str, copy: int) -> str:
+    """Returns an item's source with its first number or string altered by the number of the copy."""
+    leaves = [spot for spot in spots(item) if spot.kind in (*NUMBERS, "str") and spot.standing == ALLOWED]
+    if not leaves or copy == 0:
         return item
     leaf = min(leaves, key=lambda spot: spot.start)
-    return replaced(item, leaf, repr(leaf.value + (str(turn) if leaf.kind == "str" else 3 * turn)))
+    value = leaf.value + str(copy) if leaf.kind == "str" else leaf.value + 3 * copy
+    return replaced(item, leaf, repr(value))

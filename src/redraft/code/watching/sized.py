@@ -1,4 +1,4 @@
-"""Arguments of a given size, chosen so that code cannot stop early.
+"""Builds arguments of a given size, chosen so that code cannot stop early.
 
 There are three families, since what is hard for one function is easy for another. The numbers in a
 collection are distinct and even, so an odd target is never found in it and no sum of them reaches it.
@@ -17,7 +17,11 @@ _BLOCK = 2048
 
 
 def arguments(slots: list[Any], size: int, family: int) -> list[Any]:
-    """Each slot is (role, shape, literal): it "grows", "trails" one that grows, is "absent" or "fixed"."""
+    """Builds one argument for each slot, which is (role, shape, literal).
+
+    By its role it "grows" with the size, "trails" a little behind, is "absent" from the collections, or is
+    "fixed" at its literal.
+    """
     rng = Random(size)
     built: list[Any] = []
     for role, shape, literal in slots:
@@ -36,6 +40,7 @@ class _Builder:
         self._rng, self._family, self._position = rng, family, position
 
     def whole(self, shape: Any, size: int) -> Any:
+        """Builds a value of that shape and size."""
         kind, items, samples = shape
         if kind in ("int", "float"):
             return size if kind == "int" else float(size)
@@ -51,10 +56,11 @@ class _Builder:
         return {"list": list, "sequence": tuple, "set": set}[kind](values)
 
     def _keys(self, size: int) -> list[int]:
+        """Lists the numbers from which a collection's items are made, in the family's order."""
         if self._family == ALIKE:
             return [2] * size
         # Sorted collections share no item with the first, so that a search for a common one fails.
-        start = 2 + (2 * size + 2) * (self._family == SORTED and self._position > 0)
+        start = 2 * size + 4 if self._family == SORTED and self._position > 0 else 2
         keys = list(range(start, start + 2 * size, 2))
         if self._family == SHUFFLED:
             chance = self._rng.random
@@ -62,6 +68,7 @@ class _Builder:
         return keys
 
     def _item(self, shape: Any, key: int) -> Any:
+        """Builds an item of that shape, which is distinct for each key."""
         kind, items, samples = shape
         if kind == "str":
             return "".join([_LETTERS[key // 26**place % 26] for place in (3, 2, 1, 0)])
@@ -80,6 +87,7 @@ class _Builder:
         return {"float": key + 0.5, "bool": key % 4 == 0, "bytes": b"%d" % key}.get(kind, key)
 
     def _text(self, size: int, samples: list[str]) -> str:
+        """Builds a text of that length: of distinct letters, of one letter, or like the longest sample."""
         longest = max(samples, key=len, default="")
         if self._family == ALIKE:
             return "".join(map(chr, range(0x20000, 0x20000 + size)))
@@ -87,5 +95,6 @@ class _Builder:
             return (longest[:1] or "a") * size
         if not longest.replace(" ", "").isalpha() and longest:
             return longest * max(1, size // len(longest))
-        block = "".join(self._rng.choices(_LETTERS + " " * 5 * (" " in longest), k=min(size, _BLOCK)))
+        alphabet = _LETTERS + " " * 5 if " " in longest else _LETTERS
+        block = "".join(self._rng.choices(alphabet, k=min(size, _BLOCK)))
         return (block * (size // _BLOCK + 1))[:size]

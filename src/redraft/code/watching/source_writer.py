@@ -8,6 +8,7 @@ import dataclasses
 import enum
 import io
 import linecache
+import math
 import os
 import re
 import sys
@@ -16,11 +17,12 @@ from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from pathlib import PurePath
-from types import BuiltinFunctionType, FunctionType, SimpleNamespace
+from types import BuiltinFunctionType, FunctionType, MethodDescriptorType, SimpleNamespace
 from typing import Any
 
 from .cases import Names
 from .passive_encoding import attributes
+from .spots import container_source
 
 _MOST_PARTS = 600
 _SPEAK_FOR_THEMSELVES = (
@@ -37,12 +39,12 @@ _ITERATORS = ("list_iterator", "tuple_iterator", "range_iterator", "str_iterator
 
 
 class Unwritable(Exception):
-    pass
+    """No source of a fair size builds the value."""
 
 
 @dataclasses.dataclass
 class Made:
-    """How a test came by one of the project's objects, and what it has called on it since."""
+    """Keeps how a test came by one of the project's objects, and what it has called on it since."""
 
     value: Any
     number: int
@@ -64,6 +66,7 @@ class Writer:
         self._room = _MOST_PARTS
 
     def variable(self, made: Made) -> str:
+        """Returns the variable for an object, and adds to the set-up how it was made and used."""
         history = made.history if len(made.history) <= 8 else [*made.history[:4], *made.history[-4:]]
         first = [*made.set_up, f"{made.variable} = {made.expression}"]
         if first[-1] not in self.set_up:
@@ -73,35 +76,43 @@ class Writer:
         return made.variable
 
     def write(self, value: Any) -> str:
+        """Returns an expression that builds the value. Raises `Unwritable` if there is none of a fair size."""
         kind = type(value)
-        self._room -= 1 + (len(value) // 20 if kind in (str, bytes) else 0)
-        if self._room < 0 or (kind is int and value.bit_length() > 2000):
-            raise Unwritable
-        if kind is float and value - value != 0:
+        self._spend_room(value)
+        if kind is float and not math.isfinite(value):
             return f"float('{value}')"
         if (kind is str or isinstance(value, PurePath)) and str(value).startswith(tempfile.gettempdir()):
             return self._temporary(value)
         if value is None or kind in (bool, int, float, complex, str, bytes, bytearray, range, slice):
             return repr(value)
         if kind in (list, tuple, set):
-            inner = ", ".join(map(self.write, value))
-            forms: dict[type, str] = {
-                list: f"[{inner}]",
-                tuple: f"({inner}{',' * (len(value) == 1)})",
-                set: f"{{{inner}}}",
-            }
-            return forms[kind] if value or kind is not set else "set()"
+            return container_source(kind.__name__.capitalize(), list(map(self.write, value)))
         if kind is dict:
-            return "{" + ", ".join(f"{self.write(k)}: {self.write(v)}" for k, v in value.items()) + "}"
-        made = self._made.get(id(value))
-        if made and made.history:
+            pairs = [f"{self.write(key)}: {self.write(item)}" for key, item in value.items()]
+            return container_source("Dict", pairs)
+        if id(value) in self._made:
+            return self._as_the_test_made_it(self._made[id(value)])
+        return (
+            self._by_name(value) or self._library_object(value) or self._record(value) or self._by_repr(value)
+        )
+
+    def _spend_room(self, value: Any) -> None:
+        """Counts a value against the size of the call, and raises `Unwritable` once that is too large."""
+        self._room -= 1
+        if type(value) in (str, bytes):
+            self._room -= len(value) // 20
+        if self._room < 0 or (type(value) is int and value.bit_length() > 2000):
+            raise Unwritable
+
+    def _as_the_test_made_it(self, made: Made) -> str:
+        """Writes one of the project's objects by its construction, or by a variable if it has been used since."""
+        if made.history:
             return self.variable(made)
-        if made:
-            self.set_up += [line for line in made.set_up if line not in self.set_up]
-            return made.expression
-        return self._object(value, kind)
+        self.set_up += [line for line in made.set_up if line not in self.set_up]
+        return made.expression
 
     def name(self, thing: Any) -> str:
+        """Returns the name by which cases import a class or a function. One of the tests has none."""
         module, name = getattr(thing, "__module__", None) or "builtins", getattr(thing, "__qualname__", "<")
         home = sys.modules.get(module)
         if "<" in name or not hasattr(home, name.partition(".")[0]):
@@ -111,43 +122,59 @@ class Writer:
         return self._names.of({"_operator": "operator", "_io": "io"}.get(module, module), name)
 
     def _built(self, kind: Any, *args: Any, **named: Any) -> str:
+        """Writes a call of `kind` with these arguments."""
         parts = [*map(self.write, args), *(f"{k}={self.write(v)}" for k, v in named.items())]
         return f"{self.name(kind)}({', '.join(parts)})"
 
-    def _object(self, value: Any, kind: Any) -> str:
+    def _by_name(self, value: Any) -> str | None:
+        """Writes a member of an enum, a class or a function. Returns None for anything else."""
         if isinstance(value, enum.Enum) and (value.name or "").isidentifier():
-            return f"{self.name(kind)}.{value.name}"
-        if kind is FunctionType and value.__name__ == "<lambda>":
-            return _lambda(value.__code__)
-        if isinstance(value, (type, FunctionType, BuiltinFunctionType, type(str.lower))):
+            return f"{self.name(type(value))}.{value.name}"
+        if type(value) is FunctionType and value.__name__ == "<lambda>":
+            return _lambda_source(value.__code__)
+        if isinstance(value, (type, FunctionType, BuiltinFunctionType, MethodDescriptorType)):
             return self.name(value)
+        return None
+
+    def _library_object(self, value: Any) -> str | None:
+        """Writes a collection, stream, iterator, path or array of a known class. Returns None for any other."""
+        kind: Any = type(value)
+        if kind is deque and value.maxlen:
+            return self._built(kind, list(value), value.maxlen)
         if kind in (frozenset, deque):
-            return self._built(kind, list(value), *filter(None, [getattr(value, "maxlen", None)]))
-        if kind in (Counter, OrderedDict, defaultdict):
-            return self._built(kind, *([value.default_factory] if kind is defaultdict else []), dict(value))
+            return self._built(kind, list(value))
+        if kind is defaultdict:
+            return self._built(kind, value.default_factory, dict(value))
+        if kind in (Counter, OrderedDict):
+            return self._built(kind, dict(value))
         if kind in (io.StringIO, io.BytesIO):
             return self._built(kind, value.getvalue())
         if kind is partial:
             return self._built(kind, value.func, *value.args, **value.keywords)
-        if kind is SimpleNamespace:
-            return self._built(kind, **vars(value))
         if kind.__name__ in _ITERATORS:
-            _, (whole,), *at = value.__reduce__()
-            return f"iter({self.write(whole[at[0] or 0 :] if at else whole)})"
+            _, (whole,), *position = value.__reduce__()
+            return f"iter({self.write(whole[position[0] :] if position else whole)})"
         if isinstance(value, PurePath):
             return f"{self._names.of('pathlib', 'Path')}({str(value)!r})"
         if kind.__module__ == "numpy" and hasattr(value, "tolist"):
             return f"{self._names.of('numpy')}.array({self.write(value.tolist())}, '{value.dtype}')[()]"
+        return None
+
+    def _record(self, value: Any) -> str | None:
+        """Writes a namespace, a named tuple or a dataclass by its fields. Returns None for anything else."""
+        kind = type(value)
+        if kind is SimpleNamespace:
+            return self._built(kind, **vars(value))
         if isinstance(value, tuple) and hasattr(kind, "_fields"):
             return self._built(kind, *value)
-        if dataclasses.is_dataclass(kind):
-            fields = [field for field in dataclasses.fields(kind) if field.init]
-            held = {field: getattr(value, field.name) for field in fields}
-            return self._built(kind, **{f.name: v for f, v in held.items() if v is not f.default})
-        return self._by_repr(value, kind)
+        if not dataclasses.is_dataclass(kind):
+            return None
+        held = {field: getattr(value, field.name) for field in dataclasses.fields(kind) if field.init}
+        return self._built(kind, **{field.name: v for field, v in held.items() if v is not field.default})
 
-    def _by_repr(self, value: Any, kind: Any) -> str:
-        """For `Decimal('1.5')`, `datetime.date(2024, 1, 2)` and `<Version('1.0')>`."""
+    def _by_repr(self, value: Any) -> str:
+        """Writes a value whose text is a call, as in `Decimal('1.5')` and `<Version('1.0')>`."""
+        kind = type(value)
         if any(map(_is_lazy, attributes(value).values())):
             raise Unwritable
         text = repr(value).removeprefix("<").removesuffix(">")
@@ -165,7 +192,7 @@ class Writer:
         raise Unwritable
 
     def _temporary(self, value: Any) -> str:
-        """A test's temporary file is made again in the scratch folder."""
+        """Writes the path of a test's temporary file or folder, and the set-up that makes it again."""
         path, name = self._names.of("pathlib", "Path"), os.path.basename(value)
         if os.path.isdir(value):
             self.set_up.append(f"{path}({name!r}).mkdir()")
@@ -181,7 +208,7 @@ class Writer:
 
 
 def _is_lazy(held: Any) -> bool:
-    """Printing an object that holds work to do may do that work, behind its test's back."""
+    """Says whether a value holds work to do, which printing it might do behind its test's back."""
     return issubclass(type(held), Iterator) or (callable(held) and not issubclass(type(held), type))
 
 
@@ -191,8 +218,8 @@ def _lambdas(file: str) -> list[ast.Lambda]:
     return [node for node in ast.walk(tree) if isinstance(node, ast.Lambda)]
 
 
-def _lambda(code: Any) -> str:
-    """Any that stands alone is an input that a caller could pass, so one of several on a line will do."""
+def _lambda_source(code: Any) -> str:
+    """Finds the source of a lambda on the line of that code, if it uses no names but its own."""
     for node in _lambdas(code.co_filename):
         if node.lineno == code.co_firstlineno and len(node.args.args) == code.co_argcount:
             own = {each.arg for each in ast.walk(node) if isinstance(each, ast.arg)}

@@ -8,7 +8,7 @@ import pickle
 import random
 import sys
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from copy import copy
 from functools import partial
@@ -40,7 +40,7 @@ class _Version:
         self._shared = self._build()
         self._rebuilds = stateful and thread_time() - started < _COSTLY_BUILD
         self.batches = self._rebuilds or not stateful
-        """Whether several calls can be prepared at once without one warming a cache for the next."""
+        """Several calls can be prepared at once, without one warming a cache for the next."""
         values = [value for name, value in vars(self._shared).items() if stateful and name != "__builtins__"]
         values += [d for f in values if isinstance(f, FunctionType) for d in f.__defaults__ or ()]
         self._caches = [value for value in values if hasattr(type(value), "cache_clear")]
@@ -58,6 +58,7 @@ class _Version:
         return self._shared
 
     def _build(self) -> ModuleType:
+        """Runs the version's source in a new module, which takes the original's place."""
         module = sys.modules[self._original.__name__] = ModuleType(self._original.__name__)
         for name in ("__file__", "__package__", "__spec__", "__path__"):
             if hasattr(self._original, name):
@@ -81,7 +82,7 @@ class _Generated:
         return partial(function, *(pickle.loads(self._saved) if self._mutates else self._arguments))
 
     def first(self) -> tuple[float, Any]:
-        """A first call, which also shows whether each call needs its own copy of the arguments."""
+        """Makes a first call, returns its time and result, and finds out whether it changes its arguments."""
         call: Any = self()
         results = []
         taken = meters.seconds(lambda: lambda: results.append(meters.finish(call)), 1, _CALL_LIMIT)
@@ -90,6 +91,7 @@ class _Generated:
 
 
 def _bench(version: _Version, sources: list[str]) -> meters.Call:
+    """Prepares one call that runs all the workloads on that version."""
     module = version.module()
     # A workload may import the module, and must then get the version whose turn it is.
     package, _, name = module.__name__.rpartition(".")
@@ -102,14 +104,14 @@ def _bench(version: _Version, sources: list[str]) -> meters.Call:
 
 
 def _warmed(version: _Version, sources: list[str]) -> meters.Call:
-    """A short call made once shows only how cold the processor's caches were."""
+    """Prepares the workloads after a rehearsal, since a short call made once shows only cold caches."""
     spare, call = _bench(version, sources), _bench(version, sources)
     meters.finish(spare)
     return call
 
 
 def _workload(module: ModuleType, source: str) -> meters.Call:
-    """Building an argument is left out of it unless that uses the module."""
+    """Prepares a workload as a call. Set-up and arguments that do not use the module are run beforehand."""
     names = namespace(module)
     tree = ast.parse(source)
     last = tree.body[-1]
@@ -139,6 +141,7 @@ def _workload(module: ModuleType, source: str) -> meters.Call:
 
 
 def survey(payload: dict[str, Any], send: Callable[[Any], None]) -> None:
+    """Sends a function's time, steps and peak memory at each of a series of growing sizes."""
     with captured():
         version = _Version(payload["module"], *payload["version"])
         rungs, times = _climb(partial(_Generated, version, payload["callee"], payload), payload["sizes"])
@@ -147,25 +150,33 @@ def survey(payload: dict[str, Any], send: Callable[[Any], None]) -> None:
                 if times[size] < _TOO_LONG / 4:
                     with suppress(Exception):
                         times[size] = min(times[size], _timed(prepare, times[size], _CALL_LIMIT))
-        counted, peaks = [], []
-        with suppress(Exception, OutOfTime):
-            for size, prepare in rungs.items():
-                if (count := meters.steps(prepare, size, 1)) is None:
-                    break
-                counted.append((size, count))
-        with suppress(Exception, OutOfTime):
-            cheap = [
-                size for size in rungs if size <= sized.LARGEST_FOR_MEMORY and times[size] < _LONG_ENOUGH
-            ]
-            for size in (cheap if len(cheap) >= 4 else list(rungs))[-4:]:
-                peaks.append((size, meters.peak_bytes(rungs[size], 1)))
-    send({"seconds": list(times.items()), "steps": counted, "bytes": peaks})
+        steps, peaks = list(_step_counts(rungs)), list(_memory_peaks(rungs, times))
+    send({"seconds": list(times.items()), "steps": steps, "bytes": peaks})
+
+
+def _step_counts(rungs: dict[int, _Generated]) -> Iterator[tuple[int, float]]:
+    """Yields each size with the steps that a call takes, until there are too many to count."""
+    with suppress(Exception, OutOfTime):
+        for size, prepare in rungs.items():
+            count = meters.steps(prepare, size, 1)
+            if count is None:
+                return
+            yield size, count
+
+
+def _memory_peaks(rungs: dict[int, _Generated], times: dict[int, float]) -> Iterator[tuple[int, int]]:
+    """Yields the four largest sizes that are cheap to trace, each with a call's peak memory."""
+    cheap = [size for size in rungs if size <= sized.LARGEST_FOR_MEMORY and times[size] < _LONG_ENOUGH]
+    sizes = cheap if len(cheap) >= 4 else list(rungs)
+    with suppress(Exception, OutOfTime):
+        for size in sizes[-4:]:
+            yield size, meters.peak_bytes(rungs[size], 1)
 
 
 def _climb(
     build: Callable[[int], _Generated], sizes: list[int]
 ) -> tuple[dict[int, _Generated], dict[int, float]]:
-    """Goes up the sizes until a call is long enough to trust, or fails."""
+    """Goes up the sizes until a call is long enough to trust, or fails. Returns the calls and their times."""
     rungs: dict[int, _Generated] = {}
     times: dict[int, float] = {}
     pending, retreats = list(sizes), 0
@@ -197,7 +208,7 @@ def _climb(
 
 
 def race(payload: dict[str, Any], send: Callable[[Any], None]) -> None:
-    """Versions take turns, in alternating order, so that the machine's load falls on all alike."""
+    """Times the versions in turns, in alternating order, so that the machine's load falls on all alike."""
     most = payload["most"]
     with captured():
         # The second time they are built in the other order, lest that be what favours one.
@@ -219,6 +230,7 @@ def race(payload: dict[str, Any], send: Callable[[Any], None]) -> None:
 
 
 def _entry(payload: dict[str, Any], index: int, largest: int = sys.maxsize) -> meters.Prepare:
+    """Returns what prepares a call of the version with that index, on an input no larger than `largest`."""
     version = _Version(payload["module"], *payload["versions"][index])
     if "bench" in payload:
         return partial(_warmed if payload["short"] and version.batches else _bench, version, payload["bench"])
@@ -229,6 +241,7 @@ def _entry(payload: dict[str, Any], index: int, largest: int = sys.maxsize) -> m
 
 
 def _timed(prepare: meters.Prepare, expected: float, most: float) -> float:
+    """Returns the time of one call, or `most` if it was stopped after that long."""
     try:
         return meters.seconds(prepare, expected if getattr(prepare, "batches", False) else 1, most)
     except OutOfTime:
