@@ -1,4 +1,4 @@
-"""The measured tier: which functions are run, alone or against their earlier selves."""
+"""Chooses which functions are run and timed, alone or against their earlier selves."""
 
 from redraft.brief.request.intent import intent_of
 from redraft.code.engine import crashes
@@ -28,20 +28,24 @@ class Measurements:
         self._speed = Speed(runner, self._intent.goals, task.bench)
         self._behaviour = "behaviour" in task.recipe.measure
         self._timed = "speed" in task.recipe.measure or bool(task.bench)
-        self._sound: dict[object, tuple[GrowthPlan, crashes.Tried]] = {}
+        self._sound: dict[object, tuple[GrowthPlan, crashes.CrashReport]] = {}
 
     def main(self, code: str) -> Function | None:
-        """The function that an example speaks of when it names none."""
+        """Returns the function that an example speaks of when it names none."""
         module = outline(code)
         entries = module.entries(self.preferred)
         named = any(function.name in self.preferred for function in entries)
         return entries[0 if named else -1] if entries else None
 
     def skipped(self, reason: str) -> list[Finding]:
-        measures = (Measure(crashes.CHECK),) * self._behaviour + MEASURES * self._timed
+        """Returns an unknown finding with that reason for each measure that the task asks for."""
+        measures = [Measure(crashes.CHECK)] if self._behaviour else []
+        if self._timed:
+            measures += MEASURES
         return [measure.unknown(reason) for measure in measures]
 
     async def _caller(self, code: str, function: Function, inputs: tuple[str, ...]) -> crashes.Caller:
+        """Returns the caller for a function of that code, which has found out what the function takes."""
         key = code, function.callee, inputs
         if key not in self._callers:
             caller = crashes.Caller(self._runner, code, function, self._intent.inputs)
@@ -52,18 +56,22 @@ class Measurements:
 
     async def _tried(
         self, code: str, function: Function, inputs: tuple[str, ...]
-    ) -> tuple[GrowthPlan, crashes.Tried]:
-        """A function is tried again only if what it uses has changed, or if its lines are quoted."""
+    ) -> tuple[GrowthPlan, crashes.CrashReport]:
+        """Plans a function's growth and looks for its crashes.
+
+        A sound one is not tried again until it changes.
+        """
         key = function.callee, function.closure, inputs
         if key in self._sound:
             return self._sound[key]
         caller = await self._caller(code, function, inputs)
-        plan, tried = caller.plan(), await caller.tried()
+        plan, tried = caller.plan(), await caller.look_for_crashes()
         if not (tried.crashes or tried.blocked):
             self._sound[key] = plan, tried
         return plan, tried
 
     async def check(self, code: str, inputs: tuple[str, ...], *, timed: bool) -> Report:
+        """Looks for crashes in the code's main functions, and if `timed` measures how they grow."""
         if not (self._behaviour or self._timed):
             return Report()
         found: list[crashes.FailedCall] = []
@@ -87,7 +95,7 @@ class Measurements:
         elif self._timed:
             findings += [measure.unknown("not measured while an example fails") for measure in MEASURES]
         if untried and not workloads:
-            remarks.append(_untried(untried))
+            remarks.append(_untried_remark(untried))
         return Report(tuple(findings), None, tuple(remarks), bool(untried) and not inputs)
 
     async def race(self, pair: Pair, found: Examination | None) -> list[Paired]:
@@ -110,7 +118,7 @@ class Measurements:
         return await self._speed.paired(codes, planned, found.workloads[:20], found.large_workloads[:6])
 
     def _changed(self, incumbent: str, candidate: str) -> list[tuple[Function, Function]]:
-        """The functions to set side by side. The helpers of a model's draft are its own to rework."""
+        """Pairs the functions that differ between two versions, and a renamed one with its successor."""
         before, after = outline(incumbent), outline(candidate)
         old = before.entries(self.preferred)
         if self._task.draft and not self._task.function:
@@ -124,8 +132,9 @@ class Measurements:
 
 
 def _most(code: str, usual: int) -> int:
+    """Returns how many functions to try: the usual number, or a third of it in a long module."""
     return usual // 3 if code.count("\n") > LONG else usual
 
 
-def _untried(names: list[str]) -> str:
+def _untried_remark(names: list[str]) -> str:
     return f"No input could be made for {', '.join(names[:8])}: --bench EXPR gives a workload to run."

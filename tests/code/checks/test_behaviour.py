@@ -51,7 +51,7 @@ async def test_an_endless_loop_is_a_crash():
 
 
 async def test_inputs_are_wanted_only_when_none_could_be_made():
-    code = "def age(person):\n    return 2000 - person['born']['year']"
+    code = "def age(person):\n    return 2000 - person.copy().popitem()[1]['year']"
     checks = checker(measure=("behaviour",))
     assert (await checks.check(Subject(code))).wants_inputs
     assert not (await checks.check(Subject(FIB))).wants_inputs
@@ -233,8 +233,8 @@ BY_COUNT = "def f(words):\n    return dict({}((w, words.count(w)) for w in words
 @pytest.mark.parametrize(
     ("before", "after", "shown"),
     [
-        (FLATTEN.format("f(x)"), FLATTEN.format("x"), "f([[0, [0]]])"),
-        (COLUMNS.format("grid[0]"), COLUMNS.format("grid"), "]) returns [0"),
+        (FLATTEN.format("f(x)"), FLATTEN.format("x"), "]]]) returns [0"),
+        (COLUMNS.format("grid[0]"), COLUMNS.format("grid"), "]]) returns ["),
         (BY_COUNT.format("sorted"), BY_COUNT.format("list"), "returns {"),
         ("async def f(n):\n    return n", "def f(n):\n    return n", "must be awaited"),
     ],
@@ -265,3 +265,36 @@ async def test_a_made_up_record_keeps_the_keys_that_the_earlier_version_reads():
     )
     result = await contrast(nested, counted, "f([{'ref': 'a'}], [{'id': 3, 'ref': 'a'}]) == [3]")
     assert (result.difference, crash_counts(result)) == (None, [0, 0])
+
+
+@pytest.mark.parametrize(
+    ("loop", "test"),
+    [
+        ("at, row in enumerate(x)", "row['qty'] > at"),
+        ("at, (name, qty) in enumerate(x, 1)", "name.strip() and qty > at"),
+        ("at, line in enumerate(sorted(x))", "line.startswith('#')"),
+        ("a, b in zip(x, x[1:])", "a['day'] < b['day']"),
+    ],
+)
+async def test_the_items_of_an_untyped_list_suit_the_loop_that_reads_them(loop, test):
+    code = f"def f(x):\n    n = 0\n    for {loop}:\n        if {test}:\n            n += 1\n    return n"
+    assert (await contrast(code, code.replace("+= 1", "+= 2"))).blind_difference[1:] == ("1", "2")
+
+
+@pytest.mark.parametrize("name", ["text", "count", "path"])
+async def test_a_name_says_nothing_of_what_a_parameter_takes(name):
+    before = f"def f({name}):\n    return {name} == {name}[::-1]"
+    same = await contrast(before, before.replace(f"{name}[::-1]", f"''.join(reversed({name}))"))
+    assert (same.difference, same.agreed > 20) == (None, True)
+    opens = f"def f({name}):\n    return open({name}).read().split()"
+    assert "f('notes.txt')" in (await contrast(opens, opens.replace("split", "splitlines"))).difference
+
+
+async def test_intervals_that_end_before_they_start_decide_nothing():
+    before = (
+        "def f(x):\n    out = []\n    for a, b in sorted(x):\n        if out and a <= out[-1][1]:\n"
+        "            out[-1][1] = max(out[-1][1], b)\n        else:\n            out.append([a, b])\n"
+        "    return out"
+    )
+    assert (await contrast(before, before.replace("[a, b]", "[a, max(a, b)]"))).difference is None
+    assert (await contrast(before, before.replace("<=", "<"))).difference

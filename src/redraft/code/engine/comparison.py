@@ -17,14 +17,13 @@ from redraft.code.engine.jobs import Files
 from redraft.code.engine.live import LiveComparison
 from redraft.code.engine.reach import NEW, OLD, SIDES, Reach
 from redraft.code.engine.results import Examination
-from redraft.code.engine.search import Search, SearchOptions
+from redraft.code.engine.search import Search
+from redraft.code.engine.seeder import SearchOptions
 from redraft.code.engine.summary import Summary
 from redraft.code.engine.watch_list import WatchList
 from redraft.code.engine.watched_runs import RunTests, Sightings, Watched
 from redraft.sandbox import NO_SANDBOX, Sandbox, Unavailable
 from redraft.text.python.tree import Place, PythonTree
-
-__all__ = ["Comparison", "SearchOptions"]
 
 _MOST_AT_ONCE = 12
 
@@ -121,23 +120,26 @@ class Comparison:
     async def finish(
         self,
         sandbox: Sandbox | None,
-        evidence: SearchOptions | None = None,
+        options: SearchOptions | None = None,
         watched: tuple[Watched, Watched] | None = None,
         run_tests: RunTests | None = None,
     ) -> Examination:
-        """`watched` are the first runs of the tests, the base's first. With no sandbox, no more is run."""
-        evidence, watched = evidence or SearchOptions(), watched or (Watched(), Watched())
-        deadline = time.monotonic() + evidence.seconds
+        """Compares the trees by every source of inputs, and returns what was seen of each changed definition.
+
+        `watched` are the first runs of the tests, the base's first. With no sandbox, nothing more is run.
+        """
+        options, watched = options or SearchOptions(), watched or (Watched(), Watched())
+        deadline = time.monotonic() + options.seconds
         live = LiveComparison(self._watch, self._data, watched)
         with suppress(TimeoutError):
-            async with asyncio.timeout(0.7 * evidence.seconds):
+            async with asyncio.timeout(0.7 * options.seconds):
                 await live.compare(run_tests)
         summary = Summary(self._watch, live)
         settled = [reach for reach in self._watch.reaches if self._is_settled(reach, live, summary)]
         left = [reach for reach in self._watch.reaches if reach not in settled]
         parts = [summary.of(settled, None, "")]
         unimported = self._unimported(live, watched[NEW])
-        beside = self._for_setting_up(live, OLD), self._for_setting_up(live, NEW)
+        beside = self._files_for_django(live, OLD), self._files_for_django(live, NEW)
         for start in range(0, max(len(left), bool(unimported)), _MOST_AT_ONCE):
             reaches = left[start : start + _MOST_AT_ONCE]
             if not sandbox or await sandbox.unavailable():
@@ -145,10 +147,8 @@ class Comparison:
                     summary.of(reaches, None, NO_SANDBOX if sandbox else "the recipe does not measure it")
                 )
                 continue
-            search = Search(
-                self._watch, reaches, [] if start else unimported, live, sandbox, evidence, beside
-            )
-            parts.append(summary.of(reaches, search, await _within(search, deadline, evidence)))
+            search = Search(self._watch, reaches, [] if start else unimported, live, sandbox, options, beside)
+            parts.append(summary.of(reaches, search, await _run_until(search, deadline, options)))
         changes = [
             *reporting.of_modules(self._trees, self._paths),
             *summary.of_data(self.opened(watched[NEW])),
@@ -158,7 +158,7 @@ class Comparison:
         return replace(found, agreed=found.agreed + summary.agreed, tried=found.tried + summary.agreed)
 
     def _is_settled(self, reach: Reach, live: LiveComparison, summary: Summary) -> bool:
-        """Starting an application again takes long, so it is spared where its live calls have said enough."""
+        """Says whether an application's live calls show enough of an edit to spare starting it again."""
         if not (live.sightings[NEW].django_settings or planning.uses_packages(self._watch)):
             return False
         trials = live.of(reach)
@@ -170,8 +170,8 @@ class Comparison:
         is_imported = reach.edit.place.path in live.sightings[NEW].all_opened
         return is_imported and (not is_edited or live.has_said_enough(reach))
 
-    def _for_setting_up(self, live: LiveComparison, side: int) -> Files:
-        """Django's settings name what it loads, which no import shows. The tests were seen to open it."""
+    def _files_for_django(self, live: LiveComparison, side: int) -> Files:
+        """Reads the files that the tests opened while Django was set up, which no import shows it to need."""
         if not live.sightings[NEW].django_settings:
             return {}
         return self._read(
@@ -189,7 +189,7 @@ def _marks_of(watched: Watched) -> set[str]:
     return sightings.marks_outside.union(*sightings.marks.values())
 
 
-async def _within(search: Search, deadline: float, evidence: SearchOptions) -> str:
+async def _run_until(search: Search, deadline: float, options: SearchOptions) -> str:
     """Runs the search, and returns why it did not end, if it did not."""
     try:
         if time.monotonic() < deadline:
@@ -200,4 +200,4 @@ async def _within(search: Search, deadline: float, evidence: SearchOptions) -> s
         return str(error)
     except TimeoutError:
         pass
-    return evidence.out_of_time
+    return options.out_of_time

@@ -1,17 +1,16 @@
-"""What one version does on the inputs that the engine makes, and which of that counts as a crash."""
+"""Calls one version on generated inputs, and says which of its failures count as crashes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from redraft.brief.request.code.inputs import AllowedInputs
-from redraft.code.engine import reporting
 from redraft.code.engine.jobs import CaseRun
-from redraft.code.engine.judging import SMALL, Judge, Trial
+from redraft.code.engine.judging import SMALL, WITHHELD, Judge, Trial
 from redraft.code.engine.reach import OLD
 from redraft.code.engine.runner import CallResult, ModuleRunner, result_of, statements
 from redraft.code.inputs import seeds
-from redraft.code.inputs.calls import Calls
-from redraft.code.inputs.first_cases import FirstCases
+from redraft.code.inputs.calls import Calls, Misfit
+from redraft.code.inputs.first_cases import first_cases
 from redraft.code.inputs.scaling import GrowthPlan, plan_for
 from redraft.code.watching.cases import ALLOWED, DOUBTFUL, WILD, Case
 from redraft.core.evidence import Finding
@@ -21,7 +20,6 @@ from redraft.text.python.values import clip
 
 CHECK = "crashes"
 _HANG_SECONDS, _WORKLOAD_SECONDS, _QUICK = 0.5, 5.0, 2e-3
-_WITHHELD = {"OSError", "EOFError"}
 
 
 @dataclass(frozen=True)
@@ -34,14 +32,14 @@ class FailedCall:
 
 
 @dataclass
-class Tried:
-    """What came of calling one function."""
+class CrashReport:
+    """Says what came of calling one function."""
 
     count: int = 0
-    """How many fair inputs it answered, refused or crashed on. It is 0 if the inputs did not suit it."""
+    """It answered, refused or crashed on this many fair inputs. That is 0 if the inputs did not suit it."""
     crashes: list[FailedCall] = field(default_factory=list)
     blocked: FailedCall | None = None
-    """A call that reached for a file, the network or the keyboard, none of which the sandbox has."""
+    """This call reached for a file, the network or the keyboard, none of which the sandbox has."""
 
 
 class Caller:
@@ -68,98 +66,109 @@ class Caller:
         models = given
         if others and not given:
             ran = await self._jobs.run(OLD, others)
-            models = [
-                case._replace(standing=ALLOWED) for case, seen in ran if result_of(seen.record).returned
-            ]
+            models = [case._replace(standing=ALLOWED) for case, run in ran if result_of(run.record).returned]
         self._written = [*given, *others]
         await self._calls.prepare([self._place] if self._place else [], models, self._misfits)
 
     def _cases(self, found: Sequence[seeds.Seed], main: bool, standing: int) -> list[Case]:
+        """Makes cases of those seeds that fit the function.
+
+        With `main`, so do those that name no function.
+        """
         function, key = self._function, self._place.key if self._place else ""
         lines = (arguments.call(function.callee) for arguments in seeds.calls_of(found, function, main))
         return [
             Case((line,), key, "given", standing, given=standing == ALLOWED) for line in dict.fromkeys(lines)
         ]
 
-    async def _misfits(self, cases: list[Case]) -> list[float]:
-        return [reporting.misfit(seen.record) for _, seen in await self._jobs.run(OLD, cases)]
+    async def _misfits(self, cases: list[Case]) -> list[Misfit]:
+        return [Misfit(run.misfit) for _, run in await self._jobs.run(OLD, cases)]
 
     def plan(self) -> GrowthPlan:
-        """Says how its inputs can be grown, for timing."""
-        callee = next((each for each in self._calls.callees.values() if each.place == self._place), None)
-        plans = (
-            (plan_for(callee, self._calls.domain(callee, picks)) for picks in callee.fits[:3])
-            if callee
-            else ()
-        )
-        return next((plan for plan in plans if plan.slots), GrowthPlan())
+        """Says how the function's inputs can be grown, for timing."""
+        for callee in [each for each in self._calls.callees.values() if each.place == self._place][:1]:
+            for shapes in callee.fits[:3]:
+                if (plan := plan_for(callee, self._calls.domain(callee, shapes))).slots:
+                    return plan
+        return GrowthPlan()
 
-    async def tried(self) -> Tried:
+    async def look_for_crashes(self) -> CrashReport:
+        """Calls the function on generated and written inputs, and reports how it failed, if it did."""
         judge = Judge(self._calls, lambda key: self._parts.get(key.rpartition(":")[2]))
         trials = await self._fair_trials(judge)
         crashed = [trial for trial in trials if trial.outcome == "shared" or _ends_the_process(trial)]
         crashed.sort(key=lambda trial: (trial.size, len(trial.case.lines[-1])))
-        crashes = [*(_attempt(trial.case, trial.old) for trial in crashed), *await self._hangs(trials, judge)]
-        blocked = next((_attempt(trial.case, trial.old) for trial in trials if _is_blocked(trial)), None)
+        crashes = [
+            *(_failed_call(trial.case, trial.old) for trial in crashed),
+            *await self._hangs(trials, judge),
+        ]
+        blocked = next((_failed_call(trial.case, trial.old) for trial in trials if _is_blocked(trial)), None)
         answered = sum(trial.outcome in ("agrees", "varies") for trial in trials)
         count = answered + len(crashes) if crashes or self._suited_it(trials) else 0
-        return Tried(count, crashes, blocked)
+        return CrashReport(count, crashes, blocked)
 
     async def _fair_trials(self, judge: Judge) -> list[Trial]:
-        """Each has the one version on both of its sides."""
-        made = FirstCases(self._calls).of(self._place, thorough=True) if self._place else []
+        """Runs and judges the cases that a caller might pass.
+
+        Each trial has the one version on both sides.
+        """
+        made = first_cases(self._calls, self._place, thorough=True) if self._place else []
         cases = list({case.lines: case for case in (*made, *self._written)}.values())
-        trials = [Trial(case, seen, seen, []) for case, seen in await self._jobs.run(OLD, cases)]
+        trials = [Trial(case, run, run, []) for case, run in await self._jobs.run(OLD, cases)]
         trials = [t for t in trials if "steps" in t.old.record and judge.standing(t.case) != WILD]
         for trial in trials:
             judge.judge(trial)
         return trials
 
     def _suited_it(self, trials: list[Trial]) -> bool:
+        """Says whether the function returned on a written case, or on over a quarter of all cases."""
         returned = [trial for trial in trials if result_of(trial.old.record).returned]
         return 4 * len(returned) > len(trials) or any(trial.case in self._written for trial in returned)
 
     async def _hangs(self, trials: list[Trial], judge: Judge) -> list[FailedCall]:
         """Finds a small input on which it runs on and on, where the ones before took no time."""
         for trial in trials:
-            last = trial.old.record["steps"][-1]
+            last = trial.old.last_step
             if "timeout" not in last and trial.old.record["seconds"] > _QUICK:
                 break
             if "timeout" in last and trial.size <= SMALL and judge.is_own_fault(trial, last):
                 patient = trial.case._replace(seconds=_HANG_SECONDS)
-                [(case, seen)] = await self._jobs.run(OLD, [patient], patient=True)
-                return [_attempt(case, seen)] if result_of(seen.record).status == "timeout" else []
+                [(case, run)] = await self._jobs.run(OLD, [patient], patient=True)
+                return [_failed_call(case, run)] if result_of(run.record).status == "timeout" else []
         return []
 
 
 def _is_blocked(trial: Trial) -> bool:
-    last = trial.old.record["steps"][-1]
-    return bool(_WITHHELD.intersection(last.get("raised", ()))) and last["how"] != "meant"
+    """Says whether a call failed for want of a file, the network or the keyboard."""
+    last = trial.old.last_step
+    return bool(WITHHELD.intersection(last.get("raised", ()))) and last["how"] != "meant"
 
 
 def _ends_the_process(trial: Trial) -> bool:
-    return "died" in trial.old.record["steps"][-1] and trial.size <= SMALL and not trial.case.standing
+    """Says whether a small, allowed input ended the process."""
+    return "died" in trial.old.last_step and trial.size <= SMALL and not trial.case.standing
 
 
-def _attempt(case: Case, seen: CaseRun) -> FailedCall:
-    return FailedCall("; ".join(case.lines), result_of(seen.record))
+def _failed_call(case: Case, run: CaseRun) -> FailedCall:
+    return FailedCall("; ".join(case.lines), result_of(run.record))
 
 
 async def of_workloads(runner: ModuleRunner, code: str, workloads: Sequence[str]) -> list[FailedCall]:
     """Runs the user's own statements, and returns those that crash."""
+    if not workloads:
+        return []
     cases = [Case(statements(each), "", "", given=True, seconds=_WORKLOAD_SECONDS) for each in workloads]
     found = []
-    for source, (_, seen) in zip(
-        workloads, await runner.jobs(code).run(OLD, cases) if cases else [], strict=True
-    ):
-        result = result_of(seen.record)
-        is_excused = _WITHHELD & set(result.kinds) or seen.record.get("steps", [{}])[-1].get("how") == "meant"
+    for source, (_, run) in zip(workloads, await runner.jobs(code).run(OLD, cases), strict=True):
+        result = result_of(run.record)
+        is_excused = WITHHELD & set(result.kinds) or run.last_step.get("how") == "meant"
         if result.status in ("raised", "died") and not is_excused:
             found.append(FailedCall(source, result))
     return found
 
 
 def crash_finding(found: Sequence[FailedCall], tried: int) -> Finding:
+    """Sums up the crashes that were `found` on so many inputs, and shows up to three distinct ones."""
     if found:
         distinct = {(item.result.kinds, item.result.line): item for item in reversed(found)}
         shown = [item for item in found if item in distinct.values()][:3]

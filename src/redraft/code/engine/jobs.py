@@ -1,4 +1,4 @@
-"""The sandbox's jobs for one examination. All that comes back is JSON, and is trusted for nothing else."""
+"""Runs the sandbox's jobs for one examination. What comes back is JSON, and is trusted for nothing else."""
 
 import re
 import sys
@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Protocol
 
-from redraft.code.engine.reach import NEW, OLD
+from redraft.code.engine import payloads
+from redraft.code.engine.reach import NEW, OLD, SIDES
 from redraft.code.engine.watch_list import WatchList
 from redraft.code.engine.watched_runs import FOLDER, MALFORMED, Sightings, read_case, read_names
 from redraft.code.watching.cases import Case, Names
@@ -23,27 +24,22 @@ Files = Mapping[str, str | bytes]
 _PRELOAD = (".timing", ".fuzzer", ".example_recorder")
 _MOST_RESTARTS = 4
 _STEP_SECONDS = 2.5
-_USES_FILES = r"\b(?:open|os|shutil|pathlib|tempfile|sqlite3|to_csv|save)\b"
-_KEEPS_STATE = (
-    r"\bglobal\b|cache|memo|(?m:^\w+(?::.*)? = (?:[\[{]|set\(|dict\(|\w*[dD]ict\())|= ?(?:\[\]|\{\})[,)]"
-)
 _ENDLESS = r"\b(?:count|cycle|repeat)\("
 _RECORDING_SECONDS = 2.5
 
 
 @dataclass(frozen=True)
 class Script:
-    """Statements that are run in turn, among the names of a module."""
+    """Holds statements that are run in turn, among the names of a module."""
 
     origin: str
     module: str
     steps: tuple[str, ...]
-    is_test: bool = False
 
 
 @dataclass(frozen=True)
 class CaseRun:
-    """What one tree did with one case."""
+    """Holds what one tree did with one case, and the marks that it ran."""
 
     record: dict[str, Any]
     marks: frozenset[str] = frozenset()
@@ -54,18 +50,31 @@ class CaseRun:
         steps = self.record.get("steps")
         return steps[-1] if steps else {}
 
+    @property
+    def has_wrong_type(self) -> bool:
+        """Says whether the case ended in an error that an argument of a wrong type would cause."""
+        return bool({"TypeError", "AttributeError"} & set(self.last_step.get("raised", ())))
 
-@dataclass(frozen=True)
-class Step:
-    """One statement of a script."""
+    @property
+    def misfit(self) -> float:
+        """Scores how badly the case's arguments suited what it called, from 0 if it returned to 2."""
+        last = self.last_step
+        if self.has_wrong_type:
+            return 2
+        if last.get("how") == "meant":
+            return 0.7
+        return 1 if not last or {"raised", "timeout", "died"} & last.keys() else 0
 
-    cases: tuple[Case, ...]
+
+SKIPPED = CaseRun({"skipped": True})
 
 
 @dataclass(frozen=True)
 class Effort:
+    """Says how long the fuzzer goes on mutating. By default it runs only the cases that it is given."""
+
     patience: int = 0
-    """How many variations in a row may find nothing new."""
+    """This many mutations in a row may find nothing new."""
     most: int = 0
     seconds: float = 0
     seed: int = 0
@@ -80,6 +89,7 @@ class RunsJobs(Protocol):
 
 @cache
 def _harness() -> dict[str, str]:
+    """Reads the source of the modules that run inside the sandbox."""
     return {file.stem: file.read_text(encoding="utf-8") for file in FOLDER.glob("[a-z]*.py")}
 
 
@@ -99,65 +109,45 @@ class Jobs:
         `beside` are more files for each tree.
         Run `plainly`, a case gives its value and nothing else, and a script is imported like any module.
         """
-        self._beside, self._plainly = beside, plainly
-        trees = watch.trees
-        self.trees, self._watch, self.sandbox, self._paths = trees, watch, sandbox, paths
-        self.names = Names({k: v for each in reversed(sightings) for k, v in each.names.items()})
-        self._django_settings = next((each.django_settings for each in sightings if each.django_settings), "")
-        self.import_seconds = 0.0
-        """The processor time that the modules were seen to take to import."""
+        self.trees, self.sandbox, self._beside = watch.trees, sandbox, beside
+        self.names = Names({name: at for each in reversed(sightings) for name, at in each.names.items()})
         self.methods: dict[str, list[list[str]]] = {}
-        self._renamed = {
-            (trees[OLD].name(was.path), was.part.name): [trees[NEW].name(now.path), now.part.name]
-            for was, now in ((reach.edit.old, reach.edit.new) for reach in watch.reaches)
-            if was and now and was.key != now.key and not was.part.owner
-        }
         self.imports: tuple[dict[str, Any], dict[str, Any]] = {}, {}
-        """How the import of each module went."""
+        """This says for each tree how the import of each module went."""
         self.on_import: tuple[set[str], set[str]] = set(), set()
-        self._texts = [tree.text(path) or "" for tree in trees for path in paths]
-        self.most_import_seconds = (
-            THIRD_PARTY_IMPORT_SECONDS if any(map(imports_packages, self._texts)) else IMPORT_SECONDS
+        """Each tree ran these marks while it was imported."""
+        self.import_seconds = 0.0
+        """The modules were last seen to take this much processor time to import."""
+        uses_packages = any(map(imports_packages, payloads.sources(watch, paths)))
+        self.most_import_seconds = THIRD_PARTY_IMPORT_SECONDS if uses_packages else IMPORT_SECONDS
+        self._late_import_seconds = (
+            self.most_import_seconds if payloads.imports_packages_late(watch, paths) else 0
         )
-        late = (
-            line for text in self._texts for line in re.findall(r"(?m)^ +((?:from|import) [\w.]+.*)", text)
-        )
-        own = {tree.name(path).partition(".")[0] for tree in trees for path in paths}
-        tops = {line.split()[1].partition(".")[0].rstrip(",") for line in late if "import " in line}
-        self._imports_late = not tops <= {"", *own, *sys.stdlib_module_names}
-        """Whether a call may have to wait for a large package to load."""
+        self._renamed = payloads.renamed_functions(watch)
         self._stuck: set[tuple[str, ...]] = set()
+        """These cases have each cost a process."""
         self._constants = watch.constants()
-        self._shared = [self._about(side) for side in (OLD, NEW)]
-
-    def _about(self, side: int) -> dict[str, Any]:
-        tree, reaches = self.trees[side], self._watch.reaches
-        modules = [(path, tree.module(path)) for path in self._paths]
-        return {
-            "modules": [tree.name(path) for path, m in modules if m and (self._plainly or not m.is_script)],
-            "plainly": self._plainly,
-            "homes": [tree.name(path) for path in self._paths],
-            "import_seconds": self.most_import_seconds,
-            "watched": self._watch.lines(side),
-            "compiled": {},
-            "django_settings": self._django_settings,
-            "triggers": sorted({each for reach in reaches for each in reach.triggers[side]}),
-            "goals": sorted(
-                {m for r in reaches for m, need in r.goals[side].items() if not need.only_raises}
-            ),
-            "remembered": self._watch.recursions(side),
-            "reads": sorted({n.lstrip(".") for p in self._watch.places[side].values() for n in p.part.reads}),
-            "files": any(re.search(_USES_FILES, text) for text in self._texts),
-            "stateful": any(re.search(_KEEPS_STATE, text) for text in self._texts),
-            "builds_twice": any(
-                r.edit.place.part.kind != "function" or r.edit.place.part.short == "__init__" for r in reaches
-            ),
-            "confined": self.sandbox.confined,
-        }
+        django_settings = next(filter(None, (each.django_settings for each in sightings)), "")
+        self._shared = [
+            {
+                **payloads.about_modules(watch, side, paths, with_scripts=plainly),
+                **payloads.about_edits(watch, side),
+                "plainly": plainly,
+                "confined": sandbox.confined,
+                "import_seconds": self.most_import_seconds,
+                "django_settings": django_settings,
+                "compiled": {},
+            }
+            for side in SIDES
+        ]
 
     def _payload(self, side: int) -> dict[str, Any]:
+        """Returns what every job of that tree is told.
+
+        In the new one, a name leads to its renamed function.
+        """
         renamed = self._renamed if side == NEW else {}
-        names = {spelt: renamed.get((at[0], at[1]), at) for spelt, at in self.names.table.items()}
+        names = {alias: renamed.get((at[0], at[1]), at) for alias, at in self.names.table.items()}
         return {**self._shared[side], "names": names}
 
     def job(
@@ -180,95 +170,122 @@ class Jobs:
     async def run(
         self, side: int, cases: Sequence[Case], effort: Effort | None = None, *, patient: bool = False
     ) -> list[tuple[Case, CaseRun]]:
-        """Those cases, in their order, and then any that the search finds. A lost process costs one case."""
+        """Runs the cases on one tree, and returns them in order, followed by any that the fuzzer finds.
+
+        A case that ends the process costs only itself. With `patient`, no case is skipped for others' hangs.
+        """
         found: list[tuple[Case, CaseRun]] = []
-        effort = effort or Effort()
-        for turn in range(_MOST_RESTARTS):
-            pending, singly = cases[len(found) :], bool(turn or self._stuck)
-            passed_over = [n for n, case in enumerate(pending) if self._is_hopeless(case) and not patient]
-            seconds = (
-                4 + 2 * effort.seconds + len(pending) / 200 + min(20, sum(case.seconds for case in pending))
-            )
-            payload = {
-                **self._payload(side),
-                "cases": pending,
-                "passed_over": passed_over,
-                "constants": self._constants,
-                "methods": self.methods,
-                "patient": patient,
-                "patience": effort.patience,
-                "most": effort.most,
-                "seed": effort.seed,
-                "at_once": 1 if singly else 100,
-                "stuck_seconds": _STEP_SECONDS / (1 if patient else 2)
-                + self.most_import_seconds * self._imports_late,
-                "seconds": seconds,
-                "search_seconds": effort.seconds,
-                "files": self._shared[side]["files"] or "Path" in self.names.table,
-            }
-            job = self.job(side, "fuzzer.main", payload, _STEP_SECONDS, seconds)
+        for attempt in range(_MOST_RESTARTS):
+            pending = cases[len(found) :]
+            # Bundled records cannot tell which case was to blame, so a restart sends them singly.
+            singly = attempt > 0 or bool(self._stuck)
+            payload = self._fuzzing_payload(side, pending, effort or Effort(), patient=patient, singly=singly)
+            job = self.job(side, "fuzzer.main", payload, _STEP_SECONDS, payload["seconds"])
             outcome = await self.sandbox.run(job)
-            started = self._absorb(side, outcome.records, pending, found)
-            if started and len(found) >= len(cases):
-                break
             ending = {"timeout": True} if outcome.ended == "timeout" else {"died": outcome.detail}
-            if not started:
-                name = next((m for m in payload["modules"] if m not in self.imports[side]), None)
-                self.imports[side].setdefault(name or payload["homes"][0], ending)
+            runs = self._read_records(side, outcome.records, pending)
+            if runs is None:
+                self._note_failed_import(side, ending)
                 break
-            # The first try sends its records in bundles, so it cannot tell which case was to blame.
+            found += runs
+            if len(found) >= len(cases):
+                break
             if singly:
-                self._stuck.add(cases[len(found)].lines)
-                found.append(
-                    (
-                        cases[len(found)],
-                        CaseRun({"steps": [ending], "seconds": _STEP_SECONDS, "limit": _STEP_SECONDS}),
-                    )
-                )
-        return found + [(case, CaseRun({"skipped": True})) for case in cases[len(found) :]]
+                culprit = cases[len(found)]
+                self._stuck.add(culprit.lines)
+                record = {"steps": [ending], "seconds": _STEP_SECONDS, "limit": _STEP_SECONDS}
+                found.append((culprit, CaseRun(record)))
+        return found + [(case, SKIPPED) for case in cases[len(found) :]]
 
-    def _is_hopeless(self, case: Case) -> bool:
-        """Once an endless iterator has cost a process, so would the others."""
-        endless = any(re.search(_ENDLESS, line) for lines in self._stuck for line in lines)
-        return endless and any(re.search(_ENDLESS, line) for line in case.lines)
+    def _fuzzing_payload(
+        self, side: int, cases: Sequence[Case], effort: Effort, *, patient: bool, singly: bool
+    ) -> dict[str, Any]:
+        """Returns the payload for `watching.fuzzer.main`."""
+        asked_seconds = min(20, sum(case.seconds for case in cases))
+        silence = _STEP_SECONDS if patient else _STEP_SECONDS / 2
+        return {
+            **self._payload(side),
+            "cases": cases,
+            "passed_over": [] if patient else self._hopeless(cases),
+            "constants": self._constants,
+            "methods": self.methods,
+            "patient": patient,
+            "patience": effort.patience,
+            "most": effort.most,
+            "seed": effort.seed,
+            "at_once": 1 if singly else 100,
+            "stuck_seconds": silence + self._late_import_seconds,
+            "seconds": 4 + 2 * effort.seconds + len(cases) / 200 + asked_seconds,
+            "search_seconds": effort.seconds,
+            "files": self._shared[side]["files"] or "Path" in self.names.table,
+        }
 
-    def _absorb(
-        self, side: int, records: list[Any], cases: Sequence[Case], found: list[tuple[Case, CaseRun]]
-    ) -> bool:
-        paths: list[frozenset[str]] = []
-        marks: list[str] = []
-        started = False
+    def _hopeless(self, cases: Sequence[Case]) -> list[int]:
+        """Lists by index the cases with an endless iterator, once such a case has cost a process."""
+
+        def is_endless(lines: tuple[str, ...]) -> bool:
+            return any(re.search(_ENDLESS, line) for line in lines)
+
+        if not any(map(is_endless, self._stuck)):
+            return []
+        return [index for index, case in enumerate(cases) if is_endless(case.lines)]
+
+    def _note_failed_import(self, side: int, ending: dict[str, Any]) -> None:
+        """Blames the end of a process on the first module whose import it had not reported."""
+        shared = self._shared[side]
+        unreported = [name for name in shared["modules"] if name not in self.imports[side]]
+        self.imports[side].setdefault((unreported or shared["homes"])[0], ending)
+
+    def _read_records(
+        self, side: int, sent: list[Any], cases: Sequence[Case]
+    ) -> list[tuple[Case, CaseRun]] | None:
+        """Reads what the fuzzer sent, as far as it is well formed.
+
+        Returns None if the imports did not end.
+        """
+        runs: list[tuple[Case, CaseRun]] | None = None
+        paths = _PathReader()
+        records = (record for each in sent for record in (each if isinstance(each, list) else [each]))
         with suppress(*MALFORMED):
-            for record in (each for sent in records for each in (sent if isinstance(sent, list) else [sent])):
+            for record in records:
                 if "module" in record:
                     self.imports[side][record["module"]] = record
                 elif "imported" in record:
-                    started = True
+                    runs = []
                     self.import_seconds = float(record["seconds"])
                     self.on_import[side].update(record["imported"])
                     self._shared[side]["compiled"].update(record["compiled"])
-                else:
-                    if "marks" in record:
-                        marks += map(sys.intern, record["marks"])
-                        paths.append(frozenset(map(marks.__getitem__, record["numbers"])))
+                elif runs is not None:
                     case = cases[record["index"]] if "index" in record else read_case(record["case"])
-                    found.append(
-                        (case, CaseRun(record, paths[record["path"]] if "path" in record else frozenset()))
-                    )
-        return started
+                    runs.append((case, CaseRun(record, paths.marks_of(record))))
+        return runs
 
-    async def record(self, scripts: Sequence[Script], entries: list[str]) -> list[Step]:
-        """Runs the scripts on the base, and writes down the calls that they make."""
+    async def record(self, scripts: Sequence[Script], entries: list[str]) -> list[Case]:
+        """Runs the scripts on the base, and returns as cases the calls that they make."""
         payload = {
             **self._payload(OLD),
-            "scripts": [(each.origin, each.module, each.steps, each.is_test) for each in scripts],
+            "scripts": [(each.origin, each.module, each.steps) for each in scripts],
             "entries": entries,
             "recording_seconds": _RECORDING_SECONDS,
         }
         job = self.job(OLD, "example_recorder.main", payload, 4 * _STEP_SECONDS)
-        steps = []
+        cases: list[Case] = []
         for record in (await self.sandbox.run(job)).records:
             with suppress(*MALFORMED):
                 self.names.table = read_names(record["names"]) | self.names.table
-                steps.append(Step(tuple(map(read_case, record["cases"]))))
-        return steps
+                cases += list(map(read_case, record["cases"]))
+        return cases
+
+
+class _PathReader:
+    """Reads the marks of one job's records, which spell out each mark and each set of marks only once."""
+
+    def __init__(self) -> None:
+        self._marks: list[str] = []
+        self._paths: list[frozenset[str]] = []
+
+    def marks_of(self, record: dict[str, Any]) -> frozenset[str]:
+        if "marks" in record:
+            self._marks += map(sys.intern, record["marks"])
+            self._paths.append(frozenset(self._marks[number] for number in record["numbers"]))
+        return self._paths[record["path"]] if "path" in record else frozenset()

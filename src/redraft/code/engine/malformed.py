@@ -1,10 +1,12 @@
-"""Made-up records that the earlier code could not have handled either, had it got as far as reading them."""
+"""Recognises made-up records that the earlier code could not have handled either, had it read them."""
 
 import ast
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import product
 from typing import Any
 
+from redraft.code.inputs.mentions import loop_variables
 from redraft.code.inputs.records import keys_by_holder
 from redraft.text.python.source import FunctionNode, walk
 
@@ -20,104 +22,90 @@ def is_malformed(
     new: Sequence[ast.AST],
     helpers: Helpers,
 ) -> bool:
-    """Whether the new code failed on a flaw in a record that the old code reads with no guard.
+    """Says whether the new code failed on a flaw in a record that the old code reads with no guard.
 
     `new` holds the new versions of what was edited, and `helpers` finds a function of the old code by name.
     """
     kept = set(_conditions(new, failure["at"][1]))
     for name, value in arguments.items():
-        is_listed = isinstance(value, list | tuple)
-        holders = _loop_variables(name, old) if is_listed else {name}
-        for record in value if is_listed else [value]:
-            if is_listed or isinstance(record, dict):
-                reads = (line for each in holders for line in _failing(each, record, old, failure, helpers))
-                if any(set(_conditions([old], line, holders)) <= kept for line in reads):
-                    return True
+        if isinstance(value, list | tuple):
+            holders, records = loop_variables(name, old), list(value)
+        elif isinstance(value, dict):
+            holders, records = {name}, [value]
+        else:
+            continue
+        for holder, record in product(holders, records):
+            lines = _failing_lines(holder, record, old, failure, helpers)
+            # If the new code has dropped a condition that led there, the failure is its own doing.
+            if any(set(_conditions([old], line, holders)) <= kept for line in lines):
+                return True
     return False
 
 
-def _loop_variables(name: str, function: FunctionNode) -> set[str]:
-    loops = (node for node in walk(function) if isinstance(node, ast.For | ast.comprehension))
-    return {each for loop in loops for each in _bound(name, loop.target, loop.iter)}
-
-
-def _bound(name: str, target: ast.expr, looped: ast.expr) -> Iterator[str]:
-    match target, looped:
-        case ast.Name(variable), ast.Name(other) if other == name:
-            yield variable
-        case ast.Tuple([_, item]), ast.Call(ast.Name("enumerate"), [inner, *_]):
-            yield from _bound(name, item, inner)
-        case ast.Tuple(items), ast.Call(ast.Name("zip"), inners):
-            for item, inner in zip(items, inners, strict=False):
-                yield from _bound(name, item, inner)
-        case _, ast.Call(ast.Name("sorted" | "reversed" | "list"), [inner]) | ast.Subscript(
-            inner, ast.Slice()
-        ):
-            yield from _bound(name, target, inner)
-
-
-def _failing(
-    spelt: str,
+def _failing_lines(
+    source: str,
     value: Any,
     function: FunctionNode,
     failure: Mapping[str, Any],
     helpers: Helpers,
     depth: int = 0,
 ) -> Iterator[int]:
-    """Yields each line on which the expression `spelt`, with that value, would fail as the new code did."""
+    """Yields each line on which the expression `source`, with that value, would fail as the new code did."""
     nodes = list(walk(function))
-    if depth > _MOST_DEPTH or any(_asks_about(spelt, value, node) for node in nodes):
+    if depth > _MOST_DEPTH or any(_asks_about(source, value, node) for node in nodes):
         return
-    required = keys_by_holder(function).get(spelt, frozenset())
+    required = keys_by_holder(function).get(source, frozenset())
     if isinstance(value, dict):
         for key in required & value.keys():
-            yield from _failing(f"{spelt}[{key!r}]", value[key], function, failure, helpers, depth + 1)
+            yield from _failing_lines(f"{source}[{key!r}]", value[key], function, failure, helpers, depth + 1)
     for node in nodes:
-        if isinstance(node, ast.expr) and _fails(node, spelt, value, required, failure):
+        if isinstance(node, ast.expr) and _fails(node, source, value, required, failure):
             yield node.lineno
         elif isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
             passed = [ast.unparse(each) for each in node.args]
-            helper = helpers(node.func.id) if spelt in passed else None
-            if helper and passed.index(spelt) < len(helper.args.args):
-                parameter = helper.args.args[passed.index(spelt)].arg
-                lines = _failing(parameter, value, helper, failure, helpers, depth + 1)
+            helper = helpers(node.func.id) if source in passed else None
+            if helper and passed.index(source) < len(helper.args.args):
+                parameter = helper.args.args[passed.index(source)].arg
+                lines = _failing_lines(parameter, value, helper, failure, helpers, depth + 1)
                 yield from (node.lineno for _ in lines)
 
 
 def _fails(
-    node: ast.expr, spelt: str, value: Any, required: frozenset[str], failure: Mapping[str, Any]
+    node: ast.expr, source: str, value: Any, required: frozenset[str], failure: Mapping[str, Any]
 ) -> bool:
+    """Says whether the node would raise that very failure, if the expression `source` had that value."""
     kind, message = failure["raised"][0], failure["message"]
     is_blamed = kind == "TypeError" and bool(re.search(rf"\b{type(value).__name__}\b", message))
     match node:
         case ast.Subscript(holder, ast.Constant(str(key))) if (
-            ast.unparse(holder) == spelt and key in required
+            ast.unparse(holder) == source and key in required
         ):
             if isinstance(value, dict):
                 return kind == "KeyError" and message == repr(key) and key not in value
             return is_blamed
-        case ast.Attribute(holder, name) if ast.unparse(holder) == spelt and not hasattr(value, name):
+        case ast.Attribute(holder, name) if ast.unparse(holder) == source and not hasattr(value, name):
             return bool(message == f"'{type(value).__name__}' object has no attribute '{name}'")
         case ast.BinOp(left, _, right) | ast.Compare(
             left, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()], [right]
         ):
-            return is_blamed and value is None and spelt in (ast.unparse(left), ast.unparse(right))
+            return is_blamed and value is None and source in (ast.unparse(left), ast.unparse(right))
     return False
 
 
-def _asks_about(spelt: str, value: Any, node: ast.AST) -> bool:
-    """Whether the code provides for such a value: it catches errors, or tests its type or its truth."""
+def _asks_about(source: str, value: Any, node: ast.AST) -> bool:
+    """Says whether the node provides for such a value: it catches errors, or tests its type or its truth."""
     match node:
         case ast.ExceptHandler():
             return True
         case ast.Call(ast.Name(name), [first, *_]) if name in _ASKING:
-            return ast.unparse(first) == spelt
+            return ast.unparse(first) == source
         case ast.Compare(left, _, [ast.Constant(None)]):
-            return value is None and ast.unparse(left) == spelt
-    return not value and any(ast.unparse(test) == spelt for test in _tests(node))
+            return value is None and ast.unparse(left) == source
+    return not value and any(ast.unparse(test) == source for test in _tests(node))
 
 
 def _tests(node: ast.AST) -> list[ast.expr]:
+    """Lists the expressions whose truth the node tests."""
     match node:
         case ast.If(test) | ast.IfExp(test) | ast.While(test) | ast.UnaryOp(ast.Not(), test):
             return [test]

@@ -99,14 +99,6 @@ def import_failure(trees: Trees, paths: Sequence[str], imports: Imports) -> str 
     return None
 
 
-def misfit(record: dict[str, Any]) -> float:
-    """Scores how badly a case's arguments suited what it called, from 0 for well to 2 for wrong types."""
-    last = (record.get("steps") or [{"timeout": True}])[-1]
-    if {"TypeError", "AttributeError"} & {*last.get("raised", ())}:
-        return 2
-    return 0.7 if last.get("how") == "meant" else float(bool({"raised", "timeout", "died"} & last.keys()))
-
-
 def witness(trial: Trial | None, names: Names) -> Witness | None:
     """Turns a trial that showed a difference into a witness for the receipt."""
     if trial is None or trial.difference is None:

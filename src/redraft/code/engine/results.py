@@ -1,4 +1,4 @@
-"""What was found out about a change, one entry a changed definition."""
+"""Holds what was found out about a change, with one entry for each changed definition."""
 
 import re
 from dataclasses import dataclass
@@ -7,23 +7,25 @@ from typing import Literal
 from redraft.text.python.definitions import Kind
 from redraft.text.python.values import clip
 
+_FIXTURES = ("caplog", "capsys", "monkeypatch", "recwarn", "tmp_path")
+
 
 @dataclass(frozen=True)
 class Witness:
     """The smallest input that was found to tell the two versions apart."""
 
     lines: tuple[str, ...]
-    """Statements, the last of which shows it."""
+    """These are statements, the last of which shows the difference."""
     imports: tuple[str, ...]
     origin: str
-    """As in "recorded in test_total, then varied"."""
+    """It says where the input came from, as in "recorded in test_total, then varied"."""
     before: str
     after: str
-    """Each to follow the call: "returns 6", "raises KeyError ('a')"."""
+    """These words follow the call, as in "returns 6", "raises KeyError ('a')"."""
     check: tuple[str, ...] = ()
-    """What takes the last line's place in a test that the earlier version passes. Empty if nothing can."""
+    """These lines, if any, replace the last one in a test that the earlier version passes."""
     lender: str = ""
-    """The test within which the call was made, if it can be made nowhere else."""
+    """The call was made within this test, and can be made nowhere else."""
     hangs: bool = False
     """The new version does not finish, and so would no test of it."""
 
@@ -38,21 +40,16 @@ class Witness:
         """Returns a pytest test to paste, or nothing for a call that hangs or needs its own test's set-up."""
         if self.lender or self.hangs:
             return ""
-        shown = self.check or (
-            f"# It {' '.join(self.before.split())} in the earlier version.",
-            self.lines[-1],
-        )
-        body = "\n".join([*self.lines[:-1], *shown]).split("\n")
-        writes = any(re.search(r"\.(?:write_text|write_bytes|mkdir)\(", line) for line in body)
-        body = ["monkeypatch.chdir(tmp_path)"] * writes + body
-        fixtures = [
-            each
-            for each in ("caplog", "capsys", "monkeypatch", "recwarn", "tmp_path")
-            if each in " ".join(body)
-        ]
-        imports = ["import pytest"] * any("pytest." in line for line in body) + list(self.imports)
-        header = f"def test_{re.sub(r'[^0-9A-Za-z]+', '_', name).strip('_').lower()}({', '.join(fixtures)}):"
-        return "\n".join([*imports, "", "", header, *(f"    {line}" for line in body), ""]).lstrip()
+        comment = f"# It {' '.join(self.before.split())} in the earlier version."
+        ending = self.check or (comment, self.lines[-1])
+        body = "\n".join([*self.lines[:-1], *ending])
+        if re.search(r"\.(?:write_text|write_bytes|mkdir)\(", body):
+            body = f"monkeypatch.chdir(tmp_path)\n{body}"
+        imports = ["import pytest", *self.imports] if "pytest." in body else self.imports
+        fixtures = ", ".join(fixture for fixture in _FIXTURES if fixture in body)
+        test_name = re.sub(r"[^0-9A-Za-z]+", "_", name).strip("_").lower()
+        indented = [f"    {line}" for line in body.split("\n")]
+        return "\n".join([*imports, "", "", f"def test_{test_name}({fixtures}):", *indented, ""]).lstrip()
 
 
 @dataclass(frozen=True)
@@ -60,9 +57,9 @@ class Gap:
     """Part of a change that was not examined."""
 
     why: str
-    """A clause that stands alone: "lines 4 and 5 of total never ran"."""
+    """It is a clause that stands alone, such as "lines 4 and 5 of total never ran"."""
     lines: tuple[int, ...]
-    """Of the new version; if only removed code is meant, of the old one."""
+    """They are lines of the new version, or of the old one if only removed code is meant."""
     only_raises: bool = False
     """It is a new branch that only raises, and so does not count."""
 
@@ -71,27 +68,27 @@ class Gap:
 class Loss:
     what: Literal["licence header", "docstring", "docstrings", "comments", "annotations"]
     lines: tuple[int, ...]
-    """Of the old version."""
+    """They are lines of the old version."""
     about: str = ""
-    """The definition that it described, if it stood outside that."""
+    """It described this definition, from outside it."""
 
 
 @dataclass(frozen=True)
 class Change:
     path: str
     name: str
-    """As in "Cart.total"; empty for the module itself."""
+    """It is a name such as "Cart.total", and empty for the module itself."""
     kind: Kind | Literal["module"]
     status: Literal["edited", "added", "removed"]
     line: int
-    """In the new version, unless it was removed."""
+    """It is a line of the new version, unless the definition was removed."""
     was: str = ""
-    """Its earlier name, if it was renamed."""
+    """It had this name before it was renamed."""
     public: bool = True
     agreed: int = 0
-    """How many inputs reached it and gave the same in both versions."""
+    """This many inputs reached it and gave the same in both versions."""
     beyond: int = 0
-    """How many of those were not the tests' own calls."""
+    """This many of those were not the tests' own calls."""
     fixed: bool = False
     """Nothing about its calls can be varied."""
     elsewhere: bool = False
@@ -99,19 +96,19 @@ class Change:
     timeable: bool = False
     """It gave results outside its tests, where it can be timed."""
     crash: Witness | None = None
-    """A new crash or hang on an allowed input."""
+    """This shows a new crash or hang on an allowed input."""
     difference: Witness | None = None
     also: tuple[Witness, ...] = ()
     """Probes showed these further differences. One that was meant must not hide another."""
     facts: tuple[str, ...] = ()
-    """Differences that needed no run, as clauses: "RATE was 0.2 and is now 0.02"."""
+    """These differences needed no run. Each is a clause, such as "RATE was 0.2 and is now 0.02"."""
     mended: Witness | None = None
     gaps: tuple[Gap, ...] = ()
     losses: tuple[Loss, ...] = ()
 
     @property
     def outcome(self) -> Literal["crashes", "differs", "untested", "same"]:
-        """Of its behaviour. `losses` are apart from that."""
+        """Sums up what was seen of its behaviour, which leaves out its `losses`."""
         if self.crash:
             return "crashes"
         if self.difference or self.facts:
@@ -122,13 +119,13 @@ class Change:
 @dataclass(frozen=True)
 class Examination:
     changes: tuple[Change, ...] = ()
-    """The gravest first."""
+    """The gravest come first."""
     agreed: int = 0
     tried: int = 0
     shared_crash: str = ""
-    """An allowed input on which both versions crash, with what the new one does."""
+    """Both versions crash on this allowed input. It comes with what the new one does."""
     workloads: tuple[str, ...] = ()
-    """Recorded calls that reach the change and agree, as source with its imports, the slowest first."""
+    """These recorded calls reach the change and agree. Each has its imports, and the slowest are first."""
     remarks: tuple[str, ...] = ()
     large_workloads: tuple[str, ...] = ()
-    """Likewise, of cases whose lists were made long."""
+    """These are like the `workloads`, but their lists were made long."""

@@ -29,13 +29,13 @@ class CallResult:
     value: Any = None
     printed: str = ""
     changed: Any = None
-    """The lists, dicts and sets among the arguments, if the call changed any."""
+    """These are the lists, dicts and sets among the arguments, if the call changed any."""
     kinds: tuple[str, ...] = ()
-    """The exception's class and its bases."""
+    """These name the exception's class and its bases."""
     message: str = ""
     line: int | None = None
     seconds: float = 0.0
-    """The time that it was given, if it did not finish."""
+    """It was given this long, if it did not finish."""
 
     @classmethod
     def of(cls, step: Record, limit: float) -> "CallResult":
@@ -71,7 +71,7 @@ class CallResult:
         return f"returns {show(self.value)}" if self.returned else f"ends the process: it {self.message}"
 
 
-class Project(Protocol):
+class ModuleInProject(Protocol):
     """One module among the other files of its project."""
 
     @property
@@ -87,7 +87,7 @@ class Project(Protocol):
 
 
 class ModuleRunner:
-    def __init__(self, project: Project, sandbox: Sandbox, python: str | None) -> None:
+    def __init__(self, project: ModuleInProject, sandbox: Sandbox, python: str | None) -> None:
         self.file, self._project, self._sandbox, self._python = project.file, project, sandbox, python
         self._jobs: dict[str, Jobs] = {}
 
@@ -97,11 +97,12 @@ class ModuleRunner:
             tree = PythonTree(self._project.files(runnable(code)), self._project.path)
             # Only code that stands alone is sure to behave the same in the next run of a batch.
             stands_alone = len(tree.files) == 1 and not imports_packages(code)
-            sandbox = _Remembering(self._sandbox, self._python) if stands_alone else self._sandbox
+            sandbox = _CachingSandbox(self._sandbox, self._python) if stands_alone else self._sandbox
             self._jobs[code] = Jobs(WatchList((tree, tree), []), sandbox, [self.file], plainly=True)
         return self._jobs[code]
 
     async def imported(self, code: str) -> CallResult:
+        """Imports that version of the module, if no job has yet, and says how that went."""
         jobs = self.jobs(code)
         if not jobs.imports[OLD]:
             await jobs.run(OLD, [])
@@ -126,6 +127,7 @@ class ModuleRunner:
 
 
 def result_of(record: Record) -> CallResult:
+    """Reads how a case's last step ended from the case's record."""
     steps = record.get("steps")
     return CallResult.of(steps[-1], record.get("limit", 0)) if steps else CallResult("skipped")
 
@@ -138,7 +140,7 @@ def statements(source: str) -> tuple[str, ...]:
     return ast.unparse(ast.Module(tree.body[:-1], [])), ast.unparse(tree.body[-1])
 
 
-class _Remembering:
+class _CachingSandbox:
     """Answers a job that this process has run before."""
 
     def __init__(self, sandbox: Sandbox, python: str | None) -> None:

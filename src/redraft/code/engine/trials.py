@@ -1,19 +1,18 @@
 """Sets the two trees to work on the same cases, and makes sure of what seems to tell them apart."""
 
-import asyncio
+import heapq
 import time
 from collections.abc import Sequence
 from itertools import islice
 
 from redraft.code.engine.blame import blame
-from redraft.code.engine.jobs import CaseRun, Effort, Jobs
+from redraft.code.engine.jobs import SKIPPED, CaseRun, Effort, Jobs
 from redraft.code.engine.judging import Judge, Trial
 from redraft.code.engine.reach import NEW, OLD, Reach
 from redraft.code.watching.cases import Case
 from redraft.code.watching.resizing import shrinks
 
-_NOT_RUN = CaseRun({"skipped": True})
-_SUSPECTS, _SMALLER, _ROUNDS = 3, 40, 4
+_MOST_SUSPECTS, _MOST_SHRINKS = 3, 40
 _HANG_SECONDS = 0.6
 
 
@@ -23,102 +22,128 @@ class Trials:
         self._jobs, self._judge, self._reaches = jobs, judge, reaches
 
     async def search(self, cases: Sequence[Case], effort: Effort) -> None:
-        """Each tree varies the cases by its own branches, and the other then runs what it found."""
+        """Adds trials of the cases and their mutations.
+
+        Each tree mutates, and the other runs what it found.
+        """
         old = await self._jobs.run(OLD, [case for case in cases if not case.new_only], effort)
-        known = [case for case, seen in old if "skipped" not in seen.record]
+        known = [case for case, run in old if run.last_step]
         known += [case for case in cases if case.new_only]
         new = await self._jobs.run(NEW, known, effort)
-        more = [case for case, _ in new[len(known) :] if not case.new_only]
-        old += await self._jobs.run(OLD, more) if more else []
-        before = {case.lines: seen for case, seen in old}
-        found = [self._trial(case, before.get(case.lines, _NOT_RUN), seen) for case, seen in new]
-        found = [trial for trial in found if trial.touched]
+        if more := [case for case, _ in new[len(known) :] if not case.new_only]:
+            old += await self._jobs.run(OLD, more)
+        old_runs = {case.lines: run for case, run in old}
+        paired = [self._pair(case, old_runs.get(case.lines, SKIPPED), run) for case, run in new]
+        found = [trial for trial in paired if trial.touched]
         for trial in found:
             self._judge.learn(trial)
         for trial in found:
             self._judge.judge(trial)
         self.all += found
 
-    def _trial(self, case: Case, old: CaseRun, new: CaseRun) -> Trial:
-        def touches(reach: Reach) -> bool:
-            ran = reach.triggers[OLD] & old.marks or reach.triggers[NEW] & new.marks
-            never_began = not new.marks and "raised" in new.record.get("steps", [{}])[-1]
-            inert = reach.edit.place.part.kind != "function" or never_began or not old.marks
-            return bool(ran) or (case.entry in reach.keys and inert)
+    def _pair(self, case: Case, old: CaseRun, new: CaseRun) -> Trial:
+        """Makes a trial of a case's two runs, with the edits that it had to do with."""
+        return Trial(case, old, new, [reach for reach in self._reaches if _touches(reach, case, old, new)])
 
-        return Trial(case, old, new, list(filter(touches, self._reaches)))
-
-    async def witnesses(self, outcome: str, shrink_until: float) -> dict[Reach, Trial]:
-        """For each definition that is to blame, the simplest case with that outcome that holds up."""
+    async def witnesses(self, outcome: str) -> dict[Reach, Trial]:
+        """Finds for each definition that is to blame the simplest case with that outcome that holds up."""
         found: dict[Reach, Trial] = {}
+        # Where one edit is cleared, the blame may fall on another.
         for _ in range(2):
             blamed = blame(self.all, outcome, self._reaches)
-            suspects = {
-                reach: sorted(each, key=self._simplicity)[:_SUSPECTS] for reach, each in blamed.items()
-            }
-            found = await self._confirmed(suspects)
-            if found.keys() == suspects.keys():
+            found = await self._confirm({reach: _suspects(trials) for reach, trials in blamed.items()})
+            if found.keys() == blamed.keys():
                 break
-            for trial in (t for reach, each in blamed.items() if reach not in found for t in each):
-                # What did not hold up in the first few will not in the rest.
-                trial.outcome = "varies" if trial.outcome == outcome else trial.outcome
-        return await self._shrunk(found, shrink_until)
+            # What did not hold up in the first few trials will not in the rest.
+            for reach in blamed.keys() - found.keys():
+                for trial in blamed[reach]:
+                    if trial.outcome == outcome:
+                        trial.outcome = "varies"
+        return found
 
-    def _simplicity(self, trial: Trial) -> tuple[object, ...]:
-        lines = trial.case.lines[: trial.length]
-        return trial.case.standing, len("".join(lines)) // 4, trial.size, "-" in lines[-1], lines
-
-    async def _confirmed(self, suspects: dict[Reach, list[Trial]]) -> dict[Reach, Trial]:
-        """In a fresh process each version must do the same again, and a hang gets longer to end."""
-        asked = [
-            (reach, t) for reach, each in suspects.items() for t in each[: 1 if _hangs(each[0]) else None]
+    async def _confirm(self, suspects: dict[Reach, list[Trial]]) -> dict[Reach, Trial]:
+        """Returns each edit's first suspect that does the same in fresh processes, with more time."""
+        asked = [(reach, trial) for reach, trials in suspects.items() for trial in trials]
+        cases = [
+            trial.case._replace(lines=_lines_needed(trial), seconds=max(_HANG_SECONDS, trial.case.seconds))
+            for _, trial in asked
         ]
-        again = await self._again([trial for _, trial in asked], [t.case.lines[: t.length] for _, t in asked])
         found: dict[Reach, Trial] = {}
-        for (reach, first), second in zip(asked, again, strict=True):
+        for (reach, first), second in zip(asked, await self._run_both(cases, patient=True), strict=True):
             if second.outcome == first.outcome and (_hangs(first) or second.difference == first.difference):
                 found.setdefault(reach, second)
             elif _hangs(first):
-                for trial in self.all:
-                    trial.outcome = "slow" if _hangs(trial) and reach in trial.touched else trial.outcome
+                self._excuse_hangs(reach)
         return found
 
-    async def _shrunk(self, found: dict[Reach, Trial], deadline: float) -> dict[Reach, Trial]:
-        active = {reach: trial for reach, trial in found.items() if not _hangs(trial)}
-        for _ in range(_ROUNDS):
+    def _excuse_hangs(self, reach: Reach) -> None:
+        """Marks every trial of that edit which ran out of time as merely slow."""
+        for trial in self.all:
+            if reach in trial.touched and _hangs(trial):
+                trial.outcome = "slow"
+
+    async def shrink(self, witnesses: dict[Reach, Trial], rounds: int, deadline: float) -> None:
+        """Replaces each of the witnesses by a simpler one that has its outcome, round by round."""
+        shrinking = {reach: trial for reach, trial in witnesses.items() if not _hangs(trial)}
+        for _ in range(rounds):
             if time.monotonic() > deadline:
-                break
+                return
             asked = [
-                (r, t, lines) for r, t in active.items() for lines in islice(shrinks(t.case.lines), _SMALLER)
+                (reach, trial.case.variant(lines))
+                for reach, trial in shrinking.items()
+                for lines in islice(shrinks(trial.case.lines), _MOST_SHRINKS)
             ]
-            tried = await self._again([t for _, t, _ in asked], [lines for _, _, lines in asked], shrunk=True)
-            active = {}
-            for (reach, first, _), trial in zip(asked, tried, strict=True):
-                holds = trial.outcome == first.outcome and reach in trial.touched and not _hangs(trial)
-                holds = holds and self._judge.standing(trial.case) <= self._judge.standing(first.case)
-                if holds and self._simplicity(trial) < self._simplicity(found[reach]):
-                    trial.case = trial.case._replace(lines=trial.case.lines[: trial.length])
-                    found[reach] = active[reach] = trial
-        return found
+            tried = await self._run_both([case for _, case in asked], patient=False)
+            shrinking = {}
+            for (reach, _), trial in zip(asked, tried, strict=True):
+                if reach in trial.touched and self._is_simpler_witness(trial, witnesses[reach]):
+                    trial.case = trial.case._replace(lines=_lines_needed(trial))
+                    witnesses[reach] = shrinking[reach] = trial
 
-    async def _again(
-        self, like: list[Trial], lines: list[tuple[str, ...]], *, shrunk: bool = False
-    ) -> list[Trial]:
-        if not like:
+    def _is_simpler_witness(self, trial: Trial, best: Trial) -> bool:
+        """Says whether a trial shows what the best so far does, on an input that is simpler and as fair."""
+        if trial.outcome != best.outcome or _hangs(trial) or _simplicity(trial) >= _simplicity(best):
+            return False
+        return self._judge.standing(trial.case) <= self._judge.standing(best.case)
+
+    async def _run_both(self, cases: list[Case], *, patient: bool) -> list[Trial]:
+        """Runs just those cases on both trees, and judges them."""
+        if not cases:
             return []
-        cases = [t.case._replace(lines=each) for t, each in zip(like, lines, strict=True)]
-        if shrunk:
-            cases = [case._replace(given=False, varied=True, seconds=0) for case in cases]
-        else:
-            cases = [case._replace(seconds=max(_HANG_SECONDS, case.seconds)) for case in cases]
-        old, new = await asyncio.gather(
-            *(self._jobs.run(side, cases, patient=not shrunk) for side in (OLD, NEW))
-        )
-        trials = [self._trial(case, a, b) for (case, a), (_, b) in zip(old, new, strict=False)]
+        # One after the other they share a server, whose start would cost more than these short jobs.
+        old = await self._jobs.run(OLD, cases, patient=patient)
+        new = await self._jobs.run(NEW, cases, patient=patient)
+        trials = [self._pair(case, was, now) for (case, was), (_, now) in zip(old, new, strict=False)]
         for trial in trials:
             self._judge.judge(trial)
         return trials
 
 
+def _touches(reach: Reach, case: Case, old: CaseRun, new: CaseRun) -> bool:
+    """Says whether a case ran an edited definition, or was made for one that could not be seen to run."""
+    if not reach.triggers[OLD].isdisjoint(old.marks) or not reach.triggers[NEW].isdisjoint(new.marks):
+        return True
+    if case.entry not in reach.keys:
+        return False
+    never_began = not old.marks or (not new.marks and "raised" in new.last_step)
+    return never_began or reach.edit.place.part.kind != "function"
+
+
+def _suspects(trials: list[Trial]) -> list[Trial]:
+    """Picks the simplest few trials to confirm, or only one if that hangs, which takes long."""
+    simplest = heapq.nsmallest(_MOST_SUSPECTS, trials, key=_simplicity)
+    return simplest[:1] if _hangs(simplest[0]) else simplest
+
+
+def _lines_needed(trial: Trial) -> tuple[str, ...]:
+    return trial.case.lines[: trial.length]
+
+
+def _simplicity(trial: Trial) -> tuple[object, ...]:
+    """Returns a key that sorts trials with the fairest, shortest and smallest input first."""
+    lines = _lines_needed(trial)
+    return trial.case.standing, len("".join(lines)) // 4, trial.size, "-" in lines[-1], lines
+
+
 def _hangs(trial: Trial) -> bool:
-    return any("timeout" in seen.record.get("steps", [{}])[-1] for seen in (trial.old, trial.new))
+    return "timeout" in trial.old.last_step or "timeout" in trial.new.last_step

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
-from redraft.code.engine.comparison import SearchOptions
 from redraft.code.engine.crashes import CHECK
 from redraft.code.engine.jobs import Script
 from redraft.code.engine.results import Examination
+from redraft.code.engine.seeder import SearchOptions
 from redraft.code.examine.lab import ChangeIntent
 from redraft.code.examine.renames import Renames
 from redraft.code.examine.sides import OLD, Sides

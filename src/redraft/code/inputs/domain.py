@@ -1,48 +1,48 @@
-"""Which inputs the request allows. Only those may decide between two versions."""
+"""Says which inputs the request and the code allow. Only those may decide between two versions."""
 
 import ast
 import math
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from enum import IntEnum
+from functools import cached_property
 from typing import Any
 
 from redraft.brief.request.code.inputs import AllowedInputs
-from redraft.code.inputs.shapes import COLLECTIONS, Shape, conforms
+from redraft.code.inputs.shapes import COLLECTIONS, Shape
+from redraft.code.inputs.usage import Usage
+from redraft.code.watching.cases import ALLOWED, DOUBTFUL, WILD
 from redraft.text.python.outline import Function
-from redraft.text.python.source import dotted, names_read, walk
+from redraft.text.python.source import walk
 
-_COUNT = r"[nkm]\d?|\w*(?:count|size|length|index|idx|width|height|depth|limit|times|steps|rows|cols|amount)"
-_QUANTITY = r"\w*(?:coin|weight|price|height|radius|capacity|duration|digit|denomination)s?|ages?"
-_POSITION = r"[kij]|\w*(?:index|idx|pos|position|size|window|width|start|end|lo|hi|low|high|left|right)"
-
-
-class Standing(IntEnum):
-    ALLOWED = 0
-    DOUBTFUL = 1
-    """The request may rule it out in words: a disagreement on it counts, but a crash does not."""
-    EXCLUDED = 2
+_SIZED = (str, bytes, list, tuple, set, dict)
 
 
 @dataclass(frozen=True)
 class Range:
-    """What one parameter may hold: its number or the numbers in it, and how many."""
+    """Bounds what one parameter may hold: its number or the numbers in it, and its length."""
 
     least: float = -math.inf
     most: float = math.inf
     shortest: float = 0
     longest: float = math.inf
+    may_be_negative: bool = False
+    """Its `least` of 0 is only a guess, so a negative number is doubtful and not ruled out."""
 
     def holds(self, value: Any) -> bool:
-        sized = isinstance(value, str | bytes | list | tuple | set | dict)
-        if sized and not self.shortest <= len(value) <= self.longest:
+        if isinstance(value, _SIZED) and not self.shortest <= len(value) <= self.longest:
             return False
-        unbounded = (self.least, self.most) == (-math.inf, math.inf)
-        return unbounded or all(self.least <= number <= self.most for number in numbers_in(value))
+        is_unbounded = (self.least, self.most) == (-math.inf, math.inf)
+        return is_unbounded or all(self.least <= number <= self.most for number in numbers_in(value))
+
+    def standing(self, value: Any) -> int:
+        """Returns ALLOWED for a value within the range, and DOUBTFUL or WILD for one outside it."""
+        if self.holds(value):
+            return ALLOWED
+        return DOUBTFUL if self.may_be_negative and replace(self, least=-math.inf).holds(value) else WILD
 
 
 def numbers_in(value: Any) -> Iterator[float]:
+    """Yields the value if it is a number, or else every number among its items at any depth."""
     if isinstance(value, list | tuple | set | dict):
         for item in value.values() if isinstance(value, dict) else value:
             yield from numbers_in(item)
@@ -50,135 +50,162 @@ def numbers_in(value: Any) -> Iterator[float]:
         yield value
 
 
-class Domain:
-    def __init__(
-        self,
-        function: Function,
-        shapes: Sequence[Shape],
-        allowed: AllowedInputs,
-        known: Sequence[tuple[Any, ...]],
-    ) -> None:
-        """`known` are arguments from the user's examples and tests: what they show is allowed."""
-        self._allowed = allowed = allowed.with_docstring(ast.get_docstring(function.node))
-        self._function, self.shapes = function, shapes
-        self._names = [name.lower() for name in function.names]
-        columns = [[args[index] for args in known] for index in range(len(shapes))]
-        self.ranges = [self._range(index, seen) for index, seen in enumerate(columns)]
-        self.equal_lengths, self.distinct = allowed.equal_lengths, allowed.distinct
-        self.plain_text = allowed.plain_text
-        self.sorted = self._wants_sorted([value for seen in columns for value in seen])
+class Limits:
+    """Holds what the request, the docstring, the code and its callers say of one function's parameters."""
 
-    def standing(self, args: Sequence[Any]) -> Standing:
-        return self.of_values(args) if all(map(conforms, args, self.shapes)) else Standing.EXCLUDED
+    def __init__(self, function: Function, allowed: AllowedInputs, seen: list[dict[str, Any]]) -> None:
+        """`seen` are the arguments of the user's examples and tests. Whatever they show is allowed."""
+        self.function, self._seen = function, seen
+        self.allowed = allowed.with_docstring(ast.get_docstring(function.node))
+        self.usages = {name: Usage.of(name, function.node) for name in function.every_name}
+        self._ranges: dict[object, Range] = {}
 
-    def of_values(self, args: Sequence[Any]) -> Standing:
-        """Whatever their kinds."""
-        outside = [
-            i for i, (r, value) in enumerate(zip(self.ranges, args, strict=False)) if not r.holds(value)
-        ]
-        if not all(self._may_be_negative(i, args[i]) for i in outside) or any(
-            map(_backwards, self._names, args)
-        ):
-            return Standing.EXCLUDED
-        if self.plain_text and not all(value.isascii() for value in args if isinstance(value, str)):
-            return Standing.EXCLUDED
-        return max(self._of_the_whole(args), Standing.DOUBTFUL if outside else Standing.ALLOWED)
+    def range_of(self, name: str, shape: Shape, *, beside_collection: bool) -> Range:
+        """Returns the range of a parameter that has that shape."""
+        key = name, shape, beside_collection
+        if key not in self._ranges:
+            stated = self._stated_range(name, shape)
+            if stated.least == -math.inf:
+                stated = self._with_floor(stated, name, shape, beside_collection)
+            self._ranges[key] = _widened(stated, self._passed(name))
+        return self._ranges[key]
 
-    def _may_be_negative(self, index: int, value: Any) -> bool:
-        """Whether only its name says that it is not, or the code itself looks at its sign."""
-        name, limits = self._names[index], self.ranges[index]
-        stated = (
-            self._allowed.never_negative or self._allowed.number(name, alone=len(self.shapes) == 1)[0] == 0
-        )
-        if stated or limits.least != 0 or not replace(limits, least=-math.inf).holds(value):
-            return False
-        loose = re.fullmatch(r"[nm]\d?|\w*(?:index|idx|amount)", name) and not self._is_looped_on(index)
-        return bool(loose) or any(_tests_sign(node, name) for node in walk(self._function.node))
+    def _passed(self, name: str) -> list[Any]:
+        return [arguments[name] for arguments in self._seen if name in arguments]
 
-    def _of_the_whole(self, args: Sequence[Any]) -> Standing:
-        lists = [value for value in args if isinstance(value, list | tuple)]
-        if self.sorted and not all(map(_ascending, lists)):
-            return Standing.EXCLUDED
-        if self.distinct and any(len(set(map(repr, value))) < len(value) for value in lists):
-            return Standing.EXCLUDED
-        lengths = [len(value) for value in args if isinstance(value, list | tuple | str)]
-        if len(set(lengths)) > 1 and self.equal_lengths:
-            return Standing.EXCLUDED
-        for name, value in zip(self._names, args, strict=False):
-            if type(value) is int and lengths and re.fullmatch(f"n|{_POSITION}", name):
-                if self._allowed.within_length(name) and value > lengths[0]:
-                    return Standing.EXCLUDED
-                if not 0 < value < lengths[0]:
-                    return Standing.DOUBTFUL
-        return Standing.DOUBTFUL if len({len(value) for value in lists}) > 1 else Standing.ALLOWED
-
-    def _range(self, index: int, seen: list[Any]) -> Range:
-        name = self._names[index]
-        if self.shapes[index].kind in COLLECTIONS:
-            least, most = self._allowed.items(name)
+    def _stated_range(self, name: str, shape: Shape) -> Range:
+        """Returns the bounds that the request or the docstring gives for a parameter."""
+        if shape.kind in COLLECTIONS:
+            least, most = self.allowed.items(name.lower())
         else:
-            least, most = self._allowed.number(name, alone=len(self.shapes) == 1)
-        if least == -math.inf:
-            least = self._floor(index)
-        shortest, longest = self._allowed.length(name)
-        numbers = list(numbers_in(seen))
-        lengths = [len(value) for value in seen if isinstance(value, str | list | tuple | set | dict)]
-        if any(number < 0 for number in numbers) and least >= 0:
-            least = -math.inf
-        return Range(min([least, *numbers]), max([most, *numbers]), min([shortest, *lengths]), longest)
+            least, most = self.allowed.number(name.lower(), alone=len(self.function.needed) == 1)
+        return Range(least, most, *self.allowed.length(name.lower()))
 
-    def _floor(self, index: int) -> float:
-        if self._allowed.positive:
-            return 1 if any(part.kind == "int" for part in self.shapes[index].parts()) else 1e-9
-        if re.fullmatch(_QUANTITY, self._names[index]) or self._allowed.never_negative:
-            return 0
-        if self._allowed.may_be_negative:
-            return -math.inf
-        return 0 if self.shapes[index].kind == "int" and self._counts(index) else -math.inf
+    def _with_floor(self, stated: Range, name: str, shape: Shape, beside_collection: bool) -> Range:
+        """Gives a range with no stated least number the one that the request's words or the code imply."""
+        if self.allowed.positive:
+            return replace(stated, least=1 if any(part.kind == "int" for part in shape.parts()) else 1e-9)
+        if self.allowed.never_negative:
+            return replace(stated, least=0)
+        if self.allowed.may_be_negative:
+            return stated
+        usage = self.usages[name].items if shape.kind in COLLECTIONS else self.usages[name]
+        is_recursed_on = self.function.recursive and shape.kind == "int" and not beside_collection
+        if is_recursed_on or usage.bounds_a_loop:
+            return replace(stated, least=0, may_be_negative=usage.is_tested_for_sign)
+        if usage.is_position:
+            return replace(stated, least=0, may_be_negative=True)
+        return stated
 
-    def _counts(self, index: int) -> bool:
-        """Whether the parameter says how many, so that nobody means it to be negative."""
-        return bool(re.fullmatch(_COUNT, self._names[index])) or self._is_looped_on(index)
-
-    def _is_looped_on(self, index: int) -> bool:
-        if self._function.recursive and not any(shape.kind in COLLECTIONS for shape in self.shapes):
-            return True
-        return any(
-            self._function.names[index] in names_read(node.test if isinstance(node, ast.While) else node)
-            for node in walk(self._function.node)
-            if isinstance(node, ast.While)
-            or (isinstance(node, ast.Call) and re.search("range|sqrt|factorial|log", dotted(node.func)))
-        )
-
-    def _wants_sorted(self, seen: list[Any]) -> bool:
-        lists = [value for value in seen if isinstance(value, list) and len(value) > 2]
-        if not all(map(_ascending, lists)):
+    @cached_property
+    def wants_sorted(self) -> bool:
+        """Says whether lists must be sorted: by the request or a binary search, if callers agree."""
+        lists = [each for arguments in self._seen for each in arguments.values() if isinstance(each, list)]
+        if not all(_is_ascending(each) for each in lists if len(each) > 2):
             return False
-        halves = any(
-            isinstance(node, ast.While) and names_read(node) & {"mid", "middle"}
-            for node in walk(self._function.node)
-        )
-        named = any("sorted" in name for name in self._names)
-        return bool(halves or named or self._allowed.sorted)
+        return bool(self.allowed.sorted) or _bisects(self.function.node)
+
+    def holds_intervals(self, name: str) -> bool:
+        """Says whether a parameter's items are pairs of which one's start is compared with another's end."""
+        pairs = self.usages[name].items
+        is_compared = pairs.at(0).is_ordered_against(pairs.at(1))
+        return is_compared and not any(map(_has_backward_pair, self._passed(name)))
 
 
-def _tests_sign(node: ast.AST, name: str) -> bool:
-    match node:
-        case ast.Call(ast.Name("abs"), [ast.Name(held)]) | ast.UnaryOp(ast.USub(), ast.Name(held)):
-            return held.lower() == name
-        case ast.Compare(ast.Name(held), [ast.Lt() | ast.GtE()], [ast.Constant(0)]):
-            return held.lower() == name
-    return False
+class Domain:
+    """Holds the allowed inputs for some of a function's parameters, when those have certain shapes."""
+
+    def __init__(self, limits: Limits, names: Sequence[str], shapes: Sequence[Shape]) -> None:
+        self._limits, self._allowed, self.names, self.shapes = limits, limits.allowed, names, shapes
+        self.function = limits.function
+        self.usages = [limits.usages[name] for name in names]
+        has_collection = any(shape.kind in COLLECTIONS for shape in shapes)
+        self.ranges = [
+            limits.range_of(name, shape, beside_collection=has_collection)
+            for name, shape in zip(names, shapes, strict=True)
+        ]
+        self.sorted, self.plain_text = limits.wants_sorted, limits.allowed.plain_text
+
+    def standing(self, args: Sequence[Any]) -> int:
+        """Says how likely a caller is to pass these values, one for each parameter, whatever their types."""
+        if self._breaks_a_rule(args):
+            return WILD
+        by_range = [limits.standing(value) for limits, value in zip(self.ranges, args, strict=False)]
+        has_unequal_lists = len({len(value) for value in args if isinstance(value, list | tuple)}) > 1
+        return max(*by_range, self._standing_of_positions(args), DOUBTFUL if has_unequal_lists else ALLOWED)
+
+    def _breaks_a_rule(self, args: Sequence[Any]) -> bool:
+        """Says whether the values break a rule on plain text, order, distinct items or lengths."""
+        texts = [value for value in args if isinstance(value, str)]
+        lists = [value for value in args if isinstance(value, list | tuple)]
+        if self.plain_text and not all(map(str.isascii, texts)):
+            return True
+        if self.sorted and not all(map(_is_ascending, lists)):
+            return True
+        if self._allowed.distinct and any(len(set(map(repr, items))) < len(items) for items in lists):
+            return True
+        if self._allowed.equal_lengths and len(set(map(len, [*texts, *lists]))) > 1:
+            return True
+        backward = [name for name, value in zip(self.names, args, strict=False) if _has_backward_pair(value)]
+        return any(map(self._limits.holds_intervals, backward))
+
+    def _standing_of_positions(self, args: Sequence[Any]) -> int:
+        """Doubts a whole number that may be a position in the sequence beside it, but lies outside that."""
+        sequence = next((value for value in args if isinstance(value, list | tuple | str)), None)
+        if sequence is None:
+            return ALLOWED
+        found = ALLOWED
+        for name, usage, value in zip(self.names, self.usages, args, strict=False):
+            if type(value) is not int or 0 < value < len(sequence):
+                continue
+            if value > len(sequence) and self._allowed.within_length(name.lower()):
+                return WILD
+            if usage.is_position or usage.bounds_a_loop or not usage.is_sought:
+                found = DOUBTFUL
+        return found
 
 
-def _backwards(name: str, value: Any) -> bool:
-    """Whether it holds an interval that ends before it starts."""
-    if not (re.search("intervals|ranges|spans|meetings", name) and isinstance(value, list)):
+def _widened(limits: Range, passed: list[Any]) -> Range:
+    """Widens a range to hold the values that callers passed.
+
+    One negative number lifts a floor of 0 or more.
+    """
+    numbers = list(numbers_in(passed))
+    lengths = [len(value) for value in passed if isinstance(value, _SIZED)]
+    least = min([limits.least, *numbers])
+    if least < 0 <= limits.least:
+        least = -math.inf
+    return replace(
+        limits, least=least, most=max([limits.most, *numbers]), shortest=min([limits.shortest, *lengths])
+    )
+
+
+def _bisects(function: ast.AST) -> bool:
+    """Says whether a function does a binary search: by `bisect`, or in a `while` that halves two bounds."""
+    for loop in (node for node in walk(function) if isinstance(node, ast.While)):
+        for node in walk(loop):
+            match node:
+                case ast.BinOp(
+                    ast.BinOp(ast.Name(), _, ast.Name()), ast.FloorDiv() | ast.RShift(), ast.Constant()
+                ):
+                    return True
+    parameters = {node.arg for node in walk(function) if isinstance(node, ast.arg)}
+    calls = [node for node in walk(function) if isinstance(node, ast.Call) and node.args]
+    return any(
+        "bisect" in ast.unparse(call.func) and ast.unparse(call.args[0]) in parameters for call in calls
+    )
+
+
+def _has_backward_pair(value: Any) -> bool:
+    """Says whether it is a list that holds a pair whose first part is the greater."""
+    if not isinstance(value, list):
         return False
-    return any(isinstance(item, list | tuple) and len(item) == 2 and not _ascending(item) for item in value)
+    return any(
+        isinstance(item, list | tuple) and len(item) == 2 and not _is_ascending(item) for item in value
+    )
 
 
-def _ascending(values: Sequence[Any]) -> bool:
+def _is_ascending(values: Sequence[Any]) -> bool:
     try:
         return list(values) == sorted(values)
     except TypeError:

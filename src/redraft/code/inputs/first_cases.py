@@ -1,142 +1,153 @@
-"""The first cases for a function, a method or a class. The sandbox varies them from there."""
+"""Generates the first cases for a function, a method or a class. The fuzzer mutates them from there."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import islice
+from itertools import cycle, islice
+from typing import Any
 
-from redraft.code.inputs import generate, shapes, usage
+from redraft.code.inputs import classes, generate
+from redraft.code.inputs.call_source import VARARGS
 from redraft.code.inputs.callee import Callee
-from redraft.code.inputs.calls import GENERATED, Calls
+from redraft.code.inputs.calls import Calls
 from redraft.code.inputs.domain import Domain
-from redraft.code.inputs.scaling import large_inputs, slots_for
-from redraft.code.inputs.shapes import COLLECTIONS, Shape
-from redraft.code.inputs.unusual import unusual_inputs
+from redraft.code.inputs.guesses import guess_literals, provided_for
+from redraft.code.inputs.scaling import argument_plans, large_inputs
+from redraft.code.inputs.shapes import COLLECTIONS, INT, INTS, STR, Shape
+from redraft.code.inputs.usage import Usage
 from redraft.code.watching.cases import ALLOWED, DOUBTFUL, WILD, Case
 from redraft.text.python.tree import Place
 
-_SHORT_LIFE = 9
-_FAR = (400_009, 1_000_003, 10**9 + 7, 10**17 + 1)
+Row = tuple[Any, ...]
+"""It has a value for each parameter that a callee needs."""
+
+_FEW_METHODS = 8
+_BEYOND_FLOATS = (400_009, 1_000_003, 10**9 + 7, 10**17 + 1)
 
 
-class FirstCases:
-    def __init__(self, calls: Calls) -> None:
-        """`calls` has been prepared for what is to be called."""
-        self._calls = calls
+def first_cases(calls: Calls, place: Place, *, thorough: bool, floats_differ: bool = False) -> list[Case]:
+    """Generates distinct cases for a definition, for which `calls` has been prepared.
 
-    def of(self, place: Place, *, thorough: bool, floats_differ: bool = False) -> list[Case]:
-        owners = self._calls.owners(place) if place.part.kind == "class" or place.part.owner else []
-        callees = [each for each in self._calls.callees.values() if each.place == place]
-        found = [] if callees and place.part.kind != "class" else self._of_class(owners)
-        for callee in callees or [
-            self._calls.callees[each.key] for each in owners if each.key in self._calls.callees
-        ]:
-            found += self._of(callee, thorough, floats_differ) if callee.fits else ()
-        methods = self._calls.methods
-        for owner in (each for each in owners if each.part.short in methods):
-            own = [case.lines[-1] for case in found if re.search(r"\bit\b(?! = )", case.lines[-1])]
-            # Methods tend to be written in the order in which they are used.
-            for turn in range(6 if thorough and len(methods[owner.part.short]) < _SHORT_LIFE else 0):
-                first, *rest = methods[owner.part.short]
-                steps = [first[(turn + n) % len(first)] for n in range(1 + turn % 3)]
-                steps += [self._calls.rng.choice(calls) for calls in rest]
-                found.append(
-                    Case(
-                        self._calls.with_files([f"it = {self._calls.an_object(owner)}", *steps]),
-                        "",
-                        GENERATED,
-                    )
-                )
-            for turn in range(24 if thorough else 6):
-                steps = [
-                    self._calls.rng.choice(self._calls.rng.choice(methods[owner.part.short]))
-                    for _ in range(turn % 5 + 1)
-                ]
-                if own:
-                    steps.insert(len(steps) - turn % 2, self._calls.rng.choice(own[:12]))
-                found.append(
-                    Case(
-                        self._calls.with_files([f"it = {self._calls.an_object(owner)}", *steps]),
-                        "",
-                        GENERATED,
-                    )
-                )
-        return list({case.lines: case._replace(entry=place.key) for case in reversed(found)}.values())[::-1]
+    With `thorough` there are more, and harder ones. `floats_differ` says that only one version uses floats.
+    """
+    is_class = place.part.kind == "class"
+    owners = classes.classes_to_call(calls.tree, place) if is_class or place.part.owner else []
+    callees = [callee for callee in calls.callees.values() if callee.place == place]
+    found: list[Case] = []
+    if is_class or not callees:
+        found += [case for owner in owners for case in _uses_of_an_object(calls, owner)]
+    constructors = [calls.callees[owner.key] for owner in owners if owner.key in calls.callees]
+    for callee in callees or constructors:
+        found += _single_calls(calls, callee, thorough, floats_differ)
+    for owner in owners:
+        found += _call_sequences(calls, owner, found, thorough)
+    return distinct([case._replace(entry=place.key) for case in found])
 
-    def _of_class(self, owners: list[Place]) -> list[Case]:
-        """What its decorators and bases may give it."""
-        found = []
-        for owner in owners:
-            fields = re.findall(r"(?m)^\s+([a-z]\w*):", owner.part.text)[:1]
-            for _ in range(3):
-                made, other = self._calls.an_object(owner), self._calls.an_object(owner)
-                uses = ["it", f"it == {made}", f"it == {other}", f"it < {other}", "it in {it}"]
-                uses += [f"it.{name} = it.{name}" for name in fields]
-                found += [Case((f"it = {made}", use), "", GENERATED) for use in uses]
-        return found
 
-    def _of(self, callee: Callee, thorough: bool, floats_differ: bool) -> Iterator[Case]:
-        function, picks = callee.function, callee.fits[0]
-        domain = self._calls.domain(callee, picks)
-        small = sorted(
-            islice(generate.small_inputs(domain), None if thorough else 16), key=generate.simplicity
-        )
-        yield from (self._calls.case(callee, row) for row in small)
-        usual = [row for row in small if not domain.of_values(row)][2::4] or small
-        for name in function.every_name:
-            for rank, (shape, standing) in enumerate(self._other_kinds(callee, name)):
-                for turn, row in enumerate((usual * 6)[: 6 if thorough and not rank else 2]):
-                    value = generate.value_of_shape(shape, turn * 3 + rank)
-                    yield self._calls.case(callee, row, {name: value}, standing)
-        if function.node.args.vararg and function.required == len(function.parameters):
-            kind = next(iter(usage.guesses(function.node.args.vararg.arg, function.node)), shapes.INTS)
-            for rank, shape in enumerate(
-                dict.fromkeys([*kind.items[:1], shapes.INTS, shapes.STR, shapes.INT])
-            ):
-                for turn in range(1, 7):
-                    more = [generate.value_of_shape(shape, turn * 3 + step) for step in range(turn % 3 + 1)]
-                    yield self._calls.case(
-                        callee, usual[turn % len(usual)], {"*": more}, WILD if rank else DOUBTFUL
-                    )
-        for row in usual[:4] if function.node.args.kwarg else ():
-            yield self._calls.case(callee, row, {"a": 1, "b": 2}, DOUBTFUL)
-        for others in callee.fits[1:6]:
-            rows = islice(generate.small_inputs(self._calls.domain(callee, others)), 6, 8)
-            yield from (self._calls.case(callee, row, None, WILD) for row in rows)
-        if thorough:
-            yield from self._harder(callee, domain, floats_differ)
+def distinct(cases: list[Case]) -> list[Case]:
+    """Keeps the first of the cases that have the same lines."""
+    by_lines: dict[tuple[str, ...], Case] = {}
+    for case in cases:
+        by_lines.setdefault(case.lines, case)
+    return list(by_lines.values())
 
-    def _other_kinds(self, callee: Callee, name: str) -> list[tuple[Shape, int]]:
-        """For an option, what it takes; for any parameter, what the code shows that it provides for."""
-        tested = [
-            (shape, DOUBTFUL)
-            for shape in self._calls.kinds.tested_for(name, callee.function.node, callee.place)
-        ]
-        default = callee.function.default(name)
-        # In a recursive function, any option but a flag is an accumulator.
-        idle = callee.function.recursive and not isinstance(getattr(default, "value", 0), bool)
-        if default is None or name[0] == "_" or (idle and not any(name in row for row in callee.seen)):
-            return tested * (default is None)
-        sure = callee.function.parameter(name).annotation or getattr(default, "value", None) is not None
-        options = [
-            (shape, WILD if rank else ALLOWED if sure else DOUBTFUL)
-            for rank, shape in enumerate(callee.options[name][:4])
-        ]
-        return list(dict.fromkeys([*options[:1], *tested, *options[1:]]))
 
-    def _harder(self, callee: Callee, domain: Domain, floats_differ: bool) -> Iterator[Case]:
-        function = replace(
-            callee.function, parameters=tuple(map(callee.function.parameter, callee.function.needed))
-        )
-        rows = [*generate.near_constants(function.node, domain), *generate.untidy_texts(domain)]
-        yield from (self._calls.case(callee, row) for row in rows)
-        yield from (self._calls.case(callee, row, None, DOUBTFUL) for row in unusual_inputs(function, domain))
-        kinds = {part.kind for shape in domain.shapes for part in shape.parts()}
-        if not kinds or not kinds <= {*COLLECTIONS, "int", "float", "bool", "tuple"}:
-            return
-        slots = slots_for(function, domain, [])
-        yield from (self._calls.case(callee, row) for row in large_inputs(slots, domain))
+def _uses_of_an_object(calls: Calls, owner: Place) -> Iterator[Case]:
+    """Yields cases that print, compare, hash and assign to an object, as its decorators may allow."""
+    fields = re.findall(r"(?m)^\s+([a-z]\w*):", owner.part.text)[:1]
+    for _ in range(3):
+        one, other = calls.an_object(owner), calls.an_object(owner)
+        uses = ["it", f"it == {one}", f"it == {other}", f"it < {other}", "it in {it}"]
+        uses += [f"it.{name} = it.{name}" for name in fields]
+        yield from (calls.case_of([f"it = {one}", use], owner.key) for use in uses)
+
+
+def _call_sequences(calls: Calls, owner: Place, single_calls: list[Case], thorough: bool) -> list[Case]:
+    """Lists cases that call several methods on one object, including the last lines of `single_calls`."""
+    methods, rng = calls.methods.get(owner.part.short), calls.rng
+    if not methods:
+        return []
+    sequences = []
+    if thorough and len(methods) <= _FEW_METHODS:
+        # Methods tend to be written in the order in which they are used.
+        for turn in range(6):
+            filling = islice(cycle(methods[0]), turn, turn + 1 + turn % 3)
+            sequences.append([*filling, *map(rng.choice, methods[1:])])
+    targets = [case.lines[-1] for case in single_calls if re.search(r"\bit\b(?! = )", case.lines[-1])][:12]
+    for turn in range(24 if thorough else 6):
+        steps = [rng.choice(rng.choice(methods)) for _ in range(turn % 5 + 1)]
+        if targets:
+            steps.insert(len(steps) - turn % 2, rng.choice(targets))
+        sequences.append(steps)
+    return [calls.case_of([f"it = {calls.an_object(owner)}", *steps], owner.key) for steps in sequences]
+
+
+def _single_calls(calls: Calls, callee: Callee, thorough: bool, floats_differ: bool) -> Iterator[Case]:
+    """Yields calls of one callee: on small inputs, with each option, and if `thorough` on harder inputs."""
+    if not callee.fits:
+        return
+    domain = calls.domain(callee, callee.fits[0])
+    small = sorted(islice(generate.small_inputs(domain), None if thorough else 16), key=generate.simplicity)
+    yield from (calls.case(callee, row) for row in small)
+    usual = [row for row in small if domain.standing(row) == ALLOWED][2::4] or small
+    for name in callee.function.every_name:
+        yield from _with_other_shapes(calls, callee, name, usual, thorough)
+    yield from _with_varargs(calls, callee, usual)
+    if thorough:
+        yield from (calls.case(callee, row) for row in generate.near_constants(domain))
+        yield from _large_calls(calls, callee, domain, floats_differ)
+
+
+def _with_other_shapes(
+    calls: Calls, callee: Callee, name: str, rows: list[Row], thorough: bool
+) -> Iterator[Case]:
+    """Yields calls on those rows, in which one parameter is given each of its other shapes."""
+    for rank, (shape, standing) in enumerate(_other_shapes(calls, callee, name)):
+        count = 6 if thorough and rank == 0 else 2
+        for turn, row in enumerate(islice(cycle(rows), count)):
+            yield calls.case(callee, row, {name: generate.value_of_shape(shape, turn * 3 + rank)}, standing)
+
+
+def _other_shapes(calls: Calls, callee: Callee, name: str) -> list[tuple[Shape, int]]:
+    """Lists with their standings the shapes that the code provides for, and those that an option takes."""
+    function = callee.function
+    usage, default = Usage.of(name, function.node), function.default(name)
+    provided = [*calls.shapes.tested_for(usage, callee.place.path), *provided_for(usage)]
+    doubtful = [(shape, DOUBTFUL) for shape in dict.fromkeys(provided)]
+    if default is None:
+        return doubtful
+    if name.startswith("_") or _is_accumulator(callee, name):
+        return []
+    is_known = function.parameter(name).annotation or getattr(default, "value", None) is not None
+    likeliest = [(shape, ALLOWED if is_known else DOUBTFUL) for shape in callee.options[name][:1]]
+    return [*likeliest, *doubtful, *((shape, WILD) for shape in callee.options[name][1:4])]
+
+
+def _is_accumulator(callee: Callee, name: str) -> bool:
+    """Says whether an option is one that a recursive function passes only to itself. A flag is not."""
+    is_flag = isinstance(getattr(callee.function.default(name), "value", None), bool)
+    return callee.function.recursive and not is_flag and not any(name in seen for seen in callee.seen)
+
+
+def _with_varargs(calls: Calls, callee: Callee, rows: list[Row]) -> Iterator[Case]:
+    """Yields calls that pass one to three more arguments to `*args`, if the callee has that."""
+    node = callee.function.node
+    if not node.args.vararg or not callee.takes_more_by_position:
+        return
+    guessed = guess_literals(Usage.of(node.args.vararg.arg, node).items)[:1]
+    for rank, shape in enumerate(dict.fromkeys([*guessed, INTS, STR, INT])):
+        for turn, row in enumerate(islice(cycle(rows), 6), 1):
+            more = [generate.value_of_shape(shape, turn * 3 + step) for step in range(turn % 3 + 1)]
+            yield calls.case(callee, row, {VARARGS: more}, DOUBTFUL if rank == 0 else WILD)
+
+
+def _large_calls(calls: Calls, callee: Callee, domain: Domain, floats_differ: bool) -> Iterator[Case]:
+    """Yields calls on long collections and large numbers, if the callee takes only plain literals."""
+    kinds = {part.kind for shape in domain.shapes for part in shape.parts()}
+    if not kinds or not kinds <= {*COLLECTIONS, "int", "float", "bool", "tuple"}:
+        return
+    yield from (calls.case(callee, row) for row in large_inputs(domain))
+    if floats_differ and kinds == {"int"}:
         # Floats lose digits only far out, and going there is slow.
-        for number in _FAR if floats_differ and kinds == {"int"} else ():
-            row = [number if role == "grows" else 3 for role, _, _ in slots]
-            yield self._calls.case(callee, row, None, DOUBTFUL)._replace(seconds=0.15)
+        for number in _BEYOND_FLOATS:
+            row = [number if slot.role == "grows" else 3 for slot in argument_plans(domain)]
+            yield calls.case(callee, row, standing=DOUBTFUL)._replace(seconds=0.15)

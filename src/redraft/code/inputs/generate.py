@@ -1,13 +1,14 @@
-"""Small inputs of a given shape: the same on every run, with the edge cases first."""
+"""Generates small inputs of a given shape. They are the same on every run, and the edge cases come first."""
 
 import ast
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Any
 
 from redraft.code.inputs.domain import Domain, Range, numbers_in
-from redraft.code.inputs.shapes import PROSE, STR, Shape
+from redraft.code.inputs.shapes import FLOAT, INT, STR, Shape
 from redraft.text.python.literals import expression, value_of
 from redraft.text.python.source import walk
 
@@ -27,14 +28,13 @@ _WORDS = (
     "to be, or not to be",
     "A1 b2!",
 )
-_UNTIDY = (" a", "a ", "a  b", "a\tb", "a\nb", "a\n", "a_b", "a-b", "it's", "é", "Café au lait")
 _LENGTHS = (0, 1, 1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 5, 5, 6, 7, 8)
 _TRIES = 54
 _MOST_NEAR_CONSTANTS = 60
 
 
 @dataclass(frozen=True)
-class Written:
+class SourceValue:
     """A value that exists only as the source that makes it."""
 
     source: str
@@ -43,19 +43,21 @@ class Written:
         return self.source
 
 
-def magnitude(args: Any) -> float:
-    """How large a call is: its longest collection, or its largest bare number."""
-    sizes = [abs(v) if type(v) in (int, float) else len(v) if hasattr(v, "__len__") else 0 for v in args]
-    return max([size for size in sizes if size == size], default=0)
-
-
 def simplicity(args: Any) -> tuple[float, int, bool]:
-    """Sorts the input that is easiest to read first."""
-    return magnitude(args), len(repr(args)), any(number < 0 for number in numbers_in(args))
+    """Returns a key that sorts arguments with the easiest to read first: small, short and not negative."""
+    largest = max(map(_magnitude, args), default=0)
+    return largest, len(repr(args)), any(number < 0 for number in numbers_in(args))
+
+
+def _magnitude(value: Any) -> float:
+    """Returns a number's size or a collection's length, and 0 for anything else."""
+    if type(value) in (int, float):
+        return 0 if math.isnan(value) else abs(value)
+    return len(value) if hasattr(value, "__len__") else 0
 
 
 def is_plain(shape: Shape) -> bool:
-    """Whether any value of the shape makes sense, unlike a date in a string or a row of a table."""
+    """Says whether any value of the shape makes sense, unlike a date in a string or a row of a table."""
     return not any(
         part.kind in ("choice", "matrix", "row", "record", "tuple")
         or not all(sample.replace(" ", "").isalpha() or not sample for sample in part.samples)
@@ -64,130 +66,136 @@ def is_plain(shape: Shape) -> bool:
 
 
 def small_inputs(domain: Domain) -> Iterator[tuple[Any, ...]]:
-    maker = _Maker(domain)
+    """Yields a few dozen tuples of small arguments, starting with the empty and the zero ones."""
+    rng = Random(0)
     for turn in range(_TRIES):
-        yield maker.arguments(turn)
+        yield _arguments(domain, rng, turn)
 
 
-def untidy_texts(domain: Domain) -> Iterator[tuple[Any, ...]]:
-    """Text as it really comes, for a parameter of which neither an example nor the request says more."""
-    ordinary = ordinary_input(domain)
-    for index, shape in enumerate(domain.shapes):
-        for text in _UNTIDY if shape in (STR, PROSE) and not domain.plain_text else ():
-            yield (*ordinary[:index], text, *ordinary[index + 1 :])
-
-
-def near_constants(function: ast.AST, domain: Domain) -> list[tuple[Any, ...]]:
-    """Inputs on and beside the numbers and short strings in the code, which is where its branches part."""
-    constants = [node.value for node in walk(function) if isinstance(node, ast.Constant)]
-    numbers = {
-        c + step for c in constants if type(c) is int and max(_SMALL) <= c <= 10**5 for step in (-1, 0, 1)
-    }
-    pieces = {
-        piece for c in constants if type(c) is str and len(c) <= 12 for piece in (c, c[:1], c[-1:]) if piece
-    }
-    texts = {text for p in pieces for text in (p, f"b{p}", f"{p}b", f"b{p}b", f"b{p.swapcase()}")}
+def near_constants(domain: Domain) -> list[tuple[Any, ...]]:
+    """Lists inputs on and beside the numbers and short strings in the code, which is where it branches."""
+    constants = [node.value for node in walk(domain.function.node) if isinstance(node, ast.Constant)]
     ordinary = ordinary_input(domain)
     found = []
     for index, shape in enumerate(domain.shapes):
-        item = shape.items[0] if shape.kind == "list" else shape
-        pools: dict[str, set[Any]] = {
-            "int": numbers,
-            "float": set(map(float, numbers)),
-            "str": texts if is_plain(item) else set(),
-        }
-        for value in sorted(pools.get(item.kind, ())):
-            found.append((*ordinary[:index], value if item is shape else [value], *ordinary[index + 1 :]))
+        is_list = shape.kind == "list"
+        for value in sorted(_values_near(constants, shape.items[0] if is_list else shape)):
+            found.append((*ordinary[:index], [value] if is_list else value, *ordinary[index + 1 :]))
     return sorted(Random(0).sample(found, min(len(found), _MOST_NEAR_CONSTANTS)), key=simplicity)
 
 
+def _values_near(constants: list[Any], shape: Shape) -> set[Any]:
+    """Returns the values of that shape that equal a constant, lie next to it, or contain a part of it."""
+    if shape.kind in ("int", "float"):
+        large = [each for each in constants if type(each) is int and max(_SMALL) <= each <= 10**5]
+        numbers = {each + step for each in large for step in (-1, 0, 1)}
+        return numbers if shape.kind == "int" else set(map(float, numbers))
+    if shape.kind != "str" or not is_plain(shape):
+        return set()
+    short = [each for each in constants if type(each) is str and 0 < len(each) <= 12]
+    pieces = {piece for each in short for piece in (each, each[0], each[-1])}
+    return {text for p in pieces for text in (p, f"b{p}", f"{p}b", f"b{p}b", f"b{p.swapcase()}")}
+
+
 def value_of_shape(shape: Shape, turn: int) -> Any:
-    return _Maker(None, turn).whole(shape, turn, 0)
+    """Returns a value of the shape. Each turn gives its own, and the first turns give the edge cases."""
+    return _Generator(Random(turn), Range()).argument(shape, turn, is_first=True)
 
 
 def ordinary_input(domain: Domain) -> tuple[Any, ...]:
-    return _Maker(domain).arguments(7)
+    """Returns arguments that are small, and no edge case."""
+    return _arguments(domain, Random(0), turn=7)
 
 
-class _Maker:
-    def __init__(self, domain: Domain | None, seed: int = 0) -> None:
-        self._domain, self._rng = domain, Random(seed)
-        self._range = Range()
-
-    def arguments(self, turn: int) -> tuple[Any, ...]:
-        assert self._domain
-        args = []
-        for position, shape in enumerate(self._domain.shapes):
-            self._range = self._domain.ranges[position]
-            # Mostly, all the arguments are of one size; at times each has its own.
-            own = position > 0 and turn % 3 == 2
-            args.append(self.whole(shape, self._rng.randrange(_TRIES) if own else turn, position))
-        return tuple(args)
-
-    def whole(self, shape: Shape, turn: int, position: int) -> Any:
-        if shape.kind in ("int", "float"):
-            pool = _SMALL if shape.kind == "int" else _FRACTIONS
-            if position > 0 and turn > 1:
-                return self._value(shape, 0)
-            number = pool[turn % len(pool)]
-            return number + self._range.least if self._range.least > 1 else number
-        if shape.kind == "str" and not shape.samples and turn < len(_WORDS):
-            return _WORDS[turn]
-        value = self._value(shape, _LENGTHS[turn % len(_LENGTHS)])
-        if (
-            self._domain
-            and self._domain.sorted
-            and shape.kind == "list"
-            and is_plain(shape)
-            and not shape.items[0].items
-        ):
+def _arguments(domain: Domain, rng: Random, turn: int) -> tuple[Any, ...]:
+    """Generates a value for each parameter. They are all of one size, except at every third turn."""
+    args = []
+    for position, (shape, limits) in enumerate(zip(domain.shapes, domain.ranges, strict=True)):
+        own_turn = rng.randrange(_TRIES) if position > 0 and turn % 3 == 2 else turn
+        value = _Generator(rng, limits).argument(shape, own_turn, is_first=position == 0)
+        if domain.sorted and shape.kind == "list" and is_plain(shape) and not shape.items[0].items:
             value.sort()
-        return value
+        args.append(value)
+    return tuple(args)
+
+
+class _Generator:
+    """Makes random values whose numbers lie within a range."""
+
+    def __init__(self, rng: Random, limits: Range) -> None:
+        self._rng, self._limits = rng, limits
+
+    def argument(self, shape: Shape, turn: int, *, is_first: bool) -> Any:
+        """Makes a whole argument.
+
+        The first number and any plain text go through a fixed list, turn by turn.
+        """
+        if shape.kind in ("int", "float") and (is_first or turn <= 1):
+            pool = _SMALL if shape.kind == "int" else _FRACTIONS
+            number = pool[turn % len(pool)]
+            return number + self._limits.least if self._limits.least > 1 else number
+        if shape == STR and turn < len(_WORDS):
+            return _WORDS[turn]
+        return self._value(shape, _LENGTHS[turn % len(_LENGTHS)])
 
     def _value(self, shape: Shape, length: int) -> Any:
-        rng, kind = self._rng, shape.kind
-        if kind in ("int", "float"):
-            least, most = self._range.least, self._range.most
-            pool = [n for n in (_SMALL if kind == "int" else _FRACTIONS) if least <= n <= most] or [1]
-            return rng.choice(pool[: rng.choice((4, 99, 99))])
-        if kind == "bool":
-            return rng.random() < 0.5
-        if kind == "either":
-            return self._value(rng.choice((shape.items[0], *shape.items)), length)
-        if kind == "source":
-            return Written(rng.choice(shape.samples))
-        if kind == "call":
-            parts = [self._value(item, rng.choice((length, 2, 3))) for item in shape.items]
-            return Written(shape.samples[0].format(*map(repr, parts)))
-        if kind == "choice":
-            return _literal(rng.choice(shape.samples))
-        if kind in ("str", "bytes"):
-            text = self._text(shape.samples, length)
-            return text if kind == "str" else text.encode()
-        if kind in ("tuple", "row", "record"):
-            parts = [self._item(item) for item in shape.items]
-            if (
-                len(parts) == 2
-                and shape.items[0] == shape.items[1]
-                and shape.items[0].kind in ("int", "float")
-            ):
-                parts.sort()
-            return {"tuple": tuple(parts), "row": parts}.get(kind) or dict(
-                zip(shape.samples, parts, strict=True)
-            )
-        if kind == "matrix":
-            return [
-                [self._item(shape.items[0]) for _ in range(min(length, 4))] for _ in range(min(length, 4))
-            ]
-        if kind == "dict":
-            return {self._item(shape.items[0]): self._item(shape.items[1]) for _ in range(length)}
-        items = [self._item(shape.items[0]) for _ in range(length)]
-        return {"list": list, "sequence": tuple, "set": set}[kind](items)
+        """Makes a random value of the shape. If that is a text or a collection, it has about that length."""
+        rng = self._rng
+        match shape.kind:
+            case "int" | "float":
+                return self._number(_SMALL if shape.kind == "int" else _FRACTIONS)
+            case "bool":
+                return rng.random() < 0.5
+            case "str":
+                return self._text(shape.samples, length)
+            case "bytes":
+                return self._text(shape.samples, length).encode()
+            case "either":
+                return self._value(rng.choice((shape.items[0], *shape.items)), length)
+            case "choice":
+                return _literal(rng.choice(shape.samples))
+            case "source":
+                return SourceValue(rng.choice(shape.samples))
+            case "call":
+                arguments = [self._value(item, rng.choice((length, 2, 3))) for item in shape.items]
+                return SourceValue(shape.samples[0].format(*map(repr, arguments)))
+            case "tuple" | "row" | "record":
+                return self._fixed_parts(shape)
+        return self._collection(shape, length)
+
+    def _number(self, pool: Sequence[float]) -> float:
+        """Picks a number within the range.
+
+        One time in three it is among the first four, so that some repeat.
+        """
+        allowed = [number for number in pool if self._limits.least <= number <= self._limits.most] or [1]
+        return self._rng.choice(allowed[: self._rng.choice((4, 99, 99))])
+
+    def _fixed_parts(self, shape: Shape) -> Any:
+        """Makes a tuple, a row or a record. A pair of numbers is in order, since it may be an interval."""
+        parts = list(map(self._item, shape.items))
+        if shape.items in ((INT, INT), (FLOAT, FLOAT)):
+            parts.sort()
+        if shape.kind == "record":
+            return dict(zip(shape.samples, parts, strict=True))
+        return tuple(parts) if shape.kind == "tuple" else parts
+
+    def _collection(self, shape: Shape, length: int) -> Any:
+        """Makes a list, a sequence, a set or a dict of that length, or a small square matrix."""
+        item = shape.items[0]
+        if shape.kind == "matrix":
+            side = range(min(length, 4))
+            return [[self._item(item) for _ in side] for _ in side]
+        if shape.kind == "dict":
+            return {self._item(item): self._item(shape.items[1]) for _ in range(length)}
+        items = [self._item(item) for _ in range(length)]
+        return {"list": list, "sequence": tuple, "set": set}[shape.kind](items)
 
     def _item(self, shape: Shape) -> Any:
         return self._value(shape, self._rng.randint(1, 3))
 
     def _text(self, samples: tuple[str, ...], length: int) -> str:
+        """Makes a text like one of the samples, or of a few letters if there are none."""
         rng = self._rng
         if not any(samples):
             return "".join(rng.choices(rng.choice(("ab", "abcde", "aeb AB")), k=length))
@@ -205,6 +213,7 @@ class _Maker:
 
 
 def _literal(text: str) -> Any:
+    """Returns the value of a literal's source, or None if it is no literal."""
     try:
         return value_of(expression(text))
     except ValueError:

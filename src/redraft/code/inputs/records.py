@@ -1,11 +1,11 @@
-"""The keys that code counts on finding in a dict. A made-up record that lacks one is no fair input."""
+"""Finds the keys that code counts on in a dict. A made-up record that lacks one is no fair input."""
 
 import ast
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
-from redraft.code.inputs.usage import items_of
+from redraft.code.inputs.mentions import loop_variables
 from redraft.text.python.source import FunctionNode, walk
 
 _ASKING = ("get", "pop", "setdefault")
@@ -13,7 +13,7 @@ _ASKING = ("get", "pop", "setdefault")
 
 @lru_cache(maxsize=64)
 def required_keys(code: ast.AST) -> list[frozenset[str]]:
-    """Lists what `keys_by_holder` finds in each function."""
+    """Lists the sets of keys that the functions in the code read from a variable without asking first."""
     functions = (node for node in walk(code) if isinstance(node, FunctionNode))
     return [keys for function in functions for keys in keys_by_holder(function).values()]
 
@@ -36,11 +36,14 @@ def keys_by_holder(function: FunctionNode) -> dict[str, frozenset[str]]:
 def own_keys(name: str, function: FunctionNode) -> frozenset[str]:
     """Returns the keys that are read from a parameter, or from its items in a loop."""
     read = keys_by_holder(function)
-    return frozenset().union(*(read.get(holder, ()) for holder in (name, *items_of(name, function))))
+    return frozenset().union(*(read.get(holder, ()) for holder in (name, *loop_variables(name, function))))
 
 
-def is_unfair(value: Any, own: frozenset[str], required: list[frozenset[str]]) -> bool:
-    """`own` are the keys of the parameter that takes the value, and `required` all those of its module."""
+def lacks_required_keys(value: Any, own: frozenset[str], required: list[frozenset[str]]) -> bool:
+    """Says whether an argument holds a dict that lacks a key which the code counts on.
+
+    `own` are the keys of the parameter that takes the value, and `required` all those of its module.
+    """
     records = [
         each for each in (value if isinstance(value, list | tuple) else [value]) if isinstance(each, dict)
     ]
@@ -48,11 +51,13 @@ def is_unfair(value: Any, own: frozenset[str], required: list[frozenset[str]]) -
 
 
 def _may_catch_a_miss(handler: ast.ExceptHandler) -> bool:
+    """Says whether an `except` clause would catch a KeyError."""
     names = {node.id for node in walk(handler.type) if isinstance(node, ast.Name)} if handler.type else None
     return names is None or bool(names & {"KeyError", "LookupError", "Exception"})
 
 
 def _optional_keys(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    """Yields the keys that the code asks about, gives a default for, or sets."""
     for node in nodes:
         match node:
             case ast.Compare(ast.Constant(str(key)), [ast.In() | ast.NotIn()]):

@@ -1,11 +1,19 @@
-"""Values of the kinds that no literal spells, and the signs by which each is known."""
+"""Holds sample values of the well-known types that have no literals."""
 
-from redraft.code.inputs.shapes import Shape
+from typing import NamedTuple
 
 FILE, FOLDER = "notes.txt", "folder"
 
-# Each with its module, the attributes that give it away, and the arguments of some values.
-KNOWN = {
+
+class LibraryClass(NamedTuple):
+    module: str
+    attributes: str
+    """Code that reads any of these attributes from a value is likely to take this class."""
+    arguments: tuple[str, ...]
+    """Each is the source of the arguments that make one value."""
+
+
+_CLASSES = {
     "date": ("datetime", "year month day weekday isoweekday toordinal isoformat strftime", (
         "2024, 1, 31", "2024, 2, 29", "2024, 3, 1", "2023, 12, 31", "2024, 6, 15", "2024, 6, 16",
     )),
@@ -37,20 +45,29 @@ KNOWN = {
     "slice": ("builtins", "", ("2", "1, 3", "-2, None", "None, None, -1", "0, 9, 2")),
     "ValueError": ("builtins", "", ("'bad'",)),
 }  # fmt: skip
-ALSO = {
+KNOWN = {name: LibraryClass(*fields) for name, fields in _CLASSES.items()}
+SYNONYMS = {
     "PathLike": "Path",
     "PurePath": "Path",
     "TextIO": "StringIO",
     "IO": "StringIO",
     "BinaryIO": "BytesIO",
+    "Exception": "ValueError",
+    "BaseException": "ValueError",
 }
-ALSO |= {"Exception": "ValueError", "BaseException": "ValueError"}
-NAMED = (
-    (r"(?:\w+_)?(?:date|today|birthday|deadline)", "date"),
-    (r"dt|now|when|moment", "datetime"),
-    (r"fp|f|fh|stream|\w*file_?(?:obj)?", "StringIO"),
-)
-ARRAY = r"\.(?:shape|dtype|ndim|T|mean|reshape|astype|std|sum|flatten|ravel)$"
+ARRAY_ATTRIBUTES = {
+    "shape",
+    "dtype",
+    "ndim",
+    "T",
+    "mean",
+    "reshape",
+    "astype",
+    "std",
+    "sum",
+    "flatten",
+    "ravel",
+}
 FUNCTIONS = {
     0: ("lambda: 1", "list"),
     1: (
@@ -65,7 +82,4 @@ FUNCTIONS = {
     2: ("lambda a, b: a + b", "lambda a, b: a < b", "max", "lambda a, b: (a, b)"),
     3: ("lambda *args, **named: args", "lambda *args, **named: len(args)"),
 }
-TEMPLATES = Shape("str", samples=("{} and {}", "{0!r:>{1}}", "{a}: {b.real}", "%s of %d", "$a ${b} $$"))
-PATHS = Shape("str", samples=("a/b.txt", "/usr/lib/", "../x", ".hidden", "a//b/./c.tar.gz", "/"))
-URLS = Shape("str", samples=("https://user@example.com:80/a/b?x=1&y=2#top", "example.com", "/a b/%41"))
-TOUCHES_FILES = r"\b(?:open|Path|listdir|walk|glob|exists|isfile|isdir|stat|makedirs|remove|shutil\.\w+)$"
+"""These are simple functions, by how many arguments they take. Those under 3 take any number."""

@@ -1,60 +1,38 @@
-"""Which arguments grow when a function is tried on larger and larger inputs."""
+"""Chooses which arguments grow when a function is tried on larger and larger inputs."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from redraft.code.inputs.callee import Callee
-from redraft.code.inputs.domain import Domain, Standing
+from redraft.code.inputs.domain import Domain
 from redraft.code.inputs.generate import ordinary_input
-from redraft.code.inputs.shapes import COLLECTIONS, Shape
+from redraft.code.inputs.shapes import COLLECTIONS, Shape, conforms
+from redraft.code.inputs.usage import Usage
 from redraft.code.watching import sized
+from redraft.code.watching.cases import WILD
 from redraft.text.python.literals import Arguments
-from redraft.text.python.outline import Function
-
-ArgumentPlan = tuple[str, Shape, str]
-"""How one argument is built for a given size: see `watching.sized.arguments`."""
 
 _LARGE_NUMBERS = (13, 15, 16, 20, 25, 36, 49, 64, 79, 97, 100, 121, 153, 255, 561, 1000, 1024, 1729, 12345)
 _LARGE_LENGTHS = (13, 16, 40, 150, 1100)
-_ODD = r"\b(?:inf|nan)j?[,)\]}:]"
-_SIZE = r"[nm]\d?|\w*(?:count|limit|length|amount|capacity|exp|exponent|power|steps|rows|cols|terms|upto)"
-_TARGET = r"[xt]|\w*(?:target|value|val|item|key|total|sum|needle|elem|element|goal|threshold)"
-_SETTING = (
-    r"k|\w*(?:base|mod|modulus|radix|width|window|size|sub|substring|pattern|needle|char|sep|fix|old|new)"
-)
+_NOT_FINITE = re.compile(r"\b(?:inf|nan)j?[,)\]}:]")
 
 
-def slots_for(function: Function, domain: Domain, rows: list[tuple[Any, ...]]) -> tuple[ArgumentPlan, ...]:
-    names = [name.lower() for name in function.names]
-    kinds = [shape.kind for shape in domain.shapes]
-    settings = {i for i in range(len(kinds)) if re.fullmatch(_SETTING, names[i]) and len(kinds) > 1}
-    collections = [i for i, kind in enumerate(kinds) if kind in COLLECTIONS]
-    numbers = [i for i, kind in enumerate(kinds) if kind == "int"]
-    growing = [i for i in collections if i not in settings or kinds[i] != "str"]
-    growing += [i for i in numbers if re.fullmatch(_SIZE, names[i])]
-    growing = growing or [i for i in numbers if i not in settings] or numbers or collections
-    ordinary = rows[0] if rows else ordinary_input(domain)
-    slots: list[ArgumentPlan] = []
-    for index, shape in enumerate(domain.shapes):
-        if index in growing:
-            trails = not collections and index != growing[-1]
-            slots.append(("trails" if trails else "grows", shape, ""))
-        elif collections and shape.kind in ("int", "float") and re.fullmatch(_TARGET, names[index]):
-            slots.append(("absent", shape, ""))
-        else:
-            value = 3 if shape.kind == "int" and not rows else ordinary[index]
-            slots.append(("fixed", shape, repr(value)))
-    return tuple(slots) if growing else ()
+class ArgumentPlan(NamedTuple):
+    """Says how `watching.sized.arguments` builds one argument for a given size."""
+
+    role: str
+    shape: Shape
+    literal: str = ""
 
 
 @dataclass(frozen=True)
 class GrowthPlan:
-    """How a function's inputs are grown."""
+    """Says how a function's inputs are grown."""
 
     slots: tuple[ArgumentPlan, ...] = ()
-    """Empty when no argument can grow."""
+    """There is one for each argument, or none if no argument can grow."""
     largest: float = 0
     families: tuple[int, ...] = sized.FAMILIES
 
@@ -63,28 +41,88 @@ class GrowthPlan:
 
 
 def plan_for(callee: Callee, domain: Domain) -> GrowthPlan:
-    """Only literals can be grown, and they are passed by position."""
+    """Plans how to grow a callee's inputs. It is empty unless they are literals that go by position."""
     names = callee.function.needed
     if names != callee.function.names[: len(names)]:
         return GrowthPlan()
-    function = replace(callee.function, parameters=tuple(map(callee.function.parameter, names)))
-    rows = [tuple(row[name] for name in names) for row in callee.seen if row.keys() >= set(names)]
-    # Infinity and NaN are edge cases that no literal can spell, and no model for other inputs.
-    slots = slots_for(function, domain, [row for row in rows if not re.search(_ODD, repr(row))])
-    if any(part.kind in ("call", "source") for _, shape, _ in slots for part in shape.parts()):
+    if any(part.kind in ("call", "source") for shape in domain.shapes for part in shape.parts()):
         return GrowthPlan()
-    growing = [limits for (role, _, _), limits in zip(slots, domain.ranges, strict=False) if role == "grows"]
-    is_collection = any(role == "grows" and shape.kind != "int" for role, shape, _ in slots)
-    largest = min((limits.longest if is_collection else limits.most for limits in growing), default=0)
-    if not is_collection:
-        return GrowthPlan(slots, largest, sized.FAMILIES[:2])
-    return GrowthPlan(slots, largest, (sized.SORTED,) if domain.sorted else sized.FAMILIES)
+    slots = argument_plans(domain, _example_of(callee))
+    growing = [
+        (slot.shape, limits)
+        for slot, limits in zip(slots, domain.ranges, strict=False)
+        if slot.role == "grows"
+    ]
+    if all(shape.kind == "int" for shape, _ in growing):
+        return GrowthPlan(slots, min((limits.most for _, limits in growing), default=0), sized.FAMILIES[:2])
+    longest = min(limits.longest for _, limits in growing)
+    return GrowthPlan(slots, longest, (sized.SORTED,) if domain.sorted else sized.FAMILIES)
 
 
-def large_inputs(slots: tuple[ArgumentPlan, ...], domain: Domain) -> Iterator[list[Any]]:
-    kinds = {shape.kind for role, shape, _ in slots if role == "grows"}
-    sizes = _LARGE_NUMBERS if kinds == {"int"} else _LARGE_LENGTHS[: 2 if "matrix" in kinds else None]
-    for size in sizes if slots else ():
+def _example_of(callee: Callee) -> tuple[Any, ...] | None:
+    """Returns the needed arguments of a call that someone wrote, unless they hold infinity or NaN."""
+    names = callee.function.needed
+    rows = (tuple(seen[name] for name in names) for seen in callee.seen if seen.keys() >= set(names))
+    return next((row for row in rows if not _NOT_FINITE.search(repr(row))), None)
+
+
+def argument_plans(domain: Domain, example: tuple[Any, ...] | None = None) -> tuple[ArgumentPlan, ...]:
+    """Gives each argument its role, or returns nothing if none can grow. A fixed one keeps its example."""
+    has_collection = any(shape.kind in COLLECTIONS for shape in domain.shapes)
+    growing = _growing_beside_collections(domain) if has_collection else _growing_numbers(domain)
+    if not growing:
+        return ()
+    ordinary = example or ordinary_input(domain)
+    slots = []
+    for index, (shape, usage) in enumerate(zip(domain.shapes, domain.usages, strict=True)):
+        if index in growing:
+            slots.append(ArgumentPlan("grows" if has_collection or index == growing[-1] else "trails", shape))
+        elif has_collection and shape.kind in ("int", "float") and usage.is_sought and not usage.is_position:
+            slots.append(ArgumentPlan("absent", shape))
+        else:
+            value = 3 if shape.kind == "int" and not example else ordinary[index]
+            slots.append(ArgumentPlan("fixed", shape, repr(value)))
+    return tuple(slots)
+
+
+def _growing_beside_collections(domain: Domain) -> list[int]:
+    """Picks by index the numbers that bound a range, and all collections but a text that is looked for."""
+    arguments = list(enumerate(zip(domain.shapes, domain.usages, strict=True)))
+    collections = [index for index, (shape, _) in arguments if shape.kind in COLLECTIONS]
+    needles = {index for index, (shape, usage) in arguments if shape.kind == "str" and _is_needle(usage)}
+    bounds = [index for index, (shape, usage) in arguments if shape.kind == "int" and _is_a_size(usage)]
+    return [*([index for index in collections if index not in needles] or collections), *bounds]
+
+
+def _is_needle(usage: Usage) -> bool:
+    """Says whether a text is only passed on, compared or measured, as a separator or a pattern is."""
+    return not usage.attributes and not usage.items.mentions and (usage.is_sought or not usage.is_collection)
+
+
+def _is_a_size(usage: Usage) -> bool:
+    """Says whether a number bounds a range and is no offset, as the width of a window is."""
+    return usage.bounds_a_range and not usage.is_offset
+
+
+def _growing_numbers(domain: Domain) -> list[int]:
+    """Picks by index the whole numbers that the work grows with, or else all but the bases and moduli."""
+    numbers = {
+        index: domain.usages[index] for index, shape in enumerate(domain.shapes) if shape.kind == "int"
+    }
+    counted = [index for index, usage in numbers.items() if usage.bounds_a_range or usage.is_counted_down]
+    return (
+        counted or [index for index, usage in numbers.items() if not usage.is_only_a_divisor] or list(numbers)
+    )
+
+
+def large_inputs(domain: Domain) -> Iterator[list[Any]]:
+    """Yields allowed arguments of a few sizes beyond the small inputs, up to about a thousand items."""
+    slots = argument_plans(domain)
+    kinds = {slot.shape.kind for slot in slots if slot.role == "grows"}
+    if not kinds:
+        return
+    lengths = _LARGE_LENGTHS[:2] if "matrix" in kinds else _LARGE_LENGTHS
+    for size in _LARGE_NUMBERS if kinds == {"int"} else lengths:
         args = sized.arguments(list(slots), size, sized.SORTED if domain.sorted else sized.SHUFFLED)
-        if domain.standing(args) is not Standing.EXCLUDED:
+        if all(map(conforms, args, domain.shapes)) and domain.standing(args) != WILD:
             yield args

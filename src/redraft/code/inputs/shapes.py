@@ -1,4 +1,4 @@
-"""What kind of value a parameter takes: from its annotation, or from values seen."""
+"""A shape says what kind of value a parameter takes. It comes from an annotation, or from values seen."""
 
 import ast
 import re
@@ -11,8 +11,9 @@ from redraft.text.python.source import dotted
 
 
 class Shape(NamedTuple):
-    """A `sequence` is a tuple of any length. A `row` is a list, and a `record` a dict, of fixed parts.
+    """Describes a set of values by its `kind`, which is mostly the name of a built-in type.
 
+    A `sequence` is a tuple of any length. A `row` is a list, and a `record` a dict, of fixed parts.
     A `source` is one of its samples as they stand, a `call` is its one sample filled in with its items, and
     an `either` is any one of its items.
     """
@@ -20,9 +21,10 @@ class Shape(NamedTuple):
     kind: str
     items: tuple["Shape", ...] = ()
     samples: tuple[str, ...] = ()
-    """Strings seen; the literals of a `choice`; or the keys of a `record`."""
+    """These are the strings that were seen, the literals of a `choice`, or the keys of a `record`."""
 
     def parts(self) -> Iterator["Shape"]:
+        """Yields this shape and all those within it."""
         yield self
         for item in self.items:
             yield from item.parts()
@@ -33,7 +35,6 @@ INTS, STRS, MATRIX = Shape("list", (INT,)), Shape("list", (STR,)), Shape("matrix
 PAIRS = Shape("list", (Shape("tuple", (INT, INT)),))
 COUNTS = Shape("dict", (STR, INT))
 PROSE = Shape("str", samples=("the quick brown fox jumps over the lazy dog",))
-BRACKETS = Shape("str", samples=("(()())", "()"))
 BYTES, NONE = Shape("bytes"), Shape("source", samples=("None",))
 COLLECTIONS = ("list", "sequence", "set", "dict", "matrix", "str", "bytes")
 
@@ -55,8 +56,13 @@ _TYPES = {
 Resolver = Callable[[ast.expr], Shape | None]
 
 
+def one_of(*sources: str) -> Shape:
+    """Returns the shape whose values are just those expressions."""
+    return Shape("source", samples=sources)
+
+
 def annotated(node: ast.expr | None, other: Resolver = lambda _: None) -> Shape | None:
-    """None for a type whose values cannot be written as literals, unless `other` knows it."""
+    """Returns the shape for an annotation, or None for a type with no literals that `other` does not know."""
     if node and (shape := other(node)):
         return shape
     match node:
@@ -76,31 +82,40 @@ def annotated(node: ast.expr | None, other: Resolver = lambda _: None) -> Shape 
 
 
 def is_vague(node: ast.expr | None) -> bool:
-    """Whether the annotation leaves something open, as `list` and `list[Any]` do."""
+    """Says whether an annotation is missing or leaves something open, as `list` and `list[Any]` do."""
     words = re.findall(r"(\w+)(\[?)", ast.unparse(node).lower()) if node else [("any", "")]
     return any(word in _OPEN or (word in _CONTAINERS and not bracket) for word, bracket in words)
 
 
-def _generic(name: str, parts: list[ast.expr], other: Resolver) -> Shape | None:
+def _generic(name: str, arguments: list[ast.expr], other: Resolver) -> Shape | None:
+    """Returns the shape for a type with arguments, such as `dict[str, int]`. Its `name` is in lower case."""
     if name == "literal":
-        choices = tuple(repr(part.value) for part in parts if isinstance(part, ast.Constant))
+        choices = tuple(repr(each.value) for each in arguments if isinstance(each, ast.Constant))
         return Shape("choice", samples=choices) if choices else None
     if name in ("optional", "union", "annotated"):
-        return next(filter(None, (annotated(part, other) for part in parts)), None)
-    endless = bool(parts) and isinstance(parts[-1], ast.Constant) and parts[-1].value is Ellipsis
-    items = tuple(filter(None, (annotated(part, other) for part in parts[: len(parts) - endless])))
-    kind = "tuple" if name == "tuple" and not endless else _CONTAINERS.get(name)
-    if not kind or len(items) != len(parts) - endless:
+        return next(filter(None, (annotated(each, other) for each in arguments)), None)
+    has_any_length = bool(arguments) and getattr(arguments[-1], "value", None) is Ellipsis
+    item_types = arguments[:-1] if has_any_length else arguments
+    items = tuple(filter(None, (annotated(each, other) for each in item_types)))
+    if name not in _CONTAINERS or len(items) != len(item_types):
         return None
-    if kind != "tuple" and len(items) != 1 + (kind == "dict"):
+    if name == "tuple" and not has_any_length:
+        return Shape("tuple", items)
+    return _collection(_CONTAINERS[name], items)
+
+
+def _collection(kind: str, items: tuple[Shape, ...]) -> Shape | None:
+    """Returns the shape of a collection of those items, or None if there can be no such collection."""
+    if len(items) != (2 if kind == "dict" else 1):
         return None
-    if kind in ("set", "dict") and any(p.kind in ("list", "set", "dict", "matrix") for p in items[0].parts()):
+    is_hashable = not any(part.kind in ("list", "set", "dict", "matrix") for part in items[0].parts())
+    if kind in ("set", "dict") and not is_hashable:
         return None
     return Shape("matrix", items[0].items) if kind == "list" == items[0].kind else Shape(kind, items)
 
 
 def observed(values: Sequence[Any]) -> Shape:
-    """The narrowest shape that holds them all."""
+    """Returns the narrowest shape that holds all those values."""
     kinds = {type(value) for value in values}
     if kinds <= {int}:
         return INT
@@ -123,6 +138,7 @@ def observed(values: Sequence[Any]) -> Shape:
 
 
 def _nested(tables: Sequence[Any], rows: list[Any]) -> Shape:
+    """Returns the shape of lists of lists: a list of short rows of one width, or else a matrix."""
     widths = {len(row) for row in rows}
     if len(widths) == 1 and 0 < max(widths) <= 3 and any(len(table) > max(widths) for table in tables):
         return Shape("list", (Shape("row", tuple(map(observed, zip(*rows, strict=True)))),))
@@ -130,6 +146,7 @@ def _nested(tables: Sequence[Any], rows: list[Any]) -> Shape:
 
 
 def _mapping(values: Sequence[dict[Any, Any]]) -> Shape:
+    """Returns the shape of some dicts: a record if they have the same string keys, or else a table."""
     keys = [key for value in values for key in value]
     held = [item for value in values for item in value.values()]
     alike = all(value.keys() == values[0].keys() for value in values)
@@ -141,7 +158,7 @@ def _mapping(values: Sequence[dict[Any, Any]]) -> Shape:
 
 
 def conforms(value: Any, shape: Shape) -> bool:
-    """Whether the value is of that type, as far as its first items show."""
+    """Says whether a value has the shape's type, as far as its first items show."""
     if shape.kind in ("choice", "source", "call", "either"):
         return True
     if type(value).__name__ not in _TYPES.get(shape.kind, (shape.kind,)):

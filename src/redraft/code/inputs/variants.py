@@ -1,6 +1,7 @@
-"""Calls that someone wrote, each with one thing otherwise: an argument, or the class of its objects."""
+"""Varies the calls that someone wrote in one thing each: an argument, a class, or the time zone."""
 
 import ast
+import math
 import re
 from collections.abc import Collection, Iterator, Sequence
 
@@ -22,95 +23,102 @@ _EMPTIES = {
 }
 
 
-def with_other_arguments(calls: Calls, cases: Sequence[Case], names: Collection[str]) -> list[Case]:
-    """A test builds the objects that no generator could, but seldom passes the option that matters."""
-    found = [each for case in _spread(cases) for each in _crossed(calls, case, names)]
+def with_other_arguments(calls: Calls, cases: Sequence[Case], parameters: Collection[str]) -> list[Case]:
+    """Varies the cases in those parameters.
+
+    A test builds good objects, but seldom passes the option that matters.
+    """
+    found = [variant for case in _spread(cases) for variant in _argument_variants(calls, case, parameters)]
     return _spread(found, _MOST_MADE)
 
 
 def with_a_subclass(cases: Sequence[Case], name: str) -> Iterator[Case]:
-    """For all of the class's objects in a case, for its first, and for its last."""
-    used = re.compile(rf"(?<![\w.'\"]){re.escape(name)}(?=[(.])")
-    for case in _spread([case for case in cases if any(map(used.search, case.lines))]):
-        first, *rest = used.split("\0".join(case.lines))
-        for chosen in dict.fromkeys((range(len(rest)), range(1), range(len(rest) - 1, len(rest)))):
-            text = first + "".join(f"{'Sub' * (n in chosen)}{name}{each}" for n, each in enumerate(rest))
-            yield _varied(case, (f"class Sub{name}({name}): pass", *text.split("\0")), DOUBTFUL)
+    """Yields the cases with a subclass in a class's place: at every use, at the first, and at the last."""
+    use = re.compile(rf"(?<![\w.'\"]){re.escape(name)}(?=[(.])")
+    for case in _spread([case for case in cases if any(map(use.search, case.lines))]):
+        text = "\0".join(case.lines)
+        starts = [found.start() for found in use.finditer(text)]
+        first, last = (f"{text[:start]}Sub{text[start:]}" for start in (starts[0], starts[-1]))
+        for varied in dict.fromkeys((use.sub(f"Sub{name}", text), first, last)):
+            yield case.variant((f"class Sub{name}({name}): pass", *varied.split("\0")), DOUBTFUL)
 
 
 def in_other_zones(cases: Sequence[Case], names: Names) -> Iterator[Case]:
-    """Tests run in UTC, where local time and universal time cannot be told apart."""
+    """Yields the cases in other time zones, since in UTC local and universal time cannot be told apart."""
     for zone in ZONES:
         setting = f"{names.of('os')}.environ['TZ'] = {zone}; {names.of('time')}.tzset()"
         for case in _spread(cases):
-            yield _varied(case, (setting, *case.lines), ALLOWED)
+            yield case.variant((setting, *case.lines))
 
 
 def with_iterators(calls: Calls, cases: Sequence[Case]) -> list[Case]:
-    """What speaks of iterables, or copies its argument first, must cope with one that can be read once."""
+    """Varies the cases by passing an iterator for a list, where the callee claims to take any iterable."""
     found = []
     for case in cases:
-        line = case.lines[-1]
+        *set_up, line = case.lines
         for callee, call in calls.called_in(line)[:1]:
-            copied = rf"\b(?:tuple|list|iter)\((?:{'|'.join(callee.function.every_name)})\)"
-            if not re.search(rf"[Ii]terable|[Ii]terator|{copied}", callee.place.part.text):
-                continue
-            for node in (*call.args, *(each.value for each in call.keywords)):
-                source = ast.get_source_segment(line, node) or ""
-                if re.match(r"\[|range\(|\(.*,.*\)$", source):
-                    start, end = line.encode()[: node.col_offset], line.encode()[node.end_col_offset :]
-                    once = f"{start.decode()}iter({source}){end.decode()}"
-                    found.append(_varied(case, (*case.lines[:-1], once), DOUBTFUL))
+            if _takes_iterables(callee):
+                found += [case.variant((*set_up, each), DOUBTFUL) for each in _wrapped_in_iter(line, call)]
     return _spread(found, _MOST_MADE // 2)
 
 
+def _takes_iterables(callee: Callee) -> bool:
+    """Says whether a callee's source speaks of iterables, or copies an argument before reading it."""
+    copies = rf"\b(?:tuple|list|iter)\((?:{'|'.join(callee.function.every_name)})\)"
+    return bool(re.search(rf"[Ii]terable|[Ii]terator|{copies}", callee.place.part.text))
+
+
+def _wrapped_in_iter(line: str, call: ast.Call) -> Iterator[str]:
+    """Yields the line once for each list, tuple or range that the call passes, with `iter` around that."""
+    for node in (*call.args, *(keyword.value for keyword in call.keywords)):
+        source = ast.get_source_segment(line, node) or ""
+        if re.match(r"\[|range\(|\(.*,.*\)$", source):
+            before, after = line.encode()[: node.col_offset], line.encode()[node.end_col_offset :]
+            yield f"{before.decode()}iter({source}){after.decode()}"
+
+
 def _spread(cases: Sequence[Case], most: int = _MOST_CASES) -> list[Case]:
-    return list(cases[:: -(-len(cases) // most) or 1])
+    """Picks at most that many of the cases, at even steps."""
+    return list(cases[:: math.ceil(len(cases) / most) or 1])
 
 
-def _varied(case: Case, lines: tuple[str, ...], standing: int) -> Case:
-    return case._replace(
-        lines=lines, standing=max(case.standing, standing), given=False, varied=True, seconds=0
-    )
-
-
-def _crossed(calls: Calls, case: Case, names: Collection[str]) -> Iterator[Case]:
-    for at, line in enumerate(case.lines):
+def _argument_variants(calls: Calls, case: Case, parameters: Collection[str]) -> Iterator[Case]:
+    """Yields the case once for each edge value of each of those parameters, in any of its calls."""
+    for index, line in enumerate(case.lines):
         for callee, call in calls.called_in(line)[:4]:
-            for name in (name for name in callee.function.every_name if name in names):
-                for value, standing in _values(callee, name):
-                    lines = (
-                        *case.lines[:at],
-                        _replaced(line, call, callee, name, value),
-                        *case.lines[at + 1 :],
-                    )
-                    yield _varied(case, lines, standing)
+            for name in [name for name in callee.function.every_name if name in parameters]:
+                standing = ALLOWED if callee.function.parameter(name).annotation else DOUBTFUL
+                for value in _edge_values(callee, name):
+                    lines = list(case.lines)
+                    lines[index] = _with_argument(line, call, callee, name, value)
+                    yield case.variant(tuple(lines), standing)
 
 
-def _values(callee: Callee, name: str) -> Iterator[tuple[str, int]]:
+def _edge_values(callee: Callee, name: str) -> Iterator[str]:
+    """Yields as source a parameter's empty value, None if it is declared, and two values for an option."""
     annotation = callee.function.parameter(name).annotation
     shapes = callee.options.get(name, [])[:1]
     kind = ast.unparse(annotation) if annotation else "".join(shape.kind for shape in shapes)
-    standing = ALLOWED if annotation else DOUBTFUL
-    signs = [(sign.start(), empty) for form, empty in _EMPTIES.items() if (sign := re.search(form, kind))]
-    if signs:
-        yield min(signs)[1], standing
+    empties = [(found.start(), empty) for form, empty in _EMPTIES.items() if (found := re.search(form, kind))]
+    if empties:
+        # The outermost type is named first.
+        yield min(empties)[1]
     if "None" in kind or "Optional" in kind:
-        yield "None", standing
-    if callee.function.default(name) is not None:
-        yield from (
-            (repr(generate.value_of_shape(shape, turn)), standing) for shape in shapes for turn in (1, 4)
-        )
+        yield "None"
+    if shapes and callee.function.default(name) is not None:
+        yield from (repr(generate.value_of_shape(shapes[0], turn)) for turn in (1, 4))
 
 
-def _replaced(line: str, call: ast.Call, callee: Callee, name: str, value: str) -> str:
-    tree, given = ast.parse(line), ast.Name(value)
-    place = (call.col_offset, call.end_col_offset)
-    twin = next(
-        n for n in walk(tree) if isinstance(n, ast.Call) and (n.col_offset, n.end_col_offset) == place
-    )
-    if name in callee.function.names[: len(twin.args)]:
-        twin.args[callee.function.names.index(name)] = given
+def _with_argument(line: str, call: ast.Call, callee: Callee, name: str, value: str) -> str:
+    """Rewrites a line so that one of its calls passes the source `value` for the named parameter."""
+    # The tree that `call` belongs to is shared, so the line is parsed again.
+    tree, source = ast.parse(line), ast.Name(value)
+    calls = {
+        (node.col_offset, node.end_col_offset): node for node in walk(tree) if isinstance(node, ast.Call)
+    }
+    own = calls[call.col_offset, call.end_col_offset]
+    if name in callee.function.names[: len(own.args)]:
+        own.args[callee.function.names.index(name)] = source
     else:
-        twin.keywords = [*(each for each in twin.keywords if each.arg != name), ast.keyword(name, given)]
+        own.keywords = [*(each for each in own.keywords if each.arg != name), ast.keyword(name, source)]
     return ast.unparse(tree)

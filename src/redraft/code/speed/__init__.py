@@ -1,1 +1,1 @@
-"""Time, memory and recursion."""
+"""Measures time, memory and recursion."""

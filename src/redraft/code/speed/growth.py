@@ -31,7 +31,7 @@ _SMALLEST_TELLING = 1024
 
 @dataclass(frozen=True)
 class GrowthCurves:
-    """One function, measured over growing inputs."""
+    """Holds the time, steps and memory of one function over growing inputs of one family."""
 
     seconds: Curve = ()
     steps: Curve = ()
@@ -40,6 +40,7 @@ class GrowthCurves:
 
     @property
     def time_class(self) -> str | None:
+        """Names the growth of its time, or gives None if there are too few points."""
         if len(self.seconds) < 4:
             return None
         timed = slope(self.seconds) if self.seconds[-1][1] > _SHORTEST_TELLING else 0
@@ -53,7 +54,7 @@ class GrowthCurves:
 
     @property
     def explodes(self) -> bool:
-        """Its answer is itself of exponential size, as all the subsets are, and no method could help that."""
+        """Says whether its answer is itself of exponential size, as all the subsets are."""
         return self.time_class == "exponential" and rank(self.memory_class) >= rank("cubic")
 
     @property
@@ -66,11 +67,12 @@ class GrowthCurves:
 
 
 def rank(name: str | None) -> int:
+    """Returns the place of a class of growth in `CLASSES`, from the slowest growing, and -1 for none."""
     return CLASSES.index(name) if name else -1
 
 
 def slope(curve: Curve, span: float = 4) -> float:
-    """The power of n that fits the end of the curve, where fixed costs matter least."""
+    """Returns the power of n that fits the end of the curve, where fixed costs matter least."""
     largest = curve[-1][0]
     tail = [point for point in curve if point[0] * span * 1.05 >= largest]
     # A curve that ends this early is steep, and only its very end shows how steep.
@@ -81,6 +83,7 @@ def slope(curve: Curve, span: float = 4) -> float:
 
 
 def _step_class(steps: Curve) -> str:
+    """Names the growth of a curve of counted steps."""
     counts = [count for _, count in steps]
     early, late = sum(counts[:3]) / 3, sum(counts[-3:]) / 3
     if late < 1.4 * early or late - early < 3:
@@ -93,6 +96,7 @@ def _step_class(steps: Curve) -> str:
 
 
 def _named(power: float, steepest: dict[str, float]) -> str:
+    """Names the first class whose steepest slope is at least that power."""
     return next((name for name, limit in steepest.items() if power <= limit), "exponential")
 
 
@@ -105,6 +109,7 @@ def amount(size: float) -> str:
 
 
 def _scaled(value: float, units: tuple[tuple[float, str], ...]) -> str:
+    """Shows a value in the largest of the units that it reaches."""
     scale, unit = next(((scale, unit) for scale, unit in units if value >= scale), units[-1])
     number = value / scale
     return f"{number:.1f} {unit}" if number < 10 and unit != "B" else f"{number:.0f} {unit}"

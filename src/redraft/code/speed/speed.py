@@ -1,4 +1,4 @@
-"""The findings on time, memory and recursion, for one version and for two side by side."""
+"""Makes the findings on time, memory and recursion, for one version and for two side by side."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -34,7 +34,7 @@ class Measure:
         return self.finding("unknown", detail)
 
     def alone(self, value: float, detail: str) -> Finding:
-        """Its noise is its whole value: only measurements taken side by side may decide."""
+        """Returns a finding whose noise is its whole value, since only a race may decide."""
         return self.finding("pass", detail)._with(value=float(value), noise=float(value), unit=self.unit)
 
 
@@ -46,7 +46,7 @@ MEASURES = (SPEED, MEMORY, RECURSION)
 
 @dataclass(frozen=True)
 class Margins:
-    """How far apart two measurements must be to count: by a factor, and by an amount."""
+    """Says how far apart two measurements must be to count: by a factor, and by an amount."""
 
     time_factor: float = 2.5
     seconds: float = 5e-6
@@ -57,7 +57,7 @@ class Margins:
 
     @classmethod
     def of(cls, goals: Goals, *, bench: bool) -> "Margins":
-        """Rewriting a loop as a comprehension can double its time: that counts only when speed is the aim."""
+        """Returns wide margins, or narrow ones where speed or memory is the aim."""
         # A little under 1.2, so that a true 1.2 is not lost to noise every other time.
         time = cls(time_factor=1.17, seconds=1e-6) if bench or goals.speed else cls()
         return replace(time, memory_factor=2, bytes=32e3, traded_bytes=0) if goals.memory else time
@@ -80,7 +80,7 @@ class Speed:
         self._target, self._asked = goals.growth, goals.speed
 
     async def alone(self, code: str, planned: Sequence[tuple[Function, GrowthPlan]]) -> list[Finding]:
-        """Of several functions, the one that grows fastest speaks for the module."""
+        """Measures one version's time, memory and recursion. Its fastest-growing function speaks for it."""
         depths = [await self._recursion(Entrant(code, function), plan) for function, plan in planned]
         order = ("fail", "unknown", "pass")
         recursion = min(depths, key=lambda f: order.index(f.status), default=RECURSION.unknown("not tried"))
@@ -97,15 +97,18 @@ class Speed:
         return [self._judged(speed._with(curves=curves), slowest), memory, recursion]
 
     def _judged(self, speed: Finding, survey: GrowthCurves) -> Finding:
-        """Speed fails only when there is something to fix."""
+        """Fails a finding on speed if the growth is needlessly exponential, or more than was asked for."""
         needless = survey.time_class == "exponential" and not survey.explodes
-        missed = self._target and rank(survey.time_class) > rank(self._target) + (self._target == "linear")
+        # Measurements cannot tell linear growth from n log n for sure.
+        slowest_allowed = "n log n" if self._target == "linear" else self._target
+        missed = self._target and rank(survey.time_class) > rank(slowest_allowed)
         if not (needless or missed):
             return speed
         asked = f"; the request asks for {self._target}" if missed else ""
         return speed._with(status="fail", shortfall=1.0, detail=speed.detail + asked)
 
     async def _bench_alone(self, code: str) -> list[Finding]:
+        """Measures one version's time and memory on the user's workloads."""
         times, peaks = [], []
         for workload in self._workloads:
             race = await self._timer.bench([code], workload)
@@ -124,6 +127,7 @@ class Speed:
         ]
 
     async def _recursion(self, entrant: Entrant, plan: GrowthPlan) -> Finding:
+        """Says whether a recursive function stays within Python's recursion limit on a large input."""
         function = entrant.function
         if not function.recursive:
             return RECURSION.finding("pass", "no recursion")
@@ -147,7 +151,7 @@ class Speed:
         recorded: Sequence[str] = (),
         large: Sequence[str] = (),
     ) -> list[Paired]:
-        """One pair for each check. Of several workloads a loss speaks first, and then a gain.
+        """Measures two versions side by side, and returns a pair of findings for each measure.
 
         `recorded` calls are written as workloads are, and return alike in both versions. So are the `large`
         ones, which stand in where no function's input could be grown.
@@ -155,21 +159,21 @@ class Speed:
         found: list[Paired] = []
         for workload in self._workloads:
             race = await self._timer.bench(codes, workload)
-            found += self._compared(race, ("", ""), ("", ""), [f" for {clip(workload)}"] * 2)
+            found += self._compared(race, f" for {clip(workload)}")
         for before, after, plan in changed:
             found.append((await self._recursion(before, plan), await self._recursion(after, plan)))
             if not self._workloads:
                 found += await self._raced(before, after, plan, named=len(changed) > 1)
         if large and not any(old.kind == "time" for old, _ in found):
             race = await self._timer.bench(codes, *large, short=True)
-            found += self._compared(race, ("", ""), ("", ""), [" with long lists"] * 2)
+            found += self._compared(race, " with long lists")
         if recorded and self._asked and not self._workloads:
             found = await self._recorded(codes, recorded, found) + found
         neither = "not compared: no input suited both versions"
         return [
             min(
                 (pair for pair in found if pair[0].kind == measure.kind),
-                key=lambda pair: (-1, 1, 0).index(gain(*pair)),
+                key=_losses_first,
                 default=(measure.unknown(neither), measure.unknown(neither)),
             )
             for measure in MEASURES
@@ -178,15 +182,19 @@ class Speed:
     async def _recorded(
         self, codes: tuple[str, str], calls: Sequence[str], grown: list[Paired]
     ) -> list[Paired]:
-        """Tests use small inputs, on which a method that scales far better may lose. That is no loss."""
-        where = f" for {len(calls)} recorded call{'s' * (len(calls) > 1)}"
+        """Races the recorded calls.
+
+        A loss on their small inputs is dropped if the new code scales far better.
+        """
+        where = " for 1 recorded call" if len(calls) == 1 else f" for {len(calls)} recorded calls"
         race = await self._timer.bench(codes, *calls, short=True)
-        pairs = self._compared(race, ("", ""), ("", ""), [where] * 2)
+        pairs = self._compared(race, where)
         times = [(old.value or 0, new.value or 0) for old, new in grown if old.kind == "time"]
         scales = any(old > Margins.time_factor * new for old, new in times)
         return [pair for pair in pairs if not scales or gain(*pair) >= 0]
 
     async def _raced(self, before: Entrant, after: Entrant, plan: GrowthPlan, *, named: bool) -> list[Paired]:
+        """Races two versions of a function on the largest input that both can manage."""
         entrants = (before, after)
         old, new = [await self._timer.survey(side.code, side.function, plan) for side in entrants]
         if not old.seconds or not new.seconds:
@@ -196,10 +204,8 @@ class Speed:
         codes, callees = [side.code for side in entrants], [side.function.callee for side in entrants]
         race = await self._timer.race(codes, callees, plan, size, family)
         where = f" in {after.function.name}" if named else ""
-        places = [f" at n={size:,}{where}", f" at n={min(size, LARGEST_FOR_MEMORY):,}{where}"]
-        pairs = self._compared(
-            race, (old.time_class, new.time_class), (old.memory_class, new.memory_class), places
-        )
+        for_memory = f" at n={min(size, LARGEST_FOR_MEMORY):,}{where}"
+        pairs = self._compared(race, f" at n={size:,}{where}", for_memory, (old, new))
         if not pairs:
             return []
         times = [
@@ -209,34 +215,50 @@ class Speed:
         return [(times[0], times[1]), *pairs[1:]]
 
     def _compared(
-        self, race: Race | None, times: Sequence[str | None], sizes: Sequence[str | None], places: list[str]
+        self,
+        race: Race | None,
+        where: str,
+        where_for_memory: str = "",
+        growth: tuple[GrowthCurves, GrowthCurves] | None = None,
     ) -> list[Paired]:
+        """Turns a race into pairs of findings on time and memory. `where` follows each figure."""
         if race is None:
             return []
         margins, typical = self._margins, race.times
-        noise = max(
-            max(typical) * (1 - race.shows(margins.time_factor) / margins.time_factor), margins.seconds
-        )
-        told = [_classed(times[i], _time(race, i, typical[i]) + places[0]) for i in (0, 1)]
+        # A gap that the race does not show for sure is all noise.
+        share = 1 - 1 / margins.time_factor if race.shows(margins.time_factor) else 1
+        noise = max(max(typical) * share, margins.seconds)
+        curves = growth or (GrowthCurves(), GrowthCurves())
+        told = [_classed(curves[i].time_class, _time(race, i, typical[i]) + where) for i in (0, 1)]
         speed = _pair(SPEED, typical, noise, told)
         if not race.bytes:
             return [speed]
         noise = max(max(race.bytes) * (1 - 1 / margins.memory_factor), margins.bytes)
-        if gain(*speed) * (race.bytes[1] - race.bytes[0]) > 0:
+        faster_one_is_larger = gain(*speed) * (race.bytes[1] - race.bytes[0]) > 0
+        if faster_one_is_larger:
             noise = max(noise, margins.traded_bytes)
-        told = [_classed(sizes[i], amount(race.bytes[i]) + places[1]) for i in (0, 1)]
+        where = where_for_memory or where
+        told = [_classed(curves[i].memory_class, amount(race.bytes[i]) + where) for i in (0, 1)]
         return [speed, _pair(MEMORY, race.bytes, noise, told)]
 
 
+def _losses_first(pair: Paired) -> int:
+    """Returns a key that sorts a loss first, then a gain, and then a tie."""
+    return (-1, 1, 0).index(gain(*pair))
+
+
 def _classed(name: str | None, figures: str) -> str:
+    """Puts the name of a class of growth, if there is one, before the figures."""
     return f"{name}, {figures}" if name else figures
 
 
 def _time(race: Race, index: int, seconds: float) -> str:
+    """Shows the time of the version with that index, or says that it was always stopped."""
     return f"over {duration(race.cap)}" if min(race.seconds[index]) >= race.cap else duration(seconds)
 
 
 def _pair(measure: Measure, values: Sequence[float], noise: float, details: Sequence[str]) -> Paired:
+    """Makes the two versions' findings of one measure, which share their noise."""
     old, new = (measure.alone(*side)._with(noise=noise) for side in zip(values, details, strict=True))
     return old, new
 
@@ -244,6 +266,7 @@ def _pair(measure: Measure, values: Sequence[float], noise: float, details: Sequ
 def _grown(
     measure: Measure, name: str | None, subject: str, curve: Curve, shown: Callable[[float], str]
 ) -> Finding:
+    """Makes a finding that names the growth of a curve and quotes two of its last points."""
     if not curve:
         return measure.unknown("could not be told")
     figures = " and ".join(f"{shown(value)} at n={size:,.0f}" for size, value in curve[-3:][::2])

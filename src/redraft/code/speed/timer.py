@@ -29,7 +29,10 @@ class Benchmarker:
         self._surveys: dict[object, GrowthCurves] = {}
 
     async def survey(self, code: str, function: Function, plan: GrowthPlan) -> GrowthCurves:
-        """Code that barely grows may just be stopping early, so then other kinds of input are tried."""
+        """Measures how a function grows.
+
+        If it barely does, it may be stopping early, so other inputs are tried.
+        """
         key = (function.closure, function.callee, plan.slots, plan.families, plan.largest)
         if key not in self._surveys:
             found = []
@@ -43,6 +46,7 @@ class Benchmarker:
         return self._surveys[key]
 
     async def _survey(self, code: str, function: Function, plan: GrowthPlan, family: int) -> GrowthCurves:
+        """Measures how a function grows on one family of inputs."""
         payload = {
             "version": _version(code),
             "callee": function.callee,
@@ -63,17 +67,22 @@ class Benchmarker:
     async def race(
         self, codes: Sequence[str], callees: Sequence[str], plan: GrowthPlan, size: int, family: int
     ) -> Race | None:
+        """Races the versions on a generated input of that size and family."""
         work = {"callees": callees, "slots": plan.slots, "family": family, "size": size}
         return await self._race(
             codes, {**work, "most": 1.0, "budget": 0.15 if self._factor < CLEAR else 0.08}
         )
 
     async def bench(self, codes: Sequence[str], *workloads: str, short: bool = False) -> Race | None:
-        """Several are timed as one. Those known to be `short` are rehearsed before each turn."""
+        """Races the versions on workloads, timed as one.
+
+        Those that are `short` are rehearsed before each turn.
+        """
         work = {"bench": workloads, "short": short, "most": _BENCH_SECONDS, "budget": 0.25 if short else 0.5}
         return await self._race(codes, work)
 
     async def _race(self, codes: Sequence[str], work: dict[str, Any]) -> Race | None:
+        """Runs a race, and runs it again in a new process if its gap matters but is not clear."""
         race = await self._heat(codes, {**work, "again": False})
         if race and len(codes) > 1 and race.gap >= self._factor and not race.is_clear:
             second = await self._heat(codes, {**work, "again": True})
@@ -81,6 +90,7 @@ class Benchmarker:
         return race
 
     async def _heat(self, codes: Sequence[str], work: dict[str, Any]) -> Race | None:
+        """Runs one race in a process of its own. Returns None if a version failed."""
         payload = {"versions": [_version(code) for code in codes], **self._effort, **work}
         outcome = await self._runner.measure("race", codes[0], payload, 5 * work["most"], fresh=True)
         try:
@@ -92,10 +102,12 @@ class Benchmarker:
 
 
 def _version(code: str) -> tuple[str, bool]:
+    """Returns a version's source as the sandbox runs it, and whether it keeps state between calls."""
     return runnable(code), outline(code).stateful
 
 
 def _sizes(plan: GrowthPlan, family: int) -> Sequence[int]:
+    """Lists the sizes at which to measure, which depend on the kind of argument that grows."""
     kinds = {shape.kind for role, shape, _ in plan.slots if role == "grows"}
     if kinds == {"int"}:
         return _POWERS if family else _PRIMES

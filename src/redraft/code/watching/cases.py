@@ -94,6 +94,13 @@ _FORMS = {
 }
 
 
+def is_binary_operator(name: str) -> bool:
+    """Says whether a method's name is that of an arithmetic operator or a comparison, such as `__radd__`."""
+    core = name.strip("_")
+    is_operator = core in _COMPARISONS or core in _SIGNS or (core[:1] in ("r", "i") and core[1:] in _SIGNS)
+    return is_operator and name == f"__{core}__"
+
+
 def method_call(receiver: str, name: str, arguments: list[str]) -> str:
     """Writes a call of a method. A special method is called as its callers would, through its operator."""
     form = _FORMS.get(name[2:-2]) if name.startswith("__") and name.endswith("__") else None

@@ -1,4 +1,4 @@
-"""The cases that are worth mutating, and the choice of the next one. It follows coverage, as a fuzzer's does."""
+"""Keeps the cases that are worth mutating, and chooses the next one by what it covered."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class Parent(NamedTuple):
 
 class Corpus:
     def __init__(self, rng: Random, triggers: set[str], goals: set[str]) -> None:
-        """`triggers` are the marks that show a changed definition to be entered, `goals` those of its edit."""
+        """`triggers` are the marks at the start of changed definitions, and `goals` those of their edits."""
         self._rng, self._goals, self._wanted = rng, goals, triggers | goals
         self.parents: list[Parent] = []
         self._by_mark: dict[str, list[Parent]] = {}
@@ -55,7 +55,7 @@ class Corpus:
             self._by_mark.setdefault(mark, []).extend([parent] * weight)
 
     def note_distances(self, parent: Parent, compared: dict[str, tuple[Any, Any]]) -> None:
-        """Keeps the parent for each comparison of numbers at which it came nearer to equality than any other."""
+        """Keeps the parent for each comparison of numbers that it brought nearest to equality."""
         for mark, (left, right) in compared.items():
             if mark in self._features or not {type(left), type(right)} <= {int, float}:
                 continue

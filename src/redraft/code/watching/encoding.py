@@ -188,7 +188,7 @@ class Encoder:
         return ["dict", [list(pair) for pair in sorted(found.items())]] if found else None
 
     def _calls(self, function: Any, depth: int) -> Any:
-        """Encodes what a function of the project's gives for a few fixed arguments, unless it takes none of them."""
+        """Encodes what a function of the project's gives for a few fixed arguments, if it takes any."""
         if self._objects > 1:
             return None
         self._objects += 1

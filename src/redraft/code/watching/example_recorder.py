@@ -9,7 +9,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from . import instrumentation
 from .limits import captured, limit, namespace
 from .loading import LoadedTree
 from .recorder import Recorder
@@ -22,18 +21,15 @@ def main(payload: dict[str, Any], send: Callable[..., None]) -> None:
     tree = LoadedTree(payload)
     tree.load(lambda _: None)
     recorder = Recorder(tree, payload)
-    for number, (origin, module, steps, is_test) in enumerate(payload["scripts"]):
+    for number, (origin, module, steps) in enumerate(payload["scripts"]):
         scope = namespace(tree.modules[module]) if module in tree.modules else {}
         for index, source in enumerate(steps):
-            file, passed = f"<script {number}.{index}>", False
+            file = f"<script {number}.{index}>"
             linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
-            marks = instrumentation.collect()
             with suppress(BaseException), captured(), limit(_STEP_SECONDS, imports=False):
                 recorder.begin(file, origin)
                 _run(source, file, scope)
-                passed = True
-            report = {"test": file if is_test else "", "passed": passed, **recorder.end()}
-            send({**report, "marks": sorted(instrumentation.release(marks))})
+            send(recorder.end())
 
 
 def _run(source: str, file: str, scope: dict[str, Any]) -> None:

@@ -128,7 +128,7 @@ class Executor:
                 self._observe_sharing(lines, scope, record, hurry)
 
     def _observe_state(self, record: Record, *, run_timers: bool) -> None:
-        """Records the case's variables and the globals that it changed, and the variables after its timers."""
+        """Records the case's variables and changed globals, and the variables again after its timers."""
         record["state"] = self._encoded_variables()
         changed = self._around.changed_globals()
         record["globals"] = {name: self._encode(value, gentle=True) for name, value in changed.items()}
@@ -142,7 +142,7 @@ class Executor:
     def _observe_sharing(
         self, lines: tuple[str, ...], scope: dict[str, Any], record: Record, hurry: float
     ) -> None:
-        """Records what the result shares with the arguments, with a second result and with a second object."""
+        """Records what the result shares with the arguments, a second result and a second object."""
         result, is_own = self.result, self._tree.is_own
         values = {f"argument {number}": value for number, value in enumerate(self._arguments, 1)}
         values["the result"] = result
@@ -220,7 +220,10 @@ class Executor:
                 step["arguments"] = [before[1], after[1]]
 
     def _encode(self, value: Any, *, gentle: bool = False, guarded: bool = False) -> Any:
-        """Encodes a value as JSON. A `gentle` reading runs none of its code, and a `guarded` one cannot fail."""
+        """Encodes a value as JSON.
+
+        A `gentle` reading runs none of its code, and a `guarded` one cannot fail.
+        """
         if self._plainly:
             return Encoder(gentle=gentle).encode(value)
         encoder = Encoder(self._tree.is_own, gentle=gentle, room=_ROOM, yielded=self._yielded)

@@ -244,7 +244,7 @@ class Fuzzer:
         return bool(self._payload["stateful"]) and len(lines) < _MOST_LINES and not rebuilds_object
 
     def _insert_method_calls(self, lines: list[str], parent: Parent) -> None:
-        """Adds to `lines` a few calls of methods on one of the parent's objects, before any line that raises."""
+        """Adds to `lines` a few method calls on an object of the parent's, before any line that raises."""
         rng = self._rng
         raising = [lines.pop()] if parent.raised and len(lines) > 1 else []
         variable, kind = rng.choice(parent.objects)

@@ -119,7 +119,7 @@ def _note_numbers(boundary: str, left: Any, right: Any) -> None:
     elif -1e18 < left < 1e18 and -1e18 < right < 1e18:
         one, other = compared.get(boundary, (None, None))
         has_numbers = type(one) in _NUMBERS and type(other) in _NUMBERS
-        if not has_numbers or abs(left - right) < abs(one - other):  # type: ignore[operator]
+        if not has_numbers or abs(left - right) < abs(one - other):
             compared[boundary] = left, right
 
 

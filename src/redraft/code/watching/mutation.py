@@ -6,10 +6,9 @@ import re
 from random import Random
 from typing import Any
 
-from .cases import ALLOWED, WILD
+from .cases import ALLOWED
 from .spots import CONTAINERS, NUMBERS, TEXTS, Spot, container_source, replaced, spots, text_of
 
-_OF_ANY_TYPE = ("None", "0", "1.5", "-1", "''", "'a'", "b'a'", "[]", "[1, 2]", "(1, 2)", "{}", "{1}", "True")
 _FRAGMENTS = (*" \n\t.,-_/:01aZé'\"\\", "  ", "\r\n", "\n\n", *"*=+%#!", "{}", "{a}", "(a)", "[a]")
 _LONGEST_TEXT, _LONGEST_STEERED, _MOST_LEARNT = 400, 1200, 60
 
@@ -49,13 +48,11 @@ class Mutator:
             if steered:
                 return steered, ALLOWED
         spot = self._rng.choice(found)
-        if spot.kind == "argument" and self._rng.random() < 0.08:
-            return replaced(line, spot, self._rng.choice(_OF_ANY_TYPE)), WILD
         text = self._replacement(line, spot)
         return (line, ALLOWED) if text is None else (replaced(line, spot, text), spot.standing)
 
     def reuse_value(self, lines: list[str], index: int) -> str:
-        """Returns one line with a value from elsewhere in its case, so that a stored key is also looked up."""
+        """Returns one line with a value from elsewhere in its case, so that a stored key is looked up."""
         rng, line = self._rng, lines[index]
         own = [spot for spot in spots(line) if spot.kind in ("int", "str")]
         if not own:
@@ -122,7 +119,7 @@ class Mutator:
         return None
 
     def _add_keyword(self, call: str, callee: str, passed: list[str]) -> str | None:
-        """Gives a call's source one more keyword argument, which has worked in another call of that callee."""
+        """Gives a call's source one more keyword argument, which worked in another call of that callee."""
         places = [place for name, place in self._arguments if name == callee]
         unused = [place for place in places if isinstance(place, str) and place not in passed]
         if not unused:
@@ -133,7 +130,7 @@ class Mutator:
         return f"{call[:-1]}{separator}{keyword}={value})"
 
     def _safe_literal(self, value: Any, otherwise: Any) -> str:
-        """Writes `value`, or `otherwise` if it is too long or, unconfined, could be a path out of the folder."""
+        """Writes `value`, or `otherwise` if it is too long or could be a path out of an unconfined folder."""
         leads_out = not self._confined and re.search(r"^b?['\"](?:[/~\\]|\w:)|\.\.", repr(value))
         return repr(otherwise if leads_out or len(value) > _LONGEST_TEXT else value)
 

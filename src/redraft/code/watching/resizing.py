@@ -15,10 +15,11 @@ _REMOVED = "\0"
 
 
 def shrinks(lines: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    """Yields simpler cases: first each without one line, and then each with one value simpler."""
+    """Yields simpler cases: without one line, with every number 0, and with one value simpler."""
     if len(lines) > 1:
         for index in reversed(range(len(lines))):
             yield (*lines[:index], *lines[index + 1 :])
+    yield tuple(map(_with_zeros, lines))
     options = [
         (index, spot, _simpler(line, spot)) for index, line in enumerate(lines) for spot in spots(line)
     ]
@@ -29,6 +30,14 @@ def shrinks(lines: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
                 line = replaced(lines[index], spot, texts[rank])
                 line = line.replace(f", {_REMOVED}", "").replace(f"{_REMOVED}, ", "").replace(_REMOVED, "")
                 yield (*lines[:index], line, *lines[index + 1 :])
+
+
+def _with_zeros(line: str) -> str:
+    """Returns the line with a zero of the same type in the place of every number."""
+    numbers = [spot for spot in spots(line) if spot.kind in NUMBERS]
+    for spot in sorted(numbers, key=lambda spot: spot.start, reverse=True):
+        line = replaced(line, spot, repr(type(spot.value)(0)))
+    return line
 
 
 def _simpler(line: str, spot: Spot) -> list[str]:

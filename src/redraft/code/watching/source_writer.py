@@ -76,7 +76,10 @@ class Writer:
         return made.variable
 
     def write(self, value: Any) -> str:
-        """Returns an expression that builds the value. Raises `Unwritable` if there is none of a fair size."""
+        """Returns an expression that builds the value.
+
+        Raises `Unwritable` if there is none of a fair size.
+        """
         kind = type(value)
         self._spend_room(value)
         if kind is float and not math.isfinite(value):
@@ -105,7 +108,7 @@ class Writer:
             raise Unwritable
 
     def _as_the_test_made_it(self, made: Made) -> str:
-        """Writes one of the project's objects by its construction, or by a variable if it has been used since."""
+        """Writes an object of the project's by its construction, or by a variable if it was used since."""
         if made.history:
             return self.variable(made)
         self.set_up += [line for line in made.set_up if line not in self.set_up]
@@ -137,7 +140,10 @@ class Writer:
         return None
 
     def _library_object(self, value: Any) -> str | None:
-        """Writes a collection, stream, iterator, path or array of a known class. Returns None for any other."""
+        """Writes a collection, stream, iterator, path or array of a known class.
+
+        Returns None for any other.
+        """
         kind: Any = type(value)
         if kind is deque and value.maxlen:
             return self._built(kind, list(value), value.maxlen)
