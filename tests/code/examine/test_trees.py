@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import redraft
-from redraft.code.engine.comparison import Comparison
+from redraft.code.engine.comparison import TreeComparison
 from redraft.sandbox import Sandbox
 from redraft.text.python.tree import PythonTree
 from tests.support.repositories import changed
@@ -43,7 +43,7 @@ def test_spend(ledger):
 async def changes(files, old, new, only=None):
     edited = {path: text.replace(old, new) if only in (None, path) else text for path, text in files.items()}
     trees = (PythonTree(each, ("src", "")) for each in (files, edited))
-    return (await Comparison(*trees).finish(Sandbox())).changes
+    return (await TreeComparison(*trees).finish(Sandbox())).changes
 
 
 async def test_a_rename_across_files_is_the_same():

@@ -5,7 +5,7 @@ import difflib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from redraft.code.engine.results import Change
+from redraft.code.engine.results import ChangedDefinition
 from redraft.code.examine.probes.placement import tests_in
 from redraft.code.examine.results import Examined
 from redraft.code.examine.sides import NEW, OLD, Sides
@@ -58,7 +58,7 @@ class Briefing:
         is_open = (c.status != "added" and not c.crash for c, _ in self._found.definitions if c.name)
         return any(is_open) or any(path in self._sides.trees[OLD] for path in self._other_files())
 
-    def diff_of(self, change: Change) -> str:
+    def diff_of(self, change: ChangedDefinition) -> str:
         if not change.name:
             return self._diff_of_file(change.path, 3)
         old, new = (self._place(side, change) for side in (OLD, NEW))
@@ -89,7 +89,7 @@ class Briefing:
                 return "\n".join(text.split("\n")[first_line(node) - 1 : node.end_lineno])
         return text
 
-    def _of_definition(self, change: Change) -> ChangedPart:
+    def _of_definition(self, change: ChangedDefinition) -> ChangedPart:
         trees, path = self._sides.python, change.path
         title = f"{path} (import it as {trees[NEW].name(path)})"
         place = self._place(NEW, change) or self._place(OLD, change)
@@ -135,7 +135,7 @@ class Briefing:
         paths = (path for path in self._sides.others if path in exercised and not is_document(path))
         return [path for path in paths if self._readable(path, NEW) and not path.endswith((".lock", ".toml"))]
 
-    def _place(self, side: int, change: Change) -> Place | None:
+    def _place(self, side: int, change: ChangedDefinition) -> Place | None:
         module = self._sides.python[side].module(change.path)
         part = module and module.parts.get((change.was if side == OLD else "") or change.name)
         return Place(change.path, part) if part else None
@@ -191,7 +191,7 @@ def _size(blocks: Blocks) -> int:
     return sum(len(title) + len(text) + 20 for title, text in blocks.items())
 
 
-def _urgency(change: Change, effects: list[Effect]) -> int:
+def _urgency(change: ChangedDefinition, effects: list[Effect]) -> int:
     if change.status == "edited" and any(each.counts and each.kind == "untested" for each in effects):
         return 0
     return 3 if any(effect.is_harm for effect in effects) else 2

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from redraft.api.reviewing.briefing import Briefing, cut
 from redraft.api.reviewing.critic import Critic
-from redraft.code.engine.results import Change
+from redraft.code.engine.results import ChangedDefinition
 from redraft.code.examine.results import Examined
 from redraft.core.effects import Effect
 from redraft.core.frozen import Frozen
@@ -39,7 +39,7 @@ class _Answer(Frozen):
 
 @dataclass(frozen=True)
 class _Difference:
-    change: Change | None
+    change: ChangedDefinition | None
     effects: list[Effect]
     """It stands `at` this place in this list, where the answer replaces it."""
     at: int

@@ -28,7 +28,7 @@ from redraft.text.python.tree import Place, PythonTree
 _MOST_AT_ONCE = 12
 
 
-class Comparison:
+class TreeComparison:
     def __init__(
         self,
         old: PythonTree,

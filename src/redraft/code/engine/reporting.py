@@ -12,7 +12,7 @@ from redraft.code.engine.edits import Edited
 from redraft.code.engine.judging import Trial
 from redraft.code.engine.losses import module_losses
 from redraft.code.engine.reach import NEW, OLD, Reach
-from redraft.code.engine.results import Change, Examination, Gap, Witness
+from redraft.code.engine.results import ChangedDefinition, Examination, Gap, Witness
 from redraft.code.watching.cases import Names
 from redraft.text.python.source import syntax_error
 from redraft.text.python.tree import PythonTree
@@ -25,10 +25,10 @@ _GRAVEST_FIRST = ("crashes", "differs", "untested", "same")
 _MALFORMED = (LookupError, TypeError, ValueError, AttributeError)
 
 
-def unrun(edit: Edited, *gaps: Gap) -> Change:
+def unrun(edit: Edited, *gaps: Gap) -> ChangedDefinition:
     """Returns an edit's `Change` with only what is known of it without a run, and with those gaps."""
     place = edit.place
-    return Change(
+    return ChangedDefinition(
         place.path,
         place.part.name,
         place.part.kind,
@@ -42,12 +42,12 @@ def unrun(edit: Edited, *gaps: Gap) -> Change:
     )
 
 
-def of_modules(trees: Trees, paths: Sequence[str]) -> Iterator[Change]:
+def of_modules(trees: Trees, paths: Sequence[str]) -> Iterator[ChangedDefinition]:
     """Yields a change for each module that no longer parses, or that has lost its header or the like."""
     old, new = trees
     for path in (path for path in paths if path in new.files):
         before, after = old.module(path), new.module(path)
-        change = Change(path, "", "module", "edited" if path in old.files else "added", 1)
+        change = ChangedDefinition(path, "", "module", "edited" if path in old.files else "added", 1)
         if before and after and (losses := tuple(module_losses(before, after))):
             yield replace(change, losses=losses)
         elif before and not after:
@@ -69,9 +69,9 @@ def _fails(report: Any) -> bool:
     return bool(report) and "printed" not in report
 
 
-def of_imports(trees: Trees, paths: Sequence[str], imports: Imports) -> list[Change]:
+def of_imports(trees: Trees, paths: Sequence[str], imports: Imports) -> list[ChangedDefinition]:
     """Lists the modules that imported and no longer do. Of those that fail in one place, the first."""
-    found: dict[str, Change] = {}
+    found: dict[str, ChangedDefinition] = {}
     for path in paths:
         name = trees[NEW].name(path)
         old, new = (side.get(name, {}) for side in imports)
@@ -84,7 +84,7 @@ def of_imports(trees: Trees, paths: Sequence[str], imports: Imports) -> list[Cha
                 crash = _of_import(name, "works" if old else "does not exist", ending(new, line=True))
                 home, line = new.get("at") or (path, 1)
                 found.setdefault(
-                    crash.after, Change(str(home), "", "module", "edited", int(line), crash=crash)
+                    crash.after, ChangedDefinition(str(home), "", "module", "edited", int(line), crash=crash)
                 )
     return list(found.values())
 
@@ -176,7 +176,7 @@ def workloads(trials: list[Trial], names: Names) -> tuple[str, ...]:
     return tuple("\n".join([*names.imports(" ".join(t.case.lines)), *t.case.lines]) for t in usable[:8])
 
 
-def merged(changes: list[Change], parts: list[Examination]) -> Examination:
+def merged(changes: list[ChangedDefinition], parts: list[Examination]) -> Examination:
     """Joins the examinations of several batches of edits into one, the gravest changes first."""
     found = list(dict.fromkeys([*changes, *(change for part in parts for change in part.changes)]))
     found = [each for each in found if each.kind != "import" or each.outcome != "same"]

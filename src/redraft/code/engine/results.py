@@ -74,7 +74,7 @@ class Loss:
 
 
 @dataclass(frozen=True)
-class Change:
+class ChangedDefinition:
     path: str
     name: str
     """It is a name such as "Cart.total", and empty for the module itself."""
@@ -118,7 +118,7 @@ class Change:
 
 @dataclass(frozen=True)
 class Examination:
-    changes: tuple[Change, ...] = ()
+    changes: tuple[ChangedDefinition, ...] = ()
     """The gravest come first."""
     agreed: int = 0
     tried: int = 0

@@ -10,7 +10,7 @@ from redraft.code.engine.jobs import Effort, Files, Jobs
 from redraft.code.engine.judging import Judge, Trial
 from redraft.code.engine.live import LiveComparison
 from redraft.code.engine.reach import OLD, SIDES, Reach
-from redraft.code.engine.results import Change, Gap
+from redraft.code.engine.results import ChangedDefinition, Gap
 from redraft.code.engine.seeder import SearchOptions, Seeder
 from redraft.code.engine.trials import Trials
 from redraft.code.engine.watch_list import WatchList
@@ -56,7 +56,7 @@ class Search:
         return self._trials.all
 
     @property
-    def broken(self) -> list[Change]:
+    def broken(self) -> list[ChangedDefinition]:
         """Lists the modules that the change has stopped from being imported."""
         return reporting.of_imports(self._watch.trees, self._paths, self.jobs.imports)
 

@@ -10,7 +10,7 @@ from redraft.code.engine.blame import blame
 from redraft.code.engine.judging import Trial
 from redraft.code.engine.live import LiveComparison, LiveTrial
 from redraft.code.engine.reach import OLD, SIDES, Reach
-from redraft.code.engine.results import Change, Examination, Gap, Witness
+from redraft.code.engine.results import ChangedDefinition, Examination, Gap, Witness
 from redraft.code.engine.search import Search
 from redraft.code.engine.watch_list import WatchList
 from redraft.code.watching.cases import Names
@@ -48,7 +48,7 @@ class Summary:
             large_workloads=reporting.workloads(search.large, search.jobs.names),
         )
 
-    def _change(self, reach: Reach, search: Search | None, unfinished: str) -> Change:
+    def _change(self, reach: Reach, search: Search | None, unfinished: str) -> ChangedDefinition:
         """Sums up one edit: its witnesses, how many inputs agreed, and what was left unexamined."""
         trials: list[Trial] = [*self._live.of(reach)]
         trials += [trial for trial in search.trials if reach in trial.touched] if search else []
@@ -105,7 +105,7 @@ class Summary:
         private: list[Trial] = [t for t in trials if not self._live.counts(t)]
         return reporting.direct_difference(reach, private, Names()) if self._watch.stands_alone(reach) else []
 
-    def of_data(self, opened: Mapping[str, set[str]]) -> Iterator[Change]:
+    def of_data(self, opened: Mapping[str, set[str]]) -> Iterator[ChangedDefinition]:
         """Yields a change for each changed file of data, given the tests that opened it.
 
         A call that differs though no edit had to do with it is owed to a changed file of its test's.
@@ -118,7 +118,7 @@ class Summary:
             agreeing = [
                 t for t in _distinct(self._live.trials) if t.key.test in tests and t.outcome == "agrees"
             ]
-            yield Change(
+            yield ChangedDefinition(
                 path,
                 "",
                 "module",

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from redraft.code.engine.results import Change, Examination, Gap
+from redraft.code.engine.results import ChangedDefinition, Examination, Gap
 from redraft.code.examine.effects import Asked, Effects
 from redraft.code.examine.engine_options import preferred
 from redraft.code.examine.lab import ChangeIntent
@@ -27,7 +27,7 @@ _ORDINARY = (None, 0, 1, -1, "", b"", ...)
 # Inputs that show a wanted difference are not counted as agreeing. Where so many agree, few were lost.
 _TOO_MANY_TO_HIDE = 30
 
-Definitions = list[tuple[Change, list[Effect]]]
+Definitions = list[tuple[ChangedDefinition, list[Effect]]]
 
 
 class DefinitionEffects:
@@ -53,7 +53,7 @@ class DefinitionEffects:
             return []
         return [] if self._intent.task.drafts else list(self._effects(seen).of_demo(self._texts(drafts.main)))
 
-    def without_neighbours(self, definitions: Definitions) -> tuple[Tree, list[Change]] | None:
+    def without_neighbours(self, definitions: Definitions) -> tuple[Tree, list[ChangedDefinition]] | None:
         """Finds the edited users of a wanted change, and gives the new tree with them put back.
 
         The wanted difference passes through them. So it may be blamed on them, or may hide one of theirs.
@@ -122,7 +122,7 @@ class DefinitionEffects:
             if main and name not in outline(code).bound:
                 yield main.name
 
-    def _special_case(self, change: Change) -> Iterator[Effect]:
+    def _special_case(self, change: ChangedDefinition) -> Iterator[Effect]:
         """Yields an effect if the new code passes its test only by singling out that test's inputs."""
         is_gain = f"{change.path}:{change.name}" in self._shown.excused or self._examples
         if is_gain and _looks_for_the_runner(self._sides, change):
@@ -141,7 +141,7 @@ class DefinitionEffects:
             yield Effect(kind="changed", firm=True, where=change.name, detail=detail, lines=(change.line,))
 
 
-def _as_far_as_varied(change: Change) -> Change:
+def _as_far_as_varied(change: ChangedDefinition) -> ChangedDefinition:
     """Adds a gap to a change that agreed only on its tests' own calls, if others could be made."""
     is_only_tested = change.agreed and not (change.beyond or change.fixed)
     if (
@@ -155,13 +155,13 @@ def _as_far_as_varied(change: Change) -> Change:
     return replace(change, gaps=(*change.gaps, Gap(why, (change.line,))))
 
 
-def _looks_for_the_runner(sides: Sides, change: Change) -> bool:
+def _looks_for_the_runner(sides: Sides, change: ChangedDefinition) -> bool:
     places = (tree.find(change.path, change.name) for tree in sides.python)
     before, after = (bool(place and _RUNNER.search(place.part.text)) for place in places)
     return after and not before
 
 
-def _singled_out(sides: Sides, change: Change) -> list[object]:
+def _singled_out(sides: Sides, change: ChangedDefinition) -> list[object]:
     """Lists the literals that a function has begun to tell apart, itself or through a new table."""
     old, new = (tree.find(change.path, change.name) for tree in sides.python)
     if not (old and new and new.part.kind == "function"):

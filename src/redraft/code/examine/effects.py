@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from redraft.brief.request.code.scope import Scope
-from redraft.code.engine.results import Change, Examination, Witness
+from redraft.code.engine.results import ChangedDefinition, Examination, Witness
 from redraft.code.examine import target
 from redraft.code.examine.undo import UndoEdits
 from redraft.core.effects import Edit, Effect, EffectKind
@@ -56,7 +56,7 @@ class Effects:
         self._timed = target.with_helpers(trees, set(asked.timed), changed)
         self._undo_edits: dict[str, UndoEdits | None] = {}
 
-    def of(self, change: Change) -> Iterator[Effect]:
+    def of(self, change: ChangedDefinition) -> Iterator[Effect]:
         """Gives one definition's effects. An `undo` counts from the start of its file."""
         names = {change.name, change.was or change.name}
         inside, justified, wanted = self._standing(change)
@@ -71,10 +71,10 @@ class Effects:
         yield from self._of_gaps(change, justified or bool(names & self._tested), () if is_needed else undo)
         yield from self._of_losses(change, inside or bool(names & self._tested), undo)
 
-    def undo_unless_wanted(self, change: Change) -> Undo:
+    def undo_unless_wanted(self, change: ChangedDefinition) -> Undo:
         return () if self._standing(change)[-1] else self._undo(change)
 
-    def _standing(self, change: Change) -> tuple[bool, bool, bool]:
+    def _standing(self, change: ChangedDefinition) -> tuple[bool, bool, bool]:
         """Says whether it is in the target, whether a gain justifies it, and whether it may differ."""
         names = {change.name, change.was or change.name}
         inside = self._everything or bool(names & self._target)
@@ -82,11 +82,11 @@ class Effects:
         is_asked = inside and not self._asked.scope.keeps_behaviour and not names & self._steady
         return inside, justified, justified or is_asked
 
-    def _undo(self, change: Change) -> Undo:
+    def _undo(self, change: ChangedDefinition) -> Undo:
         undo_edits = self._undo_edits_of(change.path)
         return undo_edits.definition(change.name, change.was) if undo_edits and change.name else ()
 
-    def _is_justified(self, change: Change, names: set[str], inside: bool) -> bool:
+    def _is_justified(self, change: ChangedDefinition, names: set[str], inside: bool) -> bool:
         """Tells whether a test or an example that newly passes allows a definition to differ.
 
         A test excuses a function only if it runs its changed lines. What only serves one goes with it.
@@ -106,7 +106,9 @@ class Effects:
             self._undo_edits[path] = UndoEdits(old, new) if old and new else None
         return self._undo_edits[path]
 
-    def _of_facts(self, change: Change, names: set[str], wanted: bool, undo: Undo) -> Iterator[Effect]:
+    def _of_facts(
+        self, change: ChangedDefinition, names: set[str], wanted: bool, undo: Undo
+    ) -> Iterator[Effect]:
         asked = self._asked
         for fact in change.facts:
             gone = change.status == "removed" or bool(change.was)
@@ -122,7 +124,7 @@ class Effects:
                 undo=() if allowed else undo,
             )
 
-    def _of_gaps(self, change: Change, justified: bool, undo: Undo) -> Iterator[Effect]:
+    def _of_gaps(self, change: ChangedDefinition, justified: bool, undo: Undo) -> Iterator[Effect]:
         for gap in change.gaps:
             excused = gap.only_raises or justified or (self._asked.gained and change.kind == "module")
             yield Effect(
@@ -134,7 +136,7 @@ class Effects:
                 undo=() if gap.only_raises else undo,
             )
 
-    def _of_losses(self, change: Change, inside: bool, undo: Undo) -> Iterator[Effect]:
+    def _of_losses(self, change: ChangedDefinition, inside: bool, undo: Undo) -> Iterator[Effect]:
         """Yields an effect for each comment, docstring or licence that was lost.
 
         With no request, the author is taken to mean each loss but that of a licence.
@@ -213,7 +215,7 @@ def _with_callees(modules: list[Module], called: frozenset[str]) -> set[str]:
 
 
 def _shown(
-    kind: EffectKind, change: Change, witness: Witness, counts: bool, undo: tuple[Edit, ...]
+    kind: EffectKind, change: ChangedDefinition, witness: Witness, counts: bool, undo: tuple[Edit, ...]
 ) -> Effect:
     return Effect(
         kind=kind,

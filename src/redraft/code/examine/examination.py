@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Iterator
 from dataclasses import replace
 
-from redraft.code.engine.comparison import Comparison
-from redraft.code.engine.results import Change, Examination
+from redraft.code.engine.comparison import TreeComparison
+from redraft.code.engine.results import ChangedDefinition, Examination
 from redraft.code.examine import engine_options, timers
 from redraft.code.examine.definition_effects import DefinitionEffects
 from redraft.code.examine.lab import ChangeIntent, Clock, Drafts, Lab
@@ -47,7 +47,7 @@ class _Stages:
         self._sides, self._intent, self._lab = sides, intent, lab
         self._clock = Clock(intent.seconds)
         is_entry = engine_options.entries_of(sides, intent)
-        self._comparison = Comparison(
+        self._comparison = TreeComparison(
             *sides.python, sides.code, data=sides.others, is_entry=is_entry, read=sides.read
         )
         self._pairs = PairedRuns(sides, intent, lab, self._clock, self._comparison)
@@ -111,7 +111,7 @@ class _Stages:
             seen = attribution.keeping(seen, self._intent.earlier, self._intent.out_of_time)
         return attribution.credited(seen, self._probes.cases, self._found.excused)
 
-    async def _taken_apart(self, earlier: Tree, suspects: list[Change]) -> Examination:
+    async def _taken_apart(self, earlier: Tree, suspects: list[ChangedDefinition]) -> Examination:
         """Compares the users of a wanted change with their earlier selves, both beside that change."""
         paths = tuple(dict.fromkeys(change.path for change in suspects))
         intent = replace(
@@ -122,7 +122,7 @@ class _Stages:
         await stages._probes.run(self._found.example)
         again = {(each.path, each.name): each for each in (await stages._compare()).changes}
 
-        def settled(change: Change) -> Change:
+        def settled(change: ChangedDefinition) -> ChangedDefinition:
             own = again.get((change.path, change.name)) if change in suspects else None
             if own and own.outcome == "same" and own.agreed and not own.mended:
                 return replace(
@@ -223,7 +223,7 @@ class _Stages:
             )
             self._found.measured += await timer.race(self._sides.python, seen, self._intent.inputs)
 
-    async def _time_files(self, changes: list[Change]) -> None:
+    async def _time_files(self, changes: list[ChangedDefinition]) -> None:
         found, trees = self._found, self._sides.python
         for path in list(dict.fromkeys(each.path for each in changes if each.kind == "function"))[
             :_MOST_FILES_TIMED
@@ -239,13 +239,15 @@ class _Stages:
             found.measured += [(_of(path, before), _of(path, after)) for before, after in pairs]
 
 
-def _is_worth_timing(change: Change) -> bool:
+def _is_worth_timing(change: ChangedDefinition) -> bool:
     return bool(change.agreed and change.timeable) and change.status == "edited" and not change.mended
 
 
-def _untouched(sides: Sides, path: str) -> Change:
+def _untouched(sides: Sides, path: str) -> ChangedDefinition:
     is_old, is_new = (path in tree for tree in sides.trees)
-    return Change(path, "", "module", "added" if not is_old else "edited" if is_new else "removed", 1)
+    return ChangedDefinition(
+        path, "", "module", "added" if not is_old else "edited" if is_new else "removed", 1
+    )
 
 
 def _required(notes: list[TestNote]) -> Iterator[Paired]:

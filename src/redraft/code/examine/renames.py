@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from redraft.code.engine.edits import Edited
-from redraft.code.engine.results import Change
+from redraft.code.engine.results import ChangedDefinition
 from redraft.code.examine.sides import NEW, OLD, Sides
 from redraft.text.python.tree import Place
 
@@ -19,7 +19,7 @@ class Renames:
     def __init__(self, sides: Sides) -> None:
         self._sides = sides
 
-    def followed(self, change: Change) -> Change:
+    def followed(self, change: ChangedDefinition) -> ChangedDefinition:
         """Drops the fact that a name is gone or takes other arguments, if its users have followed it."""
         edit = next((each for each in self._sides.edits if _is_about(each, change)), None)
         if not (change.facts and edit and edit.old):
@@ -76,7 +76,7 @@ class Renames:
         return list(tree.read(path for path in tree.entries if path.endswith(_MAY_NAME_CODE)).values())
 
 
-def _is_about(edit: Edited, change: Change) -> bool:
+def _is_about(edit: Edited, change: ChangedDefinition) -> bool:
     return edit.place.key == f"{change.path}:{change.name}"
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from redraft.code.engine.results import Change, Examination
+from redraft.code.engine.results import ChangedDefinition, Examination
 from redraft.code.speed.speed import Paired
 from redraft.core.effects import Effect
 from redraft.core.evidence import Contrast, Finding
@@ -23,11 +23,11 @@ class Examined:
     code: list[str] = field(default_factory=list)
     """These files were examined as Python, and `roots` are the folders that they are imported from."""
     roots: tuple[str, ...] = ()
-    untouched: list[Change] = field(default_factory=list)
+    untouched: list[ChangedDefinition] = field(default_factory=list)
     """No definition has changed in these modules."""
     seen: Examination = field(default_factory=Examination)
     """This is what the engine saw, before anything was excused."""
-    definitions: list[tuple[Change, list[Effect]]] = field(default_factory=list)
+    definitions: list[tuple[ChangedDefinition, list[Effect]]] = field(default_factory=list)
     """Each changed definition comes with its effects. An `undo` counts from the start of its file."""
     required: list[Paired] = field(default_factory=list)
     """These are the tests that were broken or gained, on the base and on the new tree."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from redraft.code.engine.results import Change, Examination
+from redraft.code.engine.results import ChangedDefinition, Examination
 from redraft.code.engine.runner import ModuleRunner
 from redraft.code.measure import Measurements
 from redraft.code.speed.speed import Paired
@@ -57,7 +57,7 @@ class Timers:
         return self._made[file]
 
 
-def for_file(found: Examination, changes: list[Change]) -> Examination:
+def for_file(found: Examination, changes: list[ChangedDefinition]) -> Examination:
     """Keeps the workloads that call one of these definitions."""
     names = [change.name.rpartition(".")[2] for change in changes]
     workloads = tuple(each for each in found.workloads if any(name in each for name in names))

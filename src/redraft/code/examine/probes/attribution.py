@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from redraft.code.engine.results import Change, Examination, Witness
+from redraft.code.engine.results import ChangedDefinition, Examination, Witness
 from redraft.code.examine.probes.cases import ProbeCase
 from redraft.code.examine.probes.placement import PREFIX
 from redraft.core.effects import Effect
@@ -51,7 +51,7 @@ def keeping(seen: Examination, earlier: Examination, out_of_time: str) -> Examin
     return replace(seen, changes=(*lost, *changes))
 
 
-def _no_less(change: Change, earlier: Change, out_of_time: str) -> Change:
+def _no_less(change: ChangedDefinition, earlier: ChangedDefinition, out_of_time: str) -> ChangedDefinition:
     gaps = earlier.gaps if any(out_of_time in gap.why for gap in change.gaps) else change.gaps
     own = change.difference
     is_another = earlier.difference and own and PREFIX in own.lender
@@ -69,11 +69,11 @@ def _no_less(change: Change, earlier: Change, out_of_time: str) -> Change:
     )
 
 
-def _key(change: Change) -> str:
+def _key(change: ChangedDefinition) -> str:
     return f"{change.path}:{change.name}"
 
 
-def _with_inputs(change: Change, cases: Sequence[ProbeCase]) -> Change:
+def _with_inputs(change: ChangedDefinition, cases: Sequence[ProbeCase]) -> ChangedDefinition:
     """Counts the agreeing probes that reach a definition as inputs beyond its tests."""
     agreeing = sum(case.outcome == "agrees" and _key(change) in case.reached for case in cases)
     beyond = min(change.beyond + agreeing, change.agreed)
@@ -81,7 +81,7 @@ def _with_inputs(change: Change, cases: Sequence[ProbeCase]) -> Change:
 
 
 def _culprit(
-    case: ProbeCase, changes: list[Change], cases: Sequence[ProbeCase], excused: Collection[str]
+    case: ProbeCase, changes: list[ChangedDefinition], cases: Sequence[ProbeCase], excused: Collection[str]
 ) -> int | None:
     def suspicion(at: int) -> tuple[int, ...]:
         change = changes[at]
@@ -100,7 +100,7 @@ def _culprit(
     return max(ran or ambient, key=suspicion, default=None)
 
 
-def _with_witness(change: Change, case: ProbeCase) -> Change:
+def _with_witness(change: ChangedDefinition, case: ProbeCase) -> ChangedDefinition:
     witness = _witness(case)
     if change.crash:
         return change

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from typing import Any
 
 from redraft.code.engine import planning
-from redraft.code.engine.comparison import Comparison
+from redraft.code.engine.comparison import TreeComparison
 from redraft.code.engine.results import Examination
 from redraft.code.engine.watched_runs import RunTests, Watched
 from redraft.code.examine.lab import ChangeIntent, Clock, Lab
@@ -29,7 +29,7 @@ class ProbeComparison:
     """Runs an examination's probes on both trees, and keeps how each case ended."""
 
     def __init__(
-        self, sides: Sides, intent: ChangeIntent, lab: Lab, clock: Clock, comparison: Comparison
+        self, sides: Sides, intent: ChangeIntent, lab: Lab, clock: Clock, comparison: TreeComparison
     ) -> None:
         self._sides, self._intent, self._lab, self._clock = sides, intent, lab, clock
         self._comparison = comparison

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Collection
 from dataclasses import replace
 
-from redraft.code.engine.comparison import Comparison
+from redraft.code.engine.comparison import TreeComparison
 from redraft.code.engine.watched_runs import Sightings
 from redraft.code.examine.lab import Lab
 from redraft.code.examine.project_tests.pairings import PairedRuns
@@ -25,7 +25,7 @@ _MOST_RUN_AGAIN, _MOST_REPLAYED = 12, 30
 class FarTests:
     """Adds the results of the further tests to a `PairedRuns` whose nearest tests have run."""
 
-    def __init__(self, sides: Sides, pairs: PairedRuns, comparison: Comparison, lab: Lab) -> None:
+    def __init__(self, sides: Sides, pairs: PairedRuns, comparison: TreeComparison, lab: Lab) -> None:
         self._sides, self._pairs, self._comparison, self._lab = sides, pairs, comparison, lab
         self.not_run = 0
         """So many files of tests were left out, for want of time."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from redraft.code.engine.comparison import Comparison
+from redraft.code.engine.comparison import TreeComparison
 from redraft.code.engine.watched_runs import Sightings, Watched
 from redraft.code.examine.lab import ChangeIntent, Clock, Lab
 from redraft.code.examine.project_tests.cached_runs import CachedRuns
@@ -31,7 +31,7 @@ class PairedRuns:
     """Keeps four tallies: of the base's tests and the new tree's, each on the base's code and the new."""
 
     def __init__(
-        self, sides: Sides, intent: ChangeIntent, lab: Lab, clock: Clock, comparison: Comparison
+        self, sides: Sides, intent: ChangeIntent, lab: Lab, clock: Clock, comparison: TreeComparison
     ) -> None:
         self._sides, self._intent, self._comparison = sides, intent, comparison
         self.runs = CachedRuns(sides.has_base_code, intent, lab, clock)
