@@ -70,7 +70,7 @@ def _with_timings(changes: list[Change], found: Examined) -> Iterator[Change]:
         yield change._with(outcome=outcome, detail=f"{change.detail}; {told}")
 
 
-def _of_its_name(change: results.Change, roots: tuple[str, ...]) -> results.Witness | None:
+def _of_its_name(change: results.ChangedDefinition, roots: tuple[str, ...]) -> results.Witness | None:
     """A name that has gone needs no input."""
     if not (change.facts and (change.status == "removed" or change.was)):
         return None
@@ -78,7 +78,9 @@ def _of_its_name(change: results.Change, roots: tuple[str, ...]) -> results.Witn
     return results.Witness((name,), (f"import {module}",), "", "", "", (f"{module}.{name}",))
 
 
-def _entry(change: results.Change, effects: list[Effect], witness: results.Witness | None) -> Change:
+def _entry(
+    change: results.ChangedDefinition, effects: list[Effect], witness: results.Witness | None
+) -> Change:
     effects = gravest_first(effect._with(undo=()) for effect in effects)
     counted = [effect for effect in effects if effect.counts]
     differing = [effect for effect in effects if effect.kind in ("crash", "changed")]
@@ -101,7 +103,7 @@ def _entry(change: results.Change, effects: list[Effect], witness: results.Witne
     )
 
 
-def _outcome(change: results.Change, counted: list[Effect]) -> Outcome:
+def _outcome(change: results.ChangedDefinition, counted: list[Effect]) -> Outcome:
     if counted:
         return _GRAVE.get(counted[0].kind, "differs")
     if change.status == "added" and not change.crash:
@@ -109,7 +111,7 @@ def _outcome(change: results.Change, counted: list[Effect]) -> Outcome:
     return "intended" if change.outcome != "same" else "mended" if change.mended else "same"
 
 
-def _calmly(change: results.Change, effects: list[Effect]) -> Iterator[str]:
+def _calmly(change: results.ChangedDefinition, effects: list[Effect]) -> Iterator[str]:
     if change.was:
         yield f"renamed from {change.was}"
     if change.status == "added":
@@ -129,7 +131,7 @@ def _calmly(change: results.Change, effects: list[Effect]) -> Iterator[str]:
     yield from (effect.detail for effect in effects)
 
 
-def _unchanged(module: results.Change) -> Change:
+def _unchanged(module: results.ChangedDefinition) -> Change:
     detail = f"{module.status}, and defines nothing"
     if module.status == "edited":
         detail = "only comments, docstrings, annotations, imports or layout changed"

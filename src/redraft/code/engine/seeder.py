@@ -105,7 +105,7 @@ class Seeder:
         parameters = {name for reach in self._reaches for name in seed_cases.names_at_stake(reach)}
         found = variants.with_other_arguments(self.calls[OLD], known, parameters)
         if self._options.thorough:
-            found += variants.with_iterators(self.calls[OLD], known)
+            found += variants.with_iterators(self.calls[OLD], known, self._watch.trees[NEW])
         classes = [
             place for reach in self._reaches for place in seed_cases.classes_at_stake(self._old, reach.edit)
         ]

@@ -10,7 +10,7 @@ from redraft.brief.request.code.inputs import AllowedInputs
 from redraft.code.inputs import classes, generate
 from redraft.code.inputs.call_source import VARARGS, call_line, with_files
 from redraft.code.inputs.callee import Callee, callees_for, is_public_method
-from redraft.code.inputs.domain import Domain, Limits
+from redraft.code.inputs.domain import Domain, ParameterLimits
 from redraft.code.inputs.parameters import ParameterShapes
 from redraft.code.inputs.records import lacks_required_keys, own_keys, required_keys
 from redraft.code.inputs.shapes import NONE, Shape, one_of
@@ -47,7 +47,7 @@ class Calls:
         self.methods: dict[str, list[list[str]]] = {}
         """This has for each class a few calls of each method: so few that a stored key is also looked up."""
         self.rng = Random(0)
-        self._limits: dict[Callee, Limits] = {}
+        self._limits: dict[Callee, ParameterLimits] = {}
         self._domains: dict[object, Domain] = {}
         self._called: dict[str, list[tuple[Callee, ast.Call]]] = {}
         self._standings: dict[str, int] = {}
@@ -91,7 +91,7 @@ class Calls:
         names = names or callee.function.needed
         key = callee, shapes, tuple(names)
         if callee not in self._limits:
-            self._limits[callee] = Limits(callee.function, self._allowed, callee.seen)
+            self._limits[callee] = ParameterLimits(callee.function, self._allowed, callee.seen)
         if key not in self._domains:
             self._domains[key] = Domain(self._limits[callee], names, shapes)
         return self._domains[key]

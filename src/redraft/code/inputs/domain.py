@@ -9,7 +9,7 @@ from typing import Any
 
 from redraft.brief.request.code.inputs import AllowedInputs
 from redraft.code.inputs.shapes import COLLECTIONS, Shape
-from redraft.code.inputs.usage import Usage
+from redraft.code.inputs.usage import ValueUsage
 from redraft.code.watching.cases import ALLOWED, DOUBTFUL, WILD
 from redraft.text.python.outline import Function
 from redraft.text.python.source import walk
@@ -50,14 +50,14 @@ def numbers_in(value: Any) -> Iterator[float]:
         yield value
 
 
-class Limits:
+class ParameterLimits:
     """Holds what the request, the docstring, the code and its callers say of one function's parameters."""
 
     def __init__(self, function: Function, allowed: AllowedInputs, seen: list[dict[str, Any]]) -> None:
         """`seen` are the arguments of the user's examples and tests. Whatever they show is allowed."""
         self.function, self._seen = function, seen
         self.allowed = allowed.with_docstring(ast.get_docstring(function.node))
-        self.usages = {name: Usage.of(name, function.node) for name in function.every_name}
+        self.usages = {name: ValueUsage.of(name, function.node) for name in function.every_name}
         self._ranges: dict[object, Range] = {}
 
     def range_of(self, name: str, shape: Shape, *, beside_collection: bool) -> Range:
@@ -115,7 +115,7 @@ class Limits:
 class Domain:
     """Holds the allowed inputs for some of a function's parameters, when those have certain shapes."""
 
-    def __init__(self, limits: Limits, names: Sequence[str], shapes: Sequence[Shape]) -> None:
+    def __init__(self, limits: ParameterLimits, names: Sequence[str], shapes: Sequence[Shape]) -> None:
         self._limits, self._allowed, self.names, self.shapes = limits, limits.allowed, names, shapes
         self.function = limits.function
         self.usages = [limits.usages[name] for name in names]

@@ -13,7 +13,7 @@ from redraft.code.inputs.domain import Domain
 from redraft.code.inputs.guesses import guess_literals, provided_for
 from redraft.code.inputs.scaling import argument_plans, large_inputs
 from redraft.code.inputs.shapes import COLLECTIONS, INT, INTS, STR, Shape
-from redraft.code.inputs.usage import Usage
+from redraft.code.inputs.usage import ValueUsage
 from redraft.code.watching.cases import ALLOWED, DOUBTFUL, WILD, Case
 from redraft.text.python.tree import Place
 
@@ -110,7 +110,7 @@ def _with_other_shapes(
 def _other_shapes(calls: Calls, callee: Callee, name: str) -> list[tuple[Shape, int]]:
     """Lists with their standings the shapes that the code provides for, and those that an option takes."""
     function = callee.function
-    usage, default = Usage.of(name, function.node), function.default(name)
+    usage, default = ValueUsage.of(name, function.node), function.default(name)
     provided = [*calls.shapes.tested_for(usage, callee.place.path), *provided_for(usage)]
     doubtful = [(shape, DOUBTFUL) for shape in dict.fromkeys(provided)]
     if default is None:
@@ -133,7 +133,7 @@ def _with_varargs(calls: Calls, callee: Callee, rows: list[Row]) -> Iterator[Cas
     node = callee.function.node
     if not node.args.vararg or not callee.takes_more_by_position:
         return
-    guessed = guess_literals(Usage.of(node.args.vararg.arg, node).items)[:1]
+    guessed = guess_literals(ValueUsage.of(node.args.vararg.arg, node).items)[:1]
     for rank, shape in enumerate(dict.fromkeys([*guessed, INTS, STR, INT])):
         for turn, row in enumerate(islice(cycle(rows), 6), 1):
             more = [generate.value_of_shape(shape, turn * 3 + step) for step in range(turn % 3 + 1)]

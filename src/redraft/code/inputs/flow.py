@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from redraft.code.inputs import classes
 from redraft.code.inputs.mentions import Mention
-from redraft.code.inputs.usage import Usage
+from redraft.code.inputs.usage import ValueUsage
 from redraft.text.python.outline import describe
 from redraft.text.python.source import FunctionNode, dotted
 from redraft.text.python.tree import Place, PythonTree
 
 
-class Scope(NamedTuple):
+class ValueScope(NamedTuple):
     """Holds a function that uses the value, and its name there, such as `items` or `self._items`."""
 
     name: str
@@ -20,7 +20,7 @@ class Scope(NamedTuple):
     place: Place
 
 
-def scopes_of(tree: PythonTree, scope: Scope, depth: int = 2) -> Iterator[Scope]:
+def scopes_of(tree: PythonTree, scope: ValueScope, depth: int = 2) -> Iterator[ValueScope]:
     """Yields a scope, and those that its value reaches within `depth` calls."""
     yield scope
     if depth == 0:
@@ -28,10 +28,10 @@ def scopes_of(tree: PythonTree, scope: Scope, depth: int = 2) -> Iterator[Scope]
     place = scope.place
     owner = tree.find(place.path, place.part.owner) if place.part.owner else None
     members = tree.members(owner) if owner else {}
-    for mention in Usage.of(scope.name, scope.function).mentions:
+    for mention in ValueUsage.of(scope.name, scope.function).mentions:
         if attribute := _stored_as(mention):
             yield from (
-                Scope(attribute, node, each) for each in members.values() for node in each.part.functions
+                ValueScope(attribute, node, each) for each in members.values() for node in each.part.functions
             )
         elif mention.callee:
             callee = members.get(mention.callee.removeprefix("self.")) or tree.find(
@@ -41,9 +41,11 @@ def scopes_of(tree: PythonTree, scope: Scope, depth: int = 2) -> Iterator[Scope]
                 yield from scopes_of(tree, inner, depth - 1)
 
 
-def usage_in(scopes: list[Scope]) -> Usage:
+def usage_in(scopes: list[ValueScope]) -> ValueUsage:
     """Gathers the mentions of a value in all of its scopes."""
-    return Usage(mention for scope in scopes for mention in Usage.of(scope.name, scope.function).mentions)
+    return ValueUsage(
+        mention for scope in scopes for mention in ValueUsage.of(scope.name, scope.function).mentions
+    )
 
 
 def _stored_as(mention: Mention) -> str:
@@ -54,7 +56,7 @@ def _stored_as(mention: Mention) -> str:
     return ""
 
 
-def _receiving_scope(tree: PythonTree, callee: Place, argument: Mention) -> Scope | None:
+def _receiving_scope(tree: PythonTree, callee: Place, argument: Mention) -> ValueScope | None:
     """Finds the parameter of a function or a constructor of the project's that takes this argument."""
     if callee.part.kind == "class":
         callee, _ = classes.constructor(tree, callee)
@@ -63,5 +65,5 @@ def _receiving_scope(tree: PythonTree, callee: Place, argument: Mention) -> Scop
     function = describe(callee.part.functions[-1], method=bool(callee.part.owner))
     for name, passed in zip(function.names, argument.parent.args, strict=False):
         if passed is argument.node:
-            return Scope(name, function.node, callee)
+            return ValueScope(name, function.node, callee)
     return None

@@ -3,7 +3,7 @@
 import ast
 
 from redraft.code.inputs.shapes import BYTES, COUNTS, FLOAT, INT, INTS, MATRIX, PAIRS, PROSE, STR, STRS, Shape
-from redraft.code.inputs.usage import Usage
+from redraft.code.inputs.usage import ValueUsage
 from redraft.text.python.source import FunctionNode, walk
 
 _FOR_LETTERS = {name for name in dir(str) if name.startswith("is")} | {"lower", "upper", "swapcase"}
@@ -13,7 +13,7 @@ _OBLONG = Shape("list", (Shape("row", (INT, INT, INT)),))
 _DEEPEST = 3
 
 
-def guess_literals(usage: Usage, depth: int = 0) -> list[Shape]:
+def guess_literals(usage: ValueUsage, depth: int = 0) -> list[Shape]:
     """Lists the shapes of literals to try for a value, with the likeliest first."""
     if usage.arity is not None:
         return []
@@ -35,7 +35,7 @@ def guess_literals(usage: Usage, depth: int = 0) -> list[Shape]:
     return [number] if usage.is_number else [number, STR, INTS]
 
 
-def provided_for(usage: Usage) -> list[Shape]:
+def provided_for(usage: ValueUsage) -> list[Shape]:
     """Lists the unusual collections that the code looks out for: nested lists, and oblong tables."""
     found = []
     if any(ast.unparse(each).endswith(("list", "Iterable")) for each in usage.items.tested_types):
@@ -45,12 +45,12 @@ def provided_for(usage: Usage) -> list[Shape]:
     return found
 
 
-def _likeliest(usage: Usage, depth: int) -> Shape:
+def _likeliest(usage: ValueUsage, depth: int) -> Shape:
     """Returns the best guess for a part of a value that lies that deep."""
     return next(iter(guess_literals(usage, depth + 1)), INT)
 
 
-def _having(usage: Usage, depth: int) -> list[Shape]:
+def _having(usage: ValueUsage, depth: int) -> list[Shape]:
     """Lists the shapes of the built-in types that have every attribute which is read from the value."""
     found: list[Shape] = []
     if usage.attributes <= set(dir(list)):
@@ -65,7 +65,7 @@ def _having(usage: Usage, depth: int) -> list[Shape]:
     return list(dict.fromkeys(found))
 
 
-def _collections(usage: Usage, depth: int) -> list[Shape]:
+def _collections(usage: ValueUsage, depth: int) -> list[Shape]:
     """Lists the shapes for a value that is looped over or indexed, going by how its items are used."""
     others = [INTS, STR, STRS, PAIRS, MATRIX, COUNTS]
     item = _likeliest(usage.items, depth)
@@ -82,7 +82,7 @@ def _collections(usage: Usage, depth: int) -> list[Shape]:
     return list(dict.fromkeys([*likeliest, *others]))
 
 
-def _are_letters(items: Usage) -> bool:
+def _are_letters(items: ValueUsage) -> bool:
     """Says whether a collection's items are used as single characters, and so it is likely a string."""
     if items.is_collection or not items.attributes <= _FOR_LETTERS:
         return False
@@ -97,7 +97,7 @@ def _handles_text(function: FunctionNode) -> bool:
     return bool(names & (set(dir(str)) - set(dir(list))))
 
 
-def _takes_fractions(usage: Usage) -> bool:
+def _takes_fractions(usage: ValueUsage) -> bool:
     """Says whether the code works in floats, and never counts or indexes with this number."""
     nodes = (node for function in usage.functions for node in walk(function))
     has_floats = any(isinstance(node, ast.Div) or type(getattr(node, "value", 0)) is float for node in nodes)

@@ -8,12 +8,12 @@ from typing import Any
 
 from redraft.code.inputs import shapes
 from redraft.code.inputs.declared import DeclaredTypes, callables
-from redraft.code.inputs.flow import Scope, scopes_of, usage_in
+from redraft.code.inputs.flow import ValueScope, scopes_of, usage_in
 from redraft.code.inputs.guesses import guess_literals
 from redraft.code.inputs.records import own_keys
 from redraft.code.inputs.samples import ARRAY_ATTRIBUTES, FILE, FOLDER, KNOWN
 from redraft.code.inputs.shapes import BYTES, INT, STR, Shape, one_of
-from redraft.code.inputs.usage import Usage
+from redraft.code.inputs.usage import ValueUsage
 from redraft.code.watching.cases import Names, is_binary_operator
 from redraft.text.python.literals import NotLiteral, value_of
 from redraft.text.python.outline import Function
@@ -40,7 +40,7 @@ class ParameterShapes:
         annotation = function.parameter(name).annotation
         declared = self.declared.of_annotation(annotation, place.path)
         seen = list(filter(_is_telling, seen))
-        scopes = list(scopes_of(self._tree, Scope(name, function.node, place)))
+        scopes = list(scopes_of(self._tree, ValueScope(name, function.node, place)))
         if not seen and declared in (None, STR) and _is_outside(usage_in(scopes)):
             return self._outside(usage_in(scopes))
         if declared and not shapes.is_vague(annotation):
@@ -54,11 +54,11 @@ class ParameterShapes:
             return [shape for shape in guessed if shape.kind == declared.kind] or [declared]
         return list(dict.fromkeys([*_like_default(function.default(name)), *guessed]))
 
-    def tested_for(self, usage: Usage, path: str) -> list[Shape]:
+    def tested_for(self, usage: ValueUsage, path: str) -> list[Shape]:
         """Lists the shapes that the file at `path` tests a value for, with `isinstance` or `is None`."""
         return [shape for each in usage.tested_types if (shape := self.declared.of_annotation(each, path))]
 
-    def _outside(self, usage: Usage) -> list[Shape]:
+    def _outside(self, usage: ValueUsage) -> list[Shape]:
         """Lists the shapes for a file's or a folder's name.
 
         Unconfined, nothing outside is given a made-up one.
@@ -71,7 +71,7 @@ class ParameterShapes:
             return [_FOLDERS, _FILES, STR]
         return [_FILES, _FOLDERS, STR]
 
-    def _guess(self, scopes: list[Scope]) -> list[Shape]:
+    def _guess(self, scopes: list[ValueScope]) -> list[Shape]:
         """Lists the shapes that suit a value's use in those scopes, with the likeliest first."""
         usage, place = usage_in(scopes), scopes[0].place
         literals = guess_literals(usage)
@@ -88,7 +88,7 @@ class ParameterShapes:
         ]
         return list(dict.fromkeys(found))
 
-    def _declared_further_on(self, scopes: list[Scope]) -> Iterator[Shape]:
+    def _declared_further_on(self, scopes: list[ValueScope]) -> Iterator[Shape]:
         """Yields the declared shape of each parameter to which the value is passed on."""
         for scope in scopes:
             for parameter in scope.function.args.args:
@@ -104,7 +104,7 @@ class ParameterShapes:
         shape = self.declared.of_class(owner) if owner else None
         return [shape] if shape else []
 
-    def _objects(self, usage: Usage, place: Place) -> list[Shape]:
+    def _objects(self, usage: ValueUsage, place: Place) -> list[Shape]:
         """Lists the functions, arrays and objects that suit a usage."""
         if usage.arity is not None:
             return [callables(usage.arity)]
@@ -125,7 +125,7 @@ class ParameterShapes:
             if attributes & set(known.attributes.split()):
                 yield self.declared.of_library_class(name)
 
-    def _namespace(self, usage: Usage) -> Shape | None:
+    def _namespace(self, usage: ValueUsage) -> Shape | None:
         """Returns the shape of a plain object with the attributes that are read, unless any is called."""
         fields = {name: usage.attribute(name) for name in sorted(usage.attributes)}
         if any(field.arity is not None for field in fields.values()):
@@ -134,7 +134,7 @@ class ParameterShapes:
         keywords = ", ".join(f"{name}={{}}" for name in fields)
         return Shape("call", values, (f"{self._names.of('types', 'SimpleNamespace')}({keywords})",))
 
-    def _mentioned_classes(self, usage: Usage) -> list[Shape]:
+    def _mentioned_classes(self, usage: ValueUsage) -> list[Shape]:
         """Lists dates and decimals for a value that is only reckoned with, where the code deals in those."""
         if usage.attributes or usage.is_collection or usage.is_text or usage.is_whole_number:
             return []
@@ -158,12 +158,12 @@ def _like_default(default: ast.expr | None) -> list[Shape]:
     return []
 
 
-def _is_outside(usage: Usage) -> bool:
+def _is_outside(usage: ValueUsage) -> bool:
     """Says whether the value names a file, a command or an address."""
     return _is_path(usage) or any(map(_REACHES_OUTSIDE.match, usage.callees))
 
 
-def _is_path(usage: Usage) -> bool:
+def _is_path(usage: ValueUsage) -> bool:
     """Says whether the value is opened or listed, or is joined into a path where files are used."""
 
     def touches_files(callee: str) -> bool:

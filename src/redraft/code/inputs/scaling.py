@@ -9,7 +9,7 @@ from redraft.code.inputs.callee import Callee
 from redraft.code.inputs.domain import Domain
 from redraft.code.inputs.generate import ordinary_input
 from redraft.code.inputs.shapes import COLLECTIONS, Shape, conforms
-from redraft.code.inputs.usage import Usage
+from redraft.code.inputs.usage import ValueUsage
 from redraft.code.watching import sized
 from redraft.code.watching.cases import WILD
 from redraft.text.python.literals import Arguments
@@ -94,12 +94,12 @@ def _growing_beside_collections(domain: Domain) -> list[int]:
     return [*([index for index in collections if index not in needles] or collections), *bounds]
 
 
-def _is_needle(usage: Usage) -> bool:
+def _is_needle(usage: ValueUsage) -> bool:
     """Says whether a text is only passed on, compared or measured, as a separator or a pattern is."""
     return not usage.attributes and not usage.items.mentions and (usage.is_sought or not usage.is_collection)
 
 
-def _is_a_size(usage: Usage) -> bool:
+def _is_a_size(usage: ValueUsage) -> bool:
     """Says whether a number bounds a range and is no offset, as the width of a window is."""
     return usage.bounds_a_range and not usage.is_offset
 

@@ -24,14 +24,14 @@ _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 _WHOLE_NUMBER_OPERATORS = (ast.BitAnd, ast.BitOr, ast.BitXor, ast.LShift, ast.RShift, ast.FloorDiv)
 
 
-class Usage:
+class ValueUsage:
     """Holds every mention of one value, and says what they show of it."""
 
     def __init__(self, mentions: Iterable[Mention]) -> None:
         self.mentions = list(dict.fromkeys(mentions))
 
     @classmethod
-    def of(cls, name: str, function: FunctionNode) -> "Usage":
+    def of(cls, name: str, function: FunctionNode) -> "ValueUsage":
         """Gathers the mentions of a variable, or of an attribute such as `self.items`, in a function."""
         return cls(mentions_in(function).get(name, ()))
 
@@ -91,21 +91,21 @@ class Usage:
         return None
 
     @cached_property
-    def items(self) -> "Usage":
+    def items(self) -> "ValueUsage":
         """Returns the usage of the value's items, whether a loop or an index takes them out."""
-        return Usage(item for each in self.mentions for item in items_of(each))
+        return ValueUsage(item for each in self.mentions for item in items_of(each))
 
     @cached_property
-    def fields(self) -> list["Usage"]:
+    def fields(self) -> list["ValueUsage"]:
         """Returns the usage of each part into which the value is unpacked, as by `start, end = span`."""
         for each in self.mentions:
             unpacked = each.parent.targets[0] if isinstance(each.parent, ast.Assign) else each.node
             if isinstance(unpacked, ast.Tuple) and isinstance(unpacked.ctx, ast.Store):
-                return [Usage(bound_to(target, each.function)) for target in unpacked.elts]
+                return [ValueUsage(bound_to(target, each.function)) for target in unpacked.elts]
         return []
 
     @cached_property
-    def keys(self) -> dict[str, "Usage"]:
+    def keys(self) -> dict[str, "ValueUsage"]:
         """Returns the usage of what is looked up in the value by each literal key."""
         found: dict[str, list[Mention]] = {}
         for each in self.mentions:
@@ -114,11 +114,13 @@ class Usage:
                     found.setdefault(key, []).append(each.outward())
                 case ast.Attribute(_, "get"), ast.Call(_, [ast.Constant(str(key)), *_]) as call:
                     found.setdefault(key, []).append(Mention(call, each.function))
-        return {key: Usage(mentions) for key, mentions in found.items()}
+        return {key: ValueUsage(mentions) for key, mentions in found.items()}
 
-    def attribute(self, name: str) -> "Usage":
+    def attribute(self, name: str) -> "ValueUsage":
         """Returns the usage of one of the value's attributes."""
-        return Usage(each.outward() for each in self.mentions if getattr(each.parent, "attr", "") == name)
+        return ValueUsage(
+            each.outward() for each in self.mentions if getattr(each.parent, "attr", "") == name
+        )
 
     @cached_property
     def tested_types(self) -> list[ast.expr]:
@@ -209,7 +211,7 @@ class Usage:
                     return True
         return False
 
-    def is_ordered_against(self, other: "Usage") -> bool:
+    def is_ordered_against(self, other: "ValueUsage") -> bool:
         """Says whether the value is compared by size with the other one, or with a second or last item."""
         others = {each.node for each in other.mentions}
         for each in self.mentions:
@@ -220,8 +222,8 @@ class Usage:
                     return True
         return False
 
-    def at(self, index: int) -> "Usage":
+    def at(self, index: int) -> "ValueUsage":
         """Returns the usage of the item with that index, whether it is unpacked or indexed by a literal."""
         indexed = [each.outward() for each in self.mentions if literal_index(each) == index]
         unpacked = self.fields[index].mentions if index < len(self.fields) else []
-        return Usage([*indexed, *unpacked])
+        return ValueUsage([*indexed, *unpacked])

@@ -10,6 +10,7 @@ from redraft.code.inputs.callee import Callee
 from redraft.code.inputs.calls import Calls
 from redraft.code.watching.cases import ALLOWED, DOUBTFUL, ZONES, Case, Names
 from redraft.text.python.source import walk
+from redraft.text.python.tree import PythonTree
 
 _MOST_CASES, _MOST_MADE = 14, 260
 _EMPTIES = {
@@ -51,21 +52,24 @@ def in_other_zones(cases: Sequence[Case], names: Names) -> Iterator[Case]:
             yield case.variant((setting, *case.lines))
 
 
-def with_iterators(calls: Calls, cases: Sequence[Case]) -> list[Case]:
+def with_iterators(calls: Calls, cases: Sequence[Case], new: PythonTree) -> list[Case]:
     """Varies the cases by passing an iterator for a list, where the callee claims to take any iterable."""
     found = []
     for case in cases:
         *set_up, line = case.lines
         for callee, call in calls.called_in(line)[:1]:
-            if _takes_iterables(callee):
+            if _takes_iterables(callee, new):
                 found += [case.variant((*set_up, each), DOUBTFUL) for each in _wrapped_in_iter(line, call)]
     return _spread(found, _MOST_MADE // 2)
 
 
-def _takes_iterables(callee: Callee) -> bool:
-    """Says whether a callee's source speaks of iterables, or copies an argument before reading it."""
-    copies = rf"\b(?:tuple|list|iter)\((?:{'|'.join(callee.function.every_name)})\)"
-    return bool(re.search(rf"[Ii]terable|[Ii]terator|{copies}", callee.place.part.text))
+def _takes_iterables(callee: Callee, new: PythonTree) -> bool:
+    """Says whether a callee's source speaks of iterables, or either version copies an argument first."""
+    old_text = callee.place.part.text
+    twin = new.find(callee.place.path, callee.place.part.name, hops=0)
+    copies = re.compile(rf"\b(?:tuple|list|iter)\((?:{'|'.join(callee.function.every_name)})\)")
+    is_copied = copies.search(old_text) or (twin and copies.search(twin.part.text))
+    return bool(is_copied or re.search(r"[Ii]terable|[Ii]terator", old_text))
 
 
 def _wrapped_in_iter(line: str, call: ast.Call) -> Iterator[str]:
