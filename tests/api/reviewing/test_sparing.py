@@ -150,3 +150,22 @@ def test_a_migrated_database_is_reused_and_a_test_that_minds_is_not_blamed(monke
     monkeypatch.setattr(Driver, "run", noted)
     assert redraft.review().verdict == "same"
     assert ["pass", "fail"] in statuses
+
+
+def test_the_base_runs_only_what_enters_the_change_or_was_edited(monkeypatch):
+    others = "".join(f"\n\ndef test_sum_{n}():\n    assert 1 + {n} > 0\n" for n in range(5))
+    tests = PADDING + SHOP["tests/test_cart.py"] + others
+    edited = tests.replace("def test_sum_1", "def _sum_1")
+    changed({**SHOP, "tests/test_cart.py": tests}, {"src/shop/cart.py": TIDIED, "tests/test_cart.py": edited})
+    on_the_base, run = set(), Driver.run
+
+    async def noted(driver, tree, selection, seconds):
+        found = await run(driver, tree, selection, seconds)
+        if tree.text("src/shop/cart.py") == CART:
+            on_the_base.update(key.rpartition("::test_")[2] for key in found.results)
+        return found
+
+    monkeypatch.setattr(Driver, "run", noted)
+    review = redraft.review()
+    assert [(note.name, note.outcome) for note in review.tests] == [("test_sum_1", "deleted")]
+    assert on_the_base == {"small", "large", "sum_1", "sum_4"}

@@ -96,6 +96,11 @@ class TreeComparison:
     def _unexcused(self, excused: Collection[str]) -> list[Reach]:
         return [reach for reach in self._watch.reaches if not reach.is_new and reach.keys.isdisjoint(excused)]
 
+    def acts_only_when_entered(self) -> bool:
+        """Says whether a test that enters no edit on the new tree must do just as it does on the base."""
+        is_gone = (not r.edit.new and r.edit.place.part.kind == "function" for r in self._watch.reaches)
+        return not (any(is_gone) or any(reach.is_ambient for reach in self._watch.reaches))
+
     def is_application(self) -> bool:
         return planning.uses_packages(self._watch)
 

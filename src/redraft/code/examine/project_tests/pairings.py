@@ -13,17 +13,19 @@ from redraft.code.examine.lab import ChangeIntent, Clock, Lab
 from redraft.code.examine.project_tests.cached_runs import CachedRuns
 from redraft.code.examine.project_tests.ranking import ChosenFiles, FileRanking
 from redraft.code.examine.project_tests.tally import COMMAND, Tally
+from redraft.code.examine.project_tests.unaffected import has_entered
 from redraft.code.examine.sides import NEW, OLD, Sides
 from redraft.code.tests.commands import runs_only_python
 from redraft.code.tests.driver import Selection
+from redraft.code.tests.records import CaseResult, function_of
 from redraft.code.tests.settings import Runner
 
 EDITED = "edited:"
 """The watcher knows a test of the new tree by this and its id, which the base's version may share."""
 
-# The nearest tests leave so much of the budget for confirming what they found, and the others for the engine.
-_AFTER_NEAR, _AFTER_FAR = 0.15, 0.35
-_LARGE_BYTES = 20_000
+# The nearest tests leave so much of the budget for confirming what they found, and more if the base waits.
+_AFTER_NEAR, _AFTER_NEW = 0.15, 0.35
+_LARGE_BYTES = 4_000
 _BEARS_ON_ALL = re.compile(rb"autouse|pytestmark|skip|__test__|\bdel |(?i:set_?up)")
 
 
@@ -133,21 +135,23 @@ class PairedRuns:
         )
         old_plan, new_plan = (self.plan(side) if is_watched else None for side in (OLD, NEW))
         is_code_the_same = sides.differing == sides.of_tests
-        if self._can_spare_the_base(selections):
-            await self._run_new_first(selections, old_plan, new_plan)
-            return
+        on_new_code = () if is_code_the_same else selections
+        waits = self._can_spare_the_base(selections)
         crossed, new, base = await asyncio.gather(
             run(
                 sides.base_tests_on_new_code,
-                () if is_code_the_same else selections,
+                on_new_code,
                 plan=new_plan,
-                reserve=_AFTER_NEAR,
+                reserve=_AFTER_NEW if waits else _AFTER_NEAR,
             ),
             self._run_edited(selections, new_plan),
-            run(sides.trees[OLD], selections, plan=old_plan, reserve=_AFTER_NEAR),
+            run(sides.trees[OLD], () if waits else selections, plan=old_plan, reserve=_AFTER_NEAR),
         )
-        crossed = replace(base, records=[]) if is_code_the_same else crossed
-        if not is_code_the_same:
+        if waits:
+            base = await self._run_affected(selections, crossed, new, old_plan)
+        if is_code_the_same:
+            crossed = replace(base, records=[])
+        else:
             await self._run_reversed(selections, base, crossed, new, old_plan)
         self.base.absorb(base)
         self.crossed.absorb(crossed)
@@ -157,22 +161,49 @@ class PairedRuns:
     def _can_spare_the_base(self, selections: list[Selection]) -> bool:
         """Tells whether the base should wait, and run only the tests that enter the change.
 
-        Most tests in a large file never enter an edited function, and the base need not run those.
+        Most tests in a file never enter an edited function. A small file is run at once, beside the new tree.
         """
         sides, files = self._sides, [file for each in selections for file in each.files]
         is_large = sum(len(sides.test_files.get(file, b"")) for file in files) > _LARGE_BYTES
-        return is_large and sides.edits_only_functions and not sides.of_tests
+        has_steps = any(each.asserts for each in selections)
+        is_seen_on_entry = sides.edits_only_functions and self._comparison.acts_only_when_entered()
+        return is_large and is_seen_on_entry and not (self.support_changed or has_steps)
 
-    async def _run_new_first(self, selections: list[Selection], old_plan: Any, new_plan: Any) -> None:
-        """Runs the tests on the new tree, and on the base only those that entered the change or failed."""
-        old, new = self._sides.trees
-        crossed = await self.runs.run(new, selections, plan=new_plan, reserve=_AFTER_FAR)
-        entering = [test for test, marks in Sightings.of(crossed.watched()).marks.items() if marks]
-        only = None if crossed.unloaded else {*entering, *crossed.cases("fail"), *crossed.cases("skip")}
-        self.base.absorb(await self.runs.run(old, selections, only=only, plan=old_plan, reserve=_AFTER_NEAR))
-        self.crossed.absorb(crossed)
-        self.crossed.seconds += crossed.seconds
-        self.new.absorb(replace(crossed, records=[]))
+    async def _run_affected(
+        self, selections: list[Selection], crossed: Tally, new: Tally, plan: Any
+    ) -> Tally:
+        """Runs the base's tests on the base. One that the change cannot affect is taken to pass there too."""
+        unaffected = self._unaffected(crossed, new)
+        only = crossed.functions.keys() - unaffected.keys() if unaffected else None
+        base = await self.runs.run(
+            self._sides.trees[OLD], selections, only=only, plan=plan, reserve=_AFTER_NEAR
+        )
+        if unaffected and base.unloaded:
+            return await self.runs.run(self._sides.trees[OLD], selections, plan=plan, reserve=_AFTER_NEAR)
+        if unaffected:
+            base.absorb(Tally(unaffected, crossed.collected, crossed.loaded))
+        return base
+
+    def _unaffected(self, crossed: Tally, new: Tally) -> dict[str, dict[str, CaseResult]]:
+        """Gives the tests that pass on the new code without entering the change, and were not edited."""
+        seen = Sightings.of(crossed.watched())
+        if crossed.unloaded or crossed.remarks or has_entered(seen.marks_outside):
+            return {}
+        if any(
+            has_entered(marks)
+            for test, marks in seen.marks.items()
+            if function_of(test) not in crossed.functions
+        ):
+            return {}
+        # One test of each file is always run, to show that the file loads on the base.
+        witnesses = {test.partition("::")[0]: test for test in crossed.functions}.values()
+        return {
+            test: cases
+            for test, cases in crossed.functions.items()
+            if test not in witnesses
+            if all(each.status == "pass" and seen.marks.get(key) == set() for key, each in cases.items())
+            if test not in self.touched and new[test].status in ("pass", "unrun")
+        }
 
     async def _run_edited(self, selections: list[Selection], plan: Any) -> Tally:
         """Runs the new tree's tests where they are not the base's."""

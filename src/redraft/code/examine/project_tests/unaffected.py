@@ -37,14 +37,14 @@ class UnaffectedFiles:
         """Takes the run of the further tests, in which the edited functions were watched."""
         seen = Sightings.of(far.watched())
         is_whole = seen.marks.keys() >= {*far.cases("pass")} and not (far.out_of_time or far.remarks)
-        if not self._memory or self._earlier or not is_whole or _enters(seen.marks_outside):
+        if not self._memory or self._earlier or not is_whole or has_entered(seen.marks_outside):
             return
-        entering = [test for test, marks in seen.marks.items() if _enters(marks)]
+        entering = [test for test, marks in seen.marks.items() if has_entered(marks)]
         concerned = {key.partition("::")[0] for key in (*entering, *far.cases("fail"), *far.unloaded)}
         self._memory.put(self._key, SuiteRun(collected=tuple(sorted(concerned))))
 
 
-def _enters(marks: set[str]) -> bool:
+def has_entered(marks: set[str]) -> bool:
     """Tells whether the marks show a function entered, and not merely defined on import."""
     return any(mark.endswith(":entered") for mark in marks)
 
