@@ -9,11 +9,11 @@ from redraft.core import bundle
 from redraft.core.errors import UsageError
 from redraft.core.evidence import Decision
 from redraft.core.record import Run, amend, progressed
-from redraft.core.versions import Version
+from redraft.core.versions import Version, effects_of
 from redraft.loop.actions.compare import with_the_rest_read
 from redraft.loop.actions.meaning.flags import as_read_before
 from redraft.loop.strategies.base import verdict
-from redraft.report.effects import effects_of, in_result
+from redraft.report.effects import in_result
 from redraft.report.offer import Offer
 from redraft.runs.session import Session
 from redraft.text.document import counting, passages

@@ -5,11 +5,7 @@ from collections.abc import Iterable
 from redraft.core import history
 from redraft.core.effects import Effect, gravest_first
 from redraft.core.record import Run
-from redraft.core.versions import Version
-
-
-def effects_of(version: Version) -> tuple[Effect, ...]:
-    return version.contrast.effects if version.contrast else ()
+from redraft.core.versions import Version, effects_of
 
 
 def in_result(run: Run) -> list[Effect]:

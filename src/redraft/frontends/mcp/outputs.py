@@ -11,9 +11,9 @@ from redraft.core.evidence import Cause, Finding, Status, Tier, Verdict
 from redraft.core.probes import Probed, ProbeOutcome
 from redraft.core.record import CheckResult, Comparison, Run, StopReason
 from redraft.core.review import Outcome, Review, TestOutcome
-from redraft.core.versions import Version
+from redraft.core.versions import Version, effects_of
 from redraft.files.secrets.masking import redact
-from redraft.report.effects import effects_of, in_result, listed, put_back_in_result, undone
+from redraft.report.effects import in_result, listed, put_back_in_result, undone
 
 MOST_FINDINGS, MOST_EFFECTS, MOST_LINES, LONGEST_LINE = 20, 10, 50, 600
 

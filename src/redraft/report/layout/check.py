@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from redraft.core.record import CheckResult, Comparison
+from redraft.core.versions import effects_of
 from redraft.report.blocks import Block, CheckList, Receipt, Statistics, TextDiff, grouped
-from redraft.report.effects import effects_of, undone_in
+from redraft.report.effects import undone_in
 from redraft.report.formatting import Statistic
 from redraft.report.layout import account, checks, common, headlines, opinions
 from redraft.report.layout.probes import probes_of

@@ -7,10 +7,9 @@ from redraft.core import history
 from redraft.core.effects import Effect
 from redraft.core.evidence import Cause, Verdict
 from redraft.core.record import CheckResult, Comparison, Run, StopReason
-from redraft.core.versions import Version
+from redraft.core.versions import Version, effects_of
 from redraft.report import formatting
 from redraft.report.blocks import Headline
-from redraft.report.effects import effects_of
 from redraft.report.layout import account
 from redraft.report.safe import one_line
 

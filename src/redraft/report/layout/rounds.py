@@ -8,7 +8,7 @@ from redraft.core import history
 from redraft.core.errors import UsageError
 from redraft.core.evidence import Critique
 from redraft.core.record import Run
-from redraft.core.versions import Version
+from redraft.core.versions import Version, effects_of
 from redraft.loop import regions
 from redraft.report.blocks import (
     Block,
@@ -26,7 +26,7 @@ from redraft.report.blocks import (
     grouped,
 )
 from redraft.report.check_table import CheckTable
-from redraft.report.effects import effects_of, put_back
+from redraft.report.effects import put_back
 from redraft.report.formatting import count
 from redraft.report.layout import account, checks, common, headlines, opinions
 from redraft.report.layout.highlights import full_text

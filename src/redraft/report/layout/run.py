@@ -8,6 +8,7 @@ from redraft.core.calls import Usage, total
 from redraft.core.evidence import Contrast
 from redraft.core.record import Run
 from redraft.core.task import ROLES
+from redraft.core.versions import effects_of
 from redraft.report import effects, formatting
 from redraft.report.blocks import (
     Block,
@@ -61,7 +62,7 @@ def headline(run: Run) -> Headline:
     else:
         version = run.versions[index]
         rejection = f"{name_of(run, index)} was rejected. {headlines.of_version(version).reason}"
-        head = headlines.of_run(run, effects.effects_of(version), rejection)
+        head = headlines.of_run(run, effects_of(version), rejection)
     return replace(head, error=run.error, warnings=tuple(dict.fromkeys(run.warnings)))
 
 
@@ -141,7 +142,7 @@ def _besides_gains(run: Run, *, brief: bool, explains_held_back: bool) -> Iterat
     if index is None:
         yield from account.harms(in_result, said, of_prose=of_prose)
     else:
-        in_rejected = effects.effects_of(run.versions[index])
+        in_rejected = effects_of(run.versions[index])
         yield from account.harms(in_rejected, said, of_prose=of_prose, rejected=mention(run, index))
     yield from account.restored(effects.put_back_in_result(run), of_prose=of_prose)
     if held := run.held_back:
