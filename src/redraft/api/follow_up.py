@@ -107,6 +107,7 @@ def linked(run: Run, parent: Run) -> Run:
 
 
 def refuse_without_result(run: Run) -> None:
+    """Raises UsageError if the run ended with no text that could be worked on further."""
     if run.best is None:
         cause = f" ({run.error.rstrip('.')})" if run.error else ""
         raise UsageError(

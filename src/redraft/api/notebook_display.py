@@ -7,6 +7,7 @@ __all__ = ["CheckResult", "Comparison", "Review", "Run"]
 
 
 def _as_html(record: Run | CheckResult | Comparison | Review) -> str:
+    """Renders a record's receipt as HTML for a notebook."""
     from redraft.report.html import notebook
     from redraft.report.layout.check import check_receipt, comparison_receipt
     from redraft.report.layout.review import review_receipt

@@ -81,6 +81,7 @@ class Finding(Frozen):
     @model_validator(mode="before")
     @classmethod
     def _shortfall_follows_status(cls, data: Any) -> Any:
+        """Makes a finding's shortfall agree with its status, before it is validated."""
         if not isinstance(data, dict):
             return data
         if data.get("status") == "fail":

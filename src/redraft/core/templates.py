@@ -13,6 +13,7 @@ LONGEST = 20_000
 
 
 def render(template: str, **values: str) -> str:
+    """Fills in a role's prompt. A variable that is not given is empty."""
     if not _has_tags(template):
         return template.strip()
     return _compiled(template).render({**dict.fromkeys(VARIABLES, ""), **values}).strip()

@@ -16,7 +16,7 @@ async def advance(run: Run, step: Step, context: Context) -> Run:
     """Take one step. Once there is a draft, a failure ends the run and does not raise."""
     started = time.monotonic()
     context.emit(Event("step", run, step))
-    watch = _Watch(run)
+    watch = _LatestRecord(run)
     try:
         after = await context.actions[step.kind].take(run, step, watch.added_to(context))
     except Exception as error:
@@ -34,7 +34,7 @@ async def advance(run: Run, step: Step, context: Context) -> Run:
 
 async def drive(run: Run, context: Context, plan: Plan, advance: Advance = advance) -> Run:
     """Take steps until the plan has no more. Listeners get `done` even if it is cancelled."""
-    watch, started = _Watch(run), time.monotonic()
+    watch, started = _LatestRecord(run), time.monotonic()
     watched = watch.added_to(context)
     context.emit(Event("start", run))
     try:
@@ -54,7 +54,7 @@ async def drive(run: Run, context: Context, plan: Plan, advance: Advance = advan
     return watch.run
 
 
-class _Watch:
+class _LatestRecord:
     """Holds the newest record, so that a call that was sent stays on it if its step never ends."""
 
     def __init__(self, run: Run) -> None:

@@ -72,6 +72,7 @@ class ScriptedModel:
         return 0.0
 
     async def complete(self, request: Request, on_text: Callable[[str], None] | None) -> Reply:
+        """Answers a request with its scripted reply, with estimated tokens and no cost."""
         prompt = request.messages[-1].content
         self.prompts.append(prompt)
         line = self._next_reply(request.step, prompt)

@@ -133,6 +133,7 @@ class Body:
             self._read_data(line)
 
     def _read_data(self, data: bytes) -> None:
+        """Takes an event's line of data as a chunk, or keeps it if it is only part of one."""
         # Events are not always set apart by blank lines, so a line that stands alone is read at once.
         chunk = None if self._broken_lines else parse(data)
         if isinstance(chunk, dict | list):

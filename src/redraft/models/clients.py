@@ -42,6 +42,7 @@ class ClientTransport:
         guard_logs()
 
     async def send(self, body: dict[str, Any], receive: Receiver) -> None:
+        """Makes the request through the user's client with its retries off, and passes on the result."""
         from openai import AsyncOpenAI
 
         # A copy would lose a wrapper that was patched onto the original.

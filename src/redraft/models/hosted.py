@@ -81,6 +81,7 @@ class HostedModel:
         return self._prices.at_most(input_tokens, output_tokens)
 
     async def complete(self, request: Request, on_text: Callable[[str], None] | None) -> Reply:
+        """Makes exactly one request. Any failure comes back as a reply with a fault."""
         sent = self._parameters.body(request, stream=on_text is not None)
         warnings = self._parameters.left_out(request)
         stream = RedactedStream(on_text) if on_text else None
@@ -116,6 +117,7 @@ class HostedModel:
         timer = asyncio.timeout(wait)
 
         def receive(data: bytes | dict[str, Any]) -> None:
+            """Takes a piece of the response, and renews the time limit if it shows progress."""
             before = (body.progress, body.finished, body.done or body.failed)
             body.feed(data)
             if body.size > MAX_BYTES:

@@ -148,6 +148,7 @@ def _innermost(runnable: Any) -> Any:
 
 
 def _changed(runnable: Any, changes: Json) -> Any:
+    """Returns a copy of a LangChain runnable whose innermost model has these fields changed."""
     field = _wrapper_field(runnable)
     return runnable.model_copy(
         update={field: _changed(getattr(runnable, field), changes)} if field else changes
@@ -155,6 +156,7 @@ def _changed(runnable: Any, changes: Json) -> Any:
 
 
 def _read(reader: ReplyConverter, first: Any, rest: Iterator[Any]) -> Iterator[Json]:
+    """Yields a LangChain stream as a completion's chunks, ending with its usage or its error."""
     try:
         yield reader.piece(first)
         yield from map(reader.piece, rest)
@@ -175,6 +177,7 @@ async def _awaited(runnable: Any, messages: Any, keywords: Json, reader: ReplyCo
 
 
 async def _aread(reader: ReplyConverter, first: Any, rest: AsyncIterator[Any]) -> AsyncIterator[Json]:
+    """Yields an async LangChain stream as a completion's chunks, ending with its usage or its error."""
     try:
         yield reader.piece(first)
         async for chunk in rest:

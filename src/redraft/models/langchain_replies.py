@@ -25,7 +25,7 @@ class ReplyConverter:
 
     def __init__(self, *, openai: bool, limit: int | None) -> None:
         self._openai, self._limit = openai, limit
-        self._counts = Counter[str]()
+        self._token_counts = Counter[str]()
         self._finish_reason: str | None = None
 
     def whole(self, message: Any) -> Json:
@@ -38,7 +38,7 @@ class ReplyConverter:
             "id": metadata.get("id"),
             "model": metadata.get("model_name"),
             "choices": [{"index": 0, "message": said, "finish_reason": reason}],
-            "usage": as_dict(metadata.get("token_usage")) | _counts(message),
+            "usage": as_dict(metadata.get("token_usage")) | _token_counts(message),
         }
 
     def piece(self, chunk: Any) -> Json:
@@ -46,11 +46,11 @@ class ReplyConverter:
         reason.
         """
         self._finish_reason = _finish_reason(chunk) or self._finish_reason
-        counts = _counts(chunk)
+        counts = _token_counts(chunk)
         if counts and self._openai:
             # These are running totals, where LangChain's own convention is increments.
-            self._counts.clear()
-        self._counts.update(counts)
+            self._token_counts.clear()
+        self._token_counts.update(counts)
         delta = {"content": _text(chunk), "refusal": _refusal(chunk)}
         if not delta["content"]:
             # Unseen reasoning is progress too, and must not look like a stall.
@@ -62,8 +62,13 @@ class ReplyConverter:
         reason = self._finish_reason
         # Many models never give a reason; from an OpenAI-compatible server, none means a broken stream.
         if reason is None and not self._openai:
-            reason = "length" if self._limit and self._counts["output_tokens"] >= self._limit else "stop"
-        return {"choices": [{"index": 0, "delta": {}, "finish_reason": reason}], "usage": dict(self._counts)}
+            reason = (
+                "length" if self._limit and self._token_counts["output_tokens"] >= self._limit else "stop"
+            )
+        return {
+            "choices": [{"index": 0, "delta": {}, "finish_reason": reason}],
+            "usage": dict(self._token_counts),
+        }
 
     def failure(self, error: Exception) -> Json:
         """Returns an error body for the exception. One that the transport understands is raised again."""
@@ -100,6 +105,7 @@ def _text(message: Any) -> str:
 
 
 def _refusal(message: Any) -> str | None:
+    """Returns the words with which a LangChain message refuses, if it does."""
     content = getattr(message, "content", None)
     blocks = [as_dict(block) for block in content] if isinstance(content, list) else []
     holders = (_extras(message), *blocks, *(as_dict(block.get("value")) for block in blocks))
@@ -114,7 +120,7 @@ def _finish_reason(message: Any) -> str | None:
     return next((str(getattr(reason, "name", reason)) for reason in reasons if reason), None)
 
 
-def _counts(message: Any) -> dict[str, int]:
+def _token_counts(message: Any) -> dict[str, int]:
     usage = as_dict(getattr(message, "usage_metadata", None))
     counts = {
         "input_tokens": usage.get("input_tokens"),

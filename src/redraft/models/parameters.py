@@ -186,6 +186,9 @@ class Parameters:
         return f"{self._model} rejected {setting}, so it is left out."
 
     def _messages(self, request: Request) -> list[dict[str, str]]:
+        """Returns the request's messages as JSON, with the system's text in the user's if the model needs
+        that.
+        """
         messages = [{"role": message.role, "content": message.content} for message in request.messages]
         while self._quirks.no_system and len(messages) > 1 and messages[0]["role"] == "system":
             system = messages.pop(0)

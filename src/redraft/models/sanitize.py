@@ -33,6 +33,7 @@ class RedactedStream:
         self._held = ""
 
     def write(self, piece: str) -> None:
+        """Passes on the text so far with its keys masked, less any ending that may be the start of one."""
         text = self._held + piece
         half_pair = text[-1:] if "\ud800" <= text[-1:] <= "\udbff" else ""
         text = scrub(text.removesuffix(half_pair))

@@ -83,6 +83,7 @@ def _count(usage: dict[str, Any], *names: str) -> int | None:
 
 
 def _cost(usage: dict[str, Any]) -> float | None:
+    """Returns the dollars that a provider reports for a call, if it reports any."""
     cost = usage.get("cost")
     cost = amount(cost.get("total_cost") if isinstance(cost, dict) else cost)
     if cost is not None and usage.get("is_byok"):

@@ -96,6 +96,7 @@ def _run_reporting_errors(arguments: Sequence[str]) -> int:
 
 
 def _parse_and_run(arguments: Sequence[str]) -> int:
+    """Has click parse the arguments and run their command, and returns its exit status."""
     try:
         with app.make_context("redraft", list(arguments)) as context:
             return app.invoke(context) or 0

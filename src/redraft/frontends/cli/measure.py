@@ -34,7 +34,7 @@ def check(file: Path, **flags: Any) -> int:
         output.put(output.as_json(result))
     elif not flags["quiet"]:
         print_receipt(output.console(stderr=False), check_receipt(result, brief=not flags["verbose"]))
-    return _status(result.error, result.passed)
+    return _exit_status(result.error, result.passed)
 
 
 @params.command("compare", _BEFORE, _AFTER, _ASKED, params.PROBES, _JUDGE, _OUTPUT)
@@ -51,7 +51,7 @@ def compare(before: Path, after: Path, **flags: Any) -> int:
         output.put(output.as_json(result))
     elif not flags["quiet"]:
         print_receipt(output.console(stderr=False), comparison_receipt(result, brief=not flags["verbose"]))
-    return _status(result.error, result.verdict in ("better", "same"))
+    return _exit_status(result.error, result.verdict in ("better", "same"))
 
 
 def _keywords(flags: dict[str, Any], model: params.Group, *files: Path) -> dict[str, Any]:
@@ -63,7 +63,8 @@ def _keywords(flags: dict[str, Any], model: params.Group, *files: Path) -> dict[
     return keywords
 
 
-def _status(error: str | None, good: bool) -> int:
+def _exit_status(error: str | None, good: bool) -> int:
+    """Returns the exit status of a check or a comparison, and prints its error if it has one."""
     if error:
         output.complain(error)
         return output.MODEL_FAILED

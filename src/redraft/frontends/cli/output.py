@@ -168,6 +168,7 @@ def _write_result(path: Path, run: Run, patch: bytes | None) -> bool:
 
 
 def write_reports(run: Run, flags: Mapping[str, Any]) -> bool:
+    """Writes the run's receipt to the `--html` and `--markdown` files, and says whether that worked."""
     written = []
     if path := flags.get("html"):
         from redraft.report.html import page
@@ -183,6 +184,7 @@ def write_reports(run: Run, flags: Mapping[str, Any]) -> bool:
 
 
 def print_text(text: str, language: str | None) -> None:
+    """Prints a result: highlighted on a terminal, and otherwise plain, with no control characters."""
     if sys.stdout.isatty():
         from redraft.report import terminal
 
@@ -211,6 +213,7 @@ def write_file(path: Path, text: Callable[[], str]) -> bool:
 
 
 def _write(path: Path, content: str | bytes) -> bool:
+    """Writes an output file. Returns False, having said why, if it cannot."""
     from redraft.files.writing.outputs import write_output
 
     try:

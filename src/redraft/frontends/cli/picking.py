@@ -36,7 +36,7 @@ def ask_which(offer: Offer) -> list[int] | None:
     count = len(offer.changes)
     answers: list[bool] = []
     while len(answers) < count:
-        _show(offer, offer.changes[len(answers)])
+        _show_change(offer, offer.changes[len(answers)])
         key = _key(offer, len(answers))
         if key == "q":
             return None
@@ -49,7 +49,7 @@ def ask_which(offer: Offer) -> list[int] | None:
     return [number for number, taken in enumerate(answers, 1) if taken]
 
 
-def _show(offer: Offer, change: OfferedChange) -> None:
+def _show_change(offer: Offer, change: OfferedChange) -> None:
     console = output.console()
     console.print()
     print_receipt(console, change_receipt(offer, change, numbered=True))
@@ -63,7 +63,7 @@ def _key(offer: Offer, index: int) -> str:
         if not line:
             print(file=sys.stderr)
             for change in offer.changes[index + 1 :]:
-                _show(offer, change)
+                _show_change(offer, change)
             raise UsageError(
                 "The answers ran out, so nothing was chosen. Name the changes, as in --take 1,3."
             )

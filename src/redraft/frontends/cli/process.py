@@ -19,6 +19,7 @@ class _TolerantStream(io.FileIO):
     failure: OSError | None = None
 
     def write(self, data: Any) -> int:
+        """Writes the data, or drops it once any write has failed."""
         if self.failure is None:
             try:
                 return super().write(data)
@@ -64,6 +65,7 @@ def _tolerant(stream: TextIO | None, number: int) -> TextIO:
 
 
 def _as_ctrl_c(_: int, frame: FrameType | None) -> None:
+    """Handles a signal that asks the process to end as if it were Ctrl-C."""
     from redraft.core.blocking import interrupt
 
     if callable(handler := signal.getsignal(signal.SIGINT)):

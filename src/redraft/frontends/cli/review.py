@@ -110,6 +110,7 @@ def _deliver(found: "Review", flags: dict[str, Any]) -> bool:
 
 
 def _print(found: "Review", *, verbose: bool) -> None:
+    """Prints a review's receipt to stdout."""
     if found.files:
         from redraft.report.layout.review import review_receipt
         from redraft.report.terminal import print_receipt

@@ -231,6 +231,7 @@ def _local_time(created: str) -> str:
 
 
 def _state(run: RunSummary) -> str:
+    """Names a saved run's state for the listing: running, finished, or why it stopped early."""
     if run["stop_reason"] is None:
         return "running" if run["running"] else "interrupted"
     return run["stop_reason"] if run["stop_reason"] in ("interrupted", "error", "budget") else "finished"

@@ -59,6 +59,7 @@ def serve(**flags: Any) -> int:
 
 
 def _chosen_token() -> str | None:
+    """Returns the server's token from the environment, if the operator has set a usable one."""
     from redraft.models.keys import setting
 
     token = setting(_TOKEN_VARIABLE)

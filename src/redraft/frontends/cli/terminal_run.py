@@ -64,6 +64,7 @@ def see_through(session: Session, flags: Mapping[str, Any]) -> int:
 
 
 def _how_to_go_on(run: Run, *, in_place: bool) -> str:
+    """Words the command that resumes a run that stopped early."""
     units = ("usd", "tokens", "seconds")
     given = [f"--budget-{unit}" for unit in units if getattr(run.settings, f"budget_{unit}") is not None]
     larger = f", add a larger {' or '.join(given)} to" if run.stop_reason == "budget" else ""

@@ -112,6 +112,7 @@ class _StopReview:
     troubles: list[str] = field(default_factory=list)
 
     def answer(self) -> HookReply:
+        """Reviews every repository that the agent may have changed, and returns the hook's reply."""
         turn = self.memory.turn
         turn.open_id, turn.sent, turn.interrupted_at = "", "", []
         if turn.began is None and not self.event.continued:
@@ -166,6 +167,7 @@ class _StopReview:
             turn.reviewed.append(state)
 
     def _ask_for_probe(self, unreached: str, probes: ProbeFolder) -> None:
+        """Adds a request that the agent write a probe for untested lines, unless it was asked already."""
         from redraft.frontends.hooks.findings import request_for_probe
 
         turn = self.memory.turn

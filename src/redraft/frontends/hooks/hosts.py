@@ -30,6 +30,7 @@ class HookEvent:
 
 
 def read_event(host: str, sent: bytes) -> HookEvent:
+    """Reads the JSON that a host sent to the hook. Raises UsageError for an unknown host or bad JSON."""
     if host not in HOSTS:
         raise UsageError(f"There is no hook for {host!r}.{did_you_mean(host, HOSTS)} Use {', '.join(HOSTS)}.")
     try:
@@ -52,6 +53,7 @@ def read_event(host: str, sent: bytes) -> HookEvent:
 
 
 def _kind(fields: dict[str, Any]) -> Literal["prompt", "stop", "interruption"]:
+    """Says whether the host's event is a new prompt, a normal stop or an interruption."""
     if fields.get("hook_event_name") in _PROMPT_EVENTS:
         return "prompt"
     return "stop" if fields.get("status", "completed") == "completed" else "interruption"
@@ -64,6 +66,7 @@ class HookReply:
     to_user: str = ""
 
     def as_json(self, event: HookEvent) -> dict[str, object]:
+        """Returns the reply in the JSON that the event's host understands."""
         if event.host == "cursor" and event.kind == "prompt":
             return {"continue": True}
         if event.host == "cursor":

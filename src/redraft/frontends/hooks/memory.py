@@ -92,6 +92,7 @@ class Memory:
         return ""
 
     def _keep_only(self, contents: Mapping[str, bytes]) -> None:
+        """Makes the conversation's folder hold exactly these files, besides its notes."""
         kept = {file.name for file in self._folder.iterdir()}
         for name in kept - contents.keys() - {_NOTES}:
             (self._folder / name).unlink(missing_ok=True)
@@ -99,6 +100,7 @@ class Memory:
             self._write(name, contents[name])
 
     def _write(self, name: str, content: bytes) -> None:
+        """Writes a file in the conversation's folder, all or nothing."""
         partial = self._folder / f"{name}.{time.monotonic_ns()}"
         partial.write_bytes(content)
         partial.replace(self._folder / name)

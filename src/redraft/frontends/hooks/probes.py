@@ -17,6 +17,7 @@ class ProbeFolder:
         self.folder = self._own / digest(conversation)[:8]
 
     def found(self) -> list[Path]:
+        """Lists the first few probes that the agent has written. Links are left out."""
         if not self._is_real():
             return []
         files = [

@@ -90,7 +90,7 @@ def _noted(repository: Repository, start: StartState, content: Callable[[str], b
             entry = (
                 working.entries.get(path) if kept is None else TreeEntry(entry.kind, working.store.hold(kept))
             )
-        _put(entries, path, entry)
+        _put_or_remove(entries, path, entry)
     return entries
 
 
@@ -115,7 +115,7 @@ def _with_older_edits(repository: Repository, head: str, began: float) -> Entrie
     entries = _without(repository, _own_commits(repository.git, began, []), ["HEAD"]) if head else {}
     for path in {path for path, _ in committed.items() ^ working.entries.items()}:
         if _last_changed(repository.root / path) < began:
-            _put(entries, path, working.entries.get(path))
+            _put_or_remove(entries, path, working.entries.get(path))
     return entries
 
 
@@ -158,7 +158,7 @@ def _merged(repository: Repository, ours: Entries, ancestor: Entries, theirs: En
         mine, old, new = ours.get(path), ancestor.get(path), theirs.get(path)
         if mine and old and new and mine not in (old, new):
             new = _merged_file(repository, mine, old, new)
-        _put(merged, path, new)
+        _put_or_remove(merged, path, new)
     return merged
 
 
@@ -186,7 +186,7 @@ def _entries(repository: Repository, commit: str) -> Entries:
     return dict(repository.commit(commit).entries) if commit else {}
 
 
-def _put(entries: Entries, path: str, entry: TreeEntry | None) -> None:
+def _put_or_remove(entries: Entries, path: str, entry: TreeEntry | None) -> None:
     if entry:
         entries[path] = entry
     else:
@@ -199,6 +199,7 @@ def _is_small(entry: TreeEntry) -> bool:
 
 
 def _branch(git: Git) -> str:
+    """Returns the branch that is checked out, or nothing if HEAD is detached."""
     try:
         return git.line("symbolic-ref", "--quiet", "HEAD")
     except GitError:

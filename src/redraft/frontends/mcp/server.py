@@ -1,19 +1,16 @@
 """The MCP server. Arguments are texts, never commands; `review` alone reads files, in open folders."""
 
 import ast
-import asyncio
 import inspect
-import itertools
 import json
 import os
 import re
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-import anyio
 from mcp.server.mcpserver import Context, MCPServer, Resolve
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ListRootsResult, ToolAnnotations
@@ -21,23 +18,18 @@ from pydantic import Field
 
 from redraft.api import checking, reviewing
 from redraft.api import running as api
-from redraft.core.errors import RedraftError, did_you_mean
-from redraft.core.protocols import Event
+from redraft.core.errors import did_you_mean
 from redraft.files.names import is_file_name
-from redraft.files.secrets.masking import redact
 from redraft.frontends.mcp import worktrees
 from redraft.frontends.mcp.outputs import CheckOutput, CompareOutput, ReviewOutput, RunOutput
-from redraft.loop.actions import ACTIONS
+from redraft.frontends.mcp.progress import ProgressReporter
 from redraft.models import keys
 from redraft.runs.session import Session
 from redraft.runs.tasks import several, task_from
 from redraft.text.python.parsing import parse_python
 
-T = TypeVar("T")
 Output = TypeVar("Output", CheckOutput, CompareOutput, RunOutput)
 
-# Clients give up on a call that has reported no progress for a while.
-_SECONDS_BETWEEN_REPORTS = 10
 _DEFINITION = re.compile(r"^(?:(?:async )?def \w+\(|class \w+[(:]|from [\w.]+ import \w)", re.MULTILINE)
 _LISTS = ("source", "tests", "require", "bench", "probes")
 _INSTRUCTIONS = (
@@ -126,7 +118,7 @@ class ToolServer(MCPServer[None]):
         what the checks found. Calls the server's model, which takes time and may cost money.
         """
         evidence = _evidence(draft, recipe, require, source, tests, bench, function)
-        progress = _ProgressReporter(context, "Starting")
+        progress = ProgressReporter(context, "Starting")
 
         async def work() -> RunOutput:
             options = {
@@ -164,7 +156,7 @@ async def _check(
         task_from(request, {**options, "draft": text}, files=False)
         return _cautioned(CheckOutput.of(await checking.acheck(text, {**options, "request": request})), text)
 
-    return await _ProgressReporter(context, "Running the checks").during(work())
+    return await ProgressReporter(context, "Running the checks").during(work())
 
 
 async def _compare(
@@ -193,7 +185,7 @@ async def _compare(
         comparison = await checking.acompare(before, after, options)
         return _cautioned(CompareOutput.of(comparison), before, after)
 
-    return await _ProgressReporter(context, "Measuring both versions").during(work())
+    return await ProgressReporter(context, "Measuring both versions").during(work())
 
 
 async def _review(
@@ -223,7 +215,7 @@ async def _review(
         diff = worktrees.chosen(roots, worktree, diff_in)
         return ReviewOutput.of(await reviewing.weigh(diff), str(diff.root))
 
-    return await _ProgressReporter(context, "Running both trees").during(work())
+    return await ProgressReporter(context, "Running both trees").during(work())
 
 
 def _not_blank(probes: list[str] | str | None) -> list[str]:
@@ -262,40 +254,3 @@ def _recipe_for(text: str) -> Literal["code"] | None:
         return "code" if _DEFINITION.search(text) and "```" not in text else None
     # A word or a line of JSON is an expression, and "Note: this" an annotation.
     return None if all(isinstance(node, ast.Expr | ast.AnnAssign) for node in statements) else "code"
-
-
-class _ProgressReporter:
-    def __init__(self, context: Context[None, Any], doing: str) -> None:
-        self._context, self._doing = context, doing
-        self._news: asyncio.Queue[str | None] = asyncio.Queue()
-
-    def follow(self, event: Event) -> None:
-        if event.kind == "step" and event.step and not ACTIONS[event.step.kind].bookkeeping:
-            step = event.step
-            self._news.put_nowait(
-                f"Round {step.round}: {step.kind}" if step.round else step.kind.capitalize()
-            )
-
-    async def during(self, work: Coroutine[Any, Any, T]) -> T:
-        """Awaits the work while reporting its progress to the client, and turns its error into a tool's."""
-        # In a task of its own the work is cancelled once, and can tidy up; the SDK would cancel every await.
-        task = asyncio.create_task(work)
-        task.add_done_callback(lambda _: self._news.put_nowait(None))
-        try:
-            await self._report()
-            return task.result()
-        except RedraftError as error:
-            raise ToolError(redact(str(error))) from None
-        finally:
-            task.cancel()
-            with anyio.CancelScope(shield=True):
-                await asyncio.wait([task])
-
-    async def _report(self) -> None:
-        doing: str | None = self._doing
-        for count in itertools.count(1):
-            if doing is None:
-                return
-            await self._context.report_progress(count, None, doing)
-            with anyio.move_on_after(_SECONDS_BETWEEN_REPORTS):
-                doing = await self._news.get()

@@ -48,6 +48,7 @@ def chosen(roots: ListRootsResult, named: str | None, diff_in: Callable[[Path], 
 
 
 def _first_changed(worktrees: Sequence[Path], diff_in: Callable[[Path], Diff]) -> Path | None:
+    """Returns the first of these worktrees that has a change to review."""
     for worktree in worktrees:
         with suppress(UsageError):
             if diff_in(worktree).paths:
@@ -87,6 +88,7 @@ def _repositories(folders: Sequence[Path]) -> list[Path]:
 
 
 def _worktrees(repositories: Sequence[Path]) -> list[Path]:
+    """Lists every worktree of these repositories, linked ones included."""
     found = []
     for repository in repositories:
         for line in Git(repository).line("worktree", "list", "--porcelain").split("\n"):

@@ -15,6 +15,7 @@ from redraft.frontends.server.service import Service
 
 
 def create_app(service: Service, token: str, hosts: Collection[str] = ()) -> ASGIApp:
+    """Puts the API's and the page's routes together, behind the guard that checks each request."""
     app, assets = FastAPI(openapi_url=None, redirect_slashes=False), page.assets()
     app.include_router(chat.routes(service))
     app.include_router(page.routes(service))

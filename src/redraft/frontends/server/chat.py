@@ -27,6 +27,7 @@ _NOT_IN_THE_RECEIPT: dict[str, Any] = {
 
 
 def routes(service: Service) -> APIRouter:
+    """Returns the OpenAI-compatible routes: the list of models, and chat completions."""
     router, started = APIRouter(prefix="/v1"), int(time.time())
 
     def describe(model: str) -> dict[str, Any]:
@@ -109,6 +110,7 @@ def _finish_reason(run: Run) -> str:
 
 
 def _usage(usage: Usage) -> dict[str, Any] | None:
+    """Returns a run's token counts in OpenAI's shape, or None if they are unknown."""
     if usage.input_tokens is None or usage.output_tokens is None:
         return None
     counts: dict[str, Any] = {

@@ -143,6 +143,7 @@ def read_chat(body: bytes) -> tuple[ChatRequest, RunRequest]:
 
 
 def recipe_of(model: str) -> str:
+    """Returns the recipe that a model's name, such as `redraft/code`, stands for. An unknown one is a 404."""
     if model not in MODELS:
         name = model[:80]
         message = f"There is no model '{name}'.{did_you_mean(name, MODELS)} Use one of {', '.join(MODELS)}."

@@ -81,6 +81,7 @@ class Guard:
 
 
 def _check_host_and_origin(headers: Headers, hosts: Collection[str]) -> None:
+    """Refuses a request that names another host, or that comes from another site's page."""
     host = ",".join(headers.getlist("host")).lower()
     if _PORT.sub("", host) not in hosts:
         remedy = "Use 127.0.0.1 or localhost, or start the server with --allow-host NAME."
@@ -90,6 +91,7 @@ def _check_host_and_origin(headers: Headers, hosts: Collection[str]) -> None:
 
 
 async def _body(request: Request) -> bytes:
+    """Reads a request's body, refusing one that is too large or too slow."""
     _check_size(int(request.headers.get("content-length", 0)))
     body = bytearray()
     try:

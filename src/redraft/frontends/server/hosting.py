@@ -70,6 +70,7 @@ def host_name(given: str) -> str:
 async def serving(
     service: Service, token: str, listener: socket.socket, hosts: Collection[str] = ()
 ) -> AsyncIterator[None]:
+    """Serves on the socket while the block lasts. Then it interrupts and saves any runs, and stops."""
     # Connections inherit this. Without it, the end of a response can wait 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(
@@ -103,6 +104,8 @@ def serve_until_stopped(
     hosts: Collection[str],
     announce: Callable[[], None],
 ) -> None:
+    """Serves until SIGINT or SIGTERM. `announce` is called once the server is ready."""
+
     async def main() -> None:
         loop, task = asyncio.get_running_loop(), asyncio.current_task()
         assert task is not None

@@ -38,7 +38,7 @@ class _Choice(_Offered):
     """None takes every change."""
 
 
-class _Selection(_Offered):
+class _TickedChanges(_Offered):
     taken: list[int]
 
 
@@ -59,6 +59,7 @@ def assets() -> dict[str, tuple[str, str]]:
 
 
 def routes(service: Service) -> APIRouter:
+    """Returns the routes that the page calls to start, show, compare and choose among runs."""
     router = APIRouter(prefix="/page")
 
     @router.get("/setup")
@@ -94,7 +95,7 @@ def routes(service: Service) -> APIRouter:
 
     @router.post("/runs/{run_id}/text")
     async def text(run_id: str, request: Request) -> Response:
-        chosen = validated(_Selection, read_object(await request.body()))
+        chosen = validated(_TickedChanges, read_object(await request.body()))
         run = await asyncio.to_thread(service.load, run_id)
         return JSONResponse(await asyncio.to_thread(text_with, run, chosen.round, chosen.taken))
 
@@ -134,6 +135,7 @@ def routes(service: Service) -> APIRouter:
 
 
 def _setup(service: Service) -> dict[str, Any]:
+    """Returns what the page needs as it loads: the recipes, and the server's models and limits."""
     shown = {"name", "description", "kind", "prompts"}
     return {
         "recipes": [recipes.load(name).model_dump(include=shown) for name in recipes.BUILT_IN],

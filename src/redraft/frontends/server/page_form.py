@@ -12,7 +12,7 @@ from redraft.report.layout.two_runs import joined
 from redraft.text.suffixes import suffix_of
 
 
-class _Form(Material):
+class _PageForm(Material):
     request: str = ""
     recipe: str = "text"
     again: str | None = None
@@ -20,7 +20,7 @@ class _Form(Material):
 
 def read_form(body: bytes) -> RunRequest:
     """Reads the page's form into a request for a run, taking pasted code out of its fences."""
-    form, name = validated(_Form, read_object(body)), ""
+    form, name = validated(_PageForm, read_object(body)), ""
     if _is_code(form.recipe) and form.draft and len(form.draft) <= limits.MOST_CODE:
         code = pasted_code.as_code(form.draft)
         name = f"draft{suffix_of(code.language)}" if code.language not in (None, "python") else ""
@@ -32,7 +32,7 @@ def read_form(body: bytes) -> RunRequest:
 
 def hint_for(body: bytes) -> dict[str, Any] | None:
     """Returns a suggestion, with the fields that it would change, if the form has code in the wrong place."""
-    form = validated(_Form, read_object(body))
+    form = validated(_PageForm, read_object(body))
     draft, steps, fields = form.draft or "", [], dict[str, str]()
     if form.parent or len(form.request) + len(draft) > limits.MOST_CODE:
         return None

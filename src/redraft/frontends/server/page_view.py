@@ -131,6 +131,7 @@ def _round(run: Run, number: int) -> str:
 
 
 def _in_page_terms(run: Run) -> Run:
+    """Returns the run with its remarks, warnings and error naming the page's fields, not options."""
     return run._with(
         brief=run.brief._with(remarks=tuple(map(page_terms, run.brief.remarks))),
         warnings=tuple(map(page_terms, run.warnings)),

@@ -52,6 +52,7 @@ class RunJob:
         self.begun.set()
 
     def _end(self, task: "asyncio.Future[Run]") -> None:
+        """Releases the job's thread and whoever waits for it, once its task is done."""
         self.thread.close()
         self.begun.set()
         if not task.cancelled():
@@ -70,6 +71,7 @@ class Service:
 
     @asynccontextmanager
     async def opened(self) -> AsyncIterator[None]:
+        """Opens the models and warms the checks up, and closes the journal afterwards."""
         async with opened_models(self.models):
             await self._warm_up()
             try:

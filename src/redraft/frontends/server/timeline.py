@@ -39,12 +39,13 @@ def update_for(event: Event) -> Update | None:
         return None
     if event.kind == "step":
         label = headlines.waiting(run) or action.label(run)
-        return {"kind": "step", "round": _round(run, step), "label": label, "asks": action.label(run)}
+        return {"kind": "step", "round": _heading_for(run, step), "label": label, "asks": action.label(run)}
     spent = f"{formatting.count(run.usage.calls, 'call')} · cost {formatting.cost(run.usage).value}"
     return {"kind": "outcome", "label": action.done, "spent": spent, **_outcome(run, step)}
 
 
-def _round(run: Run, step: Step) -> str:
+def _heading_for(run: Run, step: Step) -> str:
+    """Returns the timeline's heading that a step goes under: the draft, a round, or the scores."""
     if step.kind == "score":
         return "Scores"
     return round_name(run, step.round, step.passage) if step.round else "Draft"
@@ -65,12 +66,13 @@ def _outcome(run: Run, step: Step) -> Update:
         return {"text": plain(newest.text), "code": run.task.language is not None}
     if step.kind == "check":
         findings = sorted(version.findings, key=lambda finding: finding.status == "pass")
-        return {"checks": list(map(_check, findings[:_MOST_CHECKS]))}
+        return {"checks": list(map(_check_row, findings[:_MOST_CHECKS]))}
     said = ACTIONS[step.kind].said(run, step)
     return {"said": [one_line(text, 400) for text in said]} if said else {}
 
 
-def _check(finding: Finding) -> Update:
+def _check_row(finding: Finding) -> Update:
+    """Returns a finding as a row of the timeline."""
     tone = formatting.STATUS_TONE[finding.status]
     name, detail = one_line(finding.check, 60), one_line(finding.seen.partition("\n")[0], 200)
     return {"name": name, "tone": tone, "sign": formatting.SIGN[tone], "detail": detail}

@@ -52,6 +52,7 @@ def build_graph(
 
 
 def _node_names(given: str | Sequence[str] | None) -> list[str]:
+    """Returns the nodes that an interrupt names, with `*` for all. Raises UsageError for an unknown one."""
     names = list(NODES) if given == "*" else several(given)
     for name in names:
         if name not in NODES:

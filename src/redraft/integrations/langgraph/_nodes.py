@@ -55,6 +55,7 @@ class Sessions:
         return replace(session, tracer=tracing.listener(in_graph=True))
 
     def keep(self, session: Session) -> None:
+        """Keeps a session for its run's next node, and forgets the oldest if there are too many."""
         with self._lock:
             self._kept[session.run.id] = session
             if len(self._kept) > _MOST_KEPT:
@@ -69,6 +70,7 @@ class Node(Runnable[State, State]):
         return wait_for(self.ainvoke(input, config))
 
     async def ainvoke(self, input: State, config: RunnableConfig | None = None, **kwargs: Any) -> State:
+        """Drives the run for as long as its next step is this node's, and returns the new state."""
         session = self._sessions.take(input)
         run = await finish(session, save=bool(self._sessions.options.get("save")), plan=self._own_step)
         if next_step(run):

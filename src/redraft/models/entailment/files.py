@@ -50,6 +50,7 @@ def in_folder(name: str) -> Path:
 
 
 def _download(model: HubModel, folder: Path, tell: Tell) -> None:
+    """Fetches the entailment model's files into this folder, which appears only if they are intact."""
     from redraft.models.local.hub import HubRepository
     from redraft.models.local.staging import Staging, storing
 

@@ -37,6 +37,7 @@ class Process:
         threading.Thread(target=self._work, daemon=True).start()
 
     async def odds(self, premise: str, claim: str) -> Odds | None:
+        """Returns the odds that the claim follows from the premise, or None if the pair is too long."""
         answer: Future[Any] = Future()
         self._waiting.put(((premise, claim), answer))
         odds = await asyncio.wrap_future(answer)
@@ -48,6 +49,7 @@ class Process:
             child.stop()
 
     def _work(self) -> None:
+        """Answers the waiting pairs one after another, for as long as the process lives."""
         while True:
             texts, answer = self._waiting.get()
             if answer.set_running_or_notify_cancel():

@@ -42,6 +42,7 @@ async def chat(endpoint: EngineAddress, request: Request, on_text: Callable[[str
 
 
 def request_body(request: Request) -> dict[str, Any]:
+    """Returns the JSON that asks llama.cpp's server for this request, with its sampling and grammar."""
     limit = request.max_tokens or request.expected_tokens
     usual = FRESH_TEMPERATURE if request.fresh else TEMPERATURE
     thinks = request.reasoning_effort not in (None, "none") and not request.choices
@@ -83,6 +84,7 @@ class _StreamedReply:
         self._on_text = on_text
 
     def add(self, chunk: dict[str, Any]) -> None:
+        """Takes a chunk's text, finish reason and timings."""
         self._timings = chunk.get("timings", self._timings)
         for choice in chunk.get("choices", ()):
             if reason := choice.get("finish_reason"):
@@ -144,6 +146,7 @@ async def _read(response: httpx2.Response, stream: _StreamedReply, window: int, 
 
 
 def _fault(error: dict[str, Any], window: int) -> Fault:
+    """Makes a fault of llama.cpp's error: an overflow of the window, or else a rejection."""
     if error.get("type") == "exceed_context_size_error":
         message = (
             f"The prompt is {error['n_prompt_tokens']:,} tokens, and the embedded model's window is "

@@ -117,6 +117,7 @@ def questions() -> Iterator[dict[str, Any]]:
 
 
 def _listen() -> None:
+    """Queues each message from the parent, and ends this process when the parent has gone."""
     # Not sys.stdin, whose lock the interpreter wants as it exits.
     with open(0, "rb", closefd=False) as parent:
         for line in parent:

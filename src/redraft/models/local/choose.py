@@ -34,6 +34,7 @@ def safetensors_weights(files: Iterable[str]) -> list[str]:
 
 
 def choose_quant(model: HubModel, offered: Iterable[str]) -> str:
+    """Returns the quantisation that the model names, or else the preferred one among those offered."""
     quants = list(offered)
     if model.quant is None:
         return next((quant for quant in _PREFERRED if quant in quants), quants[0])

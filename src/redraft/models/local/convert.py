@@ -69,6 +69,7 @@ class Converter:
     def write(
         self, weights: Iterable[Path], quant: str, target: Path, progress: Callable[[int, int], None]
     ) -> None:
+        """Writes the weights as one GGUF file at this quantisation, telling `progress` the bytes done."""
         tensors = list(self._tensors(weights, Quant[quant]))
         writer = gguf.GGUFWriter(target, self._architecture)
         self._describe(writer, quant)
@@ -91,6 +92,7 @@ class Converter:
         progress(total, total)
 
     def _describe(self, writer: gguf.GGUFWriter, quant: str) -> None:
+        """Writes the model's architecture and vocabulary into the GGUF's metadata."""
         config = self._config
         writer.add_file_type(gguf.LlamaFileType[f"MOSTLY_{quant}"])
         writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
@@ -114,6 +116,7 @@ class Converter:
         self._vocabulary.add_to(writer)
 
     def _tensors(self, weights: Iterable[Path], quant: Quant) -> Iterator[_Tensor]:
+        """Yields each stored tensor with its GGUF name, its shape and the type that it will have."""
         names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, self._config["num_hidden_layers"])
         for file in weights:
             with safe_open(file, "numpy") as stored:

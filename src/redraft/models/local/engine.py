@@ -44,6 +44,7 @@ class _Engine:
         threading.Thread(target=self._load, daemon=True).start()
 
     def _load(self) -> None:
+        """Waits for the child to load the model, and sets `ready` to its address or its error."""
         try:
             address = self.child.receive()
             if address is None:
@@ -104,6 +105,7 @@ def stopped_message(error: Exception) -> str:
 
 
 async def _describe(url: str, key: str) -> EngineAddress:
+    """Asks a newly started engine for its real window, and returns its address with that."""
     # llama.cpp lowers the window to what the model was trained for.
     async with EngineAddress(url, key, 0).client() as client:
         properties = (await client.get("/props")).json()

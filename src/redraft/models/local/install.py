@@ -27,6 +27,7 @@ class Installer:
         self._staging = Staging(model, self._repository, tell)
 
     def _original(self) -> HubRepository:
+        """Returns the model's own repository, at the revision that was measured if the hub has that."""
         known = KNOWN.get(self._model.repo)
         repository = HubRepository(self._model.repo, known.revision if known else None)
         if known and repository.revision not in (known.revision, None):
@@ -34,6 +35,7 @@ class Installer:
         return repository
 
     def install(self) -> None:
+        """Puts the model in the cache: a ready-made GGUF if there is one, or else a converted one."""
         model, files = self._model, self._repository.files
         ready, weights = gguf_models(files), safetensors_weights(files)
         convertible = QUANTS if weights and "config.json" in files else ()
@@ -65,6 +67,7 @@ class Installer:
             path.rename(path.with_suffix(".gguf"))
 
     def _convert(self, weights: Sequence[str], quant: str) -> None:
+        """Downloads a safetensors model and converts it to GGUF. Raises UsageError if that cannot be done."""
         repository = self._repository
         for file in set(_DESCRIPTIONS).intersection(repository.files):
             if cached := repository.cached(file):

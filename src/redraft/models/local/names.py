@@ -50,6 +50,7 @@ def cache_folder() -> Path:
 
 
 def parse_name(name: str) -> HubModel | Path:
+    """Returns the file or the hub's model that a name such as `local:OWNER/REPO` stands for."""
     if name == "local":
         return HubModel(DEFAULT.repo, DEFAULT.quant)
     target = name.removeprefix("local:").strip()

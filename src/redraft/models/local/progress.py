@@ -29,6 +29,7 @@ class Display:
             self._bars = None
 
     def _draw(self, task: str, done: int, total: int) -> None:
+        """Moves the progress bar, starting it if need be."""
         if self._bars is None:
             self._bars = Progress(console=Console(stderr=True), redirect_stdout=False)
             self._task = self._bars.add_task(task, total=total)
@@ -36,6 +37,7 @@ class Display:
         self._bars.update(self._task, completed=done)
 
     def _print(self, task: str, done: int, total: int) -> None:
+        """Prints a line of progress each time that another fifth is done."""
         percent = 20 * (5 * done // max(total, 1))
         if percent and (task, percent) != self._shown:
             self._shown = (task, percent)

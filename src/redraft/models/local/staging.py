@@ -30,6 +30,7 @@ class Staging:
         self.result = self.folder / "result"
 
     def lock(self) -> FileLock:
+        """Returns the lock on this model's folder, not yet taken, and says so if another run holds it."""
         self._model.home.mkdir(parents=True, exist_ok=True)
         lock = FileLock(self._model.home / ".lock")
         try:
@@ -95,6 +96,7 @@ class Staging:
             )
 
     def _publish(self, folder: Path) -> None:
+        """Flushes the result to disk and renames it to the folder, then clears the staging away."""
         for path in self.result.iterdir():
             with path.open("rb+") as file:
                 os.fsync(file.fileno())  # Or a power cut could keep the rename and lose the data.

@@ -60,6 +60,7 @@ class Vocabulary:
 
 
 def _splitting_steps(tokenizer: dict[str, Any]) -> tuple[str, ...]:
+    """Returns the pattern or the type of each step of a tokenizer's pre-tokenizer."""
     first = tokenizer.get("pre_tokenizer") or {}
     steps = first.get("pretokenizers", [first])
     return tuple(step.get("pattern", {}).get("Regex") or step.get("type", "") for step in steps)

@@ -17,7 +17,7 @@ _PROMPT_MARGIN = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Allowance:
+class CallAllowance:
     usd: float
     last: bool
     """It is all that is left, and less than the call could cost."""
@@ -31,16 +31,16 @@ class CostLimit:
         self.unpriced: set[str] = set()
         """These are models that have answered without it becoming known what they cost."""
         self._held: dict[int, float] = {}
-        self._waiting: list[tuple[int, Model, int, int, asyncio.Future[Allowance]]] = []
+        self._waiting: list[tuple[int, Model, int, int, asyncio.Future[CallAllowance]]] = []
 
-    async def reserve(self, age: int, run: Run, step: Step, context: Context) -> Allowance:
+    async def reserve(self, age: int, run: Run, step: Step, context: Context) -> CallAllowance:
         """Waits for the step's turn, and returns what it may spend. Older tasks go first, to be finished."""
         action = ACTIONS[step.kind]
         assert isinstance(action, Ask)
         question = action.question(run, step)
         read = window.tokens(prompt.SYSTEM + question.prompt) + _PROMPT_MARGIN
         written = run.settings.max_tokens or min(budget.LONGEST_REPLY, window.size(run))
-        turn: asyncio.Future[Allowance] = asyncio.get_running_loop().create_future()
+        turn: asyncio.Future[CallAllowance] = asyncio.get_running_loop().create_future()
         heapq.heappush(self._waiting, (age, context.models[question.role], read, written, turn))
         self._admit()
         return await turn
@@ -70,9 +70,9 @@ class CostLimit:
                 self._held[age] = most
                 turn.set_result(self._allowance(most, free))
 
-    def _allowance(self, most: float, free: float) -> Allowance:
+    def _allowance(self, most: float, free: float) -> CallAllowance:
         """Returns what a call may spend, given the most that it could cost and the money that is free."""
         if most < math.inf:
-            return Allowance(min(most or free, free), last=free <= 0 or free < most)
+            return CallAllowance(min(most or free, free), last=free <= 0 or free < most)
         # Nothing bounds a call of unknown price, so it is risked only if any earlier task would fit.
-        return Allowance(free, last=False) if free > self._dearest else Allowance(0.0, last=True)
+        return CallAllowance(free, last=False) if free > self._dearest else CallAllowance(0.0, last=True)

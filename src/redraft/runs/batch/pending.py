@@ -48,6 +48,7 @@ class Pending:
         return Run.model_validate_json(found[0][0]) if found else None
 
     def put(self, key: Key, stamp: str, spent: float, run: Run) -> None:
+        """Saves a task's run so far, with its fingerprints and what it has cost."""
         record = redact(run.model_dump_json(exclude_computed_fields=True))
         self._execute("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?)", *key, stamp, spent, record)
         self._held.add(key)
@@ -62,6 +63,7 @@ class Pending:
         self._held.clear()
 
     def close(self) -> None:
+        """Closes the file, and deletes it if no run is under way."""
         empty = False
         with suppress(sqlite3.Error):
             empty = not self._db.execute("SELECT 1 FROM runs LIMIT 1").fetchall()

@@ -113,6 +113,7 @@ class JsonLines:
             raise ValueError("not a result") from error
 
     def write(self, result: TaskResult) -> bytes:
+        """Returns a result as one line: the whole run, its carried columns and the batch's own stamp."""
         more = {
             _distinct_name(name, _RUN_FIELDS, result.carried): value for name, value in result.carried.items()
         }
@@ -176,6 +177,7 @@ class Csv:
         return (row["id"].removeprefix("'"), ""), ResultSummary(*marks, *outcome)
 
     def write(self, result: TaskResult) -> bytes:
+        """Returns a result as one row, in the order of the header's columns."""
         run, usage = result.run, result.run.usage
         findings = () if run.best is None else run.versions[run.best].findings
         failed = "\n".join(f.check for f in findings if f.tier == "required" and f.status != "pass")

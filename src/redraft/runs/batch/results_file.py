@@ -106,6 +106,7 @@ class Results:
                 self._remember(key, entry)
 
     def close(self) -> None:
+        """Flushes the file, and rewrites it without any results that were superseded."""
         with self._explained_errors(), self._file:
             os.fsync(self._file.fileno())
             if self._superseded:

@@ -19,7 +19,7 @@ from redraft.loop.actions.ask import usd_spent
 from redraft.loop.advance import Plan, advance, drive
 from redraft.loop.plan import next_step, reopened
 from redraft.models.keys import dotenv_found_once
-from redraft.runs.batch.cost_limit import Allowance, CostLimit
+from redraft.runs.batch.cost_limit import CallAllowance, CostLimit
 from redraft.runs.batch.result_formats import TaskResult
 from redraft.runs.batch.results_file import Results
 from redraft.runs.batch.setup import Setup
@@ -166,6 +166,10 @@ class _TaskAttempt:
     _models: Mapping[Any, Model] = field(default_factory=dict)
 
     async def drive(self, session: Session, plan: Plan) -> Run:
+        """Drives the task's run to its end.
+
+        A failure of this task alone comes back as a run with an error.
+        """
         self._models, session = session.models, replace(session, no_sandbox=self._no_sandbox)
         try:
             async with AsyncExitStack() as stack:
@@ -181,6 +185,7 @@ class _TaskAttempt:
             return ended_by_error(self.latest, error)
 
     def _no_sandbox(self, reason: str) -> None:
+        """Tells the batch that code cannot be run here, and ends the batch if it refuses to go on."""
         try:
             self.scheduler.status.no_sandbox(reason)
         except UsageError as error:
@@ -206,6 +211,7 @@ class _TaskAttempt:
                 self._save(self.latest, self.spent)
 
     def _save(self, run: Run, spent: float) -> None:
+        """Saves the run as pending. If that fails, the whole batch ends."""
         key, stamp = (self.row.id, self.setup.name), self.row.fingerprint + self.setup.fingerprint
         try:
             self.scheduler.results.pending.put(key, stamp, spent, run)
@@ -217,6 +223,7 @@ class _TaskAttempt:
         return budget.cost_of(call, self._models[call.role])
 
     async def _advance(self, run: Run, step: Step, context: Context) -> Run:
+        """Takes one step, once the batch has a free slot for its call or its code."""
         action = ACTIONS[step.kind]
         if action.asks:
             return await self._call(run, step, context)
@@ -243,7 +250,9 @@ class _TaskAttempt:
                 scheduler.cost_limit.settle(self.age, self.spent - before)
         return after
 
-    async def _advance_within(self, allowed: Allowance | None, run: Run, step: Step, context: Context) -> Run:
+    async def _advance_within(
+        self, allowed: CallAllowance | None, run: Run, step: Step, context: Context
+    ) -> Run:
         """Takes a step with the run's cost limit set to what the batch has set aside for it."""
         if allowed is None:
             return await advance(run, step, context)
@@ -266,7 +275,7 @@ class _TaskAttempt:
             return run._with(calls=after.calls, seconds=after.seconds, stop_reason="budget")
         return after._with(settings=settings)
 
-    def _own_limit(self, run: Run, allowed: Allowance) -> bool:
+    def _own_limit(self, run: Run, allowed: CallAllowance) -> bool:
         """Says whether the task's own budget ends before the money does."""
         seconds, tokens = budget.seconds_left(run), run.settings.budget_tokens
         if seconds is not None and seconds <= 0:

@@ -99,6 +99,7 @@ class Setup:
             raise UsageError(" ".join(filter(None, (str(error), joined_rules(row))))) from None
 
     def session(self, row: TaskRow) -> Session:
+        """Sets up a row's run, which has the row's id."""
         task = self.task(row)
         checker = self.executor.checker(task, self.functions)
         session = Session.of(task, self.settings, self.models, checker=checker)

@@ -45,6 +45,7 @@ class BatchStatus:
         return self.total - self.done + self.unfinished
 
     def count(self, entry: ResultSummary, *, earlier: bool = False) -> None:
+        """Adds one result to the totals. `earlier` says that it is from an earlier run of the command."""
         self.done += 1
         self.earlier += earlier
         self.unfinished += not entry.finished
@@ -57,6 +58,7 @@ class BatchStatus:
         self.usage = total((self.usage, usage)) if self.usage.calls else total((usage,))
 
     def notice(self, *messages: str) -> None:
+        """Tells the user each of these messages, unless it was told already."""
         for message in messages:
             if message not in self.notices:
                 self.notices.append(message)

@@ -118,6 +118,7 @@ def _codec(file: IO[bytes], name: str, encoding: str | None) -> str:
 
 
 def _lines(text: TextIO, name: str) -> Iterator[str]:
+    """Yields a file's lines. Raises UsageError for one that is too long, binary or undecodable."""
     try:
         for number, line in enumerate(iter(lambda: text.readline(MAX_TEXT + 1), ""), 1):
             if len(line) > MAX_TEXT:
@@ -137,6 +138,7 @@ def _is_fence(line: str) -> bool:
 
 
 def _json_lines(lines: Iterator[str]) -> Iterator[Record]:
+    """Yields each line's number with its JSON, or with an error if it is not valid."""
     for number, line in enumerate(lines, 1):
         if not line.strip() or _is_fence(line):
             continue
@@ -225,6 +227,7 @@ def _header(head: list[str], name: str) -> tuple[int, str]:
 
 
 def _table(lines: Iterator[str], skipped: int, separator: str) -> Iterator[Record]:
+    """Yields the rows of a CSV table by column, where the header comes after `skipped` lines."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT))
     lines = islice(lines, skipped, None)
     header = next(csv.reader([next(lines)], delimiter=separator, skipinitialspace=True))
@@ -267,6 +270,7 @@ def _rows_by_column(header: list[str], place: int, rows: Iterable[Record]) -> It
 
 
 def _by_column(header: list[str], cells: Sequence[str | UsageError]) -> dict[str, str] | UsageError:
+    """Returns one row's cells by their column's name, or the error of a cell that cannot be read."""
     found = {}
     for place, (name, cell) in enumerate(zip(header, chain(cells, [""] * len(header)), strict=False), 1):
         if isinstance(cell, UsageError):

@@ -220,6 +220,7 @@ def _field(name: str, value: Any) -> Any:
 
 
 def _text(name: str, value: object) -> str:
+    """Returns a cell as text. A number is written out, and anything else raises UsageError."""
     if isinstance(value, str):
         return value
     if isinstance(value, int | float) and not isinstance(value, bool):

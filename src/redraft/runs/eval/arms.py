@@ -66,6 +66,7 @@ def lead(arms: Sequence[Arm]) -> Arm:
 
 
 def _arm(spec: str, shared: Mapping[str, Any]) -> Arm:
+    """Reads one `--arm`, and names it by its options unless it has a `name=`."""
     parts = [part.strip() for part in spec.split(",") if part.strip()]
     try:
         own = dict(map(_option, parts))

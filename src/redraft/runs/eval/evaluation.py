@@ -55,12 +55,13 @@ async def evaluated(
         ):
             _mention_near_misses(tasks, status)
             await outcomes.complete(
-                lambda row, scheduler: _Trial(row, outcomes, scheduler, shared, scorer).run()
+                lambda row, scheduler: _TaskTrial(row, outcomes, scheduler, shared, scorer).run()
             )
             yield outcomes
 
 
 def _setup(arm: Arm, options: Mapping[str, Any], executor: Executor) -> Setup:
+    """Returns an arm's setup: the shared options with its own over them."""
     setup = Setup({**options, **arm.own}, executor, arm.name)
     setup.own_recipe = arm.own.get("recipe")
     if arm.match:
@@ -69,13 +70,14 @@ def _setup(arm: Arm, options: Mapping[str, Any], executor: Executor) -> Setup:
 
 
 def _mention_near_misses(tasks: TaskList, status: BatchStatus) -> None:
+    """Tells the user of each column that starts with `hidden` but scores nothing."""
     for column in tasks.columns:
         if (name := column_name(column)).startswith("hidden"):
             status.notice(f"The column '{column}' scores nothing.{did_you_mean(name, HIDDEN)}")
 
 
 @dataclass(slots=True)
-class _Trial:
+class _TaskTrial:
     """Runs one task's arms in turn, so that each finds the last one's prompt in a local model's cache."""
 
     row: TaskRow

@@ -125,6 +125,7 @@ def judge_report(outcomes: Outcomes) -> JudgeReport:
 
 class _JudgeSetup(Setup):
     def session(self, row: TaskRow) -> Session:
+        """Sets up a run whose two versions are the row's pair, ready for the judge's votes."""
         fields = row.fields
         session = super().session(row._replace(fields={"request": fields.get("input") or fields["request"]}))
         first, second = (Version(text=text, words=counting.words(text), checked=True) for text in _texts(row))
@@ -146,6 +147,7 @@ def _one_model(options: dict[str, Any], own: Mapping[str, Any]) -> dict[str, Any
 
 
 def _vet(row: TaskRow) -> None:
+    """Raises UsageError if a row is not a labelled pair with its input."""
     if "input" not in row.fields and "request" not in row.fields:
         raise UsageError("it has no input. Give the request that both outputs answer.")
     if row.fields.get("label", "").lower() not in _LABELS:
@@ -190,6 +192,7 @@ def _shorter(row: TaskRow) -> str:
 
 
 def _figures(said: list[str], *more: str) -> dict[str, Any]:
+    """Counts a judge's outcomes of each kind, with its rate of right answers and that rate's interval."""
     counts = Counter(said)
     return {
         **{name: counts[name] for name in ("right", "wrong", "undecided", *more)},

@@ -169,6 +169,7 @@ def left_out(outcomes: Outcomes, counted: int, noun: str) -> list[str]:
 
 
 def _figures(arm: Arm, tasks: list[TaskOutcome], bill: Bill) -> ArmFigures:
+    """Works out one arm's pass rate, the drafts that it fixed and broke, and what it spent."""
     changes = [(task.drafts[arm.name], task.results[arm.name]) for task in tasks]
     passed = sum(result for _, result in changes)
     return ArmFigures(

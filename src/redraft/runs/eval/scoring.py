@@ -39,6 +39,7 @@ def scoring_task(row: TaskRow, shared: Setup) -> Task:
 
 
 def vet(row: TaskRow, shared: Setup) -> None:
+    """Raises UsageError if a row's hidden checks cannot be used."""
     if is_hidden(row):
         try:
             Checks(scoring_task(row, shared))
@@ -62,6 +63,7 @@ class TaskScorer:
             await self._checker.open()
 
     async def score(self, run: Run) -> dict[str, Any]:
+        """Returns whether the run's draft and its result pass, with the result's first few faults."""
         draft = result = ["there is no draft"]
         if run.best is not None:
             draft, result = (

@@ -126,6 +126,7 @@ class Database:
             raise self._explain(error) from error
 
     def _open(self) -> sqlite3.Connection:
+        """Returns the connection, opening and migrating the file on first use."""
         if self._connection is None:
             connection = connect_privately(self.path, self.patience)
             try:
@@ -201,6 +202,7 @@ class Database:
                 return
 
     def _explain(self, error: Exception) -> JournalError:
+        """Makes the JournalError that tells the user what a failure of SQLite or the disk means."""
         if is_busy(error):
             return JournalError(self.path, "is locked by another process. Close that program or try later.")
         if _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):

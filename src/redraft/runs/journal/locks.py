@@ -44,6 +44,7 @@ class RunLock:
 
     @no_fork()
     def is_held(self) -> bool:
+        """Says whether any process or thread holds the lock, without taking it."""
         try:
             with closing(sqlite3.connect(f"{self._path.as_uri()}?mode=ro", uri=True, timeout=0)) as probe:
                 probe.execute("PRAGMA user_version")

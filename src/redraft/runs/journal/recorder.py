@@ -59,6 +59,10 @@ class Recorder:
             self.save(event.run, over=event.kind == "done")
 
     def save(self, run: Run, *, over: bool = True) -> None:
+        """Saves a run, and then any whose saves failed earlier.
+
+        With `over`, it is no longer marked as live.
+        """
         with self._turn:
             entry = self._live.get(run.id) or self._begin(run)
             entry.latest = run
@@ -68,6 +72,7 @@ class Recorder:
                 self._end(entry)
 
     def close(self) -> None:
+        """Ends every live run, tries the failed saves once more, and closes the journal."""
         with self._turn:
             for entry in list(self._live.values()):
                 self._end(entry)

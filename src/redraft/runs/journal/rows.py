@@ -32,6 +32,7 @@ class UsageTotal:
         self._known: tuple[tuple[Call, ...], Usage] | None = None
 
     def usage(self, run: Run) -> Usage:
+        """Returns the run's total usage, adding only the calls that are new since it was last asked."""
         if len(run.calls) <= _FEW_CALLS:
             return run.usage
         # Only the newest call can still change. Comparing the same objects takes next to no time.
@@ -114,6 +115,7 @@ def _parts(run: Run, field: str) -> tuple[Frozen, ...]:
 
 
 def _encode(data: Any) -> str:
+    """Returns data as compact JSON that SQLite can store."""
     # Not pydantic's JSON, which refuses half a surrogate pair and turns NaN into null: replies hold both.
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":"), default=repr)
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()

@@ -170,6 +170,7 @@ class Journal:
             yield db, number, run_id
 
     def _summary(self, run_id: str, text: str) -> RunSummary:
+        """Reads a stored summary, and adds whether its run is live now."""
         with self._decoding(run_id):
             summary: RunSummary = json.loads(text)
             summary.setdefault("parent", None)
@@ -178,6 +179,7 @@ class Journal:
 
     @contextmanager
     def _decoding(self, run_id: str) -> Iterator[None]:
+        """Turns a failure to read a run's stored JSON into an error that says how to remove it."""
         try:
             yield
         except (ValueError, TypeError, LookupError):

@@ -32,6 +32,7 @@ class Outbox:
         _outboxes.append(self)
 
     def put(self, span: Any) -> None:
+        """Queues a span, and starts the sending thread if it is not running."""
         with self._changed:
             self._waiting.append(span)
             self._changed.notify_all()

@@ -170,6 +170,7 @@ def _found(before: Run, after: Run, step: Step) -> Json:
 
 
 def _without_keys(span: Span) -> Span:
+    """Returns the span with any API key masked, and without its unknown facts."""
     cleaned = {name: scrub(getattr(span, name)) for name in ("facts", "inputs", "outputs")}
     cleaned["facts"] = known(**cleaned["facts"])
     return replace(span, name=redact(span.name), message=redact(span.message), **cleaned)

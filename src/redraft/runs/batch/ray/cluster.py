@@ -81,6 +81,7 @@ class Cluster:
         self._nodes, self.cores = nodes, nodes.cores
 
     def models(self, options: Mapping[str, Any]) -> Models:
+        """Returns each role's model as a stand-in whose calls are made on the cluster's nodes."""
         chosen = {name: options.get(name) for name in ("model", *(f"{role}_model" for role in ROLES))}
         if options.get("client") is not None or not all(isinstance(m, str | None) for m in chosen.values()):
             raise UsageError("A model or client object cannot be sent to Ray. Give the model's name.")
@@ -93,6 +94,7 @@ class Cluster:
         return {role: models[name] for role, name in names.items()}
 
     def checker(self, task: Task, functions: Sequence[CheckFunction] = ()) -> Checker:
+        """Returns a task's checks, to be run on a node unless they are too light to be worth the trip."""
         # Counting words takes less time than a trip to a node.
         light = not (task.language or task.check_commands or task.test_commands or task.sources or functions)
         return Checks(task) if light else _RemoteChecker(self._nodes, task, functions)

@@ -87,6 +87,7 @@ class RayWorker:
 
 
 def _state(model: Model) -> ModelState:
+    """Returns a model's window, profile and prices, for the driver."""
     read, written = model.price(_SAMPLE_TOKENS, 0), model.price(0, _SAMPLE_TOKENS)
     if read is None or written is None:
         return ModelState(model.window, model.profile, None)
