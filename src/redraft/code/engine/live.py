@@ -93,7 +93,7 @@ class LiveComparison:
         return self._paired(_repeats(replayed), repeats)
 
     async def _varied_harder(self, run_tests: RunTests) -> list[LiveTrial]:
-        """Varies a few tests' calls at greater length, if some changed line or branch has still not run.
+        """Varies a few tests' calls at greater length, if some edit has not been examined enough.
 
         The tree that has those lines explores, since only there do its comparisons show what they want.
         """
@@ -113,13 +113,16 @@ class LiveComparison:
         return self._paired(explored, replayed) if side == OLD else self._paired(replayed, explored)
 
     def _unmet_sides(self) -> dict[Reach, set[int]]:
-        """Returns the edits of which something has yet to run, each with the trees in which that is so."""
+        """Returns the edits that have not wholly run, or only on the tests' own calls, with their sides."""
         ran = [self.covered(side) for side in SIDES]
         found: dict[Reach, set[int]] = {}
         for reach in (each for each in self._watch.reaches if each.edit.old and each.edit.new):
             for side, need in gaps.unmet(reach, self.of(reach), ran):
                 if side == OLD or not need.only_raises:
                     found.setdefault(reach, set()).add(side)
+            is_varied = any(trial.case.varied and trial.outcome == "agrees" for trial in self.of(reach))
+            if reach.goals[NEW] and not (is_varied or self.is_fixed(reach)):
+                found.setdefault(reach, {NEW})
         return found
 
     def _nearest_tests(self, reaches: list[Reach]) -> list[str]:

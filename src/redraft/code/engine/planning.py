@@ -75,6 +75,7 @@ def exploring(watch: WatchList, data: Sequence[str]) -> Plan:
         "leading_names": _leading_names(edited) if is_application else [],
         "test_varying_seconds": 1.0,
         "loan_seconds": 0.45,
+        "waits_for_goals": True,
         "tried": {},
         "hints": hints(watch, readers),
     }
@@ -91,7 +92,11 @@ def exploring_harder(watch: WatchList, side: int, data: Sequence[str], tried: Va
         "is_application": True,
         "varying_seconds": 2,
         "most_varying_seconds": 2.5,
-        "loan_seconds": 1.0,
+        "loan_seconds": 1.2,
+        # These tests are known to reach the change, whatever they name.
+        "leading_names": None,
+        "test_varying_seconds": 2.0,
+        "waits_for_goals": False,
         "tried": tried,
     }
 

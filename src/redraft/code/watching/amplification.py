@@ -14,7 +14,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from . import variation_steps
-from .live_calls import TEST, Arguments, Call
+from .live_calls import TEST, Arguments, LiveCall
 from .loading import Record
 from .variation_steps import TEST_INPUT
 
@@ -40,7 +40,7 @@ class AmplifiedTest:
         self.asserted: Record = {}
         """What the assertions looked at, encoded, by its source."""
 
-    def as_call(self, fixtures: Arguments) -> Call | None:
+    def as_call(self, fixtures: Arguments) -> LiveCall | None:
         """Returns None for a test that is no plain function, such as a doctest or a closure."""
         if type(self.function) is not FunctionType or self.function.__closure__:
             return None
@@ -51,7 +51,7 @@ class AmplifiedTest:
             is_async = inspect.iscoroutinefunction(self.function)
             return self._run_async(fixtures) if is_async else self._run(fixtures)
 
-        return Call(TEST, {}, repeat, {}, self.function.__globals__, self)
+        return LiveCall(TEST, {}, repeat, {}, self.function.__globals__, self)
 
     def _run(self, fixtures: Arguments) -> None:
         with self._watch_into(self.inner_calls):

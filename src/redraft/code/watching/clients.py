@@ -10,10 +10,10 @@ from typing import Any
 
 from . import programs
 from .import_hooks import after_import
-from .live_calls import PROCESS, Arguments, Call
+from .live_calls import PROCESS, Arguments, LiveCall
 from .loading import LoadedTree
 
-Enter = Callable[[str, Callable[[], Call]], Any]
+Enter = Callable[[str, Callable[[], LiveCall]], Any]
 """Takes an entry and a way to read its call. Returns a context manager that has `returns(value)`."""
 
 _VERBS = ("get", "post", "put", "patch", "delete")
@@ -51,14 +51,14 @@ def _wrap_run(enter: Enter, tree: LoadedTree, module: Any) -> None:
     module.run = watched
 
 
-def _program(tree: LoadedTree, command: Any, options: Arguments) -> Call:
+def _program(tree: LoadedTree, command: Any, options: Arguments) -> LiveCall:
     """Describes a started program as a call, which a fork can repeat by running it in its own process."""
 
     def repeat(arguments: Arguments) -> Any:
         own = [name for name, each in list(sys.modules.items()) if tree.is_own(each)]
         return programs.run(arguments["command"], options, own)
 
-    return Call(PROCESS, {"command": command}, repeat)
+    return LiveCall(PROCESS, {"command": command}, repeat)
 
 
 def _wrap_class(enter: Enter, name: str, methods: tuple[str, ...], module: Any) -> None:
@@ -84,7 +84,7 @@ def _wrapped(enter: Enter, entry: str, method: Any) -> Any:
     return watched_async if inspect.iscoroutinefunction(method) else watched
 
 
-def _call(entry: str, method: Any, args: tuple[Any, ...], named: Arguments) -> Call:
+def _call(entry: str, method: Any, args: tuple[Any, ...], named: Arguments) -> LiveCall:
     """Names every argument. The first after the client is the `url`, or for a command the `program`."""
     client, *given = args
     parameters = list(inspect.signature(method).parameters.values())[1:]
@@ -99,4 +99,4 @@ def _call(entry: str, method: Any, args: tuple[Any, ...], named: Arguments) -> C
             return getattr(arguments["client"], rest["method"])(arguments[first])
         return method(arguments["client"], arguments[first], **rest)
 
-    return Call(entry, {"client": client, first: target, **options}, repeat)
+    return LiveCall(entry, {"client": client, first: target, **options}, repeat)

@@ -14,7 +14,7 @@ from typing import Any
 
 from . import databases, programs
 from .forks import Send, in_fork
-from .live_calls import PROCESS, WITHIN, Call
+from .live_calls import PROCESS, WITHIN, LiveCall
 from .loading import LoadedTree, Record
 from .passive_encoding import glance
 from .randomness import Randomness
@@ -30,13 +30,11 @@ CanWrite = Callable[[list[Any]], bool]
 _MOST_VARIATIONS, _MOST_FOLLOWED, _MOST_SECOND_STEPS = 60, 3, 8
 _FIRST_CALL_SECONDS, _LEAST_LIMIT, _REPLAY_SECONDS = 2.0, 0.3, 6.0
 _MOST_TIMEOUTS = 2
-_MOST_TESTS_VARIED, _MOST_TESTS_PASSED_OVER, _SLOWEST_TEST_SECONDS = 3, 5, 0.4
+_MOST_TESTS_VARIED, _MOST_TESTS_PASSED_OVER = 3, 5
 
 
 class Explorer:
     """Chooses which of a run's calls to vary and how, within an allowance of processor time."""
-
-    _first_call_seconds = _FIRST_CALL_SECONDS
 
     def __init__(
         self, plan: Any, tree: LoadedTree, taps: Taps, randomness: Randomness, can_write: CanWrite
@@ -52,10 +50,12 @@ class Explorer:
         """How many calls of each kind have been varied."""
         self._misses: Counter[str] = Counter()
         """How many calls of each kind were repeated and then found not worth varying."""
+        self._near_misses: Counter[str] = Counter()
+        """How many calls of each kind entered the edit and ran none of its changed lines."""
         self._spent = 0.0
         self._can_fork = True
 
-    def offer(self, call: Call, test: str, number: int) -> list[Record]:
+    def offer(self, call: LiveCall, test: str, number: int) -> list[Record]:
         """Returns a record for each time that the call was made again, if it was."""
         seed, loan = f"{self._plan['seed']}{test}{number}", f"{call.entry}#{number}"
         asked = self._plan["replay"].get(test, {}).get(loan)
@@ -77,7 +77,7 @@ class Explorer:
         earned = self._plan["varying_seconds"] + real.process_time() / 4
         return float(min(earned, self._plan["most_varying_seconds"]))
 
-    def _is_worth_trying(self, call: Call) -> bool:
+    def _is_worth_trying(self, call: LiveCall) -> bool:
         """Says whether to repeat the call once, in order to see whether it reaches the change."""
         if call.entry == PROCESS and not self._can_run(call.arguments["command"]):
             return False
@@ -94,13 +94,13 @@ class Explorer:
         self._offers[arguments] += 1
         return self._offers[arguments] <= (4 if has_hidden_inputs else 1)
 
-    def _has_time_for(self, call: Call) -> bool:
+    def _has_time_for(self, call: LiveCall) -> bool:
         """Says whether the allowance permits this call. A changed function's first may overdraw it."""
         kind = _kind(call)
         is_first = call.entry in self._plan["changed"] and not self._loans[kind] and self._misses[kind] < 3
         return bool(self._spent <= (self._plan["most_varying_seconds"] if is_first else self._allowance()))
 
-    def _keeps_missing(self, call: Call) -> bool:
+    def _keeps_missing(self, call: LiveCall) -> bool:
         """Says whether calls of this kind have so often been of no use that this one will be none either."""
         kind = _kind(call)
         has_nothing_to_reach = call.is_request or self._goals <= self._reached
@@ -110,18 +110,33 @@ class Explorer:
         """Says whether a command is a Python program that a fork can run within itself."""
         return self._can_fork and not self._plan["in_place"] and bool(programs.first_argument(command))
 
-    def _explore(self, call: Call, seed: str, tried: list[Variation]) -> list[Record]:
+    def _explore(self, call: LiveCall, seed: str, tried: list[Variation]) -> list[Record]:
         """Repeats the call as it is, and varies it if it reaches the change in a new way or comes early."""
         kind = _kind(call)
-        found = self._run(call, [[]], seed, self._first_call_seconds, self._plan["loan_seconds"])
+        limit = self._plan["loan_seconds"] if call.test else _FIRST_CALL_SECONDS
+        found = self._run(call, [[]], seed, limit, limit)
         if not found or not self._reaches(found[0]):
             self._misses[kind] += 1
             return []
-        if not (self._goes_a_new_way(kind, found[0]) or self._comes_early(call)):
+        seconds = self._seconds_for(call, found[0])
+        if not seconds:
             self._misses[kind] += 1
             return found
+        return [*found, *self._vary(call, found[0], seed, tried, seconds)]
+
+    def _seconds_for(self, call: LiveCall, record: Record) -> float:
+        """Returns how long to vary a call that had to do with the change, and counts the loan if it is one.
+
+        A later call may run the changed lines, so of those that pass them by only one is varied, briefly.
+        """
+        kind, seconds = _kind(call), float(self._plan["loan_seconds"])
+        if self._plan["waits_for_goals"] and self._goals and self._goals.isdisjoint(record["marks"]):
+            self._near_misses[kind] += 1
+            return seconds / 2 if self._near_misses[kind] == 1 and self._comes_early(call) else 0
+        if not (self._goes_a_new_way(kind, record) or self._comes_early(call)):
+            return 0
         self._loans[kind] += 1
-        return [*found, *self._vary(call, found[0], seed, tried)]
+        return seconds
 
     def _goes_a_new_way(self, kind: str, record: Record) -> bool:
         """Says whether a call ran new parts of the change, or had a new kind of outcome."""
@@ -132,21 +147,23 @@ class Explorer:
         self._shapes.add(shape)
         return is_new or has_new_shape
 
-    def _comes_early(self, call: Call) -> bool:
+    def _comes_early(self, call: LiveCall) -> bool:
         """Says whether the call is among the first of its kind, which are varied whatever they do."""
         loans, has_time = self._loans[_kind(call)], self._spent < 0.6 * self._allowance()
         if call.entry in self._plan["changed"]:
             return not loans or (loans < 3 and has_time)
         return not loans and has_time
 
-    def _vary(self, call: Call, record: Record, seed: str, tried: list[Variation]) -> list[Record]:
-        """Changes one thing at a time. A change that opens a new branch is then paired with others."""
+    def _vary(
+        self, call: LiveCall, record: Record, seed: str, tried: list[Variation], total: float
+    ) -> list[Record]:
+        """Changes one thing at a time, for `total` seconds. One that opens a branch is paired with others."""
         variations = self._survey(call, record)
         steps = [each[0] for each in variations if len(each) == 1 and each != [AGAIN]]
         record["variable"] = bool(steps)
         seconds = max(_LEAST_LIMIT, 6 * record["seconds"])
         untried = [each for each in variations if each not in tried]
-        singles = self._run(call, untried[:_MOST_VARIATIONS], seed, seconds, self._plan["loan_seconds"])
+        singles = self._run(call, untried[:_MOST_VARIATIONS], seed, seconds, total)
         openers = [each["variation"] for each in singles if self._note(each)][:_MOST_FOLLOWED]
         pairs = [
             [*first, step]
@@ -154,7 +171,7 @@ class Explorer:
             for first in openers
             if all(step["path"] != each["path"] for each in first)
         ]
-        doubles = self._run(call, pairs, seed, seconds, self._plan["loan_seconds"] / 2)
+        doubles = self._run(call, pairs, seed, seconds, total / 2)
         for each in doubles:
             self._note(each)
         return [*singles, *doubles]
@@ -171,7 +188,7 @@ class Explorer:
         self._reached |= marks
         return is_new
 
-    def _survey(self, call: Call, record: Record) -> list[Variation]:
+    def _survey(self, call: LiveCall, record: Record) -> list[Variation]:
         """Lists the call's variations. Looking for them may load rows, so that too is done in a fork."""
         again = _leaves_state(call, record) and not self._plan["in_place"]
 
@@ -184,7 +201,7 @@ class Explorer:
         return [variation for each in self._isolated(work) for variation in each["found"]]
 
     def _run(
-        self, call: Call, variations: list[Variation], seed: str, limit: float, total: float
+        self, call: LiveCall, variations: list[Variation], seed: str, limit: float, total: float
     ) -> list[Record]:
         """Makes the varied calls, each within `limit` seconds and all within `total`.
 
@@ -227,17 +244,16 @@ class Explorer:
 class TestExplorer(Explorer):
     """Varies whole tests, with an allowance of its own: the first few quick ones that name the change."""
 
-    _first_call_seconds = _SLOWEST_TEST_SECONDS
-
-    def _is_worth_trying(self, call: Call) -> bool:
+    def _is_worth_trying(self, call: LiveCall) -> bool:
         if self._plan["in_place"] or not self._can_fork or self._spent > self._plan["test_varying_seconds"]:
             return False
         kind = _kind(call)
         if self._loans[kind] >= _MOST_TESTS_VARIED or self._misses[kind] >= _MOST_TESTS_PASSED_OVER:
             return False
-        return not set(call.test.function.__code__.co_names).isdisjoint(self._plan["leading_names"])
+        names, leading = call.test.function.__code__.co_names, self._plan["leading_names"]
+        return leading is None or not set(names).isdisjoint(leading)
 
-    def _comes_early(self, call: Call) -> bool:
+    def _comes_early(self, call: LiveCall) -> bool:
         return self._loans[_kind(call)] < 2
 
     def _reaches(self, record: Record) -> bool:
@@ -258,7 +274,7 @@ def _ran_out_of_time(record: Record) -> bool:
     return "slow" in record or "timeout" in record.get("steps", [{}])[0]
 
 
-def _leaves_state(call: Call, record: Record) -> bool:
+def _leaves_state(call: LiveCall, record: Record) -> bool:
     """Says whether a second call may meet something that this one left."""
     is_hidden = WITHIN in call.entry or call.entry in ("client:post", "client:put", "client:delete")
     is_written = record["effects"].keys() & {"rows", "files"} or any(record["tables"].values())
@@ -272,7 +288,7 @@ def _shape(record: Record) -> str:
     return repr([value if type(value) is bool else value is None, sorted(set(names))])
 
 
-def _kind(call: Call) -> str:
+def _kind(call: LiveCall) -> str:
     """Names the function that is called. Requests to one view are of one kind."""
     url = re.sub(r"\d+|\?.*", "", str(call.arguments.get("url", ""))) if call.is_request else ""
     return f"{call.entry} {url}"

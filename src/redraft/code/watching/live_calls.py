@@ -28,7 +28,7 @@ _TABLES = (dict, list, set, defaultdict, deque)
 _ATOMS = (type(None), bool, int, float, str, bytes)
 
 
-class Call(NamedTuple):
+class LiveCall(NamedTuple):
     """A call that is being made, with all that is needed to make it again."""
 
     entry: str
@@ -48,7 +48,7 @@ class Call(NamedTuple):
         return self.entry.startswith("client:")
 
 
-def of_frame(entry: str, frame: Any) -> Call:
+def of_frame(entry: str, frame: Any) -> LiveCall:
     """Reads a call from a function that has only just started."""
     code, values, space = frame.f_code, frame.f_locals, frame.f_globals
     positional = code.co_varnames[: code.co_argcount]
@@ -66,7 +66,7 @@ def of_frame(entry: str, frame: Any) -> Call:
         return types.FunctionType(code, space, None, None, cells)(*args, **options)
 
     arguments = {name: values[name] for name in (*positional, *spread, *keywords, *named)}
-    return Call(
+    return LiveCall(
         entry, arguments, repeat, {name: space[name] for name in code.co_names if name in space}, space
     )
 
@@ -74,7 +74,7 @@ def of_frame(entry: str, frame: Any) -> Call:
 class Observation:
     """Watches from when it is made until `finish`."""
 
-    def __init__(self, call: Call, tree: LoadedTree, taps: Taps) -> None:
+    def __init__(self, call: LiveCall, tree: LoadedTree, taps: Taps) -> None:
         self._tree, self._taps, self._arguments = tree, taps, dict(call.arguments)
         self.before = {name: glance(value, tree.is_own) for name, value in call.arguments.items()}
         public = {name: each for name, each in call.surroundings.items() if not name.startswith("_")}

@@ -16,7 +16,7 @@ from .event_loop import Loop, hurried_loop
 from .forks import Stopped
 from .import_hooks import after_import
 from .limits import OutOfTime, limit
-from .live_calls import WITHIN, Arguments, Call, Observation
+from .live_calls import WITHIN, Arguments, LiveCall, Observation
 from .loading import LoadedTree, Record
 from .passive_encoding import glance
 from .randomness import Randomness
@@ -41,14 +41,14 @@ class Repeater:
         if self._tree.holds(sys._getframe(1).f_code.co_filename):
             self._slept += seconds
 
-    def settle_in_fork(self, call: Call) -> None:
+    def settle_in_fork(self, call: LiveCall) -> None:
         """Takes the waiting out of a fork. Only the thread that forked is alive in it."""
         vars(time)["sleep"] = self._sleep
         after_import("asyncio", lambda module: vars(module.events).update(new_event_loop=hurried_loop))
         if call.is_request and getattr(call.arguments.get("client"), "portal", None):
             call.arguments["client"].portal = None
 
-    def run(self, call: Call, steps: list[Step], seed: str, seconds: float) -> tuple[Record, bool]:
+    def run(self, call: LiveCall, steps: list[Step], seed: str, seconds: float) -> tuple[Record, bool]:
         """Returns the record, and whether everything seems to be left as it was."""
         arguments = dict(call.arguments)
         undo: Undo = []
@@ -79,7 +79,7 @@ class Repeater:
         """Encodes the arguments with their private state, to tell whether a call changed them at all."""
         return [glance(each, self._tree.is_own, private=True) for each in arguments.values()]
 
-    def _observe(self, call: Call, arguments: Arguments, loop: Loop) -> Record:
+    def _observe(self, call: LiveCall, arguments: Arguments, loop: Loop) -> Record:
         """Makes the call and returns its record, with what shows only afterwards: timers and properties."""
         instrumentation.compared.clear()
         instrumentation.lengths.clear()
@@ -105,7 +105,7 @@ class Repeater:
         loop.close()
         return record
 
-    def _step(self, call: Call, arguments: Arguments, loop: Loop) -> Record:
+    def _step(self, call: LiveCall, arguments: Arguments, loop: Loop) -> Record:
         """Makes the call, awaiting it if need be, and returns its encoded value or its failure."""
         try:
             value = call.repeat(arguments)
@@ -153,7 +153,7 @@ def _compared_pairs() -> Iterator[list[Any]]:
                 yield pair
 
 
-def _leaves_no_trace(call: Call, steps: list[Step], record: Record) -> bool:
+def _leaves_no_trace(call: LiveCall, steps: list[Step], record: Record) -> bool:
     """Says whether a repeat left nothing behind, so that its fork can serve for the next."""
     ending = record["steps"][0]
     if not record["effects"].keys() <= _HARMLESS or "timeout" in ending or "stopped" in ending:
@@ -169,7 +169,7 @@ def _leaves_no_trace(call: Call, steps: list[Step], record: Record) -> bool:
     return not any(library_objects.is_row(each) for each in call.arguments.values())
 
 
-def with_copies(call: Call) -> Call:
+def with_copies(call: LiveCall) -> LiveCall:
     """Returns the call with deep copies of its arguments, as far as they can be copied."""
     arguments = dict(call.arguments)
     for name, value in call.arguments.items():

@@ -110,7 +110,7 @@ class Slots:
             yield from self._of_mock(slot)
         elif kinds & {"pandas.DataFrame", "pandas.Series"}:
             yield from self._cells(slot)
-        elif isinstance(value, Mapping) and hasattr(value, "copy"):
+        elif self._is_plain_mapping(value):
             yield from self._items(slot)
         elif type(value) is list and slot.name in ("args", "argv") and all(type(v) is str for v in value):
             yield from self._words(slot, 0)
@@ -127,6 +127,12 @@ class Slots:
                 yield slot.part(["attribute", name], name, getattr(held, "_wrapped", held), options=())
         elif type(value).__module__ != "builtins" or (isinstance(value, type) and self._tree.is_own(value)):
             yield from self._attributes(slot)
+
+    def _is_plain_mapping(self, value: Any) -> bool:
+        """Says whether a copy of a mapping can stand in for it. That of a subclass may be a dict."""
+        if not (isinstance(value, Mapping) and hasattr(value, "copy")):
+            return False
+        return not self._tree.is_own(type(value)) or type(value.copy()) is type(value)
 
     def of_command(self, slot: Slot, first: int) -> Iterator[Slot]:
         """Yields the slots of a command line's words from `first` on, with those of their parts."""

@@ -22,7 +22,7 @@ from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from . import databases, library_objects
-from .live_calls import Arguments, Call
+from .live_calls import Arguments, LiveCall
 
 Step = dict[str, Any]
 Undo = list[Callable[[], object]]
@@ -43,7 +43,7 @@ _NAMES = {
 }
 
 
-def apply(call: Call, step: Step, undo: Undo) -> None:
+def apply(call: LiveCall, step: Step, undo: Undo) -> None:
     """Rebinds the call's parameter. Containers are copied, and what is changed in place joins `undo`."""
     first, *path = step["path"]
 

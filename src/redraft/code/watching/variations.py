@@ -14,7 +14,7 @@ from urllib.parse import parse_qsl, urlsplit
 from . import databases, library_objects, programs
 from .boundaries import Boundaries
 from .cases import ALLOWED, DOUBTFUL, WILD, ZONES
-from .live_calls import PROCESS, Call
+from .live_calls import PROCESS, LiveCall
 from .loading import LoadedTree, Record
 from .slots import FIELDS_OF_A_REQUEST, Slot, Slots, admits_none, choices, in_turn
 from .substitutes import DAYS, Substitutes, is_table
@@ -29,7 +29,7 @@ _SLOWER = 2.5
 class Survey:
     """Lists the variations of one live call, the likeliest to show a difference first."""
 
-    def __init__(self, call: Call, tree: LoadedTree, hints: dict[str, Any], record: Record) -> None:
+    def __init__(self, call: LiveCall, tree: LoadedTree, hints: dict[str, Any], record: Record) -> None:
         """`record` is that of the call as it is."""
         self._call, self._hints, self._lengths = call, hints, record["lengths"]
         self._substitutes = Substitutes(hints, record["compared"])

@@ -20,7 +20,7 @@ from typing import Any
 from . import clients, instrumentation, live_calls, passwords
 from .amplification import AmplifiedTest
 from .explorer import Explorer, TestExplorer
-from .live_calls import Call, Observation
+from .live_calls import LiveCall, Observation
 from .loading import LoadedTree, Record
 from .passive_encoding import glance, reveal
 from .randomness import Randomness
@@ -170,7 +170,7 @@ class Watcher:
             self._test, self._calls = None, []
 
     def offer_test(self, test: Any, fixtures: dict[str, Any]) -> None:
-        may_be_wanted = self._plan["leading_names"] or self._test in self._plan["replay"]
+        may_be_wanted = self._plan["leading_names"] != [] or self._test in self._plan["replay"]
         if self._test is None or self._is_busy or not may_be_wanted:
             return
         self._is_busy = True
@@ -216,7 +216,7 @@ class Watcher:
             self._frames.get(id(sys._getframe(1)), _UNWATCHED).returns(value)
         return value
 
-    def enter(self, entry: str, read: Callable[[], Call], frame: int = 0, generates: bool = False) -> Any:
+    def enter(self, entry: str, read: Callable[[], LiveCall], frame: int = 0, generates: bool = False) -> Any:
         """Starts to watch a call, unless enough of its kind have been seen."""
         if self._is_busy or entry in self._open or self._test is None:
             return _UNWATCHED
@@ -249,7 +249,7 @@ class Watcher:
             self._spent < allowed or seen < _MOST_OF_A_TEST
         )
 
-    def _observe(self, call: Call, number: int, frame: int) -> _Watched:
+    def _observe(self, call: LiveCall, number: int, frame: int) -> _Watched:
         """Starts to record a call, and returns the context that finishes the record as the call ends."""
         started = real.thread_time()
         observation = Observation(call, self._tree, self._taps)
