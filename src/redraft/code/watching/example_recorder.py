@@ -11,7 +11,7 @@ from typing import Any
 
 from .limits import captured, limit, namespace
 from .loading import LoadedTree
-from .recorder import Recorder
+from .recorder import CaseRecorder
 
 _STEP_SECONDS = 2.0
 
@@ -20,7 +20,7 @@ def main(payload: dict[str, Any], send: Callable[..., None]) -> None:
     """Runs each step of the payload's scripts, and sends the calls and marks that it recorded."""
     tree = LoadedTree(payload)
     tree.load(lambda _: None)
-    recorder = Recorder(tree, payload)
+    recorder = CaseRecorder(tree, payload)
     for number, (origin, module, steps) in enumerate(payload["scripts"]):
         scope = namespace(tree.modules[module]) if module in tree.modules else {}
         for index, source in enumerate(steps):

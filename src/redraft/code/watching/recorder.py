@@ -29,7 +29,7 @@ _RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENE
 _READS_ONLY = re.compile(r"__(?:eq|ne|lt|le|gt|ge|len|str|repr|hash|bool|iter|contains|getitem|getattr)__")
 
 
-class Recorder:
+class CaseRecorder:
     """Traces tests, and writes their outermost calls into the project as lines of source."""
 
     def __init__(self, tree: LoadedTree, plan: dict[str, Any]) -> None:

@@ -24,7 +24,7 @@ from .live_calls import LiveCall, Observation
 from .loading import LoadedTree, Record
 from .passive_encoding import glance, reveal
 from .randomness import Randomness
-from .recorder import Recorder
+from .recorder import CaseRecorder
 from .taps import Taps
 from .unpatched import real
 
@@ -106,7 +106,7 @@ class Watcher:
         self._plan, self._send = plan, send
         self._tree = LoadedTree(plan, root)
         self._taps, self._randomness = Taps(self._tree), Randomness()
-        self._recorder = Recorder(self._tree, plan)
+        self._recorder = CaseRecorder(self._tree, plan)
         tools = plan, self._tree, self._taps, self._randomness, self._recorder.can_write
         self._explorer, self._test_explorer = Explorer(*tools), TestExplorer(*tools)
         self._triggers = set(plan["triggers"])
