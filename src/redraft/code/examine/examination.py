@@ -121,9 +121,10 @@ class _Stages:
         await stages._pairs.run_nearest()
         await stages._probes.run(self._found.example)
         again = {(each.path, each.name): each for each in (await stages._compare()).changes}
+        names = {(each.path, each.name) for each in suspects}
 
         def settled(change: ChangedDefinition) -> ChangedDefinition:
-            own = again.get((change.path, change.name)) if change in suspects else None
+            own = again.get((change.path, change.name)) if (change.path, change.name) in names else None
             if own and own.outcome == "same" and own.agreed and not own.mended:
                 return replace(
                     change, difference=None, gaps=(), agreed=own.agreed, beyond=own.beyond, fixed=own.fixed
