@@ -26,7 +26,7 @@ from redraft.report.layout.run import run_receipt
 from redraft.report.safe import one_line
 from redraft.runs.eval.judges import Baseline, JudgeFigures, JudgeReport
 from redraft.runs.eval.outcomes import Outcomes, Scored
-from redraft.runs.eval.report import ArmFigures, Difference, EvalReport
+from redraft.runs.eval.report import ArmDifference, ArmFigures, EvalReport
 from redraft.runs.eval.statistics import Interval
 
 _ARM_COLUMNS = (
@@ -107,7 +107,7 @@ def _of_judges(report: JudgeReport, outcomes: Outcomes | None) -> Iterator[Block
 
 
 def _overview(
-    title: str, differences: list[Difference], table: Table, notes: tuple[str, ...]
+    title: str, differences: list[ArmDifference], table: Table, notes: tuple[str, ...]
 ) -> Iterator[Block]:
     yield Title(title)
     if differences:
@@ -115,7 +115,7 @@ def _overview(
     yield Group([table, Bullets(notes, muted=True)]) if notes else table
 
 
-def _conclusion(difference: Difference) -> StatusLine:
+def _conclusion(difference: ArmDifference) -> StatusLine:
     """Splits the sentence on a difference into its claim and the figures in brackets after it."""
     tone = _CONCLUSION_TONES[difference.conclusion]
     claim, bracket, figures = difference.sentence.rpartition(" (")

@@ -12,7 +12,7 @@ from redraft.runs.checks.registry import Checks
 from redraft.runs.session import Models, models_from
 
 
-class Executor(Protocol):
+class BatchExecutor(Protocol):
     cores: int
 
     def models(self, options: Mapping[str, Any]) -> Models: ...
@@ -32,7 +32,7 @@ class Here:
 
 
 @contextmanager
-def executor_at(ray: str | None) -> Iterator[Executor]:
+def executor_at(ray: str | None) -> Iterator[BatchExecutor]:
     """Gives the executor on the Ray cluster at this address, or this process's own if there is none."""
     if ray is None:
         yield Here()

@@ -10,7 +10,7 @@ from redraft.core.errors import UsageError
 from redraft.core.task import Document, Role, Task
 from redraft.files.reading.document import read_document
 from redraft.models.local.known import DEFAULT, FORMER
-from redraft.runs.batch.executors import Executor
+from redraft.runs.batch.executors import BatchExecutor
 from redraft.runs.batch.mistakes import joined_rules
 from redraft.runs.batch.task_list import TaskRow, digest
 from redraft.runs.checks.registry import Checks
@@ -26,7 +26,7 @@ _NOT_THE_WORK = {"base_url", "budget_usd", "models"}
 class Setup:
     """Applies one set of options to many tasks. Raises UsageError for options that no task could use."""
 
-    def __init__(self, options: Mapping[str, Any], executor: Executor, name: str = "") -> None:
+    def __init__(self, options: Mapping[str, Any], executor: BatchExecutor, name: str = "") -> None:
         self.name = name
         self.own_recipe: object = None
         """This is an arm's recipe, which overrides those of the tasks."""

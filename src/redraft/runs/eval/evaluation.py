@@ -11,7 +11,7 @@ from redraft.core.record import Run
 from redraft.loop.advance import Plan
 from redraft.loop.plan import next_step
 from redraft.runs.batch.drafts import can_lend, first_prompt_digest, with_draft_of
-from redraft.runs.batch.executors import Executor, executor_at
+from redraft.runs.batch.executors import BatchExecutor, executor_at
 from redraft.runs.batch.result_formats import TaskResult
 from redraft.runs.batch.scheduler import Scheduler, ended_by_error, tokens_spent
 from redraft.runs.batch.setup import Setup, with_files_read
@@ -60,7 +60,7 @@ async def evaluated(
             yield outcomes
 
 
-def _setup(arm: Arm, options: Mapping[str, Any], executor: Executor) -> Setup:
+def _setup(arm: Arm, options: Mapping[str, Any], executor: BatchExecutor) -> Setup:
     """Returns an arm's setup: the shared options with its own over them."""
     setup = Setup({**options, **arm.own}, executor, arm.name)
     setup.own_recipe = arm.own.get("recipe")

@@ -21,7 +21,7 @@ from redraft.runs.batch.task_file import PAIR, TaskFile
 from redraft.runs.batch.task_list import TaskList, TaskRow, Tasks
 from redraft.runs.eval.arms import read_arms
 from redraft.runs.eval.outcomes import Outcomes, opened_outcomes
-from redraft.runs.eval.report import Bill, Difference, compare_arms, left_out
+from redraft.runs.eval.report import ArmDifference, Bill, compare_arms, left_out
 from redraft.runs.eval.statistics import Interval, wilson
 from redraft.runs.session import Session
 from redraft.text.document import counting
@@ -58,7 +58,7 @@ class JudgeReport(Frozen):
     pairs: int
     judges: tuple[JudgeFigures, ...]
     shorter: Baseline
-    comparisons: tuple[Difference, ...]
+    comparisons: tuple[ArmDifference, ...]
     notes: tuple[str, ...]
     outcomes: dict[str, dict[str, str]]
     """For each pair's id, this has each judge's outcome."""

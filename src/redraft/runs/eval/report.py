@@ -44,7 +44,7 @@ class ArmFigures(Frozen):
     usage: Usage
 
 
-class Difference(Frozen):
+class ArmDifference(Frozen):
     arm: str
     against: str
     wins: int
@@ -70,7 +70,7 @@ class EvalReport(Frozen):
     lead: str
     """This is the arm that the table and the page set the others against."""
     arms: tuple[ArmFigures, ...]
-    comparisons: tuple[Difference, ...]
+    comparisons: tuple[ArmDifference, ...]
     notes: tuple[str, ...]
     outcomes: tuple[TaskOutcome, ...]
 
@@ -125,7 +125,9 @@ def report(outcomes: Outcomes) -> EvalReport:
     )
 
 
-def compare_arms(arm: str, against: str, pairs: list[tuple[bool, bool]], noun: str = "tasks") -> Difference:
+def compare_arms(
+    arm: str, against: str, pairs: list[tuple[bool, bool]], noun: str = "tasks"
+) -> ArmDifference:
     """Compares two arms on the same tasks, from whether each passed each task, and words the conclusion."""
     wins, losses, count = pairs.count((True, False)), pairs.count((False, True)), len(pairs)
     low, high = statistics.paired_interval(wins, losses, count)
@@ -147,7 +149,7 @@ def compare_arms(arm: str, against: str, pairs: list[tuple[bool, bool]], noun: s
         conclusion, sentence = "alike", f"{arm} and {against} do about equally well {detail}"
     else:
         conclusion, sentence = "unclear", f"There are too few {noun} to tell {arm} from {against} {detail}"
-    return Difference(
+    return ArmDifference(
         arm=arm,
         against=against,
         wins=wins,
