@@ -46,9 +46,9 @@ def ms_a_step(folder: Path, events: list[Event], task: Task, runs: int, *, with_
         for _ in range(runs):
             run_id = os.urandom(6).hex()
             for event in [replace(e, run=e.run._with(id=run_id, task=task)) for e in events]:
-                start = time.perf_counter()
+                start = time.process_time()
                 recorder(event)
-                seconds += (time.perf_counter() - start) * (with_start or event.kind != "start")
+                seconds += (time.process_time() - start) * (with_start or event.kind != "start")
     assert recorder.problem is None, recorder.problem
     return 1000 * seconds / (runs * sum(event.kind == "update" for event in events))
 

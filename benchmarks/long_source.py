@@ -32,12 +32,12 @@ def prose(words: int, seed: int) -> str:
 
 
 def first_check(source_words: int) -> tuple[float, float]:
-    """Seconds and peak megabytes of a new process's first check, late imports and word list included."""
+    """Processor time and peak megabytes of a new process's first check, with its late imports."""
     summary, source = prose(500, seed=1), prose(source_words, seed=2)
     check = redraft.check
-    start = time.perf_counter()
+    start = time.process_time()
     findings = check(summary, source=source, recipe="summary").findings
-    seconds = time.perf_counter() - start
+    seconds = time.process_time() - start
     if not any(finding.check == "grounding" and finding.value for finding in findings):
         raise SystemExit("The summary's invented items were not found, so the timing means nothing.")
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
