@@ -1,4 +1,4 @@
-"""Which definitions differ between two trees, and what can be said of them without a run."""
+"""Finds the definitions that differ between two trees, and what can be said of them without a run."""
 
 import ast
 import re
@@ -24,7 +24,7 @@ _SAFEGUARDS = {
 
 @dataclass(eq=False)
 class Edited:
-    """One definition in both trees. A side is None where it does not exist."""
+    """Holds one definition as it is in both trees. A side is None where it does not exist."""
 
     old: Place | None
     new: Place | None

@@ -64,7 +64,7 @@ _BLAMES_THE_CODE = re.compile(
 
 @dataclass(eq=False)
 class Trial:
-    """One case, with what each version did with it."""
+    """Holds one case, what each version did with it, and what that shows."""
 
     case: Case
     old: CaseRun
@@ -120,6 +120,7 @@ class Judge:
 
     def judge(self, trial: Trial) -> None:
         """Sets the trial's outcome and difference. A record that cannot be read shows nothing."""
+        trial.difference = None
         try:
             trial.outcome = _judge_new_only(trial) if trial.case.new_only else self._judge_both(trial)
         except (LookupError, TypeError, ValueError, AttributeError, RecursionError):
@@ -132,7 +133,6 @@ class Judge:
             trial.length = index + 1
             outcome = "agrees" if _returned(old) and _returned(new) else self._judge_failure(trial, old, new)
             if outcome in ("unknown", "slow"):
-                trial.difference = None
                 return outcome
             if outcome != "agrees":
                 trial.difference = difference_in_ending(old, new, line)

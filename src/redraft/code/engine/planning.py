@@ -129,6 +129,10 @@ def uses_packages(watch: WatchList) -> bool:
     """Says whether a watched file imports anything but the standard library and its own project."""
     tree = watch.trees[NEW]
     own = {tree.name(path).partition(".")[0] for path in tree.files}
-    texts = (tree.text(path) or "" for path in {place.path for place in watch.places[NEW].values()})
+    paths = {place.path for place in watch.places[NEW].values()}
+    # A loose script beside a library, such as a benchmark, does not make it an application.
+    if all("/" in reach.edit.place.path for reach in watch.reaches):
+        paths = {path for path in paths if "/" in path}
+    texts = (tree.text(path) or "" for path in paths)
     imported = {name for text in texts for name in re.findall(r"(?m)^(?:from|import) +(\w+)", text)}
     return bool(imported - own - sys.stdlib_module_names - {"typing_extensions"})

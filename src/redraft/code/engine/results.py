@@ -12,7 +12,7 @@ _FIXTURES = ("caplog", "capsys", "monkeypatch", "recwarn", "tmp_path")
 
 @dataclass(frozen=True)
 class Witness:
-    """The smallest input that was found to tell the two versions apart."""
+    """Holds the smallest input that was found to tell the two versions apart."""
 
     lines: tuple[str, ...]
     """These are statements, the last of which shows the difference."""
@@ -54,7 +54,7 @@ class Witness:
 
 @dataclass(frozen=True)
 class Gap:
-    """Part of a change that was not examined."""
+    """Names a part of a change that was not examined."""
 
     why: str
     """It is a clause that stands alone, such as "lines 4 and 5 of total never ran"."""

@@ -72,7 +72,7 @@ class CallResult:
 
 
 class ModuleInProject(Protocol):
-    """One module among the other files of its project."""
+    """Describes one module among the other files of its project."""
 
     @property
     def file(self) -> str: ...
@@ -147,6 +147,7 @@ class _CachingSandbox:
         self._sandbox, self._python, self.confined = sandbox, python, sandbox.confined
 
     async def run(self, job: Job) -> Outcome:
+        """Runs a job, unless the same one finished lately: then it returns that outcome."""
         payload = {name: each for name, each in job.payload.items() if name != "compiled"}
         key = sha256(repr((self._python, self.confined, job.script, job.files, payload)).encode()).digest()
         outcome = _recent.pop(key, None) or await self._sandbox.run(job)

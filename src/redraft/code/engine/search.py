@@ -77,8 +77,8 @@ class Search:
         recorded = await self._seeder.recorded(self._paths, self._live.sightings)
         count = len(self._reaches)
         # The effort grows with the number of edits, from about a third of a second for one.
-        effort = Effort(patience=100 + 20 * count, most=150 + 80 * count, seconds=0.2 + 0.15 * count)
-        await self._trials.search(await self._seeder.all_cases(recorded), effort)
+        effort = Effort(patience=100 + 20 * count, most=200 + 100 * count, seconds=0.25 + 0.15 * count)
+        await self._trials.search(await self._seeder.all_cases(recorded), effort, self._reaches)
         for side in SIDES:
             self.ran[side] |= self.jobs.on_import[side]
         if not self.broken:
@@ -124,12 +124,12 @@ class Search:
         branching = [
             reach for reach in still_open if len({t.old.marks for t in self._of(reach)}) > _MANY_PATHS
         ]
-        left = {*with_gaps, *branching}
+        left = list(dict.fromkeys([*with_gaps, *branching]))
         users = {key for reach in left for key in reach.users}
         novel = [t.case for t in self.trials if t.old.record.get("novel") or t.new.record.get("novel")]
         if cases := [case for case in novel if case.entry in users]:
             effort = Effort(patience=500, most=600, seconds=0.5 + 0.2 * len(left), seed=1)
-            await self._trials.search(cases, effort)
+            await self._trials.search(cases, effort, left)
 
     def _stands_alone(self, reach: Reach) -> bool:
         """Says whether a private function's own results matter, since its callers are as they were."""
@@ -149,7 +149,7 @@ class Search:
             case._replace(origin="called directly", standing=max(case.standing, DOUBTFUL)) for case in cases
         ]
         count = len(self.trials)
-        await self._trials.search(cases, Effort(patience=150, most=250, seconds=0.4))
+        await self._trials.search(cases, Effort(patience=150, most=250, seconds=0.4), left)
         direct = self.trials[count:]
         # No caller was shown to pass these inputs, so a difference on them condemns nothing.
         if _any_differs(direct):
@@ -163,7 +163,7 @@ class Search:
         if not _any_differs(self.trials):
             worked = (t.case for t in self.trials if t.is_workload and t.case.standing == ALLOWED)
             if cases := seed_cases.enlarged(worked):
-                await self._trials.search(cases, Effort())
+                await self._trials.search(cases, Effort(), self._reaches)
         return self.trials[count:]
 
 

@@ -15,31 +15,60 @@ from redraft.code.watching.resizing import shrinks
 _MOST_SUSPECTS, _MOST_SHRINKS = 3, 40
 _HANG_SECONDS = 0.6
 
+Runs = list[tuple[Case, CaseRun]]
+
 
 class Trials:
     def __init__(self, jobs: Jobs, judge: Judge, reaches: list[Reach]) -> None:
         self.all: list[Trial] = []
         self._jobs, self._judge, self._reaches = jobs, judge, reaches
 
-    async def search(self, cases: Sequence[Case], effort: Effort) -> None:
-        """Adds trials of the cases and their mutations.
+    async def search(self, cases: Sequence[Case], effort: Effort, edits: Sequence[Reach]) -> None:
+        """Adds trials of the cases, and of mutations of them that are aimed at those edits.
 
-        Each tree mutates, and the other runs what it found.
+        The new tree mutates, and the old one runs what it found. The old one mutates only if some of its own
+        changed code has not run yet.
         """
-        old = await self._jobs.run(OLD, [case for case in cases if not case.new_only], effort)
+        old = await self._jobs.run(OLD, [case for case in cases if not case.new_only])
         known = [case for case, run in old if run.last_step]
         known += [case for case in cases if case.new_only]
         new = await self._jobs.run(NEW, known, effort)
-        if more := [case for case, _ in new[len(known) :] if not case.new_only]:
+        first = self._judged(old, new[: len(known)])
+        mutated = new[len(known) :]
+        if all(_has_own_difference(reach, first) for reach in edits):
+            # Only a crash could add to what is known.
+            mutated = [(case, run) for case, run in mutated if run.misfit >= 1 or case.new_only]
+            effort = Effort()
+        if more := [case for case, _ in mutated if not case.new_only]:
             old += await self._jobs.run(OLD, more)
+        if effort.patience and self._has_unmet_goals(edits, old):
+            # One case for each path is enough to start from.
+            parents = list({run.marks: case for case, run in reversed(old) if run.marks}.values())
+            found = (await self._jobs.run(OLD, parents, effort))[len(parents) :]
+            old += found
+            mutated += await self._jobs.run(NEW, [case for case, _ in found]) if found else []
+        self.all += first + self._judged(old, mutated)
+        # What the mutations have shown to be usual or handled bears on the first trials too.
+        for trial in first:
+            if trial.outcome != "agrees":
+                self._judge.judge(trial)
+
+    def _judged(self, old: Runs, new: Runs) -> list[Trial]:
+        """Pairs each new run with its case's old run, and judges the trials that had to do with an edit."""
         old_runs = {case.lines: run for case, run in old}
         paired = [self._pair(case, old_runs.get(case.lines, SKIPPED), run) for case, run in new]
-        found = [trial for trial in paired if trial.touched]
-        for trial in found:
+        trials = [trial for trial in paired if trial.touched]
+        for trial in trials:
             self._judge.learn(trial)
-        for trial in found:
+        for trial in trials:
             self._judge.judge(trial)
-        self.all += found
+        return trials
+
+    def _has_unmet_goals(self, edits: Sequence[Reach], old: Runs) -> bool:
+        """Says whether the edits have changed code in the old tree that no case has run without failing."""
+        runs = [*(run for _, run in old), *(trial.old for trial in self.all)]
+        seen = set[str]().union(*{run.marks for run in runs if run.misfit < 1})
+        return any(not reach.goals[OLD].keys() <= seen for reach in edits)
 
     def _pair(self, case: Case, old: CaseRun, new: CaseRun) -> Trial:
         """Makes a trial of a case's two runs, with the edits that it had to do with."""
@@ -127,6 +156,11 @@ def _touches(reach: Reach, case: Case, old: CaseRun, new: CaseRun) -> bool:
         return False
     never_began = not old.marks or (not new.marks and "raised" in new.last_step)
     return never_began or reach.edit.place.part.kind != "function"
+
+
+def _has_own_difference(reach: Reach, trials: list[Trial]) -> bool:
+    """Says whether a trial differs that ran this edit and no other."""
+    return any(trial.outcome in ("differs", "crashes") and trial.touched == [reach] for trial in trials)
 
 
 def _suspects(trials: list[Trial]) -> list[Trial]:

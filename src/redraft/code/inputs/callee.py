@@ -22,7 +22,7 @@ _NOT_CALLED = re.compile(r"__(?:init|new|post_init|del|init_subclass|set_name|cl
 
 @dataclass(eq=False)
 class Callee:
-    """A function, a method or a constructor that cases call."""
+    """Holds a function, a method or a constructor that cases call, and what it takes."""
 
     place: Place
     function: Function

@@ -73,6 +73,7 @@ class Calls:
         return max(self._standings[line] for line in lines)
 
     def _standing_of_call(self, callee: Callee, call: ast.Call) -> int:
+        """Returns the standing of one call's literal arguments. A record that lacks a needed key is WILD."""
         function, given = callee.function, callee.bind(call)
         module = self.tree.module(callee.place.path)
         required = required_keys(module.tree) if module else []

@@ -35,7 +35,7 @@ _MOST_NEAR_CONSTANTS = 60
 
 @dataclass(frozen=True)
 class SourceValue:
-    """A value that exists only as the source that makes it."""
+    """Stands for a value that exists only as the source that makes it, which is its `repr`."""
 
     source: str
 

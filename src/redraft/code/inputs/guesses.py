@@ -30,7 +30,7 @@ def guess_literals(usage: ValueUsage, depth: int = 0) -> list[Shape]:
     if usage.is_collection:
         return _collections(usage, depth)
     if usage.is_text:
-        return [STR, STRS, INT]
+        return [*_words_compared_with(usage), STR, STRS, INT]
     number = _MOSTLY_FRACTIONS if _takes_fractions(usage) else INT
     return [number] if usage.is_number else [number, STR, INTS]
 
@@ -43,6 +43,13 @@ def provided_for(usage: ValueUsage) -> list[Shape]:
     if "len" in usage.at(0).callees:
         found.append(_OBLONG)
     return found
+
+
+def _words_compared_with(usage: ValueUsage) -> list[Shape]:
+    """Lists a shape that is mostly one of the words that the value is compared with, if there are any."""
+    words = [repr(each) for each in usage.literals if isinstance(each, str) and each.isidentifier()]
+    choice = Shape("choice", samples=tuple(dict.fromkeys(words)))
+    return [Shape("either", (choice, STR))] if words else []
 
 
 def _likeliest(usage: ValueUsage, depth: int) -> Shape:
@@ -73,7 +80,7 @@ def _collections(usage: ValueUsage, depth: int) -> list[Shape]:
         likeliest = [STR, STRS]
     elif item == INTS:
         likeliest = [MATRIX, STRS]
-    elif item.kind == "str" or any(name.endswith("join") for name in usage.callees):
+    elif item in (STR, PROSE) or any(name.endswith("join") for name in usage.callees):
         likeliest = [STRS, STR]
     elif item.kind == "int" and not usage.items.is_number and any(map(_handles_text, usage.functions)):
         likeliest = [PROSE, STRS]

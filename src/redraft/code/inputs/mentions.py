@@ -13,7 +13,7 @@ _TAKES_NUMBERS = ("range", "abs", "bin", "hex", "chr", "round", "divmod", "pow")
 
 
 class Mention(NamedTuple):
-    """An expression that stands for the value, within a function."""
+    """Holds an expression that stands for the value, and the function that it is in."""
 
     node: ast.AST
     function: FunctionNode

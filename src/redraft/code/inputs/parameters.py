@@ -12,7 +12,7 @@ from redraft.code.inputs.flow import ValueScope, scopes_of, usage_in
 from redraft.code.inputs.guesses import guess_literals
 from redraft.code.inputs.records import own_keys
 from redraft.code.inputs.samples import ARRAY_ATTRIBUTES, FILE, FOLDER, KNOWN
-from redraft.code.inputs.shapes import BYTES, INT, STR, Shape, one_of
+from redraft.code.inputs.shapes import BYTES, INT, NONE, STR, Shape, one_of
 from redraft.code.inputs.usage import ValueUsage
 from redraft.code.watching.cases import Names, is_binary_operator
 from redraft.text.python.literals import NotLiteral, value_of
@@ -84,7 +84,7 @@ class ParameterShapes:
             *self._mentioned_classes(usage),
             *literals[1:],
             BYTES,
-            *self.tested_for(usage, place.path),
+            *(shape for shape in self.tested_for(usage, place.path) if shape != NONE),
         ]
         return list(dict.fromkeys(found))
 

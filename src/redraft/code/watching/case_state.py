@@ -41,6 +41,7 @@ class CaseState:
         self._tables: list[tuple[str, Any, Any]] = []
         self._caches: list[Any] = []
         self._environment = dict(os.environ) if files else None
+        self._raw_environment = dict(vars(os.environ)["_data"])
         for module in modules:
             self._remember(vars(module), module.__name__)
         random.seed(0)
@@ -101,6 +102,10 @@ class CaseState:
             with suppress(OSError), open(name, "wb") as file:
                 file.write(self._originals[name])
         self._listing = self._list() if found else now
+        # Reading the variables one by one decodes each, which would take longer than most cases.
+        raw = vars(os.environ)["_data"]
+        if raw == self._raw_environment:
+            return found
         for name in {*os.environ, *self._environment} - {"TZ"}:
             if os.environ.get(name) != self._environment.get(name):
                 found[f"${name}"] = os.environ.pop(name, None)

@@ -18,7 +18,7 @@ ZONES = ("'<+14>-14'", "'<-1130>11:30'")
 
 
 class Case(NamedTuple):
-    """One input for both versions: a few statements, of which the last is usually the call."""
+    """Holds one input for both versions: a few statements, of which the last is usually the call."""
 
     lines: tuple[str, ...]
     entry: str

@@ -65,6 +65,7 @@ class Encoder:
         self._objects = 0
 
     def encode(self, value: Any, depth: int = 0) -> Any:
+        """Turns a value into JSON. Raises `TooLarge` once the parts of all values exceed the room."""
         kind = type(value)
         self.room -= 1
         if self.room < 0:
@@ -246,6 +247,7 @@ def _readings(kind: type, is_own: Callable[[Any], bool]) -> list[_Reading]:
 
 
 def _find_readings(kind: type, is_own: Callable[[Any], bool]) -> Iterator[_Reading]:
+    """Yields a class's public properties and slots, and the special methods that its own code defines."""
     members = _members(kind, is_own)
     for name, member in members.items():
         if name[0] != "_" and isinstance(member, (property, cached_property, MemberDescriptorType)):

@@ -189,6 +189,7 @@ class _Instrumenter(ast.NodeTransformer):
         return ast.copy_location(ast.IfExp(self.visit(node), yes, no), node)
 
     def generic_visit(self, node: Any) -> Any:
+        """Instruments a node's blocks, its conditions, and the parts of it that may be skipped."""
         for name, value in ast.iter_fields(node):
             if name in ("annotation", "returns", "pattern") or not value:
                 continue
@@ -231,6 +232,7 @@ class _Instrumenter(ast.NodeTransformer):
         return node
 
     def visit_Compare(self, node: Any) -> Any:
+        """Wraps a comparison and its operands, to note its result and how near they came to being equal."""
         yes, no = mark(self._file, node, "true"), mark(self._file, node, "false")
         operands, empty = [node.left, *node.comparators], mark(self._file, node.left, "empty")
         boundaries = ["", *(mark(self._file, each, "boundary") for each in node.comparators)]

@@ -47,6 +47,7 @@ class _Version:
         self._tables = [(value, copy(value)) for value in values if isinstance(value, (dict, list, set))]
 
     def module(self) -> ModuleType:
+        """Returns the module with nothing left in it from earlier calls."""
         if self._rebuilds:
             return self._build()
         for cache in self._caches:
