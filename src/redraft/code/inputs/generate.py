@@ -27,6 +27,7 @@ _WORDS = (
     "hello world",
     "to be, or not to be",
     "A1 b2!",
+    "{} %s",
 )
 _LENGTHS = (0, 1, 1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 5, 5, 6, 7, 8)
 _TRIES = 54

@@ -113,21 +113,24 @@ class Mutator:
         if spot.kind == "argument" and self._arguments.get(value):
             return self._rng.choice(self._arguments[value])
         if spot.kind == "call":
-            return self._add_keyword(text_of(line, spot), *value)
+            return self._add_argument(text_of(line, spot), *value)
         if spot.kind in CONTAINERS and value:
             return container_source(spot.kind, self._mutate_items(list(value), spot.kind))
         return None
 
-    def _add_keyword(self, call: str, callee: str, passed: list[str]) -> str | None:
-        """Gives a call's source one more keyword argument, which worked in another call of that callee."""
-        places = [place for name, place in self._arguments if name == callee]
-        unused = [place for place in places if isinstance(place, str) and place not in passed]
+    def _add_argument(self, call: str, callee: str, positional: int, keywords: list[str]) -> str | None:
+        """Gives a call's source one more argument, which worked in another call of that callee."""
+        places = [place for (name, place), values in self._arguments.items() if name == callee and values]
+        unused: list[Any] = [place for place in places if isinstance(place, str) and place not in keywords]
+        if positional in places and not keywords:
+            unused.append(positional)
         if not unused:
             return None
-        keyword = self._rng.choice(unused)
-        value = self._rng.choice(self._arguments[callee, keyword] or ["None"])
+        place = self._rng.choice(unused)
+        value = self._rng.choice(self._arguments[callee, place])
+        argument = value if place == positional else f"{place}={value}"
         separator = "" if call.endswith("()") else ", "
-        return f"{call[:-1]}{separator}{keyword}={value})"
+        return f"{call[:-1]}{separator}{argument})"
 
     def _safe_literal(self, value: Any, otherwise: Any) -> str:
         """Writes `value`, or `otherwise` if it is too long or could be a path out of an unconfined folder."""

@@ -24,7 +24,8 @@ class Spot(NamedTuple):
     value: Any = None
     """A literal has its value here, and a container the source of each item.
 
-    An argument has the callee's name with its own position or keyword, and a call its name with its keywords.
+    An argument has the callee's name and its own position or keyword. A call has the callee's name, the
+    number of its positional arguments, and its keywords.
     """
     standing: int = ALLOWED
     """A case in which it is changed has this standing: a row of a table, for one, should keep its length."""
@@ -78,7 +79,7 @@ def _spots_of_call(call: ast.Call) -> Iterator[Spot]:
         yield _spot(keyword.value, "argument", (name, keyword.arg))
     for keyword in call.keywords:
         yield _spot(keyword, "keyword")
-    yield _spot(call, "call", (name, [keyword.arg for keyword in call.keywords]))
+    yield _spot(call, "call", (name, len(call.args), [keyword.arg for keyword in call.keywords]))
 
 
 def _spot_of_container(node: Any, source: bytes, is_row: bool) -> Iterator[Spot]:
