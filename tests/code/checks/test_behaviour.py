@@ -90,7 +90,7 @@ async def test_versions_that_agree(before, after):
     [
         (FIB, LOOP.replace("return a", "return b"), ("fib(0)", "0", "1")),
         (LOOP, "def fib(n):\n    return round(((1 + 5**0.5) / 2) ** n / 5**0.5)", ()),
-        ("def f(s):\n    return s.lower()", "def f(s):\n    return s", ("f('B')", "'b'", "'B'")),
+        ("def f(s):\n    return s.lower()", "def f(s):\n    return s", ("f('A')", "'a'", "'A'")),
         ("def f(n):\n    return n", "def f(n):\n    return n + (n == 4321)", ("f(4321)",)),
         ("def f(s: str):\n    return s.count('%')", "def f(s: str):\n    return 0", ("f('%')",)),
         ("def f(x):\n    return abs(x)", "def f(x):\n    return x", ("f(-1)", "1", "-1")),
@@ -233,7 +233,7 @@ BY_COUNT = "def f(words):\n    return dict({}((w, words.count(w)) for w in words
 @pytest.mark.parametrize(
     ("before", "after", "shown"),
     [
-        (FLATTEN.format("f(x)"), FLATTEN.format("x"), "]]]) returns [0"),
+        (FLATTEN.format("f(x)"), FLATTEN.format("x"), "]]) returns [0"),
         (COLUMNS.format("grid[0]"), COLUMNS.format("grid"), "]]) returns ["),
         (BY_COUNT.format("sorted"), BY_COUNT.format("list"), "returns {"),
         ("async def f(n):\n    return n", "def f(n):\n    return n", "must be awaited"),
