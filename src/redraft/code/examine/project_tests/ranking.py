@@ -168,7 +168,8 @@ class FileRanking:
         modules = self._direct_imports[path]
         if not self.names[1][name].isdisjoint(modules):
             return True
-        return not any(f" def {name}(".encode() in imports.sources.get(each, b"") for each in modules)
+        as_a_member = re.compile(rf"(?m)^ +(?:(?:async )?def {name}\(|{name} = )".encode())
+        return not any(as_a_member.search(imports.sources.get(each, b"")) for each in modules)
 
     @cached_property
     def _owners(self) -> dict[str, set[bytes]]:
@@ -191,8 +192,15 @@ class FileRanking:
         """Gives the names that lead to the change, with how near each is, and their modules."""
         nearness: dict[str, int] = {}
         homes: dict[str, set[str]] = {}
+        # No test of the base can mean a constant or an import that its module did not have.
+        added = [edit.new for edit in self._sides.edits if edit.new and not edit.old]
+        unknown = {
+            each.key for each in added if each.part.kind in ("value", "import") and not each.part.owner
+        }
         for places in self._sides.users:
             for rank, (path, part) in enumerate(places):
+                if f"{path}:{part.name}" in unknown:
+                    continue
                 name = part.owner.rpartition(".")[2] if is_special(part.short) else part.short
                 if name.isidentifier() and (part.kind != "import" or not rank):
                     nearness[name] = min(rank, nearness.get(name, rank))
