@@ -68,6 +68,11 @@ async def test_proposed_inputs_are_never_run_as_code():
     ("before", "after"),
     [
         (FIB, LOOP),
+        ("def f(a, b):\n    return sorted(a)[:b]", "def f(a, b):\n    return sorted(a)[: max(b, 0)]"),
+        (
+            "def f(a):\n    return sum(c in 'xy' for c in a)",
+            "def f(a):\n    return a.count('x') + a.count('y')",
+        ),
         (FIB, LOOP.replace("fib", "fibonacci")),
         ("def f(xs):\n    return (x * 2 for x in xs)", "def f(xs):\n    yield from (x + x for x in xs)"),
         ("def f(x: float):\n    return x * 0.1 * 3", "def f(x: float):\n    return x * 0.3"),

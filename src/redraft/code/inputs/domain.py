@@ -91,7 +91,7 @@ class ParameterLimits:
             return stated
         usage = self.usages[name].items if shape.kind in COLLECTIONS else self.usages[name]
         is_recursed_on = self.function.recursive and shape.kind == "int" and not beside_collection
-        if is_recursed_on or usage.bounds_a_loop:
+        if is_recursed_on or usage.bounds_a_loop or usage.is_a_length:
             return replace(stated, least=0, may_be_negative=usage.is_tested_for_sign)
         if usage.is_position:
             return replace(stated, least=0, may_be_negative=True)

@@ -148,6 +148,10 @@ def literals_beside(mention: Mention) -> list[object]:
     """Lists the literals that this mention is compared with, matched against, or added to."""
     others: list[ast.AST] = []
     match mention.parent:
+        case ast.Compare(left, [ast.In() | ast.NotIn()], [ast.Constant(str(letters))]) if (
+            left is mention.node
+        ):
+            return list(letters)
         case ast.Compare(left, _, comparators) if left is mention.node:
             others = [each for other in comparators for each in getattr(other, "elts", [other])]
         case ast.Compare(left, [ast.Eq() | ast.NotEq()]):

@@ -150,6 +150,16 @@ class ValueUsage:
         return any(is_index(each.whole_sum()) for each in self.mentions)
 
     @property
+    def is_a_length(self) -> bool:
+        """Says whether the value gives how many items a slice takes, as in `[:n]` and `[i : i + n]`."""
+        for each in self.mentions:
+            bound = each.whole_sum()
+            match bound.parent:
+                case ast.Slice(lower, upper) if upper is bound.node and (lower is None or bound != each):
+                    return True
+        return False
+
+    @property
     def is_offset(self) -> bool:
         """Says whether the value is added to or taken from another variable or a length, as in `i + k`."""
         sums = [each.parent for each in self.mentions if isinstance(each.parent, ast.BinOp)]
