@@ -1,6 +1,7 @@
 import pytest
 
 import redraft
+from redraft.code.tests.driver import Driver
 from redraft.text.python import testcases
 from redraft.text.python.definitions import module_of
 from tests.support.projects import write
@@ -81,3 +82,19 @@ def test_a_suite_that_takes_an_hour_is_cut_short():
 def test_what_weakens_a_test(body, weaker):
     strength = testcases.TestFile(module_of(f"def test_f():\n    {body}\n")).strength("test_f")
     assert (strength < (2, 2, 0)) == weaker
+
+
+def test_a_test_that_was_cut_short_once_is_not_yet_broken(monkeypatch):
+    waiting = "import time\n\n\ndef wait():\n    time.sleep({})\n"
+    tests = "from slow import wait\n\n\ndef test_it():\n    wait()\n"
+    changed({"slow.py": waiting.format(0), "test_slow.py": tests}, {"slow.py": waiting.format(60)})
+    run = Driver.run
+
+    async def with_no_time_to_repeat(driver, tree, selection, seconds):
+        return await run(driver, tree, selection, 0 if selection.is_repeat else seconds)
+
+    monkeypatch.setattr(Driver, "run", with_no_time_to_repeat)
+    review = redraft.review(test_timeout=1)
+    assert notes(review) == {} and "tests did not finish" in review.doubts[0]
+    monkeypatch.setattr(Driver, "run", run)
+    assert notes(redraft.review(test_timeout=1)) == {"test_it": "broken"}

@@ -126,7 +126,7 @@ class Jobs:
         self._renamed = payloads.renamed_functions(watch)
         self._stuck: set[tuple[str, ...]] = set()
         """These cases have each cost a process."""
-        self._constants = watch.constants()
+        self._constants = watch.constants
         django_settings = next(filter(None, (each.django_settings for each in sightings)), "")
         self._shared = [
             {
@@ -136,7 +136,7 @@ class Jobs:
                 "confined": sandbox.confined,
                 "import_seconds": self.most_import_seconds,
                 "django_settings": django_settings,
-                "compiled": {},
+                "compiled": watch.compiled[side],
             }
             for side in SIDES
         ]

@@ -39,7 +39,7 @@ class Reach:
     dropped_effects: list[ast.stmt] = field(default_factory=list)
     """The statements that it only deleted, and whose work may be out of sight."""
 
-    @property
+    @cached_property
     def keys(self) -> set[str]:
         """Gives the edited definition's "path:name" in each tree that has it."""
         return {side.key for side in (self.edit.old, self.edit.new) if side}

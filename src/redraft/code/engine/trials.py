@@ -22,6 +22,11 @@ class Trials:
     def __init__(self, jobs: Jobs, judge: Judge, reaches: list[Reach]) -> None:
         self.all: list[Trial] = []
         self._jobs, self._judge, self._reaches = jobs, judge, reaches
+        self._by_sign: dict[str, list[int]] = {}
+        """This holds the edits, by index, that a mark or a key may show a case to have touched."""
+        for index, reach in enumerate(reaches):
+            for sign in {*reach.triggers[OLD], *reach.triggers[NEW], *reach.keys}:
+                self._by_sign.setdefault(sign, []).append(index)
 
     async def search(self, cases: Sequence[Case], effort: Effort, edits: Sequence[Reach]) -> None:
         """Adds trials of the cases, and of mutations of them that are aimed at those edits.
@@ -72,7 +77,10 @@ class Trials:
 
     def _pair(self, case: Case, old: CaseRun, new: CaseRun) -> Trial:
         """Makes a trial of a case's two runs, with the edits that it had to do with."""
-        return Trial(case, old, new, [reach for reach in self._reaches if _touches(reach, case, old, new)])
+        signs = (*old.marks, *new.marks, case.entry)
+        indexes = sorted({index for sign in signs for index in self._by_sign.get(sign, ())})
+        candidates = (self._reaches[index] for index in indexes)
+        return Trial(case, old, new, [reach for reach in candidates if _touches(reach, case, old, new)])
 
     async def witnesses(self, outcome: str) -> dict[Reach, Trial]:
         """Finds for each definition that is to blame the simplest case with that outcome that holds up."""

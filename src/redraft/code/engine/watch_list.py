@@ -34,6 +34,8 @@ class WatchList:
     ) -> None:
         """`tags` are the code in the changed templates."""
         self.trees, self._is_entry, self.tags = trees, is_entry, list(tags)
+        self.compiled: tuple[dict[str, str], dict[str, str]] = {}, {}
+        """This holds each tree's instrumented modules, which all the jobs on this list can share."""
         self.files: dict[str, int] = {}
         self._outward: dict[str, bool] = {}
         self.places: tuple[dict[str, Place], dict[str, Place]] = {}, {}
@@ -280,6 +282,7 @@ class WatchList:
         parts += [each for each in siblings if len(siblings) <= _SMALL_CLASS and each.reads & state]
         return [Place(place.path, part) for part in dict.fromkeys(parts) if part.kind == "function"][:8]
 
+    @cached_property
     def constants(self) -> list[object]:
         """Lists the constants of the watched code, and those of the changed statements several times over."""
         changed = [need.node for reach in self.reaches for goals in reach.goals for need in goals.values()]

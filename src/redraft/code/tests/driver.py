@@ -17,7 +17,7 @@ from pydantic import ValidationError
 from redraft.code.tests.answers import Answers
 from redraft.code.tests.hosts import CommandHost, JobHost, Order
 from redraft.code.tests.inside.plain import clip
-from redraft.code.tests.records import CaseFault, HarnessRecord, SuiteRun, failure
+from redraft.code.tests.records import CaseFault, CaseResult, HarnessRecord, SuiteRun, failure
 from redraft.code.tests.settings import Runner, beside, conftests, runner_for
 from redraft.code.tests.suite import Suite
 from redraft.files.names import is_pytest_file
@@ -139,7 +139,7 @@ class Driver:
                 break
             if running and outcome.ended == "timeout" and running.partition("::")[0] in selection.spare:
                 break
-            culprit = _blame(attempt, outcome, running)
+            culprit = _blame(attempt, outcome, running, max(order["seconds"], order["slow"].get(running, 0)))
             if attempt.stopped or not (culprit or undecided):
                 break
             if culprit:
@@ -254,12 +254,12 @@ def _absorb(attempt: SuiteRun, outcome: Outcome) -> str | None:
     return last if running or (outcome.ended != "finished" and attempt.ended is None) else None
 
 
-def _blame(attempt: SuiteRun, outcome: Outcome, running: str | None) -> str | None:
+def _blame(attempt: SuiteRun, outcome: Outcome, running: str | None, limit: float) -> str | None:
     """Fails the test in which a process was lost, and gives its id. If there was none, loading failed."""
     if running is not None:
         message = outcome.detail or "stopped the test run"
         fault = CaseFault(message=message, stack=outcome.stack, hung=outcome.ended == "timeout")
-        attempt.results[running] = failure(fault)
+        attempt.results[running] = CaseResult(status="fail", fault=fault, seconds=limit if fault.hung else 0)
     elif outcome.ended != "finished" or attempt.collected is None:
         message = outcome.detail or "kept the tests from starting"
         if said := outcome.ended in ("finished", "exited") and _last_error(outcome.output):

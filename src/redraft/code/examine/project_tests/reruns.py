@@ -14,6 +14,8 @@ _CHANCE = re.compile(rb"random|uuid|secrets|\btime\(|time_ns|\bnow\(|[Tt]hread|g
 # A test that passes half the time gets through so many rounds in fewer than one review in 200.
 _ROUNDS_AGAINST_CHANCE = 4
 _QUICK_SECONDS = 8
+_LAST_ROUND = _ROUNDS_AGAINST_CHANCE + 1
+_TIMES_THE_BASE = 3
 
 
 class Reruns:
@@ -24,14 +26,18 @@ class Reruns:
         self.varying: set[str] = set()
         self._done: set[str] = set()
         self._company: dict[int, list[str]] = {OLD: [], NEW: []}
+        self._run_again: set[str] = set()
         self._unwatched: set[str] = set()
 
     async def run(self) -> None:
         """Leaves each suspect's steady result in the tallies, and notes those that have none."""
         await self._fill_in_base()
-        suspects = await self._new_suspects()
-        if not suspects:
-            return
+        if suspects := await self._new_suspects():
+            await self._confirm(suspects)
+            await self._settle_hangs()
+
+    async def _confirm(self, suspects: list[str]) -> None:
+        """Runs the suspects again in both trees, several times if chance may be what decides them."""
         turned = await self._round(suspects, 1)
         # One that fails in both trees only when it is watched does not vary.
         self.varying.update(each for each in suspects if turned.count(each) == 1 and not self._differs(each))
@@ -39,6 +45,28 @@ class Reruns:
         for number in range(2, rounds + 1):
             if suspects := list(filter(self._is_worth_another_round, suspects)):
                 self.varying.update(await self._round(suspects, number))
+
+    async def _settle_hangs(self) -> None:
+        """Gives longer to the tests that were cut short on the new tree, and may only be slow."""
+        pairs = self._pairs
+        hung = [each for each in self._done if self._differs(each) and pairs.new[each].fault().hung]
+        if not hung or any(map(self._is_a_real_hang, hung)):
+            return
+        # By now the driver knows how long each took on the base, and allows several times that.
+        again = await pairs.runs.run(self._sides.trees[NEW], pairs.selections, only=hung, again=_LAST_ROUND)
+        for function in hung:
+            for tally in (pairs.new, pairs.crossed):
+                tally.functions.pop(function, None)
+                _take(tally, again, function)
+        pairs.new.out_of_time |= again.out_of_time
+
+    def _is_a_real_hang(self, function: str) -> bool:
+        """Tells whether a test ran unwatched for several times as long as it takes on the base."""
+        old, new = (
+            max((case.seconds for case in tally[function].cases.values()), default=0)
+            for tally in (self._pairs.base, self._pairs.new)
+        )
+        return function in self._run_again and new >= _TIMES_THE_BASE * old
 
     async def _new_suspects(self) -> list[str]:
         """Lists the tests that need another run and have had none, first those that differ between trees."""
@@ -128,6 +156,7 @@ class Reruns:
         """Gives the tests that ended otherwise than before, once for each tree in which they did."""
         pairs = self._pairs
         new, base = await asyncio.gather(*(self._again(side, suspects, number) for side in (NEW, OLD)))
+        self._run_again.update(new.functions)
         turned = []
         for function in suspects:
             is_unedited = pairs.crossed[function].cases is pairs.new[function].cases
