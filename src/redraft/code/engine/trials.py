@@ -40,23 +40,33 @@ class Trials:
         new = await self._jobs.run(NEW, known, effort)
         first = self._judged(old, new[: len(known)])
         mutated = new[len(known) :]
-        if all(_has_own_difference(reach, first) for reach in edits):
+        is_settled = all(_has_own_difference(reach, first) for reach in edits)
+        if is_settled:
             # Only a crash could add to what is known.
             mutated = [(case, run) for case, run in mutated if run.misfit >= 1 or case.new_only]
-            effort = Effort()
-        if more := [case for case, _ in mutated if not case.new_only]:
-            old += await self._jobs.run(OLD, more)
-        if effort.patience and self._has_unmet_goals(edits, old):
-            # One case for each path is enough to start from.
-            parents = list({run.marks: case for case, run in reversed(old) if run.marks}.values())
-            found = (await self._jobs.run(OLD, parents, effort))[len(parents) :]
-            old += found
-            mutated += await self._jobs.run(NEW, [case for case, _ in found]) if found else []
+        old += await self._run_on_old(mutated)
+        if effort.patience and not is_settled and self._has_unmet_goals(edits, old):
+            more_old, more_new = await self._mutate_on_old(old, effort)
+            old += more_old
+            mutated += more_new
         self.all += first + self._judged(old, mutated)
         # What the mutations have shown to be usual or handled bears on the first trials too.
         for trial in first:
             if trial.outcome != "agrees":
                 self._judge.judge(trial)
+
+    async def _run_on_old(self, new: Runs) -> Runs:
+        """Runs on the old tree those of the new tree's cases that it can take."""
+        cases = [case for case, _ in new if not case.new_only]
+        return await self._jobs.run(OLD, cases) if cases else []
+
+    async def _mutate_on_old(self, old: Runs, effort: Effort) -> tuple[Runs, Runs]:
+        """Has the old tree mutate one case for each path that it ran. Returns each tree's new runs."""
+        parents = list({run.marks: case for case, run in reversed(old) if run.marks}.values())
+        found = (await self._jobs.run(OLD, parents, effort))[len(parents) :]
+        if not found:
+            return [], []
+        return found, await self._jobs.run(NEW, [case for case, _ in found])
 
     def _judged(self, old: Runs, new: Runs) -> list[Trial]:
         """Pairs each new run with its case's old run, and judges the trials that had to do with an edit."""
