@@ -252,3 +252,8 @@ def test_importing_needs_nothing_that_windows_lacks():
         [sys.executable, "-c", block + "import redraft.sandbox.portable, redraft.sandbox.inside.child"],
         check=True,
     )
+
+
+async def test_touching_a_file_creates_it():
+    script = "import os, pathlib; new = pathlib.Path('new'); new.touch(); new.touch(); send(os.listdir())"
+    assert (await Sandbox().run(Job(script))).records == [["new"]]

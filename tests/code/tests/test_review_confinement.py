@@ -32,7 +32,11 @@ FORBIDDEN = [
     "socket.create_connection(('127.0.0.1', port))",
     "os.environ['SOME_TOKEN']",
 ]
-ALLOWED = ["subprocess.run(['git', 'rev-parse', 'HEAD'], check=True)", "open('made', 'w').close()"]
+ALLOWED = [
+    "subprocess.run(['git', 'rev-parse', 'HEAD'], check=True)",
+    "open('made', 'w').close()",
+    "import pathlib; pathlib.Path('new').touch(); os.utime('new'); open('new').close()",
+]
 ONE_CASE = "import unittest\nclass T(unittest.TestCase):\n    def test_it(self): self.assertEqual(1, 2)\n"
 
 

@@ -1,7 +1,8 @@
 """Does a confined command's `chmod` on its behalf.
 
 Landlock cannot keep the call to a folder, and a linker needs it. So the filter hands each one to the
-supervisor, which makes it only on a file inside that folder.
+supervisor, which makes it only on a file inside that folder. A `utime` that gives no time comes here too,
+and only learns whether its file exists.
 """
 
 from __future__ import annotations
@@ -21,7 +22,7 @@ _CURRENT_FOLDER, _LONGEST_PATH = -100, 4096
 
 def serve(listener: int, writable: str) -> None:
     """Runs until this process ends."""
-    names = {syscalls.number(name, os.uname().machine): name for name in syscalls.MODES}
+    names = {syscalls.number(name, os.uname().machine): name for name in (*syscalls.MODES, "utimensat")}
     while True:
         # The caller may be killed at any point of this.
         with suppress(OSError):
@@ -30,7 +31,11 @@ def serve(listener: int, writable: str) -> None:
             ticket, pid, _, number, _, _, *arguments = _NOTICE.unpack(notice)
             error = 0
             try:
-                _change(*_meant(names[number], pid, arguments), writable)
+                path, mode = _meant(names[number], pid, arguments)
+                if names[number] == "utimensat":
+                    os.stat(path)
+                else:
+                    _change(path, mode, writable)
             except OSError as refusal:
                 error = refusal.errno or errno.EPERM
             except (OverflowError, ValueError):

@@ -61,6 +61,7 @@ def _conditions(guard_truncation: bool) -> dict[str, bytes]:
         "sched_setaffinity": this_process,
         "ioctl": _only(1, list(_IOCTLS), otherwise=FAIL | errno.ENOTTY),
         "fcntl": _only(1, list(_FCNTLS)),
+        "utimensat": _unless_touching(DENY),
         "prctl": _only(0, list(_THREAD_NAMES)),
         # asyncio needs a Unix stream pair. A datagram socket could be aimed at any other on the machine.
         "socketpair": _argument(0) + _step(_IF_EQUAL, 1, yes=1) + _return(DENY) + _only(1, [1], mask=0xF),
@@ -81,11 +82,21 @@ def _for_programs(modes: int) -> dict[str, bytes]:
         **dict.fromkeys((*syscalls.PROGRAMS, *syscalls.CONFINING), _return(ALLOW)),
         **dict.fromkeys(syscalls.MODES, _return(modes)),
         **dict.fromkeys(("chown", "fchown", "lchown", "fchownat"), _return(FAIL | 0)),
+        "utimensat": _unless_touching(ASK if modes == ASK else DENY),
         "clone": _only(0, [0], mask=_CLONE_NAMESPACES),
         "kill": _argument(0) + _when([everyone], _return(DENY)) + _return(ALLOW),
         "fcntl": _only(1, [*_FCNTLS, *_PIPE_SIZES_AND_SEALS]),
         "socketpair": unix + _only(1, [stream, packets], mask=0xF),
     }
+
+
+def _unless_touching(action: int) -> bytes:
+    """Ignores a change of a file's times, but takes `action` if it names a path and gives no time.
+
+    That is how `Path.touch` asks whether a file exists, and on success it would not create one.
+    """
+    ignore = _return(FAIL | 0)
+    return _argument(1) + _when([0], ignore) + _argument(2) + _when([0], _return(action)) + ignore
 
 
 def _only(argument: int, values: list[int], mask: int = 0xFFFFFFFF, otherwise: int = DENY) -> bytes:
