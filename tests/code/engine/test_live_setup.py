@@ -142,3 +142,19 @@ def test_a_branch_that_only_the_base_has_is_explored_there():
     """
     review = reviewed(code, tests, '    if order.grams == LIMITS["parcel"]:\n        return 0\n', "")
     assert review.cause == "changed" and "30000" in told(review)
+
+
+def test_a_private_function_answers_for_an_input_that_the_base_refuses():
+    code = """
+        import packaging
+
+        def _check(words):
+            if len(words) > 3:
+                raise ValueError("too many")
+
+        def main():
+            _check(input().split())
+    """
+    tests = "from app import _check\n\n\ndef test_passes():\n    _check(['a'])\n"
+    review = reviewed(code, tests, "> 3", "> 4")
+    assert review.cause == "changed" and "too many" in told(review)

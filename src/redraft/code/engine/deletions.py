@@ -11,7 +11,7 @@ from redraft.code.engine.side_effects import LOG_METHODS
 from redraft.code.watching.passive_encoding import AS_IF_PUBLIC, IF_SCALAR, WITH_ITS_PARTS
 from redraft.text.python.definitions import Part
 from redraft.text.python.source import dotted, walk
-from redraft.text.python.statements import Need, tokens
+from redraft.text.python.statements import Need, statements_in, tokens
 from redraft.text.python.tree import PythonTree
 
 _PLAIN_TO_SEE = (*LOG_METHODS, "print")
@@ -57,6 +57,25 @@ def _local_containers(function: ast.AST) -> set[str]:
     displays = (ast.List, ast.Dict, ast.Set, ast.ListComp, ast.DictComp, ast.SetComp)
     assignments = (node for node in walk(function) if isinstance(node, ast.Assign))
     return {dotted(node.targets[0]) for node in assignments if isinstance(node.value, displays)}
+
+
+def places_of_deletion(reach: Reach) -> list[ast.stmt]:
+    """Lists the new version's statements that stand next to where an edit only deleted some.
+
+    A call that runs one of them is a call that would have run the deleted lines.
+    """
+    old, new = reach.edit.old, reach.edit.new
+    if not (old and new) or reach.goals[NEW]:
+        return []
+    deleted, neighbours = _changed_statements(reach, OLD), set()
+    for holder in (node for each in old.part.functions for node in walk(each)):
+        for block in (getattr(holder, name, None) for name in ("body", "orelse", "finalbody")):
+            if isinstance(block, list) and any(node in deleted for node in block):
+                first = next(at for at, node in enumerate(block) if node in deleted)
+                kept = [node for node in (*block[first:], *block[:first][::-1]) if node not in deleted]
+                neighbours.update(tokens(node, blocks=False) for node in kept[:1])
+    statements = [node for _, node in statements_in(new.part.nodes) if isinstance(node, ast.stmt)]
+    return [node for node in statements if tokens(node, blocks=False) in neighbours]
 
 
 def without_skipped_ways(needs: list[Need], part: Part) -> list[Need]:

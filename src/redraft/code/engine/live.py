@@ -120,6 +120,8 @@ class LiveComparison:
             for side, need in gaps.unmet(reach, self.of(reach), ran):
                 if side == OLD or not need.only_raises:
                     found.setdefault(reach, set()).add(side)
+            if reach.dropped_effects:
+                found.setdefault(reach, {OLD})
             is_varied = any(trial.case.varied and trial.outcome == "agrees" for trial in self.of(reach))
             if reach.goals[NEW] and not (is_varied or self.is_fixed(reach)):
                 found.setdefault(reach, {NEW})
@@ -260,14 +262,18 @@ class LiveComparison:
                 trial.outcome, trial.difference = "unknown", None
 
     def counts(self, trial: LiveTrial) -> bool:
-        """Says whether a caller would see the difference. A private function answers only to its callers."""
+        """Says whether a caller would see the difference.
+
+        A private function answers only for inputs that it was really given, or that the base provides for.
+        """
         entry = trial.key.entry
         if entry == TEST:
             return self._watch.private_names.isdisjoint(trial.new.record["names"])
         if entry.startswith("client:") or self._watch.is_outward(entry):
             return True
         is_alone = all(self._watch.stands_alone(reach) for reach in trial.touched)
-        if not (trial.case.given and is_alone):
+        is_real = trial.case.given or live_judging.is_provided_for(trial.old.record)
+        if not (is_real and is_alone):
             return False
         return not live_judging.differs_only_in_type(trial.old.record, trial.new.record)
 

@@ -266,6 +266,16 @@ def _of_arguments(old: Record, new: Record, facet: str, when: str, order: Order)
     return None
 
 
+def is_provided_for(old: Record) -> bool:
+    """Says whether the base has code just for a varied input: it refuses it, or allows for None."""
+    steps, ending = old.get("variation", []), old["steps"][0]
+    if len(steps) != 1 or steps[0].get("is_invalid"):
+        return False
+    # Any cell of a frame is tried as missing, whether or not the code expects that.
+    is_none = steps[0]["value"] == "None" and steps[0]["path"][-1][0] != "cell"
+    return bool(ending.get("how") == "meant" or (is_none and "value" in ending))
+
+
 def differs_only_in_type(old: Record, new: Record) -> bool:
     """Says whether the results hold the same, as a tuple and a list can."""
     texts = [repr(decode(each["steps"][0].get("value"))) for each in (old, new)]

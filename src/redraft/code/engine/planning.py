@@ -63,7 +63,7 @@ def exploring(watch: WatchList, data: Sequence[str]) -> Plan:
         "changed": sorted({reach.edit.old.key for reach in edited if reach.edit.old} | only_live),
         # No call is written as source for these.
         "only_live": sorted(only_live),
-        "goals": sorted({mark for reach in watch.reaches for mark in reach.goals[NEW]}),
+        "goals": watch.aims(NEW),
         "is_application": is_application,
         # A library's calls are recorded here too, since that tells which of them need no fork.
         "recording_seconds": 0
@@ -87,7 +87,7 @@ def exploring_harder(watch: WatchList, side: int, data: Sequence[str], tried: Va
     return {
         **exploring(watch, data),
         **{name: looking_on[name] for name in ("watched", "wrapped", "triggers")},
-        "goals": sorted({mark for reach in watch.reaches for mark in reach.goals[side]}),
+        "goals": watch.aims(side),
         "recording_seconds": 0,
         "is_application": True,
         "varying_seconds": 2,

@@ -114,6 +114,14 @@ class WatchList:
             )
         return found
 
+    def aims(self, side: int) -> list[str]:
+        """Lists the marks that varying aims at: of the changed lines, or of where lines were deleted."""
+        found = {name for reach in self.reaches for name in reach.goals[side]}
+        for reach in self.reaches if side == NEW else ():
+            file = self._number(reach.edit.place.path)
+            found.update(mark(file, node, "began") for node in deletions.places_of_deletion(reach))
+        return sorted(found)
+
     def _number(self, path: str) -> int:
         """Returns the number by which marks refer to a file, giving it one if it has none yet."""
         return self.files.setdefault(path, len(self.files))
