@@ -78,7 +78,8 @@ def test_a_parameter_that_the_base_lacks_shows_no_difference():
 
 
 FORM = """
-    import contextlib, packaging
+    import contextlib
+    import packaging
 
     class Refused(Exception):
         pass

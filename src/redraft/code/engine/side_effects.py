@@ -77,16 +77,11 @@ def _of_row(table: str, row: int, cells: Any, others: Any) -> str:
 
 def _of_mocks(old: list[Any], new: list[Any]) -> Difference | None:
     """Returns a call of a mock that only one version makes. How often and in which order is free."""
-
-    def lacking(calls: list[Any], others: list[Any], *, flipped: bool) -> Iterator[Any]:
-        for name, arguments in calls:
-            pairs = [
-                (each, arguments) if flipped else (arguments, each) for other, each in others if other == name
-            ]
-            if not name.endswith(LOG_METHODS) and all(first_difference(*pair, Order()) for pair in pairs):
-                yield name, arguments
-
-    lost, added = next(lacking(old, new, flipped=False), None), next(lacking(new, old, flipped=True), None)
+    old, new = ([call for call in calls if not call[0].endswith(LOG_METHODS)] for calls in (old, new))
+    lost = next((call for call in old if not any(_is_one_call(call, each) for each in new)), None)
+    # What else is done to a container of the project's own is its own business.
+    outward = [call for call in new if not call[2] or (lost and call[0] == lost[0])]
+    added = next((call for call in outward if not any(_is_one_call(each, call) for each in old)), None)
     if lost and added and lost[0] == added[0]:
         return describe_difference(lost[1], added[1], Order(), f"calls the mock {lost[0]} with", "")
     if lost:
@@ -96,6 +91,11 @@ def _of_mocks(old: list[Any], new: list[Any]) -> Difference | None:
         if added
         else None
     )
+
+
+def _is_one_call(old: list[Any], new: list[Any]) -> bool:
+    """Says whether two calls of mocks have the same name and the same arguments."""
+    return bool(old[0] == new[0] and not first_difference(old[1], new[1], Order()))
 
 
 def _of_logs(old: list[Any], new: list[Any]) -> Difference | None:

@@ -13,7 +13,7 @@ from contextlib import AbstractContextManager, suppress
 from types import CodeType, FunctionType
 from typing import Any
 
-from . import variation_steps
+from . import library_objects, variation_steps
 from .live_calls import TEST, Arguments, LiveCall
 from .loading import Record
 from .variation_steps import TEST_INPUT
@@ -90,7 +90,10 @@ class AmplifiedTest:
 
     def _note(self, source: str, value: Any) -> Any:
         """Keeps a value that an assertion looks at. A text may hold a log's wording, and is left out."""
-        if len(self.asserted) < _MOST_NOTED and not issubclass(type(value), (str, bytes)):
+        is_text = issubclass(type(value), (str, bytes))
+        # A test client's response has been recorded with its request.
+        is_response = any("Response" in name for name in library_objects.lineage(type(value)))
+        if len(self.asserted) < _MOST_NOTED and not (is_text or is_response):
             self.asserted.setdefault(source, self._snapshot(value))
         return value
 

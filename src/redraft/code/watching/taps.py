@@ -138,7 +138,8 @@ class Taps:
             if self.listeners and len(self._events) < _MOST_EVENTS:
                 name = called._extract_mock_name()
                 if not name.endswith(_ABOUT_MOCKS):
-                    self._note("mock", (name, glance([list(args), named], self._tree.is_own)))
+                    arguments = glance([list(args), named], self._tree.is_own)
+                    self._note("mock", (name, arguments, _is_of_a_container(called)))
             count(called, *args, **named)
 
         def entered(patch: Any) -> Any:
@@ -203,6 +204,12 @@ class Taps:
         threads: list[Any] = [each for each in threading.enumerate() if isinstance(each, threading.Timer)]
         delays += [each.interval for each in threads if not each.finished.is_set()]
         return sorted(map(float, delays))
+
+
+def _is_of_a_container(method: Any) -> bool:
+    """Says whether a mock is a method of one that stands for a dict or a list, and not for the outside."""
+    kind = getattr(method._mock_parent, "_spec_class", None)
+    return isinstance(kind, type) and issubclass(kind, (dict, list, set))
 
 
 def _formats(record: Any) -> bool:
