@@ -159,3 +159,21 @@ def test_a_private_function_answers_for_an_input_that_the_base_refuses():
     tests = "from app import _check\n\n\ndef test_passes():\n    _check(['a'])\n"
     review = reviewed(code, tests, "> 3", "> 4")
     assert review.cause == "changed" and "too many" in told(review)
+
+
+def test_a_further_call_on_a_mocked_container_is_no_difference():
+    code = """
+        _seen = {}
+
+        def note(key):
+            _seen.setdefault(key, 0)
+    """
+    tests = """
+        from unittest.mock import patch
+        import app
+
+        def test_notes():
+            with patch.object(app, "_seen"):
+                app.note("a")
+    """
+    assert reviewed(code, tests, "    _seen.set", "    _seen.get(key)\n    _seen.set").cause != "changed"

@@ -11,7 +11,7 @@ from redraft.code.engine.side_effects import LOG_METHODS
 from redraft.code.watching.passive_encoding import AS_IF_PUBLIC, IF_SCALAR, WITH_ITS_PARTS
 from redraft.text.python.definitions import Part
 from redraft.text.python.source import dotted, walk
-from redraft.text.python.statements import Need, statements_in, tokens
+from redraft.text.python.statements import Need, Tokens, statements_in, tokens
 from redraft.text.python.tree import PythonTree
 
 _PLAIN_TO_SEE = (*LOG_METHODS, "print")
@@ -67,7 +67,8 @@ def places_of_deletion(reach: Reach) -> list[ast.stmt]:
     old, new = reach.edit.old, reach.edit.new
     if not (old and new) or reach.goals[NEW]:
         return []
-    deleted, neighbours = _changed_statements(reach, OLD), set()
+    deleted = _changed_statements(reach, OLD)
+    neighbours: set[Tokens] = set()
     for holder in (node for each in old.part.functions for node in walk(each)):
         for block in (getattr(holder, name, None) for name in ("body", "orelse", "finalbody")):
             if isinstance(block, list) and any(node in deleted for node in block):

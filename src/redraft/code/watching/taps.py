@@ -10,6 +10,7 @@ import sys
 import threading
 import warnings
 import weakref
+from collections import OrderedDict, defaultdict, deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
@@ -32,6 +33,7 @@ _CHANGES = {
     "shutil.rmtree": 0,
 }
 _STARTS = {"subprocess.Popen": 1, "os.system": 0, "os.exec": 1}
+_CONTAINERS = (dict, list, set, OrderedDict, defaultdict, deque)
 _ABOUT_MOCKS = ("__bool__", "__str__", "__hash__", "__eq__", "__len__", "__iter__")
 
 
@@ -43,6 +45,8 @@ class Taps:
         self._events: list[tuple[str, Any]] = []
         self._timers: list[tuple[weakref.ref[Any], float]] = []
         self._logging = 0
+        self._mocked_containers: set[int] = set()
+        """The ids of the mocks that stand for a dict or a list, and not for the world outside."""
         self.listeners = 0
         """How many calls are open. While there is none, nothing is kept."""
         self.opened: set[str] = set()
@@ -63,6 +67,7 @@ class Taps:
     def reset(self) -> None:
         """Forgets all that was heard, as a new test begins."""
         self._events, self._timers, self.opened, self.patches = [], [], set(), {}
+        self._mocked_containers.clear()
         databases.forget()
 
     def _note(self, kind: str, detail: Any) -> None:
@@ -139,11 +144,13 @@ class Taps:
                 name = called._extract_mock_name()
                 if not name.endswith(_ABOUT_MOCKS):
                     arguments = glance([list(args), named], self._tree.is_own)
-                    self._note("mock", (name, arguments, _is_of_a_container(called)))
+                    self._note("mock", (name, arguments, id(called._mock_parent) in self._mocked_containers))
             count(called, *args, **named)
 
         def entered(patch: Any) -> Any:
             replacement = self.patches[f"@{patch.attribute}"] = enter(patch)
+            if type(patch.temp_original) in _CONTAINERS:
+                self._mocked_containers.add(id(replacement))
             return replacement
 
         mock.CallableMixin._increment_mock_call, mock._patch.__enter__ = counted, entered
@@ -204,12 +211,6 @@ class Taps:
         threads: list[Any] = [each for each in threading.enumerate() if isinstance(each, threading.Timer)]
         delays += [each.interval for each in threads if not each.finished.is_set()]
         return sorted(map(float, delays))
-
-
-def _is_of_a_container(method: Any) -> bool:
-    """Says whether a mock is a method of one that stands for a dict or a list, and not for the outside."""
-    kind = getattr(method._mock_parent, "_spec_class", None)
-    return isinstance(kind, type) and issubclass(kind, (dict, list, set))
 
 
 def _formats(record: Any) -> bool:
