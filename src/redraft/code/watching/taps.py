@@ -234,7 +234,9 @@ def _files(touched: list[tuple[str, str]]) -> dict[str, Any]:
                 found[path] = read(path, _MOST_TEXT).decode(errors="backslashreplace")
         elif kind != was and kind in ("absent", "folder") and "__pycache__" not in path:
             found[path] = "removed" if kind == "absent" else "a folder"
-    return found
+    # Whether a file's folder had to be made first depends on the tests that ran before.
+    on_the_way = {path for path in found if any(other.startswith(path + os.sep) for other in found)}
+    return {path: held for path, held in found.items() if held != "a folder" or path not in on_the_way}
 
 
 def _command(arguments: Any) -> list[str]:
