@@ -55,7 +55,8 @@ class LiveComparison:
         suspects = self._keep_all_but_suspects(real)
         if run_tests:
             suspects += self._keep_all_but_suspects(await self._varied(run_tests))
-        if run_tests and not suspects:
+        # In a library, calls that are written as source go further, and need no more runs of its tests.
+        if run_tests and not suspects and planning.uses_packages(self._watch):
             suspects = self._keep_all_but_suspects(await self._varied_harder(run_tests))
         unpaired = self._lacking_a_pair()
         try:
