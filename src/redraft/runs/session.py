@@ -195,7 +195,7 @@ async def opened_models(models: Models) -> AsyncIterator[None]:
 
 
 def retry_policy() -> RetryPolicy:
-    """Returns the retry policy, as the `REDRAFT_RETR*` variables change it."""
+    """Returns the retry policy, as the environment changes it."""
     changes: dict[str, Any] = {}
     variables = {
         "retries": "REDRAFT_RETRIES",
