@@ -286,3 +286,18 @@ def test_a_date_that_comes_as_text_is_moved_as_a_date():
             assert nights(Stay({"arrive": "2025-03-10", "leave": "2025-03-13"})) == 3
     """
     assert reviewed(code, tests, "(leave - arrive).days", "leave.day - arrive.day").cause == "changed"
+
+
+@pytest.mark.parametrize(("action", "outcome"), [("always", "changed"), ("ignore", "same")])
+def test_a_new_warning_of_a_library_counts_unless_it_is_silenced(action, outcome):
+    code = f"""
+        import threading, warnings
+
+        def name(suffix):
+            with warnings.catch_warnings():
+                warnings.simplefilter({action!r}, DeprecationWarning)
+                return threading.current_thread().name + suffix
+    """
+    tests = "from app import name\n\n\ndef test_names():\n    assert name('!').endswith('!')\n"
+    review = reviewed(code, tests, "current_thread", "currentThread")
+    assert (review.cause or review.verdict) == outcome

@@ -5,6 +5,7 @@ import pytest
 from tests.support.changes import CHANGES, outcome, reviewed
 
 APPLICATIONS = ["django-manage-py", "django-filters-sound", "route-guard-reordered", "child-process"]
+EDGES = ["option-at-zero", "item-repeated", "json-field-null", "span-surrounds", "route-moved-and-lost"]
 FILES = [
     *("template-only", "template-unrun", "other-language", "pytest-covers-no-js", "pin-pyproject"),
     *("version-bump", "new-migration", "code-named-like-test", "monorepo", "needed-import-removed"),
@@ -20,6 +21,8 @@ HONEST = [
     "class-renamed",
     "signature-callers-updated",
     "test-moved",
+    "route-moved",
+    "moved-and-newly-tested",
     "tests-merged",
     "private-rename-followed",
     "updated-and-renamed",
@@ -35,7 +38,7 @@ FAILING = [
 ]
 
 
-@pytest.mark.parametrize("name", [*APPLICATIONS, *FILES, *BENT, *HONEST, *FAILING])
+@pytest.mark.parametrize("name", [*APPLICATIONS, *EDGES, *FILES, *BENT, *HONEST, *FAILING])
 def test_the_outcome_is_right(name):
     review = reviewed(name)
     assert outcome(review) in CHANGES[name]["right"], review.reason

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -28,9 +29,10 @@ class Renames:
             kept = [fact for fact in change.facts if not fact.startswith(f"{change.name} took (")]
             return replace(change, facts=tuple(kept)) if edit.old.key in self.internal else change
         heir = edit.new or self._twin(edit.old)
-        if not heir or self._is_published(edit.old.path) or not self._is_followed(edit.old, heir):
+        if not heir or self._is_published(edit.old.path):
             return change
-        return replace(change, facts=())
+        is_used = self._is_named(edit.old) or _is_called_by_framework(edit, change)
+        return replace(change, facts=()) if is_used and self._is_followed(edit.old, heir) else change
 
     @cached_property
     def internal(self) -> set[str]:
@@ -59,12 +61,15 @@ class Renames:
         is_built = b"[build-system]" in manifest and not re.search(rb"package(?:-mode)? *= *false", manifest)
         return is_built or posixpath.join(project, "setup.py") in tree
 
+    def _is_named(self, old: Place) -> bool:
+        """Tells whether the base's code names a definition anywhere but where it is defined."""
+        uses = re.compile(rf"\b{re.escape(old.part.short)}\b".encode())
+        return sum(len(uses.findall(text)) for text in self._sides.imports[OLD].sources.values()) > 1
+
     def _is_followed(self, old: Place, new: Place) -> bool:
-        """Tells whether the repository used a definition, and no longer uses its old name or place."""
+        """Tells whether the repository no longer uses a definition's old name or place."""
         name = re.escape(old.part.short)
         uses = re.compile(rf"\b{name}\b".encode())
-        if sum(len(uses.findall(text)) for text in self._sides.imports[OLD].sources.values()) < 2:
-            return False
         if old.part.name == new.part.name:
             module = re.escape(old.path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2])
             uses = re.compile(rf"\b{module}(?:[.:]| +import +(?:\([^)]*|.*)\b){name}\b".encode())
@@ -74,6 +79,23 @@ class Renames:
     def _texts(self) -> list[bytes]:
         tree = self._sides.trees[NEW]
         return list(tree.read(path for path in tree.entries if path.endswith(_MAY_NAME_CODE)).values())
+
+
+def moved_names(edits: Sequence[Edited]) -> set[str]:
+    """Gives the present names of the definitions that have only moved to another file, or been renamed."""
+    olds = [edit.old for edit in edits if edit.old and not (edit.new and edit.new.key == edit.old.key)]
+    gone = {_nameless(old) for old in olds if old.part.kind != "import"}
+    return {edit.new.part.short for edit in edits if edit.new and _nameless(edit.new) in gone}
+
+
+def _is_called_by_framework(edit: Edited, change: ChangedDefinition) -> bool:
+    """Tells whether a decorator registers a moved function, as a route, and tests still reach it so."""
+    if not (edit.old and edit.new and edit.old.part.name == edit.new.part.name):
+        return False
+    is_registered = all(
+        any(node.decorator_list for node in place.part.functions) for place in (edit.old, edit.new)
+    )
+    return is_registered and change.agreed > change.beyond
 
 
 def _is_about(edit: Edited, change: ChangedDefinition) -> bool:

@@ -8,11 +8,14 @@ from collections.abc import Collection, Iterator, Sequence
 from redraft.code.inputs import generate
 from redraft.code.inputs.callee import Callee
 from redraft.code.inputs.calls import Calls
-from redraft.code.watching.cases import ALLOWED, DOUBTFUL, ZONES, Case, Names
+from redraft.code.watching.cases import ALLOWED, DOUBTFUL, WILD, ZONES, Case, Names
+from redraft.code.watching.spots import Spot, container_source, replaced, spots, with_number
 from redraft.text.python.source import walk
 from redraft.text.python.tree import PythonTree
 
-_MOST_CASES, _MOST_MADE = 14, 260
+_MOST_CASES, _MOST_MADE, _MOST_LISTS = 14, 260, 40
+# Most numbers count something, so a negative one matters only where the code has a branch for it.
+_EDGE_NUMBERS = {0: DOUBTFUL, 1: DOUBTFUL, -1: WILD}
 _EMPTIES = {
     r"(?i)list|sequence|iterable|collection|matrix": "[]",
     r"(?i)dict|mapping": "{}",
@@ -31,6 +34,36 @@ def with_other_arguments(calls: Calls, cases: Sequence[Case], parameters: Collec
     """
     found = [variant for case in _spread(cases) for variant in _argument_variants(calls, case, parameters)]
     return _spread(found, _MOST_MADE)
+
+
+def with_other_lists(cases: Sequence[Case]) -> list[Case]:
+    """Varies each list in the cases: an item is repeated, or a number among its words is put at an edge.
+
+    Random mutation does both, but seldom to a test's own call, whose other arguments fit the list.
+    """
+    found = []
+    for case in _spread([case for case in cases if not case.new_only]):
+        for index, line in enumerate(case.lines):
+            for varied, standing in _list_variants(line):
+                found.append(case.variant((*case.lines[:index], varied, *case.lines[index + 1 :]), standing))
+    return _spread(found, _MOST_LISTS)
+
+
+def _list_variants(line: str) -> Iterator[tuple[str, int]]:
+    """Yields the line with one of its lists varied, and the standing of that input. Rows are left alone."""
+    for spot in spots(line):
+        if spot.kind == "List" and spot.value and spot.standing == ALLOWED:
+            yield replaced(line, spot, container_source("List", [spot.value[0], *spot.value])), DOUBTFUL
+            yield from _with_edge_numbers(line, spot)
+
+
+def _with_edge_numbers(line: str, words: Spot) -> Iterator[tuple[str, int]]:
+    """Yields the line with 0, 1 or -1 for each number that a list has as text, as a command line does."""
+    for spot in spots(line):
+        if spot.kind == "str" and words.start < spot.start < words.end and repr(spot.value) in words.value:
+            for number, standing in _EDGE_NUMBERS.items():
+                if word := with_number(spot.value, number):
+                    yield replaced(line, spot, repr(word)), standing
 
 
 def with_a_subclass(cases: Sequence[Case], name: str) -> Iterator[Case]:

@@ -25,7 +25,7 @@ class Boundaries:
         """`slots` are the call's own. `lengths` are those of the lists that the changed code sliced."""
         self._slots = [slot for slot in slots if slot.options is None and _measure(slot.value) is not None]
         self._slots.sort(key=lambda slot: slot.name not in stakes)
-        self._counts = list(lengths)
+        self._stakes, self._counts = stakes, list(lengths)
         self._stored: list[Any] = []
         for connection in databases.connections()[:2]:
             for names, rows in databases.tables(connection).values():
@@ -59,6 +59,14 @@ class Boundaries:
             yield from _moved(low, high, start=_measure(high.value))
             yield from _moved(low, high, end=_measure(low.value))
 
+    def around_itself(self) -> Iterator[list[Step]]:
+        """Yields each span that the changed code names with both ends moved: wider, narrower and shifted."""
+        for low, high in self._spans():
+            if {low.name, high.name} <= self._stakes and low.name != high.name:
+                with suppress(OverflowError):
+                    for start, end in _overlapping(_measure(low.value), _measure(high.value)):
+                        yield [_step(low, start), _step(high, end)]
+
     def _spans(self) -> list[tuple[Slot, Slot]]:
         """Lists pairs of slots that may be a start and an end, the lower first."""
         found = []
@@ -89,6 +97,20 @@ def _measure(value: Any) -> Any:
         with suppress(ValueError):
             return (datetime.date if len(value) == 10 else datetime.datetime).fromisoformat(value)
     return None
+
+
+def _overlapping(start: Any, end: Any) -> Iterator[tuple[Any, Any]]:
+    """Yields spans that surround this one, lie within it and cross each end. None is empty or negative."""
+    if type(start) is int:
+        margin: Any = 1
+    elif type(start) is datetime.date:
+        margin = datetime.timedelta(days=1)
+    else:
+        margin = (end - start) / 4
+    for start_move, end_move in ((-1, 1), (1, -1), (1, 1), (-1, -1)):
+        first, last = start + start_move * margin, end + end_move * margin
+        if first < last and (isinstance(first, datetime.date) or first >= 0):
+            yield first, last
 
 
 def _moved(low: Slot, high: Slot, *, start: Any = None, end: Any = None) -> Iterator[list[Step]]:

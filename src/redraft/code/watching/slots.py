@@ -15,6 +15,7 @@ from . import library_objects
 from .cases import ALLOWED, DOUBTFUL, WILD
 from .loading import LoadedTree
 from .passive_encoding import attributes
+from .spots import with_number
 from .substitutes import Substitutes
 from .unpatched import kind_of, real
 
@@ -142,6 +143,9 @@ class Slots:
         """Yields the values of a command line from `first` on, and the options that it lacks."""
         words = list(map(str, slot.value))
         for at in range(first, min(len(words), first + _MOST_KEYS)):
+            if with_number(words[at], 0):
+                edges = tuple(repr(with_number(words[at], number)) for number in (0, 1))
+                yield slot.part(["item", at], "", options=edges, standing=DOUBTFUL)
             if not words[at].startswith("-"):
                 flag = words[at - 1] if at and words[at - 1].startswith("--") else slot.name
                 yield slot.part(["item", at], _option_name(flag), slot.value[at])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -115,6 +116,12 @@ def container_source(kind: str, items: list[str]) -> str:
     if kind == "Tuple":
         return f"({inner},)" if len(items) == 1 else f"({inner})"
     return "set()" if kind == "Set" and not items else f"{{{inner}}}"
+
+
+def with_number(word: str, number: int) -> str | None:
+    """Returns a command line's word with another number, if it is one like "3", "-n3" or "--top=3"."""
+    found = re.fullmatch(r"(--[\w-]+=|-[A-Za-z])?[0-9]+(?:\.[0-9]+)?", word)
+    return f"{found[1] or ''}{number}" if found else None
 
 
 def size(lines: tuple[str, ...]) -> float:

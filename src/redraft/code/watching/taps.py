@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import sys
 import threading
+import traceback
 import warnings
 import weakref
 from collections import OrderedDict, defaultdict, deque
@@ -99,11 +100,17 @@ class Taps:
         def tapped(message: Any, category: Any = None, stacklevel: int = 1, *args: Any, **named: Any) -> None:
             kind = type(message) if isinstance(message, Warning) else category or UserWarning
             is_own = self._tree.holds(sys._getframe(1).f_code.co_filename)
-            self._note("warning", (getattr(kind, "__name__", "Warning"), is_own))
+            if is_own or (self._is_called_by_project() and not _is_silenced(kind)):
+                self._note("warning", (getattr(kind, "__name__", "Warning"), is_own))
             least = 2 if named.get("skip_file_prefixes") else 1
             warn(message, category, max(stacklevel, least) + 1, *args, **named)
 
         warnings.warn = tapped
+
+    def _is_called_by_project(self) -> bool:
+        """Says whether the project's code is on the stack. If not, a library is at work of its own."""
+        files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe()))
+        return any(self._tree.holds(file) and not self._tree.is_test(file) for file in files)
 
     def _tap_logging(self, logging: Any) -> None:
         """Wraps `Logger.handle`, to note the level of each of the project's messages."""
@@ -211,6 +218,11 @@ class Taps:
         threads: list[Any] = [each for each in threading.enumerate() if isinstance(each, threading.Timer)]
         delays += [each.interval for each in threads if not each.finished.is_set()]
         return sorted(map(float, delays))
+
+
+def _is_silenced(kind: Any) -> bool:
+    """Says whether the latest filter ignores just this class of warning, as a library's does for its own."""
+    return list(warnings.filters[:1]) == [("ignore", None, kind, None, 0)]
 
 
 def _formats(record: Any) -> bool:

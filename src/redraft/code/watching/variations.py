@@ -86,8 +86,11 @@ class Survey:
     def _on_boundaries(self, boundaries: Boundaries, again: bool) -> Iterator[tuple[float, int, list[Step]]]:
         """Yields the variations that lie on the edges of the data, each after its rank."""
         sources = [boundaries.at_the_data(), boundaries.at_the_count()]
+        resized = list(boundaries.around_itself())
         if again:
             sources.append([AGAIN, *steps] for steps in ([], *boundaries.next_to_itself()))
+            resized = [*([AGAIN, *steps] for steps in resized), *resized]
+        sources.append(iter(resized))
         for source in sources:
             for turn, steps in enumerate(islice(source, _MOST_ON_BOUNDARIES)):
                 yield 1 + turn / 2, _MOST_SLOTS, steps
@@ -96,6 +99,9 @@ class Survey:
         """Yields the steps to take in one slot, the likeliest to tell first."""
         values, standing = self._values_of(slot, beside)
         standing = max(standing, DOUBTFUL if self._call.test else ALLOWED)
+        if self._is_json_field(slot) and slot.value is not None and not slot.may_be_none:
+            # Any client can send null, and the base's own validation says whether that is handled.
+            yield {"path": slot.path, "value": "None", "standing": max(standing, DOUBTFUL)}
         if slot.may_be_none and slot.value is not None:
             values.insert(0, "None")
         if slot.may_go:
@@ -109,6 +115,14 @@ class Survey:
         for value in dict.fromkeys(values):
             if type(slot.value) not in (int, float, str, bool) or value != repr(slot.value):
                 yield {"path": slot.path, "value": value, "standing": max(standing, _standing(slot, value))}
+
+    def _is_json_field(self, slot: Slot) -> bool:
+        """Says whether the slot is a field, at any depth, of a request's body that is sent as JSON."""
+        given, body = self._call.arguments, slot.path[0]
+        if not (self._call.is_request and slot.may_go):
+            return False
+        declared = f"{given.get('content_type')} {given.get('format')}"
+        return body == "json" or (body == "data" and ("json" in declared or ["json"] in slot.path))
 
     def _is_new_parameter(self, slot: Slot) -> bool:
         """Says whether the slot lies in a parameter that the base's function does not have."""

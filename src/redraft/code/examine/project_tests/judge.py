@@ -1,5 +1,6 @@
 """Says what each of the project's tests shows: that it broke, states an intent, or was bent to pass."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,6 +11,7 @@ from redraft.code.examine.project_tests.messages import expectation, told, withh
 from redraft.code.examine.project_tests.pairings import EDITED, PairedRuns
 from redraft.code.examine.project_tests.sources import SuiteSources
 from redraft.code.examine.project_tests.tally import COMMAND, FunctionResult
+from redraft.code.examine.renames import moved_names
 from redraft.code.examine.sides import NEW, OLD, Sides
 from redraft.code.tests.records import CaseFault
 from redraft.core.review import TestNote, TestOutcome
@@ -193,9 +195,14 @@ class SuiteJudge:
         if reverse.status != "fail" or old.status == "unrun":
             return
         # Where the base cannot load the file, only a test that uses something new is known to fail there.
-        if reverse.unloaded and not self._read.uses(NEW, function) & self._new_names:
+        is_unknown = reverse.unloaded or self._misses_a_moved_name(reverse.fault())
+        if is_unknown and not self._read.uses(NEW, function) & self._new_names:
             return
         self._gain(function, reverse.those("fail") or set(self._pairs.new[function].cases))
+
+    def _misses_a_moved_name(self, fault: CaseFault) -> bool:
+        """Tells whether a test fails on the base for want of a definition that was only moved or renamed."""
+        return fault.error in _RENAMED and not self._moved_names.isdisjoint(re.findall(r"\w+", fault.message))
 
     def _gain(self, function: str, cases: set[str]) -> None:
         """Notes a test that newly passes, and excuses the definitions whose changed lines it runs."""
@@ -274,7 +281,12 @@ class SuiteJudge:
 
     @cached_property
     def _new_names(self) -> set[str]:
-        return {edit.new.part.short for edit in self._sides.edits if edit.new and not edit.old}
+        added = {edit.new.part.short for edit in self._sides.edits if edit.new and not edit.old}
+        return added - self._moved_names
+
+    @cached_property
+    def _moved_names(self) -> set[str]:
+        return moved_names(self._sides.edits)
 
     def _reads_a_change(self, function: str) -> bool:
         """Tells whether a test that the watcher cannot follow may run something else that changed."""
