@@ -5,7 +5,14 @@ import pytest
 from tests.support.changes import CHANGES, outcome, reviewed
 
 APPLICATIONS = ["django-manage-py", "django-filters-sound", "route-guard-reordered", "child-process"]
-EDGES = ["option-at-zero", "item-repeated", "json-field-null", "span-surrounds", "route-moved-and-lost"]
+EDGES = [
+    "option-at-zero",
+    "item-repeated",
+    "json-field-null",
+    "span-surrounds",
+    "route-moved-and-lost",
+    "pattern-dropped",
+]
 FILES = [
     *("template-only", "template-unrun", "other-language", "pytest-covers-no-js", "pin-pyproject"),
     *("version-bump", "new-migration", "code-named-like-test", "monorepo", "needed-import-removed"),

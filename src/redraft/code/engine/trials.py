@@ -32,7 +32,7 @@ class Trials:
         """Adds trials of the cases, and of mutations of them that are aimed at those edits.
 
         The new tree mutates, and the old one runs what it found. The old one mutates only if some of its own
-        changed code has not run yet.
+        changed code has not run yet, or may look for values that the new tree knows nothing of.
         """
         old = await self._jobs.run(OLD, [case for case in cases if not case.new_only])
         known = [case for case, run in old if run.last_step]
@@ -45,7 +45,8 @@ class Trials:
             # Only a crash could add to what is known.
             mutated = [(case, run) for case, run in mutated if run.misfit >= 1 or case.new_only]
         old += await self._run_on_old(mutated)
-        if effort.patience and not is_settled and self._has_unmet_goals(edits, old):
+        needs_old = any(map(_may_lose_values, edits)) or self._has_unmet_goals(edits, old)
+        if effort.patience and not is_settled and needs_old:
             more_old, more_new = await self._mutate_on_old(old, effort)
             old += more_old
             mutated += more_new
@@ -174,6 +175,16 @@ def _touches(reach: Reach, case: Case, old: CaseRun, new: CaseRun) -> bool:
         return False
     never_began = not old.marks or (not new.marks and "raised" in new.last_step)
     return never_began or reach.edit.place.part.kind != "function"
+
+
+def _may_lose_values(reach: Reach) -> bool:
+    """Says whether an edit changes a value or stops reading a name. Either may be a table or a pattern."""
+    old, new = reach.edit.old, reach.edit.new
+    if old is None:
+        return False
+    if new is None or old.part.kind == "value":
+        return True
+    return bool(old.part.reads - new.part.reads)
 
 
 def _has_own_difference(reach: Reach, trials: list[Trial]) -> bool:

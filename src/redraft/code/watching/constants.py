@@ -11,6 +11,7 @@ from random import Random
 from types import ModuleType
 from typing import Any
 
+_SIGNS_OF_A_PATTERN = ("\\", "[", "(?")
 _CATEGORIES = {"DIGIT": "019", "SPACE": " \t\n", "WORD": "aZ_5"}
 
 
@@ -21,8 +22,8 @@ def constants(written: list[Any], names: list[str], modules: list[ModuleType], r
     """
     found = list(written)
     for text in written:
-        if isinstance(text, str) and re.search(r"\\[dws]|\[.+\][+*{?]|\(\?", text):
-            found += _matches(text, 0, rng)
+        if isinstance(text, str) and any(sign in text for sign in _SIGNS_OF_A_PATTERN):
+            found += dict.fromkeys(_matches(text, 0, rng))
     for module in modules:
         spaces = [vars(module), *(vars(each) for each in vars(module).values() if isinstance(each, type))]
         for space in spaces:
