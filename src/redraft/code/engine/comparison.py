@@ -138,7 +138,7 @@ class TreeComparison:
         live = LiveComparison(self._watch, self._data, watched)
         with suppress(TimeoutError):
             async with asyncio.timeout(0.7 * options.seconds):
-                await live.compare(run_tests)
+                await live.compare(run_tests, confined=bool(sandbox and sandbox.confined))
         summary = Summary(self._watch, live)
         settled = [reach for reach in self._watch.reaches if self._is_settled(reach, live, summary)]
         left = [reach for reach in self._watch.reaches if reach not in settled]

@@ -48,8 +48,11 @@ class LiveComparison:
         on_import = any(reach.triggers[side] & self.sightings[side].marks_outside for side in SIDES)
         return reach.is_ambient or (on_import and not reach.is_new)
 
-    async def compare(self, run_tests: RunTests | None) -> None:
-        """Compares the tests' calls and their variations. If it is cancelled, what agreed so far is kept."""
+    async def compare(self, run_tests: RunTests | None, *, confined: bool) -> None:
+        """Compares the tests' calls and their variations. If it is cancelled, what agreed so far is kept.
+
+        Only where the tests are `confined` may a varied call start a process.
+        """
         old, new = (sightings.calls for sightings in self.sightings)
         real = self._paired(old, {key: each for key, each in new.items() if key.variation is None})
         suspects = self._keep_all_but_suspects(real)
@@ -58,6 +61,8 @@ class LiveComparison:
         # In a library, calls that are written as source go further, and need no more runs of its tests.
         if run_tests and not suspects and planning.uses_packages(self._watch):
             suspects = self._keep_all_but_suspects(await self._varied_harder(run_tests))
+        if run_tests and not suspects and confined:
+            suspects = self._keep_all_but_suspects(await self._varied_past_processes(run_tests))
         unpaired = self._lacking_a_pair()
         try:
             if (suspects or unpaired) and run_tests:
@@ -123,10 +128,29 @@ class LiveComparison:
                     found.setdefault(reach, set()).add(side)
             if reach.dropped_effects:
                 found.setdefault(reach, {OLD})
-            is_varied = any(trial.case.varied and trial.outcome == "agrees" for trial in self.of(reach))
-            if reach.goals[NEW] and not (is_varied or self.is_fixed(reach)):
+            if reach.goals[NEW] and self._lacks_variations(reach):
                 found.setdefault(reach, {NEW})
         return found
+
+    def _lacks_variations(self, reach: Reach) -> bool:
+        """Says whether no varied call has agreed on an edit, though its calls have something to vary."""
+        is_varied = any(trial.case.varied and trial.outcome == "agrees" for trial in self.of(reach))
+        return not (is_varied or self.is_fixed(reach))
+
+    async def _varied_past_processes(self, run_tests: RunTests) -> list[LiveTrial]:
+        """Varies in place the calls that start a process, since a fork is stopped at that point."""
+        wanting = [reach for reach in self._watch.reaches if self._lacks_variations(reach)]
+        own = (trial for reach in wanting for trial in self.of(reach) if trial.key.entry != PROCESS)
+        starting = (trial.key.test for trial in own if "processes" in trial.new.record["effects"])
+        tests = list(dict.fromkeys(starting))[:_MOST_TESTS_VARIED_HARDER]
+        if self._in_place or not tests:
+            return []
+        self._in_place = True
+        plan = {**planning.exploring_harder(self._watch, NEW, self._data, {}), "in_place": True}
+        explored = _repeats(Sightings.of(await run_tests(NEW, plan, tests)).calls)
+        replayed = _repeats(await self._replay(OLD, explored, run_tests)) if explored else {}
+        self.trials = [trial for trial in self.trials if trial.key not in explored]
+        return self._paired(replayed, explored)
 
     def _nearest_tests(self, reaches: list[Reach]) -> list[str]:
         """Chooses the tests whose calls ran most of those edits' changed lines, and then of their others.

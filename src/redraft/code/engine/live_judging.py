@@ -107,7 +107,8 @@ def judge(old: Record, new: Record, case: Case, rules: Rules) -> tuple[Outcome, 
     if ("stopped" in a) != ("stopped" in b):
         outcome, found = _of_one_stopped(old, new, case)
     else:
-        outcome, found = _of_crashes(a, b, case, rules) or _of_results(old, new, rules)
+        judged = _of_unfinished_work(old, new) or _of_crashes(a, b, case, rules)
+        outcome, found = judged or _of_results(old, new, rules)
     is_unfair = case.standing == WILD and outcome in ("differs", "crashes")
     return "aside" if is_unfair else outcome, found
 
@@ -124,6 +125,18 @@ def _of_one_stopped(old: Record, new: Record, case: Case) -> tuple[Outcome, Diff
         return "unknown", None
     words = _ending(ending), f"goes on to start {differences.shown(processes)}"
     return "differs", Difference(*(words if ended is old else words[::-1]))
+
+
+def _of_unfinished_work(old: Record, new: Record) -> tuple[Outcome, Difference] | None:
+    """Judges a call that fails alike in both versions, of which only the new leaves rows behind."""
+    a, b = old["steps"][0], new["steps"][0]
+    fails_alike = "raised" in a and _kind(a) == _kind(b)
+    if not fails_alike or "rows" in old["effects"] or "rows" not in new["effects"]:
+        return None
+    found = of_effects({}, {"rows": new["effects"]["rows"]})
+    if not found:
+        return None
+    return "differs", Difference(f"raises {_kind(a)} and writes nothing", f"{found.after} before it raises")
 
 
 def _of_crashes(a: Record, b: Record, case: Case, rules: Rules) -> tuple[Outcome, Difference | None] | None:

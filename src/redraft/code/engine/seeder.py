@@ -101,10 +101,11 @@ class Seeder:
         ]
 
     def _variants(self, known: list[Case], cases: list[Case]) -> list[Case]:
-        """Varies an argument of the `known` cases, and the class or the time zone of any `cases`."""
+        """Varies the arguments and dates of the `known` cases, and the class or zone of any `cases`."""
         parameters = {name for reach in self._reaches for name in seed_cases.names_at_stake(reach)}
         found = variants.with_other_arguments(self.calls[OLD], known, parameters)
         found += variants.with_other_lists(known)
+        found += variants.on_other_days(known)
         if self._options.thorough:
             found += variants.with_iterators(self.calls[OLD], known, self._watch.trees[NEW])
         classes = [

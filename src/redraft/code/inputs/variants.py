@@ -1,14 +1,17 @@
-"""Varies the calls that someone wrote in one thing each: an argument, a class, or the time zone."""
+"""Varies the calls that someone wrote in one thing each: an argument, a class, the dates or the time zone."""
 
 import ast
+import datetime
 import math
 import re
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 
 from redraft.code.inputs import generate
 from redraft.code.inputs.callee import Callee
 from redraft.code.inputs.calls import Calls
-from redraft.code.watching.cases import ALLOWED, DOUBTFUL, WILD, ZONES, Case, Names
+from redraft.code.watching.cases import ALLOWED, DOUBTFUL, NEW_YEAR, WILD, ZONES, Case, Names
 from redraft.code.watching.spots import Spot, container_source, replaced, spots, with_number
 from redraft.text.python.source import walk
 from redraft.text.python.tree import PythonTree
@@ -16,6 +19,9 @@ from redraft.text.python.tree import PythonTree
 _MOST_CASES, _MOST_MADE, _MOST_LISTS = 14, 260, 40
 # Most numbers count something, so a negative one matters only where the code has a branch for it.
 _EDGE_NUMBERS = {0: DOUBTFUL, 1: DOUBTFUL, -1: WILD}
+_EDGE_DAYS = (NEW_YEAR, datetime.date(2021, 1, 1), datetime.date(2024, 2, 29), datetime.date(2023, 1, 31))
+# A day as it is written in a text, or in a call of `date` or `datetime`.
+_DAY = re.compile(r"(?:(?<!\d)(?=\d{4}-\d\d-\d\d)|(?<=date\()|(?<=datetime\())(\d{4})(-|, )(\d\d?)\2(\d\d?)")
 _EMPTIES = {
     r"(?i)list|sequence|iterable|collection|matrix": "[]",
     r"(?i)dict|mapping": "{}",
@@ -83,6 +89,28 @@ def in_other_zones(cases: Sequence[Case], names: Names) -> Iterator[Case]:
         setting = f"{names.of('os')}.environ['TZ'] = {zone}; {names.of('time')}.tzset()"
         for case in _spread(cases):
             yield case.variant((setting, *case.lines))
+
+
+def on_other_days(cases: Sequence[Case]) -> list[Case]:
+    """Moves all the dates of each case together, so that its first lies at the edge of a year or a month."""
+    found = []
+    for case in _spread([case for case in cases if any(map(_DAY.search, case.lines))]):
+        first = next(filter(None, map(_DAY.search, case.lines)))
+        with suppress(ValueError, OverflowError):
+            for edge in _EDGE_DAYS:
+                move = partial(_moved_day, edge - _day(first))
+                found.append(case.variant(tuple(_DAY.sub(move, line) for line in case.lines), DOUBTFUL))
+    return found
+
+
+def _day(written: re.Match[str]) -> datetime.date:
+    return datetime.date(*map(int, written.group(1, 3, 4)))
+
+
+def _moved_day(offset: datetime.timedelta, written: re.Match[str]) -> str:
+    """Writes a later or an earlier day in the same form."""
+    day = _day(written) + offset
+    return day.isoformat() if written[2] == "-" else f"{day.year}, {day.month}, {day.day}"
 
 
 def with_iterators(calls: Calls, cases: Sequence[Case], new: PythonTree) -> list[Case]:

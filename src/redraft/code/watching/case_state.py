@@ -30,11 +30,15 @@ class CaseState:
 
     def __init__(self, modules: list[ModuleType], *, files: bool) -> None:
         self.slept = 0.0
+        self.listed_the_tree = False
+        """The case has listed its working folder, whose source differs between the trees."""
         self._drew = False
         self._bytes = random.Random(0)
         self._folder, self._zone = os.getcwd(), os.environ.get("TZ")
         self._listing = self._list() if files else None
         self._originals = _small_files(self._listing or ())
+        if files:
+            sys.addaudithook(self._notice_listing)
         self._pin(modules)
         self._modules = [(module, dict(vars(module))) for module in modules]
         self._classes: list[tuple[type, dict[str, Any]]] = []
@@ -66,7 +70,7 @@ class CaseState:
             random.setstate(self._chance)
         if "numpy.random" in sys.modules:
             sys.modules["numpy.random"].seed(0)
-        self.slept, self._drew = 0.0, False
+        self.slept, self._drew, self.listed_the_tree = 0.0, False, False
         if os.environ.get("TZ") != self._zone:
             set_zone(self._zone)
         sys.argv[:], sys.stdin = ["program"], io.StringIO()
@@ -111,6 +115,11 @@ class CaseState:
                 found[f"${name}"] = os.environ.pop(name, None)
                 os.environ.update(self._environment)
         return found
+
+    def _notice_listing(self, event: str, args: tuple[Any, ...]) -> None:
+        """Is an audit hook. Imports and `_list` go by the folder's full path, and so are not noticed."""
+        if event in ("os.scandir", "os.listdir") and os.path.normpath(str(args[0] or "")) == os.curdir:
+            self.listed_the_tree = True
 
     def _list(self) -> dict[str, int]:
         """Returns each entry of the working folder with its time of modification."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import datetime
 import keyword
 import re
 from typing import NamedTuple
@@ -15,6 +16,8 @@ A `WILD` one is ruled out by the request, or is of a type that nothing shows the
 """
 ZONES = ("'<+14>-14'", "'<-1130>11:30'")
 """These are two values of TZ, as source. At any hour, one of them has another date than UTC."""
+NEW_YEAR = datetime.date(2024, 12, 30)
+"""This day lies in one year, and in the first week of the next."""
 
 
 class Case(NamedTuple):

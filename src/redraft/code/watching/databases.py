@@ -47,7 +47,7 @@ def tap(module: Any) -> None:
 
 def _note(connection: Any) -> None:
     """Remembers a new connection, and the rows that its file holds as the test first opens it."""
-    file = _query(connection, "PRAGMA database_list")[0][2]
+    file = query(connection, "PRAGMA database_list")[0][2]
     vars(connection)["_redraft_file"] = file and absolute(file)
     _connections[:] = [each for each in _connections if each()]
     _connections.append(weakref.ref(connection))
@@ -78,7 +78,7 @@ def files() -> set[str]:
     return {*filter(None, in_use), *_first_seen}
 
 
-def _query(connection: Any, sql: str, values: Any = ()) -> list[Any]:
+def query(connection: Any, sql: str, values: Any = ()) -> list[Any]:
     return list(_sqlite.Cursor(connection).execute(sql, values))
 
 
@@ -92,7 +92,7 @@ def tables(connection: Any) -> Tables:
     found: Tables = {}
     listing = "SELECT name, sql FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite_%'"
     with suppress(_sqlite.Error):
-        for name, definition in _query(connection, listing)[:_MOST_TABLES]:
+        for name, definition in query(connection, listing)[:_MOST_TABLES]:
             with suppress(_sqlite.Error, ValueError):
                 found[name] = _table(connection, name, definition)
     return found
@@ -101,42 +101,28 @@ def tables(connection: Any) -> Tables:
 def _table(connection: Any, name: str, definition: str) -> tuple[list[str], Rows]:
     """Reads one table's column names and latest rows. `definition` is its CREATE statement."""
     if definition not in _readers:
-        names = [row[1] for row in _query(connection, f"PRAGMA table_info({quoted(name)})")]
+        names = [row[1] for row in query(connection, f"PRAGMA table_info({quoted(name)})")]
         # The plus sign hides a column's declared type, so that the project's converters stay out of it.
         cells = ", ".join(f"+{quoted(each)}" for each in names)
         latest = f"SELECT rowid, {cells} FROM {quoted(name)} ORDER BY rowid DESC LIMIT {_MOST_ROWS}"
         _readers[definition] = names, latest
     names, latest = _readers[definition]
-    return names, {row[0]: row[1:] for row in _query(connection, latest)}
+    return names, {row[0]: row[1:] for row in query(connection, latest)}
 
 
 def columns(connection: Any, table: str) -> list[tuple[str, str, bool]]:
     """Lists the columns that are no keys, each with its declared type and whether it may be NULL."""
-    keys = {row[3] for row in _query(connection, f"PRAGMA foreign_key_list({quoted(table)})")}
+    keys = {row[3] for row in query(connection, f"PRAGMA foreign_key_list({quoted(table)})")}
     return [
         (name, kind.lower() if name not in keys else "key", not required)
-        for _, name, kind, required, _, primary in _query(connection, f"PRAGMA table_info({quoted(table)})")
+        for _, name, kind, required, _, primary in query(connection, f"PRAGMA table_info({quoted(table)})")
         if not primary
     ]
 
 
-def _holder_of(table: str) -> Any:
-    """Returns the first open connection that has a table of that name."""
-    return next(each for each in connections() if _query(each, f"PRAGMA table_info({quoted(table)})"))
-
-
-def cell(table: str, row: int, column: str) -> Any:
-    return _query(
-        _holder_of(table), f"SELECT +{quoted(column)} FROM {quoted(table)} WHERE rowid = ?", (row,)
-    )[0][0]
-
-
-def update(table: str, row: int, column: str, value: Any) -> None:
-    connection = _holder_of(table)
-    was_idle = not connection.in_transaction
-    _query(connection, f"UPDATE {quoted(table)} SET {quoted(column)} = ? WHERE rowid = ?", (value, row))
-    if was_idle:
-        connection.commit()
+def parents(connection: Any, table: str) -> set[str]:
+    """Names the tables to which a table's foreign keys refer."""
+    return {row[2] for row in query(connection, f"PRAGMA foreign_key_list({quoted(table)})")}
 
 
 def _of_file(file: str) -> Tables:
@@ -164,7 +150,7 @@ def snapshot() -> dict[Any, Tables]:
 def _version(connection: Any) -> Any:
     """Returns SQLite's data version, which changes when another connection commits."""
     with suppress(_sqlite.Error):
-        return _query(connection, "PRAGMA data_version")
+        return query(connection, "PRAGMA data_version")
     return None
 
 

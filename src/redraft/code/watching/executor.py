@@ -82,6 +82,8 @@ class Executor:
             record.setdefault("effects", {})["files"] = Encoder().encode(outside)
         if self._around.drew():
             record["chance"] = True
+        if self._around.listed_the_tree:
+            record["listed_the_tree"] = True
         return record
 
     def _scope(self, lines: tuple[str, ...]) -> dict[str, Any]:

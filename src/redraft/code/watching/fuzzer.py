@@ -152,7 +152,8 @@ class Fuzzer:
             return None
         seconds = self._limits.seconds_for(case)
         record = self._executor.run(case.lines, seconds)
-        if "skipped" in record:
+        # A path that was mutated into the empty one finds the code itself, which is no input.
+        if "skipped" in record or (case.varied and "listed_the_tree" in record):
             return None
         marks = frozenset(instrumentation.seen)
         if "timeout" in record["steps"][-1]:

@@ -62,6 +62,12 @@ def admits_none(kind: str) -> bool:
     return bool(re.search(r"\bNone\b|Optional", kind))
 
 
+def repeated(value: Any) -> tuple[str, ...]:
+    """Lists, for a field of a query, its value before and after another one, as in `?tag=a&tag=aa`."""
+    other = str(value) + str(value)[-1:]
+    return repr([value, other]), repr([other, value])
+
+
 def choices(field: Any) -> tuple[str, ...] | None:
     """Lists what a Django field may hold, if it says so."""
     keys = [getattr(key, "value", key) for key, _ in getattr(field, "flatchoices", ())]
@@ -167,6 +173,8 @@ class Slots:
             may_be_none = key in self._hints["nullable"] and (not is_form or slot.name == "json")
             may_go = is_form or self._is_request or key not in self._hints["required"]
             yield slot.part(["item", key], str(key), slot.value[key], may_be_none=may_be_none, may_go=may_go)
+            if self._is_request and is_form and slot.name != "json" and type(slot.value[key]) is str:
+                yield slot.part(["item", key], str(key), options=repeated(slot.value[key]), standing=DOUBTFUL)
         if is_form:
             yield from self.added(slot, "item", keys)
 

@@ -12,9 +12,18 @@ from itertools import islice
 from typing import Any
 
 from . import library_objects
+from .cases import NEW_YEAR
 
-DAYS = (31, -31, 1, -1, 400, -400, 3)
+_DAYS = (31, -31, 1, -1, 400, -400, 3)
 """Moves of a date, across the end of a month, a day, a year and a week."""
+MOVED_DATES = (
+    *(f"days_later(old, {days})" for days in _DAYS[:2]),
+    "at_time(old, '23:30')",
+    f"{NEW_YEAR.isoformat()!r} + old[10:]",
+    *(f"days_later(old, {days})" for days in _DAYS[2:]),
+    "at_time(old, '00:30')",
+)
+"""Other values for a date or a moment that is held as text."""
 
 _NUMBERS = (int, float, decimal.Decimal)
 _CONVERTIBLE = (("list", "tuple", "set", "frozenset"), ("int", "float", "bool", "str"))
@@ -122,7 +131,7 @@ class Substitutes:
         yield from map(repr, [*met[:6], ""])
         texts = [each for each in beside[:12] if type(each) is str and len(each) < 40]
         if re.match(r"\d{4}-\d\d-\d\d", value):
-            yield from (f"days_later(old, {days})" for days in DAYS)
+            yield from MOVED_DATES
             yield from (repr(each) for each in texts if each[:4] == value[:4])
             return
         if re.fullmatch(r"-?\d{1,12}(?:\.\d+)?", value):
@@ -150,7 +159,8 @@ class Substitutes:
             # One that was read from the clock would be another moment in the next run.
             if type(other) is type(value) and not getattr(other, "microsecond", 0) and other != value:
                 yield f"old.replace{other.timetuple()[: 6 if has_time else 3]}"
-        yield from (today, *(f"old + timedelta(days={days})" for days in DAYS))
+        yield f"old.replace{NEW_YEAR.timetuple()[:3]}"
+        yield from (today, *(f"old + timedelta(days={days})" for days in _DAYS))
         days = [each for each in self._numbers if type(each) is int and 1 < each < 400][:2]
         yield from (f"{today} - timedelta(days={each})" for each in days)
         yield from ("old.replace(month=12, day=31)", "old.replace(year=2024, month=2, day=29)")

@@ -1,4 +1,4 @@
-"""Changes one thing about a live call: a part of an argument, a cell of the database, or the time zone.
+"""Changes one thing about a live call: a part of an argument, a stored cell or row, or the time zone.
 
 A step is JSON, so that the other tree can take the very same one. Its `path` starts with a parameter, a name
 among the call's surroundings, `ROWS`, `ZONE`, `ENVIRONMENT` or `TEST_INPUT`. Its `value` is source, in which
@@ -16,19 +16,20 @@ import math
 import os
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
-from . import databases, library_objects
+from . import library_objects, row_edits
 from .live_calls import Arguments, LiveCall
 
 Step = dict[str, Any]
 Undo = list[Callable[[], object]]
 
 ROWS, ZONE, ENVIRONMENT, TEST_INPUT = "#rows", "#zone", "#environment", "#test"
-DROP = "DROP"
+DROP, COPY = "DROP", "COPY"
 AGAIN: Step = {"path": ["#again"], "value": "", "standing": 0}
 """Makes the call as it is first, so that the varied one meets what it left behind."""
 _DROPPED = object()
@@ -60,7 +61,8 @@ def apply(call: LiveCall, step: Step, undo: Undo) -> None:
         # The test takes the step itself, when it comes to that input.
         call.arguments[first] = [*call.arguments.get(first, ()), step]
     elif first == ROWS:
-        _set_cell(call.arguments, *path, compute=compute, undo=undo)
+        with _seen_by_sessions(call.arguments):
+            undo.append(_edit_rows(path, step["value"], compute))
     elif first in call.surroundings and first not in call.arguments:
         _assigned(call.surroundings[first], path, compute, undo)
     else:
@@ -74,7 +76,7 @@ def applied_to(value: Any, path: list[Any], source: str) -> Any:
 
 def _evaluated(source: str, module_globals: dict[str, Any], old: Any) -> Any:
     """Evaluates a step's source, with `old` standing for the value that it replaces."""
-    helpers = {"days_later": _days_later, "uneven": _uneven}
+    helpers = {"days_later": _days_later, "at_time": _at_time, "uneven": _uneven}
     return eval(source, {**module_globals, **_NAMES, **helpers, "old": old})
 
 
@@ -118,17 +120,30 @@ def _days_later(text: str, days: int) -> str:
     return str(datetime.date.fromisoformat(text[:10]) + datetime.timedelta(days=days)) + text[10:]
 
 
-def _set_cell(arguments: Arguments, *place: Any, compute: Callable[[Any], Any], undo: Undo) -> None:
-    """Changes one cell of the database, and has any SQLAlchemy session among the arguments see that."""
-    table, row, column = place
+def _at_time(text: str, clock: str) -> str:
+    """Sets the hour and the minute of a moment that is held as text. A date has neither."""
+    if len(text) < 16:
+        raise ValueError(f"{text} has no time of day")
+    return text[:11] + clock + text[16:]
+
+
+def _edit_rows(path: list[Any], source: str, compute: Callable[[Any], Any]) -> row_edits.Undoing:
+    """Changes the cell at that path or, if it names no column, copies or deletes the row."""
+    table, row, *column = path
+    if column:
+        return row_edits.set_cell(table, row, column[0], compute)
+    return row_edits.copy_row(table, row) if source == COPY else row_edits.delete_row(table, row)
+
+
+@contextmanager
+def _seen_by_sessions(arguments: Arguments) -> Iterator[None]:
+    """Has any SQLAlchemy session among the arguments see the rows that are changed behind its back."""
     sessions = [
         each for each in arguments.values() if "sqlalchemy.Session" in library_objects.lineage(type(each))
     ]
     for session in sessions:
         session.flush()
-    old = databases.cell(table, row, column)
-    databases.update(table, row, column, compute(old))
-    undo.append(lambda: databases.update(table, row, column, old))
+    yield
     for session in sessions:
         session.expire_all()
 
@@ -206,10 +221,11 @@ def _field(url: str, name: str) -> Any:
 
 
 def _set_field(url: str, name: str, value: Any) -> str:
-    """Returns the URL with one field of its query set or dropped."""
+    """Returns the URL with one field of its query set or dropped. A list repeats the field."""
     parts = urlsplit(str(url))
     fields = [pair for pair in parse_qsl(parts.query, keep_blank_values=True) if pair[0] != name]
-    return parts._replace(query=urlencode(fields if value is _DROPPED else [*fields, (name, value)])).geturl()
+    added = [] if value is _DROPPED else [(name, value)]
+    return parts._replace(query=urlencode([*fields, *added], doseq=True)).geturl()
 
 
 def _set_segment(url: str, at: int, value: Any) -> str:
@@ -265,8 +281,10 @@ def told(step: Step) -> str:
     target = target.lstrip("@")
     if target == ENVIRONMENT:
         target, path = f"os.environ[{path[0]!r}]", []
+    if step["value"] == COPY:
+        return f"with a second row like {path[0]}[{path[1]}]"
     if target == ROWS:
-        target, path = f"{path[0]}[{path[1]}].{path[2]}", []
+        target, path = ".".join([f"{path[0]}[{path[1]}]", *path[2:]]), []
     for kind, *key in path:
         if kind == "cell":
             target += f".iloc[{key[0]}]" if key[1] is None else f"[{key[1]!r}].iloc[{key[0]}]"

@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-import re
-import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from types import ModuleType
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from . import databases, library_objects, programs
+from . import library_objects, programs
 from .boundaries import Boundaries
 from .cases import ALLOWED, DOUBTFUL, WILD, ZONES
 from .live_calls import PROCESS, LiveCall
 from .loading import LoadedTree, Record
-from .slots import FIELDS_OF_A_REQUEST, Slot, Slots, admits_none, choices, in_turn
-from .substitutes import DAYS, Substitutes, is_table
-from .variation_steps import AGAIN, DROP, ENVIRONMENT, ROWS, TEST_INPUT, ZONE, Step
+from .slots import FIELDS_OF_A_REQUEST, Slot, Slots, admits_none, in_turn, repeated
+from .stored_rows import StoredRows
+from .substitutes import Substitutes, is_table
+from .variation_steps import AGAIN, DROP, ENVIRONMENT, TEST_INPUT, ZONE, Step
 
-_MOST_SLOTS, _MOST_AGAIN, _MOST_ON_BOUNDARIES = 80, 3, 10
-_FRAMEWORK_TABLES = re.compile(r"django_|auth_permission|alembic_")
+_MOST_SLOTS, _MOST_AGAIN, _MOST_OF_A_SOURCE = 80, 3, 10
 # A slot that the changed statements do not name gets so many times fewer turns.
 _SLOWER = 2.5
 
@@ -46,7 +44,9 @@ class Survey:
         shared = [slot for slot in slots if not self._is_new_parameter(slot)]
         ranked = list(self._on_boundaries(Boundaries(shared, self._stakes, self._lengths), again))
         if not self._call.test:
-            slots += islice(in_turn(self._of_databases()), _MOST_SLOTS)
+            stored = StoredRows(self._substitutes, self._reads, self._stakes, self._slots.held_rows)
+            slots += islice(in_turn(stored.cells()), _MOST_SLOTS)
+            ranked += _ranked(stored.whole_rows())
         if self._hints["minds_time"]:
             slots.insert(0, Slot([ZONE], "", options=ZONES))
         for order, slot in enumerate(slots):
@@ -84,16 +84,13 @@ class Survey:
                 yield self._slots.within(Slot([TEST_INPUT, place], name, value))
 
     def _on_boundaries(self, boundaries: Boundaries, again: bool) -> Iterator[tuple[float, int, list[Step]]]:
-        """Yields the variations that lie on the edges of the data, each after its rank."""
+        """Returns the variations that lie on the edges of the data, each after its rank."""
         sources = [boundaries.at_the_data(), boundaries.at_the_count()]
         resized = list(boundaries.around_itself())
         if again:
             sources.append([AGAIN, *steps] for steps in ([], *boundaries.next_to_itself()))
             resized = [*([AGAIN, *steps] for steps in resized), *resized]
-        sources.append(iter(resized))
-        for source in sources:
-            for turn, steps in enumerate(islice(source, _MOST_ON_BOUNDARIES)):
-                yield 1 + turn / 2, _MOST_SLOTS, steps
+        return _ranked([*sources, resized])
 
     def _steps_of(self, slot: Slot, beside: list[Any]) -> Iterator[Step]:
         """Yields the steps to take in one slot, the likeliest to tell first."""
@@ -199,6 +196,7 @@ class Survey:
         fields = dict(parse_qsl(parts.query, keep_blank_values=True))
         for name, value in fields.items():
             yield whole.part(["field", name], name, value, may_go=True)
+            yield whole.part(["field", name], name, options=repeated(value), standing=DOUBTFUL)
         has_fields = any(self._call.arguments.get(name) for name in FIELDS_OF_A_REQUEST)
         if self._call.entry == "client:get" and not has_fields:
             yield from self._slots.added(whole, "field", list(fields))
@@ -206,39 +204,12 @@ class Survey:
             if segment.isdecimal():
                 yield whole.part(["segment", at], "", options=("old + 1", "old + 1000"))
 
-    def _of_databases(self) -> Iterator[Iterator[Slot]]:
-        """Yields the slots of each column that the code names, since code may load its own rows."""
-        for connection in databases.connections()[:2]:
-            for table, (names, rows) in databases.tables(connection).items():
-                is_used = rows and not _FRAMEWORK_TABLES.match(table)
-                for column in databases.columns(connection, table) if is_used else ():
-                    if column[0].removesuffix("_id") in self._reads:
-                        cells = {row: values[names.index(column[0])] for row, values in rows.items()}
-                        yield self._of_column(table, column, cells)
 
-    def _of_column(self, table: str, column: tuple[str, str, bool], cells: dict[int, Any]) -> Iterator[Slot]:
-        """Yields the slots of a column's cells in the table's first and last rows."""
-        name, kind, may_be_none = column
-        present = list(map(repr, dict.fromkeys(cells.values())))[:3]
-        for row in sorted({min(cells), max(cells)}):
-            # A row that the call holds would go stale, and is varied through its attributes.
-            if (table, row) not in self._slots.held_rows:
-                options = choices(_django_field(table, name)) or self._of_stored(cells[row], kind, present)
-                yield Slot([ROWS, table, row, name], name, cells[row], kind, may_be_none, options=options)
-
-    def _of_stored(self, value: Any, kind: str, present: list[str]) -> tuple[str, ...]:
-        """Returns the values to try in a cell. SQLite stores truth as a number, and dates as text."""
-        if "bool" in kind:
-            return "0", "1"
-        if "date" in kind and value is None:
-            hour = " 12:00:00" if "time" in kind else ""
-            return f"'2099-06-15{hour}'", f"'2020-06-15{hour}'"
-        if "date" in kind:
-            return tuple(f"days_later(old, {days})" for days in DAYS[:6])
-        if kind == "key" or (type(value) is str and value[:1] in ("{", "[")):
-            return tuple(each for each in present if each != "None")
-        others = self._substitutes.of_kind(kind) if value is None else self._substitutes.of(value, [])
-        return tuple(each for each in islice(others, 8) if "Decimal" not in each)
+def _ranked(sources: Iterable[Iterable[list[Step]]]) -> Iterator[tuple[float, int, list[Step]]]:
+    """Yields the first few variations of each source, after a rank that lets the sources take turns."""
+    for source in sources:
+        for turn, steps in enumerate(islice(source, _MOST_OF_A_SOURCE)):
+            yield 1 + turn / 2, _MOST_SLOTS, steps
 
 
 def _standing(slot: Slot, value: str) -> int:
@@ -248,13 +219,3 @@ def _standing(slot: Slot, value: str) -> int:
     """
     is_odd = value == DROP or value.startswith(("-", "(", "uneven")) or type(slot.value) in (str, bytes)
     return DOUBTFUL if is_odd and slot.options is None and value != "None" else ALLOWED
-
-
-def _django_field(table: str, column: str) -> Any:
-    """Returns the field of the Django model that is stored in that column, if there is one."""
-    apps = getattr(sys.modules.get("django.apps"), "apps", None)
-    models = apps.get_models() if apps and apps.ready else []
-    fields = (
-        each for model in models if model._meta.db_table == table for each in model._meta.concrete_fields
-    )
-    return next((field for field in fields if field.column == column), None)
