@@ -9,12 +9,16 @@ from functools import cached_property
 from redraft.code.engine.interface import interface_changes, is_reexport
 from redraft.code.engine.losses import definition_losses
 from redraft.code.engine.results import Loss
-from redraft.text.python.definitions import Part
+from redraft.text.python.definitions import Part, decorators
 from redraft.text.python.outline import describe
 from redraft.text.python.parameters import accepts_calls_of
 from redraft.text.python.statements import renames_only, tokens
 from redraft.text.python.tree import Place, PythonTree
 
+_PLAIN_DECORATORS = {
+    *("staticmethod", "classmethod", "abstractmethod", "override", "final"),
+    *("property", "cached_property", "setter", "deleter", "cache", "lru_cache", "contextmanager"),
+}
 _SAFEGUARDS = {
     "a lock": r"(?im)^[^#\n]*(?:(?:with |@)[\w.]*(?:(?<![bc])lock|mutex|semaphore)|\.acquire\(|\bflock\()",
     "a comparison in constant time": r"\bcompare_digest\(",
@@ -33,6 +37,8 @@ class Edited:
     losses: list[Loss] = field(default_factory=list)
     unguarded: list[str] = field(default_factory=list)
     """It has dropped these safeguards, whose work no run can show."""
+    hooked_into: Place | None = None
+    """The class through which alone a removed method was used, as a model's validator is."""
 
     @property
     def place(self) -> Place:
@@ -89,8 +95,24 @@ def _edits_in(path: str, old: PythonTree, new: PythonTree) -> Iterator[Edited]:
         was, now = before.get(name), after.get(name)
         if was is None:
             yield Edited(None, now, new.is_public(after[name]))
+        elif now is None and (owner := _hooked_into(was, old)):
+            yield Edited(was, None, public=False, hooked_into=owner)
         elif now is None or was.part.text != now.part.text or was.part.guards or now.part.guards:
             yield Edited(was, now, old.is_public(was))
+
+
+def _hooked_into(method: Place, tree: PythonTree) -> Place | None:
+    """Returns a method's class, if that has a framework's base and no code calls the method by name.
+
+    That is so of a constructor, and of a method that a decorator hands to the framework.
+    """
+    part = method.part
+    owner = tree.find(method.path, part.owner) if part.functions and part.owner else None
+    if not (owner and tree.has_foreign_base(owner)):
+        return None
+    marks = {name for node in part.functions for name in decorators(node)}
+    is_registered = marks - _PLAIN_DECORATORS and not any(tree.users(method))
+    return owner if is_registered or part.short == "__init__" else None
 
 
 def _definitions(tree: PythonTree, path: str) -> dict[str, Place] | None:
@@ -127,7 +149,7 @@ def _dropped_safeguards(old_code: str, new_code: str) -> Iterator[str]:
 def _pair_renames(edits: list[Edited]) -> None:
     """Merges, in place, each removed function with the added one that took its place."""
     functions = [edit for edit in edits if edit.place.part.kind == "function"]
-    removed = [edit for edit in functions if not edit.new]
+    removed = [edit for edit in functions if not (edit.new or edit.hooked_into)]
     added = [edit for edit in functions if not edit.old]
     removed_entries = list(filter(_is_public_function, removed))
     for edit in removed:

@@ -47,9 +47,19 @@ def _is_still_offered(was: Place, new: PythonTree) -> bool:
     # A class that is gone is reported in its methods' stead.
     if not owner or part.short in new.members(owner):
         return True
+    if part.kind == "value" and part.short in _fields(owner.part):
+        return True
     # A class always has a constructor, and a decorator may write other methods. A run will tell.
     is_decorated = bool(getattr(owner.part.nodes[-1], "decorator_list", None))
     return part.short == "__init__" or (is_decorated and part.short in _GIVEN_BY_DECORATORS)
+
+
+def _fields(owner: Part) -> set[str]:
+    """Names what a class declares by annotation, if a base or a decorator may make fields of that."""
+    node = owner.nodes[-1]
+    if not (isinstance(node, ast.ClassDef) and (node.bases or node.decorator_list)):
+        return set()
+    return {ast.unparse(each.target) for each in node.body if isinstance(each, ast.AnnAssign)}
 
 
 def _dropped_exports(path: str, old: PythonTree, new: PythonTree) -> Iterator[str]:

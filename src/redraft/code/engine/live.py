@@ -122,7 +122,7 @@ class LiveComparison:
         """Returns the edits that have not wholly run, or only on the tests' own calls, with their sides."""
         ran = [self.covered(side) for side in SIDES]
         found: dict[Reach, set[int]] = {}
-        for reach in (each for each in self._watch.reaches if each.edit.old and each.edit.new):
+        for reach in (each for each in self._watch.reaches if each.edit.old and (each.edit.new or each.edit.hooked_into)):
             for side, need in gaps.unmet(reach, self.of(reach), ran):
                 if side == OLD or not need.only_raises:
                     found.setdefault(reach, set()).add(side)
@@ -188,7 +188,7 @@ class LiveComparison:
 
     def _trial(self, key: CallKey, old: Record, new: Record) -> LiveTrial:
         """Judges one call from its two records, and works out which edits it bears on."""
-        marks = old["marks"], new["marks"]
+        marks = live_judging.marks_of(old), live_judging.marks_of(new)
         touched = [r for r in self._watch.reaches if any(r.triggers[side] & marks[side] for side in SIDES)]
         case = live_judging.case_of(key, new)
         trial = LiveTrial(case, CaseRun(old, marks[OLD]), CaseRun(new, marks[NEW]), touched, key=key)

@@ -106,6 +106,8 @@ def judge(old: Record, new: Record, case: Case, rules: Rules) -> tuple[Outcome, 
         return "unknown", None
     if ("stopped" in a) != ("stopped" in b):
         outcome, found = _of_one_stopped(old, new, case)
+    elif _answers_in_another_form(a, b):
+        return "unknown", None
     else:
         judged = _of_unfinished_work(old, new) or _of_crashes(a, b, case, rules)
         outcome, found = judged or _of_results(old, new, rules)
@@ -125,6 +127,34 @@ def _of_one_stopped(old: Record, new: Record, case: Case) -> tuple[Outcome, Diff
         return "unknown", None
     words = _ending(ending), f"goes on to start {differences.shown(processes)}"
     return "differs", Difference(*(words if ended is old else words[::-1]))
+
+
+def _answers_in_another_form(a: Record, b: Record) -> bool:
+    """Says whether a view returns a response in one version, and in the other what a framework makes one of.
+
+    Only the request can then tell whether the two answer alike.
+    """
+    forms = {_form_of_answer(step.get("value")) for step in (a, b)}
+    return len(forms) == 2 and "" not in forms and any("response" in form for form in forms)
+
+
+def _form_of_answer(value: Any) -> str:
+    """Names the form of an encoded value, if a view could return it: a response or a body, alone or first."""
+    if isinstance(value, list) and value[0] == "tuple" and value[1]:
+        first = _form_of_answer(value[1][0])
+        return first and f"{first} in a tuple"
+    if _content({"value": value}, "response"):
+        return "response"
+    is_body = isinstance(value, str) or (isinstance(value, list) and value[0] in ("dict", "list"))
+    return "body" if is_body else ""
+
+
+def marks_of(record: Record) -> frozenset[str]:
+    """Returns what a call ran. In a refused request, the statement that refused it has done its work."""
+    marks = frozenset(record["marks"])
+    if "value" in record["steps"][0] and _is_refusal(record["steps"][0]):
+        return marks | {mark.replace("began", "done") for mark in marks}
+    return marks
 
 
 def _of_unfinished_work(old: Record, new: Record) -> tuple[Outcome, Difference] | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from redraft.code.engine import deletions
 from redraft.code.engine.hints import hints
-from redraft.code.engine.reach import NEW, OLD, Reach
+from redraft.code.engine.reach import NEW, OLD
 from redraft.code.engine.watch_list import WatchList
 from redraft.text.python.tree import Place, PythonTree
 
@@ -72,7 +72,7 @@ def exploring(watch: WatchList, data: Sequence[str]) -> Plan:
         # Enough for a hundred small calls or a few dozen requests. The tests' own time earns more.
         "varying_seconds": 0.6 + 0.15 * min(len(edited), 8),
         "most_varying_seconds": 8,
-        "leading_names": _leading_names(edited) if is_application else [],
+        "leading_names": _leading_names(watch) if is_application else [],
         "test_varying_seconds": 1.0,
         "loan_seconds": 0.45,
         "waits_for_goals": True,
@@ -106,8 +106,12 @@ def replaying(plan: Plan, replay: Variations, **changes: Any) -> Plan:
     return {**plan, "explores": False, "recording_seconds": 0, "replay": replay, **changes}
 
 
-def _leading_names(edited: list[Reach]) -> list[str]:
-    """Lists the names by which a test would call the edited definitions, their classes or their callers."""
+def _leading_names(watch: WatchList) -> list[str]:
+    """Lists the names by which a test would call the edited definitions, their classes or their callers.
+
+    A class is edited too if it gains or loses a member.
+    """
+    edited = [r for r in watch.reaches if (r.edit.old and r.edit.new) or r.displaced or r.edit.hooked_into]
     places = [place for reach in edited for place in (reach.edit.place, *reach.entries)]
     names = {name for place in places for name in place.part.name.split(".")}
     return sorted(name for name in names if not name.startswith("__"))
@@ -129,7 +133,8 @@ def uses_packages(watch: WatchList) -> bool:
     """Says whether a watched file imports anything but the standard library and its own project."""
     tree = watch.trees[NEW]
     own = {tree.name(path).partition(".")[0] for path in tree.files}
-    paths = {place.path for place in watch.places[NEW].values()}
+    places = [*watch.places[NEW].values(), *(reach.edit.place for reach in watch.reaches)]
+    paths = {place.path for place in places}
     # A loose script beside a library, such as a benchmark, does not make it an application.
     if all("/" in reach.edit.place.path for reach in watch.reaches):
         paths = {path for path in paths if "/" in path}

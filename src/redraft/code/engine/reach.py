@@ -75,7 +75,7 @@ class Reach:
         """Says whether a framework may act on it, with no call of the project's that names it."""
         part = self.edit.place.part
         if part.kind == "function":
-            return self.redecorates
+            return self.redecorates or bool(self.edit.hooked_into)
         if self.is_new:
             return bool(part.owner) and part.kind == "value"
         return part.kind in ("class", "value", "statement") or self.drops_import

@@ -41,6 +41,7 @@ class WatchList:
         self.places: tuple[dict[str, Place], dict[str, Place]] = {}, {}
         self.near: tuple[dict[str, Place], dict[str, Place]] = {}, {}
         """Those of the places that are changed, or that use a changed value."""
+        self._removed_hooks = {edit.place.key for edit in edits if edit.hooked_into}
         self.reaches = [self._reach(edit) for edit in edits]
         for reach in self.reaches:
             reach.dropped_effects = deletions.dropped_effects(reach, self.reaches)
@@ -151,6 +152,8 @@ class WatchList:
         """Returns the definitions whose running shows the edit at work, and all those that lead to it."""
         tree = self.trees[side]
         users = tree.leading_to(place)
+        if reach.edit.hooked_into:
+            return [place], [place, *tree.leading_to(reach.edit.hooked_into)]
         if side == OLD and self._may_register(reach.edit, users):
             reach.drops_import = True
             beside = [place, *self._functions_beside(place)]
@@ -197,9 +200,7 @@ class WatchList:
         owner = old.find(place.path, part.owner)
         if not owner or owner.part.kind != "class" or not self._is_entry(owner):
             return []
-        # What a base from elsewhere offers is not known here.
-        foreign = len(getattr(owner.part.nodes[-1], "bases", ())) >= len(old.lineage(owner))
-        hides = part.short in old.members(owner) or (foreign and part.kind == "value")
+        hides = part.short in old.members(owner) or (part.kind == "value" and old.has_foreign_base(owner))
         return [owner] if hides and old.is_public(owner) else []
 
     def _runs_when_called(self, side: int, place: Place) -> bool:
@@ -254,7 +255,8 @@ class WatchList:
         place, tree = users[0], self.trees[side]
         if place.part.kind == "import" and not (edit.old and edit.new) and side == NEW:
             return []
-        found = [each for each in users if self._is_entry(each) and self._is_open(tree, each)]
+        callers = [each for each in users if each.key not in self._removed_hooks]
+        found = [each for each in callers if self._is_entry(each) and self._is_open(tree, each)]
         if side == NEW:
             return [each for each in found if each is place]
         found = found[

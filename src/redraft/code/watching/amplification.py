@@ -134,6 +134,16 @@ class _Rewriter(ast.NodeTransformer):
         self._name = outer
         return node
 
+    def visit_Dict(self, node: Any) -> Any:
+        """A value goes by its key, as that of a keyword argument does."""
+        outer = self._name
+        for at, key in enumerate(node.keys):
+            is_named = isinstance(key, ast.Constant) and type(key.value) is str
+            self._name = key.value if is_named else outer
+            node.values[at] = self.visit(node.values[at])
+        self._name = outer
+        return node
+
     def visit_Constant(self, node: Any) -> Any:
         if type(node.value) not in (bool, int, float, str):
             return node

@@ -257,7 +257,7 @@ class TestExplorer(Explorer):
         return self._loans[_kind(call)] < 2
 
     def _reaches(self, record: Record) -> bool:
-        return not _ran_out_of_time(record) and not self._triggers.isdisjoint(record.get("marks", ()))
+        return not _ran_out_of_time(record) and super()._reaches(record)
 
 
 def _flattened(records: list[Record]) -> Iterator[Record]:

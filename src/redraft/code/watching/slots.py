@@ -260,9 +260,11 @@ class Slots:
         classes = filter(self._tree.is_own, (holder if isinstance(holder, type) else type(holder)).__mro__)
         held = {name: each for base in classes for name, each in vars(base).items() if _is_mock(each)} | held
         yield from self._class_options(slot, held)
+        # Code that names none of a record's fields handles them all, as in copying or merging it.
+        is_used_whole = _is_record(holder) and self._reads.isdisjoint(held)
         for name, value in sorted(held.items(), key=lambda pair: pair[0]):
             plain = name.lstrip("_")
-            if plain not in self._reads:
+            if plain not in self._reads and not is_used_whole:
                 continue
             if not is_rebuilt and (plain in parameters or kinds & _OPEN_TO_ANY_VALUE):
                 kind = declared.get(plain, "")
@@ -306,6 +308,11 @@ class Slots:
 def _option_name(flag: str) -> str:
     """Returns the name under which argparse stores an option, as "dry_run" for "--dry-run"."""
     return flag.lstrip("-").replace("-", "_")
+
+
+def _is_record(value: Any) -> bool:
+    kind = type(value)
+    return hasattr(kind, "__dataclass_fields__") or "pydantic.BaseModel" in library_objects.lineage(kind)
 
 
 def _is_mock(value: Any) -> bool:

@@ -167,12 +167,19 @@ class Writer:
         return None
 
     def _record(self, value: Any) -> str | None:
-        """Writes a namespace, a named tuple or a dataclass by its fields. Returns None for anything else."""
+        """Writes a namespace, a named tuple, a model or a dataclass by its fields, and else returns None."""
         kind = type(value)
         if kind is SimpleNamespace:
             return self._built(kind, **vars(value))
         if isinstance(value, tuple) and hasattr(kind, "_fields"):
             return self._built(kind, *value)
+        if hasattr(kind, "model_fields_set"):
+            # Pydantic tells a field that was given from one that has its default.
+            given = [name for name in kind.model_fields if name in value.model_fields_set]
+            names = {name: kind.model_fields[name].alias or name for name in given}
+            if not all(alias.isidentifier() for alias in names.values()):
+                raise Unwritable
+            return self._built(kind, **{alias: getattr(value, name) for name, alias in names.items()})
         if not dataclasses.is_dataclass(kind):
             return None
         held = {field: getattr(value, field.name) for field in dataclasses.fields(kind) if field.init}

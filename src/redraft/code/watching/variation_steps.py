@@ -168,10 +168,13 @@ def _set_attribute(holder: Any, name: str, value: Any) -> Any:
     """Sets an attribute, of a frozen record too, and saves it if the holder is a stored Django row."""
     if isinstance(holder, tuple):
         return holder._replace(**{name: value})  # type: ignore[attr-defined]
+    # Setting a field also marks it as given, which could not be undone.
+    if hasattr(type(holder), "model_copy") and name in type(holder).model_fields:
+        return holder.model_copy(update={name: value})
     try:
         setattr(holder, name, value)
     except (AttributeError, ValueError):
-        if not hasattr(holder, "__dataclass_fields__") and not hasattr(type(holder), "model_fields"):
+        if not hasattr(holder, "__dataclass_fields__"):
             raise
         object.__setattr__(holder, name, value)
     # The code may read the attribute, or may ask the database.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import combinations, islice
 from types import ModuleType
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
@@ -44,6 +44,7 @@ class Survey:
         shared = [slot for slot in slots if not self._is_new_parameter(slot)]
         ranked = list(self._on_boundaries(Boundaries(shared, self._stakes, self._lengths), again))
         if not self._call.test:
+            ranked += _ranked([_exchanges(shared)])
             stored = StoredRows(self._substitutes, self._reads, self._stakes, self._slots.held_rows)
             slots += islice(in_turn(stored.cells()), _MOST_SLOTS)
             ranked += _ranked(stored.whole_rows())
@@ -203,6 +204,18 @@ class Survey:
         for at, segment in enumerate(parts.path.split("/")):
             if segment.isdecimal():
                 yield whole.part(["segment", at], "", options=("old + 1", "old + 1000"))
+
+
+def _exchanges(slots: list[Slot]) -> Iterator[list[Step]]:
+    """Yields variations that swap two arguments' parts of one name, so that an update goes the other way."""
+    plain = [slot for slot in slots if slot.options is None and type(slot.value) in (bool, int, float, str)]
+    for one, other in combinations(plain, 2):
+        are_alike = one.name == other.name and type(one.value) is type(other.value)
+        if are_alike and one.path[0] != other.path[0] and one.value != other.value:
+            yield [
+                {"path": one.path, "value": repr(other.value), "standing": DOUBTFUL},
+                {"path": other.path, "value": repr(one.value), "standing": DOUBTFUL},
+            ]
 
 
 def _ranked(sources: Iterable[Iterable[list[Step]]]) -> Iterator[tuple[float, int, list[Step]]]:

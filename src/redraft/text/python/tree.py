@@ -149,6 +149,12 @@ class PythonTree:
                     found.append(parent)
         return found
 
+    def has_foreign_base(self, place: Place) -> bool:
+        """Tells whether a class derives from one that is not in this tree, whose members are unknown."""
+        lineage = self.lineage(place)
+        bases = (base for each in lineage for base in getattr(each.part.nodes[-1], "bases", ()))
+        return sum(dotted(base) != "object" for base in bases) >= len(lineage)
+
     def members(self, place: Place) -> dict[str, Place]:
         """Maps the name of each member of a class, inherited ones included, to its place."""
         return {
