@@ -122,7 +122,9 @@ class LiveComparison:
         """Returns the edits that have not wholly run, or only on the tests' own calls, with their sides."""
         ran = [self.covered(side) for side in SIDES]
         found: dict[Reach, set[int]] = {}
-        for reach in (each for each in self._watch.reaches if each.edit.old and (each.edit.new or each.edit.hooked_into)):
+        for reach in (
+            each for each in self._watch.reaches if each.edit.old and (each.edit.new or each.edit.hooked_into)
+        ):
             for side, need in gaps.unmet(reach, self.of(reach), ran):
                 if side == OLD or not need.only_raises:
                     found.setdefault(reach, set()).add(side)

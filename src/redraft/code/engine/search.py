@@ -40,7 +40,7 @@ class Search:
         self._watch, self._reaches, self._live, self._options = watch, reaches, live, options
         homes = [place.path for reach in reaches for place in (reach.edit.old, reach.edit.new) if place]
         importers = [other for path in homes for other in watch.trees[OLD].importers(path)]
-        self._paths = list(dict.fromkeys([*homes, *paths, *importers]))
+        self._paths = list(dict.fromkeys([*homes, *paths, *importers, *_named_by_tests(watch, live)]))
         self.jobs = Jobs(watch, sandbox, self._paths, live.sightings, beside=beside)
         self._seeder = Seeder(watch, reaches, self.jobs, options)
         self._trials = Trials(self.jobs, Judge(self._seeder.calls[OLD], watch.part_in_base), watch.reaches)
@@ -165,6 +165,13 @@ class Search:
             if cases := seed_cases.enlarged(worked):
                 await self._trials.search(cases, Effort(), self._reaches)
         return self.trials[count:]
+
+
+def _named_by_tests(watch: WatchList, live: LiveComparison) -> list[str]:
+    """Lists the modules that the tests' recorded calls need, since importing one would outlast a case."""
+    tree = watch.trees[OLD]
+    modules = {at[0] for sightings in live.sightings for at in sightings.names.values()}
+    return [path for path in tree.files if path.endswith(".py") and tree.name(path) in modules]
 
 
 def _any_differs(trials: Sequence[Trial]) -> bool:

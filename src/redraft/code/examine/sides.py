@@ -22,7 +22,7 @@ from redraft.text.suffixes import is_program
 OLD, NEW = 0, 1
 
 _LARGEST_MODULE = 2 * 10**6
-_MOST_USERS, _MOST_FOLLOWED = 40, 60
+_MOST_USERS, _MOST_FOLLOWED, _MOST_TESTS_FOLLOWED = 40, 60, 3
 _NAMED_AS_TESTS = re.compile(r"(?:^|/)(?:test[^/]*|[^/]*_tests?)\.py$")
 _HAS_TESTS = re.compile(rb"(?m)^[ \t]*(?:async )?def test|^class (?:Test|\w+\(.*Test)|^assert |^test\w* *=")
 _TEST_FOLDER = re.compile(r"(?:.*?/)?(?:tests?|testing|spec)/")
@@ -100,6 +100,9 @@ class Sides:
         seeds = [*self.code, *(place.path for places in self.users for place in places)]
         seeds += [each for path in self.code for tree in self._whole for each in tree.importers(path)]
         seeds += self._readers()
+        # A test may build an argument from a module that the changed code never imports.
+        tests = PythonTree(self.test_files, self.roots)
+        seeds += [test for path in self.code for test in tests.importers(path)[:_MOST_TESTS_FOLLOWED]]
         if self._intent.drafts:
             seeds.append(self._intent.drafts.main)
         old, new = (

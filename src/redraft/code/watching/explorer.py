@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from . import databases, programs
+from . import databases, library_objects, programs
 from .forks import Send, in_fork
 from .live_calls import PROCESS, WITHIN, LiveCall
 from .loading import LoadedTree, Record
@@ -82,17 +82,23 @@ class Explorer:
         if call.entry == PROCESS and not self._can_run(call.arguments["command"]):
             return False
         has_hidden_inputs = bool(databases.connections() or self._taps.patches)
-        needs_its_test = has_hidden_inputs or call.is_request or call.entry in self._plan["only_live"]
-        # A call that can be written as source is varied at less cost, and more widely, outside the tests.
-        if not (needs_its_test or self._plan["is_application"]) and self._can_write(
-            [*call.arguments.values()]
-        ):
+        if not has_hidden_inputs and self._is_left_to_the_search(call):
             return False
         if not self._has_time_for(call) or self._keeps_missing(call):
             return False
         arguments = _kind(call), real.dumps(glance(call.arguments, self._tree.is_own))
         self._offers[arguments] += 1
         return self._offers[arguments] <= (4 if has_hidden_inputs else 1)
+
+    def _is_left_to_the_search(self, call: LiveCall) -> bool:
+        """Says whether a call can be written as source, and so be varied more widely outside the tests.
+
+        A record's declared types are known only here, and say which of its fields may be None.
+        """
+        if call.is_request or call.entry in self._plan["only_live"] or self._plan["is_application"]:
+            return False
+        given = (value for name, value in call.arguments.items() if name != "self")
+        return not any(map(library_objects.is_record, given)) and self._can_write([*call.arguments.values()])
 
     def _has_time_for(self, call: LiveCall) -> bool:
         """Says whether the allowance permits this call. A changed function's first may overdraw it."""

@@ -45,6 +45,11 @@ def is_row(value: Any) -> bool:
     return "django.Model" in lineage(type(value)) or hasattr(type(value), "_sa_class_manager")
 
 
+def is_record(value: Any) -> bool:
+    """Says whether a value is an instance of a dataclass, or of a model of Pydantic."""
+    return hasattr(type(value), "__dataclass_fields__") or "pydantic.BaseModel" in lineage(type(value))
+
+
 def shown(value: Any, *, passive: bool) -> LibraryView | None:
     """Returns None for an object of no library that is known here."""
     if is_row(value):

@@ -261,7 +261,7 @@ class Slots:
         held = {name: each for base in classes for name, each in vars(base).items() if _is_mock(each)} | held
         yield from self._class_options(slot, held)
         # Code that names none of a record's fields handles them all, as in copying or merging it.
-        is_used_whole = _is_record(holder) and self._reads.isdisjoint(held)
+        is_used_whole = library_objects.is_record(holder) and self._reads.isdisjoint(held)
         for name, value in sorted(held.items(), key=lambda pair: pair[0]):
             plain = name.lstrip("_")
             if plain not in self._reads and not is_used_whole:
@@ -308,11 +308,6 @@ class Slots:
 def _option_name(flag: str) -> str:
     """Returns the name under which argparse stores an option, as "dry_run" for "--dry-run"."""
     return flag.lstrip("-").replace("-", "_")
-
-
-def _is_record(value: Any) -> bool:
-    kind = type(value)
-    return hasattr(kind, "__dataclass_fields__") or "pydantic.BaseModel" in library_objects.lineage(kind)
 
 
 def _is_mock(value: Any) -> bool:
