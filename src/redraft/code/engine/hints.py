@@ -44,6 +44,7 @@ def hints(watch: WatchList, readers: list[Place]) -> dict[str, Any]:
         **_of_values(changed, near),
         "flags": _flags(watch),
         "rounds": _rounds(changed),
+        "minds_sign": _minds_sign(_nodes(watch.places[OLD].values())),
         "types": sorted(_types_asked_about(changed)),
         "minds_dtypes": any("dtype" in word or word == "astype" for word in _words(changed)),
         "validates": _validates(watch),
@@ -74,6 +75,16 @@ def _rounds(changed: list[ast.AST]) -> bool:
     divides = any(isinstance(part, ast.Div | ast.FloorDiv | ast.Mod) for part in parts)
     formats = any(isinstance(part, ast.FormattedValue) and part.format_spec for part in parts)
     return divides or formats or not _ROUNDING.isdisjoint(_words(changed))
+
+
+def _minds_sign(nodes: list[ast.AST]) -> bool:
+    """Says whether the code chooses by whether a number is below zero, other than to refuse it."""
+    for node in (part for each in nodes for part in walk(each)):
+        is_refusal = isinstance(node, ast.If) and isinstance(node.body[-1], ast.Raise)
+        match getattr(node, "test", None):
+            case ast.Compare(_, [ast.Lt() | ast.GtE()], [ast.Constant(0)]) if not is_refusal:
+                return True
+    return False
 
 
 def _types_asked_about(changed: list[ast.AST]) -> set[str]:

@@ -217,8 +217,19 @@ class Judge:
         if raised & _NEVER_THE_INPUT or ("AttributeError" in raised and blames_the_code):
             return "crashes"
         is_guessed = not trial.case.given and any(callee.is_guessed for callee in self._callees(trial))
+        if "TypeError" in raised and not blames_the_code and self._makes_up_an_option(trial):
+            return "aside"
         may_be_wrong_type = is_guessed and bool(raised & _WRONG_TYPE) and not blames_the_code
         return "crashes" if standing == ALLOWED and not may_be_wrong_type else "differs"
+
+    def _makes_up_an_option(self, trial: Trial) -> bool:
+        """Says whether the failing call fills an optional collection with items of a type that is a guess."""
+        calls = [] if trial.case.given else self.calls.called_in(trial.case.lines[trial.length - 1])
+        return any(
+            isinstance(value, list) and callee.is_guessed_option(name)
+            for callee, call in calls
+            for name, value in callee.bind(call).items()
+        )
 
     def _is_malformed(self, trial: Trial, failure: Record) -> bool:
         """Says whether the old code got by on a made-up record only because it never came to read it."""

@@ -44,6 +44,13 @@ class Callee:
         annotations = (self.function.parameter(name).annotation for name in self.function.needed)
         return not self.seen and any(map(shapes.is_vague, annotations))
 
+    def is_guessed_option(self, name: str) -> bool:
+        """Says whether a parameter is optional, and neither an annotation nor a caller shows its type."""
+        if name not in self.function.every_name or name in self.function.needed:
+            return False
+        is_shown = any(arguments.get(name) for arguments in self.seen)
+        return not is_shown and shapes.is_vague(self.function.parameter(name).annotation)
+
     @property
     def takes_more_by_position(self) -> bool:
         """Says whether arguments after those that it needs go to its `*args`."""

@@ -19,6 +19,7 @@ from .loading import LoadedTree, Record
 from .passive_encoding import glance
 from .randomness import Randomness
 from .repeater import Repeater, with_copies
+from .slots import FIELDS_OF_A_REQUEST
 from .taps import Taps
 from .unpatched import real
 from .variation_steps import AGAIN, Step
@@ -139,16 +140,16 @@ class Explorer:
         if self._plan["waits_for_goals"] and self._goals and self._goals.isdisjoint(record["marks"]):
             self._near_misses[kind] += 1
             return seconds / 2 if self._near_misses[kind] == 1 and self._comes_early(call) else 0
-        if not (self._goes_a_new_way(kind, record) or self._comes_early(call)):
+        if not (self._goes_a_new_way(call, record) or self._comes_early(call)):
             return 0
         self._loans[kind] += 1
         return seconds
 
-    def _goes_a_new_way(self, kind: str, record: Record) -> bool:
-        """Says whether a call ran new parts of the change, or had a new kind of outcome."""
+    def _goes_a_new_way(self, call: LiveCall, record: Record) -> bool:
+        """Says whether a call ran new parts of the change, sent other fields or had a new kind of outcome."""
         is_new = self._note(record)
         # A branch may lie in a query or a template, where only what comes of the call shows it.
-        shape = kind, _shape(record)
+        shape = _kind(call), f"{_fields(call)} {_shape(record)}"
         has_new_shape = shape not in self._shapes and self._goals <= self._reached
         self._shapes.add(shape)
         return is_new or has_new_shape
@@ -292,6 +293,12 @@ def _shape(record: Record) -> str:
     value = record["steps"][0].get("value")
     names = re.findall(r'\["(\w+)",', real.dumps(record["effects"].get("rows")))
     return repr([value if type(value) is bool else value is None, sorted(set(names))])
+
+
+def _fields(call: LiveCall) -> list[str]:
+    """Names the fields that a request sends."""
+    bodies = (call.arguments.get(name) for name in FIELDS_OF_A_REQUEST if call.is_request)
+    return sorted(str(key) for body in bodies if type(body) is dict for key in body)
 
 
 def _kind(call: LiveCall) -> str:

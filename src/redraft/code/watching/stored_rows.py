@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any, NamedTuple
 
 from . import databases
@@ -74,33 +74,32 @@ class StoredRows:
         return any(_stem(word.lower().removesuffix("_set")) in (stem, _stem(table)) for word in self._stakes)
 
     def _of_table(self, table: str, columns: list[_Column]) -> Iterator[list[Step]]:
-        """Yields a copy of the first and the last row, the loss of rows, and copies that differ in a cell."""
+        """Yields copies of the first and last rows, moves and losses of rows, and copies that differ."""
         rows = sorted(columns[0].cells) if columns else []
         ends = list(dict.fromkeys([*rows[:1], *rows[-1:]]))
         yield from ([_step(table, row, COPY)] for row in ends)
-        if self._holds_only_children(table, columns):
+        if not self._is_held(table):
+            yield from _under_one_parent(table, columns)
+        if self._holds_only_children(table, columns) and not self._is_held(table):
             yield from ([_step(table, row, DROP) for row in each] for each in _families(columns))
-        siblings = [
-            [
-                self._sibling(table, row, rows[-1] + 1, column, value)
-                for value in self._values(table, column, row)
-            ]
-            for row in ends
-            for column in _named(columns, self._stakes)
-        ]
-        for turn in range(3):
-            yield from (each[turn] for each in siblings if turn < len(each))
+        at_stake = _named(columns, self._stakes)
+        siblings = [self._siblings(table, row, column) for row in ends for column in at_stake]
+        yield from (steps for turn in zip_longest(*siblings) for steps in turn if steps)
 
-    def _sibling(self, table: str, row: int, copy: int, column: _Column, value: str) -> list[Step]:
-        cell = {"path": [ROWS, table, copy, column.name], "value": value, "standing": DOUBTFUL}
-        return [_step(table, row, COPY), cell]
+    def _siblings(self, table: str, row: int, column: _Column) -> Iterator[list[Step]]:
+        """Yields variations that add a copy of a row with another value in that column."""
+        copy = max(column.cells) + 1
+        for value in self._values(table, column, row):
+            yield [_step(table, row, COPY), _step(table, copy, value, column.name)]
 
     def _holds_only_children(self, table: str, columns: list[_Column]) -> bool:
         """Says whether no row refers to those of a table, by a declared key or by a column's name."""
         keys = (each.name for others in self._tables.values() for each in others if each.is_key)
         is_parent = table in self._parents or _stem(table) in (_stem(key.removesuffix("_id")) for key in keys)
-        is_held = any(name == table for name, _ in self._held)
-        return any(column.is_key for column in columns) and not (is_parent or is_held)
+        return any(column.is_key for column in columns) and not is_parent
+
+    def _is_held(self, table: str) -> bool:
+        return any(name == table for name, _ in self._held)
 
     def _of_column(self, table: str, column: _Column) -> Iterator[Slot]:
         for row in sorted({min(column.cells), max(column.cells)}):
@@ -147,6 +146,15 @@ def _stem(name: str) -> str:
     return re.sub(r"(?:ies|es|s|e|y)$", "", name)
 
 
+def _under_one_parent(table: str, columns: list[_Column]) -> Iterator[list[Step]]:
+    """Yields, for each key of a small table, the variation that gives all its rows the first one's parent."""
+    for column in (each for each in columns if each.is_key and len(each.cells) <= _MOST_CHILDREN):
+        parent = column.cells[min(column.cells)]
+        others = [row for row in sorted(column.cells) if column.cells[row] != parent]
+        if others and parent is not None:
+            yield [_step(table, row, repr(parent), column.name) for row in others]
+
+
 def _families(columns: list[_Column]) -> list[list[int]]:
     """Lists the rows that share the first row's parent, and those that share the last's."""
     found = []
@@ -158,8 +166,8 @@ def _families(columns: list[_Column]) -> list[list[int]]:
     return found[:2]
 
 
-def _step(table: str, row: int, value: str) -> Step:
-    return {"path": [ROWS, table, row], "value": value, "standing": DOUBTFUL}
+def _step(table: str, row: int, value: str, *column: str) -> Step:
+    return {"path": [ROWS, table, row, *column], "value": value, "standing": DOUBTFUL}
 
 
 def _django_field(table: str, column: str) -> Any:

@@ -47,6 +47,7 @@ class Substitutes:
         """`compared` has the pairs of numbers or texts that the changed code compared in the real call."""
         self._numbers, self._texts, self._compared = hints["numbers"], hints["texts"], compared
         self._rounds, self._types, self._minds_dtypes = hints["rounds"], hints["types"], hints["minds_dtypes"]
+        self._minds_sign = hints["minds_sign"]
 
     def of(self, value: Any, beside: list[Any]) -> Iterator[str]:
         """Yields the likeliest to tell first. `beside` are the other values of the call."""
@@ -121,6 +122,8 @@ class Substitutes:
         ]
         # Most numbers count something, so one is made negative only where the code looks for that.
         is_signed = value < 0 or any(each <= 0 for each in met)
+        if self._minds_sign:
+            yield _spelt(-value, value)
         for number in options:
             if number >= 0 or is_signed:
                 yield _spelt(number, value)
