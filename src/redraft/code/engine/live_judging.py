@@ -68,9 +68,8 @@ def _command(words: Any) -> str:
 def _is_shown(step: Record, arguments: dict[str, str]) -> bool:
     """Says whether the call's written arguments already show the value that a step sets."""
     parameter = step["path"][0]
-    return (parameter == "command" or "=" in arguments.get(parameter, "")) and ["contents"] not in step[
-        "path"
-    ]
+    is_on_disk = any(part[0] in ("contents", "entry") for part in step["path"] if isinstance(part, list))
+    return (parameter == "command" or "=" in arguments.get(parameter, "")) and not is_on_disk
 
 
 def _argument(name: str, value: Any) -> str:

@@ -26,11 +26,14 @@ class Boundaries:
         self._slots = [slot for slot in slots if slot.options is None and _measure(slot.value) is not None]
         self._slots.sort(key=lambda slot: slot.name not in stakes)
         self._stakes, self._counts = stakes, list(lengths)
+        self._texts = [slot for slot in slots if slot.options is None and type(slot.value) is str]
         self._stored: list[Any] = []
+        self._columns: list[list[Any]] = []
         for connection in databases.connections()[:2]:
             for names, rows in databases.tables(connection).values():
                 columns = [at for at, name in enumerate(names) if name in stakes and not name.endswith("id")]
                 self._stored += [row[at] for row in islice(rows.values(), 2) for at in columns]
+                self._columns += [[row[at] for row in rows.values()] for at in columns]
                 self._counts += [len(rows)] if columns and rows else []
 
     def at_the_data(self) -> Iterator[list[Step]]:
@@ -42,6 +45,14 @@ class Boundaries:
         for slot in self._slots[:4]:
             for bound in self._bounds(slot):
                 yield [_step(slot, bound)]
+
+    def at_other_rows(self) -> Iterator[list[Step]]:
+        """Yields variations that replace a text with others from the column in which it is stored."""
+        for slot in self._texts[:4]:
+            column = next((each for each in self._columns if slot.value in each), [])
+            others = [each for each in dict.fromkeys(column) if type(each) is str and each != slot.value]
+            for other in others[:_MOST_BOUNDS]:
+                yield [{"path": slot.path, "value": repr(other), "standing": max(slot.standing, DOUBTFUL)}]
 
     def at_the_count(self) -> Iterator[list[Step]]:
         """Yields variations that just use up a list: one page of all, and the last of pages of one."""

@@ -7,12 +7,11 @@ fork, so the test never knows. Where there is none, a run whose results nobody n
 from __future__ import annotations
 
 import re
-import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from . import databases, library_objects, programs
+from . import databases, disk_edits, library_objects, programs
 from .forks import Send, in_fork
 from .live_calls import PROCESS, WITHIN, LiveCall
 from .loading import LoadedTree, Record
@@ -43,7 +42,7 @@ class Explorer:
         self._plan, self._tree, self._taps, self._can_write = plan, tree, taps, can_write
         self._repeater = Repeater(tree, taps, randomness)
         self._triggers, self._goals = set(plan["triggers"]), set(plan["goals"])
-        self._folders = [real.path.realpath(each) for each in (tree.folder, _temporary_folder())]
+        self._folders = disk_edits.scratch_folders(tree.folder)
         self._reached: set[str] = set()
         self._shapes: set[tuple[str, str]] = set()
         self._offers: Counter[Any] = Counter()
@@ -95,11 +94,14 @@ class Explorer:
         """Says whether a call can be written as source, and so be varied more widely outside the tests.
 
         A record's declared types are known only here, and say which of its fields may be None.
+        A folder has its files only here.
         """
         if call.is_request or call.entry in self._plan["only_live"] or self._plan["is_application"]:
             return False
-        given = (value for name, value in call.arguments.items() if name != "self")
-        return not any(map(library_objects.is_record, given)) and self._can_write([*call.arguments.values()])
+        given = [value for name, value in call.arguments.items() if name != "self"]
+        if any(library_objects.is_record(each) or disk_edits.on_disk(each) == "folder" for each in given):
+            return False
+        return self._can_write([*call.arguments.values()])
 
     def _has_time_for(self, call: LiveCall) -> bool:
         """Says whether the allowance permits this call. A changed function's first may overdraw it."""
@@ -305,7 +307,3 @@ def _kind(call: LiveCall) -> str:
     """Names the function that is called. Requests to one view are of one kind."""
     url = re.sub(r"\d+|\?.*", "", str(call.arguments.get("url", ""))) if call.is_request else ""
     return f"{call.entry} {url}"
-
-
-def _temporary_folder() -> str:
-    return str(real.environ.get("TMPDIR") or ("/tmp" if sys.platform != "win32" else real.getcwd()))

@@ -8,28 +8,18 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice, zip_longest
-from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from . import library_objects
+from . import disk_edits, library_objects
 from .cases import ALLOWED, DOUBTFUL, WILD
 from .loading import LoadedTree
 from .passive_encoding import attributes
 from .spots import with_number
 from .substitutes import Substitutes
-from .unpatched import kind_of, real
 
 FIELDS_OF_A_REQUEST = ("data", "json", "params", "query_string", "query_params")
 
 _DEEPEST, _MOST_KEYS = 7, 12
-_CONTENTS = (
-    "''",
-    r"old.rstrip('\n')",
-    r"old + '\n\n'",
-    "old + old",
-    r"old.replace('\n', '\r\n')",
-    "old + 'é'",
-)
 _OPEN_TO_ANY_VALUE = {"types.SimpleNamespace", "argparse.Namespace", "pydantic.BaseModel", "builtins.tuple"}
 
 
@@ -94,10 +84,9 @@ class Slots:
 
     def within(self, slot: Slot) -> Iterator[Slot]:
         """Yields the slot, and those of its parts."""
-        on_disk = _on_disk(slot.value)
-        if on_disk == "file" and real.stat(slot.value).st_size < 100_000:
-            yield slot.part(["contents"], slot.name, options=_CONTENTS, standing=DOUBTFUL)
-        if on_disk:
+        if disk_edits.on_disk(slot.value):
+            for step, options in disk_edits.edits(slot.value, self._tree.folder):
+                yield slot.part(step, slot.name, options=options, standing=DOUBTFUL)
             absent = "type(old)(str(old) + '.absent')"
             yield slot._replace(options=(absent,), may_be_none=False, may_go=False, standing=DOUBTFUL)
             return
@@ -312,11 +301,3 @@ def _option_name(flag: str) -> str:
 
 def _is_mock(value: Any) -> bool:
     return "unittest.NonCallableMock" in library_objects.lineage(type(value))
-
-
-def _on_disk(value: Any) -> str:
-    """Says whether a value names a "file" or a "folder"."""
-    is_text = type(value) is str and 0 < len(value) < 300
-    kind = kind_of(str(value)) if is_text or issubclass(type(value), PurePath) else ""
-    # A word may happen to be the name of one of the project's folders.
-    return kind if kind == "file" or (kind == "folder" and "/" in str(value)[1:]) else ""

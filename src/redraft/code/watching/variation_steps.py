@@ -19,6 +19,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -250,6 +251,22 @@ def _set_contents(path: Any, text: str) -> Any:
     return path
 
 
+def _set_entry(folder: Any, name: str, model: Any) -> Any:
+    """Adds a copy of the folder's file `model` under that name, or takes the copy away again."""
+    added = Path(folder, name)
+    is_nested = "/" in name
+    if model is _DROPPED:
+        added.unlink()
+        if is_nested:
+            added.parent.rmdir()
+        return folder
+    if is_nested:
+        added.parent.mkdir()
+    with added.open("xb") as file:
+        file.write(Path(folder, model).read_bytes())
+    return folder
+
+
 _WAYS: dict[str, tuple[Any, Any]] = {
     "attribute": (getattr, _set_attribute),
     "item": (_item, _set_item),
@@ -258,6 +275,7 @@ _WAYS: dict[str, tuple[Any, Any]] = {
     "segment": (lambda url, at: int(urlsplit(str(url)).path.split("/")[at]), _set_segment),
     "json": (json.loads, lambda _, value: json.dumps(value)),
     "contents": (_contents, _set_contents),
+    "entry": (lambda folder, name: _DROPPED, _set_entry),
 }
 _FORMS = {
     "attribute": "{0}.{1}",
@@ -289,6 +307,8 @@ def told(step: Step) -> str:
     if target == ROWS:
         target, path = ".".join([f"{path[0]}[{path[1]}]", *path[2:]]), []
     for kind, *key in path:
+        if kind == "entry":
+            return f"with a copy of {step['value']} as {key[0]!r} in {target}"
         if kind == "cell":
             target += f".iloc[{key[0]}]" if key[1] is None else f"[{key[1]!r}].iloc[{key[0]}]"
         else:

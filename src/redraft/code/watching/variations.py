@@ -86,7 +86,7 @@ class Survey:
 
     def _on_boundaries(self, boundaries: Boundaries, again: bool) -> Iterator[tuple[float, int, list[Step]]]:
         """Returns the variations that lie on the edges of the data, each after its rank."""
-        sources = [boundaries.at_the_data(), boundaries.at_the_count()]
+        sources = [boundaries.at_the_data(), boundaries.at_the_count(), boundaries.at_other_rows()]
         resized = list(boundaries.around_itself())
         if again:
             sources.append([AGAIN, *steps] for steps in ([], *boundaries.next_to_itself()))
