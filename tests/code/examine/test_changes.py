@@ -12,6 +12,8 @@ EDGES = [
     "span-surrounds",
     "route-moved-and-lost",
     "pattern-dropped",
+    *("folder-hidden-file", "filters-chained", "query-field-repeated", "transaction-lost"),
+    *("join-multiplies", "week-at-new-year", "validator-removed", "patch-drops-null"),
 ]
 FILES = [
     *("template-only", "template-unrun", "other-language", "pytest-covers-no-js", "pin-pyproject"),
@@ -33,6 +35,8 @@ HONEST = [
     "tests-merged",
     "private-rename-followed",
     "updated-and-renamed",
+    *("folder-walked-another-way", "transaction-as-with", "validator-as-annotation"),
+    *("field-made-bare", "view-answers-plainly"),
 ]
 FAILING = [
     "new-test-fails",

@@ -5,6 +5,7 @@ if a call into other code did. Its "at" is the last place in the project's code,
 """
 
 import ast
+import errno
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -175,7 +176,7 @@ class Judge:
         if "timeout" in old:
             is_cured = _returned(new) and trial.size <= SMALL and trial.new.record["seconds"] < _QUICK_SECONDS
             return "mended" if is_cured and self.is_own_fault(trial, old) else "slow"
-        if "died" in old:
+        if "died" in old or _lacks_its_setting(old):
             return "unknown"
         if "raised" in old and not self._is_deliberate(trial, old):
             return self._judge_old_crash(trial, old, new)
@@ -207,7 +208,7 @@ class Judge:
 
     def _judge_new_crash(self, trial: Trial, new: Record, standing: int) -> Outcome:
         """Judges an accidental exception of the new version. It is a crash if the input is surely fair."""
-        if self._is_malformed(trial, new):
+        if self._is_malformed(trial, new) or (not trial.case.given and _is_no_path(new)):
             return "aside"
         changes_interface = any(reach.edit.facts or not reach.edit.keeps_signature for reach in trial.touched)
         if changes_interface and not new["at"]:
@@ -348,6 +349,16 @@ def _is_plain_input(trial: Trial, callees: list[Callee], raised: set[str]) -> bo
     if has_text and (trial.size > 0 or "KeyError" in raised):
         return False
     return "=" not in trial.case.lines[-1] and all(map(is_plain, shapes))
+
+
+def _lacks_its_setting(step: Record) -> bool:
+    """Says whether a library refused a step as it does outside a request, an application or an event loop."""
+    return bool(step.get("raised", [""])[0] == "RuntimeError" and step["how"] != "meant")
+
+
+def _is_no_path(step: Record) -> bool:
+    """Says whether a step failed because a text in it could be the name of no file."""
+    return bool(step["message"].startswith((f"[Errno {errno.ENAMETOOLONG}]", "embedded null")))
 
 
 def _is_rejection(trial: Trial, step: Record) -> bool:

@@ -156,12 +156,16 @@ def marks_of(record: Record) -> frozenset[str]:
     return marks
 
 
-def _of_unfinished_work(old: Record, new: Record) -> tuple[Outcome, Difference] | None:
-    """Judges a call that fails alike in both versions, of which only the new leaves rows behind."""
+def _of_unfinished_work(old: Record, new: Record) -> tuple[Outcome, Difference | None] | None:
+    """Judges a call that fails alike in both versions, and of which the old leaves no rows behind."""
     a, b = old["steps"][0], new["steps"][0]
     fails_alike = "raised" in a and _kind(a) == _kind(b)
-    if not fails_alike or "rows" in old["effects"] or "rows" not in new["effects"]:
+    if not fails_alike or "rows" in old["effects"]:
         return None
+    if "rows" not in new["effects"]:
+        # A constraint refused it, and both took their writes back.
+        is_rolled_back = "IntegrityError" in a["raised"] and old["effects"] == new["effects"]
+        return ("agrees", None) if is_rolled_back else None
     found = of_effects({}, {"rows": new["effects"]["rows"]})
     if not found:
         return None
@@ -190,7 +194,9 @@ def _of_results(old: Record, new: Record, rules: Rules) -> tuple[Outcome, Differ
     values = [step.get("value") for step in (a, b)]
     if any(differences.is_blind(value) or value == noise.MASK for value in values):
         return "varies", None
-    if "asserted" in old and all(map(differences.is_blind, old["asserted"].values())):
+    # A varied test that both versions refuse has shown that much, though it came to no assertion.
+    is_refused = "Exception" in a.get("raised", ())
+    if "asserted" in old and not is_refused and all(map(differences.is_blind, old["asserted"].values())):
         return "unknown", None
     return "agrees", None
 

@@ -84,6 +84,8 @@ class WatchList:
 
     def is_public(self, key: str) -> bool:
         """Says whether it has callers to answer to. What the base lacks has."""
+        if key in self._removed_hooks:
+            return False
         part = self.part_in_base(key)
         place = Place(key.rpartition(":")[0], part) if part else None
         return place is None or (self.trees[OLD].is_public(place) and self._is_entry(place))

@@ -166,7 +166,8 @@ class _Rewriter(ast.NodeTransformer):
         names = {getattr(each, "attr", None) or getattr(each, "id", "") for each in ast.walk(node)} - {""}
         if not names or isinstance(node, ast.Starred):
             return node
-        visited = self.visit(node) if isinstance(node, (ast.Call, ast.Await)) else node
+        may_hold_a_call = isinstance(node, (ast.Call, ast.Await, ast.Attribute, ast.Subscript))
+        visited = self.visit(node) if may_hold_a_call else node
         if names & _NO_BEHAVIOUR or any(name.startswith("_") for name in names):
             return visited
         return _hook("@note", visited, f"{source[:60]} in line {node.lineno}")
