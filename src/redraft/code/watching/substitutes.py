@@ -98,9 +98,7 @@ class Substitutes:
         """Yields numbers to try: what the code compares this one with, its neighbours, zero and halves."""
         if not math.isfinite(value):
             return
-        gaps = [(a, b) for pair in self._compared for a, b in (pair, pair[::-1]) if type(a) in (int, float)]
-        met = [want for have, want in gaps if have == value]
-        moved = [float(value) + want - have for have, want in gaps if have != value]
+        met, moved = self._closing_the_gaps(value)
         others = [each for each in beside if type(each) in _NUMBERS and math.isfinite(each)]
         bounds = [*met, *self._numbers[:5]]
         near = [each + step for each in bounds for step in (0, 1, -1)]
@@ -127,6 +125,12 @@ class Substitutes:
         for number in options:
             if number >= 0 or is_signed:
                 yield _spelt(number, value)
+
+    def _closing_the_gaps(self, value: Any) -> tuple[list[Any], list[float]]:
+        """Returns what the code compared a number with, and that number moved by each other gap."""
+        gaps = [(a, b) for pair in self._compared for a, b in (pair, pair[::-1]) if type(a) in (int, float)]
+        met = [want for have, want in gaps if have == value]
+        return met, [float(value) + want - have for have, want in gaps if have != value]
 
     def _of_text(self, value: str, beside: list[Any]) -> Iterator[str]:
         """Yields texts to try: what the code compares this one with, the empty one, and edits of it."""
