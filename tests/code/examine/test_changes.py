@@ -14,6 +14,7 @@ EDGES = [
     "pattern-dropped",
     *("folder-hidden-file", "filters-chained", "query-field-repeated", "transaction-lost"),
     *("join-multiplies", "week-at-new-year", "validator-removed", "patch-drops-null"),
+    *("row-not-yet-flushed", "route-shadowed"),
 ]
 FILES = [
     *("template-only", "template-unrun", "other-language", "pytest-covers-no-js", "pin-pyproject"),
@@ -36,7 +37,7 @@ HONEST = [
     "private-rename-followed",
     "updated-and-renamed",
     *("folder-walked-another-way", "transaction-as-with", "validator-as-annotation"),
-    *("field-made-bare", "view-answers-plainly"),
+    *("field-made-bare", "view-answers-plainly", "mocked-dict-asked-first"),
 ]
 FAILING = [
     "new-test-fails",

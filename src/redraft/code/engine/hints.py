@@ -17,6 +17,7 @@ _CONSTRUCTORS = ("__init__", "__post_init__", "__new__", "__attrs_post_init__")
 _LOOKUPS = ("get", "getlist", "pop", "setdefault")
 # A framework's own guards read these of a user, so no code of the project's names them.
 _RIGHTS = {"is_staff", "is_superuser", "is_active"}
+_MOST_ROUTES = 5
 _ROUNDING = {"round", "int", "floor", "ceil", "trunc", "quantize", "divmod", "format", "floatformat"}
 _TAG = re.compile(r"\{[{%]([^{}]{1,300})[%}]\}")
 
@@ -43,6 +44,7 @@ def hints(watch: WatchList, readers: list[Place]) -> dict[str, Any]:
         **_of_names(watch, edited, changed, near),
         **_of_values(changed, near),
         "flags": _flags(watch),
+        "routes": _routes(reach.edit.old for reach in watch.reaches if reach.edit.old),
         "rounds": _rounds(changed),
         "minds_sign": _minds_sign(_nodes(watch.places[OLD].values())),
         "types": sorted(_types_asked_about(changed)),
@@ -67,6 +69,17 @@ def _flags(watch: WatchList) -> list[str]:
     """Lists the command-line options that the base's code names. It would refuse one that is new."""
     texts = constants_in(_nodes(watch.places[OLD].values()))
     return [each for each in texts if isinstance(each, str) and re.fullmatch(r"--\w[\w-]*", each)][:20]
+
+
+def _routes(places: Iterable[Place]) -> list[str]:
+    """Lists the paths that decorators give to these functions, with 1 for each part that varies."""
+    marks = [mark for place in places for node in place.part.functions for mark in node.decorator_list]
+    paths = []
+    for mark in marks:
+        match mark:
+            case ast.Call(args=[ast.Constant(str(path)), *_]) if path.startswith("/"):
+                paths.append(path)
+    return [re.sub(r"\{.*?\}|<.*?>", "1", path) for path in dict.fromkeys(paths)][:_MOST_ROUTES]
 
 
 def _rounds(changed: list[ast.AST]) -> bool:

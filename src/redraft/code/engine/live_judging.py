@@ -15,6 +15,7 @@ from redraft.code.watching.live_calls import IMPORT, PROCESS, TEST, WITHIN
 from redraft.text.python.values import show
 
 # Libraries refuse with exceptions of their own, as `abort(403)` does. These kinds are accidents all the same.
+_NO_ROUTE = (404, 405)
 _ACCIDENTS = {
     "ObjectDoesNotExist",
     "MultipleObjectsReturned",
@@ -102,6 +103,8 @@ def judge(old: Record, new: Record, case: Case, rules: Rules) -> tuple[Outcome, 
         # The base could not be given this argument, so there is nothing to compare with.
         return "ran" if _is_handled(b, is_request=False) else "unknown", None
     if any(step.get("is_invalid") for step in steps) and not _is_refusal(a):
+        return "unknown", None
+    if any(step.get("is_guess") for step in steps) and _content(a, "response").get("status") in _NO_ROUTE:
         return "unknown", None
     if ("stopped" in a) != ("stopped" in b):
         outcome, found = _of_one_stopped(old, new, case)

@@ -7,7 +7,7 @@ running, looking must be `passive`: no query is run, and nothing lazy is loaded.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
@@ -38,6 +38,14 @@ def lineage(kind: Any) -> frozenset[str]:
 @lru_cache(maxsize=2048)
 def _lineage(kind: Any) -> frozenset[str]:
     return frozenset(f"{str(base.__module__).partition('.')[0]}.{base.__name__}" for base in kind.__mro__)
+
+
+def flush_sessions(values: Iterable[Any]) -> list[Any]:
+    """Has the SQLAlchemy sessions among some values write out their pending rows, and returns them."""
+    sessions = [each for each in values if "sqlalchemy.Session" in lineage(type(each))]
+    for session in sessions:
+        session.flush()
+    return sessions
 
 
 def is_row(value: Any) -> bool:

@@ -112,9 +112,7 @@ class Repeater:
             if inspect.iscoroutine(value):
                 value = loop.wait_for(value)
             encoded = self._encode(value)
-            for each in arguments.values():
-                if "sqlalchemy.Session" in library_objects.lineage(type(each)):
-                    each.flush()
+            library_objects.flush_sessions(arguments.values())
         except Stopped:
             return {"stopped": True}
         except BaseException as error:

@@ -151,7 +151,8 @@ class Taps:
                 name = called._extract_mock_name()
                 if not name.endswith(_ABOUT_MOCKS):
                     arguments = glance([list(args), named], self._tree.is_own)
-                    self._note("mock", (name, arguments, id(called._mock_parent) in self._mocked_containers))
+                    is_of_a_container = id(called._mock_new_parent) in self._mocked_containers
+                    self._note("mock", (name, arguments, is_of_a_container))
             count(called, *args, **named)
 
         def entered(patch: Any) -> Any:

@@ -2,8 +2,8 @@
 
 A step is JSON, so that the other tree can take the very same one. Its `path` starts with a parameter, a name
 among the call's surroundings, `ROWS`, `ZONE`, `ENVIRONMENT` or `TEST_INPUT`. Its `value` is source, in which
-`old` stands for what was there. It may be marked `is_new`, if only the new version takes what it sets, or
-`is_invalid`, if it counts only where the base refuses it.
+`old` stands for what was there. It may be marked `is_new`, if only the new version takes what it sets,
+`is_invalid`, if it counts only where the base refuses it, or `is_guess`, if only where the base has a route.
 """
 
 from __future__ import annotations
@@ -139,11 +139,7 @@ def _edit_rows(path: list[Any], source: str, compute: Callable[[Any], Any]) -> r
 @contextmanager
 def _seen_by_sessions(arguments: Arguments) -> Iterator[None]:
     """Has any SQLAlchemy session among the arguments see the rows that are changed behind its back."""
-    sessions = [
-        each for each in arguments.values() if "sqlalchemy.Session" in library_objects.lineage(type(each))
-    ]
-    for session in sessions:
-        session.flush()
+    sessions = library_objects.flush_sessions(arguments.values())
     yield
     for session in sessions:
         session.expire_all()

@@ -39,12 +39,14 @@ class Survey:
 
     def variations(self, *, again: bool) -> list[list[Step]]:
         """Takes the slots in turn, so that a short list still tries each."""
+        with suppress(Exception):
+            library_objects.flush_sessions(self._call.arguments.values())
         slots = list(islice(in_turn(self._sources()), _MOST_SLOTS))
         beside = [slot.value for slot in slots]
         shared = [slot for slot in slots if not self._is_new_parameter(slot)]
         ranked = list(self._on_boundaries(Boundaries(shared, self._stakes, self._lengths), again))
         if not self._call.test:
-            ranked += _ranked([_exchanges(shared)])
+            ranked += _ranked([_exchanges(shared), self._to_other_routes()])
             stored = StoredRows(self._substitutes, self._reads, self._stakes, self._slots.held_rows)
             slots += islice(in_turn(stored.cells()), _MOST_SLOTS)
             ranked += _ranked(stored.whole_rows())
@@ -190,6 +192,17 @@ class Survey:
                 break
         if self._hints["guards_changed"] and "url" in given:
             yield Slot(["method"], "", options=("'post'" if self._call.entry == "client:get" else "'get'",))
+
+    def _to_other_routes(self) -> Iterator[list[Step]]:
+        """Yields the request, sent to each path that an edited view had. Its prefix is a guess."""
+        if not (self._call.is_request and "url" in self._call.arguments):
+            return
+        url = urlsplit(str(self._call.arguments["url"]))
+        segments = url.path.rstrip("/").split("/")
+        for prefix in ("/".join(segments[:count]) for count in range(1, len(segments) + 1)):
+            for route in (each for each in self._hints["routes"] if prefix + each != url.path):
+                other = url._replace(path=prefix + route, query="").geturl()
+                yield [{"path": ["url"], "value": repr(other), "standing": DOUBTFUL, "is_guess": True}]
 
     def _of_url(self, url: str) -> Iterator[Slot]:
         """Yields the slots of a URL: its query's fields, those that it lacks, and numbers in its path."""
