@@ -152,10 +152,22 @@ class Reruns:
             again = await run(only=[*suspects, *self._company[side]])
         return again
 
+    async def _again_on_both(self, suspects: list[str], number: int) -> dict[int, Tally]:
+        """Runs the suspects on both sides: at once in the first round, and then taking turns to go first.
+
+        In a fixed order, state that alternates from run to run would always favour the same side.
+        """
+        sides = (NEW, OLD) if number % 2 else (OLD, NEW)
+        if number == 1:
+            tallies = await asyncio.gather(*(self._again(side, suspects, number) for side in sides))
+            return dict(zip(sides, tallies, strict=True))
+        return {side: await self._again(side, suspects, number) for side in sides}
+
     async def _round(self, suspects: list[str], number: int) -> list[str]:
         """Gives the tests that ended otherwise than before, once for each tree in which they did."""
         pairs = self._pairs
-        new, base = await asyncio.gather(*(self._again(side, suspects, number) for side in (NEW, OLD)))
+        again = await self._again_on_both(suspects, number)
+        new, base = again[NEW], again[OLD]
         self._run_again.update(new.functions)
         turned = []
         for function in suspects:
