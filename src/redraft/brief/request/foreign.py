@@ -4,10 +4,13 @@ import re
 import unicodedata
 
 from redraft.brief.request.rule_readers.numbers import NUMBER, value_of
-from redraft.text.document.vocabulary import bare_words, vocabulary
+from redraft.text.document.han_numerals import find_han_numerals
+from redraft.text.document.language import rules_out_english
+from redraft.text.document.vocabulary import bare_words, letter_runs, vocabulary
 from redraft.text.document.words import FUNCTION_WORDS
 
 # German, French, Spanish, Italian, Portuguese, Dutch, Swedish, Polish, Turkish and Russian.
+# text2num lacks the last four, and must be told the language: tried in each, it reads "once" as 11.
 _NUMBER_WORDS = {
     1: "ein eine einem einen einer un une uno una um uma een één en ett jeden jednym jedno bir "
     "один одним одном",
@@ -29,15 +32,18 @@ _COMMON = vocabulary(
     "para por sobre que il di che del della em com os het van voor och om att na nie się ve ile de yang dan"
 ) | frozenset(_VALUES)
 _ENGLISH = FUNCTION_WORDS - vocabulary("a an in no do me on so as per i s t was") | {"write", "words"}
-_HAN = "一二两兩三四五六七八九十百千"
 
 
 def is_foreign(text: str) -> bool:
-    """Says whether a text has more signs of another language than of English."""
-    words = re.findall(r"[^\W\d_]+", text)
+    """Says whether a statement has more signs of another language than of English, and the detector agrees.
+
+    The detector cannot decide alone on so few words: it takes "No commas." for Spanish.
+    """
+    words = letter_runs(text)
     # An accent in a name says nothing of the sentence.
     foreign = sum(word.lower() in _COMMON or not (word.isascii() or word.istitle()) for word in words)
-    return foreign > sum(word.lower() in _ENGLISH for word in words) and 5 * foreign >= len(words)
+    english = sum(word.lower() in _ENGLISH for word in words)
+    return foreign > english and 5 * foreign >= len(words) and rules_out_english(text)
 
 
 def numbers_in(text: str) -> set[int]:
@@ -47,12 +53,4 @@ def numbers_in(text: str) -> set[int]:
     numbers = {int("".join(filter(str.isdecimal, number))) for number in digits if len(number) < 12}
     numbers |= {value_of(number) for number in re.findall(rf"\b(?!\d){NUMBER}\b", text)}
     numbers |= {_VALUES[word] for word in bare_words(text) if word in _VALUES}
-    return numbers | set(map(_han_value, re.findall(f"[{_HAN}]{{1,8}}", text)))
-
-
-def _han_value(numeral: str) -> int:
-    """Returns the value of a Chinese or Japanese numeral."""
-    total = digit = 0
-    for value in (2 if char in "两兩" else int(unicodedata.numeric(char)) for char in numeral):
-        total, digit = (total, value) if value < 10 else (total + max(digit, 1) * value, 0)
-    return total + digit
+    return numbers | {int(value) for _, value in find_han_numerals(text) if value == int(value)}

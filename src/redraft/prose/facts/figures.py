@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from redraft.prose.facts.dates import hour_of_24
 from redraft.prose.facts.numbers import Number, find_numbers, packed, without_spacing
+from redraft.text.document.han_numerals import find_han_numerals
 from redraft.text.document.inline import blank
 from redraft.text.document.vocabulary import vocabulary
 
@@ -36,10 +37,6 @@ _SCALES = (
     (5, r"lakhs?"),
     (7, r"crores?"),
 )
-_HAN_SCALES = {"十": 1, "百": 2, "千": 3, "万": 4, "萬": 4, "亿": 8, "億": 8, "兆": 12}
-_HAN_SCALES |= {"십": 1, "백": 2, "천": 3, "만": 4, "억": 8, "조": 12}
-_HAN_DIGITS = "〇零一二两三四五六七八九"
-_AS_DIGITS = str.maketrans(_HAN_DIGITS, "001223456789", ",")
 _TIME = (
     r"(?i)(?<![\d:.,])(?P<hour>2[0-4]|[01]?\d)(?:"
     r"(?:[:.](?P<dotted>[0-5]\d))? ?"
@@ -103,29 +100,9 @@ def _hours(time: re.Match[str], language: str) -> set[int]:
 
 def _find_han_figures(text: str, language: str) -> Iterator[Figure]:
     """Yields each figure with Han or Korean numerals, such as "三十二", "3.2万" and "1億2000万"."""
-    if text.isascii():
-        return
-    part = rf"\d[\d,]{{0,20}}(?:\.\d{{1,9}})?|[{_HAN_DIGITS}]{{1,8}}|[{''.join(_HAN_SCALES)}]"
-    for found in re.finditer(rf"(?:{part})(?:(?:(?<=[만억조]) )?(?:{part})){{0,20}}", text):
-        parts = re.findall(part, found[0])
-        if not any(each in _HAN_SCALES or each[0] in _HAN_DIGITS for each in parts):
-            continue
+    for found, value in find_han_numerals(text):
         is_spelled = not found[0][0].isdecimal()
-        yield Figure(*found.span(), frozenset({_han_value(parts)}), spelled=is_spelled)
-
-
-def _han_value(parts: list[str]) -> Decimal:
-    """Adds up the parts of a Han numeral, where each scale multiplies all that follows a greater one."""
-    terms: list[tuple[int, Decimal]] = []
-    for part in parts:
-        if part not in _HAN_SCALES:
-            terms.append((0, Decimal(part.translate(_AS_DIGITS))))
-            continue
-        power, smaller = _HAN_SCALES[part], Decimal(0)
-        while terms and terms[-1][0] < power:
-            smaller += terms.pop()[1]
-        terms.append((power, (smaller or Decimal(1)).scaleb(power)))
-    return sum((value for _, value in terms), Decimal(0))
+        yield Figure(*found.span(), frozenset({value}), spelled=is_spelled)
 
 
 def _find_digit_figures(text: str, language: str) -> list[Figure]:

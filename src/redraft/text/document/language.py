@@ -52,6 +52,12 @@ def differ_in_language(one: str, other: str) -> bool:
     return bool(first and second) and first.isdisjoint(second)
 
 
+def rules_out_english(text: str) -> bool:
+    """Tells whether the detector has guesses for a text, however short, and English is not among them."""
+    guesses = _guesses(text[:_SAMPLE])
+    return bool(guesses) and "en" not in guesses
+
+
 def _guesses(sample: str) -> dict[str, float]:
     """Returns the detector's two likeliest languages, each with its probability."""
     # The detector takes one line, and only what UTF-8 can hold.
