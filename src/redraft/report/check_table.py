@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from redraft.core.evidence import Finding, Tier
-from redraft.report.formatting import Tone, count
+from redraft.report.formatting import Tone
+from redraft.text.plurals import plural
 
 Movement = Literal["fixed", "broken", "improved", "worsened"]
 
@@ -81,12 +82,12 @@ class CheckTable:
         passed, total = _score(findings)
         unknown = sum(finding.status == "unknown" for finding in findings)
         rest = f"; {unknown:,} could not run" if unknown else ""
-        return f"{passed:,} of {count(total, noun)} passed{rest}" if total else f"no {noun}s"
+        return f"{passed:,} of {plural(total, noun)} passed{rest}" if total else f"no {noun}s"
 
     @property
     def folded_note(self) -> str:
         others = any(row.tier == "required" for row in self.rows)
-        return f"{count(len(self.folded), 'more required check' if others else 'required check')} passed"
+        return f"{plural(len(self.folded), 'more required check' if others else 'required check')} passed"
 
 
 def _score(findings: Iterable[Finding]) -> tuple[int, int]:

@@ -32,11 +32,6 @@ class Statistic:
         return f"{self.value} ({self.aside})" if self.aside else self.value
 
 
-def count(number: int, noun: str) -> str:
-    """Words a number of things, as in "1 test" or "1,200 tests"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def duration(seconds: float) -> str:
     if seconds < 9.95:
         return f"{seconds:.1f} s"

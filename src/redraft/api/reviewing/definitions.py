@@ -9,6 +9,7 @@ from redraft.core.effects import Effect, EffectKind, gravest_first
 from redraft.core.gains import gain
 from redraft.core.probes import Probed
 from redraft.core.review import Change, Outcome
+from redraft.text.plurals import plural
 from redraft.text.python.tree import PythonTree
 
 _GRAVE: dict[EffectKind, Outcome] = {"crash": "crashes", "untested": "untested"}
@@ -121,7 +122,7 @@ def _calmly(change: results.ChangedDefinition, effects: list[Effect]) -> Iterato
     if change.agreed:
         noun = "input" if change.beyond else "call"
         whose = "" if change.beyond else " from its tests"
-        yield f"the same on {change.agreed:,} {noun}{'s' if change.agreed > 1 else ''}{whose}"
+        yield f"the same on {plural(change.agreed, noun)}{whose}"
     elif change.status == "removed":
         yield "removed, and nothing missed it"
     elif not (effects or change.was or change.mended):

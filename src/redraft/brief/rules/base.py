@@ -73,10 +73,6 @@ class Rule(ABC):
         return self.name
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def distance(count: int, low: int, high: int | None) -> float:
     """Returns how far a count is outside its range: 0 inside, towards 1 further off."""
     if high is not None and count > high:

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple, cast
 
-from redraft.brief.rules.base import Result, Rule, distance, plural, span
+from redraft.brief.rules.base import Result, Rule, distance, span
 from redraft.core.evidence import Kind
 from redraft.text.document import counting
+from redraft.text.plurals import plural
 
 COUNTERS: dict[str, Callable[[str], int]] = {
     "words": counting.words,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from redraft.brief.rules.base import Rule, excerpt, plural
+from redraft.brief.rules.base import Rule, excerpt
 from redraft.brief.rules.counts import Count
 from redraft.brief.rules.formats import Json
 from redraft.brief.rules.layout import Divided
@@ -12,6 +12,7 @@ from redraft.brief.rules.phrases import CASES, Edge, LetterCase, phrase_pattern
 from redraft.core.evidence import Fix
 from redraft.text.document import counting
 from redraft.text.document.parse import parse
+from redraft.text.plurals import plural
 
 _Fixable = LetterCase | Count | Divided | Edge | Json
 _TURN = re.compile(r"(?i)(?:however|but|yet|still|meanwhile|despite|nevertheless|on the other hand)\b")

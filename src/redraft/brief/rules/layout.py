@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from redraft.brief.rules.base import Result, Rule, distance, plural, span
+from redraft.brief.rules.base import Result, Rule, distance, span
 from redraft.brief.rules.phrases import phrase_pattern
 from redraft.text.document.inline import blank
 from redraft.text.document.parse import parse
+from redraft.text.plurals import plural
 
 # Two lines that match make one.
 _LINES = {

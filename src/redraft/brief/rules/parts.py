@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from redraft.brief.rules.base import Result, Rule, distance, excerpt, plural, span
+from redraft.brief.rules.base import Result, Rule, distance, excerpt, span
 from redraft.brief.rules.counts import COUNTERS, Count
 from redraft.text.document import counting
 from redraft.text.document.parse import parse
+from redraft.text.plurals import plural
 
 
 def _bullets(text: str) -> list[str]:

@@ -5,10 +5,11 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Literal
 
-from redraft.brief.rules.base import Result, Rule, distance, excerpt, plural, span
+from redraft.brief.rules.base import Result, Rule, distance, excerpt, span
 from redraft.text.document import counting
 from redraft.text.document.vocabulary import vocabulary
 from redraft.text.document.words import FUNCTION_WORDS
+from redraft.text.plurals import plural
 
 # Hangul joins its particles to the word, so it has no boundary to look for either.
 _UNBOUNDED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "THAI")

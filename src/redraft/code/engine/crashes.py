@@ -14,6 +14,7 @@ from redraft.code.inputs.first_cases import first_cases
 from redraft.code.inputs.scaling import GrowthPlan, plan_for
 from redraft.code.watching.cases import ALLOWED, DOUBTFUL, WILD, Case
 from redraft.core.evidence import Finding
+from redraft.text.plurals import plural
 from redraft.text.python.outline import Function
 from redraft.text.python.tree import Place
 from redraft.text.python.values import clip
@@ -178,5 +179,5 @@ def crash_finding(found: Sequence[FailedCall], tried: int) -> Finding:
     if not tried:
         detail = "not tried: there is no function for which inputs could be made"
         return Finding(check=CHECK, tier="measured", status="unknown", detail=detail)
-    detail = f"none on {tried} input{'s' if tried > 1 else ''}"
+    detail = f"none on {plural(tried, 'input')}"
     return Finding(check=CHECK, tier="measured", status="pass", detail=detail)

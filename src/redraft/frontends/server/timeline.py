@@ -12,6 +12,7 @@ from redraft.report.layout import headlines
 from redraft.report.layout.rounds import Attempt
 from redraft.report.layout.version_names import round_name
 from redraft.report.safe import one_line, plain
+from redraft.text.plurals import plural
 
 Update = dict[str, Any]
 
@@ -40,7 +41,7 @@ def update_for(event: Event) -> Update | None:
     if event.kind == "step":
         label = headlines.waiting(run) or action.label(run)
         return {"kind": "step", "round": _heading_for(run, step), "label": label, "asks": action.label(run)}
-    spent = f"{formatting.count(run.usage.calls, 'call')} · cost {formatting.cost(run.usage).value}"
+    spent = f"{plural(run.usage.calls, 'call')} · cost {formatting.cost(run.usage).value}"
     return {"kind": "outcome", "label": action.done, "spent": spent, **_outcome(run, step)}
 
 

@@ -3,11 +3,11 @@
 import re
 
 from redraft.brief.request import Form, Goal
-from redraft.brief.rules.base import plural
 from redraft.prose.unusable.submission import Submission
 from redraft.text.document import counting
 from redraft.text.document.vocabulary import vocabulary
 from redraft.text.document.words import plain_words
+from redraft.text.plurals import plural
 
 _NEVER_ENDS_A_SENTENCE = vocabulary(
     "the a an and or but nor because although whereas whether its their our your my whose than including "

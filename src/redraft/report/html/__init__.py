@@ -13,6 +13,7 @@ from redraft.report import diff, formatting
 from redraft.report.blocks import Receipt
 from redraft.report.html.texts import code_lines, prose
 from redraft.report.safe import one_line, plain
+from redraft.text.plurals import plural
 
 Host = Literal["page", "notebook", "embedded", "panel", "change"]
 """This says where a receipt stands. The last two are parts of the server's page."""
@@ -74,6 +75,7 @@ def _environment() -> Environment:
         kind_of=lambda block: type(block).__name__,
         diff=diff,
         formatting=formatting,
+        plural=plural,
         one_line=one_line,
         code_lines=code_lines,
         prose=prose,

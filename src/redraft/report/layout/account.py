@@ -11,7 +11,8 @@ from redraft.core.flags import Clearance
 from redraft.core.versions import HeldBack, Version
 from redraft.report.blocks import Block, Bullets, Field, Group, Item, Items, Paragraph
 from redraft.report.effects import listed
-from redraft.report.formatting import Tone, count
+from redraft.report.formatting import Tone
+from redraft.text.plurals import plural
 
 _LABELS: dict[EffectKind, tuple[str, Tone]] = {
     "crash": ("New crash", "bad"),
@@ -59,7 +60,7 @@ def harmless(effects: Sequence[Effect], *, of_prose: bool, brief: bool) -> Itera
         lines = Bullets([_in_a_line(each) for each in items], most=_MOST_LINES)
         yield Group([lines], "Also changed", "not held against it")
     else:
-        title = f"{count(len(items), 'other change')}, not held against it"
+        title = f"{plural(len(items), 'other change')}, not held against it"
         yield Group([Items(items, _MOST_ITEMS, of_prose)], title, layout="folded")
 
 

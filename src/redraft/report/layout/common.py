@@ -8,6 +8,7 @@ from redraft.core.versions import Version
 from redraft.report import formatting
 from redraft.report.blocks import Block, Bullets, CheckList, Group, TextDiff
 from redraft.report.formatting import Statistic
+from redraft.text.plurals import plural
 
 
 def evidence(checks: CheckList, notes: Iterable[str], charts: Iterable[Block] = ()) -> Iterator[Block]:
@@ -60,5 +61,5 @@ def _agreement(contrast: Contrast) -> str:
     if contrast.difference:
         return f"The values differ: {contrast.difference}"
     if contrast.agreed:
-        return f"Both versions returned the same values on {formatting.count(contrast.agreed, 'input')}."
+        return f"Both versions returned the same values on {plural(contrast.agreed, 'input')}."
     return ""

@@ -20,7 +20,7 @@ from redraft.report.blocks import (
     TableRow,
     Title,
 )
-from redraft.report.formatting import Tone, count
+from redraft.report.formatting import Tone
 from redraft.report.layout.cost_chart import cost_chart
 from redraft.report.layout.run import run_receipt
 from redraft.report.safe import one_line
@@ -28,6 +28,7 @@ from redraft.runs.eval.judges import Baseline, JudgeFigures, JudgeReport
 from redraft.runs.eval.outcomes import Outcomes, Scored
 from redraft.runs.eval.report import ArmDifference, ArmFigures, EvalReport
 from redraft.runs.eval.statistics import Interval
+from redraft.text.plurals import plural
 
 _ARM_COLUMNS = (
     "Arm",
@@ -73,8 +74,8 @@ def evaluation_receipt(report: EvalReport | JudgeReport, outcomes: Outcomes | No
 
 def _title(report: EvalReport | JudgeReport) -> str:
     if isinstance(report, JudgeReport):
-        return f"{count(len(report.judges), 'judge')} on {count(report.pairs, 'labelled pair')}"
-    return f"{count(len(report.arms), 'arm')} on {count(report.tasks, 'task')}"
+        return f"{plural(len(report.judges), 'judge')} on {plural(report.pairs, 'labelled pair')}"
+    return f"{plural(len(report.arms), 'arm')} on {plural(report.tasks, 'task')}"
 
 
 def _of_arms(report: EvalReport, outcomes: Outcomes | None) -> Iterator[Block]:

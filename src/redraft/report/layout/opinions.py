@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from redraft.core.evidence import Critique, Vote
 from redraft.core.record import Run
 from redraft.report.blocks import Block, Opinion, OpinionNote, Scores
-from redraft.report.formatting import count
 from redraft.report.safe import one_line
+from redraft.text.plurals import plural
 
 
 def critique(said: Critique, who: str, checklist: Sequence[str], *, problems: bool = True) -> Opinion:
@@ -29,7 +29,7 @@ def unsupported_claims(said: Critique) -> Iterator[Block]:
     """Quotes in one line the claims for which the critic found no support in the source."""
     doubted = [f"“{claim.claim}”" for claim in said.claims if not claim.supported]
     if doubted:
-        line = f"no support in the source for {count(len(doubted), 'claim')}: {', '.join(doubted)}"
+        line = f"no support in the source for {plural(len(doubted), 'claim')}: {', '.join(doubted)}"
         yield Opinion("Critic", [one_line(line, 300)])
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from redraft.core.record import Run
 from redraft.report.blocks import Block, Group, Paragraph, Receipt, Statistics, StatusLine, StatusLines
 from redraft.report.check_table import CheckTable
-from redraft.report.formatting import STATUS_TONE, Statistic, count
+from redraft.report.formatting import STATUS_TONE, Statistic
 from redraft.report.layout import run as parts
 from redraft.report.layout.two_runs import settings_of, texts_of
 from redraft.report.safe import one_line
+from redraft.text.plurals import plural
 
 _MOST_CHECKS = 6
 _LONG_INPUT_CHARACTERS = 600
@@ -52,7 +53,7 @@ def _inputs(run: Run) -> Iterator[Block]:
     for name, text in texts_of(run).items():
         if len(text) > _LONG_INPUT_CHARACTERS:
             yield Group(
-                [Paragraph(text, "verbatim")], name, count(len(text.split()), "word"), layout="folded"
+                [Paragraph(text, "verbatim")], name, plural(len(text.split()), "word"), layout="folded"
             )
         elif text:
             yield Group([Paragraph(text, "verbatim")], name)

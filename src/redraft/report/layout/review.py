@@ -23,9 +23,10 @@ from redraft.report.blocks import (
     items_in,
 )
 from redraft.report.effects import listed
-from redraft.report.formatting import Tone, count
+from redraft.report.formatting import Tone
 from redraft.report.layout import account
 from redraft.report.layout.headlines import CAUSES
+from redraft.text.plurals import plural
 
 _OUTCOMES: dict[Outcome, tuple[str, Tone]] = {
     "crashes": ("new crash", "bad"),
@@ -95,9 +96,9 @@ def _tally(review: Review) -> str:
     seen = Counter[str](change.outcome for change in review.changes)
     seen.update(note.outcome for note in review.tests)
     counts = []
-    for outcome, (singular, plural) in _TALLIED[review.verdict].items():
+    for outcome, (of_one, of_many) in _TALLIED[review.verdict].items():
         if number := seen[outcome]:
-            counts.append(f"{number} {singular if number == 1 else plural}")
+            counts.append(f"{number} {of_one if number == 1 else of_many}")
     return ", ".join(counts)
 
 
@@ -143,9 +144,9 @@ def _groups(review: Review) -> Iterator[Block]:
 
 def _totals(review: Review) -> str:
     """Says in one line what was compared, how many tests passed, and what that took."""
-    totals = [f"{count(review.files, 'file')} changed in {review.head}, against {review.base}"]
+    totals = [f"{plural(review.files, 'file')} changed in {review.head}, against {review.base}"]
     if review.tests_passed:
-        totals.append(f"{count(review.tests_passed, 'test')} passed")
+        totals.append(f"{plural(review.tests_passed, 'test')} passed")
     if review.usage.calls:
         totals += [f"tokens: {formatting.tokens(review.usage)}", f"cost: {formatting.cost(review.usage)}"]
     return " · ".join([*totals, formatting.duration(review.seconds)])
@@ -159,7 +160,7 @@ def _of_change(change: Change) -> Item:
     shown = next((effect for effect in change.effects if effect.call), None)
     detail = "" if shown and shown.detail == change.detail else change.detail
     if change.outcome == "untested" and change.inputs:
-        detail = f"the same on {count(change.inputs, 'input')}, but {detail}"
+        detail = f"the same on {plural(change.inputs, 'input')}, but {detail}"
     name = change.name or ("the module" if change.path.endswith(".py") else "the file")
     return Item(
         tone,
@@ -246,7 +247,7 @@ def _of_tests(notes: tuple[TestNote, ...]) -> Iterator[Item]:
     yield from (_of_test(note) for note in notes if note not in left_out)
     if left_out:
         yield Item(
-            "plain", count(len(left_out), "more test"), detail="failing in both trees", listed_only=True
+            "plain", plural(len(left_out), "more test"), detail="failing in both trees", listed_only=True
         )
 
 

@@ -27,12 +27,12 @@ from redraft.report.blocks import (
 )
 from redraft.report.check_table import CheckTable
 from redraft.report.effects import put_back
-from redraft.report.formatting import count
 from redraft.report.layout import account, checks, common, headlines, opinions
 from redraft.report.layout.highlights import full_text
 from redraft.report.layout.points import foremost, outcome_counts, points
 from redraft.report.layout.version_names import mention, name_of, provenance
 from redraft.report.safe import one_line
+from redraft.text.plurals import plural
 
 _TITLE = "Round by round"
 _MOST_POINTS, _MOST_POINTS_IN_BRIEF = 6, 3
@@ -146,7 +146,7 @@ def _card(attempt: Attempt, *, alone: bool = False, whole_text: bool = False) ->
     blocks += _pointer_to_result(attempt) if is_shown_above else _texts(attempt, whole=whole_text)
     return Card(
         attempt.name,
-        f"{provenance(run, attempt.index)} · {count(version.words, 'word')}",
+        f"{provenance(run, attempt.index)} · {plural(version.words, 'word')}",
         blocks,
         attempt.headline,
         is_result=attempt.index == run.best,
@@ -174,7 +174,7 @@ def _advice(attempt: Attempt) -> Iterator[Block]:
     if first:
         blocks: list[Block] = [FeedbackPoints(first)]
         if rest:
-            blocks.append(Group([FeedbackPoints(rest)], count(len(rest), "more point"), layout="folded"))
+            blocks.append(Group([FeedbackPoints(rest)], plural(len(rest), "more point"), layout="folded"))
         yield Group(blocks, "Points", outcome_counts(attempt.points))
 
 
@@ -235,7 +235,7 @@ def _brief_card(attempt: Attempt, rounds: int) -> Card:
         if version.advice and version.advice != run.versions[attempt.index - 1].advice:
             blocks.append(opinions.critique_in_brief(version.advice, 110))
         blocks += _points_in_brief(attempt)
-    aside = count(version.words, "word") + _ORIGINS.get(version.origin, "")
+    aside = plural(version.words, "word") + _ORIGINS.get(version.origin, "")
     return Card(attempt.name, aside, blocks, replace(head, reason=one_line(head.reason, 160)))
 
 

@@ -25,13 +25,14 @@ from redraft.report.blocks import (
     grouped,
 )
 from redraft.report.check_table import CheckTable
-from redraft.report.formatting import Statistic, count
+from redraft.report.formatting import Statistic
 from redraft.report.layout import account, checks, common, headlines, opinions, rounds
 from redraft.report.layout.growth_chart import growth_charts
 from redraft.report.layout.highlights import full_text
 from redraft.report.layout.probes import probes_of
 from redraft.report.layout.version_names import mention, name_of
 from redraft.report.safe import one_line
+from redraft.text.plurals import plural
 
 _MOST_DIFF_LINES, _MOST_DIFF_LINES_OF_CODE = 14, 40
 _LONG_REQUEST_CHARACTERS, _LONG_RESULT_WORDS = 300, 700
@@ -102,7 +103,7 @@ def statistics(run: Run) -> list[Statistic]:
         versions = [run.versions[index] for index in sorted({0, run.best})]
         found += common.sizes(versions, run.task.language)
     found += common.bill(run.usage)
-    found.append(Statistic("Time", formatting.duration(run.seconds), count(run.usage.calls, "model call")))
+    found.append(Statistic("Time", formatting.duration(run.seconds), plural(run.usage.calls, "model call")))
     if run.parent is not None and run.earlier_usage is not None:
         found += _with_earlier_runs(run, run.earlier_usage)
     if run.settings.models:
@@ -202,7 +203,7 @@ def _result(run: Run) -> Iterator[Block]:
         return
     text, words = result_text(run), history.incumbent(run).words
     if words > _LONG_RESULT_WORDS:
-        text = Group([text], f"Read all {count(words, 'word')}", layout="folded")
+        text = Group([text], f"Read all {plural(words, 'word')}", layout="folded")
     yield Group([text], "Result", mention(run, run.best))
 
 
@@ -217,7 +218,7 @@ def _with_earlier_runs(run: Run, earlier: Usage) -> Iterator[Statistic]:
     """Says what the runs before a follow-up spent, and what all of them spent together."""
 
     def calls_and_tokens(usage: Usage) -> str:
-        return f"{count(usage.calls, 'call')}; tokens {formatting.tokens(usage).value}"
+        return f"{plural(usage.calls, 'call')}; tokens {formatting.tokens(usage).value}"
 
     spent = f"{calls_and_tokens(earlier)}; cost {formatting.cost(earlier).value}"
     yield Statistic("Follows", f"run {run.parent}", spent)

@@ -10,9 +10,9 @@ from rich.text import Text
 
 from redraft.core.calls import Usage
 from redraft.report import formatting
-from redraft.report.formatting import count
 from redraft.report.terminal.canvas import COLOUR, emit, encodable, is_styled, say
 from redraft.runs.batch.status import BatchStatus
+from redraft.text.plurals import plural
 
 _SECONDS_BETWEEN_LINES = 30
 _BAR = 28
@@ -43,11 +43,11 @@ class BatchProgress:
         status = self._status
         if status.total:
             earlier = f", {status.earlier:,} of them earlier" if status.earlier else ""
-            done = f"{status.total - status.left:,} of {count(status.total, self._noun)} done{earlier}"
+            done = f"{status.total - status.left:,} of {plural(status.total, self._noun)} done{earlier}"
             lines = [Text.assemble((done, "bold"), "  ", self._verdicts())]
             if status.usage.calls:
                 facts = (
-                    count(status.usage.calls, "call"),
+                    plural(status.usage.calls, "call"),
                     f"tokens {formatting.tokens(status.usage).value}",
                     self._cost(),
                     formatting.duration(time.monotonic() - status.started),
@@ -72,7 +72,9 @@ class BatchProgress:
         bar = Text.assemble((full * filled, "cyan"), (empty * (width - filled), "dim"), " ", self._pace())
         lines = [bar, self._verdicts(), say(f"Model: {status.models}", "dim")]
         if status.slowed_to:
-            lines.append(Text(f"Rate limited: slowed to {count(status.slowed_to, 'call')} at once", "yellow"))
+            lines.append(
+                Text(f"Rate limited: slowed to {plural(status.slowed_to, 'call')} at once", "yellow")
+            )
         for line in lines:
             line.plain, line.no_wrap, line.overflow = encodable(self._console, line.plain), True, "crop"
         return Group(*lines)
@@ -104,5 +106,5 @@ class BatchProgress:
         if status.failing:
             parts.append(Text(f"{status.failing:,} failing a check", "yellow"))
         if status.errors:
-            parts.append(Text(count(status.errors, "error"), "red"))
+            parts.append(Text(plural(status.errors, "error"), "red"))
         return Text(" · ").join(parts)

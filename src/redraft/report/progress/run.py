@@ -20,6 +20,7 @@ from redraft.report.layout.checks import single
 from redraft.report.layout.version_names import mention, name_of, round_name
 from redraft.report.safe import one_line, plain
 from redraft.report.terminal.canvas import COLOUR, Hang, emit, encodable, is_styled, say
+from redraft.text.plurals import plural
 
 if TYPE_CHECKING:
     from rich.live import Live
@@ -210,9 +211,7 @@ def _outcome(run: Run, index: int) -> tuple[str, Text]:
     """Returns the sign and the line that log what became of a version."""
     version = run.versions[index]
     if not index:
-        return "·", Text(
-            f"Draft: {formatting.count(version.words, 'word')}, {single(version.findings).passing()}"
-        )
+        return "·", Text(f"Draft: {plural(version.words, 'word')}, {single(version.findings).passing()}")
     head = headlines.of_version(version)
     return head.sign, Text(
         f"{name_of(run, index)}: {head.title.lower().replace(':', ',')}", COLOUR[head.tone]
